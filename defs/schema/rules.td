@@ -1,0 +1,26 @@
+// What the verifier holds operands to.
+
+// Id is a stable name such as "operand.constant-bus". In Message, {name} is that operand's text.
+class Rule<string id, string message> : Declared<"isadef.runtime.rules:Rule"> {
+  string Id = id;
+  string Message = message;
+  string Reason = "";
+  string Cure = "";
+  string Example = "";
+  bit Unsafe = false;  // it encodes and runs, wrongly, so verify=False lets it through
+}
+
+// A condition on an instruction's operands, for its list of Constraints.
+class Constraint<string id, string message, code holds> : Rule<id, message> {
+  code Holds = holds;
+}
+
+// Wherever `count` or more registers of a range are one operand, the first one's number must be a
+// multiple of `multiple`.
+class Alignment<RegisterRange range, int count, int multiple>
+    : Rule<"operand.alignment", "{operand} must start at a multiple of " # multiple> {
+  let Kind = "isadef.runtime.rules:Alignment";
+  RegisterRange Range = range;
+  int Count = count;
+  int Multiple = multiple;
+}

@@ -1,0 +1,5 @@
+import sys
+
+from isadef.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,1 @@
+"""Source files, macros, labels and object files."""

@@ -1,0 +1,69 @@
+"""Picks the command, and turns errors into messages and exit codes.
+
+A command is a module here with `add_arguments(parser)` and `run(args) -> int`.
+"""
+
+from __future__ import annotations
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from isadef import __version__
+from isadef.cli.options import UsageError
+from isadef.runtime.diagnostics import Error
+
+COMMANDS = {
+    "asm": "assemble a source file",
+    "disasm": "disassemble an object file or raw bytes",
+    "verify": "find what the hardware would get wrong",
+    "run": "run a kernel or a program",
+    "processors": "list the processors",
+    "generate": "turn a description into a Python package",
+    "dump": "print the records of a TableGen file",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        status = _run(list(sys.argv[1:] if argv is None else argv))
+        sys.stdout.flush()
+    except Error as error:
+        print(*error.diagnostics, sep="\n", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        # Python flushes again as it exits, and would complain a second time.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    return status
+
+
+def _run(argv: list[str]) -> int:
+    if not argv or argv[0] not in COMMANDS:
+        _overview().parse_args(argv[:1])
+    name, *rest = argv
+    command = import_module(f"isadef.cli.{name}")
+    parser = argparse.ArgumentParser(f"isadef {name}", description=command.__doc__, allow_abbrev=False)
+    command.add_arguments(parser)
+    try:
+        status: int = command.run(parser.parse_intermixed_args(rest))
+    except UsageError as error:
+        parser.error(str(error))
+    return status
+
+
+def _overview() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("isadef", allow_abbrev=False)
+    parser.add_argument("--version", action="version", version=f"isadef {__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    return parser

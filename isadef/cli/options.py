@@ -1,0 +1,61 @@
+"""Options and input that several commands share."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+
+import isadef
+from isadef.runtime.files import read_bytes, write_bytes
+
+
+class UsageError(Exception):
+    """The command was called wrongly: exit 2."""
+
+
+def add_target_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--cpu", "-mcpu", "--mcpu", help="the processor; see `isadef processors`")
+    parser.add_argument(
+        "--features", "-mattr", "--mattr", action="append", default=[], metavar="+A,-B",
+        help="features to turn on or off",
+    )  # fmt: skip
+    parser.add_argument("--defs", metavar="FILE.td", help="a description of your own")
+    # The processor already says which architecture is meant.
+    llvm_spellings = ["-march", "--march", "-mtriple", "--mtriple", "-triple", "--triple", "-arch"]
+    parser.add_argument(*llvm_spellings, dest="triple", help=argparse.SUPPRESS)
+
+
+def add_include_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "-I", dest="include_dirs", action="append", default=[], metavar="DIR",
+        help="where to look for included files",
+    )  # fmt: skip
+
+
+def optional_target(args: argparse.Namespace) -> isadef.Target | None:
+    """The target that the options name, or None without --cpu."""
+    if args.cpu is None:
+        return None
+    try:
+        return isadef.target(args.cpu, features=",".join(args.features), defs=args.defs)
+    except isadef.TargetError as error:
+        raise UsageError(str(error)) from None
+
+
+def required_target(args: argparse.Namespace) -> isadef.Target:
+    if target := optional_target(args):
+        return target
+    raise UsageError("--cpu is needed; `isadef processors` lists the choices")
+
+
+def read_input(path: str) -> tuple[str, bytes]:
+    """A file's name for messages, and its bytes. `-` is standard input."""
+    return ("<stdin>", sys.stdin.buffer.read()) if path == "-" else (path, read_bytes(path))
+
+
+def write_output(path: str | None, data: bytes) -> None:
+    if path in (None, "-"):
+        sys.stdout.flush()
+        sys.stdout.buffer.write(data)
+    else:
+        write_bytes(path, data)

@@ -1,0 +1,1 @@
+"""The model in; a Python package out."""

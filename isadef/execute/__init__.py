@@ -1,0 +1,1 @@
+"""Machines, memory and the wave scheduler."""

@@ -1,0 +1,1 @@
+"""Target and Program: the engines behind one interface."""

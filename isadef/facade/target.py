@@ -1,0 +1,80 @@
+"""A processor, with all that isadef can do for it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from isadef.runtime.decoder import Decoder
+from isadef.runtime.diagnostics import Diagnostic
+from isadef.runtime.encoder import Encoder
+from isadef.runtime.instruction import Data, Instruction
+from isadef.runtime.isa import Processor
+
+if TYPE_CHECKING:
+    from isadef.execute.machine import Machine
+    from isadef.facade.program import Program
+
+Bytes = bytes | bytearray | memoryview
+
+
+class Target:
+    """Get one from `isadef.target`. The engines load when they are first used."""
+
+    def __init__(self, cpu: Processor) -> None:
+        self.cpu = cpu
+
+    @property
+    def name(self) -> str:
+        return self.cpu.name
+
+    def encode(self, text: str, *, verify: bool = True) -> bytes:
+        """The bytes of one instruction. `verify=False` lets through what is only unsafe."""
+        return self.cpu.service(Encoder).encode(self._without_comment(text), verify=verify).data
+
+    def build(self, mnemonic: str, *operands: object, **modifiers: object) -> Instruction:
+        """An instruction from its parts: `build("add", "r1", "r2", 5, saturate=True)`."""
+        named = [_modifier(name, x) for name, x in modifiers.items() if x is not False]
+        text = " ".join([mnemonic, ", ".join(map(str, operands)), *named])
+        return self.cpu.service(Encoder).encode(text)
+
+    def decode(self, data: Bytes, offset: int = 0) -> Instruction:
+        return self.cpu.service(Decoder).decode(memoryview(data).cast("B"), offset)
+
+    def disassemble(self, data: Bytes) -> Iterator[Instruction | Data]:
+        """Every byte of `data`: what does not decode comes as Data."""
+        return self.cpu.service(Decoder).disassemble(bytes(data))
+
+    def assemble(self, source: str, *, verify: bool = True) -> Program:
+        """A whole source text, with labels, macros and directives."""
+        from isadef.facade.program import Program
+
+        return Program.from_source(self.cpu, source, verify=verify)
+
+    def verify(self, code: str | Bytes | Program) -> list[Diagnostic]:
+        """All that is wrong in source, machine code or a program."""
+        from isadef.facade.verification import verify
+
+        return verify(self.cpu, code)
+
+    def machine(self) -> Machine:
+        """One wave or hart, with its registers zero and all its lanes on."""
+        from isadef.facade.machines import new_machine
+
+        return new_machine(self.cpu)
+
+    def _without_comment(self, text: str) -> str:
+        for marker in ("//", *self.cpu.conventions.comment_markers):
+            text = text.partition(marker)[0]
+        return text.strip()
+
+    def __repr__(self) -> str:
+        return f"<Target {self.name}>"
+
+
+def _modifier(name: str, value: object) -> str:
+    if value is True:
+        return name
+    if isinstance(value, list | tuple):
+        return f"{name}:[{','.join(map(str, value))}]"
+    return f"{name}:{value}"

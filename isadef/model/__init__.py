@@ -1,0 +1,1 @@
+"""Records in; a checked model of the instruction set out."""

@@ -1,0 +1,143 @@
+"""The model: an instruction set as frozen values, which checks and generators read."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from attrs import field, frozen
+
+from isadef.model.processors import ProcessorSpace
+from isadef.runtime.declarations import Declaration
+from isadef.runtime.diagnostics import Location
+from isadef.runtime.opcodes import Slot
+from isadef.tablegen.records import Record, Records
+
+
+@frozen
+class Code:
+    """A body or a condition. `record.location_in(field, line, column)` places a part of it."""
+
+    text: str
+    record: Record = field(eq=False)
+    field: str = field(eq=False)
+
+
+@frozen
+class Run:
+    """`width` bits of a field, from `low`, stored in the word from `at`."""
+
+    low: int
+    at: int
+    width: int
+    inverted: bool
+    is_overlay: bool
+
+
+@frozen
+class FormatField:
+    name: str
+    runs: tuple[Run, ...]
+    mask: int
+    """Its bits in the word."""
+    stored: int
+    """The bits of its code that the word holds."""
+
+
+@frozen(eq=False)
+class Format:
+    name: str
+    size: int
+    constant_mask: int
+    constant_bits: int
+    fields: Mapping[str, FormatField]
+    ignored: frozenset[str]
+    opcode_base: int
+    record: Record
+
+
+@frozen
+class Stage:
+    """A body that runs before or after an opcode's own."""
+
+    name: str
+    body: Code
+    only_with: tuple[str, ...]
+    where: int
+
+
+@frozen(eq=False)
+class Opcode:
+    """An instruction on every processor, in assembly, bytes and MIR alike.
+
+    `where`, here and below, is a set of configurations; see ProcessorSpace.
+    """
+
+    name: str
+    operands: tuple[Slot, ...]
+    uses: tuple[str, ...]
+    defs: tuple[str, ...]
+    traits: tuple[str, ...]
+    constraints: tuple[str, ...]
+    body: Code | None
+    before: tuple[Stage, ...]
+    after: tuple[Stage, ...]
+    masked: bool
+    out_of_scope: str
+    where: int
+    record: Record
+
+
+@frozen(cache_hash=True)
+class Shape:
+    """All of an encoding but its mnemonic and the values of its identifying bits."""
+
+    format: Format
+    mask: int
+    syntax: str
+    operand_classes: tuple[tuple[str, str], ...]
+    sizes: tuple[tuple[str, Code], ...]
+    rank: int
+    priority: int
+    assemble_only: bool
+
+
+@frozen(eq=False)
+class Encoding:
+    opcode: Opcode
+    mnemonic: str
+    spellings: tuple[str, ...]
+    shape: Shape
+    match: int
+    where: int
+    location: Location
+
+    @property
+    def operand_classes(self) -> dict[str, str]:
+        declared = {slot.name: slot.operand_class for slot in self.opcode.operands}
+        return declared | dict(self.shape.operand_classes)
+
+
+@frozen(eq=False)
+class InstructionSet:
+    name: str
+    record: Record
+    space: ProcessorSpace
+    declarations: Mapping[str, Declaration]
+    """Registers, classes, operand classes and rules; `space.configuration` resolves them."""
+    formats: tuple[Format, ...]
+    opcodes: tuple[Opcode, ...]
+    encodings: tuple[Encoding, ...]
+    records: Records
+
+    @property
+    def root(self) -> Path:
+        return self.records.files[0]
+
+    def source_of(self, location: Location) -> str:
+        """`folder/file.td:line`, the same on every machine."""
+        path = Path(location.file)
+        folder = self.root.resolve().parent
+        inside = path.resolve().is_relative_to(folder)
+        name = path.resolve().relative_to(folder) if inside else Path(*path.parts[-2:])
+        return f"{name.as_posix()}:{location.line}"

@@ -1,0 +1,1 @@
+"""What generated code imports. It stays light: no attrs, and NumPy only to execute."""

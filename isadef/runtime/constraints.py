@@ -1,0 +1,124 @@
+"""Holding an instruction's operands to its rules, and the helpers that conditions call."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from operator import itemgetter
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from isadef.runtime.opcodes import Opcode
+from isadef.runtime.rules import Rule
+from isadef.runtime.values import ABSENT, Value
+
+if TYPE_CHECKING:
+    from isadef.runtime.isa import Processor
+    from isadef.runtime.register_sets import RegisterClass
+
+Broken: TypeAlias = tuple[Rule, dict[str, object]]
+"""A rule, and the words for its message."""
+
+
+def bind(
+    condition: Callable[..., Any], cpu: Processor, opcode: Opcode
+) -> Callable[[tuple[Value, ...]], Any]:
+    """A generated condition as a function of an instruction's values.
+
+    Its parameters are named for operands, or are `inputs`, `outputs` or `implicit`. An operand
+    that this opcode lacks is ABSENT.
+    """
+    names = [slot.name for slot in opcode.operands]
+    outputs = sum(slot.is_output for slot in opcode.operands)
+    implicit = tuple(Value("", 0, registers=(cpu[name].register,)) for name in opcode.uses)
+    padding = (cpu, ABSENT, implicit)
+    places: dict[str, int | slice] = {name: at for at, name in enumerate(names)}
+    places |= {"cpu": -3, "implicit": -1}
+    places |= {"outputs": slice(outputs), "inputs": slice(outputs, len(names))}
+    parameters = condition.__code__.co_varnames[: condition.__code__.co_argcount]
+    if len(parameters) == 1:
+        return lambda values: condition(cpu)
+    arguments = itemgetter(*(places.get(name, -2) for name in parameters))
+    return lambda values: condition(*arguments(values + padding))
+
+
+class OperandRules:
+    """The rules of one opcode on one processor."""
+
+    def __init__(self, cpu: Processor, opcode: Opcode) -> None:
+        self._cpu = cpu
+        self._names = [slot.name for slot in opcode.operands]
+        self._constraints: list[tuple[Rule, Callable[[tuple[Value, ...]], bool]]] = [
+            (cpu[name], bind(cpu.isa.table("verifier").CONSTRAINTS[name], cpu, opcode))
+            for name in opcode.constraints
+            if cpu[name].available
+        ]
+
+    def hold(self, values: tuple[Value, ...]) -> bool:
+        for value in values:
+            if value.breaks:
+                return False
+        for _, holds in self._constraints:  # noqa: SIM110 - all() is slower, and this is hot
+            if not holds(values):
+                return False
+        return True
+
+    def broken(self, values: tuple[Value, ...]) -> list[Broken]:
+        if self.hold(values):
+            return []
+        words: dict[str, object] = dict(zip(self._names, values, strict=True))
+        words["cpu"] = self._cpu.name
+        misused = {value.text: value.breaks for value in values if value.breaks}
+        return [(rule, words | {"operand": text}) for text, rule in misused.items()] + [
+            (rule, words) for rule, holds in self._constraints if not holds(values)
+        ]
+
+
+def is_in(value: Value, registers: RegisterClass) -> bool:
+    return bool(value.registers) and value.registers[0] in registers
+
+
+def is_register(value: Value) -> bool:
+    return bool(value.registers)
+
+
+def is_literal(value: Value) -> bool:
+    return bool(value.literal)
+
+
+def is_constant(value: Value) -> bool:
+    return value is not ABSENT and not value.registers
+
+
+def has(value: Value, wrapper: str) -> bool:
+    return wrapper in value.wrappers
+
+
+def index(value: Value) -> int:
+    """A register's number in its range."""
+    return value.registers[0].number if value.registers else 0
+
+
+def size(value: Value) -> int:
+    """How many registers an operand names."""
+    return sum(register.cells for register in value.registers)
+
+
+def same(a: Value, b: Value) -> bool:
+    return bool(a.registers) and a.registers == b.registers
+
+
+def overlap(a: Value, b: Value) -> bool:
+    return any(x.overlaps(y) for x in a.registers for y in b.registers)
+
+
+def popcount(number: int) -> int:
+    return number.bit_count()
+
+
+def registers(among: RegisterClass, values: Sequence[Value]) -> int:
+    """How many different registers of a class the operands name."""
+    return len({x for value in values for x in value.registers if x in among})
+
+
+def literals(values: Sequence[Value]) -> int:
+    """How many different trailing words the operands need."""
+    return len({value.pending or value.literal for value in values if value.literal})

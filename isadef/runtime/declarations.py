@@ -1,0 +1,113 @@
+"""Declared records, and how a processor's features turn them into live objects."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from importlib import import_module
+from typing import Any, NamedTuple, TypeVar, cast
+
+T = TypeVar("T")
+
+
+class Ref(NamedTuple):
+    """Another declared record."""
+
+    name: str
+
+
+class Choice(NamedTuple):
+    """The value after the last condition that holds, or None if none does."""
+
+    cases: tuple[tuple[str, object], ...]
+
+
+class Operation(NamedTuple):
+    """A dag, such as a set operation."""
+
+    operator: str
+    args: tuple[Any, ...]
+
+
+class Declaration(NamedTuple):
+    """A record as data. `kind` is `module:Class`, or empty for a switch between others."""
+
+    kind: str
+    when: str
+    parameters: Mapping[str, object]
+
+
+class Resolved:
+    """A declared record on one processor. A subclass annotates the fields that it wants."""
+
+    def __init__(self, cpu: Configuration, name: str, available: bool, **fields: object) -> None:
+        self.cpu = cpu
+        self.name = name
+        self.available = available
+        self.__dict__.update(fields)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.name}>"
+
+
+def load_kind(kind: str) -> type[Resolved]:
+    module, _, name = kind.partition(":")
+    return cast("type[Resolved]", getattr(import_module(module), name))
+
+
+class Configuration:
+    """A processor with its features chosen. It resolves each declaration when first asked."""
+
+    def __init__(
+        self, name: str, features: frozenset[str], declarations: Mapping[str, Declaration]
+    ) -> None:
+        self.name = name
+        self.features = features
+        self.declarations = declarations
+        self._conditions: dict[str, bool] = {}
+        self._resolved: dict[str, Any] = {}
+        self._services: dict[type, Any] = {}
+
+    def has(self, condition: str) -> bool:
+        """Whether a condition such as `A !B | C` holds. The empty one always does."""
+        if condition not in self._conditions:
+            self._conditions[condition] = any(
+                all((word.lstrip("!") in self.features) != (word[0] == "!") for word in term.split())
+                for term in condition.split("|")
+            )
+        return self._conditions[condition]
+
+    def __getitem__(self, name: str) -> Any:
+        if name not in self._resolved:
+            kind, when, parameters = self.declarations[name]
+            fields = {key: self.resolve(value) for key, value in parameters.items()}
+            self._resolved[name] = (
+                load_kind(kind)(self, name, self.has(when), **fields) if kind else fields["cases"]
+            )
+        return self._resolved[name]
+
+    def resolve(self, value: object) -> Any:
+        """Follow references and make choices. A list loses what this processor lacks."""
+        if isinstance(value, Ref):
+            return self[value.name]
+        if isinstance(value, Choice):
+            held = [case for condition, case in value.cases if self.has(condition)]
+            return self.resolve(held[-1]) if held else None
+        if isinstance(value, Operation):
+            return Operation(value.operator, tuple(map(self.resolve, value.args)))
+        if isinstance(value, tuple):
+            items = map(self.resolve, value)
+            return tuple(x for x in items if x is not None and getattr(x, "available", True))
+        return value
+
+    def all_of(self, kind: type[T]) -> Iterator[T]:
+        """Every record of exactly this kind that the processor has."""
+        wanted = f"{kind.__module__}:{kind.__name__}"
+        for name, declaration in self.declarations.items():
+            if declaration.kind == wanted and self.has(declaration.when):
+                yield self[name]
+
+    def service(self, kind: type[T]) -> T:
+        """The one `kind(self)`: an index that is built once for each configuration."""
+        if kind not in self._services:
+            self._services[kind] = cast("Any", kind)(self)
+        return cast("T", self._services[kind])

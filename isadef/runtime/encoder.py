@@ -1,0 +1,130 @@
+"""From one line of text to an instruction."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from isadef.runtime.diagnostics import AssemblyError, Diagnostic, Location, listed, suggestion
+from isadef.runtime.expressions import Evaluator, Mismatch
+from isadef.runtime.forms import Form, Forms, Row
+from isadef.runtime.instruction import Instruction
+from isadef.runtime.shapes import Misfit
+from isadef.runtime.syntax import split_operands
+
+if TYPE_CHECKING:
+    from isadef.runtime.isa import Processor
+
+NO_SYMBOLS = Evaluator()
+
+
+def locate(text: str, piece: str = "") -> Location:
+    """A piece's place in a lone instruction. An assembler moves it to the real line."""
+    column = text.rfind(piece) if piece else -1
+    if column < 0:
+        column, piece = len(text) - len(text.lstrip()), text.strip()
+    return Location("<instruction>", 1, column + 1, text, len(piece))
+
+
+class Encoder:
+    def __init__(self, cpu: Processor) -> None:
+        self._cpu = cpu
+        self._forms = cpu.service(Forms)
+        self._rows: dict[str, list[Row]] = {}
+        for row in self._forms.rows:
+            for spelling in (row[0], *row[4]):
+                self._rows.setdefault(spelling, []).append(row)
+        self._candidates: dict[str, list[Form]] = {}
+
+    def knows(self, mnemonic: str) -> bool:
+        return mnemonic.lower() in self._rows
+
+    def forms(self, mnemonic: str) -> list[Form]:
+        """The encodings that a mnemonic may stand for, in the order in which they are tried."""
+        if mnemonic not in self._candidates:
+            forms = [self._forms[row] for row in self._rows.get(mnemonic.lower(), ())]
+            forms.sort(key=lambda form: (form.shape.row.rank, form.shape.size))
+            self._candidates[mnemonic] = forms
+        return self._candidates[mnemonic]
+
+    def encode(
+        self, text: str, evaluator: Evaluator = NO_SYMBOLS, *, verify: bool = True
+    ) -> Instruction:
+        """An instruction that keeps the operand rules; without `verify`, bar the unsafe ones."""
+        instruction, is_clean = self._match(text, evaluator)
+        if not is_clean and (findings := instruction.findings(unsafe=verify)):
+            raise AssemblyError(*(each._replace(location=locate(text)) for each in findings))
+        return instruction
+
+    def parse(self, text: str, evaluator: Evaluator = NO_SYMBOLS) -> Instruction:
+        """An instruction, whatever rules it breaks. The text has no label and no comment."""
+        return self._match(text, evaluator)[0]
+
+    def _match(self, text: str, evaluator: Evaluator) -> tuple[Instruction, bool]:
+        mnemonic, *rest = text.split(None, 1) or [""]
+        forms = self._candidates.get(mnemonic) or self.forms(mnemonic)
+        if not forms:
+            raise self._unknown(mnemonic, text)
+        try:
+            pieces = split_operands(rest[0]) if rest else []
+        except Mismatch as mismatch:
+            raise _error("syntax.operand", mismatch.message, locate(text)) from None
+
+        refused: Instruction | None = None
+        nearest: Misfit | None = None
+        for form in forms:
+            try:
+                instruction = form.parse(pieces, evaluator)
+            except Misfit as misfit:
+                if nearest is None or misfit.progress > nearest.progress:
+                    nearest = misfit
+                continue
+            if form.shape.rules.hold(instruction.values):
+                return instruction, True
+            if not instruction.findings(unsafe=False):
+                return instruction, False
+            refused = refused or instruction
+        if refused:
+            return refused, False
+        assert nearest
+        advice = self._spelling_here(mnemonic, pieces, evaluator)
+        raise _error("syntax.operand", nearest.message, locate(text, nearest.piece), advice)
+
+    def _rows_anywhere(self, mnemonic: str) -> list[tuple[str, Row]]:
+        table = self._cpu.isa.table("encodings").ENCODINGS
+        name = mnemonic.lower()
+        return [(when, x) for when, rows in table.items() for x in rows if name in (x[0], *x[4])]
+
+    def _namesakes(self, mnemonic: str) -> list[Form]:
+        """This processor's encodings of the opcodes that other processors give this mnemonic."""
+        opcodes = dict.fromkeys(row[1] for _, row in self._rows_anywhere(mnemonic))
+        forms = [form for name in opcodes for form in self._forms.of_opcode(name)]
+        return [form for form in forms if form not in self.forms(mnemonic)]
+
+    def _spelling_here(self, mnemonic: str, pieces: list[str], evaluator: Evaluator) -> str:
+        for form in self._namesakes(mnemonic):
+            try:
+                form.parse(pieces, evaluator)
+            except Misfit:
+                continue
+            name = min(form.mnemonic, *form.spellings[:1], form.mnemonic, key=len)
+            return f"on {self._cpu.name}, the instruction with these operands is {name}"
+        return ""
+
+    def _unknown(self, mnemonic: str, text: str) -> AssemblyError:
+        where = locate(text, mnemonic)
+        conditions = {when for when, _ in self._rows_anywhere(mnemonic)}
+        if not conditions:
+            hint = suggestion(mnemonic.lower(), self._rows)
+            message = f"unknown instruction '{mnemonic}'{hint}" if mnemonic else "no instruction"
+            return _error("syntax.mnemonic", message, where)
+        isa = self._cpu.isa
+        owners = [x for x in isa.processors if any(map(isa.processor(x).has, conditions))]
+        message = f"{self._cpu.name} has no {mnemonic}"
+        message += f"; it is on {listed(owners)}" if owners else " with these features"
+        names = [name for x in self._namesakes(mnemonic) for name in (x.mnemonic, *x.spellings[:1])]
+        advice = f"on {self._cpu.name} it is {min(names, key=len)}" if names else ""
+        return _error("syntax.mnemonic", message, where, advice)
+
+
+def _error(rule: str, message: str, where: Location, advice: str = "") -> AssemblyError:
+    return AssemblyError(Diagnostic("error", rule, message, where, help=advice))

@@ -1,0 +1,200 @@
+"""Assembly expressions, with the GNU assembler's operators and 64-bit arithmetic."""
+
+from __future__ import annotations
+
+import operator
+import re
+from collections.abc import Callable
+from typing import NamedTuple, TypeAlias
+
+MAX_DEPTH = 100
+
+
+class Mismatch(Exception):  # noqa: N818
+    """Text is not what was expected here. The codec turns the most telling one into an error.
+
+    It is `certain` if the text was surely meant as this kind of thing, such as a number that is
+    out of range, and not just something else.
+    """
+
+    def __init__(self, message: str, *, certain: bool = False) -> None:
+        self.message = message
+        self.certain = certain
+
+
+class Symbolic(NamedTuple):
+    """An expression with a symbol whose value is not known yet.
+
+    The operator is `symbol` with a name, `@` with an expression and a specifier (`x@rel32@lo`,
+    `%hi(x)`), or a unary or binary operator or function with its operands.
+    """
+
+    operator: str
+    args: tuple[int | str | Symbolic, ...]
+
+
+Integer: TypeAlias = int | Symbolic
+Lookup: TypeAlias = Callable[[str], "Integer | None"]
+
+
+def _divide(a: int, b: int) -> int:
+    if b == 0:
+        raise Mismatch("division by zero", certain=True)
+    return abs(a) // abs(b) * (1 if (a < 0) == (b < 0) else -1)
+
+
+def _comparison(test: Callable[[int, int], bool]) -> Callable[[int, int], int]:
+    return lambda a, b: -test(a, b)
+
+
+_BINARY: dict[str, tuple[int, Callable[[int, int], int]]] = {
+    "||": (1, lambda a, b: int(bool(a or b))),
+    "&&": (2, lambda a, b: int(bool(a and b))),
+    "==": (3, _comparison(operator.eq)),
+    "!=": (3, _comparison(operator.ne)),
+    "<>": (3, _comparison(operator.ne)),
+    "<": (3, _comparison(operator.lt)),
+    "<=": (3, _comparison(operator.le)),
+    ">": (3, _comparison(operator.gt)),
+    ">=": (3, _comparison(operator.ge)),
+    "+": (4, operator.add),
+    "-": (4, operator.sub),
+    "|": (5, operator.or_),
+    "^": (5, operator.xor),
+    "&": (5, operator.and_),
+    "!": (5, lambda a, b: a | ~b),
+    "*": (6, operator.mul),
+    "/": (6, _divide),
+    "%": (6, lambda a, b: a - b * _divide(a, b)),
+    "<<": (6, lambda a, b: a << (b & 63)),
+    ">>": (6, lambda a, b: a % 2**64 >> (b & 63)),
+}
+_UNARY: dict[str, Callable[[int], int]] = {
+    "-": operator.neg,
+    "+": operator.pos,
+    "~": operator.invert,
+    "!": lambda a: int(not a),
+}
+_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", "0": "\0"}
+_FLOAT = re.compile(r"[-+]?\s*(\d+\.\d*|\.\d+|\d+(?=[eE][-+]?\d))([eE][-+]?\d+)?", re.ASCII)
+_HEX_FLOAT = re.compile(r"[-+]?0[xX][0-9a-fA-F]*\.?[0-9a-fA-F]*[pP][-+]?\d{1,3}", re.ASCII)
+_TOKEN = re.compile(r"""[\w.$]+|"[^"]*"|'\\?.'|@[\w@]+|<<|>>|[<>=!]=|<>|&&|\|\||\S""")
+
+
+def wrapped(number: int) -> int:
+    return (number + 2**63) % 2**64 - 2**63
+
+
+def apply(name: str, *args: Integer) -> Integer:
+    """A unary or binary operator's result, which stays symbolic if an operand is."""
+    numbers = [arg for arg in args if isinstance(arg, int)]
+    if len(numbers) < len(args):
+        return Symbolic(name, args)
+    return wrapped(_UNARY[name](*numbers) if len(args) == 1 else _BINARY[name][1](*numbers))
+
+
+class Evaluator:
+    """Evaluates text. `lookup` gives a symbol's value, or None if it is not known yet.
+
+    `consulted` counts the symbols met, so that callers know which results they may keep.
+    """
+
+    def __init__(self, lookup: Lookup | None = None) -> None:
+        self.lookup = lookup
+        self.consulted = 0
+
+    def number(self, text: str) -> Integer | float:
+        if _FLOAT.fullmatch(text):
+            return float("".join(text.split()))
+        if _HEX_FLOAT.fullmatch(text):
+            try:
+                return float.fromhex(text)
+            except ValueError:
+                raise Mismatch(f"'{text}' is not a number") from None
+        return self.expression(text)
+
+    def integer(self, text: str) -> int:
+        value = self.expression(text)
+        if isinstance(value, Symbolic):
+            raise Mismatch(f"the value of '{text.strip()}' must be known here")
+        return value
+
+    def expression(self, text: str) -> Integer:
+        tokens = ["", *reversed(_TOKEN.findall(text))]
+        value = self._binary(tokens, 1, 0)
+        if tokens[-1]:
+            raise Mismatch(f"unexpected '{tokens[-1]}' in '{text.strip()}'")
+        return value
+
+    def symbol(self, name: str) -> Integer:
+        self.consulted += 1
+        if self.lookup is None:
+            raise Mismatch(f"'{name}' is not defined")
+        value = self.lookup(name)
+        return Symbolic("symbol", (name,)) if value is None else value
+
+    def call(self, name: str, args: list[Integer]) -> Integer:
+        """A function, or a specifier written as `%name(x)`. An assembler overrides this."""
+        raise Mismatch(f"'{name}' is not a known function")
+
+    def _binary(self, tokens: list[str], lowest: int, depth: int) -> Integer:
+        value = self._unary(tokens, depth)
+        while (name := tokens[-1]) in _BINARY and _BINARY[name][0] >= lowest:
+            tokens.pop()
+            value = apply(name, value, self._binary(tokens, _BINARY[name][0] + 1, depth))
+        return value
+
+    def _unary(self, tokens: list[str], depth: int) -> Integer:
+        if depth > MAX_DEPTH:
+            raise Mismatch(f"the expression nests more than {MAX_DEPTH} deep", certain=True)
+        if not tokens[-1]:
+            raise Mismatch("expected a number or a symbol")
+        token = tokens.pop()
+        if token in _UNARY:
+            return apply(token, self._unary(tokens, depth + 1))
+        if token == "%" and tokens[-1].isidentifier():
+            token += tokens.pop()
+        if token == "(":
+            [value] = self._arguments(tokens, depth, many=False)
+        elif tokens[-1] == "(" and token.lstrip("%").isidentifier():
+            tokens.pop()
+            value = self.call(token, self._arguments(tokens, depth, many=True))
+        else:
+            value = self._atom(token)
+        if tokens[-1].startswith("@"):
+            return Symbolic("@", (value, tokens.pop()[1:].lower()))
+        return value
+
+    def _arguments(self, tokens: list[str], depth: int, *, many: bool) -> list[Integer]:
+        args = [self._binary(tokens, 1, depth + 1)]
+        while many and tokens[-1] == ",":
+            tokens.pop()
+            args.append(self._binary(tokens, 1, depth + 1))
+        if tokens[-1] != ")":
+            raise Mismatch("expected ')'")
+        tokens.pop()
+        return args
+
+    def _atom(self, token: str) -> Integer:
+        if re.fullmatch(r"\d+[bf]", token):
+            return self.symbol(token)
+        if token[0].isdigit():
+            return _integer(token)
+        if token[0] == "'" and len(token) > 2:
+            return ord(_ESCAPES.get(token[2], token[2]) if len(token) == 4 else token[1])
+        if token[0] == '"' and len(token) > 2:
+            return self.symbol(token[1:-1])
+        if token[0].isalpha() or token[0] in "_.$":
+            return self.symbol(token)
+        raise Mismatch(f"expected a number or a symbol, not '{token}'")
+
+
+def _integer(token: str) -> int:
+    digits = token.rstrip("uUlL")
+    try:
+        number = int(digits, 8 if digits[0] == "0" and digits.isdigit() else 0)
+    except ValueError:
+        raise Mismatch(f"'{token}' is not an integer") from None
+    if number >> 64:
+        raise Mismatch(f"{token} does not fit in 64 bits", certain=True)
+    return wrapped(number)

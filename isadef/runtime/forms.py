@@ -1,0 +1,107 @@
+"""A processor's encodings, bound to its operand classes when first used."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeAlias
+
+from isadef.runtime.expressions import Evaluator
+from isadef.runtime.instruction import Instruction
+from isadef.runtime.registers import Register
+from isadef.runtime.shapes import Shape, ShapeRow
+from isadef.runtime.values import Value
+
+if TYPE_CHECKING:
+    from isadef.runtime.isa import Processor
+
+Row: TypeAlias = tuple[str, str, str, int, tuple[str, ...]]
+"""From ENCODINGS: mnemonic, opcode, shape, identifying bits, other spellings."""
+
+
+class Form:
+    """One encoding of one opcode on one processor."""
+
+    def __init__(self, cpu: Processor, row: Row, shape: Shape) -> None:
+        self.cpu = cpu
+        self.mnemonic, opcode, _, self.match, self.spellings = row
+        self.opcode = cpu.isa.opcodes[opcode]
+        self.shape = shape
+        self._byte_order = cpu.conventions.byte_order
+
+    @cached_property
+    def implicit_uses(self) -> list[Register]:
+        return [self.cpu[name].register for name in self.opcode.uses]
+
+    @cached_property
+    def implicit_defs(self) -> list[Register]:
+        return [self.cpu[name].register for name in self.opcode.defs]
+
+    def parse(self, pieces: list[str], evaluator: Evaluator) -> Instruction:
+        """Raises Misfit."""
+        values, bits = self.shape.parse(pieces, evaluator)
+        return self._finish(values, bits)
+
+    def build(self, values: Sequence[Value]) -> Instruction:
+        return self._finish(values, self.shape.place(values))
+
+    def decode(self, window: bytes) -> Instruction | None:
+        """The instruction that starts the window, whose identifying bits are known to match."""
+        size = self.shape.size
+        if len(window) < size:
+            return None
+        values = self.shape.decode(int.from_bytes(window[:size], self._byte_order), window[size:])
+        if values is None:
+            return None
+        for value in values:
+            if value.literal:
+                size += len(value.literal)
+                break
+        return Instruction(self, tuple(values), window[:size])
+
+    def _finish(self, values: Sequence[Value], bits: int) -> Instruction:
+        data = (self.match | bits).to_bytes(self.shape.size, self._byte_order)
+        for value in values:
+            if value.literal:
+                data += value.literal
+                break
+        return Instruction(self, tuple(values), data)
+
+    def __repr__(self) -> str:
+        return f"<Form {self.mnemonic} of {self.opcode.name}>"
+
+
+class Forms:
+    """All the encodings that a processor has."""
+
+    def __init__(self, cpu: Processor) -> None:
+        self._cpu = cpu
+        table = cpu.isa.table("encodings")
+        self._shape_rows = table.SHAPES
+        self.rows: list[Row] = [
+            row for when, rows in table.ENCODINGS.items() if cpu.has(when) for row in rows
+        ]
+        self._forms: dict[Row, Form] = {}
+        self._shapes: dict[object, Shape] = {}
+
+    def shape_row(self, row: Row) -> ShapeRow:
+        return ShapeRow(*self._shape_rows[row[2]])
+
+    def __getitem__(self, row: Row) -> Form:
+        if row not in self._forms:
+            opcode = self._cpu.isa.opcodes[row[1]]
+            key = row[2], opcode.operands, opcode.constraints, opcode.uses
+            if key not in self._shapes:
+                self._shapes[key] = Shape(self._cpu, opcode, self.shape_row(row))
+            self._forms[row] = Form(self._cpu, row, self._shapes[key])
+        return self._forms[row]
+
+    def of_opcode(self, name: str) -> list[Form]:
+        return [self[row] for row in self._by_opcode.get(name, ())]
+
+    @cached_property
+    def _by_opcode(self) -> dict[str, list[Row]]:
+        rows: dict[str, list[Row]] = {}
+        for row in self.rows:
+            rows.setdefault(row[1], []).append(row)
+        return rows

@@ -1,0 +1,135 @@
+"""An instruction: an opcode and its operands, in one of its encodings."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import TYPE_CHECKING
+
+from isadef.runtime.diagnostics import Diagnostic
+from isadef.runtime.registers import Register
+from isadef.runtime.values import Value
+
+if TYPE_CHECKING:
+    from isadef.runtime.forms import Form
+
+
+class Instruction:
+    """`str()` gives its assembly, and `bytes()` its encoding."""
+
+    __slots__ = ("data", "form", "values")
+
+    def __init__(self, form: Form, values: tuple[Value, ...], data: bytes) -> None:
+        self.form = form
+        self.values = values
+        self.data = data
+
+    @property
+    def mnemonic(self) -> str:
+        return self.form.mnemonic
+
+    @property
+    def opcode(self) -> str:
+        return self.form.opcode.name
+
+    @property
+    def size(self) -> int:
+        return len(self.data)
+
+    @property
+    def operands(self) -> Mapping[str, Value]:
+        return MappingProxyType(dict(zip(self.form.shape.names, self.values, strict=True)))
+
+    @property
+    def uses(self) -> frozenset[str]:
+        """The names of the registers that it reads, implicit ones too."""
+        return frozenset(register.name for register in self.read_registers())
+
+    @property
+    def defs(self) -> frozenset[str]:
+        """The names of the registers that it writes, implicit ones too."""
+        return frozenset(register.name for register in self.written_registers())
+
+    def read_registers(self) -> list[Register]:
+        inputs = self.values[self.form.shape.output_count :]
+        return [each for value in inputs for each in value.registers] + self.form.implicit_uses
+
+    def written_registers(self) -> list[Register]:
+        outputs = self.values[: self.form.shape.output_count]
+        return [each for value in outputs for each in value.registers] + self.form.implicit_defs
+
+    def findings(self, *, unsafe: bool = True) -> list[Diagnostic]:
+        """The operand rules that it breaks, without locations."""
+        broken = self.form.shape.rules.broken(self.values)
+        return [rule.finding(words) for rule, words in broken if unsafe or not rule.unsafe]
+
+    def branch_target(self, address: int) -> int | None:
+        """Where its label operand points if it stands at `address`; None if it has none."""
+        at = self.form.shape.branch_operand
+        if at is None:
+            return None
+        return self.form.shape.kinds[at].branch_target(self.values[at], address)
+
+    def text_with_label(self, label: str) -> str:
+        """Its assembly with a label in place of the branch target's number."""
+        texts = [value.text for value in self.values]
+        if self.form.shape.branch_operand is not None:
+            texts[self.form.shape.branch_operand] = label
+        return self.form.mnemonic + self.form.shape.syntax.write(texts)
+
+    def resolved(self, numbers: Mapping[int, int], address: int) -> Instruction:
+        """It again, at the same size, with a number for each pending value by its index.
+
+        A branch's number is its target's address. Raises Mismatch if one does not fit.
+        """
+        values = list(self.values)
+        for at, number in numbers.items():
+            values[at] = self.form.shape.kinds[at].resolve(values[at], number, address)
+        return self.form.build(values)
+
+    def __str__(self) -> str:
+        return self.form.mnemonic + self.form.shape.syntax.write([x.text for x in self.values])
+
+    def __bytes__(self) -> bytes:
+        return self.data
+
+    def __repr__(self) -> str:
+        return f"<Instruction {self}>"
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Instruction):
+            return NotImplemented
+        return (self.data, self.opcode) == (other.data, other.opcode)
+
+    def __hash__(self) -> int:
+        return hash(self.data)
+
+
+class Data:
+    """Bytes among instructions that are not one. `str()` gives a directive that makes them."""
+
+    __slots__ = ("_byte_order_is_big", "data")
+
+    def __init__(self, data: bytes, big_endian: bool) -> None:
+        self.data = data
+        self._byte_order_is_big = big_endian
+
+    @property
+    def mnemonic(self) -> str:
+        return {2: ".short", 4: ".long"}.get(self.size, ".byte")
+
+    @property
+    def size(self) -> int:
+        return len(self.data)
+
+    def __str__(self) -> str:
+        if self.mnemonic == ".byte":
+            return ".byte " + ", ".join(f"{byte:#04x}" for byte in self.data)
+        word = self.data if self._byte_order_is_big else self.data[::-1]
+        return f"{self.mnemonic} 0x{word.hex()}"
+
+    def __bytes__(self) -> bytes:
+        return self.data
+
+    def __repr__(self) -> str:
+        return f"<Data {self}>"

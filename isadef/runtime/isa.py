@@ -1,0 +1,139 @@
+"""A generated package as the engines see it, and its processors."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from functools import cached_property
+from importlib import import_module
+from types import ModuleType
+from typing import Any, Literal, NamedTuple
+
+from isadef.runtime.declarations import Configuration, Resolved
+from isadef.runtime.diagnostics import TargetError, listed, suggestion
+from isadef.runtime.opcodes import Opcodes
+from isadef.runtime.registers import NamedRegister, RegisterNames
+
+FORMAT_VERSION = 1
+
+
+class Conventions(Resolved):
+    """The description's InstructionSet record."""
+
+    package_name: str
+    doc: str
+    big_endian: bool
+    unit_bytes: int
+    address_bits: int
+    comment_markers: tuple[str, ...]
+    lanes: int
+    lane_mask: NamedRegister | None
+    elf_machine: int
+    platform: str
+
+    @property
+    def byte_order(self) -> Literal["big", "little"]:
+        return "big" if self.big_endian else "little"
+
+
+class Model(NamedTuple):
+    """A processor as it is described, before a user switches its features."""
+
+    aliases: tuple[str, ...]
+    features: tuple[str, ...]
+    switchable: tuple[str, ...]
+    elf_flags: int
+
+
+class Isa:
+    """One generated package. Its tables are modules, imported when first needed."""
+
+    def __init__(
+        self,
+        package: str,
+        *,
+        format_version: int,
+        record: str,
+        processors: Mapping[str, Model],
+        flags: Mapping[str, tuple[str, bool]],
+        implied: Mapping[str, tuple[str, ...]],
+    ) -> None:
+        if format_version != FORMAT_VERSION:
+            raise TargetError(
+                f"{package} has format {format_version}, and this isadef reads format "
+                f"{FORMAT_VERSION}; run `isadef generate` on its description again"
+            )
+        self.package = package
+        self.record = record
+        self.processors = processors
+        self.flags = flags
+        self.implied = implied
+        self._configured: dict[tuple[str, frozenset[str]], Processor] = {}
+
+    def table(self, name: str) -> Any:
+        """One of the package's modules."""
+        return import_module(f"{self.package}.{name}")
+
+    @cached_property
+    def opcodes(self) -> Opcodes:
+        return Opcodes(self.table("opcodes"))
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        """Every name that a processor goes by, to its first."""
+        models = self.processors.items()
+        return {other: name for name, model in models for other in (name, *model.aliases)}
+
+    def processor(self, name: str, features: str = "", *, force: bool = False) -> Processor:
+        """`name` may end in `:feature+`; `features` is `+a,-b`. `force` allows any feature."""
+        written, *suffixes = name.split(":")
+        if written not in self.names:
+            raise TargetError(f"unknown processor '{written}'{suggestion(written, self.names)}")
+        name = self.names[written]
+        model = self.processors[name]
+        chosen = set(model.features)
+        switches = [each[-1:] + each[:-1] for each in suffixes] + re.findall(r"[^,\s]+", features)
+        for switch in switches:
+            feature, on = self._read_switch(switch)
+            if on != (feature in chosen) and feature not in model.switchable and not force:
+                raise TargetError(f"{name} does not support {switch}")
+            chosen = chosen | {feature} if on else chosen - {feature}
+        key = name, frozenset(chosen.union(*(self.implied.get(each, ()) for each in chosen)))
+        if key not in self._configured:
+            self._configured[key] = Processor(self, *key)
+        return self._configured[key]
+
+    def _read_switch(self, switch: str) -> tuple[str, bool]:
+        if switch[:1] not in ("+", "-"):
+            raise TargetError(f"the feature '{switch}' needs a + or a -")
+        if switch[1:] not in self.flags:
+            known = f"; there are {listed(self.flags)}" if self.flags else ""
+            hint = suggestion(switch[1:], self.flags) or known
+            raise TargetError(f"unknown feature '{switch[1:]}'{hint}")
+        feature, meaning = self.flags[switch[1:]]
+        return feature, meaning == (switch[0] == "+")
+
+
+class Processor(Configuration):
+    """A configuration of a generated package: what every engine is handed."""
+
+    def __init__(self, isa: Isa, name: str, features: frozenset[str]) -> None:
+        super().__init__(name, features, isa.table("declarations").DECLARATIONS)
+        self.isa = isa
+        self.conventions: Conventions = self[isa.record]
+
+    @property
+    def registers(self) -> RegisterNames:
+        return self.service(RegisterNames)
+
+    def platform(self, job: str) -> ModuleType | None:
+        """The Platform package's module for a job that no description can do, if it has one."""
+        if not self.conventions.platform:
+            return None
+        module = f"{self.conventions.platform}.{job}"
+        try:
+            return import_module(module)
+        except ModuleNotFoundError as error:
+            if error.name == module:
+                return None
+            raise TargetError(f"cannot import {module}: {error}") from None

@@ -1,0 +1,60 @@
+"""Opcodes: what an instruction is, whatever the processor and however it is encoded."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+
+class Slot(NamedTuple):
+    """An operand of an opcode. `cpu[slot.operand_class]` is its OperandKind."""
+
+    name: str
+    operand_class: str
+    is_output: bool
+    tied_to: str
+    """For an input, the output that is the same register."""
+
+
+class Opcode(NamedTuple):
+    name: str
+    operands: tuple[Slot, ...]
+    """Outputs, then inputs, in MIR's order."""
+    uses: tuple[str, ...]
+    """The records of the registers that it reads without naming them."""
+    defs: tuple[str, ...]
+    traits: frozenset[str]
+    constraints: tuple[str, ...]
+    masked: bool
+    out_of_scope: str
+    when: str
+    source: str
+    """The file and line of its definition."""
+
+
+class Opcodes(Mapping[str, Opcode]):
+    """The generated table of opcodes, whose rows are unpacked when first asked for."""
+
+    def __init__(self, table: Any) -> None:
+        self._table = table
+        self._unpacked: dict[str, Opcode] = {}
+
+    def __getitem__(self, name: str) -> Opcode:
+        if name not in self._unpacked:
+            signature, effects, when, source = self._table.OPCODES[name]
+            slots = tuple(Slot(*row) for row in self._table.SIGNATURES[signature])
+            uses, defs, traits, constraints, masked, out_of_scope = self._table.EFFECTS[effects]
+            self._unpacked[name] = Opcode(
+                name, slots, uses, defs, frozenset(traits), constraints, masked, out_of_scope,
+                when, source,
+            )  # fmt: skip
+        return self._unpacked[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._table.OPCODES
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._table.OPCODES)
+
+    def __len__(self) -> int:
+        return len(self._table.OPCODES)

@@ -1,0 +1,1 @@
+"""The kinds of operand. Each turns text into a value and a code, and a code back."""

@@ -1,0 +1,95 @@
+"""What every kind of operand can do."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from functools import cached_property
+from typing import ClassVar
+
+from isadef.runtime.declarations import Resolved
+from isadef.runtime.expressions import Evaluator, Integer, Mismatch
+from isadef.runtime.registers import RegisterNames
+from isadef.runtime.values import Value, ValueType
+
+
+class OperandKind(Resolved):
+    """An operand class on one processor. A description's hook is a subclass of this."""
+
+    type: ValueType
+    doc: str
+
+    takes_rest: ClassVar[bool] = False
+    """Its text may hold spaces and commas, so it is all that follows the operands before it."""
+
+    def parse(self, text: str, evaluator: Evaluator) -> Value:
+        """Raises Mismatch if the text is not one of this class."""
+        raise NotImplementedError
+
+    def decode(self, code: int, literal: bytes = b"", cells: int = 0) -> Value | None:
+        """None if no member has this code. `cells` is the size that the encoding's Sizes give."""
+        raise NotImplementedError
+
+    @property
+    def codes(self) -> Collection[int] | None:
+        """The codes of its legal members, or None if nearly any mix of `varying_bits` is one."""
+        return None
+
+    @property
+    def decodable_codes(self) -> Collection[int] | None:
+        """Those, and the codes that decode to something illegal."""
+        return self.codes
+
+    @cached_property
+    def varying_bits(self) -> int:
+        """The bits of the code that a format must store."""
+        varying = 0
+        for code in self.codes or ():
+            varying |= code ^ self.sample_code
+        return varying
+
+    @cached_property
+    def sample_code(self) -> int:
+        """The code of some legal member, from which the bits that never vary are taken."""
+        return next(iter(self.codes or ()), 0)
+
+    @property
+    def omitted(self) -> Value | None:
+        """Its value when the text leaves it out, or None if it must be written."""
+        return None
+
+    @property
+    def keywords(self) -> Collection[str] | None:
+        """For a modifier, the words that its pieces start with; None for a positional operand."""
+        return None
+
+    @property
+    def expected(self) -> str:
+        """What may be written, to follow "expected"."""
+        return self.doc or self.name
+
+    def literal_bytes(self, code: int) -> int:
+        """The size of the trailing word that this code claims."""
+        return 0
+
+    def has_size(self, value: Value, cells: int) -> bool:
+        """Whether a parsed value has the size that the encoding's Sizes ask for."""
+        return sum(register.cells for register in value.registers) == cells
+
+    def resolve(self, value: Value, number: int, address: int) -> Value:
+        """A pending value, now that it is known to be `number` in an instruction at `address`."""
+        return self.parse(str(number), Evaluator())
+
+    def branch_target(self, value: Value, address: int) -> int | None:
+        return None
+
+    def mismatch(self, text: str) -> Mismatch:
+        return Mismatch(f"expected {self.expected}, not '{text}'")
+
+    def evaluate(self, text: str, evaluator: Evaluator) -> Integer | float:
+        """A number or an expression. A register's name is never taken for a symbol."""
+        if self.cpu.service(RegisterNames).meanings(text, evaluator):
+            raise self.mismatch(text)
+        try:
+            return evaluator.number(text)
+        except Mismatch as mismatch:
+            raise (mismatch if mismatch.certain else self.mismatch(text)) from None

@@ -1,0 +1,158 @@
+"""Registers, and their names."""
+
+from __future__ import annotations
+
+import re
+from functools import cached_property
+from typing import NamedTuple
+
+from isadef.runtime.declarations import Configuration, Resolved
+from isadef.runtime.diagnostics import TargetError, suggestion
+from isadef.runtime.expressions import Evaluator, Mismatch
+
+
+class Register(NamedTuple):
+    """A register, a tuple of registers or a part of one: `cells` cells of a file, from `cell`."""
+
+    name: str
+    family: str
+    """The Register or RegisterRange record that it comes from."""
+    number: int
+    """Its place in the range."""
+    file: str
+    """Empty where it has no storage."""
+    cell: int
+    cells: int
+    code: int
+    part: RegisterPart | None = None
+
+    def __str__(self) -> str:
+        return self.name
+
+    def overlaps(self, other: Register) -> bool:
+        if not self.file or self.file != other.file:
+            return False
+        if self.part and other.part and self.part is not other.part:
+            return False
+        return self.cell < other.cell + other.cells and other.cell < self.cell + self.cells
+
+
+class RegisterFile(Resolved):
+    bits: int
+    count: int
+    per_lane: bool
+
+
+class RegisterPart(Resolved):
+    suffix: str
+    offset: int
+    bits: int
+
+    def of(self, whole: Register) -> Register:
+        return whole._replace(name=whole.name + self.suffix, part=self)
+
+
+class NamedRegister(Resolved):
+    spelling: str
+    aliases: tuple[str, ...]
+    file: RegisterFile | None
+    index: int
+    code: int
+    sub_regs: tuple[NamedRegister, ...]
+    value: str
+    mir_name: str
+
+    @cached_property
+    def register(self) -> Register:
+        cells = sum(part.register.cells for part in self.sub_regs) or 1
+        file = self.file.name if self.file and not self.value else ""
+        return Register(self.spelling, self.name, 0, file, self.index, cells, self.code)
+
+
+class RegisterRange(Resolved):
+    prefix: str
+    aliases: tuple[str, ...]
+    file: RegisterFile
+    count: int
+    index: int
+    code: int
+    mir_name: str
+
+    def at(self, number: int, cells: int = 1) -> Register:
+        place = str(number) if cells == 1 else f"[{number}:{number + cells - 1}]"
+        cell, code = self.index + number, self.code + number
+        return Register(self.prefix + place, self.name, number, self.file.name, cell, cells, code)
+
+
+_NUMBERED = re.compile(r"([A-Za-z_$%]+)(?:(\d{1,9})|\s*\[([^:]+)(?::([^:]+))?\])")
+
+
+class RegisterNames:
+    """Finds a processor's registers by how they are written."""
+
+    def __init__(self, cpu: Configuration) -> None:
+        self._cpu = cpu
+        self._parts = tuple(cpu.all_of(RegisterPart))
+        self._ranges = {
+            prefix: each
+            for each in cpu.all_of(RegisterRange)
+            for prefix in (each.prefix, *each.aliases)
+        }
+        named = tuple(cpu.all_of(NamedRegister))
+        self._named = {each.spelling: [each.register] for each in named}
+        for each in named:
+            for alias in each.aliases:
+                self._named.setdefault(alias, []).append(each.register)
+
+    def __getitem__(self, text: str) -> Register:
+        try:
+            found = self.meanings(text, Evaluator())
+        except Mismatch as mismatch:
+            raise TargetError(mismatch.message) from None
+        if not found:
+            hint = suggestion(text, self._named)
+            raise TargetError(f"{self._cpu.name} has no register '{text}'{hint}")
+        return found[0]
+
+    def meanings(self, text: str, evaluator: Evaluator) -> list[Register]:
+        """The registers that the text can name, the one whose own name it is first."""
+        if text in self._named:
+            return self._named[text]
+        if (match := _NUMBERED.fullmatch(text)) and match[1] in self._ranges:
+            first = int(match[2]) if match[2] else evaluator.integer(match[3])
+            last = evaluator.integer(match[4]) if match[4] else first
+            return [self._within(self._ranges[match[1]], first, last, text)]
+        if text.startswith("[") and text.endswith("]") and "[" not in text[1:].lstrip()[:1]:
+            return self._joined(text, evaluator)
+        for part in self._parts:
+            if text.endswith(part.suffix):
+                wholes = self.meanings(text.removesuffix(part.suffix), evaluator)
+                return [part.of(each) for each in wholes if each.cells == 1 and not each.part]
+        return []
+
+    def _within(self, numbered: RegisterRange, first: int, last: int, text: str) -> Register:
+        if last < first:
+            raise Mismatch(f"{text} ends before it starts", certain=True)
+        if first < 0 or last >= numbered.count:
+            span = f"{numbered.at(0)} to {numbered.at(numbered.count - 1)}"
+            raise Mismatch(f"{text} is out of range: {self._cpu.name} has {span}", certain=True)
+        return numbered.at(first, last - first + 1)
+
+    def _joined(self, text: str, evaluator: Evaluator) -> list[Register]:
+        """`[s0, s1]` is `s[0:1]`."""
+        found = [self.meanings(item.strip(), evaluator) for item in text[1:-1].split(",")]
+        if not all(found):
+            return []
+        first, *rest = (meanings[0] for meanings in found)
+        if not rest:
+            return [first]
+        cells = len(found)
+        expected = [(first.file, first.cell + n, 1) for n in range(cells)]
+        if [(each.file, each.cell, each.cells) for each in (first, *rest)] == expected:
+            family = self._cpu[first.family]
+            if isinstance(family, RegisterRange):
+                return [self._within(family, first.number, first.number + cells - 1, text)]
+            for wide, *_ in self._named.values():
+                if (wide.file, wide.cell, wide.cells) == (first.file, first.cell, cells):
+                    return [wide]
+        raise Mismatch(f"the registers in {text} are not consecutive")

@@ -1,0 +1,237 @@
+"""What encodings with the same operands, syntax and format share: reading those operands."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from isadef.runtime.constraints import OperandRules, bind
+from isadef.runtime.expressions import Evaluator, Mismatch
+from isadef.runtime.fields import Field
+from isadef.runtime.opcodes import Opcode
+from isadef.runtime.operands.kind import OperandKind
+from isadef.runtime.operands.numbers import BranchTarget
+from isadef.runtime.syntax import Piece, Syntax, keyword_of
+from isadef.runtime.values import ABSENT, Value
+
+if TYPE_CHECKING:
+    from isadef.runtime.isa import Processor
+
+
+class ShapeRow(NamedTuple):
+    """A row of the generated SHAPES table."""
+
+    format: str
+    size: int
+    mask: int
+    """The bits that identify an encoding."""
+    syntax: str
+    operand_classes: tuple[tuple[str, str], ...]
+    sizes: tuple[tuple[str, str], ...]
+    rank: int
+    priority: int
+    assemble_only: bool
+
+
+class Misfit(Exception):  # noqa: N818
+    """A line does not fit a shape. The further it got, the likelier this shape was meant."""
+
+    def __init__(self, message: str, progress: float, piece: str = "") -> None:
+        self.message = message
+        self.progress = progress
+        self.piece = piece
+
+
+class Fields:
+    """A processor's Field objects, so that shapes share what each has remembered."""
+
+    def __init__(self, cpu: Processor) -> None:
+        self._cpu = cpu
+        self._fields: dict[tuple[str, str, str], Field] = {}
+
+    def get(self, kind: OperandKind, format_name: str, name: str) -> Field:
+        key = kind.name, format_name, name
+        if key not in self._fields:
+            self._fields[key] = Field(self._cpu, kind, format_name, name)
+        return self._fields[key]
+
+
+class Shape:
+    def __init__(self, cpu: Processor, opcode: Opcode, row: ShapeRow) -> None:
+        slots, overrides = opcode.operands, dict(row.operand_classes)
+        self.row = row
+        self.size = row.size
+        self.names = [slot.name for slot in slots]
+        self.output_count = sum(slot.is_output for slot in slots)
+        self.kinds: list[OperandKind] = [cpu[overrides.get(x.name, x.operand_class)] for x in slots]
+        self.fields = [
+            cpu.service(Fields).get(kind, row.format, name)
+            for kind, name in zip(self.kinds, self.names, strict=True)
+        ]
+        self.rules = OperandRules(cpu, opcode)
+        modifiers = {at: x.keywords for at, x in enumerate(self.kinds) if x.keywords is not None}
+        self.syntax = Syntax(row.syntax, self.names, modifiers)
+        self.branch_operand = next(
+            (at for at, kind in enumerate(self.kinds) if isinstance(kind, BranchTarget)), None
+        )
+
+        written = {at for piece in self.syntax.pieces for at in piece.operands}
+        self._keywords = {word: at for at in written & modifiers.keys() for word in modifiers[at]}
+        self._ties = [
+            (at, self.names.index(slot.tied_to)) for at, slot in enumerate(slots) if slot.tied_to
+        ]
+        self._copies = [(at, source) for at, source in self._ties if at not in written]
+        self._sizes = {
+            self.names.index(name): bind(cpu.isa.table("verifier").SIZES[function], cpu, opcode)
+            for name, function in row.sizes
+        }
+        computed = self._sizes.keys() | dict(self._copies)
+        self._stored = [(at, x) for at, x in enumerate(self.fields) if at not in computed]
+        self._overlaid = [
+            at
+            for at, field in self._stored
+            if any(other is not field and other.mask & field.mask for other in self.fields)
+        ]
+        self._is_irregular = bool(self._ties or self._sizes or self._overlaid)
+
+        positional = self.syntax.positional
+        self._is_plain = all(x.words == ("", "") or not x.operands for x in positional)
+        self._head = [
+            (x.operands[0], self.fields[x.operands[0]].parsed)
+            if x.operands
+            else (len(slots), {x.words[0]: (ABSENT, 0)})
+            for x in positional
+        ]
+        self._tails: dict[tuple[str, ...], tuple[list[Value], int]] = {}
+
+    def parse(self, pieces: list[str], evaluator: Evaluator) -> tuple[list[Value], int]:
+        """The operands in a line's pieces, and their bits. Raises Misfit."""
+        count = len(self._head)
+        if len(pieces) >= count and (tail := self._tails.get(tuple(pieces[count:]))):
+            values, bits = tail[0].copy(), tail[1]
+            for (at, parsed), text in zip(self._head, pieces, strict=False):
+                if not (placed := parsed.get(text)):
+                    break
+                values[at] = placed[0]
+                bits |= placed[1]
+            else:
+                values.pop()
+                return self._settle(values, bits) if self._is_irregular else (values, bits)
+        return self._settle(*self._parse_anew(pieces, evaluator))
+
+    def place(self, values: Sequence[Value]) -> int:
+        bits = 0
+        for field, value in zip(self.fields, values, strict=True):
+            bits |= field.place(value)
+        return bits
+
+    def decode(self, word: int, following: bytes) -> list[Value] | None:
+        """The operands in a word, or None if a field holds no member of its class."""
+        values = [ABSENT] * len(self.fields)
+        for at, field in self._stored:
+            value = field.decoded.get(word & field.mask)
+            if value is None and (value := field.read(word, following)) is None:
+                return None
+            values[at] = value
+        for at, cells in self._sizes.items():
+            count = cells(tuple(values))
+            if count < 1 or (value := self.fields[at].read(word, following, count)) is None:
+                return None
+            values[at] = value
+        for at, source in self._copies:
+            values[at] = values[source]
+        return values
+
+    def _parse_anew(self, pieces: list[str], evaluator: Evaluator) -> tuple[list[Value], int]:
+        positional, named, words = self._sort(pieces)
+        values = [ABSENT if kind.omitted is None else kind.omitted for kind in self.kinds]
+        expected = self._expected(positional)
+        given = set()
+        for progress, (piece, text) in enumerate(zip(expected, positional, strict=False)):
+            try:
+                for at, part in zip(piece.operands, piece.read(text), strict=True):
+                    values[at] = self.fields[at].parse(part, evaluator)[0]
+                    given.add(at)
+            except Mismatch as mismatch:
+                complete = len(positional) == len(expected)
+                progress_made = progress + 0.5 * mismatch.certain + 0.25 * complete
+                raise Misfit(mismatch.message, progress_made, text) from None
+        self._check_complete(expected, positional, words)
+
+        consulted = evaluator.consulted
+        for at, kind in enumerate(self.kinds):
+            if at in named or (kind.keywords is not None and kind.omitted is None):
+                text = " ".join(named.get(at, ()))
+                try:
+                    values[at] = self.fields[at].parse(text, evaluator)[0]
+                except Mismatch as mismatch:
+                    raise Misfit(mismatch.message, len(pieces) + 0.5 * bool(text), text) from None
+
+        count = len(self._head)
+        if self._is_plain and consulted == evaluator.consulted and pieces[:count] == positional:
+            if len(positional) == count:
+                rest = [at for at in range(len(values)) if at not in given]
+                bits = 0
+                for at in rest:
+                    bits |= self.fields[at].place(values[at]) if values[at] is not ABSENT else 0
+                self._tails[tuple(pieces[count:])] = [*values, ABSENT], bits
+        for at, source in self._copies:
+            values[at] = values[source]
+        return values, self.place(values)
+
+    def _sort(self, pieces: list[str]) -> tuple[list[str], dict[int, list[str]], list[str]]:
+        """Positional pieces, those of each modifier, and the required words still missing."""
+        positional: list[str] = []
+        named: dict[int, list[str]] = {}
+        words = list(self.syntax.required_words)
+        for piece in pieces:
+            if piece in words:
+                words.remove(piece)
+            elif (keyword := keyword_of(piece)) in self._keywords:
+                named.setdefault(self._keywords[keyword], []).append(piece)
+            else:
+                positional.append(piece)
+        last = self.syntax.positional[-1].operands if self.syntax.positional else ()
+        if last and self.kinds[last[0]].takes_rest and len(positional) > len(self._head):
+            at = len(self._head) - 1
+            positional[at:] = [" ".join(positional[at:])]
+        return positional, named, words
+
+    def _expected(self, positional: list[str]) -> list[Piece]:
+        """The template's pieces, less as many optional ones as the line is short, last first."""
+        expected = list(self.syntax.positional)
+        for piece in reversed(self.syntax.positional):
+            optional = piece.words == ("", "") and self.kinds[piece.operands[0]].omitted is not None
+            if optional and len(expected) > len(positional):
+                expected.remove(piece)
+        return expected
+
+    def _check_complete(self, expected: list[Piece], given: list[str], words: list[str]) -> None:
+        if len(given) > len(expected):
+            extra = given[len(expected)]
+            raise Misfit(f"unexpected operand or modifier '{extra}'", len(expected), extra)
+        if len(given) < len(expected):
+            missing = expected[len(given)].write([kind.expected for kind in self.kinds])
+            raise Misfit(f"too few operands: expected {missing} next", len(given))
+        if words:
+            raise Misfit(f"expected '{words[0]}'", len(given) + 0.1)
+
+    def _settle(self, values: list[Value], bits: int) -> tuple[list[Value], int]:
+        """Hold operands that depend on each other against each other."""
+        for at, source in self._copies:
+            values[at] = values[source]
+        for at, source in self._ties:
+            if values[at].registers != values[source].registers:
+                raise Misfit(f"{values[at]} must be the same as {values[source]}", 99, values[at].text)
+        for at, size in self._sizes.items():
+            if not self.kinds[at].has_size(values[at], cells := size(tuple(values))):
+                message = f"the other operands call for {cells} registers here, not {values[at]}"
+                raise Misfit(message, 99, values[at].text)
+        for at in self._overlaid:
+            value = values[at]
+            if not value.literal and self.fields[at].code_in(bits) != value.code:
+                again = self.fields[at].read(bits, b"")
+                if again is None or again.registers != value.registers:
+                    raise Misfit(f"{value} conflicts with another operand", 99, value.text)
+                values[at] = again
+        return values, bits

@@ -1,0 +1,124 @@
+"""An instruction's text as pieces, and the template that says which piece is which operand."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from isadef.runtime.expressions import Mismatch
+
+_TOKEN = re.compile(r"""\s+|::|'\\?.'|"[^"]*"|[\w.$@#]+|\S""")
+_JOINS = frozenset("+-*/%<>=!~&|^:")
+_PLACEHOLDER = re.compile(r"\$(?:\{(\w+)\}|(\w+))")
+
+
+def split_pieces(text: str) -> list[str]:
+    """Split at commas, and at spaces that no operator bridges; never inside brackets or bars."""
+    pieces: list[str] = []
+    piece, gap, depth, in_bars, wants_term = "", "", 0, False, True
+    for token in _TOKEN.findall(text):
+        if token.isspace():
+            gap = token
+            continue
+        outside = not depth and not in_bars
+        if outside and token in (",", "::"):
+            if not piece and token == ",":
+                raise Mismatch("expected an operand before ','", certain=True)
+            pieces += filter(None, (piece, token.strip(",")))
+            piece, gap, wants_term = "", "", True
+            continue
+        if outside and gap and not wants_term and token not in _JOINS and token not in "([":
+            pieces.append(piece)
+            piece, wants_term = "", True
+        piece += gap + token if piece else token
+        gap = ""
+        depth += (token in "([") - (token in ")]")
+        if token == "|" and not depth and (in_bars or (wants_term and piece[-2:] != "||")):
+            in_bars = wants_term = not in_bars
+        else:
+            wants_term = token in _JOINS
+    if depth or in_bars:
+        raise Mismatch(f"the brackets in '{piece}' do not match", certain=True)
+    return [*pieces, piece] if piece else pieces
+
+
+@lru_cache(maxsize=1 << 16)
+def _split_chunk(chunk: str) -> list[str]:
+    pieces = split_pieces(chunk)
+    if not pieces or chunk.endswith(","):
+        raise Mismatch("expected an operand before ','", certain=True)
+    return pieces
+
+
+def split_operands(text: str) -> list[str]:
+    """The same as `split_pieces`, but quick where the text between commas has been seen before."""
+    try:
+        pieces: list[str] = []
+        for chunk in text.split(", "):
+            pieces += _split_chunk(chunk)
+    except Mismatch:
+        return split_pieces(text)
+    return pieces
+
+
+def keyword_of(piece: str) -> str:
+    """What a modifier is known by: `offset` for `offset:4`."""
+    return piece.partition(":")[0].rstrip()
+
+
+def placeholders(template: str) -> list[str]:
+    return [braced or bare for braced, bare in _PLACEHOLDER.findall(template)]
+
+
+class Piece(NamedTuple):
+    """A piece of a template: a fixed word, an operand, or several as in `${offset}($base)`."""
+
+    separator: str
+    words: tuple[str, ...]
+    """The fixed text before, between and after the operands."""
+    operands: tuple[int, ...]
+
+    def write(self, texts: Sequence[str]) -> str:
+        filled = (texts[at] + word for at, word in zip(self.operands, self.words[1:], strict=True))
+        return self.words[0] + "".join(filled)
+
+    def read(self, text: str) -> Sequence[str]:
+        """The text of each of its operands."""
+        if self.words == ("", ""):
+            return (text,)
+        match = re.fullmatch("(.*)".join(map(re.escape, self.words)), text, re.IGNORECASE)
+        if not match:
+            raise Mismatch(f"expected '{'...'.join(self.words)}', not '{text}'")
+        return [part.strip() for part in match.groups()]
+
+
+class Syntax:
+    """A Syntax string, for operands with these names of which some are modifiers."""
+
+    def __init__(self, template: str, names: Sequence[str], modifiers: Collection[int]) -> None:
+        self.template = template
+        self.pieces = []
+        for separator, text in re.findall(r"(,?)\s*([^\s,]+)", template):
+            words = tuple(_PLACEHOLDER.split(text)[::3])
+            operands = tuple(names.index(name) for name in placeholders(text))
+            self.pieces.append(Piece(f"{separator} ", words, operands))
+
+        self.positional = [x for x in self.pieces if not any(at in modifiers for at in x.operands)]
+        # A word after the last operand, with no comma, may stand anywhere among the modifiers.
+        self.required_words: list[str] = []
+        while self.positional and self.positional[-1][::2] == (" ", ()):
+            self.required_words.append(self.positional.pop().words[0])
+
+        self._printed = [
+            (x.separator, x.operands[0] if x.words == ("", "") else -1, x) for x in self.pieces
+        ]
+
+    def write(self, texts: Sequence[str]) -> str:
+        """All that follows the mnemonic."""
+        line = ""
+        for separator, at, piece in self._printed:
+            if text := texts[at] if at >= 0 else piece.write(texts):
+                line += separator + text
+        return line

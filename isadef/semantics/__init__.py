@@ -1,0 +1,1 @@
+"""Instruction bodies, checked and lowered to a typed IR."""

@@ -1,0 +1,1 @@
+"""What no description can say: object conventions, launch ABIs and rare syntax."""
