@@ -1,6 +1,6 @@
 // The one record that names a description, and says what holds for all of it.
 
-class InstructionSet<string name> : Declared<"isadef.runtime.isa:Conventions"> {
+class InstructionSet<string name> : Declared<"isadef.runtime.declarations:Conventions"> {
   string PackageName = name;
   string Doc = "";
   bit BigEndian = false;

@@ -11,6 +11,7 @@ class Modifier<string kind> : Operand<"isadef.runtime.operands.modifiers:" # kin
 class Flags<list<Symbol> flags> : Modifier<"Flags"> {
   list<Symbol> Symbols = flags;
   int Forced = 0;  // the bits that must be written
+  let Required = !ne(Forced, 0);
 }
 class Flag<string name> : Flags<[Symbol<name, 1>]>;
 
@@ -32,6 +33,7 @@ class NumberList<list<int> positions, int width = 1>
     : Operand<"isadef.runtime.operands.packed:NumberList", u32> {
   list<int> Positions = positions;
   int Bits = width;
-  int Longest = ?;  // if set, a list may have up to this many elements; missing ones are zero
-  int Rest = 0;     // the code's other bits
+  int Longest = ?;         // if set, it may have up to this many elements; missing ones are zero
+  bit DropsExtra = false;  // and those without a position may be other than zero
+  int Rest = 0;            // the code's other bits
 }

@@ -31,17 +31,18 @@ class InlineFloat<string text, int fieldCode> : Constants<"InlineFloat"> {
 class LiteralWord<int fieldCode, int bytes> : Constants<"LiteralWord"> {
   int Code = fieldCode;
   int Bytes = bytes;
+  string Function = "lit";  // lit(1) is a literal even where 1 could be inline
 }
 
 // How a written number becomes an operand's bits.
 class NumberRules<int width> : Declared<"isadef.runtime.operands.constants:NumberRules"> {
-  int Bits = width;             // an integer must fit these, signed or not
-  int FloatBits = width;        // a float is rounded to this format
-  int InlineFloatBits = width;  // the format whose bits an InlineFloat gives
-  bit BrainFloat = false;       // 16-bit floats are bfloat16
-  bit FloatLiterals = true;     // a float that is not inline may be a literal
-  bit SignBitModifiers = true;  // where no wrapper has a bit, abs() and neg() act on the constant
-  string Widen = "zero";        // a narrower literal is extended by "zero" or "sign", or is "high"
+  int Bits = width;          // a constant is this wide when it is compared with the inline ones
+  int WrittenBits = width;   // an integer must fit these, signed or not, and a literal prints them
+  int FloatBits = width;     // a float is rounded to this format, which InlineFloats have too
+  bit BrainFloat = false;    // 16-bit floats are bfloat16
+  bit FloatLiterals = true;  // a float that is not inline may be a literal
+  string Widen = "zero";     // a narrower literal is extended by "zero" or "sign", or is "high"
+  bit Repeats = false;       // the constant fills every element of a Vector
 }
 
 // Text around an operand that sets a bit of its code: -v1, abs(v1).
@@ -70,6 +71,7 @@ class RegisterOperand<RegisterClass registers, ValueType type = !head(registers.
   list<Constants> ConstantSets = [];
   NumberRules Numbers = ?;      // by default, those of Type
   list<Wrapper> Wrappers = [];  // outermost first
+  list<Wrapper> Folded = [];    // wrappers without a bit, which act on a constant as it is read
   list<Misuse> Misuses = [];
   int SharedBits = 0;           // code bits that a format overlays, which only some members use
   bit Implicit = false;         // its one register is an implicit operand in MIR
@@ -91,8 +93,9 @@ class Immediate<int width, bit signed = false, ValueType type = !if(signed, i32,
   int Max = ?;
   bit EitherSign = false;   // also read the other signedness: -1 as 0xffff
   bit NonZero = false;
-  int HexFrom = ?;          // print in hexadecimal from this magnitude, or outside Decimal
-  list<int> Decimal = [];   // [low, high]
+  bit Hex = false;          // print in hexadecimal,
+  list<int> Decimal = [];   // but for this range: [low, high]
+  bit PrintUnsigned = false;
   int Default = ?;          // if set, the text may leave it out
 }
 
@@ -102,7 +105,6 @@ class BranchTarget<int width, int step, int origin, ValueType type = i64>
   let Kind = "isadef.runtime.operands.numbers:BranchTarget";
   int Step = step;
   int Origin = origin;
-  bit PrintUnsigned = false;
 }
 
 // A name for a code. The first one listed is the one printed.
@@ -150,5 +152,7 @@ class Packed<list<Subfield> subfields, AnyOperand raw>
   list<Subfield> Subfields = subfields;
   AnyOperand Raw = raw;
   string Separator = " ";
-  bit PrintDefaults = true;  // if all are at their defaults, print them all, not the number
+  bit PrintDefaults = true;      // if all are at their defaults, print them all, not the number
+  bit Strict = true;             // no subfield is given twice, and stray bits print the number
+  string SaturatingSuffix = "";  // a name with this suffix takes the nearest value that fits
 }

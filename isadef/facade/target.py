@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from isadef.runtime.decoder import Decoder
 from isadef.runtime.diagnostics import Diagnostic
 from isadef.runtime.encoder import Encoder
+from isadef.runtime.forms import EncodedOpcodes
 from isadef.runtime.instruction import Data, Instruction
 from isadef.runtime.isa import Processor
+from isadef.runtime.opcodes import Opcode
 
 if TYPE_CHECKING:
     from isadef.execute.machine import Machine
@@ -27,6 +29,11 @@ class Target:
     @property
     def name(self) -> str:
         return self.cpu.name
+
+    @property
+    def instructions(self) -> Mapping[str, Opcode]:
+        """The opcodes that it encodes, by name."""
+        return self.cpu.service(EncodedOpcodes)
 
     def encode(self, text: str, *, verify: bool = True) -> bytes:
         """The bytes of one instruction. `verify=False` lets through what is only unsafe."""

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import cache, cached_property
 from pathlib import Path
 
 from attrs import field, frozen
 
 from isadef.model.processors import ProcessorSpace
-from isadef.runtime.declarations import Declaration
+from isadef.runtime.declarations import Configuration, Declaration
 from isadef.runtime.diagnostics import Location
 from isadef.runtime.opcodes import Slot
 from isadef.tablegen.records import Record, Records
@@ -33,6 +34,15 @@ class Run:
     inverted: bool
     is_overlay: bool
 
+    @property
+    def ones(self) -> int:
+        return (1 << self.width) - 1
+
+    @property
+    def is_written(self) -> bool:
+        """An inverted overlay is only read: the field beneath it sets the bit."""
+        return not (self.inverted and self.is_overlay)
+
 
 @frozen
 class FormatField:
@@ -42,6 +52,12 @@ class FormatField:
     """Its bits in the word."""
     stored: int
     """The bits of its code that the word holds."""
+
+    def place(self, code: int) -> int:
+        word = 0
+        for run in self.runs:
+            word |= ((~code if run.inverted else code) >> run.low & run.ones) << run.at
+        return word
 
 
 @frozen(eq=False)
@@ -118,17 +134,28 @@ class Encoding:
         return declared | dict(self.shape.operand_classes)
 
 
-@frozen(eq=False)
+@frozen(eq=False, slots=False)
 class InstructionSet:
     name: str
     record: Record
     space: ProcessorSpace
     declarations: Mapping[str, Declaration]
-    """Registers, classes, operand classes and rules; `space.configuration` resolves them."""
+    """Registers, classes, operand classes and rules; `configuration` resolves them."""
+    declared_records: Mapping[str, Record]
     formats: tuple[Format, ...]
     opcodes: tuple[Opcode, ...]
     encodings: tuple[Encoding, ...]
     records: Records
+
+    @cached_property
+    def distinct_configurations(self) -> list[int]:
+        """One of each group of configurations that nothing in the description tells apart."""
+        sets = {each.where for each in self.encodings} | self.space.named_sets
+        groups = {tuple(x >> at & 1 for x in sets): at for at in reversed(range(len(self.space.members)))}
+        return sorted(groups.values())
+
+    def configuration(self, at: int) -> Configuration:
+        return self.space.configuration(at, self.declarations)
 
     @property
     def root(self) -> Path:
@@ -136,8 +163,11 @@ class InstructionSet:
 
     def source_of(self, location: Location) -> str:
         """`folder/file.td:line`, the same on every machine."""
-        path = Path(location.file)
-        folder = self.root.resolve().parent
-        inside = path.resolve().is_relative_to(folder)
-        name = path.resolve().relative_to(folder) if inside else Path(*path.parts[-2:])
-        return f"{name.as_posix()}:{location.line}"
+        return f"{_relative_name(location.file, self.root)}:{location.line}"
+
+
+@cache
+def _relative_name(file: str, root: Path) -> str:
+    path, folder = Path(file).resolve(), root.resolve().parent
+    inside = path.is_relative_to(folder)
+    return (path.relative_to(folder) if inside else Path(*path.parts[-2:])).as_posix()

@@ -65,6 +65,11 @@ class ProcessorSpace:
             self._conditions[where] = " | ".join(terms)
         return self._conditions[where]
 
+    @property
+    def named_sets(self) -> set[int]:
+        """The sets that a condition has been written for."""
+        return set(self._conditions)
+
     def configuration(self, at: int, declarations: Mapping[str, Declaration]) -> Configuration:
         if at not in self._configurations:
             self._configurations[at] = Configuration(*self.members[at], declarations)

@@ -2,8 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from isadef.runtime.diagnostics import DescriptionError, Diagnostic, Location, Note
 from isadef.tablegen.records import Record
+
+
+class Mistake(Exception):
+    """Abandons one record, inside `Report.collecting`. It shows at the field if one is named."""
+
+    def __init__(self, rule: str, message: str, record: Record, field: str = "") -> None:
+        self.rule = rule
+        self.message = message
+        self.record = record
+        self.field = field
 
 
 class Report:
@@ -19,10 +32,17 @@ class Report:
 
     def in_field(self, rule: str, message: str, record: Record, field: str) -> None:
         """A mistake in a field, shown where it was set and with the record that has it."""
-        location = record.location_of(field)
+        location = record.location_of(field) if field else record.location
         elsewhere = location[:2] != record.location[:2]
         notes = [Note(f"in {record.name}", record.location)] if elsewhere else []
         self.error(rule, message, location, *notes)
+
+    @contextmanager
+    def collecting(self) -> Iterator[None]:
+        try:
+            yield
+        except Mistake as mistake:
+            self.in_field(mistake.rule, mistake.message, mistake.record, mistake.field)
 
     def raise_if_any(self) -> None:
         if self._found:

@@ -36,7 +36,7 @@ def bind(
     parameters = condition.__code__.co_varnames[: condition.__code__.co_argcount]
     if len(parameters) == 1:
         return lambda values: condition(cpu)
-    arguments = itemgetter(*(places.get(name, -2) for name in parameters))
+    arguments = itemgetter(*(places.get(name.removesuffix("_"), -2) for name in parameters))
     return lambda values: condition(*arguments(values + padding))
 
 

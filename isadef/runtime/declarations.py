@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from importlib import import_module
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar, cast
+
+if TYPE_CHECKING:
+    from isadef.runtime.registers import NamedRegister
 
 T = TypeVar("T")
 
@@ -49,6 +53,25 @@ class Resolved:
         return f"<{type(self).__name__} {self.name}>"
 
 
+class Conventions(Resolved):
+    """The description's InstructionSet record."""
+
+    package_name: str
+    doc: str
+    big_endian: bool
+    unit_bytes: int
+    address_bits: int
+    comment_markers: tuple[str, ...]
+    lanes: int
+    lane_mask: NamedRegister | None
+    elf_machine: int
+    platform: str
+
+    @property
+    def byte_order(self) -> Literal["big", "little"]:
+        return "big" if self.big_endian else "little"
+
+
 def load_kind(kind: str) -> type[Resolved]:
     module, _, name = kind.partition(":")
     return cast("type[Resolved]", getattr(import_module(module), name))
@@ -66,6 +89,10 @@ class Configuration:
         self._conditions: dict[str, bool] = {}
         self._resolved: dict[str, Any] = {}
         self._services: dict[type, Any] = {}
+
+    @cached_property
+    def conventions(self) -> Conventions:
+        return next(self.all_of(Conventions))
 
     def has(self, condition: str) -> bool:
         """Whether a condition such as `A !B | C` holds. The empty one always does."""
@@ -99,11 +126,11 @@ class Configuration:
             return tuple(x for x in items if x is not None and getattr(x, "available", True))
         return value
 
-    def all_of(self, kind: type[T]) -> Iterator[T]:
-        """Every record of exactly this kind that the processor has."""
+    def all_of(self, kind: type[T], *, available: bool = True) -> Iterator[T]:
+        """Every record of exactly this kind that the processor has, or else that it lacks."""
         wanted = f"{kind.__module__}:{kind.__name__}"
         for name, declaration in self.declarations.items():
-            if declaration.kind == wanted and self.has(declaration.when):
+            if declaration.kind == wanted and self.has(declaration.when) == available:
                 yield self[name]
 
     def service(self, kind: type[T]) -> T:

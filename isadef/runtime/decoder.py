@@ -54,12 +54,12 @@ class Decoder:
     def __init__(self, cpu: Processor) -> None:
         self._cpu = cpu
         forms = cpu.service(Forms)
+        is_big_endian = cpu.conventions.big_endian
         patterns = []
         for row in forms.rows:
             shape = forms.shape_row(row)
-            mask, match = shape.mask, row[3]
-            if cpu.conventions.big_endian:
-                mask, match = (_swapped(bits, shape.size) for bits in (mask, match))
+            mask = first_byte_lowest(shape.mask, shape.size, is_big_endian)
+            match = first_byte_lowest(row[3], shape.size, is_big_endian)
             if not shape.assemble_only:
                 patterns.append(_Pattern(mask, match & mask, shape.priority, row))
         self._root = _Node(forms, patterns, 0)
@@ -102,5 +102,6 @@ class Decoder:
             offset += len(found.data)
 
 
-def _swapped(bits: int, size: int) -> int:
-    return int.from_bytes(bits.to_bytes(size, "big"), "little")
+def first_byte_lowest(word: int, size: int, is_big_endian: bool) -> int:
+    """So that words of different sizes line up at their first byte."""
+    return int.from_bytes(word.to_bytes(size, "big"), "little") if is_big_endian else word

@@ -106,7 +106,7 @@ class Encoder:
                 form.parse(pieces, evaluator)
             except Misfit:
                 continue
-            name = min(form.mnemonic, *form.spellings[:1], form.mnemonic, key=len)
+            name = form.plain_mnemonic
             return f"on {self._cpu.name}, the instruction with these operands is {name}"
         return ""
 
@@ -121,8 +121,8 @@ class Encoder:
         owners = [x for x in isa.processors if any(map(isa.processor(x).has, conditions))]
         message = f"{self._cpu.name} has no {mnemonic}"
         message += f"; it is on {listed(owners)}" if owners else " with these features"
-        names = [name for x in self._namesakes(mnemonic) for name in (x.mnemonic, *x.spellings[:1])]
-        advice = f"on {self._cpu.name} it is {min(names, key=len)}" if names else ""
+        names = [form.plain_mnemonic for form in self._namesakes(mnemonic)]
+        advice = f"on {self._cpu.name} it is {names[0]}" if names else ""
         return _error("syntax.mnemonic", message, where, advice)
 
 

@@ -25,6 +25,7 @@ class Field:
         self._encode, fields = cpu.isa.table("encoder").FORMATS[format_name]
         self._decode = cpu.isa.table("decoder").FORMATS[format_name]
         self._name = name
+        self._is_own = [each == name for each in fields]
         self.mask: int
         self.mask, self._stored = fields.get(name, (0, 0))
         self._implied = kind.sample_code & ~self._stored
@@ -33,7 +34,7 @@ class Field:
         self._refused: dict[str, Mismatch] = {}
 
     def place(self, value: Value) -> int:
-        bits: int = self._encode(**{self._name: value.code}) if self.mask else 0
+        bits: int = self._encode(*(value.code * x for x in self._is_own)) if self.mask else 0
         return bits & self.mask
 
     def code_in(self, word: int) -> int:

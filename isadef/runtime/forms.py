@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeAlias
 
 from isadef.runtime.expressions import Evaluator
 from isadef.runtime.instruction import Instruction
+from isadef.runtime.opcodes import Opcode
 from isadef.runtime.registers import Register
 from isadef.runtime.shapes import Shape, ShapeRow
 from isadef.runtime.values import Value
@@ -28,6 +29,11 @@ class Form:
         self.opcode = cpu.isa.opcodes[opcode]
         self.shape = shape
         self._byte_order = cpu.conventions.byte_order
+
+    @property
+    def plain_mnemonic(self) -> str:
+        """Without the suffix that picks this encoding."""
+        return next((x for x in self.spellings if self.mnemonic.startswith(x)), self.mnemonic)
 
     @cached_property
     def implicit_uses(self) -> list[Register]:
@@ -97,11 +103,27 @@ class Forms:
         return self._forms[row]
 
     def of_opcode(self, name: str) -> list[Form]:
-        return [self[row] for row in self._by_opcode.get(name, ())]
+        return [self[row] for row in self.by_opcode.get(name, ())]
 
     @cached_property
-    def _by_opcode(self) -> dict[str, list[Row]]:
+    def by_opcode(self) -> dict[str, list[Row]]:
         rows: dict[str, list[Row]] = {}
         for row in self.rows:
             rows.setdefault(row[1], []).append(row)
         return rows
+
+
+class EncodedOpcodes(Mapping[str, Opcode]):
+    """The opcodes that a processor has an encoding for."""
+
+    def __init__(self, cpu: Processor) -> None:
+        self._cpu = cpu
+
+    def __getitem__(self, name: str) -> Opcode:
+        return self._cpu.isa.opcodes[self._cpu.service(Forms).by_opcode[name][0][1]]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._cpu.service(Forms).by_opcode)
+
+    def __len__(self) -> int:
+        return len(self._cpu.service(Forms).by_opcode)

@@ -7,33 +7,14 @@ from collections.abc import Mapping
 from functools import cached_property
 from importlib import import_module
 from types import ModuleType
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
-from isadef.runtime.declarations import Configuration, Resolved
+from isadef.runtime.declarations import Configuration
 from isadef.runtime.diagnostics import TargetError, listed, suggestion
 from isadef.runtime.opcodes import Opcodes
-from isadef.runtime.registers import NamedRegister, RegisterNames
+from isadef.runtime.registers import RegisterNames
 
 FORMAT_VERSION = 1
-
-
-class Conventions(Resolved):
-    """The description's InstructionSet record."""
-
-    package_name: str
-    doc: str
-    big_endian: bool
-    unit_bytes: int
-    address_bits: int
-    comment_markers: tuple[str, ...]
-    lanes: int
-    lane_mask: NamedRegister | None
-    elf_machine: int
-    platform: str
-
-    @property
-    def byte_order(self) -> Literal["big", "little"]:
-        return "big" if self.big_endian else "little"
 
 
 class Model(NamedTuple):
@@ -53,7 +34,6 @@ class Isa:
         package: str,
         *,
         format_version: int,
-        record: str,
         processors: Mapping[str, Model],
         flags: Mapping[str, tuple[str, bool]],
         implied: Mapping[str, tuple[str, ...]],
@@ -64,7 +44,6 @@ class Isa:
                 f"{FORMAT_VERSION}; run `isadef generate` on its description again"
             )
         self.package = package
-        self.record = record
         self.processors = processors
         self.flags = flags
         self.implied = implied
@@ -120,7 +99,6 @@ class Processor(Configuration):
     def __init__(self, isa: Isa, name: str, features: frozenset[str]) -> None:
         super().__init__(name, features, isa.table("declarations").DECLARATIONS)
         self.isa = isa
-        self.conventions: Conventions = self[isa.record]
 
     @property
     def registers(self) -> RegisterNames:

@@ -103,6 +103,8 @@ class RegisterNames:
         for each in named:
             for alias in each.aliases:
                 self._named.setdefault(alias, []).append(each.register)
+        self._lacked_names = {each.spelling for each in cpu.all_of(NamedRegister, available=False)}
+        self._lacked_prefixes = {each.prefix for each in cpu.all_of(RegisterRange, available=False)}
 
     def __getitem__(self, text: str) -> Register:
         try:
@@ -122,6 +124,8 @@ class RegisterNames:
             first = int(match[2]) if match[2] else evaluator.integer(match[3])
             last = evaluator.integer(match[4]) if match[4] else first
             return [self._within(self._ranges[match[1]], first, last, text)]
+        if text in self._lacked_names or (match and match[1] in self._lacked_prefixes):
+            raise Mismatch(f"{self._cpu.name} has no register {text}", certain=True)
         if text.startswith("[") and text.endswith("]") and "[" not in text[1:].lstrip()[:1]:
             return self._joined(text, evaluator)
         for part in self._parts:

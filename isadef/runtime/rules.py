@@ -6,11 +6,11 @@ import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from isadef.runtime.declarations import Resolved
+from isadef.runtime.declarations import Configuration, Resolved
 from isadef.runtime.diagnostics import Diagnostic, Note
 
 if TYPE_CHECKING:
-    from isadef.runtime.registers import Register, RegisterRange
+    from isadef.runtime.registers import RegisterRange
 
 
 class Rule(Resolved):
@@ -36,6 +36,15 @@ class Alignment(Rule):
     count: int
     multiple: int
 
-    def refuses(self, register: Register) -> bool:
-        applies = register.family == self.range.name and register.cells >= self.count
-        return applies and register.number % self.multiple != 0
+
+class Alignments:
+    """A processor's alignment rules, strictest first."""
+
+    def __init__(self, cpu: Configuration) -> None:
+        self._rules = sorted(cpu.all_of(Alignment), key=lambda rule: -rule.multiple)
+
+    def broken_by(self, family: str, cells: int, number: int) -> Alignment | None:
+        for rule in self._rules:
+            if cells >= rule.count and number % rule.multiple and family == rule.range.name:
+                return rule
+        return None

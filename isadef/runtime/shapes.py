@@ -64,10 +64,6 @@ class Shape:
         self.names = [slot.name for slot in slots]
         self.output_count = sum(slot.is_output for slot in slots)
         self.kinds: list[OperandKind] = [cpu[overrides.get(x.name, x.operand_class)] for x in slots]
-        self.fields = [
-            cpu.service(Fields).get(kind, row.format, name)
-            for kind, name in zip(self.kinds, self.names, strict=True)
-        ]
         self.rules = OperandRules(cpu, opcode)
         modifiers = {at: x.keywords for at, x in enumerate(self.kinds) if x.keywords is not None}
         self.syntax = Syntax(row.syntax, self.names, modifiers)
@@ -81,6 +77,10 @@ class Shape:
             (at, self.names.index(slot.tied_to)) for at, slot in enumerate(slots) if slot.tied_to
         ]
         self._copies = [(at, source) for at, source in self._ties if at not in written]
+        self.fields = [
+            cpu.service(Fields).get(kind, row.format, "" if at in dict(self._copies) else slots[at].name)
+            for at, kind in enumerate(self.kinds)
+        ]
         self._sizes = {
             self.names.index(name): bind(cpu.isa.table("verifier").SIZES[function], cpu, opcode)
             for name, function in row.sizes

@@ -25,6 +25,13 @@ class OperandKind(Resolved):
         """Raises Mismatch if the text is not one of this class."""
         raise NotImplementedError
 
+    def parse_known(self, text: str, evaluator: Evaluator) -> Value:
+        """For a part of another operand, which cannot wait for a symbol."""
+        value = self.parse(text, evaluator)
+        if value.pending:
+            raise Mismatch(f"the value of '{text}' must be known here", certain=True)
+        return value
+
     def decode(self, code: int, literal: bytes = b"", cells: int = 0) -> Value | None:
         """None if no member has this code. `cells` is the size that the encoding's Sizes give."""
         raise NotImplementedError
@@ -38,6 +45,11 @@ class OperandKind(Resolved):
     def decodable_codes(self) -> Collection[int] | None:
         """Those, and the codes that decode to something illegal."""
         return self.codes
+
+    @cached_property
+    def free_bits(self) -> int:
+        """Bits that may be added to any of those codes."""
+        return 0
 
     @cached_property
     def varying_bits(self) -> int:

@@ -1,0 +1,105 @@
+"""Compiles a user's description when it is first used, and keeps the package for next time.
+
+A package's folder is named by a digest of all that went into it, so it never changes once it is
+there, and parallel or killed runs cannot spoil it. This module imports the compiler only on a miss.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import sys
+import tempfile
+from collections.abc import Iterable, Mapping
+from functools import cache
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
+
+from isadef.runtime.diagnostics import FileError
+from isadef.runtime.files import PathLike, file_error, read_bytes, write_bytes
+from isadef.runtime.isa import Isa
+
+_COMPILER_PARTS = ("tablegen", "model", "semantics", "codegen", "runtime")
+
+
+def compiled(description: PathLike) -> Isa:
+    root = Path(description).absolute()
+    index = _cache_folder() / f"{_digest([os.fsencode(root)])}.json"
+    try:
+        folder = index.with_name(_package_name(json.loads(read_bytes(index))))
+    except (FileError, ValueError, TypeError):
+        folder = None
+    if folder is None or not folder.is_dir():
+        folder = _compile(description, index)
+    return _import(folder)
+
+
+def _cache_folder() -> Path:
+    folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "isadef"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError:
+        return _scratch_folder()
+    return folder if os.access(folder, os.W_OK) else _scratch_folder()
+
+
+@cache
+def _scratch_folder() -> Path:
+    """For one process, where there is no cache to write to."""
+    import atexit
+    import shutil
+
+    folder = tempfile.mkdtemp(prefix="isadef-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return Path(folder)
+
+
+def _digest(parts: Iterable[bytes]) -> str:
+    return hashlib.sha256(b"".join(hashlib.sha256(x).digest() for x in parts)).hexdigest()[:24]
+
+
+@cache
+def _compiler_digest() -> bytes:
+    top = Path(__file__).parent.parent
+    paths = [path for part in _COMPILER_PARTS for path in sorted((top / part).rglob("*"))]
+    return _digest(x.read_bytes() for x in paths if x.suffix in (".py", ".j2")).encode()
+
+
+def _package_name(sources: Iterable[PathLike]) -> str:
+    return f"isadef_{_digest([_compiler_digest(), *map(read_bytes, sources)])}"
+
+
+def _compile(description: PathLike, index: Path) -> Path:
+    from isadef.codegen.package import compile_description
+
+    package = compile_description(description)
+    sources = [str(path.absolute()) for path in package.sources]
+    folder = index.with_name(_package_name(sources))
+    _publish(folder, package.files)
+    write_bytes(index, json.dumps(sources).encode())
+    return folder
+
+
+def _publish(folder: Path, files: Mapping[str, str]) -> None:
+    from isadef.codegen.folders import write_files
+
+    try:
+        with tempfile.TemporaryDirectory(dir=folder.parent) as work:
+            write_files(Path(work) / "new", files)
+            (Path(work) / "new").rename(folder)
+    except OSError as error:
+        if not folder.is_dir():  # otherwise another run was first, with the same files
+            raise file_error(folder, f"cannot write it: {error.strerror}") from None
+
+
+def _import(folder: Path) -> Isa:
+    if folder.name not in sys.modules:
+        spec = spec_from_file_location(folder.name, folder / "__init__.py")
+        assert spec
+        assert spec.loader
+        module = module_from_spec(spec)
+        spec.loader.exec_module(module)
+        sys.modules[folder.name] = module
+    isa: Isa = sys.modules[folder.name].ISA
+    return isa

@@ -1,0 +1,73 @@
+"""The compiler's driver: a description in, the files of its package out."""
+
+from __future__ import annotations
+
+import gc
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from attrs import frozen
+
+from isadef.codegen import codec, executor, tables, verifier
+from isadef.codegen.folders import HEADER
+from isadef.codegen.rendering import render
+from isadef.model.build import Checked, build
+from isadef.runtime.files import PathLike
+from isadef.tablegen import read_records
+
+DEFS = (Path(__file__).parent.parent / "defs").resolve()
+
+
+@frozen
+class Package:
+    name: str
+    files: dict[str, str]
+    sources: Sequence[Path]
+
+
+def compile_description(
+    path: PathLike,
+    include_dirs: Sequence[str] = (),
+    defines: Sequence[str] = (),
+    progress: Callable[[str], object] = lambda step: None,
+) -> Package:
+    # The compiler makes millions of objects and frees few, so collecting only costs time.
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        progress("reading")
+        records = read_records(path, include_dirs, defines)
+        progress("checking")
+        checked = build(records)
+        progress("writing")
+        return Package(checked.isa.name, _files(checked), records.files)
+    finally:
+        if was_collecting:
+            gc.enable()
+
+
+def _files(checked: Checked) -> dict[str, str]:
+    isa = checked.isa
+    size_names = verifier.size_function_names(isa)
+    files = {
+        "declarations.py": tables.declarations_file(isa),
+        "opcodes.py": tables.opcodes_file(isa),
+        "encodings.py": tables.encodings_file(isa, size_names),
+        "verifier.py": verifier.verifier_file(isa, checked.conditions, size_names),
+        **codec.files(isa),
+        **executor.files(isa, checked.bodies),
+    }
+    files |= tables.processor_files(isa, set(files))
+    return {name: HEADER + text if name.endswith(".py") else text for name, text in files.items()}
+
+
+def built_in_roots() -> list[Path]:
+    """Each `defs/NAME/NAME.td`."""
+    return sorted(path for path in DEFS.glob("*/*.td") if path.stem == path.parent.name)
+
+
+def built_in_files(packages: Sequence[Package]) -> dict[str, str]:
+    """The files of `generated/`."""
+    index = render("built_in.py.j2", names=tuple(package.name for package in packages))
+    files = {f"{x.name}/{name}": text for x in packages for name, text in x.files.items()}
+    return {"__init__.py": HEADER + index, **files}

@@ -1,0 +1,97 @@
+"""Checks that every declaration is sound, and that each operand has a place in text and bits."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from isadef.model.formats import bit_ranges
+from isadef.model.isa import Encoding, InstructionSet
+from isadef.model.report import Report
+from isadef.runtime.declarations import Configuration
+from isadef.runtime.expressions import Mismatch
+from isadef.runtime.operands.kind import OperandKind
+from isadef.runtime.operands.numbers import Immediate
+from isadef.runtime.register_sets import RegisterClass
+from isadef.runtime.registers import NamedRegister, RegisterRange
+from isadef.runtime.syntax import placeholders
+
+# What a record with senseless numbers or references makes its Python class raise.
+_SENSELESS = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
+
+
+def check_declarations(isa: InstructionSet, report: Report) -> bool:
+    """Resolves each one on each processor, and says whether all can be used."""
+    broken = set()
+    for at in isa.distinct_configurations:
+        cpu = isa.configuration(at)
+        for name, record in isa.declared_records.items():
+            if name in broken:
+                continue
+            try:
+                problem = _problem_with(cpu[name])
+            except Mismatch as mismatch:
+                problem = mismatch.message
+            except _SENSELESS as error:
+                problem = f"its fields make no sense together ({error})"
+            if problem:
+                broken.add(name)
+                report.error("schema.value", f"{name} on {cpu.name}: {problem}", record.location)
+    return not broken
+
+
+def _problem_with(resolved: object) -> str:
+    if isinstance(resolved, NamedRegister | RegisterRange) and resolved.available and resolved.file:
+        count = resolved.count if isinstance(resolved, RegisterRange) else resolved.register.cells
+        if resolved.index < 0 or count < 1 or resolved.index + count > resolved.file.count:
+            return f"it lies outside the {resolved.file.count} cells of {resolved.file.name}"
+    if isinstance(resolved, NamedRegister) and resolved.available:
+        cell = resolved.index
+        for part in resolved.sub_regs:
+            if part.file is not resolved.file or part.index != cell:
+                return "its sub-registers are not in neighbouring cells"
+            cell += part.register.cells
+    if isinstance(resolved, RegisterClass):
+        len(resolved.registers.spans)
+    if isinstance(resolved, Immediate):
+        if not 0 < resolved.bits <= 128 or resolved.scale < 1 or resolved.multiple.bit_count() != 1:
+            return "Bits must be 1 to 128, Scale positive, and Multiple a power of two"
+    if isinstance(resolved, OperandKind):
+        _ = resolved.omitted, resolved.keywords
+    return ""
+
+
+def check_operands(isa: InstructionSet, report: Report) -> None:
+    groups: dict[object, list[Encoding]] = {}
+    for encoding in isa.encodings:
+        groups.setdefault((encoding.shape, encoding.opcode.operands), []).append(encoding)
+    for alike in groups.values():
+        where = 0
+        for encoding in alike:
+            where |= encoding.where
+        for at in (at for at in isa.distinct_configurations if where >> at & 1):
+            if not (problems := list(_problems(alike[0], isa.configuration(at)))):
+                continue
+            for encoding in (each for each in alike if each.where >> at & 1):
+                for rule, message in problems:
+                    report.error(rule, f"{encoding.opcode.name}: {message}", encoding.location)
+            break
+
+
+def _problems(encoding: Encoding, cpu: Configuration) -> Iterator[tuple[str, str]]:
+    layout, classes = encoding.shape.format, encoding.operand_classes
+    written = placeholders(encoding.shape.syntax)
+    for slot in encoding.opcode.operands:
+        name, kind = slot.name, cpu[classes[slot.name]]
+        if not isinstance(kind, OperandKind):
+            yield "encoding.operand", f"operand '{name}' has no class on {cpu.name}"
+        elif slot.tied_to and name not in written:
+            continue
+        elif name not in written and (kind.omitted is None or kind.varying_bits):
+            yield "encoding.syntax", f"operand '{name}' is missing from the syntax"
+        elif name not in layout.fields:
+            if kind.varying_bits and not slot.tied_to:
+                message = f"operand '{name}' is missing from the encoding"
+                yield "encoding.operand", f"{message}: {layout.name} has no such field"
+        elif lost := kind.varying_bits & ~layout.fields[name].stored:
+            message = f"the field '{name}' of {layout.name} is too narrow for {kind.name} on {cpu.name}"
+            yield "encoding.narrow", f"{message}: it has no place for {bit_ranges(lost)} of the code"

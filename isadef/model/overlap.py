@@ -1,0 +1,135 @@
+"""Finds pairs of encodings that one word could match, and such a word."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cache
+from itertools import combinations
+from typing import NamedTuple
+
+from isadef.model.isa import Encoding, FormatField, InstructionSet
+from isadef.model.report import Report
+from isadef.runtime.declarations import Configuration
+from isadef.runtime.decoder import first_byte_lowest
+from isadef.runtime.diagnostics import Note
+from isadef.runtime.operands.kind import OperandKind
+
+
+class _Demand(NamedTuple):
+    """The word's bits under `mask` must be one of `choices`. The first byte is the lowest."""
+
+    mask: int
+    choices: frozenset[int]
+
+
+class _Pattern(NamedTuple):
+    mask: int
+    match: int
+    encoding: Encoding
+
+
+def check_overlap(isa: InstructionSet, report: Report) -> None:
+    is_big_endian = bool(isa.record["BigEndian"])
+    patterns = [
+        _Pattern(*(first_byte_lowest(bits, x.shape.format.size, is_big_endian) for bits in (x.shape.mask, x.match & x.shape.mask)), x)
+        for x in isa.encodings
+        if not x.shape.assemble_only
+    ]
+    reported: set[tuple[Encoding, Encoding]] = set()
+    for at in isa.distinct_configurations:
+        cpu = isa.configuration(at)
+        disjoint: set[object] = set()
+        for a, b in _compatible([x for x in patterns if x.encoding.where >> at & 1], 0):
+            first, second = a.encoding, b.encoding
+            key = _likeness(a, b), _likeness(b, a)
+            if first.shape.priority != second.shape.priority or key in disjoint or (first, second) in reported:
+                continue
+            word = _common_word(a, b, cpu)
+            if word is None:
+                disjoint.add(key)
+                continue
+            reported.add((first, second))
+            size = max(first.shape.format.size, second.shape.format.size)
+            shown = f"{first_byte_lowest(word, size, is_big_endian):#0{2 * size + 2}x}"
+            names = f"{second.opcode.name} overlaps {first.opcode.name}"
+            report.error(
+                "encoding.overlap",
+                f"{names} on {cpu.name}: {shown} matches both",
+                second.location,
+                Note(f"{first.opcode.name} is defined here", first.location),
+                Note("if that is meant, give the one to decode a higher Priority"),
+            )
+
+
+def _compatible(patterns: list[_Pattern], tested: int) -> Iterator[tuple[_Pattern, _Pattern]]:
+    """The pairs whose identifying bits agree wherever both have one."""
+    common = ~tested
+    for pattern in patterns:
+        common &= pattern.mask
+    if common and len(patterns) > 2:
+        groups: dict[int, list[_Pattern]] = {}
+        for pattern in patterns:
+            groups.setdefault(pattern.match & common, []).append(pattern)
+        for group in groups.values():
+            if len(group) > 1:
+                yield from _compatible(group, tested | common)
+    else:
+        pairs = combinations(patterns, 2)
+        yield from ((a, b) for a, b in pairs if not (a.match ^ b.match) & a.mask & b.mask)
+
+
+def _likeness(own: _Pattern, other: _Pattern) -> object:
+    """All that decides whether operands keep two encodings apart."""
+    return own.encoding.shape, own.encoding.opcode.operands, own.match & ~other.mask
+
+
+def _common_word(a: _Pattern, b: _Pattern, cpu: Configuration) -> int | None:
+    known, word = a.mask | b.mask, a.match | b.match
+    operands = [*_operands(a.encoding, cpu), *_operands(b.encoding, cpu)]
+    demands = []
+    # An operand that lies under the other's identifying bits most often settles it.
+    for kind, field, size in sorted(operands, key=lambda each: not each[1].mask & known):
+        mask, choices = _demand(kind, field, size)
+        fitting = frozenset(x for x in choices if not (x ^ word) & mask & known)
+        if not fitting:
+            return None
+        demands.append(_Demand(mask, fitting))
+
+    @cache
+    def complete(index: int, known: int, word: int) -> int | None:
+        if index == len(demands):
+            return 0
+        mask, choices = demands[index]
+        ahead = 0
+        for later in demands[index + 1 :]:
+            ahead |= later.mask
+        for choice in sorted(x for x in choices if not (x ^ word) & mask & known):
+            rest = complete(index + 1, (known | mask) & ahead, (word | choice) & ahead)
+            if rest is not None:
+                return choice | rest
+        return None
+
+    rest = complete(0, known, word)
+    return None if rest is None else word | rest
+
+
+def _operands(encoding: Encoding, cpu: Configuration) -> Iterator[tuple[OperandKind, FormatField, int]]:
+    layout = encoding.shape.format
+    for name, operand_class in encoding.operand_classes.items():
+        field, kind = layout.fields.get(name), cpu[operand_class]
+        if field and kind is not None and field.mask & ~encoding.shape.mask:
+            yield kind, field, layout.size
+
+
+def _demand(kind: OperandKind, field: FormatField, size: int) -> _Demand:
+    codes = kind.decodable_codes
+    free = kind.varying_bits if codes is None else kind.free_bits
+    listed = frozenset([kind.sample_code] if codes is None else codes)
+    return _placed(listed, free, field, size, kind.cpu.conventions.big_endian)
+
+
+@cache
+def _placed(codes: frozenset[int], free: int, field: FormatField, size: int, is_big_endian: bool) -> _Demand:
+    mask = field.mask & ~(field.place(free) ^ field.place(0))
+    words = (first_byte_lowest(field.place(code) & mask, size, is_big_endian) for code in codes)
+    return _Demand(first_byte_lowest(mask, size, is_big_endian), frozenset(words))

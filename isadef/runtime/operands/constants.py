@@ -1,0 +1,186 @@
+"""Constants in a register's place: inline ones, which are codes, and literals, which follow."""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Literal
+
+from isadef.runtime.declarations import Configuration, Resolved
+from isadef.runtime.expressions import Mismatch, Symbolic
+from isadef.runtime.operands.wrappers import Wrapper
+from isadef.runtime.values import Value, ValueType
+
+_FLOAT_FORMATS = {16: (">e", 2.0**-14), 32: (">f", 2.0**-126), 64: (">d", 0.0)}
+
+
+def fits(number: int, bits: int) -> bool:
+    """As a signed or as an unsigned integer."""
+    return -(1 << bits - 1) <= number < 1 << bits
+
+
+def signed(number: int, bits: int) -> int:
+    return (number + (1 << bits - 1)) % (1 << bits) - (1 << bits - 1)
+
+
+class NumberRules(Resolved):
+    bits: int
+    written_bits: int
+    float_bits: int
+    brain_float: bool
+    float_literals: bool
+    widen: str
+    repeats: bool
+
+    @classmethod
+    def of(cls, cpu: Configuration, value_type: ValueType) -> NumberRules:
+        bits, category = max(value_type.bits, 16), value_type.category
+        return cls(
+            cpu, value_type.name, True, bits=bits, written_bits=bits, float_bits=bits,
+            brain_float=category == "bfloat", float_literals=bits < 64 or category == "float",
+            widen={"signed": "sign", "float": "high"}.get(category, "zero"), repeats=True,
+        )  # fmt: skip
+
+    def float_pattern(self, number: float) -> int:
+        """Rounding is fine; overflow, and rounding below the normal range, are not."""
+        code, smallest = _FLOAT_FORMATS[32 if self.brain_float else self.float_bits]
+        try:
+            packed = struct.pack(code, number)
+        except OverflowError:
+            raise Mismatch(f"{number} is too large for {self.float_bits} bits", certain=True) from None
+        [rounded] = struct.unpack(code, packed)
+        if rounded != number and abs(rounded) < smallest:
+            raise Mismatch(f"{number} is too small for {self.float_bits} bits", certain=True)
+        pattern = int.from_bytes(packed, "big")
+        return (pattern + 0x7FFF + (pattern >> 16 & 1)) >> 16 if self.brain_float else pattern
+
+
+class InlineConstants(Resolved):
+    def entries(self, rules: NumberRules) -> Iterator[tuple[int, int, str]]:
+        """Each constant's code, value and text."""
+        raise NotImplementedError
+
+
+class InlineIntegers(InlineConstants):
+    first: int
+    last: int
+    code: int
+
+    def entries(self, rules: NumberRules) -> Iterator[tuple[int, int, str]]:
+        step = 1 if self.last >= self.first else -1
+        for code, number in enumerate(range(self.first, self.last + step, step), self.code):
+            yield code, number, str(number)
+
+
+class InlineFloat(InlineConstants):
+    text: str
+    double_text: str
+    code: int
+
+    def entries(self, rules: NumberRules) -> Iterator[tuple[int, int, str]]:
+        text = self.double_text if rules.float_bits == 64 else self.text
+        yield self.code, rules.float_pattern(float(text)), text
+
+
+class LiteralWord(Resolved):
+    code: int
+    bytes: int
+    function: str
+
+
+class ConstantTable:
+    """The constants of an operand class, at its type."""
+
+    def __init__(
+        self, sets: Sequence[Resolved], rules: NumberRules, value_type: ValueType, byte_order: Literal["big", "little"]
+    ) -> None:
+        self._sets = sets
+        self._rules = rules
+        self._type = value_type
+        self._byte_order = byte_order
+        self.literal = next((each for each in sets if isinstance(each, LiteralWord)), None)
+
+    @cached_property
+    def _by_pattern(self) -> dict[int, Value]:
+        return {
+            number % (1 << self._rules.bits): Value(text, code, self._typed(number))
+            for each in self._sets
+            if isinstance(each, InlineConstants)
+            for code, number, text in each.entries(self._rules)
+        }
+
+    @cached_property
+    def inline(self) -> dict[int, Value]:
+        """By code."""
+        return {value.code: value for value in self._by_pattern.values()}
+
+    def __bool__(self) -> bool:
+        return bool(self._sets)
+
+    def encode(
+        self, number: int | float | Symbolic, folded: Sequence[Wrapper] = (), *, forced: bool = False
+    ) -> Value:
+        """`forced` keeps it a literal where it could be inline."""
+        rules = self._rules
+        if isinstance(number, Symbolic):
+            if folded:
+                raise Mismatch(f"{folded[0].function}() cannot take an unknown symbol")
+            return self._as_literal(0, "a symbol")._replace(pending=number)
+        if isinstance(number, float):
+            pattern, sign_bit = rules.float_pattern(number), rules.float_bits - 1
+        elif fits(number, rules.written_bits):
+            pattern, sign_bit = number % (1 << rules.bits), rules.bits - 1
+        else:
+            raise Mismatch(f"{number:#x} does not fit in {rules.written_bits} bits", certain=True)
+        if folded and isinstance(number, int) and rules.widen == "high":
+            raise Mismatch(f"{folded[0].function}() of an integer needs a modifier bit")
+        for wrapper in reversed(folded):
+            pattern = wrapper.fold(pattern, 1 << sign_bit)
+        if pattern in self._by_pattern and not forced:
+            return self._by_pattern[pattern]
+
+        spare = max(rules.bits - 8 * self.literal.bytes, 0) if self.literal else 0
+        if isinstance(number, float):
+            if not rules.float_literals:
+                raise Mismatch(f"{number} is not inline, and a literal here is an integer", certain=True)
+            pattern >>= spare
+        elif spare:
+            if not fits(number, rules.bits - spare):
+                message = f"{number:#x} does not fit in a {rules.bits - spare}-bit literal"
+                raise Mismatch(message, certain=True)
+            pattern %= 1 << rules.bits - spare
+        if spare and not forced and (same := self._inline_twin(pattern, spare)) is not None:
+            return same
+        return self._as_literal(pattern, str(number))
+
+    def decode_literal(self, data: bytes) -> Value:
+        return self._as_literal(int.from_bytes(data, self._byte_order), "")
+
+    def _inline_twin(self, word: int, spare: int) -> Value | None:
+        """The inline constant that a word comes to when it is the high half."""
+        return self._by_pattern.get(word << spare) if self._rules.widen == "high" else None
+
+    def _as_literal(self, word: int, what: str) -> Value:
+        if self.literal is None:
+            message = f"{what} is not an inline constant, and this operand cannot be a literal"
+            raise Mismatch(message, certain=True)
+        rules, bits = self._rules, 8 * self.literal.bytes
+        spare = max(rules.bits - bits, 0)
+        shown = word % (1 << rules.written_bits)
+        text = f"{shown:#x}"
+        if shown in self._by_pattern or (spare and self._inline_twin(word, spare) is not None):
+            text = f"{self.literal.function}({text})"
+        widened = {"high": word << spare, "sign": signed(word, bits)}.get(rules.widen, word)
+        data = word.to_bytes(self.literal.bytes, self._byte_order)
+        return Value(text, self.literal.code, self._typed(widened), literal=data)
+
+    def _typed(self, number: int) -> int:
+        bits, elements = self._type.bits, self._type.elements
+        if self._type.category == "mask":
+            return number % (1 << self._rules.bits)
+        if self._rules.repeats:
+            step = max(bits, self._rules.bits)
+            copies = range(0, bits * elements, step)
+            return sum(number % (1 << step) << at for at in copies) % (1 << bits * elements)
+        return number % (1 << self._rules.bits) % (1 << bits * elements)

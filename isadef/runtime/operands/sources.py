@@ -1,0 +1,200 @@
+"""Operands that are registers, or constants in their place."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from functools import cached_property
+
+from isadef.runtime.declarations import Operation, Resolved
+from isadef.runtime.diagnostics import listed
+from isadef.runtime.expressions import Evaluator, Mismatch
+from isadef.runtime.operands.constants import ConstantTable, NumberRules
+from isadef.runtime.operands.kind import OperandKind
+from isadef.runtime.operands.wrappers import Wrapper, inside_call, unwrap_all
+from isadef.runtime.register_sets import RegisterClass, RegisterSet, Span
+from isadef.runtime.registers import Register, RegisterNames, RegisterRange
+from isadef.runtime.rules import Alignment, Alignments, Rule
+from isadef.runtime.values import Value
+
+
+class Misuse(Resolved):
+    breaks: Rule
+    registers: Operation
+    constant_sets: tuple[Resolved, ...]
+    arrives: int
+
+    @cached_property
+    def register_set(self) -> RegisterSet:
+        return RegisterSet(self.registers)
+
+
+class RegisterOperand(OperandKind):
+    registers: RegisterClass
+    constant_sets: tuple[Resolved, ...]
+    numbers: NumberRules | None
+    wrappers: tuple[Wrapper, ...]
+    folded: tuple[Wrapper, ...]
+    misuses: tuple[Misuse, ...]
+    shared_bits: int
+    implicit: bool
+    optional: bool
+    mir_modifiers: bool
+
+    def parse(self, text: str, evaluator: Evaluator) -> Value:
+        inner, wrappers = unwrap_all(text, self.wrappers or self.folded)
+        meanings = self.cpu.service(RegisterNames).meanings(inner, evaluator)
+        if not meanings:
+            if not self.wrappers:
+                return self._parse_constant(inner, wrappers, evaluator)
+            return self._wrapped(self._parse_constant(inner, (), evaluator), wrappers)
+        for register in meanings if self.wrappers or not wrappers else ():
+            if (value := self.holding(register)) is not None:
+                return self._wrapped(value, wrappers)
+        raise self.mismatch(text)
+
+    def holding(self, register: Register) -> Value | None:
+        """The value for a register, or None if the field cannot hold it."""
+        if (code := self.registers.registers.code_of(register)) is not None:
+            return self._register_value(register, code)
+        for misuse in self.misuses:
+            if (code := misuse.register_set.code_of(register)) is not None:
+                return _misused(Value(register.name, code, registers=(register,)), misuse)
+        return None
+
+    def decode(self, code: int, literal: bytes = b"", cells: int = 0) -> Value | None:
+        wrappers = [each for each in self.wrappers if code >> each.bit & 1]
+        code &= ~self._wrapper_bits
+        value = self._decode_bare(code, literal, cells)
+        if value is None and code & self.shared_bits:
+            value = self._decode_bare(code & ~self.shared_bits, literal, cells)
+        return None if value is None else self._wrapped(value, wrappers)
+
+    def literal_bytes(self, code: int) -> int:
+        literal = self.constants.literal
+        is_claimed = literal and code & ~self._wrapper_bits & ~self.shared_bits == literal.code
+        return literal.bytes if literal and is_claimed else 0
+
+    def resolve(self, value: Value, number: int, address: int) -> Value:
+        wrappers = [each for each in self.wrappers if each.function in value.wrappers]
+        return self._wrapped(self.constants.encode(number, forced=True), wrappers)
+
+    @cached_property
+    def constants(self) -> ConstantTable:
+        return self._table(self.constant_sets)
+
+    @cached_property
+    def codes(self) -> Collection[int]:
+        """Without their wrappers' bits."""
+        starts = self.registers.registers.starts()
+        codes = [_code(span, n) for span, n in starts if not self._misalignment(span, n)]
+        literal = self.constants.literal
+        return [*codes, *self.constants.inline, *([literal.code] if literal else [])]
+
+    @cached_property
+    def decodable_codes(self) -> Collection[int]:
+        sets = [self.registers.registers, *(each.register_set for each in self.misuses)]
+        codes = {_code(span, number) for each in sets for span, number in each.starts()}
+        return codes.union(self.codes, *(table.inline for _, table in self._misused_constants))
+
+    @cached_property
+    def free_bits(self) -> int:
+        return self._wrapper_bits | self.shared_bits
+
+    @cached_property
+    def varying_bits(self) -> int:
+        return super().varying_bits | self._wrapper_bits
+
+    @cached_property
+    def sample_code(self) -> int:
+        for span, number in self.registers.registers.starts():
+            if not self._misalignment(span, number):
+                return _code(span, number)
+        return super().sample_code
+
+    @cached_property
+    def omitted(self) -> Value | None:
+        return self.decode(self.sample_code) if self.optional else None
+
+    @cached_property
+    def expected(self) -> str:
+        if self.doc:
+            return self.doc
+        spans = self.registers.registers.spans
+        named = [str(x.register(0)) for x in spans if not isinstance(x.family, RegisterRange)]
+        choices = [_example(x) for x in spans if isinstance(x.family, RegisterRange)]
+        choices += named if len(named) < 6 else [f"one of {', '.join(named[:4])} and the like"]
+        if self.constants.literal:
+            choices.append("a constant")
+        elif self.constants:
+            choices.append("an inline constant")
+        return listed(dict.fromkeys(choices), "or")
+
+    @cached_property
+    def _wrapper_bits(self) -> int:
+        return sum(1 << each.bit for each in self.wrappers)
+
+    @cached_property
+    def _misused_constants(self) -> list[tuple[Misuse, ConstantTable]]:
+        return [(x, self._table(x.constant_sets)) for x in self.misuses if x.constant_sets]
+
+    def _table(self, sets: Sequence[Resolved]) -> ConstantTable:
+        rules = self.numbers or NumberRules.of(self.cpu, self.type)
+        return ConstantTable(sets, rules, self.type, self.cpu.conventions.byte_order)
+
+    def _misalignment(self, span: Span, number: int) -> Alignment | None:
+        return self.cpu.service(Alignments).broken_by(span.family.name, span.cells, number)
+
+    def _register_value(self, register: Register, code: int) -> Value:
+        rule = self.cpu.service(Alignments).broken_by(register.family, register.cells, register.number)
+        return Value(register.name, code, registers=(register,), breaks=rule)
+
+    def _parse_constant(self, text: str, folded: Sequence[Wrapper], evaluator: Evaluator) -> Value:
+        if not self.constants and not self._misused_constants:
+            raise self.mismatch(text)
+        literal = self.constants.literal
+        forced = inside_call(text, literal.function) if literal else None
+        number = self.evaluate(text if forced is None else forced, evaluator)
+        for misuse, table in self._misused_constants:
+            try:
+                return _misused(table.encode(number), misuse)
+            except Mismatch:
+                if not self.constants:
+                    raise self.mismatch(text) from None
+        value = self.constants.encode(number, folded, forced=forced is not None)
+        return value._replace(text=text) if value.pending else value
+
+    def _decode_bare(self, code: int, literal: bytes, cells: int) -> Value | None:
+        if register := self.registers.registers.with_code(code, cells):
+            return self._register_value(register, code)
+        if code in self.constants.inline:
+            return self.constants.inline[code]
+        if literal and self.literal_bytes(code):
+            return self.constants.decode_literal(literal)
+        for misuse in self.misuses:
+            if register := misuse.register_set.with_code(code, cells):
+                return self.holding(register)
+        for misuse, table in self._misused_constants:
+            if code in table.inline:
+                return _misused(table.inline[code], misuse)
+        return None
+
+    def _wrapped(self, value: Value, wrappers: Sequence[Wrapper]) -> Value:
+        text, code, is_number = value.text, value.code, not value.registers
+        for wrapper in reversed(wrappers):
+            text, code, is_number = wrapper.wrap(text, is_number), code | 1 << wrapper.bit, False
+        names = tuple(each.function for each in wrappers)
+        return value._replace(text=text, code=code, wrappers=names) if wrappers else value
+
+
+def _code(span: Span, number: int) -> int:
+    return span.family.code + span.recoded + number
+
+
+def _misused(value: Value, misuse: Misuse) -> Value:
+    return value._replace(breaks=misuse.breaks, arrives=misuse.arrives)
+
+
+def _example(span: Span) -> str:
+    first = span.register((span.numbers & -span.numbers).bit_length() - 1)
+    last = span.register(span.numbers.bit_length() - 1)
+    return f"{first} to {last}" if span.cells == 1 else f"a tuple like {first}"
