@@ -62,8 +62,8 @@ def _files(checked: Checked) -> dict[str, str]:
 
 
 def built_in_roots() -> list[Path]:
-    """Each `defs/NAME/NAME.td`."""
-    return sorted(path for path in DEFS.glob("*/*.td") if path.stem == path.parent.name)
+    """Each top-level file of `defs/` but the schema."""
+    return sorted(path for path in DEFS.glob("*.td") if path.name != "isadef.td")
 
 
 def built_in_files(packages: Sequence[Package]) -> dict[str, str]:

@@ -1,0 +1,32 @@
+// AMD's GCN, CDNA and RDNA GPUs, gfx6 to gfx11.
+
+#ifndef AMDGPU_TD
+#define AMDGPU_TD
+
+include "isadef.td"
+
+include "amdgpu/processors.td"
+include "amdgpu/registers.td"
+include "amdgpu/register_classes.td"
+include "amdgpu/operands.td"
+include "amdgpu/units.td"
+include "amdgpu/floats.td"
+
+include "amdgpu/scalar/scalar.td"
+include "amdgpu/vector/vector.td"
+include "amdgpu/packed/packed.td"
+include "amdgpu/memory/memory.td"
+include "amdgpu/graphics/graphics.td"
+
+def AMDGPU : InstructionSet<"amdgpu"> {
+  let Doc = "AMD GPUs, gfx6 to gfx11.";
+  let UnitBytes = 4;
+  let AddressBits = 64;
+  let Lanes = 64;
+  let Except = (on Wave32, 32:$Lanes);
+  let LaneMask = EXEC;
+  let ElfMachine = 224;
+  let Platform = "isadef.targets.amdgpu";
+}
+
+#endif

@@ -1,0 +1,1 @@
+// Floating point under the MODE register: what scalar, vector and atomic operations share.

@@ -1,0 +1,1 @@
+// Images, typed buffers, exports and interpolation.

@@ -1,0 +1,1 @@
+// Vector memory: LDS, flat, global, scratch and buffer.

@@ -1,0 +1,100 @@
+// The operand classes that all units share.
+
+//===-- Constants --===//
+
+def SmallIntegers    : InlineIntegers<0, 64, 128>;
+def NegativeIntegers : InlineIntegers<-1, -16, 193>;
+def InverseTwoPi     : InlineFloat<"0.15915494", 248> {
+  let When = GFX8;
+  let DoubleText = "0.15915494309189532";
+}
+defvar InlineConstants = !listconcat([SmallIntegers, NegativeIntegers]<Constants>, [
+  InlineFloat<"0.5", 240>, InlineFloat<"-0.5", 241>, InlineFloat<"1.0", 242>,
+  InlineFloat<"-1.0", 243>, InlineFloat<"2.0", 244>, InlineFloat<"-2.0", 245>,
+  InlineFloat<"4.0", 246>, InlineFloat<"-4.0", 247>, InverseTwoPi,
+]<Constants>);
+
+def Literal : LiteralWord<255, 4>;
+def VOP3Literal : LiteralWord<255, 4> { let When = GFX10; }
+defvar AnyConstant = !listconcat(InlineConstants, [Literal]<Constants>);
+defvar VOP3Constants = !listconcat(InlineConstants, [VOP3Literal]<Constants>);
+
+// A 16-bit integer operand is given the low half of a 32-bit constant.
+def ShortNumbers : NumberRules<32> { let WrittenBits = 16; }
+
+def OneLiteral : Constraint<"operand.one-literal",
+    "an instruction has room for one literal, and these operands need two",
+    [{ literals(inputs) <= 1 }]> {
+  let Reason = "all of an instruction's literal operands read the same word after it";
+  let Cure = "move one of the constants to a register first";
+  let Example = "s_add_u32 s0, 0x1234, 0x5678";
+}
+
+//===-- Sources and destinations, by type --===//
+
+// What follows a class's name: b32 for plain bits, i32, f32.
+class SuffixOf<ValueType type> { string S = !subst("u", "b", !cast<string>(type)); }
+
+class Typed<string family, ValueType type> {
+  AnyOperand Class = !cast<AnyOperand>(family # "_" # SuffixOf<type>.S);
+}
+
+class SourceOperand<RegisterClass registers, ValueType type, list<Constants> constants>
+    : RegisterOperand<registers, type> {
+  let ConstantSets = constants;
+  let Numbers = !if(!or(!eq(type, u16), !eq(type, i16)), ShortNumbers, ?);
+}
+
+defvar ScalarTypes = [u16, i16, f16, u32, i32, f32, u64, i64, f64];
+
+foreach type = ScalarTypes in {
+  defvar wide = !eq(type.Bits, 64);
+  defvar suffix = SuffixOf<type>.S;
+  def SDst_ # suffix : RegisterOperand<!if(wide, SReg_64, SReg_32), type>;
+  def SSrc_ # suffix : SourceOperand<!if(wide, SS_64, SS_32), type, AnyConstant>;
+  def SCSrc_ # suffix : SourceOperand<!if(wide, SS_64, SS_32), type, InlineConstants>;
+  def VReg_ # suffix : RegisterOperand<!if(wide, VReg_64, VGPR_32), type>;
+}
+
+// A literal that the instruction always has.
+def NoRegisters : RegisterClass<[u32], (add)>;
+foreach type = [u32, f32, f16] in
+  def KImm_ # SuffixOf<type>.S : SourceOperand<NoRegisters, type, [Literal]>;
+
+//===-- Lane masks --===//
+
+defvar CopyTheMask = "copy it to an SGPR pair first (s_mov_b64 s[0:1], {operand}), or in wave32 "
+                     "to an SGPR, and name the copy here";
+
+def ExecAsLaneMask : Rule<"operand.exec-as-mask",
+                          "{operand} cannot be a carry-in or a condition"> {
+  let Unsafe = true;
+  let Reason = "the hardware forwards only EXEC's low half here, so lanes 32 to 63 see zero";
+  let Cure = CopyTheMask;
+  let Example = "v_cndmask_b32_e64 v0, 0, 1, exec";
+}
+def ConstantAsLaneMask : Rule<"operand.constant-as-mask",
+                              "the constant {operand} cannot be a carry-in or a condition"> {
+  let Reason = "the hardware reads an inline constant here as zero in every lane";
+  let Cure = CopyTheMask;
+  let Example = "v_cndmask_b32_e64 v0, 0, 1, -1";
+}
+
+let Arrives = 0xffffffff in
+  def ExecMisuse : Misuse<ExecAsLaneMask, (sub SReg_1, SReg_1_XEXEC)>;
+let Arrives = 0 in
+  def ConstantMisuse : Misuse<ConstantAsLaneMask, (add), InlineConstants>;
+
+// A carry-in, or the condition of a select.
+def LaneMaskSources : RegisterClass<[lane_mask], (add SReg_1_XEXEC, ScalarSources)>;
+def SCSrc_i1 : RegisterOperand<LaneMaskSources> { let Misuses = [ExecMisuse, ConstantMisuse]; }
+
+// A carry-out, or the result of a comparison.
+def SDst_i1 : RegisterOperand<SReg_1>;
+
+// Where a short encoding has no field for a lane mask, it is VCC.
+def OnlyVCC : RegisterClass<[lane_mask], (add LaneVCC)>;
+let Implicit = true in {
+  def ImplicitVCC : RegisterOperand<OnlyVCC> { let Except = (on GFX10, true:$Optional); }
+  def OptionalVCC : RegisterOperand<OnlyVCC> { let Optional = true; }
+}

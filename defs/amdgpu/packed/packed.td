@@ -1,0 +1,1 @@
+// Packed math, dot products, matrix operations and dual issue.

@@ -1,0 +1,74 @@
+// Generations form a tree, and each implies its ancestors: GFX9 means "gfx9 or later".
+
+def GFX6    : Feature;
+def GFX7    : Feature<[GFX6]>;
+def GFX8    : Feature<[GFX7]>;
+def GFX9    : Feature<[GFX8]>;
+def GFX90A  : Feature<[GFX9]>;
+def GFX940  : Feature<[GFX90A]>;
+def GFX10   : Feature<[GFX9]>;
+def GFX10_3 : Feature<[GFX10]>;
+def GFX11   : Feature<[GFX10_3]>;
+def GFX11_5 : Feature<[GFX11]>;
+
+class Before<Feature generation> : Not<generation>;
+
+// Modes that code is built for.
+def Wave32  : Feature { let Flag = "wavefrontsize32"; let OppositeFlag = "wavefrontsize64"; }
+def True16  : Feature { let Flag = "real-true16"; }  // v0.l and v0.h are operands
+def Xnack   : Feature { let Flag = "xnack"; }        // a faulting access may be replayed
+def SramEcc : Feature { let Flag = "sramecc"; }
+def CuMode  : Feature { let Flag = "cumode"; }
+
+def HasXnack : Feature;
+
+// Errata and extras of single chips.
+def UserSgprInit16Bug     : Feature;  // a wave32 kernel must ask for 16 SGPRs at launch
+def MsaaLoadDstSelBug     : Feature;
+def TransUseHazard        : Feature;
+def RequiredExportPriority : Feature;
+def ExtraVgprs            : Feature;  // a register file half as large again
+
+class Chip<string name, int machine, list<Feature> features, list<string> aliases = []>
+    : Processor<name, features> {
+  let ElfFlags = machine;
+  let Aliases = aliases;
+}
+
+def : Chip<"gfx600", 0x20, [GFX6], ["tahiti"]>;
+def : Chip<"gfx601", 0x21, [GFX6], ["pitcairn", "verde"]>;
+def : Chip<"gfx700", 0x22, [GFX7], ["kaveri", "bonaire"]>;
+def : Chip<"gfx701", 0x23, [GFX7], ["hawaii"]>;
+def : Chip<"gfx803", 0x2a, [GFX8], ["fiji", "polaris10", "polaris11"]>;
+
+let Switchable = [Xnack] in {
+  def : Chip<"gfx900", 0x2c, [GFX9, HasXnack, Xnack]>;
+  def : Chip<"gfx90c", 0x32, [GFX9, HasXnack, Xnack]>;
+}
+let Switchable = [Xnack, SramEcc] in {
+  def : Chip<"gfx90a", 0x3f, [GFX90A, HasXnack, Xnack, SramEcc]>;
+  def : Chip<"gfx942", 0x4c, [GFX940, HasXnack, Xnack, SramEcc]>;
+}
+
+let Switchable = [Wave32, CuMode, Xnack] in
+  def : Chip<"gfx1010", 0x33, [GFX10, Wave32, HasXnack, Xnack]>;
+let Switchable = [Wave32, CuMode] in {
+  def : Chip<"gfx1030", 0x36, [GFX10_3, Wave32]>;
+  def : Chip<"gfx1031", 0x37, [GFX10_3, Wave32]>;
+  def : Chip<"gfx1032", 0x38, [GFX10_3, Wave32]>;
+  def : Chip<"gfx1033", 0x39, [GFX10_3, Wave32]>;
+  def : Chip<"gfx1034", 0x3e, [GFX10_3, Wave32]>;
+  def : Chip<"gfx1035", 0x3d, [GFX10_3, Wave32]>;
+  def : Chip<"gfx1036", 0x45, [GFX10_3, Wave32]>;
+}
+
+defvar RDNA3 = [GFX11, Wave32, True16, MsaaLoadDstSelBug, TransUseHazard];
+defvar RDNA3_5 = [GFX11_5, Wave32, True16, RequiredExportPriority];
+let Switchable = [Wave32, CuMode, True16] in {
+  def : Chip<"gfx1100", 0x41, !listconcat(RDNA3, [UserSgprInit16Bug, ExtraVgprs])>;
+  def : Chip<"gfx1101", 0x46, !listconcat(RDNA3, [ExtraVgprs])>;
+  def : Chip<"gfx1102", 0x47, !listconcat(RDNA3, [UserSgprInit16Bug])>;
+  def : Chip<"gfx1103", 0x44, RDNA3>;
+  def : Chip<"gfx1150", 0x43, RDNA3_5>;
+  def : Chip<"gfx1151", 0x4a, !listconcat(RDNA3_5, [ExtraVgprs])>;
+}

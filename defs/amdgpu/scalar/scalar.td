@@ -1,0 +1,1 @@
+// The scalar unit: arithmetic, control flow and scalar memory.

@@ -1,0 +1,1 @@
+// The vector unit: one operation in each active lane.
