@@ -66,9 +66,10 @@ let When = AllOf<[HasXnack, Before<GFX10>]> in
 
 def M0 : Register<"m0", ScalarFile, 124> { let Except = (on GFX11, 125:$Code); }
 
-// No operand names these.
-def SCC : Register<"scc", StatusFile, 0>;
-def MODE : Register<"mode", ScalarFile, 132>;
+let Internal = true in {
+  def SCC : Register<"scc", StatusFile, 0>;
+  def MODE : Register<"mode", ScalarFile, 132>;
+}
 
 // The part of VCC that has a bit for each lane.
 def LaneVCC : RegisterSwitch<(on GFX6, VCC, Wave32, VCC_LO)>;

@@ -1,5 +1,18 @@
 // Formats, encodings and instructions.
 
+// (ops GFX6, 0x13, GFX8, 0x0e, GFX10, "new_name", GFX11, dropped): what follows a predicate holds
+// where the predicate does, until a later one restates it. A number is the opcode, and a string
+// the mnemonic. (ops 5) holds everywhere.
+def ops;
+def dropped;
+def renamed;  // (renamed "new"): the old mnemonic is still read
+def alias;    // (alias "other", ...): more mnemonics that are read, until it is next renamed
+
+def fixed;    // (fixed 1:$offen, (on GFX9, 0x7f, GFX10, 0x7d):$saddr)
+def sizes;    // (sizes "popcount(dmask)":$vdata): how many registers an operand has
+def outs;
+def ins;
+
 class AnyFormat;
 
 // A layout of bits. It declares `field bits<n> Inst`, and gives each bit a constant or a bit of
@@ -22,19 +35,6 @@ class Format64 : Format { field bits<64> Inst; }
 class Format96 : Format { field bits<96> Inst; }
 
 class FormatSwitch<dag cases> : AnyFormat, Switch<cases>;
-
-// (ops GFX6, 0x13, GFX8, 0x0e, GFX10, "new_name", GFX11, dropped): what follows a predicate holds
-// where the predicate does, until a later one restates it. A number is the opcode, and a string
-// the mnemonic. (ops 5) holds everywhere.
-def ops;
-def dropped;
-def renamed;  // (renamed "new"): the old mnemonic is still read
-def alias;    // (alias "other", ...): more mnemonics that are read, until it is next renamed
-
-def fixed;    // (fixed 1:$offen, (on GFX9, 0x7f, GFX10, 0x7d):$saddr)
-def sizes;    // (sizes "popcount(dmask)":$vdata): how many registers an operand has
-def outs;
-def ins;
 
 class Encoding<AnyFormat format = ?, dag opcodes = (ops 0)> : Conditional {
   AnyFormat Format = format;

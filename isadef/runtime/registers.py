@@ -60,6 +60,7 @@ class NamedRegister(Resolved):
     code: int
     sub_regs: tuple[NamedRegister, ...]
     value: str
+    internal: bool
     mir_name: str
 
     @cached_property
@@ -99,7 +100,8 @@ class RegisterNames:
             for prefix in (each.prefix, *each.aliases)
         }
         named = tuple(cpu.all_of(NamedRegister))
-        self._named = {each.spelling: [each.register] for each in named}
+        self._internal = {each.spelling: each.register for each in named if each.internal}
+        self._named = {each.spelling: [each.register] for each in named if not each.internal}
         for each in named:
             for alias in each.aliases:
                 self._named.setdefault(alias, []).append(each.register)
@@ -107,12 +109,14 @@ class RegisterNames:
         self._lacked_prefixes = {each.prefix for each in cpu.all_of(RegisterRange, available=False)}
 
     def __getitem__(self, text: str) -> Register:
+        if text in self._internal:
+            return self._internal[text]
         try:
             found = self.meanings(text, Evaluator())
         except Mismatch as mismatch:
             raise TargetError(mismatch.message) from None
         if not found:
-            hint = suggestion(text, self._named)
+            hint = suggestion(text, [*self._named, *self._internal])
             raise TargetError(f"{self._cpu.name} has no register '{text}'{hint}")
         return found[0]
 
