@@ -36,7 +36,7 @@ class Format96 : Format { field bits<96> Inst; }
 
 class FormatSwitch<dag cases> : AnyFormat, Switch<cases>;
 
-class Encoding<AnyFormat format = ?, dag opcodes = (ops 0)> : Conditional {
+class Encoding<AnyFormat format, dag opcodes = (ops 0)> : Conditional {
   AnyFormat Format = format;
   dag Opcodes = opcodes;
   dag Fixed = (fixed);
@@ -65,7 +65,7 @@ def Commutable : Trait;
 
 // An opcode: the same for assembly, bytes and MIR on every processor. It is its own first
 // encoding; with no Format it is a pseudo.
-class Instruction<dag results = (outs), dag sources = (ins)> : Encoding {
+class Instruction<dag results = (outs), dag sources = (ins)> : Encoding<?> {
   dag Outs = results;
   dag Ins = sources;
   string Ties = "";  // "$src2 = $vdst, ...": an input that is the same register as an output

@@ -130,12 +130,12 @@ class Hidden<int value = 0> : Operand<"isadef.runtime.operands.numbers:Hidden", 
 
 //===-- Several values in one code --===//
 
-class Subfield<string name, AnyOperand value, list<int> positions, int default = ?>
+class Subfield<string name, AnyOperand value, list<int> positions, int default = -1>
     : Declared<"isadef.runtime.operands.packed:Subfield"> {
   string Label = name;
   AnyOperand Value = value;
   list<int> Positions = positions;  // where the bits of its code go, lowest first
-  int Default = default;            // a code
+  int Default = !if(!lt(default, 0), ?, default);  // a code; without one it must be written
 }
 
 // name(a, b, c), or the code as a number. Trailing arguments are all given or all left out.
