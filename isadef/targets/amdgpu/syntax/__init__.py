@@ -1,0 +1,1 @@
+"""Hooks: operand syntax that no declared kind can express."""
