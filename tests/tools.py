@@ -36,5 +36,7 @@ def isadef_cli(*args, stdin=None):
 def compile_opencl(source, cpu, out, *flags):
     """A linked code object, or assembly with -S. There is no library: use clang's builtins."""
     target = ["-target", "amdgcn-amd-amdhsa", f"-mcpu={cpu}", "-nogpulib"]
-    run_tool("clang", "-x", "cl", "-cl-std=CL1.2", *target, "-O2", *flags, "-", "-o", out, stdin=source)
+    run_tool(
+        "clang", "-x", "cl", "-cl-std=CL1.2", *target, "-O2", *flags, "-", "-o", out, stdin=source
+    )
     return out

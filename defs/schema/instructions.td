@@ -82,6 +82,7 @@ class Instruction<dag results = (outs), dag sources = (ins)> : Encoding<?> {
   list<Constraint> AlsoConstraints = [];
 
   code Semantics = "";
+  list<AnyRegister> Ambient = [];  // what its body and stages may read without it being in Uses
   list<Stage> Before = [];
   list<Stage> After = [];
   bit Masked = false;       // it leaves the lanes that are off in the LaneMask alone

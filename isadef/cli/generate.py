@@ -8,7 +8,13 @@ from pathlib import Path
 
 from isadef.cli.options import UsageError, add_include_option
 from isadef.codegen.folders import stale_files, write_folder
-from isadef.codegen.package import DEFS, Package, built_in_files, built_in_roots, compile_description
+from isadef.codegen.package import (
+    DEFS,
+    Package,
+    built_in_files,
+    built_in_roots,
+    compile_description,
+)
 from isadef.codegen.sources import carried_sources
 from isadef.runtime.diagnostics import listed
 from isadef.runtime.files import file_error

@@ -51,7 +51,9 @@ def _run(argv: list[str]) -> int:
         _overview().parse_args(argv[:1])
     name, *rest = argv
     command = import_module(f"isadef.cli.{name}")
-    parser = argparse.ArgumentParser(f"isadef {name}", description=command.__doc__, allow_abbrev=False)
+    parser = argparse.ArgumentParser(
+        f"isadef {name}", description=command.__doc__, allow_abbrev=False
+    )
     command.add_arguments(parser)
     try:
         status: int = command.run(parser.parse_intermixed_args(rest))

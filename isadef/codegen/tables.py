@@ -36,7 +36,8 @@ def processor_files(isa: InstructionSet, other_files: set[str]) -> dict[str, str
     flags = {x.flag: (x.name, True) for x in features if x.flag}
     flags |= {x.opposite_flag: (x.name, False) for x in features if x.opposite_flag}
     models = {
-        x.name: Model(x.aliases, x.features, x.switchable, x.elf_flags) for x in isa.space.processors
+        x.name: Model(x.aliases, x.features, x.switchable, x.elf_flags)
+        for x in isa.space.processors
     }
     implied = {each.name: each.implies for each in features if each.implies}
     context = {"version": FORMAT_VERSION, "models": models, "flags": flags, "implied": implied}
@@ -63,7 +64,9 @@ def opcodes_file(isa: InstructionSet) -> str:
     rows = {
         x.name: (
             signatures.name(tuple(map(tuple, x.operands)), x.name),
-            effects.name((x.uses, x.defs, x.traits, x.constraints, x.masked, x.out_of_scope), x.name),
+            effects.name(
+                (x.uses, x.defs, x.traits, x.constraints, x.masked, x.out_of_scope), x.name
+            ),
             isa.space.condition(x.where),
             isa.source_of(x.record.location),
         )
@@ -81,4 +84,6 @@ def encodings_file(isa: InstructionSet, size_functions: dict[Code, str]) -> str:
     literal_sizes = [x["Bytes"] for x in isa.declared_records.values() if x.is_a("LiteralWord")]
     longest = max((each.size for each in isa.formats), default=1) + max(literal_sizes, default=0)
     sizes = {x: tuple((name, size_functions[code]) for name, code in x.sizes) for x in shapes.names}
-    return render("encodings.py.j2", shapes=shapes.names, sizes=sizes, groups=groups, longest=longest)
+    return render(
+        "encodings.py.j2", shapes=shapes.names, sizes=sizes, groups=groups, longest=longest
+    )

@@ -33,7 +33,9 @@ def build(records: Records) -> Checked:
     report = Report()
     isa = _read(records, report)
     # Every later check looks into the declarations, so a broken one ends the run here.
-    if isa.declarations.keys() != isa.declared_records.keys() or not check_declarations(isa, report):
+    if isa.declarations.keys() != isa.declared_records.keys() or not check_declarations(
+        isa, report
+    ):
         report.raise_if_any()
     check_operands(isa, report)
     check_overlap(isa, report)

@@ -45,7 +45,9 @@ def read_processors(records: Records, report: Report) -> ProcessorSpace:
             parents = [each.name for each in required(record, "Implies")]
             implied = {name for x in parents if x in features for name in features[x].implies}
             flags = required(record, "Flag"), required(record, "OppositeFlag")
-            features[record.name] = Feature(record.name, tuple(sorted({*parents, *implied})), *flags)
+            features[record.name] = Feature(
+                record.name, tuple(sorted({*parents, *implied})), *flags
+            )
             if not record.name.isidentifier():
                 raise Mistake("schema.name", "a feature's name must be an identifier", record)
     report.raise_if_any()
@@ -60,12 +62,15 @@ def read_processors(records: Records, report: Report) -> ProcessorSpace:
                     raise Mistake("schema.name", f"the processor name {each!r} {why}", record)
                 taken.add(each)
             own, switchable = (
-                tuple(x.name for x in required(record, field)) for field in ("Features", "Switchable")
+                tuple(x.name for x in required(record, field))
+                for field in ("Features", "Switchable")
             )
             if len(switchable) > MAX_SWITCHABLE:
                 message = f"a processor may have {MAX_SWITCHABLE} switchable features at most"
                 raise Mistake("schema.limit", message, record, "Switchable")
-            processors.append(Processor(name, aliases, own, switchable, required(record, "ElfFlags")))
+            processors.append(
+                Processor(name, aliases, own, switchable, required(record, "ElfFlags"))
+            )
     return ProcessorSpace(features, tuple(processors))
 
 

@@ -74,7 +74,10 @@ def check_conditions(isa: InstructionSet, report: Report) -> Conditions:
 
     records = {name: isa.declared_records[name] for name in sorted(constrained)}
     return Conditions(
-        {x: translate(Code(y["Holds"] or "", y, "Holds"), constrained[x]) for x, y in records.items()},
+        {
+            x: translate(Code(y["Holds"] or "", y, "Holds"), constrained[x])
+            for x, y in records.items()
+        },
         {code: translate(code, operands) for code, operands in sized.items()},
     )
 
@@ -118,7 +121,10 @@ class Translator:
                 python = f"c.is_in({self.expect(left, 'operand')}, {self.expect(right, 'class')})"
                 return python if isinstance(test, ast.In) else f"(not {python})", "number"
             case ast.BinOp(left, ast.Add(), right) if self.visit(left)[1] == "operands":
-                return f"({self.expect(left, 'operands')} + {self.expect(right, 'operands')})", "operands"
+                return (
+                    f"({self.expect(left, 'operands')} + {self.expect(right, 'operands')})",
+                    "operands",
+                )
         return f"({self._arithmetic(node)})", "number"
 
     def name(self, node: ast.expr, name: str) -> tuple[str, Type]:
@@ -146,7 +152,9 @@ class Translator:
                     self.fail(right, "a divisor must be a constant other than 0")
                 return f"{number(left)} {_OPERATORS[type(operator)]} {number(right)}"
             case ast.BinOp(left, ast.LShift() | ast.RShift() as operator, right):
-                amount = number(right) if isinstance(right, ast.Constant) else f"({number(right)} & 63)"
+                amount = (
+                    number(right) if isinstance(right, ast.Constant) else f"({number(right)} & 63)"
+                )
                 return f"{number(left)} {_OPERATORS[type(operator)]} {amount}"
             case ast.BinOp(left, operator, right) if type(operator) in _OPERATORS:
                 return f"{number(left)} {_OPERATORS[type(operator)]} {number(right)}"
@@ -156,7 +164,9 @@ class Translator:
                 return f" {_OPERATORS[type(joint)]} ".join(map(number, values))
             case ast.Compare(left, tests, rights) if all(type(x) in _OPERATORS for x in tests):
                 pairs = zip(tests, rights, strict=True)
-                return number(left) + "".join(f" {_OPERATORS[type(x)]} {number(y)}" for x, y in pairs)
+                return number(left) + "".join(
+                    f" {_OPERATORS[type(x)]} {number(y)}" for x, y in pairs
+                )
             case ast.IfExp(test, then, otherwise):
                 return f"{number(then)} if {number(test)} else {number(otherwise)}"
         self.fail(node, "a condition cannot hold this kind of expression")

@@ -59,7 +59,9 @@ class Declarations:
 
     def _convert(self, record: Record, name: str) -> Declaration:
         if record.is_a("Switch"):
-            return Declaration("", "", {"cases": self._value(record["Cases"], record, "Cases", name)})
+            return Declaration(
+                "", "", {"cases": self._value(record["Cases"], record, "Cases", name)}
+            )
         kind = _kind_of(record)
         wanted = _parameters(kind)
         parameters: dict[str, object] = {}
@@ -70,7 +72,9 @@ class Declarations:
                 parameters[key] = bool(value) if wanted[key] == "bool" else value
         for key in wanted.keys() - parameters.keys():
             if not hasattr(kind, key):
-                raise Mistake("schema.kind", f"{kind.__name__} needs a field for '{key}'", record, "Kind")
+                raise Mistake(
+                    "schema.kind", f"{kind.__name__} needs a field for '{key}'", record, "Kind"
+                )
 
         for predicate, value, varied in cases_of(required(record, "Except"), record, "Except"):
             key = _snake_case(varied or "")
@@ -83,7 +87,9 @@ class Declarations:
                 raise Mistake("schema.choice", message, record, "Except")
             old = parameters[key]
             case = self._condition(predicate), self._value(value, record, "Except", name)
-            parameters[key] = Choice((*(old.cases if isinstance(old, Choice) else [("", old)]), case))
+            parameters[key] = Choice(
+                (*(old.cases if isinstance(old, Choice) else [("", old)]), case)
+            )
         return Declaration(record["Kind"], self._condition(required(record, "When")), parameters)
 
     def _condition(self, predicate: Record) -> str:
@@ -97,7 +103,9 @@ class Declarations:
         if is_record(value) and _is_declared(value):
             return Ref(self.name_of(value, owner))
         if is_record(value) or isinstance(value, Bits | Unresolved):
-            raise Mistake("schema.value", f"{field} holds a value that cannot be used here", record, field)
+            raise Mistake(
+                "schema.value", f"{field} holds a value that cannot be used here", record, field
+            )
         if isinstance(value, tuple):
             return tuple(self._value(each, record, field, owner) for each in value)
         return str(value) if isinstance(value, str) else value
@@ -107,7 +115,9 @@ class Declarations:
         if operator == "on":
             cases = cases_of(dag, record, field)
             return Choice(
-                tuple((self._condition(x), self._value(y, record, field, owner)) for x, y, _ in cases)
+                tuple(
+                    (self._condition(x), self._value(y, record, field, owner)) for x, y, _ in cases
+                )
             )
         if operator not in _SET_OPERATIONS:
             message = f"'{operator}' is not a set operation{suggestion(operator, _SET_OPERATIONS)}"

@@ -59,15 +59,21 @@ class EncodingReader:
 
         for numbering, numbered in numberings(record, mnemonic, where, space).items():
             printed, *spellings = _spellings(numbering, record)
-            for formatted, choice in alternatives(record["Format"], numbered, space, record, "Format"):
+            for formatted, choice in alternatives(
+                record["Format"], numbered, space, record, "Format"
+            ):
                 if not is_record(choice, "Format"):
-                    raise Mistake("encoding.format", "a FormatSwitch holds only formats", record, "Format")
+                    raise Mistake(
+                        "encoding.format", "a FormatSwitch holds only formats", record, "Format"
+                    )
                 if not (layout := self.format(choice)):
                     continue
                 for here, values in self._fixed_values(layout, record, stored, formatted):
                     mask, match = _identifying_bits(layout, stored, values, numbering, record)
                     shape = Shape(layout, mask, syntax, classes, tuple(sizes.items()), *order)
-                    yield Encoding(opcode, printed, tuple(spellings), shape, match, here, owner.location)
+                    yield Encoding(
+                        opcode, printed, tuple(spellings), shape, match, here, owner.location
+                    )
 
     def _syntax(self, opcode: Opcode, record: Record) -> str:
         syntax: str | None = record["Syntax"]
@@ -77,7 +83,9 @@ class EncodingReader:
         for name in written:
             _require_operand(opcode, name, record, "Syntax")
             if written.count(name) > 1:
-                raise Mistake("encoding.syntax", f"'{name}' is in the syntax twice", record, "Syntax")
+                raise Mistake(
+                    "encoding.syntax", f"'{name}' is in the syntax twice", record, "Syntax"
+                )
         return " ".join(syntax.split())
 
     def _sizes(self, record: Record) -> dict[str, Code]:
@@ -97,11 +105,15 @@ class EncodingReader:
             for name, value in zip(dag.names, dag.args, strict=True):
                 if name not in layout.fields:
                     hint = suggestion(name or "", layout.fields)
-                    raise Mistake("format.field", f"{layout.name} has no field '{name}'{hint}", owner, field)
+                    raise Mistake(
+                        "format.field", f"{layout.name} has no field '{name}'{hint}", owner, field
+                    )
                 if name not in operands:
                     entries[name] = value, owner, field
                 elif field == "Fixed":
-                    raise Mistake("format.field", f"'{name}' is an operand, and also Fixed", owner, field)
+                    raise Mistake(
+                        "format.field", f"'{name}' is an operand, and also Fixed", owner, field
+                    )
 
         parts: list[tuple[int, dict[str, int]]] = [(where, {})]
         for name, (choice, owner, field) in entries.items():
@@ -138,12 +150,20 @@ def _spellings(numbering: Numbering, record: Record) -> list[str]:
 
 
 def _identifying_bits(
-    layout: Format, operands: frozenset[str], values: dict[str, int], numbering: Numbering, record: Record
+    layout: Format,
+    operands: frozenset[str],
+    values: dict[str, int],
+    numbering: Numbering,
+    record: Record,
 ) -> tuple[int, int]:
     number = (numbering.number or 0) + layout.opcode_base
     field = layout.fields.get("opcode")
     if number & ~(field.stored if field else 0):
-        room = f"the {field.stored.bit_count()}-bit opcode field" if field else "the missing opcode field"
+        room = (
+            f"the {field.stored.bit_count()}-bit opcode field"
+            if field
+            else "the missing opcode field"
+        )
         message = f"opcode {number:#x} does not fit {room} of {layout.name}"
         raise Mistake("encoding.narrow", message, record, "Opcodes")
 

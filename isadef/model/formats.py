@@ -29,10 +29,14 @@ def read_format(record: Record, name: str) -> Format:
     if not isinstance(word, Bits) or not word.bits or len(word.bits) % 8:
         message = f"{name} needs `field bits<n> Inst`, with n a multiple of 8"
         raise Mistake("format.size", message, record)
-    bits = [FieldBit("", 0) if bit == FieldBit("Inst", at) else bit for at, bit in enumerate(word.bits)]
+    bits = [
+        FieldBit("", 0) if bit == FieldBit("Inst", at) else bit for at, bit in enumerate(word.bits)
+    ]
     is_assigned = [bit in (0, 1) or (isinstance(bit, FieldBit) and bit.field) for bit in bits]
     if unassigned := sum(1 << at for at, assigned in enumerate(is_assigned) if not assigned):
-        raise Mistake("format.unassigned", f"{name} leaves {bit_ranges(unassigned)} unassigned", record)
+        raise Mistake(
+            "format.unassigned", f"{name} leaves {bit_ranges(unassigned)} unassigned", record
+        )
 
     runs: dict[str, list[Run]] = {}
     _add_runs(runs, bits, required(record, "Inverted"), is_overlay=False)
@@ -60,7 +64,11 @@ def read_format(record: Record, name: str) -> Format:
 
 
 def _add_runs(
-    runs: dict[str, list[Run]], bits: Iterable[object], inverted: tuple[int, ...], *, is_overlay: bool
+    runs: dict[str, list[Run]],
+    bits: Iterable[object],
+    inverted: tuple[int, ...],
+    *,
+    is_overlay: bool,
 ) -> None:
     for at, bit in enumerate(bits):
         if not isinstance(bit, FieldBit):
@@ -68,7 +76,9 @@ def _add_runs(
         own = runs.setdefault(bit.field, [])
         run = Run(bit.bit, at, 1, at in inverted, is_overlay)
         last = own[-1] if own else None
-        if last and run == Run(last.low + last.width, last.at + last.width, 1, last.inverted, last.is_overlay):
+        if last and run == Run(
+            last.low + last.width, last.at + last.width, 1, last.inverted, last.is_overlay
+        ):
             own[-1] = Run(last.low, last.at, last.width + 1, last.inverted, last.is_overlay)
         else:
             own.append(run)

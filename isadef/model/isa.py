@@ -151,7 +151,9 @@ class InstructionSet:
     def distinct_configurations(self) -> list[int]:
         """One of each group of configurations that nothing in the description tells apart."""
         sets = {each.where for each in self.encodings} | self.space.named_sets
-        groups = {tuple(x >> at & 1 for x in sets): at for at in reversed(range(len(self.space.members)))}
+        groups = {
+            tuple(x >> at & 1 for x in sets): at for at in reversed(range(len(self.space.members)))
+        }
         return sorted(groups.values())
 
     def configuration(self, at: int) -> Configuration:

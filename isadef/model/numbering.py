@@ -16,7 +16,9 @@ class Numbering(NamedTuple):
     aliases: tuple[str, ...] = ()
 
 
-def numberings(record: Record, mnemonic: str, where: int, space: ProcessorSpace) -> dict[Numbering, int]:
+def numberings(
+    record: Record, mnemonic: str, where: int, space: ProcessorSpace
+) -> dict[Numbering, int]:
     """Each numbering that the record has, and the configurations in which it holds."""
     states = {Numbering(None, mnemonic): where}
     applies = space.everywhere
@@ -26,7 +28,10 @@ def numberings(record: Record, mnemonic: str, where: int, space: ProcessorSpace)
             continue
         changed: dict[Numbering, int] = {}
         for state, held in states.items():
-            for after, part in ((state, held & ~applies), (_after(state, item, record), held & applies)):
+            for after, part in (
+                (state, held & ~applies),
+                (_after(state, item, record), held & applies),
+            ):
                 if part:
                     changed[after] = changed.get(after, 0) | part
         states = changed

@@ -17,7 +17,9 @@ RESERVED_NAMES = ("opcode", "cpu", "inputs", "outputs", "implicit")
 _TIE = re.compile(r"\s*\$(\w+)\s*=\s*\$(\w+)\s*")
 
 
-def operand_classes(record: Record, field: str, declarations: Declarations) -> list[tuple[str, str]]:
+def operand_classes(
+    record: Record, field: str, declarations: Declarations
+) -> list[tuple[str, str]]:
     """The name and class of each `Class:$name` in a dag."""
     dag, found = required(record, field), []
     for operand_class, name in zip(dag.args, dag.names, strict=True):
@@ -81,7 +83,10 @@ class OpcodeReader:
         )
         return (
             *(Slot(name, operand_class, True, "") for name, operand_class in outputs),
-            *(Slot(name, operand_class, False, ties.get(name, "")) for name, operand_class in inputs),
+            *(
+                Slot(name, operand_class, False, ties.get(name, ""))
+                for name, operand_class in inputs
+            ),
         )
 
 
@@ -89,7 +94,9 @@ def _both(record: Record, field: str) -> dict[Record, None]:
     return dict.fromkeys((*required(record, field), *required(record, f"Also{field}")))
 
 
-def _tie(text: str, record: Record, outputs: dict[str, str], inputs: dict[str, str]) -> tuple[str, str]:
+def _tie(
+    text: str, record: Record, outputs: dict[str, str], inputs: dict[str, str]
+) -> tuple[str, str]:
     """The input, then the output."""
     match = _TIE.fullmatch(text)
     if not match:

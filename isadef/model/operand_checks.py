@@ -93,5 +93,10 @@ def _problems(encoding: Encoding, cpu: Configuration) -> Iterator[tuple[str, str
                 message = f"operand '{name}' is missing from the encoding"
                 yield "encoding.operand", f"{message}: {layout.name} has no such field"
         elif lost := kind.varying_bits & ~layout.fields[name].stored:
-            message = f"the field '{name}' of {layout.name} is too narrow for {kind.name} on {cpu.name}"
-            yield "encoding.narrow", f"{message}: it has no place for {bit_ranges(lost)} of the code"
+            message = (
+                f"the field '{name}' of {layout.name} is too narrow for {kind.name} on {cpu.name}"
+            )
+            yield (
+                "encoding.narrow",
+                f"{message}: it has no place for {bit_ranges(lost)} of the code",
+            )

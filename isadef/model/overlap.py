@@ -31,7 +31,13 @@ class _Pattern(NamedTuple):
 def check_overlap(isa: InstructionSet, report: Report) -> None:
     is_big_endian = bool(isa.record["BigEndian"])
     patterns = [
-        _Pattern(*(first_byte_lowest(bits, x.shape.format.size, is_big_endian) for bits in (x.shape.mask, x.match & x.shape.mask)), x)
+        _Pattern(
+            *(
+                first_byte_lowest(bits, x.shape.format.size, is_big_endian)
+                for bits in (x.shape.mask, x.match & x.shape.mask)
+            ),
+            x,
+        )
         for x in isa.encodings
         if not x.shape.assemble_only
     ]
@@ -42,7 +48,11 @@ def check_overlap(isa: InstructionSet, report: Report) -> None:
         for a, b in _compatible([x for x in patterns if x.encoding.where >> at & 1], 0):
             first, second = a.encoding, b.encoding
             key = _likeness(a, b), _likeness(b, a)
-            if first.shape.priority != second.shape.priority or key in disjoint or (first, second) in reported:
+            if (
+                first.shape.priority != second.shape.priority
+                or key in disjoint
+                or (first, second) in reported
+            ):
                 continue
             word = _common_word(a, b, cpu)
             if word is None:
@@ -113,7 +123,9 @@ def _common_word(a: _Pattern, b: _Pattern, cpu: Configuration) -> int | None:
     return None if rest is None else word | rest
 
 
-def _operands(encoding: Encoding, cpu: Configuration) -> Iterator[tuple[OperandKind, FormatField, int]]:
+def _operands(
+    encoding: Encoding, cpu: Configuration
+) -> Iterator[tuple[OperandKind, FormatField, int]]:
     layout = encoding.shape.format
     for name, operand_class in encoding.operand_classes.items():
         field, kind = layout.fields.get(name), cpu[operand_class]
@@ -129,7 +141,9 @@ def _demand(kind: OperandKind, field: FormatField, size: int) -> _Demand:
 
 
 @cache
-def _placed(codes: frozenset[int], free: int, field: FormatField, size: int, is_big_endian: bool) -> _Demand:
+def _placed(
+    codes: frozenset[int], free: int, field: FormatField, size: int, is_big_endian: bool
+) -> _Demand:
     mask = field.mask & ~(field.place(free) ^ field.place(0))
     words = (first_byte_lowest(field.place(code) & mask, size, is_big_endian) for code in codes)
     return _Demand(first_byte_lowest(mask, size, is_big_endian), frozenset(words))

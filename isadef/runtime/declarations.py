@@ -98,7 +98,9 @@ class Configuration:
         """Whether a condition such as `A !B | C` holds. The empty one always does."""
         if condition not in self._conditions:
             self._conditions[condition] = any(
-                all((word.lstrip("!") in self.features) != (word[0] == "!") for word in term.split())
+                all(
+                    (word.lstrip("!") in self.features) != (word[0] == "!") for word in term.split()
+                )
                 for term in condition.split("|")
             )
         return self._conditions[condition]

@@ -27,7 +27,9 @@ class Span(NamedTuple):
 
     def register(self, number: int) -> Register:
         family = self.family
-        whole = family.at(number, self.cells) if isinstance(family, RegisterRange) else family.register
+        whole = (
+            family.at(number, self.cells) if isinstance(family, RegisterRange) else family.register
+        )
         return self.part.of(whole) if self.part else whole
 
 
@@ -57,7 +59,9 @@ class RegisterSet:
 
     def starts(self) -> Iterator[tuple[Span, int]]:
         for span in self.spans:
-            yield from ((span, n) for n in range(span.numbers.bit_length()) if span.numbers >> n & 1)
+            yield from (
+                (span, n) for n in range(span.numbers.bit_length()) if span.numbers >> n & 1
+            )
 
     def __iter__(self) -> Iterator[Register]:
         return (span.register(number) for span, number in self.starts())
@@ -104,7 +108,9 @@ def _operate(operation: Operation) -> list[Span]:
             spans = [x._replace(numbers=x.numbers & (held.get(x.key, 0) ^ flip)) for x in spans]
         return spans
     if name == "tuples":
-        return [_tuples(span, *args[1:]) for span in spans if isinstance(span.family, RegisterRange)]
+        return [
+            _tuples(span, *args[1:]) for span in spans if isinstance(span.family, RegisterRange)
+        ]
     if name == "slice":
         return [x._replace(numbers=x.numbers & _run(args[1], args[2] - x.cells + 1)) for x in spans]
     if name == "part":

@@ -28,7 +28,9 @@ class Rule(Resolved):
             return re.sub(r"\{(\w+)\}", lambda name: str(words.get(name[1], name[0])), text)
 
         notes = (Note(filled(self.reason)),) if self.reason else ()
-        return Diagnostic("error", self.id, filled(self.message), notes=notes, help=filled(self.cure))
+        return Diagnostic(
+            "error", self.id, filled(self.message), notes=notes, help=filled(self.cure)
+        )
 
 
 class Alignment(Rule):

@@ -78,7 +78,9 @@ class Shape:
         ]
         self._copies = [(at, source) for at, source in self._ties if at not in written]
         self.fields = [
-            cpu.service(Fields).get(kind, row.format, "" if at in dict(self._copies) else slots[at].name)
+            cpu.service(Fields).get(
+                kind, row.format, "" if at in dict(self._copies) else slots[at].name
+            )
             for at, kind in enumerate(self.kinds)
         ]
         self._sizes = {
@@ -222,7 +224,9 @@ class Shape:
             values[at] = values[source]
         for at, source in self._ties:
             if values[at].registers != values[source].registers:
-                raise Misfit(f"{values[at]} must be the same as {values[source]}", 99, values[at].text)
+                raise Misfit(
+                    f"{values[at]} must be the same as {values[source]}", 99, values[at].text
+                )
         for at, size in self._sizes.items():
             if not self.kinds[at].has_size(values[at], cells := size(tuple(values))):
                 message = f"the other operands call for {cells} registers here, not {values[at]}"

@@ -48,7 +48,9 @@ class NumberRules(Resolved):
         try:
             packed = struct.pack(code, number)
         except OverflowError:
-            raise Mismatch(f"{number} is too large for {self.float_bits} bits", certain=True) from None
+            raise Mismatch(
+                f"{number} is too large for {self.float_bits} bits", certain=True
+            ) from None
         [rounded] = struct.unpack(code, packed)
         if rounded != number and abs(rounded) < smallest:
             raise Mismatch(f"{number} is too small for {self.float_bits} bits", certain=True)
@@ -93,7 +95,11 @@ class ConstantTable:
     """The constants of an operand class, at its type."""
 
     def __init__(
-        self, sets: Sequence[Resolved], rules: NumberRules, value_type: ValueType, byte_order: Literal["big", "little"]
+        self,
+        sets: Sequence[Resolved],
+        rules: NumberRules,
+        value_type: ValueType,
+        byte_order: Literal["big", "little"],
     ) -> None:
         self._sets = sets
         self._rules = rules
@@ -119,7 +125,11 @@ class ConstantTable:
         return bool(self._sets)
 
     def encode(
-        self, number: int | float | Symbolic, folded: Sequence[Wrapper] = (), *, forced: bool = False
+        self,
+        number: int | float | Symbolic,
+        folded: Sequence[Wrapper] = (),
+        *,
+        forced: bool = False,
     ) -> Value:
         """`forced` keeps it a literal where it could be inline."""
         rules = self._rules
@@ -143,7 +153,9 @@ class ConstantTable:
         spare = max(rules.bits - 8 * self.literal.bytes, 0) if self.literal else 0
         if isinstance(number, float):
             if not rules.float_literals:
-                raise Mismatch(f"{number} is not inline, and a literal here is an integer", certain=True)
+                raise Mismatch(
+                    f"{number} is not inline, and a literal here is an integer", certain=True
+                )
             pattern >>= spare
         elif spare:
             if not fits(number, rules.bits - spare):

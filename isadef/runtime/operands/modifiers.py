@@ -149,7 +149,11 @@ class Named(Modifier):
 
     def spell(self, code: int) -> Value | None:
         value = self.value.decode(code - self.base) if code >= self.base else None
-        return None if value is None else Value(f"{self.label}:{value}", code, value.number + self.base)
+        return (
+            None
+            if value is None
+            else Value(f"{self.label}:{value}", code, value.number + self.base)
+        )
 
     @cached_property
     def written_codes(self) -> Collection[int] | None:

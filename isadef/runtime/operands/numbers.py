@@ -41,7 +41,9 @@ class Immediate(OperandKind):
         low, high = self._step_limits
         if self.either_sign:
             low, high = -(1 << self.bits - 1), (1 << self.bits) - 1
-        value = None if remainder or not low <= steps <= high else self.decode(steps % (1 << self.bits))
+        value = (
+            None if remainder or not low <= steps <= high else self.decode(steps % (1 << self.bits))
+        )
         if value is None:
             raise Mismatch(f"expected {self.expected}, not {number}", certain=True)
         return value
@@ -112,7 +114,9 @@ class BranchTarget(Immediate):
             raise Mismatch(f"'{value}' is not aligned for a branch", certain=True)
         low, high = self._limits
         if not low <= steps <= high:
-            message = f"'{value}' is {distance} bytes away, and this branch reaches {high * self.step}"
+            message = (
+                f"'{value}' is {distance} bytes away, and this branch reaches {high * self.step}"
+            )
             raise Mismatch(message, certain=True)
         return self.holding(steps)
 

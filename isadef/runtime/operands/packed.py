@@ -168,11 +168,15 @@ class NumberList(OperandKind):
         if not (text.startswith("[") and text.endswith("]")):
             raise self.mismatch(text)
         numbers = [evaluator.integer(item) for item in text[1:-1].split(",")]
-        count_is_right = len(numbers) <= self.longest if self.longest else len(numbers) == len(self.positions)
+        count_is_right = (
+            len(numbers) <= self.longest if self.longest else len(numbers) == len(self.positions)
+        )
         if not count_is_right or any(number >> self.bits for number in numbers):
             raise Mismatch(f"expected {self.expected}, not '{text}'", certain=True)
         if any(numbers[len(self.positions) :]) and not self.drops_extra:
-            raise Mismatch(f"only {len(self.positions)} elements of {text} have a place", certain=True)
+            raise Mismatch(
+                f"only {len(self.positions)} elements of {text} have a place", certain=True
+            )
         pairs = zip(numbers, self.positions, strict=False)
         return self._value(sum(number << position for number, position in pairs) | self.rest)
 

@@ -145,7 +145,9 @@ class RegisterOperand(OperandKind):
         return self.cpu.service(Alignments).broken_by(span.family.name, span.cells, number)
 
     def _register_value(self, register: Register, code: int) -> Value:
-        rule = self.cpu.service(Alignments).broken_by(register.family, register.cells, register.number)
+        rule = self.cpu.service(Alignments).broken_by(
+            register.family, register.cells, register.number
+        )
         return Value(register.name, code, registers=(register,), breaks=rule)
 
     def _parse_constant(self, text: str, folded: Sequence[Wrapper], evaluator: Evaluator) -> Value:
