@@ -63,7 +63,7 @@ class Declarations:
                 "", "", {"cases": self._value(record["Cases"], record, "Cases", name)}
             )
         kind = _kind_of(record)
-        wanted = _parameters(kind)
+        wanted = _parameters(record["Kind"])
         parameters: dict[str, object] = {}
         for field in record.field_names:
             if (key := _snake_case(field)) in wanted:
@@ -161,8 +161,8 @@ def _kind_of(record: Record) -> type[Resolved]:
 
 
 @cache
-def _parameters(kind: type) -> dict[str, str]:
-    annotations = [inspect.get_annotations(base) for base in reversed(kind.__mro__)]
+def _parameters(kind: str) -> dict[str, str]:
+    annotations = [inspect.get_annotations(base) for base in reversed(load_kind(kind).__mro__)]
     merged = {name: str(hint) for each in annotations for name, hint in each.items()}
     return {name: hint for name, hint in merged.items() if "ClassVar" not in hint}
 

@@ -25,7 +25,7 @@ def bit_ranges(mask: int) -> str:
 
 
 def read_format(record: Record, name: str) -> Format:
-    word = record["Inst"] if "Inst" in record else None
+    word = "Inst" in record and record["Inst"]
     if not isinstance(word, Bits) or not word.bits or len(word.bits) % 8:
         message = f"{name} needs `field bits<n> Inst`, with n a multiple of 8"
         raise Mistake("format.size", message, record)

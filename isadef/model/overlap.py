@@ -28,19 +28,15 @@ class _Pattern(NamedTuple):
     encoding: Encoding
 
 
+def _pattern(encoding: Encoding, is_big_endian: bool) -> _Pattern:
+    size = encoding.shape.format.size
+    mask = first_byte_lowest(encoding.shape.mask, size, is_big_endian)
+    return _Pattern(mask, first_byte_lowest(encoding.match, size, is_big_endian) & mask, encoding)
+
+
 def check_overlap(isa: InstructionSet, report: Report) -> None:
     is_big_endian = bool(isa.record["BigEndian"])
-    patterns = [
-        _Pattern(
-            *(
-                first_byte_lowest(bits, x.shape.format.size, is_big_endian)
-                for bits in (x.shape.mask, x.match & x.shape.mask)
-            ),
-            x,
-        )
-        for x in isa.encodings
-        if not x.shape.assemble_only
-    ]
+    patterns = [_pattern(x, is_big_endian) for x in isa.encodings if not x.shape.assemble_only]
     reported: set[tuple[Encoding, Encoding]] = set()
     for at in isa.distinct_configurations:
         cpu = isa.configuration(at)

@@ -105,7 +105,7 @@ class ProcessorSpace:
                 result &= holding if fact != without else -1
             return result
 
-        for fact in sorted(reversed(facts), key=lambda x: (facts[x] & self.everywhere).bit_count()):
+        for fact in sorted([*facts][::-1], key=lambda x: (facts[x] & self.everywhere).bit_count()):
             if not covered(without=fact) & ~where:
                 del facts[fact]
         return " ".join(facts), covered()

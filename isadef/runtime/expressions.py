@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeAlias
 MAX_DEPTH = 100
 
 
-class Mismatch(Exception):  # noqa: N818
+class Mismatch(Exception):
     """Text is not what was expected here. The codec turns the most telling one into an error.
 
     It is `certain` if the text was surely meant as this kind of thing, such as a number that is

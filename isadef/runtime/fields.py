@@ -28,7 +28,7 @@ class Field:
         self._is_own = [each == name for each in fields]
         self.mask: int
         self.mask, self._stored = fields.get(name, (0, 0))
-        self._implied = kind.sample_code & ~self._stored
+        self._implied: int = kind.sample_code & ~self._stored
         self.parsed: dict[str, Placed] = {}
         self.decoded: dict[int, Value] = {}
         self._refused: dict[str, Mismatch] = {}

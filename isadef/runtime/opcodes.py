@@ -54,7 +54,7 @@ class Opcodes(Mapping[str, Opcode]):
         return name in self._table.OPCODES
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._table.OPCODES)
+        return map(str, self._table.OPCODES)
 
     def __len__(self) -> int:
         return len(self._table.OPCODES)

@@ -33,7 +33,7 @@ class ShapeRow(NamedTuple):
     assemble_only: bool
 
 
-class Misfit(Exception):  # noqa: N818
+class Misfit(Exception):
     """A line does not fit a shape. The further it got, the likelier this shape was meant."""
 
     def __init__(self, message: str, progress: float, piece: str = "") -> None:
