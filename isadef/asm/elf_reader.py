@@ -1,0 +1,263 @@
+"""From the bytes of an ELF file to an ObjectFile.
+
+The tables are unpacked with `struct`: importing an ELF library takes longer than listing a kernel.
+"""
+
+from __future__ import annotations
+
+import struct
+from bisect import bisect_right
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from isadef.asm import objects as elf
+from isadef.asm.objects import Identity, ObjectFile, Relocation, Section, Symbol
+from isadef.runtime.diagnostics import FileError
+from isadef.runtime.files import file_error
+
+MAGIC = b"\x7fELF"
+MAX_EXPANSION = 16
+"""Sections and names may overlap in a file, but not add up to more than this many times it."""
+
+_SHT_SYMTAB_SHNDX, _SHT_GNU_HASH = 18, 0x6FFFFFF6
+_SHN_LORESERVE, _SHN_XINDEX = 0xFF00, 0xFFFF
+_PT_LOAD, _PT_NOTE, _PF_X, _PF_W = 1, 4, 1, 2
+_TABLES = frozenset([
+    0, elf.SHT_SYMTAB, elf.SHT_STRTAB, elf.SHT_RELA, elf.SHT_HASH, elf.SHT_DYNAMIC, elf.SHT_REL,
+    elf.SHT_DYNSYM, elf.SHT_GROUP, _SHT_SYMTAB_SHNDX, _SHT_GNU_HASH,
+])  # fmt: skip
+
+
+class Note(NamedTuple):
+    owner: str
+    type: int
+    data: bytes
+
+
+class _Header(NamedTuple):
+    """A section header."""
+
+    name: int
+    type: int
+    flags: int
+    address: int
+    offset: int
+    size: int
+    link: int
+    info: int
+    alignment: int
+    entry_size: int
+
+
+def read_elf(data: bytes, name: str) -> ObjectFile:
+    """`name` is the file's, for messages."""
+    return _Reader(data, name).read()
+
+
+def read_notes(section: Section, identity: Identity) -> Iterator[Note]:
+    """The notes of a section, up to the first that does not fit in it."""
+    header, data, at = struct.Struct(">III" if identity.big_endian else "<III"), section.data, 0
+    while section.type == elf.SHT_NOTE and at + header.size <= len(data):
+        owner_size, size, kind = header.unpack_from(data, at)
+        owner_at = at + header.size
+        start = owner_at + owner_size + -owner_size % 4
+        if start + size > len(data):
+            return
+        owner = data[owner_at : owner_at + owner_size].rstrip(b"\0").decode("latin-1")
+        yield Note(owner, kind, data[start : start + size])
+        at = start + size + -size % 4
+
+
+class _Reader:
+    def __init__(self, data: bytes, name: str) -> None:
+        self._data = data
+        self._name = name
+        self._allowance = MAX_EXPANSION * len(data)
+        if not data.startswith(MAGIC):
+            raise file_error(name, "it is not an ELF file")
+        ident = self._bytes(0, 16, "the header")
+        if ident[4] not in (1, 2) or ident[5] not in (1, 2):
+            raise self._damaged("its word size or byte order is none that ELF has")
+        self._is_64, self._is_big = ident[4] == 2, ident[5] == 2
+        self._headers: list[_Header] = []
+        self._sections: dict[int, Section] = {}
+        self._symbols: dict[int, list[Symbol]] = {}
+        self._is_linked = False
+
+    def read(self) -> ObjectFile:
+        [fields] = self._records("HHIWWWIHHHHHH", 16, 1, "the header")
+        kind, machine, _, entry, segments_at, sections_at, flags = fields[:7]
+        segment_count, _, section_count, names_index = fields[9:]
+        bits = 64 if self._is_64 else 32
+        identity = Identity(bits, self._is_big, machine, flags, self._data[7], self._data[8])
+        if kind not in (elf.ET_REL, elf.ET_EXEC, elf.ET_DYN):
+            raise file_error(self._name, f"ELF type {kind} is not an object, program or library")
+        self._is_linked = kind != elf.ET_REL
+        if not sections_at:
+            sections = list(self._segments(segments_at, segment_count))
+            return ObjectFile(identity, sections, [], kind=kind, entry=entry)
+        self._read_sections(sections_at, section_count, names_index)
+        symbols = self._read_symbols()
+        self._read_groups()
+        self._read_relocations()
+        return ObjectFile(identity, list(self._sections.values()), symbols, kind=kind, entry=entry)
+
+    def _read_sections(self, at: int, count: int, names_index: int) -> None:
+        layout, what = "IIWWWWIIWW", "the section table"
+        # Numbers too large for the file's header stand in the first section header.
+        first = _Header(*self._records(layout, at, 1, what)[0])
+        self._headers = [_Header(*x) for x in self._records(layout, at, count or first.size, what)]
+        names = self._strings(first.link if names_index == _SHN_XINDEX else names_index)
+        for index, header in enumerate(self._headers):
+            if header.type in _TABLES:
+                continue
+            section = self._sections[index] = Section(
+                self._string(names, header.name), header.type, header.flags,
+                alignment=header.alignment or 1, entry_size=header.entry_size,
+                address=header.address if self._is_linked else 0,
+            )  # fmt: skip
+            if header.type == elf.SHT_NOBITS:
+                section.reserved = header.size
+            else:
+                section.data = self._bytes(header.offset, header.size, f"section {section.name}")
+        for index, section in self._sections.items():
+            if section.flags & elf.SHF_LINK_ORDER:
+                section.linked = self._sections.get(self._headers[index].link)
+
+    def _segments(self, at: int, count: int) -> Iterator[Section]:
+        """Stand-ins for the sections of a file whose section table has been stripped."""
+        for row in self._records("IIWWWWWW" if self._is_64 else "8I", at, count, "a segment"):
+            kind, flags, offset, address, _, size, room = (
+                row[:7] if self._is_64 else (row[0], row[6], *row[1:6])
+            )
+            if kind == _PT_NOTE:
+                yield Section(".note", elf.SHT_NOTE, data=self._bytes(offset, size, "a note"))
+            elif kind == _PT_LOAD:
+                name = ".text" if flags & _PF_X else ".data" if flags & _PF_W else ".rodata"
+                allowed = elf.SHF_ALLOC | (elf.SHF_EXECINSTR if flags & _PF_X else 0)
+                allowed |= elf.SHF_WRITE if flags & _PF_W else 0
+                data = self._bytes(offset, size, "a segment")
+                yield Section(name, flags=allowed, data=data, address=address)
+                if room > size:
+                    yield Section(
+                        ".bss", elf.SHT_NOBITS, allowed, address=address + size, reserved=room - size
+                    )
+
+    def _read_symbols(self) -> list[Symbol]:
+        """The static symbols, and those that only the dynamic table has."""
+        symbols: list[Symbol] = []
+        for kind in (elf.SHT_SYMTAB, elf.SHT_DYNSYM):
+            index = next((at for at, x in enumerate(self._headers) if x.type == kind), None)
+            if index is None:
+                continue
+            known = {each.name: each for each in symbols}
+            table = self._symbol_table(index)
+            self._symbols[index] = [known.get(each.name, each) for each in table]
+            symbols += [each for each in table[1:] if each.name not in known]
+        return symbols
+
+    def _symbol_table(self, table_index: int) -> list[Symbol]:
+        header = self._headers[table_index]
+        names, symbols = self._strings(header.link), []
+        wide = next((x for x in self._headers if x.type == _SHT_SYMTAB_SHNDX), None)
+        wide_indices = self._table(wide, "I") if wide else []
+        for at, row in enumerate(self._table(header, "IBBHQQ" if self._is_64 else "IIIBBH")):
+            name, info, other, index, value, size = (
+                row if self._is_64 else (row[0], *row[3:], row[1], row[2])
+            )
+            symbol = Symbol(
+                self._string(names, name), None, value,
+                size=size, binding=info >> 4, type=info & 15, visibility=other & 3,
+            )  # fmt: skip
+            if index == _SHN_XINDEX and at < len(wide_indices):
+                self._place(symbol, wide_indices[at][0])
+            elif 0 < index < _SHN_LORESERVE:
+                self._place(symbol, index)
+            else:
+                symbol.index = index
+            symbols.append(symbol)
+        return symbols
+
+    def _place(self, symbol: Symbol, index: int) -> None:
+        if index >= len(self._headers):
+            raise self._damaged(f"the symbol '{symbol.name}' is in section {index}, which it lacks")
+        section = symbol.section = self._sections.get(index)
+        if section is None:
+            symbol.index = elf.SHN_ABS
+        elif symbol.type == elf.STT_SECTION:
+            symbol.name, symbol.value = section.name, 0
+        elif symbol.type != elf.STT_TLS:
+            symbol.value -= section.address
+
+    def _read_groups(self) -> None:
+        for header in self._headers:
+            if header.type == elf.SHT_GROUP and (words := self._table(header, "I")):
+                for (index,) in words[1:]:
+                    if member := self._sections.get(index):
+                        member.group = self._symbol(header.link, header.info)
+                        member.is_comdat = bool(words[0][0] & 1)
+
+    def _read_relocations(self) -> None:
+        loaded = [each for each in self._sections.values() if each.is_loaded and each.size]
+        loaded.sort(key=lambda section: section.address)
+        starts = [each.address for each in loaded]
+        shift = 32 if self._is_64 else 8
+        for header in self._headers:
+            is_applied = self._is_linked and not header.flags & elf.SHF_ALLOC
+            if header.type not in (elf.SHT_RELA, elf.SHT_REL) or is_applied:
+                continue
+            layout = "WWw" if header.type == elf.SHT_RELA else "WW"
+            for offset, info, *addend in self._table(header, layout):
+                section = self._sections.get(header.info)
+                if self._is_linked:
+                    section = loaded[bisect_right(starts, offset) - 1] if loaded else None
+                if section is None or not 0 <= offset - section.address <= section.size:
+                    raise self._damaged(f"the relocation at {offset:#x} is outside its section")
+                symbol, kind = self._symbol(header.link, info >> shift), info % (1 << shift)
+                relocation = Relocation(offset - section.address, kind, symbol, sum(addend))
+                section.relocations.append(relocation)
+
+    def _symbol(self, table: int, index: int) -> Symbol | None:
+        if index and index >= len(self._symbols.get(table, ())):
+            raise self._damaged(f"it refers to symbol {index}, which it lacks")
+        return self._symbols[table][index] if index else None
+
+    def _strings(self, index: int) -> bytes:
+        if index >= len(self._headers):
+            raise self._damaged(f"its names are in section {index}, which it lacks")
+        header = self._headers[index]
+        return self._bytes(header.offset, header.size, "a string table") if index else b""
+
+    def _string(self, table: bytes, at: int) -> str:
+        end = table.find(b"\0", at)
+        text = table[at:end] if end >= 0 else table[at:]
+        self._spend(len(text))
+        return text.decode(errors="surrogateescape")
+
+    def _layout(self, fields: str) -> struct.Struct:
+        """In `fields`, W and w are a word of the file's size, unsigned and signed."""
+        fields = fields.translate(str.maketrans("Ww", "Qq" if self._is_64 else "Ii"))
+        return struct.Struct((">" if self._is_big else "<") + fields)
+
+    def _table(self, header: _Header, fields: str) -> list[tuple[int, ...]]:
+        count = header.size // self._layout(fields).size
+        return self._records(fields, header.offset, count, "a table")
+
+    def _records(self, fields: str, at: int, count: int, what: str) -> list[tuple[int, ...]]:
+        layout = self._layout(fields)
+        return list(layout.iter_unpack(self._bytes(at, count * layout.size, what)))
+
+    def _bytes(self, at: int, size: int, what: str) -> bytes:
+        if size and at + size > len(self._data):
+            message = f"{what} ends at byte {at + size}, and the file has {len(self._data)}"
+            raise file_error(self._name, f"the ELF file is truncated: {message}")
+        self._spend(size)
+        return self._data[at : at + size]
+
+    def _spend(self, size: int) -> None:
+        self._allowance -= size
+        if self._allowance < 0:
+            raise self._damaged(f"its parts add up to over {MAX_EXPANSION} times its size")
+
+    def _damaged(self, why: str) -> FileError:
+        return file_error(self._name, f"the ELF file is damaged: {why}")
