@@ -1,0 +1,103 @@
+"""Disassemble an ELF file, an offload bundle, bare machine code, or machine code in hex."""
+
+from __future__ import annotations
+
+import argparse
+import gc
+from collections.abc import Iterator
+
+from isadef.api import instruction_sets
+from isadef.asm.hex_input import is_text, read_hex
+from isadef.asm.listing import Listing, printable
+from isadef.cli.options import (
+    UsageError,
+    add_target_options,
+    optional_target,
+    read_input,
+    required_target,
+    write_output,
+)
+from isadef.facade.loading import Image, bare_code, is_object, read_images
+from isadef.runtime.diagnostics import FileError, TargetError, listed
+from isadef.runtime.files import file_error
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_target_options(parser)
+    parser.add_argument("file", metavar="FILE", help="`-` is standard input")
+    parser.add_argument("-o", dest="output", metavar="OUT", help="instead of standard output")
+    parser.add_argument(
+        "--raw", action="store_true", help="every byte is machine code, whatever it looks like"
+    )
+    form = parser.add_mutually_exclusive_group()
+    form.add_argument(
+        "--source", action="store_true", help="print source that assembles to the same bytes"
+    )
+    form.add_argument("--json", action="store_true", help="print a record for each instruction")
+
+
+def run(args: argparse.Namespace) -> int:
+    # Nearly all that a sweep allocates lives to the end, so collecting only costs time.
+    gc.disable()
+    try:
+        name, images = _read(args)
+        form = _source if args.source else _json if args.json else _listing
+        text = "".join(form(name, images))
+    finally:
+        gc.enable()
+    write_output(args.output, text.encode(errors="backslashreplace"))
+    return 0
+
+
+def _read(args: argparse.Namespace) -> tuple[str, list[Image]]:
+    target = required_target(args) if args.raw else optional_target(args)
+    name, data = read_input(args.file)
+    isas = instruction_sets(args.defs)
+    if not args.raw and is_object(data, isas):
+        try:
+            return name, read_images(data, name, isas, args.cpu, ",".join(args.features))
+        except TargetError as error:
+            raise UsageError(str(error)) from None
+    if target is None and not _is_hex(data):
+        advice = "for bare machine code, give --cpu"
+        raise file_error(name, f"it is neither an ELF file nor a bundle of them; {advice}")
+    cpu = (target or required_target(args)).cpu
+    if not args.raw and is_text(data):
+        data = read_hex(data, name, cpu.conventions.byte_order)
+    return name, [Image(cpu, bare_code(cpu, data), "", b"")]
+
+
+def _is_hex(data: bytes) -> bool:
+    try:
+        return is_text(data) and bool(read_hex(data, "", "little"))
+    except FileError:
+        return False
+
+
+def _listing(name: str, images: list[Image]) -> Iterator[str]:
+    for at, image in enumerate(images):
+        is_file = bool(image.data)
+        if is_file:
+            label = f"({image.label})" if image.label else ""
+            yield "\n" * bool(at) + f"{printable(name + label)}: {image.cpu.name}\n"
+        yield from Listing(image.cpu, image.object_file).text(headings=is_file)
+
+
+def _json(name: str, images: list[Image]) -> Iterator[str]:
+    import json
+
+    records = (x for image in images for x in Listing(image.cpu, image.object_file).records())
+    yield "[" + ",".join(f"\n  {json.dumps(record)}" for record in records) + "\n]\n"
+
+
+def _source(name: str, images: list[Image]) -> Iterator[str]:
+    from isadef.asm.recovered_source import RecoveredSource
+
+    if len(images) > 1:
+        labels = listed(dict.fromkeys(printable(image.label) for image in images))
+        message = f"--source writes one object, and this holds {len(images)}, for {labels}"
+        raise file_error(name, f"{message}; --cpu picks a processor")
+    [image] = images
+    source = RecoveredSource(image.cpu, image.object_file)
+    for line in source.whole_object() if image.data else source.bare_code():
+        yield line + "\n"

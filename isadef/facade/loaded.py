@@ -1,0 +1,87 @@
+"""Putting an object file into device memory, as a loader does."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from isadef.asm.linker import link
+from isadef.asm.objects import (
+    ET_EXEC,
+    SHF_TLS,
+    SHF_WRITE,
+    STB_WEAK,
+    ObjectFile,
+    Relocation,
+    Section,
+)
+from isadef.execute.memory import Memory, Region
+from isadef.runtime.files import file_error
+
+if TYPE_CHECKING:
+    from isadef.runtime.isa import Processor
+
+MAX_LOADED_BYTES = 1 << 29
+_WIDEST_LOAD = 64
+
+
+class LoadedObject:
+    """A platform's `reading.loader_value` says what its relocations store."""
+
+    def __init__(self, cpu: Processor, object_file: ObjectFile, name: str) -> None:
+        self.cpu = cpu
+        self.name = name
+        self._object = object_file
+        self._variables: dict[str, bytes] = {}
+
+    @cached_property
+    def linked(self) -> ObjectFile:
+        if sum(x.size for x in self._object.sections if x.is_loaded) > MAX_LOADED_BYTES:
+            raise file_error(self.name, f"its sections take over {MAX_LOADED_BYTES >> 20} MiB")
+        return link(self._object, self.cpu)
+
+    def map_into(self, memory: Memory) -> int:
+        """Map each section, and give the address that the object's own addresses count from."""
+        sections = [x for x in self.linked.sections if x.is_loaded and x.size]
+        sections = sorted((x for x in sections if not x.flags & SHF_TLS), key=lambda x: x.address)
+        end = max((x.address + x.size for x in sections), default=0) + _WIDEST_LOAD
+        base = 0 if self.linked.kind == ET_EXEC else memory.next_address(end)
+        regions = []
+        for section, limit in zip(sections, [*(x.address for x in sections[1:]), end], strict=False):
+            regions.append(self._map(memory, section, base, limit))
+        for section, region in zip(sections, regions, strict=True):
+            for relocation in section.relocations if region.name not in self._variables else ():
+                self._relocate(memory, base, section, relocation)
+        return base
+
+    def keep_variables(self, memory: Memory) -> None:
+        """Have the next `map_into` start from what a run left in the writable sections."""
+        names = {self._region_name(x) for x in self.linked.sections if x.flags & SHF_WRITE}
+        self._variables = {x.name: x.data.tobytes() for x in memory.regions if x.name in names}
+
+    def _map(self, memory: Memory, section: Section, base: int, limit: int) -> Region:
+        name, is_writable = self._region_name(section), bool(section.flags & SHF_WRITE)
+        # A compiler may widen an aligned load past the end of a constant.
+        slack = 0 if section.is_code else -(section.address + section.size) % _WIDEST_LOAD
+        size = max(section.size, min(section.size + slack, limit - section.address))
+        return memory.map(
+            name, self._variables.get(name, section.data).ljust(size, b"\0"),
+            address=base + section.address, writable=is_writable, executable=section.is_code,
+        )  # fmt: skip
+
+    def _region_name(self, section: Section) -> str:
+        return f"section {section.name}"
+
+    def _relocate(self, memory: Memory, base: int, section: Section, wanted: Relocation) -> None:
+        symbol, value = wanted.symbol, 0
+        if symbol and symbol.is_defined:
+            value = symbol.address + (base if symbol.section else 0)
+        elif symbol and symbol.binding != STB_WEAK:
+            # Only the code that uses it fails, and the fault names it.
+            value = memory.map(f"the undefined symbol '{symbol.name}'", b"").address
+        loader_value = getattr(self.cpu.platform("reading"), "loader_value", None)
+        data = loader_value(wanted, value, base) if loader_value else None
+        if data is None:
+            message = f"relocations of type {wanted.type}, as in {section.name}, cannot be loaded"
+            raise file_error(self.name, message)
+        memory.write(base + section.address + wanted.offset, data)

@@ -1,0 +1,154 @@
+"""A program: assembled from source, or read from a file."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any
+
+from isadef.asm.objects import ObjectFile
+from isadef.runtime.diagnostics import AssemblyError, ExecutionError, listed, suggestion
+from isadef.runtime.files import PathLike, file_error, normalize_text, write_bytes
+
+if TYPE_CHECKING:
+    from isadef.facade.loaded import LoadedObject
+    from isadef.runtime.isa import Isa, Processor
+
+_RELOCATABLE, _BARE = (".o", ".obj"), (".bin", ".raw")
+_LOADABLE = (".hsaco", ".co", ".so", ".elf", ".out")
+
+
+class Program:
+    """Get one from `isadef.load` or `Target.assemble`.
+
+    It has one object file, unless it comes from a library with one for each of its source files.
+    """
+
+    def __init__(
+        self, cpu: Processor, objects: Sequence[ObjectFile], name: str, original: bytes = b""
+    ) -> None:
+        self.cpu = cpu
+        self.objects = objects
+        self.name = name
+        self._original = original
+
+    @classmethod
+    def from_source(
+        cls, cpu: Processor, source: str, *, verify: bool = True, name: str = "<source>"
+    ) -> Program:
+        from isadef.asm.assembler import assemble
+
+        if not isinstance(source, str):
+            raise AssemblyError(f"source must be a str, not {type(source).__name__}")
+        return cls(cpu, [assemble(cpu, normalize_text(source), name, verify=verify).object], name)
+
+    @classmethod
+    def from_bytes(
+        cls, data: bytes, name: str, isas: Sequence[Isa], cpu: str | None = None, features: str = ""
+    ) -> Program:
+        from isadef.facade.loading import read_images
+
+        images = read_images(data, name, isas, cpu, features)
+        if len({image.label for image in images}) > 1:
+            labels = listed(dict.fromkeys(image.label for image in images))
+            raise file_error(name, f"it holds code for {labels}; name the processor to use")
+        return cls(images[0].cpu, [image.object_file for image in images], name, images[0].data)
+
+    @property
+    def processor(self) -> str:
+        return self.cpu.name
+
+    @property
+    def code(self) -> bytes:
+        """The bytes of `.text`."""
+        return b"".join(x.data for each in self.objects for x in each.sections if x.name == ".text")
+
+    @property
+    def kernels(self) -> Mapping[str, Any]:
+        """A frozen record for each kernel, by name."""
+        return MappingProxyType({name: kernel for name, (_, kernel) in self._kernels.items()})
+
+    def save(self, path: PathLike) -> None:
+        """The suffix picks the format: `.o` is relocatable, `.hsaco` loadable, `.bin` bare code."""
+        from isadef.asm.elf_writer import write_elf
+        from isadef.asm.linker import bare_code, link
+
+        suffix = os.path.splitext(path)[1].lower()
+        if suffix not in (suffixes := (*_RELOCATABLE, *_LOADABLE, *_BARE)):
+            raise file_error(path, f"the suffix picks the format: use {listed(suffixes, 'or')}")
+        if len(self.objects) > 1:
+            raise file_error(path, f"{self.name} holds {len(self.objects)} objects, not one")
+        [own] = self.objects
+        if suffix in _BARE:
+            data = bare_code(own, self.cpu)
+        elif suffix in _RELOCATABLE and own.is_linked and self._original:
+            raise file_error(path, f"{self.name} is linked, and cannot be made relocatable again")
+        elif suffix in _RELOCATABLE or own.is_linked:
+            data = self._original or write_elf(own)
+        else:
+            data = write_elf(link(own, self.cpu))
+        write_bytes(path, data)
+
+    def launch(
+        self,
+        kernel: str,
+        global_size: int | Sequence[int],
+        local_size: int | Sequence[int] | None,
+        args: Sequence[object] = (),
+        *,
+        local_bytes: int = 0,
+        schedule: str | int | None = None,
+        max_steps: int | None = None,
+        trace: Callable[[str], object] | None = None,
+        trace_wave: tuple[int, int] = (0, 0),
+        progress: Callable[[int, int], object] | None = None,
+    ) -> None:
+        """Run a kernel on a grid of work-items. Arrays are updated in place, unless it fails.
+
+        `local_bytes` is extra workgroup memory. `schedule` is "serial" or a seed, for another order
+        of waves. `trace` gets a line for each instruction of `trace_wave`, a workgroup and a wave
+        in it. `progress` gets the number of workgroups done, and their total.
+        """
+        from isadef.execute.dispatch import Trace
+
+        launcher = self.cpu.platform("launch")
+        if launcher is None:
+            raise ExecutionError(f"{self.cpu.name} has no kernels to launch")
+        if not isinstance(kernel, str) or kernel not in self._kernels:
+            raise ExecutionError(f"{self.name} has no kernel {kernel!r}{self._advice(str(kernel))}")
+        if not all(each is None or callable(each) for each in (trace, progress)):
+            raise ExecutionError("trace and progress must be functions, such as print")
+        at, record = self._kernels[kernel]
+        launcher.launch(
+            self.loaded[at], record, global_size, local_size, args, local_bytes,
+            schedule=schedule, max_steps=max_steps, progress=progress,
+            trace=Trace(trace, *trace_wave) if trace else None,
+        )  # fmt: skip
+
+    @cached_property
+    def loaded(self) -> list[LoadedObject]:
+        """Its objects, ready to map. They keep their variables from one launch to the next."""
+        from isadef.facade.loaded import LoadedObject
+
+        return [LoadedObject(self.cpu, each, self.name) for each in self.objects]
+
+    @cached_property
+    def _kernels(self) -> dict[str, tuple[int, Any]]:
+        reader = self.cpu.platform("kernels")
+        if reader is None:
+            return {}
+        return {
+            name: (at, kernel)
+            for at, each in enumerate(self.objects)
+            for name, kernel in reader.read_kernels(self.cpu, each, self.name).items()
+        }
+
+    def _advice(self, kernel: str) -> str:
+        names = list(self._kernels)
+        shown = [*names[:8], f"{len(names) - 8} more"] if len(names) > 9 else names
+        return suggestion(kernel, names) or f"; it has {listed(shown) or 'no kernel descriptor'}"
+
+    def __repr__(self) -> str:
+        return f"<Program {self.name} for {self.cpu.name}>"
