@@ -104,6 +104,8 @@ class EncodingReader:
             dag = required(owner, field)
             for name, value in zip(dag.names, dag.args, strict=True):
                 if name not in layout.fields:
+                    if not any(alternatives(value, where, self._space, owner, field)):
+                        continue  # only other processors' formats need this field
                     hint = suggestion(name or "", layout.fields)
                     raise Mistake(
                         "format.field", f"{layout.name} has no field '{name}'{hint}", owner, field
