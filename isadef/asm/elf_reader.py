@@ -140,7 +140,11 @@ class _Reader:
                 yield Section(name, flags=allowed, data=data, address=address)
                 if room > size:
                     yield Section(
-                        ".bss", elf.SHT_NOBITS, allowed, address=address + size, reserved=room - size
+                        ".bss",
+                        elf.SHT_NOBITS,
+                        allowed,
+                        address=address + size,
+                        reserved=room - size,
                     )
 
     def _read_symbols(self) -> list[Symbol]:

@@ -88,7 +88,9 @@ class SweptSection:
             if region.symbols:
                 self.symbols[len(self.items)] = region.symbols
             data = section.data[region.start : region.end]
-            self.items += sweepers[region.cpu].code(data) if region.cpu else sweepers[cpu].data(data)
+            self.items += (
+                sweepers[region.cpu].code(data) if region.cpu else sweepers[cpu].data(data)
+            )
         sizes = map(attrgetter("size"), self.items)
         self.addresses = list(accumulate(sizes, initial=section.address))
         """Of each item, and then of the section's end."""

@@ -47,7 +47,9 @@ class LoadedObject:
         end = max((x.address + x.size for x in sections), default=0) + _WIDEST_LOAD
         base = 0 if self.linked.kind == ET_EXEC else memory.next_address(end)
         regions = []
-        for section, limit in zip(sections, [*(x.address for x in sections[1:]), end], strict=False):
+        for section, limit in zip(
+            sections, [*(x.address for x in sections[1:]), end], strict=False
+        ):
             regions.append(self._map(memory, section, base, limit))
         for section, region in zip(sections, regions, strict=True):
             for relocation in section.relocations if region.name not in self._variables else ():

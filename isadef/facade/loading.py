@@ -47,7 +47,9 @@ def read_images(
     if data.startswith(MAGIC):
         object_file = read_elf(data, name)
         if _isa_of(object_file, isas, chosen):
-            return [Image(_processor(object_file, name, isas, cpu, features), object_file, "", data)]
+            return [
+                Image(_processor(object_file, name, isas, cpu, features), object_file, "", data)
+            ]
         bundles = [(x, found) for x in _bundlers(isas) if (found := x.embedded(object_file))]
         if not bundles:
             raise _foreign(object_file, name, chosen)
@@ -116,7 +118,9 @@ def _by_header(isa: Isa, identity: Identity) -> str:
         and (isa.processor(name).conventions.address_bits > 32) == (identity.bits == 64)
     ]
     if not fits:
-        raise TargetError(f"no processor has {identity.bits} bits and ELF flags {identity.flags:#x}")
+        raise TargetError(
+            f"no processor has {identity.bits} bits and ELF flags {identity.flags:#x}"
+        )
     return max(fits, key=lambda fit: fit[0])[1]
 
 

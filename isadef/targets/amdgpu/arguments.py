@@ -12,7 +12,9 @@ from isadef.runtime.diagnostics import ExecutionError
 from isadef.targets.amdgpu.buffers import Array
 from isadef.targets.amdgpu.kernels import Argument, Kernel
 
-_TYPE_NAME = re.compile(r"(?:const )?(u|unsigned )?(char|short|int|long|half|float|double)(\d*) ?\*?")
+_TYPE_NAME = re.compile(
+    r"(?:const )?(u|unsigned )?(char|short|int|long|half|float|double)(\d*) ?\*?"
+)
 _TYPES = {
     "char": "i1", "short": "i2", "int": "i4", "long": "i8", "half": "f2", "float": "f4",
     "double": "f8",
@@ -52,7 +54,9 @@ class Arguments:
             self.values.append((argument, _by_value(argument, value)))
         elif argument.kind == "dynamic_shared_pointer":
             if not isinstance(value, int | np.integer) or not 0 <= value < 2**31:
-                raise _WrongValueError(f"is local memory: give its size in bytes, not {_shown(value)}")
+                raise _WrongValueError(
+                    f"is local memory: give its size in bytes, not {_shown(value)}"
+                )
             self.local_bytes += -self.local_bytes % (argument.pointee_align or 16)
             self.values.append((argument, (self.local_bytes % 2**32).to_bytes(4, "little")))
             self.local_bytes += int(value)
@@ -155,5 +159,7 @@ def _is_like(given: np.dtype[Any], wanted: np.dtype[Any]) -> bool:
 def _shown(value: object) -> str:
     if isinstance(value, np.ndarray):
         return f"an array of {value.size} {value.dtype}"
-    is_short = isinstance(value, np.generic | float) or (isinstance(value, int) and abs(value) < 2**80)
+    is_short = isinstance(value, np.generic | float) or (
+        isinstance(value, int) and abs(value) < 2**80
+    )
     return repr(value) if is_short else f"a {type(value).__name__}"

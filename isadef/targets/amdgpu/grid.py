@@ -77,7 +77,9 @@ def plan_grid(kernel: Kernel, global_size: object, local_size: object) -> Grid:
         )
     if kernel.required_group_size not in ((), grid.group_size):
         required = kernel.required_group_size
-        raise ExecutionError(f"kernel '{kernel.name}' requires the local size {required}, not {group}")
+        raise ExecutionError(
+            f"kernel '{kernel.name}' requires the local size {required}, not {group}"
+        )
     return grid
 
 

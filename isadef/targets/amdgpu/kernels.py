@@ -72,9 +72,12 @@ def _kernel(header: KernelHeader, entry: object) -> Kernel:
         args=tuple(x for x in args if not x.kind.startswith("hidden_")),
         hidden_args=tuple(x for x in args if x.kind.startswith("hidden_")),
         # Hand-written metadata often leaves the arguments out, and gives only their size.
-        has_metadata=bool(args) or (entry is not None and not _get(known, ".kernarg_segment_size", 0)),
+        has_metadata=bool(args)
+        or (entry is not None and not _get(known, ".kernarg_segment_size", 0)),
         wave_size=header.wave_size,
-        max_group_size=min(_get(known, ".max_flat_workgroup_size", 0) or MAX_GROUP_SIZE, MAX_GROUP_SIZE),
+        max_group_size=min(
+            _get(known, ".max_flat_workgroup_size", 0) or MAX_GROUP_SIZE, MAX_GROUP_SIZE
+        ),
         required_group_size=required if any(required) else (),
         symbol=header.symbol.name,
         descriptor=MappingProxyType(header.fields),

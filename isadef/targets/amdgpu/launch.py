@@ -103,7 +103,9 @@ class _Launch:
         )
         for what, size, limit in limits:
             if size > limit:
-                message = f"needs {size} bytes of {what}, and {self._cpu.name} gives at most {limit}"
+                message = (
+                    f"needs {size} bytes of {what}, and {self._cpu.name} gives at most {limit}"
+                )
                 raise ExecutionError(f"{self._name} {message}")
 
     def _user_sgprs(self, buffers: Buffers, descriptor_at: int) -> list[int]:
@@ -122,7 +124,9 @@ class _Launch:
             "user_sgpr_queue_ptr": queue_at,
             "user_sgpr_kernarg_segment_ptr": kernarg_at,
             "user_sgpr_dispatch_id": 0,
-            "user_sgpr_flat_scratch_init": 0 if self._cpu.has("GFX9") else self._private_bytes << 32,
+            "user_sgpr_flat_scratch_init": 0
+            if self._cpu.has("GFX9")
+            else self._private_bytes << 32,
             "user_sgpr_private_segment_size": self._private_bytes,
         }
         data = b"".join(

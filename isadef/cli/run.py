@@ -1,0 +1,147 @@
+"""Run a kernel on .npy arrays, or run a program."""
+
+from __future__ import annotations
+
+import argparse
+import re
+import sys
+import time
+
+from isadef.api import instruction_sets
+from isadef.cli.options import (
+    UsageError,
+    add_target_options,
+    optional_target,
+    read_input,
+    required_target,
+)
+from isadef.facade.loading import is_object
+from isadef.facade.program import Program
+from isadef.runtime.diagnostics import ExecutionError, listed
+from isadef.runtime.files import decode_text
+
+_QUIET_SECONDS = 2.0
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_target_options(parser)
+    parser.add_argument("file", metavar="FILE", help="an object file, or source with --cpu")
+    parser.add_argument("--kernel", metavar="NAME", help="needed if the file has several")
+    parser.add_argument(
+        "--global", dest="global_size", type=_sizes, metavar="X[,Y,Z]", help="work-items in all"
+    )
+    parser.add_argument(
+        "--local", dest="local_size", type=_sizes, metavar="X[,Y,Z]", help="those in a workgroup"
+    )
+    parser.add_argument(
+        "--arg", dest="args", action="append", default=[], metavar="VALUE",
+        help="the next argument: FILE.npy (updated in place), IN.npy:OUT.npy, f32[1024]:OUT.npy "
+        "(zeros), f32:2.5, i32:1,2,3,4, a plain number, or null",
+    )  # fmt: skip
+    parser.add_argument(
+        "--local-bytes", type=int, default=0, metavar="N", help="extra memory for each workgroup"
+    )
+    parser.add_argument(
+        "--schedule", type=_schedule, metavar="serial|SEED", help="another order of waves"
+    )
+    parser.add_argument("--max-steps", type=int, metavar="N", help="the step budget")
+    parser.add_argument("--trace", action="store_true", help="show what each instruction changes")
+    parser.add_argument(
+        "--trace-wave", type=_wave, metavar="GROUP[,WAVE]", help="trace this wave, not the first"
+    )
+    parser.add_argument(
+        "--no-verify", action="store_true", help="run source that the verifier calls unsafe"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    program = _program(args)
+    if program.cpu.platform("launch"):
+        return _launch(program, args)
+    if args.kernel or args.global_size or args.local_size:
+        raise UsageError(f"{program.processor} has no kernels, and takes no grid")
+    return _run_program(program, args)
+
+
+def _program(args: argparse.Namespace) -> Program:
+    optional_target(args)
+    name, data = read_input(args.file)
+    isas = instruction_sets(args.defs)
+    if is_object(data, isas):
+        return Program.from_bytes(data, name, isas, args.cpu, ",".join(args.features))
+    cpu = required_target(args).cpu
+    return Program.from_source(cpu, decode_text(data), verify=not args.no_verify, name=name)
+
+
+def _launch(program: Program, args: argparse.Namespace) -> int:
+    from isadef.cli.kernel_arguments import KernelArguments
+
+    if not program.kernels:
+        raise ExecutionError(f"{program.name} has no kernel descriptor, so nothing to launch")
+    if args.kernel is None and len(program.kernels) > 1:
+        raise UsageError(f"--kernel is needed: {program.name} has {listed(program.kernels)}")
+    if args.global_size is None:
+        raise UsageError("--global is needed: the number of work-items")
+    arguments = KernelArguments(args.args)
+    is_traced = args.trace or args.trace_wave is not None
+    with _Progress() as progress:
+        program.launch(
+            args.kernel or next(iter(program.kernels)), args.global_size, args.local_size,
+            arguments.values, local_bytes=args.local_bytes, schedule=args.schedule,
+            max_steps=args.max_steps, trace=print if is_traced else None,
+            trace_wave=args.trace_wave or (0, 0), progress=progress,
+        )  # fmt: skip
+    for path in arguments.save():
+        print(f"wrote {path}", file=sys.stderr)
+    return 0
+
+
+def _run_program(program: Program, args: argparse.Namespace) -> int:
+    """A platform's `process` module runs it, and gives its exit status."""
+    process = program.cpu.platform("process")
+    if process is None:
+        raise ExecutionError(f"{program.processor} has no platform that runs programs")
+    trace = print if args.trace else None
+    status: int = process.run(program, args.args, max_steps=args.max_steps, trace=trace)
+    return status
+
+
+class _Progress:
+    """A line on standard error, once a run has taken long enough to wonder about."""
+
+    def __init__(self) -> None:
+        self._due = time.monotonic() + _QUIET_SECONDS
+        self._is_live = sys.stderr.isatty()
+        self._is_line_open = False
+
+    def __call__(self, done: int, total: int) -> None:
+        if (now := time.monotonic()) >= self._due:
+            self._due = now + (0.2 if self._is_live else _QUIET_SECONDS)
+            self._is_line_open = self._is_live
+            line = f"{done:,} of {total:,} workgroups done ({done / total:.0%})"
+            print(line, end="\r" if self._is_live else "\n", file=sys.stderr, flush=True)
+
+    def __enter__(self) -> _Progress:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._is_line_open:
+            print("\x1b[K", end="", file=sys.stderr, flush=True)
+
+
+def _sizes(text: str) -> tuple[int, ...]:
+    if not re.fullmatch(r"[1-9]\d{0,19}([,x][1-9]\d{0,19}){0,2}", text):
+        raise argparse.ArgumentTypeError(f"expected one to three positive numbers, not '{text}'")
+    return tuple(map(int, re.split("[,x]", text)))
+
+
+def _wave(text: str) -> tuple[int, int]:
+    if not (match := re.fullmatch(r"(\d{1,10})(?:,(\d{1,10}))?", text)):
+        raise argparse.ArgumentTypeError(f"expected GROUP or GROUP,WAVE, not '{text}'")
+    return int(match[1]), int(match[2] or 0)
+
+
+def _schedule(text: str) -> str | int:
+    if text != "serial" and not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"expected 'serial' or a number, not '{text}'")
+    return text if text == "serial" else int(text)
