@@ -1,0 +1,150 @@
+// What the verifier holds sequences of instructions to. docs/verifier.md explains the conditions.
+
+// A Rule about more than one instruction. In its texts, {first} and {last} are mnemonics, and
+// {register} is what they share.
+class FlowRule<string id, string message, string kind = "FlowRule"> : Rule<id, message> {
+  let Kind = "isadef.analysis.records:" # kind;
+  string Severity = "error";  // or "warning", or "note"
+}
+
+//===-- Events --===//
+
+// An instruction for which a condition holds. If Operands is not empty, the event is about the
+// registers in those, and needs at least one. An entry is an operand's name, "inputs" or
+// "outputs", or "uses" or "defs" for the implicit registers.
+class Event<code matches, list<string> operands = [], list<RegisterClass> among = []>
+    : Declared<"isadef.analysis.records:Event"> {
+  code Matches = matches;
+  list<string> Operands = operands;
+  list<RegisterClass> Among = among;  // if not empty, only what overlaps these counts
+  // After a sequence's first event, its registers must be the "same" as earlier events', or are
+  // "also" ones that the last event must touch, or are "unrelated".
+  string Relation = "same";
+}
+class Reads<code matches, list<RegisterClass> among = []>
+    : Event<matches, ["inputs", "uses"], among>;
+class Writes<code matches, list<RegisterClass> among = []>
+    : Event<matches, ["outputs", "defs"], among>;
+
+// An event and a number: a condition that gives one.
+class Measure<code matches, code amount> : Event<matches> {
+  let Kind = "isadef.analysis.records:Measure";
+  code Amount = amount;
+}
+
+//===-- Hazards --===//
+
+// The instruction that does nothing, for `slots` issue slots; any other takes one. In Text,
+// {slots} is how many are wanted, and {extra} is one less.
+class Nop<code matches, string text, code slots = "1", int longest = 1> : Measure<matches, slots> {
+  let Kind = "isadef.analysis.records:Nop";
+  string Text = text;
+  int Longest = longest;
+  string Unit = "slot";  // what messages call one
+}
+
+// A sequence is harmless once `count` of these events have come. Only those count that come after
+// its first `from` events, and while no more than `to` have happened. An event with registers
+// takes just those out of the sequence.
+class Expiry<Event event, int count = 1, int from = 1, int to = 99>
+    : Declared<"isadef.analysis.records:Expiry"> {
+  Event By = event;
+  int Count = count;
+  int Earliest = from;
+  int Latest = to;
+}
+
+// Events that must not come in this order, unless `distance` issue slots part the first from the
+// last, or an Expiry comes between. With distance 0, only an Expiry helps.
+class Hazard<string id, string message, list<Event> sequence, int distance = 0>
+    : FlowRule<id, message, "Hazard"> {
+  list<Event> Sequence = sequence;
+  int Distance = distance;
+  Event Counts = ?;            // if set, distance counts these events and not issue slots
+  list<Expiry> Expiries = [];
+  code Requires = "";          // a condition on the last instruction and the `first`
+  code Needs = "";             // the distance for such a pair, if it may be less than Distance
+  bit Nearest = false;         // each operand of the last answers only to the nearest first event
+
+  // The repair is nops before the last event, unless one of these is set.
+  list<string> Insert = [];    // lines; {name} is the last instruction's operand
+  string Sets = "";            // an operand of the last, which is set to the distance it has
+  // The lines follow the last event but one, and are due even where the code ends there.
+  bit Eager = false;
+}
+
+// An operand must not be in a register whose successor its function leaves unused. The repair
+// moves it: with Copy to the result's first register if no source is there, or else with Swap to
+// a spare register and back. Both take {to} and {from}.
+class LoneRegister<string id, string message, code matches, string operand>
+    : FlowRule<id, message, "LoneRegister"> {
+  Event Use = Event<matches, [operand]>;
+  string Copy = "";
+  string Swap = "";
+}
+
+//===-- Waits --===//
+
+// Counts operations in flight. Each of `waits` stalls until no more than its Amount are left; an
+// Amount of `largest` or more does not wait. A repair is Mnemonic and then Text, in which {count}
+// is the amount; counters with one Mnemonic share an instruction.
+class Counter<string id, int largest, list<Measure> waits, string mnemonic, string text>
+    : FlowRule<id, "{last} {touches} {register} while {first} may still be {busy} it", "Counter"> {
+  int Largest = largest;
+  list<Measure> Waits = waits;
+  string Mnemonic = mnemonic;
+  string Text = text;
+  bit Stalls = false;  // nothing issues while it is full, so what is further back than that is done
+}
+
+// Instructions that a counter counts. Until one is done, nothing may touch its results.
+class Queue<Counter counter, code members> : Declared<"isadef.analysis.records:Queue"> {
+  Counter CountedBy = counter;
+  Event Members = Event<members>;
+  string Order = "";      // queues that give the same name here finish in order of issue
+  Event Sources = ?;      // if set, nothing may overwrite these instead, and results are free
+  bit Overwrites = false; // a member may load into what an earlier member is loading
+  Event Merges = ?;       // members whose tied input is only the bits that they leave alone
+}
+
+// A point at which some queues must be empty.
+class Drain<string id, string message, code matches, list<Queue> queues>
+    : FlowRule<id, message, "Drain"> {
+  Event At = Event<matches>;
+  list<Queue> Queues = queues;
+}
+
+//===-- Control flow --===//
+
+// What the traits Branch, Calls and Returns cannot say. A description has at most one.
+class ControlFlow : Declared<"isadef.analysis.records:ControlFlow"> {
+  Event Exit = ?;     // jumps that, in a function, go back to its caller
+  Event MayStop = ?;  // what code may end with, although it can fall through
+  Event Anchor = ?;   // reads its own address, so nothing is inserted among the next Anchored
+  int Anchored = 0;
+}
+
+def BranchIntoInstruction
+    : FlowRule<"flow.into-instruction", "{last} goes to the middle of an instruction"> {
+  let Reason = "the processor would decode what it finds there as another instruction";
+  let Cure = "branch to a label";
+}
+def BranchOutOfCode : FlowRule<"flow.out-of-code", "{last} goes outside the code"> {
+  let Reason = "the processor would run whatever lies there";
+  let Cure = "branch to a label";
+}
+def Undecodable : FlowRule<"flow.undecodable", "execution reaches bytes that are no instruction"> {
+  let Reason = "the processor would trap, or do something that is not documented";
+  let Cure = "check the processor and its features, or branch around the data";
+}
+let Severity = "note" in {
+  def UnknownTarget : FlowRule<"flow.unknown-target", "where {last} goes is not known"> {
+    let Reason = "hazards and waits that span it are not checked";
+  }
+  def UnneededNop : FlowRule<"unneeded.nop", "{last} is {excess}"> {
+    let Reason = "no hazard that the description knows depends on it";
+  }
+  def UnneededWait : FlowRule<"unneeded.wait", "{last} has nothing to wait for"> {
+    let Reason = "on every path here, its counters are that low already";
+  }
+}

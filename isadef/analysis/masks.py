@@ -1,0 +1,56 @@
+"""Sets of registers as the bits of an integer, so that an overlap is one `&`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import reduce
+from operator import or_
+
+from isadef.runtime.declarations import Configuration
+from isadef.runtime.register_sets import RegisterClass
+from isadef.runtime.registers import Register, RegisterFile, RegisterPart
+from isadef.runtime.values import Value
+
+
+def union(masks: Iterable[int]) -> int:
+    return reduce(or_, masks, 0)
+
+
+class RegisterMasks:
+    """Each cell of each file has a bit, or a bit for each of its parts."""
+
+    def __init__(self, cpu: Configuration) -> None:
+        self._parts = list(cpu.all_of(RegisterPart))
+        self._bits_per_cell = len(self._parts) or 1
+        self._first_cell: dict[str, int] = {}
+        cells = 0
+        for file in cpu.all_of(RegisterFile):
+            self._first_cell[file.name] = cells
+            cells += file.count
+        self._by_name: dict[str, int] = {}
+        self._by_class: dict[RegisterClass, int] = {}
+
+    def of(self, register: Register) -> int:
+        if register.name not in self._by_name:
+            self._by_name[register.name] = self._compute(register)
+        return self._by_name[register.name]
+
+    def of_values(self, values: Iterable[Value]) -> int:
+        mask, known = 0, self._by_name.get
+        for value in values:
+            for register in value.registers:
+                mask |= known(register.name) or self.of(register)
+        return mask
+
+    def of_class(self, registers: RegisterClass) -> int:
+        if registers not in self._by_class:
+            self._by_class[registers] = union(map(self._compute, registers.registers))
+        return self._by_class[registers]
+
+    def _compute(self, register: Register) -> int:
+        if register.file not in self._first_cell:
+            return 0
+        start = (self._first_cell[register.file] + register.cell) * self._bits_per_cell
+        if register.part:
+            return 1 << start + self._parts.index(register.part)
+        return (1 << register.cells * self._bits_per_cell) - 1 << start

@@ -1,0 +1,63 @@
+"""Finds where execution leaves the code, and kernels that use more than they are given."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from isadef.analysis.findings import Finding
+from isadef.analysis.flow import Graph, falls_through
+from isadef.analysis.masks import union
+from isadef.analysis.records import ControlFlow, FlowRule
+
+if TYPE_CHECKING:
+    from isadef.runtime.isa import Processor
+
+
+class Excess(NamedTuple):
+    """Registers that a kernel does not have, and the words for saying so."""
+
+    rule: FlowRule
+    registers: int
+    words: Mapping[str, object]
+
+
+class Launch(NamedTuple):
+    """What a platform knows of a kernel."""
+
+    name: str
+    lacks: Sequence[Excess]
+    runs_off: FlowRule
+
+
+def control_flow(cpu: Processor) -> ControlFlow:
+    unset = {"exit": None, "may_stop": None, "anchor": None, "anchored": 0}
+    return next(cpu.all_of(ControlFlow), None) or ControlFlow(cpu, "", True, **unset)
+
+
+def kernel_findings(
+    cpu: Processor, graph: Graph, kernels: Mapping[int, tuple[Launch, int]]
+) -> Iterator[Finding]:
+    """`kernels` has each one's first step, and the step after its last."""
+    numbers = {block.start: number for number, block in enumerate(graph.blocks)}
+    may_stop = control_flow(cpu).may_stop
+    ends = {len(graph.steps), *kernels}
+    for start, (launch, end) in kernels.items():
+        if start not in numbers:
+            continue
+        stops = {numbers[x] for x in (*kernels, end) if x in numbers} - {numbers[start]}
+        reached = graph.reachable([numbers[start]], stops) - stops
+        blocks = [graph.blocks[number] for number in sorted(reached)]
+        steps = {step for block in blocks for step in graph.steps[block.start : block.end]}
+        used = union(step.reads | step.writes for step in steps)
+        for rule, registers, words in launch.lacks:
+            if used & registers:
+                places = (at for block in blocks for at in range(block.start, block.end))
+                at = next(x for x in places if graph.steps[x].register_in(registers))
+                register = graph.steps[at].register_in(registers)
+                yield Finding(rule, at, words={**words, "kernel": launch.name, "register": register})
+        for block in blocks:
+            last = graph.steps[block.end - 1]
+            if block.end in ends or block.end == end:
+                if falls_through(last) and not last.match(may_stop):
+                    yield Finding(launch.runs_off, block.end - 1, words={"kernel": launch.name})
