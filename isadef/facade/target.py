@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
@@ -58,11 +59,24 @@ class Target:
 
         return Program.from_source(self.cpu, source, verify=verify)
 
-    def verify(self, code: str | Bytes | Program) -> list[Diagnostic]:
-        """All that is wrong in source, machine code or a program."""
+    def verify(self, code: str | Bytes | Program, *, unneeded: bool = False) -> list[Diagnostic]:
+        """All that is wrong in source, machine code or a program.
+
+        With `unneeded`, there is also a note for each nop and wait that could go.
+        """
         from isadef.facade.verification import verify
 
-        return verify(self.cpu, code)
+        return verify(self.cpu, code, unneeded=unneeded)
+
+    def fix(self, source: str) -> str:
+        """The source with its hazards and waits mended. Warns of each that needs a person."""
+        from isadef.facade.fixing import fix
+        from isadef.facade.verification import Source
+
+        fixed = fix(self.cpu, Source(source))
+        for each in fixed.left:
+            warnings.warn(str(each), stacklevel=2)
+        return fixed.text
 
     def machine(self) -> Machine:
         """One wave or hart, with its registers zero and all its lanes on."""

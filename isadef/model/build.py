@@ -11,6 +11,7 @@ from isadef.model.choices import read_processors
 from isadef.model.conditions import Conditions, check_conditions
 from isadef.model.declarations import Declarations
 from isadef.model.encodings import EncodingReader
+from isadef.model.hazards import EventConditions, check_hazards
 from isadef.model.isa import Encoding, InstructionSet, Opcode
 from isadef.model.opcodes import OpcodeReader
 from isadef.model.operand_checks import check_declarations, check_operands
@@ -27,6 +28,7 @@ class Checked:
     isa: InstructionSet
     conditions: Conditions
     bodies: Bodies
+    events: EventConditions
 
 
 def build(records: Records) -> Checked:
@@ -39,7 +41,9 @@ def build(records: Records) -> Checked:
         report.raise_if_any()
     check_operands(isa, report)
     check_overlap(isa, report)
-    checked = Checked(isa, check_conditions(isa, report), check_bodies(isa, report))
+    checked = Checked(
+        isa, check_conditions(isa, report), check_bodies(isa, report), check_hazards(isa, report)
+    )
     report.raise_if_any()
     return checked
 
