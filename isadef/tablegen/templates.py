@@ -1,0 +1,62 @@
+"""Binding template arguments, and making the anonymous def that `Class<arguments>` stands for."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from isadef.tablegen import limits
+from isadef.tablegen.bindings import Bindings
+from isadef.tablegen.fields import inherit
+from isadef.tablegen.keeper import Keeper
+from isadef.tablegen.operations import Site
+from isadef.tablegen.record import Parameter, Record
+from isadef.tablegen.source import Fault
+from isadef.tablegen.values import NO_VALUE, Expr, Value
+
+_STEPS_PER_INSTANCE = 40
+
+
+def bind(
+    keeper: Keeper,
+    parameters: Mapping[str, Parameter],
+    keys: Sequence[int | str],
+    arguments: Sequence[Value],
+    name: tuple[str, Value],
+) -> Bindings:
+    """A key is an argument's position or its qualified name. `name` binds NAME."""
+    values, pending = dict([name]), {}
+    for parameter, key, value in zip(parameters.values(), keys, arguments, strict=False):
+        values[parameter.name if key.__class__ is int else str(key)] = value
+    if len(keys) < len(parameters):
+        for parameter in parameters.values():
+            if parameter.name not in values:
+                table = pending if isinstance(parameter.default, Expr) else values
+                table[parameter.name] = parameter.default
+    return Bindings(keeper, None, values, pending)
+
+
+def instantiate(site: Site, bindings: Bindings, *arguments: Value) -> Value:
+    for argument in arguments:
+        if isinstance(argument, Expr) and argument.free:
+            return NO_VALUE
+    keeper, (parent, keys) = bindings.keeper, site.detail
+    key = (parent, keys, *arguments)
+    if record := keeper.instances.get(key):
+        return record
+    if keeper.depth >= limits.NESTING:
+        message = f"'{parent.name}' recurses without end, or more than {limits.NESTING:,} deep"
+        raise Fault(message, site.at)
+    keeper.spend(_STEPS_PER_INSTANCE, site.at)
+    record = Record(keeper.anonymous_name().name, site.at, keeper.no_parents, anonymous=True)
+    name = f"{parent.name}:NAME", record.name_value
+    keeper.depth += 1
+    try:
+        inherit(record, parent, bind(keeper, parent.parameters, keys, arguments, name), site.at)
+        keeper.resolve_finally(record, {})
+    except Fault as fault:
+        fault.notes.append((f"in this instance of '{parent.name}'", site.at))
+        raise
+    keeper.depth -= 1
+    keeper.instances[key] = record
+    keeper.register(record)
+    return record
