@@ -68,7 +68,8 @@ class Hazard<string id, string message, list<Event> sequence, int distance = 0>
 
   // The repair is nops before the last event, unless one of these is set.
   list<string> Insert = [];    // lines; {name} is the last instruction's operand
-  string Sets = "";            // an operand of the last, which is set to the distance it has
+  string Sets = "";            // an operand of the last, which is set to the distance it has,
+  bit SetsZero = false;        // or to zero
   // The lines follow the last event but one, and are due even where the code ends there.
   bit Eager = false;
 }

@@ -170,7 +170,7 @@ class HazardEngine:
             if hazard.insert:
                 lines |= dict.fromkeys(_lines(hazard, step))
             elif (place := step.profile.places.get(hazard.sets)) is not None:
-                distance = begun.elapsed[0] if hazard.distance else 0
+                distance = begun.elapsed[0] if hazard.distance and not hazard.sets_zero else 0
                 settings[place] = min(distance, settings.get(place, distance))
             elif hazard.counts is None:
                 slots = max(slots, missing)

@@ -61,6 +61,7 @@ class Hazard(FlowRule):
     nearest: bool
     insert: tuple[str, ...]
     sets: str
+    sets_zero: bool
     eager: bool
 
 

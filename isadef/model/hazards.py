@@ -142,6 +142,8 @@ class EventTranslator(Translator):
                 return f"{python.replace('.operand(', '.field(')[:-1]}, {label!r})", "number"
             case ast.Call(ast.Name("same_opcode"), [], []) if self._is_pair:
                 return "(first.profile is last.profile)", "number"
+            case ast.Call(ast.Name("is_empty"), [operands], []):
+                return f"(not {self.expect(operands, 'operands')})", "number"
             case ast.Call(ast.Name("meet"), [ours, theirs], []):
                 ones, others = self.expect(ours, "operands"), self.expect(theirs, "operands")
                 return f"any(c.overlap(x, y) for x in {ones} for y in {others})", "number"
