@@ -33,6 +33,7 @@ from isadef.tablegen.types import (
 from isadef.tablegen.values import NO_VALUE, Value, described, type_of
 
 _SIMPLE_TYPES = {"bit": BIT, "int": INT, "string": STRING, "code": STRING, "dag": DAG}
+_OPERATOR_STARTS = (syntax.Name, syntax.Reference, syntax.ListLiteral)
 Arguments = tuple[tuple[int | str, ...], list[Value]]
 
 
@@ -218,8 +219,9 @@ class Evaluator:
         while isinstance(first, (syntax.Access, syntax.Slice, syntax.BitRange, syntax.Paste)):
             first = first.left if isinstance(first, syntax.Paste) else first.value
         is_unset = isinstance(first, syntax.Literal) and first.value is None
-        if not (is_unset or isinstance(first, (syntax.Name, syntax.Reference, syntax.Bang))):
-            raise Fault("a dag begins with its operator, which is a record", first.at)
+        is_lookup = isinstance(first, syntax.Bang) and first.name in ("!cast", "!getdagop")
+        if not (is_unset or is_lookup or isinstance(first, _OPERATOR_STARTS)):
+            raise Fault("a dag's operator is a name, a list, '?', !cast or !getdagop", first.at)
         operator = self.value(node.operator.value)
         args = [self.value(arg.value) for arg in node.args]
         return make_dag(operator, node.operator.label, args, [arg.label for arg in node.args])

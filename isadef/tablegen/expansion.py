@@ -83,10 +83,8 @@ class Expander:
     def define(self, entry: Record | Check) -> None:
         if isinstance(entry, Record):
             self.keeper.add_def(entry)
-            return
-        last = Bindings(self.keeper, None, {})
-        last.final = True
-        self.keeper.run_check(resolve_check(entry, last))
+        else:
+            self.keeper.run_check(entry)
 
     def _count(self, expansions: int, at: int, ahead: int = 0) -> None:
         self.expansions += expansions

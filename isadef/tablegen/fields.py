@@ -74,7 +74,7 @@ def _store(record: Record, name: str, value: Value, at: int) -> None:
 def inherit(record: Record, parent: Record, arguments: Bindings, at: int) -> None:
     if parent.name in record.lineage.names:
         raise Fault(f"'{record.name}' already derives from '{parent.name}'", at)
-    if parent is record:
+    if parent is record or (record.parameters is not None and parent.is_a(record.name)):
         raise Fault(f"'{record.name}' cannot derive from itself", at)
     if parent.loose:
         record.loose |= parent.loose.difference(record.types)
@@ -114,7 +114,7 @@ def resolve_fields(record: Record, bindings: Bindings) -> None:
         if isinstance(old, Expr) and (final or not old.free.isdisjoint(names)):
             if old.__class__ is Variable:
                 new = old.resolve(bindings)
-            elif final:
+            elif final and name not in old.free:
                 new = bindings.force(name) if name in bindings.pending else bindings.values[name]
             else:
                 new = bindings.resolve(old)

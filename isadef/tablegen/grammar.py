@@ -111,9 +111,7 @@ value.compounds = record_name.compounds = {
         Items("[", value, "]", empty=True, trailing_comma=True, atoms=True),
         optional_type,
     ),
-    "{": rule(
-        syntax.BitsLiteral, Items("{", value, "}", empty=True, trailing_comma=True, atoms=True)
-    ),
+    "{": rule(syntax.BitsLiteral, Items("{", value, "}", empty=True, atoms=True)),
     "(": rule(syntax.DagLiteral, "(", labelled, dag_arguments),
     "!": bang,
 }

@@ -19,10 +19,10 @@ _compact = json.JSONEncoder(separators=(",", ":")).encode
 def records_json(keeper: Keeper) -> Iterator[str]:
     """The text in pieces, a record each, so that it is never all in memory."""
     writer = _Writer(keeper)
-    members = {
-        name: sorted(record.name for record in keeper.derived_from(name))
-        for name in sorted(keeper.classes)
-    }
+    members: dict[str, list[str]] = {name: [] for name in sorted(keeper.classes)}
+    for name in sorted(keeper.defs):
+        for parent in keeper.defs[name].lineage.ancestry:
+            members[parent].append(name)
     yield f'{{"!instanceof":{_compact(members)},"!tablegen_json_version":1'
     for name in sorted(keeper.defs):
         yield writer.record(keeper.defs[name])
@@ -42,7 +42,7 @@ class _Writer:
         return quoted(f"{os.path.basename(location.file)}:{location.line}")
 
     def _format_parents(self, lineage: Lineage) -> str:
-        return _compact(list(lineage.names))
+        return _compact(lineage.ancestry)
 
     def record(self, record: Record) -> str:
         name, texts = quoted(record.name), self._texts

@@ -10,6 +10,7 @@ from isadef.tablegen import limits
 from isadef.tablegen.bindings import Bindings
 from isadef.tablegen.expressions import AnonymousName, unquoted
 from isadef.tablegen.fields import resolve_fields
+from isadef.tablegen.operations import Operation
 from isadef.tablegen.record import Check, Lineage, Record
 from isadef.tablegen.source import Fault, SourceMap
 from isadef.tablegen.types import RecordType, Type
@@ -35,6 +36,7 @@ class Keeper:
         """Counts answers that may change as defs are added. No result that used one is reused."""
         self.record_types: dict[frozenset[Record], RecordType] = {}
         self.merged_types: dict[tuple[int, int], tuple[dict[str, Type], list[str], object]] = {}
+        self.lineages: list[Lineage] = []
         self.no_parents = Lineage((), self)
         self.instances: dict[tuple[Value, ...], Record] = {}
         self.steps = self.depth = self._anonymous = self._failures = 0
@@ -49,6 +51,13 @@ class Keeper:
             self._indexed = len(self.defs)
         return tuple(self._by_class.get(class_name, ()))
 
+    def retrace(self, parent: Record) -> None:
+        """Tell what derives from a class that was declared ahead of the parents it now has."""
+        heirs = [each for each in self.lineages if parent.name in each.names]
+        for lineage in sorted(heirs, key=lambda each: len(each.ancestry)):
+            lineage.trace()
+        self._by_class, self._indexed = {}, 0
+
     def anonymous_name(self) -> AnonymousName:
         self._anonymous += 1
         return AnonymousName(self._anonymous - 1)
@@ -60,7 +69,7 @@ class Keeper:
 
     def add_def(self, record: Record) -> None:
         self.steps = 0
-        renamed = {}
+        renamed, pattern = {}, record.name_value
         if record.anonymous and record.name in self.defs:
             renamed[record.name] = self.anonymous_name().name
         try:
@@ -72,6 +81,11 @@ class Keeper:
         if first := self.defs.get(record.name):
             message = f"'{record.name}' is already defined"
             notes = [*record.origins(), ("the first definition is here", first.places[-1])]
+            if isinstance(pattern, Operation) and pattern.free.isdisjoint(record.values):
+                # A nameless defm in a loop has one number for all turns. TableGen keeps the first.
+                fault = Fault(f"{message}; this one is dropped", record.places[-1], *notes)
+                self.messages.append(self.sources.diagnose(fault, "warning"))
+                return
             raise Fault(message, record.places[-1], *notes)
         for element, at, members in self.open_sets:
             if not record.type.is_a(element):

@@ -80,7 +80,7 @@ def _is_a(call: Call) -> Value:
 
 def _exists(call: Call) -> Value:
     call.count(1)
-    return call.apply(folding.exists, INT, call.exactly(0, STRING), detail=call.class_argument())
+    return call.apply(folding.exists, INT, call.exactly(0, STRING), detail=call.type_argument())
 
 
 def _instances(call: Call) -> Value:
@@ -208,7 +208,7 @@ def _fold_left(call: Call) -> Value:
     type_ = type_of(start := call.typed(0))
     items = call.list(1)
     names, body = call.body({2: type_, 3: type_of(items).element}, None)
-    if body is None or not type_of(body).is_a(type_):
+    if type_of(body) is not type_:
         raise call.wrong(4, f"a value of the start's type, {type_}", body)
     return call.apply(sequences.fold_left, type_, start, items, body, detail=names, kind=Iteration)
 
@@ -255,7 +255,7 @@ def _binary(fold: Fold) -> Callable[[Call], Value]:
     return partial(_fixed, fold, INT, (INT, INT))
 
 
-_TAKE_A_TYPE = {"!cast", "!isa", "!exists", "!instances", "!getdagop", "!getop", "!getdagarg"}
+_TAKE_A_TYPE = {"!cast", "!isa", "!exists", "!instances", "!getdagop", "!getdagarg"}
 OPERATORS: dict[str, Callable[[Call], Value]] = {
     "!add": partial(_chain, arithmetic(operator.add), INT),
     "!mul": partial(_chain, arithmetic(operator.mul), INT),
@@ -301,9 +301,7 @@ OPERATORS: dict[str, Callable[[Call], Value]] = {
     "!con": partial(_chain, sequences.join_dags, DAG),
     "!dag": _dag,
     "!getdagop": _get_operator,
-    "!getop": _get_operator,
     "!setdagop": _set_operator,
-    "!setop": _set_operator,
     "!getdagopname": partial(_unary, sequences.get_label, STRING),
     "!setdagopname": partial(_fixed, sequences.set_label, DAG, (DAG, STRING)),
     "!getdagarg": _get_argument,

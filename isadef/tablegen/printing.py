@@ -28,7 +28,7 @@ def record_text(record: Record) -> str:
     if record.parameters:
         declared = [_declaration(p.type, p.name, p.default) for p in record.parameters.values()]
         head += f"<{', '.join(declared)}>"
-    parents = " ".join(record.lineage.names)
+    parents = " ".join(record.lineage.ancestry)
     lines = [f"{head} {{\t// {parents}" if parents else f"{head} {{"]
     for name in sorted(record.values, key=lambda name: name not in record.loose):
         keyword = "field " if name in record.loose else ""

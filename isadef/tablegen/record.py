@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from isadef.runtime.diagnostics import Location, Note
+from isadef.tablegen import limits
 from isadef.tablegen.expressions import unquoted
 from isadef.tablegen.records import Bits
 from isadef.tablegen.types import RecordType, Type, record_type
-from isadef.tablegen.values import NO_NAMES, Code, Value, plain
+from isadef.tablegen.values import NO_NAMES, Code, TooLarge, Value, plain
 
 if TYPE_CHECKING:
     from isadef.tablegen.keeper import Keeper
@@ -42,15 +43,23 @@ class Lineage:
     def __init__(self, parents: tuple[Record, ...], keeper: Keeper) -> None:
         self.parents, self.keeper = parents, keeper
         self.type = record_type(parents, keeper.record_types)
-        inherited = (name for each in parents for name in (*each.lineage.names, each.name))
-        self.names = dict.fromkeys(inherited)
-        self._longer: dict[tuple[Record, Lineage], Lineage] = {}
+        self._longer: dict[Record, Lineage] = {}
+        self.trace()
+        keeper.lineages.append(self)
+
+    def trace(self) -> None:
+        """List the ancestors, eldest first. One that is reached twice is in `ancestry` twice."""
+        self.ancestry: list[str] = [
+            name for each in self.parents for name in (*each.lineage.ancestry, each.name)
+        ]
+        if len(self.ancestry) > limits.ANCESTORS:
+            raise TooLarge(f"a record has more than {limits.ANCESTORS:,} superclasses")
+        self.names = frozenset(self.ancestry)
 
     def with_parent(self, parent: Record) -> Lineage:
-        key = parent, parent.lineage
-        if key not in self._longer:
-            self._longer[key] = Lineage((*self.parents, parent), self.keeper)
-        return self._longer[key]
+        if parent not in self._longer:
+            self._longer[parent] = Lineage((*self.parents, parent), self.keeper)
+        return self._longer[parent]
 
 
 class Record:

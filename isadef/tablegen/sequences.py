@@ -103,16 +103,15 @@ def span(site: Site, bindings: Bindings, first: Value, last: Value) -> Value:
 def element(site: Site, _: Bindings, items: Value, index: Value) -> Value:
     if not (isinstance(items, LISTS) and isinstance(index, int)):
         return NO_VALUE
-    if not 0 <= index < len(items):
-        raise Fault(f"a list of {len(items)} has no element {index}", site.at)
-    return items[index]
+    # An index out of range is a mistake only if a def needs the element.
+    return items[index] if 0 <= index < len(items) else NO_VALUE
 
 
 def elements(site: Site, bindings: Bindings, items: Value, indices: Value) -> Value:
     if not (isinstance(items, LISTS) and isinstance(indices, List)) or None in indices:
         return NO_VALUE
     chosen = [element(site, bindings, items, as_int(index)) for index in indices]
-    return make_list(chosen, type_of(items).element)
+    return NO_VALUE if NO_VALUE in chosen else make_list(chosen, type_of(items).element)
 
 
 # Iteration
@@ -211,7 +210,7 @@ def get_operator(site: Site, _: Bindings, dag: Value) -> Value:
 def set_operator(site: Site, _: Bindings, dag: Value, operator: Value) -> Value:
     if not (isinstance(dag, DAGS) and isinstance(operator, Record)):
         return NO_VALUE
-    return make_dag(operator, dag.label, dag.args, dag.names)
+    return make_dag(operator, None, dag.args, dag.names)
 
 
 def get_label(site: Site, _: Bindings, dag: Value) -> Value:

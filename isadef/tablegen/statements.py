@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 from isadef.runtime.diagnostics import suggestion
@@ -73,6 +73,7 @@ class Interpreter(Evaluator):
     def _class(self, node: syntax.Class) -> None:
         self._only_outside("class", node)
         name, at = node.name.text, node.name.at
+        is_declared = name in self.keeper.classes
         record = self.keeper.classes.setdefault(name, Record(name, at, self.keeper.no_parents))
         if record.values or record.parameters or record.lineage.parents:
             first = ("the first definition is here", record.places[0])
@@ -83,6 +84,8 @@ class Interpreter(Evaluator):
         with self._nested(record):
             own_name = self._parameters(node.parameters, f"{name}:", record.parameters)
             self._fill(record, node, own_name)
+        if is_declared:
+            self.keeper.retrace(record)
 
     def _parameters(
         self, nodes: Iterable[syntax.Declaration], prefix: str, parameters: dict[str, Parameter]
@@ -93,8 +96,8 @@ class Interpreter(Evaluator):
             name, type_ = _declared_name(node), self.type(node.type)
             if name in parameters:
                 raise Fault(f"the template argument '{name}' is already defined", node.name.at)
-            self.scope.bound[name] = Variable(prefix + name, type_)
             given = self.value(node.value, type_) if node.value else None
+            self.scope.bound[name] = Variable(prefix + name, type_)
             default = for_field(given, type_, node.name.at)
             if default is NO_VALUE:
                 raise mismatch(f"the template argument '{name}'", type_, given, node.name.at)
@@ -145,7 +148,7 @@ class Interpreter(Evaluator):
     def _inherit(
         self, record: Record, parent: Record, arguments: Arguments, own_name: Value, at: int
     ) -> None:
-        name = f"{parent.name}:NAME", own_name
+        name = {f"{parent.name}:NAME": own_name}
         try:
             bindings = bind(self.keeper, parent.parameters or {}, *arguments, name)
             fields.inherit(record, parent, bindings, at)
@@ -213,7 +216,7 @@ class Interpreter(Evaluator):
             raise Fault(f"no multiclass is named '{node.name}'{hint}", node.at)
         arguments = self.arguments(node, multiclass.parameters)
         bindings = bind(
-            self.keeper, multiclass.parameters, *arguments, (f"{node.name}::NAME", name)
+            self.keeper, multiclass.parameters, *arguments, {f"{node.name}::NAME": name}
         )
         entries: list[Entry] = []
         try:
@@ -289,7 +292,7 @@ class Interpreter(Evaluator):
             (each.name, self._bit_list(each), self.value(each.value), each.at)
             for each in node.assignments
         ]
-        with self._nested():
+        with self._nested() if isinstance(node.body, tuple) else nullcontext():
             self.run(node.body)
         self.lets = outer
 

@@ -21,10 +21,10 @@ def bind(
     parameters: Mapping[str, Parameter],
     keys: Sequence[int | str],
     arguments: Sequence[Value],
-    name: tuple[str, Value],
+    name: dict[str, Value],
 ) -> Bindings:
     """A key is an argument's position or its qualified name. `name` binds NAME."""
-    values, pending = dict([name]), {}
+    values, pending = name, {}
     for parameter, key, value in zip(parameters.values(), keys, arguments, strict=False):
         values[parameter.name if key.__class__ is int else str(key)] = value
     if len(keys) < len(parameters):
@@ -40,7 +40,7 @@ def instantiate(site: Site, bindings: Bindings, *arguments: Value) -> Value:
         if isinstance(argument, Expr) and argument.free:
             return NO_VALUE
     keeper, (parent, keys) = bindings.keeper, site.detail
-    key = (parent, keys, *arguments)
+    key = (parent, keys, *arguments, *map(type, arguments))
     if record := keeper.instances.get(key):
         return record
     if keeper.depth >= limits.NESTING:
@@ -48,10 +48,9 @@ def instantiate(site: Site, bindings: Bindings, *arguments: Value) -> Value:
         raise Fault(message, site.at)
     keeper.spend(_STEPS_PER_INSTANCE, site.at)
     record = Record(keeper.anonymous_name().name, site.at, keeper.no_parents, anonymous=True)
-    name = f"{parent.name}:NAME", record.name_value
     keeper.depth += 1
     try:
-        inherit(record, parent, bind(keeper, parent.parameters, keys, arguments, name), site.at)
+        inherit(record, parent, bind(keeper, parent.parameters, keys, arguments, {}), site.at)
         keeper.resolve_finally(record, {})
     except Fault as fault:
         fault.notes.append((f"in this instance of '{parent.name}'", site.at))

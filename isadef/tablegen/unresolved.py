@@ -6,7 +6,7 @@ from isadef.tablegen.expressions import BitOf, OpenBits, Variable
 from isadef.tablegen.operations import Operation
 from isadef.tablegen.record import Record
 from isadef.tablegen.source import Fault
-from isadef.tablegen.values import Expr, Value, described
+from isadef.tablegen.values import Expr, Value, described, text_of
 
 
 def require_resolved(record: Record) -> None:
@@ -36,6 +36,8 @@ def _explain(record: Record, field: str, value: Value) -> Fault:
             verb = "does not fit in" if isinstance(operands[0], int) else "cannot become"
             shown = operands[0] if isinstance(operands[0], int) else described(operands[0])
             cause = f"{shown} {verb} {site.type}"
+        elif site.name == "[]" and None not in operands:
+            cause = f"a list of {len(operands[0])} has no element {text_of(operands[1])[:80]}"
         elif site.name == "." and operands[0] is not None:
             cause = f"{value.text()} is not fully known"
         else:

@@ -45,6 +45,11 @@ class List(tuple[Value, ...]):
     type: ClassVar[ListType]
     is_nested: ClassVar[bool]
 
+    def __eq__(self, other: object) -> bool:
+        return self.__class__ is other.__class__ and tuple.__eq__(self, other)
+
+    __hash__ = tuple.__hash__
+
     @property
     def weight(self) -> int:
         return len(self) + 1
