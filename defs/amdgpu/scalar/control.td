@@ -1,0 +1,141 @@
+// Branches and calls, the end of a wave, waits and hints.
+
+//===-- Branches --===//
+
+class ScalarBranch<dag opcodes, code body = ""> : SOPPOp<opcodes, (ins SOPPTarget:$simm16), body> {
+  let AlsoTraits = [Branch];
+}
+class BranchIf<dag opcodes, AnyRegister tested, string condition>
+    : ScalarBranch<opcodes, "if " # condition # ": pc = simm16"> {
+  let Uses = [tested];
+}
+
+let AlsoTraits = [Branch, NoFallThrough] in
+  def S_BRANCH : ScalarBranch<(ops 0x02, GFX11, 0x20), "pc = simm16">;
+def S_CBRANCH_SCC0   : BranchIf<(ops 0x04, GFX11, 0x21), SCC, "not SCC">;
+def S_CBRANCH_SCC1   : BranchIf<(ops 0x05, GFX11, 0x22), SCC, "SCC">;
+def S_CBRANCH_VCCZ   : BranchIf<(ops 0x06, GFX11, 0x23), LaneVCC, "LaneVCC == 0">;
+def S_CBRANCH_VCCNZ  : BranchIf<(ops 0x07, GFX11, 0x24), LaneVCC, "LaneVCC != 0">;
+def S_CBRANCH_EXECZ  : BranchIf<(ops 0x08, GFX11, 0x25), EXEC, "(EXEC[31:0] == 0 if Wave32 else EXEC == 0)">;
+def S_CBRANCH_EXECNZ : BranchIf<(ops 0x09, GFX11, 0x26), EXEC, "(EXEC[31:0] != 0 if Wave32 else EXEC != 0)">;
+
+// These run a wave64's body once for each half that has a lane on. sdst holds the other half's mask.
+class SubvectorLoop<dag opcodes, code body>
+    : ScalarInstruction<SOPK, opcodes, (outs SDst_b32:$sdst), (ins SOPPTarget:$simm16), body> {
+  let Uses = [EXEC];
+  let Defs = [EXEC];
+  let AlsoTraits = [Branch];
+}
+def S_SUBVECTOR_LOOP_BEGIN : SubvectorLoop<(ops GFX10, 0x1b, GFX11, 0x16), [{
+  if EXEC == 0:
+    pc = simm16
+  elif EXEC[31:0] == 0:
+    sdst = 0
+  else:
+    sdst, EXEC = EXEC[63:32], EXEC & 0xffffffff
+}]>;
+def S_SUBVECTOR_LOOP_END : SubvectorLoop<(ops GFX10, 0x1c, GFX11, 0x17), [{
+  if EXEC[63:32] != 0:
+    EXEC[31:0] = sdst.old
+  elif sdst.old != 0:
+    sdst, EXEC, pc = EXEC[31:0], u64(sdst.old) << 32, simm16
+}]>;
+
+// Divergence through a stack of masks in SGPRs, which no compiler uses.
+let AlsoTraits = [Branch], Semantics = [{ fail("the fork and join stack is not modelled") }] in {
+  def S_CBRANCH_G_FORK : ScalarInstruction<SOP2, (ops 0x2b, GFX8, 0x29, GFX10, dropped), (outs),
+                                           (ins SCSrc_b64:$src0, SCSrc_b64:$src1), "">;
+  def S_CBRANCH_I_FORK : ScalarInstruction<SOPK, (ops 0x11, GFX8, 0x10, GFX10, dropped), (outs),
+                                           (ins SDst_b64:$sdst, SOPPTarget:$simm16), "">;
+  def S_CBRANCH_JOIN   : ScalarInstruction<SOP1, (ops 0x32, GFX8, 0x2e, GFX10, dropped), (outs),
+                                           (ins SRegSource_b32:$src0), "">;
+}
+
+//===-- Calls --===//
+
+def S_GETPC_B64 : ScalarInstruction<SOP1, ScalarOps<0x1f, 0x1c, 0x47>.Ops, (outs SDst_b64:$sdst),
+                                    (ins), "sdst = next_pc">;
+let AlsoTraits = [Branch, NoFallThrough] in
+  def S_SETPC_B64 : ScalarInstruction<SOP1, ScalarOps<0x20, 0x1d, 0x48>.Ops, (outs),
+                                      (ins SDst_b64:$src0), "pc = src0">;
+let AlsoTraits = [Branch, Calls] in {
+  def S_SWAPPC_B64 : SOP1Op<ScalarOps<0x21, 0x1e, 0x49>.Ops, u64, u64, "sdst, pc = next_pc, src0">;
+  def S_CALL_B64 : ScalarInstruction<SOPK, (ops GFX9, 0x15, GFX10, 0x16, GFX11, 0x14),
+                                     (outs SDst_b64:$sdst), (ins SOPPTarget:$simm16),
+                                     "sdst, pc = next_pc, simm16">;
+}
+
+//===-- The end of a wave, and meeting the others --===//
+
+let AlsoTraits = [Halts, NoFallThrough] in {
+  def S_ENDPGM                 : SOPPOp<(ops 0x01, GFX11, 0x30), (ins EndpgmImm:$simm16), "halt()">;
+  def S_ENDPGM_SAVED           : SOPPOp<(ops GFX8, 0x1b, GFX11, 0x31), (ins), "halt()">;
+  def S_ENDPGM_ORDERED_PS_DONE : SOPPOp<(ops GFX9, 0x1e, GFX11, 0x32), (ins), "halt()">;
+  def S_CODE_END : SOPPOp<(ops GFX10, 0x1f), (ins), [{ fail("the wave ran past the end of its code") }]>;
+}
+
+let AlsoTraits = [HasSideEffects] in
+  def S_BARRIER : SOPPOp<(ops 0x0a, GFX11, 0x3d), (ins), "barrier()">;
+
+//===-- Waits and hints --===//
+
+// These change only when things happen, and the executor finishes each instruction before the next.
+class ScalarHint<dag opcodes, dag sources = (ins)> : SOPPOp<opcodes, sources, "pass"> {
+  let AlsoTraits = [HasSideEffects];
+}
+
+def S_NOP            : ScalarHint<(ops 0x00), (ins CountImm16:$simm16)>;
+def S_WAITCNT        : ScalarHint<(ops 0x0c, GFX11, 0x09), (ins WaitCnt:$simm16)>;
+def S_WAITCNT_DEPCTR : ScalarHint<(ops GFX10, 0x23, GFX11, 0x08), (ins DepCtr:$simm16)>;
+def S_WAIT_IDLE      : ScalarHint<(ops GFX10, 0x22, GFX11, 0x0a)>;
+def S_WAIT_EVENT     : ScalarHint<(ops GFX11, 0x0b), (ins HexImm16:$simm16)>;
+def S_DELAY_ALU      : ScalarHint<(ops GFX11, 0x07), (ins DelayAlu:$simm16)>;
+def S_SLEEP          : ScalarHint<(ops 0x0e, GFX11, 0x03), (ins CountImm16:$simm16)>;
+def S_WAKEUP         : ScalarHint<(ops GFX8, 0x03, GFX11, 0x34)>;
+def S_SETPRIO        : ScalarHint<(ops 0x0f, GFX11, 0x35), (ins CountImm16:$simm16)>;
+def S_CLAUSE         : ScalarHint<(ops GFX10, 0x21, GFX11, 0x05), (ins HexImm16:$simm16)>;
+def S_ICACHE_INV     : ScalarHint<(ops 0x13, GFX11, 0x3c)>;
+def S_INCPERFLEVEL   : ScalarHint<(ops 0x14, GFX11, 0x38), (ins CountImm16:$simm16)>;
+def S_DECPERFLEVEL   : ScalarHint<(ops 0x15, GFX11, 0x39), (ins CountImm16:$simm16)>;
+def S_INST_PREFETCH  : ScalarHint<(ops GFX10, 0x20, GFX11, 0x04, (renamed "s_set_inst_prefetch_distance")),
+                                  (ins HexImm16:$simm16)>;
+let Format = SOPK in
+  def S_VERSION : ScalarHint<(ops GFX10, 0x01), (ins MicrocodeVersion:$simm16)>;
+
+// A wait on one counter. gfx10 adds a register to the count; gfx11 has only the field for it.
+def WaitCountRegisters : RegisterClass<[u32], (on GFX10, SReg_32, GFX11, SGPR_NULL)>;
+def WaitCountRegister : RegisterOperand<WaitCountRegisters>;
+let Format = SOPK in
+  class WaitOnCounter<int gfx10, int gfx11>
+      : ScalarHint<(ops GFX10, gfx10, GFX11, gfx11), (ins WaitCountRegister:$sdst, HexImm16:$simm16)>;
+def S_WAITCNT_VSCNT   : WaitOnCounter<0x17, 0x18>;
+def S_WAITCNT_VMCNT   : WaitOnCounter<0x18, 0x19>;
+def S_WAITCNT_EXPCNT  : WaitOnCounter<0x19, 0x1a>;
+def S_WAITCNT_LGKMCNT : WaitOnCounter<0x1a, 0x1b>;
+
+//===-- Traps and debugging --===//
+
+let OutOfScope = "trap" in {
+  def S_TRAP : SOPPOp<(ops 0x12, GFX11, 0x10), (ins CountImm16:$simm16)> {
+    let AlsoTraits = [HasSideEffects];
+  }
+  let AlsoTraits = [Branch, NoFallThrough, Returns] in {
+    def S_RFE_B64 : ScalarInstruction<SOP1, ScalarOps<0x22, 0x1f, 0x4a>.Ops, (outs),
+                                      (ins SDst_b64:$src0), "">;
+    let Outs = (outs) in
+      def S_RFE_RESTORE_B64 : SOP2Op<(ops GFX8, 0x2b, GFX10, dropped), u64, "", u64, u32>;
+  }
+}
+
+let OutOfScope = "debugging" in {
+  def S_CBRANCH_CDBGSYS          : ScalarBranch<(ops 0x17, GFX11, 0x27)>;
+  def S_CBRANCH_CDBGUSER         : ScalarBranch<(ops 0x18, GFX11, 0x28)>;
+  def S_CBRANCH_CDBGSYS_OR_USER  : ScalarBranch<(ops 0x19, GFX11, 0x29)>;
+  def S_CBRANCH_CDBGSYS_AND_USER : ScalarBranch<(ops 0x1a, GFX11, 0x2a)>;
+  let AlsoTraits = [HasSideEffects] in {
+    def S_SETHALT        : SOPPOp<(ops 0x0d, GFX11, 0x02), (ins CountImm16:$simm16)>;
+    def S_SETKILL        : SOPPOp<(ops 0x0b, GFX11, 0x01), (ins CountImm16:$simm16)>;
+    def S_TTRACEDATA     : SOPPOp<(ops 0x16, GFX11, 0x3a)> { let Uses = [M0]; }
+    def S_TTRACEDATA_IMM : SOPPOp<(ops GFX10, 0x28, GFX11, 0x3b), (ins HexImm16:$simm16)>;
+  }
+}

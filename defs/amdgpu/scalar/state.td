@@ -1,0 +1,103 @@
+// A wave's own state (hardware registers, float modes, indexing), and its messages to the chip.
+
+//===-- Hardware registers --===//
+
+// From gfx10, only s_setreg_b32 and s_getreg_b32 reach the base of scratch.
+let Internal = true in {
+  def HW_FLAT_SCR_LO : Register<"hw_flat_scr_lo", ScalarFile, 133>;
+  def HW_FLAT_SCR_HI : Register<"hw_flat_scr_hi", ScalarFile, 134>;
+}
+
+def HardwareRegisterFields : Functions<[{
+  def hwreg_ones(selector):
+    return u32(0xffffffff) >> (31 - selector[15:11])
+
+  def hwreg_with(whole, selector, value):
+    mask = hwreg_ones(selector) << selector[10:6]
+    return (whole & ~mask) | ((u32(value) << selector[10:6]) & mask)
+}]>;
+
+class SetHardwareRegister<Format format, dag opcodes, dag source, string value>
+    : ScalarInstruction<format, opcodes, (outs), !con(source, (ins HwReg:$simm16)), !subst("VALUE", value, [{
+  if simm16[5:0] == 1:
+    MODE = hwreg_with(MODE, simm16, VALUE)
+  elif GFX10 and simm16[5:0] == 20:
+    HW_FLAT_SCR_LO = hwreg_with(HW_FLAT_SCR_LO, simm16, VALUE)
+  elif GFX10 and simm16[5:0] == 21:
+    HW_FLAT_SCR_HI = hwreg_with(HW_FLAT_SCR_HI, simm16, VALUE)
+  else:
+    fail("of the hardware registers, only MODE and FLAT_SCR can be written")
+}])> {
+  let Syntax = "$simm16, $" # value;
+  let Defs = [MODE];
+}
+
+let Uses = [MODE], Ambient = [HW_FLAT_SCR_LO, HW_FLAT_SCR_HI], AlsoTraits = [HasSideEffects] in {
+  def S_SETREG_B32 : SetHardwareRegister<SOPK, ScalarOps<0x13, 0x12, 0x12>.Ops, (ins SDst_b32:$sdst), "sdst">;
+  def S_SETREG_IMM32_B32
+      : SetHardwareRegister<SOPK_Imm32, ScalarOps<0x15, 0x14, 0x13>.Ops, (ins SetRegImm32:$imm), "imm">;
+
+  def S_GETREG_B32 : ScalarInstruction<SOPK, ScalarOps<0x12, 0x11, 0x11>.Ops, (outs SDst_b32:$sdst),
+                                       (ins HwReg:$simm16), [{
+    whole = MODE
+    if GFX9 and simm16[5:0] == 15:
+      whole = u32(0x0001_0002)  # the top 16 bits of the LDS aperture, then of the scratch one
+    elif GFX10 and simm16[5:0] == 20:
+      whole = HW_FLAT_SCR_LO
+    elif GFX10 and simm16[5:0] == 21:
+      whole = HW_FLAT_SCR_HI
+    elif GFX10_3 and simm16[5:0] == 29:
+      whole = clock()[19:0]
+    elif simm16[5:0] != 1:
+      fail("of the hardware registers, only MODE, SH_MEM_BASES, FLAT_SCR and SHADER_CYCLES can be read")
+    sdst = (whole >> simm16[10:6]) & hwreg_ones(simm16)
+  }]>;
+}
+
+//===-- Modes --===//
+
+let Uses = [MODE], Defs = [MODE] in {
+  def S_ROUND_MODE  : SOPPOp<(ops GFX10, 0x24, GFX11, 0x11), (ins HexImm16:$simm16), "MODE[3:0] = simm16[3:0]">;
+  def S_DENORM_MODE : SOPPOp<(ops GFX10, 0x25, GFX11, 0x12), (ins CountImm16:$simm16), "MODE[7:4] = simm16[3:0]">;
+}
+
+// While MODE's bit 27 is set, M0[7:0] is added to the VGPR operands that M0[15:12] picks.
+let When = Between<GFX8, GFX10>, Uses = [M0, MODE], Defs = [M0, MODE] in {
+  def S_SET_GPR_IDX_ON : ScalarInstruction<SOPC, (ops 0x11), (outs), (ins SSrc_b32:$src0, GprIdxMode:$src1), [{
+    M0 = (M0 & 0xffff0f00) | src0[7:0] | (src1 << 12)
+    MODE[27] = True
+  }]>;
+  def S_SET_GPR_IDX_IDX : ScalarInstruction<SOP1, (ops 0x32), (outs), (ins SSrc_b32:$src0), "M0[7:0] = src0[7:0]">;
+  let Uses = [MODE], Ambient = [M0] in
+    def S_SET_GPR_IDX_MODE : SOPPOp<(ops 0x1d), (ins GprIdxMode:$simm16), "M0[15:12] = simm16">;
+  let Uses = [MODE], Defs = [MODE] in
+    def S_SET_GPR_IDX_OFF : SOPPOp<(ops 0x1c), (ins), "MODE[27] = False">;
+}
+
+def S_SETVSKIP : SOPCOp<(ops 0x10, GFX10, dropped), u32, ""> {
+  let Semantics = [{ if (src0 >> src1)[0]: fail("skipping vector instructions is not modelled") }];
+}
+
+//===-- Messages --===//
+
+let AlsoTraits = [HasSideEffects] in {
+  let Uses = [EXEC, M0] in {
+    def S_SENDMSG : SOPPOp<(ops 0x10, GFX11, 0x36), (ins SendMsg:$simm16), [{
+      if GFX11 and simm16 == 3:
+        pass  # MSG_DEALLOC_VGPRS only frees registers for other waves
+      else:
+        fail("messages to the graphics pipeline, the host and the debugger are not modelled")
+    }]>;
+    let OutOfScope = "debugging" in
+      def S_SENDMSGHALT : SOPPOp<(ops 0x11, GFX11, 0x37), (ins SendMsg:$simm16)>;
+  }
+
+  foreach type = [u32, u64] in
+    def S_SENDMSG_RTN_B # type.Bits
+        : ScalarInstruction<SOP1, (ops GFX11, !if(!eq(type, u32), 0x4c, 0x4d)),
+                            (outs Typed<"SDst", type>.Class:$sdst), (ins SendMsgRtn:$src0), [{
+      if src0 != 131:
+        fail("of the messages with an answer, only MSG_RTN_GET_REALTIME is modelled")
+      sdst = like(sdst.old, clock())
+    }]>;
+}
