@@ -21,6 +21,13 @@ def SOPPTarget : BranchTarget<16, 4, 4, u64> {
   let PrintUnsigned = true;
 }
 
+// A symbolic form that a hook reads, or else the code as a number.
+class ScalarSymbolic<string hook, AnyOperand raw>
+    : Operand<"isadef.targets.amdgpu.syntax." # hook, u32> {
+  list<Subfield> Subfields = [];
+  AnyOperand Raw = raw;
+}
+
 //===-- Waits --===//
 
 // A counter that is not named is at its largest, so it is not waited for.
@@ -134,9 +141,8 @@ defvar GeometryOperations = [
   MessageOperation<"GS_OP_EMIT_CUT", 3, true>,
 ];
 
-class MessageOperand<int width> : Operand<"isadef.targets.amdgpu.syntax.messages:SendMessage", u32> {
+class MessageOperand<int width> : ScalarSymbolic<"messages:SendMessage", Immediate<width>> {
   string Function = "sendmsg";
-  AnyOperand Raw = Immediate<width>;
   // From gfx11 the message's number has taken over the operation's bits.
   int IdBits = 4;
   let Except = (on GFX11, 8:$IdBits);
@@ -176,17 +182,15 @@ def SendMsgRtn : MessageOperand<8>;
 //===-- Others --===//
 
 // Which of a vector instruction's operands M0 indexes.
-def GprIdxMode : Operand<"isadef.targets.amdgpu.syntax.scalar:FlagCall", u32> {
+def GprIdxMode : ScalarSymbolic<"scalar:FlagCall", Immediate<4>> {
   string Function = "gpr_idx";
   list<string> FlagNames = ["SRC0", "SRC1", "SRC2", "DST"];
-  AnyOperand Raw = Immediate<4>;
 }
 
-def MicrocodeVersion : Operand<"isadef.targets.amdgpu.syntax.scalar:Version", u32> {
+def MicrocodeVersion : ScalarSymbolic<"scalar:Version", HexImm16> {
   list<Symbol> Versions = [Symbol<"UC_VERSION_GFX7", 0>, Symbol<"UC_VERSION_GFX10", 4>,
                            Symbol<"UC_VERSION_GFX11", 6>, Symbol<"UC_VERSION_GFX12", 9>];
   list<Symbol> Options = [Symbol<"UC_VERSION_W64_BIT", 0x2000>, Symbol<"UC_VERSION_W32_BIT", 0x4000>,
                           Symbol<"UC_VERSION_MDP_BIT", 0x8000>];
   int VersionBits = 8;
-  AnyOperand Raw = HexImm16;
 }
