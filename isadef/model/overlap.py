@@ -100,6 +100,8 @@ def _common_word(a: _Pattern, b: _Pattern, cpu: Configuration) -> int | None:
         if not fitting:
             return None
         demands.append(_Demand(mask, fitting))
+    # From the lowest bit up, few of the bits chosen so far matter to the demands still to come.
+    demands.sort(key=lambda demand: demand.mask & -demand.mask)
 
     @cache
     def complete(index: int, known: int, word: int) -> int | None:
