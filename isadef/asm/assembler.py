@@ -1,0 +1,156 @@
+"""From source text to an object file."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from functools import partial
+from typing import NamedTuple
+
+from isadef.asm import limits
+from isadef.asm import objects as elf
+from isadef.asm.linker import place_flat
+from isadef.asm.objects import ObjectFile, Section, Symbol
+from isadef.asm.reader import Options, Reader
+from isadef.asm.report import Abandoned
+from isadef.asm.sources import Frame, Place
+from isadef.asm.symbols import is_temporary
+from isadef.runtime.diagnostics import AssemblyError, Diagnostic, Location, Note
+from isadef.runtime.expressions import Mismatch, wrapped
+from isadef.runtime.files import PathLike
+from isadef.runtime.instruction import Instruction
+from isadef.runtime.isa import Processor
+
+
+class Placed(NamedTuple):
+    """An instruction of the source, with its labels resolved."""
+
+    instruction: Instruction
+    section: Section
+    offset: int
+    location: Location
+    expansion: tuple[Note, ...]
+    """The macros, repetitions and includes that led to `location`, innermost first."""
+    target: tuple[Section, int] | None
+    """Where its label operand points."""
+
+
+class Assembly(NamedTuple):
+    object: ObjectFile
+    diagnostics: list[Diagnostic]
+    instructions: list[Placed]
+
+
+def assemble(
+    cpu: Processor,
+    source: str,
+    name: str = "<source>",
+    *,
+    include_dirs: Iterable[PathLike] = (),
+    defsyms: Mapping[str, int] | None = None,
+    verify: bool = True,
+    record: bool = False,
+    keep_going: bool = False,
+) -> Assembly:
+    """Raises AssemblyError with every mistake, unless `keep_going` asks for what could be made.
+
+    Without `verify`, operands that are only unsafe pass. `record` fills in `instructions`.
+    """
+    options = Options([os.fspath(each) for each in include_dirs], verify, record, keep_going)
+    guesses: list[int] | None = []
+    for passes_left in reversed(range(limits.PASSES)):
+        reader, instructions = Reader(cpu, options, guesses or ()), []
+        for symbol, number in (defsyms or {}).items():
+            reader.symbols.assign(symbol, wrapped(number))
+        with suppress(Abandoned):
+            reader.read(name, source)
+            guesses = _better_guesses(reader, passes_left)
+            if guesses is not None:
+                continue
+            instructions = _finish(reader, Place(Frame(name, ()), 0))
+        break
+    diagnostics = sorted(reader.report.diagnostics, key=_outermost_line)
+    if reader.report.errors and not keep_going:
+        raise AssemblyError(*(each for each in diagnostics if each.severity != "note"))
+    return Assembly(_object_file(reader), diagnostics, instructions)
+
+
+def _better_guesses(reader: Reader, passes_left: int) -> list[int] | None:
+    """The values of the sizes that were guessed, or None if another reading would not help."""
+    found, wrong = [], None
+    for place, value, guess in reader.guessed:
+        try:
+            found.append(reader.symbols.known(value, "this size"))
+        except Mismatch as mismatch:
+            reader.report.error(place, mismatch.message, "syntax.symbol")
+            return None
+        wrong = wrong or (place if found[-1] != guess else None)
+    if wrong and not passes_left:
+        reader.report.error(wrong, "this size depends on itself, and does not settle")
+    return found if wrong and passes_left else None
+
+
+def _finish(reader: Reader, start: Place) -> list[Placed]:
+    report, fixups = reader.report, reader.fixups
+    report.attempt(start, reader.dialect.finish)
+    if not fixups.linkage:
+        place_flat(_sections(reader))
+    for name, place in reader.assignments.items():
+        report.attempt(place, partial(reader.symbols.export_variable, name), "syntax.symbol")
+    for place, action in reader.deferred:
+        report.attempt(place, action, "syntax.symbol")
+
+    placed = []
+    expansions: dict[Frame, tuple[Note, ...]] = {}
+    for emitted in reader.emitted:
+        instruction, contents, offset, place, text = emitted
+        try:
+            instruction, target = fixups.instruction(emitted)
+        except Mismatch as mismatch:
+            report.error(place, mismatch.message, "syntax.symbol", text)
+            target = None
+        if reader.options.record:
+            if place.frame not in expansions:
+                expansions[place.frame] = place.expansion()
+            where, expansion = place.location(text), expansions[place.frame]
+            placed.append(Placed(instruction, contents.section, offset, where, expansion, target))
+    return placed
+
+
+def _sections(reader: Reader) -> list[Section]:
+    for contents in reader.sections.all.values():
+        section = contents.section
+        if section.type == elf.SHT_NOBITS:
+            section.reserved = contents.size
+        else:
+            section.data = bytes(contents.data)
+        if section.is_code:
+            section.alignment = max(section.alignment, reader.cpu.conventions.unit_bytes)
+    return [contents.section for contents in reader.sections.all.values()]
+
+
+def _object_file(reader: Reader) -> ObjectFile:
+    sections, fixups = _sections(reader), reader.fixups
+    needed = fixups.relocated | {each.group for each in sections if each.group}
+    symbols: list[Symbol] = [*reader.file_symbols, *fixups.section_symbols.values()]
+    for symbol in reader.symbols.table.values():
+        if symbol in needed:
+            if "\0" in symbol.name:
+                symbol.name = f".Ltmp.{len(symbols)}"
+            if not symbol.is_defined and symbol in fixups.relocated:
+                symbol.binding = symbol.binding or elf.STB_GLOBAL
+        elif symbol.binding == elf.STB_LOCAL and (
+            is_temporary(symbol.name) or not symbol.is_defined
+        ):
+            continue
+        symbols.append(symbol)
+    kind = elf.ET_REL if fixups.linkage else elf.ET_EXEC
+    start = reader.symbols.table.get("_start")
+    entry = start.address if start and kind == elf.ET_EXEC else 0
+    return ObjectFile(reader.dialect.identity(), sections, symbols, kind=kind, entry=entry)
+
+
+def _outermost_line(diagnostic: Diagnostic) -> float:
+    places = [diagnostic.location, *(note.location for note in diagnostic.notes)]
+    return next((each.line for each in reversed(places) if each), float("inf"))

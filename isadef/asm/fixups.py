@@ -1,0 +1,134 @@
+"""Filling in what waited for a symbol: at once if it is known, else with a relocation."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from isadef.asm import objects as elf
+from isadef.asm.contents import Contents
+from isadef.asm.dialect import check_fits, linkage_of
+from isadef.asm.linker import patch
+from isadef.asm.objects import Relocation, Section, Symbol
+from isadef.asm.symbols import Sum, is_temporary
+from isadef.runtime.expressions import Integer, Mismatch
+
+if TYPE_CHECKING:
+    from isadef.asm.reader import Emitted, Reader
+    from isadef.runtime.instruction import Instruction
+
+
+class Fixups:
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
+        self._symbols = reader.symbols
+        self._dialect = reader.dialect
+        self.linkage = linkage_of(reader.cpu)
+        self.section_symbols: dict[Section, Symbol] = {}
+        self.relocated: set[Symbol] = set()
+
+    def data(self, contents: Contents, offset: int, size: int, value: Integer) -> None:
+        total = self._reduce(value)
+        if total.is_number:
+            bits = check_fits(total.constant, size)
+            contents.data[offset : offset + size] = bits.to_bytes(size, self._reader.byte_order)
+        elif total.specifier:
+            kind = self._dialect.data_relocation(total.specifier, size)
+            self._relocate(contents, offset, kind, total)
+        else:
+            assert self.linkage
+            plain = self.linkage.find(size, pc_relative=bool(total.minus))
+            if plain is None:
+                why = self._symbols.why_unknown(total, "it")
+                raise Mismatch(f"{why}, and an address cannot be stored in {8 * size} bits")
+            self._relocate(contents, offset, plain, total)
+
+    def instruction(self, emitted: Emitted) -> tuple[Instruction, tuple[Section, int] | None]:
+        """The finished instruction, and where its label operand points."""
+        instruction, contents, offset = emitted[:3]
+        section, target = contents.section, None
+        numbers: dict[int, int] = {}
+        relocations: dict[tuple[int, int], Sum] = {}
+        for at, value in enumerate(instruction.values):
+            if value.pending is None:
+                continue
+            total = self._symbols.reduce(value.pending)
+            label = total.plus[0] if len(total.plus) == 1 and not total.minus else None
+            if at == instruction.form.shape.branch_operand and label and not total.specifier:
+                if label.section:
+                    target = label.section, label.value + total.constant
+                if label.section is section:
+                    numbers[at] = section.address + label.value + total.constant
+                    continue
+            elif at == instruction.form.shape.branch_operand and total.is_number:
+                kind = instruction.form.shape.kinds[at]
+                steps = kind.parse_known(str(total.constant), self._symbols)
+                numbers[at] = kind.branch_target(steps, section.address + offset) or 0
+                continue
+            if (total := self._placed(total)).is_number:
+                numbers[at] = total.constant
+            else:
+                where = self._dialect.operand_relocation(instruction, at, value.pending, total)
+                relocations[where] = total
+        if numbers:
+            instruction = instruction.resolved(numbers, section.address + offset)
+            if findings := instruction.findings(unsafe=self._reader.options.verify):
+                self._reader.report.in_instruction(emitted.place, emitted.text, findings)
+            contents.data[offset : offset + instruction.size] = instruction.data
+        for (number, within), total in relocations.items():
+            self._relocate(contents, offset + within, number, total)
+        return instruction, target
+
+    def explicit(self, section: Section, offset: int, kind: int, total: Sum) -> None:
+        """A relocation that is left to the linker, whatever is known."""
+        if len(total.plus) > 1 or total.minus:
+            raise Mismatch("a relocation takes one symbol and an offset")
+        symbol, addend = total.plus[0] if total.plus else None, total.constant
+        if symbol and is_temporary(symbol.name) and symbol.binding == elf.STB_LOCAL:
+            if not self._symbols.is_defined(symbol.name):
+                raise Mismatch(self._symbols.undefined(symbol))
+            assert self.linkage
+            # A linker moves the pieces of a merged section, and gives each symbol its own entry.
+            keeps_symbol = kind not in self.linkage.kinds or self.linkage.kinds[kind].via_got
+            if symbol.section and not keeps_symbol and not symbol.section.flags & elf.SHF_MERGE:
+                symbol, addend = self._section_symbol(symbol.section), addend + symbol.value
+        if symbol:
+            self.relocated.add(symbol)
+        section.relocations.append(Relocation(offset, kind, symbol, addend))
+
+    def _reduce(self, value: Integer) -> Sum:
+        return self._placed(self._symbols.reduce(value))
+
+    def _placed(self, total: Sum) -> Sum:
+        """With no linker to come, the sections have their addresses already."""
+        if not self.linkage:
+            for symbol in (*total.plus, *total.minus):
+                if not symbol.is_defined:
+                    raise Mismatch(self._symbols.undefined(symbol))
+            distance = sum(x.address for x in total.plus) - sum(x.address for x in total.minus)
+            total = Sum(total.constant + distance, specifier=total.specifier)
+        if total.specifier and not total.plus and not total.minus:
+            return Sum(self._dialect.specified(total.specifier, total.constant))
+        return total
+
+    def _relocate(self, contents: Contents, offset: int, number: int, total: Sum) -> None:
+        assert self.linkage
+        kind, section = self.linkage.kinds[number], contents.section
+        if total.minus:
+            base, *others = total.minus
+            if others or base.section is not section or not kind.pc_relative or not total.plus:
+                missing = [each for each in total.minus if not each.section]
+                message = "only a label of this section can be subtracted from an address"
+                raise Mismatch(self._symbols.undefined(missing[0]) if missing else message)
+            total = total._replace(constant=total.constant + offset - base.value, minus=())
+        symbol = total.plus[0]
+        is_here = symbol.section is section and symbol.binding == elf.STB_LOCAL
+        if is_here and kind.pc_relative and len(total.plus) == 1 and not total.specifier:
+            distance = symbol.value + total.constant - offset
+            patch(contents.data, offset, kind, distance, self._reader.byte_order)
+        else:
+            self.explicit(section, offset, number, total)
+
+    def _section_symbol(self, section: Section) -> Symbol:
+        if section not in self.section_symbols:
+            self.section_symbols[section] = Symbol("", section, type=elf.STT_SECTION)
+        return self.section_symbols[section]

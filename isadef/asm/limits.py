@@ -1,0 +1,16 @@
+"""How much a source may ask for. docs/assembler.md states these."""
+
+NESTING = 256
+"""Macros, repetitions and included files, one inside another."""
+EXPANDED_LINES = 2_000_000
+EXPANDED_CHARACTERS = 1 << 27
+LINE_LENGTH = 1 << 20
+"""Of a line that an expansion makes."""
+OUTPUT_BYTES = 1 << 28
+RESERVED_BYTES = 1 << 40
+"""Of a section that holds no data, such as .bss."""
+ALIGNMENT = 1 << 24
+SECTIONS = 30_000
+ERRORS = 1000
+PASSES = 12
+"""Readings of a source whose sizes depend on labels that come later."""

@@ -1,0 +1,243 @@
+"""One reading of a source, line by line. Directives are functions that act on the reader."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from isadef.asm import limits
+from isadef.asm.contents import Contents, Sections
+from isadef.asm.dialect import Directive, dialect_for
+from isadef.asm.directives import DIRECTIVES, conditions, data
+from isadef.asm.directives.symbols import assign
+from isadef.asm.fixups import Fixups
+from isadef.asm.objects import Section, Symbol
+from isadef.asm.report import Abandoned, Report
+from isadef.asm.sources import NAME, STRING, Comments, Frame, Place, split_statements, symbol_name
+from isadef.asm.symbols import Symbols
+from isadef.runtime.diagnostics import AssemblyError, suggestion
+from isadef.runtime.encoder import Encoder
+from isadef.runtime.expressions import Integer, Mismatch
+from isadef.runtime.files import normalize_text
+from isadef.runtime.instruction import Instruction
+from isadef.runtime.isa import Processor
+from isadef.runtime.registers import Register
+
+if TYPE_CHECKING:
+    from isadef.asm.directives.macros import Macro
+
+_HEAD = re.compile(rf"({NAME}|\d++|{STRING})\s*+(:(?!:)|=(?!=))?\s*+")
+
+
+class Options(NamedTuple):
+    include_dirs: Sequence[str]
+    verify: bool
+    record: bool
+    keep_going: bool
+
+
+class Emitted(NamedTuple):
+    instruction: Instruction
+    contents: Contents
+    offset: int
+    place: Place
+    text: str
+
+
+class Reader:
+    def __init__(self, cpu: Processor, options: Options, guesses: Sequence[int] = ()) -> None:
+        self.cpu = cpu
+        self.options = options
+        self.byte_order = cpu.conventions.byte_order
+        self.comments = Comments(cpu.conventions.comment_markers)
+        self.report = Report()
+        self.sections = Sections()
+        self.symbols = Symbols(self.here)
+        self.macros: dict[str, Macro] = {}
+        self.alternate_macros = False
+        self.macro_calls = 0
+        self.conditions: list[tuple[Place, bool]] = []
+        """Each `.if` whose branch is being read, and whether that is its `.else`."""
+        self.frame = Frame("", ())
+        self.emitted: list[Emitted] = []
+        """The instructions that wait for a symbol; when recording, all of them."""
+        self.deferred: list[tuple[Place, Callable[[], None]]] = []
+        """What to do when every symbol is defined."""
+        self.assignments: dict[str, Place] = {}
+        self.file_symbols: list[Symbol] = []
+        self.guessed: list[tuple[Place, Integer, int]] = []
+
+        self._history: list[Instruction] = []
+        self._guesses = guesses
+        self._expanded_lines = self._expanded_characters = 0
+        self._encoder = cpu.service(Encoder)
+        self._known_lines: dict[str, bytes] = {}
+        self._known_instructions: dict[str, Instruction] = {}
+        self.dialect = dialect_for(self)
+        self.fixups = Fixups(self)
+        sized = {name: data.integers(size) for name, size in self.dialect.data_sizes.items()}
+        self._directives: dict[str, Directive] = DIRECTIVES | sized | self.dialect.directives
+
+    def here(self) -> tuple[Section, int]:
+        return self.sections.current.section, self.sections.current.size
+
+    def place(self) -> Place:
+        return Place(self.frame, self.frame.index)
+
+    def read(self, name: str, text: str) -> None:
+        self.frame = self.file_frame(name, text)
+        while True:
+            frame = self.frame
+            self._read_lines(frame)
+            if self.frame is frame:
+                self._close_conditions(frame)
+                if not frame.parent:
+                    return
+                self.frame = frame.parent.frame
+
+    def file_frame(self, name: str, text: str) -> Frame:
+        if "\0" in text:
+            self.report.error(Place(Frame(name, ()), 0), "this is a binary file, not assembly")
+            raise Abandoned
+        text, unclosed = self.comments.blank_blocks(normalize_text(text))
+        frame = Frame(name, text.split("\n"))
+        if unclosed:
+            self.report.error(Place(frame, unclosed - 1), "this comment has no */")
+        return frame
+
+    def enter(self, frame: Frame, cause: str, site: Place | None = None) -> None:
+        """Read another frame, and then go on with this one."""
+        frame.parent, frame.cause = site or self.place(), cause
+        frame.depth, frame.open_ifs = self.frame.depth + 1, len(self.conditions)
+        if frame.depth > limits.NESTING:
+            self.abandon(f"macros and includes nest more than {limits.NESTING} deep")
+        self.frame = frame
+
+    def charge(self, lines: int, characters: int) -> None:
+        """Count text that is about to be made."""
+        self._expanded_lines += lines
+        self._expanded_characters += characters
+        if self._expanded_lines > limits.EXPANDED_LINES:
+            self.abandon(f"the source expands to more than {limits.EXPANDED_LINES:,} lines")
+        if self._expanded_characters > limits.EXPANDED_CHARACTERS:
+            self.abandon(f"the source expands to more than {limits.EXPANDED_CHARACTERS >> 20} MiB")
+
+    def abandon(self, message: str) -> None:
+        self.report.error(self.place(), message, "syntax.limit")
+        raise Abandoned
+
+    def forget_instructions(self) -> None:
+        self._known_lines.clear()
+        self._known_instructions.clear()
+
+    def take_named_registers(self) -> set[Register]:
+        """Those in the instructions that are new since this was last called, or forgotten."""
+        named = {x for each in self._history for value in each.values for x in value.registers}
+        self._history.clear()
+        return named
+
+    def is_conditional(self, word: str) -> bool:
+        return word.lower() in conditions.DIRECTIVES
+
+    def define_macro(self, name: str, macro: Macro) -> None:
+        if self._encoder.knows(name):
+            self._known_lines.clear()
+        self.macros[name] = macro
+
+    def eventual(self, text: str) -> int:
+        """A number that decides a size. If it rests on later labels, this is a guess at it."""
+        value = self.symbols.expression(text)
+        try:
+            return self.symbols.known(value, text)
+        except Mismatch:
+            at = len(self.guessed)
+            guess = self._guesses[at] if at < len(self._guesses) else 0
+            self.guessed.append((self.place(), value, guess))
+            return guess
+
+    def defer(self, action: Callable[[], None]) -> None:
+        self.deferred.append((self.place(), action))
+
+    def instruction(self, text: str) -> Instruction | None:
+        """Emit one. It is returned if the same text will always give the same bytes."""
+        contents, is_plain = self.sections.current, True
+        if (instruction := self._known_instructions.get(text)) is None:
+            consulted = self.symbols.consulted
+            try:
+                instruction = self._encoder.encode(text, self.symbols, verify=self.options.verify)
+            except AssemblyError as error:
+                self.report.in_instruction(self.place(), text, error.diagnostics)
+                if not self.options.keep_going or error.diagnostics[0].rule.startswith("syntax."):
+                    return None
+                instruction, consulted = self._encoder.parse(text, self.symbols), -1
+            self._history.append(instruction)
+            is_plain = consulted == self.symbols.consulted
+            is_plain = is_plain and not any(value.pending for value in instruction.values)
+            if is_plain and self.options.record:
+                self._known_instructions[text] = instruction
+        if self.options.record or not (is_plain or _is_complete(instruction)):
+            self.emitted.append(Emitted(instruction, contents, contents.size, self.place(), text))
+        contents.data += instruction.data
+        return instruction if is_plain else None
+
+    def _read_lines(self, frame: Frame) -> None:
+        """To the end of the frame, or until another is entered. Most lines have been seen before."""
+        known, output = self._known_lines.get, self.sections.current.data
+        for line in frame.rest:
+            if (encoded := known(line)) is not None:
+                output += encoded
+                continue
+            try:
+                self._read_line(line)
+            except Mismatch as mismatch:
+                self.report.error(self.place(), mismatch.message)
+            if self.frame is not frame:
+                return
+            output = self.sections.current.data
+
+    def _read_line(self, line: str) -> None:
+        text = self.comments.strip(line).strip()
+        if not text or text[0] == "#":
+            self._known_lines[line] = b""
+        elif self.comments.separates and ";" in text and len(parts := split_statements(text)) != 1:
+            frame = self.frame
+            self.enter(Frame(frame.file, parts, frame.line_number(frame.index), span=1), "")
+        elif (instruction := self.statement(text)) and not self.options.record:
+            self._known_lines[line] = instruction.data
+
+    def statement(self, text: str) -> Instruction | None:
+        has_label = False
+        while (head := _HEAD.match(text)) and head[2] == ":":
+            name = symbol_name(head[1]) if text[0] == '"' else head[1]
+            self.symbols.define_label(name, *self.here())
+            text, has_label = text[head.end() :], True
+            if not text:
+                return None
+        if not head:
+            raise Mismatch(f"expected a label, a directive or an instruction, not '{text[:40]}'")
+        word, rest = head[1], text[head.end() :]
+        if head[2]:
+            assign(self, symbol_name(word), rest)
+        elif word in self.macros:
+            self.macros[word].call(self, rest)
+        elif directive := self._directives.get(word) or self._directives.get(word.lower()):
+            directive(self, rest)
+        elif pseudo := self.dialect.pseudo_instructions.get(word.lower()):
+            pseudo(self, rest)
+        elif word[0] == "." and not self._encoder.knows(word):
+            hint = suggestion(word.lower(), [*self._directives, *self.macros])
+            self.report.error(self.place(), f"unknown directive '{word}'{hint}", piece=word)
+        else:
+            instruction = self.instruction(text)
+            return None if has_label else instruction
+        return None
+
+    def _close_conditions(self, frame: Frame) -> None:
+        is_one_line = frame.parent and not frame.cause
+        while len(self.conditions) > frame.open_ifs and not is_one_line:
+            self.report.error(self.conditions.pop()[0], "this .if has no .endif")
+
+
+def _is_complete(instruction: Instruction) -> bool:
+    return not any(value.pending for value in instruction.values)

@@ -1,0 +1,182 @@
+"""The text being read: files and expansions, their lines, and the words of a statement."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from operator import length_hint
+
+from isadef.runtime.diagnostics import Location, Note
+from isadef.runtime.expressions import Mismatch
+
+STRING = r'"(?:[^"\\\n]|\\.)*+"'
+NAME = r"(?:[^\W\d]|[.$])[\w.$]*+"
+CHARACTER = r"'\\?.'"
+
+_LIST_TOKEN = re.compile(rf"{STRING}|{CHARACTER}|[(),]")
+_FIRST_WORD = re.compile(r"\s*(?:[\w.$]+:\s*)*+(\.\w+)")
+_ESCAPE = re.compile(rb"\\(?:([0-7]{1,3})|[xX]([0-9a-fA-F]+)|(.))", re.DOTALL)
+_ESCAPED = {b"b": 8, b"t": 9, b"n": 10, b"f": 12, b"r": 13, b'"': 34, b"'": 39, b"\\": 92}
+_is_name = re.compile(NAME).fullmatch
+_is_string = re.compile(STRING).fullmatch
+
+
+class Frame:
+    """A file or an expansion, and how far it has been read."""
+
+    __slots__ = ("cause", "depth", "file", "first", "lines", "open_ifs", "parent", "rest", "span")
+
+    def __init__(self, file: str, lines: Sequence[str], first: int = 1, *, span: int = 0) -> None:
+        self.file = file
+        self.lines = lines
+        self.first = first
+        self.span = span or len(lines) or 1
+        """The lines of source that it covers: fewer than `lines` if it repeats them."""
+        self.rest: Iterator[str] = iter(lines)
+        self.parent: Place | None = None
+        self.cause = ""
+        self.depth = 0
+        self.open_ifs = 0
+
+    @property
+    def index(self) -> int:
+        """Of the line read last."""
+        return len(self.lines) - length_hint(self.rest) - 1
+
+    def line_number(self, index: int) -> int:
+        return self.first + index % self.span
+
+    def block(self, openers: Collection[str], closers: Collection[str]) -> list[str] | None:
+        """Take the lines up to the matching closer; None if there is none."""
+        lines, depth = [], 0
+        for line in self.rest:
+            if "." in line:
+                word = directive_of(line)
+                if word in closers and not depth:
+                    return lines
+                depth += (word in openers) - (word in closers)
+            lines.append(line)
+        return None
+
+
+class Place:
+    """A line of a frame. It becomes a Location only when someone asks."""
+
+    __slots__ = ("frame", "index")
+
+    def __init__(self, frame: Frame, index: int) -> None:
+        self.frame = frame
+        self.index = index
+
+    def location(self, piece: str = "") -> Location:
+        frame = self.frame
+        text = frame.lines[self.index] if 0 <= self.index < len(frame.lines) else ""
+        if not piece or piece not in text:
+            piece = text.strip()
+        line = frame.line_number(self.index)
+        return Location(frame.file, line, text.find(piece) + 1, text, len(piece))
+
+    def expansion(self) -> tuple[Note, ...]:
+        """What led here, innermost first."""
+        notes, frame = [], self.frame
+        while frame.parent:
+            if frame.cause:
+                notes.append(Note(frame.cause, frame.parent.location()))
+            frame = frame.parent.frame
+        return tuple(notes)
+
+
+class Comments:
+    """An ISA's comments: its own markers, `//`, `/* */`, and `#` at the start of a line."""
+
+    def __init__(self, markers: Sequence[str]) -> None:
+        self._markers = ("//", *markers)
+        marker = "|".join(map(re.escape, self._markers))
+        self._code = re.compile(rf"(?:{STRING}|{CHARACTER}|(?!{marker}).)*+", re.DOTALL)
+        self._blocks = re.compile(
+            rf"{STRING}|{CHARACTER}|(?:{marker}|^[ \t]*#).*|(/\*(?s:.*?)(?:\*/|\Z))", re.MULTILINE
+        )
+        self.separates = ";" not in markers
+        """Whether `;` is free to separate statements."""
+
+    def strip(self, line: str) -> str:
+        """The statement in a line, which has no block comment."""
+        for marker in self._markers:
+            if marker in line:
+                if '"' in line or "'" in line:
+                    return line[: self._code.match(line).end()]  # type: ignore[union-attr]
+                line = line.partition(marker)[0]
+        return line
+
+    def blank_blocks(self, text: str) -> tuple[str, int]:
+        """The text with spaces for block comments, and the line of one left open, or 0."""
+        unclosed = 0
+
+        def blank(match: re.Match[str]) -> str:
+            nonlocal unclosed
+            if not match[1]:
+                return match[0]
+            if len(match[1]) < 4 or not match[1].endswith("*/"):
+                unclosed = text.count("\n", 0, match.start()) + 1
+            return "\n".join(" " * len(line) for line in match[1].split("\n"))
+
+        return self._blocks.sub(blank, text) if "/*" in text else text, unclosed
+
+
+def directive_of(line: str) -> str:
+    """The directive on a line, in lower case, or nothing."""
+    match = _FIRST_WORD.match(line)
+    return match[1].lower() if match else ""
+
+
+def split_statements(line: str) -> list[str]:
+    return re.findall(rf"(?:{STRING}|{CHARACTER}|[^;])++", line)
+
+
+def split_list(text: str) -> list[str]:
+    """Split at the commas that are outside strings and parentheses."""
+    if "(" not in text and '"' not in text and "'" not in text:
+        return [item.strip() for item in text.split(",")] if text else []
+    items, start, depth = [], 0, 0
+    for token in _LIST_TOKEN.finditer(text):
+        depth += (token[0] == "(") - (token[0] == ")")
+        if token[0] == "," and not depth:
+            items.append(text[start : token.start()].strip())
+            start = token.end()
+    return [*items, text[start:].strip()]
+
+
+def arguments(text: str, usage: str) -> list[str]:
+    """Those that `usage` shows, as in `COUNT[, SIZE]`. One that is left out is empty."""
+    items, most = split_list(text), usage.count(",") + 1
+    required = usage.partition("[")[0].count(",") + 1
+    if not required <= len(items) <= most or not all(items[:required]):
+        raise Mismatch(f"expected {usage}")
+    return items + [""] * (most - len(items))
+
+
+def symbol_name(text: str) -> str:
+    if _is_name(text):
+        return text
+    if len(text) > 2 and _is_string(text) and "\0" not in (name := string(text)):
+        return name
+    raise Mismatch(f"expected a name, not '{text}'" if text else "expected a name")
+
+
+def string(text: str) -> str:
+    return string_bytes(text).decode(errors="replace")
+
+
+def string_bytes(text: str) -> bytes:
+    if not _is_string(text):
+        raise Mismatch(f"expected a string in double quotes, not '{text}'")
+    return _ESCAPE.sub(_unescape, text[1:-1].encode(errors="replace"))
+
+
+def _unescape(match: re.Match[bytes]) -> bytes:
+    octal, hexadecimal, letter = match.groups()
+    code = int(octal, 8) if octal else int(hexadecimal[-2:], 16) if hexadecimal else None
+    code = _ESCAPED.get(letter, 256) if code is None else code
+    if code > 255:
+        raise Mismatch(f"unknown escape '{match[0].decode(errors='replace')}'")
+    return bytes([code])

@@ -1,0 +1,253 @@
+"""Labels and variables, and what expressions over them come to."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple, TypeAlias
+
+from isadef.asm.objects import SHN_ABS, Section, Symbol
+from isadef.runtime.diagnostics import suggestion
+from isadef.runtime.expressions import Evaluator, Integer, Mismatch, Symbolic, apply, wrapped
+
+Function: TypeAlias = tuple[int | None, Callable[..., int]]
+"""How many arguments it takes, or None for one or more; and its body."""
+
+_VERSION = "\0"
+"""Sets a serial number off from a name that has several definitions: no source can write it."""
+
+
+class Sum(NamedTuple):
+    """A constant, and addresses that only layout or a linker will give. `x@lo` has a specifier."""
+
+    constant: int
+    plus: tuple[Symbol, ...] = ()
+    minus: tuple[Symbol, ...] = ()
+    specifier: str = ""
+
+    @property
+    def is_number(self) -> bool:
+        return not (self.plus or self.minus or self.specifier)
+
+
+class _Unsettled(Exception):  # noqa: N818
+    """A variable must be worked out first."""
+
+
+def plain_name(symbol: Symbol) -> str:
+    return symbol.name.partition(_VERSION)[0]
+
+
+def is_temporary(name: str) -> bool:
+    return name.startswith(".L") or _VERSION in name
+
+
+class Symbols(Evaluator):
+    """The symbol table, and the evaluator that reads it.
+
+    A label stays symbolic in an instruction even if it is known, so that an instruction's size
+    never depends on a distance. A use of a variable before its first definition means that one.
+    """
+
+    def __init__(self, here: Callable[[], tuple[Section, int]]) -> None:
+        super().__init__(self._lookup)
+        self.table: dict[str, Symbol] = {}
+        self.numbers: dict[str, int] = {}
+        """The variables that are plain numbers at this point of the source."""
+        self.predefined: Mapping[str, int] = {}
+        self.computed: dict[str, Callable[[], int]] = {}
+        self.on_assign: dict[str, Callable[[int], None]] = {}
+        self.functions: Mapping[str, Function] = {}
+        self.versions: dict[str, int] = {}
+        self.declared_local: set[str] = set()
+        self._here = here
+        self._formulas: dict[str, Integer] = {}
+        self._settled: dict[str, Sum] = {}
+        self._waiting: dict[str, Sum] = {}
+        """As `_settled`, for what rests on an undefined symbol: good until the next definition."""
+
+    def __getitem__(self, name: str) -> Symbol:
+        if name not in self.table:
+            self.table[name] = Symbol(name)
+        return self.table[name]
+
+    def is_defined(self, name: str) -> bool:
+        if name in self.versions or name in self.predefined or name in self.computed:
+            return True
+        return name in self.table and (self.table[name].is_defined or self.table[name].index != 0)
+
+    def define_label(self, name: str, section: Section, offset: int) -> Symbol:
+        if name[0].isdigit() and name.isdigit():
+            self.versions[name] = self.versions.get(name, 0) + 1
+            name = f"{name}{_VERSION}{self.versions[name]}"
+        elif self.is_defined(name):
+            raise Mismatch(f"'{name}' is already defined")
+        symbol = self[name]
+        symbol.section, symbol.value = section, offset
+        self._waiting.clear()
+        return symbol
+
+    def anonymous(self, section: Section, offset: int) -> Symbolic:
+        name = f".{_VERSION}{len(self.table)}"
+        self.table[name] = Symbol(name, section, offset)
+        return Symbolic("symbol", (name,))
+
+    def assign(self, name: str, value: Integer) -> None:
+        if name in self.on_assign:
+            self.on_assign[name](self.known(value, name))
+            return
+        version = self.versions.get(name, 0)
+        if not version and name in self.table and self.is_defined(name):
+            raise Mismatch(f"'{name}' is already defined as a label")
+        self.versions[name] = version + 1
+        if isinstance(value, int):
+            self.numbers[name] = value
+        else:
+            self.numbers.pop(name, None)
+        if not version:
+            self._formulas[name] = value
+            self._waiting.clear()
+        elif not isinstance(value, int):
+            self._formulas[f"{name}{_VERSION}{version + 1}"] = value
+
+    def integer(self, text: str) -> int:
+        return self.known(self.expression(text), text)
+
+    def known(self, value: Integer, text: str) -> int:
+        """A value that is needed at once. A distance between earlier labels will do."""
+        if isinstance(value, int):
+            return value
+        total = self.reduce(value)
+        if not total.is_number:
+            raise Mismatch(self.why_unknown(total, text), certain=True)
+        return total.constant
+
+    def why_unknown(self, total: Sum, text: str) -> str:
+        for symbol in (*total.plus, *total.minus):
+            if not self.is_defined(symbol.name) and symbol.section is None:
+                return self.undefined(symbol)
+        return f"'{text.strip()}' must be a number, and is an address"
+
+    def undefined(self, symbol: Symbol) -> str:
+        name = plain_name(symbol)
+        if name.isdigit():
+            return f"there is no label '{name}:' after this line"
+        known = [x for x, each in self.table.items() if each.section and _VERSION not in x]
+        known += self.versions
+        return f"'{name}' is not defined{suggestion(name, known) if len(known) < 2000 else ''}"
+
+    def call(self, name: str, args: list[Integer]) -> Integer:
+        if name.startswith("%") and len(args) == 1:
+            return Symbolic("@", (args[0], name.lower()))
+        if name not in self.functions:
+            raise Mismatch(f"'{name}' is not a known function{suggestion(name, self.functions)}")
+        count, function = self.functions[name]
+        if count not in (None, len(args)):
+            raise Mismatch(f"{name}() takes {count} arguments, not {len(args)}", certain=True)
+        if all(isinstance(arg, int) for arg in args):
+            return wrapped(function(*args))
+        return Symbolic(name, tuple(args))
+
+    def reduce(self, value: Integer) -> Sum:
+        """What an expression comes to with the symbols defined so far."""
+        try:
+            while True:
+                try:
+                    return self._sum(value)
+                except _Unsettled as unsettled:
+                    self._settle(unsettled.args[0])
+        except RecursionError:
+            raise Mismatch("the expression has too many terms", certain=True) from None
+
+    def export_variable(self, name: str) -> None:
+        """Give a variable's symbol its last value, if an object file can hold that."""
+        value = self._lookup(name)
+        total = Sum(value) if isinstance(value, int) else self.reduce(value or 0)
+        symbol = self[name]
+        if total.is_number:
+            symbol.index, symbol.value = SHN_ABS, total.constant
+        elif len(total.plus) == 1 and not total.minus and (label := total.plus[0]).section:
+            symbol.section, symbol.value = label.section, label.value + total.constant
+            symbol.type, symbol.size = symbol.type or label.type, symbol.size or label.size
+
+    def _lookup(self, name: str) -> Integer:
+        if (number := self.numbers.get(name)) is not None:
+            return number
+        if (version := self.versions.get(name, 0)) > 1:
+            name = f"{name}{_VERSION}{version}"
+        elif name == ".":
+            return self.anonymous(*self._here())
+        elif name in self.computed:
+            return self.computed[name]()
+        elif name in self.predefined and not version:
+            return self.predefined[name]
+        elif name[-1] in "bf" and name[:-1].isdigit():
+            count = self.versions.get(name[:-1], 0) + (name[-1] == "f")
+            if not count:
+                raise Mismatch(f"there is no label '{name[:-1]}:' before this line", certain=True)
+            name = f"{name[:-1]}{_VERSION}{count}"
+        return Symbolic("symbol", (name,))
+
+    def _settle(self, name: str) -> None:
+        # A chain of variables may be far longer than Python's stack is deep.
+        chain = {name: None}
+        while chain:
+            name = next(reversed(chain))
+            try:
+                total = self._sum(self._formulas[name])
+            except _Unsettled as unsettled:
+                if unsettled.args[0] in chain:
+                    message = f"'{name.partition(_VERSION)[0]}' is defined in terms of itself"
+                    raise Mismatch(message, certain=True) from None
+                chain[unsettled.args[0]] = None
+            else:
+                is_final = all(each.section for each in (*total.plus, *total.minus))
+                (self._settled if is_final else self._waiting)[name] = total
+                chain.popitem()
+
+    def _sum(self, value: Integer | str) -> Sum:
+        if not isinstance(value, Symbolic):
+            return Sum(int(value))
+        operator, args = value
+        if operator == "symbol":
+            name = str(args[0])
+            if name not in self._formulas:
+                return Sum(0, (self[name],))
+            if (total := self._settled.get(name) or self._waiting.get(name)) is None:
+                raise _Unsettled(name)
+            return total
+        if operator == "@":
+            return self._sum(args[0])._replace(specifier=str(args[1]))
+        terms = [self._sum(arg) for arg in args]
+        if operator in ("+", "-"):
+            return _add(terms[0] if len(terms) == 2 else Sum(0), terms[-1], operator == "-")
+        for term in terms:
+            if not term.is_number:
+                raise Mismatch(self._not_linear(term, operator), certain=True)
+        numbers = [term.constant for term in terms]
+        if operator in self.functions:
+            return Sum(wrapped(self.functions[operator][1](*numbers)))
+        return self._sum(apply(operator, *numbers))
+
+    def _not_linear(self, term: Sum, operator: str) -> str:
+        missing = [each for each in (*term.plus, *term.minus) if not each.section]
+        return self.undefined(missing[0]) if missing else f"'{operator}' cannot take an address"
+
+
+def _add(left: Sum, right: Sum, subtracts: bool) -> Sum:
+    if right.specifier and (subtracts or left.specifier):
+        raise Mismatch(f"a term with '{right.specifier}' can only take an offset", certain=True)
+    if subtracts:
+        right = Sum(-right.constant, right.minus, right.plus)
+    constant = left.constant + right.constant
+    plus, minus = [*left.plus, *right.plus], []
+    for taken in (*left.minus, *right.minus):
+        for added in plus:
+            if added is taken or (added.section and added.section is taken.section):
+                constant += added.value - taken.value
+                plus.remove(added)
+                break
+        else:
+            minus.append(taken)
+    if len(plus) + len(minus) > 16:
+        raise Mismatch("the expression adds too many addresses", certain=True)
+    return Sum(wrapped(constant), tuple(plus), tuple(minus), left.specifier or right.specifier)

@@ -1,0 +1,130 @@
+"""Assemble a source file. OUT.o is relocatable, OUT.hsaco loadable, and --raw gives bare bytes."""
+
+from __future__ import annotations
+
+import argparse
+import gc
+import os
+import re
+import sys
+
+from isadef.asm.assembler import Assembly, assemble
+from isadef.asm.elf_writer import write_elf
+from isadef.asm.linker import bare_code, link
+from isadef.asm.sources import NAME
+from isadef.cli.options import (
+    UsageError,
+    add_include_option,
+    add_target_options,
+    read_input,
+    required_target,
+    write_output,
+)
+from isadef.runtime.diagnostics import Diagnostic, Location
+from isadef.runtime.expressions import Evaluator, Mismatch
+from isadef.runtime.files import decode_text
+from isadef.runtime.isa import Processor
+
+_LOADABLE = (".hsaco", ".co", ".so", ".elf")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", nargs="?", default="-", metavar="FILE.s")
+    add_target_options(parser)
+    parser.add_argument(
+        "-o", dest="output", metavar="OUT", help="without it, only check the source"
+    )
+    parser.add_argument("--raw", action="store_true", help="write the bytes of .text alone")
+    parser.add_argument(
+        "--show-encoding", "-show-encoding", action="store_true",
+        help="print each instruction with its bytes",
+    )  # fmt: skip
+    parser.add_argument(
+        "--no-verify", action="store_true", help="let unsafe operands through, and seek no hazards"
+    )
+    parser.add_argument(
+        "--defsym", "-defsym", "-D", action="append", default=[], metavar="NAME=VALUE",
+        help="define a symbol",
+    )  # fmt: skip
+    add_include_option(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    # All that is made lives until the command ends, so looking for garbage only costs time.
+    gc.disable()
+    try:
+        return _run(args)
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+def _run(args: argparse.Namespace) -> int:
+    cpu, verify = required_target(args).cpu, not args.no_verify
+    defsyms = dict(map(_definition, args.defsym))
+    name, data = read_input(args.file)
+    if (
+        args.output
+        and os.path.isfile(name)
+        and os.path.realpath(args.output) == os.path.realpath(name)
+    ):
+        raise UsageError("the output would overwrite the source")
+    assembly = assemble(
+        cpu, decode_text(data), name, include_dirs=args.include_dirs, defsyms=defsyms,
+        verify=verify, record=verify or args.show_encoding, keep_going=args.show_encoding,
+    )  # fmt: skip
+    findings = assembly.diagnostics
+    failed = any(each.severity == "error" for each in findings)
+    if verify and not failed:
+        findings = findings + _warnings(cpu, assembly)
+    for finding in findings:
+        print(finding, file=sys.stderr)
+    if args.show_encoding:
+        _show_encodings(cpu, assembly)
+    if failed:
+        return 1
+
+    if args.raw or (args.output or "").endswith(".bin"):
+        write_output(args.output, _bare(cpu, assembly, name))
+    elif args.output:
+        is_loadable = args.output.lower().endswith(_LOADABLE)
+        made = link(assembly.object, cpu) if is_loadable else assembly.object
+        write_output(args.output, write_elf(made))
+    elif not args.show_encoding:
+        print(f"{name}: note: it assembles; -o names a file to write", file=sys.stderr)
+    return 0
+
+
+def _definition(text: str) -> tuple[str, int]:
+    name, equals, value = text.partition("=")
+    try:
+        if not re.fullmatch(NAME, name):
+            raise Mismatch("expected NAME=VALUE")
+        return name, Evaluator().integer(value) if equals else 1
+    except Mismatch as mismatch:
+        raise UsageError(f"--defsym {text}: {mismatch.message}") from None
+
+
+def _warnings(cpu: Processor, assembly: Assembly) -> list[Diagnostic]:
+    from isadef.facade.verification import verify_assembly
+
+    found = verify_assembly(cpu, assembly)
+    return [x._replace(severity="warning") if x.severity == "error" else x for x in found]
+
+
+def _show_encodings(cpu: Processor, assembly: Assembly) -> None:
+    marker = (*cpu.conventions.comment_markers, "//")[0]
+    refused = {x.location[:2] for x in assembly.diagnostics if x.severity == "error" and x.location}
+    for placed in assembly.instructions:
+        if placed.location[:2] not in refused:
+            data = placed.section.data[placed.offset : placed.offset + placed.instruction.size]
+            listed = ",".join(f"{byte:#04x}" for byte in data)
+            print(f"\t{placed.instruction!s:<39} {marker} encoding: [{listed}]")
+
+
+def _bare(cpu: Processor, assembly: Assembly, name: str) -> bytes:
+    sections = assembly.object.sections
+    if others := [x.name for x in sections if x.is_loaded and x.data and x.name != ".text"]:
+        message = f"only .text is written, without {', '.join(others[:5])}"
+        print(Diagnostic("note", "", message, Location(name)), file=sys.stderr)
+    return bare_code(assembly.object, cpu)
