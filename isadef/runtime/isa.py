@@ -47,7 +47,7 @@ class Isa:
         self.processors = processors
         self.flags = flags
         self.implied = implied
-        self._configured: dict[tuple[str, frozenset[str]], Processor] = {}
+        self._configured: dict[tuple[str, frozenset[str], frozenset[str]], Processor] = {}
 
     def table(self, name: str) -> Any:
         """One of the package's modules."""
@@ -77,7 +77,8 @@ class Isa:
             if on != (feature in chosen) and feature not in model.switchable and not force:
                 raise TargetError(f"{name} does not support {switch}")
             chosen = chosen | {feature} if on else chosen - {feature}
-        key = name, frozenset(chosen.union(*(self.implied.get(each, ()) for each in chosen)))
+        held = frozenset(chosen.union(*(self.implied.get(each, ()) for each in chosen)))
+        key = name, held, frozenset(self._read_switch(switch)[0] for switch in switches)
         if key not in self._configured:
             self._configured[key] = Processor(self, *key)
         return self._configured[key]
@@ -96,9 +97,13 @@ class Isa:
 class Processor(Configuration):
     """A configuration of a generated package: what every engine is handed."""
 
-    def __init__(self, isa: Isa, name: str, features: frozenset[str]) -> None:
+    def __init__(
+        self, isa: Isa, name: str, features: frozenset[str], switched: frozenset[str] = frozenset()
+    ) -> None:
         super().__init__(name, features, isa.table("declarations").DECLARATIONS)
         self.isa = isa
+        self.switched = switched
+        """The features that the user turned on or off, and did not leave to the default."""
 
     @property
     def registers(self) -> RegisterNames:
