@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from isadef.asm.dialect import linkage_of
 from isadef.asm.objects import SHT_NOBITS, ObjectFile, Relocation, Section
 from isadef.asm.regions import Regions
 from isadef.asm.sweep import Item, Sweepers, SweptSection
@@ -22,9 +23,8 @@ def printable(name: str) -> str:
 
 
 def relocation_name(cpu: Processor, number: int) -> str | None:
-    reading = cpu.platform("reading")
-    name: str | None = getattr(reading, "RELOCATION_NAMES", {}).get(number)
-    return name
+    linkage = linkage_of(cpu)
+    return linkage.kinds[number].name if linkage and number in linkage.kinds else None
 
 
 class Listing:

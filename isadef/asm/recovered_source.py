@@ -1,7 +1,6 @@
 """Source that assembles back to an object's bytes, whatever they are.
 
-A platform's `recovery` module adds its own directives: `preamble`, `blocks`, `declaration` and
-`before_linking`.
+A platform's `recovery` module adds its own directives: `preamble`, `blocks` and `declaration`.
 """
 
 from __future__ import annotations
@@ -11,6 +10,7 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from isadef.asm import objects as elf
+from isadef.asm.linker import PINNED
 from isadef.asm.listing import relocation_name
 from isadef.asm.objects import ObjectFile, Relocation, Section, Symbol
 from isadef.asm.regions import Regions
@@ -108,7 +108,7 @@ class RecoveredSource:
         yield f"\n\t.section {','.join(parts)}"
         if self._object.is_linked and section.is_loaded and not is_repeat:
             # Linked code holds the distances between sections as plain numbers.
-            yield f"\t.set {quoted('__address_of' + section.name)}, {section.address:#x}"
+            yield f"\t.set {quoted(PINNED + section.name)}, {section.address:#x}"
         if section.alignment > 1:
             yield f"\t.p2align {section.alignment.bit_length() - 1}"
         yield f"{self._start_label(section)}:"
@@ -175,8 +175,6 @@ class RecoveredSource:
         return f"{name} {', '.join(f'{number:#0{2 + 2 * size}x}' for number in numbers)}"
 
     def _relocation(self, relocation: Relocation, here: int) -> str:
-        if self._object.is_linked:
-            relocation = self._hook("before_linking", tuple)(self._object, relocation) or relocation
         kind, symbol = relocation_name(self._cpu, relocation.type), relocation.symbol
         if kind is None:
             raise FileError(f"no source can be written for relocations of type {relocation.type}")
@@ -212,8 +210,6 @@ class RecoveredSource:
                 yield f"\t{directive} {name}"
         if symbol.type in _SYMBOL_TYPES:
             yield f"\t.type {name},{_SYMBOL_TYPES[symbol.type]}"
-        elif symbol.section and (declaration := self._hook("declaration", str)(symbol, name)):
-            yield declaration
         if symbol.size:
             yield f"\t.size {name}, {symbol.size}"
 
@@ -228,7 +224,7 @@ def _unique_names(symbols: list[Symbol]) -> dict[Symbol, str]:
     ordered = sorted(symbols, key=lambda symbol: symbol.binding == elf.STB_LOCAL)
     for at, symbol in enumerate(ordered):
         name = symbol.name
-        is_pin = name.startswith("__address_of") and symbol.section is None
+        is_pin = name.startswith(PINNED) and symbol.section is None
         if name and symbol.type not in (elf.STT_SECTION, elf.STT_FILE) and not is_pin:
             while name in taken:
                 name += f".{at}"

@@ -10,14 +10,19 @@ from isadef.runtime.diagnostics import TargetError
 from isadef.runtime.isa import Isa, Processor
 from isadef.targets.amdgpu.bundles import embedded, is_bundle, unbundle
 from isadef.targets.amdgpu.headers import V2_SIZE, kernel_headers, with_wave_size
+from isadef.targets.amdgpu.relocations import (
+    ABS32,
+    ABS32_HI,
+    ABS32_LO,
+    ABS64,
+    KINDS,
+    NONE,
+    RELATIVE64,
+)
 
-__all__ = [
-    "RELOCATION_NAMES", "embedded", "entries", "is_bundle", "loader_value", "processor_of",
-    "unbundle",
-]  # fmt: skip
+__all__ = ["embedded", "entries", "is_bundle", "loader_value", "processor_of", "unbundle"]
 
 OS_ABI_HSA = 64
-RELOCATION_NAMES = {}
 _ISA_VERSION_NOTE = ("AMD", 3)
 # Code for a generic processor runs on each member of its family.
 _GENERIC = {0x51: "gfx900", 0x52: "gfx1010", 0x53: "gfx1030", 0x54: "gfx1100", 0x5F: "gfx942"}
@@ -27,7 +32,7 @@ _NOT_DESCRIBED = {0x2F: "gfx906", 0x30: "gfx908", 0x4F: "gfx950", 0x48: "gfx1200
 def processor_of(isa: Isa, object_file: ObjectFile) -> tuple[str, str]:
     """Its processor's name, and the features that its flags and kernel descriptors switch."""
     name = _processor_name(isa, object_file)
-    switches = _mode_switches(object_file.identity)
+    switches = mode_switches(object_file.identity)
     headers = [header.fields for header in kernel_headers(isa.processor(name), object_file)]
     if headers and not any(fields["wavefront_size32"] for fields in headers):
         switches.append("+wavefrontsize64")
@@ -51,12 +56,11 @@ def entries(cpu: Processor, object_file: ObjectFile) -> dict[Symbol, tuple[int, 
 
 def loader_value(relocation: Relocation, symbol_address: int, base: int) -> bytes | None:
     """What a loader stores for a relocation; None for one that only a linker can resolve."""
-    value = (symbol_address + relocation.addend) % 2**64
-    stored = {
-        "NONE": (0, 0), "ABS32_LO": (value, 4), "ABS32_HI": (value >> 32, 4), "ABS32": (value, 4),
-        "ABS64": (value, 8), "RELATIVE64": ((base + relocation.addend) % 2**64, 8),
-    }.get(RELOCATION_NAMES.get(relocation.type, "").removeprefix("R_AMDGPU_"))  # fmt: skip
-    return stored and stored[0].to_bytes(8, "little")[: stored[1]]
+    if relocation.type not in (NONE, ABS32_LO, ABS32_HI, ABS32, ABS64, RELATIVE64):
+        return None
+    value = (base if relocation.type == RELATIVE64 else symbol_address) + relocation.addend
+    value >>= 32 * (relocation.type == ABS32_HI)
+    return (value % 2**64).to_bytes(8, "little")[: KINDS[relocation.type].size]
 
 
 def _processor_name(isa: Isa, object_file: ObjectFile) -> str:
@@ -80,7 +84,7 @@ def _noted_name(object_file: ObjectFile) -> str:
     return ""
 
 
-def _mode_switches(identity: Identity) -> list[str]:
+def mode_switches(identity: Identity) -> list[str]:
     """Before version 4 each mode is a bit. Since then it is two: absent, any, off or on."""
     if identity.os_abi != OS_ABI_HSA or identity.abi_version < 2:
         bits = {"xnack": 8, "sramecc": 9}
