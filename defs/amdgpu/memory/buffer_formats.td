@@ -1,0 +1,180 @@
+// The MUBUF and MTBUF formats, and how a buffer resource turns an index and an offset into memory.
+
+def MUBUF : Trait;
+def MTBUF : Trait;
+
+//===-- Formats --===//
+
+class BufferFields<bits<6> prefix> : Format64 {
+  bits<8> opcode;
+  bits<12> offset;
+  bits<5> cpol;
+  bits<8> vaddr;
+  bits<10> vdata;
+  bits<7> srsrc;
+  bits<8> soffset;
+  bits<7> format;
+  bits<1> offen;
+  bits<1> idxen;
+  bits<1> addr64;
+  bits<1> lds;
+  bits<1> tfe;
+  let Inst{14-0} = {cpol{0}, idxen, offen, offset};
+  let Inst{31-26} = prefix;
+  let Inst{63-32} = {soffset, tfe, cpol{1}, 0, srsrc{6-2}, vdata{7-0}, vaddr};
+}
+
+class BufferFieldsGFX11<bits<6> prefix> : BufferFields<prefix> {
+  let Inst{13-12} = cpol{2-1};
+  let Inst{55-53} = {idxen, offen, tfe};
+}
+
+def MUBUF_GFX6 : BufferFields<0b111000> { let Inst{25-15} = {opcode, 0, lds, addr64}; }
+def MUBUF_GFX8 : BufferFields<0b111000> {
+  let Inst{25-15} = {opcode, cpol{1}, lds, 0};
+  let Inst{54} = 0;
+}
+def MUBUF_GFX90A : BufferFields<0b111000> {
+  let Inst{25-15} = {opcode, cpol{1}, lds, cpol{4}};
+  let Inst{55-54} = {vdata{9}, 0};
+}
+def MUBUF_GFX10 : BufferFields<0b111000> { let Inst{25-15} = {opcode, 0, lds, cpol{2}}; }
+def MUBUF_GFX11 : BufferFieldsGFX11<0b111000> { let Inst{25-15} = {opcode, 0b000}; }
+
+def MubufFormat : FormatSwitch<(on GFX6, MUBUF_GFX6, GFX8, MUBUF_GFX8, GFX90A, MUBUF_GFX90A,
+                                   GFX10, MUBUF_GFX10, GFX11, MUBUF_GFX11)>;
+
+def MTBUF_GFX6 : BufferFields<0b111010> { let Inst{25-15} = {format, opcode{2-0}, addr64}; }
+def MTBUF_GFX8 : BufferFields<0b111010> { let Inst{25-15} = {format, opcode{3-0}}; }
+def MTBUF_GFX90A : BufferFields<0b111010> {
+  let Inst{25-15} = {format, opcode{3-0}};
+  let Inst{53} = cpol{4};
+  let Inst{55} = vdata{9};
+}
+def MTBUF_GFX10 : BufferFields<0b111010> {
+  let Inst{25-15} = {format, opcode{2-0}, cpol{2}};
+  let Inst{53} = opcode{3};
+}
+def MTBUF_GFX11 : BufferFieldsGFX11<0b111010> { let Inst{25-15} = {format, opcode{3-0}}; }
+
+def MtbufFormat : FormatSwitch<(on GFX6, MTBUF_GFX6, GFX8, MTBUF_GFX8, GFX90A, MTBUF_GFX90A,
+                                   GFX10, MTBUF_GFX10, GFX11, MTBUF_GFX11)>;
+
+//===-- Operands --===//
+
+def BufferResource : RegisterOperand<SReg_128>;
+def BufferOffset : Named<"offset", Immediate<12>>;
+def BufferSwizzled : Hidden;  // a compiler's note that the resource may be swizzled
+def IndexAndOffset : RegisterOperand<VReg_64, Dwords<2>>;
+
+//===-- Addressing --===//
+
+def BufferAddressing : Functions<[{
+  def buffer_base(resource):
+    return u64(resource[1][15:0]) << 32 | u64(resource[0])
+
+  def buffer_is_swizzled(resource):
+    return resource[1][31:30] != 0 if GFX11 else resource[1][31]
+
+  def buffer_adds_lane(resource):
+    return resource[3][23]
+
+  def buffer_is_scratch(resource):
+    return buffer_is_swizzled(resource) and buffer_adds_lane(resource)
+
+  def scratch_address(resource, soffset, position):
+    # The base and soffset count the bytes of all lanes.
+    return u64((resource[0] + soffset) // u32(lanes) + position)
+
+  def buffer_stride(resource):
+    stride = resource[1][29:16]
+    if GFX8 and not GFX10:
+      if buffer_adds_lane(resource):
+        stride |= resource[3][18:15] << 14
+    return stride
+
+  def buffer_element_bytes(resource):
+    if GFX11:
+      return u32(2) << resource[1][31:30]
+    return u32(4) if GFX9 else u32(2) << resource[3][20:19]
+
+  def buffer_has(resource, is_indexed, index, position, size):
+    records, stride = resource[2], buffer_stride(resource)
+    is_swizzled = buffer_is_swizzled(resource)
+    end = u64(position) + u64(size)
+    has_bytes, has_record, record_has = end <= u64(records), index < records, end <= u64(stride)
+    if GFX10:
+      check = resource[3][29:28]
+      if check == 0 or (check == 3 and is_swizzled and stride != 0):
+        return has_record and record_has
+      return has_record if check == 1 else records != 0 if check == 2 else has_bytes
+    if stride == 0:
+      return has_bytes
+    if GFX9:
+      return has_record if is_indexed else has_bytes or buffer_adds_lane(resource)
+    if GFX8 and not is_swizzled:
+      return u64(index) * u64(stride) + end <= u64(records)
+    return has_record and (record_has or not (is_indexed or buffer_adds_lane(resource)))
+
+  def buffer_address(resource, soffset, index, position):
+    stride = buffer_stride(resource)
+    if buffer_is_swizzled(resource):
+      # Records come in groups, and the elements of a group's records take turns.
+      group, element = u32(8) << resource[3][22:21], buffer_element_bytes(resource)
+      row = index // group * stride + position // element * element
+      distance = row * group + index % group * element + position % element
+    else:
+      distance = index * stride + position
+    return buffer_base(resource) + u64(soffset) + u64(distance)
+}]>;
+
+// Each of COUNT pieces of SIZE bytes is placed, and checked against the buffer's range, by itself.
+defvar BufferBody = [{
+  for piece in range(COUNT):
+    position = VOFFSET + offset + 4 * piece
+    if buffer_is_scratch(srsrc):
+      address = scratch_address(srsrc, soffset, position)
+      IN_PRIVATE
+    else:
+      index = VINDEX + (u32(lane) if buffer_adds_lane(srsrc) else 0)
+      if buffer_has(srsrc, IS_INDEXED, index, position, u32(SIZE)):
+        address = buffer_address(srsrc, soffset, index, position)
+        IN_GLOBAL
+      else:
+        MISSED
+}];
+
+class BufferMode<string suffix, dag vector, string words, dag fixedBits, string index = "",
+                 string voffset = "u32(0)"> : Conditional {
+  string Suffix = suffix;
+  dag Ins = !con(vector, (ins BufferResource:$srsrc, SCSrc_b32:$soffset, BufferOffset:$offset));
+  string Text = !if(!empty(vector), "off", "$vaddr") # ", $srsrc, $soffset";
+  string Words = " " # words # " $offset $cpol";
+  dag Fixed = fixedBits;
+  code Body = !subst("VOFFSET", voffset, !subst("VINDEX", !if(!empty(index), "u32(0)", index),
+                     !subst("IS_INDEXED", !if(!empty(index), "False", "True"), BufferBody)));
+}
+
+def BufferDirect : BufferMode<"_OFFSET", (ins), "", (fixed)>;
+def BufferByOffset
+    : BufferMode<"_OFFEN", (ins VReg_b32:$vaddr), "offen", (fixed 1:$offen), voffset = "vaddr">;
+def BufferByIndex
+    : BufferMode<"_IDXEN", (ins VReg_b32:$vaddr), "idxen", (fixed 1:$idxen), index = "vaddr">;
+def BufferByBoth : BufferMode<"_BOTHEN", (ins IndexAndOffset:$vaddr), "idxen offen",
+                              (fixed 1:$idxen, 1:$offen), "vaddr[0]", "vaddr[1]">;
+
+// A pointer, with no range: how gfx6 reaches global memory.
+def BufferByPointer : BufferMode<"_ADDR64", (ins VReg_b64:$vaddr), "addr64", (fixed 1:$addr64)> {
+  let When = Before<GFX8>;
+  let Body = [{
+  for piece in range(COUNT):
+    address = buffer_base(srsrc) + u64(soffset) + u64(offset + 4 * piece) + vaddr
+    IN_GLOBAL
+}];
+}
+
+// The modes that an instruction has. Only those of the first generation have addr64.
+class BufferModesOf<dag opcodes> {
+  list<BufferMode> Modes = !listconcat([BufferDirect, BufferByOffset, BufferByIndex, BufferByBoth],
+      !if(!eq(!getdagarg<Predicate>(opcodes, 0), GFX6), [BufferByPointer], []<BufferMode>));
+}

@@ -1,0 +1,19 @@
+// Writing back and invalidating the vector caches. The executor has none, so they change nothing.
+
+class CacheControl<dag opcodes, dag sources = (ins)> : LaneInstruction<(outs), sources> {
+  let Format = MubufFormat;
+  let Opcodes = opcodes;
+  let Traits = [VMEM, MUBUF, HasSideEffects];
+  let Semantics = "pass";
+}
+
+def CacheScope : Flags<[VMemSc0, VMemSc1]>;
+
+def BUFFER_WBINVL1     : CacheControl<(ops GFX6, 0x71, GFX8, 0x3e, GFX940, dropped, GFX10, dropped)>;
+def BUFFER_WBINVL1_SC  : CacheControl<(ops GFX6, 0x70, GFX7, dropped)>;
+def BUFFER_WBINVL1_VOL : CacheControl<(ops GFX7, 0x70, GFX8, 0x3f, GFX940, dropped, GFX10, dropped)>;
+def BUFFER_WBL2        : CacheControl<(ops GFX90A, 0x28), (ins CacheScope:$cpol)>;
+def BUFFER_INVL2       : CacheControl<(ops GFX90A, 0x29, GFX940, dropped)>;
+def BUFFER_INV         : CacheControl<(ops GFX940, 0x29), (ins CacheScope:$cpol)>;
+def BUFFER_GL0_INV     : CacheControl<(ops GFX10, 0x71, GFX11, 0x2b)>;
+def BUFFER_GL1_INV     : CacheControl<(ops GFX10, 0x72, GFX11, 0x2c)>;

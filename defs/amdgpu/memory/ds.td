@@ -1,0 +1,151 @@
+// Loads, stores and atomics on LDS.
+
+//===-- Loads and stores --===//
+
+defm DS_READ_I8   : Lds<LdsLoad<Narrow<i8>>,  (ops 0x39), "load_i8">;
+defm DS_READ_U8   : Lds<LdsLoad<Narrow<u8>>,  (ops 0x3a), "load_u8">;
+defm DS_READ_I16  : Lds<LdsLoad<Narrow<i16>>, (ops 0x3b), "load_i16">;
+defm DS_READ_U16  : Lds<LdsLoad<Narrow<u16>>, (ops 0x3c), "load_u16">;
+defm DS_READ_B32  : Lds<LdsLoad<Words<1>>,    (ops 0x36), "load_b32">;
+defm DS_READ_B64  : Lds<LdsLoad<Words<2>>,    (ops 0x76), "load_b64">;
+defm DS_READ_B96  : Lds<LdsLoad<Words<3>>,    (ops GFX7, 0xfe), "load_b96">;
+defm DS_READ_B128 : Lds<LdsLoad<Words<4>>,    (ops GFX7, 0xff), "load_b128">;
+
+defm DS_WRITE_B8   : Lds<LdsStore<Narrow<u8>>,  (ops 0x1e), "store_b8">;
+defm DS_WRITE_B16  : Lds<LdsStore<Narrow<u16>>, (ops 0x1f), "store_b16">;
+defm DS_WRITE_B32  : Lds<LdsStore<Words<1>>,    (ops 0x0d), "store_b32">;
+defm DS_WRITE_B64  : Lds<LdsStore<Words<2>>,    (ops 0x4d), "store_b64">;
+defm DS_WRITE_B96  : Lds<LdsStore<Words<3>>,    (ops GFX7, 0xde), "store_b96">;
+defm DS_WRITE_B128 : Lds<LdsStore<Words<4>>,    (ops GFX7, 0xdf), "store_b128">;
+
+defm DS_READ2_B32      : Lds<LdsLoad2<u32, 1>,   (ops 0x37), "load_2addr_b32">;
+defm DS_READ2_B64      : Lds<LdsLoad2<u64, 1>,   (ops 0x77), "load_2addr_b64">;
+defm DS_READ2ST64_B32  : Lds<LdsLoad2<u32, 64>,  (ops 0x38), "load_2addr_stride64_b32">;
+defm DS_READ2ST64_B64  : Lds<LdsLoad2<u64, 64>,  (ops 0x78), "load_2addr_stride64_b64">;
+defm DS_WRITE2_B32     : Lds<LdsStore2<u32, 1>,  (ops 0x0e), "store_2addr_b32">;
+defm DS_WRITE2_B64     : Lds<LdsStore2<u64, 1>,  (ops 0x4e), "store_2addr_b64">;
+defm DS_WRITE2ST64_B32 : Lds<LdsStore2<u32, 64>, (ops 0x0f), "store_2addr_stride64_b32">;
+defm DS_WRITE2ST64_B64 : Lds<LdsStore2<u64, 64>, (ops 0x4f), "store_2addr_stride64_b64">;
+
+// To and from half of a register.
+class LdsHalf<LdsShape shape, int gfx9, int gfx10, string name>
+    : LdsInstruction<shape, (ops GFX9, gfx9, GFX10, gfx10, GFX11, (renamed "ds_" # name))>;
+
+def DS_WRITE_B8_D16_HI  : LdsHalf<LdsStore<HighHalf<u8>>,  0x54, 0xa0, "store_b8_d16_hi">;
+def DS_WRITE_B16_D16_HI : LdsHalf<LdsStore<HighHalf<u16>>, 0x55, 0xa1, "store_b16_d16_hi">;
+def DS_READ_U8_D16      : LdsHalf<LdsLoad<LowHalf<u8>>,    0x56, 0xa2, "load_u8_d16">;
+def DS_READ_U8_D16_HI   : LdsHalf<LdsLoad<HighHalf<u8>>,   0x57, 0xa3, "load_u8_d16_hi">;
+def DS_READ_I8_D16      : LdsHalf<LdsLoad<LowHalf<i8>>,    0x58, 0xa4, "load_i8_d16">;
+def DS_READ_I8_D16_HI   : LdsHalf<LdsLoad<HighHalf<i8>>,   0x59, 0xa5, "load_i8_d16_hi">;
+def DS_READ_U16_D16     : LdsHalf<LdsLoad<LowHalf<u16>>,   0x5a, 0xa6, "load_u16_d16">;
+def DS_READ_U16_D16_HI  : LdsHalf<LdsLoad<HighHalf<u16>>,  0x5b, 0xa7, "load_u16_d16_hi">;
+
+// Each lane has its own dword, counted from M0.
+let Uses = [M0, EXEC], Before = [RefuseGds] in {
+  def DS_READ_ADDTID_B32 : DSInstruction<
+      (ops GFX9, 0xb6, GFX10, 0xb1, GFX11, (renamed "ds_load_addtid_b32")),
+      (outs Data_u32x1:$vdst), (ins DSOffset:$offset, DSGds:$gds), "$vdst $offset $gds"> {
+    let AlsoTraits = [MayLoad];
+    let Semantics = "vdst = load(Local, u32, " # LdsOfLane # ")";
+  }
+  def DS_WRITE_ADDTID_B32 : DSInstruction<
+      (ops GFX9, 0x1d, GFX10, 0xb0, GFX11, (renamed "ds_store_addtid_b32")),
+      (outs), (ins Data_u32x1:$data0, DSOffset:$offset, DSGds:$gds), "$data0 $offset $gds"> {
+    let AlsoTraits = [MayStore];
+    let Semantics = "store(Local, " # LdsOfLane # ", data0)";
+  }
+}
+
+//===-- Atomics --===//
+
+defvar HasLdsFromLds = Not<AnyOf<[GFX90A, GFX10_3]>>;
+
+// In 32 and 64 bits, each plain, returning the old value (RTN) and with its operand in LDS (SRC2).
+// `letter` starts the type in the mnemonic.
+multiclass LdsAtomics<string letter, int opcode, string update, Predicate when = Always> {
+  foreach width = [32, 64] in {
+    defvar type = !cast<ValueType>(!tolower(!subst("B", "U", letter)) # width);
+    defvar plain = !add(opcode, !if(!eq(width, 64), 0x40, 0));
+    defm _ # letter # width : Lds<LdsAtomic<type, update, false>, (ops when, plain)>;
+    defm _RTN_ # letter # width : Lds<LdsAtomic<type, update, true>, (ops when, !add(plain, 0x20))>;
+    if !lt(!find(update, "data1"), 0) then
+      def _SRC2_ # letter # width
+          : LdsInstruction<LdsFromLds<type, update>, (ops HasLdsFromLds, !add(plain, 0x80)), true>;
+  }
+}
+
+defm DS_ADD   : LdsAtomics<"U", 0x00, "old + data0">;
+defm DS_SUB   : LdsAtomics<"U", 0x01, "old - data0">;
+defm DS_RSUB  : LdsAtomics<"U", 0x02, "data0 - old">;
+defm DS_INC   : LdsAtomics<"U", 0x03, "count_up(old, data0)">;
+defm DS_DEC   : LdsAtomics<"U", 0x04, "count_down(old, data0)">;
+defm DS_MIN   : LdsAtomics<"I", 0x05, "min(old, data0)">;
+defm DS_MAX   : LdsAtomics<"I", 0x06, "max(old, data0)">;
+defm DS_MIN   : LdsAtomics<"U", 0x07, "min(old, data0)">;
+defm DS_MAX   : LdsAtomics<"U", 0x08, "max(old, data0)">;
+defm DS_AND   : LdsAtomics<"B", 0x09, "old & data0">;
+defm DS_OR    : LdsAtomics<"B", 0x0a, "old | data0">;
+defm DS_XOR   : LdsAtomics<"B", 0x0b, "old ^ data0">;
+defm DS_MSKOR : LdsAtomics<"B", 0x0c, "old & ~data0 | data1">;
+defm DS_CMPST : LdsAtomics<"B", 0x10, "data1 if old == data0 else old", Before<GFX11>>;
+defm DS_CMPST : LdsAtomics<"F", 0x11, "data1 if old == data0 else old", Before<GFX11>>;
+defm DS_MIN   : LdsAtomics<"F", 0x12, "min(old, data0)">;
+defm DS_MAX   : LdsAtomics<"F", 0x13, "max(old, data0)">;
+
+// gfx11 swaps the two operands of a compare-and-store, and renames it so that nobody is caught out.
+multiclass LdsCompareStore<ValueType type, int opcode, bit returns> {
+  let Mnemonic = !tolower(NAME) in
+    def _gfx9 : LdsInstruction<LdsAtomic<type, "data0 if old == data1 else old", returns>,
+                               (ops GFX11, opcode)>;
+}
+defm DS_CMPSTORE_B32     : LdsCompareStore<u32, 0x10, false>;
+defm DS_CMPSTORE_F32     : LdsCompareStore<f32, 0x11, false>;
+defm DS_CMPSTORE_B64     : LdsCompareStore<u64, 0x50, false>;
+defm DS_CMPSTORE_F64     : LdsCompareStore<f64, 0x51, false>;
+defm DS_CMPSTORE_RTN_B32 : LdsCompareStore<u32, 0x30, true>;
+defm DS_CMPSTORE_RTN_F32 : LdsCompareStore<f32, 0x31, true>;
+defm DS_CMPSTORE_RTN_B64 : LdsCompareStore<u64, 0x70, true>;
+defm DS_CMPSTORE_RTN_F64 : LdsCompareStore<f64, 0x71, true>;
+
+defm DS_WRXCHG_RTN_B32  : Lds<LdsAtomic<u32, "data0", true>, (ops 0x2d), "storexchg_rtn_b32">;
+defm DS_WRXCHG_RTN_B64  : Lds<LdsAtomic<u64, "data0", true>, (ops 0x6d), "storexchg_rtn_b64">;
+defm DS_WRXCHG2_RTN_B32 : Lds<LdsExchange2<u32, 1>, (ops 0x2e), "storexchg_2addr_rtn_b32">;
+defm DS_WRXCHG2_RTN_B64 : Lds<LdsExchange2<u64, 1>, (ops 0x6e), "storexchg_2addr_rtn_b64">;
+defm DS_WRXCHG2ST64_RTN_B32
+    : Lds<LdsExchange2<u32, 64>, (ops 0x2f), "storexchg_2addr_stride64_rtn_b32">;
+defm DS_WRXCHG2ST64_RTN_B64
+    : Lds<LdsExchange2<u64, 64>, (ops 0x6f), "storexchg_2addr_stride64_rtn_b64">;
+def DS_WRITE_SRC2_B32 : LdsInstruction<LdsFromLds<u32, "data0">, (ops HasLdsFromLds, 0x8d), true>;
+def DS_WRITE_SRC2_B64 : LdsInstruction<LdsFromLds<u64, "data0">, (ops HasLdsFromLds, 0xcd), true>;
+
+defm DS_WRAP_RTN_B32
+    : Lds<LdsAtomic<u32, "old - data0 if old >= data0 else old + data1", true>, (ops GFX7, 0x34)>;
+defm DS_CONDXCHG32_RTN_B64
+    : Lds<LdsAtomic<u64, "exchange_marked(old, data0)", true>, (ops GFX7, 0x7e)>;
+
+def ConditionalExchange : Functions<[{
+  def exchange_marked(old, data):
+    # A dword's top bit says whether the rest of it is stored.
+    low = data[30:0] if data[31] else old[31:0]
+    high = data[62:32] if data[63] else old[63:32]
+    return u64(high) << 32 | u64(low)
+}]>;
+
+// Float sums round to nearest even in every mode. Only those of f32 heed the denormal mode.
+defvar LdsSum = "atomic_sum(old, data0, MODE[4], MODE[5])";
+let Ambient = [MODE] in {
+  defm DS_ADD_F32 : Lds<LdsAtomic<f32, LdsSum, false>, (ops GFX8, 0x15)>;
+  defm DS_ADD_RTN_F32 : Lds<LdsAtomic<f32, LdsSum, true>, (ops GFX8, 0x35, GFX10, 0x55, GFX11, 0x79)>;
+  let When = HasLdsFromLds in
+    def DS_ADD_SRC2_F32 : LdsInstruction<LdsFromLds<f32, LdsSum>, (ops GFX8, 0x95), true>;
+}
+
+class LdsFloatSum<ValueType type, string update, bit returns, dag opcodes>
+    : LdsInstruction<LdsAtomic<type, update, returns>, opcodes>;
+
+def DS_ADD_F64         : LdsFloatSum<f64, "old + data0", false, (ops GFX90A, 0x5c)>;
+def DS_ADD_RTN_F64     : LdsFloatSum<f64, "old + data0", true, (ops GFX90A, 0x7c)>;
+def DS_PK_ADD_F16      : LdsFloatSum<u32, "sum_of_f16_pairs(old, data0)", false, (ops GFX940, 0x17)>;
+def DS_PK_ADD_RTN_F16  : LdsFloatSum<u32, "sum_of_f16_pairs(old, data0)", true, (ops GFX940, 0xb7)>;
+def DS_PK_ADD_BF16     : LdsFloatSum<u32, "sum_of_bf16_pairs(old, data0)", false, (ops GFX940, 0x18)>;
+def DS_PK_ADD_RTN_BF16 : LdsFloatSum<u32, "sum_of_bf16_pairs(old, data0)", true, (ops GFX940, 0xb8)>;

@@ -1,0 +1,64 @@
+// The shapes of flat, global and scratch instructions. Each is made in every addressing mode.
+
+// `operation` ends its mnemonic, and `later` takes that place from gfx11 on.
+class FlatInstruction<FlatMode mode, string operation, dag opcodes, string later, Access access>
+    : LaneInstruction<(outs), (ins)> {
+  let When = mode.When;
+  let Format = FlatFormat;
+  let Mnemonic = !tolower(mode.Family # operation);
+  let Opcodes = !if(!empty(later), opcodes,
+                    !con(opcodes, (ops GFX11, (renamed !tolower(mode.Family) # later))));
+  let Fixed = mode.Fixed;
+  let Priority = mode.Priority;
+  let Uses = mode.Uses;
+  let Traits = mode.Traits;
+  let Semantics = !subst("IN_GLOBAL", access.InGlobal, !subst("IN_LOCAL", access.InLocal,
+                         !subst("IN_PRIVATE", access.InPrivate, mode.Body)));
+}
+
+class FlatLoad<FlatMode mode, string operation, dag opcodes, string later, Transfer data>
+    : FlatInstruction<mode, operation, opcodes, later, LoadAccess<data>> {
+  let Outs = (outs data.Registers:$vdst);
+  let Ins = !con(mode.WithoutData, (ins mode.Offset:$offset, VMemPolicy:$cpol),
+                 !if(data.KeepsHalf, (ins Data_u32x1:$vdst_in), (ins)));
+  let Ties = !if(data.KeepsHalf, "$vdst_in = $vdst", "");
+  let Syntax = "$vdst, " # mode.VectorText # mode.ScalarText # " $offset $cpol";
+  let AlsoTraits = [MayLoad];
+}
+
+class FlatStore<FlatMode mode, string operation, dag opcodes, string later, Transfer data>
+    : FlatInstruction<mode, operation, opcodes, later, StoreAccess<data, "vdata">> {
+  let Ins = !con(mode.BeforeData, (ins data.Registers:$vdata), mode.AfterData,
+                 (ins mode.Offset:$offset, VMemPolicy:$cpol));
+  let Syntax = mode.VectorText # ", $vdata" # mode.ScalarText # " $offset $cpol";
+  let AlsoTraits = [MayStore];
+}
+
+class FlatAtomic<FlatMode mode, string operation, dag opcodes, string later, ValueType type,
+                 AnyOperand data, string update, bit returns>
+    : FlatInstruction<mode, operation, opcodes, later,
+                      AtomicAccess<type, !subst("DATA", "vdata", update), !if(returns, "vdst", "")>> {
+  let Outs = !if(returns, (outs DataOf<type>.Class:$vdst), (outs));
+  let Ins = !con(mode.BeforeData, (ins data:$vdata), mode.AfterData,
+                 (ins mode.Offset:$offset, !if(returns, FlatPolicy_Return, FlatPolicy_NoReturn):$cpol));
+  let Syntax = !if(returns, "$vdst, ", "") # "$vaddr, $vdata" # mode.ScalarText # " $offset $cpol";
+  let AlsoTraits = AtomicTraits;
+}
+
+class FlatLdsBit<FlatMode mode, string size, int gfx9, int gfx10>
+    : Encoding<FlatFormat, (ops GFX9, gfx9, GFX940, dropped, GFX10, gfx10, GFX11, dropped)> {
+  let Mnemonic = !tolower(mode.Family # "LOAD_" # size);
+  let Syntax = mode.VectorText # mode.ScalarText # " $offset $cpol lds";
+  let Fixed = !con(mode.Fixed, (fixed 1:$lds));
+}
+
+// A load whose data goes to LDS, a dword for each lane. gfx942 gives it an opcode of its own, and
+// the others a bit and a word.
+class FlatLoadToLds<FlatMode mode, string size, int gfx9, int gfx10, int gfx940, Transfer data>
+    : FlatInstruction<mode, "LOAD_LDS_" # size, (ops GFX940, gfx940), "", LoadToLdsAccess<data>> {
+  let Ins = !con(mode.WithoutData, (ins mode.Offset:$offset, VMemPolicy:$cpol));
+  let Syntax = mode.VectorText # mode.ScalarText # " $offset $cpol";
+  let Uses = [M0, EXEC];
+  let AlsoTraits = [MayLoad, MayStore, LdsDma];
+  let AlsoEncoded = [FlatLdsBit<mode, size, gfx9, gfx10>];
+}

@@ -1,0 +1,148 @@
+// The FLAT format, which global and scratch accesses share, and its ways to form an address.
+
+def FLAT        : Trait;  // all three kinds
+def FlatGlobal  : Trait;
+def FlatScratch : Trait;
+
+//===-- Formats --===//
+
+class FlatFields : Format64 {
+  bits<7> opcode;
+  bits<2> segment;
+  bits<13> offset;
+  bits<5> cpol;
+  bits<8> vaddr;
+  bits<7> saddr;
+  bits<10> vdata;
+  bits<10> vdst;
+  bits<1> lds;  // the load goes to LDS
+  bits<1> sve;  // a scratch address has a VGPR
+  let Inst{31-18} = {0b110111, 0, opcode};
+  let Inst{63-32} = {vdst{7-0}, 0, saddr, vdata{7-0}, vaddr};
+}
+
+class FlatFieldsGFX7 : FlatFields {
+  let Inst{17-0} = {cpol{1-0}, segment, lds, offset};
+}
+class FlatFieldsGFX90A : FlatFieldsGFX7 {
+  field bits<64> Overlay;
+  let Inst{25} = cpol{4};
+  let Inst{55} = vdst{9};
+  let Overlay{55} = vdata{9};
+}
+
+def FLAT_GFX7 : FlatFieldsGFX7;
+def FLAT_GFX90A : FlatFieldsGFX90A;
+def FLAT_GFX940 : FlatFieldsGFX90A { let Inst{13} = sve; }
+def FLAT_GFX10 : FlatFields {
+  let Inst{17-0} = {cpol{1-0}, segment, lds, cpol{2}, offset{11-0}};
+  let Defaults = (fixed 0x7d:$saddr);
+}
+def FLAT_GFX11 : FlatFields {
+  let Inst{17-0} = {segment, cpol{1-0}, cpol{2}, offset};
+  let Inst{55} = sve;
+  let Defaults = (fixed 0x7c:$saddr);
+}
+
+def FlatFormat : FormatSwitch<(on GFX7, FLAT_GFX7, GFX90A, FLAT_GFX90A, GFX940, FLAT_GFX940,
+                                  GFX10, FLAT_GFX10, GFX11, FLAT_GFX11)>;
+
+//===-- Operands --===//
+
+def NoFlatOffset : Immediate<1> {
+  let Max = 0;
+  let Doc = "0 (a flat access has no offset before gfx9)";
+}
+def FlatOffset : Named<"offset", OperandSwitch<
+    (on GFX6, NoFlatOffset, GFX9, Immediate<12>, GFX10, Immediate<11>, GFX11, Immediate<12>)>>;
+def SegmentOffset : Named<"offset", OperandSwitch<
+    (on GFX6, Immediate<13, true>, GFX10, Immediate<12, true>, GFX11, Immediate<13, true>)>> {
+  let Type = i32;
+}
+
+// The codes that these lack mean "off". On gfx10, null would bring in a VGPR that was not written.
+def GlobalBase : RegisterOperand<SReg_64_XEXEC_XNULL>;
+def ScratchBases : RegisterClass<[u32],
+    (on GFX6, (sub SReg_32_XEXEC_HI, SGPR_NULL), GFX11, SReg_32_XEXEC_HI)>;
+def ScratchBase : RegisterOperand<ScratchBases>;
+
+//===-- Addressing --===//
+
+// In text, and in MIR unless it says otherwise, the data stands between the two parts of an address.
+class FlatMode<string family, string suffix, dag vector, dag scalar, code body> : Conditional {
+  string Family = family;
+  string Suffix = suffix;
+  dag BeforeData = vector;
+  dag AfterData = scalar;
+  dag WithoutData = !con(vector, scalar);
+  string VectorText = !if(!empty(vector), "off", "$vaddr");
+  string ScalarText = !if(!empty(scalar), ", off", ", $saddr");
+  AnyOperand Offset = SegmentOffset;
+  dag Fixed = (fixed);
+  int Priority = !empty(scalar);
+  list<AnyRegister> Uses = [EXEC, FLAT_SCR];
+  list<Trait> Traits = [VMEM, FLAT];
+  code Body = body;
+}
+
+// The address's high word says whether it lies in the aperture of LDS or of scratch.
+def FlatAddress : FlatMode<"FLAT_", "", (ins VReg_b64:$vaddr), (ins), [{
+  aperture = vaddr[63:32]
+  if aperture == 0x10000:
+    address = u64(vaddr[31:0] + offset)
+    IN_LOCAL
+  elif aperture == 0x20000:
+    address = u64(vaddr[31:0] + offset)
+    IN_PRIVATE
+  else:
+    address = vaddr + u64(offset)
+    IN_GLOBAL
+}]> {
+  let When = GFX7;
+  let ScalarText = "";
+  let Offset = FlatOffset;
+}
+
+defvar NoScalarBase = (fixed (on GFX9, 0x7f, GFX10, 0x7d, GFX11, 0x7c):$saddr);
+
+class GlobalMode<string suffix, dag vector, dag scalar, string address>
+    : FlatMode<"GLOBAL_", suffix, vector, scalar, "address = " # address # "\nIN_GLOBAL"> {
+  let When = GFX9;
+  let WithoutData = !con(scalar, vector);
+  let Fixed = !con((fixed 2:$segment), !if(!empty(scalar), NoScalarBase, (fixed)));
+  let Uses = [EXEC];
+  let Traits = [VMEM, FLAT, FlatGlobal];
+}
+
+def GlobalByVector : GlobalMode<"", (ins VReg_b64:$vaddr), (ins), "vaddr + u64(i64(offset))">;
+def GlobalByScalar : GlobalMode<"_SADDR", (ins VReg_b32:$vaddr), (ins GlobalBase:$saddr),
+                                "saddr + u64(i64(offset)) + u64(vaddr)">;
+
+// The lane's number stands in for a VGPR.
+def GlobalByLane : GlobalMode<"", (ins), (ins), "u64(i64(offset)) + 4 * u64(lane)">;
+def GlobalByScalarAndLane : GlobalMode<"_SADDR", (ins), (ins GlobalBase:$saddr),
+                                       "saddr + u64(i64(offset)) + 4 * u64(lane)">;
+
+class ScratchMode<string suffix, Predicate when, dag vector, dag scalar, string address>
+    : FlatMode<"SCRATCH_", suffix, vector, scalar, "address = " # address # "\nIN_PRIVATE"> {
+  let When = when;
+  let BeforeData = (ins);
+  let AfterData = !con(vector, scalar);
+  let Fixed = !con((fixed 1:$segment),
+                   !if(!empty(vector), (fixed), (fixed (on GFX940, 1, GFX11, 1):$sve)),
+                   !if(!empty(scalar), NoScalarBase, (fixed)));
+  let Traits = [VMEM, FLAT, FlatScratch];
+}
+
+def ScratchByVector : ScratchMode<"", GFX9, (ins VReg_b32:$vaddr), (ins), "vaddr + u32(offset)">;
+def ScratchByScalar : ScratchMode<"_SADDR", GFX9, (ins), (ins ScratchBase:$saddr),
+                                  "saddr + u32(offset)">;
+def ScratchByBoth : ScratchMode<"_SVS", AnyOf<[GFX940, GFX11]>, (ins VReg_b32:$vaddr),
+                                (ins ScratchBase:$saddr), "saddr + u32(offset) + vaddr">;
+def ScratchByOffset : ScratchMode<"_ST", AnyOf<[GFX940, GFX10_3]>, (ins), (ins), "u32(offset)"> {
+  let Fixed = (fixed 1:$segment, (on GFX9, 0x7f, GFX11, 0x7c):$saddr);
+}
+
+defvar SegmentModes = [GlobalByVector, GlobalByScalar,
+                       ScratchByVector, ScratchByScalar, ScratchByBoth, ScratchByOffset];
+defvar FlatModes = !listconcat([FlatAddress], SegmentModes);
