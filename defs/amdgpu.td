@@ -11,6 +11,8 @@ include "amdgpu/register_classes.td"
 include "amdgpu/operands.td"
 include "amdgpu/units.td"
 include "amdgpu/floats.td"
+include "amdgpu/valu.td"
+include "amdgpu/dpp.td"
 
 include "amdgpu/scalar/scalar.td"
 include "amdgpu/vector/vector.td"

@@ -98,4 +98,6 @@ let When = GFX9 in {
 }
 let When = Between<GFX9, GFX11> in
   def SRC_POPS_EXITING_WAVE_ID : Source<"pops_exiting_wave_id", 239, "">;
-def LDS_DIRECT : Source<"lds_direct", 254, "">;
+def HasLdsDirect : AllOf<[Not<GFX90A>, Before<GFX11>]>;
+let When = HasLdsDirect in
+  def LDS_DIRECT : Source<"lds_direct", 254, "">;

@@ -1,0 +1,141 @@
+// Conversions between types, and into packed pairs and bytes.
+
+defvar Convert = "vdst = like(vdst, src0)";
+
+defm V_CVT_F16_F32 : VOP1<Op<F16, [F32]>, (ops 0x0a), Convert>;
+defm V_CVT_F32_F16 : VOP1<Op<F32, [F16]>, (ops 0x0b), Convert>;
+defm V_CVT_F32_F64 : VOP1<Op<F32, [F64]>, (ops 0x0f), Convert>;
+defm V_CVT_F64_F32 : VOP1<Op<F64, [F32]>, (ops 0x10), Convert>;
+
+//===-- From integers --===//
+
+defm V_CVT_F16_U16 : VOP1<Op<F16, [B16]>, (ops GFX8, 0x39, GFX10, 0x50), Convert>;
+defm V_CVT_F16_I16 : VOP1<Op<F16, [I16]>, (ops GFX8, 0x3a, GFX10, 0x51), Convert>;
+defm V_CVT_F32_I32 : VOP1<Op<F32, [I32]>, (ops 0x05), Convert>;
+defm V_CVT_F32_U32 : VOP1<Op<F32, [B32]>, (ops 0x06), Convert>;
+defm V_CVT_F64_I32 : VOP1<Op<F64, [I32]>, (ops 0x04), Convert>;
+defm V_CVT_F64_U32 : VOP1<Op<F64, [B32]>, (ops 0x16), Convert>;
+defm V_CVT_I32_I16 : VOP1<Op<I32, [I16]>, (ops GFX11, 0x6a), Convert>;
+defm V_CVT_U32_U16 : VOP1<Op<B32, [B16]>, (ops GFX11, 0x6b), Convert>;
+
+foreach n = 0...3 in
+  defm V_CVT_F32_UBYTE # n : VOP1<Op<F32, [B32]>, (ops !add(0x11, n)),
+                                  "vdst = f32(src0 >> " # !mul(n, 8) # " & 0xff)">;
+defm V_CVT_OFF_F32_I4 : VOP1<Op<F32, [B32]>, (ops 0x0e), "vdst = f32(sign_extend(src0, 4)) / 16">;
+
+//===-- To integers --===//
+
+defm V_CVT_U16_F16 : VOP1<Scalable<B16, F16>, (ops GFX8, 0x3b, GFX10, 0x52), Convert>;
+defm V_CVT_I16_F16 : VOP1<Scalable<I16, F16>, (ops GFX8, 0x3c, GFX10, 0x53), Convert>;
+defm V_CVT_U32_F32 : VOP1<Scalable<B32, F32>, (ops 0x07), Convert>;
+defm V_CVT_I32_F32 : VOP1<Scalable<I32, F32>, (ops 0x08), Convert>;
+defm V_CVT_I32_F64 : VOP1<Scalable<I32, F64>, (ops 0x03), Convert>;
+defm V_CVT_U32_F64 : VOP1<Scalable<B32, F64>, (ops 0x15), Convert>;
+defm V_CVT_RPI_I32_F32 : VOP1<Op<I32, [F32]>, (ops 0x0c, GFX11, (renamed "v_cvt_nearest_i32_f32")), "vdst = i32(floor(f64(src0) + 0.5))">;
+defm V_CVT_FLR_I32_F32 : VOP1<Op<I32, [F32]>, (ops 0x0d, GFX11, (renamed "v_cvt_floor_i32_f32")), "vdst = i32(floor(src0))">;
+
+def Packing : Functions<[{
+  def pair(low, high):
+    return u32(bits(high)) << 16 | u32(bits(low))
+
+  def snorm16(x):
+    return max(i16(rint(f64(x) * 32767)), -32767)
+
+  def unorm16(x):
+    return u16(rint(f64(x) * 65535))
+
+  def with_byte(whole, index, byte):
+    return whole & ~(u32(0xff) << index * 8) | u32(byte) << index * 8
+}]>;
+
+defm V_CVT_NORM_I16_F16 : VOP1<Scalable<I16, F16>, (ops GFX9, 0x4d, GFX10, 0x63), "vdst = snorm16(src0)">;
+defm V_CVT_NORM_U16_F16 : VOP1<Scalable<B16, F16>, (ops GFX9, 0x4e, GFX10, 0x64), "vdst = unorm16(src0)">;
+
+//===-- To pairs and bytes --===//
+
+defvar Snorms = "vdst = pair(snorm16(src0), snorm16(src1))";
+defvar Unorms = "vdst = pair(unorm16(src0), unorm16(src1))";
+defm V_CVT_PKNORM_I16_F32 : VOP2Or3<Op<B32, [F32, F32]>, (ops GFX6, 0x2d, GFX8, dropped),
+    (ops GFX8, 0x294, GFX10, 0x368, GFX11, 0x321, (renamed "v_cvt_pk_norm_i16_f32")), Snorms>;
+defm V_CVT_PKNORM_U16_F32 : VOP2Or3<Op<B32, [F32, F32]>, (ops GFX6, 0x2e, GFX8, dropped),
+    (ops GFX8, 0x295, GFX10, 0x369, GFX11, 0x322, (renamed "v_cvt_pk_norm_u16_f32")), Unorms>;
+defm V_CVT_PKNORM_I16_F16 : VOP3<WithOpSel<B32, [F16, F16]>, (ops GFX9, 0x299, GFX10, 0x312, GFX11, (renamed "v_cvt_pk_norm_i16_f16")), Snorms>;
+defm V_CVT_PKNORM_U16_F16 : VOP3<WithOpSel<B32, [F16, F16]>, (ops GFX9, 0x29a, GFX10, 0x313, GFX11, (renamed "v_cvt_pk_norm_u16_f16")), Unorms>;
+
+defm V_CVT_PK_I16_F32 : VOP3<Op<B32, [F32, F32]>, (ops GFX11, 0x306), "vdst = pair(i16(src0), i16(src1))">;
+defm V_CVT_PK_U16_F32 : VOP3<Op<B32, [F32, F32]>, (ops GFX11, 0x307), "vdst = pair(u16(src0), u16(src1))">;
+defm V_CVT_PK_U16_U32 : VOP2Or3<Binary<B32>, (ops GFX6, 0x30, GFX8, dropped), (ops GFX8, 0x297, GFX10, 0x36a, GFX11, 0x323),
+                                "vdst = pair(saturate(u16(0), i64(src0)), saturate(u16(0), i64(src1)))">;
+defm V_CVT_PK_I16_I32 : VOP2Or3<Op<B32, [I32, I32]>, (ops GFX6, 0x31, GFX8, dropped), (ops GFX8, 0x298, GFX10, 0x36b, GFX11, 0x324),
+                                "vdst = pair(saturate(i16(0), i64(src0)), saturate(i16(0), i64(src1)))">;
+defm V_SAT_PK_U8_I16 : VOP1<Op<B16, [B32]>, (ops GFX9, 0x4f, GFX10, 0x62),
+                            "vdst = u16(saturate(u8(0), i64(i16(src0 >> 16)))) << 8 | u16(saturate(u8(0), i64(i16(src0))))">;
+
+def ClampPair : Stage<"vdst = pair(clamp_float(as_f16(u16(vdst))), clamp_float(as_f16(u16(vdst >> 16))))"> {
+  let OnlyWith = ["clamp"];
+}
+def ToHalves : Op<F16Pair, [F32, F32], ClampPair> { let HasOMod = true; let GivesFloatBits = true; }
+defm V_CVT_PKRTZ_F16_F32 : VOP2Or3<ToHalves,
+    (ops GFX6, 0x2f, GFX8, dropped, GFX10, 0x2f, GFX11, (renamed "v_cvt_pk_rtz_f16_f32")), (ops GFX8, 0x296, GFX10, dropped),
+    "vdst = pair(flush_result(half_toward_zero(src0)), flush_result(half_toward_zero(src1)))">;
+defm V_PACK_B32_F16 : VOP3<WithOpSel<B32, [F16, F16], ClampPair>, (ops GFX9, 0x2a0, GFX10, 0x311), "vdst = pair(src0, src1)">;
+
+defm V_CVT_PK_U8_F32 : VOP3<Op<B32, [F32, B32, B32]>, (ops GFX6, 0x15e, GFX8, 0x1dd, GFX10, 0x15e, GFX11, 0x226),
+                            "vdst = with_byte(src2, src1, u8(rint(src0)))">;
+defm V_CVT_PKACCUM_U8_F32 : VOP2Or3<Op<B32, [F32, B32]>, (ops GFX6, 0x2c, GFX8, dropped), (ops GFX8, 0x1f0, GFX10, dropped),
+                                    "vdst = with_byte(vdst.old, src1, u8(rint(src0)))", Plain>;
+
+//===-- 8-bit floats --===//
+
+def ToByteFloats : Functions<[{
+  # Rounds to nearest even, or else adds `noise` below the last place and truncates.
+  def to_byte_float(x, fraction_width, bias, is_stochastic, noise):
+    exponent = max(biased_exponent(x) - 127 + bias, 1)
+    steps = ldexp(f64(abs(x)), bias + fraction_width - exponent)
+    if is_stochastic: steps = floor(steps + ldexp(f64(noise >> 9 + fraction_width), fraction_width - 23))
+    magnitude = i32(rint(steps)) + (exponent - 1 << fraction_width)
+    if is_nan(x) or is_inf(x): return u32(0x80)
+    if magnitude > 0x7f and not MODE[23]: return u32(0x80)
+    return u32(min(magnitude, 0x7f)) | u32(x < 0 and magnitude != 0) << 7
+}]>;
+
+// With SDWA, these pick a part of their source and write all of their result.
+def FromByte : Op<F32, [B32]> { let HasDstSel = false; }
+def ClampTwoSingles : Stage<[{
+  vdst = u64(bits(clamp_float(as_f32(vdst[63:32])))) << 32 | u64(bits(clamp_float(as_f32(vdst[31:0]))))
+}]> { let OnlyWith = ["clamp"]; }
+def FromTwoBytes : Op<B64, [B32], ClampTwoSingles> {
+  let HasOMod = true;
+  let HasDstSel = false;
+  let GivesFloatBits = true;
+}
+
+class ToByteFloat<AnyOperand second, AnyOperand selects, int opcode, code body>
+    : Lone<VOP3_e64, (outs VReg_b32:$vdst),
+           (ins VOP3SrcMods_f32:$src0, second:$src1, VReg_b32:$vdst_in, selects:$op_sel),
+           (ops GFX940, opcode), body> {
+  let Mnemonic = !tolower(!subst("_e64", "", NAME));
+  let Suffix = "_e64";
+  let Syntax = "$vdst, $src0, $src1 $op_sel";
+  let Ties = "$vdst_in = $vdst";
+  let Uses = [MODE, EXEC];
+  let AlsoTraits = [VOP3];
+}
+
+multiclass ByteFloat<string format, string shape, int n> {
+  defvar value = !tolower(format) # "_value";
+  defm _F32_ # format : VOP1<FromByte, (ops GFX940, !add(0x54, n)), "vdst = " # value # "(src0)", UntilGFX9>;
+  defm _PK_F32_ # format : VOP1<FromTwoBytes, (ops GFX940, !add(0x56, n)),
+      "vdst = u64(bits(" # value # "(src0 >> 8))) << 32 | u64(bits(" # value # "(src0)))", UntilGFX9>;
+
+  def _PK_ # format # _F32_e64 : ToByteFloat<VOP3SrcMods_f32, OpSel2, !add(0x2a2, n), [{
+    low = to_byte_float(src0, }] # shape # [{, False, u32(0))
+    high = to_byte_float(src1, }] # shape # [{, False, u32(0))
+    place = u32(op_sel[3]) * 2
+    vdst = with_byte(with_byte(vdst_in, place, low), place + 1, high)
+  }]>;
+  def _SR_ # format # _F32_e64 : ToByteFloat<VOP3SrcMods_b32, OpSel3, !add(0x2a4, n),
+      "vdst = with_byte(vdst_in, op_sel[3:2], to_byte_float(src0, " # shape # ", True, src1))">;
+}
+defm V_CVT : ByteFloat<"FP8", "3, 8", 0>;
+defm V_CVT : ByteFloat<"BF8", "2, 16", 1>;

@@ -1,0 +1,145 @@
+// Moves and selects: within a lane, between lanes, and at an offset that M0 holds.
+
+defm V_MOV_B32 : VOP1<Unary<B32>, (ops 1), "vdst = src0">;
+defm V_MOV_B64 : VOP1<Unary<B64>, (ops GFX940, 0x38), "vdst = src0">;
+defm V_MOV_B16 : VOP1<Unary<B16>, (ops GFX11, 0x1c), "vdst = src0">;
+
+def AReg_acc : RegisterOperand<AGPR_32>;
+def V_ACCVGPR_MOV_B32 : Lone<VOP1_e32, (outs AReg_acc:$vdst), (ins AReg_acc:$src0),
+                             (ops GFX90A, 0x52), "vdst = src0">;
+
+class Select<VectorType type> : Binary<type> { let TakesMask = true; }
+defvar Choose = "vdst = src1 if src2 else src0";
+defm V_CNDMASK_B32 : VOP2<Select<F32Bits>, (ops GFX6, 0, GFX10, 1), Choose>;
+defm V_CNDMASK_B16 : VOP3<Select<F16Bits>, (ops GFX11, 0x25d), Choose>;
+
+class Swap<AnyOperand registers, dag opcodes, code body = "vdst, vdst1 = src0, src1">
+    : Lone<VOP1_e32, (outs registers:$vdst, registers:$vdst1), (ins registers:$src0, registers:$src1),
+           opcodes, body> {
+  let Ties = "$src1 = $vdst, $src0 = $vdst1";
+  let Syntax = "$vdst, $src0";
+}
+def V_SWAP_B32 : Swap<VOP2Reg_b32, (ops GFX9, 0x51, GFX10, 0x65)>;
+def V_SWAP_B16 : Swap<VOP2Reg_b16_half, (ops True16, 0x66)>;
+
+//===-- No operation --===//
+
+multiclass Idle<dag opcodes> {
+  let PrintSuffix = false, Semantics = "pass", Opcodes = opcodes, Mnemonic = !tolower(NAME) in {
+    def _e32 : VectorInstruction<(outs), (ins)> { let Format = VOP1_e32; let Suffix = "_e32"; }
+    def _e64 : VectorInstruction<(outs), (ins)> { let Format = VOP1_e64; let Suffix = "_e64"; }
+  }
+}
+defm V_NOP       : Idle<(ops 0)>;
+defm V_CLREXCP   : Idle<(ops GFX6, 0x41, GFX8, 0x35, GFX10, 0x41, GFX11, dropped)>;
+defm V_PIPEFLUSH : Idle<(ops GFX10, 0x1b)>;
+def V_NOP_dpp : Lone<VOP1_dpp, (outs), DppControls, (ops GFX8, 0, "v_nop"), "pass"> {
+  let Suffix = "_dpp";
+  let Syntax = DppSyntax;
+}
+
+def Zeros : Format32 { let Inst = 0; }
+def V_ILLEGAL : Lone<Zeros, (outs), (ins), (ops GFX10, 0), [{ fail("this is the illegal instruction") }]>;
+
+//===-- Relative to M0 --===//
+
+def OnlyVGPRSource : Constraint<"operand.relative-source", "{src0} must be a VGPR",
+                                [{ src0 in VGPR_32 }]> {
+  let Reason = "M0 is added to the source's number in the vector registers";
+  let Example = "v_movrels_b32 v0, s1";
+}
+
+let AlsoUses = [M0] in {
+  let AlsoConstraints = [ConstantBusWithImplicit] in
+  defm V_MOVRELD_B32 : VOP1<Unary<B32>, (ops GFX6, 0x42, GFX8, 0x36, GFX9, dropped, GFX10, 0x42), [{
+    vdst.shift = M0
+    vdst = src0
+  }]>;
+  let AlsoConstraints = [OnlyVGPRSource] in {
+    defm V_MOVRELS_B32 : VOP1<Unary<B32>, (ops GFX6, 0x43, GFX8, 0x37, GFX9, dropped, GFX10, 0x43), [{
+      src0.shift = M0
+      vdst = src0
+    }]>;
+    defm V_MOVRELSD_B32 : VOP1<Unary<B32>, (ops GFX6, 0x44, GFX8, 0x38, GFX9, dropped, GFX10, 0x44), [{
+      src0.shift, vdst.shift = M0, M0
+      vdst = src0
+    }]>;
+    defm V_MOVRELSD_2_B32 : VOP1<Unary<B32>, (ops GFX10, 0x48), [{
+      src0.shift, vdst.shift = M0[9:0], M0[25:16]
+      vdst = src0
+    }]>;
+  }
+  def V_SWAPREL_B32 : Swap<VOP2Reg_b32, (ops GFX10, 0x68), [{
+    src0.shift, vdst1.shift, src1.shift, vdst.shift = M0[9:0], M0[9:0], M0[25:16], M0[25:16]
+    vdst, vdst1 = src0, src1
+  }]>;
+}
+
+//===-- Between lanes --===//
+
+def LaneResults : RegisterClass<Any32, (add SReg_32_XM0, ScalarSources)>;
+def VRegOrLds_32 : RegisterClass<Any32, (add VGPR, LDS_DIRECT)>;
+def LaneResult : RegisterOperand<LaneResults>;
+def LaneSource : RegisterOperand<VRegOrLds_32>;
+def OnlyM0 : RegisterClass<Any32, (add M0)>;
+
+def V_READFIRSTLANE_B32 : Lone<VOP1_e32, (outs LaneResult:$vdst), (ins LaneSource:$src0), (ops 2), [{
+  vdst = src0.at(u32(ctz(ballot(True))) & lanes - 1)
+}]> { let Masked = false; }
+
+// These two ignore EXEC.
+class OneLane<dag results, dag sources, int short, dag long, code body>
+    : Lone<VOP2_e32, results, sources, (ops GFX6, short, GFX8, dropped), body> {
+  let AlsoEncoded = [LoneEncoding<VOP3_e64, long, E64>];
+  let Uses = [];
+  let Masked = false;
+}
+def V_READLANE_B32 : OneLane<(outs LaneResult:$vdst), (ins LaneSource:$src0, SCSrc_b32:$src1),
+                             1, (ops GFX8, 0x289, GFX10, 0x360), "vdst = src0.at(src1 & lanes - 1)">;
+
+def LaneValue : SourceOperand<SS_32, u32, AnyConstant> {
+  let Except = (on GFX8, VOP3Constants:$ConstantSets);
+}
+def WriteLaneBus : BusLimit<[{
+  GFX10 or src1 in OnlyM0 or registers(BusRegisters, inputs) + literals(inputs) <= 1
+}]>;
+def V_WRITELANE_B32 : OneLane<(outs VReg_b32:$vdst),
+                              (ins LaneValue:$src0, SCSrc_b32:$src1, VReg_b32:$vdst_in),
+                              2, (ops GFX8, 0x28a, GFX10, 0x361),
+                              "vdst = src0 if lane == src1 & lanes - 1 else vdst_in"> {
+  let Ties = "$vdst_in = $vdst";
+  let Constraints = [WriteLaneBus];
+}
+
+let MirModifiers = true in {
+  def PermutedSource : RegisterOperand<VGPR_32>;
+  def LaneSelects : SourceOperand<SS_32, u32, VOP3Constants>;
+}
+// Each lane of a row has four bits of {src2, src1}. op_sel is fi and bound_ctrl.
+class PermuteRow<string mnemonic, dag opcodes, int otherRow>
+    : Lone<VOP3_e64, (outs VReg_b32:$vdst),
+           (ins PermutedSource:$src0, LaneSelects:$src1, LaneSelects:$src2, VReg_b32:$vdst_in,
+                OpSelWithoutResult:$op_sel), opcodes, [{
+  selects = u64(src2) << 32 | u64(src1)
+  source = (lane ^ }] # otherRow # [{) & 0x30 | u32(selects >> (lane & 15) * 4) & 15
+  if op_sel[0] or active.at(source): vdst = src0.at(source)
+  else: vdst = 0 if op_sel[1] else vdst_in
+}]> {
+  let Mnemonic = mnemonic;
+  let Suffix = "_e64";
+  let Syntax = "$vdst, $src0, $src1, $src2 $op_sel";
+  let Ties = "$vdst_in = $vdst";
+  let AlsoTraits = [VOP3];
+}
+def V_PERMLANE16_B32_e64  : PermuteRow<"v_permlane16_b32", (ops GFX10, 0x377, GFX11, 0x25b), 0>;
+def V_PERMLANEX16_B32_e64 : PermuteRow<"v_permlanex16_b32", (ops GFX10, 0x378, GFX11, 0x25c), 16>;
+
+def V_PERMLANE64_B32 : Lone<VOP1_e32, (outs VReg_b32:$vdst), (ins VReg_b32:$src0), (ops GFX11, 0x67),
+                            "if not Wave32: vdst = src0.at(lane ^ 32)">;
+
+defm V_MBCNT_LO_U32_B32 : VOP2Or3<Binary<B32>, (ops GFX6, 0x23, GFX8, dropped),
+    (ops GFX8, 0x28c, GFX10, 0x365, GFX11, 0x31f),
+    "vdst = popcount(src0 & ((u64(1) << lane) - 1)[31:0]) + src1">;
+defm V_MBCNT_HI_U32_B32 : VOP2Or3<Binary<B32>, (ops GFX6, 0x24, GFX8, dropped),
+    (ops GFX8, 0x28d, GFX10, 0x366, GFX11, 0x320),
+    "vdst = popcount(src0 & ((u64(1) << lane) - 1)[63:32]) + src1">;

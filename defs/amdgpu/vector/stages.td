@@ -1,0 +1,135 @@
+// What happens to operands on their way into and out of a vector instruction's body.
+
+//===-- Register indexing --===//
+
+// After s_set_gpr_idx_on, M0 holds an offset and a bit for each operand that it applies to.
+def AnyVGPRs : RegisterClass<Any32, (add VGPR, VReg_64)>;
+def IndexRegisters : Stage<[{
+  if MODE[27]:
+    if M0[12] and src0 in AnyVGPRs: src0.shift = M0[7:0]
+    if defined(src1):
+      if M0[13] and src1 in AnyVGPRs: src1.shift = M0[7:0]
+    if defined(src2):
+      if M0[14] and src2 in AnyVGPRs: src2.shift = M0[7:0]
+    if defined(vdst):
+      if M0[15]: vdst.shift = M0[7:0]
+}]> { let When = Between<GFX8, GFX10>; }
+
+//===-- Floats --===//
+
+def FloatStages : Functions<[{
+  def flushed_source(x, raw):
+    if is_float(x):
+      if not keeps_denormal_inputs(x):
+        return raw & like(raw, sign_bit(x)) if is_tiny(x) else raw
+    return raw
+}]>;
+
+def FlushSources : Stage<[{
+  if not (MODE[4] and MODE[6]):
+    src0.raw = flushed_source(src0, src0.raw)
+    if defined(src1): src1.raw = flushed_source(src1, src1.raw)
+    if defined(src2): src2.raw = flushed_source(src2, src2.raw)
+}]>;
+
+def FinishFloat : Stage<[{
+  require_nearest_even(vdst)
+  if not keeps_denormal_results(vdst): vdst = without_denormals(vdst)
+}]>;
+
+// The hardware ignores omod in IEEE mode and where denormals are kept. Adding zero loses -0.
+def ScaleResult : Stage<[{
+  if not MODE[9] and not keeps_denormal_results(vdst):
+    vdst = without_denormals(ldexp(vdst, -1 if omod == 3 else i32(omod))) + 0
+}]> { let OnlyWith = ["omod"]; }
+
+def RefuseScaling : Stage<[{ fail("omod on a packed result is not modelled") }]> {
+  let OnlyWith = ["omod"];
+}
+
+def ClampResult : Stage<"vdst = clamp_float(vdst)"> { let OnlyWith = ["clamp"]; }
+
+//===-- Integers --===//
+
+def Saturation : Functions<[{
+  def saturate(result, exact):
+    if is_signed(result): limit = i64(1) << width(result) - 1
+    else: limit = i64(1) << width(result)
+    return like(result, max(min(exact, limit - 1), -limit if is_signed(result) else 0))
+}]>;
+
+// With clamp, the result is the nearest that fits to this i64.
+class Saturate<string exact> : Stage<"vdst = saturate(vdst, " # exact # ")"> {
+  let OnlyWith = ["clamp"];
+}
+
+//===-- 16-bit operands --===//
+
+class KeepHighHalfFrom<Predicate generation> : Stage<"vdst.raw |= vdst.old & 0xffff0000"> {
+  let When = generation;
+}
+def KeepHighHalf : KeepHighHalfFrom<GFX10>;
+def KeepHighHalfOfAccumulator : KeepHighHalfFrom<GFX9>;
+
+// Where a half is a register, op_sel only repeats which one it is.
+def SelectSourceHalves : Stage<[{
+  if width(src0) == 16:
+    if op_sel[0] and src0 not in VGPR_16: src0.raw >>= 16
+  if defined(src1):
+    if width(src1) == 16:
+      if op_sel[1] and src1 not in VGPR_16: src1.raw >>= 16
+  if defined(src2):
+    if width(src2) == 16:
+      if op_sel[2] and src2 not in VGPR_16: src2.raw >>= 16
+}]> { let OnlyWith = ["op_sel"]; }
+
+def SelectResultHalf : Stage<[{
+  if op_sel[3]: vdst.raw = vdst.raw << 16 | vdst.old & 0xffff
+  else: vdst.raw |= vdst.old & 0xffff0000
+}]>;
+
+class HalfSelects<list<int> positions> : NumberList<positions> { let Longest = 4; }
+def OpSel1 : Named<"op_sel", HalfSelects<[0, 3]>>;
+def OpSel2 : Named<"op_sel", HalfSelects<[0, 1, 3]>>;
+def OpSel3 : Named<"op_sel", HalfSelects<[0, 1, 2, 3]>>;
+def OpSelWithoutResult : Named<"op_sel", HalfSelects<[0, 1]>>;
+
+//===-- SDWA: a byte or a word of each operand --===//
+
+def SubDword : Names<["BYTE_0", "BYTE_1", "BYTE_2", "BYTE_3", "WORD_0", "WORD_1", "DWORD"]>;
+let AlwaysPrint = true in {
+  let Default = 6 in {
+    def DstSel : Named<"dst_sel", SubDword>;
+    def Src0Sel : Named<"src0_sel", SubDword>;
+    def Src1Sel : Named<"src1_sel", SubDword>;
+    def WholeDstSel : Named<"dst_sel", Names<["", "", "", "", "", "", "DWORD"]>>;
+  }
+  let Default = 2 in
+    def DstUnused : Named<"dst_unused", Names<["UNUSED_PAD", "UNUSED_SEXT", "UNUSED_PRESERVE"]>>;
+}
+def SdwaOMod : OutputScale { let When = GFX9; }
+def SdwaCompareClamp : Flag<"clamp"> { let When = Before<GFX9>; }
+
+def SubDwords : Functions<[{
+  def sub_dword_place(select):  # its offset and its width
+    if select < 4: return select * 8, u32(8)
+    else: return select % 2 * 16, u32(16)
+
+  def sub_dword(whole, select, is_extended):
+    if select == 6: return whole
+    offset, size = sub_dword_place(select)
+    top = whole << 32 - offset - size
+    return u32(as_i32(top) >> 32 - size) if is_extended else top >> 32 - size
+}]>;
+
+def SelectSubDwords : Stage<[{
+  src0.raw = sub_dword(src0.raw, src0_sel, has(src0, "sext"))
+  if defined(src1): src1.raw = sub_dword(src1.raw, src1_sel, has(src1, "sext"))
+}]>;
+
+def PlaceSubDword : Stage<[{
+  offset, size = sub_dword_place(dst_sel)
+  placed = sub_dword(vdst.raw, dst_sel & 4, dst_unused == 1) << offset
+  if dst_unused == 2: placed |= vdst.old & ~((u32(1) << size) - 1 << offset)
+  vdst.raw = placed
+}]> { let OnlyWith = ["dst_sel"]; }
