@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, reduce
 from itertools import combinations
+from operator import or_
 from typing import NamedTuple
 
 from isadef.model.isa import Encoding, FormatField, InstructionSet
@@ -103,22 +104,39 @@ def _common_word(a: _Pattern, b: _Pattern, cpu: Configuration) -> int | None:
     # From the lowest bit up, few of the bits chosen so far matter to the demands still to come.
     demands.sort(key=lambda demand: demand.mask & -demand.mask)
 
-    @cache
-    def complete(index: int, known: int, word: int) -> int | None:
-        if index == len(demands):
-            return 0
-        mask, choices = demands[index]
-        ahead = 0
-        for later in demands[index + 1 :]:
-            ahead |= later.mask
-        for choice in sorted(x for x in choices if not (x ^ word) & mask & known):
-            rest = complete(index + 1, (known | mask) & ahead, (word | choice) & ahead)
-            if rest is not None:
-                return choice | rest
-        return None
-
-    rest = complete(0, known, word)
+    rest = _solve(demands)
     return None if rest is None else word | rest
+
+
+def _solve(demands: list[_Demand]) -> int | None:
+    """A word that meets them all. Narrowing before each guess keeps the search from exploding."""
+    if not _narrow(demands):
+        return None
+    for at, (mask, choices) in enumerate(demands):
+        if len(choices) > 1:
+            for choice in sorted(choices):
+                guess = _Demand(mask, frozenset([choice]))
+                if (word := _solve([*demands[:at], guess, *demands[at + 1 :]])) is not None:
+                    return word
+            return None
+    return reduce(or_, (min(each.choices) for each in demands), 0)
+
+
+def _narrow(demands: list[_Demand]) -> bool:
+    """Drops each choice that some other demand rules out, and says whether all have one left."""
+    changed = set(range(len(demands)))
+    while changed:
+        source = demands[changed.pop()]
+        for at, (mask, choices) in enumerate(demands):
+            if shared := mask & source.mask:
+                allowed = {choice & shared for choice in source.choices}
+                left = frozenset(choice for choice in choices if choice & shared in allowed)
+                if not left:
+                    return False
+                if len(left) < len(choices):
+                    demands[at] = _Demand(mask, left)
+                    changed.add(at)
+    return True
 
 
 def _operands(
