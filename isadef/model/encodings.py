@@ -16,6 +16,7 @@ from isadef.model.opcodes import operand_classes
 from isadef.model.processors import ProcessorSpace
 from isadef.model.report import Mistake, Report
 from isadef.runtime.diagnostics import suggestion
+from isadef.runtime.opcodes import copied_operands
 from isadef.runtime.syntax import placeholders
 from isadef.tablegen.records import Record
 
@@ -50,7 +51,8 @@ class EncodingReader:
         mnemonic = record["Mnemonic"] or owner["Mnemonic"] or opcode.name.lower()
         syntax = self._syntax(opcode, owner if record["Syntax"] is None else record)
         written = _placeholders(syntax)
-        stored = frozenset(x.name for x in opcode.operands if x.name in written or not x.tied_to)
+        copied = copied_operands(opcode.operands, written)
+        stored = frozenset(x.name for x in opcode.operands if x.name not in copied)
         classes = tuple(operand_classes(record, "OperandClasses", self._declarations))
         sizes = self._sizes(owner) | self._sizes(record)
         for name in (*dict(classes), *sizes):

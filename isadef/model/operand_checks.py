@@ -9,6 +9,7 @@ from isadef.model.isa import Encoding, InstructionSet
 from isadef.model.report import Report
 from isadef.runtime.declarations import Configuration
 from isadef.runtime.expressions import Mismatch
+from isadef.runtime.opcodes import copied_operands
 from isadef.runtime.operands.kind import OperandKind
 from isadef.runtime.operands.numbers import Immediate
 from isadef.runtime.register_sets import RegisterClass
@@ -84,7 +85,7 @@ def _problems(encoding: Encoding, cpu: Configuration) -> Iterator[tuple[str, str
         name, kind = slot.name, cpu[classes[slot.name]]
         if not isinstance(kind, OperandKind):
             yield "encoding.operand", f"operand '{name}' has no class on {cpu.name}"
-        elif slot.tied_to and name not in written:
+        elif name in copied_operands(encoding.opcode.operands, written):
             continue
         elif name not in written and (kind.omitted is None or kind.varying_bits):
             yield "encoding.syntax", f"operand '{name}' is missing from the syntax"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 
@@ -14,6 +14,13 @@ class Slot(NamedTuple):
     is_output: bool
     tied_to: str
     """For an input, the output that is the same register."""
+
+
+def copied_operands(slots: Sequence[Slot], written: Collection[str]) -> dict[str, str]:
+    """The side of each tie that the syntax leaves out, and the side that it is a copy of."""
+    ties = {slot.name: slot.tied_to for slot in slots if slot.tied_to}
+    outputs = {y: x for x, y in ties.items() if x in written and y not in written}
+    return outputs | {x: y for x, y in ties.items() if x not in written}
 
 
 class Opcode(NamedTuple):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from isadef.runtime.constraints import OperandRules, bind
 from isadef.runtime.expressions import Evaluator, Mismatch
 from isadef.runtime.fields import Field
-from isadef.runtime.opcodes import Opcode
+from isadef.runtime.opcodes import Opcode, copied_operands
 from isadef.runtime.operands.kind import OperandKind
 from isadef.runtime.operands.numbers import BranchTarget
 from isadef.runtime.syntax import Piece, Syntax, keyword_of
@@ -76,7 +76,8 @@ class Shape:
         self._ties = [
             (at, self.names.index(slot.tied_to)) for at, slot in enumerate(slots) if slot.tied_to
         ]
-        self._copies = [(at, source) for at, source in self._ties if at not in written]
+        copied = copied_operands(slots, [self.names[at] for at in written])
+        self._copies = [(self.names.index(x), self.names.index(y)) for x, y in copied.items()]
         self.fields = [
             cpu.service(Fields).get(
                 kind, row.format, "" if at in dict(self._copies) else slots[at].name
