@@ -7,11 +7,15 @@ from tests.tools import compile_opencl, needs
 
 pytestmark = needs("clang", "ld.lld")
 
-PROCESSORS = "gfx600 gfx700 gfx803 gfx900 gfx90a gfx942 gfx1010 gfx1030 gfx1100 gfx1150".split()
+PROCESSORS = [f"gfx{n}" for n in (600, 700, 803, 900, "90a", 942, 1010, 1030, 1100, 1150)]
 SOURCE = """
 typedef struct { int a; char b; } Pair;
 constant int table[4] = {2, 3, 5, 7};
-__attribute__((noinline)) int fib(int n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); }
+__attribute__((noinline)) int halved(int n) {
+    volatile private int *on_stack = __builtin_alloca(4 * n + 4);
+    on_stack[n] = n + 1;
+    return on_stack[n] / 2;
+}
 
 kernel void k(global int *out, local int *shared, Pair pair, int2 vector, char small) {
     uint lane = __builtin_amdgcn_workitem_id_x(), size = __builtin_amdgcn_workgroup_size_x();
@@ -20,7 +24,7 @@ kernel void k(global int *out, local int *shared, Pair pair, int2 vector, char s
     __builtin_amdgcn_s_barrier();
     __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "workgroup");
     out[__builtin_amdgcn_workgroup_id_x() * size + lane] = shared[size - 1 - lane]
-        + table[lane & 3] + fib(lane & 3) + pair.a * pair.b + vector.y + small;
+        + table[lane & 3] + halved(lane & 3) + pair.a * pair.b + vector.y + small;
 }
 """
 

@@ -16,7 +16,7 @@ Array = NDArray[Any]
 
 
 class Buffers:
-    """Arrays by the names that messages give them. Those that share memory share it on the device."""
+    """Arrays by the names that messages give them. Those that overlap do so on the device too."""
 
     def __init__(self, memory: Memory, arrays: Mapping[str, Array]) -> None:
         self.addresses: dict[str, int] = {}

@@ -88,9 +88,10 @@ class _Unpacker:
         self._spend(size)
         engine = import_module("zlib") if method == _ZLIB else self._zstd()
         stream = engine.decompressobj() if method == _ZLIB else engine.ZstdDecompressor()
+        failure = engine.error if method == _ZLIB else engine.ZstdError
         try:
             unpacked = stream.decompress(packed, size + 1)
-        except engine.error if method == _ZLIB else engine.ZstdError as error:
+        except failure as error:
             raise file_error(self._name, f"the offload bundle is damaged: {error}") from None
         if len(unpacked) != size:
             raise file_error(self._name, "the offload bundle does not unpack to its stated size")

@@ -68,7 +68,7 @@ def _kernel_block(cpu: Processor, header: KernelHeader) -> Iterator[Block]:
         *(f"\t\t{setting}" for setting in settings),
         "\t.end_amdhsa_kernel",
     ]
-    if _assembled(cpu, lines, ".text") == data:
+    if _assembled(cpu, lines, ".text") == bytes(data):
         yield Block(section, start, start + descriptor.SIZE, lines)
 
 
