@@ -1,1 +1,11 @@
-// Packed math, dot products, matrix operations and dual issue.
+// Instructions that do several things in each lane: packed and mixed math, dot products, matrix
+// products, and dual issue.
+
+include "amdgpu/packed/vop3p.td"
+include "amdgpu/packed/arithmetic.td"
+include "amdgpu/packed/mixed.td"
+include "amdgpu/packed/dot.td"
+include "amdgpu/packed/matrix_core.td"
+include "amdgpu/packed/mfma.td"
+include "amdgpu/packed/wmma.td"
+include "amdgpu/packed/dual.td"

@@ -1,0 +1,108 @@
+// Dot products of the elements of two registers, added to a third.
+
+class DotProduct<ValueType total, dag sources, dag modifiers, dag opcodes>
+    : PackedInstruction<(outs RegisterOperand<VGPR_32, total>:$vdst),
+                        !con(sources, (ins Clamp:$clamp), modifiers), opcodes> {
+  let AlsoTraits = [VOP3P, DOT];
+}
+
+class DotSources<ValueType factors, ValueType total> {
+  dag Ins = (ins PackedSource<factors>:$src0, PackedSource<factors>:$src1,
+                 PackedSource<total>:$src2);
+}
+
+defvar PairModifiers = !con(HalfSelects<3>.Ins, HalfNegations<3>.Ins);
+defvar PairSyntax = "$vdst, $src0, $src1, $src2 $op_sel $op_sel_hi $neg_lo $neg_hi $clamp";
+
+//===-- Floats --===//
+
+class FloatDotProduct<dag sources, dag controls, dag opcodes>
+    : DotProduct<f32, sources, !con(PairModifiers, controls), opcodes> {
+  let Syntax = PairSyntax;
+  let AlsoUses = [MODE];
+  let Before = [ArrangeTwoSources];
+  let Semantics = [{
+    result = dot_pair(src0, src1, -src2 if neg_lo[2] else src2)
+    vdst = clamp_float(result) if clamp else result
+  }];
+}
+
+def : Functions<[{
+  def dot_pair(a, b, c):
+    return flush(f32(f64(a[0]) * f64(b[0]) + f64(a[1]) * f64(b[1]) + f64(flush(c))))
+}]>;
+
+multiclass FloatDot<ValueType element, dag opcodes> {
+  defvar pair = Vector<element, 2>;
+  def "" : FloatDotProduct<DotSources<pair, f32>.Ins, (ins), opcodes>;
+
+  defvar vgpr = PackedSource<pair, VGPR_32, []>;
+  defvar second = OperandSwitch<(on GFX6, vgpr, GFX11_5, PackedSource<pair, VS_32, InlineConstants>)>;
+  defvar sources = (ins VReg_b32:$old, vgpr:$src0, second:$src1,
+                        PackedSource<f32, VS_32, InlineConstants>:$src2);
+  foreach dpp = PackedDppForms in
+    def dpp.Name : FloatDotProduct<sources, dpp.Controls, opcodes> {
+      let When = GFX11;
+      let Mnemonic = !tolower(NAME);
+      let Suffix = "_e64_dpp";
+      let PrintSuffix = true;
+      let Format = dpp.PlainFormat;
+      let Syntax = PairSyntax # " " # dpp.Syntax;
+      let Ties = "$old = $vdst";
+      let Before = [dpp.Fetch, ArrangeTwoSources];
+      let AlsoTraits = [VOP3P, DOT, DPP];
+    }
+}
+
+defm V_DOT2_F32_F16  : FloatDot<f16, (ops GFX90A, 0x23, GFX10_3, 0x13)>;
+defm V_DOT2_F32_BF16 : FloatDot<bf16, (ops GFX11, 0x1a)>;
+
+//===-- Integers. With clamp, the sum saturates. --===//
+
+class PairDot<ValueType element, ValueType total, dag opcodes>
+    : DotProduct<total, DotSources<Vector<element, 2>, total>.Ins, PairModifiers, opcodes> {
+  let Syntax = PairSyntax;
+  let Before = [NoNegatedIntegers, ArrangeTwoSources];
+  let Semantics = [{
+    exact = i64(src0[0]) * i64(src1[0]) + i64(src0[1]) * i64(src1[1]) + i64(src2)
+    vdst = saturated_like(src2, exact) if clamp else like(src2, exact)
+  }];
+}
+
+def V_DOT2_I32_I16 : PairDot<i16, i32, (ops GFX90A, 0x26, GFX10_3, 0x14, GFX11, dropped)>;
+def V_DOT2_U32_U16 : PairDot<u16, u32, (ops GFX90A, 0x27, GFX10_3, 0x15, GFX11, dropped)>;
+
+def : Functions<[{
+  def small_integer(word, n, size, signed):
+    top = word << 32 - size * (n + 1)
+    return as_i32(top) >> 32 - size if signed else as_i32(top >> 32 - size)
+
+  def dot_of_words(a, b, size, a_signed, b_signed):
+    total = i32(0)
+    for n in range(32 // size):
+      total += small_integer(a, n, size, a_signed) * small_integer(b, n, size, b_signed)
+    return total
+}]>;
+
+// Elements of `size` bits. `signs` says for each factor whether they are signed.
+class WordDot<int size, ValueType total, string signs, dag opcodes>
+    : DotProduct<total, DotSources<u32, total>.Ins, HalfNegations<3>.Ins, opcodes> {
+  let Syntax = "$vdst, $src0, $src1, $src2 $neg_lo $neg_hi $clamp";
+  let Before = [NoNegatedIntegers];
+  let Semantics = !subst("ELEMENTS", size # ", " # signs, [{
+    exact = i64(dot_of_words(src0, src1, ELEMENTS)) + i64(src2)
+    vdst = saturated_like(src2, exact) if clamp else like(src2, exact)
+  }]);
+}
+
+def V_DOT4_U32_U8 : WordDot<8, u32, "False, False", (ops GFX90A, 0x29, GFX10_3, 0x17)>;
+def V_DOT8_U32_U4 : WordDot<4, u32, "False, False", (ops GFX90A, 0x2b, GFX10_3, 0x19)>;
+def V_DOT4_I32_I8 : WordDot<8, i32, "True, True", (ops GFX90A, 0x28, GFX10_3, 0x16, GFX11, dropped)>;
+def V_DOT8_I32_I4 : WordDot<4, i32, "True, True", (ops GFX90A, 0x2a, GFX10_3, 0x18, GFX11, dropped)>;
+
+// Here neg_lo marks a factor as signed. The old names are still read, and do not set it.
+let Before = [] in {
+  defvar signs = "neg_lo[0], neg_lo[1]";
+  def V_DOT4_I32_IU8 : WordDot<8, i32, signs, (ops GFX11, 0x16, (alias "v_dot4_i32_i8"))>;
+  def V_DOT8_I32_IU4 : WordDot<4, i32, signs, (ops GFX11, 0x18, (alias "v_dot8_i32_i4"))>;
+}

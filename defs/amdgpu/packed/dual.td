@@ -1,0 +1,177 @@
+// VOPD: two operations, X and Y, that a wave32 of gfx11 issues together. Both read their sources
+// before either writes. As in MIR, each pair is an opcode.
+
+def VOPD : Trait;
+
+def VOPD_GFX11 : Format64 {
+  bits<9> opcode;  // X's, then Y's
+  bits<8> vdstX;
+  bits<9> src0X;
+  bits<8> vsrc1X;
+  bits<8> vdstY;
+  bits<9> src0Y;
+  bits<8> vsrc1Y;
+  let Inst{8-0} = src0X;
+  let Inst{16-9} = vsrc1X;
+  let Inst{25-17} = opcode;
+  let Inst{31-26} = 0x32;
+  let Inst{40-32} = src0Y;
+  let Inst{48-41} = vsrc1Y;
+  let Inst{55-49} = vdstY{7-1};
+  let Inst{63-56} = vdstX;
+
+  // One destination is even and the other odd.
+  field bits<64> Overlay;
+  let Overlay{56} = vdstY{0};
+  let OverlayInverted = [56];
+}
+
+//===-- Register banks --===//
+
+def DualDestinations : Constraint<"operand.dual-destinations",
+    "one of {vdstX} and {vdstY} must be even and the other odd",
+    [{ (index(vdstX) + index(vdstY)) % 2 == 1 }]> {
+  let Reason = "the two operations write through the ports of the even and the odd VGPRs";
+  let Cure = "choose another register for one result, or issue the two separately";
+  let Example = "v_dual_mov_b32 v0, v4 :: v_dual_mov_b32 v2, v5";
+}
+
+class DualBanks<string x, string y, int banks, string example>
+    : Constraint<"operand.dual-banks", "{" # x # "} and {" # y # "} are in the same VGPR bank",
+                 "not (" # x # " in VGPR_32 and " # y # " in VGPR_32) or " #
+                 "(index(" # x # ") - index(" # y # ")) % " # banks # " != 0"> {
+  let Reason = "the two operations read these at once, so their numbers must differ modulo " #
+               banks;
+  let Cure = "swap one operation's sources, move a value, or issue the two separately";
+  let Example = example;
+}
+
+defvar AddPair = "v_dual_add_f32 v0, v2, v3 :: v_dual_add_f32 v1, ";
+def DualFirstSources  : DualBanks<"src0X", "src0Y", 4, AddPair # "v6, v4">;
+def DualSecondSources : DualBanks<"vsrc1X", "vsrc1Y", 4, AddPair # "v4, v7">;
+
+class DualAddends<string x, string y>
+    : DualBanks<x # "X", y # "Y", 2,
+                "v_dual_fmac_f32 v0, v2, v3 :: v_dual_fmamk_f32 v1, v5, 1.0, v4">;
+
+//===-- The operations --===//
+
+// In Sources, Syntax and Result, @ stands for X or Y.
+class DualOperation<int opcode, string name, string mirName, ValueType type, string result> {
+  int Opcode = opcode;
+  string Mnemonic = "v_dual_" # name;
+  string MirName = mirName;
+  string Result = result;
+  AnyOperand Destination = Typed<"VReg", type>.Class;
+  list<AnyOperand> Classes = [SourceOperand<VS_32, type, AnyConstant>, Destination];
+  list<string> Sources = ["src0@", "vsrc1@"];
+  string Syntax = "$vdst@, $src0@, $vsrc1@";
+  string Tie = "";
+  string Addend = "";  // the source that is read through the third port
+  list<AnyRegister> Uses = !if(!eq(type, f32), [MODE], []<AnyRegister>);
+}
+
+class DualFloat<int opcode, string name, string mirName, string result>
+    : DualOperation<opcode, name, mirName, f32,
+                    !subst("$a", "flush(src0@)", !subst("$b", "flush(vsrc1@)",
+                           "flush(" # result # ")"))>;
+
+class DualAccumulating<int opcode, string name, string mirName, AnyOperand first,
+                       AnyOperand second, string result>
+    : DualOperation<opcode, name, mirName, f32, result> {
+  let Classes = [first, second, VReg_f32];
+  let Sources = ["src0@", "vsrc1@", "src2@"];
+  let Tie = "$src2@ = $vdst@, ";
+  let Addend = "src2";
+}
+
+class DualPairSource<ValueType element> : SourceOperand<VS_32, Vector<element, 2>, AnyConstant> {
+  let Numbers = PackedNumbers<element>;
+}
+
+class DualDot<int opcode, string name, string mirName, ValueType element>
+    : DualAccumulating<opcode, name, mirName, DualPairSource<element>,
+                       RegisterOperand<VGPR_32, Vector<element, 2>>,
+                       "dot_pair(src0@, vsrc1@, src2@)">;
+
+defvar DualSource = SourceOperand<VS_32, f32, AnyConstant>;
+
+def DualFmac : DualAccumulating<0, "fmac_f32", "FMAC_F32_e32", DualSource, VReg_f32,
+                                "flush(fma(flush(src0@), flush(vsrc1@), flush(src2@)))">;
+
+def DualFmaak : DualFloat<1, "fmaak_f32", "FMAAK_F32", "fma($a, $b, flush(imm@))"> {
+  let Classes = [DualSource, VReg_f32, KImm_f32];
+  let Sources = ["src0@", "vsrc1@", "imm@"];
+  let Syntax = "$vdst@, $src0@, $vsrc1@, $imm@";
+}
+
+def DualFmamk : DualFloat<2, "fmamk_f32", "FMAMK_F32", "fma($a, flush(imm@), $b)"> {
+  let Classes = [DualSource, KImm_f32, VReg_f32];
+  let Sources = ["src0@", "imm@", "vsrc1@"];
+  let Syntax = "$vdst@, $src0@, $imm@, $vsrc1@";
+  let Addend = "vsrc1";
+}
+
+def DualMov : DualOperation<8, "mov_b32", "MOV_B32_e32", u32, "src0@"> {
+  let Classes = [SourceOperand<VS_32, u32, AnyConstant>];
+  let Sources = ["src0@"];
+  let Syntax = "$vdst@, $src0@";
+}
+
+def DualCndmask : DualOperation<9, "cndmask_b32", "CNDMASK_B32_e32", u32,
+                                "vsrc1@ if (VCC_LO >> lane)[0] else src0@"> {
+  let Uses = [VCC_LO];
+}
+
+defvar DualXOperations = [
+  DualFmac, DualFmaak, DualFmamk, DualMov, DualCndmask,
+  DualFloat<3, "mul_f32", "MUL_F32_e32", "$a * $b">,
+  DualFloat<4, "add_f32", "ADD_F32_e32", "$a + $b">,
+  DualFloat<5, "sub_f32", "SUB_F32_e32", "$a - $b">,
+  DualFloat<6, "subrev_f32", "SUBREV_F32_e32", "$b - $a">,
+  DualFloat<7, "mul_dx9_zero_f32", "MUL_LEGACY_F32_e32", "legacy_product($a, $b)">,
+  DualFloat<10, "max_f32", "MAX_F32_e32", "float_max($a, $b)">,
+  DualFloat<11, "min_f32", "MIN_F32_e32", "float_min($a, $b)">,
+  DualDot<12, "dot2acc_f32_f16", "DOT2C_F32_F16_e32", f16>,
+  DualDot<13, "dot2acc_f32_bf16", "DOT2C_F32_BF16_e32", bf16>,
+]<DualOperation>;
+
+defvar DualYOperations = !listconcat(DualXOperations, [
+  DualOperation<16, "add_nc_u32", "ADD_U32_e32", u32, "src0@ + vsrc1@">,
+  DualOperation<17, "lshlrev_b32", "LSHLREV_B32_e32", u32, "vsrc1@ << src0@">,
+  DualOperation<18, "and_b32", "AND_B32_e32", u32, "src0@ & vsrc1@">,
+]);
+
+//===-- The pairs --===//
+
+class DualHalf<DualOperation operation, string side> {
+  dag Ins = !dag(ins, operation.Classes,
+                 !foreach(name, operation.Sources, !subst("@", side, name)));
+  string Syntax = !subst("@", side, operation.Syntax);
+  string Tie = !subst("@", side, operation.Tie);
+  string Body = !subst("@", side, "vdst@ = " # operation.Result);
+}
+
+class DualPair<DualOperation x, DualOperation y, DualHalf first = DualHalf<x, "X">,
+               DualHalf second = DualHalf<y, "Y">>
+    : VectorInstruction<(outs x.Destination:$vdstX, y.Destination:$vdstY),
+                        !con(first.Ins, second.Ins)> {
+  let When = Wave32;
+  let Format = VOPD_GFX11;
+  let Opcodes = (ops GFX11, !or(!shl(x.Opcode, 5), y.Opcode));
+  let Mnemonic = x.Mnemonic;
+  let Syntax = first.Syntax # " :: " # y.Mnemonic # " " # second.Syntax;
+  let Ties = first.Tie # second.Tie;
+  let AlsoUses = !listconcat(x.Uses, y.Uses);
+  let AlsoTraits = [VOPD];
+  let AlsoConstraints = !listconcat(
+      [DualDestinations, DualFirstSources],
+      !if(!or(!eq(x, DualFmamk), !eq(y, DualFmamk)), []<Constraint>, [DualSecondSources]),
+      !if(!or(!empty(x.Addend), !empty(y.Addend)), []<Constraint>,
+          [DualAddends<x.Addend, y.Addend>]));
+  let Semantics = first.Body # "\n" # second.Body;
+}
+
+foreach x = DualXOperations in
+  foreach y = DualYOperations in
+    def V_DUAL_ # x.MirName # _X_ # y.MirName # _gfx11 : DualPair<x, y>;

@@ -1,0 +1,209 @@
+// Matrix products on gfx90a and gfx942, dense and sparse.
+
+// Size x Size x Depth, in some blocks. Each lane has Run elements of a factor and Items of D.
+class MatrixShape<int size, int depth, int blocks, MatrixElement a, MatrixElement b> {
+  int Run = !div(!mul(size, depth, blocks), 64);
+  int Items = !div(!mul(size, size, blocks), 64);
+
+  list<list<string>> Words = [
+    ["SIZE", !cast<string>(size)], ["BLOCKS", !cast<string>(blocks)],
+    ["A_VALUE", a.Value], ["B_VALUE", b.Value], ["SUM", a.Sum]];
+}
+
+class MatrixBody<MatrixShape shape, code body> {
+  code Text = !foldl(body, shape.Words, text, word, !subst(word[0], word[1], text));
+}
+
+class MatrixInstruction<dag results, dag sources, dag opcodes, string mnemonic>
+    : PackedInstruction<results, sources, opcodes> {
+  let Mnemonic = mnemonic;
+  let AlsoUses = [MODE];
+  let Masked = false;
+}
+
+class MatrixPasses<list<int> passes> {
+  list<string> Names = ["Gfx90aPasses" # passes[0], "Gfx940Passes" # passes[1]];
+  list<Trait> Traits = !foreach(name, !filter(name, Names, !exists<Trait>(name)),
+                                !cast<Trait>(name));
+}
+
+//===-- Dense --===//
+
+def WholeAccumulator : Constraint<"operand.matrix-overlap",
+    "{src2} must be the same registers as {vdst}, or share none with it",
+    [{ size(vdst) <= 4 or same(vdst, src2) or not overlap(vdst, src2) }]> {
+  let Reason = "the first results are written before the last addends are read";
+  let Cure = "accumulate in place, or move one of the two";
+  let Example = "v_mfma_f32_16x16x1f32 a[0:15], v0, v1, a[2:17]";
+}
+
+defvar DenseProduct = [{
+  if cbsz > 4 or u32(1) << cbsz > BLOCKS or abid >> cbsz != 0:
+    fail("cbsz and abid name a block that this instruction does not have")
+  a_lane = lane if cbsz == 0 else broadcast_lane(cbsz, abid)
+  b_lane = permuted_lane(blgp)
+  for item in range(len(vdst)):
+    row = matrix_row(item, SIZE, False)
+    column = matrix_column(row, SIZE)
+    total = SUM(src2[item])
+    for first in range(0, 64, SIZE * BLOCKS):
+      a_at, b_at = a_lane.at(first + row), b_lane.at(first + column)
+      for k in range(len(src0)):
+        a, b = A_VALUE(src0[k]).at(a_at), B_VALUE(src1[k]).at(b_at)
+        total = fma(a, b, total) if is_float(total) and width(total) == 32 else a * b + total
+    vdst[item] = like(src2[item], total)
+}];
+
+// f64 has no broadcasts. On gfx942, blgp's bits negate A, B and C.
+defvar DoubleProduct = [{
+  signs = blgp if GFX940 else u32(0)
+  a, b = -src0[0] if signs[0] else src0[0], -src1[0] if signs[1] else src1[0]
+  for item in range(len(vdst)):
+    row = matrix_row(item, SIZE, True)
+    column = matrix_column(row, SIZE)
+    total = -src2[item] if signs[2] else src2[item]
+    for first in range(0, 64, 16):
+      total = fma(a.at(first + row), b.at(first + column), total)
+    vdst[item] = total
+}];
+def BlgpOrNeg : OperandSwitch<(on GFX6, Blgp, GFX940, MatrixNeg)>;
+
+// `opcodes` and `passes` are for gfx90a and gfx942, with 0 where it does not exist. gfx942 spells
+// v_mfma_f32_4x4x4bf16_1k as v_mfma_f32_4x4x4_16b_bf16, and reads that without _1k too.
+// C and D are both in AGPRs, or with _vgprcd both in VGPRs.
+multiclass Mfma<int size, int depth, int blocks, MatrixElement a, list<int> opcodes,
+                list<int> passes, MatrixElement b = a> {
+  defvar shape = MatrixShape<size, depth, blocks, a, b>;
+  defvar factor = MatrixOperand<"AV", a.Stored, shape.Run>;
+  defvar is_double = !eq(a, MatF64);
+
+  defvar name = !tolower(NAME);
+  defvar plain = !subst("_1k", "", name);
+  defvar stem = "v_mfma_" # !cast<string>(a.Total) # "_" # size # "x" # size # "x" # depth;
+  defvar types = !subst(stem, "", plain);
+  defvar spaced = !if(!eq(a.Stored, u8), name,
+                      stem # !if(!gt(blocks, 1), "_" # blocks # "b_", "_") # types);
+  defvar numbering = !con(
+      !if(opcodes[0], (ops GFX90A, opcodes[0]), (ops)),
+      !if(opcodes[1], (ops GFX940, opcodes[1], (renamed spaced), (alias plain)),
+                      (ops GFX940, dropped)));
+
+  foreach file = ["AReg", "VReg"] in
+    def !if(!eq(file, "AReg"), "_e64", "_vgprcd_e64") : MatrixInstruction<
+        (outs MatrixOperand<file, a.Total, shape.Items>:$vdst),
+        (ins factor:$src0, factor:$src1, MatrixAddend<file, a.Total, shape.Items>:$src2,
+             Cbsz:$cbsz, Abid:$abid, !if(is_double, BlgpOrNeg, Blgp):$blgp),
+        numbering, name> {
+      let Format = VOP3P_MAI;
+      let Syntax = "$vdst, $src0, $src1, $src2 $cbsz $abid $blgp";
+      let AlsoTraits = !listconcat([VOP3P, MFMA, a.Unit], MatrixPasses<passes>.Traits);
+      let AlsoConstraints = [WholeAccumulator];
+      let Semantics = MatrixBody<shape, !if(is_double, DoubleProduct, DenseProduct)>.Text;
+    }
+}
+
+//                                      size, depth, blocks    opcodes       passes
+defm V_MFMA_F32_32X32X1F32      : Mfma<32,  1,  2, MatF32,  [0x40, 0x40], [16, 16]>;
+defm V_MFMA_F32_16X16X1F32      : Mfma<16,  1,  4, MatF32,  [0x41, 0x41], [ 8,  8]>;
+defm V_MFMA_F32_4X4X1F32        : Mfma< 4,  1, 16, MatF32,  [0x42, 0x42], [ 2,  2]>;
+defm V_MFMA_F32_32X32X2F32      : Mfma<32,  2,  1, MatF32,  [0x44, 0x44], [16, 16]>;
+defm V_MFMA_F32_16X16X4F32      : Mfma<16,  4,  1, MatF32,  [0x45, 0x45], [ 8,  8]>;
+
+defm V_MFMA_F64_16X16X4F64      : Mfma<16,  4,  1, MatF64,  [0x6e, 0x6e], [ 8,  8]>;
+defm V_MFMA_F64_4X4X4F64        : Mfma< 4,  4,  4, MatF64,  [0x6f, 0x6f], [ 4,  4]>;
+
+defm V_MFMA_F32_16X16X8XF32     : Mfma<16,  8,  1, MatXF32, [   0, 0x3e], [ 0,  4]>;
+defm V_MFMA_F32_32X32X4XF32     : Mfma<32,  4,  1, MatXF32, [   0, 0x3f], [ 0,  8]>;
+
+defm V_MFMA_F32_32X32X4F16      : Mfma<32,  4,  2, MatF16,  [0x48, 0x48], [16, 16]>;
+defm V_MFMA_F32_16X16X4F16      : Mfma<16,  4,  4, MatF16,  [0x49, 0x49], [ 8,  8]>;
+defm V_MFMA_F32_4X4X4F16        : Mfma< 4,  4, 16, MatF16,  [0x4a, 0x4a], [ 2,  2]>;
+defm V_MFMA_F32_32X32X8F16      : Mfma<32,  8,  1, MatF16,  [0x4c, 0x4c], [16,  8]>;
+defm V_MFMA_F32_16X16X16F16     : Mfma<16, 16,  1, MatF16,  [0x4d, 0x4d], [ 8,  4]>;
+
+defm V_MFMA_F32_32X32X4BF16_1K  : Mfma<32,  4,  2, MatBF16, [0x63, 0x5d], [16, 16]>;
+defm V_MFMA_F32_16X16X4BF16_1K  : Mfma<16,  4,  4, MatBF16, [0x64, 0x5e], [ 8,  8]>;
+defm V_MFMA_F32_4X4X4BF16_1K    : Mfma< 4,  4, 16, MatBF16, [0x65, 0x5f], [ 2,  2]>;
+defm V_MFMA_F32_32X32X8BF16_1K  : Mfma<32,  8,  1, MatBF16, [0x66, 0x60], [16,  8]>;
+defm V_MFMA_F32_16X16X16BF16_1K : Mfma<16, 16,  1, MatBF16, [0x67, 0x61], [ 8,  4]>;
+
+defm V_MFMA_F32_32X32X2BF16     : Mfma<32,  2,  2, MatBF16, [0x68,    0], [16,  0]>;
+defm V_MFMA_F32_16X16X2BF16     : Mfma<16,  2,  4, MatBF16, [0x69,    0], [ 8,  0]>;
+defm V_MFMA_F32_4X4X2BF16       : Mfma< 4,  2, 16, MatBF16, [0x6b,    0], [ 2,  0]>;
+defm V_MFMA_F32_32X32X4BF16     : Mfma<32,  4,  1, MatBF16, [0x6c,    0], [16,  0]>;
+defm V_MFMA_F32_16X16X8BF16     : Mfma<16,  8,  1, MatBF16, [0x6d,    0], [ 8,  0]>;
+
+defm V_MFMA_I32_32X32X4I8       : Mfma<32,  4,  2, MatI8,   [0x50, 0x50], [16, 16]>;
+defm V_MFMA_I32_16X16X4I8       : Mfma<16,  4,  4, MatI8,   [0x51, 0x51], [ 8,  8]>;
+defm V_MFMA_I32_4X4X4I8         : Mfma< 4,  4, 16, MatI8,   [0x52, 0x52], [ 2,  2]>;
+defm V_MFMA_I32_32X32X8I8       : Mfma<32,  8,  1, MatI8,   [0x54,    0], [16,  0]>;
+defm V_MFMA_I32_16X16X16I8      : Mfma<16, 16,  1, MatI8,   [0x55,    0], [ 8,  0]>;
+defm V_MFMA_I32_32X32X16I8      : Mfma<32, 16,  1, MatI8,   [   0, 0x56], [ 0,  8]>;
+defm V_MFMA_I32_16X16X32I8      : Mfma<16, 32,  1, MatI8,   [   0, 0x57], [ 0,  4]>;
+
+// The two factors may have different 8-bit formats.
+multiclass Mfma8<int size, int depth, int opcode, int passes> {
+  defm _BF8_BF8 : Mfma<size, depth, 1, MatBF8, [0, opcode], [0, passes], MatBF8>;
+  defm _BF8_FP8 : Mfma<size, depth, 1, MatBF8, [0, !add(opcode, 1)], [0, passes], MatFP8>;
+  defm _FP8_BF8 : Mfma<size, depth, 1, MatFP8, [0, !add(opcode, 2)], [0, passes], MatBF8>;
+  defm _FP8_FP8 : Mfma<size, depth, 1, MatFP8, [0, !add(opcode, 3)], [0, passes], MatFP8>;
+}
+defm V_MFMA_F32_16X16X32 : Mfma8<16, 32, 0x70, 4>;
+defm V_MFMA_F32_32X32X16 : Mfma8<32, 16, 0x74, 8>;
+
+//===-- Sparse --===//
+
+// Of every four elements in a row of A, two are stored and the others are zero. idx has two bits
+// for each stored one, which give its place. It has room for several sets of these: abid picks one.
+defvar SparseProduct = [{
+  set_bits = 2 * len(src0)
+  places = idx >> abid * set_bits if cbsz[1:0] == 0 else idx
+  for item in range(len(vdst)):
+    row = matrix_row(item, SIZE, False)
+    total = SUM(src2[item])
+    for first in range(0, 64, SIZE):
+      b_at, row_places = first + lane % SIZE, places.at(first + row)
+      for k in range(len(src0)):
+        place, four = row_places >> 2 * k, k // 2 * 4
+        even = src1[four + 2].at(b_at) if place[1] else src1[four].at(b_at)
+        odd = src1[four + 3].at(b_at) if place[1] else src1[four + 1].at(b_at)
+        total += A_VALUE(src0[k]).at(first + row) * B_VALUE(odd if place[0] else even)
+    vdst[item] = like(src2[item], total)
+}];
+
+multiclass Smfmac<int size, int depth, MatrixElement a, int opcode, MatrixElement b = a> {
+  defvar shape = MatrixShape<size, depth, 1, a, b>;
+  defvar total = MatrixOperand<"AV", a.Total, shape.Items>;
+  defvar name = !tolower(NAME);
+  defvar stem = "v_smfmac_" # !cast<string>(a.Total) # "_" # size # "x" # size # "x" # depth;
+  defvar joined = stem # !subst("_", "", !subst(stem, "", name));
+
+  def _e64 : MatrixInstruction<
+      (outs total:$vdst),
+      (ins MatrixOperand<"AV", a.Stored, !div(shape.Run, 2)>:$src0,
+           MatrixOperand<"AV", b.Stored, shape.Run>:$src1, VReg_b32:$idx, Cbsz:$cbsz, Abid:$abid,
+           total:$src2),
+      (ops GFX940, opcode, (alias joined)), name> {
+    let Format = VOP3P_MAI_Sparse;
+    let Syntax = "$vdst, $src0, $src1, $idx $cbsz $abid";
+    let Ties = "$src2 = $vdst";
+    let AlsoTraits = [VOP3P, MFMA, SMFMAC, XDL, !if(!eq(size, 16), Gfx940Passes4, Gfx940Passes8)];
+    let Semantics = MatrixBody<shape, SparseProduct>.Text;
+  }
+}
+
+defm V_SMFMAC_F32_16X16X32_F16  : Smfmac<16, 32, MatF16, 0x62>;
+defm V_SMFMAC_F32_32X32X16_F16  : Smfmac<32, 16, MatF16, 0x64>;
+defm V_SMFMAC_F32_16X16X32_BF16 : Smfmac<16, 32, MatBF16, 0x66>;
+defm V_SMFMAC_F32_32X32X16_BF16 : Smfmac<32, 16, MatBF16, 0x68>;
+defm V_SMFMAC_I32_16X16X64_I8   : Smfmac<16, 64, MatI8, 0x6a>;
+defm V_SMFMAC_I32_32X32X32_I8   : Smfmac<32, 32, MatI8, 0x6c>;
+
+multiclass Smfmac8<int size, int depth, int opcode> {
+  defm _BF8_BF8 : Smfmac<size, depth, MatBF8, opcode, MatBF8>;
+  defm _BF8_FP8 : Smfmac<size, depth, MatBF8, !add(opcode, 1), MatFP8>;
+  defm _FP8_BF8 : Smfmac<size, depth, MatFP8, !add(opcode, 2), MatBF8>;
+  defm _FP8_FP8 : Smfmac<size, depth, MatFP8, !add(opcode, 3), MatFP8>;
+}
+defm V_SMFMAC_F32_16X16X64 : Smfmac8<16, 64, 0x78>;
+defm V_SMFMAC_F32_32X32X32 : Smfmac8<32, 32, 0x7c>;
