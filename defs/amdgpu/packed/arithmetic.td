@@ -11,6 +11,7 @@ class PackedOperation<ValueType element, int count, dag opcodes,
   let Format = !if(!eq(count, 3), VOP3P_Three, VOP3P_Two);
   let Syntax = "$vdst, $src0, $src1" # !if(!eq(count, 3), ", $src2", "") #
                " $op_sel $op_sel_hi $neg_lo $neg_hi $clamp";
+  let AlsoConstraints = [LdsDirectFirst];
   let Before = !listconcat(!if(!eq(element.Category, "float"), []<Stage>, [NoNegatedIntegers]),
                            [ArrangeTwoSources],
                            !if(!eq(count, 3), [ArrangeThirdSource], []<Stage>));
@@ -31,7 +32,7 @@ class PackedInteger<ValueType element, int opcode, string result>
 
 class PackedShift<ValueType element, int opcode, string result>
     : PackedInteger<element, opcode, result> {
-  let AlsoConstraints = [NoLdsDirect];
+  let AlsoConstraints = [LdsDirectFirst, NoLdsDirect];
 }
 
 def : Functions<[{
@@ -79,7 +80,7 @@ class PackedFloat<ValueType element, int count, dag opcodes, string result>
       a, b = flush(src0[i]), flush(src1[i])
       if defined(src2):
         c = flush(src2[i])
-      result = flush(RESULT)
+      result = flush_result(RESULT)
       vdst[i] = clamp_float(result) if clamp else result
   }]);
 }

@@ -4,6 +4,7 @@ class DotProduct<ValueType total, dag sources, dag modifiers, dag opcodes>
     : PackedInstruction<(outs RegisterOperand<VGPR_32, total>:$vdst),
                         !con(sources, (ins Clamp:$clamp), modifiers), opcodes> {
   let AlsoTraits = [VOP3P, DOT];
+  let AlsoConstraints = [LdsDirectFirst];
 }
 
 class DotSources<ValueType factors, ValueType total> {
@@ -101,7 +102,7 @@ def V_DOT4_I32_I8 : WordDot<8, i32, "True, True", (ops GFX90A, 0x28, GFX10_3, 0x
 def V_DOT8_I32_I4 : WordDot<4, i32, "True, True", (ops GFX90A, 0x2a, GFX10_3, 0x18, GFX11, dropped)>;
 
 // Here neg_lo marks a factor as signed. The old names are still read, and do not set it.
-let Before = [] in {
+let Before = []<Stage> in {
   defvar signs = "neg_lo[0], neg_lo[1]";
   def V_DOT4_I32_IU8 : WordDot<8, i32, signs, (ops GFX11, 0x16, (alias "v_dot4_i32_i8"))>;
   def V_DOT8_I32_IU4 : WordDot<4, i32, signs, (ops GFX11, 0x18, (alias "v_dot8_i32_i4"))>;

@@ -74,7 +74,7 @@ class DualOperation<int opcode, string name, string mirName, ValueType type, str
 class DualFloat<int opcode, string name, string mirName, string result>
     : DualOperation<opcode, name, mirName, f32,
                     !subst("$a", "flush(src0@)", !subst("$b", "flush(vsrc1@)",
-                           "flush(" # result # ")"))>;
+                           "flush_result(" # result # ")"))>;
 
 class DualAccumulating<int opcode, string name, string mirName, AnyOperand first,
                        AnyOperand second, string result>
@@ -97,7 +97,7 @@ class DualDot<int opcode, string name, string mirName, ValueType element>
 defvar DualSource = SourceOperand<VS_32, f32, AnyConstant>;
 
 def DualFmac : DualAccumulating<0, "fmac_f32", "FMAC_F32_e32", DualSource, VReg_f32,
-                                "flush(fma(flush(src0@), flush(vsrc1@), flush(src2@)))">;
+                                "flush_result(fma(flush(src0@), flush(vsrc1@), flush(src2@)))">;
 
 def DualFmaak : DualFloat<1, "fmaak_f32", "FMAAK_F32", "fma($a, $b, flush(imm@))"> {
   let Classes = [DualSource, VReg_f32, KImm_f32];
@@ -164,6 +164,7 @@ class DualPair<DualOperation x, DualOperation y, DualHalf first = DualHalf<x, "X
   let Ties = first.Tie # second.Tie;
   let AlsoUses = !listconcat(x.Uses, y.Uses);
   let AlsoTraits = [VOPD];
+  let Constraints = [ConstantBusWithImplicit, OneLiteral];
   let AlsoConstraints = !listconcat(
       [DualDestinations, DualFirstSources],
       !if(!or(!eq(x, DualFmamk), !eq(y, DualFmamk)), []<Constraint>, [DualSecondSources]),

@@ -91,10 +91,10 @@ def : Functions<[{
     return f64(as_f32(word & 0xffffe000))
 
   def fp8_factor(byte):
-    return f64(fp8_value(u32(byte)))
+    return f64(fp8_value(byte))
 
   def bf8_factor(byte):
-    return f64(bf8_value(u32(byte)))
+    return f64(bf8_value(byte))
 }]>;
 
 // `count` elements in each lane, in registers of the family VReg, AReg or AV.
@@ -105,10 +105,13 @@ class MatrixRegisters<string family, ValueType element, int count> {
 class MatrixOperand<string family, ValueType element, int count>
     : RegisterOperand<MatrixRegisters<family, element, count>.Class, Vector<element, count>>;
 
-// C may be one constant for all its elements.
+// C may be one constant for all its elements. Its code does not say which file it is in.
+class AddendRegisters<RegisterClass registers, bit accumulators> : RegisterClass<registers.Types,
+    (add (recode registers, !if(accumulators, -512, 0)), ScalarSources, SGPR_NULL)>;
+
 class MatrixAddend<string family, ValueType element, int count>
-    : RegisterOperand<RegisterClass<[element], (add MatrixRegisters<family, element, count>.Class,
-                                                    ScalarSources, SGPR_NULL)>,
+    : RegisterOperand<AddendRegisters<MatrixRegisters<family, element, count>.Class,
+                                      !eq(family, "AReg")>,
                       Vector<element, count>> {
   let ConstantSets = InlineConstants;
 }

@@ -21,10 +21,8 @@ class MatrixInstruction<dag results, dag sources, dag opcodes, string mnemonic>
   let Masked = false;
 }
 
-class MatrixPasses<list<int> passes> {
-  list<string> Names = ["Gfx90aPasses" # passes[0], "Gfx940Passes" # passes[1]];
-  list<Trait> Traits = !foreach(name, !filter(name, Names, !exists<Trait>(name)),
-                                !cast<Trait>(name));
+class PassesOn<string generation, int passes> {
+  Trait Trait = !cast<Trait>(generation # "Passes" # passes);
 }
 
 //===-- Dense --===//
@@ -68,11 +66,11 @@ defvar DoubleProduct = [{
 }];
 def BlgpOrNeg : OperandSwitch<(on GFX6, Blgp, GFX940, MatrixNeg)>;
 
-// `opcodes` and `passes` are for gfx90a and gfx942, with 0 where it does not exist. gfx942 spells
+// `opcodes` are for gfx90a and gfx942, with 0 where it does not exist. gfx942 spells
 // v_mfma_f32_4x4x4bf16_1k as v_mfma_f32_4x4x4_16b_bf16, and reads that without _1k too.
 // C and D are both in AGPRs, or with _vgprcd both in VGPRs.
 multiclass Mfma<int size, int depth, int blocks, MatrixElement a, list<int> opcodes,
-                list<int> passes, MatrixElement b = a> {
+                MatrixElement b = a> {
   defvar shape = MatrixShape<size, depth, blocks, a, b>;
   defvar factor = MatrixOperand<"AV", a.Stored, shape.Run>;
   defvar is_double = !eq(a, MatF64);
@@ -88,6 +86,13 @@ multiclass Mfma<int size, int depth, int blocks, MatrixElement a, list<int> opco
       !if(opcodes[1], (ops GFX940, opcodes[1], (renamed spaced), (alias plain)),
                       (ops GFX940, dropped)));
 
+  // gfx942 takes half as long over a single block of narrow elements.
+  defvar passes = !if(!eq(size, 4), !if(is_double, 4, 2), !div(size, 2));
+  defvar is_quick = !and(!eq(a.Unit, XDL), !eq(blocks, 1));
+  defvar timing = !listconcat(
+      !if(opcodes[0], [PassesOn<"Gfx90a", passes>.Trait], []<Trait>),
+      !if(opcodes[1], [PassesOn<"Gfx940", !srl(passes, is_quick)>.Trait], []<Trait>));
+
   foreach file = ["AReg", "VReg"] in
     def !if(!eq(file, "AReg"), "_e64", "_vgprcd_e64") : MatrixInstruction<
         (outs MatrixOperand<file, a.Total, shape.Items>:$vdst),
@@ -96,60 +101,60 @@ multiclass Mfma<int size, int depth, int blocks, MatrixElement a, list<int> opco
         numbering, name> {
       let Format = VOP3P_MAI;
       let Syntax = "$vdst, $src0, $src1, $src2 $cbsz $abid $blgp";
-      let AlsoTraits = !listconcat([VOP3P, MFMA, a.Unit], MatrixPasses<passes>.Traits);
+      let AlsoTraits = !listconcat([VOP3P, MFMA, a.Unit], timing);
       let AlsoConstraints = [WholeAccumulator];
       let Semantics = MatrixBody<shape, !if(is_double, DoubleProduct, DenseProduct)>.Text;
     }
 }
 
-//                                      size, depth, blocks    opcodes       passes
-defm V_MFMA_F32_32X32X1F32      : Mfma<32,  1,  2, MatF32,  [0x40, 0x40], [16, 16]>;
-defm V_MFMA_F32_16X16X1F32      : Mfma<16,  1,  4, MatF32,  [0x41, 0x41], [ 8,  8]>;
-defm V_MFMA_F32_4X4X1F32        : Mfma< 4,  1, 16, MatF32,  [0x42, 0x42], [ 2,  2]>;
-defm V_MFMA_F32_32X32X2F32      : Mfma<32,  2,  1, MatF32,  [0x44, 0x44], [16, 16]>;
-defm V_MFMA_F32_16X16X4F32      : Mfma<16,  4,  1, MatF32,  [0x45, 0x45], [ 8,  8]>;
+//                                      size, depth, blocks
+defm V_MFMA_F32_32X32X1F32      : Mfma<32,  1,  2, MatF32,  [0x40, 0x40]>;
+defm V_MFMA_F32_16X16X1F32      : Mfma<16,  1,  4, MatF32,  [0x41, 0x41]>;
+defm V_MFMA_F32_4X4X1F32        : Mfma< 4,  1, 16, MatF32,  [0x42, 0x42]>;
+defm V_MFMA_F32_32X32X2F32      : Mfma<32,  2,  1, MatF32,  [0x44, 0x44]>;
+defm V_MFMA_F32_16X16X4F32      : Mfma<16,  4,  1, MatF32,  [0x45, 0x45]>;
 
-defm V_MFMA_F64_16X16X4F64      : Mfma<16,  4,  1, MatF64,  [0x6e, 0x6e], [ 8,  8]>;
-defm V_MFMA_F64_4X4X4F64        : Mfma< 4,  4,  4, MatF64,  [0x6f, 0x6f], [ 4,  4]>;
+defm V_MFMA_F64_16X16X4F64      : Mfma<16,  4,  1, MatF64,  [0x6e, 0x6e]>;
+defm V_MFMA_F64_4X4X4F64        : Mfma< 4,  4,  4, MatF64,  [0x6f, 0x6f]>;
 
-defm V_MFMA_F32_16X16X8XF32     : Mfma<16,  8,  1, MatXF32, [   0, 0x3e], [ 0,  4]>;
-defm V_MFMA_F32_32X32X4XF32     : Mfma<32,  4,  1, MatXF32, [   0, 0x3f], [ 0,  8]>;
+defm V_MFMA_F32_16X16X8XF32     : Mfma<16,  8,  1, MatXF32, [   0, 0x3e]>;
+defm V_MFMA_F32_32X32X4XF32     : Mfma<32,  4,  1, MatXF32, [   0, 0x3f]>;
 
-defm V_MFMA_F32_32X32X4F16      : Mfma<32,  4,  2, MatF16,  [0x48, 0x48], [16, 16]>;
-defm V_MFMA_F32_16X16X4F16      : Mfma<16,  4,  4, MatF16,  [0x49, 0x49], [ 8,  8]>;
-defm V_MFMA_F32_4X4X4F16        : Mfma< 4,  4, 16, MatF16,  [0x4a, 0x4a], [ 2,  2]>;
-defm V_MFMA_F32_32X32X8F16      : Mfma<32,  8,  1, MatF16,  [0x4c, 0x4c], [16,  8]>;
-defm V_MFMA_F32_16X16X16F16     : Mfma<16, 16,  1, MatF16,  [0x4d, 0x4d], [ 8,  4]>;
+defm V_MFMA_F32_32X32X4F16      : Mfma<32,  4,  2, MatF16,  [0x48, 0x48]>;
+defm V_MFMA_F32_16X16X4F16      : Mfma<16,  4,  4, MatF16,  [0x49, 0x49]>;
+defm V_MFMA_F32_4X4X4F16        : Mfma< 4,  4, 16, MatF16,  [0x4a, 0x4a]>;
+defm V_MFMA_F32_32X32X8F16      : Mfma<32,  8,  1, MatF16,  [0x4c, 0x4c]>;
+defm V_MFMA_F32_16X16X16F16     : Mfma<16, 16,  1, MatF16,  [0x4d, 0x4d]>;
 
-defm V_MFMA_F32_32X32X4BF16_1K  : Mfma<32,  4,  2, MatBF16, [0x63, 0x5d], [16, 16]>;
-defm V_MFMA_F32_16X16X4BF16_1K  : Mfma<16,  4,  4, MatBF16, [0x64, 0x5e], [ 8,  8]>;
-defm V_MFMA_F32_4X4X4BF16_1K    : Mfma< 4,  4, 16, MatBF16, [0x65, 0x5f], [ 2,  2]>;
-defm V_MFMA_F32_32X32X8BF16_1K  : Mfma<32,  8,  1, MatBF16, [0x66, 0x60], [16,  8]>;
-defm V_MFMA_F32_16X16X16BF16_1K : Mfma<16, 16,  1, MatBF16, [0x67, 0x61], [ 8,  4]>;
+defm V_MFMA_F32_32X32X4BF16_1K  : Mfma<32,  4,  2, MatBF16, [0x63, 0x5d]>;
+defm V_MFMA_F32_16X16X4BF16_1K  : Mfma<16,  4,  4, MatBF16, [0x64, 0x5e]>;
+defm V_MFMA_F32_4X4X4BF16_1K    : Mfma< 4,  4, 16, MatBF16, [0x65, 0x5f]>;
+defm V_MFMA_F32_32X32X8BF16_1K  : Mfma<32,  8,  1, MatBF16, [0x66, 0x60]>;
+defm V_MFMA_F32_16X16X16BF16_1K : Mfma<16, 16,  1, MatBF16, [0x67, 0x61]>;
 
-defm V_MFMA_F32_32X32X2BF16     : Mfma<32,  2,  2, MatBF16, [0x68,    0], [16,  0]>;
-defm V_MFMA_F32_16X16X2BF16     : Mfma<16,  2,  4, MatBF16, [0x69,    0], [ 8,  0]>;
-defm V_MFMA_F32_4X4X2BF16       : Mfma< 4,  2, 16, MatBF16, [0x6b,    0], [ 2,  0]>;
-defm V_MFMA_F32_32X32X4BF16     : Mfma<32,  4,  1, MatBF16, [0x6c,    0], [16,  0]>;
-defm V_MFMA_F32_16X16X8BF16     : Mfma<16,  8,  1, MatBF16, [0x6d,    0], [ 8,  0]>;
+defm V_MFMA_F32_32X32X2BF16     : Mfma<32,  2,  2, MatBF16, [0x68,    0]>;
+defm V_MFMA_F32_16X16X2BF16     : Mfma<16,  2,  4, MatBF16, [0x69,    0]>;
+defm V_MFMA_F32_4X4X2BF16       : Mfma< 4,  2, 16, MatBF16, [0x6b,    0]>;
+defm V_MFMA_F32_32X32X4BF16     : Mfma<32,  4,  1, MatBF16, [0x6c,    0]>;
+defm V_MFMA_F32_16X16X8BF16     : Mfma<16,  8,  1, MatBF16, [0x6d,    0]>;
 
-defm V_MFMA_I32_32X32X4I8       : Mfma<32,  4,  2, MatI8,   [0x50, 0x50], [16, 16]>;
-defm V_MFMA_I32_16X16X4I8       : Mfma<16,  4,  4, MatI8,   [0x51, 0x51], [ 8,  8]>;
-defm V_MFMA_I32_4X4X4I8         : Mfma< 4,  4, 16, MatI8,   [0x52, 0x52], [ 2,  2]>;
-defm V_MFMA_I32_32X32X8I8       : Mfma<32,  8,  1, MatI8,   [0x54,    0], [16,  0]>;
-defm V_MFMA_I32_16X16X16I8      : Mfma<16, 16,  1, MatI8,   [0x55,    0], [ 8,  0]>;
-defm V_MFMA_I32_32X32X16I8      : Mfma<32, 16,  1, MatI8,   [   0, 0x56], [ 0,  8]>;
-defm V_MFMA_I32_16X16X32I8      : Mfma<16, 32,  1, MatI8,   [   0, 0x57], [ 0,  4]>;
+defm V_MFMA_I32_32X32X4I8       : Mfma<32,  4,  2, MatI8,   [0x50, 0x50]>;
+defm V_MFMA_I32_16X16X4I8       : Mfma<16,  4,  4, MatI8,   [0x51, 0x51]>;
+defm V_MFMA_I32_4X4X4I8         : Mfma< 4,  4, 16, MatI8,   [0x52, 0x52]>;
+defm V_MFMA_I32_32X32X8I8       : Mfma<32,  8,  1, MatI8,   [0x54,    0]>;
+defm V_MFMA_I32_16X16X16I8      : Mfma<16, 16,  1, MatI8,   [0x55,    0]>;
+defm V_MFMA_I32_32X32X16I8      : Mfma<32, 16,  1, MatI8,   [   0, 0x56]>;
+defm V_MFMA_I32_16X16X32I8      : Mfma<16, 32,  1, MatI8,   [   0, 0x57]>;
 
 // The two factors may have different 8-bit formats.
-multiclass Mfma8<int size, int depth, int opcode, int passes> {
-  defm _BF8_BF8 : Mfma<size, depth, 1, MatBF8, [0, opcode], [0, passes], MatBF8>;
-  defm _BF8_FP8 : Mfma<size, depth, 1, MatBF8, [0, !add(opcode, 1)], [0, passes], MatFP8>;
-  defm _FP8_BF8 : Mfma<size, depth, 1, MatFP8, [0, !add(opcode, 2)], [0, passes], MatBF8>;
-  defm _FP8_FP8 : Mfma<size, depth, 1, MatFP8, [0, !add(opcode, 3)], [0, passes], MatFP8>;
+multiclass Mfma8<int size, int depth, int opcode> {
+  defm _BF8_BF8 : Mfma<size, depth, 1, MatBF8, [0, opcode], MatBF8>;
+  defm _BF8_FP8 : Mfma<size, depth, 1, MatBF8, [0, !add(opcode, 1)], MatFP8>;
+  defm _FP8_BF8 : Mfma<size, depth, 1, MatFP8, [0, !add(opcode, 2)], MatBF8>;
+  defm _FP8_FP8 : Mfma<size, depth, 1, MatFP8, [0, !add(opcode, 3)], MatFP8>;
 }
-defm V_MFMA_F32_16X16X32 : Mfma8<16, 32, 0x70, 4>;
-defm V_MFMA_F32_32X32X16 : Mfma8<32, 16, 0x74, 8>;
+defm V_MFMA_F32_16X16X32 : Mfma8<16, 32, 0x70>;
+defm V_MFMA_F32_32X32X16 : Mfma8<32, 16, 0x74>;
 
 //===-- Sparse --===//
 

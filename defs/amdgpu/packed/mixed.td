@@ -49,7 +49,7 @@ def MixedWhole : MixedResult<VReg_f32, (ins), [{
 class MixedHalf<int half>
     : MixedResult<RegisterOperand<VGPR_32, Vector<f16, 2>>, (ins VReg_b32:$vdst_in),
                   !subst("HALF", !cast<string>(half), [{
-  result = flush(f16(RESULT))
+  result = flush_result(f16(RESULT))
   vdst[HALF] = clamp_float(result) if clamp else result
 }])>;
 
@@ -64,6 +64,7 @@ class MixedOperation<MixedResult to, dag opcodes, string result,
   let Format = VOP3P_Mixed;
   let Syntax = "$vdst, $src0, $src1, $src2 $op_sel $op_sel_hi $clamp";
   let Ties = to.Tie;
+  let AlsoConstraints = [LdsDirectFirst];
   let AlsoUses = [MODE];
   let Before = [WidenMixedSources];
   let Semantics = !subst("RESULT", result, to.Body);
@@ -71,12 +72,9 @@ class MixedOperation<MixedResult to, dag opcodes, string result,
 
 // gfx900 rounds the product, and has no denormals here whatever MODE says.
 def : Functions<[{
-  def without_denormal(x):
-    return copysign(f32(0), x) if bits(x)[30:23] == 0 else x
-
   def mixed_mad(a, b, c):
-    product = without_denormal(without_denormal(a) * without_denormal(b))
-    return without_denormal(product + without_denormal(c))
+    product = without_denormals(without_denormals(a) * without_denormals(b))
+    return without_denormals(product + without_denormals(c))
 }]>;
 
 class MixedMad<MixedResult to, int opcode>
@@ -88,7 +86,7 @@ def V_MAD_MIXLO_F16 : MixedMad<MixedHalf<0>, 0x21>;
 def V_MAD_MIXHI_F16 : MixedMad<MixedHalf<1>, 0x22>;
 
 multiclass MixedFma<MixedResult to, int opcode> {
-  defvar result = "flush(fma(flush(src0), flush(src1), flush(src2)))";
+  defvar result = "flush_result(fma(flush(src0), flush(src1), flush(src2)))";
   def "" : MixedOperation<to, (ops GFX90A, opcode, GFX10, opcode), result>;
 
   foreach dpp = PackedDppForms in
