@@ -48,7 +48,7 @@ multiclass FloatDot<ValueType element, dag opcodes> {
       let Suffix = "_e64_dpp";
       let PrintSuffix = true;
       let Format = dpp.PlainFormat;
-      let Syntax = PairSyntax # " " # dpp.Syntax;
+      let Syntax = PairSyntax # dpp.Syntax;
       let Ties = "$old = $vdst";
       let Before = [dpp.Fetch, ArrangeTwoSources];
       let AlsoTraits = [VOP3P, DOT, DPP];

@@ -97,7 +97,7 @@ multiclass MixedFma<MixedResult to, int opcode> {
       let Suffix = "_e64_dpp";
       let PrintSuffix = true;
       let Format = dpp.MixedFormat;
-      let Syntax = "$vdst, $src0, $src1, $src2 $op_sel $op_sel_hi $clamp " # dpp.Syntax;
+      let Syntax = "$vdst, $src0, $src1, $src2 $op_sel $op_sel_hi $clamp" # dpp.Syntax;
       let Ties = "$old = $vdst, " # to.Tie;
       let Before = [dpp.Fetch, WidenMixedSources];
       let AlsoTraits = [VOP3P, DPP];
