@@ -81,6 +81,7 @@ class PackedFloat<ValueType element, int count, dag opcodes, string result>
       if defined(src2):
         c = flush(src2[i])
       result = flush_result(RESULT)
+      require_nearest_even(result)
       vdst[i] = clamp_float(result) if clamp else result
   }]);
 }

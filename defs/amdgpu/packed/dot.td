@@ -30,7 +30,7 @@ class FloatDotProduct<dag sources, dag controls, dag opcodes>
 
 def : Functions<[{
   def dot_pair(a, b, c):
-    return flush(f32(f64(a[0]) * f64(b[0]) + f64(a[1]) * f64(b[1]) + f64(flush(c))))
+    return flush_result(f32(f64(a[0]) * f64(b[0]) + f64(a[1]) * f64(b[1]) + f64(flush(c))))
 }]>;
 
 multiclass FloatDot<ValueType element, dag opcodes> {

@@ -149,7 +149,8 @@ class DualHalf<DualOperation operation, string side> {
                  !foreach(name, operation.Sources, !subst("@", side, name)));
   string Syntax = !subst("@", side, operation.Syntax);
   string Tie = !subst("@", side, operation.Tie);
-  string Body = !subst("@", side, "vdst@ = " # operation.Result);
+  string Body = !subst("@", side, "vdst@ = " # operation.Result # "\n" #
+                       !if(!eq(operation.Destination, VReg_f32), "require_nearest_even(vdst@)\n", ""));
 }
 
 class DualPair<DualOperation x, DualOperation y, DualHalf first = DualHalf<x, "X">,
@@ -170,7 +171,7 @@ class DualPair<DualOperation x, DualOperation y, DualHalf first = DualHalf<x, "X
       !if(!or(!eq(x, DualFmamk), !eq(y, DualFmamk)), []<Constraint>, [DualSecondSources]),
       !if(!or(!empty(x.Addend), !empty(y.Addend)), []<Constraint>,
           [DualAddends<x.Addend, y.Addend>]));
-  let Semantics = first.Body # "\n" # second.Body;
+  let Semantics = first.Body # second.Body;
 }
 
 foreach x = DualXOperations in

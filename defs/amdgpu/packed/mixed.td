@@ -44,12 +44,14 @@ class MixedResult<AnyOperand operand, dag kept, code body> {
 }
 def MixedWhole : MixedResult<VReg_f32, (ins), [{
   result = RESULT
+  require_nearest_even(result)
   vdst = clamp_float(result) if clamp else result
 }]>;
 class MixedHalf<int half>
     : MixedResult<RegisterOperand<VGPR_32, Vector<f16, 2>>, (ins VReg_b32:$vdst_in),
                   !subst("HALF", !cast<string>(half), [{
   result = flush_result(f16(RESULT))
+  require_nearest_even(result)
   vdst[HALF] = clamp_float(result) if clamp else result
 }])>;
 

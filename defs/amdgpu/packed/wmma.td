@@ -21,7 +21,14 @@ def : Functions<[{
     return total
 }]>;
 
+// In wave32, LLVM prints this constant as it does for an f64.
+def WmmaInverseTwoPi : InlineFloat<InverseTwoPi.Text, InverseTwoPi.Code> {
+  let Except = (on Wave32, InverseTwoPi.DoubleText:$Text);
+}
+
 class WmmaAddend<ValueType element, int count> : MatrixAddend<"VReg", element, count> {
+  let ConstantSets = !listconcat(!listremove(InlineConstants, [InverseTwoPi]<Constants>),
+                                 [WmmaInverseTwoPi]<Constants>);
   let MirModifiers = true;
 }
 
