@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from isadef.runtime.isa import Processor
 
 NO_SYMBOLS = Evaluator()
+_MANY_FORMS = 12
 
 
 def locate(text: str, piece: str = "") -> Location:
@@ -68,6 +69,11 @@ class Encoder:
             pieces = split_operands(rest[0]) if rest else []
         except Mismatch as mismatch:
             raise _error("syntax.operand", mismatch.message, locate(text)) from None
+
+        if len(forms) > _MANY_FORMS:
+            # A form whose fixed words are missing is tried only for its error.
+            given = set(pieces)
+            forms = sorted(forms, key=lambda form: not form.shape.fixed_words <= given)
 
         refused: Instruction | None = None
         nearest: Misfit | None = None

@@ -98,6 +98,7 @@ class Shape:
         self._is_irregular = bool(self._ties or self._sizes or self._overlaid)
 
         positional = self.syntax.positional
+        self.fixed_words = frozenset(x.words[0] for x in positional if not x.operands)
         self._is_plain = all(x.words == ("", "") or not x.operands for x in positional)
         self._head = [
             (x.operands[0], self.fields[x.operands[0]].parsed)
@@ -237,6 +238,8 @@ class Shape:
             if not value.literal and self.fields[at].code_in(bits) != value.code:
                 again = self.fields[at].read(bits, b"")
                 if again is None or again.registers != value.registers:
+                    if any(not rule.unsafe for rule, _ in self.rules.broken(tuple(values))):
+                        break  # it is refused anyway, by a rule that says why
                     raise Misfit(f"{value} conflicts with another operand", 99, value.text)
                 values[at] = again
         return values, bits

@@ -6,7 +6,7 @@ class PackedOperation<ValueType element, int count, dag opcodes,
     : PackedInstruction<
         (outs RegisterOperand<!if(wide, VReg_64, VGPR_32), Vector<element, 2>>:$vdst),
         !con((ins source:$src0, source:$src1), !if(!eq(count, 3), (ins source:$src2), (ins)),
-             (ins Clamp:$clamp), HalfSelects<count>.Ins, HalfNegations<count>.Ins),
+             (ins Clamp:$clamp), PackedSelects<count>.Ins, PackedNegations<count>.Ins),
         opcodes> {
   let Format = !if(!eq(count, 3), VOP3P_Three, VOP3P_Two);
   let Syntax = "$vdst, $src0, $src1" # !if(!eq(count, 3), ", $src2", "") #
@@ -35,13 +35,6 @@ class PackedShift<ValueType element, int opcode, string result>
   let AlsoConstraints = [LdsDirectFirst, NoLdsDirect];
 }
 
-def : Functions<[{
-  def saturated_like(model, wide):
-    span = i64(1) << width(model)
-    least = -span // 2 if is_signed(model) else i64(0)
-    return like(model, min(max(wide, least), least + span - 1))
-}]>;
-
 // With clamp, a result that is out of range saturates.
 class PackedSaturating<ValueType element, int count, int opcode, string result>
     : PackedOperation<element, count, (ops GFX9, opcode)> {
@@ -51,7 +44,7 @@ class PackedSaturating<ValueType element, int count, int opcode, string result>
       if defined(src2):
         c = i64(src2[i])
       exact = RESULT
-      vdst[i] = saturated_like(src0[i], exact) if clamp else like(src0[i], exact)
+      vdst[i] = saturate(src0[i], exact) if clamp else like(src0[i], exact)
   }]);
 }
 

@@ -12,7 +12,7 @@ class DotSources<ValueType factors, ValueType total> {
                  PackedSource<total>:$src2);
 }
 
-defvar PairModifiers = !con(HalfSelects<3>.Ins, HalfNegations<3>.Ins);
+defvar PairModifiers = !con(PackedSelects<3>.Ins, PackedNegations<3>.Ins);
 defvar PairSyntax = "$vdst, $src0, $src1, $src2 $op_sel $op_sel_hi $neg_lo $neg_hi $clamp";
 
 //===-- Floats --===//
@@ -66,7 +66,7 @@ class PairDot<ValueType element, ValueType total, dag opcodes>
   let Before = [NoNegatedIntegers, ArrangeTwoSources];
   let Semantics = [{
     exact = i64(src0[0]) * i64(src1[0]) + i64(src0[1]) * i64(src1[1]) + i64(src2)
-    vdst = saturated_like(src2, exact) if clamp else like(src2, exact)
+    vdst = saturate(src2, exact) if clamp else like(src2, exact)
   }];
 }
 
@@ -87,12 +87,12 @@ def : Functions<[{
 
 // Elements of `size` bits. `signs` says for each factor whether they are signed.
 class WordDot<int size, ValueType total, string signs, dag opcodes>
-    : DotProduct<total, DotSources<u32, total>.Ins, HalfNegations<3>.Ins, opcodes> {
+    : DotProduct<total, DotSources<u32, total>.Ins, PackedNegations<3>.Ins, opcodes> {
   let Syntax = "$vdst, $src0, $src1, $src2 $neg_lo $neg_hi $clamp";
   let Before = [NoNegatedIntegers];
   let Semantics = !subst("ELEMENTS", size # ", " # signs, [{
     exact = i64(dot_of_words(src0, src1, ELEMENTS)) + i64(src2)
-    vdst = saturated_like(src2, exact) if clamp else like(src2, exact)
+    vdst = saturate(src2, exact) if clamp else like(src2, exact)
   }]);
 }
 

@@ -72,16 +72,9 @@ class MixedOperation<MixedResult to, dag opcodes, string result,
   let Semantics = !subst("RESULT", result, to.Body);
 }
 
-// gfx900 rounds the product, and has no denormals here whatever MODE says.
-def : Functions<[{
-  def mixed_mad(a, b, c):
-    product = without_denormals(without_denormals(a) * without_denormals(b))
-    return without_denormals(product + without_denormals(c))
-}]>;
-
 class MixedMad<MixedResult to, int opcode>
     : MixedOperation<to, (ops GFX9, opcode, GFX90A, dropped, GFX10, dropped),
-                     "mixed_mad(src0, src1, src2)">;
+                     "mad(src0, src1, src2)">;
 
 def V_MAD_MIX_F32   : MixedMad<MixedWhole, 0x20>;
 def V_MAD_MIXLO_F16 : MixedMad<MixedHalf<0>, 0x21>;

@@ -111,11 +111,11 @@ class PerSource<string name, int sources, int default = 0>
 }
 
 // op_sel and op_sel_hi say which half of each source goes to the low and to the high operation.
-class HalfSelects<int sources> {
+class PackedSelects<int sources> {
   dag Ins = (ins PerSource<"op_sel", sources>:$op_sel,
                  PerSource<"op_sel_hi", sources, !sub(!shl(1, sources), 1)>:$op_sel_hi);
 }
-class HalfNegations<int sources> {
+class PackedNegations<int sources> {
   dag Ins = (ins PerSource<"neg_lo", sources>:$neg_lo, PerSource<"neg_hi", sources>:$neg_hi);
 }
 

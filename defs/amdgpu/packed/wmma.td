@@ -41,7 +41,7 @@ multiclass Wmma<int opcode, ValueType factor, int count, ValueType total, dag mo
     def _twoaddr_w # lanes : PackedInstruction<
         (outs MatrixOperand<"VReg", total, items>:$vdst),
         !con((ins source:$src0, source:$src1, WmmaAddend<total, items>:$src2), modifiers,
-             HalfNegations<3>.Ins),
+             PackedNegations<3>.Ins),
         (ops GFX11, opcode)> {
       let When = !if(!eq(lanes, 32), Wave32, Not<Wave32>);
       let Mnemonic = !tolower(NAME);
@@ -61,7 +61,7 @@ multiclass WideWmma<int opcode, ValueType factor>
 
 // The third bit of op_sel picks the half of each register of C and D.
 multiclass NarrowWmma<int opcode, ValueType type>
-    : Wmma<opcode, type, 16, type, HalfSelects<3>.Ins, "$op_sel $op_sel_hi $neg_lo $neg_hi", [{
+    : Wmma<opcode, type, 16, type, PackedSelects<3>.Ins, "$op_sel $op_sel_hi $neg_lo $neg_hi", [{
   for item in range(len(vdst) // 2):
     addend = f64(src2[2 * item + 1]) if op_sel[2] else f64(src2[2 * item])
     result = like(src2[0], wmma_sum(src0, src1, addend, item, neg_lo, neg_hi))
@@ -79,7 +79,7 @@ multiclass IntegerWmma<int opcode, int words>
     for n in range(len(src0)):
       row = src0[n].at(wmma_row_lane(item))
       exact += i64(dot_of_words(row, src1[n], 2 * len(src0), neg_lo[0], neg_lo[1]))
-    vdst[item] = saturated_like(src2[item], exact) if clamp else i32(exact)
+    vdst[item] = saturate(src2[item], exact) if clamp else i32(exact)
 }]>;
 
 defm V_WMMA_F32_16X16X16_F16   : WideWmma<0x40, f16>;

@@ -82,7 +82,10 @@ class InlineFloat(InlineConstants):
 
     def entries(self, rules: NumberRules) -> Iterator[tuple[int, int, str]]:
         text = self.double_text if rules.float_bits == 64 else self.text
-        yield self.code, rules.float_pattern(float(text)), text
+        if rules.brain_float:  # the high half of the 32-bit constant, not rounded
+            yield self.code, int.from_bytes(struct.pack(">f", float(text))[:2], "big"), text
+        else:
+            yield self.code, rules.float_pattern(float(text)), text
 
 
 class LiteralWord(Resolved):
@@ -117,6 +120,10 @@ class ConstantTable:
         }
 
     @cached_property
+    def _patterns_by_text(self) -> dict[str, int]:
+        return {value.text: pattern for pattern, value in self._by_pattern.items()}
+
+    @cached_property
     def inline(self) -> dict[int, Value]:
         """By code."""
         return {value.code: value for value in self._by_pattern.values()}
@@ -138,7 +145,8 @@ class ConstantTable:
                 raise Mismatch(f"{folded[0].function}() cannot take an unknown symbol")
             return self._as_literal(0, "a symbol")._replace(pending=number)
         if isinstance(number, float):
-            pattern, sign_bit = rules.float_pattern(number), rules.float_bits - 1
+            pattern = self._patterns_by_text.get(str(number)) or rules.float_pattern(number)
+            sign_bit = rules.float_bits - 1
         elif fits(number, rules.written_bits):
             pattern, sign_bit = number % (1 << rules.bits), rules.bits - 1
         else:
