@@ -96,6 +96,11 @@ def _finish(reader: Reader, start: Place) -> list[Placed]:
     report.attempt(start, reader.dialect.finish)
     if not fixups.linkage:
         place_flat(_sections(reader))
+    for contents in reader.sections.all.values():
+        if not reader.symbols.is_defined(contents.section.name):
+            reader.symbols.define_label(
+                contents.section.name, contents.section, 0
+            ).type = elf.STT_SECTION
     for name, place in reader.assignments.items():
         report.attempt(place, partial(reader.symbols.export_variable, name), "syntax.symbol")
     for place, action in reader.deferred:
@@ -141,7 +146,7 @@ def _object_file(reader: Reader) -> ObjectFile:
             if not symbol.is_defined and symbol in fixups.relocated:
                 symbol.binding = symbol.binding or elf.STB_GLOBAL
         elif symbol.binding == elf.STB_LOCAL and (
-            is_temporary(symbol.name) or not symbol.is_defined
+            is_temporary(symbol.name) or not symbol.is_defined or symbol.type == elf.STT_SECTION
         ):
             continue
         symbols.append(symbol)

@@ -59,9 +59,6 @@ class Sections:
             self.all[key] = Contents(Section(name, *usual_kind(name)))
         return self.all[key]
 
-    def switch(self, contents: Contents) -> None:
-        self.previous, self.current = self.current, contents
-
     def fill(self, contents: Contents, pattern: bytes, count: int = 1) -> None:
         """Repeat bytes: the one way in which a short line makes much output."""
         size = len(pattern) * count

@@ -12,7 +12,7 @@ from isadef.asm.dialect import Directive, dialect_for
 from isadef.asm.directives import DIRECTIVES, conditions, data
 from isadef.asm.directives.symbols import assign
 from isadef.asm.fixups import Fixups
-from isadef.asm.objects import Section, Symbol
+from isadef.asm.objects import SHT_NOBITS, Section, Symbol
 from isadef.asm.report import Abandoned, Report
 from isadef.asm.sources import NAME, STRING, Comments, Frame, Place, split_statements, symbol_name
 from isadef.asm.symbols import Symbols
@@ -127,6 +127,12 @@ class Reader:
         self.report.error(self.place(), message, "syntax.limit")
         raise Abandoned
 
+    def switch(self, contents: Contents, previous: Contents | None = None) -> None:
+        self.sections.previous = previous or self.sections.current
+        self.sections.current = contents
+        if contents.section.type == SHT_NOBITS:
+            self.forget_instructions()  # so that one that strays here is looked at
+
     def forget_instructions(self) -> None:
         self._known_lines.clear()
         self._known_instructions.clear()
@@ -162,6 +168,8 @@ class Reader:
     def instruction(self, text: str) -> Instruction | None:
         """Emit one. It is returned if the same text will always give the same bytes."""
         contents, is_plain = self.sections.current, True
+        if contents.section.type == SHT_NOBITS:
+            raise Mismatch(f"{contents.section.name} can hold only zeros")
         if (instruction := self._known_instructions.get(text)) is None:
             consulted = self.symbols.consulted
             try:

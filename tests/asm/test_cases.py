@@ -36,7 +36,9 @@ def test_bytes(path, record):
 @each([path for path in RIGHT if path.stem != "beyond_llvm"])
 def test_llvm_gives_the_expected_bytes(path, tmp_path):
     out = tmp_path / "out.o"
-    run_tool("llvm-mc", "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx900", "-filetype=obj", path, "-o", out)
+    run_tool(
+        "llvm-mc", "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx900", "-filetype=obj", path, "-o", out
+    )
     with out.open("rb") as file:
         code = ELFFile(file).get_section_by_name(".text").data()
     assert code.hex(" ") == expected_bytes(path).hex(" ")

@@ -66,7 +66,6 @@ def _section(reader: Reader, text: str) -> None:
     count = len(reader.sections.all)
     contents = reader.sections.get(name, group, rest[1] if rest else "")
     section = contents.section
-    reader.sections.switch(contents)
     if len(reader.sections.all) > count:
         section.type, section.flags, section.entry_size = kind, flags, entry_size
         section.group, section.is_comdat = reader.symbols[group] if group else None, is_comdat
@@ -75,6 +74,7 @@ def _section(reader: Reader, text: str) -> None:
             reader.defer(lambda: setattr(section, "linked", other.section))
     elif (has_flags and flags != section.flags) or (has_kind and kind != section.type):
         raise Mismatch(f"{name} already has other flags or another type")
+    reader.switch(contents)
 
 
 def _flags(reader: Reader, rest: list[str]) -> int:
@@ -102,7 +102,7 @@ def _type(reader: Reader, written: str) -> int:
 def _usual(name: str, reader: Reader, text: str) -> None:
     if text and reader.symbols.integer(text):
         raise Mismatch("subsections are not supported; give the section a name of its own")
-    reader.sections.switch(reader.sections.get(name))
+    reader.switch(reader.sections.get(name))
 
 
 def _push(reader: Reader, text: str) -> None:
@@ -113,7 +113,7 @@ def _push(reader: Reader, text: str) -> None:
 def _pop(reader: Reader, text: str) -> None:
     if not reader.sections.stack:
         raise Mismatch(".popsection without .pushsection")
-    reader.sections.current, reader.sections.previous = reader.sections.stack.pop()
+    reader.switch(*reader.sections.stack.pop())
 
 
 def _ident(reader: Reader, text: str) -> None:
@@ -127,6 +127,6 @@ DIRECTIVES: dict[str, Directive] = {
     ".section": _section,
     ".pushsection": _push,
     ".popsection": _pop,
-    ".previous": lambda reader, _: reader.sections.switch(reader.sections.previous),
+    ".previous": lambda reader, _: reader.switch(reader.sections.previous),
     ".ident": _ident,
 }

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import struct
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -34,7 +35,7 @@ def assign(reader: Reader, name: str, text: str) -> None:
         return
     value = reader.symbols.number(text)
     if isinstance(value, float):
-        raise Mismatch(f"a symbol holds an integer, not {value}; write the number's bits")
+        value = int.from_bytes(struct.pack(">d", value), signed=True)
     reader.symbols.assign(name, value)
     if name not in reader.assignments and name not in reader.symbols.on_assign:
         reader.assignments[name] = reader.place()

@@ -50,7 +50,7 @@ def _without_comment(reader: Reader, line: str) -> str:
     # A comment's marker may stand in a string in single quotes, which assembly does not have.
     head, quoted, tail = (re.split(r"('.*')", line, maxsplit=1) + ["", ""])[:3]
     if (code := reader.comments.strip(head)) != head:
-        return code.expandtabs()
+        return code.rstrip()
     return (head + quoted + reader.comments.strip(tail)).rstrip()
 
 

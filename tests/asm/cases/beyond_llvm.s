@@ -4,3 +4,4 @@ s_movk_i32 s0, end - start              ; = 040000b0
 start: .long .option.machine_version_major  ; = 09000000
 end:
 later = 5
+.word 1                                 ; = 01000000

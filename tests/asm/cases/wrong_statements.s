@@ -33,4 +33,4 @@ far:
 .bss
 .byte 1                 ; error: can hold only zeros
 s_nop 0                 ; error: can hold only zeros
-/* open                 ; error: this comment has no */
+/* open                 ; error: this comment has no
