@@ -55,7 +55,9 @@ def kernel_findings(
                 places = (at for block in blocks for at in range(block.start, block.end))
                 at = next(x for x in places if graph.steps[x].register_in(registers))
                 register = graph.steps[at].register_in(registers)
-                yield Finding(rule, at, words={**words, "kernel": launch.name, "register": register})
+                yield Finding(
+                    rule, at, words={**words, "kernel": launch.name, "register": register}
+                )
         for block in blocks:
             last = graph.steps[block.end - 1]
             if block.end in ends or block.end == end:

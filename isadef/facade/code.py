@@ -29,6 +29,8 @@ def read_code(
 ) -> list[Code]:
     """`written` are the instructions of its source, if it has just been assembled."""
     platform = cpu.platform("verification")
+    if platform and written is not None:
+        cpu = platform.processor_for(cpu, object_file)
     launches = platform.launches(cpu, object_file) if platform else {}
     by_section: dict[Section, dict[int, Placed]] = {}
     for each in written or ():
@@ -177,7 +179,9 @@ class Code:
             else:
                 ahead = range(offset + 1, min(offset + decoder.longest, region.end))
                 gap = data[offset : next((x for x in ahead if x in placed), ahead.stop)]
-                found = decoder.find(gap) or Data(gap[: conventions.unit_bytes], conventions.big_endian)
+                found = decoder.find(gap) or Data(
+                    gap[: conventions.unit_bytes], conventions.big_endian
+                )
             yield found
             offset += len(found.data)
 

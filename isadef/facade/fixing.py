@@ -12,11 +12,10 @@ from isadef.analysis.hazards import summarize_line
 from isadef.analysis.structure import control_flow
 from isadef.analysis.summaries import Summaries
 from isadef.analysis.waits import Counters
-from isadef.facade.code import Code
+from isadef.facade.code import Code, read_code
 from isadef.facade.verification import (
     ENGINES,
     Source,
-    assembled_code,
     describe,
     is_whole,
     rewritten,
@@ -61,7 +60,8 @@ def fix(cpu: Processor, source: Source) -> Fixed:
         assembly = source.assembled(cpu)
         if not is_whole(assembly):
             raise AssemblyError(*assembly.diagnostics)
-        editors = [_Editor(code, source.name) for code in assembled_code(cpu, assembly)]
+        codes = read_code(cpu, assembly.object, assembly.instructions)
+        editors = [_Editor(code, source.name) for code in codes]
         left: dict[object, Diagnostic] = {}
         splices: dict[int, _Splice] = {}
         for engine in ENGINES:
@@ -99,6 +99,8 @@ class _Editor:
             raise _UnfitError("the description has no repair for it")
         if placed is None:
             raise _UnfitError("a directive makes the instruction")
+        if _has_comment_inside(placed.location):
+            raise _UnfitError("a comment is in the middle of the instruction")
         if merged := self._merged(edit):
             return merged
         for gap, lines in ((edit.at, edit.before), (edit.at + 1, edit.after)):
@@ -131,7 +133,9 @@ class _Editor:
             return None
         location, cpu = self._own_line(edit.at - 1), self.code.cpu
         old, new = self._steps[edit.at - 1], summarize_line(cpu, edit.before[0])
-        if location is None or old.profile is not new.profile or old.reads != new.reads:
+        if location is None or _has_comment_inside(location):
+            return None
+        if old.profile is not new.profile or old.reads != new.reads:
             return None
         nop, counters = cpu.service(Summaries).nop, cpu.service(Counters)
         if nop and new.match(nop):
@@ -163,6 +167,10 @@ class _Editor:
 
 def _statement(location: Location) -> str:
     return location.text[location.column - 1 :][: location.length]
+
+
+def _has_comment_inside(location: Location) -> bool:
+    return bool(re.search(r"/\*|\*/", _statement(location)))
 
 
 def _spliced(text: str, splices: dict[int, _Splice]) -> str:

@@ -59,7 +59,9 @@ def verify(cpu: Processor, code: object, *, unneeded: bool = False) -> list[Diag
             raise Error(f"{code.name} is for {code.cpu.name}, not for {cpu.name}")
         # A file knows its own wave size and modes.
         cpu = code.cpu if code.cpu.name == cpu.name else cpu
-        return [y for x in code.objects for y in verify_object(cpu, x, code.name, unneeded=unneeded)]
+        return [
+            y for x in code.objects for y in verify_object(cpu, x, code.name, unneeded=unneeded)
+        ]
     if isinstance(code, bytes | bytearray | memoryview):
         return verify_object(cpu, bare_code(cpu, bytes(code)), "", unneeded=unneeded)
     raise Error(f"expected source text, bytes or a Program, not {type(code).__name__}")
@@ -75,8 +77,7 @@ def verify_source(cpu: Processor, source: Source, *, unneeded: bool = False) -> 
     # With a statement missing, the distances between the others are not known.
     if is_whole(assembly):
         found += verify_assembly(cpu, assembly, unneeded=unneeded)
-    files = dict.fromkeys(each.location.file for each in found if each.location)
-    return sorted(found, key=lambda x: (list(files).index(x.location.file), x.location.line) if x.location else (0, 0))  # fmt: skip
+    return sorted(found, key=_file_and_line)
 
 
 def verify_assembly(
@@ -84,10 +85,12 @@ def verify_assembly(
 ) -> list[Diagnostic]:
     """All but what the assembler has found itself. A line that is run many times counts once."""
     found: dict[object, Diagnostic] = {}
-    for code in assembled_code(cpu, assembly):
+    for code in read_code(cpu, assembly.object, assembly.instructions):
         for finding in _findings(code, unneeded):
             diagnostic = describe(code, finding, "")
-            found.setdefault((diagnostic.rule, diagnostic.location or diagnostic.address), diagnostic)
+            found.setdefault(
+                (diagnostic.rule, diagnostic.location or diagnostic.address), diagnostic
+            )
     return list(found.values())
 
 
@@ -100,12 +103,6 @@ def verify_object(
         own += (describe(code, each, name) for each in _findings(code, unneeded))
         found += sorted(own, key=lambda each: each.address or 0)
     return found
-
-
-def assembled_code(cpu: Processor, assembly: Assembly) -> list[Code]:
-    """Directives may have switched the processor's features."""
-    own = assembly.instructions[0].instruction.form.cpu if assembly.instructions else cpu
-    return read_code(own, assembly.object, assembly.instructions)
 
 
 def is_operand_finding(diagnostic: Diagnostic) -> bool:
@@ -143,6 +140,10 @@ def rewritten(instruction: Instruction, edit: Edit) -> str:
     return str(instruction.form.build(values))
 
 
+def _file_and_line(diagnostic: Diagnostic) -> tuple[str, int]:
+    return diagnostic.location[:2] if diagnostic.location else ("", 0)
+
+
 def _findings(code: Code, with_unneeded: bool) -> Iterator[Finding]:
     others = [each for each in code.structural_findings() if code.is_code(each.at)]
     if with_unneeded:
@@ -174,7 +175,7 @@ def _located(code: Code, at: int, diagnostic: Diagnostic, file: str) -> Diagnost
 
 
 def _nearest_line(code: Code, at: int) -> Location | None:
-    """What a directive emits has no line of its own, so it takes its section's file."""
+    """What a directive emits has no line of its own, so it takes the last one before it."""
     placed = next(filter(None, map(code.placed, range(at, max(at - 64, -1), -1))), None)
     return placed.location if placed else None
 
@@ -212,5 +213,7 @@ def _is_allowed(code: Code, at: int, rule: str) -> bool:
 def _allows(rule: str, location: Location | None, expansion: Iterable[Note]) -> bool:
     """A comment may name a rule or its family, on the line or where its macro is used."""
     lines = [each.text for each in (location, *(note.location for note in expansion)) if each]
-    names = {x.strip() for line in lines for found in _ALLOW.findall(line) for x in found.split(",")}
+    names = {
+        x.strip() for line in lines for found in _ALLOW.findall(line) for x in found.split(",")
+    }
     return rule in names or rule.partition(".")[0] in names

@@ -9,9 +9,19 @@ from isadef.analysis.structure import Excess, Launch
 from isadef.asm.objects import ObjectFile
 from isadef.runtime.isa import Processor
 from isadef.targets.amdgpu.descriptor import SGPR_GRANULE, vgpr_granule
-from isadef.targets.amdgpu.headers import kernel_headers
+from isadef.targets.amdgpu.headers import kernel_headers, with_wave_size
+from isadef.targets.amdgpu.reading import processor_of
 
 _ACCUM_GRANULE = 4
+
+
+def processor_for(cpu: Processor, object_file: ObjectFile) -> Processor:
+    """Source may turn xnack off, with `.amdgcn_target`."""
+    if not object_file.identity.flags or not cpu.has("Xnack"):
+        return cpu
+    if "-xnack" not in processor_of(cpu.isa, object_file)[1]:
+        return cpu
+    return with_wave_size(cpu.isa.processor(cpu.name, "-xnack"), cpu.conventions.lanes)
 
 
 def launches(cpu: Processor, object_file: ObjectFile) -> dict[str, Launch]:
