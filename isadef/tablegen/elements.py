@@ -12,6 +12,7 @@ from typing import Any
 
 import pyparsing as pp
 
+from isadef.tablegen.source import Fault
 from isadef.tablegen.syntax import Name, Node
 from isadef.tablegen.tokens import ATOM, IDENTIFIER, KEYWORDS, atom, unexpected
 
@@ -135,7 +136,10 @@ class Block(Element):
         while (found := lead(text, loc))[1] != self.closer:
             if not found[1]:
                 raise unexpected(f"'{self.closer}'", text, loc)
-            loc, item = parse(self.item, text, found.start(1))
+            try:
+                loc, item = parse(self.item, text, found.start(1))
+            except RecursionError:
+                raise Fault("this nests too deeply", found.start(1)) from None
             items.append(item)
         return found.end(), tuple(items)
 

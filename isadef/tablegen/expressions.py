@@ -33,7 +33,8 @@ class Variable(Expr):
     __slots__ = ("name",)
 
     def __init__(self, name: str, type_: Type) -> None:
-        self.name, self.type, self.free, self.weight = name, type_, frozenset([name]), 1
+        self.name, self.type, self.free = name, type_, frozenset([name])
+        self.weight = self.depth = 1
 
     def resolve(self, bindings: Bindings) -> Value:
         value = bindings.values.get(self.name, NO_VALUE)
@@ -63,7 +64,8 @@ class BitOf(Expr):
 
     def __init__(self, value: Expr, index: int) -> None:
         self.value, self.index = value, index
-        self.type, self.free, self.weight, self.results = BIT, value.free, 2, None
+        self.type, self.free, self.results = BIT, value.free, None
+        self.weight, self.depth = value.weight + 1, value.depth + 1
 
     def resolve(self, bindings: Bindings) -> Value:
         value = self.value.resolve(bindings)

@@ -10,7 +10,7 @@ from isadef.tablegen.conversions import coerce, for_field, mismatch
 from isadef.tablegen.expressions import BITS, Variable, bit_of, make_bits
 from isadef.tablegen.record import Check, Record
 from isadef.tablegen.source import Fault
-from isadef.tablegen.types import Type, bits_type
+from isadef.tablegen.types import BitsType, Type, bits_type
 from isadef.tablegen.values import NO_VALUE, Expr, Value
 
 
@@ -119,11 +119,7 @@ def resolve_fields(record: Record, bindings: Bindings) -> None:
             else:
                 new = bindings.resolve(old)
             type_ = types[name]
-            if (
-                new.__class__ in type_.native
-                or getattr(new, "type", None) is type_
-                and (type_.native or isinstance(new, BITS))
-            ):
+            if new.__class__ in type_.native or _is_stored_form(new, type_):
                 values[name] = new
             else:
                 _store(record, name, new, record.places[-1])
@@ -132,6 +128,12 @@ def resolve_fields(record: Record, bindings: Bindings) -> None:
                 bindings.values[name] = values[name]
     if record.checks:
         record.checks = tuple([resolve_check(check, bindings) for check in record.checks])
+
+
+def _is_stored_form(value: Value, type_: Type) -> bool:
+    if isinstance(type_, BitsType):
+        return isinstance(value, BITS) and len(value.bits) == type_.width
+    return isinstance(value, (Expr, Record)) and value.type.is_a(type_)
 
 
 def resolve_check(check: Check, bindings: Bindings) -> Check:

@@ -114,21 +114,22 @@ def first_case(site: Site, _: Bindings, *operands: Value) -> Value:
 # Strings. Lengths and positions count bytes of UTF-8.
 
 
-def _check_length(site: Site, length: int) -> None:
+def _reserve(site: Site, bindings: Bindings, length: int) -> None:
     if length > limits.STRING_LENGTH:
         raise Fault(f"a string has more than {limits.STRING_LENGTH:,} characters", site.at)
+    bindings.keeper.allocate(length, site.at)
 
 
-def join_strings(site: Site, _: Bindings, left: Value, right: Value) -> Value:
+def join_strings(site: Site, bindings: Bindings, left: Value, right: Value) -> Value:
     if not (isinstance(left, str) and isinstance(right, str)):
         return NO_VALUE
-    _check_length(site, len(left) + len(right))
+    _reserve(site, bindings, len(left) + len(right))
     if isinstance(left, Code) or isinstance(right, Code):
         return Code(left + right)
     return left + right
 
 
-def interleave(site: Site, _: Bindings, items: Value, separator: Value) -> Value:
+def interleave(site: Site, bindings: Bindings, items: Value, separator: Value) -> Value:
     if not (isinstance(items, LISTS) and isinstance(separator, str)):
         return NO_VALUE
     texts = list(items)
@@ -136,7 +137,7 @@ def interleave(site: Site, _: Bindings, items: Value, separator: Value) -> Value
         texts = [None if number is None else str(number) for number in map(as_int, items)]
     if not all(isinstance(text, str) for text in texts):
         return NO_VALUE
-    _check_length(site, sum(map(len, texts)) + len(separator) * len(texts))
+    _reserve(site, bindings, sum(map(len, texts)) + len(separator) * len(texts))
     text = separator.join(texts)
     return Code(text) if any(isinstance(each, Code) for each in texts[1:]) else str(text)
 
@@ -177,11 +178,11 @@ def find(site: Site, _: Bindings, text: Value, wanted: Value, start: Value) -> V
     return index if index < 0 else start + index
 
 
-def substitute(site: Site, _: Bindings, old: Value, new: Value, within: Value) -> Value:
+def substitute(site: Site, bindings: Bindings, old: Value, new: Value, within: Value) -> Value:
     if isinstance(old, str) and isinstance(new, str) and isinstance(within, str):
         if not old:
             raise site.fault("the text to replace is empty")
-        _check_length(site, len(within) + within.count(old) * (len(new) - len(old)))
+        _reserve(site, bindings, len(within) + within.count(old) * (len(new) - len(old)))
         return str(within.replace(old, new))
     if isinstance(old, Record) and isinstance(new, Record) and isinstance(within, Record):
         return new if within is old else within
@@ -190,24 +191,24 @@ def substitute(site: Site, _: Bindings, old: Value, new: Value, within: Value) -
     return NO_VALUE
 
 
-def _pattern(site: Site, text: str) -> re.Pattern[str]:
+def _pattern(site: Site, text: str) -> Callable[[str], bool]:
     try:
         return compile_pattern(text)
-    except (re.error, OverflowError) as error:
+    except re.error as error:
         raise site.fault(f"'{text}' is not a regular expression: {error}") from None
 
 
 def match(site: Site, _: Bindings, text: Value, pattern: Value) -> Value:
     if not (isinstance(text, str) and isinstance(pattern, str)):
         return NO_VALUE
-    return bool(_pattern(site, pattern).search(text))
+    return _pattern(site, pattern)(text)
 
 
-def represent(site: Site, _: Bindings, value: Value) -> Value:
+def represent(site: Site, bindings: Bindings, value: Value) -> Value:
     if isinstance(value, Expr):
         return NO_VALUE
     text = record_text(value) if isinstance(value, Record) else text_of(value)
-    _check_length(site, len(text))
+    _reserve(site, bindings, len(text))
     return text
 
 
@@ -265,7 +266,7 @@ def instances(site: Site, bindings: Bindings, pattern: Value) -> Value:
     bindings.keeper.doubts += 1
     if not isinstance(pattern, str) or (bindings.record and not bindings.final):
         return NO_VALUE
-    search = _pattern(site, pattern).search
+    search = _pattern(site, pattern)
     records: Iterable[Record] = bindings.keeper.derived_from(site.detail.classes[0].name)
     found = {record.name: record for record in records if search(record.name)}
     return known_list([found[name] for name in sorted(found, key=_numerically)], site.detail)

@@ -39,7 +39,7 @@ class Keeper:
         self.lineages: list[Lineage] = []
         self.no_parents = Lineage((), self)
         self.instances: dict[tuple[Value, ...], Record] = {}
-        self.steps = self.depth = self._anonymous = self._failures = 0
+        self.steps = self.depth = self._anonymous = self._failures = self._allocated = 0
         self._by_class: dict[str, list[Record]] = {}
         self._indexed = 0
 
@@ -67,6 +67,11 @@ class Keeper:
         if self.steps > limits.STEPS:
             raise Fault(f"one definition takes more than {limits.STEPS:,} steps to work out", at)
 
+    def allocate(self, size: int, at: int) -> None:
+        self._allocated += size
+        if self._allocated > limits.ALLOCATION:
+            raise Fault(f"operators make more than {limits.ALLOCATION:,} bytes of values", at)
+
     def add_def(self, record: Record) -> None:
         self.steps = 0
         renamed, pattern = {}, record.name_value
@@ -83,8 +88,8 @@ class Keeper:
             notes = [*record.origins(), ("the first definition is here", first.places[-1])]
             if isinstance(pattern, Operation) and pattern.free.isdisjoint(record.values):
                 # A nameless defm in a loop has one number for all turns. TableGen keeps the first.
-                fault = Fault(f"{message}; this one is dropped", record.places[-1], *notes)
-                self.messages.append(self.sources.diagnose(fault, "warning"))
+                clash = Fault(f"{message}; this one is dropped", record.places[-1], *notes)
+                self.messages.append(self.sources.diagnose(clash, "warning"))
                 return
             raise Fault(message, record.places[-1], *notes)
         for element, at, members in self.open_sets:

@@ -178,7 +178,8 @@ def _if(call: Call) -> Value:
 
 
 def _cond(call: Call) -> Value:
-    value, operands = call.evaluator.value, []
+    value = call.evaluator.value
+    operands: list[Value] = []
     for clause in call.args:
         assert isinstance(clause, syntax.Clause)
         operands += (value(clause.condition), value(clause.value, call.wanted))
@@ -194,7 +195,7 @@ def _for_each(call: Call) -> Value:
     if wanted and (wanted is not DAG if type_ is DAG else not isinstance(wanted, ListType)):
         call.gives(type_)
     hint = None if not isinstance(wanted, ListType) else INT if is_filter else wanted.element
-    names, body = call.body({0: DAG if type_ is DAG else type_.element}, hint)
+    names, body = call.body({0: type_.element if isinstance(type_, ListType) else DAG}, hint)
     if type_ is not DAG and not is_filter:
         if body is None:
             raise call.wrong(2, "a value with a type", body)
@@ -269,7 +270,10 @@ OPERATORS: dict[str, Callable[[Call], Value]] = {
     "!srl": _binary(shift(lambda a, b: a % (1 << 64) >> b)),
     "!not": partial(_unary, folding.negate, INT),
     "!logtwo": partial(_unary, folding.log_two, INT),
-    **{f"!{name}": _compare(getattr(operator, name)) for name in "eq ne lt le gt ge".split()},
+    **{
+        f"!{name}": _compare(getattr(operator, name))
+        for name in ("eq", "ne", "lt", "le", "gt", "ge")
+    },
     "!if": _if,
     "!cond": _cond,
     "!cast": _cast,

@@ -26,9 +26,10 @@ from isadef.tablegen.values import (
 # Lists
 
 
-def _check_length(site: Site, length: int) -> None:
+def _reserve(site: Site, bindings: Bindings, length: int, bytes_each: int = 8) -> None:
     if length > limits.ELEMENTS:
         raise Fault(f"a list has more than {limits.ELEMENTS:,} elements", site.at)
+    bindings.keeper.allocate(length * bytes_each, site.at)
 
 
 def head(site: Site, _: Bindings, items: Value) -> Value:
@@ -43,20 +44,21 @@ def tail(site: Site, bindings: Bindings, items: Value) -> Value:
     return make_list(items[1:], items.type.element)
 
 
-def join_lists(site: Site, _: Bindings, left: Value, right: Value) -> Value:
+def join_lists(site: Site, bindings: Bindings, left: Value, right: Value) -> Value:
+    if not (isinstance(left, LISTS) and isinstance(right, LISTS)):
+        return NO_VALUE
+    _reserve(site, bindings, len(left) + len(right))
     if isinstance(left, List) and isinstance(right, List):
         return known_list(left + right, left.type.element)
-    if isinstance(left, LISTS) and isinstance(right, LISTS):
-        return make_list([*left, *right], type_of(left).element)
-    return NO_VALUE
+    return make_list([*left, *right], type_of(left).element)
 
 
-def splat(site: Site, _: Bindings, value: Value, count: Value) -> Value:
+def splat(site: Site, bindings: Bindings, value: Value, count: Value) -> Value:
     if value is None or not isinstance(count, int):
         return NO_VALUE
     if count < 0:
         raise site.fault(f"the count {count} is negative")
-    _check_length(site, count)
+    _reserve(site, bindings, count, 8 + len(value) if isinstance(value, str) else 8)
     return make_list([value] * count, type_of(value))
 
 
@@ -87,7 +89,7 @@ def count_up(site: Site, bindings: Bindings, start: Value, end: Value, step: Val
         return NO_VALUE
     if step == 0:
         raise site.fault("the step is 0")
-    _check_length(site, (end - start) // step)
+    _reserve(site, bindings, (end - start) // step, 40)
     numbers = range(start, end, step)
     bindings.keeper.spend(len(numbers) // 8, site.at)
     return known_list(numbers, INT)
@@ -168,8 +170,6 @@ def fold_left(site: Site, bindings: Bindings, total: Value, items: Value, body: 
     call = _function(site, bindings, body, len(items))
     for item in items:
         total = call(total, item)
-        if isinstance(total, (str, List)) and len(total) > 1024:  # copying it is no longer free
-            bindings.keeper.spend(len(total) >> (13 if isinstance(total, str) else 7), site.at)
     return total
 
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager, nullcontext
 from typing import Any
 
 from isadef.runtime.diagnostics import suggestion
-from isadef.tablegen import fields, folding, syntax
+from isadef.tablegen import fields, folding, limits, syntax
 from isadef.tablegen.bindings import Bindings
 from isadef.tablegen.conversions import for_field, mismatch
 from isadef.tablegen.evaluator import Arguments, Evaluator
@@ -42,6 +42,8 @@ class Interpreter(Evaluator):
                 _HANDLERS[node.__class__](self, node)
             except TooLarge as error:
                 raise Fault(str(error), node.at) from None
+            except MemoryError:
+                raise Fault("this needs more memory than there is", node.at) from None
             except RecursionError:
                 raise Fault("this nests or recurses too deeply", node.at) from None
 
@@ -218,6 +220,9 @@ class Interpreter(Evaluator):
         bindings = bind(
             self.keeper, multiclass.parameters, *arguments, {f"{node.name}::NAME": name}
         )
+        held = len(self.multiclass.entries) if self.multiclass else None
+        if held is not None and held + len(multiclass.entries) > limits.MULTICLASS_ENTRIES:
+            raise Fault(f"a multiclass has more than {limits.MULTICLASS_ENTRIES:,} defs", node.at)
         entries: list[Entry] = []
         try:
             self.expander.expand(multiclass.entries, bindings, final, entries, at)

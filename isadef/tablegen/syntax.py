@@ -126,7 +126,7 @@ class Paste(Node):
 
 @dataclass(slots=True)
 class Declaration(Node):
-    """A field or a template argument. One declared with `field` is loose: it may stay unresolved."""
+    """A field or a template argument. With `field` it is loose, and may stay unresolved."""
 
     is_loose: bool
     type: TypeName

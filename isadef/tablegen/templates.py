@@ -24,7 +24,8 @@ def bind(
     name: dict[str, Value],
 ) -> Bindings:
     """A key is an argument's position or its qualified name. `name` binds NAME."""
-    values, pending = name, {}
+    values = name
+    pending: dict[str, Value] = {}
     for parameter, key, value in zip(parameters.values(), keys, arguments, strict=False):
         values[parameter.name if key.__class__ is int else str(key)] = value
     if len(keys) < len(parameters):

@@ -9,10 +9,11 @@ from isadef.tablegen.source import Fault
 from isadef.tablegen.syntax import Literal, Name, Node
 from isadef.tablegen.values import Code, bits_of, wrapped
 
-KEYWORDS = frozenset(
-    "assert bit bits class code dag def defm defset deftype defvar dump else field foreach if in "
-    "int let list multiclass string then true false".split()
-)
+KEYWORDS = frozenset({
+    "assert", "bit", "bits", "class", "code", "dag", "def", "defm", "defset", "deftype", "defvar",
+    "dump", "else", "false", "field", "foreach", "if", "in", "int", "let", "list", "multiclass",
+    "string", "then", "true",
+})  # fmt: skip
 IDENTIFIER = r"(?!0x[0-9a-fA-F]|0b[01])[0-9]*+[A-Za-z_][A-Za-z0-9_]*+"
 ATOM = (
     rf"(?P<name>{IDENTIFIER})"

@@ -74,22 +74,28 @@ class Dag(records.Dag):
 class Expr:
     """A value that is not known yet. `free` has the names that it waits for."""
 
-    __slots__ = ("free", "results", "type", "weight")
+    __slots__ = ("depth", "free", "results", "type", "weight")
     free: frozenset[str]
     type: Type
     weight: int
+    depth: int
     results: dict[tuple[Value, ...], Value] | None
 
     def depend_on(self, type_: Type, parts: Iterable[Value]) -> None:
-        free, weight = NO_NAMES, 1
+        free, weight, depth = NO_NAMES, 1, 0
         for part in parts:
             if isinstance(part, Expr):
                 weight += part.weight
+                if part.depth > depth:
+                    depth = part.depth
                 if not part.free <= free:
                     free = free | part.free if free else part.free
         if weight > limits.VALUE_SIZE:
             raise TooLarge(f"an expression has more than {limits.VALUE_SIZE:,} parts")
-        self.type, self.free, self.weight, self.results = type_, free, weight, None
+        if depth >= limits.EXPRESSION_DEPTH:
+            raise TooLarge(f"an expression nests more than {limits.EXPRESSION_DEPTH:,} deep")
+        self.type, self.free, self.results = type_, free, None
+        self.weight, self.depth = weight, depth + 1
 
     def resolve(self, bindings: Bindings) -> Value:
         """This with the bound names replaced, and worked out as far as that allows."""
@@ -123,18 +129,16 @@ def type_of(value: Value) -> Any:
 def known_list(items: Iterable[Value], element: Type) -> List:
     if element.list_class is None:
         is_nested = element is DAG or isinstance(element, ListType)
-        body = {"type": element.list, "is_nested": is_nested}
-        element.list_class = type("List", (List,), body | ({"weight": 0} if is_nested else _SLOTS))
+        body: dict[str, Any] = {"weight": 0} if is_nested else {"__slots__": ()}
+        body |= {"type": element.list, "is_nested": is_nested}
+        element.list_class = type("List", (List,), body)
         element.list.native.add(element.list_class)
-    made = element.list_class(items)
+    made: Any = element.list_class(items)
     if made.is_nested:
         made.weight = _weigh(made)
     if len(made) > limits.ELEMENTS:
         raise TooLarge(f"a list has more than {limits.ELEMENTS:,} elements")
     return made  # type: ignore[no-any-return]
-
-
-_SLOTS: dict[str, Any] = {"__slots__": ()}
 
 
 def known_dag(
@@ -183,7 +187,7 @@ def as_int(value: Value) -> int | None:
     if isinstance(value, int):
         return int(value)
     if value.__class__ is Bits and None not in value.bits and not any(value.bits[64:]):
-        return wrapped(sum([bit << index for index, bit in enumerate(value.bits)]))
+        return wrapped(sum([1 << index for index, bit in enumerate(value.bits) if bit]))
     return None
 
 
