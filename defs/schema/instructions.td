@@ -66,6 +66,7 @@ def Commutable : Trait;
 // An opcode: the same for assembly, bytes and MIR on every processor. It is its own first
 // encoding; with no Format it is a pseudo.
 class Instruction<dag results = (outs), dag sources = (ins)> : Encoding<?> {
+  string OpcodeName = "";  // if not the record's name, which something else may have taken
   dag Outs = results;
   dag Ins = sources;
   string Ties = "";  // "$src2 = $vdst, ...": an input that is the same register as an output

@@ -42,7 +42,7 @@ class OpcodeReader:
         """Its `where` is only what When says; encodings narrow it."""
         body = required(record, "Semantics")
         return Opcode(
-            name=record.name,
+            name=record["OpcodeName"] or record.name,
             operands=self._operands(record),
             uses=self._declared(record, "Uses"),
             defs=self._declared(record, "Defs"),

@@ -34,7 +34,7 @@ def split_pieces(text: str) -> list[str]:
             piece, wants_term = "", True
         piece += gap + token if piece else token
         gap = ""
-        depth += (token in "([") - (token in ")]")
+        depth += (token in "([{") - (token in ")]}")
         if token == "|" and not depth and (in_bars or (wants_term and piece[-2:] != "||")):
             in_bars = wants_term = not in_bars
         else:

@@ -18,7 +18,7 @@ def S_MOV_B32 : SOP1Op<ScalarOps<0x03, 0x00, 0x00>.Ops, u32, u32, "sdst = src0">
 def S_MOV_B64 : SOP1Op<ScalarOps<0x04, 0x01, 0x01>.Ops, u64, u64, "sdst = src0">;
 
 class SOPKOp<dag opcodes, code body>
-    : ScalarInstruction<SOPK, opcodes, (outs SDst_i32:$sdst), (ins SImm16:$simm16), body>;
+    : ScalarInstruction<SOPKFormat, opcodes, (outs SDst_i32:$sdst), (ins SImm16:$simm16), body>;
 def S_MOVK_I32 : SOPKOp<(ops 0x00), "sdst = simm16">;
 
 let Uses = [SCC] in {
@@ -99,7 +99,7 @@ let Ins = (ins SDst_i32:$src0, SImm16:$simm16), Ties = "$src0 = $sdst", Defs = [
 //===-- Comparisons --===//
 
 class SOPKCompare<int number, ValueType type, AnyOperand immediate, string operator>
-    : ScalarInstruction<SOPK, ScalarOps<!add(number, 3), !add(number, 2), !add(number, 3)>.Ops, (outs),
+    : ScalarInstruction<SOPKFormat, ScalarOps<!add(number, 3), !add(number, 2), !add(number, 3)>.Ops, (outs),
                         (ins Typed<"SDst", type>.Class:$sdst, immediate:$simm16),
                         "SCC = sdst " # operator # " simm16"> {
   let Defs = [SCC];

@@ -21,7 +21,7 @@ def S_CBRANCH_EXECNZ : BranchIf<(ops 0x09, GFX11, 0x26), EXEC, "(EXEC[31:0] != 0
 
 // These run a wave64's body once for each half that has a lane on. sdst holds the other half's mask.
 class SubvectorLoop<dag opcodes, code body>
-    : ScalarInstruction<SOPK, opcodes, (outs SDst_b32:$sdst), (ins SOPPTarget:$simm16), body> {
+    : ScalarInstruction<SOPKFormat, opcodes, (outs SDst_b32:$sdst), (ins SOPPTarget:$simm16), body> {
   let Uses = [EXEC];
   let Defs = [EXEC];
   let AlsoTraits = [Branch];
@@ -43,24 +43,24 @@ def S_SUBVECTOR_LOOP_END : SubvectorLoop<(ops GFX10, 0x1c, GFX11, 0x17), [{
 
 // Divergence through a stack of masks in SGPRs, which no compiler uses.
 let AlsoTraits = [Branch], Semantics = [{ fail("the fork and join stack is not modelled") }] in {
-  def S_CBRANCH_G_FORK : ScalarInstruction<SOP2, (ops 0x2b, GFX8, 0x29, GFX10, dropped), (outs),
+  def S_CBRANCH_G_FORK : ScalarInstruction<SOP2Format, (ops 0x2b, GFX8, 0x29, GFX10, dropped), (outs),
                                            (ins SCSrc_b64:$src0, SCSrc_b64:$src1), "">;
-  def S_CBRANCH_I_FORK : ScalarInstruction<SOPK, (ops 0x11, GFX8, 0x10, GFX10, dropped), (outs),
+  def S_CBRANCH_I_FORK : ScalarInstruction<SOPKFormat, (ops 0x11, GFX8, 0x10, GFX10, dropped), (outs),
                                            (ins SDst_b64:$sdst, SOPPTarget:$simm16), "">;
-  def S_CBRANCH_JOIN   : ScalarInstruction<SOP1, (ops 0x32, GFX8, 0x2e, GFX10, dropped), (outs),
+  def S_CBRANCH_JOIN   : ScalarInstruction<SOP1Format, (ops 0x32, GFX8, 0x2e, GFX10, dropped), (outs),
                                            (ins SRegSource_b32:$src0), "">;
 }
 
 //===-- Calls --===//
 
-def S_GETPC_B64 : ScalarInstruction<SOP1, ScalarOps<0x1f, 0x1c, 0x47>.Ops, (outs SDst_b64:$sdst),
+def S_GETPC_B64 : ScalarInstruction<SOP1Format, ScalarOps<0x1f, 0x1c, 0x47>.Ops, (outs SDst_b64:$sdst),
                                     (ins), "sdst = next_pc">;
 let AlsoTraits = [Branch, NoFallThrough] in
-  def S_SETPC_B64 : ScalarInstruction<SOP1, ScalarOps<0x20, 0x1d, 0x48>.Ops, (outs),
+  def S_SETPC_B64 : ScalarInstruction<SOP1Format, ScalarOps<0x20, 0x1d, 0x48>.Ops, (outs),
                                       (ins SDst_b64:$src0), "pc = src0">;
 let AlsoTraits = [Branch, Calls] in {
   def S_SWAPPC_B64 : SOP1Op<ScalarOps<0x21, 0x1e, 0x49>.Ops, u64, u64, "sdst, pc = next_pc, src0">;
-  def S_CALL_B64 : ScalarInstruction<SOPK, (ops GFX9, 0x15, GFX10, 0x16, GFX11, 0x14),
+  def S_CALL_B64 : ScalarInstruction<SOPKFormat, (ops GFX9, 0x15, GFX10, 0x16, GFX11, 0x14),
                                      (outs SDst_b64:$sdst), (ins SOPPTarget:$simm16),
                                      "sdst, pc = next_pc, simm16">;
 }
@@ -80,7 +80,8 @@ let AlsoTraits = [HasSideEffects] in
 //===-- Waits and hints --===//
 
 // These change only when things happen, and the executor finishes each instruction before the next.
-class ScalarHint<dag opcodes, dag sources = (ins)> : SOPPOp<opcodes, sources, "pass"> {
+class ScalarHint<dag opcodes, dag sources = (ins), Format format = SOPPFormat>
+    : ScalarInstruction<format, opcodes, (outs), sources, "pass"> {
   let AlsoTraits = [HasSideEffects];
 }
 
@@ -99,15 +100,14 @@ def S_INCPERFLEVEL   : ScalarHint<(ops 0x14, GFX11, 0x38), (ins CountImm16:$simm
 def S_DECPERFLEVEL   : ScalarHint<(ops 0x15, GFX11, 0x39), (ins CountImm16:$simm16)>;
 def S_INST_PREFETCH  : ScalarHint<(ops GFX10, 0x20, GFX11, 0x04, (renamed "s_set_inst_prefetch_distance")),
                                   (ins HexImm16:$simm16)>;
-let Format = SOPK in
-  def S_VERSION : ScalarHint<(ops GFX10, 0x01), (ins MicrocodeVersion:$simm16)>;
+def S_VERSION : ScalarHint<(ops GFX10, 0x01), (ins MicrocodeVersion:$simm16), SOPKFormat>;
 
 // A wait on one counter. gfx10 adds a register to the count; gfx11 has only the field for it.
 def WaitCountRegisters : RegisterClass<[u32], (on GFX10, SReg_32, GFX11, SGPR_NULL)>;
 def WaitCountRegister : RegisterOperand<WaitCountRegisters>;
-let Format = SOPK in
-  class WaitOnCounter<int gfx10, int gfx11>
-      : ScalarHint<(ops GFX10, gfx10, GFX11, gfx11), (ins WaitCountRegister:$sdst, HexImm16:$simm16)>;
+class WaitOnCounter<int gfx10, int gfx11>
+    : ScalarHint<(ops GFX10, gfx10, GFX11, gfx11), (ins WaitCountRegister:$sdst, HexImm16:$simm16),
+                 SOPKFormat>;
 def S_WAITCNT_VSCNT   : WaitOnCounter<0x17, 0x18>;
 def S_WAITCNT_VMCNT   : WaitOnCounter<0x18, 0x19>;
 def S_WAITCNT_EXPCNT  : WaitOnCounter<0x19, 0x1a>;
@@ -120,7 +120,7 @@ let OutOfScope = "trap" in {
     let AlsoTraits = [HasSideEffects];
   }
   let AlsoTraits = [Branch, NoFallThrough, Returns] in {
-    def S_RFE_B64 : ScalarInstruction<SOP1, ScalarOps<0x22, 0x1f, 0x4a>.Ops, (outs),
+    def S_RFE_B64 : ScalarInstruction<SOP1Format, ScalarOps<0x22, 0x1f, 0x4a>.Ops, (outs),
                                       (ins SDst_b64:$src0), "">;
     let Outs = (outs) in
       def S_RFE_RESTORE_B64 : SOP2Op<(ops GFX8, 0x2b, GFX10, dropped), u64, "", u64, u32>;

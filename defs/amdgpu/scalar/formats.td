@@ -1,6 +1,8 @@
 // The scalar ALU's five formats, which no generation has changed, and their instruction classes.
 
-def SOP2 : Format32 {
+def SOPP : Trait;  // program control, with no register operand
+
+def SOP2Format : Format32 {
   bits<7> opcode; bits<7> sdst; bits<8> src0; bits<8> src1;
   let Inst{31-30} = 0b10;
   let Inst{29-23} = opcode;
@@ -9,7 +11,7 @@ def SOP2 : Format32 {
   let Inst{7-0} = src0;
 }
 
-def SOP1 : Format32 {
+def SOP1Format : Format32 {
   bits<8> opcode; bits<7> sdst; bits<8> src0;
   let Inst{31-23} = 0b101111101;
   let Inst{22-16} = sdst;
@@ -17,7 +19,7 @@ def SOP1 : Format32 {
   let Inst{7-0} = src0;
 }
 
-def SOPC : Format32 {
+def SOPCFormat : Format32 {
   bits<7> opcode; bits<8> src0; bits<8> src1;
   let Inst{31-23} = 0b101111110;
   let Inst{22-16} = opcode;
@@ -25,7 +27,7 @@ def SOPC : Format32 {
   let Inst{7-0} = src0;
 }
 
-def SOPK : Format32 {
+def SOPKFormat : Format32 {
   bits<5> opcode; bits<7> sdst; bits<16> simm16;
   let Inst{31-28} = 0b1011;
   let Inst{27-23} = opcode;
@@ -33,7 +35,7 @@ def SOPK : Format32 {
   let Inst{15-0} = simm16;
 }
 
-def SOPK_Imm32 : Format64 {
+def SOPKLongFormat : Format64 {
   bits<5> opcode; bits<16> simm16; bits<32> imm;
   let Inst{63-32} = imm;
   let Inst{31-28} = 0b1011;
@@ -42,7 +44,7 @@ def SOPK_Imm32 : Format64 {
   let Inst{15-0} = simm16;
 }
 
-def SOPP : Format32 {
+def SOPPFormat : Format32 {
   bits<7> opcode; bits<16> simm16;
   let Inst{31-23} = 0b101111111;
   let Inst{22-16} = opcode;
@@ -64,23 +66,23 @@ class ScalarInstruction<Format format, dag opcodes, dag results, dag sources, co
   let Format = format;
   let Opcodes = opcodes;
   let Semantics = body;
-  let Traits = [SALU];
+  let Traits = !if(!eq(format, SOPPFormat), [SALU, SOPP], [SALU]);
 }
 
 class SOP1Op<dag opcodes, ValueType result, ValueType source, code body>
-    : ScalarInstruction<SOP1, opcodes, (outs Typed<"SDst", result>.Class:$sdst),
+    : ScalarInstruction<SOP1Format, opcodes, (outs Typed<"SDst", result>.Class:$sdst),
                         (ins Typed<"SSrc", source>.Class:$src0), body>;
 
 class SOP2Op<dag opcodes, ValueType type, code body, ValueType first = type,
              ValueType second = first>
-    : ScalarInstruction<SOP2, opcodes, (outs Typed<"SDst", type>.Class:$sdst),
+    : ScalarInstruction<SOP2Format, opcodes, (outs Typed<"SDst", type>.Class:$sdst),
                         (ins Typed<"SSrc", first>.Class:$src0, Typed<"SSrc", second>.Class:$src1),
                         body> {
   let Constraints = [OneLiteral];
 }
 
 class SOPCOp<dag opcodes, ValueType type, string condition, ValueType second = type>
-    : ScalarInstruction<SOPC, opcodes, (outs),
+    : ScalarInstruction<SOPCFormat, opcodes, (outs),
                         (ins Typed<"SSrc", type>.Class:$src0, Typed<"SSrc", second>.Class:$src1),
                         "SCC = " # condition> {
   let Constraints = [OneLiteral];
@@ -88,7 +90,7 @@ class SOPCOp<dag opcodes, ValueType type, string condition, ValueType second = t
 }
 
 class SOPPOp<dag opcodes, dag sources = (ins), code body = "">
-    : ScalarInstruction<SOPP, opcodes, (outs), sources, body>;
+    : ScalarInstruction<SOPPFormat, opcodes, (outs), sources, body>;
 
 // SCC says whether the result has any bit set.
 class NonZeroSCC<string value> { code Body = "result = " # value # "\nsdst, SCC = result, result != 0"; }

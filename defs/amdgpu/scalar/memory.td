@@ -9,6 +9,9 @@ def ScalarAddressing : Functions<[{
   def scalar_buffer_address(resource, offset):
     return scalar_address(u64(resource[0]) | (u64(resource[1][15:0]) << 32), offset)
 
+  def scalar_signed(x):
+    return sign_extend(x, width(x))
+
   # Outside its buffer, a load gives zero and a store is dropped.
   def scalar_in_buffer(resource, offset):
     stride = u32(1) if GFX8 and not GFX9 else max(resource[1][29:16], 1)
@@ -132,14 +135,13 @@ multiclass ScalarAtomic<string name, int number, string update, AnyOperand narro
   defm _ATOMIC_ # name              : ScalarAtomicForms<!add(0x80, number), SMEMPointer, u32, narrow, update>;
   defm _ATOMIC_ # name # _X2        : ScalarAtomicForms<!add(0xa0, number), SMEMPointer, u64, wide, update>;
 }
-defvar IsSignedLess = "sign_extend(old, width(old)) < sign_extend(sdata, width(old))";
 defm S : ScalarAtomic<"SWAP", 0, "sdata">;
 defm S : ScalarAtomic<"CMPSWAP", 1, "sdata[0] if old == sdata[1] else old", SMEMData2, SMEMData_2xb64>;
 defm S : ScalarAtomic<"ADD", 2, "old + sdata">;
 defm S : ScalarAtomic<"SUB", 3, "old - sdata">;
-defm S : ScalarAtomic<"SMIN", 4, "old if " # IsSignedLess # " else sdata">;
+defm S : ScalarAtomic<"SMIN", 4, "old if scalar_signed(old) < scalar_signed(sdata) else sdata">;
 defm S : ScalarAtomic<"UMIN", 5, "min(old, sdata)">;
-defm S : ScalarAtomic<"SMAX", 6, "sdata if " # IsSignedLess # " else old">;
+defm S : ScalarAtomic<"SMAX", 6, "old if scalar_signed(old) > scalar_signed(sdata) else sdata">;
 defm S : ScalarAtomic<"UMAX", 7, "max(old, sdata)">;
 defm S : ScalarAtomic<"AND", 8, "old & sdata">;
 defm S : ScalarAtomic<"OR", 9, "old | sdata">;

@@ -33,11 +33,11 @@ class SetHardwareRegister<Format format, dag opcodes, dag source, string value>
 }
 
 let Uses = [MODE], Ambient = [HW_FLAT_SCR_LO, HW_FLAT_SCR_HI], AlsoTraits = [HasSideEffects] in {
-  def S_SETREG_B32 : SetHardwareRegister<SOPK, ScalarOps<0x13, 0x12, 0x12>.Ops, (ins SDst_b32:$sdst), "sdst">;
+  def S_SETREG_B32 : SetHardwareRegister<SOPKFormat, ScalarOps<0x13, 0x12, 0x12>.Ops, (ins SDst_b32:$sdst), "sdst">;
   def S_SETREG_IMM32_B32
-      : SetHardwareRegister<SOPK_Imm32, ScalarOps<0x15, 0x14, 0x13>.Ops, (ins SetRegImm32:$imm), "imm">;
+      : SetHardwareRegister<SOPKLongFormat, ScalarOps<0x15, 0x14, 0x13>.Ops, (ins SetRegImm32:$imm), "imm">;
 
-  def S_GETREG_B32 : ScalarInstruction<SOPK, ScalarOps<0x12, 0x11, 0x11>.Ops, (outs SDst_b32:$sdst),
+  def S_GETREG_B32 : ScalarInstruction<SOPKFormat, ScalarOps<0x12, 0x11, 0x11>.Ops, (outs SDst_b32:$sdst),
                                        (ins HwReg:$simm16), [{
     whole = MODE
     if GFX9 and simm16[5:0] == 15:
@@ -63,11 +63,11 @@ let Uses = [MODE], Defs = [MODE] in {
 
 // While MODE's bit 27 is set, M0[7:0] is added to the VGPR operands that M0[15:12] picks.
 let When = Between<GFX8, GFX10>, Uses = [M0, MODE], Defs = [M0, MODE] in {
-  def S_SET_GPR_IDX_ON : ScalarInstruction<SOPC, (ops 0x11), (outs), (ins SSrc_b32:$src0, GprIdxMode:$src1), [{
+  def S_SET_GPR_IDX_ON : ScalarInstruction<SOPCFormat, (ops 0x11), (outs), (ins SSrc_b32:$src0, GprIdxMode:$src1), [{
     M0 = (M0 & 0xffff0f00) | src0[7:0] | (src1 << 12)
     MODE[27] = True
   }]>;
-  def S_SET_GPR_IDX_IDX : ScalarInstruction<SOP1, (ops 0x32), (outs), (ins SSrc_b32:$src0), "M0[7:0] = src0[7:0]">;
+  def S_SET_GPR_IDX_IDX : ScalarInstruction<SOP1Format, (ops 0x32), (outs), (ins SSrc_b32:$src0), "M0[7:0] = src0[7:0]">;
   let Uses = [MODE], Ambient = [M0] in
     def S_SET_GPR_IDX_MODE : SOPPOp<(ops 0x1d), (ins GprIdxMode:$simm16), "M0[15:12] = simm16">;
   let Uses = [MODE], Defs = [MODE] in
@@ -94,7 +94,7 @@ let AlsoTraits = [HasSideEffects] in {
 
   foreach type = [u32, u64] in
     def S_SENDMSG_RTN_B # type.Bits
-        : ScalarInstruction<SOP1, (ops GFX11, !if(!eq(type, u32), 0x4c, 0x4d)),
+        : ScalarInstruction<SOP1Format, (ops GFX11, !if(!eq(type, u32), 0x4c, 0x4d)),
                             (outs Typed<"SDst", type>.Class:$sdst), (ins SendMsgRtn:$src0), [{
       if src0 != 131:
         fail("of the messages with an answer, only MSG_RTN_GET_REALTIME is modelled")

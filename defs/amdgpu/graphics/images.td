@@ -1,0 +1,232 @@
+// Image loads, stores, atomics, samples and gathers.
+
+// The encodings that list their addresses, for an instruction that has up to `most` of them.
+class ImageListed<Format format, dag opcodes, Predicate where, AnyOperand addresses>
+    : Encoding<format, opcodes> {
+  let When = where;
+  let Rank = -1;  // [v0, v1] is a list here, though elsewhere it spells v[0:1]
+  let OperandClasses = (ins addresses:$vaddr);
+}
+class ImageListings<dag opcodes, int fewest, int most> {
+  defvar gfx10 = Between<GFX10, GFX11>;
+  defvar formats = [MIMG_NSA1_GFX10, MIMG_NSA2_GFX10, MIMG_NSA3_GFX10];
+  list<Encoding> All = !listconcat(
+    !foreach(n, !filter(n, [0, 1, 2], !and(!le(!add(!mul(4, n), 2), most), !ge(!add(!mul(4, n), 5), fewest))),
+             !cast<Encoding>(ImageListed<formats[n], opcodes, gfx10,
+                             ImageAddressList<!listsplat(1, !add(!mul(4, n), 5)), !add(!mul(4, n), 2), most>>)),
+    [ImageListed<MIMG_NSA_GFX11, opcodes, GFX11, ImageAddressList<[1, 1, 1, 1, 8], 2, most>>]<Encoding>);
+}
+
+class ImageInstruction<dag opcodes, dag results, dag sources> : LaneInstruction<results, sources> {
+  let When = HasImages;
+  let Format = MIMGFormat;
+  let Opcodes = opcodes;
+  let Traits = [VMEM, MIMG];
+  let OutOfScope = "image";
+}
+
+//===-- How many registers --===//
+
+// A dword for each channel, or from gfx9 for each two of 16 bits, and one for tfe's status.
+class ImageDataSize<string channels, bit hasD16> {
+  string Count = !if(hasD16, "((" # channels # " + 1) // 2 if d16 and GFX9 else " # channels # ")",
+                     channels) # " + tfe";
+}
+defvar MaskedChannels = "max(popcount(dmask), 1)";
+
+// The addresses follow from the parts of an instruction's name. An offset, a bias and a value to
+// compare with take a dword each. Derivatives follow, which g16 packs in pairs, and then the
+// coordinates with a level or a clamp, which a16 does.
+class ImageAddressing<string name> {
+  defvar parts = !tolower(name) # "_";
+  defvar has = !foreach(part, ["o", "b", "c", "d", "cd", "l", "cl", "mip", "g16", "resinfo"],
+                        !ne(!find(parts, "_" # part # "_"), -1));
+  defvar extras = !add(has[0], has[1], has[2]);
+  defvar hasDerivatives = !or(has[3], has[4]);
+  defvar level = !add(has[5], has[6], has[7]);
+  defvar isSampled = !or(!ne(!find(parts, "sample"), -1), !ne(!find(parts, "gather"), -1),
+                         !ne(!find(parts, "lod"), -1));
+
+  int Fewest = !add(extras, !if(hasDerivatives, 2, 1));
+  int Most = !if(isSampled, !add(extras, level, !if(hasDerivatives, 9, 4)), 4);
+
+  // By dim, a hexadecimal digit each: how many coordinates there are, and how many derivatives in
+  // each of the two directions.
+  defvar axes = "(0x43323321 >> 4 * dim & 15)";
+  defvar slopes = "(0x22212321 >> 4 * dim & 15)";
+  defvar derivatives = !cond(has[8] : " + (" # slopes # " + 1) // 2 * 2",
+                             hasDerivatives : " + 2 * " # slopes, true : "");
+  defvar coordinates = "(" # axes # " + " # level # " + a16 >> a16)";
+  string Count = !if(has[9], "1", "(" # extras # derivatives # " + " # coordinates # ") if GFX10 else " # Fewest);
+}
+
+class ImageOp<string name, dag opcodes, dag results, dag data, string channels, bit hasD16,
+              dag sampler = (ins), AnyOperand policy = VMemPolicy>
+    : ImageInstruction<opcodes, results, (ins)> {
+  defvar addressing = ImageAddressing<name>;
+  defvar address = (ins ImageAddress<addressing.Fewest, addressing.Most>:$vaddr, ImageResource:$srsrc);
+  defvar modifiers = (ins ImageMask:$dmask, ImageDim:$dim, ImageUnorm:$unorm, policy:$cpol,
+                          ImageR128:$r128, ImageA16:$a16, ImageTfe:$tfe, ImageLwe:$lwe, ImageDa:$da);
+  let Mnemonic = !tolower(name);
+  let Ins = !con(data, address, sampler, modifiers, !if(hasD16, (ins ImageD16:$d16), (ins)));
+  let Syntax = "$vdata, $vaddr, $srsrc" # !if(!empty(sampler), "", ", $ssamp")
+             # " $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da" # !if(hasD16, " $d16", "");
+  let Sizes = (sizes ImageDataSize<channels, hasD16>.Count:$vdata, addressing.Count:$vaddr);
+  let AlsoEncoded = ImageListings<opcodes, addressing.Fewest, addressing.Most>.All;
+}
+
+//===-- Loads and stores --===//
+
+// What is packed is not converted, so it has no 16-bit form.
+class ImageLoad<dag opcodes, bit hasD16 = false>
+    : ImageOp<NAME, opcodes, (outs ImageTexels:$vdata), (ins), MaskedChannels, hasD16> {
+  let AlsoTraits = [MayLoad];
+}
+class ImageStore<dag opcodes, bit hasD16 = false>
+    : ImageOp<NAME, opcodes, (outs), (ins ImageTexels:$vdata), MaskedChannels, hasD16> {
+  let AlsoTraits = [MayStore];
+}
+
+def IMAGE_LOAD             : ImageLoad<(ops 0x00), true>;
+def IMAGE_LOAD_MIP         : ImageLoad<(ops 0x01), true>;
+def IMAGE_LOAD_PCK         : ImageLoad<(ops 0x02)>;
+def IMAGE_LOAD_PCK_SGN     : ImageLoad<(ops 0x03)>;
+def IMAGE_LOAD_MIP_PCK     : ImageLoad<(ops 0x04)>;
+def IMAGE_LOAD_MIP_PCK_SGN : ImageLoad<(ops 0x05)>;
+def IMAGE_STORE            : ImageStore<(ops 0x08, GFX11, 0x06), true>;
+def IMAGE_STORE_MIP        : ImageStore<(ops 0x09, GFX11, 0x07), true>;
+def IMAGE_STORE_PCK        : ImageStore<(ops 0x0a, GFX11, 0x08)>;
+def IMAGE_STORE_MIP_PCK    : ImageStore<(ops 0x0b, GFX11, 0x09)>;
+def IMAGE_GET_RESINFO      : ImageLoad<(ops 0x0e, GFX11, 0x17)>;
+
+// gfx11 gives one channel of four samples, as a gather does.
+let Mnemonic = "image_msaa_load", AlsoTraits = [MayLoad] in {
+  let Constraints = [MultisampledImage] in
+    def IMAGE_MSAA_LOAD_X : ImageLoad<(ops GFX10_3, 0x80, GFX11, dropped), true>;
+  let Constraints = [MultisampledImage, GatherImageMask] in
+    def IMAGE_MSAA_LOAD : ImageOp<"image_msaa_load", (ops GFX11, 0x18), (outs ImageGathered:$vdata), (ins), "4", true>;
+}
+
+//===-- Atomics --===//
+
+multiclass ImageAtomic<dag opcodes, AnyOperand data = ImageAtomicData> {
+  let AlsoTraits = [MayLoad, MayStore, Atomic], Constraints = [AtomicImageMask] in {
+    let Ties = "$vdata_in = $vdata" in
+      def "" : ImageOp<NAME, opcodes, (outs data:$vdata), (ins data:$vdata_in), MaskedChannels, false,
+                       (ins), FlatPolicy_Return>;
+    def _NORTN : ImageOp<NAME, opcodes, (outs), (ins data:$vdata), MaskedChannels, false,
+                         (ins), FlatPolicy_NoReturn>;
+  }
+}
+
+defm IMAGE_ATOMIC_SWAP     : ImageAtomic<(ops 0x0f, GFX8, 0x10, GFX10, 0x0f, GFX11, 0x0a)>;
+defm IMAGE_ATOMIC_CMPSWAP  : ImageAtomic<(ops 0x10, GFX8, 0x11, GFX10, 0x10, GFX11, 0x0b), ImageSwapData>;
+defm IMAGE_ATOMIC_ADD      : ImageAtomic<(ops 0x11, GFX8, 0x12, GFX10, 0x11, GFX11, 0x0c)>;
+defm IMAGE_ATOMIC_SUB      : ImageAtomic<(ops 0x12, GFX8, 0x13, GFX10, 0x12, GFX11, 0x0d)>;
+defm IMAGE_ATOMIC_RSUB     : ImageAtomic<(ops 0x13, GFX8, dropped)>;
+defm IMAGE_ATOMIC_SMIN     : ImageAtomic<(ops 0x14, GFX11, 0x0e)>;
+defm IMAGE_ATOMIC_UMIN     : ImageAtomic<(ops 0x15, GFX11, 0x0f)>;
+defm IMAGE_ATOMIC_SMAX     : ImageAtomic<(ops 0x16, GFX11, 0x10)>;
+defm IMAGE_ATOMIC_UMAX     : ImageAtomic<(ops 0x17, GFX11, 0x11)>;
+defm IMAGE_ATOMIC_AND      : ImageAtomic<(ops 0x18, GFX11, 0x12)>;
+defm IMAGE_ATOMIC_OR       : ImageAtomic<(ops 0x19, GFX11, 0x13)>;
+defm IMAGE_ATOMIC_XOR      : ImageAtomic<(ops 0x1a, GFX11, 0x14)>;
+defm IMAGE_ATOMIC_INC      : ImageAtomic<(ops 0x1b, GFX11, 0x15)>;
+defm IMAGE_ATOMIC_DEC      : ImageAtomic<(ops 0x1c, GFX11, 0x16)>;
+defm IMAGE_ATOMIC_FCMPSWAP : ImageAtomic<(ops 0x1d, GFX8, dropped, GFX10, 0x1d, GFX11, dropped), ImageSwapData>;
+defm IMAGE_ATOMIC_FMIN     : ImageAtomic<(ops 0x1e, GFX8, dropped, GFX10, 0x1e, GFX11, dropped)>;
+defm IMAGE_ATOMIC_FMAX     : ImageAtomic<(ops 0x1f, GFX8, dropped, GFX10, 0x1f, GFX11, dropped)>;
+
+//===-- Samples --===//
+
+// Without a second number, gfx11 has dropped it.
+class SamplerOps<int number, int gfx11, Predicate since = GFX6> {
+  dag Ops = !con((ops since, number), !if(!lt(gfx11, 0), (ops GFX11, dropped), (ops GFX11, gfx11)));
+}
+
+let When = Not<GFX90A>, AlsoTraits = [MayLoad, Sampler] in {
+  class ImageSample<int number, int gfx11 = -1, Predicate since = GFX6, bit hasD16 = true>
+      : ImageOp<NAME, SamplerOps<number, gfx11, since>.Ops, (outs ImageTexels:$vdata), (ins),
+                MaskedChannels, hasD16, (ins ImageSampler:$ssamp)>;
+  let Constraints = [GatherImageMask] in
+    class ImageGatherOp<string name, dag opcodes>
+        : ImageOp<name, opcodes, (outs ImageGathered:$vdata), (ins), "4", true, (ins ImageSampler:$ssamp)>;
+}
+class ImageGather<int number, int gfx11 = -1> : ImageGatherOp<NAME, SamplerOps<number, gfx11>.Ops>;
+
+let When = HasImages in
+  def IMAGE_SAMPLE        : ImageSample<0x20, 0x1b>;
+def IMAGE_SAMPLE_CL       : ImageSample<0x21, 0x40>;
+def IMAGE_SAMPLE_L        : ImageSample<0x24, 0x1d>;
+def IMAGE_SAMPLE_B        : ImageSample<0x25, 0x1e>;
+def IMAGE_SAMPLE_B_CL     : ImageSample<0x26, 0x42>;
+def IMAGE_SAMPLE_LZ       : ImageSample<0x27, 0x1f>;
+def IMAGE_SAMPLE_C        : ImageSample<0x28, 0x20>;
+def IMAGE_SAMPLE_C_CL     : ImageSample<0x29, 0x43>;
+def IMAGE_SAMPLE_C_L      : ImageSample<0x2c, 0x22>;
+def IMAGE_SAMPLE_C_B      : ImageSample<0x2d, 0x23>;
+def IMAGE_SAMPLE_C_B_CL   : ImageSample<0x2e, 0x45>;
+def IMAGE_SAMPLE_C_LZ     : ImageSample<0x2f, 0x24>;
+def IMAGE_SAMPLE_O        : ImageSample<0x30, 0x25>;
+def IMAGE_SAMPLE_CL_O     : ImageSample<0x31, 0x46>;
+def IMAGE_SAMPLE_L_O      : ImageSample<0x34, 0x27>;
+def IMAGE_SAMPLE_B_O      : ImageSample<0x35, 0x28>;
+def IMAGE_SAMPLE_B_CL_O   : ImageSample<0x36, 0x48>;
+def IMAGE_SAMPLE_LZ_O     : ImageSample<0x37, 0x29>;
+def IMAGE_SAMPLE_C_O      : ImageSample<0x38, 0x2a>;
+def IMAGE_SAMPLE_C_CL_O   : ImageSample<0x39, 0x49>;
+def IMAGE_SAMPLE_C_L_O    : ImageSample<0x3c, 0x2c>;
+def IMAGE_SAMPLE_C_B_O    : ImageSample<0x3d, 0x2d>;
+def IMAGE_SAMPLE_C_B_CL_O : ImageSample<0x3e, 0x4b>;
+def IMAGE_SAMPLE_C_LZ_O   : ImageSample<0x3f, 0x2e>;
+def IMAGE_GET_LOD         : ImageSample<0x60, 0x38, hasD16 = false>;
+
+// With derivatives, fine or coarse. From gfx10 each has a twin for 16-bit ones.
+multiclass ImageSampleByDerivatives<int number, int gfx11 = -1, int gfx11Twin = -1> {
+  def "" : ImageSample<number, gfx11>;
+  def _G16 : ImageSample<!add(number, 0x80), gfx11Twin, GFX10>;
+}
+defm IMAGE_SAMPLE_D         : ImageSampleByDerivatives<0x22, 0x1c, 0x39>;
+defm IMAGE_SAMPLE_D_CL      : ImageSampleByDerivatives<0x23, 0x41, 0x5f>;
+defm IMAGE_SAMPLE_C_D       : ImageSampleByDerivatives<0x2a, 0x21, 0x3a>;
+defm IMAGE_SAMPLE_C_D_CL    : ImageSampleByDerivatives<0x2b, 0x44, 0x54>;
+defm IMAGE_SAMPLE_D_O       : ImageSampleByDerivatives<0x32, 0x26, 0x3b>;
+defm IMAGE_SAMPLE_D_CL_O    : ImageSampleByDerivatives<0x33, 0x47, 0x55>;
+defm IMAGE_SAMPLE_C_D_O     : ImageSampleByDerivatives<0x3a, 0x2b, 0x3c>;
+defm IMAGE_SAMPLE_C_D_CL_O  : ImageSampleByDerivatives<0x3b, 0x4a, 0x56>;
+defm IMAGE_SAMPLE_CD        : ImageSampleByDerivatives<0x68>;
+defm IMAGE_SAMPLE_CD_CL     : ImageSampleByDerivatives<0x69>;
+defm IMAGE_SAMPLE_C_CD      : ImageSampleByDerivatives<0x6a>;
+defm IMAGE_SAMPLE_C_CD_CL   : ImageSampleByDerivatives<0x6b>;
+defm IMAGE_SAMPLE_CD_O      : ImageSampleByDerivatives<0x6c>;
+defm IMAGE_SAMPLE_CD_CL_O   : ImageSampleByDerivatives<0x6d>;
+defm IMAGE_SAMPLE_C_CD_O    : ImageSampleByDerivatives<0x6e>;
+defm IMAGE_SAMPLE_C_CD_CL_O : ImageSampleByDerivatives<0x6f>;
+
+//===-- Gathers --===//
+
+def IMAGE_GATHER4          : ImageGather<0x40, 0x2f>;
+def IMAGE_GATHER4_CL       : ImageGather<0x41, 0x60>;
+def IMAGE_GATHER4_L        : ImageGather<0x44, 0x30>;
+def IMAGE_GATHER4_B        : ImageGather<0x45, 0x31>;
+def IMAGE_GATHER4_B_CL     : ImageGather<0x46, 0x61>;
+def IMAGE_GATHER4_LZ       : ImageGather<0x47, 0x32>;
+def IMAGE_GATHER4_C        : ImageGather<0x48, 0x33>;
+def IMAGE_GATHER4_C_CL     : ImageGather<0x49, 0x62>;
+def IMAGE_GATHER4_C_L      : ImageGather<0x4c, 0x63>;
+def IMAGE_GATHER4_C_B      : ImageGather<0x4d, 0x64>;
+def IMAGE_GATHER4_C_B_CL   : ImageGather<0x4e, 0x65>;
+def IMAGE_GATHER4_C_LZ     : ImageGather<0x4f, 0x34>;
+def IMAGE_GATHER4_O        : ImageGather<0x50, 0x35>;
+def IMAGE_GATHER4_CL_O     : ImageGather<0x51>;
+def IMAGE_GATHER4_L_O      : ImageGather<0x54>;
+def IMAGE_GATHER4_B_O      : ImageGather<0x55>;
+def IMAGE_GATHER4_B_CL_O   : ImageGather<0x56>;
+def IMAGE_GATHER4_LZ_O     : ImageGather<0x57, 0x36>;
+def IMAGE_GATHER4_C_O      : ImageGather<0x58>;
+def IMAGE_GATHER4_C_CL_O   : ImageGather<0x59>;
+def IMAGE_GATHER4_C_L_O    : ImageGather<0x5c>;
+def IMAGE_GATHER4_C_B_O    : ImageGather<0x5d>;
+def IMAGE_GATHER4_C_B_CL_O : ImageGather<0x5e>;
+def IMAGE_GATHER4_C_LZ_O   : ImageGather<0x5f, 0x37>;
+def IMAGE_GATHER4H         : ImageGatherOp<"image_gather4h", (ops GFX9, 0x42, GFX10, 0x61, GFX11, 0x90)>;

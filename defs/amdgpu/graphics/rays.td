@@ -1,0 +1,35 @@
+// Ray tracing: a ray against one node of a bounding volume hierarchy.
+
+def RayHit : RegisterOperand<VReg_128>;
+def RayResource : RegisterOperand<SReg_128>;
+
+defvar RayFixedBits = (fixed 15:$dmask, 1:$unorm, 1:$r128);
+
+class RayListed<Format format, dag opcodes, Predicate where, list<int> groups, int entries>
+    : ImageListed<format, opcodes, where, ImageAddressList<groups, entries, 12>> {
+  let Fixed = RayFixedBits;
+}
+
+// The addresses are the node, the ray's extent, and three dwords each of origin, direction and
+// inverse direction. a16 packs the last two together.
+class RayIntersection<dag opcodes, int nodeDwords>
+    : ImageInstruction<opcodes, (outs RayHit:$vdata), (ins)> {
+  defvar full = !add(nodeDwords, 10);
+  defvar packed = !add(nodeDwords, 7);
+  defvar count = full # " - 3 * a16";
+  defvar gfx10 = Between<GFX10_3, GFX11>;
+  let Ins = (ins RegisterOperand<ImageRegisters<[packed, full]>>:$vaddr, RayResource:$srsrc, ImageA16:$a16);
+  let Syntax = "$vdata, $vaddr, $srsrc $a16";
+  let Sizes = (sizes count:$vaddr);
+  let Fixed = RayFixedBits;
+  let When = GFX10_3;
+  let AlsoTraits = [MayLoad, BVH];
+  let AlsoEncoded = [
+    RayListed<MIMG_NSA2_GFX10, opcodes, gfx10, !listsplat(1, 9), 6>,
+    RayListed<MIMG_NSA3_GFX10, opcodes, gfx10, !listsplat(1, 13), 10>,
+    RayListed<MIMG_NSA_GFX11, opcodes, GFX11, [nodeDwords, 1, 3, 3, 3], 4>,
+  ];
+}
+
+def IMAGE_BVH_INTERSECT_RAY   : RayIntersection<(ops 0xe6, GFX11, 0x19), 1>;
+def IMAGE_BVH64_INTERSECT_RAY : RayIntersection<(ops 0xe7, GFX11, 0x1a), 2>;
