@@ -21,7 +21,7 @@ class MatrixInstruction<dag results, dag sources, dag opcodes, string mnemonic>
   let Masked = false;
 }
 
-class PassesOn<string generation, int passes> {
+class PassCount<string generation, int passes> {
   Trait Trait = !cast<Trait>(generation # "Passes" # passes);
 }
 
@@ -90,8 +90,8 @@ multiclass Mfma<int size, int depth, int blocks, MatrixElement a, list<int> opco
   defvar passes = !if(!eq(size, 4), !if(is_double, 4, 2), !div(size, 2));
   defvar is_quick = !and(!eq(a.Unit, XDL), !eq(blocks, 1));
   defvar timing = !listconcat(
-      !if(opcodes[0], [PassesOn<"Gfx90a", passes>.Trait], []<Trait>),
-      !if(opcodes[1], [PassesOn<"Gfx940", !srl(passes, is_quick)>.Trait], []<Trait>));
+      !if(opcodes[0], [PassCount<"Gfx90a", passes>.Trait], []<Trait>),
+      !if(opcodes[1], [PassCount<"Gfx940", !srl(passes, is_quick)>.Trait], []<Trait>));
 
   foreach file = ["AReg", "VReg"] in
     def !if(!eq(file, "AReg"), "_e64", "_vgprcd_e64") : MatrixInstruction<
