@@ -36,7 +36,7 @@ gfx1100 00c045cc0815027c v_wmma_i32_16x16x16_iu4 v[0:7], v[8:9], v[10:11], v[0:7
 gfx1100 000024cac1060201 v_dual_mov_b32 v1, s0 :: v_dual_and_b32 v2, -1, v3
 gfx1100 020704c8010700000000803f v_dual_fmac_f32 v0, v2, v3 :: v_dual_fmamk_f32 v1, v1, 0x3f800000, v3
 gfx1100 020858caf006fe00 v_dual_cndmask_b32 v0, s2, v4 :: v_dual_dot2acc_f32_f16 v255, 0.5, v3
-"""
+"""  # noqa: E501
 
 
 @pytest.mark.parametrize("row", ENCODINGS.strip().splitlines())

@@ -38,7 +38,8 @@ multiclass FloatDot<ValueType element, dag opcodes> {
   def "" : FloatDotProduct<DotSources<pair, f32>.Ins, (ins), opcodes>;
 
   defvar vgpr = PackedSource<pair, VGPR_32, []>;
-  defvar second = OperandSwitch<(on GFX6, vgpr, GFX11_5, PackedSource<pair, VS_32, InlineConstants>)>;
+  defvar inline = PackedSource<pair, VS_32, InlineConstants>;
+  defvar second = OperandSwitch<(on GFX6, vgpr, GFX11_5, inline)>;
   defvar sources = (ins VReg_b32:$old, vgpr:$src0, second:$src1,
                         PackedSource<f32, VS_32, InlineConstants>:$src2);
   foreach dpp = PackedDppForms in
@@ -96,10 +97,12 @@ class WordDot<int size, ValueType total, string signs, dag opcodes>
   }]);
 }
 
-def V_DOT4_U32_U8 : WordDot<8, u32, "False, False", (ops GFX90A, 0x29, GFX10_3, 0x17)>;
-def V_DOT8_U32_U4 : WordDot<4, u32, "False, False", (ops GFX90A, 0x2b, GFX10_3, 0x19)>;
-def V_DOT4_I32_I8 : WordDot<8, i32, "True, True", (ops GFX90A, 0x28, GFX10_3, 0x16, GFX11, dropped)>;
-def V_DOT8_I32_I4 : WordDot<4, i32, "True, True", (ops GFX90A, 0x2a, GFX10_3, 0x18, GFX11, dropped)>;
+defvar BothSigned = "True, True";
+defvar NeitherSigned = "False, False";
+def V_DOT4_U32_U8 : WordDot<8, u32, NeitherSigned, (ops GFX90A, 0x29, GFX10_3, 0x17)>;
+def V_DOT8_U32_U4 : WordDot<4, u32, NeitherSigned, (ops GFX90A, 0x2b, GFX10_3, 0x19)>;
+def V_DOT4_I32_I8 : WordDot<8, i32, BothSigned, (ops GFX90A, 0x28, GFX10_3, 0x16, GFX11, dropped)>;
+def V_DOT8_I32_I4 : WordDot<4, i32, BothSigned, (ops GFX90A, 0x2a, GFX10_3, 0x18, GFX11, dropped)>;
 
 // Here neg_lo marks a factor as signed. The old names are still read, and do not set it.
 let Before = []<Stage> in {

@@ -149,8 +149,8 @@ class DualHalf<DualOperation operation, string side> {
                  !foreach(name, operation.Sources, !subst("@", side, name)));
   string Syntax = !subst("@", side, operation.Syntax);
   string Tie = !subst("@", side, operation.Tie);
-  string Body = !subst("@", side, "vdst@ = " # operation.Result # "\n" #
-                       !if(!eq(operation.Destination, VReg_f32), "require_nearest_even(vdst@)\n", ""));
+  string Check = !if(!eq(operation.Destination, VReg_f32), "require_nearest_even(vdst@)\n", "");
+  string Body = !subst("@", side, "vdst@ = " # operation.Result # "\n" # Check);
 }
 
 class DualPair<DualOperation x, DualOperation y, DualHalf first = DualHalf<x, "X">,
