@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
+import struct
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from isadef.asm.dialect import linkage_of
 from isadef.asm.objects import SHT_NOBITS, ObjectFile, Relocation, Section
 from isadef.asm.regions import Regions
-from isadef.asm.sweep import Item, Sweepers, SweptSection
-from isadef.runtime.instruction import Instruction
+from isadef.asm.sweep import LINE, Sweepers, SweptSection
 
 if TYPE_CHECKING:
     from isadef.runtime.isa import Processor
-
-_BYTES_COLUMN = 26
 
 
 def printable(name: str) -> str:
@@ -33,44 +31,41 @@ class Listing:
         self._object = object_file
         self._regions = Regions(cpu, object_file)
         self._sweepers = Sweepers()
-        self._unit = cpu.conventions.unit_bytes
-        self._is_big_endian = cpu.conventions.big_endian
 
     def text(self, *, headings: bool = True) -> Iterator[str]:
-        """A piece of text for each section."""
+        """Some pieces of text for each section."""
         for section, swept in self._swept_sections():
-            for item in set(swept.items):
-                item.line = item.line or self._line(item, str(item.decoded))
-            pairs = zip(swept.addresses, swept.items, strict=False)
-            lines = [f"{address:8x}{item.line}" for address, item in pairs] + [""]
+            addresses, lines = _hex_column(swept.addresses), [*map(LINE, swept.items), ""]
             labels = _labels(swept)
-            for at, target in swept.branches.items():
-                text = swept.text_with_label(at, labels[target][0])
-                lines[at] = f"{swept.addresses[at]:8x}{self._line(swept.items[at], text)}"
+            for at, (branch, target) in swept.branches.items():
+                _, line, _, text, _, _ = swept.items[at]
+                labelled = f"{branch.before}{labels[target][0]}{branch.after}"
+                lines[at] = f"{line[: -len(text) - 1]}{labelled}\n"
             for at, relocations in swept.relocations.items():
-                lines[at] += "  // " + ", ".join(map(self._describe, relocations))
+                lines[at] = f"{lines[at][:-1]}  // {', '.join(map(self._describe, relocations))}\n"
+            addresses[-1] = ""
             for at, names in labels.items():
                 gap = "\n" if at in swept.symbols and (at or headings) else ""
-                lines[at] = gap + "".join(f"{name}:\n" for name in names) + lines[at]
-            heading = f"\nsection {printable(section.name)}\n" if headings else ""
-            yield heading + "\n".join(lines)
+                addresses[at] = gap + ":\n".join(names) + ":\n" + addresses[at]
+            parts = [""] * (2 * len(lines))
+            parts[::2], parts[1::2] = addresses, lines
+            yield f"\nsection {printable(section.name)}\n" if headings else ""
+            yield "".join(parts)
 
     def records(self) -> Iterator[dict[str, object]]:
         for section, swept in self._swept_sections():
             labels = _labels(swept)
-            for at, item in enumerate(swept.items):
-                decoded = item.decoded
-                item.line = item.line or str(decoded)
+            for at, (_, _, branch, text, data, form) in enumerate(swept.items):
                 yield {
                     "processor": self._cpu.name,
                     "section": section.name,
                     "address": swept.addresses[at],
-                    "bytes": decoded.data.hex(),
-                    "text": item.line,
-                    "mnemonic": decoded.mnemonic,
-                    "opcode": decoded.opcode if isinstance(decoded, Instruction) else None,
+                    "bytes": data.hex(),
+                    "text": text,
+                    "mnemonic": form.mnemonic if form else text.split()[0],
+                    "opcode": form and form.opcode.name,
                     "labels": labels.get(at, []),
-                    "target": swept.target(at),
+                    "target": branch and swept.addresses[at] + branch.distance,
                     "relocations": [self._describe(x) for x in swept.relocations.get(at, ())],
                 }
 
@@ -80,24 +75,21 @@ class Listing:
                 regions = self._regions.of(section)
                 yield section, SweptSection(self._cpu, section, regions, self._sweepers)
 
-    def _line(self, item: Item, text: str) -> str:
-        """All that follows the address. Bytes show as words, which `read_hex` reads back."""
-        data = item.decoded.data
-        word = 1 if self._unit == 1 or item.size % 2 else 2 if item.size % 4 else 4
-        if self._is_big_endian or word == 1:
-            shown = data.hex(" ", word)
-        else:
-            shown = " ".join(data[::-1].hex(" ", word).split()[::-1])
-        return f":  {shown.ljust(_BYTES_COLUMN)}  {text}"
-
     def _describe(self, relocation: Relocation) -> str:
         kind = relocation_name(self._cpu, relocation.type) or f"relocation {relocation.type}"
         name = printable(relocation.symbol.name) if relocation.symbol else ""
         return f"{kind} {name}{relocation.addend:+#x}".removesuffix("+0x0" if name else "")
 
 
+def _hex_column(numbers: list[int]) -> list[str]:
+    """Ascending numbers, formatted all at once: one by one would take longer than decoding."""
+    if numbers[-1] >> 32:
+        return [f"{number:016x}" for number in numbers]
+    return struct.pack(f">{len(numbers)}I", *numbers).hex(" ", 4).split()
+
+
 def _labels(swept: SweptSection) -> dict[int, list[str]]:
-    labels = {at: [f".L{swept.addresses[at]:x}"] for at in swept.branches.values()}
+    labels = {at: [f".L{swept.addresses[at]:x}"] for _, at in swept.branches.values()}
     for at, symbols in swept.symbols.items():
         labels[at] = [printable(symbol.name) for symbol in symbols]
     return labels

@@ -14,10 +14,9 @@ from isadef.asm.linker import PINNED
 from isadef.asm.listing import relocation_name
 from isadef.asm.objects import ObjectFile, Relocation, Section, Symbol
 from isadef.asm.regions import Regions
-from isadef.asm.sweep import Item, Sweepers, SweptSection
+from isadef.asm.sweep import Sweepers, SweptSection
 from isadef.runtime.diagnostics import Error, FileError
 from isadef.runtime.encoder import Encoder
-from isadef.runtime.instruction import Data
 
 if TYPE_CHECKING:
     from isadef.runtime.isa import Processor
@@ -67,6 +66,7 @@ class RecoveredSource:
         self._regions = Regions(cpu, object_file)
         self._sweepers = Sweepers()
         self._names = _unique_names(object_file.symbols)
+        self._encoded: dict[str, bytes] = {}
         self._prefix = ".L"
         while any(x.startswith(self._prefix) and x[-1].isalnum() for x in self._names.values()):
             self._prefix += "_" * len(self._prefix)
@@ -118,7 +118,7 @@ class RecoveredSource:
         swept = SweptSection(self._cpu, section, regions, self._sweepers)
         number = f"{self._numbers[section]}_" if len(self._numbers) > 1 else ""
         labels = {
-            x: f"{self._prefix}{number}{swept.addresses[x]:x}" for x in swept.branches.values()
+            x: f"{self._prefix}{number}{swept.addresses[x]:x}" for _, x in swept.branches.values()
         }
         for at in range(len(swept.addresses)):
             for symbol in swept.symbols.get(at, ()):
@@ -128,22 +128,22 @@ class RecoveredSource:
             for relocation in swept.relocations.get(at, ()):
                 yield self._relocation(relocation, swept.addresses[at] - section.address)
             if at < len(swept.items):
-                item = swept.items[at]
-                item.line = item.line or self._faithful_line(item)
-                is_labelled = at in swept.branches and not item.line.startswith("\t.")
-                label = labels[swept.branches[at]] if is_labelled else ""
-                yield f"\t{swept.text_with_label(at, label)}" if label else item.line
+                _, _, _, text, data, form = swept.items[at]
+                if form and not self._is_faithful(text, data):
+                    text = f"{self._numbers_directive(data)}  // {text}"
+                elif at in swept.branches:
+                    branch, target = swept.branches[at]
+                    text = f"{branch.before}{labels[target]}{branch.after}"
+                yield f"\t{text}"
 
-    def _faithful_line(self, item: Item) -> str:
-        """Its text if that encodes to the same bytes; else the bytes, with the text beside them."""
-        decoded, text = item.decoded, str(item.decoded)
-        try:
-            encoder = self._cpu.service(Encoder)
-            if isinstance(decoded, Data) or encoder.encode(text, verify=False).data == decoded.data:
-                return f"\t{text}"
-        except Error:
-            pass
-        return f"\t{self._numbers_directive(decoded.data)}  // {text}"
+    def _is_faithful(self, text: str, data: bytes) -> bool:
+        """Whether the text encodes to these very bytes."""
+        if text not in self._encoded:
+            try:
+                self._encoded[text] = self._cpu.service(Encoder).encode(text, verify=False).data
+            except Error:
+                self._encoded[text] = b""
+        return self._encoded[text] == data
 
     def _data(self, section: Section, blocks: dict[int, Block]) -> Iterator[str]:
         symbols = {x.start: x.symbols for x in self._regions.of(section)}

@@ -1,73 +1,108 @@
-"""Decoding a section from end to end. Most words of real code repeat, and are decoded once."""
+"""Decoding a section from end to end. Most instructions of real code repeat, and are read once."""
 
 from __future__ import annotations
 
 from bisect import bisect_left
-from itertools import accumulate
-from operator import attrgetter
-from typing import TYPE_CHECKING
+from itertools import accumulate, compress, count
+from operator import itemgetter
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from isadef.asm.objects import Relocation, Section, Symbol
+from isadef.asm.printer import Printer
 from isadef.asm.regions import Region
-from isadef.runtime.decoder import Decoder
-from isadef.runtime.instruction import Data, Instruction
+from isadef.runtime.forms import Form
+from isadef.runtime.instruction import Data
 
 if TYPE_CHECKING:
     from isadef.runtime.isa import Processor
 
 _MEMO_LIMIT = 1 << 19
+_BYTES_COLUMN = 28
 
 
-class Item:
-    """An instruction or a unit of data, wherever it stands."""
+class Branch(NamedTuple):
+    """How far an instruction goes from its own address, and its text around the label."""
 
-    __slots__ = ("decoded", "is_branch", "line", "size")
+    distance: int
+    before: str
+    after: str
 
-    def __init__(self, decoded: Instruction | Data, is_branch: bool = False) -> None:
-        self.decoded = decoded
-        self.size = len(decoded.data)
-        self.is_branch = is_branch
-        self.line = ""
-        """For a writer to keep its text in."""
+
+Item: TypeAlias = tuple[int, str, "Branch | None", str, bytes, "Form | None"]
+"""An instruction or a unit of data, wherever it stands. A plain tuple is the quickest to make.
+
+Its size, its line of a listing, where it branches, its text, its bytes, and its form if it has one.
+"""
+SIZE, LINE, BRANCH = map(itemgetter, range(3))
 
 
 class Sweeper:
     """Splits bytes into items, for one processor."""
 
     def __init__(self, cpu: Processor) -> None:
-        self._decoder = cpu.service(Decoder)
+        self._printer = Printer(cpu)
         self._unit = cpu.conventions.unit_bytes
         self._is_big_endian = cpu.conventions.big_endian
-        self._longer_sizes = range(3 * self._unit, self._decoder.longest + 1, self._unit)
         self._known: dict[bytes, Item] = {}
 
     def code(self, data: bytes) -> list[Item]:
         items: list[Item] = []
-        known, add, one, two = self._known.get, items.append, self._unit, 2 * self._unit
-        at, end = 0, len(data)
+        known, printer, shown = self._known, self._printer, self._shown(data)
+        candidates, longest = printer.decoder.candidates, printer.decoder.longest
+        one, two, three = (n * self._unit for n in (1, 2, 3))
+        at, end, width = 0, len(data), 2 * self._unit + 1
+        if len(known) > _MEMO_LIMIT:
+            known.clear()
         while at < end:
-            item = known(data[at : at + one]) or known(data[at : at + two]) or self._new(data, at)
-            add(item)
-            at += item.size
+            item = (
+                known.get(data[at : at + one])
+                or known.get(data[at : at + two])
+                or known.get(data[at : at + three])
+            )
+            if item is None:
+                window = data[at : at + longest]
+                word = int.from_bytes(window, "little")
+                for mask, match, form, is_final in candidates(word):
+                    if word & mask == match and (written := printer[form](word, window)):
+                        size, text = written
+                        own = window[:size]
+                        words = shown[at // one * width : (at + size) // one * width]
+                        branch = None if form.shape.branch_operand is None else _branch(form, own)
+                        item = size, f":  {words.ljust(_BYTES_COLUMN)} {text}\n", branch, text, own, form
+                        if is_final:
+                            known[own] = item
+                        break
+                else:
+                    item = self._data_item(window[:one])
+            items.append(item)
+            at += item[0]
         return items
 
     def data(self, data: bytes) -> list[Item]:
-        size = max(self._unit, 4)
+        size = 4 if 4 % self._unit == 0 else self._unit
         words = [data[at : at + size] for at in range(0, len(data), size)]
-        items = {word: Item(Data(word, self._is_big_endian)) for word in set(words)}
+        items = {word: self._data_item(word) for word in set(words)}
         return [items[word] for word in words]
 
-    def _new(self, data: bytes, at: int) -> Item:
-        for size in self._longer_sizes:
-            if item := self._known.get(data[at : at + size]):
-                return item
-        instruction = self._decoder.find(data, at)
-        if instruction is None:
-            return Item(Data(data[at : at + self._unit], self._is_big_endian))
-        item = Item(instruction, instruction.form.shape.branch_operand is not None)
-        if len(self._known) < _MEMO_LIMIT:
-            self._known[instruction.data] = item
-        return item
+    def _data_item(self, data: bytes) -> Item:
+        text, words = str(Data(data, self._is_big_endian)), self._shown(data)
+        return len(data), f":  {words.ljust(_BYTES_COLUMN)} {text}\n", None, text, data, None
+
+    def _shown(self, data: bytes) -> str:
+        """In hex as `read_hex` reads it back: a number and a space for each unit, then odd bytes."""
+        unit, whole = self._unit, len(data) - len(data) % self._unit
+        numbers = bytearray(data[:whole])
+        for at in range(0 if self._is_big_endian else unit):
+            numbers[at::unit] = data[unit - 1 - at : whole : unit]
+        return f"{numbers.hex(' ', unit)} {data[whole:].hex(' ')}".lstrip()
+
+
+def _branch(form: Form, data: bytes) -> Branch | None:
+    instruction = form.decode(data)
+    if instruction is None or (distance := instruction.branch_target(0)) is None:
+        return None
+    before, _, after = instruction.text_with_label("\0").partition("\0")
+    return Branch(distance, before, after)
 
 
 class Sweepers(dict["Processor", Sweeper]):
@@ -87,33 +122,21 @@ class SweptSection:
         for region in regions:
             if region.symbols:
                 self.symbols[len(self.items)] = region.symbols
-            data = section.data[region.start : region.end]
-            self.items += (
-                sweepers[region.cpu].code(data) if region.cpu else sweepers[cpu].data(data)
-            )
-        sizes = map(attrgetter("size"), self.items)
-        self.addresses = list(accumulate(sizes, initial=section.address))
+            sweeper, data = sweepers[region.cpu or cpu], section.data[region.start : region.end]
+            self.items += sweeper.code(data) if region.cpu else sweeper.data(data)
+        addresses = self.addresses = list(accumulate(map(SIZE, self.items), initial=section.address))
         """Of each item, and then of the section's end."""
 
         self.relocations: dict[int, list[Relocation]] = {}
         for relocation in section.relocations:
-            at = bisect_left(self.addresses, section.address + relocation.offset + 1) - 1
+            at = bisect_left(addresses, section.address + relocation.offset + 1) - 1
             self.relocations.setdefault(at, []).append(relocation)
 
-        self.branches: dict[int, int] = {}
-        """To the item that each branch lands on, if it lands on one."""
-        for at in [at for at, item in enumerate(self.items) if item.is_branch]:
-            target = self.target(at)
-            if target is not None and at not in self.relocations:
-                found = bisect_left(self.addresses, target)
-                if self.addresses[found : found + 1] == [target]:
-                    self.branches[at] = found
-
-    def target(self, at: int) -> int | None:
-        """The address that an item branches to."""
-        decoded = self.items[at].decoded
-        return None if isinstance(decoded, Data) else decoded.branch_target(self.addresses[at])
-
-    def text_with_label(self, at: int, label: str) -> str:
-        decoded = self.items[at].decoded
-        return str(decoded) if isinstance(decoded, Data) else decoded.text_with_label(label)
+        self.branches: dict[int, tuple[Branch, int]] = {}
+        """Those that land on an item, with that item."""
+        for at in compress(count(), map(BRANCH, self.items)):
+            branch = BRANCH(self.items[at])
+            target = addresses[at] + branch.distance
+            found = bisect_left(addresses, target, hi=len(self.items))
+            if addresses[found] == target and at not in self.relocations:
+                self.branches[at] = branch, found

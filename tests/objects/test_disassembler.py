@@ -39,7 +39,7 @@ def saved(program, path):
     ],
 )
 def test_hex_as_people_paste_it(disasm, text):
-    assert disasm(text, "--cpu", "gfx900").split(None, 2) == ["0:", "7e000301", MOVE + "\n"]
+    assert disasm(text, "--cpu", "gfx900").split(None, 2) == ["00000000:", "7e000301", MOVE + "\n"]
 
 
 def test_bad_hex_is_pointed_at(disasm):
@@ -64,12 +64,12 @@ def test_a_listing_has_symbols_labels_relocations_and_data(disasm, tmp_path):
         s_branch 100
     """
     listing = disasm(saved(isadef.target("gfx900").assemble(source), tmp_path / "a.o"))
-    assert [" ".join(line.split()) for line in listing.splitlines()[3:] if line] == [
+    assert [" ".join(line.split()).removeprefix("000000") for line in listing.splitlines()[3:] if line] == [
         "first:",
-        "0: bf840002 s_cbranch_scc0 .Lc",
-        "4: 8000ff00 00000000 s_add_u32 s0, s0, lit(0x0) // R_AMDGPU_REL32_LO other+0x4",
+        "00: bf840002 s_cbranch_scc0 .Lc",
+        "04: 8000ff00 00000000 s_add_u32 s0, s0, lit(0x0) // R_AMDGPU_REL32_LO other+0x4",
         ".Lc:",
-        "c: bf82fffc s_branch first",
+        "0c: bf82fffc s_branch first",
         "table:",
         "10: 7e000301 .long 0x7e000301",
         "14: bf820064 s_branch 100",

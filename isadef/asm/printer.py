@@ -1,0 +1,115 @@
+"""From bytes straight to text, for listings: the same as `str(decoder.find(data))`, but sooner.
+
+An instruction's text is a few columns, each of which depends on few bits and is remembered by them.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, TypeAlias
+
+from isadef.runtime.decoder import Decoder
+from isadef.runtime.fields import Field
+from isadef.runtime.forms import Form
+from isadef.runtime.syntax import Piece
+
+if TYPE_CHECKING:
+    from isadef.runtime.isa import Processor
+
+Write: TypeAlias = Callable[[int, bytes], "tuple[int, str] | None"]
+"""From a window, as a little-endian number and as bytes, to its instruction's size and text."""
+
+_ASK = "\0"
+"""Stands around the index of an operand that its bits alone do not give, such as a literal."""
+_MEMO_LIMIT = 1 << 16
+
+
+class _Column(dict[int, str]):
+    """The text of some pieces by their bits. Operands that it holds but never prints are checked."""
+
+    def __init__(self, pieces: Sequence[Piece], fields: dict[int, Field]) -> None:
+        self._pieces = pieces
+        self._fields = fields
+        self._unprinted = fields.keys() - {at for piece in pieces for at in piece.operands}
+        self.mask = 0
+        for field in fields.values():
+            self.mask |= field.mask
+
+    def __missing__(self, bits: int) -> str:
+        texts, text = {}, ""
+        for at, field in self._fields.items():
+            value = field.decoded.get(bits & field.mask)
+            if value is None:
+                value = field.read(bits, b"")
+            texts[at] = f"{_ASK}{at}{_ASK}" if value is None else value.text
+            if value is None and at in self._unprinted:
+                text += f"{_ASK}-{at}{_ASK}"
+        for separator, words, operands in self._pieces:
+            piece = words[0]
+            for at, word in zip(operands, words[1:], strict=True):
+                piece += texts[at] + word
+            text += separator + piece if piece else ""
+        if len(self) < _MEMO_LIMIT:
+            self[bits] = text
+        return text
+
+
+class Printer(dict[Form, Write]):
+    """A writer for each form, made when it is first met."""
+
+    def __init__(self, cpu: Processor) -> None:
+        self.decoder = cpu.service(Decoder)
+        self._is_big_endian = cpu.conventions.big_endian
+        self._columns: dict[object, _Column] = {}
+
+    def __missing__(self, form: Form) -> Write:
+        is_plain = not (form.shape.row.sizes or self._is_big_endian)
+        self[form] = self._by_columns(form) if is_plain else _by_decoding(form)
+        return self[form]
+
+    def _by_columns(self, form: Form) -> Write:
+        shape, mnemonic, pieces = form.shape, form.mnemonic, form.shape.syntax.pieces
+        unprinted = set(range(len(shape.fields))).difference(*(x.operands for x in pieces))
+        a, b, c, d = (self._column(form, pieces[at : at + 1], set()) for at in range(4))
+        e = self._column(form, pieces[4:], unprinted)
+        mask_a, mask_b, mask_c, mask_d, mask_e = (column.mask for column in (a, b, c, d, e))
+        size, fields = shape.size, shape.fields
+
+        def write(word: int, window: bytes) -> tuple[int, str] | None:
+            text = (
+                f"{mnemonic}{a[word & mask_a]}{b[word & mask_b]}{c[word & mask_c]}"
+                f"{d[word & mask_d]}{e[word & mask_e]}"
+            )
+            if len(window) < size:
+                return None
+            return _completed(text, fields, word, window, size) if _ASK in text else (size, text)
+
+        return write
+
+    def _column(self, form: Form, pieces: Sequence[Piece], unprinted: set[int]) -> _Column:
+        held = sorted(unprinted.union(*(piece.operands for piece in pieces)))
+        fields = {at: form.shape.fields[at] for at in held}
+        key = (*pieces, *fields.items())
+        if key not in self._columns:
+            self._columns[key] = _Column(pieces, fields)
+        return self._columns[key]
+
+
+def _completed(
+    text: str, fields: list[Field], word: int, window: bytes, size: int
+) -> tuple[int, str] | None:
+    parts, following, literal = text.split(_ASK), window[size:], b""
+    for at in range(1, len(parts), 2):
+        value = fields[abs(int(parts[at]))].read(word, following)
+        if value is None:
+            return None
+        parts[at], literal = "" if parts[at][0] == "-" else value.text, literal or value.literal
+    return size + len(literal), "".join(parts)
+
+
+def _by_decoding(form: Form) -> Write:
+    def write(_: int, window: bytes) -> tuple[int, str] | None:
+        instruction = form.decode(window)
+        return instruction and (instruction.size, str(instruction))
+
+    return write
