@@ -68,7 +68,14 @@ class Sweeper:
                         own = window[:size]
                         words = shown[at // one * width : (at + size) // one * width]
                         branch = None if form.shape.branch_operand is None else _branch(form, own)
-                        item = size, f":  {words.ljust(_BYTES_COLUMN)} {text}\n", branch, text, own, form
+                        item = (
+                            size,
+                            f":  {words.ljust(_BYTES_COLUMN)} {text}\n",
+                            branch,
+                            text,
+                            own,
+                            form,
+                        )
                         if is_final:
                             known[own] = item
                         break
@@ -124,7 +131,9 @@ class SweptSection:
                 self.symbols[len(self.items)] = region.symbols
             sweeper, data = sweepers[region.cpu or cpu], section.data[region.start : region.end]
             self.items += sweeper.code(data) if region.cpu else sweeper.data(data)
-        addresses = self.addresses = list(accumulate(map(SIZE, self.items), initial=section.address))
+        addresses = self.addresses = list(
+            accumulate(map(SIZE, self.items), initial=section.address)
+        )
         """Of each item, and then of the section's end."""
 
         self.relocations: dict[int, list[Relocation]] = {}

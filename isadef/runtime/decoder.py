@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, TypeAlias
 
 from isadef.runtime.diagnostics import DecodeError
 from isadef.runtime.forms import Form, Forms, Row
@@ -14,65 +13,82 @@ if TYPE_CHECKING:
     from isadef.runtime.isa import Processor
 
 
-class _Pattern(NamedTuple):
-    """An encoding's identifying bits, with its first byte lowest whatever the byte order."""
+_Pattern: TypeAlias = tuple[int, int, Row]
+"""An encoding's identifying mask and bits, with its first byte lowest whatever the byte order."""
 
-    mask: int
-    match: int
-    priority: int
-    row: Row
+Candidate: TypeAlias = tuple[int, int, Form, bool]
+"""A mask, its bits and their form; and whether no bytes after it could make it another form."""
 
 
 class _Node:
     """Splits its patterns by the bits that all of them fix, when a word first comes this way."""
 
+    __slots__ = ("candidates", "children", "groups", "mask", "tested")
+
     def __init__(self, forms: Forms, patterns: list[_Pattern], tested: int) -> None:
-        self._forms = forms
-        self._patterns = patterns
-        self._tested = tested
-        self.mask = ~tested
+        mask = ~tested if len(patterns) > 1 else 0
         for pattern in patterns:
-            self.mask &= pattern.mask
-        if len(patterns) < 2:
-            self.mask = 0
+            mask &= pattern[0]
+        self.mask = mask
+        self.tested = tested | mask
+        self.children: dict[int, _Node] = {}
+        self.groups: dict[int, list[_Pattern]] = {}
+        for pattern in patterns if mask else ():
+            self.groups.setdefault(pattern[1] & mask, []).append(pattern)
+        self.candidates = [] if mask else _ordered(forms, patterns)
 
-    @cached_property
-    def children(self) -> dict[int, _Node]:
-        groups: dict[int, list[_Pattern]] = {}
-        for pattern in self._patterns:
-            groups.setdefault(pattern.match & self.mask, []).append(pattern)
-        tested = self._tested | self.mask
-        return {key: _Node(self._forms, group, tested) for key, group in groups.items()}
 
-    @cached_property
-    def candidates(self) -> list[tuple[int, int, Form]]:
-        ordered = sorted(self._patterns, key=lambda pattern: -pattern.priority)
-        return [(each.mask, each.match, self._forms[each.row]) for each in ordered]
+def _ordered(forms: Forms, patterns: list[_Pattern]) -> list[Candidate]:
+    candidates: list[Candidate] = []
+    for mask, match, row in sorted(patterns, key=lambda x: -forms[x[2]].shape.row.priority):
+        size = forms[row].shape.size
+        is_final = not any(
+            form.shape.size > size and not (match ^ other) & mask & other_mask
+            for other_mask, other, form, _ in candidates
+        )
+        candidates.append((mask, match, forms[row], is_final))
+    return candidates
 
 
 class Decoder:
     def __init__(self, cpu: Processor) -> None:
         self._cpu = cpu
-        forms = cpu.service(Forms)
+        forms = self._forms = cpu.service(Forms)
         is_big_endian = cpu.conventions.big_endian
+        shapes = {name: forms.shape_row(x) for name, x in {x[2]: x for x in forms.rows}.items()}
         patterns = []
         for row in forms.rows:
-            shape = forms.shape_row(row)
-            mask = first_byte_lowest(shape.mask, shape.size, is_big_endian)
-            match = first_byte_lowest(row[3], shape.size, is_big_endian)
+            shape = shapes[row[2]]
+            mask, match = shape.mask, row[3]
+            if is_big_endian:
+                mask, match = (first_byte_lowest(x, shape.size, True) for x in (mask, match))
             if not shape.assemble_only:
-                patterns.append(_Pattern(mask, match & mask, shape.priority, row))
+                patterns.append((mask, match & mask, row))
         self._root = _Node(forms, patterns, 0)
+        self._nothing = _Node(forms, [], 0)
         self.longest: int = cpu.isa.table("encodings").LONGEST
+
+    def candidates(self, key: int) -> list[Candidate]:
+        """The forms to try in turn on some bytes, read as a little-endian number."""
+        node = self._root
+        while node.mask:
+            try:
+                node = node.children[key & node.mask]
+            except KeyError:
+                node = self._grow(node, key & node.mask)
+        return node.candidates
+
+    def _grow(self, node: _Node, bits: int) -> _Node:
+        if bits not in node.groups:
+            return self._nothing
+        node.children[bits] = _Node(self._forms, node.groups[bits], node.tested)
+        return node.children[bits]
 
     def find(self, data: bytes, offset: int = 0) -> Instruction | None:
         """The instruction at an offset, or None."""
         window = data[offset : offset + self.longest]
         key = int.from_bytes(window, "little")
-        node: _Node | None = self._root
-        while node and node.mask:
-            node = node.children.get(key & node.mask)
-        for mask, match, form in node.candidates if node else ():
+        for mask, match, form, _ in self.candidates(key):
             if key & mask == match and (instruction := form.decode(window)):
                 return instruction
         return None

@@ -31,6 +31,8 @@ class Field:
         self._implied: int = kind.sample_code & ~self._stored
         self.parsed: dict[str, Placed] = {}
         self.decoded: dict[int, Value] = {}
+        self._literals: dict[int, tuple[int, int, dict[bytes, Value | None]]] = {}
+        """For bits that claim a literal: their code, its size, and the values met so far."""
         self._refused: dict[str, Mismatch] = {}
 
     def place(self, value: Value) -> int:
@@ -60,10 +62,19 @@ class Field:
 
     def read(self, word: int, following: bytes, cells: int = 0) -> Value | None:
         """The operand in a word. `following` is the bytes after it, where a literal would be."""
-        code = self.code_in(word)
-        if size := self.kind.literal_bytes(code):
-            return self.kind.decode(code, following[:size]) if len(following) >= size else None
-        value = self.kind.decode(code, cells=cells)
-        if value is not None and not cells and len(self.decoded) < _MEMO_LIMIT:
-            self.decoded[word & self.mask] = value
-        return value
+        bits = word & self.mask
+        if bits not in self._literals:
+            code = self.code_in(word)
+            if not (size := self.kind.literal_bytes(code)):
+                value = self.kind.decode(code, cells=cells)
+                if value is not None and not cells and len(self.decoded) < _MEMO_LIMIT:
+                    self.decoded[bits] = value
+                return value
+            self._literals[bits] = code, size, {}
+        code, size, known = self._literals[bits]
+        literal = following[:size]
+        if literal not in known:
+            if len(known) >= _MEMO_LIMIT:
+                known.clear()
+            known[literal] = self.kind.decode(code, literal) if len(literal) == size else None
+        return known[literal]
