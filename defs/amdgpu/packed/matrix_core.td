@@ -137,11 +137,11 @@ def : Functions<[{
     return row // size * size + lane % size
 }]>;
 
-// cbsz and abid have one block of A stand for 2**cbsz of them. blgp moves B between lanes.
+// In each run of 2**cbsz blocks of A, number abid stands for all. blgp moves B between lanes.
 def : Functions<[{
-  def broadcast_lane(cbsz, abid):
-    span = u32(64) >> cbsz
-    return lane % span + abid * span
+  def broadcast_lane(size, cbsz, abid):
+    block = (lane // size >> cbsz << cbsz) + abid
+    return lane if cbsz == 0 else block * size + lane % size
 
   def permuted_lane(blgp):
     if blgp >= 4:

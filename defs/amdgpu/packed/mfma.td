@@ -36,18 +36,17 @@ def WholeAccumulator : Constraint<"operand.matrix-overlap",
 }
 
 defvar DenseProduct = [{
-  if cbsz > 4 or u32(1) << cbsz > BLOCKS or abid >> cbsz != 0:
+  if cbsz != 0 and (u32(1) << cbsz > BLOCKS or abid >> cbsz != 0):
     fail("cbsz and abid name a block that this instruction does not have")
-  a_lane = lane if cbsz == 0 else broadcast_lane(cbsz, abid)
-  b_lane = permuted_lane(blgp)
+  a_run = [A_VALUE(src0[k]).at(broadcast_lane(SIZE, cbsz, abid)) for k in range(len(src0))]
+  b_run = [B_VALUE(src1[k]).at(permuted_lane(blgp)) for k in range(len(src1))]
   for item in range(len(vdst)):
     row = matrix_row(item, SIZE, False)
     column = matrix_column(row, SIZE)
     total = SUM(src2[item])
     for first in range(0, 64, SIZE * BLOCKS):
-      a_at, b_at = a_lane.at(first + row), b_lane.at(first + column)
       for k in range(len(src0)):
-        a, b = A_VALUE(src0[k]).at(a_at), B_VALUE(src1[k]).at(b_at)
+        a, b = a_run[k].at(first + row), b_run[k].at(first + column)
         total = fma(a, b, total) if is_float(total) and width(total) == 32 else a * b + total
     vdst[item] = like(src2[item], total)
 }];
@@ -161,8 +160,9 @@ defm V_MFMA_F32_32X32X16 : Mfma8<32, 16, 0x74>;
 // Of every four elements in a row of A, two are stored and the others are zero. idx has two bits
 // for each stored one, which give its place. It has room for several sets of these: abid picks one.
 defvar SparseProduct = [{
-  set_bits = 2 * len(src0)
-  places = idx >> abid * set_bits if cbsz[1:0] == 0 else idx
+  a_run = [A_VALUE(src0[k]) for k in range(len(src0))]
+  b_run = [B_VALUE(src1[k]) for k in range(len(src1))]
+  places = idx >> abid * 2 * len(src0) if cbsz[1:0] == 0 else idx
   for item in range(len(vdst)):
     row = matrix_row(item, SIZE, False)
     total = SUM(src2[item])
@@ -170,9 +170,9 @@ defvar SparseProduct = [{
       b_at, row_places = first + lane % SIZE, places.at(first + row)
       for k in range(len(src0)):
         place, four = row_places >> 2 * k, k // 2 * 4
-        even = src1[four + 2].at(b_at) if place[1] else src1[four].at(b_at)
-        odd = src1[four + 3].at(b_at) if place[1] else src1[four + 1].at(b_at)
-        total += A_VALUE(src0[k]).at(first + row) * B_VALUE(odd if place[0] else even)
+        even = b_run[four + 2].at(b_at) if place[1] else b_run[four].at(b_at)
+        odd = b_run[four + 3].at(b_at) if place[1] else b_run[four + 1].at(b_at)
+        total += a_run[k].at(first + row) * (odd if place[0] else even)
     vdst[item] = like(src2[item], total)
 }];
 
