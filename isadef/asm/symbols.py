@@ -136,6 +136,7 @@ class Symbols(Evaluator):
         return f"'{name}' is not defined{suggestion(name, known) if len(known) < 2000 else ''}"
 
     def call(self, name: str, args: list[Integer]) -> Integer:
+        self.consulted += 1
         if name.startswith("%") and len(args) == 1:
             return Symbolic("@", (args[0], name.lower()))
         if name not in self.functions:

@@ -46,6 +46,10 @@ class Condition:
     parameters: tuple[str, ...]
     python: str
     """An expression over `cpu`, the parameters, and `runtime.constraints` as `c`."""
+    questions: tuple[str, ...] = ()
+    """The functions that it calls, and `number` if it reads an operand's."""
+    classes: tuple[str, ...] = ()
+    """The register classes that it names."""
 
 
 @frozen
@@ -88,6 +92,8 @@ class Translator:
         self._code = code
         self._operands = operands
         self._parameters: dict[str, None] = {}
+        self._questions: dict[str, None] = {}
+        self._classes: dict[str, None] = {}
 
     def translate(self) -> Condition:
         try:
@@ -97,11 +103,14 @@ class Translator:
             self._fail_at(error.lineno or 1, (error.offset or 1) - 1, error.msg)
         except (RecursionError, MemoryError, ValueError):
             self._fail_at(1, 1, "this cannot be read as a condition")
-        return Condition(tuple(self._parameters), python)
+        return Condition(
+            tuple(self._parameters), python, tuple(self._questions), tuple(self._classes)
+        )
 
     def expect(self, node: ast.expr, wanted: Type) -> str:
         python, found = self.visit(node)
         if (found, wanted) == ("operand", "number"):
+            self._questions["number"] = None
             return f"{python}.number"
         if found != wanted:
             self.fail(node, f"expected {_article(wanted)} here, not {_article(found)}")
@@ -135,6 +144,7 @@ class Translator:
             return f"cpu.has({name!r})", "number"
         records = self._isa.declared_records
         if name in records and records[name].is_a("RegisterClass"):
+            self._classes[name] = None
             return f"cpu[{name!r}]", "class"
         hint = suggestion(name, [*self._operands, *GROUPS, *self._isa.space.features])
         self.fail(node, f"'{name}' is not an operand, a feature or a register class{hint}")
@@ -176,6 +186,7 @@ class Translator:
             self.fail(node, f"there is no function '{name}'{suggestion(name, FUNCTIONS)}")
         if len(args) != len(FUNCTIONS[name]):
             self.fail(node, f"{name} takes ({', '.join(FUNCTIONS[name])})")
+        self._questions[name] = None
         module = "" if name in ("min", "max") else "c."
         return f"{module}{name}({', '.join(map(self.expect, args, FUNCTIONS[name]))})"
 

@@ -78,6 +78,7 @@ _UNARY: dict[str, Callable[[int], int]] = {
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", "0": "\0"}
 _FLOAT = re.compile(r"[-+]?\s*(\d+\.\d*|\.\d+|\d+(?=[eE][-+]?\d))([eE][-+]?\d+)?", re.ASCII)
 _HEX_FLOAT = re.compile(r"[-+]?0[xX][0-9a-fA-F]*\.?[0-9a-fA-F]*[pP][-+]?\d{1,3}", re.ASCII)
+_PLAIN = re.compile(r"0|-?[1-9][0-9]{0,17}|0x[0-9a-f]{1,15}")
 _TOKEN = re.compile(r"""[\w.$]+|"[^"]*"|'\\?.'|@[\w@]+|<<|>>|[<>=!]=|<>|&&|\|\||\S""")
 
 
@@ -104,6 +105,8 @@ class Evaluator:
         self.consulted = 0
 
     def number(self, text: str) -> Integer | float:
+        if _PLAIN.fullmatch(text):
+            return int(text, 0)
         if _FLOAT.fullmatch(text):
             return float("".join(text.split()))
         if _HEX_FLOAT.fullmatch(text):
@@ -120,6 +123,8 @@ class Evaluator:
         return value
 
     def expression(self, text: str) -> Integer:
+        if _PLAIN.fullmatch(text):
+            return int(text, 0)
         tokens = ["", *reversed(_TOKEN.findall(text))]
         value = self._binary(tokens, 1, 0)
         if tokens[-1]:
@@ -135,6 +140,7 @@ class Evaluator:
 
     def call(self, name: str, args: list[Integer]) -> Integer:
         """A function, or a specifier written as `%name(x)`. An assembler overrides this."""
+        self.consulted += 1
         raise Mismatch(f"'{name}' is not a known function")
 
     def _binary(self, tokens: list[str], lowest: int, depth: int) -> Integer:
