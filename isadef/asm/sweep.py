@@ -62,7 +62,7 @@ class Sweeper:
             if item is None:
                 window = data[at : at + longest]
                 word = int.from_bytes(window, "little")
-                for mask, match, form, is_final in candidates(word):
+                for mask, match, form, rivals in candidates(word):
                     if word & mask == match and (written := printer[form](word, window)):
                         size, text = written
                         own = window[:size]
@@ -76,7 +76,10 @@ class Sweeper:
                             own,
                             form,
                         )
-                        if is_final:
+                        for mask, match in rivals:
+                            if word & mask == match:
+                                break
+                        else:
                             known[own] = item
                         break
                 else:

@@ -16,8 +16,11 @@ if TYPE_CHECKING:
 _Pattern: TypeAlias = tuple[int, int, Row]
 """An encoding's identifying mask and bits, with its first byte lowest whatever the byte order."""
 
-Candidate: TypeAlias = tuple[int, int, Form, bool]
-"""A mask, its bits and their form; and whether no bytes after it could make it another form."""
+Candidate: TypeAlias = tuple[int, int, Form, tuple[tuple[int, int], ...]]
+"""A mask, its bits and their form; then how the longer forms that go before it start.
+
+An instruction that starts like none of those is the same whatever bytes follow it.
+"""
 
 
 class _Node:
@@ -42,11 +45,9 @@ def _ordered(forms: Forms, patterns: list[_Pattern]) -> list[Candidate]:
     candidates: list[Candidate] = []
     for mask, match, row in sorted(patterns, key=lambda x: -forms[x[2]].shape.row.priority):
         size = forms[row].shape.size
-        is_final = not any(
-            form.shape.size > size and not (match ^ other) & mask & other_mask
-            for other_mask, other, form, _ in candidates
-        )
-        candidates.append((mask, match, forms[row], is_final))
+        own = (1 << 8 * size) - 1
+        rivals = {(x & own, y & own) for x, y, form, _ in candidates if form.shape.size > size}
+        candidates.append((mask, match, forms[row], tuple(rivals)))
     return candidates
 
 
