@@ -73,8 +73,8 @@ class LoadAccess<Transfer data> : Access<"vdst = " # !subst("BEFORE", "vdst_in",
 class StoreAccess<Transfer data, string source>
     : Access<"store(SPACE, address, " # !subst("DATA", source, data.Stored) # ")">;
 class LoadToLdsAccess<Transfer data>
-    : Access<"store(Local, " # LdsOfLane # ", " # data.Load # ")",
-             "store(Local, " # LdsOfLane # ", u32(0))">;
+    : Access<"store(Local, " # !cast<string>(LdsOfLane) # ", " # data.Load # ")",
+             "store(Local, " # !cast<string>(LdsOfLane) # ", u32(0))">;
 
 //===-- Atomics --===//
 

@@ -46,13 +46,13 @@ let Uses = [M0, EXEC], Before = [RefuseGds] in {
       (ops GFX9, 0xb6, GFX10, 0xb1, GFX11, (renamed "ds_load_addtid_b32")),
       (outs Data_u32x1:$vdst), (ins DSOffset:$offset, DSGds:$gds), "$vdst $offset $gds"> {
     let AlsoTraits = [MayLoad];
-    let Semantics = "vdst = load(Local, u32, " # LdsOfLane # ")";
+    let Semantics = "vdst = load(Local, u32, " # !cast<string>(LdsOfLane) # ")";
   }
   def DS_WRITE_ADDTID_B32 : DSInstruction<
       (ops GFX9, 0x1d, GFX10, 0xb0, GFX11, (renamed "ds_store_addtid_b32")),
       (outs), (ins Data_u32x1:$data0, DSOffset:$offset, DSGds:$gds), "$data0 $offset $gds"> {
     let AlsoTraits = [MayStore];
-    let Semantics = "store(Local, " # LdsOfLane # ", data0)";
+    let Semantics = "store(Local, " # !cast<string>(LdsOfLane) # ", data0)";
   }
 }
 
