@@ -1,0 +1,134 @@
+"""A run of instructions that ends at a jump, translated to one function."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from isadef.execute.backends import Backend
+from isadef.execute.cells import Layout
+from isadef.execute.emit import compile_function, reachable
+from isadef.execute.graph import Graph, Value, constant, convert
+from isadef.execute.language import Untranslatable, known
+from isadef.execute.steps import Steps
+from isadef.execute.tracer import CrossesLanes, Tracer
+from isadef.runtime.arithmetic.types import BOOL, U32, U64
+from isadef.runtime.instruction import Instruction
+from isadef.runtime.isa import Processor
+
+
+class Block(NamedTuple):
+    run: Callable[[Any, Any], Any]
+    """Gives the next address; if there are events, a tuple with whether each one happens too."""
+    length: int
+    last: int
+    """The address of its last instruction."""
+    guards: tuple[tuple[int, int], ...]
+    """It holds only while each of these cells has this value."""
+    events: tuple[tuple[str, str], ...]
+    """ "barrier", "halt" or "environment", each with the name that it was given."""
+    writes: tuple[int, ...]
+
+
+class _NeedsValues(Exception):
+    """A register's number depends on these cells."""
+
+    def __init__(self, cells: set[int]) -> None:
+        self.cells = cells
+
+
+class BlockBuilder:
+    """`peek` gives a cell's value now, for code that is translated for that value alone."""
+
+    def __init__(self, cpu: Processor, peek: Callable[[int], int]) -> None:
+        self.cpu = cpu
+        self.layout = cpu.service(Layout)
+        self.steps = cpu.service(Steps)
+        self.graph = Graph()
+        self.length = 0
+        self.is_closed = False
+        lanes = self.layout.lanes
+        self.lane = self.graph.shared("lane", U32, (), None, True) if lanes > 1 else constant(U32, 0)
+        self._mask_type = U64 if lanes > 32 else U32
+        self._peek = peek
+        self._fixed = set(self.layout.steady)
+        self._guards: dict[int, int] = {}
+        self._writes: dict[int, Value] = {}
+        self._effects: list[Value] = []
+        self._events: list[tuple[str, str, Value]] = []
+        self._next = constant(U64, 0)
+        self._last = 0
+
+    def add(self, instruction: Instruction, address: int, *, is_precise: bool = False) -> bool:
+        """False if it must start a block of its own; `is_precise` asks that of any with effects."""
+        crosses = False
+        while True:
+            tracer = Tracer(self, instruction, address, crosses)
+            try:
+                for step in self.steps.of(instruction):
+                    step(tracer)
+                writes, target = tracer.finish()
+                break
+            except CrossesLanes:
+                crosses = True
+            except _NeedsValues as needs:
+                if self.length:
+                    return False
+                self._fixed |= needs.cells
+        if is_precise and self.length and tracer.effects:
+            return False
+        self._writes |= writes
+        self._effects += tracer.effects
+        self._events = tracer.events
+        self._next = tracer.next_pc if target is None else target
+        self.is_closed = target is not None or bool(tracer.events)
+        self.length += 1
+        self._last = address
+        return True
+
+    def finish(self, backend: Backend) -> Block:
+        writes = {x: y for x, y in self._writes.items() if (y.op, y.detail) != ("cell", x)}
+        results = [self._next, *(condition for _, _, condition in self._events)]
+        run = compile_function(backend, results, self._effects, writes)
+        events = tuple((kind, name) for kind, name, _ in self._events)
+        return Block(run, self.length, self._last, tuple(self._guards.items()), events, tuple(writes))
+
+    def read(self, cell: int) -> Value:
+        if cell in self._writes:
+            return self._writes[cell]
+        of, varying = self.layout.types[cell], self.layout.files[cell].per_lane
+        if cell in self._fixed and not varying:
+            if cell not in self._guards:
+                self._guards[cell] = self._peek(cell)
+            return constant(of, self._guards[cell])
+        return self.graph.shared("cell", of, (), cell, varying and self.layout.lanes > 1)
+
+    def known(self, value: Value) -> int:
+        """The number that a value comes to, if need be by translating for each that it takes."""
+        if (number := known(value)) is not None:
+            return number
+        leaves = [x for x in reachable([value]) if not x.args or x.op in ("load", "atomic")]
+        cells = {each.detail for each in leaves if each.op == "cell" and not each.varying}
+        if self.length or (len(cells) == len(leaves) and not cells <= self._fixed):
+            raise _NeedsValues(cells)
+        raise Untranslatable("shifts a register by an amount that is not from scalar registers")
+
+    def lane_bit(self, mask: Value) -> Any:
+        mask, full = convert(mask, self._mask_type), (1 << self.layout.lanes) - 1
+        if mask.op == "ballot":
+            return mask.args[0]
+        if full == 1 or (mask.bits is not None and mask.bits & full in (0, full)):
+            return mask & 1 != 0
+        if mask.varying:
+            return mask >> self.lane & 1 != 0
+        return self.graph.shared("lane_bit", BOOL, (mask,), None, True)
+
+    def ballot(self, condition: Value) -> Any:
+        if not condition.varying:
+            return convert(condition, U64) * ((1 << self.layout.lanes) - 1)
+        return convert(self.graph.shared("ballot", self._mask_type, (condition,), None, False), U64)
+
+    def at(self, value: Value, lane: Value) -> Value:
+        if not value.varying or lane.key == self.lane.key:
+            return value
+        return self.graph.shared("at", value.type, (value, lane), None, lane.varying)

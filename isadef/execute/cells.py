@@ -1,0 +1,62 @@
+"""A processor's storage as one row of numbered cells."""
+
+from __future__ import annotations
+
+from isadef.runtime.arithmetic.types import Scalar, holding
+from isadef.runtime.diagnostics import ExecutionError
+from isadef.runtime.isa import Processor
+from isadef.runtime.registers import NamedRegister, Register, RegisterFile, RegisterRange
+
+
+class Layout:
+    def __init__(self, cpu: Processor) -> None:
+        self._cpu = cpu
+        self.lanes = cpu.conventions.lanes
+        if not 1 <= self.lanes <= 64:
+            raise ExecutionError(f"the executor runs 1 to 64 lanes, not {self.lanes}")
+        self.files: list[RegisterFile] = []
+        """Each cell's file."""
+        self.types: list[Scalar] = []
+        self._starts: dict[str, int] = {}
+        for file in (*cpu.all_of(RegisterFile), *cpu.all_of(RegisterFile, available=False)):
+            if not isinstance(of := holding(file.bits), Scalar):
+                raise ExecutionError(f"{file.name}'s cells are wider than the executor's 64 bits")
+            self._starts[file.name] = len(self.files)
+            self.files += [file] * file.count
+            self.types += [of] * file.count
+        self.reset = [0] * len(self.files)
+        self.steady: set[int] = set()
+        """Cells that change so rarely that code is translated for each of their values."""
+        for named in cpu.all_of(NamedRegister):
+            for cell, bits in self.split(named.register, named.reset):
+                self.reset[cell] |= bits
+                self.steady |= {cell} if named.steady else set()
+        mask = cpu.conventions.lane_mask
+        self.lane_mask = mask.register if mask else None
+        if self.lane_mask:
+            for cell, bits in self.split(self.lane_mask, (1 << self.lanes) - 1):
+                self.reset[cell] = bits
+
+    def cells(self, register: Register) -> range:
+        """Empty for a register without storage."""
+        if not register.file:
+            return range(0)
+        first = self._starts[register.file] + register.cell
+        return range(first, first + register.cells)
+
+    def split(self, register: Register, number: int) -> list[tuple[int, int]]:
+        """Each of its cells with its share of a number's bits."""
+        cells = self.cells(register)
+        width = self.files[cells[0]].bits if cells else 0
+        return [(cell, number >> n * width & (1 << width) - 1) for n, cell in enumerate(cells)]
+
+    def name_of(self, cell: int) -> str:
+        file = self.files[cell]
+        index = cell - self._starts[file.name]
+        for named in self._cpu.all_of(NamedRegister):
+            if self.cells(named.register) == range(cell, cell + 1):
+                return named.spelling
+        for each in self._cpu.all_of(RegisterRange):
+            if each.file is file and 0 <= index - each.index < each.count:
+                return each.at(index - each.index).name
+        return f"{file.name}[{index}]"

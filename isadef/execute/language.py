@@ -1,0 +1,214 @@
+"""The built-in functions of the semantics language, as generated bodies import them.
+
+A bare number is a Python number, and a vector is a list.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import reduce
+from operator import or_
+from types import SimpleNamespace as Variables
+from typing import Any
+
+from isadef.execute import simplify  # noqa: F401  (it fills in the graph's rewrites)
+from isadef.execute.graph import Value, choose, constant, convert, lift, node, unsigned, view
+from isadef.runtime.arithmetic import integers
+from isadef.runtime.arithmetic.types import (
+    BF16,
+    BOOL,
+    F16,
+    F32,
+    F64,
+    I8,
+    I16,
+    I32,
+    I64,
+    SIGNED,
+    U8,
+    U16,
+    U32,
+    U64,
+    UNSIGNED,
+    Scalar,
+    Stored,
+    Vector,
+)
+
+__all__ = ["Variables"]
+
+
+class Untranslatable(Exception):
+    """The instruction cannot be run as it stands."""
+
+
+def _conversion(to: Scalar) -> Callable[[Any], Any]:
+    def function(value: Any) -> Any:
+        return list(map(function, value)) if isinstance(value, list) else convert(value, to)
+
+    return function
+
+
+boolean, f16, f32, f64, bf16 = map(_conversion, (BOOL, F16, F32, F64, BF16))
+u8, u16, u32, u64, i8, i16, i32, i64 = map(_conversion, (U8, U16, U32, U64, I8, I16, I32, I64))
+
+
+def _intrinsic(op: str, result: Scalar | None = None) -> Callable[..., Value]:
+    return lambda *args: node(op, result or args[0].type, *args)
+
+
+minimum, maximum, mulhi, bitreverse = map(_intrinsic, ("minimum", "maximum", "mulhi", "bitreverse"))
+clz, ctz, popcount = (_intrinsic(op, U32) for op in ("clz", "ctz", "popcount"))
+is_nan, is_inf = _intrinsic("is_nan", BOOL), _intrinsic("is_inf", BOOL)
+floor, ceil, trunc, rint = map(_intrinsic, ("floor", "ceil", "trunc", "rint"))
+ldexp, fma, fma_scaled = map(_intrinsic, ("ldexp", "fma", "fma_scaled"))
+frexp_mantissa, frexp_exponent = _intrinsic("frexp_mantissa"), _intrinsic("frexp_exponent", I32)
+sqrt, rsqrt, exp2, log2 = map(_intrinsic, ("sqrt", "rsqrt", "exp2", "log2"))
+sin_turns, cos_turns = _intrinsic("sin_turns"), _intrinsic("cos_turns")
+
+
+def absolute(value: Value) -> Value:
+    of = value.type
+    return view(unsigned(value) & of.sign - 1, of) if of.is_float else node("absolute", of, value)
+
+
+def copysign(value: Value, sign: Value) -> Value:
+    return view(unsigned(absolute(value)) | unsigned(sign) & sign.type.sign, value.type)
+
+
+def negate(condition: Value | bool) -> Value:
+    return ~lift(condition, BOOL)
+
+
+def known(number: Value | int) -> int | None:
+    if not isinstance(number, Value):
+        return number
+    return None if number.bits is None else integers.value_of(number.type, number.bits)
+
+
+def turns(*bounds: Value | int) -> range:
+    numbers = [each for each in map(known, bounds) if each is not None]
+    if len(numbers) < len(bounds) or numbers[2:] == [0]:
+        raise Untranslatable("has a loop whose length is not constant")
+    return range(*numbers)
+
+
+def select(condition: Value | bool, a: Any, b: Any) -> Any:
+    """Raises TypeError if no value can be both."""
+    condition = lift(condition, BOOL)
+    if condition.bits is not None or a is b:
+        return b if condition.bits == 0 else a
+    if isinstance(a, list) and isinstance(b, list) and len(a) == len(b):
+        return [select(condition, x, y) for x, y in zip(a, b, strict=True)]
+    if not all(isinstance(each, Value | int | float) for each in (a, b)):
+        raise TypeError("only values can be chosen between")
+    types = {each.type for each in (a, b) if isinstance(each, Value)}
+    if len(types) > 1:
+        raise TypeError("the arms have different types")
+    bare = BOOL if isinstance(a, bool) else F64 if float in (type(a), type(b)) else I64
+    of = types.pop() if types else bare
+    return choose(condition, convert(a, of), convert(b, of))
+
+
+def conform(value: Any, model: Any) -> Any:
+    """With the types that `model` has, where it has any."""
+    if isinstance(model, list):
+        return list(map(conform, value, model))
+    return convert(value, model.type) if isinstance(model, Value) else value
+
+
+def stored_as(value: Any, to: Stored) -> Any:
+    """As assignment to an operand converts it."""
+    if isinstance(to, Vector):
+        return [convert(each, to.element) for each in value]
+    return convert(value, to)
+
+
+def item(vector: list[Any], index: Value | int) -> Any:
+    """An index that differs by lane or wave gives the last element where it is out of range."""
+    if (at := known(index)) is None:
+        chosen = vector[-1]
+        for at in reversed(range(len(vector) - 1)):
+            chosen = select(index == at, vector[at], chosen)
+        return chosen
+    if not 0 <= at < len(vector):
+        raise Untranslatable(f"asks for element {at} of a vector of {len(vector)}")
+    return vector[at]
+
+
+def with_item(vector: list[Any], index: Value | int, value: Any) -> list[Any]:
+    if (at := known(index)) is None:
+        return [select(index == n, conform(value, x), x) for n, x in enumerate(vector)]
+    return [*vector[:at], conform(value, item(vector, at)), *vector[at + 1 :]]
+
+
+def bit(value: Value, index: Value | int) -> Any:
+    at = known(index)
+    if at is None:
+        return unsigned(value) >> index & 1 != 0
+    at %= value.type.bits
+    return (u32(unsigned(value) >> (at & 32)) if at >= 32 else unsigned(value)) & 1 << at % 32 != 0
+
+
+def _ones(of: Scalar, high: Value | int, low: Value | int) -> Any:
+    return constant(of, of.ones) >> of.bits - 1 - (u32(high) - u32(low))
+
+
+def wide_bit_range(value: Value, high: Value | int, low: Value | int) -> Any:
+    return u64(unsigned(value)) >> low & _ones(U64, high, low)
+
+
+def bit_range(value: Value, high: Value | int, low: Value | int) -> Any:
+    return u32(unsigned(value) >> low) & _ones(U32, high, low)
+
+
+def with_bits(value: Value, high: Value | int, low: Value | int, new: Value | int) -> Value:
+    whole = unsigned(value)
+    ones = _ones(whole.type, high, low)
+    return view(whole & ~(ones << low) | (convert(new, whole.type) & ones) << low, value.type)
+
+
+def sign_extend(value: Value, count: Value | int) -> Any:
+    of = SIGNED[value.type.bits]
+    spare = of.bits - u32(count)
+    return select(u32(count) == 0, constant(of, 0), view(unsigned(value) << spare, of) >> spare)
+
+
+def repack(pieces: Sequence[Value], width: int, to: Scalar, to_width: int, count: int) -> list[Any]:
+    """The bits of unsigned `width`-bit pieces, lowest first, as `count` of `to_width` bits each."""
+    results = []
+    for start in range(0, count * to_width, to_width):
+        parts = []
+        for at in range(start // width, min(-(-(start + to_width) // width), len(pieces))):
+            offset = at * width - start
+            part = pieces[at] >> -offset if offset < 0 else pieces[at]
+            part = convert(part & 1 if to is BOOL and part.type is not BOOL else part, to)
+            parts.append(part << offset if offset > 0 else part)
+        whole = reduce(or_, parts) if parts else constant(to, 0)
+        results.append(whole & (1 << to_width) - 1 if to_width < to.bits else whole)
+    return results
+
+
+def pieces_of(value: Any) -> list[Value]:
+    return [unsigned(lift(each, BOOL)) for each in (value if isinstance(value, list) else [value])]
+
+
+def reinterpret(value: Any, to: Stored) -> Any:
+    """The low bits of a value or a vector as another type, with zeros where it has too few."""
+    pieces = pieces_of(value)
+    element, count = to if isinstance(to, Vector) else (to, 1)
+    plain = repack(pieces, pieces[0].type.bits, UNSIGNED[element.bits], element.bits, count)
+    typed = [view(each, element) for each in plain]
+    return typed if isinstance(to, Vector) else typed[0]
+
+
+def has(operand: Any, wrapper: str) -> bool:
+    return wrapper in operand.written.wrappers
+
+
+def is_register(operand: Any) -> bool:
+    return bool(operand.written.registers)
+
+
+def is_per_lane(operand: Any) -> bool:
+    return bool(operand.is_per_lane)

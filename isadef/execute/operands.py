@@ -1,0 +1,228 @@
+"""Operands and named registers, as a body reads and assigns them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from isadef.execute.graph import Value, constant, lift
+from isadef.execute.language import (
+    Untranslatable,
+    absolute,
+    bit_range,
+    i64,
+    pieces_of,
+    reinterpret,
+    repack,
+    select,
+    stored_as,
+    with_bits,
+)
+from isadef.runtime import values
+from isadef.runtime.arithmetic.types import (
+    BOOL,
+    I32,
+    U32,
+    U64,
+    Stored,
+    Vector,
+    holding,
+    raw_type,
+    seen_as,
+)
+from isadef.runtime.operands.kind import OperandKind
+from isadef.runtime.operands.wrappers import Wrapper
+from isadef.runtime.registers import Register
+
+if TYPE_CHECKING:
+    from isadef.execute.tracer import Tracer
+
+
+class Variable:
+    """Something that a body may assign on some paths, and that has `initial` on the others."""
+
+    def __init__(self, tracer: Tracer, initial: Value) -> None:
+        self._tracer = tracer
+        self._initial = initial
+
+    def initial(self) -> Any:
+        return self._initial
+
+    def get(self) -> Any:
+        state = self._tracer.state
+        return state[self] if self in state else self.initial()
+
+    def set(self, value: Any) -> None:
+        self._tracer.state[self] = value
+
+    def merge(self, condition: Value, a: Any, b: Any) -> Any:
+        return select(condition, a, b)
+
+
+class Named:
+    """A register by its record's name. Its cells are the variables, so that aliases agree."""
+
+    def __init__(self, tracer: Tracer, register: Register) -> None:
+        self._tracer = tracer
+        self._register = register
+        self._cells = tracer.layout.cells(register)
+        file = tracer.cpu[register.family].file
+        self._width = file.bits if file else U64.bits
+        self._type = holding(self._width * register.cells)
+
+    @property
+    def value(self) -> Any:
+        if not self._cells:
+            return reinterpret(self._tracer.computed(self._register), self._type)
+        pieces = [self._tracer.cell(each).get() for each in self._cells]
+        return gathered(pieces, self._width, self._type)
+
+    @value.setter
+    def value(self, value: Any) -> None:
+        for cell, piece in scattered(self._tracer, self._cells, stored_as(value, self._type)):
+            self._tracer.cell(cell).set(piece)
+
+
+class Operand(Variable):
+    """The variable is its `raw`."""
+
+    def __init__(self, tracer: Tracer, kind: OperandKind, written: values.Value) -> None:
+        self._tracer = tracer
+        self._kind = kind
+        self.written = written
+        self._type, self._raw_type = tracer.cpu.service(OperandTypes).of(kind)
+        self._is_mask = kind.type.category == "mask"
+        self._shift = Variable(tracer, constant(I32, 0))
+        self._last_read: tuple[object, object, Any] = None, None, None
+
+    @property
+    def is_per_lane(self) -> bool:
+        return any(x.file and self._tracer.cpu[x.file].per_lane for x in self.written.registers)
+
+    @property
+    def shift(self) -> Any:
+        return i64(self._shift.get())
+
+    @shift.setter
+    def shift(self, places: Value | int) -> None:
+        self._shift.set(stored_as(places, I32))
+
+    @property
+    def raw(self) -> Any:
+        return self.get()
+
+    @raw.setter
+    def raw(self, value: Any) -> None:
+        self.set(stored_as(value, self._raw_type))
+
+    @property
+    def old(self) -> Any:
+        return self.initial()
+
+    @property
+    def value(self) -> Any:
+        version = self._tracer.state.get(self), self._tracer.state.get(self._shift)
+        assigned, shift, value = self._last_read
+        if value is None or version[0] is not assigned or version[1] is not shift:
+            if self._is_mask:
+                return self._tracer.block.lane_bit(self.raw)
+            value = reinterpret(self.raw, self._type)
+            for wrapper in reversed(getattr(self._kind, "wrappers", ())):
+                if wrapper.function in self.written.wrappers:
+                    value = self._wrapped(wrapper, value)
+            self._last_read = *version, value
+        return value
+
+    @value.setter
+    def value(self, value: Any) -> None:
+        if self._is_mask:
+            self.set(self._tracer.block.ballot(stored_as(value, BOOL) & self._tracer.taking_part))
+        else:
+            self.set(reinterpret(stored_as(value, self._type), self._raw_type))
+
+    def merge(self, condition: Value, a: Any, b: Any) -> Any:
+        if not (self._is_mask and condition.varying):
+            return select(condition, a, b)
+        block = self._tracer.block
+        return block.ballot(select(condition, block.lane_bit(a), block.lane_bit(b)))
+
+    def initial(self) -> Any:
+        tracer, written, to = self._tracer, self.written, self._raw_type
+        if not written.registers:
+            target = self._kind.branch_target(written, tracer.address)
+            return _from_number((written.number if target is None else target) & written.arrives, to)
+        first, cells = written.registers[0], self._cells()
+        if not cells:
+            raw = reinterpret(tracer.computed(first), to)
+        elif first.part:
+            low = first.part.offset
+            raw = reinterpret(bit_range(tracer.read(cells[0]), low + first.part.bits - 1, low), to)
+        else:
+            raw = gathered(list(map(tracer.read, cells)), tracer.layout.files[cells[0]].bits, to)
+        if written.arrives == -1:
+            return raw
+        delivered = zip(pieces_of(raw), pieces_of(_from_number(written.arrives, to)), strict=True)
+        return reinterpret([bits & mask for bits, mask in delivered], to)
+
+    def writes(self, before: dict[int, Value]) -> list[tuple[int, Value]]:
+        """Its cells' new values. `before` has those that other outputs have written."""
+        tracer, raw, cells = self._tracer, self.raw, self._cells()
+        if self._is_mask and tracer.is_masked and (lanes := tracer.enabled).bits != 1:
+            raw = tracer.block.ballot(tracer.block.lane_bit(raw) & lanes)
+        if cells and (part := self.written.registers[0].part):
+            whole = before[cells[0]] if cells[0] in before else tracer.read(cells[0])
+            return [(cells[0], with_bits(whole, part.offset + part.bits - 1, part.offset, raw))]
+        return scattered(tracer, cells, raw)
+
+    def _cells(self) -> list[int]:
+        layout = self._tracer.layout
+        cells = [cell for each in self.written.registers for cell in layout.cells(each)]
+        places = self._tracer.block.known(self._shift.get()) if cells else 0
+        for cell in cells if places else ():
+            moved = cell + places
+            if not 0 <= moved < len(layout.files) or layout.files[moved] is not layout.files[cell]:
+                raise Untranslatable(f"names a register {places} on from {self.written}: there is none")
+        return [cell + places for cell in cells]
+
+    def _wrapped(self, wrapper: Wrapper, value: Any) -> Any:
+        if isinstance(value, list):
+            return [self._wrapped(wrapper, each) for each in value]
+        if function := self._tracer.steps.wrapper(wrapper.name, value.type.name):
+            return lift(function(self._tracer, value), value.type)
+        if not wrapper.sign_bit:
+            return value
+        if not value.type.is_float:
+            raise Untranslatable(f"has {wrapper.function}() on an integer, which has no Semantics")
+        return -value if wrapper.sign_bit == "flip" else absolute(value)
+
+
+class OperandTypes:
+    def __init__(self, cpu: object) -> None:
+        self._known: dict[OperandKind, tuple[Stored, Stored]] = {}
+
+    def of(self, kind: OperandKind) -> tuple[Stored, Stored]:
+        """The types of `x` and of `x.raw`."""
+        if kind not in self._known:
+            self._known[kind] = seen_as(kind.type) or U32, raw_type(kind, kind.type)
+        return self._known[kind]
+
+
+def _from_number(number: int, to: Stored) -> Any:
+    if isinstance(to, Vector):
+        return [lift(number >> at, to.element) for at in range(0, to.bits, to.element.bits)]
+    return lift(number, to)
+
+
+def gathered(pieces: Sequence[Value], width: int, to: Stored) -> Any:
+    """The value in a run of cells."""
+    if isinstance(to, Vector):
+        return repack(pieces, width, to.element, to.element.bits, to.length)
+    return repack(pieces, width, to, to.bits, 1)[0]
+
+
+def scattered(tracer: Tracer, cells: Sequence[int], value: Any) -> list[tuple[int, Value]]:
+    if not cells:
+        return []
+    pieces, layout = pieces_of(value), tracer.layout
+    shape = layout.types[cells[0]], layout.files[cells[0]].bits, len(cells)
+    return list(zip(cells, repack(pieces, pieces[0].type.bits, *shape), strict=True))

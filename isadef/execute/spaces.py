@@ -1,0 +1,198 @@
+"""Loads, stores and atomics for many waves at once: the `w` of the NumPy back end's code."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from isadef.execute.emit import Access, Failure
+from isadef.execute.memory import Memory, Region
+from isadef.execute.translate import Fault
+from isadef.execute.waves import Cohort, Waves
+from isadef.runtime.arithmetic.arrays import DTYPES, Array, blend, both
+
+VERBS = {"load": "reads", "store": "writes", "atomic": "updates"}
+
+
+class _Bytes:
+    """Storage, with the views through which it is indexed."""
+
+    def __init__(self, data: Array, byte_order: str) -> None:
+        self._data = data
+        self._order = "<" if byte_order == "little" else ">"
+        self._views: dict[tuple[int, bool], Array] = {}
+
+    def view(self, size: int, is_aligned: bool) -> Array:
+        """Its elements; if not aligned, the element that starts at each byte."""
+        if (size, is_aligned) not in self._views:
+            stride = size if is_aligned else 1
+            count, dtype = (len(self._data) - size) // stride + 1, f"{self._order}u{size}"
+            self._views[size, is_aligned] = np.ndarray((count,), dtype, self._data, 0, (stride,))
+        return self._views[size, is_aligned]
+
+
+class _Place:
+    """Where some lanes' access falls: `view[index + n * step]` is their element n."""
+
+    def __init__(self, storage: _Bytes, offsets: Array, any_bits: int, size: int, lanes: Array) -> None:
+        is_aligned = not any_bits % size
+        self.view = storage.view(size, is_aligned)
+        self.step = 1 if is_aligned else size
+        self.index = offsets >> size.bit_length() - 1 if is_aligned and size > 1 else offsets
+        self.lanes = lanes
+
+    def read(self, n: int) -> Array:
+        view = self.view[n * self.step :]
+        found = view.take(self.index) if self.step == 1 else view[self.index]
+        return found if view.dtype.isnative else found.astype(view.dtype.newbyteorder())
+
+    def flattened(self, shape: tuple[int, ...], *values: Array) -> list[Array]:
+        """The index and the values, for only the lanes that take part."""
+        flat = [np.broadcast_to(each, shape).ravel() for each in (self.index, *values)]
+        if not self.lanes.ndim:
+            return flat
+        chosen = np.flatnonzero(np.broadcast_to(self.lanes, shape))
+        return [each.take(chosen) for each in flat]
+
+
+class Spaces:
+    def __init__(
+        self, waves: Waves, memory: Memory, scopes: Mapping[str, str], sizes: Mapping[str, int]
+    ) -> None:
+        self._waves = waves
+        self._memory = memory
+        self._scopes = scopes
+        self._sizes = sizes
+        self._byte_order = waves.cpu.conventions.byte_order
+        self._storage: dict[Region | str, _Bytes] = {}
+        self._bases: dict[str, tuple[Cohort, Array]] = {}
+        self.cohort: Cohort
+        """The waves that are running."""
+        self.changes = 0
+        """Grows whenever memory may have changed."""
+        self.on_write: Callable[..., None] | None = None
+
+    def clock(self) -> Array:
+        return (self._waves.steps[self.cohort.rows, None] + self.cohort.steps).astype(np.uint64)
+
+    def fail(self, failure: Failure, lanes: Array) -> None:
+        if np.count_nonzero(lanes):
+            raise self._fault(f"fails: {failure.message}", failure.pc, lanes, lanes.ndim > 0)
+
+    def load(self, access: Access, lanes: Array, address: Array) -> list[Array]:
+        values: list[Array] = []
+        for place in self._places("load", access, lanes, address):
+            found = [place.read(n) for n in range(access.length)]
+            values = [blend(place.lanes, *x) for x in zip(found, values, strict=False)] or found
+        return values or [DTYPES[access.element](0)] * access.length
+
+    def store(self, access: Access, lanes: Array, address: Array, *values: Array) -> None:
+        for place in list(self._places("store", access, lanes, address)):
+            shape = np.broadcast(place.index, place.lanes, *values[:30]).shape
+            index, *flat = place.flattened(self._shape(access) if values[30:] else shape, *values)
+            for n, value in enumerate(flat):
+                place.view[n * place.step :][index] = value
+            self.changes += 1
+        if self.on_write:
+            self.on_write(access, lanes, address, values)
+
+    def atomic(self, access: Access, lanes: Array, address: Array, *inputs: Array) -> Array:
+        """Lane after lane, so that those which collide all count."""
+        shape, update = self._shape(access), access.update
+        assert update
+        olds = np.zeros(shape, DTYPES[access.element])
+        order = np.arange(olds.size).reshape(shape)
+        for place in list(self._places("atomic", access, lanes, address)):
+            index, positions, *flat = place.flattened(shape, order, *inputs)
+            touched, slots = np.unique(index, return_inverse=True)
+            before = place.view[touched].tolist()
+            held, seen = before.copy(), []
+            for slot, *given in zip(slots.tolist(), *(x.tolist() for x in flat), strict=True):
+                seen.append(old := held[slot])
+                held[slot] = update(old, *given)
+            place.view[touched] = held
+            olds.reshape(-1)[positions] = seen
+            self.changes += held != before
+        if self.on_write:
+            self.on_write(access, lanes, address, ())
+        return olds
+
+    def _shape(self, access: Access) -> tuple[int, int]:
+        return len(self.cohort.rows), self._waves.layout.lanes if access.varying else 1
+
+    def _places(self, op: str, access: Access, lanes: Array, address: Array) -> Iterator[_Place]:
+        """Lanes that take no part get a harmless index."""
+        count = np.count_nonzero(lanes)
+        if count == lanes.size:
+            lanes = np.True_
+        if count and self._scopes[access.space] != "device":
+            yield self._own_place(op, access, lanes, address)
+            return
+        size = access.element.bits // 8
+        total = size * access.length
+        while count:
+            first = _first(address, lanes)
+            region = self._memory.find(first, total)
+            if region is None or not (region.writable or op == "load"):
+                why = self._memory.explain(first, total)
+                raise self._refusal(op, access, lanes, first, why)
+            offsets = address.astype(np.uint64, copy=False) - np.uint64(region.address)
+            offsets = offsets * lanes if lanes.ndim else offsets
+            any_bits, last = int(np.bitwise_or.reduce(offsets, None)), region.size - total
+            here, count = lanes, 0
+            if any_bits > last and offsets.max() > last:
+                is_inside = offsets <= last
+                here, lanes, count = both(lanes, is_inside), ~is_inside, 1
+                offsets = offsets * is_inside
+            if region not in self._storage:
+                self._storage[region] = _Bytes(region.data, self._byte_order)
+            yield _Place(self._storage[region], offsets.view(np.int64), any_bits, size, here)
+
+    def _own_place(self, op: str, access: Access, lanes: Array, address: Array) -> _Place:
+        """In a space that each group, wave or lane has for itself."""
+        space, size = access.space, access.element.bits // 8
+        offsets = address * lanes if lanes.ndim else address
+        available = self._sizes.get(space, 0)
+        any_bits, last = int(np.bitwise_or.reduce(offsets, None)), available - size * access.length
+        if any_bits > last and int(offsets.max()) > last:
+            outside = both(lanes, offsets > last)
+            why = f"in {space}, of which each {self._scopes[space]} has {available} bytes"
+            raise self._refusal(op, access, outside, _first(address, outside), why)
+        cohort, bases = self._bases.get(space, (None, None))
+        if cohort is not self.cohort:
+            bases = self._find_bases(space, -(-available // 8) * 8)
+        return _Place(self._storage[space], offsets.astype(np.int64) + bases, any_bits, size, lanes)
+
+    def _find_bases(self, space: str, stride: int) -> Array:
+        waves, scope = self._waves, self._scopes[space]
+        owners = (waves.group - waves.group[0] if scope == "group" else np.arange(waves.count))[:, None]
+        lanes = waves.layout.lanes if scope == "lane" else 1
+        if space not in self._storage:
+            size = (int(owners[-1, 0]) + 1) * lanes * stride
+            self._storage[space] = _Bytes(np.zeros(size, np.uint8), self._byte_order)
+        bases = (owners[self.cohort.rows] * lanes + np.arange(lanes)) * stride
+        self._bases[space] = self.cohort, bases
+        return bases
+
+    def _refusal(self, op: str, access: Access, lanes: Array, address: int, why: str) -> Fault:
+        size = access.element.bits // 8 * access.length
+        message = f"{VERBS[op]} {size} byte{'s' * (size > 1)} at {address:#x}, {why}"
+        return self._fault(message, access.pc, lanes, access.varying)
+
+    def _fault(self, message: str, pc: int, lanes: Array, is_of_lane: bool) -> Fault:
+        row, lane = _first_lane(lanes)
+        return Fault(message, pc, row, lane if is_of_lane else None)
+
+
+def _first_lane(lanes: Array) -> tuple[int, int]:
+    return divmod(int(lanes.argmax()), lanes.shape[1]) if lanes.ndim else (0, 0)
+
+
+def _first(address: Array, lanes: Any) -> int:
+    """The address of the first lane that is on."""
+    if not address.ndim:
+        return int(address)
+    row, lane = _first_lane(lanes)
+    return int(address[row % address.shape[0], lane % address.shape[1]])

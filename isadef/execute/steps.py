@@ -1,0 +1,56 @@
+"""The generated functions that an instruction runs, on one processor."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from isadef.execute.language import Untranslatable
+from isadef.runtime.forms import Form
+from isadef.runtime.instruction import Instruction
+from isadef.runtime.isa import Processor
+
+Function = Callable[..., Any]
+Defaults = list[tuple[int, int | None]]
+"""A stage's OnlyWith: each operand's index, and its default code if it has one."""
+
+
+class Steps:
+    def __init__(self, cpu: Processor) -> None:
+        self._cpu = cpu
+        self._table = cpu.isa.table("executor")
+        self._forms: dict[Form, list[tuple[Function, Defaults]]] = {}
+        self.spaces: Mapping[str, str] = self._table.SPACES
+
+    def of(self, instruction: Instruction) -> list[Function]:
+        """Its stages and its body, in order."""
+        if instruction.form not in self._forms:
+            self._forms[instruction.form] = self._compose(instruction.form)
+        return [
+            function
+            for function, defaults in self._forms[instruction.form]
+            if not defaults or any(instruction.values[at].code != code for at, code in defaults)
+        ]
+
+    def wrapper(self, name: str, type_name: str) -> Function | None:
+        return self._choose(self._table.WRAPPERS.get((name, type_name), ()))
+
+    def register(self, name: str) -> Function | None:
+        return self._choose(self._table.REGISTERS.get(name, ()))
+
+    def _choose(self, rows: Iterable[tuple[str, Function]]) -> Function | None:
+        return next((function for when, function in rows if self._cpu.has(when)), None)
+
+    def _compose(self, form: Form) -> list[tuple[Function, Defaults]]:
+        if form.opcode.out_of_scope:
+            raise Untranslatable(f"is outside the executor's scope ({form.opcode.out_of_scope})")
+        for classes, before, bodies, after in self._table.OPCODES.get(form.opcode.name, ()):
+            if classes == form.shape.row.operand_classes and (body := self._choose(bodies)):
+                return [*self._stages(form, before), (body, []), *self._stages(form, after)]
+        raise Untranslatable(f"cannot be run: {form.opcode.name} has no Semantics")
+
+    def _stages(self, form: Form, name: str) -> Iterable[tuple[Function, Defaults]]:
+        for when, function, only_with in self._table.STAGES[name]:
+            if self._cpu.has(when):
+                omitted = {at: form.shape.kinds[at].omitted for at in map(form.shape.names.index, only_with)}
+                yield function, [(at, None if x is None else x.code) for at, x in omitted.items()]
