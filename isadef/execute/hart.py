@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
+from isadef.execute.backends import IntegerBackend
 from isadef.execute.blocks import Block
 from isadef.execute.cells import Layout
 from isadef.execute.emit import Access, Failure
@@ -17,6 +19,7 @@ from isadef.runtime.isa import Processor
 class Hart:
     def __init__(self, cpu: Processor, memory: Memory, space_sizes: Mapping[str, int]) -> None:
         self.registers = cpu.service(Layout).reset.copy()
+        self.backend = IntegerBackend()
         self.pc = 0
         self.steps = 0
         self.on_environment: Callable[[str], bool] | None = None
@@ -27,6 +30,12 @@ class Hart:
             self._memories[space] = Memory(memory.address_bits)
             self._memories[space].map(space, bytearray(size), address=0)
         self._views: dict[Region, memoryview] = {}
+
+    def read(self, cell: int) -> Any:
+        return [self.registers[cell]]
+
+    def write(self, cell: int, lanes: Sequence[int]) -> None:
+        [self.registers[cell]] = lanes
 
     def run(self, code: Code, end: int | None, max_steps: int, blocks: int = -1) -> bool:
         """To the end, or for that many blocks. Gives whether it can go on. Raises Fault."""

@@ -41,11 +41,11 @@ class Memory:
     def next_address(self, size: int = 0) -> int:
         """Where `map` would put that many bytes: well aligned, and far from every region."""
         gap = 1 << self.address_bits // 2
-        address = gap
+        address = 1 << min(self.address_bits - 2, 32)
         for region in self.regions:
             if address + size + gap <= region.address:
                 break
-            address = (region.end + 2 * gap - 1) // gap * gap
+            address = max(address, (region.end + 2 * gap - 1) // gap * gap)
         return address
 
     def map(

@@ -56,26 +56,28 @@ class Scheduler:
         self._at_barrier: list[Cohort] = []
         self._groups = waves.group - waves.group[0]
         self._is_live = np.zeros(waves.count, bool)
-        self._live = 0
+        self.live = 0
         self._turn = 0
         self._probe: _Probe | None = None
         self.run_block: Callable[[Block, Cohort], Array] = self.run_plainly
-        self.on_end: Callable[[Cohort], object] | None = None
-        self.on_environment: Callable[[str, Cohort], bool] | None = None
+        self.latest: Cohort
+        """The cohort that ran last."""
+        self._spent = int(waves.steps.max())
+        self.on_environment: Callable[[str], bool] | None = None
         """Gives whether the waves go on."""
         self.end: int | None = None
         """An address at which waves end."""
 
     def start(self, rows: Array, pc: int) -> None:
         self._is_live[rows] = True
-        self._live += len(rows)
+        self.live += len(rows)
         for part in rows[:, None] if self._ready.is_one_by_one or not len(rows) else [rows]:
             self._ready.add(Cohort(self._waves, part, pc))
 
     def run(self, blocks: int = -1) -> None:
         """To the end, or for that many blocks. Raises Stop."""
         with np.errstate(all="ignore"):
-            while self._live and blocks:
+            while self.live and blocks:
                 if not self._ready:
                     self._wake()
                 self._advance(self._ready.take())
@@ -85,18 +87,18 @@ class Scheduler:
         return block.run(cohort.registers, self._spaces)
 
     def _advance(self, cohort: Cohort) -> None:
+        self.latest = cohort
         if cohort.pc == self.end:
             self._retire(cohort)
             return
         try:
             block = self._find_block(cohort)
             if isinstance(block, Block):
-                if cohort.earlier_steps + cohort.steps + block.length > self._max_steps:
+                if cohort.earlier_steps + cohort.steps + block.length > self._spent + self._max_steps:
                     raise self._out_of_steps(cohort)
                 self._spaces.cohort = cohort
                 outcome = self.run_block(block, cohort)
         except Fault as fault:
-            cohort.disband()
             raise Stop(fault, int(cohort.rows[fault.row])) from None
         if not isinstance(block, Block):
             for _, part in list(cohort.parted(cohort.registers[block])):
@@ -158,11 +160,14 @@ class Scheduler:
             if self.on_environment is None:
                 fault = Fault(f"calls '{name}', which nothing here provides", block.last)
                 raise Stop(fault, int(cohort.rows[0]))
-            events |= {} if self.on_environment(name, cohort) else {"halt": ""}
+            # The platform works on the registers at home.
+            cohort.disband()
+            cohort.registers.clear()
+            events |= {} if self.on_environment(name) else {"halt": ""}
         if "halt" in events:
             cohort.pc = int(target)
             self._retire(cohort)
-        elif "barrier" in events and len(cohort.rows) < self._live:
+        elif "barrier" in events and len(cohort.rows) < self.live:
             cohort.pc = int(target)
             self._at_barrier.append(cohort)
         else:
@@ -170,9 +175,7 @@ class Scheduler:
 
     def _retire(self, cohort: Cohort) -> None:
         self._is_live[cohort.rows] = False
-        self._live -= len(cohort.rows)
-        if self.on_end:
-            self.on_end(cohort)
+        self.live -= len(cohort.rows)
 
     def _wake(self) -> None:
         """Nothing is ready: open the barriers that can be, and give resting waves another turn."""
@@ -187,7 +190,6 @@ class Scheduler:
         if not self._ready and all(x.idle_since == self._spaces.changes for x in self._resting):
             spinner = self._blamed(self._resting)
             message = f"is in a loop that never ends, since nothing in it changes{self._holding(spinner)}"
-            spinner.disband()
             raise Stop(Fault(message, spinner.pc), int(spinner.rows[0]))
         for cohort in self._resting:
             cohort.idle_since = None

@@ -1,0 +1,184 @@
+"""One wave or hart, whose registers and memory the host can look into."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from isadef.execute.backends import IntegerBackend
+from isadef.execute.blocks import BlockBuilder
+from isadef.execute.cells import Layout
+from isadef.execute.dispatch import MAX_STEPS, step_budget
+from isadef.execute.emit import compile_function
+from isadef.execute.hart import Hart
+from isadef.execute.language import Untranslatable
+from isadef.execute.lone_wave import LoneWave
+from isadef.execute.memory import Buffer, Memory, Region
+from isadef.execute.steps import Steps
+from isadef.execute.tracer import Tracer
+from isadef.execute.translate import Code, Fault, Grain
+from isadef.runtime.arithmetic.arrays import DTYPES
+from isadef.runtime.arithmetic.types import U64, Scalar, holding
+from isadef.runtime.diagnostics import ExecutionError, TargetError
+from isadef.runtime.instruction import Instruction
+from isadef.runtime.isa import Processor
+from isadef.runtime.registers import Register
+
+Loader = Callable[[str, bool, Memory], range]
+"""Assembles source, verified or not, into memory. Gives the addresses of its text."""
+
+SPACE_BYTES = 1 << 16
+"""The size of each space that a group, a wave or a lane has for itself."""
+
+
+class Machine:
+    """Get one from `Target.machine`. Registers and memory last from one run to the next."""
+
+    def __init__(self, cpu: Processor, load: Loader) -> None:
+        self.memory = Memory(cpu.conventions.address_bits)
+        self._cpu = cpu
+        self._load = load
+        self._layout = cpu.service(Layout)
+        sizes = {x: SPACE_BYTES for x, scope in cpu.service(Steps).spaces.items() if scope != "device"}
+        self._core = (Hart if self._layout.lanes == 1 else LoneWave)(cpu, self.memory, sizes)
+        if platform := cpu.platform("environment"):
+            self._core.on_environment = partial(platform.call, self)
+        self._program: list[Region] = []
+        self._codes: dict[Grain, Code] = {}
+        self._end: int | None = None
+        self._is_running = False
+        self._arrays = 0
+
+    @property
+    def pc(self) -> int:
+        """The address of the next instruction."""
+        return self._core.pc
+
+    def map(self, array: Buffer, address: int | None = None) -> int:
+        """Make an array part of memory, where stores change it. Gives its address."""
+        self._arrays += 1
+        return self.memory.map(f"mapped array {self._arrays}", array, address=address).address
+
+    def run(self, source: str | None = None, *, verify: bool = True, max_steps: int | None = None) -> None:
+        """Run source to its end or a halt. With none, finish what `start` began."""
+        budget = step_budget(max_steps, MAX_STEPS)
+        if source is not None:
+            self.start(source, verify=verify)
+        self._advance("effect", budget, -1)
+
+    def start(self, source: str, *, verify: bool = True) -> None:
+        """Load source in place of the last, and stand at its first instruction."""
+        self._is_running = False
+        while self._program:
+            self.memory.unmap(self._program.pop())
+        others = set(self.memory.regions)
+        try:
+            text = self._load(source, verify, self.memory)
+        finally:
+            self._program = [each for each in self.memory.regions if each not in others]
+        self._codes, self._end, self._is_running = {}, text.stop, bool(text)
+        self._core.pc = text.start
+
+    def step(self) -> Instruction | None:
+        """Run one instruction, and give it; None once the program has ended."""
+        instruction = self._code("instruction").instruction_at(self.pc) if self._is_running else None
+        self._advance("instruction", MAX_STEPS, 1)
+        return instruction
+
+    def __getitem__(self, name: str) -> Any:
+        """An unsigned int, or for a vector register an array with one for each lane.
+
+        A vector tuple of over 64 bits is [register][lane].
+        """
+        register = self._register(name)
+        cells = self._layout.cells(register)
+        if not cells:
+            return self._computed(register)
+        file, values = self._layout.files[cells[0]], [self._core.read(each) for each in cells]
+        low, bits = self._bits(register)
+        if not file.per_lane or self._layout.lanes == 1:
+            return sum(int(x[0]) << n * file.bits for n, x in enumerate(values)) >> low & (1 << bits) - 1
+        if not isinstance(of := holding(bits), Scalar):
+            return np.array(values)
+        whole = sum(x.astype(np.uint64) << n * file.bits for n, x in enumerate(values))
+        return (whole >> low & (1 << bits) - 1).astype(DTYPES[of])
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        """A number fills every lane. A float is stored as one of the register's width."""
+        register = self._register(name)
+        cells = self._layout.cells(register)
+        if not cells:
+            raise TargetError(f"{name} has no storage to set")
+        file, (low, bits) = self._layout.files[cells[0]], self._bits(register)
+        lanes = self._layout.lanes if file.per_lane else 1
+        if len(cells) > 1 and np.shape(value) == (len(cells), lanes):
+            shares = [_numbers(name, each, file.bits, lanes) for each in value]
+        else:
+            numbers, ones = _numbers(name, value, bits, lanes), (1 << file.bits) - 1
+            shares = [[x << low >> n * file.bits & ones for x in numbers] for n in range(len(cells))]
+        kept = ~((1 << bits) - 1 << low) if register.part else 0
+        for cell, share in zip(cells, shares, strict=True):
+            olds = self._core.read(cell)
+            self._core.write(cell, [int(x) & kept | y for x, y in zip(olds, share, strict=True)])
+
+    def __repr__(self) -> str:
+        return f"<Machine {self._cpu.name}>"
+
+    def _advance(self, grain: Grain, budget: int, blocks: int) -> None:
+        if self._end is None:
+            raise ExecutionError("there is no program to go on with: call start(source) first")
+        if not self._is_running:
+            return
+        code = self._code(grain)
+        try:
+            self._is_running = self._core.run(code, self._end, budget, blocks)
+        except Fault as fault:
+            lane = "" if fault.lane is None else f"lane {fault.lane}: "
+            raise ExecutionError(f"{lane}{code.describe(fault.pc)} {fault.message}") from None
+
+    def _code(self, grain: Grain) -> Code:
+        if grain not in self._codes:
+            self._codes[grain] = Code(self._cpu, self.memory, self._core.backend, grain)
+        return self._codes[grain]
+
+    def _register(self, name: str) -> Register:
+        if not isinstance(name, str):
+            raise TargetError(f"a register is named by a str, not by {name!r}")
+        return self._cpu.registers[name.strip()]
+
+    def _bits(self, register: Register) -> tuple[int, int]:
+        """Where in its cells it starts, and its width."""
+        if register.part:
+            return register.part.offset, register.part.bits
+        return 0, self._cpu[register.file].bits * register.cells
+
+    def _computed(self, register: Register) -> int:
+        registers = {x: int(self._core.read(x)[0]) for x in range(len(self._layout.files))}
+        tracer = Tracer(BlockBuilder(self._cpu, registers.__getitem__), None, self.pc, False)
+        try:
+            value = tracer.register(register.family).value
+        except Untranslatable:
+            raise ExecutionError(f"the executor does not model {register}") from None
+        return int(compile_function(IntegerBackend(), [value])(registers, self._core)) & U64.ones
+
+
+def _numbers(name: str, value: Any, bits: int, lanes: int) -> list[int]:
+    """The bits for each lane."""
+    given = np.asarray(value, object if not isinstance(value, np.ndarray | np.generic) else None)
+    if given.shape not in ((), (lanes,)):
+        wanted = f"one number, or {lanes}" if lanes > 1 else "one number"
+        raise ExecutionError(f"{name} takes {wanted}, not an array of shape {given.shape}")
+    if given.dtype == object and any(isinstance(each, float | np.floating) for each in given.flat):
+        given = given.astype(float)
+    if given.dtype.kind == "f" and bits in (16, 32, 64):
+        size = given.itemsize if given.itemsize * 8 < bits == 32 else bits // 8
+        with np.errstate(all="ignore"):
+            given = given.astype(f"f{size}").view(f"u{size}")
+    numbers = np.broadcast_to(given, (lanes,)).tolist()
+    for each in numbers:
+        if not hasattr(each, "__index__") or not -(1 << bits - 1) <= int(each) < 1 << bits:
+            raise ExecutionError(f"{name} has {bits} bits, and cannot hold {each!r}")
+    return [int(each) & (1 << bits) - 1 for each in numbers]
