@@ -19,6 +19,8 @@ class Register<string name, RegisterFile file, int index>
   int Code = index;
   list<Register> SubRegs = [];  // lowest first, in neighbouring cells
   code Value = "";              // if set, it reads as this expression and ignores writes
+  int Reset = 0;                // its value before a program starts
+  bit Steady = false;           // it rarely changes, so code is translated for each of its values
   bit Internal = false;         // no operand names it, so in source its name is free for symbols
   string MirName = "";          // if not the record's name in lower case
 }

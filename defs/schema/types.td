@@ -7,6 +7,7 @@ class ValueType<string category, int width, int elements = 1>
   string Category = category;
   int Bits = width;
   int Elements = elements;
+  bit Indexed = false;  // it is a vector, even with one element
 }
 
 foreach width = [8, 16, 32, 64] in {
@@ -19,4 +20,6 @@ def bf16 : ValueType<"bfloat", 16>;
 def lane_mask : ValueType<"mask", 1>;
 
 // Several elements, lowest first, which a body indexes: Vector<f16, 2>, Vector<u32, 4>.
-class Vector<ValueType element, int count> : ValueType<element.Category, element.Bits, count>;
+class Vector<ValueType element, int count> : ValueType<element.Category, element.Bits, count> {
+  let Indexed = true;
+}

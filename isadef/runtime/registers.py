@@ -60,6 +60,8 @@ class NamedRegister(Resolved):
     code: int
     sub_regs: tuple[NamedRegister, ...]
     value: str
+    reset: int
+    steady: bool
     internal: bool
     mir_name: str
 

@@ -16,6 +16,7 @@ class ValueType(Resolved):
     category: str
     bits: int
     elements: int
+    indexed: bool
 
 
 class Value(NamedTuple):
