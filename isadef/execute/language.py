@@ -210,5 +210,13 @@ def is_register(operand: Any) -> bool:
     return bool(operand.written.registers)
 
 
+def is_literal(operand: Any) -> bool:
+    return bool(operand.written.literal)
+
+
+def is_in(operand: Any, register_class: str) -> bool:
+    return bool(operand.is_in(register_class))
+
+
 def is_per_lane(operand: Any) -> bool:
     return bool(operand.is_per_lane)

@@ -99,6 +99,10 @@ class Operand(Variable):
     def is_per_lane(self) -> bool:
         return any(x.file and self._tracer.cpu[x.file].per_lane for x in self.written.registers)
 
+    def is_in(self, register_class: str) -> bool:
+        register = self.written.register
+        return register is not None and register in self._tracer.cpu[register_class].registers
+
     @property
     def shift(self) -> Any:
         return i64(self._shift.get())

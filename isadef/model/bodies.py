@@ -179,7 +179,7 @@ class _BodyChecker:
             return
         ambient = tuple(each.name for each in opcode.record["Ambient"] or ())
         for touch in unit.touches.values():
-            listed = opcode.defs if touch.is_write else opcode.uses + ambient
+            listed = (opcode.defs if touch.is_write else opcode.uses) + ambient
             if not self._facts.is_covered(touch.register, listed, first(where)):
                 verb, field = ("writes", "Defs") if touch.is_write else ("reads", "Uses")
                 message = f"this {verb} {touch.register}, which is not in the instruction's {field}"

@@ -25,6 +25,7 @@ class Facts:
             x.name: x.name if x.is_a("Feature") else space.condition(space.where(x)) for x in named
         }
         self.registers = {x for x, y in isa.declared_records.items() if y.is_a("AnyRegister")}
+        self.classes = {x for x, y in isa.declared_records.items() if y.is_a("RegisterClass")}
         self._cpus = [isa.configuration(at) for at in range(len(space.members))]
         self._answers: dict[tuple[str, str], dict[Any, int]] = {}
         self._covered: dict[object, bool] = {}
@@ -99,6 +100,7 @@ class InstructionWorld:
         self._operands = {x: ("output" if z else "input", y) for x, y, z in signature}
         self._bit = 1 << at
         self.spaces: Collection[str] = facts.spaces
+        self.classes: Collection[str] = facts.classes
         self.conditions: Any = facts.conditions
 
     def ask(self, sort: str, name: str) -> Any:

@@ -121,6 +121,8 @@ class Checker:
     def _used_as_operands(self, node: ast.AST) -> list[ast.expr]:
         if isinstance(node, ast.Attribute) and node.attr in OPERAND_FIELDS:
             return [node.value]
+        if isinstance(node, ast.Compare) and isinstance(node.ops[0], ast.In | ast.NotIn):
+            return [node.left] * isinstance(node.comparators[0], ast.Name)
         if not isinstance(node, ast.Call) or not isinstance(node.func, ast.Name):
             return []
         if node.func.id in self.definitions:

@@ -29,7 +29,7 @@ from isadef.semantics.types import (
 )
 
 OPERAND_FIELDS = ("raw", "old", "shift")
-OPERAND_QUESTIONS = {"has": 2, "is_register": 1, "is_per_lane": 1}
+OPERAND_QUESTIONS = {"has": 2, "is_register": 1, "is_literal": 1, "is_per_lane": 1}
 BUILT_IN = {*ARGUMENT_COUNTS, *OPERAND_QUESTIONS, "defined", "atomic", "range"}
 MAX_WORK = 2_000_000
 
@@ -151,7 +151,13 @@ class Expressions:
         raise self._scope.refuse(node, f"{use} needs an operand, not {describe(self.check(node).type)}")
 
     def _compare(self, node: ast.Compare) -> Expression:
-        scope, left, results = self._scope, self.check(node.left), []
+        scope, last = self._scope, node.comparators[-1]
+        if isinstance(last, ast.Name) and last.id in scope.world.classes:
+            if len(node.ops) > 1 or not isinstance(node.ops[0], ast.In | ast.NotIn):
+                raise scope.refuse(node, f"ask whether an operand is `in {last.id}`")
+            found = intrinsic("is_in", BOOL, self._operand(node.left, "`in`"), string(last.id))
+            return found if isinstance(node.ops[0], ast.In) else operators.negated(found)
+        left, results = self.check(node.left), []
         for comparison, right_node in zip(node.ops, node.comparators, strict=True):
             right = self.check(right_node)
             if type(comparison) in operators.SYMBOLS:

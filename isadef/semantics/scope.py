@@ -32,6 +32,7 @@ class World(Protocol):
     """The description, as one instruction on one processor sees it."""
 
     spaces: Collection[str]
+    classes: Collection[str]
     conditions: Mapping[str, str]
     """For each named predicate, what `Configuration.has` reads."""
 
