@@ -23,7 +23,8 @@ class BodyWriter:
         self._name_of = name_of
         self._reserved = reserved
         self._used = used
-        self._branching = set(_assigned_in_branches(unit.statements, False))
+        self._branching: set[str] = set()
+        _merged_variables([*unit.statements, *filter(None, [unit.result])], set(), self._branching)
         self._bound: list[str] = []
         self._named: dict[str, str] = {}
 
@@ -41,7 +42,7 @@ class BodyWriter:
         head = []
         for kind in ("operand", "register"):
             if names := [name for name, each in self._named.items() if each == kind]:
-                asked = ", ".join(f"m.{kind}({python_literal(name)})" for name in names)
+                asked = f"m.{kind}{'s' * (len(names) > 1)}({python_literal(' '.join(names))})"
                 head.append(f"{', '.join(map(self._plain, names))} = {asked}")
         if self._branching:
             self._used.add("Variables")
@@ -52,7 +53,7 @@ class BodyWriter:
     def _block(self, statements: list[Statement]) -> Iterator[str]:
         for statement in statements:
             if isinstance(statement, Assign):
-                yield f"{self._expression(statement.target)} = {self._expression(statement.value)}"
+                yield f"{self._target(statement.target)} = {self._expression(statement.value)}"
             elif isinstance(statement, If):
                 yield f"with m.choice({'v' if self._branching else ''}):"
                 yield from (INDENT + line for line in self._arms(statement, "if "))
@@ -61,6 +62,10 @@ class BodyWriter:
                 yield from self._indented(statement.body)
             else:
                 yield self._expression(statement)
+
+    def _target(self, target: Expression) -> str:
+        is_tuple = target.kind == "group" and len(target.args) > 1
+        return self._expression(target)[1:-1] if is_tuple else self._expression(target)
 
     def _arms(self, statement: If, opening: str) -> Iterator[str]:
         yield f"{opening}m.when({self._expression(statement.condition)}):"
@@ -133,12 +138,33 @@ class BodyWriter:
         return f"my_{name}" if is_taken or is_odd or name.startswith("my_") else name
 
 
-def _assigned_in_branches(statements: list[Statement], is_inside: bool) -> Iterator[str]:
+def _merged_variables(statements: list[Statement], in_doubt: set[str], found: set[str]) -> set[str]:
+    """Adds to `found` those read where an `if` may have assigned them. Gives those assigned."""
+    assigned: set[str] = set()
     for each in statements:
         if isinstance(each, If):
-            yield from _assigned_in_branches(each.then + each.otherwise, True)
+            found |= in_doubt & _locals_in(each.condition)
+            # The second arm is traced after the first, and must not see what that assigned.
+            first = _merged_variables(each.then, in_doubt.copy(), found)
+            both = first | _merged_variables(each.otherwise, in_doubt | first, found)
+            in_doubt |= both
+            assigned |= both
         elif isinstance(each, For):
-            yield from _assigned_in_branches(each.body, is_inside)
-        elif isinstance(each, Assign) and is_inside:
+            found |= in_doubt & _locals_in(each.over)
+            for _ in range(2):
+                assigned |= _merged_variables(each.body, in_doubt, found) | {each.variable}
+        elif isinstance(each, Assign):
+            found |= in_doubt & _locals_in(each.value)
             targets = each.target.args if each.target.kind == "group" else (each.target,)
-            yield from (target.name for target in targets if target.kind == "local")
+            names = {target.name for target in targets if target.kind == "local"}
+            in_doubt -= names
+            assigned |= names
+        else:
+            found |= in_doubt & _locals_in(each)
+    return assigned
+
+
+def _locals_in(expression: Expression) -> set[str]:
+    if expression.kind == "local":
+        return {expression.name}
+    return set().union(*map(_locals_in, expression.args))

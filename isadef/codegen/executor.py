@@ -22,6 +22,9 @@ _IMPORTED = """
 _RESERVED = {*BUILT_IN, *_IMPORTED.split(), *(name.upper() for name in SCALARS)}
 
 
+Row = tuple[str, list[tuple[str, str]], str]
+
+
 class Function(NamedTuple):
     name: str
     parameters: list[str]
@@ -68,17 +71,24 @@ class _Module:
 def files(isa: InstructionSet, bodies: Bodies) -> dict[str, str]:
     module = _Module(isa)
     stages: Shared[Hashable] = Shared()
-    opcodes: dict[str, list[tuple[object, str, list[tuple[str, str]], str]]] = {}
+    usual: dict[str, Row] = {}
+    unusual: dict[tuple[str, object], Row] = {}
 
     def shared(steps: tuple[Step, ...], user: str) -> str:
-        rows = ((*x, y.only_with) for y in steps for x in module.choices(y.variants, y.name))
-        return stages.name(tuple(rows), user if steps else "")
+        rows = tuple(
+            (when if is_conditional or len(choices) > 1 else "", name, only_with)
+            for stage, only_with, is_conditional, variants in steps
+            for choices in [module.choices(variants, stage)]
+            for when, name in choices
+        )
+        return stages.name(rows, user if steps else "")
 
     for opcode, operand_classes, steps in bodies.plans:
         at = [step.name for step in steps].index("")
         before, after = shared(steps[:at], opcode.name), shared(steps[at + 1 :], opcode.name)
         body = module.choices(steps[at].variants, opcode.name)
-        opcodes.setdefault(opcode.name, []).append((operand_classes, before, body, after))
+        if usual.setdefault(opcode.name, (before, body, after)) != (before, body, after):
+            unusual[opcode.name, operand_classes] = before, body, after
     wrappers = {x: module.choices(y, "_".join(x)) for x, y in bodies.wrappers.items()}
     registers = {x: module.choices(y, x) for x, y in bodies.registers.items()}
     return {
@@ -88,7 +98,8 @@ def files(isa: InstructionSet, bodies: Bodies) -> dict[str, str]:
         "executor.py": render(
             "executor.py.j2",
             stages=stages.names,
-            opcodes=opcodes,
+            usual=usual,
+            unusual=unusual,
             wrappers=wrappers,
             registers=registers,
             spaces=dict(bodies.spaces),

@@ -32,22 +32,29 @@ class Steps:
             if not defaults or any(instruction.values[at].code != code for at, code in defaults)
         ]
 
+    def has_body(self, opcode: str) -> bool:
+        return opcode in self._table.OPCODES
+
     def wrapper(self, name: str, type_name: str) -> Function | None:
         return self._choose(self._table.WRAPPERS.get((name, type_name), ()))
 
     def register(self, name: str) -> Function | None:
         return self._choose(self._table.REGISTERS.get(name, ()))
 
-    def _choose(self, rows: Iterable[tuple[str, Function]]) -> Function | None:
+    def _choose(self, rows: Function | Iterable[tuple[str, Function]]) -> Function | None:
+        if callable(rows):
+            return rows
         return next((function for when, function in rows if self._cpu.has(when)), None)
 
     def _compose(self, form: Form) -> list[tuple[Function, Defaults]]:
         if form.opcode.out_of_scope:
             raise Untranslatable(f"is outside the executor's scope ({form.opcode.out_of_scope})")
-        for classes, before, bodies, after in self._table.OPCODES.get(form.opcode.name, ()):
-            if classes == form.shape.row.operand_classes and (body := self._choose(bodies)):
-                return [*self._stages(form, before), (body, []), *self._stages(form, after)]
-        raise Untranslatable(f"cannot be run: {form.opcode.name} has no Semantics")
+        name = form.opcode.name
+        usual = self._table.OPCODES.get(name, ("", (), ""))
+        before, bodies, after = self._table.ENCODINGS.get((name, form.shape.row.operand_classes), usual)
+        if (body := self._choose(bodies)) is None:
+            raise Untranslatable(f"cannot be run: {name} has no Semantics")
+        return [*self._stages(form, before), (body, []), *self._stages(form, after)]
 
     def _stages(self, form: Form, name: str) -> Iterable[tuple[Function, Defaults]]:
         for when, function, only_with in self._table.STAGES[name]:

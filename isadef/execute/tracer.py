@@ -85,6 +85,12 @@ class Tracer:
     def register(self, name: str) -> Named:
         return Named(self, self.cpu[name].register)
 
+    def operands(self, names: str) -> list[Operand]:
+        return list(map(self.operand, names.split()))
+
+    def registers(self, names: str) -> list[Named]:
+        return list(map(self.register, names.split()))
+
     def cell(self, cell: int) -> Variable:
         if cell not in self._cells:
             self._cells[cell] = Variable(self, self.read(cell))

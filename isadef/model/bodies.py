@@ -31,6 +31,8 @@ class Step(NamedTuple):
 
     name: str
     only_with: tuple[str, ...]
+    is_conditional: bool
+    """Some processors that have the instruction leave it out."""
     variants: Variants
 
 
@@ -100,7 +102,7 @@ class _BodyChecker:
             (x.name, changed.get(x.name, x.operand_class), x.is_output) for x in opcode.operands
         )
         names = [slot.name for slot in opcode.operands]
-        steps = [Step("", (), self._body(opcode.body, "body", signature, where))]
+        steps = [Step("", (), False, self._body(opcode.body, "body", signature, where))]
         roles: tuple[Role, Role] = "before", "after"
         for role, stages in zip(roles, (opcode.before, opcode.after), strict=True):
             for stage in stages:
@@ -108,7 +110,7 @@ class _BodyChecker:
                 if where & stage.where and (only_with or not stage.only_with):
                     variants = self._body(stage.body, role, signature, where & stage.where)
                     at = len(steps) - (role == "before")
-                    steps.insert(at, Step(stage.name, only_with, variants))
+                    steps.insert(at, Step(stage.name, only_with, bool(where & ~stage.where), variants))
         for step in steps:
             for held, unit in step.variants:
                 self._tell_all(unit, opcode.record)
