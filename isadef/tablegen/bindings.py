@@ -49,7 +49,8 @@ class Bindings:
         if value.weight == 1 or (self.pending and not self.pending.keys().isdisjoint(free)):
             return value.resolve(self)
         get = self.values.get
-        key = (self.final, *[get(name, NO_VALUE) for name in free])
+        given = [get(name, NO_VALUE) for name in free]
+        key = (self.final, *given, *map(type, given))  # [{a}] equals "a", but prints otherwise
         if value.results is None:
             value.results = {}
         result = value.results.get(key, NO_VALUE)

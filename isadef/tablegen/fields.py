@@ -112,19 +112,17 @@ def resolve_fields(record: Record, bindings: Bindings) -> None:
     values, types, names, final = record.values, record.types, bindings.names, bindings.final
     for name, old in values.items():
         if isinstance(old, Expr) and (final or not old.free.isdisjoint(names)):
-            if old.__class__ is Variable:
-                new = old.resolve(bindings)
-            elif final and name not in old.free:
-                new = bindings.force(name) if name in bindings.pending else bindings.values[name]
+            if final and name in bindings.values and name not in old.free:
+                new = bindings.values[name]
             else:
-                new = bindings.resolve(old)
+                new = old.resolve(bindings) if old.__class__ is Variable else bindings.resolve(old)
             type_ = types[name]
             if new.__class__ in type_.native or _is_stored_form(new, type_):
                 values[name] = new
             else:
                 _store(record, name, new, record.places[-1])
-            if final and values[name] is not None:
-                bindings.pending.pop(name, None)
+            # From here on, a reference to a field that came out unset stays a reference.
+            if final and bindings.pending.pop(name, None) is old and values[name] is not None:
                 bindings.values[name] = values[name]
     if record.checks:
         record.checks = tuple([resolve_check(check, bindings) for check in record.checks])

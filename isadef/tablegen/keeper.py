@@ -18,6 +18,7 @@ from isadef.tablegen.unresolved import require_resolved
 from isadef.tablegen.values import Expr, Value, as_int, described
 
 _MOST_FAILURES = 50
+_SMALL_VALUE = 512
 
 
 class Keeper:
@@ -68,7 +69,9 @@ class Keeper:
             raise Fault(f"one definition takes more than {limits.STEPS:,} steps to work out", at)
 
     def allocate(self, size: int, at: int) -> None:
-        self._allocated += size
+        """Count the large values. Small ones are bounded by the steps, and mostly soon freed."""
+        if size > _SMALL_VALUE:
+            self._allocated += size
         if self._allocated > limits.ALLOCATION:
             raise Fault(f"operators make more than {limits.ALLOCATION:,} bytes of values", at)
 

@@ -86,6 +86,8 @@ PROGRAMS = {
     "inner let wins": ("let v = 3 in let v = 4 in { def d : A; def e : A { let v = 5; } }", {"d.v": "4", "e.v": "5"}),
     "last parent wins": ("class C : A<3>; def d : B, C;", {"d.v": "3"}),
     "field": ("def d { int u; field int w = !add(u, 1); }", {"d.u": "?", "d.w": "!add(u, 1)"}),
+    "a field that comes out unset": ("def d { int c = 1; int u = !if(c, ?, 1); field int w = u; }", {"d.c": "1", "d.u": "?", "d.w": "u"}),
+    "code and string stay apart": ('class C<string s> { string t = s # "!"; } def d : C<"x">; def e : C<[{x}]>;', {"d.t": '"x!"', "e.t": "[{x!}]"}),
     "NAME": ("class C { string n = NAME; } multiclass M { def _x : C; def y#NAME : C; } multiclass N { defm _m : M; } defm d : N;", {"d_m_x.n": '"d_m_x"', "yd_m.n": '"yd_m"'}),
     "multiclass parents": ("multiclass M<int n> { def x : A<n>; } multiclass N : M<7> { def y : A; } class C { int v = 0; } defm d : N; defm e : M<1>, C; let v = 9 in defm f : M<1>;", {"dx.v": "7", "dy.v": "1", "ex.v": "0", "fx.v": "9"}),
     "siblings": ('multiclass M { def x : A<4>; def y : A<!cast<A>(NAME # "x").v>; } defm d : M;', {"dx.v": "4", "dy.v": "4"}),

@@ -75,7 +75,7 @@ def test_limits(source, message):
     [
         ("RECORDS", "foreach i = 0...100 in def d#i;", "more than 100 records"),
         ("STEPS", "defvar l = !foreach(i, !range(101), i);", "more than 100 steps"),
-        ("ALLOCATION", 'defvar l = !listsplat("abc", 10);', "more than 100 bytes"),
+        ("ALLOCATION", 'defvar l = !listsplat("abc", 99);', "more than 100 bytes"),
         ("EXPRESSION_DEPTH", "class C<int n> { int v = !add(" + "n, " * 101 + "n); }", "100 deep"),
         (
             "MULTICLASS_ENTRIES",

@@ -45,7 +45,8 @@ def test_derived_defs_come_in_the_order_of_definition(write):
 def test_places(write):
     write(
         "lib.td",
-        'class C<code c> { code body = c; string s = "a + b"; int n; }\nmulticlass M<code c> {\n  def x : C<c>;\n}',
+        'class C<code c> { code body = c; string s = "a + b"; int n; }\n'
+        "multiclass M<code c> {\n  def x : C<c>;\n}",
     )
     root = write("a.td", 'include "lib.td"\nlet n = 1 in\ndefm d : M<[{ one\n  two }]>;')
     record = read_records(root).defs["dx"]
@@ -62,7 +63,8 @@ def test_places(write):
 def test_an_error_shows_the_chain_of_defms_and_includes(write, tmp_path, monkeypatch):
     write(
         "lib.td",
-        "multiclass M<int n> { def x { int v = !div(1, n); } }\nmulticlass N<int n> { defm y : M<n>; }\ndefm d : N<0>;",
+        "multiclass M<int n> { def x { int v = !div(1, n); } }\n"
+        "multiclass N<int n> { defm y : M<n>; }\ndefm d : N<0>;",
     )
     write("a.td", '// The root.\ninclude "lib.td"')
     monkeypatch.chdir(tmp_path)
