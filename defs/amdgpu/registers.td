@@ -69,7 +69,7 @@ def M0 : Register<"m0", ScalarFile, 124> { let Except = (on GFX11, 125:$Code); }
 let Internal = true in {
   def SCC : Register<"scc", StatusFile, 0>;
   def MODE : Register<"mode", ScalarFile, 132> {
-    let Reset = 0x3f0;  // as a default kernel has it: denormals kept, DX10 clamp, IEEE
+    let Reset = 0x1c0;  // only f32 denormals are flushed, and IEEE mode is off, so omod applies
     let Steady = true;
   }
 }
