@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from isadef.runtime.constraints import OperandRules, bind
@@ -123,6 +123,25 @@ class Shape:
                 return self._settle(values, bits) if self._is_irregular else (values, bits)
         return self._settle(*self._parse_anew(pieces, evaluator))
 
+    def parse_modifiers(self, pieces: list[str], evaluator: Evaluator) -> list[Value]:
+        """The values that the pieces after the operands decide; the others are ABSENT."""
+        positional, named, words = self._sort(pieces)
+        self._check_complete([], positional, words)
+        values = [ABSENT if kind.omitted is None else kind.omitted for kind in self.kinds]
+        for at, _ in (*self._head, *self._copies):
+            if at < len(values):
+                values[at] = ABSENT
+        for at, value in self._modifiers(named, evaluator, 0):
+            values[at] = value
+        return values
+
+    @property
+    def has_independent_operands(self) -> bool:
+        """Whether each is one piece of the line, and has bits of its own."""
+        copies = {frozenset(each) for each in self._copies}
+        has_ties = any(frozenset(each) not in copies for each in self._ties)
+        return self._is_plain and not (has_ties or self._sizes or self._overlaid)
+
     def place(self, values: Sequence[Value]) -> int:
         bits = 0
         for field, value in zip(self.fields, values, strict=True):
@@ -163,13 +182,8 @@ class Shape:
         self._check_complete(expected, positional, words)
 
         consulted = evaluator.consulted
-        for at, kind in enumerate(self.kinds):
-            if at in named or (kind.keywords is not None and kind.omitted is None):
-                text = " ".join(named.get(at, ()))
-                try:
-                    values[at] = self.fields[at].parse(text, evaluator)[0]
-                except Mismatch as mismatch:
-                    raise Misfit(mismatch.message, len(pieces) + 0.5 * bool(text), text) from None
+        for at, value in self._modifiers(named, evaluator, len(pieces)):
+            values[at] = value
 
         count = len(self._head)
         if self._is_plain and consulted == evaluator.consulted and pieces[:count] == positional:
@@ -182,6 +196,17 @@ class Shape:
         for at, source in self._copies:
             values[at] = values[source]
         return values, self.place(values)
+
+    def _modifiers(
+        self, named: dict[int, list[str]], evaluator: Evaluator, progress: int
+    ) -> Iterator[tuple[int, Value]]:
+        for at, kind in enumerate(self.kinds):
+            if at in named or (kind.keywords is not None and kind.omitted is None):
+                text = " ".join(named.get(at, ()))
+                try:
+                    yield at, self.fields[at].parse(text, evaluator)[0]
+                except Mismatch as mismatch:
+                    raise Misfit(mismatch.message, progress + 0.5 * bool(text), text) from None
 
     def _sort(self, pieces: list[str]) -> tuple[list[str], dict[int, list[str]], list[str]]:
         """Positional pieces, those of each modifier, and the required words still missing."""

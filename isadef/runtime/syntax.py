@@ -11,6 +11,8 @@ from isadef.runtime.expressions import Mismatch
 
 _TOKEN = re.compile(r"""\s+|::|'\\?.'|"[^"]*"|[\w.$@#]+|\S""")
 _JOINS = frozenset("+-*/%<>=!~&|^:")
+_SIMPLE_PIECE = r"\w[\w.]*+(?::-?\w++|\[\d++:\d++\])?+"
+_SIMPLE_CHUNK = re.compile(rf"-?{_SIMPLE_PIECE}(?: (?:{_SIMPLE_PIECE}|::(?= )))*+")
 _PLACEHOLDER = re.compile(r"\$(?:\{(\w+)\}|(\w+))")
 
 
@@ -46,6 +48,8 @@ def split_pieces(text: str) -> list[str]:
 
 @lru_cache(maxsize=1 << 16)
 def _split_chunk(chunk: str) -> list[str]:
+    if _SIMPLE_CHUNK.fullmatch(chunk):
+        return chunk.split(" ")
     pieces = split_pieces(chunk)
     if not pieces or chunk.endswith(","):
         raise Mismatch("expected an operand before ','", certain=True)
@@ -61,6 +65,13 @@ def split_operands(text: str) -> list[str]:
     except Mismatch:
         return split_pieces(text)
     return pieces
+
+
+def is_one_piece(text: str) -> bool:
+    try:
+        return _split_chunk(text) == [text]
+    except Mismatch:
+        return False
 
 
 def keyword_of(piece: str) -> str:
