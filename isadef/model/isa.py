@@ -53,6 +53,11 @@ class FormatField:
     stored: int
     """The bits of its code that the word holds."""
 
+    @property
+    def own_mask(self) -> int:
+        """Its bits but those of an overlay, which are fixed unless an operand lies beneath."""
+        return sum(run.ones << run.at for run in self.runs if not run.is_overlay)
+
     def place(self, code: int) -> int:
         word = 0
         for run in self.runs:

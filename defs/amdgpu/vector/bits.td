@@ -37,9 +37,9 @@ let AlsoConstraints = [NoLdsDirect] in {
   defm V_LSHLREV_B16 : VOP2<Binary<B16>, (ops GFX8, 0x2a, GFX10, dropped), Left, UntilGFX9>;
   defm V_LSHRREV_B16 : VOP2<Binary<B16>, (ops GFX8, 0x2b, GFX10, dropped), Right, UntilGFX9>;
   defm V_ASHRREV_I16 : VOP2<Binary<I16>, (ops GFX8, 0x2c, GFX10, dropped), Right, UntilGFX9>;
-  defm V_LSHLREV_B16_opsel : VOP3<WithOpSel<B16, [B16, B16]>, (ops GFX10, 0x314, GFX11, 0x338), Left>;
-  defm V_LSHRREV_B16_opsel : VOP3<WithOpSel<B16, [B16, B16]>, (ops GFX10, 0x307, GFX11, 0x339), Right>;
-  defm V_ASHRREV_I16_opsel : VOP3<WithOpSel<I16, [I16, I16]>, (ops GFX10, 0x308, GFX11, 0x33a), Right>;
+  defm V_LSHLREV_B16_opsel : VOP3<ShortBinary<B16>, (ops GFX10, 0x314, GFX11, 0x338), Left>;
+  defm V_LSHRREV_B16_opsel : VOP3<ShortBinary<B16>, (ops GFX10, 0x307, GFX11, 0x339), Right>;
+  defm V_ASHRREV_I16_opsel : VOP3<ShortBinary<I16>, (ops GFX10, 0x308, GFX11, 0x33a), Right>;
 }
 let Constraints = [NarrowConstantBus, OneLiteral, NoLdsDirect] in {
   defm V_LSHLREV_B64 : VOP3<Op<B64, [B32, B64]>, (ops GFX8, 0x28f, GFX10, 0x2ff, GFX11, 0x33c), Left>;

@@ -24,14 +24,18 @@ class Shifted<list<int> numbers, list<int> by> {
 multiclass Comparison<string kind, string name, Signature withMask, Signature withoutMask,
                       list<int> numbers, list<int> toExec, string condition, list<Variant> variants> {
   defvar execNumbers = Shifted<numbers, toExec>.N;
-  defm kind # "_" # name : Variants<"VOPC", withMask, ByGeneration<numbers, [1, 1, 1, 1]>.D,
-                                    "sdst = " # condition, variants>;
+  defvar shortName = !tolower(!subst("TRU", "T", name));
+  defvar isRenamed = !ne(shortName, !tolower(name));
+  defm kind # "_" # name : Variants<"VOPC", withMask,
+      !con(ByGeneration<numbers, [1, 1, 1, 1]>.D, !if(isRenamed, (ops (renamed !strconcat("v_cmp_", shortName))), (ops))),
+      "sdst = " # condition, variants>;
   let Defs = [EXEC] in {
     defm kind # "X_" # name : Variants<"VOPC", withMask, ByGeneration<execNumbers, [1, 1, 0, 0]>.D,
         "holds = " # condition # "\nsdst, EXEC = holds, ballot(holds)", !listremove(variants, [Dpp, Dpp8, E64Dpp, E64Dpp8])>;
     if !ge(numbers[2], 0) then
-      defm kind # "X_" # name # "_nosdst" : Variants<"VOPC", withoutMask, ByGeneration<execNumbers, [0, 0, 1, 1]>.D,
-                                                    "EXEC = ballot(" # condition # ")", variants>;
+      defm kind # "X_" # name # "_nosdst" : Variants<"VOPC", withoutMask,
+          !con(ByGeneration<execNumbers, [0, 0, 1, 1]>.D, !if(isRenamed, (ops (renamed !strconcat("v_cmpx_", shortName))), (ops))),
+          "EXEC = ballot(" # condition # ")", variants>;
   }
 }
 

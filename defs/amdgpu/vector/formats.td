@@ -56,6 +56,7 @@ foreach layout = ["VOP1", "VOP2"] in
   def layout # "_sdwa" : SdwaFormat<layout> {
     bits<3> dst_sel;  bits<2> dst_unused;
     let Inst{47-40} = {omod, clamp, dst_unused, dst_sel};
+    let Defaults = (fixed 6:$dst_sel);
   }
 def VOPC_sdwa_gfx8 : SdwaFormat<"VOPC"> { let Inst{47-40} = {0b00, clamp, 0b00000}; }
 def VOPC_sdwa_gfx9 : SdwaFormat<"VOPC"> { let Inst{47-40} = sdst; }

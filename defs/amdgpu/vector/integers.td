@@ -8,15 +8,15 @@ def SaturateMad        : Saturate<"i64(src0) * i64(src1) + i64(src2)">;
 //===-- Sums and differences --===//
 
 let AlsoTraits = [Commutable] in {
-  defm V_ADD_U32 : VOP2<Binary<B32, SaturateSum>, (ops GFX9, 0x34, GFX10, 0x25, (renamed "v_add_nc_u32")), "vdst = src0 + src1">;
-  defm V_ADD_I32 : VOP3<Binary<I32, SaturateSum>, (ops GFX9, 0x29c, GFX10, 0x37f, (renamed "v_add_nc_i32"), GFX11, 0x326), "vdst = src0 + src1">;
+  defm V_ADD_U32 : VOP2<Binary<B32, SaturateSum>, (ops GFX9, 0x34, GFX10, 0x25, "v_add_nc_u32", GFX11, (alias "v_add_u32")), "vdst = src0 + src1">;
+  defm V_ADD_I32 : VOP3<Binary<I32, SaturateSum>, (ops GFX9, 0x29c, GFX10, 0x37f, "v_add_nc_i32", GFX11, 0x326, (alias "v_add_i32")), "vdst = src0 + src1">;
   defm V_ADD_U16 : VOP2<Binary<B16, SaturateSum>, (ops GFX8, 0x26, GFX10, dropped), "vdst = src0 + src1", UntilGFX9>;
 }
-defm V_SUB_U32 : VOP2<Binary<B32, SaturateDifference>, (ops GFX9, 0x35, GFX10, 0x26, (renamed "v_sub_nc_u32")), "vdst = src0 - src1">;
-defm V_SUB_I32 : VOP3<Binary<I32, SaturateDifference>, (ops GFX9, 0x29d, GFX10, 0x376, (renamed "v_sub_nc_i32"), GFX11, 0x325), "vdst = src0 - src1">;
+defm V_SUB_U32 : VOP2<Binary<B32, SaturateDifference>, (ops GFX9, 0x35, GFX10, 0x26, "v_sub_nc_u32", GFX11, (alias "v_sub_u32")), "vdst = src0 - src1">;
+defm V_SUB_I32 : VOP3<Binary<I32, SaturateDifference>, (ops GFX9, 0x29d, GFX10, 0x376, "v_sub_nc_i32", GFX11, 0x325, (alias "v_sub_i32")), "vdst = src0 - src1">;
 defm V_SUB_U16 : VOP2<Binary<B16, SaturateDifference>, (ops GFX8, 0x27, GFX10, dropped), "vdst = src0 - src1", UntilGFX9>;
 let AlsoConstraints = [NoLdsDirect] in {
-  defm V_SUBREV_U32 : VOP2<Binary<B32, SaturateReversed>, (ops GFX9, 0x36, GFX10, 0x27, (renamed "v_subrev_nc_u32")), "vdst = src1 - src0">;
+  defm V_SUBREV_U32 : VOP2<Binary<B32, SaturateReversed>, (ops GFX9, 0x36, GFX10, 0x27, "v_subrev_nc_u32", GFX11, (alias "v_subrev_u32")), "vdst = src1 - src0">;
   defm V_SUBREV_U16 : VOP2<Binary<B16, SaturateReversed>, (ops GFX8, 0x28, GFX10, dropped), "vdst = src1 - src0", UntilGFX9>;
 }
 
@@ -103,7 +103,7 @@ let AlsoTraits = [Commutable] in {
   defm V_MUL_HI_I32 : VOP3<Binary<I32>, (ops GFX6, 0x16c, GFX8, 0x287, GFX10, 0x16c, GFX11, 0x32e), "vdst = mulhi(src0, src1)", Plain>;
 
   defm V_MUL_LO_U16       : VOP2<Binary<B16>, (ops GFX8, 0x29, GFX10, dropped), "vdst = src0 * src1", UntilGFX9>;
-  defm V_MUL_LO_U16_opsel : VOP3<WithOpSel<B16, [B16, B16]>, (ops GFX10, 0x305), "vdst = src0 * src1">;
+  defm V_MUL_LO_U16_opsel : VOP3<ShortBinary<B16>, (ops GFX10, 0x305), "vdst = src0 * src1">;
 }
 
 defvar Mad = "vdst = like(vdst, src0) * like(vdst, src1) + src2";
@@ -154,10 +154,10 @@ let AlsoTraits = [Commutable] in {
   defm V_MAX_I16 : VOP2<Binary<I16>, (ops GFX8, 0x30, GFX10, dropped), Max, UntilGFX9>;
   defm V_MIN_U16 : VOP2<Binary<B16>, (ops GFX8, 0x31, GFX10, dropped), Min, UntilGFX9>;
   defm V_MIN_I16 : VOP2<Binary<I16>, (ops GFX8, 0x32, GFX10, dropped), Min, UntilGFX9>;
-  defm V_MAX_U16_opsel : VOP3<WithOpSel<B16, [B16, B16]>, (ops GFX10, 0x309), Max>;
-  defm V_MAX_I16_opsel : VOP3<WithOpSel<I16, [I16, I16]>, (ops GFX10, 0x30a), Max>;
-  defm V_MIN_U16_opsel : VOP3<WithOpSel<B16, [B16, B16]>, (ops GFX10, 0x30b), Min>;
-  defm V_MIN_I16_opsel : VOP3<WithOpSel<I16, [I16, I16]>, (ops GFX10, 0x30c), Min>;
+  defm V_MAX_U16_opsel : VOP3<ShortBinary<B16>, (ops GFX10, 0x309), Max>;
+  defm V_MAX_I16_opsel : VOP3<ShortBinary<I16>, (ops GFX10, 0x30a), Max>;
+  defm V_MIN_U16_opsel : VOP3<ShortBinary<B16>, (ops GFX10, 0x30b), Min>;
+  defm V_MIN_I16_opsel : VOP3<ShortBinary<I16>, (ops GFX10, 0x30c), Min>;
 }
 
 defm V_MIN3_I32 : VOP3<Ternary<I32>, (ops GFX6, 0x152, GFX8, 0x1d1, GFX10, 0x152, GFX11, 0x21a), Min3>;

@@ -27,9 +27,13 @@ def ElementsOfDwords : Functions<[{
 
 //===-- Dot products --===//
 
+class AccumulatingDot<VectorType result, VectorType source, Stage saturation = NoClamp>
+    : Accumulating<result, source, saturation> {
+  let ShortOnly = GFX10;
+}
 multiclass IntegerDot<int size, dag opcodes> {
   defvar exact = "signed_products(src0, src1, " # size # ") + i64(src2)";
-  defm "" : VOP2<Accumulating<I32, B32, Saturate<exact>>, opcodes, "vdst = i32(" # exact # ")", [E32, E64, Dpp, Dpp8]>;
+  defm "" : VOP2<AccumulatingDot<I32, B32, Saturate<exact>>, opcodes, "vdst = i32(" # exact # ")", [E32, E64, Dpp, Dpp8]>;
 }
 class ShortDot<VectorType result, VectorType source> : WithOpSel<result, [source, source, result]> {
   let HasClamp = false;
@@ -45,7 +49,7 @@ let AlsoTraits = [DOT] in {
   defm V_DOT2C_I32_I16 : IntegerDot<16, (ops GFX90A, 0x38)>;
   defm V_DOT4C_I32_I8  : IntegerDot<8, (ops GFX90A, 0x39, GFX10_3, 0x0d, GFX11, dropped)>;
   defm V_DOT8C_I32_I4  : IntegerDot<4, (ops GFX90A, 0x3a)>;
-  defm V_DOT2C_F32_F16 : VOP2<Accumulating<F32, F16Pair>, (ops GFX90A, 0x37, GFX10_3, 0x02, GFX11, (renamed "v_dot2acc_f32_f16")),
+  defm V_DOT2C_F32_F16 : VOP2<AccumulatingDot<F32, F16Pair>, (ops GFX90A, 0x37, GFX10_3, 0x02, GFX11, (renamed "v_dot2acc_f32_f16")),
                               "vdst = f32(half_products(src0, src1) + f64(src2))", [E32, E64, Dpp, Dpp8]>;
 
   let AlsoConstraints = [WholePairs] in {
@@ -58,7 +62,9 @@ let AlsoTraits = [DOT] in {
   }
 }
 
-def PairAccumulating : Accumulating<F16Pair, F16Pair, ClampPair> {
+def PairAccumulating : AccumulatingDot<F16Pair, F16Pair, ClampPair> {
+  let SdwaWhen = Before<GFX10>;
+  let DppWhen = Before<GFX11>;
   let UsesMode = true;
   let HasOMod = true;
   let GivesFloatBits = true;
@@ -68,7 +74,7 @@ defm V_PK_FMAC_F16 : VOP2<PairAccumulating, (ops GFX90A, 0x3c, GFX10, 0x3c), [{
   high = fma(flush(half_of(src0, 1)), flush(half_of(src1, 1)), flush(half_of(src2, 1)))
   require_nearest_even(low)
   vdst = pair(flush_result(low), flush_result(high))
-}], [E32, E64, Dpp, Dpp8]>;
+}], [E32, E64, Sdwa, Dpp, Dpp8]>;
 
 //===-- Sums of absolute differences --===//
 
@@ -93,6 +99,7 @@ class PackedSums<string skipsZeros> {
 }
 def SeparateResult : Constraint<"operand.early-result", "{vdst} must not overlap a source",
     [{ not (overlap(vdst, src0) or overlap(vdst, src1) or overlap(vdst, src2)) }]> {
+  let Unsafe = true;
   let Reason = "the instruction writes part of its result before it has read all of its sources";
   let Cure = "choose other registers for the result";
   let Example = "v_mqsad_pk_u16_u8 v[0:1], v[0:1], v2, v[4:5]";

@@ -33,7 +33,7 @@ multiclass Idle<dag opcodes> {
 defm V_NOP       : Idle<(ops 0)>;
 defm V_CLREXCP   : Idle<(ops GFX6, 0x41, GFX8, 0x35, GFX10, 0x41, GFX11, dropped)>;
 defm V_PIPEFLUSH : Idle<(ops GFX10, 0x1b)>;
-def V_NOP_dpp : Lone<VOP1_dpp, (outs), DppControls, (ops GFX8, 0, "v_nop"), "pass"> {
+def V_NOP_dpp : Lone<VOP1_dpp, (outs), DppControls, (ops GFX8, 0, "v_nop", GFX11, dropped), "pass"> {
   let Suffix = "_dpp";
   let Syntax = DppSyntax;
 }
@@ -49,22 +49,23 @@ def OnlyVGPRSource : Constraint<"operand.relative-source", "{src0} must be a VGP
   let Example = "v_movrels_b32 v0, s1";
 }
 
+def Relative : Unary<B32> { let SdwaWhen = GFX10; let DppWhen = GFX10; }
 let AlsoUses = [M0] in {
   let AlsoConstraints = [ConstantBusWithImplicit] in
-  defm V_MOVRELD_B32 : VOP1<Unary<B32>, (ops GFX6, 0x42, GFX8, 0x36, GFX9, dropped, GFX10, 0x42), [{
+  defm V_MOVRELD_B32 : VOP1<Relative, (ops GFX6, 0x42, GFX8, 0x36, GFX9, dropped, GFX10, 0x42), [{
     vdst.shift = M0
     vdst = src0
   }]>;
   let AlsoConstraints = [OnlyVGPRSource] in {
-    defm V_MOVRELS_B32 : VOP1<Unary<B32>, (ops GFX6, 0x43, GFX8, 0x37, GFX9, dropped, GFX10, 0x43), [{
+    defm V_MOVRELS_B32 : VOP1<Relative, (ops GFX6, 0x43, GFX8, 0x37, GFX9, dropped, GFX10, 0x43), [{
       src0.shift = M0
       vdst = src0
     }]>;
-    defm V_MOVRELSD_B32 : VOP1<Unary<B32>, (ops GFX6, 0x44, GFX8, 0x38, GFX9, dropped, GFX10, 0x44), [{
+    defm V_MOVRELSD_B32 : VOP1<Relative, (ops GFX6, 0x44, GFX8, 0x38, GFX9, dropped, GFX10, 0x44), [{
       src0.shift, vdst.shift = M0, M0
       vdst = src0
     }]>;
-    defm V_MOVRELSD_2_B32 : VOP1<Unary<B32>, (ops GFX10, 0x48), [{
+    defm V_MOVRELSD_2_B32 : VOP1<Relative, (ops GFX10, 0x48), [{
       src0.shift, vdst.shift = M0[9:0], M0[25:16]
       vdst = src0
     }]>;
@@ -111,14 +112,11 @@ def V_WRITELANE_B32 : OneLane<(outs VReg_b32:$vdst),
   let Constraints = [WriteLaneBus];
 }
 
-let MirModifiers = true in {
-  def PermutedSource : RegisterOperand<VGPR_32>;
-  def LaneSelects : SourceOperand<SS_32, u32, VOP3Constants>;
-}
+def LaneSelects : LongSource<B32, SS_32, VOP3Constants> { let MirModifiers = true; }
 // Each lane of a row has four bits of {src2, src1}. op_sel is fi and bound_ctrl.
 class PermuteRow<string mnemonic, dag opcodes, int otherRow>
-    : Lone<VOP3_e64, (outs VReg_b32:$vdst),
-           (ins PermutedSource:$src0, LaneSelects:$src1, LaneSelects:$src2, VReg_b32:$vdst_in,
+    : Lone<VOP3_e64, (outs VOP3Dst_b32:$vdst),
+           (ins VOP3DPPRegMods_b32:$src0, LaneSelects:$src1, LaneSelects:$src2, VReg_b32:$vdst_in,
                 OpSelWithoutResult:$op_sel), opcodes, [{
   selects = u64(src2) << 32 | u64(src1)
   source = (lane ^ }] # otherRow # [{) & 0x30 | u32(selects >> (lane & 15) * 4) & 15

@@ -17,14 +17,13 @@ def VS_16 : RegisterClass<[u16, i16, f16], (add VGPR_16, SS_32)>;
 //===-- Where a value of each size can be --===//
 
 class Places<RegisterClass short, RegisterClass shortOrScalar, RegisterClass long,
-             RegisterClass longOrScalar, int sharedBits = 0> {
+             RegisterClass longOrScalar> {
   RegisterClass Short = short;
   RegisterClass ShortOrScalar = shortOrScalar;
   RegisterClass Long = long;
   RegisterClass LongOrScalar = longOrScalar;
-  int SharedBits = sharedBits;
 }
-def InHalf     : Places<VGPR_16_Lo128, VS_16_Lo128, VGPR_16, VS_16, 0x4000>;
+def InHalf     : Places<VGPR_16_Lo128, VS_16_Lo128, VGPR_16, VS_16>;
 def InLowHalf  : Places<VGPR_32_Lo128, VS_32_Lo128, VGPR_32, VS_32>;
 def InRegister : Places<VGPR_32, VS_32, VGPR_32, VS_32>;
 def InPair     : Places<VReg_64, VS_64, VReg_64, VS_64>;
@@ -98,7 +97,7 @@ class TypedSource<VectorType type, RegisterClass registers, list<Constants> cons
 }
 class LongSource<VectorType type, RegisterClass registers, list<Constants> constants = []>
     : TypedSource<type, registers, constants> {
-  let SharedBits = type.In.SharedBits;
+  let SharedBits = 0x4000;
 }
 
 // NAME_<type>, and NAMEMods_<type> for an instruction that has source modifiers.

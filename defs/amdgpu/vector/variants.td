@@ -30,6 +30,11 @@ class Signature<list<VectorType> results, list<VectorType> sources, Stage satura
   bit TakesMask = false;     // a carry-in or a condition
   bit GivesMask = !empty(results);
   int SourcesWithModifiers = 3;
+  bit HasClampWithHalves = HasClamp;
+
+  Predicate ShortOnly = Never;  // where it has no long encoding
+  Predicate SdwaWhen = !if(Accumulates, Before<GFX9>, Always);
+  Predicate DppWhen = !cond(!empty(results) : GFX11, IsWide : Before<GFX10>, true : Always);
 }
 class Op<VectorType result, list<VectorType> sources, Stage saturation = NoClamp>
     : Signature<[result], sources, saturation>;
@@ -39,6 +44,11 @@ class Ternary<VectorType type, Stage saturation = NoClamp> : Op<type, [type, typ
 class Accumulating<VectorType result, VectorType source = result, Stage saturation = NoClamp>
     : Op<result, [source, source], saturation> {
   let Accumulates = true;
+}
+class ShortBinary<VectorType type> : Binary<type> {
+  let HasOpSel = true;
+  let HasClamp = true;
+  let HasClampWithHalves = false;
 }
 class WithOpSel<VectorType result, list<VectorType> sources, Stage saturation = NoClamp>
     : Op<result, sources, saturation> {
@@ -65,11 +75,11 @@ def E32 : Variant<"_e32", 0, Always, []> {
   let Families = ["VOP2Src", "VOP2Reg"];
   let ModifierFamilies = Families;
 }
-def E64 : Variant<"_e64", 1, Always, [VOP3]> {
+def E64 : Variant<"_e64", 2, Always, [VOP3]> {
   let Families = !listsplat("VOP3Src", 3);
   let ModifierFamilies = !listsplat("VOP3SrcMods", 3);
 }
-def Sdwa : Variant<"_sdwa", 2, Between<GFX8, GFX11>, [SDWA]> {
+def Sdwa : Variant<"_sdwa", 4, Between<GFX8, GFX11>, [SDWA]> {
   let Families = ["SDWASrc", "SDWASrc"];
   let ModifierFamilies = Families;
   let Before = [SelectSubDwords];
@@ -77,16 +87,16 @@ def Sdwa : Variant<"_sdwa", 2, Between<GFX8, GFX11>, [SDWA]> {
 
 let Families = ["VOP2Reg", "VOP2Reg"] in {
   let Controls = DppControls, ControlSyntax = DppSyntax, Before = [DppStage] in
-  def Dpp : Variant<"_dpp", 3, GFX8, [DPP]> { let ModifierFamilies = ["DPPSrcMods", "DPPSrcMods"]; }
+  def Dpp : Variant<"_dpp", 6, GFX8, [DPP]> { let ModifierFamilies = ["DPPSrcMods", "DPPSrcMods"]; }
   let Controls = Dpp8Controls, ControlSyntax = Dpp8Syntax, Before = [Dpp8Stage] in
-  def Dpp8 : Variant<"_dpp8", 3, GFX10, [DPP]> { let ModifierFamilies = Families; }
+  def Dpp8 : Variant<"_dpp8", 6, GFX10, [DPP]> { let ModifierFamilies = Families; }
 }
 let Families = ["VOP3DPPReg", "VOP3DPPSrc", "VOP3DPPSrc"],
     ModifierFamilies = ["VOP3DPPRegMods", "VOP3DPPSrcMods", "VOP3DPPSrcMods"] in {
   let Controls = DppControls, ControlSyntax = DppSyntax, Before = [DppStage] in
-  def E64Dpp : Variant<"_e64_dpp", 4, GFX11, [VOP3, DPP]>;
+  def E64Dpp : Variant<"_e64_dpp", 8, GFX11, [VOP3, DPP]>;
   let Controls = Dpp8Controls, ControlSyntax = Dpp8Syntax, Before = [Dpp8Stage] in
-  def E64Dpp8 : Variant<"_e64_dpp8", 4, GFX11, [VOP3, DPP]>;
+  def E64Dpp8 : Variant<"_e64_dpp8", 8, GFX11, [VOP3, DPP]>;
 }
 
 defvar AllVariants = [E32, E64, Sdwa, Dpp, Dpp8, E64Dpp, E64Dpp8];
@@ -118,7 +128,7 @@ class Operands<Signature sig, Variant variant, bit halves> {
   defvar isCompare = !empty(sig.Results);
   defvar count = !size(sig.Sources);
   defvar hasOpSel = !and(isLong, !or(sig.HasOpSel, halves));
-  defvar hasClamp = !or(isSdwa, !and(isLong, sig.HasClamp));
+  defvar hasClamp = !or(isSdwa, !and(isLong, !if(halves, sig.HasClampWithHalves, sig.HasClamp)));
   defvar hasOMod = !if(isSdwa, !or(sig.GivesFloat, sig.GivesFloatBits), !and(isLong, sig.HasOMod));
   defvar withModifiers = !if(!or(halves, sig.HasOpSel), 3,
                              !if(sig.HasModifiers, sig.SourcesWithModifiers, 0));
@@ -154,11 +164,11 @@ class Operands<Signature sig, Variant variant, bit halves> {
                                                true : IntClamp):$clamp)>.D;
   defvar omod = Optional<hasOMod, (ins !if(isSdwa, SdwaOMod, OMod):$omod)>.D;
   defvar opSel = Optional<hasOpSel, (ins !cond(
-    !empty(results) : OpSelWithoutResult, !or(sig.Accumulates, !eq(count, 3)) : OpSel3,
+    !and(isCompare, !or(isDpp, !not(sig.GivesMask))) : OpSelWithoutResult, !or(sig.Accumulates, !eq(count, 3)) : OpSel3,
     !eq(count, 2) : OpSel2, true : OpSel1):$op_sel)>.D;
   defvar selects = Optional<isSdwa, !con(
     Optional<sig.HasDstSel,
-             (ins !if(sig.Accumulates, WholeDstSel, DstSel):$dst_sel, DstUnused:$dst_unused)>.D,
+             (ins !if(!and(sig.Accumulates, sig.GivesFloat), WholeDstSel, DstSel):$dst_sel, DstUnused:$dst_unused)>.D,
     (ins Src0Sel:$src0_sel), Optional<!eq(count, 2), (ins Src1Sel:$src1_sel)>.D)>.D;
 
   dag Outs = !setdagop(results, outs);
@@ -169,11 +179,8 @@ class Operands<Signature sig, Variant variant, bit halves> {
                 # !interleave(Placeholders<!con(opSel, clamp, omod, selects)>.Each, " ")
                 # variant.ControlSyntax;
 
-  Predicate When = AllOf<[
-    variant.When,
-    !cond(halves : True16, sig.HasHalves : Not<True16>, true : Always),
-    !cond(!and(isDpp, isCompare) : GFX11, !and(isDpp, sig.IsWide) : Before<GFX10>,
-          !and(isSdwa, sig.Accumulates) : Before<GFX9>, true : Always)]>;
+  Predicate When = AllOf<[variant.When, !if(halves, True16, Always), !if(isLong, Not<sig.ShortOnly>, Always),
+                          !cond(isDpp : sig.DppWhen, isSdwa : sig.SdwaWhen, true : Always)]>;
 
   list<Constraint> Constraints = !listconcat(
     !if(!or(isLong, isSdwa, sig.TakesMask), [ConstantBus], []<Constraint>),
@@ -208,7 +215,8 @@ class LoneEncoding<AnyFormat format, dag opcodes, Variant variant, Predicate whe
     : Encoding<format, opcodes> {
   let Suffix = variant.Suffix;
   let PrintSuffix = !and(variant.IsLong, !ne(variant, E64));
-  let Rank = variant.Rank;
+  let Rank = !sub(variant.Rank, 1);
+  let Priority = !if(!eq(variant, E32), 1, 0);
   let When = when;
 }
 
@@ -256,7 +264,10 @@ multiclass Variants<string layout, Signature sig, dag opcodes, code body, list<V
                 [LoneEncoding<!cast<AnyFormat>("VOP3" # carry # variant.Name), long, variant>],
             !if(!and(!eq(layout, "VOPC"), !eq(variant, Sdwa)),
                 [LoneEncoding<VOPC_sdwa_gfx8, opcodes, variant, Before<GFX9>>],
-                []<LoneEncoding>));
+            !if(!and(!eq(variant, E32), !ne(sig.ShortOnly, Never)),
+                [LoneEncoding<VOP2_e32, opcodes, variant, sig.ShortOnly>],
+                []<LoneEncoding>)));
+          let Priority = halves;
         }
 }
 

@@ -151,14 +151,14 @@ class ConstantTable:
             pattern, sign_bit = number % (1 << rules.bits), rules.bits - 1
         else:
             raise Mismatch(f"{number:#x} does not fit in {rules.written_bits} bits", certain=True)
-        if folded and isinstance(number, int) and rules.widen == "high":
+        spare = max(rules.bits - 8 * self.literal.bytes, 0) if self.literal else 0
+        if folded and isinstance(number, int) and spare:
             raise Mismatch(f"{folded[0].function}() of an integer needs a modifier bit")
         for wrapper in reversed(folded):
             pattern = wrapper.fold(pattern, 1 << sign_bit)
         if pattern in self._by_pattern and not forced:
             return self._by_pattern[pattern]
 
-        spare = max(rules.bits - 8 * self.literal.bytes, 0) if self.literal else 0
         if isinstance(number, float):
             if not rules.float_literals:
                 raise Mismatch(
