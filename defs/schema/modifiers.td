@@ -5,6 +5,7 @@ class Modifier<string kind> : Operand<"isadef.runtime.operands.modifiers:" # kin
   int Default = 0;        // the code when it is left out
   bit Required = false;
   bit AlwaysPrint = false;
+  bit NeverPrint = false;  // for one that overlays operands which already show it
 }
 
 // Words that each set bits of the code: glc slc. "no" before one leaves its bits clear.

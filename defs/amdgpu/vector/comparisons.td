@@ -95,6 +95,6 @@ def FloatClasses : Functions<[{
 multiclass ClassTest<string suffix, VectorType type, VectorType mask, list<int> numbers>
     : Comparison<"_CMP", "CLASS" # suffix, Classify<type, mask, true>, Classify<type, mask, false>,
                  numbers, [0x10, 1, 0x10, 0x80], "bits(src1)[float_class(src0)]", AllVariants>;
-defm V : ClassTest<"_F16", F16, B16, [  -1, 0x14, 0x8f, 0x7d]>;
+defm V : ClassTest<"_F16", F16, ClassMask, [  -1, 0x14, 0x8f, 0x7d]>;
 defm V : ClassTest<"_F32", F32, B32, [0x88, 0x10, 0x88, 0x7e]>;
 defm V : ClassTest<"_F64", F64, B32, [0xa8, 0x12, 0xa8, 0x7f]>;

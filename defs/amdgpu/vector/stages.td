@@ -91,6 +91,7 @@ def SelectResultHalf : Stage<[{
 class HalfSelects<list<int> positions> : NumberList<positions> { let Longest = 4; }
 def OpSel1 : Named<"op_sel", HalfSelects<[0, 3]>>;
 def OpSel2 : Named<"op_sel", HalfSelects<[0, 1, 3]>>;
+def SilentOpSel2 : Named<"op_sel", HalfSelects<[0, 1, 3]>> { let NeverPrint = true; }
 def OpSel3 : Named<"op_sel", HalfSelects<[0, 1, 2, 3]>>;
 def OpSelWithoutResult : Named<"op_sel", HalfSelects<[0, 1]>>;
 

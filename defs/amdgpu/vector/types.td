@@ -81,6 +81,7 @@ let Numbers = BrainNumbers in
   defm BF16 : ShortType<"bf16", u16, [Neg, Abs]>;
 // Only its low half matters, and gfx11 lets it be a half.
 def B32OrHalf : VectorType<"b32_or_half", u32, InRegister> { let HalfSuffix = "b16_half"; }
+def ClassMask : VectorType<"class_mask", u32, InRegister> { let HalfSuffix = "f16_half"; }
 
 //===-- Operand classes --===//
 
@@ -111,7 +112,7 @@ multiclass WithModifiers<VectorType type, RegisterClass registers, list<Constant
 
 foreach type = [B16, I16, F16, F16Bits, BF16, B16Half, I16Half, F16Half, F16BitsHalf, BF16Half, B32,
                 I32, F32, F32Bits, F16Pair, BF16Pair, B32OrHalf, B64, I64, F64, B128,
-                F32NoAbs, F64NoAbs] in {
+                F32NoAbs, F64NoAbs, ClassMask] in {
   defvar places = type.In;
   defvar isInteger = !empty(type.Signs);
 
@@ -124,7 +125,8 @@ foreach type = [B16, I16, F16, F16Bits, BF16, B16Half, I16Half, F16Half, F16Bits
                                !if(!eq(type, B128), []<Constants>, VOP3Constants)>;
 
   def DPPSrcMods_ # type.Suffix : TypedSource<type, places.Short> {
-    let Wrappers = !if(isInteger, [IdleSext], type.Signs);
+    let Wrappers = !if(!and(isInteger, !eq(places, InHalf)), [IdleSext], type.Signs);
+    let MirModifiers = true;
   }
   if !not(type.IsWide) then {
     defm VOP3DPPReg : WithModifiers<type, places.Long>;

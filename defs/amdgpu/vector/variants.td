@@ -165,7 +165,7 @@ class Operands<Signature sig, Variant variant, bit halves> {
   defvar omod = Optional<hasOMod, (ins !if(isSdwa, SdwaOMod, OMod):$omod)>.D;
   defvar opSel = Optional<hasOpSel, (ins !cond(
     !and(isCompare, !or(isDpp, !not(sig.GivesMask))) : OpSelWithoutResult, !or(sig.Accumulates, !eq(count, 3)) : OpSel3,
-    !eq(count, 2) : OpSel2, true : OpSel1):$op_sel)>.D;
+    sig.TakesMask : SilentOpSel2, !eq(count, 2) : OpSel2, true : OpSel1):$op_sel)>.D;
   defvar selects = Optional<isSdwa, !con(
     Optional<sig.HasDstSel,
              (ins !if(!and(sig.Accumulates, sig.GivesFloat), WholeDstSel, DstSel):$dst_sel, DstUnused:$dst_unused)>.D,

@@ -18,6 +18,7 @@ class Modifier(OperandKind):
     default: int
     required: bool
     always_print: bool
+    never_print: bool
 
     @property
     def words(self) -> Collection[str]:
@@ -59,7 +60,7 @@ class Modifier(OperandKind):
         value = self.spell(code)
         if code == self.default and not self.required and not self.always_print:
             return Value("", code, code if value is None else value.number)
-        return value
+        return value._replace(text="") if self.never_print and value is not None else value
 
     @cached_property
     def keywords(self) -> Collection[str]:
