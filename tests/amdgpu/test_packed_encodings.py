@@ -91,6 +91,7 @@ def test_gfx942_reads_older_matrix_names(old, new, operands):
         ("gfx90a", "v_pk_add_f32 v[1:2], v[2:3], v[4:5]", "multiple of 2"),
         ("gfx90a", "v_mfma_f32_16x16x1f32 a[0:15], v0, v1, a[2:17]", "or share none"),
         ("gfx90a", "v_mfma_f32_4x4x1f32 a[0:3], v0, v1, v[0:3]", r"not 'v\[0:3\]'"),
+        ("gfx942", "v_dot2_f32_f16 v0, v1, v2, v3 op_sel:[1,0,0]", "cannot pick halves"),
         ("gfx942", "v_mfma_f64_4x4x4f64 a[0:1], v[0:1], v[2:3], 0 blgp:1", "'blgp:1'"),
     ],
 )

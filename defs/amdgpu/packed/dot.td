@@ -15,11 +15,20 @@ class DotSources<ValueType factors, ValueType total> {
 defvar PairModifiers = !con(PackedSelects<3>.Ins, PackedNegations<3>.Ins);
 defvar PairSyntax = "$vdst, $src0, $src1, $src2 $op_sel $op_sel_hi $neg_lo $neg_hi $clamp";
 
+def HalvesInPlace : Constraint<"operand.op-sel", "{cpu} cannot pick halves for a dot product",
+                               [{ op_sel == 0 and op_sel_hi == 7 }]> {
+  let When = GFX940;
+  let Reason = "its dot product unit reads each half where it is";
+  let Cure = "put the halves in order first, with v_perm_b32";
+  let Example = "v_dot2_f32_f16 v0, v1, v2, v3 op_sel:[1,0,0]";
+}
+
 //===-- Floats --===//
 
 class FloatDotProduct<dag sources, dag controls, dag opcodes>
     : DotProduct<f32, sources, !con(PairModifiers, controls), opcodes> {
   let Syntax = PairSyntax;
+  let AlsoConstraints = [LdsDirectFirst, HalvesInPlace];
   let AlsoUses = [MODE];
   let Before = [ArrangeTwoSources];
   let Semantics = [{
@@ -64,6 +73,7 @@ defm V_DOT2_F32_BF16 : FloatDot<bf16, (ops GFX11, 0x1a)>;
 class PairDot<ValueType element, ValueType total, dag opcodes>
     : DotProduct<total, DotSources<Vector<element, 2>, total>.Ins, PairModifiers, opcodes> {
   let Syntax = PairSyntax;
+  let AlsoConstraints = [LdsDirectFirst, HalvesInPlace];
   let Before = [NoNegatedIntegers, ArrangeTwoSources];
   let Semantics = [{
     exact = i64(src0[0]) * i64(src1[0]) + i64(src0[1]) * i64(src1[1]) + i64(src2)
