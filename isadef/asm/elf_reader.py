@@ -165,18 +165,17 @@ class _Reader:
         names, symbols = self._strings(header.link), []
         wide = next((x for x in self._headers if x.type == _SHT_SYMTAB_SHNDX), None)
         wide_indices = self._table(wide, "I") if wide else []
-        for at, row in enumerate(self._table(header, "IBBHQQ" if self._is_64 else "IIIBBH")):
-            name, info, other, index, value, size = (
-                row if self._is_64 else (row[0], *row[3:], row[1], row[2])
-            )
-            symbol = Symbol(
-                self._string(names, name), None, value,
-                size=size, binding=info >> 4, type=info & 15, visibility=other & 3,
-            )  # fmt: skip
-            if index == _SHN_XINDEX and at < len(wide_indices):
-                self._place(symbol, wide_indices[at][0])
-            elif 0 < index < _SHN_LORESERVE:
+        rows = self._table(header, "IBBHQQ" if self._is_64 else "IIIBBH")
+        if not self._is_64:
+            rows = [(row[0], *row[3:], row[1], row[2]) for row in rows]
+        for name, info, other, index, value, size in rows:
+            symbol = Symbol(self._string(names, name), None, value)
+            symbol.size, symbol.binding, symbol.type = size, info >> 4, info & 15
+            symbol.visibility = other & 3
+            if 0 < index < _SHN_LORESERVE:
                 self._place(symbol, index)
+            elif index == _SHN_XINDEX and len(symbols) < len(wide_indices):
+                self._place(symbol, wide_indices[len(symbols)][0])
             else:
                 symbol.index = index
             symbols.append(symbol)
@@ -230,13 +229,12 @@ class _Reader:
         if index >= len(self._headers):
             raise self._damaged(f"its names are in section {index}, which it lacks")
         header = self._headers[index]
-        return self._bytes(header.offset, header.size, "a string table") if index else b""
+        return self._bytes(header.offset, header.size if index else 0, "a string table") + b"\0"
 
     def _string(self, table: bytes, at: int) -> str:
-        end = table.find(b"\0", at)
-        text = table[at:end] if end >= 0 else table[at:]
+        text = table[at : table.find(0, at)]
         self._spend(len(text))
-        return text.decode(errors="surrogateescape")
+        return text.decode("utf-8", "surrogateescape")
 
     def _layout(self, fields: str) -> struct.Struct:
         """In `fields`, W and w are a word of the file's size, unsigned and signed."""

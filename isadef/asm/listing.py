@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING
 from isadef.asm.dialect import linkage_of
 from isadef.asm.objects import SHT_NOBITS, ObjectFile, Relocation, Section
 from isadef.asm.regions import Regions
-from isadef.asm.sweep import LINE, Sweepers, SweptSection
+from isadef.asm.sweep import LINE, SweptSection, text_of
 
 if TYPE_CHECKING:
     from isadef.runtime.isa import Processor
+
+_CHUNK_LINES = 1000
 
 
 def printable(name: str) -> str:
@@ -30,37 +32,38 @@ class Listing:
         self._cpu = cpu
         self._object = object_file
         self._regions = Regions(cpu, object_file)
-        self._sweepers = Sweepers()
 
     def text(self, *, headings: bool = True) -> Iterator[str]:
         """Some pieces of text for each section."""
         for section, swept in self._swept_sections():
-            addresses, lines = _hex_column(swept.addresses), [*map(LINE, swept.items), ""]
-            labels = _labels(swept)
+            lines, labels = [*map(LINE, swept.items), ""], _labels(swept)
             for at, (branch, target) in swept.branches.items():
-                _, line, _, text, _, _ = swept.items[at]
-                labelled = f"{branch.before}{labels[target][0]}{branch.after}"
-                lines[at] = f"{line[: -len(text) - 1]}{labelled}\n"
+                head = lines[at][: lines[at].rindex(branch.before)]
+                lines[at] = f"{head}{branch.before}{labels[target][0]}{branch.after}\n"
             for at, relocations in swept.relocations.items():
                 lines[at] = f"{lines[at][:-1]}  // {', '.join(map(self._describe, relocations))}\n"
-            addresses[-1] = ""
+            first = f"\nsection {printable(section.name)}\n" if headings else ""
             for at, names in labels.items():
                 gap = "\n" if at in swept.symbols and (at or headings) else ""
-                addresses[at] = gap + ":\n".join(names) + ":\n" + addresses[at]
-            parts = [""] * (2 * len(lines))
-            parts[::2], parts[1::2] = addresses, lines
-            yield f"\nsection {printable(section.name)}\n" if headings else ""
-            yield "".join(parts)
+                shown = gap + ":\n".join(names) + ":\n"
+                if at:
+                    lines[at - 1] += shown
+                else:
+                    first += shown
+            yield first
+            yield from _with_addresses(swept.addresses[:-1], lines[:-1])
+            yield lines[-1]
 
     def records(self) -> Iterator[dict[str, object]]:
         for section, swept in self._swept_sections():
             labels = _labels(swept)
-            for at, (_, _, branch, text, data, form) in enumerate(swept.items):
+            for at, item in enumerate(swept.items):
+                (_, _, branch, form), text = item, text_of(item)
                 yield {
                     "processor": self._cpu.name,
                     "section": section.name,
                     "address": swept.addresses[at],
-                    "bytes": data.hex(),
+                    "bytes": swept.bytes_of(at).hex(),
                     "text": text,
                     "mnemonic": form.mnemonic if form else text.split()[0],
                     "opcode": form and form.opcode.name,
@@ -73,7 +76,7 @@ class Listing:
         for section in self._object.sections:
             if section.is_code and section.type != SHT_NOBITS and section.size:
                 regions = self._regions.of(section)
-                yield section, SweptSection(self._cpu, section, regions, self._sweepers)
+                yield section, SweptSection(self._cpu, section, regions)
 
     def _describe(self, relocation: Relocation) -> str:
         kind = relocation_name(self._cpu, relocation.type) or f"relocation {relocation.type}"
@@ -81,11 +84,15 @@ class Listing:
         return f"{kind} {name}{relocation.addend:+#x}".removesuffix("+0x0" if name else "")
 
 
-def _hex_column(numbers: list[int]) -> list[str]:
-    """Ascending numbers, formatted all at once: one by one would take longer than decoding."""
-    if numbers[-1] >> 32:
-        return [f"{number:016x}" for number in numbers]
-    return struct.pack(f">{len(numbers)}I", *numbers).hex(" ", 4).split()
+def _with_addresses(addresses: list[int], lines: list[str]) -> Iterator[str]:
+    """In chunks that fit a cache. Formatting addresses one by one takes longer than decoding."""
+    code, size = ("Q", 8) if addresses[-1] >> 32 else ("I", 4)
+    for at in range(0, len(lines), _CHUNK_LINES):
+        chunk = addresses[at : at + _CHUNK_LINES]
+        parts = [""] * (2 * len(chunk))
+        parts[::2] = struct.pack(f">{len(chunk)}{code}", *chunk).hex(" ", size).split()
+        parts[1::2] = lines[at : at + _CHUNK_LINES]
+        yield "".join(parts)
 
 
 def _labels(swept: SweptSection) -> dict[int, list[str]]:

@@ -14,7 +14,7 @@ from isadef.asm.linker import PINNED
 from isadef.asm.listing import relocation_name
 from isadef.asm.objects import ObjectFile, Relocation, Section, Symbol
 from isadef.asm.regions import Regions
-from isadef.asm.sweep import Sweepers, SweptSection
+from isadef.asm.sweep import SweptSection, text_of
 from isadef.runtime.diagnostics import Error, FileError
 from isadef.runtime.encoder import Encoder
 
@@ -64,7 +64,6 @@ class RecoveredSource:
         self._object = object_file
         self._recovery = cpu.platform("recovery")
         self._regions = Regions(cpu, object_file)
-        self._sweepers = Sweepers()
         self._names = _unique_names(object_file.symbols)
         self._encoded: dict[str, bytes] = {}
         self._prefix = ".L"
@@ -115,7 +114,7 @@ class RecoveredSource:
 
     def _code(self, section: Section) -> Iterator[str]:
         regions = [x._replace(cpu=x.cpu and self._cpu) for x in self._regions.of(section)]
-        swept = SweptSection(self._cpu, section, regions, self._sweepers)
+        swept = SweptSection(self._cpu, section, regions)
         number = f"{self._numbers[section]}_" if len(self._numbers) > 1 else ""
         labels = {
             x: f"{self._prefix}{number}{swept.addresses[x]:x}" for _, x in swept.branches.values()
@@ -128,7 +127,7 @@ class RecoveredSource:
             for relocation in swept.relocations.get(at, ()):
                 yield self._relocation(relocation, swept.addresses[at] - section.address)
             if at < len(swept.items):
-                _, _, _, text, data, form = swept.items[at]
+                text, data, form = text_of(swept.items[at]), swept.bytes_of(at), swept.items[at][3]
                 if form and not self._is_faithful(text, data):
                     text = f"{self._numbers_directive(data)}  // {text}"
                 elif at in swept.branches:

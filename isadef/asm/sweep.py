@@ -28,12 +28,16 @@ class Branch(NamedTuple):
     after: str
 
 
-Item: TypeAlias = tuple[int, str, "Branch | None", str, bytes, "Form | None"]
+Item: TypeAlias = tuple[int, str, "Branch | None", "Form | None"]
 """An instruction or a unit of data, wherever it stands. A plain tuple is the quickest to make.
 
-Its size, its line of a listing, where it branches, its text, its bytes, and its form if it has one.
+Its size, its line of a listing after the address, where it branches, and its form if it has one.
 """
 SIZE, LINE, BRANCH = map(itemgetter, range(3))
+
+
+def text_of(item: Item) -> str:
+    return item[1][3:].partition("  ")[2].strip()
 
 
 class Sweeper:
@@ -44,43 +48,41 @@ class Sweeper:
         self._unit = cpu.conventions.unit_bytes
         self._is_big_endian = cpu.conventions.big_endian
         self._known: dict[bytes, Item] = {}
+        self._longer_sizes: list[int] = []
+        """Those of the known instructions that have over two units."""
 
     def code(self, data: bytes) -> list[Item]:
+        """One loop with few calls: a listing spends most of its time here."""
         items: list[Item] = []
         known, printer, shown = self._known, self._printer, self._shown(data)
         candidates, longest = printer.decoder.candidates, printer.decoder.longest
-        one, two, three = (n * self._unit for n in (1, 2, 3))
-        at, end, width = 0, len(data), 2 * self._unit + 1
+        one, two, digits, number = self._unit, 2 * self._unit, 2 * self._unit + 1, int.from_bytes
+        at, end, longer_sizes = 0, len(data), self._longer_sizes
         if len(known) > _MEMO_LIMIT:
             known.clear()
         while at < end:
-            item = (
-                known.get(data[at : at + one])
-                or known.get(data[at : at + two])
-                or known.get(data[at : at + three])
-            )
+            item = known.get(data[at : at + one]) or known.get(data[at : at + two])
+            if item is None:
+                for size in longer_sizes:
+                    item = item or known.get(data[at : at + size])
             if item is None:
                 window = data[at : at + longest]
-                word = int.from_bytes(window, "little")
+                word = number(window, "little")
                 for mask, match, form, rivals in candidates(word):
                     if word & mask == match and (written := printer[form](word, window)):
                         size, text = written
-                        own = window[:size]
-                        words = shown[at // one * width : (at + size) // one * width]
-                        branch = None if form.shape.branch_operand is None else _branch(form, own)
-                        item = (
-                            size,
-                            f":  {words.ljust(_BYTES_COLUMN)} {text}\n",
-                            branch,
-                            text,
-                            own,
-                            form,
+                        words = shown[at // one * digits : (at + size) // one * digits]
+                        branch = (
+                            None if form.shape.branch_operand is None else _branch(form, window)
                         )
+                        item = size, f":  {words.ljust(_BYTES_COLUMN)} {text}\n", branch, form
+                        if size > two and size not in longer_sizes:
+                            longer_sizes.append(size)
                         for mask, match in rivals:
                             if word & mask == match:
                                 break
                         else:
-                            known[own] = item
+                            known[window[:size]] = item
                         break
                 else:
                     item = self._data_item(window[:one])
@@ -96,7 +98,7 @@ class Sweeper:
 
     def _data_item(self, data: bytes) -> Item:
         text, words = str(Data(data, self._is_big_endian)), self._shown(data)
-        return len(data), f":  {words.ljust(_BYTES_COLUMN)} {text}\n", None, text, data, None
+        return len(data), f":  {words.ljust(_BYTES_COLUMN - 1)}  {text}\n", None, None
 
     def _shown(self, data: bytes) -> str:
         """In hex as `read_hex` reads it back: a number and a space for each unit, then odd bytes."""
@@ -115,24 +117,20 @@ def _branch(form: Form, data: bytes) -> Branch | None:
     return Branch(distance, before, after)
 
 
-class Sweepers(dict["Processor", Sweeper]):
-    def __missing__(self, cpu: Processor) -> Sweeper:
-        self[cpu] = Sweeper(cpu)
-        return self[cpu]
-
-
 class SweptSection:
     """A code section's items. The mappings go by an item's index."""
 
-    def __init__(
-        self, cpu: Processor, section: Section, regions: list[Region], sweepers: Sweepers
-    ) -> None:
+    def __init__(self, cpu: Processor, section: Section, regions: list[Region]) -> None:
+        self._section = section
         self.items: list[Item] = []
         self.symbols: dict[int, tuple[Symbol, ...]] = {}
         for region in regions:
             if region.symbols:
                 self.symbols[len(self.items)] = region.symbols
-            sweeper, data = sweepers[region.cpu or cpu], section.data[region.start : region.end]
+            sweeper, data = (
+                (region.cpu or cpu).service(Sweeper),
+                section.data[region.start : region.end],
+            )
             self.items += sweeper.code(data) if region.cpu else sweeper.data(data)
         addresses = self.addresses = list(
             accumulate(map(SIZE, self.items), initial=section.address)
@@ -152,3 +150,7 @@ class SweptSection:
             found = bisect_left(addresses, target, hi=len(self.items))
             if addresses[found] == target and at not in self.relocations:
                 self.branches[at] = branch, found
+
+    def bytes_of(self, at: int) -> bytes:
+        start = self.addresses[at] - self._section.address
+        return self._section.data[start : start + SIZE(self.items[at])]

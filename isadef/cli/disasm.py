@@ -37,15 +37,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    # Nearly all that a sweep allocates lives to the end, so collecting only costs time.
+    # All that a sweep allocates lives to the end, so collecting only costs time.
     gc.disable()
     try:
         name, images = _read(args)
         form = _source if args.source else _json if args.json else _listing
-        text = "".join(form(name, images))
+        pieces = (piece.encode(errors="backslashreplace") for piece in form(name, images))
+        for piece in [b"".join(pieces)] if args.output or args.source else pieces:
+            write_output(args.output, piece)
     finally:
+        gc.freeze()
         gc.enable()
-    write_output(args.output, text.encode(errors="backslashreplace"))
     return 0
 
 

@@ -119,3 +119,15 @@ def test_odd_names_survive(disasm, tmp_path):
     again = gpu.assemble(disasm(saved(program, tmp_path / "a.o"), "--source"))
     assert again.code == program.code
     assert {x.name: x.value for x in again.objects[0].symbols} == {"a b;c": 0, "v0": 4, "v0_": 8}
+
+
+@pytest.mark.parametrize("cpu", ["gfx700", "gfx90a", "gfx1010", "gfx1100"])
+def test_a_listing_says_what_the_decoder_says(disasm, cpu):
+    rng = random.Random(cpu)
+    # Few words in many orders, so that what was remembered meets other neighbours.
+    words = [rng.getrandbits(32) & (rng.getrandbits(32) | 0xFE000000) for _ in range(400)]
+    words += [word | 0xFF for word in words[:40]] + [word & ~0x1FF | 0xFA for word in words[:40]]
+    data = b"".join(word.to_bytes(4, "little") for word in rng.choices(words, k=3000))
+    records = json.loads(disasm(data, "--cpu", cpu, "--raw", "--json"))
+    expected = [(bytes(x).hex(), str(x)) for x in isadef.target(cpu).disassemble(data)]
+    assert [(x["bytes"], x["text"]) for x in records] == expected
