@@ -39,6 +39,7 @@ Members: TypeAlias = "Operation | RegisterClass | NamedRegister | RegisterRange 
 class RegisterSet:
     def __init__(self, members: Members) -> None:
         self.spans = [span for span in _evaluate(members) if span.numbers]
+        self._by_code: dict[tuple[int, int], Register | None] = {}
         self._by_key: dict[object, list[Span]] = {}
         for span in self.spans:
             self._by_key.setdefault(span.key, []).append(span)
@@ -51,6 +52,11 @@ class RegisterSet:
 
     def with_code(self, code: int, cells: int = 0) -> Register | None:
         """The first member with this code, and of this size if one is given."""
+        if (code, cells) not in self._by_code:
+            self._by_code[code, cells] = self._search(code, cells)
+        return self._by_code[code, cells]
+
+    def _search(self, code: int, cells: int) -> Register | None:
         for span in self.spans:
             number = code - span.recoded - span.family.code
             if number >= 0 and span.numbers >> number & 1 and cells in (0, span.cells):
