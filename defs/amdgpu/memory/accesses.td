@@ -59,6 +59,7 @@ def HalfLoads : Functions<[{
 
 // Where a lane's dword goes when a load writes to LDS, and where the addtid forms look.
 defvar LdsOfLane = "M0[15:0] + u32(offset) + 4 * u32(lane)";
+defvar StoreLdsOfLane = !strconcat("store(Local, ", LdsOfLane, ", VALUE)");
 
 // One statement that reaches `address` in some SPACE, and what happens instead out of range.
 class Access<string statement, string missed = "pass"> {
@@ -73,8 +74,7 @@ class LoadAccess<Transfer data> : Access<"vdst = " # !subst("BEFORE", "vdst_in",
 class StoreAccess<Transfer data, string source>
     : Access<"store(SPACE, address, " # !subst("DATA", source, data.Stored) # ")">;
 class LoadToLdsAccess<Transfer data>
-    : Access<"store(Local, " # !cast<string>(LdsOfLane) # ", " # data.Load # ")",
-             "store(Local, " # !cast<string>(LdsOfLane) # ", u32(0))">;
+    : Access<!subst("VALUE", data.Load, StoreLdsOfLane), !subst("VALUE", "u32(0)", StoreLdsOfLane)>;
 
 //===-- Atomics --===//
 
@@ -91,12 +91,11 @@ def AtomicUpdates : Functions<[{
   def count_down(old, limit):
     return limit if old == 0 or old > limit else old - 1
 
-  def zero_if_denormal(x, is_kept):
-    return x if is_kept or bits(x)[30:23] != 0 else as_f32(bits(x) & 0x80000000)
-
-  def atomic_sum(a, b, reads_denormals, writes_denormals):
-    total = zero_if_denormal(a, reads_denormals) + zero_if_denormal(b, reads_denormals)
-    return zero_if_denormal(total, writes_denormals)
+  def memory_sum(a, b):
+    # Memory does not see MODE. gfx90a always flushes f32 denormals, and later processors never do.
+    if GFX940 or GFX11:
+      return a + b
+    return without_denormals(without_denormals(a) + without_denormals(b))
 
   def sum_of_f16_pairs(a, b):
     low = as_f16(u16(a)) + as_f16(u16(b))

@@ -1,25 +1,32 @@
 // Atomics on flat, global and buffer memory, which share their opcodes. Each comes plain, and
 // returning the old value (RTN).
 
-// `update` is the new contents, given the `old` and the DATA. A compare-and-swap has two: DATA[0] is
-// stored if memory equals DATA[1]. `later` ends the mnemonic from gfx11 on.
+// Where `older` is given, it ends the mnemonic on all but gfx90a and gfx942.
+class AtomicOpcodes<dag opcodes, string family, string older> {
+  dag Opcodes = !if(!empty(older), opcodes,
+                    !con(opcodes, (ops Not<GFX90A>, family # "_atomic_" # older)));
+}
+
+// `update` is the new contents, given the `old` and the DATA. A compare-and-swap has two: DATA[0]
+// is stored if memory equals DATA[1]. `later` ends the mnemonic from gfx11 on.
 multiclass VectorAtomic<ValueType type, dag opcodes, string later, string update,
-                        Predicate flat = GFX7, bit buffer = true> {
+                        Predicate flat = GFX7, bit buffer = true, string older = ""> {
   defvar data = DataOf<type, !if(!lt(!find(update, "DATA[1]"), 0), 1, 2)>.Class;
   defvar renaming = !if(!empty(later), "", "atomic_" # later);
   foreach returns = [false, true] in {
     defvar ending = !if(returns, "_RTN", "");
     if !ne(flat, Never) then
       let When = flat in
-        def FLAT_ # NAME # ending
-            : FlatAtomic<FlatAddress, NAME, opcodes, renaming, type, data, update, returns>;
+        def FLAT_ # NAME # ending : FlatAtomic<FlatAddress, NAME,
+            AtomicOpcodes<opcodes, "flat", older>.Opcodes, renaming, type, data, update, returns>;
     foreach mode = [GlobalByVector, GlobalByScalar] in
-      def GLOBAL_ # NAME # mode.Suffix # ending
-          : FlatAtomic<mode, NAME, opcodes, renaming, type, data, update, returns>;
+      def GLOBAL_ # NAME # mode.Suffix # ending : FlatAtomic<mode, NAME,
+          AtomicOpcodes<opcodes, "global", older>.Opcodes, renaming, type, data, update, returns>;
   }
   if buffer then {
-    defm "" : Buffer<BufferAtomic<type, data, update>, opcodes, renaming>;
-    defm "" : Buffer<BufferAtomicReturning<type, data, update>, opcodes, renaming, "", "_RTN">;
+    defvar numbers = AtomicOpcodes<opcodes, "buffer", older>.Opcodes;
+    defm "" : Buffer<BufferAtomic<type, data, update>, numbers, renaming>;
+    defm "" : Buffer<BufferAtomicReturning<type, data, update>, numbers, renaming, "", "_RTN">;
   }
 }
 
@@ -32,7 +39,8 @@ multiclass IntegerAtomic<int gfx6, int gfx8, int gfx11, int gfx11X2, string late
   defm "" : VectorAtomic<!if(signed, i32, u32),
       (ops GFX6, gfx6, GFX8, gfx8, GFX10, gfx6, GFX11, gfx11), later # "32", update>;
   defm _X2 : VectorAtomic<!if(signed, i64, u64),
-      (ops GFX6, gfx6X2, GFX8, !add(gfx8, 0x20), GFX10, gfx6X2, GFX11, gfx11X2), later # "64", update>;
+      (ops GFX6, gfx6X2, GFX8, !add(gfx8, 0x20), GFX10, gfx6X2, GFX11, gfx11X2),
+      later # "64", update>;
 }
 
 defvar SwapIfEqual = "DATA[0] if old == DATA[1] else old";
@@ -56,25 +64,41 @@ defm ATOMIC_CSUB : VectorAtomic<u32, (ops GFX10_3, 0x34, GFX11, 0x37), "csub_u32
 
 //===-- Floats --===//
 
-// gfx8 and gfx9 lack these, and gfx11 the wide ones.
-multiclass FloatAtomic<int gfx6, int gfx11, string later, string update> {
-  defvar gfx6X2 = !add(gfx6, 0x20);
-  defm "" : VectorAtomic<f32, (ops GFX6, gfx6, GFX8, dropped, GFX10, gfx6, GFX11, gfx11), later, update>;
-  defm _X2 : VectorAtomic<f64, (ops GFX6, gfx6X2, GFX8, dropped, GFX10, gfx6X2, GFX11, dropped), "",
-                          update>;
+let When = Between<GFX90A, GFX940> in
+def FloatAtomicScope : Constraint<"operand.float-atomic-scope",
+    "a float atomic cannot have scc on {cpu}", [{ cpol & 16 == 0 }]> {
+  let Reason = "this processor does float atomics in its own cache, which the host does not see";
+  let Cure = "leave scc out, or use a compare-and-swap loop";
+  let Example = "global_atomic_add_f32 v[0:1], v2, off scc";
 }
 
-defm ATOMIC_FCMPSWAP : FloatAtomic<0x3e, 0x50, "cmpswap_f32", SwapIfEqual>;
-defm ATOMIC_FMIN     : FloatAtomic<0x3f, 0x51, "min_f32", "min(old, DATA)">;
-defm ATOMIC_FMAX     : FloatAtomic<0x40, 0x52, "max_f32", "max(old, DATA)">;
+// gfx8 and gfx9 lack these.
+class FloatAtomicOpcodes<int gfx6, dag rest> {
+  dag Opcodes = !con((ops GFX6, gfx6, GFX8, dropped, GFX10, gfx6), rest);
+}
 
-// These ignore MODE. gfx90a flushes the denormals of an f32 sum, and later processors keep them.
-defm ATOMIC_ADD_F32 : VectorAtomic<f32, (ops GFX90A, 0x4d, GFX11, 0x56), "",
-    "old + DATA if GFX940 or GFX11 else atomic_sum(old, DATA, False, False)", AnyOf<[GFX940, GFX11]>>;
-defm ATOMIC_ADD_F64 : VectorAtomic<f64, (ops GFX90A, 0x4f), "", "old + DATA">;
-defm ATOMIC_MIN_F64 : VectorAtomic<f64, (ops GFX90A, 0x50), "", "min(old, DATA)">;
-defm ATOMIC_MAX_F64 : VectorAtomic<f64, (ops GFX90A, 0x51), "", "max(old, DATA)">;
-defm ATOMIC_PK_ADD_F16
-    : VectorAtomic<u32, (ops GFX90A, 0x4e), "", "sum_of_f16_pairs(old, DATA)", GFX940>;
-defm ATOMIC_PK_ADD_BF16
-    : VectorAtomic<u32, (ops GFX940, 0x52), "", "sum_of_bf16_pairs(old, DATA)", buffer = false>;
+defm ATOMIC_FCMPSWAP : VectorAtomic<
+    f32, FloatAtomicOpcodes<0x3e, (ops GFX11, 0x50)>.Opcodes, "cmpswap_f32", SwapIfEqual>;
+defm ATOMIC_FMIN : VectorAtomic<
+    f32, FloatAtomicOpcodes<0x3f, (ops GFX11, 0x51)>.Opcodes, "min_f32", "min(old, DATA)">;
+defm ATOMIC_FMAX : VectorAtomic<
+    f32, FloatAtomicOpcodes<0x40, (ops GFX11, 0x52)>.Opcodes, "max_f32", "max(old, DATA)">;
+defm ATOMIC_FCMPSWAP_X2 : VectorAtomic<
+    f64, FloatAtomicOpcodes<0x5e, (ops GFX11, dropped)>.Opcodes, "", SwapIfEqual>;
+
+let Constraints = [FloatAtomicScope] in {
+  defm ATOMIC_MIN_F64 : VectorAtomic<
+      f64, FloatAtomicOpcodes<0x5f, (ops GFX90A, 0x50, GFX11, dropped)>.Opcodes, "",
+      "min(old, DATA)", older = "fmin_x2">;
+  defm ATOMIC_MAX_F64 : VectorAtomic<
+      f64, FloatAtomicOpcodes<0x60, (ops GFX90A, 0x51, GFX11, dropped)>.Opcodes, "",
+      "max(old, DATA)", older = "fmax_x2">;
+
+  defm ATOMIC_ADD_F32 : VectorAtomic<
+      f32, (ops GFX90A, 0x4d, GFX11, 0x56), "", "memory_sum(old, DATA)", AnyOf<[GFX940, GFX11]>>;
+  defm ATOMIC_ADD_F64 : VectorAtomic<f64, (ops GFX90A, 0x4f), "", "old + DATA">;
+  defm ATOMIC_PK_ADD_F16 : VectorAtomic<
+      u32, (ops GFX90A, 0x4e), "", "sum_of_f16_pairs(old, DATA)", GFX940>;
+  defm ATOMIC_PK_ADD_BF16 : VectorAtomic<
+      u32, (ops GFX940, 0x52), "", "sum_of_bf16_pairs(old, DATA)", buffer = false>;
+}

@@ -103,6 +103,7 @@ multiclass Buffer<BufferShape shape, dag opcodes, string later, string variant =
                       !subst("IN_PRIVATE", shape.Each.InPrivate,
                       !subst("MISSED", shape.Each.Missed,
                       !subst("COUNT", !cast<string>(shape.Pieces),
-                      !subst("SIZE", !cast<string>(shape.PieceBytes), mode.Body))))) # shape.Finally;
+                      !subst("SIZE", !cast<string>(shape.PieceBytes), mode.Body)))))
+                      # shape.Finally;
     }
 }

@@ -9,9 +9,11 @@ class CacheControl<dag opcodes, dag sources = (ins)> : LaneInstruction<(outs), s
 
 def CacheScope : Flags<[VMemSc0, VMemSc1]>;
 
-def BUFFER_WBINVL1     : CacheControl<(ops GFX6, 0x71, GFX8, 0x3e, GFX940, dropped, GFX10, dropped)>;
+defvar LacksWbinvl1 = AnyOf<[GFX940, GFX10]>;
+
+def BUFFER_WBINVL1     : CacheControl<(ops GFX6, 0x71, GFX8, 0x3e, LacksWbinvl1, dropped)>;
 def BUFFER_WBINVL1_SC  : CacheControl<(ops GFX6, 0x70, GFX7, dropped)>;
-def BUFFER_WBINVL1_VOL : CacheControl<(ops GFX7, 0x70, GFX8, 0x3f, GFX940, dropped, GFX10, dropped)>;
+def BUFFER_WBINVL1_VOL : CacheControl<(ops GFX7, 0x70, GFX8, 0x3f, LacksWbinvl1, dropped)>;
 def BUFFER_WBL2        : CacheControl<(ops GFX90A, 0x28), (ins CacheScope:$cpol)>;
 def BUFFER_INVL2       : CacheControl<(ops GFX90A, 0x29, GFX940, dropped)>;
 def BUFFER_INV         : CacheControl<(ops GFX940, 0x29), (ins CacheScope:$cpol)>;

@@ -46,13 +46,13 @@ let Uses = [M0, EXEC], Before = [RefuseGds] in {
       (ops GFX9, 0xb6, GFX10, 0xb1, GFX11, (renamed "ds_load_addtid_b32")),
       (outs Data_u32x1:$vdst), (ins DSOffset:$offset, DSGds:$gds), "$vdst $offset $gds"> {
     let AlsoTraits = [MayLoad];
-    let Semantics = "vdst = load(Local, u32, " # !cast<string>(LdsOfLane) # ")";
+    let Semantics = !strconcat("vdst = load(Local, u32, ", LdsOfLane, ")");
   }
   def DS_WRITE_ADDTID_B32 : DSInstruction<
       (ops GFX9, 0x1d, GFX10, 0xb0, GFX11, (renamed "ds_store_addtid_b32")),
       (outs), (ins Data_u32x1:$data0, DSOffset:$offset, DSGds:$gds), "$data0 $offset $gds"> {
     let AlsoTraits = [MayStore];
-    let Semantics = "store(Local, " # !cast<string>(LdsOfLane) # ", data0)";
+    let Semantics = !subst("VALUE", "data0", StoreLdsOfLane);
   }
 }
 
@@ -132,20 +132,23 @@ def ConditionalExchange : Functions<[{
 }]>;
 
 // Float sums round to nearest even in every mode. Only those of f32 heed the denormal mode.
-defvar LdsSum = "atomic_sum(old, data0, MODE[4], MODE[5])";
+defvar LdsSum = "flush_result(flush(old) + flush(data0))";
 let Ambient = [MODE] in {
   defm DS_ADD_F32 : Lds<LdsAtomic<f32, LdsSum, false>, (ops GFX8, 0x15)>;
-  defm DS_ADD_RTN_F32 : Lds<LdsAtomic<f32, LdsSum, true>, (ops GFX8, 0x35, GFX10, 0x55, GFX11, 0x79)>;
+  defm DS_ADD_RTN_F32 : Lds<LdsAtomic<f32, LdsSum, true>,
+                            (ops GFX8, 0x35, GFX10, 0x55, GFX11, 0x79)>;
   let When = HasLdsFromLds in
     def DS_ADD_SRC2_F32 : LdsInstruction<LdsFromLds<f32, LdsSum>, (ops GFX8, 0x95), true>;
 }
 
-class LdsFloatSum<ValueType type, string update, bit returns, dag opcodes>
+class LdsSumOf<ValueType type, string update, bit returns, dag opcodes>
     : LdsInstruction<LdsAtomic<type, update, returns>, opcodes>;
+class LdsPairSum<string element, bit returns, int opcode>
+    : LdsSumOf<u32, "sum_of_" # element # "_pairs(old, data0)", returns, (ops GFX940, opcode)>;
 
-def DS_ADD_F64         : LdsFloatSum<f64, "old + data0", false, (ops GFX90A, 0x5c)>;
-def DS_ADD_RTN_F64     : LdsFloatSum<f64, "old + data0", true, (ops GFX90A, 0x7c)>;
-def DS_PK_ADD_F16      : LdsFloatSum<u32, "sum_of_f16_pairs(old, data0)", false, (ops GFX940, 0x17)>;
-def DS_PK_ADD_RTN_F16  : LdsFloatSum<u32, "sum_of_f16_pairs(old, data0)", true, (ops GFX940, 0xb7)>;
-def DS_PK_ADD_BF16     : LdsFloatSum<u32, "sum_of_bf16_pairs(old, data0)", false, (ops GFX940, 0x18)>;
-def DS_PK_ADD_RTN_BF16 : LdsFloatSum<u32, "sum_of_bf16_pairs(old, data0)", true, (ops GFX940, 0xb8)>;
+def DS_ADD_F64         : LdsSumOf<f64, "old + data0", false, (ops GFX90A, 0x5c)>;
+def DS_ADD_RTN_F64     : LdsSumOf<f64, "old + data0", true, (ops GFX90A, 0x7c)>;
+def DS_PK_ADD_F16      : LdsPairSum<"f16", false, 0x17>;
+def DS_PK_ADD_RTN_F16  : LdsPairSum<"f16", true, 0xb7>;
+def DS_PK_ADD_BF16     : LdsPairSum<"bf16", false, 0x18>;
+def DS_PK_ADD_RTN_BF16 : LdsPairSum<"bf16", true, 0xb8>;

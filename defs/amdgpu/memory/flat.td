@@ -37,10 +37,11 @@ class FlatStore<FlatMode mode, string operation, dag opcodes, string later, Tran
 class FlatAtomic<FlatMode mode, string operation, dag opcodes, string later, ValueType type,
                  AnyOperand data, string update, bit returns>
     : FlatInstruction<mode, operation, opcodes, later,
-                      AtomicAccess<type, !subst("DATA", "vdata", update), !if(returns, "vdst", "")>> {
+          AtomicAccess<type, !subst("DATA", "vdata", update), !if(returns, "vdst", "")>> {
+  defvar policy = !if(returns, FlatPolicy_Return, FlatPolicy_NoReturn);
   let Outs = !if(returns, (outs DataOf<type>.Class:$vdst), (outs));
   let Ins = !con(mode.BeforeData, (ins data:$vdata), mode.AfterData,
-                 (ins mode.Offset:$offset, !if(returns, FlatPolicy_Return, FlatPolicy_NoReturn):$cpol));
+                 (ins mode.Offset:$offset, policy:$cpol));
   let Syntax = !if(returns, "$vdst, ", "") # "$vaddr, $vdata" # mode.ScalarText # " $offset $cpol";
   let AlsoTraits = AtomicTraits;
 }
@@ -53,10 +54,13 @@ class FlatLdsBit<FlatMode mode, string size, int gfx9, int gfx10>
 }
 
 // A load whose data goes to LDS, a dword for each lane. gfx942 gives it an opcode of its own, and
-// the others a bit and a word.
+// the others a bit and a word. As in LLVM, these take a few addresses that other loads do not.
 class FlatLoadToLds<FlatMode mode, string size, int gfx9, int gfx10, int gfx940, Transfer data>
     : FlatInstruction<mode, "LOAD_LDS_" # size, (ops GFX940, gfx940), "", LoadToLdsAccess<data>> {
-  let Ins = !con(mode.WithoutData, (ins mode.Offset:$offset, VMemPolicy:$cpol));
+  let When = !if(!eq(mode, ScratchByOffset), AnyOf<[GFX940, GFX10]>, mode.When);
+  let Ins = !con(!if(!eq(mode, GlobalByScalar), (ins LdsLoadBase:$saddr, VReg_b32:$vaddr),
+                     mode.WithoutData),
+                 (ins mode.Offset:$offset, VMemPolicy:$cpol));
   let Syntax = mode.VectorText # mode.ScalarText # " $offset $cpol";
   let Uses = [M0, EXEC];
   let AlsoTraits = [MayLoad, MayStore, LdsDma];

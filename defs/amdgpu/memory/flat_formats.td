@@ -60,15 +60,16 @@ def SegmentOffset : Named<"offset", OperandSwitch<
   let Type = i32;
 }
 
-// The codes that these lack mean "off". On gfx10, null would bring in a VGPR that was not written.
+// Some codes mean "off". On gfx10, null would bring in a VGPR that the line does not name.
 def GlobalBase : RegisterOperand<SReg_64_XEXEC_XNULL>;
+def LdsLoadBase : RegisterOperand<RegisterClass<[u64], (sub SReg_64, SGPR_NULL)>>;
 def ScratchBases : RegisterClass<[u32],
     (on GFX6, (sub SReg_32_XEXEC_HI, SGPR_NULL), GFX11, SReg_32_XEXEC_HI)>;
 def ScratchBase : RegisterOperand<ScratchBases>;
 
 //===-- Addressing --===//
 
-// In text, and in MIR unless it says otherwise, the data stands between the two parts of an address.
+// An address has a vector part and a scalar part, and either may be off.
 class FlatMode<string family, string suffix, dag vector, dag scalar, code body> : Conditional {
   string Family = family;
   string Suffix = suffix;

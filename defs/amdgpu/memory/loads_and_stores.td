@@ -42,10 +42,10 @@ defm STORE_BYTE    : VectorStore<Narrow<u8>,  (ops GFX6, 0x18), "store_b8">;
 defm STORE_SHORT   : VectorStore<Narrow<u16>, (ops GFX6, 0x1a, GFX11, 0x19), "store_b16">;
 defm STORE_DWORD   : VectorStore<Words<1>,    (ops GFX6, 0x1c, GFX11, 0x1a), "store_b32">;
 defm STORE_DWORDX2 : VectorStore<Words<2>,    (ops GFX6, 0x1d, GFX11, 0x1b), "store_b64">;
-defm STORE_DWORDX3 : VectorStore<Words<3>,    (ops GFX6, 0x1f, GFX8, 0x1e, GFX10, 0x1f, GFX11, 0x1c),
-                                 "store_b96">;
-defm STORE_DWORDX4 : VectorStore<Words<4>,    (ops GFX6, 0x1e, GFX8, 0x1f, GFX10, 0x1e, GFX11, 0x1d),
-                                 "store_b128">;
+defm STORE_DWORDX3 : VectorStore<Words<3>,
+                         (ops GFX6, 0x1f, GFX8, 0x1e, GFX10, 0x1f, GFX11, 0x1c), "store_b96">;
+defm STORE_DWORDX4 : VectorStore<Words<4>,
+                         (ops GFX6, 0x1e, GFX8, 0x1f, GFX10, 0x1e, GFX11, 0x1d), "store_b128">;
 
 //===-- To and from half of a register --===//
 

@@ -3,16 +3,17 @@
 
 //===-- Formats of data --===//
 
+defvar FixedPoint = ["UNORM", "SNORM", "USCALED", "SSCALED", "UINT", "SINT"];
+
 // Before gfx10, the code is a layout in its low four bits and a kind of number above them.
-def SplitBufferFormat : Modifier<""> {
+def SplitBufferFormat : Modifier<"Modifier"> {
   let Kind = "isadef.targets.amdgpu.syntax.buffer_formats:SplitFormat";
   let Default = 1;
   list<string> Layouts = [
     "INVALID", "8", "16", "8_8", "32", "16_16", "10_11_11", "11_11_10", "10_10_10_2", "2_10_10_10",
     "8_8_8_8", "32_32", "16_16_16_16", "32_32_32", "32_32_32_32", "RESERVED_15"];
-  list<string> Numbers = ["UNORM", "SNORM", "USCALED", "SSCALED", "UINT", "SINT", "SNORM_OGL", "FLOAT"];
-  let Except = (on GFX8, ["UNORM", "SNORM", "USCALED", "SSCALED", "UINT", "SINT", "RESERVED_6",
-                          "FLOAT"]:$Numbers);
+  list<string> Numbers = !listconcat(FixedPoint, ["SNORM_OGL", "FLOAT"]);
+  let Except = (on GFX8, !listconcat(FixedPoint, ["RESERVED_6", "FLOAT"]):$Numbers);
 }
 
 // From gfx10 on, the pairs that exist are numbered in a row.
@@ -20,11 +21,10 @@ class FormatsOf<string layout, list<string> numbers> {
   list<string> Names = !foreach(number, numbers, layout # "_" # number);
 }
 
-defvar FixedPoint = ["UNORM", "SNORM", "USCALED", "SSCALED", "UINT", "SINT"];
 defvar AnyNumber = !listconcat(FixedPoint, ["FLOAT"]);
 defvar Unscaled = ["UINT", "SINT", "FLOAT"];
 
-class UnifiedFormats<list<string> elevenBits, list<string> tenBits> : Modifier<""> {
+class UnifiedFormats<list<string> elevenBits, list<string> tenBits> : Modifier<"Modifier"> {
   let Kind = "isadef.targets.amdgpu.syntax.buffer_formats:UnifiedFormat";
   let Default = 1;
   Modifier Split = SplitBufferFormat;
@@ -48,8 +48,8 @@ class UnifiedFormats<list<string> elevenBits, list<string> tenBits> : Modifier<"
 def BufferFormatGFX10 : UnifiedFormats<AnyNumber, FixedPoint>;
 def BufferFormatGFX11 : UnifiedFormats<["FLOAT"], ["UNORM", "SNORM", "UINT", "SINT"]>;
 
-def BufferFormat
-    : OperandSwitch<(on GFX6, SplitBufferFormat, GFX10, BufferFormatGFX10, GFX11, BufferFormatGFX11)>;
+def BufferFormat : OperandSwitch<
+    (on GFX6, SplitBufferFormat, GFX10, BufferFormatGFX10, GFX11, BufferFormatGFX11)>;
 
 //===-- Instructions --===//
 
@@ -92,7 +92,9 @@ class Components16<int count, int extra = 0> : OperandSwitch<
     (on GFX6, DataOf<u32, !add(count, extra)>.Class,
         GFX9, DataOf<u32, !add(!div(!add(count, 1), 2), extra)>.Class)>;
 
-class Opcodes16<int opcode> { dag Mubuf = (ops GFX8, opcode, GFX10, !add(opcode, 0x78), GFX11, opcode); }
+class Opcodes16<int opcode> {
+  dag Mubuf = (ops GFX8, opcode, GFX10, !add(opcode, 0x78), GFX11, opcode);
+}
 
 multiclass Typed16<int count, int opcode> {
   defvar loaded = BufferLoadInto<Components16<count>, false, false>;
@@ -115,9 +117,9 @@ defm XYZW : Typed32<4, 0x03>, Typed16<4, 0x0b>;
 
 defm LOAD_FORMAT_X : ResourceTyped<BufferLoadToLds<Words<1>>, (ops GFX6, 0x00), "", "_LDS">;
 
-defm LOAD_FORMAT_D16_HI_X
-    : ResourceTyped<BufferLoadInto<Data_u32x1, false, false>, (ops GFX9, 0x26), "load_d16_hi_format_x">,
-      ResourceTyped<BufferLoadInto<Data_u32x2, false, true>, (ops GFX9, 0x26), "load_d16_hi_format_x",
-                    "_TFE">;
+foreach status = [0, 1] in
+  defm LOAD_FORMAT_D16_HI_X : ResourceTyped<
+      BufferLoadInto<DataOf<u32, !add(1, status)>.Class, false, status>, (ops GFX9, 0x26),
+      "load_d16_hi_format_x", !if(status, "_TFE", "")>;
 defm STORE_FORMAT_D16_HI_X
     : ResourceTyped<BufferStoreFrom<Data_u32x1>, (ops GFX9, 0x27), "store_d16_hi_format_x">;
