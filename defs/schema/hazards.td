@@ -9,6 +9,9 @@ class FlowRule<string id, string message, string kind = "FlowRule"> : Rule<id, m
 
 //===-- Events --===//
 
+// A part of a condition, which others may use by its name.
+class Term<code meaning> { code Meaning = meaning; }
+
 // An instruction for which a condition holds. If Operands is not empty, the event is about the
 // registers in those, and needs at least one. An entry is an operand's name, "inputs" or
 // "outputs", or "uses" or "defs" for the implicit registers.
@@ -103,8 +106,8 @@ class Queue<Counter counter, code members> : Declared<"isadef.analysis.records:Q
   Counter CountedBy = counter;
   Event Members = Event<members>;
   string Order = "";      // queues that give the same name here finish in order of issue
+  string WriteOrder = ""; // and those that share this write in order, so may load one register
   Event Sources = ?;      // if set, nothing may overwrite these instead, and results are free
-  bit Overwrites = false; // a member may load into what an earlier member is loading
   Event Merges = ?;       // members whose tied input is only the bits that they leave alone
 }
 

@@ -84,7 +84,7 @@ class Queue(Resolved):
     members: Event
     order: str
     sources: Event | None
-    overwrites: bool
+    write_order: str
     merges: Event | None
 
 

@@ -145,7 +145,8 @@ def _conflict(operation: Operation, step: Summary, effect: Effect) -> tuple[int,
     if queue.sources:
         return step.writes & held, "overwrites"
     reads, writes = step.reads & held, step.writes & held
-    if writes and queue.overwrites and any(queue is own for own, _ in effect.issues):
+    orders = {own.write_order for own, loaded in effect.issues if loaded and not own.sources}
+    if writes and queue.write_order and orders == {queue.write_order}:
         writes = 0
         if reads and step.match(queue.merges):
             pairs = zip(step.profile.opcode.operands, step.values, strict=True)

@@ -1,6 +1,6 @@
 """Checks hazards, counters and their events, and turns their conditions into Python.
 
-These conditions ask about whole instructions: a name may also be a trait, `named("A_*")` matches
+These conditions ask about whole instructions: a name may be a trait or a Term, `named("A_*")` matches
 opcodes, and where a pair is meant, `first.x` asks the same of the earlier instruction.
 """
 
@@ -20,6 +20,7 @@ from isadef.runtime.declarations import Choice
 from isadef.runtime.diagnostics import DescriptionError, listed, suggestion
 from isadef.tablegen.records import Record
 
+MAX_TERM_LENGTH = 10_000
 _GROUPS = ("inputs", "outputs", "uses", "defs")
 _CONDITION_FIELDS = (
     ("Event", "Matches"), ("Measure", "Amount"), ("Hazard", "Requires"), ("Hazard", "Needs"),
@@ -46,6 +47,7 @@ class Vocabulary:
     def __init__(self, isa: InstructionSet) -> None:
         self.isa = isa
         self.traits = {each.name for each in isa.records.derived_from("Trait")}
+        self.terms = {each.name: each for each in isa.records.derived_from("Term")}
         self.operands = {slot.name for opcode in isa.opcodes for slot in opcode.operands}
         self.opcodes = [opcode.name for opcode in isa.opcodes]
 
@@ -122,8 +124,9 @@ def _without_operands(node: ast.expr, assumed: bool) -> ast.expr:
 
 
 class EventTranslator(Translator):
-    def __init__(self, vocabulary: Vocabulary, code: Code, is_pair: bool) -> None:
+    def __init__(self, vocabulary: Vocabulary, code: Code, is_pair: bool, subject: str = "last") -> None:
         super().__init__(vocabulary.isa, code, ())
+        self._own_subject = subject
         self._vocabulary = vocabulary
         self._is_pair = is_pair
 
@@ -153,6 +156,13 @@ class EventTranslator(Translator):
         subject, vocabulary = self._subject(node), self._vocabulary
         if name in vocabulary.traits:
             return f"({name!r} in {subject}.traits)", "number"
+        if term := vocabulary.terms.get(name):
+            code = Code(term["Meaning"] or "", term, "Meaning")
+            is_pair = self._is_pair and subject == "last"
+            python = EventTranslator(vocabulary, code, is_pair, subject).translate().python
+            if len(python) > MAX_TERM_LENGTH:
+                self.fail(node, f"{name} expands to more than {MAX_TERM_LENGTH} characters")
+            return f"({python})", "number"
         if name in _GROUPS:
             return f"{subject}.group({name!r})", "operands"
         if name in vocabulary.operands:
@@ -160,12 +170,12 @@ class EventTranslator(Translator):
         records, features = vocabulary.isa.declared_records, vocabulary.isa.space.features
         if name in features or (name in records and records[name].is_a("RegisterClass")):
             return self.name(node, name)
-        hint = suggestion(name, [*vocabulary.traits, *vocabulary.operands, *features])
+        hint = suggestion(name, [*vocabulary.traits, *vocabulary.terms, *vocabulary.operands])
         self.fail(node, f"'{name}' is not a trait, an operand, a feature or a register class{hint}")
 
     def _subject(self, node: ast.expr) -> str:
         if not isinstance(node, ast.Attribute):
-            return "last"
+            return self._own_subject
         if not self._is_pair:
             self.fail(node, "only a hazard's Requires and Needs have a first instruction")
         return "first"
