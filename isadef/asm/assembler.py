@@ -101,6 +101,7 @@ def _finish(reader: Reader, start: Place) -> list[Placed]:
             reader.symbols.define_label(
                 contents.section.name, contents.section, 0
             ).type = elf.STT_SECTION
+    reader.symbols.export_numbers()
     for name, place in reader.assignments.items():
         report.attempt(place, partial(reader.symbols.export_variable, name), "syntax.symbol")
     for place, action in reader.deferred:
@@ -108,7 +109,7 @@ def _finish(reader: Reader, start: Place) -> list[Placed]:
 
     placed = []
     expansions: dict[Frame, tuple[Note, ...]] = {}
-    for emitted in reader.emitted:
+    for emitted in reader.emitter.unfinished():
         instruction, contents, offset, place, text = emitted
         try:
             instruction, target = fixups.instruction(emitted)

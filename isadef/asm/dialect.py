@@ -67,7 +67,7 @@ class Dialect:
         self.cpu = reader.cpu
         self.directives: dict[str, Directive] = {}
         self.pseudo_instructions: dict[str, Directive] = {}
-        """Mnemonics that stand for what they pass to `reader.instruction`."""
+        """Mnemonics that stand for what they pass to `reader.emitter.instruction`."""
 
     def identity(self) -> Identity:
         conventions = self.cpu.conventions

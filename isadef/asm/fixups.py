@@ -13,7 +13,8 @@ from isadef.asm.symbols import Sum, is_temporary
 from isadef.runtime.expressions import Integer, Mismatch
 
 if TYPE_CHECKING:
-    from isadef.asm.reader import Emitted, Reader
+    from isadef.asm.branches import Emitted
+    from isadef.asm.reader import Reader
     from isadef.runtime.instruction import Instruction
 
 

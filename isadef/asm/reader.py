@@ -11,18 +11,16 @@ from isadef.asm.contents import Contents, Sections
 from isadef.asm.dialect import Directive, dialect_for
 from isadef.asm.directives import DIRECTIVES, conditions, data
 from isadef.asm.directives.symbols import assign
+from isadef.asm.emitter import Emitter
 from isadef.asm.fixups import Fixups
 from isadef.asm.objects import SHT_NOBITS, Section, Symbol
 from isadef.asm.report import Abandoned, Report
 from isadef.asm.sources import NAME, STRING, Comments, Frame, Place, split_statements, symbol_name
 from isadef.asm.symbols import Symbols
-from isadef.runtime.diagnostics import AssemblyError, suggestion
-from isadef.runtime.encoder import Encoder
+from isadef.runtime.diagnostics import suggestion
 from isadef.runtime.expressions import Integer, Mismatch
 from isadef.runtime.files import normalize_text
-from isadef.runtime.instruction import Instruction
 from isadef.runtime.isa import Processor
-from isadef.runtime.registers import Register
 
 if TYPE_CHECKING:
     from isadef.asm.directives.macros import Macro
@@ -35,14 +33,6 @@ class Options(NamedTuple):
     verify: bool
     record: bool
     keep_going: bool
-
-
-class Emitted(NamedTuple):
-    instruction: Instruction
-    contents: Contents
-    offset: int
-    place: Place
-    text: str
 
 
 class Reader:
@@ -60,20 +50,15 @@ class Reader:
         self.conditions: list[tuple[Place, bool]] = []
         """Each `.if` whose branch is being read, and whether that is its `.else`."""
         self.frame = Frame("", ())
-        self.emitted: list[Emitted] = []
-        """The instructions that wait for a symbol; when recording, all of them."""
         self.deferred: list[tuple[Place, Callable[[], None]]] = []
         """What to do when every symbol is defined."""
         self.assignments: dict[str, Place] = {}
         self.file_symbols: list[Symbol] = []
         self.guessed: list[tuple[Place, Integer, int]] = []
 
-        self._history: list[Instruction] = []
         self._guesses = guesses
         self._expanded_lines = self._expanded_characters = 0
-        self._encoder = cpu.service(Encoder)
-        self._known_lines: dict[str, bytes] = {}
-        self._known_instructions: dict[str, Instruction] = {}
+        self.emitter = Emitter(self)
         self.dialect = dialect_for(self)
         self.fixups = Fixups(self)
         sized = {name: data.integers(size) for name, size in self.dialect.data_sizes.items()}
@@ -131,25 +116,10 @@ class Reader:
         self.sections.previous = previous or self.sections.current
         self.sections.current = contents
         if contents.section.type == SHT_NOBITS:
-            self.forget_instructions()  # so that one that strays here is looked at
-
-    def forget_instructions(self) -> None:
-        self._known_lines.clear()
-        self._known_instructions.clear()
-
-    def take_named_registers(self) -> set[Register]:
-        """Those in the instructions that are new since this was last called, or forgotten."""
-        named = {x for each in self._history for value in each.values for x in value.registers}
-        self._history.clear()
-        return named
+            self.emitter.forget()  # so that one that strays here is looked at
 
     def is_conditional(self, word: str) -> bool:
         return word.lower() in conditions.DIRECTIVES
-
-    def define_macro(self, name: str, macro: Macro) -> None:
-        if self._encoder.knows(name):
-            self._known_lines.clear()
-        self.macros[name] = macro
 
     def eventual(self, text: str) -> int:
         """A number that decides a size. If it rests on later labels, this is a guess at it."""
@@ -165,63 +135,15 @@ class Reader:
     def defer(self, action: Callable[[], None]) -> None:
         self.deferred.append((self.place(), action))
 
-    def instruction(self, text: str) -> Instruction | None:
-        """Emit one. It is returned if the same text will always give the same bytes."""
-        contents, is_plain = self.sections.current, True
-        if contents.section.type == SHT_NOBITS:
-            raise Mismatch(f"{contents.section.name} can hold only zeros")
-        if (instruction := self._known_instructions.get(text)) is None:
-            consulted = self.symbols.consulted
-            try:
-                instruction = self._encoder.encode(text, self.symbols, verify=self.options.verify)
-            except AssemblyError as error:
-                self.report.in_instruction(self.place(), text, error.diagnostics)
-                if not self.options.keep_going or error.diagnostics[0].rule.startswith("syntax."):
-                    return None
-                instruction, consulted = self._encoder.parse(text, self.symbols), -1
-            self._history.append(instruction)
-            is_plain = consulted == self.symbols.consulted
-            is_plain = is_plain and not any(value.pending for value in instruction.values)
-            if is_plain and self.options.record:
-                self._known_instructions[text] = instruction
-        if self.options.record or not (is_plain or _is_complete(instruction)):
-            self.emitted.append(Emitted(instruction, contents, contents.size, self.place(), text))
-        contents.data += instruction.data
-        return instruction if is_plain else None
-
-    def _read_lines(self, frame: Frame) -> None:
-        """To the end of the frame, or until another is entered. Most lines have been seen before."""
-        known, output = self._known_lines.get, self.sections.current.data
-        for line in frame.rest:
-            if (encoded := known(line)) is not None:
-                output += encoded
-                continue
-            try:
-                self._read_line(line)
-            except Mismatch as mismatch:
-                self.report.error(self.place(), mismatch.message)
-            if self.frame is not frame:
-                return
-            output = self.sections.current.data
-
-    def _read_line(self, line: str) -> None:
-        text = self.comments.strip(line).strip()
-        if not text or text[0] == "#":
-            self._known_lines[line] = b""
-        elif self.comments.separates and ";" in text and len(parts := split_statements(text)) != 1:
-            frame = self.frame
-            self.enter(Frame(frame.file, parts, frame.line_number(frame.index), span=1), "")
-        elif (instruction := self.statement(text)) and not self.options.record:
-            self._known_lines[line] = instruction.data
-
-    def statement(self, text: str) -> Instruction | None:
-        has_label = False
+    def statement(self, text: str, line: str = "") -> None:
+        """`line` is the whole line, if this statement is all that it holds."""
         while (head := _HEAD.match(text)) and head[2] == ":":
             name = symbol_name(head[1]) if text[0] == '"' else head[1]
-            self.symbols.define_label(name, *self.here())
-            text, has_label = text[head.end() :], True
+            contents = self.sections.current
+            self.symbols.define_label(name, contents.section, contents.size)
+            text, line = text[head.end() :], ""
             if not text:
-                return None
+                return
         if not head:
             raise Mismatch(f"expected a label, a directive or an instruction, not '{text[:40]}'")
         word, rest = head[1], text[head.end() :]
@@ -233,19 +155,40 @@ class Reader:
             directive(self, rest)
         elif pseudo := self.dialect.pseudo_instructions.get(word.lower()):
             pseudo(self, rest)
-        elif word[0] == "." and not self._encoder.knows(word):
+        elif word[0] == "." and not self.emitter.knows(word):
             hint = suggestion(word.lower(), [*self._directives, *self.macros])
             self.report.error(self.place(), f"unknown directive '{word}'{hint}", piece=word)
         else:
-            instruction = self.instruction(text)
-            return None if has_label else instruction
-        return None
+            self.emitter.statement(word, rest, text, line)
+
+    def _read_lines(self, frame: Frame) -> None:
+        """To the end of the frame, or until another is entered. Most lines have been seen before."""
+        known, output = self.emitter.known_lines.get, self.sections.current.data
+        encode = self.emitter.usual_line
+        for line in frame.rest:
+            if (encoded := known(line)) is not None or (encoded := encode(line)) is not None:
+                output += encoded
+                continue
+            try:
+                self._read_line(line)
+            except Mismatch as mismatch:
+                self.report.error(self.place(), mismatch.message)
+            if self.frame is not frame:
+                return
+            output = self.sections.current.data
+
+    def _read_line(self, line: str) -> None:
+        text, frame = self.comments.strip(line).strip(), self.frame
+        if not text or text[0] == "#":
+            self.emitter.known_lines[line] = b""
+        elif (
+            self.comments.separates and ";" in text and (parts := split_statements(text)) != [text]
+        ):
+            self.enter(Frame(frame.file, parts, frame.line_number(frame.index), span=1), "")
+        else:
+            self.statement(text, line)
 
     def _close_conditions(self, frame: Frame) -> None:
         is_one_line = frame.parent and not frame.cause
         while len(self.conditions) > frame.open_ifs and not is_one_line:
             self.report.error(self.conditions.pop()[0], "this .if has no .endif")
-
-
-def _is_complete(instruction: Instruction) -> bool:
-    return not any(value.pending for value in instruction.values)

@@ -90,8 +90,8 @@ class Comments:
     """An ISA's comments: its own markers, `//`, `/* */`, and `#` at the start of a line."""
 
     def __init__(self, markers: Sequence[str]) -> None:
-        self._markers = ("//", *markers)
-        marker = "|".join(map(re.escape, self._markers))
+        self.markers = ("//", *markers)
+        marker = "|".join(map(re.escape, self.markers))
         self._code = re.compile(rf"(?:{STRING}|{CHARACTER}|(?!{marker}).)*+", re.DOTALL)
         self._blocks = re.compile(
             rf"{STRING}|{CHARACTER}|(?:{marker}|^[ \t]*#).*|(/\*(?s:.*?)(?:\*/|\Z))", re.MULTILINE
@@ -101,7 +101,7 @@ class Comments:
 
     def strip(self, line: str) -> str:
         """The statement in a line, which has no block comment."""
-        for marker in self._markers:
+        for marker in self.markers:
             if marker in line:
                 if '"' in line or "'" in line:
                     return line[: self._code.match(line).end()]  # type: ignore[union-attr]

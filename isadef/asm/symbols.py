@@ -75,6 +75,10 @@ class Symbols(Evaluator):
             return True
         return name in self.table and (self.table[name].is_defined or self.table[name].index != 0)
 
+    def may_be_label(self, name: str) -> bool:
+        is_special = name == "." or name in self.predefined or name in self.computed
+        return not is_special and name not in self.versions
+
     def define_label(self, name: str, section: Section, offset: int) -> Symbol:
         if name[0].isdigit() and name.isdigit():
             self.versions[name] = self.versions.get(name, 0) + 1
@@ -159,11 +163,14 @@ class Symbols(Evaluator):
         except RecursionError:
             raise Mismatch("the expression has too many terms", certain=True) from None
 
+    def export_numbers(self) -> None:
+        for name, number in self.numbers.items():
+            symbol = self[name]
+            symbol.index, symbol.value = SHN_ABS, number
+
     def export_variable(self, name: str) -> None:
         """Give a variable's symbol its last value, if an object file can hold that."""
-        value = self._lookup(name)
-        total = Sum(value) if isinstance(value, int) else self.reduce(value or 0)
-        symbol = self[name]
+        symbol, total = self[name], self.reduce(self._lookup(name))
         if total.is_number:
             symbol.index, symbol.value = SHN_ABS, total.constant
         elif len(total.plus) == 1 and not total.minus and (label := total.plus[0]).section:

@@ -132,7 +132,9 @@ def _add_macro(reader: Reader, text: str, start: Place, lines: list[str]) -> Non
         parameters[match[1]] = Parameter(match[1], arguments.next() if match[3] else "", previous)
         arguments.skip_comma()
     body = Body(start, lines, list(parameters))
-    reader.define_macro(name, Macro(name, list(parameters.values()), body))
+    reader.macros[name] = Macro(name, list(parameters.values()), body)
+    if reader.emitter.knows(name):
+        reader.emitter.forget()
 
 
 def _purge(reader: Reader, text: str) -> None:

@@ -37,7 +37,8 @@ def assign(reader: Reader, name: str, text: str) -> None:
     if isinstance(value, float):
         value = int.from_bytes(struct.pack(">d", value), signed=True)
     reader.symbols.assign(name, value)
-    if name not in reader.assignments and name not in reader.symbols.on_assign:
+    reader.emitter.variables_changed()
+    if not isinstance(value, int) and name not in reader.symbols.on_assign:
         reader.assignments[name] = reader.place()
 
 

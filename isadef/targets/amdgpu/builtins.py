@@ -52,14 +52,14 @@ class _RegisterCounts:
     def get(self, prefix: str) -> int:
         cpu, counts = self._reader.cpu, self._counts
         families = {cpu.registers[f"{each}0"].family: each for each in counts}
-        for register in self._reader.take_named_registers():
+        for register in self._reader.emitter.take_named_registers():
             if each := families.get(register.family):
                 counts[each] = max(counts[each], register.number + register.cells)
         return counts[prefix]
 
     def set(self, prefix: str, count: int) -> None:
         self.get(prefix)
-        self._reader.forget_instructions()
+        self._reader.emitter.forget()
         self._counts[prefix] = count
 
 

@@ -119,7 +119,6 @@ class KernelBlock:
         self._require(matches, "wavefront_size32", f"needs the features to say {cure}")
         values.setdefault("workgroup_processor_mode", int(not cpu.has("CuMode")))
         self._count_vgprs(bool(wave32))
-        self._count_sgprs()
 
         enabled = descriptor.enabled_user_sgprs(values)
         count = values.setdefault("user_sgpr_count", enabled)
@@ -129,6 +128,9 @@ class KernelBlock:
         end = 4 * (preloaded + values.get("user_sgpr_kernarg_preload_offset", 0))
         fits = not preloaded or end <= (values.get("kernarg_size") or end)
         self._require(fits, "user_sgpr_kernarg_preload_length", "reaches past the arguments")
+        if preloaded:
+            values["next_free_sgpr"] = max(values["next_free_sgpr"], count)
+        self._count_sgprs()
 
     def _count_vgprs(self, wave32: bool) -> None:
         values = self._values

@@ -1,0 +1,139 @@
+"""Instructions into sections, each by the shortest way that is sure to be right."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from isadef.asm.branches import Branches, Emitted
+from isadef.asm.objects import SHT_NOBITS
+from isadef.asm.quick import QuickEncoder
+from isadef.runtime.decoder import Decoder
+from isadef.runtime.diagnostics import AssemblyError
+from isadef.runtime.encoder import Encoder
+from isadef.runtime.expressions import Mismatch
+from isadef.runtime.instruction import Instruction
+from isadef.runtime.registers import Register
+from isadef.runtime.syntax import split_operands
+
+if TYPE_CHECKING:
+    from isadef.asm.reader import Reader
+
+
+class Emitter:
+    def __init__(self, reader: Reader) -> None:
+        self.known_lines: dict[str, bytes] = {}
+        """Whole lines that only add these bytes."""
+        self._reader = reader
+        self._encoder = reader.cpu.service(Encoder)
+        self._quick = QuickEncoder(
+            reader.cpu, reader.symbols.numbers, (";", *reader.comments.markers)
+        )
+        self._branches = Branches(reader.symbols)
+        self._mnemonics: set[str] = set()
+        """The words that have been found to start an instruction, and not a macro."""
+        self._known_instructions: dict[str, Instruction] = {}
+        self._emitted: list[Emitted] = []
+        """Those that wait for a symbol; when recording, all of them."""
+        self._new: list[Instruction | bytes] = []
+        self._changeable_lines: list[str] = []
+
+    def knows(self, mnemonic: str) -> bool:
+        return self._encoder.knows(mnemonic)
+
+    def usual_line(self, line: str) -> bytes | None:
+        """The bytes that a line adds, if it is an instruction written as a compiler writes one."""
+        mnemonic, _, rest = line.lstrip().partition(" ")
+        if mnemonic not in self._mnemonics:
+            return None
+        pieces = rest.split(", ")
+        if " " in pieces[-1] or (data := self._quick.encode(mnemonic, pieces)) is None:
+            reader = self._reader
+            is_branch = self._branches.emit(line.lstrip(), reader.sections.current, reader.frame)
+            return b"" if is_branch else None
+        self._remember(line, data)
+        return data
+
+    def statement(self, mnemonic: str, operands: str, text: str, line: str) -> None:
+        """An instruction of the source. `line` is empty unless it is all that its line holds."""
+        reader = self._reader
+        contents = reader.sections.current
+        if contents.section.type == SHT_NOBITS:
+            raise Mismatch(f"{contents.section.name} can hold only zeros")
+        if reader.options.record:
+            self.instruction(text)
+        elif data := self._quickly(mnemonic, operands):
+            self._remember(line, data)
+            contents.data += data
+        elif not self._branches.emit(text, contents, reader.frame):
+            consulted = reader.symbols.consulted
+            instruction = self.instruction(text)
+            if instruction and consulted == reader.symbols.consulted and line:
+                self.known_lines[line] = instruction.data
+            elif instruction and consulted + 1 == reader.symbols.consulted:
+                self._branches.learn(text, instruction)
+
+    def instruction(self, text: str) -> Instruction | None:
+        """Emit one, and return it unless it is wrong."""
+        reader, is_right = self._reader, True
+        contents, symbols, options = reader.sections.current, reader.symbols, reader.options
+        consulted = symbols.consulted
+        if (instruction := self._known_instructions.get(text)) is None:
+            try:
+                instruction = self._encoder.encode(text, symbols, verify=options.verify)
+            except AssemblyError as error:
+                reader.report.in_instruction(reader.place(), text, error.diagnostics)
+                if not options.keep_going or error.diagnostics[0].rule.startswith("syntax."):
+                    return None
+                instruction, is_right = self._encoder.parse(text, symbols), False
+            self._new.append(instruction)
+            if options.record and is_right and consulted == symbols.consulted:
+                self._known_instructions[text] = instruction
+        waits = consulted != symbols.consulted and any(x.pending for x in instruction.values)
+        if waits or options.record:
+            self._emitted.append(
+                Emitted(instruction, contents, contents.size, reader.place(), text)
+            )
+        contents.data += instruction.data
+        return instruction if is_right else None
+
+    def unfinished(self) -> list[Emitted]:
+        """When every label is defined: what still waits, or is to be recorded."""
+        return self._emitted + self._branches.resolve()
+
+    def variables_changed(self) -> None:
+        if self._quick.used_variables:
+            self._quick.variables_changed()
+            while self._changeable_lines:
+                self.known_lines.pop(self._changeable_lines.pop(), None)
+
+    def forget(self) -> None:
+        """Look at every line anew."""
+        self.known_lines.clear()
+        self._known_instructions.clear()
+        self._mnemonics.clear()
+        self._branches.forget()
+
+    def take_named_registers(self) -> set[Register]:
+        """Those in the instructions that are new since this was last called, or `forget`."""
+        decoder, named = self._reader.cpu.service(Decoder), set[Register]()
+        for each in set(self._new):
+            instruction = next(decoder.disassemble(each)) if isinstance(each, bytes) else each
+            if isinstance(instruction, Instruction):
+                named.update(*(value.registers for value in instruction.values))
+        self._new.clear()
+        return named
+
+    def _quickly(self, mnemonic: str, operands: str) -> bytes | None:
+        try:
+            pieces = split_operands(operands) if operands else []
+        except Mismatch:
+            return None
+        self._mnemonics.add(mnemonic)
+        return self._quick.encode(mnemonic, pieces)
+
+    def _remember(self, line: str, data: bytes) -> None:
+        self._new.append(data)
+        if line:
+            self.known_lines[line] = data
+            if self._quick.used_variables:
+                self._changeable_lines.append(line)
