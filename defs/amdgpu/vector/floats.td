@@ -153,6 +153,6 @@ defm V_FREXP_EXP_I16_F16 : VOP1<Scalable<I16, F16>, (ops GFX8, 0x43, GFX10, 0x5a
 defm V_FREXP_EXP_I32_F32 : VOP1<Op<I32, [F32]>, (ops GFX6, 0x3f, GFX8, 0x33, GFX10, 0x3f), Exponent>;
 defm V_FREXP_EXP_I32_F64 : VOP1<Scalable<I32, F64>, (ops GFX6, 0x3c, GFX8, 0x30, GFX10, 0x3c), Exponent>;
 
-defm V_LDEXP_F16 : VOP2<Op<F16, [F16, B32OrHalf]>, (ops GFX8, 0x33, GFX10, 0x3b), "vdst = ldexp(src0, i32(i16(src1)))">;
+defm V_LDEXP_F16 : VOP2<Op<F16, [F16, ShortExponent]>, (ops GFX8, 0x33, GFX10, 0x3b), "vdst = ldexp(src0, i32(src1))">;
 defm V_LDEXP_F32 : VOP2Or3<Op<F32, [F32, I32]>, (ops GFX6, 0x2b, GFX8, dropped), (ops GFX8, 0x288, GFX10, 0x362, GFX11, 0x31c), "vdst = ldexp(src0, src1)">;
 defm V_LDEXP_F64 : VOP3<Op<F64, [F64, I32]>, (ops GFX6, 0x168, GFX8, 0x284, GFX10, 0x168, GFX11, 0x32b), "vdst = ldexp(src0, src1)">;

@@ -82,6 +82,10 @@ let Numbers = BrainNumbers in
 // Only its low half matters, and gfx11 lets it be a half.
 def B32OrHalf : VectorType<"b32_or_half", u32, InRegister> { let HalfSuffix = "b16_half"; }
 def ClassMask : VectorType<"class_mask", u32, InRegister> { let HalfSuffix = "f16_half"; }
+def ShortExponent : VectorType<"short_exponent", i16, InLowHalf> {
+  let Numbers = NumberRules<16>;
+  let HalfSuffix = "i16_half";
+}
 
 //===-- Operand classes --===//
 
@@ -112,7 +116,7 @@ multiclass WithModifiers<VectorType type, RegisterClass registers, list<Constant
 
 foreach type = [B16, I16, F16, F16Bits, BF16, B16Half, I16Half, F16Half, F16BitsHalf, BF16Half, B32,
                 I32, F32, F32Bits, F16Pair, BF16Pair, B32OrHalf, B64, I64, F64, B128,
-                F32NoAbs, F64NoAbs, ClassMask] in {
+                F32NoAbs, F64NoAbs, ClassMask, ShortExponent] in {
   defvar places = type.In;
   defvar isInteger = !empty(type.Signs);
 
