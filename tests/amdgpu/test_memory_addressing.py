@@ -1,0 +1,204 @@
+"""What flat, global, scratch and buffer instructions do."""
+
+import numpy as np
+import pytest
+
+import isadef
+from tests.amdgpu.test_memory_lds import LANES, ONES, f32, run, wave
+
+SWIZZLED, ADDS_LANE, RAW = 1 << 31, 1 << 23, 3 << 28
+
+
+def with_array(cpu, array, **registers):
+    """s[0:1] points to the array, v[2:3] to each lane's dword of it, and v1 is their distance."""
+    m = wave(cpu, **registers)
+    m["s[0:1]"] = base = m.map(array)
+    distances = 4 * LANES[: len(m["v0"])]
+    m["v1"], m["v[2:3]"] = distances, distances.astype(np.uint64) + np.uint64(base)
+    return m
+
+
+def with_buffer(cpu, array, records, stride=0, word1=0, word3=0, **registers):
+    """s[0:3] describes the array."""
+    m = with_array(cpu, array, s2=records, s3=word3, **registers)
+    m["s1"] |= stride << 16 | word1
+    return m
+
+
+def counting(count=1024):
+    return np.arange(1, count + 1, dtype=np.uint32)
+
+
+@pytest.mark.parametrize(
+    ("cpu", "text", "first"),
+    [
+        ("gfx700", "flat_load_dword v4, v[2:3]", 1),
+        ("gfx900", "flat_load_dword v4, v[2:3] offset:8", 3),
+        ("gfx900", "global_load_dwordx3 v[4:6], v[2:3], off offset:4", 2),
+        ("gfx1100", "global_load_b32 v4, v1, s[0:1] offset:12", 4),
+        ("gfx1030", "global_load_dword_addtid v4, s[0:1] offset:4", 2),
+        ("gfx600", "buffer_load_dwordx2 v[3:4], v[2:3], s[4:7], 4 addr64 offset:4", 4),
+    ],
+)
+def test_global_addresses(cpu, text, first):
+    loaded = run(with_array(cpu, counting()), text)["v4"]
+    assert list(loaded) == list(range(first, first + len(loaded)))
+
+
+def test_an_offset_is_signed_and_a_vgpr_is_not():
+    m = with_array("gfx900", counting())
+    m["s[0:1]"] -= 0x80000000
+    m["v1"] = 0x80000010
+    assert set(run(m, "global_load_dword v4, v1, s[0:1] offset:-8")["v4"]) == {3}
+
+
+def test_narrow_stores_touch_only_their_bytes_in_active_lanes():
+    array = np.full(64, ONES, np.uint32)
+    m = with_array("gfx900", array, v4=0x44332211, exec=0b10)
+    run(m, "global_store_byte v[2:3], v4, off", "flat_store_short_d16_hi v[2:3], v4 offset:2")
+    assert list(array[:3]) == [ONES, 0x4433FF11, ONES]
+
+
+def test_each_lane_of_a_flat_access_finds_its_own_space():
+    array = np.zeros(4, np.uint32)
+    m = with_array("gfx900", array, v0=8, v4=LANES + 5, exec=0b111)
+    m["v[2:3]"] = [m["s[0:1]"], 0x10000 << 32 | 8, 0x20000 << 32 | 8] + [0] * 61
+    run(
+        m,
+        "flat_store_dword v[2:3], v4",
+        "ds_read_b32 v5, v0",
+        "scratch_load_dword v6, v0, off",
+        "flat_load_dword v7, v[2:3]",
+    )
+    assert list(array) == [5, 0, 0, 0]
+    assert [list(m[f"v{n}"][:3]) for n in (5, 6, 7)] == [[6, 6, 6], [0, 0, 7], [5, 6, 7]]
+
+
+@pytest.mark.parametrize("address", ["v0, off offset:12", "off, s0 offset:8", "v0, s0 offset:4"])
+def test_scratch_is_private_to_each_lane(address):
+    m = wave("gfx942", v0=4, s0=8, v1=LANES)
+    run(m, "scratch_store_dword off, v1, off offset:16", f"scratch_load_dword v2, {address}")
+    assert list(m["v2"]) == list(LANES)
+
+
+def test_the_scratch_resource_reaches_private_memory():
+    m = wave("gfx900", s1=SWIZZLED, s2=ONES, s3=ADDS_LANE, s4=64 * 16, v0=4, v1=LANES, v2=9)
+    store = "buffer_store_dwordx2 v[1:2], v0, s[0:3], s4 offen offset:8"
+    run(m, store, "scratch_load_dwordx2 v[3:4], v0, off offset:24")
+    assert (list(m["v3"]), set(m["v4"])) == (list(LANES), {9})
+
+
+@pytest.mark.parametrize(
+    ("cpu", "text"),
+    [
+        ("gfx900", "global_load_dword v1, s[0:1] offset:4 lds"),
+        ("gfx942", "global_load_lds_dword v[2:3], off offset:4"),
+        ("gfx900", "buffer_load_dword v1, s[0:3], 0 offen offset:4 lds"),
+    ],
+)
+def test_loads_to_lds(cpu, text):
+    m = run(with_buffer(cpu, counting(), 4096, m0=512), text, "ds_read_b32 v4, v1 offset:516")
+    assert list(m["v4"]) == list(LANES + 2)
+
+
+@pytest.mark.parametrize(("cpu", "word3"), [("gfx600", 0), ("gfx900", 0), ("gfx1100", RAW)])
+def test_a_raw_buffer_checks_each_dword(cpu, word3):
+    array = counting()
+    m = with_buffer(cpu, array, 12, word3=word3, v4=9, v5=9, v6=77)
+    load = "buffer_load_dwordx2 v[4:5], v1, s[0:3], 0 offen"
+    run(m, load, "buffer_store_dword v6, v1, s[0:3], 0 offen")
+    assert (list(m["v4"][:4]), list(m["v5"][:4])) == ([1, 2, 3, 0], [2, 3, 0, 0])
+    assert list(array[:4]) == [77, 77, 77, 4]
+
+
+@pytest.mark.parametrize(
+    ("cpu", "records", "word3", "offset", "expected"),
+    [
+        ("gfx700", 2, 0, 4, [2, 4, 0]),
+        ("gfx700", 2, 0, 8, [0, 0, 0]),
+        ("gfx803", 16, 0, 4, [2, 4, 0]),
+        ("gfx900", 2, 0, 8, [3, 5, 0]),
+        ("gfx1030", 2, 0 << 28, 8, [0, 0, 0]),
+        ("gfx1030", 2, 1 << 28, 8, [3, 5, 0]),
+        ("gfx1030", 2, 2 << 28, 8, [3, 5, 7]),
+    ],
+)
+def test_each_generation_checks_records_its_own_way(cpu, records, word3, offset, expected):
+    m = with_buffer(cpu, counting(), records, stride=8, word3=word3, v6=offset)
+    m["v5"] = m["v1"] // 4
+    run(m, "buffer_load_dword v4, v[5:6], s[0:3], 0 idxen offen")
+    assert list(m["v4"][:3]) == expected
+
+
+def test_a_swizzled_buffer_interleaves_its_records():
+    m = with_buffer("gfx900", counting(), 64, stride=8, word1=SWIZZLED, v6=LANES)
+    run(m, "buffer_load_dwordx2 v[4:5], v6, s[0:3], 0 idxen")
+    assert list(m["v4"][6:10]) == [7, 8, 17, 18]
+    assert list(m["v5"][6:10]) == [15, 16, 25, 26]
+
+
+def test_a_buffer_may_add_the_lane_to_the_index():
+    m = with_buffer("gfx900", counting(), 64, stride=8, word3=ADDS_LANE)
+    assert list(run(m, "buffer_load_dword v4, off, s[0:3], 4")["v4"]) == list(2 * LANES + 2)
+
+
+def test_tfe_reports_no_fault():
+    m = run(
+        with_buffer("gfx900", counting(), 4, v5=9), "buffer_load_dword v[4:5], off, s[0:3], 0 tfe"
+    )
+    assert (set(m["v4"]), set(m["v5"])) == ({1}, {0})
+
+
+@pytest.mark.parametrize(
+    ("cpu", "name", "old", "data", "new"),
+    [
+        ("gfx900", "swap", 1, 2, 2),
+        ("gfx900", "sub", 1, 2, ONES),
+        ("gfx900", "smax", ONES, 2, 2),
+        ("gfx900", "umax", ONES, 2, ONES),
+        ("gfx900", "xor", 6, 3, 5),
+        ("gfx900", "inc", 2, 2, 0),
+        ("gfx900", "dec", 0, 2, 2),
+        ("gfx1030", "csub", 1, 2, 0),
+        ("gfx1030", "csub", 5, 2, 3),
+        ("gfx1010", "fmin", f32(1), f32(-2), f32(-2)),
+        ("gfx1100", "add_f32", 1, 1, 2),
+        ("gfx90a", "add_f32", 1, 1, 0),
+        ("gfx90a", "add_f32", f32(1), f32(2), f32(3)),
+    ],
+)
+@pytest.mark.parametrize(
+    "form",
+    ["global_atomic_{} v4, v[2:3], v4, off glc", "buffer_atomic_{} v4, v1, s[0:3], 0 offen glc"],
+)
+def test_atomics(form, cpu, name, old, data, new):
+    array = np.full(64, old, np.uint32)
+    m = run(with_buffer(cpu, array, 256, word3=RAW, v4=data), form.format(name))
+    assert (set(m["v4"]), set(array[:32])) == ({old}, {new})
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "flat_atomic_cmpswap v4, v[2:3], v[4:5] glc",
+        "buffer_atomic_cmpswap v[4:5], v1, s[0:3], 0 offen glc",
+    ],
+)
+def test_compare_and_swap_takes_the_new_value_first(text):
+    array = counting(64)
+    m = run(with_buffer("gfx803", array, 256, v4=99, v5=2), text)
+    assert (list(array[:3]), list(m["v4"][:3]), set(m["v5"])) == ([1, 99, 3], [1, 2, 3], {2})
+
+
+def test_colliding_float_atomics_all_count():
+    total = np.zeros(1)
+    m = with_array("gfx90a", total)
+    m["v[4:5]"] = 0.5
+    run(m, "global_atomic_add_f64 v6, v[4:5], s[0:1]")
+    assert total[0] == 32
+
+
+@pytest.mark.parametrize("name", ["buffer_load_format_x", "tbuffer_store_format_x"])
+def test_typed_accesses_are_refused(name):
+    with pytest.raises(isadef.Error, match=f"(?s){name}.*typed buffer"):
+        wave("gfx900").run(f"{name} v0, off, s[0:3], 0")
