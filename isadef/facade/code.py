@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import accumulate, groupby, pairwise
 from typing import TYPE_CHECKING
 
+from isadef.analysis.decoding import Splitter
 from isadef.analysis.findings import Finding
 from isadef.analysis.flow import Graph, split_blocks
 from isadef.analysis.records import Counter, Hazard
@@ -15,8 +16,6 @@ from isadef.analysis.structure import Launch, control_flow, kernel_findings
 from isadef.analysis.summaries import Summaries, Summary
 from isadef.asm.objects import STT_FUNC, ObjectFile, Section, Symbol
 from isadef.asm.regions import Region, Regions
-from isadef.asm.sweep import Sweepers
-from isadef.runtime.decoder import Decoder
 from isadef.runtime.instruction import Data, Instruction
 
 if TYPE_CHECKING:
@@ -35,14 +34,14 @@ def read_code(
     by_section: dict[Section, dict[int, Placed]] = {}
     for each in written or ():
         by_section.setdefault(each.section, {})[each.offset] = each
-    regions, sweepers, found = Regions(cpu, object_file), Sweepers(), []
+    regions, found = Regions(cpu, object_file), []
     for section in object_file.sections:
         if not section.is_code and section not in by_section:
             continue
         placed = None if written is None else by_section.get(section, {})
         own = regions.of(section) if section.is_code else [Region(0, section.size, (), cpu)]
         for run_cpu, run in _runs(cpu, own):
-            found.append(Code(run_cpu, object_file, section, run, launches, placed, sweepers))
+            found.append(Code(run_cpu, object_file, section, run, launches, placed))
     return [code for code in found if code.decoded]
 
 
@@ -66,7 +65,6 @@ class Code:
         regions: list[Region],
         launches: Mapping[str, Launch],
         placed: Mapping[int, Placed] | None,
-        sweepers: Sweepers,
     ) -> None:
         self.cpu = cpu
         self.section = section
@@ -79,6 +77,8 @@ class Code:
         self._tables: set[int] = set()
         """Runs of what symbols say is data."""
 
+        splitter = Splitter(cpu)
+        written = {offset: each.instruction for offset, each in (placed or {}).items()}
         waiting: Symbol | None = None
         for region in regions:
             named = [x for x in region.symbols if x.type == STT_FUNC or x.name in launches]
@@ -91,9 +91,9 @@ class Code:
                 if waiting:
                     self._symbols[len(self.decoded)], waiting = waiting, None
                 if placed is None:
-                    self.decoded += [item.decoded for item in sweepers[cpu].code(data)]
+                    self.decoded += splitter.split(data)
                 else:
-                    self.decoded += self._as_written(region, placed)
+                    self.decoded += splitter.split_around(section.data, *region[:2], written)
         sizes = [len(each.data) for each in self.decoded]
         self.offsets = list(accumulate(sizes, initial=regions[0].start))
         """Of each place in the section, and then of the end."""
@@ -165,25 +165,6 @@ class Code:
             if symbol.name in self._launches
         }
         yield from kernel_findings(cpu, self.graph, kernels)
-
-    def _as_written(
-        self, region: Region, placed: Mapping[int, Placed]
-    ) -> Iterator[Instruction | Data]:
-        """What directives emit among the instructions is decoded, since it runs like them."""
-        decoder, conventions = self.cpu.service(Decoder), self.cpu.conventions
-        offset, data = region.start, self.section.data
-        while offset < region.end:
-            found: Instruction | Data
-            if each := placed.get(offset):
-                found = each.instruction
-            else:
-                ahead = range(offset + 1, min(offset + decoder.longest, region.end))
-                gap = data[offset : next((x for x in ahead if x in placed), ahead.stop)]
-                found = decoder.find(gap) or Data(
-                    gap[: conventions.unit_bytes], conventions.big_endian
-                )
-            yield found
-            offset += len(found.data)
 
     @cached_property
     def _steps(self) -> list[Summary]:
