@@ -25,20 +25,26 @@ class DSFields<bit pair, bit sync> : Format64 {
   let Inst{63-56} = vdst{7-0};
 }
 
+// gfx90a's AGPR bit belongs to the first data operand, and the others must agree with it.
+class DSFieldsGFX90A<bit pair, bit sync, bit returns> : DSFields<pair, sync> {
+  field bits<64> Overlay;
+  field bits<64> Overlay2;
+  let Inst{25-16} = {!if(returns, vdst{9}, data0{9}), opcode, gds};
+  let Overlay{25} = !if(returns, data0{9}, ?);
+  let Overlay2{25} = data1{9};
+}
+
+class DSSwitch<string name, string gfx90a> : FormatSwitch<
+    (on GFX6, !cast<Format>(name # "_GFX6"), GFX8, !cast<Format>(name # "_GFX8"),
+        GFX90A, !cast<Format>(name # gfx90a), GFX10, !cast<Format>(name # "_GFX6"))>;
+
 multiclass DSFormats<bit pair = false, bit sync = false> {
   def _GFX6 : DSFields<pair, sync> { let Inst{25-16} = {opcode, gds, 0}; }
   def _GFX8 : DSFields<pair, sync> { let Inst{25-16} = {0, opcode, gds}; }
-  def _GFX90A : DSFields<pair, sync> {
-    field bits<64> Overlay;
-    field bits<64> Overlay2;
-    let Inst{25-16} = {vdst{9}, opcode, gds};
-    let Overlay{25} = data0{9};
-    let Overlay2{25} = data1{9};
-  }
-  def "" : FormatSwitch<(on GFX6, !cast<Format>(NAME # "_GFX6"),
-                            GFX8, !cast<Format>(NAME # "_GFX8"),
-                            GFX90A, !cast<Format>(NAME # "_GFX90A"),
-                            GFX10, !cast<Format>(NAME # "_GFX6"))>;
+  def _GFX90A : DSFieldsGFX90A<pair, sync, false>;
+  def _Returning_GFX90A : DSFieldsGFX90A<pair, sync, true>;
+  def "" : DSSwitch<NAME, "_GFX90A">;
+  def _Returning : DSSwitch<NAME, "_Returning_GFX90A">;
 }
 
 defm DS_Single : DSFormats;
@@ -61,7 +67,7 @@ def RefuseGds : Stage<[{
 
 class DSInstruction<dag opcodes, dag results, dag sources, string syntax>
     : LaneInstruction<results, sources> {
-  let Format = DS_Single;
+  let Format = !if(!empty(results), DS_Single, DS_Single_Returning);
   let Opcodes = opcodes;
   let Syntax = syntax;
   let Traits = [DS];
@@ -74,7 +80,7 @@ class LdsShape<dag results, dag data, string syntax, list<Trait> traits> {
   dag Ins = !con((ins VReg_b32:$addr), data, (ins DSOffset:$offset, DSGds:$gds));
   string Syntax = syntax # " $offset $gds";
   list<Trait> Traits = traits;
-  AnyFormat Format = DS_Single;
+  AnyFormat Format = !if(!empty(results), DS_Single, DS_Single_Returning);
   string Ties = "";
   list<string> Addresses = ["address = addr + offset"];
   list<Access> Accesses = [];
@@ -125,7 +131,7 @@ class LdsPair<ValueType type, int stride, bit loads, bit stores, list<Trait> tra
                  (ins DSOffset0:$offset0, DSOffset1:$offset1, DSGds:$gds));
   let Syntax = !if(loads, "$vdst, ", "") # "$addr" # !if(stores, ", $data0, $data1", "")
                # " $offset0 $offset1 $gds";
-  let Format = DS_Pair;
+  let Format = !if(loads, DS_Pair_Returning, DS_Pair);
   let Addresses = !foreach(n, [0, 1],
       "address = addr + offset" # n # " * " # !mul(stride, !div(type.Bits, 8)));
 }

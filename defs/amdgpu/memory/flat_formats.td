@@ -24,11 +24,16 @@ class FlatFields : Format64 {
 class FlatFieldsGFX7 : FlatFields {
   let Inst{17-0} = {cpol{1-0}, segment, lds, offset};
 }
+// Here vdst and vdata share the bit that says AGPR. An instruction may have either, or both.
 class FlatFieldsGFX90A : FlatFieldsGFX7 {
   field bits<64> Overlay;
+  field bits<64> Overlay2;
+  bits<1> acc;
   let Inst{25} = cpol{4};
-  let Inst{55} = vdst{9};
+  let Inst{55} = acc;
   let Overlay{55} = vdata{9};
+  let Overlay2{55} = vdst{9};
+  let Ignored = ["acc"];
 }
 
 def FLAT_GFX7 : FlatFieldsGFX7;
