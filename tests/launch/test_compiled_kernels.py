@@ -12,7 +12,11 @@ SOURCE = """
 typedef struct { int a; char b; } Pair;
 constant int table[4] = {2, 3, 5, 7};
 __attribute__((noinline)) int halved(int n) {
+#if defined(__GFX6__) || defined(__GFX7__)  // where a dynamic alloca crashes clang 22
+    volatile int on_stack[4];
+#else
     volatile private int *on_stack = __builtin_alloca(4 * n + 4);
+#endif
     on_stack[n] = n + 1;
     return on_stack[n] / 2;
 }
