@@ -29,6 +29,7 @@ class Emitted(NamedTuple):
 
 class Branches:
     def __init__(self, symbols: Symbols) -> None:
+        self.mnemonics: set[str] = set()
         self._symbols = symbols
         self._models: dict[str, Instruction] = {}
         """By the text before the label."""
@@ -40,6 +41,7 @@ class Branches:
         at = instruction.form.shape.branch_operand
         if at is not None and instruction.values[at].pending == Symbolic("symbol", (label,)):
             self._models[start] = instruction
+            self.mnemonics.add(start.partition(" ")[0])
 
     def forget(self) -> None:
         self._models.clear()

@@ -45,12 +45,17 @@ class Emitter:
         mnemonic, _, rest = line.lstrip().partition(" ")
         if mnemonic not in self._mnemonics:
             return None
-        pieces = rest.split(", ")
-        if " " in pieces[-1] or (data := self._quick.encode(mnemonic, pieces)) is None:
+        if mnemonic in self._branches.mnemonics:
             reader = self._reader
             is_branch = self._branches.emit(line.lstrip(), reader.sections.current, reader.frame)
             return b"" if is_branch else None
-        self._remember(line, data)
+        pieces = rest.split(", ")
+        if " " in pieces[-1] or (data := self._quick.encode(mnemonic, pieces)) is None:
+            return None
+        self._new.append(data)
+        self.known_lines[line] = data
+        if self._quick.used_variables:
+            self._changeable_lines.append(line)
         return data
 
     def statement(self, mnemonic: str, operands: str, text: str, line: str) -> None:
@@ -59,7 +64,7 @@ class Emitter:
         contents = reader.sections.current
         if contents.section.type == SHT_NOBITS:
             raise Mismatch(f"{contents.section.name} can hold only zeros")
-        if reader.options.record:
+        if reader.options.record or text in self._known_instructions:
             self.instruction(text)
         elif data := self._quickly(mnemonic, operands):
             self._remember(line, data)
@@ -76,7 +81,7 @@ class Emitter:
         """Emit one, and return it unless it is wrong."""
         reader, is_right = self._reader, True
         contents, symbols, options = reader.sections.current, reader.symbols, reader.options
-        consulted = symbols.consulted
+        consulted, changeable = symbols.consulted, symbols.changeable_reads
         if (instruction := self._known_instructions.get(text)) is None:
             try:
                 instruction = self._encoder.encode(text, symbols, verify=options.verify)
@@ -86,10 +91,13 @@ class Emitter:
                     return None
                 instruction, is_right = self._encoder.parse(text, symbols), False
             self._new.append(instruction)
-            if options.record and is_right and consulted == symbols.consulted:
+            if (
+                (options.record or consulted != symbols.consulted)
+                and is_right
+                and changeable == symbols.changeable_reads
+            ):
                 self._known_instructions[text] = instruction
-        waits = consulted != symbols.consulted and any(x.pending for x in instruction.values)
-        if waits or options.record:
+        if options.record or _waits(instruction):
             self._emitted.append(
                 Emitted(instruction, contents, contents.size, reader.place(), text)
             )
@@ -100,7 +108,9 @@ class Emitter:
         """When every label is defined: what still waits, or is to be recorded."""
         return self._emitted + self._branches.resolve()
 
-    def variables_changed(self) -> None:
+    def variable_changed(self, name: str) -> None:
+        if name in self._reader.symbols.taken_for_labels:
+            self._known_instructions.clear()
         if self._quick.used_variables:
             self._quick.variables_changed()
             while self._changeable_lines:
@@ -137,3 +147,7 @@ class Emitter:
             self.known_lines[line] = data
             if self._quick.used_variables:
                 self._changeable_lines.append(line)
+
+
+def _waits(instruction: Instruction) -> bool:
+    return any(value.pending for value in instruction.values)

@@ -1,6 +1,6 @@
 """Encoding a usual line with a few look-ups, when only its bytes are wanted.
 
-Each operand's text maps to one integer: its bits in the instruction, and above them a mark for
+Each operand's text maps to one integer: its bits in the instruction, and below them a mark for
 all that the operand rules could ask about it. Lines with the same marks keep the same rules, so
 the rules are run once for each set of marks. Whatever is in doubt is left to the Encoder.
 """
@@ -8,9 +8,8 @@ the rules are run once for each set of marks. Whatever is in doubt is left to th
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from contextlib import suppress
 from functools import partial
-from typing import Any, NamedTuple, NoReturn, TypeVar
+from typing import Any, NamedTuple, NoReturn, TypeAlias, TypeVar
 
 from isadef.runtime.encoder import Encoder
 from isadef.runtime.expressions import Evaluator, Integer, Mismatch
@@ -23,11 +22,13 @@ from isadef.runtime.syntax import is_one_piece
 from isadef.runtime.values import ABSENT, Value
 
 K = TypeVar("K")
+Pieces: TypeAlias = tuple[str, ...]
 
-_LITERAL_BYTES = 8
-_MARK_BITS = 12
+_MARK_BITS, _MOST_OPERANDS = 10, 8
+_ALL_MARK_BITS = _MARK_BITS * (_MOST_OPERANDS + 1)
+_MARKS = (1 << _ALL_MARK_BITS) - 1
 _REFUSED, _DOUBTFUL, _FIRST_MARK = 1, 2, 3
-_NEXT_FORM, _GIVE_UP = 0, -1
+_NEXT_FORM, _GIVE_UP, _CHECK_EACH = 0, -1, -2
 _ANSWERED_BY_MARKS = {"is_register", "is_literal", "is_constant", "has", "registers", "literals"}
 
 
@@ -70,15 +71,9 @@ class _Table(dict[K, int]):
         return entry
 
 
-class _Plan(NamedTuple):
-    base: int
-    operands: list[_Table[str]]
-    tail: _Table[tuple[str, ...]] | None
-    """For the modifiers after the operands; None if there are none, which `base` then covers."""
-    shift: int
-    verdicts: dict[int, int]
-    """By marks: the instruction's size, _NEXT_FORM or _GIVE_UP."""
-    form: Form
+_Plan: TypeAlias = "tuple[int, list[_Table[str]], _Table[Pieces] | None, dict[int, int], Form]"
+"""A form's own bits; a table for each operand; one for the modifiers, if the line has any; and
+the verdicts by marks: the instruction's size, _NEXT_FORM, _GIVE_UP or _CHECK_EACH."""
 
 
 class QuickEncoder:
@@ -91,9 +86,9 @@ class QuickEncoder:
         self._questions = cpu.isa.table("verifier").QUESTIONS
         names = {x for _, classes in self._questions.values() for x in classes}
         self._classes = {name: cpu[name] for name in names}
-        self._plans: dict[tuple[str, int], list[_Plan | None]] = {}
+        self._plans: dict[int, dict[str, list[_Plan | None]]] = {}
         self._operands: dict[tuple[Field | str, int, int], _Table[str]] = {}
-        self._tails: dict[Shape, _Table[tuple[str, ...]]] = {}
+        self._tails: dict[Shape, _Table[Pieces]] = {}
         self._verdicts: dict[Shape, dict[int, int]] = {}
         self._numbers: dict[tuple[_Mark, ...], int] = {}
         self._marks: list[tuple[_Mark, ...]] = [()] * _FIRST_MARK
@@ -108,26 +103,31 @@ class QuickEncoder:
     def encode(self, mnemonic: str, pieces: list[str]) -> bytes | None:
         """The bytes of an instruction that keeps every rule, or None if the Encoder must judge."""
         count = len(pieces)
-        if (plans := self._plans.get((mnemonic, count))) is None:
-            plans = self._plans[mnemonic, count] = self._plans_for(mnemonic, count)
+        try:
+            plans = self._plans[count][mnemonic]
+        except KeyError:
+            plans = self._plans.setdefault(count, {})[mnemonic] = self._plans_for(mnemonic, count)
         for plan in plans:
             if plan is None:
                 return None
-            total, operands, tail, shift, verdicts, form = plan
-            if tail is not None:
-                total |= tail[tuple(pieces[len(operands) :])]
-            elif count == 3:
-                total |= operands[0][pieces[0]] | operands[1][pieces[1]] | operands[2][pieces[2]]
-            if tail is not None or count != 3:
-                for at, table in enumerate(operands):
+            total, tables, tail, verdicts, form = plan
+            if tail is None and count == 3:
+                total |= tables[0][pieces[0]] | tables[1][pieces[1]] | tables[2][pieces[2]]
+            elif tail is None and count == 2:
+                total |= tables[0][pieces[0]] | tables[1][pieces[1]]
+            else:
+                for at, table in enumerate(tables):
                     total |= table[pieces[at]]
-            marks = total >> shift
-            if (size := verdicts.get(marks)) is None:
-                size = verdicts[marks] = self._judge(form, marks, pieces)
+                if tail is not None:
+                    total |= tail[tuple(pieces[len(tables) :])]
+            try:
+                size = verdicts[total & _MARKS]
+            except KeyError:
+                size = verdicts[total & _MARKS] = self._judge(form, total & _MARKS, pieces)
             if size > 0:
-                return (total - (marks << shift)).to_bytes(size, "little")
-            if size == _GIVE_UP:
-                return None
+                return (total >> _ALL_MARK_BITS).to_bytes(size, "little")
+            if size != _NEXT_FORM:
+                return self._checked(form, pieces) if size == _CHECK_EACH else None
         return None
 
     def _plans_for(self, mnemonic: str, count: int) -> list[_Plan | None]:
@@ -136,7 +136,11 @@ class QuickEncoder:
             shape, positional = form.shape, form.shape.syntax.positional
             if count < len(positional) and _is_strict(shape):
                 continue
-            if count < len(positional) or not shape.has_independent_operands:
+            if (
+                count < len(positional)
+                or len(positional) > _MOST_OPERANDS
+                or not shape.has_independent_operands
+            ):
                 return [*plans, None]
             operands = [
                 self._operand(shape.fields[x.operands[0]] if x.operands else x.words[0], shape, at)
@@ -147,14 +151,14 @@ class QuickEncoder:
             base, tail = self._in_place(form.match, shape.size), self._tails[shape]
             verdicts = self._verdicts.setdefault(shape, {})
             if count == len(positional):
-                plans.append(_Plan(base | tail[()], operands, None, _shift(shape), verdicts, form))
+                plans.append((base | tail[()], operands, None, verdicts, form))
             else:
-                plans.append(_Plan(base, operands, tail, _shift(shape), verdicts, form))
+                plans.append((base, operands, tail, verdicts, form))
         return plans
 
     def _operand(self, field: Field | str, shape: Shape, at: int) -> _Table[str]:
         if (key := (field, shape.size, at)) not in self._operands:
-            entry = partial(self._entry, field, shape.size, _shift(shape) + _MARK_BITS * (at + 1))
+            entry = partial(self._entry, field, shape.size, _MARK_BITS * (at + 1))
             self._operands[key] = _Table(partial(self._remember, entry))
         return self._operands[key]
 
@@ -195,12 +199,12 @@ class QuickEncoder:
                 if not any(value.literal for _, value in placed):
                     bits = sum(shape.fields[at].place(value) for at, value in placed)
                     mark = self._number(tuple(map(self._mark, values)))
-                    return self._in_place(bits, shape.size) | mark << _shift(shape)
+                    return self._in_place(bits, shape.size) | mark
         except Misfit:
             mark = _REFUSED
         except _Unknown:
             self._evaluator.consulted = consulted
-        return mark << _shift(shape)
+        return mark
 
     def _is_plain(self, text: str) -> bool:
         return text.isalnum() or (is_one_piece(text) and not any(x in text for x in self._comments))
@@ -208,7 +212,7 @@ class QuickEncoder:
     def _in_place(self, bits: int, size: int, literal: bytes = b"") -> int:
         """The bytes as a little-endian number, in which a literal needs no room made for it."""
         order = self._cpu.conventions.byte_order
-        return int.from_bytes(bits.to_bytes(size, order) + literal, "little")
+        return int.from_bytes(bits.to_bytes(size, order) + literal, "little") << _ALL_MARK_BITS
 
     def _mark(self, value: Value) -> _Mark:
         registers = tuple(
@@ -239,12 +243,16 @@ class QuickEncoder:
             return _GIVE_UP
         if _REFUSED in numbers:
             return _NEXT_FORM if _is_strict(shape) else _GIVE_UP
-        if self._marks_suffice(form, [mark for number in numbers for mark in self._marks[number]]):
-            with suppress(Misfit, _Unknown):
-                instruction = form.parse(pieces, self._evaluator)
-                if shape.rules.hold(instruction.values):
-                    return instruction.size
-        return _GIVE_UP
+        if not self._marks_suffice(form, [x for number in numbers for x in self._marks[number]]):
+            return _CHECK_EACH
+        return len(data) if (data := self._checked(form, pieces)) else _GIVE_UP
+
+    def _checked(self, form: Form, pieces: list[str]) -> bytes | None:
+        try:
+            instruction = form.parse(pieces, self._evaluator)
+        except (Misfit, _Unknown):
+            return None
+        return instruction.data if form.shape.rules.hold(instruction.values) else None
 
     def _marks_suffice(self, form: Form, marks: list[_Mark]) -> bool:
         """To count registers or literals, a rule must know whether two of them are the same."""
@@ -262,10 +270,6 @@ class QuickEncoder:
                 if "registers" in questions and sum(not x.isdisjoint(classes) for x in ranged) > 1:
                     return False
         return sum(bool(mark.literal_size) for mark in marks) < 2
-
-
-def _shift(shape: Shape) -> int:
-    return 8 * (shape.size + _LITERAL_BYTES)
 
 
 def _is_strict(shape: Shape) -> bool:

@@ -25,6 +25,8 @@ from isadef.runtime.isa import Processor
 if TYPE_CHECKING:
     from isadef.asm.directives.macros import Macro
 
+_COMPILED = re.compile(rf"({NAME}):|\t\.set (?=\w)({NAME}), (0|[1-9][0-9]{{0,17}})")
+"""A lone label or a constant, as compilers write them by the thousand."""
 _HEAD = re.compile(rf"({NAME}|\d++|{STRING})\s*+(:(?!:)|=(?!=))?\s*+")
 
 
@@ -164,13 +166,19 @@ class Reader:
     def _read_lines(self, frame: Frame) -> None:
         """To the end of the frame, or until another is entered. Most lines have been seen before."""
         known, output = self.emitter.known_lines.get, self.sections.current.data
-        encode = self.emitter.usual_line
+        encode, is_compiled = self.emitter.usual_line, _COMPILED.fullmatch
         for line in frame.rest:
             if (encoded := known(line)) is not None or (encoded := encode(line)) is not None:
                 output += encoded
                 continue
             try:
-                self._read_line(line)
+                if not (match := is_compiled(line)):
+                    self._read_line(line)
+                elif match[1]:
+                    self.symbols.define_label(match[1], *self.here())
+                else:
+                    self.symbols.assign(match[2], int(match[3]))
+                    self.emitter.variable_changed(match[2])
             except Mismatch as mismatch:
                 self.report.error(self.place(), mismatch.message)
             if self.frame is not frame:

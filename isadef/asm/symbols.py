@@ -59,6 +59,9 @@ class Symbols(Evaluator):
         self.functions: Mapping[str, Function] = {}
         self.versions: dict[str, int] = {}
         self.declared_local: set[str] = set()
+        self.changeable_reads = 0
+        """Counts the look-ups that may have another answer on another line."""
+        self.taken_for_labels: set[str] = set()
         self._here = here
         self._formulas: dict[str, Integer] = {}
         self._settled: dict[str, Sum] = {}
@@ -80,13 +83,15 @@ class Symbols(Evaluator):
         return not is_special and name not in self.versions
 
     def define_label(self, name: str, section: Section, offset: int) -> Symbol:
-        if name[0].isdigit() and name.isdigit():
+        if name.isdigit():
             self.versions[name] = self.versions.get(name, 0) + 1
             name = f"{name}{_VERSION}{self.versions[name]}"
         elif self.is_defined(name):
             raise Mismatch(f"'{name}' is already defined")
-        symbol = self[name]
-        symbol.section, symbol.value = section, offset
+        if symbol := self.table.get(name):
+            symbol.section, symbol.value = section, offset
+        else:
+            symbol = self.table[name] = Symbol(name, section, offset)
         self._waiting.clear()
         return symbol
 
@@ -165,8 +170,10 @@ class Symbols(Evaluator):
 
     def export_numbers(self) -> None:
         for name, number in self.numbers.items():
-            symbol = self[name]
-            symbol.index, symbol.value = SHN_ABS, number
+            if symbol := self.table.get(name):
+                symbol.index, symbol.value = SHN_ABS, number
+            else:
+                self.table[name] = Symbol(name, None, number, index=SHN_ABS)
 
     def export_variable(self, name: str) -> None:
         """Give a variable's symbol its last value, if an object file can hold that."""
@@ -178,6 +185,10 @@ class Symbols(Evaluator):
             symbol.type, symbol.size = symbol.type or label.type, symbol.size or label.size
 
     def _lookup(self, name: str) -> Integer:
+        if self.may_be_label(name) and not name[0].isdigit():
+            self.taken_for_labels.add(name)
+            return Symbolic("symbol", (name,))
+        self.changeable_reads += 1
         if (number := self.numbers.get(name)) is not None:
             return number
         if (version := self.versions.get(name, 0)) > 1:

@@ -37,7 +37,7 @@ def assign(reader: Reader, name: str, text: str) -> None:
     if isinstance(value, float):
         value = int.from_bytes(struct.pack(">d", value), signed=True)
     reader.symbols.assign(name, value)
-    reader.emitter.variables_changed()
+    reader.emitter.variable_changed(name)
     if not isinstance(value, int) and name not in reader.symbols.on_assign:
         reader.assignments[name] = reader.place()
 
