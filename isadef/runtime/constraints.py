@@ -73,7 +73,7 @@ class OperandRules:
 
 
 def is_in(value: Value, registers: RegisterClass) -> bool:
-    return bool(value.registers) and value.registers[0] in registers
+    return bool(value.registers) and registers.holds(value.registers[0])
 
 
 def is_register(value: Value) -> bool:
@@ -116,7 +116,7 @@ def popcount(number: int) -> int:
 
 def registers(among: RegisterClass, values: Sequence[Value]) -> int:
     """How many different registers of a class the operands name."""
-    return len({x for value in values for x in value.registers if x in among})
+    return len({x for value in values for x in value.registers if among.holds(x)})
 
 
 def literals(values: Sequence[Value]) -> int:

@@ -35,6 +35,8 @@ class Encoder:
             for spelling in (row[0], *row[4]):
                 self._rows.setdefault(spelling, []).append(row)
         self._candidates: dict[str, list[Form]] = {}
+        self._fixed_words: dict[str, frozenset[str]] = {}
+        self._orders: dict[tuple[str, frozenset[str]], list[Form]] = {}
 
     def knows(self, mnemonic: str) -> bool:
         return mnemonic.lower() in self._rows
@@ -71,9 +73,7 @@ class Encoder:
             raise _error("syntax.operand", mismatch.message, locate(text)) from None
 
         if len(forms) > _MANY_FORMS:
-            # A form whose fixed words are missing is tried only for its error.
-            given = set(pieces)
-            forms = sorted(forms, key=lambda form: not form.shape.fixed_words <= given)
+            forms = self._likeliest_first(mnemonic, pieces)
 
         refused: Instruction | None = None
         nearest: Misfit | None = None
@@ -94,6 +94,17 @@ class Encoder:
         assert nearest
         advice = self._spelling_here(mnemonic, pieces, evaluator)
         raise _error("syntax.operand", nearest.message, locate(text, nearest.piece), advice)
+
+    def _likeliest_first(self, mnemonic: str, pieces: list[str]) -> list[Form]:
+        """A form whose fixed words are missing is tried only for its error."""
+        forms = self._candidates[mnemonic]
+        if mnemonic not in self._fixed_words:
+            self._fixed_words[mnemonic] = frozenset(y for x in forms for y in x.shape.fixed_words)
+        given = self._fixed_words[mnemonic].intersection(pieces)
+        if (mnemonic, given) not in self._orders:
+            ordered = sorted(forms, key=lambda form: not form.shape.fixed_words <= given)
+            self._orders[mnemonic, given] = ordered
+        return self._orders[mnemonic, given]
 
     def _rows_anywhere(self, mnemonic: str) -> list[tuple[str, Row]]:
         table = self._cpu.isa.table("encodings").ENCODINGS

@@ -25,7 +25,9 @@ class Field:
         self._encode, fields = cpu.isa.table("encoder").FORMATS[format_name]
         self._decode = cpu.isa.table("decoder").FORMATS[format_name]
         self._name = name
-        self._is_own = [each == name for each in fields]
+        at = list(fields).index(name) if name in fields else 0
+        self._before, self._after = (0,) * at, (0,) * (len(fields) - at - 1)
+        self._placed: dict[int, int] = {}
         self.mask: int
         self.mask, self._stored = fields.get(name, (0, 0))
         self._implied: int = kind.sample_code & ~self._stored
@@ -33,11 +35,15 @@ class Field:
         self.decoded: dict[int, Value] = {}
         self._literals: dict[int, tuple[int, int, dict[bytes, Value | None]]] = {}
         """For bits that claim a literal: their code, its size, and the values met so far."""
-        self._refused: dict[str, Mismatch] = {}
 
     def place(self, value: Value) -> int:
-        bits: int = self._encode(*(value.code * x for x in self._is_own)) if self.mask else 0
-        return bits & self.mask
+        if not self.mask:
+            return 0
+        if (bits := self._placed.get(value.code)) is None:
+            bits = self._encode(*self._before, value.code, *self._after) & self.mask
+            if len(self._placed) < _MEMO_LIMIT:
+                self._placed[value.code] = bits
+        return bits
 
     def code_in(self, word: int) -> int:
         code: int = self._decode(word)[self._name] if self.mask else 0
@@ -46,15 +52,16 @@ class Field:
     def parse(self, text: str, evaluator: Evaluator) -> Placed:
         if text in self.parsed:
             return self.parsed[text]
-        if text in self._refused:
-            raise self._refused[text].with_traceback(None)
-        consulted = evaluator.consulted
-        try:
-            value = self.kind.parse(text, evaluator)
-        except Mismatch as mismatch:
-            if consulted == evaluator.consulted and len(self._refused) < _MEMO_LIMIT:
-                self._refused[text] = mismatch
-            raise
+        consulted, answers = evaluator.consulted, self.kind.answers
+        if (value := answers.get(text)) is None:
+            try:
+                value = self.kind.parse(text, evaluator)
+            except Mismatch as mismatch:
+                value = mismatch
+            if consulted == evaluator.consulted and len(answers) < _MEMO_LIMIT:
+                answers[text] = value
+        if isinstance(value, Mismatch):
+            raise value.with_traceback(None)
         placed = value, self.place(value)
         if consulted == evaluator.consulted and len(self.parsed) < _MEMO_LIMIT:
             self.parsed[text] = placed

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from functools import cache, cached_property
 from typing import NamedTuple, TypeAlias
 
 from isadef.runtime.declarations import Operation, Resolved
@@ -83,6 +83,11 @@ class RegisterClass(Resolved):
     @cached_property
     def registers(self) -> RegisterSet:
         return RegisterSet(self.members)
+
+    @cached_property
+    def holds(self) -> Callable[[Register], bool]:
+        """As `in`, and quicker, for the operand rules."""
+        return cache(self.__contains__)
 
     def __contains__(self, register: Register) -> bool:
         return self.registers.code_of(register) is not None

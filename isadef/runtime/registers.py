@@ -87,6 +87,7 @@ class RegisterRange(Resolved):
         return Register(self.prefix + place, self.name, number, self.file.name, cell, cells, code)
 
 
+_MEMO_LIMIT = 1 << 16
 _NUMBERED = re.compile(r"([A-Za-z_$%]+)(?:(\d{1,9})|\s*\[([^:]+)(?::([^:]+))?\])")
 
 
@@ -107,6 +108,7 @@ class RegisterNames:
         for each in named:
             for alias in each.aliases:
                 self._named.setdefault(alias, []).append(each.register)
+        self._known = dict(self._named)
         self._lacked_names = {each.spelling for each in cpu.all_of(NamedRegister, available=False)}
         self._lacked_prefixes = {each.prefix for each in cpu.all_of(RegisterRange, available=False)}
 
@@ -124,8 +126,15 @@ class RegisterNames:
 
     def meanings(self, text: str, evaluator: Evaluator) -> list[Register]:
         """The registers that the text can name, the one whose own name it is first."""
-        if text in self._named:
-            return self._named[text]
+        if text in self._known:
+            return self._known[text]
+        consulted = evaluator.consulted
+        found = self._read(text, evaluator)
+        if consulted == evaluator.consulted and len(self._known) < _MEMO_LIMIT:
+            self._known[text] = found
+        return found
+
+    def _read(self, text: str, evaluator: Evaluator) -> list[Register]:
         if (match := _NUMBERED.fullmatch(text)) and match[1] in self._ranges:
             first = int(match[2]) if match[2] else evaluator.integer(match[3])
             last = evaluator.integer(match[4]) if match[4] else first

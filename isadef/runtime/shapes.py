@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from isadef.runtime.constraints import OperandRules, bind
 from isadef.runtime.expressions import Evaluator, Mismatch
-from isadef.runtime.fields import Field
+from isadef.runtime.fields import Field, Placed
 from isadef.runtime.opcodes import Opcode, copied_operands
 from isadef.runtime.operands.kind import OperandKind
 from isadef.runtime.operands.numbers import BranchTarget
@@ -114,7 +114,7 @@ class Shape:
         if len(pieces) >= count and (tail := self._tails.get(tuple(pieces[count:]))):
             values, bits = tail[0].copy(), tail[1]
             for (at, parsed), text in zip(self._head, pieces, strict=False):
-                if not (placed := parsed.get(text)):
+                if not (placed := parsed.get(text) or self._parse_one(at, text, evaluator)):
                     break
                 values[at] = placed[0]
                 bits |= placed[1]
@@ -164,6 +164,18 @@ class Shape:
         for at, source in self._copies:
             values[at] = values[source]
         return values
+
+    def _parse_one(self, at: int, text: str, evaluator: Evaluator) -> Placed | None:
+        if at == len(self.fields) or keyword_of(text) in self._keywords:
+            return None
+        try:
+            return (
+                None
+                if text in self.syntax.required_words
+                else self.fields[at].parse(text, evaluator)
+            )
+        except Mismatch:
+            return None
 
     def _parse_anew(self, pieces: list[str], evaluator: Evaluator) -> tuple[list[Value], int]:
         positional, named, words = self._sort(pieces)

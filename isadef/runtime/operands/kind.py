@@ -25,6 +25,11 @@ class OperandKind(Resolved):
         """Raises Mismatch if the text is not one of this class."""
         raise NotImplementedError
 
+    @cached_property
+    def answers(self) -> dict[str, Value | Mismatch]:
+        """What `parse` has said of texts without symbols, kept by the fields of this class."""
+        return {}
+
     def parse_known(self, text: str, evaluator: Evaluator) -> Value:
         """For a part of another operand, which cannot wait for a symbol."""
         value = self.parse(text, evaluator)
