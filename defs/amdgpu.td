@@ -19,6 +19,7 @@ include "amdgpu/vector/vector.td"
 include "amdgpu/packed/packed.td"
 include "amdgpu/memory/memory.td"
 include "amdgpu/graphics/graphics.td"
+include "amdgpu/hazards/hazards.td"
 
 def AMDGPU : InstructionSet<"amdgpu"> {
   let Doc = "AMD GPUs, gfx6 to gfx11.";

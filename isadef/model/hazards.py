@@ -124,7 +124,9 @@ def _without_operands(node: ast.expr, assumed: bool) -> ast.expr:
 
 
 class EventTranslator(Translator):
-    def __init__(self, vocabulary: Vocabulary, code: Code, is_pair: bool, subject: str = "last") -> None:
+    def __init__(
+        self, vocabulary: Vocabulary, code: Code, is_pair: bool, subject: str = "last"
+    ) -> None:
         super().__init__(vocabulary.isa, code, ())
         self._own_subject = subject
         self._vocabulary = vocabulary

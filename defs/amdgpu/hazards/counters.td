@@ -1,0 +1,127 @@
+// Memory answers when it can. Three counters, and from gfx10 a fourth, say how much is in flight.
+
+class WaitsIn<string counter> : Measure<"named('S_WAITCNT')", "field(simm16, '" # counter # "')">;
+class WaitsAlone<string opcode> : Measure<"named('" # opcode # "') and sdst in OnlyNull", "simm16">;
+def WaitsForAll : Measure<"named('S_WAIT_IDLE')", "0">;
+
+class WaitCounter<string name, int largest, list<Measure> also, list<string> example>
+    : Counter<"wait." # name, largest,
+              !listconcat([WaitsIn<name>, WaitsAlone<"S_WAITCNT_" # !toupper(name)>, WaitsForAll], also),
+              "s_waitcnt", name # "({count})"> {
+  let Cure = "put s_waitcnt between them";
+  let Example = Lines<example>.Text;
+}
+
+def VmCnt : WaitCounter<"vmcnt", 15, [],
+    ["buffer_load_dword v0, off, s[0:3], 0", "v_mov_b32 v1, v0"]> {
+  let Except = (on GFX9, 63:$Largest);
+  let Reason = "a vector load is known to be done only once vmcnt is down to the number of later "
+               "accesses that finish in order with it";
+}
+def LgkmCnt : WaitCounter<"lgkmcnt", 15, [], ["s_load_dword s2, s[0:1], 0", "s_mov_b32 s3, s2"]> {
+  let Except = (on GFX10, 63:$Largest);
+  let Reason = "LDS accesses finish in order, but scalar loads in any order, so only lgkmcnt(0) "
+               "proves that one of those is done";
+}
+def ExpCnt : WaitCounter<"expcnt", 7, [Measure<"VINTERP", "waitexp">],
+    ["exp mrt0 v0, v1, v2, v3", "v_mov_b32 v0, 0"]> {
+  let Stalls = true;
+  let Reason = "exports, GDS accesses and gfx6's stores read their data long after they issue, "
+               "and parameter loads write theirs";
+}
+def VsCnt : Counter<"wait.vscnt", 63, [WaitsAlone<"S_WAITCNT_VSCNT">, WaitsForAll],
+                    "s_waitcnt_vscnt", "null, {count}"> {
+  let When = GFX10;
+  let Reason = "it counts stores, which hold no register, so only an unneeded wait is reported";
+}
+
+//===-- Vector memory --===//
+
+// Before gfx10, a flat access that turns out to be for LDS overtakes the others. gfx7 and gfx8 have
+// no other way to global memory, so there it is taken to go to global memory.
+def AnySpace  : Term<"FLAT and not FlatGlobal and not FlatScratch">;
+def InVmOrder : Term<"VMEM and not (AnySpace and GFX9 and not GFX10)">;
+def Filters   : Term<"Sampler or named('IMAGE_MSAA_LOAD*')">;
+def HasResult : Term<"not is_empty(outputs)">;
+
+// Loads of one kind write their results in order. One of half a register keeps the other half.
+class LoadQueue<Counter counter, code members, string kind> : Queue<counter, members> {
+  let WriteOrder = kind;
+  let Merges = Event<"not Atomic">;
+}
+
+let Order = "memory" in {
+  def VectorLoads  : LoadQueue<VmCnt, "InVmOrder and HasResult and not Filters and not BVH", "plain">;
+  def SamplerLoads : LoadQueue<VmCnt, "Filters", "filtered">;
+  def RayQueries   : LoadQueue<VmCnt, "BVH", "ray">;
+  def LoadsToLds   : Queue<VmCnt, "LdsDma">;
+  let When = Before<GFX10> in
+    def VectorStores : Queue<VmCnt, "InVmOrder and MayStore and not LdsDma and not HasResult">;
+}
+let When = GFX10 in
+  def CountedStores : Queue<VsCnt, "VMEM and not LdsDma and not HasResult">;
+def CacheControls : Queue<VmCnt, "VMEM and not MayLoad and not MayStore and not HasResult">;
+let When = Between<GFX9, GFX10> in
+  def FlatAsMemory : LoadQueue<VmCnt, "AnySpace", "plain">;
+
+//===-- LDS, GDS, scalar memory and messages --===//
+
+def InGds : Term<"GDS or GWS or gds">;
+
+let Order = "lds" in {
+  def LdsLoads  : LoadQueue<LgkmCnt, "DS and not InGds and HasResult", "lds">;
+  def LdsStores : Queue<LgkmCnt, "DS and not InGds and not HasResult">;
+}
+def FlatAsLds : Queue<LgkmCnt, "AnySpace"> {
+  let When = GFX9;
+  let Except = (on GFX10, "lds":$Order);
+}
+def GdsAccesses : Queue<LgkmCnt, "DS and InGds"> { let Order = "gds"; }
+def ScalarAccesses : Queue<LgkmCnt, "SMEM or named('S_SENDMSG*')">;
+// It is counted here too, which makes a wait after it needed, but holds no register.
+def EarlyFlatAsLds : Queue<LgkmCnt, "AnySpace"> {
+  let When = Before<GFX9>;
+  let Sources = Event<"False">;
+}
+
+//===-- Exports --===//
+
+class Exports<code targets> : Queue<ExpCnt, "EXP and " # targets> {
+  let Order = targets;
+  let Sources = Reads<"EXP", [VGPR_32, OnlyExec]>;
+}
+def PixelExports     : Exports<"not 12 <= tgt <= 16 and tgt < 32">;
+def PositionExports  : Exports<"12 <= tgt <= 16">;
+def ParameterExports : Exports<"tgt >= 32">;
+
+def GdsData : Queue<ExpCnt, "DS and InGds"> {
+  let Order = "gds";
+  let Sources = Reads<"DS", [AV_32, OnlyExec]>;
+}
+def StoreData : Queue<ExpCnt, "VMEM and MayStore"> {
+  let When = Before<GFX7>;
+  let Order = "store";
+  let Sources = Event<"VMEM", ["vdata", "vdata_in"]>;
+}
+def ParameterLoads : Queue<ExpCnt, "LDSDIR"> {
+  let Order = "parameter";
+  let WriteOrder = "parameter";
+}
+
+//===-- Where nothing may be in flight --===//
+
+defvar IsReturn = "named('S_SETPC_B64') and src0 in SGPR_64 and index(src0) == 30";
+
+def LoadsAtReturn : Drain<"wait.return", "{last} returns while {first} may be in flight", IsReturn,
+    [VectorLoads, SamplerLoads, RayQueries, FlatAsMemory, LdsLoads]> {
+  let Severity = "warning";
+  let Reason = "a caller takes all registers to be ready when a function returns";
+  let Example = Lines<["ds_read_b32 v0, v1", "s_setpc_b64 s[30:31]"]>.Text;
+}
+def StoresAtBarrier : Drain<"wait.barrier", "{last} is reached while {first} may be in flight",
+                            "named('S_BARRIER')", [LdsStores]> {
+  let When = Not<AnyOf<[GFX90A, GFX10]>>;
+  let Severity = "warning";
+  let Reason = "a barrier does not wait for memory, so other waves may read what was there before";
+  let Example = Lines<["ds_write_b32 v0, v1", "s_barrier"]>.Text;
+}
