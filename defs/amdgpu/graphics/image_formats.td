@@ -69,8 +69,9 @@ def ImageSampler  : RegisterOperand<SReg_128>;
 // One tuple of addresses. Before gfx10 the instruction does not say how many it reads, so any of
 // its sizes will do. From gfx10, a tuple of eight may still stand for five to seven.
 class ImageAddress<int fewest, int most>
-    : RegisterOperand<ImageRegisters<!listconcat(!range(fewest, !add(most, 1)),
-                                                 !if(!and(!le(5, most), !lt(most, 8)), [8], []<int>))>> {
+    : RegisterOperand<ImageRegisters<!listconcat(
+          !range(fewest, !add(most, 1)),
+          !cond(!eq(most, 3) : [4], !and(!le(5, most), !lt(most, 8)) : [8], true : []<int>))>> {
   let Kind = "isadef.targets.amdgpu.syntax.graphics:RoomyTuple";
   bit AnySize = true;
   let Except = (on GFX10, false:$AnySize);

@@ -48,7 +48,7 @@ class ImageAddressing<string name> {
                          !ne(!find(parts, "lod"), -1));
 
   int Fewest = !add(extras, !if(hasDerivatives, 2, 1));
-  int Most = !if(isSampled, !add(extras, level, !if(hasDerivatives, 9, 4)), 4);
+  int Most = !if(isSampled, !add(extras, level, !if(hasDerivatives, 9, 3)), 4);
 
   // By dim, a hexadecimal digit each: how many coordinates there are, and how many derivatives in
   // each of the two directions.

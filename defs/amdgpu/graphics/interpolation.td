@@ -50,7 +50,15 @@ def VINTRP_e64 : FormatSwitch<(on GFX8, VINTRPLong_GFX8, GFX10, VINTRPLong_GFX10
 
 def InterpSource : RegisterOperand<VGPR_32, f32> { let Wrappers = [Neg, Abs]; }
 def InterpHigh : Flag<"high">;
-def InterpOpSel : Named<"op_sel", NumberList<[0, 1, 2, 3]>>;
+def InterpHalves : NumberList<[0, 1, 2, 3]> { let Longest = 4; }
+def InterpOpSel : Named<"op_sel", InterpHalves>;
+
+def NoAttributeOpSel : Constraint<"operand.op-sel", "the attribute's element of op_sel must be 0",
+                                  [{ op_sel & 2 == 0 }]> {
+  let Reason = "op_sel picks halves of registers, and the attribute is in LDS";
+  let Cure = "write high for the attribute's upper half";
+  let Example = "v_interp_p2_f16 v0, v1, attr0.x, v2 op_sel:[0,1,0,0]";
+}
 
 // Before gfx8 there is no long form to tell this one from.
 class VINTRPOnGFX6<int number> : Encoding<VINTRP_GFX6, (ops number, GFX8, dropped)> {
@@ -93,7 +101,7 @@ let PrintSuffix = false in {
   def V_INTERP_P2_F16 : LongInterpolation<
       (ops GFX8, 0x276, GFX9, "v_interp_p2_legacy_f16", GFX10, 0x35a, "v_interp_p2_f16"), InterpSource,
       HalfInterpolationIns, ", $src2 $high $clamp">;
-  let Mnemonic = "v_interp_p2_f16", Uses = [MODE, EXEC], Ambient = [M0] in
+  let Mnemonic = "v_interp_p2_f16", Uses = [MODE, EXEC], AlsoConstraints = [NoAttributeOpSel] in
     def V_INTERP_P2_F16_opsel : LongInterpolation<(ops GFX9, 0x277, GFX10, dropped), InterpSource,
         !con(HalfInterpolationIns, (ins InterpOpSel:$op_sel)), ", $src2 $high $clamp $op_sel">;
 }

@@ -90,9 +90,9 @@ let AlsoTraits = [Commutable] in {
   def S_MUL_HI_I32 : SOP2Op<(ops GFX9, 0x2d, GFX10, 0x36, GFX11, 0x2e), i32, "sdst = mulhi(src0, src1)">;
 }
 
-let Ins = (ins SDst_i32:$src0, SImm16:$simm16), Ties = "$src0 = $sdst", Defs = [SCC] in {
-  def S_ADDK_I32 : SOPKOp<ScalarOps<0x0f, 0x0e, 0x0f>.Ops, "sdst, SCC = scalar_add_signed(src0, simm16)">;
-  // The compiler counts SCC as lost here, though the hardware keeps it.
+let Ins = (ins SDst_i32:$src0, SImm16:$simm16), Ties = "$src0 = $sdst" in {
+  let Defs = [SCC] in
+    def S_ADDK_I32 : SOPKOp<ScalarOps<0x0f, 0x0e, 0x0f>.Ops, "sdst, SCC = scalar_add_signed(src0, simm16)">;
   def S_MULK_I32 : SOPKOp<ScalarOps<0x10, 0x0f, 0x10>.Ops, "sdst = src0 * simm16">;
 }
 

@@ -10,11 +10,9 @@ def ScalarFloats : Functions<[{
 
   # The assembler matches these sources to the inline constants as 32 bits, but the hardware gives
   # an inline float in the width that the instruction works in.
-  def scalar_half(source, in_register):
-    magnitude = abs(as_f32(source))
-    is_float_constant = (magnitude == 0.5 or magnitude == 1 or magnitude == 2 or magnitude == 4
-                         or source == 0x3e22f983)
-    if is_float_constant and not in_register: return f16(as_f32(source))
+  def scalar_half(source):
+    is_inline = not is_register(source) and not is_literal(source)
+    if is_inline and abs(as_i32(source.raw)) > 64: return f16(as_f32(source.raw))
     return as_f16(u16(source))
 }]>;
 
@@ -33,7 +31,7 @@ let When = GFX11_5, Uses = [MODE] in {
 
 multiclass ScalarRounding<int single, int half, string function> {
   def _F32 : ScalarFloat1<single, f32, f32, function # "(flush(src0))">;
-  def _F16 : ScalarFloat1<half, f16, u32, function # "(flush(scalar_half(src0, is_register(src0))))">;
+  def _F16 : ScalarFloat1<half, f16, u32, function # "(flush(scalar_half(src0)))">;
 }
 defm S_CEIL  : ScalarRounding<0x60, 0x6b, "ceil">;
 defm S_FLOOR : ScalarRounding<0x61, 0x6c, "floor">;
@@ -45,7 +43,7 @@ def S_CVT_F32_U32    : ScalarFloat1<0x65, f32, u32, "scalar_rounded(f32(src0))">
 def S_CVT_I32_F32    : ScalarFloat1<0x66, i32, f32, "i32(src0)">;
 def S_CVT_U32_F32    : ScalarFloat1<0x67, u32, f32, "u32(src0)">;
 def S_CVT_F16_F32    : ScalarFloat1<0x68, f16, f32, "scalar_rounded(f16(flush(src0)))">;
-def S_CVT_F32_F16    : ScalarFloat1<0x69, f32, u32, "f32(flush(scalar_half(src0, is_register(src0))))">;
+def S_CVT_F32_F16    : ScalarFloat1<0x69, f32, u32, "f32(flush(scalar_half(src0)))">;
 def S_CVT_HI_F32_F16 : ScalarFloat1<0x6a, f32, u32, "f32(flush(as_f16(u16(src0 >> 16))))">;
 
 def S_CVT_PK_RTZ_F16_F32 : ScalarFloat2<0x48, u32, "", f32> {
@@ -86,7 +84,7 @@ let Ties = "$src2 = $sdst" in {
 multiclass ScalarFloatCompare<int number, string condition> {
   def _F32 : ScalarFloatTest<!add(0x40, number), f32, "flush(src0), flush(src1)", condition>;
   def _F16 : ScalarFloatTest<!add(0x50, number), u16,
-      "flush(scalar_half(src0.raw, is_register(src0))), flush(scalar_half(src1.raw, is_register(src1)))", condition>;
+                             "flush(scalar_half(src0)), flush(scalar_half(src1))", condition>;
 }
 defm S_CMP_LT  : ScalarFloatCompare<1, "a < b">;
 defm S_CMP_EQ  : ScalarFloatCompare<2, "a == b">;

@@ -24,9 +24,10 @@ class SMEMSpace<AnyOperand base, AnyOperand offset, AnyOperand named, int step =
   AnyOperand Offset = offset;
   AnyOperand NamedOffset = named;
   int Step = step;
+  list<AnyRegister> Uses = [];
 }
 def SMEMPointer : SMEMSpace<SMEMBase, SMEMOffset, SMEMNamedOffset>;
-def SMEMScratch : SMEMSpace<SMEMBase, SMEMOffset, SMEMNamedOffset, 64>;
+def SMEMScratch : SMEMSpace<SMEMBase, SMEMOffset, SMEMNamedOffset, 64> { let Uses = [FLAT_SCR]; }
 def SMEMBuffer  : SMEMSpace<SMEMResource, SMEMBufferOffset, SMEMNamedBufferOffset>;
 
 class SMEMInstruction<AnyFormat format, dag opcodes, dag results, dag sources, code body>
@@ -44,7 +45,7 @@ multiclass SMEMForms<dag opcodes, SMEMSpace space, dag results, dag data, string
   defvar base = !con(data, (ins space.Base:$sbase));
   defvar flags = !if(!empty(policy), "", " $cpol");
   defvar indexed = "at = i64(soffset)" # !if(!eq(space.Step, 1), "", " * " # space.Step);
-  let Mnemonic = !tolower(NAME) in {
+  let Mnemonic = !tolower(NAME), Uses = space.Uses in {
     let Syntax = shown # "$sbase, $offset" # flags, Priority = 1 in
       def _IMM # tail : SMEMInstruction<SMEM_Imm, opcodes, results,
           !con(base, (ins space.Offset:$offset), policy), "at = offset if GFX8 else offset * 4\n" # body>;
