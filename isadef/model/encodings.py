@@ -174,7 +174,7 @@ def _identifying_bits(
     match, free, ignored = layout.constant_bits, 0, 0
     for name, each in layout.fields.items():
         if name in operands:
-            free |= each.own_mask
+            free |= each.own_mask or each.mask  # one that is all overlay is another name for bits
         elif name in values or name == "opcode":
             match |= each.place(values.get(name, number))
         if name in layout.ignored:

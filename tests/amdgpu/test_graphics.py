@@ -42,9 +42,17 @@ gfx1150 004003cd01050e04 v_interp_p2_f16_f32 v0.h, v1.l, v2, v3 op_sel:[0,0,0,1]
 
 SPELLINGS = [
     ("gfx900", "image_load v0, v[2:5], s[0:7] dmask:1", "image_load v0, v2, s[0:7] dmask:0x1"),
-    ("gfx1010", "image_sample_d v0, v[0:7], s[0:7], s[0:3] dim:2D", "image_sample_d v0, v[0:5], s[0:7], s[0:3] dim:SQ_RSRC_IMG_2D"),
+    (
+        "gfx1010",
+        "image_sample_d v0, v[0:7], s[0:7], s[0:3] dim:2D",
+        "image_sample_d v0, v[0:5], s[0:7], s[0:3] dim:SQ_RSRC_IMG_2D",
+    ),
     ("gfx600", "v_interp_p1_f32_e32 v0, v1, attr0.x", "v_interp_p1_f32 v0, v1, attr0.x"),
-    ("gfx1100", "v_interp_p10_f16_f32 v0, v1.h, v2, v3.l", "v_interp_p10_f16_f32 v0, v1.h, v2, v3.l op_sel:[1,0,0,0] wait_exp:0"),
+    (
+        "gfx1100",
+        "v_interp_p10_f16_f32 v0, v1.h, v2, v3.l",
+        "v_interp_p10_f16_f32 v0, v1.h, v2, v3.l op_sel:[1,0,0,0] wait_exp:0",
+    ),
 ]
 
 REFUSALS = [
@@ -108,7 +116,10 @@ def test_the_register_of_a_channel_that_is_off_is_ignored():
     assert (str(instruction), bytes(instruction)) == ("exp mrt0 v1, off, off, off", data)
 
 
-@pytest.mark.parametrize("text", ["image_load v0, v1, s[0:7]", "exp mrt0 v0, v0, v0, v0", "v_interp_p1_f32 v0, v1, attr0.x"])
+@pytest.mark.parametrize(
+    "text",
+    ["image_load v0, v1, s[0:7]", "exp mrt0 v0, v0, v0, v0", "v_interp_p1_f32 v0, v1, attr0.x"],
+)
 def test_running_one_names_it(text):
     with pytest.raises(isadef.Error, match=text.split()[0]):
         isadef.target("gfx900").machine().run(text)

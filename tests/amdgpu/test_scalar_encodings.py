@@ -62,7 +62,11 @@ SPELLINGS = [
     ("gfx900", "s_sendmsg sendmsg(2, 1)", "s_sendmsg sendmsg(MSG_GS, GS_OP_CUT, 0)"),
     ("gfx900", "s_set_gpr_idx_mode 0", "s_set_gpr_idx_mode gpr_idx()"),
     ("gfx1010", "s_version 0x4004", "s_version UC_VERSION_GFX10|UC_VERSION_W32_BIT"),
-    ("gfx1010", "s_version UC_VERSION_MDP_BIT | 0x2001", "s_version (1|UC_VERSION_W64_BIT)|UC_VERSION_MDP_BIT"),
+    (
+        "gfx1010",
+        "s_version UC_VERSION_MDP_BIT | 0x2001",
+        "s_version (1|UC_VERSION_W64_BIT)|UC_VERSION_MDP_BIT",
+    ),
     ("gfx900", "s_movk_i32 s0, -1", "s_movk_i32 s0, 0xffff"),
     ("gfx900", "s_load_dword s0, s[2:3]", "s_load_dword s0, s[2:3], 0x0"),
     ("gfx1100", "s_load_dword s0, s[2:3], 0", "s_load_b32 s0, s[2:3], null"),

@@ -21,8 +21,9 @@ let When = GFX11_5, Uses = [MODE] in {
       : SOP1Op<(ops number), result, source, "sdst = " # value>;
   class ScalarFloat2<int number, ValueType type, string value, ValueType source = type>
       : SOP2Op<(ops number), type, "sdst = " # value, source>;
-  class ScalarFloatTest<int number, ValueType type, string operands, string condition>
-      : SOPCOp<(ops number), type, ""> {
+  class ScalarFloatTest<int number, AnyOperand source, string operands, string condition>
+      : SOPCOp<(ops number), f32, ""> {
+    let Ins = (ins source:$src0, source:$src1);
     let Semantics = "a, b = " # operands # "\nSCC = " # condition;
   }
 }
@@ -81,9 +82,11 @@ let Ties = "$src2 = $sdst" in {
 
 //===-- Comparisons --===//
 
+def SSrc_compared_f16 : SourceOperand<SS_32, u32, AnyConstant> { let Numbers = ShortNumbers; }
+
 multiclass ScalarFloatCompare<int number, string condition> {
-  def _F32 : ScalarFloatTest<!add(0x40, number), f32, "flush(src0), flush(src1)", condition>;
-  def _F16 : ScalarFloatTest<!add(0x50, number), u16,
+  def _F32 : ScalarFloatTest<!add(0x40, number), SSrc_f32, "flush(src0), flush(src1)", condition>;
+  def _F16 : ScalarFloatTest<!add(0x50, number), SSrc_compared_f16,
                              "flush(scalar_half(src0)), flush(scalar_half(src1))", condition>;
 }
 defm S_CMP_LT  : ScalarFloatCompare<1, "a < b">;
