@@ -8,13 +8,16 @@ from typing import Any, NamedTuple
 from isadef.execute.backends import Backend
 from isadef.execute.cells import Layout
 from isadef.execute.emit import compile_function, reachable
-from isadef.execute.graph import Graph, Value, constant, convert
+from isadef.execute.graph import Graph, Value, choose, constant, convert, node
 from isadef.execute.language import Untranslatable, known
 from isadef.execute.steps import Steps
 from isadef.execute.tracer import CrossesLanes, Tracer
 from isadef.runtime.arithmetic.types import BOOL, U32, U64
 from isadef.runtime.instruction import Instruction
 from isadef.runtime.isa import Processor
+
+_LOGIC = ("and", "or", "xor", "not")
+_SEARCH_DEPTH = 4
 
 
 class Block(NamedTuple):
@@ -46,7 +49,6 @@ class BlockBuilder:
         self.steps = cpu.service(Steps)
         self.graph = Graph()
         self.length = 0
-        self.is_closed = False
         lanes = self.layout.lanes
         self.lane = self.graph.shared("lane", U32, (), None, True) if lanes > 1 else constant(U32, 0)
         self._mask_type = U64 if lanes > 32 else U32
@@ -58,6 +60,7 @@ class BlockBuilder:
         self._events: list[tuple[str, str, Value]] = []
         self._next = constant(U64, 0)
         self._last = 0
+        self._lane_bits: dict[object, Value] = {}
 
     def add(self, instruction: Instruction, address: int, *, is_precise: bool = False) -> bool:
         """False if it must start a block of its own; `is_precise` asks that of any with effects."""
@@ -81,10 +84,48 @@ class BlockBuilder:
         self._effects += tracer.effects
         self._events = tracer.events
         self._next = tracer.next_pc if target is None else target
-        self.is_closed = target is not None or bool(tracer.events)
         self.length += 1
         self._last = address
         return True
+
+    @property
+    def successor(self) -> int | None:
+        """Where it goes next, if that is certain."""
+        return None if self._events else self._next.bits
+
+    def absorb_detour(self, fallthrough: int, follow: Callable[[int, int], bool]) -> bool:
+        """Takes in what a closing branch skips, if that is only arithmetic, so waves stay together.
+
+        `follow` adds the instructions from one address to another, and gives whether it got there.
+        """
+        if self._events or self._next.op != "select":
+            return False
+        skips, target, otherwise = self._next.args
+        if target.bits == fallthrough:
+            skips, target, otherwise = ~skips, otherwise, target
+        if target.bits is None or otherwise.bits != fallthrough:
+            return False
+        before, effects = self._writes.copy(), len(self._effects)
+        saved = self.length, self._last, self._next
+        if not follow(fallthrough, target.bits) or len(self._effects) > effects:
+            self._writes, self._events = before, []
+            self.length, self._last, self._next = saved
+            del self._effects[effects:]
+            return False
+        after, self._writes = self._writes, before
+        for cell, new in after.items():
+            old = self.read(cell)
+            self._writes[cell] = new if self._is_idle(skips, new, old) else choose(skips, old, new)
+        return True
+
+    def _is_idle(self, condition: Value, new: Value, old: Value) -> bool:
+        """Whether a write is masked to no lanes at all wherever the condition holds."""
+        if new.op != "select" or new.args[2].key != old.key or condition.op != "eq":
+            return False
+        mask, zero = condition.args
+        if zero.bits != 0 or not mask.type.is_integer or mask.varying:
+            return False
+        return bool(self.lane_bit(mask).key == new.args[0].key)
 
     def finish(self, backend: Backend) -> Block:
         writes = {x: y for x, y in self._writes.items() if (y.op, y.detail) != ("cell", x)}
@@ -121,7 +162,21 @@ class BlockBuilder:
             return mask & 1 != 0
         if mask.varying:
             return mask >> self.lane & 1 != 0
-        return self.graph.shared("lane_bit", BOOL, (mask,), None, True)
+        if mask.key not in self._lane_bits:
+            # Logic on bools is cheap next to unpacking a mask.
+            if mask.op in _LOGIC and self._unpackings(mask, _SEARCH_DEPTH) <= 1:
+                bits = node(mask.op, BOOL, *map(self.lane_bit, mask.args))
+            else:
+                bits = self.graph.shared("lane_bit", BOOL, (mask,), None, True)
+            self._lane_bits[mask.key] = bits
+        return self._lane_bits[mask.key]
+
+    def _unpackings(self, mask: Value, depth: int) -> int:
+        if mask.op == "ballot" or mask.key in self._lane_bits:
+            return 0
+        if mask.op not in _LOGIC:
+            return 1
+        return sum(self._unpackings(each, depth - 1) for each in mask.args) if depth else 2
 
     def ballot(self, condition: Value) -> Any:
         if not condition.varying:

@@ -25,7 +25,7 @@ MAX_STEPS = 5_000_000
 """Instructions that one wave may run, unless the caller says otherwise."""
 
 # Enough lanes to hide the cost of calling NumPy, and few enough for registers to stay in cache.
-BATCH_LANES = 1 << 15
+BATCH_LANES = 1 << 16
 _BATCH_BYTES = 1 << 28
 _GROUP_BYTES = 1 << 30
 

@@ -52,6 +52,8 @@ def _possible_bits(value: Value, depth: int = _SEARCH_DEPTH) -> int:
         inner = [_possible_bits(each, depth - 1) for each in value.args if value.op in _BOUNDED]
         if value.op == "view" or (value.op == "convert" and value.args[0].type.name[0] in "ub"):
             return inner[0] & value.type.ones if value.args[0].type.name != "bf16" else value.type.ones
+        if value.op == "mul":
+            return (1 << (inner[0] * inner[1]).bit_length()) - 1 & value.type.ones
         if value.op == "and":
             return inner[0] & inner[1]
         if value.op in ("or", "xor", "select"):
@@ -61,7 +63,7 @@ def _possible_bits(value: Value, depth: int = _SEARCH_DEPTH) -> int:
     return value.type.ones
 
 
-_BOUNDED = frozenset({"view", "convert", "and", "or", "xor", "select", "shr"})
+_BOUNDED = frozenset({"view", "convert", "and", "or", "xor", "select", "shr", "mul"})
 
 
 def _narrows_freely(value: Value, to: Scalar, depth: int = _SEARCH_DEPTH) -> bool:
@@ -226,8 +228,14 @@ def _ne(of: Scalar, a: Value, b: Value) -> Value | None:
 
 @_rule("lt")
 def _lt(of: Scalar, a: Value, b: Value) -> Value | None:
-    is_never = a.key == b.key or (b.bits == 0 and a.type.is_integer and not a.type.is_signed)
-    return FALSE if is_never else None
+    if a.key == b.key:
+        return FALSE
+    if a.type.is_float or a.type.is_signed:
+        return None
+    # The carry out of a sum that is too small to have one.
+    if a.op == "add" and any(each.key == b.key for each in a.args):
+        return FALSE if sum(map(_possible_bits, a.args)) <= a.type.ones else None
+    return FALSE if b.bits == 0 else None
 
 
 @_rule("select")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from typing import Literal
 
-from isadef.execute.backends import Backend
+from isadef.execute.backends import ArrayBackend, Backend
 from isadef.execute.blocks import Block, BlockBuilder
 from isadef.execute.language import Untranslatable
 from isadef.execute.memory import Memory, Region
@@ -18,6 +18,7 @@ Grain = Literal["block", "effect", "instruction"]
 
 _MOST_INSTRUCTIONS = 256
 _MOST_NODES = 4000
+_LONGEST_DETOUR = 8
 _REMEMBERED_PROGRAMS = 16
 
 
@@ -62,24 +63,42 @@ class Code:
         return self._blocks[pc]
 
     def translate(self, pc: int, peek: Callable[[int], int]) -> Block:
-        builder, address = BlockBuilder(self._cpu, peek), pc
-        longest = 1 if self._grain == "instruction" else _MOST_INSTRUCTIONS
-        region = self._region(pc)
-        while address < region.end and builder.length < longest and not builder.is_closed:
+        builder, region = BlockBuilder(self._cpu, peek), self._region(pc)
+        seen: set[int] = set()
+
+        def add(address: int) -> int | None:
+            """Gives the address after the instruction, or None if it must wait for another block."""
+            if address in seen or not region.address <= address < region.end:
+                return None
+            seen.add(address)
             try:
-                if (instruction := self.instruction_at(address)) is None:
-                    shown = region.data[address - region.address :][:4].tobytes().hex(" ")
-                    raise Untranslatable(f"holds no {self._cpu.name} instruction: it starts {shown}")
-                if not builder.add(instruction, address, is_precise=self._grain == "effect"):
-                    break
+                instruction = self._decoded(region, address)
+                is_added = builder.add(instruction, address, is_precise=self._grain == "effect")
             except Untranslatable as error:
                 # It is a fault only once a wave gets there.
                 if builder.length:
-                    break
+                    return None
                 raise Fault(str(error), pc) from None
-            address += instruction.size
-            if builder.graph.count > _MOST_NODES:
+            return address + instruction.size if is_added else None
+
+        def follow(address: int | None, target: int) -> bool:
+            for _ in range(_LONGEST_DETOUR):
+                if address is None or address == target or add(address) is None:
+                    break
+                address = builder.successor
+            return address == target
+
+        is_free = self._grain == "block"
+        merges_waves = is_free and isinstance(self._backend, ArrayBackend)
+        following = add(pc)
+        while following is not None and self._grain != "instruction":
+            if builder.length >= _MOST_INSTRUCTIONS or builder.graph.count > _MOST_NODES:
                 break
+            if builder.successor is None and merges_waves:
+                builder.absorb_detour(following, follow)
+            if builder.successor is None or (builder.successor != following and not is_free):
+                break
+            following = add(builder.successor)
         block = builder.finish(self._backend)
         self.blocks_at(pc).append(block)
         return block
@@ -97,6 +116,12 @@ class Code:
         if region and region.executable and region.address:
             return f"{text} ({region.name}+{pc - region.address:#x})"
         return text
+
+    def _decoded(self, region: Region, address: int) -> Instruction:
+        if (instruction := self.instruction_at(address)) is None:
+            shown = region.data[address - region.address :][:4].tobytes().hex(" ")
+            raise Untranslatable(f"holds no {self._cpu.name} instruction: it starts {shown}")
+        return instruction
 
     def _region(self, pc: int) -> Region:
         region = self._memory.find(pc)

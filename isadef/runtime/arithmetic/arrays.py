@@ -31,7 +31,7 @@ def constant(of: Scalar, bits: int) -> Array:
 
 
 def bits_of(a: Array) -> Array:
-    return a.view(UNSIGNED[a.itemsize])
+    return a if a.dtype.kind == "u" else a.view(UNSIGNED[a.itemsize])
 
 
 def blend(condition: Array, a: Array, b: Array) -> Array:
@@ -41,9 +41,13 @@ def blend(condition: Array, a: Array, b: Array) -> Array:
     x, y = bits_of(a), bits_of(b)
     if not y.ndim and not y:
         return (x * condition).view(a.dtype)
-    changed = (x ^ y) * condition
+    changed = x ^ y
+    if changed.shape == condition.shape:
+        changed *= condition
+    else:
+        changed = changed * condition
     changed ^= y
-    return changed.view(a.dtype)
+    return changed if x is a else changed.view(a.dtype)
 
 
 def select(condition: Array, a: Array, b: Array) -> Array:
@@ -73,12 +77,13 @@ def either(a: Array, b: Array) -> Array:
 
 
 def join(low: Array, high: Array) -> Array:
-    whole = high.astype(np.uint64)
-    whole <<= _HALF
-    if low.ndim and low.shape == whole.shape and whole.flags.c_contiguous:
-        whole.view(np.uint32)[:, _LOW::2] = low
-        return whole
-    return whole | low
+    shape = low.shape if low.shape == high.shape else np.broadcast(low, high).shape
+    if not shape:
+        return np.uint64(int(high) << 32 | int(low))
+    whole = np.empty(shape, np.uint64)
+    halves = whole.view(np.uint32)
+    halves[:, _LOW::2], halves[:, _HIGH::2] = low, high
+    return whole
 
 
 def high(a: Array) -> Array:
