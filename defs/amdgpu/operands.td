@@ -8,11 +8,16 @@ def InverseTwoPi     : InlineFloat<"0.15915494", 248> {
   let When = GFX8;
   let DoubleText = "0.15915494309189532";
 }
-defvar InlineConstants = !listconcat([SmallIntegers, NegativeIntegers]<Constants>, [
-  InlineFloat<"0.5", 240>, InlineFloat<"-0.5", 241>, InlineFloat<"1.0", 242>,
-  InlineFloat<"-1.0", 243>, InlineFloat<"2.0", 244>, InlineFloat<"-2.0", 245>,
-  InlineFloat<"4.0", 246>, InlineFloat<"-4.0", 247>, InverseTwoPi,
-]<Constants>);
+multiclass PlusAndMinus<string text, int fieldCode> {
+  def Plus # NAME : InlineFloat<text, fieldCode>;
+  def Minus # NAME : InlineFloat<"-" # text, !add(fieldCode, 1)>;
+}
+defm Half : PlusAndMinus<"0.5", 240>;
+defm One  : PlusAndMinus<"1.0", 242>;
+defm Two  : PlusAndMinus<"2.0", 244>;
+defm Four : PlusAndMinus<"4.0", 246>;
+defvar InlineConstants = [SmallIntegers, NegativeIntegers, PlusHalf, MinusHalf, PlusOne, MinusOne,
+                          PlusTwo, MinusTwo, PlusFour, MinusFour, InverseTwoPi]<Constants>;
 
 def Literal : LiteralWord<255, 4>;
 def VOP3Literal : LiteralWord<255, 4> { let When = GFX10; }

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import json
 import keyword
 import re
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
 import jinja2
+
+from isadef.runtime.declarations import Choice, Operation, Ref
 
 
 def python_literal(value: object) -> str:
@@ -30,6 +34,29 @@ def python_literal(value: object) -> str:
     if isinstance(value, float) and value - value != 0:
         return f'float("{value}")'
     return repr(value)
+
+
+def table_row(cells: Iterable[object]) -> str:
+    """A line for `runtime.tables`, which cannot end the raw string that it stands in."""
+    texts = (
+        x if isinstance(x, str) else json.dumps(_plain(x), separators=(",", ":")) for x in cells
+    )
+    return "\t".join(x.encode("unicode_escape").decode().replace("'", "\\x27") for x in texts)
+
+
+def _plain(value: object) -> object:
+    match value:
+        case Ref(name):
+            return {"=": name}
+        case Choice(cases):
+            return {"?": _plain(cases)}
+        case Operation(operator, args):
+            return {"!": operator, "of": _plain(args)}
+        case tuple():
+            return [_plain(each) for each in value]
+        case dict():
+            return {key: _plain(each) for key, each in value.items()}
+    return value
 
 
 def docstring_text(text: object) -> str:
@@ -56,7 +83,7 @@ def _environment() -> jinja2.Environment:
         keep_trailing_newline=True,
     )
     environment.filters |= {"py": python_literal, "doc": docstring_text, "identifier": identifier}
-    environment.filters["hex"] = hex
+    environment.filters |= {"hex": hex, "row": table_row}
     return environment
 
 

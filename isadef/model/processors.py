@@ -44,6 +44,9 @@ class ProcessorSpace:
             name: sum(1 << at for at, (_, chosen) in enumerate(self.members) if name in chosen)
             for name in features
         }
+        self._generations = {
+            y for x in features.values() if x.implies for y in (x.name, *x.implies)
+        }
         self._predicates: dict[Record, int] = {}
         self._conditions: dict[int, str] = {self.everywhere: "", 0: "Never"}
         self._configurations: dict[int, Configuration] = {}
@@ -57,10 +60,11 @@ class ProcessorSpace:
     def condition(self, where: int) -> str:
         """A short text such as `A !B | C` for a set, which `Configuration.has` reads."""
         if where not in self._conditions:
-            terms, left = [], where
+            terms: dict[str, int] = {}
+            left = where
             while left:
                 term, covered = self._widest_term(first(left), where)
-                terms.append(term)
+                terms = {x: y for x, y in terms.items() if y & ~covered} | {term: covered}
                 left &= ~covered
             self._conditions[where] = " | ".join(terms)
         return self._conditions[where]
@@ -105,7 +109,13 @@ class ProcessorSpace:
                 result &= holding if fact != without else -1
             return result
 
-        for fact in sorted([*facts][::-1], key=lambda x: (facts[x] & self.everywhere).bit_count()):
+        def narrowness(fact: str) -> tuple[bool, int]:
+            """Generations are kept in preference to other features, since they read better."""
+            return fact.lstrip("!") in self._generations, (
+                facts[fact] & self.everywhere
+            ).bit_count()
+
+        for fact in sorted([*facts][::-1], key=narrowness):
             if not covered(without=fact) & ~where:
                 del facts[fact]
         return " ".join(facts), covered()

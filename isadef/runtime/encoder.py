@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 from isadef.runtime.diagnostics import AssemblyError, Diagnostic, Location, listed, suggestion
 from isadef.runtime.expressions import Evaluator, Mismatch
-from isadef.runtime.forms import Form, Forms, Row
+from isadef.runtime.forms import Form, Forms, Row, read_rows
 from isadef.runtime.instruction import Instruction
 from isadef.runtime.shapes import Misfit
 from isadef.runtime.syntax import split_operands
@@ -109,7 +110,9 @@ class Encoder:
     def _rows_anywhere(self, mnemonic: str) -> list[tuple[str, Row]]:
         table = self._cpu.isa.table("encodings").ENCODINGS
         name = mnemonic.lower()
-        return [(when, x) for when, rows in table.items() for x in rows if name in (x[0], *x[4])]
+        lines = re.compile(rf"^(?:.*\t)?{re.escape(name)}(?:\t.*)?$", re.MULTILINE)
+        near = {when: "\n".join(lines.findall(x)) for when, x in table.items() if name in x}
+        return [(when, x) for when in near for x in read_rows(near[when]) if name in (x[0], *x[4])]
 
     def _namesakes(self, mnemonic: str) -> list[Form]:
         """This processor's encodings of the opcodes that other processors give this mnemonic."""

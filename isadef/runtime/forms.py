@@ -11,6 +11,7 @@ from isadef.runtime.instruction import Instruction
 from isadef.runtime.opcodes import Opcode
 from isadef.runtime.registers import Register
 from isadef.runtime.shapes import Shape, ShapeRow
+from isadef.runtime.tables import nested, rows
 from isadef.runtime.values import Value
 
 if TYPE_CHECKING:
@@ -18,6 +19,10 @@ if TYPE_CHECKING:
 
 Row: TypeAlias = tuple[str, str, str, int, tuple[str, ...]]
 """From ENCODINGS: mnemonic, opcode, shape, identifying bits, other spellings."""
+
+
+def read_rows(text: str) -> list[Row]:
+    return [(x[0], x[1], x[2], int(x[3], 16), tuple(x[4:])) for x in rows(text)]
 
 
 class Form:
@@ -84,14 +89,23 @@ class Forms:
         self._cpu = cpu
         table = cpu.isa.table("encodings")
         self._shape_rows = table.SHAPES
-        self.rows: list[Row] = [
-            row for when, rows in table.ENCODINGS.items() if cpu.has(when) for row in rows
+        self.rows = [
+            row
+            for when, text in table.ENCODINGS.items()
+            if cpu.has(when)
+            for row in read_rows(text)
         ]
         self._forms: dict[Row, Form] = {}
         self._shapes: dict[object, Shape] = {}
 
     def shape_row(self, row: Row) -> ShapeRow:
-        return ShapeRow(*self._shape_rows[row[2]])
+        layout, size, mask, syntax, classes, sizes, rank, priority, hidden = self._shape_rows[
+            row[2]
+        ]
+        return ShapeRow(
+            layout, int(size), int(mask, 16), syntax, nested(classes), nested(sizes), int(rank),
+            int(priority), hidden == "1",
+        )  # fmt: skip
 
     def __getitem__(self, row: Row) -> Form:
         if row not in self._forms:
@@ -107,10 +121,10 @@ class Forms:
 
     @cached_property
     def by_opcode(self) -> dict[str, list[Row]]:
-        rows: dict[str, list[Row]] = {}
+        found: dict[str, list[Row]] = {}
         for row in self.rows:
-            rows.setdefault(row[1], []).append(row)
-        return rows
+            found.setdefault(row[1], []).append(row)
+        return found
 
 
 class EncodedOpcodes(Mapping[str, Opcode]):

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from isadef.runtime.tables import nested
+
 
 class Slot(NamedTuple):
     """An operand of an opcode. `cpu[slot.operand_class]` is its OperandKind."""
@@ -49,8 +51,10 @@ class Opcodes(Mapping[str, Opcode]):
     def __getitem__(self, name: str) -> Opcode:
         if name not in self._unpacked:
             signature, effects, when, source = self._table.OPCODES[name]
-            slots = tuple(Slot(*row) for row in self._table.SIGNATURES[signature])
-            uses, defs, traits, constraints, masked, out_of_scope = self._table.EFFECTS[effects]
+            slots = tuple(Slot(*row) for row in nested(*self._table.SIGNATURES[signature]))
+            uses, defs, traits, constraints, masked, out_of_scope = nested(
+                *self._table.EFFECTS[effects]
+            )
             self._unpacked[name] = Opcode(
                 name, slots, uses, defs, frozenset(traits), constraints, masked, out_of_scope,
                 when, source,
