@@ -72,7 +72,12 @@ class Emitter:
         elif not self._branches.emit(text, contents, reader.frame):
             consulted = reader.symbols.consulted
             instruction = self.instruction(text)
-            if instruction and consulted == reader.symbols.consulted and line:
+            if (
+                instruction
+                and consulted == reader.symbols.consulted
+                and line
+                and not _waits(instruction)
+            ):
                 self.known_lines[line] = instruction.data
             elif instruction and consulted + 1 == reader.symbols.consulted:
                 self._branches.learn(text, instruction)

@@ -70,6 +70,7 @@ class Fixups:
             else:
                 where = self._dialect.operand_relocation(instruction, at, value.pending, total)
                 relocations[where] = total
+                self._doubt(emitted, total)
         if numbers:
             instruction = instruction.resolved(numbers, section.address + offset)
             if findings := instruction.findings(unsafe=self._reader.options.verify):
@@ -95,6 +96,18 @@ class Fixups:
         if symbol:
             self.relocated.add(symbol)
         section.relocations.append(Relocation(offset, kind, symbol, addend))
+
+    def _doubt(self, emitted: Emitted, total: Sum) -> None:
+        """A bare name that nothing declares is more often a slip than another file's symbol."""
+        for symbol in total.plus if not total.specifier else ():
+            is_declared = (
+                symbol.binding or symbol.visibility or self._symbols.is_defined(symbol.name)
+            )
+            if not is_declared and symbol not in self.relocated:
+                message = self._symbols.undefined(symbol, "and is left to a linker")
+                self._reader.report.say(
+                    "warning", emitted.place, message, "syntax.symbol", symbol.name
+                )
 
     def _reduce(self, value: Integer) -> Sum:
         return self._placed(self._symbols.reduce(value))

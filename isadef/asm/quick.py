@@ -185,6 +185,8 @@ class QuickEncoder:
         except _Unknown:
             self._evaluator.consulted = consulted
             return _DOUBTFUL << shift
+        if value.pending:
+            return _DOUBTFUL << shift
         key = value.registers, value.wrappers, len(value.literal), value.breaks
         if (mark := self._value_marks.get(key)) is None:
             mark = self._value_marks[key] = self._number((self._mark(value),))
@@ -196,7 +198,7 @@ class QuickEncoder:
             if all(map(self._is_plain, pieces)):
                 values = shape.parse_modifiers(list(pieces), self._evaluator)
                 placed = [(at, x) for at, x in enumerate(values) if x is not ABSENT]
-                if not any(value.literal for _, value in placed):
+                if not any(value.literal or value.pending for _, value in placed):
                     bits = sum(shape.fields[at].place(value) for at, value in placed)
                     mark = self._number(tuple(map(self._mark, values)))
                     return self._in_place(bits, shape.size) | mark

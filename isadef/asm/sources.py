@@ -118,9 +118,18 @@ class Comments:
                 return match[0]
             if len(match[1]) < 4 or not match[1].endswith("*/"):
                 unclosed = text.count("\n", 0, match.start()) + 1
-            return "\n".join(" " * len(line) for line in match[1].split("\n"))
+            is_within = (
+                text[text.rfind("\n", 0, match.start()) + 1 : match.start()].strip()
+                if "\n" in match[1]
+                else ""
+            )
+            return ("\0" if is_within else "\n").join(" " * len(x) for x in match[1].split("\n"))
 
-        return self._blocks.sub(blank, text) if "/*" in text else text, unclosed
+        if "/*" in text:
+            text = self._blocks.sub(blank, text)
+            # A statement that a comment breaks is one line, and the lines after it keep their numbers.
+            text = re.sub("\0.*", lambda x: x[0].replace("\0", " ") + "\n" * x[0].count("\0"), text)
+        return text, unclosed
 
 
 def directive_of(line: str) -> str:

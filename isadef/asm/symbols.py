@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import struct
 from collections.abc import Callable, Mapping
 from typing import NamedTuple, TypeAlias
 
@@ -118,6 +119,13 @@ class Symbols(Evaluator):
         elif not isinstance(value, int):
             self._formulas[f"{name}{_VERSION}{version + 1}"] = value
 
+    def bits(self, text: str) -> Integer:
+        """An expression, or a lone floating-point number as the bits of a double."""
+        value = self.number(text)
+        if isinstance(value, float):
+            return int.from_bytes(struct.pack(">d", value), signed=True)
+        return value
+
     def integer(self, text: str) -> int:
         return self.known(self.expression(text), text)
 
@@ -136,13 +144,14 @@ class Symbols(Evaluator):
                 return self.undefined(symbol)
         return f"'{text.strip()}' must be a number, and is an address"
 
-    def undefined(self, symbol: Symbol) -> str:
+    def undefined(self, symbol: Symbol, outcome: str = "") -> str:
         name = plain_name(symbol)
         if name.isdigit():
             return f"there is no label '{name}:' after this line"
         known = [x for x, each in self.table.items() if each.section and _VERSION not in x]
         known += self.versions
-        return f"'{name}' is not defined{suggestion(name, known) if len(known) < 2000 else ''}"
+        hint = suggestion(name, known) if len(known) < 2000 else ""
+        return f"'{name}' is not defined{f', {outcome}' if outcome else ''}{hint}"
 
     def call(self, name: str, args: list[Integer]) -> Integer:
         self.consulted += 1

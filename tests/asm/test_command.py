@@ -52,6 +52,13 @@ def test_an_error_names_the_way_to_it_and_nothing_is_written(asm, tmp_path):
     assert not (tmp_path / "k.o").exists()
 
 
+def test_a_name_that_nothing_declares_is_a_warning(asm):
+    source = "count = 1\n.globl other\ns_mov_b32 s0, other\ns_mov_b32 s0, cuont"
+    status, _, err = asm(source, "--no-verify", "-o", "k.o")
+    assert (status, err.count("warning")) == (0, 1)
+    assert "'cuont' is not defined, and is left to a linker; did you mean 'count'?" in err
+
+
 def test_incbin(asm, tmp_path):
     (tmp_path / "blob").write_bytes(b"abcdef")
     assert asm('.incbin "blob", 1, 3', "-o", "out.bin")[0] == 0

@@ -37,8 +37,9 @@ def emit_value(reader: Reader, value: Integer, size: int) -> None:
 
 def integers(size: int) -> Directive:
     def directive(reader: Reader, text: str) -> None:
+        evaluate = reader.symbols.bits if size == 8 else reader.symbols.expression
         for item in split_list(text):
-            emit_value(reader, reader.symbols.expression(item), size)
+            emit_value(reader, evaluate(item), size)
 
     return directive
 

@@ -63,14 +63,16 @@ class Arguments:
     def _tokens(self, *, is_expression: bool) -> str:
         """Up to a comma, or a space with no operator beside it. A string loses its quotes."""
         pieces, depth, joins = [], 0, True
+        brackets = 0
         while match := _TOKEN.match(self._text, self._at):
             space, string, operator = match.groups()
             token = match[0][len(space) :]
             is_operator = bool(operator) or (is_expression and token == "%")
-            if not depth and (token == "," or (space and not joins and not is_operator)):
+            if not depth and (token == "," or (space and not (joins or is_operator or brackets))):
                 break
             pieces += space if depth else "", string[1:-1] if string else token
             depth = max(depth + (token == "(") - (token == ")"), 0)
+            brackets = max(brackets + (token == "[") - (token == "]"), 0)
             self._at, joins = match.end(), is_operator
         if depth:
             raise Mismatch("a parenthesis in this argument is not closed")

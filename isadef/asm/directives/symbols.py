@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import struct
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -33,9 +32,7 @@ def assign(reader: Reader, name: str, text: str) -> None:
     if name == ".":
         move_to(reader, text, 0)
         return
-    value = reader.symbols.number(text)
-    if isinstance(value, float):
-        value = int.from_bytes(struct.pack(">d", value), signed=True)
+    value = reader.symbols.bits(text)
     reader.symbols.assign(name, value)
     reader.emitter.variable_changed(name)
     if not isinstance(value, int) and name not in reader.symbols.on_assign:

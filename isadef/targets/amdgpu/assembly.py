@@ -82,6 +82,7 @@ class Dialect(dialect.Dialect):
         if value.specifier:
             return self.data_relocation(value.specifier, len(written.literal)), at
         if value.plus and value.plus[0].name in _SCRATCH_RESOURCE:
+            value.plus[0].binding = elf.STB_GLOBAL  # a driver defines these
             return relocations.ABS32_LO, at
         # As in LLVM, a bare label is its distance from the literal, unless something is subtracted.
         is_relative = value.minus or expression.operator != "-"

@@ -1,0 +1,75 @@
+"""The assembler's caches and short cuts must never change a byte or let an error through."""
+
+import random
+
+import pytest
+
+import isadef
+from isadef.asm.assembler import assemble
+from isadef.runtime.instruction import Instruction
+
+OPERANDS = [
+    "v1",
+    "v2",
+    "s2",
+    "s3",
+    "s[2:3]",
+    "s[3:4]",
+    "vcc_lo",
+    "vcc",
+    "m0",
+    "1",
+    "99",
+    "100",
+    "-v1",
+]
+
+
+def varied_lines(target, chooser):
+    """Instructions that random words decode to, each also with other operands."""
+    for found in target.disassemble(chooser.randbytes(2400)):
+        if isinstance(found, Instruction):
+            yield str(found)
+            for _ in range(3):
+                head, *operands = str(found).split(", ")
+                yield ", ".join([head, *(chooser.choice([x, x, *OPERANDS]) for x in operands)])
+
+
+@pytest.mark.parametrize("name", ["gfx900", "gfx1100"])
+def test_a_source_gives_what_its_lines_give_alone(name):
+    target, expected, refused = isadef.target(name), b"", []
+    lines = list(varied_lines(target, random.Random(name)))[:900]
+    for number, line in enumerate(lines, 1):
+        try:
+            expected += target.encode(line)
+        except isadef.Error:
+            refused.append(number)
+    with pytest.raises(isadef.AssemblyError) as caught:
+        assemble(target.cpu, "\n".join(lines))
+    assert sorted({each.line for each in caught.value.diagnostics}) == refused
+    right = "\n".join(line for number, line in enumerate(lines, 1) if number not in refused)
+    assert assemble(target.cpu, right).object.section(".text").data == expected
+
+
+def test_rules_that_count_registers_see_each_line():
+    source = "v_add_f32_e64 v0, s1, s1\nv_add_f32_e64 v0, s1, s2\nv_add_f32_e64 v0, s2, s2"
+    with pytest.raises(isadef.AssemblyError) as caught:
+        assemble(isadef.target("gfx900").cpu, source)
+    assert [(x.line, x.rule) for x in caught.value.diagnostics] == [(2, "operand.constant-bus")]
+
+
+@pytest.mark.parametrize("record", [False, True])
+def test_a_repeated_line_follows_its_symbols(record):
+    source = "s_mov_b32 s0, n\ns_branch n\nn = 1\n" * 2 + "n = 2\ns_mov_b32 s0, n\ns_branch n"
+    made = assemble(isadef.target("gfx900").cpu, source, record=record).object
+    words = "ff0080be 01000000 010082bf 810080be 010082bf 820080be 020082bf"
+    assert made.section(".text").data.hex(" ", 4) == words
+
+
+def test_recorded_instructions_know_their_source():
+    source = ".macro jump to\n  s_branch \\to\n.endm\ns_nop 0\nagain: jump again"
+    first, second = assemble(isadef.target("gfx900").cpu, source, record=True).instructions
+    assert (first.location.line, first.offset, first.expansion, first.target) == (4, 0, (), None)
+    assert (str(second.instruction), second.location.line) == ("s_branch 65535", 2)
+    assert [note.location.line for note in second.expansion] == [5]
+    assert second.target == (second.section, 4)
