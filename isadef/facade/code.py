@@ -14,7 +14,7 @@ from isadef.analysis.flow import Graph, split_blocks
 from isadef.analysis.records import Counter, Hazard
 from isadef.analysis.structure import Launch, control_flow, kernel_findings
 from isadef.analysis.summaries import Summaries, Summary
-from isadef.asm.objects import STT_FUNC, ObjectFile, Section, Symbol
+from isadef.asm.objects import STT_FUNC, ObjectFile, Relocation, Section, Symbol
 from isadef.asm.regions import Region, Regions
 from isadef.runtime.instruction import Data, Instruction
 
@@ -70,6 +70,7 @@ class Code:
         self.section = section
         self.decoded: list[Instruction | Data] = []
         self._object_file = object_file
+        self._flow = control_flow(cpu)
         self._launches = launches
         self._placed = placed
         self._symbols: dict[int, Symbol] = {}
@@ -195,7 +196,7 @@ class Code:
     def _branch_offsets(self) -> dict[int, int]:
         """Where in the section each jump goes that says so, and that no linker will change."""
         section, found = self.section, {}
-        relocated = {bisect_right(self.offsets, x.offset) - 1: x for x in section.relocations}
+        relocated = self._relocations
         for at in self._jumps:
             instruction, placed = self.decoded[at], self.placed(at)
             assert isinstance(instruction, Instruction)
@@ -207,7 +208,24 @@ class Code:
             elif address is not None and (symbol := relocated[at].symbol):
                 if symbol.section is section:
                     found[at] = symbol.value + relocated[at].addend
+        return found | {at: x for at, x in self._computed_jumps.items() if x is not None}
+
+    @cached_property
+    def _computed_jumps(self) -> dict[int, int | None]:
+        """Jumps through a register that the platform can follow. None stands for a tail call."""
+        platform, found = self.cpu.platform("verification"), {}
+        functions = {symbol.value for symbol in self._symbols.values()}
+        for at in self._jumps:
+            if platform and self._steps[at].traits >= {"Branch", "NoFallThrough"}:
+                if computed := platform.computed_jump(self._steps, at):
+                    origin, offset = computed[0], self.offsets[computed[0]] + computed[1]
+                    is_linked_later = any(x in self._relocations for x in range(origin, at))
+                    found[at] = None if is_linked_later or offset in functions else offset
         return found
+
+    @cached_property
+    def _relocations(self) -> dict[int, Relocation]:
+        return {bisect_right(self.offsets, x.offset) - 1: x for x in self.section.relocations}
 
     def _lies_elsewhere(self, offset: int) -> bool:
         """Whether an offset is outside this stretch, but in the file's code."""
@@ -219,12 +237,14 @@ class Code:
         return any(x.is_code and 0 <= address - x.address < x.size for x in sections)
 
     def _keeps_convention(self, at: int) -> bool:
-        """Whether a jump is a function's return, or a call in a file that has functions."""
+        """Whether a jump is a function's return, a tail call, or a call in a file that has functions."""
         step = self._steps[at]
+        if at in self._computed_jumps:
+            return self._computed_jumps[at] is None
         if "Calls" in step.traits:
             return self._has_callees
         name = self.function_name(at)
-        return bool(name and name not in self._launches and step.match(control_flow(self.cpu).exit))
+        return bool(name and name not in self._launches and step.match(self._flow.exit))
 
     @cached_property
     def _has_callees(self) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -74,9 +75,11 @@ def verify_source(cpu: Processor, source: Source, *, unneeded: bool = False) -> 
         for each in assembly.diagnostics
         if not (is_operand_finding(each) and _allows(each.rule, each.location, each.notes))
     ]
-    # With a statement missing, the distances between the others are not known.
     if is_whole(assembly):
         found += verify_assembly(cpu, assembly, unneeded=unneeded)
+    else:
+        gaps = sorted(line for x in found if _is_lost(x) for line in _lines_of(x))
+        found += (x for x in verify_assembly(cpu, assembly) if _spans_no_gap(x, gaps))
     return sorted(found, key=_file_and_line)
 
 
@@ -110,7 +113,7 @@ def is_operand_finding(diagnostic: Diagnostic) -> bool:
 
 
 def is_whole(assembly: Assembly) -> bool:
-    return all(x.severity != "error" or is_operand_finding(x) for x in assembly.diagnostics)
+    return not any(map(_is_lost, assembly.diagnostics))
 
 
 def run_engine(engine: Engine, code: Code) -> list[Finding]:
@@ -138,6 +141,24 @@ def rewritten(instruction: Instruction, edit: Edit) -> str:
     for place, text in edit.operands:
         values[place] = instruction.form.shape.kinds[place].parse(text, Evaluator())
     return str(instruction.form.build(values))
+
+
+def _is_lost(diagnostic: Diagnostic) -> bool:
+    """Whether it is about a statement that could not be assembled."""
+    return diagnostic.severity == "error" and not is_operand_finding(diagnostic)
+
+
+def _lines_of(diagnostic: Diagnostic) -> list[tuple[str, int]]:
+    places = (diagnostic.location, *(note.location for note in diagnostic.notes))
+    return [each[:2] for each in places if each]
+
+
+def _spans_no_gap(diagnostic: Diagnostic, gaps: list[tuple[str, int]]) -> bool:
+    """A lost statement may be the very wait or nop that seems to be missing."""
+    lines = _lines_of(diagnostic)
+    if len(lines) < 2 or lines[0] != max(lines):
+        return False
+    return bisect_left(gaps, min(lines)) == bisect_right(gaps, lines[0])
 
 
 def _file_and_line(diagnostic: Diagnostic) -> tuple[str, int]:

@@ -52,7 +52,36 @@ def test_source_and_binaries_give_the_same_findings(cpu, source, expected, tmp_p
 def test_a_function_returns_without_a_note():
     assert rules("gfx900", ".type f,@function / f: s_setpc_b64 s[30:31]") == []
     assert rules("gfx900", ".type f,@function / f: s_setpc_b64 s[4:5]") == ["flow.unknown-target"]
-    assert rules("gfx900", ".globl elsewhere / s_branch elsewhere") == ["flow.unknown-target"]
+    assert rules("gfx900", "s_swappc_b64 s[30:31], s[4:5]") == ["flow.unknown-target"]
+
+
+def far_jump(distance):
+    return (
+        f"s_getpc_b64 s[4:5] / 1: s_add_u32 s4, s4, {distance} / s_addc_u32 s5, s5, 0 / "
+        "s_setpc_b64 s[4:5]"
+    )
+
+
+def test_a_long_branch_is_followed_and_a_tail_call_is_no_note():
+    load, use = "ds_read_b32 v0, v1", "v_mov_b32 v2, v0"
+    assert rules("gfx900", f"{load} / {far_jump('a - 1b')} / a: {use}") == ["wait.lgkmcnt"]
+    assert rules("gfx900", f"{far_jump(2)} / {use}") == ["flow.into-instruction"]
+    assert rules("gfx900", f".type f,@function / f: {far_jump('g@rel32@lo+4')}") == []
+
+
+def test_a_syntax_error_hides_only_what_spans_it():
+    def found(joined):
+        return [each.rule for each in target("gfx900").verify(lines(joined))]
+
+    assert found(f"s_npo 4 / {WRITE} / {READ}") == ["syntax.mnemonic", "hazard.valu-sgpr-vmem"]
+    assert found(f"{WRITE} / s_npo 4 / {READ}") == ["syntax.mnemonic"]
+
+
+def test_source_may_turn_xnack_off():
+    clause = "s_load_dword s2, s[0:1], 0 / s_load_dwordx2 s[0:1], s[0:1], 8"
+    gpu = isadef.target("gfx900")
+    assert gpu.verify(lines(f'.amdgcn_target "amdgcn-amd-amdhsa--gfx900" / {clause}'))
+    assert not gpu.verify(lines(f'.amdgcn_target "amdgcn-amd-amdhsa--gfx900:xnack-" / {clause}'))
 
 
 def test_findings_in_bytes_have_addresses():

@@ -1,18 +1,21 @@
-"""What a kernel's descriptor gives it: the verifier's hook."""
+"""The verifier's hooks: what a descriptor gives a kernel, and where a computed jump goes."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from isadef.analysis.masks import RegisterMasks
 from isadef.analysis.structure import Excess, Launch
+from isadef.analysis.summaries import Summary
 from isadef.asm.objects import ObjectFile
+from isadef.runtime.constraints import same
 from isadef.runtime.isa import Processor
 from isadef.targets.amdgpu.descriptor import SGPR_GRANULE, vgpr_granule
 from isadef.targets.amdgpu.headers import kernel_headers, with_wave_size
 from isadef.targets.amdgpu.reading import processor_of
 
 _ACCUM_GRANULE = 4
+_LOOK_BACK = 64
 
 
 def processor_for(cpu: Processor, object_file: ObjectFile) -> Processor:
@@ -30,6 +33,34 @@ def launches(cpu: Processor, object_file: ObjectFile) -> dict[str, Launch]:
         x.name: Launch(x.name, list(_lacks(cpu, x.fields, x.wave_size)), cpu["RunsOffTheEnd"])
         for x in kernel_headers(cpu, object_file)
     }
+
+
+def computed_jump(steps: Sequence[Summary], at: int) -> tuple[int, int] | None:
+    """For a long branch or a tail call: the step that its distance counts from, and that distance.
+
+    Compilers write these as s_getpc_b64, s_add_u32, s_addc_u32 and, perhaps later, s_setpc_b64.
+    """
+    address = steps[at].reads
+    writers: list[int] = []
+    for earlier in range(at - 1, max(at - _LOOK_BACK, -1), -1) if address else ():
+        if steps[earlier].profile.steers or len(writers) == 3:
+            break
+        if steps[earlier].writes & address:
+            writers.append(earlier)
+    if [steps[x].profile.opcode.name for x in writers] != [
+        "S_ADDC_U32",
+        "S_ADD_U32",
+        "S_GETPC_B64",
+    ]:
+        return None
+    halves = [steps[x] for x in writers[:2]]
+    if any(
+        x.operand("src1").registers or not same(x.operand("src0"), x.operand("sdst"))
+        for x in halves
+    ):
+        return None
+    high, low = (x.operand("src1").number % 2**32 for x in halves)
+    return writers[2] + 1, ((high << 32 | low) + 2**63) % 2**64 - 2**63
 
 
 def _lacks(cpu: Processor, fields: Mapping[str, int], wave_size: int) -> Iterator[Excess]:
