@@ -11,6 +11,7 @@ include "schema/operands.td"
 include "schema/modifiers.td"
 include "schema/semantics.td"
 include "schema/instructions.td"
+include "schema/rewrites.td"
 include "schema/hazards.td"
 include "schema/instruction_set.td"
 

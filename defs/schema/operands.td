@@ -92,10 +92,11 @@ class Immediate<int width, bit signed = false, ValueType type = !if(signed, i32,
   int Min = ?;              // narrower limits than the bits give
   int Max = ?;
   bit EitherSign = false;   // also read the other signedness: -1 as 0xffff
+  int WrapBits = 0;         // if set, also read a negative one as its low bits: -1 as 0xffffffff
   bit NonZero = false;
   bit Hex = false;          // print in hexadecimal,
   list<int> Decimal = [];   // but for this range: [low, high]
-  bit PrintUnsigned = false;
+  bit PrintUnsigned = false;  // with WrapBits, it is also read only that way
   int Default = ?;          // if set, the text may leave it out
 }
 

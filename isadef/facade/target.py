@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from isadef.runtime.decoder import Decoder
 from isadef.runtime.diagnostics import Diagnostic
 from isadef.runtime.encoder import Encoder
+from isadef.runtime.expander import Expander
 from isadef.runtime.forms import EncodedOpcodes
 from isadef.runtime.instruction import Data, Instruction
 from isadef.runtime.isa import Processor
@@ -38,7 +39,8 @@ class Target:
 
     def encode(self, text: str, *, verify: bool = True) -> bytes:
         """The bytes of one instruction. `verify=False` lets through what is only unsafe."""
-        return self.cpu.service(Encoder).encode(self._without_comment(text), verify=verify).data
+        found = self.cpu.service(Expander).expand(self._without_comment(text), verify=verify)
+        return found[0].data if len(found) == 1 else b"".join(map(bytes, found))
 
     def build(self, mnemonic: str, *operands: object, **modifiers: object) -> Instruction:
         """An instruction from its parts: `build("add", "r1", "r2", 5, saturate=True)`."""

@@ -25,7 +25,10 @@ _SET_OPERATIONS = {
     "recode": ("s[-0N]", "(recode set, number)"),
 }
 _SETS = ("AnyRegister", "RegisterRange", "RegisterClass")
-_FOUND_BY_KIND = ("InstructionSet", "Register", "RegisterRange", "RegisterPart", "Alignment")
+_FOUND_BY_KIND = (
+    "InstructionSet", "Register", "RegisterRange", "RegisterPart", "Alignment", "Rewrite",
+    "Specifier",
+)  # fmt: skip
 
 
 class Declarations:

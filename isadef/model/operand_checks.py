@@ -14,6 +14,7 @@ from isadef.runtime.operands.kind import OperandKind
 from isadef.runtime.operands.numbers import Immediate
 from isadef.runtime.register_sets import RegisterClass
 from isadef.runtime.registers import NamedRegister, RegisterRange
+from isadef.runtime.rewrites import Rewrite, Specifier
 from isadef.runtime.syntax import placeholders
 
 # What a record with senseless numbers or references makes its Python class raise.
@@ -56,6 +57,8 @@ def _problem_with(resolved: object) -> str:
     if isinstance(resolved, Immediate):
         if not 0 < resolved.bits <= 128 or resolved.scale < 1 or resolved.multiple.bit_count() != 1:
             return "Bits must be 1 to 128, Scale positive, and Multiple a power of two"
+    if isinstance(resolved, Rewrite | Specifier):
+        resolved.check()
     if isinstance(resolved, OperandKind):
         _ = resolved.omitted, resolved.keywords
     return ""

@@ -185,7 +185,8 @@ class Shape:
         for progress, (piece, text) in enumerate(zip(expected, positional, strict=False)):
             try:
                 for at, part in zip(piece.operands, piece.read(text), strict=True):
-                    values[at] = self.fields[at].parse(part, evaluator)[0]
+                    if part or self.kinds[at].omitted is None:
+                        values[at] = self.fields[at].parse(part, evaluator)[0]
                     given.add(at)
             except Mismatch as mismatch:
                 complete = len(positional) == len(expected)

@@ -22,6 +22,7 @@ class Immediate(OperandKind):
     min: int | None
     max: int | None
     either_sign: bool
+    wrap_bits: int
     non_zero: bool
     hex: bool
     decimal: tuple[int, ...]
@@ -34,6 +35,10 @@ class Immediate(OperandKind):
             return Value(text, self.sample_code, pending=number)
         if isinstance(number, float):
             raise self.mismatch(text)
+        if self.wrap_bits and number < 0 and self.print_unsigned:
+            raise Mismatch(f"expected {self.expected}, not {number}", certain=True)
+        if self.wrap_bits and self._limits[0] <= number - (1 << self.wrap_bits) < 0:
+            number -= 1 << self.wrap_bits
         return self.holding(number)
 
     def holding(self, number: int) -> Value:
@@ -57,7 +62,8 @@ class Immediate(OperandKind):
         if self.non_zero and not number:
             return None
         is_small = self.decimal and self.decimal[0] <= number <= self.decimal[1]
-        shown = code if self.print_unsigned and not is_small else number
+        unsigned = number % (1 << self.wrap_bits) if self.wrap_bits else code
+        shown = unsigned if self.print_unsigned and not is_small else number
         return Value(f"{shown:#x}" if self.hex and not is_small else str(shown), code, number)
 
     @cached_property

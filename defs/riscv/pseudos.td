@@ -1,0 +1,128 @@
+// Pseudo-instructions.
+
+def : Alias<"nop", "addi zero, zero, 0">;
+def : Alias<"mv $rd, $rs", "addi $rd, $rs, 0">;
+def : Alias<"move $rd, $rs", "addi $rd, $rs, 0">;
+def : Alias<"not $rd, $rs", "xori $rd, $rs, -1">;
+def : Alias<"neg $rd, $rs", "sub $rd, zero, $rs">;
+def : Alias<"seqz $rd, $rs", "sltiu $rd, $rs, 1">;
+def : Alias<"snez $rd, $rs", "sltu $rd, zero, $rs">;
+def : Alias<"sltz $rd, $rs", "slt $rd, $rs, zero">;
+def : Alias<"sgtz $rd, $rs", "slt $rd, zero, $rs">;
+def : Alias<"sgt $rd, $a, $b", "slt $rd, $b, $a">;
+def : Alias<"sgtu $rd, $a, $b", "sltu $rd, $b, $a">;
+def : Alias<"zext.b $rd, $rs", "andi $rd, $rs, 255">;
+def : Alias<"c.addi $rd, $imm", "c.nop $imm", "!rd && imm">;
+def : Alias<"c.addi $rd, $imm", "c.nop", "!rd && !imm">;
+
+// An operation on registers takes an immediate too.
+foreach op = ["add", "and", "or", "xor", "sll", "srl", "sra", "slt"] in
+  def : Alias<op # " $rd, $rs, $imm", op # "i $rd, $rs, $imm">;
+def : Alias<"sltu $rd, $rs, $imm", "sltiu $rd, $rs, $imm">;
+
+class Extend<string mnemonic, string shiftBack, int by>
+    : Pseudo<mnemonic # " $rd, $rs", ["slli $rd, $rs, " # by, shiftBack # " $rd, $rd, " # by]>;
+foreach xlen = [32, 64] in
+  let When = !if(!eq(xlen, 64), !cast<Predicate>(RV64), RV32) in {
+    def : Extend<"sext.b", "srai", !sub(xlen, 8)>;
+    def : Extend<"sext.h", "srai", !sub(xlen, 16)>;
+    def : Extend<"zext.h", "srli", !sub(xlen, 16)>;
+  }
+let When = RV64 in {
+  def : Extend<"zext.w", "srli", 32>;
+  def : Alias<"sext.w $rd, $rs", "addiw $rd, $rs, 0">;
+  def : Alias<"negw $rd, $rs", "subw $rd, zero, $rs">;
+  foreach op = ["add", "sll", "srl", "sra"] in
+    def : Alias<op # "w $rd, $rs, $imm", op # "iw $rd, $rs, $imm">;
+}
+
+//===-- Constants --===//
+
+let When = RV32 in
+def : Alias<"li $rd, $n", "li $rd, ${sign_extend(n, 32)}", "n >> 31 == 1">;
+def : Alias<"li $rd, $n", "addi $rd, zero, $n">;
+def : Alias<"li $rd, $n", "lui $rd, ${%hi(n)}", "fits(n, 32) && !%lo(n)">;
+def : Pseudo<"li $rd, $n", ["li $rd, ${sign_extend(n, 32) / (n & -n)}", "slli $rd, $rd, ${ctz(n)}"],
+             "fits(n, 32) && fits(n / (n & -n), 6)">;
+let When = RV64 in
+def : Pseudo<"li $rd, $n", ["lui $rd, ${%hi(n)}", "addiw $rd, $rd, ${%lo(n)}"],
+             "fits(n, 32) && n >= 0x7ffff800">;
+def : Pseudo<"li $rd, $n", ["lui $rd, ${%hi(n)}", "addi $rd, $rd, ${%lo(n)}"], "fits(n, 32)">;
+
+// A wider one is a narrower one, shifted or with twelve bits added.
+let When = RV64 in {
+  def : Pseudo<"li $rd, $n", ["li $rd, ${sign_extend(n << clz(n) | (1 << clz(n)) - 1, 32)}",
+                              "srli $rd, $rd, ${clz(n)}"],
+               "n > 0 && fits(n << clz(n) | (1 << clz(n)) - 1, 12)">;
+  def : Pseudo<"li $rd, $n", ["li $rd, ${n - %lo(n)}", "addi $rd, $rd, ${%lo(n)}"], "%lo(n)">;
+  def : Pseudo<"li $rd, $n", ["lui $rd, ${ashr(n, ctz(n)) & 0xfffff}", "slli $rd, $rd, ${ctz(n) - 12}"],
+               "!fits(ashr(n, ctz(n)), 12) && fits(ashr(n, ctz(n)), 20)">;
+  def : Pseudo<"li $rd, $n", ["li $rd, ${ashr(n, ctz(n))}", "slli $rd, $rd, ${ctz(n)}"]>;
+}
+
+//===-- Addresses: "." is where the pseudo-instruction starts --===//
+
+class ViaPc<string written, string scratch, string use, string specifier = "%pcrel_hi">
+    : Pseudo<written, ["auipc " # scratch # ", " # specifier # "($symbol)", use], "!known(symbol)">;
+
+foreach op = ["la", "lla"] in {
+  def : ViaPc<op # " $rd, $symbol", "$rd", "addi $rd, $rd, %pcrel_lo(.)">;
+  def : Alias<op # " $rd, $n", "li $rd, $n">;
+}
+let When = RV32 in def : ViaPc<"lga $rd, $symbol", "$rd", "lw $rd, %pcrel_lo(.)($rd)", "%got_pcrel_hi">;
+let When = RV64 in def : ViaPc<"lga $rd, $symbol", "$rd", "ld $rd, %pcrel_lo(.)($rd)", "%got_pcrel_hi">;
+foreach op = ["lb", "lbu", "lh", "lhu", "lw", "lwu", "ld"] in
+  def : ViaPc<op # " $rd, $symbol", "$rd", op # " $rd, %pcrel_lo(.)($rd)">;
+foreach op = ["sb", "sh", "sw", "sd"] in
+  def : ViaPc<op # " $rs, $symbol, $scratch", "$scratch", op # " $rs, %pcrel_lo(.)($scratch)">;
+
+//===-- Branches and jumps --===//
+
+def : Alias<"beqz $rs, $target", "beq $rs, zero, $target">;
+def : Alias<"bnez $rs, $target", "bne $rs, zero, $target">;
+def : Alias<"bltz $rs, $target", "blt $rs, zero, $target">;
+def : Alias<"bgez $rs, $target", "bge $rs, zero, $target">;
+def : Alias<"bgtz $rs, $target", "blt zero, $rs, $target">;
+def : Alias<"blez $rs, $target", "bge zero, $rs, $target">;
+foreach u = ["", "u"] in {
+  def : Alias<"bgt" # u # " $a, $b, $target", "blt" # u # " $b, $a, $target">;
+  def : Alias<"ble" # u # " $a, $b, $target", "bge" # u # " $b, $a, $target">;
+}
+
+def : Alias<"j $target", "jal zero, $target">;
+def : Alias<"jal $target", "jal ra, $target">;
+def : Alias<"ret", "jalr zero, 0(ra)">;
+def : Alias<"jalr $rd, $rs", "jalr $rd, 0($rs)">;
+def : Alias<"jalr $rd, $rs, $imm", "jalr $rd, ${imm}($rs)">;
+foreach jump = [["jr", "zero"], ["jalr", "ra"]] in {
+  def : Alias<jump[0] # " $rs", "jalr " # jump[1] # ", 0($rs)">;
+  def : Alias<jump[0] # " ${imm}($rs)", "jalr " # jump[1] # ", ${imm}($rs)">;
+  def : Alias<jump[0] # " $rs, $imm", "jalr " # jump[1] # ", ${imm}($rs)">;
+}
+
+// One relocation fills in both instructions, so the second must keep its size.
+let Exact = true in {
+  def : ViaPc<"call $symbol", "ra", "jalr ra, 0(ra)", "%call">;
+  def : ViaPc<"call $rd, $symbol", "$rd", "jalr $rd, 0($rd)", "%call">;
+  def : ViaPc<"tail $symbol", "t1", "jalr zero, 0(t1)", "%call">;
+  def : ViaPc<"jump $symbol, $scratch", "$scratch", "jalr zero, 0($scratch)", "%call">;
+}
+
+//===-- The system --===//
+
+def : Alias<"fence", "fence iorw, iorw">;
+def : Alias<"scall", "ecall">;
+def : Alias<"sbreak", "ebreak">;
+def : Alias<"sfence.vma", "sfence.vma zero, zero">;
+def : Alias<"sfence.vma $rs", "sfence.vma $rs, zero">;
+def : Alias<"csrr $rd, $csr", "csrrs $rd, $csr, zero">;
+foreach op = ["w", "s", "c"] in {
+  def : Alias<"csrr" # op # " $rd, $csr, $imm", "csrr" # op # "i $rd, $csr, $imm">;
+  def : Alias<"csr" # op # " $csr, $rs", "csrr" # op # " zero, $csr, $rs">;
+  foreach i = ["", "i"] in
+    def : Alias<"csr" # op # i # " $csr, $imm", "csrr" # op # "i zero, $csr, $imm">;
+}
+foreach counter = ["cycle", "time", "instret"] in {
+  def : Alias<"rd" # counter # " $rd", "csrrs $rd, " # counter # ", zero">;
+  let When = RV32 in def : Alias<"rd" # counter # "h $rd", "csrrs $rd, " # counter # "h, zero">;
+}

@@ -1,0 +1,155 @@
+"""From one line of text to the instructions that it stands for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, TypeVar
+
+from isadef.runtime.diagnostics import AssemblyError, Diagnostic, listed, suggestion
+from isadef.runtime.encoder import Encoder, locate
+from isadef.runtime.expressions import Evaluator, Integer, Mismatch
+from isadef.runtime.instruction import Instruction
+from isadef.runtime.rewrites import Pseudo, Rewrite, Shorter, Specifiers
+from isadef.runtime.syntax import split_operands
+
+if TYPE_CHECKING:
+    from isadef.runtime.isa import Processor
+
+R = TypeVar("R", bound=Rewrite)
+
+MAX_DEPTH = 40
+MAX_TRIES = 2000
+
+
+class _Endless(Exception):
+    """A pseudo-instruction keeps leading to another."""
+
+
+class _LoneLine(Evaluator):
+    """No symbols, but the specifiers of numbers."""
+
+    def __init__(self, specifiers: Specifiers) -> None:
+        super().__init__()
+        self._specifiers = specifiers
+
+    def call(self, name: str, args: list[Integer]) -> Integer:
+        if name in self._specifiers and len(args) == 1 and isinstance(args[0], int):
+            self.consulted += 1
+            return self._specifiers[name].of(args[0])
+        return super().call(name, args)
+
+
+class Expander:
+    def __init__(self, cpu: Processor) -> None:
+        self._encoder = cpu.service(Encoder)
+        self._lone_line = _LoneLine(cpu.service(Specifiers))
+        self._tries = 0
+        self.pseudos = _by_mnemonic(cpu.all_of(Pseudo))
+        self.shorter = _by_mnemonic(cpu.all_of(Shorter))
+
+    def expand(
+        self,
+        text: str,
+        evaluator: Evaluator | None = None,
+        *,
+        verify: bool = True,
+        exact: bool = False,
+    ) -> list[Instruction]:
+        """With `exact`, none is made shorter. Raises AssemblyError."""
+        evaluator = evaluator or self._lone_line
+        if not self.pseudos and not self.shorter:
+            return [self._encoder.encode(text, evaluator, verify=verify)]
+        self._tries = 0
+        try:
+            return self._line(text, evaluator, verify, exact, 0)
+        except _Endless:
+            raise _error("this pseudo-instruction expands without end", text) from None
+
+    def shortened(self, instruction: Instruction, evaluator: Evaluator) -> Instruction | None:
+        """Its first shorter form. What waits for a symbol still does, in a narrower field."""
+        for rule in self.shorter.get(instruction.mnemonic, ()):
+            texts = rule.match(_pieces(str(instruction)))
+            try:
+                if texts is not None and (lines := rule.replacement(texts, evaluator)):
+                    if self._encoder.knows(_mnemonic(lines[0])):
+                        return self._encoder.encode(lines[0], evaluator)
+            except (AssemblyError, Mismatch):
+                continue
+        return None
+
+    def _line(
+        self, text: str, evaluator: Evaluator, verify: bool, exact: bool, depth: int
+    ) -> list[Instruction]:
+        mnemonic = _mnemonic(text)
+        is_real = self._encoder.knows(mnemonic)
+        if not is_real and mnemonic in self.pseudos:
+            return self._pseudo(text, evaluator, verify, exact, depth)
+        try:
+            instruction = self._encoder.encode(text, evaluator, verify=verify)
+        except AssemblyError as error:
+            if not is_real:
+                raise self._with_hint(error, mnemonic) from None
+            if depth or mnemonic not in self.pseudos:
+                raise
+            try:
+                return self._pseudo(text, evaluator, verify, exact, depth)
+            except AssemblyError:
+                raise error from None
+        if exact or any(value.pending for value in instruction.values):
+            return [instruction]
+        return [self.shortened(instruction, evaluator) or instruction]
+
+    def _pseudo(
+        self, text: str, evaluator: Evaluator, verify: bool, exact: bool, depth: int
+    ) -> list[Instruction]:
+        rules, failure = self.pseudos[_mnemonic(text)], None
+        for rule in rules:
+            self._tries += 1
+            if depth > MAX_DEPTH or self._tries > MAX_TRIES:
+                raise _Endless
+            try:
+                if (texts := rule.match(_pieces(text))) is None:
+                    continue
+                if lines := rule.replacement(texts, evaluator):
+                    how = evaluator, verify, exact or rule.exact, depth + 1
+                    return [each for line in lines for each in self._line(line, *how)]
+                failure = failure or _error(f"{rule.mnemonic} cannot take these operands", text)
+            except Mismatch as mismatch:
+                failure = _error(mismatch.message, text)
+            except AssemblyError as error:
+                failure = AssemblyError(*(_moved(each, text) for each in error.diagnostics))
+        usages = listed(dict.fromkeys(f"'{rule.usage}'" for rule in rules), "or")
+        raise failure or _error(f"expected {usages}", text)
+
+    def _with_hint(self, error: AssemblyError, mnemonic: str) -> AssemblyError:
+        [finding] = error.diagnostics
+        if not finding.message.endswith(f"'{mnemonic}'"):
+            return error
+        message = finding.message + suggestion(mnemonic, self.pseudos)
+        return AssemblyError(finding._replace(message=message))
+
+
+def _by_mnemonic(rules: Iterable[R]) -> dict[str, list[R]]:
+    found: dict[str, list[R]] = {}
+    for rule in rules:
+        found.setdefault(rule.mnemonic, []).append(rule)
+    return found
+
+
+def _mnemonic(text: str) -> str:
+    return "".join(text.split(None, 1)[:1]).lower()
+
+
+def _pieces(text: str) -> list[str]:
+    return [piece for rest in text.split(None, 1)[1:] for piece in split_operands(rest)]
+
+
+def _error(message: str, text: str) -> AssemblyError:
+    return AssemblyError(Diagnostic("error", "syntax.operand", message, locate(text)))
+
+
+def _moved(finding: Diagnostic, text: str) -> Diagnostic:
+    """From a line of an expansion to the line that was written."""
+    where = finding.location
+    piece = where.text[where.column - 1 :][: where.length] if where else ""
+    return finding._replace(location=locate(text, piece))
