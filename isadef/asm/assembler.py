@@ -68,7 +68,7 @@ def assemble(
             guesses = _better_guesses(reader, passes_left)
             if guesses is not None:
                 continue
-            instructions = _finish(reader, Place(Frame(name, ()), 0))
+            instructions = _finish(reader, Place(Frame(name), 0))
         break
     diagnostics = sorted(reader.report.diagnostics, key=_outermost_line)
     if reader.report.errors and not keep_going:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from isadef.asm.branches import Branches, Emitted
@@ -17,6 +18,9 @@ from isadef.runtime.syntax import split_operands
 
 if TYPE_CHECKING:
     from isadef.asm.reader import Reader
+
+
+_pending = attrgetter("pending")
 
 
 class Emitter:
@@ -155,4 +159,4 @@ class Emitter:
 
 
 def _waits(instruction: Instruction) -> bool:
-    return any(value.pending for value in instruction.values)
+    return any(map(_pending, instruction.values))

@@ -81,6 +81,7 @@ class QuickEncoder:
         self.used_variables = False
         """Once it has, a line's bytes may change when a variable does."""
         self._cpu = cpu
+        self._byte_order = cpu.conventions.byte_order
         self._comments = comments
         self._evaluator = _Numbers(numbers)
         self._questions = cpu.isa.table("verifier").QUESTIONS
@@ -213,8 +214,10 @@ class QuickEncoder:
 
     def _in_place(self, bits: int, size: int, literal: bytes = b"") -> int:
         """The bytes as a little-endian number, in which a literal needs no room made for it."""
-        order = self._cpu.conventions.byte_order
-        return int.from_bytes(bits.to_bytes(size, order) + literal, "little") << _ALL_MARK_BITS
+        return (
+            int.from_bytes(bits.to_bytes(size, self._byte_order) + literal, "little")
+            << _ALL_MARK_BITS
+        )
 
     def _mark(self, value: Value) -> _Mark:
         registers = tuple(

@@ -51,7 +51,7 @@ class Reader:
         self.macro_calls = 0
         self.conditions: list[tuple[Place, bool]] = []
         """Each `.if` whose branch is being read, and whether that is its `.else`."""
-        self.frame = Frame("", ())
+        self.frame = Frame("")
         self.deferred: list[tuple[Place, Callable[[], None]]] = []
         """What to do when every symbol is defined."""
         self.assignments: dict[str, Place] = {}
@@ -85,10 +85,10 @@ class Reader:
 
     def file_frame(self, name: str, text: str) -> Frame:
         if "\0" in text:
-            self.report.error(Place(Frame(name, ()), 0), "this is a binary file, not assembly")
+            self.report.error(Place(Frame(name), 0), "this is a binary file, not assembly")
             raise Abandoned
         text, unclosed = self.comments.blank_blocks(normalize_text(text))
-        frame = Frame(name, text.split("\n"))
+        frame = Frame(name, text)
         if unclosed:
             self.report.error(Place(frame, unclosed - 1), "this comment has no */")
         return frame
@@ -165,7 +165,8 @@ class Reader:
 
     def _read_lines(self, frame: Frame) -> None:
         """To the end of the frame, or until another is entered. Most lines have been seen before."""
-        known, output = self.emitter.known_lines.get, self.sections.current.data
+        known, contents = self.emitter.known_lines.get, self.sections.current
+        output = contents.data
         encode, is_compiled = self.emitter.usual_line, _COMPILED.fullmatch
         for line in frame.rest:
             if (encoded := known(line)) is not None or (encoded := encode(line)) is not None:
@@ -175,7 +176,7 @@ class Reader:
                 if not (match := is_compiled(line)):
                     self._read_line(line)
                 elif match[1]:
-                    self.symbols.define_label(match[1], *self.here())
+                    self.symbols.define_label(match[1], contents.section, contents.size)
                 else:
                     self.symbols.assign(match[2], int(match[3]))
                     self.emitter.variable_changed(match[2])
@@ -183,7 +184,8 @@ class Reader:
                 self.report.error(self.place(), mismatch.message)
             if self.frame is not frame:
                 return
-            output = self.sections.current.data
+            contents = self.sections.current
+            output = contents.data
 
     def _read_line(self, line: str) -> None:
         text, frame = self.comments.strip(line).strip(), self.frame
@@ -192,7 +194,9 @@ class Reader:
         elif (
             self.comments.separates and ";" in text and (parts := split_statements(text)) != [text]
         ):
-            self.enter(Frame(frame.file, parts, frame.line_number(frame.index), span=1), "")
+            self.enter(
+                Frame(frame.file, "\n".join(parts), frame.line_number(frame.index), span=1), ""
+            )
         else:
             self.statement(text, line)
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
+from itertools import chain
 from operator import length_hint
 
 from isadef.runtime.diagnostics import Location, Note
@@ -13,6 +15,7 @@ STRING = r'"(?:[^"\\\n]|\\.)*+"'
 NAME = r"(?:[^\W\d]|[.$])[\w.$]*+"
 CHARACTER = r"'\\?.'"
 
+_BATCH_CHARACTERS = 1 << 14
 _LIST_TOKEN = re.compile(rf"{STRING}|{CHARACTER}|[(),]")
 _FIRST_WORD = re.compile(r"\s*(?:[\w.$]+:\s*)*+(\.\w+)")
 _ESCAPE = re.compile(rb"\\(?:([0-7]{1,3})|[xX]([0-9a-fA-F]+)|(.))", re.DOTALL)
@@ -24,27 +27,42 @@ _is_string = re.compile(STRING).fullmatch
 class Frame:
     """A file or an expansion, and how far it has been read."""
 
-    __slots__ = ("cause", "depth", "file", "first", "lines", "open_ifs", "parent", "rest", "span")
-
-    def __init__(self, file: str, lines: Sequence[str], first: int = 1, *, span: int = 0) -> None:
+    def __init__(self, file: str, text: str = "", first: int = 1, *, span: int = 0) -> None:
         self.file = file
-        self.lines = lines
         self.first = first
-        self.span = span or len(lines) or 1
-        """The lines of source that it covers: fewer than `lines` if it repeats them."""
-        self.rest: Iterator[str] = iter(lines)
+        self.span = span
+        """If its lines repeat those of the source: how many of those there are."""
         self.parent: Place | None = None
         self.cause = ""
         self.depth = 0
         self.open_ifs = 0
+        self._text = text
+        self._batch: Iterator[str] = iter(())
+        self._last_of_batch = -1
+        self.rest: Iterator[str] = chain.from_iterable(self._batches())
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self._text.split("\n")
 
     @property
     def index(self) -> int:
         """Of the line read last."""
-        return len(self.lines) - length_hint(self.rest) - 1
+        return self._last_of_batch - length_hint(self._batch)
 
     def line_number(self, index: int) -> int:
-        return self.first + index % self.span
+        return self.first + (index % self.span if self.span else index)
+
+    def _batches(self) -> Iterator[Iterator[str]]:
+        # Lines that are made just before they are read are still in the processor's cache.
+        start, text = 0, self._text
+        while start < len(text):
+            end = text.find("\n", start + _BATCH_CHARACTERS)
+            end = len(text) if end < 0 else end
+            lines = text[start:end].split("\n")
+            self._batch, start = iter(lines), end + 1
+            self._last_of_batch += len(lines)
+            yield self._batch
 
     def block(self, openers: Collection[str], closers: Collection[str]) -> list[str] | None:
         """Take the lines up to the matching closer; None if there is none."""

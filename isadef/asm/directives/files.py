@@ -74,7 +74,7 @@ def _message(severity: Severity, reader: Reader, text: str) -> None:
 
 def _end(reader: Reader, text: str) -> None:
     reader.conditions.clear()
-    reader.frame = Frame(reader.frame.file, ())
+    reader.frame = Frame(reader.frame.file)
 
 
 def _file(reader: Reader, text: str) -> None:

@@ -35,7 +35,7 @@ class Body:
         self._names = {*names, "@", "+", "()"}
         self._pieces: dict[bool, list[str]] = {}
 
-    def expanded(self, reader: Reader, values: Mapping[str, str], count: int) -> list[str]:
+    def expanded(self, reader: Reader, values: Mapping[str, str], count: int) -> str:
         """`count` is how often it has been expanded before."""
         if reader.alternate_macros not in self._pieces:
             self._pieces[reader.alternate_macros] = self._cut(reader.alternate_macros)
@@ -44,10 +44,10 @@ class Body:
         pieces[1::2] = [known[name] for name in pieces[1::2]]
         size = sum(map(len, pieces))
         reader.charge(len(self.lines) + _CALL_COST, size)
-        lines = "".join(pieces).split("\n") if self.lines else []
-        if size > limits.LINE_LENGTH and max(map(len, lines)) > limits.LINE_LENGTH:
+        text = "".join(pieces)
+        if size > limits.LINE_LENGTH and max(map(len, text.split("\n"))) > limits.LINE_LENGTH:
             reader.abandon(f"a line expands to more than {limits.LINE_LENGTH:,} characters")
-        return lines
+        return text
 
     def _cut(self, alternate: bool) -> list[str]:
         """Text and names by turns."""
@@ -75,10 +75,10 @@ class Macro:
 
     def call(self, reader: Reader, text: str) -> None:
         values = self._bind(Arguments(reader, text))
-        lines = self._body.expanded(reader, values, self._calls)
+        expanded = self._body.expanded(reader, values, self._calls)
         self._calls += 1
         reader.macro_calls += 1
-        reader.enter(Frame(self._body.file, lines, self._body.first), f"in macro '{self._name}'")
+        reader.enter(Frame(self._body.file, expanded, self._body.first), f"in macro '{self._name}'")
 
     def _bind(self, arguments: Arguments) -> dict[str, str]:
         given: dict[str, str] = {}
@@ -187,11 +187,11 @@ def _iterate(reader: Reader, text: str, *, characters: bool = False) -> None:
 
 def _enter_copies(reader: Reader, start: Place, body: Body, copies: list[dict[str, str]]) -> None:
     expansions = (body.expanded(reader, values, at) for at, values in enumerate(copies))
-    _enter(reader, start, body, [line for lines in expansions for line in lines])
+    _enter(reader, start, body, list(expansions))
 
 
 def _enter(reader: Reader, start: Place, body: Body, lines: list[str]) -> None:
-    frame = Frame(body.file, lines, body.first, span=len(body.lines))
+    frame = Frame(body.file, "\n".join(lines), body.first, span=len(body.lines))
     reader.enter(frame, "in this repetition", start)
 
 
