@@ -25,6 +25,11 @@ def read_rows(text: str) -> list[Row]:
     return [(x[0], x[1], x[2], int(x[3], 16), tuple(x[4:])) for x in rows(text)]
 
 
+def plain_mnemonic(row: Row) -> str:
+    """Without the suffix that picks this encoding."""
+    return next((x for x in row[4] if row[0].startswith(x)), row[0])
+
+
 class Form:
     """One encoding of one opcode on one processor."""
 
@@ -32,13 +37,9 @@ class Form:
         self.cpu = cpu
         self.mnemonic, opcode, _, self.match, self.spellings = row
         self.opcode = cpu.isa.opcodes[opcode]
+        self.plain_mnemonic = plain_mnemonic(row)
         self.shape = shape
         self._byte_order = cpu.conventions.byte_order
-
-    @property
-    def plain_mnemonic(self) -> str:
-        """Without the suffix that picks this encoding."""
-        return next((x for x in self.spellings if self.mnemonic.startswith(x)), self.mnemonic)
 
     @cached_property
     def implicit_uses(self) -> list[Register]:
