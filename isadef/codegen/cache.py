@@ -11,8 +11,9 @@ import json
 import os
 import sys
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
+from importlib import import_module
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 
@@ -23,15 +24,25 @@ from isadef.runtime.isa import Isa
 _COMPILER_PARTS = ("tablegen", "model", "semantics", "codegen", "runtime")
 
 
-def compiled(description: PathLike) -> Isa:
-    root = Path(description).absolute()
-    index = _cache_folder() / f"{_digest([os.fsencode(root)])}.json"
+def regenerated(package: str) -> Isa:
+    """A user's package of another format version, compiled anew from the sources it carries."""
+    recipe = import_module(f"{package}._recipe")
+    folder = Path(str(recipe.__file__)).parent
+    include_dirs = [str(folder / each) for each in recipe.INCLUDE_DIRS]
+    return compiled(folder / recipe.ROOT, include_dirs, recipe.DEFINES)
+
+
+def compiled(
+    description: PathLike, include_dirs: Sequence[str] = (), defines: Sequence[str] = ()
+) -> Isa:
+    call = json.dumps([str(Path(description).absolute()), include_dirs, defines])
+    index = _cache_folder() / f"{_digest([call.encode()])}.json"
     try:
-        folder = index.with_name(_package_name(json.loads(read_bytes(index))))
+        folder = index.with_name(_package_name(index, json.loads(read_bytes(index))))
     except (FileError, ValueError, TypeError):
         folder = None
     if folder is None or not folder.is_dir():
-        folder = _compile(description, index)
+        folder = _compile(index, description, include_dirs, defines)
     return _import(folder)
 
 
@@ -66,16 +77,19 @@ def _compiler_digest() -> bytes:
     return _digest(x.read_bytes() for x in paths if x.suffix in (".py", ".j2")).encode()
 
 
-def _package_name(sources: Iterable[PathLike]) -> str:
-    return f"isadef_{_digest([_compiler_digest(), *map(read_bytes, sources)])}"
+def _package_name(index: Path, sources: Iterable[PathLike]) -> str:
+    parts = [index.name.encode(), _compiler_digest(), *map(read_bytes, sources)]
+    return f"isadef_{_digest(parts)}"
 
 
-def _compile(description: PathLike, index: Path) -> Path:
+def _compile(
+    index: Path, description: PathLike, include_dirs: Sequence[str], defines: Sequence[str]
+) -> Path:
     from isadef.codegen.package import compile_description
 
-    package = compile_description(description)
+    package = compile_description(description, include_dirs, defines)
     sources = [str(path.absolute()) for path in package.sources]
-    folder = index.with_name(_package_name(sources))
+    folder = index.with_name(_package_name(index, sources))
     _publish(folder, package.files)
     write_bytes(index, json.dumps(sources).encode())
     return folder

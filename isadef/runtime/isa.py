@@ -39,10 +39,10 @@ class Isa:
         implied: Mapping[str, tuple[str, ...]],
     ) -> None:
         if format_version != FORMAT_VERSION:
-            raise TargetError(
-                f"{package} has format {format_version}, and this isadef reads format "
-                f"{FORMAT_VERSION}; run `isadef generate` on its description again"
-            )
+            # The compiler is a layer above, and is needed only for a package of another release.
+            current = import_module("isadef.codegen.cache").regenerated(package)
+            package, processors = current.package, current.processors
+            flags, implied = current.flags, current.implied
         self.package = package
         self.processors = processors
         self.flags = flags

@@ -116,6 +116,8 @@ class Record:
             if what == field:
                 return at
             if isinstance(what, Record) and field in what.values:
+                if what.values[field] != self.values[field]:
+                    break  # the class only passes on what it was given
                 history = what.history
         return self.places[-1]
 

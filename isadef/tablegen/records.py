@@ -65,7 +65,7 @@ class Record(Protocol):
     def __getitem__(self, field: str) -> Any: ...
 
     def location_of(self, field: str) -> Location:
-        """The `let` or declaration that last set the field."""
+        """The `let` or declaration that last set the field, or the record if it gave the value."""
 
     def location_in(self, field: str, line: int, column: int) -> Location:
         """Where a place in a string or code field was written; both count from 1."""

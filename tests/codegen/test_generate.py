@@ -58,7 +58,9 @@ print(data.hex(), tiny16.decode(data), m["r1"], tiny16.verify("xor r1, r2, r2")[
 def test_output_does_not_depend_on_hashing(copy, tmp_path):
     for seed in "12":
         arguments = ["generate", str(copy), "-o", str(tmp_path / seed)]
-        run_python(tmp_path, f"from isadef.cli.main import main; main({arguments})", PYTHONHASHSEED=seed)
+        run_python(
+            tmp_path, f"from isadef.cli.main import main; main({arguments})", PYTHONHASHSEED=seed
+        )
     assert contents(tmp_path / "1") == contents(tmp_path / "2") != {}
 
 
