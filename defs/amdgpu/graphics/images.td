@@ -13,7 +13,8 @@ class ImageListings<dag opcodes, int fewest, int most> {
   list<Encoding> All = !listconcat(
     !foreach(n, !filter(n, [0, 1, 2], !and(!le(!add(!mul(4, n), 2), most), !ge(!add(!mul(4, n), 5), fewest))),
              !cast<Encoding>(ImageListed<formats[n], opcodes, gfx10,
-                             ImageAddressList<!listsplat(1, !add(!mul(4, n), 5)), !add(!mul(4, n), 2), most>>)),
+                             ImageAddressList<!listsplat(1, !add(!mul(4, n), 5)),
+                                              !add(!mul(4, n), 2), most>>)),
     [ImageListed<MIMG_NSA_GFX11, opcodes, GFX11, ImageAddressList<[1, 1, 1, 1, 8], 2, most>>]<Encoding>);
 }
 
@@ -104,7 +105,8 @@ let Mnemonic = "image_msaa_load", AlsoTraits = [MayLoad] in {
   let Constraints = [MultisampledImage] in
     def IMAGE_MSAA_LOAD_X : ImageLoad<(ops GFX10_3, 0x80, GFX11, dropped), true>;
   let Constraints = [MultisampledImage, GatherImageMask] in
-    def IMAGE_MSAA_LOAD : ImageOp<"image_msaa_load", (ops GFX11, 0x18), (outs ImageGathered:$vdata), (ins), "4", true>;
+    def IMAGE_MSAA_LOAD : ImageOp<"image_msaa_load", (ops GFX11, 0x18), (outs ImageGathered:$vdata),
+        (ins), "4", true>;
 }
 
 //===-- Atomics --===//
@@ -133,7 +135,8 @@ defm IMAGE_ATOMIC_OR       : ImageAtomic<(ops 0x19, GFX11, 0x13)>;
 defm IMAGE_ATOMIC_XOR      : ImageAtomic<(ops 0x1a, GFX11, 0x14)>;
 defm IMAGE_ATOMIC_INC      : ImageAtomic<(ops 0x1b, GFX11, 0x15)>;
 defm IMAGE_ATOMIC_DEC      : ImageAtomic<(ops 0x1c, GFX11, 0x16)>;
-defm IMAGE_ATOMIC_FCMPSWAP : ImageAtomic<(ops 0x1d, GFX8, dropped, GFX10, 0x1d, GFX11, dropped), ImageSwapData>;
+defm IMAGE_ATOMIC_FCMPSWAP : ImageAtomic<(ops 0x1d, GFX8, dropped, GFX10, 0x1d, GFX11, dropped),
+    ImageSwapData>;
 defm IMAGE_ATOMIC_FMIN     : ImageAtomic<(ops 0x1e, GFX8, dropped, GFX10, 0x1e, GFX11, dropped)>;
 defm IMAGE_ATOMIC_FMAX     : ImageAtomic<(ops 0x1f, GFX8, dropped, GFX10, 0x1f, GFX11, dropped)>;
 

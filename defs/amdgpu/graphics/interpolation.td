@@ -74,7 +74,8 @@ let When = HasVINTRP, Uses = [MODE, M0, EXEC], Traits = [VALU, VINTRP], Constrai
     let AlsoEncoded = [VINTRPOnGFX6<number>];
   }
   class LongInterpolation<dag opcodes, AnyOperand source, dag rest, string restText>
-      : Interpolation<VINTRP_e64, opcodes, (outs VReg_f32:$vdst), !con((ins source:$src0), AttributeIns, rest)> {
+      : Interpolation<VINTRP_e64, opcodes, (outs VReg_f32:$vdst),
+          !con((ins source:$src0), AttributeIns, rest)> {
     let Suffix = "_e64";
     let Syntax = "$vdst, $src0, attr${attr}.$attrchan" # restText;
     let AlsoTraits = [VOP3];
@@ -89,7 +90,8 @@ multiclass SingleInterpolation<int number, dag shortSources, AnyOperand longSour
                                  (ins Clamp:$clamp, OMod:$omod), " $clamp $omod">;
 }
 defm V_INTERP_P1_F32  : SingleInterpolation<0, (ins VReg_f32:$vsrc), InterpSource>;
-defm V_INTERP_P2_F32  : SingleInterpolation<1, (ins VReg_f32:$src0, VReg_f32:$vsrc), InterpSource, "$src0 = $vdst">;
+defm V_INTERP_P2_F32  : SingleInterpolation<1, (ins VReg_f32:$src0, VReg_f32:$vsrc), InterpSource,
+    "$src0 = $vdst">;
 defm V_INTERP_MOV_F32 : SingleInterpolation<2, (ins InterpParameter:$vsrc), InterpParameter>;
 
 defvar HalfInterpolationIns = (ins InterpSource:$src2, InterpHigh:$high, Clamp:$clamp);
@@ -120,7 +122,8 @@ let Uses = [M0, EXEC], Traits = [LDSDIR, MayLoad] in {
     let Syntax = "$vdst, attr${attr}.$attrchan $waitvdst";
     let Constraints = [AttributeInRange];
   }
-  def LDS_DIRECT_LOAD : Interpolation<LDSDIRFormat, (ops GFX11, 1), (outs VReg_b32:$vdst), (ins WaitVdst:$waitvdst)> {
+  def LDS_DIRECT_LOAD : Interpolation<LDSDIRFormat, (ops GFX11, 1), (outs VReg_b32:$vdst),
+      (ins WaitVdst:$waitvdst)> {
     let Syntax = "$vdst $waitvdst";
   }
 }
@@ -161,12 +164,15 @@ class RegisterInterpolation<string name, int number, AnyOperand result, AnyOpera
   let Traits = [VALU, VINTERP];
 }
 
-def V_INTERP_P10_F32_inreg : RegisterInterpolation<"v_interp_p10_f32", 0, InterpWholeDst, InterpWholeSrc, InterpWholeSrc>;
-def V_INTERP_P2_F32_inreg  : RegisterInterpolation<"v_interp_p2_f32", 1, InterpWholeDst, InterpWholeSrc, InterpWholeSrc>;
+def V_INTERP_P10_F32_inreg : RegisterInterpolation<"v_interp_p10_f32", 0, InterpWholeDst,
+    InterpWholeSrc, InterpWholeSrc>;
+def V_INTERP_P2_F32_inreg  : RegisterInterpolation<"v_interp_p2_f32", 1, InterpWholeDst,
+    InterpWholeSrc, InterpWholeSrc>;
 
 multiclass HalfInterpolation<int number, AnyOperand result, AnyOperand last> {
   defvar opSel = (ins InterpOpSel:$op_sel);
-  def _inreg_fake16 : RegisterInterpolation<NAME, number, InterpWholeDst, InterpWholeSrc, InterpWholeSrc, opSel>;
+  def _inreg_fake16 : RegisterInterpolation<NAME, number, InterpWholeDst, InterpWholeSrc,
+      InterpWholeSrc, opSel>;
   let When = True16, Priority = 1 in
     def _inreg_t16 : RegisterInterpolation<NAME, number, result, InterpHalfSrc, last, opSel>;
 }

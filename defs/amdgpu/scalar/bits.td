@@ -91,12 +91,18 @@ defm S_XOR_SAVEEXEC   : ExecLogic<(ops 0x26, GFX8, 0x22, GFX10, 0x26), 0x3e, 0x2
 defm S_NAND_SAVEEXEC  : ExecLogic<(ops 0x29, GFX8, 0x25, GFX10, 0x29), 0x41, 0x26, "~(src0 & old)">;
 defm S_NOR_SAVEEXEC   : ExecLogic<(ops 0x2a, GFX8, 0x26, GFX10, 0x2a), 0x42, 0x28, "~(src0 | old)">;
 defm S_XNOR_SAVEEXEC  : ExecLogic<(ops 0x2b, GFX8, 0x27, GFX10, 0x2b), 0x43, 0x2a, "~(src0 ^ old)">;
-defm S_ANDN2_SAVEEXEC : ExecLogic<(ops 0x27, GFX8, 0x23, GFX10, 0x27), 0x3f, 0x30, "src0 & ~old", "s_and_not1_saveexec">;
-defm S_ORN2_SAVEEXEC  : ExecLogic<(ops 0x28, GFX8, 0x24, GFX10, 0x28), 0x40, 0x32, "src0 | ~old", "s_or_not1_saveexec">;
-defm S_ANDN1_SAVEEXEC : ExecLogic<(ops GFX9, 0x33, GFX10, 0x37), 0x44, 0x2c, "~src0 & old", "s_and_not0_saveexec">;
-defm S_ORN1_SAVEEXEC  : ExecLogic<(ops GFX9, 0x34, GFX10, 0x38), 0x45, 0x2e, "~src0 | old", "s_or_not0_saveexec">;
-defm S_ANDN1_WREXEC   : ExecLogic<(ops GFX9, 0x35, GFX10, 0x39), 0x46, 0x34, "~src0 & old", "s_and_not0_wrexec", "new">;
-defm S_ANDN2_WREXEC   : ExecLogic<(ops GFX9, 0x36, GFX10, 0x3a), 0x47, 0x36, "src0 & ~old", "s_and_not1_wrexec", "new">;
+defm S_ANDN2_SAVEEXEC : ExecLogic<(ops 0x27, GFX8, 0x23, GFX10, 0x27), 0x3f, 0x30, "src0 & ~old",
+    "s_and_not1_saveexec">;
+defm S_ORN2_SAVEEXEC  : ExecLogic<(ops 0x28, GFX8, 0x24, GFX10, 0x28), 0x40, 0x32, "src0 | ~old",
+    "s_or_not1_saveexec">;
+defm S_ANDN1_SAVEEXEC : ExecLogic<(ops GFX9, 0x33, GFX10, 0x37), 0x44, 0x2c, "~src0 & old",
+    "s_and_not0_saveexec">;
+defm S_ORN1_SAVEEXEC  : ExecLogic<(ops GFX9, 0x34, GFX10, 0x38), 0x45, 0x2e, "~src0 | old",
+    "s_or_not0_saveexec">;
+defm S_ANDN1_WREXEC   : ExecLogic<(ops GFX9, 0x35, GFX10, 0x39), 0x46, 0x34, "~src0 & old",
+    "s_and_not0_wrexec", "new">;
+defm S_ANDN2_WREXEC   : ExecLogic<(ops GFX9, 0x36, GFX10, 0x3a), 0x47, 0x36, "src0 & ~old",
+    "s_and_not1_wrexec", "new">;
 
 //===-- Shifts and fields --===//
 
@@ -154,11 +160,19 @@ def S_BCNT1_I32_B64 : SOP1Test<ScalarOps<0x10, 0x0d, 0x19>.Ops, i32, u64, "i32(p
 
 class ScalarSearch<dag opcodes, ValueType type, string found>
     : SOP1Op<opcodes, i32, type, "sdst = " # found>;
-def S_FF0_I32_B32   : ScalarSearch<(ops 0x11, GFX8, 0x0e, GFX10, 0x11, GFX11, dropped), u32, "scalar_lowest_one(~src0)">;
-def S_FF0_I32_B64   : ScalarSearch<(ops 0x12, GFX8, 0x0f, GFX10, 0x12, GFX11, dropped), u64, "scalar_lowest_one(~src0)">;
-def S_FF1_I32_B32   : ScalarSearch<ScalarOps<0x13, 0x10, 0x08, "s_ctz_i32_b32">.Ops, u32, "scalar_lowest_one(src0)">;
-def S_FF1_I32_B64   : ScalarSearch<ScalarOps<0x14, 0x11, 0x09, "s_ctz_i32_b64">.Ops, u64, "scalar_lowest_one(src0)">;
-def S_FLBIT_I32_B32 : ScalarSearch<ScalarOps<0x15, 0x12, 0x0a, "s_clz_i32_u32">.Ops, u32, "scalar_highest_one(src0)">;
-def S_FLBIT_I32_B64 : ScalarSearch<ScalarOps<0x16, 0x13, 0x0b, "s_clz_i32_u64">.Ops, u64, "scalar_highest_one(src0)">;
-def S_FLBIT_I32     : ScalarSearch<ScalarOps<0x17, 0x14, 0x0c, "s_cls_i32">.Ops, i32, "scalar_sign_run(src0)">;
-def S_FLBIT_I32_I64 : ScalarSearch<ScalarOps<0x18, 0x15, 0x0d, "s_cls_i32_i64">.Ops, i64, "scalar_sign_run(src0)">;
+def S_FF0_I32_B32   : ScalarSearch<(ops 0x11, GFX8, 0x0e, GFX10, 0x11, GFX11, dropped), u32,
+    "scalar_lowest_one(~src0)">;
+def S_FF0_I32_B64   : ScalarSearch<(ops 0x12, GFX8, 0x0f, GFX10, 0x12, GFX11, dropped), u64,
+    "scalar_lowest_one(~src0)">;
+def S_FF1_I32_B32   : ScalarSearch<ScalarOps<0x13, 0x10, 0x08, "s_ctz_i32_b32">.Ops, u32,
+    "scalar_lowest_one(src0)">;
+def S_FF1_I32_B64   : ScalarSearch<ScalarOps<0x14, 0x11, 0x09, "s_ctz_i32_b64">.Ops, u64,
+    "scalar_lowest_one(src0)">;
+def S_FLBIT_I32_B32 : ScalarSearch<ScalarOps<0x15, 0x12, 0x0a, "s_clz_i32_u32">.Ops, u32,
+    "scalar_highest_one(src0)">;
+def S_FLBIT_I32_B64 : ScalarSearch<ScalarOps<0x16, 0x13, 0x0b, "s_clz_i32_u64">.Ops, u64,
+    "scalar_highest_one(src0)">;
+def S_FLBIT_I32     : ScalarSearch<ScalarOps<0x17, 0x14, 0x0c, "s_cls_i32">.Ops, i32,
+    "scalar_sign_run(src0)">;
+def S_FLBIT_I32_I64 : ScalarSearch<ScalarOps<0x18, 0x15, 0x0d, "s_cls_i32_i64">.Ops, i64,
+    "scalar_sign_run(src0)">;

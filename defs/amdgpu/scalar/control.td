@@ -41,8 +41,8 @@ def S_SUBVECTOR_LOOP_END : SubvectorLoop<(ops GFX10, 0x1c, GFX11, 0x17), [{
     sdst, EXEC, pc = EXEC[31:0], u64(sdst.old) << 32, simm16
 }]>;
 
-// Divergence through a stack of masks in SGPRs, which no compiler uses.
-let AlsoTraits = [Branch], Semantics = [{ fail("the fork and join stack is not modelled") }] in {
+// Divergence through a stack of masks in SGPRs, which no compiler uses. These do not execute.
+let AlsoTraits = [Branch] in {
   def S_CBRANCH_G_FORK : ScalarInstruction<SOP2Format, (ops 0x2b, GFX8, 0x29, GFX10, dropped), (outs),
                                            (ins SCSrc_b64:$src0, SCSrc_b64:$src1), "">;
   def S_CBRANCH_I_FORK : ScalarInstruction<SOPKFormat, (ops 0x11, GFX8, 0x10, GFX10, dropped), (outs),

@@ -54,7 +54,8 @@ multiclass SMEMForms<dag opcodes, SMEMSpace space, dag results, dag data, string
           !con(base, (ins SDst_b32:$soffset), policy), indexed # "\n" # body>;
     let Syntax = shown # "$sbase, $soffset $offset" # flags, When = GFX9 in
       def _SGPR_IMM # tail : SMEMInstruction<SMEM_Both, opcodes, results,
-          !con(base, (ins SDst_b32:$soffset, space.NamedOffset:$offset), policy), indexed # " + offset\n" # body>;
+          !con(base, (ins SDst_b32:$soffset, space.NamedOffset:$offset), policy),
+          indexed # " + offset\n" # body>;
   }
 }
 
@@ -83,7 +84,8 @@ multiclass ScalarLoad<dag opcodes, SMEMSpace space, int dwords> {
     if !ne(space, SMEMScratch) then
       let When = Between<GFX7, GFX8>, Mnemonic = !tolower(NAME), Syntax = "$sdst, $sbase, $offset $cpol" in
         def _IMM_ci : SMEMInstruction<SMRD_Literal, opcodes, results,
-            (ins space.Base:$sbase, SMRDLiteralOffset:$offset, SMEMPolicy:$cpol), "at = offset * 4\n" # transfer.Load>;
+            (ins space.Base:$sbase, SMRDLiteralOffset:$offset, SMEMPolicy:$cpol),
+            "at = offset * 4\n" # transfer.Load>;
   }
 }
 
@@ -99,12 +101,17 @@ foreach n = 0...4 in {
   defvar size = !if(n, "DWORDX" # dwords, "DWORD");
   defvar load = "load_b" # !mul(dwords, 32);
   defm S_LOAD_ # size : ScalarLoad<(ops n, GFX11, (renamed "s_" # load)), SMEMPointer, dwords>;
-  defm S_BUFFER_LOAD_ # size : ScalarLoad<(ops !add(8, n), GFX11, (renamed "s_buffer_" # load)), SMEMBuffer, dwords>;
+  defm S_BUFFER_LOAD_ # size : ScalarLoad<(ops !add(8, n), GFX11, (renamed "s_buffer_" # load)),
+      SMEMBuffer, dwords>;
   if !le(dwords, 4) then {
-    defm S_SCRATCH_LOAD_ # size  : ScalarLoad<(ops GFX9, !add(0x05, n), GFX10_3, dropped), SMEMScratch, dwords>;
-    defm S_STORE_ # size         : ScalarStore<(ops GFX8, !add(0x10, n), GFX10_3, dropped), SMEMPointer, dwords>;
-    defm S_SCRATCH_STORE_ # size : ScalarStore<(ops GFX9, !add(0x15, n), GFX10_3, dropped), SMEMScratch, dwords>;
-    defm S_BUFFER_STORE_ # size  : ScalarStore<(ops GFX8, !add(0x18, n), GFX10_3, dropped), SMEMBuffer, dwords>;
+    defm S_SCRATCH_LOAD_ # size  : ScalarLoad<(ops GFX9, !add(0x05, n), GFX10_3, dropped),
+        SMEMScratch, dwords>;
+    defm S_STORE_ # size         : ScalarStore<(ops GFX8, !add(0x10, n), GFX10_3, dropped),
+        SMEMPointer, dwords>;
+    defm S_SCRATCH_STORE_ # size : ScalarStore<(ops GFX9, !add(0x15, n), GFX10_3, dropped),
+        SMEMScratch, dwords>;
+    defm S_BUFFER_STORE_ # size  : ScalarStore<(ops GFX8, !add(0x18, n), GFX10_3, dropped),
+        SMEMBuffer, dwords>;
   }
 }
 
@@ -162,8 +169,10 @@ let AlsoTraits = [HasSideEffects] in {
   def S_GL1_INV        : ScalarCacheControl<(ops GFX10, 0x1f, GFX11, 0x20)>;
 
   let Semantics = "pass" in {
-    defm S_DCACHE_DISCARD    : SMEMForms<(ops GFX9, 0x28, GFX10_3, dropped), SMEMPointer, (outs), (ins), "", (ins), "">;
-    defm S_DCACHE_DISCARD_X2 : SMEMForms<(ops GFX9, 0x29, GFX10_3, dropped), SMEMPointer, (outs), (ins), "", (ins), "">;
+    defm S_DCACHE_DISCARD    : SMEMForms<(ops GFX9, 0x28, GFX10_3, dropped), SMEMPointer, (outs),
+        (ins), "", (ins), "">;
+    defm S_DCACHE_DISCARD_X2 : SMEMForms<(ops GFX9, 0x29, GFX10_3, dropped), SMEMPointer, (outs),
+        (ins), "", (ins), "">;
     defm S_ATC_PROBE : SMEMForms<(ops GFX8, 0x26, GFX11, 0x22), SMEMPointer, (outs),
                                  (ins SMEMProbeMode:$sdata), "$sdata, ", (ins), "">;
     defm S_ATC_PROBE_BUFFER : SMEMForms<(ops GFX8, 0x27, GFX11, 0x23), SMEMBuffer, (outs),
@@ -175,7 +184,7 @@ let AlsoTraits = [HasSideEffects] in {
   def S_MEMTIME     : ScalarClock<(ops 0x1e, GFX8, 0x24, GFX11, dropped)>;
   def S_MEMREALTIME : ScalarClock<(ops GFX8, 0x25, GFX11, dropped)>;
 
+  // This one does not execute.
   def S_GET_WAVEID_IN_WORKGROUP
-      : SMEMInstruction<SMEM_Sgpr, (ops GFX10, 0x2a, GFX10_3, dropped), (outs SMEMData1:$sdst), (ins),
-                        [{ fail("a wave's number in its workgroup is not modelled") }]>;
+      : SMEMInstruction<SMEM_Sgpr, (ops GFX10, 0x2a, GFX10_3, dropped), (outs SMEMData1:$sdst), (ins), "">;
 }

@@ -38,7 +38,6 @@ class SMEM_GFX8<bit hasOffset, bit hasSoffset> : SMEMFormat<0b110000> {
 }
 def SMEM_Imm_GFX8 : SMEM_GFX8<1, 0>;
 def SMEM_Both_GFX9 : SMEM_GFX8<1, 1>;
-def SMEM_Soffset_GFX9 : SMEM_GFX8<0, 1>;
 def SMEM_Sgpr_GFX8 : SMEM_GFX8<0, 0> {
   let Inst{63-39} = 0;
   let Inst{38-32} = soffset;
@@ -52,8 +51,10 @@ def SMEM_Both_GFX11 : SMEM_GFX11;
 def SMEM_Imm_GFX10 : SMEM_GFX10 { let Defaults = (fixed 125:$soffset); }
 def SMEM_Imm_GFX11 : SMEM_GFX11 { let Defaults = (fixed 124:$soffset); }
 
-def SMEM_Imm  : FormatSwitch<(on GFX6, SMRD_Imm, GFX8, SMEM_Imm_GFX8, GFX10, SMEM_Imm_GFX10, GFX11, SMEM_Imm_GFX11)>;
-def SMEM_Sgpr : FormatSwitch<(on GFX6, SMRD_Sgpr, GFX8, SMEM_Sgpr_GFX8, GFX10, SMEM_Both_GFX10, GFX11, SMEM_Both_GFX11)>;
+def SMEM_Imm  : FormatSwitch<(on GFX6, SMRD_Imm, GFX8, SMEM_Imm_GFX8,
+                                 GFX10, SMEM_Imm_GFX10, GFX11, SMEM_Imm_GFX11)>;
+def SMEM_Sgpr : FormatSwitch<(on GFX6, SMRD_Sgpr, GFX8, SMEM_Sgpr_GFX8,
+                                 GFX10, SMEM_Both_GFX10, GFX11, SMEM_Both_GFX11)>;
 def SMEM_Both : FormatSwitch<(on GFX9, SMEM_Both_GFX9, GFX10, SMEM_Both_GFX10, GFX11, SMEM_Both_GFX11)>;
 
 //===-- Operands --===//

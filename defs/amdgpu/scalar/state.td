@@ -33,7 +33,8 @@ class SetHardwareRegister<Format format, dag opcodes, dag source, string value>
 }
 
 let Uses = [MODE], Ambient = [HW_FLAT_SCR_LO, HW_FLAT_SCR_HI], AlsoTraits = [HasSideEffects] in {
-  def S_SETREG_B32 : SetHardwareRegister<SOPKFormat, ScalarOps<0x13, 0x12, 0x12>.Ops, (ins SDst_b32:$sdst), "sdst">;
+  def S_SETREG_B32 : SetHardwareRegister<SOPKFormat, ScalarOps<0x13, 0x12, 0x12>.Ops,
+      (ins SDst_b32:$sdst), "sdst">;
   def S_SETREG_IMM32_B32
       : SetHardwareRegister<SOPKLongFormat, ScalarOps<0x15, 0x14, 0x13>.Ops, (ins SetRegImm32:$imm), "imm">;
 
@@ -57,17 +58,21 @@ let Uses = [MODE], Ambient = [HW_FLAT_SCR_LO, HW_FLAT_SCR_HI], AlsoTraits = [Has
 //===-- Modes --===//
 
 let Uses = [MODE], Defs = [MODE] in {
-  def S_ROUND_MODE  : SOPPOp<(ops GFX10, 0x24, GFX11, 0x11), (ins HexImm16:$simm16), "MODE[3:0] = simm16[3:0]">;
-  def S_DENORM_MODE : SOPPOp<(ops GFX10, 0x25, GFX11, 0x12), (ins CountImm16:$simm16), "MODE[7:4] = simm16[3:0]">;
+  def S_ROUND_MODE  : SOPPOp<(ops GFX10, 0x24, GFX11, 0x11), (ins HexImm16:$simm16),
+      "MODE[3:0] = simm16[3:0]">;
+  def S_DENORM_MODE : SOPPOp<(ops GFX10, 0x25, GFX11, 0x12), (ins CountImm16:$simm16),
+      "MODE[7:4] = simm16[3:0]">;
 }
 
 // While MODE's bit 27 is set, M0[7:0] is added to the VGPR operands that M0[15:12] picks.
 let When = Between<GFX8, GFX10>, Uses = [M0, MODE], Defs = [M0, MODE] in {
-  def S_SET_GPR_IDX_ON : ScalarInstruction<SOPCFormat, (ops 0x11), (outs), (ins SSrc_b32:$src0, GprIdxMode:$src1), [{
+  def S_SET_GPR_IDX_ON : ScalarInstruction<SOPCFormat, (ops 0x11), (outs),
+      (ins SSrc_b32:$src0, GprIdxMode:$src1), [{
     M0 = (M0 & 0xffff0f00) | src0[7:0] | (src1 << 12)
     MODE[27] = True
   }]>;
-  def S_SET_GPR_IDX_IDX : ScalarInstruction<SOP1Format, (ops 0x32), (outs), (ins SSrc_b32:$src0), "M0[7:0] = src0[7:0]">;
+  def S_SET_GPR_IDX_IDX : ScalarInstruction<SOP1Format, (ops 0x32), (outs), (ins SSrc_b32:$src0),
+      "M0[7:0] = src0[7:0]">;
   let Uses = [MODE], Ambient = [M0] in
     def S_SET_GPR_IDX_MODE : SOPPOp<(ops 0x1d), (ins GprIdxMode:$simm16), "M0[15:12] = simm16">;
   let Uses = [MODE], Defs = [MODE] in
