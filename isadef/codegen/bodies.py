@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterator
 
 from isadef.codegen.rendering import python_literal
 from isadef.runtime.arithmetic.types import BOOL, Scalar, Vector
-from isadef.semantics.ir import Assign, Expression, For, If, Statement, Unit
+from isadef.semantics.ir import Assign, Expression, For, If, Statement, Unit, locals_in
 from isadef.semantics.source import RESULT
 
 INDENT = "    "
@@ -143,28 +143,22 @@ def _merged_variables(statements: list[Statement], in_doubt: set[str], found: se
     assigned: set[str] = set()
     for each in statements:
         if isinstance(each, If):
-            found |= in_doubt & _locals_in(each.condition)
+            found |= in_doubt & locals_in(each.condition)
             # The second arm is traced after the first, and must not see what that assigned.
             first = _merged_variables(each.then, in_doubt.copy(), found)
             both = first | _merged_variables(each.otherwise, in_doubt | first, found)
             in_doubt |= both
             assigned |= both
         elif isinstance(each, For):
-            found |= in_doubt & _locals_in(each.over)
+            found |= in_doubt & locals_in(each.over)
             for _ in range(2):
                 assigned |= _merged_variables(each.body, in_doubt, found) | {each.variable}
         elif isinstance(each, Assign):
-            found |= in_doubt & _locals_in(each.value)
+            found |= in_doubt & locals_in(each.value)
             targets = each.target.args if each.target.kind == "group" else (each.target,)
             names = {target.name for target in targets if target.kind == "local"}
             in_doubt -= names
             assigned |= names
         else:
-            found |= in_doubt & _locals_in(each)
+            found |= in_doubt & locals_in(each)
     return assigned
-
-
-def _locals_in(expression: Expression) -> set[str]:
-    if expression.kind == "local":
-        return {expression.name}
-    return set().union(*map(_locals_in, expression.args))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from isadef.codegen.bodies import BodyWriter
 from isadef.codegen.rendering import identifier, render
+from isadef.codegen.sharing import with_updates_passed_in
 from isadef.codegen.tables import Shared
 from isadef.model.bodies import Bodies, Step, Variants
 from isadef.model.isa import Code, InstructionSet
@@ -45,7 +46,9 @@ class _Module:
 
     def name_of(self, unit: Unit, user: str = "") -> str:
         if unit not in self._names:
-            writer = BodyWriter(unit, self.name_of, _RESERVED, self.imported)
+            writer = BodyWriter(
+                with_updates_passed_in(unit), self.name_of, _RESERVED, self.imported
+            )
             parameters, lines = writer.parameters(), writer.lines()
             # No variable that a body names ends in an underscore, so none hides a function.
             wanted = identifier(user or unit.name)

@@ -89,7 +89,9 @@ class ArrayBackend(NamedTuple):
         if op == "view" or (op == "convert" and not is_float):
             return f"{args[0]}.{'view' if op == 'view' else 'astype'}({of})"
         extra = f", {of.name.upper()}" * (op == "convert")
-        return f"{'floats' if is_float else 'integers'}.{op}({source.name.upper()}, {listed}{extra})"
+        return (
+            f"{'floats' if is_float else 'integers'}.{op}({source.name.upper()}, {listed}{extra})"
+        )
 
 
 Backend = IntegerBackend | ArrayBackend

@@ -50,7 +50,9 @@ class BlockBuilder:
         self.graph = Graph()
         self.length = 0
         lanes = self.layout.lanes
-        self.lane = self.graph.shared("lane", U32, (), None, True) if lanes > 1 else constant(U32, 0)
+        self.lane = (
+            self.graph.shared("lane", U32, (), None, True) if lanes > 1 else constant(U32, 0)
+        )
         self._mask_type = U64 if lanes > 32 else U32
         self._peek = peek
         self._fixed = set(self.layout.steady)
@@ -72,6 +74,8 @@ class BlockBuilder:
                     step(tracer)
                 writes, target = tracer.finish()
                 break
+            except (ArithmeticError, ValueError) as error:
+                raise Untranslatable(f"has a body whose bare numbers go wrong: {error}") from None
             except CrossesLanes:
                 crosses = True
             except _NeedsValues as needs:
@@ -132,7 +136,9 @@ class BlockBuilder:
         results = [self._next, *(condition for _, _, condition in self._events)]
         run = compile_function(backend, results, self._effects, writes)
         events = tuple((kind, name) for kind, name, _ in self._events)
-        return Block(run, self.length, self._last, tuple(self._guards.items()), events, tuple(writes))
+        return Block(
+            run, self.length, self._last, tuple(self._guards.items()), events, tuple(writes)
+        )
 
     def read(self, cell: int) -> Value:
         if cell in self._writes:

@@ -21,7 +21,7 @@ from isadef.execute.waves import Waves
 from isadef.runtime.diagnostics import ExecutionError
 from isadef.runtime.isa import Processor
 
-MAX_STEPS = 5_000_000
+MAX_STEPS = 2_000_000
 """Instructions that one wave may run, unless the caller says otherwise."""
 
 # Enough lanes to hide the cost of calling NumPy, and few enough for registers to stay in cache.
@@ -118,7 +118,11 @@ def step_budget(max_steps: Any, default: int) -> int:
 
 
 def _groups_in_batch(dispatch: Dispatch, scopes: Mapping[str, str], lanes: int) -> int:
-    owners = {"group": 1, "wave": dispatch.waves_per_group, "lane": dispatch.waves_per_group * lanes}
+    owners = {
+        "group": 1,
+        "wave": dispatch.waves_per_group,
+        "lane": dispatch.waves_per_group * lanes,
+    }
     needed = sum(size * owners[scopes[space]] for space, size in dispatch.space_sizes.items())
     if needed > _GROUP_BYTES:
         raise ExecutionError(

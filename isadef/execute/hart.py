@@ -47,7 +47,9 @@ class Hart:
                 unguarded[self.pc] = block
             if self.steps + block.length > limit:
                 advice = "if that is no endless loop, raise max_steps"
-                raise Fault(f"is reached with the budget of {max_steps:,} steps spent; {advice}", self.pc)
+                raise Fault(
+                    f"is reached with the budget of {max_steps:,} steps spent; {advice}", self.pc
+                )
             outcome = block.run(registers, self)
             self.steps += block.length
             blocks -= 1
@@ -86,7 +88,9 @@ class Hart:
         data, size = self._bytes_at("load", access, address), access.element.bits // 8
         if access.length == 1:
             return [int.from_bytes(data, self._byte_order)]
-        return [int.from_bytes(data[x : x + size], self._byte_order) for x in range(0, len(data), size)]
+        return [
+            int.from_bytes(data[x : x + size], self._byte_order) for x in range(0, len(data), size)
+        ]
 
     def store(self, access: Access, is_on: bool, address: int, *values: int) -> None:
         if is_on:
@@ -108,7 +112,9 @@ class Hart:
         region = memory.find(address, size)
         if region is None or not (region.writable or op == "load"):
             why = memory.explain(address, size)
-            raise Fault(f"{VERBS[op]} {size} byte{'s' * (size > 1)} at {address:#x}, {why}", access.pc)
+            raise Fault(
+                f"{VERBS[op]} {size} byte{'s' * (size > 1)} at {address:#x}, {why}", access.pc
+            )
         if region not in self._views:
             self._views[region] = region.data.data
         offset = address - region.address

@@ -216,7 +216,3 @@ def is_literal(operand: Any) -> bool:
 
 def is_in(operand: Any, register_class: str) -> bool:
     return bool(operand.is_in(register_class))
-
-
-def is_per_lane(operand: Any) -> bool:
-    return bool(operand.is_per_lane)

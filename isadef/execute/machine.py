@@ -32,6 +32,7 @@ Loader = Callable[[str, bool, Memory], range]
 
 SPACE_BYTES = 1 << 16
 """The size of each space that a group, a wave or a lane has for itself."""
+_ONE_LANE_STEPS = 10_000_000
 
 
 class Machine:
@@ -42,7 +43,9 @@ class Machine:
         self._cpu = cpu
         self._load = load
         self._layout = cpu.service(Layout)
-        sizes = {x: SPACE_BYTES for x, scope in cpu.service(Steps).spaces.items() if scope != "device"}
+        sizes = {
+            x: SPACE_BYTES for x, scope in cpu.service(Steps).spaces.items() if scope != "device"
+        }
         self._core = (Hart if self._layout.lanes == 1 else LoneWave)(cpu, self.memory, sizes)
         if platform := cpu.platform("environment"):
             self._core.on_environment = partial(platform.call, self)
@@ -62,9 +65,11 @@ class Machine:
         self._arrays += 1
         return self.memory.map(f"mapped array {self._arrays}", array, address=address).address
 
-    def run(self, source: str | None = None, *, verify: bool = True, max_steps: int | None = None) -> None:
+    def run(
+        self, source: str | None = None, *, verify: bool = True, max_steps: int | None = None
+    ) -> None:
         """Run source to its end or a halt. With none, finish what `start` began."""
-        budget = step_budget(max_steps, MAX_STEPS)
+        budget = step_budget(max_steps, MAX_STEPS if self._layout.lanes > 1 else _ONE_LANE_STEPS)
         if source is not None:
             self.start(source, verify=verify)
         self._advance("effect", budget, -1)
@@ -84,7 +89,9 @@ class Machine:
 
     def step(self) -> Instruction | None:
         """Run one instruction, and give it; None once the program has ended."""
-        instruction = self._code("instruction").instruction_at(self.pc) if self._is_running else None
+        instruction = (
+            self._code("instruction").instruction_at(self.pc) if self._is_running else None
+        )
         self._advance("instruction", MAX_STEPS, 1)
         return instruction
 
@@ -100,7 +107,10 @@ class Machine:
         file, values = self._layout.files[cells[0]], [self._core.read(each) for each in cells]
         low, bits = self._bits(register)
         if not file.per_lane or self._layout.lanes == 1:
-            return sum(int(x[0]) << n * file.bits for n, x in enumerate(values)) >> low & (1 << bits) - 1
+            return (
+                sum(int(x[0]) << n * file.bits for n, x in enumerate(values)) >> low
+                & (1 << bits) - 1
+            )
         if not isinstance(of := holding(bits), Scalar):
             return np.array(values)
         whole = sum(x.astype(np.uint64) << n * file.bits for n, x in enumerate(values))
@@ -118,7 +128,9 @@ class Machine:
             shares = [_numbers(name, each, file.bits, lanes) for each in value]
         else:
             numbers, ones = _numbers(name, value, bits, lanes), (1 << file.bits) - 1
-            shares = [[x << low >> n * file.bits & ones for x in numbers] for n in range(len(cells))]
+            shares = [
+                [x << low >> n * file.bits & ones for x in numbers] for n in range(len(cells))
+            ]
         kept = ~((1 << bits) - 1 << low) if register.part else 0
         for cell, share in zip(cells, shares, strict=True):
             olds = self._core.read(cell)

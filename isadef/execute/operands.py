@@ -95,10 +95,6 @@ class Operand(Variable):
         self._shift = Variable(tracer, constant(I32, 0))
         self._last_read: tuple[object, object, Any] = None, None, None
 
-    @property
-    def is_per_lane(self) -> bool:
-        return any(x.file and self._tracer.cpu[x.file].per_lane for x in self.written.registers)
-
     def is_in(self, register_class: str) -> bool:
         register = self.written.register
         return register is not None and register in self._tracer.cpu[register_class].registers
@@ -154,7 +150,9 @@ class Operand(Variable):
         tracer, written, to = self._tracer, self.written, self._raw_type
         if not written.registers:
             target = self._kind.branch_target(written, tracer.address)
-            return _from_number((written.number if target is None else target) & written.arrives, to)
+            return _from_number(
+                (written.number if target is None else target) & written.arrives, to
+            )
         first, cells = written.registers[0], self._cells()
         if not cells:
             raw = reinterpret(tracer.computed(first), to)
@@ -185,7 +183,9 @@ class Operand(Variable):
         for cell in cells if places else ():
             moved = cell + places
             if not 0 <= moved < len(layout.files) or layout.files[moved] is not layout.files[cell]:
-                raise Untranslatable(f"names a register {places} on from {self.written}: there is none")
+                raise Untranslatable(
+                    f"names a register {places} on from {self.written}: there is none"
+                )
         return [cell + places for cell in cells]
 
     def _wrapped(self, wrapper: Wrapper, value: Any) -> Any:

@@ -94,7 +94,10 @@ class Scheduler:
         try:
             block = self._find_block(cohort)
             if isinstance(block, Block):
-                if cohort.earlier_steps + cohort.steps + block.length > self._spent + self._max_steps:
+                if (
+                    cohort.earlier_steps + cohort.steps + block.length
+                    > self._spent + self._max_steps
+                ):
                     raise self._out_of_steps(cohort)
                 self._spaces.cohort = cohort
                 outcome = self.run_block(block, cohort)
@@ -149,7 +152,9 @@ class Scheduler:
 
     def _after_events(self, cohort: Cohort, block: Block, target: Array, *happen: Array) -> None:
         if any(each.ndim for each in (target, *happen)):
-            columns = np.hstack([np.broadcast_to(x, (len(cohort.rows), 1)) for x in (target, *happen)])
+            columns = np.hstack(
+                [np.broadcast_to(x, (len(cohort.rows), 1)) for x in (target, *happen)]
+            )
             outcomes, keys = np.unique(columns, axis=0, return_inverse=True)
             for key, part in cohort.parted(keys.reshape(-1, 1)):
                 self._after_events(part, block, *outcomes[key])
@@ -189,7 +194,9 @@ class Scheduler:
                 (self._at_barrier.append if stays else self._ready.add)(part)
         if not self._ready and all(x.idle_since == self._spaces.changes for x in self._resting):
             spinner = self._blamed(self._resting)
-            message = f"is in a loop that never ends, since nothing in it changes{self._holding(spinner)}"
+            message = (
+                f"is in a loop that never ends, since nothing in it changes{self._holding(spinner)}"
+            )
             raise Stop(Fault(message, spinner.pc), int(spinner.rows[0]))
         for cohort in self._resting:
             cohort.idle_since = None

@@ -51,7 +51,9 @@ def _possible_bits(value: Value, depth: int = _SEARCH_DEPTH) -> int:
     if depth and not value.type.is_float:
         inner = [_possible_bits(each, depth - 1) for each in value.args if value.op in _BOUNDED]
         if value.op == "view" or (value.op == "convert" and value.args[0].type.name[0] in "ub"):
-            return inner[0] & value.type.ones if value.args[0].type.name != "bf16" else value.type.ones
+            return (
+                inner[0] & value.type.ones if value.args[0].type.name != "bf16" else value.type.ones
+            )
         if value.op == "mul":
             return (1 << (inner[0] * inner[1]).bit_length()) - 1 & value.type.ones
         if value.op == "and":
@@ -116,7 +118,11 @@ def _high(of: Scalar, a: Value) -> Value | None:
         return unsigned(convert(source, I32) >> 31) if source.type.is_signed else constant(U32, 0)
     if a.op in ("add", "sub") and (carry := _carry(a)) is not None:
         return convert(carry, U32) if a.op == "add" else -convert(carry, U32)
-    if a.op == "shl" and 0 < (places := a.args[1].bits or 0) < 32 and _narrows_freely(a.args[0], U32):
+    if (
+        a.op == "shl"
+        and 0 < (places := a.args[1].bits or 0) < 32
+        and _narrows_freely(a.args[0], U32)
+    ):
         return node("high", U32, a.args[0]) << places | convert(a.args[0], U32) >> 32 - places
     return None
 

@@ -36,7 +36,9 @@ class _Bytes:
 class _Place:
     """Where some lanes' access falls: `view[index + n * step]` is their element n."""
 
-    def __init__(self, storage: _Bytes, offsets: Array, any_bits: int, size: int, lanes: Array) -> None:
+    def __init__(
+        self, storage: _Bytes, offsets: Array, any_bits: int, size: int, lanes: Array
+    ) -> None:
         is_aligned = not any_bits % size
         self.view = storage.view(size, is_aligned)
         self.step = 1 if is_aligned else size
@@ -71,10 +73,11 @@ class Spaces:
         self.cohort: Cohort
         """The waves that are running."""
         self.changes = 0
-        """Grows whenever memory may have changed."""
+        """Grows whenever memory may have changed, or the clock is read."""
         self.on_write: Callable[..., None] | None = None
 
     def clock(self) -> Array:
+        self.changes += 1
         return (self._waves.steps[self.cohort.rows, None] + self.cohort.steps).astype(np.uint64)
 
     def fail(self, failure: Failure, lanes: Array) -> None:
@@ -90,8 +93,8 @@ class Spaces:
 
     def store(self, access: Access, lanes: Array, address: Array, *values: Array) -> None:
         for place in list(self._places("store", access, lanes, address)):
-            shape = np.broadcast(place.index, place.lanes, *values[:30]).shape
-            index, *flat = place.flattened(self._shape(access) if values[30:] else shape, *values)
+            shape = np.broadcast_shapes(*{x.shape for x in (place.index, place.lanes, *values)})
+            index, *flat = place.flattened(shape, *values)
             for n, value in enumerate(flat):
                 place.view[n * place.step :][index] = value
             self.changes += 1
@@ -167,7 +170,9 @@ class Spaces:
 
     def _find_bases(self, space: str, stride: int) -> Array:
         waves, scope = self._waves, self._scopes[space]
-        owners = (waves.group - waves.group[0] if scope == "group" else np.arange(waves.count))[:, None]
+        owners = (waves.group - waves.group[0] if scope == "group" else np.arange(waves.count))[
+            :, None
+        ]
         lanes = waves.layout.lanes if scope == "lane" else 1
         if space not in self._storage:
             size = (int(owners[-1, 0]) + 1) * lanes * stride

@@ -25,7 +25,7 @@ class Steps:
     def of(self, instruction: Instruction) -> list[Function]:
         """Its stages and its body, in order."""
         if instruction.form not in self._forms:
-            self._forms[instruction.form] = self._compose(instruction.form)
+            self._forms[instruction.form] = self.composed(instruction.form)
         return [
             function
             for function, defaults in self._forms[instruction.form]
@@ -46,12 +46,14 @@ class Steps:
             return rows
         return next((function for when, function in rows if self._cpu.has(when)), None)
 
-    def _compose(self, form: Form) -> list[tuple[Function, Defaults]]:
+    def composed(self, form: Form) -> list[tuple[Function, Defaults]]:
         if form.opcode.out_of_scope:
             raise Untranslatable(f"is outside the executor's scope ({form.opcode.out_of_scope})")
         name = form.opcode.name
         usual = self._table.OPCODES.get(name, ("", (), ""))
-        before, bodies, after = self._table.ENCODINGS.get((name, form.shape.row.operand_classes), usual)
+        before, bodies, after = self._table.ENCODINGS.get(
+            (name, form.shape.row.operand_classes), usual
+        )
         if (body := self._choose(bodies)) is None:
             raise Untranslatable(f"cannot be run: {name} has no Semantics")
         return [*self._stages(form, before), (body, []), *self._stages(form, after)]
@@ -59,5 +61,8 @@ class Steps:
     def _stages(self, form: Form, name: str) -> Iterable[tuple[Function, Defaults]]:
         for when, function, only_with in self._table.STAGES[name]:
             if self._cpu.has(when):
-                omitted = {at: form.shape.kinds[at].omitted for at in map(form.shape.names.index, only_with)}
+                omitted = {
+                    at: form.shape.kinds[at].omitted
+                    for at in map(form.shape.names.index, only_with)
+                }
                 yield function, [(at, None if x is None else x.code) for at, x in omitted.items()]

@@ -22,7 +22,16 @@ from isadef.execute.language import (
     stored_as,
 )
 from isadef.execute.operands import Named, Operand, Variable, gathered
-from isadef.runtime.arithmetic.types import BOOL, U32, U64, UNSIGNED, Scalar, Stored, Vector, holding
+from isadef.runtime.arithmetic.types import (
+    BOOL,
+    U32,
+    U64,
+    UNSIGNED,
+    Scalar,
+    Stored,
+    Vector,
+    holding,
+)
 from isadef.runtime.instruction import Instruction
 from isadef.runtime.registers import Register
 
@@ -185,7 +194,9 @@ class Tracer:
 
     def when(self, condition: Any) -> bool:
         condition = lift(condition, BOOL)
-        self._forks.append(_Fork(condition, self._path, self._snapshot() if condition.graph else ({}, {})))
+        self._forks.append(
+            _Fork(condition, self._path, self._snapshot() if condition.graph else ({}, {}))
+        )
         self._path &= condition
         return bool(condition.bits != 0)
 
@@ -237,7 +248,9 @@ class Tracer:
         element, length = of if isinstance(of, Vector) else (of, 1)
         loaded = self._access("load", space, element, length, address)
         graph, plain = self.block.graph, UNSIGNED[element.bits]
-        parts = (graph.shared("element", plain, (loaded,), n, loaded.varying) for n in range(length))
+        parts = (
+            graph.shared("element", plain, (loaded,), n, loaded.varying) for n in range(length)
+        )
         typed = [view(each, element) for each in parts]
         return typed if isinstance(of, Vector) else typed[0]
 
@@ -260,7 +273,9 @@ class Tracer:
                 given |= {x.key: x for x in each.args if x.graph and x.key not in dependent}
         inputs = [new] if new.graph and new.key not in dependent else list(given.values())
         function = compile_function(IntegerBackend(), [new], parameters=[old, *inputs])
-        done = self._access("atomic", space, plain, 1, address, *map(unsigned, inputs), update=function)
+        done = self._access(
+            "atomic", space, plain, 1, address, *map(unsigned, inputs), update=function
+        )
         return reinterpret(done, of)
 
     def fail(self, message: str) -> None:

@@ -52,7 +52,9 @@ class Watcher:
         mine = value[self._at % len(value)] if value.ndim else value
         return np.broadcast_to(mine, (self._layout.lanes,))
 
-    def _note_write(self, access: Access, lanes: Array, address: Array, values: Sequence[Array]) -> None:
+    def _note_write(
+        self, access: Access, lanes: Array, address: Array, values: Sequence[Array]
+    ) -> None:
         if (on := self._lanes(lanes)).any():
             what = " and ".join(_shown(self._lanes(each), on) for each in values)
             place = f"{access.space} at {_shown(self._lanes(address), on)}"
@@ -65,4 +67,6 @@ def _shown(values: Array, lanes: Array) -> str:
         return f"{int(values[0]):#x}"
     chosen = np.flatnonzero(lanes)
     more = [f"and {len(chosen) - _LANES_SHOWN} more"] * (len(chosen) > _LANES_SHOWN)
-    return f"{{{', '.join([*(f'{n}: {int(values[n]):#x}' for n in chosen[:_LANES_SHOWN]), *more])}}}"
+    return (
+        f"{{{', '.join([*(f'{n}: {int(values[n]):#x}' for n in chosen[:_LANES_SHOWN]), *more])}}}"
+    )

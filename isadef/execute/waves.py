@@ -56,7 +56,9 @@ class Waves:
         """The rows of the waves that have anything to do."""
         if self.layout.lane_mask is None:
             return np.arange(self.count)
-        return np.flatnonzero(np.any([self.home(x) for x in self.layout.cells(self.layout.lane_mask)], 0))
+        return np.flatnonzero(
+            np.any([self.home(x) for x in self.layout.cells(self.layout.lane_mask)], 0)
+        )
 
     def _at_reset(self, cell: int) -> Array:
         return DTYPES[self.layout.types[cell]](self.layout.reset[cell])

@@ -81,7 +81,7 @@ class _BodyChecker:
             spaces[record.name] = record["Scope"]
             if record["Scope"] not in SCOPES:
                 message = f"Scope must be one of {', '.join(SCOPES)}"
-                self._report.in_field("semantics.space", message, record, "Scope")
+                self._report.error("semantics.space", message, record.location)
 
         classes: dict[Opcode, dict[tuple[tuple[str, str], ...], int]] = {}
         for encoding in isa.encodings:
@@ -110,7 +110,9 @@ class _BodyChecker:
                 if where & stage.where and (only_with or not stage.only_with):
                     variants = self._body(stage.body, role, signature, where & stage.where)
                     at = len(steps) - (role == "before")
-                    steps.insert(at, Step(stage.name, only_with, bool(where & ~stage.where), variants))
+                    steps.insert(
+                        at, Step(stage.name, only_with, bool(where & ~stage.where), variants)
+                    )
         for step in steps:
             for held, unit in step.variants:
                 self._tell_all(unit, opcode.record)
@@ -185,7 +187,9 @@ class _BodyChecker:
             if not self._facts.is_covered(touch.register, listed, first(where)):
                 verb, field = ("writes", "Defs") if touch.is_write else ("reads", "Uses")
                 message = f"this {verb} {touch.register}, which is not in the instruction's {field}"
-                self._tell(touch.place._replace(message=message), opcode.record, "semantics.effects")
+                self._tell(
+                    touch.place._replace(message=message), opcode.record, "semantics.effects"
+                )
 
     def _tell_all(self, unit: Unit, user: Record) -> None:
         for problem in unit.problems:

@@ -29,7 +29,7 @@ from isadef.semantics.types import (
 )
 
 OPERAND_FIELDS = ("raw", "old", "shift")
-OPERAND_QUESTIONS = {"has": 2, "is_register": 1, "is_literal": 1, "is_per_lane": 1}
+OPERAND_QUESTIONS = {"has": 2, "is_register": 1, "is_literal": 1}
 BUILT_IN = {*ARGUMENT_COUNTS, *OPERAND_QUESTIONS, "defined", "atomic", "range"}
 MAX_WORK = 2_000_000
 
@@ -71,7 +71,9 @@ class Expressions:
                 return self._connect(node.values, isinstance(node.op, ast.And))
             case ast.IfExp():
                 return self._choose(node)
-            case ast.Subscript(slice=ast.Slice(lower=ast.expr() as high, upper=ast.expr() as low, step=None)):
+            case ast.Subscript(
+                slice=ast.Slice(lower=ast.expr() as high, upper=ast.expr() as low, step=None)
+            ):
                 return operators.subscript(scope, node, *map(self.check, (node.value, high, low)))
             case ast.Subscript():
                 return operators.subscript(scope, node, *map(self.check, (node.value, node.slice)))
@@ -86,7 +88,9 @@ class Expressions:
                 value = self.check(method.value)
                 if to_stored(value.type) is None:
                     raise scope.refuse(node, f"{describe(value.type)} has no lanes")
-                return effect("at", value.type, value, scope.integer(lane, "a lane", self.check(lane)))
+                return effect(
+                    "at", value.type, value, scope.integer(lane, "a lane", self.check(lane))
+                )
         raise scope.refuse(node, "the semantics language has no such expression")
 
     def value(self, node: ast.expr) -> Expression:
@@ -105,7 +109,9 @@ class Expressions:
         operand = self._operand(node.value, f".{node.attr}")
         assert isinstance(operand.type, Operand)
         shift = Number(False, (0, 0), False, False)
-        return Expression("field", node.attr, (operand,), shift if node.attr == "shift" else operand.type.raw)
+        return Expression(
+            "field", node.attr, (operand,), shift if node.attr == "shift" else operand.type.raw
+        )
 
     def loop(self, node: ast.expr) -> tuple[Expression, Type, int | None]:
         """What a loop goes over, its variable's type, and its length if that is known."""
@@ -148,7 +154,9 @@ class Expressions:
     def _operand(self, node: ast.expr, use: str) -> Expression:
         if operand := self._scope.operand(node):
             return operand
-        raise self._scope.refuse(node, f"{use} needs an operand, not {describe(self.check(node).type)}")
+        raise self._scope.refuse(
+            node, f"{use} needs an operand, not {describe(self.check(node).type)}"
+        )
 
     def _compare(self, node: ast.Compare) -> Expression:
         scope, last = self._scope, node.comparators[-1]
@@ -166,7 +174,9 @@ class Expressions:
             elif isinstance(comparison, ast.In | ast.NotIn) and right.kind == "group":
                 tests = [operators.binary(scope, node, "==", left, each) for each in right.args]
                 found = reduce(lambda a, b: operators.binary(scope, node, "|", a, b), tests)
-                results.append(found if isinstance(comparison, ast.In) else operators.negated(found))
+                results.append(
+                    found if isinstance(comparison, ast.In) else operators.negated(found)
+                )
             else:
                 raise scope.refuse(node, "the semantics language has no such comparison")
             left = right

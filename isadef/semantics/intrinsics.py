@@ -49,8 +49,8 @@ ARGUMENT_COUNTS = {
     **{name: len(letters) for name, (letters, _) in ARITHMETIC.items()},
     **dict.fromkeys([*SCALARS, *(f"as_{name}" for name in SCALARS)], 1),
     **dict.fromkeys(["bits", "width", "len", "is_float", "is_signed", "ballot"], 1),
-    **{"like": 2, "bits_like": 2, "sign_extend": 2, "load": 3, "store": 3},
-    **{"fail": 1, "environment": 1, "barrier": 0, "halt": 0, "clock": 0},
+    "like": 2, "bits_like": 2, "sign_extend": 2, "load": 3, "store": 3,
+    "fail": 1, "environment": 1, "barrier": 0, "halt": 0, "clock": 0,
 }
 _PYTHON_NAMES = {"min": "minimum", "max": "maximum", "abs": "absolute"}
 
@@ -138,7 +138,9 @@ class Intrinsic:
     def _on_numbers(self, args: Sequence[Expression], of: Number) -> Expression:
         numbers = [each.type for each in args if isinstance(each.type, Number)]
         columns = zip(*(each.samples for each in numbers), strict=True)
-        first, last = ({"min": min(x), "max": max(x), "abs": abs(x[0])}[self._name] for x in columns)
+        first, last = (
+            {"min": min(x), "max": max(x), "abs": abs(x[0])}[self._name] for x in columns
+        )
         if all(each.is_exact for each in numbers):
             return constant(first)
         typed = (converted(each, F64 if of.is_float else I64) for each in args)
@@ -190,4 +192,6 @@ class Intrinsic:
 
 def check_count(scope: Scope, node: ast.AST, name: str, wanted: int, given: int) -> None:
     if wanted != given:
-        raise scope.refuse(node, f"{name} takes {wanted} argument{'s' * (wanted != 1)}, not {given}")
+        raise scope.refuse(
+            node, f"{name} takes {wanted} argument{'s' * (wanted != 1)}, not {given}"
+        )

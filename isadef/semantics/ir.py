@@ -99,3 +99,9 @@ def is_plain(expression: Expression) -> bool:
     if expression.kind in ("effect", "call") or expression.name in ("item", "bit_range"):
         return False
     return all(map(is_plain, expression.args))
+
+
+def locals_in(expression: Expression) -> set[str]:
+    if expression.kind == "local":
+        return {expression.name}
+    return set().union(*map(locals_in, expression.args))

@@ -87,7 +87,9 @@ class Scope:
             if held is BROKEN:
                 raise Refused
             if isinstance(held, Static) and held.sort == UNASSIGNED.sort:
-                raise self.refuse(node, f"'{name}' {held.meaning or 'is not assigned on every path'}")
+                raise self.refuse(
+                    node, f"'{name}' {held.meaning or 'is not assigned on every path'}"
+                )
             return Expression("local", name, (), held)
         if built_in := self.built_in(name):
             return built_in

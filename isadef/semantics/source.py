@@ -35,7 +35,9 @@ class Source:
         lines = text.replace("\r\n", "\n").split("\n")
         # A body may start on the line of its `[{`, where the indentation means nothing.
         indents = [len(line) - len(line.lstrip()) for line in lines]
-        rest = min((n for n, x in zip(indents[1:], lines[1:], strict=True) if _is_code(x)), default=0)
+        rest = min(
+            (n for n, x in zip(indents[1:], lines[1:], strict=True) if _is_code(x)), default=0
+        )
         if lines[0].partition("#")[0].rstrip().endswith(":"):
             rest = 0
         self._cut = [indents[0], *(min(rest, each) for each in indents[1:])]
@@ -54,8 +56,8 @@ class Source:
         level: list[ast.AST] = [tree]
         for _ in range(MAX_DEPTH):
             level = [child for node in level for child in ast.iter_child_nodes(node)]
-        if level:
-            raise self.refuse(level[0], f"this is nested more than {MAX_DEPTH} deep")
+        if too_deep := [node for node in level if hasattr(node, "lineno")]:
+            raise self.refuse(too_deep[0], f"this is nested more than {MAX_DEPTH} deep")
         return tree.body
 
     def problem(self, node: ast.AST, message: str) -> Problem:

@@ -58,7 +58,10 @@ class Statements:
                 return self._assign(target, check.value(node.value))
             case ast.Assign(targets=[*others, last]):
                 held = self._temporary(node, check.value(node.value))
-                return [held, *(x for each in (*others, last) for x in self._assign(each, held.target))]
+                return [
+                    held,
+                    *(x for each in (*others, last) for x in self._assign(each, held.target)),
+                ]
             case ast.AugAssign() if type(node.op) in operators.SYMBOLS:
                 symbol, old = operators.SYMBOLS[type(node.op)], check.check(node.target)
                 new = operators.binary(self._scope, node, symbol, old, check.check(node.value))
@@ -67,7 +70,9 @@ class Statements:
                 done = check.check(call)
                 if done.kind not in ("call", "effect"):
                     raise self._scope.refuse(node, "this value is not used")
-                self.has_failed = done.name.always_fails if done.kind == "call" else done.name == "fail"
+                self.has_failed = (
+                    done.name.always_fails if done.kind == "call" else done.name == "fail"
+                )
                 return [done]
             case ast.If():
                 return self._if(node)
@@ -107,9 +112,7 @@ class Statements:
                 return target._replace(type=U32)
         elif not isinstance(node, ast.Name):
             raise scope.refuse(node, "this cannot be assigned")
-        elif scope.operand(node):
-            target = scope.read(node)
-        elif node.id in ("pc", "enabled") and node.id not in scope.locals:
+        elif scope.operand(node) or (node.id in ("pc", "enabled") and node.id not in scope.locals):
             target = scope.read(node)
         elif scope.built_in(node.id) and node.id not in scope.locals:
             raise scope.refuse(node, f"'{node.id}' is built in, and cannot be assigned")
@@ -215,6 +218,8 @@ class Statements:
             else:
                 first.append(Assign(Expression("local", each, (), of), zero(of)))
             body += _settled(each, scope.locals[each], of)
+        if length is None:
+            scope.locals = dict.fromkeys(scope.locals, UNASSIGNED) | entry
         scope.locals |= {x: of for x, of in entry.items() if not isinstance(of, Static)}
         return [*first, For(name, over, body)]
 

@@ -1,0 +1,83 @@
+"""Random instructions and register values, rich in the cases that go wrong."""
+
+import numpy as np
+
+from isadef.execute.cells import Layout
+from isadef.runtime.decoder import Decoder
+from isadef.runtime.forms import Forms
+
+EDGES = np.array(
+    [
+        *(
+            0,
+            1,
+            2,
+            31,
+            32,
+            33,
+            64,
+            0xFF,
+            0x7FFF,
+            0x8000,
+            0xFFFF,
+            0x7FFFFFFF,
+            0x80000000,
+            0xFFFFFFFF,
+        ),
+        *(0x3F800000, 0xBF000000, 0x7F800000, 0xFF800000, 0x7FC00000, 0x00800000, 0x4F000000),
+        *(0x3FF00000, 0x7FF00000, 0x00100000, 0xC0080000, 0x3C00BC00, 0x7C000001, 0x42487E00),
+    ],
+    np.uint32,
+)
+
+
+def words(random, shape):
+    plain = random.integers(0, 1 << 32, shape, np.uint32)
+    modest = (random.normal(size=shape) * 4).astype(np.float32).view(np.uint32)
+    return np.choose(random.integers(0, 3, shape), [plain, modest, random.choice(EDGES, shape)])
+
+
+WORDS = words(np.random.default_rng(0), 10_000)
+
+
+def forms_of(cpu):
+    forms = cpu.service(Forms)
+    return [forms[row] for row in forms.rows]
+
+
+def instruction_of(form, random):
+    """A legal one with random operands, or None if a few tries find none."""
+    shape, decoder = form.shape, form.cpu.service(Decoder)
+    for _ in range(8):
+        word = form.match
+        for field in shape.fields:
+            for _ in range(20):
+                bits = random.getrandbits(8 * shape.size) & field.mask
+                value = field.read(bits, b"\x00\x00\x20\x40")
+                if value is not None and not value.breaks:
+                    word |= bits & ~shape.row.mask
+                    break
+        found = decoder.find(word.to_bytes(shape.size, "little") + b"\x00\x00\x20\x40")
+        if found and found.form is form:
+            return found
+    return None
+
+
+class RandomRegisters(dict):
+    """A cohort's cells, each made up when it is first read."""
+
+    def __init__(self, cpu, random, waves):
+        self.layout, self.random, self.waves = cpu.service(Layout), random, waves
+        self.first = {}
+
+    def at_first(self, cell):
+        if cell not in self.first:
+            file = self.layout.files[cell]
+            values = self.random.choice(
+                WORDS, (self.waves, self.layout.lanes if file.per_lane else 1)
+            )
+            self.first[cell] = values % 2 == 1 if file.bits == 1 else values
+        return self.first[cell]
+
+    def __missing__(self, cell):
+        return self.at_first(cell)
