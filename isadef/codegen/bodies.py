@@ -58,7 +58,8 @@ class BodyWriter:
                 yield f"with m.choice({'v' if self._branching else ''}):"
                 yield from (INDENT + line for line in self._arms(statement, "if "))
             elif isinstance(statement, For):
-                yield f"for {self._local(statement.variable)} in {self._expression(statement.over)}:"
+                over = self._expression(statement.over)
+                yield f"for {self._local(statement.variable)} in {over}:"
                 yield from self._indented(statement.body)
             else:
                 yield self._expression(statement)

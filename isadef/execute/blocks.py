@@ -160,7 +160,7 @@ class BlockBuilder:
             raise _NeedsValues(cells)
         raise Untranslatable("shifts a register by an amount that is not from scalar registers")
 
-    def lane_bit(self, mask: Value) -> Any:
+    def lane_bit(self, mask: Value) -> Value:
         mask, full = convert(mask, self._mask_type), (1 << self.layout.lanes) - 1
         if mask.op == "ballot":
             return mask.args[0]
@@ -184,7 +184,7 @@ class BlockBuilder:
             return 1
         return sum(self._unpackings(each, depth - 1) for each in mask.args) if depth else 2
 
-    def ballot(self, condition: Value) -> Any:
+    def ballot(self, condition: Value) -> Value:
         if not condition.varying:
             return convert(condition, U64) * ((1 << self.layout.lanes) - 1)
         return convert(self.graph.shared("ballot", self._mask_type, (condition,), None, False), U64)

@@ -57,7 +57,7 @@ def compile_function(
     writes: Mapping[int, Value] = {},
     parameters: Sequence[Value] | None = None,
 ) -> Callable[..., Any]:
-    """A function of `r` and `w`, or else of `parameters`. One result comes bare, more as a tuple."""
+    """A function of `r` and `w`, or else of `parameters`. Several results come as a tuple."""
     namespace = backend.namespace
     bound: dict[object, str] = {}
 

@@ -42,7 +42,10 @@ class Graph:
         return found
 
 
-def _operator(op: str, is_reflected: bool = False, result: Scalar | None = None) -> Any:
+Operator = Callable[["Value", Any], "Value"]
+
+
+def _operator(op: str, is_reflected: bool = False, result: Scalar | None = None) -> Operator:
     def apply(self: Value, other: Value | float) -> Value:
         pair = self, lift(other, self.type)
         return node(op, result or self.type, *(reversed(pair) if is_reflected else pair))
@@ -50,7 +53,7 @@ def _operator(op: str, is_reflected: bool = False, result: Scalar | None = None)
     return apply
 
 
-def _shift(op: str) -> Any:
+def _shift(op: str) -> Operator:
     def apply(self: Value, amount: Value | int) -> Value:
         places = convert(amount, UNSIGNED[self.type.bits]) if isinstance(amount, int) else amount
         return node(op, self.type, self, convert(places & self.type.bits - 1, self.type))
@@ -96,15 +99,15 @@ class Value:
     __and__ = __rand__ = _operator("and")
     __or__ = __ror__ = _operator("or")
     __xor__ = __rxor__ = _operator("xor")
-    __eq__, __ne__ = _operator("eq", False, BOOL), _operator("ne", False, BOOL)
+    __eq__, __ne__ = _operator("eq", False, BOOL), _operator("ne", False, BOOL)  # type: ignore[assignment]
     __lt__, __gt__ = _operator("lt", False, BOOL), _operator("lt", True, BOOL)
     __le__, __ge__ = _operator("le", False, BOOL), _operator("le", True, BOOL)
     __lshift__, __rshift__ = _shift("shl"), _shift("shr")
 
-    def __rlshift__(self, number: int) -> Any:
+    def __rlshift__(self, number: int) -> Value:
         return lift(number, self.type) << self
 
-    def __rrshift__(self, number: int) -> Any:
+    def __rrshift__(self, number: int) -> Value:
         return lift(number, self.type) >> self
 
     def __neg__(self) -> Value:

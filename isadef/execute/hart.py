@@ -42,9 +42,10 @@ class Hart:
         registers, limit = self.registers, self.steps + max_steps
         unguarded: dict[int, Block] = {}
         while blocks and self.pc != end:
-            block = unguarded.get(self.pc)
-            if block is None and not (block := self._find_block(code)).guards:
-                unguarded[self.pc] = block
+            if (block := unguarded.get(self.pc)) is None:
+                block = self._find_block(code)
+                if not block.guards:
+                    unguarded[self.pc] = block
             if self.steps + block.length > limit:
                 advice = "if that is no endless loop, raise max_steps"
                 raise Fault(

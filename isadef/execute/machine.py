@@ -113,7 +113,7 @@ class Machine:
             )
         if not isinstance(of := holding(bits), Scalar):
             return np.array(values)
-        whole = sum(x.astype(np.uint64) << n * file.bits for n, x in enumerate(values))
+        whole: Any = sum(x.astype(np.uint64) << n * file.bits for n, x in enumerate(values))
         return (whole >> low & (1 << bits) - 1).astype(DTYPES[of])
 
     def __setitem__(self, name: str, value: Any) -> None:

@@ -127,7 +127,7 @@ class Spaces:
 
     def _places(self, op: str, access: Access, lanes: Array, address: Array) -> Iterator[_Place]:
         """Lanes that take no part get a harmless index."""
-        count = np.count_nonzero(lanes)
+        count = int(np.count_nonzero(lanes))
         if count == lanes.size:
             lanes = np.True_
         if count and self._scopes[access.space] != "device":

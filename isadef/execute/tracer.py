@@ -24,6 +24,8 @@ from isadef.execute.language import (
 from isadef.execute.operands import Named, Operand, Variable, gathered
 from isadef.runtime.arithmetic.types import (
     BOOL,
+    U8,
+    U16,
     U32,
     U64,
     UNSIGNED,
@@ -75,7 +77,6 @@ class Tracer:
         self._path = TRUE
         self._forks: list[_Fork] = []
         self._variables = Variables()
-        self._address_type = holding(self.cpu.conventions.address_bits)
         self.next_pc = self._as_address(address + (instruction.size if instruction else 0))
         self._pc = Variable(self, self.next_pc)
         self._enabled = Variable(self, TRUE)
@@ -136,8 +137,12 @@ class Tracer:
     def pc(self, target: Any) -> None:
         self._pc.set(self._as_address(target))
 
-    def _as_address(self, address: Any) -> Any:
-        return stored_as(address, self._address_type) & (1 << self.cpu.conventions.address_bits) - 1
+    def _as_address(self, address: Value | int) -> Value:
+        bits = self.cpu.conventions.address_bits
+        return (
+            convert(address, next(x for x in (U8, U16, U32, U64) if x.bits >= bits))
+            & (1 << bits) - 1
+        )
 
     # Lanes
 
@@ -264,7 +269,8 @@ class Tracer:
         old, effects = self.block.graph.fresh("old", plain, (), None, True), len(self.effects)
         new = reinterpret(stored_as(update(reinterpret(old, of)), of), plain)
         # What does not depend on the old value is worked out for all lanes at once, and passed in.
-        dependent, given = {old.key}, {}
+        dependent = {old.key}
+        given: dict[int, Value] = {}
         for each in reachable([new, *self.effects[effects:]], lambda x: x.key < old.key):
             if any(arg.key in dependent for arg in each.args):
                 if each.op in ("load", "store", "atomic", "fail", "at", "ballot"):
@@ -324,7 +330,8 @@ class Tracer:
     def finish(self) -> tuple[dict[int, Value], Value | None]:
         """The new value of each cell that it writes, and where it jumps, if it may."""
         assert self._instruction
-        shape, writes = self._instruction.form.shape, {}
+        shape = self._instruction.form.shape
+        writes: dict[int, Value] = {}
         for name in shape.names[: shape.output_count]:
             if (operand := self._operands.get(name)) in self.state:
                 writes.update(operand.writes(writes))

@@ -67,7 +67,7 @@ class Code:
         seen: set[int] = set()
 
         def add(address: int) -> int | None:
-            """Gives the address after the instruction, or None if it must wait for another block."""
+            """Gives the address after the instruction, or None if it is for another block."""
             if address in seen or not region.address <= address < region.end:
                 return None
             seen.add(address)
@@ -133,6 +133,6 @@ class Code:
     def _content(self, region: Region) -> tuple[bytes, dict[int, list[Block]]]:
         if region not in self._regions:
             data = region.data.tobytes()
-            key = region.address, data, type(self._backend), self._backend, self._grain
+            key = region.address, data, repr(self._backend), self._grain
             self._regions[region] = data, self._cpu.service(_Translations).of(key)
         return self._regions[region]

@@ -49,8 +49,16 @@ ARGUMENT_COUNTS = {
     **{name: len(letters) for name, (letters, _) in ARITHMETIC.items()},
     **dict.fromkeys([*SCALARS, *(f"as_{name}" for name in SCALARS)], 1),
     **dict.fromkeys(["bits", "width", "len", "is_float", "is_signed", "ballot"], 1),
-    "like": 2, "bits_like": 2, "sign_extend": 2, "load": 3, "store": 3,
-    "fail": 1, "environment": 1, "barrier": 0, "halt": 0, "clock": 0,
+    "like": 2,
+    "bits_like": 2,
+    "sign_extend": 2,
+    "load": 3,
+    "store": 3,
+    "fail": 1,
+    "environment": 1,
+    "barrier": 0,
+    "halt": 0,
+    "clock": 0,
 }
 _PYTHON_NAMES = {"min": "minimum", "max": "maximum", "abs": "absolute"}
 

@@ -55,7 +55,7 @@ def binary(scope: Scope, node: ast.AST, symbol: str, a: Expression, b: Expressio
         raise scope.refuse(node, "vectors have no operators; work on their elements")
     if symbol in ("<<", ">>") and not isinstance(a.type, Number):
         scope.integer(node, "a shift's amount", b)
-        of = a.type
+        of: Type = a.type
     else:
         of = scope.unify(node, f"both sides of {symbol}", a, b)
     if is_bool(of):

@@ -99,7 +99,7 @@ def test_back_ends_agree_on_every_lane_wise_instruction():
                 found += differences(cpu, instruction, chooser, numbers)
                 compared += 1
             except (NotImplementedError, Untranslatable, Fault):
-                continue  # It reads other lanes, or its random operands ask for what is not modelled.
+                continue  # It reads other lanes, or its operands ask for what is not modelled.
     assert not found, "\n".join(found)
     assert compared > 0.8 * len(seen) > 1000, (compared, len(seen))
 

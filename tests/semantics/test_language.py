@@ -56,17 +56,32 @@ CASES = [
     ("u32", "u32", "x, y = ordered(a, b)\nd = y - x", [(1, 5, 4), (7, 4, 3)]),
     ("u32", "f32", "d = magnitude(a) + magnitude(bits(b))", [(-3, 0, 3)]),
     ("u32", "u64", "d = high_half(a)", [(5 << 32, 0, 5)]),
-    ("u32", "u32", "x = 1\nif a == 0: x = 2\nelif a == 1: x = b\nelse: x += 4\nd = x", [(0, 9, 2), (1, 9, 9), (2, 9, 5)]),
+    (
+        "u32",
+        "u32",
+        "x = 1\nif a == 0: x = 2\nelif a == 1: x = b\nelse: x += 4\nd = x",
+        [(0, 9, 2), (1, 9, 9), (2, 9, 5)],
+    ),
     ("u32", "u32", "x = a\nif a > b: x = b\nelse: d = x\nif a > b: d = 7", [(1, 2, 1), (3, 2, 7)]),
-    ("u32", "u32", "n = 0\nfor i in range(8):\n  if a[i]: n += 1\nd = n", [(0x1F3, 0, 6), (0, 0, 0)]),
+    (
+        "u32",
+        "u32",
+        "n = 0\nfor i in range(8):\n  if a[i]: n += 1\nd = n",
+        [(0x1F3, 0, 6), (0, 0, 0)],
+    ),
     ("u32", "u32", "d = a\nif b > 0: return\nd += 1", [(1, 1, 1), (1, 0, 2)]),
     ("u32", "u32", "d = [10, 20, 30][a] + [i * b for i in range(3)][2]", [(0, 1, 12), (2, 4, 38)]),
     ("u32", "u32", "d = 1 < a <= b or a in (8, 9)", [(2, 2, 1), (3, 2, 0), (9, 0, 1)]),
     ("u32", "u32", "m, v, select, float = a, b, a, b\nd = m + v + select + float", [(1, 2, 6)]),
     ("u32", "Pair", "d = bits([a[1], b[0] + len(a)])", [(0x11112222, 0x33334444, 0x44461111)]),
     ("Pair", "u16", "d[0], d[1] = b, a", [(1, 2, 0x10002)]),
-    ("u32", "u32", "store(Own, 3, a)\nd = u32(fetch(Own, u8, 4))", [(0x123400, 0, 0x12), (0xFF0000, 0, 255)]),
-]  # fmt: skip
+    (
+        "u32",
+        "u32",
+        "store(Own, 3, a)\nd = u32(fetch(Own, u8, 4))",
+        [(0x123400, 0, 0x12), (0xFF0000, 0, 255)],
+    ),
+]
 OTHERS = """
 def ROTATE : Op<200, Of<u32>, Of<u32>, "d = a.at(lane + 1)">;
 def LESS : Op<201, Bits, Of<u32>, "d = a < b">;

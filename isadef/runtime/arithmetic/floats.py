@@ -44,7 +44,7 @@ def nearest(of: Scalar, value: Exact) -> int:
             return infinity(of) | (of.sign | quiet_bit(of) if value != value else sign)
     else:
         sign = of.sign * (value < 0)
-    top, bottom = abs(value).as_integer_ratio()
+    top, bottom = map(abs, value.as_integer_ratio())
     if not top:
         return sign
     exponent = top.bit_length() - bottom.bit_length()
@@ -95,7 +95,8 @@ def _to_whole(function: Callable[[float], int]) -> Callable[..., int]:
     return _rounded(1)(lambda a: math.copysign(function(a), a) if math.isfinite(a) else a)
 
 
-floor, ceil, trunc, rint = map(_to_whole, (math.floor, math.ceil, math.trunc, round))
+floor, ceil = _to_whole(math.floor), _to_whole(math.ceil)
+trunc, rint = _to_whole(math.trunc), _to_whole(round)
 frexp_mantissa = _rounded(1)(lambda a: math.frexp(a)[0])
 
 
