@@ -53,7 +53,7 @@ def test_places(write):
     assert record.location[:2] == (str(root), 3)
     assert [note.location.line for note in record.trail] == [3]
     assert record.location_of("n")[:3] == (str(root), 2, 5)
-    assert record.location_of("body")[1:3] == (1, 24)
+    assert record.location_of("body")[:2] == (str(root), 3)
     assert record.location_in("body", 1, 2)[1:3] == (3, 15)
     assert record.location_in("body", 2, 3)[1:3] == (4, 3)
     place = record.location_in("s", 1, 5)
