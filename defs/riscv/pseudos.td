@@ -89,6 +89,13 @@ foreach u = ["", "u"] in {
   def : Alias<"ble" # u # " $a, $b, $target", "bge" # u # " $b, $a, $target">;
 }
 
+// Out of reach, a branch becomes its opposite around a jump.
+foreach pair = [["beq", "bne"], ["blt", "bge"], ["bltu", "bgeu"]] in
+  foreach n = [0, 1] in
+    def : Longer<pair[n] # " $a, $b, $target", [pair[!sub(1, n)] # " $a, $b, 8", "jal zero, $target"]>;
+def : Longer<"c.beqz $rs, $target", ["c.bnez $rs, 6", "jal zero, $target"]>;
+def : Longer<"c.bnez $rs, $target", ["c.beqz $rs, 6", "jal zero, $target"]>;
+
 def : Alias<"j $target", "jal zero, $target">;
 def : Alias<"jal $target", "jal ra, $target">;
 def : Alias<"ret", "jalr zero, 0(ra)">;

@@ -26,6 +26,9 @@ class Alias<string written, string line, string holds = ""> : Pseudo<written, [l
 class Shorter<string written, string line, string holds = "">
     : Rewrite<"Shorter", written, [line], holds>;
 
+// A branch that prints as `written` becomes these lines if its label is out of reach.
+class Longer<string written, list<string> lines> : Rewrite<"Longer", written, lines, "">;
+
 // %name(x) is this expression of `value`, which is x.
 class Specifier<string name, string value> : Declared<"isadef.runtime.rewrites:Specifier"> {
   string Spelling = name;

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, TypeVar
 
 from isadef.runtime.diagnostics import AssemblyError, Diagnostic, listed, suggestion
 from isadef.runtime.encoder import Encoder, locate
 from isadef.runtime.expressions import Evaluator, Integer, Mismatch
 from isadef.runtime.instruction import Instruction
-from isadef.runtime.rewrites import Pseudo, Rewrite, Shorter, Specifiers
+from isadef.runtime.rewrites import Longer, Pseudo, Rewrite, Shorter, Specifiers
 from isadef.runtime.syntax import split_operands
 
 if TYPE_CHECKING:
@@ -46,6 +47,7 @@ class Expander:
         self._tries = 0
         self.pseudos = _by_mnemonic(cpu.all_of(Pseudo))
         self.shorter = _by_mnemonic(cpu.all_of(Shorter))
+        self.longer = _by_mnemonic(cpu.all_of(Longer))
 
     def expand(
         self,
@@ -67,15 +69,23 @@ class Expander:
 
     def shortened(self, instruction: Instruction, evaluator: Evaluator) -> Instruction | None:
         """Its first shorter form. What waits for a symbol still does, in a narrower field."""
-        for rule in self.shorter.get(instruction.mnemonic, ()):
-            texts = rule.match(_pieces(str(instruction)))
-            try:
-                if texts is not None and (lines := rule.replacement(texts, evaluator)):
-                    if self._encoder.knows(_mnemonic(lines[0])):
-                        return self._encoder.encode(lines[0], evaluator)
-            except (AssemblyError, Mismatch):
-                continue
-        return None
+        return next(iter(self._rewritten(self.shorter, instruction, evaluator)), None)
+
+    def lengthened(self, branch: Instruction, evaluator: Evaluator) -> list[Instruction]:
+        """What reaches further than a branch, or nothing."""
+        return self._rewritten(self.longer, branch, evaluator)
+
+    def _rewritten(
+        self, rules: Mapping[str, Sequence[Rewrite]], instruction: Instruction, evaluator: Evaluator
+    ) -> list[Instruction]:
+        pieces = _pieces(str(instruction)) if instruction.mnemonic in rules else []
+        for rule in rules.get(instruction.mnemonic, ()):
+            if (texts := rule.match(pieces)) is not None:
+                with suppress(AssemblyError, Mismatch):
+                    lines = rule.replacement(texts, evaluator)
+                    if lines and all(self._encoder.knows(_mnemonic(x)) for x in lines):
+                        return [self._encoder.encode(line, evaluator) for line in lines]
+        return []
 
     def _line(
         self, text: str, evaluator: Evaluator, verify: bool, exact: bool, depth: int

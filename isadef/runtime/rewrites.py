@@ -146,6 +146,10 @@ class Shorter(Rewrite):
     pass
 
 
+class Longer(Rewrite):
+    pass
+
+
 def _is_known(value: Integer) -> bool:
     return isinstance(value, int)
 

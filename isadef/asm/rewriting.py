@@ -1,0 +1,123 @@
+"""Lines that a description rewrites: pseudo-instructions, shorter forms and longer branches.
+
+A branch to a label starts in its shortest form. If one does not reach, the source is read again
+with that branch a size up.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from isadef.asm.objects import SHT_NOBITS, STB_LOCAL, Section
+from isadef.runtime.diagnostics import AssemblyError, listed
+from isadef.runtime.expander import Expander
+from isadef.runtime.expressions import Mismatch
+from isadef.runtime.instruction import Instruction
+
+if TYPE_CHECKING:
+    from isadef.asm.reader import Reader
+
+
+class _Branch(NamedTuple):
+    """One that has a longer form still."""
+
+    number: int
+    instruction: Instruction
+    section: Section
+    offset: int
+
+
+class Rewriter:
+    def __init__(self, reader: Reader, sizes: dict[int, int]) -> None:
+        """`sizes` lasts from one reading to the next: which form each branch has come to."""
+        self._reader = reader
+        self._expander = expander = reader.cpu.service(Expander)
+        self.mnemonics = {*expander.pseudos, *expander.shorter, *expander.longer}
+        self.options = {"shortens": True, "exact": False}
+        self.settings = {"exact": ("exact", True), "noexact": ("exact", False)}
+        """What `.option NAME` sets. A platform may add to both."""
+        self._saved: list[dict[str, bool]] = []
+        self._sizes = sizes
+        self._count = 0
+        self._branches: list[_Branch] = []
+        self._known: dict[tuple[str, bool], list[Instruction]] = {}
+
+    def statement(self, text: str) -> None:
+        reader = self._reader
+        contents, symbols = reader.sections.current, reader.symbols
+        if contents.section.type == SHT_NOBITS:
+            raise Mismatch(f"{contents.section.name} can hold only zeros")
+        exact = self.options["exact"] or not self.options["shortens"]
+        if (instructions := self._known.get((text, exact))) is None:
+            consulted, verify = symbols.consulted, reader.options.verify
+            try:
+                instructions = self._expander.expand(text, symbols, verify=verify, exact=exact)
+            except AssemblyError as error:
+                reader.report.in_instruction(reader.place(), text, error.diagnostics)
+                return
+            if consulted == symbols.consulted:
+                self._known[text, exact] = instructions
+        if len(instructions) == 1 and _has_label(instructions[0]) and not self.options["exact"]:
+            instructions = self._sized(instructions[0])
+        for instruction in instructions:
+            reader.emitter.add(instruction, text)
+
+    def option(self, reader: Reader, text: str) -> None:
+        """The directive `.option`."""
+        name = text.strip()
+        if name == "push":
+            self._saved.append(dict(self.options))
+        elif name == "pop":
+            if not self._saved:
+                raise Mismatch("this .option pop has no .option push")
+            self.options = self._saved.pop()
+        elif name in self.settings:
+            self.options.update([self.settings[name]])
+        else:
+            raise Mismatch(f"expected {listed(['push', 'pop', *self.settings], 'or')}")
+
+    def grow(self, *, hurry: bool) -> bool:
+        """Whether some branch must be longer next time. In a hurry, then all that can are."""
+        short = [each for each in self._branches if not self._reaches(each)]
+        for each in self._branches if short and hurry else short:
+            self._sizes[each.number] = self._sizes.get(each.number, 0) + 1
+        return bool(short)
+
+    def _sized(self, branch: Instruction) -> list[Instruction]:
+        symbols, contents = self._reader.symbols, self._reader.sections.current
+        shortens = self.options["shortens"]
+        shorter = self._expander.shortened(branch, symbols) if shortens else None
+        longer = self._expander.lengthened(shorter or branch, symbols)
+        longer = longer or self._expander.lengthened(branch, symbols)
+        forms = [each for each in ([shorter] if shorter else [], [branch], longer) if each]
+        self._count += 1
+        size = min(self._sizes.get(self._count, 0), len(forms) - 1)
+        chosen = forms[size]
+        if size < len(forms) - 1:
+            self._branches.append(_Branch(self._count, chosen[0], contents.section, contents.size))
+        return chosen
+
+    def _reaches(self, branch: _Branch) -> bool:
+        at = branch.instruction.form.shape.branch_operand or 0
+        try:
+            total = self._reader.symbols.reduce(branch.instruction.values[at].pending or 0)
+            if total.is_number:
+                kind = branch.instruction.form.shape.kinds[at]
+                kind.parse(str(total.constant), self._reader.symbols)
+                return True
+            if len(total.plus) != 1 or total.minus or total.specifier:
+                return False
+            [label] = total.plus
+            # A linker may put another definition in the place of a global one.
+            may_move = self._reader.fixups.linkage and label.binding != STB_LOCAL
+            if may_move or label.section is not branch.section:
+                return False
+            branch.instruction.resolved({at: label.value + total.constant}, branch.offset)
+        except Mismatch:
+            return False
+        return True
+
+
+def _has_label(instruction: Instruction) -> bool:
+    at = instruction.form.shape.branch_operand
+    return at is not None and instruction.values[at].pending is not None

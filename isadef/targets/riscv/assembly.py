@@ -1,0 +1,64 @@
+"""RISC-V's conventions for assembly and object files."""
+
+from __future__ import annotations
+
+from isadef.asm import dialect
+from isadef.asm.objects import Identity
+from isadef.asm.reader import Reader
+from isadef.asm.symbols import Sum
+from isadef.runtime.diagnostics import suggestion
+from isadef.runtime.encoder import Encoder
+from isadef.runtime.expressions import Mismatch, Symbolic
+from isadef.runtime.instruction import Instruction
+from isadef.targets.riscv.relocations import FOR_BRANCHES, FOR_OPERANDS
+
+_EF_RISCV_RVC = 1
+# Nothing reads "pic" or "relax": `la` needs no table in a static program, and no relocation
+# that is written allows relaxing.
+_OPTIONS = {"rvc": "shortens", "pic": "pic", "relax": "relax"}
+
+
+class Dialect(dialect.Dialect):
+    align_is_power = True
+
+    def __init__(self, reader: Reader) -> None:
+        super().__init__(reader)
+        self.directives = {".attribute": _attribute}
+        for name, option in _OPTIONS.items():
+            reader.rewriter.settings |= {name: (option, True), f"no{name}": (option, False)}
+
+    def identity(self) -> Identity:
+        return super().identity()._replace(flags=_EF_RISCV_RVC * self.cpu.has("HasC"))
+
+    def padding(self, size: int) -> bytes:
+        encode = self.cpu.service(Encoder).encode
+        short = encode("c.nop").data if self.cpu.has("HasC") else bytes(2)
+        long = encode("addi zero, zero, 0").data
+        return bytes(size % 2) + short * (size % 4 // 2) + long * (size // 4)
+
+    def specified(self, specifier: str, number: int) -> int:
+        if specifier not in ("%hi", "%lo") and specifier in FOR_OPERANDS:
+            raise Mismatch(f"expected a label, not the number {number}")
+        return super().specified(specifier, number)
+
+    def operand_relocation(
+        self, instruction: Instruction, operand: int, expression: Symbolic, value: Sum
+    ) -> tuple[int, int]:
+        shape, written = instruction.form.shape, instruction.values[operand].text
+        if operand == shape.branch_operand and not value.specifier:
+            kinds = FOR_BRANCHES
+        elif value.specifier in FOR_OPERANDS:
+            kinds = FOR_OPERANDS[value.specifier]
+        elif value.specifier:
+            hint = suggestion(value.specifier, FOR_OPERANDS)
+            raise Mismatch(f"unknown specifier '{value.specifier}'{hint}")
+        else:
+            raise Mismatch(self.reader.symbols.why_unknown(value, written))
+        if shape.fields[operand].mask not in kinds:
+            raise Mismatch(f"{instruction.mnemonic} cannot take '{written}'")
+        return kinds[shape.fields[operand].mask], 0
+
+
+def _attribute(reader: Reader, text: str) -> None:
+    message = "build attributes (.attribute) are left out; --cpu and --features say what is allowed"
+    reader.report.note_once(reader.place(), message, "syntax.skipped")
