@@ -1,0 +1,18 @@
+"""Prints every ratio, or those of the parts named: python -m benchmarks [PART...]"""
+
+import sys
+from importlib import import_module
+
+PARTS = ("codec", "compiler", "kernels", "riscv")
+
+
+def main() -> None:
+    if set(sys.argv[1:]) - set(PARTS):
+        sys.exit(f"the parts are {', '.join(PARTS)}")
+    for part in sys.argv[1:] or PARTS:
+        for what, ratio in import_module(f"benchmarks.{part}").figures():
+            print(f"{what}: {ratio:.3g}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

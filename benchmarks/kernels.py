@@ -1,0 +1,43 @@
+"""Running kernels beside PoCL on one thread. Needs clang-22, lld-22, PoCL and pyopencl."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import isadef
+from benchmarks.timing import Figure, output, speed
+
+SOURCE = Path(__file__).with_suffix(".cl")
+ITEMS, GROUP = 1 << 18, 128
+
+
+def figures() -> Iterator[Figure]:
+    os.environ["POCL_MAX_PTHREAD_COUNT"] = "1"
+    import pyopencl as cl
+
+    [platform] = (each for each in cl.get_platforms() if "Portable" in each.name)
+    context = cl.Context(platform.get_devices())
+    queue, built = cl.CommandQueue(context), cl.Program(context, SOURCE.read_text()).build()
+
+    def on_pocl(name: str, data: Any) -> None:
+        buffer = cl.Buffer(context, cl.mem_flags.COPY_HOST_PTR, hostbuf=data)
+        cl.Kernel(built, name)(queue, (ITEMS,), (GROUP,), buffer)
+        cl.enqueue_copy(queue, data, buffer)
+
+    with tempfile.TemporaryDirectory() as folder:
+        target = "-target", "amdgcn-amd-amdhsa", "-mcpu=gfx900", "-nogpulib"
+        output("clang-22", *target, "-O2", SOURCE, "-o", Path(folder) / "kernels.hsaco")
+        program = isadef.load(Path(folder) / "kernels.hsaco")
+    for name in program.kernels:
+        theirs = np.random.default_rng(0).integers(0, 2**32, ITEMS, np.uint32)
+        ours = theirs.copy()
+        ratio = speed(
+            partial(on_pocl, name, theirs), partial(program.launch, name, ITEMS, GROUP, [ours])
+        )
+        np.testing.assert_array_equal(ours, theirs)
+        yield f"{name} kernel / PoCL", ratio
