@@ -90,8 +90,6 @@ def ShortExponent : VectorType<"short_exponent", i16, InLowHalf> {
 //===-- Operand classes --===//
 
 def Sext : Wrapper<"sext", 11> { let MirBit = 1; }
-// Outside SDWA it takes the bit of neg, and changes nothing.
-def IdleSext : Wrapper<"sext", 12> { let MirBit = 1; }
 
 def SdwaRegisters : RegisterClass<Any32, (on GFX6, VGPR, GFX9, (add VGPR, SS_32))>;
 
@@ -129,7 +127,7 @@ foreach type = [B16, I16, F16, F16Bits, BF16, B16Half, I16Half, F16Half, F16Bits
                                !if(!eq(type, B128), []<Constants>, VOP3Constants)>;
 
   def DPPSrcMods_ # type.Suffix : TypedSource<type, places.Short> {
-    let Wrappers = !if(!and(isInteger, !eq(places, InHalf)), [IdleSext], type.Signs);
+    let Wrappers = type.Signs;
     let MirModifiers = true;
   }
   if !not(type.IsWide) then {

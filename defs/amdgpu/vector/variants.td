@@ -34,7 +34,8 @@ class Signature<list<VectorType> results, list<VectorType> sources, Stage satura
 
   Predicate ShortOnly = Never;  // where it has no long encoding
   Predicate SdwaWhen = !if(Accumulates, Before<GFX9>, Always);
-  Predicate DppWhen = !cond(!empty(results) : GFX11, IsWide : Before<GFX10>, true : Always);
+  Predicate DppWhen = !cond(!empty(results) : GFX11, sources[0].IsWide : GFX90A,
+                            IsWide : Before<GFX10>, true : Always);
 }
 class Op<VectorType result, list<VectorType> sources, Stage saturation = NoClamp>
     : Signature<[result], sources, saturation>;
@@ -109,6 +110,12 @@ def DppSecondSource : Constraint<"operand.dpp-source", "with DPP, {src1} must be
   let Reason = "a scalar second source with DPP came with gfx11.5";
   let Cure = "copy it to a VGPR first, with v_mov_b32";
   let Example = "v_add_f32_e64_dpp v0, v1, s2 row_shl:1";
+}
+
+def NoResultHalf : Constraint<"operand.op-sel", "op_sel cannot pick a half of a lane mask",
+                              [{ op_sel & 8 == 0 }]> {
+  let Reason = "a comparison writes one bit for each lane";
+  let Example = "v_cmp_eq_u16_e64 s0, v0.l, v1.l op_sel:[0,0,1]";
 }
 
 //===-- A signature in a variant --===//
@@ -186,6 +193,7 @@ class Operands<Signature sig, Variant variant, bit halves> {
     !if(!or(isLong, isSdwa, sig.TakesMask), [ConstantBus], []<Constraint>),
     !if(!and(!eq(variant, E64), !gt(count, 1)), [OneLiteral, LdsDirectFirst], []<Constraint>),
     !if(!and(isLong, isDpp, !gt(count, 1)), [DppSecondSource], []<Constraint>),
+    !if(!and(isCompare, hasOpSel), [NoResultHalf], []<Constraint>),
     !if(!and(isDpp, sig.IsWide), [WideDpp], []<Constraint>));
 
   list<Trait> Traits = !listconcat([VALU], variant.Traits, !if(isCompare, [VOPC], []<Trait>));
