@@ -100,11 +100,11 @@ def ToByteFloats : Functions<[{
 }]>;
 
 // With SDWA, these pick a part of their source and write all of their result.
-def FromByte : Op<F32, [B32]> { let HasDstSel = false; }
+def FromByte : Op<F32, [ByteFloats]> { let HasDstSel = false; }
 def ClampTwoSingles : Stage<[{
   vdst = u64(bits(clamp_float(as_f32(vdst[63:32])))) << 32 | u64(bits(clamp_float(as_f32(vdst[31:0]))))
 }]> { let OnlyWith = ["clamp"]; }
-def FromTwoBytes : Op<B64, [B32], ClampTwoSingles> {
+def FromTwoBytes : Op<B64, [ByteFloats], ClampTwoSingles> {
   let HasOMod = true;
   let HasDstSel = false;
   let GivesFloatBits = true;

@@ -65,6 +65,8 @@ class Saturate<string exact> : Stage<"vdst = saturate(vdst, " # exact # ")"> {
 
 //===-- 16-bit operands --===//
 
+def ClampOnGFX10 : Flag<"clamp"> { let When = Before<GFX11>; }
+
 class KeepHighHalfFrom<Predicate generation> : Stage<"vdst.raw |= vdst.old & 0xffff0000"> {
   let When = generation;
 }

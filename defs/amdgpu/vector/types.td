@@ -38,6 +38,7 @@ class VectorType<string suffix, ValueType type, Places places, list<Wrapper> sig
   list<Wrapper> Signs = signs;  // the modifiers that it takes as a source
   NumberRules Numbers = !if(!or(!eq(type, u16), !eq(type, i16)), ShortNumbers, ?);
   string HalfSuffix = suffix;   // the type that takes its place where halves are registers
+  bit Extends = !empty(signs);  // SDWA can sign-extend a part of it
   bit IsFloat = !eq(type.Category, "float");
   bit IsWide = !gt(!mul(type.Bits, type.Elements), 32);
 }
@@ -62,6 +63,7 @@ def F64NoAbs : VectorType<"f64_no_abs", f64, InPair, [Neg]>;
 
 // Floats that a body handles as bits.
 def F32Bits : VectorType<"f32_bits", u32, InRegister, [Neg, Abs]>;
+def ByteFloats : VectorType<"byte_floats", u32, InRegister> { let Extends = false; }
 def F16Pair : VectorType<"f16_pair", u32, InRegister, [NegPair, AbsPair]> {
   let Numbers = HalfPairNumbers;
 }
@@ -114,9 +116,8 @@ multiclass WithModifiers<VectorType type, RegisterClass registers, list<Constant
 
 foreach type = [B16, I16, F16, F16Bits, BF16, B16Half, I16Half, F16Half, F16BitsHalf, BF16Half, B32,
                 I32, F32, F32Bits, F16Pair, BF16Pair, B32OrHalf, B64, I64, F64, B128,
-                F32NoAbs, F64NoAbs, ClassMask, ShortExponent] in {
+                F32NoAbs, F64NoAbs, ClassMask, ShortExponent, ByteFloats] in {
   defvar places = type.In;
-  defvar isInteger = !empty(type.Signs);
 
   def VOP2Reg_ # type.Suffix : TypedSource<type, places.Short>;
   def VOP2Src_ # type.Suffix : TypedSource<type, places.ShortOrScalar, AnyConstant> {
@@ -135,7 +136,7 @@ foreach type = [B16, I16, F16, F16Bits, BF16, B16Half, I16Half, F16Half, F16Bits
     defm VOP3DPPSrc : WithModifiers<type, places.LongOrScalar, InlineConstants>;
     def SDWASrc_ # type.Suffix : TypedSource<type, SdwaRegisters> {
       let Except = (on GFX9, InlineConstants:$ConstantSets);
-      let Wrappers = !if(isInteger, [Sext], type.Signs);
+      let Wrappers = !if(type.Extends, [Sext], type.Signs);
     }
   }
 }

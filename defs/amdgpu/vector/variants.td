@@ -167,6 +167,7 @@ class Operands<Signature sig, Variant variant, bit halves> {
 
   defvar clamp = Optional<hasClamp, (ins !cond(!and(isSdwa, isCompare) : SdwaCompareClamp,
                                                sig.GivesCarry : IntClamp,
+                                               !ne(sig.HasClamp, sig.HasClampWithHalves) : ClampOnGFX10,
                                                !or(sig.GivesFloat, sig.GivesFloatBits) : Clamp,
                                                true : IntClamp):$clamp)>.D;
   defvar omod = Optional<hasOMod, (ins !if(isSdwa, SdwaOMod, OMod):$omod)>.D;
