@@ -1,5 +1,7 @@
 """What each construct of the language computes, on both back ends."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -99,6 +101,7 @@ def CALL : Op<209, Scalar, Scalar, [{ environment("reboot") }]>;
 def TIME : Op<210, Scalar, Scalar, "d = u32(clock())">;
 def LOAD : Op<211, Of<Pair>, Of<u32>, "d = load(Ram, d, a)">;
 def BUMP : Op<212, Of<u32>, Of<u32>, "d = atomic(Ram, u32, a, lambda old: old + b)">;
+def PEEK : Op<215, Of<u32>, Of<u32>, "d = load(Own, u32, a)">;
 def Doubles : Stage<"a.raw = a.raw * 2"> { let When = Wide; }
 def Marks : Stage<"d.raw |= d.old & 0xf00">;
 let Before = [Doubles], After = [Marks] in def STAGED : Op<213, Of<u32>, Of<u32>, "d = a + 1">;
@@ -216,3 +219,23 @@ def test_what_cannot_run_is_named(either, line, message):
 def test_scalar_register_refuses_a_value_for_each_lane(wide):
     with pytest.raises(isadef.ExecutionError, match="writes s0 with a value that differs from"):
         wide.run("wrong s0, v0, v0")
+
+
+def test_space_of_a_lanes_own_has_an_end(either):
+    either["v1"] = 0xFFFE
+    with pytest.raises(isadef.ExecutionError, match=r"4 bytes at 0xfffe, .*Own.*65536 bytes"):
+        either.run("peek v0, v1, v1")
+
+
+@pytest.mark.parametrize("name", ["wide", "narrow"])
+def test_platform_answers_a_call(description, name, monkeypatch):
+    def call(machine, what):
+        machine["s0"] += len(what)
+        return machine["s0"] < 12
+
+    target = isadef.target(name, defs=description)
+    platform = {"environment": SimpleNamespace(call=call)}
+    monkeypatch.setattr(target.cpu, "platform", platform.get)
+    m = target.machine()
+    m.run("call s0, s0, s0\nget s1, s0, s0\ncall s0, s0, s0\nget s1, s0, s0")
+    assert (m["s0"], m["s1"]) == (12, 6)
