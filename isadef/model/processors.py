@@ -115,7 +115,7 @@ class ProcessorSpace:
                 facts[fact] & self.everywhere
             ).bit_count()
 
-        for fact in sorted([*facts][::-1], key=narrowness):
+        for fact in sorted(facts, key=narrowness, reverse=True)[::-1]:
             if not covered(without=fact) & ~where:
                 del facts[fact]
         return " ".join(facts), covered()

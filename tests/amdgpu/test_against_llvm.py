@@ -14,12 +14,12 @@ pytestmark = needs("llvm-mc")
 PROCESSORS = [f"gfx{n}" for n in (600, 700, 803, 900, "90a", 942, 1010, 1030, 1100, 1150)]
 # With stray bits, llvm-mc's text for these does not assemble back, so isadef prints a number.
 LOSSY = re.compile(r"s_sendmsg|s_delay_alu|s_version|s_waitcnt|ds_swizzle")
-# llvm-mc drops the first one's source modifiers, and refuses AGPRs for the second alone of its kind.
+# llvm-mc drops the first one's source modifiers, and refuses AGPRs for just this atomic.
 ODD = re.compile(r"v_pk_fmac_f16_sdwa|global_atomic_pk_add_f16 a")
 
 
 def random_instructions(gpu):
-    """Legal ones that are the same after encoding them again. Few bits are set, or few are legal."""
+    """Legal ones that encode back to the same bytes. With more bits set, few would be legal."""
     draw, forms = random.Random(gpu.name), gpu.cpu.service(Forms)
     for row in forms.rows:
         shape = forms.shape_row(row)

@@ -1,5 +1,7 @@
 """Vector arithmetic's text and bytes, as llvm-mc 22 has them."""
 
+# ruff: noqa: E501
+
 import pytest
 
 import isadef
