@@ -162,7 +162,7 @@ class _Reader:
 
     def _symbol_table(self, table_index: int) -> list[Symbol]:
         header = self._headers[table_index]
-        names, symbols = self._strings(header.link), []
+        names, symbols = self._strings(header.link), list[Symbol]()
         wide = next((x for x in self._headers if x.type == _SHT_SYMTAB_SHNDX), None)
         wide_indices = self._table(wide, "I") if wide else []
         rows = self._table(header, "IBBHQQ" if self._is_64 else "IIIBBH")

@@ -25,7 +25,7 @@ _MEMO_LIMIT = 1 << 16
 
 
 class _Column(dict[int, str]):
-    """The text of some pieces by their bits. Operands that it holds but never prints are checked."""
+    """The text of some pieces by their bits. It checks unprinted operands too."""
 
     def __init__(self, pieces: Sequence[Piece], fields: dict[int, Field]) -> None:
         self._pieces = pieces
@@ -110,6 +110,6 @@ def _completed(
 def _by_decoding(form: Form) -> Write:
     def write(_: int, window: bytes) -> tuple[int, str] | None:
         instruction = form.decode(window)
-        return instruction and (instruction.size, str(instruction))
+        return (instruction.size, str(instruction)) if instruction else None
 
     return write

@@ -17,6 +17,7 @@ from isadef.asm.regions import Regions
 from isadef.asm.sweep import SweptSection, text_of
 from isadef.runtime.diagnostics import Error, FileError
 from isadef.runtime.encoder import Encoder
+from isadef.runtime.rewrites import Longer, Shorter
 
 if TYPE_CHECKING:
     from isadef.runtime.isa import Processor
@@ -72,10 +73,12 @@ class RecoveredSource:
         self._numbers = {section: at for at, section in enumerate(object_file.sections)}
 
     def bare_code(self) -> Iterator[str]:
+        yield from self._as_written()
         yield from self._code(self._object.sections[0])
 
     def whole_object(self) -> Iterator[str]:
         yield f"// To assemble it: isadef asm --no-verify {_options(self._cpu)}"
+        yield from self._as_written()
         yield from self._hook("preamble", list)(self._cpu, self._object)
         blocks: dict[Section, dict[int, Block]] = {x: {} for x in self._object.sections}
         for block in self._hook("blocks", list)(self._cpu, self._object):
@@ -91,6 +94,10 @@ class RecoveredSource:
             if symbol not in placed:
                 yield from self._unplaced(symbol)
 
+    def _as_written(self) -> Iterator[str]:
+        if any(self._cpu.all_of(Shorter)) or any(self._cpu.all_of(Longer)):
+            yield "\t.option exact"
+
     def _hook(self, name: str, default: Callable[[], Any]) -> Callable[..., Any]:
         return getattr(self._recovery, name, lambda *_: default())
 
@@ -99,15 +106,18 @@ class RecoveredSource:
         flags &= ~(0 if section.entry_size else elf.SHF_MERGE)
         letters = "".join(letter for letter, bit in _SECTION_FLAGS.items() if flags & bit)
         kind = _SECTION_TYPES.get(section.type, f"@{section.type:#x}")
-        parts = [quoted(section.name), f'"{letters}"', kind]
+        name = section.name or ".unnamed"
+        if is_repeat and self._object.is_linked:  # it is pinned by its name
+            name, is_repeat = f"{name}.{self._numbers[section]}", False
+        parts = [quoted(name), f'"{letters}"', kind]
         parts += [str(section.entry_size)] if "M" in letters else []
         if section.group and "G" in letters:
             parts += [quoted(section.group.name)] + ["comdat"] * section.is_comdat
         parts += ["unique", str(self._numbers[section])] if is_repeat else []
         yield f"\n\t.section {','.join(parts)}"
-        if self._object.is_linked and section.is_loaded and not is_repeat:
+        if self._object.is_linked and section.is_loaded:
             # Linked code holds the distances between sections as plain numbers.
-            yield f"\t.set {quoted(PINNED + section.name)}, {section.address:#x}"
+            yield f"\t.set {quoted(PINNED + name)}, {section.address:#x}"
         if section.alignment > 1:
             yield f"\t.p2align {section.alignment.bit_length() - 1}"
         yield f"{self._start_label(section)}:"

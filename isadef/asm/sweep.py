@@ -101,7 +101,7 @@ class Sweeper:
         return len(data), f":  {words.ljust(_BYTES_COLUMN - 1)}  {text}\n", None, None
 
     def _shown(self, data: bytes) -> str:
-        """In hex as `read_hex` reads it back: a number and a space for each unit, then odd bytes."""
+        """As `read_hex` reads it back: a number and a space for each unit, then odd bytes."""
         unit, whole = self._unit, len(data) - len(data) % self._unit
         numbers = bytearray(data[:whole])
         for at in range(0 if self._is_big_endian else unit):

@@ -56,10 +56,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     program = _program(args)
-    if program.cpu.platform("launch"):
+    if program.kernels:
         return _launch(program, args)
     if args.kernel or args.global_size or args.local_size:
-        raise UsageError(f"{program.processor} has no kernels, and takes no grid")
+        raise ExecutionError(f"{program.name} has no kernel descriptor, so it takes no grid")
     return _run_program(program, args)
 
 
@@ -76,8 +76,6 @@ def _program(args: argparse.Namespace) -> Program:
 def _launch(program: Program, args: argparse.Namespace) -> int:
     from isadef.cli.kernel_arguments import KernelArguments
 
-    if not program.kernels:
-        raise ExecutionError(f"{program.name} has no kernel descriptor, so nothing to launch")
     if args.kernel is None and len(program.kernels) > 1:
         raise UsageError(f"--kernel is needed: {program.name} has {listed(program.kernels)}")
     if args.global_size is None:
@@ -100,7 +98,12 @@ def _run_program(program: Program, args: argparse.Namespace) -> int:
     """A platform's `process` module runs it, and gives its exit status."""
     process = program.cpu.platform("process")
     if process is None:
-        raise ExecutionError(f"{program.processor} has no platform that runs programs")
+        from isadef.cli.bare_run import run_bare
+
+        if args.args:
+            raise UsageError(f"{program.name} has no kernel, so it takes no --arg")
+        run_bare(program, args.max_steps, args.trace)
+        return 0
     trace = print if args.trace else None
     status: int = process.run(program, args.args, max_steps=args.max_steps, trace=trace)
     return status

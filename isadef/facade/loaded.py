@@ -32,7 +32,8 @@ class LoadedObject:
         self.cpu = cpu
         self.name = name
         self._object = object_file
-        self._variables: dict[str, bytes] = {}
+        self._variables: dict[Section, bytes] = {}
+        self._mapped: dict[Section, Region] = {}
 
     @cached_property
     def linked(self) -> ObjectFile:
@@ -46,33 +47,34 @@ class LoadedObject:
         sections = sorted((x for x in sections if not x.flags & SHF_TLS), key=lambda x: x.address)
         end = max((x.address + x.size for x in sections), default=0) + _WIDEST_LOAD
         base = 0 if self.linked.kind == ET_EXEC else memory.next_address(end)
-        regions = []
-        for section, limit in zip(
-            sections, [*(x.address for x in sections[1:]), end], strict=False
-        ):
-            regions.append(self._map(memory, section, base, limit))
-        for section, region in zip(sections, regions, strict=True):
-            for relocation in section.relocations if region.name not in self._variables else ():
+        limits = [*(x.address for x in sections[1:]), end]
+        self._mapped = {
+            section: self._map(memory, section, base, limit)
+            for section, limit in zip(sections, limits, strict=False)
+        }
+        for section in sections:
+            for relocation in () if section in self._variables else section.relocations:
                 self._relocate(memory, base, section, relocation)
         return base
 
-    def keep_variables(self, memory: Memory) -> None:
+    def map_text(self, memory: Memory) -> range:
+        """Map each section, and give the addresses of `.text`."""
+        base, text = self.map_into(memory), self.linked.section(".text")
+        return range(base + text.address, base + text.address + text.size) if text else range(0)
+
+    def keep_variables(self) -> None:
         """Have the next `map_into` start from what a run left in the writable sections."""
-        names = {self._region_name(x) for x in self.linked.sections if x.flags & SHF_WRITE}
-        self._variables = {x.name: x.data.tobytes() for x in memory.regions if x.name in names}
+        self._variables = {x: y.data.tobytes() for x, y in self._mapped.items() if y.writable}
 
     def _map(self, memory: Memory, section: Section, base: int, limit: int) -> Region:
-        name, is_writable = self._region_name(section), bool(section.flags & SHF_WRITE)
+        name, is_writable = f"section {section.name}", bool(section.flags & SHF_WRITE)
         # A compiler may widen an aligned load past the end of a constant.
         slack = 0 if section.is_code else -(section.address + section.size) % _WIDEST_LOAD
         size = max(section.size, min(section.size + slack, limit - section.address))
         return memory.map(
-            name, self._variables.get(name, section.data).ljust(size, b"\0"),
+            name, self._variables.get(section, section.data).ljust(size, b"\0"),
             address=base + section.address, writable=is_writable, executable=section.is_code,
         )  # fmt: skip
-
-    def _region_name(self, section: Section) -> str:
-        return f"section {section.name}"
 
     def _relocate(self, memory: Memory, base: int, section: Section, wanted: Relocation) -> None:
         symbol, value = wanted.symbol, 0

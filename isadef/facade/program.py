@@ -120,6 +120,9 @@ class Program:
             raise ExecutionError(f"{self.name} has no kernel {kernel!r}{self._advice(str(kernel))}")
         if not all(each is None or callable(each) for each in (trace, progress)):
             raise ExecutionError("trace and progress must be functions, such as print")
+        is_pair = isinstance(trace_wave, tuple | list) and len(trace_wave) == 2
+        if not is_pair or not all(hasattr(each, "__index__") for each in trace_wave):
+            raise ExecutionError(f"trace_wave must be a workgroup and a wave, not {trace_wave!r}")
         at, record = self._kernels[kernel]
         launcher.launch(
             self.loaded[at], record, global_size, local_size, args, local_bytes,

@@ -76,3 +76,18 @@ def test_the_demo(capsys):
     assert "has 0 findings" in shown
     assert "as NumPy does" in shown
     assert "error[operand." in shown
+
+
+def test_code_without_a_kernel_runs_on_one_wave(capsys, tmp_path):
+    (tmp_path / "a.s").write_text("s_mov_b32 s3, 5\nv_mbcnt_lo_u32_b32 v1, 3, s3")
+    assert main(["run", "--cpu", "gfx900", "a.s", "--trace"]) == 0
+    lines = [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
+    assert lines[0].endswith("s_mov_b32 s3, 5 s3 = 0x5")
+    assert lines[2:] == ["s3 = 0x5", "v1 = [0x5, 0x6, 0x7, 0x7, 0x7, 0x7, 0x7, 0x7, ...]"]
+
+
+@pytest.mark.parametrize("flags", [[], ["--trace"]])
+def test_an_endless_program_is_stopped(capsys, tmp_path, flags):
+    (tmp_path / "a.s").write_text("again: s_branch again")
+    assert main(["run", "--cpu", "gfx900", "a.s", "--max-steps", "5", *flags]) == 1
+    assert "steps" in capsys.readouterr().err

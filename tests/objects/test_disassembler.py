@@ -64,7 +64,9 @@ def test_a_listing_has_symbols_labels_relocations_and_data(disasm, tmp_path):
         s_branch 100
     """
     listing = disasm(saved(isadef.target("gfx900").assemble(source), tmp_path / "a.o"))
-    assert [" ".join(line.split()).removeprefix("000000") for line in listing.splitlines()[3:] if line] == [
+    assert [
+        " ".join(line.split()).removeprefix("000000") for line in listing.splitlines()[3:] if line
+    ] == [
         "first:",
         "00: bf840002 s_cbranch_scc0 .Lc",
         "04: 8000ff00 00000000 s_add_u32 s0, s0, lit(0x0) // R_AMDGPU_REL32_LO other+0x4",

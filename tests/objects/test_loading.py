@@ -1,5 +1,6 @@
 import contextlib
 import random
+import re
 import struct
 import sys
 import zlib
@@ -182,3 +183,17 @@ def test_symbols_are_those_that_readelf_shows(tmp_path):
     shown = {x[7]: (int(x[1], 16), int(x[2])) for x in rows if len(x) == 8 and x[0] != "Num:"}
     symbols = read_elf(path.read_bytes(), "").symbols
     assert {x.name: (x.address, x.size) for x in symbols} == shown
+
+
+def test_a_file_without_a_section_table_is_read_by_segment(file, built):
+    data = built()
+    stripped = isadef.load(file(data[:40] + bytes(8) + data[48:]))
+    assert stripped.code == isadef.load(file(data)).code
+
+
+def test_each_kernel_is_decoded_with_its_own_wave_size(file, capsys):
+    compare = "v_cmp_eq_u32 vcc_lo, v0, v1"
+    wave64 = ".p2align 8\nwide:\n" + compare + "\n.rodata\nwide.kd: .zero 64"
+    program = kernel(compare, cpu="gfx1030", extra=wave64)
+    assert main(["disasm", str(file(write_elf(program.objects[0])))]) == 0
+    assert re.findall(r"v_cmp_eq_u32_e32 (\w+)", capsys.readouterr().out) == ["vcc_lo", "vcc"]

@@ -93,7 +93,7 @@ class _Launch:
         )
         dispatch.run(self._cpu, self._memory, work, **options)
         buffers.copy_back()
-        self._loaded.keep_variables(self._memory)
+        self._loaded.keep_variables()
 
     def _check_sizes(self) -> None:
         limits = (
