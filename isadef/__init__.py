@@ -1,7 +1,10 @@
 """An ISA description compiler, with an assembler, disassembler, verifier and executor for each ISA.
 
-The names in `__all__` are the public interface; every module below is private.
+docs/python.md lists the public names; all others are private.
 """
+
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 from isadef.api import load, processors, target
 from isadef.facade.target import Target
@@ -17,6 +20,19 @@ from isadef.runtime.diagnostics import (
 )
 from isadef.runtime.instruction import Data, Instruction
 
+if TYPE_CHECKING:
+    from isadef.execute.machine import Machine
+    from isadef.facade.program import Program
+else:
+
+    def __getattr__(name: str) -> object:
+        """These two bring in the assembler and NumPy, so they load when they are first named."""
+        modules = {"Machine": "isadef.execute.machine", "Program": "isadef.facade.program"}
+        if name not in modules:
+            raise AttributeError(f"module 'isadef' has no attribute '{name}'")
+        return getattr(import_module(modules[name]), name)
+
+
 __version__ = "0.1.0"
 __all__ = [
     "AssemblyError",
@@ -28,6 +44,8 @@ __all__ = [
     "ExecutionError",
     "FileError",
     "Instruction",
+    "Machine",
+    "Program",
     "Target",
     "TargetError",
     "load",

@@ -33,7 +33,7 @@ def processors(*, defs: PathLike | None = None) -> list[str]:
 def target(name: str, *, features: str = "", defs: PathLike | None = None) -> Target:
     """A processor by name. `features` is as LLVM's -mattr; `defs` is a description of your own."""
     known = {each: isa for isa in instruction_sets(defs) for each in isa.names}
-    plain = name.partition(":")[0]
+    plain = str(name).partition(":")[0]
     if plain not in known:
         raise TargetError(f"unknown processor '{plain}'{suggestion(plain, known)}")
     return Target(known[plain].processor(name, features))

@@ -7,13 +7,14 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from isadef.runtime.decoder import Decoder
-from isadef.runtime.diagnostics import Diagnostic
+from isadef.runtime.diagnostics import AssemblyError, DecodeError, Diagnostic
 from isadef.runtime.encoder import Encoder
 from isadef.runtime.expander import Expander
 from isadef.runtime.forms import EncodedOpcodes
 from isadef.runtime.instruction import Data, Instruction
 from isadef.runtime.isa import Processor
 from isadef.runtime.opcodes import Opcode
+from isadef.runtime.operands.packed import Packed
 
 if TYPE_CHECKING:
     from isadef.execute.machine import Machine
@@ -44,16 +45,22 @@ class Target:
 
     def build(self, mnemonic: str, *operands: object, **modifiers: object) -> Instruction:
         """An instruction from its parts: `build("add", "r1", "r2", 5, saturate=True)`."""
-        named = [_modifier(name, x) for name, x in modifiers.items() if x is not False]
-        text = " ".join([mnemonic, ", ".join(map(str, operands)), *named])
-        return self.cpu.service(Encoder).encode(text)
+        encoder = self.cpu.service(Encoder)
+        kinds = (kind for form in encoder.forms(str(mnemonic)) for kind in form.shape.kinds)
+        called = {x.label for kind in kinds if isinstance(kind, Packed) for x in kind.subfields}
+        named = [
+            f"{name}({value})" if name in called else _modifier(name, value)
+            for name, value in modifiers.items()
+            if value is not False
+        ]
+        return encoder.encode(" ".join([str(mnemonic), ", ".join(map(str, operands)), *named]))
 
     def decode(self, data: Bytes, offset: int = 0) -> Instruction:
-        return self.cpu.service(Decoder).decode(memoryview(data).cast("B"), offset)
+        return self.cpu.service(Decoder).decode(_bytes_of(data), offset)
 
     def disassemble(self, data: Bytes) -> Iterator[Instruction | Data]:
         """Every byte of `data`: what does not decode comes as Data."""
-        return self.cpu.service(Decoder).disassemble(bytes(data))
+        return self.cpu.service(Decoder).disassemble(bytes(_bytes_of(data)))
 
     def assemble(self, source: str, *, verify: bool = True) -> Program:
         """A whole source text, with labels, macros and directives."""
@@ -87,12 +94,30 @@ class Target:
         return new_machine(self.cpu)
 
     def _without_comment(self, text: str) -> str:
+        if not isinstance(text, str):
+            raise AssemblyError(f"an instruction must be a str, not {type(text).__name__}")
+        while "/*" in text and "*/" in text.partition("/*")[2]:
+            before, _, rest = text.partition("/*")
+            text = f"{before} {rest.partition('*/')[2]}"
+        if "\n" in text.strip():
+            raise AssemblyError("encode takes one line; use assemble for several")
         for marker in ("//", *self.cpu.conventions.comment_markers):
             text = text.partition(marker)[0]
         return text.strip()
 
     def __repr__(self) -> str:
         return f"<Target {self.name}>"
+
+
+def _bytes_of(data: Bytes) -> memoryview:
+    try:
+        view = memoryview(data)
+    except TypeError:
+        hint = "; for hex digits, use bytes.fromhex" if isinstance(data, str) else ""
+        raise DecodeError(
+            f"code must be bytes or an array, not {type(data).__name__}{hint}"
+        ) from None
+    return view.cast("B") if view.c_contiguous and view.nbytes else memoryview(view.tobytes())
 
 
 def _modifier(name: str, value: object) -> str:

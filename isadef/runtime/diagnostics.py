@@ -113,7 +113,9 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     """`; did you mean 'x'?`, to end a message with, or nothing if no name is near."""
     import difflib
 
-    nearest = difflib.get_close_matches(name, list(known), n=1)
+    names = list(known)
+    nearest = [x for x in names if x.lower() == name.lower() and x != name]
+    nearest = nearest or difflib.get_close_matches(name, names, n=1)
     return f"; did you mean '{nearest[0]}'?" if nearest else ""
 
 

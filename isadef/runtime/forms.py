@@ -35,6 +35,7 @@ class Form:
 
     def __init__(self, cpu: Processor, row: Row, shape: Shape) -> None:
         self.cpu = cpu
+        self.row = row
         self.mnemonic, opcode, _, self.match, self.spellings = row
         self.opcode = cpu.isa.opcodes[opcode]
         self.plain_mnemonic = plain_mnemonic(row)
@@ -79,8 +80,15 @@ class Form:
                 break
         return Instruction(self, tuple(values), data)
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return _form, (self.cpu, self.row)
+
     def __repr__(self) -> str:
         return f"<Form {self.mnemonic} of {self.opcode.name}>"
+
+
+def _form(cpu: Processor, row: Row) -> Form:
+    return cpu.service(Forms)[row]
 
 
 class Forms:

@@ -104,6 +104,10 @@ class Instruction:
     def __hash__(self) -> int:
         return hash(self.data)
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """A copy or a pickle holds the bytes, and none of the processor's tables."""
+        return self.form.decode, (self.data,)
+
 
 class Data:
     """Bytes among instructions that are not one. `str()` gives a directive that makes them."""

@@ -78,7 +78,12 @@ class Isa:
                 raise TargetError(f"{name} does not support {switch}")
             chosen = chosen | {feature} if on else chosen - {feature}
         held = frozenset(chosen.union(*(self.implied.get(each, ()) for each in chosen)))
-        key = name, held, frozenset(self._read_switch(switch)[0] for switch in switches)
+        return self.configured(name, held, frozenset(self._read_switch(x)[0] for x in switches))
+
+    def configured(
+        self, name: str, features: frozenset[str], switched: frozenset[str]
+    ) -> Processor:
+        key = name, features, switched
         if key not in self._configured:
             self._configured[key] = Processor(self, *key)
         return self._configured[key]
@@ -105,6 +110,9 @@ class Processor(Configuration):
         self.switched = switched
         """The features that the user turned on or off, and did not leave to the default."""
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return _processor, (self.isa.package, self.name, self.features, self.switched)
+
     @property
     def registers(self) -> RegisterNames:
         return self.service(RegisterNames)
@@ -120,3 +128,10 @@ class Processor(Configuration):
             if error.name == module:
                 return None
             raise TargetError(f"cannot import {module}: {error}") from None
+
+
+def _processor(
+    package: str, name: str, features: frozenset[str], switched: frozenset[str]
+) -> Processor:
+    isa: Isa = import_module(package).ISA
+    return isa.configured(name, features, switched)
