@@ -104,9 +104,10 @@ class Solution(Generic[K]):
         states: MutableMapping[int, dict[K, Fact]],
         found: dict[int, list[Finding]],
     ) -> None:
-        queued = set(due)
-        while due:
-            number = heappop(due)
+        """Sweeps forward again and again, so that one sweep serves all the loops at once."""
+        queued, heap = set(due), [(0, number) for number in due]
+        while heap:
+            sweep, number = heappop(heap)
             queued.remove(number)
             block = self._blocks[number]
             state, findings = self._run(block, dict(states.get(number, ())))
@@ -123,4 +124,4 @@ class Solution(Generic[K]):
                     states[successor] = known | news
                     if successor not in queued:
                         queued.add(successor)
-                        heappush(due, successor)
+                        heappush(heap, (sweep + (successor <= number), successor))

@@ -94,7 +94,8 @@ class HazardEngine:
                 state = self._advance(state, step, at)
             if step.events & first_bits:
                 for begun in self._begun_by(step):
-                    state[begun] = 0, (at,)
+                    if not begun.pattern.is_timed or self._may_complete(begun, at, block.end):
+                        state[begun] = 0, (at,)
         if not block.successors:
             owed = [x for x in state if x.pattern.hazard.eager and x.seen == x.pattern.length - 1]
             self._mend(state, [Completed(x, ANYTHING, 0) for x in owed], block.end - 1, found)
@@ -108,6 +109,17 @@ class HazardEngine:
                 if step.events & x.bits[0] and (mask := step.match(x.sequence[0]))
             ]
         return self._starts[step]
+
+    def _may_complete(self, begun: Begun, at: int, end: int) -> bool:
+        """Most sequences expire unused within their block, and a look ahead costs less."""
+        pattern, held = begun.pattern, begun.held[0][0]
+        reach, bit, last = at + 1 + pattern.hazard.distance, pattern.bits[-1], pattern.sequence[-1]
+        if reach > end or last.relation != "same":
+            return True
+        for step in self._steps[at + 1 : reach]:
+            if step.events & bit and step.match(last) & held:
+                return True
+        return False
 
     def _completed(self, state: State, step: Summary) -> list[Completed]:
         completed = []

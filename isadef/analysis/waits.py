@@ -97,7 +97,7 @@ class WaitEngine:
                 state = self._check(state, effect, at, found)
                 busy = _busy(state)
             for operation in effect.issues:
-                state = _after_issue(state, operation, at)
+                _issue(state, operation, at)
                 busy |= operation[1]
         # A callee starts by waiting for what is in flight, and returns with its loads done.
         return dict(self._unknown) if "Calls" in step.traits else state, found
@@ -117,7 +117,7 @@ class WaitEngine:
             if self._allowed(at, rule):
                 excused.add(operation)
                 continue
-            count = counts.setdefault(counter, min(age, counter.largest - 1))
+            count = counts.setdefault(counter, age)
             words = {
                 "first": self._steps[trail[0]].mnemonic,
                 "last": step.mnemonic,
@@ -155,16 +155,18 @@ def _conflict(operation: Operation, step: Summary, effect: Effect) -> tuple[int,
     return (reads, "reads") if reads else (writes, "overwrites")
 
 
-def _after_issue(state: State, operation: Operation, at: int) -> State:
+def _issue(state: State, operation: Operation, at: int) -> None:
+    """Ages stop at the largest count that a wait can ask for."""
     counter, order = operation[0].counted_by, operation[0].order
-    after = {}
-    for other, fact in state.items():
-        if not order or other[0].order != order or other[0].counted_by is not counter:
-            after[other] = fact
-        elif fact[0] + 1 < counter.largest or not counter.stalls:
-            after[other] = min(fact[0] + 1, counter.largest), fact[1]
-    after[operation] = 0, (at,)
-    return after
+    oldest = counter.largest - 1
+    for other, (age, trail) in list(state.items()) if order else ():
+        if other[0].order != order or other[0].counted_by is not counter:
+            continue
+        if age < oldest:
+            state[other] = age + 1, trail
+        elif counter.stalls:
+            del state[other]
+    state[operation] = 0, (at,)
 
 
 def _after_wait(state: State, counts: Mapping[Counter, int]) -> State:
