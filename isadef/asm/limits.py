@@ -4,6 +4,9 @@ NESTING = 256
 """Macros, repetitions and included files, one inside another."""
 EXPANDED_LINES = 2_000_000
 EXPANDED_CHARACTERS = 1 << 27
+EXPANDED_WORK = 1 << 24
+"""Characters of the assignments, directives and macro calls that expansions carry out."""
+WORK_PER_STATEMENT = 16
 LINE_LENGTH = 1 << 20
 """Of a line that an expansion makes."""
 OUTPUT_BYTES = 1 << 28

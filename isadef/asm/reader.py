@@ -44,7 +44,7 @@ class Reader:
         self.byte_order = cpu.conventions.byte_order
         self.comments = Comments(cpu.conventions.comment_markers)
         self.report = Report()
-        self.sections = Sections()
+        self.sections: Sections = Sections()
         self.symbols = Symbols(self.here)
         self.macros: dict[str, Macro] = {}
         self.alternate_macros = False
@@ -59,7 +59,7 @@ class Reader:
         self.guessed: list[tuple[Place, Integer, int]] = []
 
         self._guesses = guesses
-        self._expanded_lines = self._expanded_characters = 0
+        self._expanded_lines = self._expanded_characters = self._work = 0
         self.emitter = Emitter(self)
         self.dialect = dialect_for(self)
         self.fixups = Fixups(self)
@@ -149,6 +149,10 @@ class Reader:
         if not head:
             raise Mismatch(f"expected a label, a directive or an instruction, not '{text[:40]}'")
         word, rest = head[1], text[head.end() :]
+        if self.frame.parent and (head[2] or word[0] == "." or word in self.macros):
+            self._work += len(text) + limits.WORK_PER_STATEMENT
+            if self._work > limits.EXPANDED_WORK:
+                self.abandon("macros and repetitions carry out too many statements")
         if head[2]:
             assign(self, symbol_name(word), rest)
         elif word in self.macros:
@@ -164,7 +168,7 @@ class Reader:
             self.emitter.statement(word, rest, text, line)
 
     def _read_lines(self, frame: Frame) -> None:
-        """To the end of the frame, or until another is entered. Most lines have been seen before."""
+        """To the end of the frame, or until another is entered. Most lines are repeats."""
         known, contents = self.emitter.known_lines.get, self.sections.current
         output = contents.data
         encode, is_compiled = self.emitter.usual_line, _COMPILED.fullmatch

@@ -13,7 +13,7 @@ _SHOWN_NOTES = 8
 _SHOWN_COLUMNS = 400
 
 
-class Abandoned(Exception):  # noqa: N818
+class Abandoned(Exception):
     """Reading on is of no use. The reason has been reported."""
 
 

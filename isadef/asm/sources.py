@@ -14,9 +14,11 @@ from isadef.runtime.expressions import Mismatch
 STRING = r'"(?:[^"\\\n]|\\.)*+"'
 NAME = r"(?:[^\W\d]|[.$])[\w.$]*+"
 CHARACTER = r"'\\?.'"
+QUOTED = rf"{STRING}?|{CHARACTER}"
+"""What a scan steps over. An unclosed string takes the rest of its line."""
 
 _BATCH_CHARACTERS = 1 << 14
-_LIST_TOKEN = re.compile(rf"{STRING}|{CHARACTER}|[(),]")
+_LIST_TOKEN = re.compile(rf"{QUOTED}|[(),]")
 _FIRST_WORD = re.compile(r"\s*(?:[\w.$]+:\s*)*+(\.\w+)")
 _ESCAPE = re.compile(rb"\\(?:([0-7]{1,3})|[xX]([0-9a-fA-F]+)|(.))", re.DOTALL)
 _ESCAPED = {b"b": 8, b"t": 9, b"n": 10, b"f": 12, b"r": 13, b'"': 34, b"'": 39, b"\\": 92}
@@ -66,7 +68,8 @@ class Frame:
 
     def block(self, openers: Collection[str], closers: Collection[str]) -> list[str] | None:
         """Take the lines up to the matching closer; None if there is none."""
-        lines, depth = [], 0
+        lines: list[str] = []
+        depth = 0
         for line in self.rest:
             if "." in line:
                 word = directive_of(line)
@@ -110,9 +113,9 @@ class Comments:
     def __init__(self, markers: Sequence[str]) -> None:
         self.markers = ("//", *markers)
         marker = "|".join(map(re.escape, self.markers))
-        self._code = re.compile(rf"(?:{STRING}|{CHARACTER}|(?!{marker}).)*+", re.DOTALL)
+        self._code = re.compile(rf"(?:{QUOTED}|(?!{marker}).)*+", re.DOTALL)
         self._blocks = re.compile(
-            rf"{STRING}|{CHARACTER}|(?:{marker}|^[ \t]*#).*|(/\*(?s:.*?)(?:\*/|\Z))", re.MULTILINE
+            rf"{QUOTED}|(?:{marker}|^[ \t]*#).*|(/\*(?s:.*?)(?:\*/|\Z))", re.MULTILINE
         )
         self.separates = ";" not in markers
         """Whether `;` is free to separate statements."""
@@ -145,7 +148,7 @@ class Comments:
 
         if "/*" in text:
             text = self._blocks.sub(blank, text)
-            # A statement that a comment breaks is one line, and the lines after it keep their numbers.
+            # A statement that a comment breaks is one line. Later lines keep their numbers.
             text = re.sub("\0.*", lambda x: x[0].replace("\0", " ") + "\n" * x[0].count("\0"), text)
         return text, unclosed
 
@@ -157,7 +160,7 @@ def directive_of(line: str) -> str:
 
 
 def split_statements(line: str) -> list[str]:
-    return re.findall(rf"(?:{STRING}|{CHARACTER}|[^;])++", line)
+    return re.findall(rf"(?:{QUOTED}|[^;])++", line)
 
 
 def split_list(text: str) -> list[str]:

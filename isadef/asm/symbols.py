@@ -13,6 +13,8 @@ from isadef.runtime.expressions import Evaluator, Integer, Mismatch, Symbolic, a
 Function: TypeAlias = tuple[int | None, Callable[..., int]]
 """How many arguments it takes, or None for one or more; and its body."""
 
+_MOST_COMPARISONS = 50_000
+"""Of misspelt names with known ones, which is slow."""
 _VERSION = "\0"
 """Sets a serial number off from a name that has several definitions: no source can write it."""
 
@@ -30,7 +32,7 @@ class Sum(NamedTuple):
         return not (self.plus or self.minus or self.specifier)
 
 
-class _Unsettled(Exception):  # noqa: N818
+class _Unsettled(Exception):
     """A variable must be worked out first."""
 
 
@@ -64,6 +66,7 @@ class Symbols(Evaluator):
         """Counts the look-ups that may have another answer on another line."""
         self.taken_for_labels: set[str] = set()
         self._here = here
+        self._comparisons = 0
         self._formulas: dict[str, Integer] = {}
         self._settled: dict[str, Sum] = {}
         self._waiting: dict[str, Sum] = {}
@@ -148,9 +151,11 @@ class Symbols(Evaluator):
         name = plain_name(symbol)
         if name.isdigit():
             return f"there is no label '{name}:' after this line"
-        known = [x for x, each in self.table.items() if each.section and _VERSION not in x]
-        known += self.versions
-        hint = suggestion(name, known) if len(known) < 2000 else ""
+        hint = ""
+        self._comparisons += len(self.table) + len(self.versions)
+        if self._comparisons < _MOST_COMPARISONS:
+            labels = [x for x, each in self.table.items() if each.section and _VERSION not in x]
+            hint = suggestion(name, [*labels, *self.versions])
         return f"'{name}' is not defined{f', {outcome}' if outcome else ''}{hint}"
 
     def call(self, name: str, args: list[Integer]) -> Integer:

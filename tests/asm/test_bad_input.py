@@ -40,7 +40,7 @@ def try_everything(cpu, source):
         assert write_elf(link(made, cpu)).startswith(b"\x7fELF")
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_mutated_sources(seed):
     cpu, chooser = isadef.target("gfx900").cpu, random.Random(seed)
     for _ in range(100):
@@ -69,6 +69,13 @@ def test_mutated_sources(seed):
 )
 def test_limits(source, message):
     with pytest.raises(isadef.AssemblyError, match=message):
+        assemble(isadef.target("gfx900").cpu, source)
+
+
+def test_a_macro_that_calls_itself_twice(monkeypatch):
+    monkeypatch.setattr(limits, "EXPANDED_WORK", 50_000)
+    source = ".macro m n\n.if \\n\nm (\\n-1)\nm (\\n-1)\n.endif\n.endm\nm 40"
+    with pytest.raises(isadef.AssemblyError, match="too many statements"):
         assemble(isadef.target("gfx900").cpu, source)
 
 

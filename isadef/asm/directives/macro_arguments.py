@@ -5,18 +5,18 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from isadef.asm.sources import CHARACTER, NAME, STRING
+from isadef.asm.sources import NAME, QUOTED, STRING
 from isadef.runtime.expressions import Mismatch
 
 if TYPE_CHECKING:
     from isadef.asm.reader import Reader
 
 _KEYWORD = re.compile(rf"({NAME})\s*=(?!=)\s*")
-_SIMPLE = re.compile(r"""([^\s,()"'%<]*+)(?:\s*+,\s*+|$)""")
+_SIMPLE = re.compile(r"""(?![%<])([^\s,"']*+)(?:\s*+,\s*+|$)""")
 _COMMA = re.compile(r"\s*+,?\s*+")
 _BRACKETED = re.compile(r"<((?:[^>!]|!.)*+)>")
 _OPERATOR = r"[-+~/*^&|!<>=]|\.(?![\w.$])"
-_TOKEN = re.compile(rf"(\s*+)(?:({STRING})|({_OPERATOR})|{CHARACTER}|[\w.$]+|\S)")
+_TOKEN = re.compile(rf"(\s*+)(?:({STRING})|({_OPERATOR})|{QUOTED}|[\w.$]+|\S)")
 
 
 class Arguments:
@@ -47,7 +47,9 @@ class Arguments:
         return text
 
     def next(self) -> str:
-        if simple := self.take(_SIMPLE):
+        simple = _SIMPLE.match(self._text, self._at)
+        if simple and simple[1].count("(") == simple[1].count(")"):
+            self._at = simple.end()
             return simple[1]
         is_alternate = self._reader.alternate_macros
         if is_alternate and (bracketed := self.take(_BRACKETED)):
@@ -62,8 +64,8 @@ class Arguments:
 
     def _tokens(self, *, is_expression: bool) -> str:
         """Up to a comma, or a space with no operator beside it. A string loses its quotes."""
-        pieces, depth, joins = [], 0, True
-        brackets = 0
+        pieces: list[str] = []
+        depth, brackets, joins = 0, 0, True
         while match := _TOKEN.match(self._text, self._at):
             space, string, operator = match.groups()
             token = match[0][len(space) :]

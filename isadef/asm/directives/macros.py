@@ -51,7 +51,8 @@ class Body:
 
     def _cut(self, alternate: bool) -> list[str]:
         """Text and names by turns."""
-        text, pieces, end = "\n".join(self.lines), [], 0
+        text, end = "\n".join(self.lines), 0
+        pieces: list[str] = []
         for match in (_ALTERNATE_REFERENCE if alternate else _REFERENCE).finditer(text):
             if (name := match[1].removeprefix("\\").removesuffix("&")) in self._names:
                 pieces += text[end : match.start()], name
