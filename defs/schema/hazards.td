@@ -4,7 +4,7 @@
 // {register} is what they share.
 class FlowRule<string id, string message, string kind = "FlowRule"> : Rule<id, message> {
   let Kind = "isadef.analysis.records:" # kind;
-  string Severity = "error";  // or "warning", or "note"
+  string Severity = "error";  // or "warning", or "note", which is never mended
 }
 
 //===-- Events --===//
@@ -124,6 +124,7 @@ class Drain<string id, string message, code matches, list<Queue> queues>
 class ControlFlow : Declared<"isadef.analysis.records:ControlFlow"> {
   Event Exit = ?;     // jumps that, in a function, go back to its caller
   Event MayStop = ?;  // what code may end with, although it can fall through
+  Event Filler = ?;   // what pads the end of code, and is never meant to run
   Event Anchor = ?;   // reads its own address, so nothing is inserted among the next Anchored
   int Anchored = 0;
 }

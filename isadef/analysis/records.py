@@ -96,5 +96,6 @@ class Drain(FlowRule):
 class ControlFlow(Resolved):
     exit: Event | None
     may_stop: Event | None
+    filler: Event | None
     anchor: Event | None
     anchored: int

@@ -31,7 +31,7 @@ class Launch(NamedTuple):
 
 
 def control_flow(cpu: Processor) -> ControlFlow:
-    unset = {"exit": None, "may_stop": None, "anchor": None, "anchored": 0}
+    unset = {"exit": None, "may_stop": None, "filler": None, "anchor": None, "anchored": 0}
     return next(cpu.all_of(ControlFlow), None) or ControlFlow(cpu, "", True, **unset)
 
 
@@ -40,7 +40,8 @@ def kernel_findings(
 ) -> Iterator[Finding]:
     """`kernels` has each one's first step, and the step after its last."""
     numbers = {block.start: number for number, block in enumerate(graph.blocks)}
-    may_stop = control_flow(cpu).may_stop
+    flow = control_flow(cpu)
+    functions = {each.start for each in graph.functions}
     ends = {len(graph.steps), *kernels}
     for start, (launch, end) in kernels.items():
         if start not in numbers:
@@ -60,6 +61,10 @@ def kernel_findings(
                 )
         for block in blocks:
             last = graph.steps[block.end - 1]
-            if block.end in ends or block.end == end:
-                if falls_through(last) and not last.match(may_stop):
-                    yield Finding(launch.runs_off, block.end - 1, words={"kernel": launch.name})
+            is_last = block.end == end or block.end in ends
+            if (
+                (is_last and falls_through(last) and not last.match(flow.may_stop))
+                or (end not in functions and numbers.get(end) in block.successors and not is_last)
+                or last.match(flow.filler)
+            ):
+                yield Finding(launch.runs_off, block.end - 1, words={"kernel": launch.name})

@@ -117,7 +117,9 @@ class WaitEngine:
             if self._allowed(at, rule):
                 excused.add(operation)
                 continue
-            count = counts.setdefault(counter, age)
+            if rule.severity == "note":
+                excused.add(operation)
+            count = age if operation in excused else counts.setdefault(counter, age)
             words = {
                 "first": self._steps[trail[0]].mnemonic,
                 "last": step.mnemonic,
@@ -125,10 +127,11 @@ class WaitEngine:
                 "touches": touches,
                 "busy": "reading" if queue.sources else "loading",
             }
-            missing = f"it needs {filled(counter.text, {'count': count})}"
+            needs = "it may need" if operation in excused else "it needs"
+            missing = f"{needs} {filled(counter.text, {'count': count})}"
             findings.setdefault((rule, counter), Finding(rule, at, trail, words, missing))
         edit = Edit(at, self._counters.lines(counts))
-        found += (finding._replace(edit=edit) for finding in findings.values())
+        found += (x if x.rule.severity == "note" else x._replace(edit=edit) for x in findings.values())
         return _after_wait({x: fact for x, fact in state.items() if x not in excused}, counts)
 
 

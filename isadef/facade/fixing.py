@@ -67,6 +67,8 @@ def fix(cpu: Processor, source: Source) -> Fixed:
         for engine in ENGINES:
             for editor in editors:
                 for finding in run_engine(engine, editor.code):
+                    if finding.rule.severity == "note":
+                        continue
                     try:
                         splice = editor.splice(finding)
                         splices.setdefault(splice.location.line, splice)

@@ -28,6 +28,8 @@ SPLIT = ".amdhsa_accum_offset 4"
         ("gfx900", kernel("s_cbranch_scc1 a / s_endpgm / a: s_nop 0"), ["kernel.end"]),
         ("gfx900", kernel("s_endpgm / s_nop 0"), []),
         ("gfx900", kernel("s_trap 2"), []),
+        ("gfx1030", kernel("s_nop 0 / s_code_end"), ["kernel.end"]),
+        ("gfx900", kernel("s_cbranch_scc1 .Lend / s_endpgm") + ".text\ns_nop 0", ["kernel.end"]),
         (
             "gfx900",
             kernel("s_branch 1 / s_mov_b32 s0, 0x1234 / s_endpgm"),

@@ -63,6 +63,12 @@ def test_what_needs_no_more(cpu, source):
     assert rules(cpu, source, "wait") == []
 
 
+def test_a_load_to_lds_is_only_a_note_and_hides_nothing():
+    source = f"{LOAD0} / buffer_load_dword off, s[0:3], 0 lds / {LDS1} / {USE}"
+    assert rules("gfx900", source) == ["wait.lds-load", "wait.vmcnt"]
+    assert fixed("gfx900", source) == source.replace(USE, f"s_waitcnt vmcnt(1) / {USE}")
+
+
 def test_one_missing_wait_is_one_finding():
     [found] = target("gfx900").verify(lines(f"{LOAD0} / {LOAD1} / {USE} / {USE}"))
     assert found.message == (

@@ -113,10 +113,17 @@ def ParameterLoads : Queue<ExpCnt, "LDSDIR"> {
 defvar IsReturn = "named('S_SETPC_B64') and src0 in SGPR_64 and index(src0) == 30";
 
 def LoadsAtReturn : Drain<"wait.return", "{last} returns while {first} may be in flight", IsReturn,
-    [VectorLoads, SamplerLoads, RayQueries, FlatAsMemory, LdsLoads]> {
+    [VectorLoads, SamplerLoads, RayQueries, FlatAsMemory, FlatAsLds, LdsLoads, ScalarAccesses]> {
   let Severity = "warning";
   let Reason = "a caller takes all registers to be ready when a function returns";
   let Example = Lines<["ds_read_b32 v0, v1", "s_setpc_b64 s[30:31]"]>.Text;
+}
+def LdsInFlight : Drain<"wait.lds-load", "{last} may read what {first} has yet to write",
+                        "DS and MayLoad and not InGds", [LoadsToLds]> {
+  let Severity = "note";
+  let Reason = "addresses are not compared, and reading one buffer while another fills is fine";
+  let Cure = "wait for the load if the two may overlap";
+  let Example = Lines<["buffer_load_dword off, s[0:3], 0 lds", "ds_read_b32 v0, v1"]>.Text;
 }
 def StoresAtBarrier : Drain<"wait.barrier", "{last} is reached while {first} may be in flight",
                             "named('S_BARRIER')", [LdsStores]> {

@@ -117,6 +117,18 @@ let When = Before<GFX8>, Insert = ["s_waitcnt lgkmcnt(0)", "s_mov_b64 vcc, vcc"]
       ["s_load_dword s2, s[0:1], 0", "v_cmp_eq_u32 vcc, 0, v0", "s_cbranch_vccz end", "end:"]>;
 }
 
+//===-- The scalar cache --===//
+
+def UnwrittenScalarStore : Workaround<"scalar-store-unflushed",
+    "the wave ends while what {first} stores may be only in the scalar cache",
+    [Event<"named('S_*STORE_DWORD*') and not cpol & 1">, Event<"Halts">],
+    [Expiry<Event<"named('S_DCACHE_WB*')">>], "s_dcache_wb",
+    ["s_store_dword s2, s[0:1], 0", "s_endpgm"]> {
+  let When = Between<GFX8, GFX10_3>;
+  let Severity = "warning";
+  let Reason = "the cache is not written back when a wave ends, and may do so over later data";
+}
+
 //===-- Replay --===//
 
 // Neighbouring accesses of one unit are a clause, and a page fault runs it again from its start.

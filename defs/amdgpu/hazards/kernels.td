@@ -3,6 +3,7 @@
 def AMDGPUFlow : ControlFlow {
   let Exit = Event<IsReturn>;
   let MayStop = Event<"Calls or named('S_TRAP', 'S_SETHALT')">;
+  let Filler = Event<"named('S_CODE_END')">;
   // The two additions that follow it have offsets that count from it.
   let Anchor = Event<"named('S_GETPC_B64')">;
   let Anchored = 2;
