@@ -158,7 +158,8 @@ class HazardEngine:
     ) -> State:
         """Reports what completes at an instruction, and gives the state after the repairs."""
         trails = {each.begun: state[each.begun][1] for each in completed}
-        due, findings = [], {}
+        due = []
+        findings: dict[tuple[str, int], Finding] = {}
         for each in sorted(completed, key=lambda each: -each.missing):
             finding = self._finding(each, trails[each.begun], at)
             if self._allowed(finding.at, finding.rule):

@@ -42,7 +42,8 @@ class Counters:
         self._waits = [(x, y, table.bits_of([y])) for x in self.counters for y in x.waits]
         self._members = [(x, table.bits_of([x.members])) for x in self.queues]
         self._drains = [(x, table.bits_of([x.at])) for x in cpu.all_of(Drain)]
-        self.bits = union(row[-1] for row in (*self._waits, *self._members, *self._drains))
+        self.bits = union(bit for _, _, bit in self._waits)
+        self.bits |= union(bit for _, bit in (*self._members, *self._drains))
 
     def effect(self, step: Summary) -> Effect:
         events, waits = step.events, {}
@@ -131,7 +132,9 @@ class WaitEngine:
             missing = f"{needs} {filled(counter.text, {'count': count})}"
             findings.setdefault((rule, counter), Finding(rule, at, trail, words, missing))
         edit = Edit(at, self._counters.lines(counts))
-        found += (x if x.rule.severity == "note" else x._replace(edit=edit) for x in findings.values())
+        found += (
+            x if x.rule.severity == "note" else x._replace(edit=edit) for x in findings.values()
+        )
         return _after_wait({x: fact for x, fact in state.items() if x not in excused}, counts)
 
 

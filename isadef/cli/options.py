@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import argparse
+import re
 import sys
 
 import isadef
+from isadef.runtime.expressions import Evaluator, Mismatch
 from isadef.runtime.files import read_bytes, write_bytes
 
 
@@ -30,6 +32,28 @@ def add_include_option(parser: argparse.ArgumentParser) -> None:
         "-I", dest="include_dirs", action="append", default=[], metavar="DIR",
         help="where to look for included files",
     )  # fmt: skip
+
+
+def add_defsym_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--defsym", "-defsym", "-D", action="append", default=[], metavar="NAME=VALUE",
+        help="define a symbol",
+    )  # fmt: skip
+
+
+def defined_symbols(args: argparse.Namespace) -> dict[str, int]:
+    from isadef.asm.sources import NAME
+
+    symbols = {}
+    for text in args.defsym:
+        name, equals, value = text.partition("=")
+        try:
+            if not re.fullmatch(NAME, name):
+                raise Mismatch("expected NAME=VALUE")
+            symbols[name] = Evaluator().integer(value) if equals else 1
+        except Mismatch as mismatch:
+            raise UsageError(f"--defsym {text}: {mismatch.message}") from None
+    return symbols
 
 
 def optional_target(args: argparse.Namespace) -> isadef.Target | None:

@@ -21,10 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs="+", metavar="FILE", help="assembly, or an object file")
     options.add_target_options(parser)
     options.add_include_option(parser)
-    parser.add_argument(
-        "--defsym", "-defsym", action="append", default=[], type=_definition, metavar="NAME=N",
-        help="define a symbol",
-    )  # fmt: skip
+    options.add_defsym_option(parser)
     parser.add_argument("--raw", action="store_true", help="the files are bare machine code")
     parser.add_argument("--json", action="store_true", help="print the findings as a JSON list")
     parser.add_argument(
@@ -38,14 +35,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     options.optional_target(args)
-    # Summaries are many and none is garbage, so collecting only costs time.
-    gc.disable()
     found: list[Diagnostic] = []
     for path in args.files:
+        # Little becomes garbage until a file is done, so looking for it only costs time.
+        gc.disable()
         try:
             found += _verify(args, path)
         except Error as error:
             found += error.diagnostics
+        finally:
+            gc.enable()
+    gc.freeze()
     out = sys.stderr if args.fix and "-" in args.files else sys.stdout
     if args.json:
         print(json.dumps([_as_json(each) for each in found], indent=2), file=out)
@@ -79,7 +79,7 @@ def _verify_text(args: argparse.Namespace, path: str, name: str, data: bytes) ->
     if "\0" in text:
         raise file_error(name, "it is neither text nor an object file; for bare code, use --raw")
     cpu = options.required_target(args).cpu
-    source = Source(text, name, args.include_dirs, dict(args.defsym))
+    source = Source(text, name, args.include_dirs, options.defined_symbols(args))
     left: list[Diagnostic] = []
     if args.fix:
         from isadef.facade.fixing import fix
@@ -96,14 +96,6 @@ def _verify_text(args: argparse.Namespace, path: str, name: str, data: bytes) ->
     explained = {(each.rule, each.location): each for each in left}
     found = verify_source(cpu, source, unneeded=args.unneeded)
     return [explained.get((each.rule, each.location), each) for each in found]
-
-
-def _definition(text: str) -> tuple[str, int]:
-    name, _, number = text.partition("=")
-    try:
-        return name, int(number, 0)
-    except ValueError:
-        raise argparse.ArgumentTypeError(f"expected NAME=NUMBER, not '{text}'") from None
 
 
 def _as_json(diagnostic: Diagnostic) -> dict[str, object]:

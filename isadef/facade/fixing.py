@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 MAX_ROUNDS = 32
 _LINE = re.compile(r"([^\r\n]*)(\r\n|\r|\n|$)")
+_WORD = re.compile(r"\b[A-Za-z_]\w*|/\*")
 _LABEL_OPERAND = re.compile(r"[\s,]((?!\.$)[A-Za-z_.$][\w.$@]*|\d+[bf]|\"[^\"]*\")$")
 
 
@@ -135,7 +136,9 @@ class _Editor:
             return None
         location, cpu = self._own_line(edit.at - 1), self.code.cpu
         old, new = self._steps[edit.at - 1], summarize_line(cpu, edit.before[0])
-        if location is None or _has_comment_inside(location):
+        if location is None or not _is_literal(
+            _statement(location), self.code.decoded[edit.at - 1]
+        ):
             return None
         if old.profile is not new.profile or old.reads != new.reads:
             return None
@@ -169,6 +172,11 @@ class _Editor:
 
 def _statement(location: Location) -> str:
     return location.text[location.column - 1 :][: location.length]
+
+
+def _is_literal(statement: str, instruction: object) -> bool:
+    """Whether it has no symbol, which writing it anew would lose."""
+    return set(_WORD.findall(statement)) <= set(_WORD.findall(str(instruction)))
 
 
 def _has_comment_inside(location: Location) -> bool:

@@ -12,6 +12,7 @@ LOAD = "global_load_dword v2, v[4:5], off"
     ("source", "expected"),
     [
         (f"{WRITE} / {READ} / {READ}", f"{WRITE} / s_nop 4 / {READ} / {READ}"),
+        (f"N = 1 / {WRITE} / s_nop N / {READ}", f"N = 1 / {WRITE} / s_nop N / s_nop 2 / {READ}"),
         (f"{WRITE} / s_nop 1 ; why / {READ}", f"{WRITE} / s_nop 4 ; why / {READ}"),
         (
             f"{LOAD} / {WRITE} / {READ}",
