@@ -65,6 +65,7 @@ class LoadedObject:
     def keep_variables(self) -> None:
         """Have the next `map_into` start from what a run left in the writable sections."""
         self._variables = {x: y.data.tobytes() for x, y in self._mapped.items() if y.writable}
+        self._mapped = {}
 
     def _map(self, memory: Memory, section: Section, base: int, limit: int) -> Region:
         name, is_writable = f"section {section.name}", bool(section.flags & SHF_WRITE)
