@@ -8,7 +8,7 @@ from pathlib import Path
 
 from attrs import frozen
 
-from isadef.codegen import codec, executor, tables, verifier
+from isadef.codegen import codec, executor, tables, texts, verifier
 from isadef.codegen.folders import HEADER
 from isadef.codegen.rendering import render
 from isadef.model.build import Checked, build
@@ -55,6 +55,7 @@ def _files(checked: Checked) -> dict[str, str]:
         "encodings.py": tables.encodings_file(isa, size_names),
         "verifier.py": verifier.verifier_file(isa, checked.conditions, size_names),
         "hazards.py": render("hazards.py.j2", events=checked.events),
+        "texts.py": texts.texts_file(isa),
         **codec.files(isa),
         **executor.files(isa, checked.bodies),
     }

@@ -1,0 +1,1 @@
+"""The manual of an instruction set, from its generated tables: in a terminal, or as a site."""

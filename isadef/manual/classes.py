@@ -1,0 +1,215 @@
+"""Operand classes, register classes and registers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import TypeAlias
+
+from isadef.manual.catalogue import catalogue
+from isadef.manual.pages import Code, Page, Section, Text, facts, joined, page, section, table
+from isadef.runtime.declarations import Resolved
+from isadef.runtime.isa import Processor
+from isadef.runtime.operands.constants import InlineFloat, InlineIntegers, LiteralWord
+from isadef.runtime.operands.kind import OperandKind
+from isadef.runtime.operands.modifiers import Flags, Named, OneOf
+from isadef.runtime.operands.names import Enum
+from isadef.runtime.operands.numbers import BranchTarget
+from isadef.runtime.operands.packed import Composite
+from isadef.runtime.operands.sources import RegisterOperand
+from isadef.runtime.register_sets import RegisterClass, RegisterSet, Span
+from isadef.runtime.registers import NamedRegister, RegisterRange
+from isadef.runtime.rules import Alignments
+from isadef.runtime.values import ValueType
+
+Member: TypeAlias = tuple[str, str]
+"""What is written, and its code."""
+
+_KINDS = (OperandKind, RegisterClass, NamedRegister, RegisterRange)
+_MANY_NAMES = 3
+
+
+def class_name(cpu: Processor, record: str) -> str:
+    """Empty for an anonymous one, which has no page."""
+    return record if catalogue(cpu.isa).source_of(record) else ""
+
+
+def class_names(cpu: Processor) -> list[str]:
+    """The records that may have a page here."""
+    book = catalogue(cpu.isa)
+    switches = [name for name, each in cpu.declarations.items() if not each.kind]
+    return [x for kind in _KINDS for x in book.records(kind) if book.source_of(x)] + [
+        x for x in switches if book.source_of(x)
+    ]
+
+
+@cache
+def accepts(kind: OperandKind) -> str:
+    """What may be written, in a line."""
+    if kind.doc:
+        return kind.doc
+    match kind:
+        case RegisterOperand():
+            return _register_summary(kind)
+        case Named():
+            return f"{kind.label}:<{accepts(kind.value)}>"
+        case Flags():
+            return joined(each.text for each in kind.symbols)
+        case OneOf():
+            return joined([*(x.text for x in kind.symbols), *map(accepts, kind.choices)])
+    return kind.expected
+
+
+def class_page(cpu: Processor, name: str) -> Page | None:
+    """None if this processor does not have it."""
+    record: Resolved | None = cpu[name]
+    if record is None or not record.available:
+        return None
+    stands_for = ("Stands for", class_name(cpu, record.name) if record.name != name else "")
+    source = ("Source", catalogue(cpu.isa).source_of(name))
+    if isinstance(record, OperandKind):
+        about = facts(
+            ("Takes", accepts(record)), ("Type", _type_name(record.type)), stands_for, source
+        )
+        return page(name, "operand class", section("", about), *_operand_sections(cpu, record))
+    if isinstance(record, RegisterClass):
+        about = facts(("Types", joined(map(_type_name, record.types))), stands_for, source)
+        members = table(("Registers", "Code"), _registers(cpu, record.registers))
+        return page(name, "register class", section("", about), section("Members", members))
+    if isinstance(record, NamedRegister | RegisterRange):
+        return page(
+            name, "register", section("", facts(*_register_facts(record), stands_for, source))
+        )
+    return None
+
+
+def _register_facts(record: NamedRegister | RegisterRange) -> Iterator[tuple[str, str]]:
+    [span] = RegisterSet(record).spans
+    written, code = _span(span, _numbers(span))
+    yield "Written", written
+    yield "Also written", joined(record.aliases)
+    if record.file:
+        lanes = " in each lane" if record.file.per_lane else ""
+        yield "Size", f"{record.file.bits * span.cells} bits{lanes}"
+    if isinstance(record, NamedRegister):
+        yield "Parts", joined(each.spelling for each in record.sub_regs)
+        yield "Reads as", " ".join(record.value.split())
+    yield "Code", "" if isinstance(record, NamedRegister) and record.internal else code
+
+
+def _operand_sections(cpu: Processor, kind: OperandKind) -> Iterator[Section]:
+    yield section("Members", table(("Written", "Code"), _members(cpu, kind)))
+    if isinstance(kind, BranchTarget):
+        target = f"the instruction's address + {kind.origin} + {kind.step} * n"
+        yield section("Target", Code(target))
+    if isinstance(kind, Composite):
+        rows = [
+            (x.label, _spans_of(x.positions), class_name(cpu, x.value.name), accepts(x.value))
+            for x in kind.subfields
+        ]
+        yield section("Subfields", table(("Name", "Bits", "Class", "Takes"), rows))
+    if isinstance(kind, RegisterOperand):
+        forms = [(x.wrap("x", False), f"{x.function}(x)", str(x.bit)) for x in kind.wrappers]
+        yield section("Around it", table(("Written", "Or", "Code bit"), forms))
+        for misuse in kind.misuses:
+            rule = misuse.breaks
+            members = [*_registers(cpu, misuse.register_set), *_constants(misuse.constant_sets)]
+            yield section(
+                "Fits the field, but is wrong",
+                Text(joined(written for written, _ in members)),
+                facts(("Rule", rule.id), ("Why", rule.reason), ("Cure", rule.cure)),
+            )
+
+
+def _members(cpu: Processor, kind: OperandKind) -> Iterator[Member]:
+    match kind:
+        case RegisterOperand():
+            yield from _registers(cpu, kind.registers.registers)
+            yield from _constants(kind.constant_sets)
+        case Enum():
+            yield from ((name, str(code)) for name, code in kind.by_name.items())
+        case Named():
+            for written, code in _members(cpu, kind.value) if not kind.base else ():
+                yield f"{kind.label}:{written}", code
+        case Flags() | OneOf():
+            yield from ((each.text, str(each.code)) for each in kind.symbols)
+            for each in kind.choices if isinstance(kind, OneOf) else ():
+                yield accepts(each), _spans_of(each.written_codes or ())
+
+
+def _constants(sets: Iterable[Resolved]) -> Iterator[Member]:
+    for each in sets:
+        if isinstance(each, InlineIntegers):
+            last = each.code + abs(each.last - each.first)
+            yield f"{each.first} to {each.last}", f"{each.code}-{last}"
+        elif isinstance(each, InlineFloat):
+            yield each.text, str(each.code)
+        elif isinstance(each, LiteralWord):
+            yield f"a {8 * each.bytes}-bit literal, after the instruction", str(each.code)
+
+
+def _registers(cpu: Processor, registers: RegisterSet) -> Iterator[Member]:
+    """A line for each run of legal registers that are evenly spaced."""
+    broken_by = cpu.service(Alignments).broken_by
+    for span in registers.spans:
+        run: list[int] = []
+        for number in _numbers(span):
+            if broken_by(span.family.name, span.cells, number):
+                continue
+            if len(run) > 1 and number - run[-1] != run[1] - run[0]:
+                yield _span(span, run)
+                run = []
+            run.append(number)
+        if run:
+            yield _span(span, run)
+
+
+def _numbers(span: Span) -> list[int]:
+    return [at for at in range(span.numbers.bit_length()) if span.numbers >> at & 1]
+
+
+def _span(span: Span, run: list[int]) -> Member:
+    ends = [span.register(number) for number in dict.fromkeys((run[0], run[-1]))]
+    step = f" in steps of {run[1] - run[0]}" if len(run) > 1 and run[1] - run[0] > 1 else ""
+    codes = "-".join(str(each.code + span.recoded) for each in ends)
+    return " to ".join(each.name for each in ends) + step, codes
+
+
+def _register_summary(kind: RegisterOperand) -> str:
+    spans = kind.registers.registers.spans
+    named = list(
+        dict.fromkeys(x.register(0).name for x in spans if isinstance(x.family, NamedRegister))
+    )
+    words = []
+    for span in spans:
+        if isinstance(span.family, RegisterRange):
+            place = "N" if span.cells == 1 else f"[N:N+{span.cells - 1}]"
+            numbers = _numbers(span)
+            is_all = span.cells > 1 or len(numbers) == span.family.count
+            pattern = span.family.prefix + place + (span.part.suffix if span.part else "")
+            words.append(
+                pattern if is_all else f"{span.register(numbers[0])}-{span.register(numbers[-1])}"
+            )
+    words += named if len(named) <= _MANY_NAMES else ["named registers"]
+    words += ["inline constants"] * bool(kind.constants.inline)
+    words += ["a literal"] * bool(kind.constants.literal)
+    around = joined(each.wrap("x", False) for each in kind.wrappers)
+    return joined(words) + (around and f"; also {around}")
+
+
+def _type_name(of: ValueType) -> str:
+    if of.category == "mask":
+        return "a bit for each lane"
+    letter = {"unsigned": "u", "signed": "i", "float": "f", "bfloat": "bf"}.get(of.category, "")
+    return f"{letter}{of.bits}" + (f" x {of.elements}" if of.elements > 1 else "")
+
+
+def _spans_of(numbers: Iterable[int]) -> str:
+    """`0-3, 14-15`."""
+    spans: list[list[int]] = []
+    for number in sorted(numbers):
+        if spans and spans[-1][-1] == number - 1:
+            spans[-1][1:] = [number]
+        else:
+            spans.append([number])
+    return joined("-".join(map(str, each)) for each in spans)

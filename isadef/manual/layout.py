@@ -1,0 +1,199 @@
+"""Which bits of an encoding are what, found by asking the generated encoder."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import cache
+from itertools import groupby
+from typing import NamedTuple
+
+from isadef.manual.pages import Cell, Diagram
+from isadef.runtime.forms import Form
+from isadef.runtime.instruction import Instruction
+from isadef.runtime.isa import Isa
+from isadef.runtime.operands.kind import OperandKind
+from isadef.runtime.operands.modifiers import Flags
+from isadef.runtime.operands.packed import Packed
+from isadef.runtime.operands.sources import RegisterOperand
+from isadef.runtime.values import Value
+
+ROW_BITS = 32
+_SPARE = "-"
+
+
+class Run(NamedTuple):
+    """Neighbouring bits with one purpose. Its role is `fixed`, `opcode`, `unused`, or an operand's
+    `output`, `input` or `modifier`. `operand` names the one whose text belongs beneath it."""
+
+    high: int
+    low: int
+    label: str
+    role: str
+    operand: str
+
+
+class _Bit(NamedTuple):
+    name: str
+    role: str
+    index: int = 0
+    """Its place in the code of a field."""
+    field: str = ""
+
+
+@cache
+def format_bits(isa: Isa, name: str) -> dict[int, list[tuple[str, int]]]:
+    """For each bit of a format's word that is not constant, the fields and code bits in it."""
+    encode: Callable[..., int]
+    encode, fields = isa.table("encoder").FORMATS[name]
+    zero = encode(*(0 for _ in fields))
+    found: dict[int, list[tuple[str, int]]] = {}
+    for field, (_, stored) in fields.items():
+        for index in _ones(stored):
+            for at in _ones(encode(*((x == field) << index for x in fields)) ^ zero):
+                found.setdefault(at, []).append((field, index))
+    return found
+
+
+def opcode_number(form: Form) -> int | None:
+    """What its format's `opcode` field holds, if there is one."""
+    number: int | None = (
+        form.cpu.isa.table("decoder").FORMATS[form.shape.row.format](form.match).get("opcode")
+    )
+    return number
+
+
+def fixed_bits(form: Form) -> int:
+    """A word that has the bits of every `fixed` and `opcode` run."""
+    word = form.match
+    for field in form.shape.fields:
+        word |= field.place(Value("", field.kind.sample_code)) & ~form.shape.row.mask
+    return word
+
+
+def runs_of(form: Form) -> tuple[tuple[Run, ...], ...]:
+    """A row for each 32 bits, in the order in which they lie in memory, highest bit first."""
+    size = 8 * form.shape.size
+    bits = _without_idle_runs(form, [_bit_at(form, at) for at in range(size)])
+    if form.cpu.conventions.big_endian:
+        rows = [range(top - 1, max(top - ROW_BITS, 0) - 1, -1) for top in range(size, 0, -ROW_BITS)]
+    else:
+        rows = [range(min(x + ROW_BITS, size) - 1, x - 1, -1) for x in range(0, size, ROW_BITS)]
+    return tuple(tuple(_runs(row, bits)) for row in rows)
+
+
+def diagram(form: Form, instruction: Instruction | None = None) -> Diagram:
+    """With an instruction, every bit is known, and each operand's text is beneath its field."""
+    order, size = form.cpu.conventions.byte_order, form.shape.size
+    word = int.from_bytes(instruction.data[:size], order) if instruction else fixed_bits(form)
+    texts = dict(_texts(instruction)) if instruction else {}
+    rows, number = runs_of(form), opcode_number(form)
+    by_width = sorted((run for row in rows for run in row), key=lambda x: x.high - x.low)
+    widest = {run.operand: run for run in by_width}
+    if instruction and number is not None:
+        texts["opcode"] = hex(number)
+
+    def cell(run: Run) -> Cell:
+        known = instruction or run.role in ("fixed", "opcode")
+        bits = "".join(
+            str(word >> x & 1) if known else "." for x in range(run.high, run.low - 1, -1)
+        )
+        meaning = texts.get(run.operand, "") if widest[run.operand] is run else ""
+        return Cell(run.high, run.low, run.label, run.role, bits, meaning)
+
+    cells = [tuple(map(cell, row)) for row in rows]
+    if instruction and (literal := instruction.data[size:]):
+        count, value = 8 * len(literal), int.from_bytes(literal, order)
+        cells.append((Cell(count - 1, 0, "literal", "input", f"{value:0{count}b}", hex(value)),))
+    return Diagram(tuple(cells))
+
+
+def role_of(form: Form, at: int) -> str:
+    if form.shape.kinds[at].keywords is not None:
+        return "modifier"
+    return "output" if at < form.shape.output_count else "input"
+
+
+def _texts(instruction: Instruction) -> Iterator[tuple[str, str]]:
+    """The text of each operand, and of each subfield as `operand.label`."""
+    shape = instruction.form.shape
+    for name, kind, value in zip(shape.names, shape.kinds, instruction.values, strict=True):
+        yield name, value.text
+        if isinstance(kind, Packed):
+            for subfield, text in zip(kind.subfields, kind.texts(value.code) or (), strict=False):
+                yield f"{name}.{subfield.label}", text
+
+
+def _ones(number: int) -> list[int]:
+    return [at for at in range(number.bit_length()) if number >> at & 1]
+
+
+def _bit_at(form: Form, at: int) -> _Bit:
+    shape = form.shape
+    fields = format_bits(form.cpu.isa, shape.row.format).get(at, [])
+    if shape.row.mask >> at & 1:
+        name, index = next(
+            (x for x in fields if x[0] == "opcode"), fields[0] if fields else ("", 0)
+        )
+        return _Bit(name, "opcode" if name == "opcode" else "fixed", index, name)
+    # Where operands share a bit, it goes to one that can change it.
+    held = [(shape.names.index(x), index) for x, index in fields if x in shape.names]
+    if not held:
+        return _Bit("unused", "unused")
+    place, index = max(held, key=lambda x: shape.kinds[x[0]].varying_bits >> x[1] & 1)
+    name = shape.names[place]
+    return _Bit(_part_name(shape.kinds[place], name, index), role_of(form, place), index, name)
+
+
+def _without_idle_runs(form: Form, bits: list[_Bit]) -> list[_Bit]:
+    """Where a format has a place for what an operand's class lacks, the bits are fixed."""
+    kinds = dict(zip(form.shape.names, form.shape.kinds, strict=True))
+    found = []
+    for (name, _), group in groupby(enumerate(bits), lambda x: (x[1].name, x[0] - x[1].index)):
+        run = [bit for _, bit in group]
+        kind = kinds.get(run[0].field) if run[0].role != "fixed" else None
+        if kind and not any((kind.varying_bits | kind.free_bits) >> x.index & 1 for x in run):
+            label = name if not kind.varying_bits else ""
+            run = [_Bit(label, "fixed", x.index, label) for x in run]
+        found += run
+    return found
+
+
+def _part_name(kind: OperandKind, name: str, index: int) -> str:
+    """Bits of a code that mean something alone go by that name."""
+    parts: list[tuple[str, int]] = []
+    if isinstance(kind, RegisterOperand):
+        parts = [(f"{each.function} {name}", 1 << each.bit) for each in kind.wrappers]
+        spans = kind.registers.registers.spans
+        high = [x for x in spans if x.part and x.part.offset]
+        low = [x for x in spans if x.part and not x.part.offset]
+        if high and low and high[0].part and (high[0].recoded - low[0].recoded).bit_count() == 1:
+            parts.append((name + high[0].part.suffix, high[0].recoded - low[0].recoded))
+    elif isinstance(kind, Flags) and kind.available:
+        parts = [(each.text, each.code) for each in kind.symbols if each.code.bit_count() == 1]
+    elif isinstance(kind, Packed):
+        parts = [(each.label, each.mask) for each in kind.subfields] + [(_SPARE, -1)]
+    return next((label for label, mask in parts if mask >> index & 1), name)
+
+
+def _runs(row: range, bits: list[_Bit]) -> Iterator[Run]:
+    def sort(at: int) -> tuple[str, str, int]:
+        name, role, index, field = bits[at]
+        return name, role, at - index if field else 0
+
+    for (name, role, _), group in groupby(row, sort):
+        places = list(group)
+        high, low = bits[places[0]], bits[places[-1]]
+        is_own = name == high.field
+        whole = sorted(x.index for x in bits if (x.name, x.field) == (name, high.field))
+        label = name
+        # A label says which bits these are, unless they are all of them, from the lowest.
+        if (
+            name != _SPARE
+            and high.field
+            and (len(whole) > len(places) or (is_own and low.index and role != "fixed"))
+        ):
+            ranks = (x.index if is_own else whole.index(x.index) for x in (high, low))
+            label += f"[{':'.join(map(str, dict.fromkeys(ranks)))}]"
+        yield Run(
+            places[0], places[-1], label, role, high.field if is_own else f"{high.field}.{name}"
+        )

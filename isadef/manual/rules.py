@@ -1,0 +1,222 @@
+"""Rules: those that a description declares, and those of the assembler itself."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from isadef.analysis.records import (
+    Counter,
+    Drain,
+    Event,
+    FlowRule,
+    Hazard,
+    LoneRegister,
+    Nop,
+    Queue,
+)
+from isadef.manual.catalogue import catalogue
+from isadef.manual.pages import (
+    Code,
+    Page,
+    Section,
+    Table,
+    Text,
+    facts,
+    joined,
+    merged,
+    page,
+    section,
+    table,
+)
+from isadef.runtime.isa import Isa, Processor
+from isadef.runtime.rules import Alignment, Rule
+
+
+class BuiltInRule(NamedTuple):
+    message: str
+    reason: str
+    cure: str
+    example: str
+
+
+BUILT_IN = {
+    "syntax.mnemonic": BuiltInRule(
+        "the line's first word is no instruction of this processor",
+        "it is misspelt, another generation's name for it, or a macro that is not yet defined",
+        "take the spelling that the finding suggests, or check --cpu and --features",
+        "no_such_instruction",
+    ),
+    "syntax.operand": BuiltInRule(
+        "the operands fit none of the instruction's encodings",
+        "one is missing, left over, of the wrong class, or out of its field's range",
+        "`isadef explain MNEMONIC` shows what each operand takes",
+        "",
+    ),
+    "syntax.statement": BuiltInRule(
+        "a directive, a label or a macro is wrong",
+        "the assembler cannot tell which bytes the statement stands for",
+        "mend the statement as the finding says",
+        ".no_such_directive",
+    ),
+    "syntax.symbol": BuiltInRule(
+        "a symbol is not defined, or its value does not fit where it is used",
+        "this shows only when all labels are known, after the last line",
+        "define the symbol, or bring it within the operand's reach",
+        ".long .Lnowhere",
+    ),
+    "syntax.limit": BuiltInRule(
+        "the source is too deeply nested, expands too far, or has too many errors",
+        "such a source is most often a macro or an include that never ends",
+        "give the recursion an end, with .if",
+        ".macro again\nagain\n.endm\nagain",
+    ),
+    "syntax.message": BuiltInRule(
+        "the source itself asks for this error or warning",
+        "the assembler reached .error, .err or .warning",
+        "see the condition around the directive",
+        '.error "not for this processor"',
+    ),
+    "syntax.skipped": BuiltInRule(
+        "debugging directives are left out",
+        "the assembler reads line tables and call frame information, and writes none",
+        "",
+        ".cfi_startproc",
+    ),
+    "syntax.metadata": BuiltInRule(
+        "a block of metadata is wrong",
+        "the loader reads it to launch the code, so it must be valid and complete",
+        "add or mend the key that the finding names",
+        "",
+    ),
+}
+
+
+@cache
+def rule_records(isa: Isa) -> dict[str, list[str]]:
+    """The records of each rule, by its stable name."""
+    found: dict[str, list[str]] = {}
+    declarations = isa.table("declarations").DECLARATIONS
+    for name in catalogue(isa).records(Rule):
+        found.setdefault(str(declarations[name].parameters["id"]), []).append(name)
+    return found
+
+
+def built_in_page(name: str) -> Page:
+    message, reason, cure, example = BUILT_IN[name]
+    about = facts(("Finds", message), ("Why", reason), ("Cure", cure))
+    return page(name, "rule", section("", about), section("Example", Code(example)))
+
+
+def rule_pages(cpu: Processor, name: str) -> list[Page]:
+    """As a processor has it. Records that differ only in their conditions share a page."""
+    rules = (cpu[record] for record in rule_records(cpu.isa)[name])
+    return _pages([(rule, list(_numbers(cpu, rule))) for rule in rules if rule.available])
+
+
+def rule_pages_anywhere(isa: Isa, name: str) -> list[Page]:
+    """Its conditions are those of the first processor that has it; its numbers, those of each."""
+    found = []
+    cpus = [mode.cpu for mode in catalogue(isa).modes]
+    for record in rule_records(isa)[name]:
+        having = [cpu for cpu in cpus if cpu.has(cpu.declarations[record].when)] or cpus[:1]
+        values: dict[str, dict[str, list[str]]] = {}
+        for cpu in having:
+            for label, value in _numbers(cpu, cpu[record]):
+                values.setdefault(label, {}).setdefault(value, []).append(cpu.name)
+        numbers = [
+            (label, value + f" on {joined(names)}" * (len(each) > 1))
+            for label, each in values.items()
+            for value, names in each.items()
+            if value
+        ]
+        found.append((having[0][record], numbers))
+    return _pages(found)
+
+
+def _pages(rules: list[tuple[Rule, list[tuple[str, str]]]]) -> list[Page]:
+    alike: dict[tuple[Table, str], list[Rule]] = {}
+    for rule, numbers in rules:
+        severity = rule.severity if isinstance(rule, FlowRule) else "error"
+        about = facts(
+            ("Finds", rule.message),
+            ("Why", rule.reason),
+            ("Cure", rule.cure),
+            ("Severity", severity + "; it encodes, so --no-verify lets it through" * rule.unsafe),
+            *numbers,
+        )
+        alike.setdefault((about, rule.cpu.declarations[rule.name].when), []).append(rule)
+    return [_page(group, about, when) for (about, when), group in alike.items()]
+
+
+def _page(rules: list[Rule], about: Table, when: str) -> Page:
+    book = catalogue(_processor(rules[0]).isa)
+    sections = [
+        section("", about),
+        *(each for rule in rules for each in _conditions(_processor(rule), rule)),
+        section("Example", *(Code(rule.example.strip("\n")) for rule in rules)),
+        section("Processors", Text(book.processors(when))),
+        section("Source", Text(joined(book.source_of(rule.name) for rule in rules))),
+    ]
+    return page(rules[0].id, "rule", *merged(sections))
+
+
+def _processor(rule: Rule) -> Processor:
+    assert isinstance(rule.cpu, Processor)
+    return rule.cpu
+
+
+def _numbers(cpu: Processor, rule: Rule) -> Iterator[tuple[str, str]]:
+    if isinstance(rule, Hazard):
+        unit = next((nop.unit for nop in cpu.all_of(Nop)), "slot")
+        unit = "counted instruction" if rule.counts else unit
+        if rule.distance:
+            plural = "s" * (rule.distance > 1)
+            yield "Distance", f"{'up to ' * bool(rule.needs)}{rule.distance} {unit}{plural}"
+        yield "Repair", "; ".join(rule.insert) or (rule.sets and f"sets {rule.sets}")
+    elif isinstance(rule, Counter):
+        yield "Wait", f"{rule.mnemonic} {rule.text}"
+        yield "Counts to", str(rule.largest)
+    elif isinstance(rule, Alignment):
+        yield "Holds for", f"tuples of {rule.count} or more {rule.range.name} registers"
+
+
+def _conditions(cpu: Processor, rule: Rule) -> Iterator[Section]:
+    heads = ("Step", "An instruction where", "Registers")
+    if isinstance(rule, Hazard):
+        steps = [_event(str(at), x, at > 1) for at, x in enumerate(rule.sequence, 1)]
+        steps += [_event("counted", rule.counts)] if rule.counts else []
+        steps += [
+            _event("ended by" + f" {x.count} of" * (x.count > 1), x.by) for x in rule.expiries
+        ]
+        pair = facts(("Only if", _one_line(rule.requires)), ("Distance", _one_line(rule.needs)))
+        yield section("Sequence", table(heads, steps), pair)
+    elif isinstance(rule, Counter):
+        queues = [each for each in cpu.all_of(Queue) if each.counted_by is rule]
+        rows = [(_one_line(x.members.matches), _order(x)) for x in queues]
+        yield section("It counts", table((heads[1], "Finishes"), rows))
+    elif isinstance(rule, Drain):
+        steps = [_event("in flight", each.members) for each in rule.queues]
+        yield section("Sequence", table(heads, [*steps, _event("at", rule.at)]))
+    elif isinstance(rule, LoneRegister):
+        yield section("Applies to", table(heads, [_event("", rule.use)]))
+    else:
+        yield section("Must hold", Code(catalogue(cpu.isa).condition(rule.name)))
+
+
+def _order(queue: Queue) -> str:
+    return f"in order ({queue.order})" if queue.order else "in any order"
+
+
+def _event(step: str, event: Event, follows: bool = False) -> tuple[str, str, str]:
+    registers = joined(event.operands)
+    if event.among:
+        registers += f" in {joined(each.name for each in event.among)}"
+    if registers and follows:
+        registers += {"same": "; shared", "also": "; shared with the last"}.get(event.relation, "")
+    return step, _one_line(event.matches), registers
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())

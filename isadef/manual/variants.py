@@ -1,0 +1,134 @@
+"""The facts about one encoding of an instruction, on one processor."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from isadef.analysis.masks import union
+from isadef.analysis.records import Drain, Event, Hazard, LoneRegister, Queue
+from isadef.analysis.summaries import Profile, Summaries
+from isadef.manual.classes import accepts, class_name
+from isadef.manual.layout import role_of
+from isadef.manual.pages import joined
+from isadef.runtime.forms import Form
+from isadef.runtime.isa import Processor
+from isadef.runtime.operands.modifiers import Modifier
+from isadef.runtime.operands.numbers import Hidden
+from isadef.runtime.operands.sources import RegisterOperand
+from isadef.runtime.rules import Alignment, Rule
+
+
+class OperandRow(NamedTuple):
+    name: str
+    role: str
+    operand_class: str
+    accepts: str
+
+
+def usage(form: Form) -> str:
+    """What follows the mnemonic, with what may be left out in brackets."""
+    shape = form.shape
+    texts = [
+        "" if not _is_written(form, at) else name if kind.omitted is None else f"[{name}]"
+        for at, (name, kind) in enumerate(zip(shape.names, shape.kinds, strict=True))
+    ]
+    return shape.syntax.write(texts)
+
+
+def operand_rows(form: Form) -> Iterator[OperandRow]:
+    classes = dict(form.shape.row.operand_classes)
+    for at, slot in enumerate(form.opcode.operands):
+        if _is_written(form, at):
+            name = class_name(form.cpu, classes.get(slot.name, slot.operand_class))
+            text = f"the same as {slot.tied_to}" if slot.tied_to else accepts(form.shape.kinds[at])
+            yield OperandRow(slot.name, role_of(form, at), name, text)
+
+
+def effects(form: Form) -> tuple[tuple[str, str], ...]:
+    """What it does beside its operands, as labelled facts."""
+    mask = form.cpu.conventions.lane_mask
+    masked = f"leaves alone those that are off in {mask.spelling}" if mask else ""
+    return (
+        ("Also reads", joined(each.name for each in form.implicit_uses)),
+        ("Also writes", joined(each.name for each in form.implicit_defs)),
+        ("Lanes", masked if form.opcode.masked else ""),
+        ("Traits", joined(sorted(form.opcode.traits))),
+    )
+
+
+def literal_bytes(form: Form) -> int:
+    """The size of the word that an operand may claim after it."""
+    kinds = (kind for kind in form.shape.kinds if isinstance(kind, RegisterOperand))
+    return max((x.constants.literal.bytes for x in kinds if x.constants.literal), default=0)
+
+
+def operand_rules(form: Form) -> list[Rule]:
+    cpu = form.cpu
+    rules: list[Rule] = [cpu[name] for name in form.opcode.constraints if cpu[name].available]
+    for kind in form.shape.kinds:
+        if isinstance(kind, RegisterOperand):
+            rules += [each.breaks for each in kind.misuses]
+            rules += _alignments(kind)
+    return list(dict.fromkeys(rules))
+
+
+@cache
+def _alignments(kind: RegisterOperand) -> list[Alignment]:
+    """For each size of tuple that it takes, the strictest rule."""
+    rules = sorted(kind.cpu.all_of(Alignment), key=lambda rule: -rule.multiple)
+    spans = kind.registers.registers.spans
+    found = [[x for x in rules if x.range is y.family and y.cells >= x.count] for y in spans]
+    return [each[0] for each in found if each]
+
+
+def _is_written(form: Form, at: int) -> bool:
+    kind = form.shape.kinds[at]
+    return not (isinstance(kind, Hidden) or (isinstance(kind, Modifier) and not kind.available))
+
+
+class Sequences:
+    """Which rules about sequences an encoding can have a part in, for some operands."""
+
+    def __init__(self, cpu: Processor) -> None:
+        self._table = cpu.service(Summaries)
+        hazards = list(cpu.all_of(Hazard))
+        self._parts: dict[str, list[tuple[str, Event]]] = {
+            "Can start": [(x.id, y) for x in hazards for y in x.sequence[:-1]],
+            "Can run into": [
+                *((x.id, x.sequence[-1]) for x in hazards),
+                *((x.id, x.use) for x in cpu.all_of(LoneRegister)),
+                *((x.id, x.at) for x in cpu.all_of(Drain)),
+            ],
+            "Counted by": [(x.counted_by.id, x.members) for x in cpu.all_of(Queue)],
+        }
+        self._known: dict[object, tuple[tuple[str, str], ...]] = {}
+
+    def of(self, form: Form) -> tuple[tuple[str, str], ...]:
+        """As labelled facts."""
+        profile = Profile(self._table, form.opcode)
+        key = profile.events, form.shape, form.opcode.defs
+        if key not in self._known:
+            self._known[key] = tuple(
+                (label, joined(name for name, event in parts if self._may_be(form, profile, event)))
+                for label, parts in self._parts.items()
+            )
+        return self._known[key]
+
+    def _may_be(self, form: Form, profile: Profile, event: Event) -> bool:
+        masks, shape = self._table.masks, form.shape
+        if not profile.events & self._table.bits[event.matches]:
+            return False
+        if not event.operands:
+            return True
+        held = [
+            masks.of_class(kind.registers) if isinstance(kind, RegisterOperand) else 0
+            for kind in shape.kinds
+        ]
+        groups = dict(zip(shape.names, held, strict=True))
+        groups |= {"uses": profile.used, "defs": profile.defined}
+        groups["outputs"] = union(held[: shape.output_count])
+        groups["inputs"] = union(held[shape.output_count :])
+        among = union(map(masks.of_class, event.among)) or -1
+        return any(groups.get(name, 0) & among for name in event.operands)
