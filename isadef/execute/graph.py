@@ -7,6 +7,7 @@ Bodies compute with these as a block is translated. `node` folds constants, appl
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
+from functools import lru_cache
 from typing import Any
 
 from isadef.execute.integer_code import evaluator
@@ -23,6 +24,8 @@ _COMMUTATIVE = frozenset({"add", "mul", "and", "or", "xor", "eq", "ne"})
 class Graph:
     def __init__(self) -> None:
         self.count = 0
+        self.answers: dict[Hashable, Value] = {}
+        """What each operation on some arguments came to, after rewriting."""
         self._known: dict[Hashable, Value] = {}
 
     def fresh(
@@ -47,16 +50,17 @@ Operator = Callable[["Value", Any], "Value"]
 
 def _operator(op: str, is_reflected: bool = False, result: Scalar | None = None) -> Operator:
     def apply(self: Value, other: Value | float) -> Value:
-        pair = self, lift(other, self.type)
-        return node(op, result or self.type, *(reversed(pair) if is_reflected else pair))
+        lifted = lift(other, self.type)
+        if is_reflected:
+            return node(op, result or self.type, lifted, self)
+        return node(op, result or self.type, self, lifted)
 
     return apply
 
 
 def _shift(op: str) -> Operator:
     def apply(self: Value, amount: Value | int) -> Value:
-        places = convert(amount, UNSIGNED[self.type.bits]) if isinstance(amount, int) else amount
-        return node(op, self.type, self, convert(places & self.type.bits - 1, self.type))
+        return node(op, self.type, self, convert(amount & self.type.bits - 1, self.type))
 
     return apply
 
@@ -125,6 +129,7 @@ class Value:
         return f"<{self.type} {self.op} {self.key}>"
 
 
+@lru_cache(maxsize=1 << 12)
 def constant(of: Scalar, bits: int) -> Value:
     return Value("constant", of, (), bits, None, (of, bits), False)
 
@@ -141,18 +146,28 @@ def lift(number: Value | float, of: Scalar) -> Value:
     return constant(of, int(number != 0) if of is BOOL else int(number) & of.ones)
 
 
-def node(op: str, of: Scalar, *args: Value, detail: Any = None) -> Value:
-    graph, varying = None, False
+def node(op: str, of: Scalar, *args: Value) -> Value:
+    graph = None
+    key: list[Any] = [op, of]
     for each in args:
-        graph, varying = graph or each.graph, varying or each.varying
+        graph = graph or each.graph
+        key.append(each.key)
     if graph is None:
-        types = tuple(each.type for each in args)
-        return constant(of, int(evaluator(op, of, types)(*(each.detail for each in args))))
-    if op in _COMMUTATIVE and args[0].graph is None and not args[0].type.is_float:
-        args = args[::-1]
-    if op in REWRITES and (simpler := REWRITES[op](of, *args)) is not None:
-        return simpler
-    return graph.shared(op, of, args, detail, varying)
+        return _folded(*key)
+    asked = tuple(key)
+    if (found := graph.answers.get(asked)) is None:
+        if op in _COMMUTATIVE and args[0].graph is None and not args[0].type.is_float:
+            args = args[::-1]
+        if op not in REWRITES or (found := REWRITES[op](of, *args)) is None:
+            found = graph.shared(op, of, args, None, any(each.varying for each in args))
+        graph.answers[asked] = found
+    return found
+
+
+@lru_cache(maxsize=1 << 14)
+def _folded(op: str, of: Scalar, *constants: tuple[Scalar, int]) -> Value:
+    types, bits = zip(*constants, strict=True)
+    return constant(of, int(evaluator(op, of, types)(*bits)))
 
 
 def view(value: Value, of: Scalar) -> Value:

@@ -176,6 +176,8 @@ def sign_extend(value: Value, count: Value | int) -> Any:
 
 def repack(pieces: Sequence[Value], width: int, to: Scalar, to_width: int, count: int) -> list[Any]:
     """The bits of unsigned `width`-bit pieces, lowest first, as `count` of `to_width` bits each."""
+    if width == to_width and len(pieces) == count and pieces[0].type is to:
+        return list(pieces) if width == to.bits else [each & (1 << width) - 1 for each in pieces]
     results = []
     for start in range(0, count * to_width, to_width):
         parts = []

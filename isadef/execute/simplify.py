@@ -24,6 +24,7 @@ from isadef.execute.graph import (
 from isadef.runtime.arithmetic.types import BOOL, I32, SIGNED, U32, U64, UNSIGNED, Scalar
 
 _KEEP_LOW_BITS = ("add", "sub", "mul", "and", "or", "xor")
+_BOUNDED = ("view", "convert", "and", "or", "xor", "select", "shr", "mul")
 _SEARCH_DEPTH = 4
 
 
@@ -46,26 +47,23 @@ def _widened(value: Value) -> Value | None:
 
 def _possible_bits(value: Value, depth: int = _SEARCH_DEPTH) -> int:
     """A mask of the bits that may be set."""
+    op, ones = value.op, value.type.ones
     if value.bits is not None:
         return value.bits
-    if depth and not value.type.is_float:
-        inner = [_possible_bits(each, depth - 1) for each in value.args if value.op in _BOUNDED]
-        if value.op == "view" or (value.op == "convert" and value.args[0].type.name[0] in "ub"):
-            return (
-                inner[0] & value.type.ones if value.args[0].type.name != "bf16" else value.type.ones
-            )
-        if value.op == "mul":
-            return (1 << (inner[0] * inner[1]).bit_length()) - 1 & value.type.ones
-        if value.op == "and":
-            return inner[0] & inner[1]
-        if value.op in ("or", "xor", "select"):
-            return inner[-2] | inner[-1]
-        if value.op == "shr" and not value.type.is_signed and value.args[1].bits is not None:
-            return inner[0] >> inner[1]
-    return value.type.ones
-
-
-_BOUNDED = frozenset({"view", "convert", "and", "or", "xor", "select", "shr", "mul"})
+    if not depth or op not in _BOUNDED or value.type.is_float or value.args[0].type.is_float:
+        return ones
+    inner = [_possible_bits(each, depth - 1) for each in value.args]
+    if op == "view" or (op == "convert" and not value.args[0].type.is_signed):
+        return inner[0] & ones
+    if op == "mul":
+        return (1 << (inner[0] * inner[1]).bit_length()) - 1 & ones
+    if op == "and":
+        return inner[0] & inner[1]
+    if op in ("or", "xor", "select"):
+        return inner[-2] | inner[-1]
+    if op == "shr" and not value.type.is_signed and value.args[1].bits is not None:
+        return inner[0] >> inner[1]
+    return ones
 
 
 def _narrows_freely(value: Value, to: Scalar, depth: int = _SEARCH_DEPTH) -> bool:
