@@ -11,7 +11,6 @@ from isadef.runtime.isa import Processor
 def new_machine(cpu: Processor) -> Machine:
     def load(source: str, verify: bool, memory: Memory) -> range:
         [loaded] = Program.from_source(cpu, source, verify=verify).loaded
-        base, text = loaded.map_into(memory), loaded.linked.section(".text")
-        return range(base + text.address, base + text.address + text.size) if text else range(0)
+        return loaded.map_text(memory)
 
     return Machine(cpu, load)
