@@ -20,6 +20,7 @@ include "amdgpu/packed/packed.td"
 include "amdgpu/memory/memory.td"
 include "amdgpu/graphics/graphics.td"
 include "amdgpu/hazards/hazards.td"
+include "amdgpu/mir/mir.td"
 
 def AMDGPU : InstructionSet<"amdgpu"> {
   let Doc = "AMD GPUs, gfx6 to gfx11.";

@@ -13,6 +13,7 @@ include "schema/semantics.td"
 include "schema/instructions.td"
 include "schema/rewrites.td"
 include "schema/hazards.td"
+include "schema/mir.td"
 include "schema/instruction_set.td"
 
 #endif

@@ -1,0 +1,62 @@
+// GlobalISel's opcodes. A body sees one element of each operand in 64 bits, extended as the
+// operand's class says; the result is cut to its type's size. `width` is the first source's.
+
+def Unsigned : RegisterOperand<VReg_64, u64>;
+def Signed : RegisterOperand<VReg_64, i64>;
+def Width : Hidden;
+def Comparing : Names<["eq", "ne", "ugt", "uge", "ult", "ule", "sgt", "sge", "slt", "sle"]>;
+
+class GenericOp<dag sources, string value, AnyOperand result = Unsigned>
+    : Instruction<(outs result:$dst), sources> {
+  let Traits = [Generic];
+  let Semantics = "dst = " # value;
+}
+class GenericUnary<AnyOperand type> : GenericOp<(ins type:$a), "a", type>;
+class GenericBinary<string value, AnyOperand type = Unsigned>
+    : GenericOp<(ins type:$a, type:$b), value, type>;
+class GenericSized<string value, AnyOperand type = Unsigned>
+    : GenericOp<(ins type:$a, Unsigned:$b, Width:$width), value, type>;
+
+def G_CONSTANT : GenericUnary<Unsigned>;
+def G_SEXT : GenericUnary<Signed>;
+foreach name = ["ZEXT", "ANYEXT", "TRUNC", "INTTOPTR", "PTRTOINT", "BITCAST", "FREEZE"] in
+  def G_ # name : GenericUnary<Unsigned>;
+
+def G_ADD     : GenericBinary<"a + b">;
+def G_PTR_ADD : GenericBinary<"a + b">;
+def G_SUB     : GenericBinary<"a - b">;
+def G_MUL     : GenericBinary<"a * b">;
+def G_AND     : GenericBinary<"a & b">;
+def G_OR      : GenericBinary<"a | b">;
+def G_XOR     : GenericBinary<"a ^ b">;
+def G_UMIN    : GenericBinary<"min(a, b)">;
+def G_UMAX    : GenericBinary<"max(a, b)">;
+def G_SMIN    : GenericBinary<"min(a, b)", Signed>;
+def G_SMAX    : GenericBinary<"max(a, b)", Signed>;
+
+// LLVM leaves a shift by the width or more undefined. These do as the hardware does.
+def G_SHL  : GenericSized<"a << (b & u64(width - 1))">;
+def G_LSHR : GenericSized<"a >> (b & u64(width - 1))">;
+def G_ASHR : GenericSized<"a >> (b & u64(width - 1))", Signed>;
+
+def G_SELECT : GenericOp<(ins Unsigned:$test, Unsigned:$a, Unsigned:$b), "a if test[0] else b">;
+
+// Extending by the sign keeps the unsigned order too.
+def G_ICMP : GenericOp<(ins Comparing:$test, Signed:$a, Signed:$b), ""> {
+  let Semantics = [{
+    less = a < b if test >= 6 else u64(a) < u64(b)
+    order = test - 2 & 3
+    if test < 2: dst = u64((a == b) == (test == 0))
+    else: dst = u64(order[0] if a == b else less == order[1])
+  }];
+}
+
+def G_BR : Instruction<(outs), (ins SOPPTarget:$target)> {
+  let Traits = [Generic, Branch, NoFallThrough];
+  let Semantics = "pc = target";
+}
+def G_BRCOND : Instruction<(outs), (ins Unsigned:$test, SOPPTarget:$target)> {
+  let Traits = [Generic, Branch];
+  let Ambient = [EXEC];
+  let Semantics = "if ballot(test[0]) != 0: pc = target";
+}

@@ -1,0 +1,80 @@
+"""Run passes on LLVM's machine IR, as llc -run-pass does."""
+
+from __future__ import annotations
+
+import argparse
+import gc
+import re
+import sys
+
+from isadef.api import instruction_sets
+from isadef.cli import options
+from isadef.mir.dialect import MirError
+from isadef.mir.module import Module, find_pass
+from isadef.mir.records import Conventions
+from isadef.runtime.diagnostics import TargetError, suggestion
+from isadef.runtime.files import decode_text
+from isadef.runtime.isa import Processor
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", nargs="?", default="-", metavar="FILE.mir")
+    options.add_target_options(parser)
+    parser.add_argument("-o", dest="output", metavar="OUT", help="instead of standard output")
+    parser.add_argument(
+        "-run-pass", "--run-pass", "-passes", "--passes", dest="passes", action="append",
+        required=True, metavar="P[,P]", help="the passes to run, or none",
+    )  # fmt: skip
+    parser.add_argument(
+        "-verify-machineinstrs", "--verify-machineinstrs", dest="verify", action="store_true",
+        help="run the machine verifier before the passes, and after each",
+    )  # fmt: skip
+    parser.add_argument(
+        "--check", action="store_true",
+        help="run each function before and after each pass, and report a difference",
+    )  # fmt: skip
+    # These say nothing that the input does not.
+    parser.add_argument("-global-isel", action="store_true", help=argparse.SUPPRESS)
+    parser.add_argument("-x", choices=["mir"], help=argparse.SUPPRESS)
+
+
+def run(args: argparse.Namespace) -> int:
+    cpu, names = processor(args), ",".join(args.passes).split(",")
+    try:
+        for name in names:
+            if name != "none":
+                find_pass(cpu, name)
+    except MirError as error:
+        raise options.UsageError(str(error)) from None
+    file, data = options.read_input(args.file)
+    # Instructions are many and few become garbage, so collecting only costs time.
+    gc.disable()
+    module = Module(cpu, decode_text(data), file, is_assumed=args.cpu is None)
+    for note in module.run_passes(*names, verify=args.verify, check=args.check):
+        print(note, file=sys.stderr)
+    options.write_output(args.output, str(module).encode())
+    return 0
+
+
+def processor(args: argparse.Namespace) -> Processor:
+    """As llc does, it has a default, and goes on past a feature that the processor lacks."""
+    isas = instruction_sets(args.defs)
+    name = args.cpu
+    for isa in isas if name is None else ():
+        for conventions in isa.processor(next(iter(isa.processors))).all_of(Conventions):
+            name = name or conventions.default_processor
+    known = {each: isa for isa in isas for each in isa.names}
+    if (plain := (name or "").partition(":")[0]) not in known:
+        raise options.UsageError(f"unknown processor '{plain}'{suggestion(plain, known)}")
+    isa, switches = known[plain], []
+    for switch in re.findall(r"[^,\s]+", ",".join(args.features)):
+        try:
+            isa.processor(name, switch)
+        except TargetError as error:
+            outcome = "going on as if it did" if switch[1:] in isa.flags else "it is ignored"
+            print(f"warning: {error}; {outcome}", file=sys.stderr)
+        switches += [switch] if switch[1:] in isa.flags else []
+    try:
+        return isa.processor(name, ",".join(switches), force=True)
+    except TargetError as error:
+        raise options.UsageError(str(error)) from None

@@ -1,0 +1,9 @@
+"""LLVM's machine IR: reading, printing, verifying, transforming and running it.
+
+The names in `__all__` are the public interface; every module below is private.
+"""
+
+from isadef.mir.dialect import MirError
+from isadef.mir.module import Module, load, parse
+
+__all__ = ["MirError", "Module", "load", "parse"]

@@ -1,0 +1,101 @@
+"""Orders of blocks, dominators and cycles."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable
+
+from isadef.mir.ir import Block, Function
+
+Edges = Callable[[Block], Iterable[Block]]
+
+
+def successors(block: Block) -> Iterable[Block]:
+    return block.successors
+
+
+def predecessors(block: Block) -> Iterable[Block]:
+    return block.predecessors
+
+
+def post_order(roots: Iterable[Block], edges: Edges, seen: set[Block] | None = None) -> list[Block]:
+    """What the roots reach without going through `seen`, which takes it in."""
+    order, seen = [], set() if seen is None else seen
+    for root in roots:
+        stack = [] if root in seen else [(root, iter(edges(root)))]
+        seen.add(root)
+        while stack:
+            following = next((x for x in stack[-1][1] if x not in seen), None)
+            if following is None:
+                order.append(stack.pop()[0])
+            else:
+                seen.add(following)
+                stack.append((following, iter(edges(following))))
+    return order
+
+
+def blocks_in_cycles(function: Function) -> set[Block]:
+    found: set[Block] = set()
+    seen: set[Block] = set()
+    for block in reversed(post_order(function.blocks, successors)):
+        component = post_order([block], predecessors, seen)
+        if len(component) > 1 or block in block.successors:
+            found.update(component)
+    return found
+
+
+class Dominators:
+    """A tree of blocks, in which None is the parent of the roots."""
+
+    def __init__(self, roots: Collection[Block], forward: Edges, backward: Edges) -> None:
+        order = post_order(roots, forward)[::-1]
+        self._rank: dict[Block | None, int] = {None: -1} | {x: n for n, x in enumerate(order)}
+        self.parent: dict[Block, Block | None] = dict.fromkeys(roots)
+        others, changed = [block for block in order if block not in self.parent], True
+        while changed:
+            changed = False
+            for block in others:
+                parent = self.nearest(x for x in backward(block) if x in self.parent)
+                changed |= self.parent.get(block, block) is not parent
+                self.parent[block] = parent
+        self._size = dict.fromkeys(order, 1)
+        for block in reversed(order):
+            if parent := self.parent[block]:
+                self._size[parent] += self._size[block]
+        self.position: dict[Block, int] = {}
+        """In a walk of the tree that takes parents first."""
+        free: dict[Block | None, int] = {None: 0}
+        for block in order:
+            self.position[block] = free[self.parent[block]]
+            free[self.parent[block]] += self._size[block]
+            free[block] = self.position[block] + 1
+
+    @classmethod
+    def of(cls, function: Function) -> Dominators:
+        return cls(function.blocks[:1], successors, predecessors)
+
+    @classmethod
+    def post(cls, function: Function) -> Dominators:
+        """A loop that never ends counts as an exit."""
+        exits = [block for block in function.blocks if not block.successors]
+        seen = set(post_order(exits, predecessors))
+        exits += [x for x in reversed(function.blocks) if post_order([x], predecessors, seen)]
+        return cls(exits, predecessors, successors)
+
+    def dominates(self, a: Block | None, b: Block) -> bool:
+        """All dominate a block that cannot be reached."""
+        if a is None or b not in self.position:
+            return True
+        return a in self.position and 0 <= self.position[b] - self.position[a] < self._size[a]
+
+    def nearest(self, blocks: Iterable[Block]) -> Block | None:
+        """The lowest that dominates them all."""
+        known = sorted((x for x in blocks if x in self.parent), key=self._rank.__getitem__)
+        found = known.pop() if known else None
+        for block in reversed(known):
+            other: Block | None = block
+            while found is not other:
+                if found and self._rank[found] > self._rank[other]:
+                    found = self.parent[found]
+                elif other:
+                    other = self.parent[other]
+        return found

@@ -1,0 +1,112 @@
+"""A file of MIR, and all that can be done with it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any
+
+from isadef.mir import verifier
+from isadef.mir.dialect import Dialect, MirError
+from isadef.mir.ir import Function
+from isadef.mir.reader import read_module
+from isadef.mir.registers import PhysicalRegister
+from isadef.runtime.diagnostics import Diagnostic, Note, listed, suggestion
+from isadef.runtime.files import PathLike, read_text
+
+if TYPE_CHECKING:
+    from isadef.facade.target import Target
+    from isadef.runtime.isa import Processor
+
+Pass = Callable[[Function], None]
+
+
+def parse(text: str, target: Target) -> Module:
+    return Module(target.cpu, text, "<mir>")
+
+
+def load(path: PathLike, target: Target) -> Module:
+    return Module(target.cpu, read_text(path), os.fspath(path))
+
+
+def find_pass(cpu: Processor, name: str) -> Pass:
+    platform = cpu.platform("passes")
+    passes: Mapping[str, Pass] = platform.PASSES if platform else {}
+    if name not in passes:
+        hint = suggestion(name, passes) or f"; there are {listed(['none', *passes])}"
+        raise MirError(f"there is no pass '{name}'{hint}")
+    return passes[name]
+
+
+class Module:
+    """Get one from `parse` or `load`. `str()` gives its text, as llc would write it."""
+
+    def __init__(self, cpu: Processor, text: str, file: str, *, is_assumed: bool = False) -> None:
+        """`is_assumed`: the user named no processor, so any instruction is allowed."""
+        self._cpu = cpu
+        self._is_assumed = is_assumed
+        self._preamble, functions = read_module(cpu.service(Dialect), text, file)
+        self.functions: Mapping[str, Function] = MappingProxyType(functions)
+
+    def verify(self) -> list[Diagnostic]:
+        """All that the machine verifier finds."""
+        return [x for function in self.functions.values() for x in self._verify(function)]
+
+    def run_passes(self, *names: str, verify: bool = False, check: bool = False) -> list[Diagnostic]:
+        """Transform every function in place. Gives notes on what could not be checked.
+
+        `verify` runs the verifier before the passes and after each; `check` runs each function
+        before and after each pass on random inputs. Either raises MirError at a fault.
+        """
+        passes = [(name, find_pass(self._cpu, name)) for name in names if name != "none"]
+        functions = self.functions.values()
+        if verify:
+            notes = _without_errors(self.verify())
+        else:
+            notes = _without_errors([x for f in functions for x in verifier.structural_faults(f)])
+        for name, transform in passes:
+            for function in functions:
+                _narrow_implicit_registers(function)
+                if check:
+                    from isadef.mir.checking import checked
+
+                    notes += checked(function, name, transform)
+                else:
+                    transform(function)
+                if verify:
+                    _without_errors(self._verify(function), f"this is after {name}")
+        return notes
+
+    def run(self, name: str, inputs: Mapping[str, Any] | None = None) -> Mapping[str, Any]:
+        """Run a function. Gives the value of each register that it wrote, by its name in MIR."""
+        from isadef.mir.running import run
+
+        if name not in self.functions:
+            raise MirError(f"there is no function '{name}'{suggestion(name, self.functions)}")
+        _without_errors(verifier.structural_faults(self.functions[name]))
+        return run(self.functions[name], inputs or {})
+
+    def _verify(self, function: Function) -> list[Diagnostic]:
+        if function.states("failsVerification"):
+            return []
+        return verifier.verify(function, checks_availability=not self._is_assumed)
+
+    def __str__(self) -> str:
+        preamble = f"--- |\n{self._preamble}\n...\n" if self._preamble else ""
+        return preamble + "".join(map(str, self.functions.values()))
+
+
+def _without_errors(found: list[Diagnostic], note: str = "") -> list[Diagnostic]:
+    if errors := [each for each in found if each.severity == "error"]:
+        notes = (Note(note),) if note else ()
+        raise MirError(*(each._replace(notes=each.notes + notes) for each in errors))
+    return found
+
+
+def _narrow_implicit_registers(function: Function) -> None:
+    if function.dialect.conventions.narrowed_registers:
+        for each in function.instructions():
+            for operand in each.implicit if each.signature.is_known else ():
+                if isinstance(operand.register, PhysicalRegister):
+                    operand.register = function.dialect.narrowed(operand.register)

@@ -1,0 +1,152 @@
+"""An opcode's operands as MIR lists them."""
+
+from __future__ import annotations
+
+import fnmatch
+import re
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from isadef.mir.records import Form
+from isadef.mir.registers import Class, PhysicalRegister
+from isadef.runtime.opcodes import Opcode
+from isadef.runtime.operands.numbers import BranchTarget
+from isadef.runtime.operands.sources import RegisterOperand
+
+if TYPE_CHECKING:
+    from isadef.mir.dialect import Dialect
+
+MODIFIERS = "_modifiers"
+
+# The opcodes that every target has, with their traits.
+_STANDARD = {
+    "COPY": "CopiesValue", "PHI": "", "REG_SEQUENCE": "", "INSERT_SUBREG": "", "G_PHI": "Generic",
+    "G_MERGE_VALUES": "Generic", "G_UNMERGE_VALUES": "Generic", "G_IMPLICIT_DEF": "Generic",
+    "IMPLICIT_DEF": "Meta", "KILL": "Meta", "BUNDLE": "Meta", "FAKE_USE": "Meta HasSideEffects",
+    "CFI_INSTRUCTION": "Meta HasSideEffects", "DBG_VALUE": "Meta Debug", "DBG_PHI": "Meta Debug",
+    "DBG_VALUE_LIST": "Meta Debug", "DBG_LABEL": "Meta Debug", "DBG_INSTR_REF": "Meta Debug",
+}  # fmt: skip
+
+
+class Field(NamedTuple):
+    """An explicit operand. `slot` is its place in the opcode's record, or -1."""
+
+    name: str
+    role: Literal["register", "modifiers", "number", "label", "any"]
+    slot: int = -1
+    kind: Any = None
+    registers: Class | None = None
+    tied_to: int = -1
+
+
+class Signature:
+    """`fields` is None where the operands are not described; `opcode`, where nothing is."""
+
+    def __init__(self, name: str, traits: frozenset[str], opcode: Opcode | None = None) -> None:
+        self.name = name
+        self.traits = traits
+        self.opcode = opcode
+        self.is_known = opcode is not None or name in _STANDARD
+        self.is_available = True
+        self.fields: list[Field] | None = None
+        self.places: dict[str, int] = {}
+        self.outputs = 0
+        self.kinds: list[Any] = []
+        """For each operand of the record."""
+        self.implicit_defs: list[PhysicalRegister] = []
+        self.implicit_uses: list[PhysicalRegister] = []
+        self.ends_flow = not traits.isdisjoint(("NoFallThrough", "Returns", "Halts"))
+        self.is_terminator = "Calls" not in traits and (
+            self.ends_flow or not traits.isdisjoint(("Branch", "Terminator"))
+        )
+
+    @property
+    def sources(self) -> list[int]:
+        """The places of the inputs that can be registers."""
+        fields = enumerate(self.fields or ())
+        return [at for at, field in fields if at >= self.outputs and field.role == "register"]
+
+    def usage(self) -> str:
+        """How it is written, with each operand's name in its place."""
+        names = [field.name for field in self.fields or ()]
+        implicit = [f"implicit-def {x}" for x in self.implicit_defs]
+        implicit += [f"implicit {x}" for x in self.implicit_uses]
+        outputs = f"{', '.join(names[: self.outputs])} = " if self.outputs else ""
+        return f"{outputs}{self.name} {', '.join(names[self.outputs :] + implicit)}".strip()
+
+
+class Signatures(dict[str, Signature]):
+    def __init__(self, dialect: Dialect) -> None:
+        self._dialect = dialect
+        self._forms = [
+            (re.compile("|".join(map(fnmatch.translate, form.opcodes))), form)
+            for form in dialect.cpu.all_of(Form)
+        ]
+
+    def __missing__(self, name: str) -> Signature:
+        signature = self[name] = self._describe(name)
+        return signature
+
+    def _describe(self, name: str) -> Signature:
+        if name in _STANDARD:
+            return Signature(name, frozenset(_STANDARD[name].split()))
+        cpu, record = self._dialect.cpu, name
+        for pattern, form in self._forms:
+            if pattern.match(name) and record not in cpu.isa.opcodes:
+                record = form.means or record.replace(form.without, "")
+        forms = [form for pattern, form in self._forms if pattern.match(name) or pattern.match(record)]
+        opcode = cpu.isa.opcodes.get(record)
+        traits = {trait for form in forms for trait in form.traits}
+        traits |= opcode.traits if opcode else {"Generic"} if name.startswith("G_") else set()
+        signature = Signature(name, frozenset(traits), opcode)
+        if opcode:
+            signature.is_available = cpu.has(opcode.when)
+            signature.kinds = [self._dialect.everything[x.operand_class] for x in opcode.operands]
+            if not any(form.opaque for form in forms):
+                self._lay_out(signature, opcode, forms)
+                self._find_implicit(signature, opcode, forms)
+        return signature
+
+    def _lay_out(self, signature: Signature, opcode: Opcode, forms: list[Form]) -> None:
+        omitted = {name for form in forms for name in form.omitted.split()}
+        outputs: list[str] = []
+        inputs: list[str] = []
+        for slot, kind in zip(opcode.operands, signature.kinds, strict=True):
+            if slot.name not in omitted and not getattr(kind, "implicit", False):
+                if getattr(kind, "mir_modifiers", False) and not slot.is_output:
+                    inputs.append(slot.name + MODIFIERS)
+                (outputs if slot.is_output else inputs).append(slot.name)
+        for form in forms:
+            if form.operands:
+                outputs, _, inputs = (re.findall(r"\w+", x) for x in form.operands.rpartition("="))
+        names = outputs + inputs
+        signature.outputs = len(outputs)
+        signature.places = {name: at for at, name in enumerate(names)}
+        signature.fields = [self._field(signature, opcode, name) for name in names]
+
+    def _field(self, signature: Signature, opcode: Opcode, name: str) -> Field:
+        slots = [slot.name for slot in opcode.operands]
+        if name not in slots:
+            return Field(name, "modifiers" if name.endswith(MODIFIERS) else "any")
+        at = slots.index(name)
+        kind, slot = signature.kinds[at], opcode.operands[at]
+        if not signature.traits.isdisjoint(("Generic", "CopiesValue")):
+            return Field(name, "any", at, kind)
+        if not isinstance(kind, RegisterOperand):
+            return Field(name, "label" if isinstance(kind, BranchTarget) else "number", at, kind)
+        name_of_class, registers = kind.registers.name.lower(), self._dialect.registers
+        members = registers.find_class(name_of_class) or Class("", kind.registers.registers.spans)
+        return Field(name, "register", at, kind, members, signature.places.get(slot.tied_to, -1))
+
+    def _find_implicit(self, signature: Signature, opcode: Opcode, forms: list[Form]) -> None:
+        dialect, written = self._dialect, [x.implicit for x in forms if x.implicit is not None]
+        defs, uses = signature.implicit_defs, signature.implicit_uses
+        if written:
+            for is_def, name in re.findall(r"implicit(-def)? \$(\w+)", written[-1]):
+                (defs if is_def else uses).append(dialect.narrowed(dialect.registers[name]))
+            return
+        for slot, kind in zip(opcode.operands, signature.kinds, strict=True):
+            if getattr(kind, "implicit", False):
+                register = dialect.registers.of(next(iter(kind.registers.registers)))
+                (defs if slot.is_output else uses).append(register)
+        for found, names in (defs, opcode.defs), (uses, opcode.uses):
+            found += (dialect.registers.of(dialect.everything[x].register) for x in names)
