@@ -42,6 +42,7 @@ class MirForm<list<string> opcodes> : Declared<"isadef.mir.records:Form"> {
   list<string> Opcodes = opcodes;
   string Operands = "";      // "a, b = c, d", where a name that the record lacks is ignored
   string Omitted = "";       // operands that MIR does not have
+  list<string> Classes = []; // "operand class"
   string Implicit = ?;       // as MIR writes them
   list<string> Traits = [];  // more of them
   string Without = "";       // they are the opcodes whose names lack this piece

@@ -135,7 +135,9 @@ class Legality:
             return _class_fault(field, f"cannot be {operand}")
         if isinstance(operand.register, PhysicalRegister):
             register = operand.register.register
-            if register is None or field.kind.holding(register) is not None:
+            if register is None or register in field.registers:
+                return None
+            if any(register in misuse.register_set for misuse in field.kind.misuses):
                 return None
             return _class_fault(field, f"cannot be {operand}")
         of = class_for(function, operand)
@@ -162,7 +164,9 @@ class Legality:
 
 
 def _class_fault(field: Field, complaint: str) -> Diagnostic:
-    message = f"{field.name} {complaint}; {field.kind.name} takes {field.kind.expected}"
+    is_own = field.registers and field.registers.name in ("", field.kind.registers.name.lower())
+    wanted = f"{field.kind.name} takes {field.kind.expected}" if is_own else f"it must be in {field.registers}"
+    message = f"{field.name} {complaint}; {wanted}"
     return Diagnostic("error", "operand.class", message)
 
 

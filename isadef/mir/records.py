@@ -39,6 +39,7 @@ class Form(Resolved):
     opcodes: tuple[str, ...]
     operands: str
     omitted: str
+    classes: tuple[str, ...]
     implicit: str | None
     traits: tuple[str, ...]
     without: str

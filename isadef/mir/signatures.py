@@ -6,7 +6,7 @@ import fnmatch
 import re
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from isadef.mir.records import Form
+from isadef.mir.records import Form, pairs
 from isadef.mir.registers import Class, PhysicalRegister
 from isadef.runtime.opcodes import Opcode
 from isadef.runtime.operands.numbers import BranchTarget
@@ -121,7 +121,14 @@ class Signatures(dict[str, Signature]):
         names = outputs + inputs
         signature.outputs = len(outputs)
         signature.places = {name: at for at, name in enumerate(names)}
-        signature.fields = [self._field(signature, opcode, name) for name in names]
+        classes = pairs(tuple(each for form in forms for each in form.classes))
+        fields = signature.fields = [self._field(signature, opcode, name) for name in names]
+        for at, field in enumerate(fields):
+            if field.name in classes and field.registers:
+                narrower = self._dialect.registers.class_named(classes[field.name])
+                fields[at] = field._replace(registers=narrower)
+            elif field.tied_to >= 0 and field.kind.constants:
+                fields[at] = field._replace(registers=fields[field.tied_to].registers)
 
     def _field(self, signature: Signature, opcode: Opcode, name: str) -> Field:
         slots = [slot.name for slot in opcode.operands]
@@ -150,3 +157,5 @@ class Signatures(dict[str, Signature]):
                 (defs if slot.is_output else uses).append(register)
         for found, names in (defs, opcode.defs), (uses, opcode.uses):
             found += (dialect.registers.of(dialect.everything[x].register) for x in names)
+        if "MayLoad" not in signature.traits and "MayStore" not in signature.traits:
+            uses.sort(key=lambda register: register is dialect.lane_mask)

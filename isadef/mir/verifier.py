@@ -56,7 +56,7 @@ def verify(function: Function, checks_availability: bool = True) -> list[Diagnos
 
 def _instruction_faults(function: Function, checks_availability: bool) -> Iterator[Diagnostic]:
     cpu = function.dialect.cpu
-    legality, has_ssa = cpu.service(Legality), is_ssa(function)
+    legality = cpu.service(Legality)
     unchecked: set[str] = set()
     for each in function.instructions():
         signature = each.signature
@@ -73,7 +73,7 @@ def _instruction_faults(function: Function, checks_availability: bool) -> Iterat
         elif not legality.allows(function, signature, each.operands):
             for fault in legality.faults(function, signature, each.operands):
                 yield fault._replace(location=function.location(each.line))
-        yield from _tie_faults(each, has_ssa)
+        yield from _tie_faults(each)
         yield from _type_faults(each)
 
 
@@ -84,14 +84,12 @@ def _unchecked(instruction: Instruction, suggests: bool) -> Diagnostic:
     return instruction.finding("mir.not-checked", f"{name} is not described, so not checked{hint}", "note")
 
 
-def _tie_faults(instruction: Instruction, has_ssa: bool) -> Iterator[Diagnostic]:
+def _tie_faults(instruction: Instruction) -> Iterator[Diagnostic]:
     fields = instruction.signature.fields or []
     for field, operand in zip(fields, instruction.operands, strict=False):
         if field.tied_to < 0 or not isinstance(output := instruction.operands[field.tied_to], Reg):
             continue
         if isinstance(operand, Reg) and (operand.virtual or operand.register is output.register):
-            continue
-        if has_ssa and output.virtual and not isinstance(operand, Reg):
             continue
         message = f"{field.name} is tied to {fields[field.tied_to].name}, so it must be {output}"
         yield instruction.finding("mir.tie", message)

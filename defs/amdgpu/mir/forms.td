@@ -27,3 +27,47 @@ def PseudoCalls : Having<["Calls"], ["SI_CALL", "SI_CALL_ISEL"]>;
 
 def NoFetchInactive : MirForm<["V_*_dpp"]> { let Omitted = "fi"; }
 def NoWidth : MirForm<["G_*"]> { let Omitted = "width"; }
+def NoResultClamp : MirForm<["V_CMPX_*_nosdst_sdwa"]> { let Omitted = "clamp"; }
+
+class Listed<list<string> opcodes, string operands> : MirForm<opcodes> { let Operands = operands; }
+
+defvar TwoWithModifiers = "src0_modifiers, src0, src1_modifiers, src1";
+defvar ThreeWithModifiers = TwoWithModifiers # ", src2_modifiers, src2";
+defvar DppFields = ", dpp_ctrl, row_mask, bank_mask, bound_ctrl";
+
+// An indexed destination is an input: it only says where the registers begin.
+def ScalarIndexedWrite : Listed<["S_MOVRELD_B??"], "sdst, src0">;
+def VectorIndexedWrite : Listed<["V_MOVRELD_B32_e??", "V_MOVRELSD*_B32_e??"], "vdst, src0">;
+def SubvectorLoops : Listed<["S_SUBVECTOR_LOOP_*"], "simm16, sdst">;
+def HalfClassTests : Listed<["V_CMP*_CLASS_F16_fake16_e64"], "sdst = " # TwoWithModifiers>;
+def ExecClassTests : Listed<["V_CMPX_CLASS_F??_nosdst_e64"], TwoWithModifiers>;
+def ByteAlignment : Listed<["V_ALIGNB*_B32_fake16_e64"], "vdst = " # ThreeWithModifiers # ", clamp, op_sel">;
+def LongIntegerDots : Listed<["V_DOT?C_I32_I*_e64"], "vdst = " # ThreeWithModifiers # ", clamp">;
+def DppIntegerDots : Listed<["V_DOT?C_I32_I*[0-9]_dpp"], "vdst = " # TwoWithModifiers # ", src2" # DppFields>;
+def LongDppFmac : Listed<["V_FMAC_F??_e64_dpp"], "vdst = old, " # ThreeWithModifiers # ", clamp, omod" # DppFields>;
+def StochasticRounding : Listed<["V_CVT_SR_?F8_F32_e64", "V_CVT_SR_FP8_F32_e64"],
+                                "vdst = " # TwoWithModifiers # ", unused, vdst_in, op_sel">;
+def SdwaFloat8 : Listed<["V_CVT*_F32_[BF][FP]8_sdwa"], "vdst = src0_modifiers, src0, clamp, omod, src0_sel">;
+def Exports : Listed<["EXP", "EXP_*"], "tgt, a, b, c, d, vm, compr, en">;
+
+def UndescribedLists : MirForm<[
+    "IMAGE_*", "V_DUAL_*", "V_PK_FMAC_F16_*", "V_MOVREL*_dpp", "V_FMAC_F16_t16_e64_dpp", "V_CMP*_CLASS_*_e64_dpp",
+    "V_CVT_PK_F32_*_fake16_e64", "V_*_[IU]16_e64_dpp", "V_*_gfx9_e64_dpp", "V_*_opsel_e64_dpp"]> {
+  let Opaque = true;
+}
+
+def ScratchBaseClass : MirForm<["SCRATCH_*"]> { let Classes = ["saddr sreg_32_xexec_hi"]; }
+def GlobalBaseClass : MirForm<["GLOBAL_LOAD_LDS_*", "GLOBAL_*_ADDTID_*"]> { let Classes = ["saddr sreg_64"]; }
+def FirstLaneClass : MirForm<["V_READFIRSTLANE_B32"]> { let Classes = ["vdst sreg_32_xm0"]; }
+
+//===-- Implicit operands --===//
+
+class Touching<list<string> opcodes, string operands> : MirForm<opcodes> { let Implicit = operands; }
+
+def ExactConversions : Touching<["V_CVT_F32_UBYTE?_*", "V_CVT_OFF_F32_I4_*", "V_CVT_FLR_I32_F32_*",
+                                 "V_CVT_RPI_I32_F32_*", "V_CVT_PKNORM_?16_F32_*"], "implicit $exec">;
+def UsingMode : Touching<["V_CVT_PK_F32_[BF][FP]8_*", "V_DOT2_BF16_BF16_*"], "implicit $mode, implicit $exec">;
+def DoublyIndexed : Touching<["V_MOVRELSD_2_B32_*", "V_SWAPREL_B32"], "implicit $m0">;
+def SdwaClassTests : Touching<["V_CMP_CLASS_F??_sdwa"], "implicit-def $vcc, implicit $exec">;
+def SdwaExecClassTests : Touching<["V_CMPX_CLASS_F??_sdwa"], "implicit-def $vcc, implicit-def $exec, implicit $exec">;
+def RayStack : Touching<["DS_BVH_STACK_RTN_B32"], "implicit $m0, implicit $exec">;

@@ -1,9 +1,9 @@
 // Opcodes that the compiler replaces before it writes code.
 
-class Pseudo<dag results, dag sources, code body> : Instruction<results, sources> {
+class Unencoded<dag results, dag sources, code body> : Instruction<results, sources> {
   let Semantics = body;
 }
-class ScalarPseudo<dag results, dag sources, code body> : Pseudo<results, sources, body> {
+class ScalarPseudo<dag results, dag sources, code body> : Unencoded<results, sources, body> {
   let Traits = [SALU];
 }
 class VectorPseudo<dag results, dag sources, code body> : LaneInstruction<results, sources> {
@@ -68,7 +68,7 @@ def S_SUB_CO_PSEUDO : WithMaskCarry<(ins WholeMask:$src2), "u64(src0) - u64(src1
 
 // SI_IF gives the lanes that wait for SI_ELSE or SI_END_CF. SI_IF_BREAK gathers those that have left a
 // loop, and SI_LOOP goes round again while any are left.
-class Steering<dag results, dag sources, code body> : Pseudo<results, sources, body> {
+class Steering<dag results, dag sources, code body> : Unencoded<results, sources, body> {
   let Uses = [EXEC];
   let Defs = [EXEC, SCC];
 }
@@ -91,12 +91,12 @@ let Traits = [Terminator, SplitsLanes, Branch] in {
 let Traits = [HasSideEffects] in
   def SI_END_CF : Steering<(outs), (ins SDst_i1:$saved), "EXEC = ballot(True) | u64(saved.raw)">;
 let Defs = [SCC], Ambient = [EXEC] in
-  def SI_IF_BREAK : Pseudo<(outs SDst_i1:$dst), (ins SDst_i1:$vcc, SDst_i1:$src),
+  def SI_IF_BREAK : Unencoded<(outs SDst_i1:$dst), (ins SDst_i1:$vcc, SDst_i1:$src),
                            "dst = active and vcc or src">;
 
 let Traits = [Returns, Halts, NoFallThrough] in {
-  def SI_RETURN : Pseudo<(outs), (ins), "halt()">;
-  def SI_RETURN_TO_EPILOG : Pseudo<(outs), (ins), "halt()">;
+  def SI_RETURN : Unencoded<(outs), (ins), "halt()">;
+  def SI_RETURN_TO_EPILOG : Unencoded<(outs), (ins), "halt()">;
 }
 
 //===-- Fences for the compiler --===//
