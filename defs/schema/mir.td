@@ -5,6 +5,7 @@ def Meta : Trait;            // it becomes no code
 def Generic : Trait;         // its registers have types, and instruction selection replaces it
 def MovesConstant : Trait;   // given a number, its result is that number
 def CopiesValue : Trait;     // its result is its source, in whatever registers they are
+def Provisional : Trait;     // until registers are allocated, llc uses it where it cannot be encoded
 def SplitsLanes : Trait;     // it may send some lanes one way, and the rest another
 
 //===-- Registers --===//

@@ -137,7 +137,9 @@ class BodyReader:
         if not flags and syntax.NUMBER.fullmatch(text):
             return int(text)
         if text not in self._written:
-            is_directive = not flags and text.startswith(("undefined ", "same_value ", "def_", "restore "))
+            is_directive = not flags and text.startswith(
+                ("undefined ", "same_value ", "def_", "restore ")
+            )
             self._written[text] = None if is_directive else syntax.written_register(text)
         if written := self._written[text]:
             return self._register_operand(written, flags)

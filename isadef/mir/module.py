@@ -53,7 +53,9 @@ class Module:
         """All that the machine verifier finds."""
         return [x for function in self.functions.values() for x in self._verify(function)]
 
-    def run_passes(self, *names: str, verify: bool = False, check: bool = False) -> list[Diagnostic]:
+    def run_passes(
+        self, *names: str, verify: bool = False, check: bool = False
+    ) -> list[Diagnostic]:
         """Transform every function in place. Gives notes on what could not be checked.
 
         `verify` runs the verifier before the passes and after each; `check` runs each function

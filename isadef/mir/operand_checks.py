@@ -119,7 +119,9 @@ class Legality:
             self._rules[signature] = OperandRules(self._cpu, signature.opcode)
         values = values_of(function, signature, operands)
         names = {x.name: y for x, y in zip(signature.fields or (), operands, strict=False)}
-        return [rule.finding(words | names) for rule, words in self._rules[signature].broken(values)]
+        return [
+            rule.finding(words | names) for rule, words in self._rules[signature].broken(values)
+        ]
 
     def misfit(self, function: Function, field: Field, operand: Operand) -> Diagnostic | None:
         """What is wrong with one operand, taken alone."""
@@ -165,7 +167,11 @@ class Legality:
 
 def _class_fault(field: Field, complaint: str) -> Diagnostic:
     is_own = field.registers and field.registers.name in ("", field.kind.registers.name.lower())
-    wanted = f"{field.kind.name} takes {field.kind.expected}" if is_own else f"it must be in {field.registers}"
+    wanted = (
+        f"{field.kind.name} takes {field.kind.expected}"
+        if is_own
+        else f"it must be in {field.registers}"
+    )
     message = f"{field.name} {complaint}; {wanted}"
     return Diagnostic("error", "operand.class", message)
 

@@ -37,7 +37,10 @@ def _register_entries(function: Function) -> Iterator[str]:
     for register in function.registers:
         if not register.name:
             line = f"  - {{ id: {register.number}, class: {_class_name(register)}, "
-            for piece in f"preferred-register: '{register.hint or ''}', ", f"flags: [ {register.flags} ] }}":
+            for piece in (
+                f"preferred-register: '{register.hint or ''}', ",
+                f"flags: [ {register.flags} ] }}",
+            ):
                 is_full = len(line.rpartition("\n")[2]) > _WRAP_COLUMN
                 line += f"\n      {piece}" if is_full else piece
             yield f"\n{line}"
@@ -101,6 +104,10 @@ def _class_name(register: VirtualRegister) -> str:
 
 @cache
 def _flag_words(flags: int, is_output: bool) -> str:
-    roles = {DEF: "" if is_output else "def ", IMPLICIT: "implicit ", DEF | IMPLICIT: "implicit-def "}
+    roles = {
+        DEF: "" if is_output else "def ",
+        IMPLICIT: "implicit ",
+        DEF | IMPLICIT: "implicit-def ",
+    }
     words = (f"{word} " for word, bit in FLAG_WORDS.items() if flags & bit)
     return roles.get(flags & (DEF | IMPLICIT), "") + "".join(words)

@@ -30,7 +30,9 @@ def read_module(dialect: Dialect, text: str, file: str) -> tuple[str, dict[str, 
             continue
         if function.name in functions:
             message = f"there is already a function named '{function.name}'"
-            raise MirError(Diagnostic("error", "mir.syntax", message, function.location(function.line)))
+            raise MirError(
+                Diagnostic("error", "mir.syntax", message, function.location(function.line))
+            )
         functions[function.name] = function
     if not functions and not preamble:
         raise MirError(Diagnostic("error", "mir.syntax", "it holds no function", Location(file)))
@@ -100,7 +102,9 @@ class _FunctionReader:
         self._read_registers(keys.get("registers", []))
         for key, entries in keys.items():
             body.line, text = entries[0][0], "\n".join(line for _, line in entries)
-            function.header[key] = "" if key == "registers" else _REFERENCE.sub(self._renumbered, text)
+            function.header[key] = (
+                "" if key == "registers" else _REFERENCE.sub(self._renumbered, text)
+            )
         body.read(lines)
 
     def _renumbered(self, reference: re.Match[str]) -> str:

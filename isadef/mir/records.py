@@ -53,7 +53,9 @@ class Relation(Resolved):
     def of(self, opcode: str) -> str | None:
         """The opcode on the right of the first pair that has this one on its left."""
         if opcode not in self._known:
-            self._known[opcode] = next(filter(None, (_related(x, opcode) for x in self.pairs)), None)
+            self._known[opcode] = next(
+                filter(None, (_related(x, opcode) for x in self.pairs)), None
+            )
         return self._known[opcode]
 
     @cached_property

@@ -120,7 +120,9 @@ class Registers:
         numbers = range(register.number, register.number + register.cells)
         is_range = isinstance(family, RegisterRange)
         name = "_".join(f"{_mir_name(family)}{n}" for n in numbers) if is_range else ""
-        return self[(name or _mir_name(family)) + (f"_{register.part.name}" if register.part else "")]
+        return self[
+            (name or _mir_name(family)) + (f"_{register.part.name}" if register.part else "")
+        ]
 
     def piece(self, whole: PhysicalRegister, index: str) -> PhysicalRegister | None:
         sub, register = self.sub_register(index), whole.register
@@ -250,7 +252,9 @@ class Registers:
             ours, theirs = self._spans(first), self._spans(second)
             if ours is None or theirs is None:
                 return None
-            held = {span.key: union(x.numbers for x in theirs if x.key == span.key) for span in ours}
+            held = {
+                span.key: union(x.numbers for x in theirs if x.key == span.key) for span in ours
+            }
             return [span._replace(numbers=span.numbers & held[span.key]) for span in ours]
         if suffix and name.endswith(suffix) and (spans := self._spans(name.removesuffix(suffix))):
             return [span._replace(numbers=span.numbers & _EVEN) for span in spans]

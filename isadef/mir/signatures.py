@@ -22,6 +22,7 @@ _STANDARD = {
     "COPY": "CopiesValue", "PHI": "", "REG_SEQUENCE": "", "INSERT_SUBREG": "", "G_PHI": "Generic",
     "G_MERGE_VALUES": "Generic", "G_UNMERGE_VALUES": "Generic", "G_IMPLICIT_DEF": "Generic",
     "IMPLICIT_DEF": "Meta", "KILL": "Meta", "BUNDLE": "Meta", "FAKE_USE": "Meta HasSideEffects",
+    "LIFETIME_START": "Meta HasSideEffects", "LIFETIME_END": "Meta HasSideEffects",
     "CFI_INSTRUCTION": "Meta HasSideEffects", "DBG_VALUE": "Meta Debug", "DBG_PHI": "Meta Debug",
     "DBG_VALUE_LIST": "Meta Debug", "DBG_LABEL": "Meta Debug", "DBG_INSTR_REF": "Meta Debug",
 }  # fmt: skip
@@ -93,7 +94,9 @@ class Signatures(dict[str, Signature]):
         for pattern, form in self._forms:
             if pattern.match(name) and record not in cpu.isa.opcodes:
                 record = form.means or record.replace(form.without, "")
-        forms = [form for pattern, form in self._forms if pattern.match(name) or pattern.match(record)]
+        forms = [
+            form for pattern, form in self._forms if pattern.match(name) or pattern.match(record)
+        ]
         opcode = cpu.isa.opcodes.get(record)
         traits = {trait for form in forms for trait in form.traits}
         traits |= opcode.traits if opcode else {"Generic"} if name.startswith("G_") else set()

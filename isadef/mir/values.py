@@ -26,7 +26,9 @@ _FIRST_BORROWED = 16
 _BORROWED_ALIGNMENT = 4
 
 
-def shape_key(function: Function, signature: Signature, operands: Sequence[Operand]) -> tuple[Any, ...]:
+def shape_key(
+    function: Function, signature: Signature, operands: Sequence[Operand]
+) -> tuple[Any, ...]:
     """Equal for instructions that differ only in which virtual registers they name."""
     key: list[Any] = [signature]
     seen: dict[object, int] = {}
@@ -49,7 +51,9 @@ def class_for(function: Function, operand: Reg) -> Class | None:
     return function.class_of(operand)
 
 
-def values_of(function: Function, signature: Signature, operands: Sequence[Operand]) -> tuple[Value, ...]:
+def values_of(
+    function: Function, signature: Signature, operands: Sequence[Operand]
+) -> tuple[Value, ...]:
     """One for each operand of the opcode's record."""
     dialect, fields = function.dialect, signature.fields or []
     taken = union(x.mask for x in operands[: len(fields)] if isinstance(x, Reg))
@@ -85,7 +89,9 @@ def constant_value(kind: Any, operand: Operand) -> Value | None:
     if isinstance(operand, Block):
         return Value(str(operand), 1, 1)
     # A symbol stands for a number that is the same wherever it is named.
-    number = operand if isinstance(operand, int) else crc32(str(operand).encode()) >> 12 << 8 | 1 << 28
+    number = (
+        operand if isinstance(operand, int) else crc32(str(operand).encode()) >> 12 << 8 | 1 << 28
+    )
     if not isinstance(kind, RegisterOperand):
         bits = kind.bits if isinstance(kind, Immediate) else 32
         decoded = kind.decode(number % (1 << bits)) if bits < 64 else None
@@ -101,7 +107,11 @@ def constant_value(kind: Any, operand: Operand) -> Value | None:
     if table.literal is None:
         return None
     # Where the literal is narrower than the operand, MIR still gives the whole value.
-    word = (number % (1 << 64)).to_bytes(8, "little") if bits > 32 else (number % (1 << 32)).to_bytes(4, "little")
+    word = (
+        (number % (1 << 64)).to_bytes(8, "little")
+        if bits > 32
+        else (number % (1 << 32)).to_bytes(4, "little")
+    )
     return Value(str(operand), table.literal.code, number % (1 << max(bits, 32)), literal=word)
 
 

@@ -68,7 +68,8 @@ def _instruction_faults(function: Function, checks_availability: bool) -> Iterat
                 yield _unchecked(each, len(unchecked) <= _MOST_SUGGESTIONS)
             yield from _copy_faults(function, each)
             continue
-        if checks_availability and not signature.is_available:
+        is_excused = "Provisional" in each.traits and bool(function.registers)
+        if checks_availability and not signature.is_available and not is_excused:
             yield each.finding("mir.unavailable", f"{cpu.name} has no {each.opcode}")
         elif not legality.allows(function, signature, each.operands):
             for fault in legality.faults(function, signature, each.operands):
@@ -81,7 +82,9 @@ def _unchecked(instruction: Instruction, suggests: bool) -> Diagnostic:
     name, opcodes = instruction.opcode, instruction.block.function.dialect.cpu.isa.opcodes
     near = [x for x in opcodes if x[:6] == name[:6] and abs(len(x) - len(name)) < 4]
     hint = suggestion(name, near) if suggests and not instruction.signature.opcode else ""
-    return instruction.finding("mir.not-checked", f"{name} is not described, so not checked{hint}", "note")
+    return instruction.finding(
+        "mir.not-checked", f"{name} is not described, so not checked{hint}", "note"
+    )
 
 
 def _tie_faults(instruction: Instruction) -> Iterator[Diagnostic]:
@@ -125,7 +128,9 @@ def _block_faults(block: Block) -> Iterator[Diagnostic]:
     for each in block:
         if each.is_phi:
             if has_code:
-                yield each.finding("mir.phi", "a PHI must come before its block's other instructions")
+                yield each.finding(
+                    "mir.phi", "a PHI must come before its block's other instructions"
+                )
             yield from _phi_faults(each)
             continue
         has_code = True
@@ -136,7 +141,9 @@ def _block_faults(block: Block) -> Iterator[Diagnostic]:
                     yield each.finding("mir.successors", f"{target} is not among the successors")
         elif terminator and each.signature.is_known and not each.bundled and not terminator.bundled:
             if "Debug" not in each.traits:
-                yield each.finding("mir.terminator", f"only terminators may follow {terminator.opcode}")
+                yield each.finding(
+                    "mir.terminator", f"only terminators may follow {terminator.opcode}"
+                )
 
 
 def _phi_faults(phi: Instruction) -> Iterator[Diagnostic]:
@@ -167,7 +174,9 @@ def _virtual_faults(function: Function) -> Iterator[Diagnostic]:
                 yield user.finding("mir.undefined", f"nothing writes {register}")
                 continue
             block = next(y for x, y in user.incoming() if x is use) if user.is_phi else user.block
-            is_early = block is defs[0].block and not user.is_phi and places[user] <= places[defs[0]]
+            is_early = (
+                block is defs[0].block and not user.is_phi and places[user] <= places[defs[0]]
+            )
             if has_ssa and (is_early or not dominators.dominates(defs[0].block, block)):
                 yield user.finding("mir.ssa", f"{register} is not written on every path to here")
     for block in function.blocks:

@@ -8,6 +8,7 @@ class AnotherName<list<string> names, string opcode> : MirForm<names> { let Mean
 def WholeRegisterHalves : NamedWith<"_fake16">;
 def AtBlockEnd : NamedWith<"_term"> { let Traits = ["Terminator"]; }
 def RemovableWaits : NamedWith<"_soft">;
+def EarlyClobberLoads : MirForm<["S_*LOAD_*_ec"]> { let Without = "_ec"; }
 def ModeWrites : MirForm<["S_SETREG*_mode"]> { let Without = "_mode"; }
 def UnexpandedGetPc : AnotherName<["S_GETPC_B64_pseudo"], "S_GETPC_B64">;
 def ReturnJump : AnotherName<["S_SETPC_B64_return"], "S_SETPC_B64"> { let Traits = ["Returns"]; }
@@ -21,6 +22,7 @@ def ConstantMoves : Having<["MovesConstant"], ["S_MOV_B32", "S_MOV_B64", "V_MOV_
 def WholeWaveCopies : Having<["CopiesValue"], ["WQM", "SOFT_WQM", "STRICT_WQM", "STRICT_WWM"]>;
 def OtherTerminators : Having<["Terminator"], ["SI_KILL_*_TERMINATOR", "SI_WATERFALL_LOOP", "SI_BR_UNDEF"]>;
 def TailCalls : Having<["Returns"], ["SI_TCRETURN*", "SI_CS_CHAIN_TC_*", "SI_WHOLE_WAVE_FUNC_RETURN"]>;
+def ShortCarries : Having<["Provisional"], ["V_ADD_CO_U32_e32", "V_SUB_CO_U32_e32", "V_SUBREV_CO_U32_e32"]>;
 def PseudoCalls : Having<["Calls"], ["SI_CALL", "SI_CALL_ISEL"]>;
 
 //===-- Operands --===//
@@ -31,23 +33,23 @@ def NoResultClamp : MirForm<["V_CMPX_*_nosdst_sdwa"]> { let Omitted = "clamp"; }
 
 class Listed<list<string> opcodes, string operands> : MirForm<opcodes> { let Operands = operands; }
 
-defvar TwoWithModifiers = "src0_modifiers, src0, src1_modifiers, src1";
-defvar ThreeWithModifiers = TwoWithModifiers # ", src2_modifiers, src2";
-defvar DppFields = ", dpp_ctrl, row_mask, bank_mask, bound_ctrl";
+// `count` sources, each after its modifiers.
+class Modified<list<string> opcodes, string head, int count, string tail = ""> : Listed<opcodes,
+    head # !interleave(!foreach(n, !range(count), "src" # n # "_modifiers, src" # n), ", ") # tail>;
 
 // An indexed destination is an input: it only says where the registers begin.
 def ScalarIndexedWrite : Listed<["S_MOVRELD_B??"], "sdst, src0">;
 def VectorIndexedWrite : Listed<["V_MOVRELD_B32_e??", "V_MOVRELSD*_B32_e??"], "vdst, src0">;
 def SubvectorLoops : Listed<["S_SUBVECTOR_LOOP_*"], "simm16, sdst">;
-def HalfClassTests : Listed<["V_CMP*_CLASS_F16_fake16_e64"], "sdst = " # TwoWithModifiers>;
-def ExecClassTests : Listed<["V_CMPX_CLASS_F??_nosdst_e64"], TwoWithModifiers>;
-def ByteAlignment : Listed<["V_ALIGNB*_B32_fake16_e64"], "vdst = " # ThreeWithModifiers # ", clamp, op_sel">;
-def LongIntegerDots : Listed<["V_DOT?C_I32_I*_e64"], "vdst = " # ThreeWithModifiers # ", clamp">;
-def DppIntegerDots : Listed<["V_DOT?C_I32_I*[0-9]_dpp"], "vdst = " # TwoWithModifiers # ", src2" # DppFields>;
-def LongDppFmac : Listed<["V_FMAC_F??_e64_dpp"], "vdst = old, " # ThreeWithModifiers # ", clamp, omod" # DppFields>;
-def StochasticRounding : Listed<["V_CVT_SR_?F8_F32_e64", "V_CVT_SR_FP8_F32_e64"],
-                                "vdst = " # TwoWithModifiers # ", unused, vdst_in, op_sel">;
-def SdwaFloat8 : Listed<["V_CVT*_F32_[BF][FP]8_sdwa"], "vdst = src0_modifiers, src0, clamp, omod, src0_sel">;
+def HalfClassTests : Modified<["V_CMP*_CLASS_F16_fake16_e64"], "sdst = ", 2>;
+def ExecClassTests : Modified<["V_CMPX_CLASS_F??_nosdst_e64"], "", 2>;
+def ByteAlignment : Modified<["V_ALIGNB*_B32_fake16_e64"], "vdst = ", 3, ", clamp, op_sel">;
+def LongIntegerDots : Modified<["V_DOT?C_I32_I*_e64"], "vdst = ", 3, ", clamp">;
+def DppIntegerDots : Modified<["V_DOT?C_I32_I*_dpp"], "vdst = ", 2, ", src2, dpp_ctrl, row_mask, bank_mask, bound_ctrl">;
+def LongDppFmac : Modified<["V_FMAC_F??_e64_dpp"], "vdst = old, ", 3,
+                           ", clamp, omod, dpp_ctrl, row_mask, bank_mask, bound_ctrl">;
+def StochasticRounding : Modified<["V_CVT_SR_[BF][FP]8_F32_e64"], "vdst = ", 2, ", unused, vdst_in, op_sel">;
+def SdwaFloat8 : Modified<["V_CVT*_F32_[BF][FP]8_sdwa"], "vdst = ", 1, ", clamp, omod, src0_sel">;
 def Exports : Listed<["EXP", "EXP_*"], "tgt, a, b, c, d, vm, compr, en">;
 
 def UndescribedLists : MirForm<[
@@ -70,4 +72,5 @@ def UsingMode : Touching<["V_CVT_PK_F32_[BF][FP]8_*", "V_DOT2_BF16_BF16_*"], "im
 def DoublyIndexed : Touching<["V_MOVRELSD_2_B32_*", "V_SWAPREL_B32"], "implicit $m0">;
 def SdwaClassTests : Touching<["V_CMP_CLASS_F??_sdwa"], "implicit-def $vcc, implicit $exec">;
 def SdwaExecClassTests : Touching<["V_CMPX_CLASS_F??_sdwa"], "implicit-def $vcc, implicit-def $exec, implicit $exec">;
+def Messages : Touching<["S_SENDMSG", "S_SENDMSGHALT", "EXP_ROW*"], "implicit $exec, implicit $m0">;
 def RayStack : Touching<["DS_BVH_STACK_RTN_B32"], "implicit $m0, implicit $exec">;
