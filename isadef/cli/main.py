@@ -21,6 +21,7 @@ COMMANDS = {
     "disasm": "disassemble an object file or raw bytes",
     "verify": "find what the hardware would get wrong",
     "run": "run a kernel or a program",
+    "opt": "run passes on LLVM machine IR",
     "explain": "draw an instruction or its bytes; explain a class or a rule",
     "processors": "list the processors",
     "generate": "turn a description into a Python package",
