@@ -237,7 +237,7 @@ class Code:
         return any(x.is_code and 0 <= address - x.address < x.size for x in sections)
 
     def _keeps_convention(self, at: int) -> bool:
-        """Whether a jump is a function's return, a tail call, or a call in a file that has functions."""
+        """Whether a jump is a return, a tail call, or a call in a file that has functions."""
         step = self._steps[at]
         if at in self._computed_jumps:
             return self._computed_jumps[at] is None

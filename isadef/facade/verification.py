@@ -91,9 +91,8 @@ def verify_assembly(
     for code in read_code(cpu, assembly.object, assembly.instructions):
         for finding in _findings(code, unneeded):
             diagnostic = describe(code, finding, "")
-            found.setdefault(
-                (diagnostic.rule, diagnostic.location or diagnostic.address), diagnostic
-            )
+            place = diagnostic.location if diagnostic.line else diagnostic.address
+            found.setdefault((diagnostic.rule, place), diagnostic)
     return list(found.values())
 
 
@@ -191,14 +190,12 @@ def _located(code: Code, at: int, diagnostic: Diagnostic, file: str) -> Diagnost
         return diagnostic._replace(location=placed.location, notes=notes)
     function = code.function_name(at)
     what = Note(f"in {function or code.section.name}: {_text(code, at)}")
-    location = Location(file) if file else _nearest_line(code, at)
-    return diagnostic._replace(location=location, notes=(what, *diagnostic.notes))
-
-
-def _nearest_line(code: Code, at: int) -> Location | None:
-    """What a directive emits has no line of its own, so it takes the last one before it."""
-    placed = next(filter(None, map(code.placed, range(at, max(at - 64, -1), -1))), None)
-    return placed.location if placed else None
+    location, notes = Location(file) if file else None, [what]
+    # What a directive emits has no line of its own.
+    if nearest := next(filter(None, map(code.placed, range(at, max(at - 64, -1), -1))), None):
+        location = Location(nearest.location.file)
+        notes.append(Note("a directive after this instruction makes it", nearest.location))
+    return diagnostic._replace(location=location, notes=(*notes, *diagnostic.notes))
 
 
 def _note(code: Code, at: int, introduction: str) -> Note:

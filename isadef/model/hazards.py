@@ -1,7 +1,7 @@
 """Checks hazards, counters and their events, and turns their conditions into Python.
 
-These conditions ask about whole instructions: a name may be a trait or a Term, `named("A_*")` matches
-opcodes, and where a pair is meant, `first.x` asks the same of the earlier instruction.
+These conditions ask about whole instructions: a name may be a trait or a Term, `named("A_*")`
+matches opcodes, and where a pair is meant, `first.x` asks the same of the earlier instruction.
 """
 
 from __future__ import annotations

@@ -22,10 +22,11 @@ class AfterMfma<string id, string message, Event last, code needs, string second
   let Reason = "the matrix core writes its result over many cycles, and nothing waits for it";
 }
 
-def MfmaToFactor : AfterMfma<"mfma-factor", ReadsTooSoon, Event<"MFMA", ["src0", "src1", "idx"]>,
-    "first.UntilUsable", "v_mfma_f32_4x4x1f32 v[8:11], v0, v5, v[8:11]">;
-def MfmaToValu : AfterMfma<"mfma-valu", TouchesTooSoon, Touches<"PlainValu">, "first.UntilUsable",
-    "v_mov_b32 v8, v0">;
+def MfmaToFactor : AfterMfma<"mfma-factor", ReadsTooSoon,
+    Event<"MFMA", ["src0", "src1", "idx"]>, "first.UntilUsable",
+    "v_mfma_f32_4x4x1f32 v[8:11], v0, v5, v[8:11]">;
+def MfmaToValu : AfterMfma<"mfma-valu", TouchesTooSoon, Touches<"PlainValu">,
+    "first.UntilUsable", "v_mov_b32 v8, v0">;
 def MfmaToMemoryRead : AfterMfma<"mfma-memory", ReadsTooSoon, Inputs<"MovesData">,
     "(9 if first.SmallDgemm else 18) if first.DGEMM else first.UntilWritten", "ds_write_b32 v8, v0">;
 def MfmaToMemoryWrite : AfterMfma<"mfma-memory", TouchesTooSoon, Outputs<"MovesData">, "first.UntilUsable",
@@ -61,7 +62,7 @@ let When = GFX90A in {
   def DgemmToFma : Spacing<"dgemm-fma", "{last} comes too soon after {first}",
       [Event<"DGEMM">, Event<"named('V_FMA_F64*', 'V_FMAC_F64*')">], 2,
       ["v_mfma_f64_4x4x4f64 v[0:1], v[2:3], v[4:5], v[0:1]", "v_fmac_f64 v[6:7], v[8:9], v[8:9]"]> {
-    let Reason = "the two share the multipliers for doubles";
+    let Reason = "the hardware does not keep an f64 multiply-add clear of an f64 matrix instruction";
   }
 }
 
@@ -105,13 +106,14 @@ let When = GFX940 in {
       ["v_mov_b32_sdwa v0, v1 dst_sel:WORD_1", "v_add_f32 v2, v0, v0"]> {
     let Reason = "a result is forwarded before it is moved to its place in the register";
   }
-  let Reason = "the vector unit decodes an instruction while the one before is still running" in {
+  let Reason = "gfx942 reads this operand before the vector unit has written it, and does not stall" in {
     def ValuSgprToValu : Spacing<"valu-sgpr-valu", ReadsTooSoon,
         [ValuWritesScalar, Inputs<"VALU">], 2, ["v_readfirstlane_b32 s0, v0", "v_mov_b32 v1, s0"]>;
     def ValuVgprToReadLane : Spacing<"valu-read-lane", ReadsTooSoon,
         [ValuWritesVector, Event<"named('V_READ*LANE_B32')", ["src0"]>], 1,
         ["v_mov_b32 v0, 1", "v_readfirstlane_b32 s0, v0"]>;
-    def ValuExecToLane : Spacing<"valu-exec-lane", "{last} comes too soon after {first} writes EXEC",
+    def ValuExecToLane : Spacing<"valu-exec-lane",
+        "{last} comes too soon after {first} writes EXEC",
         [ValuWritesExec, Event<"named('V_READ*LANE_B32', 'V_WRITELANE_B32')">], 4,
         ["v_cmpx_eq_u32 vcc, 0, v0", "v_readfirstlane_b32 s0, v1"]>;
   }
@@ -126,8 +128,8 @@ def ShiftAmountAtBlockEnd : LoneRegister<"hazard.shift64-amount",
   let When = Between<GFX90A, GFX940>;
   let Copy = "v_mov_b32 {to}, {from}";
   let Swap = "v_swap_b32 {to}, {from}";
-  let Reason = "gfx90a checks the amount as if it were a pair of registers, and where the second "
-               "is not allocated, it shifts by another register's value";
+  let Reason = "VGPRs are allocated in blocks of eight, and gfx90a gets a 64-bit shift wrong if "
+               "its amount is in a wave's last one";
   let Cure = "keep the amount in another register";
   let Example = "v_lshrrev_b64 v[2:3], v7, v[2:3]";
 }

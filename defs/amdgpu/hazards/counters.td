@@ -6,7 +6,8 @@ def WaitsForAll : Measure<"named('S_WAIT_IDLE')", "0">;
 
 class WaitCounter<string name, int largest, list<Measure> also, list<string> example>
     : Counter<"wait." # name, largest,
-              !listconcat([WaitsIn<name>, WaitsAlone<"S_WAITCNT_" # !toupper(name)>, WaitsForAll], also),
+              !listconcat([WaitsIn<name>, WaitsAlone<"S_WAITCNT_" # !toupper(name)>, WaitsForAll],
+                          also),
               "s_waitcnt", name # "({count})"> {
   let Cure = "put s_waitcnt between them";
   let Example = Lines<example>.Text;
@@ -51,7 +52,7 @@ class LoadQueue<Counter counter, code members, string kind> : Queue<counter, mem
 }
 
 let Order = "memory" in {
-  def VectorLoads  : LoadQueue<VmCnt, "InVmOrder and HasResult and not Filters and not BVH", "plain">;
+  def VectorLoads  : LoadQueue<VmCnt, "InVmOrder and HasResult and not (Filters or BVH)", "plain">;
   def SamplerLoads : LoadQueue<VmCnt, "Filters", "filtered">;
   def RayQueries   : LoadQueue<VmCnt, "BVH", "ray">;
   def LoadsToLds   : Queue<VmCnt, "LdsDma">;

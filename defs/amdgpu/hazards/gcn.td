@@ -56,8 +56,8 @@ def SaluToBufferSmem : Spacing<"salu-sgpr-smem", ReadsTooSoon,
 let Reason = "this instruction reads M0 early, and nothing stalls it" in {
   def M0ToMessage : Spacing<"m0-message", ReadsTooSoon,
       [Writes<"SALU", [OnlyM0]>,
-       Event<"named('S_SENDMSG', 'S_SENDMSGHALT', 'S_TTRACEDATA') or DS and (GDS or GWS or gds)">], 1,
-      ["s_mov_b32 m0, 0", "s_sendmsg sendmsg(MSG_INTERRUPT)"]> {
+       Event<"named('S_SENDMSG', 'S_SENDMSGHALT', 'S_TTRACEDATA') or DS and (GDS or GWS or gds)">],
+      1, ["s_mov_b32 m0, 0", "s_sendmsg sendmsg(MSG_INTERRUPT)"]> {
     let When = Between<GFX8, GFX10>;
   }
   def M0ToAddress : Spacing<"m0-address", ReadsTooSoon,

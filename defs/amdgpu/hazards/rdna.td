@@ -8,7 +8,8 @@ def AnyValu : Event<"VALU or LdsDma">;
 // All that waits for the vector unit's results, or for vector memory to have read its sources.
 defvar ValuResultsWritten = [Expiry<Event<"VMEM or DS or EXP">>, Expiry<DependsOut<"va_vdst">>];
 defvar MemorySourcesRead = [Expiry<AnyValu>, Expiry<DependsOut<"vm_vsrc">>, Expiry<Event<[{
-  named('S_WAITCNT') and field(simm16, 'vmcnt') + field(simm16, 'expcnt') + field(simm16, 'lgkmcnt') == 0
+  named('S_WAITCNT')
+  and field(simm16, 'vmcnt') + field(simm16, 'expcnt') + field(simm16, 'lgkmcnt') == 0
 }]>>];
 
 defvar AwaitValu = "s_waitcnt_depctr depctr_va_vdst(0)";
@@ -30,7 +31,8 @@ def AtomicToDenormMode : Spacing<"atomic-denorm-mode", "{last} comes too soon af
     [Event<"VMEM and named('*_ATOMIC_F*')">, Event<"named('S_DENORM_MODE')">], 3,
     ["global_atomic_fmax v[0:1], v2, off", "s_denorm_mode 0"]> {
   let When = Between<GFX10, GFX11>;
-  let Expiries = [Expiry<AnyValu>, Expiry<Event<"named('S_WAITCNT', 'S_WAITCNT_*CNT', 'S_WAIT_IDLE')">>];
+  let Expiries = [Expiry<AnyValu>,
+                  Expiry<Event<"named('S_WAITCNT', 'S_WAITCNT_*CNT', 'S_WAIT_IDLE')">>];
   let Reason = "a floating-point atomic reads the denormal mode after it has issued";
 }
 
@@ -65,7 +67,8 @@ let When = GFX10_1 in {
   def ExecReadToValuWrite : Workaround<"exec-overwritten", OverwritesTooSoon,
       [Reads<"not VALU and not LdsDma", [OnlyExec]>, ValuWritesExec],
       [Expiry<DependsOut<"sa_sdst">>,
-       Expiry<Event<"VALU and not named('V_READ*LANE_B32') and registers(AnyScalar, outputs + defs)">>],
+       Expiry<Event<[{ VALU and not named('V_READ*LANE_B32')
+                       and registers(AnyScalar, outputs + defs) }]>>],
       AwaitSalu, ["s_mov_b32 s0, exec_lo", "v_cmpx_eq_u32 0, v0"]> {
     let Reason = "the vector unit may write EXEC before another unit has read it";
   }
@@ -78,9 +81,11 @@ let When = GFX10_1 in {
   def LongImageToBuffer : Spacing<"nsa-buffer", "{last} comes too soon after {first}",
       [Event<"MIMG and registers(VGPR_32, [vaddr]) > 5">,
        Event<"(MUBUF or MTBUF) and offset & 6">], 1,
-      ["image_sample_d v[0:3], [v4, v6, v8, v10, v12, v14], s[0:7], s[8:11] dmask:0xf dim:SQ_RSRC_IMG_2D",
+      ["image_sample_d v[0:3], [v4, v6, v8, v10, v12, v14], s[0:7], s[8:11] dmask:0xf "
+       "dim:SQ_RSRC_IMG_2D",
        "buffer_load_dword v20, off, s[0:3], 0 offset:4"]> {
-    let Reason = "after an image instruction of four words or more, bits of the offset are misread";
+    let Reason = "a buffer access with bit 1 or 2 of its offset set goes wrong straight after an "
+                 "image instruction of four words or more";
   }
 }
 
@@ -156,8 +161,8 @@ class MaskOverwritten<code unit, RegisterClass written, string counter, list<str
                   Expiry<DependsOut<counter>, 1, 2>],
                  "s_waitcnt_depctr depctr_" # counter # "(0)", example> {
   let Eager = true;
-  let Reason = "a wave64 reads a mask in two halves, and the second read makes the hardware "
-               "forget that a new value is on its way";
+  let Reason = "once a wave64 has read a register as a lane mask, the hardware may not make a "
+               "later reader wait for its next value";
   let Cure = "put s_waitcnt_depctr after the write, before any scalar register is read";
 }
 
@@ -202,7 +207,7 @@ def ExportPriority : Workaround<"export-priority",
   let When = RequiredExportPriority;
   let Eager = true;
   let Insert = ["s_setprio 0", "s_waitcnt_expcnt null, 0x0", "s_nop 0", "s_nop 0", "s_setprio 2"];
-  let Reason = "waves that export must run at a raised priority, and give way after each run of "
-               "exports, or they can block each other";
+  let Reason = "on this processor, a wave that exports must run at a raised priority, and lower "
+               "it after each run of exports";
   let Cure = "lower the priority after the exports, wait for them, and raise it again";
 }
