@@ -59,12 +59,15 @@ def assemble(
     """
     options = Options([os.fspath(each) for each in include_dirs], verify, record, keep_going)
     guesses: list[int] | None = []
+    branch_sizes: dict[int, int] = {}
     for passes_left in reversed(range(limits.PASSES)):
-        reader, instructions = Reader(cpu, options, guesses or ()), []
+        reader, instructions = Reader(cpu, options, guesses or (), branch_sizes), []
         for symbol, number in (defsyms or {}).items():
             reader.symbols.assign(symbol, wrapped(number))
         with suppress(Abandoned):
             reader.read(name, source)
+            if passes_left and reader.rewriter.grow(hurry=passes_left < limits.PASSES // 3):
+                continue
             guesses = _better_guesses(reader, passes_left)
             if guesses is not None:
                 continue
@@ -121,6 +124,7 @@ def _finish(reader: Reader, start: Place) -> list[Placed]:
                 expansions[place.frame] = place.expansion()
             where, expansion = place.location(text), expansions[place.frame]
             placed.append(Placed(instruction, contents.section, offset, where, expansion, target))
+    report.attempt(start, fixups.finish, "syntax.symbol")
     return placed
 
 

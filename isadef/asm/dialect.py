@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 from isadef.asm.objects import ET_DYN, Identity
 from isadef.runtime.expressions import Mismatch, Symbolic
 from isadef.runtime.isa import Processor
+from isadef.runtime.rewrites import Specifiers
 
 if TYPE_CHECKING:
     from isadef.asm.reader import Reader
@@ -33,6 +34,10 @@ class RelocationKind(NamedTuple):
     """The symbol stands for a table entry that holds its address."""
     encode: Callable[[int, int], int] | None = None
     """From the value and the old bits to the new bits; may raise Mismatch. Else it must fit."""
+    folds: bool = False
+    """The assembler fills it in for a local label of the section, even with a specifier."""
+    is_paired: bool = False
+    """Its symbol marks a relative relocation, whose value it stores too."""
 
 
 class Linkage(NamedTuple):
@@ -47,7 +52,7 @@ class Linkage(NamedTuple):
     def find(self, size: int, *, pc_relative: bool) -> int | None:
         """The kind for plain data."""
         wanted = size, pc_relative, False, None
-        return next((number for number, x in self.kinds.items() if x[1:] == wanted), None)
+        return next((number for number, x in self.kinds.items() if x[1:5] == wanted), None)
 
 
 def linkage_of(cpu: Processor) -> Linkage | None:
@@ -66,8 +71,6 @@ class Dialect:
         self.reader = reader
         self.cpu = reader.cpu
         self.directives: dict[str, Directive] = {}
-        self.pseudo_instructions: dict[str, Directive] = {}
-        """Mnemonics that stand for what they pass to `reader.emitter.instruction`."""
 
     def identity(self) -> Identity:
         conventions = self.cpu.conventions
@@ -81,7 +84,9 @@ class Dialect:
 
     def specified(self, specifier: str, number: int) -> int:
         """The value of `%lo(5)` or `five@lo`."""
-        raise Mismatch(f"'{specifier}' is not known on {self.cpu.name}")
+        if specifier not in self.cpu.service(Specifiers):
+            raise Mismatch(f"'{specifier}' is not known on {self.cpu.name}")
+        return self.cpu.service(Specifiers)[specifier].of(number)
 
     def data_relocation(self, specifier: str, size: int) -> int:
         """The kind for data with a specifier."""

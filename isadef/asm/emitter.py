@@ -89,7 +89,7 @@ class Emitter:
     def instruction(self, text: str) -> Instruction | None:
         """Emit one, and return it unless it is wrong."""
         reader, is_right = self._reader, True
-        contents, symbols, options = reader.sections.current, reader.symbols, reader.options
+        symbols, options = reader.symbols, reader.options
         consulted, changeable = symbols.consulted, symbols.changeable_reads
         if (instruction := self._known_instructions.get(text)) is None:
             try:
@@ -106,12 +106,16 @@ class Emitter:
                 and changeable == symbols.changeable_reads
             ):
                 self._known_instructions[text] = instruction
-        if options.record or _waits(instruction):
+        self.add(instruction, text)
+        return instruction if is_right else None
+
+    def add(self, instruction: Instruction, text: str) -> None:
+        reader, contents = self._reader, self._reader.sections.current
+        if reader.options.record or _waits(instruction):
             self._emitted.append(
                 Emitted(instruction, contents, contents.size, reader.place(), text)
             )
         contents.data += instruction.data
-        return instruction if is_right else None
 
     def unfinished(self) -> list[Emitted]:
         """When every label is defined: what still waits, or is to be recorded."""

@@ -26,6 +26,9 @@ class Fixups:
         self.linkage = linkage_of(reader.cpu)
         self.section_symbols: dict[Section, Symbol] = {}
         self.relocated: set[Symbol] = set()
+        self._folded: dict[tuple[Section | None, int], int] = {}
+        """The distances that were filled in, by their place."""
+        self._paired: list[tuple[Contents, int, int, Sum]] = []
 
     def data(self, contents: Contents, offset: int, size: int, value: Integer) -> None:
         total = self._reduce(value)
@@ -80,6 +83,16 @@ class Fixups:
             self._relocate(contents, offset + within, number, total)
         return instruction, target
 
+    def finish(self) -> None:
+        """Fill in what repeats the value of another place, now that all of those are done."""
+        for contents, offset, number, total in self._paired:
+            assert self.linkage
+            label, kind = total.plus[0], self.linkage.kinds[number]
+            if (distance := self._folded.get((label.section, label.value))) is None:
+                self.explicit(contents.section, offset, number, total)
+            else:
+                patch(contents.data, offset, kind, distance, self._reader.byte_order)
+
     def explicit(self, section: Section, offset: int, kind: int, total: Sum) -> None:
         """A relocation that is left to the linker, whatever is known."""
         if len(total.plus) > 1 or total.minus:
@@ -90,7 +103,8 @@ class Fixups:
                 raise Mismatch(self._symbols.undefined(symbol))
             assert self.linkage
             # A linker moves the pieces of a merged section, and gives each symbol its own entry.
-            keeps_symbol = kind not in self.linkage.kinds or self.linkage.kinds[kind].via_got
+            known = self.linkage.kinds.get(kind)
+            keeps_symbol = not known or known.via_got or known.is_paired
             if symbol.section and not keeps_symbol and not symbol.section.flags & elf.SHF_MERGE:
                 symbol, addend = self._section_symbol(symbol.section), addend + symbol.value
         if symbol:
@@ -136,8 +150,11 @@ class Fixups:
             total = total._replace(constant=total.constant + offset - base.value, minus=())
         symbol = total.plus[0]
         is_here = symbol.section is section and symbol.binding == elf.STB_LOCAL
-        if is_here and kind.pc_relative and len(total.plus) == 1 and not total.specifier:
-            distance = symbol.value + total.constant - offset
+        may_fold = kind.pc_relative and (kind.folds or not total.specifier)
+        if kind.is_paired and symbol.section:
+            self._paired.append((contents, offset, number, total))
+        elif is_here and may_fold and len(total.plus) == 1:
+            distance = self._folded[section, offset] = symbol.value + total.constant - offset
             patch(contents.data, offset, kind, distance, self._reader.byte_order)
         else:
             self.explicit(section, offset, number, total)

@@ -119,9 +119,8 @@ def _address_table(linked: ObjectFile, linkage: Linkage) -> dict[Symbol | None, 
     for section in linked.sections:
         for _, number, symbol, _ in section.relocations:
             if number in linkage.kinds and linkage.kinds[number].via_got and symbol not in entries:
-                table.relocations.append(
-                    Relocation(size * len(entries), linkage.pointer, symbol, 0)
-                )
+                pointer = linkage.find(size, pc_relative=False) or linkage.pointer
+                table.relocations.append(Relocation(size * len(entries), pointer, symbol, 0))
                 entries[symbol] = Symbol("", table, size * len(entries))
     if entries:
         table.data = bytes(size * len(entries))
@@ -169,7 +168,9 @@ def _relocate(
             continue
         data, left = bytearray(section.data), []
         may_move = linked.kind == elf.ET_DYN and section.is_loaded
-        for relocation in section.relocations:
+        distances: dict[int, int] = {}
+        paired = {number for number, kind in linkage.kinds.items() if kind.is_paired}
+        for relocation in sorted(section.relocations, key=lambda each: each.type in paired):
             offset, number, symbol, addend = relocation
             try:
                 if number not in linkage.kinds:
@@ -185,7 +186,14 @@ def _relocate(
                         raise Mismatch(f"the address of '{_name(symbol)}' is known only at loading")
                     left.append(Relocation(offset, linkage.rebased, None, value))
                 elif kind.size:
-                    value -= section.address + offset if kind.pc_relative else 0
+                    if kind.pc_relative:
+                        value = distances[section.address + offset] = (
+                            value - section.address - offset
+                        )
+                    elif kind.is_paired:
+                        if value not in distances:
+                            raise Mismatch(f"{kind.name} must name the label of its upper half")
+                        value = distances[value]
                     patch(data, offset, kind, value, linked.identity.byte_order)
             except Mismatch as mismatch:
                 problems[f"cannot link {section.name}+{offset:#x}: {mismatch.message}"] = None

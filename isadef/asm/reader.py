@@ -15,6 +15,7 @@ from isadef.asm.emitter import Emitter
 from isadef.asm.fixups import Fixups
 from isadef.asm.objects import SHT_NOBITS, Section, Symbol
 from isadef.asm.report import Abandoned, Report
+from isadef.asm.rewriting import Rewriter
 from isadef.asm.sources import NAME, STRING, Comments, Frame, Place, split_statements, symbol_name
 from isadef.asm.symbols import Symbols
 from isadef.runtime.diagnostics import suggestion
@@ -38,7 +39,9 @@ class Options(NamedTuple):
 
 
 class Reader:
-    def __init__(self, cpu: Processor, options: Options, guesses: Sequence[int] = ()) -> None:
+    def __init__(
+        self, cpu: Processor, options: Options, guesses: Sequence[int], branch_sizes: dict[int, int]
+    ) -> None:
         self.cpu = cpu
         self.options = options
         self.byte_order = cpu.conventions.byte_order
@@ -61,10 +64,13 @@ class Reader:
         self._guesses = guesses
         self._expanded_lines = self._expanded_characters = self._work = 0
         self.emitter = Emitter(self)
+        self.rewriter = Rewriter(self, branch_sizes)
         self.dialect = dialect_for(self)
         self.fixups = Fixups(self)
         sized = {name: data.integers(size) for name, size in self.dialect.data_sizes.items()}
         self._directives: dict[str, Directive] = DIRECTIVES | sized | self.dialect.directives
+        if self.rewriter.mnemonics:
+            self._directives[".option"] = self.rewriter.option
 
     def here(self) -> tuple[Section, int]:
         return self.sections.current.section, self.sections.current.size
@@ -159,8 +165,8 @@ class Reader:
             self.macros[word].call(self, rest)
         elif directive := self._directives.get(word) or self._directives.get(word.lower()):
             directive(self, rest)
-        elif pseudo := self.dialect.pseudo_instructions.get(word.lower()):
-            pseudo(self, rest)
+        elif word.lower() in self.rewriter.mnemonics:
+            self.rewriter.statement(text)
         elif word[0] == "." and not self.emitter.knows(word):
             hint = suggestion(word.lower(), [*self._directives, *self.macros])
             self.report.error(self.place(), f"unknown directive '{word}'{hint}", piece=word)

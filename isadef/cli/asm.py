@@ -5,23 +5,22 @@ from __future__ import annotations
 import argparse
 import gc
 import os
-import re
 import sys
 
 from isadef.asm.assembler import Assembly, assemble
 from isadef.asm.elf_writer import write_elf
 from isadef.asm.linker import bare_code, link
-from isadef.asm.sources import NAME
 from isadef.cli.options import (
     UsageError,
+    add_defsym_option,
     add_include_option,
     add_target_options,
+    defined_symbols,
     read_input,
     required_target,
     write_output,
 )
 from isadef.runtime.diagnostics import Diagnostic, Location
-from isadef.runtime.expressions import Evaluator, Mismatch
 from isadef.runtime.files import decode_text
 from isadef.runtime.isa import Processor
 
@@ -42,10 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--no-verify", action="store_true", help="let unsafe operands through, and seek no hazards"
     )
-    parser.add_argument(
-        "--defsym", "-defsym", "-D", action="append", default=[], metavar="NAME=VALUE",
-        help="define a symbol",
-    )  # fmt: skip
+    add_defsym_option(parser)
     add_include_option(parser)
 
 
@@ -61,7 +57,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _run(args: argparse.Namespace) -> int:
     cpu, verify = required_target(args).cpu, not args.no_verify
-    defsyms = dict(map(_definition, args.defsym))
+    defsyms = defined_symbols(args)
     name, data = read_input(args.file)
     if (
         args.output
@@ -93,16 +89,6 @@ def _run(args: argparse.Namespace) -> int:
     elif not args.show_encoding:
         print(f"{name}: note: it assembles; -o names a file to write", file=sys.stderr)
     return 0
-
-
-def _definition(text: str) -> tuple[str, int]:
-    name, equals, value = text.partition("=")
-    try:
-        if not re.fullmatch(NAME, name):
-            raise Mismatch("expected NAME=VALUE")
-        return name, Evaluator().integer(value) if equals else 1
-    except Mismatch as mismatch:
-        raise UsageError(f"--defsym {text}: {mismatch.message}") from None
 
 
 def _warnings(cpu: Processor, assembly: Assembly) -> list[Diagnostic]:
