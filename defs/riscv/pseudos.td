@@ -51,9 +51,8 @@ def : Pseudo<"li $rd, $n", ["lui $rd, ${%hi(n)}", "addi $rd, $rd, ${%lo(n)}"], "
 
 // A wider one is a narrower one, shifted or with twelve bits added.
 let When = RV64 in {
-  def : Pseudo<"li $rd, $n", ["li $rd, ${sign_extend(n << clz(n) | (1 << clz(n)) - 1, 32)}",
-                              "srli $rd, $rd, ${clz(n)}"],
-               "n > 0 && fits(n << clz(n) | (1 << clz(n)) - 1, 12)">;
+  def : Pseudo<"li $rd, $n", ["li $rd, ${~(~n << clz(n))}", "srli $rd, $rd, ${clz(n)}"],
+               "n > 0 && fits(~(~n << clz(n)), 12)">;
   def : Pseudo<"li $rd, $n", ["li $rd, ${n - %lo(n)}", "addi $rd, $rd, ${%lo(n)}"], "%lo(n)">;
   def : Pseudo<"li $rd, $n", ["lui $rd, ${ashr(n, ctz(n)) & 0xfffff}", "slli $rd, $rd, ${ctz(n) - 12}"],
                "!fits(ashr(n, ctz(n)), 12) && fits(ashr(n, ctz(n)), 20)">;

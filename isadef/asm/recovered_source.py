@@ -17,7 +17,7 @@ from isadef.asm.regions import Regions
 from isadef.asm.sweep import SweptSection, text_of
 from isadef.runtime.diagnostics import Error, FileError
 from isadef.runtime.encoder import Encoder
-from isadef.runtime.rewrites import Longer, Shorter
+from isadef.runtime.expander import Expander
 
 if TYPE_CHECKING:
     from isadef.runtime.isa import Processor
@@ -95,7 +95,7 @@ class RecoveredSource:
                 yield from self._unplaced(symbol)
 
     def _as_written(self) -> Iterator[str]:
-        if any(self._cpu.all_of(Shorter)) or any(self._cpu.all_of(Longer)):
+        if self._cpu.service(Expander).may_resize:
             yield "\t.option exact"
 
     def _hook(self, name: str, default: Callable[[], Any]) -> Callable[..., Any]:

@@ -1,7 +1,7 @@
 """Lines that a description rewrites: pseudo-instructions, shorter forms and longer branches.
 
 A branch to a label starts in its shortest form. If one does not reach, the source is read again
-with that branch a size up.
+with that branch a size up. Any other operand that waits for a label gets the widest form.
 """
 
 from __future__ import annotations
@@ -33,6 +33,7 @@ class Rewriter:
         self._reader = reader
         self._expander = expander = reader.cpu.service(Expander)
         self.mnemonics = {*expander.pseudos, *expander.shorter, *expander.longer}
+        self.mnemonics |= expander.with_several_sizes
         self.options = {"shortens": True, "exact": False}
         self.settings = {"exact": ("exact", True), "noexact": ("exact", False)}
         """What `.option NAME` sets. A platform may add to both."""
@@ -57,8 +58,12 @@ class Rewriter:
                 return
             if consulted == symbols.consulted:
                 self._known[text, exact] = instructions
-        if len(instructions) == 1 and _has_label(instructions[0]) and not self.options["exact"]:
-            instructions = self._sized(instructions[0])
+        if len(instructions) == 1 and any(value.pending for value in instructions[0].values):
+            wider = self._expander.wider(instructions[0], symbols)
+            if not _has_label(instructions[0]):
+                instructions = wider[-1:] or instructions
+            elif not self.options["exact"]:
+                instructions = self._sized(instructions[0], wider)
         for instruction in instructions:
             reader.emitter.add(instruction, text)
 
@@ -83,13 +88,13 @@ class Rewriter:
             self._sizes[each.number] = self._sizes.get(each.number, 0) + 1
         return bool(short)
 
-    def _sized(self, branch: Instruction) -> list[Instruction]:
+    def _sized(self, branch: Instruction, wider: list[Instruction]) -> list[Instruction]:
         symbols, contents = self._reader.symbols, self._reader.sections.current
         shortens = self.options["shortens"]
         shorter = self._expander.shortened(branch, symbols) if shortens else None
         longer = self._expander.lengthened(shorter or branch, symbols)
         longer = longer or self._expander.lengthened(branch, symbols)
-        forms = [each for each in ([shorter] if shorter else [], [branch], longer) if each]
+        forms = [[each] for each in (shorter, branch, *wider) if each] + [longer] * bool(longer)
         self._count += 1
         size = min(self._sizes.get(self._count, 0), len(forms) - 1)
         chosen = forms[size]

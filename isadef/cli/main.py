@@ -24,6 +24,7 @@ COMMANDS = {
     "opt": "run passes on LLVM machine IR",
     "explain": "draw an instruction or its bytes; explain a class or a rule",
     "processors": "list the processors",
+    "new": "start a description of your own",
     "generate": "turn a description into a Python package",
     "dump": "print the records of a TableGen file",
 }

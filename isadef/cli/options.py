@@ -8,6 +8,7 @@ import sys
 
 import isadef
 from isadef.runtime.expressions import Evaluator, Mismatch
+from isadef.runtime.diagnostics import listed
 from isadef.runtime.files import read_bytes, write_bytes
 
 
@@ -69,6 +70,11 @@ def optional_target(args: argparse.Namespace) -> isadef.Target | None:
 def required_target(args: argparse.Namespace) -> isadef.Target:
     if target := optional_target(args):
         return target
+    if args.defs is not None:
+        args.cpu, *others = names = isadef.processors(defs=args.defs)
+        if not others:
+            return required_target(args)
+        raise UsageError(f"--cpu is needed: {args.defs} has {listed(names)}")
     raise UsageError("--cpu is needed; `isadef processors` lists the choices")
 
 

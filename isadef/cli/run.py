@@ -97,6 +97,10 @@ def _launch(program: Program, args: argparse.Namespace) -> int:
 def _run_program(program: Program, args: argparse.Namespace) -> int:
     """A platform's `process` module runs it, and gives its exit status."""
     process = program.cpu.platform("process")
+    if process is None and program.cpu.conventions.lanes == 1:
+        from isadef.facade import bare_metal
+
+        process = bare_metal
     if process is None:
         from isadef.cli.bare_run import run_bare
 

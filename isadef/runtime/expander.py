@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
 from isadef.runtime.diagnostics import AssemblyError, Diagnostic, listed, suggestion
 from isadef.runtime.encoder import Encoder, locate
 from isadef.runtime.expressions import Evaluator, Integer, Mismatch
+from isadef.runtime.forms import Forms
 from isadef.runtime.instruction import Instruction
 from isadef.runtime.rewrites import Longer, Pseudo, Rewrite, Shorter, Specifiers
+from isadef.runtime.shapes import Misfit
 from isadef.runtime.syntax import split_operands
 
 if TYPE_CHECKING:
@@ -42,6 +46,7 @@ class _LoneLine(Evaluator):
 
 class Expander:
     def __init__(self, cpu: Processor) -> None:
+        self._cpu = cpu
         self._encoder = cpu.service(Encoder)
         self._lone_line = _LoneLine(cpu.service(Specifiers))
         self._tries = 0
@@ -70,6 +75,31 @@ class Expander:
     def shortened(self, instruction: Instruction, evaluator: Evaluator) -> Instruction | None:
         """Its first shorter form. What waits for a symbol still does, in a narrower field."""
         return next(iter(self._rewritten(self.shorter, instruction, evaluator)), None)
+
+    @property
+    def may_resize(self) -> bool:
+        """Whether an assembler may give an instruction another size than it has alone."""
+        return bool(self.shorter or self.longer or self.with_several_sizes)
+
+    @cached_property
+    def with_several_sizes(self) -> set[str]:
+        """The mnemonics with encodings of several sizes, unless a platform's relocations decide."""
+        if self._cpu.conventions.platform:
+            return set()
+        table, sizes = self._cpu.service(Forms), defaultdict(set)
+        for row in table.rows:
+            for spelling in (row[0], *row[4]):
+                sizes[spelling].add(table.shape_row(row).size)
+        return {spelling for spelling, found in sizes.items() if len(found) > 1}
+
+    def wider(self, instruction: Instruction, evaluator: Evaluator) -> list[Instruction]:
+        """The same text in each encoding that is longer than the last."""
+        found, pieces = [instruction], _pieces(str(instruction))
+        for form in self._encoder.forms(instruction.mnemonic):
+            if form.shape.size > found[-1].form.shape.size:
+                with suppress(Misfit):
+                    found.append(form.parse(pieces, evaluator))
+        return found[1:]
 
     def lengthened(self, branch: Instruction, evaluator: Evaluator) -> list[Instruction]:
         """What reaches further than a branch, or nothing."""
