@@ -4,6 +4,7 @@ import re
 import struct
 import sys
 import zlib
+from importlib import import_module
 
 import pytest
 
@@ -13,6 +14,8 @@ from isadef.asm.elf_writer import write_elf
 from isadef.asm.objects import SHF_ALLOC, SHT_NOTE, Identity, ObjectFile, Section, Symbol
 from isadef.cli.main import main
 from tests.launch.kernels import POINTER, kernel, store, words
+
+zstd = import_module("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd")
 from tests.tools import compile_opencl, needs, run_tool
 
 
@@ -50,7 +53,7 @@ def bundle(objects):
 
 
 def compressed(data, version=3, method=0, size=None):
-    packed, size = zlib.compress(data), size or len(data)
+    packed, size = (zstd if method == 1 else zlib).compress(data), size or len(data)
     sizes = {
         1: struct.pack("<I", size % 2**32),
         2: struct.pack("<II", 24 + len(packed), size % 2**32),
@@ -104,11 +107,9 @@ def test_a_host_library_has_the_kernels_of_all_its_bundles(file, built):
     assert out[0] == 7
 
 
-def test_zstd_says_what_it_needs(file, monkeypatch):
-    for module in ("compression.zstd", "backports.zstd"):
-        monkeypatch.setitem(sys.modules, module, None)
-    with pytest.raises(isadef.FileError, match=r"pip install backports\.zstd"):
-        isadef.load(file(compressed(bundle({}), method=1)))
+def test_a_bundle_compressed_with_zstd(file, built):
+    path = file(compressed(bundle({"gfx900": built()}), method=1))
+    assert list(isadef.load(path).kernels) == ["k"]
 
 
 @pytest.mark.parametrize(

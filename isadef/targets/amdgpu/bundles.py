@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import re
 import struct
+import sys
 from collections.abc import Iterator
-from contextlib import suppress
 from importlib import import_module
-from types import ModuleType
 from typing import Any
 
 from isadef.asm.elf_reader import MAGIC as ELF_MAGIC
@@ -22,6 +21,7 @@ _EITHER = re.compile(_PLAIN + b"|" + _COMPRESSED)
 # before it the unpacked size. From version 2, the first is the size of the whole bundle.
 _COMPRESSED_HEADERS = {1: "<IQ", 2: "<IIQ", 3: "<QQQ"}
 _ZLIB, _ZSTD = 0, 1
+_ZSTD_MODULE = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
 
 
 def is_bundle(data: bytes) -> bool:
@@ -86,7 +86,7 @@ class _Unpacker:
         packed_size = max(total[0] - header, 0) if total else len(data) - start - header
         packed = self._slice(data, start + header, packed_size)
         self._spend(size)
-        engine = import_module("zlib") if method == _ZLIB else self._zstd()
+        engine = import_module("zlib" if method == _ZLIB else _ZSTD_MODULE)
         stream = engine.decompressobj() if method == _ZLIB else engine.ZstdDecompressor()
         failure = engine.error if method == _ZLIB else engine.ZstdError
         try:
@@ -96,13 +96,6 @@ class _Unpacker:
         if len(unpacked) != size:
             raise file_error(self._name, "the offload bundle does not unpack to its stated size")
         return unpacked, start + header + len(packed) - len(stream.unused_data)
-
-    def _zstd(self) -> ModuleType:
-        for module in ("compression.zstd", "backports.zstd"):
-            with suppress(ImportError):
-                return import_module(module)
-        advice = "use Python 3.14 or later, or `pip install backports.zstd`"
-        raise file_error(self._name, f"the offload bundle is compressed with zstd; {advice}")
 
     def _unpack(self, layout: str, data: bytes, at: int) -> tuple[Any, ...]:
         return struct.unpack(layout, self._slice(data, at, struct.calcsize(layout)))
