@@ -68,6 +68,8 @@ def assemble(
             reader.read(name, source)
             if passes_left and reader.rewriter.grow(hurry=passes_left < limits.PASSES // 3):
                 continue
+            if passes_left and reader.dialect.grow():
+                continue
             guesses = _better_guesses(reader, passes_left)
             if guesses is not None:
                 continue

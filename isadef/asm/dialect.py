@@ -98,6 +98,10 @@ class Dialect:
         """The kind that fills in an operand, and where in the instruction it applies."""
         raise Mismatch(f"'{instruction.values[operand]}' must be a number here")
 
+    def grow(self) -> bool:
+        """Whether it has added to `reader.branch_sizes`, so that the source must be read again."""
+        return False
+
     def finish(self) -> None:
         """The source has been read."""
 

@@ -63,6 +63,8 @@ class Reader:
 
         self._guesses = guesses
         self._expanded_lines = self._expanded_characters = self._work = 0
+        self.branch_sizes = branch_sizes
+        """By a branch's number, how far it has grown. It lasts from one reading to the next."""
         self.emitter = Emitter(self)
         self.rewriter = Rewriter(self, branch_sizes)
         self.dialect = dialect_for(self)

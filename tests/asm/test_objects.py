@@ -99,6 +99,19 @@ def test_target_id(name, directive, flags):
     assert elf_of(directive, name)["e_flags"] == flags
 
 
+@pytest.mark.parametrize(
+    ("name", "start"),
+    [
+        ("gfx1010", "400088bf 000080bf 400082bf 000080bf 3f0082bf"),
+        ("gfx1030", "3e0088bf 3f0082bf 3f0082bf 00000000 00000000"),
+    ],
+)
+def test_a_branch_offset_of_0x3f_is_avoided_where_it_fails(name, start):
+    # Padding the second branch brings the first to the bad offset.
+    source = "s_cbranch_execz a\ns_branch b\ns_branch 63\n.fill 60, 4\na: .fill 2, 4\nb:"
+    assert elf_of(source, name).get_section_by_name(".text").data()[:20].hex(" ", 4) == start
+
+
 def test_sections_can_be_pinned():
     elf = elf_of(
         KERNEL + ".set __address_of.text, 0x1900\n.set __address_of.rodata, 0x540", linked=True

@@ -15,6 +15,7 @@ from isadef.runtime.diagnostics import listed, suggestion
 from isadef.runtime.expressions import Mismatch, Symbolic
 from isadef.runtime.instruction import Instruction
 from isadef.targets.amdgpu import builtins, relocations
+from isadef.targets.amdgpu.branch_padding import BranchPadding
 from isadef.targets.amdgpu.kernel_block import KernelBlock
 from isadef.targets.amdgpu.target_id import VERSIONS, TargetId
 
@@ -39,7 +40,9 @@ class Dialect(dialect.Dialect):
         super().__init__(reader)
         self._target = TargetId(self.cpu)
         builtins.install(reader)
+        self._padding = BranchPadding(reader)
         self.directives = {
+            **self._padding.statements,
             ".amdgcn_target": lambda _, text: self._target.declare(string(text)),
             ".amdhsa_code_object_version": self._set_version,
             ".amdhsa_kernel": lambda _, text: KernelBlock(reader, self._target).read(text),
@@ -53,6 +56,9 @@ class Dialect(dialect.Dialect):
 
     def identity(self) -> elf.Identity:
         return self._target.identity()
+
+    def grow(self) -> bool:
+        return self._padding.grow()
 
     def padding(self, size: int) -> bytes:
         return bytes(size % 4) + _S_NOP * (size // 4)
