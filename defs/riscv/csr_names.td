@@ -65,7 +65,11 @@ defvar CsrGroups = [
   // Debug
   Csrs<0x7a0, ["tselect", "tdata1", "tdata2", "tdata3", "tinfo", "tcontrol", "", "", "mcontext", "",
               "mscontext"]>,
-  Csrs<0x7b0, ["dcsr", "dpc", "dscratch0", "dscratch1"]>
+  Csrs<0x7b0, ["dcsr", "dpc", "dscratch0", "dscratch1"]>,
+
+  // Older names, which are read but not printed
+  Csrs<0x143, ["sbadaddr"]>, Csrs<0x180, ["sptbr"]>, Csrs<0x343, ["mbadaddr"]>,
+  Csrs<0x7b2, ["dscratch"]>
 ];
 
 def Csr : Enum<!foldl([]<Symbol>, CsrGroups, all, group, all # group.Symbols)> {

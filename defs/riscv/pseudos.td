@@ -12,8 +12,10 @@ def : Alias<"sgtz $rd, $rs", "slt $rd, zero, $rs">;
 def : Alias<"sgt $rd, $a, $b", "slt $rd, $b, $a">;
 def : Alias<"sgtu $rd, $a, $b", "sltu $rd, $b, $a">;
 def : Alias<"zext.b $rd, $rs", "andi $rd, $rs, 255">;
-def : Alias<"c.addi $rd, $imm", "c.nop $imm", "!rd && imm">;
-def : Alias<"c.addi $rd, $imm", "c.nop", "!rd && !imm">;
+def : Alias<"c.addi $rd, $imm", "c.nop $imm", "!code(rd) && imm">;
+def : Alias<"c.addi $rd, $imm", "c.nop", "!code(rd) && !imm">;
+foreach op = ["c.slli", "c.srli", "c.srai"] in
+  def : Alias<op # "64 $rd", op # " $rd, 0">;
 
 // An operation on registers takes an immediate too.
 foreach op = ["add", "and", "or", "xor", "sll", "srl", "sra", "slt"] in
@@ -38,25 +40,44 @@ let When = RV64 in {
 
 //===-- Constants --===//
 
-let When = RV32 in
-def : Alias<"li $rd, $n", "li $rd, ${sign_extend(n, 32)}", "n >> 31 == 1">;
-def : Alias<"li $rd, $n", "addi $rd, zero, $n">;
-def : Alias<"li $rd, $n", "lui $rd, ${%hi(n)}", "fits(n, 32) && !%lo(n)">;
-def : Pseudo<"li $rd, $n", ["li $rd, ${sign_extend(n, 32) / (n & -n)}", "slli $rd, $rd, ${ctz(n)}"],
-             "fits(n, 32) && fits(n / (n & -n), 6)">;
+// li.plain is the straightforward way to a constant: lui and addi make 32 bits, and each shift and
+// addi after them brings more.
+class Plain<list<string> lines, string holds = ""> : Pseudo<"li.plain $rd, $n", lines, holds>;
+def : Plain<["addi $rd, zero, $n"], "fits(n, 12)">;
+def : Plain<["lui $rd, ${%hi(n)}"], "fits(n, 32) && !%lo(n)">;
 let When = RV64 in
-def : Pseudo<"li $rd, $n", ["lui $rd, ${%hi(n)}", "addiw $rd, $rd, ${%lo(n)}"],
-             "fits(n, 32) && n >= 0x7ffff800">;
-def : Pseudo<"li $rd, $n", ["lui $rd, ${%hi(n)}", "addi $rd, $rd, ${%lo(n)}"], "fits(n, 32)">;
-
-// A wider one is a narrower one, shifted or with twelve bits added.
+def : Plain<["lui $rd, ${%hi(n)}", "addiw $rd, $rd, ${%lo(n)}"], "fits(n, 32) && n >= 0x7ffff800">;
+def : Plain<["lui $rd, ${%hi(n)}", "addi $rd, $rd, ${%lo(n)}"], "fits(n, 32)">;
+defvar OddPart = "ashr(n, ctz(n))";
 let When = RV64 in {
-  def : Pseudo<"li $rd, $n", ["li $rd, ${~(~n << clz(n))}", "srli $rd, $rd, ${clz(n)}"],
-               "n > 0 && fits(~(~n << clz(n)), 12)">;
-  def : Pseudo<"li $rd, $n", ["li $rd, ${n - %lo(n)}", "addi $rd, $rd, ${%lo(n)}"], "%lo(n)">;
-  def : Pseudo<"li $rd, $n", ["lui $rd, ${ashr(n, ctz(n)) & 0xfffff}", "slli $rd, $rd, ${ctz(n) - 12}"],
-               "!fits(ashr(n, ctz(n)), 12) && fits(ashr(n, ctz(n)), 20)">;
-  def : Pseudo<"li $rd, $n", ["li $rd, ${ashr(n, ctz(n))}", "slli $rd, $rd, ${ctz(n)}"]>;
+  def : Plain<["li.plain $rd, ${n - %lo(n)}", "addi $rd, $rd, ${%lo(n)}"], "%lo(n)">;
+  def : Plain<["lui $rd, ${" # OddPart # " & 0xfffff}", "slli $rd, $rd, ${ctz(n) - 12}"],
+              "!fits(" # OddPart # ", 12) && fits(" # OddPart # ", 20)">;
+  def : Plain<["li.plain $rd, ${" # OddPart # "}", "slli $rd, $rd, ${ctz(n)}"]>;
+}
+
+// li may get there sooner from a related constant.
+class Related<string constant, list<string> steps, string holds>
+    : Pseudo<"li $rd, $n", ["li.plain $rd, ${" # constant # "}"] # steps, holds>;
+defvar ShiftBack = "slli $rd, $rd, ${ctz(n)}";
+def : Related<"n", [], "fits(n, 12)">;
+let When = RV32 in {
+  def : Alias<"li $rd, $n", "li $rd, ${sign_extend(n, 32)}", "n >> 31 == 1">;
+  def : Related<OddPart, [ShiftBack], "%lo(n) && fits(n, 32) && fits(" # OddPart # ", 6)">;
+  def : Related<"n", [], "fits(n, 32)">;
+}
+let When = RV64 in {
+  def : Related<OddPart, [ShiftBack], "%lo(n) && fits(" # OddPart # ", 6)">;
+  def : Related<"n", [], "">;
+}
+let When = RV64, IfFewer = true in {
+  def : Related<OddPart, [ShiftBack], "%lo(n) && ctz(n)">;
+  def : Related<"n - %lo(n) + 0x800", ["addi $rd, $rd, ${%lo(n) - 0x800}"],
+                "%lo(n) && n & 0x1800 == 0x1000">;
+  foreach top = ["~(~n << clz(n))", "n << clz(n)"] in
+    def : Related<top, ["srli $rd, $rd, ${clz(n)}"], "n > 0">;
+  foreach top = ["~(n << clz(~n))", "~n << clz(~n)"] in
+    def : Related<top, ["srli $rd, $rd, ${clz(~n)}", "xori $rd, $rd, -1"], "n < 0">;
 }
 
 //===-- Addresses: "." is where the pseudo-instruction starts --===//

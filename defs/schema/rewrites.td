@@ -2,9 +2,9 @@
 //
 // A pattern is a line with $names for its operands. In the lines that replace it, $name is that
 // operand's text, and ${...} is the value of an expression. Expressions are the assembler's, over
-// the names, where a register counts as its code. They may use specifiers, and these functions:
-// sign_extend(x, bits), fits(x, bits) if signed, ashr(x, n), clz(x), ctz(x), and known(x), which
-// is 0 for what rests on a label.
+// the names. They may use specifiers, and these functions: sign_extend(x, bits), fits(x, bits) if
+// signed, ashr(x, n), clz(x), ctz(x), code(register), and known(x), which is 0 for what rests on a
+// label.
 
 class Rewrite<string kind, string written, list<string> lines, string holds>
     : Declared<"isadef.runtime.rewrites:" # kind> {
@@ -17,7 +17,8 @@ class Rewrite<string kind, string written, list<string> lines, string holds>
 // may be another pseudo-instruction, if no instruction has its mnemonic.
 class Pseudo<string written, list<string> lines, string holds = "">
     : Rewrite<"Pseudo", written, lines, holds> {
-  bit Exact = false;  // no Shorter applies to its lines
+  bit Exact = false;    // no Shorter applies to its lines
+  bit IfFewer = false;  // it replaces an earlier choice that comes to more instructions
 }
 class Alias<string written, string line, string holds = ""> : Pseudo<written, [line], holds>;
 

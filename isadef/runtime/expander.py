@@ -143,7 +143,10 @@ class Expander:
         self, text: str, evaluator: Evaluator, verify: bool, exact: bool, depth: int
     ) -> list[Instruction]:
         rules, failure = self.pseudos[_mnemonic(text)], None
+        best: list[Instruction] = []
         for rule in rules:
+            if best and not (rule.if_fewer and len(rule.lines) < len(best)):
+                continue
             self._tries += 1
             if depth > MAX_DEPTH or self._tries > MAX_TRIES:
                 raise _Endless
@@ -152,12 +155,16 @@ class Expander:
                     continue
                 if lines := rule.replacement(texts, evaluator):
                     how = evaluator, verify, exact or rule.exact, depth + 1
-                    return [each for line in lines for each in self._line(line, *how)]
-                failure = failure or _error(f"{rule.mnemonic} cannot take these operands", text)
+                    found = [each for line in lines for each in self._line(line, *how)]
+                    best = min(best or found, found, key=len)
+                elif not best and not failure:
+                    failure = _error(f"{rule.mnemonic} cannot take these operands", text)
             except Mismatch as mismatch:
                 failure = _error(mismatch.message, text)
             except AssemblyError as error:
                 failure = AssemblyError(*(_moved(each, text) for each in error.diagnostics))
+        if best:
+            return best
         usages = listed(dict.fromkeys(f"'{rule.usage}'" for rule in rules), "or")
         raise failure or _error(f"expected {usages}", text)
 

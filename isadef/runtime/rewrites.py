@@ -8,7 +8,7 @@ from functools import cached_property
 
 from isadef.runtime.declarations import Configuration, Resolved
 from isadef.runtime.diagnostics import suggestion
-from isadef.runtime.expressions import Evaluator, Integer, Mismatch, wrapped
+from isadef.runtime.expressions import Evaluator, Integer, Mismatch, Symbolic, wrapped
 from isadef.runtime.registers import RegisterNames
 from isadef.runtime.syntax import Syntax, placeholders
 
@@ -21,6 +21,10 @@ def _sign_extend(number: int, bits: int) -> int:
     return (number + sign) % (2 * sign) - sign
 
 
+def _not_a_register(number: int) -> int:
+    raise Mismatch(f"expected a register, not {number}")
+
+
 _FUNCTIONS: dict[str, tuple[int, Callable[..., int]]] = {
     "sign_extend": (2, _sign_extend),
     "fits": (2, lambda number, bits: int(_sign_extend(number, bits) == number)),
@@ -28,6 +32,7 @@ _FUNCTIONS: dict[str, tuple[int, Callable[..., int]]] = {
     "clz": (1, lambda number: 64 - (number % 2**64).bit_length()),
     "ctz": (1, lambda number: (number & -number or 2**64).bit_length() - 1),
     "known": (1, lambda number: 1),
+    "code": (1, _not_a_register),
 }
 
 
@@ -68,7 +73,10 @@ class Formulas(Evaluator):
             raise Mismatch(f"{name}() takes {count} arguments, not {len(args)}")
         if all(isinstance(each, int) for each in args):
             return wrapped(function(*args))
-        return 0 if name == "known" else next(x for x in args if not isinstance(x, int))
+        unknown = next(each for each in args if isinstance(each, Symbolic))
+        if name == "code" and unknown.operator == "register":
+            return int(str(unknown.args[0]))
+        return 0 if name == "known" else unknown
 
 
 class Rewrite(Resolved):
@@ -104,7 +112,7 @@ class Rewrite(Resolved):
 
         def operand(name: str) -> Integer:
             found = self.cpu.service(RegisterNames).meanings(texts[name], evaluator)
-            return found[0].code if found else evaluator.expression(texts[name])
+            return Symbolic("register", (found[0].code,)) if found else evaluator.expression(texts[name])
 
         def number(formula: str) -> int:
             value = Formulas(self.cpu.service(Specifiers), operand).expression(formula)
@@ -140,6 +148,7 @@ class Rewrite(Resolved):
 
 class Pseudo(Rewrite):
     exact: bool
+    if_fewer: bool
 
 
 class Shorter(Rewrite):
