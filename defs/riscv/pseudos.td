@@ -48,12 +48,11 @@ def : Plain<["lui $rd, ${%hi(n)}"], "fits(n, 32) && !%lo(n)">;
 let When = RV64 in
 def : Plain<["lui $rd, ${%hi(n)}", "addiw $rd, $rd, ${%lo(n)}"], "fits(n, 32) && n >= 0x7ffff800">;
 def : Plain<["lui $rd, ${%hi(n)}", "addi $rd, $rd, ${%lo(n)}"], "fits(n, 32)">;
-defvar OddPart = "ashr(n, ctz(n))";
 let When = RV64 in {
   def : Plain<["li.plain $rd, ${n - %lo(n)}", "addi $rd, $rd, ${%lo(n)}"], "%lo(n)">;
-  def : Plain<["lui $rd, ${" # OddPart # " & 0xfffff}", "slli $rd, $rd, ${ctz(n) - 12}"],
-              "!fits(" # OddPart # ", 12) && fits(" # OddPart # ", 20)">;
-  def : Plain<["li.plain $rd, ${" # OddPart # "}", "slli $rd, $rd, ${ctz(n)}"]>;
+  def : Plain<["lui $rd, ${ashr(n, ctz(n)) & 0xfffff}", "slli $rd, $rd, ${ctz(n) - 12}"],
+              "!fits(ashr(n, ctz(n)), 12) && fits(ashr(n, ctz(n)), 20)">;
+  def : Plain<["li.plain $rd, ${ashr(n, ctz(n))}", "slli $rd, $rd, ${ctz(n)}"]>;
 }
 
 // li may get there sooner from a related constant.
@@ -63,15 +62,15 @@ defvar ShiftBack = "slli $rd, $rd, ${ctz(n)}";
 def : Related<"n", [], "fits(n, 12)">;
 let When = RV32 in {
   def : Alias<"li $rd, $n", "li $rd, ${sign_extend(n, 32)}", "n >> 31 == 1">;
-  def : Related<OddPart, [ShiftBack], "%lo(n) && fits(n, 32) && fits(" # OddPart # ", 6)">;
+  def : Related<"ashr(n, ctz(n))", [ShiftBack], "%lo(n) && fits(n, 32) && fits(ashr(n, ctz(n)), 6)">;
   def : Related<"n", [], "fits(n, 32)">;
 }
 let When = RV64 in {
-  def : Related<OddPart, [ShiftBack], "%lo(n) && fits(" # OddPart # ", 6)">;
+  def : Related<"ashr(n, ctz(n))", [ShiftBack], "%lo(n) && fits(ashr(n, ctz(n)), 6)">;
   def : Related<"n", [], "">;
 }
 let When = RV64, IfFewer = true in {
-  def : Related<OddPart, [ShiftBack], "%lo(n) && ctz(n)">;
+  def : Related<"ashr(n, ctz(n))", [ShiftBack], "%lo(n) && ctz(n)">;
   def : Related<"n - %lo(n) + 0x800", ["addi $rd, $rd, ${%lo(n) - 0x800}"],
                 "%lo(n) && n & 0x1800 == 0x1000">;
   foreach top = ["~(~n << clz(n))", "n << clz(n)"] in
