@@ -186,8 +186,8 @@ def _operand_findings(code: Code, file: str) -> Iterator[Diagnostic]:
 def _located(code: Code, at: int, diagnostic: Diagnostic, file: str) -> Diagnostic:
     diagnostic = diagnostic._replace(address=code.section.address + code.offsets[at])
     if placed := code.placed(at):
-        notes = (*placed.expansion, *diagnostic.notes)
-        return diagnostic._replace(location=placed.location, notes=notes)
+        expanded = (*placed.expansion, *diagnostic.notes)
+        return diagnostic._replace(location=placed.location, notes=expanded)
     function = code.function_name(at)
     what = Note(f"in {function or code.section.name}: {_text(code, at)}")
     location, notes = Location(file) if file else None, [what]
