@@ -34,12 +34,13 @@ class Splitter:
     ) -> Iterator[Instruction | Data]:
         """What lies between the instructions that a source has, by offset, runs as they do."""
         while start < end:
-            item: Instruction | Data | None = written.get(start)
-            if item is None:
-                ahead = range(start + 1, min(start + self._decoder.longest, end))
-                item = self._new(data[start : next(filter(written.get, ahead), ahead.stop)], 0)
-            yield item
-            start += len(item.data)
+            if instruction := written.get(start):
+                yield instruction
+                start += len(instruction.data)
+            else:
+                gap_end = next(filter(written.__contains__, range(start, end)), end)
+                yield from self.split(data[start:gap_end])
+                start = gap_end
 
     def _new(self, data: bytes, at: int) -> Instruction | Data:
         if instruction := self._known.get(data[at : at + 3 * self._unit]):

@@ -16,11 +16,14 @@ from isadef.analysis.structure import Launch, control_flow, kernel_findings
 from isadef.analysis.summaries import Summaries, Summary
 from isadef.asm.objects import STT_FUNC, ObjectFile, Relocation, Section, Symbol
 from isadef.asm.regions import Region, Regions
+from isadef.runtime.diagnostics import Error
 from isadef.runtime.instruction import Data, Instruction
 
 if TYPE_CHECKING:
     from isadef.asm.assembler import Placed
     from isadef.runtime.isa import Processor
+
+MAX_FILLED_BYTES = 8 << 20
 
 
 def read_code(
@@ -34,11 +37,17 @@ def read_code(
     by_section: dict[Section, dict[int, Placed]] = {}
     for each in written or ():
         by_section.setdefault(each.section, {})[each.offset] = each
-    regions, found = Regions(cpu, object_file), []
+    regions, found, filled = Regions(cpu, object_file), [], 0
     for section in object_file.sections:
         if not section.is_code and section not in by_section:
             continue
         placed = None if written is None else by_section.get(section, {})
+        if placed is not None:
+            filled += section.size - sum(len(x.instruction.data) for x in placed.values())
+        if filled > MAX_FILLED_BYTES:
+            raise Error(
+                f"directives put over {MAX_FILLED_BYTES >> 20} MB in code: too much to verify"
+            )
         own = regions.of(section) if section.is_code else [Region(0, section.size, (), cpu)]
         for run_cpu, run in _runs(cpu, own):
             found.append(Code(run_cpu, object_file, section, run, launches, placed))

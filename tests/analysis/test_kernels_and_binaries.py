@@ -96,6 +96,11 @@ def test_findings_in_bytes_have_addresses():
     assert READ in str(hazard)
 
 
+def test_code_that_is_mostly_fill_is_refused():
+    with pytest.raises(isadef.Error, match="over 8 MB"):
+        target("gfx900").verify(".zero 9000000")
+
+
 def test_bad_source_is_a_finding():
     found = target("gfx900").verify(lines("v_fma_f32 v0, s0, s1, s2 / v_mvo_b32 v0, 0"))
     assert [(x.line, x.rule) for x in found] == [
