@@ -27,6 +27,7 @@ def UserSgprInit16Bug     : Feature;  // a wave32 kernel must ask for 16 SGPRs a
 def MsaaLoadDstSelBug     : Feature;
 def TransUseHazard        : Feature;
 def RequiredExportPriority : Feature;
+def Offset3fBug           : Feature;  // a branch by 0x3f words goes wrong
 def ExtraVgprs            : Feature;  // a register file half as large again
 
 class Chip<string name, int machine, list<Feature> features, list<string> aliases = []>
@@ -51,7 +52,7 @@ let Switchable = [Xnack, SramEcc] in {
 }
 
 let Switchable = [Wave32, CuMode, Xnack] in
-  def : Chip<"gfx1010", 0x33, [GFX10, Wave32, HasXnack, Xnack]>;
+  def : Chip<"gfx1010", 0x33, [GFX10, Wave32, Offset3fBug, HasXnack, Xnack]>;
 let Switchable = [Wave32, CuMode] in {
   def : Chip<"gfx1030", 0x36, [GFX10_3, Wave32]>;
   def : Chip<"gfx1031", 0x37, [GFX10_3, Wave32]>;

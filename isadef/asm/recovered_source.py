@@ -142,7 +142,8 @@ class RecoveredSource:
                     text = f"{self._numbers_directive(data)}  // {text}"
                 elif at in swept.branches:
                     branch, target = swept.branches[at]
-                    text = f"{branch.before}{labels[target]}{branch.after}"
+                    if not self._hook("is_padded", bool)(self._cpu, branch.distance - len(data)):
+                        text = f"{branch.before}{labels[target]}{branch.after}"
                 yield f"\t{text}"
 
     def _is_faithful(self, text: str, data: bytes) -> bool:

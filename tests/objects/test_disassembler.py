@@ -103,6 +103,12 @@ def test_source_is_text_where_text_is_faithful(disasm, code, line):
     assert disasm(bytes.fromhex(code), "--cpu", "gfx900", "--raw", "--source").strip() == line
 
 
+def test_a_branch_that_the_assembler_would_pad_keeps_its_number(disasm):
+    data = bytes.fromhex("3f0082bf" + "000080bf" * 70)
+    source = disasm(data, "--cpu", "gfx1010", "--raw", "--source")
+    assert isadef.target("gfx1010").assemble(source).code == data
+
+
 @pytest.mark.parametrize("suffix", [".o", ".hsaco"])
 def test_the_source_of_an_object_keeps_its_kernel(disasm, tmp_path, suffix):
     gpu = isadef.target("gfx900")

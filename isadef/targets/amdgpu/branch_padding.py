@@ -9,7 +9,7 @@ from isadef.asm.reader import Reader
 from isadef.runtime.expressions import Mismatch, Symbolic
 from isadef.runtime.forms import Forms
 
-_BAD_DISTANCE = 4 * 0x3F
+BAD_DISTANCE = 4 * 0x3F
 
 
 class BranchPadding:
@@ -17,7 +17,7 @@ class BranchPadding:
         self._reader = reader
         self._count = 0
         self._unpadded: list[tuple[int, Symbolic, Section, int]] = []
-        rows = reader.cpu.service(Forms).rows if reader.cpu.has("GFX10 !GFX10_3") else ()
+        rows = reader.cpu.service(Forms).rows if reader.cpu.has("Offset3fBug") else ()
         names = {row[0] for row in rows if row[0].startswith(("s_branch", "s_cbranch_"))}
         self.statements = {name: partial(self._emit, name) for name in names}
 
@@ -42,4 +42,4 @@ class BranchPadding:
             return False  # it is reported when the branch is filled in
         is_here = len(total.plus) == 1 and not total.minus and total.plus[0].section is section
         # An offset from `.` is the author's own count, which padding would not move.
-        return is_here and not total.constant and total.plus[0].value - end == _BAD_DISTANCE
+        return is_here and not total.constant and total.plus[0].value - end == BAD_DISTANCE

@@ -11,6 +11,7 @@ from isadef.asm.recovered_source import Block, quoted
 from isadef.runtime.diagnostics import Error
 from isadef.runtime.isa import Processor
 from isadef.targets.amdgpu import descriptor
+from isadef.targets.amdgpu.branch_padding import BAD_DISTANCE
 from isadef.targets.amdgpu.headers import KernelHeader, kernel_headers
 from isadef.targets.amdgpu.kernels import METADATA_NOTE, unpack_metadata
 from isadef.targets.amdgpu.reading import OS_ABI_HSA, mode_switches
@@ -33,6 +34,11 @@ def declaration(symbol: Symbol, name: str) -> str:
     """For a symbol of a kind that only AMDGPU has."""
     is_lds = symbol.index == _SHN_AMDGPU_LDS
     return f"\t.amdgpu_lds {name}, {symbol.size}, {symbol.value}" if is_lds else ""
+
+
+def is_padded(cpu: Processor, distance: int) -> bool:
+    """Whether a branch to a label this far past its end would be assembled with a nop after it."""
+    return distance == BAD_DISTANCE and cpu.has("Offset3fBug")
 
 
 def blocks(cpu: Processor, object_file: ObjectFile) -> Iterator[Block]:
