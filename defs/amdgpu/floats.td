@@ -61,29 +61,76 @@ def FloatModes : Functions<[{
     if keeps_denormal_results(x): return x
     return without_denormals(x)
 
-  def require_nearest_even(x):
-    if width(x) == 32: rounding = MODE[1:0]
-    else: rounding = MODE[3:2]
-    if rounding != 0: fail("only rounding to nearest even is modelled, and MODE asks for another")
-    if width(x) == 16:
-      if MODE[23]: fail("MODE's FP16_OVFL is not modelled")
-
   def clamp_float(x):
     if is_nan(x) and not MODE[8]: return x
     return min(x, like(x, 1)) if x > 0 else like(x, 0)
 
-  def with_nans(result, a, b):
-    if MODE[9] and (is_nan(a) or is_nan(b)):
+  def unless_signalling(result, a, b):
+    if is_nan(a) or is_nan(b):
       if is_signalling(a): return quieted(a)
       if is_signalling(b): return quieted(b)
     return result
 
-  # Equal numbers differ at most in the sign of zero, and -0 is the smaller.
+  # Of two NaNs, the second is taken.
   def float_min(a, b):
-    return with_nans(bits_like(a, bits(a) | bits(b)) if a == b else min(a, b), a, b)
+    return unless_signalling(min(b, a), a, b) if MODE[9] else min(b, a)
 
   def float_max(a, b):
-    return with_nans(bits_like(a, bits(a) & bits(b)) if a == b else max(a, b), a, b)
+    return unless_signalling(max(b, a), a, b) if MODE[9] else max(b, a)
+}]>;
+
+// Each operation finds the nearest float, and in another mode steps from there to its neighbour.
+def FloatRounding : Functions<[{
+  def rounding(x):  # to nearest even, up, down, or toward zero
+    if width(x) == 32: return MODE[1:0]
+    else: return MODE[3:2]
+
+  def is_usual_rounding(x):
+    if width(x) == 16: return MODE & 0x80000c == 0
+    else: return rounding(x) == 0
+
+  def overflowed(x):
+    if width(x) == 16:
+      if MODE[23] and is_inf(x): return copysign(largest(x), x)
+    return x
+
+  # `side` is the sign of the exact result less the nearest.
+  def stepped(nearest, side):
+    if side == 0: return nearest
+    is_outward = (side < 0) == is_negative(nearest)
+    if [False, side > 0, side < 0, not is_outward][rounding(nearest)]:
+      return overflowed(bits_like(nearest, bits(nearest) + 1 if is_outward else bits(nearest) - 1))
+    return overflowed(nearest)
+
+  def rounded_sum(nearest, a, b, c, power):  # of (a * b + c) * 2 ** power
+    side = fma_side(a, b, c, power)
+    # Terms that cancel give -0 only when rounding down.
+    if nearest == 0 and side == 0 and rounding(a) == 2: return -fma(-a, b, -c)
+    return stepped(nearest, side)
+
+  def float_add(a, b):
+    return a + b if is_usual_rounding(a) else rounded_sum(a + b, a, like(a, 1), b, 0)
+
+  def float_sub(a, b):
+    return a - b if is_usual_rounding(a) else rounded_sum(a - b, a, like(a, 1), -b, 0)
+
+  def float_mul(a, b):
+    return a * b if is_usual_rounding(a) else stepped(a * b, fma_side(a, b, 0, 0))
+
+  def float_fma(a, b, c):
+    return fma(a, b, c) if is_usual_rounding(a) else rounded_sum(fma(a, b, c), a, b, c, 0)
+
+  def float_ldexp(a, power):
+    nearest = ldexp(a, power)
+    return nearest if is_usual_rounding(a) else stepped(nearest, fma_side(a, 1, 0, power))
+
+  def float_like(model, x):
+    nearest = like(model, x)
+    if is_usual_rounding(nearest): return nearest
+    return stepped(nearest, i32(f64(x) > f64(nearest)) - i32(f64(x) < f64(nearest)))
+
+  def whole_number(x):
+    return [rint(x), ceil(x), floor(x), trunc(x)][rounding(x)]
 }]>;
 
 // bfloat16, and gfx942's 8-bit floats: these have no infinity, and 0x80 is their only NaN.

@@ -42,7 +42,8 @@ ARITHMETIC: dict[str, tuple[str, Scalar | None]] = {
     "copysign": ("ff", None), "is_nan": ("f", BOOL), "is_inf": ("f", BOOL),
     "floor": ("f", None), "ceil": ("f", None), "trunc": ("f", None), "rint": ("f", None),
     "ldexp": ("fe", None), "frexp_mantissa": ("f", None), "frexp_exponent": ("f", I32),
-    "fma": ("fff", None), "fma_scaled": ("fffe", None), "sqrt": ("f", None), "rsqrt": ("f", None),
+    "fma": ("fff", None), "fma_scaled": ("fffe", None), "fma_side": ("fffe", I32),
+    "sqrt": ("f", None), "rsqrt": ("f", None),
     "exp2": ("f", None), "log2": ("f", None), "sin_turns": ("f", None), "cos_turns": ("f", None),
 }  # fmt: skip
 ARGUMENT_COUNTS = {

@@ -97,7 +97,6 @@ def test_registers_after(case):
         ("gfx900", "s_setreg_b32 hwreg(HW_REG_TRAPSTS), s0", "only MODE"),
         ("gfx900", "s_sendmsg sendmsg(MSG_GS_DONE, GS_OP_NOP)", "not modelled"),
         ("gfx900", "s_setvskip 1, 0", "skipping vector instructions"),
-        ("gfx1150", "s_round_mode 1\ns_add_f32 s0, s0, s0", "rounding to nearest even"),
     ],
 )
 def test_what_is_not_modelled_says_so(cpu, text, message):

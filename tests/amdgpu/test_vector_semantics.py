@@ -12,6 +12,8 @@ LANES = np.arange(64, dtype=np.uint32)
 NAN, INF = 0x7FC00000, 0x7F800000
 KEEP_DENORMALS = "s_setreg_imm32_b32 hwreg(HW_REG_MODE, 4, 4), 15"
 IEEE = "s_setreg_imm32_b32 hwreg(HW_REG_MODE, 9, 1), 1"
+SATURATE = "s_setreg_imm32_b32 hwreg(HW_REG_MODE, 23, 1), 1"
+INDEX = "s_set_gpr_idx_on 1, gpr_idx"
 
 
 def single(number):
@@ -71,6 +73,35 @@ RESULTS = [
     ("gfx600", "v_rcp_clamp_f32 v0, 0", [0], 0x7F7FFFFF),
     ("gfx900", "v_sin_f32 v0, v1", [0, 0.25], single(1)),
     ("gfx900", "v_cubeid_f32 v0, v1, v2, v3", [0, 1.0, -3.0, 2.0], single(3)),
+    ("gfx803", "v_max_f32 v0, v1, v2", [9, 1, 2], 2),
+    ("gfx600", "v_med3_f32 v0, v1, v2, v3", [9, 1, 3, 2], 2),
+    ("gfx900", "v_max_f32 v0, v1, v2", [9, 1, 2], 0),
+    ("gfx900", "v_min_f32 v0, v1, v2", [9, NAN + 1, NAN + 2], NAN + 2),
+    ("gfx900", "v_mad_f16 v0, v1, 1.0, v1", [9, 1], 0),
+    ("gfx900", "v_log_f32 v0, v1", [0, -1.0], 0xFFC00000),
+    ("gfx900", "v_cos_f32 v0, v1", [0, INF], 0xFFC00000),
+    ("gfx900", "v_log_f16 v0, v1", [0, 0xBC00], 0xFE00),
+    ("gfx900", "v_div_fixup_f32 v0, 1.0, v1, v2", [9, 1e30, -1e-30], 0x80000000),
+    ("gfx900", "s_mov_b64 vcc, -1 / v_div_fmas_f32 v0, 0, 0, 1.0", [0], single(2**-64)),
+    ("gfx900", f"{SATURATE} / v_cvt_f16_f32 v0, v1", [0, -1e9], 0xFBFF),
+    ("gfx900", f"{SATURATE} / v_pk_add_f16 v0, v1, v1", [0, 0x7C007BFF], 0x7C007BFF),
+    ("gfx900", f"{SATURATE} / v_exp_f16 v0, v1", [0, 0x7000], 0x7BFF),
+    ("gfx1030", "s_round_mode 3 / v_cvt_pk_u8_f32 v0, v1, 0, 0", [0, 1.75], 1),
+    ("gfx1030", "s_round_mode 2 / v_sub_f32 v0, v1, v1", [0, 1.0], 0x80000000),
+    ("gfx1030", "s_round_mode 2 / v_mul_f32 v0, 0, v1", [9, 1.0], 0),
+    ("gfx1030", "s_round_mode 3 / v_cvt_f32_u32 v0, -1", [0], 0x4F7FFFFF),
+    ("gfx1030", "s_round_mode 4 / v_cvt_f16_f32 v0, v1", [0, 1e-20], 1),
+    ("gfx1030", "s_round_mode 3 / v_ldexp_f32 v0, 1.0, v1", [0, 200], 0x7F7FFFFF),
+    ("gfx1150", "s_round_mode 1 / s_add_f32 s0, 1.0, 1e-20 / v_mov_b32 v0, s0", [0], 0x3F800001),
+    ("gfx90a", "v_dot2c_f32_f16 v0, v1, v2", [0, 1, 0x3C00], 0),
+    ("gfx1030", "v_dot2c_f32_f16 v0, v1, v2", [0, 1, 0x3C00], single(2**-24)),
+    ("gfx1100", "v_dot2_bf16_bf16 v0.l, v1, v2, 0", [0, 0x40, 0x7F00], 0),
+    ("gfx90a", "v_mfma_f32_4x4x4f16 v[0:3], v[0:1], v[2:3], 0", [1, 1, 0x3C00, 0x3C00], 0),
+    # How a literal widens.
+    ("gfx900", "v_fract_f64 v[2:3], 0x40040000 / v_mov_b32 v0, v3", [0], 0x3FE00000),
+    ("gfx1030", "v_ashrrev_i64 v[0:1], 32, 0x80000000", [0], 0xFFFFFFFF),
+    ("gfx1030", "v_lshrrev_b64 v[0:1], 32, 0x80000000", [9], 0),
+    ("gfx1030", "v_lshrrev_b64 v[0:1], 32, -2", [9], 0xFFFFFFFF),
     # Conversions.
     ("gfx900", "v_cvt_pkrtz_f16_f32 v0, v1, v2", [0, 1e9, -1.0009], 0xBC007BFF),
     ("gfx900", "v_cvt_pknorm_i16_f32 v0, v1, v2", [0, -7.0, 0.5], 0x40008001),
@@ -86,6 +117,13 @@ RESULTS = [
     ("gfx900", "v_mov_b32 v0, v1 dst_sel:BYTE_1 dst_unused:UNUSED_SEXT", [1, 0x80], 0xFFFF8000),
     ("gfx803", "s_mov_b32 m0, 2 / v_movrels_b32 v0, v1", [0, 1, 2, 3], 3),
     ("gfx900", "s_set_gpr_idx_on 2, gpr_idx(SRC0) / v_mov_b32 v0, v1", [0, 1, 2, 3], 3),
+    ("gfx1030", "s_mov_b32 m0, 1 / v_movrels_b32 v0, v1 src0_sel:BYTE_1", [0, 1, 0x700], 7),
+    ("gfx1030", "s_mov_b32 m0, 1 / v_movrels_b32 v0, v1 row_mirror", [0, 1, 2], 2),
+    ("gfx900", f"{INDEX}(SRC0) / v_readlane_b32 s0, v1, 0 / v_mov_b32 v0, s0", [0, 1, 2], 2),
+    ("gfx900", f"{INDEX}(SRC1) / v_pk_add_u16 v0, v1, v1", [0, 1, 2], 3),
+    ("gfx900", f"{INDEX}(SRC2) / v_madmk_f32 v0, 0, 3.0, v1", [0, 1.0, 2.0], single(2)),
+    ("gfx900", f"{INDEX}(SRC2) / v_mac_f32 v0, 0, v1", [1.0, 2.0], single(1)),
+    ("gfx900", "v_alignbit_b32 v0, 0, v1, v2 op_sel:[0,0,1,0]", [0, 0x100, 0x40008], 0x10),
 ]
 
 
@@ -133,9 +171,47 @@ def test_each_class_of_float():
         assert machine["vcc"] & 0x3FF == 1 << place
 
 
-def test_another_rounding_mode_is_refused():
-    with pytest.raises(isadef.ExecutionError, match="only rounding to nearest even"):
-        run("gfx1030", "s_round_mode 3 / v_add_f32 v0, v1, v2")
+def test_cmpx_in_wave32_leaves_the_high_half_and_drops_lanes_with_no_source():
+    machine = run("gfx1100", "v_cmpx_eq_u32 v0, v0 row_shr:1", exec=0x12345678_FFFFFFFF)
+    assert machine["exec"] == 0x12345678_FFFEFFFE
+
+
+@pytest.mark.parametrize(
+    ("source", "named"),
+    [
+        ("s_setreg_imm32_b32 hwreg(HW_REG_MODE, 28, 1), 1", "skipping vector instructions"),
+        (f"{INDEX}(SRC0) / v_swap_b32 v0, v1", "register indexing"),
+    ],
+)
+def test_a_mode_that_is_not_modelled_is_named(source, named):
+    with pytest.raises(isadef.ExecutionError, match=named):
+        run("gfx900", source)
+
+
+@pytest.mark.parametrize("direction", [1, 2, 3])
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
+@pytest.mark.parametrize(
+    ("name", "exactly"),
+    [("add", lambda a, b: a + b), ("mul", lambda a, b: a * b), ("fma", lambda a, b, c: a * b + c)],
+)
+def test_directed_rounding_gives_the_neighbour_on_that_side(name, exactly, dtype, direction):
+    size, count = np.dtype(dtype).itemsize, exactly.__code__.co_argcount
+    patterns = np.random.default_rng(size).bytes(count * 64 * size)
+    sources = np.nan_to_num(np.frombuffer(patterns, dtype).reshape(count, 64))
+    registers = [f"v[{n}:{n + 1}]" if size == 8 else f"v{n}" for n in range(0, 2 * count + 2, 2)]
+    machine = run(
+        "gfx900",
+        f"s_setreg_imm32_b32 hwreg(HW_REG_MODE, 0, 8), {0xF0 | direction * 5}"
+        f" / v_{name}_f{8 * size} {', '.join(registers)}",
+        **dict(zip(registers[1:], sources.view(f"u{size}"), strict=True)),
+    )
+    results = machine[registers[0]].astype(f"u{size}").view(dtype)
+    for result, *terms in zip(results, *sources.tolist(), strict=True):
+        exact = exactly(*map(Fraction, terms))
+        is_up = direction == 1 or (direction == 3 and exact < 0)
+        with np.errstate(over="ignore"):
+            other = float(np.nextafter(result, dtype(-np.inf if is_up else np.inf)))
+        assert other < exact <= float(result) if is_up else float(result) <= exact < other
 
 
 def test_the_division_steps_round_correctly_at_every_exponent():

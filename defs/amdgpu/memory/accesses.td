@@ -97,6 +97,12 @@ def AtomicUpdates : Functions<[{
       return a + b
     return without_denormals(without_denormals(a) + without_denormals(b))
 
+  def memory_min(a, b):
+    return unless_signalling(min(a, b), a, b)
+
+  def memory_max(a, b):
+    return unless_signalling(max(a, b), a, b)
+
   def sum_of_f16_pairs(a, b):
     low = as_f16(u16(a)) + as_f16(u16(b))
     high = as_f16(u16(a >> 16)) + as_f16(u16(b >> 16))

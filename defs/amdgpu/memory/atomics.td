@@ -80,19 +80,19 @@ class FloatAtomicOpcodes<int gfx6, dag rest> {
 defm ATOMIC_FCMPSWAP : VectorAtomic<
     f32, FloatAtomicOpcodes<0x3e, (ops GFX11, 0x50)>.Opcodes, "cmpswap_f32", SwapIfEqual>;
 defm ATOMIC_FMIN : VectorAtomic<
-    f32, FloatAtomicOpcodes<0x3f, (ops GFX11, 0x51)>.Opcodes, "min_f32", "min(old, DATA)">;
+    f32, FloatAtomicOpcodes<0x3f, (ops GFX11, 0x51)>.Opcodes, "min_f32", "memory_min(old, DATA)">;
 defm ATOMIC_FMAX : VectorAtomic<
-    f32, FloatAtomicOpcodes<0x40, (ops GFX11, 0x52)>.Opcodes, "max_f32", "max(old, DATA)">;
+    f32, FloatAtomicOpcodes<0x40, (ops GFX11, 0x52)>.Opcodes, "max_f32", "memory_max(old, DATA)">;
 defm ATOMIC_FCMPSWAP_X2 : VectorAtomic<
     f64, FloatAtomicOpcodes<0x5e, (ops GFX11, dropped)>.Opcodes, "", SwapIfEqual>;
 
 let Constraints = [FloatAtomicScope] in {
   defm ATOMIC_MIN_F64 : VectorAtomic<
       f64, FloatAtomicOpcodes<0x5f, (ops GFX90A, 0x50, GFX11, dropped)>.Opcodes, "",
-      "min(old, DATA)", older = "fmin_x2">;
+      "memory_min(old, DATA)", older = "fmin_x2">;
   defm ATOMIC_MAX_F64 : VectorAtomic<
       f64, FloatAtomicOpcodes<0x60, (ops GFX90A, 0x51, GFX11, dropped)>.Opcodes, "",
-      "max(old, DATA)", older = "fmax_x2">;
+      "memory_max(old, DATA)", older = "fmax_x2">;
 
   defm ATOMIC_ADD_F32 : VectorAtomic<
       f32, (ops GFX90A, 0x4d, GFX11, 0x56), "", "memory_sum(old, DATA)", AnyOf<[GFX940, GFX11]>>;

@@ -89,8 +89,8 @@ defm DS_XOR   : LdsAtomics<"B", 0x0b, "old ^ data0">;
 defm DS_MSKOR : LdsAtomics<"B", 0x0c, "old & ~data0 | data1">;
 defm DS_CMPST : LdsAtomics<"B", 0x10, "data1 if old == data0 else old", Before<GFX11>>;
 defm DS_CMPST : LdsAtomics<"F", 0x11, "data1 if old == data0 else old", Before<GFX11>>;
-defm DS_MIN   : LdsAtomics<"F", 0x12, "min(old, data0)">;
-defm DS_MAX   : LdsAtomics<"F", 0x13, "max(old, data0)">;
+defm DS_MIN   : LdsAtomics<"F", 0x12, "memory_min(old, data0)">;
+defm DS_MAX   : LdsAtomics<"F", 0x13, "memory_max(old, data0)">;
 
 // gfx11 swaps the two operands of a compare-and-store, and renames it so that nobody is caught out.
 multiclass LdsCompareStore<ValueType type, int opcode, bit returns> {

@@ -12,7 +12,8 @@ class PackedOperation<ValueType element, int count, dag opcodes,
   let Syntax = "$vdst, $src0, $src1" # !if(!eq(count, 3), ", $src2", "") #
                " $op_sel $op_sel_hi $neg_lo $neg_hi $clamp";
   let AlsoConstraints = [LdsDirectFirst];
-  let Before = !listconcat(!if(!eq(element.Category, "float"), []<Stage>, [NoNegatedIntegers]),
+  let Before = !listconcat([IndexRegisters],
+                           !if(!eq(element.Category, "float"), []<Stage>, [NoNegatedIntegers]),
                            [ArrangeTwoSources],
                            !if(!eq(count, 3), [ArrangeThirdSource], []<Stage>));
 }
@@ -74,21 +75,20 @@ class PackedFloat<ValueType element, int count, dag opcodes, string result>
       if defined(src2):
         c = flush(src2[i])
       result = flush_result(RESULT)
-      require_nearest_even(result)
       vdst[i] = clamp_float(result) if clamp else result
   }]);
 }
 
-def V_PK_FMA_F16 : PackedFloat<f16, 3, (ops GFX9, 0x0e), "fma(a, b, c)">;
-def V_PK_ADD_F16 : PackedFloat<f16, 2, (ops GFX9, 0x0f), "a + b">;
-def V_PK_MUL_F16 : PackedFloat<f16, 2, (ops GFX9, 0x10), "a * b">;
+def V_PK_FMA_F16 : PackedFloat<f16, 3, (ops GFX9, 0x0e), "float_fma(a, b, c)">;
+def V_PK_ADD_F16 : PackedFloat<f16, 2, (ops GFX9, 0x0f), "float_add(a, b)">;
+def V_PK_MUL_F16 : PackedFloat<f16, 2, (ops GFX9, 0x10), "float_mul(a, b)">;
 def V_PK_MIN_F16 : PackedFloat<f16, 2, (ops GFX9, 0x11), "float_min(a, b)">;
 def V_PK_MAX_F16 : PackedFloat<f16, 2, (ops GFX9, 0x12), "float_max(a, b)">;
 
 // The halves of these are whole registers.
-def V_PK_FMA_F32 : PackedFloat<f32, 3, (ops GFX90A, 0x30), "fma(a, b, c)">;
-def V_PK_MUL_F32 : PackedFloat<f32, 2, (ops GFX90A, 0x31), "a * b">;
-def V_PK_ADD_F32 : PackedFloat<f32, 2, (ops GFX90A, 0x32), "a + b">;
+def V_PK_FMA_F32 : PackedFloat<f32, 3, (ops GFX90A, 0x30), "float_fma(a, b, c)">;
+def V_PK_MUL_F32 : PackedFloat<f32, 2, (ops GFX90A, 0x31), "float_mul(a, b)">;
+def V_PK_ADD_F32 : PackedFloat<f32, 2, (ops GFX90A, 0x32), "float_add(a, b)">;
 
 // op_sel picks a register of each source.
 def V_PK_MOV_B32 : PackedOperation<u32, 2, (ops GFX90A, 0x33)> {

@@ -30,17 +30,12 @@ class FloatDotProduct<dag sources, dag controls, dag opcodes>
   let Syntax = PairSyntax;
   let AlsoConstraints = [LdsDirectFirst, HalvesInPlace];
   let AlsoUses = [MODE];
-  let Before = [ArrangeTwoSources];
+  let Before = [IndexRegisters, ArrangeTwoSources];
   let Semantics = [{
     result = dot_pair(src0, src1, -src2 if neg_lo[2] else src2)
     vdst = clamp_float(result) if clamp else result
   }];
 }
-
-def : Functions<[{
-  def dot_pair(a, b, c):
-    return flush_result(f32(f64(a[0]) * f64(b[0]) + f64(a[1]) * f64(b[1]) + f64(flush(c))))
-}]>;
 
 multiclass FloatDot<ValueType element, dag opcodes> {
   defvar pair = Vector<element, 2>;
@@ -74,7 +69,7 @@ class PairDot<ValueType element, ValueType total, dag opcodes>
     : DotProduct<total, DotSources<Vector<element, 2>, total>.Ins, PairModifiers, opcodes> {
   let Syntax = PairSyntax;
   let AlsoConstraints = [LdsDirectFirst, HalvesInPlace];
-  let Before = [NoNegatedIntegers, ArrangeTwoSources];
+  let Before = [IndexRegisters, NoNegatedIntegers, ArrangeTwoSources];
   let Semantics = [{
     exact = i64(src0[0]) * i64(src1[0]) + i64(src0[1]) * i64(src1[1]) + i64(src2)
     vdst = saturate(src2, exact) if clamp else like(src2, exact)
@@ -100,7 +95,7 @@ def : Functions<[{
 class WordDot<int size, ValueType total, string signs, dag opcodes>
     : DotProduct<total, DotSources<u32, total>.Ins, PackedNegations<3>.Ins, opcodes> {
   let Syntax = "$vdst, $src0, $src1, $src2 $neg_lo $neg_hi $clamp";
-  let Before = [NoNegatedIntegers];
+  let Before = [IndexRegisters, NoNegatedIntegers];
   let Semantics = !subst("ELEMENTS", size # ", " # signs, [{
     exact = i64(dot_of_words(src0, src1, ELEMENTS)) + i64(src2)
     vdst = saturate(src2, exact) if clamp else like(src2, exact)

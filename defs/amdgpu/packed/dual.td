@@ -97,15 +97,15 @@ class DualDot<int opcode, string name, string mirName, ValueType element>
 defvar DualSource = SourceOperand<VS_32, f32, AnyConstant>;
 
 def DualFmac : DualAccumulating<0, "fmac_f32", "FMAC_F32_e32", DualSource, VReg_f32,
-                                "flush_result(fma(flush(src0@), flush(vsrc1@), flush(src2@)))">;
+                                "flush_result(float_fma(flush(src0@), flush(vsrc1@), flush(src2@)))">;
 
-def DualFmaak : DualFloat<1, "fmaak_f32", "FMAAK_F32", "fma($a, $b, flush(imm@))"> {
+def DualFmaak : DualFloat<1, "fmaak_f32", "FMAAK_F32", "float_fma($a, $b, flush(imm@))"> {
   let Classes = [DualSource, VReg_f32, KImm_f32];
   let Sources = ["src0@", "vsrc1@", "imm@"];
   let Syntax = "$vdst@, $src0@, $vsrc1@, $imm@";
 }
 
-def DualFmamk : DualFloat<2, "fmamk_f32", "FMAMK_F32", "fma($a, flush(imm@), $b)"> {
+def DualFmamk : DualFloat<2, "fmamk_f32", "FMAMK_F32", "float_fma($a, flush(imm@), $b)"> {
   let Classes = [DualSource, KImm_f32, VReg_f32];
   let Sources = ["src0@", "imm@", "vsrc1@"];
   let Syntax = "$vdst@, $src0@, $imm@, $vsrc1@";
@@ -125,10 +125,10 @@ def DualCndmask : DualOperation<9, "cndmask_b32", "CNDMASK_B32_e32", u32,
 
 defvar DualXOperations = [
   DualFmac, DualFmaak, DualFmamk, DualMov, DualCndmask,
-  DualFloat<3, "mul_f32", "MUL_F32_e32", "$a * $b">,
-  DualFloat<4, "add_f32", "ADD_F32_e32", "$a + $b">,
-  DualFloat<5, "sub_f32", "SUB_F32_e32", "$a - $b">,
-  DualFloat<6, "subrev_f32", "SUBREV_F32_e32", "$b - $a">,
+  DualFloat<3, "mul_f32", "MUL_F32_e32", "float_mul($a, $b)">,
+  DualFloat<4, "add_f32", "ADD_F32_e32", "float_add($a, $b)">,
+  DualFloat<5, "sub_f32", "SUB_F32_e32", "float_sub($a, $b)">,
+  DualFloat<6, "subrev_f32", "SUBREV_F32_e32", "float_sub($b, $a)">,
   DualFloat<7, "mul_dx9_zero_f32", "MUL_LEGACY_F32_e32", "legacy_product($a, $b)">,
   DualFloat<10, "max_f32", "MAX_F32_e32", "float_max($a, $b)">,
   DualFloat<11, "min_f32", "MIN_F32_e32", "float_min($a, $b)">,
@@ -149,8 +149,7 @@ class DualHalf<DualOperation operation, string side> {
                  !foreach(name, operation.Sources, !subst("@", side, name)));
   string Syntax = !subst("@", side, operation.Syntax);
   string Tie = !subst("@", side, operation.Tie);
-  string Check = !if(!eq(operation.Destination, VReg_f32), "require_nearest_even(vdst@)\n", "");
-  string Body = !subst("@", side, "vdst@ = " # operation.Result # "\n" # Check);
+  string Body = !subst("@", side, "vdst@ = " # operation.Result # "\n");
 }
 
 class DualPair<DualOperation x, DualOperation y, DualHalf first = DualHalf<x, "X">,

@@ -80,13 +80,20 @@ class MatrixElement<ValueType stored, string value, ValueType total, ValueType s
 def MatF64  : MatrixElement<f64, "f64", f64, f64, DGEMM>;
 def MatF32  : MatrixElement<f32, "flush", f32, f32, SGEMM>;
 def MatXF32 : MatrixElement<u32, "xf32_factor", f32, f64, XDL>;
-def MatF16  : MatrixElement<f16, "f64", f32, f64, XDL>;
-def MatBF16 : MatrixElement<bf16, "f64", f32, f64, XDL>;
+def MatF16  : MatrixElement<f16, "f16_factor", f32, f64, XDL>;
+def MatBF16 : MatrixElement<bf16, "bf16_factor", f32, f64, XDL>;
 def MatFP8  : MatrixElement<u8, "fp8_factor", f32, f64, XDL>;
 def MatBF8  : MatrixElement<u8, "bf8_factor", f32, f64, XDL>;
 def MatI8   : MatrixElement<i8, "i32", i32, i32, XDL>;
 
 def : Functions<[{
+  # gfx90a takes 16-bit denormals as zero.
+  def f16_factor(x):
+    return f64(x) if GFX940 else f64(without_denormals(x))
+
+  def bf16_factor(x):
+    return f64(x) if GFX940 else normal_bf16(bits(x))
+
   def xf32_factor(word):
     return f64(as_f32(word & 0xffffe000))
 

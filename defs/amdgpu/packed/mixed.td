@@ -44,14 +44,12 @@ class MixedResult<AnyOperand operand, dag kept, code body> {
 }
 def MixedWhole : MixedResult<VReg_f32, (ins), [{
   result = RESULT
-  require_nearest_even(result)
   vdst = clamp_float(result) if clamp else result
 }]>;
 class MixedHalf<int half>
     : MixedResult<RegisterOperand<VGPR_32, Vector<f16, 2>>, (ins VReg_b32:$vdst_in),
                   !subst("HALF", !cast<string>(half), [{
-  result = flush_result(f16(RESULT))
-  require_nearest_even(result)
+  result = flush_result(float_like(f16, RESULT))
   vdst[HALF] = clamp_float(result) if clamp else result
 }])>;
 
@@ -68,7 +66,7 @@ class MixedOperation<MixedResult to, dag opcodes, string result,
   let Ties = to.Tie;
   let AlsoConstraints = [LdsDirectFirst];
   let AlsoUses = [MODE];
-  let Before = [WidenMixedSources];
+  let Before = [IndexRegisters, WidenMixedSources];
   let Semantics = !subst("RESULT", result, to.Body);
 }
 
@@ -81,7 +79,7 @@ def V_MAD_MIXLO_F16 : MixedMad<MixedHalf<0>, 0x21>;
 def V_MAD_MIXHI_F16 : MixedMad<MixedHalf<1>, 0x22>;
 
 multiclass MixedFma<MixedResult to, int opcode> {
-  defvar result = "flush_result(fma(flush(src0), flush(src1), flush(src2)))";
+  defvar result = "flush_result(float_fma(flush(src0), flush(src1), flush(src2)))";
   def "" : MixedOperation<to, (ops GFX90A, opcode, GFX10, opcode), result>;
 
   foreach dpp = PackedDppForms in

@@ -154,6 +154,7 @@ class PackedInstruction<dag results, dag sources, dag opcodes>
   let Opcodes = opcodes;
   let Suffix = "_e64";
   let PrintSuffix = false;
+  let Ambient = [MODE, M0];
   let AlsoTraits = [VOP3P];
 }
 

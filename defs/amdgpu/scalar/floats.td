@@ -1,12 +1,8 @@
 // Scalar floating point, which came with gfx11.5. A 16-bit result clears its register's high half.
 
 def ScalarFloats : Functions<[{
-  def scalar_rounded(x):
-    require_nearest_even(x)
-    return flush_result(x)
-
   def scalar_fma(a, b, c):
-    return scalar_rounded(fma(flush(a), flush(b), flush(c)))
+    return flush_result(float_fma(flush(a), flush(b), flush(c)))
 
   # The assembler matches these sources to the inline constants as 32 bits, but the hardware gives
   # an inline float in the width that the instruction works in.
@@ -39,11 +35,11 @@ defm S_FLOOR : ScalarRounding<0x61, 0x6c, "floor">;
 defm S_TRUNC : ScalarRounding<0x62, 0x6d, "trunc">;
 defm S_RNDNE : ScalarRounding<0x63, 0x6e, "rint">;
 
-def S_CVT_F32_I32    : ScalarFloat1<0x64, f32, i32, "scalar_rounded(f32(src0))">;
-def S_CVT_F32_U32    : ScalarFloat1<0x65, f32, u32, "scalar_rounded(f32(src0))">;
+def S_CVT_F32_I32    : ScalarFloat1<0x64, f32, i32, "float_like(f32, src0)">;
+def S_CVT_F32_U32    : ScalarFloat1<0x65, f32, u32, "float_like(f32, src0)">;
 def S_CVT_I32_F32    : ScalarFloat1<0x66, i32, f32, "i32(src0)">;
 def S_CVT_U32_F32    : ScalarFloat1<0x67, u32, f32, "u32(src0)">;
-def S_CVT_F16_F32    : ScalarFloat1<0x68, f16, f32, "scalar_rounded(f16(flush(src0)))">;
+def S_CVT_F16_F32    : ScalarFloat1<0x68, f16, f32, "flush_result(float_like(f16, flush(src0)))">;
 def S_CVT_F32_F16    : ScalarFloat1<0x69, f32, u32, "f32(flush(scalar_half(src0)))">;
 def S_CVT_HI_F32_F16 : ScalarFloat1<0x6a, f32, u32, "f32(flush(as_f16(u16(src0 >> 16))))">;
 
@@ -61,10 +57,10 @@ multiclass ScalarFloatArithmetic<int single, int half, string value> {
   def _F32 : ScalarFloat2<single, f32, value>;
   def _F16 : ScalarFloat2<half, f16, value>;
 }
-defm S_SUB : ScalarFloatArithmetic<0x41, 0x4a, "scalar_rounded(flush(src0) - flush(src1))">;
+defm S_SUB : ScalarFloatArithmetic<0x41, 0x4a, "flush_result(float_sub(flush(src0), flush(src1)))">;
 let AlsoTraits = [Commutable] in {
-  defm S_ADD : ScalarFloatArithmetic<0x40, 0x49, "scalar_rounded(flush(src0) + flush(src1))">;
-  defm S_MUL : ScalarFloatArithmetic<0x44, 0x4d, "scalar_rounded(flush(src0) * flush(src1))">;
+  defm S_ADD : ScalarFloatArithmetic<0x40, 0x49, "flush_result(float_add(flush(src0), flush(src1)))">;
+  defm S_MUL : ScalarFloatArithmetic<0x44, 0x4d, "flush_result(float_mul(flush(src0), flush(src1)))">;
   defm S_MIN : ScalarFloatArithmetic<0x42, 0x4b, "flush_result(float_min(flush(src0), flush(src1)))">;
   defm S_MAX : ScalarFloatArithmetic<0x43, 0x4c, "flush_result(float_max(flush(src0), flush(src1)))">;
 }

@@ -21,6 +21,7 @@ class SetHardwareRegister<Format format, dag opcodes, dag source, string value>
     : ScalarInstruction<format, opcodes, (outs), !con(source, (ins HwReg:$simm16)), !subst("VALUE", value, [{
   if simm16[5:0] == 1:
     MODE = hwreg_with(MODE, simm16, VALUE)
+    if MODE[28] and not GFX10: fail("skipping vector instructions is not modelled")
   elif GFX10 and simm16[5:0] == 20:
     HW_FLAT_SCR_LO = hwreg_with(HW_FLAT_SCR_LO, simm16, VALUE)
   elif GFX10 and simm16[5:0] == 21:

@@ -48,8 +48,14 @@ let Constraints = [NarrowConstantBus, OneLiteral, NoLdsDirect] in {
 }
 
 def Funnel : WithOpSel<B32, [B32, B32, B32OrHalf]> { let HasClamp = true; }
-defvar AlignBit = "vdst = u32((u64(src0) << 32 | u64(src1)) >> (src2 & 31))";
-defvar AlignByte = "vdst = u32((u64(src0) << 32 | u64(src1)) >> (src2 & 3) * 8)";
+def FunnelShifts : Functions<[{
+  def funnel(high, low, amount, unit):
+    if defined(op_sel) and width(amount) == 32:
+      if op_sel[2]: amount >>= 16
+    return u32((u64(high) << 32 | u64(low)) >> (amount * unit & 31))
+}]>;
+defvar AlignBit = "vdst = funnel(src0, src1, src2, 1)";
+defvar AlignByte = "vdst = funnel(src0, src1, src2, 8)";
 defm V_ALIGNBIT_B32        : VOP3<Ternary<B32>, (ops GFX6, 0x14e, GFX8, 0x1ce, GFX9, dropped), AlignBit, Plain>;
 defm V_ALIGNBYTE_B32       : VOP3<Ternary<B32>, (ops GFX6, 0x14f, GFX8, 0x1cf, GFX9, dropped), AlignByte, Plain>;
 defm V_ALIGNBIT_B32_opsel  : VOP3<Funnel, (ops GFX9, 0x1ce, GFX10, 0x14e, GFX11, 0x216), AlignBit>;

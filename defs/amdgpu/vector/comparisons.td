@@ -6,7 +6,7 @@ class Compare<VectorType first, VectorType second, bit givesMask> : Signature<[]
 class Classify<VectorType first, VectorType second, bit givesMask> : Compare<first, second, givesMask> {
   let HasClamp = false;
   let UsesMode = false;
-  let FlushesSources = false;
+  let FlushSourcesWith = [];
   let SourcesWithModifiers = 1;
 }
 
@@ -20,6 +20,13 @@ class ByGeneration<list<int> numbers, list<bit> present> {
 class Shifted<list<int> numbers, list<int> by> {
   list<int> N = !foreach(at, [0, 1, 2, 3], !if(!lt(numbers[at], 0), -1, !add(numbers[at], by[at])));
 }
+
+// A lane that DPP turns off fails the test.
+def ComparisonToExec : Functions<[{
+  def keep_lanes(holds):
+    if Wave32: EXEC[31:0] = u32(ballot(holds and enabled))
+    else: EXEC = ballot(holds and enabled)
+}]>;
 
 multiclass Comparison<string kind, string name, Signature withMask, Signature withoutMask,
                       list<int> numbers, list<int> toExec, string condition, list<Variant> variants> {
@@ -35,7 +42,7 @@ multiclass Comparison<string kind, string name, Signature withMask, Signature wi
     if !ge(numbers[2], 0) then
       defm kind # "X_" # name # "_nosdst" : Variants<"VOPC", withoutMask,
           !con(ByGeneration<execNumbers, [0, 0, 1, 1]>.D, !if(isRenamed, (ops (renamed !strconcat("v_cmpx_", shortName))), (ops))),
-          "EXEC = ballot(" # condition # ")", variants>;
+          "keep_lanes(" # condition # ")", variants>;
   }
 }
 

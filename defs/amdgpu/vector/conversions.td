@@ -1,18 +1,19 @@
 // Conversions between types, and into packed pairs and bytes.
 
 defvar Convert = "vdst = like(vdst, src0)";
+defvar Round = "vdst = float_like(vdst, src0)";
 
-defm V_CVT_F16_F32 : VOP1<Op<F16, [F32]>, (ops 0x0a), Convert>;
+defm V_CVT_F16_F32 : VOP1<Op<F16, [F32]>, (ops 0x0a), Round>;
 defm V_CVT_F32_F16 : VOP1<Op<F32, [F16]>, (ops 0x0b), Convert>;
-defm V_CVT_F32_F64 : VOP1<Op<F32, [F64]>, (ops 0x0f), Convert>;
+defm V_CVT_F32_F64 : VOP1<Op<F32, [F64]>, (ops 0x0f), Round>;
 defm V_CVT_F64_F32 : VOP1<Op<F64, [F32]>, (ops 0x10), Convert>;
 
 //===-- From integers --===//
 
-defm V_CVT_F16_U16 : VOP1<Op<F16, [B16]>, (ops GFX8, 0x39, GFX10, 0x50), Convert>;
-defm V_CVT_F16_I16 : VOP1<Op<F16, [I16]>, (ops GFX8, 0x3a, GFX10, 0x51), Convert>;
-defm V_CVT_F32_I32 : VOP1<Op<F32, [I32]>, (ops 0x05), Convert>;
-defm V_CVT_F32_U32 : VOP1<Op<F32, [B32]>, (ops 0x06), Convert>;
+defm V_CVT_F16_U16 : VOP1<Op<F16, [B16]>, (ops GFX8, 0x39, GFX10, 0x50), Round>;
+defm V_CVT_F16_I16 : VOP1<Op<F16, [I16]>, (ops GFX8, 0x3a, GFX10, 0x51), Round>;
+defm V_CVT_F32_I32 : VOP1<Op<F32, [I32]>, (ops 0x05), Round>;
+defm V_CVT_F32_U32 : VOP1<Op<F32, [B32]>, (ops 0x06), Round>;
 defm V_CVT_F64_I32 : VOP1<Op<F64, [I32]>, (ops 0x04), Convert>;
 defm V_CVT_F64_U32 : VOP1<Op<F64, [B32]>, (ops 0x16), Convert>;
 defm V_CVT_I32_I16 : VOP1<Op<I32, [I16]>, (ops GFX11, 0x6a), Convert>;
@@ -81,9 +82,9 @@ defm V_CVT_PKRTZ_F16_F32 : VOP2Or3<ToHalves,
 defm V_PACK_B32_F16 : VOP3<WithOpSel<B32, [F16, F16], ClampPair>, (ops GFX9, 0x2a0, GFX10, 0x311), "vdst = pair(src0, src1)">;
 
 defm V_CVT_PK_U8_F32 : VOP3<Op<B32, [F32, B32, B32]>, (ops GFX6, 0x15e, GFX8, 0x1dd, GFX10, 0x15e, GFX11, 0x226),
-                            "vdst = with_byte(src2, src1, u8(rint(src0)))">;
+                            "vdst = with_byte(src2, src1, u8(whole_number(src0)))">;
 defm V_CVT_PKACCUM_U8_F32 : VOP2Or3<Op<B32, [F32, B32]>, (ops GFX6, 0x2c, GFX8, dropped), (ops GFX8, 0x1f0, GFX10, dropped),
-                                    "vdst = with_byte(vdst.old, src1, u8(rint(src0)))", Plain>;
+                                    "vdst = with_byte(vdst.old, src1, u8(whole_number(src0)))", Plain>;
 
 //===-- 8-bit floats --===//
 

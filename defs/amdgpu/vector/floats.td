@@ -1,51 +1,50 @@
 // Floating-point arithmetic.
 
 def FloatArithmetic : Functions<[{
-  # The product is rounded, and an f32 one knows no denormals, whatever MODE says.
+  # The product is rounded, and there are no denormals, whatever MODE says.
   def mad(a, b, c):
-    if width(a) == 16: return flush_result(a * b) + c
-    else:
-      product = without_denormals(without_denormals(a) * without_denormals(b))
-      return without_denormals(product + without_denormals(c))
+    product = without_denormals(float_mul(without_denormals(a), without_denormals(b)))
+    return without_denormals(float_add(product, without_denormals(c)))
 
   # In Direct3D 9, zero times anything is zero.
   def legacy_product(a, b):
-    return 0 if a == 0 or b == 0 else a * b
+    return 0 if a == 0 or b == 0 else float_mul(a, b)
 
   def legacy_fma(a, b, c):
-    return c if a == 0 or b == 0 else fma(a, b, c)
+    return c if a == 0 or b == 0 else float_fma(a, b, c)
 
   def legacy_mad(a, b, c):
     return mad(legacy_product(without_denormals(a), without_denormals(b)), f32(1), c)
 
   def float_median(a, b, c):
     if is_nan(a) or is_nan(b) or is_nan(c): return float_min(float_min(a, b), c)
-    return float_max(float_min(a, b), float_min(float_max(a, b), c))
+    greatest = max(a, b, c)
+    return max(b, c) if greatest == a else max(a, c) if greatest == b else max(a, b)
 }]>;
 
 //===-- Sums and products --===//
 
 let AlsoTraits = [Commutable] in {
-  defm V_ADD_F16 : VOP2<Binary<F16>, (ops GFX8, 0x1f, GFX10, 0x32), "vdst = src0 + src1">;
-  defm V_ADD_F32 : VOP2<Binary<F32>, (ops GFX6, 0x03, GFX8, 0x01, GFX10, 0x03), "vdst = src0 + src1">;
-  defm V_ADD_F64 : VOP3<Binary<F64>, (ops GFX6, 0x164, GFX8, 0x280, GFX10, 0x164, GFX11, 0x327), "vdst = src0 + src1">;
-  defm V_MUL_F16 : VOP2<Binary<F16>, (ops GFX8, 0x22, GFX10, 0x35), "vdst = src0 * src1">;
-  defm V_MUL_F32 : VOP2<Binary<F32>, (ops GFX6, 0x08, GFX8, 0x05, GFX10, 0x08), "vdst = src0 * src1">;
-  defm V_MUL_F64 : VOP3<Binary<F64>, (ops GFX6, 0x165, GFX8, 0x281, GFX10, 0x165, GFX11, 0x328), "vdst = src0 * src1">;
+  defm V_ADD_F16 : VOP2<Binary<F16>, (ops GFX8, 0x1f, GFX10, 0x32), "vdst = float_add(src0, src1)">;
+  defm V_ADD_F32 : VOP2<Binary<F32>, (ops GFX6, 0x03, GFX8, 0x01, GFX10, 0x03), "vdst = float_add(src0, src1)">;
+  defm V_ADD_F64 : VOP3<Binary<F64>, (ops GFX6, 0x164, GFX8, 0x280, GFX10, 0x164, GFX11, 0x327), "vdst = float_add(src0, src1)">;
+  defm V_MUL_F16 : VOP2<Binary<F16>, (ops GFX8, 0x22, GFX10, 0x35), "vdst = float_mul(src0, src1)">;
+  defm V_MUL_F32 : VOP2<Binary<F32>, (ops GFX6, 0x08, GFX8, 0x05, GFX10, 0x08), "vdst = float_mul(src0, src1)">;
+  defm V_MUL_F64 : VOP3<Binary<F64>, (ops GFX6, 0x165, GFX8, 0x281, GFX10, 0x165, GFX11, 0x328), "vdst = float_mul(src0, src1)">;
   defm V_MUL_LEGACY_F32 : VOP2Or3<Binary<F32>,
       (ops GFX6, 0x07, GFX8, 0x04, GFX90A, dropped, GFX10, 0x07, GFX11, (renamed "v_mul_dx9_zero_f32")),
       (ops GFX90A, 0x2a1), "vdst = legacy_product(src0, src1)">;
 }
-defm V_SUB_F16 : VOP2<Binary<F16>, (ops GFX8, 0x20, GFX10, 0x33), "vdst = src0 - src1">;
-defm V_SUB_F32 : VOP2<Binary<F32>, (ops GFX6, 0x04, GFX8, 0x02, GFX10, 0x04), "vdst = src0 - src1">;
+defm V_SUB_F16 : VOP2<Binary<F16>, (ops GFX8, 0x20, GFX10, 0x33), "vdst = float_sub(src0, src1)">;
+defm V_SUB_F32 : VOP2<Binary<F32>, (ops GFX6, 0x04, GFX8, 0x02, GFX10, 0x04), "vdst = float_sub(src0, src1)">;
 let AlsoConstraints = [NoLdsDirect] in {
-  defm V_SUBREV_F16 : VOP2<Binary<F16>, (ops GFX8, 0x21, GFX10, 0x34), "vdst = src1 - src0">;
-  defm V_SUBREV_F32 : VOP2<Binary<F32>, (ops GFX6, 0x05, GFX8, 0x03, GFX10, 0x05), "vdst = src1 - src0">;
+  defm V_SUBREV_F16 : VOP2<Binary<F16>, (ops GFX8, 0x21, GFX10, 0x34), "vdst = float_sub(src1, src0)">;
+  defm V_SUBREV_F32 : VOP2<Binary<F32>, (ops GFX6, 0x05, GFX8, 0x03, GFX10, 0x05), "vdst = float_sub(src1, src0)">;
 }
 
 //===-- Multiply and add --===//
 
-defvar Fused = "vdst = fma(src0, src1, src2)";
+defvar Fused = "vdst = float_fma(src0, src1, src2)";
 defvar Unfused = "vdst = mad(src0, src1, src2)";
 def F16Ternary : WithOpSel<F16, [F16, F16, F16]>;
 
@@ -84,32 +83,38 @@ class WithLiteral<VectorType type, bit halves, bit multiplies, dag opcodes, stri
   let Outs = (outs register:$vdst);
   let Ins = !con(first, !if(multiplies, (ins literal:$imm, register:$src1), (ins register:$src1, literal:$imm)));
   let Uses = [MODE, EXEC];
-  let Before = [FlushSources];
-  let After = !if(!and(!eq(type, F16), !not(halves)), [FinishFloat, KeepHighHalfOfAccumulator], [FinishFloat]);
+  let Before = [!if(multiplies, IndexAddend, IndexRegisters), FlushSources];
+  let After = !if(!and(!eq(type, F16), !not(halves)), [FlushResult, KeepHighHalfOfAccumulator], [FlushResult]);
 }
 def V_MADMK_F32 : WithLiteral<F32, false, true, (ops GFX6, 0x20, GFX8, 0x17, GFX940, dropped, GFX10, 0x20, GFX10_3, dropped), "mad">;
 def V_MADAK_F32 : WithLiteral<F32, false, false, (ops GFX6, 0x21, GFX8, 0x18, GFX940, dropped, GFX10, 0x21, GFX10_3, dropped), "mad">;
 def V_MADMK_F16 : WithLiteral<F16, false, true, (ops GFX8, 0x24, GFX10, dropped), "mad">;
 def V_MADAK_F16 : WithLiteral<F16, false, false, (ops GFX8, 0x25, GFX10, dropped), "mad">;
-def V_FMAMK_F32 : WithLiteral<F32, false, true, (ops GFX940, 0x17, GFX10, 0x2c), "fma">;
-def V_FMAAK_F32 : WithLiteral<F32, false, false, (ops GFX940, 0x18, GFX10, 0x2d), "fma">;
-def V_FMAMK_F16 : WithLiteral<F16, false, true, (ops GFX10, 0x37, True16, dropped), "fma">;
-def V_FMAAK_F16 : WithLiteral<F16, false, false, (ops GFX10, 0x38, True16, dropped), "fma">;
-def V_FMAMK_F16_t16 : WithLiteral<F16, true, true, (ops True16, 0x37, "v_fmamk_f16"), "fma">;
-def V_FMAAK_F16_t16 : WithLiteral<F16, true, false, (ops True16, 0x38, "v_fmaak_f16"), "fma">;
+def V_FMAMK_F32 : WithLiteral<F32, false, true, (ops GFX940, 0x17, GFX10, 0x2c), "float_fma">;
+def V_FMAAK_F32 : WithLiteral<F32, false, false, (ops GFX940, 0x18, GFX10, 0x2d), "float_fma">;
+def V_FMAMK_F16 : WithLiteral<F16, false, true, (ops GFX10, 0x37, True16, dropped), "float_fma">;
+def V_FMAAK_F16 : WithLiteral<F16, false, false, (ops GFX10, 0x38, True16, dropped), "float_fma">;
+def V_FMAMK_F16_t16 : WithLiteral<F16, true, true, (ops True16, 0x37, "v_fmamk_f16"), "float_fma">;
+def V_FMAAK_F16_t16 : WithLiteral<F16, true, false, (ops True16, 0x38, "v_fmaak_f16"), "float_fma">;
 
 //===-- Least, greatest and middle --===//
 
-let AlsoTraits = [Commutable] in {
-  defm V_MIN_F16 : VOP2<Binary<F16>, (ops GFX8, 0x2e, GFX10, 0x3a), "vdst = float_min(src0, src1)">;
-  defm V_MAX_F16 : VOP2<Binary<F16>, (ops GFX8, 0x2d, GFX10, 0x39), "vdst = float_max(src0, src1)">;
-  defm V_MIN_F32 : VOP2<Binary<F32>, (ops GFX6, 0x0f, GFX8, 0x0a, GFX10, 0x0f), "vdst = float_min(src0, src1)">;
-  defm V_MAX_F32 : VOP2<Binary<F32>, (ops GFX6, 0x10, GFX8, 0x0b, GFX10, 0x10), "vdst = float_max(src0, src1)">;
-  defm V_MIN_F64 : VOP3<Binary<F64>, (ops GFX6, 0x166, GFX8, 0x282, GFX10, 0x166, GFX11, 0x329), "vdst = float_min(src0, src1)">;
-  defm V_MAX_F64 : VOP3<Binary<F64>, (ops GFX6, 0x167, GFX8, 0x283, GFX10, 0x167, GFX11, 0x32a), "vdst = float_max(src0, src1)">;
+// Before gfx9, these pass a denormal through in every mode.
+class Choice<VectorType type, int count = 2> : Op<type, !listsplat(type, count)> {
+  let FlushSourcesWith = [FlushSourcesFromGFX9];
+  let FlushResultWith = [FlushResultFromGFX9];
 }
-defm V_MIN_LEGACY_F32 : VOP2<Binary<F32>, (ops GFX6, 0x0d, GFX8, dropped), "vdst = src0 if src0 < src1 else src1", Plain>;
-defm V_MAX_LEGACY_F32 : VOP2<Binary<F32>, (ops GFX6, 0x0e, GFX8, dropped), "vdst = src0 if src0 >= src1 else src1", Plain>;
+
+let AlsoTraits = [Commutable] in {
+  defm V_MIN_F16 : VOP2<Choice<F16>, (ops GFX8, 0x2e, GFX10, 0x3a), "vdst = float_min(src0, src1)">;
+  defm V_MAX_F16 : VOP2<Choice<F16>, (ops GFX8, 0x2d, GFX10, 0x39), "vdst = float_max(src0, src1)">;
+  defm V_MIN_F32 : VOP2<Choice<F32>, (ops GFX6, 0x0f, GFX8, 0x0a, GFX10, 0x0f), "vdst = float_min(src0, src1)">;
+  defm V_MAX_F32 : VOP2<Choice<F32>, (ops GFX6, 0x10, GFX8, 0x0b, GFX10, 0x10), "vdst = float_max(src0, src1)">;
+  defm V_MIN_F64 : VOP3<Choice<F64>, (ops GFX6, 0x166, GFX8, 0x282, GFX10, 0x166, GFX11, 0x329), "vdst = float_min(src0, src1)">;
+  defm V_MAX_F64 : VOP3<Choice<F64>, (ops GFX6, 0x167, GFX8, 0x283, GFX10, 0x167, GFX11, 0x32a), "vdst = float_max(src0, src1)">;
+}
+defm V_MIN_LEGACY_F32 : VOP2<Choice<F32>, (ops GFX6, 0x0d, GFX8, dropped), "vdst = src0 if src0 < src1 else src1", Plain>;
+defm V_MAX_LEGACY_F32 : VOP2<Choice<F32>, (ops GFX6, 0x0e, GFX8, dropped), "vdst = src0 if src0 >= src1 else src1", Plain>;
 
 class Nested<string outer, string inner> {
   string Body = "vdst = float_" # outer # "(float_" # inner # "(src0, src1), src2)";
@@ -119,11 +124,11 @@ defm V_MAX3_F16   : VOP3<F16Ternary, (ops GFX9, 0x1f7, GFX10, 0x354, GFX11, 0x24
 defm V_MAXMIN_F16 : VOP3<F16Ternary, (ops GFX11, 0x260), Nested<"min", "max">.Body>;
 defm V_MINMAX_F16 : VOP3<F16Ternary, (ops GFX11, 0x261), Nested<"max", "min">.Body>;
 defm V_MED3_F16   : VOP3<F16Ternary, (ops GFX9, 0x1fa, GFX10, 0x357, GFX11, 0x24f), "vdst = float_median(src0, src1, src2)">;
-defm V_MIN3_F32   : VOP3<Ternary<F32>, (ops GFX6, 0x151, GFX8, 0x1d0, GFX10, 0x151, GFX11, 0x219), Nested<"min", "min">.Body>;
-defm V_MAX3_F32   : VOP3<Ternary<F32>, (ops GFX6, 0x154, GFX8, 0x1d3, GFX10, 0x154, GFX11, 0x21c), Nested<"max", "max">.Body>;
+defm V_MIN3_F32   : VOP3<Choice<F32, 3>, (ops GFX6, 0x151, GFX8, 0x1d0, GFX10, 0x151, GFX11, 0x219), Nested<"min", "min">.Body>;
+defm V_MAX3_F32   : VOP3<Choice<F32, 3>, (ops GFX6, 0x154, GFX8, 0x1d3, GFX10, 0x154, GFX11, 0x21c), Nested<"max", "max">.Body>;
 defm V_MAXMIN_F32 : VOP3<Ternary<F32>, (ops GFX11, 0x25e), Nested<"min", "max">.Body>;
 defm V_MINMAX_F32 : VOP3<Ternary<F32>, (ops GFX11, 0x25f), Nested<"max", "min">.Body>;
-defm V_MED3_F32   : VOP3<Ternary<F32>, (ops GFX6, 0x157, GFX8, 0x1d6, GFX10, 0x157, GFX11, 0x21f), "vdst = float_median(src0, src1, src2)">;
+defm V_MED3_F32   : VOP3<Choice<F32, 3>, (ops GFX6, 0x157, GFX8, 0x1d6, GFX10, 0x157, GFX11, 0x21f), "vdst = float_median(src0, src1, src2)">;
 
 //===-- Whole and fractional parts --===//
 
@@ -137,7 +142,7 @@ defm V_CEIL  : EachWidth<(ops GFX8, 0x45, GFX10, 0x5c), (ops GFX6, 0x22, GFX8, 0
 defm V_RNDNE : EachWidth<(ops GFX8, 0x47, GFX10, 0x5e), (ops GFX6, 0x23, GFX8, 0x1e, GFX10, 0x23), (ops GFX7, 0x19), "vdst = rint(src0)">;
 defm V_FLOOR : EachWidth<(ops GFX8, 0x44, GFX10, 0x5b), (ops GFX6, 0x24, GFX8, 0x1f, GFX10, 0x24), (ops GFX7, 0x1a), "vdst = floor(src0)">;
 defm V_FRACT : EachWidth<(ops GFX8, 0x48, GFX10, 0x5f), (ops GFX6, 0x20, GFX8, 0x1b, GFX10, 0x20), (ops GFX6, 0x3e, GFX8, 0x32, GFX10, 0x3e), [{
-  part = src0 - floor(src0)
+  part = float_sub(src0, floor(src0))
   vdst = bits_like(part, bits(part) - 1) if part == 1 else part
 }]>;
 
@@ -153,6 +158,6 @@ defm V_FREXP_EXP_I16_F16 : VOP1<Scalable<I16, F16>, (ops GFX8, 0x43, GFX10, 0x5a
 defm V_FREXP_EXP_I32_F32 : VOP1<Op<I32, [F32]>, (ops GFX6, 0x3f, GFX8, 0x33, GFX10, 0x3f), Exponent>;
 defm V_FREXP_EXP_I32_F64 : VOP1<Scalable<I32, F64>, (ops GFX6, 0x3c, GFX8, 0x30, GFX10, 0x3c), Exponent>;
 
-defm V_LDEXP_F16 : VOP2<Op<F16, [F16, ShortExponent]>, (ops GFX8, 0x33, GFX10, 0x3b), "vdst = ldexp(src0, i32(src1))">;
-defm V_LDEXP_F32 : VOP2Or3<Op<F32, [F32, I32]>, (ops GFX6, 0x2b, GFX8, dropped), (ops GFX8, 0x288, GFX10, 0x362, GFX11, 0x31c), "vdst = ldexp(src0, src1)">;
-defm V_LDEXP_F64 : VOP3<Op<F64, [F64, I32]>, (ops GFX6, 0x168, GFX8, 0x284, GFX10, 0x168, GFX11, 0x32b), "vdst = ldexp(src0, src1)">;
+defm V_LDEXP_F16 : VOP2<Op<F16, [F16, ShortExponent]>, (ops GFX8, 0x33, GFX10, 0x3b), "vdst = float_ldexp(src0, i32(src1))">;
+defm V_LDEXP_F32 : VOP2Or3<Op<F32, [F32, I32]>, (ops GFX6, 0x2b, GFX8, dropped), (ops GFX8, 0x288, GFX10, 0x362, GFX11, 0x31c), "vdst = float_ldexp(src0, src1)">;
+defm V_LDEXP_F64 : VOP3<Op<F64, [F64, I32]>, (ops GFX6, 0x168, GFX8, 0x284, GFX10, 0x168, GFX11, 0x32b), "vdst = float_ldexp(src0, src1)">;

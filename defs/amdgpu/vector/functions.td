@@ -1,5 +1,5 @@
 // Reciprocals, roots, exponentials and the steps of a division. These give the correctly rounded
-// value, from which the hardware's may differ in the last bits.
+// value to nearest, in every mode, from which the hardware's may differ in the last bits.
 
 def Transcendentals : Functions<[{
   # The f32 unit knows no denormals, whatever MODE says.
@@ -20,10 +20,10 @@ def Transcendentals : Functions<[{
     return x
 }]>;
 
-defvar Reciprocal = "vdst = normal(1 / normal(src0))";
-defvar ReciprocalRoot = "vdst = rsqrt(normal(src0))";
+defvar Reciprocal = "vdst = overflowed(normal(1 / normal(src0)))";
+defvar ReciprocalRoot = "vdst = overflowed(rsqrt(normal(src0)))";
 defvar Root = "vdst = sqrt(normal(src0))";
-defvar Exponential = "vdst = normal(exp2(src0))";
+defvar Exponential = "vdst = exp2(src0) if is_inf(src0) else overflowed(normal(exp2(src0)))";
 defvar Logarithm = "vdst = log2(normal(src0))";
 
 let AlsoTraits = [Trans] in {
@@ -75,10 +75,14 @@ def Division : Functions<[{
     if is_nan(dividend): return quieted(dividend)
     if is_nan(divisor): return quieted(divisor)
     if divisor == 0 and dividend == 0 or is_inf(divisor) and is_inf(dividend): return invalid(quotient)
-    if is_inf(divisor) or dividend == 0: size = like(quotient, 0)
-    elif divisor == 0 or is_inf(dividend) or is_nan(quotient): size = infinity(quotient)
-    else: size = abs(quotient)
-    return -size if is_negative(divisor) != is_negative(dividend) else size
+    vanishing = -150 if width(quotient) == 32 else -1075
+    if is_inf(divisor) or dividend == 0: size, side = like(quotient, 0), i32(0)
+    elif divisor == 0 or is_inf(dividend): size, side = infinity(quotient), i32(0)
+    elif biased_exponent(dividend) - biased_exponent(divisor) < vanishing: size, side = like(quotient, 0), i32(1)
+    elif is_nan(quotient) or is_inf(quotient): size, side = infinity(quotient), i32(-1)
+    else: size, side = abs(quotient), i32(0)
+    if is_negative(divisor) != is_negative(dividend): size, side = -size, -side
+    return size if is_usual_rounding(size) else stepped(size, side)
 }]>;
 
 class DivScale<VectorType result, VectorType source> : Op<result, [source, source, source]> {
@@ -88,10 +92,12 @@ defvar Scale = "vdst, sdst = scale_for_division(src0, src1, src2)";
 defm V_DIV_SCALE_F32 : VOP3<DivScale<F32, F32NoAbs>, (ops GFX6, 0x16d, GFX8, 0x1e0, GFX10, 0x16d, GFX11, 0x2fc), Scale, Plain>;
 defm V_DIV_SCALE_F64 : VOP3<DivScale<F64, F64NoAbs>, (ops GFX6, 0x16e, GFX8, 0x1e1, GFX10, 0x16e, GFX11, 0x2fd), Scale>;
 
-class DivFmas<VectorType type> : Ternary<type> { let FlushesSources = false; }
+class DivFmas<VectorType type> : Ternary<type> { let FlushSourcesWith = []; }
 defvar LastStep = [{
   step = i32(width(src2) * 2)
-  vdst = fma_scaled(src0, src1, src2, (step if abs(src2) >= 1 else -step) if VCC[lane] else 0)
+  power = (step if abs(src2) >= 2 else -step) if VCC[lane] else 0
+  nearest = fma_scaled(src0, src1, src2, power)
+  vdst = nearest if is_usual_rounding(nearest) else rounded_sum(nearest, src0, src1, src2, power)
 }];
 let Uses = [MODE, VCC, EXEC], Constraints = [ConstantBusWithImplicit, OneLiteral, LdsDirectFirst] in {
   defm V_DIV_FMAS_F32 : VOP3<DivFmas<F32>, (ops GFX6, 0x16f, GFX8, 0x1e2, GFX10, 0x16f, GFX11, 0x237), LastStep, Plain>;

@@ -13,8 +13,24 @@ def ElementsOfDwords : Functions<[{
       total += i64(sign_extend(a >> at * size, size)) * i64(sign_extend(b >> at * size, size))
     return total
 
-  def half_products(a, b):
-    return f64(half_of(a, 0)) * f64(half_of(b, 0)) + f64(half_of(a, 1)) * f64(half_of(b, 1))
+  def halves_of(x):
+    return [half_of(x, 0), half_of(x, 1)]
+
+  def normal_bf16(pattern):
+    return f64(without_denormals(bf16_value(u16(pattern))))
+
+  def normal_half(x):
+    return bits_like(x, bits(x) & 0x8000) if bits(x) & 0x7c00 == 0 else x
+
+  def pair_products(a, b):
+    return f64(a[0]) * f64(b[0]) + f64(a[1]) * f64(b[1])
+
+  # CDNA's dot products know no denormals, whatever MODE says.
+  def dot_pair(a, b, c):
+    if GFX90A:
+      x, y = [normal_half(a[i]) for i in range(2)], [normal_half(b[i]) for i in range(2)]
+      return without_denormals(f32(pair_products(x, y) + f64(without_denormals(c))))
+    return flush_result(f32(pair_products(a, b) + f64(flush(c))))
 
   # With `skips_zeros`, an element of b that is zero counts as a match.
   def differences(a, b, size, skips_zeros):
@@ -50,14 +66,16 @@ let AlsoTraits = [DOT] in {
   defm V_DOT4C_I32_I8  : IntegerDot<8, (ops GFX90A, 0x39, GFX10_3, 0x0d, GFX11, dropped)>;
   defm V_DOT8C_I32_I4  : IntegerDot<4, (ops GFX90A, 0x3a)>;
   defm V_DOT2C_F32_F16 : VOP2<AccumulatingDot<F32, F16Pair>, (ops GFX90A, 0x37, GFX10_3, 0x02, GFX11, (renamed "v_dot2acc_f32_f16")),
-                              "vdst = f32(half_products(src0, src1) + f64(src2))", [E32, E64, Dpp, Dpp8]>;
+                              "vdst = dot_pair(halves_of(src0), halves_of(src1), src2)", [E32, E64, Dpp, Dpp8]>;
 
   let AlsoConstraints = [WholePairs] in {
-    defm V_DOT2_F16_F16 : VOP3<ShortDot<F16, F16Pair>, (ops GFX11, 0x266), "vdst = f16(half_products(src0, src1) + f64(src2))">;
+    defm V_DOT2_F16_F16 : VOP3<ShortDot<F16, F16Pair>, (ops GFX11, 0x266), [{
+      exact = pair_products(halves_of(src0), halves_of(src1)) + f64(src2)
+      vdst = f16(exact) if is_inf(exact) else overflowed(f16(exact))
+    }]>;
     defm V_DOT2_BF16_BF16 : VOP3<ShortDot<BF16, BF16Pair>, (ops GFX11, 0x267), [{
-      low = f64(bf16_value(u16(src0))) * f64(bf16_value(u16(src1)))
-      high = f64(bf16_value(src0 >> 16)) * f64(bf16_value(src1 >> 16))
-      vdst = bits(bf16(without_denormals(f32(low + high + f64(bf16_value(src2))))))
+      low, high = normal_bf16(src0) * normal_bf16(src1), normal_bf16(src0 >> 16) * normal_bf16(src1 >> 16)
+      vdst = bits(bf16(without_denormals(f32(low + high + normal_bf16(src2)))))
     }]>;
   }
 }
@@ -70,9 +88,8 @@ def PairAccumulating : AccumulatingDot<F16Pair, F16Pair, ClampPair> {
   let GivesFloatBits = true;
 }
 defm V_PK_FMAC_F16 : VOP2<PairAccumulating, (ops GFX90A, 0x3c, GFX10, 0x3c), [{
-  low = fma(flush(half_of(src0, 0)), flush(half_of(src1, 0)), flush(half_of(src2, 0)))
-  high = fma(flush(half_of(src0, 1)), flush(half_of(src1, 1)), flush(half_of(src2, 1)))
-  require_nearest_even(low)
+  low = float_fma(flush(half_of(src0, 0)), flush(half_of(src1, 0)), flush(half_of(src2, 0)))
+  high = float_fma(flush(half_of(src0, 1)), flush(half_of(src1, 1)), flush(half_of(src2, 1)))
   vdst = pair(flush_result(low), flush_result(high))
 }], [E32, E64, Sdwa, Dpp, Dpp8]>;
 

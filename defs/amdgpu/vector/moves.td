@@ -18,6 +18,7 @@ class Swap<AnyOperand registers, dag opcodes, code body = "vdst, vdst1 = src0, s
            opcodes, body> {
   let Ties = "$src1 = $vdst, $src0 = $vdst1";
   let Syntax = "$vdst, $src0";
+  let Before = [RefuseIndexing];
 }
 def V_SWAP_B32 : Swap<VOP2Reg_b32, (ops GFX9, 0x51, GFX10, 0x65)>;
 def V_SWAP_B16 : Swap<VOP2Reg_b16_half, (ops True16, 0x66)>;
@@ -49,26 +50,20 @@ def OnlyVGPRSource : Constraint<"operand.relative-source", "{src0} must be a VGP
   let Example = "v_movrels_b32 v0, s1";
 }
 
-def Relative : Unary<B32> { let SdwaWhen = GFX10; let DppWhen = GFX10; }
+// The registers are chosen first, since SDWA and DPP work on what is in them.
+class Relative<code shifts> : Unary<B32> {
+  let IndexWith = Stage<shifts>;
+  let SdwaWhen = GFX10;
+  let DppWhen = GFX10;
+}
+defvar Move = "vdst = src0";
 let AlsoUses = [M0] in {
   let AlsoConstraints = [ConstantBusWithImplicit] in
-  defm V_MOVRELD_B32 : VOP1<Relative, (ops GFX6, 0x42, GFX8, 0x36, GFX9, dropped, GFX10, 0x42), [{
-    vdst.shift = M0
-    vdst = src0
-  }]>;
+  defm V_MOVRELD_B32 : VOP1<Relative<"vdst.shift = M0">, (ops GFX6, 0x42, GFX8, 0x36, GFX9, dropped, GFX10, 0x42), Move>;
   let AlsoConstraints = [OnlyVGPRSource] in {
-    defm V_MOVRELS_B32 : VOP1<Relative, (ops GFX6, 0x43, GFX8, 0x37, GFX9, dropped, GFX10, 0x43), [{
-      src0.shift = M0
-      vdst = src0
-    }]>;
-    defm V_MOVRELSD_B32 : VOP1<Relative, (ops GFX6, 0x44, GFX8, 0x38, GFX9, dropped, GFX10, 0x44), [{
-      src0.shift, vdst.shift = M0, M0
-      vdst = src0
-    }]>;
-    defm V_MOVRELSD_2_B32 : VOP1<Relative, (ops GFX10, 0x48), [{
-      src0.shift, vdst.shift = M0[9:0], M0[25:16]
-      vdst = src0
-    }]>;
+    defm V_MOVRELS_B32 : VOP1<Relative<"src0.shift = M0">, (ops GFX6, 0x43, GFX8, 0x37, GFX9, dropped, GFX10, 0x43), Move>;
+    defm V_MOVRELSD_B32 : VOP1<Relative<"src0.shift, vdst.shift = M0, M0">, (ops GFX6, 0x44, GFX8, 0x38, GFX9, dropped, GFX10, 0x44), Move>;
+    defm V_MOVRELSD_2_B32 : VOP1<Relative<"src0.shift, vdst.shift = M0[9:0], M0[25:16]">, (ops GFX10, 0x48), Move>;
   }
   def V_SWAPREL_B32 : Swap<VOP2Reg_b32, (ops GFX10, 0x68), [{
     src0.shift, vdst1.shift, src1.shift, vdst.shift = M0[9:0], M0[9:0], M0[25:16], M0[25:16]

@@ -2,17 +2,29 @@
 
 //===-- Register indexing --===//
 
-// After s_set_gpr_idx_on, M0 holds an offset and a bit for each operand that it applies to.
-def AnyVGPRs : RegisterClass<Any32, (add VGPR, VReg_64)>;
-def IndexRegisters : Stage<[{
-  if MODE[27]:
-    if M0[12] and src0 in AnyVGPRs: src0.shift = M0[7:0]
-    if defined(src1):
-      if M0[13] and src1 in AnyVGPRs: src1.shift = M0[7:0]
-    if defined(src2):
-      if M0[14] and src2 in AnyVGPRs: src2.shift = M0[7:0]
-    if defined(vdst):
-      if M0[15]: vdst.shift = M0[7:0]
+// After s_set_gpr_idx_on, M0 holds an offset, and in bits 12 to 15 whether it applies to each of the
+// three sources and to the result. `second` and `third` are the bits that src1 and src2 go by.
+def AnyVGPRs : RegisterClass<Any32, (add VGPR, VReg_64, VReg_128)>;
+def RegisterIndexing : Functions<[{
+  def apply_index(operand, is_wanted):
+    if is_wanted and operand in AnyVGPRs: operand.shift = M0[7:0]
+
+  def apply_indexes(second, third):
+    if defined(src0): apply_index(src0, M0[12])
+    if defined(src1): apply_index(src1, M0[second])
+    if defined(src2): apply_index(src2, M0[third])
+    if defined(vdst): apply_index(vdst, M0[15])
+    if defined(vdst_in): apply_index(vdst_in, M0[15])
+}]>;
+class Indexing<int second, int third = 14>
+    : Stage<"if MODE[27]: apply_indexes(" # second # ", " # third # ")"> {
+  let When = Between<GFX8, GFX10>;
+}
+def IndexRegisters : Indexing<13>;
+def IndexAccumulator : Indexing<13, 15>;
+def IndexAddend : Indexing<14>;
+def RefuseIndexing : Stage<[{
+  if MODE[27]: fail("register indexing (s_set_gpr_idx_on) is not modelled for this instruction")
 }]> { let When = Between<GFX8, GFX10>; }
 
 //===-- Floats --===//
@@ -25,22 +37,25 @@ def FloatStages : Functions<[{
     return raw
 }]>;
 
-def FlushSources : Stage<[{
+defvar FlushingSources = [{
   if not (MODE[4] and MODE[6]):
     src0.raw = flushed_source(src0, src0.raw)
     if defined(src1): src1.raw = flushed_source(src1, src1.raw)
     if defined(src2): src2.raw = flushed_source(src2, src2.raw)
-}]>;
+}];
+defvar FlushingResult = "if not keeps_denormal_results(vdst): vdst = without_denormals(vdst)";
 
-def FinishFloat : Stage<[{
-  require_nearest_even(vdst)
-  if not keeps_denormal_results(vdst): vdst = without_denormals(vdst)
-}]>;
+def FlushSources : Stage<FlushingSources>;
+def FlushResult : Stage<FlushingResult>;
+let When = GFX9 in {
+  def FlushSourcesFromGFX9 : Stage<FlushingSources>;
+  def FlushResultFromGFX9 : Stage<FlushingResult>;
+}
 
 // The hardware ignores omod in IEEE mode and where denormals are kept. Adding zero loses -0.
 def ScaleResult : Stage<[{
   if not MODE[9] and not keeps_denormal_results(vdst):
-    vdst = without_denormals(ldexp(vdst, -1 if omod == 3 else i32(omod))) + 0
+    vdst = without_denormals(float_ldexp(vdst, -1 if omod == 3 else i32(omod))) + 0
 }]> { let OnlyWith = ["omod"]; }
 
 def RefuseScaling : Stage<[{ fail("omod on a packed result is not modelled") }]> {

@@ -24,13 +24,16 @@ class Signature<list<VectorType> results, list<VectorType> sources, Stage satura
   bit HasDstSel = !not(!empty(results));
   bit GivesFloatBits = false;  // several floats, which the body packs
   bit UsesMode = !or(GivesFloat, TakesFloat);
-  bit FlushesSources = TakesFloat;
+  list<Stage> FlushSourcesWith = !if(TakesFloat, [FlushSources], []<Stage>);
+  list<Stage> FlushResultWith = !if(GivesFloat, [FlushResult], []<Stage>);
   bit Accumulates = false;   // the result is also the last source
   bit GivesCarry = false;
   bit TakesMask = false;     // a carry-in or a condition
   bit GivesMask = !empty(results);
   int SourcesWithModifiers = 3;
   bit HasClampWithHalves = HasClamp;
+
+  Stage IndexWith = !if(Accumulates, IndexAccumulator, IndexRegisters);
 
   Predicate ShortOnly = Never;  // where it has no long encoding
   Predicate SdwaWhen = !if(Accumulates, Before<GFX9>, Always);
@@ -201,11 +204,11 @@ class Operands<Signature sig, Variant variant, bit halves> {
   list<AnyRegister> Uses = !if(sig.UsesMode, [MODE, EXEC], [EXEC]<Register>);
 
   list<Stage> Before = !listconcat(
-    [IndexRegisters], variant.Before,
+    [sig.IndexWith], variant.Before,
     !if(hasOpSel, [SelectSourceHalves], []<Stage>),
-    !if(sig.FlushesSources, [FlushSources], []<Stage>));
+    sig.FlushSourcesWith);
   list<Stage> After = !listconcat(
-    !if(sig.GivesFloat, [FinishFloat], []<Stage>),
+    sig.FlushResultWith,
     !if(!and(sig.GivesFloat, hasOMod), [ScaleResult], []<Stage>),
     !if(!and(sig.GivesFloat, hasClamp), [ClampResult], []<Stage>),
     !if(!and(sig.GivesFloatBits, hasOMod), [RefuseScaling], []<Stage>),
@@ -297,5 +300,7 @@ class Lone<AnyFormat format, dag results, dag sources, dag opcodes, code body>
   let Opcodes = opcodes;
   let Suffix = "_e32";
   let PrintSuffix = false;
+  let Ambient = [MODE, M0];
+  let Before = [IndexRegisters];
   let Semantics = body;
 }

@@ -12,7 +12,7 @@ import numpy as np
 
 from isadef.runtime.arithmetic import floats
 from isadef.runtime.arithmetic.arrays import DTYPES, UNSIGNED, Array, bits_of, select
-from isadef.runtime.arithmetic.types import BF16, BOOL, F16, F32, F64, Scalar
+from isadef.runtime.arithmetic.types import BF16, BOOL, F16, F32, F64, I32, Scalar
 
 _SPLITTER = 2.0**27 + 1
 # Between these, splitting a double cannot overflow and a product's error cannot underflow.
@@ -90,12 +90,25 @@ def _double_fma(a: Array, b: Array, c: Array) -> Array:
     return _mended(result, ~(is_usual | is_trivial), _lane_by_lane(floats.fma, F64, F64), a, b, c)
 
 
+def _scaled_to_odd(a: Array, b: Array, c: Array, power: Array) -> Array:
+    total = _sum_to_odd(a.astype(np.float64) * b, c.astype(np.float64))
+    return np.ldexp(total, np.clip(power, -600, 600))
+
+
+def fma_side(of: Scalar, a: Array, b: Array, c: Array, power: Array) -> Array:
+    if of is F64:
+        sides = np.zeros(np.broadcast(a, b, c, power).shape, np.int32)
+        return _mended(sides, sides == 0, _lane_by_lane(floats.fma_side, of, I32), a, b, c, power)
+    exact = _scaled_to_odd(a, b, c, power)
+    rounded = exact.astype(a.dtype)
+    return (exact > rounded).astype(np.int32) - (exact < rounded)
+
+
 def fma_scaled(of: Scalar, a: Array, b: Array, c: Array, power: Array) -> Array:
     if not np.count_nonzero(power):
         return fma(of, a, b, c)
     if of is not F64:
-        total = _sum_to_odd(a.astype(np.float64) * b, c.astype(np.float64))
-        return np.ldexp(total, np.clip(power, -600, 600)).astype(a.dtype)
+        return _scaled_to_odd(a, b, c, power).astype(a.dtype)
     unscaled = fma(of, a, b, c)
     result = ldexp(of, unscaled, power)
     is_normal = np.minimum(np.abs(unscaled), np.abs(result)) > np.finfo(np.float64).tiny
@@ -130,7 +143,9 @@ def _correctly_rounded(
         wide = np.longdouble if of is F64 else np.float64
         near, slack = estimate(a.astype(wide)), 8 * np.finfo(wide).eps
         below, above = ((near * (1 + each)).astype(a.dtype) for each in (-slack, slack))
-        return _mended(below, np.abs(below) < np.abs(above), _lane_by_lane(exact, of, of), a)
+        # Maths libraries disagree on which NaN they give.
+        doubtful = (np.abs(below) < np.abs(above)) | np.isnan(below)
+        return _mended(below, doubtful, _lane_by_lane(exact, of, of), a)
 
     return function
 

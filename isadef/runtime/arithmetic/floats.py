@@ -122,6 +122,17 @@ def fma_scaled(a: float, b: float, c: float, power: int = 0) -> Exact:
 fma = fma_scaled
 
 
+def fma_side(of: Scalar, a: int, b: int, c: int, power: int) -> int:
+    """The sign of the exact result less the one that `fma_scaled` gives."""
+    x, y, z = (value_of(of, each) for each in (a, b, c))
+    if not all(map(math.isfinite, (x, y, z))):
+        return 0
+    scale = Fraction(2) ** max(-_FAR, min(integers.value_of(I32, power), _FAR))
+    exact = (Fraction(x) * Fraction(y) + Fraction(z)) * scale
+    rounded = value_of(of, nearest(of, exact))
+    return (exact > rounded) - (exact < rounded) & I32.ones
+
+
 @_rounded(1)
 def rsqrt(a: float) -> Exact:
     if a <= 0 or math.isinf(a):
