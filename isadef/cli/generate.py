@@ -51,7 +51,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _compile(path: str | Path, args: argparse.Namespace) -> Package:
     def show(step: str) -> None:
-        if sys.stderr.isatty():
+        if sys.stderr.isatty() or not args.file:  # all of defs/ takes long enough to say so
             print(f"{Path(path).name}: {step}", file=sys.stderr)
 
     return compile_description(path, args.include_dirs, args.defines, show)
