@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import shutil
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from isadef.codegen.rendering import python_literal
@@ -33,9 +33,23 @@ def stale_files(folder: Path, files: Mapping[str, str]) -> list[str]:
     return sorted(changed | (present.keys() - files.keys()))
 
 
-def write_folder(folder: Path, files: Mapping[str, str]) -> None:
+def _is_generated(text: str) -> bool:
+    return text.startswith(HEADER)
+
+
+def refuse_foreign_files(folder: Path, is_ours: Callable[[str], bool]) -> None:
+    """`is_ours` tells by its text whether a file may be replaced."""
     try:
-        _refuse_foreign_files(folder)
+        _refuse_foreign_files(folder, is_ours)
+    except OSError as error:
+        raise file_error(folder, f"cannot write it: {error.strerror}") from None
+
+
+def write_folder(
+    folder: Path, files: Mapping[str, str], is_ours: Callable[[str], bool] = _is_generated
+) -> None:
+    refuse_foreign_files(folder, is_ours)
+    try:
         _replace(folder.resolve(), files)
     except OSError as error:
         raise file_error(folder, f"cannot write it: {error.strerror}") from None
@@ -47,14 +61,14 @@ def write_files(folder: Path, files: Mapping[str, str]) -> None:
         (folder / name).write_text(text, "utf-8", newline="\n")
 
 
-def _refuse_foreign_files(folder: Path) -> None:
+def _refuse_foreign_files(folder: Path, is_ours: Callable[[str], bool]) -> None:
     if folder.exists() and not folder.is_dir():
         raise file_error(folder, "it is a file, and the output is a folder")
     present = _contents(folder)
     recipe = _text(present["_recipe.py"]) if "_recipe.py" in present else ""
     for name, path in present.items():
         is_carried = recipe and (name == "py.typed" or python_literal(name) in recipe)
-        if not is_carried and not _text(path).startswith(HEADER):
+        if not is_carried and not is_ours(_text(path)):
             message = f"it holds {name}, which isadef did not generate; choose another folder"
             raise file_error(folder, message)
 
