@@ -25,6 +25,7 @@ COMMANDS = {
     "explain": "draw an instruction or its bytes; explain a class or a rule",
     "processors": "list the processors",
     "new": "start a description of your own",
+    "docs": "write a reference of the instruction sets, as a static site",
     "generate": "turn a description into a Python package",
     "dump": "print the records of a TableGen file",
 }

@@ -33,6 +33,8 @@ class Catalogue:
         self.isa = isa
         self._texts = isa.table("texts")
         self._declarations = isa.table("declarations")
+        self._stages = dict(self._texts.STAGES)
+        self._stage_lists = [tuple(map(nested, row)) for row in self._texts.STAGE_LISTS]
 
     @cached_property
     def modes(self) -> list[Mode]:
@@ -45,6 +47,14 @@ class Catalogue:
                     switches[feature] = sign + flag
             found += [Mode(x, self.isa.processor(name, x)) for x in ("", *switches.values())]
         return found
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        """Those of every condition. A feature that is not among them changes nothing here."""
+        texts = [self._declarations.ROWS, *self.isa.table("encodings").ENCODINGS]
+        texts += [row[2] for row in self._stages.values()]
+        texts += [row[1] for row in self._texts.CONDITIONS.values()]
+        return frozenset(re.findall(r"\w+", " ".join(texts).replace("\\n", " ")))
 
     def processors(self, condition: str) -> str:
         """Those on which a condition holds, with the switch that it takes if it takes one."""
@@ -86,11 +96,11 @@ class Catalogue:
         operands = {slot.name for slot in self.isa.opcodes[opcode].operands}
 
         def runs(stage: str) -> bool:
-            _, _, when, *only_with = self._texts.STAGES[stage]
+            _, _, when, *only_with = self._stages[stage]
             return cpu.has(when) and (not only_with or not operands.isdisjoint(only_with))
 
-        sides = self._texts.STAGE_LISTS[int(stage_list)] if body else ("[]", "[]")
-        before, after = (tuple(filter(runs, nested(side))) for side in sides)
+        sides = self._stage_lists[int(stage_list)] if body else ((), ())
+        before, after = (tuple(filter(runs, side)) for side in sides)
         return Meaning(body, doc, before, after)
 
     def functions_in(self, texts: Iterable[str]) -> dict[str, str]:

@@ -148,20 +148,23 @@ def _constants(sets: Iterable[Resolved]) -> Iterator[Member]:
             yield f"a {8 * each.bytes}-bit literal, after the instruction", str(each.code)
 
 
-def _registers(cpu: Processor, registers: RegisterSet) -> Iterator[Member]:
-    """A line for each run of legal registers that are evenly spaced."""
+def _registers(cpu: Processor, registers: RegisterSet) -> list[Member]:
+    return [member for span in registers.spans for member in _legal_runs(cpu, span)]
+
+
+@cache
+def _legal_runs(cpu: Processor, span: Span) -> list[Member]:
+    """A line for each run of aligned registers that are evenly spaced."""
     broken_by = cpu.service(Alignments).broken_by
-    for span in registers.spans:
-        run: list[int] = []
-        for number in _numbers(span):
-            if broken_by(span.family.name, span.cells, number):
-                continue
-            if len(run) > 1 and number - run[-1] != run[1] - run[0]:
-                yield _span(span, run)
-                run = []
-            run.append(number)
-        if run:
-            yield _span(span, run)
+    runs: list[list[int]] = []
+    for number in _numbers(span):
+        if not broken_by(span.family.name, span.cells, number):
+            run = runs[-1] if runs else []
+            if len(run) == 1 or (run and number - run[-1] == run[1] - run[0]):
+                run.append(number)
+            else:
+                runs.append([number])
+    return [_span(span, run) for run in runs]
 
 
 def _numbers(span: Span) -> list[int]:

@@ -32,6 +32,17 @@ class Run(NamedTuple):
     operand: str
 
 
+class _Operand(NamedTuple):
+    """All that a layout asks of an operand. Many encodings and processors agree on it."""
+
+    name: str
+    role: str
+    varying_bits: int
+    free_bits: int
+    parts: tuple[tuple[str, int], ...]
+    """Bits of its code that mean something alone, and so go by their own name."""
+
+
 class _Bit(NamedTuple):
     name: str
     role: str
@@ -72,9 +83,25 @@ def fixed_bits(form: Form) -> int:
 
 def runs_of(form: Form) -> tuple[tuple[Run, ...], ...]:
     """A row for each 32 bits, in the order in which they lie in memory, highest bit first."""
-    size = 8 * form.shape.size
-    bits = _without_idle_runs(form, [_bit_at(form, at) for at in range(size)])
-    if form.cpu.conventions.big_endian:
+    shape = form.shape
+    operands = tuple(
+        _Operand(name, role_of(form, at), kind.varying_bits, kind.free_bits, _parts(kind, name))
+        for at, (name, kind) in enumerate(zip(shape.names, shape.kinds, strict=True))
+    )
+    is_big_endian = form.cpu.conventions.big_endian
+    return _rows(
+        form.cpu.isa, shape.row.format, shape.size, shape.row.mask, is_big_endian, operands
+    )
+
+
+@cache
+def _rows(
+    isa: Isa, name: str, length: int, mask: int, is_big_endian: bool, operands: tuple[_Operand, ...]
+) -> tuple[tuple[Run, ...], ...]:
+    size, fields, by_name = 8 * length, format_bits(isa, name), {x.name: x for x in operands}
+    bits = [_bit(fields.get(at, []), bool(mask >> at & 1), by_name) for at in range(size)]
+    bits = _without_idle_runs(bits, by_name)
+    if is_big_endian:
         rows = [range(top - 1, max(top - ROW_BITS, 0) - 1, -1) for top in range(size, 0, -ROW_BITS)]
     else:
         rows = [range(min(x + ROW_BITS, size) - 1, x - 1, -1) for x in range(0, size, ROW_BITS)]
@@ -127,39 +154,34 @@ def _ones(number: int) -> list[int]:
     return [at for at in range(number.bit_length()) if number >> at & 1]
 
 
-def _bit_at(form: Form, at: int) -> _Bit:
-    shape = form.shape
-    fields = format_bits(form.cpu.isa, shape.row.format).get(at, [])
-    if shape.row.mask >> at & 1:
-        name, index = next(
-            (x for x in fields if x[0] == "opcode"), fields[0] if fields else ("", 0)
-        )
+def _bit(fields: list[tuple[str, int]], is_fixed: bool, operands: dict[str, _Operand]) -> _Bit:
+    if is_fixed:
+        name, index = max(fields, key=lambda x: x[0] == "opcode", default=("", 0))
         return _Bit(name, "opcode" if name == "opcode" else "fixed", index, name)
-    # Where operands share a bit, it goes to one that can change it.
-    held = [(shape.names.index(x), index) for x, index in fields if x in shape.names]
+    held = [(operands[name], index) for name, index in fields if name in operands]
     if not held:
         return _Bit("unused", "unused")
-    place, index = max(held, key=lambda x: shape.kinds[x[0]].varying_bits >> x[1] & 1)
-    name = shape.names[place]
-    return _Bit(_part_name(shape.kinds[place], name, index), role_of(form, place), index, name)
+    # Where operands share a bit, it goes to one that can change it.
+    operand, index = max(held, key=lambda x: x[0].varying_bits >> x[1] & 1)
+    label = next((label for label, mask in operand.parts if mask >> index & 1), operand.name)
+    return _Bit(label, operand.role, index, operand.name)
 
 
-def _without_idle_runs(form: Form, bits: list[_Bit]) -> list[_Bit]:
+def _without_idle_runs(bits: list[_Bit], operands: dict[str, _Operand]) -> list[_Bit]:
     """Where a format has a place for what an operand's class lacks, the bits are fixed."""
-    kinds = dict(zip(form.shape.names, form.shape.kinds, strict=True))
     found = []
     for (name, _), group in groupby(enumerate(bits), lambda x: (x[1].name, x[0] - x[1].index)):
         run = [bit for _, bit in group]
-        kind = kinds.get(run[0].field) if run[0].role != "fixed" else None
-        if kind and not any((kind.varying_bits | kind.free_bits) >> x.index & 1 for x in run):
-            label = name if not kind.varying_bits else ""
+        owner = operands.get(run[0].field) if run[0].role != "fixed" else None
+        if owner and not any((owner.varying_bits | owner.free_bits) >> x.index & 1 for x in run):
+            label = "" if owner.varying_bits else name
             run = [_Bit(label, "fixed", x.index, label) for x in run]
         found += run
     return found
 
 
-def _part_name(kind: OperandKind, name: str, index: int) -> str:
-    """Bits of a code that mean something alone go by that name."""
+@cache
+def _parts(kind: OperandKind, name: str) -> tuple[tuple[str, int], ...]:
     parts: list[tuple[str, int]] = []
     if isinstance(kind, RegisterOperand):
         parts = [(f"{each.function} {name}", 1 << each.bit) for each in kind.wrappers]
@@ -172,7 +194,7 @@ def _part_name(kind: OperandKind, name: str, index: int) -> str:
         parts = [(each.text, each.code) for each in kind.symbols if each.code.bit_count() == 1]
     elif isinstance(kind, Packed):
         parts = [(each.label, each.mask) for each in kind.subfields] + [(_SPARE, -1)]
-    return next((label for label, mask in parts if mask >> index & 1), name)
+    return tuple(parts)
 
 
 def _runs(row: range, bits: list[_Bit]) -> Iterator[Run]:

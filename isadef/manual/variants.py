@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from functools import cache
 from typing import NamedTuple
 
@@ -88,6 +89,18 @@ def _is_written(form: Form, at: int) -> bool:
     return not (isinstance(kind, Hidden) or (isinstance(kind, Modifier) and not kind.available))
 
 
+@cache
+def _is_named(opcode: str, patterns: tuple[str, ...]) -> bool:
+    return any(fnmatchcase(opcode, pattern) for pattern in patterns)
+
+
+class _Profile(Profile):
+    """The manual asks about every opcode on every processor, so they share these answers."""
+
+    def named(self, *patterns: str) -> bool:
+        return _is_named(self.opcode.name, patterns)
+
+
 class Sequences:
     """Which rules about sequences an encoding can have a part in, for some operands."""
 
@@ -107,7 +120,7 @@ class Sequences:
 
     def of(self, form: Form) -> tuple[tuple[str, str], ...]:
         """As labelled facts."""
-        profile = Profile(self._table, form.opcode)
+        profile = _Profile(self._table, form.opcode)
         key = profile.events, form.shape, form.opcode.defs
         if key not in self._known:
             self._known[key] = tuple(
