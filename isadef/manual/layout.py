@@ -46,7 +46,7 @@ class _Operand(NamedTuple):
 class _Bit(NamedTuple):
     name: str
     role: str
-    index: int = 0
+    place: int = 0
     """Its place in the code of a field."""
     field: str = ""
 
@@ -170,12 +170,12 @@ def _bit(fields: list[tuple[str, int]], is_fixed: bool, operands: dict[str, _Ope
 def _without_idle_runs(bits: list[_Bit], operands: dict[str, _Operand]) -> list[_Bit]:
     """Where a format has a place for what an operand's class lacks, the bits are fixed."""
     found = []
-    for (name, _), group in groupby(enumerate(bits), lambda x: (x[1].name, x[0] - x[1].index)):
+    for (name, _), group in groupby(enumerate(bits), lambda x: (x[1].name, x[0] - x[1].place)):
         run = [bit for _, bit in group]
         owner = operands.get(run[0].field) if run[0].role != "fixed" else None
-        if owner and not any((owner.varying_bits | owner.free_bits) >> x.index & 1 for x in run):
+        if owner and not any((owner.varying_bits | owner.free_bits) >> x.place & 1 for x in run):
             label = "" if owner.varying_bits else name
-            run = [_Bit(label, "fixed", x.index, label) for x in run]
+            run = [_Bit(label, "fixed", x.place, label) for x in run]
         found += run
     return found
 
@@ -206,15 +206,15 @@ def _runs(row: range, bits: list[_Bit]) -> Iterator[Run]:
         places = list(group)
         high, low = bits[places[0]], bits[places[-1]]
         is_own = name == high.field
-        whole = sorted(x.index for x in bits if (x.name, x.field) == (name, high.field))
+        whole = sorted(x.place for x in bits if (x.name, x.field) == (name, high.field))
         label = name
         # A label says which bits these are, unless they are all of them, from the lowest.
         if (
             name != _SPARE
             and high.field
-            and (len(whole) > len(places) or (is_own and low.index and role != "fixed"))
+            and (len(whole) > len(places) or (is_own and low.place and role != "fixed"))
         ):
-            ranks = (x.index if is_own else whole.index(x.index) for x in (high, low))
+            ranks = (x.place if is_own else whole.index(x.place) for x in (high, low))
             label += f"[{':'.join(map(str, dict.fromkeys(ranks)))}]"
         yield Run(
             places[0], places[-1], label, role, high.field if is_own else f"{high.field}.{name}"

@@ -7,16 +7,11 @@ from collections.abc import Iterator, Sequence
 
 from isadef.asm.hex_input import read_hex
 from isadef.manual import instructions
+from isadef.manual.built_in_rules import BUILT_IN, built_in_page
 from isadef.manual.catalogue import catalogue
 from isadef.manual.classes import class_names, class_page
 from isadef.manual.pages import Page, Text, facts, page, section
-from isadef.manual.rules import (
-    BUILT_IN,
-    built_in_page,
-    rule_pages,
-    rule_pages_anywhere,
-    rule_records,
-)
+from isadef.manual.rules import rule_pages, rule_pages_anywhere, rule_records
 from isadef.runtime.decoder import Decoder
 from isadef.runtime.diagnostics import AssemblyError, Error, FileError, suggestion
 from isadef.runtime.encoder import Encoder
@@ -24,6 +19,7 @@ from isadef.runtime.expander import Expander
 from isadef.runtime.forms import Forms, read_rows
 from isadef.runtime.instruction import Instruction
 from isadef.runtime.isa import Isa, Processor
+from isadef.runtime.registers import NamedRegister
 from isadef.runtime.rewrites import Pseudo
 
 LONGEST_QUESTION = 4096
@@ -94,7 +90,13 @@ def _answer(question: str, isa: Isa, cpu: Processor | None) -> list[Page]:
     for name, records in rule_records(isa).items():
         if question in records:
             return _rule_pages(name, isa, cpu)
-    return _instruction_pages(question, cpus) if is_record else []
+    return _instruction_pages(question, cpus) if is_record else _register_page(question, cpus[0])
+
+
+def _register_page(spelling: str, cpu: Processor) -> list[Page]:
+    records = (x.name for x in cpu.all_of(NamedRegister) if x.spelling == spelling)
+    found = next(filter(None, (class_page(cpu, name) for name in records)), None)
+    return [found._replace(kind=f"register on {cpu.name}")] if found else []
 
 
 def _rule_pages(name: str, isa: Isa, cpu: Processor | None) -> list[Page]:

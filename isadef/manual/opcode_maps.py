@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from isadef.manual.layout import format_bits
+from isadef.manual.layout import format_bits, opcode_number
 from isadef.runtime.forms import Form
 from isadef.runtime.isa import Isa
 
@@ -15,19 +15,25 @@ class _Space(NamedTuple):
     opcode_mask: int
     constant_mask: int
     constant_bits: int
+    entries: frozenset[tuple[int | None, str]]
+    """Each opcode number, with its mnemonic."""
 
     def includes(self, other: _Space) -> bool:
         conflict = (self.constant_bits ^ other.constant_bits) & self.constant_mask
-        return self.opcode_mask == other.opcode_mask and not conflict & other.constant_mask
+        agrees = not conflict & other.constant_mask or not self.entries.isdisjoint(other.entries)
+        return self.opcode_mask == other.opcode_mask and agrees
 
 
 def format_groups(forms: Sequence[Form]) -> list[list[str]]:
-    """A format joins the first with its opcode field and no constant bit that contradicts it.
+    """A format joins the first with its opcode field, and with its constant bits or an entry.
 
     The shortest and least constrained go first, so that their extensions join them.
     """
-    sizes = {form.shape.row.format: form.shape.size for form in forms}
-    spaces = {name: _space(forms[0].cpu.isa, name, size) for name, size in sizes.items()}
+    members: dict[str, list[Form]] = {}
+    for form in forms:
+        members.setdefault(form.shape.row.format, []).append(form)
+    sizes = {name: own[0].shape.size for name, own in members.items()}
+    spaces = {name: _space(own[0].cpu.isa, name, own) for name, own in members.items()}
     groups: dict[str, list[str]] = {}
     for name in sorted(spaces, key=lambda x: (sizes[x], spaces[x].constant_mask.bit_count())):
         leader = next((x for x in groups if spaces[x].includes(spaces[name])), name)
@@ -41,7 +47,10 @@ def format_groups(forms: Sequence[Form]) -> list[list[str]]:
     return sorted(sorted(group, key=lambda name: -own[name]) for group in groups.values())
 
 
-def _space(isa: Isa, name: str, size: int) -> _Space:
+def _space(isa: Isa, name: str, forms: list[Form]) -> _Space:
+    size = forms[0].shape.size
     encode, fields = isa.table("encoder").FORMATS[name]
     constant = sum(1 << at for at in range(8 * size) if at not in format_bits(isa, name))
-    return _Space(fields.get("opcode", (0,))[0], constant, encode(*(0 for _ in fields)) & constant)
+    entries = frozenset((opcode_number(form), form.plain_mnemonic) for form in forms)
+    bits = encode(*(0 for _ in fields)) & constant
+    return _Space(fields.get("opcode", (0,))[0], constant, bits, entries)

@@ -1,10 +1,9 @@
-"""Rules: those that a description declares, and those of the assembler itself."""
+"""The rules that a description declares."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import cache
-from typing import NamedTuple
 
 from isadef.analysis.records import (
     Counter,
@@ -34,65 +33,6 @@ from isadef.runtime.isa import Isa, Processor
 from isadef.runtime.rules import Alignment, Rule
 
 
-class BuiltInRule(NamedTuple):
-    message: str
-    reason: str
-    cure: str
-    example: str
-
-
-BUILT_IN = {
-    "syntax.mnemonic": BuiltInRule(
-        "the line's first word is no instruction of this processor",
-        "it is misspelt, another generation's name for it, or a macro that is not yet defined",
-        "take the spelling that the finding suggests, or check --cpu and --features",
-        "no_such_instruction",
-    ),
-    "syntax.operand": BuiltInRule(
-        "the operands fit none of the instruction's encodings",
-        "one is missing, left over, of the wrong class, or out of its field's range",
-        "`isadef explain MNEMONIC` shows what each operand takes",
-        "",
-    ),
-    "syntax.statement": BuiltInRule(
-        "a directive, a label or a macro is wrong",
-        "the assembler cannot tell which bytes the statement stands for",
-        "mend the statement as the finding says",
-        ".no_such_directive",
-    ),
-    "syntax.symbol": BuiltInRule(
-        "a symbol is not defined, or its value does not fit where it is used",
-        "this shows only when all labels are known, after the last line",
-        "define the symbol, or bring it within the operand's reach",
-        ".long .Lnowhere",
-    ),
-    "syntax.limit": BuiltInRule(
-        "the source is too deeply nested, expands too far, or has too many errors",
-        "such a source is most often a macro or an include that never ends",
-        "give the recursion an end, with .if",
-        ".macro again\nagain\n.endm\nagain",
-    ),
-    "syntax.message": BuiltInRule(
-        "the source itself asks for this error or warning",
-        "the assembler reached .error, .err or .warning",
-        "see the condition around the directive",
-        '.error "not for this processor"',
-    ),
-    "syntax.skipped": BuiltInRule(
-        "debugging directives are left out",
-        "the assembler reads line tables and call frame information, and writes none",
-        "",
-        ".cfi_startproc",
-    ),
-    "syntax.metadata": BuiltInRule(
-        "a block of metadata is wrong",
-        "the loader reads it to launch the code, so it must be valid and complete",
-        "add or mend the key that the finding names",
-        "",
-    ),
-}
-
-
 @cache
 def rule_records(isa: Isa) -> dict[str, list[str]]:
     """The records of each rule, by its stable name."""
@@ -101,12 +41,6 @@ def rule_records(isa: Isa) -> dict[str, list[str]]:
     for name in catalogue(isa).records(Rule):
         found.setdefault(str(declarations[name].parameters["id"]), []).append(name)
     return found
-
-
-def built_in_page(name: str) -> Page:
-    message, reason, cure, example = BUILT_IN[name]
-    about = facts(("Finds", message), ("Why", reason), ("Cure", cure))
-    return page(name, "rule", section("", about), section("Example", Code(example)))
 
 
 def rule_pages(cpu: Processor, name: str) -> list[Page]:

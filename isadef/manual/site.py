@@ -11,13 +11,15 @@ from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, S
 from pathlib import Path
 
 from isadef.manual import variants
+from isadef.manual.built_in_rules import BUILT_IN, built_in_page
 from isadef.manual.catalogue import Mode, catalogue
 from isadef.manual.classes import class_names, class_page
 from isadef.manual.instructions import rewrite_sections, why_no_body
 from isadef.manual.layout import fixed_bits, opcode_number, runs_of
 from isadef.manual.opcode_maps import format_groups
 from isadef.manual.pages import Page, joined, page
-from isadef.manual.rules import BUILT_IN, built_in_page, rule_pages, rule_records
+from isadef.manual.rules import rule_pages, rule_records
+from isadef.runtime.encoder import Encoder
 from isadef.runtime.expander import Expander
 from isadef.runtime.forms import Form, Forms, Row
 from isadef.runtime.isa import Isa, Processor
@@ -173,6 +175,6 @@ def _pages(cpu: Processor) -> Iterator[tuple[str, str, list[Page]]]:
         yield "rule", name, [built_in_page(name)]
     for name, kind in book.definitions.items():
         yield kind, name, [book.definition_page(name)]
-    expander = cpu.service(Expander)
-    for name in {**expander.pseudos, **expander.shorter}:
+    expander, knows = cpu.service(Expander), cpu.service(Encoder).knows
+    for name in dict.fromkeys([*expander.pseudos, *filter(knows, expander.shorter)]):
         yield "instruction", name, [page(name, "", *rewrite_sections(cpu, name))]

@@ -63,7 +63,7 @@ class Terminal(NamedTuple):
     def _boxes(self, cells: Sequence[Cell]) -> Iterator[str]:
         can_draw = _BOX.encode(self.encoding, "replace").decode(self.encoding) == _BOX
         box = _BOX if can_draw else _ASCII_BOX
-        across, down, unknown = box[6:]
+        across, down, unknown = list(box[6:])
 
         def edge(left: str, middle: str, right: str) -> str:
             return left + middle.join(across * _width(cell) for cell in cells) + right

@@ -34,7 +34,7 @@ class Op<string mnemonic, int number>
   let Opcodes = (ops number);
   let Constraints = [NotZero];
   let Doc = Markup;
-  let Semantics = "rd = u8(imm)  # " # Markup;
+  let Semantics = !strconcat("rd = u8(imm)  # ", Markup);
 }
 def UP : Op<"../</script>", 0xa5>;
 def PROTO : Op<"__proto__", 0x01>;

@@ -9,8 +9,9 @@ import pytest
 import isadef
 from isadef.api import instruction_sets
 from isadef.cli.main import main
+from isadef.manual.built_in_rules import BUILT_IN
 from isadef.manual.layout import diagram
-from isadef.manual.rules import BUILT_IN, rule_records
+from isadef.manual.rules import rule_records
 from isadef.runtime.forms import Forms
 from tests.tools import ROOT
 
@@ -69,6 +70,7 @@ ANSWERS = {
     "gfx1030 SCSrc_i1": ["s0 to s105 0-105"],
     "gfx900 VGPR_32": ["register class", "v0 to v255"],
     "gfx900 WaitCnt": ["vmcnt 0-3, 14-15"],
+    "gfx900 vcc": ["Parts vcc_lo, vcc_hi", "Size 64 bits"],
     "gfx1100 M0": ["Code 125"],
     "gfx900 DppStage": ["(stage)", "amdgpu/dpp.td:"],
     "gfx900 add_with_carry": ["(function)", "partial = a + b"],
@@ -121,13 +123,10 @@ def test_every_rule_is_explained_without_a_processor(explain):
         assert explain(name).startswith(f"{name} (rule) Finds ")
 
 
-def test_every_rule_that_the_assembler_names_has_a_page():
-    texts = (
-        path.read_text()
-        for path in (ROOT / "isadef").rglob("*.py")
-        if "manual" not in path.parts[-2:]
-    )
-    assert {x for text in texts for x in re.findall(r'"(syntax\.[a-z-]+)"', text)} <= set(BUILT_IN)
+def test_every_rule_that_an_engine_names_has_a_page_and_no_other():
+    texts = (x.read_text() for x in (ROOT / "isadef").rglob("*.py") if x.stem != "built_in_rules")
+    named = {x for text in texts for x in re.findall(r'"((?:syntax|mir)\.[a-z-]+)"', text)}
+    assert named == set(BUILT_IN)
 
 
 @pytest.mark.parametrize("name", [name for name, rule in BUILT_IN.items() if rule.example])

@@ -76,6 +76,15 @@ def test_it_has_each_processor_and_the_switches_that_matter(site):
     }
 
 
+def test_formats_with_one_opcode_space_share_a_map(site):
+    data = data_of(site)
+    gfx600, *_, riscv = (data["pool"][at] for at in data["maps"][::2])
+    maps = {first: set(rest) for first, *rest in gfx600}
+    assert {"VOP1_gfx6", "VOPC_gfx6"} <= maps["VOP3_gfx6"]
+    assert [len(maps[name]) for name in maps if name.startswith("SMRD")] == [1]
+    assert ["LoadFormat"] in riscv
+
+
 def test_it_refers_to_no_file_but_its_own(site):
     files = contents(site)
     assert set(re.findall(r'(?:src|href)="([^#"]+)"', files["index.html"])) - FILES == {"data:,"}

@@ -3,7 +3,7 @@
 
 const MOST_OPEN = 8;
 const MAP_COLUMNS = 8;
-const MOST_FUNCTIONS = 6;
+const MOST_HELPER_LINES = 8;
 const LONGEST_EXAMPLE = 4;
 
 const modeName = (mode) => `${mode.cpu} ${mode.features}`.trim();
@@ -83,12 +83,12 @@ function instructionView(variants, others, mode) {
   ];
 }
 
-// The body, and the description's own functions that it calls.
+// The body, and the description's own functions that it calls if they are short.
 function meaning({ body, remark }, mode) {
   const called = distinct(body.match(/\w+(?=\()/g)).map((name) => findTopic("function", name));
-  const texts = called.filter((topic) => topic?.isOn(mode)).slice(0, MOST_FUNCTIONS)
-    .map((topic) => topic.pagesOn(mode)[0][0][1][0][1]);
-  return [remark && html("p", {}, remark), body && code([body, ...texts].join("\n\n"))];
+  const texts = called.filter((topic) => topic?.isOn(mode)).map((topic) => topic.pagesOn(mode)[0][0][1][0][1]);
+  const helpers = texts.join("\n").split("\n").length <= MOST_HELPER_LINES ? texts : [];
+  return [remark && html("p", {}, remark), body && code([body, ...helpers].join("\n\n"))];
 }
 
 function variantView(variant, open, ownMeaning) {

@@ -1,0 +1,139 @@
+"""The rules of the assembler and of the MIR verifier, which no description declares."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from isadef.manual.pages import Code, Page, facts, page, section
+
+
+class BuiltInRule(NamedTuple):
+    message: str
+    reason: str
+    cure: str = ""
+    example: str = ""
+
+
+BUILT_IN = {
+    "syntax.mnemonic": BuiltInRule(
+        "the line's first word is no instruction of this processor",
+        "it is misspelt, another generation's name for it, or a macro that is not yet defined",
+        "take the spelling that the finding suggests, or check --cpu and --features",
+        "no_such_instruction",
+    ),
+    "syntax.operand": BuiltInRule(
+        "the operands fit none of the instruction's encodings",
+        "one is missing, left over, of the wrong class, or out of its field's range",
+        "`isadef explain MNEMONIC` shows what each operand takes",
+    ),
+    "syntax.statement": BuiltInRule(
+        "a directive, a label or a macro is wrong",
+        "the assembler cannot tell which bytes the statement stands for",
+        "mend the statement as the finding says",
+        ".no_such_directive",
+    ),
+    "syntax.symbol": BuiltInRule(
+        "a symbol is not defined, or its value does not fit where it is used",
+        "this shows only when all labels are known, after the last line",
+        "define the symbol, or bring it within the operand's reach",
+        ".long .Lnowhere",
+    ),
+    "syntax.limit": BuiltInRule(
+        "the source is too deeply nested, expands too far, or has too many errors",
+        "such a source is most often a macro or an include that never ends",
+        "give the recursion an end, with .if",
+        ".macro again\nagain\n.endm\nagain",
+    ),
+    "syntax.message": BuiltInRule(
+        "the source itself asks for this error or warning",
+        "the assembler reached .error, .err or .warning",
+        "see the condition around the directive",
+        '.error "not for this processor"',
+    ),
+    "syntax.skipped": BuiltInRule(
+        "debugging directives are left out",
+        "the assembler reads line tables and call frame information, and writes none",
+        "",
+        ".cfi_startproc",
+    ),
+    "syntax.metadata": BuiltInRule(
+        "a block of metadata is wrong",
+        "the loader reads it to launch the code, so it must be valid and complete",
+        "add or mend the key that the finding names",
+    ),
+    "mir.syntax": BuiltInRule(
+        "the text is not MIR",
+        "nothing else in a function can be checked until it can be read",
+        "mend the line as the finding says",
+    ),
+    "mir.operands": BuiltInRule(
+        "an instruction's operands are not those of its opcode",
+        "passes find an operand by its place, and another release of LLVM may have another order",
+        "write it as the finding shows",
+    ),
+    "mir.implicit": BuiltInRule(
+        "an instruction lacks one of its opcode's implicit registers",
+        "a pass could move it across something that touches the register",
+        "add the implicit operand",
+    ),
+    "mir.tie": BuiltInRule(
+        "a tied input is not the same register as its output",
+        "after register allocation, the two are one field of the encoding",
+        "name the output's register, after copying the value to it",
+    ),
+    "mir.generic": BuiltInRule(
+        "a generic instruction lacks a type or changes one, or is left after selection",
+        "a generic instruction means something only with types, and has no encoding",
+        "give each register its type, or select the function's instructions",
+    ),
+    "mir.sub-register": BuiltInRule(
+        "a register has no such sub-register",
+        "the index names cells that the register's class does not have",
+        "use a wider class, or another index",
+    ),
+    "mir.phi": BuiltInRule(
+        "a PHI is out of place, or does not match its block's predecessors",
+        "it stands first, and takes one virtual register from each predecessor",
+        "list each predecessor, and no other block",
+    ),
+    "mir.successors": BuiltInRule(
+        "a branch goes to a block that is not among its block's successors",
+        "analyses follow the list, not the branches",
+        "add the block to `successors:`",
+    ),
+    "mir.terminator": BuiltInRule(
+        "an ordinary instruction follows a terminator",
+        "a block is left only at its end",
+        "move it up, or start another block",
+    ),
+    "mir.ssa": BuiltInRule(
+        "a virtual register is written twice, or not on every path to a use",
+        "in SSA form one definition comes before every use",
+        "use a new register, and a PHI where paths meet",
+    ),
+    "mir.undefined": BuiltInRule(
+        "a register is read where it has no value",
+        "nothing writes it, it is not live into the block, or it has been killed",
+        "write it first, list it in `liveins:`, or mark the use undef",
+    ),
+    "mir.unavailable": BuiltInRule(
+        "the processor does not have this opcode",
+        "it could not be encoded",
+        "use this processor's opcode, or check -mcpu",
+    ),
+    "mir.not-checked": BuiltInRule(
+        "an opcode is not described, so its operands are not checked",
+        "it is kept as it is written, and may be misspelt",
+    ),
+    "mir.pass": BuiltInRule(
+        "a pass cannot handle an instruction",
+        "it stops rather than write code that may be wrong",
+        "change the instruction that the error names, or leave the pass out",
+    ),
+}
+
+
+def built_in_page(name: str) -> Page:
+    message, reason, cure, example = BUILT_IN[name]
+    about = facts(("Finds", message), ("Why", reason), ("Cure", cure))
+    return page(name, "rule", section("", about), section("Example", Code(example)))
