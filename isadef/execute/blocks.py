@@ -145,10 +145,14 @@ class BlockBuilder:
             return self._writes[cell]
         of, varying = self.layout.types[cell], self.layout.files[cell].per_lane
         if cell in self._fixed and not varying:
-            if cell not in self._guards:
-                self._guards[cell] = self._peek(cell)
-            return constant(of, self._guards[cell])
+            return self.pinned(cell)
         return self.graph.shared("cell", of, (), cell, varying and self.layout.lanes > 1)
+
+    def pinned(self, cell: int) -> Value:
+        """Its value as the block starts, which makes the block one for that value alone."""
+        if cell not in self._guards:
+            self._guards[cell] = self._peek(cell)
+        return constant(self.layout.types[cell], self._guards[cell])
 
     def known(self, value: Value) -> int:
         """The number that a value comes to, if need be by translating for each that it takes."""

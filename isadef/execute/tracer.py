@@ -126,6 +126,10 @@ class Tracer:
         self._computing.pop()
         return value
 
+    def steady(self, value: Any) -> Any:
+        is_as_found = isinstance(value, Value) and value.op == "cell" and not value.varying
+        return self.block.pinned(value.detail) if is_as_found else value
+
     def holds(self, condition: str) -> bool:
         return self.cpu.has(condition)
 

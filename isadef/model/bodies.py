@@ -18,6 +18,7 @@ from isadef.semantics.ir import Unit
 from isadef.semantics.scope import Role
 from isadef.semantics.source import Problem, Source
 from isadef.semantics.types import Group, to_stored
+from isadef.semantics.uniformity import find_problems
 from isadef.tablegen.records import Record
 
 SCOPES = ("device", "group", "wave", "lane")
@@ -67,6 +68,8 @@ class _BodyChecker:
         self._sources: dict[str, Source] = {}
         self._variants: dict[object, Variants] = {}
         self._reported: set[object] = set()
+        self._walked: set[object] = set()
+        self._spaces: dict[str, str] = {}
         self._classes_seen: set[str] = set()
         self._wrappers: dict[tuple[str, str], Variants] = {}
 
@@ -76,9 +79,8 @@ class _BodyChecker:
             source = Source(record["Source"] or "", Code("", record, "Source"))
             for problem in self._checker.define(source):
                 self._tell(problem, record)
-        spaces = {}
         for record in isa.records.derived_from("AddressSpace"):
-            spaces[record.name] = record["Scope"]
+            self._spaces[record.name] = record["Scope"]
             if record["Scope"] not in SCOPES:
                 message = f"Scope must be one of {', '.join(SCOPES)}"
                 self._report.error("semantics.space", message, record.location)
@@ -93,7 +95,7 @@ class _BodyChecker:
             if opcode.body and not opcode.out_of_scope
             for others, where in classes.get(opcode, {(): opcode.where}).items()
         )
-        return Bodies(plans, self._wrappers, dict(self._computed_registers()), spaces)
+        return Bodies(plans, self._wrappers, dict(self._computed_registers()), self._spaces)
 
     def _plan(self, opcode: Opcode, others: tuple[tuple[str, str], ...], where: int) -> Plan:
         assert opcode.body
@@ -117,6 +119,7 @@ class _BodyChecker:
             for held, unit in step.variants:
                 self._tell_all(unit, opcode.record)
                 self._check_touches(opcode, unit, held)
+                self._check_uniformity(opcode, unit, signature, held & self._facts.with_lanes)
         for _, operand_class, is_output in signature:
             if not is_output and operand_class not in self._classes_seen:
                 self._check_wrappers(operand_class)
@@ -190,6 +193,27 @@ class _BodyChecker:
                 self._tell(
                     touch.place._replace(message=message), opcode.record, "semantics.effects"
                 )
+
+    def _check_uniformity(
+        self, opcode: Opcode, unit: Unit, signature: Signature, where: int
+    ) -> None:
+        if unit.problems or not where:
+            return
+        facts, at = self._facts, first(where)
+        asked = (x for x in signature if ("operand", x[0]) in unit.facts)
+        operands = {name: facts.is_per_lane(of, at) for name, of, _ in asked}
+        key = unit, opcode.masked, *operands.items()
+        if key in self._walked:
+            return
+        self._walked.add(key)
+
+        def is_per_lane(sort: str, name: str) -> bool | None:
+            if sort == "space":
+                return self._spaces[name] == "lane"
+            return facts.is_per_lane(name, at) if sort == "register" else operands.get(name)
+
+        for problem in find_problems(unit, is_per_lane, opcode.masked):
+            self._tell(problem, opcode.record)
 
     def _tell_all(self, unit: Unit, user: Record) -> None:
         for problem in unit.problems:

@@ -9,6 +9,7 @@ from isadef.model.isa import InstructionSet
 from isadef.model.processors import first
 from isadef.runtime.arithmetic.types import U64, holding, raw_type, seen_as
 from isadef.runtime.declarations import Configuration
+from isadef.runtime.operands.sources import RegisterOperand
 from isadef.semantics.types import Operand, Type, from_stored
 
 Signature = tuple[tuple[str, str, bool], ...]
@@ -29,6 +30,9 @@ class Facts:
         self._cpus = [isa.configuration(at) for at in range(len(space.members))]
         self._answers: dict[tuple[str, str], dict[Any, int]] = {}
         self._covered: dict[object, bool] = {}
+        self._per_lane: dict[tuple[str, int], bool | None] = {}
+        self.with_lanes = sum((x.conventions.lanes > 1) << n for n, x in enumerate(self._cpus))
+        """The configurations that have more than one lane."""
 
     def answers(self, sort: str, name: str) -> dict[Any, int]:
         """Each answer about an operand class, a register or addresses, and where it holds."""
@@ -64,6 +68,18 @@ class Facts:
                 other and wanted.overlaps(other.register) for other in others
             )
         return self._covered[key]
+
+    def is_per_lane(self, name: str, at: int) -> bool | None:
+        """Of a register, or of all that an operand class names; None if those differ."""
+        if (name, at) not in self._per_lane:
+            found = self._cpus[at][name]
+            if isinstance(found, RegisterOperand):
+                files = [span.family.file for span in found.registers.registers.spans]
+            else:
+                files = [getattr(found, "file", None)]
+            answers = {file.per_lane for file in files if file}
+            self._per_lane[name, at] = answers.pop() if len(answers) == 1 else None
+        return self._per_lane[name, at]
 
     def _outline(self, cpu: Configuration, sort: str, name: str) -> object:
         if sort == "address":

@@ -49,7 +49,7 @@ ARITHMETIC: dict[str, tuple[str, Scalar | None]] = {
 ARGUMENT_COUNTS = {
     **{name: len(letters) for name, (letters, _) in ARITHMETIC.items()},
     **dict.fromkeys([*SCALARS, *(f"as_{name}" for name in SCALARS)], 1),
-    **dict.fromkeys(["bits", "width", "len", "is_float", "is_signed", "ballot"], 1),
+    **dict.fromkeys(["bits", "width", "len", "is_float", "is_signed", "ballot", "steady"], 1),
     "like": 2,
     "bits_like": 2,
     "sign_extend": 2,
@@ -183,6 +183,8 @@ class Intrinsic:
         name = self._name
         if name == "ballot":
             return effect(name, U64, self._scope.condition(self._node, args[0]))
+        if name == "steady":
+            return effect(name, args[0].type, self._scope.integer(self._node, name, args[0]))
         if name == "load":
             space, address = self.place(args[0], args[2])
             loaded = self.in_memory(args[1])

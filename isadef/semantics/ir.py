@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -34,6 +35,8 @@ class Expression(NamedTuple):
 class Assign(NamedTuple):
     target: Expression
     value: Expression
+    node: ast.AST | None = None
+    """Its target in the text, unless the checker made it up."""
 
 
 class If(NamedTuple):

@@ -86,7 +86,7 @@ class Statements:
             whole = operators.replaced(scope, node, self._expressions.check(node), value)
             return self._assign(node.value, whole)
         if not isinstance(node, ast.Tuple | ast.List):
-            return [Assign(self._target(node, value.type), value)]
+            return [Assign(self._target(node, value.type), value, node)]
         if not isinstance(value.type, Group) or len(value.type.items) != len(node.elts):
             raise scope.refuse(node, f"cannot unpack {describe(value.type)} into {len(node.elts)}")
         targets, later = [], []
@@ -96,7 +96,7 @@ class Statements:
             else:
                 targets.append(self._temporary(each, value._replace(type=of)).target)
                 later += self._assign(each, targets[-1])
-        return [Assign(Expression("group", "", tuple(targets), value.type), value), *later]
+        return [Assign(Expression("group", "", tuple(targets), value.type), value, node), *later]
 
     def _temporary(self, node: ast.stmt | ast.expr, value: Expression) -> Assign:
         return Assign(Expression("local", f"<held_{node.col_offset}>", (), value.type), value)

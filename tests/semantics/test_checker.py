@@ -27,6 +27,8 @@ def Widens : Wrapper<"widen", 7> { let Semantics = "value = u64(value)"; }
 def Wrapped : Of<u32> { let Wrappers = [Widens]; }
 def WRAPS : Op<252, Of<u32>, Wrapped, "d = a">;
 def ODD : ComputedRegister<"odd", 5, "x = 1">;
+def SUMS : Op<253, Scalar, Of<u32>, "x = twice(a); d = x + 1">;
+def TESTS : Op<254, Scalar, Bits, "if a: d = 1">;
 def Nowhere : AddressSpace<"planet">;
 """
 ELSEWHERE = {
@@ -40,6 +42,8 @@ ELSEWHERE = {
     "def Meddles": "'a' is an input, and cannot be assigned",
     "def Widens": "a wrapper must leave `value` u32, not u64",
     "def ODD": "a register's Value is one expression",
+    "def SUMS": "d is one for the whole wave, and this differs from lane to lane",
+    "def TESTS": "d is one for the whole wave, and this differs from lane to lane",
     "def Nowhere": "Scope must be one of device, group, wave, lane",
 }
 # The mistake is on each body's last line. All three operands are u32.
@@ -89,8 +93,10 @@ BODIES = {
     "d = a.__class__()": "the semantics language has no such expression",
     "return a": "only a function returns a value",
     "clz(a)": "this value is not used",
+    "pc = like(pc, a)": "pc is one for the whole wave, and this differs from lane to lane",
+    "a.shift = lane": "a.shift is one for the whole wave, and this differs from lane to lane",
     "d = MODE": "this reads MODE, which is not in the instruction's Uses",
-    "d = a\nFLAG = a > b": "this writes FLAG, which is not in the instruction's Defs",
+    "d = a\nFLAG = True": "this writes FLAG, which is not in the instruction's Defs",
 }
 
 

@@ -90,7 +90,11 @@ def LESS : Op<201, Bits, Of<u32>, "d = a < b">;
 def PICK : Op<202, Of<u32>, Bits, "enabled = a; d = lanes">;
 def KEEP : Op<203, Of<u16>, Of<u16>, "if a > 0: d = a">;
 def MOVED : Op<204, Of<u32>, Of<u32>, "a.shift = MODE; d = a"> { let Ambient = [MODE]; }
-def WRONG : Op<205, Scalar, Of<u32>, "d = a">;
+def Anywhere : RegisterClass<[u32], (add V, (recode S, 8))>;
+def WRONG : Op<205, Scalar, RegisterOperand<Anywhere>, "d = u32(a)">;
+def FIRST : Op<216, Scalar, Of<u32>, "x, y = a, u32(ballot(a > b)); d = x.at(0) + y + steady(MODE)"> {
+  let Ambient = [MODE];
+}
 def GET : Op<206, Scalar, Scalar, [{
   if a == 1: fail("one is \\"odd\\"")
   d = a
@@ -219,6 +223,12 @@ def test_what_cannot_run_is_named(either, line, message):
 def test_scalar_register_refuses_a_value_for_each_lane(wide):
     with pytest.raises(isadef.ExecutionError, match="writes s0 with a value that differs from"):
         wide.run("wrong s0, v0, v0")
+
+
+def test_scalar_register_takes_what_is_gathered_from_the_lanes(wide):
+    wide["v1"], wide["v2"] = [100, 0, 9, 0], 1
+    wide.run("first s0, v1, v2")
+    assert wide["s0"] == 100 + 0b0101 + 3
 
 
 def test_space_of_a_lanes_own_has_an_end(either):

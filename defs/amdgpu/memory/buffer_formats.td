@@ -80,7 +80,9 @@ def BufferAddressing : Functions<[{
     return resource[3][23]
 
   def buffer_is_scratch(resource):
-    return buffer_is_swizzled(resource) and buffer_adds_lane(resource)
+    # A wave keeps one scratch resource, so there is no need to translate for both answers.
+    if not steady(resource[3])[23]: return False
+    return buffer_is_swizzled([resource[0], steady(resource[1])])
 
   def scratch_address(resource, soffset, position):
     # The base and soffset count the bytes of all lanes.
