@@ -18,6 +18,7 @@ class Register<string name, RegisterFile file, int index>
   int Index = index;
   int Code = index;
   list<Register> SubRegs = [];  // lowest first, in neighbouring cells
+  int Cells = 1;                // how many it spans, if it has no SubRegs
   code Value = "";              // if set, it reads as this expression and ignores writes
   int Reset = 0;                // its value before a program starts
   bit Steady = false;           // it rarely changes, so code is translated for each of its values

@@ -47,7 +47,7 @@ def _register_names(program: Program) -> Iterator[str]:
     for family in program.cpu.all_of(RegisterRange):
         yield from (family.at(number).name for number in range(family.count))
     for named in program.cpu.all_of(NamedRegister):
-        if named.register.file and not named.sub_regs:
+        if named.register.file and named.register.cells == 1:
             yield named.spelling
 
 

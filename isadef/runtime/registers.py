@@ -59,6 +59,7 @@ class NamedRegister(Resolved):
     index: int
     code: int
     sub_regs: tuple[NamedRegister, ...]
+    cells: int
     value: str
     reset: int
     steady: bool
@@ -67,7 +68,7 @@ class NamedRegister(Resolved):
 
     @cached_property
     def register(self) -> Register:
-        cells = sum(part.register.cells for part in self.sub_regs) or 1
+        cells = sum(part.register.cells for part in self.sub_regs) or self.cells
         file = self.file.name if self.file and not self.value else ""
         return Register(self.spelling, self.name, 0, file, self.index, cells, self.code)
 

@@ -102,3 +102,22 @@ def test_registers_after(case):
 def test_what_is_not_modelled_says_so(cpu, text, message):
     with pytest.raises(isadef.Error, match=message):
         isadef.target(cpu).machine().run(text)
+
+
+@pytest.mark.parametrize("bound", [0, 10, 50, 64])
+@pytest.mark.parametrize("fork", ["s_cbranch_i_fork vcc, low", "s_cbranch_g_fork vcc, s[8:9]"])
+def test_fork_runs_both_sides_and_join_meets_them(fork, bound):
+    machine = isadef.target("gfx900").machine()
+    machine["v0"] = range(64)
+    machine.run(
+        f"""v_cmp_gt_u32 vcc, {bound}, v0
+        s_getpc_b64 s[8:9]
+        here: s_add_u32 s8, s8, low - here
+        {fork}
+        v_add_u32 v1, 2, v1
+        s_branch meet
+        low: v_add_u32 v1, 1, v1
+        meet: s_cbranch_join s10"""
+    )
+    assert machine["v1"].tolist() == [1] * bound + [2] * (64 - bound)
+    assert machine["mode"] >> 29 == 0

@@ -41,14 +41,37 @@ def S_SUBVECTOR_LOOP_END : SubvectorLoop<(ops GFX10, 0x1c, GFX11, 0x17), [{
     sdst, EXEC, pc = EXEC[31:0], u64(sdst.old) << 32, simm16
 }]>;
 
-// Divergence through a stack of masks in SGPRs, which no compiler uses. These do not execute.
-let AlsoTraits = [Branch] in {
+// Divergence through a stack in the first SGPRs, which no compiler uses. An entry is a mask and an
+// address, and MODE[31:29] counts them. The side with fewer lanes runs first, and the other waits.
+def FORK_STACK : Register<"fork_stack", ScalarFile, 0> {
+  let When = Before<GFX10>;
+  let Cells = 32;
+  let Internal = true;
+}
+def ForkAndJoin : Functions<[{
+  def fork(condition, target):
+    taken, left = EXEC & condition, EXEC & ~condition
+    if left == 0: pc = target
+    elif taken != 0:
+      if popcount(left) < popcount(taken): EXEC, mask, address = left, taken, target
+      else: EXEC, pc, mask, address = taken, target, left, next_pc
+      entry = [mask[31:0], mask[63:32], address[31:0], address[63:32]]
+      for n in range(4): FORK_STACK[MODE[31:29] * 4 + n] = entry[n]
+      MODE[31:29] = MODE[31:29] + 1
+
+  def join(depth):
+    if MODE[31:29] != depth:
+      MODE[31:29] = MODE[31:29] - 1
+      entry = [FORK_STACK[MODE[31:29] * 4 + n] for n in range(4)]
+      EXEC, pc = bits([entry[0], entry[1]]), bits([entry[2], entry[3]])
+}]>;
+let AlsoTraits = [Branch], Ambient = [EXEC, MODE, FORK_STACK] in {
   def S_CBRANCH_G_FORK : ScalarInstruction<SOP2Format, (ops 0x2b, GFX8, 0x29, GFX10, dropped), (outs),
-                                           (ins SCSrc_b64:$src0, SCSrc_b64:$src1), "">;
+                                           (ins SCSrc_b64:$src0, SCSrc_b64:$src1), "fork(src0, src1)">;
   def S_CBRANCH_I_FORK : ScalarInstruction<SOPKFormat, (ops 0x11, GFX8, 0x10, GFX10, dropped), (outs),
-                                           (ins SDst_b64:$sdst, SOPPTarget:$simm16), "">;
+                                           (ins SDst_b64:$sdst, SOPPTarget:$simm16), "fork(sdst, simm16)">;
   def S_CBRANCH_JOIN   : ScalarInstruction<SOP1Format, (ops 0x32, GFX8, 0x2e, GFX10, dropped), (outs),
-                                           (ins SRegSource_b32:$src0), "">;
+                                           (ins SRegSource_b32:$src0), "join(src0)">;
 }
 
 //===-- Calls --===//
