@@ -28,12 +28,12 @@ def command(*args: object) -> Action:
 def speed(peer: Action, ours: Action, turns: int = 3) -> float:
     """The peer's best time over ours, so above 1 is ahead."""
     peer_times, our_times = zip(
-        *((_cpu_time(peer), _cpu_time(ours)) for _ in range(turns)), strict=True
+        *((cpu_time(peer), cpu_time(ours)) for _ in range(turns)), strict=True
     )
     return min(peer_times) / min(our_times)
 
 
-def _cpu_time(action: Action) -> float:
+def cpu_time(action: Action) -> float:
     def now() -> float:
         children = resource.getrusage(resource.RUSAGE_CHILDREN)
         return time.process_time() + children.ru_utime + children.ru_stime

@@ -57,22 +57,18 @@ def samples(target: Target, *names: str, each: int = 1, seed: int = 0) -> Iterat
 def check_round_trip(target: Target, instruction: Instruction) -> None:
     """Raises AssertionError unless its bytes decode to its text, and that encodes to its bytes.
 
-    The text is encoded as it is written, with no Shorter form.
+    The text may also encode to fewer bytes that decode to it. No Shorter form is tried.
     """
     text, data = str(instruction), bytes(instruction)
-    encode, operands = target.cpu.service(Encoder).encode, text.removeprefix(instruction.mnemonic)
-    # Where a Suffix picks the encoding but is not printed, the text alone cannot.
-    suffixed = [x for x in instruction.form.spellings if x.startswith(instruction.mnemonic)]
     try:
-        decoded, encoded = target.decode(data), encode(text)
-        if encoded.data != data and suffixed:
-            encoded = encode(suffixed[0] + operands)
+        decoded, encoded = target.decode(data), target.cpu.service(Encoder).encode(text).data
+        is_shorter = len(encoded) < len(data) and str(target.decode(encoded)) == text
     except Error as error:
         raise AssertionError(f"'{text}' ({data.hex()}) is refused: {error}") from None
     if (str(decoded), bytes(decoded)) != (text, data):
         raise AssertionError(f"'{text}' is {data.hex()}, which decodes as '{decoded}'")
-    if bytes(encoded) != data:
-        raise AssertionError(f"{data.hex()} is '{text}', which encodes as {bytes(encoded).hex()}")
+    if encoded != data and not is_shorter:
+        raise AssertionError(f"{data.hex()} is '{text}', which encodes as {encoded.hex()}")
 
 
 def check_disassembly(target: Target, data: bytes) -> None:

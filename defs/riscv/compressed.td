@@ -7,7 +7,10 @@ class Quadrant<bits<2> quadrant> : Format16 {
 }
 class CI<bits<2> quadrant> : Quadrant<quadrant> { bits<5> rd; bits<10> imm; let Inst{11-7} = rd; }
 class CSS : Quadrant<2> { bits<5> rs2; bits<9> imm; let Inst{6-2} = rs2; }
-class CM : Quadrant<0> { bits<3> rs1; bits<8> imm; let Inst{12-10} = imm{5-3}; let Inst{9-7} = rs1; }
+class CM : Quadrant<0> {
+  bits<3> rs1;  bits<8> imm;
+  let Inst{12-10} = imm{5-3};  let Inst{9-7} = rs1;
+}
 class CL : CM { bits<3> rd; let Inst{4-2} = rd; }
 class CS : CM { bits<3> rs2; let Inst{4-2} = rs2; }
 
@@ -70,7 +73,8 @@ let NonZero = true in {
 let Ties = "$rs1 = $rd" in
 class InPlace<Format format, int opcode, Operand register, dag source, code body>
     : Op<format, opcode, (outs register:$rd), !con((ins register:$rs1), source), body>;
-class ShortRegReg<int opcode, code body> : InPlace<CRegReg, opcode, Popular, (ins Popular:$rs2), body>;
+class ShortRegReg<int opcode, code body>
+    : InPlace<CRegReg, opcode, Popular, (ins Popular:$rs2), body>;
 let Traits = [Branch] in
 class ShortBranch<int funct3, code condition>
     : Op<CBranch, funct3, (outs), (ins Popular:$rs1, Distance<9>:$target),
@@ -117,8 +121,8 @@ let When = HasC in {
 
   def C_NOP      : Op<CSmall, 0, (outs), (ins), "pass">;
   def C_NOP_HINT : Op<CSmall, 0, (outs), (ins Hint6:$imm), "pass"> { let Mnemonic = "c.nop"; }
-  def C_EBREAK   : Op<CJumpReg, 1, (outs), (ins), EBREAK.Semantics> { let Traits = EBREAK.Traits; }
-  def C_UNIMP    : Op<CStackAddress, 0, (outs), (ins), UNIMP.Semantics> { let Traits = UNIMP.Traits; }
+  let Traits = EBREAK.Traits in def C_EBREAK : Op<CJumpReg, 1, (outs), (ins), EBREAK.Semantics>;
+  let Traits = UNIMP.Traits in def C_UNIMP : Op<CStackAddress, 0, (outs), (ins), UNIMP.Semantics>;
 }
 
 let When = AllOf<[HasC, RV64]> in {

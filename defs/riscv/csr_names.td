@@ -17,7 +17,8 @@ class Numbered<string stem, list<int> numbers> {
 }
 class CsrWindow<string mode> {
   list<string> Names = !foreach(x, ["iselect", "ireg", "ireg2", "ireg3", "", "ireg4", "ireg5",
-                                    "ireg6", "", "", "", "", "topei"], !if(!empty(x), "", mode # x));
+                                    "ireg6", "", "", "", "", "topei"],
+                                !if(!empty(x), "", mode # x));
 }
 
 defvar Counters = !range(3, 32);

@@ -12,10 +12,12 @@ def : Alias<"sgtz $rd, $rs", "slt $rd, zero, $rs">;
 def : Alias<"sgt $rd, $a, $b", "slt $rd, $b, $a">;
 def : Alias<"sgtu $rd, $a, $b", "sltu $rd, $b, $a">;
 def : Alias<"zext.b $rd, $rs", "andi $rd, $rs, 255">;
-def : Alias<"c.addi $rd, $imm", "c.nop $imm", "!code(rd) && imm">;
-def : Alias<"c.addi $rd, $imm", "c.nop", "!code(rd) && !imm">;
-foreach op = ["c.slli", "c.srli", "c.srai"] in
-  def : Alias<op # "64 $rd", op # " $rd, 0">;
+let When = HasC in {
+  def : Alias<"c.addi $rd, $imm", "c.nop $imm", "!code(rd) && imm">;
+  def : Alias<"c.addi $rd, $imm", "c.nop", "!code(rd) && !imm">;
+  foreach op = ["c.slli", "c.srli", "c.srai"] in
+    def : Alias<op # "64 $rd", op # " $rd, 0">;
+}
 
 // An operation on registers takes an immediate too.
 foreach op = ["add", "and", "or", "xor", "sll", "srl", "sra", "slt"] in
@@ -62,7 +64,8 @@ defvar ShiftBack = "slli $rd, $rd, ${ctz(n)}";
 def : Related<"n", [], "fits(n, 12)">;
 let When = RV32 in {
   def : Alias<"li $rd, $n", "li $rd, ${sign_extend(n, 32)}", "n >> 31 == 1">;
-  def : Related<"ashr(n, ctz(n))", [ShiftBack], "%lo(n) && fits(n, 32) && fits(ashr(n, ctz(n)), 6)">;
+  def : Related<"ashr(n, ctz(n))", [ShiftBack],
+                "%lo(n) && fits(n, 32) && fits(ashr(n, ctz(n)), 6)">;
   def : Related<"n", [], "fits(n, 32)">;
 }
 let When = RV64 in {
@@ -83,17 +86,24 @@ let When = RV64, IfFewer = true in {
 
 class ViaPc<string written, string scratch, string use, string specifier = "%pcrel_hi">
     : Pseudo<written, ["auipc " # scratch # ", " # specifier # "($symbol)", use], "!known(symbol)">;
+class LoadSymbol<string name, string op = name, string specifier = "%pcrel_hi">
+    : ViaPc<name # " $rd, $symbol", "$rd", op # " $rd, %pcrel_lo(.)($rd)", specifier>;
+class StoreSymbol<string op>
+    : ViaPc<op # " $rs, $symbol, $scratch", "$scratch", op # " $rs, %pcrel_lo(.)($scratch)">;
 
 foreach op = ["la", "lla"] in {
   def : ViaPc<op # " $rd, $symbol", "$rd", "addi $rd, $rd, %pcrel_lo(.)">;
   def : Alias<op # " $rd, $n", "li $rd, $n">;
 }
-let When = RV32 in def : ViaPc<"lga $rd, $symbol", "$rd", "lw $rd, %pcrel_lo(.)($rd)", "%got_pcrel_hi">;
-let When = RV64 in def : ViaPc<"lga $rd, $symbol", "$rd", "ld $rd, %pcrel_lo(.)($rd)", "%got_pcrel_hi">;
-foreach op = ["lb", "lbu", "lh", "lhu", "lw", "lwu", "ld"] in
-  def : ViaPc<op # " $rd, $symbol", "$rd", op # " $rd, %pcrel_lo(.)($rd)">;
-foreach op = ["sb", "sh", "sw", "sd"] in
-  def : ViaPc<op # " $rs, $symbol, $scratch", "$scratch", op # " $rs, %pcrel_lo(.)($scratch)">;
+foreach op = ["lb", "lbu", "lh", "lhu", "lw"] in def : LoadSymbol<op>;
+foreach op = ["sb", "sh", "sw"] in def : StoreSymbol<op>;
+let When = RV32 in def : LoadSymbol<"lga", "lw", "%got_pcrel_hi">;
+let When = RV64 in {
+  def : LoadSymbol<"lga", "ld", "%got_pcrel_hi">;
+  def : LoadSymbol<"lwu">;
+  def : LoadSymbol<"ld">;
+  def : StoreSymbol<"sd">;
+}
 
 //===-- Branches and jumps --===//
 
@@ -111,7 +121,8 @@ foreach u = ["", "u"] in {
 // Out of reach, a branch becomes its opposite around a jump.
 foreach pair = [["beq", "bne"], ["blt", "bge"], ["bltu", "bgeu"]] in
   foreach n = [0, 1] in
-    def : Longer<pair[n] # " $a, $b, $target", [pair[!sub(1, n)] # " $a, $b, 8", "jal zero, $target"]>;
+    def : Longer<pair[n] # " $a, $b, $target",
+                 [pair[!sub(1, n)] # " $a, $b, 8", "jal zero, $target"]>;
 def : Longer<"c.beqz $rs, $target", ["c.bnez $rs, 6", "jal zero, $target"]>;
 def : Longer<"c.bnez $rs, $target", ["c.beqz $rs, 6", "jal zero, $target"]>;
 

@@ -23,7 +23,9 @@ def Accesses : Names<["0", "w", "r", "rw", "o", "ow", "or", "orw",
 // One hart sees its own accesses in order, so a fence has nothing to do.
 let Traits = [HasSideEffects] in {
   def FENCE     : Op<FenceFormat, 0, (outs), (ins Accesses:$pred, Accesses:$succ), "pass">;
-  def FENCE_TSO : Op<FenceFormat, 8, (outs), (ins), "pass"> { let Fixed = (fixed 3:$pred, 3:$succ); }
+  def FENCE_TSO : Op<FenceFormat, 8, (outs), (ins), "pass"> {
+    let Fixed = (fixed 3:$pred, 3:$succ);
+  }
   def FENCE_I   : Op<FetchFenceFormat, 1, (outs), (ins), [{ environment("fence.i") }]>;
   def ECALL     : Op<SystemFormat, 0, (outs), (ins), [{ environment("ecall") }]>;
   def EBREAK    : Op<SystemFormat, 1, (outs), (ins), [{ fail("it is a breakpoint") }]>;

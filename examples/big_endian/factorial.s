@@ -1,4 +1,4 @@
-; isadef run --defs examples/big_endian/stack.td examples/big_endian/factorial.s
+; isadef run --defs stack.td factorial.s
 
     push 1
 again:

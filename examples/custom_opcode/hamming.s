@@ -1,4 +1,4 @@
-# isadef run --defs examples/custom_opcode/hamming.td --cpu rv32imc_hamming examples/custom_opcode/hamming.s
+# isadef run --defs hamming.td --cpu rv32imc_hamming hamming.s
 # Exits with the number of bits in which two words differ: 12.
 
     .globl _start

@@ -13,7 +13,7 @@ from isadef.analysis.flow import Block, Fact, Graph, Solution
 from isadef.analysis.masks import union
 from isadef.analysis.records import Event, Hazard, filled
 from isadef.analysis.summaries import ANYTHING, Summaries, Summary
-from isadef.runtime.encoder import Encoder
+from isadef.runtime.expander import Expander
 
 if TYPE_CHECKING:
     from isadef.runtime.isa import Processor
@@ -214,7 +214,7 @@ class HazardEngine:
 
 
 def summarize_line(cpu: Processor, line: str) -> Summary:
-    instruction = cpu.service(Encoder).parse(line)
+    instruction = cpu.service(Expander).expand(line, verify=False)[0]
     opcode = instruction.form.opcode
     return cpu.service(Summaries).of(opcode, instruction.values, instruction.mnemonic)
 

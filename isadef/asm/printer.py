@@ -44,7 +44,7 @@ class _Column(dict[int, str]):
             texts[at] = f"{_ASK}{at}{_ASK}" if value is None else value.text
             if value is None and at in self._unprinted:
                 text += f"{_ASK}-{at}{_ASK}"
-        for separator, words, operands in self._pieces:
+        for separator, words, operands, _ in self._pieces:
             piece = words[0]
             for at, word in zip(operands, words[1:], strict=True):
                 piece += texts[at] + word

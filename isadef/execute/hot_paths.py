@@ -1,15 +1,15 @@
 """The paths that a hart has often taken from one address, joined into one function.
 
-Within it a register is read once, a loop goes round without returning, and memory is reached by
-the page. Any other path leaves it, for the blocks that it was made from.
+Within it a register is read and written once, a loop goes round without returning, and memory is
+reached by the page. Any other path leaves it, for the blocks that it was made from.
 """
 
 from __future__ import annotations
 
 import sys
 from collections import Counter
-from collections.abc import Callable, Container, Mapping
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
 
 from isadef.execute import integer_code
 from isadef.execute.backends import IntegerBackend
@@ -17,17 +17,19 @@ from isadef.execute.blocks import BlockBuilder
 from isadef.execute.emit import Access, Failure, reachable
 from isadef.execute.graph import Value
 from isadef.execute.translate import Code
+from isadef.runtime.declarations import Conventions
 from isadef.runtime.isa import Processor
 
 PAGE = 256
 MOST_STEPS = 400
-"""Instructions in one function."""
+"""Instructions in one function. It is more than any one block has."""
 _DEEPEST_BRANCH = 30
 _DEEPEST_EXPRESSION = 24
+_WRAPPING = {"add": "+", "sub": "-", "mul": "*", "shl": "<<"}
 
 HotPaths = Callable[[list[int], Any, int], tuple[int, int]]
 """From the registers, a Process and a number of steps after which to stop going round, to the next
-address and the steps taken."""
+address and the steps taken. If it faults, the registers are out of date."""
 
 
 class Piece(BlockBuilder):
@@ -42,24 +44,38 @@ class Piece(BlockBuilder):
             pc = self.successor or 0
         self.writes = {x: y for x, y in self._writes.items() if (y.op, y.detail) != ("cell", x)}
         self.effects, self.target = self._effects, self._next
-        self.nodes = reachable([*self.effects, *self.writes.values(), self.target])
-        self.reads_clock = any(each.op == "clock" for each in self.nodes)
+        nodes = reachable([*self.effects, *self.writes.values(), self.target])
+        self.reads_clock = any(each.op == "clock" for each in nodes)
+
+
+class _Path(NamedTuple):
+    blocks: list[int]
+    steps: list[int]
+    written: dict[int, str]
+    """The name or the number that each changed register now has."""
+    names: dict[str, str]
+    """For each expression that has been worked out."""
+
+    def fork(self) -> _Path:
+        return _Path([*self.blocks], [*self.steps], dict(self.written), dict(self.names))
+
+
+class _Text(NamedTuple):
+    exact: str
+    loose: str
+    """Right only in the bits of its type, which saves masking it."""
 
 
 def join_paths(
-    head: int,
-    piece_at: Callable[[int], Piece | None],
-    taken: Mapping[int, Counter[int]],
-    other_heads: Container[int],
+    head: int, piece_at: Callable[[int], Piece | None], taken: Mapping[int, Counter[int]]
 ) -> HotPaths:
     """`taken` counts where each block has gone. The head must have a piece."""
-    writer = _Writer(head, piece_at, taken, other_heads)
-    writer.follow(head, {}, (), 0, 2)
-    tables = [f"    {name} = w.pages[{key}]" for name, key in writer.tables.items()]
-    source = "\n".join(
-        ["def run(r, w, most):", *tables, "    n = 0", "    while n < most:", *writer.lines]
-    )
-    exec(compile(f"{source}\n    return {head}, n", "<hot paths>", "exec"), writer.namespace)
+    writer = _Writer(head, piece_at, taken)
+    writer.follow(head, _Path([], [], {}, {}), 2)
+    tables = [f"    {name} = w.pages[{key}]" for key, name in writer.tables.items()]
+    start = ["def run(r, w, most):", *tables, "    n = 0", "    while n < most:"]
+    source = "\n".join([*start, *writer.lines, f"    return {head}, n"])
+    exec(compile(source, "<hot paths>", "exec"), writer.namespace)
     function: HotPaths = writer.namespace["run"]
     function.__doc__ = source
     return function
@@ -67,129 +83,141 @@ def join_paths(
 
 class _Writer:
     def __init__(
-        self,
-        head: int,
-        piece_at: Callable[[int], Piece | None],
-        taken: Mapping[int, Counter[int]],
-        other_heads: Container[int],
+        self, head: int, piece_at: Callable[[int], Piece | None], taken: Mapping[int, Counter[int]]
     ) -> None:
         self.lines: list[str] = []
-        self.tables: dict[str, tuple[str, int, bool]] = {}
+        self.tables: dict[tuple[str, int, bool], str] = {}
         self.namespace: dict[str, Any] = dict(integer_code.NAMESPACE)
         self._head = head
         self._piece_at = piece_at
         self._taken = taken
-        self._other_heads = other_heads
         self._room = MOST_STEPS
-        self._indent = ""
+        self._depth = 0
 
-    def follow(
-        self, pc: int, cells: dict[int, str], path: tuple[int, ...], steps: int, depth: int
-    ) -> None:
-        """`cells` has the name or number for each register that the path has touched."""
-        self._indent = "    " * depth
-        if path and pc == self._head:
-            self._say(f"n += {steps}; continue")
-            return
-        is_elsewhere = path and (pc in path or pc in self._other_heads or depth > _DEEPEST_BRANCH)
-        piece = None if is_elsewhere else self._piece_at(pc)
-        if piece is None or piece.length > self._room:
-            self._say(f"return {pc:#x}, n + {steps}")
-            return
-        self._room -= piece.length
-        path, steps, target = (*path, pc), steps + piece.length, piece.target
-        counts = self._taken.get(pc, Counter())
+    def follow(self, pc: int | None, path: _Path, depth: int) -> None:
+        while pc is not None:
+            self._depth = depth
+            piece = None if pc in path.blocks or depth > _DEEPEST_BRANCH else self._piece_at(pc)
+            if piece is None or piece.length > self._room:
+                self._leave(hex(pc), path)
+                return
+            self._room -= piece.length
+            path.blocks.append(pc)
+            path.steps.append(piece.length)
+            pc = self._branch(piece, self._taken.get(pc, Counter()), path, depth)
+
+    def _branch(self, piece: Piece, counts: Counter[int], path: _Path, depth: int) -> int | None:
+        """Write a block, and the paths that branch off it. Gives where this one goes on."""
+        target = piece.target
         if target.op == "select" and all(each.bits is not None for each in target.args[1:]):
-            test = self._block(piece, cells, target.args[0])
-            arms = [each.bits or 0 for each in target.args[1:]]
+            test = self._block(piece, path, target.args[0])
+            first, second = (each.bits or 0 for each in target.args[1:])
             # The likelier arm comes first, as the room may run out.
-            if counts[arms[0]] < counts[arms[1]]:
-                test, arms = f"not {test}", arms[::-1]
+            if counts[first] < counts[second]:
+                test, first, second = f"not {test}", second, first
             self._say(f"if {test}:")
-            self.follow(arms[0], dict(cells), path, steps, depth + 1)
-            self.follow(arms[1], cells, path, steps, depth)
-        elif target.bits is not None:
-            self._block(piece, cells, target)
-            self.follow(target.bits, cells, path, steps, depth)
-        else:
-            name = self._named(self._block(piece, cells, target))
+            self.follow(first, path.fork(), depth + 1)
+            return second
+        name = self._named(self._block(piece, path, target), path)
+        if target.bits is None:
             for address, _ in counts.most_common(3):
                 self._say(f"if {name} == {address:#x}:")
-                self.follow(address, dict(cells), path, steps, depth + 1)
-                self._indent = "    " * depth
-            self._say(f"return {name}, n + {steps}")
+                self.follow(address, path.fork(), depth + 1)
+                self._depth = depth
+            self._leave(name, path)
+        return target.bits
 
-    def _block(self, piece: Piece, cells: dict[int, str], result: Value) -> str:
+    def _leave(self, target: str, path: _Path) -> None:
+        for cell, name in path.written.items():
+            self._say(f"r[{cell}] = {name}")
+        steps = sum(path.steps)
+        is_loop = target == hex(self._head)
+        self._say(f"n += {steps}; continue" if is_loop else f"return {target}, n + {steps}")
+
+    def _block(self, piece: Piece, path: _Path, result: Value) -> str:
         """Write its statements, and give an expression for one of its values."""
         roots = [*piece.effects, *piece.writes.values()]
         nodes, kept = reachable([*roots, result]), {each.key for each in roots}
-        uses = Counter(each.key for value in nodes for each in value.args) + Counter([result.key])
-        texts: dict[object, str] = {}
+        uses = Counter([result.key, *(each.key for value in nodes for each in value.args)])
+        texts: dict[object, _Text] = {}
 
-        def text_of(value: Value) -> str:
-            return texts[value.key] if value.graph else hex(value.detail)
+        def text_of(value: Value) -> _Text:
+            return texts[value.key] if value.graph else _Text(*[hex(value.detail)] * 2)
 
         for value in nodes:
-            args = [text_of(each) for each in value.args]
+            args, loose = [text_of(each) for each in value.args], ""
             if value.op == "cell":
-                if value.detail not in cells:
-                    cells[value.detail] = self._named(f"r[{value.detail}]")
-                text = cells[value.detail]
+                text = path.written.get(value.detail) or self._named(f"r[{value.detail}]", path)
             elif isinstance(value.detail, Access | Failure):
-                text = self._effect(value, args, piece.cpu)
+                text = self._effect(value, args, path, piece.cpu.conventions)
             elif value.op == "element":
-                is_bare = not args[0].startswith("v")
-                text = args[0] if is_bare else f"{args[0]}[{value.detail}]"
+                text = args[0].exact + f"[{value.detail}]" * args[0].exact.startswith("list")
             else:
-                text = _expression(value, args)
-            is_long = text.count("(") > _DEEPEST_EXPRESSION
-            is_shared = uses[value.key] > 1 or value.key in kept or is_long
-            texts[value.key] = self._named(text) if is_shared else text
-        for cell, value in piece.writes.items():
-            cells[cell] = text_of(value)
-            self._say(f"r[{cell}] = {cells[cell]}")
-        return text_of(result)
+                text, loose = self._expression(value, args, path)
+            if uses[value.key] > 1 or value.key in kept or text.count("(") > _DEEPEST_EXPRESSION:
+                text, loose = self._named(text, path), ""
+            texts[value.key] = _Text(text, loose or text)
+        path.written.update((cell, text_of(value).exact) for cell, value in piece.writes.items())
+        return text_of(result).exact
 
-    def _effect(self, value: Value, args: list[str], cpu: Processor) -> str:
-        """Gives the name of its result, which starts with v if that is a list."""
-        access, name = value.detail, f"t{len(self.lines)}"
+    def _expression(self, value: Value, args: list[_Text], path: _Path) -> _Text:
+        op, of, source = value.op, value.type, value.args[0].type
+        if of.is_integer and source.is_integer:
+            if op in _WRAPPING:
+                right, number = args[1].exact if op == "shl" else args[1].loose, value.args[1].bits
+                # Python is quicker with a small negative number than with its two's complement.
+                right = str(number - of.ones - 1) if number and number > of.ones >> 1 else right
+                loose = f"({args[0].loose} {_WRAPPING[op]} {right})"
+                return _Text(f"({loose} & {of.ones:#x})", loose)
+            if op == "view":
+                return args[0]
+            if op == "convert" and of.bits <= source.bits:
+                return _Text(f"({args[0].loose} & {of.ones:#x})", args[0].loose)
+            if op == "convert" and source.is_signed:
+                x, top = self._named(args[0].exact, path), of.ones - source.ones
+                return _Text(f"({x} if {x} < {source.sign:#x} else {x} + {top:#x})", "")
+            if op == "mulhi" and not source.is_signed:
+                return _Text(f"({args[0].exact} * {args[1].exact} >> {of.bits})", "")
+        return _Text(IntegerBackend().expression(value, [x.exact for x in args], 0, repr), "")
+
+    def _effect(
+        self, value: Value, args: list[_Text], path: _Path, conventions: Conventions
+    ) -> str:
+        """Gives the name of its result, which says so if that is a list."""
+        access = value.detail
         self.namespace[site := f"k{len(self.namespace)}"] = access
         size = access.element.bits // 8 if value.op in ("load", "store") else 0
-        is_native = size == 1 or cpu.conventions.byte_order == sys.byteorder
+        is_native = size == 1 or conventions.byte_order == sys.byteorder
         if not (size and is_native and access.length == 1 and value.args[0].bits == 1):
-            name = f"v{name}" if value.op == "load" else name
-            self._say(f"{name} = w.{value.op}({', '.join([site, *args])})")
+            name = f"{'list' if value.op == 'load' else 't'}{len(self.lines)}"
+            self._say(f"{name} = w.{value.op}({', '.join([site, *(x.exact for x in args)])})")
             return name
-        address, *stored = map(self._named, args[1:])
-        key, name = (access.space, size, bool(stored)), f"t{len(self.lines)}"
-        table = next((x for x, y in self.tables.items() if y == key), f"p{len(self.tables)}")
-        self.tables[table] = key
-        # The key keeps the bits that misalign an address, so that no page is found for it.
+        # An address that is not masked yet, or not aligned, is in no page.
+        is_wide = value.args[1].type.bits >= conventions.address_bits
+        address = self._named(args[1].loose if is_wide else args[1].exact, path)
+        stores = value.op == "store"
+        table = self.tables.setdefault((access.space, size, stores), f"p{len(self.tables)}")
         within = f"{address} & {PAGE - 1}"
         within = f"({within}) >> {size.bit_length() - 1}" if size > 1 else within
-        place = f"{table}[{address} & {~(PAGE - size)}][{within}]"
-        if stored:
-            self._say(f"try: {place} = {stored[0]}")
-            self._say(f"except KeyError: w.store_anew({site}, {address}, {stored[0]})")
+        page = f"{address} & {~(PAGE - size)}"
+        place = f"{table}[{self._named(page, path)}][{self._named(within, path)}]"
+        stored = self._named(args[2].exact, path) if stores else ""
+        name, anew = f"t{len(self.lines)}", f"{site}, {address} & {value.args[1].type.ones:#x}"
+        if stores:
+            self._say(f"try: {place} = {stored}")
+            self._say(f"except KeyError: w.store_anew({anew}, {stored})")
         else:
             self._say(f"try: {name} = {place}")
-            self._say(f"except KeyError: {name} = w.load_anew({site}, {address})")
+            self._say(f"except KeyError: {name} = w.load_anew({anew})")
         return name
 
-    def _named(self, text: str) -> str:
+    def _named(self, text: str, path: _Path) -> str:
         if text.isalnum():
             return text
-        name = f"t{len(self.lines)}"
-        self._say(f"{name} = {text}")
-        return name
+        if text not in path.names:
+            path.names[text] = f"t{len(self.lines)}"
+            self._say(f"{path.names[text]} = {text}")
+        return path.names[text]
 
     def _say(self, line: str) -> None:
-        self.lines.append(self._indent + line)
-
-
-def _expression(value: Value, args: list[str]) -> str:
-    of = value.type
-    if value.op == "add" and of.is_integer and (value.args[1].bits or 0) > of.ones >> 1:
-        # Python is quicker with a small number than with its two's complement.
-        return f"({args[0]} - {-(value.args[1].bits or 0) & of.ones} & {of.ones:#x})"
-    return IntegerBackend().expression(value, args, 0, repr)
+        self.lines.append("    " * self._depth + line)

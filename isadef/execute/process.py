@@ -44,6 +44,7 @@ class Process(Hart):
         self._pieces: dict[int, Piece | None] = {}
         self._taken: defaultdict[int, Counter[int]] = defaultdict(Counter)
         self._visits: Counter[int] = Counter()
+        self._has_read_clock = False
 
     def __getitem__(self, name: str) -> int:
         """A register of one cell."""
@@ -61,10 +62,16 @@ class Process(Hart):
         if trace:
             self._code = Code(self.cpu, self.memory, self.backend, "instruction")
         try:
-            while self._advance(end, max_steps, trace) and self._goes_somewhere(end, max_steps, trace):
+            while self._advance(end, max_steps, trace) and self._goes_somewhere(
+                end, max_steps, trace
+            ):
                 pass
         except Fault as fault:
             raise ExecutionError(f"{self._code.describe(fault.pc)} {fault.message}") from None
+
+    def clock(self) -> int:
+        self._has_read_clock = True
+        return super().clock()
 
     def load_anew(self, access: Access, address: int) -> int:
         self._remember_page(access, address, False)
@@ -81,7 +88,9 @@ class Process(Hart):
             page = region.data[start - region.address :][:PAGE].data
             self.pages[access.space, size, stores][start] = page.cast(_VIEWS[size])
 
-    def _advance(self, end: int | None, max_steps: int, trace: Callable[[str], object] | None) -> bool:
+    def _advance(
+        self, end: int | None, max_steps: int, trace: Callable[[str], object] | None
+    ) -> bool:
         """Some way on. Gives whether there is more."""
         registers, find = self.registers, self._joined.get
         pause = self.steps + _WATCH_EVERY
@@ -98,10 +107,12 @@ class Process(Hart):
                 self._taken[pc][self.pc] += 1
                 self._visits[pc] += 1
                 if self._visits[pc] == _HOT and self._piece_at(pc):
-                    self._joined[pc] = join_paths(pc, self._piece_at, self._taken, ())
+                    self._joined[pc] = join_paths(pc, self._piece_at, self._taken)
         return True
 
-    def _one_block(self, end: int | None, max_steps: int, trace: Callable[[str], object] | None) -> bool:
+    def _one_block(
+        self, end: int | None, max_steps: int, trace: Callable[[str], object] | None
+    ) -> bool:
         if self.pc == end:
             return False
         pc, block = self.pc, self._find_block(self._code)
@@ -114,17 +125,22 @@ class Process(Hart):
         finally:
             if trace:
                 name_of, now = self.cpu.service(Layout).name_of, self.registers
-                changes = [f"{name_of(x)} = {now[x]:#x}" for x in block.writes if now[x] != before[x]]
+                changes = [
+                    f"{name_of(x)} = {now[x]:#x}" for x in block.writes if now[x] != before[x]
+                ]
                 text = str(self._code.instruction_at(pc))
                 trace(f"{pc:#x}  {text:<32} {'; '.join(changes)}".rstrip())
 
-    def _goes_somewhere(self, end: int | None, max_steps: int, trace: Callable[[str], object] | None) -> bool:
+    def _goes_somewhere(
+        self, end: int | None, max_steps: int, trace: Callable[[str], object] | None
+    ) -> bool:
         """As `_advance`, but a fault if a short way leads back to the very same state."""
         start, stored = (self.pc, self.registers.copy()), None
+        self._has_read_clock = False
         for _ in range(2 * _LONGEST_CYCLE):
             if not self._one_block(end, max_steps, trace):
                 return False
-            if (self.pc, self.registers) == start:
+            if (self.pc, self.registers) == start and not self._has_read_clock:
                 regions = (x for each in set(self._memories.values()) for x in each.regions)
                 now = [each.data.tobytes() for each in regions if each.writable]
                 if now == stored:

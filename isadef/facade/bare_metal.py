@@ -28,7 +28,9 @@ def run(
     if args:
         raise ExecutionError(f"{program.processor} has no way to pass arguments to a program")
     linked, memory = program.loaded[0].linked, Memory(program.cpu.conventions.address_bits)
-    sections = sorted((x for x in linked.sections if x.is_loaded and x.size), key=lambda x: x.address)
+    sections = sorted(
+        (x for x in linked.sections if x.is_loaded and x.size), key=lambda x: x.address
+    )
     code = [each for each in sections if each.is_code]
     if not code:
         raise ExecutionError(f"{program.name} has no code to run")

@@ -53,7 +53,11 @@ class Target:
             for name, value in modifiers.items()
             if value is not False
         ]
-        return encoder.encode(" ".join([str(mnemonic), ", ".join(map(str, operands)), *named]))
+        text = " ".join([str(mnemonic), ", ".join(map(str, operands)), *named]).strip()
+        instruction, *more = self.cpu.service(Expander).expand(text, exact=True)
+        if more:
+            raise AssemblyError(f"'{text}' stands for {1 + len(more)} instructions, not one")
+        return instruction
 
     def decode(self, data: Bytes, offset: int = 0) -> Instruction:
         return self.cpu.service(Decoder).decode(_bytes_of(data), offset)

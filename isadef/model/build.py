@@ -14,7 +14,7 @@ from isadef.model.encodings import EncodingReader
 from isadef.model.hazards import EventConditions, check_hazards
 from isadef.model.isa import Encoding, InstructionSet, Opcode
 from isadef.model.opcodes import OpcodeReader
-from isadef.model.operand_checks import check_declarations, check_operands
+from isadef.model.operand_checks import check_declarations, check_operands, check_rewrites
 from isadef.model.overlap import check_overlap
 from isadef.model.report import Report
 from isadef.runtime.diagnostics import DescriptionError, Diagnostic, Location
@@ -40,6 +40,7 @@ def build(records: Records) -> Checked:
     ):
         report.raise_if_any()
     check_operands(isa, report)
+    check_rewrites(isa, report)
     check_overlap(isa, report)
     checked = Checked(
         isa, check_conditions(isa, report), check_bodies(isa, report), check_hazards(isa, report)

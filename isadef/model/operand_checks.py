@@ -8,6 +8,7 @@ from isadef.model.formats import bit_ranges
 from isadef.model.isa import Encoding, InstructionSet
 from isadef.model.report import Report
 from isadef.runtime.declarations import Configuration
+from isadef.runtime.diagnostics import suggestion
 from isadef.runtime.expressions import Mismatch
 from isadef.runtime.opcodes import copied_operands
 from isadef.runtime.operands.kind import OperandKind
@@ -79,6 +80,26 @@ def check_operands(isa: InstructionSet, report: Report) -> None:
                 for rule, message in problems:
                     report.error(rule, f"{encoding.opcode.name}: {message}", encoding.location)
             break
+
+
+def check_rewrites(isa: InstructionSet, report: Report) -> None:
+    """A misspelled mnemonic would only keep a rule from ever applying."""
+    records = [each for each in isa.declared_records.values() if each.is_a("Rewrite")]
+    real = (
+        {name for x in isa.encodings for name in (x.mnemonic, *x.spellings)} if records else set()
+    )
+    pseudos = {_mnemonic(each["Written"]) for each in records if each.is_a("Pseudo")}
+    for record in records:
+        is_pseudo = record.is_a("Pseudo")
+        known = real | pseudos if is_pseudo else real
+        for name in map(_mnemonic, (record["Written"], *record["Lines"])):
+            if name not in known:
+                message = f"no instruction has the mnemonic '{name}'{suggestion(name, known)}"
+                report.error("schema.value", message, record.location)
+
+
+def _mnemonic(line: str) -> str:
+    return line.split()[0].lower()
 
 
 def _problems(encoding: Encoding, cpu: Configuration) -> Iterator[tuple[str, str]]:

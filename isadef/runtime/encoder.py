@@ -9,6 +9,7 @@ from isadef.runtime.diagnostics import AssemblyError, Diagnostic, Location, list
 from isadef.runtime.expressions import Evaluator, Mismatch
 from isadef.runtime.forms import Form, Forms, Row, read_rows
 from isadef.runtime.instruction import Instruction
+from isadef.runtime.rewrites import Pseudo
 from isadef.runtime.shapes import Misfit
 from isadef.runtime.syntax import split_operands
 
@@ -134,7 +135,8 @@ class Encoder:
         where = locate(text, mnemonic)
         conditions = {when for when, _ in self._rows_anywhere(mnemonic)}
         if not conditions:
-            hint = suggestion(mnemonic.lower(), self._rows)
+            pseudos = [each.mnemonic for each in self._cpu.all_of(Pseudo)]
+            hint = suggestion(mnemonic.lower(), [*self._rows, *pseudos])
             message = f"unknown instruction '{mnemonic}'{hint}" if mnemonic else "no instruction"
             return _error("syntax.mnemonic", message, where)
         isa = self._cpu.isa

@@ -8,14 +8,14 @@ from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
-from isadef.runtime.diagnostics import AssemblyError, Diagnostic, listed, suggestion
+from isadef.runtime.diagnostics import AssemblyError, Diagnostic, listed
 from isadef.runtime.encoder import Encoder, locate
 from isadef.runtime.expressions import Evaluator, Integer, Mismatch
 from isadef.runtime.forms import Forms
 from isadef.runtime.instruction import Instruction
 from isadef.runtime.rewrites import Longer, Pseudo, Rewrite, Shorter, Specifiers
 from isadef.runtime.shapes import Misfit
-from isadef.runtime.syntax import split_operands
+from isadef.runtime.syntax import split_operands, usage_of
 
 if TYPE_CHECKING:
     from isadef.runtime.isa import Processor
@@ -121,14 +121,11 @@ class Expander:
         self, text: str, evaluator: Evaluator, verify: bool, exact: bool, depth: int
     ) -> list[Instruction]:
         mnemonic = _mnemonic(text)
-        is_real = self._encoder.knows(mnemonic)
-        if not is_real and mnemonic in self.pseudos:
+        if mnemonic in self.pseudos and not self._encoder.knows(mnemonic):
             return self._pseudo(text, evaluator, verify, exact, depth)
         try:
             instruction = self._encoder.encode(text, evaluator, verify=verify)
         except AssemblyError as error:
-            if not is_real:
-                raise self._with_hint(error, mnemonic) from None
             if depth or mnemonic not in self.pseudos:
                 raise
             try:
@@ -165,15 +162,8 @@ class Expander:
                 failure = AssemblyError(*(_moved(each, text) for each in error.diagnostics))
         if best:
             return best
-        usages = listed(dict.fromkeys(f"'{rule.usage}'" for rule in rules), "or")
+        usages = listed(dict.fromkeys(f"'{usage_of(rule.written)}'" for rule in rules), "or")
         raise failure or _error(f"expected {usages}", text)
-
-    def _with_hint(self, error: AssemblyError, mnemonic: str) -> AssemblyError:
-        [finding] = error.diagnostics
-        if not finding.message.endswith(f"'{mnemonic}'"):
-            return error
-        message = finding.message + suggestion(mnemonic, self.pseudos)
-        return AssemblyError(finding._replace(message=message))
 
 
 def _by_mnemonic(rules: Iterable[R]) -> dict[str, list[R]]:

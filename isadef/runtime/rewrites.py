@@ -71,8 +71,8 @@ class Formulas(Evaluator):
         count, function = known[name]
         if count != len(args):
             raise Mismatch(f"{name}() takes {count} arguments, not {len(args)}")
-        if all(isinstance(each, int) for each in args):
-            return wrapped(function(*args))
+        if len(numbers := [each for each in args if isinstance(each, int)]) == count:
+            return wrapped(function(*numbers))
         unknown = next(each for each in args if isinstance(each, Symbolic))
         if name == "code" and unknown.operator == "register":
             return int(str(unknown.args[0]))
@@ -87,10 +87,6 @@ class Rewrite(Resolved):
     @cached_property
     def mnemonic(self) -> str:
         return self.written.strip().partition(" ")[0].lower()
-
-    @property
-    def usage(self) -> str:
-        return _HOLE.sub(lambda hole: hole[1] or hole[2], self.written)
 
     def match(self, pieces: Sequence[str]) -> dict[str, str] | None:
         """The text of each of its names, if a line with these operands has its shape."""
@@ -112,7 +108,11 @@ class Rewrite(Resolved):
 
         def operand(name: str) -> Integer:
             found = self.cpu.service(RegisterNames).meanings(texts[name], evaluator)
-            return Symbolic("register", (found[0].code,)) if found else evaluator.expression(texts[name])
+            return (
+                Symbolic("register", (found[0].code,))
+                if found
+                else evaluator.expression(texts[name])
+            )
 
         def number(formula: str) -> int:
             value = Formulas(self.cpu.service(Specifiers), operand).expression(formula)

@@ -83,6 +83,10 @@ def placeholders(template: str) -> list[str]:
     return [braced or bare for braced, bare in _PLACEHOLDER.findall(template)]
 
 
+def usage_of(template: str) -> str:
+    return _PLACEHOLDER.sub(lambda match: match[1] or match[2], template)
+
+
 class Piece(NamedTuple):
     """A piece of a template: a fixed word, an operand, or several as in `${offset}($base)`."""
 
@@ -90,6 +94,8 @@ class Piece(NamedTuple):
     words: tuple[str, ...]
     """The fixed text before, between and after the operands."""
     operands: tuple[int, ...]
+    usage: str
+    """With its operands' names: `offset(base)`."""
 
     def write(self, texts: Sequence[str]) -> str:
         filled = (texts[at] + word for at, word in zip(self.operands, self.words[1:], strict=True))
@@ -101,7 +107,7 @@ class Piece(NamedTuple):
             return (text,)
         match = re.fullmatch("(.*)".join(map(re.escape, self.words)), text, re.IGNORECASE)
         if not match:
-            raise Mismatch(f"expected '{'...'.join(self.words)}', not '{text}'")
+            raise Mismatch(f"expected '{self.usage}', not '{text}'")
         return [part.strip() for part in match.groups()]
 
 
@@ -114,7 +120,7 @@ class Syntax:
         for separator, text in re.findall(r"(,?)\s*([^\s,]+)", template):
             words = tuple(_PLACEHOLDER.split(text)[::3])
             operands = tuple(names.index(name) for name in placeholders(text))
-            self.pieces.append(Piece(f"{separator} ", words, operands))
+            self.pieces.append(Piece(f"{separator} ", words, operands, usage_of(text)))
 
         self.positional = [x for x in self.pieces if not any(at in modifiers for at in x.operands)]
         # A word after the last operand, with no comma, may stand anywhere among the modifiers.

@@ -35,6 +35,8 @@ class Immediate(OperandKind):
             return Value(text, self.sample_code, pending=number)
         if isinstance(number, float):
             raise self.mismatch(text)
+        if self.bits >= 64 and not self.signed:
+            number %= 1 << 64  # an expression is a signed number of 64 bits
         if self.wrap_bits and number < 0 and self.print_unsigned:
             raise Mismatch(f"expected {self.expected}, not {number}", certain=True)
         if self.wrap_bits and self._limits[0] <= number - (1 << self.wrap_bits) < 0:

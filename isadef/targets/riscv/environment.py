@@ -23,12 +23,16 @@ def call(hart: Machine | Process, name: str) -> bool:
             raise ExecutionError(f"fence.i at {hart.pc - 4:#x}: code cannot change as it runs")
         return True
     if name != "ecall":
-        raise ExecutionError(f"the instruction before {hart.pc:#x} calls '{name}', which is unknown")
+        raise ExecutionError(
+            f"the instruction before {hart.pc:#x} calls '{name}', which is unknown"
+        )
     if number in (_EXIT, _EXIT_GROUP):
         return False
     if number != _WRITE:
         known = f"write ({_WRITE}), exit ({_EXIT}) and exit_group ({_EXIT_GROUP})"
-        raise ExecutionError(f"ecall at {hart.pc - 4:#x} makes system call {number}; there are only {known}")
+        raise ExecutionError(
+            f"ecall at {hart.pc - 4:#x} makes system call {number}; there are only {known}"
+        )
     hart["a0"] = _write(hart, hart["a0"], hart["a1"], hart["a2"])
     return True
 

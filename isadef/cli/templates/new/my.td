@@ -54,7 +54,8 @@ def SUB  : Arithmetic<2, "rd = a - b">;
 def ADDI : Op<TwoRegisters, 3, (outs Reg:$rd), (ins Reg:$a, Small:$imm), "rd = a + imm">;
 def LI   : Op<OneRegister, 4, (outs Reg:$rd), (ins Byte:$imm), "rd = imm">;
 let Ties = "$low = $rd" in
-def LIH  : Op<OneRegister, 5, (outs Reg:$rd), (ins Reg:$low, Byte:$imm), "rd = imm << 8 | low & 0xff">;
+def LIH  : Op<OneRegister, 5, (outs Reg:$rd), (ins Reg:$low, Byte:$imm),
+              "rd = imm << 8 | low & 0xff">;
 
 def Even : Constraint<"operand.even", "the offset {imm} is odd", "imm % 2 == 0"> {
   let Reason = "memory is read and written in whole words";
