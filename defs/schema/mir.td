@@ -6,6 +6,7 @@ def Generic : Trait;         // its registers have types, and instruction select
 def MovesConstant : Trait;   // given a number, its result is that number
 def CopiesValue : Trait;     // its result is its source, in whatever registers they are
 def Provisional : Trait;     // until registers are allocated, llc uses it where it cannot be encoded
+def FusesCondition : Trait;  // it is best right after what writes its lane mask
 def SplitsLanes : Trait;     // it may send some lanes one way, and the rest another
 
 //===-- Registers --===//
@@ -65,6 +66,10 @@ class Pattern<code match, code result, list<string> rows = []>
   code Match = match;
   code Result = result;
   list<string> Rows = rows;
+}
+class PatternOn<Predicate when, code match, code result, list<string> rows = []>
+    : Pattern<match, result, rows> {
+  let When = when;
 }
 
 // The first that matches, and whose opcodes the processor has, is taken.

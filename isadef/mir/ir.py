@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
 from isadef.mir.dialect import Dialect, MirError
-from isadef.mir.registers import Class, PhysicalRegister
+from isadef.mir.registers import Class, PhysicalRegister, Registers
 from isadef.runtime.diagnostics import Diagnostic, Location, Severity
 
 if TYPE_CHECKING:
@@ -84,6 +84,12 @@ class Reg:
 
     def copy(self, without: int = 0) -> Reg:
         return Reg(self.register, self.flags & ~without, self.sub)
+
+    def piece(self, names: Registers, index: str) -> Reg:
+        """An operand for one of its sub-registers."""
+        if index and isinstance(self.register, PhysicalRegister):
+            return Reg(names.piece(self.register, index) or self.register, self.flags)
+        return Reg(self.register, self.flags, names.composed(self.sub, index))
 
     def point_to(self, register: AnyRegister) -> None:
         self.unlink()
@@ -286,6 +292,19 @@ class Function:
                 raise MirError(f"there is no register class '{name}'")
         self.registers.append(VirtualRegister(len(self.registers), of))
         return self.registers[-1]
+
+    def find_register(self, name: str) -> AnyRegister:
+        """By the name that it is printed with."""
+        found: AnyRegister | None = None
+        if name[:1] == "$":
+            found = self.dialect.registers.physical(name[1:])
+        elif name[:1] == "%" and name[1:].isdecimal() and int(name[1:10]) < len(self.registers):
+            found = self.registers[int(name[1:10])]
+        else:
+            found = next((each for each in self.registers if str(each) == name), None)
+        if found is None:
+            raise MirError(f"{self.name} has no register '{name}'")
+        return found
 
     def instructions(self) -> Iterator[Instruction]:
         return (each for block in list(self.blocks) for each in block)

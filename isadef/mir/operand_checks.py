@@ -62,6 +62,8 @@ _STANDARD_SHAPES = {
     "IMPLICIT_DEF": ("d", "", "one register before the '='"),
     "G_IMPLICIT_DEF": ("d", "", "one register before the '='"),
     "G_MERGE_VALUES": ("drr", "r", "a result, then its pieces"),
+    "G_BUILD_VECTOR": ("drr", "r", "a result, then its elements"),
+    "G_CONCAT_VECTORS": ("drr", "r", "a result, then its pieces"),
     "G_UNMERGE_VALUES": ("ddr", "", "the pieces before the '=', and one register after it"),
 }
 

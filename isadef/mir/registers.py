@@ -218,6 +218,22 @@ class Registers:
     def bank_class(self, bank: Bank, bits: int) -> Class | None:
         return next((x for x in map(self.class_named, bank.classes) if x.bits >= bits), None)
 
+    def bank_holding(self, what: Class | PhysicalRegister | None) -> str:
+        """The name of the first bank that has such registers, or nothing."""
+        if isinstance(what, PhysicalRegister):
+            files = [what.register.file] if what.register else []
+        else:
+            files = [x.family.file.name for x in what.spans if x.family.file] if what else []
+        for bank in self.banks.values():
+            file = self.class_named(bank.classes[0]).spans[0].family.file
+            if file and file.name in files:
+                return bank.label
+        return ""
+
+    @cached_property
+    def cell_bits(self) -> int:
+        return self._bank_classes[0].bits
+
     def smallest_around(self, inner: Class) -> Class:
         """The narrowest class of a bank that holds all of another."""
         best = None

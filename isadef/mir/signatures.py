@@ -21,6 +21,7 @@ MODIFIERS = "_modifiers"
 _STANDARD = {
     "COPY": "CopiesValue", "PHI": "", "REG_SEQUENCE": "", "INSERT_SUBREG": "", "G_PHI": "Generic",
     "G_MERGE_VALUES": "Generic", "G_UNMERGE_VALUES": "Generic", "G_IMPLICIT_DEF": "Generic",
+    "G_BUILD_VECTOR": "Generic", "G_CONCAT_VECTORS": "Generic",
     "IMPLICIT_DEF": "Meta", "KILL": "Meta", "BUNDLE": "Meta", "FAKE_USE": "Meta HasSideEffects",
     "LIFETIME_START": "Meta HasSideEffects", "LIFETIME_END": "Meta HasSideEffects",
     "CFI_INSTRUCTION": "Meta HasSideEffects", "DBG_VALUE": "Meta Debug", "DBG_PHI": "Meta Debug",

@@ -32,6 +32,20 @@ def is_ssa(function: Function) -> bool:
     return all(len(x.defs) < 2 and not any(y.sub for y in x.defs) for x in function.registers)
 
 
+def require_ssa(function: Function) -> None:
+    """For a pass that follows registers to their one definition."""
+    for register in function.registers:
+        for operand in register.defs:
+            if operand.sub or operand is not next(iter(register.defs)):
+                raise operand.parent.error(
+                    f"this pass needs SSA form, with {register} written whole and once", "mir.ssa"
+                )
+        if register.uses and not register.of:
+            raise next(iter(register.uses)).parent.error(
+                f"this pass needs {register} to have a class", "mir.generic"
+            )
+
+
 def structural_faults(function: Function) -> list[Diagnostic]:
     """What must be right before a pass can work on the function, or the executor run it."""
     found = [fault for each in function.instructions() for fault in shape_faults(each)]

@@ -9,6 +9,7 @@ def WholeRegisterHalves : NamedWith<"_fake16">;
 def AtBlockEnd : NamedWith<"_term"> { let Traits = ["Terminator"]; }
 def RemovableWaits : NamedWith<"_soft">;
 def EarlyClobberLoads : MirForm<["S_*LOAD_*_ec"]> { let Without = "_ec"; }
+def TiedProducts : MirForm<["V_MFMA_*_mac_*"]> { let Without = "_mac"; }
 def ModeWrites : MirForm<["S_SETREG*_mode"]> { let Without = "_mode"; }
 def UnexpandedGetPc : AnotherName<["S_GETPC_B64_pseudo"], "S_GETPC_B64">;
 def ReturnJump : AnotherName<["S_SETPC_B64_return"], "S_SETPC_B64"> { let Traits = ["Returns"]; }
@@ -20,9 +21,14 @@ class Having<list<string> traits, list<string> opcodes> : MirForm<opcodes> { let
 def ConstantMoves : Having<["MovesConstant"], ["S_MOV_B32", "S_MOV_B64", "V_MOV_B32_e32", "V_MOV_B32_e64",
                                                "V_MOV_B64_e32", "V_MOV_B64_e64", "V_ACCVGPR_WRITE_B32_e64"]>;
 def WholeWaveCopies : Having<["CopiesValue"], ["WQM", "SOFT_WQM", "STRICT_WQM", "STRICT_WWM"]>;
-def OtherTerminators : Having<["Terminator"], ["SI_KILL_*_TERMINATOR", "SI_WATERFALL_LOOP", "SI_BR_UNDEF"]>;
+def OtherTerminators : Having<["Terminator"], ["SI_KILL_*_TERMINATOR", "SI_BR_UNDEF"]>;
 def TailCalls : Having<["Returns"], ["SI_TCRETURN*", "SI_CS_CHAIN_TC_*", "SI_WHOLE_WAVE_FUNC_RETURN"]>;
 def ShortCarries : Having<["Provisional"], ["V_ADD_CO_U32_e32", "V_SUB_CO_U32_e32", "V_SUBREV_CO_U32_e32"]>;
+def MaskReaders : Having<["FusesCondition"], ["V_ADDC_U32_e64", "V_SUBB*_U32_e64", "V_CNDMASK_B32_e64"]>;
+def CarryWriters : Having<["GivesCarry"], ["S_ADD_[IU]32", "S_SUB_[IU]32", "S_ADDC_U32", "S_SUBB_U32"]>;
+def CarryReaders : Having<["TakesCarry"], ["S_ADDC_U32", "S_SUBB_U32"]>;
+def ImageVariants : Having<["VMEM", "MIMG", "MayLoad"], ["IMAGE_*"]>;
+def DualPairs : Having<["VALU", "VOPD"], ["V_DUAL_*"]>;
 def PseudoCalls : Having<["Calls"], ["SI_CALL", "SI_CALL_ISEL"]>;
 
 //===-- Operands --===//
@@ -72,5 +78,6 @@ def UsingMode : Touching<["V_CVT_PK_F32_[BF][FP]8_*", "V_DOT2_BF16_BF16_*"], "im
 def DoublyIndexed : Touching<["V_MOVRELSD_2_B32_*", "V_SWAPREL_B32"], "implicit $m0">;
 def SdwaClassTests : Touching<["V_CMP_CLASS_F??_sdwa"], "implicit-def $vcc, implicit $exec">;
 def SdwaExecClassTests : Touching<["V_CMPX_CLASS_F??_sdwa"], "implicit-def $vcc, implicit-def $exec, implicit $exec">;
+def ShortProduct : Touching<["S_MULK_I32"], "">;
 def Messages : Touching<["S_SENDMSG", "S_SENDMSGHALT", "EXP_ROW*"], "implicit $exec, implicit $m0">;
 def RayStack : Touching<["DS_BVH_STACK_RTN_B32"], "implicit $m0, implicit $exec">;

@@ -18,6 +18,7 @@ class GenericSized<string value, AnyOperand type = Unsigned>
     : GenericOp<(ins type:$a, Unsigned:$b, Width:$width), value, type>;
 
 def G_CONSTANT : GenericUnary<Unsigned>;
+def G_FCONSTANT : GenericUnary<Unsigned>;
 def G_SEXT : GenericUnary<Signed>;
 foreach name = ["ZEXT", "ANYEXT", "TRUNC", "INTTOPTR", "PTRTOINT", "BITCAST", "FREEZE"] in
   def G_ # name : GenericUnary<Unsigned>;
@@ -38,6 +39,8 @@ def G_SMAX    : GenericBinary<"max(a, b)", Signed>;
 def G_SHL  : GenericSized<"a << (b & u64(width - 1))">;
 def G_LSHR : GenericSized<"a >> (b & u64(width - 1))">;
 def G_ASHR : GenericSized<"a >> (b & u64(width - 1))", Signed>;
+
+def G_UMULH : GenericSized<"mulhi(a, b) if width == 64 else a * b >> u64(width)">;
 
 def G_SELECT : GenericOp<(ins Unsigned:$test, Unsigned:$a, Unsigned:$b), "a if test[0] else b">;
 

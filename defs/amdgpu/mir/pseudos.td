@@ -88,6 +88,8 @@ let Traits = [Terminator, SplitsLanes, Branch] in {
     if left != 0: pc = target
   }]>;
 }
+let Traits = [Terminator, SplitsLanes, Branch], Uses = [EXEC] in
+  def SI_WATERFALL_LOOP : Unencoded<(outs), (ins SOPPTarget:$target), "if ballot(True) != 0: pc = target">;
 let Traits = [HasSideEffects] in
   def SI_END_CF : Steering<(outs), (ins SDst_i1:$saved), "EXEC = ballot(True) | u64(saved.raw)">;
 let Defs = [SCC], Ambient = [EXEC] in

@@ -1,0 +1,210 @@
+"""Runs one described instruction on the generated executor, which knows only physical registers.
+
+Each virtual operand's value is lent to a physical register for the instruction, and taken back.
+"""
+
+from __future__ import annotations
+
+from itertools import islice
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any, cast
+
+import numpy as np
+
+from isadef.execute.backends import ArrayBackend
+from isadef.execute.blocks import Block, BlockBuilder
+from isadef.execute.language import Untranslatable
+from isadef.mir.ir import Instruction, Operand, Reg
+from isadef.mir.patterns import number_in
+from isadef.mir.signatures import Signature
+from isadef.mir.values import constant_value, register_value, shape_key, values_of
+from isadef.mir.wave import Cells, Wave
+from isadef.runtime import instruction as machine
+from isadef.runtime.expressions import Evaluator, Mismatch
+from isadef.runtime.operands.sources import RegisterOperand
+from isadef.runtime.values import Value
+
+if TYPE_CHECKING:
+    from isadef.runtime.forms import Form
+    from isadef.runtime.isa import Processor
+
+_SIZE = 4
+_REMEMBERED = 20_000
+
+
+class _Form:
+    """All that the executor asks of an encoding, which a pseudo does not have."""
+
+    def __init__(self, signature: Signature) -> None:
+        assert signature.opcode
+        self.opcode = signature.opcode
+        self.shape = SimpleNamespace(
+            names=[slot.name for slot in self.opcode.operands],
+            kinds=signature.kinds,
+            output_count=sum(slot.is_output for slot in self.opcode.operands),
+            row=SimpleNamespace(operand_classes=()),
+        )
+
+
+class Stepper:
+    """Get it from `cpu.service`. Each method gives whether the instruction branches."""
+
+    def __init__(self, cpu: Processor) -> None:
+        self._cpu = cpu
+        self._backend = ArrayBackend(cpu.conventions.lanes)
+        self._forms: dict[Signature, _Form] = {}
+        self._values: dict[tuple[Any, ...], tuple[Value, ...]] = {}
+        self._blocks: dict[tuple[Signature, tuple[Value, ...]], list[Block]] = {}
+
+    def step(self, wave: Wave, instruction: Instruction) -> bool:
+        function, signature, operands = (
+            instruction.block.function,
+            instruction.signature,
+            instruction.operands,
+        )
+        if len(self._blocks) > _REMEMBERED:
+            self._values, self._blocks = {}, {}
+        if (key := shape_key(function, signature, operands)) not in self._values:
+            self._values[key] = values_of(function, signature, operands)
+        values, fields = self._values[key], signature.fields or []
+        lent: dict[int, Cells] = {}
+        for field, operand in zip(fields, operands, strict=False):
+            if isinstance(operand, Reg) and field.slot >= 0:
+                if not values[field.slot].register:
+                    raise Untranslatable(f"names {operand}, which has no storage")
+                if operand.virtual:
+                    lent[field.slot] = wave.read(operand)
+                if (
+                    operand.virtual
+                    and field.tied_to >= 0
+                    and instruction.reg(field.tied_to).virtual
+                ):
+                    lent[fields[field.tied_to].slot] = lent[field.slot]
+        branches, results = self._run(wave, signature, values, lent)
+        for field, operand in zip(fields[: signature.outputs], operands, strict=False):
+            if isinstance(operand, Reg) and operand.virtual:
+                wave.write(operand, results[field.slot])
+        return branches
+
+    def step_generic(self, wave: Wave, instruction: Instruction) -> bool:
+        """Element by element, each in a pair of cells."""
+        dialect, signature = instruction.block.function.dialect, instruction.signature
+        fields, width = signature.fields or [], dialect.registers.cell_bits
+        shapes = [
+            dialect.shape_of(x.virtual.type if x.virtual else "") for x in instruction.registers
+        ]
+        count, bits = shapes[0] or (1, 64)
+        if instruction.opcode == "G_BITCAST" or instruction.opcode == "G_FREEZE":
+            wave.write(instruction.reg(0), wave.read(instruction.reg(1)), wave.active)
+            return False
+        if not all(shape and shape[1] <= 64 for shape in shapes):
+            raise Untranslatable("has a type that is missing, or wider than 64 bits")
+        values = tuple(
+            _generic_value(instruction, slot, bits) for slot in range(len(signature.kinds))
+        )
+        total, branches = np.zeros(wave.lanes, object), False
+        for element in range(count):
+            lent = {}
+            for field, operand in zip(fields, instruction.operands, strict=False):
+                if isinstance(field.kind, RegisterOperand):
+                    numbers = _element(
+                        wave, instruction, operand, element, field.kind.type.category == "signed"
+                    )
+                    lent[field.slot] = split(numbers, 64, width)
+            branches, results = self._run(wave, signature, values, lent)
+            if signature.outputs:
+                total |= joined(results[0], width) % (1 << bits) << element * bits
+        if signature.outputs:
+            result, active = instruction.reg(0), wave.active
+            total = (
+                total
+                if wave.is_per_lane(result.register)
+                else np.full(wave.lanes, total[active.argmax()], object)
+            )
+            wave.write(result, split(total, count * bits, width), active)
+        return branches
+
+    def _run(
+        self, wave: Wave, signature: Signature, values: tuple[Value, ...], lent: dict[int, Cells]
+    ) -> tuple[bool, dict[int, Cells]]:
+        physical = wave.physical
+        places = {slot: wave.layout.cells(values[slot].registers[0]) for slot in lent}
+        saved = {
+            cell: physical.pop(cell, None)
+            for cell in {x for cells in places.values() for x in cells}
+        }
+        for slot, cells in places.items():
+            for cell, row in zip(cells, lent[slot], strict=False):
+                physical.put(cell, row)
+        block = self._translated(wave, signature, values)
+        with np.errstate(all="ignore"):
+            outcome = block.run(physical, wave.memory)
+        results = {
+            slot: np.vstack([np.broadcast_to(physical[x], (1, wave.lanes)) for x in cells]).astype(
+                np.uint64
+            )
+            for slot, cells in places.items()
+            if signature.opcode and signature.opcode.operands[slot].is_output
+        }
+        for cell, value in saved.items():
+            physical.pop(cell, None)
+            physical.update({} if value is None else {cell: value})
+        return int(np.ravel(outcome[0] if block.events else outcome)[0]) != _SIZE, results
+
+    def _translated(self, wave: Wave, signature: Signature, values: tuple[Value, ...]) -> Block:
+        def peek(cell: int) -> int:
+            return int(wave.physical[cell].flat[0])
+
+        blocks = self._blocks.setdefault((signature, values), [])
+        for block in blocks:
+            if all(peek(cell) == wanted for cell, wanted in block.guards):
+                return block
+        if signature not in self._forms:
+            self._forms[signature] = _Form(signature)
+        builder = BlockBuilder(self._cpu, peek)
+        builder.add(
+            machine.Instruction(cast("Form", self._forms[signature]), values, bytes(_SIZE)), 0
+        )
+        blocks.append(builder.finish(self._backend))
+        return blocks[-1]
+
+
+def joined(cells: Cells, width: int) -> Any:
+    """A Python integer for each lane."""
+    return sum(row.astype(object) << n * width for n, row in enumerate(cells))
+
+
+def split(numbers: Any, bits: int, width: int) -> Cells:
+    return np.array([numbers >> at & (1 << width) - 1 for at in range(0, bits, width)], np.uint64)
+
+
+def _generic_value(instruction: Instruction, slot: int, bits: int) -> Value:
+    """An operand that MIR does not list is the result's width."""
+    kind = instruction.signature.kinds[slot]
+    if isinstance(kind, RegisterOperand):
+        return register_value(kind, next(islice(kind.registers.registers, 2 * slot, None)))
+    if slot >= len(instruction.signature.fields or ()):
+        return Value(str(bits), bits, bits)
+    operand = instruction.operands[slot]
+    try:
+        if isinstance(operand, str):
+            value: Value = kind.parse(operand.partition("(")[2].rstrip(")"), Evaluator())
+            return value
+    except Mismatch as mismatch:
+        raise Untranslatable(f"has a wrong operand: {mismatch.message}") from None
+    return constant_value(kind, operand) or Value("", 0)
+
+
+def _element(
+    wave: Wave, instruction: Instruction, operand: Operand, element: int, is_signed: bool
+) -> Any:
+    dialect = instruction.block.function.dialect
+    if not isinstance(operand, Reg):
+        if (number := number_in(operand)) is None:
+            raise Untranslatable(f"has {operand} where a number is needed")
+        return np.full(wave.lanes, number, object)
+    count, bits = dialect.shape_of(operand.virtual.type if operand.virtual else "") or (1, 64)
+    numbers = (
+        joined(wave.read(operand), dialect.registers.cell_bits) >> element % count * bits
+    ) % (1 << bits)
+    return (numbers ^ 1 << bits - 1) - (1 << bits - 1) if is_signed else numbers

@@ -1,0 +1,267 @@
+"""si-i1-copies: a boolean in each lane becomes a bit of a scalar lane mask.
+
+A scalar write changes the bits of inactive lanes too. So wherever lanes that ran at different
+times meet again, after a branch or a loop, each write must merge its lanes into what was there.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from functools import cached_property
+
+from isadef.mir import flow
+from isadef.mir.building import Place, constant_in, constrain
+from isadef.mir.ir import (
+    DEF,
+    KILLED,
+    UNDEF,
+    AnyRegister,
+    Block,
+    Function,
+    Instruction,
+    Reg,
+    VirtualRegister,
+)
+from isadef.mir.patterns import Rewriter
+from isadef.mir.ssa import values_on_entry
+from isadef.mir.verifier import require_ssa
+from isadef.targets.amdgpu.passes.units import is_boolean, is_scalar
+
+_LONGEST_CHAIN = 64
+
+
+def lower_booleans(function: Function) -> None:
+    if not function.states("selected") and any(x.of and not x.of.spans for x in function.registers):
+        require_ssa(function)
+        _Lowering(function).run()
+
+
+class _Lowering:
+    def __init__(self, function: Function) -> None:
+        self._function = function
+        self._patterns = Rewriter(function, "LaneMasks")
+        names, words = function.dialect.registers, function.dialect.words
+        self._mask, self._condition = (names.class_named(words[x]) for x in ("mask", "condition"))
+        self._scc = names["scc"]
+        self._dominators = flow.Dominators.of(function)
+        self._post_dominators = flow.Dominators.post(function)
+
+    def run(self) -> None:
+        code, conditions = list(self._function.instructions()), []
+        for each in code:
+            if (
+                each.opcode == "COPY"
+                and is_boolean(each.operands[1])
+                and not self._holds_mask(each.reg(0))
+            ):
+                conditions.append(each.reg(1).virtual)
+                self._patterns.require(Place.of(each), "FROM_BOOL", [each.reg(0)], each.reg(1))
+                each.remove()
+        for phi in [each for each in code if each.is_phi and is_boolean(each.operands[0])]:
+            self._lower_phi(phi)
+        for each in code:
+            if (
+                each.opcode in ("COPY", "IMPLICIT_DEF")
+                and not each.is_removed
+                and is_boolean(each.operands[0])
+            ):
+                self._lower_write(each)
+        for register in filter(None, conditions):
+            constrain(self._function, register, self._condition)
+
+    def _holds_mask(self, operand: Reg) -> bool:
+        return is_boolean(operand) or (
+            is_scalar(operand) and self._function.bits_of(operand) == self._mask.bits
+        )
+
+    def _lower_write(self, write: Instruction) -> None:
+        result, place = write.reg(0).virtual, Place.of(write)
+        assert result
+        if not result.uses:
+            write.remove()
+            return
+        result.of = self._mask
+        if write.opcode != "COPY":
+            return
+        source = write.reg(1)
+        source.flags &= ~KILLED
+        if not self._holds_mask(source):
+            self._patterns.require(
+                place, "TO_BOOL", [mask := self._function.new_register(self._mask)], source
+            )
+            write.set_operand(1, source := Reg(mask))
+        if loop := self._loop_left_by(result, write.block):
+            known = self._undefined_before(loop, [write.block]) | {write.block: result}
+            old = values_on_entry([write.block], known, self._mask)[write.block]
+            self._merge(place, result, old, source)
+            write.remove()
+
+    def _lower_phi(self, phi: Instruction) -> None:
+        result, block = phi.reg(0).virtual, phi.block
+        assert result
+        result.of = self._mask
+        incoming = {
+            source: value
+            for operand, source in phi.incoming()
+            if (value := self._written_value(operand))
+        }
+        if loop := self._loop_left_by(result, block):
+            known, first = self._undefined_before(loop, incoming), set[Block]()
+        else:
+            known, first = self._first_arrivals(block, incoming)
+        merged = sorted(incoming.keys() - first, key=lambda x: self._dominators.position.get(x, -1))
+        known |= {source: self._as_register(source, incoming[source]) for source in first}
+        known |= {source: self._function.new_register(self._mask) for source in merged}
+        phi.remove()
+        olds = values_on_entry([block, *merged], known, self._mask)
+        for source in merged:
+            self._merge(Place.leaving(source), known[source], olds[source], incoming[source])
+        definition = olds[block].definition
+        if (
+            definition
+            and definition.block is block
+            and definition.is_phi
+            and olds[block] not in known.values()
+        ):
+            olds[block].replace_with(result)
+        else:
+            after = next((each for each in block if not each.is_phi), None)
+            Place(block, after).build("COPY", [result], [olds[block]])
+
+    def _written_value(self, operand: Reg) -> Reg | None:
+        """The mask that was copied to a PHI's operand; None if it is undefined."""
+        definition = operand.virtual.definition if operand.virtual else None
+        if definition is None or definition.opcode == "IMPLICIT_DEF":
+            return None
+        if (
+            definition.opcode == "COPY"
+            and (source := definition.reg(1)).virtual
+            and self._holds_mask(source)
+        ):
+            if not self._loop_left_by(operand.virtual, definition.block):
+                source.virtual.clear_kills()
+                return source.copy()
+        return operand.copy(KILLED)
+
+    def _as_register(self, block: Block, value: Reg) -> VirtualRegister:
+        if value.virtual and not value.sub:
+            return value.virtual
+        return Place.leaving(block).define(self._mask, "COPY", value)
+
+    # Control flow
+
+    @cached_property
+    def _in_cycles(self) -> set[Block]:
+        return flow.blocks_in_cycles(self._function)
+
+    def _loop_left_by(self, register: VirtualRegister | None, home: Block) -> set[Block]:
+        """The blocks through which a wave can get back to a write before all that read it have run."""
+        if register is None or home not in self._in_cycles:
+            return set()
+        post = self._post_dominators
+        last = post.nearest([home, *(use.parent.block for use in register.uses)])
+        bound: Block | None = home
+        while bound is not last and bound is not None:
+            bound = post.parent[bound]
+            region = flow.post_order([home], flow.successors, {bound} if bound else set())
+            if any(home in each.successors for each in region):
+                return {*region, bound} if bound else set(region)
+        return set()
+
+    def _undefined_before(
+        self, loop: set[Block], writers: Collection[Block]
+    ) -> dict[Block, VirtualRegister]:
+        """The mask starts just outside the loop."""
+        inside = loop.union(writers)
+        top = self._dominators.nearest(inside)
+        entries = [] if top is None else [top] if top not in inside else top.predecessors
+        return {block: self._undefined(block) for block in entries if block not in inside}
+
+    def _first_arrivals(
+        self, join: Block, sources: Collection[Block]
+    ) -> tuple[dict[Block, VirtualRegister], set[Block]]:
+        """Where the mask starts, and the sources before which the wave can have run no other."""
+        reached = {join, *sources}
+        seen = {join}
+        for source in sources:
+            splits = any("SplitsLanes" in each.traits for each in _terminators(source))
+            if source is not join and splits and self._post_dominators.dominates(join, source):
+                reached.update(flow.post_order(source.successors, flow.successors, seen))
+        first, starts = set(), {}
+        for block in sorted(reached - {join}, key=lambda each: each.number):
+            if reached.isdisjoint(block.predecessors):
+                first.add(block)
+            else:
+                starts |= dict.fromkeys(x for x in block.predecessors if x not in reached)
+        first |= {join}
+        return {block: self._undefined(block) for block in starts}, first.intersection(sources)
+
+    # Building
+
+    def _undefined(self, block: Block) -> VirtualRegister:
+        return Place.leaving(block).define(self._mask, "IMPLICIT_DEF")
+
+    def _merge(self, place: Place, result: VirtualRegister, old: VirtualRegister, new: Reg) -> None:
+        """A merge changes SCC. If that is live, it goes before SCC's write, or else saves it."""
+        values = old, _known_value(Reg(old)), new, _known_value(new)
+        saved = None
+        if self._is_scc_live(place):
+            writer = place.before.previous if place.before else place.block.last
+            while (
+                writer
+                and not self._touches_scc(writer, DEF)
+                and new.register not in _results(writer)
+            ):
+                writer = writer.previous
+            if (
+                writer
+                and new.register not in _results(writer)
+                and not self._is_scc_live(Place.of(writer))
+            ):
+                place = Place.of(writer)
+            else:
+                self._patterns.require(
+                    place, "SAVE_SCC", [saved := self._function.new_register(None)]
+                )
+        self._patterns.require(place, "MERGE", [result], *values)
+        if saved:
+            self._patterns.require(place, "RESTORE_SCC", [], saved)
+
+    def _is_scc_live(self, place: Place) -> bool:
+        each = place.before
+        while each:
+            if self._touches_scc(each, 0) or self._touches_scc(each, DEF):
+                return self._touches_scc(each, 0)
+            each = each.next
+        return any(x is self._scc for block in place.block.successors for x, _ in block.live_ins)
+
+    def _touches_scc(self, instruction: Instruction, role: int) -> bool:
+        return any(
+            x.register is self._scc and x.flags & (DEF | UNDEF) == role
+            for x in instruction.registers
+        )
+
+
+def _results(instruction: Instruction) -> list[AnyRegister]:
+    return [each.register for each in instruction.registers if each.flags & DEF]
+
+
+def _terminators(block: Block) -> list[Instruction]:
+    found, each = [], block.first_terminator
+    while each:
+        found.append(each)
+        each = each.next
+    return found
+
+
+def _known_value(operand: Reg) -> int | str:
+    """0 or -1 if a mask is that in every lane. What is undefined may as well be 0."""
+    for _ in range(_LONGEST_CHAIN):
+        definition = operand.virtual.definition if operand.virtual and not operand.sub else None
+        if definition and definition.opcode == "IMPLICIT_DEF":
+            return 0
+        if not definition or definition.opcode != "COPY":
+            break
+        operand = definition.reg(1)
+    number = constant_in(operand) if is_scalar(operand) else None
+    return number if number in (0, -1) else "unknown"

@@ -1,0 +1,68 @@
+"""Which unit a register belongs to, and the class that holds the same value on the other."""
+
+from __future__ import annotations
+
+from isadef.mir.building import Place
+from isadef.mir.ir import Function, Instruction, Operand, Reg, VirtualRegister
+from isadef.mir.patterns import Rewriter
+from isadef.mir.registers import Class
+
+
+def is_boolean(operand: Operand) -> bool:
+    """A boolean in each lane, which is yet to become a lane mask."""
+    register = operand.virtual if isinstance(operand, Reg) else None
+    return bool(register and register.of and not register.of.spans)
+
+
+def is_vector(operand: Operand) -> bool:
+    return isinstance(operand, Reg) and operand.register.is_vector
+
+
+def is_scalar(operand: Operand) -> bool:
+    return isinstance(operand, Reg) and not operand.register.is_vector
+
+
+def is_in_vgpr(function: Function, operand: Operand) -> bool:
+    if not isinstance(operand, Reg) or not is_vector(operand):
+        return False
+    register = operand.register
+    what = register.of if isinstance(register, VirtualRegister) else register
+    return function.dialect.registers.bank_holding(what) == "vgpr"
+
+
+def only_gathers(instruction: Instruction) -> bool:
+    """It does no work, and so runs on whichever unit its result is on."""
+    is_join = instruction.opcode in ("PHI", "REG_SEQUENCE", "INSERT_SUBREG")
+    return is_join or "CopiesValue" in instruction.traits
+
+
+def class_on(function: Function, bank: str, bits: int) -> Class:
+    names = function.dialect.registers
+    found = names.bank_class(names.banks[bank], bits)
+    return found or names.class_named(names.banks[bank].classes[0])
+
+
+def plain_scalar_class(function: Function, bits: int) -> Class:
+    return function.dialect.registers.find_class(f"sgpr_{bits}") or class_on(function, "sgpr", bits)
+
+
+def first_lane(place: Place, source: Reg, result: Reg | None = None) -> Reg:
+    """A scalar copy of a vector register that is the same in every active lane."""
+    function = place.block.function
+    names, moves = function.dialect.registers, Rewriter(function, "Moves")
+    bits = function.bits_of(source)
+    if not is_in_vgpr(function, source):
+        source = Reg(place.define(class_on(function, "vgpr", bits), "COPY", source))
+    if bits <= names.cell_bits:
+        result = result or Reg(function.new_register(None))
+        moves.require(place, "FIRST_LANE", [result], source)
+        return result
+    pieces: list[Reg | str] = []
+    for index in map(names.index, range(bits // names.cell_bits)):
+        cell = place.define(
+            "vgpr_32", "COPY", Reg(source.register, 0, source.sub).piece(names, index)
+        )
+        pieces += first_lane(place, Reg(cell)), f"%subreg.{index}"
+    result = result or Reg(function.new_register(plain_scalar_class(function, bits)))
+    place.build("REG_SEQUENCE", [result], pieces)
+    return result
