@@ -47,7 +47,8 @@ defvar CsrGroups = [
   Wide<0x602, 0x612, ["hedeleg", "hideleg", "", "htimedelta", "", "", "hvien", "", "henvcfg", ""]
                       # Numbered<"hstateen", !range(4)>.Names>,
   Csrs<0x643, ["htval", "hip"]>, Wide<0x645, 0x655, ["hvip", "hviprio1", "hviprio2"]>,
-  Csrs<0x64a, ["htinst"]>, Csrs<0x680, ["hgatp"]>, Csrs<0x6a8, ["hcontext"]>, Csrs<0xe12, ["hgeip"]>,
+  Csrs<0x64a, ["htinst"]>, Csrs<0x680, ["hgatp"]>, Csrs<0x6a8, ["hcontext"]>,
+  Csrs<0xe12, ["hgeip"]>,
 
   // Machine
   Wide<0x300, 0x310, ["mstatus", "", "medeleg", "mideleg", "mie", "", "", "", "mvien", "mvip",

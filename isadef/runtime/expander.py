@@ -15,7 +15,7 @@ from isadef.runtime.forms import Forms
 from isadef.runtime.instruction import Instruction
 from isadef.runtime.rewrites import Longer, Pseudo, Rewrite, Shorter, Specifiers
 from isadef.runtime.shapes import Misfit
-from isadef.runtime.syntax import split_operands, usage_of
+from isadef.runtime.syntax import split_operands
 
 if TYPE_CHECKING:
     from isadef.runtime.isa import Processor
@@ -162,7 +162,7 @@ class Expander:
                 failure = AssemblyError(*(_moved(each, text) for each in error.diagnostics))
         if best:
             return best
-        usages = listed(dict.fromkeys(f"'{usage_of(rule.written)}'" for rule in rules), "or")
+        usages = listed(dict.fromkeys(f"'{rule.usage}'" for rule in rules), "or")
         raise failure or _error(f"expected {usages}", text)
 
 

@@ -10,7 +10,7 @@ from isadef.runtime.declarations import Configuration, Resolved
 from isadef.runtime.diagnostics import suggestion
 from isadef.runtime.expressions import Evaluator, Integer, Mismatch, Symbolic, wrapped
 from isadef.runtime.registers import RegisterNames
-from isadef.runtime.syntax import Syntax, placeholders
+from isadef.runtime.syntax import Syntax, placeholders, usage_of
 
 _HOLE = re.compile(r"\$(?:\{([^{}]*)\}|(\w+))")
 _NAME = re.compile(r"(?<![\w%])[A-Za-z_]\w*+(?!\s*\()")
@@ -87,6 +87,10 @@ class Rewrite(Resolved):
     @cached_property
     def mnemonic(self) -> str:
         return self.written.strip().partition(" ")[0].lower()
+
+    @property
+    def usage(self) -> str:
+        return usage_of(self.written)
 
     def match(self, pieces: Sequence[str]) -> dict[str, str] | None:
         """The text of each of its names, if a line with these operands has its shape."""
