@@ -3,9 +3,8 @@
 import numpy as np
 
 from isadef.execute.cells import Layout
-from isadef.runtime.decoder import Decoder
-from isadef.runtime.forms import Forms
 
+LITERAL = b"\x00\x00\x20\x40"
 EDGES = np.array(
     [
         *(
@@ -40,27 +39,24 @@ def words(random, shape):
 WORDS = words(np.random.default_rng(0), 10_000)
 
 
-def forms_of(cpu):
-    forms = cpu.service(Forms)
-    return [forms[row] for row in forms.rows]
-
-
-def instruction_of(form, random):
-    """A legal one with random operands, or None if a few tries find none."""
-    shape, decoder = form.shape, form.cpu.service(Decoder)
-    for _ in range(8):
+def instruction_of(form, random, changes=1.0):
+    """One with random operands. `changes` is the chance that a modifier is not at its default."""
+    shape = form.shape
+    for _ in range(100):
         word = form.match
-        for field in shape.fields:
-            for _ in range(20):
-                bits = random.getrandbits(8 * shape.size) & field.mask
-                value = field.read(bits, b"\x00\x00\x20\x40")
+        for kind, field in zip(shape.kinds, shape.fields, strict=True):
+            if kind.omitted is not None and random.random() >= changes:
+                word |= field.place(kind.omitted) & ~shape.row.mask
+                continue
+            for _ in range(50):
+                bits = random.getrandbits(8 * shape.size) & field.mask & ~shape.row.mask
+                value = field.read(word | bits, LITERAL)
                 if value is not None and not value.breaks:
-                    word |= bits & ~shape.row.mask
+                    word |= bits
                     break
-        found = decoder.find(word.to_bytes(shape.size, "little") + b"\x00\x00\x20\x40")
-        if found and found.form is form:
+        if found := form.decode(word.to_bytes(shape.size, "little") + LITERAL):
             return found
-    return None
+    raise AssertionError(f"no operands were found for {form}")
 
 
 class RandomRegisters(dict):

@@ -1,6 +1,8 @@
 """The NumPy back end with all its rewrites, against plain integers with none."""
 
 import random
+import re
+from contextlib import suppress
 from unittest import mock
 
 import numpy as np
@@ -14,10 +16,22 @@ from isadef.execute.cells import Layout
 from isadef.execute.language import Untranslatable
 from isadef.execute.steps import Steps
 from isadef.execute.translate import Fault
-from tests.execute.samples import RandomRegisters, forms_of, instruction_of
+from isadef.runtime.arithmetic.arrays import DTYPES
+from isadef.runtime.forms import Forms
+from isadef.runtime.operands.sources import RegisterOperand
+from tests.execute.samples import RandomRegisters, instruction_of
 
-WAVES = 12
-MODES = (0x3F0, 0x1C0, 0x000)
+WAVES = 6
+MODES = (0x3F0, 0x1C0, 0x000, 0x3F9, 0x8001CE)
+TARGETS = [
+    ("gfx1010", "+wavefrontsize64"),
+    *((f"gfx{n}", "") for n in (600, 942, 1150, 700, 803, 900, "90a", 1030)),
+    ("gfx1100", "+wavefrontsize64"),
+]
+OUTSIDE_A_LANE = {"MayLoad", "MayStore", "MFMA", "WMMA", "DPP"}
+READS_OTHER_LANES = "READ(FIRST)?LANE|PERMLANE|PERMUTE|SWIZZLE"
+# These only fail, read the clock, or fail for nearly all operands.
+NEVER_COMPARED = r"V_ILLEGAL|S_(CODE_END|MEM(REAL)?TIME|SETVSKIP|([GS]ETREG|SENDMSG)\w*)"
 
 
 class NoMemory:
@@ -29,19 +43,50 @@ class NoMemory:
         raise Fault("the clock is not compared", 0)
 
 
-def lane_wise_instructions(cpu, chooser, seen):
-    """One for each distinct list of steps and operand types."""
-    steps = cpu.service(Steps)
-    for form in forms_of(cpu):
-        opcode = form.opcode
-        if not steps.has_body(opcode.name) or opcode.traits & {"MayLoad", "MayStore"}:
-            continue
-        functions = tuple(function for function, _ in steps.composed(form))
-        key = functions, tuple(kind.type.name for kind in form.shape.kinds)
-        if key not in seen and not opcode.traits & {"MFMA", "WMMA"} and "dpp" not in opcode.name:
-            seen.add(key)
-            if instruction := instruction_of(form, chooser):
-                yield instruction
+class BlankMemory(NoMemory):
+    def clock(self):
+        return np.uint64(0)
+
+    def load(self, access, lanes, address):
+        return [DTYPES[access.element](0)] * access.length
+
+    def store(self, access, lanes, address, *values):
+        pass
+
+    def atomic(self, access, lanes, address, *inputs):
+        return DTYPES[access.element](access.update(5, *(int(x.flat[0]) for x in inputs)))
+
+
+def new_forms(wanted):
+    """Those that bring a step that no earlier one had, on operands of those types."""
+    seen, opcodes = set(), set()
+    for name, features in TARGETS:
+        cpu = isadef.target(name, features=features).cpu
+        steps = cpu.service(Steps)
+        forms = cpu.service(Forms)
+        for row in forms.rows:
+            opcode = cpu.isa.opcodes[row[1]]
+            if opcode.name not in opcodes and steps.has_body(opcode.name) and wanted(opcode):
+                opcodes.add(opcode.name)
+                form = forms[row]
+                kinds = form.shape.kinds
+                types = tuple(x.type.name for x in kinds if isinstance(x, RegisterOperand))
+                keys = {(function, types[:3]) for function, _ in steps.composed(form)}
+                if not keys <= seen:
+                    seen |= keys
+                    yield form
+
+
+def with_operands_that_run(form, chooser, attempt):
+    """Random modifiers may ask for what is not modelled, so each try has fewer."""
+    for changes in (1, 0.5, 0.2, 0, 0, 0, 0, 0):
+        with suppress(Untranslatable, Fault):
+            return attempt(instruction_of(form, chooser, changes))
+    return [form.opcode.name]
+
+
+def is_lane_wise(opcode):
+    return not opcode.traits & OUTSIDE_A_LANE and not re.search(READS_OTHER_LANES, opcode.name)
 
 
 def translated(cpu, instruction, mode, backend):
@@ -90,18 +135,36 @@ def differences(cpu, instruction, chooser, numbers):
 
 
 def test_back_ends_agree_on_every_lane_wise_instruction():
-    chooser, numbers, seen = random.Random(1), np.random.default_rng(1), set()
-    found, compared = [], 0
-    for name in ("gfx600", "gfx803", "gfx900", "gfx942", "gfx1030", "gfx1150"):
-        cpu = isadef.target(name).cpu
-        for instruction in lane_wise_instructions(cpu, chooser, seen):
-            try:
-                found += differences(cpu, instruction, chooser, numbers)
-                compared += 1
-            except (NotImplementedError, Untranslatable, Fault):
-                continue  # It reads other lanes, or its operands ask for what is not modelled.
-    assert not found, "\n".join(found)
-    assert compared > 0.8 * len(seen) > 1000, (compared, len(seen))
+    chooser, numbers, found = random.Random(1), np.random.default_rng(1), []
+    forms = list(new_forms(is_lane_wise))
+    for form in forms:
+        found += with_operands_that_run(
+            form, chooser, lambda x: list(differences(x.form.cpu, x, chooser, numbers))
+        )
+    assert len(forms) > 1000
+    assert [each for each in found if not re.fullmatch(NEVER_COMPARED, each)] == []
+
+
+def test_the_other_instructions_translate_and_run():
+    chooser, numbers, found = random.Random(1), np.random.default_rng(1), []
+
+    def run(instruction):
+        cpu = instruction.form.cpu
+        backend = ArrayBackend(cpu.service(Layout).lanes)
+        with np.errstate(all="ignore"):
+            block = translated(cpu, instruction, chooser.choice(MODES), backend)
+            block.run(RandomRegisters(cpu, numbers, 2), BlankMemory())
+        return []
+
+    def is_wanted(opcode):
+        """Accesses repeat for each way of addressing, and matrix products have their own test."""
+        if opcode.traits & {"MayLoad", "MayStore"}:
+            return chooser.random() < 0.03
+        return not is_lane_wise(opcode) and not opcode.traits & {"MFMA", "WMMA"}
+
+    for form in new_forms(is_wanted):
+        found += with_operands_that_run(form, chooser, run)
+    assert found == []
 
 
 @pytest.mark.parametrize("name", ["gfx900", "gfx1100"])

@@ -92,9 +92,10 @@ def KEEP : Op<203, Of<u16>, Of<u16>, "if a > 0: d = a">;
 def MOVED : Op<204, Of<u32>, Of<u32>, "a.shift = MODE; d = a"> { let Ambient = [MODE]; }
 def Anywhere : RegisterClass<[u32], (add V, (recode S, 8))>;
 def WRONG : Op<205, Scalar, RegisterOperand<Anywhere>, "d = u32(a)">;
-def FIRST : Op<216, Scalar, Of<u32>, "x, y = a, u32(ballot(a > b)); d = x.at(0) + y + steady(MODE)"> {
-  let Ambient = [MODE];
-}
+def FIRST : Op<216, Scalar, Of<u32>, [{
+  x, y = a, u32(ballot(a > b))
+  d = x.at(0) + y + steady(MODE)
+}]> { let Ambient = [MODE]; }
 def GET : Op<206, Scalar, Scalar, [{
   if a == 1: fail("one is \\"odd\\"")
   d = a
