@@ -70,6 +70,16 @@ def test_output_arguments_and_status(run, tmp_path):
     assert run(tmp_path / "linked.elf", "--arg", "again") == (5, "again", "")
 
 
+@pytest.mark.parametrize(
+    ("jump", "gap"),
+    [("c.beqz a0,", 170), ("beqz a0,", 2730), ("c.j", 1366), ("j", 0xAAAAA), ("tail", 0x1FFFF0)],
+)
+def test_jumps_between_sections_are_linked(run, jump, gap):
+    there = f"there: li a0, 6; tail out; .zero {gap}"
+    source = f".option exact; {there}; .section .text.more; _start: {jump} there; out: {EXIT}"
+    assert run(source)[0] == 6
+
+
 def test_main_is_called_where_there_is_no_start(run):
     assert run("ebreak; main: addi a0, a0, 40; ret", "--arg", "x") == (42, "", "")
 
