@@ -17,7 +17,8 @@ class Numbered<string stem, list<int> numbers> {
 }
 class CsrWindow<string mode> {
   list<string> Names = !foreach(x, ["iselect", "ireg", "ireg2", "ireg3", "", "ireg4", "ireg5",
-                                    "ireg6", "", "", "", "", "topei"], !if(!empty(x), "", mode # x));
+                                    "ireg6", "", "", "", "", "topei"],
+                                !if(!empty(x), "", mode # x));
 }
 
 defvar Counters = !range(3, 32);
@@ -46,7 +47,8 @@ defvar CsrGroups = [
   Wide<0x602, 0x612, ["hedeleg", "hideleg", "", "htimedelta", "", "", "hvien", "", "henvcfg", ""]
                       # Numbered<"hstateen", !range(4)>.Names>,
   Csrs<0x643, ["htval", "hip"]>, Wide<0x645, 0x655, ["hvip", "hviprio1", "hviprio2"]>,
-  Csrs<0x64a, ["htinst"]>, Csrs<0x680, ["hgatp"]>, Csrs<0x6a8, ["hcontext"]>, Csrs<0xe12, ["hgeip"]>,
+  Csrs<0x64a, ["htinst"]>, Csrs<0x680, ["hgatp"]>, Csrs<0x6a8, ["hcontext"]>,
+  Csrs<0xe12, ["hgeip"]>,
 
   // Machine
   Wide<0x300, 0x310, ["mstatus", "", "medeleg", "mideleg", "mie", "", "", "", "mvien", "mvip",
@@ -65,7 +67,11 @@ defvar CsrGroups = [
   // Debug
   Csrs<0x7a0, ["tselect", "tdata1", "tdata2", "tdata3", "tinfo", "tcontrol", "", "", "mcontext", "",
               "mscontext"]>,
-  Csrs<0x7b0, ["dcsr", "dpc", "dscratch0", "dscratch1"]>
+  Csrs<0x7b0, ["dcsr", "dpc", "dscratch0", "dscratch1"]>,
+
+  // Older names, which are read but not printed
+  Csrs<0x143, ["sbadaddr"]>, Csrs<0x180, ["sptbr"]>, Csrs<0x343, ["mbadaddr"]>,
+  Csrs<0x7b2, ["dscratch"]>
 ];
 
 def Csr : Enum<!foldl([]<Symbol>, CsrGroups, all, group, all # group.Symbols)> {

@@ -13,7 +13,7 @@ from isadef.analysis.flow import Block, Fact, Graph, Solution
 from isadef.analysis.masks import union
 from isadef.analysis.records import Event, Hazard, filled
 from isadef.analysis.summaries import ANYTHING, Summaries, Summary
-from isadef.runtime.encoder import Encoder
+from isadef.runtime.expander import Expander
 
 if TYPE_CHECKING:
     from isadef.runtime.isa import Processor
@@ -94,7 +94,8 @@ class HazardEngine:
                 state = self._advance(state, step, at)
             if step.events & first_bits:
                 for begun in self._begun_by(step):
-                    state[begun] = 0, (at,)
+                    if not begun.pattern.is_timed or self._may_complete(begun, at, block.end):
+                        state[begun] = 0, (at,)
         if not block.successors:
             owed = [x for x in state if x.pattern.hazard.eager and x.seen == x.pattern.length - 1]
             self._mend(state, [Completed(x, ANYTHING, 0) for x in owed], block.end - 1, found)
@@ -108,6 +109,17 @@ class HazardEngine:
                 if step.events & x.bits[0] and (mask := step.match(x.sequence[0]))
             ]
         return self._starts[step]
+
+    def _may_complete(self, begun: Begun, at: int, end: int) -> bool:
+        """Most sequences expire unused within their block, and a look ahead costs less."""
+        pattern, held = begun.pattern, begun.held[0][0]
+        reach, bit, last = at + 1 + pattern.hazard.distance, pattern.bits[-1], pattern.sequence[-1]
+        if reach > end or last.relation != "same":
+            return True
+        for step in self._steps[at + 1 : reach]:
+            if step.events & bit and step.match(last) & held:
+                return True
+        return False
 
     def _completed(self, state: State, step: Summary) -> list[Completed]:
         completed = []
@@ -146,7 +158,8 @@ class HazardEngine:
     ) -> State:
         """Reports what completes at an instruction, and gives the state after the repairs."""
         trails = {each.begun: state[each.begun][1] for each in completed}
-        due, findings = [], {}
+        due = []
+        findings: dict[tuple[str, int], Finding] = {}
         for each in sorted(completed, key=lambda each: -each.missing):
             finding = self._finding(each, trails[each.begun], at)
             if self._allowed(finding.at, finding.rule):
@@ -201,7 +214,7 @@ class HazardEngine:
 
 
 def summarize_line(cpu: Processor, line: str) -> Summary:
-    instruction = cpu.service(Encoder).parse(line)
+    instruction = cpu.service(Expander).expand(line, verify=False)[0]
     opcode = instruction.form.opcode
     return cpu.service(Summaries).of(opcode, instruction.values, instruction.mnemonic)
 

@@ -42,7 +42,8 @@ class Counters:
         self._waits = [(x, y, table.bits_of([y])) for x in self.counters for y in x.waits]
         self._members = [(x, table.bits_of([x.members])) for x in self.queues]
         self._drains = [(x, table.bits_of([x.at])) for x in cpu.all_of(Drain)]
-        self.bits = union(row[-1] for row in (*self._waits, *self._members, *self._drains))
+        self.bits = union(bit for _, _, bit in self._waits)
+        self.bits |= union(bit for _, bit in (*self._members, *self._drains))
 
     def effect(self, step: Summary) -> Effect:
         events, waits = step.events, {}
@@ -97,7 +98,7 @@ class WaitEngine:
                 state = self._check(state, effect, at, found)
                 busy = _busy(state)
             for operation in effect.issues:
-                state = _after_issue(state, operation, at)
+                _issue(state, operation, at)
                 busy |= operation[1]
         # A callee starts by waiting for what is in flight, and returns with its loads done.
         return dict(self._unknown) if "Calls" in step.traits else state, found
@@ -117,7 +118,9 @@ class WaitEngine:
             if self._allowed(at, rule):
                 excused.add(operation)
                 continue
-            count = counts.setdefault(counter, min(age, counter.largest - 1))
+            if rule.severity == "note":
+                excused.add(operation)
+            count = age if operation in excused else counts.setdefault(counter, age)
             words = {
                 "first": self._steps[trail[0]].mnemonic,
                 "last": step.mnemonic,
@@ -125,10 +128,13 @@ class WaitEngine:
                 "touches": touches,
                 "busy": "reading" if queue.sources else "loading",
             }
-            missing = f"it needs {filled(counter.text, {'count': count})}"
+            needs = "it may need" if operation in excused else "it needs"
+            missing = f"{needs} {filled(counter.text, {'count': count})}"
             findings.setdefault((rule, counter), Finding(rule, at, trail, words, missing))
         edit = Edit(at, self._counters.lines(counts))
-        found += (finding._replace(edit=edit) for finding in findings.values())
+        found += (
+            x if x.rule.severity == "note" else x._replace(edit=edit) for x in findings.values()
+        )
         return _after_wait({x: fact for x, fact in state.items() if x not in excused}, counts)
 
 
@@ -155,16 +161,18 @@ def _conflict(operation: Operation, step: Summary, effect: Effect) -> tuple[int,
     return (reads, "reads") if reads else (writes, "overwrites")
 
 
-def _after_issue(state: State, operation: Operation, at: int) -> State:
+def _issue(state: State, operation: Operation, at: int) -> None:
+    """Ages stop at the largest count that a wait can ask for."""
     counter, order = operation[0].counted_by, operation[0].order
-    after = {}
-    for other, fact in state.items():
-        if not order or other[0].order != order or other[0].counted_by is not counter:
-            after[other] = fact
-        elif fact[0] + 1 < counter.largest or not counter.stalls:
-            after[other] = min(fact[0] + 1, counter.largest), fact[1]
-    after[operation] = 0, (at,)
-    return after
+    oldest = counter.largest - 1
+    for other, (age, trail) in list(state.items()) if order else ():
+        if other[0].order != order or other[0].counted_by is not counter:
+            continue
+        if age < oldest:
+            state[other] = age + 1, trail
+        elif counter.stalls:
+            del state[other]
+    state[operation] = 0, (at,)
 
 
 def _after_wait(state: State, counts: Mapping[Counter, int]) -> State:

@@ -25,7 +25,7 @@ _MEMO_LIMIT = 1 << 16
 
 
 class _Column(dict[int, str]):
-    """The text of some pieces by their bits. Operands that it holds but never prints are checked."""
+    """The text of some pieces by their bits. It checks unprinted operands too."""
 
     def __init__(self, pieces: Sequence[Piece], fields: dict[int, Field]) -> None:
         self._pieces = pieces
@@ -44,7 +44,7 @@ class _Column(dict[int, str]):
             texts[at] = f"{_ASK}{at}{_ASK}" if value is None else value.text
             if value is None and at in self._unprinted:
                 text += f"{_ASK}-{at}{_ASK}"
-        for separator, words, operands in self._pieces:
+        for separator, words, operands, _ in self._pieces:
             piece = words[0]
             for at, word in zip(operands, words[1:], strict=True):
                 piece += texts[at] + word
@@ -110,6 +110,6 @@ def _completed(
 def _by_decoding(form: Form) -> Write:
     def write(_: int, window: bytes) -> tuple[int, str] | None:
         instruction = form.decode(window)
-        return instruction and (instruction.size, str(instruction))
+        return (instruction.size, str(instruction)) if instruction else None
 
     return write

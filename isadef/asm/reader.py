@@ -15,6 +15,7 @@ from isadef.asm.emitter import Emitter
 from isadef.asm.fixups import Fixups
 from isadef.asm.objects import SHT_NOBITS, Section, Symbol
 from isadef.asm.report import Abandoned, Report
+from isadef.asm.rewriting import Rewriter
 from isadef.asm.sources import NAME, STRING, Comments, Frame, Place, split_statements, symbol_name
 from isadef.asm.symbols import Symbols
 from isadef.runtime.diagnostics import suggestion
@@ -38,13 +39,15 @@ class Options(NamedTuple):
 
 
 class Reader:
-    def __init__(self, cpu: Processor, options: Options, guesses: Sequence[int] = ()) -> None:
+    def __init__(
+        self, cpu: Processor, options: Options, guesses: Sequence[int], branch_sizes: dict[int, int]
+    ) -> None:
         self.cpu = cpu
         self.options = options
         self.byte_order = cpu.conventions.byte_order
         self.comments = Comments(cpu.conventions.comment_markers)
         self.report = Report()
-        self.sections = Sections()
+        self.sections: Sections = Sections()
         self.symbols = Symbols(self.here)
         self.macros: dict[str, Macro] = {}
         self.alternate_macros = False
@@ -59,12 +62,17 @@ class Reader:
         self.guessed: list[tuple[Place, Integer, int]] = []
 
         self._guesses = guesses
-        self._expanded_lines = self._expanded_characters = 0
+        self._expanded_lines = self._expanded_characters = self._work = 0
+        self.branch_sizes = branch_sizes
+        """By a branch's number, how far it has grown. It lasts from one reading to the next."""
         self.emitter = Emitter(self)
+        self.rewriter = Rewriter(self, branch_sizes)
         self.dialect = dialect_for(self)
         self.fixups = Fixups(self)
         sized = {name: data.integers(size) for name, size in self.dialect.data_sizes.items()}
         self._directives: dict[str, Directive] = DIRECTIVES | sized | self.dialect.directives
+        if self.rewriter.mnemonics:
+            self._directives[".option"] = self.rewriter.option
 
     def here(self) -> tuple[Section, int]:
         return self.sections.current.section, self.sections.current.size
@@ -149,14 +157,18 @@ class Reader:
         if not head:
             raise Mismatch(f"expected a label, a directive or an instruction, not '{text[:40]}'")
         word, rest = head[1], text[head.end() :]
+        if self.frame.parent and (head[2] or word[0] == "." or word in self.macros):
+            self._work += len(text) + limits.WORK_PER_STATEMENT
+            if self._work > limits.EXPANDED_WORK:
+                self.abandon("macros and repetitions carry out too many statements")
         if head[2]:
             assign(self, symbol_name(word), rest)
         elif word in self.macros:
             self.macros[word].call(self, rest)
         elif directive := self._directives.get(word) or self._directives.get(word.lower()):
             directive(self, rest)
-        elif pseudo := self.dialect.pseudo_instructions.get(word.lower()):
-            pseudo(self, rest)
+        elif word.lower() in self.rewriter.mnemonics:
+            self.rewriter.statement(text)
         elif word[0] == "." and not self.emitter.knows(word):
             hint = suggestion(word.lower(), [*self._directives, *self.macros])
             self.report.error(self.place(), f"unknown directive '{word}'{hint}", piece=word)
@@ -164,7 +176,7 @@ class Reader:
             self.emitter.statement(word, rest, text, line)
 
     def _read_lines(self, frame: Frame) -> None:
-        """To the end of the frame, or until another is entered. Most lines have been seen before."""
+        """To the end of the frame, or until another is entered. Most lines are repeats."""
         known, contents = self.emitter.known_lines.get, self.sections.current
         output = contents.data
         encode, is_compiled = self.emitter.usual_line, _COMPILED.fullmatch

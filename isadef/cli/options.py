@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import argparse
+import re
 import sys
 
 import isadef
+from isadef.runtime.expressions import Evaluator, Mismatch
+from isadef.runtime.diagnostics import listed
 from isadef.runtime.files import read_bytes, write_bytes
 
 
@@ -32,6 +35,28 @@ def add_include_option(parser: argparse.ArgumentParser) -> None:
     )  # fmt: skip
 
 
+def add_defsym_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--defsym", "-defsym", "-D", action="append", default=[], metavar="NAME=VALUE",
+        help="define a symbol",
+    )  # fmt: skip
+
+
+def defined_symbols(args: argparse.Namespace) -> dict[str, int]:
+    from isadef.asm.sources import NAME
+
+    symbols = {}
+    for text in args.defsym:
+        name, equals, value = text.partition("=")
+        try:
+            if not re.fullmatch(NAME, name):
+                raise Mismatch("expected NAME=VALUE")
+            symbols[name] = Evaluator().integer(value) if equals else 1
+        except Mismatch as mismatch:
+            raise UsageError(f"--defsym {text}: {mismatch.message}") from None
+    return symbols
+
+
 def optional_target(args: argparse.Namespace) -> isadef.Target | None:
     """The target that the options name, or None without --cpu."""
     if args.cpu is None:
@@ -45,6 +70,11 @@ def optional_target(args: argparse.Namespace) -> isadef.Target | None:
 def required_target(args: argparse.Namespace) -> isadef.Target:
     if target := optional_target(args):
         return target
+    if args.defs is not None:
+        args.cpu, *others = names = isadef.processors(defs=args.defs)
+        if not others:
+            return required_target(args)
+        raise UsageError(f"--cpu is needed: {args.defs} has {listed(names)}")
     raise UsageError("--cpu is needed; `isadef processors` lists the choices")
 
 

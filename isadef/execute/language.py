@@ -62,6 +62,7 @@ clz, ctz, popcount = (_intrinsic(op, U32) for op in ("clz", "ctz", "popcount"))
 is_nan, is_inf = _intrinsic("is_nan", BOOL), _intrinsic("is_inf", BOOL)
 floor, ceil, trunc, rint = map(_intrinsic, ("floor", "ceil", "trunc", "rint"))
 ldexp, fma, fma_scaled = map(_intrinsic, ("ldexp", "fma", "fma_scaled"))
+fma_side = _intrinsic("fma_side", I32)
 frexp_mantissa, frexp_exponent = _intrinsic("frexp_mantissa"), _intrinsic("frexp_exponent", I32)
 sqrt, rsqrt, exp2, log2 = map(_intrinsic, ("sqrt", "rsqrt", "exp2", "log2"))
 sin_turns, cos_turns = _intrinsic("sin_turns"), _intrinsic("cos_turns")
@@ -176,6 +177,8 @@ def sign_extend(value: Value, count: Value | int) -> Any:
 
 def repack(pieces: Sequence[Value], width: int, to: Scalar, to_width: int, count: int) -> list[Any]:
     """The bits of unsigned `width`-bit pieces, lowest first, as `count` of `to_width` bits each."""
+    if width == to_width and len(pieces) == count and pieces[0].type is to:
+        return list(pieces) if width == to.bits else [each & (1 << width) - 1 for each in pieces]
     results = []
     for start in range(0, count * to_width, to_width):
         parts = []

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
-from isadef.runtime.diagnostics import AssemblyError, Diagnostic, listed, suggestion
+from isadef.runtime.diagnostics import AssemblyError, Diagnostic, listed
 from isadef.runtime.encoder import Encoder, locate
 from isadef.runtime.expressions import Evaluator, Integer, Mismatch
+from isadef.runtime.forms import Forms
 from isadef.runtime.instruction import Instruction
 from isadef.runtime.rewrites import Longer, Pseudo, Rewrite, Shorter, Specifiers
+from isadef.runtime.shapes import Misfit
 from isadef.runtime.syntax import split_operands
 
 if TYPE_CHECKING:
@@ -42,6 +46,7 @@ class _LoneLine(Evaluator):
 
 class Expander:
     def __init__(self, cpu: Processor) -> None:
+        self._cpu = cpu
         self._encoder = cpu.service(Encoder)
         self._lone_line = _LoneLine(cpu.service(Specifiers))
         self._tries = 0
@@ -71,6 +76,31 @@ class Expander:
         """Its first shorter form. What waits for a symbol still does, in a narrower field."""
         return next(iter(self._rewritten(self.shorter, instruction, evaluator)), None)
 
+    @property
+    def may_resize(self) -> bool:
+        """Whether an assembler may give an instruction another size than it has alone."""
+        return bool(self.shorter or self.longer or self.with_several_sizes)
+
+    @cached_property
+    def with_several_sizes(self) -> set[str]:
+        """The mnemonics with encodings of several sizes, unless a platform's relocations decide."""
+        if self._cpu.conventions.platform:
+            return set()
+        table, sizes = self._cpu.service(Forms), defaultdict(set)
+        for row in table.rows:
+            for spelling in (row[0], *row[4]):
+                sizes[spelling].add(table.shape_row(row).size)
+        return {spelling for spelling, found in sizes.items() if len(found) > 1}
+
+    def wider(self, instruction: Instruction, evaluator: Evaluator) -> list[Instruction]:
+        """The same text in each encoding that is longer than the last."""
+        found, pieces = [instruction], _pieces(str(instruction))
+        for form in self._encoder.forms(instruction.mnemonic):
+            if form.shape.size > found[-1].form.shape.size:
+                with suppress(Misfit):
+                    found.append(form.parse(pieces, evaluator))
+        return found[1:]
+
     def lengthened(self, branch: Instruction, evaluator: Evaluator) -> list[Instruction]:
         """What reaches further than a branch, or nothing."""
         return self._rewritten(self.longer, branch, evaluator)
@@ -91,14 +121,11 @@ class Expander:
         self, text: str, evaluator: Evaluator, verify: bool, exact: bool, depth: int
     ) -> list[Instruction]:
         mnemonic = _mnemonic(text)
-        is_real = self._encoder.knows(mnemonic)
-        if not is_real and mnemonic in self.pseudos:
+        if mnemonic in self.pseudos and not self._encoder.knows(mnemonic):
             return self._pseudo(text, evaluator, verify, exact, depth)
         try:
             instruction = self._encoder.encode(text, evaluator, verify=verify)
         except AssemblyError as error:
-            if not is_real:
-                raise self._with_hint(error, mnemonic) from None
             if depth or mnemonic not in self.pseudos:
                 raise
             try:
@@ -113,7 +140,10 @@ class Expander:
         self, text: str, evaluator: Evaluator, verify: bool, exact: bool, depth: int
     ) -> list[Instruction]:
         rules, failure = self.pseudos[_mnemonic(text)], None
+        best: list[Instruction] = []
         for rule in rules:
+            if best and not (rule.if_fewer and len(rule.lines) < len(best)):
+                continue
             self._tries += 1
             if depth > MAX_DEPTH or self._tries > MAX_TRIES:
                 raise _Endless
@@ -122,21 +152,18 @@ class Expander:
                     continue
                 if lines := rule.replacement(texts, evaluator):
                     how = evaluator, verify, exact or rule.exact, depth + 1
-                    return [each for line in lines for each in self._line(line, *how)]
-                failure = failure or _error(f"{rule.mnemonic} cannot take these operands", text)
+                    found = [each for line in lines for each in self._line(line, *how)]
+                    best = min(best or found, found, key=len)
+                elif not best and not failure:
+                    failure = _error(f"{rule.mnemonic} cannot take these operands", text)
             except Mismatch as mismatch:
                 failure = _error(mismatch.message, text)
             except AssemblyError as error:
                 failure = AssemblyError(*(_moved(each, text) for each in error.diagnostics))
+        if best:
+            return best
         usages = listed(dict.fromkeys(f"'{rule.usage}'" for rule in rules), "or")
         raise failure or _error(f"expected {usages}", text)
-
-    def _with_hint(self, error: AssemblyError, mnemonic: str) -> AssemblyError:
-        [finding] = error.diagnostics
-        if not finding.message.endswith(f"'{mnemonic}'"):
-            return error
-        message = finding.message + suggestion(mnemonic, self.pseudos)
-        return AssemblyError(finding._replace(message=message))
 
 
 def _by_mnemonic(rules: Iterable[R]) -> dict[str, list[R]]:

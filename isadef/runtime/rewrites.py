@@ -8,9 +8,9 @@ from functools import cached_property
 
 from isadef.runtime.declarations import Configuration, Resolved
 from isadef.runtime.diagnostics import suggestion
-from isadef.runtime.expressions import Evaluator, Integer, Mismatch, wrapped
+from isadef.runtime.expressions import Evaluator, Integer, Mismatch, Symbolic, wrapped
 from isadef.runtime.registers import RegisterNames
-from isadef.runtime.syntax import Syntax, placeholders
+from isadef.runtime.syntax import Syntax, placeholders, usage_of
 
 _HOLE = re.compile(r"\$(?:\{([^{}]*)\}|(\w+))")
 _NAME = re.compile(r"(?<![\w%])[A-Za-z_]\w*+(?!\s*\()")
@@ -21,6 +21,10 @@ def _sign_extend(number: int, bits: int) -> int:
     return (number + sign) % (2 * sign) - sign
 
 
+def _not_a_register(number: int) -> int:
+    raise Mismatch(f"expected a register, not {number}")
+
+
 _FUNCTIONS: dict[str, tuple[int, Callable[..., int]]] = {
     "sign_extend": (2, _sign_extend),
     "fits": (2, lambda number, bits: int(_sign_extend(number, bits) == number)),
@@ -28,6 +32,7 @@ _FUNCTIONS: dict[str, tuple[int, Callable[..., int]]] = {
     "clz": (1, lambda number: 64 - (number % 2**64).bit_length()),
     "ctz": (1, lambda number: (number & -number or 2**64).bit_length() - 1),
     "known": (1, lambda number: 1),
+    "code": (1, _not_a_register),
 }
 
 
@@ -66,9 +71,12 @@ class Formulas(Evaluator):
         count, function = known[name]
         if count != len(args):
             raise Mismatch(f"{name}() takes {count} arguments, not {len(args)}")
-        if all(isinstance(each, int) for each in args):
-            return wrapped(function(*args))
-        return 0 if name == "known" else next(x for x in args if not isinstance(x, int))
+        if len(numbers := [each for each in args if isinstance(each, int)]) == count:
+            return wrapped(function(*numbers))
+        unknown = next(each for each in args if isinstance(each, Symbolic))
+        if name == "code" and unknown.operator == "register":
+            return int(str(unknown.args[0]))
+        return 0 if name == "known" else unknown
 
 
 class Rewrite(Resolved):
@@ -82,7 +90,7 @@ class Rewrite(Resolved):
 
     @property
     def usage(self) -> str:
-        return _HOLE.sub(lambda hole: hole[1] or hole[2], self.written)
+        return usage_of(self.written)
 
     def match(self, pieces: Sequence[str]) -> dict[str, str] | None:
         """The text of each of its names, if a line with these operands has its shape."""
@@ -104,7 +112,11 @@ class Rewrite(Resolved):
 
         def operand(name: str) -> Integer:
             found = self.cpu.service(RegisterNames).meanings(texts[name], evaluator)
-            return found[0].code if found else evaluator.expression(texts[name])
+            return (
+                Symbolic("register", (found[0].code,))
+                if found
+                else evaluator.expression(texts[name])
+            )
 
         def number(formula: str) -> int:
             value = Formulas(self.cpu.service(Specifiers), operand).expression(formula)
@@ -140,6 +152,7 @@ class Rewrite(Resolved):
 
 class Pseudo(Rewrite):
     exact: bool
+    if_fewer: bool
 
 
 class Shorter(Rewrite):

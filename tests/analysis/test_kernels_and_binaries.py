@@ -28,6 +28,8 @@ SPLIT = ".amdhsa_accum_offset 4"
         ("gfx900", kernel("s_cbranch_scc1 a / s_endpgm / a: s_nop 0"), ["kernel.end"]),
         ("gfx900", kernel("s_endpgm / s_nop 0"), []),
         ("gfx900", kernel("s_trap 2"), []),
+        ("gfx1030", kernel("s_nop 0 / s_code_end"), ["kernel.end"]),
+        ("gfx900", kernel("s_cbranch_scc1 .Lend / s_endpgm") + ".text\ns_nop 0", ["kernel.end"]),
         (
             "gfx900",
             kernel("s_branch 1 / s_mov_b32 s0, 0x1234 / s_endpgm"),
@@ -92,6 +94,11 @@ def test_findings_in_bytes_have_addresses():
     assert (hazard.rule, hazard.address) == ("hazard.valu-sgpr-vmem", 12)
     assert f"{WRITE}, at 0x8" in str(hazard)
     assert READ in str(hazard)
+
+
+def test_code_that_is_mostly_fill_is_refused():
+    with pytest.raises(isadef.Error, match="over 8 MB"):
+        target("gfx900").verify(".zero 9000000")
 
 
 def test_bad_source_is_a_finding():

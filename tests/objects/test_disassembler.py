@@ -64,7 +64,9 @@ def test_a_listing_has_symbols_labels_relocations_and_data(disasm, tmp_path):
         s_branch 100
     """
     listing = disasm(saved(isadef.target("gfx900").assemble(source), tmp_path / "a.o"))
-    assert [" ".join(line.split()).removeprefix("000000") for line in listing.splitlines()[3:] if line] == [
+    assert [
+        " ".join(line.split()).removeprefix("000000") for line in listing.splitlines()[3:] if line
+    ] == [
         "first:",
         "00: bf840002 s_cbranch_scc0 .Lc",
         "04: 8000ff00 00000000 s_add_u32 s0, s0, lit(0x0) // R_AMDGPU_REL32_LO other+0x4",
@@ -99,6 +101,12 @@ def test_any_bytes_assemble_back(disasm, cpu):
 )
 def test_source_is_text_where_text_is_faithful(disasm, code, line):
     assert disasm(bytes.fromhex(code), "--cpu", "gfx900", "--raw", "--source").strip() == line
+
+
+def test_a_branch_that_the_assembler_would_pad_keeps_its_number(disasm):
+    data = bytes.fromhex("3f0082bf" + "000080bf" * 70)
+    source = disasm(data, "--cpu", "gfx1010", "--raw", "--source")
+    assert isadef.target("gfx1010").assemble(source).code == data
 
 
 @pytest.mark.parametrize("suffix", [".o", ".hsaco"])

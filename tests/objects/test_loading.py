@@ -1,8 +1,10 @@
 import contextlib
 import random
+import re
 import struct
 import sys
 import zlib
+from importlib import import_module
 
 import pytest
 
@@ -12,6 +14,8 @@ from isadef.asm.elf_writer import write_elf
 from isadef.asm.objects import SHF_ALLOC, SHT_NOTE, Identity, ObjectFile, Section, Symbol
 from isadef.cli.main import main
 from tests.launch.kernels import POINTER, kernel, store, words
+
+zstd = import_module("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd")
 from tests.tools import compile_opencl, needs, run_tool
 
 
@@ -49,7 +53,7 @@ def bundle(objects):
 
 
 def compressed(data, version=3, method=0, size=None):
-    packed, size = zlib.compress(data), size or len(data)
+    packed, size = (zstd if method == 1 else zlib).compress(data), size or len(data)
     sizes = {
         1: struct.pack("<I", size % 2**32),
         2: struct.pack("<II", 24 + len(packed), size % 2**32),
@@ -103,11 +107,9 @@ def test_a_host_library_has_the_kernels_of_all_its_bundles(file, built):
     assert out[0] == 7
 
 
-def test_zstd_says_what_it_needs(file, monkeypatch):
-    for module in ("compression.zstd", "backports.zstd"):
-        monkeypatch.setitem(sys.modules, module, None)
-    with pytest.raises(isadef.FileError, match=r"pip install backports\.zstd"):
-        isadef.load(file(compressed(bundle({}), method=1)))
+def test_a_bundle_compressed_with_zstd(file, built):
+    path = file(compressed(bundle({"gfx900": built()}), method=1))
+    assert list(isadef.load(path).kernels) == ["k"]
 
 
 @pytest.mark.parametrize(
@@ -182,3 +184,17 @@ def test_symbols_are_those_that_readelf_shows(tmp_path):
     shown = {x[7]: (int(x[1], 16), int(x[2])) for x in rows if len(x) == 8 and x[0] != "Num:"}
     symbols = read_elf(path.read_bytes(), "").symbols
     assert {x.name: (x.address, x.size) for x in symbols} == shown
+
+
+def test_a_file_without_a_section_table_is_read_by_segment(file, built):
+    data = built()
+    stripped = isadef.load(file(data[:40] + bytes(8) + data[48:]))
+    assert stripped.code == isadef.load(file(data)).code
+
+
+def test_each_kernel_is_decoded_with_its_own_wave_size(file, capsys):
+    compare = "v_cmp_eq_u32 vcc_lo, v0, v1"
+    wave64 = ".p2align 8\nwide:\n" + compare + "\n.rodata\nwide.kd: .zero 64"
+    program = kernel(compare, cpu="gfx1030", extra=wave64)
+    assert main(["disasm", str(file(write_elf(program.objects[0])))]) == 0
+    assert re.findall(r"v_cmp_eq_u32_e32 (\w+)", capsys.readouterr().out) == ["vcc_lo", "vcc"]

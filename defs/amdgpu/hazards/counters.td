@@ -6,7 +6,8 @@ def WaitsForAll : Measure<"named('S_WAIT_IDLE')", "0">;
 
 class WaitCounter<string name, int largest, list<Measure> also, list<string> example>
     : Counter<"wait." # name, largest,
-              !listconcat([WaitsIn<name>, WaitsAlone<"S_WAITCNT_" # !toupper(name)>, WaitsForAll], also),
+              !listconcat([WaitsIn<name>, WaitsAlone<"S_WAITCNT_" # !toupper(name)>, WaitsForAll],
+                          also),
               "s_waitcnt", name # "({count})"> {
   let Cure = "put s_waitcnt between them";
   let Example = Lines<example>.Text;
@@ -51,7 +52,7 @@ class LoadQueue<Counter counter, code members, string kind> : Queue<counter, mem
 }
 
 let Order = "memory" in {
-  def VectorLoads  : LoadQueue<VmCnt, "InVmOrder and HasResult and not Filters and not BVH", "plain">;
+  def VectorLoads  : LoadQueue<VmCnt, "InVmOrder and HasResult and not (Filters or BVH)", "plain">;
   def SamplerLoads : LoadQueue<VmCnt, "Filters", "filtered">;
   def RayQueries   : LoadQueue<VmCnt, "BVH", "ray">;
   def LoadsToLds   : Queue<VmCnt, "LdsDma">;
@@ -113,10 +114,17 @@ def ParameterLoads : Queue<ExpCnt, "LDSDIR"> {
 defvar IsReturn = "named('S_SETPC_B64') and src0 in SGPR_64 and index(src0) == 30";
 
 def LoadsAtReturn : Drain<"wait.return", "{last} returns while {first} may be in flight", IsReturn,
-    [VectorLoads, SamplerLoads, RayQueries, FlatAsMemory, LdsLoads]> {
+    [VectorLoads, SamplerLoads, RayQueries, FlatAsMemory, FlatAsLds, LdsLoads, ScalarAccesses]> {
   let Severity = "warning";
   let Reason = "a caller takes all registers to be ready when a function returns";
   let Example = Lines<["ds_read_b32 v0, v1", "s_setpc_b64 s[30:31]"]>.Text;
+}
+def LdsInFlight : Drain<"wait.lds-load", "{last} may read what {first} has yet to write",
+                        "DS and MayLoad and not InGds", [LoadsToLds]> {
+  let Severity = "note";
+  let Reason = "addresses are not compared, and reading one buffer while another fills is fine";
+  let Cure = "wait for the load if the two may overlap";
+  let Example = Lines<["buffer_load_dword off, s[0:3], 0 lds", "ds_read_b32 v0, v1"]>.Text;
 }
 def StoresAtBarrier : Drain<"wait.barrier", "{last} is reached while {first} may be in flight",
                             "named('S_BARRIER')", [LdsStores]> {

@@ -56,8 +56,8 @@ def SaluToBufferSmem : Spacing<"salu-sgpr-smem", ReadsTooSoon,
 let Reason = "this instruction reads M0 early, and nothing stalls it" in {
   def M0ToMessage : Spacing<"m0-message", ReadsTooSoon,
       [Writes<"SALU", [OnlyM0]>,
-       Event<"named('S_SENDMSG', 'S_SENDMSGHALT', 'S_TTRACEDATA') or DS and (GDS or GWS or gds)">], 1,
-      ["s_mov_b32 m0, 0", "s_sendmsg sendmsg(MSG_INTERRUPT)"]> {
+       Event<"named('S_SENDMSG', 'S_SENDMSGHALT', 'S_TTRACEDATA') or DS and (GDS or GWS or gds)">],
+      1, ["s_mov_b32 m0, 0", "s_sendmsg sendmsg(MSG_INTERRUPT)"]> {
     let When = Between<GFX8, GFX10>;
   }
   def M0ToAddress : Spacing<"m0-address", ReadsTooSoon,
@@ -115,6 +115,18 @@ let When = Before<GFX8>, Insert = ["s_waitcnt lgkmcnt(0)", "s_mov_b64 vcc, vcc"]
       [Event<"SMEM and MayLoad">, WritesAllOfVcc, BranchesOnVccz],
       [Expiry<WaitsOut<"lgkmcnt">, 1, 1, 1>, Expiry<WritesAllOfVcc, 1, 2>],
       ["s_load_dword s2, s[0:1], 0", "v_cmp_eq_u32 vcc, 0, v0", "s_cbranch_vccz end", "end:"]>;
+}
+
+//===-- The scalar cache --===//
+
+def UnwrittenScalarStore : Workaround<"scalar-store-unflushed",
+    "the wave ends while what {first} stores may be only in the scalar cache",
+    [Event<"named('S_*STORE_DWORD*') and not cpol & 1">, Event<"Halts">],
+    [Expiry<Event<"named('S_DCACHE_WB*')">>], "s_dcache_wb",
+    ["s_store_dword s2, s[0:1], 0", "s_endpgm"]> {
+  let When = Between<GFX8, GFX10_3>;
+  let Severity = "warning";
+  let Reason = "the cache is not written back when a wave ends, and may do so over later data";
 }
 
 //===-- Replay --===//
