@@ -848,7 +848,7 @@ def decode_VOPCx_e64_dpp8(word: int) -> dict[str, int]:
 
 
 def decode_Zeros(word: int) -> dict[str, int]:
-    """Zeros, from amdgpu/vector/moves.td:41."""
+    """Zeros, from amdgpu/vector/moves.td:42."""
     return {
     }
 

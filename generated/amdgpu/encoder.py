@@ -910,7 +910,7 @@ def encode_VOPCx_e64_dpp8(unused: int, src0: int, src1: int, src2: int, op_sel: 
 
 
 def encode_Zeros() -> int:
-    """Zeros, from amdgpu/vector/moves.td:41."""
+    """Zeros, from amdgpu/vector/moves.td:42."""
     return (
         0x0
     )

@@ -11,8 +11,10 @@ FILTERS: dict[str, Any] = {
         lambda cpu, last: 'MayStore' in last.traits and ('FLAT' in last.traits or (('MUBUF' in last.traits or 'MTBUF' in last.traits) and (not False))),
     "\n  SDWA and is_constant(dst_sel) and dst_sel != 6 or VOP3P and op_sel_hi & 1\n  or VOP3 and op_sel & 8 or named('V_CVT_SR_*8_F32*') and op_sel & 4\n":
         lambda cpu, last: 'SDWA' in last.traits or ('VOP3P' in last.traits) or ('VOP3' in last.traits) or (last.named('V_CVT_SR_*8_F32*')),
-    "\n  named('S_WAITCNT') and field(simm16, 'vmcnt') + field(simm16, 'expcnt') + field(simm16, 'lgkmcnt') == 0\n":
+    "\n  named('S_WAITCNT')\n  and field(simm16, 'vmcnt') + field(simm16, 'expcnt') + field(simm16, 'lgkmcnt') == 0\n":
         lambda cpu, last: last.named('S_WAITCNT'),
+    " VALU and not named('V_READ*LANE_B32')\n                       and registers(AnyScalar, outputs + defs) ":
+        lambda cpu, last: 'VALU' in last.traits and (not last.named('V_READ*LANE_B32')),
     " VINTRP or LdsDma or named('S_MOVREL[SD]_B*', 'DS_*_ADDTID_B32')\n                or VALU and src0 in OnlyLdsDirect ":
         lambda cpu, last: 'VINTRP' in last.traits or 'LdsDma' in last.traits or last.named('S_MOVREL[SD]_B*', 'DS_*_ADDTID_B32') or ('VALU' in last.traits),
     "(MUBUF or MTBUF) and offset & 6":
@@ -37,6 +39,8 @@ FILTERS: dict[str, Any] = {
         lambda cpu, last: 'DS' in last.traits,
     "DS and InGds":
         lambda cpu, last: 'DS' in last.traits and ('GDS' in last.traits or 'GWS' in last.traits or True),
+    "DS and MayLoad and not InGds":
+        lambda cpu, last: 'DS' in last.traits and 'MayLoad' in last.traits and (not ('GDS' in last.traits or 'GWS' in last.traits)),
     "DS and not InGds and HasResult":
         lambda cpu, last: 'DS' in last.traits and (not ('GDS' in last.traits or 'GWS' in last.traits)) and (not not True),
     "DS and not InGds and not HasResult":
@@ -57,8 +61,10 @@ FILTERS: dict[str, Any] = {
         lambda cpu, last: False,
     "Filters":
         lambda cpu, last: 'Sampler' in last.traits or last.named('IMAGE_MSAA_LOAD*'),
-    "InVmOrder and HasResult and not Filters and not BVH":
-        lambda cpu, last: ('VMEM' in last.traits and (not (('FLAT' in last.traits and (not 'FlatGlobal' in last.traits) and (not 'FlatScratch' in last.traits)) and cpu.has('GFX9') and (not cpu.has('GFX10'))))) and (not not True) and (not ('Sampler' in last.traits or last.named('IMAGE_MSAA_LOAD*'))) and (not 'BVH' in last.traits),
+    "Halts":
+        lambda cpu, last: 'Halts' in last.traits,
+    "InVmOrder and HasResult and not (Filters or BVH)":
+        lambda cpu, last: ('VMEM' in last.traits and (not (('FLAT' in last.traits and (not 'FlatGlobal' in last.traits) and (not 'FlatScratch' in last.traits)) and cpu.has('GFX9') and (not cpu.has('GFX10'))))) and (not not True) and (not (('Sampler' in last.traits or last.named('IMAGE_MSAA_LOAD*')) or 'BVH' in last.traits)),
     "InVmOrder and MayStore and not LdsDma and not HasResult":
         lambda cpu, last: ('VMEM' in last.traits and (not (('FLAT' in last.traits and (not 'FlatGlobal' in last.traits) and (not 'FlatScratch' in last.traits)) and cpu.has('GFX9') and (not cpu.has('GFX10'))))) and 'MayStore' in last.traits and (not 'LdsDma' in last.traits) and (not not not False),
     "LDSDIR":
@@ -97,8 +103,6 @@ FILTERS: dict[str, Any] = {
         lambda cpu, last: 'VALU' in last.traits,
     "VALU and not Trans":
         lambda cpu, last: 'VALU' in last.traits and (not 'Trans' in last.traits),
-    "VALU and not named('V_READ*LANE_B32') and registers(AnyScalar, outputs + defs)":
-        lambda cpu, last: 'VALU' in last.traits and (not last.named('V_READ*LANE_B32')),
     "VALU or LdsDma":
         lambda cpu, last: 'VALU' in last.traits or 'LdsDma' in last.traits,
     "VINTERP":
@@ -123,12 +127,18 @@ FILTERS: dict[str, Any] = {
         lambda cpu, last: 'WMMA' in last.traits,
     "XDL or SGEMM and not GFX940":
         lambda cpu, last: 'XDL' in last.traits or ('SGEMM' in last.traits and (not cpu.has('GFX940'))),
+    "named('S_*STORE_DWORD*') and not cpol & 1":
+        lambda cpu, last: last.named('S_*STORE_DWORD*') and (not False),
     "named('S_BARRIER')":
         lambda cpu, last: last.named('S_BARRIER'),
     "named('S_BUFFER_*')":
         lambda cpu, last: last.named('S_BUFFER_*'),
     "named('S_CBRANCH_VCC*')":
         lambda cpu, last: last.named('S_CBRANCH_VCC*'),
+    "named('S_CODE_END')":
+        lambda cpu, last: last.named('S_CODE_END'),
+    "named('S_DCACHE_WB*')":
+        lambda cpu, last: last.named('S_DCACHE_WB*'),
     "named('S_DENORM_MODE')":
         lambda cpu, last: last.named('S_DENORM_MODE'),
     "named('S_GETPC_B64')":
@@ -220,8 +230,10 @@ CONDITIONS: dict[str, Any] = {
         lambda cpu, last, first: 'MayStore' in last.traits and c.size(last.operand('vdata')) > 2 and ('FLAT' in last.traits or (('MUBUF' in last.traits or 'MTBUF' in last.traits) and (not c.is_register(last.operand('soffset'))))),
     "\n  SDWA and is_constant(dst_sel) and dst_sel != 6 or VOP3P and op_sel_hi & 1\n  or VOP3 and op_sel & 8 or named('V_CVT_SR_*8_F32*') and op_sel & 4\n":
         lambda cpu, last, first: 'SDWA' in last.traits and c.is_constant(last.operand('dst_sel')) and (last.operand('dst_sel').number != 6) or ('VOP3P' in last.traits and last.operand('op_sel_hi').number & 1) or ('VOP3' in last.traits and last.operand('op_sel').number & 8) or (last.named('V_CVT_SR_*8_F32*') and last.operand('op_sel').number & 4),
-    "\n  named('S_WAITCNT') and field(simm16, 'vmcnt') + field(simm16, 'expcnt') + field(simm16, 'lgkmcnt') == 0\n":
+    "\n  named('S_WAITCNT')\n  and field(simm16, 'vmcnt') + field(simm16, 'expcnt') + field(simm16, 'lgkmcnt') == 0\n":
         lambda cpu, last, first: last.named('S_WAITCNT') and last.field('simm16', 'vmcnt') + last.field('simm16', 'expcnt') + last.field('simm16', 'lgkmcnt') == 0,
+    " VALU and not named('V_READ*LANE_B32')\n                       and registers(AnyScalar, outputs + defs) ":
+        lambda cpu, last, first: 'VALU' in last.traits and (not last.named('V_READ*LANE_B32')) and c.registers(cpu['AnyScalar'], last.group('outputs') + last.group('defs')),
     " VINTRP or LdsDma or named('S_MOVREL[SD]_B*', 'DS_*_ADDTID_B32')\n                or VALU and src0 in OnlyLdsDirect ":
         lambda cpu, last, first: 'VINTRP' in last.traits or 'LdsDma' in last.traits or last.named('S_MOVREL[SD]_B*', 'DS_*_ADDTID_B32') or ('VALU' in last.traits and c.is_in(last.operand('src0'), cpu['OnlyLdsDirect'])),
     "(9 if first.SmallDgemm else 18) if first.DGEMM else first.UntilWritten":
@@ -254,6 +266,8 @@ CONDITIONS: dict[str, Any] = {
         lambda cpu, last, first: 'DS' in last.traits,
     "DS and InGds":
         lambda cpu, last, first: 'DS' in last.traits and ('GDS' in last.traits or 'GWS' in last.traits or last.operand('gds').number),
+    "DS and MayLoad and not InGds":
+        lambda cpu, last, first: 'DS' in last.traits and 'MayLoad' in last.traits and (not ('GDS' in last.traits or 'GWS' in last.traits or last.operand('gds').number)),
     "DS and not InGds and HasResult":
         lambda cpu, last, first: 'DS' in last.traits and (not ('GDS' in last.traits or 'GWS' in last.traits or last.operand('gds').number)) and (not not last.group('outputs')),
     "DS and not InGds and not HasResult":
@@ -274,8 +288,10 @@ CONDITIONS: dict[str, Any] = {
         lambda cpu, last, first: False,
     "Filters":
         lambda cpu, last, first: 'Sampler' in last.traits or last.named('IMAGE_MSAA_LOAD*'),
-    "InVmOrder and HasResult and not Filters and not BVH":
-        lambda cpu, last, first: ('VMEM' in last.traits and (not (('FLAT' in last.traits and (not 'FlatGlobal' in last.traits) and (not 'FlatScratch' in last.traits)) and cpu.has('GFX9') and (not cpu.has('GFX10'))))) and (not not last.group('outputs')) and (not ('Sampler' in last.traits or last.named('IMAGE_MSAA_LOAD*'))) and (not 'BVH' in last.traits),
+    "Halts":
+        lambda cpu, last, first: 'Halts' in last.traits,
+    "InVmOrder and HasResult and not (Filters or BVH)":
+        lambda cpu, last, first: ('VMEM' in last.traits and (not (('FLAT' in last.traits and (not 'FlatGlobal' in last.traits) and (not 'FlatScratch' in last.traits)) and cpu.has('GFX9') and (not cpu.has('GFX10'))))) and (not not last.group('outputs')) and (not (('Sampler' in last.traits or last.named('IMAGE_MSAA_LOAD*')) or 'BVH' in last.traits)),
     "InVmOrder and MayStore and not LdsDma and not HasResult":
         lambda cpu, last, first: ('VMEM' in last.traits and (not (('FLAT' in last.traits and (not 'FlatGlobal' in last.traits) and (not 'FlatScratch' in last.traits)) and cpu.has('GFX9') and (not cpu.has('GFX10'))))) and 'MayStore' in last.traits and (not 'LdsDma' in last.traits) and (not not not last.group('outputs')),
     "LDSDIR":
@@ -316,8 +332,6 @@ CONDITIONS: dict[str, Any] = {
         lambda cpu, last, first: 'VALU' in last.traits,
     "VALU and not Trans":
         lambda cpu, last, first: 'VALU' in last.traits and (not 'Trans' in last.traits),
-    "VALU and not named('V_READ*LANE_B32') and registers(AnyScalar, outputs + defs)":
-        lambda cpu, last, first: 'VALU' in last.traits and (not last.named('V_READ*LANE_B32')) and c.registers(cpu['AnyScalar'], last.group('outputs') + last.group('defs')),
     "VALU or LdsDma":
         lambda cpu, last, first: 'VALU' in last.traits or 'LdsDma' in last.traits,
     "VINTERP":
@@ -354,12 +368,18 @@ CONDITIONS: dict[str, Any] = {
         lambda cpu, last, first: ((2 if 'Gfx940Passes2' in first.traits else 4 if 'Gfx940Passes4' in first.traits else 8 if 'Gfx940Passes8' in first.traits else 16) if cpu.has('GFX940') else 2 if 'Gfx90aPasses2' in first.traits else 4 if 'Gfx90aPasses4' in first.traits else 8 if 'Gfx90aPasses8' in first.traits else 16) - 1,
     "first.UntilUsable":
         lambda cpu, last, first: (6 if first.named('V_MFMA_F64_4X4*') else 11) if 'DGEMM' in first.traits else ((2 if 'Gfx940Passes2' in first.traits else 4 if 'Gfx940Passes4' in first.traits else 8 if 'Gfx940Passes8' in first.traits else 16) if cpu.has('GFX940') else 2 if 'Gfx90aPasses2' in first.traits else 4 if 'Gfx90aPasses4' in first.traits else 8 if 'Gfx90aPasses8' in first.traits else 16) + (2 if cpu.has('GFX940') and (not 'XDL' in first.traits) else 3),
+    "named('S_*STORE_DWORD*') and not cpol & 1":
+        lambda cpu, last, first: last.named('S_*STORE_DWORD*') and (not last.operand('cpol').number & 1),
     "named('S_BARRIER')":
         lambda cpu, last, first: last.named('S_BARRIER'),
     "named('S_BUFFER_*')":
         lambda cpu, last, first: last.named('S_BUFFER_*'),
     "named('S_CBRANCH_VCC*')":
         lambda cpu, last, first: last.named('S_CBRANCH_VCC*'),
+    "named('S_CODE_END')":
+        lambda cpu, last, first: last.named('S_CODE_END'),
+    "named('S_DCACHE_WB*')":
+        lambda cpu, last, first: last.named('S_DCACHE_WB*'),
     "named('S_DENORM_MODE')":
         lambda cpu, last, first: last.named('S_DENORM_MODE'),
     "named('S_GETPC_B64')":

@@ -1481,6 +1481,32 @@ V_INTERP_P10_F32_inreg	[["vdst","InterpWholeDst",true,""],["src0","InterpWholeSr
 V_INTERP_P10_F16_F32_inreg_fake16	[["vdst","InterpWholeDst",true,""],["src0","InterpWholeSrc",false,""],["src1","InterpWholeSrc",false,""],["src2","InterpWholeSrc",false,""],["clamp","Clamp",false,""],["op_sel","InterpOpSel",false,""],["waitexp","WaitExp",false,""]]
 V_INTERP_P10_F16_F32_inreg_t16	[["vdst","InterpWholeDst",true,""],["src0","InterpHalfSrc",false,""],["src1","InterpWholeSrc",false,""],["src2","InterpHalfSrc",false,""],["clamp","Clamp",false,""],["op_sel","InterpOpSel",false,""],["waitexp","WaitExp",false,""]]
 V_INTERP_P2_F16_F32_inreg_t16	[["vdst","InterpHalfDst",true,""],["src0","InterpHalfSrc",false,""],["src1","InterpWholeSrc",false,""],["src2","InterpWholeSrc",false,""],["clamp","Clamp",false,""],["op_sel","InterpOpSel",false,""],["waitexp","WaitExp",false,""]]
+S_MOV_B64_IMM_PSEUDO	[["sdst","SDst_b64",true,""],["src0","AnyNumber",false,""]]
+V_MOV_B64_PSEUDO	[["vdst","VReg_b64",true,""],["src0","PseudoSrc_b64",false,""]]
+AV_MOV_B32_IMM_PSEUDO	[["vdst","PseudoDst_av32",true,""],["src0","PseudoSrc_b32",false,""]]
+AV_MOV_B64_IMM_PSEUDO	[["vdst","PseudoDst_av64",true,""],["src0","AnyNumber",false,""]]
+V_CNDMASK_B64_PSEUDO	[["vdst","VReg_b64",true,""],["src0","PseudoSrc_b64",false,""],["src1","PseudoSrc_b64",false,""],["src2","MaskOrConstant",false,""]]
+SI_INIT_M0	[["src","SSrc_b32",false,""]]
+V_ADD_U64_PSEUDO	[["vdst","VReg_b64",true,""],["src0","PseudoSrc_b64",false,""],["src1","PseudoSrc_b64",false,""]]
+S_UADDO_PSEUDO	[["vdst","SDst_b32",true,""],["sdst","SDst_i1",true,""],["src0","SSrc_b32",false,""],["src1","SSrc_b32",false,""]]
+S_ADD_CO_PSEUDO	[["vdst","SDst_b32",true,""],["sdst","SDst_i1",true,""],["src0","SSrc_b32",false,""],["src1","SSrc_b32",false,""],["src2","WholeMask",false,""]]
+SI_IF	[["dst","SDst_i1",true,""],["vcc","SDst_i1",false,""],["target","SOPPTarget",false,""]]
+SI_ELSE	[["dst","SDst_i1",true,""],["src","SDst_i1",false,""],["target","SOPPTarget",false,""]]
+SI_LOOP	[["saved","SDst_i1",false,""],["target","SOPPTarget",false,""]]
+SI_WATERFALL_LOOP	[["target","SOPPTarget",false,""]]
+SI_END_CF	[["saved","SDst_i1",false,""]]
+SI_IF_BREAK	[["dst","SDst_i1",true,""],["vcc","SDst_i1",false,""],["src","SDst_i1",false,""]]
+SCHED_BARRIER	[["mask","AnyNumber",false,""]]
+ATOMIC_FENCE	[["ordering","AnyNumber",false,""],["scope","AnyNumber",false,""]]
+G_CONSTANT	[["dst","Unsigned",true,""],["a","Unsigned",false,""]]
+G_SEXT	[["dst","Signed",true,""],["a","Signed",false,""]]
+G_ADD	[["dst","Unsigned",true,""],["a","Unsigned",false,""],["b","Unsigned",false,""]]
+G_SMIN	[["dst","Signed",true,""],["a","Signed",false,""],["b","Signed",false,""]]
+G_SHL	[["dst","Unsigned",true,""],["a","Unsigned",false,""],["b","Unsigned",false,""],["width","Width",false,""]]
+G_ASHR	[["dst","Signed",true,""],["a","Signed",false,""],["b","Unsigned",false,""],["width","Width",false,""]]
+G_SELECT	[["dst","Unsigned",true,""],["test","Unsigned",false,""],["a","Unsigned",false,""],["b","Unsigned",false,""]]
+G_ICMP	[["dst","Unsigned",true,""],["test","Comparing",false,""],["a","Signed",false,""],["b","Signed",false,""]]
+G_BRCOND	[["test","Unsigned",false,""],["target","SOPPTarget",false,""]]
 ''')
 
 # Uses, defs, traits, constraints, whether it is masked, and why it is out of the executor's scope.
@@ -1736,6 +1762,19 @@ LDS_PARAM_LOAD	[["M0","EXEC"],[],["LDSDIR","MayLoad"],["AttributeInRange"],true,
 LDS_DIRECT_LOAD	[["M0","EXEC"],[],["LDSDIR","MayLoad"],[],true,"interpolation"]
 V_INTERP_P10_F32_inreg	[["M0","EXEC","MODE"],[],["VALU","VINTERP"],[],true,"interpolation"]
 V_INTERP_P10_RTZ_F16_F32_inreg_fake16	[["M0","EXEC"],[],["VALU","VINTERP"],[],true,"interpolation"]
+S_MOV_B64_IMM_PSEUDO	[[],[],["SALU","MovesConstant"],[],false,""]
+V_MOV_B64_PSEUDO	[["EXEC"],[],["VALU","MovesConstant"],[],true,""]
+SI_INIT_M0	[[],["M0"],["SALU"],[],false,""]
+V_ADD_U64_PSEUDO	[["EXEC"],["LaneVCC"],["VALU"],[],true,""]
+SI_IF	[["EXEC"],["EXEC","SCC"],["Terminator","SplitsLanes","Branch"],[],false,""]
+SI_WATERFALL_LOOP	[["EXEC"],[],["Terminator","SplitsLanes","Branch"],[],false,""]
+SI_END_CF	[["EXEC"],["EXEC","SCC"],["HasSideEffects"],[],false,""]
+SI_IF_BREAK	[[],["SCC"],[],[],false,""]
+SI_RETURN	[[],[],["Returns","Halts","NoFallThrough"],[],false,""]
+WAVE_BARRIER	[[],[],["Meta","HasSideEffects"],[],false,""]
+G_CONSTANT	[[],[],["Generic"],[],false,""]
+G_BR	[[],[],["Generic","Branch","NoFallThrough"],[],false,""]
+G_BRCOND	[[],[],["Generic","Branch"],[],false,""]
 ''')
 
 # Signature, effects, the processors that have it, and where it is defined.
@@ -1887,64 +1926,64 @@ S_FLBIT_I32_B32	S_SEXT_I32_I8	S_MOV_B32		amdgpu/scalar/bits.td:171
 S_FLBIT_I32_B64	S_BCNT0_I32_B64	S_MOV_B32		amdgpu/scalar/bits.td:173
 S_FLBIT_I32	S_ABS_I32	S_MOV_B32		amdgpu/scalar/bits.td:175
 S_FLBIT_I32_I64	S_FLBIT_I32_I64	S_MOV_B32		amdgpu/scalar/bits.td:177
-S_CEIL_F32	S_CEIL_F32	S_CEIL_F32	GFX11_5	amdgpu/scalar/floats.td:37
-S_CEIL_F16	S_CEIL_F16	S_CEIL_F32	GFX11_5	amdgpu/scalar/floats.td:37
-S_FLOOR_F32	S_CEIL_F32	S_CEIL_F32	GFX11_5	amdgpu/scalar/floats.td:38
-S_FLOOR_F16	S_CEIL_F16	S_CEIL_F32	GFX11_5	amdgpu/scalar/floats.td:38
-S_TRUNC_F32	S_CEIL_F32	S_CEIL_F32	GFX11_5	amdgpu/scalar/floats.td:39
-S_TRUNC_F16	S_CEIL_F16	S_CEIL_F32	GFX11_5	amdgpu/scalar/floats.td:39
-S_RNDNE_F32	S_CEIL_F32	S_CEIL_F32	GFX11_5	amdgpu/scalar/floats.td:40
-S_RNDNE_F16	S_CEIL_F16	S_CEIL_F32	GFX11_5	amdgpu/scalar/floats.td:40
-S_CVT_F32_I32	S_CVT_F32_I32	S_CEIL_F32	GFX11_5	amdgpu/scalar/floats.td:42
-S_CVT_F32_U32	S_CVT_F32_U32	S_CEIL_F32	GFX11_5	amdgpu/scalar/floats.td:43
-S_CVT_I32_F32	S_CVT_I32_F32	S_CEIL_F32	GFX11_5	amdgpu/scalar/floats.td:44
-S_CVT_U32_F32	S_CVT_U32_F32	S_CEIL_F32	GFX11_5	amdgpu/scalar/floats.td:45
-S_CVT_F16_F32	S_CVT_F16_F32	S_CEIL_F32	GFX11_5	amdgpu/scalar/floats.td:46
-S_CVT_F32_F16	S_CVT_F32_U32	S_CEIL_F32	GFX11_5	amdgpu/scalar/floats.td:47
-S_CVT_HI_F32_F16	S_CVT_F32_U32	S_CEIL_F32	GFX11_5	amdgpu/scalar/floats.td:48
-S_CVT_PK_RTZ_F16_F32	S_CVT_PK_RTZ_F16_F32	S_CVT_PK_RTZ_F16_F32	GFX11_5	amdgpu/scalar/floats.td:50
-S_SUB_F32	S_SUB_F32	S_CVT_PK_RTZ_F16_F32	GFX11_5	amdgpu/scalar/floats.td:64
-S_SUB_F16	S_SUB_F16	S_CVT_PK_RTZ_F16_F32	GFX11_5	amdgpu/scalar/floats.td:64
-S_ADD_F32	S_SUB_F32	S_ADD_F32	GFX11_5	amdgpu/scalar/floats.td:66
-S_ADD_F16	S_SUB_F16	S_ADD_F32	GFX11_5	amdgpu/scalar/floats.td:66
-S_MUL_F32	S_SUB_F32	S_ADD_F32	GFX11_5	amdgpu/scalar/floats.td:67
-S_MUL_F16	S_SUB_F16	S_ADD_F32	GFX11_5	amdgpu/scalar/floats.td:67
-S_MIN_F32	S_SUB_F32	S_ADD_F32	GFX11_5	amdgpu/scalar/floats.td:68
-S_MIN_F16	S_SUB_F16	S_ADD_F32	GFX11_5	amdgpu/scalar/floats.td:68
-S_MAX_F32	S_SUB_F32	S_ADD_F32	GFX11_5	amdgpu/scalar/floats.td:69
-S_MAX_F16	S_SUB_F16	S_ADD_F32	GFX11_5	amdgpu/scalar/floats.td:69
-S_FMAAK_F32	S_FMAAK_F32	S_CVT_PK_RTZ_F16_F32	GFX11_5	amdgpu/scalar/floats.td:73
-S_FMAMK_F32	S_FMAMK_F32	S_CVT_PK_RTZ_F16_F32	GFX11_5	amdgpu/scalar/floats.td:75
-S_FMAC_F32	S_FMAC_F32	S_CVT_PK_RTZ_F16_F32	GFX11_5	amdgpu/scalar/floats.td:78
-S_FMAC_F16	S_FMAC_F16	S_CVT_PK_RTZ_F16_F32	GFX11_5	amdgpu/scalar/floats.td:80
-S_CMP_LT_F32	S_CMP_LT_F32	S_CMP_LT_F32	GFX11_5	amdgpu/scalar/floats.td:92
-S_CMP_LT_F16	S_CMP_LT_F16	S_CMP_LT_F32	GFX11_5	amdgpu/scalar/floats.td:92
-S_CMP_EQ_F32	S_CMP_LT_F32	S_CMP_LT_F32	GFX11_5	amdgpu/scalar/floats.td:93
-S_CMP_EQ_F16	S_CMP_LT_F16	S_CMP_LT_F32	GFX11_5	amdgpu/scalar/floats.td:93
-S_CMP_LE_F32	S_CMP_LT_F32	S_CMP_LT_F32	GFX11_5	amdgpu/scalar/floats.td:94
-S_CMP_LE_F16	S_CMP_LT_F16	S_CMP_LT_F32	GFX11_5	amdgpu/scalar/floats.td:94
-S_CMP_GT_F32	S_CMP_LT_F32	S_CMP_LT_F32	GFX11_5	amdgpu/scalar/floats.td:95
-S_CMP_GT_F16	S_CMP_LT_F16	S_CMP_LT_F32	GFX11_5	amdgpu/scalar/floats.td:95
-S_CMP_LG_F32	S_CMP_LT_F32	S_CMP_LT_F32	GFX11_5	amdgpu/scalar/floats.td:96
-S_CMP_LG_F16	S_CMP_LT_F16	S_CMP_LT_F32	GFX11_5	amdgpu/scalar/floats.td:96
-S_CMP_GE_F32	S_CMP_LT_F32	S_CMP_LT_F32	GFX11_5	amdgpu/scalar/floats.td:97
-S_CMP_GE_F16	S_CMP_LT_F16	S_CMP_LT_F32	GFX11_5	amdgpu/scalar/floats.td:97
-S_CMP_O_F32	S_CMP_LT_F32	S_CMP_LT_F32	GFX11_5	amdgpu/scalar/floats.td:98
-S_CMP_O_F16	S_CMP_LT_F16	S_CMP_LT_F32	GFX11_5	amdgpu/scalar/floats.td:98
-S_CMP_U_F32	S_CMP_LT_F32	S_CMP_LT_F32	GFX11_5	amdgpu/scalar/floats.td:99
-S_CMP_U_F16	S_CMP_LT_F16	S_CMP_LT_F32	GFX11_5	amdgpu/scalar/floats.td:99
-S_CMP_NGE_F32	S_CMP_LT_F32	S_CMP_LT_F32	GFX11_5	amdgpu/scalar/floats.td:100
-S_CMP_NGE_F16	S_CMP_LT_F16	S_CMP_LT_F32	GFX11_5	amdgpu/scalar/floats.td:100
-S_CMP_NLG_F32	S_CMP_LT_F32	S_CMP_LT_F32	GFX11_5	amdgpu/scalar/floats.td:101
-S_CMP_NLG_F16	S_CMP_LT_F16	S_CMP_LT_F32	GFX11_5	amdgpu/scalar/floats.td:101
-S_CMP_NGT_F32	S_CMP_LT_F32	S_CMP_LT_F32	GFX11_5	amdgpu/scalar/floats.td:102
-S_CMP_NGT_F16	S_CMP_LT_F16	S_CMP_LT_F32	GFX11_5	amdgpu/scalar/floats.td:102
-S_CMP_NLE_F32	S_CMP_LT_F32	S_CMP_LT_F32	GFX11_5	amdgpu/scalar/floats.td:103
-S_CMP_NLE_F16	S_CMP_LT_F16	S_CMP_LT_F32	GFX11_5	amdgpu/scalar/floats.td:103
-S_CMP_NEQ_F32	S_CMP_LT_F32	S_CMP_LT_F32	GFX11_5	amdgpu/scalar/floats.td:104
-S_CMP_NEQ_F16	S_CMP_LT_F16	S_CMP_LT_F32	GFX11_5	amdgpu/scalar/floats.td:104
-S_CMP_NLT_F32	S_CMP_LT_F32	S_CMP_LT_F32	GFX11_5	amdgpu/scalar/floats.td:105
-S_CMP_NLT_F16	S_CMP_LT_F16	S_CMP_LT_F32	GFX11_5	amdgpu/scalar/floats.td:105
+S_CEIL_F32	S_CEIL_F32	S_CEIL_F32	GFX11_5	amdgpu/scalar/floats.td:33
+S_CEIL_F16	S_CEIL_F16	S_CEIL_F32	GFX11_5	amdgpu/scalar/floats.td:33
+S_FLOOR_F32	S_CEIL_F32	S_CEIL_F32	GFX11_5	amdgpu/scalar/floats.td:34
+S_FLOOR_F16	S_CEIL_F16	S_CEIL_F32	GFX11_5	amdgpu/scalar/floats.td:34
+S_TRUNC_F32	S_CEIL_F32	S_CEIL_F32	GFX11_5	amdgpu/scalar/floats.td:35
+S_TRUNC_F16	S_CEIL_F16	S_CEIL_F32	GFX11_5	amdgpu/scalar/floats.td:35
+S_RNDNE_F32	S_CEIL_F32	S_CEIL_F32	GFX11_5	amdgpu/scalar/floats.td:36
+S_RNDNE_F16	S_CEIL_F16	S_CEIL_F32	GFX11_5	amdgpu/scalar/floats.td:36
+S_CVT_F32_I32	S_CVT_F32_I32	S_CEIL_F32	GFX11_5	amdgpu/scalar/floats.td:38
+S_CVT_F32_U32	S_CVT_F32_U32	S_CEIL_F32	GFX11_5	amdgpu/scalar/floats.td:39
+S_CVT_I32_F32	S_CVT_I32_F32	S_CEIL_F32	GFX11_5	amdgpu/scalar/floats.td:40
+S_CVT_U32_F32	S_CVT_U32_F32	S_CEIL_F32	GFX11_5	amdgpu/scalar/floats.td:41
+S_CVT_F16_F32	S_CVT_F16_F32	S_CEIL_F32	GFX11_5	amdgpu/scalar/floats.td:42
+S_CVT_F32_F16	S_CVT_F32_U32	S_CEIL_F32	GFX11_5	amdgpu/scalar/floats.td:43
+S_CVT_HI_F32_F16	S_CVT_F32_U32	S_CEIL_F32	GFX11_5	amdgpu/scalar/floats.td:44
+S_CVT_PK_RTZ_F16_F32	S_CVT_PK_RTZ_F16_F32	S_CVT_PK_RTZ_F16_F32	GFX11_5	amdgpu/scalar/floats.td:46
+S_SUB_F32	S_SUB_F32	S_CVT_PK_RTZ_F16_F32	GFX11_5	amdgpu/scalar/floats.td:60
+S_SUB_F16	S_SUB_F16	S_CVT_PK_RTZ_F16_F32	GFX11_5	amdgpu/scalar/floats.td:60
+S_ADD_F32	S_SUB_F32	S_ADD_F32	GFX11_5	amdgpu/scalar/floats.td:62
+S_ADD_F16	S_SUB_F16	S_ADD_F32	GFX11_5	amdgpu/scalar/floats.td:62
+S_MUL_F32	S_SUB_F32	S_ADD_F32	GFX11_5	amdgpu/scalar/floats.td:63
+S_MUL_F16	S_SUB_F16	S_ADD_F32	GFX11_5	amdgpu/scalar/floats.td:63
+S_MIN_F32	S_SUB_F32	S_ADD_F32	GFX11_5	amdgpu/scalar/floats.td:64
+S_MIN_F16	S_SUB_F16	S_ADD_F32	GFX11_5	amdgpu/scalar/floats.td:64
+S_MAX_F32	S_SUB_F32	S_ADD_F32	GFX11_5	amdgpu/scalar/floats.td:65
+S_MAX_F16	S_SUB_F16	S_ADD_F32	GFX11_5	amdgpu/scalar/floats.td:65
+S_FMAAK_F32	S_FMAAK_F32	S_CVT_PK_RTZ_F16_F32	GFX11_5	amdgpu/scalar/floats.td:69
+S_FMAMK_F32	S_FMAMK_F32	S_CVT_PK_RTZ_F16_F32	GFX11_5	amdgpu/scalar/floats.td:71
+S_FMAC_F32	S_FMAC_F32	S_CVT_PK_RTZ_F16_F32	GFX11_5	amdgpu/scalar/floats.td:74
+S_FMAC_F16	S_FMAC_F16	S_CVT_PK_RTZ_F16_F32	GFX11_5	amdgpu/scalar/floats.td:76
+S_CMP_LT_F32	S_CMP_LT_F32	S_CMP_LT_F32	GFX11_5	amdgpu/scalar/floats.td:88
+S_CMP_LT_F16	S_CMP_LT_F16	S_CMP_LT_F32	GFX11_5	amdgpu/scalar/floats.td:88
+S_CMP_EQ_F32	S_CMP_LT_F32	S_CMP_LT_F32	GFX11_5	amdgpu/scalar/floats.td:89
+S_CMP_EQ_F16	S_CMP_LT_F16	S_CMP_LT_F32	GFX11_5	amdgpu/scalar/floats.td:89
+S_CMP_LE_F32	S_CMP_LT_F32	S_CMP_LT_F32	GFX11_5	amdgpu/scalar/floats.td:90
+S_CMP_LE_F16	S_CMP_LT_F16	S_CMP_LT_F32	GFX11_5	amdgpu/scalar/floats.td:90
+S_CMP_GT_F32	S_CMP_LT_F32	S_CMP_LT_F32	GFX11_5	amdgpu/scalar/floats.td:91
+S_CMP_GT_F16	S_CMP_LT_F16	S_CMP_LT_F32	GFX11_5	amdgpu/scalar/floats.td:91
+S_CMP_LG_F32	S_CMP_LT_F32	S_CMP_LT_F32	GFX11_5	amdgpu/scalar/floats.td:92
+S_CMP_LG_F16	S_CMP_LT_F16	S_CMP_LT_F32	GFX11_5	amdgpu/scalar/floats.td:92
+S_CMP_GE_F32	S_CMP_LT_F32	S_CMP_LT_F32	GFX11_5	amdgpu/scalar/floats.td:93
+S_CMP_GE_F16	S_CMP_LT_F16	S_CMP_LT_F32	GFX11_5	amdgpu/scalar/floats.td:93
+S_CMP_O_F32	S_CMP_LT_F32	S_CMP_LT_F32	GFX11_5	amdgpu/scalar/floats.td:94
+S_CMP_O_F16	S_CMP_LT_F16	S_CMP_LT_F32	GFX11_5	amdgpu/scalar/floats.td:94
+S_CMP_U_F32	S_CMP_LT_F32	S_CMP_LT_F32	GFX11_5	amdgpu/scalar/floats.td:95
+S_CMP_U_F16	S_CMP_LT_F16	S_CMP_LT_F32	GFX11_5	amdgpu/scalar/floats.td:95
+S_CMP_NGE_F32	S_CMP_LT_F32	S_CMP_LT_F32	GFX11_5	amdgpu/scalar/floats.td:96
+S_CMP_NGE_F16	S_CMP_LT_F16	S_CMP_LT_F32	GFX11_5	amdgpu/scalar/floats.td:96
+S_CMP_NLG_F32	S_CMP_LT_F32	S_CMP_LT_F32	GFX11_5	amdgpu/scalar/floats.td:97
+S_CMP_NLG_F16	S_CMP_LT_F16	S_CMP_LT_F32	GFX11_5	amdgpu/scalar/floats.td:97
+S_CMP_NGT_F32	S_CMP_LT_F32	S_CMP_LT_F32	GFX11_5	amdgpu/scalar/floats.td:98
+S_CMP_NGT_F16	S_CMP_LT_F16	S_CMP_LT_F32	GFX11_5	amdgpu/scalar/floats.td:98
+S_CMP_NLE_F32	S_CMP_LT_F32	S_CMP_LT_F32	GFX11_5	amdgpu/scalar/floats.td:99
+S_CMP_NLE_F16	S_CMP_LT_F16	S_CMP_LT_F32	GFX11_5	amdgpu/scalar/floats.td:99
+S_CMP_NEQ_F32	S_CMP_LT_F32	S_CMP_LT_F32	GFX11_5	amdgpu/scalar/floats.td:100
+S_CMP_NEQ_F16	S_CMP_LT_F16	S_CMP_LT_F32	GFX11_5	amdgpu/scalar/floats.td:100
+S_CMP_NLT_F32	S_CMP_LT_F32	S_CMP_LT_F32	GFX11_5	amdgpu/scalar/floats.td:101
+S_CMP_NLT_F16	S_CMP_LT_F16	S_CMP_LT_F32	GFX11_5	amdgpu/scalar/floats.td:101
 S_BRANCH	S_BRANCH	S_BRANCH		amdgpu/scalar/control.td:14
 S_CBRANCH_SCC0	S_BRANCH	S_CBRANCH_SCC0		amdgpu/scalar/control.td:15
 S_CBRANCH_SCC1	S_BRANCH	S_CBRANCH_SCC0		amdgpu/scalar/control.td:16
@@ -1954,62 +1993,62 @@ S_CBRANCH_EXECZ	S_BRANCH	S_CBRANCH_EXECZ		amdgpu/scalar/control.td:19
 S_CBRANCH_EXECNZ	S_BRANCH	S_CBRANCH_EXECZ		amdgpu/scalar/control.td:20
 S_SUBVECTOR_LOOP_BEGIN	S_SUBVECTOR_LOOP_BEGIN	S_SUBVECTOR_LOOP_BEGIN	GFX10	amdgpu/scalar/control.td:29
 S_SUBVECTOR_LOOP_END	S_SUBVECTOR_LOOP_BEGIN	S_SUBVECTOR_LOOP_BEGIN	GFX10	amdgpu/scalar/control.td:37
-S_CBRANCH_G_FORK	S_CBRANCH_G_FORK	S_CBRANCH_G_FORK	!GFX10	amdgpu/scalar/control.td:46
-S_CBRANCH_I_FORK	S_CBRANCH_I_FORK	S_CBRANCH_G_FORK	!GFX10	amdgpu/scalar/control.td:48
-S_CBRANCH_JOIN	S_CBRANCH_JOIN	S_CBRANCH_G_FORK	!GFX10	amdgpu/scalar/control.td:50
-S_GETPC_B64	S_GETPC_B64	S_MOV_B32		amdgpu/scalar/control.td:56
-S_SETPC_B64	S_SETPC_B64	S_SETPC_B64		amdgpu/scalar/control.td:59
-S_SWAPPC_B64	S_MOV_B64	S_SWAPPC_B64		amdgpu/scalar/control.td:62
-S_CALL_B64	S_CALL_B64	S_SWAPPC_B64	GFX9	amdgpu/scalar/control.td:63
-S_ENDPGM	S_ENDPGM	S_ENDPGM		amdgpu/scalar/control.td:71
-S_ENDPGM_SAVED	S_ENDPGM_SAVED	S_ENDPGM	GFX8	amdgpu/scalar/control.td:72
-S_ENDPGM_ORDERED_PS_DONE	S_ENDPGM_SAVED	S_ENDPGM	GFX9	amdgpu/scalar/control.td:73
-S_CODE_END	S_ENDPGM_SAVED	S_ENDPGM	GFX10	amdgpu/scalar/control.td:74
-S_BARRIER	S_ENDPGM_SAVED	S_BARRIER		amdgpu/scalar/control.td:78
-S_NOP	S_NOP	S_BARRIER		amdgpu/scalar/control.td:88
-S_WAITCNT	S_WAITCNT	S_BARRIER		amdgpu/scalar/control.td:89
-S_WAITCNT_DEPCTR	S_WAITCNT_DEPCTR	S_BARRIER	GFX10	amdgpu/scalar/control.td:90
-S_WAIT_IDLE	S_ENDPGM_SAVED	S_BARRIER	GFX10	amdgpu/scalar/control.td:91
-S_WAIT_EVENT	S_WAIT_EVENT	S_BARRIER	GFX11	amdgpu/scalar/control.td:92
-S_DELAY_ALU	S_DELAY_ALU	S_BARRIER	GFX11	amdgpu/scalar/control.td:93
-S_SLEEP	S_NOP	S_BARRIER		amdgpu/scalar/control.td:94
-S_WAKEUP	S_ENDPGM_SAVED	S_BARRIER	GFX8	amdgpu/scalar/control.td:95
-S_SETPRIO	S_NOP	S_BARRIER		amdgpu/scalar/control.td:96
-S_CLAUSE	S_WAIT_EVENT	S_BARRIER	GFX10	amdgpu/scalar/control.td:97
-S_ICACHE_INV	S_ENDPGM_SAVED	S_BARRIER		amdgpu/scalar/control.td:98
-S_INCPERFLEVEL	S_NOP	S_BARRIER		amdgpu/scalar/control.td:99
-S_DECPERFLEVEL	S_NOP	S_BARRIER		amdgpu/scalar/control.td:100
-S_INST_PREFETCH	S_WAIT_EVENT	S_BARRIER	GFX10	amdgpu/scalar/control.td:101
-S_VERSION	S_VERSION	S_VERSION	GFX10	amdgpu/scalar/control.td:103
-S_WAITCNT_VSCNT	S_WAITCNT_VSCNT	S_VERSION	GFX10	amdgpu/scalar/control.td:111
-S_WAITCNT_VMCNT	S_WAITCNT_VSCNT	S_VERSION	GFX10	amdgpu/scalar/control.td:112
-S_WAITCNT_EXPCNT	S_WAITCNT_VSCNT	S_VERSION	GFX10	amdgpu/scalar/control.td:113
-S_WAITCNT_LGKMCNT	S_WAITCNT_VSCNT	S_VERSION	GFX10	amdgpu/scalar/control.td:114
-S_TRAP	S_NOP	S_TRAP		amdgpu/scalar/control.td:119
-S_RFE_B64	S_SETPC_B64	S_RFE_B64		amdgpu/scalar/control.td:123
-S_RFE_RESTORE_B64	S_BITCMP0_B64	S_RFE_RESTORE_B64	GFX8 !GFX10	amdgpu/scalar/control.td:126
-S_CBRANCH_CDBGSYS	S_BRANCH	S_CBRANCH_CDBGSYS		amdgpu/scalar/control.td:131
-S_CBRANCH_CDBGUSER	S_BRANCH	S_CBRANCH_CDBGSYS		amdgpu/scalar/control.td:132
-S_CBRANCH_CDBGSYS_OR_USER	S_BRANCH	S_CBRANCH_CDBGSYS		amdgpu/scalar/control.td:133
-S_CBRANCH_CDBGSYS_AND_USER	S_BRANCH	S_CBRANCH_CDBGSYS		amdgpu/scalar/control.td:134
-S_SETHALT	S_NOP	S_SETHALT		amdgpu/scalar/control.td:136
-S_SETKILL	S_NOP	S_SETHALT		amdgpu/scalar/control.td:137
-S_TTRACEDATA	S_ENDPGM_SAVED	S_TTRACEDATA		amdgpu/scalar/control.td:138
-S_TTRACEDATA_IMM	S_WAIT_EVENT	S_SETHALT	GFX10	amdgpu/scalar/control.td:139
-S_SETREG_B32	S_SETREG_B32	S_SETREG_B32		amdgpu/scalar/state.td:36
-S_SETREG_IMM32_B32	S_SETREG_IMM32_B32	S_SETREG_B32		amdgpu/scalar/state.td:38
-S_GETREG_B32	S_GETREG_B32	S_GETREG_B32		amdgpu/scalar/state.td:41
-S_ROUND_MODE	S_WAIT_EVENT	S_ROUND_MODE	GFX10	amdgpu/scalar/state.td:61
-S_DENORM_MODE	S_NOP	S_ROUND_MODE	GFX10	amdgpu/scalar/state.td:63
-S_SET_GPR_IDX_ON	S_SET_GPR_IDX_ON	S_SET_GPR_IDX_ON	GFX8 !GFX10	amdgpu/scalar/state.td:69
-S_SET_GPR_IDX_IDX	S_SET_GPR_IDX_IDX	S_SET_GPR_IDX_ON	GFX8 !GFX10	amdgpu/scalar/state.td:74
-S_SET_GPR_IDX_MODE	S_SET_GPR_IDX_MODE	S_SET_GPR_IDX_MODE	GFX8 !GFX10	amdgpu/scalar/state.td:77
-S_SET_GPR_IDX_OFF	S_ENDPGM_SAVED	S_ROUND_MODE	GFX8 !GFX10	amdgpu/scalar/state.td:79
-S_SETVSKIP	S_CMP_EQ_U32	S_SUB_U32	!GFX10	amdgpu/scalar/state.td:82
-S_SENDMSG	S_SENDMSG	S_SENDMSG		amdgpu/scalar/state.td:90
-S_SENDMSGHALT	S_SENDMSG	S_SENDMSGHALT		amdgpu/scalar/state.td:97
-S_SENDMSG_RTN_B32	S_SENDMSG_RTN_B32	S_VERSION	GFX11	amdgpu/scalar/state.td:101
-S_SENDMSG_RTN_B64	S_SENDMSG_RTN_B64	S_VERSION	GFX11	amdgpu/scalar/state.td:101
+S_CBRANCH_G_FORK	S_CBRANCH_G_FORK	S_CBRANCH_G_FORK	!GFX10	amdgpu/scalar/control.td:69
+S_CBRANCH_I_FORK	S_CBRANCH_I_FORK	S_CBRANCH_G_FORK	!GFX10	amdgpu/scalar/control.td:71
+S_CBRANCH_JOIN	S_CBRANCH_JOIN	S_CBRANCH_G_FORK	!GFX10	amdgpu/scalar/control.td:73
+S_GETPC_B64	S_GETPC_B64	S_MOV_B32		amdgpu/scalar/control.td:79
+S_SETPC_B64	S_SETPC_B64	S_SETPC_B64		amdgpu/scalar/control.td:82
+S_SWAPPC_B64	S_MOV_B64	S_SWAPPC_B64		amdgpu/scalar/control.td:85
+S_CALL_B64	S_CALL_B64	S_SWAPPC_B64	GFX9	amdgpu/scalar/control.td:86
+S_ENDPGM	S_ENDPGM	S_ENDPGM		amdgpu/scalar/control.td:94
+S_ENDPGM_SAVED	S_ENDPGM_SAVED	S_ENDPGM	GFX8	amdgpu/scalar/control.td:95
+S_ENDPGM_ORDERED_PS_DONE	S_ENDPGM_SAVED	S_ENDPGM	GFX9	amdgpu/scalar/control.td:96
+S_CODE_END	S_ENDPGM_SAVED	S_ENDPGM	GFX10	amdgpu/scalar/control.td:97
+S_BARRIER	S_ENDPGM_SAVED	S_BARRIER		amdgpu/scalar/control.td:101
+S_NOP	S_NOP	S_BARRIER		amdgpu/scalar/control.td:111
+S_WAITCNT	S_WAITCNT	S_BARRIER		amdgpu/scalar/control.td:112
+S_WAITCNT_DEPCTR	S_WAITCNT_DEPCTR	S_BARRIER	GFX10	amdgpu/scalar/control.td:113
+S_WAIT_IDLE	S_ENDPGM_SAVED	S_BARRIER	GFX10	amdgpu/scalar/control.td:114
+S_WAIT_EVENT	S_WAIT_EVENT	S_BARRIER	GFX11	amdgpu/scalar/control.td:115
+S_DELAY_ALU	S_DELAY_ALU	S_BARRIER	GFX11	amdgpu/scalar/control.td:116
+S_SLEEP	S_NOP	S_BARRIER		amdgpu/scalar/control.td:117
+S_WAKEUP	S_ENDPGM_SAVED	S_BARRIER	GFX8	amdgpu/scalar/control.td:118
+S_SETPRIO	S_NOP	S_BARRIER		amdgpu/scalar/control.td:119
+S_CLAUSE	S_WAIT_EVENT	S_BARRIER	GFX10	amdgpu/scalar/control.td:120
+S_ICACHE_INV	S_ENDPGM_SAVED	S_BARRIER		amdgpu/scalar/control.td:121
+S_INCPERFLEVEL	S_NOP	S_BARRIER		amdgpu/scalar/control.td:122
+S_DECPERFLEVEL	S_NOP	S_BARRIER		amdgpu/scalar/control.td:123
+S_INST_PREFETCH	S_WAIT_EVENT	S_BARRIER	GFX10	amdgpu/scalar/control.td:124
+S_VERSION	S_VERSION	S_VERSION	GFX10	amdgpu/scalar/control.td:126
+S_WAITCNT_VSCNT	S_WAITCNT_VSCNT	S_VERSION	GFX10	amdgpu/scalar/control.td:134
+S_WAITCNT_VMCNT	S_WAITCNT_VSCNT	S_VERSION	GFX10	amdgpu/scalar/control.td:135
+S_WAITCNT_EXPCNT	S_WAITCNT_VSCNT	S_VERSION	GFX10	amdgpu/scalar/control.td:136
+S_WAITCNT_LGKMCNT	S_WAITCNT_VSCNT	S_VERSION	GFX10	amdgpu/scalar/control.td:137
+S_TRAP	S_NOP	S_TRAP		amdgpu/scalar/control.td:142
+S_RFE_B64	S_SETPC_B64	S_RFE_B64		amdgpu/scalar/control.td:146
+S_RFE_RESTORE_B64	S_BITCMP0_B64	S_RFE_RESTORE_B64	GFX8 !GFX10	amdgpu/scalar/control.td:149
+S_CBRANCH_CDBGSYS	S_BRANCH	S_CBRANCH_CDBGSYS		amdgpu/scalar/control.td:154
+S_CBRANCH_CDBGUSER	S_BRANCH	S_CBRANCH_CDBGSYS		amdgpu/scalar/control.td:155
+S_CBRANCH_CDBGSYS_OR_USER	S_BRANCH	S_CBRANCH_CDBGSYS		amdgpu/scalar/control.td:156
+S_CBRANCH_CDBGSYS_AND_USER	S_BRANCH	S_CBRANCH_CDBGSYS		amdgpu/scalar/control.td:157
+S_SETHALT	S_NOP	S_SETHALT		amdgpu/scalar/control.td:159
+S_SETKILL	S_NOP	S_SETHALT		amdgpu/scalar/control.td:160
+S_TTRACEDATA	S_ENDPGM_SAVED	S_TTRACEDATA		amdgpu/scalar/control.td:161
+S_TTRACEDATA_IMM	S_WAIT_EVENT	S_SETHALT	GFX10	amdgpu/scalar/control.td:162
+S_SETREG_B32	S_SETREG_B32	S_SETREG_B32		amdgpu/scalar/state.td:37
+S_SETREG_IMM32_B32	S_SETREG_IMM32_B32	S_SETREG_B32		amdgpu/scalar/state.td:39
+S_GETREG_B32	S_GETREG_B32	S_GETREG_B32		amdgpu/scalar/state.td:42
+S_ROUND_MODE	S_WAIT_EVENT	S_ROUND_MODE	GFX10	amdgpu/scalar/state.td:62
+S_DENORM_MODE	S_NOP	S_ROUND_MODE	GFX10	amdgpu/scalar/state.td:64
+S_SET_GPR_IDX_ON	S_SET_GPR_IDX_ON	S_SET_GPR_IDX_ON	GFX8 !GFX10	amdgpu/scalar/state.td:70
+S_SET_GPR_IDX_IDX	S_SET_GPR_IDX_IDX	S_SET_GPR_IDX_ON	GFX8 !GFX10	amdgpu/scalar/state.td:75
+S_SET_GPR_IDX_MODE	S_SET_GPR_IDX_MODE	S_SET_GPR_IDX_MODE	GFX8 !GFX10	amdgpu/scalar/state.td:78
+S_SET_GPR_IDX_OFF	S_ENDPGM_SAVED	S_ROUND_MODE	GFX8 !GFX10	amdgpu/scalar/state.td:80
+S_SETVSKIP	S_CMP_EQ_U32	S_SUB_U32	!GFX10	amdgpu/scalar/state.td:83
+S_SENDMSG	S_SENDMSG	S_SENDMSG		amdgpu/scalar/state.td:91
+S_SENDMSGHALT	S_SENDMSG	S_SENDMSGHALT		amdgpu/scalar/state.td:98
+S_SENDMSG_RTN_B32	S_SENDMSG_RTN_B32	S_VERSION	GFX11	amdgpu/scalar/state.td:102
+S_SENDMSG_RTN_B64	S_SENDMSG_RTN_B64	S_VERSION	GFX11	amdgpu/scalar/state.td:102
 S_LOAD_DWORD_IMM	S_LOAD_DWORD_IMM	S_LOAD_DWORD_IMM		amdgpu/scalar/memory.td:103
 S_LOAD_DWORD_SGPR	S_LOAD_DWORD_SGPR	S_LOAD_DWORD_IMM		amdgpu/scalar/memory.td:103
 S_LOAD_DWORD_SGPR_IMM	S_LOAD_DWORD_SGPR_IMM	S_LOAD_DWORD_IMM	GFX9	amdgpu/scalar/memory.td:103
@@ -2454,59 +2493,59 @@ V_CNDMASK_B16_e64_dpp	V_CNDMASK_B16_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/v
 V_CNDMASK_B16_t16_e64_dpp	V_CNDMASK_B16_t16_e64_dpp	V_CNDMASK_B32_e64_dpp	True16	amdgpu/vector/moves.td:14
 V_CNDMASK_B16_e64_dpp8	V_CNDMASK_B16_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:14
 V_CNDMASK_B16_t16_e64_dpp8	V_CNDMASK_B16_t16_e64_dpp8	V_CNDMASK_B32_e64_dpp	True16	amdgpu/vector/moves.td:14
-V_SWAP_B32	V_SWAP_B32	V_ACCVGPR_MOV_B32	GFX9	amdgpu/vector/moves.td:22
-V_SWAP_B16	V_SWAP_B16	V_ACCVGPR_MOV_B32	True16	amdgpu/vector/moves.td:23
-V_NOP_e32	S_ENDPGM_SAVED	V_ACCVGPR_MOV_B32		amdgpu/vector/moves.td:33
-V_NOP_e64	S_ENDPGM_SAVED	V_ACCVGPR_MOV_B32		amdgpu/vector/moves.td:33
-V_CLREXCP_e32	S_ENDPGM_SAVED	V_ACCVGPR_MOV_B32	!GFX11	amdgpu/vector/moves.td:34
-V_CLREXCP_e64	S_ENDPGM_SAVED	V_ACCVGPR_MOV_B32	!GFX11	amdgpu/vector/moves.td:34
-V_PIPEFLUSH_e32	S_ENDPGM_SAVED	V_ACCVGPR_MOV_B32	GFX10	amdgpu/vector/moves.td:35
-V_PIPEFLUSH_e64	S_ENDPGM_SAVED	V_ACCVGPR_MOV_B32	GFX10	amdgpu/vector/moves.td:35
-V_NOP_dpp	V_NOP_dpp	V_ACCVGPR_MOV_B32	GFX8 !GFX11	amdgpu/vector/moves.td:36
-V_ILLEGAL	S_ENDPGM_SAVED	V_ACCVGPR_MOV_B32	GFX10	amdgpu/vector/moves.td:42
-V_MOVRELD_B32_e32	V_MOV_B32_e32	V_MOVRELD_B32_e32	!GFX9 | GFX10	amdgpu/vector/moves.td:55
-V_MOVRELD_B32_e64	V_MOV_B32_e64	V_MOVRELD_B32_e64	!GFX9 | GFX10	amdgpu/vector/moves.td:55
-V_MOVRELD_B32_sdwa	V_MOV_B32_sdwa	V_MOVRELD_B32_sdwa	GFX10 !GFX11	amdgpu/vector/moves.td:55
-V_MOVRELD_B32_dpp	V_MOV_B32_dpp	V_MOVRELD_B32_dpp	GFX10	amdgpu/vector/moves.td:55
-V_MOVRELD_B32_dpp8	V_MOV_B32_dpp8	V_MOVRELD_B32_dpp	GFX10	amdgpu/vector/moves.td:55
-V_MOVRELD_B32_e64_dpp	V_MOV_B32_e64_dpp	V_MOVRELD_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:55
-V_MOVRELD_B32_e64_dpp8	V_MOV_B32_e64_dpp8	V_MOVRELD_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:55
-V_MOVRELS_B32_e32	V_MOV_B32_e32	V_MOVRELS_B32_e32	!GFX9 | GFX10	amdgpu/vector/moves.td:60
-V_MOVRELS_B32_e64	V_MOV_B32_e64	V_MOVRELS_B32_e64	!GFX9 | GFX10	amdgpu/vector/moves.td:60
-V_MOVRELS_B32_sdwa	V_MOV_B32_sdwa	V_MOVRELS_B32_sdwa	GFX10 !GFX11	amdgpu/vector/moves.td:60
-V_MOVRELS_B32_dpp	V_MOV_B32_dpp	V_MOVRELS_B32_dpp	GFX10	amdgpu/vector/moves.td:60
-V_MOVRELS_B32_dpp8	V_MOV_B32_dpp8	V_MOVRELS_B32_dpp	GFX10	amdgpu/vector/moves.td:60
-V_MOVRELS_B32_e64_dpp	V_MOV_B32_e64_dpp	V_MOVRELS_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:60
-V_MOVRELS_B32_e64_dpp8	V_MOV_B32_e64_dpp8	V_MOVRELS_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:60
-V_MOVRELSD_B32_e32	V_MOV_B32_e32	V_MOVRELS_B32_e32	!GFX9 | GFX10	amdgpu/vector/moves.td:64
-V_MOVRELSD_B32_e64	V_MOV_B32_e64	V_MOVRELS_B32_e64	!GFX9 | GFX10	amdgpu/vector/moves.td:64
-V_MOVRELSD_B32_sdwa	V_MOV_B32_sdwa	V_MOVRELS_B32_sdwa	GFX10 !GFX11	amdgpu/vector/moves.td:64
-V_MOVRELSD_B32_dpp	V_MOV_B32_dpp	V_MOVRELS_B32_dpp	GFX10	amdgpu/vector/moves.td:64
-V_MOVRELSD_B32_dpp8	V_MOV_B32_dpp8	V_MOVRELS_B32_dpp	GFX10	amdgpu/vector/moves.td:64
-V_MOVRELSD_B32_e64_dpp	V_MOV_B32_e64_dpp	V_MOVRELS_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:64
-V_MOVRELSD_B32_e64_dpp8	V_MOV_B32_e64_dpp8	V_MOVRELS_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:64
-V_MOVRELSD_2_B32_e32	V_MOV_B32_e32	V_MOVRELS_B32_e32	GFX10	amdgpu/vector/moves.td:68
-V_MOVRELSD_2_B32_e64	V_MOV_B32_e64	V_MOVRELS_B32_e64	GFX10	amdgpu/vector/moves.td:68
-V_MOVRELSD_2_B32_sdwa	V_MOV_B32_sdwa	V_MOVRELS_B32_sdwa	GFX10 !GFX11	amdgpu/vector/moves.td:68
-V_MOVRELSD_2_B32_dpp	V_MOV_B32_dpp	V_MOVRELS_B32_dpp	GFX10	amdgpu/vector/moves.td:68
-V_MOVRELSD_2_B32_dpp8	V_MOV_B32_dpp8	V_MOVRELS_B32_dpp	GFX10	amdgpu/vector/moves.td:68
-V_MOVRELSD_2_B32_e64_dpp	V_MOV_B32_e64_dpp	V_MOVRELS_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:68
-V_MOVRELSD_2_B32_e64_dpp8	V_MOV_B32_e64_dpp8	V_MOVRELS_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:68
-V_SWAPREL_B32	V_SWAP_B32	V_SWAPREL_B32	GFX10	amdgpu/vector/moves.td:73
-V_READFIRSTLANE_B32	V_READFIRSTLANE_B32	V_READFIRSTLANE_B32		amdgpu/vector/moves.td:87
-V_READLANE_B32	V_READLANE_B32	V_READLANE_B32		amdgpu/vector/moves.td:98
-V_WRITELANE_B32	V_WRITELANE_B32	V_WRITELANE_B32		amdgpu/vector/moves.td:107
-V_PERMLANE16_B32_e64	V_PERMLANE16_B32_e64	V_PERMLANE16_B32_e64	GFX10	amdgpu/vector/moves.td:132
-V_PERMLANEX16_B32_e64	V_PERMLANE16_B32_e64	V_PERMLANE16_B32_e64	GFX10	amdgpu/vector/moves.td:133
-V_PERMLANE64_B32	V_PERMLANE64_B32	V_ACCVGPR_MOV_B32	GFX11	amdgpu/vector/moves.td:135
-V_MBCNT_LO_U32_B32_e32	V_MBCNT_LO_U32_B32_e32	V_MOV_B32_e32	!GFX8	amdgpu/vector/moves.td:138
-V_MBCNT_LO_U32_B32_e64	V_MBCNT_LO_U32_B32_e64	V_CNDMASK_B32_e64		amdgpu/vector/moves.td:138
-V_MBCNT_LO_U32_B32_e64_dpp	V_MBCNT_LO_U32_B32_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:138
-V_MBCNT_LO_U32_B32_e64_dpp8	V_MBCNT_LO_U32_B32_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:138
-V_MBCNT_HI_U32_B32_e32	V_MBCNT_LO_U32_B32_e32	V_MOV_B32_e32	!GFX8	amdgpu/vector/moves.td:141
-V_MBCNT_HI_U32_B32_e64	V_MBCNT_LO_U32_B32_e64	V_CNDMASK_B32_e64		amdgpu/vector/moves.td:141
-V_MBCNT_HI_U32_B32_e64_dpp	V_MBCNT_LO_U32_B32_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:141
-V_MBCNT_HI_U32_B32_e64_dpp8	V_MBCNT_LO_U32_B32_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:141
+V_SWAP_B32	V_SWAP_B32	V_ACCVGPR_MOV_B32	GFX9	amdgpu/vector/moves.td:23
+V_SWAP_B16	V_SWAP_B16	V_ACCVGPR_MOV_B32	True16	amdgpu/vector/moves.td:24
+V_NOP_e32	S_ENDPGM_SAVED	V_ACCVGPR_MOV_B32		amdgpu/vector/moves.td:34
+V_NOP_e64	S_ENDPGM_SAVED	V_ACCVGPR_MOV_B32		amdgpu/vector/moves.td:34
+V_CLREXCP_e32	S_ENDPGM_SAVED	V_ACCVGPR_MOV_B32	!GFX11	amdgpu/vector/moves.td:35
+V_CLREXCP_e64	S_ENDPGM_SAVED	V_ACCVGPR_MOV_B32	!GFX11	amdgpu/vector/moves.td:35
+V_PIPEFLUSH_e32	S_ENDPGM_SAVED	V_ACCVGPR_MOV_B32	GFX10	amdgpu/vector/moves.td:36
+V_PIPEFLUSH_e64	S_ENDPGM_SAVED	V_ACCVGPR_MOV_B32	GFX10	amdgpu/vector/moves.td:36
+V_NOP_dpp	V_NOP_dpp	V_ACCVGPR_MOV_B32	GFX8 !GFX11	amdgpu/vector/moves.td:37
+V_ILLEGAL	S_ENDPGM_SAVED	V_ACCVGPR_MOV_B32	GFX10	amdgpu/vector/moves.td:43
+V_MOVRELD_B32_e32	V_MOV_B32_e32	V_MOVRELD_B32_e32	!GFX9 | GFX10	amdgpu/vector/moves.td:62
+V_MOVRELD_B32_e64	V_MOV_B32_e64	V_MOVRELD_B32_e64	!GFX9 | GFX10	amdgpu/vector/moves.td:62
+V_MOVRELD_B32_sdwa	V_MOV_B32_sdwa	V_MOVRELD_B32_sdwa	GFX10 !GFX11	amdgpu/vector/moves.td:62
+V_MOVRELD_B32_dpp	V_MOV_B32_dpp	V_MOVRELD_B32_dpp	GFX10	amdgpu/vector/moves.td:62
+V_MOVRELD_B32_dpp8	V_MOV_B32_dpp8	V_MOVRELD_B32_dpp	GFX10	amdgpu/vector/moves.td:62
+V_MOVRELD_B32_e64_dpp	V_MOV_B32_e64_dpp	V_MOVRELD_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:62
+V_MOVRELD_B32_e64_dpp8	V_MOV_B32_e64_dpp8	V_MOVRELD_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:62
+V_MOVRELS_B32_e32	V_MOV_B32_e32	V_MOVRELS_B32_e32	!GFX9 | GFX10	amdgpu/vector/moves.td:64
+V_MOVRELS_B32_e64	V_MOV_B32_e64	V_MOVRELS_B32_e64	!GFX9 | GFX10	amdgpu/vector/moves.td:64
+V_MOVRELS_B32_sdwa	V_MOV_B32_sdwa	V_MOVRELS_B32_sdwa	GFX10 !GFX11	amdgpu/vector/moves.td:64
+V_MOVRELS_B32_dpp	V_MOV_B32_dpp	V_MOVRELS_B32_dpp	GFX10	amdgpu/vector/moves.td:64
+V_MOVRELS_B32_dpp8	V_MOV_B32_dpp8	V_MOVRELS_B32_dpp	GFX10	amdgpu/vector/moves.td:64
+V_MOVRELS_B32_e64_dpp	V_MOV_B32_e64_dpp	V_MOVRELS_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:64
+V_MOVRELS_B32_e64_dpp8	V_MOV_B32_e64_dpp8	V_MOVRELS_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:64
+V_MOVRELSD_B32_e32	V_MOV_B32_e32	V_MOVRELS_B32_e32	!GFX9 | GFX10	amdgpu/vector/moves.td:65
+V_MOVRELSD_B32_e64	V_MOV_B32_e64	V_MOVRELS_B32_e64	!GFX9 | GFX10	amdgpu/vector/moves.td:65
+V_MOVRELSD_B32_sdwa	V_MOV_B32_sdwa	V_MOVRELS_B32_sdwa	GFX10 !GFX11	amdgpu/vector/moves.td:65
+V_MOVRELSD_B32_dpp	V_MOV_B32_dpp	V_MOVRELS_B32_dpp	GFX10	amdgpu/vector/moves.td:65
+V_MOVRELSD_B32_dpp8	V_MOV_B32_dpp8	V_MOVRELS_B32_dpp	GFX10	amdgpu/vector/moves.td:65
+V_MOVRELSD_B32_e64_dpp	V_MOV_B32_e64_dpp	V_MOVRELS_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:65
+V_MOVRELSD_B32_e64_dpp8	V_MOV_B32_e64_dpp8	V_MOVRELS_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:65
+V_MOVRELSD_2_B32_e32	V_MOV_B32_e32	V_MOVRELS_B32_e32	GFX10	amdgpu/vector/moves.td:66
+V_MOVRELSD_2_B32_e64	V_MOV_B32_e64	V_MOVRELS_B32_e64	GFX10	amdgpu/vector/moves.td:66
+V_MOVRELSD_2_B32_sdwa	V_MOV_B32_sdwa	V_MOVRELS_B32_sdwa	GFX10 !GFX11	amdgpu/vector/moves.td:66
+V_MOVRELSD_2_B32_dpp	V_MOV_B32_dpp	V_MOVRELS_B32_dpp	GFX10	amdgpu/vector/moves.td:66
+V_MOVRELSD_2_B32_dpp8	V_MOV_B32_dpp8	V_MOVRELS_B32_dpp	GFX10	amdgpu/vector/moves.td:66
+V_MOVRELSD_2_B32_e64_dpp	V_MOV_B32_e64_dpp	V_MOVRELS_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:66
+V_MOVRELSD_2_B32_e64_dpp8	V_MOV_B32_e64_dpp8	V_MOVRELS_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:66
+V_SWAPREL_B32	V_SWAP_B32	V_SWAPREL_B32	GFX10	amdgpu/vector/moves.td:68
+V_READFIRSTLANE_B32	V_READFIRSTLANE_B32	V_READFIRSTLANE_B32		amdgpu/vector/moves.td:82
+V_READLANE_B32	V_READLANE_B32	V_READLANE_B32		amdgpu/vector/moves.td:93
+V_WRITELANE_B32	V_WRITELANE_B32	V_WRITELANE_B32		amdgpu/vector/moves.td:102
+V_PERMLANE16_B32_e64	V_PERMLANE16_B32_e64	V_PERMLANE16_B32_e64	GFX10	amdgpu/vector/moves.td:127
+V_PERMLANEX16_B32_e64	V_PERMLANE16_B32_e64	V_PERMLANE16_B32_e64	GFX10	amdgpu/vector/moves.td:128
+V_PERMLANE64_B32	V_PERMLANE64_B32	V_ACCVGPR_MOV_B32	GFX11	amdgpu/vector/moves.td:130
+V_MBCNT_LO_U32_B32_e32	V_MBCNT_LO_U32_B32_e32	V_MOV_B32_e32	!GFX8	amdgpu/vector/moves.td:133
+V_MBCNT_LO_U32_B32_e64	V_MBCNT_LO_U32_B32_e64	V_CNDMASK_B32_e64		amdgpu/vector/moves.td:133
+V_MBCNT_LO_U32_B32_e64_dpp	V_MBCNT_LO_U32_B32_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:133
+V_MBCNT_LO_U32_B32_e64_dpp8	V_MBCNT_LO_U32_B32_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:133
+V_MBCNT_HI_U32_B32_e32	V_MBCNT_LO_U32_B32_e32	V_MOV_B32_e32	!GFX8	amdgpu/vector/moves.td:136
+V_MBCNT_HI_U32_B32_e64	V_MBCNT_LO_U32_B32_e64	V_CNDMASK_B32_e64		amdgpu/vector/moves.td:136
+V_MBCNT_HI_U32_B32_e64_dpp	V_MBCNT_LO_U32_B32_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:136
+V_MBCNT_HI_U32_B32_e64_dpp8	V_MBCNT_LO_U32_B32_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:136
 V_ADD_U32_e32	V_MBCNT_LO_U32_B32_e32	V_ADD_U32_e32	GFX9	amdgpu/vector/integers.td:11
 V_ADD_U32_e64	V_ADD_U32_e64	V_ADD_U32_e64	GFX9	amdgpu/vector/integers.td:11
 V_ADD_U32_sdwa	V_ADD_U32_sdwa	V_ADD_U32_sdwa	GFX9 !GFX11	amdgpu/vector/integers.td:11
@@ -2974,487 +3013,487 @@ V_ASHRREV_I16_t16_e64_dpp8	V_MAX_I16_t16_e64_dpp8	V_SUBREV_U32_e64_dpp	True16	am
 V_LSHLREV_B64_e64	V_LSHLREV_B64_e64	V_LSHLREV_B64_e64	GFX8	amdgpu/vector/bits.td:45
 V_LSHRREV_B64_e64	V_LSHLREV_B64_e64	V_LSHLREV_B64_e64	GFX8	amdgpu/vector/bits.td:46
 V_ASHRREV_I64_e64	V_ASHRREV_I64_e64	V_LSHLREV_B64_e64	GFX8	amdgpu/vector/bits.td:47
-V_ALIGNBIT_B32_e64	V_ADD3_U32_e64	V_CNDMASK_B32_e64	!GFX9	amdgpu/vector/bits.td:53
-V_ALIGNBYTE_B32_e64	V_ADD3_U32_e64	V_CNDMASK_B32_e64	!GFX9	amdgpu/vector/bits.td:54
-V_ALIGNBIT_B32_opsel_e64	V_ALIGNBIT_B32_opsel_e64	V_CNDMASK_B32_e64	GFX9	amdgpu/vector/bits.td:55
-V_ALIGNBIT_B32_t16_e64	V_ALIGNBIT_B32_t16_e64	V_CNDMASK_B32_e64	True16	amdgpu/vector/bits.td:55
-V_ALIGNBIT_B32_opsel_e64_dpp	V_ALIGNBIT_B32_opsel_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/bits.td:55
-V_ALIGNBIT_B32_t16_e64_dpp	V_ALIGNBIT_B32_t16_e64_dpp	V_CNDMASK_B32_e64_dpp	True16	amdgpu/vector/bits.td:55
-V_ALIGNBIT_B32_opsel_e64_dpp8	V_ALIGNBIT_B32_opsel_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/bits.td:55
-V_ALIGNBIT_B32_t16_e64_dpp8	V_ALIGNBIT_B32_t16_e64_dpp8	V_CNDMASK_B32_e64_dpp	True16	amdgpu/vector/bits.td:55
-V_ALIGNBYTE_B32_opsel_e64	V_ALIGNBIT_B32_opsel_e64	V_CNDMASK_B32_e64	GFX9	amdgpu/vector/bits.td:56
-V_ALIGNBYTE_B32_t16_e64	V_ALIGNBIT_B32_t16_e64	V_CNDMASK_B32_e64	True16	amdgpu/vector/bits.td:56
-V_ALIGNBYTE_B32_opsel_e64_dpp	V_ALIGNBIT_B32_opsel_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/bits.td:56
-V_ALIGNBYTE_B32_t16_e64_dpp	V_ALIGNBIT_B32_t16_e64_dpp	V_CNDMASK_B32_e64_dpp	True16	amdgpu/vector/bits.td:56
-V_ALIGNBYTE_B32_opsel_e64_dpp8	V_ALIGNBIT_B32_opsel_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/bits.td:56
-V_ALIGNBYTE_B32_t16_e64_dpp8	V_ALIGNBIT_B32_t16_e64_dpp8	V_CNDMASK_B32_e64_dpp	True16	amdgpu/vector/bits.td:56
-V_BFE_U32_e64	V_ADD3_U32_e64	V_CNDMASK_B32_e64		amdgpu/vector/bits.td:60
-V_BFE_U32_e64_dpp	V_ADD3_U32_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/bits.td:60
-V_BFE_U32_e64_dpp8	V_ADD3_U32_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/bits.td:60
-V_BFE_I32_e64	V_BFE_I32_e64	V_CNDMASK_B32_e64		amdgpu/vector/bits.td:62
-V_BFE_I32_e64_dpp	V_BFE_I32_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/bits.td:62
-V_BFE_I32_e64_dpp8	V_BFE_I32_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/bits.td:62
-V_BFI_B32_e64	V_ADD3_U32_e64	V_CNDMASK_B32_e64		amdgpu/vector/bits.td:64
-V_BFI_B32_e64_dpp	V_ADD3_U32_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/bits.td:64
-V_BFI_B32_e64_dpp8	V_ADD3_U32_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/bits.td:64
-V_BFM_B32_e32	V_MBCNT_LO_U32_B32_e32	V_MOV_B32_e32	!GFX8	amdgpu/vector/bits.td:66
-V_BFM_B32_e64	V_MBCNT_LO_U32_B32_e64	V_CNDMASK_B32_e64		amdgpu/vector/bits.td:66
-V_BFM_B32_e64_dpp	V_MBCNT_LO_U32_B32_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/bits.td:66
-V_BFM_B32_e64_dpp8	V_MBCNT_LO_U32_B32_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/bits.td:66
-V_PERM_B32_e64	V_ADD3_U32_e64	V_CNDMASK_B32_e64	GFX8	amdgpu/vector/bits.td:70
-V_PERM_B32_e64_dpp	V_ADD3_U32_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/bits.td:70
-V_PERM_B32_e64_dpp8	V_ADD3_U32_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/bits.td:70
-V_BFREV_B32_e32	V_MOV_B32_e32	V_MOV_B32_e32		amdgpu/vector/bits.td:83
-V_BFREV_B32_e64	V_MOV_B32_e64	V_MOV_B32_e64		amdgpu/vector/bits.td:83
-V_BFREV_B32_sdwa	V_MOV_B32_sdwa	V_MOV_B32_sdwa	GFX8 !GFX11	amdgpu/vector/bits.td:83
-V_BFREV_B32_dpp	V_MOV_B32_dpp	V_MOV_B32_dpp	GFX8	amdgpu/vector/bits.td:83
-V_BFREV_B32_dpp8	V_MOV_B32_dpp8	V_MOV_B32_dpp	GFX10	amdgpu/vector/bits.td:83
-V_BFREV_B32_e64_dpp	V_MOV_B32_e64_dpp	V_MOV_B32_e64_dpp	GFX11	amdgpu/vector/bits.td:83
-V_BFREV_B32_e64_dpp8	V_MOV_B32_e64_dpp8	V_MOV_B32_e64_dpp	GFX11	amdgpu/vector/bits.td:83
-V_BCNT_U32_B32_e32	V_MBCNT_LO_U32_B32_e32	V_MOV_B32_e32	!GFX8	amdgpu/vector/bits.td:84
-V_BCNT_U32_B32_e64	V_MBCNT_LO_U32_B32_e64	V_CNDMASK_B32_e64		amdgpu/vector/bits.td:84
-V_BCNT_U32_B32_e64_dpp	V_MBCNT_LO_U32_B32_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/bits.td:84
-V_BCNT_U32_B32_e64_dpp8	V_MBCNT_LO_U32_B32_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/bits.td:84
-V_FFBH_U32_e32	V_MOV_B32_e32	V_MOV_B32_e32		amdgpu/vector/bits.td:86
-V_FFBH_U32_e64	V_MOV_B32_e64	V_MOV_B32_e64		amdgpu/vector/bits.td:86
-V_FFBH_U32_sdwa	V_MOV_B32_sdwa	V_MOV_B32_sdwa	GFX8 !GFX11	amdgpu/vector/bits.td:86
-V_FFBH_U32_dpp	V_MOV_B32_dpp	V_MOV_B32_dpp	GFX8	amdgpu/vector/bits.td:86
-V_FFBH_U32_dpp8	V_MOV_B32_dpp8	V_MOV_B32_dpp	GFX10	amdgpu/vector/bits.td:86
-V_FFBH_U32_e64_dpp	V_MOV_B32_e64_dpp	V_MOV_B32_e64_dpp	GFX11	amdgpu/vector/bits.td:86
-V_FFBH_U32_e64_dpp8	V_MOV_B32_e64_dpp8	V_MOV_B32_e64_dpp	GFX11	amdgpu/vector/bits.td:86
-V_FFBL_B32_e32	V_MOV_B32_e32	V_MOV_B32_e32		amdgpu/vector/bits.td:88
-V_FFBL_B32_e64	V_MOV_B32_e64	V_MOV_B32_e64		amdgpu/vector/bits.td:88
-V_FFBL_B32_sdwa	V_MOV_B32_sdwa	V_MOV_B32_sdwa	GFX8 !GFX11	amdgpu/vector/bits.td:88
-V_FFBL_B32_dpp	V_MOV_B32_dpp	V_MOV_B32_dpp	GFX8	amdgpu/vector/bits.td:88
-V_FFBL_B32_dpp8	V_MOV_B32_dpp8	V_MOV_B32_dpp	GFX10	amdgpu/vector/bits.td:88
-V_FFBL_B32_e64_dpp	V_MOV_B32_e64_dpp	V_MOV_B32_e64_dpp	GFX11	amdgpu/vector/bits.td:88
-V_FFBL_B32_e64_dpp8	V_MOV_B32_e64_dpp8	V_MOV_B32_e64_dpp	GFX11	amdgpu/vector/bits.td:88
-V_FFBH_I32_e32	V_FFBH_I32_e32	V_MOV_B32_e32		amdgpu/vector/bits.td:90
-V_FFBH_I32_e64	V_FFBH_I32_e64	V_MOV_B32_e64		amdgpu/vector/bits.td:90
-V_FFBH_I32_sdwa	V_FFBH_I32_sdwa	V_MOV_B32_sdwa	GFX8 !GFX11	amdgpu/vector/bits.td:90
-V_FFBH_I32_dpp	V_FFBH_I32_dpp	V_MOV_B32_dpp	GFX8	amdgpu/vector/bits.td:90
-V_FFBH_I32_dpp8	V_FFBH_I32_dpp8	V_MOV_B32_dpp	GFX10	amdgpu/vector/bits.td:90
-V_FFBH_I32_e64_dpp	V_FFBH_I32_e64_dpp	V_MOV_B32_e64_dpp	GFX11	amdgpu/vector/bits.td:90
-V_FFBH_I32_e64_dpp8	V_FFBH_I32_e64_dpp8	V_MOV_B32_e64_dpp	GFX11	amdgpu/vector/bits.td:90
-V_ADD_F16_e32	V_ADD_F16_e32	V_ADD_F16_e32	GFX8	amdgpu/vector/floats.td:29
-V_ADD_F16_t16_e32	V_ADD_F16_t16_e32	V_ADD_F16_e32	True16	amdgpu/vector/floats.td:29
-V_ADD_F16_e64	V_ADD_F16_e64	V_ADD_F16_e64	GFX8	amdgpu/vector/floats.td:29
-V_ADD_F16_t16_e64	V_ADD_F16_t16_e64	V_ADD_F16_e64	True16	amdgpu/vector/floats.td:29
-V_ADD_F16_sdwa	V_ADD_F16_sdwa	V_ADD_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:29
-V_ADD_F16_dpp	V_ADD_F16_dpp	V_ADD_F16_dpp	GFX8	amdgpu/vector/floats.td:29
-V_ADD_F16_t16_dpp	V_ADD_F16_t16_dpp	V_ADD_F16_dpp	True16	amdgpu/vector/floats.td:29
-V_ADD_F16_dpp8	V_ADD_F16_dpp8	V_ADD_F16_dpp	GFX10	amdgpu/vector/floats.td:29
-V_ADD_F16_t16_dpp8	V_ADD_F16_t16_dpp8	V_ADD_F16_dpp	True16	amdgpu/vector/floats.td:29
-V_ADD_F16_e64_dpp	V_ADD_F16_e64_dpp	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:29
-V_ADD_F16_t16_e64_dpp	V_ADD_F16_t16_e64_dpp	V_ADD_F16_e64_dpp	True16	amdgpu/vector/floats.td:29
-V_ADD_F16_e64_dpp8	V_ADD_F16_e64_dpp8	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:29
-V_ADD_F16_t16_e64_dpp8	V_ADD_F16_t16_e64_dpp8	V_ADD_F16_e64_dpp	True16	amdgpu/vector/floats.td:29
-V_ADD_F32_e32	V_ADD_F32_e32	V_ADD_F16_e32		amdgpu/vector/floats.td:30
-V_ADD_F32_e64	V_ADD_F32_e64	V_ADD_F16_e64		amdgpu/vector/floats.td:30
-V_ADD_F32_sdwa	V_ADD_F32_sdwa	V_ADD_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:30
-V_ADD_F32_dpp	V_ADD_F32_dpp	V_ADD_F16_dpp	GFX8	amdgpu/vector/floats.td:30
-V_ADD_F32_dpp8	V_ADD_F32_dpp8	V_ADD_F16_dpp	GFX10	amdgpu/vector/floats.td:30
-V_ADD_F32_e64_dpp	V_ADD_F32_e64_dpp	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:30
-V_ADD_F32_e64_dpp8	V_ADD_F32_e64_dpp8	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:30
-V_ADD_F64_e64	V_ADD_F64_e64	V_ADD_F16_e64		amdgpu/vector/floats.td:31
-V_MUL_F16_e32	V_ADD_F16_e32	V_ADD_F16_e32	GFX8	amdgpu/vector/floats.td:32
-V_MUL_F16_t16_e32	V_ADD_F16_t16_e32	V_ADD_F16_e32	True16	amdgpu/vector/floats.td:32
-V_MUL_F16_e64	V_ADD_F16_e64	V_ADD_F16_e64	GFX8	amdgpu/vector/floats.td:32
-V_MUL_F16_t16_e64	V_ADD_F16_t16_e64	V_ADD_F16_e64	True16	amdgpu/vector/floats.td:32
-V_MUL_F16_sdwa	V_ADD_F16_sdwa	V_ADD_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:32
-V_MUL_F16_dpp	V_ADD_F16_dpp	V_ADD_F16_dpp	GFX8	amdgpu/vector/floats.td:32
-V_MUL_F16_t16_dpp	V_ADD_F16_t16_dpp	V_ADD_F16_dpp	True16	amdgpu/vector/floats.td:32
-V_MUL_F16_dpp8	V_ADD_F16_dpp8	V_ADD_F16_dpp	GFX10	amdgpu/vector/floats.td:32
-V_MUL_F16_t16_dpp8	V_ADD_F16_t16_dpp8	V_ADD_F16_dpp	True16	amdgpu/vector/floats.td:32
-V_MUL_F16_e64_dpp	V_ADD_F16_e64_dpp	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:32
-V_MUL_F16_t16_e64_dpp	V_ADD_F16_t16_e64_dpp	V_ADD_F16_e64_dpp	True16	amdgpu/vector/floats.td:32
-V_MUL_F16_e64_dpp8	V_ADD_F16_e64_dpp8	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:32
-V_MUL_F16_t16_e64_dpp8	V_ADD_F16_t16_e64_dpp8	V_ADD_F16_e64_dpp	True16	amdgpu/vector/floats.td:32
-V_MUL_F32_e32	V_ADD_F32_e32	V_ADD_F16_e32		amdgpu/vector/floats.td:33
-V_MUL_F32_e64	V_ADD_F32_e64	V_ADD_F16_e64		amdgpu/vector/floats.td:33
-V_MUL_F32_sdwa	V_ADD_F32_sdwa	V_ADD_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:33
-V_MUL_F32_dpp	V_ADD_F32_dpp	V_ADD_F16_dpp	GFX8	amdgpu/vector/floats.td:33
-V_MUL_F32_dpp8	V_ADD_F32_dpp8	V_ADD_F16_dpp	GFX10	amdgpu/vector/floats.td:33
-V_MUL_F32_e64_dpp	V_ADD_F32_e64_dpp	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:33
-V_MUL_F32_e64_dpp8	V_ADD_F32_e64_dpp8	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:33
-V_MUL_F64_e64	V_ADD_F64_e64	V_ADD_F16_e64		amdgpu/vector/floats.td:34
-V_MUL_LEGACY_F32_e32	V_ADD_F32_e32	V_ADD_F16_e32	!GFX90A	amdgpu/vector/floats.td:35
-V_MUL_LEGACY_F32_e64	V_ADD_F32_e64	V_ADD_F16_e64		amdgpu/vector/floats.td:35
-V_MUL_LEGACY_F32_sdwa	V_ADD_F32_sdwa	V_ADD_F16_sdwa	GFX8 !GFX90A !GFX11	amdgpu/vector/floats.td:35
-V_MUL_LEGACY_F32_dpp	V_ADD_F32_dpp	V_ADD_F16_dpp	GFX8 !GFX90A	amdgpu/vector/floats.td:35
-V_MUL_LEGACY_F32_dpp8	V_ADD_F32_dpp8	V_ADD_F16_dpp	GFX10	amdgpu/vector/floats.td:35
-V_MUL_LEGACY_F32_e64_dpp	V_ADD_F32_e64_dpp	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:35
-V_MUL_LEGACY_F32_e64_dpp8	V_ADD_F32_e64_dpp8	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:35
-V_SUB_F16_e32	V_ADD_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/floats.td:39
-V_SUB_F16_t16_e32	V_ADD_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/floats.td:39
-V_SUB_F16_e64	V_ADD_F16_e64	V_SUB_F16_e64	GFX8	amdgpu/vector/floats.td:39
-V_SUB_F16_t16_e64	V_ADD_F16_t16_e64	V_SUB_F16_e64	True16	amdgpu/vector/floats.td:39
-V_SUB_F16_sdwa	V_ADD_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:39
-V_SUB_F16_dpp	V_ADD_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:39
-V_SUB_F16_t16_dpp	V_ADD_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:39
-V_SUB_F16_dpp8	V_ADD_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:39
-V_SUB_F16_t16_dpp8	V_ADD_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:39
-V_SUB_F16_e64_dpp	V_ADD_F16_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:39
-V_SUB_F16_t16_e64_dpp	V_ADD_F16_t16_e64_dpp	V_SUB_F16_e64_dpp	True16	amdgpu/vector/floats.td:39
-V_SUB_F16_e64_dpp8	V_ADD_F16_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:39
-V_SUB_F16_t16_e64_dpp8	V_ADD_F16_t16_e64_dpp8	V_SUB_F16_e64_dpp	True16	amdgpu/vector/floats.td:39
-V_SUB_F32_e32	V_ADD_F32_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:40
-V_SUB_F32_e64	V_ADD_F32_e64	V_SUB_F16_e64		amdgpu/vector/floats.td:40
-V_SUB_F32_sdwa	V_ADD_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:40
-V_SUB_F32_dpp	V_ADD_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:40
-V_SUB_F32_dpp8	V_ADD_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:40
-V_SUB_F32_e64_dpp	V_ADD_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:40
-V_SUB_F32_e64_dpp8	V_ADD_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:40
-V_SUBREV_F16_e32	V_ADD_F16_e32	V_SUBREV_F16_e32	GFX8	amdgpu/vector/floats.td:42
-V_SUBREV_F16_t16_e32	V_ADD_F16_t16_e32	V_SUBREV_F16_e32	True16	amdgpu/vector/floats.td:42
-V_SUBREV_F16_e64	V_ADD_F16_e64	V_SUBREV_F16_e64	GFX8	amdgpu/vector/floats.td:42
-V_SUBREV_F16_t16_e64	V_ADD_F16_t16_e64	V_SUBREV_F16_e64	True16	amdgpu/vector/floats.td:42
-V_SUBREV_F16_sdwa	V_ADD_F16_sdwa	V_SUBREV_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:42
-V_SUBREV_F16_dpp	V_ADD_F16_dpp	V_SUBREV_F16_dpp	GFX8	amdgpu/vector/floats.td:42
-V_SUBREV_F16_t16_dpp	V_ADD_F16_t16_dpp	V_SUBREV_F16_dpp	True16	amdgpu/vector/floats.td:42
-V_SUBREV_F16_dpp8	V_ADD_F16_dpp8	V_SUBREV_F16_dpp	GFX10	amdgpu/vector/floats.td:42
-V_SUBREV_F16_t16_dpp8	V_ADD_F16_t16_dpp8	V_SUBREV_F16_dpp	True16	amdgpu/vector/floats.td:42
-V_SUBREV_F16_e64_dpp	V_ADD_F16_e64_dpp	V_SUBREV_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:42
-V_SUBREV_F16_t16_e64_dpp	V_ADD_F16_t16_e64_dpp	V_SUBREV_F16_e64_dpp	True16	amdgpu/vector/floats.td:42
-V_SUBREV_F16_e64_dpp8	V_ADD_F16_e64_dpp8	V_SUBREV_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:42
-V_SUBREV_F16_t16_e64_dpp8	V_ADD_F16_t16_e64_dpp8	V_SUBREV_F16_e64_dpp	True16	amdgpu/vector/floats.td:42
-V_SUBREV_F32_e32	V_ADD_F32_e32	V_SUBREV_F16_e32		amdgpu/vector/floats.td:43
-V_SUBREV_F32_e64	V_ADD_F32_e64	V_SUBREV_F16_e64		amdgpu/vector/floats.td:43
-V_SUBREV_F32_sdwa	V_ADD_F32_sdwa	V_SUBREV_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:43
-V_SUBREV_F32_dpp	V_ADD_F32_dpp	V_SUBREV_F16_dpp	GFX8	amdgpu/vector/floats.td:43
-V_SUBREV_F32_dpp8	V_ADD_F32_dpp8	V_SUBREV_F16_dpp	GFX10	amdgpu/vector/floats.td:43
-V_SUBREV_F32_e64_dpp	V_ADD_F32_e64_dpp	V_SUBREV_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:43
-V_SUBREV_F32_e64_dpp8	V_ADD_F32_e64_dpp8	V_SUBREV_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:43
-V_FMA_F16_e64	V_FMA_F16_e64	V_ADD_F16_e64	GFX8 !GFX10	amdgpu/vector/floats.td:53
-V_FMA_F16_gfx9_e64	V_FMA_F16_gfx9_e64	V_ADD_F16_e64	GFX9	amdgpu/vector/floats.td:54
-V_FMA_F16_gfx9_t16_e64	V_FMA_F16_gfx9_t16_e64	V_ADD_F16_e64	True16	amdgpu/vector/floats.td:54
-V_FMA_F16_gfx9_e64_dpp	V_FMA_F16_gfx9_e64_dpp	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:54
-V_FMA_F16_gfx9_t16_e64_dpp	V_FMA_F16_gfx9_t16_e64_dpp	V_ADD_F16_e64_dpp	True16	amdgpu/vector/floats.td:54
-V_FMA_F16_gfx9_e64_dpp8	V_FMA_F16_gfx9_e64_dpp8	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:54
-V_FMA_F16_gfx9_t16_e64_dpp8	V_FMA_F16_gfx9_t16_e64_dpp8	V_ADD_F16_e64_dpp	True16	amdgpu/vector/floats.td:54
-V_FMA_F32_e64	V_FMA_F32_e64	V_ADD_F16_e64		amdgpu/vector/floats.td:55
-V_FMA_F32_e64_dpp	V_FMA_F32_e64_dpp	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:55
-V_FMA_F32_e64_dpp8	V_FMA_F32_e64_dpp8	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:55
-V_FMA_F64_e64	V_FMA_F64_e64	V_ADD_F16_e64		amdgpu/vector/floats.td:56
-V_FMAC_F16_e32	V_FMAC_F16_e32	V_ADD_F16_e32	GFX10	amdgpu/vector/floats.td:57
-V_FMAC_F16_t16_e32	V_FMAC_F16_t16_e32	V_ADD_F16_e32	True16	amdgpu/vector/floats.td:57
-V_FMAC_F16_e64	V_FMAC_F16_e64	V_ADD_F16_e64	GFX10	amdgpu/vector/floats.td:57
-V_FMAC_F16_t16_e64	V_FMAC_F16_t16_e64	V_ADD_F16_e64	True16	amdgpu/vector/floats.td:57
-V_FMAC_F16_dpp	V_FMAC_F16_dpp	V_ADD_F16_dpp	GFX10	amdgpu/vector/floats.td:57
-V_FMAC_F16_t16_dpp	V_FMAC_F16_t16_dpp	V_ADD_F16_dpp	True16	amdgpu/vector/floats.td:57
-V_FMAC_F16_dpp8	V_FMAC_F16_dpp8	V_ADD_F16_dpp	GFX10	amdgpu/vector/floats.td:57
-V_FMAC_F16_t16_dpp8	V_FMAC_F16_t16_dpp8	V_ADD_F16_dpp	True16	amdgpu/vector/floats.td:57
-V_FMAC_F16_e64_dpp	V_FMAC_F16_e64_dpp	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:57
-V_FMAC_F16_t16_e64_dpp	V_FMAC_F16_t16_e64_dpp	V_ADD_F16_e64_dpp	True16	amdgpu/vector/floats.td:57
-V_FMAC_F16_e64_dpp8	V_FMAC_F16_e64_dpp8	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:57
-V_FMAC_F16_t16_e64_dpp8	V_FMAC_F16_t16_e64_dpp8	V_ADD_F16_e64_dpp	True16	amdgpu/vector/floats.td:57
-V_FMAC_F32_e32	V_FMAC_F32_e32	V_ADD_F16_e32	GFX90A | GFX10	amdgpu/vector/floats.td:58
-V_FMAC_F32_e64	V_FMAC_F32_e64	V_ADD_F16_e64	GFX90A | GFX10	amdgpu/vector/floats.td:58
-V_FMAC_F32_dpp	V_FMAC_F32_dpp	V_ADD_F16_dpp	GFX90A | GFX10	amdgpu/vector/floats.td:58
-V_FMAC_F32_dpp8	V_FMAC_F32_dpp8	V_ADD_F16_dpp	GFX10	amdgpu/vector/floats.td:58
-V_FMAC_F32_e64_dpp	V_FMAC_F32_e64_dpp	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:58
-V_FMAC_F32_e64_dpp8	V_FMAC_F32_e64_dpp8	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:58
-V_FMAC_F64_e32	V_FMAC_F64_e32	V_ADD_F16_e32	GFX90A	amdgpu/vector/floats.td:59
-V_FMAC_F64_e64	V_FMAC_F64_e64	V_ADD_F16_e64	GFX90A	amdgpu/vector/floats.td:59
-V_FMAC_F64_dpp	V_FMAC_F64_dpp	V_FMAC_F64_dpp	GFX90A	amdgpu/vector/floats.td:59
-V_MAD_F16_e64	V_FMA_F16_e64	V_ADD_F16_e64	GFX8 !GFX10	amdgpu/vector/floats.td:61
-V_MAD_F16_gfx9_e64	V_FMA_F16_gfx9_e64	V_ADD_F16_e64	GFX9 !GFX10	amdgpu/vector/floats.td:62
-V_MAD_F32_e64	V_FMA_F32_e64	V_ADD_F16_e64	!GFX940 !GFX10_3	amdgpu/vector/floats.td:63
-V_MAC_F16_e32	V_FMAC_F16_e32	V_ADD_F16_e32	GFX8 !GFX10	amdgpu/vector/floats.td:64
-V_MAC_F16_e64	V_FMAC_F16_e64	V_ADD_F16_e64	GFX8 !GFX10	amdgpu/vector/floats.td:64
-V_MAC_F16_sdwa	V_MAC_F16_sdwa	V_ADD_F16_sdwa	GFX8 !GFX9	amdgpu/vector/floats.td:64
-V_MAC_F16_dpp	V_FMAC_F16_dpp	V_ADD_F16_dpp	GFX8 !GFX10	amdgpu/vector/floats.td:64
-V_MAC_F32_e32	V_FMAC_F32_e32	V_ADD_F16_e32	!GFX940 !GFX10_3	amdgpu/vector/floats.td:65
-V_MAC_F32_e64	V_FMAC_F32_e64	V_ADD_F16_e64	!GFX940 !GFX10_3	amdgpu/vector/floats.td:65
-V_MAC_F32_sdwa	V_MAC_F32_sdwa	V_ADD_F16_sdwa	GFX8 !GFX9	amdgpu/vector/floats.td:65
-V_MAC_F32_dpp	V_FMAC_F32_dpp	V_ADD_F16_dpp	GFX8 !GFX940 !GFX10_3	amdgpu/vector/floats.td:65
-V_MAC_F32_dpp8	V_FMAC_F32_dpp8	V_ADD_F16_dpp	GFX10 !GFX10_3	amdgpu/vector/floats.td:65
-V_MAD_LEGACY_F32_e64	V_FMA_F32_e64	V_ADD_F16_e64	!GFX940 !GFX10_3	amdgpu/vector/floats.td:67
-V_MAC_LEGACY_F32_e32	V_FMAC_F32_e32	V_ADD_F16_e32	!GFX8 | GFX10 !GFX10_3	amdgpu/vector/floats.td:69
-V_MAC_LEGACY_F32_e64	V_FMAC_F32_e64	V_ADD_F16_e64	!GFX8 | GFX10 !GFX10_3	amdgpu/vector/floats.td:69
-V_FMA_LEGACY_F32_e64	V_FMA_F32_e64	V_ADD_F16_e64	GFX10_3	amdgpu/vector/floats.td:71
-V_FMAC_LEGACY_F32_e32	V_FMAC_F32_e32	V_ADD_F16_e32	GFX10_3	amdgpu/vector/floats.td:73
-V_FMAC_LEGACY_F32_e64	V_FMAC_F32_e64	V_ADD_F16_e64	GFX10_3	amdgpu/vector/floats.td:73
-V_MADMK_F32	V_MADMK_F32	V_MADMK_F32	!GFX940 !GFX10_3	amdgpu/vector/floats.td:90
-V_MADAK_F32	V_MADAK_F32	V_MADMK_F32	!GFX940 !GFX10_3	amdgpu/vector/floats.td:91
-V_MADMK_F16	V_MADMK_F16	V_MADMK_F32	GFX8 !GFX10	amdgpu/vector/floats.td:92
-V_MADAK_F16	V_MADAK_F16	V_MADMK_F32	GFX8 !GFX10	amdgpu/vector/floats.td:93
-V_FMAMK_F32	V_MADMK_F32	V_MADMK_F32	GFX940 | GFX10	amdgpu/vector/floats.td:94
-V_FMAAK_F32	V_MADAK_F32	V_MADMK_F32	GFX940 | GFX10	amdgpu/vector/floats.td:95
-V_FMAMK_F16	V_MADMK_F16	V_MADMK_F32	GFX10 !True16	amdgpu/vector/floats.td:96
-V_FMAAK_F16	V_MADAK_F16	V_MADMK_F32	GFX10 !True16	amdgpu/vector/floats.td:97
-V_FMAMK_F16_t16	V_FMAMK_F16_t16	V_MADMK_F32	True16	amdgpu/vector/floats.td:98
-V_FMAAK_F16_t16	V_FMAAK_F16_t16	V_MADMK_F32	True16	amdgpu/vector/floats.td:99
-V_MIN_F16_e32	V_ADD_F16_e32	V_ADD_F16_e32	GFX8	amdgpu/vector/floats.td:104
-V_MIN_F16_t16_e32	V_ADD_F16_t16_e32	V_ADD_F16_e32	True16	amdgpu/vector/floats.td:104
-V_MIN_F16_e64	V_ADD_F16_e64	V_ADD_F16_e64	GFX8	amdgpu/vector/floats.td:104
-V_MIN_F16_t16_e64	V_ADD_F16_t16_e64	V_ADD_F16_e64	True16	amdgpu/vector/floats.td:104
-V_MIN_F16_sdwa	V_ADD_F16_sdwa	V_ADD_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:104
-V_MIN_F16_dpp	V_ADD_F16_dpp	V_ADD_F16_dpp	GFX8	amdgpu/vector/floats.td:104
-V_MIN_F16_t16_dpp	V_ADD_F16_t16_dpp	V_ADD_F16_dpp	True16	amdgpu/vector/floats.td:104
-V_MIN_F16_dpp8	V_ADD_F16_dpp8	V_ADD_F16_dpp	GFX10	amdgpu/vector/floats.td:104
-V_MIN_F16_t16_dpp8	V_ADD_F16_t16_dpp8	V_ADD_F16_dpp	True16	amdgpu/vector/floats.td:104
-V_MIN_F16_e64_dpp	V_ADD_F16_e64_dpp	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:104
-V_MIN_F16_t16_e64_dpp	V_ADD_F16_t16_e64_dpp	V_ADD_F16_e64_dpp	True16	amdgpu/vector/floats.td:104
-V_MIN_F16_e64_dpp8	V_ADD_F16_e64_dpp8	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:104
-V_MIN_F16_t16_e64_dpp8	V_ADD_F16_t16_e64_dpp8	V_ADD_F16_e64_dpp	True16	amdgpu/vector/floats.td:104
-V_MAX_F16_e32	V_ADD_F16_e32	V_ADD_F16_e32	GFX8	amdgpu/vector/floats.td:105
-V_MAX_F16_t16_e32	V_ADD_F16_t16_e32	V_ADD_F16_e32	True16	amdgpu/vector/floats.td:105
-V_MAX_F16_e64	V_ADD_F16_e64	V_ADD_F16_e64	GFX8	amdgpu/vector/floats.td:105
-V_MAX_F16_t16_e64	V_ADD_F16_t16_e64	V_ADD_F16_e64	True16	amdgpu/vector/floats.td:105
-V_MAX_F16_sdwa	V_ADD_F16_sdwa	V_ADD_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:105
-V_MAX_F16_dpp	V_ADD_F16_dpp	V_ADD_F16_dpp	GFX8	amdgpu/vector/floats.td:105
-V_MAX_F16_t16_dpp	V_ADD_F16_t16_dpp	V_ADD_F16_dpp	True16	amdgpu/vector/floats.td:105
-V_MAX_F16_dpp8	V_ADD_F16_dpp8	V_ADD_F16_dpp	GFX10	amdgpu/vector/floats.td:105
-V_MAX_F16_t16_dpp8	V_ADD_F16_t16_dpp8	V_ADD_F16_dpp	True16	amdgpu/vector/floats.td:105
-V_MAX_F16_e64_dpp	V_ADD_F16_e64_dpp	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:105
-V_MAX_F16_t16_e64_dpp	V_ADD_F16_t16_e64_dpp	V_ADD_F16_e64_dpp	True16	amdgpu/vector/floats.td:105
-V_MAX_F16_e64_dpp8	V_ADD_F16_e64_dpp8	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:105
-V_MAX_F16_t16_e64_dpp8	V_ADD_F16_t16_e64_dpp8	V_ADD_F16_e64_dpp	True16	amdgpu/vector/floats.td:105
-V_MIN_F32_e32	V_ADD_F32_e32	V_ADD_F16_e32		amdgpu/vector/floats.td:106
-V_MIN_F32_e64	V_ADD_F32_e64	V_ADD_F16_e64		amdgpu/vector/floats.td:106
-V_MIN_F32_sdwa	V_ADD_F32_sdwa	V_ADD_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:106
-V_MIN_F32_dpp	V_ADD_F32_dpp	V_ADD_F16_dpp	GFX8	amdgpu/vector/floats.td:106
-V_MIN_F32_dpp8	V_ADD_F32_dpp8	V_ADD_F16_dpp	GFX10	amdgpu/vector/floats.td:106
-V_MIN_F32_e64_dpp	V_ADD_F32_e64_dpp	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:106
-V_MIN_F32_e64_dpp8	V_ADD_F32_e64_dpp8	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:106
-V_MAX_F32_e32	V_ADD_F32_e32	V_ADD_F16_e32		amdgpu/vector/floats.td:107
-V_MAX_F32_e64	V_ADD_F32_e64	V_ADD_F16_e64		amdgpu/vector/floats.td:107
-V_MAX_F32_sdwa	V_ADD_F32_sdwa	V_ADD_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:107
-V_MAX_F32_dpp	V_ADD_F32_dpp	V_ADD_F16_dpp	GFX8	amdgpu/vector/floats.td:107
-V_MAX_F32_dpp8	V_ADD_F32_dpp8	V_ADD_F16_dpp	GFX10	amdgpu/vector/floats.td:107
-V_MAX_F32_e64_dpp	V_ADD_F32_e64_dpp	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:107
-V_MAX_F32_e64_dpp8	V_ADD_F32_e64_dpp8	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:107
-V_MIN_F64_e64	V_ADD_F64_e64	V_ADD_F16_e64		amdgpu/vector/floats.td:108
-V_MAX_F64_e64	V_ADD_F64_e64	V_ADD_F16_e64		amdgpu/vector/floats.td:109
-V_MIN_LEGACY_F32_e32	V_ADD_F32_e32	V_SUB_F16_e32	!GFX8	amdgpu/vector/floats.td:111
-V_MIN_LEGACY_F32_e64	V_ADD_F32_e64	V_SUB_F16_e64	!GFX8	amdgpu/vector/floats.td:111
-V_MAX_LEGACY_F32_e32	V_ADD_F32_e32	V_SUB_F16_e32	!GFX8	amdgpu/vector/floats.td:112
-V_MAX_LEGACY_F32_e64	V_ADD_F32_e64	V_SUB_F16_e64	!GFX8	amdgpu/vector/floats.td:112
-V_MIN3_F16_e64	V_FMA_F16_gfx9_e64	V_SUB_F16_e64	GFX9	amdgpu/vector/floats.td:117
-V_MIN3_F16_t16_e64	V_FMA_F16_gfx9_t16_e64	V_SUB_F16_e64	True16	amdgpu/vector/floats.td:117
-V_MIN3_F16_e64_dpp	V_FMA_F16_gfx9_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:117
-V_MIN3_F16_t16_e64_dpp	V_FMA_F16_gfx9_t16_e64_dpp	V_SUB_F16_e64_dpp	True16	amdgpu/vector/floats.td:117
-V_MIN3_F16_e64_dpp8	V_FMA_F16_gfx9_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:117
-V_MIN3_F16_t16_e64_dpp8	V_FMA_F16_gfx9_t16_e64_dpp8	V_SUB_F16_e64_dpp	True16	amdgpu/vector/floats.td:117
-V_MAX3_F16_e64	V_FMA_F16_gfx9_e64	V_SUB_F16_e64	GFX9	amdgpu/vector/floats.td:118
-V_MAX3_F16_t16_e64	V_FMA_F16_gfx9_t16_e64	V_SUB_F16_e64	True16	amdgpu/vector/floats.td:118
-V_MAX3_F16_e64_dpp	V_FMA_F16_gfx9_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:118
-V_MAX3_F16_t16_e64_dpp	V_FMA_F16_gfx9_t16_e64_dpp	V_SUB_F16_e64_dpp	True16	amdgpu/vector/floats.td:118
-V_MAX3_F16_e64_dpp8	V_FMA_F16_gfx9_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:118
-V_MAX3_F16_t16_e64_dpp8	V_FMA_F16_gfx9_t16_e64_dpp8	V_SUB_F16_e64_dpp	True16	amdgpu/vector/floats.td:118
-V_MAXMIN_F16_e64	V_FMA_F16_gfx9_e64	V_SUB_F16_e64	GFX11	amdgpu/vector/floats.td:119
-V_MAXMIN_F16_t16_e64	V_FMA_F16_gfx9_t16_e64	V_SUB_F16_e64	True16	amdgpu/vector/floats.td:119
-V_MAXMIN_F16_e64_dpp	V_FMA_F16_gfx9_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:119
-V_MAXMIN_F16_t16_e64_dpp	V_FMA_F16_gfx9_t16_e64_dpp	V_SUB_F16_e64_dpp	True16	amdgpu/vector/floats.td:119
-V_MAXMIN_F16_e64_dpp8	V_FMA_F16_gfx9_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:119
-V_MAXMIN_F16_t16_e64_dpp8	V_FMA_F16_gfx9_t16_e64_dpp8	V_SUB_F16_e64_dpp	True16	amdgpu/vector/floats.td:119
-V_MINMAX_F16_e64	V_FMA_F16_gfx9_e64	V_SUB_F16_e64	GFX11	amdgpu/vector/floats.td:120
-V_MINMAX_F16_t16_e64	V_FMA_F16_gfx9_t16_e64	V_SUB_F16_e64	True16	amdgpu/vector/floats.td:120
-V_MINMAX_F16_e64_dpp	V_FMA_F16_gfx9_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:120
-V_MINMAX_F16_t16_e64_dpp	V_FMA_F16_gfx9_t16_e64_dpp	V_SUB_F16_e64_dpp	True16	amdgpu/vector/floats.td:120
-V_MINMAX_F16_e64_dpp8	V_FMA_F16_gfx9_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:120
-V_MINMAX_F16_t16_e64_dpp8	V_FMA_F16_gfx9_t16_e64_dpp8	V_SUB_F16_e64_dpp	True16	amdgpu/vector/floats.td:120
-V_MED3_F16_e64	V_FMA_F16_gfx9_e64	V_SUB_F16_e64	GFX9	amdgpu/vector/floats.td:121
-V_MED3_F16_t16_e64	V_FMA_F16_gfx9_t16_e64	V_SUB_F16_e64	True16	amdgpu/vector/floats.td:121
-V_MED3_F16_e64_dpp	V_FMA_F16_gfx9_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:121
-V_MED3_F16_t16_e64_dpp	V_FMA_F16_gfx9_t16_e64_dpp	V_SUB_F16_e64_dpp	True16	amdgpu/vector/floats.td:121
-V_MED3_F16_e64_dpp8	V_FMA_F16_gfx9_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:121
-V_MED3_F16_t16_e64_dpp8	V_FMA_F16_gfx9_t16_e64_dpp8	V_SUB_F16_e64_dpp	True16	amdgpu/vector/floats.td:121
-V_MIN3_F32_e64	V_FMA_F32_e64	V_SUB_F16_e64		amdgpu/vector/floats.td:122
-V_MIN3_F32_e64_dpp	V_FMA_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:122
-V_MIN3_F32_e64_dpp8	V_FMA_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:122
-V_MAX3_F32_e64	V_FMA_F32_e64	V_SUB_F16_e64		amdgpu/vector/floats.td:123
-V_MAX3_F32_e64_dpp	V_FMA_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:123
-V_MAX3_F32_e64_dpp8	V_FMA_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:123
-V_MAXMIN_F32_e64	V_FMA_F32_e64	V_SUB_F16_e64	GFX11	amdgpu/vector/floats.td:124
-V_MAXMIN_F32_e64_dpp	V_FMA_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:124
-V_MAXMIN_F32_e64_dpp8	V_FMA_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:124
-V_MINMAX_F32_e64	V_FMA_F32_e64	V_SUB_F16_e64	GFX11	amdgpu/vector/floats.td:125
-V_MINMAX_F32_e64_dpp	V_FMA_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:125
-V_MINMAX_F32_e64_dpp8	V_FMA_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:125
-V_MED3_F32_e64	V_FMA_F32_e64	V_SUB_F16_e64		amdgpu/vector/floats.td:126
-V_MED3_F32_e64_dpp	V_FMA_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:126
-V_MED3_F32_e64_dpp8	V_FMA_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:126
-V_TRUNC_F16_e32	V_TRUNC_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/floats.td:135
-V_TRUNC_F16_t16_e32	V_TRUNC_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/floats.td:135
-V_TRUNC_F16_e64	V_TRUNC_F16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/floats.td:135
-V_TRUNC_F16_t16_e64	V_TRUNC_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/floats.td:135
-V_TRUNC_F16_sdwa	V_TRUNC_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:135
-V_TRUNC_F16_dpp	V_TRUNC_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:135
-V_TRUNC_F16_t16_dpp	V_TRUNC_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:135
-V_TRUNC_F16_dpp8	V_TRUNC_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:135
-V_TRUNC_F16_t16_dpp8	V_TRUNC_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:135
-V_TRUNC_F16_e64_dpp	V_TRUNC_F16_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:135
-V_TRUNC_F16_t16_e64_dpp	V_TRUNC_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:135
-V_TRUNC_F16_e64_dpp8	V_TRUNC_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:135
-V_TRUNC_F16_t16_e64_dpp8	V_TRUNC_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:135
-V_TRUNC_F32_e32	V_TRUNC_F32_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:135
-V_TRUNC_F32_e64	V_TRUNC_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:135
-V_TRUNC_F32_sdwa	V_TRUNC_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:135
-V_TRUNC_F32_dpp	V_TRUNC_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:135
-V_TRUNC_F32_dpp8	V_TRUNC_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:135
-V_TRUNC_F32_e64_dpp	V_TRUNC_F32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:135
-V_TRUNC_F32_e64_dpp8	V_TRUNC_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:135
-V_TRUNC_F64_e32	V_TRUNC_F64_e32	V_SUB_F16_e32	GFX7	amdgpu/vector/floats.td:135
-V_TRUNC_F64_e64	V_TRUNC_F64_e64	V_TRUNC_F16_e64	GFX7	amdgpu/vector/floats.td:135
-V_TRUNC_F64_dpp	V_TRUNC_F64_dpp	V_TRUNC_F64_dpp	GFX90A	amdgpu/vector/floats.td:135
-V_CEIL_F16_e32	V_TRUNC_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/floats.td:136
-V_CEIL_F16_t16_e32	V_TRUNC_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/floats.td:136
-V_CEIL_F16_e64	V_TRUNC_F16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/floats.td:136
-V_CEIL_F16_t16_e64	V_TRUNC_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/floats.td:136
-V_CEIL_F16_sdwa	V_TRUNC_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:136
-V_CEIL_F16_dpp	V_TRUNC_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:136
-V_CEIL_F16_t16_dpp	V_TRUNC_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:136
-V_CEIL_F16_dpp8	V_TRUNC_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:136
-V_CEIL_F16_t16_dpp8	V_TRUNC_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:136
-V_CEIL_F16_e64_dpp	V_TRUNC_F16_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:136
-V_CEIL_F16_t16_e64_dpp	V_TRUNC_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:136
-V_CEIL_F16_e64_dpp8	V_TRUNC_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:136
-V_CEIL_F16_t16_e64_dpp8	V_TRUNC_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:136
-V_CEIL_F32_e32	V_TRUNC_F32_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:136
-V_CEIL_F32_e64	V_TRUNC_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:136
-V_CEIL_F32_sdwa	V_TRUNC_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:136
-V_CEIL_F32_dpp	V_TRUNC_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:136
-V_CEIL_F32_dpp8	V_TRUNC_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:136
-V_CEIL_F32_e64_dpp	V_TRUNC_F32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:136
-V_CEIL_F32_e64_dpp8	V_TRUNC_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:136
-V_CEIL_F64_e32	V_TRUNC_F64_e32	V_SUB_F16_e32	GFX7	amdgpu/vector/floats.td:136
-V_CEIL_F64_e64	V_TRUNC_F64_e64	V_TRUNC_F16_e64	GFX7	amdgpu/vector/floats.td:136
-V_CEIL_F64_dpp	V_TRUNC_F64_dpp	V_TRUNC_F64_dpp	GFX90A	amdgpu/vector/floats.td:136
-V_RNDNE_F16_e32	V_TRUNC_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/floats.td:137
-V_RNDNE_F16_t16_e32	V_TRUNC_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/floats.td:137
-V_RNDNE_F16_e64	V_TRUNC_F16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/floats.td:137
-V_RNDNE_F16_t16_e64	V_TRUNC_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/floats.td:137
-V_RNDNE_F16_sdwa	V_TRUNC_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:137
-V_RNDNE_F16_dpp	V_TRUNC_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:137
-V_RNDNE_F16_t16_dpp	V_TRUNC_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:137
-V_RNDNE_F16_dpp8	V_TRUNC_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:137
-V_RNDNE_F16_t16_dpp8	V_TRUNC_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:137
-V_RNDNE_F16_e64_dpp	V_TRUNC_F16_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:137
-V_RNDNE_F16_t16_e64_dpp	V_TRUNC_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:137
-V_RNDNE_F16_e64_dpp8	V_TRUNC_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:137
-V_RNDNE_F16_t16_e64_dpp8	V_TRUNC_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:137
-V_RNDNE_F32_e32	V_TRUNC_F32_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:137
-V_RNDNE_F32_e64	V_TRUNC_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:137
-V_RNDNE_F32_sdwa	V_TRUNC_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:137
-V_RNDNE_F32_dpp	V_TRUNC_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:137
-V_RNDNE_F32_dpp8	V_TRUNC_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:137
-V_RNDNE_F32_e64_dpp	V_TRUNC_F32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:137
-V_RNDNE_F32_e64_dpp8	V_TRUNC_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:137
-V_RNDNE_F64_e32	V_TRUNC_F64_e32	V_SUB_F16_e32	GFX7	amdgpu/vector/floats.td:137
-V_RNDNE_F64_e64	V_TRUNC_F64_e64	V_TRUNC_F16_e64	GFX7	amdgpu/vector/floats.td:137
-V_RNDNE_F64_dpp	V_TRUNC_F64_dpp	V_TRUNC_F64_dpp	GFX90A	amdgpu/vector/floats.td:137
-V_FLOOR_F16_e32	V_TRUNC_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/floats.td:138
-V_FLOOR_F16_t16_e32	V_TRUNC_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/floats.td:138
-V_FLOOR_F16_e64	V_TRUNC_F16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/floats.td:138
-V_FLOOR_F16_t16_e64	V_TRUNC_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/floats.td:138
-V_FLOOR_F16_sdwa	V_TRUNC_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:138
-V_FLOOR_F16_dpp	V_TRUNC_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:138
-V_FLOOR_F16_t16_dpp	V_TRUNC_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:138
-V_FLOOR_F16_dpp8	V_TRUNC_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:138
-V_FLOOR_F16_t16_dpp8	V_TRUNC_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:138
-V_FLOOR_F16_e64_dpp	V_TRUNC_F16_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:138
-V_FLOOR_F16_t16_e64_dpp	V_TRUNC_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:138
-V_FLOOR_F16_e64_dpp8	V_TRUNC_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:138
-V_FLOOR_F16_t16_e64_dpp8	V_TRUNC_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:138
-V_FLOOR_F32_e32	V_TRUNC_F32_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:138
-V_FLOOR_F32_e64	V_TRUNC_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:138
-V_FLOOR_F32_sdwa	V_TRUNC_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:138
-V_FLOOR_F32_dpp	V_TRUNC_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:138
-V_FLOOR_F32_dpp8	V_TRUNC_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:138
-V_FLOOR_F32_e64_dpp	V_TRUNC_F32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:138
-V_FLOOR_F32_e64_dpp8	V_TRUNC_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:138
-V_FLOOR_F64_e32	V_TRUNC_F64_e32	V_SUB_F16_e32	GFX7	amdgpu/vector/floats.td:138
-V_FLOOR_F64_e64	V_TRUNC_F64_e64	V_TRUNC_F16_e64	GFX7	amdgpu/vector/floats.td:138
-V_FLOOR_F64_dpp	V_TRUNC_F64_dpp	V_TRUNC_F64_dpp	GFX90A	amdgpu/vector/floats.td:138
-V_FRACT_F16_e32	V_TRUNC_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/floats.td:139
-V_FRACT_F16_t16_e32	V_TRUNC_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/floats.td:139
-V_FRACT_F16_e64	V_TRUNC_F16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/floats.td:139
-V_FRACT_F16_t16_e64	V_TRUNC_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/floats.td:139
-V_FRACT_F16_sdwa	V_TRUNC_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:139
-V_FRACT_F16_dpp	V_TRUNC_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:139
-V_FRACT_F16_t16_dpp	V_TRUNC_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:139
-V_FRACT_F16_dpp8	V_TRUNC_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:139
-V_FRACT_F16_t16_dpp8	V_TRUNC_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:139
-V_FRACT_F16_e64_dpp	V_TRUNC_F16_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:139
-V_FRACT_F16_t16_e64_dpp	V_TRUNC_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:139
-V_FRACT_F16_e64_dpp8	V_TRUNC_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:139
-V_FRACT_F16_t16_e64_dpp8	V_TRUNC_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:139
-V_FRACT_F32_e32	V_TRUNC_F32_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:139
-V_FRACT_F32_e64	V_TRUNC_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:139
-V_FRACT_F32_sdwa	V_TRUNC_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:139
-V_FRACT_F32_dpp	V_TRUNC_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:139
-V_FRACT_F32_dpp8	V_TRUNC_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:139
-V_FRACT_F32_e64_dpp	V_TRUNC_F32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:139
-V_FRACT_F32_e64_dpp8	V_TRUNC_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:139
-V_FRACT_F64_e32	V_TRUNC_F64_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:139
-V_FRACT_F64_e64	V_TRUNC_F64_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:139
-V_FRACT_F64_dpp	V_TRUNC_F64_dpp	V_TRUNC_F64_dpp	GFX90A	amdgpu/vector/floats.td:139
-V_FREXP_MANT_F16_e32	V_TRUNC_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/floats.td:146
-V_FREXP_MANT_F16_t16_e32	V_TRUNC_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/floats.td:146
-V_FREXP_MANT_F16_e64	V_TRUNC_F16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/floats.td:146
-V_FREXP_MANT_F16_t16_e64	V_TRUNC_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/floats.td:146
-V_FREXP_MANT_F16_sdwa	V_TRUNC_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:146
-V_FREXP_MANT_F16_dpp	V_TRUNC_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:146
-V_FREXP_MANT_F16_t16_dpp	V_TRUNC_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:146
-V_FREXP_MANT_F16_dpp8	V_TRUNC_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:146
-V_FREXP_MANT_F16_t16_dpp8	V_TRUNC_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:146
-V_FREXP_MANT_F16_e64_dpp	V_TRUNC_F16_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:146
-V_FREXP_MANT_F16_t16_e64_dpp	V_TRUNC_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:146
-V_FREXP_MANT_F16_e64_dpp8	V_TRUNC_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:146
-V_FREXP_MANT_F16_t16_e64_dpp8	V_TRUNC_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:146
-V_FREXP_MANT_F32_e32	V_TRUNC_F32_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:146
-V_FREXP_MANT_F32_e64	V_TRUNC_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:146
-V_FREXP_MANT_F32_sdwa	V_TRUNC_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:146
-V_FREXP_MANT_F32_dpp	V_TRUNC_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:146
-V_FREXP_MANT_F32_dpp8	V_TRUNC_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:146
-V_FREXP_MANT_F32_e64_dpp	V_TRUNC_F32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:146
-V_FREXP_MANT_F32_e64_dpp8	V_TRUNC_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:146
-V_FREXP_MANT_F64_e32	V_TRUNC_F64_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:146
-V_FREXP_MANT_F64_e64	V_TRUNC_F64_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:146
-V_FREXP_MANT_F64_dpp	V_TRUNC_F64_dpp	V_TRUNC_F64_dpp	GFX90A	amdgpu/vector/floats.td:146
-V_FREXP_EXP_I16_F16_e32	V_FREXP_EXP_I16_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/floats.td:152
-V_FREXP_EXP_I16_F16_t16_e32	V_FREXP_EXP_I16_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/floats.td:152
-V_FREXP_EXP_I16_F16_e64	V_FREXP_EXP_I16_F16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/floats.td:152
-V_FREXP_EXP_I16_F16_t16_e64	V_FREXP_EXP_I16_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/floats.td:152
-V_FREXP_EXP_I16_F16_sdwa	V_FREXP_EXP_I16_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:152
-V_FREXP_EXP_I16_F16_dpp	V_FREXP_EXP_I16_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:152
-V_FREXP_EXP_I16_F16_t16_dpp	V_FREXP_EXP_I16_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:152
-V_FREXP_EXP_I16_F16_dpp8	V_FREXP_EXP_I16_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:152
-V_FREXP_EXP_I16_F16_t16_dpp8	V_FREXP_EXP_I16_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:152
-V_FREXP_EXP_I16_F16_e64_dpp	V_FREXP_EXP_I16_F16_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:152
-V_FREXP_EXP_I16_F16_t16_e64_dpp	V_FREXP_EXP_I16_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:152
-V_FREXP_EXP_I16_F16_e64_dpp8	V_FREXP_EXP_I16_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:152
-V_FREXP_EXP_I16_F16_t16_e64_dpp8	V_FREXP_EXP_I16_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:152
-V_FREXP_EXP_I32_F32_e32	V_FREXP_EXP_I32_F32_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:153
-V_FREXP_EXP_I32_F32_e64	V_FREXP_EXP_I32_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:153
-V_FREXP_EXP_I32_F32_sdwa	V_FREXP_EXP_I32_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:153
-V_FREXP_EXP_I32_F32_dpp	V_FREXP_EXP_I32_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:153
-V_FREXP_EXP_I32_F32_dpp8	V_FREXP_EXP_I32_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:153
-V_FREXP_EXP_I32_F32_e64_dpp	V_FREXP_EXP_I32_F32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:153
-V_FREXP_EXP_I32_F32_e64_dpp8	V_FREXP_EXP_I32_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:153
-V_FREXP_EXP_I32_F64_e32	V_FREXP_EXP_I32_F64_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:154
-V_FREXP_EXP_I32_F64_e64	V_FREXP_EXP_I32_F64_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:154
-V_FREXP_EXP_I32_F64_dpp	V_FREXP_EXP_I32_F64_dpp	V_TRUNC_F64_dpp	GFX90A	amdgpu/vector/floats.td:154
-V_LDEXP_F16_e32	V_LDEXP_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/floats.td:156
-V_LDEXP_F16_t16_e32	V_LDEXP_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/floats.td:156
-V_LDEXP_F16_e64	V_LDEXP_F16_e64	V_SUB_F16_e64	GFX8	amdgpu/vector/floats.td:156
-V_LDEXP_F16_t16_e64	V_LDEXP_F16_t16_e64	V_SUB_F16_e64	True16	amdgpu/vector/floats.td:156
-V_LDEXP_F16_sdwa	V_LDEXP_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:156
-V_LDEXP_F16_dpp	V_LDEXP_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:156
-V_LDEXP_F16_t16_dpp	V_LDEXP_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:156
-V_LDEXP_F16_dpp8	V_LDEXP_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:156
-V_LDEXP_F16_t16_dpp8	V_LDEXP_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:156
-V_LDEXP_F16_e64_dpp	V_LDEXP_F16_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:156
-V_LDEXP_F16_t16_e64_dpp	V_LDEXP_F16_t16_e64_dpp	V_SUB_F16_e64_dpp	True16	amdgpu/vector/floats.td:156
-V_LDEXP_F16_e64_dpp8	V_LDEXP_F16_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:156
-V_LDEXP_F16_t16_e64_dpp8	V_LDEXP_F16_t16_e64_dpp8	V_SUB_F16_e64_dpp	True16	amdgpu/vector/floats.td:156
-V_LDEXP_F32_e32	V_LDEXP_F32_e32	V_SUB_F16_e32	!GFX8	amdgpu/vector/floats.td:157
-V_LDEXP_F32_e64	V_LDEXP_F32_e64	V_SUB_F16_e64		amdgpu/vector/floats.td:157
-V_LDEXP_F32_e64_dpp	V_LDEXP_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:157
-V_LDEXP_F32_e64_dpp8	V_LDEXP_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:157
-V_LDEXP_F64_e64	V_LDEXP_F64_e64	V_SUB_F16_e64		amdgpu/vector/floats.td:158
+V_ALIGNBIT_B32_e64	V_ADD3_U32_e64	V_CNDMASK_B32_e64	!GFX9	amdgpu/vector/bits.td:59
+V_ALIGNBYTE_B32_e64	V_ADD3_U32_e64	V_CNDMASK_B32_e64	!GFX9	amdgpu/vector/bits.td:60
+V_ALIGNBIT_B32_opsel_e64	V_ALIGNBIT_B32_opsel_e64	V_CNDMASK_B32_e64	GFX9	amdgpu/vector/bits.td:61
+V_ALIGNBIT_B32_t16_e64	V_ALIGNBIT_B32_t16_e64	V_CNDMASK_B32_e64	True16	amdgpu/vector/bits.td:61
+V_ALIGNBIT_B32_opsel_e64_dpp	V_ALIGNBIT_B32_opsel_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/bits.td:61
+V_ALIGNBIT_B32_t16_e64_dpp	V_ALIGNBIT_B32_t16_e64_dpp	V_CNDMASK_B32_e64_dpp	True16	amdgpu/vector/bits.td:61
+V_ALIGNBIT_B32_opsel_e64_dpp8	V_ALIGNBIT_B32_opsel_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/bits.td:61
+V_ALIGNBIT_B32_t16_e64_dpp8	V_ALIGNBIT_B32_t16_e64_dpp8	V_CNDMASK_B32_e64_dpp	True16	amdgpu/vector/bits.td:61
+V_ALIGNBYTE_B32_opsel_e64	V_ALIGNBIT_B32_opsel_e64	V_CNDMASK_B32_e64	GFX9	amdgpu/vector/bits.td:62
+V_ALIGNBYTE_B32_t16_e64	V_ALIGNBIT_B32_t16_e64	V_CNDMASK_B32_e64	True16	amdgpu/vector/bits.td:62
+V_ALIGNBYTE_B32_opsel_e64_dpp	V_ALIGNBIT_B32_opsel_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/bits.td:62
+V_ALIGNBYTE_B32_t16_e64_dpp	V_ALIGNBIT_B32_t16_e64_dpp	V_CNDMASK_B32_e64_dpp	True16	amdgpu/vector/bits.td:62
+V_ALIGNBYTE_B32_opsel_e64_dpp8	V_ALIGNBIT_B32_opsel_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/bits.td:62
+V_ALIGNBYTE_B32_t16_e64_dpp8	V_ALIGNBIT_B32_t16_e64_dpp8	V_CNDMASK_B32_e64_dpp	True16	amdgpu/vector/bits.td:62
+V_BFE_U32_e64	V_ADD3_U32_e64	V_CNDMASK_B32_e64		amdgpu/vector/bits.td:66
+V_BFE_U32_e64_dpp	V_ADD3_U32_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/bits.td:66
+V_BFE_U32_e64_dpp8	V_ADD3_U32_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/bits.td:66
+V_BFE_I32_e64	V_BFE_I32_e64	V_CNDMASK_B32_e64		amdgpu/vector/bits.td:68
+V_BFE_I32_e64_dpp	V_BFE_I32_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/bits.td:68
+V_BFE_I32_e64_dpp8	V_BFE_I32_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/bits.td:68
+V_BFI_B32_e64	V_ADD3_U32_e64	V_CNDMASK_B32_e64		amdgpu/vector/bits.td:70
+V_BFI_B32_e64_dpp	V_ADD3_U32_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/bits.td:70
+V_BFI_B32_e64_dpp8	V_ADD3_U32_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/bits.td:70
+V_BFM_B32_e32	V_MBCNT_LO_U32_B32_e32	V_MOV_B32_e32	!GFX8	amdgpu/vector/bits.td:72
+V_BFM_B32_e64	V_MBCNT_LO_U32_B32_e64	V_CNDMASK_B32_e64		amdgpu/vector/bits.td:72
+V_BFM_B32_e64_dpp	V_MBCNT_LO_U32_B32_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/bits.td:72
+V_BFM_B32_e64_dpp8	V_MBCNT_LO_U32_B32_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/bits.td:72
+V_PERM_B32_e64	V_ADD3_U32_e64	V_CNDMASK_B32_e64	GFX8	amdgpu/vector/bits.td:76
+V_PERM_B32_e64_dpp	V_ADD3_U32_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/bits.td:76
+V_PERM_B32_e64_dpp8	V_ADD3_U32_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/bits.td:76
+V_BFREV_B32_e32	V_MOV_B32_e32	V_MOV_B32_e32		amdgpu/vector/bits.td:89
+V_BFREV_B32_e64	V_MOV_B32_e64	V_MOV_B32_e64		amdgpu/vector/bits.td:89
+V_BFREV_B32_sdwa	V_MOV_B32_sdwa	V_MOV_B32_sdwa	GFX8 !GFX11	amdgpu/vector/bits.td:89
+V_BFREV_B32_dpp	V_MOV_B32_dpp	V_MOV_B32_dpp	GFX8	amdgpu/vector/bits.td:89
+V_BFREV_B32_dpp8	V_MOV_B32_dpp8	V_MOV_B32_dpp	GFX10	amdgpu/vector/bits.td:89
+V_BFREV_B32_e64_dpp	V_MOV_B32_e64_dpp	V_MOV_B32_e64_dpp	GFX11	amdgpu/vector/bits.td:89
+V_BFREV_B32_e64_dpp8	V_MOV_B32_e64_dpp8	V_MOV_B32_e64_dpp	GFX11	amdgpu/vector/bits.td:89
+V_BCNT_U32_B32_e32	V_MBCNT_LO_U32_B32_e32	V_MOV_B32_e32	!GFX8	amdgpu/vector/bits.td:90
+V_BCNT_U32_B32_e64	V_MBCNT_LO_U32_B32_e64	V_CNDMASK_B32_e64		amdgpu/vector/bits.td:90
+V_BCNT_U32_B32_e64_dpp	V_MBCNT_LO_U32_B32_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/bits.td:90
+V_BCNT_U32_B32_e64_dpp8	V_MBCNT_LO_U32_B32_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/bits.td:90
+V_FFBH_U32_e32	V_MOV_B32_e32	V_MOV_B32_e32		amdgpu/vector/bits.td:92
+V_FFBH_U32_e64	V_MOV_B32_e64	V_MOV_B32_e64		amdgpu/vector/bits.td:92
+V_FFBH_U32_sdwa	V_MOV_B32_sdwa	V_MOV_B32_sdwa	GFX8 !GFX11	amdgpu/vector/bits.td:92
+V_FFBH_U32_dpp	V_MOV_B32_dpp	V_MOV_B32_dpp	GFX8	amdgpu/vector/bits.td:92
+V_FFBH_U32_dpp8	V_MOV_B32_dpp8	V_MOV_B32_dpp	GFX10	amdgpu/vector/bits.td:92
+V_FFBH_U32_e64_dpp	V_MOV_B32_e64_dpp	V_MOV_B32_e64_dpp	GFX11	amdgpu/vector/bits.td:92
+V_FFBH_U32_e64_dpp8	V_MOV_B32_e64_dpp8	V_MOV_B32_e64_dpp	GFX11	amdgpu/vector/bits.td:92
+V_FFBL_B32_e32	V_MOV_B32_e32	V_MOV_B32_e32		amdgpu/vector/bits.td:94
+V_FFBL_B32_e64	V_MOV_B32_e64	V_MOV_B32_e64		amdgpu/vector/bits.td:94
+V_FFBL_B32_sdwa	V_MOV_B32_sdwa	V_MOV_B32_sdwa	GFX8 !GFX11	amdgpu/vector/bits.td:94
+V_FFBL_B32_dpp	V_MOV_B32_dpp	V_MOV_B32_dpp	GFX8	amdgpu/vector/bits.td:94
+V_FFBL_B32_dpp8	V_MOV_B32_dpp8	V_MOV_B32_dpp	GFX10	amdgpu/vector/bits.td:94
+V_FFBL_B32_e64_dpp	V_MOV_B32_e64_dpp	V_MOV_B32_e64_dpp	GFX11	amdgpu/vector/bits.td:94
+V_FFBL_B32_e64_dpp8	V_MOV_B32_e64_dpp8	V_MOV_B32_e64_dpp	GFX11	amdgpu/vector/bits.td:94
+V_FFBH_I32_e32	V_FFBH_I32_e32	V_MOV_B32_e32		amdgpu/vector/bits.td:96
+V_FFBH_I32_e64	V_FFBH_I32_e64	V_MOV_B32_e64		amdgpu/vector/bits.td:96
+V_FFBH_I32_sdwa	V_FFBH_I32_sdwa	V_MOV_B32_sdwa	GFX8 !GFX11	amdgpu/vector/bits.td:96
+V_FFBH_I32_dpp	V_FFBH_I32_dpp	V_MOV_B32_dpp	GFX8	amdgpu/vector/bits.td:96
+V_FFBH_I32_dpp8	V_FFBH_I32_dpp8	V_MOV_B32_dpp	GFX10	amdgpu/vector/bits.td:96
+V_FFBH_I32_e64_dpp	V_FFBH_I32_e64_dpp	V_MOV_B32_e64_dpp	GFX11	amdgpu/vector/bits.td:96
+V_FFBH_I32_e64_dpp8	V_FFBH_I32_e64_dpp8	V_MOV_B32_e64_dpp	GFX11	amdgpu/vector/bits.td:96
+V_ADD_F16_e32	V_ADD_F16_e32	V_ADD_F16_e32	GFX8	amdgpu/vector/floats.td:28
+V_ADD_F16_t16_e32	V_ADD_F16_t16_e32	V_ADD_F16_e32	True16	amdgpu/vector/floats.td:28
+V_ADD_F16_e64	V_ADD_F16_e64	V_ADD_F16_e64	GFX8	amdgpu/vector/floats.td:28
+V_ADD_F16_t16_e64	V_ADD_F16_t16_e64	V_ADD_F16_e64	True16	amdgpu/vector/floats.td:28
+V_ADD_F16_sdwa	V_ADD_F16_sdwa	V_ADD_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:28
+V_ADD_F16_dpp	V_ADD_F16_dpp	V_ADD_F16_dpp	GFX8	amdgpu/vector/floats.td:28
+V_ADD_F16_t16_dpp	V_ADD_F16_t16_dpp	V_ADD_F16_dpp	True16	amdgpu/vector/floats.td:28
+V_ADD_F16_dpp8	V_ADD_F16_dpp8	V_ADD_F16_dpp	GFX10	amdgpu/vector/floats.td:28
+V_ADD_F16_t16_dpp8	V_ADD_F16_t16_dpp8	V_ADD_F16_dpp	True16	amdgpu/vector/floats.td:28
+V_ADD_F16_e64_dpp	V_ADD_F16_e64_dpp	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:28
+V_ADD_F16_t16_e64_dpp	V_ADD_F16_t16_e64_dpp	V_ADD_F16_e64_dpp	True16	amdgpu/vector/floats.td:28
+V_ADD_F16_e64_dpp8	V_ADD_F16_e64_dpp8	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:28
+V_ADD_F16_t16_e64_dpp8	V_ADD_F16_t16_e64_dpp8	V_ADD_F16_e64_dpp	True16	amdgpu/vector/floats.td:28
+V_ADD_F32_e32	V_ADD_F32_e32	V_ADD_F16_e32		amdgpu/vector/floats.td:29
+V_ADD_F32_e64	V_ADD_F32_e64	V_ADD_F16_e64		amdgpu/vector/floats.td:29
+V_ADD_F32_sdwa	V_ADD_F32_sdwa	V_ADD_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:29
+V_ADD_F32_dpp	V_ADD_F32_dpp	V_ADD_F16_dpp	GFX8	amdgpu/vector/floats.td:29
+V_ADD_F32_dpp8	V_ADD_F32_dpp8	V_ADD_F16_dpp	GFX10	amdgpu/vector/floats.td:29
+V_ADD_F32_e64_dpp	V_ADD_F32_e64_dpp	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:29
+V_ADD_F32_e64_dpp8	V_ADD_F32_e64_dpp8	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:29
+V_ADD_F64_e64	V_ADD_F64_e64	V_ADD_F16_e64		amdgpu/vector/floats.td:30
+V_MUL_F16_e32	V_ADD_F16_e32	V_ADD_F16_e32	GFX8	amdgpu/vector/floats.td:31
+V_MUL_F16_t16_e32	V_ADD_F16_t16_e32	V_ADD_F16_e32	True16	amdgpu/vector/floats.td:31
+V_MUL_F16_e64	V_ADD_F16_e64	V_ADD_F16_e64	GFX8	amdgpu/vector/floats.td:31
+V_MUL_F16_t16_e64	V_ADD_F16_t16_e64	V_ADD_F16_e64	True16	amdgpu/vector/floats.td:31
+V_MUL_F16_sdwa	V_ADD_F16_sdwa	V_ADD_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:31
+V_MUL_F16_dpp	V_ADD_F16_dpp	V_ADD_F16_dpp	GFX8	amdgpu/vector/floats.td:31
+V_MUL_F16_t16_dpp	V_ADD_F16_t16_dpp	V_ADD_F16_dpp	True16	amdgpu/vector/floats.td:31
+V_MUL_F16_dpp8	V_ADD_F16_dpp8	V_ADD_F16_dpp	GFX10	amdgpu/vector/floats.td:31
+V_MUL_F16_t16_dpp8	V_ADD_F16_t16_dpp8	V_ADD_F16_dpp	True16	amdgpu/vector/floats.td:31
+V_MUL_F16_e64_dpp	V_ADD_F16_e64_dpp	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:31
+V_MUL_F16_t16_e64_dpp	V_ADD_F16_t16_e64_dpp	V_ADD_F16_e64_dpp	True16	amdgpu/vector/floats.td:31
+V_MUL_F16_e64_dpp8	V_ADD_F16_e64_dpp8	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:31
+V_MUL_F16_t16_e64_dpp8	V_ADD_F16_t16_e64_dpp8	V_ADD_F16_e64_dpp	True16	amdgpu/vector/floats.td:31
+V_MUL_F32_e32	V_ADD_F32_e32	V_ADD_F16_e32		amdgpu/vector/floats.td:32
+V_MUL_F32_e64	V_ADD_F32_e64	V_ADD_F16_e64		amdgpu/vector/floats.td:32
+V_MUL_F32_sdwa	V_ADD_F32_sdwa	V_ADD_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:32
+V_MUL_F32_dpp	V_ADD_F32_dpp	V_ADD_F16_dpp	GFX8	amdgpu/vector/floats.td:32
+V_MUL_F32_dpp8	V_ADD_F32_dpp8	V_ADD_F16_dpp	GFX10	amdgpu/vector/floats.td:32
+V_MUL_F32_e64_dpp	V_ADD_F32_e64_dpp	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:32
+V_MUL_F32_e64_dpp8	V_ADD_F32_e64_dpp8	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:32
+V_MUL_F64_e64	V_ADD_F64_e64	V_ADD_F16_e64		amdgpu/vector/floats.td:33
+V_MUL_LEGACY_F32_e32	V_ADD_F32_e32	V_ADD_F16_e32	!GFX90A	amdgpu/vector/floats.td:34
+V_MUL_LEGACY_F32_e64	V_ADD_F32_e64	V_ADD_F16_e64		amdgpu/vector/floats.td:34
+V_MUL_LEGACY_F32_sdwa	V_ADD_F32_sdwa	V_ADD_F16_sdwa	GFX8 !GFX90A !GFX11	amdgpu/vector/floats.td:34
+V_MUL_LEGACY_F32_dpp	V_ADD_F32_dpp	V_ADD_F16_dpp	GFX8 !GFX90A	amdgpu/vector/floats.td:34
+V_MUL_LEGACY_F32_dpp8	V_ADD_F32_dpp8	V_ADD_F16_dpp	GFX10	amdgpu/vector/floats.td:34
+V_MUL_LEGACY_F32_e64_dpp	V_ADD_F32_e64_dpp	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:34
+V_MUL_LEGACY_F32_e64_dpp8	V_ADD_F32_e64_dpp8	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:34
+V_SUB_F16_e32	V_ADD_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/floats.td:38
+V_SUB_F16_t16_e32	V_ADD_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/floats.td:38
+V_SUB_F16_e64	V_ADD_F16_e64	V_SUB_F16_e64	GFX8	amdgpu/vector/floats.td:38
+V_SUB_F16_t16_e64	V_ADD_F16_t16_e64	V_SUB_F16_e64	True16	amdgpu/vector/floats.td:38
+V_SUB_F16_sdwa	V_ADD_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:38
+V_SUB_F16_dpp	V_ADD_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:38
+V_SUB_F16_t16_dpp	V_ADD_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:38
+V_SUB_F16_dpp8	V_ADD_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:38
+V_SUB_F16_t16_dpp8	V_ADD_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:38
+V_SUB_F16_e64_dpp	V_ADD_F16_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:38
+V_SUB_F16_t16_e64_dpp	V_ADD_F16_t16_e64_dpp	V_SUB_F16_e64_dpp	True16	amdgpu/vector/floats.td:38
+V_SUB_F16_e64_dpp8	V_ADD_F16_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:38
+V_SUB_F16_t16_e64_dpp8	V_ADD_F16_t16_e64_dpp8	V_SUB_F16_e64_dpp	True16	amdgpu/vector/floats.td:38
+V_SUB_F32_e32	V_ADD_F32_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:39
+V_SUB_F32_e64	V_ADD_F32_e64	V_SUB_F16_e64		amdgpu/vector/floats.td:39
+V_SUB_F32_sdwa	V_ADD_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:39
+V_SUB_F32_dpp	V_ADD_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:39
+V_SUB_F32_dpp8	V_ADD_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:39
+V_SUB_F32_e64_dpp	V_ADD_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:39
+V_SUB_F32_e64_dpp8	V_ADD_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:39
+V_SUBREV_F16_e32	V_ADD_F16_e32	V_SUBREV_F16_e32	GFX8	amdgpu/vector/floats.td:41
+V_SUBREV_F16_t16_e32	V_ADD_F16_t16_e32	V_SUBREV_F16_e32	True16	amdgpu/vector/floats.td:41
+V_SUBREV_F16_e64	V_ADD_F16_e64	V_SUBREV_F16_e64	GFX8	amdgpu/vector/floats.td:41
+V_SUBREV_F16_t16_e64	V_ADD_F16_t16_e64	V_SUBREV_F16_e64	True16	amdgpu/vector/floats.td:41
+V_SUBREV_F16_sdwa	V_ADD_F16_sdwa	V_SUBREV_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:41
+V_SUBREV_F16_dpp	V_ADD_F16_dpp	V_SUBREV_F16_dpp	GFX8	amdgpu/vector/floats.td:41
+V_SUBREV_F16_t16_dpp	V_ADD_F16_t16_dpp	V_SUBREV_F16_dpp	True16	amdgpu/vector/floats.td:41
+V_SUBREV_F16_dpp8	V_ADD_F16_dpp8	V_SUBREV_F16_dpp	GFX10	amdgpu/vector/floats.td:41
+V_SUBREV_F16_t16_dpp8	V_ADD_F16_t16_dpp8	V_SUBREV_F16_dpp	True16	amdgpu/vector/floats.td:41
+V_SUBREV_F16_e64_dpp	V_ADD_F16_e64_dpp	V_SUBREV_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:41
+V_SUBREV_F16_t16_e64_dpp	V_ADD_F16_t16_e64_dpp	V_SUBREV_F16_e64_dpp	True16	amdgpu/vector/floats.td:41
+V_SUBREV_F16_e64_dpp8	V_ADD_F16_e64_dpp8	V_SUBREV_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:41
+V_SUBREV_F16_t16_e64_dpp8	V_ADD_F16_t16_e64_dpp8	V_SUBREV_F16_e64_dpp	True16	amdgpu/vector/floats.td:41
+V_SUBREV_F32_e32	V_ADD_F32_e32	V_SUBREV_F16_e32		amdgpu/vector/floats.td:42
+V_SUBREV_F32_e64	V_ADD_F32_e64	V_SUBREV_F16_e64		amdgpu/vector/floats.td:42
+V_SUBREV_F32_sdwa	V_ADD_F32_sdwa	V_SUBREV_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:42
+V_SUBREV_F32_dpp	V_ADD_F32_dpp	V_SUBREV_F16_dpp	GFX8	amdgpu/vector/floats.td:42
+V_SUBREV_F32_dpp8	V_ADD_F32_dpp8	V_SUBREV_F16_dpp	GFX10	amdgpu/vector/floats.td:42
+V_SUBREV_F32_e64_dpp	V_ADD_F32_e64_dpp	V_SUBREV_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:42
+V_SUBREV_F32_e64_dpp8	V_ADD_F32_e64_dpp8	V_SUBREV_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:42
+V_FMA_F16_e64	V_FMA_F16_e64	V_ADD_F16_e64	GFX8 !GFX10	amdgpu/vector/floats.td:52
+V_FMA_F16_gfx9_e64	V_FMA_F16_gfx9_e64	V_ADD_F16_e64	GFX9	amdgpu/vector/floats.td:53
+V_FMA_F16_gfx9_t16_e64	V_FMA_F16_gfx9_t16_e64	V_ADD_F16_e64	True16	amdgpu/vector/floats.td:53
+V_FMA_F16_gfx9_e64_dpp	V_FMA_F16_gfx9_e64_dpp	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:53
+V_FMA_F16_gfx9_t16_e64_dpp	V_FMA_F16_gfx9_t16_e64_dpp	V_ADD_F16_e64_dpp	True16	amdgpu/vector/floats.td:53
+V_FMA_F16_gfx9_e64_dpp8	V_FMA_F16_gfx9_e64_dpp8	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:53
+V_FMA_F16_gfx9_t16_e64_dpp8	V_FMA_F16_gfx9_t16_e64_dpp8	V_ADD_F16_e64_dpp	True16	amdgpu/vector/floats.td:53
+V_FMA_F32_e64	V_FMA_F32_e64	V_ADD_F16_e64		amdgpu/vector/floats.td:54
+V_FMA_F32_e64_dpp	V_FMA_F32_e64_dpp	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:54
+V_FMA_F32_e64_dpp8	V_FMA_F32_e64_dpp8	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:54
+V_FMA_F64_e64	V_FMA_F64_e64	V_ADD_F16_e64		amdgpu/vector/floats.td:55
+V_FMAC_F16_e32	V_FMAC_F16_e32	V_ADD_F16_e32	GFX10	amdgpu/vector/floats.td:56
+V_FMAC_F16_t16_e32	V_FMAC_F16_t16_e32	V_ADD_F16_e32	True16	amdgpu/vector/floats.td:56
+V_FMAC_F16_e64	V_FMAC_F16_e64	V_ADD_F16_e64	GFX10	amdgpu/vector/floats.td:56
+V_FMAC_F16_t16_e64	V_FMAC_F16_t16_e64	V_ADD_F16_e64	True16	amdgpu/vector/floats.td:56
+V_FMAC_F16_dpp	V_FMAC_F16_dpp	V_ADD_F16_dpp	GFX10	amdgpu/vector/floats.td:56
+V_FMAC_F16_t16_dpp	V_FMAC_F16_t16_dpp	V_ADD_F16_dpp	True16	amdgpu/vector/floats.td:56
+V_FMAC_F16_dpp8	V_FMAC_F16_dpp8	V_ADD_F16_dpp	GFX10	amdgpu/vector/floats.td:56
+V_FMAC_F16_t16_dpp8	V_FMAC_F16_t16_dpp8	V_ADD_F16_dpp	True16	amdgpu/vector/floats.td:56
+V_FMAC_F16_e64_dpp	V_FMAC_F16_e64_dpp	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:56
+V_FMAC_F16_t16_e64_dpp	V_FMAC_F16_t16_e64_dpp	V_ADD_F16_e64_dpp	True16	amdgpu/vector/floats.td:56
+V_FMAC_F16_e64_dpp8	V_FMAC_F16_e64_dpp8	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:56
+V_FMAC_F16_t16_e64_dpp8	V_FMAC_F16_t16_e64_dpp8	V_ADD_F16_e64_dpp	True16	amdgpu/vector/floats.td:56
+V_FMAC_F32_e32	V_FMAC_F32_e32	V_ADD_F16_e32	GFX90A | GFX10	amdgpu/vector/floats.td:57
+V_FMAC_F32_e64	V_FMAC_F32_e64	V_ADD_F16_e64	GFX90A | GFX10	amdgpu/vector/floats.td:57
+V_FMAC_F32_dpp	V_FMAC_F32_dpp	V_ADD_F16_dpp	GFX90A | GFX10	amdgpu/vector/floats.td:57
+V_FMAC_F32_dpp8	V_FMAC_F32_dpp8	V_ADD_F16_dpp	GFX10	amdgpu/vector/floats.td:57
+V_FMAC_F32_e64_dpp	V_FMAC_F32_e64_dpp	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:57
+V_FMAC_F32_e64_dpp8	V_FMAC_F32_e64_dpp8	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:57
+V_FMAC_F64_e32	V_FMAC_F64_e32	V_ADD_F16_e32	GFX90A	amdgpu/vector/floats.td:58
+V_FMAC_F64_e64	V_FMAC_F64_e64	V_ADD_F16_e64	GFX90A	amdgpu/vector/floats.td:58
+V_FMAC_F64_dpp	V_FMAC_F64_dpp	V_FMAC_F64_dpp	GFX90A	amdgpu/vector/floats.td:58
+V_MAD_F16_e64	V_FMA_F16_e64	V_ADD_F16_e64	GFX8 !GFX10	amdgpu/vector/floats.td:60
+V_MAD_F16_gfx9_e64	V_FMA_F16_gfx9_e64	V_ADD_F16_e64	GFX9 !GFX10	amdgpu/vector/floats.td:61
+V_MAD_F32_e64	V_FMA_F32_e64	V_ADD_F16_e64	!GFX940 !GFX10_3	amdgpu/vector/floats.td:62
+V_MAC_F16_e32	V_FMAC_F16_e32	V_ADD_F16_e32	GFX8 !GFX10	amdgpu/vector/floats.td:63
+V_MAC_F16_e64	V_FMAC_F16_e64	V_ADD_F16_e64	GFX8 !GFX10	amdgpu/vector/floats.td:63
+V_MAC_F16_sdwa	V_MAC_F16_sdwa	V_ADD_F16_sdwa	GFX8 !GFX9	amdgpu/vector/floats.td:63
+V_MAC_F16_dpp	V_FMAC_F16_dpp	V_ADD_F16_dpp	GFX8 !GFX10	amdgpu/vector/floats.td:63
+V_MAC_F32_e32	V_FMAC_F32_e32	V_ADD_F16_e32	!GFX940 !GFX10_3	amdgpu/vector/floats.td:64
+V_MAC_F32_e64	V_FMAC_F32_e64	V_ADD_F16_e64	!GFX940 !GFX10_3	amdgpu/vector/floats.td:64
+V_MAC_F32_sdwa	V_MAC_F32_sdwa	V_ADD_F16_sdwa	GFX8 !GFX9	amdgpu/vector/floats.td:64
+V_MAC_F32_dpp	V_FMAC_F32_dpp	V_ADD_F16_dpp	GFX8 !GFX940 !GFX10_3	amdgpu/vector/floats.td:64
+V_MAC_F32_dpp8	V_FMAC_F32_dpp8	V_ADD_F16_dpp	GFX10 !GFX10_3	amdgpu/vector/floats.td:64
+V_MAD_LEGACY_F32_e64	V_FMA_F32_e64	V_ADD_F16_e64	!GFX940 !GFX10_3	amdgpu/vector/floats.td:66
+V_MAC_LEGACY_F32_e32	V_FMAC_F32_e32	V_ADD_F16_e32	!GFX8 | GFX10 !GFX10_3	amdgpu/vector/floats.td:68
+V_MAC_LEGACY_F32_e64	V_FMAC_F32_e64	V_ADD_F16_e64	!GFX8 | GFX10 !GFX10_3	amdgpu/vector/floats.td:68
+V_FMA_LEGACY_F32_e64	V_FMA_F32_e64	V_ADD_F16_e64	GFX10_3	amdgpu/vector/floats.td:70
+V_FMAC_LEGACY_F32_e32	V_FMAC_F32_e32	V_ADD_F16_e32	GFX10_3	amdgpu/vector/floats.td:72
+V_FMAC_LEGACY_F32_e64	V_FMAC_F32_e64	V_ADD_F16_e64	GFX10_3	amdgpu/vector/floats.td:72
+V_MADMK_F32	V_MADMK_F32	V_MADMK_F32	!GFX940 !GFX10_3	amdgpu/vector/floats.td:89
+V_MADAK_F32	V_MADAK_F32	V_MADMK_F32	!GFX940 !GFX10_3	amdgpu/vector/floats.td:90
+V_MADMK_F16	V_MADMK_F16	V_MADMK_F32	GFX8 !GFX10	amdgpu/vector/floats.td:91
+V_MADAK_F16	V_MADAK_F16	V_MADMK_F32	GFX8 !GFX10	amdgpu/vector/floats.td:92
+V_FMAMK_F32	V_MADMK_F32	V_MADMK_F32	GFX940 | GFX10	amdgpu/vector/floats.td:93
+V_FMAAK_F32	V_MADAK_F32	V_MADMK_F32	GFX940 | GFX10	amdgpu/vector/floats.td:94
+V_FMAMK_F16	V_MADMK_F16	V_MADMK_F32	GFX10 !True16	amdgpu/vector/floats.td:95
+V_FMAAK_F16	V_MADAK_F16	V_MADMK_F32	GFX10 !True16	amdgpu/vector/floats.td:96
+V_FMAMK_F16_t16	V_FMAMK_F16_t16	V_MADMK_F32	True16	amdgpu/vector/floats.td:97
+V_FMAAK_F16_t16	V_FMAAK_F16_t16	V_MADMK_F32	True16	amdgpu/vector/floats.td:98
+V_MIN_F16_e32	V_ADD_F16_e32	V_ADD_F16_e32	GFX8	amdgpu/vector/floats.td:109
+V_MIN_F16_t16_e32	V_ADD_F16_t16_e32	V_ADD_F16_e32	True16	amdgpu/vector/floats.td:109
+V_MIN_F16_e64	V_ADD_F16_e64	V_ADD_F16_e64	GFX8	amdgpu/vector/floats.td:109
+V_MIN_F16_t16_e64	V_ADD_F16_t16_e64	V_ADD_F16_e64	True16	amdgpu/vector/floats.td:109
+V_MIN_F16_sdwa	V_ADD_F16_sdwa	V_ADD_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:109
+V_MIN_F16_dpp	V_ADD_F16_dpp	V_ADD_F16_dpp	GFX8	amdgpu/vector/floats.td:109
+V_MIN_F16_t16_dpp	V_ADD_F16_t16_dpp	V_ADD_F16_dpp	True16	amdgpu/vector/floats.td:109
+V_MIN_F16_dpp8	V_ADD_F16_dpp8	V_ADD_F16_dpp	GFX10	amdgpu/vector/floats.td:109
+V_MIN_F16_t16_dpp8	V_ADD_F16_t16_dpp8	V_ADD_F16_dpp	True16	amdgpu/vector/floats.td:109
+V_MIN_F16_e64_dpp	V_ADD_F16_e64_dpp	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:109
+V_MIN_F16_t16_e64_dpp	V_ADD_F16_t16_e64_dpp	V_ADD_F16_e64_dpp	True16	amdgpu/vector/floats.td:109
+V_MIN_F16_e64_dpp8	V_ADD_F16_e64_dpp8	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:109
+V_MIN_F16_t16_e64_dpp8	V_ADD_F16_t16_e64_dpp8	V_ADD_F16_e64_dpp	True16	amdgpu/vector/floats.td:109
+V_MAX_F16_e32	V_ADD_F16_e32	V_ADD_F16_e32	GFX8	amdgpu/vector/floats.td:110
+V_MAX_F16_t16_e32	V_ADD_F16_t16_e32	V_ADD_F16_e32	True16	amdgpu/vector/floats.td:110
+V_MAX_F16_e64	V_ADD_F16_e64	V_ADD_F16_e64	GFX8	amdgpu/vector/floats.td:110
+V_MAX_F16_t16_e64	V_ADD_F16_t16_e64	V_ADD_F16_e64	True16	amdgpu/vector/floats.td:110
+V_MAX_F16_sdwa	V_ADD_F16_sdwa	V_ADD_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:110
+V_MAX_F16_dpp	V_ADD_F16_dpp	V_ADD_F16_dpp	GFX8	amdgpu/vector/floats.td:110
+V_MAX_F16_t16_dpp	V_ADD_F16_t16_dpp	V_ADD_F16_dpp	True16	amdgpu/vector/floats.td:110
+V_MAX_F16_dpp8	V_ADD_F16_dpp8	V_ADD_F16_dpp	GFX10	amdgpu/vector/floats.td:110
+V_MAX_F16_t16_dpp8	V_ADD_F16_t16_dpp8	V_ADD_F16_dpp	True16	amdgpu/vector/floats.td:110
+V_MAX_F16_e64_dpp	V_ADD_F16_e64_dpp	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:110
+V_MAX_F16_t16_e64_dpp	V_ADD_F16_t16_e64_dpp	V_ADD_F16_e64_dpp	True16	amdgpu/vector/floats.td:110
+V_MAX_F16_e64_dpp8	V_ADD_F16_e64_dpp8	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:110
+V_MAX_F16_t16_e64_dpp8	V_ADD_F16_t16_e64_dpp8	V_ADD_F16_e64_dpp	True16	amdgpu/vector/floats.td:110
+V_MIN_F32_e32	V_ADD_F32_e32	V_ADD_F16_e32		amdgpu/vector/floats.td:111
+V_MIN_F32_e64	V_ADD_F32_e64	V_ADD_F16_e64		amdgpu/vector/floats.td:111
+V_MIN_F32_sdwa	V_ADD_F32_sdwa	V_ADD_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:111
+V_MIN_F32_dpp	V_ADD_F32_dpp	V_ADD_F16_dpp	GFX8	amdgpu/vector/floats.td:111
+V_MIN_F32_dpp8	V_ADD_F32_dpp8	V_ADD_F16_dpp	GFX10	amdgpu/vector/floats.td:111
+V_MIN_F32_e64_dpp	V_ADD_F32_e64_dpp	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:111
+V_MIN_F32_e64_dpp8	V_ADD_F32_e64_dpp8	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:111
+V_MAX_F32_e32	V_ADD_F32_e32	V_ADD_F16_e32		amdgpu/vector/floats.td:112
+V_MAX_F32_e64	V_ADD_F32_e64	V_ADD_F16_e64		amdgpu/vector/floats.td:112
+V_MAX_F32_sdwa	V_ADD_F32_sdwa	V_ADD_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:112
+V_MAX_F32_dpp	V_ADD_F32_dpp	V_ADD_F16_dpp	GFX8	amdgpu/vector/floats.td:112
+V_MAX_F32_dpp8	V_ADD_F32_dpp8	V_ADD_F16_dpp	GFX10	amdgpu/vector/floats.td:112
+V_MAX_F32_e64_dpp	V_ADD_F32_e64_dpp	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:112
+V_MAX_F32_e64_dpp8	V_ADD_F32_e64_dpp8	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:112
+V_MIN_F64_e64	V_ADD_F64_e64	V_ADD_F16_e64		amdgpu/vector/floats.td:113
+V_MAX_F64_e64	V_ADD_F64_e64	V_ADD_F16_e64		amdgpu/vector/floats.td:114
+V_MIN_LEGACY_F32_e32	V_ADD_F32_e32	V_SUB_F16_e32	!GFX8	amdgpu/vector/floats.td:116
+V_MIN_LEGACY_F32_e64	V_ADD_F32_e64	V_SUB_F16_e64	!GFX8	amdgpu/vector/floats.td:116
+V_MAX_LEGACY_F32_e32	V_ADD_F32_e32	V_SUB_F16_e32	!GFX8	amdgpu/vector/floats.td:117
+V_MAX_LEGACY_F32_e64	V_ADD_F32_e64	V_SUB_F16_e64	!GFX8	amdgpu/vector/floats.td:117
+V_MIN3_F16_e64	V_FMA_F16_gfx9_e64	V_SUB_F16_e64	GFX9	amdgpu/vector/floats.td:122
+V_MIN3_F16_t16_e64	V_FMA_F16_gfx9_t16_e64	V_SUB_F16_e64	True16	amdgpu/vector/floats.td:122
+V_MIN3_F16_e64_dpp	V_FMA_F16_gfx9_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:122
+V_MIN3_F16_t16_e64_dpp	V_FMA_F16_gfx9_t16_e64_dpp	V_SUB_F16_e64_dpp	True16	amdgpu/vector/floats.td:122
+V_MIN3_F16_e64_dpp8	V_FMA_F16_gfx9_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:122
+V_MIN3_F16_t16_e64_dpp8	V_FMA_F16_gfx9_t16_e64_dpp8	V_SUB_F16_e64_dpp	True16	amdgpu/vector/floats.td:122
+V_MAX3_F16_e64	V_FMA_F16_gfx9_e64	V_SUB_F16_e64	GFX9	amdgpu/vector/floats.td:123
+V_MAX3_F16_t16_e64	V_FMA_F16_gfx9_t16_e64	V_SUB_F16_e64	True16	amdgpu/vector/floats.td:123
+V_MAX3_F16_e64_dpp	V_FMA_F16_gfx9_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:123
+V_MAX3_F16_t16_e64_dpp	V_FMA_F16_gfx9_t16_e64_dpp	V_SUB_F16_e64_dpp	True16	amdgpu/vector/floats.td:123
+V_MAX3_F16_e64_dpp8	V_FMA_F16_gfx9_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:123
+V_MAX3_F16_t16_e64_dpp8	V_FMA_F16_gfx9_t16_e64_dpp8	V_SUB_F16_e64_dpp	True16	amdgpu/vector/floats.td:123
+V_MAXMIN_F16_e64	V_FMA_F16_gfx9_e64	V_SUB_F16_e64	GFX11	amdgpu/vector/floats.td:124
+V_MAXMIN_F16_t16_e64	V_FMA_F16_gfx9_t16_e64	V_SUB_F16_e64	True16	amdgpu/vector/floats.td:124
+V_MAXMIN_F16_e64_dpp	V_FMA_F16_gfx9_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:124
+V_MAXMIN_F16_t16_e64_dpp	V_FMA_F16_gfx9_t16_e64_dpp	V_SUB_F16_e64_dpp	True16	amdgpu/vector/floats.td:124
+V_MAXMIN_F16_e64_dpp8	V_FMA_F16_gfx9_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:124
+V_MAXMIN_F16_t16_e64_dpp8	V_FMA_F16_gfx9_t16_e64_dpp8	V_SUB_F16_e64_dpp	True16	amdgpu/vector/floats.td:124
+V_MINMAX_F16_e64	V_FMA_F16_gfx9_e64	V_SUB_F16_e64	GFX11	amdgpu/vector/floats.td:125
+V_MINMAX_F16_t16_e64	V_FMA_F16_gfx9_t16_e64	V_SUB_F16_e64	True16	amdgpu/vector/floats.td:125
+V_MINMAX_F16_e64_dpp	V_FMA_F16_gfx9_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:125
+V_MINMAX_F16_t16_e64_dpp	V_FMA_F16_gfx9_t16_e64_dpp	V_SUB_F16_e64_dpp	True16	amdgpu/vector/floats.td:125
+V_MINMAX_F16_e64_dpp8	V_FMA_F16_gfx9_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:125
+V_MINMAX_F16_t16_e64_dpp8	V_FMA_F16_gfx9_t16_e64_dpp8	V_SUB_F16_e64_dpp	True16	amdgpu/vector/floats.td:125
+V_MED3_F16_e64	V_FMA_F16_gfx9_e64	V_SUB_F16_e64	GFX9	amdgpu/vector/floats.td:126
+V_MED3_F16_t16_e64	V_FMA_F16_gfx9_t16_e64	V_SUB_F16_e64	True16	amdgpu/vector/floats.td:126
+V_MED3_F16_e64_dpp	V_FMA_F16_gfx9_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:126
+V_MED3_F16_t16_e64_dpp	V_FMA_F16_gfx9_t16_e64_dpp	V_SUB_F16_e64_dpp	True16	amdgpu/vector/floats.td:126
+V_MED3_F16_e64_dpp8	V_FMA_F16_gfx9_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:126
+V_MED3_F16_t16_e64_dpp8	V_FMA_F16_gfx9_t16_e64_dpp8	V_SUB_F16_e64_dpp	True16	amdgpu/vector/floats.td:126
+V_MIN3_F32_e64	V_FMA_F32_e64	V_SUB_F16_e64		amdgpu/vector/floats.td:127
+V_MIN3_F32_e64_dpp	V_FMA_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:127
+V_MIN3_F32_e64_dpp8	V_FMA_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:127
+V_MAX3_F32_e64	V_FMA_F32_e64	V_SUB_F16_e64		amdgpu/vector/floats.td:128
+V_MAX3_F32_e64_dpp	V_FMA_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:128
+V_MAX3_F32_e64_dpp8	V_FMA_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:128
+V_MAXMIN_F32_e64	V_FMA_F32_e64	V_SUB_F16_e64	GFX11	amdgpu/vector/floats.td:129
+V_MAXMIN_F32_e64_dpp	V_FMA_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:129
+V_MAXMIN_F32_e64_dpp8	V_FMA_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:129
+V_MINMAX_F32_e64	V_FMA_F32_e64	V_SUB_F16_e64	GFX11	amdgpu/vector/floats.td:130
+V_MINMAX_F32_e64_dpp	V_FMA_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:130
+V_MINMAX_F32_e64_dpp8	V_FMA_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:130
+V_MED3_F32_e64	V_FMA_F32_e64	V_SUB_F16_e64		amdgpu/vector/floats.td:131
+V_MED3_F32_e64_dpp	V_FMA_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:131
+V_MED3_F32_e64_dpp8	V_FMA_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:131
+V_TRUNC_F16_e32	V_TRUNC_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/floats.td:140
+V_TRUNC_F16_t16_e32	V_TRUNC_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/floats.td:140
+V_TRUNC_F16_e64	V_TRUNC_F16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/floats.td:140
+V_TRUNC_F16_t16_e64	V_TRUNC_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/floats.td:140
+V_TRUNC_F16_sdwa	V_TRUNC_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:140
+V_TRUNC_F16_dpp	V_TRUNC_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:140
+V_TRUNC_F16_t16_dpp	V_TRUNC_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:140
+V_TRUNC_F16_dpp8	V_TRUNC_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:140
+V_TRUNC_F16_t16_dpp8	V_TRUNC_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:140
+V_TRUNC_F16_e64_dpp	V_TRUNC_F16_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:140
+V_TRUNC_F16_t16_e64_dpp	V_TRUNC_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:140
+V_TRUNC_F16_e64_dpp8	V_TRUNC_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:140
+V_TRUNC_F16_t16_e64_dpp8	V_TRUNC_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:140
+V_TRUNC_F32_e32	V_TRUNC_F32_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:140
+V_TRUNC_F32_e64	V_TRUNC_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:140
+V_TRUNC_F32_sdwa	V_TRUNC_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:140
+V_TRUNC_F32_dpp	V_TRUNC_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:140
+V_TRUNC_F32_dpp8	V_TRUNC_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:140
+V_TRUNC_F32_e64_dpp	V_TRUNC_F32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:140
+V_TRUNC_F32_e64_dpp8	V_TRUNC_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:140
+V_TRUNC_F64_e32	V_TRUNC_F64_e32	V_SUB_F16_e32	GFX7	amdgpu/vector/floats.td:140
+V_TRUNC_F64_e64	V_TRUNC_F64_e64	V_TRUNC_F16_e64	GFX7	amdgpu/vector/floats.td:140
+V_TRUNC_F64_dpp	V_TRUNC_F64_dpp	V_TRUNC_F64_dpp	GFX90A	amdgpu/vector/floats.td:140
+V_CEIL_F16_e32	V_TRUNC_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/floats.td:141
+V_CEIL_F16_t16_e32	V_TRUNC_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/floats.td:141
+V_CEIL_F16_e64	V_TRUNC_F16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/floats.td:141
+V_CEIL_F16_t16_e64	V_TRUNC_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/floats.td:141
+V_CEIL_F16_sdwa	V_TRUNC_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:141
+V_CEIL_F16_dpp	V_TRUNC_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:141
+V_CEIL_F16_t16_dpp	V_TRUNC_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:141
+V_CEIL_F16_dpp8	V_TRUNC_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:141
+V_CEIL_F16_t16_dpp8	V_TRUNC_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:141
+V_CEIL_F16_e64_dpp	V_TRUNC_F16_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:141
+V_CEIL_F16_t16_e64_dpp	V_TRUNC_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:141
+V_CEIL_F16_e64_dpp8	V_TRUNC_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:141
+V_CEIL_F16_t16_e64_dpp8	V_TRUNC_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:141
+V_CEIL_F32_e32	V_TRUNC_F32_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:141
+V_CEIL_F32_e64	V_TRUNC_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:141
+V_CEIL_F32_sdwa	V_TRUNC_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:141
+V_CEIL_F32_dpp	V_TRUNC_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:141
+V_CEIL_F32_dpp8	V_TRUNC_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:141
+V_CEIL_F32_e64_dpp	V_TRUNC_F32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:141
+V_CEIL_F32_e64_dpp8	V_TRUNC_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:141
+V_CEIL_F64_e32	V_TRUNC_F64_e32	V_SUB_F16_e32	GFX7	amdgpu/vector/floats.td:141
+V_CEIL_F64_e64	V_TRUNC_F64_e64	V_TRUNC_F16_e64	GFX7	amdgpu/vector/floats.td:141
+V_CEIL_F64_dpp	V_TRUNC_F64_dpp	V_TRUNC_F64_dpp	GFX90A	amdgpu/vector/floats.td:141
+V_RNDNE_F16_e32	V_TRUNC_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/floats.td:142
+V_RNDNE_F16_t16_e32	V_TRUNC_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/floats.td:142
+V_RNDNE_F16_e64	V_TRUNC_F16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/floats.td:142
+V_RNDNE_F16_t16_e64	V_TRUNC_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/floats.td:142
+V_RNDNE_F16_sdwa	V_TRUNC_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:142
+V_RNDNE_F16_dpp	V_TRUNC_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:142
+V_RNDNE_F16_t16_dpp	V_TRUNC_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:142
+V_RNDNE_F16_dpp8	V_TRUNC_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:142
+V_RNDNE_F16_t16_dpp8	V_TRUNC_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:142
+V_RNDNE_F16_e64_dpp	V_TRUNC_F16_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:142
+V_RNDNE_F16_t16_e64_dpp	V_TRUNC_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:142
+V_RNDNE_F16_e64_dpp8	V_TRUNC_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:142
+V_RNDNE_F16_t16_e64_dpp8	V_TRUNC_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:142
+V_RNDNE_F32_e32	V_TRUNC_F32_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:142
+V_RNDNE_F32_e64	V_TRUNC_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:142
+V_RNDNE_F32_sdwa	V_TRUNC_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:142
+V_RNDNE_F32_dpp	V_TRUNC_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:142
+V_RNDNE_F32_dpp8	V_TRUNC_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:142
+V_RNDNE_F32_e64_dpp	V_TRUNC_F32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:142
+V_RNDNE_F32_e64_dpp8	V_TRUNC_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:142
+V_RNDNE_F64_e32	V_TRUNC_F64_e32	V_SUB_F16_e32	GFX7	amdgpu/vector/floats.td:142
+V_RNDNE_F64_e64	V_TRUNC_F64_e64	V_TRUNC_F16_e64	GFX7	amdgpu/vector/floats.td:142
+V_RNDNE_F64_dpp	V_TRUNC_F64_dpp	V_TRUNC_F64_dpp	GFX90A	amdgpu/vector/floats.td:142
+V_FLOOR_F16_e32	V_TRUNC_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/floats.td:143
+V_FLOOR_F16_t16_e32	V_TRUNC_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/floats.td:143
+V_FLOOR_F16_e64	V_TRUNC_F16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/floats.td:143
+V_FLOOR_F16_t16_e64	V_TRUNC_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/floats.td:143
+V_FLOOR_F16_sdwa	V_TRUNC_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:143
+V_FLOOR_F16_dpp	V_TRUNC_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:143
+V_FLOOR_F16_t16_dpp	V_TRUNC_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:143
+V_FLOOR_F16_dpp8	V_TRUNC_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:143
+V_FLOOR_F16_t16_dpp8	V_TRUNC_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:143
+V_FLOOR_F16_e64_dpp	V_TRUNC_F16_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:143
+V_FLOOR_F16_t16_e64_dpp	V_TRUNC_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:143
+V_FLOOR_F16_e64_dpp8	V_TRUNC_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:143
+V_FLOOR_F16_t16_e64_dpp8	V_TRUNC_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:143
+V_FLOOR_F32_e32	V_TRUNC_F32_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:143
+V_FLOOR_F32_e64	V_TRUNC_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:143
+V_FLOOR_F32_sdwa	V_TRUNC_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:143
+V_FLOOR_F32_dpp	V_TRUNC_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:143
+V_FLOOR_F32_dpp8	V_TRUNC_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:143
+V_FLOOR_F32_e64_dpp	V_TRUNC_F32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:143
+V_FLOOR_F32_e64_dpp8	V_TRUNC_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:143
+V_FLOOR_F64_e32	V_TRUNC_F64_e32	V_SUB_F16_e32	GFX7	amdgpu/vector/floats.td:143
+V_FLOOR_F64_e64	V_TRUNC_F64_e64	V_TRUNC_F16_e64	GFX7	amdgpu/vector/floats.td:143
+V_FLOOR_F64_dpp	V_TRUNC_F64_dpp	V_TRUNC_F64_dpp	GFX90A	amdgpu/vector/floats.td:143
+V_FRACT_F16_e32	V_TRUNC_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/floats.td:144
+V_FRACT_F16_t16_e32	V_TRUNC_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/floats.td:144
+V_FRACT_F16_e64	V_TRUNC_F16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/floats.td:144
+V_FRACT_F16_t16_e64	V_TRUNC_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/floats.td:144
+V_FRACT_F16_sdwa	V_TRUNC_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:144
+V_FRACT_F16_dpp	V_TRUNC_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:144
+V_FRACT_F16_t16_dpp	V_TRUNC_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:144
+V_FRACT_F16_dpp8	V_TRUNC_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:144
+V_FRACT_F16_t16_dpp8	V_TRUNC_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:144
+V_FRACT_F16_e64_dpp	V_TRUNC_F16_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:144
+V_FRACT_F16_t16_e64_dpp	V_TRUNC_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:144
+V_FRACT_F16_e64_dpp8	V_TRUNC_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:144
+V_FRACT_F16_t16_e64_dpp8	V_TRUNC_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:144
+V_FRACT_F32_e32	V_TRUNC_F32_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:144
+V_FRACT_F32_e64	V_TRUNC_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:144
+V_FRACT_F32_sdwa	V_TRUNC_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:144
+V_FRACT_F32_dpp	V_TRUNC_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:144
+V_FRACT_F32_dpp8	V_TRUNC_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:144
+V_FRACT_F32_e64_dpp	V_TRUNC_F32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:144
+V_FRACT_F32_e64_dpp8	V_TRUNC_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:144
+V_FRACT_F64_e32	V_TRUNC_F64_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:144
+V_FRACT_F64_e64	V_TRUNC_F64_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:144
+V_FRACT_F64_dpp	V_TRUNC_F64_dpp	V_TRUNC_F64_dpp	GFX90A	amdgpu/vector/floats.td:144
+V_FREXP_MANT_F16_e32	V_TRUNC_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/floats.td:151
+V_FREXP_MANT_F16_t16_e32	V_TRUNC_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/floats.td:151
+V_FREXP_MANT_F16_e64	V_TRUNC_F16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/floats.td:151
+V_FREXP_MANT_F16_t16_e64	V_TRUNC_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/floats.td:151
+V_FREXP_MANT_F16_sdwa	V_TRUNC_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:151
+V_FREXP_MANT_F16_dpp	V_TRUNC_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:151
+V_FREXP_MANT_F16_t16_dpp	V_TRUNC_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:151
+V_FREXP_MANT_F16_dpp8	V_TRUNC_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:151
+V_FREXP_MANT_F16_t16_dpp8	V_TRUNC_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:151
+V_FREXP_MANT_F16_e64_dpp	V_TRUNC_F16_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:151
+V_FREXP_MANT_F16_t16_e64_dpp	V_TRUNC_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:151
+V_FREXP_MANT_F16_e64_dpp8	V_TRUNC_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:151
+V_FREXP_MANT_F16_t16_e64_dpp8	V_TRUNC_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:151
+V_FREXP_MANT_F32_e32	V_TRUNC_F32_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:151
+V_FREXP_MANT_F32_e64	V_TRUNC_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:151
+V_FREXP_MANT_F32_sdwa	V_TRUNC_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:151
+V_FREXP_MANT_F32_dpp	V_TRUNC_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:151
+V_FREXP_MANT_F32_dpp8	V_TRUNC_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:151
+V_FREXP_MANT_F32_e64_dpp	V_TRUNC_F32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:151
+V_FREXP_MANT_F32_e64_dpp8	V_TRUNC_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:151
+V_FREXP_MANT_F64_e32	V_TRUNC_F64_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:151
+V_FREXP_MANT_F64_e64	V_TRUNC_F64_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:151
+V_FREXP_MANT_F64_dpp	V_TRUNC_F64_dpp	V_TRUNC_F64_dpp	GFX90A	amdgpu/vector/floats.td:151
+V_FREXP_EXP_I16_F16_e32	V_FREXP_EXP_I16_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/floats.td:157
+V_FREXP_EXP_I16_F16_t16_e32	V_FREXP_EXP_I16_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/floats.td:157
+V_FREXP_EXP_I16_F16_e64	V_FREXP_EXP_I16_F16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/floats.td:157
+V_FREXP_EXP_I16_F16_t16_e64	V_FREXP_EXP_I16_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/floats.td:157
+V_FREXP_EXP_I16_F16_sdwa	V_FREXP_EXP_I16_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:157
+V_FREXP_EXP_I16_F16_dpp	V_FREXP_EXP_I16_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:157
+V_FREXP_EXP_I16_F16_t16_dpp	V_FREXP_EXP_I16_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:157
+V_FREXP_EXP_I16_F16_dpp8	V_FREXP_EXP_I16_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:157
+V_FREXP_EXP_I16_F16_t16_dpp8	V_FREXP_EXP_I16_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:157
+V_FREXP_EXP_I16_F16_e64_dpp	V_FREXP_EXP_I16_F16_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:157
+V_FREXP_EXP_I16_F16_t16_e64_dpp	V_FREXP_EXP_I16_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:157
+V_FREXP_EXP_I16_F16_e64_dpp8	V_FREXP_EXP_I16_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:157
+V_FREXP_EXP_I16_F16_t16_e64_dpp8	V_FREXP_EXP_I16_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:157
+V_FREXP_EXP_I32_F32_e32	V_FREXP_EXP_I32_F32_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:158
+V_FREXP_EXP_I32_F32_e64	V_FREXP_EXP_I32_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:158
+V_FREXP_EXP_I32_F32_sdwa	V_FREXP_EXP_I32_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:158
+V_FREXP_EXP_I32_F32_dpp	V_FREXP_EXP_I32_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:158
+V_FREXP_EXP_I32_F32_dpp8	V_FREXP_EXP_I32_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:158
+V_FREXP_EXP_I32_F32_e64_dpp	V_FREXP_EXP_I32_F32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:158
+V_FREXP_EXP_I32_F32_e64_dpp8	V_FREXP_EXP_I32_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:158
+V_FREXP_EXP_I32_F64_e32	V_FREXP_EXP_I32_F64_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:159
+V_FREXP_EXP_I32_F64_e64	V_FREXP_EXP_I32_F64_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:159
+V_FREXP_EXP_I32_F64_dpp	V_FREXP_EXP_I32_F64_dpp	V_TRUNC_F64_dpp	GFX90A	amdgpu/vector/floats.td:159
+V_LDEXP_F16_e32	V_LDEXP_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/floats.td:161
+V_LDEXP_F16_t16_e32	V_LDEXP_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/floats.td:161
+V_LDEXP_F16_e64	V_LDEXP_F16_e64	V_SUB_F16_e64	GFX8	amdgpu/vector/floats.td:161
+V_LDEXP_F16_t16_e64	V_LDEXP_F16_t16_e64	V_SUB_F16_e64	True16	amdgpu/vector/floats.td:161
+V_LDEXP_F16_sdwa	V_LDEXP_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:161
+V_LDEXP_F16_dpp	V_LDEXP_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:161
+V_LDEXP_F16_t16_dpp	V_LDEXP_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:161
+V_LDEXP_F16_dpp8	V_LDEXP_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:161
+V_LDEXP_F16_t16_dpp8	V_LDEXP_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:161
+V_LDEXP_F16_e64_dpp	V_LDEXP_F16_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:161
+V_LDEXP_F16_t16_e64_dpp	V_LDEXP_F16_t16_e64_dpp	V_SUB_F16_e64_dpp	True16	amdgpu/vector/floats.td:161
+V_LDEXP_F16_e64_dpp8	V_LDEXP_F16_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:161
+V_LDEXP_F16_t16_e64_dpp8	V_LDEXP_F16_t16_e64_dpp8	V_SUB_F16_e64_dpp	True16	amdgpu/vector/floats.td:161
+V_LDEXP_F32_e32	V_LDEXP_F32_e32	V_SUB_F16_e32	!GFX8	amdgpu/vector/floats.td:162
+V_LDEXP_F32_e64	V_LDEXP_F32_e64	V_SUB_F16_e64		amdgpu/vector/floats.td:162
+V_LDEXP_F32_e64_dpp	V_LDEXP_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:162
+V_LDEXP_F32_e64_dpp8	V_LDEXP_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:162
+V_LDEXP_F64_e64	V_LDEXP_F64_e64	V_SUB_F16_e64		amdgpu/vector/floats.td:163
 V_RCP_F16_e32	V_TRUNC_F16_e32	V_RCP_F16_e32	GFX8	amdgpu/vector/functions.td:30
 V_RCP_F16_t16_e32	V_TRUNC_F16_t16_e32	V_RCP_F16_e32	True16	amdgpu/vector/functions.td:30
 V_RCP_F16_e64	V_TRUNC_F16_e64	V_RCP_F16_e64	GFX8	amdgpu/vector/functions.td:30
@@ -3633,2165 +3672,2165 @@ V_RCP_LEGACY_F32_e32	V_TRUNC_F32_e32	V_RCP_F16_e32	!GFX8	amdgpu/vector/functions
 V_RCP_LEGACY_F32_e64	V_TRUNC_F32_e64	V_RCP_F16_e64	!GFX8	amdgpu/vector/functions.td:52
 V_RSQ_LEGACY_F32_e32	V_TRUNC_F32_e32	V_RCP_F16_e32	!GFX8	amdgpu/vector/functions.td:53
 V_RSQ_LEGACY_F32_e64	V_TRUNC_F32_e64	V_RCP_F16_e64	!GFX8	amdgpu/vector/functions.td:53
-V_DIV_SCALE_F32_e64	V_DIV_SCALE_F32_e64	V_SUB_F16_e64		amdgpu/vector/functions.td:88
-V_DIV_SCALE_F64_e64	V_DIV_SCALE_F64_e64	V_SUB_F16_e64		amdgpu/vector/functions.td:89
-V_DIV_FMAS_F32_e64	V_FMA_F32_e64	V_DIV_FMAS_F32_e64		amdgpu/vector/functions.td:97
-V_DIV_FMAS_F64_e64	V_FMA_F64_e64	V_DIV_FMAS_F32_e64		amdgpu/vector/functions.td:98
-V_DIV_FIXUP_F16_e64	V_FMA_F16_e64	V_SUB_F16_e64	GFX8 !GFX10	amdgpu/vector/functions.td:102
-V_DIV_FIXUP_F16_gfx9_e64	V_FMA_F16_gfx9_e64	V_SUB_F16_e64	GFX9	amdgpu/vector/functions.td:103
-V_DIV_FIXUP_F16_gfx9_t16_e64	V_FMA_F16_gfx9_t16_e64	V_SUB_F16_e64	True16	amdgpu/vector/functions.td:103
-V_DIV_FIXUP_F16_gfx9_e64_dpp	V_FMA_F16_gfx9_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/functions.td:103
-V_DIV_FIXUP_F16_gfx9_t16_e64_dpp	V_FMA_F16_gfx9_t16_e64_dpp	V_SUB_F16_e64_dpp	True16	amdgpu/vector/functions.td:103
-V_DIV_FIXUP_F16_gfx9_e64_dpp8	V_FMA_F16_gfx9_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/functions.td:103
-V_DIV_FIXUP_F16_gfx9_t16_e64_dpp8	V_FMA_F16_gfx9_t16_e64_dpp8	V_SUB_F16_e64_dpp	True16	amdgpu/vector/functions.td:103
-V_DIV_FIXUP_F32_e64	V_FMA_F32_e64	V_SUB_F16_e64		amdgpu/vector/functions.td:104
-V_DIV_FIXUP_F64_e64	V_FMA_F64_e64	V_SUB_F16_e64		amdgpu/vector/functions.td:105
-V_TRIG_PREOP_F64_e64	V_LDEXP_F64_e64	V_SUB_F16_e64		amdgpu/vector/functions.td:123
-V_CVT_F16_F32_e32	V_CVT_F16_F32_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:5
-V_CVT_F16_F32_t16_e32	V_CVT_F16_F32_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/conversions.td:5
-V_CVT_F16_F32_e64	V_CVT_F16_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:5
-V_CVT_F16_F32_t16_e64	V_CVT_F16_F32_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/conversions.td:5
-V_CVT_F16_F32_sdwa	V_CVT_F16_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:5
-V_CVT_F16_F32_dpp	V_CVT_F16_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:5
-V_CVT_F16_F32_t16_dpp	V_CVT_F16_F32_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:5
-V_CVT_F16_F32_dpp8	V_CVT_F16_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:5
-V_CVT_F16_F32_t16_dpp8	V_CVT_F16_F32_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:5
-V_CVT_F16_F32_e64_dpp	V_CVT_F16_F32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:5
-V_CVT_F16_F32_t16_e64_dpp	V_CVT_F16_F32_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:5
-V_CVT_F16_F32_e64_dpp8	V_CVT_F16_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:5
-V_CVT_F16_F32_t16_e64_dpp8	V_CVT_F16_F32_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:5
-V_CVT_F32_F16_e32	V_CVT_F32_F16_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:6
-V_CVT_F32_F16_t16_e32	V_CVT_F32_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/conversions.td:6
-V_CVT_F32_F16_e64	V_CVT_F32_F16_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:6
-V_CVT_F32_F16_t16_e64	V_CVT_F32_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/conversions.td:6
-V_CVT_F32_F16_sdwa	V_CVT_F32_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:6
-V_CVT_F32_F16_dpp	V_CVT_F32_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:6
-V_CVT_F32_F16_t16_dpp	V_CVT_F32_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:6
-V_CVT_F32_F16_dpp8	V_CVT_F32_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:6
-V_CVT_F32_F16_t16_dpp8	V_CVT_F32_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:6
-V_CVT_F32_F16_e64_dpp	V_CVT_F32_F16_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:6
-V_CVT_F32_F16_t16_e64_dpp	V_CVT_F32_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:6
-V_CVT_F32_F16_e64_dpp8	V_CVT_F32_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:6
-V_CVT_F32_F16_t16_e64_dpp8	V_CVT_F32_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:6
-V_CVT_F32_F64_e32	V_CVT_F32_F64_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:7
-V_CVT_F32_F64_e64	V_CVT_F32_F64_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:7
-V_CVT_F32_F64_dpp	V_CVT_F32_F64_dpp	V_TRUNC_F64_dpp	GFX90A	amdgpu/vector/conversions.td:7
-V_CVT_F64_F32_e32	V_CVT_F64_F32_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:8
-V_CVT_F64_F32_e64	V_CVT_F64_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:8
-V_CVT_F64_F32_dpp	V_CVT_F64_F32_dpp	V_TRUNC_F64_dpp	GFX8 !GFX10	amdgpu/vector/conversions.td:8
-V_CVT_F16_U16_e32	V_CVT_F16_U16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/conversions.td:12
-V_CVT_F16_U16_t16_e32	V_CVT_F16_U16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/conversions.td:12
-V_CVT_F16_U16_e64	V_CVT_F16_U16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/conversions.td:12
-V_CVT_F16_U16_t16_e64	V_CVT_F16_U16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/conversions.td:12
-V_CVT_F16_U16_sdwa	V_CVT_F16_U16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:12
-V_CVT_F16_U16_dpp	V_CVT_F16_U16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:12
-V_CVT_F16_U16_t16_dpp	V_CVT_F16_U16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:12
-V_CVT_F16_U16_dpp8	V_CVT_F16_U16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:12
-V_CVT_F16_U16_t16_dpp8	V_CVT_F16_U16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:12
-V_CVT_F16_U16_e64_dpp	V_CVT_F16_U16_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:12
-V_CVT_F16_U16_t16_e64_dpp	V_CVT_F16_U16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:12
-V_CVT_F16_U16_e64_dpp8	V_CVT_F16_U16_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:12
-V_CVT_F16_U16_t16_e64_dpp8	V_CVT_F16_U16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:12
-V_CVT_F16_I16_e32	V_CVT_F16_I16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/conversions.td:13
-V_CVT_F16_I16_t16_e32	V_CVT_F16_I16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/conversions.td:13
-V_CVT_F16_I16_e64	V_CVT_F16_I16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/conversions.td:13
-V_CVT_F16_I16_t16_e64	V_CVT_F16_I16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/conversions.td:13
-V_CVT_F16_I16_sdwa	V_CVT_F16_I16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:13
-V_CVT_F16_I16_dpp	V_CVT_F16_I16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:13
-V_CVT_F16_I16_t16_dpp	V_CVT_F16_I16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:13
-V_CVT_F16_I16_dpp8	V_CVT_F16_I16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:13
-V_CVT_F16_I16_t16_dpp8	V_CVT_F16_I16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:13
-V_CVT_F16_I16_e64_dpp	V_CVT_F16_I16_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:13
-V_CVT_F16_I16_t16_e64_dpp	V_CVT_F16_I16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:13
-V_CVT_F16_I16_e64_dpp8	V_CVT_F16_I16_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:13
-V_CVT_F16_I16_t16_e64_dpp8	V_CVT_F16_I16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:13
-V_CVT_F32_I32_e32	V_CVT_F32_I32_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:14
-V_CVT_F32_I32_e64	V_CVT_F32_I32_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:14
-V_CVT_F32_I32_sdwa	V_CVT_F32_I32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:14
-V_CVT_F32_I32_dpp	V_CVT_F32_I32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:14
-V_CVT_F32_I32_dpp8	V_CVT_F32_I32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:14
-V_CVT_F32_I32_e64_dpp	V_CVT_F32_I32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:14
-V_CVT_F32_I32_e64_dpp8	V_CVT_F32_I32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:14
-V_CVT_F32_U32_e32	V_CVT_F32_U32_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:15
-V_CVT_F32_U32_e64	V_CVT_F32_U32_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:15
-V_CVT_F32_U32_sdwa	V_CVT_F32_U32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:15
-V_CVT_F32_U32_dpp	V_CVT_F32_U32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:15
-V_CVT_F32_U32_dpp8	V_CVT_F32_U32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:15
-V_CVT_F32_U32_e64_dpp	V_CVT_F32_U32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:15
-V_CVT_F32_U32_e64_dpp8	V_CVT_F32_U32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:15
-V_CVT_F64_I32_e32	V_CVT_F64_I32_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:16
-V_CVT_F64_I32_e64	V_CVT_F64_I32_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:16
-V_CVT_F64_I32_dpp	V_CVT_F64_I32_dpp	V_TRUNC_F64_dpp	GFX8 !GFX10	amdgpu/vector/conversions.td:16
-V_CVT_F64_U32_e32	V_CVT_F64_U32_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:17
-V_CVT_F64_U32_e64	V_CVT_F64_U32_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:17
-V_CVT_F64_U32_dpp	V_CVT_F64_U32_dpp	V_TRUNC_F64_dpp	GFX8 !GFX10	amdgpu/vector/conversions.td:17
-V_CVT_I32_I16_e32	V_CVT_I32_I16_e32	V_MOV_B32_e32	GFX11	amdgpu/vector/conversions.td:18
-V_CVT_I32_I16_t16_e32	V_CVT_I32_I16_t16_e32	V_MOV_B32_e32	True16	amdgpu/vector/conversions.td:18
-V_CVT_I32_I16_e64	V_CVT_I32_I16_e64	V_MOV_B32_e64	GFX11	amdgpu/vector/conversions.td:18
-V_CVT_I32_I16_t16_e64	V_CVT_I32_I16_t16_e64	V_MOV_B32_e64	True16	amdgpu/vector/conversions.td:18
-V_CVT_I32_I16_dpp	V_CVT_I32_I16_dpp	V_MOV_B32_dpp	GFX11	amdgpu/vector/conversions.td:18
-V_CVT_I32_I16_t16_dpp	V_CVT_I32_I16_t16_dpp	V_MOV_B32_dpp	True16	amdgpu/vector/conversions.td:18
-V_CVT_I32_I16_dpp8	V_CVT_I32_I16_dpp8	V_MOV_B32_dpp	GFX11	amdgpu/vector/conversions.td:18
-V_CVT_I32_I16_t16_dpp8	V_CVT_I32_I16_t16_dpp8	V_MOV_B32_dpp	True16	amdgpu/vector/conversions.td:18
-V_CVT_I32_I16_e64_dpp	V_CVT_I32_I16_e64_dpp	V_MOV_B32_e64_dpp	GFX11	amdgpu/vector/conversions.td:18
-V_CVT_I32_I16_t16_e64_dpp	V_CVT_I32_I16_t16_e64_dpp	V_MOV_B32_e64_dpp	True16	amdgpu/vector/conversions.td:18
-V_CVT_I32_I16_e64_dpp8	V_CVT_I32_I16_e64_dpp8	V_MOV_B32_e64_dpp	GFX11	amdgpu/vector/conversions.td:18
-V_CVT_I32_I16_t16_e64_dpp8	V_CVT_I32_I16_t16_e64_dpp8	V_MOV_B32_e64_dpp	True16	amdgpu/vector/conversions.td:18
-V_CVT_U32_U16_e32	V_CVT_U32_U16_e32	V_MOV_B32_e32	GFX11	amdgpu/vector/conversions.td:19
-V_CVT_U32_U16_t16_e32	V_CVT_U32_U16_t16_e32	V_MOV_B32_e32	True16	amdgpu/vector/conversions.td:19
-V_CVT_U32_U16_e64	V_CVT_U32_U16_e64	V_MOV_B32_e64	GFX11	amdgpu/vector/conversions.td:19
-V_CVT_U32_U16_t16_e64	V_CVT_U32_U16_t16_e64	V_MOV_B32_e64	True16	amdgpu/vector/conversions.td:19
-V_CVT_U32_U16_dpp	V_CVT_U32_U16_dpp	V_MOV_B32_dpp	GFX11	amdgpu/vector/conversions.td:19
-V_CVT_U32_U16_t16_dpp	V_CVT_U32_U16_t16_dpp	V_MOV_B32_dpp	True16	amdgpu/vector/conversions.td:19
-V_CVT_U32_U16_dpp8	V_CVT_U32_U16_dpp8	V_MOV_B32_dpp	GFX11	amdgpu/vector/conversions.td:19
-V_CVT_U32_U16_t16_dpp8	V_CVT_U32_U16_t16_dpp8	V_MOV_B32_dpp	True16	amdgpu/vector/conversions.td:19
-V_CVT_U32_U16_e64_dpp	V_CVT_U32_U16_e64_dpp	V_MOV_B32_e64_dpp	GFX11	amdgpu/vector/conversions.td:19
-V_CVT_U32_U16_t16_e64_dpp	V_CVT_U32_U16_t16_e64_dpp	V_MOV_B32_e64_dpp	True16	amdgpu/vector/conversions.td:19
-V_CVT_U32_U16_e64_dpp8	V_CVT_U32_U16_e64_dpp8	V_MOV_B32_e64_dpp	GFX11	amdgpu/vector/conversions.td:19
-V_CVT_U32_U16_t16_e64_dpp8	V_CVT_U32_U16_t16_e64_dpp8	V_MOV_B32_e64_dpp	True16	amdgpu/vector/conversions.td:19
-V_CVT_F32_UBYTE0_e32	V_CVT_F32_U32_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:22
-V_CVT_F32_UBYTE0_e64	V_CVT_F32_U32_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:22
-V_CVT_F32_UBYTE0_sdwa	V_CVT_F32_U32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:22
-V_CVT_F32_UBYTE0_dpp	V_CVT_F32_U32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:22
-V_CVT_F32_UBYTE0_dpp8	V_CVT_F32_U32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:22
-V_CVT_F32_UBYTE0_e64_dpp	V_CVT_F32_U32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:22
-V_CVT_F32_UBYTE0_e64_dpp8	V_CVT_F32_U32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:22
-V_CVT_F32_UBYTE1_e32	V_CVT_F32_U32_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:22
-V_CVT_F32_UBYTE1_e64	V_CVT_F32_U32_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:22
-V_CVT_F32_UBYTE1_sdwa	V_CVT_F32_U32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:22
-V_CVT_F32_UBYTE1_dpp	V_CVT_F32_U32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:22
-V_CVT_F32_UBYTE1_dpp8	V_CVT_F32_U32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:22
-V_CVT_F32_UBYTE1_e64_dpp	V_CVT_F32_U32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:22
-V_CVT_F32_UBYTE1_e64_dpp8	V_CVT_F32_U32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:22
-V_CVT_F32_UBYTE2_e32	V_CVT_F32_U32_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:22
-V_CVT_F32_UBYTE2_e64	V_CVT_F32_U32_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:22
-V_CVT_F32_UBYTE2_sdwa	V_CVT_F32_U32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:22
-V_CVT_F32_UBYTE2_dpp	V_CVT_F32_U32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:22
-V_CVT_F32_UBYTE2_dpp8	V_CVT_F32_U32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:22
-V_CVT_F32_UBYTE2_e64_dpp	V_CVT_F32_U32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:22
-V_CVT_F32_UBYTE2_e64_dpp8	V_CVT_F32_U32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:22
-V_CVT_F32_UBYTE3_e32	V_CVT_F32_U32_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:22
-V_CVT_F32_UBYTE3_e64	V_CVT_F32_U32_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:22
-V_CVT_F32_UBYTE3_sdwa	V_CVT_F32_U32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:22
-V_CVT_F32_UBYTE3_dpp	V_CVT_F32_U32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:22
-V_CVT_F32_UBYTE3_dpp8	V_CVT_F32_U32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:22
-V_CVT_F32_UBYTE3_e64_dpp	V_CVT_F32_U32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:22
-V_CVT_F32_UBYTE3_e64_dpp8	V_CVT_F32_U32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:22
-V_CVT_OFF_F32_I4_e32	V_CVT_F32_U32_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:24
-V_CVT_OFF_F32_I4_e64	V_CVT_F32_U32_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:24
-V_CVT_OFF_F32_I4_sdwa	V_CVT_F32_U32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:24
-V_CVT_OFF_F32_I4_dpp	V_CVT_F32_U32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:24
-V_CVT_OFF_F32_I4_dpp8	V_CVT_F32_U32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:24
-V_CVT_OFF_F32_I4_e64_dpp	V_CVT_F32_U32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:24
-V_CVT_OFF_F32_I4_e64_dpp8	V_CVT_F32_U32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:24
-V_CVT_U16_F16_e32	V_CVT_U16_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/conversions.td:28
-V_CVT_U16_F16_t16_e32	V_CVT_U16_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/conversions.td:28
-V_CVT_U16_F16_e64	V_CVT_U16_F16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/conversions.td:28
-V_CVT_U16_F16_t16_e64	V_CVT_U16_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/conversions.td:28
-V_CVT_U16_F16_sdwa	V_CVT_U16_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:28
-V_CVT_U16_F16_dpp	V_CVT_U16_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:28
-V_CVT_U16_F16_t16_dpp	V_CVT_U16_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:28
-V_CVT_U16_F16_dpp8	V_CVT_U16_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:28
-V_CVT_U16_F16_t16_dpp8	V_CVT_U16_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:28
-V_CVT_U16_F16_e64_dpp	V_CVT_U16_F16_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:28
-V_CVT_U16_F16_t16_e64_dpp	V_CVT_U16_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:28
-V_CVT_U16_F16_e64_dpp8	V_CVT_U16_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:28
-V_CVT_U16_F16_t16_e64_dpp8	V_CVT_U16_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:28
-V_CVT_I16_F16_e32	V_FREXP_EXP_I16_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/conversions.td:29
-V_CVT_I16_F16_t16_e32	V_FREXP_EXP_I16_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/conversions.td:29
-V_CVT_I16_F16_e64	V_FREXP_EXP_I16_F16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/conversions.td:29
-V_CVT_I16_F16_t16_e64	V_FREXP_EXP_I16_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/conversions.td:29
-V_CVT_I16_F16_sdwa	V_FREXP_EXP_I16_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:29
-V_CVT_I16_F16_dpp	V_FREXP_EXP_I16_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:29
-V_CVT_I16_F16_t16_dpp	V_FREXP_EXP_I16_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:29
-V_CVT_I16_F16_dpp8	V_FREXP_EXP_I16_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:29
-V_CVT_I16_F16_t16_dpp8	V_FREXP_EXP_I16_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:29
-V_CVT_I16_F16_e64_dpp	V_FREXP_EXP_I16_F16_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:29
-V_CVT_I16_F16_t16_e64_dpp	V_FREXP_EXP_I16_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:29
-V_CVT_I16_F16_e64_dpp8	V_FREXP_EXP_I16_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:29
-V_CVT_I16_F16_t16_e64_dpp8	V_FREXP_EXP_I16_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:29
-V_CVT_U32_F32_e32	V_CVT_U32_F32_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:30
-V_CVT_U32_F32_e64	V_CVT_U32_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:30
-V_CVT_U32_F32_sdwa	V_CVT_U32_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:30
-V_CVT_U32_F32_dpp	V_CVT_U32_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:30
-V_CVT_U32_F32_dpp8	V_CVT_U32_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:30
-V_CVT_U32_F32_e64_dpp	V_CVT_U32_F32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:30
-V_CVT_U32_F32_e64_dpp8	V_CVT_U32_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:30
-V_CVT_I32_F32_e32	V_FREXP_EXP_I32_F32_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:31
-V_CVT_I32_F32_e64	V_CVT_I32_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:31
-V_CVT_I32_F32_sdwa	V_FREXP_EXP_I32_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:31
-V_CVT_I32_F32_dpp	V_FREXP_EXP_I32_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:31
-V_CVT_I32_F32_dpp8	V_FREXP_EXP_I32_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:31
-V_CVT_I32_F32_e64_dpp	V_CVT_I32_F32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:31
-V_CVT_I32_F32_e64_dpp8	V_CVT_I32_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:31
-V_CVT_I32_F64_e32	V_FREXP_EXP_I32_F64_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:32
-V_CVT_I32_F64_e64	V_FREXP_EXP_I32_F64_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:32
-V_CVT_I32_F64_dpp	V_FREXP_EXP_I32_F64_dpp	V_TRUNC_F64_dpp	GFX90A	amdgpu/vector/conversions.td:32
-V_CVT_U32_F64_e32	V_CVT_U32_F64_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:33
-V_CVT_U32_F64_e64	V_CVT_U32_F64_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:33
-V_CVT_U32_F64_dpp	V_CVT_U32_F64_dpp	V_TRUNC_F64_dpp	GFX90A	amdgpu/vector/conversions.td:33
-V_CVT_RPI_I32_F32_e32	V_FREXP_EXP_I32_F32_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:34
-V_CVT_RPI_I32_F32_e64	V_FREXP_EXP_I32_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:34
-V_CVT_RPI_I32_F32_sdwa	V_FREXP_EXP_I32_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:34
-V_CVT_RPI_I32_F32_dpp	V_FREXP_EXP_I32_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:34
-V_CVT_RPI_I32_F32_dpp8	V_FREXP_EXP_I32_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:34
-V_CVT_RPI_I32_F32_e64_dpp	V_FREXP_EXP_I32_F32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:34
-V_CVT_RPI_I32_F32_e64_dpp8	V_FREXP_EXP_I32_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:34
-V_CVT_FLR_I32_F32_e32	V_FREXP_EXP_I32_F32_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:35
-V_CVT_FLR_I32_F32_e64	V_FREXP_EXP_I32_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:35
-V_CVT_FLR_I32_F32_sdwa	V_FREXP_EXP_I32_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:35
-V_CVT_FLR_I32_F32_dpp	V_FREXP_EXP_I32_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:35
-V_CVT_FLR_I32_F32_dpp8	V_FREXP_EXP_I32_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:35
-V_CVT_FLR_I32_F32_e64_dpp	V_FREXP_EXP_I32_F32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:35
-V_CVT_FLR_I32_F32_e64_dpp8	V_FREXP_EXP_I32_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:35
-V_CVT_NORM_I16_F16_e32	V_FREXP_EXP_I16_F16_e32	V_SUB_F16_e32	GFX9	amdgpu/vector/conversions.td:51
-V_CVT_NORM_I16_F16_t16_e32	V_FREXP_EXP_I16_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/conversions.td:51
-V_CVT_NORM_I16_F16_e64	V_FREXP_EXP_I16_F16_e64	V_TRUNC_F16_e64	GFX9	amdgpu/vector/conversions.td:51
-V_CVT_NORM_I16_F16_t16_e64	V_FREXP_EXP_I16_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/conversions.td:51
-V_CVT_NORM_I16_F16_sdwa	V_FREXP_EXP_I16_F16_sdwa	V_SUB_F16_sdwa	GFX9 !GFX11	amdgpu/vector/conversions.td:51
-V_CVT_NORM_I16_F16_dpp	V_FREXP_EXP_I16_F16_dpp	V_SUB_F16_dpp	GFX9	amdgpu/vector/conversions.td:51
-V_CVT_NORM_I16_F16_t16_dpp	V_FREXP_EXP_I16_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:51
-V_CVT_NORM_I16_F16_dpp8	V_FREXP_EXP_I16_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:51
-V_CVT_NORM_I16_F16_t16_dpp8	V_FREXP_EXP_I16_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:51
-V_CVT_NORM_I16_F16_e64_dpp	V_FREXP_EXP_I16_F16_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:51
-V_CVT_NORM_I16_F16_t16_e64_dpp	V_FREXP_EXP_I16_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:51
-V_CVT_NORM_I16_F16_e64_dpp8	V_FREXP_EXP_I16_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:51
-V_CVT_NORM_I16_F16_t16_e64_dpp8	V_FREXP_EXP_I16_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:51
-V_CVT_NORM_U16_F16_e32	V_CVT_U16_F16_e32	V_SUB_F16_e32	GFX9	amdgpu/vector/conversions.td:52
-V_CVT_NORM_U16_F16_t16_e32	V_CVT_U16_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/conversions.td:52
-V_CVT_NORM_U16_F16_e64	V_CVT_U16_F16_e64	V_TRUNC_F16_e64	GFX9	amdgpu/vector/conversions.td:52
-V_CVT_NORM_U16_F16_t16_e64	V_CVT_U16_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/conversions.td:52
-V_CVT_NORM_U16_F16_sdwa	V_CVT_U16_F16_sdwa	V_SUB_F16_sdwa	GFX9 !GFX11	amdgpu/vector/conversions.td:52
-V_CVT_NORM_U16_F16_dpp	V_CVT_U16_F16_dpp	V_SUB_F16_dpp	GFX9	amdgpu/vector/conversions.td:52
-V_CVT_NORM_U16_F16_t16_dpp	V_CVT_U16_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:52
-V_CVT_NORM_U16_F16_dpp8	V_CVT_U16_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:52
-V_CVT_NORM_U16_F16_t16_dpp8	V_CVT_U16_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:52
-V_CVT_NORM_U16_F16_e64_dpp	V_CVT_U16_F16_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:52
-V_CVT_NORM_U16_F16_t16_e64_dpp	V_CVT_U16_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:52
-V_CVT_NORM_U16_F16_e64_dpp8	V_CVT_U16_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:52
-V_CVT_NORM_U16_F16_t16_e64_dpp8	V_CVT_U16_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:52
-V_CVT_PKNORM_I16_F32_e32	V_CVT_PKNORM_I16_F32_e32	V_SUB_F16_e32	!GFX8	amdgpu/vector/conversions.td:58
-V_CVT_PKNORM_I16_F32_e64	V_CVT_PKNORM_I16_F32_e64	V_SUB_F16_e64		amdgpu/vector/conversions.td:58
-V_CVT_PKNORM_I16_F32_e64_dpp	V_CVT_PKNORM_I16_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:58
-V_CVT_PKNORM_I16_F32_e64_dpp8	V_CVT_PKNORM_I16_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:58
-V_CVT_PKNORM_U16_F32_e32	V_CVT_PKNORM_I16_F32_e32	V_SUB_F16_e32	!GFX8	amdgpu/vector/conversions.td:60
-V_CVT_PKNORM_U16_F32_e64	V_CVT_PKNORM_I16_F32_e64	V_SUB_F16_e64		amdgpu/vector/conversions.td:60
-V_CVT_PKNORM_U16_F32_e64_dpp	V_CVT_PKNORM_I16_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:60
-V_CVT_PKNORM_U16_F32_e64_dpp8	V_CVT_PKNORM_I16_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:60
-V_CVT_PKNORM_I16_F16_e64	V_CVT_PKNORM_I16_F16_e64	V_SUB_F16_e64	GFX9	amdgpu/vector/conversions.td:62
-V_CVT_PKNORM_I16_F16_t16_e64	V_CVT_PKNORM_I16_F16_t16_e64	V_SUB_F16_e64	True16	amdgpu/vector/conversions.td:62
-V_CVT_PKNORM_I16_F16_e64_dpp	V_CVT_PKNORM_I16_F16_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:62
-V_CVT_PKNORM_I16_F16_t16_e64_dpp	V_CVT_PKNORM_I16_F16_t16_e64_dpp	V_SUB_F16_e64_dpp	True16	amdgpu/vector/conversions.td:62
-V_CVT_PKNORM_I16_F16_e64_dpp8	V_CVT_PKNORM_I16_F16_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:62
-V_CVT_PKNORM_I16_F16_t16_e64_dpp8	V_CVT_PKNORM_I16_F16_t16_e64_dpp8	V_SUB_F16_e64_dpp	True16	amdgpu/vector/conversions.td:62
-V_CVT_PKNORM_U16_F16_e64	V_CVT_PKNORM_I16_F16_e64	V_SUB_F16_e64	GFX9	amdgpu/vector/conversions.td:63
-V_CVT_PKNORM_U16_F16_t16_e64	V_CVT_PKNORM_I16_F16_t16_e64	V_SUB_F16_e64	True16	amdgpu/vector/conversions.td:63
-V_CVT_PKNORM_U16_F16_e64_dpp	V_CVT_PKNORM_I16_F16_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:63
-V_CVT_PKNORM_U16_F16_t16_e64_dpp	V_CVT_PKNORM_I16_F16_t16_e64_dpp	V_SUB_F16_e64_dpp	True16	amdgpu/vector/conversions.td:63
-V_CVT_PKNORM_U16_F16_e64_dpp8	V_CVT_PKNORM_I16_F16_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:63
-V_CVT_PKNORM_U16_F16_t16_e64_dpp8	V_CVT_PKNORM_I16_F16_t16_e64_dpp8	V_SUB_F16_e64_dpp	True16	amdgpu/vector/conversions.td:63
-V_CVT_PK_I16_F32_e64	V_CVT_PKNORM_I16_F32_e64	V_SUB_F16_e64	GFX11	amdgpu/vector/conversions.td:65
-V_CVT_PK_I16_F32_e64_dpp	V_CVT_PKNORM_I16_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:65
-V_CVT_PK_I16_F32_e64_dpp8	V_CVT_PKNORM_I16_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:65
-V_CVT_PK_U16_F32_e64	V_CVT_PKNORM_I16_F32_e64	V_SUB_F16_e64	GFX11	amdgpu/vector/conversions.td:66
-V_CVT_PK_U16_F32_e64_dpp	V_CVT_PKNORM_I16_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:66
-V_CVT_PK_U16_F32_e64_dpp8	V_CVT_PKNORM_I16_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:66
-V_CVT_PK_U16_U32_e32	V_MBCNT_LO_U32_B32_e32	V_MOV_B32_e32	!GFX8	amdgpu/vector/conversions.td:67
-V_CVT_PK_U16_U32_e64	V_MBCNT_LO_U32_B32_e64	V_CNDMASK_B32_e64		amdgpu/vector/conversions.td:67
-V_CVT_PK_U16_U32_e64_dpp	V_MBCNT_LO_U32_B32_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/conversions.td:67
-V_CVT_PK_U16_U32_e64_dpp8	V_MBCNT_LO_U32_B32_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/conversions.td:67
-V_CVT_PK_I16_I32_e32	V_CVT_PK_I16_I32_e32	V_MOV_B32_e32	!GFX8	amdgpu/vector/conversions.td:69
-V_CVT_PK_I16_I32_e64	V_CVT_PK_I16_I32_e64	V_CNDMASK_B32_e64		amdgpu/vector/conversions.td:69
-V_CVT_PK_I16_I32_e64_dpp	V_CVT_PK_I16_I32_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/conversions.td:69
-V_CVT_PK_I16_I32_e64_dpp8	V_CVT_PK_I16_I32_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/conversions.td:69
-V_SAT_PK_U8_I16_e32	V_SAT_PK_U8_I16_e32	V_MOV_B32_e32	GFX9	amdgpu/vector/conversions.td:71
-V_SAT_PK_U8_I16_t16_e32	V_SAT_PK_U8_I16_t16_e32	V_MOV_B32_e32	True16	amdgpu/vector/conversions.td:71
-V_SAT_PK_U8_I16_e64	V_SAT_PK_U8_I16_e64	V_MOV_B32_e64	GFX9	amdgpu/vector/conversions.td:71
-V_SAT_PK_U8_I16_t16_e64	V_SAT_PK_U8_I16_t16_e64	V_MOV_B32_e64	True16	amdgpu/vector/conversions.td:71
-V_SAT_PK_U8_I16_sdwa	V_SAT_PK_U8_I16_sdwa	V_MOV_B32_sdwa	GFX9 !GFX11	amdgpu/vector/conversions.td:71
-V_SAT_PK_U8_I16_dpp	V_SAT_PK_U8_I16_dpp	V_MOV_B32_dpp	GFX9	amdgpu/vector/conversions.td:71
-V_SAT_PK_U8_I16_t16_dpp	V_SAT_PK_U8_I16_t16_dpp	V_MOV_B32_dpp	True16	amdgpu/vector/conversions.td:71
-V_SAT_PK_U8_I16_dpp8	V_SAT_PK_U8_I16_dpp8	V_MOV_B32_dpp	GFX10	amdgpu/vector/conversions.td:71
-V_SAT_PK_U8_I16_t16_dpp8	V_SAT_PK_U8_I16_t16_dpp8	V_MOV_B32_dpp	True16	amdgpu/vector/conversions.td:71
-V_SAT_PK_U8_I16_e64_dpp	V_SAT_PK_U8_I16_e64_dpp	V_MOV_B32_e64_dpp	GFX11	amdgpu/vector/conversions.td:71
-V_SAT_PK_U8_I16_t16_e64_dpp	V_SAT_PK_U8_I16_t16_e64_dpp	V_MOV_B32_e64_dpp	True16	amdgpu/vector/conversions.td:71
-V_SAT_PK_U8_I16_e64_dpp8	V_SAT_PK_U8_I16_e64_dpp8	V_MOV_B32_e64_dpp	GFX11	amdgpu/vector/conversions.td:71
-V_SAT_PK_U8_I16_t16_e64_dpp8	V_SAT_PK_U8_I16_t16_e64_dpp8	V_MOV_B32_e64_dpp	True16	amdgpu/vector/conversions.td:71
-V_CVT_PKRTZ_F16_F32_e32	V_CVT_PKRTZ_F16_F32_e32	V_SUB_F16_e32	!GFX8 | GFX10	amdgpu/vector/conversions.td:78
-V_CVT_PKRTZ_F16_F32_e64	V_CVT_PKRTZ_F16_F32_e64	V_SUB_F16_e64		amdgpu/vector/conversions.td:78
-V_CVT_PKRTZ_F16_F32_sdwa	V_CVT_PKRTZ_F16_F32_sdwa	V_SUB_F16_sdwa	GFX10 !GFX11	amdgpu/vector/conversions.td:78
-V_CVT_PKRTZ_F16_F32_dpp	V_CVT_PKRTZ_F16_F32_dpp	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:78
-V_CVT_PKRTZ_F16_F32_dpp8	V_CVT_PKRTZ_F16_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:78
-V_CVT_PKRTZ_F16_F32_e64_dpp	V_CVT_PKRTZ_F16_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:78
-V_CVT_PKRTZ_F16_F32_e64_dpp8	V_CVT_PKRTZ_F16_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:78
-V_PACK_B32_F16_e64	V_CVT_PKNORM_I16_F16_e64	V_SUB_F16_e64	GFX9	amdgpu/vector/conversions.td:81
-V_PACK_B32_F16_t16_e64	V_CVT_PKNORM_I16_F16_t16_e64	V_SUB_F16_e64	True16	amdgpu/vector/conversions.td:81
-V_PACK_B32_F16_e64_dpp	V_CVT_PKNORM_I16_F16_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:81
-V_PACK_B32_F16_t16_e64_dpp	V_CVT_PKNORM_I16_F16_t16_e64_dpp	V_SUB_F16_e64_dpp	True16	amdgpu/vector/conversions.td:81
-V_PACK_B32_F16_e64_dpp8	V_CVT_PKNORM_I16_F16_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:81
-V_PACK_B32_F16_t16_e64_dpp8	V_CVT_PKNORM_I16_F16_t16_e64_dpp8	V_SUB_F16_e64_dpp	True16	amdgpu/vector/conversions.td:81
-V_CVT_PK_U8_F32_e64	V_CVT_PK_U8_F32_e64	V_SUB_F16_e64		amdgpu/vector/conversions.td:83
-V_CVT_PK_U8_F32_e64_dpp	V_CVT_PK_U8_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:83
-V_CVT_PK_U8_F32_e64_dpp8	V_CVT_PK_U8_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:83
-V_CVT_PKACCUM_U8_F32_e32	V_CVT_PKACCUM_U8_F32_e32	V_SUB_F16_e32	!GFX8	amdgpu/vector/conversions.td:85
-V_CVT_PKACCUM_U8_F32_e64	V_CVT_PKACCUM_U8_F32_e64	V_SUB_F16_e64	!GFX10	amdgpu/vector/conversions.td:85
-V_CVT_F32_FP8_e32	V_CVT_F32_FP8_e32	V_SUB_F16_e32	GFX940	amdgpu/vector/conversions.td:140
-V_CVT_F32_FP8_e64	V_CVT_F32_FP8_e64	V_TRUNC_F16_e64	GFX940	amdgpu/vector/conversions.td:140
-V_CVT_F32_FP8_sdwa	V_CVT_F32_FP8_sdwa	V_SUB_F16_sdwa	GFX940	amdgpu/vector/conversions.td:140
-V_CVT_F32_FP8_dpp	V_CVT_F32_FP8_dpp	V_SUB_F16_dpp	GFX940	amdgpu/vector/conversions.td:140
-V_CVT_PK_F32_FP8_e32	V_CVT_PK_F32_FP8_e32	V_MOV_B32_e32	GFX940	amdgpu/vector/conversions.td:140
-V_CVT_PK_F32_FP8_e64	V_CVT_PK_F32_FP8_e64	V_MOV_B32_e64	GFX940	amdgpu/vector/conversions.td:140
-V_CVT_PK_F32_FP8_sdwa	V_CVT_PK_F32_FP8_sdwa	V_MOV_B32_sdwa	GFX940	amdgpu/vector/conversions.td:140
-V_CVT_PK_F32_FP8_dpp	V_CVT_PK_F32_FP8_dpp	V_MOV_B64_dpp	GFX940	amdgpu/vector/conversions.td:140
-V_CVT_PK_FP8_F32_e64	V_CVT_PK_FP8_F32_e64	V_CVT_PK_FP8_F32_e64	GFX940	amdgpu/vector/conversions.td:140
-V_CVT_SR_FP8_F32_e64	V_CVT_SR_FP8_F32_e64	V_CVT_PK_FP8_F32_e64	GFX940	amdgpu/vector/conversions.td:140
-V_CVT_F32_BF8_e32	V_CVT_F32_FP8_e32	V_SUB_F16_e32	GFX940	amdgpu/vector/conversions.td:141
-V_CVT_F32_BF8_e64	V_CVT_F32_FP8_e64	V_TRUNC_F16_e64	GFX940	amdgpu/vector/conversions.td:141
-V_CVT_F32_BF8_sdwa	V_CVT_F32_FP8_sdwa	V_SUB_F16_sdwa	GFX940	amdgpu/vector/conversions.td:141
-V_CVT_F32_BF8_dpp	V_CVT_F32_FP8_dpp	V_SUB_F16_dpp	GFX940	amdgpu/vector/conversions.td:141
-V_CVT_PK_F32_BF8_e32	V_CVT_PK_F32_FP8_e32	V_MOV_B32_e32	GFX940	amdgpu/vector/conversions.td:141
-V_CVT_PK_F32_BF8_e64	V_CVT_PK_F32_FP8_e64	V_MOV_B32_e64	GFX940	amdgpu/vector/conversions.td:141
-V_CVT_PK_F32_BF8_sdwa	V_CVT_PK_F32_FP8_sdwa	V_MOV_B32_sdwa	GFX940	amdgpu/vector/conversions.td:141
-V_CVT_PK_F32_BF8_dpp	V_CVT_PK_F32_FP8_dpp	V_MOV_B64_dpp	GFX940	amdgpu/vector/conversions.td:141
-V_CVT_PK_BF8_F32_e64	V_CVT_PK_FP8_F32_e64	V_CVT_PK_FP8_F32_e64	GFX940	amdgpu/vector/conversions.td:141
-V_CVT_SR_BF8_F32_e64	V_CVT_SR_FP8_F32_e64	V_CVT_PK_FP8_F32_e64	GFX940	amdgpu/vector/conversions.td:141
-V_CMP_F_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:73
-V_CMP_F_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:73
-V_CMP_F_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:73
-V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:73
-V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_F_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_F_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_F_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_F_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_LT_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:73
-V_CMP_LT_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:73
-V_CMP_LT_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:73
-V_CMP_LT_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:73
-V_CMP_LT_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_LT_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_LT_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_LT_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_LT_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_LT_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_LT_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_LT_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_LT_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_LT_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_LT_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_LT_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_LT_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_LT_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_LT_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_LT_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_LT_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_LT_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_LT_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_LT_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_LT_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_LT_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_LT_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_LT_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_LT_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_EQ_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:73
-V_CMP_EQ_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:73
-V_CMP_EQ_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:73
-V_CMP_EQ_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:73
-V_CMP_EQ_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_EQ_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_EQ_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_EQ_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_EQ_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_EQ_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_EQ_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_EQ_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_EQ_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_EQ_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_EQ_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_EQ_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_EQ_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_EQ_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_EQ_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_EQ_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_EQ_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_EQ_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_EQ_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_EQ_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_EQ_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_EQ_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_EQ_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_EQ_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_EQ_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_LE_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:73
-V_CMP_LE_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:73
-V_CMP_LE_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:73
-V_CMP_LE_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:73
-V_CMP_LE_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_LE_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_LE_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_LE_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_LE_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_LE_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_LE_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_LE_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_LE_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_LE_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_LE_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_LE_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_LE_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_LE_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_LE_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_LE_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_LE_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_LE_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_LE_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_LE_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_LE_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_LE_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_LE_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_LE_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_LE_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_GT_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:73
-V_CMP_GT_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:73
-V_CMP_GT_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:73
-V_CMP_GT_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:73
-V_CMP_GT_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_GT_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_GT_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_GT_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_GT_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_GT_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_GT_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_GT_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_GT_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_GT_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_GT_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_GT_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_GT_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_GT_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_GT_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_GT_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_GT_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_GT_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_GT_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_GT_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_GT_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_GT_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_GT_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_GT_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_GT_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_LG_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:73
-V_CMP_LG_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:73
-V_CMP_LG_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:73
-V_CMP_LG_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:73
-V_CMP_LG_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_LG_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_LG_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_LG_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_LG_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_LG_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_LG_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_LG_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_LG_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_LG_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_LG_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_LG_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_LG_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_LG_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_LG_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_LG_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_LG_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_LG_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_LG_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_LG_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_LG_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_LG_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_LG_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_LG_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_LG_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_GE_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:73
-V_CMP_GE_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:73
-V_CMP_GE_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:73
-V_CMP_GE_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:73
-V_CMP_GE_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_GE_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_GE_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_GE_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_GE_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_GE_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_GE_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_GE_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_GE_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_GE_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_GE_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_GE_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_GE_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_GE_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_GE_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_GE_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_GE_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_GE_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_GE_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_GE_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_GE_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_GE_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_GE_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_GE_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_GE_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_O_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:73
-V_CMP_O_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:73
-V_CMP_O_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:73
-V_CMP_O_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:73
-V_CMP_O_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_O_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_O_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_O_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_O_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_O_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_O_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_O_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_O_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_O_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_O_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_O_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_O_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_O_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_O_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_O_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_O_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_O_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_O_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_O_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_O_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_O_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_O_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_O_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_O_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_U_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:73
-V_CMP_U_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:73
-V_CMP_U_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:73
-V_CMP_U_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:73
-V_CMP_U_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_U_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_U_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_U_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_U_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_U_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_U_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_U_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_U_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_U_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_U_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_U_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_U_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_U_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_U_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_U_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_U_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_U_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_U_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_U_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_U_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_U_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_U_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_U_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_U_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_NGE_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:73
-V_CMP_NGE_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:73
-V_CMP_NGE_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:73
-V_CMP_NGE_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:73
-V_CMP_NGE_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_NGE_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_NGE_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_NGE_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_NGE_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_NGE_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_NGE_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_NGE_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_NGE_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_NGE_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_NGE_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_NGE_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_NGE_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_NGE_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_NGE_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_NGE_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_NGE_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_NGE_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_NGE_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_NGE_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_NGE_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_NGE_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_NGE_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_NGE_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_NGE_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_NLG_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:73
-V_CMP_NLG_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:73
-V_CMP_NLG_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:73
-V_CMP_NLG_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:73
-V_CMP_NLG_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_NLG_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_NLG_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_NLG_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_NLG_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_NLG_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_NLG_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_NLG_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_NLG_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_NLG_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_NLG_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_NLG_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_NLG_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_NLG_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_NLG_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_NLG_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_NLG_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_NLG_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_NLG_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_NLG_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_NLG_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_NLG_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_NLG_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_NLG_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_NLG_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_NGT_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:73
-V_CMP_NGT_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:73
-V_CMP_NGT_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:73
-V_CMP_NGT_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:73
-V_CMP_NGT_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_NGT_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_NGT_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_NGT_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_NGT_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_NGT_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_NGT_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_NGT_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_NGT_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_NGT_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_NGT_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_NGT_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_NGT_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_NGT_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_NGT_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_NGT_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_NGT_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_NGT_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_NGT_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_NGT_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_NGT_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_NGT_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_NGT_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_NGT_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_NGT_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_NLE_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:73
-V_CMP_NLE_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:73
-V_CMP_NLE_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:73
-V_CMP_NLE_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:73
-V_CMP_NLE_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_NLE_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_NLE_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_NLE_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_NLE_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_NLE_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_NLE_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_NLE_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_NLE_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_NLE_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_NLE_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_NLE_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_NLE_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_NLE_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_NLE_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_NLE_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_NLE_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_NLE_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_NLE_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_NLE_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_NLE_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_NLE_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_NLE_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_NLE_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_NLE_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_NEQ_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:73
-V_CMP_NEQ_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:73
-V_CMP_NEQ_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:73
-V_CMP_NEQ_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:73
-V_CMP_NEQ_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_NEQ_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_NEQ_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_NEQ_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_NEQ_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_NEQ_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_NEQ_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_NEQ_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_NEQ_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_NEQ_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_NEQ_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_NEQ_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_NEQ_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_NEQ_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_NEQ_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_NEQ_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_NEQ_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_NEQ_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_NEQ_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_NEQ_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_NEQ_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_NEQ_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_NEQ_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_NEQ_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_NEQ_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_NLT_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:73
-V_CMP_NLT_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:73
-V_CMP_NLT_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:73
-V_CMP_NLT_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:73
-V_CMP_NLT_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_NLT_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_NLT_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_NLT_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_NLT_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_NLT_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_NLT_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_NLT_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_NLT_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_NLT_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_NLT_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_NLT_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_NLT_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_NLT_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_NLT_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_NLT_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_NLT_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_NLT_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_NLT_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_NLT_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_NLT_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_NLT_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_NLT_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_NLT_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_NLT_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_TRU_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:73
-V_CMP_TRU_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:73
-V_CMP_TRU_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:73
-V_CMP_TRU_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:73
-V_CMP_TRU_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_TRU_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_TRU_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_TRU_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_TRU_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_TRU_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_TRU_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_TRU_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMP_TRU_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_TRU_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_TRU_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_TRU_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_TRU_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_TRU_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_TRU_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_TRU_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_TRU_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_TRU_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_TRU_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_TRU_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_TRU_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_TRU_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_TRU_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMPX_TRU_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:73
-V_CMPX_TRU_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:73
-V_CMP_F_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:74
-V_CMP_F_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:74
-V_CMP_F_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_F_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_F_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_F_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_F_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_F_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_F_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_F_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_LT_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:74
-V_CMP_LT_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:74
-V_CMP_LT_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_LT_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_LT_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_LT_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_LT_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_LT_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_LT_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_LT_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_LT_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_LT_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_LT_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_LT_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_LT_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_LT_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_LT_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_EQ_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:74
-V_CMP_EQ_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:74
-V_CMP_EQ_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_EQ_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_EQ_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_EQ_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_EQ_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_EQ_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_EQ_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_EQ_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_EQ_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_EQ_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_EQ_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_EQ_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_EQ_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_EQ_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_EQ_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_LE_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:74
-V_CMP_LE_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:74
-V_CMP_LE_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_LE_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_LE_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_LE_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_LE_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_LE_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_LE_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_LE_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_LE_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_LE_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_LE_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_LE_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_LE_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_LE_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_LE_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_GT_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:74
-V_CMP_GT_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:74
-V_CMP_GT_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_GT_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_GT_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_GT_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_GT_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_GT_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_GT_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_GT_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_GT_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_GT_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_GT_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_GT_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_GT_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_GT_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_GT_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_LG_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:74
-V_CMP_LG_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:74
-V_CMP_LG_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_LG_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_LG_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_LG_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_LG_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_LG_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_LG_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_LG_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_LG_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_LG_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_LG_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_LG_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_LG_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_LG_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_LG_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_GE_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:74
-V_CMP_GE_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:74
-V_CMP_GE_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_GE_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_GE_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_GE_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_GE_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_GE_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_GE_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_GE_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_GE_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_GE_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_GE_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_GE_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_GE_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_GE_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_GE_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_O_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:74
-V_CMP_O_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:74
-V_CMP_O_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_O_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_O_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_O_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_O_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_O_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_O_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_O_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_O_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_O_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_O_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_O_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_O_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_O_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_O_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_U_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:74
-V_CMP_U_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:74
-V_CMP_U_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_U_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_U_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_U_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_U_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_U_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_U_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_U_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_U_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_U_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_U_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_U_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_U_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_U_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_U_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_NGE_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:74
-V_CMP_NGE_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:74
-V_CMP_NGE_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_NGE_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_NGE_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_NGE_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_NGE_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_NGE_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_NGE_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_NGE_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_NGE_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_NGE_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_NGE_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_NGE_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_NGE_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_NGE_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_NGE_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_NLG_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:74
-V_CMP_NLG_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:74
-V_CMP_NLG_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_NLG_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_NLG_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_NLG_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_NLG_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_NLG_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_NLG_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_NLG_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_NLG_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_NLG_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_NLG_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_NLG_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_NLG_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_NLG_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_NLG_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_NGT_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:74
-V_CMP_NGT_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:74
-V_CMP_NGT_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_NGT_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_NGT_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_NGT_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_NGT_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_NGT_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_NGT_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_NGT_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_NGT_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_NGT_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_NGT_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_NGT_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_NGT_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_NGT_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_NGT_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_NLE_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:74
-V_CMP_NLE_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:74
-V_CMP_NLE_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_NLE_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_NLE_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_NLE_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_NLE_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_NLE_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_NLE_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_NLE_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_NLE_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_NLE_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_NLE_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_NLE_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_NLE_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_NLE_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_NLE_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_NEQ_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:74
-V_CMP_NEQ_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:74
-V_CMP_NEQ_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_NEQ_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_NEQ_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_NEQ_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_NEQ_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_NEQ_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_NEQ_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_NEQ_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_NEQ_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_NEQ_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_NEQ_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_NEQ_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_NEQ_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_NEQ_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_NEQ_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_NLT_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:74
-V_CMP_NLT_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:74
-V_CMP_NLT_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_NLT_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_NLT_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_NLT_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_NLT_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_NLT_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_NLT_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_NLT_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_NLT_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_NLT_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_NLT_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_NLT_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_NLT_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_NLT_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_NLT_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_TRU_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:74
-V_CMP_TRU_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:74
-V_CMP_TRU_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_TRU_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_TRU_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_TRU_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_TRU_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_TRU_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_TRU_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_TRU_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_TRU_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_TRU_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_TRU_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_TRU_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_TRU_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_TRU_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMPX_TRU_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:74
-V_CMP_F_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:75
-V_CMP_F_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:75
-V_CMPX_F_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:75
-V_CMPX_F_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:75
-V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:75
-V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:75
-V_CMP_LT_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:75
-V_CMP_LT_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:75
-V_CMPX_LT_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:75
-V_CMPX_LT_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:75
-V_CMPX_LT_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:75
-V_CMPX_LT_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:75
-V_CMP_EQ_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:75
-V_CMP_EQ_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:75
-V_CMPX_EQ_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:75
-V_CMPX_EQ_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:75
-V_CMPX_EQ_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:75
-V_CMPX_EQ_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:75
-V_CMP_LE_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:75
-V_CMP_LE_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:75
-V_CMPX_LE_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:75
-V_CMPX_LE_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:75
-V_CMPX_LE_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:75
-V_CMPX_LE_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:75
-V_CMP_GT_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:75
-V_CMP_GT_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:75
-V_CMPX_GT_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:75
-V_CMPX_GT_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:75
-V_CMPX_GT_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:75
-V_CMPX_GT_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:75
-V_CMP_LG_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:75
-V_CMP_LG_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:75
-V_CMPX_LG_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:75
-V_CMPX_LG_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:75
-V_CMPX_LG_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:75
-V_CMPX_LG_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:75
-V_CMP_GE_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:75
-V_CMP_GE_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:75
-V_CMPX_GE_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:75
-V_CMPX_GE_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:75
-V_CMPX_GE_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:75
-V_CMPX_GE_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:75
-V_CMP_O_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:75
-V_CMP_O_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:75
-V_CMPX_O_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:75
-V_CMPX_O_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:75
-V_CMPX_O_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:75
-V_CMPX_O_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:75
-V_CMP_U_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:75
-V_CMP_U_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:75
-V_CMPX_U_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:75
-V_CMPX_U_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:75
-V_CMPX_U_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:75
-V_CMPX_U_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:75
-V_CMP_NGE_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:75
-V_CMP_NGE_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:75
-V_CMPX_NGE_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:75
-V_CMPX_NGE_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:75
-V_CMPX_NGE_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:75
-V_CMPX_NGE_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:75
-V_CMP_NLG_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:75
-V_CMP_NLG_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:75
-V_CMPX_NLG_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:75
-V_CMPX_NLG_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:75
-V_CMPX_NLG_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:75
-V_CMPX_NLG_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:75
-V_CMP_NGT_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:75
-V_CMP_NGT_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:75
-V_CMPX_NGT_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:75
-V_CMPX_NGT_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:75
-V_CMPX_NGT_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:75
-V_CMPX_NGT_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:75
-V_CMP_NLE_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:75
-V_CMP_NLE_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:75
-V_CMPX_NLE_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:75
-V_CMPX_NLE_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:75
-V_CMPX_NLE_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:75
-V_CMPX_NLE_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:75
-V_CMP_NEQ_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:75
-V_CMP_NEQ_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:75
-V_CMPX_NEQ_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:75
-V_CMPX_NEQ_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:75
-V_CMPX_NEQ_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:75
-V_CMPX_NEQ_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:75
-V_CMP_NLT_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:75
-V_CMP_NLT_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:75
-V_CMPX_NLT_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:75
-V_CMPX_NLT_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:75
-V_CMPX_NLT_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:75
-V_CMPX_NLT_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:75
-V_CMP_TRU_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:75
-V_CMP_TRU_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:75
-V_CMPX_TRU_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:75
-V_CMPX_TRU_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:75
-V_CMPX_TRU_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:75
-V_CMPX_TRU_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:75
-V_CMP_F_I16_e32	V_CMP_F_I16_e32	V_CMP_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:76
-V_CMP_F_I16_e64	V_CMP_F_I16_e64	V_CMP_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:76
-V_CMP_F_I16_sdwa	V_CMP_F_I16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:76
-V_CMPX_F_I16_e32	V_CMP_F_I16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:76
-V_CMPX_F_I16_e64	V_CMP_F_I16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:76
-V_CMPX_F_I16_sdwa	V_CMP_F_I16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:76
-V_CMP_LT_I16_e32	V_CMP_F_I16_e32	V_CMP_F_I16_e32	GFX8	amdgpu/vector/comparisons.td:76
-V_CMP_LT_I16_t16_e32	V_CMP_LT_I16_t16_e32	V_CMP_F_I16_e32	True16	amdgpu/vector/comparisons.td:76
-V_CMP_LT_I16_e64	V_CMP_F_I16_e64	V_CMP_F_I16_e64	GFX8	amdgpu/vector/comparisons.td:76
-V_CMP_LT_I16_t16_e64	V_CMP_LT_I16_t16_e64	V_CMP_LT_I16_t16_e64	True16	amdgpu/vector/comparisons.td:76
-V_CMP_LT_I16_sdwa	V_CMP_F_I16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:76
-V_CMP_LT_I16_dpp	V_CMP_LT_I16_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:76
-V_CMP_LT_I16_t16_dpp	V_CMP_LT_I16_t16_dpp	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:76
-V_CMP_LT_I16_dpp8	V_CMP_LT_I16_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:76
-V_CMP_LT_I16_t16_dpp8	V_CMP_LT_I16_t16_dpp8	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:76
-V_CMP_LT_I16_e64_dpp	V_CMP_LT_I16_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:76
-V_CMP_LT_I16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:76
-V_CMP_LT_I16_e64_dpp8	V_CMP_LT_I16_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:76
-V_CMP_LT_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:76
-V_CMPX_LT_I16_e32	V_CMP_F_I16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:76
-V_CMPX_LT_I16_e64	V_CMP_F_I16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:76
-V_CMPX_LT_I16_sdwa	V_CMP_F_I16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:76
-V_CMPX_LT_I16_nosdst_e32	V_CMPX_LT_I16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:76
-V_CMPX_LT_I16_nosdst_t16_e32	V_CMPX_LT_I16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:76
-V_CMPX_LT_I16_nosdst_e64	V_CMPX_LT_I16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:76
-V_CMPX_LT_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:76
-V_CMPX_LT_I16_nosdst_sdwa	V_CMPX_LT_I16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:76
-V_CMPX_LT_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:76
-V_CMPX_LT_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:76
-V_CMPX_LT_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:76
-V_CMPX_LT_I16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:76
-V_CMPX_LT_I16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:76
-V_CMPX_LT_I16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:76
-V_CMPX_LT_I16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:76
-V_CMPX_LT_I16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:76
-V_CMP_EQ_I16_e32	V_CMP_F_I16_e32	V_CMP_F_I16_e32	GFX8	amdgpu/vector/comparisons.td:76
-V_CMP_EQ_I16_t16_e32	V_CMP_LT_I16_t16_e32	V_CMP_F_I16_e32	True16	amdgpu/vector/comparisons.td:76
-V_CMP_EQ_I16_e64	V_CMP_F_I16_e64	V_CMP_F_I16_e64	GFX8	amdgpu/vector/comparisons.td:76
-V_CMP_EQ_I16_t16_e64	V_CMP_LT_I16_t16_e64	V_CMP_LT_I16_t16_e64	True16	amdgpu/vector/comparisons.td:76
-V_CMP_EQ_I16_sdwa	V_CMP_F_I16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:76
-V_CMP_EQ_I16_dpp	V_CMP_LT_I16_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:76
-V_CMP_EQ_I16_t16_dpp	V_CMP_LT_I16_t16_dpp	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:76
-V_CMP_EQ_I16_dpp8	V_CMP_LT_I16_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:76
-V_CMP_EQ_I16_t16_dpp8	V_CMP_LT_I16_t16_dpp8	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:76
-V_CMP_EQ_I16_e64_dpp	V_CMP_LT_I16_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:76
-V_CMP_EQ_I16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:76
-V_CMP_EQ_I16_e64_dpp8	V_CMP_LT_I16_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:76
-V_CMP_EQ_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:76
-V_CMPX_EQ_I16_e32	V_CMP_F_I16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:76
-V_CMPX_EQ_I16_e64	V_CMP_F_I16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:76
-V_CMPX_EQ_I16_sdwa	V_CMP_F_I16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:76
-V_CMPX_EQ_I16_nosdst_e32	V_CMPX_LT_I16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:76
-V_CMPX_EQ_I16_nosdst_t16_e32	V_CMPX_LT_I16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:76
-V_CMPX_EQ_I16_nosdst_e64	V_CMPX_LT_I16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:76
-V_CMPX_EQ_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:76
-V_CMPX_EQ_I16_nosdst_sdwa	V_CMPX_LT_I16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:76
-V_CMPX_EQ_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:76
-V_CMPX_EQ_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:76
-V_CMPX_EQ_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:76
-V_CMPX_EQ_I16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:76
-V_CMPX_EQ_I16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:76
-V_CMPX_EQ_I16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:76
-V_CMPX_EQ_I16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:76
-V_CMPX_EQ_I16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:76
-V_CMP_LE_I16_e32	V_CMP_F_I16_e32	V_CMP_F_I16_e32	GFX8	amdgpu/vector/comparisons.td:76
-V_CMP_LE_I16_t16_e32	V_CMP_LT_I16_t16_e32	V_CMP_F_I16_e32	True16	amdgpu/vector/comparisons.td:76
-V_CMP_LE_I16_e64	V_CMP_F_I16_e64	V_CMP_F_I16_e64	GFX8	amdgpu/vector/comparisons.td:76
-V_CMP_LE_I16_t16_e64	V_CMP_LT_I16_t16_e64	V_CMP_LT_I16_t16_e64	True16	amdgpu/vector/comparisons.td:76
-V_CMP_LE_I16_sdwa	V_CMP_F_I16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:76
-V_CMP_LE_I16_dpp	V_CMP_LT_I16_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:76
-V_CMP_LE_I16_t16_dpp	V_CMP_LT_I16_t16_dpp	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:76
-V_CMP_LE_I16_dpp8	V_CMP_LT_I16_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:76
-V_CMP_LE_I16_t16_dpp8	V_CMP_LT_I16_t16_dpp8	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:76
-V_CMP_LE_I16_e64_dpp	V_CMP_LT_I16_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:76
-V_CMP_LE_I16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:76
-V_CMP_LE_I16_e64_dpp8	V_CMP_LT_I16_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:76
-V_CMP_LE_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:76
-V_CMPX_LE_I16_e32	V_CMP_F_I16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:76
-V_CMPX_LE_I16_e64	V_CMP_F_I16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:76
-V_CMPX_LE_I16_sdwa	V_CMP_F_I16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:76
-V_CMPX_LE_I16_nosdst_e32	V_CMPX_LT_I16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:76
-V_CMPX_LE_I16_nosdst_t16_e32	V_CMPX_LT_I16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:76
-V_CMPX_LE_I16_nosdst_e64	V_CMPX_LT_I16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:76
-V_CMPX_LE_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:76
-V_CMPX_LE_I16_nosdst_sdwa	V_CMPX_LT_I16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:76
-V_CMPX_LE_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:76
-V_CMPX_LE_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:76
-V_CMPX_LE_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:76
-V_CMPX_LE_I16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:76
-V_CMPX_LE_I16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:76
-V_CMPX_LE_I16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:76
-V_CMPX_LE_I16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:76
-V_CMPX_LE_I16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:76
-V_CMP_GT_I16_e32	V_CMP_F_I16_e32	V_CMP_F_I16_e32	GFX8	amdgpu/vector/comparisons.td:76
-V_CMP_GT_I16_t16_e32	V_CMP_LT_I16_t16_e32	V_CMP_F_I16_e32	True16	amdgpu/vector/comparisons.td:76
-V_CMP_GT_I16_e64	V_CMP_F_I16_e64	V_CMP_F_I16_e64	GFX8	amdgpu/vector/comparisons.td:76
-V_CMP_GT_I16_t16_e64	V_CMP_LT_I16_t16_e64	V_CMP_LT_I16_t16_e64	True16	amdgpu/vector/comparisons.td:76
-V_CMP_GT_I16_sdwa	V_CMP_F_I16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:76
-V_CMP_GT_I16_dpp	V_CMP_LT_I16_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:76
-V_CMP_GT_I16_t16_dpp	V_CMP_LT_I16_t16_dpp	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:76
-V_CMP_GT_I16_dpp8	V_CMP_LT_I16_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:76
-V_CMP_GT_I16_t16_dpp8	V_CMP_LT_I16_t16_dpp8	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:76
-V_CMP_GT_I16_e64_dpp	V_CMP_LT_I16_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:76
-V_CMP_GT_I16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:76
-V_CMP_GT_I16_e64_dpp8	V_CMP_LT_I16_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:76
-V_CMP_GT_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:76
-V_CMPX_GT_I16_e32	V_CMP_F_I16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:76
-V_CMPX_GT_I16_e64	V_CMP_F_I16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:76
-V_CMPX_GT_I16_sdwa	V_CMP_F_I16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:76
-V_CMPX_GT_I16_nosdst_e32	V_CMPX_LT_I16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:76
-V_CMPX_GT_I16_nosdst_t16_e32	V_CMPX_LT_I16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:76
-V_CMPX_GT_I16_nosdst_e64	V_CMPX_LT_I16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:76
-V_CMPX_GT_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:76
-V_CMPX_GT_I16_nosdst_sdwa	V_CMPX_LT_I16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:76
-V_CMPX_GT_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:76
-V_CMPX_GT_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:76
-V_CMPX_GT_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:76
-V_CMPX_GT_I16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:76
-V_CMPX_GT_I16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:76
-V_CMPX_GT_I16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:76
-V_CMPX_GT_I16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:76
-V_CMPX_GT_I16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:76
-V_CMP_NE_I16_e32	V_CMP_F_I16_e32	V_CMP_F_I16_e32	GFX8	amdgpu/vector/comparisons.td:76
-V_CMP_NE_I16_t16_e32	V_CMP_LT_I16_t16_e32	V_CMP_F_I16_e32	True16	amdgpu/vector/comparisons.td:76
-V_CMP_NE_I16_e64	V_CMP_F_I16_e64	V_CMP_F_I16_e64	GFX8	amdgpu/vector/comparisons.td:76
-V_CMP_NE_I16_t16_e64	V_CMP_LT_I16_t16_e64	V_CMP_LT_I16_t16_e64	True16	amdgpu/vector/comparisons.td:76
-V_CMP_NE_I16_sdwa	V_CMP_F_I16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:76
-V_CMP_NE_I16_dpp	V_CMP_LT_I16_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:76
-V_CMP_NE_I16_t16_dpp	V_CMP_LT_I16_t16_dpp	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:76
-V_CMP_NE_I16_dpp8	V_CMP_LT_I16_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:76
-V_CMP_NE_I16_t16_dpp8	V_CMP_LT_I16_t16_dpp8	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:76
-V_CMP_NE_I16_e64_dpp	V_CMP_LT_I16_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:76
-V_CMP_NE_I16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:76
-V_CMP_NE_I16_e64_dpp8	V_CMP_LT_I16_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:76
-V_CMP_NE_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:76
-V_CMPX_NE_I16_e32	V_CMP_F_I16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:76
-V_CMPX_NE_I16_e64	V_CMP_F_I16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:76
-V_CMPX_NE_I16_sdwa	V_CMP_F_I16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:76
-V_CMPX_NE_I16_nosdst_e32	V_CMPX_LT_I16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:76
-V_CMPX_NE_I16_nosdst_t16_e32	V_CMPX_LT_I16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:76
-V_CMPX_NE_I16_nosdst_e64	V_CMPX_LT_I16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:76
-V_CMPX_NE_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:76
-V_CMPX_NE_I16_nosdst_sdwa	V_CMPX_LT_I16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:76
-V_CMPX_NE_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:76
-V_CMPX_NE_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:76
-V_CMPX_NE_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:76
-V_CMPX_NE_I16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:76
-V_CMPX_NE_I16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:76
-V_CMPX_NE_I16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:76
-V_CMPX_NE_I16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:76
-V_CMPX_NE_I16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:76
-V_CMP_GE_I16_e32	V_CMP_F_I16_e32	V_CMP_F_I16_e32	GFX8	amdgpu/vector/comparisons.td:76
-V_CMP_GE_I16_t16_e32	V_CMP_LT_I16_t16_e32	V_CMP_F_I16_e32	True16	amdgpu/vector/comparisons.td:76
-V_CMP_GE_I16_e64	V_CMP_F_I16_e64	V_CMP_F_I16_e64	GFX8	amdgpu/vector/comparisons.td:76
-V_CMP_GE_I16_t16_e64	V_CMP_LT_I16_t16_e64	V_CMP_LT_I16_t16_e64	True16	amdgpu/vector/comparisons.td:76
-V_CMP_GE_I16_sdwa	V_CMP_F_I16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:76
-V_CMP_GE_I16_dpp	V_CMP_LT_I16_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:76
-V_CMP_GE_I16_t16_dpp	V_CMP_LT_I16_t16_dpp	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:76
-V_CMP_GE_I16_dpp8	V_CMP_LT_I16_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:76
-V_CMP_GE_I16_t16_dpp8	V_CMP_LT_I16_t16_dpp8	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:76
-V_CMP_GE_I16_e64_dpp	V_CMP_LT_I16_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:76
-V_CMP_GE_I16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:76
-V_CMP_GE_I16_e64_dpp8	V_CMP_LT_I16_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:76
-V_CMP_GE_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:76
-V_CMPX_GE_I16_e32	V_CMP_F_I16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:76
-V_CMPX_GE_I16_e64	V_CMP_F_I16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:76
-V_CMPX_GE_I16_sdwa	V_CMP_F_I16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:76
-V_CMPX_GE_I16_nosdst_e32	V_CMPX_LT_I16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:76
-V_CMPX_GE_I16_nosdst_t16_e32	V_CMPX_LT_I16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:76
-V_CMPX_GE_I16_nosdst_e64	V_CMPX_LT_I16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:76
-V_CMPX_GE_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:76
-V_CMPX_GE_I16_nosdst_sdwa	V_CMPX_LT_I16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:76
-V_CMPX_GE_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:76
-V_CMPX_GE_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:76
-V_CMPX_GE_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:76
-V_CMPX_GE_I16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:76
-V_CMPX_GE_I16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:76
-V_CMPX_GE_I16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:76
-V_CMPX_GE_I16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:76
-V_CMPX_GE_I16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:76
-V_CMP_T_I16_e32	V_CMP_F_I16_e32	V_CMP_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:76
-V_CMP_T_I16_e64	V_CMP_F_I16_e64	V_CMP_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:76
-V_CMP_T_I16_sdwa	V_CMP_F_I16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:76
-V_CMPX_T_I16_e32	V_CMP_F_I16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:76
-V_CMPX_T_I16_e64	V_CMP_F_I16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:76
-V_CMPX_T_I16_sdwa	V_CMP_F_I16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:76
-V_CMP_F_U16_e32	V_CMP_F_U16_e32	V_CMP_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:77
-V_CMP_F_U16_e64	V_CMP_F_U16_e64	V_CMP_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:77
-V_CMP_F_U16_sdwa	V_CMP_F_U16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:77
-V_CMPX_F_U16_e32	V_CMP_F_U16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:77
-V_CMPX_F_U16_e64	V_CMP_F_U16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:77
-V_CMPX_F_U16_sdwa	V_CMP_F_U16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:77
-V_CMP_LT_U16_e32	V_CMP_F_U16_e32	V_CMP_F_I16_e32	GFX8	amdgpu/vector/comparisons.td:77
-V_CMP_LT_U16_t16_e32	V_CMP_LT_U16_t16_e32	V_CMP_F_I16_e32	True16	amdgpu/vector/comparisons.td:77
-V_CMP_LT_U16_e64	V_CMP_F_U16_e64	V_CMP_F_I16_e64	GFX8	amdgpu/vector/comparisons.td:77
-V_CMP_LT_U16_t16_e64	V_CMP_LT_U16_t16_e64	V_CMP_LT_I16_t16_e64	True16	amdgpu/vector/comparisons.td:77
-V_CMP_LT_U16_sdwa	V_CMP_F_U16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:77
-V_CMP_LT_U16_dpp	V_CMP_LT_U16_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:77
-V_CMP_LT_U16_t16_dpp	V_CMP_LT_U16_t16_dpp	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:77
-V_CMP_LT_U16_dpp8	V_CMP_LT_U16_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:77
-V_CMP_LT_U16_t16_dpp8	V_CMP_LT_U16_t16_dpp8	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:77
-V_CMP_LT_U16_e64_dpp	V_CMP_LT_U16_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:77
-V_CMP_LT_U16_t16_e64_dpp	V_CMP_LT_U16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:77
-V_CMP_LT_U16_e64_dpp8	V_CMP_LT_U16_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:77
-V_CMP_LT_U16_t16_e64_dpp8	V_CMP_LT_U16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:77
-V_CMPX_LT_U16_e32	V_CMP_F_U16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:77
-V_CMPX_LT_U16_e64	V_CMP_F_U16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:77
-V_CMPX_LT_U16_sdwa	V_CMP_F_U16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:77
-V_CMPX_LT_U16_nosdst_e32	V_CMPX_LT_U16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:77
-V_CMPX_LT_U16_nosdst_t16_e32	V_CMPX_LT_U16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:77
-V_CMPX_LT_U16_nosdst_e64	V_CMPX_LT_U16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:77
-V_CMPX_LT_U16_nosdst_t16_e64	V_CMPX_LT_U16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:77
-V_CMPX_LT_U16_nosdst_sdwa	V_CMPX_LT_U16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:77
-V_CMPX_LT_U16_nosdst_dpp	V_CMPX_LT_U16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:77
-V_CMPX_LT_U16_nosdst_t16_dpp	V_CMPX_LT_U16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:77
-V_CMPX_LT_U16_nosdst_dpp8	V_CMPX_LT_U16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:77
-V_CMPX_LT_U16_nosdst_t16_dpp8	V_CMPX_LT_U16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:77
-V_CMPX_LT_U16_nosdst_e64_dpp	V_CMPX_LT_U16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:77
-V_CMPX_LT_U16_nosdst_t16_e64_dpp	V_CMPX_LT_U16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:77
-V_CMPX_LT_U16_nosdst_e64_dpp8	V_CMPX_LT_U16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:77
-V_CMPX_LT_U16_nosdst_t16_e64_dpp8	V_CMPX_LT_U16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:77
-V_CMP_EQ_U16_e32	V_CMP_F_U16_e32	V_CMP_F_I16_e32	GFX8	amdgpu/vector/comparisons.td:77
-V_CMP_EQ_U16_t16_e32	V_CMP_LT_U16_t16_e32	V_CMP_F_I16_e32	True16	amdgpu/vector/comparisons.td:77
-V_CMP_EQ_U16_e64	V_CMP_F_U16_e64	V_CMP_F_I16_e64	GFX8	amdgpu/vector/comparisons.td:77
-V_CMP_EQ_U16_t16_e64	V_CMP_LT_U16_t16_e64	V_CMP_LT_I16_t16_e64	True16	amdgpu/vector/comparisons.td:77
-V_CMP_EQ_U16_sdwa	V_CMP_F_U16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:77
-V_CMP_EQ_U16_dpp	V_CMP_LT_U16_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:77
-V_CMP_EQ_U16_t16_dpp	V_CMP_LT_U16_t16_dpp	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:77
-V_CMP_EQ_U16_dpp8	V_CMP_LT_U16_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:77
-V_CMP_EQ_U16_t16_dpp8	V_CMP_LT_U16_t16_dpp8	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:77
-V_CMP_EQ_U16_e64_dpp	V_CMP_LT_U16_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:77
-V_CMP_EQ_U16_t16_e64_dpp	V_CMP_LT_U16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:77
-V_CMP_EQ_U16_e64_dpp8	V_CMP_LT_U16_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:77
-V_CMP_EQ_U16_t16_e64_dpp8	V_CMP_LT_U16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:77
-V_CMPX_EQ_U16_e32	V_CMP_F_U16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:77
-V_CMPX_EQ_U16_e64	V_CMP_F_U16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:77
-V_CMPX_EQ_U16_sdwa	V_CMP_F_U16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:77
-V_CMPX_EQ_U16_nosdst_e32	V_CMPX_LT_U16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:77
-V_CMPX_EQ_U16_nosdst_t16_e32	V_CMPX_LT_U16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:77
-V_CMPX_EQ_U16_nosdst_e64	V_CMPX_LT_U16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:77
-V_CMPX_EQ_U16_nosdst_t16_e64	V_CMPX_LT_U16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:77
-V_CMPX_EQ_U16_nosdst_sdwa	V_CMPX_LT_U16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:77
-V_CMPX_EQ_U16_nosdst_dpp	V_CMPX_LT_U16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:77
-V_CMPX_EQ_U16_nosdst_t16_dpp	V_CMPX_LT_U16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:77
-V_CMPX_EQ_U16_nosdst_dpp8	V_CMPX_LT_U16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:77
-V_CMPX_EQ_U16_nosdst_t16_dpp8	V_CMPX_LT_U16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:77
-V_CMPX_EQ_U16_nosdst_e64_dpp	V_CMPX_LT_U16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:77
-V_CMPX_EQ_U16_nosdst_t16_e64_dpp	V_CMPX_LT_U16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:77
-V_CMPX_EQ_U16_nosdst_e64_dpp8	V_CMPX_LT_U16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:77
-V_CMPX_EQ_U16_nosdst_t16_e64_dpp8	V_CMPX_LT_U16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:77
-V_CMP_LE_U16_e32	V_CMP_F_U16_e32	V_CMP_F_I16_e32	GFX8	amdgpu/vector/comparisons.td:77
-V_CMP_LE_U16_t16_e32	V_CMP_LT_U16_t16_e32	V_CMP_F_I16_e32	True16	amdgpu/vector/comparisons.td:77
-V_CMP_LE_U16_e64	V_CMP_F_U16_e64	V_CMP_F_I16_e64	GFX8	amdgpu/vector/comparisons.td:77
-V_CMP_LE_U16_t16_e64	V_CMP_LT_U16_t16_e64	V_CMP_LT_I16_t16_e64	True16	amdgpu/vector/comparisons.td:77
-V_CMP_LE_U16_sdwa	V_CMP_F_U16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:77
-V_CMP_LE_U16_dpp	V_CMP_LT_U16_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:77
-V_CMP_LE_U16_t16_dpp	V_CMP_LT_U16_t16_dpp	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:77
-V_CMP_LE_U16_dpp8	V_CMP_LT_U16_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:77
-V_CMP_LE_U16_t16_dpp8	V_CMP_LT_U16_t16_dpp8	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:77
-V_CMP_LE_U16_e64_dpp	V_CMP_LT_U16_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:77
-V_CMP_LE_U16_t16_e64_dpp	V_CMP_LT_U16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:77
-V_CMP_LE_U16_e64_dpp8	V_CMP_LT_U16_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:77
-V_CMP_LE_U16_t16_e64_dpp8	V_CMP_LT_U16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:77
-V_CMPX_LE_U16_e32	V_CMP_F_U16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:77
-V_CMPX_LE_U16_e64	V_CMP_F_U16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:77
-V_CMPX_LE_U16_sdwa	V_CMP_F_U16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:77
-V_CMPX_LE_U16_nosdst_e32	V_CMPX_LT_U16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:77
-V_CMPX_LE_U16_nosdst_t16_e32	V_CMPX_LT_U16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:77
-V_CMPX_LE_U16_nosdst_e64	V_CMPX_LT_U16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:77
-V_CMPX_LE_U16_nosdst_t16_e64	V_CMPX_LT_U16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:77
-V_CMPX_LE_U16_nosdst_sdwa	V_CMPX_LT_U16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:77
-V_CMPX_LE_U16_nosdst_dpp	V_CMPX_LT_U16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:77
-V_CMPX_LE_U16_nosdst_t16_dpp	V_CMPX_LT_U16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:77
-V_CMPX_LE_U16_nosdst_dpp8	V_CMPX_LT_U16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:77
-V_CMPX_LE_U16_nosdst_t16_dpp8	V_CMPX_LT_U16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:77
-V_CMPX_LE_U16_nosdst_e64_dpp	V_CMPX_LT_U16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:77
-V_CMPX_LE_U16_nosdst_t16_e64_dpp	V_CMPX_LT_U16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:77
-V_CMPX_LE_U16_nosdst_e64_dpp8	V_CMPX_LT_U16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:77
-V_CMPX_LE_U16_nosdst_t16_e64_dpp8	V_CMPX_LT_U16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:77
-V_CMP_GT_U16_e32	V_CMP_F_U16_e32	V_CMP_F_I16_e32	GFX8	amdgpu/vector/comparisons.td:77
-V_CMP_GT_U16_t16_e32	V_CMP_LT_U16_t16_e32	V_CMP_F_I16_e32	True16	amdgpu/vector/comparisons.td:77
-V_CMP_GT_U16_e64	V_CMP_F_U16_e64	V_CMP_F_I16_e64	GFX8	amdgpu/vector/comparisons.td:77
-V_CMP_GT_U16_t16_e64	V_CMP_LT_U16_t16_e64	V_CMP_LT_I16_t16_e64	True16	amdgpu/vector/comparisons.td:77
-V_CMP_GT_U16_sdwa	V_CMP_F_U16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:77
-V_CMP_GT_U16_dpp	V_CMP_LT_U16_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:77
-V_CMP_GT_U16_t16_dpp	V_CMP_LT_U16_t16_dpp	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:77
-V_CMP_GT_U16_dpp8	V_CMP_LT_U16_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:77
-V_CMP_GT_U16_t16_dpp8	V_CMP_LT_U16_t16_dpp8	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:77
-V_CMP_GT_U16_e64_dpp	V_CMP_LT_U16_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:77
-V_CMP_GT_U16_t16_e64_dpp	V_CMP_LT_U16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:77
-V_CMP_GT_U16_e64_dpp8	V_CMP_LT_U16_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:77
-V_CMP_GT_U16_t16_e64_dpp8	V_CMP_LT_U16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:77
-V_CMPX_GT_U16_e32	V_CMP_F_U16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:77
-V_CMPX_GT_U16_e64	V_CMP_F_U16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:77
-V_CMPX_GT_U16_sdwa	V_CMP_F_U16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:77
-V_CMPX_GT_U16_nosdst_e32	V_CMPX_LT_U16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:77
-V_CMPX_GT_U16_nosdst_t16_e32	V_CMPX_LT_U16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:77
-V_CMPX_GT_U16_nosdst_e64	V_CMPX_LT_U16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:77
-V_CMPX_GT_U16_nosdst_t16_e64	V_CMPX_LT_U16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:77
-V_CMPX_GT_U16_nosdst_sdwa	V_CMPX_LT_U16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:77
-V_CMPX_GT_U16_nosdst_dpp	V_CMPX_LT_U16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:77
-V_CMPX_GT_U16_nosdst_t16_dpp	V_CMPX_LT_U16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:77
-V_CMPX_GT_U16_nosdst_dpp8	V_CMPX_LT_U16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:77
-V_CMPX_GT_U16_nosdst_t16_dpp8	V_CMPX_LT_U16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:77
-V_CMPX_GT_U16_nosdst_e64_dpp	V_CMPX_LT_U16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:77
-V_CMPX_GT_U16_nosdst_t16_e64_dpp	V_CMPX_LT_U16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:77
-V_CMPX_GT_U16_nosdst_e64_dpp8	V_CMPX_LT_U16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:77
-V_CMPX_GT_U16_nosdst_t16_e64_dpp8	V_CMPX_LT_U16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:77
-V_CMP_NE_U16_e32	V_CMP_F_U16_e32	V_CMP_F_I16_e32	GFX8	amdgpu/vector/comparisons.td:77
-V_CMP_NE_U16_t16_e32	V_CMP_LT_U16_t16_e32	V_CMP_F_I16_e32	True16	amdgpu/vector/comparisons.td:77
-V_CMP_NE_U16_e64	V_CMP_F_U16_e64	V_CMP_F_I16_e64	GFX8	amdgpu/vector/comparisons.td:77
-V_CMP_NE_U16_t16_e64	V_CMP_LT_U16_t16_e64	V_CMP_LT_I16_t16_e64	True16	amdgpu/vector/comparisons.td:77
-V_CMP_NE_U16_sdwa	V_CMP_F_U16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:77
-V_CMP_NE_U16_dpp	V_CMP_LT_U16_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:77
-V_CMP_NE_U16_t16_dpp	V_CMP_LT_U16_t16_dpp	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:77
-V_CMP_NE_U16_dpp8	V_CMP_LT_U16_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:77
-V_CMP_NE_U16_t16_dpp8	V_CMP_LT_U16_t16_dpp8	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:77
-V_CMP_NE_U16_e64_dpp	V_CMP_LT_U16_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:77
-V_CMP_NE_U16_t16_e64_dpp	V_CMP_LT_U16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:77
-V_CMP_NE_U16_e64_dpp8	V_CMP_LT_U16_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:77
-V_CMP_NE_U16_t16_e64_dpp8	V_CMP_LT_U16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:77
-V_CMPX_NE_U16_e32	V_CMP_F_U16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:77
-V_CMPX_NE_U16_e64	V_CMP_F_U16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:77
-V_CMPX_NE_U16_sdwa	V_CMP_F_U16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:77
-V_CMPX_NE_U16_nosdst_e32	V_CMPX_LT_U16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:77
-V_CMPX_NE_U16_nosdst_t16_e32	V_CMPX_LT_U16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:77
-V_CMPX_NE_U16_nosdst_e64	V_CMPX_LT_U16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:77
-V_CMPX_NE_U16_nosdst_t16_e64	V_CMPX_LT_U16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:77
-V_CMPX_NE_U16_nosdst_sdwa	V_CMPX_LT_U16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:77
-V_CMPX_NE_U16_nosdst_dpp	V_CMPX_LT_U16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:77
-V_CMPX_NE_U16_nosdst_t16_dpp	V_CMPX_LT_U16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:77
-V_CMPX_NE_U16_nosdst_dpp8	V_CMPX_LT_U16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:77
-V_CMPX_NE_U16_nosdst_t16_dpp8	V_CMPX_LT_U16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:77
-V_CMPX_NE_U16_nosdst_e64_dpp	V_CMPX_LT_U16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:77
-V_CMPX_NE_U16_nosdst_t16_e64_dpp	V_CMPX_LT_U16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:77
-V_CMPX_NE_U16_nosdst_e64_dpp8	V_CMPX_LT_U16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:77
-V_CMPX_NE_U16_nosdst_t16_e64_dpp8	V_CMPX_LT_U16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:77
-V_CMP_GE_U16_e32	V_CMP_F_U16_e32	V_CMP_F_I16_e32	GFX8	amdgpu/vector/comparisons.td:77
-V_CMP_GE_U16_t16_e32	V_CMP_LT_U16_t16_e32	V_CMP_F_I16_e32	True16	amdgpu/vector/comparisons.td:77
-V_CMP_GE_U16_e64	V_CMP_F_U16_e64	V_CMP_F_I16_e64	GFX8	amdgpu/vector/comparisons.td:77
-V_CMP_GE_U16_t16_e64	V_CMP_LT_U16_t16_e64	V_CMP_LT_I16_t16_e64	True16	amdgpu/vector/comparisons.td:77
-V_CMP_GE_U16_sdwa	V_CMP_F_U16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:77
-V_CMP_GE_U16_dpp	V_CMP_LT_U16_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:77
-V_CMP_GE_U16_t16_dpp	V_CMP_LT_U16_t16_dpp	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:77
-V_CMP_GE_U16_dpp8	V_CMP_LT_U16_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:77
-V_CMP_GE_U16_t16_dpp8	V_CMP_LT_U16_t16_dpp8	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:77
-V_CMP_GE_U16_e64_dpp	V_CMP_LT_U16_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:77
-V_CMP_GE_U16_t16_e64_dpp	V_CMP_LT_U16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:77
-V_CMP_GE_U16_e64_dpp8	V_CMP_LT_U16_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:77
-V_CMP_GE_U16_t16_e64_dpp8	V_CMP_LT_U16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:77
-V_CMPX_GE_U16_e32	V_CMP_F_U16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:77
-V_CMPX_GE_U16_e64	V_CMP_F_U16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:77
-V_CMPX_GE_U16_sdwa	V_CMP_F_U16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:77
-V_CMPX_GE_U16_nosdst_e32	V_CMPX_LT_U16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:77
-V_CMPX_GE_U16_nosdst_t16_e32	V_CMPX_LT_U16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:77
-V_CMPX_GE_U16_nosdst_e64	V_CMPX_LT_U16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:77
-V_CMPX_GE_U16_nosdst_t16_e64	V_CMPX_LT_U16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:77
-V_CMPX_GE_U16_nosdst_sdwa	V_CMPX_LT_U16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:77
-V_CMPX_GE_U16_nosdst_dpp	V_CMPX_LT_U16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:77
-V_CMPX_GE_U16_nosdst_t16_dpp	V_CMPX_LT_U16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:77
-V_CMPX_GE_U16_nosdst_dpp8	V_CMPX_LT_U16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:77
-V_CMPX_GE_U16_nosdst_t16_dpp8	V_CMPX_LT_U16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:77
-V_CMPX_GE_U16_nosdst_e64_dpp	V_CMPX_LT_U16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:77
-V_CMPX_GE_U16_nosdst_t16_e64_dpp	V_CMPX_LT_U16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:77
-V_CMPX_GE_U16_nosdst_e64_dpp8	V_CMPX_LT_U16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:77
-V_CMPX_GE_U16_nosdst_t16_e64_dpp8	V_CMPX_LT_U16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:77
-V_CMP_T_U16_e32	V_CMP_F_U16_e32	V_CMP_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:77
-V_CMP_T_U16_e64	V_CMP_F_U16_e64	V_CMP_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:77
-V_CMP_T_U16_sdwa	V_CMP_F_U16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:77
-V_CMPX_T_U16_e32	V_CMP_F_U16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:77
-V_CMPX_T_U16_e64	V_CMP_F_U16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:77
-V_CMPX_T_U16_sdwa	V_CMP_F_U16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:77
-V_CMP_F_I32_e32	V_CMP_F_I32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:78
-V_CMP_F_I32_e64	V_CMP_F_I32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:78
-V_CMP_F_I32_sdwa	V_CMP_F_I32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:78
-V_CMP_F_I32_dpp	V_CMP_F_I32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMP_F_I32_dpp8	V_CMP_F_I32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMP_F_I32_e64_dpp	V_CMP_F_I32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMP_F_I32_e64_dpp8	V_CMP_F_I32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMPX_F_I32_e32	V_CMP_F_I32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:78
-V_CMPX_F_I32_e64	V_CMP_F_I32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:78
-V_CMPX_F_I32_sdwa	V_CMP_F_I32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:78
-V_CMPX_F_I32_nosdst_e32	V_CMPX_F_I32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:78
-V_CMPX_F_I32_nosdst_e64	V_CMPX_F_I32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:78
-V_CMPX_F_I32_nosdst_sdwa	V_CMPX_F_I32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:78
-V_CMPX_F_I32_nosdst_dpp	V_CMPX_F_I32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMPX_F_I32_nosdst_dpp8	V_CMPX_F_I32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMPX_F_I32_nosdst_e64_dpp	V_CMPX_F_I32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMPX_F_I32_nosdst_e64_dpp8	V_CMPX_F_I32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMP_LT_I32_e32	V_CMP_F_I32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:78
-V_CMP_LT_I32_e64	V_CMP_F_I32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:78
-V_CMP_LT_I32_sdwa	V_CMP_F_I32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:78
-V_CMP_LT_I32_dpp	V_CMP_F_I32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMP_LT_I32_dpp8	V_CMP_F_I32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMP_LT_I32_e64_dpp	V_CMP_F_I32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMP_LT_I32_e64_dpp8	V_CMP_F_I32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMPX_LT_I32_e32	V_CMP_F_I32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:78
-V_CMPX_LT_I32_e64	V_CMP_F_I32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:78
-V_CMPX_LT_I32_sdwa	V_CMP_F_I32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:78
-V_CMPX_LT_I32_nosdst_e32	V_CMPX_F_I32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:78
-V_CMPX_LT_I32_nosdst_e64	V_CMPX_F_I32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:78
-V_CMPX_LT_I32_nosdst_sdwa	V_CMPX_F_I32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:78
-V_CMPX_LT_I32_nosdst_dpp	V_CMPX_F_I32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMPX_LT_I32_nosdst_dpp8	V_CMPX_F_I32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMPX_LT_I32_nosdst_e64_dpp	V_CMPX_F_I32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMPX_LT_I32_nosdst_e64_dpp8	V_CMPX_F_I32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMP_EQ_I32_e32	V_CMP_F_I32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:78
-V_CMP_EQ_I32_e64	V_CMP_F_I32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:78
-V_CMP_EQ_I32_sdwa	V_CMP_F_I32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:78
-V_CMP_EQ_I32_dpp	V_CMP_F_I32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMP_EQ_I32_dpp8	V_CMP_F_I32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMP_EQ_I32_e64_dpp	V_CMP_F_I32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMP_EQ_I32_e64_dpp8	V_CMP_F_I32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMPX_EQ_I32_e32	V_CMP_F_I32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:78
-V_CMPX_EQ_I32_e64	V_CMP_F_I32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:78
-V_CMPX_EQ_I32_sdwa	V_CMP_F_I32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:78
-V_CMPX_EQ_I32_nosdst_e32	V_CMPX_F_I32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:78
-V_CMPX_EQ_I32_nosdst_e64	V_CMPX_F_I32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:78
-V_CMPX_EQ_I32_nosdst_sdwa	V_CMPX_F_I32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:78
-V_CMPX_EQ_I32_nosdst_dpp	V_CMPX_F_I32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMPX_EQ_I32_nosdst_dpp8	V_CMPX_F_I32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMPX_EQ_I32_nosdst_e64_dpp	V_CMPX_F_I32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMPX_EQ_I32_nosdst_e64_dpp8	V_CMPX_F_I32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMP_LE_I32_e32	V_CMP_F_I32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:78
-V_CMP_LE_I32_e64	V_CMP_F_I32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:78
-V_CMP_LE_I32_sdwa	V_CMP_F_I32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:78
-V_CMP_LE_I32_dpp	V_CMP_F_I32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMP_LE_I32_dpp8	V_CMP_F_I32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMP_LE_I32_e64_dpp	V_CMP_F_I32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMP_LE_I32_e64_dpp8	V_CMP_F_I32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMPX_LE_I32_e32	V_CMP_F_I32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:78
-V_CMPX_LE_I32_e64	V_CMP_F_I32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:78
-V_CMPX_LE_I32_sdwa	V_CMP_F_I32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:78
-V_CMPX_LE_I32_nosdst_e32	V_CMPX_F_I32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:78
-V_CMPX_LE_I32_nosdst_e64	V_CMPX_F_I32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:78
-V_CMPX_LE_I32_nosdst_sdwa	V_CMPX_F_I32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:78
-V_CMPX_LE_I32_nosdst_dpp	V_CMPX_F_I32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMPX_LE_I32_nosdst_dpp8	V_CMPX_F_I32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMPX_LE_I32_nosdst_e64_dpp	V_CMPX_F_I32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMPX_LE_I32_nosdst_e64_dpp8	V_CMPX_F_I32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMP_GT_I32_e32	V_CMP_F_I32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:78
-V_CMP_GT_I32_e64	V_CMP_F_I32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:78
-V_CMP_GT_I32_sdwa	V_CMP_F_I32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:78
-V_CMP_GT_I32_dpp	V_CMP_F_I32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMP_GT_I32_dpp8	V_CMP_F_I32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMP_GT_I32_e64_dpp	V_CMP_F_I32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMP_GT_I32_e64_dpp8	V_CMP_F_I32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMPX_GT_I32_e32	V_CMP_F_I32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:78
-V_CMPX_GT_I32_e64	V_CMP_F_I32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:78
-V_CMPX_GT_I32_sdwa	V_CMP_F_I32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:78
-V_CMPX_GT_I32_nosdst_e32	V_CMPX_F_I32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:78
-V_CMPX_GT_I32_nosdst_e64	V_CMPX_F_I32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:78
-V_CMPX_GT_I32_nosdst_sdwa	V_CMPX_F_I32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:78
-V_CMPX_GT_I32_nosdst_dpp	V_CMPX_F_I32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMPX_GT_I32_nosdst_dpp8	V_CMPX_F_I32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMPX_GT_I32_nosdst_e64_dpp	V_CMPX_F_I32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMPX_GT_I32_nosdst_e64_dpp8	V_CMPX_F_I32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMP_NE_I32_e32	V_CMP_F_I32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:78
-V_CMP_NE_I32_e64	V_CMP_F_I32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:78
-V_CMP_NE_I32_sdwa	V_CMP_F_I32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:78
-V_CMP_NE_I32_dpp	V_CMP_F_I32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMP_NE_I32_dpp8	V_CMP_F_I32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMP_NE_I32_e64_dpp	V_CMP_F_I32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMP_NE_I32_e64_dpp8	V_CMP_F_I32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMPX_NE_I32_e32	V_CMP_F_I32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:78
-V_CMPX_NE_I32_e64	V_CMP_F_I32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:78
-V_CMPX_NE_I32_sdwa	V_CMP_F_I32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:78
-V_CMPX_NE_I32_nosdst_e32	V_CMPX_F_I32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:78
-V_CMPX_NE_I32_nosdst_e64	V_CMPX_F_I32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:78
-V_CMPX_NE_I32_nosdst_sdwa	V_CMPX_F_I32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:78
-V_CMPX_NE_I32_nosdst_dpp	V_CMPX_F_I32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMPX_NE_I32_nosdst_dpp8	V_CMPX_F_I32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMPX_NE_I32_nosdst_e64_dpp	V_CMPX_F_I32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMPX_NE_I32_nosdst_e64_dpp8	V_CMPX_F_I32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMP_GE_I32_e32	V_CMP_F_I32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:78
-V_CMP_GE_I32_e64	V_CMP_F_I32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:78
-V_CMP_GE_I32_sdwa	V_CMP_F_I32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:78
-V_CMP_GE_I32_dpp	V_CMP_F_I32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMP_GE_I32_dpp8	V_CMP_F_I32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMP_GE_I32_e64_dpp	V_CMP_F_I32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMP_GE_I32_e64_dpp8	V_CMP_F_I32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMPX_GE_I32_e32	V_CMP_F_I32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:78
-V_CMPX_GE_I32_e64	V_CMP_F_I32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:78
-V_CMPX_GE_I32_sdwa	V_CMP_F_I32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:78
-V_CMPX_GE_I32_nosdst_e32	V_CMPX_F_I32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:78
-V_CMPX_GE_I32_nosdst_e64	V_CMPX_F_I32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:78
-V_CMPX_GE_I32_nosdst_sdwa	V_CMPX_F_I32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:78
-V_CMPX_GE_I32_nosdst_dpp	V_CMPX_F_I32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMPX_GE_I32_nosdst_dpp8	V_CMPX_F_I32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMPX_GE_I32_nosdst_e64_dpp	V_CMPX_F_I32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMPX_GE_I32_nosdst_e64_dpp8	V_CMPX_F_I32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMP_T_I32_e32	V_CMP_F_I32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:78
-V_CMP_T_I32_e64	V_CMP_F_I32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:78
-V_CMP_T_I32_sdwa	V_CMP_F_I32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:78
-V_CMP_T_I32_dpp	V_CMP_F_I32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMP_T_I32_dpp8	V_CMP_F_I32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMP_T_I32_e64_dpp	V_CMP_F_I32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMP_T_I32_e64_dpp8	V_CMP_F_I32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMPX_T_I32_e32	V_CMP_F_I32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:78
-V_CMPX_T_I32_e64	V_CMP_F_I32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:78
-V_CMPX_T_I32_sdwa	V_CMP_F_I32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:78
-V_CMPX_T_I32_nosdst_e32	V_CMPX_F_I32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:78
-V_CMPX_T_I32_nosdst_e64	V_CMPX_F_I32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:78
-V_CMPX_T_I32_nosdst_sdwa	V_CMPX_F_I32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:78
-V_CMPX_T_I32_nosdst_dpp	V_CMPX_F_I32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMPX_T_I32_nosdst_dpp8	V_CMPX_F_I32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMPX_T_I32_nosdst_e64_dpp	V_CMPX_F_I32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMPX_T_I32_nosdst_e64_dpp8	V_CMPX_F_I32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:78
-V_CMP_F_U32_e32	V_CMP_F_U32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:79
-V_CMP_F_U32_e64	V_CMP_F_U32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:79
-V_CMP_F_U32_sdwa	V_CMP_F_U32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:79
-V_CMP_F_U32_dpp	V_CMP_F_U32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMP_F_U32_dpp8	V_CMP_F_U32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMP_F_U32_e64_dpp	V_CMP_F_U32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMP_F_U32_e64_dpp8	V_CMP_F_U32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMPX_F_U32_e32	V_CMP_F_U32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:79
-V_CMPX_F_U32_e64	V_CMP_F_U32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:79
-V_CMPX_F_U32_sdwa	V_CMP_F_U32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:79
-V_CMPX_F_U32_nosdst_e32	V_CMPX_F_U32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:79
-V_CMPX_F_U32_nosdst_e64	V_CMPX_F_U32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:79
-V_CMPX_F_U32_nosdst_sdwa	V_CMPX_F_U32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:79
-V_CMPX_F_U32_nosdst_dpp	V_CMPX_F_U32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMPX_F_U32_nosdst_dpp8	V_CMPX_F_U32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMPX_F_U32_nosdst_e64_dpp	V_CMPX_F_U32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMPX_F_U32_nosdst_e64_dpp8	V_CMPX_F_U32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMP_LT_U32_e32	V_CMP_F_U32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:79
-V_CMP_LT_U32_e64	V_CMP_F_U32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:79
-V_CMP_LT_U32_sdwa	V_CMP_F_U32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:79
-V_CMP_LT_U32_dpp	V_CMP_F_U32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMP_LT_U32_dpp8	V_CMP_F_U32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMP_LT_U32_e64_dpp	V_CMP_F_U32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMP_LT_U32_e64_dpp8	V_CMP_F_U32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMPX_LT_U32_e32	V_CMP_F_U32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:79
-V_CMPX_LT_U32_e64	V_CMP_F_U32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:79
-V_CMPX_LT_U32_sdwa	V_CMP_F_U32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:79
-V_CMPX_LT_U32_nosdst_e32	V_CMPX_F_U32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:79
-V_CMPX_LT_U32_nosdst_e64	V_CMPX_F_U32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:79
-V_CMPX_LT_U32_nosdst_sdwa	V_CMPX_F_U32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:79
-V_CMPX_LT_U32_nosdst_dpp	V_CMPX_F_U32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMPX_LT_U32_nosdst_dpp8	V_CMPX_F_U32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMPX_LT_U32_nosdst_e64_dpp	V_CMPX_F_U32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMPX_LT_U32_nosdst_e64_dpp8	V_CMPX_F_U32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMP_EQ_U32_e32	V_CMP_F_U32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:79
-V_CMP_EQ_U32_e64	V_CMP_F_U32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:79
-V_CMP_EQ_U32_sdwa	V_CMP_F_U32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:79
-V_CMP_EQ_U32_dpp	V_CMP_F_U32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMP_EQ_U32_dpp8	V_CMP_F_U32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMP_EQ_U32_e64_dpp	V_CMP_F_U32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMP_EQ_U32_e64_dpp8	V_CMP_F_U32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMPX_EQ_U32_e32	V_CMP_F_U32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:79
-V_CMPX_EQ_U32_e64	V_CMP_F_U32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:79
-V_CMPX_EQ_U32_sdwa	V_CMP_F_U32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:79
-V_CMPX_EQ_U32_nosdst_e32	V_CMPX_F_U32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:79
-V_CMPX_EQ_U32_nosdst_e64	V_CMPX_F_U32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:79
-V_CMPX_EQ_U32_nosdst_sdwa	V_CMPX_F_U32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:79
-V_CMPX_EQ_U32_nosdst_dpp	V_CMPX_F_U32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMPX_EQ_U32_nosdst_dpp8	V_CMPX_F_U32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMPX_EQ_U32_nosdst_e64_dpp	V_CMPX_F_U32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMPX_EQ_U32_nosdst_e64_dpp8	V_CMPX_F_U32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMP_LE_U32_e32	V_CMP_F_U32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:79
-V_CMP_LE_U32_e64	V_CMP_F_U32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:79
-V_CMP_LE_U32_sdwa	V_CMP_F_U32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:79
-V_CMP_LE_U32_dpp	V_CMP_F_U32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMP_LE_U32_dpp8	V_CMP_F_U32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMP_LE_U32_e64_dpp	V_CMP_F_U32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMP_LE_U32_e64_dpp8	V_CMP_F_U32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMPX_LE_U32_e32	V_CMP_F_U32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:79
-V_CMPX_LE_U32_e64	V_CMP_F_U32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:79
-V_CMPX_LE_U32_sdwa	V_CMP_F_U32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:79
-V_CMPX_LE_U32_nosdst_e32	V_CMPX_F_U32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:79
-V_CMPX_LE_U32_nosdst_e64	V_CMPX_F_U32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:79
-V_CMPX_LE_U32_nosdst_sdwa	V_CMPX_F_U32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:79
-V_CMPX_LE_U32_nosdst_dpp	V_CMPX_F_U32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMPX_LE_U32_nosdst_dpp8	V_CMPX_F_U32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMPX_LE_U32_nosdst_e64_dpp	V_CMPX_F_U32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMPX_LE_U32_nosdst_e64_dpp8	V_CMPX_F_U32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMP_GT_U32_e32	V_CMP_F_U32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:79
-V_CMP_GT_U32_e64	V_CMP_F_U32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:79
-V_CMP_GT_U32_sdwa	V_CMP_F_U32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:79
-V_CMP_GT_U32_dpp	V_CMP_F_U32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMP_GT_U32_dpp8	V_CMP_F_U32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMP_GT_U32_e64_dpp	V_CMP_F_U32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMP_GT_U32_e64_dpp8	V_CMP_F_U32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMPX_GT_U32_e32	V_CMP_F_U32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:79
-V_CMPX_GT_U32_e64	V_CMP_F_U32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:79
-V_CMPX_GT_U32_sdwa	V_CMP_F_U32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:79
-V_CMPX_GT_U32_nosdst_e32	V_CMPX_F_U32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:79
-V_CMPX_GT_U32_nosdst_e64	V_CMPX_F_U32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:79
-V_CMPX_GT_U32_nosdst_sdwa	V_CMPX_F_U32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:79
-V_CMPX_GT_U32_nosdst_dpp	V_CMPX_F_U32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMPX_GT_U32_nosdst_dpp8	V_CMPX_F_U32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMPX_GT_U32_nosdst_e64_dpp	V_CMPX_F_U32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMPX_GT_U32_nosdst_e64_dpp8	V_CMPX_F_U32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMP_NE_U32_e32	V_CMP_F_U32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:79
-V_CMP_NE_U32_e64	V_CMP_F_U32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:79
-V_CMP_NE_U32_sdwa	V_CMP_F_U32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:79
-V_CMP_NE_U32_dpp	V_CMP_F_U32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMP_NE_U32_dpp8	V_CMP_F_U32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMP_NE_U32_e64_dpp	V_CMP_F_U32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMP_NE_U32_e64_dpp8	V_CMP_F_U32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMPX_NE_U32_e32	V_CMP_F_U32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:79
-V_CMPX_NE_U32_e64	V_CMP_F_U32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:79
-V_CMPX_NE_U32_sdwa	V_CMP_F_U32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:79
-V_CMPX_NE_U32_nosdst_e32	V_CMPX_F_U32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:79
-V_CMPX_NE_U32_nosdst_e64	V_CMPX_F_U32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:79
-V_CMPX_NE_U32_nosdst_sdwa	V_CMPX_F_U32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:79
-V_CMPX_NE_U32_nosdst_dpp	V_CMPX_F_U32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMPX_NE_U32_nosdst_dpp8	V_CMPX_F_U32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMPX_NE_U32_nosdst_e64_dpp	V_CMPX_F_U32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMPX_NE_U32_nosdst_e64_dpp8	V_CMPX_F_U32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMP_GE_U32_e32	V_CMP_F_U32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:79
-V_CMP_GE_U32_e64	V_CMP_F_U32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:79
-V_CMP_GE_U32_sdwa	V_CMP_F_U32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:79
-V_CMP_GE_U32_dpp	V_CMP_F_U32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMP_GE_U32_dpp8	V_CMP_F_U32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMP_GE_U32_e64_dpp	V_CMP_F_U32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMP_GE_U32_e64_dpp8	V_CMP_F_U32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMPX_GE_U32_e32	V_CMP_F_U32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:79
-V_CMPX_GE_U32_e64	V_CMP_F_U32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:79
-V_CMPX_GE_U32_sdwa	V_CMP_F_U32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:79
-V_CMPX_GE_U32_nosdst_e32	V_CMPX_F_U32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:79
-V_CMPX_GE_U32_nosdst_e64	V_CMPX_F_U32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:79
-V_CMPX_GE_U32_nosdst_sdwa	V_CMPX_F_U32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:79
-V_CMPX_GE_U32_nosdst_dpp	V_CMPX_F_U32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMPX_GE_U32_nosdst_dpp8	V_CMPX_F_U32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMPX_GE_U32_nosdst_e64_dpp	V_CMPX_F_U32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMPX_GE_U32_nosdst_e64_dpp8	V_CMPX_F_U32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMP_T_U32_e32	V_CMP_F_U32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:79
-V_CMP_T_U32_e64	V_CMP_F_U32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:79
-V_CMP_T_U32_sdwa	V_CMP_F_U32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:79
-V_CMP_T_U32_dpp	V_CMP_F_U32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMP_T_U32_dpp8	V_CMP_F_U32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMP_T_U32_e64_dpp	V_CMP_F_U32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMP_T_U32_e64_dpp8	V_CMP_F_U32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMPX_T_U32_e32	V_CMP_F_U32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:79
-V_CMPX_T_U32_e64	V_CMP_F_U32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:79
-V_CMPX_T_U32_sdwa	V_CMP_F_U32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:79
-V_CMPX_T_U32_nosdst_e32	V_CMPX_F_U32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:79
-V_CMPX_T_U32_nosdst_e64	V_CMPX_F_U32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:79
-V_CMPX_T_U32_nosdst_sdwa	V_CMPX_F_U32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:79
-V_CMPX_T_U32_nosdst_dpp	V_CMPX_F_U32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMPX_T_U32_nosdst_dpp8	V_CMPX_F_U32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMPX_T_U32_nosdst_e64_dpp	V_CMPX_F_U32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMPX_T_U32_nosdst_e64_dpp8	V_CMPX_F_U32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:79
-V_CMP_F_I64_e32	V_CMP_F_I64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:80
-V_CMP_F_I64_e64	V_CMP_F_I64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:80
-V_CMPX_F_I64_e32	V_CMP_F_I64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_F_I64_e64	V_CMP_F_I64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_F_I64_nosdst_e32	V_CMPX_F_I64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_F_I64_nosdst_e64	V_CMPX_F_I64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:80
-V_CMP_LT_I64_e32	V_CMP_F_I64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:80
-V_CMP_LT_I64_e64	V_CMP_F_I64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:80
-V_CMPX_LT_I64_e32	V_CMP_F_I64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_LT_I64_e64	V_CMP_F_I64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_LT_I64_nosdst_e32	V_CMPX_F_I64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_LT_I64_nosdst_e64	V_CMPX_F_I64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:80
-V_CMP_EQ_I64_e32	V_CMP_F_I64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:80
-V_CMP_EQ_I64_e64	V_CMP_F_I64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:80
-V_CMPX_EQ_I64_e32	V_CMP_F_I64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_EQ_I64_e64	V_CMP_F_I64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_EQ_I64_nosdst_e32	V_CMPX_F_I64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_EQ_I64_nosdst_e64	V_CMPX_F_I64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:80
-V_CMP_LE_I64_e32	V_CMP_F_I64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:80
-V_CMP_LE_I64_e64	V_CMP_F_I64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:80
-V_CMPX_LE_I64_e32	V_CMP_F_I64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_LE_I64_e64	V_CMP_F_I64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_LE_I64_nosdst_e32	V_CMPX_F_I64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_LE_I64_nosdst_e64	V_CMPX_F_I64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:80
-V_CMP_GT_I64_e32	V_CMP_F_I64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:80
-V_CMP_GT_I64_e64	V_CMP_F_I64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:80
-V_CMPX_GT_I64_e32	V_CMP_F_I64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_GT_I64_e64	V_CMP_F_I64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_GT_I64_nosdst_e32	V_CMPX_F_I64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_GT_I64_nosdst_e64	V_CMPX_F_I64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:80
-V_CMP_NE_I64_e32	V_CMP_F_I64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:80
-V_CMP_NE_I64_e64	V_CMP_F_I64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:80
-V_CMPX_NE_I64_e32	V_CMP_F_I64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_NE_I64_e64	V_CMP_F_I64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_NE_I64_nosdst_e32	V_CMPX_F_I64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_NE_I64_nosdst_e64	V_CMPX_F_I64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:80
-V_CMP_GE_I64_e32	V_CMP_F_I64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:80
-V_CMP_GE_I64_e64	V_CMP_F_I64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:80
-V_CMPX_GE_I64_e32	V_CMP_F_I64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_GE_I64_e64	V_CMP_F_I64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_GE_I64_nosdst_e32	V_CMPX_F_I64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_GE_I64_nosdst_e64	V_CMPX_F_I64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:80
-V_CMP_T_I64_e32	V_CMP_F_I64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:80
-V_CMP_T_I64_e64	V_CMP_F_I64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:80
-V_CMPX_T_I64_e32	V_CMP_F_I64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_T_I64_e64	V_CMP_F_I64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_T_I64_nosdst_e32	V_CMPX_F_I64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_T_I64_nosdst_e64	V_CMPX_F_I64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:80
-V_CMP_F_U64_e32	V_CMP_F_U64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:81
-V_CMP_F_U64_e64	V_CMP_F_U64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:81
-V_CMPX_F_U64_e32	V_CMP_F_U64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_F_U64_e64	V_CMP_F_U64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_F_U64_nosdst_e32	V_CMPX_F_U64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_F_U64_nosdst_e64	V_CMPX_F_U64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:81
-V_CMP_LT_U64_e32	V_CMP_F_U64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:81
-V_CMP_LT_U64_e64	V_CMP_F_U64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:81
-V_CMPX_LT_U64_e32	V_CMP_F_U64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_LT_U64_e64	V_CMP_F_U64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_LT_U64_nosdst_e32	V_CMPX_F_U64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_LT_U64_nosdst_e64	V_CMPX_F_U64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:81
-V_CMP_EQ_U64_e32	V_CMP_F_U64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:81
-V_CMP_EQ_U64_e64	V_CMP_F_U64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:81
-V_CMPX_EQ_U64_e32	V_CMP_F_U64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_EQ_U64_e64	V_CMP_F_U64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_EQ_U64_nosdst_e32	V_CMPX_F_U64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_EQ_U64_nosdst_e64	V_CMPX_F_U64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:81
-V_CMP_LE_U64_e32	V_CMP_F_U64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:81
-V_CMP_LE_U64_e64	V_CMP_F_U64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:81
-V_CMPX_LE_U64_e32	V_CMP_F_U64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_LE_U64_e64	V_CMP_F_U64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_LE_U64_nosdst_e32	V_CMPX_F_U64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_LE_U64_nosdst_e64	V_CMPX_F_U64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:81
-V_CMP_GT_U64_e32	V_CMP_F_U64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:81
-V_CMP_GT_U64_e64	V_CMP_F_U64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:81
-V_CMPX_GT_U64_e32	V_CMP_F_U64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_GT_U64_e64	V_CMP_F_U64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_GT_U64_nosdst_e32	V_CMPX_F_U64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_GT_U64_nosdst_e64	V_CMPX_F_U64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:81
-V_CMP_NE_U64_e32	V_CMP_F_U64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:81
-V_CMP_NE_U64_e64	V_CMP_F_U64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:81
-V_CMPX_NE_U64_e32	V_CMP_F_U64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_NE_U64_e64	V_CMP_F_U64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_NE_U64_nosdst_e32	V_CMPX_F_U64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_NE_U64_nosdst_e64	V_CMPX_F_U64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:81
-V_CMP_GE_U64_e32	V_CMP_F_U64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:81
-V_CMP_GE_U64_e64	V_CMP_F_U64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:81
-V_CMPX_GE_U64_e32	V_CMP_F_U64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_GE_U64_e64	V_CMP_F_U64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_GE_U64_nosdst_e32	V_CMPX_F_U64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_GE_U64_nosdst_e64	V_CMPX_F_U64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:81
-V_CMP_T_U64_e32	V_CMP_F_U64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:81
-V_CMP_T_U64_e64	V_CMP_F_U64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:81
-V_CMPX_T_U64_e32	V_CMP_F_U64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_T_U64_e64	V_CMP_F_U64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_T_U64_nosdst_e32	V_CMPX_F_U64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_T_U64_nosdst_e64	V_CMPX_F_U64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:81
-V_CMPS_F_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPS_F_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPSX_F_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPSX_F_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPS_LT_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPS_LT_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPSX_LT_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPSX_LT_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPS_EQ_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPS_EQ_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPSX_EQ_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPSX_EQ_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPS_LE_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPS_LE_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPSX_LE_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPSX_LE_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPS_GT_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPS_GT_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPSX_GT_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPSX_GT_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPS_LG_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPS_LG_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPSX_LG_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPSX_LG_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPS_GE_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPS_GE_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPSX_GE_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPSX_GE_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPS_O_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPS_O_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPSX_O_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPSX_O_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPS_U_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPS_U_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPSX_U_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPSX_U_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPS_NGE_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPS_NGE_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPSX_NGE_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPSX_NGE_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPS_NLG_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPS_NLG_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPSX_NLG_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPSX_NLG_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPS_NGT_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPS_NGT_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPSX_NGT_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPSX_NGT_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPS_NLE_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPS_NLE_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPSX_NLE_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPSX_NLE_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPS_NEQ_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPS_NEQ_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPSX_NEQ_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPSX_NEQ_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPS_NLT_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPS_NLT_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPSX_NLT_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPSX_NLT_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPS_TRU_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPS_TRU_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPSX_TRU_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPSX_TRU_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:84
-V_CMPS_F_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPS_F_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPSX_F_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPSX_F_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPS_LT_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPS_LT_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPSX_LT_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPSX_LT_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPS_EQ_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPS_EQ_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPSX_EQ_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPSX_EQ_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPS_LE_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPS_LE_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPSX_LE_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPSX_LE_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPS_GT_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPS_GT_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPSX_GT_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPSX_GT_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPS_LG_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPS_LG_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPSX_LG_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPSX_LG_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPS_GE_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPS_GE_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPSX_GE_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPSX_GE_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPS_O_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPS_O_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPSX_O_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPSX_O_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPS_U_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPS_U_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPSX_U_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPSX_U_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPS_NGE_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPS_NGE_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPSX_NGE_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPSX_NGE_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPS_NLG_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPS_NLG_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPSX_NLG_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPSX_NLG_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPS_NGT_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPS_NGT_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPSX_NGT_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPSX_NGT_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPS_NLE_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPS_NLE_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPSX_NLE_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPSX_NLE_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPS_NEQ_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPS_NEQ_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPSX_NEQ_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPSX_NEQ_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPS_NLT_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPS_NLT_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPSX_NLT_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPSX_NLT_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPS_TRU_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPS_TRU_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPSX_TRU_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMPSX_TRU_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:85
-V_CMP_CLASS_F16_e32	V_CMP_CLASS_F16_e32	V_CMP_F_I16_e32	GFX8	amdgpu/vector/comparisons.td:98
-V_CMP_CLASS_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_I16_e32	True16	amdgpu/vector/comparisons.td:98
-V_CMP_CLASS_F16_e64	V_CMP_CLASS_F16_e64	V_CMP_F_I16_e64	GFX8	amdgpu/vector/comparisons.td:98
-V_CMP_CLASS_F16_t16_e64	V_CMP_CLASS_F16_t16_e64	V_CMP_LT_I16_t16_e64	True16	amdgpu/vector/comparisons.td:98
-V_CMP_CLASS_F16_sdwa	V_CMP_CLASS_F16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:98
-V_CMP_CLASS_F16_dpp	V_CMP_CLASS_F16_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:98
-V_CMP_CLASS_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:98
-V_CMP_CLASS_F16_dpp8	V_CMP_CLASS_F16_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:98
-V_CMP_CLASS_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:98
-V_CMP_CLASS_F16_e64_dpp	V_CMP_CLASS_F16_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:98
-V_CMP_CLASS_F16_t16_e64_dpp	V_CMP_CLASS_F16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:98
-V_CMP_CLASS_F16_e64_dpp8	V_CMP_CLASS_F16_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:98
-V_CMP_CLASS_F16_t16_e64_dpp8	V_CMP_CLASS_F16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:98
-V_CMPX_CLASS_F16_e32	V_CMP_CLASS_F16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:98
-V_CMPX_CLASS_F16_e64	V_CMP_CLASS_F16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:98
-V_CMPX_CLASS_F16_sdwa	V_CMP_CLASS_F16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:98
-V_CMPX_CLASS_F16_nosdst_e32	V_CMPX_CLASS_F16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:98
-V_CMPX_CLASS_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:98
-V_CMPX_CLASS_F16_nosdst_e64	V_CMPX_CLASS_F16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:98
-V_CMPX_CLASS_F16_nosdst_t16_e64	V_CMPX_CLASS_F16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:98
-V_CMPX_CLASS_F16_nosdst_sdwa	V_CMPX_CLASS_F16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:98
-V_CMPX_CLASS_F16_nosdst_dpp	V_CMPX_CLASS_F16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:98
-V_CMPX_CLASS_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:98
-V_CMPX_CLASS_F16_nosdst_dpp8	V_CMPX_CLASS_F16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:98
-V_CMPX_CLASS_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:98
-V_CMPX_CLASS_F16_nosdst_e64_dpp	V_CMPX_CLASS_F16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:98
-V_CMPX_CLASS_F16_nosdst_t16_e64_dpp	V_CMPX_CLASS_F16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:98
-V_CMPX_CLASS_F16_nosdst_e64_dpp8	V_CMPX_CLASS_F16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:98
-V_CMPX_CLASS_F16_nosdst_t16_e64_dpp8	V_CMPX_CLASS_F16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:98
-V_CMP_CLASS_F32_e32	V_CMP_CLASS_F32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:99
-V_CMP_CLASS_F32_e64	V_CMP_CLASS_F32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:99
-V_CMP_CLASS_F32_sdwa	V_CMP_CLASS_F32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:99
-V_CMP_CLASS_F32_dpp	V_CMP_CLASS_F32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:99
-V_CMP_CLASS_F32_dpp8	V_CMP_CLASS_F32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:99
-V_CMP_CLASS_F32_e64_dpp	V_CMP_CLASS_F32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:99
-V_CMP_CLASS_F32_e64_dpp8	V_CMP_CLASS_F32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:99
-V_CMPX_CLASS_F32_e32	V_CMP_CLASS_F32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:99
-V_CMPX_CLASS_F32_e64	V_CMP_CLASS_F32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:99
-V_CMPX_CLASS_F32_sdwa	V_CMP_CLASS_F32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:99
-V_CMPX_CLASS_F32_nosdst_e32	V_CMPX_CLASS_F32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:99
-V_CMPX_CLASS_F32_nosdst_e64	V_CMPX_CLASS_F32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:99
-V_CMPX_CLASS_F32_nosdst_sdwa	V_CMPX_CLASS_F32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:99
-V_CMPX_CLASS_F32_nosdst_dpp	V_CMPX_CLASS_F32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:99
-V_CMPX_CLASS_F32_nosdst_dpp8	V_CMPX_CLASS_F32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:99
-V_CMPX_CLASS_F32_nosdst_e64_dpp	V_CMPX_CLASS_F32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:99
-V_CMPX_CLASS_F32_nosdst_e64_dpp8	V_CMPX_CLASS_F32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:99
-V_CMP_CLASS_F64_e32	V_CMP_CLASS_F64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:100
-V_CMP_CLASS_F64_e64	V_CMP_CLASS_F64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:100
-V_CMPX_CLASS_F64_e32	V_CMP_CLASS_F64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:100
-V_CMPX_CLASS_F64_e64	V_CMP_CLASS_F64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:100
-V_CMPX_CLASS_F64_nosdst_e32	V_CMPX_CLASS_F64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:100
-V_CMPX_CLASS_F64_nosdst_e64	V_CMPX_CLASS_F64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:100
-V_DOT2C_I32_I16_e32	V_DOT2C_I32_I16_e32	V_DOT2C_I32_I16_e32	GFX90A	amdgpu/vector/media.td:49
-V_DOT2C_I32_I16_e64	V_DOT2C_I32_I16_e64	V_DOT2C_I32_I16_e64	GFX90A	amdgpu/vector/media.td:49
-V_DOT2C_I32_I16_dpp	V_DOT2C_I32_I16_dpp	V_DOT2C_I32_I16_dpp	GFX90A	amdgpu/vector/media.td:49
-V_DOT4C_I32_I8_e32	V_DOT2C_I32_I16_e32	V_DOT2C_I32_I16_e32	GFX90A | GFX10_3 !GFX11	amdgpu/vector/media.td:50
-V_DOT4C_I32_I8_e64	V_DOT2C_I32_I16_e64	V_DOT2C_I32_I16_e64	GFX90A	amdgpu/vector/media.td:50
-V_DOT4C_I32_I8_dpp	V_DOT2C_I32_I16_dpp	V_DOT2C_I32_I16_dpp	GFX90A | GFX10_3 !GFX11	amdgpu/vector/media.td:50
-V_DOT4C_I32_I8_dpp8	V_DOT4C_I32_I8_dpp8	V_DOT2C_I32_I16_dpp	GFX10_3 !GFX11	amdgpu/vector/media.td:50
-V_DOT8C_I32_I4_e32	V_DOT2C_I32_I16_e32	V_DOT2C_I32_I16_e32	GFX90A	amdgpu/vector/media.td:51
-V_DOT8C_I32_I4_e64	V_DOT2C_I32_I16_e64	V_DOT2C_I32_I16_e64	GFX90A	amdgpu/vector/media.td:51
-V_DOT8C_I32_I4_dpp	V_DOT2C_I32_I16_dpp	V_DOT2C_I32_I16_dpp	GFX90A	amdgpu/vector/media.td:51
-V_DOT2C_F32_F16_e32	V_DOT2C_F32_F16_e32	V_DOT2C_F32_F16_e32	GFX90A | GFX10_3	amdgpu/vector/media.td:52
-V_DOT2C_F32_F16_e64	V_DOT2C_F32_F16_e64	V_DOT2C_F32_F16_e64	GFX90A	amdgpu/vector/media.td:52
-V_DOT2C_F32_F16_dpp	V_DOT2C_F32_F16_dpp	V_DOT2C_F32_F16_dpp	GFX90A | GFX10_3	amdgpu/vector/media.td:52
-V_DOT2C_F32_F16_dpp8	V_DOT2C_F32_F16_dpp8	V_DOT2C_F32_F16_dpp	GFX10_3	amdgpu/vector/media.td:52
-V_DOT2_F16_F16_e64	V_DOT2_F16_F16_e64	V_DOT2_F16_F16_e64	GFX11	amdgpu/vector/media.td:56
-V_DOT2_F16_F16_t16_e64	V_DOT2_F16_F16_t16_e64	V_DOT2_F16_F16_e64	True16	amdgpu/vector/media.td:56
-V_DOT2_F16_F16_e64_dpp	V_DOT2_F16_F16_e64_dpp	V_DOT2_F16_F16_e64_dpp	GFX11	amdgpu/vector/media.td:56
-V_DOT2_F16_F16_t16_e64_dpp	V_DOT2_F16_F16_t16_e64_dpp	V_DOT2_F16_F16_e64_dpp	True16	amdgpu/vector/media.td:56
-V_DOT2_F16_F16_e64_dpp8	V_DOT2_F16_F16_e64_dpp8	V_DOT2_F16_F16_e64_dpp	GFX11	amdgpu/vector/media.td:56
-V_DOT2_F16_F16_t16_e64_dpp8	V_DOT2_F16_F16_t16_e64_dpp8	V_DOT2_F16_F16_e64_dpp	True16	amdgpu/vector/media.td:56
-V_DOT2_BF16_BF16_e64	V_DOT2_BF16_BF16_e64	V_DOT2_BF16_BF16_e64	GFX11	amdgpu/vector/media.td:57
-V_DOT2_BF16_BF16_t16_e64	V_DOT2_BF16_BF16_t16_e64	V_DOT2_BF16_BF16_e64	True16	amdgpu/vector/media.td:57
-V_DOT2_BF16_BF16_e64_dpp	V_DOT2_BF16_BF16_e64_dpp	V_DOT2_BF16_BF16_e64_dpp	GFX11	amdgpu/vector/media.td:57
-V_DOT2_BF16_BF16_t16_e64_dpp	V_DOT2_BF16_BF16_t16_e64_dpp	V_DOT2_BF16_BF16_e64_dpp	True16	amdgpu/vector/media.td:57
-V_DOT2_BF16_BF16_e64_dpp8	V_DOT2_BF16_BF16_e64_dpp8	V_DOT2_BF16_BF16_e64_dpp	GFX11	amdgpu/vector/media.td:57
-V_DOT2_BF16_BF16_t16_e64_dpp8	V_DOT2_BF16_BF16_t16_e64_dpp8	V_DOT2_BF16_BF16_e64_dpp	True16	amdgpu/vector/media.td:57
-V_PK_FMAC_F16_e32	V_PK_FMAC_F16_e32	V_SUB_F16_e32	GFX90A | GFX10	amdgpu/vector/media.td:72
-V_PK_FMAC_F16_e64	V_PK_FMAC_F16_e64	V_SUB_F16_e64	GFX90A	amdgpu/vector/media.td:72
-V_PK_FMAC_F16_sdwa	V_PK_FMAC_F16_sdwa	V_SUB_F16_sdwa	GFX90A	amdgpu/vector/media.td:72
-V_PK_FMAC_F16_dpp	V_PK_FMAC_F16_dpp	V_SUB_F16_dpp	GFX90A | GFX10 !GFX11	amdgpu/vector/media.td:72
-V_PK_FMAC_F16_dpp8	V_PK_FMAC_F16_dpp8	V_SUB_F16_dpp	GFX10 !GFX11	amdgpu/vector/media.td:72
-V_SAD_U8_e64	V_MAD_U32_U24_e64	V_CNDMASK_B32_e64		amdgpu/vector/media.td:83
-V_SAD_U8_e64_dpp	V_MAD_U32_U24_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/media.td:83
-V_SAD_U8_e64_dpp8	V_MAD_U32_U24_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/media.td:83
-V_SAD_HI_U8_e64	V_MAD_U32_U24_e64	V_CNDMASK_B32_e64		amdgpu/vector/media.td:84
-V_SAD_HI_U8_e64_dpp	V_MAD_U32_U24_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/media.td:84
-V_SAD_HI_U8_e64_dpp8	V_MAD_U32_U24_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/media.td:84
-V_SAD_U16_e64	V_MAD_U32_U24_e64	V_CNDMASK_B32_e64		amdgpu/vector/media.td:85
-V_SAD_U16_e64_dpp	V_MAD_U32_U24_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/media.td:85
-V_SAD_U16_e64_dpp8	V_MAD_U32_U24_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/media.td:85
-V_SAD_U32_e64	V_MAD_U32_U24_e64	V_CNDMASK_B32_e64		amdgpu/vector/media.td:86
-V_SAD_U32_e64_dpp	V_MAD_U32_U24_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/media.td:86
-V_SAD_U32_e64_dpp8	V_MAD_U32_U24_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/media.td:86
-V_MSAD_U8_e64	V_MAD_U32_U24_e64	V_CNDMASK_B32_e64		amdgpu/vector/media.td:87
-V_MSAD_U8_e64_dpp	V_MAD_U32_U24_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/media.td:87
-V_MSAD_U8_e64_dpp8	V_MAD_U32_U24_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/media.td:87
-V_QSAD_PK_U16_U8_e64	V_QSAD_PK_U16_U8_e64	V_QSAD_PK_U16_U8_e64	GFX7	amdgpu/vector/media.td:108
-V_MQSAD_PK_U16_U8_e64	V_QSAD_PK_U16_U8_e64	V_QSAD_PK_U16_U8_e64		amdgpu/vector/media.td:109
-V_MQSAD_U32_U8_e64	V_MQSAD_U32_U8_e64	V_QSAD_PK_U16_U8_e64	GFX7	amdgpu/vector/media.td:110
-V_LERP_U8_e64	V_ADD3_U32_e64	V_CNDMASK_B32_e64		amdgpu/vector/media.td:119
-V_LERP_U8_e64_dpp	V_ADD3_U32_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/media.td:119
-V_LERP_U8_e64_dpp8	V_ADD3_U32_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/media.td:119
-V_CUBEID_F32_e64	V_FMA_F32_e64	V_SUB_F16_e64		amdgpu/vector/media.td:136
-V_CUBEID_F32_e64_dpp	V_FMA_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/media.td:136
-V_CUBEID_F32_e64_dpp8	V_FMA_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/media.td:136
-V_CUBESC_F32_e64	V_FMA_F32_e64	V_SUB_F16_e64		amdgpu/vector/media.td:137
-V_CUBESC_F32_e64_dpp	V_FMA_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/media.td:137
-V_CUBESC_F32_e64_dpp8	V_FMA_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/media.td:137
-V_CUBETC_F32_e64	V_FMA_F32_e64	V_SUB_F16_e64		amdgpu/vector/media.td:138
-V_CUBETC_F32_e64_dpp	V_FMA_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/media.td:138
-V_CUBETC_F32_e64_dpp8	V_FMA_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/media.td:138
-V_CUBEMA_F32_e64	V_FMA_F32_e64	V_SUB_F16_e64		amdgpu/vector/media.td:139
-V_CUBEMA_F32_e64_dpp	V_FMA_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/media.td:139
-V_CUBEMA_F32_e64_dpp8	V_FMA_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/media.td:139
-V_MULLIT_F32_e64	V_FMA_F32_e64	V_SUB_F16_e64	!GFX8 | GFX10	amdgpu/vector/media.td:141
-V_MULLIT_F32_e64_dpp	V_FMA_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/media.td:141
-V_MULLIT_F32_e64_dpp8	V_FMA_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/media.td:141
-V_SCREEN_PARTITION_4SE_B32_e32	V_MOV_B32_e32	V_SCREEN_PARTITION_4SE_B32_e32	GFX9 !GFX10	amdgpu/vector/media.td:147
-V_SCREEN_PARTITION_4SE_B32_e64	V_MOV_B32_e64	V_SCREEN_PARTITION_4SE_B32_e64	GFX9 !GFX10	amdgpu/vector/media.td:147
-V_SCREEN_PARTITION_4SE_B32_sdwa	V_MOV_B32_sdwa	V_SCREEN_PARTITION_4SE_B32_sdwa	GFX9 !GFX10	amdgpu/vector/media.td:147
-V_SCREEN_PARTITION_4SE_B32_dpp	V_MOV_B32_dpp	V_SCREEN_PARTITION_4SE_B32_dpp	GFX9 !GFX10	amdgpu/vector/media.td:147
-V_PK_ADD_I16	V_PK_ADD_I16	V_PK_ADD_I16	GFX9	amdgpu/packed/arithmetic.td:51
-V_PK_ADD_U16	V_PK_ADD_U16	V_PK_ADD_I16	GFX9	amdgpu/packed/arithmetic.td:52
-V_PK_SUB_I16	V_PK_ADD_I16	V_PK_ADD_I16	GFX9	amdgpu/packed/arithmetic.td:53
-V_PK_SUB_U16	V_PK_ADD_U16	V_PK_ADD_I16	GFX9	amdgpu/packed/arithmetic.td:54
-V_PK_MAD_I16	V_PK_MAD_I16	V_PK_ADD_I16	GFX9	amdgpu/packed/arithmetic.td:55
-V_PK_MAD_U16	V_PK_MAD_U16	V_PK_ADD_I16	GFX9	amdgpu/packed/arithmetic.td:56
-V_PK_MUL_LO_U16	V_PK_ADD_U16	V_PK_ADD_I16	GFX9	amdgpu/packed/arithmetic.td:57
-V_PK_MAX_I16	V_PK_ADD_I16	V_PK_ADD_I16	GFX9	amdgpu/packed/arithmetic.td:58
-V_PK_MIN_I16	V_PK_ADD_I16	V_PK_ADD_I16	GFX9	amdgpu/packed/arithmetic.td:59
-V_PK_MAX_U16	V_PK_ADD_U16	V_PK_ADD_I16	GFX9	amdgpu/packed/arithmetic.td:60
-V_PK_MIN_U16	V_PK_ADD_U16	V_PK_ADD_I16	GFX9	amdgpu/packed/arithmetic.td:61
-V_PK_LSHLREV_B16	V_PK_ADD_U16	V_PK_LSHLREV_B16	GFX9	amdgpu/packed/arithmetic.td:62
-V_PK_LSHRREV_B16	V_PK_ADD_U16	V_PK_LSHLREV_B16	GFX9	amdgpu/packed/arithmetic.td:63
-V_PK_ASHRREV_I16	V_PK_ADD_I16	V_PK_LSHLREV_B16	GFX9	amdgpu/packed/arithmetic.td:64
+V_DIV_SCALE_F32_e64	V_DIV_SCALE_F32_e64	V_SUB_F16_e64		amdgpu/vector/functions.td:92
+V_DIV_SCALE_F64_e64	V_DIV_SCALE_F64_e64	V_SUB_F16_e64		amdgpu/vector/functions.td:93
+V_DIV_FMAS_F32_e64	V_FMA_F32_e64	V_DIV_FMAS_F32_e64		amdgpu/vector/functions.td:103
+V_DIV_FMAS_F64_e64	V_FMA_F64_e64	V_DIV_FMAS_F32_e64		amdgpu/vector/functions.td:104
+V_DIV_FIXUP_F16_e64	V_FMA_F16_e64	V_SUB_F16_e64	GFX8 !GFX10	amdgpu/vector/functions.td:108
+V_DIV_FIXUP_F16_gfx9_e64	V_FMA_F16_gfx9_e64	V_SUB_F16_e64	GFX9	amdgpu/vector/functions.td:109
+V_DIV_FIXUP_F16_gfx9_t16_e64	V_FMA_F16_gfx9_t16_e64	V_SUB_F16_e64	True16	amdgpu/vector/functions.td:109
+V_DIV_FIXUP_F16_gfx9_e64_dpp	V_FMA_F16_gfx9_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/functions.td:109
+V_DIV_FIXUP_F16_gfx9_t16_e64_dpp	V_FMA_F16_gfx9_t16_e64_dpp	V_SUB_F16_e64_dpp	True16	amdgpu/vector/functions.td:109
+V_DIV_FIXUP_F16_gfx9_e64_dpp8	V_FMA_F16_gfx9_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/functions.td:109
+V_DIV_FIXUP_F16_gfx9_t16_e64_dpp8	V_FMA_F16_gfx9_t16_e64_dpp8	V_SUB_F16_e64_dpp	True16	amdgpu/vector/functions.td:109
+V_DIV_FIXUP_F32_e64	V_FMA_F32_e64	V_SUB_F16_e64		amdgpu/vector/functions.td:110
+V_DIV_FIXUP_F64_e64	V_FMA_F64_e64	V_SUB_F16_e64		amdgpu/vector/functions.td:111
+V_TRIG_PREOP_F64_e64	V_LDEXP_F64_e64	V_SUB_F16_e64		amdgpu/vector/functions.td:129
+V_CVT_F16_F32_e32	V_CVT_F16_F32_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:6
+V_CVT_F16_F32_t16_e32	V_CVT_F16_F32_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/conversions.td:6
+V_CVT_F16_F32_e64	V_CVT_F16_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:6
+V_CVT_F16_F32_t16_e64	V_CVT_F16_F32_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/conversions.td:6
+V_CVT_F16_F32_sdwa	V_CVT_F16_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:6
+V_CVT_F16_F32_dpp	V_CVT_F16_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:6
+V_CVT_F16_F32_t16_dpp	V_CVT_F16_F32_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:6
+V_CVT_F16_F32_dpp8	V_CVT_F16_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:6
+V_CVT_F16_F32_t16_dpp8	V_CVT_F16_F32_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:6
+V_CVT_F16_F32_e64_dpp	V_CVT_F16_F32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:6
+V_CVT_F16_F32_t16_e64_dpp	V_CVT_F16_F32_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:6
+V_CVT_F16_F32_e64_dpp8	V_CVT_F16_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:6
+V_CVT_F16_F32_t16_e64_dpp8	V_CVT_F16_F32_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:6
+V_CVT_F32_F16_e32	V_CVT_F32_F16_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:7
+V_CVT_F32_F16_t16_e32	V_CVT_F32_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/conversions.td:7
+V_CVT_F32_F16_e64	V_CVT_F32_F16_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:7
+V_CVT_F32_F16_t16_e64	V_CVT_F32_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/conversions.td:7
+V_CVT_F32_F16_sdwa	V_CVT_F32_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:7
+V_CVT_F32_F16_dpp	V_CVT_F32_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:7
+V_CVT_F32_F16_t16_dpp	V_CVT_F32_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:7
+V_CVT_F32_F16_dpp8	V_CVT_F32_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:7
+V_CVT_F32_F16_t16_dpp8	V_CVT_F32_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:7
+V_CVT_F32_F16_e64_dpp	V_CVT_F32_F16_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:7
+V_CVT_F32_F16_t16_e64_dpp	V_CVT_F32_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:7
+V_CVT_F32_F16_e64_dpp8	V_CVT_F32_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:7
+V_CVT_F32_F16_t16_e64_dpp8	V_CVT_F32_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:7
+V_CVT_F32_F64_e32	V_CVT_F32_F64_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:8
+V_CVT_F32_F64_e64	V_CVT_F32_F64_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:8
+V_CVT_F32_F64_dpp	V_CVT_F32_F64_dpp	V_TRUNC_F64_dpp	GFX90A	amdgpu/vector/conversions.td:8
+V_CVT_F64_F32_e32	V_CVT_F64_F32_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:9
+V_CVT_F64_F32_e64	V_CVT_F64_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:9
+V_CVT_F64_F32_dpp	V_CVT_F64_F32_dpp	V_TRUNC_F64_dpp	GFX8 !GFX10	amdgpu/vector/conversions.td:9
+V_CVT_F16_U16_e32	V_CVT_F16_U16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/conversions.td:13
+V_CVT_F16_U16_t16_e32	V_CVT_F16_U16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/conversions.td:13
+V_CVT_F16_U16_e64	V_CVT_F16_U16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/conversions.td:13
+V_CVT_F16_U16_t16_e64	V_CVT_F16_U16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/conversions.td:13
+V_CVT_F16_U16_sdwa	V_CVT_F16_U16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:13
+V_CVT_F16_U16_dpp	V_CVT_F16_U16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:13
+V_CVT_F16_U16_t16_dpp	V_CVT_F16_U16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:13
+V_CVT_F16_U16_dpp8	V_CVT_F16_U16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:13
+V_CVT_F16_U16_t16_dpp8	V_CVT_F16_U16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:13
+V_CVT_F16_U16_e64_dpp	V_CVT_F16_U16_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:13
+V_CVT_F16_U16_t16_e64_dpp	V_CVT_F16_U16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:13
+V_CVT_F16_U16_e64_dpp8	V_CVT_F16_U16_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:13
+V_CVT_F16_U16_t16_e64_dpp8	V_CVT_F16_U16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:13
+V_CVT_F16_I16_e32	V_CVT_F16_I16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/conversions.td:14
+V_CVT_F16_I16_t16_e32	V_CVT_F16_I16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/conversions.td:14
+V_CVT_F16_I16_e64	V_CVT_F16_I16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/conversions.td:14
+V_CVT_F16_I16_t16_e64	V_CVT_F16_I16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/conversions.td:14
+V_CVT_F16_I16_sdwa	V_CVT_F16_I16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:14
+V_CVT_F16_I16_dpp	V_CVT_F16_I16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:14
+V_CVT_F16_I16_t16_dpp	V_CVT_F16_I16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:14
+V_CVT_F16_I16_dpp8	V_CVT_F16_I16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:14
+V_CVT_F16_I16_t16_dpp8	V_CVT_F16_I16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:14
+V_CVT_F16_I16_e64_dpp	V_CVT_F16_I16_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:14
+V_CVT_F16_I16_t16_e64_dpp	V_CVT_F16_I16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:14
+V_CVT_F16_I16_e64_dpp8	V_CVT_F16_I16_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:14
+V_CVT_F16_I16_t16_e64_dpp8	V_CVT_F16_I16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:14
+V_CVT_F32_I32_e32	V_CVT_F32_I32_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:15
+V_CVT_F32_I32_e64	V_CVT_F32_I32_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:15
+V_CVT_F32_I32_sdwa	V_CVT_F32_I32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:15
+V_CVT_F32_I32_dpp	V_CVT_F32_I32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:15
+V_CVT_F32_I32_dpp8	V_CVT_F32_I32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:15
+V_CVT_F32_I32_e64_dpp	V_CVT_F32_I32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:15
+V_CVT_F32_I32_e64_dpp8	V_CVT_F32_I32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:15
+V_CVT_F32_U32_e32	V_CVT_F32_U32_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:16
+V_CVT_F32_U32_e64	V_CVT_F32_U32_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:16
+V_CVT_F32_U32_sdwa	V_CVT_F32_U32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:16
+V_CVT_F32_U32_dpp	V_CVT_F32_U32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:16
+V_CVT_F32_U32_dpp8	V_CVT_F32_U32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:16
+V_CVT_F32_U32_e64_dpp	V_CVT_F32_U32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:16
+V_CVT_F32_U32_e64_dpp8	V_CVT_F32_U32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:16
+V_CVT_F64_I32_e32	V_CVT_F64_I32_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:17
+V_CVT_F64_I32_e64	V_CVT_F64_I32_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:17
+V_CVT_F64_I32_dpp	V_CVT_F64_I32_dpp	V_TRUNC_F64_dpp	GFX8 !GFX10	amdgpu/vector/conversions.td:17
+V_CVT_F64_U32_e32	V_CVT_F64_U32_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:18
+V_CVT_F64_U32_e64	V_CVT_F64_U32_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:18
+V_CVT_F64_U32_dpp	V_CVT_F64_U32_dpp	V_TRUNC_F64_dpp	GFX8 !GFX10	amdgpu/vector/conversions.td:18
+V_CVT_I32_I16_e32	V_CVT_I32_I16_e32	V_MOV_B32_e32	GFX11	amdgpu/vector/conversions.td:19
+V_CVT_I32_I16_t16_e32	V_CVT_I32_I16_t16_e32	V_MOV_B32_e32	True16	amdgpu/vector/conversions.td:19
+V_CVT_I32_I16_e64	V_CVT_I32_I16_e64	V_MOV_B32_e64	GFX11	amdgpu/vector/conversions.td:19
+V_CVT_I32_I16_t16_e64	V_CVT_I32_I16_t16_e64	V_MOV_B32_e64	True16	amdgpu/vector/conversions.td:19
+V_CVT_I32_I16_dpp	V_CVT_I32_I16_dpp	V_MOV_B32_dpp	GFX11	amdgpu/vector/conversions.td:19
+V_CVT_I32_I16_t16_dpp	V_CVT_I32_I16_t16_dpp	V_MOV_B32_dpp	True16	amdgpu/vector/conversions.td:19
+V_CVT_I32_I16_dpp8	V_CVT_I32_I16_dpp8	V_MOV_B32_dpp	GFX11	amdgpu/vector/conversions.td:19
+V_CVT_I32_I16_t16_dpp8	V_CVT_I32_I16_t16_dpp8	V_MOV_B32_dpp	True16	amdgpu/vector/conversions.td:19
+V_CVT_I32_I16_e64_dpp	V_CVT_I32_I16_e64_dpp	V_MOV_B32_e64_dpp	GFX11	amdgpu/vector/conversions.td:19
+V_CVT_I32_I16_t16_e64_dpp	V_CVT_I32_I16_t16_e64_dpp	V_MOV_B32_e64_dpp	True16	amdgpu/vector/conversions.td:19
+V_CVT_I32_I16_e64_dpp8	V_CVT_I32_I16_e64_dpp8	V_MOV_B32_e64_dpp	GFX11	amdgpu/vector/conversions.td:19
+V_CVT_I32_I16_t16_e64_dpp8	V_CVT_I32_I16_t16_e64_dpp8	V_MOV_B32_e64_dpp	True16	amdgpu/vector/conversions.td:19
+V_CVT_U32_U16_e32	V_CVT_U32_U16_e32	V_MOV_B32_e32	GFX11	amdgpu/vector/conversions.td:20
+V_CVT_U32_U16_t16_e32	V_CVT_U32_U16_t16_e32	V_MOV_B32_e32	True16	amdgpu/vector/conversions.td:20
+V_CVT_U32_U16_e64	V_CVT_U32_U16_e64	V_MOV_B32_e64	GFX11	amdgpu/vector/conversions.td:20
+V_CVT_U32_U16_t16_e64	V_CVT_U32_U16_t16_e64	V_MOV_B32_e64	True16	amdgpu/vector/conversions.td:20
+V_CVT_U32_U16_dpp	V_CVT_U32_U16_dpp	V_MOV_B32_dpp	GFX11	amdgpu/vector/conversions.td:20
+V_CVT_U32_U16_t16_dpp	V_CVT_U32_U16_t16_dpp	V_MOV_B32_dpp	True16	amdgpu/vector/conversions.td:20
+V_CVT_U32_U16_dpp8	V_CVT_U32_U16_dpp8	V_MOV_B32_dpp	GFX11	amdgpu/vector/conversions.td:20
+V_CVT_U32_U16_t16_dpp8	V_CVT_U32_U16_t16_dpp8	V_MOV_B32_dpp	True16	amdgpu/vector/conversions.td:20
+V_CVT_U32_U16_e64_dpp	V_CVT_U32_U16_e64_dpp	V_MOV_B32_e64_dpp	GFX11	amdgpu/vector/conversions.td:20
+V_CVT_U32_U16_t16_e64_dpp	V_CVT_U32_U16_t16_e64_dpp	V_MOV_B32_e64_dpp	True16	amdgpu/vector/conversions.td:20
+V_CVT_U32_U16_e64_dpp8	V_CVT_U32_U16_e64_dpp8	V_MOV_B32_e64_dpp	GFX11	amdgpu/vector/conversions.td:20
+V_CVT_U32_U16_t16_e64_dpp8	V_CVT_U32_U16_t16_e64_dpp8	V_MOV_B32_e64_dpp	True16	amdgpu/vector/conversions.td:20
+V_CVT_F32_UBYTE0_e32	V_CVT_F32_U32_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:23
+V_CVT_F32_UBYTE0_e64	V_CVT_F32_U32_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:23
+V_CVT_F32_UBYTE0_sdwa	V_CVT_F32_U32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:23
+V_CVT_F32_UBYTE0_dpp	V_CVT_F32_U32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:23
+V_CVT_F32_UBYTE0_dpp8	V_CVT_F32_U32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:23
+V_CVT_F32_UBYTE0_e64_dpp	V_CVT_F32_U32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:23
+V_CVT_F32_UBYTE0_e64_dpp8	V_CVT_F32_U32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:23
+V_CVT_F32_UBYTE1_e32	V_CVT_F32_U32_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:23
+V_CVT_F32_UBYTE1_e64	V_CVT_F32_U32_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:23
+V_CVT_F32_UBYTE1_sdwa	V_CVT_F32_U32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:23
+V_CVT_F32_UBYTE1_dpp	V_CVT_F32_U32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:23
+V_CVT_F32_UBYTE1_dpp8	V_CVT_F32_U32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:23
+V_CVT_F32_UBYTE1_e64_dpp	V_CVT_F32_U32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:23
+V_CVT_F32_UBYTE1_e64_dpp8	V_CVT_F32_U32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:23
+V_CVT_F32_UBYTE2_e32	V_CVT_F32_U32_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:23
+V_CVT_F32_UBYTE2_e64	V_CVT_F32_U32_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:23
+V_CVT_F32_UBYTE2_sdwa	V_CVT_F32_U32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:23
+V_CVT_F32_UBYTE2_dpp	V_CVT_F32_U32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:23
+V_CVT_F32_UBYTE2_dpp8	V_CVT_F32_U32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:23
+V_CVT_F32_UBYTE2_e64_dpp	V_CVT_F32_U32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:23
+V_CVT_F32_UBYTE2_e64_dpp8	V_CVT_F32_U32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:23
+V_CVT_F32_UBYTE3_e32	V_CVT_F32_U32_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:23
+V_CVT_F32_UBYTE3_e64	V_CVT_F32_U32_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:23
+V_CVT_F32_UBYTE3_sdwa	V_CVT_F32_U32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:23
+V_CVT_F32_UBYTE3_dpp	V_CVT_F32_U32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:23
+V_CVT_F32_UBYTE3_dpp8	V_CVT_F32_U32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:23
+V_CVT_F32_UBYTE3_e64_dpp	V_CVT_F32_U32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:23
+V_CVT_F32_UBYTE3_e64_dpp8	V_CVT_F32_U32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:23
+V_CVT_OFF_F32_I4_e32	V_CVT_F32_U32_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:25
+V_CVT_OFF_F32_I4_e64	V_CVT_F32_U32_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:25
+V_CVT_OFF_F32_I4_sdwa	V_CVT_F32_U32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:25
+V_CVT_OFF_F32_I4_dpp	V_CVT_F32_U32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:25
+V_CVT_OFF_F32_I4_dpp8	V_CVT_F32_U32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:25
+V_CVT_OFF_F32_I4_e64_dpp	V_CVT_F32_U32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:25
+V_CVT_OFF_F32_I4_e64_dpp8	V_CVT_F32_U32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:25
+V_CVT_U16_F16_e32	V_CVT_U16_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/conversions.td:29
+V_CVT_U16_F16_t16_e32	V_CVT_U16_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/conversions.td:29
+V_CVT_U16_F16_e64	V_CVT_U16_F16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/conversions.td:29
+V_CVT_U16_F16_t16_e64	V_CVT_U16_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/conversions.td:29
+V_CVT_U16_F16_sdwa	V_CVT_U16_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:29
+V_CVT_U16_F16_dpp	V_CVT_U16_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:29
+V_CVT_U16_F16_t16_dpp	V_CVT_U16_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:29
+V_CVT_U16_F16_dpp8	V_CVT_U16_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:29
+V_CVT_U16_F16_t16_dpp8	V_CVT_U16_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:29
+V_CVT_U16_F16_e64_dpp	V_CVT_U16_F16_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:29
+V_CVT_U16_F16_t16_e64_dpp	V_CVT_U16_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:29
+V_CVT_U16_F16_e64_dpp8	V_CVT_U16_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:29
+V_CVT_U16_F16_t16_e64_dpp8	V_CVT_U16_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:29
+V_CVT_I16_F16_e32	V_FREXP_EXP_I16_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/conversions.td:30
+V_CVT_I16_F16_t16_e32	V_FREXP_EXP_I16_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/conversions.td:30
+V_CVT_I16_F16_e64	V_FREXP_EXP_I16_F16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/conversions.td:30
+V_CVT_I16_F16_t16_e64	V_FREXP_EXP_I16_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/conversions.td:30
+V_CVT_I16_F16_sdwa	V_FREXP_EXP_I16_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:30
+V_CVT_I16_F16_dpp	V_FREXP_EXP_I16_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:30
+V_CVT_I16_F16_t16_dpp	V_FREXP_EXP_I16_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:30
+V_CVT_I16_F16_dpp8	V_FREXP_EXP_I16_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:30
+V_CVT_I16_F16_t16_dpp8	V_FREXP_EXP_I16_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:30
+V_CVT_I16_F16_e64_dpp	V_FREXP_EXP_I16_F16_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:30
+V_CVT_I16_F16_t16_e64_dpp	V_FREXP_EXP_I16_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:30
+V_CVT_I16_F16_e64_dpp8	V_FREXP_EXP_I16_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:30
+V_CVT_I16_F16_t16_e64_dpp8	V_FREXP_EXP_I16_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:30
+V_CVT_U32_F32_e32	V_CVT_U32_F32_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:31
+V_CVT_U32_F32_e64	V_CVT_U32_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:31
+V_CVT_U32_F32_sdwa	V_CVT_U32_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:31
+V_CVT_U32_F32_dpp	V_CVT_U32_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:31
+V_CVT_U32_F32_dpp8	V_CVT_U32_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:31
+V_CVT_U32_F32_e64_dpp	V_CVT_U32_F32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:31
+V_CVT_U32_F32_e64_dpp8	V_CVT_U32_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:31
+V_CVT_I32_F32_e32	V_FREXP_EXP_I32_F32_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:32
+V_CVT_I32_F32_e64	V_CVT_I32_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:32
+V_CVT_I32_F32_sdwa	V_FREXP_EXP_I32_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:32
+V_CVT_I32_F32_dpp	V_FREXP_EXP_I32_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:32
+V_CVT_I32_F32_dpp8	V_FREXP_EXP_I32_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:32
+V_CVT_I32_F32_e64_dpp	V_CVT_I32_F32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:32
+V_CVT_I32_F32_e64_dpp8	V_CVT_I32_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:32
+V_CVT_I32_F64_e32	V_FREXP_EXP_I32_F64_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:33
+V_CVT_I32_F64_e64	V_FREXP_EXP_I32_F64_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:33
+V_CVT_I32_F64_dpp	V_FREXP_EXP_I32_F64_dpp	V_TRUNC_F64_dpp	GFX90A	amdgpu/vector/conversions.td:33
+V_CVT_U32_F64_e32	V_CVT_U32_F64_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:34
+V_CVT_U32_F64_e64	V_CVT_U32_F64_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:34
+V_CVT_U32_F64_dpp	V_CVT_U32_F64_dpp	V_TRUNC_F64_dpp	GFX90A	amdgpu/vector/conversions.td:34
+V_CVT_RPI_I32_F32_e32	V_FREXP_EXP_I32_F32_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:35
+V_CVT_RPI_I32_F32_e64	V_FREXP_EXP_I32_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:35
+V_CVT_RPI_I32_F32_sdwa	V_FREXP_EXP_I32_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:35
+V_CVT_RPI_I32_F32_dpp	V_FREXP_EXP_I32_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:35
+V_CVT_RPI_I32_F32_dpp8	V_FREXP_EXP_I32_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:35
+V_CVT_RPI_I32_F32_e64_dpp	V_FREXP_EXP_I32_F32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:35
+V_CVT_RPI_I32_F32_e64_dpp8	V_FREXP_EXP_I32_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:35
+V_CVT_FLR_I32_F32_e32	V_FREXP_EXP_I32_F32_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:36
+V_CVT_FLR_I32_F32_e64	V_FREXP_EXP_I32_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:36
+V_CVT_FLR_I32_F32_sdwa	V_FREXP_EXP_I32_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:36
+V_CVT_FLR_I32_F32_dpp	V_FREXP_EXP_I32_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:36
+V_CVT_FLR_I32_F32_dpp8	V_FREXP_EXP_I32_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:36
+V_CVT_FLR_I32_F32_e64_dpp	V_FREXP_EXP_I32_F32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:36
+V_CVT_FLR_I32_F32_e64_dpp8	V_FREXP_EXP_I32_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:36
+V_CVT_NORM_I16_F16_e32	V_FREXP_EXP_I16_F16_e32	V_SUB_F16_e32	GFX9	amdgpu/vector/conversions.td:52
+V_CVT_NORM_I16_F16_t16_e32	V_FREXP_EXP_I16_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/conversions.td:52
+V_CVT_NORM_I16_F16_e64	V_FREXP_EXP_I16_F16_e64	V_TRUNC_F16_e64	GFX9	amdgpu/vector/conversions.td:52
+V_CVT_NORM_I16_F16_t16_e64	V_FREXP_EXP_I16_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/conversions.td:52
+V_CVT_NORM_I16_F16_sdwa	V_FREXP_EXP_I16_F16_sdwa	V_SUB_F16_sdwa	GFX9 !GFX11	amdgpu/vector/conversions.td:52
+V_CVT_NORM_I16_F16_dpp	V_FREXP_EXP_I16_F16_dpp	V_SUB_F16_dpp	GFX9	amdgpu/vector/conversions.td:52
+V_CVT_NORM_I16_F16_t16_dpp	V_FREXP_EXP_I16_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:52
+V_CVT_NORM_I16_F16_dpp8	V_FREXP_EXP_I16_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:52
+V_CVT_NORM_I16_F16_t16_dpp8	V_FREXP_EXP_I16_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:52
+V_CVT_NORM_I16_F16_e64_dpp	V_FREXP_EXP_I16_F16_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:52
+V_CVT_NORM_I16_F16_t16_e64_dpp	V_FREXP_EXP_I16_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:52
+V_CVT_NORM_I16_F16_e64_dpp8	V_FREXP_EXP_I16_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:52
+V_CVT_NORM_I16_F16_t16_e64_dpp8	V_FREXP_EXP_I16_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:52
+V_CVT_NORM_U16_F16_e32	V_CVT_U16_F16_e32	V_SUB_F16_e32	GFX9	amdgpu/vector/conversions.td:53
+V_CVT_NORM_U16_F16_t16_e32	V_CVT_U16_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/conversions.td:53
+V_CVT_NORM_U16_F16_e64	V_CVT_U16_F16_e64	V_TRUNC_F16_e64	GFX9	amdgpu/vector/conversions.td:53
+V_CVT_NORM_U16_F16_t16_e64	V_CVT_U16_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/conversions.td:53
+V_CVT_NORM_U16_F16_sdwa	V_CVT_U16_F16_sdwa	V_SUB_F16_sdwa	GFX9 !GFX11	amdgpu/vector/conversions.td:53
+V_CVT_NORM_U16_F16_dpp	V_CVT_U16_F16_dpp	V_SUB_F16_dpp	GFX9	amdgpu/vector/conversions.td:53
+V_CVT_NORM_U16_F16_t16_dpp	V_CVT_U16_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:53
+V_CVT_NORM_U16_F16_dpp8	V_CVT_U16_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:53
+V_CVT_NORM_U16_F16_t16_dpp8	V_CVT_U16_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:53
+V_CVT_NORM_U16_F16_e64_dpp	V_CVT_U16_F16_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:53
+V_CVT_NORM_U16_F16_t16_e64_dpp	V_CVT_U16_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:53
+V_CVT_NORM_U16_F16_e64_dpp8	V_CVT_U16_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:53
+V_CVT_NORM_U16_F16_t16_e64_dpp8	V_CVT_U16_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:53
+V_CVT_PKNORM_I16_F32_e32	V_CVT_PKNORM_I16_F32_e32	V_SUB_F16_e32	!GFX8	amdgpu/vector/conversions.td:59
+V_CVT_PKNORM_I16_F32_e64	V_CVT_PKNORM_I16_F32_e64	V_SUB_F16_e64		amdgpu/vector/conversions.td:59
+V_CVT_PKNORM_I16_F32_e64_dpp	V_CVT_PKNORM_I16_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:59
+V_CVT_PKNORM_I16_F32_e64_dpp8	V_CVT_PKNORM_I16_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:59
+V_CVT_PKNORM_U16_F32_e32	V_CVT_PKNORM_I16_F32_e32	V_SUB_F16_e32	!GFX8	amdgpu/vector/conversions.td:61
+V_CVT_PKNORM_U16_F32_e64	V_CVT_PKNORM_I16_F32_e64	V_SUB_F16_e64		amdgpu/vector/conversions.td:61
+V_CVT_PKNORM_U16_F32_e64_dpp	V_CVT_PKNORM_I16_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:61
+V_CVT_PKNORM_U16_F32_e64_dpp8	V_CVT_PKNORM_I16_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:61
+V_CVT_PKNORM_I16_F16_e64	V_CVT_PKNORM_I16_F16_e64	V_SUB_F16_e64	GFX9	amdgpu/vector/conversions.td:63
+V_CVT_PKNORM_I16_F16_t16_e64	V_CVT_PKNORM_I16_F16_t16_e64	V_SUB_F16_e64	True16	amdgpu/vector/conversions.td:63
+V_CVT_PKNORM_I16_F16_e64_dpp	V_CVT_PKNORM_I16_F16_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:63
+V_CVT_PKNORM_I16_F16_t16_e64_dpp	V_CVT_PKNORM_I16_F16_t16_e64_dpp	V_SUB_F16_e64_dpp	True16	amdgpu/vector/conversions.td:63
+V_CVT_PKNORM_I16_F16_e64_dpp8	V_CVT_PKNORM_I16_F16_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:63
+V_CVT_PKNORM_I16_F16_t16_e64_dpp8	V_CVT_PKNORM_I16_F16_t16_e64_dpp8	V_SUB_F16_e64_dpp	True16	amdgpu/vector/conversions.td:63
+V_CVT_PKNORM_U16_F16_e64	V_CVT_PKNORM_I16_F16_e64	V_SUB_F16_e64	GFX9	amdgpu/vector/conversions.td:64
+V_CVT_PKNORM_U16_F16_t16_e64	V_CVT_PKNORM_I16_F16_t16_e64	V_SUB_F16_e64	True16	amdgpu/vector/conversions.td:64
+V_CVT_PKNORM_U16_F16_e64_dpp	V_CVT_PKNORM_I16_F16_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:64
+V_CVT_PKNORM_U16_F16_t16_e64_dpp	V_CVT_PKNORM_I16_F16_t16_e64_dpp	V_SUB_F16_e64_dpp	True16	amdgpu/vector/conversions.td:64
+V_CVT_PKNORM_U16_F16_e64_dpp8	V_CVT_PKNORM_I16_F16_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:64
+V_CVT_PKNORM_U16_F16_t16_e64_dpp8	V_CVT_PKNORM_I16_F16_t16_e64_dpp8	V_SUB_F16_e64_dpp	True16	amdgpu/vector/conversions.td:64
+V_CVT_PK_I16_F32_e64	V_CVT_PKNORM_I16_F32_e64	V_SUB_F16_e64	GFX11	amdgpu/vector/conversions.td:66
+V_CVT_PK_I16_F32_e64_dpp	V_CVT_PKNORM_I16_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:66
+V_CVT_PK_I16_F32_e64_dpp8	V_CVT_PKNORM_I16_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:66
+V_CVT_PK_U16_F32_e64	V_CVT_PKNORM_I16_F32_e64	V_SUB_F16_e64	GFX11	amdgpu/vector/conversions.td:67
+V_CVT_PK_U16_F32_e64_dpp	V_CVT_PKNORM_I16_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:67
+V_CVT_PK_U16_F32_e64_dpp8	V_CVT_PKNORM_I16_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:67
+V_CVT_PK_U16_U32_e32	V_MBCNT_LO_U32_B32_e32	V_MOV_B32_e32	!GFX8	amdgpu/vector/conversions.td:68
+V_CVT_PK_U16_U32_e64	V_MBCNT_LO_U32_B32_e64	V_CNDMASK_B32_e64		amdgpu/vector/conversions.td:68
+V_CVT_PK_U16_U32_e64_dpp	V_MBCNT_LO_U32_B32_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/conversions.td:68
+V_CVT_PK_U16_U32_e64_dpp8	V_MBCNT_LO_U32_B32_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/conversions.td:68
+V_CVT_PK_I16_I32_e32	V_CVT_PK_I16_I32_e32	V_MOV_B32_e32	!GFX8	amdgpu/vector/conversions.td:70
+V_CVT_PK_I16_I32_e64	V_CVT_PK_I16_I32_e64	V_CNDMASK_B32_e64		amdgpu/vector/conversions.td:70
+V_CVT_PK_I16_I32_e64_dpp	V_CVT_PK_I16_I32_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/conversions.td:70
+V_CVT_PK_I16_I32_e64_dpp8	V_CVT_PK_I16_I32_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/conversions.td:70
+V_SAT_PK_U8_I16_e32	V_SAT_PK_U8_I16_e32	V_MOV_B32_e32	GFX9	amdgpu/vector/conversions.td:72
+V_SAT_PK_U8_I16_t16_e32	V_SAT_PK_U8_I16_t16_e32	V_MOV_B32_e32	True16	amdgpu/vector/conversions.td:72
+V_SAT_PK_U8_I16_e64	V_SAT_PK_U8_I16_e64	V_MOV_B32_e64	GFX9	amdgpu/vector/conversions.td:72
+V_SAT_PK_U8_I16_t16_e64	V_SAT_PK_U8_I16_t16_e64	V_MOV_B32_e64	True16	amdgpu/vector/conversions.td:72
+V_SAT_PK_U8_I16_sdwa	V_SAT_PK_U8_I16_sdwa	V_MOV_B32_sdwa	GFX9 !GFX11	amdgpu/vector/conversions.td:72
+V_SAT_PK_U8_I16_dpp	V_SAT_PK_U8_I16_dpp	V_MOV_B32_dpp	GFX9	amdgpu/vector/conversions.td:72
+V_SAT_PK_U8_I16_t16_dpp	V_SAT_PK_U8_I16_t16_dpp	V_MOV_B32_dpp	True16	amdgpu/vector/conversions.td:72
+V_SAT_PK_U8_I16_dpp8	V_SAT_PK_U8_I16_dpp8	V_MOV_B32_dpp	GFX10	amdgpu/vector/conversions.td:72
+V_SAT_PK_U8_I16_t16_dpp8	V_SAT_PK_U8_I16_t16_dpp8	V_MOV_B32_dpp	True16	amdgpu/vector/conversions.td:72
+V_SAT_PK_U8_I16_e64_dpp	V_SAT_PK_U8_I16_e64_dpp	V_MOV_B32_e64_dpp	GFX11	amdgpu/vector/conversions.td:72
+V_SAT_PK_U8_I16_t16_e64_dpp	V_SAT_PK_U8_I16_t16_e64_dpp	V_MOV_B32_e64_dpp	True16	amdgpu/vector/conversions.td:72
+V_SAT_PK_U8_I16_e64_dpp8	V_SAT_PK_U8_I16_e64_dpp8	V_MOV_B32_e64_dpp	GFX11	amdgpu/vector/conversions.td:72
+V_SAT_PK_U8_I16_t16_e64_dpp8	V_SAT_PK_U8_I16_t16_e64_dpp8	V_MOV_B32_e64_dpp	True16	amdgpu/vector/conversions.td:72
+V_CVT_PKRTZ_F16_F32_e32	V_CVT_PKRTZ_F16_F32_e32	V_SUB_F16_e32	!GFX8 | GFX10	amdgpu/vector/conversions.td:79
+V_CVT_PKRTZ_F16_F32_e64	V_CVT_PKRTZ_F16_F32_e64	V_SUB_F16_e64		amdgpu/vector/conversions.td:79
+V_CVT_PKRTZ_F16_F32_sdwa	V_CVT_PKRTZ_F16_F32_sdwa	V_SUB_F16_sdwa	GFX10 !GFX11	amdgpu/vector/conversions.td:79
+V_CVT_PKRTZ_F16_F32_dpp	V_CVT_PKRTZ_F16_F32_dpp	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:79
+V_CVT_PKRTZ_F16_F32_dpp8	V_CVT_PKRTZ_F16_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:79
+V_CVT_PKRTZ_F16_F32_e64_dpp	V_CVT_PKRTZ_F16_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:79
+V_CVT_PKRTZ_F16_F32_e64_dpp8	V_CVT_PKRTZ_F16_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:79
+V_PACK_B32_F16_e64	V_CVT_PKNORM_I16_F16_e64	V_SUB_F16_e64	GFX9	amdgpu/vector/conversions.td:82
+V_PACK_B32_F16_t16_e64	V_CVT_PKNORM_I16_F16_t16_e64	V_SUB_F16_e64	True16	amdgpu/vector/conversions.td:82
+V_PACK_B32_F16_e64_dpp	V_CVT_PKNORM_I16_F16_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:82
+V_PACK_B32_F16_t16_e64_dpp	V_CVT_PKNORM_I16_F16_t16_e64_dpp	V_SUB_F16_e64_dpp	True16	amdgpu/vector/conversions.td:82
+V_PACK_B32_F16_e64_dpp8	V_CVT_PKNORM_I16_F16_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:82
+V_PACK_B32_F16_t16_e64_dpp8	V_CVT_PKNORM_I16_F16_t16_e64_dpp8	V_SUB_F16_e64_dpp	True16	amdgpu/vector/conversions.td:82
+V_CVT_PK_U8_F32_e64	V_CVT_PK_U8_F32_e64	V_SUB_F16_e64		amdgpu/vector/conversions.td:84
+V_CVT_PK_U8_F32_e64_dpp	V_CVT_PK_U8_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:84
+V_CVT_PK_U8_F32_e64_dpp8	V_CVT_PK_U8_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:84
+V_CVT_PKACCUM_U8_F32_e32	V_CVT_PKACCUM_U8_F32_e32	V_SUB_F16_e32	!GFX8	amdgpu/vector/conversions.td:86
+V_CVT_PKACCUM_U8_F32_e64	V_CVT_PKACCUM_U8_F32_e64	V_SUB_F16_e64	!GFX10	amdgpu/vector/conversions.td:86
+V_CVT_F32_FP8_e32	V_CVT_F32_FP8_e32	V_SUB_F16_e32	GFX940	amdgpu/vector/conversions.td:141
+V_CVT_F32_FP8_e64	V_CVT_F32_FP8_e64	V_TRUNC_F16_e64	GFX940	amdgpu/vector/conversions.td:141
+V_CVT_F32_FP8_sdwa	V_CVT_F32_FP8_sdwa	V_SUB_F16_sdwa	GFX940	amdgpu/vector/conversions.td:141
+V_CVT_F32_FP8_dpp	V_CVT_F32_FP8_dpp	V_SUB_F16_dpp	GFX940	amdgpu/vector/conversions.td:141
+V_CVT_PK_F32_FP8_e32	V_CVT_PK_F32_FP8_e32	V_MOV_B32_e32	GFX940	amdgpu/vector/conversions.td:141
+V_CVT_PK_F32_FP8_e64	V_CVT_PK_F32_FP8_e64	V_MOV_B32_e64	GFX940	amdgpu/vector/conversions.td:141
+V_CVT_PK_F32_FP8_sdwa	V_CVT_PK_F32_FP8_sdwa	V_MOV_B32_sdwa	GFX940	amdgpu/vector/conversions.td:141
+V_CVT_PK_F32_FP8_dpp	V_CVT_PK_F32_FP8_dpp	V_MOV_B64_dpp	GFX940	amdgpu/vector/conversions.td:141
+V_CVT_PK_FP8_F32_e64	V_CVT_PK_FP8_F32_e64	V_CVT_PK_FP8_F32_e64	GFX940	amdgpu/vector/conversions.td:141
+V_CVT_SR_FP8_F32_e64	V_CVT_SR_FP8_F32_e64	V_CVT_PK_FP8_F32_e64	GFX940	amdgpu/vector/conversions.td:141
+V_CVT_F32_BF8_e32	V_CVT_F32_FP8_e32	V_SUB_F16_e32	GFX940	amdgpu/vector/conversions.td:142
+V_CVT_F32_BF8_e64	V_CVT_F32_FP8_e64	V_TRUNC_F16_e64	GFX940	amdgpu/vector/conversions.td:142
+V_CVT_F32_BF8_sdwa	V_CVT_F32_FP8_sdwa	V_SUB_F16_sdwa	GFX940	amdgpu/vector/conversions.td:142
+V_CVT_F32_BF8_dpp	V_CVT_F32_FP8_dpp	V_SUB_F16_dpp	GFX940	amdgpu/vector/conversions.td:142
+V_CVT_PK_F32_BF8_e32	V_CVT_PK_F32_FP8_e32	V_MOV_B32_e32	GFX940	amdgpu/vector/conversions.td:142
+V_CVT_PK_F32_BF8_e64	V_CVT_PK_F32_FP8_e64	V_MOV_B32_e64	GFX940	amdgpu/vector/conversions.td:142
+V_CVT_PK_F32_BF8_sdwa	V_CVT_PK_F32_FP8_sdwa	V_MOV_B32_sdwa	GFX940	amdgpu/vector/conversions.td:142
+V_CVT_PK_F32_BF8_dpp	V_CVT_PK_F32_FP8_dpp	V_MOV_B64_dpp	GFX940	amdgpu/vector/conversions.td:142
+V_CVT_PK_BF8_F32_e64	V_CVT_PK_FP8_F32_e64	V_CVT_PK_FP8_F32_e64	GFX940	amdgpu/vector/conversions.td:142
+V_CVT_SR_BF8_F32_e64	V_CVT_SR_FP8_F32_e64	V_CVT_PK_FP8_F32_e64	GFX940	amdgpu/vector/conversions.td:142
+V_CMP_F_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:80
+V_CMP_F_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
+V_CMP_F_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:80
+V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:80
+V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_F_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_F_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_F_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_F_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_LT_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:80
+V_CMP_LT_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
+V_CMP_LT_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:80
+V_CMP_LT_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:80
+V_CMP_LT_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_LT_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_LT_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_LT_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_LT_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_LT_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_LT_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_LT_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_LT_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_LT_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_LT_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_LT_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_LT_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_LT_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_LT_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_LT_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_LT_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_LT_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_LT_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_LT_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_LT_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_LT_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_LT_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_LT_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_LT_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_EQ_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:80
+V_CMP_EQ_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
+V_CMP_EQ_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:80
+V_CMP_EQ_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:80
+V_CMP_EQ_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_EQ_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_EQ_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_EQ_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_EQ_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_EQ_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_EQ_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_EQ_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_EQ_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_EQ_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_EQ_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_EQ_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_EQ_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_EQ_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_EQ_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_EQ_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_EQ_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_EQ_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_EQ_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_EQ_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_EQ_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_EQ_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_EQ_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_EQ_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_EQ_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_LE_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:80
+V_CMP_LE_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
+V_CMP_LE_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:80
+V_CMP_LE_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:80
+V_CMP_LE_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_LE_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_LE_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_LE_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_LE_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_LE_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_LE_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_LE_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_LE_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_LE_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_LE_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_LE_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_LE_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_LE_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_LE_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_LE_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_LE_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_LE_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_LE_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_LE_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_LE_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_LE_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_LE_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_LE_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_LE_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_GT_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:80
+V_CMP_GT_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
+V_CMP_GT_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:80
+V_CMP_GT_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:80
+V_CMP_GT_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_GT_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_GT_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_GT_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_GT_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_GT_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_GT_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_GT_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_GT_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_GT_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_GT_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_GT_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_GT_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_GT_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_GT_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_GT_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_GT_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_GT_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_GT_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_GT_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_GT_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_GT_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_GT_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_GT_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_GT_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_LG_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:80
+V_CMP_LG_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
+V_CMP_LG_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:80
+V_CMP_LG_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:80
+V_CMP_LG_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_LG_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_LG_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_LG_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_LG_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_LG_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_LG_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_LG_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_LG_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_LG_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_LG_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_LG_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_LG_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_LG_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_LG_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_LG_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_LG_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_LG_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_LG_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_LG_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_LG_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_LG_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_LG_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_LG_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_LG_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_GE_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:80
+V_CMP_GE_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
+V_CMP_GE_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:80
+V_CMP_GE_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:80
+V_CMP_GE_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_GE_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_GE_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_GE_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_GE_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_GE_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_GE_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_GE_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_GE_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_GE_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_GE_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_GE_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_GE_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_GE_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_GE_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_GE_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_GE_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_GE_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_GE_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_GE_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_GE_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_GE_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_GE_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_GE_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_GE_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_O_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:80
+V_CMP_O_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
+V_CMP_O_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:80
+V_CMP_O_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:80
+V_CMP_O_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_O_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_O_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_O_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_O_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_O_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_O_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_O_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_O_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_O_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_O_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_O_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_O_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_O_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_O_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_O_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_O_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_O_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_O_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_O_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_O_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_O_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_O_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_O_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_O_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_U_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:80
+V_CMP_U_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
+V_CMP_U_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:80
+V_CMP_U_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:80
+V_CMP_U_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_U_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_U_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_U_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_U_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_U_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_U_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_U_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_U_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_U_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_U_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_U_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_U_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_U_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_U_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_U_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_U_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_U_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_U_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_U_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_U_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_U_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_U_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_U_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_U_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_NGE_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:80
+V_CMP_NGE_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
+V_CMP_NGE_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:80
+V_CMP_NGE_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:80
+V_CMP_NGE_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_NGE_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_NGE_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_NGE_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_NGE_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_NGE_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_NGE_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_NGE_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_NGE_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_NGE_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_NGE_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_NGE_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_NGE_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_NGE_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_NGE_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_NGE_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_NGE_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_NGE_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_NGE_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_NGE_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_NGE_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_NGE_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_NGE_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_NGE_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_NGE_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_NLG_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:80
+V_CMP_NLG_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
+V_CMP_NLG_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:80
+V_CMP_NLG_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:80
+V_CMP_NLG_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_NLG_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_NLG_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_NLG_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_NLG_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_NLG_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_NLG_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_NLG_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_NLG_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_NLG_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_NLG_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_NLG_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_NLG_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_NLG_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_NLG_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_NLG_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_NLG_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_NLG_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_NLG_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_NLG_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_NLG_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_NLG_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_NLG_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_NLG_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_NLG_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_NGT_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:80
+V_CMP_NGT_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
+V_CMP_NGT_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:80
+V_CMP_NGT_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:80
+V_CMP_NGT_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_NGT_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_NGT_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_NGT_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_NGT_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_NGT_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_NGT_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_NGT_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_NGT_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_NGT_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_NGT_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_NGT_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_NGT_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_NGT_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_NGT_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_NGT_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_NGT_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_NGT_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_NGT_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_NGT_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_NGT_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_NGT_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_NGT_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_NGT_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_NGT_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_NLE_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:80
+V_CMP_NLE_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
+V_CMP_NLE_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:80
+V_CMP_NLE_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:80
+V_CMP_NLE_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_NLE_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_NLE_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_NLE_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_NLE_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_NLE_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_NLE_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_NLE_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_NLE_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_NLE_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_NLE_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_NLE_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_NLE_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_NLE_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_NLE_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_NLE_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_NLE_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_NLE_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_NLE_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_NLE_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_NLE_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_NLE_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_NLE_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_NLE_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_NLE_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_NEQ_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:80
+V_CMP_NEQ_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
+V_CMP_NEQ_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:80
+V_CMP_NEQ_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:80
+V_CMP_NEQ_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_NEQ_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_NEQ_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_NEQ_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_NEQ_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_NEQ_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_NEQ_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_NEQ_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_NEQ_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_NEQ_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_NEQ_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_NEQ_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_NEQ_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_NEQ_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_NEQ_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_NEQ_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_NEQ_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_NEQ_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_NEQ_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_NEQ_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_NEQ_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_NEQ_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_NEQ_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_NEQ_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_NEQ_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_NLT_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:80
+V_CMP_NLT_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
+V_CMP_NLT_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:80
+V_CMP_NLT_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:80
+V_CMP_NLT_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_NLT_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_NLT_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_NLT_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_NLT_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_NLT_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_NLT_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_NLT_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_NLT_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_NLT_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_NLT_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_NLT_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_NLT_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_NLT_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_NLT_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_NLT_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_NLT_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_NLT_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_NLT_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_NLT_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_NLT_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_NLT_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_NLT_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_NLT_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_NLT_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_TRU_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:80
+V_CMP_TRU_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
+V_CMP_TRU_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:80
+V_CMP_TRU_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:80
+V_CMP_TRU_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_TRU_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_TRU_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_TRU_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_TRU_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_TRU_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_TRU_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_TRU_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMP_TRU_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_TRU_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_TRU_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_TRU_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_TRU_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_TRU_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_TRU_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:80
+V_CMPX_TRU_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_TRU_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_TRU_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_TRU_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_TRU_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_TRU_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_TRU_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_TRU_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMPX_TRU_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
+V_CMPX_TRU_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
+V_CMP_F_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:81
+V_CMP_F_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:81
+V_CMP_F_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_F_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_F_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_F_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_F_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_F_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_F_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_F_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_LT_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:81
+V_CMP_LT_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:81
+V_CMP_LT_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_LT_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_LT_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_LT_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_LT_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_LT_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_LT_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_LT_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_LT_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_LT_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_LT_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_LT_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_LT_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_LT_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_LT_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_EQ_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:81
+V_CMP_EQ_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:81
+V_CMP_EQ_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_EQ_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_EQ_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_EQ_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_EQ_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_EQ_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_EQ_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_EQ_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_EQ_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_EQ_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_EQ_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_EQ_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_EQ_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_EQ_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_EQ_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_LE_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:81
+V_CMP_LE_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:81
+V_CMP_LE_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_LE_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_LE_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_LE_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_LE_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_LE_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_LE_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_LE_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_LE_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_LE_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_LE_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_LE_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_LE_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_LE_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_LE_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_GT_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:81
+V_CMP_GT_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:81
+V_CMP_GT_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_GT_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_GT_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_GT_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_GT_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_GT_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_GT_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_GT_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_GT_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_GT_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_GT_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_GT_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_GT_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_GT_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_GT_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_LG_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:81
+V_CMP_LG_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:81
+V_CMP_LG_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_LG_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_LG_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_LG_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_LG_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_LG_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_LG_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_LG_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_LG_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_LG_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_LG_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_LG_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_LG_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_LG_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_LG_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_GE_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:81
+V_CMP_GE_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:81
+V_CMP_GE_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_GE_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_GE_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_GE_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_GE_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_GE_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_GE_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_GE_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_GE_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_GE_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_GE_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_GE_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_GE_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_GE_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_GE_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_O_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:81
+V_CMP_O_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:81
+V_CMP_O_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_O_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_O_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_O_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_O_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_O_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_O_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_O_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_O_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_O_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_O_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_O_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_O_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_O_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_O_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_U_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:81
+V_CMP_U_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:81
+V_CMP_U_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_U_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_U_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_U_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_U_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_U_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_U_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_U_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_U_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_U_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_U_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_U_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_U_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_U_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_U_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_NGE_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:81
+V_CMP_NGE_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:81
+V_CMP_NGE_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_NGE_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_NGE_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_NGE_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_NGE_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_NGE_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_NGE_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_NGE_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_NGE_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_NGE_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_NGE_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_NGE_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_NGE_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_NGE_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_NGE_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_NLG_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:81
+V_CMP_NLG_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:81
+V_CMP_NLG_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_NLG_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_NLG_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_NLG_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_NLG_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_NLG_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_NLG_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_NLG_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_NLG_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_NLG_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_NLG_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_NLG_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_NLG_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_NLG_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_NLG_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_NGT_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:81
+V_CMP_NGT_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:81
+V_CMP_NGT_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_NGT_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_NGT_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_NGT_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_NGT_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_NGT_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_NGT_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_NGT_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_NGT_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_NGT_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_NGT_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_NGT_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_NGT_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_NGT_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_NGT_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_NLE_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:81
+V_CMP_NLE_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:81
+V_CMP_NLE_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_NLE_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_NLE_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_NLE_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_NLE_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_NLE_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_NLE_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_NLE_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_NLE_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_NLE_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_NLE_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_NLE_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_NLE_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_NLE_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_NLE_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_NEQ_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:81
+V_CMP_NEQ_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:81
+V_CMP_NEQ_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_NEQ_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_NEQ_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_NEQ_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_NEQ_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_NEQ_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_NEQ_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_NEQ_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_NEQ_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_NEQ_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_NEQ_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_NEQ_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_NEQ_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_NEQ_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_NEQ_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_NLT_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:81
+V_CMP_NLT_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:81
+V_CMP_NLT_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_NLT_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_NLT_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_NLT_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_NLT_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_NLT_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_NLT_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_NLT_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_NLT_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_NLT_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_NLT_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_NLT_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_NLT_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_NLT_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_NLT_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_TRU_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:81
+V_CMP_TRU_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:81
+V_CMP_TRU_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_TRU_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_TRU_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_TRU_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_TRU_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_TRU_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_TRU_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_TRU_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_TRU_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_TRU_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:81
+V_CMPX_TRU_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_TRU_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_TRU_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_TRU_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMPX_TRU_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
+V_CMP_F_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:82
+V_CMP_F_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:82
+V_CMPX_F_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:82
+V_CMPX_F_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:82
+V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:82
+V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:82
+V_CMP_LT_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:82
+V_CMP_LT_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:82
+V_CMPX_LT_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:82
+V_CMPX_LT_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:82
+V_CMPX_LT_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:82
+V_CMPX_LT_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:82
+V_CMP_EQ_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:82
+V_CMP_EQ_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:82
+V_CMPX_EQ_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:82
+V_CMPX_EQ_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:82
+V_CMPX_EQ_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:82
+V_CMPX_EQ_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:82
+V_CMP_LE_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:82
+V_CMP_LE_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:82
+V_CMPX_LE_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:82
+V_CMPX_LE_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:82
+V_CMPX_LE_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:82
+V_CMPX_LE_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:82
+V_CMP_GT_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:82
+V_CMP_GT_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:82
+V_CMPX_GT_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:82
+V_CMPX_GT_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:82
+V_CMPX_GT_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:82
+V_CMPX_GT_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:82
+V_CMP_LG_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:82
+V_CMP_LG_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:82
+V_CMPX_LG_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:82
+V_CMPX_LG_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:82
+V_CMPX_LG_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:82
+V_CMPX_LG_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:82
+V_CMP_GE_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:82
+V_CMP_GE_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:82
+V_CMPX_GE_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:82
+V_CMPX_GE_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:82
+V_CMPX_GE_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:82
+V_CMPX_GE_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:82
+V_CMP_O_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:82
+V_CMP_O_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:82
+V_CMPX_O_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:82
+V_CMPX_O_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:82
+V_CMPX_O_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:82
+V_CMPX_O_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:82
+V_CMP_U_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:82
+V_CMP_U_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:82
+V_CMPX_U_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:82
+V_CMPX_U_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:82
+V_CMPX_U_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:82
+V_CMPX_U_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:82
+V_CMP_NGE_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:82
+V_CMP_NGE_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:82
+V_CMPX_NGE_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:82
+V_CMPX_NGE_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:82
+V_CMPX_NGE_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:82
+V_CMPX_NGE_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:82
+V_CMP_NLG_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:82
+V_CMP_NLG_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:82
+V_CMPX_NLG_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:82
+V_CMPX_NLG_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:82
+V_CMPX_NLG_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:82
+V_CMPX_NLG_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:82
+V_CMP_NGT_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:82
+V_CMP_NGT_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:82
+V_CMPX_NGT_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:82
+V_CMPX_NGT_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:82
+V_CMPX_NGT_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:82
+V_CMPX_NGT_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:82
+V_CMP_NLE_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:82
+V_CMP_NLE_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:82
+V_CMPX_NLE_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:82
+V_CMPX_NLE_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:82
+V_CMPX_NLE_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:82
+V_CMPX_NLE_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:82
+V_CMP_NEQ_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:82
+V_CMP_NEQ_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:82
+V_CMPX_NEQ_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:82
+V_CMPX_NEQ_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:82
+V_CMPX_NEQ_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:82
+V_CMPX_NEQ_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:82
+V_CMP_NLT_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:82
+V_CMP_NLT_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:82
+V_CMPX_NLT_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:82
+V_CMPX_NLT_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:82
+V_CMPX_NLT_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:82
+V_CMPX_NLT_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:82
+V_CMP_TRU_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:82
+V_CMP_TRU_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:82
+V_CMPX_TRU_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:82
+V_CMPX_TRU_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:82
+V_CMPX_TRU_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:82
+V_CMPX_TRU_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:82
+V_CMP_F_I16_e32	V_CMP_F_I16_e32	V_CMP_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMP_F_I16_e64	V_CMP_F_I16_e64	V_CMP_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMP_F_I16_sdwa	V_CMP_F_I16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_F_I16_e32	V_CMP_F_I16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_F_I16_e64	V_CMP_F_I16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_F_I16_sdwa	V_CMP_F_I16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMP_LT_I16_e32	V_CMP_F_I16_e32	V_CMP_F_I16_e32	GFX8	amdgpu/vector/comparisons.td:83
+V_CMP_LT_I16_t16_e32	V_CMP_LT_I16_t16_e32	V_CMP_F_I16_e32	True16	amdgpu/vector/comparisons.td:83
+V_CMP_LT_I16_e64	V_CMP_F_I16_e64	V_CMP_F_I16_e64	GFX8	amdgpu/vector/comparisons.td:83
+V_CMP_LT_I16_t16_e64	V_CMP_LT_I16_t16_e64	V_CMP_LT_I16_t16_e64	True16	amdgpu/vector/comparisons.td:83
+V_CMP_LT_I16_sdwa	V_CMP_F_I16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_LT_I16_dpp	V_CMP_LT_I16_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_LT_I16_t16_dpp	V_CMP_LT_I16_t16_dpp	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_LT_I16_dpp8	V_CMP_LT_I16_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_LT_I16_t16_dpp8	V_CMP_LT_I16_t16_dpp8	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_LT_I16_e64_dpp	V_CMP_LT_I16_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_LT_I16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_LT_I16_e64_dpp8	V_CMP_LT_I16_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_LT_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_LT_I16_e32	V_CMP_F_I16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_LT_I16_e64	V_CMP_F_I16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_LT_I16_sdwa	V_CMP_F_I16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_LT_I16_nosdst_e32	V_CMPX_LT_I16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_LT_I16_nosdst_t16_e32	V_CMPX_LT_I16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_LT_I16_nosdst_e64	V_CMPX_LT_I16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_LT_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_LT_I16_nosdst_sdwa	V_CMPX_LT_I16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_LT_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_LT_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_LT_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_LT_I16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_LT_I16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_LT_I16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_LT_I16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_LT_I16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_EQ_I16_e32	V_CMP_F_I16_e32	V_CMP_F_I16_e32	GFX8	amdgpu/vector/comparisons.td:83
+V_CMP_EQ_I16_t16_e32	V_CMP_LT_I16_t16_e32	V_CMP_F_I16_e32	True16	amdgpu/vector/comparisons.td:83
+V_CMP_EQ_I16_e64	V_CMP_F_I16_e64	V_CMP_F_I16_e64	GFX8	amdgpu/vector/comparisons.td:83
+V_CMP_EQ_I16_t16_e64	V_CMP_LT_I16_t16_e64	V_CMP_LT_I16_t16_e64	True16	amdgpu/vector/comparisons.td:83
+V_CMP_EQ_I16_sdwa	V_CMP_F_I16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_EQ_I16_dpp	V_CMP_LT_I16_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_EQ_I16_t16_dpp	V_CMP_LT_I16_t16_dpp	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_EQ_I16_dpp8	V_CMP_LT_I16_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_EQ_I16_t16_dpp8	V_CMP_LT_I16_t16_dpp8	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_EQ_I16_e64_dpp	V_CMP_LT_I16_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_EQ_I16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_EQ_I16_e64_dpp8	V_CMP_LT_I16_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_EQ_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_EQ_I16_e32	V_CMP_F_I16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_EQ_I16_e64	V_CMP_F_I16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_EQ_I16_sdwa	V_CMP_F_I16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_EQ_I16_nosdst_e32	V_CMPX_LT_I16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_EQ_I16_nosdst_t16_e32	V_CMPX_LT_I16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_EQ_I16_nosdst_e64	V_CMPX_LT_I16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_EQ_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_EQ_I16_nosdst_sdwa	V_CMPX_LT_I16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_EQ_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_EQ_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_EQ_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_EQ_I16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_EQ_I16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_EQ_I16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_EQ_I16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_EQ_I16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_LE_I16_e32	V_CMP_F_I16_e32	V_CMP_F_I16_e32	GFX8	amdgpu/vector/comparisons.td:83
+V_CMP_LE_I16_t16_e32	V_CMP_LT_I16_t16_e32	V_CMP_F_I16_e32	True16	amdgpu/vector/comparisons.td:83
+V_CMP_LE_I16_e64	V_CMP_F_I16_e64	V_CMP_F_I16_e64	GFX8	amdgpu/vector/comparisons.td:83
+V_CMP_LE_I16_t16_e64	V_CMP_LT_I16_t16_e64	V_CMP_LT_I16_t16_e64	True16	amdgpu/vector/comparisons.td:83
+V_CMP_LE_I16_sdwa	V_CMP_F_I16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_LE_I16_dpp	V_CMP_LT_I16_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_LE_I16_t16_dpp	V_CMP_LT_I16_t16_dpp	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_LE_I16_dpp8	V_CMP_LT_I16_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_LE_I16_t16_dpp8	V_CMP_LT_I16_t16_dpp8	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_LE_I16_e64_dpp	V_CMP_LT_I16_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_LE_I16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_LE_I16_e64_dpp8	V_CMP_LT_I16_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_LE_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_LE_I16_e32	V_CMP_F_I16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_LE_I16_e64	V_CMP_F_I16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_LE_I16_sdwa	V_CMP_F_I16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_LE_I16_nosdst_e32	V_CMPX_LT_I16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_LE_I16_nosdst_t16_e32	V_CMPX_LT_I16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_LE_I16_nosdst_e64	V_CMPX_LT_I16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_LE_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_LE_I16_nosdst_sdwa	V_CMPX_LT_I16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_LE_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_LE_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_LE_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_LE_I16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_LE_I16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_LE_I16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_LE_I16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_LE_I16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_GT_I16_e32	V_CMP_F_I16_e32	V_CMP_F_I16_e32	GFX8	amdgpu/vector/comparisons.td:83
+V_CMP_GT_I16_t16_e32	V_CMP_LT_I16_t16_e32	V_CMP_F_I16_e32	True16	amdgpu/vector/comparisons.td:83
+V_CMP_GT_I16_e64	V_CMP_F_I16_e64	V_CMP_F_I16_e64	GFX8	amdgpu/vector/comparisons.td:83
+V_CMP_GT_I16_t16_e64	V_CMP_LT_I16_t16_e64	V_CMP_LT_I16_t16_e64	True16	amdgpu/vector/comparisons.td:83
+V_CMP_GT_I16_sdwa	V_CMP_F_I16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_GT_I16_dpp	V_CMP_LT_I16_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_GT_I16_t16_dpp	V_CMP_LT_I16_t16_dpp	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_GT_I16_dpp8	V_CMP_LT_I16_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_GT_I16_t16_dpp8	V_CMP_LT_I16_t16_dpp8	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_GT_I16_e64_dpp	V_CMP_LT_I16_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_GT_I16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_GT_I16_e64_dpp8	V_CMP_LT_I16_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_GT_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_GT_I16_e32	V_CMP_F_I16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_GT_I16_e64	V_CMP_F_I16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_GT_I16_sdwa	V_CMP_F_I16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_GT_I16_nosdst_e32	V_CMPX_LT_I16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_GT_I16_nosdst_t16_e32	V_CMPX_LT_I16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_GT_I16_nosdst_e64	V_CMPX_LT_I16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_GT_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_GT_I16_nosdst_sdwa	V_CMPX_LT_I16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_GT_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_GT_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_GT_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_GT_I16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_GT_I16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_GT_I16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_GT_I16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_GT_I16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_NE_I16_e32	V_CMP_F_I16_e32	V_CMP_F_I16_e32	GFX8	amdgpu/vector/comparisons.td:83
+V_CMP_NE_I16_t16_e32	V_CMP_LT_I16_t16_e32	V_CMP_F_I16_e32	True16	amdgpu/vector/comparisons.td:83
+V_CMP_NE_I16_e64	V_CMP_F_I16_e64	V_CMP_F_I16_e64	GFX8	amdgpu/vector/comparisons.td:83
+V_CMP_NE_I16_t16_e64	V_CMP_LT_I16_t16_e64	V_CMP_LT_I16_t16_e64	True16	amdgpu/vector/comparisons.td:83
+V_CMP_NE_I16_sdwa	V_CMP_F_I16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_NE_I16_dpp	V_CMP_LT_I16_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_NE_I16_t16_dpp	V_CMP_LT_I16_t16_dpp	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_NE_I16_dpp8	V_CMP_LT_I16_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_NE_I16_t16_dpp8	V_CMP_LT_I16_t16_dpp8	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_NE_I16_e64_dpp	V_CMP_LT_I16_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_NE_I16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_NE_I16_e64_dpp8	V_CMP_LT_I16_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_NE_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_NE_I16_e32	V_CMP_F_I16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_NE_I16_e64	V_CMP_F_I16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_NE_I16_sdwa	V_CMP_F_I16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_NE_I16_nosdst_e32	V_CMPX_LT_I16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_NE_I16_nosdst_t16_e32	V_CMPX_LT_I16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_NE_I16_nosdst_e64	V_CMPX_LT_I16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_NE_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_NE_I16_nosdst_sdwa	V_CMPX_LT_I16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_NE_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_NE_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_NE_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_NE_I16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_NE_I16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_NE_I16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_NE_I16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_NE_I16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_GE_I16_e32	V_CMP_F_I16_e32	V_CMP_F_I16_e32	GFX8	amdgpu/vector/comparisons.td:83
+V_CMP_GE_I16_t16_e32	V_CMP_LT_I16_t16_e32	V_CMP_F_I16_e32	True16	amdgpu/vector/comparisons.td:83
+V_CMP_GE_I16_e64	V_CMP_F_I16_e64	V_CMP_F_I16_e64	GFX8	amdgpu/vector/comparisons.td:83
+V_CMP_GE_I16_t16_e64	V_CMP_LT_I16_t16_e64	V_CMP_LT_I16_t16_e64	True16	amdgpu/vector/comparisons.td:83
+V_CMP_GE_I16_sdwa	V_CMP_F_I16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_GE_I16_dpp	V_CMP_LT_I16_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_GE_I16_t16_dpp	V_CMP_LT_I16_t16_dpp	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_GE_I16_dpp8	V_CMP_LT_I16_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_GE_I16_t16_dpp8	V_CMP_LT_I16_t16_dpp8	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_GE_I16_e64_dpp	V_CMP_LT_I16_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_GE_I16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_GE_I16_e64_dpp8	V_CMP_LT_I16_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_GE_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_GE_I16_e32	V_CMP_F_I16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_GE_I16_e64	V_CMP_F_I16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_GE_I16_sdwa	V_CMP_F_I16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_GE_I16_nosdst_e32	V_CMPX_LT_I16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_GE_I16_nosdst_t16_e32	V_CMPX_LT_I16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_GE_I16_nosdst_e64	V_CMPX_LT_I16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_GE_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_GE_I16_nosdst_sdwa	V_CMPX_LT_I16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_GE_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_GE_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_GE_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_GE_I16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_GE_I16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_GE_I16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_GE_I16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_GE_I16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_T_I16_e32	V_CMP_F_I16_e32	V_CMP_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMP_T_I16_e64	V_CMP_F_I16_e64	V_CMP_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMP_T_I16_sdwa	V_CMP_F_I16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_T_I16_e32	V_CMP_F_I16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_T_I16_e64	V_CMP_F_I16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_T_I16_sdwa	V_CMP_F_I16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMP_F_U16_e32	V_CMP_F_U16_e32	V_CMP_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
+V_CMP_F_U16_e64	V_CMP_F_U16_e64	V_CMP_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
+V_CMP_F_U16_sdwa	V_CMP_F_U16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_F_U16_e32	V_CMP_F_U16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_F_U16_e64	V_CMP_F_U16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_F_U16_sdwa	V_CMP_F_U16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
+V_CMP_LT_U16_e32	V_CMP_F_U16_e32	V_CMP_F_I16_e32	GFX8	amdgpu/vector/comparisons.td:84
+V_CMP_LT_U16_t16_e32	V_CMP_LT_U16_t16_e32	V_CMP_F_I16_e32	True16	amdgpu/vector/comparisons.td:84
+V_CMP_LT_U16_e64	V_CMP_F_U16_e64	V_CMP_F_I16_e64	GFX8	amdgpu/vector/comparisons.td:84
+V_CMP_LT_U16_t16_e64	V_CMP_LT_U16_t16_e64	V_CMP_LT_I16_t16_e64	True16	amdgpu/vector/comparisons.td:84
+V_CMP_LT_U16_sdwa	V_CMP_F_U16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_LT_U16_dpp	V_CMP_LT_U16_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_LT_U16_t16_dpp	V_CMP_LT_U16_t16_dpp	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:84
+V_CMP_LT_U16_dpp8	V_CMP_LT_U16_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_LT_U16_t16_dpp8	V_CMP_LT_U16_t16_dpp8	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:84
+V_CMP_LT_U16_e64_dpp	V_CMP_LT_U16_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_LT_U16_t16_e64_dpp	V_CMP_LT_U16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:84
+V_CMP_LT_U16_e64_dpp8	V_CMP_LT_U16_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_LT_U16_t16_e64_dpp8	V_CMP_LT_U16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:84
+V_CMPX_LT_U16_e32	V_CMP_F_U16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_LT_U16_e64	V_CMP_F_U16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_LT_U16_sdwa	V_CMP_F_U16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_LT_U16_nosdst_e32	V_CMPX_LT_U16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_LT_U16_nosdst_t16_e32	V_CMPX_LT_U16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:84
+V_CMPX_LT_U16_nosdst_e64	V_CMPX_LT_U16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_LT_U16_nosdst_t16_e64	V_CMPX_LT_U16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:84
+V_CMPX_LT_U16_nosdst_sdwa	V_CMPX_LT_U16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_LT_U16_nosdst_dpp	V_CMPX_LT_U16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_LT_U16_nosdst_t16_dpp	V_CMPX_LT_U16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:84
+V_CMPX_LT_U16_nosdst_dpp8	V_CMPX_LT_U16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_LT_U16_nosdst_t16_dpp8	V_CMPX_LT_U16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:84
+V_CMPX_LT_U16_nosdst_e64_dpp	V_CMPX_LT_U16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_LT_U16_nosdst_t16_e64_dpp	V_CMPX_LT_U16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:84
+V_CMPX_LT_U16_nosdst_e64_dpp8	V_CMPX_LT_U16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_LT_U16_nosdst_t16_e64_dpp8	V_CMPX_LT_U16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:84
+V_CMP_EQ_U16_e32	V_CMP_F_U16_e32	V_CMP_F_I16_e32	GFX8	amdgpu/vector/comparisons.td:84
+V_CMP_EQ_U16_t16_e32	V_CMP_LT_U16_t16_e32	V_CMP_F_I16_e32	True16	amdgpu/vector/comparisons.td:84
+V_CMP_EQ_U16_e64	V_CMP_F_U16_e64	V_CMP_F_I16_e64	GFX8	amdgpu/vector/comparisons.td:84
+V_CMP_EQ_U16_t16_e64	V_CMP_LT_U16_t16_e64	V_CMP_LT_I16_t16_e64	True16	amdgpu/vector/comparisons.td:84
+V_CMP_EQ_U16_sdwa	V_CMP_F_U16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_EQ_U16_dpp	V_CMP_LT_U16_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_EQ_U16_t16_dpp	V_CMP_LT_U16_t16_dpp	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:84
+V_CMP_EQ_U16_dpp8	V_CMP_LT_U16_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_EQ_U16_t16_dpp8	V_CMP_LT_U16_t16_dpp8	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:84
+V_CMP_EQ_U16_e64_dpp	V_CMP_LT_U16_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_EQ_U16_t16_e64_dpp	V_CMP_LT_U16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:84
+V_CMP_EQ_U16_e64_dpp8	V_CMP_LT_U16_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_EQ_U16_t16_e64_dpp8	V_CMP_LT_U16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:84
+V_CMPX_EQ_U16_e32	V_CMP_F_U16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_EQ_U16_e64	V_CMP_F_U16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_EQ_U16_sdwa	V_CMP_F_U16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_EQ_U16_nosdst_e32	V_CMPX_LT_U16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_EQ_U16_nosdst_t16_e32	V_CMPX_LT_U16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:84
+V_CMPX_EQ_U16_nosdst_e64	V_CMPX_LT_U16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_EQ_U16_nosdst_t16_e64	V_CMPX_LT_U16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:84
+V_CMPX_EQ_U16_nosdst_sdwa	V_CMPX_LT_U16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_EQ_U16_nosdst_dpp	V_CMPX_LT_U16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_EQ_U16_nosdst_t16_dpp	V_CMPX_LT_U16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:84
+V_CMPX_EQ_U16_nosdst_dpp8	V_CMPX_LT_U16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_EQ_U16_nosdst_t16_dpp8	V_CMPX_LT_U16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:84
+V_CMPX_EQ_U16_nosdst_e64_dpp	V_CMPX_LT_U16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_EQ_U16_nosdst_t16_e64_dpp	V_CMPX_LT_U16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:84
+V_CMPX_EQ_U16_nosdst_e64_dpp8	V_CMPX_LT_U16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_EQ_U16_nosdst_t16_e64_dpp8	V_CMPX_LT_U16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:84
+V_CMP_LE_U16_e32	V_CMP_F_U16_e32	V_CMP_F_I16_e32	GFX8	amdgpu/vector/comparisons.td:84
+V_CMP_LE_U16_t16_e32	V_CMP_LT_U16_t16_e32	V_CMP_F_I16_e32	True16	amdgpu/vector/comparisons.td:84
+V_CMP_LE_U16_e64	V_CMP_F_U16_e64	V_CMP_F_I16_e64	GFX8	amdgpu/vector/comparisons.td:84
+V_CMP_LE_U16_t16_e64	V_CMP_LT_U16_t16_e64	V_CMP_LT_I16_t16_e64	True16	amdgpu/vector/comparisons.td:84
+V_CMP_LE_U16_sdwa	V_CMP_F_U16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_LE_U16_dpp	V_CMP_LT_U16_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_LE_U16_t16_dpp	V_CMP_LT_U16_t16_dpp	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:84
+V_CMP_LE_U16_dpp8	V_CMP_LT_U16_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_LE_U16_t16_dpp8	V_CMP_LT_U16_t16_dpp8	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:84
+V_CMP_LE_U16_e64_dpp	V_CMP_LT_U16_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_LE_U16_t16_e64_dpp	V_CMP_LT_U16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:84
+V_CMP_LE_U16_e64_dpp8	V_CMP_LT_U16_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_LE_U16_t16_e64_dpp8	V_CMP_LT_U16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:84
+V_CMPX_LE_U16_e32	V_CMP_F_U16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_LE_U16_e64	V_CMP_F_U16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_LE_U16_sdwa	V_CMP_F_U16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_LE_U16_nosdst_e32	V_CMPX_LT_U16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_LE_U16_nosdst_t16_e32	V_CMPX_LT_U16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:84
+V_CMPX_LE_U16_nosdst_e64	V_CMPX_LT_U16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_LE_U16_nosdst_t16_e64	V_CMPX_LT_U16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:84
+V_CMPX_LE_U16_nosdst_sdwa	V_CMPX_LT_U16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_LE_U16_nosdst_dpp	V_CMPX_LT_U16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_LE_U16_nosdst_t16_dpp	V_CMPX_LT_U16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:84
+V_CMPX_LE_U16_nosdst_dpp8	V_CMPX_LT_U16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_LE_U16_nosdst_t16_dpp8	V_CMPX_LT_U16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:84
+V_CMPX_LE_U16_nosdst_e64_dpp	V_CMPX_LT_U16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_LE_U16_nosdst_t16_e64_dpp	V_CMPX_LT_U16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:84
+V_CMPX_LE_U16_nosdst_e64_dpp8	V_CMPX_LT_U16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_LE_U16_nosdst_t16_e64_dpp8	V_CMPX_LT_U16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:84
+V_CMP_GT_U16_e32	V_CMP_F_U16_e32	V_CMP_F_I16_e32	GFX8	amdgpu/vector/comparisons.td:84
+V_CMP_GT_U16_t16_e32	V_CMP_LT_U16_t16_e32	V_CMP_F_I16_e32	True16	amdgpu/vector/comparisons.td:84
+V_CMP_GT_U16_e64	V_CMP_F_U16_e64	V_CMP_F_I16_e64	GFX8	amdgpu/vector/comparisons.td:84
+V_CMP_GT_U16_t16_e64	V_CMP_LT_U16_t16_e64	V_CMP_LT_I16_t16_e64	True16	amdgpu/vector/comparisons.td:84
+V_CMP_GT_U16_sdwa	V_CMP_F_U16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_GT_U16_dpp	V_CMP_LT_U16_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_GT_U16_t16_dpp	V_CMP_LT_U16_t16_dpp	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:84
+V_CMP_GT_U16_dpp8	V_CMP_LT_U16_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_GT_U16_t16_dpp8	V_CMP_LT_U16_t16_dpp8	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:84
+V_CMP_GT_U16_e64_dpp	V_CMP_LT_U16_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_GT_U16_t16_e64_dpp	V_CMP_LT_U16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:84
+V_CMP_GT_U16_e64_dpp8	V_CMP_LT_U16_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_GT_U16_t16_e64_dpp8	V_CMP_LT_U16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:84
+V_CMPX_GT_U16_e32	V_CMP_F_U16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_GT_U16_e64	V_CMP_F_U16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_GT_U16_sdwa	V_CMP_F_U16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_GT_U16_nosdst_e32	V_CMPX_LT_U16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_GT_U16_nosdst_t16_e32	V_CMPX_LT_U16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:84
+V_CMPX_GT_U16_nosdst_e64	V_CMPX_LT_U16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_GT_U16_nosdst_t16_e64	V_CMPX_LT_U16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:84
+V_CMPX_GT_U16_nosdst_sdwa	V_CMPX_LT_U16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_GT_U16_nosdst_dpp	V_CMPX_LT_U16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_GT_U16_nosdst_t16_dpp	V_CMPX_LT_U16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:84
+V_CMPX_GT_U16_nosdst_dpp8	V_CMPX_LT_U16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_GT_U16_nosdst_t16_dpp8	V_CMPX_LT_U16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:84
+V_CMPX_GT_U16_nosdst_e64_dpp	V_CMPX_LT_U16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_GT_U16_nosdst_t16_e64_dpp	V_CMPX_LT_U16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:84
+V_CMPX_GT_U16_nosdst_e64_dpp8	V_CMPX_LT_U16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_GT_U16_nosdst_t16_e64_dpp8	V_CMPX_LT_U16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:84
+V_CMP_NE_U16_e32	V_CMP_F_U16_e32	V_CMP_F_I16_e32	GFX8	amdgpu/vector/comparisons.td:84
+V_CMP_NE_U16_t16_e32	V_CMP_LT_U16_t16_e32	V_CMP_F_I16_e32	True16	amdgpu/vector/comparisons.td:84
+V_CMP_NE_U16_e64	V_CMP_F_U16_e64	V_CMP_F_I16_e64	GFX8	amdgpu/vector/comparisons.td:84
+V_CMP_NE_U16_t16_e64	V_CMP_LT_U16_t16_e64	V_CMP_LT_I16_t16_e64	True16	amdgpu/vector/comparisons.td:84
+V_CMP_NE_U16_sdwa	V_CMP_F_U16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_NE_U16_dpp	V_CMP_LT_U16_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_NE_U16_t16_dpp	V_CMP_LT_U16_t16_dpp	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:84
+V_CMP_NE_U16_dpp8	V_CMP_LT_U16_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_NE_U16_t16_dpp8	V_CMP_LT_U16_t16_dpp8	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:84
+V_CMP_NE_U16_e64_dpp	V_CMP_LT_U16_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_NE_U16_t16_e64_dpp	V_CMP_LT_U16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:84
+V_CMP_NE_U16_e64_dpp8	V_CMP_LT_U16_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_NE_U16_t16_e64_dpp8	V_CMP_LT_U16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:84
+V_CMPX_NE_U16_e32	V_CMP_F_U16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_NE_U16_e64	V_CMP_F_U16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_NE_U16_sdwa	V_CMP_F_U16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_NE_U16_nosdst_e32	V_CMPX_LT_U16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_NE_U16_nosdst_t16_e32	V_CMPX_LT_U16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:84
+V_CMPX_NE_U16_nosdst_e64	V_CMPX_LT_U16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_NE_U16_nosdst_t16_e64	V_CMPX_LT_U16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:84
+V_CMPX_NE_U16_nosdst_sdwa	V_CMPX_LT_U16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_NE_U16_nosdst_dpp	V_CMPX_LT_U16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_NE_U16_nosdst_t16_dpp	V_CMPX_LT_U16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:84
+V_CMPX_NE_U16_nosdst_dpp8	V_CMPX_LT_U16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_NE_U16_nosdst_t16_dpp8	V_CMPX_LT_U16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:84
+V_CMPX_NE_U16_nosdst_e64_dpp	V_CMPX_LT_U16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_NE_U16_nosdst_t16_e64_dpp	V_CMPX_LT_U16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:84
+V_CMPX_NE_U16_nosdst_e64_dpp8	V_CMPX_LT_U16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_NE_U16_nosdst_t16_e64_dpp8	V_CMPX_LT_U16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:84
+V_CMP_GE_U16_e32	V_CMP_F_U16_e32	V_CMP_F_I16_e32	GFX8	amdgpu/vector/comparisons.td:84
+V_CMP_GE_U16_t16_e32	V_CMP_LT_U16_t16_e32	V_CMP_F_I16_e32	True16	amdgpu/vector/comparisons.td:84
+V_CMP_GE_U16_e64	V_CMP_F_U16_e64	V_CMP_F_I16_e64	GFX8	amdgpu/vector/comparisons.td:84
+V_CMP_GE_U16_t16_e64	V_CMP_LT_U16_t16_e64	V_CMP_LT_I16_t16_e64	True16	amdgpu/vector/comparisons.td:84
+V_CMP_GE_U16_sdwa	V_CMP_F_U16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_GE_U16_dpp	V_CMP_LT_U16_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_GE_U16_t16_dpp	V_CMP_LT_U16_t16_dpp	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:84
+V_CMP_GE_U16_dpp8	V_CMP_LT_U16_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_GE_U16_t16_dpp8	V_CMP_LT_U16_t16_dpp8	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:84
+V_CMP_GE_U16_e64_dpp	V_CMP_LT_U16_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_GE_U16_t16_e64_dpp	V_CMP_LT_U16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:84
+V_CMP_GE_U16_e64_dpp8	V_CMP_LT_U16_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_GE_U16_t16_e64_dpp8	V_CMP_LT_U16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:84
+V_CMPX_GE_U16_e32	V_CMP_F_U16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_GE_U16_e64	V_CMP_F_U16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_GE_U16_sdwa	V_CMP_F_U16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_GE_U16_nosdst_e32	V_CMPX_LT_U16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_GE_U16_nosdst_t16_e32	V_CMPX_LT_U16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:84
+V_CMPX_GE_U16_nosdst_e64	V_CMPX_LT_U16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_GE_U16_nosdst_t16_e64	V_CMPX_LT_U16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:84
+V_CMPX_GE_U16_nosdst_sdwa	V_CMPX_LT_U16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_GE_U16_nosdst_dpp	V_CMPX_LT_U16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_GE_U16_nosdst_t16_dpp	V_CMPX_LT_U16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:84
+V_CMPX_GE_U16_nosdst_dpp8	V_CMPX_LT_U16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_GE_U16_nosdst_t16_dpp8	V_CMPX_LT_U16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:84
+V_CMPX_GE_U16_nosdst_e64_dpp	V_CMPX_LT_U16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_GE_U16_nosdst_t16_e64_dpp	V_CMPX_LT_U16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:84
+V_CMPX_GE_U16_nosdst_e64_dpp8	V_CMPX_LT_U16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_GE_U16_nosdst_t16_e64_dpp8	V_CMPX_LT_U16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:84
+V_CMP_T_U16_e32	V_CMP_F_U16_e32	V_CMP_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
+V_CMP_T_U16_e64	V_CMP_F_U16_e64	V_CMP_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
+V_CMP_T_U16_sdwa	V_CMP_F_U16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_T_U16_e32	V_CMP_F_U16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_T_U16_e64	V_CMP_F_U16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_T_U16_sdwa	V_CMP_F_U16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
+V_CMP_F_I32_e32	V_CMP_F_I32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:85
+V_CMP_F_I32_e64	V_CMP_F_I32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:85
+V_CMP_F_I32_sdwa	V_CMP_F_I32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:85
+V_CMP_F_I32_dpp	V_CMP_F_I32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMP_F_I32_dpp8	V_CMP_F_I32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMP_F_I32_e64_dpp	V_CMP_F_I32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMP_F_I32_e64_dpp8	V_CMP_F_I32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMPX_F_I32_e32	V_CMP_F_I32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_F_I32_e64	V_CMP_F_I32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_F_I32_sdwa	V_CMP_F_I32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_F_I32_nosdst_e32	V_CMPX_F_I32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_F_I32_nosdst_e64	V_CMPX_F_I32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_F_I32_nosdst_sdwa	V_CMPX_F_I32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:85
+V_CMPX_F_I32_nosdst_dpp	V_CMPX_F_I32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMPX_F_I32_nosdst_dpp8	V_CMPX_F_I32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMPX_F_I32_nosdst_e64_dpp	V_CMPX_F_I32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMPX_F_I32_nosdst_e64_dpp8	V_CMPX_F_I32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMP_LT_I32_e32	V_CMP_F_I32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:85
+V_CMP_LT_I32_e64	V_CMP_F_I32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:85
+V_CMP_LT_I32_sdwa	V_CMP_F_I32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:85
+V_CMP_LT_I32_dpp	V_CMP_F_I32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMP_LT_I32_dpp8	V_CMP_F_I32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMP_LT_I32_e64_dpp	V_CMP_F_I32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMP_LT_I32_e64_dpp8	V_CMP_F_I32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMPX_LT_I32_e32	V_CMP_F_I32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_LT_I32_e64	V_CMP_F_I32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_LT_I32_sdwa	V_CMP_F_I32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_LT_I32_nosdst_e32	V_CMPX_F_I32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_LT_I32_nosdst_e64	V_CMPX_F_I32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_LT_I32_nosdst_sdwa	V_CMPX_F_I32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:85
+V_CMPX_LT_I32_nosdst_dpp	V_CMPX_F_I32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMPX_LT_I32_nosdst_dpp8	V_CMPX_F_I32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMPX_LT_I32_nosdst_e64_dpp	V_CMPX_F_I32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMPX_LT_I32_nosdst_e64_dpp8	V_CMPX_F_I32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMP_EQ_I32_e32	V_CMP_F_I32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:85
+V_CMP_EQ_I32_e64	V_CMP_F_I32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:85
+V_CMP_EQ_I32_sdwa	V_CMP_F_I32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:85
+V_CMP_EQ_I32_dpp	V_CMP_F_I32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMP_EQ_I32_dpp8	V_CMP_F_I32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMP_EQ_I32_e64_dpp	V_CMP_F_I32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMP_EQ_I32_e64_dpp8	V_CMP_F_I32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMPX_EQ_I32_e32	V_CMP_F_I32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_EQ_I32_e64	V_CMP_F_I32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_EQ_I32_sdwa	V_CMP_F_I32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_EQ_I32_nosdst_e32	V_CMPX_F_I32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_EQ_I32_nosdst_e64	V_CMPX_F_I32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_EQ_I32_nosdst_sdwa	V_CMPX_F_I32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:85
+V_CMPX_EQ_I32_nosdst_dpp	V_CMPX_F_I32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMPX_EQ_I32_nosdst_dpp8	V_CMPX_F_I32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMPX_EQ_I32_nosdst_e64_dpp	V_CMPX_F_I32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMPX_EQ_I32_nosdst_e64_dpp8	V_CMPX_F_I32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMP_LE_I32_e32	V_CMP_F_I32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:85
+V_CMP_LE_I32_e64	V_CMP_F_I32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:85
+V_CMP_LE_I32_sdwa	V_CMP_F_I32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:85
+V_CMP_LE_I32_dpp	V_CMP_F_I32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMP_LE_I32_dpp8	V_CMP_F_I32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMP_LE_I32_e64_dpp	V_CMP_F_I32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMP_LE_I32_e64_dpp8	V_CMP_F_I32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMPX_LE_I32_e32	V_CMP_F_I32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_LE_I32_e64	V_CMP_F_I32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_LE_I32_sdwa	V_CMP_F_I32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_LE_I32_nosdst_e32	V_CMPX_F_I32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_LE_I32_nosdst_e64	V_CMPX_F_I32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_LE_I32_nosdst_sdwa	V_CMPX_F_I32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:85
+V_CMPX_LE_I32_nosdst_dpp	V_CMPX_F_I32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMPX_LE_I32_nosdst_dpp8	V_CMPX_F_I32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMPX_LE_I32_nosdst_e64_dpp	V_CMPX_F_I32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMPX_LE_I32_nosdst_e64_dpp8	V_CMPX_F_I32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMP_GT_I32_e32	V_CMP_F_I32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:85
+V_CMP_GT_I32_e64	V_CMP_F_I32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:85
+V_CMP_GT_I32_sdwa	V_CMP_F_I32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:85
+V_CMP_GT_I32_dpp	V_CMP_F_I32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMP_GT_I32_dpp8	V_CMP_F_I32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMP_GT_I32_e64_dpp	V_CMP_F_I32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMP_GT_I32_e64_dpp8	V_CMP_F_I32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMPX_GT_I32_e32	V_CMP_F_I32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_GT_I32_e64	V_CMP_F_I32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_GT_I32_sdwa	V_CMP_F_I32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_GT_I32_nosdst_e32	V_CMPX_F_I32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_GT_I32_nosdst_e64	V_CMPX_F_I32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_GT_I32_nosdst_sdwa	V_CMPX_F_I32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:85
+V_CMPX_GT_I32_nosdst_dpp	V_CMPX_F_I32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMPX_GT_I32_nosdst_dpp8	V_CMPX_F_I32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMPX_GT_I32_nosdst_e64_dpp	V_CMPX_F_I32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMPX_GT_I32_nosdst_e64_dpp8	V_CMPX_F_I32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMP_NE_I32_e32	V_CMP_F_I32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:85
+V_CMP_NE_I32_e64	V_CMP_F_I32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:85
+V_CMP_NE_I32_sdwa	V_CMP_F_I32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:85
+V_CMP_NE_I32_dpp	V_CMP_F_I32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMP_NE_I32_dpp8	V_CMP_F_I32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMP_NE_I32_e64_dpp	V_CMP_F_I32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMP_NE_I32_e64_dpp8	V_CMP_F_I32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMPX_NE_I32_e32	V_CMP_F_I32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_NE_I32_e64	V_CMP_F_I32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_NE_I32_sdwa	V_CMP_F_I32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_NE_I32_nosdst_e32	V_CMPX_F_I32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_NE_I32_nosdst_e64	V_CMPX_F_I32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_NE_I32_nosdst_sdwa	V_CMPX_F_I32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:85
+V_CMPX_NE_I32_nosdst_dpp	V_CMPX_F_I32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMPX_NE_I32_nosdst_dpp8	V_CMPX_F_I32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMPX_NE_I32_nosdst_e64_dpp	V_CMPX_F_I32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMPX_NE_I32_nosdst_e64_dpp8	V_CMPX_F_I32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMP_GE_I32_e32	V_CMP_F_I32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:85
+V_CMP_GE_I32_e64	V_CMP_F_I32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:85
+V_CMP_GE_I32_sdwa	V_CMP_F_I32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:85
+V_CMP_GE_I32_dpp	V_CMP_F_I32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMP_GE_I32_dpp8	V_CMP_F_I32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMP_GE_I32_e64_dpp	V_CMP_F_I32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMP_GE_I32_e64_dpp8	V_CMP_F_I32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMPX_GE_I32_e32	V_CMP_F_I32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_GE_I32_e64	V_CMP_F_I32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_GE_I32_sdwa	V_CMP_F_I32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_GE_I32_nosdst_e32	V_CMPX_F_I32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_GE_I32_nosdst_e64	V_CMPX_F_I32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_GE_I32_nosdst_sdwa	V_CMPX_F_I32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:85
+V_CMPX_GE_I32_nosdst_dpp	V_CMPX_F_I32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMPX_GE_I32_nosdst_dpp8	V_CMPX_F_I32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMPX_GE_I32_nosdst_e64_dpp	V_CMPX_F_I32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMPX_GE_I32_nosdst_e64_dpp8	V_CMPX_F_I32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMP_T_I32_e32	V_CMP_F_I32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:85
+V_CMP_T_I32_e64	V_CMP_F_I32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:85
+V_CMP_T_I32_sdwa	V_CMP_F_I32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:85
+V_CMP_T_I32_dpp	V_CMP_F_I32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMP_T_I32_dpp8	V_CMP_F_I32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMP_T_I32_e64_dpp	V_CMP_F_I32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMP_T_I32_e64_dpp8	V_CMP_F_I32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMPX_T_I32_e32	V_CMP_F_I32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_T_I32_e64	V_CMP_F_I32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_T_I32_sdwa	V_CMP_F_I32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_T_I32_nosdst_e32	V_CMPX_F_I32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_T_I32_nosdst_e64	V_CMPX_F_I32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_T_I32_nosdst_sdwa	V_CMPX_F_I32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:85
+V_CMPX_T_I32_nosdst_dpp	V_CMPX_F_I32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMPX_T_I32_nosdst_dpp8	V_CMPX_F_I32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMPX_T_I32_nosdst_e64_dpp	V_CMPX_F_I32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMPX_T_I32_nosdst_e64_dpp8	V_CMPX_F_I32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
+V_CMP_F_U32_e32	V_CMP_F_U32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:86
+V_CMP_F_U32_e64	V_CMP_F_U32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:86
+V_CMP_F_U32_sdwa	V_CMP_F_U32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_F_U32_dpp	V_CMP_F_U32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_F_U32_dpp8	V_CMP_F_U32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_F_U32_e64_dpp	V_CMP_F_U32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_F_U32_e64_dpp8	V_CMP_F_U32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_F_U32_e32	V_CMP_F_U32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_F_U32_e64	V_CMP_F_U32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_F_U32_sdwa	V_CMP_F_U32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_F_U32_nosdst_e32	V_CMPX_F_U32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_F_U32_nosdst_e64	V_CMPX_F_U32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_F_U32_nosdst_sdwa	V_CMPX_F_U32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_F_U32_nosdst_dpp	V_CMPX_F_U32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_F_U32_nosdst_dpp8	V_CMPX_F_U32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_F_U32_nosdst_e64_dpp	V_CMPX_F_U32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_F_U32_nosdst_e64_dpp8	V_CMPX_F_U32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_LT_U32_e32	V_CMP_F_U32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:86
+V_CMP_LT_U32_e64	V_CMP_F_U32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:86
+V_CMP_LT_U32_sdwa	V_CMP_F_U32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_LT_U32_dpp	V_CMP_F_U32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_LT_U32_dpp8	V_CMP_F_U32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_LT_U32_e64_dpp	V_CMP_F_U32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_LT_U32_e64_dpp8	V_CMP_F_U32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_LT_U32_e32	V_CMP_F_U32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_LT_U32_e64	V_CMP_F_U32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_LT_U32_sdwa	V_CMP_F_U32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_LT_U32_nosdst_e32	V_CMPX_F_U32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_LT_U32_nosdst_e64	V_CMPX_F_U32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_LT_U32_nosdst_sdwa	V_CMPX_F_U32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_LT_U32_nosdst_dpp	V_CMPX_F_U32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_LT_U32_nosdst_dpp8	V_CMPX_F_U32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_LT_U32_nosdst_e64_dpp	V_CMPX_F_U32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_LT_U32_nosdst_e64_dpp8	V_CMPX_F_U32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_EQ_U32_e32	V_CMP_F_U32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:86
+V_CMP_EQ_U32_e64	V_CMP_F_U32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:86
+V_CMP_EQ_U32_sdwa	V_CMP_F_U32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_EQ_U32_dpp	V_CMP_F_U32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_EQ_U32_dpp8	V_CMP_F_U32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_EQ_U32_e64_dpp	V_CMP_F_U32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_EQ_U32_e64_dpp8	V_CMP_F_U32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_EQ_U32_e32	V_CMP_F_U32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_EQ_U32_e64	V_CMP_F_U32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_EQ_U32_sdwa	V_CMP_F_U32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_EQ_U32_nosdst_e32	V_CMPX_F_U32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_EQ_U32_nosdst_e64	V_CMPX_F_U32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_EQ_U32_nosdst_sdwa	V_CMPX_F_U32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_EQ_U32_nosdst_dpp	V_CMPX_F_U32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_EQ_U32_nosdst_dpp8	V_CMPX_F_U32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_EQ_U32_nosdst_e64_dpp	V_CMPX_F_U32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_EQ_U32_nosdst_e64_dpp8	V_CMPX_F_U32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_LE_U32_e32	V_CMP_F_U32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:86
+V_CMP_LE_U32_e64	V_CMP_F_U32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:86
+V_CMP_LE_U32_sdwa	V_CMP_F_U32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_LE_U32_dpp	V_CMP_F_U32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_LE_U32_dpp8	V_CMP_F_U32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_LE_U32_e64_dpp	V_CMP_F_U32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_LE_U32_e64_dpp8	V_CMP_F_U32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_LE_U32_e32	V_CMP_F_U32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_LE_U32_e64	V_CMP_F_U32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_LE_U32_sdwa	V_CMP_F_U32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_LE_U32_nosdst_e32	V_CMPX_F_U32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_LE_U32_nosdst_e64	V_CMPX_F_U32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_LE_U32_nosdst_sdwa	V_CMPX_F_U32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_LE_U32_nosdst_dpp	V_CMPX_F_U32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_LE_U32_nosdst_dpp8	V_CMPX_F_U32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_LE_U32_nosdst_e64_dpp	V_CMPX_F_U32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_LE_U32_nosdst_e64_dpp8	V_CMPX_F_U32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_GT_U32_e32	V_CMP_F_U32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:86
+V_CMP_GT_U32_e64	V_CMP_F_U32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:86
+V_CMP_GT_U32_sdwa	V_CMP_F_U32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_GT_U32_dpp	V_CMP_F_U32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_GT_U32_dpp8	V_CMP_F_U32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_GT_U32_e64_dpp	V_CMP_F_U32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_GT_U32_e64_dpp8	V_CMP_F_U32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_GT_U32_e32	V_CMP_F_U32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_GT_U32_e64	V_CMP_F_U32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_GT_U32_sdwa	V_CMP_F_U32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_GT_U32_nosdst_e32	V_CMPX_F_U32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_GT_U32_nosdst_e64	V_CMPX_F_U32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_GT_U32_nosdst_sdwa	V_CMPX_F_U32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_GT_U32_nosdst_dpp	V_CMPX_F_U32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_GT_U32_nosdst_dpp8	V_CMPX_F_U32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_GT_U32_nosdst_e64_dpp	V_CMPX_F_U32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_GT_U32_nosdst_e64_dpp8	V_CMPX_F_U32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_NE_U32_e32	V_CMP_F_U32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:86
+V_CMP_NE_U32_e64	V_CMP_F_U32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:86
+V_CMP_NE_U32_sdwa	V_CMP_F_U32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_NE_U32_dpp	V_CMP_F_U32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_NE_U32_dpp8	V_CMP_F_U32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_NE_U32_e64_dpp	V_CMP_F_U32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_NE_U32_e64_dpp8	V_CMP_F_U32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_NE_U32_e32	V_CMP_F_U32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_NE_U32_e64	V_CMP_F_U32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_NE_U32_sdwa	V_CMP_F_U32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_NE_U32_nosdst_e32	V_CMPX_F_U32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_NE_U32_nosdst_e64	V_CMPX_F_U32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_NE_U32_nosdst_sdwa	V_CMPX_F_U32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_NE_U32_nosdst_dpp	V_CMPX_F_U32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_NE_U32_nosdst_dpp8	V_CMPX_F_U32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_NE_U32_nosdst_e64_dpp	V_CMPX_F_U32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_NE_U32_nosdst_e64_dpp8	V_CMPX_F_U32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_GE_U32_e32	V_CMP_F_U32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:86
+V_CMP_GE_U32_e64	V_CMP_F_U32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:86
+V_CMP_GE_U32_sdwa	V_CMP_F_U32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_GE_U32_dpp	V_CMP_F_U32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_GE_U32_dpp8	V_CMP_F_U32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_GE_U32_e64_dpp	V_CMP_F_U32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_GE_U32_e64_dpp8	V_CMP_F_U32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_GE_U32_e32	V_CMP_F_U32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_GE_U32_e64	V_CMP_F_U32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_GE_U32_sdwa	V_CMP_F_U32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_GE_U32_nosdst_e32	V_CMPX_F_U32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_GE_U32_nosdst_e64	V_CMPX_F_U32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_GE_U32_nosdst_sdwa	V_CMPX_F_U32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_GE_U32_nosdst_dpp	V_CMPX_F_U32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_GE_U32_nosdst_dpp8	V_CMPX_F_U32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_GE_U32_nosdst_e64_dpp	V_CMPX_F_U32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_GE_U32_nosdst_e64_dpp8	V_CMPX_F_U32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_T_U32_e32	V_CMP_F_U32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:86
+V_CMP_T_U32_e64	V_CMP_F_U32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:86
+V_CMP_T_U32_sdwa	V_CMP_F_U32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_T_U32_dpp	V_CMP_F_U32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_T_U32_dpp8	V_CMP_F_U32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_T_U32_e64_dpp	V_CMP_F_U32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_T_U32_e64_dpp8	V_CMP_F_U32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_T_U32_e32	V_CMP_F_U32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_T_U32_e64	V_CMP_F_U32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_T_U32_sdwa	V_CMP_F_U32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_T_U32_nosdst_e32	V_CMPX_F_U32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_T_U32_nosdst_e64	V_CMPX_F_U32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_T_U32_nosdst_sdwa	V_CMPX_F_U32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_T_U32_nosdst_dpp	V_CMPX_F_U32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_T_U32_nosdst_dpp8	V_CMPX_F_U32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_T_U32_nosdst_e64_dpp	V_CMPX_F_U32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_T_U32_nosdst_e64_dpp8	V_CMPX_F_U32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_F_I64_e32	V_CMP_F_I64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:87
+V_CMP_F_I64_e64	V_CMP_F_I64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:87
+V_CMPX_F_I64_e32	V_CMP_F_I64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_F_I64_e64	V_CMP_F_I64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_F_I64_nosdst_e32	V_CMPX_F_I64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_F_I64_nosdst_e64	V_CMPX_F_I64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:87
+V_CMP_LT_I64_e32	V_CMP_F_I64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:87
+V_CMP_LT_I64_e64	V_CMP_F_I64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:87
+V_CMPX_LT_I64_e32	V_CMP_F_I64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_LT_I64_e64	V_CMP_F_I64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_LT_I64_nosdst_e32	V_CMPX_F_I64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_LT_I64_nosdst_e64	V_CMPX_F_I64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:87
+V_CMP_EQ_I64_e32	V_CMP_F_I64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:87
+V_CMP_EQ_I64_e64	V_CMP_F_I64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:87
+V_CMPX_EQ_I64_e32	V_CMP_F_I64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_EQ_I64_e64	V_CMP_F_I64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_EQ_I64_nosdst_e32	V_CMPX_F_I64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_EQ_I64_nosdst_e64	V_CMPX_F_I64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:87
+V_CMP_LE_I64_e32	V_CMP_F_I64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:87
+V_CMP_LE_I64_e64	V_CMP_F_I64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:87
+V_CMPX_LE_I64_e32	V_CMP_F_I64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_LE_I64_e64	V_CMP_F_I64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_LE_I64_nosdst_e32	V_CMPX_F_I64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_LE_I64_nosdst_e64	V_CMPX_F_I64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:87
+V_CMP_GT_I64_e32	V_CMP_F_I64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:87
+V_CMP_GT_I64_e64	V_CMP_F_I64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:87
+V_CMPX_GT_I64_e32	V_CMP_F_I64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_GT_I64_e64	V_CMP_F_I64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_GT_I64_nosdst_e32	V_CMPX_F_I64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_GT_I64_nosdst_e64	V_CMPX_F_I64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:87
+V_CMP_NE_I64_e32	V_CMP_F_I64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:87
+V_CMP_NE_I64_e64	V_CMP_F_I64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:87
+V_CMPX_NE_I64_e32	V_CMP_F_I64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_NE_I64_e64	V_CMP_F_I64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_NE_I64_nosdst_e32	V_CMPX_F_I64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_NE_I64_nosdst_e64	V_CMPX_F_I64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:87
+V_CMP_GE_I64_e32	V_CMP_F_I64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:87
+V_CMP_GE_I64_e64	V_CMP_F_I64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:87
+V_CMPX_GE_I64_e32	V_CMP_F_I64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_GE_I64_e64	V_CMP_F_I64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_GE_I64_nosdst_e32	V_CMPX_F_I64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_GE_I64_nosdst_e64	V_CMPX_F_I64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:87
+V_CMP_T_I64_e32	V_CMP_F_I64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:87
+V_CMP_T_I64_e64	V_CMP_F_I64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:87
+V_CMPX_T_I64_e32	V_CMP_F_I64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_T_I64_e64	V_CMP_F_I64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_T_I64_nosdst_e32	V_CMPX_F_I64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_T_I64_nosdst_e64	V_CMPX_F_I64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:87
+V_CMP_F_U64_e32	V_CMP_F_U64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:88
+V_CMP_F_U64_e64	V_CMP_F_U64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:88
+V_CMPX_F_U64_e32	V_CMP_F_U64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_F_U64_e64	V_CMP_F_U64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_F_U64_nosdst_e32	V_CMPX_F_U64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_F_U64_nosdst_e64	V_CMPX_F_U64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:88
+V_CMP_LT_U64_e32	V_CMP_F_U64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:88
+V_CMP_LT_U64_e64	V_CMP_F_U64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:88
+V_CMPX_LT_U64_e32	V_CMP_F_U64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_LT_U64_e64	V_CMP_F_U64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_LT_U64_nosdst_e32	V_CMPX_F_U64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_LT_U64_nosdst_e64	V_CMPX_F_U64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:88
+V_CMP_EQ_U64_e32	V_CMP_F_U64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:88
+V_CMP_EQ_U64_e64	V_CMP_F_U64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:88
+V_CMPX_EQ_U64_e32	V_CMP_F_U64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_EQ_U64_e64	V_CMP_F_U64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_EQ_U64_nosdst_e32	V_CMPX_F_U64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_EQ_U64_nosdst_e64	V_CMPX_F_U64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:88
+V_CMP_LE_U64_e32	V_CMP_F_U64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:88
+V_CMP_LE_U64_e64	V_CMP_F_U64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:88
+V_CMPX_LE_U64_e32	V_CMP_F_U64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_LE_U64_e64	V_CMP_F_U64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_LE_U64_nosdst_e32	V_CMPX_F_U64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_LE_U64_nosdst_e64	V_CMPX_F_U64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:88
+V_CMP_GT_U64_e32	V_CMP_F_U64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:88
+V_CMP_GT_U64_e64	V_CMP_F_U64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:88
+V_CMPX_GT_U64_e32	V_CMP_F_U64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_GT_U64_e64	V_CMP_F_U64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_GT_U64_nosdst_e32	V_CMPX_F_U64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_GT_U64_nosdst_e64	V_CMPX_F_U64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:88
+V_CMP_NE_U64_e32	V_CMP_F_U64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:88
+V_CMP_NE_U64_e64	V_CMP_F_U64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:88
+V_CMPX_NE_U64_e32	V_CMP_F_U64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_NE_U64_e64	V_CMP_F_U64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_NE_U64_nosdst_e32	V_CMPX_F_U64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_NE_U64_nosdst_e64	V_CMPX_F_U64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:88
+V_CMP_GE_U64_e32	V_CMP_F_U64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:88
+V_CMP_GE_U64_e64	V_CMP_F_U64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:88
+V_CMPX_GE_U64_e32	V_CMP_F_U64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_GE_U64_e64	V_CMP_F_U64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_GE_U64_nosdst_e32	V_CMPX_F_U64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_GE_U64_nosdst_e64	V_CMPX_F_U64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:88
+V_CMP_T_U64_e32	V_CMP_F_U64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:88
+V_CMP_T_U64_e64	V_CMP_F_U64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:88
+V_CMPX_T_U64_e32	V_CMP_F_U64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_T_U64_e64	V_CMP_F_U64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_T_U64_nosdst_e32	V_CMPX_F_U64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_T_U64_nosdst_e64	V_CMPX_F_U64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:88
+V_CMPS_F_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPS_F_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPSX_F_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPSX_F_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPS_LT_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPS_LT_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPSX_LT_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPSX_LT_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPS_EQ_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPS_EQ_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPSX_EQ_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPSX_EQ_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPS_LE_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPS_LE_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPSX_LE_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPSX_LE_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPS_GT_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPS_GT_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPSX_GT_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPSX_GT_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPS_LG_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPS_LG_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPSX_LG_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPSX_LG_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPS_GE_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPS_GE_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPSX_GE_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPSX_GE_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPS_O_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPS_O_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPSX_O_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPSX_O_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPS_U_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPS_U_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPSX_U_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPSX_U_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPS_NGE_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPS_NGE_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPSX_NGE_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPSX_NGE_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPS_NLG_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPS_NLG_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPSX_NLG_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPSX_NLG_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPS_NGT_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPS_NGT_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPSX_NGT_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPSX_NGT_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPS_NLE_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPS_NLE_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPSX_NLE_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPSX_NLE_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPS_NEQ_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPS_NEQ_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPSX_NEQ_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPSX_NEQ_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPS_NLT_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPS_NLT_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPSX_NLT_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPSX_NLT_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPS_TRU_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPS_TRU_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPSX_TRU_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPSX_TRU_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
+V_CMPS_F_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPS_F_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPSX_F_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPSX_F_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPS_LT_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPS_LT_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPSX_LT_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPSX_LT_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPS_EQ_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPS_EQ_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPSX_EQ_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPSX_EQ_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPS_LE_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPS_LE_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPSX_LE_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPSX_LE_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPS_GT_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPS_GT_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPSX_GT_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPSX_GT_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPS_LG_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPS_LG_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPSX_LG_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPSX_LG_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPS_GE_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPS_GE_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPSX_GE_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPSX_GE_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPS_O_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPS_O_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPSX_O_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPSX_O_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPS_U_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPS_U_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPSX_U_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPSX_U_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPS_NGE_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPS_NGE_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPSX_NGE_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPSX_NGE_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPS_NLG_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPS_NLG_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPSX_NLG_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPSX_NLG_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPS_NGT_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPS_NGT_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPSX_NGT_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPSX_NGT_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPS_NLE_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPS_NLE_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPSX_NLE_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPSX_NLE_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPS_NEQ_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPS_NEQ_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPSX_NEQ_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPSX_NEQ_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPS_NLT_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPS_NLT_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPSX_NLT_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPSX_NLT_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPS_TRU_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPS_TRU_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPSX_TRU_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMPSX_TRU_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
+V_CMP_CLASS_F16_e32	V_CMP_CLASS_F16_e32	V_CMP_F_I16_e32	GFX8	amdgpu/vector/comparisons.td:105
+V_CMP_CLASS_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_I16_e32	True16	amdgpu/vector/comparisons.td:105
+V_CMP_CLASS_F16_e64	V_CMP_CLASS_F16_e64	V_CMP_F_I16_e64	GFX8	amdgpu/vector/comparisons.td:105
+V_CMP_CLASS_F16_t16_e64	V_CMP_CLASS_F16_t16_e64	V_CMP_LT_I16_t16_e64	True16	amdgpu/vector/comparisons.td:105
+V_CMP_CLASS_F16_sdwa	V_CMP_CLASS_F16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:105
+V_CMP_CLASS_F16_dpp	V_CMP_CLASS_F16_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:105
+V_CMP_CLASS_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:105
+V_CMP_CLASS_F16_dpp8	V_CMP_CLASS_F16_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:105
+V_CMP_CLASS_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:105
+V_CMP_CLASS_F16_e64_dpp	V_CMP_CLASS_F16_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:105
+V_CMP_CLASS_F16_t16_e64_dpp	V_CMP_CLASS_F16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:105
+V_CMP_CLASS_F16_e64_dpp8	V_CMP_CLASS_F16_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:105
+V_CMP_CLASS_F16_t16_e64_dpp8	V_CMP_CLASS_F16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:105
+V_CMPX_CLASS_F16_e32	V_CMP_CLASS_F16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:105
+V_CMPX_CLASS_F16_e64	V_CMP_CLASS_F16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:105
+V_CMPX_CLASS_F16_sdwa	V_CMP_CLASS_F16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:105
+V_CMPX_CLASS_F16_nosdst_e32	V_CMPX_CLASS_F16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:105
+V_CMPX_CLASS_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:105
+V_CMPX_CLASS_F16_nosdst_e64	V_CMPX_CLASS_F16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:105
+V_CMPX_CLASS_F16_nosdst_t16_e64	V_CMPX_CLASS_F16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:105
+V_CMPX_CLASS_F16_nosdst_sdwa	V_CMPX_CLASS_F16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:105
+V_CMPX_CLASS_F16_nosdst_dpp	V_CMPX_CLASS_F16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:105
+V_CMPX_CLASS_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:105
+V_CMPX_CLASS_F16_nosdst_dpp8	V_CMPX_CLASS_F16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:105
+V_CMPX_CLASS_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:105
+V_CMPX_CLASS_F16_nosdst_e64_dpp	V_CMPX_CLASS_F16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:105
+V_CMPX_CLASS_F16_nosdst_t16_e64_dpp	V_CMPX_CLASS_F16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:105
+V_CMPX_CLASS_F16_nosdst_e64_dpp8	V_CMPX_CLASS_F16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:105
+V_CMPX_CLASS_F16_nosdst_t16_e64_dpp8	V_CMPX_CLASS_F16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:105
+V_CMP_CLASS_F32_e32	V_CMP_CLASS_F32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:106
+V_CMP_CLASS_F32_e64	V_CMP_CLASS_F32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:106
+V_CMP_CLASS_F32_sdwa	V_CMP_CLASS_F32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:106
+V_CMP_CLASS_F32_dpp	V_CMP_CLASS_F32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:106
+V_CMP_CLASS_F32_dpp8	V_CMP_CLASS_F32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:106
+V_CMP_CLASS_F32_e64_dpp	V_CMP_CLASS_F32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:106
+V_CMP_CLASS_F32_e64_dpp8	V_CMP_CLASS_F32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:106
+V_CMPX_CLASS_F32_e32	V_CMP_CLASS_F32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:106
+V_CMPX_CLASS_F32_e64	V_CMP_CLASS_F32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:106
+V_CMPX_CLASS_F32_sdwa	V_CMP_CLASS_F32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:106
+V_CMPX_CLASS_F32_nosdst_e32	V_CMPX_CLASS_F32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:106
+V_CMPX_CLASS_F32_nosdst_e64	V_CMPX_CLASS_F32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:106
+V_CMPX_CLASS_F32_nosdst_sdwa	V_CMPX_CLASS_F32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:106
+V_CMPX_CLASS_F32_nosdst_dpp	V_CMPX_CLASS_F32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:106
+V_CMPX_CLASS_F32_nosdst_dpp8	V_CMPX_CLASS_F32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:106
+V_CMPX_CLASS_F32_nosdst_e64_dpp	V_CMPX_CLASS_F32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:106
+V_CMPX_CLASS_F32_nosdst_e64_dpp8	V_CMPX_CLASS_F32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:106
+V_CMP_CLASS_F64_e32	V_CMP_CLASS_F64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:107
+V_CMP_CLASS_F64_e64	V_CMP_CLASS_F64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:107
+V_CMPX_CLASS_F64_e32	V_CMP_CLASS_F64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:107
+V_CMPX_CLASS_F64_e64	V_CMP_CLASS_F64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:107
+V_CMPX_CLASS_F64_nosdst_e32	V_CMPX_CLASS_F64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:107
+V_CMPX_CLASS_F64_nosdst_e64	V_CMPX_CLASS_F64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:107
+V_DOT2C_I32_I16_e32	V_DOT2C_I32_I16_e32	V_DOT2C_I32_I16_e32	GFX90A	amdgpu/vector/media.td:65
+V_DOT2C_I32_I16_e64	V_DOT2C_I32_I16_e64	V_DOT2C_I32_I16_e64	GFX90A	amdgpu/vector/media.td:65
+V_DOT2C_I32_I16_dpp	V_DOT2C_I32_I16_dpp	V_DOT2C_I32_I16_dpp	GFX90A	amdgpu/vector/media.td:65
+V_DOT4C_I32_I8_e32	V_DOT2C_I32_I16_e32	V_DOT2C_I32_I16_e32	GFX90A | GFX10_3 !GFX11	amdgpu/vector/media.td:66
+V_DOT4C_I32_I8_e64	V_DOT2C_I32_I16_e64	V_DOT2C_I32_I16_e64	GFX90A	amdgpu/vector/media.td:66
+V_DOT4C_I32_I8_dpp	V_DOT2C_I32_I16_dpp	V_DOT2C_I32_I16_dpp	GFX90A | GFX10_3 !GFX11	amdgpu/vector/media.td:66
+V_DOT4C_I32_I8_dpp8	V_DOT4C_I32_I8_dpp8	V_DOT2C_I32_I16_dpp	GFX10_3 !GFX11	amdgpu/vector/media.td:66
+V_DOT8C_I32_I4_e32	V_DOT2C_I32_I16_e32	V_DOT2C_I32_I16_e32	GFX90A	amdgpu/vector/media.td:67
+V_DOT8C_I32_I4_e64	V_DOT2C_I32_I16_e64	V_DOT2C_I32_I16_e64	GFX90A	amdgpu/vector/media.td:67
+V_DOT8C_I32_I4_dpp	V_DOT2C_I32_I16_dpp	V_DOT2C_I32_I16_dpp	GFX90A	amdgpu/vector/media.td:67
+V_DOT2C_F32_F16_e32	V_DOT2C_F32_F16_e32	V_DOT2C_F32_F16_e32	GFX90A | GFX10_3	amdgpu/vector/media.td:68
+V_DOT2C_F32_F16_e64	V_DOT2C_F32_F16_e64	V_DOT2C_F32_F16_e64	GFX90A	amdgpu/vector/media.td:68
+V_DOT2C_F32_F16_dpp	V_DOT2C_F32_F16_dpp	V_DOT2C_F32_F16_dpp	GFX90A | GFX10_3	amdgpu/vector/media.td:68
+V_DOT2C_F32_F16_dpp8	V_DOT2C_F32_F16_dpp8	V_DOT2C_F32_F16_dpp	GFX10_3	amdgpu/vector/media.td:68
+V_DOT2_F16_F16_e64	V_DOT2_F16_F16_e64	V_DOT2_F16_F16_e64	GFX11	amdgpu/vector/media.td:72
+V_DOT2_F16_F16_t16_e64	V_DOT2_F16_F16_t16_e64	V_DOT2_F16_F16_e64	True16	amdgpu/vector/media.td:72
+V_DOT2_F16_F16_e64_dpp	V_DOT2_F16_F16_e64_dpp	V_DOT2_F16_F16_e64_dpp	GFX11	amdgpu/vector/media.td:72
+V_DOT2_F16_F16_t16_e64_dpp	V_DOT2_F16_F16_t16_e64_dpp	V_DOT2_F16_F16_e64_dpp	True16	amdgpu/vector/media.td:72
+V_DOT2_F16_F16_e64_dpp8	V_DOT2_F16_F16_e64_dpp8	V_DOT2_F16_F16_e64_dpp	GFX11	amdgpu/vector/media.td:72
+V_DOT2_F16_F16_t16_e64_dpp8	V_DOT2_F16_F16_t16_e64_dpp8	V_DOT2_F16_F16_e64_dpp	True16	amdgpu/vector/media.td:72
+V_DOT2_BF16_BF16_e64	V_DOT2_BF16_BF16_e64	V_DOT2_BF16_BF16_e64	GFX11	amdgpu/vector/media.td:76
+V_DOT2_BF16_BF16_t16_e64	V_DOT2_BF16_BF16_t16_e64	V_DOT2_BF16_BF16_e64	True16	amdgpu/vector/media.td:76
+V_DOT2_BF16_BF16_e64_dpp	V_DOT2_BF16_BF16_e64_dpp	V_DOT2_BF16_BF16_e64_dpp	GFX11	amdgpu/vector/media.td:76
+V_DOT2_BF16_BF16_t16_e64_dpp	V_DOT2_BF16_BF16_t16_e64_dpp	V_DOT2_BF16_BF16_e64_dpp	True16	amdgpu/vector/media.td:76
+V_DOT2_BF16_BF16_e64_dpp8	V_DOT2_BF16_BF16_e64_dpp8	V_DOT2_BF16_BF16_e64_dpp	GFX11	amdgpu/vector/media.td:76
+V_DOT2_BF16_BF16_t16_e64_dpp8	V_DOT2_BF16_BF16_t16_e64_dpp8	V_DOT2_BF16_BF16_e64_dpp	True16	amdgpu/vector/media.td:76
+V_PK_FMAC_F16_e32	V_PK_FMAC_F16_e32	V_SUB_F16_e32	GFX90A | GFX10	amdgpu/vector/media.td:90
+V_PK_FMAC_F16_e64	V_PK_FMAC_F16_e64	V_SUB_F16_e64	GFX90A	amdgpu/vector/media.td:90
+V_PK_FMAC_F16_sdwa	V_PK_FMAC_F16_sdwa	V_SUB_F16_sdwa	GFX90A	amdgpu/vector/media.td:90
+V_PK_FMAC_F16_dpp	V_PK_FMAC_F16_dpp	V_SUB_F16_dpp	GFX90A | GFX10 !GFX11	amdgpu/vector/media.td:90
+V_PK_FMAC_F16_dpp8	V_PK_FMAC_F16_dpp8	V_SUB_F16_dpp	GFX10 !GFX11	amdgpu/vector/media.td:90
+V_SAD_U8_e64	V_MAD_U32_U24_e64	V_CNDMASK_B32_e64		amdgpu/vector/media.td:100
+V_SAD_U8_e64_dpp	V_MAD_U32_U24_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/media.td:100
+V_SAD_U8_e64_dpp8	V_MAD_U32_U24_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/media.td:100
+V_SAD_HI_U8_e64	V_MAD_U32_U24_e64	V_CNDMASK_B32_e64		amdgpu/vector/media.td:101
+V_SAD_HI_U8_e64_dpp	V_MAD_U32_U24_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/media.td:101
+V_SAD_HI_U8_e64_dpp8	V_MAD_U32_U24_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/media.td:101
+V_SAD_U16_e64	V_MAD_U32_U24_e64	V_CNDMASK_B32_e64		amdgpu/vector/media.td:102
+V_SAD_U16_e64_dpp	V_MAD_U32_U24_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/media.td:102
+V_SAD_U16_e64_dpp8	V_MAD_U32_U24_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/media.td:102
+V_SAD_U32_e64	V_MAD_U32_U24_e64	V_CNDMASK_B32_e64		amdgpu/vector/media.td:103
+V_SAD_U32_e64_dpp	V_MAD_U32_U24_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/media.td:103
+V_SAD_U32_e64_dpp8	V_MAD_U32_U24_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/media.td:103
+V_MSAD_U8_e64	V_MAD_U32_U24_e64	V_CNDMASK_B32_e64		amdgpu/vector/media.td:104
+V_MSAD_U8_e64_dpp	V_MAD_U32_U24_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/media.td:104
+V_MSAD_U8_e64_dpp8	V_MAD_U32_U24_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/media.td:104
+V_QSAD_PK_U16_U8_e64	V_QSAD_PK_U16_U8_e64	V_QSAD_PK_U16_U8_e64	GFX7	amdgpu/vector/media.td:125
+V_MQSAD_PK_U16_U8_e64	V_QSAD_PK_U16_U8_e64	V_QSAD_PK_U16_U8_e64		amdgpu/vector/media.td:126
+V_MQSAD_U32_U8_e64	V_MQSAD_U32_U8_e64	V_QSAD_PK_U16_U8_e64	GFX7	amdgpu/vector/media.td:127
+V_LERP_U8_e64	V_ADD3_U32_e64	V_CNDMASK_B32_e64		amdgpu/vector/media.td:136
+V_LERP_U8_e64_dpp	V_ADD3_U32_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/media.td:136
+V_LERP_U8_e64_dpp8	V_ADD3_U32_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/media.td:136
+V_CUBEID_F32_e64	V_FMA_F32_e64	V_SUB_F16_e64		amdgpu/vector/media.td:153
+V_CUBEID_F32_e64_dpp	V_FMA_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/media.td:153
+V_CUBEID_F32_e64_dpp8	V_FMA_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/media.td:153
+V_CUBESC_F32_e64	V_FMA_F32_e64	V_SUB_F16_e64		amdgpu/vector/media.td:154
+V_CUBESC_F32_e64_dpp	V_FMA_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/media.td:154
+V_CUBESC_F32_e64_dpp8	V_FMA_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/media.td:154
+V_CUBETC_F32_e64	V_FMA_F32_e64	V_SUB_F16_e64		amdgpu/vector/media.td:155
+V_CUBETC_F32_e64_dpp	V_FMA_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/media.td:155
+V_CUBETC_F32_e64_dpp8	V_FMA_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/media.td:155
+V_CUBEMA_F32_e64	V_FMA_F32_e64	V_SUB_F16_e64		amdgpu/vector/media.td:156
+V_CUBEMA_F32_e64_dpp	V_FMA_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/media.td:156
+V_CUBEMA_F32_e64_dpp8	V_FMA_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/media.td:156
+V_MULLIT_F32_e64	V_FMA_F32_e64	V_SUB_F16_e64	!GFX8 | GFX10	amdgpu/vector/media.td:158
+V_MULLIT_F32_e64_dpp	V_FMA_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/media.td:158
+V_MULLIT_F32_e64_dpp8	V_FMA_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/media.td:158
+V_SCREEN_PARTITION_4SE_B32_e32	V_MOV_B32_e32	V_SCREEN_PARTITION_4SE_B32_e32	GFX9 !GFX10	amdgpu/vector/media.td:164
+V_SCREEN_PARTITION_4SE_B32_e64	V_MOV_B32_e64	V_SCREEN_PARTITION_4SE_B32_e64	GFX9 !GFX10	amdgpu/vector/media.td:164
+V_SCREEN_PARTITION_4SE_B32_sdwa	V_MOV_B32_sdwa	V_SCREEN_PARTITION_4SE_B32_sdwa	GFX9 !GFX10	amdgpu/vector/media.td:164
+V_SCREEN_PARTITION_4SE_B32_dpp	V_MOV_B32_dpp	V_SCREEN_PARTITION_4SE_B32_dpp	GFX9 !GFX10	amdgpu/vector/media.td:164
+V_PK_ADD_I16	V_PK_ADD_I16	V_PK_ADD_I16	GFX9	amdgpu/packed/arithmetic.td:52
+V_PK_ADD_U16	V_PK_ADD_U16	V_PK_ADD_I16	GFX9	amdgpu/packed/arithmetic.td:53
+V_PK_SUB_I16	V_PK_ADD_I16	V_PK_ADD_I16	GFX9	amdgpu/packed/arithmetic.td:54
+V_PK_SUB_U16	V_PK_ADD_U16	V_PK_ADD_I16	GFX9	amdgpu/packed/arithmetic.td:55
+V_PK_MAD_I16	V_PK_MAD_I16	V_PK_ADD_I16	GFX9	amdgpu/packed/arithmetic.td:56
+V_PK_MAD_U16	V_PK_MAD_U16	V_PK_ADD_I16	GFX9	amdgpu/packed/arithmetic.td:57
+V_PK_MUL_LO_U16	V_PK_ADD_U16	V_PK_ADD_I16	GFX9	amdgpu/packed/arithmetic.td:58
+V_PK_MAX_I16	V_PK_ADD_I16	V_PK_ADD_I16	GFX9	amdgpu/packed/arithmetic.td:59
+V_PK_MIN_I16	V_PK_ADD_I16	V_PK_ADD_I16	GFX9	amdgpu/packed/arithmetic.td:60
+V_PK_MAX_U16	V_PK_ADD_U16	V_PK_ADD_I16	GFX9	amdgpu/packed/arithmetic.td:61
+V_PK_MIN_U16	V_PK_ADD_U16	V_PK_ADD_I16	GFX9	amdgpu/packed/arithmetic.td:62
+V_PK_LSHLREV_B16	V_PK_ADD_U16	V_PK_LSHLREV_B16	GFX9	amdgpu/packed/arithmetic.td:63
+V_PK_LSHRREV_B16	V_PK_ADD_U16	V_PK_LSHLREV_B16	GFX9	amdgpu/packed/arithmetic.td:64
+V_PK_ASHRREV_I16	V_PK_ADD_I16	V_PK_LSHLREV_B16	GFX9	amdgpu/packed/arithmetic.td:65
 V_PK_FMA_F16	V_PK_FMA_F16	V_PK_FMA_F16	GFX9	amdgpu/packed/arithmetic.td:82
 V_PK_ADD_F16	V_PK_ADD_F16	V_PK_FMA_F16	GFX9	amdgpu/packed/arithmetic.td:83
 V_PK_MUL_F16	V_PK_ADD_F16	V_PK_FMA_F16	GFX9	amdgpu/packed/arithmetic.td:84
@@ -5801,32 +5840,32 @@ V_PK_FMA_F32	V_PK_FMA_F32	V_PK_FMA_F16	GFX90A	amdgpu/packed/arithmetic.td:89
 V_PK_MUL_F32	V_PK_MUL_F32	V_PK_FMA_F16	GFX90A	amdgpu/packed/arithmetic.td:90
 V_PK_ADD_F32	V_PK_MUL_F32	V_PK_FMA_F16	GFX90A	amdgpu/packed/arithmetic.td:91
 V_PK_MOV_B32	V_PK_MOV_B32	V_PK_ADD_I16	GFX90A	amdgpu/packed/arithmetic.td:94
-V_MAD_MIX_F32	V_MAD_MIX_F32	V_PK_FMA_F16	GFX9 !GFX90A !GFX10	amdgpu/packed/mixed.td:79
-V_MAD_MIXLO_F16	V_MAD_MIXLO_F16	V_PK_FMA_F16	GFX9 !GFX90A !GFX10	amdgpu/packed/mixed.td:80
-V_MAD_MIXHI_F16	V_MAD_MIXLO_F16	V_PK_FMA_F16	GFX9 !GFX90A !GFX10	amdgpu/packed/mixed.td:81
-V_FMA_MIX_F32	V_MAD_MIX_F32	V_PK_FMA_F16	GFX90A | GFX10	amdgpu/packed/mixed.td:102
-V_FMA_MIX_F32_dpp	V_FMA_MIX_F32_dpp	V_FMA_MIX_F32_dpp	GFX11	amdgpu/packed/mixed.td:102
-V_FMA_MIX_F32_dpp8	V_FMA_MIX_F32_dpp8	V_FMA_MIX_F32_dpp	GFX11	amdgpu/packed/mixed.td:102
-V_FMA_MIXLO_F16	V_MAD_MIXLO_F16	V_PK_FMA_F16	GFX90A | GFX10	amdgpu/packed/mixed.td:103
-V_FMA_MIXLO_F16_dpp	V_FMA_MIXLO_F16_dpp	V_FMA_MIX_F32_dpp	GFX11	amdgpu/packed/mixed.td:103
-V_FMA_MIXLO_F16_dpp8	V_FMA_MIXLO_F16_dpp8	V_FMA_MIX_F32_dpp	GFX11	amdgpu/packed/mixed.td:103
-V_FMA_MIXHI_F16	V_MAD_MIXLO_F16	V_PK_FMA_F16	GFX90A | GFX10	amdgpu/packed/mixed.td:104
-V_FMA_MIXHI_F16_dpp	V_FMA_MIXLO_F16_dpp	V_FMA_MIX_F32_dpp	GFX11	amdgpu/packed/mixed.td:104
-V_FMA_MIXHI_F16_dpp8	V_FMA_MIXLO_F16_dpp8	V_FMA_MIX_F32_dpp	GFX11	amdgpu/packed/mixed.td:104
-V_DOT2_F32_F16	V_DOT2_F32_F16	V_DOT2_F32_F16	GFX90A | GFX10_3	amdgpu/packed/dot.td:68
-V_DOT2_F32_F16_dpp	V_DOT2_F32_F16_dpp	V_DOT2_F32_F16_dpp	GFX11	amdgpu/packed/dot.td:68
-V_DOT2_F32_F16_dpp8	V_DOT2_F32_F16_dpp8	V_DOT2_F32_F16_dpp	GFX11	amdgpu/packed/dot.td:68
-V_DOT2_F32_BF16	V_DOT2_F32_BF16	V_DOT2_F32_F16	GFX11	amdgpu/packed/dot.td:69
-V_DOT2_F32_BF16_dpp	V_DOT2_F32_BF16_dpp	V_DOT2_F32_F16_dpp	GFX11	amdgpu/packed/dot.td:69
-V_DOT2_F32_BF16_dpp8	V_DOT2_F32_BF16_dpp8	V_DOT2_F32_F16_dpp	GFX11	amdgpu/packed/dot.td:69
-V_DOT2_I32_I16	V_DOT2_I32_I16	V_DOT2_I32_I16	GFX90A | GFX10_3 !GFX11	amdgpu/packed/dot.td:84
-V_DOT2_U32_U16	V_DOT2_U32_U16	V_DOT2_I32_I16	GFX90A | GFX10_3 !GFX11	amdgpu/packed/dot.td:85
-V_DOT4_U32_U8	V_DOT4_U32_U8	V_DOT4_U32_U8	GFX90A | GFX10_3	amdgpu/packed/dot.td:112
-V_DOT8_U32_U4	V_DOT4_U32_U8	V_DOT4_U32_U8	GFX90A | GFX10_3	amdgpu/packed/dot.td:113
-V_DOT4_I32_I8	V_DOT4_I32_I8	V_DOT4_U32_U8	GFX90A | GFX10_3 !GFX11	amdgpu/packed/dot.td:114
-V_DOT8_I32_I4	V_DOT4_I32_I8	V_DOT4_U32_U8	GFX90A | GFX10_3 !GFX11	amdgpu/packed/dot.td:115
-V_DOT4_I32_IU8	V_DOT4_I32_I8	V_DOT4_U32_U8	GFX11	amdgpu/packed/dot.td:120
-V_DOT8_I32_IU4	V_DOT4_I32_I8	V_DOT4_U32_U8	GFX11	amdgpu/packed/dot.td:121
+V_MAD_MIX_F32	V_MAD_MIX_F32	V_PK_FMA_F16	GFX9 !GFX90A !GFX10	amdgpu/packed/mixed.td:77
+V_MAD_MIXLO_F16	V_MAD_MIXLO_F16	V_PK_FMA_F16	GFX9 !GFX90A !GFX10	amdgpu/packed/mixed.td:78
+V_MAD_MIXHI_F16	V_MAD_MIXLO_F16	V_PK_FMA_F16	GFX9 !GFX90A !GFX10	amdgpu/packed/mixed.td:79
+V_FMA_MIX_F32	V_MAD_MIX_F32	V_PK_FMA_F16	GFX90A | GFX10	amdgpu/packed/mixed.td:100
+V_FMA_MIX_F32_dpp	V_FMA_MIX_F32_dpp	V_FMA_MIX_F32_dpp	GFX11	amdgpu/packed/mixed.td:100
+V_FMA_MIX_F32_dpp8	V_FMA_MIX_F32_dpp8	V_FMA_MIX_F32_dpp	GFX11	amdgpu/packed/mixed.td:100
+V_FMA_MIXLO_F16	V_MAD_MIXLO_F16	V_PK_FMA_F16	GFX90A | GFX10	amdgpu/packed/mixed.td:101
+V_FMA_MIXLO_F16_dpp	V_FMA_MIXLO_F16_dpp	V_FMA_MIX_F32_dpp	GFX11	amdgpu/packed/mixed.td:101
+V_FMA_MIXLO_F16_dpp8	V_FMA_MIXLO_F16_dpp8	V_FMA_MIX_F32_dpp	GFX11	amdgpu/packed/mixed.td:101
+V_FMA_MIXHI_F16	V_MAD_MIXLO_F16	V_PK_FMA_F16	GFX90A | GFX10	amdgpu/packed/mixed.td:102
+V_FMA_MIXHI_F16_dpp	V_FMA_MIXLO_F16_dpp	V_FMA_MIX_F32_dpp	GFX11	amdgpu/packed/mixed.td:102
+V_FMA_MIXHI_F16_dpp8	V_FMA_MIXLO_F16_dpp8	V_FMA_MIX_F32_dpp	GFX11	amdgpu/packed/mixed.td:102
+V_DOT2_F32_F16	V_DOT2_F32_F16	V_DOT2_F32_F16	GFX90A | GFX10_3	amdgpu/packed/dot.td:63
+V_DOT2_F32_F16_dpp	V_DOT2_F32_F16_dpp	V_DOT2_F32_F16_dpp	GFX11	amdgpu/packed/dot.td:63
+V_DOT2_F32_F16_dpp8	V_DOT2_F32_F16_dpp8	V_DOT2_F32_F16_dpp	GFX11	amdgpu/packed/dot.td:63
+V_DOT2_F32_BF16	V_DOT2_F32_BF16	V_DOT2_F32_F16	GFX11	amdgpu/packed/dot.td:64
+V_DOT2_F32_BF16_dpp	V_DOT2_F32_BF16_dpp	V_DOT2_F32_F16_dpp	GFX11	amdgpu/packed/dot.td:64
+V_DOT2_F32_BF16_dpp8	V_DOT2_F32_BF16_dpp8	V_DOT2_F32_F16_dpp	GFX11	amdgpu/packed/dot.td:64
+V_DOT2_I32_I16	V_DOT2_I32_I16	V_DOT2_I32_I16	GFX90A | GFX10_3 !GFX11	amdgpu/packed/dot.td:79
+V_DOT2_U32_U16	V_DOT2_U32_U16	V_DOT2_I32_I16	GFX90A | GFX10_3 !GFX11	amdgpu/packed/dot.td:80
+V_DOT4_U32_U8	V_DOT4_U32_U8	V_DOT4_U32_U8	GFX90A | GFX10_3	amdgpu/packed/dot.td:107
+V_DOT8_U32_U4	V_DOT4_U32_U8	V_DOT4_U32_U8	GFX90A | GFX10_3	amdgpu/packed/dot.td:108
+V_DOT4_I32_I8	V_DOT4_I32_I8	V_DOT4_U32_U8	GFX90A | GFX10_3 !GFX11	amdgpu/packed/dot.td:109
+V_DOT8_I32_I4	V_DOT4_I32_I8	V_DOT4_U32_U8	GFX90A | GFX10_3 !GFX11	amdgpu/packed/dot.td:110
+V_DOT4_I32_IU8	V_DOT4_I32_I8	V_DOT4_U32_U8	GFX11	amdgpu/packed/dot.td:115
+V_DOT8_I32_IU4	V_DOT4_I32_I8	V_DOT4_U32_U8	GFX11	amdgpu/packed/dot.td:116
 V_ACCVGPR_READ_B32_e64	V_ACCVGPR_READ_B32_e64	V_ACCVGPR_READ_B32_e64	GFX90A	amdgpu/packed/matrix_core.td:25
 V_ACCVGPR_WRITE_B32_e64	V_ACCVGPR_WRITE_B32_e64	V_ACCVGPR_WRITE_B32_e64	GFX90A	amdgpu/packed/matrix_core.td:31
 V_MFMA_F32_32X32X1F32_e64	V_MFMA_F32_32X32X1F32_e64	V_MFMA_F32_32X32X1F32_e64	GFX90A	amdgpu/packed/mfma.td:110
@@ -5933,244 +5972,244 @@ V_WMMA_I32_16X16X16_IU8_twoaddr_w32	V_WMMA_I32_16X16X16_IU8_twoaddr_w32	V_WMMA_F
 V_WMMA_I32_16X16X16_IU8_twoaddr_w64	V_WMMA_I32_16X16X16_IU8_twoaddr_w64	V_WMMA_F32_16X16X16_F16_twoaddr_w32	GFX11 !Wave32	amdgpu/packed/wmma.td:89
 V_WMMA_I32_16X16X16_IU4_twoaddr_w32	V_WMMA_I32_16X16X16_IU4_twoaddr_w32	V_WMMA_F32_16X16X16_F16_twoaddr_w32	GFX11 Wave32	amdgpu/packed/wmma.td:90
 V_WMMA_I32_16X16X16_IU4_twoaddr_w64	V_WMMA_I32_16X16X16_IU4_twoaddr_w64	V_WMMA_F32_16X16X16_F16_twoaddr_w32	GFX11 !Wave32	amdgpu/packed/wmma.td:90
-V_DUAL_FMAC_F32_e32_X_FMAC_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAC_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAC_F32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_FMAC_F32_e32_X_FMAMK_F32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAMK_F32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAMK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_FMAC_F32_e32_X_MOV_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_MOV_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_FMAC_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_CNDMASK_B32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_FMAC_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_FMAC_F32_e32_X_ADD_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_FMAC_F32_e32_X_SUB_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_FMAC_F32_e32_X_SUBREV_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_FMAC_F32_e32_X_MUL_LEGACY_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_FMAC_F32_e32_X_MAX_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_FMAC_F32_e32_X_MIN_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_FMAC_F32_e32_X_DOT2C_F32_F16_e32_gfx11	V_DUAL_FMAC_F32_e32_X_DOT2C_F32_F16_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAC_F32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_FMAC_F32_e32_X_DOT2C_F32_BF16_e32_gfx11	V_DUAL_FMAC_F32_e32_X_DOT2C_F32_BF16_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAC_F32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_FMAC_F32_e32_X_ADD_U32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_FMAC_F32_e32_X_LSHLREV_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_FMAC_F32_e32_X_AND_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_FMAAK_F32_X_FMAC_F32_e32_gfx11	V_DUAL_FMAAK_F32_X_FMAC_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_FMAAK_F32_X_FMAAK_F32_gfx11	V_DUAL_FMAAK_F32_X_FMAAK_F32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_FMAAK_F32_X_FMAMK_F32_gfx11	V_DUAL_FMAAK_F32_X_FMAMK_F32_gfx11	V_DUAL_FMAAK_F32_X_FMAMK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_FMAAK_F32_X_MOV_B32_e32_gfx11	V_DUAL_FMAAK_F32_X_MOV_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_FMAAK_F32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAAK_F32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_CNDMASK_B32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_FMAAK_F32_X_MUL_F32_e32_gfx11	V_DUAL_FMAAK_F32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_FMAAK_F32_X_ADD_F32_e32_gfx11	V_DUAL_FMAAK_F32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_FMAAK_F32_X_SUB_F32_e32_gfx11	V_DUAL_FMAAK_F32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_FMAAK_F32_X_SUBREV_F32_e32_gfx11	V_DUAL_FMAAK_F32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_FMAAK_F32_X_MUL_LEGACY_F32_e32_gfx11	V_DUAL_FMAAK_F32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_FMAAK_F32_X_MAX_F32_e32_gfx11	V_DUAL_FMAAK_F32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_FMAAK_F32_X_MIN_F32_e32_gfx11	V_DUAL_FMAAK_F32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_FMAAK_F32_X_DOT2C_F32_F16_e32_gfx11	V_DUAL_FMAAK_F32_X_DOT2C_F32_F16_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_FMAAK_F32_X_DOT2C_F32_BF16_e32_gfx11	V_DUAL_FMAAK_F32_X_DOT2C_F32_BF16_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_FMAAK_F32_X_ADD_U32_e32_gfx11	V_DUAL_FMAAK_F32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_FMAAK_F32_X_LSHLREV_B32_e32_gfx11	V_DUAL_FMAAK_F32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_FMAAK_F32_X_AND_B32_e32_gfx11	V_DUAL_FMAAK_F32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_FMAMK_F32_X_FMAC_F32_e32_gfx11	V_DUAL_FMAMK_F32_X_FMAC_F32_e32_gfx11	V_DUAL_FMAMK_F32_X_FMAC_F32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_FMAMK_F32_X_FMAAK_F32_gfx11	V_DUAL_FMAMK_F32_X_FMAAK_F32_gfx11	V_DUAL_FMAAK_F32_X_FMAMK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_FMAMK_F32_X_FMAMK_F32_gfx11	V_DUAL_FMAMK_F32_X_FMAMK_F32_gfx11	V_DUAL_FMAMK_F32_X_FMAMK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_FMAMK_F32_X_MOV_B32_e32_gfx11	V_DUAL_FMAMK_F32_X_MOV_B32_e32_gfx11	V_DUAL_FMAAK_F32_X_FMAMK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_FMAMK_F32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAMK_F32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAMK_F32_X_CNDMASK_B32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_FMAMK_F32_X_MUL_F32_e32_gfx11	V_DUAL_FMAMK_F32_X_MUL_F32_e32_gfx11	V_DUAL_FMAAK_F32_X_FMAMK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_FMAMK_F32_X_ADD_F32_e32_gfx11	V_DUAL_FMAMK_F32_X_MUL_F32_e32_gfx11	V_DUAL_FMAAK_F32_X_FMAMK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_FMAMK_F32_X_SUB_F32_e32_gfx11	V_DUAL_FMAMK_F32_X_MUL_F32_e32_gfx11	V_DUAL_FMAAK_F32_X_FMAMK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_FMAMK_F32_X_SUBREV_F32_e32_gfx11	V_DUAL_FMAMK_F32_X_MUL_F32_e32_gfx11	V_DUAL_FMAAK_F32_X_FMAMK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_FMAMK_F32_X_MUL_LEGACY_F32_e32_gfx11	V_DUAL_FMAMK_F32_X_MUL_F32_e32_gfx11	V_DUAL_FMAAK_F32_X_FMAMK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_FMAMK_F32_X_MAX_F32_e32_gfx11	V_DUAL_FMAMK_F32_X_MUL_F32_e32_gfx11	V_DUAL_FMAAK_F32_X_FMAMK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_FMAMK_F32_X_MIN_F32_e32_gfx11	V_DUAL_FMAMK_F32_X_MUL_F32_e32_gfx11	V_DUAL_FMAAK_F32_X_FMAMK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_FMAMK_F32_X_DOT2C_F32_F16_e32_gfx11	V_DUAL_FMAMK_F32_X_DOT2C_F32_F16_e32_gfx11	V_DUAL_FMAMK_F32_X_FMAC_F32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_FMAMK_F32_X_DOT2C_F32_BF16_e32_gfx11	V_DUAL_FMAMK_F32_X_DOT2C_F32_BF16_e32_gfx11	V_DUAL_FMAMK_F32_X_FMAC_F32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_FMAMK_F32_X_ADD_U32_e32_gfx11	V_DUAL_FMAMK_F32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAAK_F32_X_FMAMK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_FMAMK_F32_X_LSHLREV_B32_e32_gfx11	V_DUAL_FMAMK_F32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAAK_F32_X_FMAMK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_FMAMK_F32_X_AND_B32_e32_gfx11	V_DUAL_FMAMK_F32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAAK_F32_X_FMAMK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MOV_B32_e32_X_FMAC_F32_e32_gfx11	V_DUAL_MOV_B32_e32_X_FMAC_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MOV_B32_e32_X_FMAAK_F32_gfx11	V_DUAL_MOV_B32_e32_X_FMAAK_F32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MOV_B32_e32_X_FMAMK_F32_gfx11	V_DUAL_MOV_B32_e32_X_FMAMK_F32_gfx11	V_DUAL_FMAAK_F32_X_FMAMK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MOV_B32_e32_X_MOV_B32_e32_gfx11	V_DUAL_MOV_B32_e32_X_MOV_B32_e32_gfx11	V_DUAL_MOV_B32_e32_X_MOV_B32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MOV_B32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_MOV_B32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_MOV_B32_e32_X_CNDMASK_B32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MOV_B32_e32_X_MUL_F32_e32_gfx11	V_DUAL_MOV_B32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MOV_B32_e32_X_ADD_F32_e32_gfx11	V_DUAL_MOV_B32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MOV_B32_e32_X_SUB_F32_e32_gfx11	V_DUAL_MOV_B32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MOV_B32_e32_X_SUBREV_F32_e32_gfx11	V_DUAL_MOV_B32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MOV_B32_e32_X_MUL_LEGACY_F32_e32_gfx11	V_DUAL_MOV_B32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MOV_B32_e32_X_MAX_F32_e32_gfx11	V_DUAL_MOV_B32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MOV_B32_e32_X_MIN_F32_e32_gfx11	V_DUAL_MOV_B32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MOV_B32_e32_X_DOT2C_F32_F16_e32_gfx11	V_DUAL_MOV_B32_e32_X_DOT2C_F32_F16_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MOV_B32_e32_X_DOT2C_F32_BF16_e32_gfx11	V_DUAL_MOV_B32_e32_X_DOT2C_F32_BF16_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MOV_B32_e32_X_ADD_U32_e32_gfx11	V_DUAL_MOV_B32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_MOV_B32_e32_X_MOV_B32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MOV_B32_e32_X_LSHLREV_B32_e32_gfx11	V_DUAL_MOV_B32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_MOV_B32_e32_X_MOV_B32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MOV_B32_e32_X_AND_B32_e32_gfx11	V_DUAL_MOV_B32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_MOV_B32_e32_X_MOV_B32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_CNDMASK_B32_e32_X_FMAC_F32_e32_gfx11	V_DUAL_CNDMASK_B32_e32_X_FMAC_F32_e32_gfx11	V_DUAL_CNDMASK_B32_e32_X_FMAC_F32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_CNDMASK_B32_e32_X_FMAAK_F32_gfx11	V_DUAL_CNDMASK_B32_e32_X_FMAAK_F32_gfx11	V_DUAL_CNDMASK_B32_e32_X_FMAC_F32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_CNDMASK_B32_e32_X_FMAMK_F32_gfx11	V_DUAL_CNDMASK_B32_e32_X_FMAMK_F32_gfx11	V_DUAL_CNDMASK_B32_e32_X_FMAMK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_CNDMASK_B32_e32_X_MOV_B32_e32_gfx11	V_DUAL_CNDMASK_B32_e32_X_MOV_B32_e32_gfx11	V_DUAL_MOV_B32_e32_X_CNDMASK_B32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_CNDMASK_B32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_CNDMASK_B32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_MOV_B32_e32_X_CNDMASK_B32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_CNDMASK_B32_e32_X_MUL_F32_e32_gfx11	V_DUAL_CNDMASK_B32_e32_X_MUL_F32_e32_gfx11	V_DUAL_CNDMASK_B32_e32_X_FMAC_F32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_CNDMASK_B32_e32_X_ADD_F32_e32_gfx11	V_DUAL_CNDMASK_B32_e32_X_MUL_F32_e32_gfx11	V_DUAL_CNDMASK_B32_e32_X_FMAC_F32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_CNDMASK_B32_e32_X_SUB_F32_e32_gfx11	V_DUAL_CNDMASK_B32_e32_X_MUL_F32_e32_gfx11	V_DUAL_CNDMASK_B32_e32_X_FMAC_F32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_CNDMASK_B32_e32_X_SUBREV_F32_e32_gfx11	V_DUAL_CNDMASK_B32_e32_X_MUL_F32_e32_gfx11	V_DUAL_CNDMASK_B32_e32_X_FMAC_F32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_CNDMASK_B32_e32_X_MUL_LEGACY_F32_e32_gfx11	V_DUAL_CNDMASK_B32_e32_X_MUL_F32_e32_gfx11	V_DUAL_CNDMASK_B32_e32_X_FMAC_F32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_CNDMASK_B32_e32_X_MAX_F32_e32_gfx11	V_DUAL_CNDMASK_B32_e32_X_MUL_F32_e32_gfx11	V_DUAL_CNDMASK_B32_e32_X_FMAC_F32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_CNDMASK_B32_e32_X_MIN_F32_e32_gfx11	V_DUAL_CNDMASK_B32_e32_X_MUL_F32_e32_gfx11	V_DUAL_CNDMASK_B32_e32_X_FMAC_F32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_CNDMASK_B32_e32_X_DOT2C_F32_F16_e32_gfx11	V_DUAL_CNDMASK_B32_e32_X_DOT2C_F32_F16_e32_gfx11	V_DUAL_CNDMASK_B32_e32_X_FMAC_F32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_CNDMASK_B32_e32_X_DOT2C_F32_BF16_e32_gfx11	V_DUAL_CNDMASK_B32_e32_X_DOT2C_F32_BF16_e32_gfx11	V_DUAL_CNDMASK_B32_e32_X_FMAC_F32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_CNDMASK_B32_e32_X_ADD_U32_e32_gfx11	V_DUAL_CNDMASK_B32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_MOV_B32_e32_X_CNDMASK_B32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_CNDMASK_B32_e32_X_LSHLREV_B32_e32_gfx11	V_DUAL_CNDMASK_B32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_MOV_B32_e32_X_CNDMASK_B32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_CNDMASK_B32_e32_X_AND_B32_e32_gfx11	V_DUAL_CNDMASK_B32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_MOV_B32_e32_X_CNDMASK_B32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MUL_F32_e32_X_FMAC_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_FMAC_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MUL_F32_e32_X_FMAAK_F32_gfx11	V_DUAL_MUL_F32_e32_X_FMAAK_F32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MUL_F32_e32_X_FMAMK_F32_gfx11	V_DUAL_MUL_F32_e32_X_FMAMK_F32_gfx11	V_DUAL_FMAAK_F32_X_FMAMK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MUL_F32_e32_X_MOV_B32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MOV_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_CNDMASK_B32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MUL_F32_e32_X_ADD_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MUL_F32_e32_X_SUB_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MUL_F32_e32_X_SUBREV_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MUL_F32_e32_X_MUL_LEGACY_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MUL_F32_e32_X_MAX_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MUL_F32_e32_X_MIN_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MUL_F32_e32_X_DOT2C_F32_F16_e32_gfx11	V_DUAL_MUL_F32_e32_X_DOT2C_F32_F16_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MUL_F32_e32_X_DOT2C_F32_BF16_e32_gfx11	V_DUAL_MUL_F32_e32_X_DOT2C_F32_BF16_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MUL_F32_e32_X_ADD_U32_e32_gfx11	V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MUL_F32_e32_X_LSHLREV_B32_e32_gfx11	V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MUL_F32_e32_X_AND_B32_e32_gfx11	V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_ADD_F32_e32_X_FMAC_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_FMAC_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_ADD_F32_e32_X_FMAAK_F32_gfx11	V_DUAL_MUL_F32_e32_X_FMAAK_F32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_ADD_F32_e32_X_FMAMK_F32_gfx11	V_DUAL_MUL_F32_e32_X_FMAMK_F32_gfx11	V_DUAL_FMAAK_F32_X_FMAMK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_ADD_F32_e32_X_MOV_B32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MOV_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_ADD_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_CNDMASK_B32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_ADD_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_ADD_F32_e32_X_ADD_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_ADD_F32_e32_X_SUB_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_ADD_F32_e32_X_SUBREV_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_ADD_F32_e32_X_MUL_LEGACY_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_ADD_F32_e32_X_MAX_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_ADD_F32_e32_X_MIN_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_ADD_F32_e32_X_DOT2C_F32_F16_e32_gfx11	V_DUAL_MUL_F32_e32_X_DOT2C_F32_F16_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_ADD_F32_e32_X_DOT2C_F32_BF16_e32_gfx11	V_DUAL_MUL_F32_e32_X_DOT2C_F32_BF16_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_ADD_F32_e32_X_ADD_U32_e32_gfx11	V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_ADD_F32_e32_X_LSHLREV_B32_e32_gfx11	V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_ADD_F32_e32_X_AND_B32_e32_gfx11	V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_SUB_F32_e32_X_FMAC_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_FMAC_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_SUB_F32_e32_X_FMAAK_F32_gfx11	V_DUAL_MUL_F32_e32_X_FMAAK_F32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_SUB_F32_e32_X_FMAMK_F32_gfx11	V_DUAL_MUL_F32_e32_X_FMAMK_F32_gfx11	V_DUAL_FMAAK_F32_X_FMAMK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_SUB_F32_e32_X_MOV_B32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MOV_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_SUB_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_CNDMASK_B32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_SUB_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_SUB_F32_e32_X_ADD_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_SUB_F32_e32_X_SUB_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_SUB_F32_e32_X_SUBREV_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_SUB_F32_e32_X_MUL_LEGACY_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_SUB_F32_e32_X_MAX_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_SUB_F32_e32_X_MIN_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_SUB_F32_e32_X_DOT2C_F32_F16_e32_gfx11	V_DUAL_MUL_F32_e32_X_DOT2C_F32_F16_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_SUB_F32_e32_X_DOT2C_F32_BF16_e32_gfx11	V_DUAL_MUL_F32_e32_X_DOT2C_F32_BF16_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_SUB_F32_e32_X_ADD_U32_e32_gfx11	V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_SUB_F32_e32_X_LSHLREV_B32_e32_gfx11	V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_SUB_F32_e32_X_AND_B32_e32_gfx11	V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_SUBREV_F32_e32_X_FMAC_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_FMAC_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_SUBREV_F32_e32_X_FMAAK_F32_gfx11	V_DUAL_MUL_F32_e32_X_FMAAK_F32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_SUBREV_F32_e32_X_FMAMK_F32_gfx11	V_DUAL_MUL_F32_e32_X_FMAMK_F32_gfx11	V_DUAL_FMAAK_F32_X_FMAMK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_SUBREV_F32_e32_X_MOV_B32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MOV_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_SUBREV_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_CNDMASK_B32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_SUBREV_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_SUBREV_F32_e32_X_ADD_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_SUBREV_F32_e32_X_SUB_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_SUBREV_F32_e32_X_SUBREV_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_SUBREV_F32_e32_X_MUL_LEGACY_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_SUBREV_F32_e32_X_MAX_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_SUBREV_F32_e32_X_MIN_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_SUBREV_F32_e32_X_DOT2C_F32_F16_e32_gfx11	V_DUAL_MUL_F32_e32_X_DOT2C_F32_F16_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_SUBREV_F32_e32_X_DOT2C_F32_BF16_e32_gfx11	V_DUAL_MUL_F32_e32_X_DOT2C_F32_BF16_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_SUBREV_F32_e32_X_ADD_U32_e32_gfx11	V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_SUBREV_F32_e32_X_LSHLREV_B32_e32_gfx11	V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_SUBREV_F32_e32_X_AND_B32_e32_gfx11	V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MUL_LEGACY_F32_e32_X_FMAC_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_FMAC_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MUL_LEGACY_F32_e32_X_FMAAK_F32_gfx11	V_DUAL_MUL_F32_e32_X_FMAAK_F32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MUL_LEGACY_F32_e32_X_FMAMK_F32_gfx11	V_DUAL_MUL_F32_e32_X_FMAMK_F32_gfx11	V_DUAL_FMAAK_F32_X_FMAMK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MUL_LEGACY_F32_e32_X_MOV_B32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MOV_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MUL_LEGACY_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_CNDMASK_B32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MUL_LEGACY_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MUL_LEGACY_F32_e32_X_ADD_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MUL_LEGACY_F32_e32_X_SUB_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MUL_LEGACY_F32_e32_X_SUBREV_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MUL_LEGACY_F32_e32_X_MUL_LEGACY_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MUL_LEGACY_F32_e32_X_MAX_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MUL_LEGACY_F32_e32_X_MIN_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MUL_LEGACY_F32_e32_X_DOT2C_F32_F16_e32_gfx11	V_DUAL_MUL_F32_e32_X_DOT2C_F32_F16_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MUL_LEGACY_F32_e32_X_DOT2C_F32_BF16_e32_gfx11	V_DUAL_MUL_F32_e32_X_DOT2C_F32_BF16_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MUL_LEGACY_F32_e32_X_ADD_U32_e32_gfx11	V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MUL_LEGACY_F32_e32_X_LSHLREV_B32_e32_gfx11	V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MUL_LEGACY_F32_e32_X_AND_B32_e32_gfx11	V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MAX_F32_e32_X_FMAC_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_FMAC_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MAX_F32_e32_X_FMAAK_F32_gfx11	V_DUAL_MUL_F32_e32_X_FMAAK_F32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MAX_F32_e32_X_FMAMK_F32_gfx11	V_DUAL_MUL_F32_e32_X_FMAMK_F32_gfx11	V_DUAL_FMAAK_F32_X_FMAMK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MAX_F32_e32_X_MOV_B32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MOV_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MAX_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_CNDMASK_B32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MAX_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MAX_F32_e32_X_ADD_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MAX_F32_e32_X_SUB_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MAX_F32_e32_X_SUBREV_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MAX_F32_e32_X_MUL_LEGACY_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MAX_F32_e32_X_MAX_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MAX_F32_e32_X_MIN_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MAX_F32_e32_X_DOT2C_F32_F16_e32_gfx11	V_DUAL_MUL_F32_e32_X_DOT2C_F32_F16_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MAX_F32_e32_X_DOT2C_F32_BF16_e32_gfx11	V_DUAL_MUL_F32_e32_X_DOT2C_F32_BF16_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MAX_F32_e32_X_ADD_U32_e32_gfx11	V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MAX_F32_e32_X_LSHLREV_B32_e32_gfx11	V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MAX_F32_e32_X_AND_B32_e32_gfx11	V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MIN_F32_e32_X_FMAC_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_FMAC_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MIN_F32_e32_X_FMAAK_F32_gfx11	V_DUAL_MUL_F32_e32_X_FMAAK_F32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MIN_F32_e32_X_FMAMK_F32_gfx11	V_DUAL_MUL_F32_e32_X_FMAMK_F32_gfx11	V_DUAL_FMAAK_F32_X_FMAMK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MIN_F32_e32_X_MOV_B32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MOV_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MIN_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_CNDMASK_B32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MIN_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MIN_F32_e32_X_ADD_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MIN_F32_e32_X_SUB_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MIN_F32_e32_X_SUBREV_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MIN_F32_e32_X_MUL_LEGACY_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MIN_F32_e32_X_MAX_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MIN_F32_e32_X_MIN_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MIN_F32_e32_X_DOT2C_F32_F16_e32_gfx11	V_DUAL_MUL_F32_e32_X_DOT2C_F32_F16_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MIN_F32_e32_X_DOT2C_F32_BF16_e32_gfx11	V_DUAL_MUL_F32_e32_X_DOT2C_F32_BF16_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MIN_F32_e32_X_ADD_U32_e32_gfx11	V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MIN_F32_e32_X_LSHLREV_B32_e32_gfx11	V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_MIN_F32_e32_X_AND_B32_e32_gfx11	V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_DOT2C_F32_F16_e32_X_FMAC_F32_e32_gfx11	V_DUAL_DOT2C_F32_F16_e32_X_FMAC_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAC_F32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_DOT2C_F32_F16_e32_X_FMAAK_F32_gfx11	V_DUAL_DOT2C_F32_F16_e32_X_FMAAK_F32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_DOT2C_F32_F16_e32_X_FMAMK_F32_gfx11	V_DUAL_DOT2C_F32_F16_e32_X_FMAMK_F32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAMK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_DOT2C_F32_F16_e32_X_MOV_B32_e32_gfx11	V_DUAL_DOT2C_F32_F16_e32_X_MOV_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_DOT2C_F32_F16_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_DOT2C_F32_F16_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_CNDMASK_B32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_DOT2C_F32_F16_e32_X_MUL_F32_e32_gfx11	V_DUAL_DOT2C_F32_F16_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_DOT2C_F32_F16_e32_X_ADD_F32_e32_gfx11	V_DUAL_DOT2C_F32_F16_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_DOT2C_F32_F16_e32_X_SUB_F32_e32_gfx11	V_DUAL_DOT2C_F32_F16_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_DOT2C_F32_F16_e32_X_SUBREV_F32_e32_gfx11	V_DUAL_DOT2C_F32_F16_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_DOT2C_F32_F16_e32_X_MUL_LEGACY_F32_e32_gfx11	V_DUAL_DOT2C_F32_F16_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_DOT2C_F32_F16_e32_X_MAX_F32_e32_gfx11	V_DUAL_DOT2C_F32_F16_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_DOT2C_F32_F16_e32_X_MIN_F32_e32_gfx11	V_DUAL_DOT2C_F32_F16_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_DOT2C_F32_F16_e32_X_DOT2C_F32_F16_e32_gfx11	V_DUAL_DOT2C_F32_F16_e32_X_DOT2C_F32_F16_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAC_F32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_DOT2C_F32_F16_e32_X_DOT2C_F32_BF16_e32_gfx11	V_DUAL_DOT2C_F32_F16_e32_X_DOT2C_F32_BF16_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAC_F32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_DOT2C_F32_F16_e32_X_ADD_U32_e32_gfx11	V_DUAL_DOT2C_F32_F16_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_DOT2C_F32_F16_e32_X_LSHLREV_B32_e32_gfx11	V_DUAL_DOT2C_F32_F16_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_DOT2C_F32_F16_e32_X_AND_B32_e32_gfx11	V_DUAL_DOT2C_F32_F16_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_DOT2C_F32_BF16_e32_X_FMAC_F32_e32_gfx11	V_DUAL_DOT2C_F32_BF16_e32_X_FMAC_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAC_F32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_DOT2C_F32_BF16_e32_X_FMAAK_F32_gfx11	V_DUAL_DOT2C_F32_BF16_e32_X_FMAAK_F32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_DOT2C_F32_BF16_e32_X_FMAMK_F32_gfx11	V_DUAL_DOT2C_F32_BF16_e32_X_FMAMK_F32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAMK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_DOT2C_F32_BF16_e32_X_MOV_B32_e32_gfx11	V_DUAL_DOT2C_F32_BF16_e32_X_MOV_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_DOT2C_F32_BF16_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_DOT2C_F32_BF16_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_CNDMASK_B32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_DOT2C_F32_BF16_e32_X_MUL_F32_e32_gfx11	V_DUAL_DOT2C_F32_BF16_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_DOT2C_F32_BF16_e32_X_ADD_F32_e32_gfx11	V_DUAL_DOT2C_F32_BF16_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_DOT2C_F32_BF16_e32_X_SUB_F32_e32_gfx11	V_DUAL_DOT2C_F32_BF16_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_DOT2C_F32_BF16_e32_X_SUBREV_F32_e32_gfx11	V_DUAL_DOT2C_F32_BF16_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_DOT2C_F32_BF16_e32_X_MUL_LEGACY_F32_e32_gfx11	V_DUAL_DOT2C_F32_BF16_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_DOT2C_F32_BF16_e32_X_MAX_F32_e32_gfx11	V_DUAL_DOT2C_F32_BF16_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_DOT2C_F32_BF16_e32_X_MIN_F32_e32_gfx11	V_DUAL_DOT2C_F32_BF16_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_DOT2C_F32_BF16_e32_X_DOT2C_F32_F16_e32_gfx11	V_DUAL_DOT2C_F32_BF16_e32_X_DOT2C_F32_F16_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAC_F32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_DOT2C_F32_BF16_e32_X_DOT2C_F32_BF16_e32_gfx11	V_DUAL_DOT2C_F32_BF16_e32_X_DOT2C_F32_BF16_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAC_F32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_DOT2C_F32_BF16_e32_X_ADD_U32_e32_gfx11	V_DUAL_DOT2C_F32_BF16_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_DOT2C_F32_BF16_e32_X_LSHLREV_B32_e32_gfx11	V_DUAL_DOT2C_F32_BF16_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
-V_DUAL_DOT2C_F32_BF16_e32_X_AND_B32_e32_gfx11	V_DUAL_DOT2C_F32_BF16_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:179
+V_DUAL_FMAC_F32_e32_X_FMAC_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAC_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAC_F32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_FMAC_F32_e32_X_FMAMK_F32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAMK_F32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAMK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_FMAC_F32_e32_X_MOV_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_MOV_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_FMAC_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_CNDMASK_B32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_FMAC_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_FMAC_F32_e32_X_ADD_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_FMAC_F32_e32_X_SUB_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_FMAC_F32_e32_X_SUBREV_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_FMAC_F32_e32_X_MUL_LEGACY_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_FMAC_F32_e32_X_MAX_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_FMAC_F32_e32_X_MIN_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_FMAC_F32_e32_X_DOT2C_F32_F16_e32_gfx11	V_DUAL_FMAC_F32_e32_X_DOT2C_F32_F16_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAC_F32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_FMAC_F32_e32_X_DOT2C_F32_BF16_e32_gfx11	V_DUAL_FMAC_F32_e32_X_DOT2C_F32_BF16_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAC_F32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_FMAC_F32_e32_X_ADD_U32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_FMAC_F32_e32_X_LSHLREV_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_FMAC_F32_e32_X_AND_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_FMAAK_F32_X_FMAC_F32_e32_gfx11	V_DUAL_FMAAK_F32_X_FMAC_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_FMAAK_F32_X_FMAAK_F32_gfx11	V_DUAL_FMAAK_F32_X_FMAAK_F32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_FMAAK_F32_X_FMAMK_F32_gfx11	V_DUAL_FMAAK_F32_X_FMAMK_F32_gfx11	V_DUAL_FMAAK_F32_X_FMAMK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_FMAAK_F32_X_MOV_B32_e32_gfx11	V_DUAL_FMAAK_F32_X_MOV_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_FMAAK_F32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAAK_F32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_CNDMASK_B32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_FMAAK_F32_X_MUL_F32_e32_gfx11	V_DUAL_FMAAK_F32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_FMAAK_F32_X_ADD_F32_e32_gfx11	V_DUAL_FMAAK_F32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_FMAAK_F32_X_SUB_F32_e32_gfx11	V_DUAL_FMAAK_F32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_FMAAK_F32_X_SUBREV_F32_e32_gfx11	V_DUAL_FMAAK_F32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_FMAAK_F32_X_MUL_LEGACY_F32_e32_gfx11	V_DUAL_FMAAK_F32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_FMAAK_F32_X_MAX_F32_e32_gfx11	V_DUAL_FMAAK_F32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_FMAAK_F32_X_MIN_F32_e32_gfx11	V_DUAL_FMAAK_F32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_FMAAK_F32_X_DOT2C_F32_F16_e32_gfx11	V_DUAL_FMAAK_F32_X_DOT2C_F32_F16_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_FMAAK_F32_X_DOT2C_F32_BF16_e32_gfx11	V_DUAL_FMAAK_F32_X_DOT2C_F32_BF16_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_FMAAK_F32_X_ADD_U32_e32_gfx11	V_DUAL_FMAAK_F32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_FMAAK_F32_X_LSHLREV_B32_e32_gfx11	V_DUAL_FMAAK_F32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_FMAAK_F32_X_AND_B32_e32_gfx11	V_DUAL_FMAAK_F32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_FMAMK_F32_X_FMAC_F32_e32_gfx11	V_DUAL_FMAMK_F32_X_FMAC_F32_e32_gfx11	V_DUAL_FMAMK_F32_X_FMAC_F32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_FMAMK_F32_X_FMAAK_F32_gfx11	V_DUAL_FMAMK_F32_X_FMAAK_F32_gfx11	V_DUAL_FMAAK_F32_X_FMAMK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_FMAMK_F32_X_FMAMK_F32_gfx11	V_DUAL_FMAMK_F32_X_FMAMK_F32_gfx11	V_DUAL_FMAMK_F32_X_FMAMK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_FMAMK_F32_X_MOV_B32_e32_gfx11	V_DUAL_FMAMK_F32_X_MOV_B32_e32_gfx11	V_DUAL_FMAAK_F32_X_FMAMK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_FMAMK_F32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAMK_F32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAMK_F32_X_CNDMASK_B32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_FMAMK_F32_X_MUL_F32_e32_gfx11	V_DUAL_FMAMK_F32_X_MUL_F32_e32_gfx11	V_DUAL_FMAAK_F32_X_FMAMK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_FMAMK_F32_X_ADD_F32_e32_gfx11	V_DUAL_FMAMK_F32_X_MUL_F32_e32_gfx11	V_DUAL_FMAAK_F32_X_FMAMK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_FMAMK_F32_X_SUB_F32_e32_gfx11	V_DUAL_FMAMK_F32_X_MUL_F32_e32_gfx11	V_DUAL_FMAAK_F32_X_FMAMK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_FMAMK_F32_X_SUBREV_F32_e32_gfx11	V_DUAL_FMAMK_F32_X_MUL_F32_e32_gfx11	V_DUAL_FMAAK_F32_X_FMAMK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_FMAMK_F32_X_MUL_LEGACY_F32_e32_gfx11	V_DUAL_FMAMK_F32_X_MUL_F32_e32_gfx11	V_DUAL_FMAAK_F32_X_FMAMK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_FMAMK_F32_X_MAX_F32_e32_gfx11	V_DUAL_FMAMK_F32_X_MUL_F32_e32_gfx11	V_DUAL_FMAAK_F32_X_FMAMK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_FMAMK_F32_X_MIN_F32_e32_gfx11	V_DUAL_FMAMK_F32_X_MUL_F32_e32_gfx11	V_DUAL_FMAAK_F32_X_FMAMK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_FMAMK_F32_X_DOT2C_F32_F16_e32_gfx11	V_DUAL_FMAMK_F32_X_DOT2C_F32_F16_e32_gfx11	V_DUAL_FMAMK_F32_X_FMAC_F32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_FMAMK_F32_X_DOT2C_F32_BF16_e32_gfx11	V_DUAL_FMAMK_F32_X_DOT2C_F32_BF16_e32_gfx11	V_DUAL_FMAMK_F32_X_FMAC_F32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_FMAMK_F32_X_ADD_U32_e32_gfx11	V_DUAL_FMAMK_F32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAAK_F32_X_FMAMK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_FMAMK_F32_X_LSHLREV_B32_e32_gfx11	V_DUAL_FMAMK_F32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAAK_F32_X_FMAMK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_FMAMK_F32_X_AND_B32_e32_gfx11	V_DUAL_FMAMK_F32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAAK_F32_X_FMAMK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MOV_B32_e32_X_FMAC_F32_e32_gfx11	V_DUAL_MOV_B32_e32_X_FMAC_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MOV_B32_e32_X_FMAAK_F32_gfx11	V_DUAL_MOV_B32_e32_X_FMAAK_F32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MOV_B32_e32_X_FMAMK_F32_gfx11	V_DUAL_MOV_B32_e32_X_FMAMK_F32_gfx11	V_DUAL_FMAAK_F32_X_FMAMK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MOV_B32_e32_X_MOV_B32_e32_gfx11	V_DUAL_MOV_B32_e32_X_MOV_B32_e32_gfx11	V_DUAL_MOV_B32_e32_X_MOV_B32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MOV_B32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_MOV_B32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_MOV_B32_e32_X_CNDMASK_B32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MOV_B32_e32_X_MUL_F32_e32_gfx11	V_DUAL_MOV_B32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MOV_B32_e32_X_ADD_F32_e32_gfx11	V_DUAL_MOV_B32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MOV_B32_e32_X_SUB_F32_e32_gfx11	V_DUAL_MOV_B32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MOV_B32_e32_X_SUBREV_F32_e32_gfx11	V_DUAL_MOV_B32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MOV_B32_e32_X_MUL_LEGACY_F32_e32_gfx11	V_DUAL_MOV_B32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MOV_B32_e32_X_MAX_F32_e32_gfx11	V_DUAL_MOV_B32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MOV_B32_e32_X_MIN_F32_e32_gfx11	V_DUAL_MOV_B32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MOV_B32_e32_X_DOT2C_F32_F16_e32_gfx11	V_DUAL_MOV_B32_e32_X_DOT2C_F32_F16_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MOV_B32_e32_X_DOT2C_F32_BF16_e32_gfx11	V_DUAL_MOV_B32_e32_X_DOT2C_F32_BF16_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MOV_B32_e32_X_ADD_U32_e32_gfx11	V_DUAL_MOV_B32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_MOV_B32_e32_X_MOV_B32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MOV_B32_e32_X_LSHLREV_B32_e32_gfx11	V_DUAL_MOV_B32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_MOV_B32_e32_X_MOV_B32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MOV_B32_e32_X_AND_B32_e32_gfx11	V_DUAL_MOV_B32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_MOV_B32_e32_X_MOV_B32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_CNDMASK_B32_e32_X_FMAC_F32_e32_gfx11	V_DUAL_CNDMASK_B32_e32_X_FMAC_F32_e32_gfx11	V_DUAL_CNDMASK_B32_e32_X_FMAC_F32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_CNDMASK_B32_e32_X_FMAAK_F32_gfx11	V_DUAL_CNDMASK_B32_e32_X_FMAAK_F32_gfx11	V_DUAL_CNDMASK_B32_e32_X_FMAC_F32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_CNDMASK_B32_e32_X_FMAMK_F32_gfx11	V_DUAL_CNDMASK_B32_e32_X_FMAMK_F32_gfx11	V_DUAL_CNDMASK_B32_e32_X_FMAMK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_CNDMASK_B32_e32_X_MOV_B32_e32_gfx11	V_DUAL_CNDMASK_B32_e32_X_MOV_B32_e32_gfx11	V_DUAL_MOV_B32_e32_X_CNDMASK_B32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_CNDMASK_B32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_CNDMASK_B32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_MOV_B32_e32_X_CNDMASK_B32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_CNDMASK_B32_e32_X_MUL_F32_e32_gfx11	V_DUAL_CNDMASK_B32_e32_X_MUL_F32_e32_gfx11	V_DUAL_CNDMASK_B32_e32_X_FMAC_F32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_CNDMASK_B32_e32_X_ADD_F32_e32_gfx11	V_DUAL_CNDMASK_B32_e32_X_MUL_F32_e32_gfx11	V_DUAL_CNDMASK_B32_e32_X_FMAC_F32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_CNDMASK_B32_e32_X_SUB_F32_e32_gfx11	V_DUAL_CNDMASK_B32_e32_X_MUL_F32_e32_gfx11	V_DUAL_CNDMASK_B32_e32_X_FMAC_F32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_CNDMASK_B32_e32_X_SUBREV_F32_e32_gfx11	V_DUAL_CNDMASK_B32_e32_X_MUL_F32_e32_gfx11	V_DUAL_CNDMASK_B32_e32_X_FMAC_F32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_CNDMASK_B32_e32_X_MUL_LEGACY_F32_e32_gfx11	V_DUAL_CNDMASK_B32_e32_X_MUL_F32_e32_gfx11	V_DUAL_CNDMASK_B32_e32_X_FMAC_F32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_CNDMASK_B32_e32_X_MAX_F32_e32_gfx11	V_DUAL_CNDMASK_B32_e32_X_MUL_F32_e32_gfx11	V_DUAL_CNDMASK_B32_e32_X_FMAC_F32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_CNDMASK_B32_e32_X_MIN_F32_e32_gfx11	V_DUAL_CNDMASK_B32_e32_X_MUL_F32_e32_gfx11	V_DUAL_CNDMASK_B32_e32_X_FMAC_F32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_CNDMASK_B32_e32_X_DOT2C_F32_F16_e32_gfx11	V_DUAL_CNDMASK_B32_e32_X_DOT2C_F32_F16_e32_gfx11	V_DUAL_CNDMASK_B32_e32_X_FMAC_F32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_CNDMASK_B32_e32_X_DOT2C_F32_BF16_e32_gfx11	V_DUAL_CNDMASK_B32_e32_X_DOT2C_F32_BF16_e32_gfx11	V_DUAL_CNDMASK_B32_e32_X_FMAC_F32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_CNDMASK_B32_e32_X_ADD_U32_e32_gfx11	V_DUAL_CNDMASK_B32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_MOV_B32_e32_X_CNDMASK_B32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_CNDMASK_B32_e32_X_LSHLREV_B32_e32_gfx11	V_DUAL_CNDMASK_B32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_MOV_B32_e32_X_CNDMASK_B32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_CNDMASK_B32_e32_X_AND_B32_e32_gfx11	V_DUAL_CNDMASK_B32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_MOV_B32_e32_X_CNDMASK_B32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MUL_F32_e32_X_FMAC_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_FMAC_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MUL_F32_e32_X_FMAAK_F32_gfx11	V_DUAL_MUL_F32_e32_X_FMAAK_F32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MUL_F32_e32_X_FMAMK_F32_gfx11	V_DUAL_MUL_F32_e32_X_FMAMK_F32_gfx11	V_DUAL_FMAAK_F32_X_FMAMK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MUL_F32_e32_X_MOV_B32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MOV_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_CNDMASK_B32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MUL_F32_e32_X_ADD_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MUL_F32_e32_X_SUB_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MUL_F32_e32_X_SUBREV_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MUL_F32_e32_X_MUL_LEGACY_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MUL_F32_e32_X_MAX_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MUL_F32_e32_X_MIN_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MUL_F32_e32_X_DOT2C_F32_F16_e32_gfx11	V_DUAL_MUL_F32_e32_X_DOT2C_F32_F16_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MUL_F32_e32_X_DOT2C_F32_BF16_e32_gfx11	V_DUAL_MUL_F32_e32_X_DOT2C_F32_BF16_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MUL_F32_e32_X_ADD_U32_e32_gfx11	V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MUL_F32_e32_X_LSHLREV_B32_e32_gfx11	V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MUL_F32_e32_X_AND_B32_e32_gfx11	V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_ADD_F32_e32_X_FMAC_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_FMAC_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_ADD_F32_e32_X_FMAAK_F32_gfx11	V_DUAL_MUL_F32_e32_X_FMAAK_F32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_ADD_F32_e32_X_FMAMK_F32_gfx11	V_DUAL_MUL_F32_e32_X_FMAMK_F32_gfx11	V_DUAL_FMAAK_F32_X_FMAMK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_ADD_F32_e32_X_MOV_B32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MOV_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_ADD_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_CNDMASK_B32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_ADD_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_ADD_F32_e32_X_ADD_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_ADD_F32_e32_X_SUB_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_ADD_F32_e32_X_SUBREV_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_ADD_F32_e32_X_MUL_LEGACY_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_ADD_F32_e32_X_MAX_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_ADD_F32_e32_X_MIN_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_ADD_F32_e32_X_DOT2C_F32_F16_e32_gfx11	V_DUAL_MUL_F32_e32_X_DOT2C_F32_F16_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_ADD_F32_e32_X_DOT2C_F32_BF16_e32_gfx11	V_DUAL_MUL_F32_e32_X_DOT2C_F32_BF16_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_ADD_F32_e32_X_ADD_U32_e32_gfx11	V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_ADD_F32_e32_X_LSHLREV_B32_e32_gfx11	V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_ADD_F32_e32_X_AND_B32_e32_gfx11	V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_SUB_F32_e32_X_FMAC_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_FMAC_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_SUB_F32_e32_X_FMAAK_F32_gfx11	V_DUAL_MUL_F32_e32_X_FMAAK_F32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_SUB_F32_e32_X_FMAMK_F32_gfx11	V_DUAL_MUL_F32_e32_X_FMAMK_F32_gfx11	V_DUAL_FMAAK_F32_X_FMAMK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_SUB_F32_e32_X_MOV_B32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MOV_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_SUB_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_CNDMASK_B32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_SUB_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_SUB_F32_e32_X_ADD_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_SUB_F32_e32_X_SUB_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_SUB_F32_e32_X_SUBREV_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_SUB_F32_e32_X_MUL_LEGACY_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_SUB_F32_e32_X_MAX_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_SUB_F32_e32_X_MIN_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_SUB_F32_e32_X_DOT2C_F32_F16_e32_gfx11	V_DUAL_MUL_F32_e32_X_DOT2C_F32_F16_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_SUB_F32_e32_X_DOT2C_F32_BF16_e32_gfx11	V_DUAL_MUL_F32_e32_X_DOT2C_F32_BF16_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_SUB_F32_e32_X_ADD_U32_e32_gfx11	V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_SUB_F32_e32_X_LSHLREV_B32_e32_gfx11	V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_SUB_F32_e32_X_AND_B32_e32_gfx11	V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_SUBREV_F32_e32_X_FMAC_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_FMAC_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_SUBREV_F32_e32_X_FMAAK_F32_gfx11	V_DUAL_MUL_F32_e32_X_FMAAK_F32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_SUBREV_F32_e32_X_FMAMK_F32_gfx11	V_DUAL_MUL_F32_e32_X_FMAMK_F32_gfx11	V_DUAL_FMAAK_F32_X_FMAMK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_SUBREV_F32_e32_X_MOV_B32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MOV_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_SUBREV_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_CNDMASK_B32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_SUBREV_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_SUBREV_F32_e32_X_ADD_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_SUBREV_F32_e32_X_SUB_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_SUBREV_F32_e32_X_SUBREV_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_SUBREV_F32_e32_X_MUL_LEGACY_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_SUBREV_F32_e32_X_MAX_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_SUBREV_F32_e32_X_MIN_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_SUBREV_F32_e32_X_DOT2C_F32_F16_e32_gfx11	V_DUAL_MUL_F32_e32_X_DOT2C_F32_F16_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_SUBREV_F32_e32_X_DOT2C_F32_BF16_e32_gfx11	V_DUAL_MUL_F32_e32_X_DOT2C_F32_BF16_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_SUBREV_F32_e32_X_ADD_U32_e32_gfx11	V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_SUBREV_F32_e32_X_LSHLREV_B32_e32_gfx11	V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_SUBREV_F32_e32_X_AND_B32_e32_gfx11	V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MUL_LEGACY_F32_e32_X_FMAC_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_FMAC_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MUL_LEGACY_F32_e32_X_FMAAK_F32_gfx11	V_DUAL_MUL_F32_e32_X_FMAAK_F32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MUL_LEGACY_F32_e32_X_FMAMK_F32_gfx11	V_DUAL_MUL_F32_e32_X_FMAMK_F32_gfx11	V_DUAL_FMAAK_F32_X_FMAMK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MUL_LEGACY_F32_e32_X_MOV_B32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MOV_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MUL_LEGACY_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_CNDMASK_B32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MUL_LEGACY_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MUL_LEGACY_F32_e32_X_ADD_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MUL_LEGACY_F32_e32_X_SUB_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MUL_LEGACY_F32_e32_X_SUBREV_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MUL_LEGACY_F32_e32_X_MUL_LEGACY_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MUL_LEGACY_F32_e32_X_MAX_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MUL_LEGACY_F32_e32_X_MIN_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MUL_LEGACY_F32_e32_X_DOT2C_F32_F16_e32_gfx11	V_DUAL_MUL_F32_e32_X_DOT2C_F32_F16_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MUL_LEGACY_F32_e32_X_DOT2C_F32_BF16_e32_gfx11	V_DUAL_MUL_F32_e32_X_DOT2C_F32_BF16_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MUL_LEGACY_F32_e32_X_ADD_U32_e32_gfx11	V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MUL_LEGACY_F32_e32_X_LSHLREV_B32_e32_gfx11	V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MUL_LEGACY_F32_e32_X_AND_B32_e32_gfx11	V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MAX_F32_e32_X_FMAC_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_FMAC_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MAX_F32_e32_X_FMAAK_F32_gfx11	V_DUAL_MUL_F32_e32_X_FMAAK_F32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MAX_F32_e32_X_FMAMK_F32_gfx11	V_DUAL_MUL_F32_e32_X_FMAMK_F32_gfx11	V_DUAL_FMAAK_F32_X_FMAMK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MAX_F32_e32_X_MOV_B32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MOV_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MAX_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_CNDMASK_B32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MAX_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MAX_F32_e32_X_ADD_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MAX_F32_e32_X_SUB_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MAX_F32_e32_X_SUBREV_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MAX_F32_e32_X_MUL_LEGACY_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MAX_F32_e32_X_MAX_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MAX_F32_e32_X_MIN_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MAX_F32_e32_X_DOT2C_F32_F16_e32_gfx11	V_DUAL_MUL_F32_e32_X_DOT2C_F32_F16_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MAX_F32_e32_X_DOT2C_F32_BF16_e32_gfx11	V_DUAL_MUL_F32_e32_X_DOT2C_F32_BF16_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MAX_F32_e32_X_ADD_U32_e32_gfx11	V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MAX_F32_e32_X_LSHLREV_B32_e32_gfx11	V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MAX_F32_e32_X_AND_B32_e32_gfx11	V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MIN_F32_e32_X_FMAC_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_FMAC_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MIN_F32_e32_X_FMAAK_F32_gfx11	V_DUAL_MUL_F32_e32_X_FMAAK_F32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MIN_F32_e32_X_FMAMK_F32_gfx11	V_DUAL_MUL_F32_e32_X_FMAMK_F32_gfx11	V_DUAL_FMAAK_F32_X_FMAMK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MIN_F32_e32_X_MOV_B32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MOV_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MIN_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_CNDMASK_B32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MIN_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MIN_F32_e32_X_ADD_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MIN_F32_e32_X_SUB_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MIN_F32_e32_X_SUBREV_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MIN_F32_e32_X_MUL_LEGACY_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MIN_F32_e32_X_MAX_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MIN_F32_e32_X_MIN_F32_e32_gfx11	V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MIN_F32_e32_X_DOT2C_F32_F16_e32_gfx11	V_DUAL_MUL_F32_e32_X_DOT2C_F32_F16_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MIN_F32_e32_X_DOT2C_F32_BF16_e32_gfx11	V_DUAL_MUL_F32_e32_X_DOT2C_F32_BF16_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MIN_F32_e32_X_ADD_U32_e32_gfx11	V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MIN_F32_e32_X_LSHLREV_B32_e32_gfx11	V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_MIN_F32_e32_X_AND_B32_e32_gfx11	V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_DOT2C_F32_F16_e32_X_FMAC_F32_e32_gfx11	V_DUAL_DOT2C_F32_F16_e32_X_FMAC_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAC_F32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_DOT2C_F32_F16_e32_X_FMAAK_F32_gfx11	V_DUAL_DOT2C_F32_F16_e32_X_FMAAK_F32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_DOT2C_F32_F16_e32_X_FMAMK_F32_gfx11	V_DUAL_DOT2C_F32_F16_e32_X_FMAMK_F32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAMK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_DOT2C_F32_F16_e32_X_MOV_B32_e32_gfx11	V_DUAL_DOT2C_F32_F16_e32_X_MOV_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_DOT2C_F32_F16_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_DOT2C_F32_F16_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_CNDMASK_B32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_DOT2C_F32_F16_e32_X_MUL_F32_e32_gfx11	V_DUAL_DOT2C_F32_F16_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_DOT2C_F32_F16_e32_X_ADD_F32_e32_gfx11	V_DUAL_DOT2C_F32_F16_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_DOT2C_F32_F16_e32_X_SUB_F32_e32_gfx11	V_DUAL_DOT2C_F32_F16_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_DOT2C_F32_F16_e32_X_SUBREV_F32_e32_gfx11	V_DUAL_DOT2C_F32_F16_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_DOT2C_F32_F16_e32_X_MUL_LEGACY_F32_e32_gfx11	V_DUAL_DOT2C_F32_F16_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_DOT2C_F32_F16_e32_X_MAX_F32_e32_gfx11	V_DUAL_DOT2C_F32_F16_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_DOT2C_F32_F16_e32_X_MIN_F32_e32_gfx11	V_DUAL_DOT2C_F32_F16_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_DOT2C_F32_F16_e32_X_DOT2C_F32_F16_e32_gfx11	V_DUAL_DOT2C_F32_F16_e32_X_DOT2C_F32_F16_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAC_F32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_DOT2C_F32_F16_e32_X_DOT2C_F32_BF16_e32_gfx11	V_DUAL_DOT2C_F32_F16_e32_X_DOT2C_F32_BF16_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAC_F32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_DOT2C_F32_F16_e32_X_ADD_U32_e32_gfx11	V_DUAL_DOT2C_F32_F16_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_DOT2C_F32_F16_e32_X_LSHLREV_B32_e32_gfx11	V_DUAL_DOT2C_F32_F16_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_DOT2C_F32_F16_e32_X_AND_B32_e32_gfx11	V_DUAL_DOT2C_F32_F16_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_DOT2C_F32_BF16_e32_X_FMAC_F32_e32_gfx11	V_DUAL_DOT2C_F32_BF16_e32_X_FMAC_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAC_F32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_DOT2C_F32_BF16_e32_X_FMAAK_F32_gfx11	V_DUAL_DOT2C_F32_BF16_e32_X_FMAAK_F32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_DOT2C_F32_BF16_e32_X_FMAMK_F32_gfx11	V_DUAL_DOT2C_F32_BF16_e32_X_FMAMK_F32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAMK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_DOT2C_F32_BF16_e32_X_MOV_B32_e32_gfx11	V_DUAL_DOT2C_F32_BF16_e32_X_MOV_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_DOT2C_F32_BF16_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_DOT2C_F32_BF16_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_CNDMASK_B32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_DOT2C_F32_BF16_e32_X_MUL_F32_e32_gfx11	V_DUAL_DOT2C_F32_BF16_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_DOT2C_F32_BF16_e32_X_ADD_F32_e32_gfx11	V_DUAL_DOT2C_F32_BF16_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_DOT2C_F32_BF16_e32_X_SUB_F32_e32_gfx11	V_DUAL_DOT2C_F32_BF16_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_DOT2C_F32_BF16_e32_X_SUBREV_F32_e32_gfx11	V_DUAL_DOT2C_F32_BF16_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_DOT2C_F32_BF16_e32_X_MUL_LEGACY_F32_e32_gfx11	V_DUAL_DOT2C_F32_BF16_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_DOT2C_F32_BF16_e32_X_MAX_F32_e32_gfx11	V_DUAL_DOT2C_F32_BF16_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_DOT2C_F32_BF16_e32_X_MIN_F32_e32_gfx11	V_DUAL_DOT2C_F32_BF16_e32_X_MUL_F32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_DOT2C_F32_BF16_e32_X_DOT2C_F32_F16_e32_gfx11	V_DUAL_DOT2C_F32_BF16_e32_X_DOT2C_F32_F16_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAC_F32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_DOT2C_F32_BF16_e32_X_DOT2C_F32_BF16_e32_gfx11	V_DUAL_DOT2C_F32_BF16_e32_X_DOT2C_F32_BF16_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAC_F32_e32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_DOT2C_F32_BF16_e32_X_ADD_U32_e32_gfx11	V_DUAL_DOT2C_F32_BF16_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_DOT2C_F32_BF16_e32_X_LSHLREV_B32_e32_gfx11	V_DUAL_DOT2C_F32_BF16_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
+V_DUAL_DOT2C_F32_BF16_e32_X_AND_B32_e32_gfx11	V_DUAL_DOT2C_F32_BF16_e32_X_CNDMASK_B32_e32_gfx11	V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	GFX11 Wave32	amdgpu/packed/dual.td:178
 DS_READ_I8	DS_READ_I8	DS_READ_I8	!GFX9	amdgpu/memory/ds.td:5
 DS_READ_I8_gfx9	DS_READ_I8	DS_READ_I8_gfx9	GFX9	amdgpu/memory/ds.td:5
 DS_READ_U8	DS_READ_I8	DS_READ_I8	!GFX9	amdgpu/memory/ds.td:6
@@ -7796,4 +7835,59 @@ V_INTERP_P10_RTZ_F16_F32_inreg_fake16	V_INTERP_P10_F16_F32_inreg_fake16	V_INTERP
 V_INTERP_P10_RTZ_F16_F32_inreg_t16	V_INTERP_P10_F16_F32_inreg_t16	V_INTERP_P10_RTZ_F16_F32_inreg_fake16	True16	amdgpu/graphics/interpolation.td:181
 V_INTERP_P2_RTZ_F16_F32_inreg_fake16	V_INTERP_P10_F16_F32_inreg_fake16	V_INTERP_P10_RTZ_F16_F32_inreg_fake16	GFX11	amdgpu/graphics/interpolation.td:182
 V_INTERP_P2_RTZ_F16_F32_inreg_t16	V_INTERP_P2_F16_F32_inreg_t16	V_INTERP_P10_RTZ_F16_F32_inreg_fake16	True16	amdgpu/graphics/interpolation.td:182
+S_MOV_B64_IMM_PSEUDO	S_MOV_B64_IMM_PSEUDO	S_MOV_B64_IMM_PSEUDO		amdgpu/mir/pseudos.td:27
+V_MOV_B64_PSEUDO	V_MOV_B64_PSEUDO	V_MOV_B64_PSEUDO		amdgpu/mir/pseudos.td:28
+AV_MOV_B32_IMM_PSEUDO	AV_MOV_B32_IMM_PSEUDO	V_MOV_B64_PSEUDO		amdgpu/mir/pseudos.td:29
+AV_MOV_B64_IMM_PSEUDO	AV_MOV_B64_IMM_PSEUDO	V_MOV_B64_PSEUDO		amdgpu/mir/pseudos.td:31
+V_CNDMASK_B64_PSEUDO	V_CNDMASK_B64_PSEUDO	V_MOV_B32_e32		amdgpu/mir/pseudos.td:35
+SI_INIT_M0	SI_INIT_M0	SI_INIT_M0		amdgpu/mir/pseudos.td:40
+S_ADD_U64_PSEUDO	S_CSELECT_B64	S_ABS_I32		amdgpu/mir/pseudos.td:54
+V_ADD_U64_PSEUDO	V_ADD_U64_PSEUDO	V_ADD_U64_PSEUDO		amdgpu/mir/pseudos.td:54
+S_SUB_U64_PSEUDO	S_CSELECT_B64	S_ABS_I32		amdgpu/mir/pseudos.td:55
+V_SUB_U64_PSEUDO	V_ADD_U64_PSEUDO	V_ADD_U64_PSEUDO		amdgpu/mir/pseudos.td:55
+S_UADDO_PSEUDO	S_UADDO_PSEUDO	S_ABS_I32		amdgpu/mir/pseudos.td:62
+S_USUBO_PSEUDO	S_UADDO_PSEUDO	S_ABS_I32		amdgpu/mir/pseudos.td:63
+S_ADD_CO_PSEUDO	S_ADD_CO_PSEUDO	S_ABS_I32		amdgpu/mir/pseudos.td:64
+S_SUB_CO_PSEUDO	S_ADD_CO_PSEUDO	S_ABS_I32		amdgpu/mir/pseudos.td:65
+SI_IF	SI_IF	SI_IF		amdgpu/mir/pseudos.td:76
+SI_ELSE	SI_ELSE	SI_IF		amdgpu/mir/pseudos.td:81
+SI_LOOP	SI_LOOP	SI_IF		amdgpu/mir/pseudos.td:85
+SI_WATERFALL_LOOP	SI_WATERFALL_LOOP	SI_WATERFALL_LOOP		amdgpu/mir/pseudos.td:92
+SI_END_CF	SI_END_CF	SI_END_CF		amdgpu/mir/pseudos.td:94
+SI_IF_BREAK	SI_IF_BREAK	SI_IF_BREAK		amdgpu/mir/pseudos.td:96
+SI_RETURN	S_ENDPGM_SAVED	SI_RETURN		amdgpu/mir/pseudos.td:100
+SI_RETURN_TO_EPILOG	S_ENDPGM_SAVED	SI_RETURN		amdgpu/mir/pseudos.td:101
+WAVE_BARRIER	S_ENDPGM_SAVED	WAVE_BARRIER		amdgpu/mir/pseudos.td:107
+SI_MASKED_UNREACHABLE	S_ENDPGM_SAVED	WAVE_BARRIER		amdgpu/mir/pseudos.td:108
+SCHED_BARRIER	SCHED_BARRIER	WAVE_BARRIER		amdgpu/mir/pseudos.td:109
+ATOMIC_FENCE	ATOMIC_FENCE	WAVE_BARRIER		amdgpu/mir/pseudos.td:110
+G_CONSTANT	G_CONSTANT	G_CONSTANT		amdgpu/mir/generic.td:20
+G_FCONSTANT	G_CONSTANT	G_CONSTANT		amdgpu/mir/generic.td:21
+G_SEXT	G_SEXT	G_CONSTANT		amdgpu/mir/generic.td:22
+G_ZEXT	G_CONSTANT	G_CONSTANT		amdgpu/mir/generic.td:24
+G_ANYEXT	G_CONSTANT	G_CONSTANT		amdgpu/mir/generic.td:24
+G_TRUNC	G_CONSTANT	G_CONSTANT		amdgpu/mir/generic.td:24
+G_INTTOPTR	G_CONSTANT	G_CONSTANT		amdgpu/mir/generic.td:24
+G_PTRTOINT	G_CONSTANT	G_CONSTANT		amdgpu/mir/generic.td:24
+G_BITCAST	G_CONSTANT	G_CONSTANT		amdgpu/mir/generic.td:24
+G_FREEZE	G_CONSTANT	G_CONSTANT		amdgpu/mir/generic.td:24
+G_ADD	G_ADD	G_CONSTANT		amdgpu/mir/generic.td:26
+G_PTR_ADD	G_ADD	G_CONSTANT		amdgpu/mir/generic.td:27
+G_SUB	G_ADD	G_CONSTANT		amdgpu/mir/generic.td:28
+G_MUL	G_ADD	G_CONSTANT		amdgpu/mir/generic.td:29
+G_AND	G_ADD	G_CONSTANT		amdgpu/mir/generic.td:30
+G_OR	G_ADD	G_CONSTANT		amdgpu/mir/generic.td:31
+G_XOR	G_ADD	G_CONSTANT		amdgpu/mir/generic.td:32
+G_UMIN	G_ADD	G_CONSTANT		amdgpu/mir/generic.td:33
+G_UMAX	G_ADD	G_CONSTANT		amdgpu/mir/generic.td:34
+G_SMIN	G_SMIN	G_CONSTANT		amdgpu/mir/generic.td:35
+G_SMAX	G_SMIN	G_CONSTANT		amdgpu/mir/generic.td:36
+G_SHL	G_SHL	G_CONSTANT		amdgpu/mir/generic.td:39
+G_LSHR	G_SHL	G_CONSTANT		amdgpu/mir/generic.td:40
+G_ASHR	G_ASHR	G_CONSTANT		amdgpu/mir/generic.td:41
+G_UMULH	G_SHL	G_CONSTANT		amdgpu/mir/generic.td:43
+G_SELECT	G_SELECT	G_CONSTANT		amdgpu/mir/generic.td:45
+G_ICMP	G_ICMP	G_CONSTANT		amdgpu/mir/generic.td:48
+G_BR	SI_WATERFALL_LOOP	G_BR		amdgpu/mir/generic.td:57
+G_BRCOND	G_BRCOND	G_BRCOND		amdgpu/mir/generic.td:61
 ''')

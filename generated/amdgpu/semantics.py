@@ -4,8 +4,10 @@
 Its values stand for those of every lane, so it records the work and does none of it.
 """
 
+# mypy: ignore-errors
 # ruff: noqa: B007, B023, F841
 from isadef.execute.language import (
+    BF16,
     F16,
     F32,
     F64,
@@ -36,6 +38,7 @@ from isadef.execute.language import (
     floor,
     fma,
     fma_scaled,
+    fma_side,
     frexp_exponent,
     frexp_mantissa,
     has,
@@ -1044,13 +1047,13 @@ def flush_(m, x):
 
 
 def S_CEIL_F32_(m):
-    """From amdgpu/scalar/floats.td:37."""
+    """From amdgpu/scalar/floats.td:33."""
     sdst, src0 = m.operands("sdst src0")
     sdst.value = ceil(flush_(m, src0.value))
 
 
 def scalar_half_(m, source):
-    """From amdgpu/scalar/floats.td:13."""
+    """From amdgpu/scalar/floats.td:9."""
     v = Variables()
     is_inline = negate(is_register(source)) & negate(is_literal(source))
     with m.choice(v):
@@ -1104,60 +1107,193 @@ def flush_2_(m, x):
 
 
 def S_CEIL_F16_(m):
-    """From amdgpu/scalar/floats.td:37."""
+    """From amdgpu/scalar/floats.td:33."""
     sdst, src0 = m.operands("sdst src0")
     sdst.value = ceil(flush_2_(m, scalar_half_(m, src0)))
 
 
 def S_FLOOR_F32_(m):
-    """From amdgpu/scalar/floats.td:38."""
+    """From amdgpu/scalar/floats.td:34."""
     sdst, src0 = m.operands("sdst src0")
     sdst.value = floor(flush_(m, src0.value))
 
 
 def S_FLOOR_F16_(m):
-    """From amdgpu/scalar/floats.td:38."""
+    """From amdgpu/scalar/floats.td:34."""
     sdst, src0 = m.operands("sdst src0")
     sdst.value = floor(flush_2_(m, scalar_half_(m, src0)))
 
 
 def S_TRUNC_F32_(m):
-    """From amdgpu/scalar/floats.td:39."""
+    """From amdgpu/scalar/floats.td:35."""
     sdst, src0 = m.operands("sdst src0")
     sdst.value = trunc(flush_(m, src0.value))
 
 
 def S_TRUNC_F16_(m):
-    """From amdgpu/scalar/floats.td:39."""
+    """From amdgpu/scalar/floats.td:35."""
     sdst, src0 = m.operands("sdst src0")
     sdst.value = trunc(flush_2_(m, scalar_half_(m, src0)))
 
 
 def S_RNDNE_F32_(m):
-    """From amdgpu/scalar/floats.td:40."""
+    """From amdgpu/scalar/floats.td:36."""
     sdst, src0 = m.operands("sdst src0")
     sdst.value = rint(flush_(m, src0.value))
 
 
 def S_RNDNE_F16_(m):
-    """From amdgpu/scalar/floats.td:40."""
+    """From amdgpu/scalar/floats.td:36."""
     sdst, src0 = m.operands("sdst src0")
     sdst.value = rint(flush_2_(m, scalar_half_(m, src0)))
 
 
-def require_nearest_even_(m, x):
-    """From amdgpu/floats.td:64."""
+def rounding_(m, x):
+    """From amdgpu/floats.td:84."""
     MODE = m.register("MODE")
-    rounding = bit_range(MODE.value, 1, 0)
-    with m.choice():
-        if m.when(rounding != 0):
-            m.fail("only rounding to nearest even is modelled, and MODE asks for another")
+    return bit_range(MODE.value, 1, 0)
+
+
+def is_usual_rounding_(m, x):
+    """From amdgpu/floats.td:88."""
+    return rounding_(m, x) == 0
+
+
+def is_negative_(m, x):
+    """From amdgpu/floats.td:16."""
+    return (reinterpret(x, U32) & sign_bit_(m, x)) != 0
+
+
+def overflowed_(m, x):
+    """From amdgpu/floats.td:92."""
+    _returned = False
+    return x
+
+
+def stepped_(m, nearest, side):
+    """From amdgpu/floats.td:98."""
+    v = Variables()
+    with m.choice(v):
+        if m.when(side == 0):
+            v._result = nearest
+        if m.otherwise():
+            is_outward = (side < 0) == is_negative_(m, nearest)
+            with m.choice(v):
+                if m.when(item([False, side > 0, side < 0, negate(is_outward)], rounding_(m, nearest))):
+                    v._result = overflowed_(m, reinterpret(select(is_outward, reinterpret(nearest, U32) + 1, reinterpret(nearest, U32) - 1), F32))
+                if m.otherwise():
+                    v._result = overflowed_(m, nearest)
+    return v._result
+
+
+def float_like_(m, model, x):
+    """From amdgpu/floats.td:127."""
+    v = Variables()
+    nearest = f32(x)
+    with m.choice(v):
+        if m.when(is_usual_rounding_(m, nearest)):
+            v._result = nearest
+        if m.otherwise():
+            v._result = stepped_(m, nearest, i32(f64(x) > f64(nearest)) - i32(f64(x) < f64(nearest)))
+    return v._result
+
+
+def S_CVT_F32_I32_(m):
+    """From amdgpu/scalar/floats.td:38."""
+    sdst, src0 = m.operands("sdst src0")
+    sdst.value = float_like_(m, F32, src0.value)
+
+
+def S_CVT_I32_F32_(m):
+    """From amdgpu/scalar/floats.td:40."""
+    sdst, src0 = m.operands("sdst src0")
+    sdst.value = i32(src0.value)
+
+
+def S_CVT_U32_F32_(m):
+    """From amdgpu/scalar/floats.td:41."""
+    sdst, src0 = m.operands("sdst src0")
+    sdst.value = u32(src0.value)
+
+
+def is_usual_rounding_2_(m, x):
+    """From amdgpu/floats.td:88."""
+    MODE = m.register("MODE")
+    return (MODE.value & 0x80000c) == 0
+
+
+def is_negative_2_(m, x):
+    """From amdgpu/floats.td:16."""
+    return (reinterpret(x, U16) & sign_bit_2_(m, x)) != 0
+
+
+def rounding_2_(m, x):
+    """From amdgpu/floats.td:84."""
+    MODE = m.register("MODE")
+    return bit_range(MODE.value, 3, 2)
+
+
+def infinity_(m, x):
+    """From amdgpu/floats.td:34."""
+    return reinterpret(((~sign_bit_2_(m, x)) >> fraction_bits_2_(m, x)) << fraction_bits_2_(m, x), F16)
+
+
+def largest_(m, x):
+    """From amdgpu/floats.td:37."""
+    return reinterpret(reinterpret(infinity_(m, x), U16) - 1, F16)
+
+
+def overflowed_2_(m, x):
+    """From amdgpu/floats.td:92."""
+    MODE = m.register("MODE")
+    v = Variables()
+    v._returned = False
+    with m.choice(v):
+        if m.when(bit(MODE.value, 23) & is_inf(x)):
+            v._result = copysign(largest_(m, x), x)
+            v._returned = True
+        if m.otherwise():
+            v._result = f16(0)
+    with m.choice(v):
+        if m.when(v._returned):
+            pass
+        if m.otherwise():
+            v._result = x
+    return v._result
+
+
+def stepped_2_(m, nearest, side):
+    """From amdgpu/floats.td:98."""
+    v = Variables()
+    with m.choice(v):
+        if m.when(side == 0):
+            v._result = nearest
+        if m.otherwise():
+            is_outward = (side < 0) == is_negative_2_(m, nearest)
+            with m.choice(v):
+                if m.when(item([False, side > 0, side < 0, negate(is_outward)], rounding_2_(m, nearest))):
+                    v._result = overflowed_2_(m, reinterpret(select(is_outward, reinterpret(nearest, U16) + 1, reinterpret(nearest, U16) - 1), F16))
+                if m.otherwise():
+                    v._result = overflowed_2_(m, nearest)
+    return v._result
+
+
+def float_like_2_(m, model, x):
+    """From amdgpu/floats.td:127."""
+    v = Variables()
+    nearest = f16(x)
+    with m.choice(v):
+        if m.when(is_usual_rounding_2_(m, nearest)):
+            v._result = nearest
+        if m.otherwise():
+            v._result = stepped_2_(m, nearest, i32(f64(x) > f64(nearest)) - i32(f64(x) < f64(nearest)))
+    return v._result
 
 
 def keeps_denormal_results_(m, x):
     """From amdgpu/floats.td:49."""
     MODE = m.register("MODE")
-    return bit(MODE.value, 5)
+    return bit(MODE.value, 7)
 
 
 def flush_result_(m, x):
@@ -1167,50 +1303,63 @@ def flush_result_(m, x):
         if m.when(keeps_denormal_results_(m, x)):
             v._result = x
         if m.otherwise():
-            v._result = without_denormals_(m, x)
+            v._result = without_denormals_2_(m, x)
     return v._result
 
 
-def scalar_rounded_(m, x):
-    """From amdgpu/scalar/floats.td:4."""
-    require_nearest_even_(m, x)
-    return flush_result_(m, x)
-
-
-def S_CVT_F32_I32_(m):
+def S_CVT_F16_F32_(m):
     """From amdgpu/scalar/floats.td:42."""
     sdst, src0 = m.operands("sdst src0")
-    sdst.value = scalar_rounded_(m, f32(src0.value))
+    sdst.value = flush_result_(m, float_like_2_(m, F16, flush_(m, src0.value)))
 
 
-def S_CVT_I32_F32_(m):
+def S_CVT_F32_F16_(m):
+    """From amdgpu/scalar/floats.td:43."""
+    sdst, src0 = m.operands("sdst src0")
+    sdst.value = f32(flush_2_(m, scalar_half_(m, src0)))
+
+
+def S_CVT_HI_F32_F16_(m):
     """From amdgpu/scalar/floats.td:44."""
     sdst, src0 = m.operands("sdst src0")
-    sdst.value = i32(src0.value)
+    sdst.value = f32(flush_2_(m, reinterpret(u16(src0.value >> 16), F16)))
 
 
-def S_CVT_U32_F32_(m):
-    """From amdgpu/scalar/floats.td:45."""
-    sdst, src0 = m.operands("sdst src0")
-    sdst.value = u32(src0.value)
+def half_toward_zero_(m, x):
+    """From amdgpu/floats.td:155."""
+    nearest = f16(x)
+    return select(absolute(f32(nearest)) > absolute(x), reinterpret(reinterpret(nearest, U16) - 1, F16), nearest)
 
 
-def require_nearest_even_2_(m, x):
-    """From amdgpu/floats.td:64."""
-    MODE = m.register("MODE")
-    rounding = bit_range(MODE.value, 3, 2)
-    with m.choice():
-        if m.when(rounding != 0):
-            m.fail("only rounding to nearest even is modelled, and MODE asks for another")
-    with m.choice():
-        if m.when(bit(MODE.value, 23)):
-            m.fail("MODE's FP16_OVFL is not modelled")
+def S_CVT_PK_RTZ_F16_F32_(m):
+    """From amdgpu/scalar/floats.td:47."""
+    src0, src1, sdst = m.operands("src0 src1 sdst")
+    low = flush_result_(m, half_toward_zero_(m, flush_(m, src0.value)))
+    high = flush_result_(m, half_toward_zero_(m, flush_(m, src1.value)))
+    sdst.value = (u32(reinterpret(high, U16)) << 16) | u32(reinterpret(low, U16))
+
+
+def rounded_sum_(m, nearest, a, b, c, power):
+    """From amdgpu/floats.td:105."""
+    v = Variables()
+    side = fma_side(a, b, c, i32(power))
+    with m.choice(v):
+        if m.when(m.both(nearest == 0, lambda: m.both(side == 0, lambda: rounding_(m, a) == 2))):
+            v._result = -fma(-a, b, -c)
+        if m.otherwise():
+            v._result = stepped_(m, nearest, side)
+    return v._result
+
+
+def float_sub_(m, a, b):
+    """From amdgpu/floats.td:114."""
+    return m.pick(is_usual_rounding_(m, a), lambda: a - b, lambda: rounded_sum_(m, a - b, a, f32(1), -b, 0))
 
 
 def keeps_denormal_results_2_(m, x):
     """From amdgpu/floats.td:49."""
     MODE = m.register("MODE")
-    return bit(MODE.value, 7)
+    return bit(MODE.value, 5)
 
 
 def flush_result_2_(m, x):
@@ -1220,82 +1369,81 @@ def flush_result_2_(m, x):
         if m.when(keeps_denormal_results_2_(m, x)):
             v._result = x
         if m.otherwise():
-            v._result = without_denormals_2_(m, x)
+            v._result = without_denormals_(m, x)
     return v._result
 
 
-def scalar_rounded_2_(m, x):
-    """From amdgpu/scalar/floats.td:4."""
-    require_nearest_even_2_(m, x)
-    return flush_result_2_(m, x)
-
-
-def S_CVT_F16_F32_(m):
-    """From amdgpu/scalar/floats.td:46."""
-    sdst, src0 = m.operands("sdst src0")
-    sdst.value = scalar_rounded_2_(m, f16(flush_(m, src0.value)))
-
-
-def S_CVT_F32_F16_(m):
-    """From amdgpu/scalar/floats.td:47."""
-    sdst, src0 = m.operands("sdst src0")
-    sdst.value = f32(flush_2_(m, scalar_half_(m, src0)))
-
-
-def S_CVT_HI_F32_F16_(m):
-    """From amdgpu/scalar/floats.td:48."""
-    sdst, src0 = m.operands("sdst src0")
-    sdst.value = f32(flush_2_(m, reinterpret(u16(src0.value >> 16), F16)))
-
-
-def half_toward_zero_(m, x):
-    """From amdgpu/floats.td:108."""
-    nearest = f16(x)
-    return select(absolute(f32(nearest)) > absolute(x), reinterpret(reinterpret(nearest, U16) - 1, F16), nearest)
-
-
-def S_CVT_PK_RTZ_F16_F32_(m):
-    """From amdgpu/scalar/floats.td:51."""
-    src0, src1, sdst = m.operands("src0 src1 sdst")
-    low = flush_result_2_(m, half_toward_zero_(m, flush_(m, src0.value)))
-    high = flush_result_2_(m, half_toward_zero_(m, flush_(m, src1.value)))
-    sdst.value = (u32(reinterpret(high, U16)) << 16) | u32(reinterpret(low, U16))
-
-
 def S_SUB_F32_(m):
-    """From amdgpu/scalar/floats.td:64."""
+    """From amdgpu/scalar/floats.td:60."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
-    sdst.value = scalar_rounded_(m, flush_(m, src0.value) - flush_(m, src1.value))
+    sdst.value = flush_result_2_(m, float_sub_(m, flush_(m, src0.value), flush_(m, src1.value)))
+
+
+def rounded_sum_2_(m, nearest, a, b, c, power):
+    """From amdgpu/floats.td:105."""
+    v = Variables()
+    side = fma_side(a, b, c, i32(power))
+    with m.choice(v):
+        if m.when(m.both(nearest == 0, lambda: m.both(side == 0, lambda: rounding_2_(m, a) == 2))):
+            v._result = -fma(-a, b, -c)
+        if m.otherwise():
+            v._result = stepped_2_(m, nearest, side)
+    return v._result
+
+
+def float_sub_2_(m, a, b):
+    """From amdgpu/floats.td:114."""
+    return m.pick(is_usual_rounding_2_(m, a), lambda: a - b, lambda: rounded_sum_2_(m, a - b, a, f16(1), -b, 0))
 
 
 def S_SUB_F16_(m):
-    """From amdgpu/scalar/floats.td:64."""
+    """From amdgpu/scalar/floats.td:60."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
-    sdst.value = scalar_rounded_2_(m, flush_2_(m, src0.value) - flush_2_(m, src1.value))
+    sdst.value = flush_result_(m, float_sub_2_(m, flush_2_(m, src0.value), flush_2_(m, src1.value)))
+
+
+def float_add_(m, a, b):
+    """From amdgpu/floats.td:111."""
+    return m.pick(is_usual_rounding_(m, a), lambda: a + b, lambda: rounded_sum_(m, a + b, a, f32(1), b, 0))
 
 
 def S_ADD_F32_(m):
-    """From amdgpu/scalar/floats.td:66."""
+    """From amdgpu/scalar/floats.td:62."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
-    sdst.value = scalar_rounded_(m, flush_(m, src0.value) + flush_(m, src1.value))
+    sdst.value = flush_result_2_(m, float_add_(m, flush_(m, src0.value), flush_(m, src1.value)))
+
+
+def float_add_2_(m, a, b):
+    """From amdgpu/floats.td:111."""
+    return m.pick(is_usual_rounding_2_(m, a), lambda: a + b, lambda: rounded_sum_2_(m, a + b, a, f16(1), b, 0))
 
 
 def S_ADD_F16_(m):
-    """From amdgpu/scalar/floats.td:66."""
+    """From amdgpu/scalar/floats.td:62."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
-    sdst.value = scalar_rounded_2_(m, flush_2_(m, src0.value) + flush_2_(m, src1.value))
+    sdst.value = flush_result_(m, float_add_2_(m, flush_2_(m, src0.value), flush_2_(m, src1.value)))
+
+
+def float_mul_(m, a, b):
+    """From amdgpu/floats.td:117."""
+    return m.pick(is_usual_rounding_(m, a), lambda: a * b, lambda: stepped_(m, a * b, fma_side(a, b, f32(0), i32(0))))
 
 
 def S_MUL_F32_(m):
-    """From amdgpu/scalar/floats.td:67."""
+    """From amdgpu/scalar/floats.td:63."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
-    sdst.value = scalar_rounded_(m, flush_(m, src0.value) * flush_(m, src1.value))
+    sdst.value = flush_result_2_(m, float_mul_(m, flush_(m, src0.value), flush_(m, src1.value)))
+
+
+def float_mul_2_(m, a, b):
+    """From amdgpu/floats.td:117."""
+    return m.pick(is_usual_rounding_2_(m, a), lambda: a * b, lambda: stepped_2_(m, a * b, fma_side(a, b, f16(0), i32(0))))
 
 
 def S_MUL_F16_(m):
-    """From amdgpu/scalar/floats.td:67."""
+    """From amdgpu/scalar/floats.td:63."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
-    sdst.value = scalar_rounded_2_(m, flush_2_(m, src0.value) * flush_2_(m, src1.value))
+    sdst.value = flush_result_(m, float_mul_2_(m, flush_2_(m, src0.value), flush_2_(m, src1.value)))
 
 
 def quiet_bit_(m, x):
@@ -1313,13 +1461,12 @@ def quieted_(m, x):
     return reinterpret(reinterpret(x, U32) | quiet_bit_(m, x), F32)
 
 
-def with_nans_(m, result, a, b):
-    """From amdgpu/floats.td:75."""
-    MODE = m.register("MODE")
+def unless_signalling_(m, result, a, b):
+    """From amdgpu/floats.td:68."""
     v = Variables()
     v._returned = False
     with m.choice(v):
-        if m.when(bit(MODE.value, 9) & (is_nan(a) | is_nan(b))):
+        if m.when(is_nan(a) | is_nan(b)):
             with m.choice(v):
                 if m.when(is_signalling_(m, a)):
                     v._result = quieted_(m, a)
@@ -1340,14 +1487,15 @@ def with_nans_(m, result, a, b):
 
 
 def float_min_(m, a, b):
-    """From amdgpu/floats.td:82."""
-    return with_nans_(m, select(a == b, reinterpret(reinterpret(a, U32) | reinterpret(b, U32), F32), minimum(a, b)), a, b)
+    """From amdgpu/floats.td:75."""
+    MODE = m.register("MODE")
+    return m.pick(bit(MODE.value, 9), lambda: unless_signalling_(m, minimum(b, a), a, b), lambda: minimum(b, a))
 
 
 def S_MIN_F32_(m):
-    """From amdgpu/scalar/floats.td:68."""
+    """From amdgpu/scalar/floats.td:64."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
-    sdst.value = flush_result_(m, float_min_(m, flush_(m, src0.value), flush_(m, src1.value)))
+    sdst.value = flush_result_2_(m, float_min_(m, flush_(m, src0.value), flush_(m, src1.value)))
 
 
 def quiet_bit_2_(m, x):
@@ -1365,13 +1513,12 @@ def quieted_2_(m, x):
     return reinterpret(reinterpret(x, U16) | quiet_bit_2_(m, x), F16)
 
 
-def with_nans_2_(m, result, a, b):
-    """From amdgpu/floats.td:75."""
-    MODE = m.register("MODE")
+def unless_signalling_2_(m, result, a, b):
+    """From amdgpu/floats.td:68."""
     v = Variables()
     v._returned = False
     with m.choice(v):
-        if m.when(bit(MODE.value, 9) & (is_nan(a) | is_nan(b))):
+        if m.when(is_nan(a) | is_nan(b)):
             with m.choice(v):
                 if m.when(is_signalling_2_(m, a)):
                     v._result = quieted_2_(m, a)
@@ -1392,74 +1539,87 @@ def with_nans_2_(m, result, a, b):
 
 
 def float_min_2_(m, a, b):
-    """From amdgpu/floats.td:82."""
-    return with_nans_2_(m, select(a == b, reinterpret(reinterpret(a, U16) | reinterpret(b, U16), F16), minimum(a, b)), a, b)
+    """From amdgpu/floats.td:75."""
+    MODE = m.register("MODE")
+    return m.pick(bit(MODE.value, 9), lambda: unless_signalling_2_(m, minimum(b, a), a, b), lambda: minimum(b, a))
 
 
 def S_MIN_F16_(m):
-    """From amdgpu/scalar/floats.td:68."""
+    """From amdgpu/scalar/floats.td:64."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
-    sdst.value = flush_result_2_(m, float_min_2_(m, flush_2_(m, src0.value), flush_2_(m, src1.value)))
+    sdst.value = flush_result_(m, float_min_2_(m, flush_2_(m, src0.value), flush_2_(m, src1.value)))
 
 
 def float_max_(m, a, b):
-    """From amdgpu/floats.td:85."""
-    return with_nans_(m, select(a == b, reinterpret(reinterpret(a, U32) & reinterpret(b, U32), F32), maximum(a, b)), a, b)
+    """From amdgpu/floats.td:78."""
+    MODE = m.register("MODE")
+    return m.pick(bit(MODE.value, 9), lambda: unless_signalling_(m, maximum(b, a), a, b), lambda: maximum(b, a))
 
 
 def S_MAX_F32_(m):
-    """From amdgpu/scalar/floats.td:69."""
+    """From amdgpu/scalar/floats.td:65."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
-    sdst.value = flush_result_(m, float_max_(m, flush_(m, src0.value), flush_(m, src1.value)))
+    sdst.value = flush_result_2_(m, float_max_(m, flush_(m, src0.value), flush_(m, src1.value)))
 
 
 def float_max_2_(m, a, b):
-    """From amdgpu/floats.td:85."""
-    return with_nans_2_(m, select(a == b, reinterpret(reinterpret(a, U16) & reinterpret(b, U16), F16), maximum(a, b)), a, b)
+    """From amdgpu/floats.td:78."""
+    MODE = m.register("MODE")
+    return m.pick(bit(MODE.value, 9), lambda: unless_signalling_2_(m, maximum(b, a), a, b), lambda: maximum(b, a))
 
 
 def S_MAX_F16_(m):
-    """From amdgpu/scalar/floats.td:69."""
+    """From amdgpu/scalar/floats.td:65."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
-    sdst.value = flush_result_2_(m, float_max_2_(m, flush_2_(m, src0.value), flush_2_(m, src1.value)))
+    sdst.value = flush_result_(m, float_max_2_(m, flush_2_(m, src0.value), flush_2_(m, src1.value)))
+
+
+def float_fma_(m, a, b, c):
+    """From amdgpu/floats.td:120."""
+    return m.pick(is_usual_rounding_(m, a), lambda: fma(a, b, c), lambda: rounded_sum_(m, fma(a, b, c), a, b, c, 0))
 
 
 def scalar_fma_(m, a, b, c):
-    """From amdgpu/scalar/floats.td:8."""
-    return scalar_rounded_(m, fma(flush_(m, a), flush_(m, b), flush_(m, c)))
+    """From amdgpu/scalar/floats.td:4."""
+    return flush_result_2_(m, float_fma_(m, flush_(m, a), flush_(m, b), flush_(m, c)))
 
 
 def S_FMAAK_F32_(m):
-    """From amdgpu/scalar/floats.td:73."""
+    """From amdgpu/scalar/floats.td:69."""
     sdst, src0, src1, imm = m.operands("sdst src0 src1 imm")
     sdst.value = scalar_fma_(m, src0.value, src1.value, imm.value)
 
 
 def S_FMAMK_F32_(m):
-    """From amdgpu/scalar/floats.td:75."""
+    """From amdgpu/scalar/floats.td:71."""
     sdst, src0, imm, src1 = m.operands("sdst src0 imm src1")
     sdst.value = scalar_fma_(m, src0.value, imm.value, src1.value)
 
 
 def S_FMAC_F32_(m):
-    """From amdgpu/scalar/floats.td:78."""
+    """From amdgpu/scalar/floats.td:74."""
     sdst, src0, src1, src2 = m.operands("sdst src0 src1 src2")
     sdst.value = scalar_fma_(m, src0.value, src1.value, src2.value)
 
 
+def float_fma_2_(m, a, b, c):
+    """From amdgpu/floats.td:120."""
+    return m.pick(is_usual_rounding_2_(m, a), lambda: fma(a, b, c), lambda: rounded_sum_2_(m, fma(a, b, c), a, b, c, 0))
+
+
 def scalar_fma_2_(m, a, b, c):
-    """From amdgpu/scalar/floats.td:8."""
-    return scalar_rounded_2_(m, fma(flush_2_(m, a), flush_2_(m, b), flush_2_(m, c)))
+    """From amdgpu/scalar/floats.td:4."""
+    return flush_result_(m, float_fma_2_(m, flush_2_(m, a), flush_2_(m, b), flush_2_(m, c)))
 
 
 def S_FMAC_F16_(m):
-    """From amdgpu/scalar/floats.td:78."""
+    """From amdgpu/scalar/floats.td:74."""
     sdst, src0, src1, src2 = m.operands("sdst src0 src1 src2")
     sdst.value = scalar_fma_2_(m, src0.value, src1.value, src2.value)
 
 
 def S_CMP_LT_F32_(m):
-    """From amdgpu/scalar/floats.td:92."""
+    """From amdgpu/scalar/floats.td:88."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     a, b = [flush_(m, src0.value), flush_(m, src1.value)]
@@ -1467,7 +1627,7 @@ def S_CMP_LT_F32_(m):
 
 
 def S_CMP_LT_F16_(m):
-    """From amdgpu/scalar/floats.td:92."""
+    """From amdgpu/scalar/floats.td:88."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     a, b = [flush_2_(m, scalar_half_(m, src0)), flush_2_(m, scalar_half_(m, src1))]
@@ -1475,7 +1635,7 @@ def S_CMP_LT_F16_(m):
 
 
 def S_CMP_EQ_F32_(m):
-    """From amdgpu/scalar/floats.td:93."""
+    """From amdgpu/scalar/floats.td:89."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     a, b = [flush_(m, src0.value), flush_(m, src1.value)]
@@ -1483,7 +1643,7 @@ def S_CMP_EQ_F32_(m):
 
 
 def S_CMP_EQ_F16_(m):
-    """From amdgpu/scalar/floats.td:93."""
+    """From amdgpu/scalar/floats.td:89."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     a, b = [flush_2_(m, scalar_half_(m, src0)), flush_2_(m, scalar_half_(m, src1))]
@@ -1491,7 +1651,7 @@ def S_CMP_EQ_F16_(m):
 
 
 def S_CMP_LE_F32_(m):
-    """From amdgpu/scalar/floats.td:94."""
+    """From amdgpu/scalar/floats.td:90."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     a, b = [flush_(m, src0.value), flush_(m, src1.value)]
@@ -1499,7 +1659,7 @@ def S_CMP_LE_F32_(m):
 
 
 def S_CMP_LE_F16_(m):
-    """From amdgpu/scalar/floats.td:94."""
+    """From amdgpu/scalar/floats.td:90."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     a, b = [flush_2_(m, scalar_half_(m, src0)), flush_2_(m, scalar_half_(m, src1))]
@@ -1507,7 +1667,7 @@ def S_CMP_LE_F16_(m):
 
 
 def S_CMP_GT_F32_(m):
-    """From amdgpu/scalar/floats.td:95."""
+    """From amdgpu/scalar/floats.td:91."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     a, b = [flush_(m, src0.value), flush_(m, src1.value)]
@@ -1515,7 +1675,7 @@ def S_CMP_GT_F32_(m):
 
 
 def S_CMP_GT_F16_(m):
-    """From amdgpu/scalar/floats.td:95."""
+    """From amdgpu/scalar/floats.td:91."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     a, b = [flush_2_(m, scalar_half_(m, src0)), flush_2_(m, scalar_half_(m, src1))]
@@ -1523,7 +1683,7 @@ def S_CMP_GT_F16_(m):
 
 
 def S_CMP_LG_F32_(m):
-    """From amdgpu/scalar/floats.td:96."""
+    """From amdgpu/scalar/floats.td:92."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     a, b = [flush_(m, src0.value), flush_(m, src1.value)]
@@ -1531,7 +1691,7 @@ def S_CMP_LG_F32_(m):
 
 
 def S_CMP_LG_F16_(m):
-    """From amdgpu/scalar/floats.td:96."""
+    """From amdgpu/scalar/floats.td:92."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     a, b = [flush_2_(m, scalar_half_(m, src0)), flush_2_(m, scalar_half_(m, src1))]
@@ -1539,7 +1699,7 @@ def S_CMP_LG_F16_(m):
 
 
 def S_CMP_GE_F32_(m):
-    """From amdgpu/scalar/floats.td:97."""
+    """From amdgpu/scalar/floats.td:93."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     a, b = [flush_(m, src0.value), flush_(m, src1.value)]
@@ -1547,7 +1707,7 @@ def S_CMP_GE_F32_(m):
 
 
 def S_CMP_GE_F16_(m):
-    """From amdgpu/scalar/floats.td:97."""
+    """From amdgpu/scalar/floats.td:93."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     a, b = [flush_2_(m, scalar_half_(m, src0)), flush_2_(m, scalar_half_(m, src1))]
@@ -1555,7 +1715,7 @@ def S_CMP_GE_F16_(m):
 
 
 def S_CMP_O_F32_(m):
-    """From amdgpu/scalar/floats.td:98."""
+    """From amdgpu/scalar/floats.td:94."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     a, b = [flush_(m, src0.value), flush_(m, src1.value)]
@@ -1563,7 +1723,7 @@ def S_CMP_O_F32_(m):
 
 
 def S_CMP_O_F16_(m):
-    """From amdgpu/scalar/floats.td:98."""
+    """From amdgpu/scalar/floats.td:94."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     a, b = [flush_2_(m, scalar_half_(m, src0)), flush_2_(m, scalar_half_(m, src1))]
@@ -1571,7 +1731,7 @@ def S_CMP_O_F16_(m):
 
 
 def S_CMP_U_F32_(m):
-    """From amdgpu/scalar/floats.td:99."""
+    """From amdgpu/scalar/floats.td:95."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     a, b = [flush_(m, src0.value), flush_(m, src1.value)]
@@ -1579,7 +1739,7 @@ def S_CMP_U_F32_(m):
 
 
 def S_CMP_U_F16_(m):
-    """From amdgpu/scalar/floats.td:99."""
+    """From amdgpu/scalar/floats.td:95."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     a, b = [flush_2_(m, scalar_half_(m, src0)), flush_2_(m, scalar_half_(m, src1))]
@@ -1587,7 +1747,7 @@ def S_CMP_U_F16_(m):
 
 
 def S_CMP_NGE_F32_(m):
-    """From amdgpu/scalar/floats.td:100."""
+    """From amdgpu/scalar/floats.td:96."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     a, b = [flush_(m, src0.value), flush_(m, src1.value)]
@@ -1595,7 +1755,7 @@ def S_CMP_NGE_F32_(m):
 
 
 def S_CMP_NGE_F16_(m):
-    """From amdgpu/scalar/floats.td:100."""
+    """From amdgpu/scalar/floats.td:96."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     a, b = [flush_2_(m, scalar_half_(m, src0)), flush_2_(m, scalar_half_(m, src1))]
@@ -1603,7 +1763,7 @@ def S_CMP_NGE_F16_(m):
 
 
 def S_CMP_NLG_F32_(m):
-    """From amdgpu/scalar/floats.td:101."""
+    """From amdgpu/scalar/floats.td:97."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     a, b = [flush_(m, src0.value), flush_(m, src1.value)]
@@ -1611,7 +1771,7 @@ def S_CMP_NLG_F32_(m):
 
 
 def S_CMP_NLG_F16_(m):
-    """From amdgpu/scalar/floats.td:101."""
+    """From amdgpu/scalar/floats.td:97."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     a, b = [flush_2_(m, scalar_half_(m, src0)), flush_2_(m, scalar_half_(m, src1))]
@@ -1619,7 +1779,7 @@ def S_CMP_NLG_F16_(m):
 
 
 def S_CMP_NGT_F32_(m):
-    """From amdgpu/scalar/floats.td:102."""
+    """From amdgpu/scalar/floats.td:98."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     a, b = [flush_(m, src0.value), flush_(m, src1.value)]
@@ -1627,7 +1787,7 @@ def S_CMP_NGT_F32_(m):
 
 
 def S_CMP_NGT_F16_(m):
-    """From amdgpu/scalar/floats.td:102."""
+    """From amdgpu/scalar/floats.td:98."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     a, b = [flush_2_(m, scalar_half_(m, src0)), flush_2_(m, scalar_half_(m, src1))]
@@ -1635,7 +1795,7 @@ def S_CMP_NGT_F16_(m):
 
 
 def S_CMP_NLE_F32_(m):
-    """From amdgpu/scalar/floats.td:103."""
+    """From amdgpu/scalar/floats.td:99."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     a, b = [flush_(m, src0.value), flush_(m, src1.value)]
@@ -1643,7 +1803,7 @@ def S_CMP_NLE_F32_(m):
 
 
 def S_CMP_NLE_F16_(m):
-    """From amdgpu/scalar/floats.td:103."""
+    """From amdgpu/scalar/floats.td:99."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     a, b = [flush_2_(m, scalar_half_(m, src0)), flush_2_(m, scalar_half_(m, src1))]
@@ -1651,7 +1811,7 @@ def S_CMP_NLE_F16_(m):
 
 
 def S_CMP_NEQ_F32_(m):
-    """From amdgpu/scalar/floats.td:104."""
+    """From amdgpu/scalar/floats.td:100."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     a, b = [flush_(m, src0.value), flush_(m, src1.value)]
@@ -1659,7 +1819,7 @@ def S_CMP_NEQ_F32_(m):
 
 
 def S_CMP_NEQ_F16_(m):
-    """From amdgpu/scalar/floats.td:104."""
+    """From amdgpu/scalar/floats.td:100."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     a, b = [flush_2_(m, scalar_half_(m, src0)), flush_2_(m, scalar_half_(m, src1))]
@@ -1667,7 +1827,7 @@ def S_CMP_NEQ_F16_(m):
 
 
 def S_CMP_NLT_F32_(m):
-    """From amdgpu/scalar/floats.td:105."""
+    """From amdgpu/scalar/floats.td:101."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     a, b = [flush_(m, src0.value), flush_(m, src1.value)]
@@ -1675,7 +1835,7 @@ def S_CMP_NLT_F32_(m):
 
 
 def S_CMP_NLT_F16_(m):
-    """From amdgpu/scalar/floats.td:105."""
+    """From amdgpu/scalar/floats.td:101."""
     src0, src1 = m.operands("src0 src1")
     SCC = m.register("SCC")
     a, b = [flush_2_(m, scalar_half_(m, src0)), flush_2_(m, scalar_half_(m, src1))]
@@ -1766,47 +1926,95 @@ def S_SUBVECTOR_LOOP_END_(m):
             sdst.value, EXEC.value, m.pc = [bit_range(EXEC.value, 31, 0), u64(sdst.old) << 32, simm16.value]
 
 
+def fork_(m, condition, target):
+    """From amdgpu/scalar/control.td:52."""
+    EXEC, FORK_STACK, MODE = m.registers("EXEC FORK_STACK MODE")
+    v = Variables()
+    taken, left = [EXEC.value & condition, EXEC.value & (~condition)]
+    with m.choice(v):
+        if m.when(left == 0):
+            m.pc = target
+        if m.otherwise() and m.when(taken != 0):
+            with m.choice(v):
+                if m.when(popcount(left) < popcount(taken)):
+                    EXEC.value, v.mask, v.address = [left, taken, target]
+                if m.otherwise():
+                    EXEC.value, m.pc, v.mask, v.address = [taken, target, left, m.next_pc]
+            entry = [bit_range(v.mask, 31, 0), bit_range(v.mask, 63, 32), bit_range(v.address, 31, 0), bit_range(v.address, 63, 32)]
+            for n in turns(4):
+                FORK_STACK.value = with_item(FORK_STACK.value, (bit_range(MODE.value, 31, 29) * 4) + n, item(entry, n))
+            MODE.value = with_bits(MODE.value, 31, 29, bit_range(MODE.value, 31, 29) + 1)
+
+
+def S_CBRANCH_G_FORK_(m):
+    """From amdgpu/scalar/control.td:70."""
+    src0, src1 = m.operands("src0 src1")
+    fork_(m, src0.value, src1.value)
+
+
+def S_CBRANCH_I_FORK_(m):
+    """From amdgpu/scalar/control.td:72."""
+    sdst, simm16 = m.operands("sdst simm16")
+    fork_(m, sdst.value, simm16.value)
+
+
+def join_(m, depth):
+    """From amdgpu/scalar/control.td:62."""
+    MODE, FORK_STACK, EXEC = m.registers("MODE FORK_STACK EXEC")
+    with m.choice():
+        if m.when(bit_range(MODE.value, 31, 29) != depth):
+            MODE.value = with_bits(MODE.value, 31, 29, bit_range(MODE.value, 31, 29) - 1)
+            entry = [item(FORK_STACK.value, (bit_range(MODE.value, 31, 29) * 4) + n) for n in turns(4)]
+            EXEC.value, m.pc = [reinterpret([item(entry, 0), item(entry, 1)], U64), reinterpret([item(entry, 2), item(entry, 3)], U64)]
+
+
+def S_CBRANCH_JOIN_(m):
+    """From amdgpu/scalar/control.td:74."""
+    src0 = m.operand("src0")
+    join_(m, src0.value)
+
+
 def S_GETPC_B64_(m):
-    """From amdgpu/scalar/control.td:57."""
+    """From amdgpu/scalar/control.td:80."""
     sdst = m.operand("sdst")
     sdst.value = m.next_pc
 
 
 def S_SETPC_B64_(m):
-    """From amdgpu/scalar/control.td:60."""
+    """From amdgpu/scalar/control.td:83."""
     src0 = m.operand("src0")
     m.pc = src0.value
 
 
 def S_SWAPPC_B64_(m):
-    """From amdgpu/scalar/control.td:62."""
+    """From amdgpu/scalar/control.td:85."""
     sdst, src0 = m.operands("sdst src0")
     sdst.value, m.pc = [m.next_pc, src0.value]
 
 
 def S_CALL_B64_(m):
-    """From amdgpu/scalar/control.td:65."""
+    """From amdgpu/scalar/control.td:88."""
     sdst, simm16 = m.operands("sdst simm16")
     sdst.value, m.pc = [m.next_pc, simm16.value]
 
 
 def S_ENDPGM_(m):
-    """From amdgpu/scalar/control.td:71."""
+    """From amdgpu/scalar/control.td:94."""
     m.halt()
 
 
 def S_CODE_END_(m):
-    """From amdgpu/scalar/control.td:74."""
+    """From amdgpu/scalar/control.td:97."""
     m.fail("the wave ran past the end of its code")
 
 
 def S_BARRIER_(m):
-    """From amdgpu/scalar/control.td:78."""
+    """From amdgpu/scalar/control.td:101."""
     m.barrier()
 
 
 def S_NOP_(m):
-    """From amdgpu/scalar/control.td:84."""
+    """From amdgpu/scalar/control.td:107."""
 
 
 def hwreg_ones_(m, selector):
@@ -1821,12 +2029,15 @@ def hwreg_with_(m, whole, selector, value):
 
 
 def S_SETREG_B32_(m):
-    """From amdgpu/scalar/state.td:36."""
+    """From amdgpu/scalar/state.td:37."""
     simm16, sdst = m.operands("simm16 sdst")
     MODE, HW_FLAT_SCR_LO, HW_FLAT_SCR_HI = m.registers("MODE HW_FLAT_SCR_LO HW_FLAT_SCR_HI")
     with m.choice():
         if m.when(bit_range(simm16.value, 5, 0) == 1):
             MODE.value = hwreg_with_(m, MODE.value, simm16.value, sdst.value)
+            with m.choice():
+                if m.when(m.both(bit(MODE.value, 28), lambda: negate(m.holds("GFX10")))):
+                    m.fail("skipping vector instructions is not modelled")
         if m.otherwise() and m.when(m.both(m.holds("GFX10"), lambda: bit_range(simm16.value, 5, 0) == 20)):
             HW_FLAT_SCR_LO.value = hwreg_with_(m, HW_FLAT_SCR_LO.value, simm16.value, sdst.value)
         if m.otherwise() and m.when(m.both(m.holds("GFX10"), lambda: bit_range(simm16.value, 5, 0) == 21)):
@@ -1842,12 +2053,15 @@ def hwreg_with_2_(m, whole, selector, value):
 
 
 def S_SETREG_IMM32_B32_(m):
-    """From amdgpu/scalar/state.td:38."""
+    """From amdgpu/scalar/state.td:39."""
     simm16, imm = m.operands("simm16 imm")
     MODE, HW_FLAT_SCR_LO, HW_FLAT_SCR_HI = m.registers("MODE HW_FLAT_SCR_LO HW_FLAT_SCR_HI")
     with m.choice():
         if m.when(bit_range(simm16.value, 5, 0) == 1):
             MODE.value = hwreg_with_2_(m, MODE.value, simm16.value, imm.value)
+            with m.choice():
+                if m.when(m.both(bit(MODE.value, 28), lambda: negate(m.holds("GFX10")))):
+                    m.fail("skipping vector instructions is not modelled")
         if m.otherwise() and m.when(m.both(m.holds("GFX10"), lambda: bit_range(simm16.value, 5, 0) == 20)):
             HW_FLAT_SCR_LO.value = hwreg_with_2_(m, HW_FLAT_SCR_LO.value, simm16.value, imm.value)
         if m.otherwise() and m.when(m.both(m.holds("GFX10"), lambda: bit_range(simm16.value, 5, 0) == 21)):
@@ -1857,7 +2071,7 @@ def S_SETREG_IMM32_B32_(m):
 
 
 def S_GETREG_B32_(m):
-    """From amdgpu/scalar/state.td:42."""
+    """From amdgpu/scalar/state.td:43."""
     simm16, sdst = m.operands("simm16 sdst")
     MODE, HW_FLAT_SCR_LO, HW_FLAT_SCR_HI = m.registers("MODE HW_FLAT_SCR_LO HW_FLAT_SCR_HI")
     v = Variables()
@@ -1877,21 +2091,21 @@ def S_GETREG_B32_(m):
 
 
 def S_ROUND_MODE_(m):
-    """From amdgpu/scalar/state.td:62."""
+    """From amdgpu/scalar/state.td:63."""
     simm16 = m.operand("simm16")
     MODE = m.register("MODE")
     MODE.value = with_bits(MODE.value, 3, 0, bit_range(simm16.value, 3, 0))
 
 
 def S_DENORM_MODE_(m):
-    """From amdgpu/scalar/state.td:64."""
+    """From amdgpu/scalar/state.td:65."""
     simm16 = m.operand("simm16")
     MODE = m.register("MODE")
     MODE.value = with_bits(MODE.value, 7, 4, bit_range(simm16.value, 3, 0))
 
 
 def S_SET_GPR_IDX_ON_(m):
-    """From amdgpu/scalar/state.td:70."""
+    """From amdgpu/scalar/state.td:71."""
     src0, src1 = m.operands("src0 src1")
     M0, MODE = m.registers("M0 MODE")
     M0.value = ((M0.value & 0xffff0f00) | bit_range(src0.value, 7, 0)) | (src1.value << 12)
@@ -1899,27 +2113,27 @@ def S_SET_GPR_IDX_ON_(m):
 
 
 def S_SET_GPR_IDX_IDX_(m):
-    """From amdgpu/scalar/state.td:75."""
+    """From amdgpu/scalar/state.td:76."""
     src0 = m.operand("src0")
     M0 = m.register("M0")
     M0.value = with_bits(M0.value, 7, 0, bit_range(src0.value, 7, 0))
 
 
 def S_SET_GPR_IDX_MODE_(m):
-    """From amdgpu/scalar/state.td:77."""
+    """From amdgpu/scalar/state.td:78."""
     simm16 = m.operand("simm16")
     M0 = m.register("M0")
     M0.value = with_bits(M0.value, 15, 12, simm16.value)
 
 
 def S_SET_GPR_IDX_OFF_(m):
-    """From amdgpu/scalar/state.td:79."""
+    """From amdgpu/scalar/state.td:80."""
     MODE = m.register("MODE")
     MODE.value = with_bits(MODE.value, 27, 27, False)
 
 
 def S_SETVSKIP_(m):
-    """From amdgpu/scalar/state.td:83."""
+    """From amdgpu/scalar/state.td:84."""
     src0, src1 = m.operands("src0 src1")
     with m.choice():
         if m.when(bit(src0.value >> src1.value, 0)):
@@ -1927,7 +2141,7 @@ def S_SETVSKIP_(m):
 
 
 def S_SENDMSG_(m):
-    """From amdgpu/scalar/state.td:90."""
+    """From amdgpu/scalar/state.td:91."""
     simm16 = m.operand("simm16")
     with m.choice():
         if m.when(m.holds("GFX11") & (simm16.value == 3)):
@@ -1937,7 +2151,7 @@ def S_SENDMSG_(m):
 
 
 def S_SENDMSG_RTN_B32_(m):
-    """From amdgpu/scalar/state.td:103."""
+    """From amdgpu/scalar/state.td:104."""
     src0, sdst = m.operands("src0 sdst")
     with m.choice():
         if m.when(src0.value != 131):
@@ -1946,7 +2160,7 @@ def S_SENDMSG_RTN_B32_(m):
 
 
 def S_SENDMSG_RTN_B64_(m):
-    """From amdgpu/scalar/state.td:103."""
+    """From amdgpu/scalar/state.td:104."""
     src0, sdst = m.operands("src0 sdst")
     with m.choice():
         if m.when(src0.value != 131):
@@ -4715,18 +4929,28 @@ def S_MEMTIME_(m):
     sdst.value = m.clock()
 
 
-def IndexRegisters_(m):
-    """From amdgpu/vector/stages.td:7."""
+def apply_index_(m, operand, is_wanted):
+    """From amdgpu/vector/stages.td:9."""
+    M0 = m.register("M0")
+    with m.choice():
+        if m.when(is_wanted & is_in(operand, "AnyVGPRs")):
+            operand.shift = bit_range(M0.value, 7, 0)
+
+
+def apply_indexes_(m, second, third):
+    """From amdgpu/vector/stages.td:12."""
     src0, vdst = m.operands("src0 vdst")
-    MODE, M0 = m.registers("MODE M0")
+    M0 = m.register("M0")
+    apply_index_(m, src0, bit(M0.value, 12))
+    apply_index_(m, vdst, bit(M0.value, 15))
+
+
+def IndexRegisters_(m):
+    """From amdgpu/vector/stages.td:23."""
+    MODE = m.register("MODE")
     with m.choice():
         if m.when(bit(MODE.value, 27)):
-            with m.choice():
-                if m.when(bit(M0.value, 12) & is_in(src0, "AnyVGPRs")):
-                    src0.shift = bit_range(M0.value, 7, 0)
-            with m.choice():
-                if m.when(bit(M0.value, 15)):
-                    vdst.shift = bit_range(M0.value, 7, 0)
+            apply_indexes_(m, 13, 14)
 
 
 def V_MOV_B32_e32_(m):
@@ -4736,7 +4960,7 @@ def V_MOV_B32_e32_(m):
 
 
 def sub_dword_place_(m, my_select):
-    """From amdgpu/vector/stages.td:117."""
+    """From amdgpu/vector/stages.td:132."""
     v = Variables()
     with m.choice(v):
         if m.when(my_select < 4):
@@ -4747,7 +4971,7 @@ def sub_dword_place_(m, my_select):
 
 
 def sub_dword_(m, whole, my_select, is_extended):
-    """From amdgpu/vector/stages.td:121."""
+    """From amdgpu/vector/stages.td:136."""
     v = Variables()
     with m.choice(v):
         if m.when(my_select == 6):
@@ -4760,13 +4984,13 @@ def sub_dword_(m, whole, my_select, is_extended):
 
 
 def SelectSubDwords_(m):
-    """From amdgpu/vector/stages.td:128."""
+    """From amdgpu/vector/stages.td:143."""
     src0, src0_sel = m.operands("src0 src0_sel")
     src0.raw = sub_dword_(m, src0.raw, src0_sel.value, has(src0, "sext"))
 
 
 def PlaceSubDword_(m):
-    """From amdgpu/vector/stages.td:133."""
+    """From amdgpu/vector/stages.td:148."""
     dst_sel, vdst, dst_unused = m.operands("dst_sel vdst dst_unused")
     v = Variables()
     offset, size = sub_dword_place_(m, dst_sel.value)
@@ -4837,37 +5061,35 @@ def DppStage_2_(m):
 
 
 def KeepHighHalf_(m):
-    """From amdgpu/vector/stages.td:70."""
+    """From amdgpu/vector/stages.td:85."""
     vdst = m.operand("vdst")
     vdst.raw = vdst.raw | (vdst.old & 0xffff0000)
 
 
 def SelectSourceHalves_(m):
-    """From amdgpu/vector/stages.td:77."""
+    """From amdgpu/vector/stages.td:92."""
     op_sel, src0 = m.operands("op_sel src0")
     with m.choice():
         if m.when(bit(op_sel.value, 0) & negate(is_in(src0, "VGPR_16"))):
             src0.raw = src0.raw >> 16
 
 
-def IndexRegisters_2_(m):
-    """From amdgpu/vector/stages.td:7."""
+def apply_indexes_2_(m, second, third):
+    """From amdgpu/vector/stages.td:12."""
     src0, src1, src2, vdst = m.operands("src0 src1 src2 vdst")
-    MODE, M0 = m.registers("MODE M0")
+    M0 = m.register("M0")
+    apply_index_(m, src0, bit(M0.value, 12))
+    apply_index_(m, src1, bit(M0.value, second))
+    apply_index_(m, src2, bit(M0.value, third))
+    apply_index_(m, vdst, bit(M0.value, 15))
+
+
+def IndexRegisters_2_(m):
+    """From amdgpu/vector/stages.td:23."""
+    MODE = m.register("MODE")
     with m.choice():
         if m.when(bit(MODE.value, 27)):
-            with m.choice():
-                if m.when(bit(M0.value, 12) & is_in(src0, "AnyVGPRs")):
-                    src0.shift = bit_range(M0.value, 7, 0)
-            with m.choice():
-                if m.when(bit(M0.value, 13) & is_in(src1, "AnyVGPRs")):
-                    src1.shift = bit_range(M0.value, 7, 0)
-            with m.choice():
-                if m.when(bit(M0.value, 14) & is_in(src2, "AnyVGPRs")):
-                    src2.shift = bit_range(M0.value, 7, 0)
-            with m.choice():
-                if m.when(bit(M0.value, 15)):
-                    vdst.shift = bit_range(M0.value, 7, 0)
+            apply_indexes_2_(m, 13, 14)
 
 
 def V_CNDMASK_B32_e32_(m):
@@ -4877,14 +5099,14 @@ def V_CNDMASK_B32_e32_(m):
 
 
 def SelectSubDwords_2_(m):
-    """From amdgpu/vector/stages.td:128."""
+    """From amdgpu/vector/stages.td:143."""
     src0, src0_sel, src1, src1_sel = m.operands("src0 src0_sel src1 src1_sel")
     src0.raw = sub_dword_(m, src0.raw, src0_sel.value, has(src0, "sext"))
     src1.raw = sub_dword_(m, src1.raw, src1_sel.value, has(src1, "sext"))
 
 
 def SelectSourceHalves_2_(m):
-    """From amdgpu/vector/stages.td:77."""
+    """From amdgpu/vector/stages.td:92."""
     op_sel, src0, src1 = m.operands("op_sel src0 src1")
     with m.choice():
         if m.when(bit(op_sel.value, 0) & negate(is_in(src0, "VGPR_16"))):
@@ -4894,51 +5116,67 @@ def SelectSourceHalves_2_(m):
             src1.raw = src1.raw >> 16
 
 
+def RefuseIndexing_(m):
+    """From amdgpu/vector/stages.td:26."""
+    MODE = m.register("MODE")
+    with m.choice():
+        if m.when(bit(MODE.value, 27)):
+            m.fail("register indexing (s_set_gpr_idx_on) is not modelled for this instruction")
+
+
 def V_SWAP_B32_(m):
     """From amdgpu/vector/moves.td:16."""
     vdst, vdst1, src0, src1 = m.operands("vdst vdst1 src0 src1")
     vdst.value, vdst1.value = [src0.value, src1.value]
 
 
+def apply_indexes_3_(m, second, third):
+    """From amdgpu/vector/stages.td:12."""
+
+
+def IndexRegisters_3_(m):
+    """From amdgpu/vector/stages.td:23."""
+    MODE = m.register("MODE")
+    with m.choice():
+        if m.when(bit(MODE.value, 27)):
+            apply_indexes_3_(m, 13, 14)
+
+
 def V_ILLEGAL_(m):
-    """From amdgpu/vector/moves.td:42."""
+    """From amdgpu/vector/moves.td:43."""
     m.fail("this is the illegal instruction")
 
 
-def V_MOVRELD_B32_e32_(m):
-    """From amdgpu/vector/moves.td:55."""
-    vdst, src0 = m.operands("vdst src0")
+def Stage_8_(m):
+    """From amdgpu/vector/moves.td:62."""
+    vdst = m.operand("vdst")
     M0 = m.register("M0")
     vdst.shift = M0.value
-    vdst.value = src0.value
 
 
-def V_MOVRELS_B32_e32_(m):
-    """From amdgpu/vector/moves.td:60."""
-    src0, vdst = m.operands("src0 vdst")
+def Stage_9_(m):
+    """From amdgpu/vector/moves.td:64."""
+    src0 = m.operand("src0")
     M0 = m.register("M0")
     src0.shift = M0.value
-    vdst.value = src0.value
 
 
-def V_MOVRELSD_B32_e32_(m):
-    """From amdgpu/vector/moves.td:64."""
+def Stage_10_(m):
+    """From amdgpu/vector/moves.td:65."""
     src0, vdst = m.operands("src0 vdst")
     M0 = m.register("M0")
     src0.shift, vdst.shift = [M0.value, M0.value]
-    vdst.value = src0.value
 
 
-def V_MOVRELSD_2_B32_e32_(m):
-    """From amdgpu/vector/moves.td:68."""
+def Stage_11_(m):
+    """From amdgpu/vector/moves.td:66."""
     src0, vdst = m.operands("src0 vdst")
     M0 = m.register("M0")
     src0.shift, vdst.shift = [bit_range(M0.value, 9, 0), bit_range(M0.value, 25, 16)]
-    vdst.value = src0.value
 
 
 def V_SWAPREL_B32_(m):
-    """From amdgpu/vector/moves.td:73."""
+    """From amdgpu/vector/moves.td:68."""
     src0, vdst1, src1, vdst = m.operands("src0 vdst1 src1 vdst")
     M0 = m.register("M0")
     src0.shift, vdst1.shift, src1.shift, vdst.shift = [bit_range(M0.value, 9, 0), bit_range(M0.value, 9, 0), bit_range(M0.value, 25, 16), bit_range(M0.value, 25, 16)]
@@ -4946,25 +5184,60 @@ def V_SWAPREL_B32_(m):
 
 
 def V_READFIRSTLANE_B32_(m):
-    """From amdgpu/vector/moves.td:87."""
+    """From amdgpu/vector/moves.td:82."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = m.at(src0.value, ctz(m.ballot(True)) & (m.lanes - 1))
 
 
+def apply_indexes_4_(m, second, third):
+    """From amdgpu/vector/stages.td:12."""
+    src0, src1, vdst = m.operands("src0 src1 vdst")
+    M0 = m.register("M0")
+    apply_index_(m, src0, bit(M0.value, 12))
+    apply_index_(m, src1, bit(M0.value, second))
+    apply_index_(m, vdst, bit(M0.value, 15))
+
+
+def IndexRegisters_4_(m):
+    """From amdgpu/vector/stages.td:23."""
+    MODE = m.register("MODE")
+    with m.choice():
+        if m.when(bit(MODE.value, 27)):
+            apply_indexes_4_(m, 13, 14)
+
+
 def V_READLANE_B32_(m):
-    """From amdgpu/vector/moves.td:99."""
+    """From amdgpu/vector/moves.td:94."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = m.at(src0.value, src1.value & (m.lanes - 1))
 
 
+def apply_indexes_5_(m, second, third):
+    """From amdgpu/vector/stages.td:12."""
+    src0, src1, vdst, vdst_in = m.operands("src0 src1 vdst vdst_in")
+    M0 = m.register("M0")
+    apply_index_(m, src0, bit(M0.value, 12))
+    apply_index_(m, src1, bit(M0.value, second))
+    apply_index_(m, vdst, bit(M0.value, 15))
+    apply_index_(m, vdst_in, bit(M0.value, 15))
+
+
+def IndexRegisters_5_(m):
+    """From amdgpu/vector/stages.td:23."""
+    MODE = m.register("MODE")
+    with m.choice():
+        if m.when(bit(MODE.value, 27)):
+            apply_indexes_5_(m, 13, 14)
+
+
 def V_WRITELANE_B32_(m):
-    """From amdgpu/vector/moves.td:110."""
+    """From amdgpu/vector/moves.td:105."""
     vdst, src1, src0, vdst_in = m.operands("vdst src1 src0 vdst_in")
     vdst.value = select(m.lane == (src1.value & (m.lanes - 1)), src0.value, vdst_in.value)
 
 
 def V_PERMLANE16_B32_e64_(m):
-    """From amdgpu/vector/moves.td:132."""
+    """From amdgpu/vector/moves.td:127."""
     src2, src1, op_sel, vdst, src0, vdst_in = m.operands("src2 src1 op_sel vdst src0 vdst_in")
     selects = (u64(src2.value) << 32) | u64(src1.value)
     source = ((m.lane ^ 0) & 48) | (u32(selects >> ((m.lane & 15) * 4)) & 15)
@@ -4976,7 +5249,7 @@ def V_PERMLANE16_B32_e64_(m):
 
 
 def V_PERMLANEX16_B32_e64_(m):
-    """From amdgpu/vector/moves.td:133."""
+    """From amdgpu/vector/moves.td:128."""
     src2, src1, op_sel, vdst, src0, vdst_in = m.operands("src2 src1 op_sel vdst src0 vdst_in")
     selects = (u64(src2.value) << 32) | u64(src1.value)
     source = ((m.lane ^ 16) & 48) | (u32(selects >> ((m.lane & 15) * 4)) & 15)
@@ -4988,7 +5261,7 @@ def V_PERMLANEX16_B32_e64_(m):
 
 
 def V_PERMLANE64_B32_(m):
-    """From amdgpu/vector/moves.td:136."""
+    """From amdgpu/vector/moves.td:131."""
     vdst, src0 = m.operands("vdst src0")
     with m.choice():
         if m.when(negate(m.holds("Wave32"))):
@@ -4996,30 +5269,13 @@ def V_PERMLANE64_B32_(m):
 
 
 def V_MBCNT_LO_U32_B32_e32_(m):
-    """From amdgpu/vector/moves.td:140."""
+    """From amdgpu/vector/moves.td:135."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = popcount(src0.value & bit_range((u64(1) << m.lane) - 1, 31, 0)) + src1.value
 
 
-def IndexRegisters_3_(m):
-    """From amdgpu/vector/stages.td:7."""
-    src0, src1, vdst = m.operands("src0 src1 vdst")
-    MODE, M0 = m.registers("MODE M0")
-    with m.choice():
-        if m.when(bit(MODE.value, 27)):
-            with m.choice():
-                if m.when(bit(M0.value, 12) & is_in(src0, "AnyVGPRs")):
-                    src0.shift = bit_range(M0.value, 7, 0)
-            with m.choice():
-                if m.when(bit(M0.value, 13) & is_in(src1, "AnyVGPRs")):
-                    src1.shift = bit_range(M0.value, 7, 0)
-            with m.choice():
-                if m.when(bit(M0.value, 15)):
-                    vdst.shift = bit_range(M0.value, 7, 0)
-
-
 def V_MBCNT_HI_U32_B32_e32_(m):
-    """From amdgpu/vector/moves.td:143."""
+    """From amdgpu/vector/moves.td:138."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = popcount(src0.value & bit_range((u64(1) << m.lane) - 1, 63, 32)) + src1.value
 
@@ -5031,7 +5287,7 @@ def V_ADD_U32_e32_(m):
 
 
 def saturate_(m, result, exact):
-    """From amdgpu/vector/stages.td:55."""
+    """From amdgpu/vector/stages.td:70."""
     limit = i64(1) << 32
     return u32(maximum(minimum(exact, limit - 1), i64(0)))
 
@@ -5043,7 +5299,7 @@ def SaturateSum_(m):
 
 
 def saturate_2_(m, result, exact):
-    """From amdgpu/vector/stages.td:55."""
+    """From amdgpu/vector/stages.td:70."""
     limit = i64(1) << 31
     return i32(maximum(minimum(exact, limit - 1), -limit))
 
@@ -5055,7 +5311,7 @@ def SaturateSum_2_(m):
 
 
 def saturate_3_(m, result, exact):
-    """From amdgpu/vector/stages.td:55."""
+    """From amdgpu/vector/stages.td:70."""
     limit = i64(1) << 16
     return u16(maximum(minimum(exact, limit - 1), i64(0)))
 
@@ -5109,7 +5365,7 @@ def SaturateReversed_2_(m):
 
 
 def saturate_4_(m, result, exact):
-    """From amdgpu/vector/stages.td:55."""
+    """From amdgpu/vector/stages.td:70."""
     limit = i64(1) << 15
     return i16(maximum(minimum(exact, limit - 1), -limit))
 
@@ -5121,7 +5377,7 @@ def SaturateSum_4_(m):
 
 
 def SelectResultHalf_(m):
-    """From amdgpu/vector/stages.td:88."""
+    """From amdgpu/vector/stages.td:103."""
     op_sel, vdst = m.operands("op_sel vdst")
     with m.choice():
         if m.when(bit(op_sel.value, 3)):
@@ -5333,7 +5589,7 @@ def SaturateMad_2_(m):
 
 
 def SelectSourceHalves_3_(m):
-    """From amdgpu/vector/stages.td:77."""
+    """From amdgpu/vector/stages.td:92."""
     op_sel, src0, src1, src2 = m.operands("op_sel src0 src1 src2")
     with m.choice():
         if m.when(bit(op_sel.value, 0) & negate(is_in(src0, "VGPR_16"))):
@@ -5521,52 +5777,79 @@ def V_LSHRREV_B32_e32_(m):
     vdst.value = src1.value >> src0.value
 
 
+def funnel_(m, high, low, amount, unit):
+    """From amdgpu/vector/bits.td:52."""
+    return u32(((u64(high) << 32) | u64(low)) >> ((amount * unit) & 31))
+
+
 def V_ALIGNBIT_B32_e64_(m):
-    """From amdgpu/vector/bits.td:51."""
+    """From amdgpu/vector/bits.td:57."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
-    vdst.value = u32(((u64(src0.value) << 32) | u64(src1.value)) >> (src2.value & 31))
+    vdst.value = funnel_(m, src0.value, src1.value, src2.value, 1)
 
 
 def V_ALIGNBYTE_B32_e64_(m):
-    """From amdgpu/vector/bits.td:52."""
+    """From amdgpu/vector/bits.td:58."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
-    vdst.value = u32(((u64(src0.value) << 32) | u64(src1.value)) >> ((src2.value & 3) * 8))
+    vdst.value = funnel_(m, src0.value, src1.value, src2.value, 8)
+
+
+def funnel_2_(m, high, low, amount, unit):
+    """From amdgpu/vector/bits.td:52."""
+    op_sel = m.operand("op_sel")
+    v = Variables(amount=amount)
+    with m.choice(v):
+        if m.when(bit(op_sel.value, 2)):
+            v.amount = v.amount >> 16
+    return u32(((u64(high) << 32) | u64(low)) >> ((v.amount * unit) & 31))
+
+
+def V_ALIGNBIT_B32_opsel_e64_(m):
+    """From amdgpu/vector/bits.td:57."""
+    vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
+    vdst.value = funnel_2_(m, src0.value, src1.value, src2.value, 1)
 
 
 def SelectSourceHalves_4_(m):
-    """From amdgpu/vector/stages.td:77."""
+    """From amdgpu/vector/stages.td:92."""
     op_sel, src2 = m.operands("op_sel src2")
     with m.choice():
         if m.when(bit(op_sel.value, 2) & negate(is_in(src2, "VGPR_16"))):
             src2.raw = src2.raw >> 16
 
 
+def V_ALIGNBYTE_B32_opsel_e64_(m):
+    """From amdgpu/vector/bits.td:58."""
+    vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
+    vdst.value = funnel_2_(m, src0.value, src1.value, src2.value, 8)
+
+
 def V_BFE_U32_e64_(m):
-    """From amdgpu/vector/bits.td:61."""
+    """From amdgpu/vector/bits.td:67."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = (src0.value >> src1.value) & ((u32(1) << src2.value) - 1)
 
 
 def V_BFE_I32_e64_(m):
-    """From amdgpu/vector/bits.td:63."""
+    """From amdgpu/vector/bits.td:69."""
     vdst, src2, src0, src1 = m.operands("vdst src2 src0 src1")
     vdst.value = select((src2.value & 31) != 0, ((src0.value >> src1.value) << (32 - src2.value)) >> (32 - src2.value), i32(0))
 
 
 def V_BFI_B32_e64_(m):
-    """From amdgpu/vector/bits.td:65."""
+    """From amdgpu/vector/bits.td:71."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = (src0.value & src1.value) | ((~src0.value) & src2.value)
 
 
 def V_BFM_B32_e32_(m):
-    """From amdgpu/vector/bits.td:67."""
+    """From amdgpu/vector/bits.td:73."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = ((u32(1) << src0.value) - 1) << src1.value
 
 
 def V_PERM_B32_e64_(m):
-    """From amdgpu/vector/bits.td:70."""
+    """From amdgpu/vector/bits.td:76."""
     src0, src1, src2, vdst = m.operands("src0 src1 src2 vdst")
     v = Variables()
     both, result = [(u64(src0.value) << 32) | u64(src1.value), u32(0)]
@@ -5584,38 +5867,38 @@ def V_PERM_B32_e64_(m):
 
 
 def V_BFREV_B32_e32_(m):
-    """From amdgpu/vector/bits.td:83."""
+    """From amdgpu/vector/bits.td:89."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = bitreverse(src0.value)
 
 
 def V_BCNT_U32_B32_e32_(m):
-    """From amdgpu/vector/bits.td:85."""
+    """From amdgpu/vector/bits.td:91."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = popcount(src0.value) + src1.value
 
 
 def V_FFBH_U32_e32_(m):
-    """From amdgpu/vector/bits.td:87."""
+    """From amdgpu/vector/bits.td:93."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = select(src0.value != 0, clz(src0.value), u32(0xffffffff))
 
 
 def V_FFBL_B32_e32_(m):
-    """From amdgpu/vector/bits.td:89."""
+    """From amdgpu/vector/bits.td:95."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = select(src0.value != 0, ctz(src0.value), u32(0xffffffff))
 
 
 def V_FFBH_I32_e32_(m):
-    """From amdgpu/vector/bits.td:90."""
+    """From amdgpu/vector/bits.td:96."""
     src0, vdst = m.operands("src0 vdst")
     unlike_sign = u32(src0.value ^ (src0.value >> 31))
     vdst.value = select(unlike_sign != 0, clz(unlike_sign), u32(0xffffffff))
 
 
 def flushed_source_(m, x, raw):
-    """From amdgpu/vector/stages.td:21."""
+    """From amdgpu/vector/stages.td:33."""
     v = Variables()
     v._returned = False
     with m.choice(v):
@@ -5633,7 +5916,7 @@ def flushed_source_(m, x, raw):
 
 
 def FlushSources_(m):
-    """From amdgpu/vector/stages.td:28."""
+    """From amdgpu/vector/stages.td:40."""
     src0, src1 = m.operands("src0 src1")
     MODE = m.register("MODE")
     with m.choice():
@@ -5642,26 +5925,37 @@ def FlushSources_(m):
             src1.raw = flushed_source_(m, src1.value, src1.raw)
 
 
-def FinishFloat_(m):
-    """From amdgpu/vector/stages.td:35."""
+def FlushResult_(m):
+    """From amdgpu/vector/stages.td:46."""
     vdst = m.operand("vdst")
-    require_nearest_even_2_(m, vdst.value)
     with m.choice():
-        if m.when(negate(keeps_denormal_results_2_(m, vdst.value))):
+        if m.when(negate(keeps_denormal_results_(m, vdst.value))):
             vdst.value = without_denormals_2_(m, vdst.value)
 
 
+def V_ADD_F16_e32_(m):
+    """From amdgpu/vector/floats.td:28."""
+    vdst, src0, src1 = m.operands("vdst src0 src1")
+    vdst.value = float_add_2_(m, src0.value, src1.value)
+
+
+def float_ldexp_(m, a, power):
+    """From amdgpu/floats.td:123."""
+    nearest = ldexp(a, power)
+    return m.pick(is_usual_rounding_2_(m, a), lambda: nearest, lambda: stepped_2_(m, nearest, fma_side(a, f16(1), f16(0), power)))
+
+
 def ScaleResult_(m):
-    """From amdgpu/vector/stages.td:41."""
+    """From amdgpu/vector/stages.td:56."""
     vdst, omod = m.operands("vdst omod")
     MODE = m.register("MODE")
     with m.choice():
-        if m.when(m.both(negate(bit(MODE.value, 9)), lambda: negate(keeps_denormal_results_2_(m, vdst.value)))):
-            vdst.value = without_denormals_2_(m, ldexp(vdst.value, select(omod.value == 3, i32(-1), i32(omod.value)))) + 0
+        if m.when(m.both(negate(bit(MODE.value, 9)), lambda: negate(keeps_denormal_results_(m, vdst.value)))):
+            vdst.value = without_denormals_2_(m, float_ldexp_(m, vdst.value, select(omod.value == 3, i32(-1), i32(omod.value)))) + 0
 
 
 def clamp_float_(m, x):
-    """From amdgpu/floats.td:71."""
+    """From amdgpu/floats.td:64."""
     MODE = m.register("MODE")
     v = Variables()
     with m.choice(v):
@@ -5673,13 +5967,13 @@ def clamp_float_(m, x):
 
 
 def ClampResult_(m):
-    """From amdgpu/vector/stages.td:50."""
+    """From amdgpu/vector/stages.td:65."""
     vdst = m.operand("vdst")
     vdst.value = clamp_float_(m, vdst.value)
 
 
 def flushed_source_2_(m, x, raw):
-    """From amdgpu/vector/stages.td:21."""
+    """From amdgpu/vector/stages.td:33."""
     v = Variables()
     v._returned = False
     with m.choice(v):
@@ -5697,7 +5991,7 @@ def flushed_source_2_(m, x, raw):
 
 
 def FlushSources_2_(m):
-    """From amdgpu/vector/stages.td:28."""
+    """From amdgpu/vector/stages.td:40."""
     src0, src1 = m.operands("src0 src1")
     MODE = m.register("MODE")
     with m.choice():
@@ -5706,26 +6000,37 @@ def FlushSources_2_(m):
             src1.raw = flushed_source_2_(m, src1.value, src1.raw)
 
 
-def FinishFloat_2_(m):
-    """From amdgpu/vector/stages.td:35."""
+def FlushResult_2_(m):
+    """From amdgpu/vector/stages.td:46."""
     vdst = m.operand("vdst")
-    require_nearest_even_(m, vdst.value)
     with m.choice():
-        if m.when(negate(keeps_denormal_results_(m, vdst.value))):
+        if m.when(negate(keeps_denormal_results_2_(m, vdst.value))):
             vdst.value = without_denormals_(m, vdst.value)
 
 
+def V_ADD_F32_e32_(m):
+    """From amdgpu/vector/floats.td:28."""
+    vdst, src0, src1 = m.operands("vdst src0 src1")
+    vdst.value = float_add_(m, src0.value, src1.value)
+
+
+def float_ldexp_2_(m, a, power):
+    """From amdgpu/floats.td:123."""
+    nearest = ldexp(a, power)
+    return m.pick(is_usual_rounding_(m, a), lambda: nearest, lambda: stepped_(m, nearest, fma_side(a, f32(1), f32(0), power)))
+
+
 def ScaleResult_2_(m):
-    """From amdgpu/vector/stages.td:41."""
+    """From amdgpu/vector/stages.td:56."""
     vdst, omod = m.operands("vdst omod")
     MODE = m.register("MODE")
     with m.choice():
-        if m.when(m.both(negate(bit(MODE.value, 9)), lambda: negate(keeps_denormal_results_(m, vdst.value)))):
-            vdst.value = without_denormals_(m, ldexp(vdst.value, select(omod.value == 3, i32(-1), i32(omod.value)))) + 0
+        if m.when(m.both(negate(bit(MODE.value, 9)), lambda: negate(keeps_denormal_results_2_(m, vdst.value)))):
+            vdst.value = without_denormals_(m, float_ldexp_2_(m, vdst.value, select(omod.value == 3, i32(-1), i32(omod.value)))) + 0
 
 
 def clamp_float_2_(m, x):
-    """From amdgpu/floats.td:71."""
+    """From amdgpu/floats.td:64."""
     MODE = m.register("MODE")
     v = Variables()
     with m.choice(v):
@@ -5737,7 +6042,7 @@ def clamp_float_2_(m, x):
 
 
 def ClampResult_2_(m):
-    """From amdgpu/vector/stages.td:50."""
+    """From amdgpu/vector/stages.td:65."""
     vdst = m.operand("vdst")
     vdst.value = clamp_float_2_(m, vdst.value)
 
@@ -5763,7 +6068,7 @@ def is_tiny_3_(m, x):
 
 
 def flushed_source_3_(m, x, raw):
-    """From amdgpu/vector/stages.td:21."""
+    """From amdgpu/vector/stages.td:33."""
     v = Variables()
     v._returned = False
     with m.choice(v):
@@ -5781,7 +6086,7 @@ def flushed_source_3_(m, x, raw):
 
 
 def FlushSources_3_(m):
-    """From amdgpu/vector/stages.td:28."""
+    """From amdgpu/vector/stages.td:40."""
     src0, src1 = m.operands("src0 src1")
     MODE = m.register("MODE")
     with m.choice():
@@ -5790,40 +6095,62 @@ def FlushSources_3_(m):
             src1.raw = flushed_source_3_(m, src1.value, src1.raw)
 
 
-def require_nearest_even_3_(m, x):
-    """From amdgpu/floats.td:64."""
-    MODE = m.register("MODE")
-    rounding = bit_range(MODE.value, 3, 2)
-    with m.choice():
-        if m.when(rounding != 0):
-            m.fail("only rounding to nearest even is modelled, and MODE asks for another")
-
-
 def without_denormals_3_(m, x):
     """From amdgpu/floats.td:53."""
     return select(is_tiny_3_(m, x), copysign(f64(0), x), x)
 
 
-def FinishFloat_3_(m):
-    """From amdgpu/vector/stages.td:35."""
+def FlushResult_3_(m):
+    """From amdgpu/vector/stages.td:46."""
     vdst = m.operand("vdst")
-    require_nearest_even_3_(m, vdst.value)
     with m.choice():
-        if m.when(negate(keeps_denormal_results_2_(m, vdst.value))):
+        if m.when(negate(keeps_denormal_results_(m, vdst.value))):
             vdst.value = without_denormals_3_(m, vdst.value)
 
 
+def is_usual_rounding_3_(m, x):
+    """From amdgpu/floats.td:88."""
+    return rounding_2_(m, x) == 0
+
+
+def is_negative_3_(m, x):
+    """From amdgpu/floats.td:16."""
+    return (reinterpret(x, U64) & sign_bit_3_(m, x)) != 0
+
+
+def stepped_3_(m, nearest, side):
+    """From amdgpu/floats.td:98."""
+    v = Variables()
+    with m.choice(v):
+        if m.when(side == 0):
+            v._result = nearest
+        if m.otherwise():
+            is_outward = (side < 0) == is_negative_3_(m, nearest)
+            with m.choice(v):
+                if m.when(item([False, side > 0, side < 0, negate(is_outward)], rounding_2_(m, nearest))):
+                    v._result = overflowed_(m, reinterpret(select(is_outward, reinterpret(nearest, U64) + 1, reinterpret(nearest, U64) - 1), F64))
+                if m.otherwise():
+                    v._result = overflowed_(m, nearest)
+    return v._result
+
+
+def float_ldexp_3_(m, a, power):
+    """From amdgpu/floats.td:123."""
+    nearest = ldexp(a, power)
+    return m.pick(is_usual_rounding_3_(m, a), lambda: nearest, lambda: stepped_3_(m, nearest, fma_side(a, f64(1), f64(0), power)))
+
+
 def ScaleResult_3_(m):
-    """From amdgpu/vector/stages.td:41."""
+    """From amdgpu/vector/stages.td:56."""
     vdst, omod = m.operands("vdst omod")
     MODE = m.register("MODE")
     with m.choice():
-        if m.when(m.both(negate(bit(MODE.value, 9)), lambda: negate(keeps_denormal_results_2_(m, vdst.value)))):
-            vdst.value = without_denormals_3_(m, ldexp(vdst.value, select(omod.value == 3, i32(-1), i32(omod.value)))) + 0
+        if m.when(m.both(negate(bit(MODE.value, 9)), lambda: negate(keeps_denormal_results_(m, vdst.value)))):
+            vdst.value = without_denormals_3_(m, float_ldexp_3_(m, vdst.value, select(omod.value == 3, i32(-1), i32(omod.value)))) + 0
 
 
 def clamp_float_3_(m, x):
-    """From amdgpu/floats.td:71."""
+    """From amdgpu/floats.td:64."""
     MODE = m.register("MODE")
     v = Variables()
     with m.choice(v):
@@ -5835,24 +6162,94 @@ def clamp_float_3_(m, x):
 
 
 def ClampResult_3_(m):
-    """From amdgpu/vector/stages.td:50."""
+    """From amdgpu/vector/stages.td:65."""
     vdst = m.operand("vdst")
     vdst.value = clamp_float_3_(m, vdst.value)
 
 
+def rounded_sum_3_(m, nearest, a, b, c, power):
+    """From amdgpu/floats.td:105."""
+    v = Variables()
+    side = fma_side(a, b, c, i32(power))
+    with m.choice(v):
+        if m.when(m.both(nearest == 0, lambda: m.both(side == 0, lambda: rounding_2_(m, a) == 2))):
+            v._result = -fma(-a, b, -c)
+        if m.otherwise():
+            v._result = stepped_3_(m, nearest, side)
+    return v._result
+
+
+def float_add_3_(m, a, b):
+    """From amdgpu/floats.td:111."""
+    return m.pick(is_usual_rounding_3_(m, a), lambda: a + b, lambda: rounded_sum_3_(m, a + b, a, f64(1), b, 0))
+
+
+def V_ADD_F64_e64_(m):
+    """From amdgpu/vector/floats.td:28."""
+    vdst, src0, src1 = m.operands("vdst src0 src1")
+    vdst.value = float_add_3_(m, src0.value, src1.value)
+
+
+def V_MUL_F16_e32_(m):
+    """From amdgpu/vector/floats.td:31."""
+    vdst, src0, src1 = m.operands("vdst src0 src1")
+    vdst.value = float_mul_2_(m, src0.value, src1.value)
+
+
+def V_MUL_F32_e32_(m):
+    """From amdgpu/vector/floats.td:31."""
+    vdst, src0, src1 = m.operands("vdst src0 src1")
+    vdst.value = float_mul_(m, src0.value, src1.value)
+
+
+def float_mul_3_(m, a, b):
+    """From amdgpu/floats.td:117."""
+    return m.pick(is_usual_rounding_3_(m, a), lambda: a * b, lambda: stepped_3_(m, a * b, fma_side(a, b, f64(0), i32(0))))
+
+
+def V_MUL_F64_e64_(m):
+    """From amdgpu/vector/floats.td:31."""
+    vdst, src0, src1 = m.operands("vdst src0 src1")
+    vdst.value = float_mul_3_(m, src0.value, src1.value)
+
+
 def legacy_product_(m, a, b):
-    """From amdgpu/vector/floats.td:12."""
-    return select((a == 0) | (b == 0), f32(0), a * b)
+    """From amdgpu/vector/floats.td:10."""
+    return m.pick((a == 0) | (b == 0), lambda: f32(0), lambda: float_mul_(m, a, b))
 
 
 def V_MUL_LEGACY_F32_e32_(m):
-    """From amdgpu/vector/floats.td:37."""
+    """From amdgpu/vector/floats.td:36."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = legacy_product_(m, src0.value, src1.value)
 
 
+def V_SUB_F16_e32_(m):
+    """From amdgpu/vector/floats.td:38."""
+    vdst, src0, src1 = m.operands("vdst src0 src1")
+    vdst.value = float_sub_2_(m, src0.value, src1.value)
+
+
+def V_SUB_F32_e32_(m):
+    """From amdgpu/vector/floats.td:38."""
+    vdst, src0, src1 = m.operands("vdst src0 src1")
+    vdst.value = float_sub_(m, src0.value, src1.value)
+
+
+def V_SUBREV_F16_e32_(m):
+    """From amdgpu/vector/floats.td:41."""
+    vdst, src1, src0 = m.operands("vdst src1 src0")
+    vdst.value = float_sub_2_(m, src1.value, src0.value)
+
+
+def V_SUBREV_F32_e32_(m):
+    """From amdgpu/vector/floats.td:41."""
+    vdst, src1, src0 = m.operands("vdst src1 src0")
+    vdst.value = float_sub_(m, src1.value, src0.value)
+
+
 def FlushSources_4_(m):
-    """From amdgpu/vector/stages.td:28."""
+    """From amdgpu/vector/stages.td:40."""
     src0, src1, src2 = m.operands("src0 src1 src2")
     MODE = m.register("MODE")
     with m.choice():
@@ -5863,13 +6260,13 @@ def FlushSources_4_(m):
 
 
 def V_FMA_F16_e64_(m):
-    """From amdgpu/vector/floats.td:48."""
+    """From amdgpu/vector/floats.td:47."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
-    vdst.value = fma(src0.value, src1.value, src2.value)
+    vdst.value = float_fma_2_(m, src0.value, src1.value, src2.value)
 
 
 def FlushSources_5_(m):
-    """From amdgpu/vector/stages.td:28."""
+    """From amdgpu/vector/stages.td:40."""
     src0, src1, src2 = m.operands("src0 src1 src2")
     MODE = m.register("MODE")
     with m.choice():
@@ -5879,8 +6276,14 @@ def FlushSources_5_(m):
             src2.raw = flushed_source_2_(m, src2.value, src2.raw)
 
 
+def V_FMA_F32_e64_(m):
+    """From amdgpu/vector/floats.td:47."""
+    vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
+    vdst.value = float_fma_(m, src0.value, src1.value, src2.value)
+
+
 def FlushSources_6_(m):
-    """From amdgpu/vector/stages.td:28."""
+    """From amdgpu/vector/stages.td:40."""
     src0, src1, src2 = m.operands("src0 src1 src2")
     MODE = m.register("MODE")
     with m.choice():
@@ -5890,119 +6293,147 @@ def FlushSources_6_(m):
             src2.raw = flushed_source_3_(m, src2.value, src2.raw)
 
 
+def float_fma_3_(m, a, b, c):
+    """From amdgpu/floats.td:120."""
+    return m.pick(is_usual_rounding_3_(m, a), lambda: fma(a, b, c), lambda: rounded_sum_3_(m, fma(a, b, c), a, b, c, 0))
+
+
+def V_FMA_F64_e64_(m):
+    """From amdgpu/vector/floats.td:47."""
+    vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
+    vdst.value = float_fma_3_(m, src0.value, src1.value, src2.value)
+
+
+def IndexAccumulator_(m):
+    """From amdgpu/vector/stages.td:24."""
+    MODE = m.register("MODE")
+    with m.choice():
+        if m.when(bit(MODE.value, 27)):
+            apply_indexes_2_(m, 13, 15)
+
+
 def mad_(m, a, b, c):
     """From amdgpu/vector/floats.td:5."""
-    return flush_result_2_(m, a * b) + c
+    product = without_denormals_2_(m, float_mul_2_(m, without_denormals_2_(m, a), without_denormals_2_(m, b)))
+    return without_denormals_2_(m, float_add_2_(m, product, without_denormals_2_(m, c)))
 
 
 def V_MAD_F16_e64_(m):
-    """From amdgpu/vector/floats.td:49."""
+    """From amdgpu/vector/floats.td:48."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = mad_(m, src0.value, src1.value, src2.value)
 
 
 def mad_2_(m, a, b, c):
     """From amdgpu/vector/floats.td:5."""
-    product = without_denormals_(m, without_denormals_(m, a) * without_denormals_(m, b))
-    return without_denormals_(m, product + without_denormals_(m, c))
+    product = without_denormals_(m, float_mul_(m, without_denormals_(m, a), without_denormals_(m, b)))
+    return without_denormals_(m, float_add_(m, product, without_denormals_(m, c)))
 
 
 def V_MAD_F32_e64_(m):
-    """From amdgpu/vector/floats.td:49."""
+    """From amdgpu/vector/floats.td:48."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = mad_2_(m, src0.value, src1.value, src2.value)
 
 
 def legacy_mad_(m, a, b, c):
-    """From amdgpu/vector/floats.td:18."""
+    """From amdgpu/vector/floats.td:16."""
     return mad_2_(m, legacy_product_(m, without_denormals_(m, a), without_denormals_(m, b)), f32(1), c)
 
 
 def V_MAD_LEGACY_F32_e64_(m):
-    """From amdgpu/vector/floats.td:68."""
+    """From amdgpu/vector/floats.td:67."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = legacy_mad_(m, src0.value, src1.value, src2.value)
 
 
 def legacy_fma_(m, a, b, c):
-    """From amdgpu/vector/floats.td:15."""
-    return select((a == 0) | (b == 0), c, fma(a, b, c))
+    """From amdgpu/vector/floats.td:13."""
+    return m.pick((a == 0) | (b == 0), lambda: c, lambda: float_fma_(m, a, b, c))
 
 
 def V_FMA_LEGACY_F32_e64_(m):
-    """From amdgpu/vector/floats.td:72."""
+    """From amdgpu/vector/floats.td:71."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = legacy_fma_(m, src0.value, src1.value, src2.value)
 
 
+def IndexAddend_(m):
+    """From amdgpu/vector/stages.td:25."""
+    MODE = m.register("MODE")
+    with m.choice():
+        if m.when(bit(MODE.value, 27)):
+            apply_indexes_4_(m, 14, 14)
+
+
 def V_MADMK_F32_(m):
-    """From amdgpu/vector/floats.td:90."""
+    """From amdgpu/vector/floats.td:89."""
     vdst, src0, imm, src1 = m.operands("vdst src0 imm src1")
     vdst.value = mad_2_(m, src0.value, flush_(m, imm.value), src1.value)
 
 
 def V_MADAK_F32_(m):
-    """From amdgpu/vector/floats.td:91."""
+    """From amdgpu/vector/floats.td:90."""
     vdst, src0, src1, imm = m.operands("vdst src0 src1 imm")
     vdst.value = mad_2_(m, src0.value, src1.value, flush_(m, imm.value))
 
 
 def V_MADMK_F16_(m):
-    """From amdgpu/vector/floats.td:90."""
+    """From amdgpu/vector/floats.td:89."""
     vdst, src0, imm, src1 = m.operands("vdst src0 imm src1")
     vdst.value = mad_(m, src0.value, flush_2_(m, imm.value), src1.value)
 
 
 def V_MADAK_F16_(m):
-    """From amdgpu/vector/floats.td:91."""
+    """From amdgpu/vector/floats.td:90."""
     vdst, src0, src1, imm = m.operands("vdst src0 src1 imm")
     vdst.value = mad_(m, src0.value, src1.value, flush_2_(m, imm.value))
 
 
 def V_FMAMK_F32_(m):
-    """From amdgpu/vector/floats.td:94."""
+    """From amdgpu/vector/floats.td:93."""
     vdst, src0, imm, src1 = m.operands("vdst src0 imm src1")
-    vdst.value = fma(src0.value, flush_(m, imm.value), src1.value)
+    vdst.value = float_fma_(m, src0.value, flush_(m, imm.value), src1.value)
 
 
 def V_FMAAK_F32_(m):
-    """From amdgpu/vector/floats.td:95."""
+    """From amdgpu/vector/floats.td:94."""
     vdst, src0, src1, imm = m.operands("vdst src0 src1 imm")
-    vdst.value = fma(src0.value, src1.value, flush_(m, imm.value))
+    vdst.value = float_fma_(m, src0.value, src1.value, flush_(m, imm.value))
 
 
 def V_FMAMK_F16_(m):
-    """From amdgpu/vector/floats.td:94."""
+    """From amdgpu/vector/floats.td:93."""
     vdst, src0, imm, src1 = m.operands("vdst src0 imm src1")
-    vdst.value = fma(src0.value, flush_2_(m, imm.value), src1.value)
+    vdst.value = float_fma_2_(m, src0.value, flush_2_(m, imm.value), src1.value)
 
 
 def V_FMAAK_F16_(m):
-    """From amdgpu/vector/floats.td:95."""
+    """From amdgpu/vector/floats.td:94."""
     vdst, src0, src1, imm = m.operands("vdst src0 src1 imm")
-    vdst.value = fma(src0.value, src1.value, flush_2_(m, imm.value))
+    vdst.value = float_fma_2_(m, src0.value, src1.value, flush_2_(m, imm.value))
 
 
 def V_MIN_F16_e32_(m):
-    """From amdgpu/vector/floats.td:104."""
+    """From amdgpu/vector/floats.td:109."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = float_min_2_(m, src0.value, src1.value)
 
 
 def V_MAX_F16_e32_(m):
-    """From amdgpu/vector/floats.td:105."""
+    """From amdgpu/vector/floats.td:110."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = float_max_2_(m, src0.value, src1.value)
 
 
 def V_MIN_F32_e32_(m):
-    """From amdgpu/vector/floats.td:104."""
+    """From amdgpu/vector/floats.td:109."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = float_min_(m, src0.value, src1.value)
 
 
 def V_MAX_F32_e32_(m):
-    """From amdgpu/vector/floats.td:105."""
+    """From amdgpu/vector/floats.td:110."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = float_max_(m, src0.value, src1.value)
 
@@ -6022,13 +6453,12 @@ def quieted_3_(m, x):
     return reinterpret(reinterpret(x, U64) | quiet_bit_3_(m, x), F64)
 
 
-def with_nans_3_(m, result, a, b):
-    """From amdgpu/floats.td:75."""
-    MODE = m.register("MODE")
+def unless_signalling_3_(m, result, a, b):
+    """From amdgpu/floats.td:68."""
     v = Variables()
     v._returned = False
     with m.choice(v):
-        if m.when(bit(MODE.value, 9) & (is_nan(a) | is_nan(b))):
+        if m.when(is_nan(a) | is_nan(b)):
             with m.choice(v):
                 if m.when(is_signalling_3_(m, a)):
                     v._result = quieted_3_(m, a)
@@ -6049,123 +6479,127 @@ def with_nans_3_(m, result, a, b):
 
 
 def float_min_3_(m, a, b):
-    """From amdgpu/floats.td:82."""
-    return with_nans_3_(m, select(a == b, reinterpret(reinterpret(a, U64) | reinterpret(b, U64), F64), minimum(a, b)), a, b)
+    """From amdgpu/floats.td:75."""
+    MODE = m.register("MODE")
+    return m.pick(bit(MODE.value, 9), lambda: unless_signalling_3_(m, minimum(b, a), a, b), lambda: minimum(b, a))
 
 
 def V_MIN_F64_e64_(m):
-    """From amdgpu/vector/floats.td:104."""
+    """From amdgpu/vector/floats.td:109."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = float_min_3_(m, src0.value, src1.value)
 
 
 def float_max_3_(m, a, b):
-    """From amdgpu/floats.td:85."""
-    return with_nans_3_(m, select(a == b, reinterpret(reinterpret(a, U64) & reinterpret(b, U64), F64), maximum(a, b)), a, b)
+    """From amdgpu/floats.td:78."""
+    MODE = m.register("MODE")
+    return m.pick(bit(MODE.value, 9), lambda: unless_signalling_3_(m, maximum(b, a), a, b), lambda: maximum(b, a))
 
 
 def V_MAX_F64_e64_(m):
-    """From amdgpu/vector/floats.td:105."""
+    """From amdgpu/vector/floats.td:110."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = float_max_3_(m, src0.value, src1.value)
 
 
 def V_MIN_LEGACY_F32_e32_(m):
-    """From amdgpu/vector/floats.td:111."""
+    """From amdgpu/vector/floats.td:116."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = select(src0.value < src1.value, src0.value, src1.value)
 
 
 def V_MAX_LEGACY_F32_e32_(m):
-    """From amdgpu/vector/floats.td:112."""
+    """From amdgpu/vector/floats.td:117."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = select(src0.value >= src1.value, src0.value, src1.value)
 
 
 def V_MIN3_F16_e64_(m):
-    """From amdgpu/vector/floats.td:117."""
+    """From amdgpu/vector/floats.td:122."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = float_min_2_(m, float_min_2_(m, src0.value, src1.value), src2.value)
 
 
 def V_MAX3_F16_e64_(m):
-    """From amdgpu/vector/floats.td:118."""
+    """From amdgpu/vector/floats.td:123."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = float_max_2_(m, float_max_2_(m, src0.value, src1.value), src2.value)
 
 
 def V_MAXMIN_F16_e64_(m):
-    """From amdgpu/vector/floats.td:119."""
+    """From amdgpu/vector/floats.td:124."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = float_min_2_(m, float_max_2_(m, src0.value, src1.value), src2.value)
 
 
 def V_MINMAX_F16_e64_(m):
-    """From amdgpu/vector/floats.td:120."""
+    """From amdgpu/vector/floats.td:125."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = float_max_2_(m, float_min_2_(m, src0.value, src1.value), src2.value)
 
 
 def float_median_(m, a, b, c):
-    """From amdgpu/vector/floats.td:21."""
+    """From amdgpu/vector/floats.td:19."""
     v = Variables()
     with m.choice(v):
         if m.when(is_nan(a) | (is_nan(b) | is_nan(c))):
             v._result = float_min_2_(m, float_min_2_(m, a, b), c)
         if m.otherwise():
-            v._result = float_max_2_(m, float_min_2_(m, a, b), float_min_2_(m, float_max_2_(m, a, b), c))
+            greatest = maximum(maximum(a, b), c)
+            v._result = select(greatest == a, maximum(b, c), select(greatest == b, maximum(a, c), maximum(a, b)))
     return v._result
 
 
 def V_MED3_F16_e64_(m):
-    """From amdgpu/vector/floats.td:121."""
+    """From amdgpu/vector/floats.td:126."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = float_median_(m, src0.value, src1.value, src2.value)
 
 
 def V_MIN3_F32_e64_(m):
-    """From amdgpu/vector/floats.td:117."""
+    """From amdgpu/vector/floats.td:122."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = float_min_(m, float_min_(m, src0.value, src1.value), src2.value)
 
 
 def V_MAX3_F32_e64_(m):
-    """From amdgpu/vector/floats.td:118."""
+    """From amdgpu/vector/floats.td:123."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = float_max_(m, float_max_(m, src0.value, src1.value), src2.value)
 
 
 def V_MAXMIN_F32_e64_(m):
-    """From amdgpu/vector/floats.td:119."""
+    """From amdgpu/vector/floats.td:124."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = float_min_(m, float_max_(m, src0.value, src1.value), src2.value)
 
 
 def V_MINMAX_F32_e64_(m):
-    """From amdgpu/vector/floats.td:120."""
+    """From amdgpu/vector/floats.td:125."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = float_max_(m, float_min_(m, src0.value, src1.value), src2.value)
 
 
 def float_median_2_(m, a, b, c):
-    """From amdgpu/vector/floats.td:21."""
+    """From amdgpu/vector/floats.td:19."""
     v = Variables()
     with m.choice(v):
         if m.when(is_nan(a) | (is_nan(b) | is_nan(c))):
             v._result = float_min_(m, float_min_(m, a, b), c)
         if m.otherwise():
-            v._result = float_max_(m, float_min_(m, a, b), float_min_(m, float_max_(m, a, b), c))
+            greatest = maximum(maximum(a, b), c)
+            v._result = select(greatest == a, maximum(b, c), select(greatest == b, maximum(a, c), maximum(a, b)))
     return v._result
 
 
 def V_MED3_F32_e64_(m):
-    """From amdgpu/vector/floats.td:121."""
+    """From amdgpu/vector/floats.td:126."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = float_median_2_(m, src0.value, src1.value, src2.value)
 
 
 def FlushSources_7_(m):
-    """From amdgpu/vector/stages.td:28."""
+    """From amdgpu/vector/stages.td:40."""
     src0 = m.operand("src0")
     MODE = m.register("MODE")
     with m.choice():
@@ -6174,13 +6608,13 @@ def FlushSources_7_(m):
 
 
 def V_TRUNC_F16_e32_(m):
-    """From amdgpu/vector/floats.td:135."""
+    """From amdgpu/vector/floats.td:140."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = trunc(src0.value)
 
 
 def FlushSources_8_(m):
-    """From amdgpu/vector/stages.td:28."""
+    """From amdgpu/vector/stages.td:40."""
     src0 = m.operand("src0")
     MODE = m.register("MODE")
     with m.choice():
@@ -6189,7 +6623,7 @@ def FlushSources_8_(m):
 
 
 def FlushSources_9_(m):
-    """From amdgpu/vector/stages.td:28."""
+    """From amdgpu/vector/stages.td:40."""
     src0 = m.operand("src0")
     MODE = m.register("MODE")
     with m.choice():
@@ -6198,70 +6632,75 @@ def FlushSources_9_(m):
 
 
 def V_CEIL_F16_e32_(m):
-    """From amdgpu/vector/floats.td:136."""
+    """From amdgpu/vector/floats.td:141."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = ceil(src0.value)
 
 
 def V_RNDNE_F16_e32_(m):
-    """From amdgpu/vector/floats.td:137."""
+    """From amdgpu/vector/floats.td:142."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = rint(src0.value)
 
 
 def V_FLOOR_F16_e32_(m):
-    """From amdgpu/vector/floats.td:138."""
+    """From amdgpu/vector/floats.td:143."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = floor(src0.value)
 
 
 def V_FRACT_F16_e32_(m):
-    """From amdgpu/vector/floats.td:139."""
+    """From amdgpu/vector/floats.td:144."""
     src0, vdst = m.operands("src0 vdst")
-    part = src0.value - floor(src0.value)
+    part = float_sub_2_(m, src0.value, floor(src0.value))
     vdst.value = select(part == 1, reinterpret(reinterpret(part, U16) - 1, F16), part)
 
 
 def V_FRACT_F32_e32_(m):
-    """From amdgpu/vector/floats.td:139."""
+    """From amdgpu/vector/floats.td:144."""
     src0, vdst = m.operands("src0 vdst")
-    part = src0.value - floor(src0.value)
+    part = float_sub_(m, src0.value, floor(src0.value))
     vdst.value = select(part == 1, reinterpret(reinterpret(part, U32) - 1, F32), part)
 
 
+def float_sub_3_(m, a, b):
+    """From amdgpu/floats.td:114."""
+    return m.pick(is_usual_rounding_3_(m, a), lambda: a - b, lambda: rounded_sum_3_(m, a - b, a, f64(1), -b, 0))
+
+
 def V_FRACT_F64_e32_(m):
-    """From amdgpu/vector/floats.td:139."""
+    """From amdgpu/vector/floats.td:144."""
     src0, vdst = m.operands("src0 vdst")
-    part = src0.value - floor(src0.value)
+    part = float_sub_3_(m, src0.value, floor(src0.value))
     vdst.value = select(part == 1, reinterpret(reinterpret(part, U64) - 1, F64), part)
 
 
 def V_FREXP_MANT_F16_e32_(m):
-    """From amdgpu/vector/floats.td:147."""
+    """From amdgpu/vector/floats.td:152."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = select(is_inf(src0.value) | is_nan(src0.value), src0.value, frexp_mantissa(src0.value))
 
 
 def V_FREXP_EXP_I16_F16_e32_(m):
-    """From amdgpu/vector/floats.td:151."""
+    """From amdgpu/vector/floats.td:156."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = select(is_inf(src0.value) | is_nan(src0.value), i16(0), i16(frexp_exponent(src0.value)))
 
 
 def V_FREXP_EXP_I32_F32_e32_(m):
-    """From amdgpu/vector/floats.td:151."""
+    """From amdgpu/vector/floats.td:156."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = select(is_inf(src0.value) | is_nan(src0.value), i32(0), frexp_exponent(src0.value))
 
 
 def flushed_source_4_(m, x, raw):
-    """From amdgpu/vector/stages.td:21."""
+    """From amdgpu/vector/stages.td:33."""
     _returned = False
     return raw
 
 
 def FlushSources_10_(m):
-    """From amdgpu/vector/stages.td:28."""
+    """From amdgpu/vector/stages.td:40."""
     src0, src1 = m.operands("src0 src1")
     MODE = m.register("MODE")
     with m.choice():
@@ -6271,13 +6710,13 @@ def FlushSources_10_(m):
 
 
 def V_LDEXP_F16_e32_(m):
-    """From amdgpu/vector/floats.td:156."""
+    """From amdgpu/vector/floats.td:161."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
-    vdst.value = ldexp(src0.value, i32(src1.value))
+    vdst.value = float_ldexp_(m, src0.value, i32(src1.value))
 
 
 def FlushSources_11_(m):
-    """From amdgpu/vector/stages.td:28."""
+    """From amdgpu/vector/stages.td:40."""
     src0, src1 = m.operands("src0 src1")
     MODE = m.register("MODE")
     with m.choice():
@@ -6287,19 +6726,25 @@ def FlushSources_11_(m):
 
 
 def V_LDEXP_F32_e32_(m):
-    """From amdgpu/vector/floats.td:157."""
+    """From amdgpu/vector/floats.td:162."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
-    vdst.value = ldexp(src0.value, src1.value)
+    vdst.value = float_ldexp_2_(m, src0.value, src1.value)
 
 
 def FlushSources_12_(m):
-    """From amdgpu/vector/stages.td:28."""
+    """From amdgpu/vector/stages.td:40."""
     src0, src1 = m.operands("src0 src1")
     MODE = m.register("MODE")
     with m.choice():
         if m.when(negate(bit(MODE.value, 4) & bit(MODE.value, 6))):
             src0.raw = flushed_source_3_(m, src0.value, src0.raw)
             src1.raw = flushed_source_4_(m, src1.value, src1.raw)
+
+
+def V_LDEXP_F64_e64_(m):
+    """From amdgpu/vector/floats.td:162."""
+    vdst, src0, src1 = m.operands("vdst src0 src1")
+    vdst.value = float_ldexp_3_(m, src0.value, src1.value)
 
 
 def normal_(m, x):
@@ -6310,7 +6755,7 @@ def normal_(m, x):
 def V_RCP_F16_e32_(m):
     """From amdgpu/vector/functions.td:23."""
     vdst, src0 = m.operands("vdst src0")
-    vdst.value = normal_(m, 1 / normal_(m, src0.value))
+    vdst.value = overflowed_2_(m, normal_(m, 1 / normal_(m, src0.value)))
 
 
 def normal_2_(m, x):
@@ -6321,19 +6766,31 @@ def normal_2_(m, x):
 def V_RCP_F32_e32_(m):
     """From amdgpu/vector/functions.td:23."""
     vdst, src0 = m.operands("vdst src0")
-    vdst.value = normal_2_(m, 1 / normal_2_(m, src0.value))
+    vdst.value = overflowed_(m, normal_2_(m, 1 / normal_2_(m, src0.value)))
+
+
+def V_RCP_F64_e32_(m):
+    """From amdgpu/vector/functions.td:23."""
+    vdst, src0 = m.operands("vdst src0")
+    vdst.value = overflowed_(m, normal_(m, 1 / normal_(m, src0.value)))
 
 
 def V_RSQ_F16_e32_(m):
     """From amdgpu/vector/functions.td:24."""
     vdst, src0 = m.operands("vdst src0")
-    vdst.value = rsqrt(normal_(m, src0.value))
+    vdst.value = overflowed_2_(m, rsqrt(normal_(m, src0.value)))
 
 
 def V_RSQ_F32_e32_(m):
     """From amdgpu/vector/functions.td:24."""
     vdst, src0 = m.operands("vdst src0")
-    vdst.value = rsqrt(normal_2_(m, src0.value))
+    vdst.value = overflowed_(m, rsqrt(normal_2_(m, src0.value)))
+
+
+def V_RSQ_F64_e32_(m):
+    """From amdgpu/vector/functions.td:24."""
+    vdst, src0 = m.operands("vdst src0")
+    vdst.value = overflowed_(m, rsqrt(normal_(m, src0.value)))
 
 
 def V_SQRT_F16_e32_(m):
@@ -6351,13 +6808,13 @@ def V_SQRT_F32_e32_(m):
 def V_EXP_F16_e32_(m):
     """From amdgpu/vector/functions.td:26."""
     vdst, src0 = m.operands("vdst src0")
-    vdst.value = normal_(m, exp2(src0.value))
+    vdst.value = m.pick(is_inf(src0.value), lambda: exp2(src0.value), lambda: overflowed_2_(m, normal_(m, exp2(src0.value))))
 
 
 def V_EXP_F32_e32_(m):
     """From amdgpu/vector/functions.td:26."""
     vdst, src0 = m.operands("vdst src0")
-    vdst.value = normal_2_(m, exp2(src0.value))
+    vdst.value = m.pick(is_inf(src0.value), lambda: exp2(src0.value), lambda: overflowed_(m, normal_2_(m, exp2(src0.value))))
 
 
 def V_LOG_F16_e32_(m):
@@ -6372,19 +6829,13 @@ def V_LOG_F32_e32_(m):
     vdst.value = log2(normal_2_(m, src0.value))
 
 
-def angle_(m, x):
-    """From amdgpu/vector/functions.td:17."""
-    _returned = False
-    return x
-
-
 def V_SIN_F16_e32_(m):
     """From amdgpu/vector/functions.td:39."""
     vdst, src0 = m.operands("vdst src0")
-    vdst.value = sin_turns(angle_(m, src0.value))
+    vdst.value = sin_turns(overflowed_(m, src0.value))
 
 
-def angle_2_(m, x):
+def angle_(m, x):
     """From amdgpu/vector/functions.td:17."""
     v = Variables()
     v._returned = False
@@ -6405,34 +6856,34 @@ def angle_2_(m, x):
 def V_SIN_F32_e32_(m):
     """From amdgpu/vector/functions.td:39."""
     vdst, src0 = m.operands("vdst src0")
-    vdst.value = sin_turns(angle_2_(m, src0.value))
+    vdst.value = sin_turns(angle_(m, src0.value))
 
 
 def V_COS_F16_e32_(m):
     """From amdgpu/vector/functions.td:41."""
     vdst, src0 = m.operands("vdst src0")
-    vdst.value = cos_turns(angle_(m, src0.value))
+    vdst.value = cos_turns(overflowed_(m, src0.value))
 
 
 def V_COS_F32_e32_(m):
     """From amdgpu/vector/functions.td:41."""
     vdst, src0 = m.operands("vdst src0")
-    vdst.value = cos_turns(angle_2_(m, src0.value))
+    vdst.value = cos_turns(angle_(m, src0.value))
 
 
-def infinity_(m, x):
+def infinity_2_(m, x):
     """From amdgpu/floats.td:34."""
     return reinterpret(((~sign_bit_(m, x)) >> fraction_bits_(m, x)) << fraction_bits_(m, x), F32)
 
 
-def largest_(m, x):
+def largest_2_(m, x):
     """From amdgpu/floats.td:37."""
-    return reinterpret(reinterpret(infinity_(m, x), U32) - 1, F32)
+    return reinterpret(reinterpret(infinity_2_(m, x), U32) - 1, F32)
 
 
 def finite_(m, x):
     """From amdgpu/vector/functions.td:10."""
-    return m.pick(is_inf(x), lambda: copysign(largest_(m, x), x), lambda: x)
+    return m.pick(is_inf(x), lambda: copysign(largest_2_(m, x), x), lambda: x)
 
 
 def V_LOG_CLAMP_F32_e32_(m):
@@ -6453,19 +6904,19 @@ def V_RSQ_CLAMP_F32_e32_(m):
     vdst.value = finite_(m, rsqrt(normal_2_(m, src0.value)))
 
 
-def infinity_2_(m, x):
+def infinity_3_(m, x):
     """From amdgpu/floats.td:34."""
     return reinterpret(((~sign_bit_3_(m, x)) >> fraction_bits_3_(m, x)) << fraction_bits_3_(m, x), F64)
 
 
-def largest_2_(m, x):
+def largest_3_(m, x):
     """From amdgpu/floats.td:37."""
-    return reinterpret(reinterpret(infinity_2_(m, x), U64) - 1, F64)
+    return reinterpret(reinterpret(infinity_3_(m, x), U64) - 1, F64)
 
 
 def finite_2_(m, x):
     """From amdgpu/vector/functions.td:10."""
-    return m.pick(is_inf(x), lambda: copysign(largest_2_(m, x), x), lambda: x)
+    return m.pick(is_inf(x), lambda: copysign(largest_3_(m, x), x), lambda: x)
 
 
 def V_RCP_CLAMP_F64_e32_(m):
@@ -6499,7 +6950,7 @@ def V_RSQ_LEGACY_F32_e32_(m):
 
 def invalid_(m, x):
     """From amdgpu/floats.td:40."""
-    return quieted_(m, -infinity_(m, x))
+    return quieted_(m, -infinity_2_(m, x))
 
 
 def scale_for_division_(m, x, divisor, dividend):
@@ -6526,14 +6977,14 @@ def scale_for_division_(m, x, divisor, dividend):
 
 
 def V_DIV_SCALE_F32_e64_(m):
-    """From amdgpu/vector/functions.td:87."""
+    """From amdgpu/vector/functions.td:91."""
     vdst, sdst, src0, src1, src2 = m.operands("vdst sdst src0 src1 src2")
     vdst.value, sdst.value = scale_for_division_(m, src0.value, src1.value, src2.value)
 
 
 def invalid_2_(m, x):
     """From amdgpu/floats.td:40."""
-    return quieted_3_(m, -infinity_2_(m, x))
+    return quieted_3_(m, -infinity_3_(m, x))
 
 
 def scale_for_division_2_(m, x, divisor, dividend):
@@ -6560,40 +7011,58 @@ def scale_for_division_2_(m, x, divisor, dividend):
 
 
 def V_DIV_SCALE_F64_e64_(m):
-    """From amdgpu/vector/functions.td:87."""
+    """From amdgpu/vector/functions.td:91."""
     vdst, sdst, src0, src1, src2 = m.operands("vdst sdst src0 src1 src2")
     vdst.value, sdst.value = scale_for_division_2_(m, src0.value, src1.value, src2.value)
 
 
+def rounded_sum_4_(m, nearest, a, b, c, power):
+    """From amdgpu/floats.td:105."""
+    v = Variables()
+    side = fma_side(a, b, c, power)
+    with m.choice(v):
+        if m.when(m.both(nearest == 0, lambda: m.both(side == 0, lambda: rounding_(m, a) == 2))):
+            v._result = -fma(-a, b, -c)
+        if m.otherwise():
+            v._result = stepped_(m, nearest, side)
+    return v._result
+
+
 def V_DIV_FMAS_F32_e64_(m):
-    """From amdgpu/vector/functions.td:92."""
-    vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
+    """From amdgpu/vector/functions.td:96."""
+    src2, src0, src1, vdst = m.operands("src2 src0 src1 vdst")
     VCC = m.register("VCC")
     step = i32(64)
-    vdst.value = fma_scaled(src0.value, src1.value, src2.value, select(bit(VCC.value, m.lane), select(absolute(src2.value) >= 1, step, -step), i32(0)))
+    power = select(bit(VCC.value, m.lane), select(absolute(src2.value) >= 2, step, -step), i32(0))
+    nearest = fma_scaled(src0.value, src1.value, src2.value, power)
+    vdst.value = m.pick(is_usual_rounding_(m, nearest), lambda: nearest, lambda: rounded_sum_4_(m, nearest, src0.value, src1.value, src2.value, power))
+
+
+def rounded_sum_5_(m, nearest, a, b, c, power):
+    """From amdgpu/floats.td:105."""
+    v = Variables()
+    side = fma_side(a, b, c, power)
+    with m.choice(v):
+        if m.when(m.both(nearest == 0, lambda: m.both(side == 0, lambda: rounding_2_(m, a) == 2))):
+            v._result = -fma(-a, b, -c)
+        if m.otherwise():
+            v._result = stepped_3_(m, nearest, side)
+    return v._result
 
 
 def V_DIV_FMAS_F64_e64_(m):
-    """From amdgpu/vector/functions.td:92."""
-    vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
+    """From amdgpu/vector/functions.td:96."""
+    src2, src0, src1, vdst = m.operands("src2 src0 src1 vdst")
     VCC = m.register("VCC")
     step = i32(128)
-    vdst.value = fma_scaled(src0.value, src1.value, src2.value, select(bit(VCC.value, m.lane), select(absolute(src2.value) >= 1, step, -step), i32(0)))
-
-
-def infinity_3_(m, x):
-    """From amdgpu/floats.td:34."""
-    return reinterpret(((~sign_bit_2_(m, x)) >> fraction_bits_2_(m, x)) << fraction_bits_2_(m, x), F16)
+    power = select(bit(VCC.value, m.lane), select(absolute(src2.value) >= 2, step, -step), i32(0))
+    nearest = fma_scaled(src0.value, src1.value, src2.value, power)
+    vdst.value = m.pick(is_usual_rounding_3_(m, nearest), lambda: nearest, lambda: rounded_sum_5_(m, nearest, src0.value, src1.value, src2.value, power))
 
 
 def invalid_3_(m, x):
     """From amdgpu/floats.td:40."""
-    return quieted_2_(m, -infinity_3_(m, x))
-
-
-def is_negative_(m, x):
-    """From amdgpu/floats.td:16."""
-    return (reinterpret(x, U16) & sign_bit_2_(m, x)) != 0
+    return quieted_2_(m, -infinity_(m, x))
 
 
 def fix_quotient_(m, quotient, divisor, dividend):
@@ -6607,26 +7076,29 @@ def fix_quotient_(m, quotient, divisor, dividend):
         if m.otherwise() and m.when(((divisor == 0) & (dividend == 0)) | (is_inf(divisor) & is_inf(dividend))):
             v._result = invalid_3_(m, quotient)
         if m.otherwise():
+            vanishing = -0x433
             with m.choice(v):
                 if m.when(is_inf(divisor) | (dividend == 0)):
-                    v.size = f16(0)
-                if m.otherwise() and m.when((divisor == 0) | (is_inf(dividend) | is_nan(quotient))):
-                    v.size = infinity_3_(m, quotient)
+                    v.size, v.side = [f16(0), i32(0)]
+                if m.otherwise() and m.when((divisor == 0) | is_inf(dividend)):
+                    v.size, v.side = [infinity_(m, quotient), i32(0)]
+                if m.otherwise() and m.when((biased_exponent_2_(m, dividend) - biased_exponent_2_(m, divisor)) < vanishing):
+                    v.size, v.side = [f16(0), i32(1)]
+                if m.otherwise() and m.when(is_nan(quotient) | is_inf(quotient)):
+                    v.size, v.side = [infinity_(m, quotient), i32(-1)]
                 if m.otherwise():
-                    v.size = absolute(quotient)
-            v._result = select(is_negative_(m, divisor) != is_negative_(m, dividend), -v.size, v.size)
+                    v.size, v.side = [absolute(quotient), i32(0)]
+            with m.choice(v):
+                if m.when(is_negative_2_(m, divisor) != is_negative_2_(m, dividend)):
+                    v.size, v.side = [-v.size, -v.side]
+            v._result = m.pick(is_usual_rounding_2_(m, v.size), lambda: v.size, lambda: stepped_2_(m, v.size, v.side))
     return v._result
 
 
 def V_DIV_FIXUP_F16_e64_(m):
-    """From amdgpu/vector/functions.td:101."""
+    """From amdgpu/vector/functions.td:107."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = fix_quotient_(m, src0.value, src1.value, src2.value)
-
-
-def is_negative_2_(m, x):
-    """From amdgpu/floats.td:16."""
-    return (reinterpret(x, U32) & sign_bit_(m, x)) != 0
 
 
 def fix_quotient_2_(m, quotient, divisor, dividend):
@@ -6640,26 +7112,29 @@ def fix_quotient_2_(m, quotient, divisor, dividend):
         if m.otherwise() and m.when(((divisor == 0) & (dividend == 0)) | (is_inf(divisor) & is_inf(dividend))):
             v._result = invalid_(m, quotient)
         if m.otherwise():
+            vanishing = -150
             with m.choice(v):
                 if m.when(is_inf(divisor) | (dividend == 0)):
-                    v.size = f32(0)
-                if m.otherwise() and m.when((divisor == 0) | (is_inf(dividend) | is_nan(quotient))):
-                    v.size = infinity_(m, quotient)
+                    v.size, v.side = [f32(0), i32(0)]
+                if m.otherwise() and m.when((divisor == 0) | is_inf(dividend)):
+                    v.size, v.side = [infinity_2_(m, quotient), i32(0)]
+                if m.otherwise() and m.when((biased_exponent_(m, dividend) - biased_exponent_(m, divisor)) < vanishing):
+                    v.size, v.side = [f32(0), i32(1)]
+                if m.otherwise() and m.when(is_nan(quotient) | is_inf(quotient)):
+                    v.size, v.side = [infinity_2_(m, quotient), i32(-1)]
                 if m.otherwise():
-                    v.size = absolute(quotient)
-            v._result = select(is_negative_2_(m, divisor) != is_negative_2_(m, dividend), -v.size, v.size)
+                    v.size, v.side = [absolute(quotient), i32(0)]
+            with m.choice(v):
+                if m.when(is_negative_(m, divisor) != is_negative_(m, dividend)):
+                    v.size, v.side = [-v.size, -v.side]
+            v._result = m.pick(is_usual_rounding_(m, v.size), lambda: v.size, lambda: stepped_(m, v.size, v.side))
     return v._result
 
 
 def V_DIV_FIXUP_F32_e64_(m):
-    """From amdgpu/vector/functions.td:101."""
+    """From amdgpu/vector/functions.td:107."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = fix_quotient_2_(m, src0.value, src1.value, src2.value)
-
-
-def is_negative_3_(m, x):
-    """From amdgpu/floats.td:16."""
-    return (reinterpret(x, U64) & sign_bit_3_(m, x)) != 0
 
 
 def fix_quotient_3_(m, quotient, divisor, dividend):
@@ -6673,25 +7148,33 @@ def fix_quotient_3_(m, quotient, divisor, dividend):
         if m.otherwise() and m.when(((divisor == 0) & (dividend == 0)) | (is_inf(divisor) & is_inf(dividend))):
             v._result = invalid_2_(m, quotient)
         if m.otherwise():
+            vanishing = -0x433
             with m.choice(v):
                 if m.when(is_inf(divisor) | (dividend == 0)):
-                    v.size = f64(0)
-                if m.otherwise() and m.when((divisor == 0) | (is_inf(dividend) | is_nan(quotient))):
-                    v.size = infinity_2_(m, quotient)
+                    v.size, v.side = [f64(0), i32(0)]
+                if m.otherwise() and m.when((divisor == 0) | is_inf(dividend)):
+                    v.size, v.side = [infinity_3_(m, quotient), i32(0)]
+                if m.otherwise() and m.when((biased_exponent_3_(m, dividend) - biased_exponent_3_(m, divisor)) < vanishing):
+                    v.size, v.side = [f64(0), i32(1)]
+                if m.otherwise() and m.when(is_nan(quotient) | is_inf(quotient)):
+                    v.size, v.side = [infinity_3_(m, quotient), i32(-1)]
                 if m.otherwise():
-                    v.size = absolute(quotient)
-            v._result = select(is_negative_3_(m, divisor) != is_negative_3_(m, dividend), -v.size, v.size)
+                    v.size, v.side = [absolute(quotient), i32(0)]
+            with m.choice(v):
+                if m.when(is_negative_3_(m, divisor) != is_negative_3_(m, dividend)):
+                    v.size, v.side = [-v.size, -v.side]
+            v._result = m.pick(is_usual_rounding_3_(m, v.size), lambda: v.size, lambda: stepped_3_(m, v.size, v.side))
     return v._result
 
 
 def V_DIV_FIXUP_F64_e64_(m):
-    """From amdgpu/vector/functions.td:101."""
+    """From amdgpu/vector/functions.td:107."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = fix_quotient_3_(m, src0.value, src1.value, src2.value)
 
 
 def two_over_pi_word_(m, index):
-    """From amdgpu/vector/functions.td:110."""
+    """From amdgpu/vector/functions.td:116."""
     v = Variables()
     words = [0xa2f9836e4e441529, 0xfc2757d1f534ddc0, 0xdb6295993c439041, 0xfe5163abdebbc561, 0xb7246e3a424dd2e0, 0x6492eea09d1921c, 0xfe1deb1cb129a73e, 0xe88235f52ebb4484, 0xe99c7026b45f7e41, 0x3991d639835339f4, 0x9c845f8bbdf9283b, 0x1ff897ffde05980f, 0xef2f118b5a0a6d1f, 0x6d367ecf27cb09b7, 0x4f463f669e5fea2d, 0x7527bac7ebe5f17b, 0x3d0739f78a5292ea, 0x6bfb5fb11f8d5d08, 0x56033046fc7b0000]
     v.word = u64(0)
@@ -6703,7 +7186,7 @@ def two_over_pi_word_(m, index):
 
 
 def V_TRIG_PREOP_F64_e64_(m):
-    """From amdgpu/vector/functions.td:123."""
+    """From amdgpu/vector/functions.td:129."""
     src0, src1, vdst = m.operands("src0 src1 vdst")
     exponent = biased_exponent_3_(m, src0.value)
     skipped = ((src1.value & 31) * 53) + maximum(exponent - 0x435, i32(0))
@@ -6713,9 +7196,9 @@ def V_TRIG_PREOP_F64_e64_(m):
 
 
 def V_CVT_F16_F32_e32_(m):
-    """From amdgpu/vector/conversions.td:3."""
+    """From amdgpu/vector/conversions.td:4."""
     vdst, src0 = m.operands("vdst src0")
-    vdst.value = f16(src0.value)
+    vdst.value = float_like_2_(m, vdst.value, src0.value)
 
 
 def V_CVT_F32_F16_e32_(m):
@@ -6724,10 +7207,34 @@ def V_CVT_F32_F16_e32_(m):
     vdst.value = f32(src0.value)
 
 
+def float_like_3_(m, model, x):
+    """From amdgpu/floats.td:127."""
+    v = Variables()
+    nearest = f32(x)
+    with m.choice(v):
+        if m.when(is_usual_rounding_(m, nearest)):
+            v._result = nearest
+        if m.otherwise():
+            v._result = stepped_(m, nearest, i32(x > f64(nearest)) - i32(x < f64(nearest)))
+    return v._result
+
+
+def V_CVT_F32_F64_e32_(m):
+    """From amdgpu/vector/conversions.td:4."""
+    vdst, src0 = m.operands("vdst src0")
+    vdst.value = float_like_3_(m, vdst.value, src0.value)
+
+
 def V_CVT_F64_F32_e32_(m):
     """From amdgpu/vector/conversions.td:3."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = f64(src0.value)
+
+
+def V_CVT_F32_I32_e32_(m):
+    """From amdgpu/vector/conversions.td:4."""
+    vdst, src0 = m.operands("vdst src0")
+    vdst.value = float_like_(m, vdst.value, src0.value)
 
 
 def V_CVT_I32_I16_e32_(m):
@@ -6743,31 +7250,31 @@ def V_CVT_U32_U16_e32_(m):
 
 
 def V_CVT_F32_UBYTE0_e32_(m):
-    """From amdgpu/vector/conversions.td:22."""
+    """From amdgpu/vector/conversions.td:23."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = f32((src0.value >> 0) & 255)
 
 
 def V_CVT_F32_UBYTE1_e32_(m):
-    """From amdgpu/vector/conversions.td:22."""
+    """From amdgpu/vector/conversions.td:23."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = f32((src0.value >> 8) & 255)
 
 
 def V_CVT_F32_UBYTE2_e32_(m):
-    """From amdgpu/vector/conversions.td:22."""
+    """From amdgpu/vector/conversions.td:23."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = f32((src0.value >> 16) & 255)
 
 
 def V_CVT_F32_UBYTE3_e32_(m):
-    """From amdgpu/vector/conversions.td:22."""
+    """From amdgpu/vector/conversions.td:23."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = f32((src0.value >> 24) & 255)
 
 
 def V_CVT_OFF_F32_I4_e32_(m):
-    """From amdgpu/vector/conversions.td:24."""
+    """From amdgpu/vector/conversions.td:25."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = f32(sign_extend(src0.value, 4)) / 16
 
@@ -6785,122 +7292,122 @@ def V_CVT_I16_F16_e32_(m):
 
 
 def V_CVT_RPI_I32_F32_e32_(m):
-    """From amdgpu/vector/conversions.td:34."""
+    """From amdgpu/vector/conversions.td:35."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = i32(floor(f64(src0.value) + 0.5))
 
 
 def V_CVT_FLR_I32_F32_e32_(m):
-    """From amdgpu/vector/conversions.td:35."""
+    """From amdgpu/vector/conversions.td:36."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = i32(floor(src0.value))
 
 
 def snorm16_(m, x):
-    """From amdgpu/vector/conversions.td:41."""
+    """From amdgpu/vector/conversions.td:42."""
     return maximum(i16(rint(f64(x) * 0x7fff)), i16(-0x7fff))
 
 
 def V_CVT_NORM_I16_F16_e32_(m):
-    """From amdgpu/vector/conversions.td:51."""
+    """From amdgpu/vector/conversions.td:52."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = snorm16_(m, src0.value)
 
 
 def unorm16_(m, x):
-    """From amdgpu/vector/conversions.td:44."""
+    """From amdgpu/vector/conversions.td:45."""
     return u16(rint(f64(x) * 0xffff))
 
 
 def V_CVT_NORM_U16_F16_e32_(m):
-    """From amdgpu/vector/conversions.td:52."""
+    """From amdgpu/vector/conversions.td:53."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = unorm16_(m, src0.value)
 
 
 def pair_(m, low, high):
-    """From amdgpu/vector/conversions.td:38."""
+    """From amdgpu/vector/conversions.td:39."""
     return (u32(reinterpret(high, U16)) << 16) | u32(reinterpret(low, U16))
 
 
 def V_CVT_PKNORM_I16_F32_e32_(m):
-    """From amdgpu/vector/conversions.td:56."""
+    """From amdgpu/vector/conversions.td:57."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = pair_(m, snorm16_(m, src0.value), snorm16_(m, src1.value))
 
 
 def pair_2_(m, low, high):
-    """From amdgpu/vector/conversions.td:38."""
+    """From amdgpu/vector/conversions.td:39."""
     return (u32(high) << 16) | u32(low)
 
 
 def V_CVT_PKNORM_U16_F32_e32_(m):
-    """From amdgpu/vector/conversions.td:57."""
+    """From amdgpu/vector/conversions.td:58."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = pair_2_(m, unorm16_(m, src0.value), unorm16_(m, src1.value))
 
 
 def V_CVT_PK_I16_F32_e64_(m):
-    """From amdgpu/vector/conversions.td:65."""
+    """From amdgpu/vector/conversions.td:66."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = pair_(m, i16(src0.value), i16(src1.value))
 
 
 def V_CVT_PK_U16_F32_e64_(m):
-    """From amdgpu/vector/conversions.td:66."""
+    """From amdgpu/vector/conversions.td:67."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = pair_2_(m, u16(src0.value), u16(src1.value))
 
 
 def V_CVT_PK_U16_U32_e32_(m):
-    """From amdgpu/vector/conversions.td:68."""
+    """From amdgpu/vector/conversions.td:69."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = pair_2_(m, saturate_3_(m, u16(0), i64(src0.value)), saturate_3_(m, u16(0), i64(src1.value)))
 
 
 def V_CVT_PK_I16_I32_e32_(m):
-    """From amdgpu/vector/conversions.td:70."""
+    """From amdgpu/vector/conversions.td:71."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = pair_(m, saturate_4_(m, i16(0), i64(src0.value)), saturate_4_(m, i16(0), i64(src1.value)))
 
 
 def saturate_5_(m, result, exact):
-    """From amdgpu/vector/stages.td:55."""
+    """From amdgpu/vector/stages.td:70."""
     limit = i64(1) << 8
     return u8(maximum(minimum(exact, limit - 1), i64(0)))
 
 
 def V_SAT_PK_U8_I16_e32_(m):
-    """From amdgpu/vector/conversions.td:72."""
+    """From amdgpu/vector/conversions.td:73."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = (u16(saturate_5_(m, u8(0), i64(i16(src0.value >> 16)))) << 8) | u16(saturate_5_(m, u8(0), i64(i16(src0.value))))
 
 
 def V_CVT_PKRTZ_F16_F32_e32_(m):
-    """From amdgpu/vector/conversions.td:80."""
+    """From amdgpu/vector/conversions.td:81."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
-    vdst.value = pair_(m, flush_result_2_(m, half_toward_zero_(m, src0.value)), flush_result_2_(m, half_toward_zero_(m, src1.value)))
+    vdst.value = pair_(m, flush_result_(m, half_toward_zero_(m, src0.value)), flush_result_(m, half_toward_zero_(m, src1.value)))
 
 
 def RefuseScaling_(m):
-    """From amdgpu/vector/stages.td:46."""
+    """From amdgpu/vector/stages.td:61."""
     m.fail("omod on a packed result is not modelled")
 
 
 def ClampPair_(m):
-    """From amdgpu/vector/conversions.td:74."""
+    """From amdgpu/vector/conversions.td:75."""
     vdst = m.operand("vdst")
     vdst.value = pair_(m, clamp_float_(m, reinterpret(u16(vdst.value), F16)), clamp_float_(m, reinterpret(u16(vdst.value >> 16), F16)))
 
 
 def V_PACK_B32_F16_e64_(m):
-    """From amdgpu/vector/conversions.td:81."""
+    """From amdgpu/vector/conversions.td:82."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = pair_(m, src0.value, src1.value)
 
 
 def FlushSources_13_(m):
-    """From amdgpu/vector/stages.td:28."""
+    """From amdgpu/vector/stages.td:40."""
     src0, src1, src2 = m.operands("src0 src1 src2")
     MODE = m.register("MODE")
     with m.choice():
@@ -6910,25 +7417,30 @@ def FlushSources_13_(m):
             src2.raw = flushed_source_4_(m, src2.value, src2.raw)
 
 
+def whole_number_(m, x):
+    """From amdgpu/floats.td:132."""
+    return item([rint(x), ceil(x), floor(x), trunc(x)], rounding_(m, x))
+
+
 def with_byte_(m, whole, index, byte):
-    """From amdgpu/vector/conversions.td:47."""
+    """From amdgpu/vector/conversions.td:48."""
     return (whole & (~(u32(255) << (index * 8)))) | (u32(byte) << (index * 8))
 
 
 def V_CVT_PK_U8_F32_e64_(m):
-    """From amdgpu/vector/conversions.td:84."""
+    """From amdgpu/vector/conversions.td:85."""
     vdst, src2, src1, src0 = m.operands("vdst src2 src1 src0")
-    vdst.value = with_byte_(m, src2.value, src1.value, u8(rint(src0.value)))
+    vdst.value = with_byte_(m, src2.value, src1.value, u8(whole_number_(m, src0.value)))
 
 
 def V_CVT_PKACCUM_U8_F32_e32_(m):
-    """From amdgpu/vector/conversions.td:86."""
+    """From amdgpu/vector/conversions.td:87."""
     vdst, src1, src0 = m.operands("vdst src1 src0")
-    vdst.value = with_byte_(m, vdst.old, src1.value, u8(rint(src0.value)))
+    vdst.value = with_byte_(m, vdst.old, src1.value, u8(whole_number_(m, src0.value)))
 
 
 def byte_float_value_(m, pattern, fraction_width, bias):
-    """From amdgpu/floats.td:94."""
+    """From amdgpu/floats.td:141."""
     v = Variables()
     magnitude = pattern & 127
     exponent = maximum(i32(magnitude >> fraction_width), i32(1))
@@ -6943,30 +7455,30 @@ def byte_float_value_(m, pattern, fraction_width, bias):
 
 
 def fp8_value_(m, pattern):
-    """From amdgpu/floats.td:102."""
+    """From amdgpu/floats.td:149."""
     return byte_float_value_(m, pattern, 3, 8)
 
 
 def V_CVT_F32_FP8_e32_(m):
-    """From amdgpu/vector/conversions.td:140."""
+    """From amdgpu/vector/conversions.td:141."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = fp8_value_(m, src0.value)
 
 
 def V_CVT_PK_F32_FP8_e32_(m):
-    """From amdgpu/vector/conversions.td:140."""
+    """From amdgpu/vector/conversions.td:141."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = (u64(reinterpret(fp8_value_(m, src0.value >> 8), U32)) << 32) | u64(reinterpret(fp8_value_(m, src0.value), U32))
 
 
 def ClampTwoSingles_(m):
-    """From amdgpu/vector/conversions.td:104."""
+    """From amdgpu/vector/conversions.td:105."""
     vdst = m.operand("vdst")
     vdst.value = (u64(reinterpret(clamp_float_2_(m, reinterpret(bit_range(vdst.value, 63, 32), F32)), U32)) << 32) | u64(reinterpret(clamp_float_2_(m, reinterpret(bit_range(vdst.value, 31, 0), F32)), U32))
 
 
 def to_byte_float_(m, x, fraction_width, bias, is_stochastic, noise):
-    """From amdgpu/vector/conversions.td:92."""
+    """From amdgpu/vector/conversions.td:93."""
     MODE = m.register("MODE")
     v = Variables()
     exponent = maximum((biased_exponent_(m, x) - 127) + bias, i32(1))
@@ -6983,12 +7495,12 @@ def to_byte_float_(m, x, fraction_width, bias, is_stochastic, noise):
 
 
 def with_byte_2_(m, whole, index, byte):
-    """From amdgpu/vector/conversions.td:47."""
+    """From amdgpu/vector/conversions.td:48."""
     return (whole & (~(u32(255) << (index * 8)))) | (byte << (index * 8))
 
 
 def V_CVT_PK_FP8_F32_e64_(m):
-    """From amdgpu/vector/conversions.td:140."""
+    """From amdgpu/vector/conversions.td:141."""
     src0, src1, op_sel, vdst, vdst_in = m.operands("src0 src1 op_sel vdst vdst_in")
     low = to_byte_float_(m, src0.value, 3, 8, False, u32(0))
     high = to_byte_float_(m, src1.value, 3, 8, False, u32(0))
@@ -6997,7 +7509,7 @@ def V_CVT_PK_FP8_F32_e64_(m):
 
 
 def to_byte_float_2_(m, x, fraction_width, bias, is_stochastic, noise):
-    """From amdgpu/vector/conversions.td:92."""
+    """From amdgpu/vector/conversions.td:93."""
     MODE = m.register("MODE")
     v = Variables()
     exponent = maximum((biased_exponent_(m, x) - 127) + bias, i32(1))
@@ -7015,30 +7527,30 @@ def to_byte_float_2_(m, x, fraction_width, bias, is_stochastic, noise):
 
 
 def V_CVT_SR_FP8_F32_e64_(m):
-    """From amdgpu/vector/conversions.td:140."""
+    """From amdgpu/vector/conversions.td:141."""
     vdst, vdst_in, op_sel, src0, src1 = m.operands("vdst vdst_in op_sel src0 src1")
     vdst.value = with_byte_2_(m, vdst_in.value, bit_range(op_sel.value, 3, 2), to_byte_float_2_(m, src0.value, 3, 8, True, src1.value))
 
 
 def bf8_value_(m, pattern):
-    """From amdgpu/floats.td:105."""
+    """From amdgpu/floats.td:152."""
     return byte_float_value_(m, pattern, 2, 16)
 
 
 def V_CVT_F32_BF8_e32_(m):
-    """From amdgpu/vector/conversions.td:141."""
+    """From amdgpu/vector/conversions.td:142."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = bf8_value_(m, src0.value)
 
 
 def V_CVT_PK_F32_BF8_e32_(m):
-    """From amdgpu/vector/conversions.td:141."""
+    """From amdgpu/vector/conversions.td:142."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = (u64(reinterpret(bf8_value_(m, src0.value >> 8), U32)) << 32) | u64(reinterpret(bf8_value_(m, src0.value), U32))
 
 
 def to_byte_float_3_(m, x, fraction_width, bias, is_stochastic, noise):
-    """From amdgpu/vector/conversions.td:92."""
+    """From amdgpu/vector/conversions.td:93."""
     MODE = m.register("MODE")
     v = Variables()
     exponent = maximum((biased_exponent_(m, x) - 127) + bias, i32(1))
@@ -7055,7 +7567,7 @@ def to_byte_float_3_(m, x, fraction_width, bias, is_stochastic, noise):
 
 
 def V_CVT_PK_BF8_F32_e64_(m):
-    """From amdgpu/vector/conversions.td:141."""
+    """From amdgpu/vector/conversions.td:142."""
     src0, src1, op_sel, vdst, vdst_in = m.operands("src0 src1 op_sel vdst vdst_in")
     low = to_byte_float_3_(m, src0.value, 2, 16, False, u32(0))
     high = to_byte_float_3_(m, src1.value, 2, 16, False, u32(0))
@@ -7064,7 +7576,7 @@ def V_CVT_PK_BF8_F32_e64_(m):
 
 
 def to_byte_float_4_(m, x, fraction_width, bias, is_stochastic, noise):
-    """From amdgpu/vector/conversions.td:92."""
+    """From amdgpu/vector/conversions.td:93."""
     MODE = m.register("MODE")
     v = Variables()
     exponent = maximum((biased_exponent_(m, x) - 127) + bias, i32(1))
@@ -7082,74 +7594,94 @@ def to_byte_float_4_(m, x, fraction_width, bias, is_stochastic, noise):
 
 
 def V_CVT_SR_BF8_F32_e64_(m):
-    """From amdgpu/vector/conversions.td:141."""
+    """From amdgpu/vector/conversions.td:142."""
     vdst, vdst_in, op_sel, src0, src1 = m.operands("vdst vdst_in op_sel src0 src1")
     vdst.value = with_byte_2_(m, vdst_in.value, bit_range(op_sel.value, 3, 2), to_byte_float_4_(m, src0.value, 2, 16, True, src1.value))
 
 
-def IndexRegisters_4_(m):
-    """From amdgpu/vector/stages.td:7."""
+def apply_indexes_6_(m, second, third):
+    """From amdgpu/vector/stages.td:12."""
     src0, src1 = m.operands("src0 src1")
-    MODE, M0 = m.registers("MODE M0")
+    M0 = m.register("M0")
+    apply_index_(m, src0, bit(M0.value, 12))
+    apply_index_(m, src1, bit(M0.value, second))
+
+
+def IndexRegisters_6_(m):
+    """From amdgpu/vector/stages.td:23."""
+    MODE = m.register("MODE")
     with m.choice():
         if m.when(bit(MODE.value, 27)):
-            with m.choice():
-                if m.when(bit(M0.value, 12) & is_in(src0, "AnyVGPRs")):
-                    src0.shift = bit_range(M0.value, 7, 0)
-            with m.choice():
-                if m.when(bit(M0.value, 13) & is_in(src1, "AnyVGPRs")):
-                    src1.shift = bit_range(M0.value, 7, 0)
+            apply_indexes_6_(m, 13, 14)
 
 
 def V_CMP_F_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:73."""
+    """From amdgpu/vector/comparisons.td:80."""
     sdst = m.operand("sdst")
     sdst.value = False
 
 
 def V_CMPX_F_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:73."""
+    """From amdgpu/vector/comparisons.td:80."""
     sdst = m.operand("sdst")
     EXEC = m.register("EXEC")
     holds = False
     sdst.value, EXEC.value = [holds, m.ballot(holds)]
 
 
-def V_CMPX_F_F16_nosdst_e32_(m):
-    """From amdgpu/vector/comparisons.td:73."""
+def keep_lanes_(m, holds):
+    """From amdgpu/vector/comparisons.td:26."""
     EXEC = m.register("EXEC")
-    EXEC.value = m.ballot(False)
+    with m.choice():
+        if m.when(m.holds("Wave32")):
+            EXEC.value = with_bits(EXEC.value, 31, 0, u32(m.ballot(holds)))
+        if m.otherwise():
+            EXEC.value = m.ballot(holds)
+
+
+def V_CMPX_F_F16_nosdst_e32_(m):
+    """From amdgpu/vector/comparisons.td:80."""
+    keep_lanes_(m, False)
 
 
 def V_CMP_LT_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:73."""
+    """From amdgpu/vector/comparisons.td:80."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
     sdst.value = src0.value < src1.value
 
 
 def V_CMPX_LT_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:73."""
+    """From amdgpu/vector/comparisons.td:80."""
     src0, src1, sdst = m.operands("src0 src1 sdst")
     EXEC = m.register("EXEC")
     holds = src0.value < src1.value
     sdst.value, EXEC.value = [holds, m.ballot(holds)]
 
 
-def V_CMPX_LT_F16_nosdst_e32_(m):
-    """From amdgpu/vector/comparisons.td:73."""
-    src0, src1 = m.operands("src0 src1")
+def keep_lanes_2_(m, holds):
+    """From amdgpu/vector/comparisons.td:26."""
     EXEC = m.register("EXEC")
-    EXEC.value = m.ballot(src0.value < src1.value)
+    with m.choice():
+        if m.when(m.holds("Wave32")):
+            EXEC.value = with_bits(EXEC.value, 31, 0, u32(m.ballot(holds & m.enabled)))
+        if m.otherwise():
+            EXEC.value = m.ballot(holds & m.enabled)
+
+
+def V_CMPX_LT_F16_nosdst_e32_(m):
+    """From amdgpu/vector/comparisons.td:80."""
+    src0, src1 = m.operands("src0 src1")
+    keep_lanes_2_(m, src0.value < src1.value)
 
 
 def V_CMP_EQ_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:73."""
+    """From amdgpu/vector/comparisons.td:80."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
     sdst.value = src0.value == src1.value
 
 
 def V_CMPX_EQ_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:73."""
+    """From amdgpu/vector/comparisons.td:80."""
     src0, src1, sdst = m.operands("src0 src1 sdst")
     EXEC = m.register("EXEC")
     holds = src0.value == src1.value
@@ -7157,20 +7689,19 @@ def V_CMPX_EQ_F16_e32_(m):
 
 
 def V_CMPX_EQ_F16_nosdst_e32_(m):
-    """From amdgpu/vector/comparisons.td:73."""
+    """From amdgpu/vector/comparisons.td:80."""
     src0, src1 = m.operands("src0 src1")
-    EXEC = m.register("EXEC")
-    EXEC.value = m.ballot(src0.value == src1.value)
+    keep_lanes_2_(m, src0.value == src1.value)
 
 
 def V_CMP_LE_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:73."""
+    """From amdgpu/vector/comparisons.td:80."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
     sdst.value = src0.value <= src1.value
 
 
 def V_CMPX_LE_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:73."""
+    """From amdgpu/vector/comparisons.td:80."""
     src0, src1, sdst = m.operands("src0 src1 sdst")
     EXEC = m.register("EXEC")
     holds = src0.value <= src1.value
@@ -7178,20 +7709,19 @@ def V_CMPX_LE_F16_e32_(m):
 
 
 def V_CMPX_LE_F16_nosdst_e32_(m):
-    """From amdgpu/vector/comparisons.td:73."""
+    """From amdgpu/vector/comparisons.td:80."""
     src0, src1 = m.operands("src0 src1")
-    EXEC = m.register("EXEC")
-    EXEC.value = m.ballot(src0.value <= src1.value)
+    keep_lanes_2_(m, src0.value <= src1.value)
 
 
 def V_CMP_GT_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:73."""
+    """From amdgpu/vector/comparisons.td:80."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
     sdst.value = src0.value > src1.value
 
 
 def V_CMPX_GT_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:73."""
+    """From amdgpu/vector/comparisons.td:80."""
     src0, src1, sdst = m.operands("src0 src1 sdst")
     EXEC = m.register("EXEC")
     holds = src0.value > src1.value
@@ -7199,20 +7729,19 @@ def V_CMPX_GT_F16_e32_(m):
 
 
 def V_CMPX_GT_F16_nosdst_e32_(m):
-    """From amdgpu/vector/comparisons.td:73."""
+    """From amdgpu/vector/comparisons.td:80."""
     src0, src1 = m.operands("src0 src1")
-    EXEC = m.register("EXEC")
-    EXEC.value = m.ballot(src0.value > src1.value)
+    keep_lanes_2_(m, src0.value > src1.value)
 
 
 def V_CMP_LG_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:73."""
+    """From amdgpu/vector/comparisons.td:80."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
     sdst.value = (src0.value < src1.value) | (src0.value > src1.value)
 
 
 def V_CMPX_LG_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:73."""
+    """From amdgpu/vector/comparisons.td:80."""
     src0, src1, sdst = m.operands("src0 src1 sdst")
     EXEC = m.register("EXEC")
     holds = (src0.value < src1.value) | (src0.value > src1.value)
@@ -7220,20 +7749,19 @@ def V_CMPX_LG_F16_e32_(m):
 
 
 def V_CMPX_LG_F16_nosdst_e32_(m):
-    """From amdgpu/vector/comparisons.td:73."""
+    """From amdgpu/vector/comparisons.td:80."""
     src0, src1 = m.operands("src0 src1")
-    EXEC = m.register("EXEC")
-    EXEC.value = m.ballot((src0.value < src1.value) | (src0.value > src1.value))
+    keep_lanes_2_(m, (src0.value < src1.value) | (src0.value > src1.value))
 
 
 def V_CMP_GE_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:73."""
+    """From amdgpu/vector/comparisons.td:80."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
     sdst.value = src0.value >= src1.value
 
 
 def V_CMPX_GE_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:73."""
+    """From amdgpu/vector/comparisons.td:80."""
     src0, src1, sdst = m.operands("src0 src1 sdst")
     EXEC = m.register("EXEC")
     holds = src0.value >= src1.value
@@ -7241,20 +7769,19 @@ def V_CMPX_GE_F16_e32_(m):
 
 
 def V_CMPX_GE_F16_nosdst_e32_(m):
-    """From amdgpu/vector/comparisons.td:73."""
+    """From amdgpu/vector/comparisons.td:80."""
     src0, src1 = m.operands("src0 src1")
-    EXEC = m.register("EXEC")
-    EXEC.value = m.ballot(src0.value >= src1.value)
+    keep_lanes_2_(m, src0.value >= src1.value)
 
 
 def V_CMP_O_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:73."""
+    """From amdgpu/vector/comparisons.td:80."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
     sdst.value = negate(is_nan(src0.value) | is_nan(src1.value))
 
 
 def V_CMPX_O_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:73."""
+    """From amdgpu/vector/comparisons.td:80."""
     src0, src1, sdst = m.operands("src0 src1 sdst")
     EXEC = m.register("EXEC")
     holds = negate(is_nan(src0.value) | is_nan(src1.value))
@@ -7262,20 +7789,19 @@ def V_CMPX_O_F16_e32_(m):
 
 
 def V_CMPX_O_F16_nosdst_e32_(m):
-    """From amdgpu/vector/comparisons.td:73."""
+    """From amdgpu/vector/comparisons.td:80."""
     src0, src1 = m.operands("src0 src1")
-    EXEC = m.register("EXEC")
-    EXEC.value = m.ballot(negate(is_nan(src0.value) | is_nan(src1.value)))
+    keep_lanes_2_(m, negate(is_nan(src0.value) | is_nan(src1.value)))
 
 
 def V_CMP_U_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:73."""
+    """From amdgpu/vector/comparisons.td:80."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
     sdst.value = is_nan(src0.value) | is_nan(src1.value)
 
 
 def V_CMPX_U_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:73."""
+    """From amdgpu/vector/comparisons.td:80."""
     src0, src1, sdst = m.operands("src0 src1 sdst")
     EXEC = m.register("EXEC")
     holds = is_nan(src0.value) | is_nan(src1.value)
@@ -7283,20 +7809,19 @@ def V_CMPX_U_F16_e32_(m):
 
 
 def V_CMPX_U_F16_nosdst_e32_(m):
-    """From amdgpu/vector/comparisons.td:73."""
+    """From amdgpu/vector/comparisons.td:80."""
     src0, src1 = m.operands("src0 src1")
-    EXEC = m.register("EXEC")
-    EXEC.value = m.ballot(is_nan(src0.value) | is_nan(src1.value))
+    keep_lanes_2_(m, is_nan(src0.value) | is_nan(src1.value))
 
 
 def V_CMP_NGE_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:73."""
+    """From amdgpu/vector/comparisons.td:80."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
     sdst.value = negate(src0.value >= src1.value)
 
 
 def V_CMPX_NGE_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:73."""
+    """From amdgpu/vector/comparisons.td:80."""
     src0, src1, sdst = m.operands("src0 src1 sdst")
     EXEC = m.register("EXEC")
     holds = negate(src0.value >= src1.value)
@@ -7304,20 +7829,19 @@ def V_CMPX_NGE_F16_e32_(m):
 
 
 def V_CMPX_NGE_F16_nosdst_e32_(m):
-    """From amdgpu/vector/comparisons.td:73."""
+    """From amdgpu/vector/comparisons.td:80."""
     src0, src1 = m.operands("src0 src1")
-    EXEC = m.register("EXEC")
-    EXEC.value = m.ballot(negate(src0.value >= src1.value))
+    keep_lanes_2_(m, negate(src0.value >= src1.value))
 
 
 def V_CMP_NLG_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:73."""
+    """From amdgpu/vector/comparisons.td:80."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
     sdst.value = negate((src0.value < src1.value) | (src0.value > src1.value))
 
 
 def V_CMPX_NLG_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:73."""
+    """From amdgpu/vector/comparisons.td:80."""
     src0, src1, sdst = m.operands("src0 src1 sdst")
     EXEC = m.register("EXEC")
     holds = negate((src0.value < src1.value) | (src0.value > src1.value))
@@ -7325,20 +7849,19 @@ def V_CMPX_NLG_F16_e32_(m):
 
 
 def V_CMPX_NLG_F16_nosdst_e32_(m):
-    """From amdgpu/vector/comparisons.td:73."""
+    """From amdgpu/vector/comparisons.td:80."""
     src0, src1 = m.operands("src0 src1")
-    EXEC = m.register("EXEC")
-    EXEC.value = m.ballot(negate((src0.value < src1.value) | (src0.value > src1.value)))
+    keep_lanes_2_(m, negate((src0.value < src1.value) | (src0.value > src1.value)))
 
 
 def V_CMP_NGT_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:73."""
+    """From amdgpu/vector/comparisons.td:80."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
     sdst.value = negate(src0.value > src1.value)
 
 
 def V_CMPX_NGT_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:73."""
+    """From amdgpu/vector/comparisons.td:80."""
     src0, src1, sdst = m.operands("src0 src1 sdst")
     EXEC = m.register("EXEC")
     holds = negate(src0.value > src1.value)
@@ -7346,20 +7869,19 @@ def V_CMPX_NGT_F16_e32_(m):
 
 
 def V_CMPX_NGT_F16_nosdst_e32_(m):
-    """From amdgpu/vector/comparisons.td:73."""
+    """From amdgpu/vector/comparisons.td:80."""
     src0, src1 = m.operands("src0 src1")
-    EXEC = m.register("EXEC")
-    EXEC.value = m.ballot(negate(src0.value > src1.value))
+    keep_lanes_2_(m, negate(src0.value > src1.value))
 
 
 def V_CMP_NLE_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:73."""
+    """From amdgpu/vector/comparisons.td:80."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
     sdst.value = negate(src0.value <= src1.value)
 
 
 def V_CMPX_NLE_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:73."""
+    """From amdgpu/vector/comparisons.td:80."""
     src0, src1, sdst = m.operands("src0 src1 sdst")
     EXEC = m.register("EXEC")
     holds = negate(src0.value <= src1.value)
@@ -7367,20 +7889,19 @@ def V_CMPX_NLE_F16_e32_(m):
 
 
 def V_CMPX_NLE_F16_nosdst_e32_(m):
-    """From amdgpu/vector/comparisons.td:73."""
+    """From amdgpu/vector/comparisons.td:80."""
     src0, src1 = m.operands("src0 src1")
-    EXEC = m.register("EXEC")
-    EXEC.value = m.ballot(negate(src0.value <= src1.value))
+    keep_lanes_2_(m, negate(src0.value <= src1.value))
 
 
 def V_CMP_NEQ_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:73."""
+    """From amdgpu/vector/comparisons.td:80."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
     sdst.value = src0.value != src1.value
 
 
 def V_CMPX_NEQ_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:73."""
+    """From amdgpu/vector/comparisons.td:80."""
     src0, src1, sdst = m.operands("src0 src1 sdst")
     EXEC = m.register("EXEC")
     holds = src0.value != src1.value
@@ -7388,20 +7909,19 @@ def V_CMPX_NEQ_F16_e32_(m):
 
 
 def V_CMPX_NEQ_F16_nosdst_e32_(m):
-    """From amdgpu/vector/comparisons.td:73."""
+    """From amdgpu/vector/comparisons.td:80."""
     src0, src1 = m.operands("src0 src1")
-    EXEC = m.register("EXEC")
-    EXEC.value = m.ballot(src0.value != src1.value)
+    keep_lanes_2_(m, src0.value != src1.value)
 
 
 def V_CMP_NLT_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:73."""
+    """From amdgpu/vector/comparisons.td:80."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
     sdst.value = negate(src0.value < src1.value)
 
 
 def V_CMPX_NLT_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:73."""
+    """From amdgpu/vector/comparisons.td:80."""
     src0, src1, sdst = m.operands("src0 src1 sdst")
     EXEC = m.register("EXEC")
     holds = negate(src0.value < src1.value)
@@ -7409,58 +7929,66 @@ def V_CMPX_NLT_F16_e32_(m):
 
 
 def V_CMPX_NLT_F16_nosdst_e32_(m):
-    """From amdgpu/vector/comparisons.td:73."""
+    """From amdgpu/vector/comparisons.td:80."""
     src0, src1 = m.operands("src0 src1")
-    EXEC = m.register("EXEC")
-    EXEC.value = m.ballot(negate(src0.value < src1.value))
+    keep_lanes_2_(m, negate(src0.value < src1.value))
 
 
 def V_CMP_TRU_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:73."""
+    """From amdgpu/vector/comparisons.td:80."""
     sdst = m.operand("sdst")
     sdst.value = True
 
 
 def V_CMPX_TRU_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:73."""
+    """From amdgpu/vector/comparisons.td:80."""
     sdst = m.operand("sdst")
     EXEC = m.register("EXEC")
     holds = True
     sdst.value, EXEC.value = [holds, m.ballot(holds)]
 
 
-def V_CMPX_TRU_F16_nosdst_e32_(m):
-    """From amdgpu/vector/comparisons.td:73."""
+def keep_lanes_3_(m, holds):
+    """From amdgpu/vector/comparisons.td:26."""
     EXEC = m.register("EXEC")
-    EXEC.value = m.ballot(True)
+    with m.choice():
+        if m.when(m.holds("Wave32")):
+            EXEC.value = with_bits(EXEC.value, 31, 0, u32(m.ballot(m.enabled)))
+        if m.otherwise():
+            EXEC.value = m.ballot(m.enabled)
+
+
+def V_CMPX_TRU_F16_nosdst_e32_(m):
+    """From amdgpu/vector/comparisons.td:80."""
+    keep_lanes_3_(m, True)
 
 
 def float_class_(m, x):
-    """From amdgpu/vector/comparisons.td:89."""
+    """From amdgpu/vector/comparisons.td:96."""
     v = Variables()
     with m.choice(v):
         if m.when(is_nan(x)):
             v._result = u32(negate(is_signalling_2_(m, x)))
         if m.otherwise():
             size = u32(m.pick(is_inf(x), lambda: 3, lambda: select(negate(is_tiny_2_(m, x)), 2, select(reinterpret(absolute(x), U16) != 0, 1, 0))))
-            v._result = select(is_negative_(m, x), 5 - size, 6 + size)
+            v._result = select(is_negative_2_(m, x), 5 - size, 6 + size)
     return v._result
 
 
 def V_CMP_CLASS_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:98."""
+    """From amdgpu/vector/comparisons.td:105."""
     sdst, src1, src0 = m.operands("sdst src1 src0")
     sdst.value = bit(src1.value, float_class_(m, src0.value))
 
 
 def V_CMP_CLASS_F16_t16_e32_(m):
-    """From amdgpu/vector/comparisons.td:98."""
+    """From amdgpu/vector/comparisons.td:105."""
     sdst, src1, src0 = m.operands("sdst src1 src0")
     sdst.value = bit(reinterpret(src1.value, U16), float_class_(m, src0.value))
 
 
 def V_CMPX_CLASS_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:98."""
+    """From amdgpu/vector/comparisons.td:105."""
     src1, src0, sdst = m.operands("src1 src0 sdst")
     EXEC = m.register("EXEC")
     holds = bit(src1.value, float_class_(m, src0.value))
@@ -7468,39 +7996,37 @@ def V_CMPX_CLASS_F16_e32_(m):
 
 
 def V_CMPX_CLASS_F16_nosdst_e32_(m):
-    """From amdgpu/vector/comparisons.td:98."""
+    """From amdgpu/vector/comparisons.td:105."""
     src1, src0 = m.operands("src1 src0")
-    EXEC = m.register("EXEC")
-    EXEC.value = m.ballot(bit(src1.value, float_class_(m, src0.value)))
+    keep_lanes_2_(m, bit(src1.value, float_class_(m, src0.value)))
 
 
 def V_CMPX_CLASS_F16_nosdst_t16_e32_(m):
-    """From amdgpu/vector/comparisons.td:98."""
+    """From amdgpu/vector/comparisons.td:105."""
     src1, src0 = m.operands("src1 src0")
-    EXEC = m.register("EXEC")
-    EXEC.value = m.ballot(bit(reinterpret(src1.value, U16), float_class_(m, src0.value)))
+    keep_lanes_2_(m, bit(reinterpret(src1.value, U16), float_class_(m, src0.value)))
 
 
 def float_class_2_(m, x):
-    """From amdgpu/vector/comparisons.td:89."""
+    """From amdgpu/vector/comparisons.td:96."""
     v = Variables()
     with m.choice(v):
         if m.when(is_nan(x)):
             v._result = u32(negate(is_signalling_(m, x)))
         if m.otherwise():
             size = u32(m.pick(is_inf(x), lambda: 3, lambda: select(negate(is_tiny_(m, x)), 2, select(reinterpret(absolute(x), U32) != 0, 1, 0))))
-            v._result = select(is_negative_2_(m, x), 5 - size, 6 + size)
+            v._result = select(is_negative_(m, x), 5 - size, 6 + size)
     return v._result
 
 
 def V_CMP_CLASS_F32_e32_(m):
-    """From amdgpu/vector/comparisons.td:98."""
+    """From amdgpu/vector/comparisons.td:105."""
     sdst, src1, src0 = m.operands("sdst src1 src0")
     sdst.value = bit(src1.value, float_class_2_(m, src0.value))
 
 
 def V_CMPX_CLASS_F32_e32_(m):
-    """From amdgpu/vector/comparisons.td:98."""
+    """From amdgpu/vector/comparisons.td:105."""
     src1, src0, sdst = m.operands("src1 src0 sdst")
     EXEC = m.register("EXEC")
     holds = bit(src1.value, float_class_2_(m, src0.value))
@@ -7508,14 +8034,13 @@ def V_CMPX_CLASS_F32_e32_(m):
 
 
 def V_CMPX_CLASS_F32_nosdst_e32_(m):
-    """From amdgpu/vector/comparisons.td:98."""
+    """From amdgpu/vector/comparisons.td:105."""
     src1, src0 = m.operands("src1 src0")
-    EXEC = m.register("EXEC")
-    EXEC.value = m.ballot(bit(src1.value, float_class_2_(m, src0.value)))
+    keep_lanes_2_(m, bit(src1.value, float_class_2_(m, src0.value)))
 
 
 def float_class_3_(m, x):
-    """From amdgpu/vector/comparisons.td:89."""
+    """From amdgpu/vector/comparisons.td:96."""
     v = Variables()
     with m.choice(v):
         if m.when(is_nan(x)):
@@ -7527,13 +8052,13 @@ def float_class_3_(m, x):
 
 
 def V_CMP_CLASS_F64_e32_(m):
-    """From amdgpu/vector/comparisons.td:98."""
+    """From amdgpu/vector/comparisons.td:105."""
     sdst, src1, src0 = m.operands("sdst src1 src0")
     sdst.value = bit(src1.value, float_class_3_(m, src0.value))
 
 
 def V_CMPX_CLASS_F64_e32_(m):
-    """From amdgpu/vector/comparisons.td:98."""
+    """From amdgpu/vector/comparisons.td:105."""
     src1, src0, sdst = m.operands("src1 src0 sdst")
     EXEC = m.register("EXEC")
     holds = bit(src1.value, float_class_3_(m, src0.value))
@@ -7541,10 +8066,9 @@ def V_CMPX_CLASS_F64_e32_(m):
 
 
 def V_CMPX_CLASS_F64_nosdst_e32_(m):
-    """From amdgpu/vector/comparisons.td:98."""
+    """From amdgpu/vector/comparisons.td:105."""
     src1, src0 = m.operands("src1 src0")
-    EXEC = m.register("EXEC")
-    EXEC.value = m.ballot(bit(src1.value, float_class_3_(m, src0.value)))
+    keep_lanes_2_(m, bit(src1.value, float_class_3_(m, src0.value)))
 
 
 def signed_products_(m, a, b, size):
@@ -7556,13 +8080,13 @@ def signed_products_(m, a, b, size):
 
 
 def V_DOT2C_I32_I16_e32_(m):
-    """From amdgpu/vector/media.td:49."""
+    """From amdgpu/vector/media.td:65."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = i32(signed_products_(m, src0.value, src1.value, 16) + i64(src2.value))
 
 
-def Stage_25_(m):
-    """From amdgpu/vector/media.td:36."""
+def Stage_34_(m):
+    """From amdgpu/vector/media.td:52."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = saturate_2_(m, vdst.value, signed_products_(m, src0.value, src1.value, 16) + i64(src2.value))
 
@@ -7576,13 +8100,13 @@ def signed_products_2_(m, a, b, size):
 
 
 def V_DOT4C_I32_I8_e32_(m):
-    """From amdgpu/vector/media.td:50."""
+    """From amdgpu/vector/media.td:66."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = i32(signed_products_2_(m, src0.value, src1.value, 8) + i64(src2.value))
 
 
-def Stage_26_(m):
-    """From amdgpu/vector/media.td:36."""
+def Stage_35_(m):
+    """From amdgpu/vector/media.td:52."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = saturate_2_(m, vdst.value, signed_products_2_(m, src0.value, src1.value, 8) + i64(src2.value))
 
@@ -7596,13 +8120,13 @@ def signed_products_3_(m, a, b, size):
 
 
 def V_DOT8C_I32_I4_e32_(m):
-    """From amdgpu/vector/media.td:51."""
+    """From amdgpu/vector/media.td:67."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = i32(signed_products_3_(m, src0.value, src1.value, 4) + i64(src2.value))
 
 
-def Stage_27_(m):
-    """From amdgpu/vector/media.td:36."""
+def Stage_36_(m):
+    """From amdgpu/vector/media.td:52."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = saturate_2_(m, vdst.value, signed_products_3_(m, src0.value, src1.value, 4) + i64(src2.value))
 
@@ -7617,19 +8141,41 @@ def half_of_2_(m, x, index):
     return reinterpret(u16(x >> 16), F16)
 
 
-def half_products_(m, a, b):
+def halves_of_(m, x):
     """From amdgpu/vector/media.td:16."""
-    return (f64(half_of_(m, a, 0)) * f64(half_of_(m, b, 0))) + (f64(half_of_2_(m, a, 1)) * f64(half_of_2_(m, b, 1)))
+    return [half_of_(m, x, 0), half_of_2_(m, x, 1)]
+
+
+def normal_half_(m, x):
+    """From amdgpu/vector/media.td:22."""
+    return select((reinterpret(x, U16) & 0x7c00) == 0, reinterpret(reinterpret(x, U16) & 0x8000, F16), x)
+
+
+def pair_products_(m, a, b):
+    """From amdgpu/vector/media.td:25."""
+    return (f64(item(a, 0)) * f64(item(b, 0))) + (f64(item(a, 1)) * f64(item(b, 1)))
+
+
+def dot_pair_(m, a, b, c):
+    """From amdgpu/vector/media.td:29."""
+    v = Variables()
+    with m.choice(v):
+        if m.when(m.holds("GFX90A")):
+            x, y = [[normal_half_(m, item(a, i)) for i in turns(2)], [normal_half_(m, item(b, i)) for i in turns(2)]]
+            v._result = without_denormals_(m, f32(pair_products_(m, x, y) + f64(without_denormals_(m, c))))
+        if m.otherwise():
+            v._result = flush_result_2_(m, f32(pair_products_(m, a, b) + f64(flush_(m, c))))
+    return v._result
 
 
 def V_DOT2C_F32_F16_e32_(m):
-    """From amdgpu/vector/media.td:53."""
+    """From amdgpu/vector/media.td:69."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
-    vdst.value = f32(half_products_(m, src0.value, src1.value) + f64(src2.value))
+    vdst.value = dot_pair_(m, halves_of_(m, src0.value), halves_of_(m, src1.value), src2.value)
 
 
 def FlushSources_14_(m):
-    """From amdgpu/vector/stages.td:28."""
+    """From amdgpu/vector/stages.td:40."""
     src0, src1, src2 = m.operands("src0 src1 src2")
     MODE = m.register("MODE")
     with m.choice():
@@ -7640,36 +8186,40 @@ def FlushSources_14_(m):
 
 
 def V_DOT2_F16_F16_e64_(m):
-    """From amdgpu/vector/media.td:56."""
-    vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
-    vdst.value = f16(half_products_(m, src0.value, src1.value) + f64(src2.value))
+    """From amdgpu/vector/media.td:72."""
+    src0, src1, src2, vdst = m.operands("src0 src1 src2 vdst")
+    exact = pair_products_(m, halves_of_(m, src0.value), halves_of_(m, src1.value)) + f64(src2.value)
+    vdst.value = m.pick(is_inf(exact), lambda: f16(exact), lambda: overflowed_2_(m, f16(exact)))
 
 
 def bf16_value_(m, pattern):
-    """From amdgpu/floats.td:91."""
+    """From amdgpu/floats.td:138."""
     return reinterpret(u32(pattern) << 16, F32)
 
 
-def bf16_value_2_(m, pattern):
-    """From amdgpu/floats.td:91."""
-    return reinterpret(pattern << 16, F32)
+def normal_bf16_(m, pattern):
+    """From amdgpu/vector/media.td:19."""
+    return f64(without_denormals_(m, bf16_value_(m, u16(pattern))))
+
+
+def normal_bf16_2_(m, pattern):
+    """From amdgpu/vector/media.td:19."""
+    return f64(without_denormals_(m, bf16_value_(m, pattern)))
 
 
 def V_DOT2_BF16_BF16_e64_(m):
-    """From amdgpu/vector/media.td:57."""
+    """From amdgpu/vector/media.td:76."""
     src0, src1, vdst, src2 = m.operands("src0 src1 vdst src2")
-    low = f64(bf16_value_(m, u16(src0.value))) * f64(bf16_value_(m, u16(src1.value)))
-    high = f64(bf16_value_2_(m, src0.value >> 16)) * f64(bf16_value_2_(m, src1.value >> 16))
-    vdst.value = reinterpret(bf16(without_denormals_(m, f32((low + high) + f64(bf16_value_(m, src2.value))))), U16)
+    low, high = [normal_bf16_(m, src0.value) * normal_bf16_(m, src1.value), normal_bf16_(m, src0.value >> 16) * normal_bf16_(m, src1.value >> 16)]
+    vdst.value = reinterpret(bf16(without_denormals_(m, f32((low + high) + normal_bf16_2_(m, src2.value)))), U16)
 
 
 def V_PK_FMAC_F16_e32_(m):
-    """From amdgpu/vector/media.td:72."""
+    """From amdgpu/vector/media.td:90."""
     src0, src1, src2, vdst = m.operands("src0 src1 src2 vdst")
-    low = fma(flush_2_(m, half_of_(m, src0.value, 0)), flush_2_(m, half_of_(m, src1.value, 0)), flush_2_(m, half_of_(m, src2.value, 0)))
-    high = fma(flush_2_(m, half_of_2_(m, src0.value, 1)), flush_2_(m, half_of_2_(m, src1.value, 1)), flush_2_(m, half_of_2_(m, src2.value, 1)))
-    require_nearest_even_2_(m, low)
-    vdst.value = pair_(m, flush_result_2_(m, low), flush_result_2_(m, high))
+    low = float_fma_2_(m, flush_2_(m, half_of_(m, src0.value, 0)), flush_2_(m, half_of_(m, src1.value, 0)), flush_2_(m, half_of_(m, src2.value, 0)))
+    high = float_fma_2_(m, flush_2_(m, half_of_2_(m, src0.value, 1)), flush_2_(m, half_of_2_(m, src1.value, 1)), flush_2_(m, half_of_2_(m, src2.value, 1)))
+    vdst.value = pair_(m, flush_result_(m, low), flush_result_(m, high))
 
 
 def field_of_(m, x, index, size):
@@ -7678,7 +8228,7 @@ def field_of_(m, x, index, size):
 
 
 def differences_(m, a, b, size, skips_zeros):
-    """From amdgpu/vector/media.td:20."""
+    """From amdgpu/vector/media.td:36."""
     total = u32(0)
     for at in turns(4):
         x, y = [field_of_(m, a, at, size), field_of_(m, b, at, size)]
@@ -7686,32 +8236,32 @@ def differences_(m, a, b, size, skips_zeros):
     return total
 
 
-def Stage_28_(m):
-    """From amdgpu/vector/media.td:82."""
+def Stage_37_(m):
+    """From amdgpu/vector/media.td:99."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = saturate_(m, vdst.value, i64(differences_(m, src0.value, src1.value, 8, False)) + i64(src2.value))
 
 
 def V_SAD_U8_e64_(m):
-    """From amdgpu/vector/media.td:83."""
+    """From amdgpu/vector/media.td:100."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = differences_(m, src0.value, src1.value, 8, False) + src2.value
 
 
-def Stage_29_(m):
-    """From amdgpu/vector/media.td:82."""
+def Stage_38_(m):
+    """From amdgpu/vector/media.td:99."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = saturate_(m, vdst.value, i64(differences_(m, src0.value, src1.value, 8, False) << 16) + i64(src2.value))
 
 
 def V_SAD_HI_U8_e64_(m):
-    """From amdgpu/vector/media.td:84."""
+    """From amdgpu/vector/media.td:101."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = (differences_(m, src0.value, src1.value, 8, False) << 16) + src2.value
 
 
 def differences_2_(m, a, b, size, skips_zeros):
-    """From amdgpu/vector/media.td:20."""
+    """From amdgpu/vector/media.td:36."""
     total = u32(0)
     for at in turns(2):
         x, y = [field_of_(m, a, at, size), field_of_(m, b, at, size)]
@@ -7719,32 +8269,32 @@ def differences_2_(m, a, b, size, skips_zeros):
     return total
 
 
-def Stage_30_(m):
-    """From amdgpu/vector/media.td:82."""
+def Stage_39_(m):
+    """From amdgpu/vector/media.td:99."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = saturate_(m, vdst.value, i64(differences_2_(m, src0.value, src1.value, 16, False)) + i64(src2.value))
 
 
 def V_SAD_U16_e64_(m):
-    """From amdgpu/vector/media.td:85."""
+    """From amdgpu/vector/media.td:102."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = differences_2_(m, src0.value, src1.value, 16, False) + src2.value
 
 
-def Stage_31_(m):
-    """From amdgpu/vector/media.td:82."""
+def Stage_40_(m):
+    """From amdgpu/vector/media.td:99."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = saturate_(m, vdst.value, i64(maximum(src0.value, src1.value) - minimum(src0.value, src1.value)) + i64(src2.value))
 
 
 def V_SAD_U32_e64_(m):
-    """From amdgpu/vector/media.td:86."""
+    """From amdgpu/vector/media.td:103."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = (maximum(src0.value, src1.value) - minimum(src0.value, src1.value)) + src2.value
 
 
 def differences_3_(m, a, b, size, skips_zeros):
-    """From amdgpu/vector/media.td:20."""
+    """From amdgpu/vector/media.td:36."""
     total = u32(0)
     for at in turns(4):
         x, y = [field_of_(m, a, at, size), field_of_(m, b, at, size)]
@@ -7752,20 +8302,20 @@ def differences_3_(m, a, b, size, skips_zeros):
     return total
 
 
-def Stage_32_(m):
-    """From amdgpu/vector/media.td:82."""
+def Stage_41_(m):
+    """From amdgpu/vector/media.td:99."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = saturate_(m, vdst.value, i64(differences_3_(m, src0.value, src1.value, 8, True)) + i64(src2.value))
 
 
 def V_MSAD_U8_e64_(m):
-    """From amdgpu/vector/media.td:87."""
+    """From amdgpu/vector/media.td:104."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = differences_3_(m, src0.value, src1.value, 8, True) + src2.value
 
 
 def V_QSAD_PK_U16_U8_e64_(m):
-    """From amdgpu/vector/media.td:108."""
+    """From amdgpu/vector/media.td:125."""
     src0, src1, src2, clamp, vdst = m.operands("src0 src1 src2 clamp vdst")
     result = u64(0)
     for at in turns(4):
@@ -7775,7 +8325,7 @@ def V_QSAD_PK_U16_U8_e64_(m):
 
 
 def V_MQSAD_PK_U16_U8_e64_(m):
-    """From amdgpu/vector/media.td:109."""
+    """From amdgpu/vector/media.td:126."""
     src0, src1, src2, clamp, vdst = m.operands("src0 src1 src2 clamp vdst")
     result = u64(0)
     for at in turns(4):
@@ -7785,7 +8335,7 @@ def V_MQSAD_PK_U16_U8_e64_(m):
 
 
 def V_MQSAD_U32_U8_e64_(m):
-    """From amdgpu/vector/media.td:110."""
+    """From amdgpu/vector/media.td:127."""
     src0, src1, src2, vdst, clamp = m.operands("src0 src1 src2 vdst clamp")
     for at in turns(4):
         total = differences_3_(m, u32(src0.value >> (at * 8)), src1.value, 8, True) + item(src2.value, at)
@@ -7793,7 +8343,7 @@ def V_MQSAD_U32_U8_e64_(m):
 
 
 def V_LERP_U8_e64_(m):
-    """From amdgpu/vector/media.td:119."""
+    """From amdgpu/vector/media.td:136."""
     src0, src1, src2, vdst = m.operands("src0 src1 src2 vdst")
     result = u32(0)
     for at in turns(4):
@@ -7802,7 +8352,7 @@ def V_LERP_U8_e64_(m):
 
 
 def cube_(m, x, y, z):
-    """From amdgpu/vector/media.td:128."""
+    """From amdgpu/vector/media.td:145."""
     v = Variables()
     with m.choice(v):
         if m.when((absolute(z) >= absolute(x)) & (absolute(z) >= absolute(y))):
@@ -7815,38 +8365,38 @@ def cube_(m, x, y, z):
 
 
 def V_CUBEID_F32_e64_(m):
-    """From amdgpu/vector/media.td:136."""
+    """From amdgpu/vector/media.td:153."""
     src0, src1, src2, vdst = m.operands("src0 src1 src2 vdst")
     face, s, t, major = cube_(m, src0.value, src1.value, src2.value)
     vdst.value = face
 
 
 def V_CUBESC_F32_e64_(m):
-    """From amdgpu/vector/media.td:137."""
+    """From amdgpu/vector/media.td:154."""
     src0, src1, src2, vdst = m.operands("src0 src1 src2 vdst")
     face, s, t, major = cube_(m, src0.value, src1.value, src2.value)
     vdst.value = s
 
 
 def V_CUBETC_F32_e64_(m):
-    """From amdgpu/vector/media.td:138."""
+    """From amdgpu/vector/media.td:155."""
     src0, src1, src2, vdst = m.operands("src0 src1 src2 vdst")
     face, s, t, major = cube_(m, src0.value, src1.value, src2.value)
     vdst.value = t
 
 
 def V_CUBEMA_F32_e64_(m):
-    """From amdgpu/vector/media.td:139."""
+    """From amdgpu/vector/media.td:156."""
     src0, src1, src2, vdst = m.operands("src0 src1 src2 vdst")
     face, s, t, major = cube_(m, src0.value, src1.value, src2.value)
     vdst.value = major
 
 
 def V_MULLIT_F32_e64_(m):
-    """From amdgpu/vector/media.td:141."""
+    """From amdgpu/vector/media.td:158."""
     src1, src2, vdst, src0 = m.operands("src1 src2 vdst src0")
-    is_lit = (src1.value > (-largest_(m, src1.value))) & (src2.value > 0)
-    vdst.value = m.pick(is_lit, lambda: legacy_product_(m, src0.value, src1.value), lambda: -largest_(m, src1.value))
+    is_lit = (src1.value > (-largest_2_(m, src1.value))) & (src2.value > 0)
+    vdst.value = m.pick(is_lit, lambda: legacy_product_(m, src0.value, src1.value), lambda: -largest_2_(m, src1.value))
 
 
 def NoNegatedIntegers_(m):
@@ -7878,7 +8428,7 @@ def ArrangeTwoSources_(m):
 
 
 def V_PK_ADD_I16_(m):
-    """From amdgpu/packed/arithmetic.td:51."""
+    """From amdgpu/packed/arithmetic.td:52."""
     src0, src1, vdst, clamp = m.operands("src0 src1 vdst clamp")
     for i in turns(2):
         a, b = [i64(item(src0.value, i)), i64(item(src1.value, i))]
@@ -7887,7 +8437,7 @@ def V_PK_ADD_I16_(m):
 
 
 def V_PK_ADD_U16_(m):
-    """From amdgpu/packed/arithmetic.td:51."""
+    """From amdgpu/packed/arithmetic.td:52."""
     src0, src1, vdst, clamp = m.operands("src0 src1 vdst clamp")
     for i in turns(2):
         a, b = [i64(item(src0.value, i)), i64(item(src1.value, i))]
@@ -7896,7 +8446,7 @@ def V_PK_ADD_U16_(m):
 
 
 def V_PK_SUB_I16_(m):
-    """From amdgpu/packed/arithmetic.td:53."""
+    """From amdgpu/packed/arithmetic.td:54."""
     src0, src1, vdst, clamp = m.operands("src0 src1 vdst clamp")
     for i in turns(2):
         a, b = [i64(item(src0.value, i)), i64(item(src1.value, i))]
@@ -7905,7 +8455,7 @@ def V_PK_SUB_I16_(m):
 
 
 def V_PK_SUB_U16_(m):
-    """From amdgpu/packed/arithmetic.td:53."""
+    """From amdgpu/packed/arithmetic.td:54."""
     src0, src1, vdst, clamp = m.operands("src0 src1 vdst clamp")
     for i in turns(2):
         a, b = [i64(item(src0.value, i)), i64(item(src1.value, i))]
@@ -7920,7 +8470,7 @@ def ArrangeThirdSource_(m):
 
 
 def V_PK_MAD_I16_(m):
-    """From amdgpu/packed/arithmetic.td:55."""
+    """From amdgpu/packed/arithmetic.td:56."""
     src0, src1, src2, vdst, clamp = m.operands("src0 src1 src2 vdst clamp")
     for i in turns(2):
         a, b = [i64(item(src0.value, i)), i64(item(src1.value, i))]
@@ -7930,7 +8480,7 @@ def V_PK_MAD_I16_(m):
 
 
 def V_PK_MAD_U16_(m):
-    """From amdgpu/packed/arithmetic.td:55."""
+    """From amdgpu/packed/arithmetic.td:56."""
     src0, src1, src2, vdst, clamp = m.operands("src0 src1 src2 vdst clamp")
     for i in turns(2):
         a, b = [i64(item(src0.value, i)), i64(item(src1.value, i))]
@@ -7940,7 +8490,7 @@ def V_PK_MAD_U16_(m):
 
 
 def V_PK_MUL_LO_U16_(m):
-    """From amdgpu/packed/arithmetic.td:57."""
+    """From amdgpu/packed/arithmetic.td:58."""
     src0, src1, vdst = m.operands("src0 src1 vdst")
     for i in turns(2):
         a, b = [item(src0.value, i), item(src1.value, i)]
@@ -7948,7 +8498,7 @@ def V_PK_MUL_LO_U16_(m):
 
 
 def V_PK_MAX_I16_(m):
-    """From amdgpu/packed/arithmetic.td:58."""
+    """From amdgpu/packed/arithmetic.td:59."""
     src0, src1, vdst = m.operands("src0 src1 vdst")
     for i in turns(2):
         a, b = [item(src0.value, i), item(src1.value, i)]
@@ -7956,7 +8506,7 @@ def V_PK_MAX_I16_(m):
 
 
 def V_PK_MIN_I16_(m):
-    """From amdgpu/packed/arithmetic.td:59."""
+    """From amdgpu/packed/arithmetic.td:60."""
     src0, src1, vdst = m.operands("src0 src1 vdst")
     for i in turns(2):
         a, b = [item(src0.value, i), item(src1.value, i)]
@@ -7964,7 +8514,7 @@ def V_PK_MIN_I16_(m):
 
 
 def V_PK_LSHLREV_B16_(m):
-    """From amdgpu/packed/arithmetic.td:62."""
+    """From amdgpu/packed/arithmetic.td:63."""
     src0, src1, vdst = m.operands("src0 src1 vdst")
     for i in turns(2):
         a, b = [item(src0.value, i), item(src1.value, i)]
@@ -7972,7 +8522,7 @@ def V_PK_LSHLREV_B16_(m):
 
 
 def V_PK_LSHRREV_B16_(m):
-    """From amdgpu/packed/arithmetic.td:63."""
+    """From amdgpu/packed/arithmetic.td:64."""
     src0, src1, vdst = m.operands("src0 src1 vdst")
     for i in turns(2):
         a, b = [item(src0.value, i), item(src1.value, i)]
@@ -7985,8 +8535,7 @@ def V_PK_FMA_F16_(m):
     for i in turns(2):
         a, b = [flush_2_(m, item(src0.value, i)), flush_2_(m, item(src1.value, i))]
         c = flush_2_(m, item(src2.value, i))
-        result = flush_result_2_(m, fma(a, b, c))
-        require_nearest_even_2_(m, result)
+        result = flush_result_(m, float_fma_2_(m, a, b, c))
         vdst.value = with_item(vdst.value, i, m.pick(clamp.value != 0, lambda: clamp_float_(m, result), lambda: result))
 
 
@@ -7995,8 +8544,7 @@ def V_PK_ADD_F16_(m):
     src0, src1, vdst, clamp = m.operands("src0 src1 vdst clamp")
     for i in turns(2):
         a, b = [flush_2_(m, item(src0.value, i)), flush_2_(m, item(src1.value, i))]
-        result = flush_result_2_(m, a + b)
-        require_nearest_even_2_(m, result)
+        result = flush_result_(m, float_add_2_(m, a, b))
         vdst.value = with_item(vdst.value, i, m.pick(clamp.value != 0, lambda: clamp_float_(m, result), lambda: result))
 
 
@@ -8005,8 +8553,7 @@ def V_PK_MUL_F16_(m):
     src0, src1, vdst, clamp = m.operands("src0 src1 vdst clamp")
     for i in turns(2):
         a, b = [flush_2_(m, item(src0.value, i)), flush_2_(m, item(src1.value, i))]
-        result = flush_result_2_(m, a * b)
-        require_nearest_even_2_(m, result)
+        result = flush_result_(m, float_mul_2_(m, a, b))
         vdst.value = with_item(vdst.value, i, m.pick(clamp.value != 0, lambda: clamp_float_(m, result), lambda: result))
 
 
@@ -8015,8 +8562,7 @@ def V_PK_MIN_F16_(m):
     src0, src1, vdst, clamp = m.operands("src0 src1 vdst clamp")
     for i in turns(2):
         a, b = [flush_2_(m, item(src0.value, i)), flush_2_(m, item(src1.value, i))]
-        result = flush_result_2_(m, float_min_2_(m, a, b))
-        require_nearest_even_2_(m, result)
+        result = flush_result_(m, float_min_2_(m, a, b))
         vdst.value = with_item(vdst.value, i, m.pick(clamp.value != 0, lambda: clamp_float_(m, result), lambda: result))
 
 
@@ -8025,8 +8571,7 @@ def V_PK_MAX_F16_(m):
     src0, src1, vdst, clamp = m.operands("src0 src1 vdst clamp")
     for i in turns(2):
         a, b = [flush_2_(m, item(src0.value, i)), flush_2_(m, item(src1.value, i))]
-        result = flush_result_2_(m, float_max_2_(m, a, b))
-        require_nearest_even_2_(m, result)
+        result = flush_result_(m, float_max_2_(m, a, b))
         vdst.value = with_item(vdst.value, i, m.pick(clamp.value != 0, lambda: clamp_float_(m, result), lambda: result))
 
 
@@ -8062,8 +8607,7 @@ def V_PK_FMA_F32_(m):
     for i in turns(2):
         a, b = [flush_(m, item(src0.value, i)), flush_(m, item(src1.value, i))]
         c = flush_(m, item(src2.value, i))
-        result = flush_result_(m, fma(a, b, c))
-        require_nearest_even_(m, result)
+        result = flush_result_2_(m, float_fma_(m, a, b, c))
         vdst.value = with_item(vdst.value, i, m.pick(clamp.value != 0, lambda: clamp_float_2_(m, result), lambda: result))
 
 
@@ -8072,8 +8616,7 @@ def V_PK_MUL_F32_(m):
     src0, src1, vdst, clamp = m.operands("src0 src1 vdst clamp")
     for i in turns(2):
         a, b = [flush_(m, item(src0.value, i)), flush_(m, item(src1.value, i))]
-        result = flush_result_(m, a * b)
-        require_nearest_even_(m, result)
+        result = flush_result_2_(m, float_mul_(m, a, b))
         vdst.value = with_item(vdst.value, i, m.pick(clamp.value != 0, lambda: clamp_float_2_(m, result), lambda: result))
 
 
@@ -8082,8 +8625,7 @@ def V_PK_ADD_F32_(m):
     src0, src1, vdst, clamp = m.operands("src0 src1 vdst clamp")
     for i in turns(2):
         a, b = [flush_(m, item(src0.value, i)), flush_(m, item(src1.value, i))]
-        result = flush_result_(m, a + b)
-        require_nearest_even_(m, result)
+        result = flush_result_2_(m, float_add_(m, a, b))
         vdst.value = with_item(vdst.value, i, m.pick(clamp.value != 0, lambda: clamp_float_2_(m, result), lambda: result))
 
 
@@ -8119,56 +8661,64 @@ def WidenMixedSources_(m):
 
 
 def V_MAD_MIX_F32_(m):
-    """From amdgpu/packed/mixed.td:79."""
+    """From amdgpu/packed/mixed.td:77."""
     src0, src1, src2, vdst, clamp = m.operands("src0 src1 src2 vdst clamp")
     result = mad_2_(m, src0.value, src1.value, src2.value)
-    require_nearest_even_(m, result)
     vdst.value = m.pick(clamp.value != 0, lambda: clamp_float_2_(m, result), lambda: result)
 
 
+def apply_indexes_7_(m, second, third):
+    """From amdgpu/vector/stages.td:12."""
+    src0, src1, src2, vdst, vdst_in = m.operands("src0 src1 src2 vdst vdst_in")
+    M0 = m.register("M0")
+    apply_index_(m, src0, bit(M0.value, 12))
+    apply_index_(m, src1, bit(M0.value, second))
+    apply_index_(m, src2, bit(M0.value, third))
+    apply_index_(m, vdst, bit(M0.value, 15))
+    apply_index_(m, vdst_in, bit(M0.value, 15))
+
+
+def IndexRegisters_7_(m):
+    """From amdgpu/vector/stages.td:23."""
+    MODE = m.register("MODE")
+    with m.choice():
+        if m.when(bit(MODE.value, 27)):
+            apply_indexes_7_(m, 13, 14)
+
+
 def V_MAD_MIXLO_F16_(m):
-    """From amdgpu/packed/mixed.td:80."""
+    """From amdgpu/packed/mixed.td:78."""
     src0, src1, src2, vdst, clamp = m.operands("src0 src1 src2 vdst clamp")
-    result = flush_result_2_(m, f16(mad_2_(m, src0.value, src1.value, src2.value)))
-    require_nearest_even_2_(m, result)
+    result = flush_result_(m, float_like_2_(m, F16, mad_2_(m, src0.value, src1.value, src2.value)))
     vdst.value = with_item(vdst.value, 0, m.pick(clamp.value != 0, lambda: clamp_float_(m, result), lambda: result))
 
 
 def V_MAD_MIXHI_F16_(m):
-    """From amdgpu/packed/mixed.td:81."""
+    """From amdgpu/packed/mixed.td:79."""
     src0, src1, src2, vdst, clamp = m.operands("src0 src1 src2 vdst clamp")
-    result = flush_result_2_(m, f16(mad_2_(m, src0.value, src1.value, src2.value)))
-    require_nearest_even_2_(m, result)
+    result = flush_result_(m, float_like_2_(m, F16, mad_2_(m, src0.value, src1.value, src2.value)))
     vdst.value = with_item(vdst.value, 1, m.pick(clamp.value != 0, lambda: clamp_float_(m, result), lambda: result))
 
 
 def V_FMA_MIX_F32_(m):
-    """From amdgpu/packed/mixed.td:102."""
+    """From amdgpu/packed/mixed.td:100."""
     src0, src1, src2, vdst, clamp = m.operands("src0 src1 src2 vdst clamp")
-    result = flush_result_(m, fma(flush_(m, src0.value), flush_(m, src1.value), flush_(m, src2.value)))
-    require_nearest_even_(m, result)
+    result = flush_result_2_(m, float_fma_(m, flush_(m, src0.value), flush_(m, src1.value), flush_(m, src2.value)))
     vdst.value = m.pick(clamp.value != 0, lambda: clamp_float_2_(m, result), lambda: result)
 
 
 def V_FMA_MIXLO_F16_(m):
-    """From amdgpu/packed/mixed.td:103."""
+    """From amdgpu/packed/mixed.td:101."""
     src0, src1, src2, vdst, clamp = m.operands("src0 src1 src2 vdst clamp")
-    result = flush_result_2_(m, f16(flush_result_(m, fma(flush_(m, src0.value), flush_(m, src1.value), flush_(m, src2.value)))))
-    require_nearest_even_2_(m, result)
+    result = flush_result_(m, float_like_2_(m, F16, flush_result_2_(m, float_fma_(m, flush_(m, src0.value), flush_(m, src1.value), flush_(m, src2.value)))))
     vdst.value = with_item(vdst.value, 0, m.pick(clamp.value != 0, lambda: clamp_float_(m, result), lambda: result))
 
 
 def V_FMA_MIXHI_F16_(m):
-    """From amdgpu/packed/mixed.td:104."""
+    """From amdgpu/packed/mixed.td:102."""
     src0, src1, src2, vdst, clamp = m.operands("src0 src1 src2 vdst clamp")
-    result = flush_result_2_(m, f16(flush_result_(m, fma(flush_(m, src0.value), flush_(m, src1.value), flush_(m, src2.value)))))
-    require_nearest_even_2_(m, result)
+    result = flush_result_(m, float_like_2_(m, F16, flush_result_2_(m, float_fma_(m, flush_(m, src0.value), flush_(m, src1.value), flush_(m, src2.value)))))
     vdst.value = with_item(vdst.value, 1, m.pick(clamp.value != 0, lambda: clamp_float_(m, result), lambda: result))
-
-
-def dot_pair_(m, a, b, c):
-    """From amdgpu/packed/dot.td:41."""
-    return flush_result_(m, f32(((f64(item(a, 0)) * f64(item(b, 0))) + (f64(item(a, 1)) * f64(item(b, 1)))) + f64(flush_(m, c))))
 
 
 def V_DOT2_F32_F16_(m):
@@ -8178,28 +8728,52 @@ def V_DOT2_F32_F16_(m):
     vdst.value = m.pick(clamp.value != 0, lambda: clamp_float_2_(m, result), lambda: result)
 
 
+def normal_half_2_(m, x):
+    """From amdgpu/vector/media.td:22."""
+    return select((reinterpret(x, U16) & 0x7c00) == 0, reinterpret(reinterpret(x, U16) & 0x8000, BF16), x)
+
+
+def dot_pair_2_(m, a, b, c):
+    """From amdgpu/vector/media.td:29."""
+    v = Variables()
+    with m.choice(v):
+        if m.when(m.holds("GFX90A")):
+            x, y = [[normal_half_2_(m, item(a, i)) for i in turns(2)], [normal_half_2_(m, item(b, i)) for i in turns(2)]]
+            v._result = without_denormals_(m, f32(pair_products_(m, x, y) + f64(without_denormals_(m, c))))
+        if m.otherwise():
+            v._result = flush_result_2_(m, f32(pair_products_(m, a, b) + f64(flush_(m, c))))
+    return v._result
+
+
+def V_DOT2_F32_BF16_(m):
+    """From amdgpu/packed/dot.td:34."""
+    src0, src1, neg_lo, src2, vdst, clamp = m.operands("src0 src1 neg_lo src2 vdst clamp")
+    result = dot_pair_2_(m, src0.value, src1.value, select(bit(neg_lo.value, 2), -src2.value, src2.value))
+    vdst.value = m.pick(clamp.value != 0, lambda: clamp_float_2_(m, result), lambda: result)
+
+
 def V_DOT2_I32_I16_(m):
-    """From amdgpu/packed/dot.td:78."""
+    """From amdgpu/packed/dot.td:73."""
     src0, src1, src2, vdst, clamp = m.operands("src0 src1 src2 vdst clamp")
     exact = ((i64(item(src0.value, 0)) * i64(item(src1.value, 0))) + (i64(item(src0.value, 1)) * i64(item(src1.value, 1)))) + i64(src2.value)
     vdst.value = m.pick(clamp.value != 0, lambda: saturate_2_(m, src2.value, exact), lambda: i32(exact))
 
 
 def V_DOT2_U32_U16_(m):
-    """From amdgpu/packed/dot.td:78."""
+    """From amdgpu/packed/dot.td:73."""
     src0, src1, src2, vdst, clamp = m.operands("src0 src1 src2 vdst clamp")
     exact = ((i64(item(src0.value, 0)) * i64(item(src1.value, 0))) + (i64(item(src0.value, 1)) * i64(item(src1.value, 1)))) + i64(src2.value)
     vdst.value = m.pick(clamp.value != 0, lambda: saturate_(m, src2.value, exact), lambda: u32(exact))
 
 
 def small_integer_(m, word, n, size, signed):
-    """From amdgpu/packed/dot.td:88."""
+    """From amdgpu/packed/dot.td:83."""
     top = word << (32 - (size * (n + 1)))
     return reinterpret(top >> 24, I32)
 
 
 def dot_of_words_(m, a, b, size, a_signed, b_signed):
-    """From amdgpu/packed/dot.td:92."""
+    """From amdgpu/packed/dot.td:87."""
     total = i32(0)
     for n in turns(4):
         total = total + (small_integer_(m, a, n, size, a_signed) * small_integer_(m, b, n, size, b_signed))
@@ -8207,20 +8781,20 @@ def dot_of_words_(m, a, b, size, a_signed, b_signed):
 
 
 def V_DOT4_U32_U8_(m):
-    """From amdgpu/packed/dot.td:112."""
+    """From amdgpu/packed/dot.td:107."""
     src0, src1, src2, vdst, clamp = m.operands("src0 src1 src2 vdst clamp")
     exact = i64(dot_of_words_(m, src0.value, src1.value, 8, False, False)) + i64(src2.value)
     vdst.value = m.pick(clamp.value != 0, lambda: saturate_(m, src2.value, exact), lambda: u32(exact))
 
 
 def small_integer_2_(m, word, n, size, signed):
-    """From amdgpu/packed/dot.td:88."""
+    """From amdgpu/packed/dot.td:83."""
     top = word << (32 - (size * (n + 1)))
     return reinterpret(top >> 28, I32)
 
 
 def dot_of_words_2_(m, a, b, size, a_signed, b_signed):
-    """From amdgpu/packed/dot.td:92."""
+    """From amdgpu/packed/dot.td:87."""
     total = i32(0)
     for n in turns(8):
         total = total + (small_integer_2_(m, a, n, size, a_signed) * small_integer_2_(m, b, n, size, b_signed))
@@ -8228,20 +8802,20 @@ def dot_of_words_2_(m, a, b, size, a_signed, b_signed):
 
 
 def V_DOT8_U32_U4_(m):
-    """From amdgpu/packed/dot.td:113."""
+    """From amdgpu/packed/dot.td:108."""
     src0, src1, src2, vdst, clamp = m.operands("src0 src1 src2 vdst clamp")
     exact = i64(dot_of_words_2_(m, src0.value, src1.value, 4, False, False)) + i64(src2.value)
     vdst.value = m.pick(clamp.value != 0, lambda: saturate_(m, src2.value, exact), lambda: u32(exact))
 
 
 def small_integer_3_(m, word, n, size, signed):
-    """From amdgpu/packed/dot.td:88."""
+    """From amdgpu/packed/dot.td:83."""
     top = word << (32 - (size * (n + 1)))
     return reinterpret(top, I32) >> 24
 
 
 def dot_of_words_3_(m, a, b, size, a_signed, b_signed):
-    """From amdgpu/packed/dot.td:92."""
+    """From amdgpu/packed/dot.td:87."""
     total = i32(0)
     for n in turns(4):
         total = total + (small_integer_3_(m, a, n, size, a_signed) * small_integer_3_(m, b, n, size, b_signed))
@@ -8249,20 +8823,20 @@ def dot_of_words_3_(m, a, b, size, a_signed, b_signed):
 
 
 def V_DOT4_I32_I8_(m):
-    """From amdgpu/packed/dot.td:114."""
+    """From amdgpu/packed/dot.td:109."""
     src0, src1, src2, vdst, clamp = m.operands("src0 src1 src2 vdst clamp")
     exact = i64(dot_of_words_3_(m, src0.value, src1.value, 8, True, True)) + i64(src2.value)
     vdst.value = m.pick(clamp.value != 0, lambda: saturate_2_(m, src2.value, exact), lambda: i32(exact))
 
 
 def small_integer_4_(m, word, n, size, signed):
-    """From amdgpu/packed/dot.td:88."""
+    """From amdgpu/packed/dot.td:83."""
     top = word << (32 - (size * (n + 1)))
     return reinterpret(top, I32) >> 28
 
 
 def dot_of_words_4_(m, a, b, size, a_signed, b_signed):
-    """From amdgpu/packed/dot.td:92."""
+    """From amdgpu/packed/dot.td:87."""
     total = i32(0)
     for n in turns(8):
         total = total + (small_integer_4_(m, a, n, size, a_signed) * small_integer_4_(m, b, n, size, b_signed))
@@ -8270,20 +8844,20 @@ def dot_of_words_4_(m, a, b, size, a_signed, b_signed):
 
 
 def V_DOT8_I32_I4_(m):
-    """From amdgpu/packed/dot.td:115."""
+    """From amdgpu/packed/dot.td:110."""
     src0, src1, src2, vdst, clamp = m.operands("src0 src1 src2 vdst clamp")
     exact = i64(dot_of_words_4_(m, src0.value, src1.value, 4, True, True)) + i64(src2.value)
     vdst.value = m.pick(clamp.value != 0, lambda: saturate_2_(m, src2.value, exact), lambda: i32(exact))
 
 
 def small_integer_5_(m, word, n, size, signed):
-    """From amdgpu/packed/dot.td:88."""
+    """From amdgpu/packed/dot.td:83."""
     top = word << (32 - (size * (n + 1)))
     return select(signed, reinterpret(top, I32) >> 24, reinterpret(top >> 24, I32))
 
 
 def dot_of_words_5_(m, a, b, size, a_signed, b_signed):
-    """From amdgpu/packed/dot.td:92."""
+    """From amdgpu/packed/dot.td:87."""
     total = i32(0)
     for n in turns(4):
         total = total + (small_integer_5_(m, a, n, size, a_signed) * small_integer_5_(m, b, n, size, b_signed))
@@ -8291,20 +8865,20 @@ def dot_of_words_5_(m, a, b, size, a_signed, b_signed):
 
 
 def V_DOT4_I32_IU8_(m):
-    """From amdgpu/packed/dot.td:120."""
+    """From amdgpu/packed/dot.td:115."""
     src0, src1, neg_lo, src2, vdst, clamp = m.operands("src0 src1 neg_lo src2 vdst clamp")
     exact = i64(dot_of_words_5_(m, src0.value, src1.value, 8, bit(neg_lo.value, 0), bit(neg_lo.value, 1))) + i64(src2.value)
     vdst.value = m.pick(clamp.value != 0, lambda: saturate_2_(m, src2.value, exact), lambda: i32(exact))
 
 
 def small_integer_6_(m, word, n, size, signed):
-    """From amdgpu/packed/dot.td:88."""
+    """From amdgpu/packed/dot.td:83."""
     top = word << (32 - (size * (n + 1)))
     return select(signed, reinterpret(top, I32) >> 28, reinterpret(top >> 28, I32))
 
 
 def dot_of_words_6_(m, a, b, size, a_signed, b_signed):
-    """From amdgpu/packed/dot.td:92."""
+    """From amdgpu/packed/dot.td:87."""
     total = i32(0)
     for n in turns(8):
         total = total + (small_integer_6_(m, a, n, size, a_signed) * small_integer_6_(m, b, n, size, b_signed))
@@ -8312,20 +8886,20 @@ def dot_of_words_6_(m, a, b, size, a_signed, b_signed):
 
 
 def V_DOT8_I32_IU4_(m):
-    """From amdgpu/packed/dot.td:121."""
+    """From amdgpu/packed/dot.td:116."""
     src0, src1, neg_lo, src2, vdst, clamp = m.operands("src0 src1 neg_lo src2 vdst clamp")
     exact = i64(dot_of_words_6_(m, src0.value, src1.value, 4, bit(neg_lo.value, 0), bit(neg_lo.value, 1))) + i64(src2.value)
     vdst.value = m.pick(clamp.value != 0, lambda: saturate_2_(m, src2.value, exact), lambda: i32(exact))
 
 
 def broadcast_lane_(m, size, cbsz, abid):
-    """From amdgpu/packed/matrix_core.td:142."""
+    """From amdgpu/packed/matrix_core.td:149."""
     block = (((m.lane // size) >> cbsz) << cbsz) + abid
     return select(cbsz == 0, m.lane, (block * size) + (m.lane % size))
 
 
 def permuted_lane_(m, blgp):
-    """From amdgpu/packed/matrix_core.td:146."""
+    """From amdgpu/packed/matrix_core.td:153."""
     v = Variables()
     with m.choice(v):
         if m.when(blgp >= 4):
@@ -8338,12 +8912,12 @@ def permuted_lane_(m, blgp):
 
 
 def matrix_row_(m, my_item, size, is_double):
-    """From amdgpu/packed/matrix_core.td:129."""
+    """From amdgpu/packed/matrix_core.td:136."""
     return ((((my_item // 4) * 2) + (m.lane // size)) * 4) + (my_item % 4)
 
 
 def matrix_column_(m, row, size):
-    """From amdgpu/packed/matrix_core.td:136."""
+    """From amdgpu/packed/matrix_core.td:143."""
     return ((row // size) * size) + (m.lane % size)
 
 
@@ -8367,7 +8941,7 @@ def V_MFMA_F32_32X32X1F32_e64_(m):
 
 
 def matrix_row_2_(m, my_item, size, is_double):
-    """From amdgpu/packed/matrix_core.td:129."""
+    """From amdgpu/packed/matrix_core.td:136."""
     return ((((my_item // 4) * 4) + (m.lane // size)) * 4) + (my_item % 4)
 
 
@@ -8391,7 +8965,7 @@ def V_MFMA_F32_16X16X1F32_e64_(m):
 
 
 def matrix_row_3_(m, my_item, size, is_double):
-    """From amdgpu/packed/matrix_core.td:129."""
+    """From amdgpu/packed/matrix_core.td:136."""
     return ((((my_item // 4) * 16) + (m.lane // size)) * 4) + (my_item % 4)
 
 
@@ -8453,7 +9027,7 @@ def V_MFMA_F32_16X16X4F32_e64_(m):
 
 
 def matrix_row_4_(m, my_item, size, is_double):
-    """From amdgpu/packed/matrix_core.td:129."""
+    """From amdgpu/packed/matrix_core.td:136."""
     return (my_item * 4) + (m.lane // 16)
 
 
@@ -8472,7 +9046,7 @@ def V_MFMA_F64_16X16X4F64_e64_(m):
 
 
 def matrix_row_5_(m, my_item, size, is_double):
-    """From amdgpu/packed/matrix_core.td:129."""
+    """From amdgpu/packed/matrix_core.td:136."""
     return (m.lane & 12) + (m.lane // 16)
 
 
@@ -8491,7 +9065,7 @@ def V_MFMA_F64_4X4X4F64_e64_(m):
 
 
 def xf32_factor_(m, word):
-    """From amdgpu/packed/matrix_core.td:90."""
+    """From amdgpu/packed/matrix_core.td:97."""
     return f64(reinterpret(word & 0xffffe000, F32))
 
 
@@ -8533,14 +9107,19 @@ def V_MFMA_F32_32X32X4XF32_e64_(m):
         vdst.value = with_item(vdst.value, my_item, f32(total))
 
 
+def f16_factor_(m, x):
+    """From amdgpu/packed/matrix_core.td:91."""
+    return m.pick(m.holds("GFX940"), lambda: f64(x), lambda: f64(without_denormals_2_(m, x)))
+
+
 def V_MFMA_F32_32X32X4F16_e64_(m):
     """From amdgpu/packed/mfma.td:105."""
     cbsz, abid, src0, src1, blgp, src2, vdst = m.operands("cbsz abid src0 src1 blgp src2 vdst")
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 2) | ((abid.value >> cbsz.value) != 0))):
             m.fail("cbsz and abid name a block that this instruction does not have")
-    a_run = [m.at(f64(item(src0.value, k)), broadcast_lane_(m, 32, cbsz.value, abid.value)) for k in turns(4)]
-    b_run = [m.at(f64(item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(4)]
+    a_run = [m.at(f16_factor_(m, item(src0.value, k)), broadcast_lane_(m, 32, cbsz.value, abid.value)) for k in turns(4)]
+    b_run = [m.at(f16_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(4)]
     for my_item in turns(32):
         row = matrix_row_(m, my_item, 32, False)
         column = matrix_column_(m, row, 32)
@@ -8558,8 +9137,8 @@ def V_MFMA_F32_16X16X4F16_e64_(m):
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 4) | ((abid.value >> cbsz.value) != 0))):
             m.fail("cbsz and abid name a block that this instruction does not have")
-    a_run = [m.at(f64(item(src0.value, k)), broadcast_lane_(m, 16, cbsz.value, abid.value)) for k in turns(4)]
-    b_run = [m.at(f64(item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(4)]
+    a_run = [m.at(f16_factor_(m, item(src0.value, k)), broadcast_lane_(m, 16, cbsz.value, abid.value)) for k in turns(4)]
+    b_run = [m.at(f16_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(4)]
     for my_item in turns(16):
         row = matrix_row_2_(m, my_item, 16, False)
         column = matrix_column_(m, row, 16)
@@ -8577,8 +9156,8 @@ def V_MFMA_F32_4X4X4F16_e64_(m):
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 16) | ((abid.value >> cbsz.value) != 0))):
             m.fail("cbsz and abid name a block that this instruction does not have")
-    a_run = [m.at(f64(item(src0.value, k)), broadcast_lane_(m, 4, cbsz.value, abid.value)) for k in turns(4)]
-    b_run = [m.at(f64(item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(4)]
+    a_run = [m.at(f16_factor_(m, item(src0.value, k)), broadcast_lane_(m, 4, cbsz.value, abid.value)) for k in turns(4)]
+    b_run = [m.at(f16_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(4)]
     for my_item in turns(4):
         row = matrix_row_3_(m, my_item, 4, False)
         column = matrix_column_(m, row, 4)
@@ -8596,8 +9175,8 @@ def V_MFMA_F32_32X32X8F16_e64_(m):
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
             m.fail("cbsz and abid name a block that this instruction does not have")
-    a_run = [m.at(f64(item(src0.value, k)), broadcast_lane_(m, 32, cbsz.value, abid.value)) for k in turns(4)]
-    b_run = [m.at(f64(item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(4)]
+    a_run = [m.at(f16_factor_(m, item(src0.value, k)), broadcast_lane_(m, 32, cbsz.value, abid.value)) for k in turns(4)]
+    b_run = [m.at(f16_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(4)]
     for my_item in turns(16):
         row = matrix_row_(m, my_item, 32, False)
         column = matrix_column_(m, row, 32)
@@ -8615,8 +9194,108 @@ def V_MFMA_F32_16X16X16F16_e64_(m):
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
             m.fail("cbsz and abid name a block that this instruction does not have")
-    a_run = [m.at(f64(item(src0.value, k)), broadcast_lane_(m, 16, cbsz.value, abid.value)) for k in turns(4)]
-    b_run = [m.at(f64(item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(4)]
+    a_run = [m.at(f16_factor_(m, item(src0.value, k)), broadcast_lane_(m, 16, cbsz.value, abid.value)) for k in turns(4)]
+    b_run = [m.at(f16_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(4)]
+    for my_item in turns(4):
+        row = matrix_row_2_(m, my_item, 16, False)
+        column = matrix_column_(m, row, 16)
+        total = f64(item(src2.value, my_item))
+        for first in turns(0, 64, 16):
+            for k in turns(4):
+                a, b = [m.at(item(a_run, k), first + row), m.at(item(b_run, k), first + column)]
+                total = (a * b) + total
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def bf16_factor_(m, x):
+    """From amdgpu/packed/matrix_core.td:94."""
+    return m.pick(m.holds("GFX940"), lambda: f64(x), lambda: normal_bf16_2_(m, reinterpret(x, U16)))
+
+
+def V_MFMA_F32_32X32X4BF16_1K_e64_(m):
+    """From amdgpu/packed/mfma.td:105."""
+    cbsz, abid, src0, src1, blgp, src2, vdst = m.operands("cbsz abid src0 src1 blgp src2 vdst")
+    with m.choice():
+        if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 2) | ((abid.value >> cbsz.value) != 0))):
+            m.fail("cbsz and abid name a block that this instruction does not have")
+    a_run = [m.at(bf16_factor_(m, item(src0.value, k)), broadcast_lane_(m, 32, cbsz.value, abid.value)) for k in turns(4)]
+    b_run = [m.at(bf16_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(4)]
+    for my_item in turns(32):
+        row = matrix_row_(m, my_item, 32, False)
+        column = matrix_column_(m, row, 32)
+        total = f64(item(src2.value, my_item))
+        for first in turns(0, 64, 64):
+            for k in turns(4):
+                a, b = [m.at(item(a_run, k), first + row), m.at(item(b_run, k), first + column)]
+                total = (a * b) + total
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_MFMA_F32_16X16X4BF16_1K_e64_(m):
+    """From amdgpu/packed/mfma.td:105."""
+    cbsz, abid, src0, src1, blgp, src2, vdst = m.operands("cbsz abid src0 src1 blgp src2 vdst")
+    with m.choice():
+        if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 4) | ((abid.value >> cbsz.value) != 0))):
+            m.fail("cbsz and abid name a block that this instruction does not have")
+    a_run = [m.at(bf16_factor_(m, item(src0.value, k)), broadcast_lane_(m, 16, cbsz.value, abid.value)) for k in turns(4)]
+    b_run = [m.at(bf16_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(4)]
+    for my_item in turns(16):
+        row = matrix_row_2_(m, my_item, 16, False)
+        column = matrix_column_(m, row, 16)
+        total = f64(item(src2.value, my_item))
+        for first in turns(0, 64, 64):
+            for k in turns(4):
+                a, b = [m.at(item(a_run, k), first + row), m.at(item(b_run, k), first + column)]
+                total = (a * b) + total
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_MFMA_F32_4X4X4BF16_1K_e64_(m):
+    """From amdgpu/packed/mfma.td:105."""
+    cbsz, abid, src0, src1, blgp, src2, vdst = m.operands("cbsz abid src0 src1 blgp src2 vdst")
+    with m.choice():
+        if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 16) | ((abid.value >> cbsz.value) != 0))):
+            m.fail("cbsz and abid name a block that this instruction does not have")
+    a_run = [m.at(bf16_factor_(m, item(src0.value, k)), broadcast_lane_(m, 4, cbsz.value, abid.value)) for k in turns(4)]
+    b_run = [m.at(bf16_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(4)]
+    for my_item in turns(4):
+        row = matrix_row_3_(m, my_item, 4, False)
+        column = matrix_column_(m, row, 4)
+        total = f64(item(src2.value, my_item))
+        for first in turns(0, 64, 64):
+            for k in turns(4):
+                a, b = [m.at(item(a_run, k), first + row), m.at(item(b_run, k), first + column)]
+                total = (a * b) + total
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_MFMA_F32_32X32X8BF16_1K_e64_(m):
+    """From amdgpu/packed/mfma.td:105."""
+    cbsz, abid, src0, src1, blgp, src2, vdst = m.operands("cbsz abid src0 src1 blgp src2 vdst")
+    with m.choice():
+        if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
+            m.fail("cbsz and abid name a block that this instruction does not have")
+    a_run = [m.at(bf16_factor_(m, item(src0.value, k)), broadcast_lane_(m, 32, cbsz.value, abid.value)) for k in turns(4)]
+    b_run = [m.at(bf16_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(4)]
+    for my_item in turns(16):
+        row = matrix_row_(m, my_item, 32, False)
+        column = matrix_column_(m, row, 32)
+        total = f64(item(src2.value, my_item))
+        for first in turns(0, 64, 32):
+            for k in turns(4):
+                a, b = [m.at(item(a_run, k), first + row), m.at(item(b_run, k), first + column)]
+                total = (a * b) + total
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_MFMA_F32_16X16X16BF16_1K_e64_(m):
+    """From amdgpu/packed/mfma.td:105."""
+    cbsz, abid, src0, src1, blgp, src2, vdst = m.operands("cbsz abid src0 src1 blgp src2 vdst")
+    with m.choice():
+        if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
+            m.fail("cbsz and abid name a block that this instruction does not have")
+    a_run = [m.at(bf16_factor_(m, item(src0.value, k)), broadcast_lane_(m, 16, cbsz.value, abid.value)) for k in turns(4)]
+    b_run = [m.at(bf16_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(4)]
     for my_item in turns(4):
         row = matrix_row_2_(m, my_item, 16, False)
         column = matrix_column_(m, row, 16)
@@ -8634,8 +9313,8 @@ def V_MFMA_F32_32X32X2BF16_e64_(m):
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 2) | ((abid.value >> cbsz.value) != 0))):
             m.fail("cbsz and abid name a block that this instruction does not have")
-    a_run = [m.at(f64(item(src0.value, k)), broadcast_lane_(m, 32, cbsz.value, abid.value)) for k in turns(2)]
-    b_run = [m.at(f64(item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(2)]
+    a_run = [m.at(bf16_factor_(m, item(src0.value, k)), broadcast_lane_(m, 32, cbsz.value, abid.value)) for k in turns(2)]
+    b_run = [m.at(bf16_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(2)]
     for my_item in turns(32):
         row = matrix_row_(m, my_item, 32, False)
         column = matrix_column_(m, row, 32)
@@ -8653,8 +9332,8 @@ def V_MFMA_F32_16X16X2BF16_e64_(m):
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 4) | ((abid.value >> cbsz.value) != 0))):
             m.fail("cbsz and abid name a block that this instruction does not have")
-    a_run = [m.at(f64(item(src0.value, k)), broadcast_lane_(m, 16, cbsz.value, abid.value)) for k in turns(2)]
-    b_run = [m.at(f64(item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(2)]
+    a_run = [m.at(bf16_factor_(m, item(src0.value, k)), broadcast_lane_(m, 16, cbsz.value, abid.value)) for k in turns(2)]
+    b_run = [m.at(bf16_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(2)]
     for my_item in turns(16):
         row = matrix_row_2_(m, my_item, 16, False)
         column = matrix_column_(m, row, 16)
@@ -8672,8 +9351,8 @@ def V_MFMA_F32_4X4X2BF16_e64_(m):
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 16) | ((abid.value >> cbsz.value) != 0))):
             m.fail("cbsz and abid name a block that this instruction does not have")
-    a_run = [m.at(f64(item(src0.value, k)), broadcast_lane_(m, 4, cbsz.value, abid.value)) for k in turns(2)]
-    b_run = [m.at(f64(item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(2)]
+    a_run = [m.at(bf16_factor_(m, item(src0.value, k)), broadcast_lane_(m, 4, cbsz.value, abid.value)) for k in turns(2)]
+    b_run = [m.at(bf16_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(2)]
     for my_item in turns(4):
         row = matrix_row_3_(m, my_item, 4, False)
         column = matrix_column_(m, row, 4)
@@ -8691,8 +9370,8 @@ def V_MFMA_F32_32X32X4BF16_e64_(m):
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
             m.fail("cbsz and abid name a block that this instruction does not have")
-    a_run = [m.at(f64(item(src0.value, k)), broadcast_lane_(m, 32, cbsz.value, abid.value)) for k in turns(2)]
-    b_run = [m.at(f64(item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(2)]
+    a_run = [m.at(bf16_factor_(m, item(src0.value, k)), broadcast_lane_(m, 32, cbsz.value, abid.value)) for k in turns(2)]
+    b_run = [m.at(bf16_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(2)]
     for my_item in turns(16):
         row = matrix_row_(m, my_item, 32, False)
         column = matrix_column_(m, row, 32)
@@ -8710,8 +9389,8 @@ def V_MFMA_F32_16X16X8BF16_e64_(m):
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
             m.fail("cbsz and abid name a block that this instruction does not have")
-    a_run = [m.at(f64(item(src0.value, k)), broadcast_lane_(m, 16, cbsz.value, abid.value)) for k in turns(2)]
-    b_run = [m.at(f64(item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(2)]
+    a_run = [m.at(bf16_factor_(m, item(src0.value, k)), broadcast_lane_(m, 16, cbsz.value, abid.value)) for k in turns(2)]
+    b_run = [m.at(bf16_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(2)]
     for my_item in turns(4):
         row = matrix_row_2_(m, my_item, 16, False)
         column = matrix_column_(m, row, 16)
@@ -8857,7 +9536,7 @@ def V_MFMA_I32_16X16X32I8_e64_(m):
 
 
 def byte_float_value_2_(m, pattern, fraction_width, bias):
-    """From amdgpu/floats.td:94."""
+    """From amdgpu/floats.td:141."""
     v = Variables()
     magnitude = u32(pattern) & 127
     exponent = maximum(i32(magnitude >> fraction_width), i32(1))
@@ -8872,12 +9551,12 @@ def byte_float_value_2_(m, pattern, fraction_width, bias):
 
 
 def bf8_value_2_(m, pattern):
-    """From amdgpu/floats.td:105."""
+    """From amdgpu/floats.td:152."""
     return byte_float_value_2_(m, pattern, 2, 16)
 
 
 def bf8_factor_(m, byte):
-    """From amdgpu/packed/matrix_core.td:96."""
+    """From amdgpu/packed/matrix_core.td:103."""
     return f64(bf8_value_2_(m, byte))
 
 
@@ -8901,12 +9580,12 @@ def V_MFMA_F32_16X16X32_BF8_BF8_e64_(m):
 
 
 def fp8_value_2_(m, pattern):
-    """From amdgpu/floats.td:102."""
+    """From amdgpu/floats.td:149."""
     return byte_float_value_2_(m, pattern, 3, 8)
 
 
 def fp8_factor_(m, byte):
-    """From amdgpu/packed/matrix_core.td:93."""
+    """From amdgpu/packed/matrix_core.td:100."""
     return f64(fp8_value_2_(m, byte))
 
 
@@ -9046,8 +9725,8 @@ def V_MFMA_F32_32X32X16_FP8_FP8_e64_(m):
 def V_SMFMAC_F32_16X16X32_F16_e64_(m):
     """From amdgpu/packed/mfma.td:196."""
     src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
-    a_run = [f64(item(src0.value, k)) for k in turns(4)]
-    b_run = [f64(item(src1.value, k)) for k in turns(8)]
+    a_run = [f16_factor_(m, item(src0.value, k)) for k in turns(4)]
+    b_run = [f16_factor_(m, item(src1.value, k)) for k in turns(8)]
     places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 4), idx.value)
     for my_item in turns(4):
         row = matrix_row_2_(m, my_item, 16, False)
@@ -9065,8 +9744,46 @@ def V_SMFMAC_F32_16X16X32_F16_e64_(m):
 def V_SMFMAC_F32_32X32X16_F16_e64_(m):
     """From amdgpu/packed/mfma.td:196."""
     src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
-    a_run = [f64(item(src0.value, k)) for k in turns(4)]
-    b_run = [f64(item(src1.value, k)) for k in turns(8)]
+    a_run = [f16_factor_(m, item(src0.value, k)) for k in turns(4)]
+    b_run = [f16_factor_(m, item(src1.value, k)) for k in turns(8)]
+    places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 4), idx.value)
+    for my_item in turns(16):
+        row = matrix_row_(m, my_item, 32, False)
+        total = f64(item(src2.value, my_item))
+        for first in turns(0, 64, 32):
+            b_at, row_places = [first + (m.lane % 32), m.at(places, first + row)]
+            for k in turns(4):
+                place, four = [row_places >> (2 * k), (k // 2) * 4]
+                even = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 2), b_at), lambda: m.at(item(b_run, four), b_at))
+                odd = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 3), b_at), lambda: m.at(item(b_run, four + 1), b_at))
+                total = total + (m.at(item(a_run, k), first + row) * select(bit(place, 0), odd, even))
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_SMFMAC_F32_16X16X32_BF16_e64_(m):
+    """From amdgpu/packed/mfma.td:196."""
+    src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
+    a_run = [bf16_factor_(m, item(src0.value, k)) for k in turns(4)]
+    b_run = [bf16_factor_(m, item(src1.value, k)) for k in turns(8)]
+    places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 4), idx.value)
+    for my_item in turns(4):
+        row = matrix_row_2_(m, my_item, 16, False)
+        total = f64(item(src2.value, my_item))
+        for first in turns(0, 64, 16):
+            b_at, row_places = [first + (m.lane % 16), m.at(places, first + row)]
+            for k in turns(4):
+                place, four = [row_places >> (2 * k), (k // 2) * 4]
+                even = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 2), b_at), lambda: m.at(item(b_run, four), b_at))
+                odd = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 3), b_at), lambda: m.at(item(b_run, four + 1), b_at))
+                total = total + (m.at(item(a_run, k), first + row) * select(bit(place, 0), odd, even))
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_SMFMAC_F32_32X32X16_BF16_e64_(m):
+    """From amdgpu/packed/mfma.td:196."""
+    src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
+    a_run = [bf16_factor_(m, item(src0.value, k)) for k in turns(4)]
+    b_run = [bf16_factor_(m, item(src1.value, k)) for k in turns(8)]
     places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 4), idx.value)
     for my_item in turns(16):
         row = matrix_row_(m, my_item, 32, False)
@@ -9411,458 +10128,395 @@ def V_WMMA_I32_16X16X16_IU4_twoaddr_w64_(m):
 
 
 def V_DUAL_FMAC_F32_e32_X_FMAC_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y src2Y")
-    vdstX.value = flush_result_(m, fma(flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, src2X.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, fma(flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, src2Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, src2X.value)))
+    vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, src2Y.value)))
 
 
 def V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y, immY = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y immY")
-    vdstX.value = flush_result_(m, fma(flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, src2X.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, fma(flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, immY.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, src2X.value)))
+    vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, immY.value)))
 
 
 def V_DUAL_FMAC_F32_e32_X_FMAMK_F32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, immY, vsrc1Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y immY vsrc1Y")
-    vdstX.value = flush_result_(m, fma(flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, src2X.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, fma(flush_(m, src0Y.value), flush_(m, immY.value), flush_(m, vsrc1Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, src2X.value)))
+    vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, immY.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_FMAC_F32_e32_X_MOV_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y")
-    vdstX.value = flush_result_(m, fma(flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, src2X.value)))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, src2X.value)))
     vdstY.value = src0Y.value
 
 
 def V_DUAL_FMAC_F32_e32_X_CNDMASK_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, src2X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X src2X vdstY vsrc1Y src0Y")
     VCC_LO = m.register("VCC_LO")
-    vdstX.value = flush_result_(m, fma(flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, src2X.value)))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, src2X.value)))
     vdstY.value = select(bit(VCC_LO.value >> m.lane, 0), vsrc1Y.value, src0Y.value)
 
 
 def V_DUAL_FMAC_F32_e32_X_MUL_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, fma(flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, src2X.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, flush_(m, src0Y.value) * flush_(m, vsrc1Y.value))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, src2X.value)))
+    vdstY.value = flush_result_2_(m, float_mul_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_FMAC_F32_e32_X_ADD_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, fma(flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, src2X.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, flush_(m, src0Y.value) + flush_(m, vsrc1Y.value))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, src2X.value)))
+    vdstY.value = flush_result_2_(m, float_add_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_FMAC_F32_e32_X_SUB_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, fma(flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, src2X.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, flush_(m, src0Y.value) - flush_(m, vsrc1Y.value))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, src2X.value)))
+    vdstY.value = flush_result_2_(m, float_sub_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_FMAC_F32_e32_X_SUBREV_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, src2X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X src2X vdstY vsrc1Y src0Y")
-    vdstX.value = flush_result_(m, fma(flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, src2X.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, flush_(m, vsrc1Y.value) - flush_(m, src0Y.value))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, src2X.value)))
+    vdstY.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1Y.value), flush_(m, src0Y.value)))
 
 
 def V_DUAL_FMAC_F32_e32_X_MUL_LEGACY_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, fma(flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, src2X.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, legacy_product_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, src2X.value)))
+    vdstY.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_FMAC_F32_e32_X_MAX_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, fma(flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, src2X.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, float_max_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, src2X.value)))
+    vdstY.value = flush_result_2_(m, float_max_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_FMAC_F32_e32_X_MIN_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, fma(flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, src2X.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, float_min_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, src2X.value)))
+    vdstY.value = flush_result_2_(m, float_min_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_FMAC_F32_e32_X_DOT2C_F32_F16_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y src2Y")
-    vdstX.value = flush_result_(m, fma(flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, src2X.value)))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, src2X.value)))
     vdstY.value = dot_pair_(m, src0Y.value, vsrc1Y.value, src2Y.value)
-    require_nearest_even_(m, vdstY.value)
+
+
+def V_DUAL_FMAC_F32_e32_X_DOT2C_F32_BF16_e32_gfx11_(m):
+    """From amdgpu/packed/dual.td:178."""
+    vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y src2Y")
+    vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, src2X.value)))
+    vdstY.value = dot_pair_2_(m, src0Y.value, vsrc1Y.value, src2Y.value)
 
 
 def V_DUAL_FMAC_F32_e32_X_ADD_U32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, fma(flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, src2X.value)))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, src2X.value)))
     vdstY.value = src0Y.value + vsrc1Y.value
 
 
 def V_DUAL_FMAC_F32_e32_X_LSHLREV_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, src2X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X src2X vdstY vsrc1Y src0Y")
-    vdstX.value = flush_result_(m, fma(flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, src2X.value)))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, src2X.value)))
     vdstY.value = vsrc1Y.value << src0Y.value
 
 
 def V_DUAL_FMAC_F32_e32_X_AND_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, fma(flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, src2X.value)))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, src2X.value)))
     vdstY.value = src0Y.value & vsrc1Y.value
 
 
 def V_DUAL_FMAAK_F32_X_FMAC_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, immX, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X immX vdstY src0Y vsrc1Y src2Y")
-    vdstX.value = flush_result_(m, fma(flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, immX.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, fma(flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, src2Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, immX.value)))
+    vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, src2Y.value)))
 
 
 def V_DUAL_FMAAK_F32_X_FMAAK_F32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, immX, vdstY, src0Y, vsrc1Y, immY = m.operands("vdstX src0X vsrc1X immX vdstY src0Y vsrc1Y immY")
-    vdstX.value = flush_result_(m, fma(flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, immX.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, fma(flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, immY.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, immX.value)))
+    vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, immY.value)))
 
 
 def V_DUAL_FMAAK_F32_X_FMAMK_F32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, immX, vdstY, src0Y, immY, vsrc1Y = m.operands("vdstX src0X vsrc1X immX vdstY src0Y immY vsrc1Y")
-    vdstX.value = flush_result_(m, fma(flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, immX.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, fma(flush_(m, src0Y.value), flush_(m, immY.value), flush_(m, vsrc1Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, immX.value)))
+    vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, immY.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_FMAAK_F32_X_MOV_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, immX, vdstY, src0Y = m.operands("vdstX src0X vsrc1X immX vdstY src0Y")
-    vdstX.value = flush_result_(m, fma(flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, immX.value)))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, immX.value)))
     vdstY.value = src0Y.value
 
 
 def V_DUAL_FMAAK_F32_X_CNDMASK_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, immX, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X immX vdstY vsrc1Y src0Y")
     VCC_LO = m.register("VCC_LO")
-    vdstX.value = flush_result_(m, fma(flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, immX.value)))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, immX.value)))
     vdstY.value = select(bit(VCC_LO.value >> m.lane, 0), vsrc1Y.value, src0Y.value)
 
 
 def V_DUAL_FMAAK_F32_X_MUL_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, immX, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X immX vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, fma(flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, immX.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, flush_(m, src0Y.value) * flush_(m, vsrc1Y.value))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, immX.value)))
+    vdstY.value = flush_result_2_(m, float_mul_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_FMAAK_F32_X_ADD_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, immX, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X immX vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, fma(flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, immX.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, flush_(m, src0Y.value) + flush_(m, vsrc1Y.value))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, immX.value)))
+    vdstY.value = flush_result_2_(m, float_add_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_FMAAK_F32_X_SUB_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, immX, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X immX vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, fma(flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, immX.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, flush_(m, src0Y.value) - flush_(m, vsrc1Y.value))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, immX.value)))
+    vdstY.value = flush_result_2_(m, float_sub_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_FMAAK_F32_X_SUBREV_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, immX, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X immX vdstY vsrc1Y src0Y")
-    vdstX.value = flush_result_(m, fma(flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, immX.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, flush_(m, vsrc1Y.value) - flush_(m, src0Y.value))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, immX.value)))
+    vdstY.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1Y.value), flush_(m, src0Y.value)))
 
 
 def V_DUAL_FMAAK_F32_X_MUL_LEGACY_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, immX, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X immX vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, fma(flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, immX.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, legacy_product_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, immX.value)))
+    vdstY.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_FMAAK_F32_X_MAX_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, immX, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X immX vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, fma(flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, immX.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, float_max_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, immX.value)))
+    vdstY.value = flush_result_2_(m, float_max_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_FMAAK_F32_X_MIN_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, immX, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X immX vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, fma(flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, immX.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, float_min_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, immX.value)))
+    vdstY.value = flush_result_2_(m, float_min_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_FMAAK_F32_X_DOT2C_F32_F16_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, immX, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X immX vdstY src0Y vsrc1Y src2Y")
-    vdstX.value = flush_result_(m, fma(flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, immX.value)))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, immX.value)))
     vdstY.value = dot_pair_(m, src0Y.value, vsrc1Y.value, src2Y.value)
-    require_nearest_even_(m, vdstY.value)
+
+
+def V_DUAL_FMAAK_F32_X_DOT2C_F32_BF16_e32_gfx11_(m):
+    """From amdgpu/packed/dual.td:178."""
+    vdstX, src0X, vsrc1X, immX, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X immX vdstY src0Y vsrc1Y src2Y")
+    vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, immX.value)))
+    vdstY.value = dot_pair_2_(m, src0Y.value, vsrc1Y.value, src2Y.value)
 
 
 def V_DUAL_FMAAK_F32_X_ADD_U32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, immX, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X immX vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, fma(flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, immX.value)))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, immX.value)))
     vdstY.value = src0Y.value + vsrc1Y.value
 
 
 def V_DUAL_FMAAK_F32_X_LSHLREV_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, immX, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X immX vdstY vsrc1Y src0Y")
-    vdstX.value = flush_result_(m, fma(flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, immX.value)))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, immX.value)))
     vdstY.value = vsrc1Y.value << src0Y.value
 
 
 def V_DUAL_FMAAK_F32_X_AND_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, immX, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X immX vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, fma(flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, immX.value)))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value), flush_(m, immX.value)))
     vdstY.value = src0Y.value & vsrc1Y.value
 
 
 def V_DUAL_FMAMK_F32_X_FMAC_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, immX, vsrc1X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X immX vsrc1X vdstY src0Y vsrc1Y src2Y")
-    vdstX.value = flush_result_(m, fma(flush_(m, src0X.value), flush_(m, immX.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, fma(flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, src2Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, immX.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, src2Y.value)))
 
 
 def V_DUAL_FMAMK_F32_X_FMAAK_F32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, immX, vsrc1X, vdstY, src0Y, vsrc1Y, immY = m.operands("vdstX src0X immX vsrc1X vdstY src0Y vsrc1Y immY")
-    vdstX.value = flush_result_(m, fma(flush_(m, src0X.value), flush_(m, immX.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, fma(flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, immY.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, immX.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, immY.value)))
 
 
 def V_DUAL_FMAMK_F32_X_FMAMK_F32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, immX, vsrc1X, vdstY, src0Y, immY, vsrc1Y = m.operands("vdstX src0X immX vsrc1X vdstY src0Y immY vsrc1Y")
-    vdstX.value = flush_result_(m, fma(flush_(m, src0X.value), flush_(m, immX.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, fma(flush_(m, src0Y.value), flush_(m, immY.value), flush_(m, vsrc1Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, immX.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, immY.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_FMAMK_F32_X_MOV_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, immX, vsrc1X, vdstY, src0Y = m.operands("vdstX src0X immX vsrc1X vdstY src0Y")
-    vdstX.value = flush_result_(m, fma(flush_(m, src0X.value), flush_(m, immX.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, immX.value), flush_(m, vsrc1X.value)))
     vdstY.value = src0Y.value
 
 
 def V_DUAL_FMAMK_F32_X_CNDMASK_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, immX, vsrc1X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X immX vsrc1X vdstY vsrc1Y src0Y")
     VCC_LO = m.register("VCC_LO")
-    vdstX.value = flush_result_(m, fma(flush_(m, src0X.value), flush_(m, immX.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, immX.value), flush_(m, vsrc1X.value)))
     vdstY.value = select(bit(VCC_LO.value >> m.lane, 0), vsrc1Y.value, src0Y.value)
 
 
 def V_DUAL_FMAMK_F32_X_MUL_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, immX, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X immX vsrc1X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, fma(flush_(m, src0X.value), flush_(m, immX.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, flush_(m, src0Y.value) * flush_(m, vsrc1Y.value))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, immX.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_mul_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_FMAMK_F32_X_ADD_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, immX, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X immX vsrc1X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, fma(flush_(m, src0X.value), flush_(m, immX.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, flush_(m, src0Y.value) + flush_(m, vsrc1Y.value))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, immX.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_add_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_FMAMK_F32_X_SUB_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, immX, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X immX vsrc1X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, fma(flush_(m, src0X.value), flush_(m, immX.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, flush_(m, src0Y.value) - flush_(m, vsrc1Y.value))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, immX.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_sub_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_FMAMK_F32_X_SUBREV_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, immX, vsrc1X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X immX vsrc1X vdstY vsrc1Y src0Y")
-    vdstX.value = flush_result_(m, fma(flush_(m, src0X.value), flush_(m, immX.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, flush_(m, vsrc1Y.value) - flush_(m, src0Y.value))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, immX.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1Y.value), flush_(m, src0Y.value)))
 
 
 def V_DUAL_FMAMK_F32_X_MUL_LEGACY_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, immX, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X immX vsrc1X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, fma(flush_(m, src0X.value), flush_(m, immX.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, legacy_product_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, immX.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_FMAMK_F32_X_MAX_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, immX, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X immX vsrc1X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, fma(flush_(m, src0X.value), flush_(m, immX.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, float_max_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, immX.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_max_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_FMAMK_F32_X_MIN_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, immX, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X immX vsrc1X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, fma(flush_(m, src0X.value), flush_(m, immX.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, float_min_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, immX.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_min_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_FMAMK_F32_X_DOT2C_F32_F16_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, immX, vsrc1X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X immX vsrc1X vdstY src0Y vsrc1Y src2Y")
-    vdstX.value = flush_result_(m, fma(flush_(m, src0X.value), flush_(m, immX.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, immX.value), flush_(m, vsrc1X.value)))
     vdstY.value = dot_pair_(m, src0Y.value, vsrc1Y.value, src2Y.value)
-    require_nearest_even_(m, vdstY.value)
+
+
+def V_DUAL_FMAMK_F32_X_DOT2C_F32_BF16_e32_gfx11_(m):
+    """From amdgpu/packed/dual.td:178."""
+    vdstX, src0X, immX, vsrc1X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X immX vsrc1X vdstY src0Y vsrc1Y src2Y")
+    vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, immX.value), flush_(m, vsrc1X.value)))
+    vdstY.value = dot_pair_2_(m, src0Y.value, vsrc1Y.value, src2Y.value)
 
 
 def V_DUAL_FMAMK_F32_X_ADD_U32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, immX, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X immX vsrc1X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, fma(flush_(m, src0X.value), flush_(m, immX.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, immX.value), flush_(m, vsrc1X.value)))
     vdstY.value = src0Y.value + vsrc1Y.value
 
 
 def V_DUAL_FMAMK_F32_X_LSHLREV_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, immX, vsrc1X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X immX vsrc1X vdstY vsrc1Y src0Y")
-    vdstX.value = flush_result_(m, fma(flush_(m, src0X.value), flush_(m, immX.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, immX.value), flush_(m, vsrc1X.value)))
     vdstY.value = vsrc1Y.value << src0Y.value
 
 
 def V_DUAL_FMAMK_F32_X_AND_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, immX, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X immX vsrc1X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, fma(flush_(m, src0X.value), flush_(m, immX.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, float_fma_(m, flush_(m, src0X.value), flush_(m, immX.value), flush_(m, vsrc1X.value)))
     vdstY.value = src0Y.value & vsrc1Y.value
 
 
 def V_DUAL_MOV_B32_e32_X_FMAC_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vdstY src0Y vsrc1Y src2Y")
     vdstX.value = src0X.value
-    vdstY.value = flush_result_(m, fma(flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, src2Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, src2Y.value)))
 
 
 def V_DUAL_MOV_B32_e32_X_FMAAK_F32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vdstY, src0Y, vsrc1Y, immY = m.operands("vdstX src0X vdstY src0Y vsrc1Y immY")
     vdstX.value = src0X.value
-    vdstY.value = flush_result_(m, fma(flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, immY.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, immY.value)))
 
 
 def V_DUAL_MOV_B32_e32_X_FMAMK_F32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vdstY, src0Y, immY, vsrc1Y = m.operands("vdstX src0X vdstY src0Y immY vsrc1Y")
     vdstX.value = src0X.value
-    vdstY.value = flush_result_(m, fma(flush_(m, src0Y.value), flush_(m, immY.value), flush_(m, vsrc1Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, immY.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MOV_B32_e32_X_MOV_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vdstY, src0Y = m.operands("vdstX src0X vdstY src0Y")
     vdstX.value = src0X.value
     vdstY.value = src0Y.value
 
 
 def V_DUAL_MOV_B32_e32_X_CNDMASK_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vdstY vsrc1Y src0Y")
     VCC_LO = m.register("VCC_LO")
     vdstX.value = src0X.value
@@ -9870,119 +10524,115 @@ def V_DUAL_MOV_B32_e32_X_CNDMASK_B32_e32_gfx11_(m):
 
 
 def V_DUAL_MOV_B32_e32_X_MUL_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vdstY src0Y vsrc1Y")
     vdstX.value = src0X.value
-    vdstY.value = flush_result_(m, flush_(m, src0Y.value) * flush_(m, vsrc1Y.value))
-    require_nearest_even_(m, vdstY.value)
+    vdstY.value = flush_result_2_(m, float_mul_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MOV_B32_e32_X_ADD_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vdstY src0Y vsrc1Y")
     vdstX.value = src0X.value
-    vdstY.value = flush_result_(m, flush_(m, src0Y.value) + flush_(m, vsrc1Y.value))
-    require_nearest_even_(m, vdstY.value)
+    vdstY.value = flush_result_2_(m, float_add_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MOV_B32_e32_X_SUB_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vdstY src0Y vsrc1Y")
     vdstX.value = src0X.value
-    vdstY.value = flush_result_(m, flush_(m, src0Y.value) - flush_(m, vsrc1Y.value))
-    require_nearest_even_(m, vdstY.value)
+    vdstY.value = flush_result_2_(m, float_sub_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MOV_B32_e32_X_SUBREV_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vdstY vsrc1Y src0Y")
     vdstX.value = src0X.value
-    vdstY.value = flush_result_(m, flush_(m, vsrc1Y.value) - flush_(m, src0Y.value))
-    require_nearest_even_(m, vdstY.value)
+    vdstY.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1Y.value), flush_(m, src0Y.value)))
 
 
 def V_DUAL_MOV_B32_e32_X_MUL_LEGACY_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vdstY src0Y vsrc1Y")
     vdstX.value = src0X.value
-    vdstY.value = flush_result_(m, legacy_product_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstY.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MOV_B32_e32_X_MAX_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vdstY src0Y vsrc1Y")
     vdstX.value = src0X.value
-    vdstY.value = flush_result_(m, float_max_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstY.value = flush_result_2_(m, float_max_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MOV_B32_e32_X_MIN_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vdstY src0Y vsrc1Y")
     vdstX.value = src0X.value
-    vdstY.value = flush_result_(m, float_min_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstY.value = flush_result_2_(m, float_min_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MOV_B32_e32_X_DOT2C_F32_F16_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vdstY src0Y vsrc1Y src2Y")
     vdstX.value = src0X.value
     vdstY.value = dot_pair_(m, src0Y.value, vsrc1Y.value, src2Y.value)
-    require_nearest_even_(m, vdstY.value)
+
+
+def V_DUAL_MOV_B32_e32_X_DOT2C_F32_BF16_e32_gfx11_(m):
+    """From amdgpu/packed/dual.td:178."""
+    vdstX, src0X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vdstY src0Y vsrc1Y src2Y")
+    vdstX.value = src0X.value
+    vdstY.value = dot_pair_2_(m, src0Y.value, vsrc1Y.value, src2Y.value)
 
 
 def V_DUAL_MOV_B32_e32_X_ADD_U32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vdstY src0Y vsrc1Y")
     vdstX.value = src0X.value
     vdstY.value = src0Y.value + vsrc1Y.value
 
 
 def V_DUAL_MOV_B32_e32_X_LSHLREV_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vdstY vsrc1Y src0Y")
     vdstX.value = src0X.value
     vdstY.value = vsrc1Y.value << src0Y.value
 
 
 def V_DUAL_MOV_B32_e32_X_AND_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vdstY src0Y vsrc1Y")
     vdstX.value = src0X.value
     vdstY.value = src0Y.value & vsrc1Y.value
 
 
 def V_DUAL_CNDMASK_B32_e32_X_FMAC_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, vsrc1X, src0X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX vsrc1X src0X vdstY src0Y vsrc1Y src2Y")
     VCC_LO = m.register("VCC_LO")
     vdstX.value = select(bit(VCC_LO.value >> m.lane, 0), vsrc1X.value, src0X.value)
-    vdstY.value = flush_result_(m, fma(flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, src2Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, src2Y.value)))
 
 
 def V_DUAL_CNDMASK_B32_e32_X_FMAAK_F32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, vsrc1X, src0X, vdstY, src0Y, vsrc1Y, immY = m.operands("vdstX vsrc1X src0X vdstY src0Y vsrc1Y immY")
     VCC_LO = m.register("VCC_LO")
     vdstX.value = select(bit(VCC_LO.value >> m.lane, 0), vsrc1X.value, src0X.value)
-    vdstY.value = flush_result_(m, fma(flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, immY.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, immY.value)))
 
 
 def V_DUAL_CNDMASK_B32_e32_X_FMAMK_F32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, vsrc1X, src0X, vdstY, src0Y, immY, vsrc1Y = m.operands("vdstX vsrc1X src0X vdstY src0Y immY vsrc1Y")
     VCC_LO = m.register("VCC_LO")
     vdstX.value = select(bit(VCC_LO.value >> m.lane, 0), vsrc1X.value, src0X.value)
-    vdstY.value = flush_result_(m, fma(flush_(m, src0Y.value), flush_(m, immY.value), flush_(m, vsrc1Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, immY.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_CNDMASK_B32_e32_X_MOV_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, vsrc1X, src0X, vdstY, src0Y = m.operands("vdstX vsrc1X src0X vdstY src0Y")
     VCC_LO = m.register("VCC_LO")
     vdstX.value = select(bit(VCC_LO.value >> m.lane, 0), vsrc1X.value, src0X.value)
@@ -9990,7 +10640,7 @@ def V_DUAL_CNDMASK_B32_e32_X_MOV_B32_e32_gfx11_(m):
 
 
 def V_DUAL_CNDMASK_B32_e32_X_CNDMASK_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, vsrc1X, src0X, vdstY, vsrc1Y, src0Y = m.operands("vdstX vsrc1X src0X vdstY vsrc1Y src0Y")
     VCC_LO = m.register("VCC_LO")
     vdstX.value = select(bit(VCC_LO.value >> m.lane, 0), vsrc1X.value, src0X.value)
@@ -9998,79 +10648,79 @@ def V_DUAL_CNDMASK_B32_e32_X_CNDMASK_B32_e32_gfx11_(m):
 
 
 def V_DUAL_CNDMASK_B32_e32_X_MUL_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, vsrc1X, src0X, vdstY, src0Y, vsrc1Y = m.operands("vdstX vsrc1X src0X vdstY src0Y vsrc1Y")
     VCC_LO = m.register("VCC_LO")
     vdstX.value = select(bit(VCC_LO.value >> m.lane, 0), vsrc1X.value, src0X.value)
-    vdstY.value = flush_result_(m, flush_(m, src0Y.value) * flush_(m, vsrc1Y.value))
-    require_nearest_even_(m, vdstY.value)
+    vdstY.value = flush_result_2_(m, float_mul_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_CNDMASK_B32_e32_X_ADD_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, vsrc1X, src0X, vdstY, src0Y, vsrc1Y = m.operands("vdstX vsrc1X src0X vdstY src0Y vsrc1Y")
     VCC_LO = m.register("VCC_LO")
     vdstX.value = select(bit(VCC_LO.value >> m.lane, 0), vsrc1X.value, src0X.value)
-    vdstY.value = flush_result_(m, flush_(m, src0Y.value) + flush_(m, vsrc1Y.value))
-    require_nearest_even_(m, vdstY.value)
+    vdstY.value = flush_result_2_(m, float_add_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_CNDMASK_B32_e32_X_SUB_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, vsrc1X, src0X, vdstY, src0Y, vsrc1Y = m.operands("vdstX vsrc1X src0X vdstY src0Y vsrc1Y")
     VCC_LO = m.register("VCC_LO")
     vdstX.value = select(bit(VCC_LO.value >> m.lane, 0), vsrc1X.value, src0X.value)
-    vdstY.value = flush_result_(m, flush_(m, src0Y.value) - flush_(m, vsrc1Y.value))
-    require_nearest_even_(m, vdstY.value)
+    vdstY.value = flush_result_2_(m, float_sub_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_CNDMASK_B32_e32_X_SUBREV_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, vsrc1X, src0X, vdstY, vsrc1Y, src0Y = m.operands("vdstX vsrc1X src0X vdstY vsrc1Y src0Y")
     VCC_LO = m.register("VCC_LO")
     vdstX.value = select(bit(VCC_LO.value >> m.lane, 0), vsrc1X.value, src0X.value)
-    vdstY.value = flush_result_(m, flush_(m, vsrc1Y.value) - flush_(m, src0Y.value))
-    require_nearest_even_(m, vdstY.value)
+    vdstY.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1Y.value), flush_(m, src0Y.value)))
 
 
 def V_DUAL_CNDMASK_B32_e32_X_MUL_LEGACY_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, vsrc1X, src0X, vdstY, src0Y, vsrc1Y = m.operands("vdstX vsrc1X src0X vdstY src0Y vsrc1Y")
     VCC_LO = m.register("VCC_LO")
     vdstX.value = select(bit(VCC_LO.value >> m.lane, 0), vsrc1X.value, src0X.value)
-    vdstY.value = flush_result_(m, legacy_product_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstY.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_CNDMASK_B32_e32_X_MAX_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, vsrc1X, src0X, vdstY, src0Y, vsrc1Y = m.operands("vdstX vsrc1X src0X vdstY src0Y vsrc1Y")
     VCC_LO = m.register("VCC_LO")
     vdstX.value = select(bit(VCC_LO.value >> m.lane, 0), vsrc1X.value, src0X.value)
-    vdstY.value = flush_result_(m, float_max_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstY.value = flush_result_2_(m, float_max_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_CNDMASK_B32_e32_X_MIN_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, vsrc1X, src0X, vdstY, src0Y, vsrc1Y = m.operands("vdstX vsrc1X src0X vdstY src0Y vsrc1Y")
     VCC_LO = m.register("VCC_LO")
     vdstX.value = select(bit(VCC_LO.value >> m.lane, 0), vsrc1X.value, src0X.value)
-    vdstY.value = flush_result_(m, float_min_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstY.value = flush_result_2_(m, float_min_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_CNDMASK_B32_e32_X_DOT2C_F32_F16_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, vsrc1X, src0X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX vsrc1X src0X vdstY src0Y vsrc1Y src2Y")
     VCC_LO = m.register("VCC_LO")
     vdstX.value = select(bit(VCC_LO.value >> m.lane, 0), vsrc1X.value, src0X.value)
     vdstY.value = dot_pair_(m, src0Y.value, vsrc1Y.value, src2Y.value)
-    require_nearest_even_(m, vdstY.value)
+
+
+def V_DUAL_CNDMASK_B32_e32_X_DOT2C_F32_BF16_e32_gfx11_(m):
+    """From amdgpu/packed/dual.td:178."""
+    vdstX, vsrc1X, src0X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX vsrc1X src0X vdstY src0Y vsrc1Y src2Y")
+    VCC_LO = m.register("VCC_LO")
+    vdstX.value = select(bit(VCC_LO.value >> m.lane, 0), vsrc1X.value, src0X.value)
+    vdstY.value = dot_pair_2_(m, src0Y.value, vsrc1Y.value, src2Y.value)
 
 
 def V_DUAL_CNDMASK_B32_e32_X_ADD_U32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, vsrc1X, src0X, vdstY, src0Y, vsrc1Y = m.operands("vdstX vsrc1X src0X vdstY src0Y vsrc1Y")
     VCC_LO = m.register("VCC_LO")
     vdstX.value = select(bit(VCC_LO.value >> m.lane, 0), vsrc1X.value, src0X.value)
@@ -10078,7 +10728,7 @@ def V_DUAL_CNDMASK_B32_e32_X_ADD_U32_e32_gfx11_(m):
 
 
 def V_DUAL_CNDMASK_B32_e32_X_LSHLREV_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, vsrc1X, src0X, vdstY, vsrc1Y, src0Y = m.operands("vdstX vsrc1X src0X vdstY vsrc1Y src0Y")
     VCC_LO = m.register("VCC_LO")
     vdstX.value = select(bit(VCC_LO.value >> m.lane, 0), vsrc1X.value, src0X.value)
@@ -10086,7 +10736,7 @@ def V_DUAL_CNDMASK_B32_e32_X_LSHLREV_B32_e32_gfx11_(m):
 
 
 def V_DUAL_CNDMASK_B32_e32_X_AND_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, vsrc1X, src0X, vdstY, src0Y, vsrc1Y = m.operands("vdstX vsrc1X src0X vdstY src0Y vsrc1Y")
     VCC_LO = m.register("VCC_LO")
     vdstX.value = select(bit(VCC_LO.value >> m.lane, 0), vsrc1X.value, src0X.value)
@@ -10094,1122 +10744,1082 @@ def V_DUAL_CNDMASK_B32_e32_X_AND_B32_e32_gfx11_(m):
 
 
 def V_DUAL_MUL_F32_e32_X_FMAC_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y src2Y")
-    vdstX.value = flush_result_(m, flush_(m, src0X.value) * flush_(m, vsrc1X.value))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, fma(flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, src2Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_mul_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, src2Y.value)))
 
 
 def V_DUAL_MUL_F32_e32_X_FMAAK_F32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y, immY = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y immY")
-    vdstX.value = flush_result_(m, flush_(m, src0X.value) * flush_(m, vsrc1X.value))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, fma(flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, immY.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_mul_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, immY.value)))
 
 
 def V_DUAL_MUL_F32_e32_X_FMAMK_F32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, immY, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y immY vsrc1Y")
-    vdstX.value = flush_result_(m, flush_(m, src0X.value) * flush_(m, vsrc1X.value))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, fma(flush_(m, src0Y.value), flush_(m, immY.value), flush_(m, vsrc1Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_mul_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, immY.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MUL_F32_e32_X_MOV_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y = m.operands("vdstX src0X vsrc1X vdstY src0Y")
-    vdstX.value = flush_result_(m, flush_(m, src0X.value) * flush_(m, vsrc1X.value))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, float_mul_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = src0Y.value
 
 
 def V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X vdstY vsrc1Y src0Y")
     VCC_LO = m.register("VCC_LO")
-    vdstX.value = flush_result_(m, flush_(m, src0X.value) * flush_(m, vsrc1X.value))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, float_mul_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = select(bit(VCC_LO.value >> m.lane, 0), vsrc1Y.value, src0Y.value)
 
 
 def V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, flush_(m, src0X.value) * flush_(m, vsrc1X.value))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, flush_(m, src0Y.value) * flush_(m, vsrc1Y.value))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_mul_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_mul_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MUL_F32_e32_X_ADD_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, flush_(m, src0X.value) * flush_(m, vsrc1X.value))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, flush_(m, src0Y.value) + flush_(m, vsrc1Y.value))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_mul_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_add_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MUL_F32_e32_X_SUB_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, flush_(m, src0X.value) * flush_(m, vsrc1X.value))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, flush_(m, src0Y.value) - flush_(m, vsrc1Y.value))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_mul_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_sub_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MUL_F32_e32_X_SUBREV_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X vdstY vsrc1Y src0Y")
-    vdstX.value = flush_result_(m, flush_(m, src0X.value) * flush_(m, vsrc1X.value))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, flush_(m, vsrc1Y.value) - flush_(m, src0Y.value))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_mul_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1Y.value), flush_(m, src0Y.value)))
 
 
 def V_DUAL_MUL_F32_e32_X_MUL_LEGACY_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, flush_(m, src0X.value) * flush_(m, vsrc1X.value))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, legacy_product_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_mul_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MUL_F32_e32_X_MAX_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, flush_(m, src0X.value) * flush_(m, vsrc1X.value))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, float_max_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_mul_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_max_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MUL_F32_e32_X_MIN_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, flush_(m, src0X.value) * flush_(m, vsrc1X.value))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, float_min_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_mul_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_min_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MUL_F32_e32_X_DOT2C_F32_F16_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y src2Y")
-    vdstX.value = flush_result_(m, flush_(m, src0X.value) * flush_(m, vsrc1X.value))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, float_mul_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = dot_pair_(m, src0Y.value, vsrc1Y.value, src2Y.value)
-    require_nearest_even_(m, vdstY.value)
+
+
+def V_DUAL_MUL_F32_e32_X_DOT2C_F32_BF16_e32_gfx11_(m):
+    """From amdgpu/packed/dual.td:178."""
+    vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y src2Y")
+    vdstX.value = flush_result_2_(m, float_mul_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = dot_pair_2_(m, src0Y.value, vsrc1Y.value, src2Y.value)
 
 
 def V_DUAL_MUL_F32_e32_X_ADD_U32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, flush_(m, src0X.value) * flush_(m, vsrc1X.value))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, float_mul_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = src0Y.value + vsrc1Y.value
 
 
 def V_DUAL_MUL_F32_e32_X_LSHLREV_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X vdstY vsrc1Y src0Y")
-    vdstX.value = flush_result_(m, flush_(m, src0X.value) * flush_(m, vsrc1X.value))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, float_mul_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = vsrc1Y.value << src0Y.value
 
 
 def V_DUAL_MUL_F32_e32_X_AND_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, flush_(m, src0X.value) * flush_(m, vsrc1X.value))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, float_mul_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = src0Y.value & vsrc1Y.value
 
 
 def V_DUAL_ADD_F32_e32_X_FMAC_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y src2Y")
-    vdstX.value = flush_result_(m, flush_(m, src0X.value) + flush_(m, vsrc1X.value))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, fma(flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, src2Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_add_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, src2Y.value)))
 
 
 def V_DUAL_ADD_F32_e32_X_FMAAK_F32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y, immY = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y immY")
-    vdstX.value = flush_result_(m, flush_(m, src0X.value) + flush_(m, vsrc1X.value))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, fma(flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, immY.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_add_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, immY.value)))
 
 
 def V_DUAL_ADD_F32_e32_X_FMAMK_F32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, immY, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y immY vsrc1Y")
-    vdstX.value = flush_result_(m, flush_(m, src0X.value) + flush_(m, vsrc1X.value))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, fma(flush_(m, src0Y.value), flush_(m, immY.value), flush_(m, vsrc1Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_add_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, immY.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_ADD_F32_e32_X_MOV_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y = m.operands("vdstX src0X vsrc1X vdstY src0Y")
-    vdstX.value = flush_result_(m, flush_(m, src0X.value) + flush_(m, vsrc1X.value))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, float_add_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = src0Y.value
 
 
 def V_DUAL_ADD_F32_e32_X_CNDMASK_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X vdstY vsrc1Y src0Y")
     VCC_LO = m.register("VCC_LO")
-    vdstX.value = flush_result_(m, flush_(m, src0X.value) + flush_(m, vsrc1X.value))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, float_add_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = select(bit(VCC_LO.value >> m.lane, 0), vsrc1Y.value, src0Y.value)
 
 
 def V_DUAL_ADD_F32_e32_X_MUL_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, flush_(m, src0X.value) + flush_(m, vsrc1X.value))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, flush_(m, src0Y.value) * flush_(m, vsrc1Y.value))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_add_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_mul_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_ADD_F32_e32_X_ADD_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, flush_(m, src0X.value) + flush_(m, vsrc1X.value))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, flush_(m, src0Y.value) + flush_(m, vsrc1Y.value))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_add_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_add_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_ADD_F32_e32_X_SUB_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, flush_(m, src0X.value) + flush_(m, vsrc1X.value))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, flush_(m, src0Y.value) - flush_(m, vsrc1Y.value))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_add_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_sub_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_ADD_F32_e32_X_SUBREV_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X vdstY vsrc1Y src0Y")
-    vdstX.value = flush_result_(m, flush_(m, src0X.value) + flush_(m, vsrc1X.value))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, flush_(m, vsrc1Y.value) - flush_(m, src0Y.value))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_add_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1Y.value), flush_(m, src0Y.value)))
 
 
 def V_DUAL_ADD_F32_e32_X_MUL_LEGACY_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, flush_(m, src0X.value) + flush_(m, vsrc1X.value))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, legacy_product_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_add_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_ADD_F32_e32_X_MAX_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, flush_(m, src0X.value) + flush_(m, vsrc1X.value))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, float_max_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_add_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_max_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_ADD_F32_e32_X_MIN_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, flush_(m, src0X.value) + flush_(m, vsrc1X.value))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, float_min_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_add_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_min_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_ADD_F32_e32_X_DOT2C_F32_F16_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y src2Y")
-    vdstX.value = flush_result_(m, flush_(m, src0X.value) + flush_(m, vsrc1X.value))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, float_add_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = dot_pair_(m, src0Y.value, vsrc1Y.value, src2Y.value)
-    require_nearest_even_(m, vdstY.value)
+
+
+def V_DUAL_ADD_F32_e32_X_DOT2C_F32_BF16_e32_gfx11_(m):
+    """From amdgpu/packed/dual.td:178."""
+    vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y src2Y")
+    vdstX.value = flush_result_2_(m, float_add_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = dot_pair_2_(m, src0Y.value, vsrc1Y.value, src2Y.value)
 
 
 def V_DUAL_ADD_F32_e32_X_ADD_U32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, flush_(m, src0X.value) + flush_(m, vsrc1X.value))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, float_add_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = src0Y.value + vsrc1Y.value
 
 
 def V_DUAL_ADD_F32_e32_X_LSHLREV_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X vdstY vsrc1Y src0Y")
-    vdstX.value = flush_result_(m, flush_(m, src0X.value) + flush_(m, vsrc1X.value))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, float_add_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = vsrc1Y.value << src0Y.value
 
 
 def V_DUAL_ADD_F32_e32_X_AND_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, flush_(m, src0X.value) + flush_(m, vsrc1X.value))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, float_add_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = src0Y.value & vsrc1Y.value
 
 
 def V_DUAL_SUB_F32_e32_X_FMAC_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y src2Y")
-    vdstX.value = flush_result_(m, flush_(m, src0X.value) - flush_(m, vsrc1X.value))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, fma(flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, src2Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, src2Y.value)))
 
 
 def V_DUAL_SUB_F32_e32_X_FMAAK_F32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y, immY = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y immY")
-    vdstX.value = flush_result_(m, flush_(m, src0X.value) - flush_(m, vsrc1X.value))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, fma(flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, immY.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, immY.value)))
 
 
 def V_DUAL_SUB_F32_e32_X_FMAMK_F32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, immY, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y immY vsrc1Y")
-    vdstX.value = flush_result_(m, flush_(m, src0X.value) - flush_(m, vsrc1X.value))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, fma(flush_(m, src0Y.value), flush_(m, immY.value), flush_(m, vsrc1Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, immY.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_SUB_F32_e32_X_MOV_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y = m.operands("vdstX src0X vsrc1X vdstY src0Y")
-    vdstX.value = flush_result_(m, flush_(m, src0X.value) - flush_(m, vsrc1X.value))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = src0Y.value
 
 
 def V_DUAL_SUB_F32_e32_X_CNDMASK_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X vdstY vsrc1Y src0Y")
     VCC_LO = m.register("VCC_LO")
-    vdstX.value = flush_result_(m, flush_(m, src0X.value) - flush_(m, vsrc1X.value))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = select(bit(VCC_LO.value >> m.lane, 0), vsrc1Y.value, src0Y.value)
 
 
 def V_DUAL_SUB_F32_e32_X_MUL_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, flush_(m, src0X.value) - flush_(m, vsrc1X.value))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, flush_(m, src0Y.value) * flush_(m, vsrc1Y.value))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_mul_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_SUB_F32_e32_X_ADD_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, flush_(m, src0X.value) - flush_(m, vsrc1X.value))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, flush_(m, src0Y.value) + flush_(m, vsrc1Y.value))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_add_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_SUB_F32_e32_X_SUB_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, flush_(m, src0X.value) - flush_(m, vsrc1X.value))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, flush_(m, src0Y.value) - flush_(m, vsrc1Y.value))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_sub_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_SUB_F32_e32_X_SUBREV_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X vdstY vsrc1Y src0Y")
-    vdstX.value = flush_result_(m, flush_(m, src0X.value) - flush_(m, vsrc1X.value))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, flush_(m, vsrc1Y.value) - flush_(m, src0Y.value))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1Y.value), flush_(m, src0Y.value)))
 
 
 def V_DUAL_SUB_F32_e32_X_MUL_LEGACY_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, flush_(m, src0X.value) - flush_(m, vsrc1X.value))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, legacy_product_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_SUB_F32_e32_X_MAX_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, flush_(m, src0X.value) - flush_(m, vsrc1X.value))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, float_max_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_max_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_SUB_F32_e32_X_MIN_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, flush_(m, src0X.value) - flush_(m, vsrc1X.value))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, float_min_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_min_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_SUB_F32_e32_X_DOT2C_F32_F16_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y src2Y")
-    vdstX.value = flush_result_(m, flush_(m, src0X.value) - flush_(m, vsrc1X.value))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = dot_pair_(m, src0Y.value, vsrc1Y.value, src2Y.value)
-    require_nearest_even_(m, vdstY.value)
+
+
+def V_DUAL_SUB_F32_e32_X_DOT2C_F32_BF16_e32_gfx11_(m):
+    """From amdgpu/packed/dual.td:178."""
+    vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y src2Y")
+    vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = dot_pair_2_(m, src0Y.value, vsrc1Y.value, src2Y.value)
 
 
 def V_DUAL_SUB_F32_e32_X_ADD_U32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, flush_(m, src0X.value) - flush_(m, vsrc1X.value))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = src0Y.value + vsrc1Y.value
 
 
 def V_DUAL_SUB_F32_e32_X_LSHLREV_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X vdstY vsrc1Y src0Y")
-    vdstX.value = flush_result_(m, flush_(m, src0X.value) - flush_(m, vsrc1X.value))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = vsrc1Y.value << src0Y.value
 
 
 def V_DUAL_SUB_F32_e32_X_AND_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, flush_(m, src0X.value) - flush_(m, vsrc1X.value))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = src0Y.value & vsrc1Y.value
 
 
 def V_DUAL_SUBREV_F32_e32_X_FMAC_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, vsrc1X, src0X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX vsrc1X src0X vdstY src0Y vsrc1Y src2Y")
-    vdstX.value = flush_result_(m, flush_(m, vsrc1X.value) - flush_(m, src0X.value))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, fma(flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, src2Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1X.value), flush_(m, src0X.value)))
+    vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, src2Y.value)))
 
 
 def V_DUAL_SUBREV_F32_e32_X_FMAAK_F32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, vsrc1X, src0X, vdstY, src0Y, vsrc1Y, immY = m.operands("vdstX vsrc1X src0X vdstY src0Y vsrc1Y immY")
-    vdstX.value = flush_result_(m, flush_(m, vsrc1X.value) - flush_(m, src0X.value))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, fma(flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, immY.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1X.value), flush_(m, src0X.value)))
+    vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, immY.value)))
 
 
 def V_DUAL_SUBREV_F32_e32_X_FMAMK_F32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, vsrc1X, src0X, vdstY, src0Y, immY, vsrc1Y = m.operands("vdstX vsrc1X src0X vdstY src0Y immY vsrc1Y")
-    vdstX.value = flush_result_(m, flush_(m, vsrc1X.value) - flush_(m, src0X.value))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, fma(flush_(m, src0Y.value), flush_(m, immY.value), flush_(m, vsrc1Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1X.value), flush_(m, src0X.value)))
+    vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, immY.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_SUBREV_F32_e32_X_MOV_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, vsrc1X, src0X, vdstY, src0Y = m.operands("vdstX vsrc1X src0X vdstY src0Y")
-    vdstX.value = flush_result_(m, flush_(m, vsrc1X.value) - flush_(m, src0X.value))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1X.value), flush_(m, src0X.value)))
     vdstY.value = src0Y.value
 
 
 def V_DUAL_SUBREV_F32_e32_X_CNDMASK_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, vsrc1X, src0X, vdstY, vsrc1Y, src0Y = m.operands("vdstX vsrc1X src0X vdstY vsrc1Y src0Y")
     VCC_LO = m.register("VCC_LO")
-    vdstX.value = flush_result_(m, flush_(m, vsrc1X.value) - flush_(m, src0X.value))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1X.value), flush_(m, src0X.value)))
     vdstY.value = select(bit(VCC_LO.value >> m.lane, 0), vsrc1Y.value, src0Y.value)
 
 
 def V_DUAL_SUBREV_F32_e32_X_MUL_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, vsrc1X, src0X, vdstY, src0Y, vsrc1Y = m.operands("vdstX vsrc1X src0X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, flush_(m, vsrc1X.value) - flush_(m, src0X.value))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, flush_(m, src0Y.value) * flush_(m, vsrc1Y.value))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1X.value), flush_(m, src0X.value)))
+    vdstY.value = flush_result_2_(m, float_mul_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_SUBREV_F32_e32_X_ADD_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, vsrc1X, src0X, vdstY, src0Y, vsrc1Y = m.operands("vdstX vsrc1X src0X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, flush_(m, vsrc1X.value) - flush_(m, src0X.value))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, flush_(m, src0Y.value) + flush_(m, vsrc1Y.value))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1X.value), flush_(m, src0X.value)))
+    vdstY.value = flush_result_2_(m, float_add_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_SUBREV_F32_e32_X_SUB_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, vsrc1X, src0X, vdstY, src0Y, vsrc1Y = m.operands("vdstX vsrc1X src0X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, flush_(m, vsrc1X.value) - flush_(m, src0X.value))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, flush_(m, src0Y.value) - flush_(m, vsrc1Y.value))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1X.value), flush_(m, src0X.value)))
+    vdstY.value = flush_result_2_(m, float_sub_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_SUBREV_F32_e32_X_SUBREV_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, vsrc1X, src0X, vdstY, vsrc1Y, src0Y = m.operands("vdstX vsrc1X src0X vdstY vsrc1Y src0Y")
-    vdstX.value = flush_result_(m, flush_(m, vsrc1X.value) - flush_(m, src0X.value))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, flush_(m, vsrc1Y.value) - flush_(m, src0Y.value))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1X.value), flush_(m, src0X.value)))
+    vdstY.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1Y.value), flush_(m, src0Y.value)))
 
 
 def V_DUAL_SUBREV_F32_e32_X_MUL_LEGACY_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, vsrc1X, src0X, vdstY, src0Y, vsrc1Y = m.operands("vdstX vsrc1X src0X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, flush_(m, vsrc1X.value) - flush_(m, src0X.value))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, legacy_product_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1X.value), flush_(m, src0X.value)))
+    vdstY.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_SUBREV_F32_e32_X_MAX_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, vsrc1X, src0X, vdstY, src0Y, vsrc1Y = m.operands("vdstX vsrc1X src0X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, flush_(m, vsrc1X.value) - flush_(m, src0X.value))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, float_max_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1X.value), flush_(m, src0X.value)))
+    vdstY.value = flush_result_2_(m, float_max_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_SUBREV_F32_e32_X_MIN_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, vsrc1X, src0X, vdstY, src0Y, vsrc1Y = m.operands("vdstX vsrc1X src0X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, flush_(m, vsrc1X.value) - flush_(m, src0X.value))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, float_min_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1X.value), flush_(m, src0X.value)))
+    vdstY.value = flush_result_2_(m, float_min_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_SUBREV_F32_e32_X_DOT2C_F32_F16_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, vsrc1X, src0X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX vsrc1X src0X vdstY src0Y vsrc1Y src2Y")
-    vdstX.value = flush_result_(m, flush_(m, vsrc1X.value) - flush_(m, src0X.value))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1X.value), flush_(m, src0X.value)))
     vdstY.value = dot_pair_(m, src0Y.value, vsrc1Y.value, src2Y.value)
-    require_nearest_even_(m, vdstY.value)
+
+
+def V_DUAL_SUBREV_F32_e32_X_DOT2C_F32_BF16_e32_gfx11_(m):
+    """From amdgpu/packed/dual.td:178."""
+    vdstX, vsrc1X, src0X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX vsrc1X src0X vdstY src0Y vsrc1Y src2Y")
+    vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1X.value), flush_(m, src0X.value)))
+    vdstY.value = dot_pair_2_(m, src0Y.value, vsrc1Y.value, src2Y.value)
 
 
 def V_DUAL_SUBREV_F32_e32_X_ADD_U32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, vsrc1X, src0X, vdstY, src0Y, vsrc1Y = m.operands("vdstX vsrc1X src0X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, flush_(m, vsrc1X.value) - flush_(m, src0X.value))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1X.value), flush_(m, src0X.value)))
     vdstY.value = src0Y.value + vsrc1Y.value
 
 
 def V_DUAL_SUBREV_F32_e32_X_LSHLREV_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, vsrc1X, src0X, vdstY, vsrc1Y, src0Y = m.operands("vdstX vsrc1X src0X vdstY vsrc1Y src0Y")
-    vdstX.value = flush_result_(m, flush_(m, vsrc1X.value) - flush_(m, src0X.value))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1X.value), flush_(m, src0X.value)))
     vdstY.value = vsrc1Y.value << src0Y.value
 
 
 def V_DUAL_SUBREV_F32_e32_X_AND_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, vsrc1X, src0X, vdstY, src0Y, vsrc1Y = m.operands("vdstX vsrc1X src0X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, flush_(m, vsrc1X.value) - flush_(m, src0X.value))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1X.value), flush_(m, src0X.value)))
     vdstY.value = src0Y.value & vsrc1Y.value
 
 
 def V_DUAL_MUL_LEGACY_F32_e32_X_FMAC_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y src2Y")
-    vdstX.value = flush_result_(m, legacy_product_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, fma(flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, src2Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, src2Y.value)))
 
 
 def V_DUAL_MUL_LEGACY_F32_e32_X_FMAAK_F32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y, immY = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y immY")
-    vdstX.value = flush_result_(m, legacy_product_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, fma(flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, immY.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, immY.value)))
 
 
 def V_DUAL_MUL_LEGACY_F32_e32_X_FMAMK_F32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, immY, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y immY vsrc1Y")
-    vdstX.value = flush_result_(m, legacy_product_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, fma(flush_(m, src0Y.value), flush_(m, immY.value), flush_(m, vsrc1Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, immY.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MUL_LEGACY_F32_e32_X_MOV_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y = m.operands("vdstX src0X vsrc1X vdstY src0Y")
-    vdstX.value = flush_result_(m, legacy_product_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = src0Y.value
 
 
 def V_DUAL_MUL_LEGACY_F32_e32_X_CNDMASK_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X vdstY vsrc1Y src0Y")
     VCC_LO = m.register("VCC_LO")
-    vdstX.value = flush_result_(m, legacy_product_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = select(bit(VCC_LO.value >> m.lane, 0), vsrc1Y.value, src0Y.value)
 
 
 def V_DUAL_MUL_LEGACY_F32_e32_X_MUL_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, legacy_product_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, flush_(m, src0Y.value) * flush_(m, vsrc1Y.value))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_mul_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MUL_LEGACY_F32_e32_X_ADD_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, legacy_product_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, flush_(m, src0Y.value) + flush_(m, vsrc1Y.value))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_add_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MUL_LEGACY_F32_e32_X_SUB_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, legacy_product_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, flush_(m, src0Y.value) - flush_(m, vsrc1Y.value))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_sub_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MUL_LEGACY_F32_e32_X_SUBREV_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X vdstY vsrc1Y src0Y")
-    vdstX.value = flush_result_(m, legacy_product_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, flush_(m, vsrc1Y.value) - flush_(m, src0Y.value))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1Y.value), flush_(m, src0Y.value)))
 
 
 def V_DUAL_MUL_LEGACY_F32_e32_X_MUL_LEGACY_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, legacy_product_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, legacy_product_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MUL_LEGACY_F32_e32_X_MAX_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, legacy_product_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, float_max_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_max_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MUL_LEGACY_F32_e32_X_MIN_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, legacy_product_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, float_min_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_min_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MUL_LEGACY_F32_e32_X_DOT2C_F32_F16_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y src2Y")
-    vdstX.value = flush_result_(m, legacy_product_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = dot_pair_(m, src0Y.value, vsrc1Y.value, src2Y.value)
-    require_nearest_even_(m, vdstY.value)
+
+
+def V_DUAL_MUL_LEGACY_F32_e32_X_DOT2C_F32_BF16_e32_gfx11_(m):
+    """From amdgpu/packed/dual.td:178."""
+    vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y src2Y")
+    vdstX.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = dot_pair_2_(m, src0Y.value, vsrc1Y.value, src2Y.value)
 
 
 def V_DUAL_MUL_LEGACY_F32_e32_X_ADD_U32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, legacy_product_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = src0Y.value + vsrc1Y.value
 
 
 def V_DUAL_MUL_LEGACY_F32_e32_X_LSHLREV_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X vdstY vsrc1Y src0Y")
-    vdstX.value = flush_result_(m, legacy_product_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = vsrc1Y.value << src0Y.value
 
 
 def V_DUAL_MUL_LEGACY_F32_e32_X_AND_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, legacy_product_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = src0Y.value & vsrc1Y.value
 
 
 def V_DUAL_MAX_F32_e32_X_FMAC_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y src2Y")
-    vdstX.value = flush_result_(m, float_max_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, fma(flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, src2Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_max_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, src2Y.value)))
 
 
 def V_DUAL_MAX_F32_e32_X_FMAAK_F32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y, immY = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y immY")
-    vdstX.value = flush_result_(m, float_max_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, fma(flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, immY.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_max_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, immY.value)))
 
 
 def V_DUAL_MAX_F32_e32_X_FMAMK_F32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, immY, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y immY vsrc1Y")
-    vdstX.value = flush_result_(m, float_max_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, fma(flush_(m, src0Y.value), flush_(m, immY.value), flush_(m, vsrc1Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_max_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, immY.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MAX_F32_e32_X_MOV_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y = m.operands("vdstX src0X vsrc1X vdstY src0Y")
-    vdstX.value = flush_result_(m, float_max_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, float_max_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = src0Y.value
 
 
 def V_DUAL_MAX_F32_e32_X_CNDMASK_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X vdstY vsrc1Y src0Y")
     VCC_LO = m.register("VCC_LO")
-    vdstX.value = flush_result_(m, float_max_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, float_max_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = select(bit(VCC_LO.value >> m.lane, 0), vsrc1Y.value, src0Y.value)
 
 
 def V_DUAL_MAX_F32_e32_X_MUL_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, float_max_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, flush_(m, src0Y.value) * flush_(m, vsrc1Y.value))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_max_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_mul_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MAX_F32_e32_X_ADD_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, float_max_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, flush_(m, src0Y.value) + flush_(m, vsrc1Y.value))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_max_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_add_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MAX_F32_e32_X_SUB_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, float_max_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, flush_(m, src0Y.value) - flush_(m, vsrc1Y.value))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_max_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_sub_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MAX_F32_e32_X_SUBREV_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X vdstY vsrc1Y src0Y")
-    vdstX.value = flush_result_(m, float_max_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, flush_(m, vsrc1Y.value) - flush_(m, src0Y.value))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_max_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1Y.value), flush_(m, src0Y.value)))
 
 
 def V_DUAL_MAX_F32_e32_X_MUL_LEGACY_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, float_max_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, legacy_product_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_max_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MAX_F32_e32_X_MAX_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, float_max_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, float_max_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_max_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_max_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MAX_F32_e32_X_MIN_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, float_max_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, float_min_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_max_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_min_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MAX_F32_e32_X_DOT2C_F32_F16_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y src2Y")
-    vdstX.value = flush_result_(m, float_max_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, float_max_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = dot_pair_(m, src0Y.value, vsrc1Y.value, src2Y.value)
-    require_nearest_even_(m, vdstY.value)
+
+
+def V_DUAL_MAX_F32_e32_X_DOT2C_F32_BF16_e32_gfx11_(m):
+    """From amdgpu/packed/dual.td:178."""
+    vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y src2Y")
+    vdstX.value = flush_result_2_(m, float_max_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = dot_pair_2_(m, src0Y.value, vsrc1Y.value, src2Y.value)
 
 
 def V_DUAL_MAX_F32_e32_X_ADD_U32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, float_max_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, float_max_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = src0Y.value + vsrc1Y.value
 
 
 def V_DUAL_MAX_F32_e32_X_LSHLREV_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X vdstY vsrc1Y src0Y")
-    vdstX.value = flush_result_(m, float_max_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, float_max_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = vsrc1Y.value << src0Y.value
 
 
 def V_DUAL_MAX_F32_e32_X_AND_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, float_max_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, float_max_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = src0Y.value & vsrc1Y.value
 
 
 def V_DUAL_MIN_F32_e32_X_FMAC_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y src2Y")
-    vdstX.value = flush_result_(m, float_min_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, fma(flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, src2Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_min_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, src2Y.value)))
 
 
 def V_DUAL_MIN_F32_e32_X_FMAAK_F32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y, immY = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y immY")
-    vdstX.value = flush_result_(m, float_min_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, fma(flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, immY.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_min_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, immY.value)))
 
 
 def V_DUAL_MIN_F32_e32_X_FMAMK_F32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, immY, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y immY vsrc1Y")
-    vdstX.value = flush_result_(m, float_min_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, fma(flush_(m, src0Y.value), flush_(m, immY.value), flush_(m, vsrc1Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_min_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, immY.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MIN_F32_e32_X_MOV_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y = m.operands("vdstX src0X vsrc1X vdstY src0Y")
-    vdstX.value = flush_result_(m, float_min_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, float_min_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = src0Y.value
 
 
 def V_DUAL_MIN_F32_e32_X_CNDMASK_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X vdstY vsrc1Y src0Y")
     VCC_LO = m.register("VCC_LO")
-    vdstX.value = flush_result_(m, float_min_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, float_min_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = select(bit(VCC_LO.value >> m.lane, 0), vsrc1Y.value, src0Y.value)
 
 
 def V_DUAL_MIN_F32_e32_X_MUL_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, float_min_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, flush_(m, src0Y.value) * flush_(m, vsrc1Y.value))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_min_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_mul_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MIN_F32_e32_X_ADD_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, float_min_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, flush_(m, src0Y.value) + flush_(m, vsrc1Y.value))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_min_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_add_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MIN_F32_e32_X_SUB_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, float_min_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, flush_(m, src0Y.value) - flush_(m, vsrc1Y.value))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_min_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_sub_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MIN_F32_e32_X_SUBREV_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X vdstY vsrc1Y src0Y")
-    vdstX.value = flush_result_(m, float_min_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, flush_(m, vsrc1Y.value) - flush_(m, src0Y.value))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_min_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1Y.value), flush_(m, src0Y.value)))
 
 
 def V_DUAL_MIN_F32_e32_X_MUL_LEGACY_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, float_min_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, legacy_product_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_min_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MIN_F32_e32_X_MAX_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, float_min_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, float_max_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_min_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_max_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MIN_F32_e32_X_MIN_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, float_min_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, float_min_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstX.value = flush_result_2_(m, float_min_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = flush_result_2_(m, float_min_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_MIN_F32_e32_X_DOT2C_F32_F16_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y src2Y")
-    vdstX.value = flush_result_(m, float_min_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, float_min_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = dot_pair_(m, src0Y.value, vsrc1Y.value, src2Y.value)
-    require_nearest_even_(m, vdstY.value)
+
+
+def V_DUAL_MIN_F32_e32_X_DOT2C_F32_BF16_e32_gfx11_(m):
+    """From amdgpu/packed/dual.td:178."""
+    vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y src2Y")
+    vdstX.value = flush_result_2_(m, float_min_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
+    vdstY.value = dot_pair_2_(m, src0Y.value, vsrc1Y.value, src2Y.value)
 
 
 def V_DUAL_MIN_F32_e32_X_ADD_U32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, float_min_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, float_min_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = src0Y.value + vsrc1Y.value
 
 
 def V_DUAL_MIN_F32_e32_X_LSHLREV_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X vdstY vsrc1Y src0Y")
-    vdstX.value = flush_result_(m, float_min_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, float_min_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = vsrc1Y.value << src0Y.value
 
 
 def V_DUAL_MIN_F32_e32_X_AND_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X vdstY src0Y vsrc1Y")
-    vdstX.value = flush_result_(m, float_min_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
-    require_nearest_even_(m, vdstX.value)
+    vdstX.value = flush_result_2_(m, float_min_(m, flush_(m, src0X.value), flush_(m, vsrc1X.value)))
     vdstY.value = src0Y.value & vsrc1Y.value
 
 
 def V_DUAL_DOT2C_F32_F16_e32_X_FMAC_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y src2Y")
     vdstX.value = dot_pair_(m, src0X.value, vsrc1X.value, src2X.value)
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, fma(flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, src2Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, src2Y.value)))
 
 
 def V_DUAL_DOT2C_F32_F16_e32_X_FMAAK_F32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y, immY = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y immY")
     vdstX.value = dot_pair_(m, src0X.value, vsrc1X.value, src2X.value)
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, fma(flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, immY.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, immY.value)))
 
 
 def V_DUAL_DOT2C_F32_F16_e32_X_FMAMK_F32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, immY, vsrc1Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y immY vsrc1Y")
     vdstX.value = dot_pair_(m, src0X.value, vsrc1X.value, src2X.value)
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, fma(flush_(m, src0Y.value), flush_(m, immY.value), flush_(m, vsrc1Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, immY.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_DOT2C_F32_F16_e32_X_MOV_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y")
     vdstX.value = dot_pair_(m, src0X.value, vsrc1X.value, src2X.value)
-    require_nearest_even_(m, vdstX.value)
     vdstY.value = src0Y.value
 
 
 def V_DUAL_DOT2C_F32_F16_e32_X_CNDMASK_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, src2X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X src2X vdstY vsrc1Y src0Y")
     VCC_LO = m.register("VCC_LO")
     vdstX.value = dot_pair_(m, src0X.value, vsrc1X.value, src2X.value)
-    require_nearest_even_(m, vdstX.value)
     vdstY.value = select(bit(VCC_LO.value >> m.lane, 0), vsrc1Y.value, src0Y.value)
 
 
 def V_DUAL_DOT2C_F32_F16_e32_X_MUL_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y")
     vdstX.value = dot_pair_(m, src0X.value, vsrc1X.value, src2X.value)
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, flush_(m, src0Y.value) * flush_(m, vsrc1Y.value))
-    require_nearest_even_(m, vdstY.value)
+    vdstY.value = flush_result_2_(m, float_mul_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_DOT2C_F32_F16_e32_X_ADD_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y")
     vdstX.value = dot_pair_(m, src0X.value, vsrc1X.value, src2X.value)
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, flush_(m, src0Y.value) + flush_(m, vsrc1Y.value))
-    require_nearest_even_(m, vdstY.value)
+    vdstY.value = flush_result_2_(m, float_add_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_DOT2C_F32_F16_e32_X_SUB_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y")
     vdstX.value = dot_pair_(m, src0X.value, vsrc1X.value, src2X.value)
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, flush_(m, src0Y.value) - flush_(m, vsrc1Y.value))
-    require_nearest_even_(m, vdstY.value)
+    vdstY.value = flush_result_2_(m, float_sub_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_DOT2C_F32_F16_e32_X_SUBREV_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, src2X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X src2X vdstY vsrc1Y src0Y")
     vdstX.value = dot_pair_(m, src0X.value, vsrc1X.value, src2X.value)
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, flush_(m, vsrc1Y.value) - flush_(m, src0Y.value))
-    require_nearest_even_(m, vdstY.value)
+    vdstY.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1Y.value), flush_(m, src0Y.value)))
 
 
 def V_DUAL_DOT2C_F32_F16_e32_X_MUL_LEGACY_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y")
     vdstX.value = dot_pair_(m, src0X.value, vsrc1X.value, src2X.value)
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, legacy_product_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstY.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_DOT2C_F32_F16_e32_X_MAX_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y")
     vdstX.value = dot_pair_(m, src0X.value, vsrc1X.value, src2X.value)
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, float_max_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstY.value = flush_result_2_(m, float_max_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_DOT2C_F32_F16_e32_X_MIN_F32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y")
     vdstX.value = dot_pair_(m, src0X.value, vsrc1X.value, src2X.value)
-    require_nearest_even_(m, vdstX.value)
-    vdstY.value = flush_result_(m, float_min_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
-    require_nearest_even_(m, vdstY.value)
+    vdstY.value = flush_result_2_(m, float_min_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
 
 
 def V_DUAL_DOT2C_F32_F16_e32_X_DOT2C_F32_F16_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y src2Y")
     vdstX.value = dot_pair_(m, src0X.value, vsrc1X.value, src2X.value)
-    require_nearest_even_(m, vdstX.value)
     vdstY.value = dot_pair_(m, src0Y.value, vsrc1Y.value, src2Y.value)
-    require_nearest_even_(m, vdstY.value)
+
+
+def V_DUAL_DOT2C_F32_F16_e32_X_DOT2C_F32_BF16_e32_gfx11_(m):
+    """From amdgpu/packed/dual.td:178."""
+    vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y src2Y")
+    vdstX.value = dot_pair_(m, src0X.value, vsrc1X.value, src2X.value)
+    vdstY.value = dot_pair_2_(m, src0Y.value, vsrc1Y.value, src2Y.value)
 
 
 def V_DUAL_DOT2C_F32_F16_e32_X_ADD_U32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y")
     vdstX.value = dot_pair_(m, src0X.value, vsrc1X.value, src2X.value)
-    require_nearest_even_(m, vdstX.value)
     vdstY.value = src0Y.value + vsrc1Y.value
 
 
 def V_DUAL_DOT2C_F32_F16_e32_X_LSHLREV_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, src2X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X src2X vdstY vsrc1Y src0Y")
     vdstX.value = dot_pair_(m, src0X.value, vsrc1X.value, src2X.value)
-    require_nearest_even_(m, vdstX.value)
     vdstY.value = vsrc1Y.value << src0Y.value
 
 
 def V_DUAL_DOT2C_F32_F16_e32_X_AND_B32_e32_gfx11_(m):
-    """From amdgpu/packed/dual.td:179."""
+    """From amdgpu/packed/dual.td:178."""
     vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y")
     vdstX.value = dot_pair_(m, src0X.value, vsrc1X.value, src2X.value)
-    require_nearest_even_(m, vdstX.value)
+    vdstY.value = src0Y.value & vsrc1Y.value
+
+
+def V_DUAL_DOT2C_F32_BF16_e32_X_FMAC_F32_e32_gfx11_(m):
+    """From amdgpu/packed/dual.td:178."""
+    vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y src2Y")
+    vdstX.value = dot_pair_2_(m, src0X.value, vsrc1X.value, src2X.value)
+    vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, src2Y.value)))
+
+
+def V_DUAL_DOT2C_F32_BF16_e32_X_FMAAK_F32_gfx11_(m):
+    """From amdgpu/packed/dual.td:178."""
+    vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y, immY = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y immY")
+    vdstX.value = dot_pair_2_(m, src0X.value, vsrc1X.value, src2X.value)
+    vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value), flush_(m, immY.value)))
+
+
+def V_DUAL_DOT2C_F32_BF16_e32_X_FMAMK_F32_gfx11_(m):
+    """From amdgpu/packed/dual.td:178."""
+    vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, immY, vsrc1Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y immY vsrc1Y")
+    vdstX.value = dot_pair_2_(m, src0X.value, vsrc1X.value, src2X.value)
+    vdstY.value = flush_result_2_(m, float_fma_(m, flush_(m, src0Y.value), flush_(m, immY.value), flush_(m, vsrc1Y.value)))
+
+
+def V_DUAL_DOT2C_F32_BF16_e32_X_MOV_B32_e32_gfx11_(m):
+    """From amdgpu/packed/dual.td:178."""
+    vdstX, src0X, vsrc1X, src2X, vdstY, src0Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y")
+    vdstX.value = dot_pair_2_(m, src0X.value, vsrc1X.value, src2X.value)
+    vdstY.value = src0Y.value
+
+
+def V_DUAL_DOT2C_F32_BF16_e32_X_CNDMASK_B32_e32_gfx11_(m):
+    """From amdgpu/packed/dual.td:178."""
+    vdstX, src0X, vsrc1X, src2X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X src2X vdstY vsrc1Y src0Y")
+    VCC_LO = m.register("VCC_LO")
+    vdstX.value = dot_pair_2_(m, src0X.value, vsrc1X.value, src2X.value)
+    vdstY.value = select(bit(VCC_LO.value >> m.lane, 0), vsrc1Y.value, src0Y.value)
+
+
+def V_DUAL_DOT2C_F32_BF16_e32_X_MUL_F32_e32_gfx11_(m):
+    """From amdgpu/packed/dual.td:178."""
+    vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y")
+    vdstX.value = dot_pair_2_(m, src0X.value, vsrc1X.value, src2X.value)
+    vdstY.value = flush_result_2_(m, float_mul_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
+
+
+def V_DUAL_DOT2C_F32_BF16_e32_X_ADD_F32_e32_gfx11_(m):
+    """From amdgpu/packed/dual.td:178."""
+    vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y")
+    vdstX.value = dot_pair_2_(m, src0X.value, vsrc1X.value, src2X.value)
+    vdstY.value = flush_result_2_(m, float_add_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
+
+
+def V_DUAL_DOT2C_F32_BF16_e32_X_SUB_F32_e32_gfx11_(m):
+    """From amdgpu/packed/dual.td:178."""
+    vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y")
+    vdstX.value = dot_pair_2_(m, src0X.value, vsrc1X.value, src2X.value)
+    vdstY.value = flush_result_2_(m, float_sub_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
+
+
+def V_DUAL_DOT2C_F32_BF16_e32_X_SUBREV_F32_e32_gfx11_(m):
+    """From amdgpu/packed/dual.td:178."""
+    vdstX, src0X, vsrc1X, src2X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X src2X vdstY vsrc1Y src0Y")
+    vdstX.value = dot_pair_2_(m, src0X.value, vsrc1X.value, src2X.value)
+    vdstY.value = flush_result_2_(m, float_sub_(m, flush_(m, vsrc1Y.value), flush_(m, src0Y.value)))
+
+
+def V_DUAL_DOT2C_F32_BF16_e32_X_MUL_LEGACY_F32_e32_gfx11_(m):
+    """From amdgpu/packed/dual.td:178."""
+    vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y")
+    vdstX.value = dot_pair_2_(m, src0X.value, vsrc1X.value, src2X.value)
+    vdstY.value = flush_result_2_(m, legacy_product_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
+
+
+def V_DUAL_DOT2C_F32_BF16_e32_X_MAX_F32_e32_gfx11_(m):
+    """From amdgpu/packed/dual.td:178."""
+    vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y")
+    vdstX.value = dot_pair_2_(m, src0X.value, vsrc1X.value, src2X.value)
+    vdstY.value = flush_result_2_(m, float_max_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
+
+
+def V_DUAL_DOT2C_F32_BF16_e32_X_MIN_F32_e32_gfx11_(m):
+    """From amdgpu/packed/dual.td:178."""
+    vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y")
+    vdstX.value = dot_pair_2_(m, src0X.value, vsrc1X.value, src2X.value)
+    vdstY.value = flush_result_2_(m, float_min_(m, flush_(m, src0Y.value), flush_(m, vsrc1Y.value)))
+
+
+def V_DUAL_DOT2C_F32_BF16_e32_X_DOT2C_F32_F16_e32_gfx11_(m):
+    """From amdgpu/packed/dual.td:178."""
+    vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y src2Y")
+    vdstX.value = dot_pair_2_(m, src0X.value, vsrc1X.value, src2X.value)
+    vdstY.value = dot_pair_(m, src0Y.value, vsrc1Y.value, src2Y.value)
+
+
+def V_DUAL_DOT2C_F32_BF16_e32_X_DOT2C_F32_BF16_e32_gfx11_(m):
+    """From amdgpu/packed/dual.td:178."""
+    vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y, src2Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y src2Y")
+    vdstX.value = dot_pair_2_(m, src0X.value, vsrc1X.value, src2X.value)
+    vdstY.value = dot_pair_2_(m, src0Y.value, vsrc1Y.value, src2Y.value)
+
+
+def V_DUAL_DOT2C_F32_BF16_e32_X_ADD_U32_e32_gfx11_(m):
+    """From amdgpu/packed/dual.td:178."""
+    vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y")
+    vdstX.value = dot_pair_2_(m, src0X.value, vsrc1X.value, src2X.value)
+    vdstY.value = src0Y.value + vsrc1Y.value
+
+
+def V_DUAL_DOT2C_F32_BF16_e32_X_LSHLREV_B32_e32_gfx11_(m):
+    """From amdgpu/packed/dual.td:178."""
+    vdstX, src0X, vsrc1X, src2X, vdstY, vsrc1Y, src0Y = m.operands("vdstX src0X vsrc1X src2X vdstY vsrc1Y src0Y")
+    vdstX.value = dot_pair_2_(m, src0X.value, vsrc1X.value, src2X.value)
+    vdstY.value = vsrc1Y.value << src0Y.value
+
+
+def V_DUAL_DOT2C_F32_BF16_e32_X_AND_B32_e32_gfx11_(m):
+    """From amdgpu/packed/dual.td:178."""
+    vdstX, src0X, vsrc1X, src2X, vdstY, src0Y, vsrc1Y = m.operands("vdstX src0X vsrc1X src2X vdstY src0Y vsrc1Y")
+    vdstX.value = dot_pair_2_(m, src0X.value, vsrc1X.value, src2X.value)
     vdstY.value = src0Y.value & vsrc1Y.value
 
 
@@ -12901,30 +13511,35 @@ def DS_CMPST_RTN_F64_gfx9_(m):
     vdst.value = m.atomic("Local", F64, address, lambda old: select(old == data0.value, data1.value, old))
 
 
+def memory_min_(m, a, b):
+    """From amdgpu/memory/accesses.td:100."""
+    return unless_signalling_(m, minimum(a, b), a, b)
+
+
 def DS_MIN_F32_(m):
     """From amdgpu/memory/ds.td:92."""
     data0 = m.operand("data0")
-    atomic_access_27_(m, lambda old: minimum(old, data0.value))
+    atomic_access_27_(m, lambda old: memory_min_(m, old, data0.value))
 
 
 def DS_MIN_F32_gfx9_(m):
     """From amdgpu/memory/ds.td:92."""
     addr, offset, data0 = m.operands("addr offset data0")
     address = addr.value + offset.value
-    m.atomic("Local", F32, address, lambda old: minimum(old, data0.value))
+    m.atomic("Local", F32, address, lambda old: memory_min_(m, old, data0.value))
 
 
 def DS_MIN_RTN_F32_(m):
     """From amdgpu/memory/ds.td:92."""
     data0 = m.operand("data0")
-    atomic_access_28_(m, lambda old: minimum(old, data0.value))
+    atomic_access_28_(m, lambda old: memory_min_(m, old, data0.value))
 
 
 def DS_MIN_RTN_F32_gfx9_(m):
     """From amdgpu/memory/ds.td:92."""
     addr, offset, vdst, data0 = m.operands("addr offset vdst data0")
     address = addr.value + offset.value
-    vdst.value = m.atomic("Local", F32, address, lambda old: minimum(old, data0.value))
+    vdst.value = m.atomic("Local", F32, address, lambda old: memory_min_(m, old, data0.value))
 
 
 def DS_MIN_SRC2_F32_(m):
@@ -12935,33 +13550,38 @@ def DS_MIN_SRC2_F32_(m):
     with m.choice():
         if m.when(m.holds("GFX9") | (address < M0.value)):
             data0 = m.load("Local", F32, other)
-            m.atomic("Local", F32, address, lambda old: minimum(old, data0))
+            m.atomic("Local", F32, address, lambda old: memory_min_(m, old, data0))
+
+
+def memory_min_2_(m, a, b):
+    """From amdgpu/memory/accesses.td:100."""
+    return unless_signalling_3_(m, minimum(a, b), a, b)
 
 
 def DS_MIN_F64_(m):
     """From amdgpu/memory/ds.td:92."""
     data0 = m.operand("data0")
-    atomic_access_29_(m, lambda old: minimum(old, data0.value))
+    atomic_access_29_(m, lambda old: memory_min_2_(m, old, data0.value))
 
 
 def DS_MIN_F64_gfx9_(m):
     """From amdgpu/memory/ds.td:92."""
     addr, offset, data0 = m.operands("addr offset data0")
     address = addr.value + offset.value
-    m.atomic("Local", F64, address, lambda old: minimum(old, data0.value))
+    m.atomic("Local", F64, address, lambda old: memory_min_2_(m, old, data0.value))
 
 
 def DS_MIN_RTN_F64_(m):
     """From amdgpu/memory/ds.td:92."""
     data0 = m.operand("data0")
-    atomic_access_30_(m, lambda old: minimum(old, data0.value))
+    atomic_access_30_(m, lambda old: memory_min_2_(m, old, data0.value))
 
 
 def DS_MIN_RTN_F64_gfx9_(m):
     """From amdgpu/memory/ds.td:92."""
     addr, offset, vdst, data0 = m.operands("addr offset vdst data0")
     address = addr.value + offset.value
-    vdst.value = m.atomic("Local", F64, address, lambda old: minimum(old, data0.value))
+    vdst.value = m.atomic("Local", F64, address, lambda old: memory_min_2_(m, old, data0.value))
 
 
 def DS_MIN_SRC2_F64_(m):
@@ -12972,33 +13592,38 @@ def DS_MIN_SRC2_F64_(m):
     with m.choice():
         if m.when(m.holds("GFX9") | (address < M0.value)):
             data0 = m.load("Local", F64, other)
-            m.atomic("Local", F64, address, lambda old: minimum(old, data0))
+            m.atomic("Local", F64, address, lambda old: memory_min_2_(m, old, data0))
+
+
+def memory_max_(m, a, b):
+    """From amdgpu/memory/accesses.td:103."""
+    return unless_signalling_(m, maximum(a, b), a, b)
 
 
 def DS_MAX_F32_(m):
     """From amdgpu/memory/ds.td:93."""
     data0 = m.operand("data0")
-    atomic_access_27_(m, lambda old: maximum(old, data0.value))
+    atomic_access_27_(m, lambda old: memory_max_(m, old, data0.value))
 
 
 def DS_MAX_F32_gfx9_(m):
     """From amdgpu/memory/ds.td:93."""
     addr, offset, data0 = m.operands("addr offset data0")
     address = addr.value + offset.value
-    m.atomic("Local", F32, address, lambda old: maximum(old, data0.value))
+    m.atomic("Local", F32, address, lambda old: memory_max_(m, old, data0.value))
 
 
 def DS_MAX_RTN_F32_(m):
     """From amdgpu/memory/ds.td:93."""
     data0 = m.operand("data0")
-    atomic_access_28_(m, lambda old: maximum(old, data0.value))
+    atomic_access_28_(m, lambda old: memory_max_(m, old, data0.value))
 
 
 def DS_MAX_RTN_F32_gfx9_(m):
     """From amdgpu/memory/ds.td:93."""
     addr, offset, vdst, data0 = m.operands("addr offset vdst data0")
     address = addr.value + offset.value
-    vdst.value = m.atomic("Local", F32, address, lambda old: maximum(old, data0.value))
+    vdst.value = m.atomic("Local", F32, address, lambda old: memory_max_(m, old, data0.value))
 
 
 def DS_MAX_SRC2_F32_(m):
@@ -13009,33 +13634,38 @@ def DS_MAX_SRC2_F32_(m):
     with m.choice():
         if m.when(m.holds("GFX9") | (address < M0.value)):
             data0 = m.load("Local", F32, other)
-            m.atomic("Local", F32, address, lambda old: maximum(old, data0))
+            m.atomic("Local", F32, address, lambda old: memory_max_(m, old, data0))
+
+
+def memory_max_2_(m, a, b):
+    """From amdgpu/memory/accesses.td:103."""
+    return unless_signalling_3_(m, maximum(a, b), a, b)
 
 
 def DS_MAX_F64_(m):
     """From amdgpu/memory/ds.td:93."""
     data0 = m.operand("data0")
-    atomic_access_29_(m, lambda old: maximum(old, data0.value))
+    atomic_access_29_(m, lambda old: memory_max_2_(m, old, data0.value))
 
 
 def DS_MAX_F64_gfx9_(m):
     """From amdgpu/memory/ds.td:93."""
     addr, offset, data0 = m.operands("addr offset data0")
     address = addr.value + offset.value
-    m.atomic("Local", F64, address, lambda old: maximum(old, data0.value))
+    m.atomic("Local", F64, address, lambda old: memory_max_2_(m, old, data0.value))
 
 
 def DS_MAX_RTN_F64_(m):
     """From amdgpu/memory/ds.td:93."""
     data0 = m.operand("data0")
-    atomic_access_30_(m, lambda old: maximum(old, data0.value))
+    atomic_access_30_(m, lambda old: memory_max_2_(m, old, data0.value))
 
 
 def DS_MAX_RTN_F64_gfx9_(m):
     """From amdgpu/memory/ds.td:93."""
     addr, offset, vdst, data0 = m.operands("addr offset vdst data0")
     address = addr.value + offset.value
-    vdst.value = m.atomic("Local", F64, address, lambda old: maximum(old, data0.value))
+    vdst.value = m.atomic("Local", F64, address, lambda old: memory_max_2_(m, old, data0.value))
 
 
 def DS_MAX_SRC2_F64_(m):
@@ -13046,7 +13676,7 @@ def DS_MAX_SRC2_F64_(m):
     with m.choice():
         if m.when(m.holds("GFX9") | (address < M0.value)):
             data0 = m.load("Local", F64, other)
-            m.atomic("Local", F64, address, lambda old: maximum(old, data0))
+            m.atomic("Local", F64, address, lambda old: memory_max_2_(m, old, data0))
 
 
 def DS_CMPSTORE_B32_gfx9_(m):
@@ -13321,27 +13951,27 @@ def DS_CONDXCHG32_RTN_B64_gfx9_(m):
 def DS_ADD_F32_(m):
     """From amdgpu/memory/ds.td:137."""
     data0 = m.operand("data0")
-    atomic_access_27_(m, lambda old: flush_result_(m, flush_(m, old) + flush_(m, data0.value)))
+    atomic_access_27_(m, lambda old: flush_result_2_(m, flush_(m, old) + flush_(m, data0.value)))
 
 
 def DS_ADD_F32_gfx9_(m):
     """From amdgpu/memory/ds.td:137."""
     addr, offset, data0 = m.operands("addr offset data0")
     address = addr.value + offset.value
-    m.atomic("Local", F32, address, lambda old: flush_result_(m, flush_(m, old) + flush_(m, data0.value)))
+    m.atomic("Local", F32, address, lambda old: flush_result_2_(m, flush_(m, old) + flush_(m, data0.value)))
 
 
 def DS_ADD_RTN_F32_(m):
     """From amdgpu/memory/ds.td:138."""
     data0 = m.operand("data0")
-    atomic_access_28_(m, lambda old: flush_result_(m, flush_(m, old) + flush_(m, data0.value)))
+    atomic_access_28_(m, lambda old: flush_result_2_(m, flush_(m, old) + flush_(m, data0.value)))
 
 
 def DS_ADD_RTN_F32_gfx9_(m):
     """From amdgpu/memory/ds.td:138."""
     addr, offset, vdst, data0 = m.operands("addr offset vdst data0")
     address = addr.value + offset.value
-    vdst.value = m.atomic("Local", F32, address, lambda old: flush_result_(m, flush_(m, old) + flush_(m, data0.value)))
+    vdst.value = m.atomic("Local", F32, address, lambda old: flush_result_2_(m, flush_(m, old) + flush_(m, data0.value)))
 
 
 def DS_ADD_SRC2_F32_(m):
@@ -13352,7 +13982,7 @@ def DS_ADD_SRC2_F32_(m):
     with m.choice():
         if m.when(m.holds("GFX9") | (address < M0.value)):
             data0 = m.load("Local", F32, other)
-            m.atomic("Local", F32, address, lambda old: flush_result_(m, flush_(m, old) + flush_(m, data0)))
+            m.atomic("Local", F32, address, lambda old: flush_result_2_(m, flush_(m, old) + flush_(m, data0)))
 
 
 def DS_ADD_F64_(m):
@@ -13370,7 +14000,7 @@ def DS_ADD_RTN_F64_(m):
 
 
 def sum_of_f16_pairs_(m, a, b):
-    """From amdgpu/memory/accesses.td:100."""
+    """From amdgpu/memory/accesses.td:106."""
     low = reinterpret(u16(a), F16) + reinterpret(u16(b), F16)
     high = reinterpret(u16(a >> 16), F16) + reinterpret(u16(b >> 16), F16)
     return (u32(reinterpret(high, U16)) << 16) | u32(reinterpret(low, U16))
@@ -13391,7 +14021,7 @@ def DS_PK_ADD_RTN_F16_(m):
 
 
 def sum_of_bf16_pairs_(m, a, b):
-    """From amdgpu/memory/accesses.td:105."""
+    """From amdgpu/memory/accesses.td:111."""
     low = bf16(reinterpret(a << 16, F32) + reinterpret(b << 16, F32))
     high = bf16(reinterpret(a & 0xffff0000, F32) + reinterpret(b & 0xffff0000, F32))
     return (u32(reinterpret(high, U16)) << 16) | u32(reinterpret(low, U16))
@@ -13551,23 +14181,29 @@ def buffer_is_swizzled_(m, resource):
     return m.pick(m.holds("GFX11"), lambda: bit_range(item(resource, 1), 31, 30) != 0, lambda: bit(item(resource, 1), 31))
 
 
+def buffer_is_scratch_(m, resource):
+    """From amdgpu/memory/buffer_formats.td:82."""
+    v = Variables()
+    with m.choice(v):
+        if m.when(negate(bit(m.steady(item(resource, 3)), 23))):
+            v._result = False
+        if m.otherwise():
+            v._result = buffer_is_swizzled_(m, [item(resource, 0), m.steady(item(resource, 1))])
+    return v._result
+
+
+def scratch_address_(m, resource, soffset, position):
+    """From amdgpu/memory/buffer_formats.td:87."""
+    return u64(((item(resource, 0) + soffset) // u32(m.lanes)) + position)
+
+
 def buffer_adds_lane_(m, resource):
     """From amdgpu/memory/buffer_formats.td:79."""
     return bit(item(resource, 3), 23)
 
 
-def buffer_is_scratch_(m, resource):
-    """From amdgpu/memory/buffer_formats.td:82."""
-    return m.both(buffer_is_swizzled_(m, resource), lambda: buffer_adds_lane_(m, resource))
-
-
-def scratch_address_(m, resource, soffset, position):
-    """From amdgpu/memory/buffer_formats.td:85."""
-    return u64(((item(resource, 0) + soffset) // u32(m.lanes)) + position)
-
-
 def buffer_stride_(m, resource):
-    """From amdgpu/memory/buffer_formats.td:89."""
+    """From amdgpu/memory/buffer_formats.td:91."""
     v = Variables()
     v.stride = bit_range(item(resource, 1), 29, 16)
     with m.choice(v):
@@ -13579,7 +14215,7 @@ def buffer_stride_(m, resource):
 
 
 def buffer_has_(m, resource, is_indexed, index, position, size):
-    """From amdgpu/memory/buffer_formats.td:101."""
+    """From amdgpu/memory/buffer_formats.td:103."""
     v = Variables()
     records, stride = [item(resource, 2), buffer_stride_(m, resource)]
     is_swizzled = buffer_is_swizzled_(m, resource)
@@ -13605,7 +14241,7 @@ def buffer_has_(m, resource, is_indexed, index, position, size):
 
 
 def buffer_element_bytes_(m, resource):
-    """From amdgpu/memory/buffer_formats.td:96."""
+    """From amdgpu/memory/buffer_formats.td:98."""
     v = Variables()
     with m.choice(v):
         if m.when(m.holds("GFX11")):
@@ -13621,7 +14257,7 @@ def buffer_base_(m, resource):
 
 
 def buffer_address_(m, resource, soffset, index, position):
-    """From amdgpu/memory/buffer_formats.td:119."""
+    """From amdgpu/memory/buffer_formats.td:121."""
     v = Variables()
     stride = buffer_stride_(m, resource)
     with m.choice(v):
@@ -13673,7 +14309,7 @@ def BUFFER_LOAD_UBYTE_OFFEN_(m):
 
 
 def buffer_has_2_(m, resource, is_indexed, index, position, size):
-    """From amdgpu/memory/buffer_formats.td:101."""
+    """From amdgpu/memory/buffer_formats.td:103."""
     v = Variables()
     records, stride = [item(resource, 2), buffer_stride_(m, resource)]
     is_swizzled = buffer_is_swizzled_(m, resource)
@@ -22236,71 +22872,71 @@ def BUFFER_ATOMIC_FCMPSWAP_ADDR64_RTN_(m):
 def FLAT_ATOMIC_FMIN_(m):
     """From amdgpu/memory/atomics.td:82."""
     vdata = m.operand("vdata")
-    atomic_access_93_(m, lambda old: minimum(old, vdata.value))
+    atomic_access_93_(m, lambda old: memory_min_(m, old, vdata.value))
 
 
 def GLOBAL_ATOMIC_FMIN_(m):
     """From amdgpu/memory/atomics.td:82."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
-    m.atomic("Global", F32, address, lambda old: minimum(old, vdata.value))
+    m.atomic("Global", F32, address, lambda old: memory_min_(m, old, vdata.value))
 
 
 def GLOBAL_ATOMIC_FMIN_SADDR_(m):
     """From amdgpu/memory/atomics.td:82."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
-    m.atomic("Global", F32, address, lambda old: minimum(old, vdata.value))
+    m.atomic("Global", F32, address, lambda old: memory_min_(m, old, vdata.value))
 
 
 def FLAT_ATOMIC_FMIN_RTN_(m):
     """From amdgpu/memory/atomics.td:82."""
     vdata = m.operand("vdata")
-    atomic_access_94_(m, lambda old: minimum(old, vdata.value))
+    atomic_access_94_(m, lambda old: memory_min_(m, old, vdata.value))
 
 
 def GLOBAL_ATOMIC_FMIN_RTN_(m):
     """From amdgpu/memory/atomics.td:82."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
-    vdst.value = m.atomic("Global", F32, address, lambda old: minimum(old, vdata.value))
+    vdst.value = m.atomic("Global", F32, address, lambda old: memory_min_(m, old, vdata.value))
 
 
 def GLOBAL_ATOMIC_FMIN_SADDR_RTN_(m):
     """From amdgpu/memory/atomics.td:82."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
-    vdst.value = m.atomic("Global", F32, address, lambda old: minimum(old, vdata.value))
+    vdst.value = m.atomic("Global", F32, address, lambda old: memory_min_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_FMIN_OFFSET_(m):
     """From amdgpu/memory/buffer.td:102."""
     vdata = m.operand("vdata")
-    atomic_access_95_(m, lambda old: minimum(old, vdata.value))
+    atomic_access_95_(m, lambda old: memory_min_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_FMIN_OFFEN_(m):
     """From amdgpu/memory/buffer.td:102."""
     vdata = m.operand("vdata")
-    atomic_access_96_(m, lambda old: minimum(old, vdata.value))
+    atomic_access_96_(m, lambda old: memory_min_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_FMIN_IDXEN_(m):
     """From amdgpu/memory/buffer.td:102."""
     vdata = m.operand("vdata")
-    atomic_access_97_(m, lambda old: minimum(old, vdata.value))
+    atomic_access_97_(m, lambda old: memory_min_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_FMIN_BOTHEN_(m):
     """From amdgpu/memory/buffer.td:102."""
     vdata = m.operand("vdata")
-    atomic_access_98_(m, lambda old: minimum(old, vdata.value))
+    atomic_access_98_(m, lambda old: memory_min_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_FMIN_ADDR64_(m):
     """From amdgpu/memory/buffer.td:102."""
     vdata = m.operand("vdata")
-    atomic_access_99_(m, lambda old: minimum(old, vdata.value))
+    atomic_access_99_(m, lambda old: memory_min_(m, old, vdata.value))
 
 
 def atomic_access_105_(m, _update):
@@ -22325,7 +22961,7 @@ def atomic_access_105_(m, _update):
 def BUFFER_ATOMIC_FMIN_OFFSET_RTN_(m):
     """From amdgpu/memory/buffer.td:102."""
     vdata_in = m.operand("vdata_in")
-    atomic_access_105_(m, lambda old: minimum(old, vdata_in.value))
+    atomic_access_105_(m, lambda old: memory_min_(m, old, vdata_in.value))
 
 
 def atomic_access_106_(m, _update):
@@ -22350,7 +22986,7 @@ def atomic_access_106_(m, _update):
 def BUFFER_ATOMIC_FMIN_OFFEN_RTN_(m):
     """From amdgpu/memory/buffer.td:102."""
     vdata_in = m.operand("vdata_in")
-    atomic_access_106_(m, lambda old: minimum(old, vdata_in.value))
+    atomic_access_106_(m, lambda old: memory_min_(m, old, vdata_in.value))
 
 
 def atomic_access_107_(m, _update):
@@ -22375,7 +23011,7 @@ def atomic_access_107_(m, _update):
 def BUFFER_ATOMIC_FMIN_IDXEN_RTN_(m):
     """From amdgpu/memory/buffer.td:102."""
     vdata_in = m.operand("vdata_in")
-    atomic_access_107_(m, lambda old: minimum(old, vdata_in.value))
+    atomic_access_107_(m, lambda old: memory_min_(m, old, vdata_in.value))
 
 
 def atomic_access_108_(m, _update):
@@ -22400,7 +23036,7 @@ def atomic_access_108_(m, _update):
 def BUFFER_ATOMIC_FMIN_BOTHEN_RTN_(m):
     """From amdgpu/memory/buffer.td:102."""
     vdata_in = m.operand("vdata_in")
-    atomic_access_108_(m, lambda old: minimum(old, vdata_in.value))
+    atomic_access_108_(m, lambda old: memory_min_(m, old, vdata_in.value))
 
 
 def atomic_access_109_(m, _update):
@@ -22414,107 +23050,107 @@ def atomic_access_109_(m, _update):
 def BUFFER_ATOMIC_FMIN_ADDR64_RTN_(m):
     """From amdgpu/memory/buffer.td:102."""
     vdata_in = m.operand("vdata_in")
-    atomic_access_109_(m, lambda old: minimum(old, vdata_in.value))
+    atomic_access_109_(m, lambda old: memory_min_(m, old, vdata_in.value))
 
 
 def FLAT_ATOMIC_FMAX_(m):
     """From amdgpu/memory/atomics.td:84."""
     vdata = m.operand("vdata")
-    atomic_access_93_(m, lambda old: maximum(old, vdata.value))
+    atomic_access_93_(m, lambda old: memory_max_(m, old, vdata.value))
 
 
 def GLOBAL_ATOMIC_FMAX_(m):
     """From amdgpu/memory/atomics.td:84."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
-    m.atomic("Global", F32, address, lambda old: maximum(old, vdata.value))
+    m.atomic("Global", F32, address, lambda old: memory_max_(m, old, vdata.value))
 
 
 def GLOBAL_ATOMIC_FMAX_SADDR_(m):
     """From amdgpu/memory/atomics.td:84."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
-    m.atomic("Global", F32, address, lambda old: maximum(old, vdata.value))
+    m.atomic("Global", F32, address, lambda old: memory_max_(m, old, vdata.value))
 
 
 def FLAT_ATOMIC_FMAX_RTN_(m):
     """From amdgpu/memory/atomics.td:84."""
     vdata = m.operand("vdata")
-    atomic_access_94_(m, lambda old: maximum(old, vdata.value))
+    atomic_access_94_(m, lambda old: memory_max_(m, old, vdata.value))
 
 
 def GLOBAL_ATOMIC_FMAX_RTN_(m):
     """From amdgpu/memory/atomics.td:84."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
-    vdst.value = m.atomic("Global", F32, address, lambda old: maximum(old, vdata.value))
+    vdst.value = m.atomic("Global", F32, address, lambda old: memory_max_(m, old, vdata.value))
 
 
 def GLOBAL_ATOMIC_FMAX_SADDR_RTN_(m):
     """From amdgpu/memory/atomics.td:84."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
-    vdst.value = m.atomic("Global", F32, address, lambda old: maximum(old, vdata.value))
+    vdst.value = m.atomic("Global", F32, address, lambda old: memory_max_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_FMAX_OFFSET_(m):
     """From amdgpu/memory/buffer.td:102."""
     vdata = m.operand("vdata")
-    atomic_access_95_(m, lambda old: maximum(old, vdata.value))
+    atomic_access_95_(m, lambda old: memory_max_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_FMAX_OFFEN_(m):
     """From amdgpu/memory/buffer.td:102."""
     vdata = m.operand("vdata")
-    atomic_access_96_(m, lambda old: maximum(old, vdata.value))
+    atomic_access_96_(m, lambda old: memory_max_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_FMAX_IDXEN_(m):
     """From amdgpu/memory/buffer.td:102."""
     vdata = m.operand("vdata")
-    atomic_access_97_(m, lambda old: maximum(old, vdata.value))
+    atomic_access_97_(m, lambda old: memory_max_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_FMAX_BOTHEN_(m):
     """From amdgpu/memory/buffer.td:102."""
     vdata = m.operand("vdata")
-    atomic_access_98_(m, lambda old: maximum(old, vdata.value))
+    atomic_access_98_(m, lambda old: memory_max_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_FMAX_ADDR64_(m):
     """From amdgpu/memory/buffer.td:102."""
     vdata = m.operand("vdata")
-    atomic_access_99_(m, lambda old: maximum(old, vdata.value))
+    atomic_access_99_(m, lambda old: memory_max_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_FMAX_OFFSET_RTN_(m):
     """From amdgpu/memory/buffer.td:102."""
     vdata_in = m.operand("vdata_in")
-    atomic_access_105_(m, lambda old: maximum(old, vdata_in.value))
+    atomic_access_105_(m, lambda old: memory_max_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_FMAX_OFFEN_RTN_(m):
     """From amdgpu/memory/buffer.td:102."""
     vdata_in = m.operand("vdata_in")
-    atomic_access_106_(m, lambda old: maximum(old, vdata_in.value))
+    atomic_access_106_(m, lambda old: memory_max_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_FMAX_IDXEN_RTN_(m):
     """From amdgpu/memory/buffer.td:102."""
     vdata_in = m.operand("vdata_in")
-    atomic_access_107_(m, lambda old: maximum(old, vdata_in.value))
+    atomic_access_107_(m, lambda old: memory_max_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_FMAX_BOTHEN_RTN_(m):
     """From amdgpu/memory/buffer.td:102."""
     vdata_in = m.operand("vdata_in")
-    atomic_access_108_(m, lambda old: maximum(old, vdata_in.value))
+    atomic_access_108_(m, lambda old: memory_max_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_FMAX_ADDR64_RTN_(m):
     """From amdgpu/memory/buffer.td:102."""
     vdata_in = m.operand("vdata_in")
-    atomic_access_109_(m, lambda old: maximum(old, vdata_in.value))
+    atomic_access_109_(m, lambda old: memory_max_(m, old, vdata_in.value))
 
 
 def atomic_access_110_(m, _update):
@@ -22812,71 +23448,71 @@ def BUFFER_ATOMIC_FCMPSWAP_X2_ADDR64_RTN_(m):
 def FLAT_ATOMIC_MIN_F64_(m):
     """From amdgpu/memory/atomics.td:90."""
     vdata = m.operand("vdata")
-    atomic_access_110_(m, lambda old: minimum(old, vdata.value))
+    atomic_access_110_(m, lambda old: memory_min_2_(m, old, vdata.value))
 
 
 def GLOBAL_ATOMIC_MIN_F64_(m):
     """From amdgpu/memory/atomics.td:90."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
-    m.atomic("Global", F64, address, lambda old: minimum(old, vdata.value))
+    m.atomic("Global", F64, address, lambda old: memory_min_2_(m, old, vdata.value))
 
 
 def GLOBAL_ATOMIC_MIN_F64_SADDR_(m):
     """From amdgpu/memory/atomics.td:90."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
-    m.atomic("Global", F64, address, lambda old: minimum(old, vdata.value))
+    m.atomic("Global", F64, address, lambda old: memory_min_2_(m, old, vdata.value))
 
 
 def FLAT_ATOMIC_MIN_F64_RTN_(m):
     """From amdgpu/memory/atomics.td:90."""
     vdata = m.operand("vdata")
-    atomic_access_111_(m, lambda old: minimum(old, vdata.value))
+    atomic_access_111_(m, lambda old: memory_min_2_(m, old, vdata.value))
 
 
 def GLOBAL_ATOMIC_MIN_F64_RTN_(m):
     """From amdgpu/memory/atomics.td:90."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
-    vdst.value = m.atomic("Global", F64, address, lambda old: minimum(old, vdata.value))
+    vdst.value = m.atomic("Global", F64, address, lambda old: memory_min_2_(m, old, vdata.value))
 
 
 def GLOBAL_ATOMIC_MIN_F64_SADDR_RTN_(m):
     """From amdgpu/memory/atomics.td:90."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
-    vdst.value = m.atomic("Global", F64, address, lambda old: minimum(old, vdata.value))
+    vdst.value = m.atomic("Global", F64, address, lambda old: memory_min_2_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_MIN_F64_OFFSET_(m):
     """From amdgpu/memory/buffer.td:102."""
     vdata = m.operand("vdata")
-    atomic_access_112_(m, lambda old: minimum(old, vdata.value))
+    atomic_access_112_(m, lambda old: memory_min_2_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_MIN_F64_OFFEN_(m):
     """From amdgpu/memory/buffer.td:102."""
     vdata = m.operand("vdata")
-    atomic_access_113_(m, lambda old: minimum(old, vdata.value))
+    atomic_access_113_(m, lambda old: memory_min_2_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_MIN_F64_IDXEN_(m):
     """From amdgpu/memory/buffer.td:102."""
     vdata = m.operand("vdata")
-    atomic_access_114_(m, lambda old: minimum(old, vdata.value))
+    atomic_access_114_(m, lambda old: memory_min_2_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_MIN_F64_BOTHEN_(m):
     """From amdgpu/memory/buffer.td:102."""
     vdata = m.operand("vdata")
-    atomic_access_115_(m, lambda old: minimum(old, vdata.value))
+    atomic_access_115_(m, lambda old: memory_min_2_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_MIN_F64_ADDR64_(m):
     """From amdgpu/memory/buffer.td:102."""
     vdata = m.operand("vdata")
-    atomic_access_116_(m, lambda old: minimum(old, vdata.value))
+    atomic_access_116_(m, lambda old: memory_min_2_(m, old, vdata.value))
 
 
 def atomic_access_122_(m, _update):
@@ -22901,7 +23537,7 @@ def atomic_access_122_(m, _update):
 def BUFFER_ATOMIC_MIN_F64_OFFSET_RTN_(m):
     """From amdgpu/memory/buffer.td:102."""
     vdata_in = m.operand("vdata_in")
-    atomic_access_122_(m, lambda old: minimum(old, vdata_in.value))
+    atomic_access_122_(m, lambda old: memory_min_2_(m, old, vdata_in.value))
 
 
 def atomic_access_123_(m, _update):
@@ -22926,7 +23562,7 @@ def atomic_access_123_(m, _update):
 def BUFFER_ATOMIC_MIN_F64_OFFEN_RTN_(m):
     """From amdgpu/memory/buffer.td:102."""
     vdata_in = m.operand("vdata_in")
-    atomic_access_123_(m, lambda old: minimum(old, vdata_in.value))
+    atomic_access_123_(m, lambda old: memory_min_2_(m, old, vdata_in.value))
 
 
 def atomic_access_124_(m, _update):
@@ -22951,7 +23587,7 @@ def atomic_access_124_(m, _update):
 def BUFFER_ATOMIC_MIN_F64_IDXEN_RTN_(m):
     """From amdgpu/memory/buffer.td:102."""
     vdata_in = m.operand("vdata_in")
-    atomic_access_124_(m, lambda old: minimum(old, vdata_in.value))
+    atomic_access_124_(m, lambda old: memory_min_2_(m, old, vdata_in.value))
 
 
 def atomic_access_125_(m, _update):
@@ -22976,7 +23612,7 @@ def atomic_access_125_(m, _update):
 def BUFFER_ATOMIC_MIN_F64_BOTHEN_RTN_(m):
     """From amdgpu/memory/buffer.td:102."""
     vdata_in = m.operand("vdata_in")
-    atomic_access_125_(m, lambda old: minimum(old, vdata_in.value))
+    atomic_access_125_(m, lambda old: memory_min_2_(m, old, vdata_in.value))
 
 
 def atomic_access_126_(m, _update):
@@ -22990,107 +23626,107 @@ def atomic_access_126_(m, _update):
 def BUFFER_ATOMIC_MIN_F64_ADDR64_RTN_(m):
     """From amdgpu/memory/buffer.td:102."""
     vdata_in = m.operand("vdata_in")
-    atomic_access_126_(m, lambda old: minimum(old, vdata_in.value))
+    atomic_access_126_(m, lambda old: memory_min_2_(m, old, vdata_in.value))
 
 
 def FLAT_ATOMIC_MAX_F64_(m):
     """From amdgpu/memory/atomics.td:93."""
     vdata = m.operand("vdata")
-    atomic_access_110_(m, lambda old: maximum(old, vdata.value))
+    atomic_access_110_(m, lambda old: memory_max_2_(m, old, vdata.value))
 
 
 def GLOBAL_ATOMIC_MAX_F64_(m):
     """From amdgpu/memory/atomics.td:93."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
-    m.atomic("Global", F64, address, lambda old: maximum(old, vdata.value))
+    m.atomic("Global", F64, address, lambda old: memory_max_2_(m, old, vdata.value))
 
 
 def GLOBAL_ATOMIC_MAX_F64_SADDR_(m):
     """From amdgpu/memory/atomics.td:93."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
-    m.atomic("Global", F64, address, lambda old: maximum(old, vdata.value))
+    m.atomic("Global", F64, address, lambda old: memory_max_2_(m, old, vdata.value))
 
 
 def FLAT_ATOMIC_MAX_F64_RTN_(m):
     """From amdgpu/memory/atomics.td:93."""
     vdata = m.operand("vdata")
-    atomic_access_111_(m, lambda old: maximum(old, vdata.value))
+    atomic_access_111_(m, lambda old: memory_max_2_(m, old, vdata.value))
 
 
 def GLOBAL_ATOMIC_MAX_F64_RTN_(m):
     """From amdgpu/memory/atomics.td:93."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
-    vdst.value = m.atomic("Global", F64, address, lambda old: maximum(old, vdata.value))
+    vdst.value = m.atomic("Global", F64, address, lambda old: memory_max_2_(m, old, vdata.value))
 
 
 def GLOBAL_ATOMIC_MAX_F64_SADDR_RTN_(m):
     """From amdgpu/memory/atomics.td:93."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
-    vdst.value = m.atomic("Global", F64, address, lambda old: maximum(old, vdata.value))
+    vdst.value = m.atomic("Global", F64, address, lambda old: memory_max_2_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_MAX_F64_OFFSET_(m):
     """From amdgpu/memory/buffer.td:102."""
     vdata = m.operand("vdata")
-    atomic_access_112_(m, lambda old: maximum(old, vdata.value))
+    atomic_access_112_(m, lambda old: memory_max_2_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_MAX_F64_OFFEN_(m):
     """From amdgpu/memory/buffer.td:102."""
     vdata = m.operand("vdata")
-    atomic_access_113_(m, lambda old: maximum(old, vdata.value))
+    atomic_access_113_(m, lambda old: memory_max_2_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_MAX_F64_IDXEN_(m):
     """From amdgpu/memory/buffer.td:102."""
     vdata = m.operand("vdata")
-    atomic_access_114_(m, lambda old: maximum(old, vdata.value))
+    atomic_access_114_(m, lambda old: memory_max_2_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_MAX_F64_BOTHEN_(m):
     """From amdgpu/memory/buffer.td:102."""
     vdata = m.operand("vdata")
-    atomic_access_115_(m, lambda old: maximum(old, vdata.value))
+    atomic_access_115_(m, lambda old: memory_max_2_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_MAX_F64_ADDR64_(m):
     """From amdgpu/memory/buffer.td:102."""
     vdata = m.operand("vdata")
-    atomic_access_116_(m, lambda old: maximum(old, vdata.value))
+    atomic_access_116_(m, lambda old: memory_max_2_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_MAX_F64_OFFSET_RTN_(m):
     """From amdgpu/memory/buffer.td:102."""
     vdata_in = m.operand("vdata_in")
-    atomic_access_122_(m, lambda old: maximum(old, vdata_in.value))
+    atomic_access_122_(m, lambda old: memory_max_2_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_MAX_F64_OFFEN_RTN_(m):
     """From amdgpu/memory/buffer.td:102."""
     vdata_in = m.operand("vdata_in")
-    atomic_access_123_(m, lambda old: maximum(old, vdata_in.value))
+    atomic_access_123_(m, lambda old: memory_max_2_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_MAX_F64_IDXEN_RTN_(m):
     """From amdgpu/memory/buffer.td:102."""
     vdata_in = m.operand("vdata_in")
-    atomic_access_124_(m, lambda old: maximum(old, vdata_in.value))
+    atomic_access_124_(m, lambda old: memory_max_2_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_MAX_F64_BOTHEN_RTN_(m):
     """From amdgpu/memory/buffer.td:102."""
     vdata_in = m.operand("vdata_in")
-    atomic_access_125_(m, lambda old: maximum(old, vdata_in.value))
+    atomic_access_125_(m, lambda old: memory_max_2_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_MAX_F64_ADDR64_RTN_(m):
     """From amdgpu/memory/buffer.td:102."""
     vdata_in = m.operand("vdata_in")
-    atomic_access_126_(m, lambda old: maximum(old, vdata_in.value))
+    atomic_access_126_(m, lambda old: memory_max_2_(m, old, vdata_in.value))
 
 
 def memory_sum_(m, a, b):
@@ -23406,6 +24042,210 @@ def GLOBAL_ATOMIC_PK_ADD_BF16_SADDR_RTN_(m):
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     vdst.value = m.atomic("Global", U32, address, lambda old: sum_of_bf16_pairs_(m, old, vdata.value))
+
+
+def SI_INIT_M0_(m):
+    """From amdgpu/mir/pseudos.td:40."""
+    src = m.operand("src")
+    M0 = m.register("M0")
+    M0.value = src.value
+
+
+def S_ADD_U64_PSEUDO_(m):
+    """From amdgpu/mir/pseudos.td:54."""
+    sdst, src0, src1 = m.operands("sdst src0 src1")
+    sdst.value = src0.value + src1.value
+
+
+def S_SUB_U64_PSEUDO_(m):
+    """From amdgpu/mir/pseudos.td:55."""
+    sdst, src0, src1 = m.operands("sdst src0 src1")
+    sdst.value = src0.value - src1.value
+
+
+def S_UADDO_PSEUDO_(m):
+    """From amdgpu/mir/pseudos.td:62."""
+    src0, src1, vdst, sdst = m.operands("src0 src1 vdst sdst")
+    total = u64(src0.value) + u64(src1.value)
+    vdst.value, sdst.value = [u32(total), bit(total, 32)]
+
+
+def S_USUBO_PSEUDO_(m):
+    """From amdgpu/mir/pseudos.td:63."""
+    src0, src1, vdst, sdst = m.operands("src0 src1 vdst sdst")
+    total = u64(src0.value) - u64(src1.value)
+    vdst.value, sdst.value = [u32(total), bit(total, 32)]
+
+
+def S_ADD_CO_PSEUDO_(m):
+    """From amdgpu/mir/pseudos.td:64."""
+    src0, src1, src2, vdst, sdst = m.operands("src0 src1 src2 vdst sdst")
+    total = (u64(src0.value) + u64(src1.value)) + u64(src2.value != 0)
+    vdst.value, sdst.value = [u32(total), bit(total, 32)]
+
+
+def S_SUB_CO_PSEUDO_(m):
+    """From amdgpu/mir/pseudos.td:65."""
+    src0, src1, src2, vdst, sdst = m.operands("src0 src1 src2 vdst sdst")
+    total = (u64(src0.value) - u64(src1.value)) - u64(src2.value != 0)
+    vdst.value, sdst.value = [u32(total), bit(total, 32)]
+
+
+def SI_IF_(m):
+    """From amdgpu/mir/pseudos.td:76."""
+    vcc, dst, target = m.operands("vcc dst target")
+    EXEC = m.register("EXEC")
+    taken = m.ballot(vcc.value)
+    dst.value, EXEC.value = [m.active & negate(vcc.value), taken]
+    with m.choice():
+        if m.when(taken == 0):
+            m.pc = target.value
+
+
+def SI_ELSE_(m):
+    """From amdgpu/mir/pseudos.td:81."""
+    dst, src, target = m.operands("dst src target")
+    EXEC = m.register("EXEC")
+    dst.value, EXEC.value = [m.active, src.raw]
+    with m.choice():
+        if m.when(src.raw == 0):
+            m.pc = target.value
+
+
+def SI_LOOP_(m):
+    """From amdgpu/mir/pseudos.td:85."""
+    saved, target = m.operands("saved target")
+    EXEC = m.register("EXEC")
+    left = m.ballot(negate(saved.value))
+    EXEC.value = left
+    with m.choice():
+        if m.when(left != 0):
+            m.pc = target.value
+
+
+def SI_WATERFALL_LOOP_(m):
+    """From amdgpu/mir/pseudos.td:92."""
+    target = m.operand("target")
+    with m.choice():
+        if m.when(m.ballot(True) != 0):
+            m.pc = target.value
+
+
+def SI_END_CF_(m):
+    """From amdgpu/mir/pseudos.td:94."""
+    saved = m.operand("saved")
+    EXEC = m.register("EXEC")
+    EXEC.value = m.ballot(True) | saved.raw
+
+
+def SI_IF_BREAK_(m):
+    """From amdgpu/mir/pseudos.td:97."""
+    dst, vcc, src = m.operands("dst vcc src")
+    dst.value = (m.active & vcc.value) | src.value
+
+
+def G_CONSTANT_(m):
+    """From amdgpu/mir/generic.td:20."""
+    dst, a = m.operands("dst a")
+    dst.value = a.value
+
+
+def G_ADD_(m):
+    """From amdgpu/mir/generic.td:26."""
+    dst, a, b = m.operands("dst a b")
+    dst.value = a.value + b.value
+
+
+def G_SUB_(m):
+    """From amdgpu/mir/generic.td:28."""
+    dst, a, b = m.operands("dst a b")
+    dst.value = a.value - b.value
+
+
+def G_MUL_(m):
+    """From amdgpu/mir/generic.td:29."""
+    dst, a, b = m.operands("dst a b")
+    dst.value = a.value * b.value
+
+
+def G_AND_(m):
+    """From amdgpu/mir/generic.td:30."""
+    dst, a, b = m.operands("dst a b")
+    dst.value = a.value & b.value
+
+
+def G_OR_(m):
+    """From amdgpu/mir/generic.td:31."""
+    dst, a, b = m.operands("dst a b")
+    dst.value = a.value | b.value
+
+
+def G_XOR_(m):
+    """From amdgpu/mir/generic.td:32."""
+    dst, a, b = m.operands("dst a b")
+    dst.value = a.value ^ b.value
+
+
+def G_UMIN_(m):
+    """From amdgpu/mir/generic.td:33."""
+    dst, a, b = m.operands("dst a b")
+    dst.value = minimum(a.value, b.value)
+
+
+def G_UMAX_(m):
+    """From amdgpu/mir/generic.td:34."""
+    dst, a, b = m.operands("dst a b")
+    dst.value = maximum(a.value, b.value)
+
+
+def G_SHL_(m):
+    """From amdgpu/mir/generic.td:39."""
+    dst, a, b, my_width = m.operands("dst a b width")
+    dst.value = a.value << (b.value & u64(my_width.value - 1))
+
+
+def G_LSHR_(m):
+    """From amdgpu/mir/generic.td:40."""
+    dst, a, b, my_width = m.operands("dst a b width")
+    dst.value = a.value >> (b.value & u64(my_width.value - 1))
+
+
+def G_UMULH_(m):
+    """From amdgpu/mir/generic.td:43."""
+    dst, my_width, a, b = m.operands("dst width a b")
+    dst.value = select(my_width.value == 64, mulhi(a.value, b.value), (a.value * b.value) >> u64(my_width.value))
+
+
+def G_SELECT_(m):
+    """From amdgpu/mir/generic.td:45."""
+    dst, test, a, b = m.operands("dst test a b")
+    dst.value = select(bit(test.value, 0), a.value, b.value)
+
+
+def G_ICMP_(m):
+    """From amdgpu/mir/generic.td:49."""
+    test, a, b, dst = m.operands("test a b dst")
+    less = select(test.value >= 6, a.value < b.value, u64(a.value) < u64(b.value))
+    order = (test.value - 2) & 3
+    with m.choice():
+        if m.when(test.value < 2):
+            dst.value = u64((a.value == b.value) == (test.value == 0))
+        if m.otherwise():
+            dst.value = u64(select(a.value == b.value, bit(order, 0), less == bit(order, 1)))
+
+
+def G_BR_(m):
+    """From amdgpu/mir/generic.td:59."""
+    target = m.operand("target")
+    m.pc = target.value
+
+
+def G_BRCOND_(m):
+    """From amdgpu/mir/generic.td:64."""
+    test, target = m.operands("test target")
+    with m.choice():
+        if m.when(m.ballot(bit(test.value, 0)) != 0):
+            m.pc = target.value
 
 
 def Neg_u32_(m, value):

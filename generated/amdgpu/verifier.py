@@ -28,27 +28,27 @@ def keeps_ConstantBusWithImplicit(cpu: Configuration, inputs_: Any, implicit_: A
 
 
 def keeps_Constraints_u2e_1(cpu: Configuration, src2X_: Any, src2Y_: Any) -> Any:
-    """operand.dual-banks, from amdgpu/packed/dual.td:173."""
+    """operand.dual-banks, from amdgpu/packed/dual.td:172."""
     return not (c.is_in(src2X_, cpu['VGPR_32']) and c.is_in(src2Y_, cpu['VGPR_32'])) or (c.index(src2X_) - c.index(src2Y_)) % 2 != 0
 
 
 def keeps_Constraints_u2e_2(cpu: Configuration, src2X_: Any, vsrc1Y_: Any) -> Any:
-    """operand.dual-banks, from amdgpu/packed/dual.td:173."""
+    """operand.dual-banks, from amdgpu/packed/dual.td:172."""
     return not (c.is_in(src2X_, cpu['VGPR_32']) and c.is_in(vsrc1Y_, cpu['VGPR_32'])) or (c.index(src2X_) - c.index(vsrc1Y_)) % 2 != 0
 
 
 def keeps_Constraints_u2e_3(cpu: Configuration, vsrc1X_: Any, src2Y_: Any) -> Any:
-    """operand.dual-banks, from amdgpu/packed/dual.td:173."""
+    """operand.dual-banks, from amdgpu/packed/dual.td:172."""
     return not (c.is_in(vsrc1X_, cpu['VGPR_32']) and c.is_in(src2Y_, cpu['VGPR_32'])) or (c.index(vsrc1X_) - c.index(src2Y_)) % 2 != 0
 
 
 def keeps_Constraints_u2e_4(cpu: Configuration, vsrc1X_: Any, vsrc1Y_: Any) -> Any:
-    """operand.dual-banks, from amdgpu/packed/dual.td:173."""
+    """operand.dual-banks, from amdgpu/packed/dual.td:172."""
     return not (c.is_in(vsrc1X_, cpu['VGPR_32']) and c.is_in(vsrc1Y_, cpu['VGPR_32'])) or (c.index(vsrc1X_) - c.index(vsrc1Y_)) % 2 != 0
 
 
 def keeps_DppSecondSource(cpu: Configuration, src1_: Any) -> Any:
-    """operand.dpp-source, from amdgpu/vector/variants.td:107."""
+    """operand.dpp-source, from amdgpu/vector/variants.td:110."""
     return c.is_in(src1_, cpu['VGPR_32']) or c.is_in(src1_, cpu['VGPR_16'])
 
 
@@ -118,7 +118,7 @@ def keeps_NoLdsDirect(cpu: Configuration, src0_: Any) -> Any:
 
 
 def keeps_NoResultHalf(cpu: Configuration, op_sel_: Any) -> Any:
-    """operand.op-sel, from amdgpu/vector/variants.td:115."""
+    """operand.op-sel, from amdgpu/vector/variants.td:118."""
     return op_sel_.number & 8 == 0
 
 
@@ -128,12 +128,12 @@ def keeps_OneLiteral(cpu: Configuration, inputs_: Any) -> Any:
 
 
 def keeps_OnlyVGPRSource(cpu: Configuration, src0_: Any) -> Any:
-    """operand.relative-source, from amdgpu/vector/moves.td:46."""
+    """operand.relative-source, from amdgpu/vector/moves.td:47."""
     return c.is_in(src0_, cpu['VGPR_32'])
 
 
 def keeps_SeparateResult(cpu: Configuration, vdst_: Any, src0_: Any, src1_: Any, src2_: Any) -> Any:
-    """operand.early-result, from amdgpu/vector/media.td:100."""
+    """operand.early-result, from amdgpu/vector/media.td:117."""
     return not (c.overlap(vdst_, src0_) or c.overlap(vdst_, src1_) or c.overlap(vdst_, src2_))
 
 
@@ -143,7 +143,7 @@ def keeps_WholeAccumulator(cpu: Configuration, vdst_: Any, src2_: Any) -> Any:
 
 
 def keeps_WholePairs(cpu: Configuration, op_sel_: Any) -> Any:
-    """operand.op-sel, from amdgpu/vector/media.td:42."""
+    """operand.op-sel, from amdgpu/vector/media.td:58."""
     return op_sel_.number & 3 == 0
 
 
@@ -153,7 +153,7 @@ def keeps_WideDpp(cpu: Configuration, dpp_ctrl_: Any) -> Any:
 
 
 def keeps_WriteLaneBus(cpu: Configuration, src1_: Any, inputs_: Any) -> Any:
-    """operand.constant-bus, from amdgpu/vector/moves.td:104."""
+    """operand.constant-bus, from amdgpu/vector/moves.td:99."""
     return cpu.has('GFX10') or c.is_in(src1_, cpu['OnlyM0']) or c.registers(cpu['BusRegisters'], inputs_) + c.literals(inputs_) <= 1
 
 

@@ -173,7 +173,7 @@ def decode_CsrFormat(word: int) -> dict[str, int]:
 
 
 def decode_CSmall(word: int) -> dict[str, int]:
-    """CSmall, from riscv/compressed.td:14."""
+    """CSmall, from riscv/compressed.td:17."""
     return {
         "imm": word >> 2 & 0x1f | (word >> 12 & 0x1) << 5,
         "rd": word >> 7 & 0x1f,
@@ -182,7 +182,7 @@ def decode_CSmall(word: int) -> dict[str, int]:
 
 
 def decode_CShiftLeft(word: int) -> dict[str, int]:
-    """CShiftLeft, from riscv/compressed.td:15."""
+    """CShiftLeft, from riscv/compressed.td:18."""
     return {
         "imm": word >> 2 & 0x1f | (word >> 12 & 0x1) << 5,
         "rd": word >> 7 & 0x1f,
@@ -191,7 +191,7 @@ def decode_CShiftLeft(word: int) -> dict[str, int]:
 
 
 def decode_CAdjustStack(word: int) -> dict[str, int]:
-    """CAdjustStack, from riscv/compressed.td:16."""
+    """CAdjustStack, from riscv/compressed.td:19."""
     return {
         "imm": (word >> 2 & 0x1) << 5 | (word >> 3 & 0x3) << 7 | (word >> 5 & 0x1) << 6 | (word >> 6 & 0x1) << 4 | (word >> 12 & 0x1) << 9,
         "rd": word >> 7 & 0x1f,
@@ -200,7 +200,7 @@ def decode_CAdjustStack(word: int) -> dict[str, int]:
 
 
 def decode_CPopWord(word: int) -> dict[str, int]:
-    """CPopWord, from riscv/compressed.td:17."""
+    """CPopWord, from riscv/compressed.td:20."""
     return {
         "imm": (word >> 2 & 0x3) << 6 | (word >> 4 & 0x7) << 2 | (word >> 12 & 0x1) << 5,
         "rd": word >> 7 & 0x1f,
@@ -209,7 +209,7 @@ def decode_CPopWord(word: int) -> dict[str, int]:
 
 
 def decode_CPopDouble(word: int) -> dict[str, int]:
-    """CPopDouble, from riscv/compressed.td:18."""
+    """CPopDouble, from riscv/compressed.td:21."""
     return {
         "imm": (word >> 2 & 0x7) << 6 | (word >> 5 & 0x3) << 3 | (word >> 12 & 0x1) << 5,
         "rd": word >> 7 & 0x1f,
@@ -218,7 +218,7 @@ def decode_CPopDouble(word: int) -> dict[str, int]:
 
 
 def decode_CPushWord(word: int) -> dict[str, int]:
-    """CPushWord, from riscv/compressed.td:19."""
+    """CPushWord, from riscv/compressed.td:22."""
     return {
         "rs2": word >> 2 & 0x1f,
         "imm": (word >> 7 & 0x3) << 6 | (word >> 9 & 0xf) << 2,
@@ -227,7 +227,7 @@ def decode_CPushWord(word: int) -> dict[str, int]:
 
 
 def decode_CPushDouble(word: int) -> dict[str, int]:
-    """CPushDouble, from riscv/compressed.td:20."""
+    """CPushDouble, from riscv/compressed.td:23."""
     return {
         "rs2": word >> 2 & 0x1f,
         "imm": (word >> 7 & 0x7) << 6 | (word >> 10 & 0x7) << 3,
@@ -236,7 +236,7 @@ def decode_CPushDouble(word: int) -> dict[str, int]:
 
 
 def decode_CLoadWord(word: int) -> dict[str, int]:
-    """CLoadWord, from riscv/compressed.td:21."""
+    """CLoadWord, from riscv/compressed.td:24."""
     return {
         "rd": word >> 2 & 0x7,
         "imm": (word >> 5 & 0x1) << 6 | (word >> 6 & 0x1) << 2 | (word >> 10 & 0x7) << 3,
@@ -246,7 +246,7 @@ def decode_CLoadWord(word: int) -> dict[str, int]:
 
 
 def decode_CLoadDouble(word: int) -> dict[str, int]:
-    """CLoadDouble, from riscv/compressed.td:22."""
+    """CLoadDouble, from riscv/compressed.td:25."""
     return {
         "rd": word >> 2 & 0x7,
         "imm": (word >> 5 & 0x3) << 6 | (word >> 10 & 0x7) << 3,
@@ -256,7 +256,7 @@ def decode_CLoadDouble(word: int) -> dict[str, int]:
 
 
 def decode_CStoreWord(word: int) -> dict[str, int]:
-    """CStoreWord, from riscv/compressed.td:23."""
+    """CStoreWord, from riscv/compressed.td:26."""
     return {
         "rs2": word >> 2 & 0x7,
         "imm": (word >> 5 & 0x1) << 6 | (word >> 6 & 0x1) << 2 | (word >> 10 & 0x7) << 3,
@@ -266,7 +266,7 @@ def decode_CStoreWord(word: int) -> dict[str, int]:
 
 
 def decode_CStoreDouble(word: int) -> dict[str, int]:
-    """CStoreDouble, from riscv/compressed.td:24."""
+    """CStoreDouble, from riscv/compressed.td:27."""
     return {
         "rs2": word >> 2 & 0x7,
         "imm": (word >> 5 & 0x3) << 6 | (word >> 10 & 0x7) << 3,
@@ -276,7 +276,7 @@ def decode_CStoreDouble(word: int) -> dict[str, int]:
 
 
 def decode_CStackAddress(word: int) -> dict[str, int]:
-    """CStackAddress, from riscv/compressed.td:25."""
+    """CStackAddress, from riscv/compressed.td:28."""
     return {
         "rd": word >> 2 & 0x7,
         "imm": (word >> 5 & 0x1) << 3 | (word >> 6 & 0x1) << 2 | (word >> 7 & 0xf) << 6 | (word >> 11 & 0x3) << 4,
@@ -285,7 +285,7 @@ def decode_CStackAddress(word: int) -> dict[str, int]:
 
 
 def decode_CJump(word: int) -> dict[str, int]:
-    """CJump, from riscv/compressed.td:29."""
+    """CJump, from riscv/compressed.td:32."""
     return {
         "target": (word >> 2 & 0x1) << 5 | (word >> 3 & 0x7) << 1 | (word >> 6 & 0x1) << 7 | (word >> 7 & 0x1) << 6 | (word >> 8 & 0x1) << 10 | (word >> 9 & 0x3) << 8 | (word >> 11 & 0x1) << 4 | (word >> 12 & 0x1) << 11,
         "opcode": word >> 13 & 0x7,
@@ -293,7 +293,7 @@ def decode_CJump(word: int) -> dict[str, int]:
 
 
 def decode_CBranch(word: int) -> dict[str, int]:
-    """CBranch, from riscv/compressed.td:30."""
+    """CBranch, from riscv/compressed.td:33."""
     return {
         "target": (word >> 2 & 0x1) << 5 | (word >> 3 & 0x3) << 1 | (word >> 5 & 0x3) << 6 | (word >> 10 & 0x3) << 3 | (word >> 12 & 0x1) << 8,
         "rs1": word >> 7 & 0x7,
@@ -302,7 +302,7 @@ def decode_CBranch(word: int) -> dict[str, int]:
 
 
 def decode_CRegImm(word: int) -> dict[str, int]:
-    """CRegImm, from riscv/compressed.td:40."""
+    """CRegImm, from riscv/compressed.td:43."""
     return {
         "imm": word >> 2 & 0x1f | (word >> 12 & 0x1) << 5,
         "rd": word >> 7 & 0x7,
@@ -311,7 +311,7 @@ def decode_CRegImm(word: int) -> dict[str, int]:
 
 
 def decode_CRegReg(word: int) -> dict[str, int]:
-    """CRegReg, from riscv/compressed.td:44."""
+    """CRegReg, from riscv/compressed.td:47."""
     return {
         "rs2": word >> 2 & 0x7,
         "opcode": word >> 5 & 0x3 | (word >> 12 & 0x1) << 2,
@@ -320,7 +320,7 @@ def decode_CRegReg(word: int) -> dict[str, int]:
 
 
 def decode_CAnyRegs(word: int) -> dict[str, int]:
-    """CAnyRegs, from riscv/compressed.td:48."""
+    """CAnyRegs, from riscv/compressed.td:51."""
     return {
         "rs2": word >> 2 & 0x1f,
         "rd": word >> 7 & 0x1f,
@@ -329,7 +329,7 @@ def decode_CAnyRegs(word: int) -> dict[str, int]:
 
 
 def decode_CJumpReg(word: int) -> dict[str, int]:
-    """CJumpReg, from riscv/compressed.td:52."""
+    """CJumpReg, from riscv/compressed.td:55."""
     return {
         "rs1": word >> 7 & 0x1f,
         "opcode": word >> 12 & 0x1,

@@ -191,7 +191,7 @@ def encode_CsrFormat(rd: int, opcode: int, rs1: int, csr: int) -> int:
 
 
 def encode_CSmall(imm: int, rd: int, opcode: int) -> int:
-    """CSmall, from riscv/compressed.td:14."""
+    """CSmall, from riscv/compressed.td:17."""
     return (
         0x1
         | (imm & 0x1f) << 2 | (imm >> 5 & 0x1) << 12
@@ -201,7 +201,7 @@ def encode_CSmall(imm: int, rd: int, opcode: int) -> int:
 
 
 def encode_CShiftLeft(imm: int, rd: int, opcode: int) -> int:
-    """CShiftLeft, from riscv/compressed.td:15."""
+    """CShiftLeft, from riscv/compressed.td:18."""
     return (
         0x2
         | (imm & 0x1f) << 2 | (imm >> 5 & 0x1) << 12
@@ -211,7 +211,7 @@ def encode_CShiftLeft(imm: int, rd: int, opcode: int) -> int:
 
 
 def encode_CAdjustStack(imm: int, rd: int, opcode: int) -> int:
-    """CAdjustStack, from riscv/compressed.td:16."""
+    """CAdjustStack, from riscv/compressed.td:19."""
     return (
         0x1
         | (imm >> 5 & 0x1) << 2 | (imm >> 7 & 0x3) << 3 | (imm >> 6 & 0x1) << 5 | (imm >> 4 & 0x1) << 6 | (imm >> 9 & 0x1) << 12
@@ -221,7 +221,7 @@ def encode_CAdjustStack(imm: int, rd: int, opcode: int) -> int:
 
 
 def encode_CPopWord(imm: int, rd: int, opcode: int) -> int:
-    """CPopWord, from riscv/compressed.td:17."""
+    """CPopWord, from riscv/compressed.td:20."""
     return (
         0x2
         | (imm >> 6 & 0x3) << 2 | (imm >> 2 & 0x7) << 4 | (imm >> 5 & 0x1) << 12
@@ -231,7 +231,7 @@ def encode_CPopWord(imm: int, rd: int, opcode: int) -> int:
 
 
 def encode_CPopDouble(imm: int, rd: int, opcode: int) -> int:
-    """CPopDouble, from riscv/compressed.td:18."""
+    """CPopDouble, from riscv/compressed.td:21."""
     return (
         0x2
         | (imm >> 6 & 0x7) << 2 | (imm >> 3 & 0x3) << 5 | (imm >> 5 & 0x1) << 12
@@ -241,7 +241,7 @@ def encode_CPopDouble(imm: int, rd: int, opcode: int) -> int:
 
 
 def encode_CPushWord(rs2: int, imm: int, opcode: int) -> int:
-    """CPushWord, from riscv/compressed.td:19."""
+    """CPushWord, from riscv/compressed.td:22."""
     return (
         0x2
         | (rs2 & 0x1f) << 2
@@ -251,7 +251,7 @@ def encode_CPushWord(rs2: int, imm: int, opcode: int) -> int:
 
 
 def encode_CPushDouble(rs2: int, imm: int, opcode: int) -> int:
-    """CPushDouble, from riscv/compressed.td:20."""
+    """CPushDouble, from riscv/compressed.td:23."""
     return (
         0x2
         | (rs2 & 0x1f) << 2
@@ -261,7 +261,7 @@ def encode_CPushDouble(rs2: int, imm: int, opcode: int) -> int:
 
 
 def encode_CLoadWord(rd: int, imm: int, rs1: int, opcode: int) -> int:
-    """CLoadWord, from riscv/compressed.td:21."""
+    """CLoadWord, from riscv/compressed.td:24."""
     return (
         0x0
         | (rd & 0x7) << 2
@@ -272,7 +272,7 @@ def encode_CLoadWord(rd: int, imm: int, rs1: int, opcode: int) -> int:
 
 
 def encode_CLoadDouble(rd: int, imm: int, rs1: int, opcode: int) -> int:
-    """CLoadDouble, from riscv/compressed.td:22."""
+    """CLoadDouble, from riscv/compressed.td:25."""
     return (
         0x0
         | (rd & 0x7) << 2
@@ -283,7 +283,7 @@ def encode_CLoadDouble(rd: int, imm: int, rs1: int, opcode: int) -> int:
 
 
 def encode_CStoreWord(rs2: int, imm: int, rs1: int, opcode: int) -> int:
-    """CStoreWord, from riscv/compressed.td:23."""
+    """CStoreWord, from riscv/compressed.td:26."""
     return (
         0x0
         | (rs2 & 0x7) << 2
@@ -294,7 +294,7 @@ def encode_CStoreWord(rs2: int, imm: int, rs1: int, opcode: int) -> int:
 
 
 def encode_CStoreDouble(rs2: int, imm: int, rs1: int, opcode: int) -> int:
-    """CStoreDouble, from riscv/compressed.td:24."""
+    """CStoreDouble, from riscv/compressed.td:27."""
     return (
         0x0
         | (rs2 & 0x7) << 2
@@ -305,7 +305,7 @@ def encode_CStoreDouble(rs2: int, imm: int, rs1: int, opcode: int) -> int:
 
 
 def encode_CStackAddress(rd: int, imm: int, opcode: int) -> int:
-    """CStackAddress, from riscv/compressed.td:25."""
+    """CStackAddress, from riscv/compressed.td:28."""
     return (
         0x0
         | (rd & 0x7) << 2
@@ -315,7 +315,7 @@ def encode_CStackAddress(rd: int, imm: int, opcode: int) -> int:
 
 
 def encode_CJump(target: int, opcode: int) -> int:
-    """CJump, from riscv/compressed.td:29."""
+    """CJump, from riscv/compressed.td:32."""
     return (
         0x1
         | (target >> 5 & 0x1) << 2 | (target >> 1 & 0x7) << 3 | (target >> 7 & 0x1) << 6 | (target >> 6 & 0x1) << 7 | (target >> 10 & 0x1) << 8 | (target >> 8 & 0x3) << 9 | (target >> 4 & 0x1) << 11 | (target >> 11 & 0x1) << 12
@@ -324,7 +324,7 @@ def encode_CJump(target: int, opcode: int) -> int:
 
 
 def encode_CBranch(target: int, rs1: int, opcode: int) -> int:
-    """CBranch, from riscv/compressed.td:30."""
+    """CBranch, from riscv/compressed.td:33."""
     return (
         0x1
         | (target >> 5 & 0x1) << 2 | (target >> 1 & 0x3) << 3 | (target >> 6 & 0x3) << 5 | (target >> 3 & 0x3) << 10 | (target >> 8 & 0x1) << 12
@@ -334,7 +334,7 @@ def encode_CBranch(target: int, rs1: int, opcode: int) -> int:
 
 
 def encode_CRegImm(imm: int, rd: int, opcode: int) -> int:
-    """CRegImm, from riscv/compressed.td:40."""
+    """CRegImm, from riscv/compressed.td:43."""
     return (
         0x8001
         | (imm & 0x1f) << 2 | (imm >> 5 & 0x1) << 12
@@ -344,7 +344,7 @@ def encode_CRegImm(imm: int, rd: int, opcode: int) -> int:
 
 
 def encode_CRegReg(rs2: int, opcode: int, rd: int) -> int:
-    """CRegReg, from riscv/compressed.td:44."""
+    """CRegReg, from riscv/compressed.td:47."""
     return (
         0x8c01
         | (rs2 & 0x7) << 2
@@ -354,7 +354,7 @@ def encode_CRegReg(rs2: int, opcode: int, rd: int) -> int:
 
 
 def encode_CAnyRegs(rs2: int, rd: int, opcode: int) -> int:
-    """CAnyRegs, from riscv/compressed.td:48."""
+    """CAnyRegs, from riscv/compressed.td:51."""
     return (
         0x8002
         | (rs2 & 0x1f) << 2
@@ -364,7 +364,7 @@ def encode_CAnyRegs(rs2: int, rd: int, opcode: int) -> int:
 
 
 def encode_CJumpReg(rs1: int, opcode: int) -> int:
-    """CJumpReg, from riscv/compressed.td:52."""
+    """CJumpReg, from riscv/compressed.td:55."""
     return (
         0x8002
         | (rs1 & 0x1f) << 7

@@ -125,55 +125,55 @@ REMW	ADD	ADD	RV64 HasM	riscv/multiply.td:18
 REMUW	ADD	ADD	RV64 HasM	riscv/multiply.td:19
 FENCE	FENCE	FENCE		riscv/system.td:25
 FENCE_TSO	FENCE_TSO	FENCE		riscv/system.td:26
-FENCE_I	FENCE_TSO	FENCE		riscv/system.td:27
-ECALL	FENCE_TSO	FENCE		riscv/system.td:28
-EBREAK	FENCE_TSO	FENCE		riscv/system.td:29
-SRET	FENCE_TSO	SRET		riscv/system.td:34
-MRET	FENCE_TSO	SRET		riscv/system.td:35
-DRET	FENCE_TSO	SRET		riscv/system.td:36
-WFI	FENCE_TSO	WFI		riscv/system.td:38
-SFENCE_VMA	SFENCE_VMA	WFI		riscv/system.td:39
-CSRRW	CSRRW	FENCE		riscv/system.td:69
-CSRRWI	CSRRWI	FENCE		riscv/system.td:69
-CSRRS	CSRRW	FENCE		riscv/system.td:70
-CSRRSI	CSRRWI	FENCE		riscv/system.td:70
-CSRRC	CSRRW	FENCE		riscv/system.td:71
-CSRRCI	CSRRWI	FENCE		riscv/system.td:71
-UNIMP	FENCE_TSO	UNIMP		riscv/system.td:75
-C_LW	C_LW	LB	HasC	riscv/compressed.td:85
-C_SW	C_SW	SB	HasC	riscv/compressed.td:86
-C_LWSP	C_LWSP	LB	HasC	riscv/compressed.td:87
-C_SWSP	C_SWSP	SB	HasC	riscv/compressed.td:88
-C_LI	C_LI	ADD	HasC	riscv/compressed.td:90
-C_LUI	C_LUI	ADD	HasC	riscv/compressed.td:91
-C_MV	C_MV	ADD	HasC	riscv/compressed.td:92
-C_ADD	C_ADD	ADD	HasC	riscv/compressed.td:93
-C_ADDI	C_ADDI	ADD	HasC	riscv/compressed.td:94
-C_SLLI	C_SLLI	ADD	HasC	riscv/compressed.td:95
-C_SRLI	C_SRLI	ADD	HasC	riscv/compressed.td:96
-C_SRAI	C_SRLI	ADD	HasC	riscv/compressed.td:97
-C_ANDI	C_ANDI	ADD	HasC	riscv/compressed.td:98
-C_SUB	C_SUB	ADD	HasC	riscv/compressed.td:99
-C_XOR	C_SUB	ADD	HasC	riscv/compressed.td:100
-C_OR	C_SUB	ADD	HasC	riscv/compressed.td:101
-C_AND	C_SUB	ADD	HasC	riscv/compressed.td:102
-C_ADDI16SP	C_ADDI16SP	ADD	HasC	riscv/compressed.td:103
-C_ADDI4SPN	C_ADDI4SPN	ADD	HasC	riscv/compressed.td:104
-C_BEQZ	C_BEQZ	BEQ	HasC	riscv/compressed.td:107
-C_BNEZ	C_BEQZ	BEQ	HasC	riscv/compressed.td:108
-C_J	C_J	C_J	HasC	riscv/compressed.td:110
-C_JR	C_JR	C_J	HasC	riscv/compressed.td:111
-C_JAL	C_J	C_JAL	!RV64 HasC	riscv/compressed.td:114
-C_JALR	C_JR	C_JAL	HasC	riscv/compressed.td:115
-C_NOP	FENCE_TSO	ADD	HasC	riscv/compressed.td:118
-C_NOP_HINT	C_NOP_HINT	ADD	HasC	riscv/compressed.td:119
-C_EBREAK	FENCE_TSO	FENCE	HasC	riscv/compressed.td:120
-C_UNIMP	FENCE_TSO	UNIMP	HasC	riscv/compressed.td:121
-C_LD	C_LD	LB	RV64 HasC	riscv/compressed.td:125
-C_SD	C_SD	SB	RV64 HasC	riscv/compressed.td:126
-C_LDSP	C_LDSP	LB	RV64 HasC	riscv/compressed.td:127
-C_SDSP	C_SDSP	SB	RV64 HasC	riscv/compressed.td:128
-C_ADDIW	C_ADDI	ADD	RV64 HasC	riscv/compressed.td:129
-C_SUBW	C_SUB	ADD	RV64 HasC	riscv/compressed.td:130
-C_ADDW	C_SUB	ADD	RV64 HasC	riscv/compressed.td:131
+FENCE_I	FENCE_TSO	FENCE		riscv/system.td:29
+ECALL	FENCE_TSO	FENCE		riscv/system.td:30
+EBREAK	FENCE_TSO	FENCE		riscv/system.td:31
+SRET	FENCE_TSO	SRET		riscv/system.td:36
+MRET	FENCE_TSO	SRET		riscv/system.td:37
+DRET	FENCE_TSO	SRET		riscv/system.td:38
+WFI	FENCE_TSO	WFI		riscv/system.td:40
+SFENCE_VMA	SFENCE_VMA	WFI		riscv/system.td:41
+CSRRW	CSRRW	FENCE		riscv/system.td:71
+CSRRWI	CSRRWI	FENCE		riscv/system.td:71
+CSRRS	CSRRW	FENCE		riscv/system.td:72
+CSRRSI	CSRRWI	FENCE		riscv/system.td:72
+CSRRC	CSRRW	FENCE		riscv/system.td:73
+CSRRCI	CSRRWI	FENCE		riscv/system.td:73
+UNIMP	FENCE_TSO	UNIMP		riscv/system.td:77
+C_LW	C_LW	LB	HasC	riscv/compressed.td:89
+C_SW	C_SW	SB	HasC	riscv/compressed.td:90
+C_LWSP	C_LWSP	LB	HasC	riscv/compressed.td:91
+C_SWSP	C_SWSP	SB	HasC	riscv/compressed.td:92
+C_LI	C_LI	ADD	HasC	riscv/compressed.td:94
+C_LUI	C_LUI	ADD	HasC	riscv/compressed.td:95
+C_MV	C_MV	ADD	HasC	riscv/compressed.td:96
+C_ADD	C_ADD	ADD	HasC	riscv/compressed.td:97
+C_ADDI	C_ADDI	ADD	HasC	riscv/compressed.td:98
+C_SLLI	C_SLLI	ADD	HasC	riscv/compressed.td:99
+C_SRLI	C_SRLI	ADD	HasC	riscv/compressed.td:100
+C_SRAI	C_SRLI	ADD	HasC	riscv/compressed.td:101
+C_ANDI	C_ANDI	ADD	HasC	riscv/compressed.td:102
+C_SUB	C_SUB	ADD	HasC	riscv/compressed.td:103
+C_XOR	C_SUB	ADD	HasC	riscv/compressed.td:104
+C_OR	C_SUB	ADD	HasC	riscv/compressed.td:105
+C_AND	C_SUB	ADD	HasC	riscv/compressed.td:106
+C_ADDI16SP	C_ADDI16SP	ADD	HasC	riscv/compressed.td:107
+C_ADDI4SPN	C_ADDI4SPN	ADD	HasC	riscv/compressed.td:108
+C_BEQZ	C_BEQZ	BEQ	HasC	riscv/compressed.td:111
+C_BNEZ	C_BEQZ	BEQ	HasC	riscv/compressed.td:112
+C_J	C_J	C_J	HasC	riscv/compressed.td:114
+C_JR	C_JR	C_J	HasC	riscv/compressed.td:115
+C_JAL	C_J	C_JAL	!RV64 HasC	riscv/compressed.td:118
+C_JALR	C_JR	C_JAL	HasC	riscv/compressed.td:119
+C_NOP	FENCE_TSO	ADD	HasC	riscv/compressed.td:122
+C_NOP_HINT	C_NOP_HINT	ADD	HasC	riscv/compressed.td:123
+C_EBREAK	FENCE_TSO	FENCE	HasC	riscv/compressed.td:124
+C_UNIMP	FENCE_TSO	UNIMP	HasC	riscv/compressed.td:125
+C_LD	C_LD	LB	RV64 HasC	riscv/compressed.td:129
+C_SD	C_SD	SB	RV64 HasC	riscv/compressed.td:130
+C_LDSP	C_LDSP	LB	RV64 HasC	riscv/compressed.td:131
+C_SDSP	C_SDSP	SB	RV64 HasC	riscv/compressed.td:132
+C_ADDIW	C_ADDI	ADD	RV64 HasC	riscv/compressed.td:133
+C_SUBW	C_SUB	ADD	RV64 HasC	riscv/compressed.td:134
+C_ADDW	C_SUB	ADD	RV64 HasC	riscv/compressed.td:135
 ''')

@@ -4,6 +4,7 @@
 Its values stand for those of every lane, so it records the work and does none of it.
 """
 
+# mypy: ignore-errors
 # ruff: noqa: B007, B023, F841
 from isadef.execute.language import (
     I16,
@@ -545,22 +546,22 @@ def FENCE_(m):
 
 
 def FENCE_I_(m):
-    """From riscv/system.td:27."""
-    m.fail("code cannot change as it runs")
+    """From riscv/system.td:29."""
+    m.environment("fence.i")
 
 
 def ECALL_(m):
-    """From riscv/system.td:28."""
+    """From riscv/system.td:30."""
     m.environment("ecall")
 
 
 def EBREAK_(m):
-    """From riscv/system.td:29."""
+    """From riscv/system.td:31."""
     m.fail("it is a breakpoint")
 
 
 def read_csr_(m, csr, x):
-    """From riscv/system.td:46."""
+    """From riscv/system.td:48."""
     v = Variables()
     with m.choice(v):
         if m.when(((csr & 0xf7f) == 0xc00) | (((csr & 0xf7f) == 0xc01) | ((csr & 0xf7f) == 0xc02))):
@@ -571,7 +572,7 @@ def read_csr_(m, csr, x):
 
 
 def write_csr_(m, csr, value):
-    """From riscv/system.td:51."""
+    """From riscv/system.td:53."""
     with m.choice():
         if m.when(bit_range(csr, 11, 10) == 3):
             m.fail("that control register is read-only")
@@ -579,7 +580,7 @@ def write_csr_(m, csr, value):
 
 
 def CSRRW_(m):
-    """From riscv/system.td:69."""
+    """From riscv/system.td:71."""
     csr, rs1, rd = m.operands("csr rs1 rd")
     old = read_csr_(m, csr.value, rs1.value)
     rd.value = old
@@ -587,7 +588,7 @@ def CSRRW_(m):
 
 
 def read_csr_2_(m, csr, x):
-    """From riscv/system.td:46."""
+    """From riscv/system.td:48."""
     v = Variables()
     with m.choice(v):
         if m.when(((csr & 0xf7f) == 0xc00) | (((csr & 0xf7f) == 0xc01) | ((csr & 0xf7f) == 0xc02))):
@@ -598,7 +599,7 @@ def read_csr_2_(m, csr, x):
 
 
 def write_csr_2_(m, csr, value):
-    """From riscv/system.td:51."""
+    """From riscv/system.td:53."""
     with m.choice():
         if m.when(bit_range(csr, 11, 10) == 3):
             m.fail("that control register is read-only")
@@ -606,7 +607,7 @@ def write_csr_2_(m, csr, value):
 
 
 def CSRRW_2_(m):
-    """From riscv/system.td:69."""
+    """From riscv/system.td:71."""
     csr, rs1, rd = m.operands("csr rs1 rd")
     old = read_csr_2_(m, csr.value, rs1.value)
     rd.value = old
@@ -614,7 +615,7 @@ def CSRRW_2_(m):
 
 
 def CSRRS_(m):
-    """From riscv/system.td:70."""
+    """From riscv/system.td:72."""
     csr, rs1, rd = m.operands("csr rs1 rd")
     old = read_csr_(m, csr.value, rs1.value)
     rd.value = old
@@ -624,7 +625,7 @@ def CSRRS_(m):
 
 
 def CSRRS_2_(m):
-    """From riscv/system.td:70."""
+    """From riscv/system.td:72."""
     csr, rs1, rd = m.operands("csr rs1 rd")
     old = read_csr_2_(m, csr.value, rs1.value)
     rd.value = old
@@ -634,7 +635,7 @@ def CSRRS_2_(m):
 
 
 def CSRRSI_(m):
-    """From riscv/system.td:70."""
+    """From riscv/system.td:72."""
     csr, rs1, rd = m.operands("csr rs1 rd")
     old = read_csr_(m, csr.value, rs1.value)
     rd.value = old
@@ -644,7 +645,7 @@ def CSRRSI_(m):
 
 
 def CSRRSI_2_(m):
-    """From riscv/system.td:70."""
+    """From riscv/system.td:72."""
     csr, rs1, rd = m.operands("csr rs1 rd")
     old = read_csr_2_(m, csr.value, rs1.value)
     rd.value = old
@@ -654,7 +655,7 @@ def CSRRSI_2_(m):
 
 
 def CSRRC_(m):
-    """From riscv/system.td:71."""
+    """From riscv/system.td:73."""
     csr, rs1, rd = m.operands("csr rs1 rd")
     old = read_csr_(m, csr.value, rs1.value)
     rd.value = old
@@ -664,7 +665,7 @@ def CSRRC_(m):
 
 
 def CSRRC_2_(m):
-    """From riscv/system.td:71."""
+    """From riscv/system.td:73."""
     csr, rs1, rd = m.operands("csr rs1 rd")
     old = read_csr_2_(m, csr.value, rs1.value)
     rd.value = old
@@ -674,7 +675,7 @@ def CSRRC_2_(m):
 
 
 def CSRRCI_(m):
-    """From riscv/system.td:71."""
+    """From riscv/system.td:73."""
     csr, rs1, rd = m.operands("csr rs1 rd")
     old = read_csr_(m, csr.value, rs1.value)
     rd.value = old
@@ -684,7 +685,7 @@ def CSRRCI_(m):
 
 
 def CSRRCI_2_(m):
-    """From riscv/system.td:71."""
+    """From riscv/system.td:73."""
     csr, rs1, rd = m.operands("csr rs1 rd")
     old = read_csr_2_(m, csr.value, rs1.value)
     rd.value = old
@@ -694,24 +695,24 @@ def CSRRCI_2_(m):
 
 
 def UNIMP_(m):
-    """From riscv/system.td:75."""
+    """From riscv/system.td:77."""
     m.fail("it is an illegal instruction")
 
 
 def C_LI_(m):
-    """From riscv/compressed.td:90."""
+    """From riscv/compressed.td:94."""
     rd, imm = m.operands("rd imm")
     rd.value = imm.value
 
 
 def C_MV_(m):
-    """From riscv/compressed.td:92."""
+    """From riscv/compressed.td:96."""
     rd, rs2 = m.operands("rd rs2")
     rd.value = rs2.value
 
 
 def C_BEQZ_(m):
-    """From riscv/compressed.td:107."""
+    """From riscv/compressed.td:111."""
     rs1, target = m.operands("rs1 target")
     with m.choice():
         if m.when(rs1.value == 0):
@@ -719,7 +720,7 @@ def C_BEQZ_(m):
 
 
 def C_BNEZ_(m):
-    """From riscv/compressed.td:108."""
+    """From riscv/compressed.td:112."""
     rs1, target = m.operands("rs1 target")
     with m.choice():
         if m.when(rs1.value != 0):
@@ -727,19 +728,19 @@ def C_BNEZ_(m):
 
 
 def C_J_(m):
-    """From riscv/compressed.td:79."""
+    """From riscv/compressed.td:83."""
     target = m.operand("target")
     m.pc = target.value
 
 
 def C_JR_(m):
-    """From riscv/compressed.td:81."""
+    """From riscv/compressed.td:85."""
     rs1 = m.operand("rs1")
     m.pc = rs1.value & (-2)
 
 
 def C_JAL_(m):
-    """From riscv/compressed.td:114."""
+    """From riscv/compressed.td:118."""
     target = m.operand("target")
     X1 = m.register("X1")
     X1.value = m.next_pc
@@ -747,7 +748,7 @@ def C_JAL_(m):
 
 
 def C_JALR_(m):
-    """From riscv/compressed.td:115."""
+    """From riscv/compressed.td:119."""
     rs1 = m.operand("rs1")
     X1 = m.register("X1")
     X1.value = m.next_pc

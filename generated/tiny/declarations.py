@@ -7,7 +7,7 @@ record, {"?": cases} depends on the processor, and {"!": operator} is a set oper
 
 from isadef.runtime.tables import declarations
 
-DECLARATIONS = declarations(r'''
+ROWS = r'''
 u8	isadef.runtime.values:ValueType		schema/types.td:14	{"category":"unsigned","bits":8,"elements":1,"indexed":false}
 i8	isadef.runtime.values:ValueType		schema/types.td:15	{"category":"signed","bits":8,"elements":1,"indexed":false}
 u16	isadef.runtime.values:ValueType		schema/types.td:14	{"category":"unsigned","bits":16,"elements":1,"indexed":false}
@@ -21,19 +21,20 @@ f32	isadef.runtime.values:ValueType		schema/types.td:18	{"category":"float","bit
 f64	isadef.runtime.values:ValueType		schema/types.td:18	{"category":"float","bits":64,"elements":1,"indexed":false}
 bf16	isadef.runtime.values:ValueType		schema/types.td:19	{"category":"bfloat","bits":16,"elements":1,"indexed":false}
 lane_mask	isadef.runtime.values:ValueType		schema/types.td:20	{"category":"mask","bits":1,"elements":1,"indexed":false}
-BranchIntoInstruction	isadef.analysis.records:FlowRule		schema/hazards.td:131	{"id":"flow.into-instruction","message":"{last} goes to the middle of an instruction","reason":"the processor would decode what it finds there as another instruction","cure":"branch to a label","example":"","unsafe":false,"severity":"error"}
-BranchOutOfCode	isadef.analysis.records:FlowRule		schema/hazards.td:136	{"id":"flow.out-of-code","message":"{last} goes outside the code","reason":"the processor would run whatever lies there","cure":"branch to a label","example":"","unsafe":false,"severity":"error"}
-Undecodable	isadef.analysis.records:FlowRule		schema/hazards.td:140	{"id":"flow.undecodable","message":"execution reaches bytes that are no instruction","reason":"the processor would trap, or do something that is not documented","cure":"check the processor and its features, or branch around the data","example":"","unsafe":false,"severity":"error"}
-UnknownTarget	isadef.analysis.records:FlowRule		schema/hazards.td:145	{"id":"flow.unknown-target","message":"where {last} goes is not known","reason":"hazards and waits that span it are not checked","cure":"","example":"","unsafe":false,"severity":"note"}
-UnneededNop	isadef.analysis.records:FlowRule		schema/hazards.td:148	{"id":"unneeded.nop","message":"{last} is {excess}","reason":"no hazard that the description knows depends on it","cure":"","example":"","unsafe":false,"severity":"note"}
-UnneededWait	isadef.analysis.records:FlowRule		schema/hazards.td:151	{"id":"unneeded.wait","message":"{last} has nothing to wait for","reason":"on every path here, its counters are that low already","cure":"","example":"","unsafe":false,"severity":"note"}
+BranchIntoInstruction	isadef.analysis.records:FlowRule		schema/hazards.td:132	{"id":"flow.into-instruction","message":"{last} goes to the middle of an instruction","reason":"the processor would decode what it finds there as another instruction","cure":"branch to a label","example":"","unsafe":false,"severity":"error"}
+BranchOutOfCode	isadef.analysis.records:FlowRule		schema/hazards.td:137	{"id":"flow.out-of-code","message":"{last} goes outside the code","reason":"the processor would run whatever lies there","cure":"branch to a label","example":"","unsafe":false,"severity":"error"}
+Undecodable	isadef.analysis.records:FlowRule		schema/hazards.td:141	{"id":"flow.undecodable","message":"execution reaches bytes that are no instruction","reason":"the processor would trap, or do something that is not documented","cure":"check the processor and its features, or branch around the data","example":"","unsafe":false,"severity":"error"}
+UnknownTarget	isadef.analysis.records:FlowRule		schema/hazards.td:146	{"id":"flow.unknown-target","message":"where {last} goes is not known","reason":"hazards and waits that span it are not checked","cure":"","example":"","unsafe":false,"severity":"note"}
+UnneededNop	isadef.analysis.records:FlowRule		schema/hazards.td:149	{"id":"unneeded.nop","message":"{last} is {excess}","reason":"no hazard that the description knows depends on it","cure":"","example":"","unsafe":false,"severity":"note"}
+UnneededWait	isadef.analysis.records:FlowRule		schema/hazards.td:152	{"id":"unneeded.wait","message":"{last} has nothing to wait for","reason":"on every path here, its counters are that low already","cure":"","example":"","unsafe":false,"severity":"note"}
 Tiny	isadef.runtime.declarations:Conventions		tiny.td:5	{"package_name":"tiny","doc":"A 16-bit example.","big_endian":false,"unit_bytes":2,"address_bits":16,"comment_markers":[";"],"lanes":1,"lane_mask":null,"elf_machine":0,"platform":""}
 Cells	isadef.runtime.registers:RegisterFile		tiny.td:13	{"bits":16,"count":8,"per_lane":false}
 FlagCells	isadef.runtime.registers:RegisterFile		tiny.td:14	{"bits":1,"count":1,"per_lane":false}
 R	isadef.runtime.registers:RegisterRange		tiny.td:15	{"prefix":"r","aliases":[],"file":{"=":"Cells"},"count":8,"index":0,"code":0,"mir_name":""}
-ZERO	isadef.runtime.registers:NamedRegister		tiny.td:16	{"spelling":"zero","aliases":[],"file":{"=":"FlagCells"},"index":0,"code":0,"sub_regs":[],"value":"","reset":0,"steady":false,"internal":true,"mir_name":""}
+ZERO	isadef.runtime.registers:NamedRegister		tiny.td:16	{"spelling":"zero","aliases":[],"file":{"=":"FlagCells"},"index":0,"code":0,"sub_regs":[],"cells":1,"value":"","reset":0,"steady":false,"internal":true,"mir_name":""}
 GPR	isadef.runtime.register_sets:RegisterClass		tiny.td:18	{"types":[{"=":"u16"}],"members":{"!":"add","of":[{"=":"R"}]}}
 Reg	isadef.runtime.operands.sources:RegisterOperand		tiny.td:19	{"type":{"=":"u16"},"doc":"","registers":{"=":"GPR"},"constant_sets":[],"numbers":null,"wrappers":[],"folded":[],"misuses":[],"shared_bits":0,"implicit":false,"optional":false,"mir_modifiers":false}
 Byte	isadef.runtime.operands.numbers:Immediate		tiny.td:20	{"type":{"=":"u16"},"doc":"","bits":8,"signed":false,"bias":0,"scale":1,"multiple":1,"min":null,"max":null,"either_sign":false,"wrap_bits":0,"non_zero":false,"hex":false,"decimal":[],"print_unsigned":false,"default":null}
 Label	isadef.runtime.operands.numbers:BranchTarget		tiny.td:21	{"type":{"=":"u16"},"doc":"","bits":12,"signed":true,"bias":0,"scale":1,"multiple":1,"min":null,"max":null,"either_sign":false,"wrap_bits":0,"non_zero":false,"hex":false,"decimal":[],"print_unsigned":false,"default":null,"step":2,"origin":2}
-''')
+'''
+DECLARATIONS = declarations(ROWS)

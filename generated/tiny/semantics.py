@@ -4,6 +4,7 @@
 Its values stand for those of every lane, so it records the work and does none of it.
 """
 
+# mypy: ignore-errors
 # ruff: noqa: B007, B023, F841
 from isadef.execute.language import (
     U16,
