@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from isadef.runtime.diagnostics import ExecutionError
 
 Buffer = bytes | bytearray | memoryview | NDArray[Any]
+_CLOSE = 1 << 20
 
 
 class Region:
@@ -37,6 +38,8 @@ class Memory:
         self.regions: list[Region] = []
         """In order of address."""
         self._starts: list[int] = []
+        self.landmarks: list[Region] = []
+        """Those by which to place an access that is close to no region."""
 
     def next_address(self, size: int = 0) -> int:
         """Where `map` would put that many bytes: well aligned, and far from every region."""
@@ -98,7 +101,13 @@ class Memory:
             return f"in {region.name}, which is read-only"
         if not self.regions:
             return "and no memory is mapped"
-        near = min(self.regions, key=lambda x: max(x.address - address, address - x.end))
+
+        def distance(region: Region) -> int:
+            return max(region.address - address, address - region.end)
+
+        near = min(self.regions, key=distance)
+        if distance(near) > _CLOSE:
+            near = min(self.landmarks, key=distance, default=near)
         which = f"{near.name} ({near.size} bytes at {near.address:#x})"
         if address < near.address:
             return f"{near.address - address} bytes before {which}"

@@ -181,3 +181,9 @@ def test_opcodes_and_registers_are_llcs(cpu, text, opcode, uses, defs):
     gpu = isadef.target(cpu)
     inst = gpu.decode(gpu.encode(text))
     assert (inst.opcode, inst.uses, inst.defs) == (opcode, {*uses.split()}, {*defs.split()})
+
+
+def test_write_back_decodes_with_the_scope_bits_that_compilers_set_on_gfx90a():
+    data = bytes.fromhex("00c0a0e000000000")
+    instruction = isadef.target("gfx90a").decode(data)
+    assert (str(instruction), bytes(instruction)) == ("buffer_wbl2", data)

@@ -157,3 +157,8 @@ def test_without_metadata_the_descriptor_bounds_the_arguments():
         isadef.ExecutionError, match="takes 8 bytes of arguments, and these 2 make 12"
     ):
         kernel("", kernarg_size=8).launch("k", 1, 1, [words(1), np.int32(1)])
+
+
+def test_an_access_far_from_everything_is_placed_by_an_argument(doubler):
+    with pytest.raises(isadef.ExecutionError, match=r"at 0x0, \d+ bytes before argument 1"):
+        doubler.launch("k", 1, 1, [None, np.ones(1, np.int32)])

@@ -35,6 +35,7 @@ class Buffers:
         data = np.zeros(max(offsets[name] + x.nbytes for name, x in arrays.items()), np.uint8)
         is_writable = any(each.flags.writeable for each in arrays.values())
         region = memory.map(listed(arrays), data, writable=is_writable)
+        memory.landmarks.append(region)
         for name, array in arrays.items():
             copy: Array = np.ndarray(array.shape, array.dtype, data, offsets[name])
             copy[...] = array
