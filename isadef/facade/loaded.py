@@ -53,7 +53,7 @@ class LoadedObject:
             for section, limit in zip(sections, limits, strict=False)
         }
         for section in sections:
-            for relocation in () if section in self._variables else section.relocations:
+            for relocation in section.relocations:
                 self._relocate(memory, base, section, relocation)
         return base
 
@@ -89,4 +89,5 @@ class LoadedObject:
         if data is None:
             message = f"relocations of type {wanted.type}, as in {section.name}, cannot be loaded"
             raise file_error(self.name, message)
-        memory.write(base + section.address + wanted.offset, data)
+        if section not in self._variables:
+            memory.write(base + section.address + wanted.offset, data)

@@ -191,3 +191,13 @@ def test_a_wave64_permutes_in_halves_from_gfx10():
 def test_the_global_data_share_is_refused(text, message):
     with pytest.raises(isadef.Error, match=message):
         wave("gfx900").run(text)
+
+
+def test_two_stores_at_one_offset_are_only_the_first():
+    m = run(wave("gfx900", v1=1, v2=2), "ds_write2_b32 v0, v1, v2", "ds_read_b32 v3, v0")
+    assert set(m["v3"]) == {1}
+
+
+def test_float_maximum_passes_on_a_signalling_nan():
+    m = wave("gfx900", v1=0x7F800001)
+    assert set(run(m, "ds_max_f32 v0, v1", "ds_read_b32 v2, v0")["v2"]) == {0x7FC00001}

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+import isadef
 from tests.launch.kernels import POINTER, hidden, kernel, store, words
 
 ALL_IDS = {
@@ -107,3 +108,19 @@ def test_variables_are_relocated_and_outlive_a_launch():
     program.launch("k", 1, 1, [out[:1]])
     program.launch("k", 1, 1, [out[1:]])
     assert out.tolist() == [41, 42]
+
+
+def test_an_undefined_symbol_is_named_in_every_launch():
+    body = """
+        s_getpc_b64 s[8:9]
+        s_add_u32 s8, s8, pointer@rel32@lo+4
+        s_addc_u32 s9, s9, pointer@rel32@hi+12
+        s_load_dwordx2 s[8:9], s[8:9], 0
+        s_waitcnt lgkmcnt(0)
+        v_cmpx_ne_u32 vcc, 0, v0
+        global_load_ubyte v1, v0, s[8:9]
+    """
+    program = kernel(body, extra=".data\n.p2align 3\npointer: .quad missing")
+    program.launch("k", 1, 1, [words(2)])
+    with pytest.raises(isadef.ExecutionError, match="undefined symbol 'missing'"):
+        program.launch("k", 2, 2, [words(2)])

@@ -141,7 +141,9 @@ class LdsLoad2<ValueType type, int stride> : LdsPair<type, stride, true, false, 
       Access<element # " = load(SPACE, " # !cast<string>(type) # ", address)", element # " = 0">);
 }
 class LdsStore2<ValueType type, int stride> : LdsPair<type, stride, false, true, [MayStore]> {
-  let Accesses = [StoreAccess<Words<1>, "data0">, StoreAccess<Words<1>, "data1">];
+  // With equal offsets there is only the first store.
+  let Accesses = [StoreAccess<Words<1>, "data0">,
+                  StoreAccess<Words<1>, "data0 if offset0 == offset1 else data1">];
 }
 class LdsExchange2<ValueType type, int stride> : LdsPair<type, stride, true, true, AtomicTraits> {
   let Accesses = [AtomicAccess<type, "data0", "vdst[0]">, AtomicAccess<type, "data1", "vdst[1]">];
