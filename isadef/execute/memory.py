@@ -108,6 +108,8 @@ class Memory:
         near = min(self.regions, key=distance)
         if distance(near) > _CLOSE:
             near = min(self.landmarks, key=distance, default=near)
+        if not near.size and 0 <= address - near.address <= _CLOSE:
+            return f"in {near.name}, which has no bytes"
         which = f"{near.name} ({near.size} bytes at {near.address:#x})"
         if address < near.address:
             return f"{near.address - address} bytes before {which}"
