@@ -26,8 +26,9 @@ let Default = 0xf, AlwaysPrint = true in {
   def RowMask : Named<"row_mask", FourLaneBits>;
   def BankMask : Named<"bank_mask", FourLaneBits>;
 }
-// Older assemblers spelled it bound_ctrl:0, for "read zero".
-def BoundControl : OneOf<[Symbol<"bound_ctrl:1", 1>, Symbol<"bound_ctrl:0", 1>]>;
+// Before gfx11, bound_ctrl:0 is an older way to set the bit, and stands for "read zero".
+def BoundControlZero : Symbol<"bound_ctrl:0", 1> { let Except = (on GFX11, 0:$Code); }
+def BoundControl : OneOf<[Symbol<"bound_ctrl:1", 1>, BoundControlZero]>;
 def FetchInactive : Named<"fi", Immediate<1>> { let When = GFX10; }
 
 def Dpp8Selects : Named<"dpp8", NumberList<[0, 3, 6, 9, 12, 15, 18, 21], 3>> { let Required = true; }

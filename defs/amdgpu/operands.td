@@ -63,8 +63,10 @@ foreach type = ScalarTypes in {
 
 // A literal that the instruction always has.
 def NoRegisters : RegisterClass<[u32], (add)>;
-foreach type = [u32, f32, f16] in
-  def KImm_ # SuffixOf<type>.S : SourceOperand<NoRegisters, type, [Literal]>;
+def KImm_b32 : SourceOperand<NoRegisters, u32, [Literal]>;
+def KImm_f32 : SourceOperand<NoRegisters, f32, [Literal]>;
+def HalfInWord : NumberRules<32> { let WrittenBits = 16; let FloatBits = 16; }
+def KImm_f16 : SourceOperand<NoRegisters, f16, [Literal]> { let Numbers = HalfInWord; }
 
 //===-- Lane masks --===//
 
@@ -101,5 +103,6 @@ def SDst_i1 : RegisterOperand<SReg_1>;
 def OnlyVCC : RegisterClass<[lane_mask], (add LaneVCC)>;
 let Implicit = true in {
   def ImplicitVCC : RegisterOperand<OnlyVCC> { let Except = (on GFX10, true:$Optional); }
+  def CarryOutVCC : RegisterOperand<OnlyVCC> { let Except = (on GFX9, true:$Optional); }
   def OptionalVCC : RegisterOperand<OnlyVCC> { let Optional = true; }
 }

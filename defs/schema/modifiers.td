@@ -12,6 +12,7 @@ class Modifier<string kind> : Operand<"isadef.runtime.operands.modifiers:" # kin
 class Flags<list<Symbol> flags> : Modifier<"Flags"> {
   list<Symbol> Symbols = flags;
   int Forced = 0;  // the bits that must be written
+  list<Symbol> NeverSet = [];  // flags that can only be written with "no"
   let Required = !ne(Forced, 0);
 }
 class Flag<string name> : Flags<[Symbol<name, 1>]>;
@@ -19,6 +20,7 @@ class Flag<string name> : Flags<[Symbol<name, 1>]>;
 // name:value. The code is Base plus the value's code.
 class Named<string name, AnyOperand value> : Modifier<"Named"> {
   string Label = name;
+  list<string> Aliases = [];
   AnyOperand Value = value;
   int Base = 0;
 }

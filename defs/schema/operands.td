@@ -42,6 +42,7 @@ class NumberRules<int width> : Declared<"isadef.runtime.operands.constants:Numbe
   bit BrainFloat = false;    // 16-bit floats are bfloat16
   bit FloatLiterals = true;  // a float that is not inline may be a literal
   string Widen = "zero";     // a narrower literal is extended by "zero" or "sign", or is "high"
+  bit PairedFloats = false;  // an InlineFloat is two copies of itself, where a literal is one
   bit Repeats = false;       // the constant fills every element of a Vector
 }
 
@@ -152,7 +153,7 @@ class Packed<list<Subfield> subfields, AnyOperand raw>
     : Operand<"isadef.runtime.operands.packed:Packed", u32> {
   list<Subfield> Subfields = subfields;
   AnyOperand Raw = raw;
-  string Separator = " ";
+  string Separator = " ";        // or " | "; a space may also be written as & or a comma
   bit PrintDefaults = true;      // if all are at their defaults, print them all, not the number
   bit Strict = true;             // no subfield is given twice, and stray bits print the number
   string SaturatingSuffix = "";  // a name with this suffix takes the nearest value that fits

@@ -110,7 +110,9 @@ class RegisterNames:
             for alias in each.aliases:
                 self._named.setdefault(alias, []).append(each.register)
         self._known = dict(self._named)
-        self._lacked_names = {each.spelling for each in cpu.all_of(NamedRegister, available=False)}
+        lacked = cpu.all_of(NamedRegister, available=False)
+        self._lacked_names = {name for each in lacked for name in (each.spelling, *each.aliases)}
+        self._lacked_parts = tuple(cpu.all_of(RegisterPart, available=False))
         self._lacked_prefixes = {each.prefix for each in cpu.all_of(RegisterRange, available=False)}
 
     def __getitem__(self, text: str) -> Register:
@@ -148,6 +150,10 @@ class RegisterNames:
             if text.endswith(part.suffix):
                 wholes = self.meanings(text.removesuffix(part.suffix), evaluator)
                 return [part.of(each) for each in wholes if each.cells == 1 and not each.part]
+        for part in self._lacked_parts:
+            whole = text.removesuffix(part.suffix)
+            if whole != text and self.meanings(whole, evaluator):
+                raise Mismatch(f"{self._cpu.name} has no register {text}", certain=True)
         return []
 
     def _within(self, numbered: RegisterRange, first: int, last: int, text: str) -> Register:
@@ -165,7 +171,7 @@ class RegisterNames:
             return []
         first, *rest = (meanings[0] for meanings in found)
         if not rest:
-            return [first]
+            return [first] if first.cells == 1 else []
         cells = len(found)
         expected = [(first.file, first.cell + n, 1) for n in range(cells)]
         if [(each.file, each.cell, each.cells) for each in (first, *rest)] == expected:

@@ -275,7 +275,9 @@ class Shape:
             value = values[at]
             if not value.literal and self.fields[at].code_in(bits) != value.code:
                 again = self.fields[at].read(bits, b"")
-                if again is None or again.registers != value.registers:
+                # A modifier at its default follows the operands that it shares bits with.
+                is_set = value.number and self.kinds[at].keywords is not None
+                if again is None or again.registers != value.registers or is_set:
                     if any(not rule.unsafe for rule, _ in self.rules.broken(tuple(values))):
                         break  # it is refused anyway, by a rule that says why
                     raise Misfit(f"{value} conflicts with another operand", 99, value.text)

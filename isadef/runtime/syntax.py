@@ -16,7 +16,7 @@ _SIMPLE_CHUNK = re.compile(rf"-?{_SIMPLE_PIECE}(?: (?:{_SIMPLE_PIECE}|::(?= )))*
 _PLACEHOLDER = re.compile(r"\$(?:\{(\w+)\}|(\w+))")
 
 
-def split_pieces(text: str) -> list[str]:
+def split_pieces(text: str, *, at_spaces: bool = True) -> list[str]:
     """Split at commas, and at spaces that no operator bridges; never inside brackets or bars."""
     pieces: list[str] = []
     piece, gap, depth, in_bars, wants_term = "", "", 0, False, True
@@ -31,7 +31,8 @@ def split_pieces(text: str) -> list[str]:
             pieces += filter(None, (piece, token.strip(",")))
             piece, gap, wants_term = "", "", True
             continue
-        if outside and gap and not wants_term and token not in _JOINS and token not in "([":
+        is_apart = gap and not wants_term and token not in _JOINS and token not in "(["
+        if outside and at_spaces and is_apart:
             pieces.append(piece)
             piece, wants_term = "", True
         piece += gap + token if piece else token

@@ -22,6 +22,7 @@ class BufferFields<bits<6> prefix> : Format64 {
   let Inst{14-0} = {cpol{0}, idxen, offen, offset};
   let Inst{31-26} = prefix;
   let Inst{63-32} = {soffset, tfe, cpol{1}, 0, srsrc{6-2}, vdata{7-0}, vaddr};
+  let Ignored = ["vaddr"];
 }
 
 class BufferFieldsGFX11<bits<6> prefix> : BufferFields<prefix> {

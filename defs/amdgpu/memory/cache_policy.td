@@ -19,7 +19,7 @@ let When = GFX940 in {
 // On an atomic, the lowest bit asks for the old value instead.
 multiclass CachePolicies<Symbol dlc> {
   defvar others = [VMemSlc, VMemNt, dlc, VMemScc, VMemSc1];
-  def _NoReturn : Flags<others>;
+  def _NoReturn : Flags<others> { let NeverSet = [VMemGlc, VMemSc0]; }
   def _Return : Flags<!listconcat([VMemGlc, VMemSc0], others)> { let Forced = 1; }
 }
 

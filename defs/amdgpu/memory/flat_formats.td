@@ -19,6 +19,7 @@ class FlatFields : Format64 {
   bits<1> sve;  // a scratch address has a VGPR
   let Inst{31-18} = {0b110111, 0, opcode};
   let Inst{63-32} = {vdst{7-0}, 0, saddr, vdata{7-0}, vaddr};
+  let Ignored = ["vaddr", "vdata", "vdst"];
 }
 
 class FlatFieldsGFX7 : FlatFields {
@@ -33,7 +34,7 @@ class FlatFieldsGFX90A : FlatFieldsGFX7 {
   let Inst{55} = acc;
   let Overlay{55} = vdata{9};
   let Overlay2{55} = vdst{9};
-  let Ignored = ["acc"];
+  let Ignored = ["vaddr", "vdata", "vdst", "acc"];
 }
 
 def FLAT_GFX7 : FlatFieldsGFX7;
@@ -58,9 +59,10 @@ def NoFlatOffset : Immediate<1> {
   let Max = 0;
   let Doc = "0 (a flat access has no offset before gfx9)";
 }
-def FlatOffset : Named<"offset", OperandSwitch<
+class FlatOffsetOf<AnyOperand value> : Named<"offset", value> { let Aliases = ["inst_offset"]; }
+def FlatOffset : FlatOffsetOf<OperandSwitch<
     (on GFX6, NoFlatOffset, GFX9, Immediate<12>, GFX10, Immediate<11>, GFX11, Immediate<12>)>>;
-def SegmentOffset : Named<"offset", OperandSwitch<
+def SegmentOffset : FlatOffsetOf<OperandSwitch<
     (on GFX6, Immediate<13, true>, GFX10, Immediate<12, true>, GFX11, Immediate<13, true>)>> {
   let Type = i32;
 }
@@ -126,7 +128,7 @@ def GlobalByScalar : GlobalMode<"_SADDR", (ins VReg_b32:$vaddr), (ins GlobalBase
 
 // The lane's number stands in for a VGPR.
 def GlobalByLane : GlobalMode<"", (ins), (ins), "u64(i64(offset)) + 4 * u64(lane)">;
-def GlobalByScalarAndLane : GlobalMode<"_SADDR", (ins), (ins GlobalBase:$saddr),
+def GlobalByScalarAndLane : GlobalMode<"_SADDR", (ins), (ins LdsLoadBase:$saddr),
                                        "saddr + u64(i64(offset)) + 4 * u64(lane)">;
 
 class ScratchMode<string suffix, Predicate when, dag vector, dag scalar, string address>

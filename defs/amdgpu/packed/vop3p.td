@@ -46,7 +46,7 @@ class VOP3PBinaryFormat<bits<9> prefix> : VOP3PFormat<prefix> {
   bits<1> third_sel_hi;
   let Inst{14} = third_sel_hi;
   let Defaults = (fixed 1:$third_sel_hi);
-  let Ignored = ["third_sel_hi"];
+  let Ignored = ["third_sel_hi", "src2"];
 }
 
 class VOP3PDppFormat<bit mixed> : VOP3PLayout<0x198, mixed> {
@@ -100,13 +100,14 @@ class PackedSource<ValueType type, RegisterClass registers = VS_32,
 
 //===-- Modifiers --===//
 
-class PerSourceBits<int sources> : NumberList<!range(sources)> {
+// op_sel_hi is all ones by default, also for a source that is not there, and may say so.
+class PerSourceBits<int sources, int default> : NumberList<!range(sources)> {
   let Longest = 4;
+  let DropsExtra = !ne(default, 0);
 }
 
 // name:[1,0,1] has a bit for each source.
-class PerSource<string name, int sources, int default = 0>
-    : Named<name, PerSourceBits<sources>> {
+class PerSource<string name, int sources, int default = 0> : Named<name, PerSourceBits<sources, default>> {
   let Default = default;
 }
 

@@ -16,6 +16,7 @@ def SOP1Format : Format32 {
   let Inst{31-23} = 0b101111101;
   let Inst{22-16} = sdst;
   let Inst{15-8} = opcode;
+  let Ignored = ["sdst", "src0"];
   let Inst{7-0} = src0;
 }
 

@@ -95,5 +95,5 @@ def SMEMGlc : Symbol<"glc", 1>;
 def SMEMDlc : Symbol<"dlc", 4> { let When = GFX10; }
 def SMEMPolicy : Flags<[SMEMGlc, SMEMDlc]> { let When = GFX8; }
 // On an atomic, glc asks for the old value.
-def SMEMAtomicPolicy : Flags<[SMEMDlc]>;
+def SMEMAtomicPolicy : Flags<[SMEMDlc]> { let NeverSet = [SMEMGlc]; }
 def SMEMReturnPolicy : Flags<[SMEMGlc, SMEMDlc]> { let Forced = 1; }

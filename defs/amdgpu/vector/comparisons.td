@@ -27,21 +27,24 @@ def ComparisonToExec : Functions<[{
     if Wave32: EXEC[31:0] = u32(ballot(holds and enabled))
     else: EXEC = ballot(holds and enabled)
 }]>;
+// gfx11 prints the test that always holds as t for every type, and also reads it as tru.
+class TrueOnGFX11<string name> {
+  dag D = !cond(!ge(!find(name, "_tru_"), 0) : (ops (renamed !subst("_tru_", "_t_", name))),
+                !ge(!find(name, "_t_"), 0) : (ops (alias !subst("_t_", "_tru_", name))), true : (ops));
+}
 
 multiclass Comparison<string kind, string name, Signature withMask, Signature withoutMask,
                       list<int> numbers, list<int> toExec, string condition, list<Variant> variants> {
   defvar execNumbers = Shifted<numbers, toExec>.N;
-  defvar shortName = !tolower(!subst("TRU", "T", name));
-  defvar isRenamed = !ne(shortName, !tolower(name));
   defm kind # "_" # name : Variants<"VOPC", withMask,
-      !con(ByGeneration<numbers, [1, 1, 1, 1]>.D, !if(isRenamed, (ops (renamed !strconcat("v_cmp_", shortName))), (ops))),
+      !con(ByGeneration<numbers, [1, 1, 1, 1]>.D, TrueOnGFX11<"v_cmp_" # !tolower(name)>.D),
       "sdst = " # condition, variants>;
   let Defs = [EXEC] in {
     defm kind # "X_" # name : Variants<"VOPC", withMask, ByGeneration<execNumbers, [1, 1, 0, 0]>.D,
         "holds = " # condition # "\nsdst, EXEC = holds, ballot(holds)", !listremove(variants, [Dpp, Dpp8, E64Dpp, E64Dpp8])>;
     if !ge(numbers[2], 0) then
       defm kind # "X_" # name # "_nosdst" : Variants<"VOPC", withoutMask,
-          !con(ByGeneration<execNumbers, [0, 0, 1, 1]>.D, !if(isRenamed, (ops (renamed !strconcat("v_cmpx_", shortName))), (ops))),
+          !con(ByGeneration<execNumbers, [0, 0, 1, 1]>.D, TrueOnGFX11<"v_cmpx_" # !tolower(name)>.D),
           "keep_lanes(" # condition # ")", variants>;
   }
 }

@@ -82,6 +82,7 @@ class WithLiteral<VectorType type, bit halves, bit multiplies, dag opcodes, stri
   defvar literal = ClassOf<"KImm", type, false>.Class;
   let Outs = (outs register:$vdst);
   let Ins = !con(first, !if(multiplies, (ins literal:$imm, register:$src1), (ins register:$src1, literal:$imm)));
+  let Priority = halves;
   let Uses = [MODE, EXEC];
   let Before = [!if(multiplies, IndexAddend, IndexRegisters), FlushSources];
   let After = !if(!and(!eq(type, F16), !not(halves)), [FlushResult, KeepHighHalfOfAccumulator], [FlushResult]);
@@ -92,8 +93,8 @@ def V_MADMK_F16 : WithLiteral<F16, false, true, (ops GFX8, 0x24, GFX10, dropped)
 def V_MADAK_F16 : WithLiteral<F16, false, false, (ops GFX8, 0x25, GFX10, dropped), "mad">;
 def V_FMAMK_F32 : WithLiteral<F32, false, true, (ops GFX940, 0x17, GFX10, 0x2c), "float_fma">;
 def V_FMAAK_F32 : WithLiteral<F32, false, false, (ops GFX940, 0x18, GFX10, 0x2d), "float_fma">;
-def V_FMAMK_F16 : WithLiteral<F16, false, true, (ops GFX10, 0x37, True16, dropped), "float_fma">;
-def V_FMAAK_F16 : WithLiteral<F16, false, false, (ops GFX10, 0x38, True16, dropped), "float_fma">;
+def V_FMAMK_F16 : WithLiteral<F16, false, true, (ops GFX10, 0x37), "float_fma">;
+def V_FMAAK_F16 : WithLiteral<F16, false, false, (ops GFX10, 0x38), "float_fma">;
 def V_FMAMK_F16_t16 : WithLiteral<F16, true, true, (ops True16, 0x37, "v_fmamk_f16"), "float_fma">;
 def V_FMAAK_F16_t16 : WithLiteral<F16, true, false, (ops True16, 0x38, "v_fmaak_f16"), "float_fma">;
 

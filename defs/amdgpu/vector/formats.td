@@ -77,7 +77,7 @@ class LongWords<string result> : VectorFields {
 class LongFormat<string result, int base> : Format {
   let OpcodeBase = base;
   let Defaults = !if(!eq(result, "nothing"), (fixed 0x7e:$unused), (fixed));
-  let Ignored = !if(!eq(result, "nothing"), ["unused"], []<string>);
+  let Ignored = !listconcat(["src1", "src2"], !if(!eq(result, "nothing"), ["unused"], []<string>));
 }
 
 multiclass LongFormats<string result, int base, int baseOnGFX8 = base> {

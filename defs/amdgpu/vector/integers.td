@@ -55,8 +55,8 @@ def Carries : Functions<[{
 
 let AlsoTraits = [Commutable] in {
   defm V_ADD_CO_U32 : VOP2Or3<CarryOut<SaturateOnCarry>,
-      (ops GFX6, 0x25, "v_add_i32", (alias "v_add_co_u32"), GFX8, 0x19, "v_add_u32", GFX9, "v_add_co_u32", GFX10, dropped),
-      (ops GFX10, 0x30f, GFX11, 0x300), [{
+      (ops GFX6, 0x25, "v_add_i32", GFX8, 0x19, "v_add_u32", GFX9, "v_add_co_u32", GFX10, dropped),
+      (ops GFX6, 0x125, GFX8, dropped, GFX10, 0x30f, GFX11, 0x300), [{
     total = src0 + src1
     vdst, sdst = total, total < src0
   }]>;
@@ -65,15 +65,15 @@ let AlsoTraits = [Commutable] in {
       "vdst, sdst = add_with_carry(src0, src1, src2)">;
 }
 defm V_SUB_CO_U32 : VOP2Or3<CarryOut<SaturateOnBorrow>,
-    (ops GFX6, 0x26, "v_sub_i32", (alias "v_sub_co_u32"), GFX8, 0x1a, "v_sub_u32", GFX9, "v_sub_co_u32", GFX10, dropped),
-    (ops GFX10, 0x310, GFX11, 0x301), "vdst, sdst = src0 - src1, src0 < src1">;
+    (ops GFX6, 0x26, "v_sub_i32", GFX8, 0x1a, "v_sub_u32", GFX9, "v_sub_co_u32", GFX10, dropped),
+    (ops GFX6, 0x126, GFX8, dropped, GFX10, 0x310, GFX11, 0x301), "vdst, sdst = src0 - src1, src0 < src1">;
 defm V_SUBB_U32 : VOP2<CarryInOut<SaturateOnBorrow>,
     (ops GFX6, 0x29, GFX8, 0x1d, GFX9, "v_subb_co_u32", GFX10, 0x29, "v_sub_co_ci_u32", GFX11, 0x21),
     "vdst, sdst = subtract_with_borrow(src0, src1, src2)">;
 let AlsoConstraints = [NoLdsDirect] in {
   defm V_SUBREV_CO_U32 : VOP2Or3<CarryOut<SaturateOnBorrow>,
-      (ops GFX6, 0x27, "v_subrev_i32", (alias "v_subrev_co_u32"), GFX8, 0x1b, "v_subrev_u32", GFX9, "v_subrev_co_u32", GFX10, dropped),
-      (ops GFX10, 0x319, GFX11, 0x302), "vdst, sdst = src1 - src0, src1 < src0">;
+      (ops GFX6, 0x27, "v_subrev_i32", GFX8, 0x1b, "v_subrev_u32", GFX9, "v_subrev_co_u32", GFX10, dropped),
+      (ops GFX6, 0x127, GFX8, dropped, GFX10, 0x319, GFX11, 0x302), "vdst, sdst = src1 - src0, src1 < src0">;
   defm V_SUBBREV_U32 : VOP2<CarryInOut<SaturateOnBorrow>,
       (ops GFX6, 0x2a, GFX8, 0x1e, GFX9, "v_subbrev_co_u32", GFX10, 0x2a, "v_subrev_co_ci_u32", GFX11, 0x22),
       "vdst, sdst = subtract_with_borrow(src1, src0, src2)">;

@@ -80,7 +80,7 @@ let AlsoTraits = [DOT] in {
   }
 }
 
-def PairAccumulating : AccumulatingDot<F16Pair, F16Pair, ClampPair> {
+def PairAccumulating : AccumulatingDot<F16Twins, F16Twins, ClampPair> {
   let SdwaWhen = Before<GFX10>;
   let DppWhen = Before<GFX11>;
   let UsesMode = true;

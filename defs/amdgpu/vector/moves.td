@@ -2,7 +2,8 @@
 
 defm V_MOV_B32 : VOP1<Unary<B32>, (ops 1), "vdst = src0">;
 defm V_MOV_B64 : VOP1<Unary<B64>, (ops GFX940, 0x38), "vdst = src0">;
-defm V_MOV_B16 : VOP1<Unary<B16>, (ops GFX11, 0x1c), "vdst = src0">;
+def HalfMove : Unary<B16> { let WithHalves = [true]; }
+defm V_MOV_B16 : VOP1<HalfMove, (ops GFX11, 0x1c), "vdst = src0">;
 
 def AReg_acc : RegisterOperand<AGPR_32>;
 def V_ACCVGPR_MOV_B32 : Lone<VOP1_e32, (outs AReg_acc:$vdst), (ins AReg_acc:$src0),
@@ -34,10 +35,14 @@ multiclass Idle<dag opcodes> {
 defm V_NOP       : Idle<(ops 0)>;
 defm V_CLREXCP   : Idle<(ops GFX6, 0x41, GFX8, 0x35, GFX10, 0x41, GFX11, dropped)>;
 defm V_PIPEFLUSH : Idle<(ops GFX10, 0x1b)>;
-def V_NOP_dpp : Lone<VOP1_dpp, (outs), DppControls, (ops GFX8, 0, "v_nop", GFX11, dropped), "pass"> {
-  let Suffix = "_dpp";
-  let Syntax = DppSyntax;
-}
+foreach variant = [Sdwa, Dpp, Dpp8] in
+  def V_NOP # variant.Name : Lone<!cast<Format>("VOP1" # variant.Name), (outs), variant.Controls,
+                                  (ops variant.When, 0, "v_nop", GFX11, dropped), "pass"> {
+    let Suffix = variant.Suffix;
+    let Rank = variant.Rank;
+    let Syntax = variant.ControlSyntax;
+    let Fixed = !if(!eq(variant, Sdwa), (fixed 0x100:$src0, 0:$dst_sel), (fixed));
+  }
 
 def Zeros : Format32 { let Inst = 0; }
 def V_ILLEGAL : Lone<Zeros, (outs), (ins), (ops GFX10, 0), [{ fail("this is the illegal instruction") }]>;
@@ -86,14 +91,15 @@ def V_READFIRSTLANE_B32 : Lone<VOP1_e32, (outs LaneResult:$vdst), (ins LaneSourc
 // These two ignore EXEC.
 class OneLane<dag results, dag sources, int short, dag long, code body>
     : Lone<VOP2_e32, results, sources, (ops GFX6, short, GFX8, dropped), body> {
-  let AlsoEncoded = [LoneEncoding<VOP3_e64, long, E64>];
+  let AlsoEncoded = [LoneEncoding<VOP3_e64, long, E32>];
   let Uses = [];
   let Masked = false;
 }
 def V_READLANE_B32 : OneLane<(outs LaneResult:$vdst), (ins LaneSource:$src0, SCSrc_b32:$src1),
                              1, (ops GFX8, 0x289, GFX10, 0x360), "vdst = src0.at(src1 & lanes - 1)">;
 
-def LaneValue : SourceOperand<SS_32, u32, AnyConstant> {
+def LaneValues : RegisterClass<Any32, (add SS_32, (on GFX6, LDS_DIRECT, GFX8, (add), GFX10, LDS_DIRECT))>;
+def LaneValue : SourceOperand<LaneValues, u32, AnyConstant> {
   let Except = (on GFX8, VOP3Constants:$ConstantSets);
 }
 def WriteLaneBus : BusLimit<[{

@@ -108,22 +108,27 @@ def SelectResultHalf : Stage<[{
 class HalfSelects<list<int> positions> : NumberList<positions> { let Longest = 4; }
 def OpSel1 : Named<"op_sel", HalfSelects<[0, 3]>>;
 def OpSel2 : Named<"op_sel", HalfSelects<[0, 1, 3]>>;
+def OpSel2OnGFX10 : Named<"op_sel", HalfSelects<[0, 1, 3]>> { let When = Before<GFX11>; }
 def SilentOpSel2 : Named<"op_sel", HalfSelects<[0, 1, 3]>> { let NeverPrint = true; }
 def OpSel3 : Named<"op_sel", HalfSelects<[0, 1, 2, 3]>>;
 def OpSelWithoutResult : Named<"op_sel", HalfSelects<[0, 1]>>;
 
 //===-- SDWA: a byte or a word of each operand --===//
 
-def SubDword : Names<["BYTE_0", "BYTE_1", "BYTE_2", "BYTE_3", "WORD_0", "WORD_1", "DWORD"]>;
+class NumberFrom<int first, int last> : Immediate<3> { let Min = first; let Max = last; }
+class NamesOrNumbers<list<string> names, int first = 0> : Names<!listconcat(!listsplat("", first), names)> {
+  let Otherwise = NumberFrom<first, !add(first, !sub(!size(names), 1))>;
+}
+def SubDword : NamesOrNumbers<["BYTE_0", "BYTE_1", "BYTE_2", "BYTE_3", "WORD_0", "WORD_1", "DWORD"]>;
 let AlwaysPrint = true in {
   let Default = 6 in {
     def DstSel : Named<"dst_sel", SubDword>;
     def Src0Sel : Named<"src0_sel", SubDword>;
     def Src1Sel : Named<"src1_sel", SubDword>;
-    def WholeDstSel : Named<"dst_sel", Names<["", "", "", "", "", "", "DWORD"]>>;
+    def WholeDstSel : Named<"dst_sel", NamesOrNumbers<["DWORD"], 6>>;
   }
   let Default = 2 in
-    def DstUnused : Named<"dst_unused", Names<["UNUSED_PAD", "UNUSED_SEXT", "UNUSED_PRESERVE"]>>;
+    def DstUnused : Named<"dst_unused", NamesOrNumbers<["UNUSED_PAD", "UNUSED_SEXT", "UNUSED_PRESERVE"]>>;
 }
 def SdwaOMod : OutputScale { let When = GFX9; }
 def SdwaCompareClamp : Flag<"clamp"> { let When = Before<GFX9>; }

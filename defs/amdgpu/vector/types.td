@@ -47,6 +47,7 @@ def NegPair : Negation<"value ^= 0x80008000">;
 def AbsPair : Magnitude<"value &= 0x7fff7fff">;
 def HalfPairNumbers : NumberRules<32> { let FloatBits = 16; }
 def BrainPairNumbers : NumberRules<32> { let FloatBits = 16; let BrainFloat = true; }
+def ClassMaskNumbers : NumberRules<32> { let Except = (on GFX11, 16:$Bits, 16:$WrittenBits, 16:$FloatBits); }
 def BrainNumbers : NumberRules<16> { let BrainFloat = true; }
 
 def B32 : VectorType<"b32", u32, InRegister>;
@@ -67,6 +68,9 @@ def ByteFloats : VectorType<"byte_floats", u32, InRegister> { let Extends = fals
 def F16Pair : VectorType<"f16_pair", u32, InRegister, [NegPair, AbsPair]> {
   let Numbers = HalfPairNumbers;
 }
+// From gfx11, v_pk_fmac_f16 gets an inline float in both halves.
+def TwinNumbers : NumberRules<32> { let FloatBits = 16; let Except = (on GFX11, true:$PairedFloats); }
+def F16Twins : VectorType<"f16_twins", u32, InRegister, [NegPair, AbsPair]> { let Numbers = TwinNumbers; }
 def BF16Pair : VectorType<"bf16_pair", u32, InRegister, [NegPair, AbsPair]> {
   let Numbers = BrainPairNumbers;
 }
@@ -83,7 +87,10 @@ let Numbers = BrainNumbers in
   defm BF16 : ShortType<"bf16", u16, [Neg, Abs]>;
 // Only its low half matters, and gfx11 lets it be a half.
 def B32OrHalf : VectorType<"b32_or_half", u32, InRegister> { let HalfSuffix = "b16_half"; }
-def ClassMask : VectorType<"class_mask", u32, InRegister> { let HalfSuffix = "f16_half"; }
+def ClassMask : VectorType<"class_mask", u32, InLowHalf> {
+  let Numbers = ClassMaskNumbers;
+  let HalfSuffix = "f16_half";
+}
 def ShortExponent : VectorType<"short_exponent", i16, InLowHalf> {
   let Numbers = NumberRules<16>;
   let HalfSuffix = "i16_half";
@@ -116,7 +123,7 @@ multiclass WithModifiers<VectorType type, RegisterClass registers, list<Constant
 
 foreach type = [B16, I16, F16, F16Bits, BF16, B16Half, I16Half, F16Half, F16BitsHalf, BF16Half, B32,
                 I32, F32, F32Bits, F16Pair, BF16Pair, B32OrHalf, B64, I64, F64, B128,
-                F32NoAbs, F64NoAbs, ClassMask, ShortExponent, ByteFloats] in {
+                F16Twins, F32NoAbs, F64NoAbs, ClassMask, ShortExponent, ByteFloats] in {
   defvar places = type.In;
 
   def VOP2Reg_ # type.Suffix : TypedSource<type, places.Short>;
@@ -132,10 +139,13 @@ foreach type = [B16, I16, F16, F16Bits, BF16, B16Half, I16Half, F16Half, F16Bits
     let MirModifiers = true;
   }
   if !not(type.IsWide) then {
+    // Without a literal to fall back on, a 16-bit integer cannot be 1/(2 pi).
+    defvar inline = !listremove(InlineConstants, !listsplat(!cast<Constants>(InverseTwoPi),
+                                                            !and(!eq(type.Type.Bits, 16), type.Extends)));
     defm VOP3DPPReg : WithModifiers<type, places.Long>;
-    defm VOP3DPPSrc : WithModifiers<type, places.LongOrScalar, InlineConstants>;
+    defm VOP3DPPSrc : WithModifiers<type, places.LongOrScalar, inline>;
     def SDWASrc_ # type.Suffix : TypedSource<type, SdwaRegisters> {
-      let Except = (on GFX9, InlineConstants:$ConstantSets);
+      let Except = (on GFX9, inline:$ConstantSets);
       let Wrappers = !if(type.Extends, [Sext], type.Signs);
     }
   }

@@ -32,6 +32,7 @@ class Signature<list<VectorType> results, list<VectorType> sources, Stage satura
   bit GivesMask = !empty(results);
   int SourcesWithModifiers = 3;
   bit HasClampWithHalves = HasClamp;
+  list<bit> WithHalves = [false, true];  // is it written with whole registers, halves, or either?
 
   Stage IndexWith = !if(Accumulates, IndexAccumulator, IndexRegisters);
 
@@ -148,7 +149,8 @@ class Operands<Signature sig, Variant variant, bit halves> {
 
   defvar results = !con(
     !dag(ins, resultClasses, !listsplat("vdst", !size(resultClasses))),
-    Optional<sig.GivesCarry, (ins !if(isLong, SDst_i1, ImplicitVCC):$sdst)>.D,
+    Optional<sig.GivesCarry, (ins !cond(isLong : SDst_i1, !or(isSdwa, isDpp, sig.TakesMask) : ImplicitVCC,
+                                        true : CarryOutVCC):$sdst)>.D,
     Optional<sig.GivesMask, (ins !cond(isLong : CompareDst, isSdwa : SdwaCompareDst,
                                        true : OptionalVCC):$sdst)>.D);
   defvar sources = !con(
@@ -157,7 +159,7 @@ class Operands<Signature sig, Variant variant, bit halves> {
                   ClassOf<!if(!lt(at, withModifiers), variant.ModifierFamilies, variant.Families)[at],
                           sig.Sources[at], halves>.Class),
          !foreach(at, !range(count), "src" # at)),
-    Optional<sig.TakesMask, (ins !cond(isLong : SCSrc_i1, sig.GivesCarry : ImplicitVCC,
+    Optional<sig.TakesMask, (ins !cond(isLong : SCSrc_i1, !or(isSdwa, isDpp, sig.GivesCarry) : ImplicitVCC,
                                        true : OptionalVCC):$src2)>.D);
 
   // DPP may leave a lane's result as it was, so that is an input too.
@@ -176,6 +178,7 @@ class Operands<Signature sig, Variant variant, bit halves> {
   defvar omod = Optional<hasOMod, (ins !if(isSdwa, SdwaOMod, OMod):$omod)>.D;
   defvar opSel = Optional<hasOpSel, (ins !cond(
     !and(isCompare, !or(isDpp, !not(sig.GivesMask))) : OpSelWithoutResult, !or(sig.Accumulates, !eq(count, 3)) : OpSel3,
+    !and(!not(halves), !ne(sig.HasClamp, sig.HasClampWithHalves)) : OpSel2OnGFX10,
     sig.TakesMask : SilentOpSel2, !eq(count, 2) : OpSel2, true : OpSel1):$op_sel)>.D;
   defvar selects = Optional<isSdwa, !con(
     Optional<sig.HasDstSel,
@@ -228,7 +231,7 @@ class LoneEncoding<AnyFormat format, dag opcodes, Variant variant, Predicate whe
   let Suffix = variant.Suffix;
   let PrintSuffix = !and(variant.IsLong, !ne(variant, E64));
   let Rank = !sub(variant.Rank, 1);
-  let Priority = !if(!eq(variant, E32), 1, 0);
+  let Priority = !if(!eq(variant, E32), 1, -1);
   let When = when;
 }
 
@@ -265,7 +268,7 @@ multiclass Variants<string layout, Signature sig, dag opcodes, code body, list<V
                 !and(!eq(variant, Sdwa), sig.GivesFloatBits),
                 !and(!eq(variant, Dpp), !ne(layout, "VOPC")))) then
       foreach halves = !if(!and(sig.HasHalves, !ne(variant, Sdwa), !eq(!size(variants), 7)),
-                           [false, true], [false]) in
+                           sig.WithHalves, [false]) in
         def !if(halves, !subst("_opsel", "", NAME) # "_t16", NAME) # variant.Name
             : VariantOpcode<NAME, Operands<sig, variant, halves>, variant, opcodes, body> {
           let Format = !cast<AnyFormat>(!if(variant.IsLong, longLayout, layout) # variant.Name);

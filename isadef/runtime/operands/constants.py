@@ -32,6 +32,7 @@ class NumberRules(Resolved):
     float_literals: bool
     widen: str
     repeats: bool
+    paired_floats: bool = False
 
     @classmethod
     def of(cls, cpu: Configuration, value_type: ValueType) -> NumberRules:
@@ -85,7 +86,8 @@ class InlineFloat(InlineConstants):
         if rules.brain_float:  # the high half of the 32-bit constant, not rounded
             yield self.code, int.from_bytes(struct.pack(">f", float(text))[:2], "big"), text
         else:
-            yield self.code, rules.float_pattern(float(text)), text
+            pattern = rules.float_pattern(float(text))
+            yield self.code, pattern | (pattern << rules.float_bits) * rules.paired_floats, text
 
 
 class LiteralWord(Resolved):
@@ -121,6 +123,8 @@ class ConstantTable:
 
     @cached_property
     def _patterns_by_text(self) -> dict[str, int]:
+        if self._rules.paired_floats:
+            return {}
         return {value.text: pattern for pattern, value in self._by_pattern.items()}
 
     @cached_property

@@ -104,7 +104,7 @@ class OperandKind(Resolved):
 
     def evaluate(self, text: str, evaluator: Evaluator) -> Integer | float:
         """A number or an expression. A register's name is never taken for a symbol."""
-        if self.cpu.service(RegisterNames).meanings(text, evaluator):
+        if self.cpu.service(RegisterNames).meanings(text.lstrip("- "), evaluator):
             raise self.mismatch(text)
         try:
             return evaluator.number(text)

@@ -93,11 +93,12 @@ class Modifier(OperandKind):
 class Flags(Modifier):
     symbols: tuple[Symbol, ...]
     forced: int
+    never_set: tuple[Symbol, ...]
 
     @cached_property
     def words(self) -> dict[str, int]:
         setting = {symbol.text: symbol.code for symbol in self.symbols}
-        return setting | {f"no{text}": 0 for text in setting}
+        return setting | {f"no{symbol.text}": 0 for symbol in (*self.symbols, *self.never_set)}
 
     def read_all(self, pieces: list[str], evaluator: Evaluator) -> int:
         code, seen = 0, set()
@@ -134,12 +135,13 @@ class Flags(Modifier):
 
 class Named(Modifier):
     label: str
+    aliases: tuple[str, ...]
     value: OperandKind
     base: int
 
     @property
     def words(self) -> Collection[str]:
-        return (self.label,)
+        return (self.label, *self.aliases)
 
     def read(self, piece: str, evaluator: Evaluator) -> int:
         try:

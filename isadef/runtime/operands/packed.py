@@ -84,7 +84,7 @@ class Call(Composite):
     def read(self, text: str, evaluator: Evaluator) -> int | None:
         if (inner := inside_call(text, self.function)) is None:
             return None
-        arguments = split_pieces(inner)
+        arguments = split_pieces(inner, at_spaces=False)
         if len(arguments) not in (self._required, len(self.subfields)):
             raise Mismatch(f"expected {self.expected}, not '{text}'", certain=True)
         pairs = zip(self.subfields, arguments, strict=False)
@@ -109,7 +109,7 @@ class Call(Composite):
         return self.doc or f"{self.function}({', '.join(each.label for each in self.subfields)})"
 
 
-_NAMED_VALUE = re.compile(r"\s*(\w+)\s*\(((?:[^()]|\((?:[^()]|\([^()]*\))*\))*)\)\s*[&|,]?")
+_NAMED_VALUE = re.compile(r"\s*(\w+)\s*\(((?:[^()]|\((?:[^()]|\([^()]*\))*\))*)\)\s*([&|]?)")
 
 
 class Packed(Composite):
@@ -122,12 +122,14 @@ class Packed(Composite):
 
     def read(self, text: str, evaluator: Evaluator) -> int | None:
         codes: dict[Subfield, int] = {}
-        at = 0
+        at, joiners = 0, [self.separator.strip()] if self.separator.strip() else ["&", ""]
         while match := _NAMED_VALUE.match(text, at):
             subfield, code = self._read_one(match[1], match[2].strip(), evaluator)
             if subfield in codes and self.strict:
                 raise Mismatch(f"{subfield.label} is given twice", certain=True)
             codes[subfield], at = code, match.end()
+            if at < len(text) and match[3] not in joiners:
+                raise Mismatch(f"expected '{joiners[0]}' after {match[1]}(...)", certain=True)
         if not codes:
             return None
         if at < len(text) or text[-1] != ")":

@@ -44,6 +44,12 @@ class RegisterOperand(OperandKind):
         inner, wrappers = unwrap_all(text, self.wrappers or self.folded)
         meanings = self.cpu.service(RegisterNames).meanings(inner, evaluator)
         if not meanings:
+            if len(wrappers) == 1 and wrappers[0].is_sign_of(text):
+                inner, wrappers = text, []
+            for each in self.wrappers or self.folded:
+                if each.is_sign_of(inner) and each.is_sign_of(rest := inner[len(each.open) :]):
+                    message = f"'{inner}' is ambiguous: write {each.function}({rest})"
+                    raise Mismatch(message, certain=True)
             if not self.wrappers:
                 return self._parse_constant(inner, wrappers, evaluator)
             return self._wrapped(self._parse_constant(inner, (), evaluator), wrappers)

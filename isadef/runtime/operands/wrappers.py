@@ -40,6 +40,10 @@ class Wrapper(Resolved):
                 return None
         return inner
 
+    def is_sign_of(self, text: str) -> bool:
+        """Whether the text has it as a bare prefix, which an expression may also start with."""
+        return bool(self.open) and not self.close and text.startswith(self.open)
+
     def wrap(self, text: str, is_bare_number: bool) -> str:
         if not self.open or (not self.close and is_bare_number):
             return f"{self.function}({text})"

@@ -56,6 +56,11 @@ class RegisterList(OperandKind):
             entries.append(entry)
         return self._value(entries) if entries else None
 
+    def has_size(self, value: Value, cells: int) -> bool:
+        """Where every entry stands for one register, the last may be a longer tuple."""
+        is_one_each = cells == len(value.registers) == len(self.groups) and self.groups[0] == 1
+        return is_one_each or cells == _cells(value)
+
     @cached_property
     def varying_bits(self) -> int:
         return (1 << self.entry_bits * len(self.groups)) - 1

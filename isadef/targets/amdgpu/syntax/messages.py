@@ -36,18 +36,20 @@ class SendMessage(Composite):
     def read(self, text: str, evaluator: Evaluator) -> int | None:
         if (inner := inside_call(text, self.function)) is None:
             return None
-        arguments = split_pieces(inner)
+        arguments = split_pieces(inner, at_spaces=False)
         if not 1 <= len(arguments) <= 3:
             _refuse(f"expected {self.expected}, not '{text}'")
         name, operation_text, stream_text = [*arguments, "0", "0"][:3]
         number = self._number("a message", name, self.messages, self.id_bits, evaluator)
-        message = _with_code(self.messages, number)
-        operations = message.operations if message else ()
+        message = next((each for each in self.messages if each.text == name), None)
+        operations = [
+            x for each in ([message] if message else self.messages) for x in each.operations
+        ]
         operation = self._number(
             "an operation", operation_text, operations, _OPERATION_BITS, evaluator
         )
         stream = self._number("a stream", stream_text, (), _STREAM_BITS, evaluator)
-        if message and name == message.text:
+        if message:
             _check_arguments(message, operation, len(arguments))
         return number | operation << _OPERATION_AT | stream << _STREAM_AT
 

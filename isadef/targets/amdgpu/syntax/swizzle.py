@@ -123,7 +123,7 @@ class Swizzle(OperandKind):
     def parse(self, text: str, evaluator: Evaluator) -> Value:
         if (inner := inside_call(text, "swizzle")) is None:
             return self._value(self.raw.parse_known(text, evaluator).code)
-        mode, *texts = split_pieces(inner) or [""]
+        mode, *texts = split_pieces(inner, at_spaces=False) or [""]
         if mode not in self._modes:
             modes = listed(self._modes, "or")
             raise Mismatch(f"a swizzle's mode is {modes}, not '{mode}'", certain=True)
