@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -43,6 +44,10 @@ class _Probe:
         )
 
 
+def _run_plainly(spaces: Spaces, block: Block, cohort: Cohort) -> Array:
+    return block.run(cohort.registers, spaces)
+
+
 class Scheduler:
     def __init__(
         self, waves: Waves, spaces: Spaces, code: Code, order: Order, max_steps: int
@@ -59,7 +64,8 @@ class Scheduler:
         self.live = 0
         self._turn = 0
         self._probe: _Probe | None = None
-        self.run_block: Callable[[Block, Cohort], Array] = self.run_plainly
+        self.run_block: Callable[[Block, Cohort], Array] = partial(_run_plainly, spaces)
+        """Not a method: a cycle would keep the batch's memory after the batch has ended."""
         self.latest: Cohort
         """The cohort that ran last."""
         self._spent = int(waves.steps.max())
@@ -82,9 +88,6 @@ class Scheduler:
                     self._wake()
                 self._advance(self._ready.take())
                 blocks -= 1
-
-    def run_plainly(self, block: Block, cohort: Cohort) -> Array:
-        return block.run(cohort.registers, self._spaces)
 
     def _advance(self, cohort: Cohort) -> None:
         self.latest = cohort

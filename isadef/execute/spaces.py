@@ -14,6 +14,7 @@ from isadef.execute.waves import Cohort, Waves
 from isadef.runtime.arithmetic.arrays import DTYPES, Array, blend, both
 
 VERBS = {"load": "reads", "store": "writes", "atomic": "updates"}
+_FIRST_STRIDE = 256
 
 
 class _Bytes:
@@ -69,6 +70,7 @@ class Spaces:
         self._sizes = sizes
         self._byte_order = waves.cpu.conventions.byte_order
         self._storage: dict[Region | str, _Bytes] = {}
+        self._strides: dict[str, int] = {}
         self._bases: dict[str, tuple[Cohort, Array]] = {}
         self.cohort: Cohort
         """The waves that are running."""
@@ -163,23 +165,31 @@ class Spaces:
             outside = both(lanes, offsets > last)
             why = f"in {space}, of which each {self._scopes[space]} has {available} bytes"
             raise self._refusal(op, access, outside, _first(address, outside), why)
+        reach = min(any_bits, last) + size * access.length
+        if reach > self._strides.get(space, 0):
+            self._grow(space, min(max(2 * reach, _FIRST_STRIDE), available))
         cohort, bases = self._bases.get(space, (None, None))
         if cohort is not self.cohort:
-            bases = self._find_bases(space, -(-available // 8) * 8)
+            bases = self._owners(space, self.cohort.rows) * self._strides[space]
+            self._bases[space] = self.cohort, bases
         return _Place(self._storage[space], offsets.astype(np.int64) + bases, any_bits, size, lanes)
 
-    def _find_bases(self, space: str, stride: int) -> Array:
+    def _owners(self, space: str, rows: Array) -> Array:
+        """The number of each lane's group, wave or self."""
         waves, scope = self._waves, self._scopes[space]
-        owners = (waves.group - waves.group[0] if scope == "group" else np.arange(waves.count))[
-            :, None
-        ]
+        owners = (waves.group[rows] - waves.group[0] if scope == "group" else rows)[:, None]
         lanes = waves.layout.lanes if scope == "lane" else 1
-        if space not in self._storage:
-            size = (int(owners[-1, 0]) + 1) * lanes * stride
-            self._storage[space] = _Bytes(np.zeros(size, np.uint8), self._byte_order)
-        bases = (owners[self.cohort.rows] * lanes + np.arange(lanes)) * stride
-        self._bases[space] = self.cohort, bases
-        return bases
+        return owners * lanes + np.arange(lanes)
+
+    def _grow(self, space: str, size: int) -> None:
+        """Storage follows use, since a stack is mostly far larger than what is put on it."""
+        count = int(self._owners(space, np.array([self._waves.count - 1]))[-1, -1]) + 1
+        grown = np.zeros((count, -(-size // 8) * 8), np.uint8)
+        if stride := self._strides.get(space):
+            grown[:, :stride] = self._storage[space].view(1, True).reshape(count, stride)
+        self._storage[space] = _Bytes(grown.reshape(-1), self._byte_order)
+        self._strides[space] = grown.shape[1]
+        self._bases.pop(space, None)
 
     def _refusal(self, op: str, access: Access, lanes: Array, address: int, why: str) -> Fault:
         size = access.element.bits // 8 * access.length

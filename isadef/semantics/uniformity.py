@@ -12,7 +12,7 @@ from isadef.runtime.arithmetic.types import BOOL
 from isadef.semantics.ir import Assign, Expression, For, If, Statement, Unit
 from isadef.semantics.source import Problem
 
-Varies: TypeAlias = "bool | tuple[Varies, ...] | Expression"
+Varies: TypeAlias = "bool | list[Varies] | Expression"
 """For a vector it may be known by element. A parameter that is an operand holds that operand."""
 IsPerLane = Callable[[str, str], bool | None]
 """Of an "operand", a "register" or a "space"; None if that depends on the instruction."""
@@ -65,7 +65,7 @@ class _Walk:
 
     def _assign(self, where: Assign, target: Expression, value: Varies, is_divergent: bool) -> None:
         if target.kind == "group":
-            items = value if type(value) is tuple else (value,) * len(target.args)
+            items = value if isinstance(value, list) else [value] * len(target.args)
             for each, item in zip(target.args, items, strict=False):
                 self._assign(where, each, item, is_divergent)
         elif target.kind == "local":
@@ -103,7 +103,7 @@ class _Walk:
             if _is_lane_mask(owner) or name == "shift":
                 return bool(name == "value")
             return bool(self._is_per_lane(owner.kind, owner.name))
-        args = tuple(self._of(each) for each in value.args)
+        args = [self._of(each) for each in value.args]
         if kind == "group":
             return args
         if kind == "call":
@@ -116,10 +116,10 @@ class _Walk:
         if name in ("select", "pick"):
             is_chosen = not _is_settled_later(value.args[0])
             return is_chosen and (_any(args[0]) or _either(args[1], args[2]))
-        if name == "item" and type(args[0]) is tuple:
+        if name == "item" and isinstance(args[0], list):
             index = value.args[1]
             if index.kind == "literal" and index.name < len(args[0]):
-                return args[0][index.name]
+                return args[0][int(index.name)]
             return _any(args[1]) or all(map(_any, args[0]))
         if name in ("ballot", "with_item", "at"):
             return name == "at" and all(map(_any, args))
@@ -137,12 +137,12 @@ def _is_lane_mask(owner: Expression) -> bool:
 
 
 def _any(varies: Varies) -> bool:
-    return any(map(_any, varies)) if type(varies) is tuple else varies is True
+    return any(map(_any, varies)) if isinstance(varies, list) else varies is True
 
 
 def _either(a: Varies, b: Varies) -> Varies:
-    if type(a) is tuple and type(b) is tuple:
-        return tuple(map(_either, a, b))
+    if isinstance(a, list) and isinstance(b, list):
+        return list(map(_either, a, b))
     return a if a is b else _any(a) or _any(b)
 
 

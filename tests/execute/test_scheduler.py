@@ -1,6 +1,8 @@
 """Grids of waves: their order, their waiting for each other, and their faults."""
 
+import gc
 import re
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -202,3 +204,32 @@ def test_trace_shows_one_wave_and_what_changed():
 )
 def test_wrong_option_is_refused(options, message):
     assert failure("", **options).startswith(message)
+
+
+def test_a_groups_own_memory_keeps_its_contents_as_more_of_it_is_used():
+    source = """v_and_b32 v1, 12, v0
+        v_mov_b32 v2, s3
+        ds_write_b32 v1, v2
+        ds_write_b32 v1, v0 offset:1000
+        ds_read_b32 v2, v1
+        global_store_dword v0, v2, s[0:1]"""
+    assert run(source, groups=3, waves=1).tolist() == np.repeat([0, 1, 2], 64).tolist()
+
+
+def test_memory_is_that_of_a_batch_whatever_the_grid(monkeypatch):
+    monkeypatch.setattr(dispatch, "BATCH_LANES", 1 << 14)
+    monkeypatch.setattr(dispatch, "_keep_freed_memory", lambda: None)
+
+    def peak(batches):
+        tracemalloc.start()
+        try:
+            run("ds_write_b32 v1, v0 offset:1000", groups=256 * batches, waves=1, words=1)
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    gc.disable()
+    try:
+        assert peak(3) > 0.8 * peak(30)
+    finally:
+        gc.enable()
