@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from isadef.mir.records import Conventions, Relation, pairs
-from isadef.mir.registers import PhysicalRegister, Registers, with_every_register
+from isadef.mir.registers import PhysicalRegister, Registers, WithEveryRegister
 from isadef.mir.signatures import Signatures
 from isadef.runtime.diagnostics import Error, TargetError
 
@@ -26,7 +26,7 @@ class Dialect:
 
     def __init__(self, cpu: Processor) -> None:
         self.cpu = cpu
-        self.everything = with_every_register(cpu)
+        self.everything = WithEveryRegister(cpu)
         conventions = next(self.everything.all_of(Conventions), None)
         if conventions is None:
             raise TargetError(f"the description of {cpu.name} has no MirDialect")

@@ -7,11 +7,11 @@ from collections.abc import Callable, Mapping
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
-from isadef.mir import verifier
 from isadef.mir.dialect import Dialect, MirError
 from isadef.mir.ir import Function
 from isadef.mir.reader import read_module
 from isadef.mir.registers import PhysicalRegister
+from isadef.mir.verifier import structural_faults, verify
 from isadef.runtime.diagnostics import Diagnostic, Note, listed, suggestion
 from isadef.runtime.files import PathLike, read_text
 
@@ -66,7 +66,7 @@ class Module:
         if verify:
             notes = _without_errors(self.verify())
         else:
-            notes = _without_errors([x for f in functions for x in verifier.structural_faults(f)])
+            notes = _without_errors([x for f in functions for x in structural_faults(f)])
         for name, transform in passes:
             for function in functions:
                 _narrow_implicit_registers(function)
@@ -86,13 +86,13 @@ class Module:
 
         if name not in self.functions:
             raise MirError(f"there is no function '{name}'{suggestion(name, self.functions)}")
-        _without_errors(verifier.structural_faults(self.functions[name]))
+        _without_errors(structural_faults(self.functions[name]))
         return run(self.functions[name], inputs or {})
 
     def _verify(self, function: Function) -> list[Diagnostic]:
         if function.states("failsVerification"):
             return []
-        return verifier.verify(function, checks_availability=not self._is_assumed)
+        return verify(function, checks_availability=not self._is_assumed)
 
     def __str__(self) -> str:
         preamble = f"--- |\n{self._preamble}\n...\n" if self._preamble else ""

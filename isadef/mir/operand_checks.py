@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from isadef.mir.ir import DEF, Block, Function, Instruction, Operand, Reg
 from isadef.mir.registers import Class, PhysicalRegister
 from isadef.mir.signatures import Field, Signature
-from isadef.mir.values import class_for, constant_value, shape_key, values_of
+from isadef.mir.values import class_for, constant_value, is_stack_slot, shape_key, values_of
 from isadef.runtime.constraints import OperandRules
 from isadef.runtime.diagnostics import Diagnostic, Note
 from isadef.runtime.rules import Alignments
@@ -130,7 +130,7 @@ class Legality:
         if field.registers is None:
             return None
         if not isinstance(operand, Reg):
-            if constant_value(field.kind, operand) is not None:
+            if is_stack_slot(operand) or constant_value(field.kind, operand) is not None:
                 return None
             for misuse in field.kind.misuses:
                 if misuse.constant_sets:

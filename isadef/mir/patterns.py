@@ -291,10 +291,11 @@ class Rewriter:
         return Reg(bound.register, bound.flags & (DEAD | UNDEF) | written.flags, bound.sub)
 
     def _class(self, written: syntax.WrittenRegister, inputs: list[Operand]) -> Class | None:
-        """`_` is the class of what is copied, and `bank(bits)` that bank's for the size."""
+        """`_sub0` is the class of that piece of what is copied; `bank(bits)` is a bank's."""
         names = self._dialect.registers
-        if written.of == "_" and isinstance(source := inputs[0], Reg):
-            of = self._function.class_of(source)
+        if written.of[:1] == "_" and isinstance(source := inputs[0], Reg):
+            whole = source.virtual and source.virtual.of
+            of = whole and names.sub_class(whole, written.of[1:])
             bank = names.banks[self.bank_of(source)]
             return (
                 names.smallest_around(of)

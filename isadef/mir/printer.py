@@ -22,7 +22,7 @@ _WRAP_COLUMN = 70
 
 def function_text(function: Function) -> str:
     header = function.header | {"registers": "".join(_register_entries(function)) or "[]"}
-    lines = ["---", *(_keyed(key, text) for key, text in header.items()), _keyed("body", "|")]
+    lines = ["---", *(_keyed(key, text) for key, text in header.items()), "body:             |"]
     for block in function.blocks:
         lines += ["  "] if block.number else []
         lines += (f"  {line}" for line in _block_lines(block))

@@ -17,13 +17,18 @@ _STORAGE = ("NamedRegister", "RegisterRange", "RegisterPart")
 _EVEN = int("01" * 1024, 2)
 
 
-def with_every_register(cpu: Configuration) -> Configuration:
-    """The processor, but with the registers that only its relatives have too."""
-    declarations = {
-        name: each._replace(when="") if each.kind.endswith(_STORAGE) else each
-        for name, each in cpu.declarations.items()
-    }
-    return Configuration(cpu.name, cpu.features, declarations)
+class WithEveryRegister(Configuration):
+    """A processor, but with the registers that only its relatives have too."""
+
+    def __init__(self, cpu: Configuration) -> None:
+        declarations = {
+            name: each._replace(when="") if each.kind.endswith(_STORAGE) else each
+            for name, each in cpu.declarations.items()
+        }
+        super().__init__(cpu.name, cpu.features, declarations)
+        # Parts are told apart by identity, so the processor's own are used.
+        for part in (*cpu.all_of(RegisterPart), *cpu.all_of(RegisterPart, available=False)):
+            self._resolved[part.name] = part
 
 
 class SubRegister(NamedTuple):

@@ -5,8 +5,8 @@
 def Expansions : Patterns<[
   // The condition goes through a class without EXEC.
   Pattern<"%d = V_CNDMASK_B64_PSEUDO %a, %b, %test", [{
-    %a0:_ = COPY %a.sub0;  %b0:_ = COPY %b.sub0
-    %a1:_ = COPY %a.sub1;  %b1:_ = COPY %b.sub1
+    %a0:_sub0 = COPY %a.sub0;  %b0:_sub1 = COPY %b.sub0
+    %a1:_sub0 = COPY %a.sub1;  %b1:_sub1 = COPY %b.sub1
     %condition:{condition} = again MOVE %test
     %low:vgpr_32 = V_CNDMASK_B32_e64 %a0, %b0, %condition
     %high:vgpr_32 = V_CNDMASK_B32_e64 %a1, %b1, %condition
@@ -17,8 +17,8 @@ def Expansions : Patterns<[
 
   Pattern<"%d = V_ADD_U64_PSEUDO %a, %b", "%d = V_LSHL_ADD_U64_e64 %a, 0, %b">,
   Pattern<"%d = V_{0}_U64_PSEUDO %a, %b", [{
-    %a0:_ = COPY %a.sub0;  %b0:_ = COPY %b.sub0
-    %a1:_ = COPY %a.sub1;  %b1:_ = COPY %b.sub1
+    %a0:_sub0 = COPY %a.sub0;  %b0:_sub1 = COPY %b.sub0
+    %a1:_sub0 = COPY %a.sub1;  %b1:_sub1 = COPY %b.sub1
     %low:vgpr_32, %carry:{condition} = V_{0}_CO_U32_e64 %a0, %b0
     %high:vgpr_32, dead %unused:{condition} = V_{1}_U32_e64 %a1, %b1, killed %carry
     %d = again JOIN %low, %high
@@ -39,11 +39,12 @@ def Expansions : Patterns<[
   }], ["ADD ADDC", "SUB SUBB"]>,
   Pattern<"TEST_MASK %a", "S_CMP_LG_U{lanes} %a, 0">,
   Pattern<"TEST_MASK %a", [{
-    %a0:_ = COPY %a.sub0;  %a1:_ = COPY %a.sub1
+    %a0:_sub0 = COPY %a.sub0;  %a1:_sub0 = COPY %a.sub1
     %any:sreg_32 = S_OR_B32 %a0, %a1
     S_CMP_LG_U32 killed %any, 0
   }]>,
 
+  PatternOn<GFX10, "%d = V_{0}_CO_U32_e32 %a, %b", "%d, {vcc} = V_{0}_CO_U32_e64 %a, %b", ["ADD", "SUB", "SUBREV"]>,
   Pattern<"%d = S_INVERSE_BALLOT_U{lanes} %a", "%d = COPY %a">,
   Pattern<"SI_INIT_M0 %a:_", "$m0 = COPY %a">,
   Pattern<"SI_INIT_M0 %a", "$m0 = S_MOV_B32 %a">,

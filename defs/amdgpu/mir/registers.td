@@ -20,8 +20,8 @@ class VectorBank<string name, string tuple> : RegisterBank<name, VectorClasses<n
 
 def ScalarBank : RegisterBank<"sgpr", !listconcat(
     ["sreg_32", "sreg_64"], TupleClasses<"sgpr_">.Names,
-    ["sreg_32_xm0", "sreg_32_xexec", "sreg_32_xm0_xexec", "sgpr_32", "sreg_64_xexec",
-     "sreg_64_xexec_xnull", "sgpr_64"])>;
+    ["sreg_32_xm0", "sreg_32_xexec_hi", "sreg_32_xexec_hi_and_sreg_32_xm0", "sreg_32_xexec", "sreg_32_xm0_xexec",
+     "sgpr_32", "sreg_64_xexec", "sreg_64_xexec_xnull", "sgpr_64"])>;
 def VgprBank : VectorBank<"vgpr", "vreg">;
 def AgprBank : VectorBank<"agpr", "areg">;
 def MaskBank : RegisterBank<"vcc", ["sreg_64_xexec"]> {

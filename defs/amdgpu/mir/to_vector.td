@@ -115,25 +115,25 @@ defvar MovedSequences = [
 
 defvar MovedHalves = [
   Pattern<"%d = S_{0}_B64 %a, %b", [{
-    %a0:_ = COPY %a.sub0;  %b0:_ = COPY %b.sub0
-    %a1:_ = COPY %a.sub1;  %b1:_ = COPY %b.sub1
+    %a0:_sub0 = COPY %a.sub0;  %b0:_sub0 = COPY %b.sub0
+    %a1:_sub0 = COPY %a.sub1;  %b1:_sub0 = COPY %b.sub1
     %low:vgpr_32 = again S_{0}_B32 %a0, %b0
     %high:vgpr_32 = again S_{0}_B32 %a1, %b1
     %d = again JOIN %low, %high
   }], ["AND", "OR", "XOR", "NAND", "NOR", "XNOR", "ANDN2", "ORN2"]>,
   Pattern<"%d = S_{0}_B64 %a", [{
-    %a0:_ = COPY %a.sub0;  %r0:vgpr_32 = again S_{0}_B32 %a0
-    %a1:_ = COPY %a.sub1;  %r1:vgpr_32 = again S_{0}_B32 %a1
+    %a0:_sub0 = COPY %a.sub0;  %r0:vgpr_32 = again S_{0}_B32 %a0
+    %a1:_sub0 = COPY %a.sub1;  %r1:vgpr_32 = again S_{0}_B32 %a1
     %d = again JOIN %r{1}, %r{2}
   }], ["NOT 0 1", "BREV 1 0"]>,
   Pattern<"%d = S_BCNT1_I32_B64 %a", [{
-    %a0:_ = COPY %a.sub0;  %a1:_ = COPY %a.sub1
+    %a0:_sub0 = COPY %a.sub0;  %a1:_sub0 = COPY %a.sub1
     %low:vgpr_32 = V_BCNT_U32_B32_e64 %a0, 0
     %d = V_BCNT_U32_B32_e64 %a1, %low
   }]>,
   // No bit gives -1, which stays the largest when 32 is set in it.
   Pattern<"%d = S_{0}_I32_B64 %a", [{
-    %a0:_ = COPY %a.sub0;  %a1:_ = COPY %a.sub1
+    %a0:_sub0 = COPY %a.sub0;  %a1:_sub0 = COPY %a.sub1
     %r0:vgpr_32 = V_{1}_e32 %a0;  %r1:vgpr_32 = V_{1}_e32 %a1
     %far:vgpr_32 = V_OR_B32_e64 32, %r{2}
     %d = V_MIN_U32_e64 %far, %r{3}

@@ -11,6 +11,7 @@ from isadef.targets.amdgpu.passes.legalize import legalize
 
 def finalize_selection(function: Function) -> None:
     rewriter = Rewriter(function, "Expansions")
+    _align_tuples(function)
     for instruction in function.instructions():
         if "Unexpanded" in instruction.traits:
             raise instruction.error(f"finalize-isel does not implement {instruction.opcode}")
@@ -27,3 +28,12 @@ def finalize_selection(function: Function) -> None:
         for each in built:
             if not units.only_gathers(each):
                 legalize(each)
+
+
+def _align_tuples(function: Function) -> None:
+    """Where the processor needs it, a vector tuple's class becomes its aligned part."""
+    suffix = function.dialect.conventions.aligned_suffix
+    if units.class_on(function, "vgpr", 64).name.endswith(suffix):
+        for register in function.registers:
+            if (of := register.of) and of.has_vectors and of.cells > 1 and suffix not in of.name:
+                register.of = function.dialect.registers.find_class(of.name + suffix)

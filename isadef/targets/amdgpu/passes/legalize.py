@@ -94,6 +94,9 @@ def _legalize_pieces(instruction: Instruction) -> None:
     if not (of := function.class_of(result)) or not of.has_vectors:
         return
     if instruction.is_phi:
+        if units.is_in_vgpr(function, result):
+            usual = units.class_on(function, "vgpr", of.bits)
+            of = of if of.is_within(usual) or usual.bits != of.bits else usual
         for operand, block in instruction.incoming():
             _copy_piece(Place.leaving(block), operand, of)
     elif instruction.opcode == "INSERT_SUBREG":
@@ -115,9 +118,10 @@ def _copy_piece(place: Place, operand: Reg, of: Class) -> None:
         return
     register, number = function.new_register(of), constant_in(operand)
     definition = source.definition
-    if definition and number is not None and of.spans and of.bits <= 64 and len(source.uses) == 1:
+    if definition and number is not None and of.spans and of.bits <= 64:
         Rewriter(function, "Moves").require(place, "TO_VECTOR", [register], number)
-        definition.remove()
+        if len(source.uses) == 1:
+            definition.remove()
     else:
         copy = place.build("COPY", [register], [operand])
         # It matters which lanes are on, so that it is not moved to where others are.

@@ -6,6 +6,7 @@ from isadef.mir.building import Given, Place, commuted, constant_in, extra_opera
 from isadef.mir.ir import DEAD, DEF, IMPLICIT, KILLED, UNDEF, Function, Instruction, Operand, Reg
 from isadef.mir.operand_checks import Legality
 from isadef.mir.signatures import Signature
+from isadef.mir.values import is_inline
 from isadef.targets.amdgpu.passes.literals import drop_literal
 from isadef.targets.amdgpu.passes.swaps import make_swap
 
@@ -30,11 +31,14 @@ class _Shrinker:
         )
 
     def shorten(self, long: Instruction) -> None:
+        self._discard_carry(long)
         short = self._shorter(long)
         if short and not self._fits(long, short):
             short = self._shorter(long) if self._commute(long) else None
         if not short or not self._fits(long, short):
-            self._discard_carry(long)
+            return
+        # llc takes a first operand that is a register for a comparison's result.
+        if "VOPC" in long.traits and not long.signature.outputs and isinstance(long.operands[0], Reg):
             return
         masks = self._masks(long, short)
         for mask in masks:
@@ -71,6 +75,10 @@ class _Shrinker:
 
     def _commute(self, instruction: Instruction) -> bool:
         other = commuted(instruction, "Commuted")
+        at, fields = instruction.signature.sources[0], instruction.signature.fields or []
+        first = instruction.operands[at]
+        if not isinstance(first, Reg) and not is_inline(fields[at].kind, first):
+            return False
         if not other or not self._legality.allows(self._function, *other):
             return False
         instruction.change(other[1], other[0])
@@ -111,7 +119,10 @@ class _Shrinker:
             if not self._legality.allows(self._function, signature, operands):
                 continue
             operands[sources[0]] = number
-            if self._function.bits_of(source) <= 32 or -16 <= number <= 64:
+            # How a 64-bit integer's literal is extended depends on the instruction.
+            is_float = (signature.fields or [])[sources[0]].kind.type.category == "float"
+            is_exact = not number % (1 << 32) if is_float else -16 <= number < 1 << 31
+            if self._function.bits_of(source) <= 32 or is_exact:
                 if self._legality.allows(self._function, signature, operands):
                     instruction.change(operands, signature)
                     if not source.virtual.is_read and source.virtual.definition:
