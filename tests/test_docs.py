@@ -11,7 +11,7 @@ import pytest
 
 import isadef
 from isadef.codegen.package import compile_description
-from tests.tools import ROOT
+from tests.tools import ROOT, find_tool
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # These build up files from block to block, and have tests of their own.
@@ -27,10 +27,11 @@ def examples(page):
 
 
 def shell(script):
-    python = f'python() {{ "{sys.executable}" "$@"; }}; isadef() {{ python -m isadef "$@"; }}\n'
+    commands = f'python() {{ "{sys.executable}" "$@"; }}; isadef() {{ python -m isadef "$@"; }}\n'
+    commands += f'clang() {{ "{find_tool("clang")}" "$@"; }}\n'
     env = os.environ | {"PYTHONPATH": str(ROOT)}
     return subprocess.run(
-        ["bash", "-c", python + script],
+        ["bash", "-c", commands + script],
         env=env,
         text=True,
         stdout=subprocess.PIPE,
@@ -43,7 +44,8 @@ def run_python(text, namespace):
 
 
 def run_sh(text, _):
-    if not text.startswith("pip install"):  # .ci/try-wheel does that
+    lacks_tools = "clang " in text and not (find_tool("clang") and find_tool("ld.lld"))
+    if not lacks_tools and not text.startswith("pip install"):  # .ci/try-wheel does that
         done = shell(f"set -eo pipefail\n{text}")
         assert done.returncode == 0, done.stdout
 

@@ -7,8 +7,8 @@ import re
 import sys
 
 import isadef
-from isadef.runtime.expressions import Evaluator, Mismatch
 from isadef.runtime.diagnostics import listed
+from isadef.runtime.expressions import Evaluator, Mismatch
 from isadef.runtime.files import read_bytes, write_bytes
 
 

@@ -14,9 +14,9 @@ from isadef.asm.elf_writer import write_elf
 from isadef.asm.objects import SHF_ALLOC, SHT_NOTE, Identity, ObjectFile, Section, Symbol
 from isadef.cli.main import main
 from tests.launch.kernels import POINTER, kernel, store, words
+from tests.tools import compile_opencl, needs, run_tool
 
 zstd = import_module("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd")
-from tests.tools import compile_opencl, needs, run_tool
 
 
 @pytest.fixture
