@@ -39,4 +39,5 @@ class NumberList<list<int> positions, int width = 1>
   int Longest = ?;         // if set, it may have up to this many elements; missing ones are zero
   bit DropsExtra = false;  // and those without a position may be other than zero
   int Rest = 0;            // the code's other bits
+  int Cleared = 0;         // bits that may be written, but are encoded as zero
 }

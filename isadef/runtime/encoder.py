@@ -11,7 +11,7 @@ from isadef.runtime.forms import Form, Forms, Row, read_rows
 from isadef.runtime.instruction import Instruction
 from isadef.runtime.rewrites import Pseudo
 from isadef.runtime.shapes import Misfit
-from isadef.runtime.syntax import split_operands
+from isadef.runtime.syntax import split_after, split_operands
 
 if TYPE_CHECKING:
     from isadef.runtime.isa import Processor
@@ -66,14 +66,32 @@ class Encoder:
 
     def _match(self, text: str, evaluator: Evaluator) -> tuple[Instruction, bool]:
         mnemonic, *rest = text.split(None, 1) or [""]
-        forms = self._candidates.get(mnemonic) or self.forms(mnemonic)
-        if not forms:
+        if not self._candidates.get(mnemonic) and not self.forms(mnemonic):
             raise self._unknown(mnemonic, text)
         try:
             pieces = split_operands(rest[0]) if rest else []
         except Mismatch as mismatch:
             raise _error("syntax.operand", mismatch.message, locate(text)) from None
 
+        try:
+            return self._match_pieces(mnemonic, pieces, text, evaluator)
+        except AssemblyError:
+            apart = split_after(pieces, lambda head: self._is_whole(head, evaluator))
+            if apart == pieces:
+                raise
+        return self._match_pieces(mnemonic, apart, text, evaluator)
+
+    def _is_whole(self, text: str, evaluator: Evaluator) -> bool:
+        """Whether it is a register, perhaps with a sign or bars, and so starts no expression."""
+        try:
+            return bool(self._cpu.registers.meanings(text.strip("-|"), evaluator))
+        except Mismatch:
+            return False
+
+    def _match_pieces(
+        self, mnemonic: str, pieces: list[str], text: str, evaluator: Evaluator
+    ) -> tuple[Instruction, bool]:
+        forms = self._candidates[mnemonic]
         if len(forms) > _MANY_FORMS:
             forms = self._likeliest_first(mnemonic, pieces)
 

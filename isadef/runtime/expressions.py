@@ -196,7 +196,7 @@ class Evaluator:
 
 
 def _integer(token: str) -> int:
-    digits = token.rstrip("uUlL")
+    digits = token.rstrip("uUlL").replace("_", "?")  # int() would skip them
     try:
         number = int(digits, 8 if digits[0] == "0" and digits.isdigit() else 0)
     except ValueError:

@@ -125,7 +125,7 @@ class Shape:
 
     def parse_modifiers(self, pieces: list[str], evaluator: Evaluator) -> list[Value]:
         """The values that the pieces after the operands decide; the others are ABSENT."""
-        positional, named, words = self._sort(pieces)
+        positional, named, words = self._sort(pieces, 0)
         self._check_complete([], positional, words)
         values = [ABSENT if kind.omitted is None else kind.omitted for kind in self.kinds]
         for at, _ in (*self._head, *self._copies):
@@ -178,7 +178,7 @@ class Shape:
             return None
 
     def _parse_anew(self, pieces: list[str], evaluator: Evaluator) -> tuple[list[Value], int]:
-        positional, named, words = self._sort(pieces)
+        positional, named, words = self._sort(pieces, len(self._expected([])))
         values = [ABSENT if kind.omitted is None else kind.omitted for kind in self.kinds]
         expected = self._expected(positional)
         given = set()
@@ -221,14 +221,21 @@ class Shape:
                 except Mismatch as mismatch:
                     raise Misfit(mismatch.message, progress + 0.5 * bool(text), text) from None
 
-    def _sort(self, pieces: list[str]) -> tuple[list[str], dict[int, list[str]], list[str]]:
-        """Positional pieces, those of each modifier, and the required words still missing."""
+    def _sort(
+        self, pieces: list[str], due: int
+    ) -> tuple[list[str], dict[int, list[str]], list[str]]:
+        """Positional pieces, those of each modifier, and the required words still missing.
+
+        Until `due` operands have come, a bare word is one of them: a symbol may be named `offset`.
+        """
         positional: list[str] = []
         named: dict[int, list[str]] = {}
         words = list(self.syntax.required_words)
         for piece in pieces:
             if piece in words:
                 words.remove(piece)
+            elif len(positional) < due and ":" not in piece:
+                positional.append(piece)
             elif (keyword := keyword_of(piece)) in self._keywords:
                 named.setdefault(self._keywords[keyword], []).append(piece)
             else:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from isadef.runtime.expressions import Mismatch
@@ -13,6 +14,7 @@ _TOKEN = re.compile(r"""\s+|::|'\\?.'|"[^"]*"|[\w.$@#]+|\S""")
 _JOINS = frozenset("+-*/%<>=!~&|^:")
 _SIMPLE_PIECE = r"\w[\w.]*+(?::-?\w++|\[\d++:\d++\])?+"
 _SIMPLE_CHUNK = re.compile(rf"-?{_SIMPLE_PIECE}(?: (?:{_SIMPLE_PIECE}|::(?= )))*+")
+_MOST_GAPS = 32
 _PLACEHOLDER = re.compile(r"\$(?:\{(\w+)\}|(\w+))")
 
 
@@ -66,6 +68,19 @@ def split_operands(text: str) -> list[str]:
     except Mismatch:
         return split_pieces(text)
     return pieces
+
+
+def split_after(pieces: list[str], is_whole: Callable[[str], bool]) -> list[str]:
+    """Split again at each space that follows something which no operator can extend: `v0 -1`."""
+    found = []
+    for piece in pieces:
+        start = 0
+        for gap in islice(re.finditer(r"\s+", piece), _MOST_GAPS):
+            if is_one_piece(head := piece[start : gap.start()]) and is_whole(head):
+                found.append(head)
+                start = gap.end()
+        found.append(piece[start:])
+    return found
 
 
 def is_one_piece(text: str) -> bool:

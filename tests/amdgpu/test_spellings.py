@@ -7,7 +7,7 @@ import pytest
 import isadef
 from tests.tools import needs, run_tool
 
-SYMBOLS = "one = 1\n"
+SYMBOLS = "one = 1\noffset = 8\n"
 
 # A processor, bytes, and a line.
 ACCEPTED = """
@@ -23,6 +23,10 @@ gfx1100 f2020078 v_pk_fmac_f16 v0, 0x3c003c00, v1
 gfx1150 7e00fdd4eefe0100efff0000 v_cmpx_class_f16 src_private_limit, -17
 gfx1100 6a007dd401ff0300 v_cmp_class_f16 vcc_lo, v1, v255
 gfx1100 0105007040560000 v_fmaak_f16 v0, v1, v2, 100.0
+gfx900 c102007e v_mov_b32 v0 -1
+gfx900 000101d101050260 v_add_f32 v0, -|v1| -v2
+gfx900 041050e001000088 buffer_load_dword v0, v1, s[0:3], offset offen offset:4
+gfx1100 014036d502070200 v_fmac_f16_e64 v1.h, v2.l, v3.l op_sel:[0,0,1,1]
 gfx700 006a4ad201050200 v_add_co_u32 v0, vcc, v1, v2
 gfx900 01050034 v_sub_co_u32 v0, v1, v2
 gfx900 f902007e01050600 v_mov_b32 v0, v1 dst_sel:5 dst_unused:0 src0_sel:6
@@ -45,6 +49,8 @@ gfx1100 050171f0040000080608090a image_sample_d v0, [v4, v6, v8, v9, v[10:11]], 
 REFUSED = """
 gfx900 v_add_f32 v0, --1, v2 => is ambiguous: write neg(-1)
 gfx900 v_and_b32 v0, -v1, v2 => not '-v1'
+gfx900 s_mov_b32 s0, s1+4 => not 's1+4'
+gfx900 s_mov_b32 s0, 1_000 => not '1_000'
 gfx900 v_add_f16 v0, v1.l, v2 => gfx900 has no register v1.l
 gfx803 v_mov_b32 v0, shared_base => gfx803 has no register shared_base
 gfx900 s_mov_b64 [s[0:1]], 0 => not '[s[0:1]]'

@@ -133,6 +133,7 @@ def DS_BVH_STACK_RTN_B32 : DSInstruction<(ops GFX11, 0xad),
     (ins VReg_b32:$addr_in, Data_u32x1:$data0, Data_u32x4:$data1, DSOffset:$offset),
     "$vdst, $addr, $data0, $data1 $offset"> {
   let Ties = "$addr_in = $addr";
+  let Uses = [M0, EXEC];
   let AlsoTraits = [MayLoad, MayStore];
   let OutOfScope = "ray tracing";
 }

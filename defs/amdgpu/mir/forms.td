@@ -72,12 +72,8 @@ def FirstLaneClass : MirForm<["V_READFIRSTLANE_B32"]> { let Classes = ["vdst sre
 
 class Touching<list<string> opcodes, string operands> : MirForm<opcodes> { let Implicit = operands; }
 
-def ExactConversions : Touching<["V_CVT_F32_UBYTE?_*", "V_CVT_OFF_F32_I4_*", "V_CVT_FLR_I32_F32_*",
-                                 "V_CVT_RPI_I32_F32_*", "V_CVT_PKNORM_?16_F32_*"], "implicit $exec">;
-def UsingMode : Touching<["V_CVT_PK_F32_[BF][FP]8_*", "V_DOT2_BF16_BF16_*"], "implicit $mode, implicit $exec">;
 def DoublyIndexed : Touching<["V_MOVRELSD_2_B32_*", "V_SWAPREL_B32"], "implicit $m0">;
 def SdwaClassTests : Touching<["V_CMP_CLASS_F??_sdwa"], "implicit-def $vcc, implicit $exec">;
 def SdwaExecClassTests : Touching<["V_CMPX_CLASS_F??_sdwa"], "implicit-def $vcc, implicit-def $exec, implicit $exec">;
 def ShortProduct : Touching<["S_MULK_I32"], "">;
 def Messages : Touching<["S_SENDMSG", "S_SENDMSGHALT", "EXP_ROW*"], "implicit $exec, implicit $m0">;
-def RayStack : Touching<["DS_BVH_STACK_RTN_B32"], "implicit $m0, implicit $exec">;

@@ -19,10 +19,12 @@ defm V_CVT_F64_U32 : VOP1<Op<F64, [B32]>, (ops 0x16), Convert>;
 defm V_CVT_I32_I16 : VOP1<Op<I32, [I16]>, (ops GFX11, 0x6a), Convert>;
 defm V_CVT_U32_U16 : VOP1<Op<B32, [B16]>, (ops GFX11, 0x6b), Convert>;
 
+// The result does not depend on how MODE rounds.
+class Exact<VectorType result, list<VectorType> sources> : Op<result, sources> { let UsesMode = false; }
 foreach n = 0...3 in
-  defm V_CVT_F32_UBYTE # n : VOP1<Op<F32, [B32]>, (ops !add(0x11, n)),
+  defm V_CVT_F32_UBYTE # n : VOP1<Exact<F32, [B32]>, (ops !add(0x11, n)),
                                   "vdst = f32(src0 >> " # !mul(n, 8) # " & 0xff)">;
-defm V_CVT_OFF_F32_I4 : VOP1<Op<F32, [B32]>, (ops 0x0e), "vdst = f32(sign_extend(src0, 4)) / 16">;
+defm V_CVT_OFF_F32_I4 : VOP1<Exact<F32, [B32]>, (ops 0x0e), "vdst = f32(sign_extend(src0, 4)) / 16">;
 
 //===-- To integers --===//
 
@@ -32,8 +34,8 @@ defm V_CVT_U32_F32 : VOP1<Scalable<B32, F32>, (ops 0x07), Convert>;
 defm V_CVT_I32_F32 : VOP1<Scalable<I32, F32>, (ops 0x08), Convert>;
 defm V_CVT_I32_F64 : VOP1<Scalable<I32, F64>, (ops 0x03), Convert>;
 defm V_CVT_U32_F64 : VOP1<Scalable<B32, F64>, (ops 0x15), Convert>;
-defm V_CVT_RPI_I32_F32 : VOP1<Op<I32, [F32]>, (ops 0x0c, GFX11, (renamed "v_cvt_nearest_i32_f32")), "vdst = i32(floor(f64(src0) + 0.5))">;
-defm V_CVT_FLR_I32_F32 : VOP1<Op<I32, [F32]>, (ops 0x0d, GFX11, (renamed "v_cvt_floor_i32_f32")), "vdst = i32(floor(src0))">;
+defm V_CVT_RPI_I32_F32 : VOP1<Exact<I32, [F32]>, (ops 0x0c, GFX11, (renamed "v_cvt_nearest_i32_f32")), "vdst = i32(floor(f64(src0) + 0.5))">;
+defm V_CVT_FLR_I32_F32 : VOP1<Exact<I32, [F32]>, (ops 0x0d, GFX11, (renamed "v_cvt_floor_i32_f32")), "vdst = i32(floor(src0))">;
 
 def Packing : Functions<[{
   def pair(low, high):
@@ -56,9 +58,9 @@ defm V_CVT_NORM_U16_F16 : VOP1<Scalable<B16, F16>, (ops GFX9, 0x4e, GFX10, 0x64)
 
 defvar Snorms = "vdst = pair(snorm16(src0), snorm16(src1))";
 defvar Unorms = "vdst = pair(unorm16(src0), unorm16(src1))";
-defm V_CVT_PKNORM_I16_F32 : VOP2Or3<Op<B32, [F32, F32]>, (ops GFX6, 0x2d, GFX8, dropped),
+defm V_CVT_PKNORM_I16_F32 : VOP2Or3<Exact<B32, [F32, F32]>, (ops GFX6, 0x2d, GFX8, dropped),
     (ops GFX8, 0x294, GFX10, 0x368, GFX11, 0x321, (renamed "v_cvt_pk_norm_i16_f32")), Snorms>;
-defm V_CVT_PKNORM_U16_F32 : VOP2Or3<Op<B32, [F32, F32]>, (ops GFX6, 0x2e, GFX8, dropped),
+defm V_CVT_PKNORM_U16_F32 : VOP2Or3<Exact<B32, [F32, F32]>, (ops GFX6, 0x2e, GFX8, dropped),
     (ops GFX8, 0x295, GFX10, 0x369, GFX11, 0x322, (renamed "v_cvt_pk_norm_u16_f32")), Unorms>;
 defm V_CVT_PKNORM_I16_F16 : VOP3<WithOpSel<B32, [F16, F16]>, (ops GFX9, 0x299, GFX10, 0x312, GFX11, (renamed "v_cvt_pk_norm_i16_f16")), Snorms>;
 defm V_CVT_PKNORM_U16_F16 : VOP3<WithOpSel<B32, [F16, F16]>, (ops GFX9, 0x29a, GFX10, 0x313, GFX11, (renamed "v_cvt_pk_norm_u16_f16")), Unorms>;
@@ -106,6 +108,7 @@ def ClampTwoSingles : Stage<[{
   vdst = u64(bits(clamp_float(as_f32(vdst[63:32])))) << 32 | u64(bits(clamp_float(as_f32(vdst[31:0]))))
 }]> { let OnlyWith = ["clamp"]; }
 def FromTwoBytes : Op<B64, [ByteFloats], ClampTwoSingles> {
+  let UsesMode = true;
   let HasOMod = true;
   let HasDstSel = false;
   let GivesFloatBits = true;

@@ -52,6 +52,7 @@ multiclass IntegerDot<int size, dag opcodes> {
   defm "" : VOP2<AccumulatingDot<I32, B32, Saturate<exact>>, opcodes, "vdst = i32(" # exact # ")", [E32, E64, Dpp, Dpp8]>;
 }
 class ShortDot<VectorType result, VectorType source> : WithOpSel<result, [source, source, result]> {
+  let UsesMode = true;
   let HasClamp = false;
   let HasOMod = false;
 }

@@ -111,6 +111,9 @@ def OpSel2 : Named<"op_sel", HalfSelects<[0, 1, 3]>>;
 def OpSel2OnGFX10 : Named<"op_sel", HalfSelects<[0, 1, 3]>> { let When = Before<GFX11>; }
 def SilentOpSel2 : Named<"op_sel", HalfSelects<[0, 1, 3]>> { let NeverPrint = true; }
 def OpSel3 : Named<"op_sel", HalfSelects<[0, 1, 2, 3]>>;
+// The accumulator is the result, so its element only repeats the last one.
+def AccumulatorSelects : HalfSelects<[0, 1, 2, 3]> { let Cleared = 4; }
+def AccumulatorOpSel : Named<"op_sel", AccumulatorSelects>;
 def OpSelWithoutResult : Named<"op_sel", HalfSelects<[0, 1]>>;
 
 //===-- SDWA: a byte or a word of each operand --===//

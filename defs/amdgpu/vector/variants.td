@@ -177,7 +177,8 @@ class Operands<Signature sig, Variant variant, bit halves> {
                                                true : IntClamp):$clamp)>.D;
   defvar omod = Optional<hasOMod, (ins !if(isSdwa, SdwaOMod, OMod):$omod)>.D;
   defvar opSel = Optional<hasOpSel, (ins !cond(
-    !and(isCompare, !or(isDpp, !not(sig.GivesMask))) : OpSelWithoutResult, !or(sig.Accumulates, !eq(count, 3)) : OpSel3,
+    !and(isCompare, !or(isDpp, !not(sig.GivesMask))) : OpSelWithoutResult,
+    sig.Accumulates : AccumulatorOpSel, !eq(count, 3) : OpSel3,
     !and(!not(halves), !ne(sig.HasClamp, sig.HasClampWithHalves)) : OpSel2OnGFX10,
     sig.TakesMask : SilentOpSel2, !eq(count, 2) : OpSel2, true : OpSel1):$op_sel)>.D;
   defvar selects = Optional<isSdwa, !con(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection
 from functools import cached_property
 from typing import ClassVar
@@ -10,6 +11,8 @@ from isadef.runtime.declarations import Resolved
 from isadef.runtime.expressions import Evaluator, Integer, Mismatch
 from isadef.runtime.registers import RegisterNames
 from isadef.runtime.values import Value, ValueType
+
+_FIRST_NAME = re.compile(r"[-\s]*+([A-Za-z_][\w.$]*+)(?!\s*[@[(])")
 
 
 class OperandKind(Resolved):
@@ -104,7 +107,8 @@ class OperandKind(Resolved):
 
     def evaluate(self, text: str, evaluator: Evaluator) -> Integer | float:
         """A number or an expression. A register's name is never taken for a symbol."""
-        if self.cpu.service(RegisterNames).meanings(text.lstrip("- "), evaluator):
+        first = _FIRST_NAME.match(text)
+        if self.cpu.service(RegisterNames).meanings(first[1] if first else text, evaluator):
             raise self.mismatch(text)
         try:
             return evaluator.number(text)

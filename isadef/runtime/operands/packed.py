@@ -165,6 +165,7 @@ class NumberList(OperandKind):
     longest: int | None
     drops_extra: bool
     rest: int
+    cleared: int
 
     def parse(self, text: str, evaluator: Evaluator) -> Value:
         if not (text.startswith("[") and text.endswith("]")):
@@ -180,7 +181,8 @@ class NumberList(OperandKind):
                 f"only {len(self.positions)} elements of {text} have a place", certain=True
             )
         pairs = zip(numbers, self.positions, strict=False)
-        return self._value(sum(number << position for number, position in pairs) | self.rest)
+        code = sum(number << position for number, position in pairs)
+        return self._value(code & ~self.cleared | self.rest)
 
     def decode(self, code: int, literal: bytes = b"", cells: int = 0) -> Value | None:
         return self._value(code) if code & ~self.varying_bits == self.rest else None
