@@ -3,7 +3,10 @@
 include "amdgpu/vector/types.td"
 include "amdgpu/vector/formats.td"
 include "amdgpu/vector/stages.td"
+include "amdgpu/vector/signatures.td"
 include "amdgpu/vector/variants.td"
+include "amdgpu/vector/operands.td"
+include "amdgpu/vector/opcodes.td"
 
 include "amdgpu/vector/moves.td"
 include "amdgpu/vector/integers.td"

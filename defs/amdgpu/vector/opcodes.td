@@ -1,0 +1,85 @@
+// From one line that gives an operation's types, numbers and meaning to an opcode for each variant:
+// _e32, _e64, _sdwa, _dpp and so on, and each again as _t16 where halves are registers.
+
+// An encoding that is printed without its suffix, since there is no other to tell it from.
+class LoneEncoding<AnyFormat format, dag opcodes, Variant variant, Predicate when = Always>
+    : Encoding<format, opcodes> {
+  let Suffix = variant.Suffix;
+  let PrintSuffix = !and(variant.IsLong, !ne(variant, E64));
+  let Rank = !sub(variant.Rank, 1);
+  let Priority = !if(!eq(variant, E32), 1, -1);
+  let When = when;
+}
+
+class VariantOpcode<string operation, Operands operands, Variant variant, dag opcodes, code body>
+    : VectorInstruction<operands.Outs, operands.Ins> {
+  string Operation = operation;  // the name that its variants share
+  let Mnemonic = !tolower(!subst("_gfx9", "", !subst("_gfx11", "", !subst("_opsel", "",
+                          !subst("_nosdst", "", operation)))));
+  let Opcodes = opcodes;
+  let Suffix = variant.Suffix;
+  let Rank = variant.Rank;
+  let When = operands.When;
+  let Syntax = operands.Syntax;
+  let Ties = operands.Ties;
+  let Constraints = operands.Constraints;
+  let Traits = operands.Traits;
+  let Uses = operands.Uses;
+  let Ambient = [MODE, M0];
+  let Before = operands.Before;
+  let Semantics = body;
+  let After = operands.After;
+}
+
+// `layout` names the formats, and `long` gives the numbers on processors that have only a long one.
+multiclass Variants<string layout, Signature sig, dag opcodes, code body, list<Variant> variants,
+                    dag long = (ops)> {
+  defvar carry = !if(sig.GivesCarry, "b", "");
+  defvar longLayout = layout # !if(!and(!empty(sig.Results), !not(sig.GivesMask)), "x", carry);
+  defvar isLongOnly = !eq(layout, "VOP3");
+
+  foreach variant = variants in
+    if !and(!or(variant.IsLong, !not(isLongOnly)),
+            !or(!not(sig.IsWide), !eq(variant, E32), !eq(variant, E64),
+                !and(!eq(variant, Sdwa), sig.GivesFloatBits),
+                !and(!eq(variant, Dpp), !ne(layout, "VOPC")))) then
+      foreach halves = !if(!and(sig.HasHalves, !ne(variant, Sdwa), !eq(!size(variants), 7)),
+                           sig.WithHalves, [false]) in
+        def !if(halves, !subst("_opsel", "", NAME) # "_t16", NAME) # variant.Name
+            : VariantOpcode<NAME, Operands<sig, variant, halves>, variant, opcodes, body> {
+          let Format = !cast<AnyFormat>(!if(variant.IsLong, longLayout, layout) # variant.Name);
+          let PrintSuffix = !not(!or(!and(isLongOnly, !eq(variant, E64)),
+                                     !and(!eq(layout, "VOPC"), !eq(variant.Rank, Dpp.Rank))));
+          let AlsoEncoded =
+            !if(!and(variant.IsLong, !not(!empty(long))),
+                [LoneEncoding<!cast<AnyFormat>("VOP3" # carry # variant.Name), long, variant>],
+            !if(!and(!eq(layout, "VOPC"), !eq(variant, Sdwa)),
+                [LoneEncoding<VOPC_sdwa_gfx8, opcodes, variant, Before<GFX9>>],
+            !if(!and(!eq(variant, E32), !ne(sig.ShortOnly, Never)),
+                [LoneEncoding<VOP2_e32, opcodes, variant, sig.ShortOnly>],
+                []<LoneEncoding>)));
+          let Priority = halves;
+        }
+}
+
+multiclass VOP1<Signature sig, dag opcodes, code body, list<Variant> variants = AllVariants>
+    : Variants<"VOP1", sig, opcodes, body, variants>;
+multiclass VOP2<Signature sig, dag opcodes, code body, list<Variant> variants = AllVariants>
+    : Variants<"VOP2", sig, opcodes, body, variants>;
+multiclass VOP3<Signature sig, dag opcodes, code body, list<Variant> variants = AllVariants>
+    : Variants<"VOP3", sig, opcodes, body, variants>;
+// VOP2 on some processors, and only VOP3 on others.
+multiclass VOP2Or3<Signature sig, dag short, dag long, code body, list<Variant> variants = AllVariants>
+    : Variants<"VOP2", sig, short, body, variants, long>;
+
+// An instruction with one encoding and no variants.
+class Lone<AnyFormat format, dag results, dag sources, dag opcodes, code body>
+    : VectorInstruction<results, sources> {
+  let Format = format;
+  let Opcodes = opcodes;
+  let Suffix = "_e32";
+  let PrintSuffix = false;
+  let Ambient = [MODE, M0];
+  let Before = [IndexRegisters];
+  let Semantics = body;
+}
