@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
@@ -29,9 +30,9 @@ class Emitter:
         """Whole lines that only add these bytes."""
         self._reader = reader
         self._encoder = reader.cpu.service(Encoder)
-        self._quick = QuickEncoder(
-            reader.cpu, reader.symbols.numbers, (";", *reader.comments.markers)
-        )
+        markers = (";", *reader.comments.markers)
+        self._has_comment = re.compile("|".join(map(re.escape, markers))).search
+        self._quick = QuickEncoder(reader.cpu, reader.symbols.numbers, markers)
         self._branches = Branches(reader.symbols)
         self._mnemonics: set[str] = set()
         """The words that have been found to start an instruction, and not a macro."""
@@ -54,11 +55,15 @@ class Emitter:
             is_branch = self._branches.emit(line.lstrip(), reader.sections.current, reader.frame)
             return b"" if is_branch else None
         pieces = rest.split(", ")
-        if " " in pieces[-1] or (data := self._quick.encode(mnemonic, pieces)) is None:
+        if rest.count(" ") < len(pieces):
+            data = self._quick.encode(mnemonic, pieces)
+        else:
+            data = None if self._has_comment(rest) else self._quickly(mnemonic, rest)
+        if data is None:
             return None
         self._new.append(data)
         self.known_lines[line] = data
-        if self._quick.used_variables:
+        if self._quick.volatile:
             self._changeable_lines.append(line)
         return data
 
@@ -124,7 +129,7 @@ class Emitter:
     def variable_changed(self, name: str) -> None:
         if name in self._reader.symbols.taken_for_labels:
             self._known_instructions.clear()
-        if self._quick.used_variables:
+        if self._quick.volatile:
             self._quick.variables_changed()
             while self._changeable_lines:
                 self.known_lines.pop(self._changeable_lines.pop(), None)
@@ -158,7 +163,7 @@ class Emitter:
         self._new.append(data)
         if line:
             self.known_lines[line] = data
-            if self._quick.used_variables:
+            if self._quick.volatile:
                 self._changeable_lines.append(line)
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from isadef.asm.dialect import linkage_of
 from isadef.asm.objects import SHT_NOBITS, ObjectFile, Relocation, Section
 from isadef.asm.regions import Regions
-from isadef.asm.sweep import LINE, SweptSection, text_of
+from isadef.asm.sweep import SweptSection
 
 if TYPE_CHECKING:
     from isadef.runtime.isa import Processor
@@ -36,10 +36,11 @@ class Listing:
     def text(self, *, headings: bool = True) -> Iterator[str]:
         """Some pieces of text for each section."""
         for section, swept in self._swept_sections():
-            lines, labels = [*map(LINE, swept.items), ""], _labels(swept)
-            for at, (branch, target) in swept.branches.items():
-                head = lines[at][: lines[at].rindex(branch.before)]
-                lines[at] = f"{head}{branch.before}{labels[target][0]}{branch.after}\n"
+            lines, labels = [*swept.lines, ""], _labels(swept)
+            for at, target in swept.targets.items():
+                _, before, after = swept.jumps[at]
+                head = lines[at].rpartition(before)[0]
+                lines[at] = f"{head}{before}{labels[target][0]}{after}\n"
             for at, relocations in swept.relocations.items():
                 lines[at] = f"{lines[at][:-1]}  // {', '.join(map(self._describe, relocations))}\n"
             first = f"\nsection {printable(section.name)}\n" if headings else ""
@@ -51,14 +52,14 @@ class Listing:
                 else:
                     first += shown
             yield first
-            yield from _with_addresses(swept.addresses[:-1], lines[:-1])
+            yield from _with_addresses(swept.addresses, lines)
             yield lines[-1]
 
     def records(self) -> Iterator[dict[str, object]]:
         for section, swept in self._swept_sections():
             labels = _labels(swept)
-            for at, item in enumerate(swept.items):
-                (_, _, branch, form), text = item, text_of(item)
+            for at in range(len(swept.lines)):
+                text, form, branch = swept.text_of(at), swept.form_of(at), swept.jumps.get(at)
                 yield {
                     "processor": self._cpu.name,
                     "section": section.name,
@@ -85,18 +86,19 @@ class Listing:
 
 
 def _with_addresses(addresses: list[int], lines: list[str]) -> Iterator[str]:
-    """In chunks that fit a cache. Formatting addresses one by one takes longer than decoding."""
-    code, size = ("Q", 8) if addresses[-1] >> 32 else ("I", 4)
-    for at in range(0, len(lines), _CHUNK_LINES):
-        chunk = addresses[at : at + _CHUNK_LINES]
+    """All but the last. Formatting addresses one by one would take as long as decoding."""
+    code, size = ("Q", 8) if addresses[-2] >> 32 else ("I", 4)
+    for at in range(0, len(lines) - 1, _CHUNK_LINES):
+        end = min(at + _CHUNK_LINES, len(lines) - 1)
+        chunk = addresses[at:end]
         parts = [""] * (2 * len(chunk))
         parts[::2] = struct.pack(f">{len(chunk)}{code}", *chunk).hex(" ", size).split()
-        parts[1::2] = lines[at : at + _CHUNK_LINES]
+        parts[1::2] = lines[at:end]
         yield "".join(parts)
 
 
 def _labels(swept: SweptSection) -> dict[int, list[str]]:
-    labels = {at: [f".L{swept.addresses[at]:x}"] for _, at in swept.branches.values()}
+    labels = {at: [f".L{swept.addresses[at]:x}"] for at in swept.targets.values()}
     for at, symbols in swept.symbols.items():
         labels[at] = [printable(symbol.name) for symbol in symbols]
     return labels

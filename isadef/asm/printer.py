@@ -38,16 +38,14 @@ class _Column(dict[int, str]):
     def __missing__(self, bits: int) -> str:
         texts, text = {}, ""
         for at, field in self._fields.items():
-            value = field.decoded.get(bits & field.mask)
-            if value is None:
-                value = field.read(bits, b"")
+            value = field.read(bits, b"")
             texts[at] = f"{_ASK}{at}{_ASK}" if value is None else value.text
             if value is None and at in self._unprinted:
                 text += f"{_ASK}-{at}{_ASK}"
         for separator, words, operands, _ in self._pieces:
             piece = words[0]
-            for at, word in zip(operands, words[1:], strict=True):
-                piece += texts[at] + word
+            for after, at in enumerate(operands, 1):
+                piece += texts[at] + words[after]
             text += separator + piece if piece else ""
         if len(self) < _MEMO_LIMIT:
             self[bits] = text
@@ -98,13 +96,15 @@ class Printer(dict[Form, Write]):
 def _completed(
     text: str, fields: list[Field], word: int, window: bytes, size: int
 ) -> tuple[int, str] | None:
-    parts, following, literal = text.split(_ASK), window[size:], b""
-    for at in range(1, len(parts), 2):
-        value = fields[abs(int(parts[at]))].read(word, following)
+    literal = b""
+    while _ASK in text:
+        before, at, after = text.split(_ASK, 2)
+        value = fields[abs(int(at))].read(word, window[size:])
         if value is None:
             return None
-        parts[at], literal = "" if parts[at][0] == "-" else value.text, literal or value.literal
-    return size + len(literal), "".join(parts)
+        text = before + after if at[0] == "-" else f"{before}{value.text}{after}"
+        literal = literal or value.literal
+    return size + len(literal), text
 
 
 def _by_decoding(form: Form) -> Write:

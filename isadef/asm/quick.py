@@ -7,11 +7,14 @@ the rules are run once for each set of marks. Whatever is in doubt is left to th
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
-from functools import partial
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence, Sized
+from functools import cache, partial, reduce
+from operator import attrgetter, or_
 from typing import Any, NamedTuple, NoReturn, TypeAlias, TypeVar
 
-from isadef.runtime.encoder import Encoder
+from isadef.runtime.constraints import Condition
+from isadef.runtime.encoder import MANY_FORMS, Encoder
 from isadef.runtime.expressions import Evaluator, Integer, Mismatch
 from isadef.runtime.fields import Field
 from isadef.runtime.forms import Form
@@ -24,12 +27,14 @@ from isadef.runtime.values import ABSENT, Value
 K = TypeVar("K")
 Pieces: TypeAlias = tuple[str, ...]
 
-_MARK_BITS, _MOST_OPERANDS = 10, 8
+_MARK_BITS, _MOST_OPERANDS, _MOST_FORMS = 10, 10, 32
 _ALL_MARK_BITS = _MARK_BITS * (_MOST_OPERANDS + 1)
 _MARKS = (1 << _ALL_MARK_BITS) - 1
 _REFUSED, _DOUBTFUL, _FIRST_MARK = 1, 2, 3
 _NEXT_FORM, _GIVE_UP, _CHECK_EACH = 0, -1, -2
-_ANSWERED_BY_MARKS = {"is_register", "is_literal", "is_constant", "has", "registers", "literals"}
+_KEPT_BY_OVERLAYS = {"is_register", "is_literal", "registers", "literals"}
+_ANSWERED_BY_MARKS = {"is_constant", "has", *_KEPT_BY_OVERLAYS}
+_breaks = attrgetter("breaks")
 
 
 class _Unknown(Exception):
@@ -40,6 +45,8 @@ class _Numbers(Evaluator):
     def __init__(self, numbers: Mapping[str, int]) -> None:
         super().__init__()
         self._numbers = numbers
+        self.volatile: list[tuple[_Table[Any], Hashable]] = []
+        """The entries of tables that rest on a variable."""
 
     def symbol(self, name: str) -> Integer:
         self.consulted += 1
@@ -63,11 +70,15 @@ class _Mark(NamedTuple):
 
 
 class _Table(dict[K, int]):
-    def __init__(self, compute: Callable[[_Table[K], K], int]) -> None:
+    def __init__(self, compute: Callable[[K], int], evaluator: _Numbers) -> None:
         self._compute = compute
+        self._evaluator = evaluator
 
     def __missing__(self, key: K) -> int:
-        entry = self[key] = self._compute(self, key)
+        consulted = self._evaluator.consulted
+        entry = self[key] = self._compute(key)
+        if consulted != self._evaluator.consulted:
+            self._evaluator.volatile.append((self, key))
         return entry
 
 
@@ -76,42 +87,46 @@ _Plan: TypeAlias = "tuple[int, list[_Table[str]], _Table[Pieces] | None, dict[in
 the verdicts by marks: the instruction's size, _NEXT_FORM, _GIVE_UP or _CHECK_EACH."""
 
 
+class _Plans(list[_Plan]):
+    """They are made as they are needed: most lines fit the first."""
+
+    def __init__(self, unmade: Iterator[_Plan]) -> None:
+        self.unmade = unmade
+
+
 class QuickEncoder:
     def __init__(self, cpu: Processor, numbers: Mapping[str, int], comments: Sequence[str]) -> None:
-        self.used_variables = False
-        """Once it has, a line's bytes may change when a variable does."""
         self._cpu = cpu
         self._byte_order = cpu.conventions.byte_order
-        self._comments = comments
+        self._is_plain = cache(partial(_is_plain, comments))
+        self._encoder = cpu.service(Encoder)
         self._evaluator = _Numbers(numbers)
+        self.volatile: Sized = self._evaluator.volatile
+        """Unless it is empty, a line's bytes may change when a variable does."""
         self._questions = cpu.isa.table("verifier").QUESTIONS
         names = {x for _, classes in self._questions.values() for x in classes}
         self._classes = {name: cpu[name] for name in names}
-        self._plans: dict[int, dict[str, list[_Plan | None]]] = {}
+        self._plans: dict[int, dict[str, _Plans]] = defaultdict(dict)
+        self._plans_by_forms: dict[tuple[int, Sequence[Form]], _Plans] = {}
+        self._open_rules: dict[tuple[Shape, int], list[Condition]] = {}
+        """Those that marks do not settle, where the verdict is _CHECK_EACH."""
         self._operands: dict[tuple[Field | str, int, int], _Table[str]] = {}
         self._tails: dict[Shape, _Table[Pieces]] = {}
         self._verdicts: dict[Shape, dict[int, int]] = {}
         self._numbers: dict[tuple[_Mark, ...], int] = {}
         self._marks: list[tuple[_Mark, ...]] = [()] * _FIRST_MARK
         self._value_marks: dict[Hashable, int] = {}
-        self._volatile: list[tuple[_Table[Any], Hashable]] = []
 
     def variables_changed(self) -> None:
-        while self._volatile:
-            table, key = self._volatile.pop()
+        while self._evaluator.volatile:
+            table, key = self._evaluator.volatile.pop()
             del table[key]
 
     def encode(self, mnemonic: str, pieces: list[str]) -> bytes | None:
         """The bytes of an instruction that keeps every rule, or None if the Encoder must judge."""
         count = len(pieces)
-        try:
-            plans = self._plans[count][mnemonic]
-        except KeyError:
-            plans = self._plans.setdefault(count, {})[mnemonic] = self._plans_for(mnemonic, count)
-        for plan in plans:
-            if plan is None:
-                return None
-            total, tables, tail, verdicts, form = plan
+        plans = self._plans[count].get(mnemonic) or self._plans_for(mnemonic, pieces)
+        for total, tables, tail, verdicts, form in plans:
             if tail is None and count == 3:
                 total |= tables[0][pieces[0]] | tables[1][pieces[1]] | tables[2][pieces[2]]
             elif tail is None and count == 2:
@@ -127,49 +142,51 @@ class QuickEncoder:
                 size = verdicts[total & _MARKS] = self._judge(form, total & _MARKS, pieces)
             if size > 0:
                 return (total >> _ALL_MARK_BITS).to_bytes(size, "little")
-            if size != _NEXT_FORM:
-                return self._checked(form, pieces) if size == _CHECK_EACH else None
-        return None
+            if size == _CHECK_EACH:
+                return self._checked(form, pieces, self._open_rules[form.shape, total & _MARKS])
+            if size == _GIVE_UP:
+                return None
+        if (plan := next(plans.unmade, None)) is None:
+            return None
+        plans.append(plan)
+        return self.encode(mnemonic, pieces)
 
-    def _plans_for(self, mnemonic: str, count: int) -> list[_Plan | None]:
-        plans: list[_Plan | None] = []
-        for form in self._cpu.service(Encoder).forms(mnemonic):
+    def _plans_for(self, mnemonic: str, pieces: list[str]) -> _Plans:
+        count, forms = len(pieces), self._encoder.forms(mnemonic)
+        has_many = len(forms) > MANY_FORMS
+        order = self._encoder.likeliest_first(mnemonic, pieces) if has_many else tuple(forms)
+        if (plans := self._plans_by_forms.get((count, order))) is None:
+            plans = self._plans_by_forms[count, order] = _Plans(self._plan(order, count))
+        if not has_many:
+            self._plans[count][mnemonic] = plans
+        return plans
+
+    def _plan(self, forms: Sequence[Form], count: int) -> Iterator[_Plan]:
+        """For each form in turn, up to one that only the Encoder can try."""
+        for form in forms[:_MOST_FORMS]:
             shape, positional = form.shape, form.shape.syntax.positional
             if count < len(positional) and _is_strict(shape):
                 continue
-            if (
-                count < len(positional)
-                or len(positional) > _MOST_OPERANDS
-                or not shape.has_independent_operands
-            ):
-                return [*plans, None]
+            if count < len(positional) or len(positional) > _MOST_OPERANDS or not shape.is_plain:
+                return
             operands = [
                 self._operand(shape.fields[x.operands[0]] if x.operands else x.words[0], shape, at)
                 for at, x in enumerate(positional)
             ]
             if shape not in self._tails:
-                self._tails[shape] = _Table(partial(self._remember, partial(self._tail, shape)))
+                self._tails[shape] = _Table(partial(self._tail, shape), self._evaluator)
             base, tail = self._in_place(form.match, shape.size), self._tails[shape]
             verdicts = self._verdicts.setdefault(shape, {})
             if count == len(positional):
-                plans.append((base | tail[()], operands, None, verdicts, form))
+                yield base | tail[()], operands, None, verdicts, form
             else:
-                plans.append((base, operands, tail, verdicts, form))
-        return plans
+                yield base, operands, tail, verdicts, form
 
     def _operand(self, field: Field | str, shape: Shape, at: int) -> _Table[str]:
         if (key := (field, shape.size, at)) not in self._operands:
-            entry = partial(self._entry, field, shape.size, _MARK_BITS * (at + 1))
-            self._operands[key] = _Table(partial(self._remember, entry))
+            entry = partial(self._entry, field, shape.size, _MARK_BITS * at)
+            self._operands[key] = _Table(entry, self._evaluator)
         return self._operands[key]
-
-    def _remember(self, compute: Callable[[K], int], table: _Table[K], key: K) -> int:
-        consulted = self._evaluator.consulted
-        entry = compute(key)
-        if consulted != self._evaluator.consulted:
-            self._volatile.append((table, key))
-            self.used_variables = True
-        return entry
 
     def _entry(self, field: Field | str, size: int, shift: int, text: str) -> int:
         if not self._is_plain(text):
@@ -195,29 +212,26 @@ class QuickEncoder:
 
     def _tail(self, shape: Shape, pieces: tuple[str, ...]) -> int:
         consulted, mark = self._evaluator.consulted, _DOUBTFUL
+        shift = _MARK_BITS * len(shape.syntax.positional)
         try:
             if all(map(self._is_plain, pieces)):
                 values = shape.parse_modifiers(list(pieces), self._evaluator)
                 placed = [(at, x) for at, x in enumerate(values) if x is not ABSENT]
                 if not any(value.literal or value.pending for _, value in placed):
-                    bits = sum(shape.fields[at].place(value) for at, value in placed)
+                    bits = reduce(or_, (shape.fields[at].place(x) for at, x in placed), 0)
                     mark = self._number(tuple(map(self._mark, values)))
-                    return self._in_place(bits, shape.size) | mark
+                    return self._in_place(bits, shape.size) | mark << shift
         except Misfit:
             mark = _REFUSED
         except _Unknown:
             self._evaluator.consulted = consulted
-        return mark
-
-    def _is_plain(self, text: str) -> bool:
-        return text.isalnum() or (is_one_piece(text) and not any(x in text for x in self._comments))
+        return mark << shift
 
     def _in_place(self, bits: int, size: int, literal: bytes = b"") -> int:
         """The bytes as a little-endian number, in which a literal needs no room made for it."""
-        return (
-            int.from_bytes(bits.to_bytes(size, self._byte_order) + literal, "little")
-            << _ALL_MARK_BITS
-        )
+        if literal or self._byte_order == "big":
+            bits = int.from_bytes(bits.to_bytes(size, self._byte_order) + literal, "little")
+        return bits << _ALL_MARK_BITS
 
     def _mark(self, value: Value) -> _Mark:
         registers = tuple(
@@ -248,33 +262,48 @@ class QuickEncoder:
             return _GIVE_UP
         if _REFUSED in numbers:
             return _NEXT_FORM if _is_strict(shape) else _GIVE_UP
-        if not self._marks_suffice(form, [x for number in numbers for x in self._marks[number]]):
-            return _CHECK_EACH
-        return len(data) if (data := self._checked(form, pieces)) else _GIVE_UP
+        marks = [x for number in numbers for x in self._marks[number]]
+        settled, unsettled = self._split_rules(form, marks)
+        data = self._checked(form, pieces, settled)
+        has_one_literal = sum(bool(mark.literal_size) for mark in marks) < 2
+        if shape.has_independent_operands and has_one_literal and not unsettled:
+            return len(data) if data else _GIVE_UP
+        self._open_rules[shape, key] = unsettled if data else settled + unsettled
+        return _CHECK_EACH
 
-    def _checked(self, form: Form, pieces: list[str]) -> bytes | None:
+    def _checked(self, form: Form, pieces: list[str], rules: list[Condition]) -> bytes | None:
         try:
             instruction = form.parse(pieces, self._evaluator)
         except (Misfit, _Unknown):
             return None
-        return instruction.data if form.shape.rules.hold(instruction.values) else None
+        values = instruction.values
+        for holds in rules:
+            if not holds(values):
+                return None
+        return None if any(map(_breaks, values)) else instruction.data
 
-    def _marks_suffice(self, form: Form, marks: list[_Mark]) -> bool:
-        """To count registers or literals, a rule must know whether two of them are the same."""
-        ranged = [x for mark in marks for named, x in mark.registers if named is None]
-        ranged += [
-            x
-            for named, x in self._mark(Value("", 0, 0, tuple(form.implicit_uses))).registers
-            if named is None
-        ]
-        for name in form.opcode.constraints:
-            questions, classes = self._questions[name]
-            if self._cpu[name].available:
-                if not _ANSWERED_BY_MARKS.issuperset(questions):
-                    return False
-                if "registers" in questions and sum(not x.isdisjoint(classes) for x in ranged) > 1:
-                    return False
-        return sum(bool(mark.literal_size) for mark in marks) < 2
+    def _split_rules(
+        self, form: Form, marks: list[_Mark]
+    ) -> tuple[list[Condition], list[Condition]]:
+        """Those that hold or fail alike for all lines with these marks, and the others."""
+        implicit = self._mark(Value("", 0, 0, tuple(form.implicit_uses)))
+        ranged = [x for mark in (*marks, implicit) for named, x in mark.registers if named is None]
+        answered = _ANSWERED_BY_MARKS if form.shape.has_independent_operands else _KEPT_BY_OVERLAYS
+        # To count registers or literals, a rule must know whether two of them are the same.
+        if sum(bool(mark.literal_size) for mark in marks) > 1:
+            answered = answered - {"literals"}
+        settled, unsettled = list[Condition](), list[Condition]()
+        for rule, holds in form.shape.rules.constraints:
+            questions, classes = self._questions[rule.name]
+            is_settled = answered.issuperset(questions) and (
+                "registers" not in questions or sum(not x.isdisjoint(classes) for x in ranged) < 2
+            )
+            (settled if is_settled else unsettled).append(holds)
+        return settled, unsettled
+
+
+def _is_plain(comments: Sequence[str], text: str) -> bool:
+    return text.isalnum() or (is_one_piece(text) and not any(x in text for x in comments))
 
 
 def _is_strict(shape: Shape) -> bool:

@@ -14,7 +14,7 @@ from isadef.asm.linker import PINNED
 from isadef.asm.listing import relocation_name
 from isadef.asm.objects import ObjectFile, Relocation, Section, Symbol
 from isadef.asm.regions import Regions
-from isadef.asm.sweep import SweptSection, text_of
+from isadef.asm.sweep import SweptSection
 from isadef.runtime.diagnostics import Error, FileError
 from isadef.runtime.encoder import Encoder
 from isadef.runtime.expander import Expander
@@ -127,7 +127,7 @@ class RecoveredSource:
         swept = SweptSection(self._cpu, section, regions)
         number = f"{self._numbers[section]}_" if len(self._numbers) > 1 else ""
         labels = {
-            x: f"{self._prefix}{number}{swept.addresses[x]:x}" for _, x in swept.branches.values()
+            x: f"{self._prefix}{number}{swept.addresses[x]:x}" for x in swept.targets.values()
         }
         for at in range(len(swept.addresses)):
             for symbol in swept.symbols.get(at, ()):
@@ -136,12 +136,12 @@ class RecoveredSource:
                 yield f"{labels[at]}:"
             for relocation in swept.relocations.get(at, ()):
                 yield self._relocation(relocation, swept.addresses[at] - section.address)
-            if at < len(swept.items):
-                text, data, form = text_of(swept.items[at]), swept.bytes_of(at), swept.items[at][3]
+            if at < len(swept.lines):
+                text, data, form = swept.text_of(at), swept.bytes_of(at), swept.form_of(at)
                 if form and not self._is_faithful(text, data):
                     text = f"{self._numbers_directive(data)}  // {text}"
-                elif at in swept.branches:
-                    branch, target = swept.branches[at]
+                elif at in swept.targets:
+                    branch, target = swept.jumps[at], swept.targets[at]
                     if not self._hook("is_padded", bool)(self._cpu, branch.distance - len(data)):
                         text = f"{branch.before}{labels[target]}{branch.after}"
                 yield f"\t{text}"

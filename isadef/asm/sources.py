@@ -12,7 +12,8 @@ from isadef.runtime.diagnostics import Location, Note
 from isadef.runtime.expressions import Mismatch
 
 STRING = r'"(?:[^"\\\n]|\\.)*+"'
-NAME = r"(?:[^\W\d]|[.$])[\w.$]*+"
+NAME = r"(?:[^\W\d]|[.$])[0-9A-Za-z_.$\w]*+"
+"""The ranges add nothing to the class, but are several times quicker to test."""
 CHARACTER = r"'\\?.'"
 QUOTED = rf"{STRING}?|{CHARACTER}"
 """What a scan steps over. An unclosed string takes the rest of its line."""

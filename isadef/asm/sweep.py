@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
-from itertools import accumulate, compress, count
-from operator import itemgetter
+from bisect import bisect_left, bisect_right
+from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from isadef.asm.objects import Relocation, Section, Symbol
-from isadef.asm.printer import Printer
+from isadef.asm.printer import Printer, Write
 from isadef.asm.regions import Region
+from isadef.runtime.decoder import Decoder
 from isadef.runtime.forms import Form
 from isadef.runtime.instruction import Data
 
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _MEMO_LIMIT = 1 << 19
 _BYTES_COLUMN = 28
+_START = attrgetter("start")
 
 
 class Branch(NamedTuple):
@@ -28,16 +29,21 @@ class Branch(NamedTuple):
     after: str
 
 
-Item: TypeAlias = tuple[int, str, "Branch | None", "Form | None"]
-"""An instruction or a unit of data, wherever it stands. A plain tuple is the quickest to make.
-
-Its size, its line of a listing after the address, where it branches, and its form if it has one.
-"""
-SIZE, LINE, BRANCH = map(itemgetter, range(3))
+_Item: TypeAlias = "tuple[int, str, Branch | None]"
+"""Its size and its line. A plain tuple is the quickest to make."""
 
 
-def text_of(item: Item) -> str:
-    return item[1][3:].partition("  ")[2].strip()
+class Items:
+    """Instructions and units of data. The mappings go by an item's index."""
+
+    def __init__(self) -> None:
+        self.lines: list[str] = []
+        """Each one's line of a listing, after the address."""
+        self.addresses: list[int] = []
+        self.jumps: dict[int, Branch] = {}
+
+    def text_of(self, at: int) -> str:
+        return self.lines[at][3:].partition("  ")[2].strip()
 
 
 class Sweeper:
@@ -46,67 +52,97 @@ class Sweeper:
     def __init__(self, cpu: Processor) -> None:
         self._printer = Printer(cpu)
         self._unit = cpu.conventions.unit_bytes
+        self._first_unit = (1 << 8 * self._unit) - 1
         self._is_big_endian = cpu.conventions.big_endian
-        self._known: dict[bytes, Item] = {}
-        self._longer_sizes: list[int] = []
-        """Those of the known instructions that have over two units."""
+        self._usual: dict[bytes, str] = {}
+        """The lines of instructions that have one unit or two, and do not branch."""
+        self._others: dict[bytes, _Item] = {}
+        self._other_sizes: list[int] = []
+        self._writers: dict[bytes, tuple[int, int, Write]] = {}
+        """By a first unit: the mask, bits and writer of the form of two units to try first."""
 
-    def code(self, data: bytes) -> list[Item]:
+    def code(self, data: bytes, address: int, items: Items) -> None:
         """One loop with few calls: a listing spends most of its time here."""
-        items: list[Item] = []
-        known, printer, shown = self._known, self._printer, self._shown(data)
-        candidates, longest = printer.decoder.candidates, printer.decoder.longest
-        one, two, digits, number = self._unit, 2 * self._unit, 2 * self._unit + 1, int.from_bytes
-        at, end, longer_sizes = 0, len(data), self._longer_sizes
-        if len(known) > _MEMO_LIMIT:
-            known.clear()
+        lines, addresses, numbers = items.lines, items.addresses, self._as_numbers(data)
+        usual, writers, number = self._usual, self._writers, int.from_bytes
+        one, two = self._unit, 2 * self._unit
+        at, end = 0, len(numbers)
+        if len(usual) + len(self._others) > _MEMO_LIMIT:
+            for memo in usual, writers, self._others:
+                memo.clear()
         while at < end:
-            item = known.get(data[at : at + one]) or known.get(data[at : at + two])
-            if item is None:
-                for size in longer_sizes:
-                    item = item or known.get(data[at : at + size])
-            if item is None:
-                window = data[at : at + longest]
-                word = number(window, "little")
-                for mask, match, form, rivals in candidates(word):
-                    if word & mask == match and (written := printer[form](word, window)):
-                        size, text = written
-                        words = shown[at // one * digits : (at + size) // one * digits]
-                        branch = (
-                            None if form.shape.branch_operand is None else _branch(form, window)
-                        )
-                        item = size, f":  {words.ljust(_BYTES_COLUMN)} {text}\n", branch, form
-                        if size > two and size not in longer_sizes:
-                            longer_sizes.append(size)
-                        for mask, match in rivals:
-                            if word & mask == match:
-                                break
-                        else:
-                            known[window[:size]] = item
-                        break
-                else:
-                    item = self._data_item(window[:one])
-            items.append(item)
-            at += item[0]
-        return items
+            addresses.append(address + at)
+            if line := usual.get(first := data[at : at + one]):
+                at += one
+            elif line := usual.get(both := data[at : (after := at + two)]):
+                at = after
+            elif (
+                (writer := writers.get(first))
+                and (word := number(both, "little")) & writer[0] == writer[1]
+                and (found := writer[2](word, both))
+            ):
+                words = numbers[at:after].hex(" ", one)
+                line = usual[both] = f":  {words.ljust(_BYTES_COLUMN)} {found[1]}\n"
+                at = after
+            else:
+                size, line, branch = self._item(data, numbers, at)
+                if branch:
+                    items.jumps[len(lines)] = branch
+                at += size
+            lines.append(line)
+        if at < len(data):
+            self.data(data[at:], address + at, items)
 
-    def data(self, data: bytes) -> list[Item]:
+    def data(self, data: bytes, address: int, items: Items) -> None:
         size = 4 if 4 % self._unit == 0 else self._unit
         words = [data[at : at + size] for at in range(0, len(data), size)]
-        items = {word: self._data_item(word) for word in set(words)}
-        return [items[word] for word in words]
+        lines = {word: self._data_line(word) for word in set(words)}
+        items.lines += map(lines.__getitem__, words)
+        items.addresses += range(address, address + len(data), size)
 
-    def _data_item(self, data: bytes) -> Item:
-        text, words = str(Data(data, self._is_big_endian)), self._shown(data)
-        return len(data), f":  {words.ljust(_BYTES_COLUMN - 1)}  {text}\n", None, None
+    def _item(self, data: bytes, numbers: bytes, at: int) -> _Item:
+        for size in self._other_sizes:
+            if item := self._others.get(data[at : at + size]):
+                return item
+        unit, printer = self._unit, self._printer
+        window = data[at : at + printer.decoder.longest]
+        word, is_first = int.from_bytes(window, "little"), True
+        for mask, match, form, rivals in printer.decoder.candidates(word):  # noqa: B007
+            if word & mask == match and (found := printer[form](word, window)):
+                break
+            is_first = is_first and (word & mask ^ match) & self._first_unit != 0
+        else:
+            return unit, self._data_line(window[:unit]), None
+        size, text = found
+        line = f":  {numbers[at : at + size].hex(' ', unit).ljust(_BYTES_COLUMN)} {text}\n"
+        branch = None if form.shape.branch_operand is None else _branch(form, window)
+        item = size, line, branch
+        for rival_mask, rival in rivals:
+            if word & rival_mask == rival:
+                return item
+        if branch or size > 2 * unit:
+            self._others[window[:size]] = item
+            if size not in self._other_sizes:
+                self._other_sizes.append(size)
+        else:
+            self._usual[window[:size]] = line
+            if size > unit and is_first:
+                self._writers[window[:unit]] = mask, match, printer[form]
+        return item
 
-    def _shown(self, data: bytes) -> str:
-        """As `read_hex` reads it back: a number and a space for each unit, then odd bytes."""
+    def _data_line(self, data: bytes) -> str:
+        """As `read_hex` reads it back: a number for each unit, then odd bytes."""
+        numbers = self._as_numbers(data)
+        words = f"{numbers.hex(' ', self._unit)} {data[len(numbers) :].hex(' ')}".strip()
+        return f":  {words.ljust(_BYTES_COLUMN - 1)}  {Data(data, self._is_big_endian)}\n"
+
+    def _as_numbers(self, data: bytes) -> bytes:
+        """The whole units, each with its highest byte first."""
         unit, whole = self._unit, len(data) - len(data) % self._unit
         numbers = bytearray(data[:whole])
         for at in range(0 if self._is_big_endian else unit):
             numbers[at::unit] = data[unit - 1 - at : whole : unit]
-        return f"{numbers.hex(' ', unit)} {data[whole:].hex(' ')}".lstrip()
+        return bytes(numbers)
 
 
 def _branch(form: Form, data: bytes) -> Branch | None:
@@ -117,40 +153,48 @@ def _branch(form: Form, data: bytes) -> Branch | None:
     return Branch(distance, before, after)
 
 
-class SweptSection:
-    """A code section's items. The mappings go by an item's index."""
+class SweptSection(Items):
+    """A code section's items. `addresses` ends with that of the section's end."""
 
     def __init__(self, cpu: Processor, section: Section, regions: list[Region]) -> None:
+        super().__init__()
         self._section = section
-        self.items: list[Item] = []
+        self._regions = regions
+        self._forms: dict[tuple[Processor, bytes], Form | None] = {}
         self.symbols: dict[int, tuple[Symbol, ...]] = {}
-        for region in regions:
-            if region.symbols:
-                self.symbols[len(self.items)] = region.symbols
-            sweeper, data = (
-                (region.cpu or cpu).service(Sweeper),
-                section.data[region.start : region.end],
-            )
-            self.items += sweeper.code(data) if region.cpu else sweeper.data(data)
-        addresses = self.addresses = list(
-            accumulate(map(SIZE, self.items), initial=section.address)
-        )
-        """Of each item, and then of the section's end."""
+        for start, end, symbols, reader in regions:
+            if symbols:
+                self.symbols[len(self.lines)] = symbols
+            sweeper = (reader or cpu).service(Sweeper)
+            sweep = sweeper.code if reader else sweeper.data
+            sweep(section.data[start:end], section.address + start, self)
+        addresses, count = self.addresses, len(self.lines)
+        addresses.append(section.address + len(section.data))
 
         self.relocations: dict[int, list[Relocation]] = {}
         for relocation in section.relocations:
-            at = bisect_left(addresses, section.address + relocation.offset + 1) - 1
+            at = bisect_right(addresses, section.address + relocation.offset) - 1
             self.relocations.setdefault(at, []).append(relocation)
 
-        self.branches: dict[int, tuple[Branch, int]] = {}
-        """Those that land on an item, with that item."""
-        for at in compress(count(), map(BRANCH, self.items)):
-            branch = BRANCH(self.items[at])
-            target = addresses[at] + branch.distance
-            found = bisect_left(addresses, target, hi=len(self.items))
+        self.targets: dict[int, int] = {}
+        """For each jump that lands on an item: that item."""
+        for at, branch in self.jumps.items():
+            reach, target = abs(branch.distance), addresses[at] + branch.distance
+            found = bisect_left(addresses, target, max(at - reach, 0), min(at + reach, count))
             if addresses[found] == target and at not in self.relocations:
-                self.branches[at] = branch, found
+                self.targets[at] = found
 
     def bytes_of(self, at: int) -> bytes:
-        start = self.addresses[at] - self._section.address
-        return self._section.data[start : start + SIZE(self.items[at])]
+        base = self._section.address
+        return self._section.data[self.addresses[at] - base : self.addresses[at + 1] - base]
+
+    def form_of(self, at: int) -> Form | None:
+        """None for data."""
+        offset = self.addresses[at] - self._section.address
+        cpu = self._regions[bisect_right(self._regions, offset, key=_START) - 1].cpu
+        if cpu is None:
+            return None
+        if (key := (cpu, self.bytes_of(at))) not in self._forms:
+            instruction = cpu.service(Decoder).find(key[1])
+            self._forms[key] = instruction.form if instruction else None
+        return self._forms[key]

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 Broken: TypeAlias = tuple[Rule, dict[str, object]]
 """A rule, and the words for its message."""
+Condition: TypeAlias = Callable[[tuple[Value, ...]], bool]
 
 
 def bind(
@@ -46,7 +47,7 @@ class OperandRules:
     def __init__(self, cpu: Processor, opcode: Opcode) -> None:
         self._cpu = cpu
         self._names = [slot.name for slot in opcode.operands]
-        self._constraints: list[tuple[Rule, Callable[[tuple[Value, ...]], bool]]] = [
+        self.constraints: list[tuple[Rule, Condition]] = [
             (cpu[name], bind(cpu.isa.table("verifier").CONSTRAINTS[name], cpu, opcode))
             for name in opcode.constraints
             if cpu[name].available
@@ -56,7 +57,7 @@ class OperandRules:
         for value in values:
             if value.breaks:
                 return False
-        for _, holds in self._constraints:  # noqa: SIM110 - all() is slower, and this is hot
+        for _, holds in self.constraints:  # noqa: SIM110 - all() is slower, and this is hot
             if not holds(values):
                 return False
         return True
@@ -68,7 +69,7 @@ class OperandRules:
         words["cpu"] = self._cpu.name
         misused = {value.text: value.breaks for value in values if value.breaks}
         return [(rule, words | {"operand": text}) for text, rule in misused.items()] + [
-            (rule, words) for rule, holds in self._constraints if not holds(values)
+            (rule, words) for rule, holds in self.constraints if not holds(values)
         ]
 
 

@@ -43,10 +43,10 @@ class _Node:
 
 def _ordered(forms: Forms, patterns: list[_Pattern]) -> list[Candidate]:
     candidates: list[Candidate] = []
-    for mask, match, row in sorted(patterns, key=lambda x: -forms[x[2]].shape.row.priority):
-        size = forms[row].shape.size
+    for mask, match, row in sorted(patterns, key=lambda x: -forms.shape_row(x[2]).priority):
+        size = forms.shape_row(row).size
         own = (1 << 8 * size) - 1
-        rivals = {(x & own, y & own) for x, y, form, _ in candidates if form.shape.size > size}
+        rivals = {(x & own, y & own) for x, y, form, _ in candidates if form.shape_row.size > size}
         candidates.append((mask, match, forms[row], tuple(rivals)))
     return candidates
 

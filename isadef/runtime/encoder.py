@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from isadef.runtime.diagnostics import AssemblyError, Diagnostic, Location, listed, suggestion
@@ -11,13 +12,13 @@ from isadef.runtime.forms import Form, Forms, Row, read_rows
 from isadef.runtime.instruction import Instruction
 from isadef.runtime.rewrites import Pseudo
 from isadef.runtime.shapes import Misfit
-from isadef.runtime.syntax import split_after, split_operands
+from isadef.runtime.syntax import fixed_words, split_after, split_operands
 
 if TYPE_CHECKING:
     from isadef.runtime.isa import Processor
 
 NO_SYMBOLS = Evaluator()
-_MANY_FORMS = 12
+MANY_FORMS = 12
 
 
 def locate(text: str, piece: str = "") -> Location:
@@ -38,7 +39,7 @@ class Encoder:
                 self._rows.setdefault(spelling, []).append(row)
         self._candidates: dict[str, list[Form]] = {}
         self._fixed_words: dict[str, frozenset[str]] = {}
-        self._orders: dict[tuple[str, frozenset[str]], list[Form]] = {}
+        self._orders: dict[tuple[str, frozenset[str]], tuple[Form, ...]] = {}
 
     def knows(self, mnemonic: str) -> bool:
         return mnemonic.lower() in self._rows
@@ -47,7 +48,7 @@ class Encoder:
         """The encodings that a mnemonic may stand for, in the order in which they are tried."""
         if mnemonic not in self._candidates:
             forms = [self._forms[row] for row in self._rows.get(mnemonic.lower(), ())]
-            forms.sort(key=lambda form: (form.shape.row.rank, form.shape.size))
+            forms.sort(key=lambda form: (form.shape_row.rank, form.shape_row.size))
             self._candidates[mnemonic] = forms
         return self._candidates[mnemonic]
 
@@ -91,9 +92,9 @@ class Encoder:
     def _match_pieces(
         self, mnemonic: str, pieces: list[str], text: str, evaluator: Evaluator
     ) -> tuple[Instruction, bool]:
-        forms = self._candidates[mnemonic]
-        if len(forms) > _MANY_FORMS:
-            forms = self._likeliest_first(mnemonic, pieces)
+        forms: Sequence[Form] = self._candidates[mnemonic]
+        if len(forms) > MANY_FORMS:
+            forms = self.likeliest_first(mnemonic, pieces)
 
         refused: Instruction | None = None
         nearest: Misfit | None = None
@@ -115,15 +116,16 @@ class Encoder:
         advice = self._spelling_here(mnemonic, pieces, evaluator)
         raise _error("syntax.operand", nearest.message, locate(text, nearest.piece), advice)
 
-    def _likeliest_first(self, mnemonic: str, pieces: list[str]) -> list[Form]:
+    def likeliest_first(self, mnemonic: str, pieces: list[str]) -> tuple[Form, ...]:
         """A form whose fixed words are missing is tried only for its error."""
-        forms = self._candidates[mnemonic]
+        forms = self.forms(mnemonic)
         if mnemonic not in self._fixed_words:
-            self._fixed_words[mnemonic] = frozenset(y for x in forms for y in x.shape.fixed_words)
+            words = (fixed_words(x.shape_row.syntax) for x in forms)
+            self._fixed_words[mnemonic] = frozenset[str]().union(*words)
         given = self._fixed_words[mnemonic].intersection(pieces)
         if (mnemonic, given) not in self._orders:
-            ordered = sorted(forms, key=lambda form: not form.shape.fixed_words <= given)
-            self._orders[mnemonic, given] = ordered
+            ordered = sorted(forms, key=lambda x: not fixed_words(x.shape_row.syntax) <= given)
+            self._orders[mnemonic, given] = tuple(ordered)
         return self._orders[mnemonic, given]
 
     def _rows_anywhere(self, mnemonic: str) -> list[tuple[str, Row]]:

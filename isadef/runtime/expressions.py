@@ -78,8 +78,8 @@ _UNARY: dict[str, Callable[[int], int]] = {
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", "0": "\0"}
 _FLOAT = re.compile(r"[-+]?\s*(\d+\.\d*|\.\d+|\d+(?=[eE][-+]?\d))([eE][-+]?\d+)?", re.ASCII)
 _HEX_FLOAT = re.compile(r"[-+]?0[xX][0-9a-fA-F]*\.?[0-9a-fA-F]*[pP][-+]?\d{1,3}", re.ASCII)
-_PLAIN = re.compile(r"0|-?[1-9][0-9]{0,17}|0x[0-9a-f]{1,15}")
-_TOKEN = re.compile(r"""[\w.$]+|"[^"]*"|'\\?.'|@[\w@]+|<<|>>|[<>=!]=|<>|&&|\|\||\S""")
+_PLAIN = re.compile(r"0|-?[1-9][0-9]{0,17}|0x[0-9a-f]{1,16}")
+_TOKEN = re.compile(r"""[0-9A-Za-z_.$\w]+|"[^"]*"|'\\?.'|@[\w@]+|<<|>>|[<>=!]=|<>|&&|\|\||\S""")
 
 
 def wrapped(number: int) -> int:
@@ -106,7 +106,7 @@ class Evaluator:
 
     def number(self, text: str) -> Integer | float:
         if _PLAIN.fullmatch(text):
-            return int(text, 0)
+            return wrapped(int(text, 0))
         if _FLOAT.fullmatch(text):
             return float("".join(text.split()))
         if _HEX_FLOAT.fullmatch(text):
@@ -124,7 +124,7 @@ class Evaluator:
 
     def expression(self, text: str) -> Integer:
         if _PLAIN.fullmatch(text):
-            return int(text, 0)
+            return wrapped(int(text, 0))
         tokens = ["", *reversed(_TOKEN.findall(text))]
         value = self._binary(tokens, 1, 0)
         if tokens[-1]:
@@ -182,7 +182,7 @@ class Evaluator:
         return args
 
     def _atom(self, token: str) -> Integer:
-        if re.fullmatch(r"\d+[bf]", token):
+        if token[-1] in "bf" and token[:-1].isdecimal():
             return self.symbol(token)
         if token[0].isdigit():
             return _integer(token)

@@ -28,6 +28,7 @@ class Field:
         at = list(fields).index(name) if name in fields else 0
         self._before, self._after = (0,) * at, (0,) * (len(fields) - at - 1)
         self._placed: dict[int, int] = {}
+        self._codes: dict[int, int] = {}
         self.mask: int
         self.mask, self._stored = fields.get(name, (0, 0))
         self._implied: int = kind.sample_code & ~self._stored
@@ -46,8 +47,12 @@ class Field:
         return bits
 
     def code_in(self, word: int) -> int:
-        code: int = self._decode(word)[self._name] if self.mask else 0
-        return code | self._implied
+        bits = word & self.mask
+        if (code := self._codes.get(bits)) is None:
+            code = (self._decode(bits)[self._name] if self.mask else 0) | self._implied
+            if len(self._codes) < _MEMO_LIMIT:
+                self._codes[bits] = code
+        return code
 
     def parse(self, text: str, evaluator: Evaluator) -> Placed:
         if text in self.parsed:
@@ -71,13 +76,20 @@ class Field:
         """The operand in a word. `following` is the bytes after it, where a literal would be."""
         bits = word & self.mask
         if bits not in self._literals:
-            code = self.code_in(word)
-            if not (size := self.kind.literal_bytes(code)):
-                value = self.kind.decode(code, cells=cells)
-                if value is not None and not cells and len(self.decoded) < _MEMO_LIMIT:
-                    self.decoded[bits] = value
-                return value
-            self._literals[bits] = code, size, {}
+            if not cells and bits in self.decoded:
+                return self.decoded[bits]
+            code, meanings = self.code_in(word), self.kind.meanings
+            if (value := meanings.get((code, cells))) is None:
+                if size := self.kind.literal_bytes(code):
+                    self._literals[bits] = code, size, {}
+                    return self.read(word, following)
+                if (value := self.kind.decode(code, cells=cells)) is None:
+                    return None
+                if len(meanings) < _MEMO_LIMIT:
+                    meanings[code, cells] = value
+            if not cells and len(self.decoded) < _MEMO_LIMIT:
+                self.decoded[bits] = value
+            return value
         code, size, known = self._literals[bits]
         literal = following[:size]
         if literal not in known:

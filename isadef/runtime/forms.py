@@ -33,14 +33,25 @@ def plain_mnemonic(row: Row) -> str:
 class Form:
     """One encoding of one opcode on one processor."""
 
-    def __init__(self, cpu: Processor, row: Row, shape: Shape) -> None:
+    def __init__(self, cpu: Processor, row: Row, shape_row: ShapeRow) -> None:
         self.cpu = cpu
         self.row = row
-        self.mnemonic, opcode, _, self.match, self.spellings = row
-        self.opcode = cpu.isa.opcodes[opcode]
-        self.plain_mnemonic = plain_mnemonic(row)
-        self.shape = shape
+        self.shape_row = shape_row
+        self.mnemonic, _, _, self.match, self.spellings = row
         self._byte_order = cpu.conventions.byte_order
+
+    @cached_property
+    def opcode(self) -> Opcode:
+        return self.cpu.isa.opcodes[self.row[1]]
+
+    @cached_property
+    def shape(self) -> Shape:
+        """It is costly, and most of the forms that are looked at are never tried."""
+        return self.cpu.service(Forms).shape_of(self)
+
+    @cached_property
+    def plain_mnemonic(self) -> str:
+        return plain_mnemonic(self.row)
 
     @cached_property
     def implicit_uses(self) -> list[Register]:
@@ -97,7 +108,7 @@ class Forms:
     def __init__(self, cpu: Processor) -> None:
         self._cpu = cpu
         table = cpu.isa.table("encodings")
-        self._shape_rows = table.SHAPES
+        self._shape_cells = table.SHAPES
         self.rows = [
             row
             for when, text in table.ENCODINGS.items()
@@ -105,24 +116,30 @@ class Forms:
             for row in read_rows(text)
         ]
         self._forms: dict[Row, Form] = {}
+        self._shape_rows: dict[str, ShapeRow] = {}
         self._shapes: dict[object, Shape] = {}
 
     def shape_row(self, row: Row) -> ShapeRow:
-        layout, size, mask, syntax, classes, sizes, rank, priority, hidden = self._shape_rows[
-            row[2]
-        ]
-        return ShapeRow(
-            layout, int(size), int(mask, 16), syntax, nested(classes), nested(sizes), int(rank),
-            int(priority), hidden == "1",
-        )  # fmt: skip
+        if (name := row[2]) not in self._shape_rows:
+            layout, size, mask, syntax, classes, sizes, rank, priority, hidden = self._shape_cells[
+                name
+            ]
+            self._shape_rows[name] = ShapeRow(
+                layout, int(size), int(mask, 16), syntax, nested(classes), nested(sizes),
+                int(rank), int(priority), hidden == "1",
+            )  # fmt: skip
+        return self._shape_rows[name]
+
+    def shape_of(self, form: Form) -> Shape:
+        opcode = form.opcode
+        key = form.row[2], opcode.operands, opcode.constraints, opcode.uses
+        if key not in self._shapes:
+            self._shapes[key] = Shape(self._cpu, opcode, form.shape_row)
+        return self._shapes[key]
 
     def __getitem__(self, row: Row) -> Form:
         if row not in self._forms:
-            opcode = self._cpu.isa.opcodes[row[1]]
-            key = row[2], opcode.operands, opcode.constraints, opcode.uses
-            if key not in self._shapes:
-                self._shapes[key] = Shape(self._cpu, opcode, self.shape_row(row))
-            self._forms[row] = Form(self._cpu, row, self._shapes[key])
+            self._forms[row] = Form(self._cpu, row, self.shape_row(row))
         return self._forms[row]
 
     def of_opcode(self, name: str) -> list[Form]:

@@ -47,11 +47,14 @@ class Isa:
         self.processors = processors
         self.flags = flags
         self.implied = implied
+        self._tables: dict[str, ModuleType] = {}
         self._configured: dict[tuple[str, frozenset[str], frozenset[str]], Processor] = {}
 
     def table(self, name: str) -> Any:
         """One of the package's modules."""
-        return import_module(f"{self.package}.{name}")
+        if name not in self._tables:
+            self._tables[name] = import_module(f"{self.package}.{name}")
+        return self._tables[name]
 
     @cached_property
     def opcodes(self) -> Opcodes:

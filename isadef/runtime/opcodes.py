@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 from isadef.runtime.tables import nested
@@ -41,6 +43,11 @@ class Opcode(NamedTuple):
     """The file and line of its definition."""
 
 
+@cache
+def _slots(cell: str) -> tuple[Slot, ...]:
+    return tuple(map(Slot._make, json.loads(cell)))
+
+
 class Opcodes(Mapping[str, Opcode]):
     """The generated table of opcodes, whose rows are unpacked when first asked for."""
 
@@ -51,7 +58,7 @@ class Opcodes(Mapping[str, Opcode]):
     def __getitem__(self, name: str) -> Opcode:
         if name not in self._unpacked:
             signature, effects, when, source = self._table.OPCODES[name]
-            slots = tuple(Slot(*row) for row in nested(*self._table.SIGNATURES[signature]))
+            slots = _slots(*self._table.SIGNATURES[signature])
             uses, defs, traits, constraints, masked, out_of_scope = nested(
                 *self._table.EFFECTS[effects]
             )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from isadef.runtime.constraints import OperandRules, bind
@@ -33,6 +34,9 @@ class ShapeRow(NamedTuple):
     assemble_only: bool
 
 
+_syntax = cache(Syntax)
+
+
 class Misfit(Exception):
     """A line does not fit a shape. The further it got, the likelier this shape was meant."""
 
@@ -59,14 +63,15 @@ class Fields:
 class Shape:
     def __init__(self, cpu: Processor, opcode: Opcode, row: ShapeRow) -> None:
         slots, overrides = opcode.operands, dict(row.operand_classes)
+        self._cpu = cpu
+        self._opcode = opcode
         self.row = row
         self.size = row.size
         self.names = [slot.name for slot in slots]
         self.output_count = sum(slot.is_output for slot in slots)
         self.kinds: list[OperandKind] = [cpu[overrides.get(x.name, x.operand_class)] for x in slots]
-        self.rules = OperandRules(cpu, opcode)
         modifiers = {at: x.keywords for at, x in enumerate(self.kinds) if x.keywords is not None}
-        self.syntax = Syntax(row.syntax, self.names, modifiers)
+        self.syntax = _syntax(row.syntax, tuple(self.names), tuple(modifiers))
         self.branch_operand = next(
             (at for at, kind in enumerate(self.kinds) if isinstance(kind, BranchTarget)), None
         )
@@ -78,11 +83,10 @@ class Shape:
         ]
         copied = copied_operands(slots, [self.names[at] for at in written])
         self._copies = [(self.names.index(x), self.names.index(y)) for x, y in copied.items()]
+        field = cpu.service(Fields).get
         self.fields = [
-            cpu.service(Fields).get(
-                kind, row.format, "" if at in dict(self._copies) else slots[at].name
-            )
-            for at, kind in enumerate(self.kinds)
+            field(kind, row.format, "" if name in copied else name)
+            for name, kind in zip(self.names, self.kinds, strict=True)
         ]
         self._sizes = {
             self.names.index(name): bind(cpu.isa.table("verifier").SIZES[function], cpu, opcode)
@@ -90,16 +94,16 @@ class Shape:
         }
         computed = self._sizes.keys() | dict(self._copies)
         self._stored = [(at, x) for at, x in enumerate(self.fields) if at not in computed]
-        self._overlaid = [
-            at
-            for at, field in self._stored
-            if any(other is not field and other.mask & field.mask for other in self.fields)
-        ]
+        taken = shared = 0
+        for each in set(self.fields):
+            shared |= taken & each.mask
+            taken |= each.mask
+        self._overlaid = [at for at, each in self._stored if each.mask & shared]
         self._is_irregular = bool(self._ties or self._sizes or self._overlaid)
 
         positional = self.syntax.positional
-        self.fixed_words = frozenset(x.words[0] for x in positional if not x.operands)
-        self._is_plain = all(x.words == ("", "") or not x.operands for x in positional)
+        self.is_plain = all(x.words == ("", "") or not x.operands for x in positional)
+        """Whether each operand is a whole piece of the line."""
         self._head = [
             (x.operands[0], self.fields[x.operands[0]].parsed)
             if x.operands
@@ -107,6 +111,10 @@ class Shape:
             for x in positional
         ]
         self._tails: dict[tuple[str, ...], tuple[list[Value], int]] = {}
+
+    @cached_property
+    def rules(self) -> OperandRules:
+        return OperandRules(self._cpu, self._opcode)
 
     def parse(self, pieces: list[str], evaluator: Evaluator) -> tuple[list[Value], int]:
         """The operands in a line's pieces, and their bits. Raises Misfit."""
@@ -137,10 +145,10 @@ class Shape:
 
     @property
     def has_independent_operands(self) -> bool:
-        """Whether each is one piece of the line, and has bits of its own."""
+        """Whether each has bits of its own, and need not agree with another."""
         copies = {frozenset(each) for each in self._copies}
         has_ties = any(frozenset(each) not in copies for each in self._ties)
-        return self._is_plain and not (has_ties or self._sizes or self._overlaid)
+        return not (has_ties or self._sizes or self._overlaid)
 
     def place(self, values: Sequence[Value]) -> int:
         bits = 0
@@ -199,7 +207,7 @@ class Shape:
             values[at] = value
 
         count = len(self._head)
-        if self._is_plain and consulted == evaluator.consulted and pieces[:count] == positional:
+        if self.is_plain and consulted == evaluator.consulted and pieces[:count] == positional:
             if len(positional) == count:
                 rest = [at for at in range(len(values)) if at not in given]
                 bits = 0

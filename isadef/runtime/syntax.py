@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ _JOINS = frozenset("+-*/%<>=!~&|^:")
 _SIMPLE_PIECE = r"\w[\w.]*+(?::-?\w++|\[\d++:\d++\])?+"
 _SIMPLE_CHUNK = re.compile(rf"-?{_SIMPLE_PIECE}(?: (?:{_SIMPLE_PIECE}|::(?= )))*+")
 _MOST_GAPS = 32
+_PIECE = re.compile(r"(,?)\s*([^\s,]+)")
 _PLACEHOLDER = re.compile(r"\$(?:\{(\w+)\}|(\w+))")
 
 
@@ -99,6 +100,12 @@ def placeholders(template: str) -> list[str]:
     return [braced or bare for braced, bare in _PLACEHOLDER.findall(template)]
 
 
+@cache
+def fixed_words(template: str) -> frozenset[str]:
+    """The pieces that have no operand in them."""
+    return frozenset(x for x in template.replace(",", " ").split() if "$" not in x)
+
+
 def usage_of(template: str) -> str:
     return _PLACEHOLDER.sub(lambda match: match[1] or match[2], template)
 
@@ -127,16 +134,21 @@ class Piece(NamedTuple):
         return [part.strip() for part in match.groups()]
 
 
+@cache
+def _piece(written: tuple[str, str]) -> tuple[str, tuple[str, ...], list[str], str]:
+    separator, text = written
+    return f"{separator} ", tuple(_PLACEHOLDER.split(text)[::3]), placeholders(text), usage_of(text)
+
+
 class Syntax:
     """A Syntax string, for operands with these names of which some are modifiers."""
 
     def __init__(self, template: str, names: Sequence[str], modifiers: Collection[int]) -> None:
         self.template = template
-        self.pieces = []
-        for separator, text in re.findall(r"(,?)\s*([^\s,]+)", template):
-            words = tuple(_PLACEHOLDER.split(text)[::3])
-            operands = tuple(names.index(name) for name in placeholders(text))
-            self.pieces.append(Piece(f"{separator} ", words, operands, usage_of(text)))
+        self.pieces = [
+            Piece(separator, words, tuple(map(names.index, operands)), usage)
+            for separator, words, operands, usage in map(_piece, _PIECE.findall(template))
+        ]
 
         self.positional = [x for x in self.pieces if not any(at in modifiers for at in x.operands)]
         # A word after the last operand, with no comma, may stand anywhere among the modifiers.

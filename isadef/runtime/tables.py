@@ -7,7 +7,8 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Mapping
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import repeat
 from typing import Any
 
 from isadef.runtime.declarations import Choice, Declaration, Operation, Ref
@@ -19,14 +20,15 @@ def cells(line: str) -> list[str]:
 
 
 def rows(text: str) -> list[list[str]]:
-    return [cells(line) for line in text.split("\n") if line]
+    lines = filter(None, text.split("\n"))
+    return list(map(cells, lines)) if "\\" in text else [line.split("\t") for line in lines]
 
 
 class Keyed(Mapping[str, list[str]]):
     """The rest of each row, by its first cell."""
 
     def __init__(self, text: str) -> None:
-        lines = dict(line.partition("\t")[::2] for line in text.split("\n") if line)
+        lines = {x[0]: x[2] for x in map(str.partition, text.split("\n"), repeat("\t")) if x[0]}
         self._lines = {cells(x)[0]: y for x, y in lines.items()} if "\\" in text else lines
 
     def __getitem__(self, key: str) -> list[str]:
@@ -42,13 +44,16 @@ class Keyed(Mapping[str, list[str]]):
         return len(self._lines)
 
 
+@cache
 def nested(cell: str) -> Any:
     """A cell that holds JSON, with its lists as tuples."""
-    return () if cell == "[]" else _frozen(json.loads(cell))
+    return _frozen(json.loads(cell))
 
 
 def _frozen(value: Any) -> Any:
     match value:
+        case str() | int():
+            return value
         case list():
             return tuple(map(_frozen, value))
         case {"=": name}:

@@ -1,11 +1,15 @@
 """The assembler's caches and short cuts must never change a byte or let an error through."""
 
+import itertools
 import random
+import re
 
 import pytest
 
 import isadef
 from isadef.asm.assembler import assemble
+from isadef.asm.listing import Listing
+from isadef.facade.loading import bare_code
 from isadef.runtime.instruction import Instruction
 
 OPERANDS = [
@@ -35,10 +39,8 @@ def varied_lines(target, chooser):
                 yield ", ".join([head, *(chooser.choice([x, x, *OPERANDS]) for x in operands)])
 
 
-@pytest.mark.parametrize("name", ["gfx900", "gfx1100"])
-def test_a_source_gives_what_its_lines_give_alone(name):
-    target, expected, refused = isadef.target(name), b"", []
-    lines = list(varied_lines(target, random.Random(name)))[:900]
+def check_against_lone_lines(target, lines):
+    expected, refused = b"", []
     for number, line in enumerate(lines, 1):
         try:
             expected += target.encode(line)
@@ -48,7 +50,14 @@ def test_a_source_gives_what_its_lines_give_alone(name):
         assemble(target.cpu, "\n".join(lines))
     assert sorted({each.line for each in caught.value.diagnostics}) == refused
     right = "\n".join(line for number, line in enumerate(lines, 1) if number not in refused)
+    assert expected
     assert assemble(target.cpu, right).object.section(".text").data == expected
+
+
+@pytest.mark.parametrize("name", ["gfx900", "gfx1100"])
+def test_a_source_gives_what_its_lines_give_alone(name):
+    target = isadef.target(name)
+    check_against_lone_lines(target, list(varied_lines(target, random.Random(name)))[:900])
 
 
 def test_rules_that_count_registers_see_each_line():
@@ -56,6 +65,33 @@ def test_rules_that_count_registers_see_each_line():
     with pytest.raises(isadef.AssemblyError) as caught:
         assemble(isadef.target("gfx900").cpu, source)
     assert [(x.line, x.rule) for x in caught.value.diagnostics] == [(2, "operand.constant-bus")]
+
+
+def test_paired_operations_give_what_they_give_alone():
+    target, chooser = isadef.target("gfx1100"), random.Random(0)
+    halves = ["mov_b32 V, S", "add_f32 V, S, V", "fmac_f32 V, S, V", "fmaak_f32 V, S, V, K"]
+    choices = {
+        "V": ["v0", "v1", "v2", "v5"],
+        "S": ["v0", "v3", "s1", "s2", "99"],
+        "K": ["99", "98"],
+    }
+    lines = [
+        re.sub("[VSK]", lambda x: chooser.choice(choices[x[0]]), f"v_dual_{x} :: v_dual_{y}")
+        for x, y in itertools.product(halves, repeat=2)
+        for _ in range(40)
+    ]
+    check_against_lone_lines(target, lines)
+
+
+@pytest.mark.parametrize("name", ["gfx900", "gfx1100", "rv32imc"])
+def test_a_listing_gives_what_the_decoder_gives(name):
+    target, chooser = isadef.target(name), random.Random(name)
+    # Few distinct words, so that each is met again with other words after it.
+    words = [chooser.randbytes(4) for _ in range(150)] + [bytes.fromhex("ff02007e")] * 5
+    code = b"".join(chooser.choices(words, k=3000)) + b"\x01"
+    records = Listing(target.cpu, bare_code(target.cpu, code)).records()
+    expected = [(x.data.hex(), str(x)) for x in target.disassemble(code)]
+    assert [(x["bytes"], x["text"]) for x in records] == expected
 
 
 @pytest.mark.parametrize("record", [False, True])

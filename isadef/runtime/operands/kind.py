@@ -33,6 +33,11 @@ class OperandKind(Resolved):
         """What `parse` has said of texts without symbols, kept by the fields of this class."""
         return {}
 
+    @cached_property
+    def meanings(self) -> dict[tuple[int, int], Value]:
+        """Likewise what `decode` has said, by code and cells, where there is no literal."""
+        return {}
+
     def parse_known(self, text: str, evaluator: Evaluator) -> Value:
         """For a part of another operand, which cannot wait for a symbol."""
         value = self.parse(text, evaluator)

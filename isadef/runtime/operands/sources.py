@@ -41,7 +41,8 @@ class RegisterOperand(OperandKind):
     mir_modifiers: bool
 
     def parse(self, text: str, evaluator: Evaluator) -> Value:
-        inner, wrappers = unwrap_all(text, self.wrappers or self.folded)
+        candidates = (self.wrappers or self.folded) if text.startswith(self._openers) else ()
+        inner, wrappers = unwrap_all(text, candidates)
         meanings = self.cpu.service(RegisterNames).meanings(inner, evaluator)
         if not meanings:
             if len(wrappers) == 1 and wrappers[0].is_sign_of(text):
@@ -68,12 +69,14 @@ class RegisterOperand(OperandKind):
         return None
 
     def decode(self, code: int, literal: bytes = b"", cells: int = 0) -> Value | None:
-        wrappers = [each for each in self.wrappers if code >> each.bit & 1]
-        code &= ~self._wrapper_bits
+        if code & self._wrapper_bits:
+            value = self.decode(code & ~self._wrapper_bits, literal, cells)
+            wrappers = [each for each in self.wrappers if code >> each.bit & 1]
+            return None if value is None else self._wrapped(value, wrappers)
         value = self._decode_bare(code, literal, cells)
         if value is None and code & self.shared_bits:
             value = self._decode_bare(code & ~self.shared_bits, literal, cells)
-        return None if value is None else self._wrapped(value, wrappers)
+        return value
 
     def literal_bytes(self, code: int) -> int:
         literal = self.constants.literal
@@ -136,6 +139,11 @@ class RegisterOperand(OperandKind):
         return listed(dict.fromkeys(choices), "or")
 
     @cached_property
+    def _openers(self) -> tuple[str, ...]:
+        wrappers = self.wrappers or self.folded
+        return tuple(x for each in wrappers for x in (each.function, each.open or each.function))
+
+    @cached_property
     def _wrapper_bits(self) -> int:
         return sum(1 << each.bit for each in self.wrappers)
 
@@ -154,7 +162,7 @@ class RegisterOperand(OperandKind):
         rule = self.cpu.service(Alignments).broken_by(
             register.family, register.cells, register.number
         )
-        return Value(register.name, code, registers=(register,), breaks=rule)
+        return Value(register.name, code, 0, (register,), b"", (), rule)
 
     def _parse_constant(self, text: str, folded: Sequence[Wrapper], evaluator: Evaluator) -> Value:
         if not self.constants and not self._misused_constants:
@@ -187,11 +195,13 @@ class RegisterOperand(OperandKind):
         return None
 
     def _wrapped(self, value: Value, wrappers: Sequence[Wrapper]) -> Value:
+        if not wrappers:
+            return value
         text, code, is_number = value.text, value.code, not value.registers
         for wrapper in reversed(wrappers):
             text, code, is_number = wrapper.wrap(text, is_number), code | 1 << wrapper.bit, False
         names = tuple(each.function for each in wrappers)
-        return value._replace(text=text, code=code, wrappers=names) if wrappers else value
+        return Value(text, code, *value[2:5], names, *value[6:])
 
 
 def _code(span: Span, number: int) -> int:
