@@ -33,6 +33,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--check", action="store_true",
         help="run each function before and after each pass, and report a difference",
     )  # fmt: skip
+    parser.add_argument(
+        "-global-isel-abort", dest="abort", choices=["0", "1", "2"], default="1",
+        help="with 0 or 2, a function that cannot be selected is marked failedISel",
+    )  # fmt: skip
     # These say nothing that the input does not.
     parser.add_argument("-global-isel", action="store_true", help=argparse.SUPPRESS)
     parser.add_argument("-x", choices=["mir"], help=argparse.SUPPRESS)
@@ -49,7 +53,13 @@ def run(args: argparse.Namespace) -> int:
     file, data = options.read_input(args.file)
     # Instructions are many and few become garbage, so collecting only costs time.
     gc.disable()
-    module = Module(cpu, decode_text(data), file, is_assumed=args.cpu is None)
+    module = Module(
+        cpu,
+        decode_text(data),
+        file,
+        is_assumed=args.cpu is None,
+        keeps_unselected=args.abort != "1",
+    )
     for note in module.run_passes(*names, verify=args.verify, check=args.check):
         print(note, file=sys.stderr)
     options.write_output(args.output, str(module).encode())

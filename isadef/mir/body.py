@@ -20,6 +20,7 @@ from isadef.runtime.diagnostics import suggestion
 
 CERTAIN = 1 << 31
 _LABEL = re.compile(r"bb\.(\d{1,9})((?:\.[^\s(]+)?(?:\s*\(.*\))?)\s*:")
+_NEW_SPELLING = re.compile(r"\$|%[a-z]\w*:")
 _BLOCK = re.compile(r"%bb\.(\d{1,9})(?:\.[^\s(]+)?")
 _SUCCESSOR = re.compile(r"(%bb\.[^\s(]+)\s*(?:\((0x[0-9a-fA-F]{1,8}|\d{1,10})\))?")
 _OTHER_OPERAND = re.compile(
@@ -33,6 +34,8 @@ _NOTES += ("heap-alloc-marker ", "pcsections ", "mmra ", "cfi-type ")
 class BodyReader:
     def __init__(self, function: Function) -> None:
         self.line = 0
+        self._is_old = True
+        """Physical registers were once written with % too."""
         self._function = function
         self._dialect = function.dialect
         self._names = function.dialect.registers
@@ -44,6 +47,8 @@ class BodyReader:
 
     def declare_blocks(self, lines: list[tuple[int, str]]) -> None:
         for self.line, line in lines:
+            if self._is_old and _NEW_SPELLING.search(syntax.without_comment(line)):
+                self._is_old = False
             if "bb." in line and (label := _LABEL.fullmatch(syntax.without_comment(line))):
                 if int(label[1]) in self._blocks:
                     raise Malformed(f"there is already a bb.{label[1]}")
@@ -102,9 +107,8 @@ class BodyReader:
         name = "noreg" if text == "_" else text[1:]
         if name in self._virtual and text[0] == "%":
             return self._virtual[name]
-        # Physical registers were once written with % too.
         physical = self._names.physical(name)
-        if text[0] == "%" and physical is None:
+        if text[0] == "%" and (physical is None or not self._is_old):
             return self.virtual(name)
         if physical is None:
             hint = suggestion(name, self._names.register_names)

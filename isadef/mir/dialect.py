@@ -14,6 +14,7 @@ from isadef.runtime.diagnostics import Error, TargetError
 if TYPE_CHECKING:
     from isadef.runtime.isa import Processor
 
+MAX_TYPE_BITS = 1 << 16
 _TYPE = re.compile(r"(?:<(\d{1,5}) x )?([sp])(\d{1,8})(?(1)>)")
 
 
@@ -62,7 +63,8 @@ class Dialect:
         bits, sizes = int(match[3]), self.conventions.pointer_bits
         if match[2] == "p":
             bits = sizes[bits if bits < len(sizes) else 0]
-        return (int(match[1] or 1), bits) if bits and match[1] != "0" else None
+        count = int(match[1] or 1)
+        return (count, bits) if 0 < count * bits <= MAX_TYPE_BITS else None
 
     def bits_of(self, type_name: str) -> int:
         count, bits = self.shape_of(type_name) or (0, 0)

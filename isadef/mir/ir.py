@@ -22,13 +22,25 @@ FLAG_WORDS = {
 class VirtualRegister:
     """Before instruction selection it has a type and perhaps a bank, and after it a class."""
 
-    __slots__ = ("bank", "defs", "flags", "hint", "name", "number", "of", "type", "uses")
+    __slots__ = (
+        "bank",
+        "defs",
+        "flags",
+        "hint",
+        "may_be_killed",
+        "name",
+        "number",
+        "of",
+        "type",
+        "uses",
+    )
 
     def __init__(self, number: int, of: Class | None = None) -> None:
         self.number = number
         self.of = of
         self.name = self.bank = self.type = self.flags = ""
         self.hint: VirtualRegister | PhysicalRegister | None = None
+        self.may_be_killed = False
         self.defs: dict[Reg, None] = {}
         self.uses: dict[Reg, None] = {}
 
@@ -50,8 +62,9 @@ class VirtualRegister:
             operand.point_to(other)
 
     def clear_kills(self) -> None:
-        for use in self.uses:
+        for use in self.uses if self.may_be_killed else ():
             use.flags &= ~KILLED
+        self.may_be_killed = False
 
     def __repr__(self) -> str:
         return f"%{self.name or self.number}"
@@ -99,6 +112,7 @@ class Reg:
     def link(self) -> None:
         if isinstance(register := self.register, VirtualRegister):
             (register.defs if self.flags & DEF else register.uses)[self] = None
+            register.may_be_killed |= bool(self.flags & KILLED)
 
     def unlink(self) -> None:
         if isinstance(register := self.register, VirtualRegister):
@@ -290,6 +304,8 @@ class Function:
             name, of = of, self.dialect.registers.find_class(of)
             if of is None:
                 raise MirError(f"there is no register class '{name}'")
+        if "noVRegs" in self.header:
+            self.header["noVRegs"] = "false"
         self.registers.append(VirtualRegister(len(self.registers), of))
         return self.registers[-1]
 

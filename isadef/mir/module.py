@@ -11,7 +11,8 @@ from isadef.mir.dialect import Dialect, MirError
 from isadef.mir.ir import Function
 from isadef.mir.reader import read_module
 from isadef.mir.registers import PhysicalRegister
-from isadef.mir.verifier import structural_faults, verify
+from isadef.mir.selection import Unselectable
+from isadef.mir.verifier import structural_faults, verify_function
 from isadef.runtime.diagnostics import Diagnostic, Note, listed, suggestion
 from isadef.runtime.files import PathLike, read_text
 
@@ -42,10 +43,19 @@ def find_pass(cpu: Processor, name: str) -> Pass:
 class Module:
     """Get one from `parse` or `load`. `str()` gives its text, as llc would write it."""
 
-    def __init__(self, cpu: Processor, text: str, file: str, *, is_assumed: bool = False) -> None:
+    def __init__(
+        self,
+        cpu: Processor,
+        text: str,
+        file: str,
+        *,
+        is_assumed: bool = False,
+        keeps_unselected: bool = False,
+    ) -> None:
         """`is_assumed`: the user named no processor, so any instruction is allowed."""
         self._cpu = cpu
         self._is_assumed = is_assumed
+        self._keeps_unselected = keeps_unselected
         self._preamble, functions = read_module(cpu.service(Dialect), text, file)
         self.functions: Mapping[str, Function] = MappingProxyType(functions)
 
@@ -69,13 +79,13 @@ class Module:
             notes = _without_errors([x for f in functions for x in structural_faults(f)])
         for name, transform in passes:
             for function in functions:
-                _narrow_implicit_registers(function)
-                if check:
-                    from isadef.mir.checking import checked
-
-                    notes += checked(function, name, transform)
-                else:
-                    transform(function)
+                try:
+                    notes += _apply(function, name, transform, check)
+                except Unselectable as error:
+                    if not self._keeps_unselected:
+                        raise
+                    function.header["failedISel"] = "true"
+                    notes += (each._replace(severity="warning") for each in error.diagnostics)
                 if verify:
                     _without_errors(self._verify(function), f"this is after {name}")
         return notes
@@ -90,13 +100,23 @@ class Module:
         return run(self.functions[name], inputs or {})
 
     def _verify(self, function: Function) -> list[Diagnostic]:
-        if function.states("failsVerification"):
+        if function.states("failsVerification") or function.states("failedISel"):
             return []
-        return verify(function, checks_availability=not self._is_assumed)
+        return verify_function(function, checks_availability=not self._is_assumed)
 
     def __str__(self) -> str:
         preamble = f"--- |\n{self._preamble}\n...\n" if self._preamble else ""
         return preamble + "".join(map(str, self.functions.values()))
+
+
+def _apply(function: Function, name: str, transform: Pass, check: bool) -> list[Diagnostic]:
+    _narrow_implicit_registers(function)
+    if check:
+        from isadef.mir.checking import checked
+
+        return checked(function, name, transform)
+    transform(function)
+    return []
 
 
 def _without_errors(found: list[Diagnostic], note: str = "") -> list[Diagnostic]:

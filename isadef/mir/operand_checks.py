@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from isadef.runtime.isa import Processor
 
 _REMEMBERED = 50_000
+_RENAMED = "Renamed"
 
 
 def shape_faults(instruction: Instruction) -> Iterator[Diagnostic]:
@@ -43,7 +44,7 @@ def shape_faults(instruction: Instruction) -> Iterator[Diagnostic]:
             f"the '=', and here there are {len(explicit)}, {outputs} before it"
         )
         finding = instruction.finding("mir.operands", message)
-        yield finding._replace(help=f"LLVM 22 writes it {signature.usage()}")
+        yield finding._replace(help=f"LLVM 22 writes it {signature.usage()}{_renamed(instruction)}")
         return
     for at, (field, operand) in enumerate(zip(signature.fields, explicit, strict=False)):
         wanted = "d" if at < outputs else _SORTS[field.role]
@@ -66,6 +67,16 @@ _STANDARD_SHAPES = {
     "G_CONCAT_VECTORS": ("drr", "r", "a result, then its pieces"),
     "G_UNMERGE_VALUES": ("ddr", "", "the pieces before the '=', and one register after it"),
 }
+
+
+def _renamed(instruction: Instruction) -> str:
+    dialect = instruction.block.function.dialect
+    name = (
+        dialect.cpu[_RENAMED].of(instruction.opcode)
+        if _RENAMED in dialect.cpu.declarations
+        else None
+    )
+    return f"; what once had this name is {dialect.signatures[name].usage()}" if name else ""
 
 
 def _sort(operand: Operand) -> str:

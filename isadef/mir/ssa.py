@@ -32,7 +32,10 @@ def values_on_entry(
         incoming: list[Given] = []
         for source in block.predecessors:
             incoming += register(at_exit.get(source, source)), source
-        Place(block, block.first).build("PHI" if incoming else "IMPLICIT_DEF", [result], incoming)
+        if incoming and "noPhis" in block.function.header:
+            block.function.header["noPhis"] = "false"
+        place = Place(block, block.first) if incoming else Place.leaving(block)
+        place.build("PHI" if incoming else "IMPLICIT_DEF", [result], incoming)
     return {block: register(block) for block in wanted}
 
 

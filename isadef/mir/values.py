@@ -81,7 +81,9 @@ def register_value(kind: Any, register: Register | None) -> Value:
     if register is None:
         return Value("", 0)
     if register.part and not register.part.available:
-        register = register._replace(name=register.name.removesuffix(register.part.suffix), part=None)
+        register = register._replace(
+            name=register.name.removesuffix(register.part.suffix), part=None
+        )
     held = kind.holding(register) if isinstance(kind, RegisterOperand) else None
     return held or Value(register.name, register.code, registers=(register,))
 
@@ -121,7 +123,9 @@ def _fits_literal(kind: RegisterOperand, number: int) -> bool:
     """A literal is half as wide as a 64-bit operand. A float's may be given as its high half."""
     if kind.type.bits < 64 or (kind.numbers and kind.numbers.widen == "whole"):
         return True
-    return fits(signed(number, 64), 32) or (kind.type.category == "float" and not number % (1 << 32))
+    return fits(signed(number, 64), 32) or (
+        kind.type.category == "float" and not number % (1 << 32)
+    )
 
 
 def is_stack_slot(operand: Operand) -> bool:

@@ -57,7 +57,7 @@ def structural_faults(function: Function) -> list[Diagnostic]:
     return found + [fault for block in function.blocks for fault in _block_faults(block)]
 
 
-def verify(function: Function, checks_availability: bool = True) -> list[Diagnostic]:
+def verify_function(function: Function, checks_availability: bool = True) -> list[Diagnostic]:
     found = structural_faults(function)
     if all(each.rule != "mir.operands" for each in found):
         found += _instruction_faults(function, checks_availability)
@@ -174,6 +174,7 @@ def _phi_faults(phi: Instruction) -> Iterator[Diagnostic]:
 def _virtual_faults(function: Function) -> Iterator[Diagnostic]:
     has_ssa, dominators = is_ssa(function), Dominators.of(function)
     places = {each: at for at, each in enumerate(function.instructions())}
+    edges = {use: block for each in places if each.is_phi for use, block in each.incoming()}
     for register in function.registers:
         defs = [each.parent for each in register.defs]
         if has_ssa and len(defs) > 1:
@@ -187,7 +188,7 @@ def _virtual_faults(function: Function) -> Iterator[Diagnostic]:
             if not defs:
                 yield user.finding("mir.undefined", f"nothing writes {register}")
                 continue
-            block = next(y for x, y in user.incoming() if x is use) if user.is_phi else user.block
+            block = edges.get(use, user.block)
             is_early = (
                 block is defs[0].block and not user.is_phi and places[user] <= places[defs[0]]
             )

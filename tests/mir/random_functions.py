@@ -4,7 +4,23 @@ from random import Random
 
 EXEC, SCC = "implicit $exec", "implicit-def $scc"
 STEERS = "implicit-def dead $exec, implicit-def dead $scc, implicit $exec"
-NUMBERS = [0, 1, -1, 5, 31, 64, -17, -64, 255, 0x4000, -32768, 0xFFFF, -(1 << 31), 0x12345678, -1025]
+NUMBERS = [
+    0,
+    1,
+    -1,
+    5,
+    31,
+    64,
+    -17,
+    -64,
+    255,
+    0x4000,
+    -32768,
+    0xFFFF,
+    -(1 << 31),
+    0x12345678,
+    -1025,
+]
 
 
 class Writer:
@@ -86,7 +102,9 @@ class Scalars(Writer):
 
     def copy(self):
         if self.random.random() < 0.3:
-            self.define("vgpr_32", self.one(f"COPY {self.pick('sreg_32')}", f"V_MOV_B32_e32 37, {EXEC}"))
+            self.define(
+                "vgpr_32", self.one(f"COPY {self.pick('sreg_32')}", f"V_MOV_B32_e32 37, {EXEC}")
+            )
         self.define("sreg_32", f"COPY {self.pick('vgpr_32')}")
 
     def binary(self):
@@ -95,7 +113,9 @@ class Scalars(Writer):
         self.define("sreg_32", f"S_{self.one(*names.split())} {self.sources()}, {SCC}")
 
     def unary(self):
-        plain = "BREV_B32 FF1_I32_B32 FLBIT_I32_B32 FLBIT_I32 SEXT_I32_I8 SEXT_I32_I16 MOV_B32".split()
+        plain = (
+            "BREV_B32 FF1_I32_B32 FLBIT_I32_B32 FLBIT_I32 SEXT_I32_I8 SEXT_I32_I16 MOV_B32".split()
+        )
         pairs = "MUL_I32 MUL_HI_U32 BFM_B32 PACK_LL_B32_B16 PACK_LH_B32_B16 PACK_HH_B32_B16".split()
         text = self.one(
             f"S_{self.one(*plain)} {self.pick('sreg_32')}",
@@ -161,7 +181,13 @@ class Scalars(Writer):
 
     def loop(self, depth):
         zero, first = self.define("sreg_32", "S_MOV_B32 0", "count"), self.pick("sreg_32")
-        source, top, latch, value, count = self.block, self.new_block(), self.new_block(), self.fresh(), self.fresh()
+        source, top, latch, value, count = (
+            self.block,
+            self.new_block(),
+            self.new_block(),
+            self.fresh(),
+            self.fresh(),
+        )
         self.start(top)
         turn = self.define("sreg_32", f"PHI {zero}, %bb.{source}, {count}, %bb.{latch}", "count")
         self.define("sreg_32", f"PHI {first}, %bb.{source}, {value}, %bb.{latch}")
@@ -169,7 +195,10 @@ class Scalars(Writer):
         self.start(latch)
         self.define("sreg_32", f"S_XOR_B32 {self.sources()}, {SCC}", name=value)
         self.define("sreg_32", f"S_ADD_I32 {turn}, 1, {SCC}", "count", count)
-        self.lines += [f"S_CMP_LT_U32 {count}, 2, {SCC}", f"S_CBRANCH_SCC1 %bb.{top}, implicit $scc"]
+        self.lines += [
+            f"S_CMP_LT_U32 {count}, 2, {SCC}",
+            f"S_CBRANCH_SCC1 %bb.{top}, implicit $scc",
+        ]
         self.start(self.new_block())
 
 
@@ -204,7 +233,11 @@ class Booleans(Writer):
         return self.define("vreg_1", f"COPY {source}", name=name)
 
     def select(self):
-        test, a, b = self.define(self.condition, f"COPY {self.pick('vreg_1')}"), self.pick("vgpr_32"), self.pick("vgpr_32")
+        test, a, b = (
+            self.define(self.condition, f"COPY {self.pick('vreg_1')}"),
+            self.pick("vgpr_32"),
+            self.pick("vgpr_32"),
+        )
         self.define("vgpr_32", f"V_CNDMASK_B32_e64 0, {a}, 0, {b}, {test}, {EXEC}")
 
     def branch(self, depth):
@@ -225,7 +258,9 @@ class Booleans(Writer):
         source, top, latch = self.block, self.new_block(), self.new_block()
         left, done, value = self.fresh(), self.fresh(), self.fresh()
         self.start(top)
-        were_done = self.define(self.mask, f"PHI {none}, %bb.{source}, {done}, %bb.{latch}", "saved")
+        were_done = self.define(
+            self.mask, f"PHI {none}, %bb.{source}, {done}, %bb.{latch}", "saved"
+        )
         turn = self.define("vgpr_32", f"PHI {turns}, %bb.{source}, {left}, %bb.{latch}")
         self.define("vreg_1", f"PHI {first}, %bb.{source}, {value}, %bb.{latch}")
         self.work(2, depth)
@@ -233,7 +268,9 @@ class Booleans(Writer):
         self.boolean(value)
         self.define("vgpr_32", f"V_LSHRREV_B32_e64 1, {turn}, {EXEC}", "count", left)
         leaves = self.define(self.mask, f"V_CMP_EQ_U32_e64 0, {left}, {EXEC}")
-        self.define(self.mask, f"SI_IF_BREAK {leaves}, {were_done}, implicit-def dead $scc", "saved", done)
+        self.define(
+            self.mask, f"SI_IF_BREAK {leaves}, {were_done}, implicit-def dead $scc", "saved", done
+        )
         self.lines.append(f"SI_LOOP {done}, %bb.{top}, {STEERS}")
         self.start(self.new_block())
         self.lines.append(f"SI_END_CF {done}, {STEERS}")
@@ -247,11 +284,20 @@ class Generics(Writer):
     def write(self, size):
         for bank, first in ("sgpr", 4), ("vgpr", 0):
             pair = f"${bank}{first + 2}_{bank}{first + 3}"
-            for of, source in ("s32", f"${bank}{first}"), ("p3", f"${bank}{first + 1}"), ("s64", pair), ("p1", pair):
+            for of, source in (
+                ("s32", f"${bank}{first}"),
+                ("p3", f"${bank}{first + 1}"),
+                ("s64", pair),
+                ("p1", pair),
+            ):
                 self.define(f"{bank}({of})", f"COPY {source}")
         for _ in range(size):
-            self.one(self.binary, self.binary, self.pointer, self.constant, self.select, self.resize)(self.one("sgpr", "vgpr"))
-        return self.text([f"{bank}({of})" for bank in ("sgpr", "vgpr") for of in ("s32", "s64", "p1", "p3")])
+            self.one(
+                self.binary, self.binary, self.pointer, self.constant, self.select, self.resize
+            )(self.one("sgpr", "vgpr"))
+        return self.text(
+            [f"{bank}({of})" for bank in ("sgpr", "vgpr") for of in ("s32", "s64", "p1", "p3")]
+        )
 
     def pair(self, bank, first, second):
         banks = self.one((bank, bank), ("sgpr", bank), (bank, "sgpr"))
@@ -259,9 +305,13 @@ class Generics(Writer):
 
     def binary(self, bank):
         name = self.one(*"ADD SUB MUL AND OR XOR SHL LSHR ASHR SMIN UMAX".split())
-        can_be_wide = name in ("ADD", "SUB", "SHL", "LSHR", "ASHR") or (bank == "sgpr" and name in ("AND", "OR", "XOR"))
+        can_be_wide = name in ("ADD", "SUB", "SHL", "LSHR", "ASHR") or (
+            bank == "sgpr" and name in ("AND", "OR", "XOR")
+        )
         of = self.one("s32", "s64") if can_be_wide else "s32"
-        self.define(f"{bank}({of})", f"G_{name} {self.pair(bank, of, 's32' if 'SH' in name else of)}")
+        self.define(
+            f"{bank}({of})", f"G_{name} {self.pair(bank, of, 's32' if 'SH' in name else of)}"
+        )
 
     def pointer(self, bank):
         of, offset = self.one(("p1", "s64"), ("p3", "s32"))
@@ -269,19 +319,29 @@ class Generics(Writer):
 
     def constant(self, bank):
         bits = self.one(32, 64)
-        self.define(f"{bank}(s{bits})", f"G_CONSTANT i{bits} {self.one(*NUMBERS) << self.one(0, bits - 32)}")
+        self.define(
+            f"{bank}(s{bits})", f"G_CONSTANT i{bits} {self.one(*NUMBERS) << self.one(0, bits - 32)}"
+        )
 
     def select(self, bank):
         test = self.one(*"eq ne ugt uge ult ule sgt sge slt sle".split())
         of = "s32" if bank == "sgpr" else self.one("s32", "s64")
-        flag = self.define("sgpr(s32)" if bank == "sgpr" else "vcc(s1)", f"G_ICMP intpred({test}), {self.pair(bank, of, of)}", bank)
+        flag = self.define(
+            "sgpr(s32)" if bank == "sgpr" else "vcc(s1)",
+            f"G_ICMP intpred({test}), {self.pair(bank, of, of)}",
+            bank,
+        )
         if bank == "vgpr" and self.one(True, False):
-            flag = self.define("vcc(s1)", f"G_{self.one('AND', 'OR', 'XOR')} {flag}, {self.pick(bank)}", bank)
+            flag = self.define(
+                "vcc(s1)", f"G_{self.one('AND', 'OR', 'XOR')} {flag}, {self.pick(bank)}", bank
+            )
         of = f"{bank}(s32)"
         self.define(of, f"G_SELECT {flag}, {self.pick(of)}, {self.pick(of)}")
 
     def resize(self, bank):
-        short = self.define(f"{bank}({self.one('s1', 's16', 's32')})", f"G_TRUNC {self.pick(f'{bank}(s64)')}")
+        short = self.define(
+            f"{bank}({self.one('s1', 's16', 's32')})", f"G_TRUNC {self.pick(f'{bank}(s64)')}"
+        )
         wide = "s64" if "(s32)" in self.lines[-1] else "s32"
         self.define(f"{bank}({wide})", f"G_{self.one('ZEXT', 'SEXT')} {short}")
 
@@ -298,7 +358,13 @@ class Vectors(Writer):
         self.define(self.wide, "COPY $vgpr2_vgpr3")
         self.define("sreg_64", "COPY $sgpr6_sgpr7")
         for _ in range(size):
-            self.one(self.binary, self.binary, self.constant, self.masked, self.pseudo if pseudos else self.masked)()
+            self.one(
+                self.binary,
+                self.binary,
+                self.constant,
+                self.masked,
+                self.pseudo if pseudos else self.masked,
+            )()
         return self.text(["vgpr_32", "sreg_64", self.wide])
 
     def vector(self):
@@ -324,39 +390,65 @@ class Vectors(Writer):
     def binary(self):
         a, b = self.sources()
         if self.one(True, False):
-            name = self.one("AND_B32", "XOR_B32", "MAX_I32", "LSHLREV_B32", "ASHRREV_I32", "MUL_LO_U32")
+            name = self.one(
+                "AND_B32", "XOR_B32", "MAX_I32", "LSHLREV_B32", "ASHRREV_I32", "MUL_LO_U32"
+            )
             self.result(f"V_{name}_e64 {a}, {b}, {EXEC}")
         else:
             name, negated = self.one("SUB_F32", "MUL_F32"), self.one(0, 0, 0, 1)
             self.result(f"V_CVT_F32_I32_e64 {a}, 0, 0, implicit $mode, {EXEC}")
-            self.result(f"V_{name}_e64 {negated}, {self.latest()}, 0, 1073741824, 0, 0, implicit $mode, {EXEC}")
+            self.result(
+                f"V_{name}_e64 {negated}, {self.latest()}, 0, 1073741824, 0, 0, implicit $mode, {EXEC}"
+            )
 
     def latest(self):
         return self.pools["vgpr_32"][-1]
 
     def masked(self):
-        (a, b), c, d, test = self.sources(), self.vector(), self.one(self.vector(), 0), self.pick(self.condition)
+        (a, b), c, d, test = (
+            self.sources(),
+            self.vector(),
+            self.one(self.vector(), 0),
+            self.pick(self.condition),
+        )
         c, d = self.one((c, d), (d, c))
         kind = self.one("compare", "select", "carry")
         if kind == "compare":
-            self.lines.append(f"{self.mask_result()} = V_CMP_{self.one('LT_I32', 'GE_U32', 'EQ_U32')}_e64 {a}, {b}, {EXEC}")
+            self.lines.append(
+                f"{self.mask_result()} = V_CMP_{self.one('LT_I32', 'GE_U32', 'EQ_U32')}_e64 {a}, {b}, {EXEC}"
+            )
         elif kind == "select":
             self.result(f"V_CNDMASK_B32_e64 0, {c}, 0, {d}, {test}, {EXEC}")
         else:
-            text = self.one(f"V_{self.one('ADD', 'SUB')}_CO_U32_e64 {a}, {b}", f"V_{self.one('ADDC', 'SUBB')}_U32_e64 {c}, {d}, {test}")
+            text = self.one(
+                f"V_{self.one('ADD', 'SUB')}_CO_U32_e64 {a}, {b}",
+                f"V_{self.one('ADDC', 'SUBB')}_U32_e64 {c}, {d}, {test}",
+            )
             self.result(f"{text}, 0, {EXEC}")
             self.lines[-1] = self.lines[-1].replace(" = ", f", {self.mask_result()} = ")
 
     def pseudo(self):
-        a, b, name = self.pick(self.wide), self.one(self.pick(self.wide), -1), self.one("ADD", "SUB")
-        test = self.one(self.pick(self.condition), "$exec" if self.lanes == 64 else self.pick(self.condition))
+        a, b, name = (
+            self.pick(self.wide),
+            self.one(self.pick(self.wide), -1),
+            self.one("ADD", "SUB"),
+        )
+        test = self.one(
+            self.pick(self.condition), "$exec" if self.lanes == 64 else self.pick(self.condition)
+        )
         kind = self.one("select", "vector", "scalar")
         if kind == "select" and self.lanes == 64:
             self.define(self.wide, f"V_CNDMASK_B64_PSEUDO {a}, {b}, {test}, {EXEC}")
         elif kind == "vector":
-            self.define(self.wide, f"V_{name}_U64_PSEUDO {a}, {self.pick('sreg_64')}, implicit-def dead $vcc, {EXEC}")
+            self.define(
+                self.wide,
+                f"V_{name}_U64_PSEUDO {a}, {self.pick('sreg_64')}, implicit-def dead $vcc, {EXEC}",
+            )
         else:
-            self.define("sreg_64", f"S_{name}_U64_PSEUDO {self.pick('sreg_64')}, {self.pick('sreg_64')}, implicit-def dead $scc")
+            self.define(
+                "sreg_64",
+                f"S_{name}_U64_PSEUDO {self.pick('sreg_64')}, {self.pick('sreg_64')}, implicit-def dead $scc",
+            )
 
 
 class Allocated(Vectors):
@@ -365,10 +457,15 @@ class Allocated(Vectors):
     header = ""
 
     def write(self, size):
-        self.pools = {"sreg_32": ["$sgpr4", "$sgpr5"], self.condition: [self.vcc, self.vcc, self.other_mask()]}
+        self.pools = {
+            "sreg_32": ["$sgpr4", "$sgpr5"],
+            self.condition: [self.vcc, self.vcc, self.other_mask()],
+        }
         self.pools["vgpr_32"] = [f"$vgpr{n}" for n in (0, 1, 2, 3, 6, 7)]
         for _ in range(size):
-            self.one(self.binary, self.masked, self.masked, self.literal, self.exchange, self.risky)()
+            self.one(
+                self.binary, self.masked, self.masked, self.literal, self.exchange, self.risky
+            )()
         return self.text(["vgpr_32", "sreg_32", self.condition])
 
     def other_mask(self):
@@ -406,10 +503,15 @@ class Allocated(Vectors):
 
     def risky(self):
         result, source = (self.one("$vgpr0_vgpr1", "$vgpr6_vgpr7") for _ in range(2))
-        choices = [f"$sgpr4 = V_READLANE_B32 {self.vector()}, $sgpr5", f"$sgpr5 = V_READFIRSTLANE_B32 {self.vector()}, {EXEC}"]
+        choices = [
+            f"$sgpr4 = V_READLANE_B32 {self.vector()}, $sgpr5",
+            f"$sgpr5 = V_READFIRSTLANE_B32 {self.vector()}, {EXEC}",
+        ]
         if self.has("V_MOV_B32_dpp"):
             choices.append(f"{result} = V_LSHRREV_B64_e64 $vgpr7, {source}, {EXEC}")
-            choices.append(f"$vgpr1 = V_MOV_B32_dpp $vgpr1, {self.vector()}, 273, 15, 15, 0, {EXEC}")
+            choices.append(
+                f"$vgpr1 = V_MOV_B32_dpp $vgpr1, {self.vector()}, 273, 15, 15, 0, {EXEC}"
+            )
         self.lines.append(self.one(*choices))
 
 
@@ -418,7 +520,11 @@ MAKERS = {
     "si-fix-sgpr-copies": lambda seed, target, size: Scalars(seed, target).write(size),
     "si-i1-copies": lambda seed, target, size: Booleans(seed, target).write(size // 3),
     "finalize-isel": lambda seed, target, size: Vectors(seed, target).write(size, pseudos=True),
-    "si-shrink-instructions": lambda seed, target, size: (Vectors, Allocated)[seed % 2](seed, target).write(size),
-    "machine-scheduler": lambda seed, target, size: (Vectors, Allocated)[seed % 2](seed, target).write(size),
+    "si-shrink-instructions": lambda seed, target, size: (Vectors, Allocated)[seed % 2](
+        seed, target
+    ).write(size),
+    "machine-scheduler": lambda seed, target, size: (Vectors, Allocated)[seed % 2](
+        seed, target
+    ).write(size),
     "post-RA-hazard-rec": lambda seed, target, size: Allocated(seed, target).write(size),
 }

@@ -38,7 +38,9 @@ let AlsoTraits = [MovesConstant] in {
 
 def V_CNDMASK_B64_PSEUDO
     : VectorPseudo<(outs VReg_b64:$vdst), (ins PseudoSrc_b64:$src0, PseudoSrc_b64:$src1, MaskOrConstant:$src2),
-                   "vdst = src1 if src2 else src0">;
+                   "vdst = src1 if src2 else src0"> {
+  let Constraints = [ConstantBus];
+}
 
 let Defs = [M0] in
   def SI_INIT_M0 : ScalarPseudo<(outs), (ins SSrc_b32:$src), "M0 = src">;

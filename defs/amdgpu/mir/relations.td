@@ -20,3 +20,6 @@ def Commuted : Relation<!listconcat(
 
 // The 32-bit encoding of the same operation.
 def Shorter : Relation<["*_e64 *_e32"]>;
+
+// What an older LLVM meant by a name, for messages.
+def Renamed : Relation<["V_ADD_I32_* V_ADD_CO_U32_*", "V_SUB_I32_* V_SUB_CO_U32_*", "V_SUBREV_I32_* V_SUBREV_CO_U32_*"]>;

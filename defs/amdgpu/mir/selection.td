@@ -114,7 +114,8 @@ defvar ShortShifts = ["SHL LSHLREV_B16", "LSHR LSHRREV_B16", "ASHR ASHRREV_I16"]
 class ShortPatterns<Predicate when, string suffix, string add> {
   list<Pattern> Members = [
     PatternOn<when, "%d:vgpr(s16) = G_{0} %a, %b", "%d = V_{0}" # add # "_e64 %a, %b", ["ADD", "SUB"]>,
-    PatternOn<when, "%d:vgpr(s16) = G_MUL %a, %b", "%d = V_MUL_LO_U16" # suffix # "_e64 %a, %b">,
+    PatternOn<when, "%d:vgpr(s16) = G_{0} %a, %b", "%d = V_{1}" # suffix # "_e64 %a, %b",
+              ["MUL MUL_LO_U16", "SMIN MIN_I16", "SMAX MAX_I16", "UMIN MIN_U16", "UMAX MAX_U16"]>,
     PatternOn<when, "%d:vgpr(s16) = G_{0} %a, %b:_(s16)", "%d = V_{1}" # suffix # "_e64 %b, %a", ShortShifts>,
   ];
 }
@@ -137,7 +138,8 @@ defvar SelectedVectorOperations = !listconcat([
            "UMAX MAX_U16"]>,
   Pattern<"%d:vgpr(v2s16) = G_{0} %a, %b", "%d = V_PK_{1} 8, %b, 8, %a, 0, 0, 0, 0, 0", ShortShifts>,
 ], ShortPatterns<Before<GFX10>, "", "_U16">.Members,
-   ShortPatterns<Between<GFX10, GFX11>, "_opsel", "_NC_U16">.Members);
+   ShortPatterns<Between<GFX10, GFX11>, "_opsel", "_NC_U16">.Members,
+   ShortPatterns<GFX11, "_fake16", "_NC_U16_fake16">.Members);
 
 //===-- Comparisons, selects and branches --===//
 

@@ -3,8 +3,8 @@
 def WithoutLiteral : Patterns<[
   Pattern<"%d = S_MOV_B32 #k(-32768..32767)", "%d = S_MOVK_I32 #k">,
   Pattern<"%d = S_{0}_I32 %a, #k(-32768..32767)", "%d = S_{0}K_I32 %a, #k", ["ADD", "MUL"]>,
+  Pattern<"S_CMP_{0}_U32 %a, #k(-32768..32767)", "S_CMPK_{0}_I32 %a, #k", ["EQ", "LG"]>,
   Pattern<"S_CMP_{0}_U32 %a, #k(0..65535)", "S_CMPK_{0}_U32 %a, #k", ["EQ", "LG", "GT", "GE", "LT", "LE"]>,
-  Pattern<"S_CMP_{0}_U32 %a, #k(-32768..-1)", "S_CMPK_{0}_I32 %a, #k", ["EQ", "LG"]>,
   Pattern<"S_CMP_{0}_I32 %a, #k(-32768..32767)", "S_CMPK_{0}_I32 %a, #k", ["EQ", "LG", "GT", "GE", "LT", "LE"]>,
 ]>;
 

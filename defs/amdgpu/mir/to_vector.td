@@ -72,6 +72,9 @@ defvar MovedCounterparts = [
 //===-- Several for one --===//
 
 defvar MovedSequences = [
+  // The inversion can stay with a source that is scalar.
+  Pattern<"%d = S_XNOR_B32 %a{0}, %b{1}", "%x:sreg_32 = S_NOT_B32 %{2}; %d = V_XOR_B32_e64 %{3}, %{4}",
+          [":sgpr :_ a x b", ":_ :sgpr b a x"]>,
   Pattern<"%d = S_{0}_B32 %a, %b", "%x:vgpr_32 = V_{1}_B32_e64 %a, %b; %d = V_NOT_B32_e32 %x",
           ["NAND AND", "NOR OR", "XNOR XOR"]>,
   Pattern<"%d = S_{0}N2_B32 %a, %b", "%x:vgpr_32 = V_NOT_B32_e32 %b; %d = V_{0}_B32_e64 %a, %x", ["AND", "OR"]>,
@@ -114,6 +117,8 @@ defvar MovedSequences = [
 //===-- 64 bits, by halves --===//
 
 defvar MovedHalves = [
+  PatternOn<Not<AnyOf<[GFX90A, GFX10]>>, "%d = S_XNOR_B64 %a{0}, %b{1}",
+            "%x:sreg_64 = S_NOT_B64 %{2}; %d = again S_XOR_B64 %x, %{3}", [":sgpr :_ a b", ":_ :sgpr b a"]>,
   Pattern<"%d = S_{0}_B64 %a, %b", [{
     %a0:_sub0 = COPY %a.sub0;  %b0:_sub0 = COPY %b.sub0
     %a1:_sub0 = COPY %a.sub1;  %b1:_sub0 = COPY %b.sub1
@@ -131,13 +136,15 @@ defvar MovedHalves = [
     %low:vgpr_32 = V_BCNT_U32_B32_e64 %a0, 0
     %d = V_BCNT_U32_B32_e64 %a1, %low
   }]>,
-  // No bit gives -1, which stays the largest when 32 is set in it.
+  // No bit gives -1, which must stay the largest.
   Pattern<"%d = S_{0}_I32_B64 %a", [{
     %a0:_sub0 = COPY %a.sub0;  %a1:_sub0 = COPY %a.sub1
     %r0:vgpr_32 = V_{1}_e32 %a0;  %r1:vgpr_32 = V_{1}_e32 %a1
-    %far:vgpr_32 = V_OR_B32_e64 32, %r{2}
+    %far:vgpr_32 = again PLUS_32 %r{2}
     %d = V_MIN_U32_e64 %far, %r{3}
   }], ["FLBIT FFBH_U32 0 1", "FF1 FFBL_B32 1 0"]>,
+  Pattern<"%d = PLUS_32 %a", "%d = V_ADD_U32_e64 %a, 32, 1">,
+  Pattern<"%d = PLUS_32 %a", "%d = V_OR_B32_e64 32, %a">,
 ];
 
 //===-- SCC --===//
@@ -162,6 +169,12 @@ defvar MovedFlags = [
   Pattern<"%test = S_BITCMP{0}_B32 %a, %b", "%bit:vgpr_32 = V_BFE_U32_e64 %a, %b, 1; %test = V_CMP_EQ_U32_e64 {0}, %bit", ["0", "1"]>,
 
   Pattern<"%d = S_CSELECT_B32 %a, %b, %test", "%d = V_CNDMASK_B32_e64 %b, %a, %test">,
+  // llc's verifier takes the pseudo only with a mask of 64 bits.
+  PatternOn<Wave32, "%d = S_CSELECT_B64 %a, %b, %test", [{
+    %low:vgpr_32 = V_CNDMASK_B32_e64 %b.sub0, %a.sub0, %test
+    %high:vgpr_32 = V_CNDMASK_B32_e64 %b.sub1, %a.sub1, %test
+    %d = again JOIN %low, %high
+  }]>,
   Pattern<"%d = S_CSELECT_B64 %a, %b, %test", "%d = V_CNDMASK_B64_PSEUDO %b, %a, %test">,
   Pattern<"S_CBRANCH_SCC{0} %target, %test", "{vcc} = S_AND_B{lanes} {exec}, %test; S_CBRANCH_VCC{1} %target",
           ["0 Z", "1 NZ"]>,

@@ -43,6 +43,7 @@ class _Lowering:
         names, words = function.dialect.registers, function.dialect.words
         self._mask, self._condition = (names.class_named(words[x]) for x in ("mask", "condition"))
         self._scc = names["scc"]
+        self._scc_is_live: dict[Block, set[Instruction | None]] = {}
         self._dominators = flow.Dominators.of(function)
         self._post_dominators = flow.Dominators.post(function)
 
@@ -90,7 +91,7 @@ class _Lowering:
                 place, "TO_BOOL", [mask := self._function.new_register(self._mask)], source
             )
             write.set_operand(1, source := Reg(mask))
-        if loop := self._loop_left_by(result, write.block):
+        if loop := self._loop_left_by(_readers(result), write.block):
             known = self._undefined_before(loop, [write.block]) | {write.block: result}
             old = values_on_entry([write.block], known, self._mask)[write.block]
             self._merge(place, result, old, source)
@@ -103,9 +104,9 @@ class _Lowering:
         incoming = {
             source: value
             for operand, source in phi.incoming()
-            if (value := self._written_value(operand))
+            if (value := self._written_value(operand, source))
         }
-        if loop := self._loop_left_by(result, block):
+        if loop := self._loop_left_by(_readers(result), block):
             known, first = self._undefined_before(loop, incoming), set[Block]()
         else:
             known, first = self._first_arrivals(block, incoming)
@@ -113,6 +114,9 @@ class _Lowering:
         known |= {source: self._as_register(source, incoming[source]) for source in first}
         known |= {source: self._function.new_register(self._mask) for source in merged}
         phi.remove()
+        if not block.predecessors:
+            Place(block, _after_phis(block)).build("IMPLICIT_DEF", [result], [])
+            return
         olds = values_on_entry([block, *merged], known, self._mask)
         for source in merged:
             self._merge(Place.leaving(source), known[source], olds[source], incoming[source])
@@ -125,10 +129,9 @@ class _Lowering:
         ):
             olds[block].replace_with(result)
         else:
-            after = next((each for each in block if not each.is_phi), None)
-            Place(block, after).build("COPY", [result], [olds[block]])
+            Place(block, _after_phis(block)).build("COPY", [result], [olds[block]])
 
-    def _written_value(self, operand: Reg) -> Reg | None:
+    def _written_value(self, operand: Reg, block: Block) -> Reg | None:
         """The mask that was copied to a PHI's operand; None if it is undefined."""
         definition = operand.virtual.definition if operand.virtual else None
         if definition is None or definition.opcode == "IMPLICIT_DEF":
@@ -138,7 +141,7 @@ class _Lowering:
             and (source := definition.reg(1)).virtual
             and self._holds_mask(source)
         ):
-            if not self._loop_left_by(operand.virtual, definition.block):
+            if not self._loop_left_by([block], definition.block):
                 source.virtual.clear_kills()
                 return source.copy()
         return operand.copy(KILLED)
@@ -154,12 +157,12 @@ class _Lowering:
     def _in_cycles(self) -> set[Block]:
         return flow.blocks_in_cycles(self._function)
 
-    def _loop_left_by(self, register: VirtualRegister | None, home: Block) -> set[Block]:
+    def _loop_left_by(self, readers: list[Block], home: Block) -> set[Block]:
         """The blocks through which a wave can get back to a write before all that read it have run."""
-        if register is None or home not in self._in_cycles:
+        if home not in self._in_cycles:
             return set()
         post = self._post_dominators
-        last = post.nearest([home, *(use.parent.block for use in register.uses)])
+        last = post.nearest([home, *readers])
         bound: Block | None = home
         while bound is not last and bound is not None:
             bound = post.parent[bound]
@@ -228,18 +231,32 @@ class _Lowering:
             self._patterns.require(place, "RESTORE_SCC", [], saved)
 
     def _is_scc_live(self, place: Place) -> bool:
-        each = place.before
-        while each:
-            if self._touches_scc(each, 0) or self._touches_scc(each, DEF):
-                return self._touches_scc(each, 0)
-            each = each.next
-        return any(x is self._scc for block in place.block.successors for x, _ in block.live_ins)
+        if (block := place.block) not in self._scc_is_live:
+            is_live = any(x is self._scc for each in block.successors for x, _ in each.live_ins)
+            found = self._scc_is_live[block] = {None} if is_live else set()
+            for each in reversed(list(block)):
+                is_live = self._touches_scc(each, 0) or (
+                    is_live and not self._touches_scc(each, DEF)
+                )
+                found.update([each] * is_live)
+        return place.before in self._scc_is_live[block]
 
     def _touches_scc(self, instruction: Instruction, role: int) -> bool:
         return any(
             x.register is self._scc and x.flags & (DEF | UNDEF) == role
             for x in instruction.registers
         )
+
+
+def _readers(register: VirtualRegister) -> list[Block]:
+    return [use.parent.block for use in register.uses]
+
+
+def _after_phis(block: Block) -> Instruction | None:
+    each = block.first
+    while each and each.is_phi:
+        each = each.next
+    return each
 
 
 def _results(instruction: Instruction) -> list[AnyRegister]:

@@ -110,6 +110,7 @@ def _legalize_pieces(instruction: Instruction) -> None:
                     units.class_on(function, "vgpr", function.bits_of(operand)),
                 )
                 operand.flags |= KILLED
+                operand.link()
 
 
 def _copy_piece(place: Place, operand: Reg, of: Class) -> None:

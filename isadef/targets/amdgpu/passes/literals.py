@@ -25,6 +25,9 @@ def drop_literal(instruction: Instruction, is_allocated: bool) -> bool:
         other = commuted(instruction, "Commuted")
         if other and (not instruction.signature.outputs or isinstance(other[1][1], Reg)):
             instruction.change(other[1], other[0])
+            # llc leaves the rest to its next run of the pass.
+            if instruction.signature.outputs:
+                return True
     at = instruction.signature.sources[-1]
     number = _literal(instruction, at)
     forms = [] if number is None else _other_forms(instruction, at, number)

@@ -38,7 +38,11 @@ class _Shrinker:
         if not short or not self._fits(long, short):
             return
         # llc takes a first operand that is a register for a comparison's result.
-        if "VOPC" in long.traits and not long.signature.outputs and isinstance(long.operands[0], Reg):
+        if (
+            "VOPC" in long.traits
+            and not long.signature.outputs
+            and isinstance(long.operands[0], Reg)
+        ):
             return
         masks = self._masks(long, short)
         for mask in masks:
