@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import gc
 import json
+import re
 import sys
 from collections import Counter
 
@@ -16,9 +17,11 @@ from isadef.facade.verification import Source, verify_object, verify_source
 from isadef.runtime.diagnostics import AssemblyError, Diagnostic, Error, Location, listed
 from isadef.runtime.files import file_error, text_encoding
 
+_MIR_BODY = re.compile(r"^body:[ \t]*\|", re.MULTILINE)
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("files", nargs="+", metavar="FILE", help="assembly, or an object file")
+    parser.add_argument("files", nargs="+", metavar="FILE", help="assembly, an object file, or MIR")
     options.add_target_options(parser)
     options.add_include_option(parser)
     options.add_defsym_option(parser)
@@ -73,11 +76,24 @@ def _verify(args: argparse.Namespace, path: str) -> list[Diagnostic]:
     return found
 
 
+def _verify_mir(args: argparse.Namespace, name: str, text: str) -> list[Diagnostic]:
+    from isadef.cli.opt import processor
+    from isadef.mir import Module
+
+    if args.fix:
+        raise file_error(
+            name, "--fix mends assembly; for MIR, use `isadef opt -run-pass=post-RA-hazard-rec`"
+        )
+    return Module(processor(args), text, name, is_assumed=args.cpu is None).verify()
+
+
 def _verify_text(args: argparse.Namespace, path: str, name: str, data: bytes) -> list[Diagnostic]:
     encoding = text_encoding(data)
     text = data.decode(encoding, "replace")
     if "\0" in text:
         raise file_error(name, "it is neither text nor an object file; for bare code, use --raw")
+    if path.lower().endswith(".mir") or _MIR_BODY.search(text):
+        return _verify_mir(args, name, text)
     cpu = options.required_target(args).cpu
     source = Source(text, name, args.include_dirs, options.defined_symbols(args))
     left: list[Diagnostic] = []

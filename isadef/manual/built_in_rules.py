@@ -125,6 +125,20 @@ BUILT_IN = {
         "an opcode is not described, so its operands are not checked",
         "it is kept as it is written, and may be misspelt",
     ),
+    "mir.select": BuiltInRule(
+        "no pattern selects a generic instruction",
+        "the description has none for this opcode with these types and banks on this processor",
+        "legalise the types first, or add a Pattern to the description",
+    ),
+    "mir.run": BuiltInRule(
+        "an instruction of MIR cannot be run",
+        "it has no semantics, leaves the function, or puts values that differ in one scalar",
+    ),
+    "mir.check": BuiltInRule(
+        "a function does something else after a pass than it did before",
+        "on the same random inputs, it left another value in a register or in memory",
+        "see whether the function relies on a value that is undefined; if not, the pass is wrong",
+    ),
     "mir.pass": BuiltInRule(
         "a pass cannot handle an instruction",
         "it stops rather than write code that may be wrong",
