@@ -38,12 +38,13 @@ multiclass Variants<string layout, Signature sig, dag opcodes, code body, list<V
   defvar longLayout = layout # !if(!and(!empty(sig.Results), !not(sig.GivesMask)), "x", carry);
   defvar isLongOnly = !eq(layout, "VOP3");
 
+  // 64-bit operations have no SDWA or DPP8, and 64-bit comparisons no DPP.
   foreach variant = variants in
     if !and(!or(variant.IsLong, !not(isLongOnly)),
             !or(!not(sig.IsWide), !eq(variant, E32), !eq(variant, E64),
                 !and(!eq(variant, Sdwa), sig.GivesFloatBits),
                 !and(!eq(variant, Dpp), !ne(layout, "VOPC")))) then
-      foreach halves = !if(!and(sig.HasHalves, !ne(variant, Sdwa), !eq(!size(variants), 7)),
+      foreach halves = !if(!and(sig.HasHalves, !ne(variant, Sdwa), !eq(!size(variants), !size(AllVariants))),
                            sig.WithHalves, [false]) in
         def !if(halves, !subst("_opsel", "", NAME) # "_t16", NAME) # variant.Name
             : VariantOpcode<NAME, Operands<sig, variant, halves>, variant, opcodes, body> {
@@ -58,7 +59,7 @@ multiclass Variants<string layout, Signature sig, dag opcodes, code body, list<V
             !if(!and(!eq(variant, E32), !ne(sig.ShortOnly, Never)),
                 [LoneEncoding<VOP2_e32, opcodes, variant, sig.ShortOnly>],
                 []<LoneEncoding>)));
-          let Priority = halves;
+          let Priority = halves;  // the same bits are also read without .l and .h
         }
 }
 
