@@ -11,6 +11,7 @@ from isadef.runtime.expressions import Evaluator, Mismatch
 from isadef.runtime.fields import Field, Placed
 from isadef.runtime.opcodes import Opcode, copied_operands
 from isadef.runtime.operands.kind import OperandKind
+from isadef.runtime.operands.modifiers import Flags
 from isadef.runtime.operands.numbers import BranchTarget
 from isadef.runtime.syntax import Piece, Syntax, keyword_of
 from isadef.runtime.values import ABSENT, Value
@@ -78,6 +79,9 @@ class Shape:
 
         written = {at for piece in self.syntax.pieces for at in piece.operands}
         self._keywords = {word: at for at in written & modifiers.keys() for word in modifiers[at]}
+        self._labels = {
+            x for x, at in self._keywords.items() if not isinstance(self.kinds[at], Flags)
+        }
         self._ties = [
             (at, self.names.index(slot.tied_to)) for at, slot in enumerate(slots) if slot.tied_to
         ]
@@ -234,7 +238,7 @@ class Shape:
     ) -> tuple[list[str], dict[int, list[str]], list[str]]:
         """Positional pieces, those of each modifier, and the required words still missing.
 
-        Until `due` operands have come, a bare word is one of them: a symbol may be named `offset`.
+        Until `due` operands have come, a label without a value is one: a symbol may be `offset`.
         """
         positional: list[str] = []
         named: dict[int, list[str]] = {}
@@ -242,7 +246,7 @@ class Shape:
         for piece in pieces:
             if piece in words:
                 words.remove(piece)
-            elif len(positional) < due and ":" not in piece:
+            elif len(positional) < due and piece in self._labels:
                 positional.append(piece)
             elif (keyword := keyword_of(piece)) in self._keywords:
                 named.setdefault(self._keywords[keyword], []).append(piece)

@@ -100,9 +100,16 @@ class Flags(Modifier):
         setting = {symbol.text: symbol.code for symbol in self.symbols}
         return setting | {f"no{symbol.text}": 0 for symbol in (*self.symbols, *self.never_set)}
 
+    @cached_property
+    def keywords(self) -> Collection[str]:
+        """A flag that is never set is among them, so that it is not taken for a symbol."""
+        return [*self.words, *(each.text for each in self.never_set)] if self.available else ()
+
     def read_all(self, pieces: list[str], evaluator: Evaluator) -> int:
         code, seen = 0, set()
         for piece in pieces:
+            if keyword_of(piece) not in self.words:
+                raise Mismatch(f"unexpected modifier '{piece}'")
             if piece not in self.words:
                 raise Mismatch(f"'{keyword_of(piece)}' takes no value", certain=True)
             if (name := piece if self.words[piece] else piece[2:]) in seen:
