@@ -35,7 +35,8 @@ def split_pieces(text: str, *, at_spaces: bool = True) -> list[str]:
             piece, gap, wants_term = "", "", True
             continue
         is_apart = gap and not wants_term and token not in _JOINS and token not in "(["
-        if outside and at_spaces and is_apart:
+        follows_bracket = not wants_term and piece[-1] in ")]|" and token[0].isalpha()
+        if outside and at_spaces and (is_apart or follows_bracket):
             pieces.append(piece)
             piece, wants_term = "", True
         piece += gap + token if piece else token
@@ -47,6 +48,8 @@ def split_pieces(text: str, *, at_spaces: bool = True) -> list[str]:
             wants_term = token in _JOINS
     if depth or in_bars:
         raise Mismatch(f"the brackets in '{piece}' do not match", certain=True)
+    if pieces and not piece and not at_spaces:
+        raise Mismatch(f"expected something after '{text}'", certain=True)
     return [*pieces, piece] if piece else pieces
 
 

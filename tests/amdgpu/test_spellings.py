@@ -28,6 +28,7 @@ gfx900 000101d101050260 v_add_f32 v0, -|v1| -v2
 gfx900 041050e001000088 buffer_load_dword v0, v1, s[0:3], offset offen offset:4
 gfx1100 014036d502070200 v_fmac_f16_e64 v1.h, v2.l, v3.l op_sel:[0,0,1,1]
 gfx900 41000bc200000000 s_atomic_add s1, s[2:3] glc
+gfx900 00488fd301050238 v_pk_add_f16 v0, v1, v2 op_sel:[1,0]neg_lo:[1,0]
 gfx700 006a4ad201050200 v_add_co_u32 v0, vcc, v1, v2
 gfx900 01050034 v_sub_co_u32 v0, v1, v2
 gfx900 f902007e01050600 v_mov_b32 v0, v1 dst_sel:5 dst_unused:0 src0_sel:6
@@ -53,6 +54,8 @@ gfx900 v_and_b32 v0, -v1, v2 => not '-v1'
 gfx900 s_mov_b32 s0, s1+4 => not 's1+4'
 gfx900 s_mov_b32 s0, 1_000 => not '1_000'
 gfx1030 v_pk_add_f16 v0, v1 op_sel:[1,1] clamp => too few operands
+gfx900 s_sendmsg sendmsg(MSG_INTERRUPT,) => expected something after
+gfx1100 image_load v0, [v4 v6], s[0:7] dmask:1 dim:2D => v4 v6
 gfx900 v_add_f16 v0, v1.l, v2 => gfx900 has no register v1.l
 gfx803 v_mov_b32 v0, shared_base => gfx803 has no register shared_base
 gfx900 s_mov_b64 [s[0:1]], 0 => not '[s[0:1]]'

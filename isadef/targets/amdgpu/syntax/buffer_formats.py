@@ -39,7 +39,7 @@ class _Format(Modifier):
     def read(self, piece: str, evaluator: Evaluator) -> int:
         text = piece.partition(":")[2].strip()
         if text.startswith("[") and text.endswith("]"):
-            return self.code_of(split_pieces(text[1:-1]) or [""])
+            return self.code_of(split_pieces(text[1:-1], at_spaces=False) or [""])
         return _below(_CODES, piece, evaluator)
 
     def spell(self, code: int) -> Value | None:

@@ -40,7 +40,8 @@ class RegisterList(OperandKind):
     def parse(self, text: str, evaluator: Evaluator) -> Value:
         if not (text.startswith("[") and text.endswith("]")):
             raise self.mismatch(text)
-        entries = [self.entry.parse(piece, evaluator) for piece in split_pieces(text[1:-1])]
+        pieces = split_pieces(text[1:-1], at_spaces=False)
+        entries = [self.entry.parse(piece, evaluator) for piece in pieces]
         sizes = [_cells(entry) for entry in entries]
         if sizes != self._entry_sizes(sum(sizes)):
             raise Mismatch(f"the {sum(sizes)} addresses in {text} cannot be listed in this way")
