@@ -47,7 +47,8 @@ class MirForm<list<string> opcodes> : Declared<"isadef.mir.records:Form"> {
   list<string> Classes = []; // "operand class"
   string Implicit = ?;       // as MIR writes them
   list<string> Traits = [];  // more of them
-  string Without = "";       // they are the opcodes whose names lack this piece
+  string Without = "";       // they are the opcodes whose names lack this piece,
+  string Instead = "";       // and have this one in its place
   string Means = "";         // or they are this opcode
   bit Opaque = false;        // their operands are not described
 }

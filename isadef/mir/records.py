@@ -43,6 +43,7 @@ class Form(Resolved):
     implicit: str | None
     traits: tuple[str, ...]
     without: str
+    instead: str
     means: str
     opaque: bool
 

@@ -92,9 +92,10 @@ class Signatures(dict[str, Signature]):
         if name in _STANDARD:
             return Signature(name, frozenset(_STANDARD[name].split()))
         cpu, record = self._dialect.cpu, name
-        for pattern, form in self._forms:
+        # A form that gives another piece is more particular than one that only takes one away.
+        for pattern, form in sorted(self._forms, key=lambda each: not each[1].instead):
             if pattern.match(name) and record not in cpu.isa.opcodes:
-                record = form.means or record.replace(form.without, "")
+                record = form.means or record.replace(form.without, form.instead)
         forms = [
             form for pattern, form in self._forms if pattern.match(name) or pattern.match(record)
         ]

@@ -16,7 +16,7 @@ from isadef.mir.records import pairs
 from isadef.mir.registers import Class, PhysicalRegister
 from isadef.mir.signatures import MODIFIERS, Signature
 from isadef.runtime.expressions import Mismatch
-from isadef.runtime.operands.constants import fits, signed
+from isadef.runtime.operands.constants import signed
 from isadef.runtime.operands.numbers import Immediate
 from isadef.runtime.operands.sources import RegisterOperand
 from isadef.runtime.registers import Register, RegisterRange
@@ -108,7 +108,7 @@ def constant_value(kind: Any, operand: Operand) -> Value | None:
                 return value
         except Mismatch:
             continue
-    if table.literal is None or not _fits_literal(kind, number):
+    if table.literal is None:
         return None
     # Where the literal is narrower than the operand, MIR still gives the whole value.
     word = (
@@ -117,15 +117,6 @@ def constant_value(kind: Any, operand: Operand) -> Value | None:
         else (number % (1 << 32)).to_bytes(4, "little")
     )
     return Value(str(operand), table.literal.code, number % (1 << max(bits, 32)), literal=word)
-
-
-def _fits_literal(kind: RegisterOperand, number: int) -> bool:
-    """A literal is half as wide as a 64-bit operand. A float's may be given as its high half."""
-    if kind.type.bits < 64 or (kind.numbers and kind.numbers.widen == "whole"):
-        return True
-    return fits(signed(number, 64), 32) or (
-        kind.type.category == "float" and not number % (1 << 32)
-    )
 
 
 def is_stack_slot(operand: Operand) -> bool:

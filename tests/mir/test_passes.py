@@ -17,7 +17,7 @@ SHRINK, HAZARDS, STEERS = (
     ("cpu", "long", "short"),
     [
         ("gfx900", "$vgpr0 = V_SUB_U32_e64 $vgpr1, $sgpr0, 0", "$vgpr0 = V_SUBREV_U32_e32 $sgpr0, $vgpr1"),
-        ("gfx900", "$vgpr0 = V_SUB_U32_e64 $vgpr1, $vgpr2, 1", None),
+        ("gfx900", "$vgpr0 = V_SUB_U32_e64 $sgpr1, $vgpr2, 1", "$vgpr0 = V_SUBREV_U32_e64 $vgpr2, $sgpr1, 1"),
         ("gfx900", "$vgpr0 = V_LSHLREV_B32_e64 $vgpr1, 3", None),
         ("gfx600", "$vgpr0 = V_LSHLREV_B32_e64 $vgpr1, 3", "$vgpr0 = V_LSHL_B32_e32 3, $vgpr1"),
         ("gfx900", "$vcc = V_CMP_LT_I32_e64 $vgpr0, 4", "V_CMP_GT_I32_e32 4, $vgpr0, implicit-def $vcc"),

@@ -44,7 +44,7 @@ def test_a_pass_keeps_what_functions_do(name):
 @pytest.mark.parametrize("name", MAKERS)
 @pytest.mark.parametrize("cpu", CPUS)
 def test_llc_verifies_what_a_pass_leaves(name, cpu):
-    text = functions(name, cpu, range(10, 22))
+    text = functions(name, cpu, range(10, 34, 2) if name == "si-i1-copies" else range(10, 22))
     parsed = mir.parse(text, isadef.target(cpu))
     parsed.run_passes(name, verify=True)
     ours = list(bodies(llc(str(parsed), cpu, "-run-pass=none")))

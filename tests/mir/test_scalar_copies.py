@@ -37,7 +37,7 @@ def test_before_gfx9_a_signed_add_gives_its_carry_and_not_its_overflow():
 
 def test_from_gfx9_on_the_overflow_is_worked_out():
     lines = after(PASS, f"{SIGNED_CHAIN}\nS_ENDPGM 0, implicit %4")
-    assert "V_ADDC_U32_e64" in opcodes(lines)
+    assert opcodes(lines)[2:6] == ["V_ADD_U32_e64", *["V_CMP_LT_I32_e64"] * 2, "S_XOR_B64"]
     assert not any("implicit $scc" in line for line in lines)
 
 

@@ -13,7 +13,6 @@ FAULTS = [
     ("operand.class", "src0 cannot be $vgpr0", "$sgpr0 = S_MOV_B32 undef $vgpr0"),
     ("operand.class", "which is vreg_64", f"%1:vreg_64 = IMPLICIT_DEF\n$vgpr0 = V_MOV_B32_e32 %1, {EXEC}"),
     ("operand.class", "cannot be 1000", f"$vgpr0 = V_AND_B32_e64 1000, 1, {EXEC}"),
-    ("operand.class", "cannot be 4294967296", "$sgpr0_sgpr1 = S_MOV_B64 4294967296"),
     ("operand.constant-bus", "constant bus", f"$vgpr0 = V_AND_B32_e64 $sgpr0, $sgpr1, {EXEC}"),
     ("operand.constant-bus", "constant bus", f"$vgpr0 = V_CNDMASK_B32_e32 $sgpr0, undef $vgpr0, implicit undef $vcc, {EXEC}"),
     ("operand.one-literal", "one literal", "$sgpr0 = S_MUL_I32 1000, 2000"),

@@ -6,6 +6,13 @@ class NamedWith<string piece> : MirForm<["*" # piece # "*"]> { let Without = pie
 class AnotherName<list<string> names, string opcode> : MirForm<names> { let Means = opcode; }
 
 def WholeRegisterHalves : NamedWith<"_fake16">;
+let Without = "_fake16", Instead = "_opsel" in {
+  def WholeRegisterAlignment : MirForm<["V_ALIGNB*_B32_fake16_e64"]>;
+  def WholeRegisterIntegers : MirForm<["V_[AL]SH[LR]REV_?16_fake16_e64", "V_M[AI][XN]_[IU]16_fake16_e64",
+                                       "V_MUL_LO_U16_fake16_e64"]> {
+    let Operands = "vdst = src0, src1";
+  }
+}
 def AtBlockEnd : NamedWith<"_term"> { let Traits = ["Terminator"]; }
 def RemovableWaits : NamedWith<"_soft">;
 def EarlyClobberLoads : MirForm<["S_*LOAD_*_ec"]> { let Without = "_ec"; }
@@ -49,7 +56,6 @@ def VectorIndexedWrite : Listed<["V_MOVRELD_B32_e??", "V_MOVRELSD*_B32_e??"], "v
 def SubvectorLoops : Listed<["S_SUBVECTOR_LOOP_*"], "simm16, sdst">;
 def HalfClassTests : Modified<["V_CMP*_CLASS_F16_fake16_e64"], "sdst = ", 2>;
 def ExecClassTests : Modified<["V_CMPX_CLASS_F??_nosdst_e64"], "", 2>;
-def ByteAlignment : Modified<["V_ALIGNB*_B32_fake16_e64"], "vdst = ", 3, ", clamp, op_sel">;
 def LongIntegerDots : Modified<["V_DOT?C_I32_I*_e64"], "vdst = ", 3, ", clamp">;
 def DppIntegerDots : Modified<["V_DOT?C_I32_I*_dpp"], "vdst = ", 2, ", src2, dpp_ctrl, row_mask, bank_mask, bound_ctrl">;
 def LongDppFmac : Modified<["V_FMAC_F??_e64_dpp"], "vdst = old, ", 3,

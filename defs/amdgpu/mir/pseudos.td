@@ -13,11 +13,7 @@ class VectorPseudo<dag results, dag sources, code body> : LaneInstruction<result
 
 def AnyNumber : Immediate<64, true, u64>;
 def PseudoSrc_b32 : SourceOperand<VS_32, u32, AnyConstant>;
-def WholeNumbers : NumberRules<64> { let Widen = "whole"; }  // no literal has to hold them
-let Numbers = WholeNumbers in {
-  def PseudoSrc_b64 : SourceOperand<VS_64, u64, AnyConstant>;
-  def PseudoSSrc_b64 : SourceOperand<SS_64, u64, AnyConstant>;
-}
+def PseudoSrc_b64 : SourceOperand<VS_64, u64, AnyConstant>;
 def PseudoDst_av32 : RegisterOperand<AV_32>;
 def PseudoDst_av64 : RegisterOperand<AV_64>;
 
@@ -50,7 +46,7 @@ let Defs = [M0] in
 // They lose what SCC or VCC held.
 multiclass WideArithmetic<string name, string sign> {
   let Defs = [SCC] in
-    def S_ # name # _U64_PSEUDO : ScalarPseudo<(outs SDst_b64:$sdst), (ins PseudoSSrc_b64:$src0, PseudoSSrc_b64:$src1),
+    def S_ # name # _U64_PSEUDO : ScalarPseudo<(outs SDst_b64:$sdst), (ins SSrc_b64:$src0, SSrc_b64:$src1),
                                                "sdst = src0 " # sign # " src1">;
   let Defs = [LaneVCC] in
     def V_ # name # _U64_PSEUDO

@@ -9,12 +9,12 @@ defvar MovedCarries = [
   Pattern<"%d = S_{0}_{1}32 %a, %b", "%d, dead %carry:{condition} = V_{0}_CO_U32_e64 %a, %b",
           ["ADD I", "SUB I", "ADD U", "SUB U"]>,
   Pattern<"%d, {vcc} = S_{0}_U32 %a, %b", "%d = V_{0}_CO_U32_e32 %a, %b", ["ADD", "SUB"]>,
-  Pattern<"%d, %carry:sgpr = S_{0}_U32 %a, %b", "%d, %carry = again CARRYING_{0} %a, %b", ["ADD", "SUB"]>,
+  Pattern<"%d, %carry = S_{0}_U32 %a, %b", "%d, %carry = again CARRYING_{0} %a, %b", ["ADD", "SUB"]>,
 
   // What S_ADD_I32 leaves in SCC is signed overflow. Before gfx9, an S_ADDC_U32 after it is given the
   // unsigned carry instead, as LLVM's tests expect.
   PatternOn<Before<GFX9>, "%d, {vcc} = S_{0}_I32 %a, %b", "%d = V_{0}_CO_U32_e32 %a, %b", ["ADD", "SUB"]>,
-  Pattern<"%d, %overflow:sgpr = S_{0}_I32 %a, %b", [{
+  Pattern<"%d, %overflow = S_{0}_I32 %a, %b", [{
     %d = again S_{0}_I32 %a, %b
     %should_fall:{mask} = V_CMP_{1}_I32_e64 %b, 0
     %fell:{mask} = V_CMP_LT_I32_e64 %d, %a

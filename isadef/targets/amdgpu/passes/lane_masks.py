@@ -43,11 +43,15 @@ class _Lowering:
         names, words = function.dialect.registers, function.dialect.words
         self._mask, self._condition = (names.class_named(words[x]) for x in ("mask", "condition"))
         self._scc = names["scc"]
+        self._loops: dict[Block, set[Block]] = {}
         self._scc_is_live: dict[Block, set[Instruction | None]] = {}
         self._dominators = flow.Dominators.of(function)
         self._post_dominators = flow.Dominators.post(function)
 
     def run(self) -> None:
+        for each in self._function.instructions():
+            if each.is_phi and is_boolean(each.operands[0]):
+                self._copy_for_leavers(each)
         code, conditions = list(self._function.instructions()), []
         for each in code:
             if (
@@ -69,6 +73,24 @@ class _Lowering:
                 self._lower_write(each)
         for register in filter(None, conditions):
             constrain(self._function, register, self._condition)
+
+    def _copy_for_leavers(self, phi: Instruction) -> None:
+        """A lane that leaves a loop has already written its bit of the PHI for the next turn."""
+        result, loop = phi.reg(0).virtual, self._divergent_loop(phi.block)
+        if result and loop and (outside := [x for x in result.uses if x.parent.block not in loop]):
+            assert result.of
+            copy = Place(phi.block, _after_phis(phi.block)).define(result.of, "COPY", result)
+            for use in outside:
+                use.point_to(copy)
+
+    def _divergent_loop(self, top: Block) -> set[Block]:
+        """The loop that a block heads, if lanes can leave it at different times."""
+        if top not in self._loops:
+            latches = [x for x in top.predecessors if self._dominators.dominates(top, x)]
+            loop = {top, *flow.post_order(latches, flow.predecessors, {top})}
+            exits = (x for x in loop if latches and not loop.issuperset(x.successors))
+            self._loops[top] = loop if any(map(_splits_lanes, exits)) else set()
+        return self._loops[top]
 
     def _holds_mask(self, operand: Reg) -> bool:
         return is_boolean(operand) or (
@@ -187,7 +209,7 @@ class _Lowering:
         reached = {join, *sources}
         seen = {join}
         for source in sources:
-            splits = any("SplitsLanes" in each.traits for each in _terminators(source))
+            splits = _splits_lanes(source)
             if source is not join and splits and self._post_dominators.dominates(join, source):
                 reached.update(flow.post_order(source.successors, flow.successors, seen))
         first, starts = set(), {}
@@ -263,12 +285,11 @@ def _results(instruction: Instruction) -> list[AnyRegister]:
     return [each.register for each in instruction.registers if each.flags & DEF]
 
 
-def _terminators(block: Block) -> list[Instruction]:
-    found, each = [], block.first_terminator
-    while each:
-        found.append(each)
+def _splits_lanes(block: Block) -> bool:
+    each = block.first_terminator
+    while each and "SplitsLanes" not in each.traits:
         each = each.next
-    return found
+    return each is not None
 
 
 def _known_value(operand: Reg) -> int | str:
