@@ -30,7 +30,6 @@ class MirDialect : Declared<"isadef.mir.records:Conventions"> {
   list<string> OtherRegisters = [];      // "name register", or "name" if it has no storage
   list<string> NarrowedRegisters = [];   // "a b": an implicit $a means $b
   list<RegisterClass> Reserved = [];     // always defined, whatever the live-ins say
-  list<string> ReservedByDefault = [];   // and these too, unless machineFunctionInfo is given
   list<int> PointerBits = [];            // by address space; later ones have the first's size
   list<string> Words = [];               // "word text": what {word} stands for in patterns
   // "operand bit": bit n of that operand is this bit of the modifiers of source n.

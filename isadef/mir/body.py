@@ -27,8 +27,16 @@ _OTHER_OPERAND = re.compile(
     r"[@&!<]|%[a-z-]+\.|[a-z][\w-]*\s*\(|(?:i\d+|half|bfloat|float|double) |0x"
     r"|[a-z]+_\w+$|Custom|-?\d+\s*/\*|[a-z_]+ [$<0-9]"
 )
-_NOTES = ("debug-location ", "debug-instr-number ", "pre-instr-symbol ", "post-instr-symbol ")
-_NOTES += ("heap-alloc-marker ", "pcsections ", "mmra ", "cfi-type ")
+_NOTES = (
+    "debug-location ",
+    "debug-instr-number ",
+    "pre-instr-symbol ",
+    "post-instr-symbol ",
+    "heap-alloc-marker ",
+    "pcsections ",
+    "mmra ",
+    "cfi-type ",
+)
 
 
 class BodyReader:
@@ -84,8 +92,9 @@ class BodyReader:
             self.line = bundle
             raise Malformed("this bundle is not closed", "{")
         self._link_blocks()
-        for register, self.line in self._first_lines.items():
+        for register, first in self._first_lines.items():
             if not (register.of or register.type or register.bank):
+                self.line = first
                 raise Malformed("this register has no class, bank or type anywhere")
 
     # Names

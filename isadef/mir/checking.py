@@ -109,7 +109,8 @@ def _compare(
                 for x in (old, new)
             )
         for lane in np.flatnonzero((ours != theirs) & old.active)[:1]:
-            message = f"{old.name} was {int(ours[lane]):#x} in lane {lane}, and {new.name} is {int(theirs[lane]):#x}"
+            was, now = int(ours[lane]), int(theirs[lane])
+            message = f"{old.name} was {was:#x} in lane {lane}, and {new.name} is {now:#x}"
             raise _difference(function, name, message, new)
 
 

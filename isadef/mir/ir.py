@@ -1,4 +1,4 @@
-"""Functions, blocks, instructions and operands. A virtual register knows what reads and writes it."""
+"""Functions, blocks, instructions, and operands that their virtual registers keep track of."""
 
 from __future__ import annotations
 
@@ -330,8 +330,8 @@ class Function:
 
     def class_of(self, operand: Reg) -> Class | None:
         """For a virtual register, or the piece of it that the operand names."""
-        whole = operand.virtual and operand.virtual.of
-        return whole and self.dialect.registers.sub_class(whole, operand.sub)
+        whole = operand.virtual.of if operand.virtual else None
+        return self.dialect.registers.sub_class(whole, operand.sub) if whole else None
 
     def bits_of(self, operand: Reg) -> int:
         """Zero if it is not known."""

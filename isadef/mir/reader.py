@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from difflib import SequenceMatcher
 
 from isadef.mir.body import BodyReader
 from isadef.mir.dialect import Dialect, MirError
@@ -12,6 +13,7 @@ from isadef.mir.syntax import Malformed
 from isadef.runtime.diagnostics import Diagnostic, Location
 from isadef.runtime.files import normalize_text
 
+_SWITCHES = ("tracksRegLiveness", "isSSA", "noVRegs", "legalized", "selected")
 _KEY = re.compile(r"([A-Za-z][\w-]*)\s*:(?=\s|$)(.*)")
 _ENTRY = re.compile(r"([\w-]+)\s*:\s*('[^']*'|\"[^\"]*\"|\[[^\]]*\]|[^,}\s]+)")
 _REFERENCE = re.compile(r"(?<=['\"])%(?:bb\.\d{1,9}|\w+)(?=['\"])")
@@ -48,6 +50,17 @@ def _documents(lines: list[str]) -> Iterator[tuple[int, int]]:
     yield start, len(lines)
 
 
+def _check_key(key: str, value: str) -> None:
+    """Other keys pass through, so a slip in one that matters would go unseen."""
+    if key in _SWITCHES and value not in ("true", "false"):
+        raise Malformed(f"{key} must be true or false", value)
+    if key != "body" and value == "|":
+        raise Malformed("only 'body:' takes a block of text", key)
+    for known in _SWITCHES if key not in _SWITCHES and len(key) < 30 else ():
+        if SequenceMatcher(None, key.lower(), known.lower()).quick_ratio() > 0.9:
+            raise Malformed(f"there is no key '{key}'; did you mean '{known}'?", key)
+
+
 class _FunctionReader:
     def __init__(self, function: Function, lines: list[str]) -> None:
         self._function = function
@@ -82,6 +95,7 @@ class _FunctionReader:
             if match := _KEY.fullmatch(line):
                 if match[1] in keys:
                     raise Malformed(f"the key '{match[1]}' is given twice", match[1])
+                _check_key(match[1], match[2].partition("#")[0].strip())
                 current = keys[match[1]] = [(number, re.sub(r"\s#.*", "", match[2]).strip())]
             elif current is not None and line[0] in " \t-":
                 current.append((number, line.rstrip()))

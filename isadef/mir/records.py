@@ -29,7 +29,6 @@ class Conventions(Resolved):
     other_registers: tuple[str, ...]
     narrowed_registers: tuple[str, ...]
     reserved: tuple[RegisterClass, ...]
-    reserved_by_default: tuple[str, ...]
     pointer_bits: tuple[int, ...]
     words: tuple[str, ...]
     gathered_modifiers: tuple[str, ...]

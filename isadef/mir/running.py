@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from isadef.execute.language import Untranslatable
 from isadef.mir.building import extra_operands
-from isadef.mir.ir import DEAD, DEF, UNDEF, Block, Function, Instruction, Reg
+from isadef.mir.ir import DEAD, DEF, UNDEF, AnyRegister, Block, Function, Instruction, Reg
 from isadef.mir.registers import PhysicalRegister
 from isadef.mir.stepping import Stepper, joined, split
 from isadef.mir.wave import Cells, Filler, Wave
@@ -87,7 +87,7 @@ class Run:
         )  # fmt: skip
 
     def _cross(self, source: Block, target: Block, lanes: NDArray[np.bool_]) -> None:
-        """Each lane's value for a PHI is set by the last block that the lane ran, whichever the wave did."""
+        """A lane's value for a PHI comes from the last block that it ran, not the wave's last."""
         for successor in source.successors:
             for phi in _phis(successor):
                 result = phi.reg(0)
@@ -243,7 +243,8 @@ def run(function: Function, inputs: Mapping[str, Any]) -> dict[str, Any]:
         wave.write(operand, split(np.broadcast_to(numbers.astype(object), wave.lanes), bits, width))
     started.finish()
     results = {}
-    for register in (*wave.virtual, *started.written):
+    touched: list[AnyRegister] = [*wave.virtual, *started.written]
+    for register in touched:
         cells = wave.read(Reg(register))
         if not wave.is_per_lane(register):
             results[str(register)] = int(joined(cells, width)[0])

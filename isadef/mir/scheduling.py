@@ -31,7 +31,8 @@ def schedule(function: Function) -> None:
 
 def _regions(block: Block) -> Iterator[list[Instruction]]:
     """The runs between instructions that nothing may pass."""
-    lanes, region = block.function.dialect.lane_mask, []
+    lanes = block.function.dialect.lane_mask
+    region: list[Instruction] = []
     for each in block:
         is_fixed = not each.signature.is_known or each.signature.is_terminator or each.is_phi
         is_fixed |= each.bundled or bool(each.next and each.next.bundled)

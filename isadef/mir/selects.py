@@ -23,8 +23,8 @@ def insert_vector_select(
 ) -> str:
     """Insert a select before an instruction, and give the name of the register that it writes.
 
-    Registers are named as in MIR: `%3`, `%4.sub1`, `$name`. The condition is a register that holds a
-    lane mask, or one of the conditions that the description names.
+    Registers are named as in MIR: `%3`, `%4.sub1`, `$name`. The condition is a register that holds
+    a lane mask, or one of the conditions that the description names.
     """
     function = before.block.function
     if _TABLE not in function.dialect.cpu.declarations:

@@ -221,11 +221,8 @@ def _kill_faults(block: Block) -> Iterator[Diagnostic]:
 
 def _reserved(function: Function) -> int:
     """The registers that the target's part of the header sets aside count too."""
-    dialect, info = function.dialect, function.header.get("machineFunctionInfo")
-    names = dialect.conventions.reserved_by_default
-    if info is not None:
-        lines = [line for line in info.splitlines() if "reg:" not in line]
-        names = tuple(re.findall(r"\$(\w+)", "\n".join(lines)))
+    dialect, info = function.dialect, function.header.get("machineFunctionInfo", "")
+    names = re.findall(r"\$(\w+)", "\n".join(x for x in info.splitlines() if "reg:" not in x))
     registers = filter(None, map(dialect.registers.physical, names))
     return dialect.registers.reserved | union(each.mask for each in registers)
 

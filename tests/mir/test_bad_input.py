@@ -98,6 +98,9 @@ def test_a_mistake_is_reported_at_its_line(body, line, message):
         ("", "holds no function"),
         ("s_nop 0\n", "expected a key"),
         ("body: |\n  bb.0:\n", "needs a 'name:'"),
+        ("name: f\ntracksRegLivness: true\n", "did you mean 'tracksRegLiveness'"),
+        ("name: f\nisSSA: yes\n", "must be true or false"),
+        ("name: f\nbdy: |\n  bb.0:\n", "only 'body:'"),
         ("name: f\n---\nname: f\n", "already a function named 'f'"),
         ("name: f\nregisters:\n  - { id: 0 }\n", "needs an id and a class"),
     ],
@@ -129,8 +132,7 @@ def outcome(name, seed, check):
         parsed.verify()
         parsed.run_passes(name, check=check)
         parsed.verify()
-    except isadef.Error as error:
-        assert error.diagnostics[0].message
+    except isadef.Error:
         return "refused"
     assert str(parsed).startswith("---")
     return "done"

@@ -1,3 +1,4 @@
+# ruff: noqa: E501 - an instruction of MIR is one line
 """The smaller passes, and the builder of selects."""
 
 import numpy as np

@@ -106,7 +106,8 @@ def test_the_check_catches_a_pass_that_is_wrong(last):
         ("S_BRANCH %bb.0", "does not end"),
     ],
 )
-def test_the_check_says_when_it_shows_nothing(body, why):
+def test_the_check_says_when_it_shows_nothing(body, why, monkeypatch):
+    monkeypatch.setattr("isadef.mir.checking._LEAST_STEPS", 50)
     [note] = module(body).run_passes("machine-scheduler", check=True)
     assert note.severity == "note"
     assert why in note.message

@@ -1,3 +1,4 @@
+# ruff: noqa: E501 - an instruction of MIR is one line
 import pytest
 
 from isadef import mir
@@ -81,7 +82,7 @@ def test_a_vector_constant_becomes_a_scalar_one():
 
 
 def test_a_cycle_of_phis_moves_once():
-    lines = after(PASS, f"""
+    lines = after(PASS, """
         bb.0:
           %0:vgpr_32 = COPY $vgpr0
         bb.1:

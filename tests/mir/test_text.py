@@ -1,3 +1,4 @@
+# ruff: noqa: E501 - an instruction of MIR is one line
 import pytest
 
 import isadef

@@ -1,3 +1,4 @@
+# ruff: noqa: E501 - an instruction of MIR is one line
 import pytest
 
 from tests.mir.helpers import EXEC, function_text, module
@@ -13,8 +14,8 @@ FAULTS = [
     ("operand.class", "src0 cannot be $vgpr0", "$sgpr0 = S_MOV_B32 undef $vgpr0"),
     ("operand.class", "which is vreg_64", f"%1:vreg_64 = IMPLICIT_DEF\n$vgpr0 = V_MOV_B32_e32 %1, {EXEC}"),
     ("operand.class", "cannot be 1000", f"$vgpr0 = V_AND_B32_e64 1000, 1, {EXEC}"),
-    ("operand.constant-bus", "constant bus", f"$vgpr0 = V_AND_B32_e64 $sgpr0, $sgpr1, {EXEC}"),
-    ("operand.constant-bus", "constant bus", f"$vgpr0 = V_CNDMASK_B32_e32 $sgpr0, undef $vgpr0, implicit undef $vcc, {EXEC}"),
+    ("operand.constant-bus", "constant bus", f"$vgpr0 = V_AND_B32_e64 undef $sgpr0, undef $sgpr1, {EXEC}"),
+    ("operand.constant-bus", "constant bus", f"$vgpr0 = V_CNDMASK_B32_e32 undef $sgpr0, undef $vgpr0, implicit undef $vcc, {EXEC}"),
     ("operand.one-literal", "one literal", "$sgpr0 = S_MUL_I32 1000, 2000"),
     ("mir.implicit", "lacks 'implicit $exec'", "$vgpr0 = V_MOV_B32_e32 0"),
     ("mir.implicit", "lacks 'implicit-def $scc'", "$sgpr0 = S_ADD_U32 1, 2"),
@@ -38,7 +39,7 @@ FAULTS = [
 SOUND = [
     "%1:sreg_64_xexec = IMPLICIT_DEF\n" + SELECT.format("%1"),
     f"%0:sreg_64 = IMPLICIT_DEF\n$vgpr0 = V_AND_B32_e64 %0.sub1, %0.sub1, {EXEC}",
-    f"$vgpr0 = V_ADD_F32_e64 0, 1065353216, 1, $sgpr0, 0, 0, implicit $mode, {EXEC}",
+    f"$vgpr0 = V_ADD_F32_e64 0, 1065353216, 1, undef $sgpr0, 0, 0, implicit $mode, {EXEC}",
     "liveins: $vgpr1\n$vgpr2_vgpr3 = COPY $vgpr0_vgpr1",
     DIAMOND + "%2:sreg_32 = PHI %0, %bb.0, %1, %bb.1",
     "undef %0.sub0:vreg_64 = IMPLICIT_DEF\n%0.sub1:vreg_64 = COPY %0.sub0",

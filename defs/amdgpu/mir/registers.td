@@ -41,7 +41,6 @@ def AmdgpuMir : MirDialect {
     "sp_reg", "fp_reg", "private_rsrc_reg", "pc_reg",
   ];
   let Reserved = [ReservedRegisters];
-  let ReservedByDefault = ["sgpr0_sgpr1_sgpr2_sgpr3", "sgpr32", "sgpr33"];
   let PointerBits = [64, 64, 32, 32, 64, 32, 32, 160, 128, 192];
   let GatheredModifiers = ["op_sel 4", "op_sel_hi 8", "neg_lo 1", "neg_hi 2"];
 

@@ -180,7 +180,7 @@ class _Lowering:
         return flow.blocks_in_cycles(self._function)
 
     def _loop_left_by(self, readers: list[Block], home: Block) -> set[Block]:
-        """The blocks through which a wave can get back to a write before all that read it have run."""
+        """The blocks by which a wave can get back to a write before its readers have all run."""
         if home not in self._in_cycles:
             return set()
         post = self._post_dominators
@@ -212,7 +212,8 @@ class _Lowering:
             splits = _splits_lanes(source)
             if source is not join and splits and self._post_dominators.dominates(join, source):
                 reached.update(flow.post_order(source.successors, flow.successors, seen))
-        first, starts = set(), {}
+        first: set[Block] = set()
+        starts: dict[Block, None] = {}
         for block in sorted(reached - {join}, key=lambda each: each.number):
             if reached.isdisjoint(block.predecessors):
                 first.add(block)

@@ -69,7 +69,7 @@ def _fit_registers(instruction: Instruction, at: int, field: Field) -> None:
 
 
 def _misplaced(instruction: Instruction) -> list[int]:
-    """The sources that must go to VGPRs. A register that is read twice has first call on the bus."""
+    """The sources that must go to VGPRs. One that is read twice has first call on the bus."""
     function, signature = instruction.block.function, instruction.signature
     legality, fields = function.dialect.cpu.service(Legality), signature.fields or []
     operands = list(instruction.operands)

@@ -80,7 +80,8 @@ def _settle_copy(copy: Instruction) -> bool:
 def _rematerialize(place: Place, source: Reg, result: Reg) -> None:
     """Moves the constant in a vector register to a scalar one."""
     number, register = constant_in(source), source.virtual
-    assert number is not None and register and register.definition
+    if number is None or not register or not register.definition:
+        return
     Rewriter(place.block.function, "Moves").require(place, "TO_SCALAR", [result], number)
     if len(register.uses) == 1:
         register.definition.remove()
@@ -112,7 +113,7 @@ def _copy_vector_pieces(instruction: Instruction) -> list[Instruction]:
 
 
 def _try_to_keep_scalar(copy: Instruction) -> bool:
-    """A copy to a vector register becomes a scalar one if all that read it could read its source."""
+    """A copy to a vector register becomes scalar if all that read it could read its source."""
     function, result, source = copy.block.function, copy.reg(0).virtual, copy.reg(1)
     if not result or not result.of or not source.virtual or len(result.defs) > 1:
         return False

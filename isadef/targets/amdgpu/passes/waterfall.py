@@ -14,7 +14,8 @@ from isadef.targets.amdgpu.passes import units
 def loop_over_values(function: Function, looped: Mapping[Instruction, list[Reg]]) -> None:
     if not looped:
         return
-    scc, layout = function.dialect.registers["scc"], []
+    scc = function.dialect.registers["scc"]
+    layout: list[Block] = []
     for block in function.blocks:
         after: list[Block] = []
         is_live = any(x is scc for each in block.successors for x, _ in each.live_ins)
@@ -36,7 +37,7 @@ def _loop(instruction: Instruction, operands: list[Reg], keeps_scc: bool) -> lis
         x.mask and not x.mask & function.dialect.registers.reserved for x in instruction.registers
     ):
         raise instruction.error(
-            f"cannot loop over the values that lanes give to {instruction.opcode}, which names physical registers"
+            f"{instruction.opcode} needs a loop over its lanes, but names physical registers"
         )
     patterns, mask = Rewriter(function, "Waterfall"), function.dialect.words["condition"]
     top, body, rest = (Block(function, instruction.line) for _ in range(3))
