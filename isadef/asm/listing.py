@@ -36,7 +36,8 @@ class Listing:
     def text(self, *, headings: bool = True) -> Iterator[str]:
         """Some pieces of text for each section."""
         for section, swept in self._swept_sections():
-            lines, labels = [*swept.lines, ""], _labels(swept)
+            lines, labels = swept.lines, _labels(swept)
+            lines.append("")
             for at, target in swept.targets.items():
                 _, before, after = swept.jumps[at]
                 head = lines[at].rpartition(before)[0]

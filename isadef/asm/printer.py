@@ -31,11 +31,22 @@ class _Column(dict[int, str]):
         self._pieces = pieces
         self._fields = fields
         self._unprinted = fields.keys() - {at for piece in pieces for at in piece.operands}
+        is_bare = len(pieces) == 1 and pieces[0].words == ("", "") and not self._unprinted
+        self._only = fields[pieces[0].operands[0]] if is_bare else None
         self.mask = 0
         for field in fields.values():
             self.mask |= field.mask
 
     def __missing__(self, bits: int) -> str:
+        if self._only and (value := self._only.read(bits, b"")) is not None:
+            text = value.text and self._pieces[0].separator + value.text
+        else:
+            text = self._put_together(bits)
+        if len(self) < _MEMO_LIMIT:
+            self[bits] = text
+        return text
+
+    def _put_together(self, bits: int) -> str:
         texts, text = {}, ""
         for at, field in self._fields.items():
             value = field.read(bits, b"")
@@ -47,8 +58,6 @@ class _Column(dict[int, str]):
             for after, at in enumerate(operands, 1):
                 piece += texts[at] + words[after]
             text += separator + piece if piece else ""
-        if len(self) < _MEMO_LIMIT:
-            self[bits] = text
         return text
 
 

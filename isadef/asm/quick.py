@@ -99,6 +99,7 @@ class QuickEncoder:
         self._cpu = cpu
         self._byte_order = cpu.conventions.byte_order
         self._is_plain = cache(partial(_is_plain, comments))
+        self._register_mark = cache(self._mark_register)
         self._encoder = cpu.service(Encoder)
         self._evaluator = _Numbers(numbers)
         self.volatile: Sized = self._evaluator.volatile
@@ -234,16 +235,15 @@ class QuickEncoder:
         return bits << _ALL_MARK_BITS
 
     def _mark(self, value: Value) -> _Mark:
-        registers = tuple(
-            (
-                None if isinstance(self._cpu[each.family], RegisterRange) else each,
-                frozenset(name for name, members in self._classes.items() if each in members),
-            )
-            for each in value.registers
-        )
+        registers = tuple(map(self._register_mark, value.registers))
         return _Mark(
             value is ABSENT, bool(value.breaks), value.wrappers, len(value.literal), registers
         )
+
+    def _mark_register(self, register: Register) -> tuple[Register | None, frozenset[str]]:
+        is_ranged = isinstance(self._cpu[register.family], RegisterRange)
+        classes = frozenset(name for name, each in self._classes.items() if each.holds(register))
+        return None if is_ranged else register, classes
 
     def _number(self, marks: tuple[_Mark, ...]) -> int:
         if marks not in self._numbers:

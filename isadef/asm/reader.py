@@ -26,8 +26,8 @@ from isadef.runtime.isa import Processor
 if TYPE_CHECKING:
     from isadef.asm.directives.macros import Macro
 
-_COMPILED = re.compile(rf"({NAME}):|\t\.set (?=\w)({NAME}), (0|[1-9][0-9]{{0,17}})")
-"""A lone label or a constant, as compilers write them by the thousand."""
+_COMPILED = re.compile(rf"\t\.set (?=\w)({NAME}), (0|[1-9][0-9]{{0,17}})|({NAME}):", re.ASCII)
+"""A constant or a lone label, as compilers write them by the thousand."""
 _HEAD = re.compile(rf"({NAME}|\d++|{STRING})\s*+(:(?!:)|=(?!=))?\s*+")
 
 
@@ -187,11 +187,11 @@ class Reader:
             try:
                 if not (match := is_compiled(line)):
                     self._read_line(line)
-                elif match[1]:
-                    self.symbols.define_label(match[1], contents.section, contents.size)
+                elif name := match[1]:
+                    self.symbols.assign(name, int(match[2]))
+                    self.emitter.variable_changed(name)
                 else:
-                    self.symbols.assign(match[2], int(match[3]))
-                    self.emitter.variable_changed(match[2])
+                    self.symbols.define_label(match[3], contents.section, contents.size)
             except Mismatch as mismatch:
                 self.report.error(self.place(), mismatch.message)
             if self.frame is not frame:

@@ -147,7 +147,7 @@ class Comments:
             )
             return ("\0" if is_within else "\n").join(" " * len(x) for x in match[1].split("\n"))
 
-        if "/*" in text:
+        if "*" in text and "/*" in text:  # one character is far quicker to seek
             text = self._blocks.sub(blank, text)
             # A statement that a comment breaks is one line. Later lines keep their numbers.
             text = re.sub("\0.*", lambda x: x[0].replace("\0", " ") + "\n" * x[0].count("\0"), text)

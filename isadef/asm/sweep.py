@@ -54,7 +54,8 @@ class Sweeper:
         self._unit = cpu.conventions.unit_bytes
         self._first_unit = (1 << 8 * self._unit) - 1
         self._is_big_endian = cpu.conventions.big_endian
-        self._usual: dict[bytes, str] = {}
+        self._singles: dict[bytes, str] = {}
+        self._doubles: dict[bytes, str] = {}
         """The lines of instructions that have one unit or two, and do not branch."""
         self._others: dict[bytes, _Item] = {}
         self._other_sizes: list[int] = []
@@ -64,17 +65,17 @@ class Sweeper:
     def code(self, data: bytes, address: int, items: Items) -> None:
         """One loop with few calls: a listing spends most of its time here."""
         lines, addresses, numbers = items.lines, items.addresses, self._as_numbers(data)
-        usual, writers, number = self._usual, self._writers, int.from_bytes
-        one, two = self._unit, 2 * self._unit
+        singles, doubles, writers = self._singles, self._doubles, self._writers
+        one, two, number = self._unit, 2 * self._unit, int.from_bytes
         at, end = 0, len(numbers)
-        if len(usual) + len(self._others) > _MEMO_LIMIT:
-            for memo in usual, writers, self._others:
+        if len(singles) + len(doubles) + len(self._others) > _MEMO_LIMIT:
+            for memo in singles, doubles, writers, self._others:
                 memo.clear()
         while at < end:
             addresses.append(address + at)
-            if line := usual.get(first := data[at : at + one]):
+            if line := singles.get(first := data[at : at + one]):
                 at += one
-            elif line := usual.get(both := data[at : (after := at + two)]):
+            elif line := doubles.get(both := data[at : (after := at + two)]):
                 at = after
             elif (
                 (writer := writers.get(first))
@@ -82,7 +83,7 @@ class Sweeper:
                 and (found := writer[2](word, both))
             ):
                 words = numbers[at:after].hex(" ", one)
-                line = usual[both] = f":  {words.ljust(_BYTES_COLUMN)} {found[1]}\n"
+                line = doubles[both] = f":  {words.ljust(_BYTES_COLUMN)} {found[1]}\n"
                 at = after
             else:
                 size, line, branch = self._item(data, numbers, at)
@@ -124,9 +125,11 @@ class Sweeper:
             self._others[window[:size]] = item
             if size not in self._other_sizes:
                 self._other_sizes.append(size)
+        elif size == unit:
+            self._singles[window[:size]] = line
         else:
-            self._usual[window[:size]] = line
-            if size > unit and is_first:
+            self._doubles[window[:size]] = line
+            if is_first:
                 self._writers[window[:unit]] = mask, match, printer[form]
         return item
 

@@ -27,6 +27,8 @@ def text_encoding(data: bytes) -> str:
     """The codec that reads a text file, and writes it back as it was."""
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return "utf-16"
+    if data.isascii():
+        return "utf-8"
     try:
         data.decode()
     except UnicodeDecodeError:

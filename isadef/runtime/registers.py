@@ -83,9 +83,17 @@ class RegisterRange(Resolved):
     mir_name: str
 
     def at(self, number: int, cells: int = 1) -> Register:
-        place = str(number) if cells == 1 else f"[{number}:{number + cells - 1}]"
-        cell, code = self.index + number, self.code + number
-        return Register(self.prefix + place, self.name, number, self.file.name, cell, cells, code)
+        if (key := (number, cells)) not in self._registers:
+            name = self.prefix + (str(number) if cells == 1 else f"[{number}:{number + cells - 1}]")
+            cell, code = self.index + number, self.code + number
+            self._registers[key] = Register(
+                name, self.name, number, self.file.name, cell, cells, code
+            )
+        return self._registers[key]
+
+    @cached_property
+    def _registers(self) -> dict[tuple[int, int], Register]:
+        return {}
 
 
 _MEMO_LIMIT = 1 << 16

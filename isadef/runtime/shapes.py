@@ -125,7 +125,7 @@ class Shape:
         count = len(self._head)
         if len(pieces) >= count and (tail := self._tails.get(tuple(pieces[count:]))):
             values, bits = tail[0].copy(), tail[1]
-            for (at, parsed), text in zip(self._head, pieces, strict=False):
+            for (at, parsed), text in zip(self._head, pieces):  # noqa: B905 - a keyword is slow
                 if not (placed := parsed.get(text) or self._parse_one(at, text, evaluator)):
                     break
                 values[at] = placed[0]

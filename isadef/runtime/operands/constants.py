@@ -203,6 +203,8 @@ class ConstantTable:
         bits, elements = self._type.bits, self._type.elements
         if self._type.category == "mask":
             return number % (1 << self._rules.bits)
+        if self._rules.repeats and elements == 1:
+            return number % (1 << bits)
         if self._rules.repeats:
             step = max(bits, self._rules.bits)
             copies = range(0, bits * elements, step)

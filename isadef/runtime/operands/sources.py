@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from functools import cached_property
 
-from isadef.runtime.declarations import Operation, Resolved
+from isadef.runtime.declarations import Configuration, Operation, Resolved
 from isadef.runtime.diagnostics import listed
 from isadef.runtime.expressions import Evaluator, Mismatch
 from isadef.runtime.operands.constants import ConstantTable, NumberRules
@@ -26,6 +26,19 @@ class Misuse(Resolved):
     @cached_property
     def register_set(self) -> RegisterSet:
         return RegisterSet(self.registers)
+
+
+class _BareRegisters(dict[tuple[Register, int], Value]):
+    """By a register and its code. Operand classes of every type share these."""
+
+    def __init__(self, cpu: Configuration) -> None:
+        self._alignments = cpu.service(Alignments)
+
+    def __missing__(self, key: tuple[Register, int]) -> Value:
+        register, code = key
+        rule = self._alignments.broken_by(register.family, register.cells, register.number)
+        value = self[key] = Value(register.name, code, registers=(register,), breaks=rule)
+        return value
 
 
 class RegisterOperand(OperandKind):
@@ -80,8 +93,7 @@ class RegisterOperand(OperandKind):
 
     def literal_bytes(self, code: int) -> int:
         literal = self.constants.literal
-        is_claimed = literal and code & ~self._wrapper_bits & ~self.shared_bits == literal.code
-        return literal.bytes if literal and is_claimed else 0
+        return literal.bytes if literal and code & ~self.free_bits == literal.code else 0
 
     def resolve(self, value: Value, number: int, address: int) -> Value:
         wrappers = [each for each in self.wrappers if each.function in value.wrappers]
@@ -139,6 +151,10 @@ class RegisterOperand(OperandKind):
         return listed(dict.fromkeys(choices), "or")
 
     @cached_property
+    def _bare_registers(self) -> _BareRegisters:
+        return self.cpu.service(_BareRegisters)
+
+    @cached_property
     def _openers(self) -> tuple[str, ...]:
         wrappers = self.wrappers or self.folded
         return tuple(x for each in wrappers for x in (each.function, each.open or each.function))
@@ -159,10 +175,7 @@ class RegisterOperand(OperandKind):
         return self.cpu.service(Alignments).broken_by(span.family.name, span.cells, number)
 
     def _register_value(self, register: Register, code: int) -> Value:
-        rule = self.cpu.service(Alignments).broken_by(
-            register.family, register.cells, register.number
-        )
-        return Value(register.name, code, 0, (register,), b"", (), rule)
+        return self._bare_registers[register, code]
 
     def _parse_constant(self, text: str, folded: Sequence[Wrapper], evaluator: Evaluator) -> Value:
         if not self.constants and not self._misused_constants:
