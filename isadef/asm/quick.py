@@ -128,10 +128,12 @@ class QuickEncoder:
         count = len(pieces)
         plans = self._plans[count].get(mnemonic) or self._plans_for(mnemonic, pieces)
         for total, tables, tail, verdicts, form in plans:
-            if tail is None and count == 3:
-                total |= tables[0][pieces[0]] | tables[1][pieces[1]] | tables[2][pieces[2]]
-            elif tail is None and count == 2:
+            if tail is None and 2 <= count <= 4:
                 total |= tables[0][pieces[0]] | tables[1][pieces[1]]
+                if count > 2:
+                    total |= tables[2][pieces[2]]
+                if count > 3:
+                    total |= tables[3][pieces[3]]
             else:
                 for at, table in enumerate(tables):
                     total |= table[pieces[at]]

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from isadef.runtime.isa import Processor
 
 _MEMO_LIMIT = 1 << 19
-_BYTES_COLUMN = 28
+_BYTES_COLUMN = 27
 _START = attrgetter("start")
 
 
@@ -83,7 +83,7 @@ class Sweeper:
                 and (found := writer[2](word, both))
             ):
                 words = numbers[at:after].hex(" ", one)
-                line = doubles[both] = f":  {words.ljust(_BYTES_COLUMN)} {found[1]}\n"
+                line = doubles[both] = f":  {words.ljust(_BYTES_COLUMN)}  {found[1]}\n"
                 at = after
             else:
                 size, line, branch = self._item(data, numbers, at)
@@ -115,7 +115,7 @@ class Sweeper:
         else:
             return unit, self._data_line(window[:unit]), None
         size, text = found
-        line = f":  {numbers[at : at + size].hex(' ', unit).ljust(_BYTES_COLUMN)} {text}\n"
+        line = f":  {numbers[at : at + size].hex(' ', unit).ljust(_BYTES_COLUMN)}  {text}\n"
         branch = None if form.shape.branch_operand is None else _branch(form, window)
         item = size, line, branch
         for rival_mask, rival in rivals:
@@ -137,7 +137,7 @@ class Sweeper:
         """As `read_hex` reads it back: a number for each unit, then odd bytes."""
         numbers = self._as_numbers(data)
         words = f"{numbers.hex(' ', self._unit)} {data[len(numbers) :].hex(' ')}".strip()
-        return f":  {words.ljust(_BYTES_COLUMN - 1)}  {Data(data, self._is_big_endian)}\n"
+        return f":  {words.ljust(_BYTES_COLUMN)}  {Data(data, self._is_big_endian)}\n"
 
     def _as_numbers(self, data: bytes) -> bytes:
         """The whole units, each with its highest byte first."""

@@ -17,25 +17,21 @@ Placed: TypeAlias = tuple[Value, int]
 _MEMO_LIMIT = 1 << 16
 
 
-class Field:
-    """Takes text or a word to a value, and remembers the answers: most operands repeat."""
+class Bits:
+    """A field of a format, whatever class is stored in it. It remembers which bits a code has."""
 
-    def __init__(self, cpu: Processor, kind: OperandKind, format_name: str, name: str) -> None:
-        self.kind = kind
+    def __init__(self, cpu: Processor, format_name: str, name: str) -> None:
         self._encode, fields = cpu.isa.table("encoder").FORMATS[format_name]
         self._decode = cpu.isa.table("decoder").FORMATS[format_name]
         self._name = name
         at = list(fields).index(name) if name in fields else 0
         self._before, self._after = (0,) * at, (0,) * (len(fields) - at - 1)
+        self.mask: int
+        self.stored: int
+        """The bits of a code that have a place."""
+        self.mask, self.stored = fields.get(name, (0, 0))
         self._placed: dict[int, int] = {}
         self._codes: dict[int, int] = {}
-        self.mask: int
-        self.mask, self._stored = fields.get(name, (0, 0))
-        self._implied: int = kind.sample_code & ~self._stored
-        self.parsed: dict[str, Placed] = {}
-        self.decoded: dict[int, Value] = {}
-        self._literals: dict[int, tuple[int, int, dict[bytes, Value | None]]] = {}
-        """For bits that claim a literal: their code, its size, and the values met so far."""
 
     def place(self, value: Value) -> int:
         if not self.mask:
@@ -49,10 +45,28 @@ class Field:
     def code_in(self, word: int) -> int:
         bits = word & self.mask
         if (code := self._codes.get(bits)) is None:
-            code = (self._decode(bits)[self._name] if self.mask else 0) | self._implied
+            code = self._decode(bits)[self._name] if self.mask else 0
             if len(self._codes) < _MEMO_LIMIT:
                 self._codes[bits] = code
         return code
+
+
+class Field:
+    """Takes text or a word to a value, and remembers the answers: most operands repeat."""
+
+    def __init__(self, kind: OperandKind, bits: Bits) -> None:
+        self.kind = kind
+        self.mask = bits.mask
+        self.place = bits.place
+        self._bits = bits
+        self._implied: int = kind.sample_code & ~bits.stored
+        self.parsed: dict[str, Placed] = {}
+        self.decoded: dict[int, Value] = {}
+        self._literals: dict[int, tuple[int, int, dict[bytes, Value | None]]] = {}
+        """For bits that claim a literal: their code, its size, and the values met so far."""
+
+    def code_in(self, word: int) -> int:
+        return self._bits.code_in(word) | self._implied
 
     def parse(self, text: str, evaluator: Evaluator) -> Placed:
         if text in self.parsed:

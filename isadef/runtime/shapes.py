@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from isadef.runtime.constraints import OperandRules, bind
 from isadef.runtime.expressions import Evaluator, Mismatch
-from isadef.runtime.fields import Field, Placed
+from isadef.runtime.fields import Bits, Field, Placed
 from isadef.runtime.opcodes import Opcode, copied_operands
 from isadef.runtime.operands.kind import OperandKind
 from isadef.runtime.operands.modifiers import Flags
@@ -51,13 +51,13 @@ class Fields:
     """A processor's Field objects, so that shapes share what each has remembered."""
 
     def __init__(self, cpu: Processor) -> None:
-        self._cpu = cpu
+        self._bits = cache(partial(Bits, cpu))
         self._fields: dict[tuple[str, str, str], Field] = {}
 
     def get(self, kind: OperandKind, format_name: str, name: str) -> Field:
         key = kind.name, format_name, name
         if key not in self._fields:
-            self._fields[key] = Field(self._cpu, kind, format_name, name)
+            self._fields[key] = Field(kind, self._bits(format_name, name))
         return self._fields[key]
 
 

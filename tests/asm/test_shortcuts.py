@@ -12,6 +12,7 @@ from isadef.asm.listing import Listing
 from isadef.facade.loading import bare_code
 from isadef.runtime.instruction import Instruction
 
+TAKES_A_LITERAL, FOUR_WORDS_LONG = "ff02007e", "2d00baf10000040077e51a22c0f90000"
 OPERANDS = [
     "v1",
     "v2",
@@ -83,11 +84,12 @@ def test_paired_operations_give_what_they_give_alone():
     check_against_lone_lines(target, lines)
 
 
-@pytest.mark.parametrize("name", ["gfx900", "gfx1100", "rv32imc"])
+@pytest.mark.parametrize("name", ["gfx900", "gfx1010", "gfx1100", "rv32imc"])
 def test_a_listing_gives_what_the_decoder_gives(name):
     target, chooser = isadef.target(name), random.Random(name)
     # Few distinct words, so that each is met again with other words after it.
-    words = [chooser.randbytes(4) for _ in range(150)] + [bytes.fromhex("ff02007e")] * 5
+    words = [chooser.randbytes(4) for _ in range(150)]
+    words += [bytes.fromhex(x) for x in (TAKES_A_LITERAL, FOUR_WORDS_LONG)] * 5
     code = b"".join(chooser.choices(words, k=3000)) + b"\x01"
     records = Listing(target.cpu, bare_code(target.cpu, code)).records()
     expected = [(x.data.hex(), str(x)) for x in target.disassemble(code)]

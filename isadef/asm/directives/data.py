@@ -119,7 +119,7 @@ def _align(is_power: bool | None, size: int, reader: Reader, text: str) -> None:
     alignment = checked_alignment(alignment or 1)
     contents = reader.sections.current
     contents.section.alignment = max(contents.section.alignment, alignment)
-    gap, fill = -contents.size % alignment, reader.symbols.integer(value or "0")
+    gap, fill = -contents.size % alignment, reader.symbols.integer(value) if value else 0
     if most and gap > reader.symbols.integer(most):
         return
     if contents.section.is_code and not value and size == 1:
