@@ -7,19 +7,32 @@ from collections.abc import Iterator
 from isadef.model.formats import bit_ranges
 from isadef.model.isa import Encoding, InstructionSet
 from isadef.model.report import Report
-from isadef.runtime.declarations import Configuration
+from isadef.runtime.declarations import Configuration, Conventions
 from isadef.runtime.diagnostics import suggestion
 from isadef.runtime.expressions import Mismatch
 from isadef.runtime.opcodes import copied_operands
+from isadef.runtime.operands.constants import InlineIntegers, LiteralWord, NumberRules
 from isadef.runtime.operands.kind import OperandKind
 from isadef.runtime.operands.numbers import Immediate
+from isadef.runtime.operands.wrappers import Wrapper
 from isadef.runtime.register_sets import RegisterClass
-from isadef.runtime.registers import NamedRegister, RegisterRange
+from isadef.runtime.registers import NamedRegister, RegisterFile, RegisterPart, RegisterRange
 from isadef.runtime.rewrites import Rewrite, Specifier
 from isadef.runtime.syntax import placeholders
+from isadef.runtime.values import ValueType
 
 # What a record with senseless numbers or references makes its Python class raise.
 _SENSELESS = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
+_RANGES: dict[type, dict[str, tuple[int, int]]] = {
+    Conventions: {"unit_bytes": (1, 64), "address_bits": (1, 64), "lanes": (1, 64)},
+    RegisterFile: {"bits": (1, 64), "count": (1, 65_536)},
+    RegisterPart: {"offset": (0, 63), "bits": (1, 64)},
+    ValueType: {"bits": (1, 64), "elements": (1, 1024)},
+    InlineIntegers: {"first": (-65_536, 65_536), "last": (-65_536, 65_536)},
+    LiteralWord: {"bytes": (1, 16)},
+    NumberRules: {"bits": (1, 128), "written_bits": (1, 128)},
+    Wrapper: {"bit": (0, 1023)},
+}
 
 
 def check_declarations(isa: InstructionSet, report: Report) -> bool:
@@ -43,6 +56,9 @@ def check_declarations(isa: InstructionSet, report: Report) -> bool:
 
 
 def _problem_with(resolved: object) -> str:
+    for field, (least, most) in _RANGES.get(type(resolved), {}).items():
+        if not least <= getattr(resolved, field) <= most:
+            return f"{field.title().replace('_', '')} must be {least} to {most:,}"
     if isinstance(resolved, NamedRegister | RegisterRange) and resolved.available and resolved.file:
         count = resolved.count if isinstance(resolved, RegisterRange) else resolved.register.cells
         if resolved.index < 0 or count < 1 or resolved.index + count > resolved.file.count:

@@ -108,6 +108,11 @@ CASES = {
         "schema.value",
         "FAR on tiny16: it lies outside the 8 cells of Cells",
     ),
+    "cells of no width": (
+        "def Thin : RegisterFile<-1, 1>;",
+        "schema.value",
+        "Thin on tiny16: Bits must be 1 to 64",
+    ),
     "set operation": (
         "def Pairs : RegisterClass<[u32], (tuples R)>;",
         "schema.set",
