@@ -7,6 +7,7 @@ import re
 from isadef.mir import syntax
 from isadef.mir.ir import (
     DEF,
+    IMPLICIT,
     AnyRegister,
     Block,
     Function,
@@ -141,6 +142,8 @@ class BodyReader:
         notes = tuple(each for each in written.inputs if each.startswith(_NOTES))
         operands = [self._operand(each, DEF) for each in written.outputs]
         operands += [self._operand(each, 0) for each in written.inputs if each not in notes]
+        if not written.opcode.startswith("INLINEASM"):
+            operands.sort(key=lambda each: isinstance(each, Reg) and bool(each.flags & IMPLICIT))
         instruction = Instruction(self._dialect.signatures[written.opcode], operands, self.line)
         instruction.flags, instruction.notes = written.flags, notes
         instruction.memory = written.memory

@@ -23,10 +23,6 @@ _RENAMED = "Renamed"
 def shape_faults(instruction: Instruction) -> Iterator[Diagnostic]:
     """What a pass could not even read: a wrong count or sort of operands."""
     signature, explicit = instruction.signature, instruction.explicit
-    if any(a is not b for a, b in zip(explicit, instruction.operands, strict=False)):
-        if signature.fields is not None or signature.name in _STANDARD_SHAPES:
-            yield instruction.finding("mir.operands", "implicit operands must come last")
-        return
     if signature.name in _STANDARD_SHAPES:
         head, repeated, usage = _STANDARD_SHAPES[signature.name]
         sorts = "".join(map(_sort, explicit))
