@@ -98,7 +98,7 @@ def ShortExponent : VectorType<"short_exponent", i16, InLowHalf> {
 
 //===-- Operand classes --===//
 
-def Sext : Wrapper<"sext", 11> { let MirBit = 1; }
+def Sext : Wrapper<"sext", 11> { let MirBit = 16; }
 
 def SdwaRegisters : RegisterClass<Any32, (on GFX6, VGPR, GFX9, (add VGPR, SS_32))>;
 
