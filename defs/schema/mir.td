@@ -7,6 +7,7 @@ def MovesConstant : Trait;   // given a number, its result is that number
 def CopiesValue : Trait;     // its result is its source, in whatever registers they are
 def Provisional : Trait;     // until registers are allocated, llc uses it where it cannot be encoded
 def FusesCondition : Trait;  // it is best right after what writes its lane mask
+def EarlyClobber : Trait;    // its result shares no register with a source
 def SplitsLanes : Trait;     // it may send some lanes one way, and the rest another
 
 //===-- Registers --===//
@@ -43,7 +44,7 @@ class MirForm<list<string> opcodes> : Declared<"isadef.mir.records:Form"> {
   list<string> Opcodes = opcodes;
   string Operands = "";      // "a, b = c, d", where a name that the record lacks is ignored
   string Omitted = "";       // operands that MIR does not have
-  list<string> Classes = []; // "operand class"
+  list<string> Classes = []; // "operand class", or "operand" if it is not checked
   string Implicit = ?;       // as MIR writes them
   list<string> Traits = [];  // more of them
   string Without = "";       // they are the opcodes whose names lack this piece,

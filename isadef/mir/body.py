@@ -7,6 +7,7 @@ import re
 from isadef.mir import syntax
 from isadef.mir.ir import (
     DEF,
+    EARLY,
     IMPLICIT,
     AnyRegister,
     Block,
@@ -145,6 +146,8 @@ class BodyReader:
         if not written.opcode.startswith("INLINEASM"):
             operands.sort(key=lambda each: isinstance(each, Reg) and bool(each.flags & IMPLICIT))
         instruction = Instruction(self._dialect.signatures[written.opcode], operands, self.line)
+        if written.outputs and "EarlyClobber" in instruction.traits:
+            instruction.reg(0).flags |= EARLY
         instruction.flags, instruction.notes = written.flags, notes
         instruction.memory = written.memory
         return instruction
@@ -232,6 +235,7 @@ def _probabilities(weights: dict[Block, int | None]) -> dict[Block, int]:
     total = sum(numbers.values())
     if not total:
         numbers, total = dict.fromkeys(weights, 1), len(weights)
-    if abs(total - CERTAIN) <= len(numbers):
+    # llc itself writes shares that do not add up, where it has dropped an edge.
+    if CERTAIN >> 16 < total <= CERTAIN + len(numbers):
         return numbers
     return {block: (weight * CERTAIN + total // 2) // total for block, weight in numbers.items()}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from isadef.analysis import flow
@@ -10,6 +10,7 @@ from isadef.analysis.errata import lone_registers
 from isadef.analysis.findings import Edit, Finding
 from isadef.analysis.hazards import HazardEngine
 from isadef.analysis.masks import union
+from isadef.analysis.records import Hazard
 from isadef.analysis.summaries import Summaries, Summary
 from isadef.mir.building import Given, Place
 from isadef.mir.ir import DEF, KILLED, UNDEF, Function, Instruction, Reg
@@ -23,21 +24,28 @@ from isadef.runtime.values import Value
 _MOST_ROUNDS = 8
 
 
-def mend_hazards(function: Function, before_swaps: Sequence[str] = ()) -> None:
-    """`before_swaps` are lines of assembly that make any register safe to borrow."""
+def mend_hazards(
+    function: Function, before_swaps: Sequence[str] = (), skipped: Collection[str] = ()
+) -> None:
+    """`before_swaps` are lines of assembly that make any register safe to borrow.
+
+    `skipped` names the hazards that are another pass's work.
+    """
     for each in function.instructions():
         for operand in each.registers:
             if operand.virtual and "Meta" not in each.traits:
                 raise each.error(
                     f"this pass comes after register allocation, and {operand} is virtual"
                 )
+    _relax_waits(function)
     mender = _Mender(function)
     code, graph = mender.graph(with_meta=True)
     for edit in _edits(lone_registers(function.dialect.cpu, graph)):
         mender.move_operand(code[edit.at], edit, before_swaps)
     for _ in range(_MOST_ROUNDS):
         code, graph = mender.graph(with_meta=False)
-        findings = HazardEngine(function.dialect.cpu, graph).solution.findings
+        engine = HazardEngine(function.dialect.cpu, graph, lambda _, rule: rule.name in skipped)
+        findings = engine.solution.findings
         if not (edits := _edits(findings)):
             break
         for edit in edits:
@@ -46,6 +54,15 @@ def mend_hazards(function: Function, before_swaps: Sequence[str] = ()) -> None:
         raise code[findings[0].at].error(
             findings[0].rule.finding(findings[0].words).message, findings[0].rule.id
         )
+
+
+def _relax_waits(function: Function) -> None:
+    """An operand that a repair sets to a distance starts at the longest, which waits least."""
+    hazards = function.dialect.cpu.all_of(Hazard)
+    longest = {each.sets: each.distance for each in hazards if each.sets and each.distance}
+    for each in function.instructions() if longest else ():
+        for name in longest.keys() & each.signature.places.keys():
+            each.set_operand(each.signature.places[name], longest[name])
 
 
 def _edits(findings: Iterable[Finding]) -> list[Edit]:
@@ -115,9 +132,13 @@ class _Mender:
                 if isinstance(new, Reg) and isinstance(old, Reg):
                     new.flags = old.flags & DEF
                 instruction.set_operand(at, new)
+        live = {x.register for x in instruction.registers if not x.flags & (DEF | UNDEF)}
         for each in before:
-            for operand in each.registers[each.signature.outputs : len(each.explicit)]:
-                operand.flags |= UNDEF
+            for operand in each.explicit[each.signature.outputs :]:
+                if isinstance(operand, Reg) and (edit.operands or operand.register not in live):
+                    operand.flags |= UNDEF
+                elif isinstance(operand, Reg) and each.signature.outputs:
+                    operand.flags |= KILLED * (operand.register is each.reg(0).register)
         return before
 
     def move_operand(

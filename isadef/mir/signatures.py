@@ -129,7 +129,9 @@ class Signatures(dict[str, Signature]):
         classes = pairs(tuple(each for form in forms for each in form.classes))
         fields = signature.fields = [self._field(signature, opcode, name) for name in names]
         for at, field in enumerate(fields):
-            if field.name in classes and field.registers:
+            if classes.get(field.name) == "":
+                fields[at] = field._replace(role="any", registers=None)
+            elif field.name in classes and field.registers:
                 narrower = self._dialect.registers.class_named(classes[field.name])
                 fields[at] = field._replace(registers=narrower)
             elif field.tied_to >= 0 and field.kind.constants:

@@ -136,6 +136,18 @@ def test_nops_cover_a_hazard_across_blocks_and_what_is_no_code_takes_no_time():
     assert after(HAZARDS, body)[2:4] == ["bb.1:", "S_NOP 3"]
 
 
+@pytest.mark.parametrize(("register", "wait"), [("$vgpr0", 1), ("$vgpr5", 15)])
+def test_a_parameter_load_waits_no_more_than_it_must(register, wait):
+    body = f"""
+        $vgpr1 = V_MOV_B32_e32 {register}, {EXEC}
+        $vgpr2 = V_MOV_B32_e32 0, {EXEC}
+        $vgpr0 = LDS_PARAM_LOAD 0, 0, 0, implicit $m0, {EXEC}
+    """
+    assert (
+        after(HAZARDS, body, "gfx1100")[-1] == f"$vgpr0 = LDS_PARAM_LOAD 0, 0, {wait}, implicit $m0"
+    )
+
+
 def test_a_shift_amount_at_the_end_of_a_block_of_registers_is_swapped():
     shift = f"$vgpr6_vgpr7 = V_LSHRREV_B64_e64 $vgpr7, $vgpr6_vgpr7, {EXEC}"
     assert after(HAZARDS, f"BUNDLE {{\n{shift}\n}}", "gfx90a") == [

@@ -97,6 +97,19 @@ def test_an_instruction_that_is_not_described_keeps_its_scalar_operand():
     assert opcodes(after(PASS, f"{START}NEW_OP %2"))[2:] == ["V_READFIRSTLANE_B32", "NEW_OP"]
 
 
+@pytest.mark.parametrize(
+    ("offset", "last"),
+    [(0, ["GLOBAL_LOAD_DWORD"]), (4, ["REG_SEQUENCE", "GLOBAL_LOAD_DWORD_SADDR"])],
+)
+def test_a_base_in_vector_registers_becomes_the_address_if_it_can(offset, last):
+    lines = after(PASS, f"""
+        %0:sreg_64_xexec_xnull = COPY $vgpr0_vgpr1
+        %1:vgpr_32 = V_MOV_B32_e32 {offset}, {EXEC}
+        $vgpr2 = GLOBAL_LOAD_DWORD_SADDR %0, %1, 0, 0, {EXEC}
+    """)  # fmt: skip
+    assert opcodes(lines)[-len(last) :] == last
+
+
 def test_a_descriptor_that_differs_between_lanes_gets_a_loop():
     names = opcodes(after(PASS, LOAD))
     assert names.count("V_READFIRSTLANE_B32") == 4

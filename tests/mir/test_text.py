@@ -30,7 +30,7 @@ body:             |
     S_CBRANCH_SCC1 %bb.2, implicit undef $scc
   @
   bb.1.next:
-    successors: %bb.2(0x80000000)
+    successors: %bb.2(0x40000000)
   @
     BUNDLE implicit-def $vgpr0 :: (load (s32), addrspace 1) {
       $vgpr0 = GLOBAL_LOAD_DWORD internal $vgpr2_vgpr3, -8, 0, implicit $exec :: (load (s32) from %ir.p, addrspace 1)

@@ -63,7 +63,6 @@ def Moves : Patterns<[
   Pattern<"%d:_(32) = TO_VECTOR %a", "%d = V_MOV_B32_e32 %a">,
   Pattern<"%d:_(64) = TO_VECTOR %a", "%d = V_MOV_B64_PSEUDO %a">,
   Pattern<"%d:_(32) = TO_SCALAR %a", "%d = S_MOV_B32 %a">,
-  Pattern<"%d:_(64) = TO_SCALAR #k(-16..64)", "%d = S_MOV_B64 #k">,
   Pattern<"%d:_(64) = TO_SCALAR %a", "%d = S_MOV_B64_IMM_PSEUDO %a">,
   Pattern<"%d = FIRST_LANE %a", "%d:sreg_32_xm0 = V_READFIRSTLANE_B32 %a">,
   Pattern<"%mask = FROM_SCC", "%mask = S_CSELECT_B{lanes} -1, 0">,

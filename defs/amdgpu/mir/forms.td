@@ -36,6 +36,7 @@ def CarryWriters : Having<["GivesCarry"], ["S_ADD_[IU]32", "S_SUB_[IU]32", "S_AD
 def CarryReaders : Having<["TakesCarry"], ["S_ADDC_U32", "S_SUBB_U32"]>;
 def ImageVariants : Having<["VMEM", "MIMG", "MayLoad"], ["IMAGE_*"]>;
 def DualPairs : Having<["VALU", "VOPD"], ["V_DUAL_*"]>;
+def ResultsApart : Having<["EarlyClobber"], ["V_WMMA_*", "V_MAD_?64_?32_gfx11_e64", "V_*QSAD_*", "STRICT_W?M", "S_*_ec"]>;
 def PseudoCalls : Having<["Calls"], ["SI_CALL", "SI_CALL_ISEL"]>;
 
 //===-- Operands --===//
@@ -62,7 +63,7 @@ def LongDppFmac : Modified<["V_FMAC_F??_e64_dpp"], "vdst = old, ", 3,
                            ", clamp, omod, dpp_ctrl, row_mask, bank_mask, bound_ctrl">;
 def StochasticRounding : Modified<["V_CVT_SR_[BF][FP]8_F32_e64"], "vdst = ", 2, ", unused, vdst_in, op_sel">;
 def SdwaFloat8 : Modified<["V_CVT*_F32_[BF][FP]8_sdwa"], "vdst = ", 1, ", clamp, omod, src0_sel">;
-def Exports : Listed<["EXP", "EXP_*"], "tgt, a, b, c, d, vm, compr, en">;
+def Exports : MirForm<["EXP", "EXP_*"]> { let Classes = ["src0", "src1", "src2", "src3"]; }
 
 def UndescribedLists : MirForm<[
     "IMAGE_*", "V_DUAL_*", "V_PK_FMAC_F16_*", "V_MOVREL*_dpp", "V_FMAC_F16_t16_e64_dpp", "V_CMP*_CLASS_*_e64_dpp",

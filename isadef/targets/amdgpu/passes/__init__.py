@@ -11,6 +11,9 @@ from isadef.targets.amdgpu.passes.legalize import legalize
 from isadef.targets.amdgpu.passes.scalar_copies import fix_scalar_copies
 from isadef.targets.amdgpu.passes.shrink import shrink
 
+# llc mends these when it inserts waits.
+_WITH_WAITS = ("UnwrittenScalarStore", "StoreToDealloc")
+
 PASSES = {
     "instruction-select": partial(select, table="Selection", legalize=legalize),
     "si-fix-sgpr-copies": fix_scalar_copies,
@@ -19,5 +22,5 @@ PASSES = {
     "si-shrink-instructions": shrink,
     "machine-scheduler": schedule,
     # The register that is swapped in may be the result of a load that is still in flight.
-    "post-RA-hazard-rec": partial(mend_hazards, before_swaps=("s_waitcnt 0",)),
+    "post-RA-hazard-rec": partial(mend_hazards, before_swaps=("s_waitcnt 0",), skipped=_WITH_WAITS),
 }

@@ -23,6 +23,8 @@ def legalize(instruction: Instruction) -> None:
     legality = function.dialect.cpu.service(Legality)
     if fields is None or legality.allows(function, instruction.signature, instruction.operands):
         return
+    if _drop_scalar_base(instruction):
+        return
     for at in instruction.signature.sources:
         _fit_registers(instruction, at, fields[at])
     if "VOP3" not in instruction.traits and (other := commuted(instruction, "Commuted")):
@@ -35,6 +37,31 @@ def legalize(instruction: Instruction) -> None:
             Place.of(instruction), "TO_VECTOR", [register], instruction.operands[at]
         )
         instruction.set_operand(at, Reg(register))
+
+
+def _drop_scalar_base(access: Instruction) -> bool:
+    """A base that is now in vector registers can be the whole address, if the offset is zero."""
+    dialect, base, offset = (
+        access.block.function.dialect,
+        access.named("saddr"),
+        access.named("vaddr"),
+    )
+    name = dialect.related("WithoutScalarBase", access.opcode)
+    if (
+        not name
+        or "vaddr" not in dialect.signatures[name].places
+        or base is None
+        or not units.is_vector(base)
+        or not isinstance(offset, Reg)
+        or constant_in(offset) != 0
+    ):
+        return False
+    signature, places = dialect.signatures[name], access.signature.places
+    operands = [base if x == "vaddr" else access.operands[places[x]] for x in signature.places]
+    access.change([*operands, *access.implicit], signature)
+    if offset.virtual and not offset.virtual.uses and offset.virtual.definition:
+        offset.virtual.definition.remove()
+    return True
 
 
 def _reads_vcc(instruction: Instruction) -> bool:

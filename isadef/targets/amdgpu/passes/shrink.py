@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from isadef.mir.building import Given, Place, commuted, constant_in, extra_operands
+from isadef.mir.building import Given, Place, commuted, extra_operands
 from isadef.mir.ir import DEAD, DEF, IMPLICIT, KILLED, UNDEF, Function, Instruction, Operand, Reg
 from isadef.mir.operand_checks import Legality
 from isadef.mir.signatures import Signature
 from isadef.mir.values import is_inline
+from isadef.runtime.operands.sources import RegisterOperand
 from isadef.targets.amdgpu.passes.literals import drop_literal
 from isadef.targets.amdgpu.passes.swaps import make_swap
 
@@ -108,30 +109,24 @@ class _Shrinker:
     def _fold_constant(self, instruction: Instruction) -> None:
         """The first source of a short encoding can be a literal."""
         sources = instruction.signature.sources
-        choices = [
-            (instruction.signature, list(instruction.operands)),
-            commuted(instruction, "Commuted"),
-        ]
-        for signature, operands in filter(None, choices if sources else ()):
-            source = operands[sources[0]]
-            if (
-                not isinstance(source, Reg)
-                or not source.virtual
-                or (number := constant_in(source)) is None
-            ):
+        as_it_is = instruction.signature, list(instruction.operands)
+        for signature, operands in filter(None, [as_it_is, commuted(instruction, "Commuted")]):
+            source = operands[sources[0]] if sources else 0
+            move = source.virtual.definition if isinstance(source, Reg) and source.virtual else None
+            if not move or "MovesConstant" not in move.traits or not isinstance(source, Reg):
                 continue
-            if not self._legality.allows(self._function, signature, operands):
+            constant, kind = move.operands[1], (signature.fields or [])[sources[0]].kind
+            if isinstance(constant, Reg) or source.sub or move.reg(0).sub:
                 continue
-            operands[sources[0]] = number
-            # How a 64-bit integer's literal is extended depends on the instruction.
-            is_float = (signature.fields or [])[sources[0]].kind.type.category == "float"
-            is_exact = not number % (1 << 32) if is_float else -16 <= number < 1 << 31
-            if self._function.bits_of(source) <= 32 or is_exact:
-                if self._legality.allows(self._function, signature, operands):
-                    instruction.change(operands, signature)
-                    if not source.virtual.is_read and source.virtual.definition:
-                        source.virtual.definition.remove()
-                    return
+            folded = [constant if at == sources[0] else x for at, x in enumerate(operands)]
+            are_legal = (
+                self._legality.allows(self._function, signature, x) for x in (operands, folded)
+            )
+            if _is_exact_literal(kind, constant) and all(are_legal):
+                instruction.change(folded, signature)
+                if source.virtual and not source.virtual.is_read:
+                    move.remove()
+                return
 
     def _discard_carry(self, instruction: Instruction) -> None:
         """A mask that nothing reads need not take a register."""
@@ -139,3 +134,12 @@ class _Shrinker:
         if self._dialect.cpu.has("GFX10_3") and isinstance(mask, Reg) and mask.virtual:
             if not mask.virtual.is_read and not mask.flags & IMPLICIT:
                 mask.point_to(self._dialect.registers[self._dialect.words["null"][1:]])
+
+
+def _is_exact_literal(kind: RegisterOperand, constant: Operand) -> bool:
+    """A 64-bit float's literal is its high half. How an integer's is extended varies."""
+    if kind.type.bits < 64:
+        return True
+    if not isinstance(constant, int):
+        return False
+    return not constant % (1 << 32) if kind.type.category == "float" else -16 <= constant < 1 << 31

@@ -98,8 +98,9 @@ def _replace(first: Instruction, second: Instruction, third: Instruction) -> Non
     if t.virtual and not t.virtual.is_read:
         _drop(first)
         return
-    for each in first.registers:
-        each.flags &= ~KILLED if _meets(names, [each], x) else -1
+    x.flags &= ~KILLED
+    stale = [each for each in first.implicit if each.flags & KILLED and _meets(names, [each], x)]
+    first.change(each for each in first.operands if each not in stale)
 
 
 def _drop(move: Instruction) -> None:

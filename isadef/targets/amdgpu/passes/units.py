@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from isadef.mir.building import Place
-from isadef.mir.ir import Function, Instruction, Operand, Reg, VirtualRegister
+from isadef.mir.ir import KILLED, Function, Instruction, Operand, Reg, VirtualRegister
 from isadef.mir.patterns import Rewriter
 from isadef.mir.registers import Class
 
@@ -58,11 +58,14 @@ def first_lane(place: Place, source: Reg, result: Reg | None = None) -> Reg:
         moves.require(place, "FIRST_LANE", [result], source)
         return result
     pieces: list[Reg | str] = []
+    is_for_copy = result is not None
     for index in map(names.index, range(bits // names.cell_bits)):
-        cell = place.define(
-            "vgpr_32", "COPY", Reg(source.register, 0, source.sub).piece(names, index)
-        )
-        pieces += first_lane(place, Reg(cell)), f"%subreg.{index}"
-    result = result or Reg(function.new_register(plain_scalar_class(function, bits)))
+        cell = source.copy(KILLED).piece(names, index)
+        if is_for_copy:
+            piece = first_lane(place, Reg(place.define("vgpr_32", "COPY", cell)))
+        else:
+            piece = first_lane(place, cell, Reg(function.new_register("sgpr_32")))
+        pieces += piece, f"%subreg.{index}"
+    result = result or Reg(function.new_register(class_on(function, "sgpr", bits)))
     place.build("REG_SEQUENCE", [result], pieces)
     return result
