@@ -55,7 +55,7 @@ class BodyReader:
         self._weights: dict[Block, dict[Block, int | None]] = {}
         self._written: dict[str, syntax.WrittenRegister | None] = {}
 
-    def declare_blocks(self, lines: list[tuple[int, str]]) -> None:
+    def declare_blocks(self, lines: list[tuple[int, str]], keeps_numbers: bool) -> None:
         for self.line, line in lines:
             if self._is_old and _NEW_SPELLING.search(syntax.without_comment(line)):
                 self._is_old = False
@@ -64,6 +64,7 @@ class BodyReader:
                     raise Malformed(f"there is already a bb.{label[1]}")
                 block = self._blocks[int(label[1])] = Block(self._function, self.line)
                 block.label = label[2]
+                block.kept_number = int(label[1]) if keeps_numbers else None
                 self._function.blocks.append(block)
 
     def read(self, lines: list[tuple[int, str]]) -> None:

@@ -33,13 +33,15 @@ def post_order(roots: Iterable[Block], edges: Edges, seen: set[Block] | None = N
     return order
 
 
-def blocks_in_cycles(function: Function) -> set[Block]:
-    found: set[Block] = set()
+def cycles(function: Function) -> dict[Block, set[Block]]:
+    """For each block that can run twice, all that can run in between."""
+    found: dict[Block, set[Block]] = {}
     seen: set[Block] = set()
     for block in reversed(post_order(function.blocks, successors)):
         component = post_order([block], predecessors, seen)
         if len(component) > 1 or block in block.successors:
-            found.update(component)
+            members = set(component)
+            found.update((each, members) for each in component)
     return found
 
 

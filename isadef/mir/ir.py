@@ -241,6 +241,8 @@ class Block:
         self.function = function
         self.line = line
         self.number = len(function.blocks)
+        self.kept_number: int | None = None
+        """What it is printed with, if not its place."""
         self.label = ""
         """What follows its number: a name, and attributes."""
         self.successors: dict[Block, int] = {}
@@ -283,7 +285,7 @@ class Block:
         return found
 
     def __repr__(self) -> str:
-        return f"%bb.{self.number}"
+        return f"%bb.{self.number if self.kept_number is None else self.kept_number}"
 
 
 class Function:

@@ -47,7 +47,7 @@ def _register_entries(function: Function) -> Iterator[str]:
 
 
 def _block_lines(block: Block) -> Iterator[str]:
-    yield f"bb.{block.number}{block.label}:"
+    yield f"{str(block)[1:]}{block.label}:"
     has_successors = bool(block.successors) or (block.states_successors and _may_fall(block))
     if has_successors:
         successors = ", ".join(f"{x}({weight:#010x})" for x, weight in block.successors.items())

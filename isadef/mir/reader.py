@@ -112,7 +112,8 @@ class _FunctionReader:
         (body.line, style), *lines = keys.pop("body", [(function.line, "")])
         if style not in ("|", "|-", "|+", "", "''"):
             raise Malformed("expected '|' after 'body:', and the blocks on the lines below", style)
-        body.declare_blocks(lines)
+        # Only llc gives this key, and it writes blocks in any order of their numbers.
+        body.declare_blocks(lines, keeps_numbers="hasEHContTarget" in keys)
         self._read_registers(keys.get("registers", []))
         for key, entries in keys.items():
             body.line, text = entries[0][0], "\n".join(line for _, line in entries)

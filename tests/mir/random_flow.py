@@ -188,6 +188,7 @@ class Booleans(Writer):
         )
         turn = self.define("vgpr_32", f"PHI {turns}, %bb.{source}, {left}, %bb.{latch}")
         carried = self.define("vreg_1", f"PHI {first}, %bb.{source}, {value}, %bb.{latch}")
+        own = list(self.pools["vreg_1"])
         self.work(2, depth)
         self.start(latch)
         self.boolean(value)
@@ -199,6 +200,6 @@ class Booleans(Writer):
         self.lines.append(f"SI_LOOP {done}, %bb.{top}, {STEERS}")
         self.start(self.new_block())
         self.lines.append(f"SI_END_CF {done}, {STEERS}")
-        # llc goes wrong where this is read after the loop, so only odd seeds do that.
+        # llc goes wrong where the PHI, or a value from an inner loop, is read after the loop.
         if not self.seed % 2:
-            self.pools["vreg_1"].remove(carried)
+            self.pools["vreg_1"] = [*(each for each in own if each != carried), value]

@@ -40,6 +40,12 @@ def test_a_pass_keeps_what_functions_do(name):
     assert changed >= 2
 
 
+def test_booleans_that_leave_several_loops_at_once_keep_their_values():
+    gpu = isadef.target("gfx900")
+    parsed = mir.parse(MAKERS["si-i1-copies"](19, gpu, 18), gpu)
+    assert parsed.run_passes("si-i1-copies", verify=True, check=True) == []
+
+
 @needs("llc")
 @pytest.mark.parametrize("name", MAKERS)
 @pytest.mark.parametrize("cpu", CPUS)

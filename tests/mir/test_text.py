@@ -72,6 +72,11 @@ def test_registers_and_blocks_are_numbered_anew_and_successors_are_inferred():
     ]
 
 
+def test_blocks_keep_the_numbers_that_llc_gave_them():
+    parsed = module("bb.0:\nS_BRANCH %bb.1\nbb.6:\nbb.1:", header="hasEHContTarget: false\n")
+    assert code(parsed) == ["S_BRANCH %bb.1", "bb.6:", "bb.1:"]
+
+
 def test_the_older_spelling_reads():
     header = "registers:\n  - { id: 3, class: vgpr_32 }\n"
     parsed = module(

@@ -7,7 +7,6 @@ times meet again, after a branch or a loop, each write must merge its lanes into
 from __future__ import annotations
 
 from collections.abc import Collection
-from functools import cached_property
 
 from isadef.mir import flow
 from isadef.mir.building import Place, constant_in, constrain
@@ -45,6 +44,7 @@ class _Lowering:
         self._scc = names["scc"]
         self._loops: dict[Block, set[Block]] = {}
         self._scc_is_live: dict[Block, set[Instruction | None]] = {}
+        self._cycles = flow.cycles(function)
         self._dominators = flow.Dominators.of(function)
         self._post_dominators = flow.Dominators.post(function)
 
@@ -175,23 +175,20 @@ class _Lowering:
 
     # Control flow
 
-    @cached_property
-    def _in_cycles(self) -> set[Block]:
-        return flow.blocks_in_cycles(self._function)
-
     def _loop_left_by(self, readers: list[Block], home: Block) -> set[Block]:
         """The blocks by which a wave can get back to a write before its readers have all run."""
-        if home not in self._in_cycles:
+        post, cycle = self._post_dominators, self._cycles.get(home)
+        if not cycle or (last := post.nearest([home, *readers])) is home:
             return set()
-        post = self._post_dominators
-        last = post.nearest([home, *readers])
+        within = cycle - {last} if last in cycle else cycle
+        ahead = set(flow.post_order([home], lambda x: within.intersection(x.successors)))
+        latches = ahead.intersection(home.predecessors)
+        loop = set(flow.post_order(latches, lambda x: ahead.intersection(x.predecessors)))
         bound: Block | None = home
-        while bound is not last and bound is not None:
+        while bound in loop:
             bound = post.parent[bound]
-            region = flow.post_order([home], flow.successors, {bound} if bound else set())
-            if any(home in each.successors for each in region):
-                return {*region, bound} if bound else set(region)
-        return set()
+        ends = {bound} if bound else set()
+        return {*flow.post_order([home], flow.successors, set(ends)), *ends} if loop else set()
 
     def _undefined_before(
         self, loop: set[Block], writers: Collection[Block]

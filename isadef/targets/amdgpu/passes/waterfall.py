@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from itertools import count
 
 from isadef.mir.body import CERTAIN
 from isadef.mir.building import Place
@@ -25,9 +26,12 @@ def loop_over_values(function: Function, looped: Mapping[Instruction, list[Reg]]
             roles = [each.flags & DEF for each in instruction.registers if each.register is scc]
             is_live = 0 in roles or (is_live and not roles)
         layout += block, *reversed(after)
-    function.blocks = layout
+    kept = [each.kept_number for each in function.blocks if each.kept_number is not None]
+    function.blocks, spare = layout, count(max(kept, default=0) + 1)
     for number, block in enumerate(layout):
         block.number = number
+        if kept and block.kept_number is None:
+            block.kept_number = next(spare)
 
 
 def _loop(instruction: Instruction, operands: list[Reg], keeps_scc: bool) -> list[Block]:
@@ -87,16 +91,16 @@ def _take_first_lane(
     function = place.block.function
     names, patterns = function.dialect.registers, Rewriter(function, "Waterfall")
     bits, mask = function.bits_of(operand), function.dialect.words["condition"]
-    count = max(bits // names.cell_bits, 1)
+    total = max(bits // names.cell_bits, 1)
     cells: list[Reg] = []
-    for first in range(0, count, 2):
-        size = min(2, count - first)
+    for first in range(0, total, 2):
+        size = min(2, total - first)
         for n in range(first, first + size):
             cells.append(
-                units.first_lane(place, operand.piece(names, names.index(n) * (count > 1)))
+                units.first_lane(place, operand.piece(names, names.index(n) * (total > 1)))
             )
         value = _joined(place, cells[first:])
-        each = operand.piece(names, names.index(first, size) * (size < count))
+        each = operand.piece(names, names.index(first, size) * (size < total))
         patterns.require(place, "AGREE", [agrees := function.new_register(mask)], value, each)
         if same:
             patterns.require(place, "BOTH", [both := function.new_register(mask)], same, agrees)
