@@ -94,7 +94,7 @@ class Signatures(dict[str, Signature]):
         cpu, record = self._dialect.cpu, name
         # A form that gives another piece is more particular than one that only takes one away.
         for pattern, form in sorted(self._forms, key=lambda each: not each[1].instead):
-            if pattern.match(name) and record not in cpu.isa.opcodes:
+            if pattern.match(name) and (form.means or record not in cpu.isa.opcodes):
                 record = form.means or record.replace(form.without, form.instead)
         forms = [
             form for pattern, form in self._forms if pattern.match(name) or pattern.match(record)

@@ -82,6 +82,8 @@ def test_rules_follow_the_processor():
         ["operand.constant-bus"],
         [],
     ]
+    product = f"$vgpr0_vgpr1, $vcc_lo = V_MAD_U64_U32_e64 1, 2, 3, 0, {EXEC}"
+    assert [rules(product, cpu) for cpu in ("gfx1100", "gfx1150")] == [["mir.unavailable"], []]
     shift = f"%0:vreg_64 = V_LSHLREV_B64_e64 1, 1, {EXEC}"
     assert [rules(shift, cpu) for cpu in ("gfx900", "gfx90a")] == [[], ["operand.alignment"]]
 

@@ -19,6 +19,11 @@ def EarlyClobberLoads : MirForm<["S_*LOAD_*_ec"]> { let Without = "_ec"; }
 def TiedProducts : MirForm<["V_MFMA_*_mac_*"]> { let Without = "_mac"; }
 def ModeWrites : MirForm<["S_SETREG*_mode"]> { let Without = "_mode"; }
 def UnexpandedGetPc : AnotherName<["S_GETPC_B64_pseudo"], "S_GETPC_B64">;
+// gfx11.5 may give these a result that overlaps a source again, so llc goes back to the plain names.
+let When = GFX11_5 in {
+  def WideProduct : AnotherName<["V_MAD_U64_U32_e64"], "V_MAD_U64_U32_gfx11_e64">;
+  def SignedWideProduct : AnotherName<["V_MAD_I64_I32_e64"], "V_MAD_I64_I32_gfx11_e64">;
+}
 def ReturnJump : AnotherName<["S_SETPC_B64_return"], "S_SETPC_B64"> { let Traits = ["Returns"]; }
 
 //===-- Traits --===//
@@ -36,7 +41,9 @@ def CarryWriters : Having<["GivesCarry"], ["S_ADD_[IU]32", "S_SUB_[IU]32", "S_AD
 def CarryReaders : Having<["TakesCarry"], ["S_ADDC_U32", "S_SUBB_U32"]>;
 def ImageVariants : Having<["VMEM", "MIMG", "MayLoad"], ["IMAGE_*"]>;
 def DualPairs : Having<["VALU", "VOPD"], ["V_DUAL_*"]>;
-def ResultsApart : Having<["EarlyClobber"], ["V_WMMA_*", "V_MAD_?64_?32_gfx11_e64", "V_*QSAD_*", "STRICT_W?M", "S_*_ec"]>;
+def ResultsApart : Having<["EarlyClobber"], ["V_WMMA_*", "V_*QSAD_*", "STRICT_W?M", "S_*_ec"]>;
+let When = Before<GFX11_5> in
+  def WideProductsApart : Having<["EarlyClobber"], ["V_MAD_?64_?32_gfx11_e64"]>;
 def PseudoCalls : Having<["Calls"], ["SI_CALL", "SI_CALL_ISEL"]>;
 
 //===-- Operands --===//
