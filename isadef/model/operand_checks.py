@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from isadef.model.formats import bit_ranges
 from isadef.model.isa import Encoding, InstructionSet
@@ -26,6 +26,7 @@ _SENSELESS = (ArithmeticError, AttributeError, LookupError, RecursionError, Type
 _RANGES: dict[type, dict[str, tuple[int, int]]] = {
     Conventions: {"unit_bytes": (1, 64), "address_bits": (1, 64), "lanes": (1, 64)},
     RegisterFile: {"bits": (1, 64), "count": (1, 65_536)},
+    RegisterRange: {"count": (1, 65_536)},
     RegisterPart: {"offset": (0, 63), "bits": (1, 64)},
     ValueType: {"bits": (1, 64), "elements": (1, 1024)},
     InlineIntegers: {"first": (-65_536, 65_536), "last": (-65_536, 65_536)},
@@ -37,6 +38,11 @@ _RANGES: dict[type, dict[str, tuple[int, int]]] = {
 
 def check_declarations(isa: InstructionSet, report: Report) -> bool:
     """Resolves each one on each processor, and says whether all can be used."""
+    # Looking further into a record of absurd size could take all the memory.
+    return _check_each(isa, report, _bad_size) and _check_each(isa, report, _problem_with)
+
+
+def _check_each(isa: InstructionSet, report: Report, examine: Callable[[object], str]) -> bool:
     broken = set()
     for at in isa.distinct_configurations:
         cpu = isa.configuration(at)
@@ -44,7 +50,7 @@ def check_declarations(isa: InstructionSet, report: Report) -> bool:
             if name in broken:
                 continue
             try:
-                problem = _problem_with(cpu[name])
+                problem = examine(cpu[name])
             except Mismatch as mismatch:
                 problem = mismatch.message
             except _SENSELESS as error:
@@ -55,10 +61,14 @@ def check_declarations(isa: InstructionSet, report: Report) -> bool:
     return not broken
 
 
-def _problem_with(resolved: object) -> str:
+def _bad_size(resolved: object) -> str:
     for field, (least, most) in _RANGES.get(type(resolved), {}).items():
         if not least <= getattr(resolved, field) <= most:
             return f"{field.title().replace('_', '')} must be {least} to {most:,}"
+    return ""
+
+
+def _problem_with(resolved: object) -> str:
     if isinstance(resolved, NamedRegister | RegisterRange) and resolved.available and resolved.file:
         count = resolved.count if isinstance(resolved, RegisterRange) else resolved.register.cells
         if resolved.index < 0 or count < 1 or resolved.index + count > resolved.file.count:

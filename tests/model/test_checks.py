@@ -113,6 +113,12 @@ CASES = {
         "schema.value",
         "Thin on tiny16: Bits must be 1 to 64",
     ),
+    "too many registers": (
+        'def Many : RegisterRange<"m", Cells, 99999999999>; '
+        "def All : RegisterClass<[u16], (add Many)>;",
+        "schema.value",
+        "Many on tiny16: Count must be 1 to 65,536",
+    ),
     "set operation": (
         "def Pairs : RegisterClass<[u32], (tuples R)>;",
         "schema.set",
