@@ -7,6 +7,7 @@ def MovesConstant : Trait;   // given a number, its result is that number
 def CopiesValue : Trait;     // its result is its source, in whatever registers they are
 def Provisional : Trait;     // until registers are allocated, llc uses it where it cannot be encoded
 def FusesCondition : Trait;  // it is best right after what writes its lane mask
+def EarlyClobber : Trait;    // its result shares no register with a source
 def SplitsLanes : Trait;     // it may send some lanes one way, and the rest another
 
 //===-- Registers --===//
@@ -30,7 +31,6 @@ class MirDialect : Declared<"isadef.mir.records:Conventions"> {
   list<string> OtherRegisters = [];      // "name register", or "name" if it has no storage
   list<string> NarrowedRegisters = [];   // "a b": an implicit $a means $b
   list<RegisterClass> Reserved = [];     // always defined, whatever the live-ins say
-  list<string> ReservedByDefault = [];   // and these too, unless machineFunctionInfo is given
   list<int> PointerBits = [];            // by address space; later ones have the first's size
   list<string> Words = [];               // "word text": what {word} stands for in patterns
   // "operand bit": bit n of that operand is this bit of the modifiers of source n.
@@ -44,10 +44,11 @@ class MirForm<list<string> opcodes> : Declared<"isadef.mir.records:Form"> {
   list<string> Opcodes = opcodes;
   string Operands = "";      // "a, b = c, d", where a name that the record lacks is ignored
   string Omitted = "";       // operands that MIR does not have
-  list<string> Classes = []; // "operand class"
+  list<string> Classes = []; // "operand class", or "operand" if it is not checked
   string Implicit = ?;       // as MIR writes them
   list<string> Traits = [];  // more of them
-  string Without = "";       // they are the opcodes whose names lack this piece
+  string Without = "";       // they are the opcodes whose names lack this piece,
+  string Instead = "";       // and have this one in its place
   string Means = "";         // or they are this opcode
   bit Opaque = false;        // their operands are not described
 }

@@ -31,26 +31,33 @@ class _Column(dict[int, str]):
         self._pieces = pieces
         self._fields = fields
         self._unprinted = fields.keys() - {at for piece in pieces for at in piece.operands}
+        is_bare = len(pieces) == 1 and pieces[0].words == ("", "") and not self._unprinted
+        self._only = fields[pieces[0].operands[0]] if is_bare else None
         self.mask = 0
         for field in fields.values():
             self.mask |= field.mask
 
     def __missing__(self, bits: int) -> str:
+        if self._only and (value := self._only.read(bits, b"")) is not None:
+            text = value.text and self._pieces[0].separator + value.text
+        else:
+            text = self._put_together(bits)
+        if len(self) < _MEMO_LIMIT:
+            self[bits] = text
+        return text
+
+    def _put_together(self, bits: int) -> str:
         texts, text = {}, ""
         for at, field in self._fields.items():
-            value = field.decoded.get(bits & field.mask)
-            if value is None:
-                value = field.read(bits, b"")
+            value = field.read(bits, b"")
             texts[at] = f"{_ASK}{at}{_ASK}" if value is None else value.text
             if value is None and at in self._unprinted:
                 text += f"{_ASK}-{at}{_ASK}"
         for separator, words, operands, _ in self._pieces:
             piece = words[0]
-            for at, word in zip(operands, words[1:], strict=True):
-                piece += texts[at] + word
+            for after, at in enumerate(operands, 1):
+                piece += texts[at] + words[after]
             text += separator + piece if piece else ""
-        if len(self) < _MEMO_LIMIT:
-            self[bits] = text
         return text
 
 
@@ -98,13 +105,15 @@ class Printer(dict[Form, Write]):
 def _completed(
     text: str, fields: list[Field], word: int, window: bytes, size: int
 ) -> tuple[int, str] | None:
-    parts, following, literal = text.split(_ASK), window[size:], b""
-    for at in range(1, len(parts), 2):
-        value = fields[abs(int(parts[at]))].read(word, following)
+    literal = b""
+    while _ASK in text:
+        before, at, after = text.split(_ASK, 2)
+        value = fields[abs(int(at))].read(word, window[size:])
         if value is None:
             return None
-        parts[at], literal = "" if parts[at][0] == "-" else value.text, literal or value.literal
-    return size + len(literal), "".join(parts)
+        text = before + after if at[0] == "-" else f"{before}{value.text}{after}"
+        literal = literal or value.literal
+    return size + len(literal), text
 
 
 def _by_decoding(form: Form) -> Write:

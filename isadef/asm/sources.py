@@ -12,7 +12,8 @@ from isadef.runtime.diagnostics import Location, Note
 from isadef.runtime.expressions import Mismatch
 
 STRING = r'"(?:[^"\\\n]|\\.)*+"'
-NAME = r"(?:[^\W\d]|[.$])[\w.$]*+"
+NAME = r"(?:[^\W\d]|[.$])[0-9A-Za-z_.$\w]*+"
+"""The ranges add nothing to the class, but are several times quicker to test."""
 CHARACTER = r"'\\?.'"
 QUOTED = rf"{STRING}?|{CHARACTER}"
 """What a scan steps over. An unclosed string takes the rest of its line."""
@@ -146,7 +147,7 @@ class Comments:
             )
             return ("\0" if is_within else "\n").join(" " * len(x) for x in match[1].split("\n"))
 
-        if "/*" in text:
+        if "*" in text and "/*" in text:  # one character is far quicker to seek
             text = self._blocks.sub(blank, text)
             # A statement that a comment breaks is one line. Later lines keep their numbers.
             text = re.sub("\0.*", lambda x: x[0].replace("\0", " ") + "\n" * x[0].count("\0"), text)

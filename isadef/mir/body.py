@@ -7,6 +7,8 @@ import re
 from isadef.mir import syntax
 from isadef.mir.ir import (
     DEF,
+    EARLY,
+    IMPLICIT,
     AnyRegister,
     Block,
     Function,
@@ -20,19 +22,30 @@ from isadef.runtime.diagnostics import suggestion
 
 CERTAIN = 1 << 31
 _LABEL = re.compile(r"bb\.(\d{1,9})((?:\.[^\s(]+)?(?:\s*\(.*\))?)\s*:")
+_NEW_SPELLING = re.compile(r"\$|%[a-z]\w*:")
 _BLOCK = re.compile(r"%bb\.(\d{1,9})(?:\.[^\s(]+)?")
 _SUCCESSOR = re.compile(r"(%bb\.[^\s(]+)\s*(?:\((0x[0-9a-fA-F]{1,8}|\d{1,10})\))?")
 _OTHER_OPERAND = re.compile(
     r"[@&!<]|%[a-z-]+\.|[a-z][\w-]*\s*\(|(?:i\d+|half|bfloat|float|double) |0x"
     r"|[a-z]+_\w+$|Custom|-?\d+\s*/\*|[a-z_]+ [$<0-9]"
 )
-_NOTES = ("debug-location ", "debug-instr-number ", "pre-instr-symbol ", "post-instr-symbol ")
-_NOTES += ("heap-alloc-marker ", "pcsections ", "mmra ", "cfi-type ")
+_NOTES = (
+    "debug-location ",
+    "debug-instr-number ",
+    "pre-instr-symbol ",
+    "post-instr-symbol ",
+    "heap-alloc-marker ",
+    "pcsections ",
+    "mmra ",
+    "cfi-type ",
+)
 
 
 class BodyReader:
     def __init__(self, function: Function) -> None:
         self.line = 0
+        self._is_old = True
+        """Physical registers were once written with % too."""
         self._function = function
         self._dialect = function.dialect
         self._names = function.dialect.registers
@@ -42,13 +55,16 @@ class BodyReader:
         self._weights: dict[Block, dict[Block, int | None]] = {}
         self._written: dict[str, syntax.WrittenRegister | None] = {}
 
-    def declare_blocks(self, lines: list[tuple[int, str]]) -> None:
+    def declare_blocks(self, lines: list[tuple[int, str]], keeps_numbers: bool) -> None:
         for self.line, line in lines:
+            if self._is_old and _NEW_SPELLING.search(syntax.without_comment(line)):
+                self._is_old = False
             if "bb." in line and (label := _LABEL.fullmatch(syntax.without_comment(line))):
                 if int(label[1]) in self._blocks:
                     raise Malformed(f"there is already a bb.{label[1]}")
                 block = self._blocks[int(label[1])] = Block(self._function, self.line)
                 block.label = label[2]
+                block.kept_number = int(label[1]) if keeps_numbers else None
                 self._function.blocks.append(block)
 
     def read(self, lines: list[tuple[int, str]]) -> None:
@@ -79,8 +95,9 @@ class BodyReader:
             self.line = bundle
             raise Malformed("this bundle is not closed", "{")
         self._link_blocks()
-        for register, self.line in self._first_lines.items():
+        for register, first in self._first_lines.items():
             if not (register.of or register.type or register.bank):
+                self.line = first
                 raise Malformed("this register has no class, bank or type anywhere")
 
     # Names
@@ -102,9 +119,8 @@ class BodyReader:
         name = "noreg" if text == "_" else text[1:]
         if name in self._virtual and text[0] == "%":
             return self._virtual[name]
-        # Physical registers were once written with % too.
         physical = self._names.physical(name)
-        if text[0] == "%" and physical is None:
+        if text[0] == "%" and (physical is None or not self._is_old):
             return self.virtual(name)
         if physical is None:
             hint = suggestion(name, self._names.register_names)
@@ -128,7 +144,11 @@ class BodyReader:
         notes = tuple(each for each in written.inputs if each.startswith(_NOTES))
         operands = [self._operand(each, DEF) for each in written.outputs]
         operands += [self._operand(each, 0) for each in written.inputs if each not in notes]
+        if not written.opcode.startswith("INLINEASM"):
+            operands.sort(key=lambda each: isinstance(each, Reg) and bool(each.flags & IMPLICIT))
         instruction = Instruction(self._dialect.signatures[written.opcode], operands, self.line)
+        if written.outputs and "EarlyClobber" in instruction.traits:
+            instruction.reg(0).flags |= EARLY
         instruction.flags, instruction.notes = written.flags, notes
         instruction.memory = written.memory
         return instruction
@@ -216,6 +236,7 @@ def _probabilities(weights: dict[Block, int | None]) -> dict[Block, int]:
     total = sum(numbers.values())
     if not total:
         numbers, total = dict.fromkeys(weights, 1), len(weights)
-    if abs(total - CERTAIN) <= len(numbers):
+    # llc itself writes shares that do not add up, where it has dropped an edge.
+    if CERTAIN >> 16 < total <= CERTAIN + len(numbers):
         return numbers
     return {block: (weight * CERTAIN + total // 2) // total for block, weight in numbers.items()}

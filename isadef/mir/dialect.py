@@ -7,13 +7,14 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from isadef.mir.records import Conventions, Relation, pairs
-from isadef.mir.registers import PhysicalRegister, Registers, with_every_register
+from isadef.mir.registers import PhysicalRegister, Registers, WithEveryRegister
 from isadef.mir.signatures import Signatures
 from isadef.runtime.diagnostics import Error, TargetError
 
 if TYPE_CHECKING:
     from isadef.runtime.isa import Processor
 
+MAX_TYPE_BITS = 1 << 16
 _TYPE = re.compile(r"(?:<(\d{1,5}) x )?([sp])(\d{1,8})(?(1)>)")
 
 
@@ -26,7 +27,7 @@ class Dialect:
 
     def __init__(self, cpu: Processor) -> None:
         self.cpu = cpu
-        self.everything = with_every_register(cpu)
+        self.everything = WithEveryRegister(cpu)
         conventions = next(self.everything.all_of(Conventions), None)
         if conventions is None:
             raise TargetError(f"the description of {cpu.name} has no MirDialect")
@@ -62,7 +63,8 @@ class Dialect:
         bits, sizes = int(match[3]), self.conventions.pointer_bits
         if match[2] == "p":
             bits = sizes[bits if bits < len(sizes) else 0]
-        return (int(match[1] or 1), bits) if bits and match[1] != "0" else None
+        count = int(match[1] or 1)
+        return (count, bits) if 0 < count * bits <= MAX_TYPE_BITS else None
 
     def bits_of(self, type_name: str) -> int:
         count, bits = self.shape_of(type_name) or (0, 0)

@@ -1,4 +1,4 @@
-"""Functions, blocks, instructions and operands. A virtual register knows what reads and writes it."""
+"""Functions, blocks, instructions, and operands that their virtual registers keep track of."""
 
 from __future__ import annotations
 
@@ -22,13 +22,25 @@ FLAG_WORDS = {
 class VirtualRegister:
     """Before instruction selection it has a type and perhaps a bank, and after it a class."""
 
-    __slots__ = ("bank", "defs", "flags", "hint", "name", "number", "of", "type", "uses")
+    __slots__ = (
+        "bank",
+        "defs",
+        "flags",
+        "hint",
+        "may_be_killed",
+        "name",
+        "number",
+        "of",
+        "type",
+        "uses",
+    )
 
     def __init__(self, number: int, of: Class | None = None) -> None:
         self.number = number
         self.of = of
         self.name = self.bank = self.type = self.flags = ""
         self.hint: VirtualRegister | PhysicalRegister | None = None
+        self.may_be_killed = False
         self.defs: dict[Reg, None] = {}
         self.uses: dict[Reg, None] = {}
 
@@ -50,8 +62,9 @@ class VirtualRegister:
             operand.point_to(other)
 
     def clear_kills(self) -> None:
-        for use in self.uses:
+        for use in self.uses if self.may_be_killed else ():
             use.flags &= ~KILLED
+        self.may_be_killed = False
 
     def __repr__(self) -> str:
         return f"%{self.name or self.number}"
@@ -99,6 +112,7 @@ class Reg:
     def link(self) -> None:
         if isinstance(register := self.register, VirtualRegister):
             (register.defs if self.flags & DEF else register.uses)[self] = None
+            register.may_be_killed |= bool(self.flags & KILLED)
 
     def unlink(self) -> None:
         if isinstance(register := self.register, VirtualRegister):
@@ -227,6 +241,8 @@ class Block:
         self.function = function
         self.line = line
         self.number = len(function.blocks)
+        self.kept_number: int | None = None
+        """What it is printed with, if not its place."""
         self.label = ""
         """What follows its number: a name, and attributes."""
         self.successors: dict[Block, int] = {}
@@ -269,7 +285,7 @@ class Block:
         return found
 
     def __repr__(self) -> str:
-        return f"%bb.{self.number}"
+        return f"%bb.{self.number if self.kept_number is None else self.kept_number}"
 
 
 class Function:
@@ -290,6 +306,8 @@ class Function:
             name, of = of, self.dialect.registers.find_class(of)
             if of is None:
                 raise MirError(f"there is no register class '{name}'")
+        if "noVRegs" in self.header:
+            self.header["noVRegs"] = "false"
         self.registers.append(VirtualRegister(len(self.registers), of))
         return self.registers[-1]
 
@@ -314,8 +332,8 @@ class Function:
 
     def class_of(self, operand: Reg) -> Class | None:
         """For a virtual register, or the piece of it that the operand names."""
-        whole = operand.virtual and operand.virtual.of
-        return whole and self.dialect.registers.sub_class(whole, operand.sub)
+        whole = operand.virtual.of if operand.virtual else None
+        return self.dialect.registers.sub_class(whole, operand.sub) if whole else None
 
     def bits_of(self, operand: Reg) -> int:
         """Zero if it is not known."""

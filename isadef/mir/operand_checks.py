@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from isadef.mir.ir import DEF, Block, Function, Instruction, Operand, Reg
 from isadef.mir.registers import Class, PhysicalRegister
 from isadef.mir.signatures import Field, Signature
-from isadef.mir.values import class_for, constant_value, shape_key, values_of
+from isadef.mir.values import class_for, constant_value, is_stack_slot, shape_key, values_of
 from isadef.runtime.constraints import OperandRules
 from isadef.runtime.diagnostics import Diagnostic, Note
 from isadef.runtime.rules import Alignments
@@ -17,15 +17,12 @@ if TYPE_CHECKING:
     from isadef.runtime.isa import Processor
 
 _REMEMBERED = 50_000
+_RENAMED = "Renamed"
 
 
 def shape_faults(instruction: Instruction) -> Iterator[Diagnostic]:
     """What a pass could not even read: a wrong count or sort of operands."""
     signature, explicit = instruction.signature, instruction.explicit
-    if any(a is not b for a, b in zip(explicit, instruction.operands, strict=False)):
-        if signature.fields is not None or signature.name in _STANDARD_SHAPES:
-            yield instruction.finding("mir.operands", "implicit operands must come last")
-        return
     if signature.name in _STANDARD_SHAPES:
         head, repeated, usage = _STANDARD_SHAPES[signature.name]
         sorts = "".join(map(_sort, explicit))
@@ -43,7 +40,7 @@ def shape_faults(instruction: Instruction) -> Iterator[Diagnostic]:
             f"the '=', and here there are {len(explicit)}, {outputs} before it"
         )
         finding = instruction.finding("mir.operands", message)
-        yield finding._replace(help=f"LLVM 22 writes it {signature.usage()}")
+        yield finding._replace(help=f"LLVM 22 writes it {signature.usage()}{_renamed(instruction)}")
         return
     for at, (field, operand) in enumerate(zip(signature.fields, explicit, strict=False)):
         wanted = "d" if at < outputs else _SORTS[field.role]
@@ -66,6 +63,16 @@ _STANDARD_SHAPES = {
     "G_CONCAT_VECTORS": ("drr", "r", "a result, then its pieces"),
     "G_UNMERGE_VALUES": ("ddr", "", "the pieces before the '=', and one register after it"),
 }
+
+
+def _renamed(instruction: Instruction) -> str:
+    dialect = instruction.block.function.dialect
+    name = (
+        dialect.cpu[_RENAMED].of(instruction.opcode)
+        if _RENAMED in dialect.cpu.declarations
+        else None
+    )
+    return f"; what once had this name is {dialect.signatures[name].usage()}" if name else ""
 
 
 def _sort(operand: Operand) -> str:
@@ -130,7 +137,7 @@ class Legality:
         if field.registers is None:
             return None
         if not isinstance(operand, Reg):
-            if constant_value(field.kind, operand) is not None:
+            if is_stack_slot(operand) or constant_value(field.kind, operand) is not None:
                 return None
             for misuse in field.kind.misuses:
                 if misuse.constant_sets:

@@ -22,7 +22,7 @@ _WRAP_COLUMN = 70
 
 def function_text(function: Function) -> str:
     header = function.header | {"registers": "".join(_register_entries(function)) or "[]"}
-    lines = ["---", *(_keyed(key, text) for key, text in header.items()), _keyed("body", "|")]
+    lines = ["---", *(_keyed(key, text) for key, text in header.items()), "body:             |"]
     for block in function.blocks:
         lines += ["  "] if block.number else []
         lines += (f"  {line}" for line in _block_lines(block))
@@ -47,7 +47,7 @@ def _register_entries(function: Function) -> Iterator[str]:
 
 
 def _block_lines(block: Block) -> Iterator[str]:
-    yield f"bb.{block.number}{block.label}:"
+    yield f"{str(block)[1:]}{block.label}:"
     has_successors = bool(block.successors) or (block.states_successors and _may_fall(block))
     if has_successors:
         successors = ", ".join(f"{x}({weight:#010x})" for x, weight in block.successors.items())

@@ -92,9 +92,10 @@ class Signatures(dict[str, Signature]):
         if name in _STANDARD:
             return Signature(name, frozenset(_STANDARD[name].split()))
         cpu, record = self._dialect.cpu, name
-        for pattern, form in self._forms:
-            if pattern.match(name) and record not in cpu.isa.opcodes:
-                record = form.means or record.replace(form.without, "")
+        # A form that gives another piece is more particular than one that only takes one away.
+        for pattern, form in sorted(self._forms, key=lambda each: not each[1].instead):
+            if pattern.match(name) and (form.means or record not in cpu.isa.opcodes):
+                record = form.means or record.replace(form.without, form.instead)
         forms = [
             form for pattern, form in self._forms if pattern.match(name) or pattern.match(record)
         ]
@@ -128,7 +129,9 @@ class Signatures(dict[str, Signature]):
         classes = pairs(tuple(each for form in forms for each in form.classes))
         fields = signature.fields = [self._field(signature, opcode, name) for name in names]
         for at, field in enumerate(fields):
-            if field.name in classes and field.registers:
+            if classes.get(field.name) == "":
+                fields[at] = field._replace(role="any", registers=None)
+            elif field.name in classes and field.registers:
                 narrower = self._dialect.registers.class_named(classes[field.name])
                 fields[at] = field._replace(registers=narrower)
             elif field.tied_to >= 0 and field.kind.constants:

@@ -80,6 +80,10 @@ def values_of(
 def register_value(kind: Any, register: Register | None) -> Value:
     if register is None:
         return Value("", 0)
+    if register.part and not register.part.available:
+        register = register._replace(
+            name=register.name.removesuffix(register.part.suffix), part=None
+        )
     held = kind.holding(register) if isinstance(kind, RegisterOperand) else None
     return held or Value(register.name, register.code, registers=(register,))
 
@@ -113,6 +117,11 @@ def constant_value(kind: Any, operand: Operand) -> Value | None:
         else (number % (1 << 32)).to_bytes(4, "little")
     )
     return Value(str(operand), table.literal.code, number % (1 << max(bits, 32)), literal=word)
+
+
+def is_stack_slot(operand: Operand) -> bool:
+    """It will become whatever its place takes, a register or a number."""
+    return isinstance(operand, str) and operand.startswith(("%stack.", "%fixed-stack."))
 
 
 def is_inline(kind: Any, operand: Operand) -> bool:

@@ -57,7 +57,7 @@ def structural_faults(function: Function) -> list[Diagnostic]:
     return found + [fault for block in function.blocks for fault in _block_faults(block)]
 
 
-def verify(function: Function, checks_availability: bool = True) -> list[Diagnostic]:
+def verify_function(function: Function, checks_availability: bool = True) -> list[Diagnostic]:
     found = structural_faults(function)
     if all(each.rule != "mir.operands" for each in found):
         found += _instruction_faults(function, checks_availability)
@@ -174,6 +174,7 @@ def _phi_faults(phi: Instruction) -> Iterator[Diagnostic]:
 def _virtual_faults(function: Function) -> Iterator[Diagnostic]:
     has_ssa, dominators = is_ssa(function), Dominators.of(function)
     places = {each: at for at, each in enumerate(function.instructions())}
+    edges = {use: block for each in places if each.is_phi for use, block in each.incoming()}
     for register in function.registers:
         defs = [each.parent for each in register.defs]
         if has_ssa and len(defs) > 1:
@@ -187,7 +188,7 @@ def _virtual_faults(function: Function) -> Iterator[Diagnostic]:
             if not defs:
                 yield user.finding("mir.undefined", f"nothing writes {register}")
                 continue
-            block = next(y for x, y in user.incoming() if x is use) if user.is_phi else user.block
+            block = edges.get(use, user.block)
             is_early = (
                 block is defs[0].block and not user.is_phi and places[user] <= places[defs[0]]
             )
@@ -220,11 +221,8 @@ def _kill_faults(block: Block) -> Iterator[Diagnostic]:
 
 def _reserved(function: Function) -> int:
     """The registers that the target's part of the header sets aside count too."""
-    dialect, info = function.dialect, function.header.get("machineFunctionInfo")
-    names = dialect.conventions.reserved_by_default
-    if info is not None:
-        lines = [line for line in info.splitlines() if "reg:" not in line]
-        names = tuple(re.findall(r"\$(\w+)", "\n".join(lines)))
+    dialect, info = function.dialect, function.header.get("machineFunctionInfo", "")
+    names = re.findall(r"\$(\w+)", "\n".join(x for x in info.splitlines() if "reg:" not in x))
     registers = filter(None, map(dialect.registers.physical, names))
     return dialect.registers.reserved | union(each.mask for each in registers)
 

@@ -2,28 +2,47 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from isadef.model.formats import bit_ranges
 from isadef.model.isa import Encoding, InstructionSet
 from isadef.model.report import Report
-from isadef.runtime.declarations import Configuration
+from isadef.runtime.declarations import Configuration, Conventions
 from isadef.runtime.diagnostics import suggestion
 from isadef.runtime.expressions import Mismatch
 from isadef.runtime.opcodes import copied_operands
+from isadef.runtime.operands.constants import InlineIntegers, LiteralWord, NumberRules
 from isadef.runtime.operands.kind import OperandKind
 from isadef.runtime.operands.numbers import Immediate
+from isadef.runtime.operands.wrappers import Wrapper
 from isadef.runtime.register_sets import RegisterClass
-from isadef.runtime.registers import NamedRegister, RegisterRange
+from isadef.runtime.registers import NamedRegister, RegisterFile, RegisterPart, RegisterRange
 from isadef.runtime.rewrites import Rewrite, Specifier
 from isadef.runtime.syntax import placeholders
+from isadef.runtime.values import ValueType
 
 # What a record with senseless numbers or references makes its Python class raise.
 _SENSELESS = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
+_RANGES: dict[type, dict[str, tuple[int, int]]] = {
+    Conventions: {"unit_bytes": (1, 64), "address_bits": (1, 64), "lanes": (1, 64)},
+    RegisterFile: {"bits": (1, 64), "count": (1, 65_536)},
+    RegisterRange: {"count": (1, 65_536)},
+    RegisterPart: {"offset": (0, 63), "bits": (1, 64)},
+    ValueType: {"bits": (1, 64), "elements": (1, 1024)},
+    InlineIntegers: {"first": (-65_536, 65_536), "last": (-65_536, 65_536)},
+    LiteralWord: {"bytes": (1, 16)},
+    NumberRules: {"bits": (1, 128), "written_bits": (1, 128)},
+    Wrapper: {"bit": (0, 1023)},
+}
 
 
 def check_declarations(isa: InstructionSet, report: Report) -> bool:
     """Resolves each one on each processor, and says whether all can be used."""
+    # Looking further into a record of absurd size could take all the memory.
+    return _check_each(isa, report, _bad_size) and _check_each(isa, report, _problem_with)
+
+
+def _check_each(isa: InstructionSet, report: Report, examine: Callable[[object], str]) -> bool:
     broken = set()
     for at in isa.distinct_configurations:
         cpu = isa.configuration(at)
@@ -31,7 +50,7 @@ def check_declarations(isa: InstructionSet, report: Report) -> bool:
             if name in broken:
                 continue
             try:
-                problem = _problem_with(cpu[name])
+                problem = examine(cpu[name])
             except Mismatch as mismatch:
                 problem = mismatch.message
             except _SENSELESS as error:
@@ -40,6 +59,13 @@ def check_declarations(isa: InstructionSet, report: Report) -> bool:
                 broken.add(name)
                 report.error("schema.value", f"{name} on {cpu.name}: {problem}", record.location)
     return not broken
+
+
+def _bad_size(resolved: object) -> str:
+    for field, (least, most) in _RANGES.get(type(resolved), {}).items():
+        if not least <= getattr(resolved, field) <= most:
+            return f"{field.title().replace('_', '')} must be {least} to {most:,}"
+    return ""
 
 
 def _problem_with(resolved: object) -> str:

@@ -83,9 +83,17 @@ class RegisterRange(Resolved):
     mir_name: str
 
     def at(self, number: int, cells: int = 1) -> Register:
-        place = str(number) if cells == 1 else f"[{number}:{number + cells - 1}]"
-        cell, code = self.index + number, self.code + number
-        return Register(self.prefix + place, self.name, number, self.file.name, cell, cells, code)
+        if (key := (number, cells)) not in self._registers:
+            name = self.prefix + (str(number) if cells == 1 else f"[{number}:{number + cells - 1}]")
+            cell, code = self.index + number, self.code + number
+            self._registers[key] = Register(
+                name, self.name, number, self.file.name, cell, cells, code
+            )
+        return self._registers[key]
+
+    @cached_property
+    def _registers(self) -> dict[tuple[int, int], Register]:
+        return {}
 
 
 _MEMO_LIMIT = 1 << 16
@@ -110,7 +118,9 @@ class RegisterNames:
             for alias in each.aliases:
                 self._named.setdefault(alias, []).append(each.register)
         self._known = dict(self._named)
-        self._lacked_names = {each.spelling for each in cpu.all_of(NamedRegister, available=False)}
+        lacked = cpu.all_of(NamedRegister, available=False)
+        self._lacked_names = {name for each in lacked for name in (each.spelling, *each.aliases)}
+        self._lacked_parts = tuple(cpu.all_of(RegisterPart, available=False))
         self._lacked_prefixes = {each.prefix for each in cpu.all_of(RegisterRange, available=False)}
 
     def __getitem__(self, text: str) -> Register:
@@ -148,6 +158,10 @@ class RegisterNames:
             if text.endswith(part.suffix):
                 wholes = self.meanings(text.removesuffix(part.suffix), evaluator)
                 return [part.of(each) for each in wholes if each.cells == 1 and not each.part]
+        for part in self._lacked_parts:
+            whole = text.removesuffix(part.suffix)
+            if whole != text and self.meanings(whole, evaluator):
+                raise Mismatch(f"{self._cpu.name} has no register {text}", certain=True)
         return []
 
     def _within(self, numbered: RegisterRange, first: int, last: int, text: str) -> Register:
@@ -165,7 +179,7 @@ class RegisterNames:
             return []
         first, *rest = (meanings[0] for meanings in found)
         if not rest:
-            return [first]
+            return [first] if first.cells == 1 else []
         cells = len(found)
         expected = [(first.file, first.cell + n, 1) for n in range(cells)]
         if [(each.file, each.cell, each.cells) for each in (first, *rest)] == expected:

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from isadef.runtime.constraints import OperandRules, bind
 from isadef.runtime.expressions import Evaluator, Mismatch
-from isadef.runtime.fields import Field, Placed
+from isadef.runtime.fields import Bits, Field, Placed
 from isadef.runtime.opcodes import Opcode, copied_operands
 from isadef.runtime.operands.kind import OperandKind
+from isadef.runtime.operands.modifiers import Flags
 from isadef.runtime.operands.numbers import BranchTarget
 from isadef.runtime.syntax import Piece, Syntax, keyword_of
 from isadef.runtime.values import ABSENT, Value
@@ -33,6 +35,9 @@ class ShapeRow(NamedTuple):
     assemble_only: bool
 
 
+_syntax = cache(Syntax)
+
+
 class Misfit(Exception):
     """A line does not fit a shape. The further it got, the likelier this shape was meant."""
 
@@ -46,43 +51,46 @@ class Fields:
     """A processor's Field objects, so that shapes share what each has remembered."""
 
     def __init__(self, cpu: Processor) -> None:
-        self._cpu = cpu
+        self._bits = cache(partial(Bits, cpu))
         self._fields: dict[tuple[str, str, str], Field] = {}
 
     def get(self, kind: OperandKind, format_name: str, name: str) -> Field:
         key = kind.name, format_name, name
         if key not in self._fields:
-            self._fields[key] = Field(self._cpu, kind, format_name, name)
+            self._fields[key] = Field(kind, self._bits(format_name, name))
         return self._fields[key]
 
 
 class Shape:
     def __init__(self, cpu: Processor, opcode: Opcode, row: ShapeRow) -> None:
         slots, overrides = opcode.operands, dict(row.operand_classes)
+        self._cpu = cpu
+        self._opcode = opcode
         self.row = row
         self.size = row.size
         self.names = [slot.name for slot in slots]
         self.output_count = sum(slot.is_output for slot in slots)
         self.kinds: list[OperandKind] = [cpu[overrides.get(x.name, x.operand_class)] for x in slots]
-        self.rules = OperandRules(cpu, opcode)
         modifiers = {at: x.keywords for at, x in enumerate(self.kinds) if x.keywords is not None}
-        self.syntax = Syntax(row.syntax, self.names, modifiers)
+        self.syntax = _syntax(row.syntax, tuple(self.names), tuple(modifiers))
         self.branch_operand = next(
             (at for at, kind in enumerate(self.kinds) if isinstance(kind, BranchTarget)), None
         )
 
         written = {at for piece in self.syntax.pieces for at in piece.operands}
         self._keywords = {word: at for at in written & modifiers.keys() for word in modifiers[at]}
+        self._labels = {
+            x for x, at in self._keywords.items() if not isinstance(self.kinds[at], Flags)
+        }
         self._ties = [
             (at, self.names.index(slot.tied_to)) for at, slot in enumerate(slots) if slot.tied_to
         ]
         copied = copied_operands(slots, [self.names[at] for at in written])
         self._copies = [(self.names.index(x), self.names.index(y)) for x, y in copied.items()]
+        field = cpu.service(Fields).get
         self.fields = [
-            cpu.service(Fields).get(
-                kind, row.format, "" if at in dict(self._copies) else slots[at].name
-            )
-            for at, kind in enumerate(self.kinds)
+            field(kind, row.format, "" if name in copied else name)
+            for name, kind in zip(self.names, self.kinds, strict=True)
         ]
         self._sizes = {
             self.names.index(name): bind(cpu.isa.table("verifier").SIZES[function], cpu, opcode)
@@ -90,16 +98,16 @@ class Shape:
         }
         computed = self._sizes.keys() | dict(self._copies)
         self._stored = [(at, x) for at, x in enumerate(self.fields) if at not in computed]
-        self._overlaid = [
-            at
-            for at, field in self._stored
-            if any(other is not field and other.mask & field.mask for other in self.fields)
-        ]
+        taken = shared = 0
+        for each in set(self.fields):
+            shared |= taken & each.mask
+            taken |= each.mask
+        self._overlaid = [at for at, each in self._stored if each.mask & shared]
         self._is_irregular = bool(self._ties or self._sizes or self._overlaid)
 
         positional = self.syntax.positional
-        self.fixed_words = frozenset(x.words[0] for x in positional if not x.operands)
-        self._is_plain = all(x.words == ("", "") or not x.operands for x in positional)
+        self.is_plain = all(x.words == ("", "") or not x.operands for x in positional)
+        """Whether each operand is a whole piece of the line."""
         self._head = [
             (x.operands[0], self.fields[x.operands[0]].parsed)
             if x.operands
@@ -108,12 +116,16 @@ class Shape:
         ]
         self._tails: dict[tuple[str, ...], tuple[list[Value], int]] = {}
 
+    @cached_property
+    def rules(self) -> OperandRules:
+        return OperandRules(self._cpu, self._opcode)
+
     def parse(self, pieces: list[str], evaluator: Evaluator) -> tuple[list[Value], int]:
         """The operands in a line's pieces, and their bits. Raises Misfit."""
         count = len(self._head)
         if len(pieces) >= count and (tail := self._tails.get(tuple(pieces[count:]))):
             values, bits = tail[0].copy(), tail[1]
-            for (at, parsed), text in zip(self._head, pieces, strict=False):
+            for (at, parsed), text in zip(self._head, pieces):  # noqa: B905 - a keyword is slow
                 if not (placed := parsed.get(text) or self._parse_one(at, text, evaluator)):
                     break
                 values[at] = placed[0]
@@ -125,7 +137,7 @@ class Shape:
 
     def parse_modifiers(self, pieces: list[str], evaluator: Evaluator) -> list[Value]:
         """The values that the pieces after the operands decide; the others are ABSENT."""
-        positional, named, words = self._sort(pieces)
+        positional, named, words = self._sort(pieces, 0)
         self._check_complete([], positional, words)
         values = [ABSENT if kind.omitted is None else kind.omitted for kind in self.kinds]
         for at, _ in (*self._head, *self._copies):
@@ -137,10 +149,10 @@ class Shape:
 
     @property
     def has_independent_operands(self) -> bool:
-        """Whether each is one piece of the line, and has bits of its own."""
+        """Whether each has bits of its own, and need not agree with another."""
         copies = {frozenset(each) for each in self._copies}
         has_ties = any(frozenset(each) not in copies for each in self._ties)
-        return self._is_plain and not (has_ties or self._sizes or self._overlaid)
+        return not (has_ties or self._sizes or self._overlaid)
 
     def place(self, values: Sequence[Value]) -> int:
         bits = 0
@@ -178,7 +190,7 @@ class Shape:
             return None
 
     def _parse_anew(self, pieces: list[str], evaluator: Evaluator) -> tuple[list[Value], int]:
-        positional, named, words = self._sort(pieces)
+        positional, named, words = self._sort(pieces, len(self._expected([])))
         values = [ABSENT if kind.omitted is None else kind.omitted for kind in self.kinds]
         expected = self._expected(positional)
         given = set()
@@ -199,7 +211,7 @@ class Shape:
             values[at] = value
 
         count = len(self._head)
-        if self._is_plain and consulted == evaluator.consulted and pieces[:count] == positional:
+        if self.is_plain and consulted == evaluator.consulted and pieces[:count] == positional:
             if len(positional) == count:
                 rest = [at for at in range(len(values)) if at not in given]
                 bits = 0
@@ -221,14 +233,21 @@ class Shape:
                 except Mismatch as mismatch:
                     raise Misfit(mismatch.message, progress + 0.5 * bool(text), text) from None
 
-    def _sort(self, pieces: list[str]) -> tuple[list[str], dict[int, list[str]], list[str]]:
-        """Positional pieces, those of each modifier, and the required words still missing."""
+    def _sort(
+        self, pieces: list[str], due: int
+    ) -> tuple[list[str], dict[int, list[str]], list[str]]:
+        """Positional pieces, those of each modifier, and the required words still missing.
+
+        Until `due` operands have come, a label without a value is one: a symbol may be `offset`.
+        """
         positional: list[str] = []
         named: dict[int, list[str]] = {}
         words = list(self.syntax.required_words)
         for piece in pieces:
             if piece in words:
                 words.remove(piece)
+            elif len(positional) < due and piece in self._labels:
+                positional.append(piece)
             elif (keyword := keyword_of(piece)) in self._keywords:
                 named.setdefault(self._keywords[keyword], []).append(piece)
             else:
@@ -275,7 +294,9 @@ class Shape:
             value = values[at]
             if not value.literal and self.fields[at].code_in(bits) != value.code:
                 again = self.fields[at].read(bits, b"")
-                if again is None or again.registers != value.registers:
+                # A modifier at its default follows the operands that it shares bits with.
+                is_set = value.number and self.kinds[at].keywords is not None
+                if again is None or again.registers != value.registers or is_set:
                     if any(not rule.unsafe for rule, _ in self.rules.broken(tuple(values))):
                         break  # it is refused anyway, by a rule that says why
                     raise Misfit(f"{value} conflicts with another operand", 99, value.text)

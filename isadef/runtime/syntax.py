@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Collection, Sequence
+from functools import cache, lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from isadef.runtime.expressions import Mismatch
@@ -13,10 +14,12 @@ _TOKEN = re.compile(r"""\s+|::|'\\?.'|"[^"]*"|[\w.$@#]+|\S""")
 _JOINS = frozenset("+-*/%<>=!~&|^:")
 _SIMPLE_PIECE = r"\w[\w.]*+(?::-?\w++|\[\d++:\d++\])?+"
 _SIMPLE_CHUNK = re.compile(rf"-?{_SIMPLE_PIECE}(?: (?:{_SIMPLE_PIECE}|::(?= )))*+")
+_MOST_GAPS = 32
+_PIECE = re.compile(r"(,?)\s*([^\s,]+)")
 _PLACEHOLDER = re.compile(r"\$(?:\{(\w+)\}|(\w+))")
 
 
-def split_pieces(text: str) -> list[str]:
+def split_pieces(text: str, *, at_spaces: bool = True) -> list[str]:
     """Split at commas, and at spaces that no operator bridges; never inside brackets or bars."""
     pieces: list[str] = []
     piece, gap, depth, in_bars, wants_term = "", "", 0, False, True
@@ -31,7 +34,9 @@ def split_pieces(text: str) -> list[str]:
             pieces += filter(None, (piece, token.strip(",")))
             piece, gap, wants_term = "", "", True
             continue
-        if outside and gap and not wants_term and token not in _JOINS and token not in "([":
+        is_apart = gap and not wants_term and token not in _JOINS and token not in "(["
+        follows_bracket = not wants_term and piece[-1] in ")]|" and token[0].isalpha()
+        if outside and at_spaces and (is_apart or follows_bracket):
             pieces.append(piece)
             piece, wants_term = "", True
         piece += gap + token if piece else token
@@ -43,6 +48,8 @@ def split_pieces(text: str) -> list[str]:
             wants_term = token in _JOINS
     if depth or in_bars:
         raise Mismatch(f"the brackets in '{piece}' do not match", certain=True)
+    if pieces and not piece and not at_spaces:
+        raise Mismatch(f"expected something after '{text}'", certain=True)
     return [*pieces, piece] if piece else pieces
 
 
@@ -67,6 +74,19 @@ def split_operands(text: str) -> list[str]:
     return pieces
 
 
+def split_after(pieces: list[str], is_whole: Callable[[str], bool]) -> list[str]:
+    """Split again at each space that follows something which no operator can extend: `v0 -1`."""
+    found = []
+    for piece in pieces:
+        start = 0
+        for gap in islice(re.finditer(r"\s+", piece), _MOST_GAPS):
+            if is_one_piece(head := piece[start : gap.start()]) and is_whole(head):
+                found.append(head)
+                start = gap.end()
+        found.append(piece[start:])
+    return found
+
+
 def is_one_piece(text: str) -> bool:
     try:
         return _split_chunk(text) == [text]
@@ -81,6 +101,12 @@ def keyword_of(piece: str) -> str:
 
 def placeholders(template: str) -> list[str]:
     return [braced or bare for braced, bare in _PLACEHOLDER.findall(template)]
+
+
+@cache
+def fixed_words(template: str) -> frozenset[str]:
+    """The pieces that have no operand in them."""
+    return frozenset(x for x in template.replace(",", " ").split() if "$" not in x)
 
 
 def usage_of(template: str) -> str:
@@ -111,16 +137,21 @@ class Piece(NamedTuple):
         return [part.strip() for part in match.groups()]
 
 
+@cache
+def _piece(written: tuple[str, str]) -> tuple[str, tuple[str, ...], list[str], str]:
+    separator, text = written
+    return f"{separator} ", tuple(_PLACEHOLDER.split(text)[::3]), placeholders(text), usage_of(text)
+
+
 class Syntax:
     """A Syntax string, for operands with these names of which some are modifiers."""
 
     def __init__(self, template: str, names: Sequence[str], modifiers: Collection[int]) -> None:
         self.template = template
-        self.pieces = []
-        for separator, text in re.findall(r"(,?)\s*([^\s,]+)", template):
-            words = tuple(_PLACEHOLDER.split(text)[::3])
-            operands = tuple(names.index(name) for name in placeholders(text))
-            self.pieces.append(Piece(f"{separator} ", words, operands, usage_of(text)))
+        self.pieces = [
+            Piece(separator, words, tuple(map(names.index, operands)), usage)
+            for separator, words, operands, usage in map(_piece, _PIECE.findall(template))
+        ]
 
         self.positional = [x for x in self.pieces if not any(at in modifiers for at in x.operands)]
         # A word after the last operand, with no comma, may stand anywhere among the modifiers.

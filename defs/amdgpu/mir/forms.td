@@ -6,12 +6,24 @@ class NamedWith<string piece> : MirForm<["*" # piece # "*"]> { let Without = pie
 class AnotherName<list<string> names, string opcode> : MirForm<names> { let Means = opcode; }
 
 def WholeRegisterHalves : NamedWith<"_fake16">;
+let Without = "_fake16", Instead = "_opsel" in {
+  def WholeRegisterAlignment : MirForm<["V_ALIGNB*_B32_fake16_e64"]>;
+  def WholeRegisterIntegers : MirForm<["V_[AL]SH[LR]REV_?16_fake16_e64", "V_M[AI][XN]_[IU]16_fake16_e64",
+                                       "V_MUL_LO_U16_fake16_e64"]> {
+    let Operands = "vdst = src0, src1";
+  }
+}
 def AtBlockEnd : NamedWith<"_term"> { let Traits = ["Terminator"]; }
 def RemovableWaits : NamedWith<"_soft">;
 def EarlyClobberLoads : MirForm<["S_*LOAD_*_ec"]> { let Without = "_ec"; }
 def TiedProducts : MirForm<["V_MFMA_*_mac_*"]> { let Without = "_mac"; }
 def ModeWrites : MirForm<["S_SETREG*_mode"]> { let Without = "_mode"; }
 def UnexpandedGetPc : AnotherName<["S_GETPC_B64_pseudo"], "S_GETPC_B64">;
+// gfx11.5 may give these a result that overlaps a source again, so llc goes back to the plain names.
+let When = GFX11_5 in {
+  def WideProduct : AnotherName<["V_MAD_U64_U32_e64"], "V_MAD_U64_U32_gfx11_e64">;
+  def SignedWideProduct : AnotherName<["V_MAD_I64_I32_e64"], "V_MAD_I64_I32_gfx11_e64">;
+}
 def ReturnJump : AnotherName<["S_SETPC_B64_return"], "S_SETPC_B64"> { let Traits = ["Returns"]; }
 
 //===-- Traits --===//
@@ -29,6 +41,9 @@ def CarryWriters : Having<["GivesCarry"], ["S_ADD_[IU]32", "S_SUB_[IU]32", "S_AD
 def CarryReaders : Having<["TakesCarry"], ["S_ADDC_U32", "S_SUBB_U32"]>;
 def ImageVariants : Having<["VMEM", "MIMG", "MayLoad"], ["IMAGE_*"]>;
 def DualPairs : Having<["VALU", "VOPD"], ["V_DUAL_*"]>;
+def ResultsApart : Having<["EarlyClobber"], ["V_WMMA_*", "V_*QSAD_*", "STRICT_W?M", "S_*_ec"]>;
+let When = Before<GFX11_5> in
+  def WideProductsApart : Having<["EarlyClobber"], ["V_MAD_?64_?32_gfx11_e64"]>;
 def PseudoCalls : Having<["Calls"], ["SI_CALL", "SI_CALL_ISEL"]>;
 
 //===-- Operands --===//
@@ -49,14 +64,13 @@ def VectorIndexedWrite : Listed<["V_MOVRELD_B32_e??", "V_MOVRELSD*_B32_e??"], "v
 def SubvectorLoops : Listed<["S_SUBVECTOR_LOOP_*"], "simm16, sdst">;
 def HalfClassTests : Modified<["V_CMP*_CLASS_F16_fake16_e64"], "sdst = ", 2>;
 def ExecClassTests : Modified<["V_CMPX_CLASS_F??_nosdst_e64"], "", 2>;
-def ByteAlignment : Modified<["V_ALIGNB*_B32_fake16_e64"], "vdst = ", 3, ", clamp, op_sel">;
 def LongIntegerDots : Modified<["V_DOT?C_I32_I*_e64"], "vdst = ", 3, ", clamp">;
 def DppIntegerDots : Modified<["V_DOT?C_I32_I*_dpp"], "vdst = ", 2, ", src2, dpp_ctrl, row_mask, bank_mask, bound_ctrl">;
 def LongDppFmac : Modified<["V_FMAC_F??_e64_dpp"], "vdst = old, ", 3,
                            ", clamp, omod, dpp_ctrl, row_mask, bank_mask, bound_ctrl">;
 def StochasticRounding : Modified<["V_CVT_SR_[BF][FP]8_F32_e64"], "vdst = ", 2, ", unused, vdst_in, op_sel">;
 def SdwaFloat8 : Modified<["V_CVT*_F32_[BF][FP]8_sdwa"], "vdst = ", 1, ", clamp, omod, src0_sel">;
-def Exports : Listed<["EXP", "EXP_*"], "tgt, a, b, c, d, vm, compr, en">;
+def Exports : MirForm<["EXP", "EXP_*"]> { let Classes = ["src0", "src1", "src2", "src3"]; }
 
 def UndescribedLists : MirForm<[
     "IMAGE_*", "V_DUAL_*", "V_PK_FMAC_F16_*", "V_MOVREL*_dpp", "V_FMAC_F16_t16_e64_dpp", "V_CMP*_CLASS_*_e64_dpp",
@@ -72,12 +86,8 @@ def FirstLaneClass : MirForm<["V_READFIRSTLANE_B32"]> { let Classes = ["vdst sre
 
 class Touching<list<string> opcodes, string operands> : MirForm<opcodes> { let Implicit = operands; }
 
-def ExactConversions : Touching<["V_CVT_F32_UBYTE?_*", "V_CVT_OFF_F32_I4_*", "V_CVT_FLR_I32_F32_*",
-                                 "V_CVT_RPI_I32_F32_*", "V_CVT_PKNORM_?16_F32_*"], "implicit $exec">;
-def UsingMode : Touching<["V_CVT_PK_F32_[BF][FP]8_*", "V_DOT2_BF16_BF16_*"], "implicit $mode, implicit $exec">;
 def DoublyIndexed : Touching<["V_MOVRELSD_2_B32_*", "V_SWAPREL_B32"], "implicit $m0">;
 def SdwaClassTests : Touching<["V_CMP_CLASS_F??_sdwa"], "implicit-def $vcc, implicit $exec">;
 def SdwaExecClassTests : Touching<["V_CMPX_CLASS_F??_sdwa"], "implicit-def $vcc, implicit-def $exec, implicit $exec">;
 def ShortProduct : Touching<["S_MULK_I32"], "">;
 def Messages : Touching<["S_SENDMSG", "S_SENDMSGHALT", "EXP_ROW*"], "implicit $exec, implicit $m0">;
-def RayStack : Touching<["DS_BVH_STACK_RTN_B32"], "implicit $m0, implicit $exec">;

@@ -52,6 +52,7 @@ multiclass IntegerDot<int size, dag opcodes> {
   defm "" : VOP2<AccumulatingDot<I32, B32, Saturate<exact>>, opcodes, "vdst = i32(" # exact # ")", [E32, E64, Dpp, Dpp8]>;
 }
 class ShortDot<VectorType result, VectorType source> : WithOpSel<result, [source, source, result]> {
+  let UsesMode = true;
   let HasClamp = false;
   let HasOMod = false;
 }
@@ -80,7 +81,7 @@ let AlsoTraits = [DOT] in {
   }
 }
 
-def PairAccumulating : AccumulatingDot<F16Pair, F16Pair, ClampPair> {
+def PairAccumulating : AccumulatingDot<F16Twins, F16Twins, ClampPair> {
   let SdwaWhen = Before<GFX10>;
   let DppWhen = Before<GFX11>;
   let UsesMode = true;

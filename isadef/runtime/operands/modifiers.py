@@ -93,15 +93,23 @@ class Modifier(OperandKind):
 class Flags(Modifier):
     symbols: tuple[Symbol, ...]
     forced: int
+    never_set: tuple[Symbol, ...]
 
     @cached_property
     def words(self) -> dict[str, int]:
         setting = {symbol.text: symbol.code for symbol in self.symbols}
-        return setting | {f"no{text}": 0 for text in setting}
+        return setting | {f"no{symbol.text}": 0 for symbol in (*self.symbols, *self.never_set)}
+
+    @cached_property
+    def keywords(self) -> Collection[str]:
+        """A flag that is never set is among them, so that it is not taken for a symbol."""
+        return [*self.words, *(each.text for each in self.never_set)] if self.available else ()
 
     def read_all(self, pieces: list[str], evaluator: Evaluator) -> int:
         code, seen = 0, set()
         for piece in pieces:
+            if keyword_of(piece) not in self.words:
+                raise Mismatch(f"unexpected modifier '{piece}'")
             if piece not in self.words:
                 raise Mismatch(f"'{keyword_of(piece)}' takes no value", certain=True)
             if (name := piece if self.words[piece] else piece[2:]) in seen:
@@ -134,12 +142,13 @@ class Flags(Modifier):
 
 class Named(Modifier):
     label: str
+    aliases: tuple[str, ...]
     value: OperandKind
     base: int
 
     @property
     def words(self) -> Collection[str]:
-        return (self.label,)
+        return (self.label, *self.aliases)
 
     def read(self, piece: str, evaluator: Evaluator) -> int:
         try:

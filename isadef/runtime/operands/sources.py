@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from functools import cached_property
 
-from isadef.runtime.declarations import Operation, Resolved
+from isadef.runtime.declarations import Configuration, Operation, Resolved
 from isadef.runtime.diagnostics import listed
 from isadef.runtime.expressions import Evaluator, Mismatch
 from isadef.runtime.operands.constants import ConstantTable, NumberRules
@@ -28,6 +28,19 @@ class Misuse(Resolved):
         return RegisterSet(self.registers)
 
 
+class _BareRegisters(dict[tuple[Register, int], Value]):
+    """By a register and its code. Operand classes of every type share these."""
+
+    def __init__(self, cpu: Configuration) -> None:
+        self._alignments = cpu.service(Alignments)
+
+    def __missing__(self, key: tuple[Register, int]) -> Value:
+        register, code = key
+        rule = self._alignments.broken_by(register.family, register.cells, register.number)
+        value = self[key] = Value(register.name, code, registers=(register,), breaks=rule)
+        return value
+
+
 class RegisterOperand(OperandKind):
     registers: RegisterClass
     constant_sets: tuple[Resolved, ...]
@@ -41,9 +54,16 @@ class RegisterOperand(OperandKind):
     mir_modifiers: bool
 
     def parse(self, text: str, evaluator: Evaluator) -> Value:
-        inner, wrappers = unwrap_all(text, self.wrappers or self.folded)
+        candidates = (self.wrappers or self.folded) if text.startswith(self._openers) else ()
+        inner, wrappers = unwrap_all(text, candidates)
         meanings = self.cpu.service(RegisterNames).meanings(inner, evaluator)
         if not meanings:
+            if len(wrappers) == 1 and wrappers[0].is_sign_of(text):
+                inner, wrappers = text, []
+            for each in self.wrappers or self.folded:
+                if each.is_sign_of(inner) and each.is_sign_of(rest := inner[len(each.open) :]):
+                    message = f"'{inner}' is ambiguous: write {each.function}({rest})"
+                    raise Mismatch(message, certain=True)
             if not self.wrappers:
                 return self._parse_constant(inner, wrappers, evaluator)
             return self._wrapped(self._parse_constant(inner, (), evaluator), wrappers)
@@ -62,17 +82,18 @@ class RegisterOperand(OperandKind):
         return None
 
     def decode(self, code: int, literal: bytes = b"", cells: int = 0) -> Value | None:
-        wrappers = [each for each in self.wrappers if code >> each.bit & 1]
-        code &= ~self._wrapper_bits
+        if code & self._wrapper_bits:
+            value = self.decode(code & ~self._wrapper_bits, literal, cells)
+            wrappers = [each for each in self.wrappers if code >> each.bit & 1]
+            return None if value is None else self._wrapped(value, wrappers)
         value = self._decode_bare(code, literal, cells)
         if value is None and code & self.shared_bits:
             value = self._decode_bare(code & ~self.shared_bits, literal, cells)
-        return None if value is None else self._wrapped(value, wrappers)
+        return value
 
     def literal_bytes(self, code: int) -> int:
         literal = self.constants.literal
-        is_claimed = literal and code & ~self._wrapper_bits & ~self.shared_bits == literal.code
-        return literal.bytes if literal and is_claimed else 0
+        return literal.bytes if literal and code & ~self.free_bits == literal.code else 0
 
     def resolve(self, value: Value, number: int, address: int) -> Value:
         wrappers = [each for each in self.wrappers if each.function in value.wrappers]
@@ -130,6 +151,15 @@ class RegisterOperand(OperandKind):
         return listed(dict.fromkeys(choices), "or")
 
     @cached_property
+    def _bare_registers(self) -> _BareRegisters:
+        return self.cpu.service(_BareRegisters)
+
+    @cached_property
+    def _openers(self) -> tuple[str, ...]:
+        wrappers = self.wrappers or self.folded
+        return tuple(x for each in wrappers for x in (each.function, each.open or each.function))
+
+    @cached_property
     def _wrapper_bits(self) -> int:
         return sum(1 << each.bit for each in self.wrappers)
 
@@ -145,10 +175,7 @@ class RegisterOperand(OperandKind):
         return self.cpu.service(Alignments).broken_by(span.family.name, span.cells, number)
 
     def _register_value(self, register: Register, code: int) -> Value:
-        rule = self.cpu.service(Alignments).broken_by(
-            register.family, register.cells, register.number
-        )
-        return Value(register.name, code, registers=(register,), breaks=rule)
+        return self._bare_registers[register, code]
 
     def _parse_constant(self, text: str, folded: Sequence[Wrapper], evaluator: Evaluator) -> Value:
         if not self.constants and not self._misused_constants:
@@ -181,11 +208,13 @@ class RegisterOperand(OperandKind):
         return None
 
     def _wrapped(self, value: Value, wrappers: Sequence[Wrapper]) -> Value:
+        if not wrappers:
+            return value
         text, code, is_number = value.text, value.code, not value.registers
         for wrapper in reversed(wrappers):
             text, code, is_number = wrapper.wrap(text, is_number), code | 1 << wrapper.bit, False
         names = tuple(each.function for each in wrappers)
-        return value._replace(text=text, code=code, wrappers=names) if wrappers else value
+        return Value(text, code, *value[2:5], names, *value[6:])
 
 
 def _code(span: Span, number: int) -> int:

@@ -7,7 +7,6 @@ times meet again, after a branch or a loop, each write must merge its lanes into
 from __future__ import annotations
 
 from collections.abc import Collection
-from functools import cached_property
 
 from isadef.mir import flow
 from isadef.mir.building import Place, constant_in, constrain
@@ -43,10 +42,16 @@ class _Lowering:
         names, words = function.dialect.registers, function.dialect.words
         self._mask, self._condition = (names.class_named(words[x]) for x in ("mask", "condition"))
         self._scc = names["scc"]
+        self._loops: dict[Block, set[Block]] = {}
+        self._scc_is_live: dict[Block, set[Instruction | None]] = {}
+        self._cycles = flow.cycles(function)
         self._dominators = flow.Dominators.of(function)
         self._post_dominators = flow.Dominators.post(function)
 
     def run(self) -> None:
+        for each in self._function.instructions():
+            if each.is_phi and is_boolean(each.operands[0]):
+                self._copy_for_leavers(each)
         code, conditions = list(self._function.instructions()), []
         for each in code:
             if (
@@ -69,6 +74,24 @@ class _Lowering:
         for register in filter(None, conditions):
             constrain(self._function, register, self._condition)
 
+    def _copy_for_leavers(self, phi: Instruction) -> None:
+        """A lane that leaves a loop has already written its bit of the PHI for the next turn."""
+        result, loop = phi.reg(0).virtual, self._divergent_loop(phi.block)
+        if result and loop and (outside := [x for x in result.uses if x.parent.block not in loop]):
+            assert result.of
+            copy = Place(phi.block, _after_phis(phi.block)).define(result.of, "COPY", result)
+            for use in outside:
+                use.point_to(copy)
+
+    def _divergent_loop(self, top: Block) -> set[Block]:
+        """The loop that a block heads, if lanes can leave it at different times."""
+        if top not in self._loops:
+            latches = [x for x in top.predecessors if self._dominators.dominates(top, x)]
+            loop = {top, *flow.post_order(latches, flow.predecessors, {top})}
+            exits = (x for x in loop if latches and not loop.issuperset(x.successors))
+            self._loops[top] = loop if any(map(_splits_lanes, exits)) else set()
+        return self._loops[top]
+
     def _holds_mask(self, operand: Reg) -> bool:
         return is_boolean(operand) or (
             is_scalar(operand) and self._function.bits_of(operand) == self._mask.bits
@@ -90,7 +113,7 @@ class _Lowering:
                 place, "TO_BOOL", [mask := self._function.new_register(self._mask)], source
             )
             write.set_operand(1, source := Reg(mask))
-        if loop := self._loop_left_by(result, write.block):
+        if loop := self._loop_left_by(_readers(result), write.block):
             known = self._undefined_before(loop, [write.block]) | {write.block: result}
             old = values_on_entry([write.block], known, self._mask)[write.block]
             self._merge(place, result, old, source)
@@ -103,9 +126,9 @@ class _Lowering:
         incoming = {
             source: value
             for operand, source in phi.incoming()
-            if (value := self._written_value(operand))
+            if (value := self._written_value(operand, source))
         }
-        if loop := self._loop_left_by(result, block):
+        if loop := self._loop_left_by(_readers(result), block):
             known, first = self._undefined_before(loop, incoming), set[Block]()
         else:
             known, first = self._first_arrivals(block, incoming)
@@ -113,6 +136,9 @@ class _Lowering:
         known |= {source: self._as_register(source, incoming[source]) for source in first}
         known |= {source: self._function.new_register(self._mask) for source in merged}
         phi.remove()
+        if not block.predecessors:
+            Place(block, _after_phis(block)).build("IMPLICIT_DEF", [result], [])
+            return
         olds = values_on_entry([block, *merged], known, self._mask)
         for source in merged:
             self._merge(Place.leaving(source), known[source], olds[source], incoming[source])
@@ -125,10 +151,9 @@ class _Lowering:
         ):
             olds[block].replace_with(result)
         else:
-            after = next((each for each in block if not each.is_phi), None)
-            Place(block, after).build("COPY", [result], [olds[block]])
+            Place(block, _after_phis(block)).build("COPY", [result], [olds[block]])
 
-    def _written_value(self, operand: Reg) -> Reg | None:
+    def _written_value(self, operand: Reg, block: Block) -> Reg | None:
         """The mask that was copied to a PHI's operand; None if it is undefined."""
         definition = operand.virtual.definition if operand.virtual else None
         if definition is None or definition.opcode == "IMPLICIT_DEF":
@@ -138,7 +163,7 @@ class _Lowering:
             and (source := definition.reg(1)).virtual
             and self._holds_mask(source)
         ):
-            if not self._loop_left_by(operand.virtual, definition.block):
+            if not self._loop_left_by([block], definition.block):
                 source.virtual.clear_kills()
                 return source.copy()
         return operand.copy(KILLED)
@@ -150,23 +175,20 @@ class _Lowering:
 
     # Control flow
 
-    @cached_property
-    def _in_cycles(self) -> set[Block]:
-        return flow.blocks_in_cycles(self._function)
-
-    def _loop_left_by(self, register: VirtualRegister | None, home: Block) -> set[Block]:
-        """The blocks through which a wave can get back to a write before all that read it have run."""
-        if register is None or home not in self._in_cycles:
+    def _loop_left_by(self, readers: list[Block], home: Block) -> set[Block]:
+        """The blocks by which a wave can get back to a write before its readers have all run."""
+        post, cycle = self._post_dominators, self._cycles.get(home)
+        if not cycle or (last := post.nearest([home, *readers])) is home:
             return set()
-        post = self._post_dominators
-        last = post.nearest([home, *(use.parent.block for use in register.uses)])
+        within = cycle - {last} if last in cycle else cycle
+        ahead = set(flow.post_order([home], lambda x: within.intersection(x.successors)))
+        latches = ahead.intersection(home.predecessors)
+        loop = set(flow.post_order(latches, lambda x: ahead.intersection(x.predecessors)))
         bound: Block | None = home
-        while bound is not last and bound is not None:
+        while bound in loop:
             bound = post.parent[bound]
-            region = flow.post_order([home], flow.successors, {bound} if bound else set())
-            if any(home in each.successors for each in region):
-                return {*region, bound} if bound else set(region)
-        return set()
+        ends = {bound} if bound else set()
+        return {*flow.post_order([home], flow.successors, set(ends)), *ends} if loop else set()
 
     def _undefined_before(
         self, loop: set[Block], writers: Collection[Block]
@@ -184,10 +206,11 @@ class _Lowering:
         reached = {join, *sources}
         seen = {join}
         for source in sources:
-            splits = any("SplitsLanes" in each.traits for each in _terminators(source))
+            splits = _splits_lanes(source)
             if source is not join and splits and self._post_dominators.dominates(join, source):
                 reached.update(flow.post_order(source.successors, flow.successors, seen))
-        first, starts = set(), {}
+        first: set[Block] = set()
+        starts: dict[Block, None] = {}
         for block in sorted(reached - {join}, key=lambda each: each.number):
             if reached.isdisjoint(block.predecessors):
                 first.add(block)
@@ -228,12 +251,15 @@ class _Lowering:
             self._patterns.require(place, "RESTORE_SCC", [], saved)
 
     def _is_scc_live(self, place: Place) -> bool:
-        each = place.before
-        while each:
-            if self._touches_scc(each, 0) or self._touches_scc(each, DEF):
-                return self._touches_scc(each, 0)
-            each = each.next
-        return any(x is self._scc for block in place.block.successors for x, _ in block.live_ins)
+        if (block := place.block) not in self._scc_is_live:
+            is_live = any(x is self._scc for each in block.successors for x, _ in each.live_ins)
+            found = self._scc_is_live[block] = {None} if is_live else set()
+            for each in reversed(list(block)):
+                is_live = self._touches_scc(each, 0) or (
+                    is_live and not self._touches_scc(each, DEF)
+                )
+                found.update([each] * is_live)
+        return place.before in self._scc_is_live[block]
 
     def _touches_scc(self, instruction: Instruction, role: int) -> bool:
         return any(
@@ -242,16 +268,26 @@ class _Lowering:
         )
 
 
+def _readers(register: VirtualRegister) -> list[Block]:
+    return [use.parent.block for use in register.uses]
+
+
+def _after_phis(block: Block) -> Instruction | None:
+    each = block.first
+    while each and each.is_phi:
+        each = each.next
+    return each
+
+
 def _results(instruction: Instruction) -> list[AnyRegister]:
     return [each.register for each in instruction.registers if each.flags & DEF]
 
 
-def _terminators(block: Block) -> list[Instruction]:
-    found, each = [], block.first_terminator
-    while each:
-        found.append(each)
+def _splits_lanes(block: Block) -> bool:
+    each = block.first_terminator
+    while each and "SplitsLanes" not in each.traits:
         each = each.next
-    return found
+    return each is not None
 
 
 def _known_value(operand: Reg) -> int | str:

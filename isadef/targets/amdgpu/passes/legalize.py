@@ -23,6 +23,8 @@ def legalize(instruction: Instruction) -> None:
     legality = function.dialect.cpu.service(Legality)
     if fields is None or legality.allows(function, instruction.signature, instruction.operands):
         return
+    if _drop_scalar_base(instruction):
+        return
     for at in instruction.signature.sources:
         _fit_registers(instruction, at, fields[at])
     if "VOP3" not in instruction.traits and (other := commuted(instruction, "Commuted")):
@@ -35,6 +37,31 @@ def legalize(instruction: Instruction) -> None:
             Place.of(instruction), "TO_VECTOR", [register], instruction.operands[at]
         )
         instruction.set_operand(at, Reg(register))
+
+
+def _drop_scalar_base(access: Instruction) -> bool:
+    """A base that is now in vector registers can be the whole address, if the offset is zero."""
+    dialect, base, offset = (
+        access.block.function.dialect,
+        access.named("saddr"),
+        access.named("vaddr"),
+    )
+    name = dialect.related("WithoutScalarBase", access.opcode)
+    if (
+        not name
+        or "vaddr" not in dialect.signatures[name].places
+        or base is None
+        or not units.is_vector(base)
+        or not isinstance(offset, Reg)
+        or constant_in(offset) != 0
+    ):
+        return False
+    signature, places = dialect.signatures[name], access.signature.places
+    operands = [base if x == "vaddr" else access.operands[places[x]] for x in signature.places]
+    access.change([*operands, *access.implicit], signature)
+    if offset.virtual and not offset.virtual.uses and offset.virtual.definition:
+        offset.virtual.definition.remove()
+    return True
 
 
 def _reads_vcc(instruction: Instruction) -> bool:
@@ -69,7 +96,7 @@ def _fit_registers(instruction: Instruction, at: int, field: Field) -> None:
 
 
 def _misplaced(instruction: Instruction) -> list[int]:
-    """The sources that must go to VGPRs. A register that is read twice has first call on the bus."""
+    """The sources that must go to VGPRs. One that is read twice has first call on the bus."""
     function, signature = instruction.block.function, instruction.signature
     legality, fields = function.dialect.cpu.service(Legality), signature.fields or []
     operands = list(instruction.operands)
@@ -94,6 +121,9 @@ def _legalize_pieces(instruction: Instruction) -> None:
     if not (of := function.class_of(result)) or not of.has_vectors:
         return
     if instruction.is_phi:
+        if units.is_in_vgpr(function, result):
+            usual = units.class_on(function, "vgpr", of.bits)
+            of = of if of.is_within(usual) or usual.bits != of.bits else usual
         for operand, block in instruction.incoming():
             _copy_piece(Place.leaving(block), operand, of)
     elif instruction.opcode == "INSERT_SUBREG":
@@ -107,6 +137,7 @@ def _legalize_pieces(instruction: Instruction) -> None:
                     units.class_on(function, "vgpr", function.bits_of(operand)),
                 )
                 operand.flags |= KILLED
+                operand.link()
 
 
 def _copy_piece(place: Place, operand: Reg, of: Class) -> None:
@@ -115,9 +146,10 @@ def _copy_piece(place: Place, operand: Reg, of: Class) -> None:
         return
     register, number = function.new_register(of), constant_in(operand)
     definition = source.definition
-    if definition and number is not None and of.spans and of.bits <= 64 and len(source.uses) == 1:
+    if definition and number is not None and of.spans and of.bits <= 64:
         Rewriter(function, "Moves").require(place, "TO_VECTOR", [register], number)
-        definition.remove()
+        if len(source.uses) == 1:
+            definition.remove()
     else:
         copy = place.build("COPY", [register], [operand])
         # It matters which lanes are on, so that it is not moved to where others are.

@@ -40,7 +40,8 @@ class RegisterList(OperandKind):
     def parse(self, text: str, evaluator: Evaluator) -> Value:
         if not (text.startswith("[") and text.endswith("]")):
             raise self.mismatch(text)
-        entries = [self.entry.parse(piece, evaluator) for piece in split_pieces(text[1:-1])]
+        pieces = split_pieces(text[1:-1], at_spaces=False)
+        entries = [self.entry.parse(piece, evaluator) for piece in pieces]
         sizes = [_cells(entry) for entry in entries]
         if sizes != self._entry_sizes(sum(sizes)):
             raise Mismatch(f"the {sum(sizes)} addresses in {text} cannot be listed in this way")
@@ -55,6 +56,11 @@ class RegisterList(OperandKind):
                 return None
             entries.append(entry)
         return self._value(entries) if entries else None
+
+    def has_size(self, value: Value, cells: int) -> bool:
+        """Where every entry stands for one register, the last may be a longer tuple."""
+        is_one_each = cells == len(value.registers) == len(self.groups) and self.groups[0] == 1
+        return is_one_each or cells == _cells(value)
 
     @cached_property
     def varying_bits(self) -> int:
