@@ -22,7 +22,7 @@ def decode_SOP1Format(word: int) -> dict[str, int]:
 
 
 def decode_SOPCFormat(word: int) -> dict[str, int]:
-    """SOPCFormat, from amdgpu/scalar/formats.td:22."""
+    """SOPCFormat, from amdgpu/scalar/formats.td:23."""
     return {
         "src0": word & 0xff,
         "src1": word >> 8 & 0xff,
@@ -31,7 +31,7 @@ def decode_SOPCFormat(word: int) -> dict[str, int]:
 
 
 def decode_SOPKFormat(word: int) -> dict[str, int]:
-    """SOPKFormat, from amdgpu/scalar/formats.td:30."""
+    """SOPKFormat, from amdgpu/scalar/formats.td:31."""
     return {
         "simm16": word & 0xffff,
         "sdst": word >> 16 & 0x7f,
@@ -40,7 +40,7 @@ def decode_SOPKFormat(word: int) -> dict[str, int]:
 
 
 def decode_SOPKLongFormat(word: int) -> dict[str, int]:
-    """SOPKLongFormat, from amdgpu/scalar/formats.td:38."""
+    """SOPKLongFormat, from amdgpu/scalar/formats.td:39."""
     return {
         "simm16": word & 0xffff,
         "opcode": word >> 23 & 0x1f,
@@ -49,7 +49,7 @@ def decode_SOPKLongFormat(word: int) -> dict[str, int]:
 
 
 def decode_SOPPFormat(word: int) -> dict[str, int]:
-    """SOPPFormat, from amdgpu/scalar/formats.td:47."""
+    """SOPPFormat, from amdgpu/scalar/formats.td:48."""
     return {
         "simm16": word & 0xffff,
         "opcode": word >> 16 & 0x7f,
@@ -848,7 +848,7 @@ def decode_VOPCx_e64_dpp8(word: int) -> dict[str, int]:
 
 
 def decode_Zeros(word: int) -> dict[str, int]:
-    """Zeros, from amdgpu/vector/moves.td:42."""
+    """Zeros, from amdgpu/vector/moves.td:47."""
     return {
     }
 
@@ -1207,7 +1207,7 @@ def decode_DS_Sync_GFX90A(word: int) -> dict[str, int]:
 
 
 def decode_FLAT_GFX7(word: int) -> dict[str, int]:
-    """FLAT_GFX7, from amdgpu/memory/flat_formats.td:39."""
+    """FLAT_GFX7, from amdgpu/memory/flat_formats.td:40."""
     return {
         "offset": word & 0x1fff,
         "lds": word >> 13 & 0x1,
@@ -1222,7 +1222,7 @@ def decode_FLAT_GFX7(word: int) -> dict[str, int]:
 
 
 def decode_FLAT_GFX90A(word: int) -> dict[str, int]:
-    """FLAT_GFX90A, from amdgpu/memory/flat_formats.td:40."""
+    """FLAT_GFX90A, from amdgpu/memory/flat_formats.td:41."""
     return {
         "offset": word & 0x1fff,
         "lds": word >> 13 & 0x1,
@@ -1238,7 +1238,7 @@ def decode_FLAT_GFX90A(word: int) -> dict[str, int]:
 
 
 def decode_FLAT_GFX940(word: int) -> dict[str, int]:
-    """FLAT_GFX940, from amdgpu/memory/flat_formats.td:41."""
+    """FLAT_GFX940, from amdgpu/memory/flat_formats.td:42."""
     return {
         "offset": word & 0x1fff,
         "sve": word >> 13 & 0x1,
@@ -1254,7 +1254,7 @@ def decode_FLAT_GFX940(word: int) -> dict[str, int]:
 
 
 def decode_FLAT_GFX10(word: int) -> dict[str, int]:
-    """FLAT_GFX10, from amdgpu/memory/flat_formats.td:42."""
+    """FLAT_GFX10, from amdgpu/memory/flat_formats.td:43."""
     return {
         "offset": word & 0xfff,
         "cpol": (word >> 12 & 0x1) << 2 | word >> 16 & 0x3,
@@ -1269,7 +1269,7 @@ def decode_FLAT_GFX10(word: int) -> dict[str, int]:
 
 
 def decode_FLAT_GFX11(word: int) -> dict[str, int]:
-    """FLAT_GFX11, from amdgpu/memory/flat_formats.td:46."""
+    """FLAT_GFX11, from amdgpu/memory/flat_formats.td:47."""
     return {
         "offset": word & 0x1fff,
         "cpol": (word >> 13 & 0x1) << 2 | word >> 14 & 0x3,
@@ -1284,7 +1284,7 @@ def decode_FLAT_GFX11(word: int) -> dict[str, int]:
 
 
 def decode_MUBUF_GFX6(word: int) -> dict[str, int]:
-    """MUBUF_GFX6, from amdgpu/memory/buffer_formats.td:32."""
+    """MUBUF_GFX6, from amdgpu/memory/buffer_formats.td:33."""
     return {
         "offset": word & 0xfff,
         "offen": word >> 12 & 0x1,
@@ -1302,7 +1302,7 @@ def decode_MUBUF_GFX6(word: int) -> dict[str, int]:
 
 
 def decode_MUBUF_GFX8(word: int) -> dict[str, int]:
-    """MUBUF_GFX8, from amdgpu/memory/buffer_formats.td:33."""
+    """MUBUF_GFX8, from amdgpu/memory/buffer_formats.td:34."""
     return {
         "offset": word & 0xfff,
         "offen": word >> 12 & 0x1,
@@ -1319,7 +1319,7 @@ def decode_MUBUF_GFX8(word: int) -> dict[str, int]:
 
 
 def decode_MUBUF_GFX90A(word: int) -> dict[str, int]:
-    """MUBUF_GFX90A, from amdgpu/memory/buffer_formats.td:37."""
+    """MUBUF_GFX90A, from amdgpu/memory/buffer_formats.td:38."""
     return {
         "offset": word & 0xfff,
         "offen": word >> 12 & 0x1,
@@ -1335,7 +1335,7 @@ def decode_MUBUF_GFX90A(word: int) -> dict[str, int]:
 
 
 def decode_MUBUF_GFX10(word: int) -> dict[str, int]:
-    """MUBUF_GFX10, from amdgpu/memory/buffer_formats.td:41."""
+    """MUBUF_GFX10, from amdgpu/memory/buffer_formats.td:42."""
     return {
         "offset": word & 0xfff,
         "offen": word >> 12 & 0x1,
@@ -1352,7 +1352,7 @@ def decode_MUBUF_GFX10(word: int) -> dict[str, int]:
 
 
 def decode_MUBUF_GFX11(word: int) -> dict[str, int]:
-    """MUBUF_GFX11, from amdgpu/memory/buffer_formats.td:42."""
+    """MUBUF_GFX11, from amdgpu/memory/buffer_formats.td:43."""
     return {
         "offset": word & 0xfff,
         "cpol": (word >> 12 & 0x3) << 1 | word >> 14 & 0x1,
@@ -1368,7 +1368,7 @@ def decode_MUBUF_GFX11(word: int) -> dict[str, int]:
 
 
 def decode_MTBUF_GFX6(word: int) -> dict[str, int]:
-    """MTBUF_GFX6, from amdgpu/memory/buffer_formats.td:47."""
+    """MTBUF_GFX6, from amdgpu/memory/buffer_formats.td:48."""
     return {
         "offset": word & 0xfff,
         "offen": word >> 12 & 0x1,
@@ -1386,7 +1386,7 @@ def decode_MTBUF_GFX6(word: int) -> dict[str, int]:
 
 
 def decode_MTBUF_GFX8(word: int) -> dict[str, int]:
-    """MTBUF_GFX8, from amdgpu/memory/buffer_formats.td:48."""
+    """MTBUF_GFX8, from amdgpu/memory/buffer_formats.td:49."""
     return {
         "offset": word & 0xfff,
         "offen": word >> 12 & 0x1,
@@ -1403,7 +1403,7 @@ def decode_MTBUF_GFX8(word: int) -> dict[str, int]:
 
 
 def decode_MTBUF_GFX90A(word: int) -> dict[str, int]:
-    """MTBUF_GFX90A, from amdgpu/memory/buffer_formats.td:49."""
+    """MTBUF_GFX90A, from amdgpu/memory/buffer_formats.td:50."""
     return {
         "offset": word & 0xfff,
         "offen": word >> 12 & 0x1,
@@ -1419,7 +1419,7 @@ def decode_MTBUF_GFX90A(word: int) -> dict[str, int]:
 
 
 def decode_MTBUF_GFX10(word: int) -> dict[str, int]:
-    """MTBUF_GFX10, from amdgpu/memory/buffer_formats.td:54."""
+    """MTBUF_GFX10, from amdgpu/memory/buffer_formats.td:55."""
     return {
         "offset": word & 0xfff,
         "offen": word >> 12 & 0x1,
@@ -1436,7 +1436,7 @@ def decode_MTBUF_GFX10(word: int) -> dict[str, int]:
 
 
 def decode_MTBUF_GFX11(word: int) -> dict[str, int]:
-    """MTBUF_GFX11, from amdgpu/memory/buffer_formats.td:58."""
+    """MTBUF_GFX11, from amdgpu/memory/buffer_formats.td:59."""
     return {
         "offset": word & 0xfff,
         "cpol": (word >> 12 & 0x3) << 1 | word >> 14 & 0x1,
@@ -1448,6 +1448,24 @@ def decode_MTBUF_GFX11(word: int) -> dict[str, int]:
         "tfe": word >> 53 & 0x1,
         "offen": word >> 54 & 0x1,
         "idxen": word >> 55 & 0x1,
+        "soffset": word >> 56 & 0xff,
+    }
+
+
+def decode_MUBUF_Unscoped(word: int) -> dict[str, int]:
+    """MUBUF_Unscoped, from amdgpu/memory/caches.td:13."""
+    return {
+        "offset": word & 0xfff,
+        "offen": word >> 12 & 0x1,
+        "idxen": word >> 13 & 0x1,
+        "scope": word >> 14 & 0x3,
+        "lds": word >> 16 & 0x1,
+        "cpol": (word >> 17 & 0x1) << 1 | (word >> 54 & 0x1) << 1,
+        "opcode": word >> 18 & 0xff,
+        "vaddr": word >> 32 & 0xff,
+        "vdata": word >> 40 & 0xff,
+        "srsrc": (word >> 48 & 0x1f) << 2,
+        "tfe": word >> 55 & 0x1,
         "soffset": word >> 56 & 0xff,
     }
 
@@ -1870,6 +1888,7 @@ FORMATS = {
     "MTBUF_GFX90A": decode_MTBUF_GFX90A,
     "MTBUF_GFX10": decode_MTBUF_GFX10,
     "MTBUF_GFX11": decode_MTBUF_GFX11,
+    "MUBUF_Unscoped": decode_MUBUF_Unscoped,
     "MIMG_GFX6": decode_MIMG_GFX6,
     "MIMG_GFX9": decode_MIMG_GFX9,
     "MIMG_GFX90A": decode_MIMG_GFX90A,

@@ -24,7 +24,7 @@ def encode_SOP1Format(src0: int, opcode: int, sdst: int) -> int:
 
 
 def encode_SOPCFormat(src0: int, src1: int, opcode: int) -> int:
-    """SOPCFormat, from amdgpu/scalar/formats.td:22."""
+    """SOPCFormat, from amdgpu/scalar/formats.td:23."""
     return (
         0xbf000000
         | src0 & 0xff
@@ -34,7 +34,7 @@ def encode_SOPCFormat(src0: int, src1: int, opcode: int) -> int:
 
 
 def encode_SOPKFormat(simm16: int, sdst: int, opcode: int) -> int:
-    """SOPKFormat, from amdgpu/scalar/formats.td:30."""
+    """SOPKFormat, from amdgpu/scalar/formats.td:31."""
     return (
         0xb0000000
         | simm16 & 0xffff
@@ -44,7 +44,7 @@ def encode_SOPKFormat(simm16: int, sdst: int, opcode: int) -> int:
 
 
 def encode_SOPKLongFormat(simm16: int, opcode: int, imm: int) -> int:
-    """SOPKLongFormat, from amdgpu/scalar/formats.td:38."""
+    """SOPKLongFormat, from amdgpu/scalar/formats.td:39."""
     return (
         0xb0000000
         | simm16 & 0xffff
@@ -54,7 +54,7 @@ def encode_SOPKLongFormat(simm16: int, opcode: int, imm: int) -> int:
 
 
 def encode_SOPPFormat(simm16: int, opcode: int) -> int:
-    """SOPPFormat, from amdgpu/scalar/formats.td:47."""
+    """SOPPFormat, from amdgpu/scalar/formats.td:48."""
     return (
         0xbf800000
         | simm16 & 0xffff
@@ -910,7 +910,7 @@ def encode_VOPCx_e64_dpp8(unused: int, src0: int, src1: int, src2: int, op_sel: 
 
 
 def encode_Zeros() -> int:
-    """Zeros, from amdgpu/vector/moves.td:42."""
+    """Zeros, from amdgpu/vector/moves.td:47."""
     return (
         0x0
     )
@@ -1294,7 +1294,7 @@ def encode_DS_Sync_GFX90A(offset: int, gds: int, opcode: int, data0: int, data1:
 
 
 def encode_FLAT_GFX7(offset: int, lds: int, segment: int, cpol: int, opcode: int, vaddr: int, vdata: int, saddr: int, vdst: int) -> int:
-    """FLAT_GFX7, from amdgpu/memory/flat_formats.td:39."""
+    """FLAT_GFX7, from amdgpu/memory/flat_formats.td:40."""
     return (
         0xdc000000
         | offset & 0x1fff
@@ -1310,7 +1310,7 @@ def encode_FLAT_GFX7(offset: int, lds: int, segment: int, cpol: int, opcode: int
 
 
 def encode_FLAT_GFX90A(offset: int, lds: int, segment: int, cpol: int, opcode: int, vaddr: int, vdata: int, saddr: int, acc: int, vdst: int) -> int:
-    """FLAT_GFX90A, from amdgpu/memory/flat_formats.td:40."""
+    """FLAT_GFX90A, from amdgpu/memory/flat_formats.td:41."""
     return (
         0xdc000000
         | offset & 0x1fff
@@ -1327,7 +1327,7 @@ def encode_FLAT_GFX90A(offset: int, lds: int, segment: int, cpol: int, opcode: i
 
 
 def encode_FLAT_GFX940(offset: int, sve: int, segment: int, cpol: int, opcode: int, vaddr: int, vdata: int, saddr: int, acc: int, vdst: int) -> int:
-    """FLAT_GFX940, from amdgpu/memory/flat_formats.td:41."""
+    """FLAT_GFX940, from amdgpu/memory/flat_formats.td:42."""
     return (
         0xdc000000
         | offset & 0x1fff
@@ -1344,7 +1344,7 @@ def encode_FLAT_GFX940(offset: int, sve: int, segment: int, cpol: int, opcode: i
 
 
 def encode_FLAT_GFX10(offset: int, cpol: int, lds: int, segment: int, opcode: int, vaddr: int, vdata: int, saddr: int, vdst: int) -> int:
-    """FLAT_GFX10, from amdgpu/memory/flat_formats.td:42."""
+    """FLAT_GFX10, from amdgpu/memory/flat_formats.td:43."""
     return (
         0xdc000000
         | offset & 0xfff
@@ -1360,7 +1360,7 @@ def encode_FLAT_GFX10(offset: int, cpol: int, lds: int, segment: int, opcode: in
 
 
 def encode_FLAT_GFX11(offset: int, cpol: int, segment: int, opcode: int, vaddr: int, vdata: int, saddr: int, sve: int, vdst: int) -> int:
-    """FLAT_GFX11, from amdgpu/memory/flat_formats.td:46."""
+    """FLAT_GFX11, from amdgpu/memory/flat_formats.td:47."""
     return (
         0xdc000000
         | offset & 0x1fff
@@ -1376,7 +1376,7 @@ def encode_FLAT_GFX11(offset: int, cpol: int, segment: int, opcode: int, vaddr: 
 
 
 def encode_MUBUF_GFX6(offset: int, offen: int, idxen: int, cpol: int, addr64: int, lds: int, opcode: int, vaddr: int, vdata: int, srsrc: int, tfe: int, soffset: int) -> int:
-    """MUBUF_GFX6, from amdgpu/memory/buffer_formats.td:32."""
+    """MUBUF_GFX6, from amdgpu/memory/buffer_formats.td:33."""
     return (
         0xe0000000
         | offset & 0xfff
@@ -1395,7 +1395,7 @@ def encode_MUBUF_GFX6(offset: int, offen: int, idxen: int, cpol: int, addr64: in
 
 
 def encode_MUBUF_GFX8(offset: int, offen: int, idxen: int, cpol: int, lds: int, opcode: int, vaddr: int, vdata: int, srsrc: int, tfe: int, soffset: int) -> int:
-    """MUBUF_GFX8, from amdgpu/memory/buffer_formats.td:33."""
+    """MUBUF_GFX8, from amdgpu/memory/buffer_formats.td:34."""
     return (
         0xe0000000
         | offset & 0xfff
@@ -1413,7 +1413,7 @@ def encode_MUBUF_GFX8(offset: int, offen: int, idxen: int, cpol: int, lds: int, 
 
 
 def encode_MUBUF_GFX90A(offset: int, offen: int, idxen: int, cpol: int, lds: int, opcode: int, vaddr: int, vdata: int, srsrc: int, soffset: int) -> int:
-    """MUBUF_GFX90A, from amdgpu/memory/buffer_formats.td:37."""
+    """MUBUF_GFX90A, from amdgpu/memory/buffer_formats.td:38."""
     return (
         0xe0000000
         | offset & 0xfff
@@ -1430,7 +1430,7 @@ def encode_MUBUF_GFX90A(offset: int, offen: int, idxen: int, cpol: int, lds: int
 
 
 def encode_MUBUF_GFX10(offset: int, offen: int, idxen: int, cpol: int, lds: int, opcode: int, vaddr: int, vdata: int, srsrc: int, tfe: int, soffset: int) -> int:
-    """MUBUF_GFX10, from amdgpu/memory/buffer_formats.td:41."""
+    """MUBUF_GFX10, from amdgpu/memory/buffer_formats.td:42."""
     return (
         0xe0000000
         | offset & 0xfff
@@ -1448,7 +1448,7 @@ def encode_MUBUF_GFX10(offset: int, offen: int, idxen: int, cpol: int, lds: int,
 
 
 def encode_MUBUF_GFX11(offset: int, cpol: int, opcode: int, vaddr: int, vdata: int, srsrc: int, tfe: int, offen: int, idxen: int, soffset: int) -> int:
-    """MUBUF_GFX11, from amdgpu/memory/buffer_formats.td:42."""
+    """MUBUF_GFX11, from amdgpu/memory/buffer_formats.td:43."""
     return (
         0xe0000000
         | offset & 0xfff
@@ -1465,7 +1465,7 @@ def encode_MUBUF_GFX11(offset: int, cpol: int, opcode: int, vaddr: int, vdata: i
 
 
 def encode_MTBUF_GFX6(offset: int, offen: int, idxen: int, cpol: int, addr64: int, opcode: int, format: int, vaddr: int, vdata: int, srsrc: int, tfe: int, soffset: int) -> int:
-    """MTBUF_GFX6, from amdgpu/memory/buffer_formats.td:47."""
+    """MTBUF_GFX6, from amdgpu/memory/buffer_formats.td:48."""
     return (
         0xe8000000
         | offset & 0xfff
@@ -1484,7 +1484,7 @@ def encode_MTBUF_GFX6(offset: int, offen: int, idxen: int, cpol: int, addr64: in
 
 
 def encode_MTBUF_GFX8(offset: int, offen: int, idxen: int, cpol: int, opcode: int, format: int, vaddr: int, vdata: int, srsrc: int, tfe: int, soffset: int) -> int:
-    """MTBUF_GFX8, from amdgpu/memory/buffer_formats.td:48."""
+    """MTBUF_GFX8, from amdgpu/memory/buffer_formats.td:49."""
     return (
         0xe8000000
         | offset & 0xfff
@@ -1502,7 +1502,7 @@ def encode_MTBUF_GFX8(offset: int, offen: int, idxen: int, cpol: int, opcode: in
 
 
 def encode_MTBUF_GFX90A(offset: int, offen: int, idxen: int, cpol: int, opcode: int, format: int, vaddr: int, vdata: int, srsrc: int, soffset: int) -> int:
-    """MTBUF_GFX90A, from amdgpu/memory/buffer_formats.td:49."""
+    """MTBUF_GFX90A, from amdgpu/memory/buffer_formats.td:50."""
     return (
         0xe8000000
         | offset & 0xfff
@@ -1519,7 +1519,7 @@ def encode_MTBUF_GFX90A(offset: int, offen: int, idxen: int, cpol: int, opcode: 
 
 
 def encode_MTBUF_GFX10(offset: int, offen: int, idxen: int, cpol: int, opcode: int, format: int, vaddr: int, vdata: int, srsrc: int, tfe: int, soffset: int) -> int:
-    """MTBUF_GFX10, from amdgpu/memory/buffer_formats.td:54."""
+    """MTBUF_GFX10, from amdgpu/memory/buffer_formats.td:55."""
     return (
         0xe8000000
         | offset & 0xfff
@@ -1537,7 +1537,7 @@ def encode_MTBUF_GFX10(offset: int, offen: int, idxen: int, cpol: int, opcode: i
 
 
 def encode_MTBUF_GFX11(offset: int, cpol: int, opcode: int, format: int, vaddr: int, vdata: int, srsrc: int, tfe: int, offen: int, idxen: int, soffset: int) -> int:
-    """MTBUF_GFX11, from amdgpu/memory/buffer_formats.td:58."""
+    """MTBUF_GFX11, from amdgpu/memory/buffer_formats.td:59."""
     return (
         0xe8000000
         | offset & 0xfff
@@ -1550,6 +1550,25 @@ def encode_MTBUF_GFX11(offset: int, cpol: int, opcode: int, format: int, vaddr: 
         | (tfe & 0x1) << 53
         | (offen & 0x1) << 54
         | (idxen & 0x1) << 55
+        | (soffset & 0xff) << 56
+    )
+
+
+def encode_MUBUF_Unscoped(offset: int, offen: int, idxen: int, scope: int, lds: int, cpol: int, opcode: int, vaddr: int, vdata: int, srsrc: int, tfe: int, soffset: int) -> int:
+    """MUBUF_Unscoped, from amdgpu/memory/caches.td:13."""
+    return (
+        0xe0000000
+        | offset & 0xfff
+        | (offen & 0x1) << 12
+        | (idxen & 0x1) << 13
+        | (scope & 0x3) << 14
+        | (lds & 0x1) << 16
+        | (cpol >> 1 & 0x1) << 17 | (cpol >> 1 & 0x1) << 54
+        | (opcode & 0xff) << 18
+        | (vaddr & 0xff) << 32
+        | (vdata & 0xff) << 40
+        | (srsrc >> 2 & 0x1f) << 48
+        | (tfe & 0x1) << 55
         | (soffset & 0xff) << 56
     )
 
@@ -1993,6 +2012,7 @@ FORMATS = {
     "MTBUF_GFX90A": (encode_MTBUF_GFX90A, {"offset": (0xfff, 0xfff), "offen": (0x1000, 0x1), "idxen": (0x2000, 0x1), "cpol": (0x60000000004000, 0x13), "opcode": (0x78000, 0xf), "format": (0x3f80000, 0x7f), "vaddr": (0xff00000000, 0xff), "vdata": (0x80ff0000000000, 0x2ff), "srsrc": (0x1f000000000000, 0x7c), "soffset": (0xff00000000000000, 0xff)}),
     "MTBUF_GFX10": (encode_MTBUF_GFX10, {"offset": (0xfff, 0xfff), "offen": (0x1000, 0x1), "idxen": (0x2000, 0x1), "cpol": (0x4000000000c000, 0x7), "opcode": (0x20000000070000, 0xf), "format": (0x3f80000, 0x7f), "vaddr": (0xff00000000, 0xff), "vdata": (0xff0000000000, 0xff), "srsrc": (0x1f000000000000, 0x7c), "tfe": (0x80000000000000, 0x1), "soffset": (0xff00000000000000, 0xff)}),
     "MTBUF_GFX11": (encode_MTBUF_GFX11, {"offset": (0xfff, 0xfff), "cpol": (0x7000, 0x7), "opcode": (0x78000, 0xf), "format": (0x3f80000, 0x7f), "vaddr": (0xff00000000, 0xff), "vdata": (0xff0000000000, 0xff), "srsrc": (0x1f000000000000, 0x7c), "tfe": (0x20000000000000, 0x1), "offen": (0x40000000000000, 0x1), "idxen": (0x80000000000000, 0x1), "soffset": (0xff00000000000000, 0xff)}),
+    "MUBUF_Unscoped": (encode_MUBUF_Unscoped, {"offset": (0xfff, 0xfff), "offen": (0x1000, 0x1), "idxen": (0x2000, 0x1), "scope": (0xc000, 0x3), "lds": (0x10000, 0x1), "cpol": (0x40000000020000, 0x2), "opcode": (0x3fc0000, 0xff), "vaddr": (0xff00000000, 0xff), "vdata": (0xff0000000000, 0xff), "srsrc": (0x1f000000000000, 0x7c), "tfe": (0x80000000000000, 0x1), "soffset": (0xff00000000000000, 0xff)}),
     "MIMG_GFX6": (encode_MIMG_GFX6, {"dmask": (0xf00, 0xf), "unorm": (0x1000, 0x1), "cpol": (0x2002000, 0x3), "da": (0x4000, 0x1), "r128": (0x8000, 0x1), "tfe": (0x10000, 0x1), "lwe": (0x20000, 0x1), "opcode": (0x1fc0000, 0x7f), "vaddr": (0xff00000000, 0xff), "vdata": (0xff0000000000, 0xff), "srsrc": (0x1f000000000000, 0x7c), "ssamp": (0x3e0000000000000, 0x7c), "d16": (0x8000000000000000, 0x1)}),
     "MIMG_GFX9": (encode_MIMG_GFX9, {"dmask": (0xf00, 0xf), "unorm": (0x1000, 0x1), "cpol": (0x2002000, 0x3), "da": (0x4000, 0x1), "a16": (0x8000, 0x1), "tfe": (0x10000, 0x1), "lwe": (0x20000, 0x1), "opcode": (0x1fc0000, 0x7f), "vaddr": (0xff00000000, 0xff), "vdata": (0xff0000000000, 0xff), "srsrc": (0x1f000000000000, 0x7c), "ssamp": (0x3e0000000000000, 0x7c), "d16": (0x8000000000000000, 0x1)}),
     "MIMG_GFX90A": (encode_MIMG_GFX90A, {"cpol": (0x2002080, 0x13), "dmask": (0xf00, 0xf), "unorm": (0x1000, 0x1), "da": (0x4000, 0x1), "a16": (0x8000, 0x1), "vdata": (0xff0000010000, 0x2ff), "lwe": (0x20000, 0x1), "opcode": (0x1fc0000, 0x7f), "vaddr": (0xff00000000, 0xff), "srsrc": (0x1f000000000000, 0x7c), "ssamp": (0x3e0000000000000, 0x7c), "d16": (0x8000000000000000, 0x1)}),

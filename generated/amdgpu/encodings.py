@@ -16,8 +16,8 @@ SOP2Format_2	SOP2Format	4	ff800000	$sdst, $src0, $src1, $imm	[]	[]	0	0	0
 SOP2Format_3	SOP2Format	4	ff800000	$sdst, $src0, $imm, $src1	[]	[]	0	0	0
 SOPPFormat	SOPPFormat	4	ffff0000	$simm16	[]	[]	0	0	0
 SOP2Format_4	SOP2Format	4	ffff0000	$src0, $src1	[]	[]	0	0	0
-SOP1Format_2	SOP1Format	4	ffffff00	$src0	[]	[]	0	0	0
-SOP1Format_3	SOP1Format	4	ff80ffff	$sdst	[]	[]	0	0	0
+SOP1Format_2	SOP1Format	4	ff80ff00	$src0	[]	[]	0	0	0
+SOP1Format_3	SOP1Format	4	ff80ff00	$sdst	[]	[]	0	0	0
 SOPPFormat_2	SOPPFormat	4	ffffffff		[]	[]	0	0	0
 SOPKFormat_2	SOPKFormat	4	ffff0000	$simm16	[]	[]	0	0	0
 SOPKFormat_3	SOPKFormat	4	ff800000	$simm16, $sdst	[]	[]	0	0	0
@@ -63,75 +63,80 @@ SMRD_Sgpr_3	SMRD_Sgpr	4	ffc07fff	$sdst	[]	[]	0	0	0
 SMEM_Both_GFX10_10	SMEM_Both_GFX10	8	ffffffffffffe03f	$sdst	[]	[]	0	0	0
 SMEM_Sgpr_GFX8_6	SMEM_Sgpr_GFX8	8	ffffffffffffe03f	$sdst	[]	[]	0	0	0
 VOP1_e32	VOP1_e32	4	fe01fe00	$vdst, $src0	[]	[]	0	0	0
-VOP1_gfx10	VOP1_gfx10	8	dffffe00fffffe00	$vdst, $src0	[]	[]	2	0	0
-VOP1_gfx8	VOP1_gfx8	8	dffffe00fffffe00	$vdst, $src0	[]	[]	2	0	0
-VOP1_gfx6	VOP1_gfx6	8	dffffe00fffffe00	$vdst, $src0	[]	[]	2	0	0
+VOP1_gfx10	VOP1_gfx10	8	18000000ffffc800	$vdst, $src0	[]	[]	2	0	0
+VOP1_gfx8	VOP1_gfx8	8	18000000fffff800	$vdst, $src0	[]	[]	2	0	0
+VOP1_gfx6	VOP1_gfx6	8	18000000fffff800	$vdst, $src0	[]	[]	2	0	0
 VOP1_sdwa	VOP1_sdwa	8	ff40c000fe01ffff	$vdst, $src0 $clamp $dst_sel $dst_unused $src0_sel	[]	[]	4	0	0
 VOP1_dpp	VOP1_dpp	8	c20000fe01ffff	$vdst, $src0 $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	6	0	0
 VOP1_dpp8	VOP1_dpp8	8	fe01fffc	$vdst, $src0 $dpp8 $fi	[]	[]	6	0	0
-VOP1_e64_dpp	VOP1_e64_dpp	12	f20000dffffffffffffe00	$vdst, $src0 $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
-VOP1_e64_dpp8	VOP1_e64_dpp8	12	dffffffcfffffe00	$vdst, $src0 $dpp8 $fi	[]	[]	8	0	0
+VOP1_e64_dpp	VOP1_e64_dpp	12	f20000180001ffffffc800	$vdst, $src0 $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
+VOP1_e64_dpp8	VOP1_e64_dpp8	12	180001fcffffc800	$vdst, $src0 $dpp8 $fi	[]	[]	8	0	0
 VOP1_e32_2	VOP1_e32	4	fe01fe00	$vdst, $src0	[]	[]	0	1	0
-VOP1_gfx10_2	VOP1_gfx10	8	dffffe00ffff8600	$vdst, $src0 $op_sel	[]	[]	2	1	0
+VOP1_gfx10_2	VOP1_gfx10	8	18000000ffff8000	$vdst, $src0 $op_sel	[]	[]	2	1	0
 VOP1_dpp_2	VOP1_dpp	8	c20000fe01ffff	$vdst, $src0 $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	6	1	0
 VOP1_dpp8_2	VOP1_dpp8	8	fe01fffc	$vdst, $src0 $dpp8 $fi	[]	[]	6	1	0
-VOP1_e64_dpp_2	VOP1_e64_dpp	12	f20000dfffffffffff8600	$vdst, $src0 $op_sel $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	1	0
-VOP1_e64_dpp8_2	VOP1_e64_dpp8	12	dffffffcffff8600	$vdst, $src0 $op_sel $dpp8 $fi	[]	[]	8	1	0
+VOP1_e64_dpp_2	VOP1_e64_dpp	12	f20000180001ffffff8000	$vdst, $src0 $op_sel $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	1	0
+VOP1_e64_dpp8_2	VOP1_e64_dpp8	12	180001fcffff8000	$vdst, $src0 $op_sel $dpp8 $fi	[]	[]	8	1	0
 VOP2_e32	VOP2_e32	4	fe000000	$vdst, $src0, $src1, $src2	[]	[]	0	0	0
 VOP2_gfx8	VOP2_gfx8	8	18000000fffff800	$vdst, $src0, $src1, $src2	[]	[]	2	0	0
 VOP2_gfx6	VOP2_gfx6	8	18000000fffff800	$vdst, $src0, $src1, $src2	[]	[]	2	0	0
-VOP2_gfx10	VOP2_gfx10	8	18000000fffff800	$vdst, $src0, $src1, $src2	[]	[]	2	0	0
+VOP2_gfx10	VOP2_gfx10	8	18000000ffffc800	$vdst, $src0, $src1, $src2	[]	[]	2	0	0
 VOP2_sdwa	VOP2_sdwa	8	4040c000fe0001ff	$vdst, $src0, $src1, $src2 $clamp $dst_sel $dst_unused $src0_sel $src1_sel	[]	[]	4	0	0
 VOP2_dpp	VOP2_dpp	8	20000fe0001ff	$vdst, $src0, $src1, $src2 $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	6	0	0
 VOP2_dpp8	VOP2_dpp8	8	fe0001fc	$vdst, $src0, $src1, $src2 $dpp8 $fi	[]	[]	6	0	0
-VOP2_e64_dpp	VOP2_e64_dpp	12	f20000180001fffffff800	$vdst, $src0, $src1, $src2 $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
-VOP2_e64_dpp8	VOP2_e64_dpp8	12	180001fcfffff800	$vdst, $src0, $src1, $src2 $dpp8 $fi	[]	[]	8	0	0
-VOP3_gfx10	VOP3_gfx10	8	18000000fffff800	$vdst, $src0, $src1, $src2	[]	[]	2	0	0
+VOP2_e64_dpp	VOP2_e64_dpp	12	f20000180001ffffffc800	$vdst, $src0, $src1, $src2 $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
+VOP2_e64_dpp8	VOP2_e64_dpp8	12	180001fcffffc800	$vdst, $src0, $src1, $src2 $dpp8 $fi	[]	[]	8	0	0
+VOP3_gfx10	VOP3_gfx10	8	18000000ffffc800	$vdst, $src0, $src1, $src2	[]	[]	2	0	0
 VOP3_gfx10_2	VOP3_gfx10	8	18000000ffff8000	$vdst, $src0, $src1, $src2 $op_sel	[]	[]	2	1	0
-VOP3_e64_dpp	VOP3_e64_dpp	12	f20000180001fffffff800	$vdst, $src0, $src1, $src2 $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
+VOP3_e64_dpp	VOP3_e64_dpp	12	f20000180001ffffffc800	$vdst, $src0, $src1, $src2 $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
 VOP3_e64_dpp_2	VOP3_e64_dpp	12	f20000180001ffffff8000	$vdst, $src0, $src1, $src2 $op_sel $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	1	0
-VOP3_e64_dpp8	VOP3_e64_dpp8	12	180001fcfffff800	$vdst, $src0, $src1, $src2 $dpp8 $fi	[]	[]	8	0	0
+VOP3_e64_dpp8	VOP3_e64_dpp8	12	180001fcffffc800	$vdst, $src0, $src1, $src2 $dpp8 $fi	[]	[]	8	0	0
 VOP3_e64_dpp8_2	VOP3_e64_dpp8	12	180001fcffff8000	$vdst, $src0, $src1, $src2 $op_sel $dpp8 $fi	[]	[]	8	1	0
 VOP1_e32_3	VOP1_e32	4	ffffffff		[]	[]	0	0	0
-VOP1_gfx10_3	VOP1_gfx10	8	ffffffffffffffff		[]	[]	0	0	0
-VOP1_gfx8_2	VOP1_gfx8	8	ffffffffffffffff		[]	[]	0	0	0
-VOP1_gfx6_2	VOP1_gfx6	8	ffffffffffffffff		[]	[]	0	0	0
-VOP1_dpp_3	VOP1_dpp	8	f200ffffffffff	$dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	0	0	0
+VOP1_gfx10_3	VOP1_gfx10	8	380001ffffffc9ff		[]	[]	0	0	0
+VOP1_gfx8_2	VOP1_gfx8	8	380001fffffff9ff		[]	[]	0	0	0
+VOP1_gfx6_2	VOP1_gfx6	8	380001fffffff9ff		[]	[]	0	0	0
+VOP1_sdwa_2	VOP1_sdwa	8	ffffffffffffffff		[]	[]	4	0	0
+VOP1_dpp_3	VOP1_dpp	8	f200ffffffffff	$dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	6	0	0
+VOP1_dpp8_3	VOP1_dpp8	8	fffffffffc	$dpp8 $fi	[]	[]	6	0	0
 Zeros	Zeros	4	ffffffff		[]	[]	0	0	0
 VOP2_e32_2	VOP2_e32	4	fe000000	$vdst, $src0, $src1	[]	[]	0	0	0
-VOP3_gfx8	VOP3_gfx8	8	9ffc0000fffffc00	$vdst, $src0, $src1	[]	[]	1	0	0
-VOP3_gfx10_3	VOP3_gfx10	8	9ffc0000fffffc00	$vdst, $src0, $src1	[]	[]	1	0	0
+VOP3_gfx8	VOP3_gfx8	8	18000000fffff800	$vdst, $src0, $src1	[]	[]	-1	1	0
+VOP3_gfx10_3	VOP3_gfx10	8	18000000ffffc800	$vdst, $src0, $src1	[]	[]	-1	1	0
 VOP3_gfx10_4	VOP3_gfx10	8	18000000ffff8000	$vdst, $src0, $src1, $src2 $op_sel	[]	[]	0	0	0
-VOP2_gfx6_2	VOP2_gfx6	8	9ffc0000fffffc00	$vdst, $src0, $src1	[]	[]	2	0	0
-VOP3_e64_dpp_3	VOP3_e64_dpp	12	f200009ffc01fffffffc00	$vdst, $src0, $src1 $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	7	0	0
-VOP3_e64_dpp8_3	VOP3_e64_dpp8	12	9ffc01fcfffffc00	$vdst, $src0, $src1 $dpp8 $fi	[]	[]	7	0	0
-VOP2_gfx8_2	VOP2_gfx8	8	9ffc0000ffff7c00	$vdst, $src0, $src1 $clamp	[]	[]	2	0	0
-VOP2_gfx10_2	VOP2_gfx10	8	9ffc0000ffff7c00	$vdst, $src0, $src1 $clamp	[]	[]	2	0	0
+VOP2_gfx6_2	VOP2_gfx6	8	18000000fffff800	$vdst, $src0, $src1	[]	[]	2	0	0
+VOP3_gfx8_2	VOP3_gfx8	8	18000000fffff800	$vdst, $src0, $src1	[]	[]	1	-1	0
+VOP3_gfx10_5	VOP3_gfx10	8	18000000ffffc800	$vdst, $src0, $src1	[]	[]	1	-1	0
+VOP3_e64_dpp_3	VOP3_e64_dpp	12	f20000180001ffffffc800	$vdst, $src0, $src1 $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	7	-1	0
+VOP3_e64_dpp8_3	VOP3_e64_dpp8	12	180001fcffffc800	$vdst, $src0, $src1 $dpp8 $fi	[]	[]	7	-1	0
+VOP2_gfx8_2	VOP2_gfx8	8	18000000ffff7800	$vdst, $src0, $src1 $clamp	[]	[]	2	0	0
+VOP2_gfx10_2	VOP2_gfx10	8	18000000ffff4800	$vdst, $src0, $src1 $clamp	[]	[]	2	0	0
 VOP2_sdwa_2	VOP2_sdwa	8	4040c000fe0001ff	$vdst, $src0, $src1 $clamp $dst_sel $dst_unused $src0_sel $src1_sel	[]	[]	4	0	0
 VOP2_dpp_2	VOP2_dpp	8	20000fe0001ff	$vdst, $src0, $src1 $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	6	0	0
 VOP2_dpp8_2	VOP2_dpp8	8	fe0001fc	$vdst, $src0, $src1 $dpp8 $fi	[]	[]	6	0	0
-VOP2_e64_dpp_2	VOP2_e64_dpp	12	f200009ffc01ffffff7c00	$vdst, $src0, $src1 $clamp $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
-VOP2_e64_dpp8_2	VOP2_e64_dpp8	12	9ffc01fcffff7c00	$vdst, $src0, $src1 $clamp $dpp8 $fi	[]	[]	8	0	0
-VOP3_gfx8_2	VOP3_gfx8	8	9ffc0000ffff7c00	$vdst, $src0, $src1 $clamp	[]	[]	2	0	0
-VOP3_gfx10_5	VOP3_gfx10	8	9ffc0000ffff7c00	$vdst, $src0, $src1 $clamp	[]	[]	2	0	0
-VOP3_e64_dpp_4	VOP3_e64_dpp	12	f200009ffc01ffffff7c00	$vdst, $src0, $src1 $clamp $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
-VOP3_e64_dpp8_4	VOP3_e64_dpp8	12	9ffc01fcffff7c00	$vdst, $src0, $src1 $clamp $dpp8 $fi	[]	[]	8	0	0
-VOP3_gfx8_3	VOP3_gfx8	8	9ffc0000ffff0400	$vdst, $src0, $src1 $op_sel $clamp	[]	[]	2	0	0
-VOP3_gfx10_6	VOP3_gfx10	8	9ffc0000ffff0400	$vdst, $src0, $src1 $op_sel $clamp	[]	[]	2	0	0
-VOP3_gfx10_7	VOP3_gfx10	8	9ffc0000ffff0400	$vdst, $src0, $src1 $op_sel $clamp	[]	[]	2	1	0
-VOP3_e64_dpp_5	VOP3_e64_dpp	12	f200009ffc01ffffff0400	$vdst, $src0, $src1 $op_sel $clamp $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
-VOP3_e64_dpp_6	VOP3_e64_dpp	12	f200009ffc01ffffff0400	$vdst, $src0, $src1 $op_sel $clamp $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	1	0
-VOP3_e64_dpp8_5	VOP3_e64_dpp8	12	9ffc01fcffff0400	$vdst, $src0, $src1 $op_sel $clamp $dpp8 $fi	[]	[]	8	0	0
-VOP3_e64_dpp8_6	VOP3_e64_dpp8	12	9ffc01fcffff0400	$vdst, $src0, $src1 $op_sel $clamp $dpp8 $fi	[]	[]	8	1	0
-VOP3_gfx8_4	VOP3_gfx8	8	18000000fffff800	$vdst, $src0, $src1, $src2	[]	[]	2	0	0
+VOP2_e64_dpp_2	VOP2_e64_dpp	12	f20000180001ffffff4800	$vdst, $src0, $src1 $clamp $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
+VOP2_e64_dpp8_2	VOP2_e64_dpp8	12	180001fcffff4800	$vdst, $src0, $src1 $clamp $dpp8 $fi	[]	[]	8	0	0
+VOP3_gfx8_3	VOP3_gfx8	8	18000000ffff7800	$vdst, $src0, $src1 $clamp	[]	[]	2	0	0
+VOP3_gfx10_6	VOP3_gfx10	8	18000000ffff4800	$vdst, $src0, $src1 $clamp	[]	[]	2	0	0
+VOP3_e64_dpp_4	VOP3_e64_dpp	12	f20000180001ffffff4800	$vdst, $src0, $src1 $clamp $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
+VOP3_e64_dpp8_4	VOP3_e64_dpp8	12	180001fcffff4800	$vdst, $src0, $src1 $clamp $dpp8 $fi	[]	[]	8	0	0
+VOP3_gfx8_4	VOP3_gfx8	8	18000000ffff0000	$vdst, $src0, $src1 $op_sel $clamp	[]	[]	2	0	0
+VOP3_gfx10_7	VOP3_gfx10	8	18000000ffff0000	$vdst, $src0, $src1 $op_sel $clamp	[]	[]	2	0	0
+VOP3_gfx10_8	VOP3_gfx10	8	18000000ffff0000	$vdst, $src0, $src1 $op_sel $clamp	[]	[]	2	1	0
+VOP3_e64_dpp_5	VOP3_e64_dpp	12	f20000180001ffffff0000	$vdst, $src0, $src1 $op_sel $clamp $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
+VOP3_e64_dpp_6	VOP3_e64_dpp	12	f20000180001ffffff0000	$vdst, $src0, $src1 $op_sel $clamp $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	1	0
+VOP3_e64_dpp8_5	VOP3_e64_dpp8	12	180001fcffff0000	$vdst, $src0, $src1 $op_sel $clamp $dpp8 $fi	[]	[]	8	0	0
+VOP3_e64_dpp8_6	VOP3_e64_dpp8	12	180001fcffff0000	$vdst, $src0, $src1 $op_sel $clamp $dpp8 $fi	[]	[]	8	1	0
+VOP3_gfx8_5	VOP3_gfx8	8	18000000fffff800	$vdst, $src0, $src1, $src2	[]	[]	2	0	0
 VOP2_e32_3	VOP2_e32	4	fe000000	$vdst, $sdst, $src0, $src1	[]	[]	0	0	0
-VOP2b_gfx6	VOP2b_gfx6	8	9ffc0000ffff8000	$vdst, $sdst, $src0, $src1 $clamp	[]	[]	2	0	0
-VOP2b_gfx8	VOP2b_gfx8	8	9ffc0000ffff0000	$vdst, $sdst, $src0, $src1 $clamp	[]	[]	2	0	0
-VOP3b_gfx10	VOP3b_gfx10	8	9ffc0000ffff0000	$vdst, $sdst, $src0, $src1 $clamp	[]	[]	1	0	0
+VOP2b_gfx6	VOP2b_gfx6	8	18000000ffff8000	$vdst, $sdst, $src0, $src1 $clamp	[]	[]	2	0	0
+VOP2b_gfx8	VOP2b_gfx8	8	18000000ffff0000	$vdst, $sdst, $src0, $src1 $clamp	[]	[]	2	0	0
+VOP3b_gfx6	VOP3b_gfx6	8	18000000ffff8000	$vdst, $sdst, $src0, $src1 $clamp	[]	[]	1	-1	0
+VOP3b_gfx10	VOP3b_gfx10	8	18000000ffff0000	$vdst, $sdst, $src0, $src1 $clamp	[]	[]	1	-1	0
 VOP2_sdwa_3	VOP2_sdwa	8	4040c000fe0001ff	$vdst, $sdst, $src0, $src1 $clamp $dst_sel $dst_unused $src0_sel $src1_sel	[]	[]	4	0	0
 VOP2_dpp_3	VOP2_dpp	8	20000fe0001ff	$vdst, $sdst, $src0, $src1 $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	6	0	0
-VOP3b_e64_dpp	VOP3b_e64_dpp	12	f200009ffc01ffffff0000	$vdst, $sdst, $src0, $src1 $clamp $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	7	0	0
-VOP3b_e64_dpp8	VOP3b_e64_dpp8	12	9ffc01fcffff0000	$vdst, $sdst, $src0, $src1 $clamp $dpp8 $fi	[]	[]	7	0	0
+VOP3b_e64_dpp	VOP3b_e64_dpp	12	f20000180001ffffff0000	$vdst, $sdst, $src0, $src1 $clamp $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	7	-1	0
+VOP3b_e64_dpp8	VOP3b_e64_dpp8	12	180001fcffff0000	$vdst, $sdst, $src0, $src1 $clamp $dpp8 $fi	[]	[]	7	-1	0
 VOP2_e32_4	VOP2_e32	4	fe000000	$vdst, $sdst, $src0, $src1, $src2	[]	[]	0	0	0
 VOP2b_gfx6_2	VOP2b_gfx6	8	18000000ffff8000	$vdst, $sdst, $src0, $src1, $src2 $clamp	[]	[]	2	0	0
 VOP2b_gfx8_2	VOP2b_gfx8	8	18000000ffff0000	$vdst, $sdst, $src0, $src1, $src2 $clamp	[]	[]	2	0	0
@@ -141,140 +146,142 @@ VOP2_dpp_4	VOP2_dpp	8	20000fe0001ff	$vdst, $sdst, $src0, $src1, $src2 $dpp_ctrl 
 VOP2_dpp8_3	VOP2_dpp8	8	fe0001fc	$vdst, $sdst, $src0, $src1, $src2 $dpp8 $fi	[]	[]	6	0	0
 VOP2b_e64_dpp	VOP2b_e64_dpp	12	f20000180001ffffff0000	$vdst, $sdst, $src0, $src1, $src2 $clamp $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
 VOP2b_e64_dpp8	VOP2b_e64_dpp8	12	180001fcffff0000	$vdst, $sdst, $src0, $src1, $src2 $clamp $dpp8 $fi	[]	[]	8	0	0
-VOP2_gfx6_3	VOP2_gfx6	8	9ffc0000fffff400	$vdst, $src0, $src1 $clamp	[]	[]	2	0	0
-VOP2_gfx10_3	VOP2_gfx10	8	9ffc0000fffffc00	$vdst, $src0, $src1	[]	[]	2	0	0
-VOP2_gfx8_3	VOP2_gfx8	8	9ffc0000fffffc00	$vdst, $src0, $src1	[]	[]	2	0	0
-VOP2_e64_dpp_3	VOP2_e64_dpp	12	f200009ffc01fffffffc00	$vdst, $src0, $src1 $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
-VOP2_e64_dpp8_3	VOP2_e64_dpp8	12	9ffc01fcfffffc00	$vdst, $src0, $src1 $dpp8 $fi	[]	[]	8	0	0
-VOP3_gfx10_8	VOP3_gfx10	8	18000000ffff7800	$vdst, $src0, $src1, $src2 $clamp	[]	[]	2	0	0
+VOP2_gfx6_3	VOP2_gfx6	8	18000000fffff000	$vdst, $src0, $src1 $clamp	[]	[]	2	0	0
+VOP2_gfx10_3	VOP2_gfx10	8	18000000ffffc800	$vdst, $src0, $src1	[]	[]	2	0	0
+VOP2_gfx8_3	VOP2_gfx8	8	18000000fffff800	$vdst, $src0, $src1	[]	[]	2	0	0
+VOP2_e64_dpp_3	VOP2_e64_dpp	12	f20000180001ffffffc800	$vdst, $src0, $src1 $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
+VOP2_e64_dpp8_3	VOP2_e64_dpp8	12	180001fcffffc800	$vdst, $src0, $src1 $dpp8 $fi	[]	[]	8	0	0
+VOP3_gfx10_9	VOP3_gfx10	8	18000000ffff4800	$vdst, $src0, $src1, $src2 $clamp	[]	[]	2	0	0
 VOP3_gfx6	VOP3_gfx6	8	18000000fffff000	$vdst, $src0, $src1, $src2 $clamp	[]	[]	2	0	0
-VOP3_gfx8_5	VOP3_gfx8	8	18000000ffff7800	$vdst, $src0, $src1, $src2 $clamp	[]	[]	2	0	0
-VOP3_e64_dpp_7	VOP3_e64_dpp	12	f20000180001ffffff7800	$vdst, $src0, $src1, $src2 $clamp $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
-VOP3_e64_dpp8_7	VOP3_e64_dpp8	12	180001fcffff7800	$vdst, $src0, $src1, $src2 $clamp $dpp8 $fi	[]	[]	8	0	0
-VOP3_gfx10_9	VOP3_gfx10	8	9ffc0000fffffc00	$vdst, $src0, $src1	[]	[]	2	0	0
-VOP3_gfx6_2	VOP3_gfx6	8	9ffc0000fffffc00	$vdst, $src0, $src1	[]	[]	2	0	0
-VOP3_gfx8_6	VOP3_gfx8	8	9ffc0000fffffc00	$vdst, $src0, $src1	[]	[]	2	0	0
-VOP3_gfx10_10	VOP3_gfx10	8	9ffc0000ffff8400	$vdst, $src0, $src1 $op_sel	[]	[]	2	1	0
-VOP3_e64_dpp_8	VOP3_e64_dpp	12	f200009ffc01ffffff8400	$vdst, $src0, $src1 $op_sel $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	1	0
-VOP3_e64_dpp8_8	VOP3_e64_dpp8	12	9ffc01fcffff8400	$vdst, $src0, $src1 $op_sel $dpp8 $fi	[]	[]	8	1	0
-VOP3_gfx8_7	VOP3_gfx8	8	18000000ffff0000	$vdst, $src0, $src1, $src2 $op_sel $clamp	[]	[]	2	0	0
-VOP3_gfx10_11	VOP3_gfx10	8	18000000ffff0000	$vdst, $src0, $src1, $src2 $op_sel $clamp	[]	[]	2	0	0
-VOP3_gfx10_12	VOP3_gfx10	8	18000000ffff0000	$vdst, $src0, $src1, $src2 $op_sel $clamp	[]	[]	2	1	0
+VOP3_gfx8_6	VOP3_gfx8	8	18000000ffff7800	$vdst, $src0, $src1, $src2 $clamp	[]	[]	2	0	0
+VOP3_e64_dpp_7	VOP3_e64_dpp	12	f20000180001ffffff4800	$vdst, $src0, $src1, $src2 $clamp $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
+VOP3_e64_dpp8_7	VOP3_e64_dpp8	12	180001fcffff4800	$vdst, $src0, $src1, $src2 $clamp $dpp8 $fi	[]	[]	8	0	0
+VOP3_gfx10_10	VOP3_gfx10	8	18000000ffffc800	$vdst, $src0, $src1	[]	[]	2	0	0
+VOP3_gfx6_2	VOP3_gfx6	8	18000000fffff800	$vdst, $src0, $src1	[]	[]	2	0	0
+VOP3_gfx8_7	VOP3_gfx8	8	18000000fffff800	$vdst, $src0, $src1	[]	[]	2	0	0
+VOP3_gfx10_11	VOP3_gfx10	8	18000000ffff8000	$vdst, $src0, $src1 $op_sel	[]	[]	2	1	0
+VOP3_e64_dpp_8	VOP3_e64_dpp	12	f20000180001ffffff8000	$vdst, $src0, $src1 $op_sel $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	1	0
+VOP3_e64_dpp8_8	VOP3_e64_dpp8	12	180001fcffff8000	$vdst, $src0, $src1 $op_sel $dpp8 $fi	[]	[]	8	1	0
+VOP3_gfx8_8	VOP3_gfx8	8	18000000ffff0000	$vdst, $src0, $src1, $src2 $op_sel $clamp	[]	[]	2	0	0
+VOP3_gfx10_12	VOP3_gfx10	8	18000000ffff0000	$vdst, $src0, $src1, $src2 $op_sel $clamp	[]	[]	2	0	0
+VOP3_gfx10_13	VOP3_gfx10	8	18000000ffff0000	$vdst, $src0, $src1, $src2 $op_sel $clamp	[]	[]	2	1	0
 VOP3_e64_dpp_9	VOP3_e64_dpp	12	f20000180001ffffff0000	$vdst, $src0, $src1, $src2 $op_sel $clamp $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
 VOP3_e64_dpp_10	VOP3_e64_dpp	12	f20000180001ffffff0000	$vdst, $src0, $src1, $src2 $op_sel $clamp $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	1	0
 VOP3_e64_dpp8_9	VOP3_e64_dpp8	12	180001fcffff0000	$vdst, $src0, $src1, $src2 $op_sel $clamp $dpp8 $fi	[]	[]	8	0	0
 VOP3_e64_dpp8_10	VOP3_e64_dpp8	12	180001fcffff0000	$vdst, $src0, $src1, $src2 $op_sel $clamp $dpp8 $fi	[]	[]	8	1	0
 VOP3b_gfx10_2	VOP3b_gfx10	8	18000000ffff0000	$vdst, $sdst, $src0, $src1, $src2 $clamp	[]	[]	2	0	0
-VOP3b_gfx6	VOP3b_gfx6	8	18000000ffff8000	$vdst, $sdst, $src0, $src1, $src2 $clamp	[]	[]	2	0	0
+VOP3b_gfx6_2	VOP3b_gfx6	8	18000000ffff8000	$vdst, $sdst, $src0, $src1, $src2 $clamp	[]	[]	2	0	0
 VOP3b_gfx8	VOP3b_gfx8	8	18000000ffff0000	$vdst, $sdst, $src0, $src1, $src2 $clamp	[]	[]	2	0	0
 VOP3_gfx6_3	VOP3_gfx6	8	18000000fffff800	$vdst, $src0, $src1, $src2	[]	[]	2	0	0
-VOP3_e64_dpp_11	VOP3_e64_dpp	12	f200009ffc01fffffffc00	$vdst, $src0, $src1 $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
-VOP3_e64_dpp8_11	VOP3_e64_dpp8	12	9ffc01fcfffffc00	$vdst, $src0, $src1 $dpp8 $fi	[]	[]	8	0	0
+VOP3_e64_dpp_11	VOP3_e64_dpp	12	f20000180001ffffffc800	$vdst, $src0, $src1 $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
+VOP3_e64_dpp8_11	VOP3_e64_dpp8	12	180001fcffffc800	$vdst, $src0, $src1 $dpp8 $fi	[]	[]	8	0	0
 VOP2_e32_5	VOP2_e32	4	fe000000	$vdst, $src0, $src1	[]	[]	0	1	0
-VOP2_gfx8_4	VOP2_gfx8	8	87fc0000ffff7c00	$vdst, $src0, $src1 $clamp $omod	[]	[]	2	0	0
-VOP2_gfx10_4	VOP2_gfx10	8	87fc0000ffff7c00	$vdst, $src0, $src1 $clamp $omod	[]	[]	2	0	0
-VOP2_gfx10_5	VOP2_gfx10	8	87fc0000ffff0400	$vdst, $src0, $src1 $op_sel $clamp $omod	[]	[]	2	1	0
+VOP2_gfx8_4	VOP2_gfx8	8	ffff7800	$vdst, $src0, $src1 $clamp $omod	[]	[]	2	0	0
+VOP2_gfx10_4	VOP2_gfx10	8	ffff4800	$vdst, $src0, $src1 $clamp $omod	[]	[]	2	0	0
+VOP2_gfx10_5	VOP2_gfx10	8	ffff0000	$vdst, $src0, $src1 $op_sel $clamp $omod	[]	[]	2	1	0
 VOP2_sdwa_5	VOP2_sdwa	8	40400000fe0001ff	$vdst, $src0, $src1 $clamp $omod $dst_sel $dst_unused $src0_sel $src1_sel	[]	[]	4	0	0
 VOP2_dpp_5	VOP2_dpp	8	20000fe0001ff	$vdst, $src0, $src1 $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	6	1	0
 VOP2_dpp8_4	VOP2_dpp8	8	fe0001fc	$vdst, $src0, $src1 $dpp8 $fi	[]	[]	6	1	0
-VOP2_e64_dpp_4	VOP2_e64_dpp	12	f2000087fc01ffffff7c00	$vdst, $src0, $src1 $clamp $omod $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
-VOP2_e64_dpp_5	VOP2_e64_dpp	12	f2000087fc01ffffff0400	$vdst, $src0, $src1 $op_sel $clamp $omod $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	1	0
-VOP2_e64_dpp8_4	VOP2_e64_dpp8	12	87fc01fcffff7c00	$vdst, $src0, $src1 $clamp $omod $dpp8 $fi	[]	[]	8	0	0
-VOP2_e64_dpp8_5	VOP2_e64_dpp8	12	87fc01fcffff0400	$vdst, $src0, $src1 $op_sel $clamp $omod $dpp8 $fi	[]	[]	8	1	0
-VOP2_gfx6_4	VOP2_gfx6	8	87fc0000fffff400	$vdst, $src0, $src1 $clamp $omod	[]	[]	2	0	0
-VOP3_gfx10_13	VOP3_gfx10	8	87fc0000ffff7c00	$vdst, $src0, $src1 $clamp $omod	[]	[]	2	0	0
-VOP3_gfx6_4	VOP3_gfx6	8	87fc0000fffff400	$vdst, $src0, $src1 $clamp $omod	[]	[]	2	0	0
-VOP3_gfx8_8	VOP3_gfx8	8	87fc0000ffff7c00	$vdst, $src0, $src1 $clamp $omod	[]	[]	2	0	0
-VOP3_gfx8_9	VOP3_gfx8	8	87fc0000ffff7c00	$vdst, $src0, $src1 $clamp $omod	[]	[]	1	0	0
-VOP3_gfx8_10	VOP3_gfx8	8	ffff7800	$vdst, $src0, $src1, $src2 $clamp $omod	[]	[]	2	0	0
-VOP3_gfx8_11	VOP3_gfx8	8	ffff0000	$vdst, $src0, $src1, $src2 $op_sel $clamp $omod	[]	[]	2	0	0
-VOP3_gfx10_14	VOP3_gfx10	8	ffff0000	$vdst, $src0, $src1, $src2 $op_sel $clamp $omod	[]	[]	2	0	0
-VOP3_gfx10_15	VOP3_gfx10	8	ffff0000	$vdst, $src0, $src1, $src2 $op_sel $clamp $omod	[]	[]	2	1	0
+VOP2_e64_dpp_4	VOP2_e64_dpp	12	f20000000001ffffff4800	$vdst, $src0, $src1 $clamp $omod $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
+VOP2_e64_dpp_5	VOP2_e64_dpp	12	f20000000001ffffff0000	$vdst, $src0, $src1 $op_sel $clamp $omod $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	1	0
+VOP2_e64_dpp8_4	VOP2_e64_dpp8	12	1fcffff4800	$vdst, $src0, $src1 $clamp $omod $dpp8 $fi	[]	[]	8	0	0
+VOP2_e64_dpp8_5	VOP2_e64_dpp8	12	1fcffff0000	$vdst, $src0, $src1 $op_sel $clamp $omod $dpp8 $fi	[]	[]	8	1	0
+VOP2_gfx6_4	VOP2_gfx6	8	fffff000	$vdst, $src0, $src1 $clamp $omod	[]	[]	2	0	0
+VOP3_gfx10_14	VOP3_gfx10	8	ffff4800	$vdst, $src0, $src1 $clamp $omod	[]	[]	2	0	0
+VOP3_gfx6_4	VOP3_gfx6	8	fffff000	$vdst, $src0, $src1 $clamp $omod	[]	[]	2	0	0
+VOP3_gfx8_9	VOP3_gfx8	8	ffff7800	$vdst, $src0, $src1 $clamp $omod	[]	[]	2	0	0
+VOP3_gfx8_10	VOP3_gfx8	8	ffff7800	$vdst, $src0, $src1 $clamp $omod	[]	[]	1	-1	0
+VOP3_gfx8_11	VOP3_gfx8	8	ffff7800	$vdst, $src0, $src1, $src2 $clamp $omod	[]	[]	2	0	0
+VOP3_gfx8_12	VOP3_gfx8	8	ffff0000	$vdst, $src0, $src1, $src2 $op_sel $clamp $omod	[]	[]	2	0	0
+VOP3_gfx10_15	VOP3_gfx10	8	ffff0000	$vdst, $src0, $src1, $src2 $op_sel $clamp $omod	[]	[]	2	0	0
+VOP3_gfx10_16	VOP3_gfx10	8	ffff0000	$vdst, $src0, $src1, $src2 $op_sel $clamp $omod	[]	[]	2	1	0
 VOP3_e64_dpp_12	VOP3_e64_dpp	12	f20000000001ffffff0000	$vdst, $src0, $src1, $src2 $op_sel $clamp $omod $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
 VOP3_e64_dpp_13	VOP3_e64_dpp	12	f20000000001ffffff0000	$vdst, $src0, $src1, $src2 $op_sel $clamp $omod $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	1	0
 VOP3_e64_dpp8_12	VOP3_e64_dpp8	12	1fcffff0000	$vdst, $src0, $src1, $src2 $op_sel $clamp $omod $dpp8 $fi	[]	[]	8	0	0
 VOP3_e64_dpp8_13	VOP3_e64_dpp8	12	1fcffff0000	$vdst, $src0, $src1, $src2 $op_sel $clamp $omod $dpp8 $fi	[]	[]	8	1	0
-VOP3_gfx10_16	VOP3_gfx10	8	ffff7800	$vdst, $src0, $src1, $src2 $clamp $omod	[]	[]	2	0	0
+VOP3_gfx10_17	VOP3_gfx10	8	ffff4800	$vdst, $src0, $src1, $src2 $clamp $omod	[]	[]	2	0	0
 VOP3_gfx6_5	VOP3_gfx6	8	fffff000	$vdst, $src0, $src1, $src2 $clamp $omod	[]	[]	2	0	0
-VOP3_e64_dpp_14	VOP3_e64_dpp	12	f20000000001ffffff7800	$vdst, $src0, $src1, $src2 $clamp $omod $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
-VOP3_e64_dpp8_14	VOP3_e64_dpp8	12	1fcffff7800	$vdst, $src0, $src1, $src2 $clamp $omod $dpp8 $fi	[]	[]	8	0	0
+VOP3_e64_dpp_14	VOP3_e64_dpp	12	f20000000001ffffff4800	$vdst, $src0, $src1, $src2 $clamp $omod $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
+VOP3_e64_dpp8_14	VOP3_e64_dpp8	12	1fcffff4800	$vdst, $src0, $src1, $src2 $clamp $omod $dpp8 $fi	[]	[]	8	0	0
 VOP2_e32_6	VOP2_e32	4	fe000000	$vdst, $src0, $imm, $src1	[]	[]	0	0	0
 VOP2_e32_7	VOP2_e32	4	fe000000	$vdst, $src0, $src1, $imm	[]	[]	0	0	0
-VOP1_gfx8_3	VOP1_gfx8	8	c7fffe00ffff7e00	$vdst, $src0 $clamp $omod	[]	[]	2	0	0
-VOP1_gfx10_4	VOP1_gfx10	8	c7fffe00ffff7e00	$vdst, $src0 $clamp $omod	[]	[]	2	0	0
-VOP1_gfx10_5	VOP1_gfx10	8	c7fffe00ffff0600	$vdst, $src0 $op_sel $clamp $omod	[]	[]	2	1	0
-VOP1_sdwa_2	VOP1_sdwa	8	ff400000fe01ffff	$vdst, $src0 $clamp $omod $dst_sel $dst_unused $src0_sel	[]	[]	4	0	0
-VOP1_e64_dpp_3	VOP1_e64_dpp	12	f20000c7ffffffffff7e00	$vdst, $src0 $clamp $omod $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
-VOP1_e64_dpp_4	VOP1_e64_dpp	12	f20000c7ffffffffff0600	$vdst, $src0 $op_sel $clamp $omod $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	1	0
-VOP1_e64_dpp8_3	VOP1_e64_dpp8	12	c7fffffcffff7e00	$vdst, $src0 $clamp $omod $dpp8 $fi	[]	[]	8	0	0
-VOP1_e64_dpp8_4	VOP1_e64_dpp8	12	c7fffffcffff0600	$vdst, $src0 $op_sel $clamp $omod $dpp8 $fi	[]	[]	8	1	0
-VOP1_gfx6_3	VOP1_gfx6	8	c7fffe00fffff600	$vdst, $src0 $clamp $omod	[]	[]	2	0	0
-VOP1_gfx10_6	VOP1_gfx10	8	dffffe00ffff7e00	$vdst, $src0 $clamp	[]	[]	2	0	0
-VOP1_gfx6_4	VOP1_gfx6	8	dffffe00fffff600	$vdst, $src0 $clamp	[]	[]	2	0	0
-VOP1_gfx8_4	VOP1_gfx8	8	dffffe00ffff7e00	$vdst, $src0 $clamp	[]	[]	2	0	0
-VOP1_e64_dpp_5	VOP1_e64_dpp	12	f20000dfffffffffff7e00	$vdst, $src0 $clamp $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
-VOP1_e64_dpp8_5	VOP1_e64_dpp8	12	dffffffcffff7e00	$vdst, $src0 $clamp $dpp8 $fi	[]	[]	8	0	0
-VOP3_gfx10_17	VOP3_gfx10	8	87fc0000ffff7c00	$vdst, $src0, $src1 $clamp $omod	[]	[]	1	0	0
-VOP3_e64_dpp_15	VOP3_e64_dpp	12	f2000087fc01ffffff7c00	$vdst, $src0, $src1 $clamp $omod $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	7	0	0
-VOP3_e64_dpp8_15	VOP3_e64_dpp8	12	87fc01fcffff7c00	$vdst, $src0, $src1 $clamp $omod $dpp8 $fi	[]	[]	7	0	0
+VOP2_e32_8	VOP2_e32	4	fe000000	$vdst, $src0, $imm, $src1	[]	[]	0	1	0
+VOP2_e32_9	VOP2_e32	4	fe000000	$vdst, $src0, $src1, $imm	[]	[]	0	1	0
+VOP1_gfx8_3	VOP1_gfx8	8	ffff7800	$vdst, $src0 $clamp $omod	[]	[]	2	0	0
+VOP1_gfx10_4	VOP1_gfx10	8	ffff4800	$vdst, $src0 $clamp $omod	[]	[]	2	0	0
+VOP1_gfx10_5	VOP1_gfx10	8	ffff0000	$vdst, $src0 $op_sel $clamp $omod	[]	[]	2	1	0
+VOP1_sdwa_3	VOP1_sdwa	8	ff400000fe01ffff	$vdst, $src0 $clamp $omod $dst_sel $dst_unused $src0_sel	[]	[]	4	0	0
+VOP1_e64_dpp_3	VOP1_e64_dpp	12	f20000000001ffffff4800	$vdst, $src0 $clamp $omod $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
+VOP1_e64_dpp_4	VOP1_e64_dpp	12	f20000000001ffffff0000	$vdst, $src0 $op_sel $clamp $omod $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	1	0
+VOP1_e64_dpp8_3	VOP1_e64_dpp8	12	1fcffff4800	$vdst, $src0 $clamp $omod $dpp8 $fi	[]	[]	8	0	0
+VOP1_e64_dpp8_4	VOP1_e64_dpp8	12	1fcffff0000	$vdst, $src0 $op_sel $clamp $omod $dpp8 $fi	[]	[]	8	1	0
+VOP1_gfx6_3	VOP1_gfx6	8	fffff000	$vdst, $src0 $clamp $omod	[]	[]	2	0	0
+VOP1_gfx10_6	VOP1_gfx10	8	18000000ffff4800	$vdst, $src0 $clamp	[]	[]	2	0	0
+VOP1_gfx6_4	VOP1_gfx6	8	18000000fffff000	$vdst, $src0 $clamp	[]	[]	2	0	0
+VOP1_gfx8_4	VOP1_gfx8	8	18000000ffff7800	$vdst, $src0 $clamp	[]	[]	2	0	0
+VOP1_e64_dpp_5	VOP1_e64_dpp	12	f20000180001ffffff4800	$vdst, $src0 $clamp $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
+VOP1_e64_dpp8_5	VOP1_e64_dpp8	12	180001fcffff4800	$vdst, $src0 $clamp $dpp8 $fi	[]	[]	8	0	0
+VOP3_gfx10_18	VOP3_gfx10	8	ffff4800	$vdst, $src0, $src1 $clamp $omod	[]	[]	1	-1	0
+VOP3_e64_dpp_15	VOP3_e64_dpp	12	f20000000001ffffff4800	$vdst, $src0, $src1 $clamp $omod $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	7	-1	0
+VOP3_e64_dpp8_15	VOP3_e64_dpp8	12	1fcffff4800	$vdst, $src0, $src1 $clamp $omod $dpp8 $fi	[]	[]	7	-1	0
 VOP3b_gfx10_3	VOP3b_gfx10	8	ffff0000	$vdst, $sdst, $src0, $src1, $src2 $clamp $omod	[]	[]	2	0	0
-VOP3b_gfx6_2	VOP3b_gfx6	8	ffff8000	$vdst, $sdst, $src0, $src1, $src2 $clamp $omod	[]	[]	2	0	0
+VOP3b_gfx6_3	VOP3b_gfx6	8	ffff8000	$vdst, $sdst, $src0, $src1, $src2 $clamp $omod	[]	[]	2	0	0
 VOP3b_gfx8_2	VOP3b_gfx8	8	ffff0000	$vdst, $sdst, $src0, $src1, $src2 $clamp $omod	[]	[]	2	0	0
-VOP3_gfx8_12	VOP3_gfx8	8	9ffc0000ffff7c00	$vdst, $src0, $src1 $clamp	[]	[]	1	0	0
-VOP3_gfx10_18	VOP3_gfx10	8	9ffc0000ffff7c00	$vdst, $src0, $src1 $clamp	[]	[]	1	0	0
-VOP3_e64_dpp_16	VOP3_e64_dpp	12	f200009ffc01ffffff7c00	$vdst, $src0, $src1 $clamp $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	7	0	0
-VOP3_e64_dpp8_16	VOP3_e64_dpp8	12	9ffc01fcffff7c00	$vdst, $src0, $src1 $clamp $dpp8 $fi	[]	[]	7	0	0
-VOP1_sdwa_3	VOP1_sdwa	8	ff401f00fe01ffff	$vdst, $src0 $clamp $omod $src0_sel	[]	[]	4	0	0
-VOP3_gfx8_13	VOP3_gfx8	8	9ffc0000ffff8400	$vdst, $src0, $src1 $op_sel	[]	[]	0	0	0
+VOP3_gfx8_13	VOP3_gfx8	8	18000000ffff7800	$vdst, $src0, $src1 $clamp	[]	[]	1	-1	0
+VOP3_gfx10_19	VOP3_gfx10	8	18000000ffff4800	$vdst, $src0, $src1 $clamp	[]	[]	1	-1	0
+VOP3_e64_dpp_16	VOP3_e64_dpp	12	f20000180001ffffff4800	$vdst, $src0, $src1 $clamp $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	7	-1	0
+VOP3_e64_dpp8_16	VOP3_e64_dpp8	12	180001fcffff4800	$vdst, $src0, $src1 $clamp $dpp8 $fi	[]	[]	7	-1	0
+VOP1_sdwa_4	VOP1_sdwa	8	ff401f00fe01ffff	$vdst, $src0 $clamp $omod $src0_sel	[]	[]	4	0	0
+VOP3_gfx8_14	VOP3_gfx8	8	18000000ffff8000	$vdst, $src0, $src1 $op_sel	[]	[]	0	0	0
 VOPC_e32	VOPC_e32	4	fffe0000	$sdst, $src0, $src1	[]	[]	0	0	0
 VOPC_e32_2	VOPC_e32	4	fffe0000	$sdst, $src0, $src1	[]	[]	0	1	0
-VOPC_gfx8	VOPC_gfx8	8	9ffc0000ffff7c00	$sdst, $src0, $src1 $clamp	[]	[]	2	0	0
-VOPC_gfx10	VOPC_gfx10	8	9ffc0000ffff7c00	$sdst, $src0, $src1 $clamp	[]	[]	2	0	0
-VOPC_gfx10_2	VOPC_gfx10	8	9ffc0000ffff0400	$sdst, $src0, $src1 $op_sel $clamp	[]	[]	2	1	0
+VOPC_gfx8	VOPC_gfx8	8	18000000ffff7800	$sdst, $src0, $src1 $clamp	[]	[]	2	0	0
+VOPC_gfx10	VOPC_gfx10	8	18000000ffff4800	$sdst, $src0, $src1 $clamp	[]	[]	2	0	0
+VOPC_gfx10_2	VOPC_gfx10	8	18000000ffff0000	$sdst, $src0, $src1 $op_sel $clamp	[]	[]	2	1	0
 VOPC_sdwa_gfx9	VOPC_sdwa_gfx9	8	40400000fffe01ff	$sdst, $src0, $src1 $clamp $src0_sel $src1_sel	[]	[]	4	0	0
-VOPC_sdwa_gfx8	VOPC_sdwa_gfx8	8	4040df00fffe01ff	$sdst, $src0, $src1 $clamp $src0_sel $src1_sel	[]	[]	3	0	0
+VOPC_sdwa_gfx8	VOPC_sdwa_gfx8	8	4040df00fffe01ff	$sdst, $src0, $src1 $clamp $src0_sel $src1_sel	[]	[]	3	-1	0
 VOPC_dpp	VOPC_dpp	8	20000fffe01ff	$sdst, $src0, $src1 $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	6	0	0
 VOPC_dpp_2	VOPC_dpp	8	20000fffe01ff	$sdst, $src0, $src1 $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	6	1	0
 VOPC_dpp8	VOPC_dpp8	8	fffe01fc	$sdst, $src0, $src1 $dpp8 $fi	[]	[]	6	0	0
 VOPC_dpp8_2	VOPC_dpp8	8	fffe01fc	$sdst, $src0, $src1 $dpp8 $fi	[]	[]	6	1	0
-VOPC_e64_dpp	VOPC_e64_dpp	12	f200009ffc01ffffff7c00	$sdst, $src0, $src1 $clamp $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
-VOPC_e64_dpp_2	VOPC_e64_dpp	12	f200009ffc01ffffff0400	$sdst, $src0, $src1 $op_sel $clamp $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	1	0
-VOPC_e64_dpp8	VOPC_e64_dpp8	12	9ffc01fcffff7c00	$sdst, $src0, $src1 $clamp $dpp8 $fi	[]	[]	8	0	0
-VOPC_e64_dpp8_2	VOPC_e64_dpp8	12	9ffc01fcffff0400	$sdst, $src0, $src1 $op_sel $clamp $dpp8 $fi	[]	[]	8	1	0
+VOPC_e64_dpp	VOPC_e64_dpp	12	f20000180001ffffff4800	$sdst, $src0, $src1 $clamp $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
+VOPC_e64_dpp_2	VOPC_e64_dpp	12	f20000180001ffffff0000	$sdst, $src0, $src1 $op_sel $clamp $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	1	0
+VOPC_e64_dpp8	VOPC_e64_dpp8	12	180001fcffff4800	$sdst, $src0, $src1 $clamp $dpp8 $fi	[]	[]	8	0	0
+VOPC_e64_dpp8_2	VOPC_e64_dpp8	12	180001fcffff0000	$sdst, $src0, $src1 $op_sel $clamp $dpp8 $fi	[]	[]	8	1	0
 VOPC_e32_3	VOPC_e32	4	fffe0000	$src0, $src1	[]	[]	0	0	0
 VOPC_e32_4	VOPC_e32	4	fffe0000	$src0, $src1	[]	[]	0	1	0
-VOPCx_gfx10	VOPCx_gfx10	8	9ffc0000ffff7c00	$src0, $src1 $clamp	[]	[]	2	0	0
-VOPCx_gfx10_2	VOPCx_gfx10	8	9ffc0000ffff0400	$src0, $src1 $op_sel $clamp	[]	[]	2	1	0
+VOPCx_gfx10	VOPCx_gfx10	8	18000000ffff4800	$src0, $src1 $clamp	[]	[]	2	0	0
+VOPCx_gfx10_2	VOPCx_gfx10	8	18000000ffff0000	$src0, $src1 $op_sel $clamp	[]	[]	2	1	0
 VOPC_sdwa_gfx9_2	VOPC_sdwa_gfx9	8	4040ff00fffe01ff	$src0, $src1 $clamp $src0_sel $src1_sel	[]	[]	4	0	0
 VOPC_dpp_3	VOPC_dpp	8	20000fffe01ff	$src0, $src1 $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	6	0	0
 VOPC_dpp_4	VOPC_dpp	8	20000fffe01ff	$src0, $src1 $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	6	1	0
 VOPC_dpp8_3	VOPC_dpp8	8	fffe01fc	$src0, $src1 $dpp8 $fi	[]	[]	6	0	0
 VOPC_dpp8_4	VOPC_dpp8	8	fffe01fc	$src0, $src1 $dpp8 $fi	[]	[]	6	1	0
-VOPCx_e64_dpp	VOPCx_e64_dpp	12	f200009ffc01ffffff7c00	$src0, $src1 $clamp $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
-VOPCx_e64_dpp_2	VOPCx_e64_dpp	12	f200009ffc01ffffff0400	$src0, $src1 $op_sel $clamp $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	1	0
-VOPCx_e64_dpp8	VOPCx_e64_dpp8	12	9ffc01fcffff7c00	$src0, $src1 $clamp $dpp8 $fi	[]	[]	8	0	0
-VOPCx_e64_dpp8_2	VOPCx_e64_dpp8	12	9ffc01fcffff0400	$src0, $src1 $op_sel $clamp $dpp8 $fi	[]	[]	8	1	0
-VOPC_gfx6	VOPC_gfx6	8	9ffc0000fffff400	$sdst, $src0, $src1 $clamp	[]	[]	2	0	0
-VOPC_gfx8_2	VOPC_gfx8	8	9ffc0000fffffc00	$sdst, $src0, $src1	[]	[]	2	0	0
-VOPC_gfx10_3	VOPC_gfx10	8	9ffc0000fffffc00	$sdst, $src0, $src1	[]	[]	2	0	0
-VOPC_gfx10_4	VOPC_gfx10	8	9ffc0000ffff8400	$sdst, $src0, $src1 $op_sel	[]	[]	2	1	0
-VOPC_e64_dpp_3	VOPC_e64_dpp	12	f200009ffc01fffffffc00	$sdst, $src0, $src1 $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
-VOPC_e64_dpp_4	VOPC_e64_dpp	12	f200009ffc01ffffff8400	$sdst, $src0, $src1 $op_sel $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	1	0
-VOPC_e64_dpp8_3	VOPC_e64_dpp8	12	9ffc01fcfffffc00	$sdst, $src0, $src1 $dpp8 $fi	[]	[]	8	0	0
-VOPC_e64_dpp8_4	VOPC_e64_dpp8	12	9ffc01fcffff8400	$sdst, $src0, $src1 $op_sel $dpp8 $fi	[]	[]	8	1	0
-VOPCx_gfx10_3	VOPCx_gfx10	8	9ffc0000fffffc00	$src0, $src1	[]	[]	2	0	0
-VOPCx_gfx10_4	VOPCx_gfx10	8	9ffc0000ffff8400	$src0, $src1 $op_sel	[]	[]	2	1	0
-VOPCx_e64_dpp_3	VOPCx_e64_dpp	12	f200009ffc01fffffffc00	$src0, $src1 $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
-VOPCx_e64_dpp_4	VOPCx_e64_dpp	12	f200009ffc01ffffff8400	$src0, $src1 $op_sel $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	1	0
-VOPCx_e64_dpp8_3	VOPCx_e64_dpp8	12	9ffc01fcfffffc00	$src0, $src1 $dpp8 $fi	[]	[]	8	0	0
-VOPCx_e64_dpp8_4	VOPCx_e64_dpp8	12	9ffc01fcffff8400	$src0, $src1 $op_sel $dpp8 $fi	[]	[]	8	1	0
-VOPC_gfx6_2	VOPC_gfx6	8	9ffc0000fffffc00	$sdst, $src0, $src1	[]	[]	2	0	0
-VOP2_e32_8	VOP2_e32	4	fe000000	$vdst, $src0, $src1	[]	[]	-1	1	0
-VOP3_gfx10_19	VOP3_gfx10	8	18000000ffff8000	$vdst, $src0, $src1, $src2 $op_sel	[]	[]	2	0	0
+VOPCx_e64_dpp	VOPCx_e64_dpp	12	f20000180001ffffff4800	$src0, $src1 $clamp $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
+VOPCx_e64_dpp_2	VOPCx_e64_dpp	12	f20000180001ffffff0000	$src0, $src1 $op_sel $clamp $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	1	0
+VOPCx_e64_dpp8	VOPCx_e64_dpp8	12	180001fcffff4800	$src0, $src1 $clamp $dpp8 $fi	[]	[]	8	0	0
+VOPCx_e64_dpp8_2	VOPCx_e64_dpp8	12	180001fcffff0000	$src0, $src1 $op_sel $clamp $dpp8 $fi	[]	[]	8	1	0
+VOPC_gfx6	VOPC_gfx6	8	18000000fffff000	$sdst, $src0, $src1 $clamp	[]	[]	2	0	0
+VOPC_gfx8_2	VOPC_gfx8	8	18000000fffff800	$sdst, $src0, $src1	[]	[]	2	0	0
+VOPC_gfx10_3	VOPC_gfx10	8	18000000ffffc800	$sdst, $src0, $src1	[]	[]	2	0	0
+VOPC_gfx10_4	VOPC_gfx10	8	18000000ffff8000	$sdst, $src0, $src1 $op_sel	[]	[]	2	1	0
+VOPC_e64_dpp_3	VOPC_e64_dpp	12	f20000180001ffffffc800	$sdst, $src0, $src1 $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
+VOPC_e64_dpp_4	VOPC_e64_dpp	12	f20000180001ffffff8000	$sdst, $src0, $src1 $op_sel $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	1	0
+VOPC_e64_dpp8_3	VOPC_e64_dpp8	12	180001fcffffc800	$sdst, $src0, $src1 $dpp8 $fi	[]	[]	8	0	0
+VOPC_e64_dpp8_4	VOPC_e64_dpp8	12	180001fcffff8000	$sdst, $src0, $src1 $op_sel $dpp8 $fi	[]	[]	8	1	0
+VOPCx_gfx10_3	VOPCx_gfx10	8	18000000ffffc800	$src0, $src1	[]	[]	2	0	0
+VOPCx_gfx10_4	VOPCx_gfx10	8	18000000ffff8000	$src0, $src1 $op_sel	[]	[]	2	1	0
+VOPCx_e64_dpp_3	VOPCx_e64_dpp	12	f20000180001ffffffc800	$src0, $src1 $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
+VOPCx_e64_dpp_4	VOPCx_e64_dpp	12	f20000180001ffffff8000	$src0, $src1 $op_sel $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	1	0
+VOPCx_e64_dpp8_3	VOPCx_e64_dpp8	12	180001fcffffc800	$src0, $src1 $dpp8 $fi	[]	[]	8	0	0
+VOPCx_e64_dpp8_4	VOPCx_e64_dpp8	12	180001fcffff8000	$src0, $src1 $op_sel $dpp8 $fi	[]	[]	8	1	0
+VOPC_gfx6_2	VOPC_gfx6	8	18000000fffff800	$sdst, $src0, $src1	[]	[]	2	0	0
+VOP2_e32_10	VOP2_e32	4	fe000000	$vdst, $src0, $src1	[]	[]	-1	1	0
+VOP3_gfx10_20	VOP3_gfx10	8	18000000ffff8000	$vdst, $src0, $src1, $src2 $op_sel	[]	[]	2	0	0
 VOP3_e64_dpp_17	VOP3_e64_dpp	12	f20000180001ffffff8000	$vdst, $src0, $src1, $src2 $op_sel $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
 VOP3_e64_dpp8_17	VOP3_e64_dpp8	12	180001fcffff8000	$vdst, $src0, $src1, $src2 $op_sel $dpp8 $fi	[]	[]	8	0	0
-VOP3P_Two_GFX10	VOP3P_Two_GFX10	8	7fc0000ffff0000	$vdst, $src0, $src1 $op_sel $op_sel_hi $neg_lo $neg_hi $clamp	[]	[]	0	0	0
-VOP3P_Two_GFX9	VOP3P_Two_GFX9	8	7fc0000ffff0000	$vdst, $src0, $src1 $op_sel $op_sel_hi $neg_lo $neg_hi $clamp	[]	[]	0	0	0
+VOP3P_Two_GFX10	VOP3P_Two_GFX10	8	ffff0000	$vdst, $src0, $src1 $op_sel $op_sel_hi $neg_lo $neg_hi $clamp	[]	[]	0	0	0
+VOP3P_Two_GFX9	VOP3P_Two_GFX9	8	ffff0000	$vdst, $src0, $src1 $op_sel $op_sel_hi $neg_lo $neg_hi $clamp	[]	[]	0	0	0
 VOP3P_GFX10	VOP3P_GFX10	8	ffff0000	$vdst, $src0, $src1, $src2 $op_sel $op_sel_hi $neg_lo $neg_hi $clamp	[]	[]	0	0	0
 VOP3P_GFX9	VOP3P_GFX9	8	ffff0000	$vdst, $src0, $src1, $src2 $op_sel $op_sel_hi $neg_lo $neg_hi $clamp	[]	[]	0	0	0
 VOP3P_Mixed_GFX9	VOP3P_Mixed_GFX9	8	ffff0000	$vdst, $src0, $src1, $src2 $op_sel $op_sel_hi $clamp	[]	[]	0	0	0
@@ -406,34 +413,34 @@ DS_Sync_GFX6_2	DS_Sync_GFX6	8	ffffff00ffff0000	$data0 $offset gds	[]	[]	0	0	0
 DS_Sync_GFX90A_2	DS_Sync_GFX90A	8	ffffff00fdff0000	$data0 $offset gds	[]	[]	0	0	0
 DS_Sync_GFX8_2	DS_Sync_GFX8	8	ffffff00ffff0000	$data0 $offset gds	[]	[]	0	0	0
 DS_Single_GFX6_13	DS_Single_GFX6	8	ffff0000	$vdst, $addr, $data0, $data1 $offset	[]	[]	0	0	0
-FLAT_GFX10	FLAT_GFX10	8	ffff00fffce000	$vdst, $vaddr $offset $cpol	[]	[]	0	1	0
-FLAT_GFX7	FLAT_GFX7	8	ffff00fffce000	$vdst, $vaddr $offset $cpol	[]	[]	0	1	0
-FLAT_GFX940	FLAT_GFX940	8	7fff00fdfce000	$vdst, $vaddr $offset $cpol	[]	[]	0	1	0
-FLAT_GFX90A	FLAT_GFX90A	8	7fff00fdfce000	$vdst, $vaddr $offset $cpol	[]	[]	0	1	0
-FLAT_GFX11	FLAT_GFX11	8	ffff00ffff0000	$vdst, $vaddr $offset $cpol	[]	[]	0	1	0
-FLAT_GFX940_2	FLAT_GFX940	8	7fff00fdfce000	$vdst, $vaddr, off $offset $cpol	[]	[]	0	1	0
-FLAT_GFX90A_2	FLAT_GFX90A	8	7fff00fdfce000	$vdst, $vaddr, off $offset $cpol	[]	[]	0	1	0
-FLAT_GFX7_2	FLAT_GFX7	8	ffff00fffce000	$vdst, $vaddr, off $offset $cpol	[]	[]	0	1	0
-FLAT_GFX11_2	FLAT_GFX11	8	ffff00ffff0000	$vdst, $vaddr, off $offset $cpol	[]	[]	0	1	0
-FLAT_GFX10_2	FLAT_GFX10	8	ffff00fffce000	$vdst, $vaddr, off $offset $cpol	[]	[]	0	1	0
-FLAT_GFX940_3	FLAT_GFX940	8	ff00fdfce000	$vdst, $vaddr, $saddr $offset $cpol	[]	[]	0	0	0
-FLAT_GFX90A_3	FLAT_GFX90A	8	ff00fdfce000	$vdst, $vaddr, $saddr $offset $cpol	[]	[]	0	0	0
-FLAT_GFX7_3	FLAT_GFX7	8	80ff00fffce000	$vdst, $vaddr, $saddr $offset $cpol	[]	[]	0	0	0
-FLAT_GFX11_3	FLAT_GFX11	8	80ff00ffff0000	$vdst, $vaddr, $saddr $offset $cpol	[]	[]	0	0	0
-FLAT_GFX10_3	FLAT_GFX10	8	80ff00fffce000	$vdst, $vaddr, $saddr $offset $cpol	[]	[]	0	0	0
-FLAT_GFX940_4	FLAT_GFX940	8	fffffdfce000	$vdst, off, $saddr $offset $cpol	[]	[]	0	0	0
-FLAT_GFX90A_4	FLAT_GFX90A	8	fffffdfce000	$vdst, off, $saddr $offset $cpol	[]	[]	0	0	0
-FLAT_GFX7_4	FLAT_GFX7	8	80fffffffce000	$vdst, off, $saddr $offset $cpol	[]	[]	0	0	0
-FLAT_GFX11_4	FLAT_GFX11	8	80ffffffff0000	$vdst, off, $saddr $offset $cpol	[]	[]	0	0	0
-FLAT_GFX10_4	FLAT_GFX10	8	80fffffffce000	$vdst, off, $saddr $offset $cpol	[]	[]	0	0	0
-FLAT_GFX940_5	FLAT_GFX940	8	7ffffffdfce000	$vdst, off, off $offset $cpol	[]	[]	0	1	0
-FLAT_GFX11_5	FLAT_GFX11	8	ffffffffff0000	$vdst, off, off $offset $cpol	[]	[]	0	1	0
-FLAT_GFX10_5	FLAT_GFX10	8	fffffffffce000	$vdst, off, off $offset $cpol	[]	[]	0	1	0
-MUBUF_GFX10	MUBUF_GFX10	8	a000ffffff3000	$vdata, off, $srsrc, $soffset $offset $cpol	[]	[]	0	0	0
-MUBUF_GFX6	MUBUF_GFX6	8	a000ffffffb000	$vdata, off, $srsrc, $soffset $offset $cpol	[]	[]	0	0	0
-MUBUF_GFX90A	MUBUF_GFX90A	8	6000fffffd3000	$vdata, off, $srsrc, $soffset $offset $cpol	[]	[]	0	0	0
-MUBUF_GFX8	MUBUF_GFX8	8	e000fffffdb000	$vdata, off, $srsrc, $soffset $offset $cpol	[]	[]	0	0	0
-MUBUF_GFX11	MUBUF_GFX11	8	e000ffffff8000	$vdata, off, $srsrc, $soffset $offset $cpol	[]	[]	0	0	0
+FLAT_GFX10	FLAT_GFX10	8	ff0000fffce000	$vdst, $vaddr $offset $cpol	[]	[]	0	1	0
+FLAT_GFX7	FLAT_GFX7	8	ff0000fffce000	$vdst, $vaddr $offset $cpol	[]	[]	0	1	0
+FLAT_GFX940	FLAT_GFX940	8	7f0000fdfce000	$vdst, $vaddr $offset $cpol	[]	[]	0	1	0
+FLAT_GFX90A	FLAT_GFX90A	8	7f0000fdfce000	$vdst, $vaddr $offset $cpol	[]	[]	0	1	0
+FLAT_GFX11	FLAT_GFX11	8	ff0000ffff0000	$vdst, $vaddr $offset $cpol	[]	[]	0	1	0
+FLAT_GFX940_2	FLAT_GFX940	8	7f0000fdfce000	$vdst, $vaddr, off $offset $cpol	[]	[]	0	1	0
+FLAT_GFX90A_2	FLAT_GFX90A	8	7f0000fdfce000	$vdst, $vaddr, off $offset $cpol	[]	[]	0	1	0
+FLAT_GFX7_2	FLAT_GFX7	8	ff0000fffce000	$vdst, $vaddr, off $offset $cpol	[]	[]	0	1	0
+FLAT_GFX11_2	FLAT_GFX11	8	ff0000ffff0000	$vdst, $vaddr, off $offset $cpol	[]	[]	0	1	0
+FLAT_GFX10_2	FLAT_GFX10	8	ff0000fffce000	$vdst, $vaddr, off $offset $cpol	[]	[]	0	1	0
+FLAT_GFX940_3	FLAT_GFX940	8	fdfce000	$vdst, $vaddr, $saddr $offset $cpol	[]	[]	0	0	0
+FLAT_GFX90A_3	FLAT_GFX90A	8	fdfce000	$vdst, $vaddr, $saddr $offset $cpol	[]	[]	0	0	0
+FLAT_GFX7_3	FLAT_GFX7	8	800000fffce000	$vdst, $vaddr, $saddr $offset $cpol	[]	[]	0	0	0
+FLAT_GFX11_3	FLAT_GFX11	8	800000ffff0000	$vdst, $vaddr, $saddr $offset $cpol	[]	[]	0	0	0
+FLAT_GFX10_3	FLAT_GFX10	8	800000fffce000	$vdst, $vaddr, $saddr $offset $cpol	[]	[]	0	0	0
+FLAT_GFX940_4	FLAT_GFX940	8	fdfce000	$vdst, off, $saddr $offset $cpol	[]	[]	0	0	0
+FLAT_GFX90A_4	FLAT_GFX90A	8	fdfce000	$vdst, off, $saddr $offset $cpol	[]	[]	0	0	0
+FLAT_GFX7_4	FLAT_GFX7	8	800000fffce000	$vdst, off, $saddr $offset $cpol	[]	[]	0	0	0
+FLAT_GFX11_4	FLAT_GFX11	8	800000ffff0000	$vdst, off, $saddr $offset $cpol	[]	[]	0	0	0
+FLAT_GFX10_4	FLAT_GFX10	8	800000fffce000	$vdst, off, $saddr $offset $cpol	[]	[]	0	0	0
+FLAT_GFX940_5	FLAT_GFX940	8	7f0000fdfce000	$vdst, off, off $offset $cpol	[]	[]	0	1	0
+FLAT_GFX11_5	FLAT_GFX11	8	ff0000ffff0000	$vdst, off, off $offset $cpol	[]	[]	0	1	0
+FLAT_GFX10_5	FLAT_GFX10	8	ff0000fffce000	$vdst, off, off $offset $cpol	[]	[]	0	1	0
+MUBUF_GFX10	MUBUF_GFX10	8	a00000ffff3000	$vdata, off, $srsrc, $soffset $offset $cpol	[]	[]	0	0	0
+MUBUF_GFX6	MUBUF_GFX6	8	a00000ffffb000	$vdata, off, $srsrc, $soffset $offset $cpol	[]	[]	0	0	0
+MUBUF_GFX90A	MUBUF_GFX90A	8	600000fffd3000	$vdata, off, $srsrc, $soffset $offset $cpol	[]	[]	0	0	0
+MUBUF_GFX8	MUBUF_GFX8	8	e00000fffdb000	$vdata, off, $srsrc, $soffset $offset $cpol	[]	[]	0	0	0
+MUBUF_GFX11	MUBUF_GFX11	8	e00000ffff8000	$vdata, off, $srsrc, $soffset $offset $cpol	[]	[]	0	0	0
 MUBUF_GFX10_2	MUBUF_GFX10	8	a00000ffff3000	$vdata, $vaddr, $srsrc, $soffset offen $offset $cpol	[]	[]	0	0	0
 MUBUF_GFX6_2	MUBUF_GFX6	8	a00000ffffb000	$vdata, $vaddr, $srsrc, $soffset offen $offset $cpol	[]	[]	0	0	0
 MUBUF_GFX90A_2	MUBUF_GFX90A	8	600000fffd3000	$vdata, $vaddr, $srsrc, $soffset offen $offset $cpol	[]	[]	0	0	0
@@ -450,10 +457,10 @@ MUBUF_GFX90A_4	MUBUF_GFX90A	8	600000fffd3000	$vdata, $vaddr, $srsrc, $soffset id
 MUBUF_GFX8_4	MUBUF_GFX8	8	e00000fffdb000	$vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol	[]	[]	0	0	0
 MUBUF_GFX11_4	MUBUF_GFX11	8	e00000ffff8000	$vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol	[]	[]	0	0	0
 MUBUF_GFX6_5	MUBUF_GFX6	8	a00000ffffb000	$vdata, $vaddr, $srsrc, $soffset addr64 $offset $cpol	[]	[]	0	0	0
-MUBUF_GFX10_5	MUBUF_GFX10	8	a000ffffff3000	$vdata, off, $srsrc, $soffset $offset $cpol tfe	[]	[]	0	0	0
-MUBUF_GFX6_6	MUBUF_GFX6	8	a000ffffffb000	$vdata, off, $srsrc, $soffset $offset $cpol tfe	[]	[]	0	0	0
-MUBUF_GFX8_5	MUBUF_GFX8	8	e000fffffdb000	$vdata, off, $srsrc, $soffset $offset $cpol tfe	[]	[]	0	0	0
-MUBUF_GFX11_5	MUBUF_GFX11	8	e000ffffff8000	$vdata, off, $srsrc, $soffset $offset $cpol tfe	[]	[]	0	0	0
+MUBUF_GFX10_5	MUBUF_GFX10	8	a00000ffff3000	$vdata, off, $srsrc, $soffset $offset $cpol tfe	[]	[]	0	0	0
+MUBUF_GFX6_6	MUBUF_GFX6	8	a00000ffffb000	$vdata, off, $srsrc, $soffset $offset $cpol tfe	[]	[]	0	0	0
+MUBUF_GFX8_5	MUBUF_GFX8	8	e00000fffdb000	$vdata, off, $srsrc, $soffset $offset $cpol tfe	[]	[]	0	0	0
+MUBUF_GFX11_5	MUBUF_GFX11	8	e00000ffff8000	$vdata, off, $srsrc, $soffset $offset $cpol tfe	[]	[]	0	0	0
 MUBUF_GFX10_6	MUBUF_GFX10	8	a00000ffff3000	$vdata, $vaddr, $srsrc, $soffset offen $offset $cpol tfe	[]	[]	0	0	0
 MUBUF_GFX6_7	MUBUF_GFX6	8	a00000ffffb000	$vdata, $vaddr, $srsrc, $soffset offen $offset $cpol tfe	[]	[]	0	0	0
 MUBUF_GFX8_6	MUBUF_GFX8	8	e00000fffdb000	$vdata, $vaddr, $srsrc, $soffset offen $offset $cpol tfe	[]	[]	0	0	0
@@ -467,10 +474,10 @@ MUBUF_GFX6_9	MUBUF_GFX6	8	a00000ffffb000	$vdata, $vaddr, $srsrc, $soffset idxen 
 MUBUF_GFX8_8	MUBUF_GFX8	8	e00000fffdb000	$vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol tfe	[]	[]	0	0	0
 MUBUF_GFX11_8	MUBUF_GFX11	8	e00000ffff8000	$vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol tfe	[]	[]	0	0	0
 MUBUF_GFX6_10	MUBUF_GFX6	8	a00000ffffb000	$vdata, $vaddr, $srsrc, $soffset addr64 $offset $cpol tfe	[]	[]	0	0	0
-MUBUF_GFX10_9	MUBUF_GFX10	8	a0ffffffff3000	off, $srsrc, $soffset $offset $cpol lds	[]	[]	0	0	0
-MUBUF_GFX6_11	MUBUF_GFX6	8	a0ffffffffb000	off, $srsrc, $soffset $offset $cpol lds	[]	[]	0	0	0
-MUBUF_GFX90A_5	MUBUF_GFX90A	8	e0fffffffd3000	off, $srsrc, $soffset $offset $cpol lds	[]	[]	0	0	0
-MUBUF_GFX8_9	MUBUF_GFX8	8	e0fffffffdb000	off, $srsrc, $soffset $offset $cpol lds	[]	[]	0	0	0
+MUBUF_GFX10_9	MUBUF_GFX10	8	a0ff00ffff3000	off, $srsrc, $soffset $offset $cpol lds	[]	[]	0	0	0
+MUBUF_GFX6_11	MUBUF_GFX6	8	a0ff00ffffb000	off, $srsrc, $soffset $offset $cpol lds	[]	[]	0	0	0
+MUBUF_GFX90A_5	MUBUF_GFX90A	8	e0ff00fffd3000	off, $srsrc, $soffset $offset $cpol lds	[]	[]	0	0	0
+MUBUF_GFX8_9	MUBUF_GFX8	8	e0ff00fffdb000	off, $srsrc, $soffset $offset $cpol lds	[]	[]	0	0	0
 MUBUF_GFX10_10	MUBUF_GFX10	8	a0ff00ffff3000	$vaddr, $srsrc, $soffset offen $offset $cpol lds	[]	[]	0	0	0
 MUBUF_GFX6_12	MUBUF_GFX6	8	a0ff00ffffb000	$vaddr, $srsrc, $soffset offen $offset $cpol lds	[]	[]	0	0	0
 MUBUF_GFX90A_6	MUBUF_GFX90A	8	e0ff00fffd3000	$vaddr, $srsrc, $soffset offen $offset $cpol lds	[]	[]	0	0	0
@@ -484,53 +491,53 @@ MUBUF_GFX6_14	MUBUF_GFX6	8	a0ff00ffffb000	$vaddr, $srsrc, $soffset idxen offen $
 MUBUF_GFX90A_8	MUBUF_GFX90A	8	e0ff00fffd3000	$vaddr, $srsrc, $soffset idxen offen $offset $cpol lds	[]	[]	0	0	0
 MUBUF_GFX8_12	MUBUF_GFX8	8	e0ff00fffdb000	$vaddr, $srsrc, $soffset idxen offen $offset $cpol lds	[]	[]	0	0	0
 MUBUF_GFX6_15	MUBUF_GFX6	8	a0ff00ffffb000	$vaddr, $srsrc, $soffset addr64 $offset $cpol lds	[]	[]	0	0	0
-FLAT_GFX940_6	FLAT_GFX940	8	ff7fff00fdfce000	$vaddr, off $offset $cpol	[]	[]	0	1	0
-FLAT_GFX90A_5	FLAT_GFX90A	8	ff7fff00fdfce000	$vaddr, off $offset $cpol lds	[]	[]	0	0	0
-FLAT_GFX7_5	FLAT_GFX7	8	ffffff00fffce000	$vaddr, off $offset $cpol lds	[]	[]	0	0	0
-FLAT_GFX10_6	FLAT_GFX10	8	ffffff00fffce000	$vaddr, off $offset $cpol lds	[]	[]	0	0	0
-FLAT_GFX940_7	FLAT_GFX940	8	ff00ff00fdfce000	$vaddr, $saddr $offset $cpol	[]	[]	0	0	0
-FLAT_GFX90A_6	FLAT_GFX90A	8	ff00ff00fdfce000	$vaddr, $saddr $offset $cpol lds	[]	[]	0	0	0
-FLAT_GFX7_6	FLAT_GFX7	8	ff80ff00fffce000	$vaddr, $saddr $offset $cpol lds	[]	[]	0	0	0
-FLAT_GFX10_7	FLAT_GFX10	8	ff80ff00fffce000	$vaddr, $saddr $offset $cpol lds	[]	[]	0	0	0
-FLAT_GFX940_8	FLAT_GFX940	8	ff00fffffdfce000	off, $saddr $offset $cpol	[]	[]	0	0	0
-FLAT_GFX90A_7	FLAT_GFX90A	8	ff00fffffdfce000	off, $saddr $offset $cpol lds	[]	[]	0	0	0
-FLAT_GFX7_7	FLAT_GFX7	8	ff80fffffffce000	off, $saddr $offset $cpol lds	[]	[]	0	0	0
-FLAT_GFX10_8	FLAT_GFX10	8	ff80fffffffce000	off, $saddr $offset $cpol lds	[]	[]	0	0	0
-FLAT_GFX940_9	FLAT_GFX940	8	ff7ffffffdfce000	off, off $offset $cpol	[]	[]	0	1	0
-FLAT_GFX10_9	FLAT_GFX10	8	fffffffffffce000	off, off $offset $cpol lds	[]	[]	0	0	0
-FLAT_GFX10_10	FLAT_GFX10	8	ffff0000fffce000	$vaddr, $vdata $offset $cpol	[]	[]	0	1	0
-FLAT_GFX940_10	FLAT_GFX940	8	ff7f0000fdfce000	$vaddr, $vdata $offset $cpol	[]	[]	0	1	0
-FLAT_GFX90A_8	FLAT_GFX90A	8	ff7f0000fdfce000	$vaddr, $vdata $offset $cpol	[]	[]	0	1	0
-FLAT_GFX7_8	FLAT_GFX7	8	ffff0000fffce000	$vaddr, $vdata $offset $cpol	[]	[]	0	1	0
-FLAT_GFX11_6	FLAT_GFX11	8	ffff0000ffff0000	$vaddr, $vdata $offset $cpol	[]	[]	0	1	0
-FLAT_GFX10_11	FLAT_GFX10	8	ffff0000fffce000	$vaddr, $vdata, off $offset $cpol	[]	[]	0	1	0
-FLAT_GFX940_11	FLAT_GFX940	8	ff7f0000fdfce000	$vaddr, $vdata, off $offset $cpol	[]	[]	0	1	0
-FLAT_GFX90A_9	FLAT_GFX90A	8	ff7f0000fdfce000	$vaddr, $vdata, off $offset $cpol	[]	[]	0	1	0
-FLAT_GFX7_9	FLAT_GFX7	8	ffff0000fffce000	$vaddr, $vdata, off $offset $cpol	[]	[]	0	1	0
-FLAT_GFX11_7	FLAT_GFX11	8	ffff0000ffff0000	$vaddr, $vdata, off $offset $cpol	[]	[]	0	1	0
-FLAT_GFX10_12	FLAT_GFX10	8	ff800000fffce000	$vaddr, $vdata, $saddr $offset $cpol	[]	[]	0	0	0
-FLAT_GFX940_12	FLAT_GFX940	8	ff000000fdfce000	$vaddr, $vdata, $saddr $offset $cpol	[]	[]	0	0	0
-FLAT_GFX90A_10	FLAT_GFX90A	8	ff000000fdfce000	$vaddr, $vdata, $saddr $offset $cpol	[]	[]	0	0	0
-FLAT_GFX7_10	FLAT_GFX7	8	ff800000fffce000	$vaddr, $vdata, $saddr $offset $cpol	[]	[]	0	0	0
-FLAT_GFX11_8	FLAT_GFX11	8	ff800000ffff0000	$vaddr, $vdata, $saddr $offset $cpol	[]	[]	0	0	0
-FLAT_GFX10_13	FLAT_GFX10	8	ff8000fffffce000	off, $vdata, $saddr $offset $cpol	[]	[]	0	0	0
-FLAT_GFX940_13	FLAT_GFX940	8	ff0000fffdfce000	off, $vdata, $saddr $offset $cpol	[]	[]	0	0	0
-FLAT_GFX90A_11	FLAT_GFX90A	8	ff0000fffdfce000	off, $vdata, $saddr $offset $cpol	[]	[]	0	0	0
-FLAT_GFX7_11	FLAT_GFX7	8	ff8000fffffce000	off, $vdata, $saddr $offset $cpol	[]	[]	0	0	0
-FLAT_GFX11_9	FLAT_GFX11	8	ff8000ffffff0000	off, $vdata, $saddr $offset $cpol	[]	[]	0	0	0
-FLAT_GFX10_14	FLAT_GFX10	8	ffff00fffffce000	off, $vdata, off $offset $cpol	[]	[]	0	1	0
-FLAT_GFX940_14	FLAT_GFX940	8	ff7f00fffdfce000	off, $vdata, off $offset $cpol	[]	[]	0	1	0
-FLAT_GFX11_10	FLAT_GFX11	8	ffff00ffffff0000	off, $vdata, off $offset $cpol	[]	[]	0	1	0
-FLAT_GFX10_15	FLAT_GFX10	8	fffffffffce000	$vdst, off $offset $cpol	[]	[]	0	1	0
-FLAT_GFX11_11	FLAT_GFX11	8	ffffffffff0000	$vdst, off $offset $cpol	[]	[]	0	1	0
-FLAT_GFX10_16	FLAT_GFX10	8	ffff00fffffce000	$vdata, off $offset $cpol	[]	[]	0	1	0
-FLAT_GFX11_12	FLAT_GFX11	8	ffff00ffffff0000	$vdata, off $offset $cpol	[]	[]	0	1	0
-FLAT_GFX10_17	FLAT_GFX10	8	80fffffffce000	$vdst, $saddr $offset $cpol	[]	[]	0	0	0
-FLAT_GFX11_13	FLAT_GFX11	8	80ffffffff0000	$vdst, $saddr $offset $cpol	[]	[]	0	0	0
-FLAT_GFX10_18	FLAT_GFX10	8	ff8000fffffce000	$vdata, $saddr $offset $cpol	[]	[]	0	0	0
-FLAT_GFX11_14	FLAT_GFX11	8	ff8000ffffff0000	$vdata, $saddr $offset $cpol	[]	[]	0	0	0
-MUBUF_GFX90A_9	MUBUF_GFX90A	8	e0fffffffd3000	$srsrc, $soffset $offset lds $cpol	[]	[]	0	0	0
-MUBUF_GFX8_13	MUBUF_GFX8	8	e0fffffffdb000	$srsrc, $soffset $offset lds $cpol	[]	[]	0	0	0
+FLAT_GFX940_6	FLAT_GFX940	8	7f0000fdfce000	$vaddr, off $offset $cpol	[]	[]	0	1	0
+FLAT_GFX90A_5	FLAT_GFX90A	8	7f0000fdfce000	$vaddr, off $offset $cpol lds	[]	[]	0	0	0
+FLAT_GFX7_5	FLAT_GFX7	8	ff0000fffce000	$vaddr, off $offset $cpol lds	[]	[]	0	0	0
+FLAT_GFX10_6	FLAT_GFX10	8	ff0000fffce000	$vaddr, off $offset $cpol lds	[]	[]	0	0	0
+FLAT_GFX940_7	FLAT_GFX940	8	fdfce000	$vaddr, $saddr $offset $cpol	[]	[]	0	0	0
+FLAT_GFX90A_6	FLAT_GFX90A	8	fdfce000	$vaddr, $saddr $offset $cpol lds	[]	[]	0	0	0
+FLAT_GFX7_6	FLAT_GFX7	8	800000fffce000	$vaddr, $saddr $offset $cpol lds	[]	[]	0	0	0
+FLAT_GFX10_7	FLAT_GFX10	8	800000fffce000	$vaddr, $saddr $offset $cpol lds	[]	[]	0	0	0
+FLAT_GFX940_8	FLAT_GFX940	8	fdfce000	off, $saddr $offset $cpol	[]	[]	0	0	0
+FLAT_GFX90A_7	FLAT_GFX90A	8	fdfce000	off, $saddr $offset $cpol lds	[]	[]	0	0	0
+FLAT_GFX7_7	FLAT_GFX7	8	800000fffce000	off, $saddr $offset $cpol lds	[]	[]	0	0	0
+FLAT_GFX10_8	FLAT_GFX10	8	800000fffce000	off, $saddr $offset $cpol lds	[]	[]	0	0	0
+FLAT_GFX940_9	FLAT_GFX940	8	7f0000fdfce000	off, off $offset $cpol	[]	[]	0	1	0
+FLAT_GFX10_9	FLAT_GFX10	8	ff0000fffce000	off, off $offset $cpol lds	[]	[]	0	0	0
+FLAT_GFX10_10	FLAT_GFX10	8	ff0000fffce000	$vaddr, $vdata $offset $cpol	[]	[]	0	1	0
+FLAT_GFX940_10	FLAT_GFX940	8	7f0000fdfce000	$vaddr, $vdata $offset $cpol	[]	[]	0	1	0
+FLAT_GFX90A_8	FLAT_GFX90A	8	7f0000fdfce000	$vaddr, $vdata $offset $cpol	[]	[]	0	1	0
+FLAT_GFX7_8	FLAT_GFX7	8	ff0000fffce000	$vaddr, $vdata $offset $cpol	[]	[]	0	1	0
+FLAT_GFX11_6	FLAT_GFX11	8	ff0000ffff0000	$vaddr, $vdata $offset $cpol	[]	[]	0	1	0
+FLAT_GFX10_11	FLAT_GFX10	8	ff0000fffce000	$vaddr, $vdata, off $offset $cpol	[]	[]	0	1	0
+FLAT_GFX940_11	FLAT_GFX940	8	7f0000fdfce000	$vaddr, $vdata, off $offset $cpol	[]	[]	0	1	0
+FLAT_GFX90A_9	FLAT_GFX90A	8	7f0000fdfce000	$vaddr, $vdata, off $offset $cpol	[]	[]	0	1	0
+FLAT_GFX7_9	FLAT_GFX7	8	ff0000fffce000	$vaddr, $vdata, off $offset $cpol	[]	[]	0	1	0
+FLAT_GFX11_7	FLAT_GFX11	8	ff0000ffff0000	$vaddr, $vdata, off $offset $cpol	[]	[]	0	1	0
+FLAT_GFX10_12	FLAT_GFX10	8	800000fffce000	$vaddr, $vdata, $saddr $offset $cpol	[]	[]	0	0	0
+FLAT_GFX940_12	FLAT_GFX940	8	fdfce000	$vaddr, $vdata, $saddr $offset $cpol	[]	[]	0	0	0
+FLAT_GFX90A_10	FLAT_GFX90A	8	fdfce000	$vaddr, $vdata, $saddr $offset $cpol	[]	[]	0	0	0
+FLAT_GFX7_10	FLAT_GFX7	8	800000fffce000	$vaddr, $vdata, $saddr $offset $cpol	[]	[]	0	0	0
+FLAT_GFX11_8	FLAT_GFX11	8	800000ffff0000	$vaddr, $vdata, $saddr $offset $cpol	[]	[]	0	0	0
+FLAT_GFX10_13	FLAT_GFX10	8	800000fffce000	off, $vdata, $saddr $offset $cpol	[]	[]	0	0	0
+FLAT_GFX940_13	FLAT_GFX940	8	fdfce000	off, $vdata, $saddr $offset $cpol	[]	[]	0	0	0
+FLAT_GFX90A_11	FLAT_GFX90A	8	fdfce000	off, $vdata, $saddr $offset $cpol	[]	[]	0	0	0
+FLAT_GFX7_11	FLAT_GFX7	8	800000fffce000	off, $vdata, $saddr $offset $cpol	[]	[]	0	0	0
+FLAT_GFX11_9	FLAT_GFX11	8	800000ffff0000	off, $vdata, $saddr $offset $cpol	[]	[]	0	0	0
+FLAT_GFX10_14	FLAT_GFX10	8	ff0000fffce000	off, $vdata, off $offset $cpol	[]	[]	0	1	0
+FLAT_GFX940_14	FLAT_GFX940	8	7f0000fdfce000	off, $vdata, off $offset $cpol	[]	[]	0	1	0
+FLAT_GFX11_10	FLAT_GFX11	8	ff0000ffff0000	off, $vdata, off $offset $cpol	[]	[]	0	1	0
+FLAT_GFX10_15	FLAT_GFX10	8	ff0000fffce000	$vdst, off $offset $cpol	[]	[]	0	1	0
+FLAT_GFX11_11	FLAT_GFX11	8	ff0000ffff0000	$vdst, off $offset $cpol	[]	[]	0	1	0
+FLAT_GFX10_16	FLAT_GFX10	8	ff0000fffce000	$vdata, off $offset $cpol	[]	[]	0	1	0
+FLAT_GFX11_12	FLAT_GFX11	8	ff0000ffff0000	$vdata, off $offset $cpol	[]	[]	0	1	0
+FLAT_GFX10_17	FLAT_GFX10	8	800000fffce000	$vdst, $saddr $offset $cpol	[]	[]	0	0	0
+FLAT_GFX11_13	FLAT_GFX11	8	800000ffff0000	$vdst, $saddr $offset $cpol	[]	[]	0	0	0
+FLAT_GFX10_18	FLAT_GFX10	8	800000fffce000	$vdata, $saddr $offset $cpol	[]	[]	0	0	0
+FLAT_GFX11_14	FLAT_GFX11	8	800000ffff0000	$vdata, $saddr $offset $cpol	[]	[]	0	0	0
+MUBUF_GFX90A_9	MUBUF_GFX90A	8	e0ff00fffd3000	$srsrc, $soffset $offset lds $cpol	[]	[]	0	0	0
+MUBUF_GFX8_13	MUBUF_GFX8	8	e0ff00fffdb000	$srsrc, $soffset $offset lds $cpol	[]	[]	0	0	0
 FLAT_GFX10_19	FLAT_GFX10	8	ff0000fffce000	$vdst, $vaddr, $vdata $offset $cpol	[]	[]	0	1	0
 FLAT_GFX7_12	FLAT_GFX7	8	ff0000fffce000	$vdst, $vaddr, $vdata $offset $cpol	[]	[]	0	1	0
 FLAT_GFX11_15	FLAT_GFX11	8	ff0000ffff0000	$vdst, $vaddr, $vdata $offset $cpol	[]	[]	0	1	0
@@ -546,11 +553,11 @@ FLAT_GFX90A_14	FLAT_GFX90A	8	fdfce000	$vdst, $vaddr, $vdata, $saddr $offset $cpo
 FLAT_GFX7_14	FLAT_GFX7	8	800000fffce000	$vdst, $vaddr, $vdata, $saddr $offset $cpol	[]	[]	0	0	0
 FLAT_GFX10_21	FLAT_GFX10	8	800000fffce000	$vdst, $vaddr, $vdata, $saddr $offset $cpol	[]	[]	0	0	0
 FLAT_GFX11_17	FLAT_GFX11	8	800000ffff0000	$vdst, $vaddr, $vdata, $saddr $offset $cpol	[]	[]	0	0	0
-MTBUF_GFX11	MTBUF_GFX11	8	e000fffc078000	$vdata, off, $srsrc, $soffset $format $offset $cpol	[]	[]	0	0	0
-MTBUF_GFX10	MTBUF_GFX10	8	a000fffc073000	$vdata, off, $srsrc, $soffset $format $offset $cpol	[]	[]	0	0	0
-MTBUF_GFX90A	MTBUF_GFX90A	8	fffc07b000	$vdata, off, $srsrc, $soffset $format $offset $cpol	[]	[]	0	0	0
-MTBUF_GFX8	MTBUF_GFX8	8	a000fffc07b000	$vdata, off, $srsrc, $soffset $format $offset $cpol	[]	[]	0	0	0
-MTBUF_GFX6	MTBUF_GFX6	8	a000fffc07b000	$vdata, off, $srsrc, $soffset $format $offset $cpol	[]	[]	0	0	0
+MTBUF_GFX11	MTBUF_GFX11	8	e00000fc078000	$vdata, off, $srsrc, $soffset $format $offset $cpol	[]	[]	0	0	0
+MTBUF_GFX10	MTBUF_GFX10	8	a00000fc073000	$vdata, off, $srsrc, $soffset $format $offset $cpol	[]	[]	0	0	0
+MTBUF_GFX90A	MTBUF_GFX90A	8	fc07b000	$vdata, off, $srsrc, $soffset $format $offset $cpol	[]	[]	0	0	0
+MTBUF_GFX8	MTBUF_GFX8	8	a00000fc07b000	$vdata, off, $srsrc, $soffset $format $offset $cpol	[]	[]	0	0	0
+MTBUF_GFX6	MTBUF_GFX6	8	a00000fc07b000	$vdata, off, $srsrc, $soffset $format $offset $cpol	[]	[]	0	0	0
 MTBUF_GFX11_2	MTBUF_GFX11	8	e00000fc078000	$vdata, $vaddr, $srsrc, $soffset $format offen $offset $cpol	[]	[]	0	0	0
 MTBUF_GFX10_2	MTBUF_GFX10	8	a00000fc073000	$vdata, $vaddr, $srsrc, $soffset $format offen $offset $cpol	[]	[]	0	0	0
 MTBUF_GFX90A_2	MTBUF_GFX90A	8	fc07b000	$vdata, $vaddr, $srsrc, $soffset $format offen $offset $cpol	[]	[]	0	0	0
@@ -567,12 +574,13 @@ MTBUF_GFX90A_4	MTBUF_GFX90A	8	fc07b000	$vdata, $vaddr, $srsrc, $soffset $format 
 MTBUF_GFX8_4	MTBUF_GFX8	8	a00000fc07b000	$vdata, $vaddr, $srsrc, $soffset $format idxen offen $offset $cpol	[]	[]	0	0	0
 MTBUF_GFX6_4	MTBUF_GFX6	8	a00000fc07b000	$vdata, $vaddr, $srsrc, $soffset $format idxen offen $offset $cpol	[]	[]	0	0	0
 MTBUF_GFX6_5	MTBUF_GFX6	8	a00000fc07b000	$vdata, $vaddr, $srsrc, $soffset $format addr64 $offset $cpol	[]	[]	0	0	0
-MUBUF_GFX6_16	MUBUF_GFX6	8	ffffffffffffffff		[]	[]	0	0	0
-MUBUF_GFX90A_10	MUBUF_GFX90A	8	ffffffffffffffff		[]	[]	0	0	0
-MUBUF_GFX8_14	MUBUF_GFX8	8	ffffffffffffffff		[]	[]	0	0	0
-MUBUF_GFX90A_11	MUBUF_GFX90A	8	fffffffffffd3fff	$cpol	[]	[]	0	0	0
-MUBUF_GFX10_13	MUBUF_GFX10	8	ffffffffffffffff		[]	[]	0	0	0
-MUBUF_GFX11_9	MUBUF_GFX11	8	ffffffffffffffff		[]	[]	0	0	0
+MUBUF_GFX6_16	MUBUF_GFX6	8	ffffff00ffffffff		[]	[]	0	0	0
+MUBUF_GFX90A_10	MUBUF_GFX90A	8	ffffff00ffffffff		[]	[]	0	0	0
+MUBUF_GFX8_14	MUBUF_GFX8	8	ffffff00ffffffff		[]	[]	0	0	0
+MUBUF_GFX90A_11	MUBUF_GFX90A	8	ffffff00fffd3fff	$cpol	[]	[]	0	0	0
+MUBUF_Unscoped	MUBUF_Unscoped	8	ffbffffffffd3fff	$cpol	[]	[]	0	0	0
+MUBUF_GFX10_13	MUBUF_GFX10	8	ffffff00ffffffff		[]	[]	0	0	0
+MUBUF_GFX11_9	MUBUF_GFX11	8	ffffff00ffffffff		[]	[]	0	0	0
 MIMG_GFX11	MIMG_GFX11	8	ff800000fffc0063	$vdata, $vaddr, $srsrc $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr"]]	0	0	0
 MIMG_GFX10	MIMG_GFX10	8	3fe00000fdfc4047	$vdata, $vaddr, $srsrc $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr"]]	0	0	0
 MIMG_GFX90A	MIMG_GFX90A	8	7fe00000fdfc007f	$vdata, $vaddr, $srsrc $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr"]]	0	0	0
@@ -1255,10 +1263,10 @@ v_cndmask_b32_dpp	V_CNDMASK_B32_dpp	VOP2_dpp	fa	v_cndmask_b32
 v_nop	V_NOP_e64	VOP1_gfx8_2	d1400000	v_nop_e64
 v_clrexcp	V_CLREXCP_e32	VOP1_e32_3	7e006a00	v_clrexcp_e32
 v_clrexcp	V_CLREXCP_e64	VOP1_gfx8_2	d1750000	v_clrexcp_e64
-v_readlane_b32	V_READLANE_B32	VOP3_gfx8	d2890000	v_readlane_b32_e64
-v_writelane_b32	V_WRITELANE_B32	VOP3_gfx8	d28a0000	v_writelane_b32_e64
-v_mbcnt_lo_u32_b32	V_MBCNT_LO_U32_B32_e64	VOP3_gfx8	d28c0000	v_mbcnt_lo_u32_b32_e64
-v_mbcnt_hi_u32_b32	V_MBCNT_HI_U32_B32_e64	VOP3_gfx8	d28d0000	v_mbcnt_hi_u32_b32_e64
+v_readlane_b32	V_READLANE_B32	VOP3_gfx8	d2890000	v_readlane_b32_e32
+v_writelane_b32	V_WRITELANE_B32	VOP3_gfx8	d28a0000	v_writelane_b32_e32
+v_mbcnt_lo_u32_b32	V_MBCNT_LO_U32_B32_e64	VOP3_gfx8_2	d28c0000	v_mbcnt_lo_u32_b32_e64
+v_mbcnt_hi_u32_b32	V_MBCNT_HI_U32_B32_e64	VOP3_gfx8_2	d28d0000	v_mbcnt_hi_u32_b32_e64
 v_add_u16_e32	V_ADD_U16_e32	VOP2_e32_2	4c000000	v_add_u16
 v_add_u16_e64	V_ADD_U16_e64	VOP2_gfx8_2	d1260000	v_add_u16
 v_add_u16_sdwa	V_ADD_U16_sdwa	VOP2_sdwa_2	4c0000f9	v_add_u16
@@ -1287,11 +1295,11 @@ v_mul_hi_u32_u24_e32	V_MUL_HI_U32_U24_e32	VOP2_e32_2	12000000	v_mul_hi_u32_u24
 v_mul_hi_u32_u24_e64	V_MUL_HI_U32_U24_e64	VOP2_gfx8_3	d1090000	v_mul_hi_u32_u24
 v_mul_hi_u32_u24_sdwa	V_MUL_HI_U32_U24_sdwa	VOP2_sdwa_2	120000f9	v_mul_hi_u32_u24
 v_mul_hi_u32_u24_dpp	V_MUL_HI_U32_U24_dpp	VOP2_dpp_2	120000fa	v_mul_hi_u32_u24
-v_mad_i32_i24	V_MAD_I32_I24_e64	VOP3_gfx8_5	d1c20000	v_mad_i32_i24_e64
-v_mad_u32_u24	V_MAD_U32_U24_e64	VOP3_gfx8_5	d1c30000	v_mad_u32_u24_e64
-v_mul_lo_u32	V_MUL_LO_U32_e64	VOP3_gfx8_6	d2850000	v_mul_lo_u32_e64	v_mul_lo_i32	v_mul_lo_i32_e64
-v_mul_hi_u32	V_MUL_HI_U32_e64	VOP3_gfx8_6	d2860000	v_mul_hi_u32_e64
-v_mul_hi_i32	V_MUL_HI_I32_e64	VOP3_gfx8_6	d2870000	v_mul_hi_i32_e64
+v_mad_i32_i24	V_MAD_I32_I24_e64	VOP3_gfx8_6	d1c20000	v_mad_i32_i24_e64
+v_mad_u32_u24	V_MAD_U32_U24_e64	VOP3_gfx8_6	d1c30000	v_mad_u32_u24_e64
+v_mul_lo_u32	V_MUL_LO_U32_e64	VOP3_gfx8_7	d2850000	v_mul_lo_u32_e64	v_mul_lo_i32	v_mul_lo_i32_e64
+v_mul_hi_u32	V_MUL_HI_U32_e64	VOP3_gfx8_7	d2860000	v_mul_hi_u32_e64
+v_mul_hi_i32	V_MUL_HI_I32_e64	VOP3_gfx8_7	d2870000	v_mul_hi_i32_e64
 v_mul_lo_u16_e32	V_MUL_LO_U16_e32	VOP2_e32_2	52000000	v_mul_lo_u16
 v_mul_lo_u16_e64	V_MUL_LO_U16_e64	VOP2_gfx8_3	d1290000	v_mul_lo_u16
 v_mul_lo_u16_sdwa	V_MUL_LO_U16_sdwa	VOP2_sdwa_2	520000f9	v_mul_lo_u16
@@ -1330,12 +1338,12 @@ v_min_i16_e32	V_MIN_I16_e32	VOP2_e32_2	64000000	v_min_i16
 v_min_i16_e64	V_MIN_I16_e64	VOP2_gfx8_3	d1320000	v_min_i16
 v_min_i16_sdwa	V_MIN_I16_sdwa	VOP2_sdwa_2	640000f9	v_min_i16
 v_min_i16_dpp	V_MIN_I16_dpp	VOP2_dpp_2	640000fa	v_min_i16
-v_min3_i32	V_MIN3_I32_e64	VOP3_gfx8_4	d1d10000	v_min3_i32_e64
-v_min3_u32	V_MIN3_U32_e64	VOP3_gfx8_4	d1d20000	v_min3_u32_e64
-v_max3_i32	V_MAX3_I32_e64	VOP3_gfx8_4	d1d40000	v_max3_i32_e64
-v_max3_u32	V_MAX3_U32_e64	VOP3_gfx8_4	d1d50000	v_max3_u32_e64
-v_med3_i32	V_MED3_I32_e64	VOP3_gfx8_4	d1d70000	v_med3_i32_e64
-v_med3_u32	V_MED3_U32_e64	VOP3_gfx8_4	d1d80000	v_med3_u32_e64
+v_min3_i32	V_MIN3_I32_e64	VOP3_gfx8_5	d1d10000	v_min3_i32_e64
+v_min3_u32	V_MIN3_U32_e64	VOP3_gfx8_5	d1d20000	v_min3_u32_e64
+v_max3_i32	V_MAX3_I32_e64	VOP3_gfx8_5	d1d40000	v_max3_i32_e64
+v_max3_u32	V_MAX3_U32_e64	VOP3_gfx8_5	d1d50000	v_max3_u32_e64
+v_med3_i32	V_MED3_I32_e64	VOP3_gfx8_5	d1d70000	v_med3_i32_e64
+v_med3_u32	V_MED3_U32_e64	VOP3_gfx8_5	d1d80000	v_med3_u32_e64
 v_and_b32_e32	V_AND_B32_e32	VOP2_e32_2	26000000	v_and_b32
 v_and_b32_e64	V_AND_B32_e64	VOP2_gfx8_3	d1130000	v_and_b32
 v_and_b32_sdwa	V_AND_B32_sdwa	VOP2_sdwa_2	260000f9	v_and_b32
@@ -1376,19 +1384,19 @@ v_ashrrev_i16_e32	V_ASHRREV_I16_e32	VOP2_e32_2	58000000	v_ashrrev_i16
 v_ashrrev_i16_e64	V_ASHRREV_I16_e64	VOP2_gfx8_3	d12c0000	v_ashrrev_i16
 v_ashrrev_i16_sdwa	V_ASHRREV_I16_sdwa	VOP2_sdwa_2	580000f9	v_ashrrev_i16
 v_ashrrev_i16_dpp	V_ASHRREV_I16_dpp	VOP2_dpp_2	580000fa	v_ashrrev_i16
-v_lshlrev_b64	V_LSHLREV_B64_e64	VOP3_gfx8_6	d28f0000	v_lshlrev_b64_e64
-v_lshrrev_b64	V_LSHRREV_B64_e64	VOP3_gfx8_6	d2900000	v_lshrrev_b64_e64
-v_ashrrev_i64	V_ASHRREV_I64_e64	VOP3_gfx8_6	d2910000	v_ashrrev_i64_e64
-v_bfe_u32	V_BFE_U32_e64	VOP3_gfx8_4	d1c80000	v_bfe_u32_e64
-v_bfe_i32	V_BFE_I32_e64	VOP3_gfx8_4	d1c90000	v_bfe_i32_e64
-v_bfi_b32	V_BFI_B32_e64	VOP3_gfx8_4	d1ca0000	v_bfi_b32_e64
-v_bfm_b32	V_BFM_B32_e64	VOP3_gfx8	d2930000	v_bfm_b32_e64
-v_perm_b32	V_PERM_B32_e64	VOP3_gfx8_4	d1ed0000	v_perm_b32_e64
+v_lshlrev_b64	V_LSHLREV_B64_e64	VOP3_gfx8_7	d28f0000	v_lshlrev_b64_e64
+v_lshrrev_b64	V_LSHRREV_B64_e64	VOP3_gfx8_7	d2900000	v_lshrrev_b64_e64
+v_ashrrev_i64	V_ASHRREV_I64_e64	VOP3_gfx8_7	d2910000	v_ashrrev_i64_e64
+v_bfe_u32	V_BFE_U32_e64	VOP3_gfx8_5	d1c80000	v_bfe_u32_e64
+v_bfe_i32	V_BFE_I32_e64	VOP3_gfx8_5	d1c90000	v_bfe_i32_e64
+v_bfi_b32	V_BFI_B32_e64	VOP3_gfx8_5	d1ca0000	v_bfi_b32_e64
+v_bfm_b32	V_BFM_B32_e64	VOP3_gfx8_2	d2930000	v_bfm_b32_e64
+v_perm_b32	V_PERM_B32_e64	VOP3_gfx8_5	d1ed0000	v_perm_b32_e64
 v_bfrev_b32_e32	V_BFREV_B32_e32	VOP1_e32	7e005800	v_bfrev_b32
 v_bfrev_b32_e64	V_BFREV_B32_e64	VOP1_gfx8	d16c0000	v_bfrev_b32
 v_bfrev_b32_sdwa	V_BFREV_B32_sdwa	VOP1_sdwa	7e0058f9	v_bfrev_b32
 v_bfrev_b32_dpp	V_BFREV_B32_dpp	VOP1_dpp	7e0058fa	v_bfrev_b32
-v_bcnt_u32_b32	V_BCNT_U32_B32_e64	VOP3_gfx8	d28b0000	v_bcnt_u32_b32_e64
+v_bcnt_u32_b32	V_BCNT_U32_B32_e64	VOP3_gfx8_2	d28b0000	v_bcnt_u32_b32_e64
 v_ffbh_u32_e32	V_FFBH_U32_e32	VOP1_e32	7e005a00	v_ffbh_u32
 v_ffbh_u32_e64	V_FFBH_U32_e64	VOP1_gfx8	d16d0000	v_ffbh_u32
 v_ffbh_u32_sdwa	V_FFBH_U32_sdwa	VOP1_sdwa	7e005af9	v_ffbh_u32
@@ -1409,7 +1417,7 @@ v_add_f32_e32	V_ADD_F32_e32	VOP2_e32_2	2000000	v_add_f32
 v_add_f32_e64	V_ADD_F32_e64	VOP2_gfx8_4	d1010000	v_add_f32
 v_add_f32_sdwa	V_ADD_F32_sdwa	VOP2_sdwa_5	20000f9	v_add_f32
 v_add_f32_dpp	V_ADD_F32_dpp	VOP2_dpp_2	20000fa	v_add_f32
-v_add_f64	V_ADD_F64_e64	VOP3_gfx8_8	d2800000	v_add_f64_e64
+v_add_f64	V_ADD_F64_e64	VOP3_gfx8_9	d2800000	v_add_f64_e64
 v_mul_f16_e32	V_MUL_F16_e32	VOP2_e32_2	44000000	v_mul_f16
 v_mul_f16_e64	V_MUL_F16_e64	VOP2_gfx8_4	d1220000	v_mul_f16
 v_mul_f16_sdwa	V_MUL_F16_sdwa	VOP2_sdwa_5	440000f9	v_mul_f16
@@ -1418,7 +1426,7 @@ v_mul_f32_e32	V_MUL_F32_e32	VOP2_e32_2	a000000	v_mul_f32
 v_mul_f32_e64	V_MUL_F32_e64	VOP2_gfx8_4	d1050000	v_mul_f32
 v_mul_f32_sdwa	V_MUL_F32_sdwa	VOP2_sdwa_5	a0000f9	v_mul_f32
 v_mul_f32_dpp	V_MUL_F32_dpp	VOP2_dpp_2	a0000fa	v_mul_f32
-v_mul_f64	V_MUL_F64_e64	VOP3_gfx8_8	d2810000	v_mul_f64_e64
+v_mul_f64	V_MUL_F64_e64	VOP3_gfx8_9	d2810000	v_mul_f64_e64
 v_sub_f16_e32	V_SUB_F16_e32	VOP2_e32_2	40000000	v_sub_f16
 v_sub_f16_e64	V_SUB_F16_e64	VOP2_gfx8_4	d1200000	v_sub_f16
 v_sub_f16_sdwa	V_SUB_F16_sdwa	VOP2_sdwa_5	400000f9	v_sub_f16
@@ -1435,8 +1443,8 @@ v_subrev_f32_e32	V_SUBREV_F32_e32	VOP2_e32_2	6000000	v_subrev_f32
 v_subrev_f32_e64	V_SUBREV_F32_e64	VOP2_gfx8_4	d1030000	v_subrev_f32
 v_subrev_f32_sdwa	V_SUBREV_F32_sdwa	VOP2_sdwa_5	60000f9	v_subrev_f32
 v_subrev_f32_dpp	V_SUBREV_F32_dpp	VOP2_dpp_2	60000fa	v_subrev_f32
-v_fma_f32	V_FMA_F32_e64	VOP3_gfx8_10	d1cb0000	v_fma_f32_e64
-v_fma_f64	V_FMA_F64_e64	VOP3_gfx8_10	d1cc0000	v_fma_f64_e64
+v_fma_f32	V_FMA_F32_e64	VOP3_gfx8_11	d1cb0000	v_fma_f32_e64
+v_fma_f64	V_FMA_F64_e64	VOP3_gfx8_11	d1cc0000	v_fma_f64_e64
 v_mac_f16_e32	V_MAC_F16_e32	VOP2_e32_2	46000000	v_mac_f16
 v_mac_f16_e64	V_MAC_F16_e64	VOP2_gfx8_4	d1230000	v_mac_f16
 v_mac_f16_dpp	V_MAC_F16_dpp	VOP2_dpp_2	460000fa	v_mac_f16
@@ -1458,64 +1466,64 @@ v_max_f32_e32	V_MAX_F32_e32	VOP2_e32_2	16000000	v_max_f32
 v_max_f32_e64	V_MAX_F32_e64	VOP2_gfx8_4	d10b0000	v_max_f32
 v_max_f32_sdwa	V_MAX_F32_sdwa	VOP2_sdwa_5	160000f9	v_max_f32
 v_max_f32_dpp	V_MAX_F32_dpp	VOP2_dpp_2	160000fa	v_max_f32
-v_min_f64	V_MIN_F64_e64	VOP3_gfx8_8	d2820000	v_min_f64_e64
-v_max_f64	V_MAX_F64_e64	VOP3_gfx8_8	d2830000	v_max_f64_e64
-v_min3_f32	V_MIN3_F32_e64	VOP3_gfx8_10	d1d00000	v_min3_f32_e64
-v_max3_f32	V_MAX3_F32_e64	VOP3_gfx8_10	d1d30000	v_max3_f32_e64
-v_med3_f32	V_MED3_F32_e64	VOP3_gfx8_10	d1d60000	v_med3_f32_e64
+v_min_f64	V_MIN_F64_e64	VOP3_gfx8_9	d2820000	v_min_f64_e64
+v_max_f64	V_MAX_F64_e64	VOP3_gfx8_9	d2830000	v_max_f64_e64
+v_min3_f32	V_MIN3_F32_e64	VOP3_gfx8_11	d1d00000	v_min3_f32_e64
+v_max3_f32	V_MAX3_F32_e64	VOP3_gfx8_11	d1d30000	v_max3_f32_e64
+v_med3_f32	V_MED3_F32_e64	VOP3_gfx8_11	d1d60000	v_med3_f32_e64
 v_trunc_f16_e32	V_TRUNC_F16_e32	VOP1_e32	7e008c00	v_trunc_f16
 v_trunc_f16_e64	V_TRUNC_F16_e64	VOP1_gfx8_3	d1860000	v_trunc_f16
-v_trunc_f16_sdwa	V_TRUNC_F16_sdwa	VOP1_sdwa_2	7e008cf9	v_trunc_f16
+v_trunc_f16_sdwa	V_TRUNC_F16_sdwa	VOP1_sdwa_3	7e008cf9	v_trunc_f16
 v_trunc_f16_dpp	V_TRUNC_F16_dpp	VOP1_dpp	7e008cfa	v_trunc_f16
 v_trunc_f32_e32	V_TRUNC_F32_e32	VOP1_e32	7e003800	v_trunc_f32
 v_trunc_f32_e64	V_TRUNC_F32_e64	VOP1_gfx8_3	d15c0000	v_trunc_f32
-v_trunc_f32_sdwa	V_TRUNC_F32_sdwa	VOP1_sdwa_2	7e0038f9	v_trunc_f32
+v_trunc_f32_sdwa	V_TRUNC_F32_sdwa	VOP1_sdwa_3	7e0038f9	v_trunc_f32
 v_trunc_f32_dpp	V_TRUNC_F32_dpp	VOP1_dpp	7e0038fa	v_trunc_f32
 v_trunc_f64_e64	V_TRUNC_F64_e64	VOP1_gfx8_3	d1570000	v_trunc_f64
 v_ceil_f16_e32	V_CEIL_F16_e32	VOP1_e32	7e008a00	v_ceil_f16
 v_ceil_f16_e64	V_CEIL_F16_e64	VOP1_gfx8_3	d1850000	v_ceil_f16
-v_ceil_f16_sdwa	V_CEIL_F16_sdwa	VOP1_sdwa_2	7e008af9	v_ceil_f16
+v_ceil_f16_sdwa	V_CEIL_F16_sdwa	VOP1_sdwa_3	7e008af9	v_ceil_f16
 v_ceil_f16_dpp	V_CEIL_F16_dpp	VOP1_dpp	7e008afa	v_ceil_f16
 v_ceil_f32_e32	V_CEIL_F32_e32	VOP1_e32	7e003a00	v_ceil_f32
 v_ceil_f32_e64	V_CEIL_F32_e64	VOP1_gfx8_3	d15d0000	v_ceil_f32
-v_ceil_f32_sdwa	V_CEIL_F32_sdwa	VOP1_sdwa_2	7e003af9	v_ceil_f32
+v_ceil_f32_sdwa	V_CEIL_F32_sdwa	VOP1_sdwa_3	7e003af9	v_ceil_f32
 v_ceil_f32_dpp	V_CEIL_F32_dpp	VOP1_dpp	7e003afa	v_ceil_f32
 v_ceil_f64_e64	V_CEIL_F64_e64	VOP1_gfx8_3	d1580000	v_ceil_f64
 v_rndne_f16_e32	V_RNDNE_F16_e32	VOP1_e32	7e008e00	v_rndne_f16
 v_rndne_f16_e64	V_RNDNE_F16_e64	VOP1_gfx8_3	d1870000	v_rndne_f16
-v_rndne_f16_sdwa	V_RNDNE_F16_sdwa	VOP1_sdwa_2	7e008ef9	v_rndne_f16
+v_rndne_f16_sdwa	V_RNDNE_F16_sdwa	VOP1_sdwa_3	7e008ef9	v_rndne_f16
 v_rndne_f16_dpp	V_RNDNE_F16_dpp	VOP1_dpp	7e008efa	v_rndne_f16
 v_rndne_f32_e32	V_RNDNE_F32_e32	VOP1_e32	7e003c00	v_rndne_f32
 v_rndne_f32_e64	V_RNDNE_F32_e64	VOP1_gfx8_3	d15e0000	v_rndne_f32
-v_rndne_f32_sdwa	V_RNDNE_F32_sdwa	VOP1_sdwa_2	7e003cf9	v_rndne_f32
+v_rndne_f32_sdwa	V_RNDNE_F32_sdwa	VOP1_sdwa_3	7e003cf9	v_rndne_f32
 v_rndne_f32_dpp	V_RNDNE_F32_dpp	VOP1_dpp	7e003cfa	v_rndne_f32
 v_rndne_f64_e64	V_RNDNE_F64_e64	VOP1_gfx8_3	d1590000	v_rndne_f64
 v_floor_f16_e32	V_FLOOR_F16_e32	VOP1_e32	7e008800	v_floor_f16
 v_floor_f16_e64	V_FLOOR_F16_e64	VOP1_gfx8_3	d1840000	v_floor_f16
-v_floor_f16_sdwa	V_FLOOR_F16_sdwa	VOP1_sdwa_2	7e0088f9	v_floor_f16
+v_floor_f16_sdwa	V_FLOOR_F16_sdwa	VOP1_sdwa_3	7e0088f9	v_floor_f16
 v_floor_f16_dpp	V_FLOOR_F16_dpp	VOP1_dpp	7e0088fa	v_floor_f16
 v_floor_f32_e32	V_FLOOR_F32_e32	VOP1_e32	7e003e00	v_floor_f32
 v_floor_f32_e64	V_FLOOR_F32_e64	VOP1_gfx8_3	d15f0000	v_floor_f32
-v_floor_f32_sdwa	V_FLOOR_F32_sdwa	VOP1_sdwa_2	7e003ef9	v_floor_f32
+v_floor_f32_sdwa	V_FLOOR_F32_sdwa	VOP1_sdwa_3	7e003ef9	v_floor_f32
 v_floor_f32_dpp	V_FLOOR_F32_dpp	VOP1_dpp	7e003efa	v_floor_f32
 v_floor_f64_e64	V_FLOOR_F64_e64	VOP1_gfx8_3	d15a0000	v_floor_f64
 v_fract_f16_e32	V_FRACT_F16_e32	VOP1_e32	7e009000	v_fract_f16
 v_fract_f16_e64	V_FRACT_F16_e64	VOP1_gfx8_3	d1880000	v_fract_f16
-v_fract_f16_sdwa	V_FRACT_F16_sdwa	VOP1_sdwa_2	7e0090f9	v_fract_f16
+v_fract_f16_sdwa	V_FRACT_F16_sdwa	VOP1_sdwa_3	7e0090f9	v_fract_f16
 v_fract_f16_dpp	V_FRACT_F16_dpp	VOP1_dpp	7e0090fa	v_fract_f16
 v_fract_f32_e32	V_FRACT_F32_e32	VOP1_e32	7e003600	v_fract_f32
 v_fract_f32_e64	V_FRACT_F32_e64	VOP1_gfx8_3	d15b0000	v_fract_f32
-v_fract_f32_sdwa	V_FRACT_F32_sdwa	VOP1_sdwa_2	7e0036f9	v_fract_f32
+v_fract_f32_sdwa	V_FRACT_F32_sdwa	VOP1_sdwa_3	7e0036f9	v_fract_f32
 v_fract_f32_dpp	V_FRACT_F32_dpp	VOP1_dpp	7e0036fa	v_fract_f32
 v_fract_f64_e32	V_FRACT_F64_e32	VOP1_e32	7e006400	v_fract_f64
 v_fract_f64_e64	V_FRACT_F64_e64	VOP1_gfx8_3	d1720000	v_fract_f64
 v_frexp_mant_f16_e32	V_FREXP_MANT_F16_e32	VOP1_e32	7e008400	v_frexp_mant_f16
 v_frexp_mant_f16_e64	V_FREXP_MANT_F16_e64	VOP1_gfx8_3	d1820000	v_frexp_mant_f16
-v_frexp_mant_f16_sdwa	V_FREXP_MANT_F16_sdwa	VOP1_sdwa_2	7e0084f9	v_frexp_mant_f16
+v_frexp_mant_f16_sdwa	V_FREXP_MANT_F16_sdwa	VOP1_sdwa_3	7e0084f9	v_frexp_mant_f16
 v_frexp_mant_f16_dpp	V_FREXP_MANT_F16_dpp	VOP1_dpp	7e0084fa	v_frexp_mant_f16
 v_frexp_mant_f32_e32	V_FREXP_MANT_F32_e32	VOP1_e32	7e006800	v_frexp_mant_f32
 v_frexp_mant_f32_e64	V_FREXP_MANT_F32_e64	VOP1_gfx8_3	d1740000	v_frexp_mant_f32
-v_frexp_mant_f32_sdwa	V_FREXP_MANT_F32_sdwa	VOP1_sdwa_2	7e0068f9	v_frexp_mant_f32
+v_frexp_mant_f32_sdwa	V_FREXP_MANT_F32_sdwa	VOP1_sdwa_3	7e0068f9	v_frexp_mant_f32
 v_frexp_mant_f32_dpp	V_FREXP_MANT_F32_dpp	VOP1_dpp	7e0068fa	v_frexp_mant_f32
 v_frexp_mant_f64_e32	V_FREXP_MANT_F64_e32	VOP1_e32	7e006200	v_frexp_mant_f64
 v_frexp_mant_f64_e64	V_FREXP_MANT_F64_e64	VOP1_gfx8_3	d1710000	v_frexp_mant_f64
@@ -1533,89 +1541,89 @@ v_ldexp_f16_e32	V_LDEXP_F16_e32	VOP2_e32_2	66000000	v_ldexp_f16
 v_ldexp_f16_e64	V_LDEXP_F16_e64	VOP2_gfx8_4	d1330000	v_ldexp_f16
 v_ldexp_f16_sdwa	V_LDEXP_F16_sdwa	VOP2_sdwa_5	660000f9	v_ldexp_f16
 v_ldexp_f16_dpp	V_LDEXP_F16_dpp	VOP2_dpp_2	660000fa	v_ldexp_f16
-v_ldexp_f32	V_LDEXP_F32_e64	VOP3_gfx8_9	d2880000	v_ldexp_f32_e64
-v_ldexp_f64	V_LDEXP_F64_e64	VOP3_gfx8_8	d2840000	v_ldexp_f64_e64
+v_ldexp_f32	V_LDEXP_F32_e64	VOP3_gfx8_10	d2880000	v_ldexp_f32_e64
+v_ldexp_f64	V_LDEXP_F64_e64	VOP3_gfx8_9	d2840000	v_ldexp_f64_e64
 v_rcp_f16_e32	V_RCP_F16_e32	VOP1_e32	7e007a00	v_rcp_f16
 v_rcp_f16_e64	V_RCP_F16_e64	VOP1_gfx8_3	d17d0000	v_rcp_f16
-v_rcp_f16_sdwa	V_RCP_F16_sdwa	VOP1_sdwa_2	7e007af9	v_rcp_f16
+v_rcp_f16_sdwa	V_RCP_F16_sdwa	VOP1_sdwa_3	7e007af9	v_rcp_f16
 v_rcp_f16_dpp	V_RCP_F16_dpp	VOP1_dpp	7e007afa	v_rcp_f16
 v_rcp_f32_e32	V_RCP_F32_e32	VOP1_e32	7e004400	v_rcp_f32
 v_rcp_f32_e64	V_RCP_F32_e64	VOP1_gfx8_3	d1620000	v_rcp_f32
-v_rcp_f32_sdwa	V_RCP_F32_sdwa	VOP1_sdwa_2	7e0044f9	v_rcp_f32
+v_rcp_f32_sdwa	V_RCP_F32_sdwa	VOP1_sdwa_3	7e0044f9	v_rcp_f32
 v_rcp_f32_dpp	V_RCP_F32_dpp	VOP1_dpp	7e0044fa	v_rcp_f32
 v_rcp_f64_e32	V_RCP_F64_e32	VOP1_e32	7e004a00	v_rcp_f64
 v_rcp_f64_e64	V_RCP_F64_e64	VOP1_gfx8_3	d1650000	v_rcp_f64
 v_rsq_f16_e32	V_RSQ_F16_e32	VOP1_e32	7e007e00	v_rsq_f16
 v_rsq_f16_e64	V_RSQ_F16_e64	VOP1_gfx8_3	d17f0000	v_rsq_f16
-v_rsq_f16_sdwa	V_RSQ_F16_sdwa	VOP1_sdwa_2	7e007ef9	v_rsq_f16
+v_rsq_f16_sdwa	V_RSQ_F16_sdwa	VOP1_sdwa_3	7e007ef9	v_rsq_f16
 v_rsq_f16_dpp	V_RSQ_F16_dpp	VOP1_dpp	7e007efa	v_rsq_f16
 v_rsq_f32_e32	V_RSQ_F32_e32	VOP1_e32	7e004800	v_rsq_f32
 v_rsq_f32_e64	V_RSQ_F32_e64	VOP1_gfx8_3	d1640000	v_rsq_f32
-v_rsq_f32_sdwa	V_RSQ_F32_sdwa	VOP1_sdwa_2	7e0048f9	v_rsq_f32
+v_rsq_f32_sdwa	V_RSQ_F32_sdwa	VOP1_sdwa_3	7e0048f9	v_rsq_f32
 v_rsq_f32_dpp	V_RSQ_F32_dpp	VOP1_dpp	7e0048fa	v_rsq_f32
 v_rsq_f64_e32	V_RSQ_F64_e32	VOP1_e32	7e004c00	v_rsq_f64
 v_rsq_f64_e64	V_RSQ_F64_e64	VOP1_gfx8_3	d1660000	v_rsq_f64
 v_sqrt_f16_e32	V_SQRT_F16_e32	VOP1_e32	7e007c00	v_sqrt_f16
 v_sqrt_f16_e64	V_SQRT_F16_e64	VOP1_gfx8_3	d17e0000	v_sqrt_f16
-v_sqrt_f16_sdwa	V_SQRT_F16_sdwa	VOP1_sdwa_2	7e007cf9	v_sqrt_f16
+v_sqrt_f16_sdwa	V_SQRT_F16_sdwa	VOP1_sdwa_3	7e007cf9	v_sqrt_f16
 v_sqrt_f16_dpp	V_SQRT_F16_dpp	VOP1_dpp	7e007cfa	v_sqrt_f16
 v_sqrt_f32_e32	V_SQRT_F32_e32	VOP1_e32	7e004e00	v_sqrt_f32
 v_sqrt_f32_e64	V_SQRT_F32_e64	VOP1_gfx8_3	d1670000	v_sqrt_f32
-v_sqrt_f32_sdwa	V_SQRT_F32_sdwa	VOP1_sdwa_2	7e004ef9	v_sqrt_f32
+v_sqrt_f32_sdwa	V_SQRT_F32_sdwa	VOP1_sdwa_3	7e004ef9	v_sqrt_f32
 v_sqrt_f32_dpp	V_SQRT_F32_dpp	VOP1_dpp	7e004efa	v_sqrt_f32
 v_sqrt_f64_e32	V_SQRT_F64_e32	VOP1_e32	7e005000	v_sqrt_f64
 v_sqrt_f64_e64	V_SQRT_F64_e64	VOP1_gfx8_3	d1680000	v_sqrt_f64
 v_rcp_iflag_f32_e32	V_RCP_IFLAG_F32_e32	VOP1_e32	7e004600	v_rcp_iflag_f32
 v_rcp_iflag_f32_e64	V_RCP_IFLAG_F32_e64	VOP1_gfx8_3	d1630000	v_rcp_iflag_f32
-v_rcp_iflag_f32_sdwa	V_RCP_IFLAG_F32_sdwa	VOP1_sdwa_2	7e0046f9	v_rcp_iflag_f32
+v_rcp_iflag_f32_sdwa	V_RCP_IFLAG_F32_sdwa	VOP1_sdwa_3	7e0046f9	v_rcp_iflag_f32
 v_rcp_iflag_f32_dpp	V_RCP_IFLAG_F32_dpp	VOP1_dpp	7e0046fa	v_rcp_iflag_f32
 v_exp_f16_e32	V_EXP_F16_e32	VOP1_e32	7e008200	v_exp_f16
 v_exp_f16_e64	V_EXP_F16_e64	VOP1_gfx8_3	d1810000	v_exp_f16
-v_exp_f16_sdwa	V_EXP_F16_sdwa	VOP1_sdwa_2	7e0082f9	v_exp_f16
+v_exp_f16_sdwa	V_EXP_F16_sdwa	VOP1_sdwa_3	7e0082f9	v_exp_f16
 v_exp_f16_dpp	V_EXP_F16_dpp	VOP1_dpp	7e0082fa	v_exp_f16
 v_exp_f32_e32	V_EXP_F32_e32	VOP1_e32	7e004000	v_exp_f32
 v_exp_f32_e64	V_EXP_F32_e64	VOP1_gfx8_3	d1600000	v_exp_f32
-v_exp_f32_sdwa	V_EXP_F32_sdwa	VOP1_sdwa_2	7e0040f9	v_exp_f32
+v_exp_f32_sdwa	V_EXP_F32_sdwa	VOP1_sdwa_3	7e0040f9	v_exp_f32
 v_exp_f32_dpp	V_EXP_F32_dpp	VOP1_dpp	7e0040fa	v_exp_f32
 v_log_f16_e32	V_LOG_F16_e32	VOP1_e32	7e008000	v_log_f16
 v_log_f16_e64	V_LOG_F16_e64	VOP1_gfx8_3	d1800000	v_log_f16
-v_log_f16_sdwa	V_LOG_F16_sdwa	VOP1_sdwa_2	7e0080f9	v_log_f16
+v_log_f16_sdwa	V_LOG_F16_sdwa	VOP1_sdwa_3	7e0080f9	v_log_f16
 v_log_f16_dpp	V_LOG_F16_dpp	VOP1_dpp	7e0080fa	v_log_f16
 v_log_f32_e32	V_LOG_F32_e32	VOP1_e32	7e004200	v_log_f32
 v_log_f32_e64	V_LOG_F32_e64	VOP1_gfx8_3	d1610000	v_log_f32
-v_log_f32_sdwa	V_LOG_F32_sdwa	VOP1_sdwa_2	7e0042f9	v_log_f32
+v_log_f32_sdwa	V_LOG_F32_sdwa	VOP1_sdwa_3	7e0042f9	v_log_f32
 v_log_f32_dpp	V_LOG_F32_dpp	VOP1_dpp	7e0042fa	v_log_f32
 v_sin_f16_e32	V_SIN_F16_e32	VOP1_e32	7e009200	v_sin_f16
 v_sin_f16_e64	V_SIN_F16_e64	VOP1_gfx8_3	d1890000	v_sin_f16
-v_sin_f16_sdwa	V_SIN_F16_sdwa	VOP1_sdwa_2	7e0092f9	v_sin_f16
+v_sin_f16_sdwa	V_SIN_F16_sdwa	VOP1_sdwa_3	7e0092f9	v_sin_f16
 v_sin_f16_dpp	V_SIN_F16_dpp	VOP1_dpp	7e0092fa	v_sin_f16
 v_sin_f32_e32	V_SIN_F32_e32	VOP1_e32	7e005200	v_sin_f32
 v_sin_f32_e64	V_SIN_F32_e64	VOP1_gfx8_3	d1690000	v_sin_f32
-v_sin_f32_sdwa	V_SIN_F32_sdwa	VOP1_sdwa_2	7e0052f9	v_sin_f32
+v_sin_f32_sdwa	V_SIN_F32_sdwa	VOP1_sdwa_3	7e0052f9	v_sin_f32
 v_sin_f32_dpp	V_SIN_F32_dpp	VOP1_dpp	7e0052fa	v_sin_f32
 v_cos_f16_e32	V_COS_F16_e32	VOP1_e32	7e009400	v_cos_f16
 v_cos_f16_e64	V_COS_F16_e64	VOP1_gfx8_3	d18a0000	v_cos_f16
-v_cos_f16_sdwa	V_COS_F16_sdwa	VOP1_sdwa_2	7e0094f9	v_cos_f16
+v_cos_f16_sdwa	V_COS_F16_sdwa	VOP1_sdwa_3	7e0094f9	v_cos_f16
 v_cos_f16_dpp	V_COS_F16_dpp	VOP1_dpp	7e0094fa	v_cos_f16
 v_cos_f32_e32	V_COS_F32_e32	VOP1_e32	7e005400	v_cos_f32
 v_cos_f32_e64	V_COS_F32_e64	VOP1_gfx8_3	d16a0000	v_cos_f32
-v_cos_f32_sdwa	V_COS_F32_sdwa	VOP1_sdwa_2	7e0054f9	v_cos_f32
+v_cos_f32_sdwa	V_COS_F32_sdwa	VOP1_sdwa_3	7e0054f9	v_cos_f32
 v_cos_f32_dpp	V_COS_F32_dpp	VOP1_dpp	7e0054fa	v_cos_f32
 v_exp_legacy_f32_e32	V_EXP_LEGACY_F32_e32	VOP1_e32	7e009600	v_exp_legacy_f32
 v_exp_legacy_f32_e64	V_EXP_LEGACY_F32_e64	VOP1_gfx8_3	d18b0000	v_exp_legacy_f32
-v_exp_legacy_f32_sdwa	V_EXP_LEGACY_F32_sdwa	VOP1_sdwa_2	7e0096f9	v_exp_legacy_f32
+v_exp_legacy_f32_sdwa	V_EXP_LEGACY_F32_sdwa	VOP1_sdwa_3	7e0096f9	v_exp_legacy_f32
 v_exp_legacy_f32_dpp	V_EXP_LEGACY_F32_dpp	VOP1_dpp	7e0096fa	v_exp_legacy_f32
 v_log_legacy_f32_e32	V_LOG_LEGACY_F32_e32	VOP1_e32	7e009800	v_log_legacy_f32
 v_log_legacy_f32_e64	V_LOG_LEGACY_F32_e64	VOP1_gfx8_3	d18c0000	v_log_legacy_f32
-v_log_legacy_f32_sdwa	V_LOG_LEGACY_F32_sdwa	VOP1_sdwa_2	7e0098f9	v_log_legacy_f32
+v_log_legacy_f32_sdwa	V_LOG_LEGACY_F32_sdwa	VOP1_sdwa_3	7e0098f9	v_log_legacy_f32
 v_log_legacy_f32_dpp	V_LOG_LEGACY_F32_dpp	VOP1_dpp	7e0098fa	v_log_legacy_f32
 v_div_scale_f32	V_DIV_SCALE_F32_e64	VOP3b_gfx8_2	d1e00000	v_div_scale_f32_e64
 v_div_scale_f64	V_DIV_SCALE_F64_e64	VOP3b_gfx8_2	d1e10000	v_div_scale_f64_e64
-v_div_fmas_f32	V_DIV_FMAS_F32_e64	VOP3_gfx8_10	d1e20000	v_div_fmas_f32_e64
-v_div_fmas_f64	V_DIV_FMAS_F64_e64	VOP3_gfx8_10	d1e30000	v_div_fmas_f64_e64
-v_div_fixup_f32	V_DIV_FIXUP_F32_e64	VOP3_gfx8_10	d1de0000	v_div_fixup_f32_e64
-v_div_fixup_f64	V_DIV_FIXUP_F64_e64	VOP3_gfx8_10	d1df0000	v_div_fixup_f64_e64
-v_trig_preop_f64	V_TRIG_PREOP_F64_e64	VOP3_gfx8_8	d2920000	v_trig_preop_f64_e64
+v_div_fmas_f32	V_DIV_FMAS_F32_e64	VOP3_gfx8_11	d1e20000	v_div_fmas_f32_e64
+v_div_fmas_f64	V_DIV_FMAS_F64_e64	VOP3_gfx8_11	d1e30000	v_div_fmas_f64_e64
+v_div_fixup_f32	V_DIV_FIXUP_F32_e64	VOP3_gfx8_11	d1de0000	v_div_fixup_f32_e64
+v_div_fixup_f64	V_DIV_FIXUP_F64_e64	VOP3_gfx8_11	d1df0000	v_div_fixup_f64_e64
+v_trig_preop_f64	V_TRIG_PREOP_F64_e64	VOP3_gfx8_9	d2920000	v_trig_preop_f64_e64
 v_cvt_f16_f32_e64	V_CVT_F16_F32_e64	VOP1_gfx8_3	d14a0000	v_cvt_f16_f32
 v_cvt_f32_f16_e64	V_CVT_F32_F16_e64	VOP1_gfx8_3	d14b0000	v_cvt_f32_f16
 v_cvt_f32_f64_e64	V_CVT_F32_F64_e64	VOP1_gfx8_3	d14f0000	v_cvt_f32_f64
@@ -1623,11 +1631,11 @@ v_cvt_f64_f32_e64	V_CVT_F64_F32_e64	VOP1_gfx8_3	d1500000	v_cvt_f64_f32
 v_cvt_f64_f32_dpp	V_CVT_F64_F32_dpp	VOP1_dpp	7e0020fa	v_cvt_f64_f32
 v_cvt_f16_u16_e32	V_CVT_F16_U16_e32	VOP1_e32	7e007200	v_cvt_f16_u16
 v_cvt_f16_u16_e64	V_CVT_F16_U16_e64	VOP1_gfx8_3	d1790000	v_cvt_f16_u16
-v_cvt_f16_u16_sdwa	V_CVT_F16_U16_sdwa	VOP1_sdwa_2	7e0072f9	v_cvt_f16_u16
+v_cvt_f16_u16_sdwa	V_CVT_F16_U16_sdwa	VOP1_sdwa_3	7e0072f9	v_cvt_f16_u16
 v_cvt_f16_u16_dpp	V_CVT_F16_U16_dpp	VOP1_dpp	7e0072fa	v_cvt_f16_u16
 v_cvt_f16_i16_e32	V_CVT_F16_I16_e32	VOP1_e32	7e007400	v_cvt_f16_i16
 v_cvt_f16_i16_e64	V_CVT_F16_I16_e64	VOP1_gfx8_3	d17a0000	v_cvt_f16_i16
-v_cvt_f16_i16_sdwa	V_CVT_F16_I16_sdwa	VOP1_sdwa_2	7e0074f9	v_cvt_f16_i16
+v_cvt_f16_i16_sdwa	V_CVT_F16_I16_sdwa	VOP1_sdwa_3	7e0074f9	v_cvt_f16_i16
 v_cvt_f16_i16_dpp	V_CVT_F16_I16_dpp	VOP1_dpp	7e0074fa	v_cvt_f16_i16
 v_cvt_f32_i32_e64	V_CVT_F32_I32_e64	VOP1_gfx8_3	d1450000	v_cvt_f32_i32
 v_cvt_f32_u32_e64	V_CVT_F32_U32_e64	VOP1_gfx8_3	d1460000	v_cvt_f32_u32
@@ -1654,13 +1662,13 @@ v_cvt_i32_f64_e64	V_CVT_I32_F64_e64	VOP1_gfx8_3	d1430000	v_cvt_i32_f64
 v_cvt_u32_f64_e64	V_CVT_U32_F64_e64	VOP1_gfx8_3	d1550000	v_cvt_u32_f64
 v_cvt_rpi_i32_f32_e64	V_CVT_RPI_I32_F32_e64	VOP1_gfx8_4	d14c0000	v_cvt_rpi_i32_f32
 v_cvt_flr_i32_f32_e64	V_CVT_FLR_I32_F32_e64	VOP1_gfx8_4	d14d0000	v_cvt_flr_i32_f32
-v_cvt_pknorm_i16_f32	V_CVT_PKNORM_I16_F32_e64	VOP3_gfx8_12	d2940000	v_cvt_pknorm_i16_f32_e64
-v_cvt_pknorm_u16_f32	V_CVT_PKNORM_U16_F32_e64	VOP3_gfx8_12	d2950000	v_cvt_pknorm_u16_f32_e64
-v_cvt_pk_u16_u32	V_CVT_PK_U16_U32_e64	VOP3_gfx8	d2970000	v_cvt_pk_u16_u32_e64
-v_cvt_pk_i16_i32	V_CVT_PK_I16_I32_e64	VOP3_gfx8	d2980000	v_cvt_pk_i16_i32_e64
-v_cvt_pkrtz_f16_f32	V_CVT_PKRTZ_F16_F32_e64	VOP3_gfx8_9	d2960000	v_cvt_pkrtz_f16_f32_e64
-v_cvt_pk_u8_f32	V_CVT_PK_U8_F32_e64	VOP3_gfx8_5	d1dd0000	v_cvt_pk_u8_f32_e64
-v_cvt_pkaccum_u8_f32	V_CVT_PKACCUM_U8_F32_e64	VOP3_gfx8_12	d1f00000	v_cvt_pkaccum_u8_f32_e64
+v_cvt_pknorm_i16_f32	V_CVT_PKNORM_I16_F32_e64	VOP3_gfx8_13	d2940000	v_cvt_pknorm_i16_f32_e64
+v_cvt_pknorm_u16_f32	V_CVT_PKNORM_U16_F32_e64	VOP3_gfx8_13	d2950000	v_cvt_pknorm_u16_f32_e64
+v_cvt_pk_u16_u32	V_CVT_PK_U16_U32_e64	VOP3_gfx8_2	d2970000	v_cvt_pk_u16_u32_e64
+v_cvt_pk_i16_i32	V_CVT_PK_I16_I32_e64	VOP3_gfx8_2	d2980000	v_cvt_pk_i16_i32_e64
+v_cvt_pkrtz_f16_f32	V_CVT_PKRTZ_F16_F32_e64	VOP3_gfx8_10	d2960000	v_cvt_pkrtz_f16_f32_e64
+v_cvt_pk_u8_f32	V_CVT_PK_U8_F32_e64	VOP3_gfx8_6	d1dd0000	v_cvt_pk_u8_f32_e64
+v_cvt_pkaccum_u8_f32	V_CVT_PKACCUM_U8_F32_e64	VOP3_gfx8_13	d1f00000	v_cvt_pkaccum_u8_f32_e64
 v_cmp_f_f16_e32	V_CMP_F_F16_e32	VOPC_e32	7c400000	v_cmp_f_f16
 v_cmp_f_f16_e64	V_CMP_F_F16_e64	VOPC_gfx8	d0200000	v_cmp_f_f16
 v_cmpx_f_f16_e32	V_CMPX_F_F16_e32	VOPC_e32	7c600000	v_cmpx_f_f16
@@ -2051,19 +2059,19 @@ v_cmp_class_f64_e32	V_CMP_CLASS_F64_e32	VOPC_e32	7c240000	v_cmp_class_f64
 v_cmp_class_f64_e64	V_CMP_CLASS_F64_e64	VOPC_gfx8_2	d0120000	v_cmp_class_f64
 v_cmpx_class_f64_e32	V_CMPX_CLASS_F64_e32	VOPC_e32	7c260000	v_cmpx_class_f64
 v_cmpx_class_f64_e64	V_CMPX_CLASS_F64_e64	VOPC_gfx8_2	d0130000	v_cmpx_class_f64
-v_sad_u8	V_SAD_U8_e64	VOP3_gfx8_5	d1d90000	v_sad_u8_e64
-v_sad_hi_u8	V_SAD_HI_U8_e64	VOP3_gfx8_5	d1da0000	v_sad_hi_u8_e64
-v_sad_u16	V_SAD_U16_e64	VOP3_gfx8_5	d1db0000	v_sad_u16_e64
-v_sad_u32	V_SAD_U32_e64	VOP3_gfx8_5	d1dc0000	v_sad_u32_e64
-v_msad_u8	V_MSAD_U8_e64	VOP3_gfx8_5	d1e40000	v_msad_u8_e64
-v_qsad_pk_u16_u8	V_QSAD_PK_U16_U8_e64	VOP3_gfx8_5	d1e50000	v_qsad_pk_u16_u8_e64
-v_mqsad_pk_u16_u8	V_MQSAD_PK_U16_U8_e64	VOP3_gfx8_5	d1e60000	v_mqsad_pk_u16_u8_e64
-v_mqsad_u32_u8	V_MQSAD_U32_U8_e64	VOP3_gfx8_5	d1e70000	v_mqsad_u32_u8_e64
-v_lerp_u8	V_LERP_U8_e64	VOP3_gfx8_4	d1cd0000	v_lerp_u8_e64
-v_cubeid_f32	V_CUBEID_F32_e64	VOP3_gfx8_10	d1c40000	v_cubeid_f32_e64
-v_cubesc_f32	V_CUBESC_F32_e64	VOP3_gfx8_10	d1c50000	v_cubesc_f32_e64
-v_cubetc_f32	V_CUBETC_F32_e64	VOP3_gfx8_10	d1c60000	v_cubetc_f32_e64
-v_cubema_f32	V_CUBEMA_F32_e64	VOP3_gfx8_10	d1c70000	v_cubema_f32_e64
+v_sad_u8	V_SAD_U8_e64	VOP3_gfx8_6	d1d90000	v_sad_u8_e64
+v_sad_hi_u8	V_SAD_HI_U8_e64	VOP3_gfx8_6	d1da0000	v_sad_hi_u8_e64
+v_sad_u16	V_SAD_U16_e64	VOP3_gfx8_6	d1db0000	v_sad_u16_e64
+v_sad_u32	V_SAD_U32_e64	VOP3_gfx8_6	d1dc0000	v_sad_u32_e64
+v_msad_u8	V_MSAD_U8_e64	VOP3_gfx8_6	d1e40000	v_msad_u8_e64
+v_qsad_pk_u16_u8	V_QSAD_PK_U16_U8_e64	VOP3_gfx8_6	d1e50000	v_qsad_pk_u16_u8_e64
+v_mqsad_pk_u16_u8	V_MQSAD_PK_U16_U8_e64	VOP3_gfx8_6	d1e60000	v_mqsad_pk_u16_u8_e64
+v_mqsad_u32_u8	V_MQSAD_U32_U8_e64	VOP3_gfx8_6	d1e70000	v_mqsad_u32_u8_e64
+v_lerp_u8	V_LERP_U8_e64	VOP3_gfx8_5	d1cd0000	v_lerp_u8_e64
+v_cubeid_f32	V_CUBEID_F32_e64	VOP3_gfx8_11	d1c40000	v_cubeid_f32_e64
+v_cubesc_f32	V_CUBESC_F32_e64	VOP3_gfx8_11	d1c50000	v_cubesc_f32_e64
+v_cubetc_f32	V_CUBETC_F32_e64	VOP3_gfx8_11	d1c60000	v_cubetc_f32_e64
+v_cubema_f32	V_CUBEMA_F32_e64	VOP3_gfx8_11	d1c70000	v_cubema_f32_e64
 ''',
     "!GFX11": r'''
 s_cselect_b32	S_CSELECT_B32	SOP2Format	85000000
@@ -2291,12 +2299,6 @@ s_atc_probe_buffer	S_ATC_PROBE_BUFFER_SGPR	SMEM_Both_GFX11_4	f48c0000
 s_atc_probe_buffer	S_ATC_PROBE_BUFFER_SGPR_IMM	SMEM_Both_GFX11_5	f48c0000
 v_mov_b32_e64_dpp	V_MOV_B32_e64_dpp	VOP1_e64_dpp	fad5810000	v_mov_b32
 v_mov_b32_e64_dpp	V_MOV_B32_e64_dpp8	VOP1_e64_dpp8	e8d5810000	v_mov_b32
-v_mov_b16_e32	V_MOV_B16_e32	VOP1_e32	7e003800	v_mov_b16
-v_mov_b16_e64	V_MOV_B16_e64	VOP1_gfx10	d59c0000	v_mov_b16
-v_mov_b16_dpp	V_MOV_B16_dpp	VOP1_dpp	7e0038fa	v_mov_b16
-v_mov_b16_dpp	V_MOV_B16_dpp8	VOP1_dpp8	7e0038e8	v_mov_b16
-v_mov_b16_e64_dpp	V_MOV_B16_e64_dpp	VOP1_e64_dpp	fad59c0000	v_mov_b16
-v_mov_b16_e64_dpp	V_MOV_B16_e64_dpp8	VOP1_e64_dpp8	e8d59c0000	v_mov_b16
 v_cndmask_b32_e64_dpp	V_CNDMASK_B32_e64_dpp	VOP2_e64_dpp	fad5010000	v_cndmask_b32
 v_cndmask_b32_e64_dpp	V_CNDMASK_B32_e64_dpp8	VOP2_e64_dpp8	e8d5010000	v_cndmask_b32
 v_cndmask_b16	V_CNDMASK_B16_e64	VOP3_gfx10	d65d0000	v_cndmask_b16_e64
@@ -2313,10 +2315,10 @@ v_movrelsd_2_b32_e64_dpp	V_MOVRELSD_2_B32_e64_dpp8	VOP1_e64_dpp8	e8d5c80000	v_mo
 v_permlane16_b32	V_PERMLANE16_B32_e64	VOP3_gfx10_4	d65b0000	v_permlane16_b32_e64
 v_permlanex16_b32	V_PERMLANEX16_B32_e64	VOP3_gfx10_4	d65c0000	v_permlanex16_b32_e64
 v_permlane64_b32	V_PERMLANE64_B32	VOP1_e32	7e00ce00	v_permlane64_b32_e32
-v_mbcnt_lo_u32_b32	V_MBCNT_LO_U32_B32_e64	VOP3_gfx10_3	d71f0000	v_mbcnt_lo_u32_b32_e64
+v_mbcnt_lo_u32_b32	V_MBCNT_LO_U32_B32_e64	VOP3_gfx10_5	d71f0000	v_mbcnt_lo_u32_b32_e64
 v_mbcnt_lo_u32_b32_e64_dpp	V_MBCNT_LO_U32_B32_e64_dpp	VOP3_e64_dpp_3	fad71f0000	v_mbcnt_lo_u32_b32
 v_mbcnt_lo_u32_b32_e64_dpp	V_MBCNT_LO_U32_B32_e64_dpp8	VOP3_e64_dpp8_3	e8d71f0000	v_mbcnt_lo_u32_b32
-v_mbcnt_hi_u32_b32	V_MBCNT_HI_U32_B32_e64	VOP3_gfx10_3	d7200000	v_mbcnt_hi_u32_b32_e64
+v_mbcnt_hi_u32_b32	V_MBCNT_HI_U32_B32_e64	VOP3_gfx10_5	d7200000	v_mbcnt_hi_u32_b32_e64
 v_mbcnt_hi_u32_b32_e64_dpp	V_MBCNT_HI_U32_B32_e64_dpp	VOP3_e64_dpp_3	fad7200000	v_mbcnt_hi_u32_b32
 v_mbcnt_hi_u32_b32_e64_dpp	V_MBCNT_HI_U32_B32_e64_dpp8	VOP3_e64_dpp8_3	e8d7200000	v_mbcnt_hi_u32_b32
 v_add_nc_u32_e32	V_ADD_U32_e32	VOP2_e32_2	4a000000	v_add_nc_u32	v_add_u32	v_add_u32_e32
@@ -2325,7 +2327,7 @@ v_add_nc_u32_dpp	V_ADD_U32_dpp	VOP2_dpp_2	4a0000fa	v_add_nc_u32	v_add_u32	v_add_
 v_add_nc_u32_dpp	V_ADD_U32_dpp8	VOP2_dpp8_2	4a0000e8	v_add_nc_u32	v_add_u32	v_add_u32_dpp
 v_add_nc_u32_e64_dpp	V_ADD_U32_e64_dpp	VOP2_e64_dpp_2	fad5250000	v_add_nc_u32	v_add_u32	v_add_u32_e64_dpp
 v_add_nc_u32_e64_dpp	V_ADD_U32_e64_dpp8	VOP2_e64_dpp8_2	e8d5250000	v_add_nc_u32	v_add_u32	v_add_u32_e64_dpp
-v_add_nc_i32	V_ADD_I32_e64	VOP3_gfx10_5	d7260000	v_add_nc_i32_e64	v_add_i32	v_add_i32_e64
+v_add_nc_i32	V_ADD_I32_e64	VOP3_gfx10_6	d7260000	v_add_nc_i32_e64	v_add_i32	v_add_i32_e64
 v_add_nc_i32_e64_dpp	V_ADD_I32_e64_dpp	VOP3_e64_dpp_4	fad7260000	v_add_nc_i32	v_add_i32	v_add_i32_e64_dpp
 v_add_nc_i32_e64_dpp	V_ADD_I32_e64_dpp8	VOP3_e64_dpp8_4	e8d7260000	v_add_nc_i32	v_add_i32	v_add_i32_e64_dpp
 v_sub_nc_u32_e32	V_SUB_U32_e32	VOP2_e32_2	4c000000	v_sub_nc_u32	v_sub_u32	v_sub_u32_e32
@@ -2334,7 +2336,7 @@ v_sub_nc_u32_dpp	V_SUB_U32_dpp	VOP2_dpp_2	4c0000fa	v_sub_nc_u32	v_sub_u32	v_sub_
 v_sub_nc_u32_dpp	V_SUB_U32_dpp8	VOP2_dpp8_2	4c0000e8	v_sub_nc_u32	v_sub_u32	v_sub_u32_dpp
 v_sub_nc_u32_e64_dpp	V_SUB_U32_e64_dpp	VOP2_e64_dpp_2	fad5260000	v_sub_nc_u32	v_sub_u32	v_sub_u32_e64_dpp
 v_sub_nc_u32_e64_dpp	V_SUB_U32_e64_dpp8	VOP2_e64_dpp8_2	e8d5260000	v_sub_nc_u32	v_sub_u32	v_sub_u32_e64_dpp
-v_sub_nc_i32	V_SUB_I32_e64	VOP3_gfx10_5	d7250000	v_sub_nc_i32_e64	v_sub_i32	v_sub_i32_e64
+v_sub_nc_i32	V_SUB_I32_e64	VOP3_gfx10_6	d7250000	v_sub_nc_i32_e64	v_sub_i32	v_sub_i32_e64
 v_sub_nc_i32_e64_dpp	V_SUB_I32_e64_dpp	VOP3_e64_dpp_4	fad7250000	v_sub_nc_i32	v_sub_i32	v_sub_i32_e64_dpp
 v_sub_nc_i32_e64_dpp	V_SUB_I32_e64_dpp8	VOP3_e64_dpp8_4	e8d7250000	v_sub_nc_i32	v_sub_i32	v_sub_i32_e64_dpp
 v_subrev_nc_u32_e32	V_SUBREV_U32_e32	VOP2_e32_2	4e000000	v_subrev_nc_u32	v_subrev_u32	v_subrev_u32_e32
@@ -2398,27 +2400,27 @@ v_mul_hi_i32_i24_e64_dpp	V_MUL_HI_I32_I24_e64_dpp	VOP2_e64_dpp_3	fad50a0000	v_mu
 v_mul_hi_i32_i24_e64_dpp	V_MUL_HI_I32_I24_e64_dpp8	VOP2_e64_dpp8_3	e8d50a0000	v_mul_hi_i32_i24
 v_mul_hi_u32_u24_e64_dpp	V_MUL_HI_U32_U24_e64_dpp	VOP2_e64_dpp_3	fad50c0000	v_mul_hi_u32_u24
 v_mul_hi_u32_u24_e64_dpp	V_MUL_HI_U32_U24_e64_dpp8	VOP2_e64_dpp8_3	e8d50c0000	v_mul_hi_u32_u24
-v_mad_i32_i24	V_MAD_I32_I24_e64	VOP3_gfx10_8	d60a0000	v_mad_i32_i24_e64
+v_mad_i32_i24	V_MAD_I32_I24_e64	VOP3_gfx10_9	d60a0000	v_mad_i32_i24_e64
 v_mad_i32_i24_e64_dpp	V_MAD_I32_I24_e64_dpp	VOP3_e64_dpp_7	fad60a0000	v_mad_i32_i24
 v_mad_i32_i24_e64_dpp	V_MAD_I32_I24_e64_dpp8	VOP3_e64_dpp8_7	e8d60a0000	v_mad_i32_i24
-v_mad_u32_u24	V_MAD_U32_U24_e64	VOP3_gfx10_8	d60b0000	v_mad_u32_u24_e64
+v_mad_u32_u24	V_MAD_U32_U24_e64	VOP3_gfx10_9	d60b0000	v_mad_u32_u24_e64
 v_mad_u32_u24_e64_dpp	V_MAD_U32_U24_e64_dpp	VOP3_e64_dpp_7	fad60b0000	v_mad_u32_u24
 v_mad_u32_u24_e64_dpp	V_MAD_U32_U24_e64_dpp8	VOP3_e64_dpp8_7	e8d60b0000	v_mad_u32_u24
-v_mul_lo_u32	V_MUL_LO_U32_e64	VOP3_gfx10_9	d72c0000	v_mul_lo_u32_e64
-v_mul_hi_u32	V_MUL_HI_U32_e64	VOP3_gfx10_9	d72d0000	v_mul_hi_u32_e64
-v_mul_hi_i32	V_MUL_HI_I32_e64	VOP3_gfx10_9	d72e0000	v_mul_hi_i32_e64
+v_mul_lo_u32	V_MUL_LO_U32_e64	VOP3_gfx10_10	d72c0000	v_mul_lo_u32_e64
+v_mul_hi_u32	V_MUL_HI_U32_e64	VOP3_gfx10_10	d72d0000	v_mul_hi_u32_e64
+v_mul_hi_i32	V_MUL_HI_I32_e64	VOP3_gfx10_10	d72e0000	v_mul_hi_i32_e64
 v_mul_lo_u16_e64_dpp	V_MUL_LO_U16_opsel_e64_dpp	VOP3_e64_dpp_5	fad7050000	v_mul_lo_u16
 v_mul_lo_u16_e64_dpp	V_MUL_LO_U16_opsel_e64_dpp8	VOP3_e64_dpp8_5	e8d7050000	v_mul_lo_u16
-v_mad_u16	V_MAD_U16_gfx9_e64	VOP3_gfx10_11	d6410000	v_mad_u16_e64
+v_mad_u16	V_MAD_U16_gfx9_e64	VOP3_gfx10_12	d6410000	v_mad_u16_e64
 v_mad_u16_e64_dpp	V_MAD_U16_gfx9_e64_dpp	VOP3_e64_dpp_9	fad6410000	v_mad_u16
 v_mad_u16_e64_dpp	V_MAD_U16_gfx9_e64_dpp8	VOP3_e64_dpp8_9	e8d6410000	v_mad_u16
-v_mad_i16	V_MAD_I16_gfx9_e64	VOP3_gfx10_11	d6530000	v_mad_i16_e64
+v_mad_i16	V_MAD_I16_gfx9_e64	VOP3_gfx10_12	d6530000	v_mad_i16_e64
 v_mad_i16_e64_dpp	V_MAD_I16_gfx9_e64_dpp	VOP3_e64_dpp_9	fad6530000	v_mad_i16
 v_mad_i16_e64_dpp	V_MAD_I16_gfx9_e64_dpp8	VOP3_e64_dpp8_9	e8d6530000	v_mad_i16
-v_mad_u32_u16	V_MAD_U32_U16_e64	VOP3_gfx10_11	d6590000	v_mad_u32_u16_e64
+v_mad_u32_u16	V_MAD_U32_U16_e64	VOP3_gfx10_12	d6590000	v_mad_u32_u16_e64
 v_mad_u32_u16_e64_dpp	V_MAD_U32_U16_e64_dpp	VOP3_e64_dpp_9	fad6590000	v_mad_u32_u16
 v_mad_u32_u16_e64_dpp	V_MAD_U32_U16_e64_dpp8	VOP3_e64_dpp8_9	e8d6590000	v_mad_u32_u16
-v_mad_i32_i16	V_MAD_I32_I16_e64	VOP3_gfx10_11	d65a0000	v_mad_i32_i16_e64
+v_mad_i32_i16	V_MAD_I32_I16_e64	VOP3_gfx10_12	d65a0000	v_mad_i32_i16_e64
 v_mad_i32_i16_e64_dpp	V_MAD_I32_I16_e64_dpp	VOP3_e64_dpp_9	fad65a0000	v_mad_i32_i16
 v_mad_i32_i16_e64_dpp	V_MAD_I32_I16_e64_dpp8	VOP3_e64_dpp8_9	e8d65a0000	v_mad_i32_i16
 v_mad_u64_u32	V_MAD_U64_U32_gfx11_e64	VOP3b_gfx10_2	d6fe0000	v_mad_u64_u32_e64
@@ -2457,22 +2459,22 @@ v_med3_i32_e64_dpp	V_MED3_I32_e64_dpp8	VOP3_e64_dpp8	e8d6200000	v_med3_i32
 v_med3_u32	V_MED3_U32_e64	VOP3_gfx10	d6210000	v_med3_u32_e64
 v_med3_u32_e64_dpp	V_MED3_U32_e64_dpp	VOP3_e64_dpp	fad6210000	v_med3_u32
 v_med3_u32_e64_dpp	V_MED3_U32_e64_dpp8	VOP3_e64_dpp8	e8d6210000	v_med3_u32
-v_min3_i16	V_MIN3_I16_e64	VOP3_gfx10_11	d64a0000	v_min3_i16_e64
+v_min3_i16	V_MIN3_I16_e64	VOP3_gfx10_12	d64a0000	v_min3_i16_e64
 v_min3_i16_e64_dpp	V_MIN3_I16_e64_dpp	VOP3_e64_dpp_9	fad64a0000	v_min3_i16
 v_min3_i16_e64_dpp	V_MIN3_I16_e64_dpp8	VOP3_e64_dpp8_9	e8d64a0000	v_min3_i16
-v_min3_u16	V_MIN3_U16_e64	VOP3_gfx10_11	d64b0000	v_min3_u16_e64
+v_min3_u16	V_MIN3_U16_e64	VOP3_gfx10_12	d64b0000	v_min3_u16_e64
 v_min3_u16_e64_dpp	V_MIN3_U16_e64_dpp	VOP3_e64_dpp_9	fad64b0000	v_min3_u16
 v_min3_u16_e64_dpp	V_MIN3_U16_e64_dpp8	VOP3_e64_dpp8_9	e8d64b0000	v_min3_u16
-v_max3_i16	V_MAX3_I16_e64	VOP3_gfx10_11	d64d0000	v_max3_i16_e64
+v_max3_i16	V_MAX3_I16_e64	VOP3_gfx10_12	d64d0000	v_max3_i16_e64
 v_max3_i16_e64_dpp	V_MAX3_I16_e64_dpp	VOP3_e64_dpp_9	fad64d0000	v_max3_i16
 v_max3_i16_e64_dpp	V_MAX3_I16_e64_dpp8	VOP3_e64_dpp8_9	e8d64d0000	v_max3_i16
-v_max3_u16	V_MAX3_U16_e64	VOP3_gfx10_11	d64e0000	v_max3_u16_e64
+v_max3_u16	V_MAX3_U16_e64	VOP3_gfx10_12	d64e0000	v_max3_u16_e64
 v_max3_u16_e64_dpp	V_MAX3_U16_e64_dpp	VOP3_e64_dpp_9	fad64e0000	v_max3_u16
 v_max3_u16_e64_dpp	V_MAX3_U16_e64_dpp8	VOP3_e64_dpp8_9	e8d64e0000	v_max3_u16
-v_med3_i16	V_MED3_I16_e64	VOP3_gfx10_11	d6500000	v_med3_i16_e64
+v_med3_i16	V_MED3_I16_e64	VOP3_gfx10_12	d6500000	v_med3_i16_e64
 v_med3_i16_e64_dpp	V_MED3_I16_e64_dpp	VOP3_e64_dpp_9	fad6500000	v_med3_i16
 v_med3_i16_e64_dpp	V_MED3_I16_e64_dpp8	VOP3_e64_dpp8_9	e8d6500000	v_med3_i16
-v_med3_u16	V_MED3_U16_e64	VOP3_gfx10_11	d6510000	v_med3_u16_e64
+v_med3_u16	V_MED3_U16_e64	VOP3_gfx10_12	d6510000	v_med3_u16_e64
 v_med3_u16_e64_dpp	V_MED3_U16_e64_dpp	VOP3_e64_dpp_9	fad6510000	v_med3_u16
 v_med3_u16_e64_dpp	V_MED3_U16_e64_dpp8	VOP3_e64_dpp8_9	e8d6510000	v_med3_u16
 v_maxmin_u32	V_MAXMIN_U32_e64	VOP3_gfx10	d6620000	v_maxmin_u32_e64
@@ -2495,13 +2497,13 @@ v_xor_b32_e64_dpp	V_XOR_B32_e64_dpp	VOP2_e64_dpp_3	fad51d0000	v_xor_b32
 v_xor_b32_e64_dpp	V_XOR_B32_e64_dpp8	VOP2_e64_dpp8_3	e8d51d0000	v_xor_b32
 v_xnor_b32_e64_dpp	V_XNOR_B32_e64_dpp	VOP2_e64_dpp_3	fad51e0000	v_xnor_b32
 v_xnor_b32_e64_dpp	V_XNOR_B32_e64_dpp8	VOP2_e64_dpp8_3	e8d51e0000	v_xnor_b32
-v_and_b16	V_AND_B16_e64	VOP3_gfx10_9	d7620000	v_and_b16_e64
+v_and_b16	V_AND_B16_e64	VOP3_gfx10_10	d7620000	v_and_b16_e64
 v_and_b16_e64_dpp	V_AND_B16_e64_dpp	VOP3_e64_dpp_11	fad7620000	v_and_b16
 v_and_b16_e64_dpp	V_AND_B16_e64_dpp8	VOP3_e64_dpp8_11	e8d7620000	v_and_b16
-v_or_b16	V_OR_B16_e64	VOP3_gfx10_9	d7630000	v_or_b16_e64
+v_or_b16	V_OR_B16_e64	VOP3_gfx10_10	d7630000	v_or_b16_e64
 v_or_b16_e64_dpp	V_OR_B16_e64_dpp	VOP3_e64_dpp_11	fad7630000	v_or_b16
 v_or_b16_e64_dpp	V_OR_B16_e64_dpp8	VOP3_e64_dpp8_11	e8d7630000	v_or_b16
-v_xor_b16	V_XOR_B16_e64	VOP3_gfx10_9	d7640000	v_xor_b16_e64
+v_xor_b16	V_XOR_B16_e64	VOP3_gfx10_10	d7640000	v_xor_b16_e64
 v_xor_b16_e64_dpp	V_XOR_B16_e64_dpp	VOP3_e64_dpp_11	fad7640000	v_xor_b16
 v_xor_b16_e64_dpp	V_XOR_B16_e64_dpp8	VOP3_e64_dpp8_11	e8d7640000	v_xor_b16
 v_not_b32_e64_dpp	V_NOT_B32_e64_dpp	VOP1_e64_dpp	fad5b70000	v_not_b32
@@ -2542,22 +2544,22 @@ v_ashrrev_i32_dpp	V_ASHRREV_I32_dpp	VOP2_dpp_2	340000fa	v_ashrrev_i32
 v_ashrrev_i32_dpp	V_ASHRREV_I32_dpp8	VOP2_dpp8_2	340000e8	v_ashrrev_i32
 v_ashrrev_i32_e64_dpp	V_ASHRREV_I32_e64_dpp	VOP2_e64_dpp_3	fad51a0000	v_ashrrev_i32
 v_ashrrev_i32_e64_dpp	V_ASHRREV_I32_e64_dpp8	VOP2_e64_dpp8_3	e8d51a0000	v_ashrrev_i32
-v_lshlrev_b16	V_LSHLREV_B16_opsel_e64	VOP3_gfx10_6	d7380000	v_lshlrev_b16_e64
+v_lshlrev_b16	V_LSHLREV_B16_opsel_e64	VOP3_gfx10_7	d7380000	v_lshlrev_b16_e64
 v_lshlrev_b16_e64_dpp	V_LSHLREV_B16_opsel_e64_dpp	VOP3_e64_dpp_5	fad7380000	v_lshlrev_b16
 v_lshlrev_b16_e64_dpp	V_LSHLREV_B16_opsel_e64_dpp8	VOP3_e64_dpp8_5	e8d7380000	v_lshlrev_b16
-v_lshrrev_b16	V_LSHRREV_B16_opsel_e64	VOP3_gfx10_6	d7390000	v_lshrrev_b16_e64
+v_lshrrev_b16	V_LSHRREV_B16_opsel_e64	VOP3_gfx10_7	d7390000	v_lshrrev_b16_e64
 v_lshrrev_b16_e64_dpp	V_LSHRREV_B16_opsel_e64_dpp	VOP3_e64_dpp_5	fad7390000	v_lshrrev_b16
 v_lshrrev_b16_e64_dpp	V_LSHRREV_B16_opsel_e64_dpp8	VOP3_e64_dpp8_5	e8d7390000	v_lshrrev_b16
-v_ashrrev_i16	V_ASHRREV_I16_opsel_e64	VOP3_gfx10_6	d73a0000	v_ashrrev_i16_e64
+v_ashrrev_i16	V_ASHRREV_I16_opsel_e64	VOP3_gfx10_7	d73a0000	v_ashrrev_i16_e64
 v_ashrrev_i16_e64_dpp	V_ASHRREV_I16_opsel_e64_dpp	VOP3_e64_dpp_5	fad73a0000	v_ashrrev_i16
 v_ashrrev_i16_e64_dpp	V_ASHRREV_I16_opsel_e64_dpp8	VOP3_e64_dpp8_5	e8d73a0000	v_ashrrev_i16
-v_lshlrev_b64	V_LSHLREV_B64_e64	VOP3_gfx10_9	d73c0000	v_lshlrev_b64_e64
-v_lshrrev_b64	V_LSHRREV_B64_e64	VOP3_gfx10_9	d73d0000	v_lshrrev_b64_e64
-v_ashrrev_i64	V_ASHRREV_I64_e64	VOP3_gfx10_9	d73e0000	v_ashrrev_i64_e64
-v_alignbit_b32	V_ALIGNBIT_B32_opsel_e64	VOP3_gfx10_11	d6160000	v_alignbit_b32_e64
+v_lshlrev_b64	V_LSHLREV_B64_e64	VOP3_gfx10_10	d73c0000	v_lshlrev_b64_e64
+v_lshrrev_b64	V_LSHRREV_B64_e64	VOP3_gfx10_10	d73d0000	v_lshrrev_b64_e64
+v_ashrrev_i64	V_ASHRREV_I64_e64	VOP3_gfx10_10	d73e0000	v_ashrrev_i64_e64
+v_alignbit_b32	V_ALIGNBIT_B32_opsel_e64	VOP3_gfx10_12	d6160000	v_alignbit_b32_e64
 v_alignbit_b32_e64_dpp	V_ALIGNBIT_B32_opsel_e64_dpp	VOP3_e64_dpp_9	fad6160000	v_alignbit_b32
 v_alignbit_b32_e64_dpp	V_ALIGNBIT_B32_opsel_e64_dpp8	VOP3_e64_dpp8_9	e8d6160000	v_alignbit_b32
-v_alignbyte_b32	V_ALIGNBYTE_B32_opsel_e64	VOP3_gfx10_11	d6170000	v_alignbyte_b32_e64
+v_alignbyte_b32	V_ALIGNBYTE_B32_opsel_e64	VOP3_gfx10_12	d6170000	v_alignbyte_b32_e64
 v_alignbyte_b32_e64_dpp	V_ALIGNBYTE_B32_opsel_e64_dpp	VOP3_e64_dpp_9	fad6170000	v_alignbyte_b32
 v_alignbyte_b32_e64_dpp	V_ALIGNBYTE_B32_opsel_e64_dpp8	VOP3_e64_dpp8_9	e8d6170000	v_alignbyte_b32
 v_bfe_u32	V_BFE_U32_e64	VOP3_gfx10	d6100000	v_bfe_u32_e64
@@ -2569,7 +2571,7 @@ v_bfe_i32_e64_dpp	V_BFE_I32_e64_dpp8	VOP3_e64_dpp8	e8d6110000	v_bfe_i32
 v_bfi_b32	V_BFI_B32_e64	VOP3_gfx10	d6120000	v_bfi_b32_e64
 v_bfi_b32_e64_dpp	V_BFI_B32_e64_dpp	VOP3_e64_dpp	fad6120000	v_bfi_b32
 v_bfi_b32_e64_dpp	V_BFI_B32_e64_dpp8	VOP3_e64_dpp8	e8d6120000	v_bfi_b32
-v_bfm_b32	V_BFM_B32_e64	VOP3_gfx10_3	d71d0000	v_bfm_b32_e64
+v_bfm_b32	V_BFM_B32_e64	VOP3_gfx10_5	d71d0000	v_bfm_b32_e64
 v_bfm_b32_e64_dpp	V_BFM_B32_e64_dpp	VOP3_e64_dpp_3	fad71d0000	v_bfm_b32
 v_bfm_b32_e64_dpp	V_BFM_B32_e64_dpp8	VOP3_e64_dpp8_3	e8d71d0000	v_bfm_b32
 v_perm_b32	V_PERM_B32_e64	VOP3_gfx10	d6440000	v_perm_b32_e64
@@ -2577,7 +2579,7 @@ v_perm_b32_e64_dpp	V_PERM_B32_e64_dpp	VOP3_e64_dpp	fad6440000	v_perm_b32
 v_perm_b32_e64_dpp	V_PERM_B32_e64_dpp8	VOP3_e64_dpp8	e8d6440000	v_perm_b32
 v_bfrev_b32_e64_dpp	V_BFREV_B32_e64_dpp	VOP1_e64_dpp	fad5b80000	v_bfrev_b32
 v_bfrev_b32_e64_dpp	V_BFREV_B32_e64_dpp8	VOP1_e64_dpp8	e8d5b80000	v_bfrev_b32
-v_bcnt_u32_b32	V_BCNT_U32_B32_e64	VOP3_gfx10_3	d71e0000	v_bcnt_u32_b32_e64
+v_bcnt_u32_b32	V_BCNT_U32_B32_e64	VOP3_gfx10_5	d71e0000	v_bcnt_u32_b32_e64
 v_bcnt_u32_b32_e64_dpp	V_BCNT_U32_B32_e64_dpp	VOP3_e64_dpp_3	fad71e0000	v_bcnt_u32_b32
 v_bcnt_u32_b32_e64_dpp	V_BCNT_U32_B32_e64_dpp8	VOP3_e64_dpp8_3	e8d71e0000	v_bcnt_u32_b32
 v_clz_i32_u32_e32	V_FFBH_U32_e32	VOP1_e32	7e007200	v_clz_i32_u32	v_ffbh_u32	v_ffbh_u32_e32
@@ -2602,12 +2604,12 @@ v_add_f16_e64_dpp	V_ADD_F16_e64_dpp	VOP2_e64_dpp_4	fad5320000	v_add_f16
 v_add_f16_e64_dpp	V_ADD_F16_e64_dpp8	VOP2_e64_dpp8_4	e8d5320000	v_add_f16
 v_add_f32_e64_dpp	V_ADD_F32_e64_dpp	VOP2_e64_dpp_4	fad5030000	v_add_f32
 v_add_f32_e64_dpp	V_ADD_F32_e64_dpp8	VOP2_e64_dpp8_4	e8d5030000	v_add_f32
-v_add_f64	V_ADD_F64_e64	VOP3_gfx10_13	d7270000	v_add_f64_e64
+v_add_f64	V_ADD_F64_e64	VOP3_gfx10_14	d7270000	v_add_f64_e64
 v_mul_f16_e64_dpp	V_MUL_F16_e64_dpp	VOP2_e64_dpp_4	fad5350000	v_mul_f16
 v_mul_f16_e64_dpp	V_MUL_F16_e64_dpp8	VOP2_e64_dpp8_4	e8d5350000	v_mul_f16
 v_mul_f32_e64_dpp	V_MUL_F32_e64_dpp	VOP2_e64_dpp_4	fad5080000	v_mul_f32
 v_mul_f32_e64_dpp	V_MUL_F32_e64_dpp8	VOP2_e64_dpp8_4	e8d5080000	v_mul_f32
-v_mul_f64	V_MUL_F64_e64	VOP3_gfx10_13	d7280000	v_mul_f64_e64
+v_mul_f64	V_MUL_F64_e64	VOP3_gfx10_14	d7280000	v_mul_f64_e64
 v_mul_dx9_zero_f32_e32	V_MUL_LEGACY_F32_e32	VOP2_e32_2	e000000	v_mul_dx9_zero_f32	v_mul_legacy_f32	v_mul_legacy_f32_e32
 v_mul_dx9_zero_f32_e64	V_MUL_LEGACY_F32_e64	VOP2_gfx10_4	d5070000	v_mul_dx9_zero_f32	v_mul_legacy_f32	v_mul_legacy_f32_e64
 v_mul_dx9_zero_f32_dpp	V_MUL_LEGACY_F32_dpp	VOP2_dpp_2	e0000fa	v_mul_dx9_zero_f32	v_mul_legacy_f32	v_mul_legacy_f32_dpp
@@ -2622,18 +2624,18 @@ v_subrev_f16_e64_dpp	V_SUBREV_F16_e64_dpp	VOP2_e64_dpp_4	fad5340000	v_subrev_f16
 v_subrev_f16_e64_dpp	V_SUBREV_F16_e64_dpp8	VOP2_e64_dpp8_4	e8d5340000	v_subrev_f16
 v_subrev_f32_e64_dpp	V_SUBREV_F32_e64_dpp	VOP2_e64_dpp_4	fad5050000	v_subrev_f32
 v_subrev_f32_e64_dpp	V_SUBREV_F32_e64_dpp8	VOP2_e64_dpp8_4	e8d5050000	v_subrev_f32
-v_fma_f16	V_FMA_F16_gfx9_e64	VOP3_gfx10_14	d6480000	v_fma_f16_e64
+v_fma_f16	V_FMA_F16_gfx9_e64	VOP3_gfx10_15	d6480000	v_fma_f16_e64
 v_fma_f16_e64_dpp	V_FMA_F16_gfx9_e64_dpp	VOP3_e64_dpp_12	fad6480000	v_fma_f16
 v_fma_f16_e64_dpp	V_FMA_F16_gfx9_e64_dpp8	VOP3_e64_dpp8_12	e8d6480000	v_fma_f16
-v_fma_f32	V_FMA_F32_e64	VOP3_gfx10_16	d6130000	v_fma_f32_e64
+v_fma_f32	V_FMA_F32_e64	VOP3_gfx10_17	d6130000	v_fma_f32_e64
 v_fma_f32_e64_dpp	V_FMA_F32_e64_dpp	VOP3_e64_dpp_14	fad6130000	v_fma_f32
 v_fma_f32_e64_dpp	V_FMA_F32_e64_dpp8	VOP3_e64_dpp8_14	e8d6130000	v_fma_f32
-v_fma_f64	V_FMA_F64_e64	VOP3_gfx10_16	d6140000	v_fma_f64_e64
+v_fma_f64	V_FMA_F64_e64	VOP3_gfx10_17	d6140000	v_fma_f64_e64
 v_fmac_f16_e64_dpp	V_FMAC_F16_e64_dpp	VOP2_e64_dpp_4	fad5360000	v_fmac_f16
 v_fmac_f16_e64_dpp	V_FMAC_F16_e64_dpp8	VOP2_e64_dpp8_4	e8d5360000	v_fmac_f16
 v_fmac_f32_e64_dpp	V_FMAC_F32_e64_dpp	VOP2_e64_dpp_4	fad52b0000	v_fmac_f32
 v_fmac_f32_e64_dpp	V_FMAC_F32_e64_dpp8	VOP2_e64_dpp8_4	e8d52b0000	v_fmac_f32
-v_fma_dx9_zero_f32	V_FMA_LEGACY_F32_e64	VOP3_gfx10_16	d6090000	v_fma_dx9_zero_f32_e64	v_fma_legacy_f32	v_fma_legacy_f32_e64
+v_fma_dx9_zero_f32	V_FMA_LEGACY_F32_e64	VOP3_gfx10_17	d6090000	v_fma_dx9_zero_f32_e64	v_fma_legacy_f32	v_fma_legacy_f32_e64
 v_fmac_dx9_zero_f32_e32	V_FMAC_LEGACY_F32_e32	VOP2_e32_2	c000000	v_fmac_dx9_zero_f32	v_fmac_legacy_f32	v_fmac_legacy_f32_e32
 v_fmac_dx9_zero_f32_e64	V_FMAC_LEGACY_F32_e64	VOP2_gfx10_4	d5060000	v_fmac_dx9_zero_f32	v_fmac_legacy_f32	v_fmac_legacy_f32_e64
 v_min_f16_e64_dpp	V_MIN_F16_e64_dpp	VOP2_e64_dpp_4	fad53a0000	v_min_f16
@@ -2644,36 +2646,36 @@ v_min_f32_e64_dpp	V_MIN_F32_e64_dpp	VOP2_e64_dpp_4	fad50f0000	v_min_f32
 v_min_f32_e64_dpp	V_MIN_F32_e64_dpp8	VOP2_e64_dpp8_4	e8d50f0000	v_min_f32
 v_max_f32_e64_dpp	V_MAX_F32_e64_dpp	VOP2_e64_dpp_4	fad5100000	v_max_f32
 v_max_f32_e64_dpp	V_MAX_F32_e64_dpp8	VOP2_e64_dpp8_4	e8d5100000	v_max_f32
-v_min_f64	V_MIN_F64_e64	VOP3_gfx10_13	d7290000	v_min_f64_e64
-v_max_f64	V_MAX_F64_e64	VOP3_gfx10_13	d72a0000	v_max_f64_e64
-v_min3_f16	V_MIN3_F16_e64	VOP3_gfx10_14	d6490000	v_min3_f16_e64
+v_min_f64	V_MIN_F64_e64	VOP3_gfx10_14	d7290000	v_min_f64_e64
+v_max_f64	V_MAX_F64_e64	VOP3_gfx10_14	d72a0000	v_max_f64_e64
+v_min3_f16	V_MIN3_F16_e64	VOP3_gfx10_15	d6490000	v_min3_f16_e64
 v_min3_f16_e64_dpp	V_MIN3_F16_e64_dpp	VOP3_e64_dpp_12	fad6490000	v_min3_f16
 v_min3_f16_e64_dpp	V_MIN3_F16_e64_dpp8	VOP3_e64_dpp8_12	e8d6490000	v_min3_f16
-v_max3_f16	V_MAX3_F16_e64	VOP3_gfx10_14	d64c0000	v_max3_f16_e64
+v_max3_f16	V_MAX3_F16_e64	VOP3_gfx10_15	d64c0000	v_max3_f16_e64
 v_max3_f16_e64_dpp	V_MAX3_F16_e64_dpp	VOP3_e64_dpp_12	fad64c0000	v_max3_f16
 v_max3_f16_e64_dpp	V_MAX3_F16_e64_dpp8	VOP3_e64_dpp8_12	e8d64c0000	v_max3_f16
-v_maxmin_f16	V_MAXMIN_F16_e64	VOP3_gfx10_14	d6600000	v_maxmin_f16_e64
+v_maxmin_f16	V_MAXMIN_F16_e64	VOP3_gfx10_15	d6600000	v_maxmin_f16_e64
 v_maxmin_f16_e64_dpp	V_MAXMIN_F16_e64_dpp	VOP3_e64_dpp_12	fad6600000	v_maxmin_f16
 v_maxmin_f16_e64_dpp	V_MAXMIN_F16_e64_dpp8	VOP3_e64_dpp8_12	e8d6600000	v_maxmin_f16
-v_minmax_f16	V_MINMAX_F16_e64	VOP3_gfx10_14	d6610000	v_minmax_f16_e64
+v_minmax_f16	V_MINMAX_F16_e64	VOP3_gfx10_15	d6610000	v_minmax_f16_e64
 v_minmax_f16_e64_dpp	V_MINMAX_F16_e64_dpp	VOP3_e64_dpp_12	fad6610000	v_minmax_f16
 v_minmax_f16_e64_dpp	V_MINMAX_F16_e64_dpp8	VOP3_e64_dpp8_12	e8d6610000	v_minmax_f16
-v_med3_f16	V_MED3_F16_e64	VOP3_gfx10_14	d64f0000	v_med3_f16_e64
+v_med3_f16	V_MED3_F16_e64	VOP3_gfx10_15	d64f0000	v_med3_f16_e64
 v_med3_f16_e64_dpp	V_MED3_F16_e64_dpp	VOP3_e64_dpp_12	fad64f0000	v_med3_f16
 v_med3_f16_e64_dpp	V_MED3_F16_e64_dpp8	VOP3_e64_dpp8_12	e8d64f0000	v_med3_f16
-v_min3_f32	V_MIN3_F32_e64	VOP3_gfx10_16	d6190000	v_min3_f32_e64
+v_min3_f32	V_MIN3_F32_e64	VOP3_gfx10_17	d6190000	v_min3_f32_e64
 v_min3_f32_e64_dpp	V_MIN3_F32_e64_dpp	VOP3_e64_dpp_14	fad6190000	v_min3_f32
 v_min3_f32_e64_dpp	V_MIN3_F32_e64_dpp8	VOP3_e64_dpp8_14	e8d6190000	v_min3_f32
-v_max3_f32	V_MAX3_F32_e64	VOP3_gfx10_16	d61c0000	v_max3_f32_e64
+v_max3_f32	V_MAX3_F32_e64	VOP3_gfx10_17	d61c0000	v_max3_f32_e64
 v_max3_f32_e64_dpp	V_MAX3_F32_e64_dpp	VOP3_e64_dpp_14	fad61c0000	v_max3_f32
 v_max3_f32_e64_dpp	V_MAX3_F32_e64_dpp8	VOP3_e64_dpp8_14	e8d61c0000	v_max3_f32
-v_maxmin_f32	V_MAXMIN_F32_e64	VOP3_gfx10_16	d65e0000	v_maxmin_f32_e64
+v_maxmin_f32	V_MAXMIN_F32_e64	VOP3_gfx10_17	d65e0000	v_maxmin_f32_e64
 v_maxmin_f32_e64_dpp	V_MAXMIN_F32_e64_dpp	VOP3_e64_dpp_14	fad65e0000	v_maxmin_f32
 v_maxmin_f32_e64_dpp	V_MAXMIN_F32_e64_dpp8	VOP3_e64_dpp8_14	e8d65e0000	v_maxmin_f32
-v_minmax_f32	V_MINMAX_F32_e64	VOP3_gfx10_16	d65f0000	v_minmax_f32_e64
+v_minmax_f32	V_MINMAX_F32_e64	VOP3_gfx10_17	d65f0000	v_minmax_f32_e64
 v_minmax_f32_e64_dpp	V_MINMAX_F32_e64_dpp	VOP3_e64_dpp_14	fad65f0000	v_minmax_f32
 v_minmax_f32_e64_dpp	V_MINMAX_F32_e64_dpp8	VOP3_e64_dpp8_14	e8d65f0000	v_minmax_f32
-v_med3_f32	V_MED3_F32_e64	VOP3_gfx10_16	d61f0000	v_med3_f32_e64
+v_med3_f32	V_MED3_F32_e64	VOP3_gfx10_17	d61f0000	v_med3_f32_e64
 v_med3_f32_e64_dpp	V_MED3_F32_e64_dpp	VOP3_e64_dpp_14	fad61f0000	v_med3_f32
 v_med3_f32_e64_dpp	V_MED3_F32_e64_dpp8	VOP3_e64_dpp8_14	e8d61f0000	v_med3_f32
 v_trunc_f16_e64_dpp	V_TRUNC_F16_e64_dpp	VOP1_e64_dpp_3	fad5dd0000	v_trunc_f16
@@ -2706,10 +2708,10 @@ v_frexp_exp_i32_f32_e64_dpp	V_FREXP_EXP_I32_F32_e64_dpp	VOP1_e64_dpp_5	fad5bf000
 v_frexp_exp_i32_f32_e64_dpp	V_FREXP_EXP_I32_F32_e64_dpp8	VOP1_e64_dpp8_5	e8d5bf0000	v_frexp_exp_i32_f32
 v_ldexp_f16_e64_dpp	V_LDEXP_F16_e64_dpp	VOP2_e64_dpp_4	fad53b0000	v_ldexp_f16
 v_ldexp_f16_e64_dpp	V_LDEXP_F16_e64_dpp8	VOP2_e64_dpp8_4	e8d53b0000	v_ldexp_f16
-v_ldexp_f32	V_LDEXP_F32_e64	VOP3_gfx10_17	d71c0000	v_ldexp_f32_e64
+v_ldexp_f32	V_LDEXP_F32_e64	VOP3_gfx10_18	d71c0000	v_ldexp_f32_e64
 v_ldexp_f32_e64_dpp	V_LDEXP_F32_e64_dpp	VOP3_e64_dpp_15	fad71c0000	v_ldexp_f32
 v_ldexp_f32_e64_dpp	V_LDEXP_F32_e64_dpp8	VOP3_e64_dpp8_15	e8d71c0000	v_ldexp_f32
-v_ldexp_f64	V_LDEXP_F64_e64	VOP3_gfx10_13	d72b0000	v_ldexp_f64_e64
+v_ldexp_f64	V_LDEXP_F64_e64	VOP3_gfx10_14	d72b0000	v_ldexp_f64_e64
 v_rcp_f16_e64_dpp	V_RCP_F16_e64_dpp	VOP1_e64_dpp_3	fad5d40000	v_rcp_f16
 v_rcp_f16_e64_dpp	V_RCP_F16_e64_dpp8	VOP1_e64_dpp8_3	e8d5d40000	v_rcp_f16
 v_rcp_f32_e64_dpp	V_RCP_F32_e64_dpp	VOP1_e64_dpp_3	fad5aa0000	v_rcp_f32
@@ -2742,14 +2744,14 @@ v_cos_f32_e64_dpp	V_COS_F32_e64_dpp	VOP1_e64_dpp_3	fad5b60000	v_cos_f32
 v_cos_f32_e64_dpp	V_COS_F32_e64_dpp8	VOP1_e64_dpp8_3	e8d5b60000	v_cos_f32
 v_div_scale_f32	V_DIV_SCALE_F32_e64	VOP3b_gfx10_3	d6fc0000	v_div_scale_f32_e64
 v_div_scale_f64	V_DIV_SCALE_F64_e64	VOP3b_gfx10_3	d6fd0000	v_div_scale_f64_e64
-v_div_fmas_f32	V_DIV_FMAS_F32_e64	VOP3_gfx10_16	d6370000	v_div_fmas_f32_e64
-v_div_fmas_f64	V_DIV_FMAS_F64_e64	VOP3_gfx10_16	d6380000	v_div_fmas_f64_e64
-v_div_fixup_f16	V_DIV_FIXUP_F16_gfx9_e64	VOP3_gfx10_14	d6540000	v_div_fixup_f16_e64
+v_div_fmas_f32	V_DIV_FMAS_F32_e64	VOP3_gfx10_17	d6370000	v_div_fmas_f32_e64
+v_div_fmas_f64	V_DIV_FMAS_F64_e64	VOP3_gfx10_17	d6380000	v_div_fmas_f64_e64
+v_div_fixup_f16	V_DIV_FIXUP_F16_gfx9_e64	VOP3_gfx10_15	d6540000	v_div_fixup_f16_e64
 v_div_fixup_f16_e64_dpp	V_DIV_FIXUP_F16_gfx9_e64_dpp	VOP3_e64_dpp_12	fad6540000	v_div_fixup_f16
 v_div_fixup_f16_e64_dpp	V_DIV_FIXUP_F16_gfx9_e64_dpp8	VOP3_e64_dpp8_12	e8d6540000	v_div_fixup_f16
-v_div_fixup_f32	V_DIV_FIXUP_F32_e64	VOP3_gfx10_16	d6270000	v_div_fixup_f32_e64
-v_div_fixup_f64	V_DIV_FIXUP_F64_e64	VOP3_gfx10_16	d6280000	v_div_fixup_f64_e64
-v_trig_preop_f64	V_TRIG_PREOP_F64_e64	VOP3_gfx10_13	d72f0000	v_trig_preop_f64_e64
+v_div_fixup_f32	V_DIV_FIXUP_F32_e64	VOP3_gfx10_17	d6270000	v_div_fixup_f32_e64
+v_div_fixup_f64	V_DIV_FIXUP_F64_e64	VOP3_gfx10_17	d6280000	v_div_fixup_f64_e64
+v_trig_preop_f64	V_TRIG_PREOP_F64_e64	VOP3_gfx10_14	d72f0000	v_trig_preop_f64_e64
 v_cvt_f16_f32_e64_dpp	V_CVT_F16_F32_e64_dpp	VOP1_e64_dpp_3	fad58a0000	v_cvt_f16_f32
 v_cvt_f16_f32_e64_dpp	V_CVT_F16_F32_e64_dpp8	VOP1_e64_dpp8_3	e8d58a0000	v_cvt_f16_f32
 v_cvt_f32_f16_e64_dpp	V_CVT_F32_F16_e64_dpp	VOP1_e64_dpp_3	fad58b0000	v_cvt_f32_f16
@@ -2808,28 +2810,28 @@ v_cvt_norm_i16_f16_e64_dpp	V_CVT_NORM_I16_F16_e64_dpp	VOP1_e64_dpp_3	fad5e30000	
 v_cvt_norm_i16_f16_e64_dpp	V_CVT_NORM_I16_F16_e64_dpp8	VOP1_e64_dpp8_3	e8d5e30000	v_cvt_norm_i16_f16
 v_cvt_norm_u16_f16_e64_dpp	V_CVT_NORM_U16_F16_e64_dpp	VOP1_e64_dpp_3	fad5e40000	v_cvt_norm_u16_f16
 v_cvt_norm_u16_f16_e64_dpp	V_CVT_NORM_U16_F16_e64_dpp8	VOP1_e64_dpp8_3	e8d5e40000	v_cvt_norm_u16_f16
-v_cvt_pk_norm_i16_f32	V_CVT_PKNORM_I16_F32_e64	VOP3_gfx10_18	d7210000	v_cvt_pk_norm_i16_f32_e64	v_cvt_pknorm_i16_f32	v_cvt_pknorm_i16_f32_e64
+v_cvt_pk_norm_i16_f32	V_CVT_PKNORM_I16_F32_e64	VOP3_gfx10_19	d7210000	v_cvt_pk_norm_i16_f32_e64	v_cvt_pknorm_i16_f32	v_cvt_pknorm_i16_f32_e64
 v_cvt_pk_norm_i16_f32_e64_dpp	V_CVT_PKNORM_I16_F32_e64_dpp	VOP3_e64_dpp_16	fad7210000	v_cvt_pk_norm_i16_f32	v_cvt_pknorm_i16_f32	v_cvt_pknorm_i16_f32_e64_dpp
 v_cvt_pk_norm_i16_f32_e64_dpp	V_CVT_PKNORM_I16_F32_e64_dpp8	VOP3_e64_dpp8_16	e8d7210000	v_cvt_pk_norm_i16_f32	v_cvt_pknorm_i16_f32	v_cvt_pknorm_i16_f32_e64_dpp
-v_cvt_pk_norm_u16_f32	V_CVT_PKNORM_U16_F32_e64	VOP3_gfx10_18	d7220000	v_cvt_pk_norm_u16_f32_e64	v_cvt_pknorm_u16_f32	v_cvt_pknorm_u16_f32_e64
+v_cvt_pk_norm_u16_f32	V_CVT_PKNORM_U16_F32_e64	VOP3_gfx10_19	d7220000	v_cvt_pk_norm_u16_f32_e64	v_cvt_pknorm_u16_f32	v_cvt_pknorm_u16_f32_e64
 v_cvt_pk_norm_u16_f32_e64_dpp	V_CVT_PKNORM_U16_F32_e64_dpp	VOP3_e64_dpp_16	fad7220000	v_cvt_pk_norm_u16_f32	v_cvt_pknorm_u16_f32	v_cvt_pknorm_u16_f32_e64_dpp
 v_cvt_pk_norm_u16_f32_e64_dpp	V_CVT_PKNORM_U16_F32_e64_dpp8	VOP3_e64_dpp8_16	e8d7220000	v_cvt_pk_norm_u16_f32	v_cvt_pknorm_u16_f32	v_cvt_pknorm_u16_f32_e64_dpp
-v_cvt_pk_norm_i16_f16	V_CVT_PKNORM_I16_F16_e64	VOP3_gfx10_6	d7120000	v_cvt_pk_norm_i16_f16_e64	v_cvt_pknorm_i16_f16	v_cvt_pknorm_i16_f16_e64
+v_cvt_pk_norm_i16_f16	V_CVT_PKNORM_I16_F16_e64	VOP3_gfx10_7	d7120000	v_cvt_pk_norm_i16_f16_e64	v_cvt_pknorm_i16_f16	v_cvt_pknorm_i16_f16_e64
 v_cvt_pk_norm_i16_f16_e64_dpp	V_CVT_PKNORM_I16_F16_e64_dpp	VOP3_e64_dpp_5	fad7120000	v_cvt_pk_norm_i16_f16	v_cvt_pknorm_i16_f16	v_cvt_pknorm_i16_f16_e64_dpp
 v_cvt_pk_norm_i16_f16_e64_dpp	V_CVT_PKNORM_I16_F16_e64_dpp8	VOP3_e64_dpp8_5	e8d7120000	v_cvt_pk_norm_i16_f16	v_cvt_pknorm_i16_f16	v_cvt_pknorm_i16_f16_e64_dpp
-v_cvt_pk_norm_u16_f16	V_CVT_PKNORM_U16_F16_e64	VOP3_gfx10_6	d7130000	v_cvt_pk_norm_u16_f16_e64	v_cvt_pknorm_u16_f16	v_cvt_pknorm_u16_f16_e64
+v_cvt_pk_norm_u16_f16	V_CVT_PKNORM_U16_F16_e64	VOP3_gfx10_7	d7130000	v_cvt_pk_norm_u16_f16_e64	v_cvt_pknorm_u16_f16	v_cvt_pknorm_u16_f16_e64
 v_cvt_pk_norm_u16_f16_e64_dpp	V_CVT_PKNORM_U16_F16_e64_dpp	VOP3_e64_dpp_5	fad7130000	v_cvt_pk_norm_u16_f16	v_cvt_pknorm_u16_f16	v_cvt_pknorm_u16_f16_e64_dpp
 v_cvt_pk_norm_u16_f16_e64_dpp	V_CVT_PKNORM_U16_F16_e64_dpp8	VOP3_e64_dpp8_5	e8d7130000	v_cvt_pk_norm_u16_f16	v_cvt_pknorm_u16_f16	v_cvt_pknorm_u16_f16_e64_dpp
-v_cvt_pk_i16_f32	V_CVT_PK_I16_F32_e64	VOP3_gfx10_5	d7060000	v_cvt_pk_i16_f32_e64
+v_cvt_pk_i16_f32	V_CVT_PK_I16_F32_e64	VOP3_gfx10_6	d7060000	v_cvt_pk_i16_f32_e64
 v_cvt_pk_i16_f32_e64_dpp	V_CVT_PK_I16_F32_e64_dpp	VOP3_e64_dpp_4	fad7060000	v_cvt_pk_i16_f32
 v_cvt_pk_i16_f32_e64_dpp	V_CVT_PK_I16_F32_e64_dpp8	VOP3_e64_dpp8_4	e8d7060000	v_cvt_pk_i16_f32
-v_cvt_pk_u16_f32	V_CVT_PK_U16_F32_e64	VOP3_gfx10_5	d7070000	v_cvt_pk_u16_f32_e64
+v_cvt_pk_u16_f32	V_CVT_PK_U16_F32_e64	VOP3_gfx10_6	d7070000	v_cvt_pk_u16_f32_e64
 v_cvt_pk_u16_f32_e64_dpp	V_CVT_PK_U16_F32_e64_dpp	VOP3_e64_dpp_4	fad7070000	v_cvt_pk_u16_f32
 v_cvt_pk_u16_f32_e64_dpp	V_CVT_PK_U16_F32_e64_dpp8	VOP3_e64_dpp8_4	e8d7070000	v_cvt_pk_u16_f32
-v_cvt_pk_u16_u32	V_CVT_PK_U16_U32_e64	VOP3_gfx10_3	d7230000	v_cvt_pk_u16_u32_e64
+v_cvt_pk_u16_u32	V_CVT_PK_U16_U32_e64	VOP3_gfx10_5	d7230000	v_cvt_pk_u16_u32_e64
 v_cvt_pk_u16_u32_e64_dpp	V_CVT_PK_U16_U32_e64_dpp	VOP3_e64_dpp_3	fad7230000	v_cvt_pk_u16_u32
 v_cvt_pk_u16_u32_e64_dpp	V_CVT_PK_U16_U32_e64_dpp8	VOP3_e64_dpp8_3	e8d7230000	v_cvt_pk_u16_u32
-v_cvt_pk_i16_i32	V_CVT_PK_I16_I32_e64	VOP3_gfx10_3	d7240000	v_cvt_pk_i16_i32_e64
+v_cvt_pk_i16_i32	V_CVT_PK_I16_I32_e64	VOP3_gfx10_5	d7240000	v_cvt_pk_i16_i32_e64
 v_cvt_pk_i16_i32_e64_dpp	V_CVT_PK_I16_I32_e64_dpp	VOP3_e64_dpp_3	fad7240000	v_cvt_pk_i16_i32
 v_cvt_pk_i16_i32_e64_dpp	V_CVT_PK_I16_I32_e64_dpp8	VOP3_e64_dpp8_3	e8d7240000	v_cvt_pk_i16_i32
 v_sat_pk_u8_i16_e64_dpp	V_SAT_PK_U8_I16_e64_dpp	VOP1_e64_dpp	fad5e20000	v_sat_pk_u8_i16
@@ -2842,7 +2844,7 @@ v_cvt_pk_rtz_f16_f32_e64_dpp	V_CVT_PKRTZ_F16_F32_e64_dpp	VOP2_e64_dpp_4	fad52f00
 v_cvt_pk_rtz_f16_f32_e64_dpp	V_CVT_PKRTZ_F16_F32_e64_dpp8	VOP2_e64_dpp8_4	e8d52f0000	v_cvt_pk_rtz_f16_f32	v_cvt_pkrtz_f16_f32	v_cvt_pkrtz_f16_f32_e64_dpp
 v_pack_b32_f16_e64_dpp	V_PACK_B32_F16_e64_dpp	VOP3_e64_dpp_5	fad7110000	v_pack_b32_f16
 v_pack_b32_f16_e64_dpp	V_PACK_B32_F16_e64_dpp8	VOP3_e64_dpp8_5	e8d7110000	v_pack_b32_f16
-v_cvt_pk_u8_f32	V_CVT_PK_U8_F32_e64	VOP3_gfx10_8	d6260000	v_cvt_pk_u8_f32_e64
+v_cvt_pk_u8_f32	V_CVT_PK_U8_F32_e64	VOP3_gfx10_9	d6260000	v_cvt_pk_u8_f32_e64
 v_cvt_pk_u8_f32_e64_dpp	V_CVT_PK_U8_F32_e64_dpp	VOP3_e64_dpp_7	fad6260000	v_cvt_pk_u8_f32
 v_cvt_pk_u8_f32_e64_dpp	V_CVT_PK_U8_F32_e64_dpp8	VOP3_e64_dpp8_7	e8d6260000	v_cvt_pk_u8_f32
 v_cmp_f_f16_e32	V_CMP_F_F16_e32	VOPC_e32	7c000000	v_cmp_f_f16
@@ -3479,18 +3481,18 @@ v_cmpx_ge_i32	V_CMPX_GE_I32_nosdst_dpp	VOPC_dpp_3	7d8c00fa	v_cmpx_ge_i32_dpp
 v_cmpx_ge_i32	V_CMPX_GE_I32_nosdst_dpp8	VOPC_dpp8_3	7d8c00e8	v_cmpx_ge_i32_dpp
 v_cmpx_ge_i32_e64_dpp	V_CMPX_GE_I32_nosdst_e64_dpp	VOPCx_e64_dpp_3	fad4c6007e	v_cmpx_ge_i32
 v_cmpx_ge_i32_e64_dpp	V_CMPX_GE_I32_nosdst_e64_dpp8	VOPCx_e64_dpp8_3	e8d4c6007e	v_cmpx_ge_i32
-v_cmp_t_i32_e32	V_CMP_T_I32_e32	VOPC_e32	7c8e0000	v_cmp_t_i32
-v_cmp_t_i32_e64	V_CMP_T_I32_e64	VOPC_gfx10_3	d4470000	v_cmp_t_i32
-v_cmp_t_i32	V_CMP_T_I32_dpp	VOPC_dpp	7c8e00fa	v_cmp_t_i32_dpp
-v_cmp_t_i32	V_CMP_T_I32_dpp8	VOPC_dpp8	7c8e00e8	v_cmp_t_i32_dpp
-v_cmp_t_i32_e64_dpp	V_CMP_T_I32_e64_dpp	VOPC_e64_dpp_3	fad4470000	v_cmp_t_i32
-v_cmp_t_i32_e64_dpp	V_CMP_T_I32_e64_dpp8	VOPC_e64_dpp8_3	e8d4470000	v_cmp_t_i32
-v_cmpx_t_i32_e32	V_CMPX_T_I32_nosdst_e32	VOPC_e32_3	7d8e0000	v_cmpx_t_i32
-v_cmpx_t_i32_e64	V_CMPX_T_I32_nosdst_e64	VOPCx_gfx10_3	d4c7007e	v_cmpx_t_i32
-v_cmpx_t_i32	V_CMPX_T_I32_nosdst_dpp	VOPC_dpp_3	7d8e00fa	v_cmpx_t_i32_dpp
-v_cmpx_t_i32	V_CMPX_T_I32_nosdst_dpp8	VOPC_dpp8_3	7d8e00e8	v_cmpx_t_i32_dpp
-v_cmpx_t_i32_e64_dpp	V_CMPX_T_I32_nosdst_e64_dpp	VOPCx_e64_dpp_3	fad4c7007e	v_cmpx_t_i32
-v_cmpx_t_i32_e64_dpp	V_CMPX_T_I32_nosdst_e64_dpp8	VOPCx_e64_dpp8_3	e8d4c7007e	v_cmpx_t_i32
+v_cmp_t_i32_e32	V_CMP_T_I32_e32	VOPC_e32	7c8e0000	v_cmp_t_i32	v_cmp_tru_i32	v_cmp_tru_i32_e32
+v_cmp_t_i32_e64	V_CMP_T_I32_e64	VOPC_gfx10_3	d4470000	v_cmp_t_i32	v_cmp_tru_i32	v_cmp_tru_i32_e64
+v_cmp_t_i32	V_CMP_T_I32_dpp	VOPC_dpp	7c8e00fa	v_cmp_t_i32_dpp	v_cmp_tru_i32	v_cmp_tru_i32_dpp
+v_cmp_t_i32	V_CMP_T_I32_dpp8	VOPC_dpp8	7c8e00e8	v_cmp_t_i32_dpp	v_cmp_tru_i32	v_cmp_tru_i32_dpp
+v_cmp_t_i32_e64_dpp	V_CMP_T_I32_e64_dpp	VOPC_e64_dpp_3	fad4470000	v_cmp_t_i32	v_cmp_tru_i32	v_cmp_tru_i32_e64_dpp
+v_cmp_t_i32_e64_dpp	V_CMP_T_I32_e64_dpp8	VOPC_e64_dpp8_3	e8d4470000	v_cmp_t_i32	v_cmp_tru_i32	v_cmp_tru_i32_e64_dpp
+v_cmpx_t_i32_e32	V_CMPX_T_I32_nosdst_e32	VOPC_e32_3	7d8e0000	v_cmpx_t_i32	v_cmpx_tru_i32	v_cmpx_tru_i32_e32
+v_cmpx_t_i32_e64	V_CMPX_T_I32_nosdst_e64	VOPCx_gfx10_3	d4c7007e	v_cmpx_t_i32	v_cmpx_tru_i32	v_cmpx_tru_i32_e64
+v_cmpx_t_i32	V_CMPX_T_I32_nosdst_dpp	VOPC_dpp_3	7d8e00fa	v_cmpx_t_i32_dpp	v_cmpx_tru_i32	v_cmpx_tru_i32_dpp
+v_cmpx_t_i32	V_CMPX_T_I32_nosdst_dpp8	VOPC_dpp8_3	7d8e00e8	v_cmpx_t_i32_dpp	v_cmpx_tru_i32	v_cmpx_tru_i32_dpp
+v_cmpx_t_i32_e64_dpp	V_CMPX_T_I32_nosdst_e64_dpp	VOPCx_e64_dpp_3	fad4c7007e	v_cmpx_t_i32	v_cmpx_tru_i32	v_cmpx_tru_i32_e64_dpp
+v_cmpx_t_i32_e64_dpp	V_CMPX_T_I32_nosdst_e64_dpp8	VOPCx_e64_dpp8_3	e8d4c7007e	v_cmpx_t_i32	v_cmpx_tru_i32	v_cmpx_tru_i32_e64_dpp
 v_cmp_f_u32_e32	V_CMP_F_U32_e32	VOPC_e32	7c900000	v_cmp_f_u32
 v_cmp_f_u32_e64	V_CMP_F_U32_e64	VOPC_gfx10_3	d4480000	v_cmp_f_u32
 v_cmp_f_u32	V_CMP_F_U32_dpp	VOPC_dpp	7c9000fa	v_cmp_f_u32_dpp
@@ -3575,18 +3577,18 @@ v_cmpx_ge_u32	V_CMPX_GE_U32_nosdst_dpp	VOPC_dpp_3	7d9c00fa	v_cmpx_ge_u32_dpp
 v_cmpx_ge_u32	V_CMPX_GE_U32_nosdst_dpp8	VOPC_dpp8_3	7d9c00e8	v_cmpx_ge_u32_dpp
 v_cmpx_ge_u32_e64_dpp	V_CMPX_GE_U32_nosdst_e64_dpp	VOPCx_e64_dpp_3	fad4ce007e	v_cmpx_ge_u32
 v_cmpx_ge_u32_e64_dpp	V_CMPX_GE_U32_nosdst_e64_dpp8	VOPCx_e64_dpp8_3	e8d4ce007e	v_cmpx_ge_u32
-v_cmp_t_u32_e32	V_CMP_T_U32_e32	VOPC_e32	7c9e0000	v_cmp_t_u32
-v_cmp_t_u32_e64	V_CMP_T_U32_e64	VOPC_gfx10_3	d44f0000	v_cmp_t_u32
-v_cmp_t_u32	V_CMP_T_U32_dpp	VOPC_dpp	7c9e00fa	v_cmp_t_u32_dpp
-v_cmp_t_u32	V_CMP_T_U32_dpp8	VOPC_dpp8	7c9e00e8	v_cmp_t_u32_dpp
-v_cmp_t_u32_e64_dpp	V_CMP_T_U32_e64_dpp	VOPC_e64_dpp_3	fad44f0000	v_cmp_t_u32
-v_cmp_t_u32_e64_dpp	V_CMP_T_U32_e64_dpp8	VOPC_e64_dpp8_3	e8d44f0000	v_cmp_t_u32
-v_cmpx_t_u32_e32	V_CMPX_T_U32_nosdst_e32	VOPC_e32_3	7d9e0000	v_cmpx_t_u32
-v_cmpx_t_u32_e64	V_CMPX_T_U32_nosdst_e64	VOPCx_gfx10_3	d4cf007e	v_cmpx_t_u32
-v_cmpx_t_u32	V_CMPX_T_U32_nosdst_dpp	VOPC_dpp_3	7d9e00fa	v_cmpx_t_u32_dpp
-v_cmpx_t_u32	V_CMPX_T_U32_nosdst_dpp8	VOPC_dpp8_3	7d9e00e8	v_cmpx_t_u32_dpp
-v_cmpx_t_u32_e64_dpp	V_CMPX_T_U32_nosdst_e64_dpp	VOPCx_e64_dpp_3	fad4cf007e	v_cmpx_t_u32
-v_cmpx_t_u32_e64_dpp	V_CMPX_T_U32_nosdst_e64_dpp8	VOPCx_e64_dpp8_3	e8d4cf007e	v_cmpx_t_u32
+v_cmp_t_u32_e32	V_CMP_T_U32_e32	VOPC_e32	7c9e0000	v_cmp_t_u32	v_cmp_tru_u32	v_cmp_tru_u32_e32
+v_cmp_t_u32_e64	V_CMP_T_U32_e64	VOPC_gfx10_3	d44f0000	v_cmp_t_u32	v_cmp_tru_u32	v_cmp_tru_u32_e64
+v_cmp_t_u32	V_CMP_T_U32_dpp	VOPC_dpp	7c9e00fa	v_cmp_t_u32_dpp	v_cmp_tru_u32	v_cmp_tru_u32_dpp
+v_cmp_t_u32	V_CMP_T_U32_dpp8	VOPC_dpp8	7c9e00e8	v_cmp_t_u32_dpp	v_cmp_tru_u32	v_cmp_tru_u32_dpp
+v_cmp_t_u32_e64_dpp	V_CMP_T_U32_e64_dpp	VOPC_e64_dpp_3	fad44f0000	v_cmp_t_u32	v_cmp_tru_u32	v_cmp_tru_u32_e64_dpp
+v_cmp_t_u32_e64_dpp	V_CMP_T_U32_e64_dpp8	VOPC_e64_dpp8_3	e8d44f0000	v_cmp_t_u32	v_cmp_tru_u32	v_cmp_tru_u32_e64_dpp
+v_cmpx_t_u32_e32	V_CMPX_T_U32_nosdst_e32	VOPC_e32_3	7d9e0000	v_cmpx_t_u32	v_cmpx_tru_u32	v_cmpx_tru_u32_e32
+v_cmpx_t_u32_e64	V_CMPX_T_U32_nosdst_e64	VOPCx_gfx10_3	d4cf007e	v_cmpx_t_u32	v_cmpx_tru_u32	v_cmpx_tru_u32_e64
+v_cmpx_t_u32	V_CMPX_T_U32_nosdst_dpp	VOPC_dpp_3	7d9e00fa	v_cmpx_t_u32_dpp	v_cmpx_tru_u32	v_cmpx_tru_u32_dpp
+v_cmpx_t_u32	V_CMPX_T_U32_nosdst_dpp8	VOPC_dpp8_3	7d9e00e8	v_cmpx_t_u32_dpp	v_cmpx_tru_u32	v_cmpx_tru_u32_dpp
+v_cmpx_t_u32_e64_dpp	V_CMPX_T_U32_nosdst_e64_dpp	VOPCx_e64_dpp_3	fad4cf007e	v_cmpx_t_u32	v_cmpx_tru_u32	v_cmpx_tru_u32_e64_dpp
+v_cmpx_t_u32_e64_dpp	V_CMPX_T_U32_nosdst_e64_dpp8	VOPCx_e64_dpp8_3	e8d4cf007e	v_cmpx_t_u32	v_cmpx_tru_u32	v_cmpx_tru_u32_e64_dpp
 v_cmp_f_i64_e32	V_CMP_F_I64_e32	VOPC_e32	7ca00000	v_cmp_f_i64
 v_cmp_f_i64_e64	V_CMP_F_I64_e64	VOPC_gfx10_3	d4500000	v_cmp_f_i64
 v_cmpx_f_i64_e32	V_CMPX_F_I64_nosdst_e32	VOPC_e32_3	7da00000	v_cmpx_f_i64
@@ -3615,10 +3617,10 @@ v_cmp_ge_i64_e32	V_CMP_GE_I64_e32	VOPC_e32	7cac0000	v_cmp_ge_i64
 v_cmp_ge_i64_e64	V_CMP_GE_I64_e64	VOPC_gfx10_3	d4560000	v_cmp_ge_i64
 v_cmpx_ge_i64_e32	V_CMPX_GE_I64_nosdst_e32	VOPC_e32_3	7dac0000	v_cmpx_ge_i64
 v_cmpx_ge_i64_e64	V_CMPX_GE_I64_nosdst_e64	VOPCx_gfx10_3	d4d6007e	v_cmpx_ge_i64
-v_cmp_t_i64_e32	V_CMP_T_I64_e32	VOPC_e32	7cae0000	v_cmp_t_i64
-v_cmp_t_i64_e64	V_CMP_T_I64_e64	VOPC_gfx10_3	d4570000	v_cmp_t_i64
-v_cmpx_t_i64_e32	V_CMPX_T_I64_nosdst_e32	VOPC_e32_3	7dae0000	v_cmpx_t_i64
-v_cmpx_t_i64_e64	V_CMPX_T_I64_nosdst_e64	VOPCx_gfx10_3	d4d7007e	v_cmpx_t_i64
+v_cmp_t_i64_e32	V_CMP_T_I64_e32	VOPC_e32	7cae0000	v_cmp_t_i64	v_cmp_tru_i64	v_cmp_tru_i64_e32
+v_cmp_t_i64_e64	V_CMP_T_I64_e64	VOPC_gfx10_3	d4570000	v_cmp_t_i64	v_cmp_tru_i64	v_cmp_tru_i64_e64
+v_cmpx_t_i64_e32	V_CMPX_T_I64_nosdst_e32	VOPC_e32_3	7dae0000	v_cmpx_t_i64	v_cmpx_tru_i64	v_cmpx_tru_i64_e32
+v_cmpx_t_i64_e64	V_CMPX_T_I64_nosdst_e64	VOPCx_gfx10_3	d4d7007e	v_cmpx_t_i64	v_cmpx_tru_i64	v_cmpx_tru_i64_e64
 v_cmp_f_u64_e32	V_CMP_F_U64_e32	VOPC_e32	7cb00000	v_cmp_f_u64
 v_cmp_f_u64_e64	V_CMP_F_U64_e64	VOPC_gfx10_3	d4580000	v_cmp_f_u64
 v_cmpx_f_u64_e32	V_CMPX_F_U64_nosdst_e32	VOPC_e32_3	7db00000	v_cmpx_f_u64
@@ -3647,10 +3649,10 @@ v_cmp_ge_u64_e32	V_CMP_GE_U64_e32	VOPC_e32	7cbc0000	v_cmp_ge_u64
 v_cmp_ge_u64_e64	V_CMP_GE_U64_e64	VOPC_gfx10_3	d45e0000	v_cmp_ge_u64
 v_cmpx_ge_u64_e32	V_CMPX_GE_U64_nosdst_e32	VOPC_e32_3	7dbc0000	v_cmpx_ge_u64
 v_cmpx_ge_u64_e64	V_CMPX_GE_U64_nosdst_e64	VOPCx_gfx10_3	d4de007e	v_cmpx_ge_u64
-v_cmp_t_u64_e32	V_CMP_T_U64_e32	VOPC_e32	7cbe0000	v_cmp_t_u64
-v_cmp_t_u64_e64	V_CMP_T_U64_e64	VOPC_gfx10_3	d45f0000	v_cmp_t_u64
-v_cmpx_t_u64_e32	V_CMPX_T_U64_nosdst_e32	VOPC_e32_3	7dbe0000	v_cmpx_t_u64
-v_cmpx_t_u64_e64	V_CMPX_T_U64_nosdst_e64	VOPCx_gfx10_3	d4df007e	v_cmpx_t_u64
+v_cmp_t_u64_e32	V_CMP_T_U64_e32	VOPC_e32	7cbe0000	v_cmp_t_u64	v_cmp_tru_u64	v_cmp_tru_u64_e32
+v_cmp_t_u64_e64	V_CMP_T_U64_e64	VOPC_gfx10_3	d45f0000	v_cmp_t_u64	v_cmp_tru_u64	v_cmp_tru_u64_e64
+v_cmpx_t_u64_e32	V_CMPX_T_U64_nosdst_e32	VOPC_e32_3	7dbe0000	v_cmpx_t_u64	v_cmpx_tru_u64	v_cmpx_tru_u64_e32
+v_cmpx_t_u64_e64	V_CMPX_T_U64_nosdst_e64	VOPCx_gfx10_3	d4df007e	v_cmpx_t_u64	v_cmpx_tru_u64	v_cmpx_tru_u64_e64
 v_cmp_class_f16_e32	V_CMP_CLASS_F16_e32	VOPC_e32	7cfa0000	v_cmp_class_f16
 v_cmp_class_f16_e64	V_CMP_CLASS_F16_e64	VOPC_gfx10_3	d47d0000	v_cmp_class_f16
 v_cmp_class_f16	V_CMP_CLASS_F16_dpp	VOPC_dpp	7cfa00fa	v_cmp_class_f16_dpp
@@ -3680,49 +3682,49 @@ v_cmp_class_f64_e64	V_CMP_CLASS_F64_e64	VOPC_gfx10_3	d47f0000	v_cmp_class_f64
 v_cmpx_class_f64_e32	V_CMPX_CLASS_F64_nosdst_e32	VOPC_e32_3	7dfe0000	v_cmpx_class_f64
 v_cmpx_class_f64_e64	V_CMPX_CLASS_F64_nosdst_e64	VOPCx_gfx10_3	d4ff007e	v_cmpx_class_f64
 v_dot2acc_f32_f16_e32	V_DOT2C_F32_F16_e32	VOP2_e32_2	4000000	v_dot2acc_f32_f16	v_dot2c_f32_f16	v_dot2c_f32_f16_e32
-v_dot2acc_f32_f16	V_DOT2C_F32_F16_e32	VOP2_e32_8	4000000	v_dot2acc_f32_f16_e32	v_dot2c_f32_f16	v_dot2c_f32_f16_e32
+v_dot2acc_f32_f16	V_DOT2C_F32_F16_e32	VOP2_e32_10	4000000	v_dot2acc_f32_f16_e32	v_dot2c_f32_f16	v_dot2c_f32_f16_e32
 v_dot2acc_f32_f16_dpp	V_DOT2C_F32_F16_dpp	VOP2_dpp_2	40000fa	v_dot2acc_f32_f16	v_dot2c_f32_f16	v_dot2c_f32_f16_dpp
 v_dot2acc_f32_f16_dpp	V_DOT2C_F32_F16_dpp8	VOP2_dpp8_2	40000e8	v_dot2acc_f32_f16	v_dot2c_f32_f16	v_dot2c_f32_f16_dpp
-v_dot2_f16_f16	V_DOT2_F16_F16_e64	VOP3_gfx10_19	d6660000	v_dot2_f16_f16_e64
+v_dot2_f16_f16	V_DOT2_F16_F16_e64	VOP3_gfx10_20	d6660000	v_dot2_f16_f16_e64
 v_dot2_f16_f16_e64_dpp	V_DOT2_F16_F16_e64_dpp	VOP3_e64_dpp_17	fad6660000	v_dot2_f16_f16
 v_dot2_f16_f16_e64_dpp	V_DOT2_F16_F16_e64_dpp8	VOP3_e64_dpp8_17	e8d6660000	v_dot2_f16_f16
-v_dot2_bf16_bf16	V_DOT2_BF16_BF16_e64	VOP3_gfx10_19	d6670000	v_dot2_bf16_bf16_e64
+v_dot2_bf16_bf16	V_DOT2_BF16_BF16_e64	VOP3_gfx10_20	d6670000	v_dot2_bf16_bf16_e64
 v_dot2_bf16_bf16_e64_dpp	V_DOT2_BF16_BF16_e64_dpp	VOP3_e64_dpp_17	fad6670000	v_dot2_bf16_bf16
 v_dot2_bf16_bf16_e64_dpp	V_DOT2_BF16_BF16_e64_dpp8	VOP3_e64_dpp8_17	e8d6670000	v_dot2_bf16_bf16
-v_sad_u8	V_SAD_U8_e64	VOP3_gfx10_8	d6220000	v_sad_u8_e64
+v_sad_u8	V_SAD_U8_e64	VOP3_gfx10_9	d6220000	v_sad_u8_e64
 v_sad_u8_e64_dpp	V_SAD_U8_e64_dpp	VOP3_e64_dpp_7	fad6220000	v_sad_u8
 v_sad_u8_e64_dpp	V_SAD_U8_e64_dpp8	VOP3_e64_dpp8_7	e8d6220000	v_sad_u8
-v_sad_hi_u8	V_SAD_HI_U8_e64	VOP3_gfx10_8	d6230000	v_sad_hi_u8_e64
+v_sad_hi_u8	V_SAD_HI_U8_e64	VOP3_gfx10_9	d6230000	v_sad_hi_u8_e64
 v_sad_hi_u8_e64_dpp	V_SAD_HI_U8_e64_dpp	VOP3_e64_dpp_7	fad6230000	v_sad_hi_u8
 v_sad_hi_u8_e64_dpp	V_SAD_HI_U8_e64_dpp8	VOP3_e64_dpp8_7	e8d6230000	v_sad_hi_u8
-v_sad_u16	V_SAD_U16_e64	VOP3_gfx10_8	d6240000	v_sad_u16_e64
+v_sad_u16	V_SAD_U16_e64	VOP3_gfx10_9	d6240000	v_sad_u16_e64
 v_sad_u16_e64_dpp	V_SAD_U16_e64_dpp	VOP3_e64_dpp_7	fad6240000	v_sad_u16
 v_sad_u16_e64_dpp	V_SAD_U16_e64_dpp8	VOP3_e64_dpp8_7	e8d6240000	v_sad_u16
-v_sad_u32	V_SAD_U32_e64	VOP3_gfx10_8	d6250000	v_sad_u32_e64
+v_sad_u32	V_SAD_U32_e64	VOP3_gfx10_9	d6250000	v_sad_u32_e64
 v_sad_u32_e64_dpp	V_SAD_U32_e64_dpp	VOP3_e64_dpp_7	fad6250000	v_sad_u32
 v_sad_u32_e64_dpp	V_SAD_U32_e64_dpp8	VOP3_e64_dpp8_7	e8d6250000	v_sad_u32
-v_msad_u8	V_MSAD_U8_e64	VOP3_gfx10_8	d6390000	v_msad_u8_e64
+v_msad_u8	V_MSAD_U8_e64	VOP3_gfx10_9	d6390000	v_msad_u8_e64
 v_msad_u8_e64_dpp	V_MSAD_U8_e64_dpp	VOP3_e64_dpp_7	fad6390000	v_msad_u8
 v_msad_u8_e64_dpp	V_MSAD_U8_e64_dpp8	VOP3_e64_dpp8_7	e8d6390000	v_msad_u8
-v_qsad_pk_u16_u8	V_QSAD_PK_U16_U8_e64	VOP3_gfx10_8	d63a0000	v_qsad_pk_u16_u8_e64
-v_mqsad_pk_u16_u8	V_MQSAD_PK_U16_U8_e64	VOP3_gfx10_8	d63b0000	v_mqsad_pk_u16_u8_e64
-v_mqsad_u32_u8	V_MQSAD_U32_U8_e64	VOP3_gfx10_8	d63d0000	v_mqsad_u32_u8_e64
+v_qsad_pk_u16_u8	V_QSAD_PK_U16_U8_e64	VOP3_gfx10_9	d63a0000	v_qsad_pk_u16_u8_e64
+v_mqsad_pk_u16_u8	V_MQSAD_PK_U16_U8_e64	VOP3_gfx10_9	d63b0000	v_mqsad_pk_u16_u8_e64
+v_mqsad_u32_u8	V_MQSAD_U32_U8_e64	VOP3_gfx10_9	d63d0000	v_mqsad_u32_u8_e64
 v_lerp_u8	V_LERP_U8_e64	VOP3_gfx10	d6150000	v_lerp_u8_e64
 v_lerp_u8_e64_dpp	V_LERP_U8_e64_dpp	VOP3_e64_dpp	fad6150000	v_lerp_u8
 v_lerp_u8_e64_dpp	V_LERP_U8_e64_dpp8	VOP3_e64_dpp8	e8d6150000	v_lerp_u8
-v_cubeid_f32	V_CUBEID_F32_e64	VOP3_gfx10_16	d60c0000	v_cubeid_f32_e64
+v_cubeid_f32	V_CUBEID_F32_e64	VOP3_gfx10_17	d60c0000	v_cubeid_f32_e64
 v_cubeid_f32_e64_dpp	V_CUBEID_F32_e64_dpp	VOP3_e64_dpp_14	fad60c0000	v_cubeid_f32
 v_cubeid_f32_e64_dpp	V_CUBEID_F32_e64_dpp8	VOP3_e64_dpp8_14	e8d60c0000	v_cubeid_f32
-v_cubesc_f32	V_CUBESC_F32_e64	VOP3_gfx10_16	d60d0000	v_cubesc_f32_e64
+v_cubesc_f32	V_CUBESC_F32_e64	VOP3_gfx10_17	d60d0000	v_cubesc_f32_e64
 v_cubesc_f32_e64_dpp	V_CUBESC_F32_e64_dpp	VOP3_e64_dpp_14	fad60d0000	v_cubesc_f32
 v_cubesc_f32_e64_dpp	V_CUBESC_F32_e64_dpp8	VOP3_e64_dpp8_14	e8d60d0000	v_cubesc_f32
-v_cubetc_f32	V_CUBETC_F32_e64	VOP3_gfx10_16	d60e0000	v_cubetc_f32_e64
+v_cubetc_f32	V_CUBETC_F32_e64	VOP3_gfx10_17	d60e0000	v_cubetc_f32_e64
 v_cubetc_f32_e64_dpp	V_CUBETC_F32_e64_dpp	VOP3_e64_dpp_14	fad60e0000	v_cubetc_f32
 v_cubetc_f32_e64_dpp	V_CUBETC_F32_e64_dpp8	VOP3_e64_dpp8_14	e8d60e0000	v_cubetc_f32
-v_cubema_f32	V_CUBEMA_F32_e64	VOP3_gfx10_16	d60f0000	v_cubema_f32_e64
+v_cubema_f32	V_CUBEMA_F32_e64	VOP3_gfx10_17	d60f0000	v_cubema_f32_e64
 v_cubema_f32_e64_dpp	V_CUBEMA_F32_e64_dpp	VOP3_e64_dpp_14	fad60f0000	v_cubema_f32
 v_cubema_f32_e64_dpp	V_CUBEMA_F32_e64_dpp8	VOP3_e64_dpp8_14	e8d60f0000	v_cubema_f32
-v_mullit_f32	V_MULLIT_F32_e64	VOP3_gfx10_16	d6180000	v_mullit_f32_e64
+v_mullit_f32	V_MULLIT_F32_e64	VOP3_gfx10_17	d6180000	v_mullit_f32_e64
 v_mullit_f32_e64_dpp	V_MULLIT_F32_e64_dpp	VOP3_e64_dpp_14	fad6180000	v_mullit_f32
 v_mullit_f32_e64_dpp	V_MULLIT_F32_e64_dpp8	VOP3_e64_dpp8_14	e8d6180000	v_mullit_f32
 v_fma_mix_f32_e64_dpp	V_FMA_MIX_F32_dpp	VOP3P_Mixed_DPP	facc200000	v_fma_mix_f32
@@ -4978,26 +4980,27 @@ s_memtime	S_MEMTIME	SMEM_Both_GFX10_10	f4900000
 s_memrealtime	S_MEMREALTIME	SMEM_Both_GFX10_10	f4940000
 v_cndmask_b32_sdwa	V_CNDMASK_B32_sdwa	VOP2_sdwa	20000f9	v_cndmask_b32
 v_clrexcp	V_CLREXCP_e64	VOP1_gfx10_3	d5c10000	v_clrexcp_e64
+v_nop	V_NOP_dpp8	VOP1_dpp8_3	7e0000e8	v_nop_dpp
 v_movreld_b32_sdwa	V_MOVRELD_B32_sdwa	VOP1_sdwa	7e0084f9	v_movreld_b32
 v_movrels_b32_sdwa	V_MOVRELS_B32_sdwa	VOP1_sdwa	7e0086f9	v_movrels_b32
 v_movrelsd_b32_sdwa	V_MOVRELSD_B32_sdwa	VOP1_sdwa	7e0088f9	v_movrelsd_b32
 v_movrelsd_2_b32_sdwa	V_MOVRELSD_2_B32_sdwa	VOP1_sdwa	7e0090f9	v_movrelsd_2_b32
 v_permlane16_b32	V_PERMLANE16_B32_e64	VOP3_gfx10_4	d7770000	v_permlane16_b32_e64
 v_permlanex16_b32	V_PERMLANEX16_B32_e64	VOP3_gfx10_4	d7780000	v_permlanex16_b32_e64
-v_mbcnt_lo_u32_b32	V_MBCNT_LO_U32_B32_e64	VOP3_gfx10_3	d7650000	v_mbcnt_lo_u32_b32_e64
-v_mbcnt_hi_u32_b32	V_MBCNT_HI_U32_B32_e64	VOP3_gfx10_3	d7660000	v_mbcnt_hi_u32_b32_e64
+v_mbcnt_lo_u32_b32	V_MBCNT_LO_U32_B32_e64	VOP3_gfx10_5	d7650000	v_mbcnt_lo_u32_b32_e64
+v_mbcnt_hi_u32_b32	V_MBCNT_HI_U32_B32_e64	VOP3_gfx10_5	d7660000	v_mbcnt_hi_u32_b32_e64
 v_add_nc_u32_e32	V_ADD_U32_e32	VOP2_e32_2	4a000000	v_add_nc_u32
 v_add_nc_u32_e64	V_ADD_U32_e64	VOP2_gfx10_2	d5250000	v_add_nc_u32
 v_add_nc_u32_sdwa	V_ADD_U32_sdwa	VOP2_sdwa_2	4a0000f9	v_add_nc_u32
 v_add_nc_u32_dpp	V_ADD_U32_dpp	VOP2_dpp_2	4a0000fa	v_add_nc_u32
 v_add_nc_u32_dpp	V_ADD_U32_dpp8	VOP2_dpp8_2	4a0000e8	v_add_nc_u32
-v_add_nc_i32	V_ADD_I32_e64	VOP3_gfx10_5	d77f0000	v_add_nc_i32_e64
+v_add_nc_i32	V_ADD_I32_e64	VOP3_gfx10_6	d77f0000	v_add_nc_i32_e64
 v_sub_nc_u32_e32	V_SUB_U32_e32	VOP2_e32_2	4c000000	v_sub_nc_u32
 v_sub_nc_u32_e64	V_SUB_U32_e64	VOP2_gfx10_2	d5260000	v_sub_nc_u32
 v_sub_nc_u32_sdwa	V_SUB_U32_sdwa	VOP2_sdwa_2	4c0000f9	v_sub_nc_u32
 v_sub_nc_u32_dpp	V_SUB_U32_dpp	VOP2_dpp_2	4c0000fa	v_sub_nc_u32
 v_sub_nc_u32_dpp	V_SUB_U32_dpp8	VOP2_dpp8_2	4c0000e8	v_sub_nc_u32
-v_sub_nc_i32	V_SUB_I32_e64	VOP3_gfx10_5	d7760000	v_sub_nc_i32_e64
+v_sub_nc_i32	V_SUB_I32_e64	VOP3_gfx10_6	d7760000	v_sub_nc_i32_e64
 v_subrev_nc_u32_e32	V_SUBREV_U32_e32	VOP2_e32_2	4e000000	v_subrev_nc_u32
 v_subrev_nc_u32_e64	V_SUBREV_U32_e64	VOP2_gfx10_2	d5270000	v_subrev_nc_u32
 v_subrev_nc_u32_sdwa	V_SUBREV_U32_sdwa	VOP2_sdwa_2	4e0000f9	v_subrev_nc_u32
@@ -5029,15 +5032,15 @@ v_mul_i32_i24_sdwa	V_MUL_I32_I24_sdwa	VOP2_sdwa_2	120000f9	v_mul_i32_i24
 v_mul_u32_u24_sdwa	V_MUL_U32_U24_sdwa	VOP2_sdwa_2	160000f9	v_mul_u32_u24
 v_mul_hi_i32_i24_sdwa	V_MUL_HI_I32_I24_sdwa	VOP2_sdwa_2	140000f9	v_mul_hi_i32_i24
 v_mul_hi_u32_u24_sdwa	V_MUL_HI_U32_U24_sdwa	VOP2_sdwa_2	180000f9	v_mul_hi_u32_u24
-v_mad_i32_i24	V_MAD_I32_I24_e64	VOP3_gfx10_8	d5420000	v_mad_i32_i24_e64
-v_mad_u32_u24	V_MAD_U32_U24_e64	VOP3_gfx10_8	d5430000	v_mad_u32_u24_e64
-v_mul_lo_u32	V_MUL_LO_U32_e64	VOP3_gfx10_9	d5690000	v_mul_lo_u32_e64
-v_mul_hi_u32	V_MUL_HI_U32_e64	VOP3_gfx10_9	d56a0000	v_mul_hi_u32_e64
-v_mul_hi_i32	V_MUL_HI_I32_e64	VOP3_gfx10_9	d56c0000	v_mul_hi_i32_e64
-v_mad_u16	V_MAD_U16_gfx9_e64	VOP3_gfx10_11	d7400000	v_mad_u16_e64
-v_mad_i16	V_MAD_I16_gfx9_e64	VOP3_gfx10_11	d75e0000	v_mad_i16_e64
-v_mad_u32_u16	V_MAD_U32_U16_e64	VOP3_gfx10_11	d7730000	v_mad_u32_u16_e64
-v_mad_i32_i16	V_MAD_I32_I16_e64	VOP3_gfx10_11	d7750000	v_mad_i32_i16_e64
+v_mad_i32_i24	V_MAD_I32_I24_e64	VOP3_gfx10_9	d5420000	v_mad_i32_i24_e64
+v_mad_u32_u24	V_MAD_U32_U24_e64	VOP3_gfx10_9	d5430000	v_mad_u32_u24_e64
+v_mul_lo_u32	V_MUL_LO_U32_e64	VOP3_gfx10_10	d5690000	v_mul_lo_u32_e64
+v_mul_hi_u32	V_MUL_HI_U32_e64	VOP3_gfx10_10	d56a0000	v_mul_hi_u32_e64
+v_mul_hi_i32	V_MUL_HI_I32_e64	VOP3_gfx10_10	d56c0000	v_mul_hi_i32_e64
+v_mad_u16	V_MAD_U16_gfx9_e64	VOP3_gfx10_12	d7400000	v_mad_u16_e64
+v_mad_i16	V_MAD_I16_gfx9_e64	VOP3_gfx10_12	d75e0000	v_mad_i16_e64
+v_mad_u32_u16	V_MAD_U32_U16_e64	VOP3_gfx10_12	d7730000	v_mad_u32_u16_e64
+v_mad_i32_i16	V_MAD_I32_I16_e64	VOP3_gfx10_12	d7750000	v_mad_i32_i16_e64
 v_mad_u64_u32	V_MAD_U64_U32_e64	VOP3b_gfx10_2	d5760000	v_mad_u64_u32_e64
 v_mad_i64_i32	V_MAD_I64_I32_e64	VOP3b_gfx10_2	d5770000	v_mad_i64_i32_e64
 v_min_i32_sdwa	V_MIN_I32_sdwa	VOP2_sdwa_2	220000f9	v_min_i32
@@ -5050,12 +5053,12 @@ v_max3_i32	V_MAX3_I32_e64	VOP3_gfx10	d5550000	v_max3_i32_e64
 v_max3_u32	V_MAX3_U32_e64	VOP3_gfx10	d5560000	v_max3_u32_e64
 v_med3_i32	V_MED3_I32_e64	VOP3_gfx10	d5580000	v_med3_i32_e64
 v_med3_u32	V_MED3_U32_e64	VOP3_gfx10	d5590000	v_med3_u32_e64
-v_min3_i16	V_MIN3_I16_e64	VOP3_gfx10_11	d7520000	v_min3_i16_e64
-v_min3_u16	V_MIN3_U16_e64	VOP3_gfx10_11	d7530000	v_min3_u16_e64
-v_max3_i16	V_MAX3_I16_e64	VOP3_gfx10_11	d7550000	v_max3_i16_e64
-v_max3_u16	V_MAX3_U16_e64	VOP3_gfx10_11	d7560000	v_max3_u16_e64
-v_med3_i16	V_MED3_I16_e64	VOP3_gfx10_11	d7580000	v_med3_i16_e64
-v_med3_u16	V_MED3_U16_e64	VOP3_gfx10_11	d7590000	v_med3_u16_e64
+v_min3_i16	V_MIN3_I16_e64	VOP3_gfx10_12	d7520000	v_min3_i16_e64
+v_min3_u16	V_MIN3_U16_e64	VOP3_gfx10_12	d7530000	v_min3_u16_e64
+v_max3_i16	V_MAX3_I16_e64	VOP3_gfx10_12	d7550000	v_max3_i16_e64
+v_max3_u16	V_MAX3_U16_e64	VOP3_gfx10_12	d7560000	v_max3_u16_e64
+v_med3_i16	V_MED3_I16_e64	VOP3_gfx10_12	d7580000	v_med3_i16_e64
+v_med3_u16	V_MED3_U16_e64	VOP3_gfx10_12	d7590000	v_med3_u16_e64
 v_and_b32_sdwa	V_AND_B32_sdwa	VOP2_sdwa_2	360000f9	v_and_b32
 v_or_b32_sdwa	V_OR_B32_sdwa	VOP2_sdwa_2	380000f9	v_or_b32
 v_xor_b32_sdwa	V_XOR_B32_sdwa	VOP2_sdwa_2	3a0000f9	v_xor_b32
@@ -5077,21 +5080,21 @@ v_ashrrev_i32_e64	V_ASHRREV_I32_e64	VOP2_gfx10_3	d5180000	v_ashrrev_i32
 v_ashrrev_i32_sdwa	V_ASHRREV_I32_sdwa	VOP2_sdwa_2	300000f9	v_ashrrev_i32
 v_ashrrev_i32_dpp	V_ASHRREV_I32_dpp	VOP2_dpp_2	300000fa	v_ashrrev_i32
 v_ashrrev_i32_dpp	V_ASHRREV_I32_dpp8	VOP2_dpp8_2	300000e8	v_ashrrev_i32
-v_lshlrev_b16	V_LSHLREV_B16_opsel_e64	VOP3_gfx10_6	d7140000	v_lshlrev_b16_e64
-v_lshrrev_b16	V_LSHRREV_B16_opsel_e64	VOP3_gfx10_6	d7070000	v_lshrrev_b16_e64
-v_ashrrev_i16	V_ASHRREV_I16_opsel_e64	VOP3_gfx10_6	d7080000	v_ashrrev_i16_e64
-v_lshlrev_b64	V_LSHLREV_B64_e64	VOP3_gfx10_9	d6ff0000	v_lshlrev_b64_e64
-v_lshrrev_b64	V_LSHRREV_B64_e64	VOP3_gfx10_9	d7000000	v_lshrrev_b64_e64
-v_ashrrev_i64	V_ASHRREV_I64_e64	VOP3_gfx10_9	d7010000	v_ashrrev_i64_e64
-v_alignbit_b32	V_ALIGNBIT_B32_opsel_e64	VOP3_gfx10_11	d54e0000	v_alignbit_b32_e64
-v_alignbyte_b32	V_ALIGNBYTE_B32_opsel_e64	VOP3_gfx10_11	d54f0000	v_alignbyte_b32_e64
+v_lshlrev_b16	V_LSHLREV_B16_opsel_e64	VOP3_gfx10_7	d7140000	v_lshlrev_b16_e64
+v_lshrrev_b16	V_LSHRREV_B16_opsel_e64	VOP3_gfx10_7	d7070000	v_lshrrev_b16_e64
+v_ashrrev_i16	V_ASHRREV_I16_opsel_e64	VOP3_gfx10_7	d7080000	v_ashrrev_i16_e64
+v_lshlrev_b64	V_LSHLREV_B64_e64	VOP3_gfx10_10	d6ff0000	v_lshlrev_b64_e64
+v_lshrrev_b64	V_LSHRREV_B64_e64	VOP3_gfx10_10	d7000000	v_lshrrev_b64_e64
+v_ashrrev_i64	V_ASHRREV_I64_e64	VOP3_gfx10_10	d7010000	v_ashrrev_i64_e64
+v_alignbit_b32	V_ALIGNBIT_B32_opsel_e64	VOP3_gfx10_12	d54e0000	v_alignbit_b32_e64
+v_alignbyte_b32	V_ALIGNBYTE_B32_opsel_e64	VOP3_gfx10_12	d54f0000	v_alignbyte_b32_e64
 v_bfe_u32	V_BFE_U32_e64	VOP3_gfx10	d5480000	v_bfe_u32_e64
 v_bfe_i32	V_BFE_I32_e64	VOP3_gfx10	d5490000	v_bfe_i32_e64
 v_bfi_b32	V_BFI_B32_e64	VOP3_gfx10	d54a0000	v_bfi_b32_e64
-v_bfm_b32	V_BFM_B32_e64	VOP3_gfx10_3	d7630000	v_bfm_b32_e64
+v_bfm_b32	V_BFM_B32_e64	VOP3_gfx10_5	d7630000	v_bfm_b32_e64
 v_perm_b32	V_PERM_B32_e64	VOP3_gfx10	d7440000	v_perm_b32_e64
 v_bfrev_b32_sdwa	V_BFREV_B32_sdwa	VOP1_sdwa	7e0070f9	v_bfrev_b32
-v_bcnt_u32_b32	V_BCNT_U32_B32_e64	VOP3_gfx10_3	d7640000	v_bcnt_u32_b32_e64
+v_bcnt_u32_b32	V_BCNT_U32_B32_e64	VOP3_gfx10_5	d7640000	v_bcnt_u32_b32_e64
 v_ffbh_u32_e64	V_FFBH_U32_e64	VOP1_gfx10	d5b90000	v_ffbh_u32
 v_ffbh_u32_sdwa	V_FFBH_U32_sdwa	VOP1_sdwa	7e0072f9	v_ffbh_u32
 v_ffbh_u32_dpp	V_FFBH_U32_dpp	VOP1_dpp	7e0072fa	v_ffbh_u32
@@ -5106,10 +5109,10 @@ v_ffbh_i32_dpp	V_FFBH_I32_dpp	VOP1_dpp	7e0076fa	v_ffbh_i32
 v_ffbh_i32_dpp	V_FFBH_I32_dpp8	VOP1_dpp8	7e0076e8	v_ffbh_i32
 v_add_f16_sdwa	V_ADD_F16_sdwa	VOP2_sdwa_5	640000f9	v_add_f16
 v_add_f32_sdwa	V_ADD_F32_sdwa	VOP2_sdwa_5	60000f9	v_add_f32
-v_add_f64	V_ADD_F64_e64	VOP3_gfx10_13	d5640000	v_add_f64_e64
+v_add_f64	V_ADD_F64_e64	VOP3_gfx10_14	d5640000	v_add_f64_e64
 v_mul_f16_sdwa	V_MUL_F16_sdwa	VOP2_sdwa_5	6a0000f9	v_mul_f16
 v_mul_f32_sdwa	V_MUL_F32_sdwa	VOP2_sdwa_5	100000f9	v_mul_f32
-v_mul_f64	V_MUL_F64_e64	VOP3_gfx10_13	d5650000	v_mul_f64_e64
+v_mul_f64	V_MUL_F64_e64	VOP3_gfx10_14	d5650000	v_mul_f64_e64
 v_mul_legacy_f32_e64	V_MUL_LEGACY_F32_e64	VOP2_gfx10_4	d5070000	v_mul_legacy_f32
 v_mul_legacy_f32_sdwa	V_MUL_LEGACY_F32_sdwa	VOP2_sdwa_5	e0000f9	v_mul_legacy_f32
 v_mul_legacy_f32_dpp	V_MUL_LEGACY_F32_dpp	VOP2_dpp_2	e0000fa	v_mul_legacy_f32
@@ -5118,63 +5121,63 @@ v_sub_f16_sdwa	V_SUB_F16_sdwa	VOP2_sdwa_5	660000f9	v_sub_f16
 v_sub_f32_sdwa	V_SUB_F32_sdwa	VOP2_sdwa_5	80000f9	v_sub_f32
 v_subrev_f16_sdwa	V_SUBREV_F16_sdwa	VOP2_sdwa_5	680000f9	v_subrev_f16
 v_subrev_f32_sdwa	V_SUBREV_F32_sdwa	VOP2_sdwa_5	a0000f9	v_subrev_f32
-v_fma_f16	V_FMA_F16_gfx9_e64	VOP3_gfx10_14	d74b0000	v_fma_f16_e64
-v_fma_f32	V_FMA_F32_e64	VOP3_gfx10_16	d54b0000	v_fma_f32_e64
-v_fma_f64	V_FMA_F64_e64	VOP3_gfx10_16	d54c0000	v_fma_f64_e64
+v_fma_f16	V_FMA_F16_gfx9_e64	VOP3_gfx10_15	d74b0000	v_fma_f16_e64
+v_fma_f32	V_FMA_F32_e64	VOP3_gfx10_17	d54b0000	v_fma_f32_e64
+v_fma_f64	V_FMA_F64_e64	VOP3_gfx10_17	d54c0000	v_fma_f64_e64
 v_min_f16_sdwa	V_MIN_F16_sdwa	VOP2_sdwa_5	740000f9	v_min_f16
 v_max_f16_sdwa	V_MAX_F16_sdwa	VOP2_sdwa_5	720000f9	v_max_f16
 v_min_f32_sdwa	V_MIN_F32_sdwa	VOP2_sdwa_5	1e0000f9	v_min_f32
 v_max_f32_sdwa	V_MAX_F32_sdwa	VOP2_sdwa_5	200000f9	v_max_f32
-v_min_f64	V_MIN_F64_e64	VOP3_gfx10_13	d5660000	v_min_f64_e64
-v_max_f64	V_MAX_F64_e64	VOP3_gfx10_13	d5670000	v_max_f64_e64
-v_min3_f16	V_MIN3_F16_e64	VOP3_gfx10_14	d7510000	v_min3_f16_e64
-v_max3_f16	V_MAX3_F16_e64	VOP3_gfx10_14	d7540000	v_max3_f16_e64
-v_med3_f16	V_MED3_F16_e64	VOP3_gfx10_14	d7570000	v_med3_f16_e64
-v_min3_f32	V_MIN3_F32_e64	VOP3_gfx10_16	d5510000	v_min3_f32_e64
-v_max3_f32	V_MAX3_F32_e64	VOP3_gfx10_16	d5540000	v_max3_f32_e64
-v_med3_f32	V_MED3_F32_e64	VOP3_gfx10_16	d5570000	v_med3_f32_e64
-v_trunc_f16_sdwa	V_TRUNC_F16_sdwa	VOP1_sdwa_2	7e00baf9	v_trunc_f16
-v_trunc_f32_sdwa	V_TRUNC_F32_sdwa	VOP1_sdwa_2	7e0042f9	v_trunc_f32
-v_ceil_f16_sdwa	V_CEIL_F16_sdwa	VOP1_sdwa_2	7e00b8f9	v_ceil_f16
-v_ceil_f32_sdwa	V_CEIL_F32_sdwa	VOP1_sdwa_2	7e0044f9	v_ceil_f32
-v_rndne_f16_sdwa	V_RNDNE_F16_sdwa	VOP1_sdwa_2	7e00bcf9	v_rndne_f16
-v_rndne_f32_sdwa	V_RNDNE_F32_sdwa	VOP1_sdwa_2	7e0046f9	v_rndne_f32
-v_floor_f16_sdwa	V_FLOOR_F16_sdwa	VOP1_sdwa_2	7e00b6f9	v_floor_f16
-v_floor_f32_sdwa	V_FLOOR_F32_sdwa	VOP1_sdwa_2	7e0048f9	v_floor_f32
-v_fract_f16_sdwa	V_FRACT_F16_sdwa	VOP1_sdwa_2	7e00bef9	v_fract_f16
-v_fract_f32_sdwa	V_FRACT_F32_sdwa	VOP1_sdwa_2	7e0040f9	v_fract_f32
-v_frexp_mant_f16_sdwa	V_FREXP_MANT_F16_sdwa	VOP1_sdwa_2	7e00b2f9	v_frexp_mant_f16
-v_frexp_mant_f32_sdwa	V_FREXP_MANT_F32_sdwa	VOP1_sdwa_2	7e0080f9	v_frexp_mant_f32
+v_min_f64	V_MIN_F64_e64	VOP3_gfx10_14	d5660000	v_min_f64_e64
+v_max_f64	V_MAX_F64_e64	VOP3_gfx10_14	d5670000	v_max_f64_e64
+v_min3_f16	V_MIN3_F16_e64	VOP3_gfx10_15	d7510000	v_min3_f16_e64
+v_max3_f16	V_MAX3_F16_e64	VOP3_gfx10_15	d7540000	v_max3_f16_e64
+v_med3_f16	V_MED3_F16_e64	VOP3_gfx10_15	d7570000	v_med3_f16_e64
+v_min3_f32	V_MIN3_F32_e64	VOP3_gfx10_17	d5510000	v_min3_f32_e64
+v_max3_f32	V_MAX3_F32_e64	VOP3_gfx10_17	d5540000	v_max3_f32_e64
+v_med3_f32	V_MED3_F32_e64	VOP3_gfx10_17	d5570000	v_med3_f32_e64
+v_trunc_f16_sdwa	V_TRUNC_F16_sdwa	VOP1_sdwa_3	7e00baf9	v_trunc_f16
+v_trunc_f32_sdwa	V_TRUNC_F32_sdwa	VOP1_sdwa_3	7e0042f9	v_trunc_f32
+v_ceil_f16_sdwa	V_CEIL_F16_sdwa	VOP1_sdwa_3	7e00b8f9	v_ceil_f16
+v_ceil_f32_sdwa	V_CEIL_F32_sdwa	VOP1_sdwa_3	7e0044f9	v_ceil_f32
+v_rndne_f16_sdwa	V_RNDNE_F16_sdwa	VOP1_sdwa_3	7e00bcf9	v_rndne_f16
+v_rndne_f32_sdwa	V_RNDNE_F32_sdwa	VOP1_sdwa_3	7e0046f9	v_rndne_f32
+v_floor_f16_sdwa	V_FLOOR_F16_sdwa	VOP1_sdwa_3	7e00b6f9	v_floor_f16
+v_floor_f32_sdwa	V_FLOOR_F32_sdwa	VOP1_sdwa_3	7e0048f9	v_floor_f32
+v_fract_f16_sdwa	V_FRACT_F16_sdwa	VOP1_sdwa_3	7e00bef9	v_fract_f16
+v_fract_f32_sdwa	V_FRACT_F32_sdwa	VOP1_sdwa_3	7e0040f9	v_fract_f32
+v_frexp_mant_f16_sdwa	V_FREXP_MANT_F16_sdwa	VOP1_sdwa_3	7e00b2f9	v_frexp_mant_f16
+v_frexp_mant_f32_sdwa	V_FREXP_MANT_F32_sdwa	VOP1_sdwa_3	7e0080f9	v_frexp_mant_f32
 v_frexp_exp_i16_f16_sdwa	V_FREXP_EXP_I16_F16_sdwa	VOP1_sdwa	7e00b4f9	v_frexp_exp_i16_f16
 v_frexp_exp_i32_f32_sdwa	V_FREXP_EXP_I32_F32_sdwa	VOP1_sdwa	7e007ef9	v_frexp_exp_i32_f32
 v_ldexp_f16_sdwa	V_LDEXP_F16_sdwa	VOP2_sdwa_5	760000f9	v_ldexp_f16
-v_ldexp_f32	V_LDEXP_F32_e64	VOP3_gfx10_17	d7620000	v_ldexp_f32_e64
-v_ldexp_f64	V_LDEXP_F64_e64	VOP3_gfx10_13	d5680000	v_ldexp_f64_e64
-v_rcp_f16_sdwa	V_RCP_F16_sdwa	VOP1_sdwa_2	7e00a8f9	v_rcp_f16
-v_rcp_f32_sdwa	V_RCP_F32_sdwa	VOP1_sdwa_2	7e0054f9	v_rcp_f32
-v_rsq_f16_sdwa	V_RSQ_F16_sdwa	VOP1_sdwa_2	7e00acf9	v_rsq_f16
-v_rsq_f32_sdwa	V_RSQ_F32_sdwa	VOP1_sdwa_2	7e005cf9	v_rsq_f32
-v_sqrt_f16_sdwa	V_SQRT_F16_sdwa	VOP1_sdwa_2	7e00aaf9	v_sqrt_f16
-v_sqrt_f32_sdwa	V_SQRT_F32_sdwa	VOP1_sdwa_2	7e0066f9	v_sqrt_f32
-v_rcp_iflag_f32_sdwa	V_RCP_IFLAG_F32_sdwa	VOP1_sdwa_2	7e0056f9	v_rcp_iflag_f32
-v_exp_f16_sdwa	V_EXP_F16_sdwa	VOP1_sdwa_2	7e00b0f9	v_exp_f16
-v_exp_f32_sdwa	V_EXP_F32_sdwa	VOP1_sdwa_2	7e004af9	v_exp_f32
-v_log_f16_sdwa	V_LOG_F16_sdwa	VOP1_sdwa_2	7e00aef9	v_log_f16
-v_log_f32_sdwa	V_LOG_F32_sdwa	VOP1_sdwa_2	7e004ef9	v_log_f32
-v_sin_f16_sdwa	V_SIN_F16_sdwa	VOP1_sdwa_2	7e00c0f9	v_sin_f16
-v_sin_f32_sdwa	V_SIN_F32_sdwa	VOP1_sdwa_2	7e006af9	v_sin_f32
-v_cos_f16_sdwa	V_COS_F16_sdwa	VOP1_sdwa_2	7e00c2f9	v_cos_f16
-v_cos_f32_sdwa	V_COS_F32_sdwa	VOP1_sdwa_2	7e006cf9	v_cos_f32
+v_ldexp_f32	V_LDEXP_F32_e64	VOP3_gfx10_18	d7620000	v_ldexp_f32_e64
+v_ldexp_f64	V_LDEXP_F64_e64	VOP3_gfx10_14	d5680000	v_ldexp_f64_e64
+v_rcp_f16_sdwa	V_RCP_F16_sdwa	VOP1_sdwa_3	7e00a8f9	v_rcp_f16
+v_rcp_f32_sdwa	V_RCP_F32_sdwa	VOP1_sdwa_3	7e0054f9	v_rcp_f32
+v_rsq_f16_sdwa	V_RSQ_F16_sdwa	VOP1_sdwa_3	7e00acf9	v_rsq_f16
+v_rsq_f32_sdwa	V_RSQ_F32_sdwa	VOP1_sdwa_3	7e005cf9	v_rsq_f32
+v_sqrt_f16_sdwa	V_SQRT_F16_sdwa	VOP1_sdwa_3	7e00aaf9	v_sqrt_f16
+v_sqrt_f32_sdwa	V_SQRT_F32_sdwa	VOP1_sdwa_3	7e0066f9	v_sqrt_f32
+v_rcp_iflag_f32_sdwa	V_RCP_IFLAG_F32_sdwa	VOP1_sdwa_3	7e0056f9	v_rcp_iflag_f32
+v_exp_f16_sdwa	V_EXP_F16_sdwa	VOP1_sdwa_3	7e00b0f9	v_exp_f16
+v_exp_f32_sdwa	V_EXP_F32_sdwa	VOP1_sdwa_3	7e004af9	v_exp_f32
+v_log_f16_sdwa	V_LOG_F16_sdwa	VOP1_sdwa_3	7e00aef9	v_log_f16
+v_log_f32_sdwa	V_LOG_F32_sdwa	VOP1_sdwa_3	7e004ef9	v_log_f32
+v_sin_f16_sdwa	V_SIN_F16_sdwa	VOP1_sdwa_3	7e00c0f9	v_sin_f16
+v_sin_f32_sdwa	V_SIN_F32_sdwa	VOP1_sdwa_3	7e006af9	v_sin_f32
+v_cos_f16_sdwa	V_COS_F16_sdwa	VOP1_sdwa_3	7e00c2f9	v_cos_f16
+v_cos_f32_sdwa	V_COS_F32_sdwa	VOP1_sdwa_3	7e006cf9	v_cos_f32
 v_div_scale_f32	V_DIV_SCALE_F32_e64	VOP3b_gfx10_3	d56d0000	v_div_scale_f32_e64
 v_div_scale_f64	V_DIV_SCALE_F64_e64	VOP3b_gfx10_3	d56e0000	v_div_scale_f64_e64
-v_div_fmas_f32	V_DIV_FMAS_F32_e64	VOP3_gfx10_16	d56f0000	v_div_fmas_f32_e64
-v_div_fmas_f64	V_DIV_FMAS_F64_e64	VOP3_gfx10_16	d5700000	v_div_fmas_f64_e64
-v_div_fixup_f16	V_DIV_FIXUP_F16_gfx9_e64	VOP3_gfx10_14	d75f0000	v_div_fixup_f16_e64
-v_div_fixup_f32	V_DIV_FIXUP_F32_e64	VOP3_gfx10_16	d55f0000	v_div_fixup_f32_e64
-v_div_fixup_f64	V_DIV_FIXUP_F64_e64	VOP3_gfx10_16	d5600000	v_div_fixup_f64_e64
-v_trig_preop_f64	V_TRIG_PREOP_F64_e64	VOP3_gfx10_13	d5740000	v_trig_preop_f64_e64
-v_cvt_f16_u16_sdwa	V_CVT_F16_U16_sdwa	VOP1_sdwa_2	7e00a0f9	v_cvt_f16_u16
-v_cvt_f16_i16_sdwa	V_CVT_F16_I16_sdwa	VOP1_sdwa_2	7e00a2f9	v_cvt_f16_i16
+v_div_fmas_f32	V_DIV_FMAS_F32_e64	VOP3_gfx10_17	d56f0000	v_div_fmas_f32_e64
+v_div_fmas_f64	V_DIV_FMAS_F64_e64	VOP3_gfx10_17	d5700000	v_div_fmas_f64_e64
+v_div_fixup_f16	V_DIV_FIXUP_F16_gfx9_e64	VOP3_gfx10_15	d75f0000	v_div_fixup_f16_e64
+v_div_fixup_f32	V_DIV_FIXUP_F32_e64	VOP3_gfx10_17	d55f0000	v_div_fixup_f32_e64
+v_div_fixup_f64	V_DIV_FIXUP_F64_e64	VOP3_gfx10_17	d5600000	v_div_fixup_f64_e64
+v_trig_preop_f64	V_TRIG_PREOP_F64_e64	VOP3_gfx10_14	d5740000	v_trig_preop_f64_e64
+v_cvt_f16_u16_sdwa	V_CVT_F16_U16_sdwa	VOP1_sdwa_3	7e00a0f9	v_cvt_f16_u16
+v_cvt_f16_i16_sdwa	V_CVT_F16_I16_sdwa	VOP1_sdwa_3	7e00a2f9	v_cvt_f16_i16
 v_cvt_u16_f16_sdwa	V_CVT_U16_F16_sdwa	VOP1_sdwa	7e00a4f9	v_cvt_u16_f16
 v_cvt_i16_f16_sdwa	V_CVT_I16_F16_sdwa	VOP1_sdwa	7e00a6f9	v_cvt_i16_f16
 v_cvt_rpi_i32_f32_e64	V_CVT_RPI_I32_F32_e64	VOP1_gfx10_6	d58c0000	v_cvt_rpi_i32_f32
@@ -5183,18 +5186,18 @@ v_cvt_flr_i32_f32_e64	V_CVT_FLR_I32_F32_e64	VOP1_gfx10_6	d58d0000	v_cvt_flr_i32_
 v_cvt_flr_i32_f32_dpp	V_CVT_FLR_I32_F32_dpp8	VOP1_dpp8	7e001ae8	v_cvt_flr_i32_f32
 v_cvt_norm_i16_f16_sdwa	V_CVT_NORM_I16_F16_sdwa	VOP1_sdwa	7e00c6f9	v_cvt_norm_i16_f16
 v_cvt_norm_u16_f16_sdwa	V_CVT_NORM_U16_F16_sdwa	VOP1_sdwa	7e00c8f9	v_cvt_norm_u16_f16
-v_cvt_pknorm_i16_f32	V_CVT_PKNORM_I16_F32_e64	VOP3_gfx10_18	d7680000	v_cvt_pknorm_i16_f32_e64
-v_cvt_pknorm_u16_f32	V_CVT_PKNORM_U16_F32_e64	VOP3_gfx10_18	d7690000	v_cvt_pknorm_u16_f32_e64
-v_cvt_pknorm_i16_f16	V_CVT_PKNORM_I16_F16_e64	VOP3_gfx10_6	d7120000	v_cvt_pknorm_i16_f16_e64
-v_cvt_pknorm_u16_f16	V_CVT_PKNORM_U16_F16_e64	VOP3_gfx10_6	d7130000	v_cvt_pknorm_u16_f16_e64
-v_cvt_pk_u16_u32	V_CVT_PK_U16_U32_e64	VOP3_gfx10_3	d76a0000	v_cvt_pk_u16_u32_e64
-v_cvt_pk_i16_i32	V_CVT_PK_I16_I32_e64	VOP3_gfx10_3	d76b0000	v_cvt_pk_i16_i32_e64
+v_cvt_pknorm_i16_f32	V_CVT_PKNORM_I16_F32_e64	VOP3_gfx10_19	d7680000	v_cvt_pknorm_i16_f32_e64
+v_cvt_pknorm_u16_f32	V_CVT_PKNORM_U16_F32_e64	VOP3_gfx10_19	d7690000	v_cvt_pknorm_u16_f32_e64
+v_cvt_pknorm_i16_f16	V_CVT_PKNORM_I16_F16_e64	VOP3_gfx10_7	d7120000	v_cvt_pknorm_i16_f16_e64
+v_cvt_pknorm_u16_f16	V_CVT_PKNORM_U16_F16_e64	VOP3_gfx10_7	d7130000	v_cvt_pknorm_u16_f16_e64
+v_cvt_pk_u16_u32	V_CVT_PK_U16_U32_e64	VOP3_gfx10_5	d76a0000	v_cvt_pk_u16_u32_e64
+v_cvt_pk_i16_i32	V_CVT_PK_I16_I32_e64	VOP3_gfx10_5	d76b0000	v_cvt_pk_i16_i32_e64
 v_sat_pk_u8_i16_sdwa	V_SAT_PK_U8_I16_sdwa	VOP1_sdwa	7e00c4f9	v_sat_pk_u8_i16
 v_cvt_pkrtz_f16_f32_e64	V_CVT_PKRTZ_F16_F32_e64	VOP2_gfx10_4	d52f0000	v_cvt_pkrtz_f16_f32
 v_cvt_pkrtz_f16_f32_sdwa	V_CVT_PKRTZ_F16_F32_sdwa	VOP2_sdwa_5	5e0000f9	v_cvt_pkrtz_f16_f32
 v_cvt_pkrtz_f16_f32_dpp	V_CVT_PKRTZ_F16_F32_dpp	VOP2_dpp_2	5e0000fa	v_cvt_pkrtz_f16_f32
 v_cvt_pkrtz_f16_f32_dpp	V_CVT_PKRTZ_F16_F32_dpp8	VOP2_dpp8_2	5e0000e8	v_cvt_pkrtz_f16_f32
-v_cvt_pk_u8_f32	V_CVT_PK_U8_F32_e64	VOP3_gfx10_8	d55e0000	v_cvt_pk_u8_f32_e64
+v_cvt_pk_u8_f32	V_CVT_PK_U8_F32_e64	VOP3_gfx10_9	d55e0000	v_cvt_pk_u8_f32_e64
 v_cmp_f_f16_e32	V_CMP_F_F16_e32	VOPC_e32	7d900000	v_cmp_f_f16
 v_cmp_f_f16_e64	V_CMP_F_F16_e64	VOPC_gfx10	d4c80000	v_cmp_f_f16
 v_cmp_f_f16_sdwa	V_CMP_F_F16_sdwa	VOPC_sdwa_gfx9	7d9000f9	v_cmp_f_f16
@@ -5595,20 +5598,20 @@ v_cmp_class_f64_e64	V_CMP_CLASS_F64_e64	VOPC_gfx10_3	d4a80000	v_cmp_class_f64
 v_cmpx_class_f64_e32	V_CMPX_CLASS_F64_nosdst_e32	VOPC_e32_3	7d700000	v_cmpx_class_f64
 v_cmpx_class_f64_e64	V_CMPX_CLASS_F64_nosdst_e64	VOPCx_gfx10_3	d4b8007e	v_cmpx_class_f64
 v_pk_fmac_f16_dpp	V_PK_FMAC_F16_dpp8	VOP2_dpp8_2	780000e8	v_pk_fmac_f16
-v_sad_u8	V_SAD_U8_e64	VOP3_gfx10_8	d55a0000	v_sad_u8_e64
-v_sad_hi_u8	V_SAD_HI_U8_e64	VOP3_gfx10_8	d55b0000	v_sad_hi_u8_e64
-v_sad_u16	V_SAD_U16_e64	VOP3_gfx10_8	d55c0000	v_sad_u16_e64
-v_sad_u32	V_SAD_U32_e64	VOP3_gfx10_8	d55d0000	v_sad_u32_e64
-v_msad_u8	V_MSAD_U8_e64	VOP3_gfx10_8	d5710000	v_msad_u8_e64
-v_qsad_pk_u16_u8	V_QSAD_PK_U16_U8_e64	VOP3_gfx10_8	d5720000	v_qsad_pk_u16_u8_e64
-v_mqsad_pk_u16_u8	V_MQSAD_PK_U16_U8_e64	VOP3_gfx10_8	d5730000	v_mqsad_pk_u16_u8_e64
-v_mqsad_u32_u8	V_MQSAD_U32_U8_e64	VOP3_gfx10_8	d5750000	v_mqsad_u32_u8_e64
+v_sad_u8	V_SAD_U8_e64	VOP3_gfx10_9	d55a0000	v_sad_u8_e64
+v_sad_hi_u8	V_SAD_HI_U8_e64	VOP3_gfx10_9	d55b0000	v_sad_hi_u8_e64
+v_sad_u16	V_SAD_U16_e64	VOP3_gfx10_9	d55c0000	v_sad_u16_e64
+v_sad_u32	V_SAD_U32_e64	VOP3_gfx10_9	d55d0000	v_sad_u32_e64
+v_msad_u8	V_MSAD_U8_e64	VOP3_gfx10_9	d5710000	v_msad_u8_e64
+v_qsad_pk_u16_u8	V_QSAD_PK_U16_U8_e64	VOP3_gfx10_9	d5720000	v_qsad_pk_u16_u8_e64
+v_mqsad_pk_u16_u8	V_MQSAD_PK_U16_U8_e64	VOP3_gfx10_9	d5730000	v_mqsad_pk_u16_u8_e64
+v_mqsad_u32_u8	V_MQSAD_U32_U8_e64	VOP3_gfx10_9	d5750000	v_mqsad_u32_u8_e64
 v_lerp_u8	V_LERP_U8_e64	VOP3_gfx10	d54d0000	v_lerp_u8_e64
-v_cubeid_f32	V_CUBEID_F32_e64	VOP3_gfx10_16	d5440000	v_cubeid_f32_e64
-v_cubesc_f32	V_CUBESC_F32_e64	VOP3_gfx10_16	d5450000	v_cubesc_f32_e64
-v_cubetc_f32	V_CUBETC_F32_e64	VOP3_gfx10_16	d5460000	v_cubetc_f32_e64
-v_cubema_f32	V_CUBEMA_F32_e64	VOP3_gfx10_16	d5470000	v_cubema_f32_e64
-v_mullit_f32	V_MULLIT_F32_e64	VOP3_gfx10_16	d5500000	v_mullit_f32_e64
+v_cubeid_f32	V_CUBEID_F32_e64	VOP3_gfx10_17	d5440000	v_cubeid_f32_e64
+v_cubesc_f32	V_CUBESC_F32_e64	VOP3_gfx10_17	d5450000	v_cubesc_f32_e64
+v_cubetc_f32	V_CUBETC_F32_e64	VOP3_gfx10_17	d5460000	v_cubetc_f32_e64
+v_cubema_f32	V_CUBEMA_F32_e64	VOP3_gfx10_17	d5470000	v_cubema_f32_e64
+v_mullit_f32	V_MULLIT_F32_e64	VOP3_gfx10_17	d5500000	v_mullit_f32_e64
 ds_read_i8	DS_READ_I8_gfx9	DS_Single_GFX6	d8e40000
 ds_read_u8	DS_READ_U8_gfx9	DS_Single_GFX6	d8e80000
 ds_read_i16	DS_READ_I16_gfx9	DS_Single_GFX6	d8ec0000
@@ -7296,22 +7299,22 @@ v_add_u32_e32	V_ADD_U32_e32	VOP2_e32_2	68000000	v_add_u32
 v_add_u32_e64	V_ADD_U32_e64	VOP2_gfx8_2	d1340000	v_add_u32
 v_add_u32_sdwa	V_ADD_U32_sdwa	VOP2_sdwa_2	680000f9	v_add_u32
 v_add_u32_dpp	V_ADD_U32_dpp	VOP2_dpp_2	680000fa	v_add_u32
-v_add_i32	V_ADD_I32_e64	VOP3_gfx8_2	d29c0000	v_add_i32_e64
+v_add_i32	V_ADD_I32_e64	VOP3_gfx8_3	d29c0000	v_add_i32_e64
 v_sub_u32_e32	V_SUB_U32_e32	VOP2_e32_2	6a000000	v_sub_u32
 v_sub_u32_e64	V_SUB_U32_e64	VOP2_gfx8_2	d1350000	v_sub_u32
 v_sub_u32_sdwa	V_SUB_U32_sdwa	VOP2_sdwa_2	6a0000f9	v_sub_u32
 v_sub_u32_dpp	V_SUB_U32_dpp	VOP2_dpp_2	6a0000fa	v_sub_u32
-v_sub_i32	V_SUB_I32_e64	VOP3_gfx8_2	d29d0000	v_sub_i32_e64
+v_sub_i32	V_SUB_I32_e64	VOP3_gfx8_3	d29d0000	v_sub_i32_e64
 v_subrev_u32_e32	V_SUBREV_U32_e32	VOP2_e32_2	6c000000	v_subrev_u32
 v_subrev_u32_e64	V_SUBREV_U32_e64	VOP2_gfx8_2	d1360000	v_subrev_u32
 v_subrev_u32_sdwa	V_SUBREV_U32_sdwa	VOP2_sdwa_2	6c0000f9	v_subrev_u32
 v_subrev_u32_dpp	V_SUBREV_U32_dpp	VOP2_dpp_2	6c0000fa	v_subrev_u32
-v_add_i16	V_ADD_I16_e64	VOP3_gfx8_3	d29e0000	v_add_i16_e64
-v_sub_i16	V_SUB_I16_e64	VOP3_gfx8_3	d29f0000	v_sub_i16_e64
-v_add3_u32	V_ADD3_U32_e64	VOP3_gfx8_4	d1ff0000	v_add3_u32_e64
-v_xad_u32	V_XAD_U32_e64	VOP3_gfx8_4	d1f30000	v_xad_u32_e64
-v_add_lshl_u32	V_ADD_LSHL_U32_e64	VOP3_gfx8_4	d1fe0000	v_add_lshl_u32_e64
-v_lshl_add_u32	V_LSHL_ADD_U32_e64	VOP3_gfx8_4	d1fd0000	v_lshl_add_u32_e64
+v_add_i16	V_ADD_I16_e64	VOP3_gfx8_4	d29e0000	v_add_i16_e64
+v_sub_i16	V_SUB_I16_e64	VOP3_gfx8_4	d29f0000	v_sub_i16_e64
+v_add3_u32	V_ADD3_U32_e64	VOP3_gfx8_5	d1ff0000	v_add3_u32_e64
+v_xad_u32	V_XAD_U32_e64	VOP3_gfx8_5	d1f30000	v_xad_u32_e64
+v_add_lshl_u32	V_ADD_LSHL_U32_e64	VOP3_gfx8_5	d1fe0000	v_add_lshl_u32_e64
+v_lshl_add_u32	V_LSHL_ADD_U32_e64	VOP3_gfx8_5	d1fd0000	v_lshl_add_u32_e64
 v_add_co_u32_e32	V_ADD_CO_U32_e32	VOP2_e32_3	32000000	v_add_co_u32
 v_add_co_u32_e64	V_ADD_CO_U32_e64	VOP2b_gfx8	d1190000	v_add_co_u32
 v_add_co_u32_sdwa	V_ADD_CO_U32_sdwa	VOP2_sdwa_3	320000f9	v_add_co_u32
@@ -7336,32 +7339,32 @@ v_subbrev_co_u32_e32	V_SUBBREV_U32_e32	VOP2_e32_4	3c000000	v_subbrev_co_u32
 v_subbrev_co_u32_e64	V_SUBBREV_U32_e64	VOP2b_gfx8_2	d11e0000	v_subbrev_co_u32
 v_subbrev_co_u32_sdwa	V_SUBBREV_U32_sdwa	VOP2_sdwa_4	3c0000f9	v_subbrev_co_u32
 v_subbrev_co_u32_dpp	V_SUBBREV_U32_dpp	VOP2_dpp_4	3c0000fa	v_subbrev_co_u32
-v_mad_legacy_u16	V_MAD_U16_e64	VOP3_gfx8_5	d1eb0000	v_mad_legacy_u16_e64
-v_mad_legacy_i16	V_MAD_I16_e64	VOP3_gfx8_5	d1ec0000	v_mad_legacy_i16_e64
-v_mad_u16	V_MAD_U16_gfx9_e64	VOP3_gfx8_7	d2040000	v_mad_u16_e64
-v_mad_i16	V_MAD_I16_gfx9_e64	VOP3_gfx8_7	d2050000	v_mad_i16_e64
-v_mad_u32_u16	V_MAD_U32_U16_e64	VOP3_gfx8_7	d1f10000	v_mad_u32_u16_e64
-v_mad_i32_i16	V_MAD_I32_I16_e64	VOP3_gfx8_7	d1f20000	v_mad_i32_i16_e64
-v_min3_i16	V_MIN3_I16_e64	VOP3_gfx8_7	d1f50000	v_min3_i16_e64
-v_min3_u16	V_MIN3_U16_e64	VOP3_gfx8_7	d1f60000	v_min3_u16_e64
-v_max3_i16	V_MAX3_I16_e64	VOP3_gfx8_7	d1f80000	v_max3_i16_e64
-v_max3_u16	V_MAX3_U16_e64	VOP3_gfx8_7	d1f90000	v_max3_u16_e64
-v_med3_i16	V_MED3_I16_e64	VOP3_gfx8_7	d1fb0000	v_med3_i16_e64
-v_med3_u16	V_MED3_U16_e64	VOP3_gfx8_7	d1fc0000	v_med3_u16_e64
-v_or3_b32	V_OR3_B32_e64	VOP3_gfx8_4	d2020000	v_or3_b32_e64
-v_and_or_b32	V_AND_OR_B32_e64	VOP3_gfx8_4	d2010000	v_and_or_b32_e64
-v_lshl_or_b32	V_LSHL_OR_B32_e64	VOP3_gfx8_4	d2000000	v_lshl_or_b32_e64
-v_alignbit_b32	V_ALIGNBIT_B32_opsel_e64	VOP3_gfx8_7	d1ce0000	v_alignbit_b32_e64
-v_alignbyte_b32	V_ALIGNBYTE_B32_opsel_e64	VOP3_gfx8_7	d1cf0000	v_alignbyte_b32_e64
-v_fma_legacy_f16	V_FMA_F16_e64	VOP3_gfx8_10	d1ee0000	v_fma_legacy_f16_e64
-v_fma_f16	V_FMA_F16_gfx9_e64	VOP3_gfx8_11	d2060000	v_fma_f16_e64
-v_mad_legacy_f16	V_MAD_F16_e64	VOP3_gfx8_10	d1ea0000	v_mad_legacy_f16_e64
-v_mad_f16	V_MAD_F16_gfx9_e64	VOP3_gfx8_11	d2030000	v_mad_f16_e64
-v_min3_f16	V_MIN3_F16_e64	VOP3_gfx8_11	d1f40000	v_min3_f16_e64
-v_max3_f16	V_MAX3_F16_e64	VOP3_gfx8_11	d1f70000	v_max3_f16_e64
-v_med3_f16	V_MED3_F16_e64	VOP3_gfx8_11	d1fa0000	v_med3_f16_e64
-v_div_fixup_legacy_f16	V_DIV_FIXUP_F16_e64	VOP3_gfx8_10	d1ef0000	v_div_fixup_legacy_f16_e64
-v_div_fixup_f16	V_DIV_FIXUP_F16_gfx9_e64	VOP3_gfx8_11	d2070000	v_div_fixup_f16_e64
+v_mad_legacy_u16	V_MAD_U16_e64	VOP3_gfx8_6	d1eb0000	v_mad_legacy_u16_e64
+v_mad_legacy_i16	V_MAD_I16_e64	VOP3_gfx8_6	d1ec0000	v_mad_legacy_i16_e64
+v_mad_u16	V_MAD_U16_gfx9_e64	VOP3_gfx8_8	d2040000	v_mad_u16_e64
+v_mad_i16	V_MAD_I16_gfx9_e64	VOP3_gfx8_8	d2050000	v_mad_i16_e64
+v_mad_u32_u16	V_MAD_U32_U16_e64	VOP3_gfx8_8	d1f10000	v_mad_u32_u16_e64
+v_mad_i32_i16	V_MAD_I32_I16_e64	VOP3_gfx8_8	d1f20000	v_mad_i32_i16_e64
+v_min3_i16	V_MIN3_I16_e64	VOP3_gfx8_8	d1f50000	v_min3_i16_e64
+v_min3_u16	V_MIN3_U16_e64	VOP3_gfx8_8	d1f60000	v_min3_u16_e64
+v_max3_i16	V_MAX3_I16_e64	VOP3_gfx8_8	d1f80000	v_max3_i16_e64
+v_max3_u16	V_MAX3_U16_e64	VOP3_gfx8_8	d1f90000	v_max3_u16_e64
+v_med3_i16	V_MED3_I16_e64	VOP3_gfx8_8	d1fb0000	v_med3_i16_e64
+v_med3_u16	V_MED3_U16_e64	VOP3_gfx8_8	d1fc0000	v_med3_u16_e64
+v_or3_b32	V_OR3_B32_e64	VOP3_gfx8_5	d2020000	v_or3_b32_e64
+v_and_or_b32	V_AND_OR_B32_e64	VOP3_gfx8_5	d2010000	v_and_or_b32_e64
+v_lshl_or_b32	V_LSHL_OR_B32_e64	VOP3_gfx8_5	d2000000	v_lshl_or_b32_e64
+v_alignbit_b32	V_ALIGNBIT_B32_opsel_e64	VOP3_gfx8_8	d1ce0000	v_alignbit_b32_e64
+v_alignbyte_b32	V_ALIGNBYTE_B32_opsel_e64	VOP3_gfx8_8	d1cf0000	v_alignbyte_b32_e64
+v_fma_legacy_f16	V_FMA_F16_e64	VOP3_gfx8_11	d1ee0000	v_fma_legacy_f16_e64
+v_fma_f16	V_FMA_F16_gfx9_e64	VOP3_gfx8_12	d2060000	v_fma_f16_e64
+v_mad_legacy_f16	V_MAD_F16_e64	VOP3_gfx8_11	d1ea0000	v_mad_legacy_f16_e64
+v_mad_f16	V_MAD_F16_gfx9_e64	VOP3_gfx8_12	d2030000	v_mad_f16_e64
+v_min3_f16	V_MIN3_F16_e64	VOP3_gfx8_12	d1f40000	v_min3_f16_e64
+v_max3_f16	V_MAX3_F16_e64	VOP3_gfx8_12	d1f70000	v_max3_f16_e64
+v_med3_f16	V_MED3_F16_e64	VOP3_gfx8_12	d1fa0000	v_med3_f16_e64
+v_div_fixup_legacy_f16	V_DIV_FIXUP_F16_e64	VOP3_gfx8_11	d1ef0000	v_div_fixup_legacy_f16_e64
+v_div_fixup_f16	V_DIV_FIXUP_F16_gfx9_e64	VOP3_gfx8_12	d2070000	v_div_fixup_f16_e64
 v_cvt_norm_i16_f16_e32	V_CVT_NORM_I16_F16_e32	VOP1_e32	7e009a00	v_cvt_norm_i16_f16
 v_cvt_norm_i16_f16_e64	V_CVT_NORM_I16_F16_e64	VOP1_gfx8_3	d18d0000	v_cvt_norm_i16_f16
 v_cvt_norm_i16_f16_sdwa	V_CVT_NORM_I16_F16_sdwa	VOP1_sdwa	7e009af9	v_cvt_norm_i16_f16
@@ -7370,13 +7373,13 @@ v_cvt_norm_u16_f16_e32	V_CVT_NORM_U16_F16_e32	VOP1_e32	7e009c00	v_cvt_norm_u16_f
 v_cvt_norm_u16_f16_e64	V_CVT_NORM_U16_F16_e64	VOP1_gfx8_3	d18e0000	v_cvt_norm_u16_f16
 v_cvt_norm_u16_f16_sdwa	V_CVT_NORM_U16_F16_sdwa	VOP1_sdwa	7e009cf9	v_cvt_norm_u16_f16
 v_cvt_norm_u16_f16_dpp	V_CVT_NORM_U16_F16_dpp	VOP1_dpp	7e009cfa	v_cvt_norm_u16_f16
-v_cvt_pknorm_i16_f16	V_CVT_PKNORM_I16_F16_e64	VOP3_gfx8_3	d2990000	v_cvt_pknorm_i16_f16_e64
-v_cvt_pknorm_u16_f16	V_CVT_PKNORM_U16_F16_e64	VOP3_gfx8_3	d29a0000	v_cvt_pknorm_u16_f16_e64
+v_cvt_pknorm_i16_f16	V_CVT_PKNORM_I16_F16_e64	VOP3_gfx8_4	d2990000	v_cvt_pknorm_i16_f16_e64
+v_cvt_pknorm_u16_f16	V_CVT_PKNORM_U16_F16_e64	VOP3_gfx8_4	d29a0000	v_cvt_pknorm_u16_f16_e64
 v_sat_pk_u8_i16_e32	V_SAT_PK_U8_I16_e32	VOP1_e32	7e009e00	v_sat_pk_u8_i16
 v_sat_pk_u8_i16_e64	V_SAT_PK_U8_I16_e64	VOP1_gfx8	d18f0000	v_sat_pk_u8_i16
 v_sat_pk_u8_i16_sdwa	V_SAT_PK_U8_I16_sdwa	VOP1_sdwa	7e009ef9	v_sat_pk_u8_i16
 v_sat_pk_u8_i16_dpp	V_SAT_PK_U8_I16_dpp	VOP1_dpp	7e009efa	v_sat_pk_u8_i16
-v_pack_b32_f16	V_PACK_B32_F16_e64	VOP3_gfx8_3	d2a00000	v_pack_b32_f16_e64
+v_pack_b32_f16	V_PACK_B32_F16_e64	VOP3_gfx8_4	d2a00000	v_pack_b32_f16_e64
 v_cmp_f_f16_sdwa	V_CMP_F_F16_sdwa	VOPC_sdwa_gfx9	7c4000f9	v_cmp_f_f16
 v_cmpx_f_f16_sdwa	V_CMPX_F_F16_sdwa	VOPC_sdwa_gfx9	7c6000f9	v_cmpx_f_f16
 v_cmp_lt_f16_sdwa	V_CMP_LT_F16_sdwa	VOPC_sdwa_gfx9	7c4200f9	v_cmp_lt_f16
@@ -7533,16 +7536,17 @@ s_cmp_lg_u64	S_CMP_LG_U64	SOPCFormat	bf130000
 s_endpgm_saved	S_ENDPGM_SAVED	SOPPFormat_2	bf9b0000
 s_wakeup	S_WAKEUP	SOPPFormat_2	bf830000
 v_mov_b32_sdwa	V_MOV_B32_sdwa	VOP1_sdwa	7e0002f9	v_mov_b32
+v_nop	V_NOP_sdwa	VOP1_sdwa_2	7e0000f9	v_nop_sdwa
 v_nop	V_NOP_dpp	VOP1_dpp_3	7e0000fa	v_nop_dpp
-v_cvt_f16_f32_sdwa	V_CVT_F16_F32_sdwa	VOP1_sdwa_2	7e0014f9	v_cvt_f16_f32
-v_cvt_f32_f16_sdwa	V_CVT_F32_F16_sdwa	VOP1_sdwa_2	7e0016f9	v_cvt_f32_f16
-v_cvt_f32_i32_sdwa	V_CVT_F32_I32_sdwa	VOP1_sdwa_2	7e000af9	v_cvt_f32_i32
-v_cvt_f32_u32_sdwa	V_CVT_F32_U32_sdwa	VOP1_sdwa_2	7e000cf9	v_cvt_f32_u32
-v_cvt_f32_ubyte0_sdwa	V_CVT_F32_UBYTE0_sdwa	VOP1_sdwa_2	7e0022f9	v_cvt_f32_ubyte0
-v_cvt_f32_ubyte1_sdwa	V_CVT_F32_UBYTE1_sdwa	VOP1_sdwa_2	7e0024f9	v_cvt_f32_ubyte1
-v_cvt_f32_ubyte2_sdwa	V_CVT_F32_UBYTE2_sdwa	VOP1_sdwa_2	7e0026f9	v_cvt_f32_ubyte2
-v_cvt_f32_ubyte3_sdwa	V_CVT_F32_UBYTE3_sdwa	VOP1_sdwa_2	7e0028f9	v_cvt_f32_ubyte3
-v_cvt_off_f32_i4_sdwa	V_CVT_OFF_F32_I4_sdwa	VOP1_sdwa_2	7e001cf9	v_cvt_off_f32_i4
+v_cvt_f16_f32_sdwa	V_CVT_F16_F32_sdwa	VOP1_sdwa_3	7e0014f9	v_cvt_f16_f32
+v_cvt_f32_f16_sdwa	V_CVT_F32_F16_sdwa	VOP1_sdwa_3	7e0016f9	v_cvt_f32_f16
+v_cvt_f32_i32_sdwa	V_CVT_F32_I32_sdwa	VOP1_sdwa_3	7e000af9	v_cvt_f32_i32
+v_cvt_f32_u32_sdwa	V_CVT_F32_U32_sdwa	VOP1_sdwa_3	7e000cf9	v_cvt_f32_u32
+v_cvt_f32_ubyte0_sdwa	V_CVT_F32_UBYTE0_sdwa	VOP1_sdwa_3	7e0022f9	v_cvt_f32_ubyte0
+v_cvt_f32_ubyte1_sdwa	V_CVT_F32_UBYTE1_sdwa	VOP1_sdwa_3	7e0024f9	v_cvt_f32_ubyte1
+v_cvt_f32_ubyte2_sdwa	V_CVT_F32_UBYTE2_sdwa	VOP1_sdwa_3	7e0026f9	v_cvt_f32_ubyte2
+v_cvt_f32_ubyte3_sdwa	V_CVT_F32_UBYTE3_sdwa	VOP1_sdwa_3	7e0028f9	v_cvt_f32_ubyte3
+v_cvt_off_f32_i4_sdwa	V_CVT_OFF_F32_I4_sdwa	VOP1_sdwa_3	7e001cf9	v_cvt_off_f32_i4
 v_cvt_u32_f32_sdwa	V_CVT_U32_F32_sdwa	VOP1_sdwa	7e000ef9	v_cvt_u32_f32
 v_cvt_i32_f32_sdwa	V_CVT_I32_F32_sdwa	VOP1_sdwa	7e0010f9	v_cvt_i32_f32
 v_cvt_rpi_i32_f32_sdwa	V_CVT_RPI_I32_F32_sdwa	VOP1_sdwa	7e0018f9	v_cvt_rpi_i32_f32
@@ -7660,16 +7664,19 @@ v_mbcnt_lo_u32_b32_e32	V_MBCNT_LO_U32_B32_e32	VOP2_e32_2	46000000	v_mbcnt_lo_u32
 v_mbcnt_lo_u32_b32_e64	V_MBCNT_LO_U32_B32_e64	VOP2_gfx6_2	d2460000	v_mbcnt_lo_u32_b32
 v_mbcnt_hi_u32_b32_e32	V_MBCNT_HI_U32_B32_e32	VOP2_e32_2	48000000	v_mbcnt_hi_u32_b32
 v_mbcnt_hi_u32_b32_e64	V_MBCNT_HI_U32_B32_e64	VOP2_gfx6_2	d2480000	v_mbcnt_hi_u32_b32
-v_add_i32_e32	V_ADD_CO_U32_e32	VOP2_e32_3	4a000000	v_add_i32	v_add_co_u32	v_add_co_u32_e32
-v_add_i32_e64	V_ADD_CO_U32_e64	VOP2b_gfx6	d24a0000	v_add_i32	v_add_co_u32	v_add_co_u32_e64
+v_add_i32_e32	V_ADD_CO_U32_e32	VOP2_e32_3	4a000000	v_add_i32
+v_add_i32_e64	V_ADD_CO_U32_e64	VOP2b_gfx6	d24a0000	v_add_i32
+v_add_co_u32	V_ADD_CO_U32_e64	VOP3b_gfx6	d24a0000	v_add_co_u32_e64
 v_addc_u32_e32	V_ADDC_U32_e32	VOP2_e32_4	50000000	v_addc_u32
 v_addc_u32_e64	V_ADDC_U32_e64	VOP2b_gfx6_2	d2500000	v_addc_u32
-v_sub_i32_e32	V_SUB_CO_U32_e32	VOP2_e32_3	4c000000	v_sub_i32	v_sub_co_u32	v_sub_co_u32_e32
-v_sub_i32_e64	V_SUB_CO_U32_e64	VOP2b_gfx6	d24c0000	v_sub_i32	v_sub_co_u32	v_sub_co_u32_e64
+v_sub_i32_e32	V_SUB_CO_U32_e32	VOP2_e32_3	4c000000	v_sub_i32
+v_sub_i32_e64	V_SUB_CO_U32_e64	VOP2b_gfx6	d24c0000	v_sub_i32
+v_sub_co_u32	V_SUB_CO_U32_e64	VOP3b_gfx6	d24c0000	v_sub_co_u32_e64
 v_subb_u32_e32	V_SUBB_U32_e32	VOP2_e32_4	52000000	v_subb_u32
 v_subb_u32_e64	V_SUBB_U32_e64	VOP2b_gfx6_2	d2520000	v_subb_u32
-v_subrev_i32_e32	V_SUBREV_CO_U32_e32	VOP2_e32_3	4e000000	v_subrev_i32	v_subrev_co_u32	v_subrev_co_u32_e32
-v_subrev_i32_e64	V_SUBREV_CO_U32_e64	VOP2b_gfx6	d24e0000	v_subrev_i32	v_subrev_co_u32	v_subrev_co_u32_e64
+v_subrev_i32_e32	V_SUBREV_CO_U32_e32	VOP2_e32_3	4e000000	v_subrev_i32
+v_subrev_i32_e64	V_SUBREV_CO_U32_e64	VOP2b_gfx6	d24e0000	v_subrev_i32
+v_subrev_co_u32	V_SUBREV_CO_U32_e64	VOP3b_gfx6	d24e0000	v_subrev_co_u32_e64
 v_subbrev_u32_e32	V_SUBBREV_U32_e32	VOP2_e32_4	54000000	v_subbrev_u32
 v_subbrev_u32_e64	V_SUBBREV_U32_e64	VOP2b_gfx6_2	d2540000	v_subbrev_u32
 v_mul_i32_i24_e64	V_MUL_I32_I24_e64	VOP2_gfx6_3	d2120000	v_mul_i32_i24
@@ -7783,8 +7790,8 @@ v_rcp_legacy_f32_e32	V_RCP_LEGACY_F32_e32	VOP1_e32	7e005200	v_rcp_legacy_f32
 v_rcp_legacy_f32_e64	V_RCP_LEGACY_F32_e64	VOP1_gfx6_3	d3520000	v_rcp_legacy_f32
 v_rsq_legacy_f32_e32	V_RSQ_LEGACY_F32_e32	VOP1_e32	7e005a00	v_rsq_legacy_f32
 v_rsq_legacy_f32_e64	V_RSQ_LEGACY_F32_e64	VOP1_gfx6_3	d35a0000	v_rsq_legacy_f32
-v_div_scale_f32	V_DIV_SCALE_F32_e64	VOP3b_gfx6_2	d2da0000	v_div_scale_f32_e64
-v_div_scale_f64	V_DIV_SCALE_F64_e64	VOP3b_gfx6_2	d2dc0000	v_div_scale_f64_e64
+v_div_scale_f32	V_DIV_SCALE_F32_e64	VOP3b_gfx6_3	d2da0000	v_div_scale_f32_e64
+v_div_scale_f64	V_DIV_SCALE_F64_e64	VOP3b_gfx6_3	d2dc0000	v_div_scale_f64_e64
 v_div_fmas_f32	V_DIV_FMAS_F32_e64	VOP3_gfx6_5	d2de0000	v_div_fmas_f32_e64
 v_div_fmas_f64	V_DIV_FMAS_F64_e64	VOP3_gfx6_5	d2e00000	v_div_fmas_f64_e64
 v_div_fixup_f32	V_DIV_FIXUP_F32_e64	VOP3_gfx6_5	d2be0000	v_div_fixup_f32_e64
@@ -8903,12 +8910,12 @@ v_movrelsd_2_b32_e64	V_MOVRELSD_2_B32_e64	VOP1_gfx10	d5c80000	v_movrelsd_2_b32
 v_movrelsd_2_b32_dpp	V_MOVRELSD_2_B32_dpp	VOP1_dpp	7e0090fa	v_movrelsd_2_b32
 v_movrelsd_2_b32_dpp	V_MOVRELSD_2_B32_dpp8	VOP1_dpp8	7e0090e8	v_movrelsd_2_b32
 v_swaprel_b32	V_SWAPREL_B32	VOP1_e32	7e00d000	v_swaprel_b32_e32
-v_readlane_b32	V_READLANE_B32	VOP3_gfx10_3	d7600000	v_readlane_b32_e64
-v_writelane_b32	V_WRITELANE_B32	VOP3_gfx10_3	d7610000	v_writelane_b32_e64
-v_add_nc_i16	V_ADD_I16_e64	VOP3_gfx10_6	d70d0000	v_add_nc_i16_e64
-v_sub_nc_i16	V_SUB_I16_e64	VOP3_gfx10_6	d70e0000	v_sub_nc_i16_e64
-v_add_nc_u16	V_ADD_NC_U16_e64	VOP3_gfx10_6	d7030000	v_add_nc_u16_e64
-v_sub_nc_u16	V_SUB_NC_U16_e64	VOP3_gfx10_6	d7040000	v_sub_nc_u16_e64
+v_readlane_b32	V_READLANE_B32	VOP3_gfx10_3	d7600000	v_readlane_b32_e32
+v_writelane_b32	V_WRITELANE_B32	VOP3_gfx10_3	d7610000	v_writelane_b32_e32
+v_add_nc_i16	V_ADD_I16_e64	VOP3_gfx10_7	d70d0000	v_add_nc_i16_e64
+v_sub_nc_i16	V_SUB_I16_e64	VOP3_gfx10_7	d70e0000	v_sub_nc_i16_e64
+v_add_nc_u16	V_ADD_NC_U16_e64	VOP3_gfx10_7	d7030000	v_add_nc_u16_e64
+v_sub_nc_u16	V_SUB_NC_U16_e64	VOP3_gfx10_7	d7040000	v_sub_nc_u16_e64
 v_mul_i32_i24_e64	V_MUL_I32_I24_e64	VOP2_gfx10_2	d5090000	v_mul_i32_i24
 v_mul_i32_i24_dpp	V_MUL_I32_I24_dpp	VOP2_dpp_2	120000fa	v_mul_i32_i24
 v_mul_i32_i24_dpp	V_MUL_I32_I24_dpp8	VOP2_dpp8_2	120000e8	v_mul_i32_i24
@@ -8921,7 +8928,7 @@ v_mul_hi_i32_i24_dpp	V_MUL_HI_I32_I24_dpp8	VOP2_dpp8_2	140000e8	v_mul_hi_i32_i24
 v_mul_hi_u32_u24_e64	V_MUL_HI_U32_U24_e64	VOP2_gfx10_3	d50c0000	v_mul_hi_u32_u24
 v_mul_hi_u32_u24_dpp	V_MUL_HI_U32_U24_dpp	VOP2_dpp_2	180000fa	v_mul_hi_u32_u24
 v_mul_hi_u32_u24_dpp	V_MUL_HI_U32_U24_dpp8	VOP2_dpp8_2	180000e8	v_mul_hi_u32_u24
-v_mul_lo_u16	V_MUL_LO_U16_opsel_e64	VOP3_gfx10_6	d7050000	v_mul_lo_u16_e64
+v_mul_lo_u16	V_MUL_LO_U16_opsel_e64	VOP3_gfx10_7	d7050000	v_mul_lo_u16_e64
 v_min_i32_e64	V_MIN_I32_e64	VOP2_gfx10_3	d5110000	v_min_i32
 v_min_i32_dpp	V_MIN_I32_dpp	VOP2_dpp_2	220000fa	v_min_i32
 v_min_i32_dpp	V_MIN_I32_dpp8	VOP2_dpp8_2	220000e8	v_min_i32
@@ -8934,10 +8941,10 @@ v_min_u32_dpp	V_MIN_U32_dpp8	VOP2_dpp8_2	260000e8	v_min_u32
 v_max_u32_e64	V_MAX_U32_e64	VOP2_gfx10_3	d5140000	v_max_u32
 v_max_u32_dpp	V_MAX_U32_dpp	VOP2_dpp_2	280000fa	v_max_u32
 v_max_u32_dpp	V_MAX_U32_dpp8	VOP2_dpp8_2	280000e8	v_max_u32
-v_max_u16	V_MAX_U16_opsel_e64	VOP3_gfx10_6	d7090000	v_max_u16_e64
-v_max_i16	V_MAX_I16_opsel_e64	VOP3_gfx10_6	d70a0000	v_max_i16_e64
-v_min_u16	V_MIN_U16_opsel_e64	VOP3_gfx10_6	d70b0000	v_min_u16_e64
-v_min_i16	V_MIN_I16_opsel_e64	VOP3_gfx10_6	d70c0000	v_min_i16_e64
+v_max_u16	V_MAX_U16_opsel_e64	VOP3_gfx10_7	d7090000	v_max_u16_e64
+v_max_i16	V_MAX_I16_opsel_e64	VOP3_gfx10_7	d70a0000	v_max_i16_e64
+v_min_u16	V_MIN_U16_opsel_e64	VOP3_gfx10_7	d70b0000	v_min_u16_e64
+v_min_i16	V_MIN_I16_opsel_e64	VOP3_gfx10_7	d70c0000	v_min_i16_e64
 v_and_b32_e64	V_AND_B32_e64	VOP2_gfx10_3	d51b0000	v_and_b32
 v_and_b32_dpp	V_AND_B32_dpp	VOP2_dpp_2	360000fa	v_and_b32
 v_and_b32_dpp	V_AND_B32_dpp8	VOP2_dpp8_2	360000e8	v_and_b32
@@ -8995,6 +9002,8 @@ v_fmac_f32_dpp	V_FMAC_F32_dpp	VOP2_dpp_2	560000fa	v_fmac_f32
 v_fmac_f32_dpp	V_FMAC_F32_dpp8	VOP2_dpp8_2	560000e8	v_fmac_f32
 v_fmamk_f32	V_FMAMK_F32	VOP2_e32_6	58000000	v_fmamk_f32_e32
 v_fmaak_f32	V_FMAAK_F32	VOP2_e32_7	5a000000	v_fmaak_f32_e32
+v_fmamk_f16	V_FMAMK_F16	VOP2_e32_6	6e000000	v_fmamk_f16_e32
+v_fmaak_f16	V_FMAAK_F16	VOP2_e32_7	70000000	v_fmaak_f16_e32
 v_min_f16_e32	V_MIN_F16_e32	VOP2_e32_2	74000000	v_min_f16
 v_min_f16_e64	V_MIN_F16_e64	VOP2_gfx10_4	d53a0000	v_min_f16
 v_min_f16_dpp	V_MIN_F16_dpp	VOP2_dpp_2	740000fa	v_min_f16
@@ -9180,7 +9189,7 @@ v_sat_pk_u8_i16_e32	V_SAT_PK_U8_I16_e32	VOP1_e32	7e00c400	v_sat_pk_u8_i16
 v_sat_pk_u8_i16_e64	V_SAT_PK_U8_I16_e64	VOP1_gfx10	d5e20000	v_sat_pk_u8_i16
 v_sat_pk_u8_i16_dpp	V_SAT_PK_U8_I16_dpp	VOP1_dpp	7e00c4fa	v_sat_pk_u8_i16
 v_sat_pk_u8_i16_dpp	V_SAT_PK_U8_I16_dpp8	VOP1_dpp8	7e00c4e8	v_sat_pk_u8_i16
-v_pack_b32_f16	V_PACK_B32_F16_e64	VOP3_gfx10_6	d7110000	v_pack_b32_f16_e64
+v_pack_b32_f16	V_PACK_B32_F16_e64	VOP3_gfx10_7	d7110000	v_pack_b32_f16_e64
 v_cmp_f_f64_e64	V_CMP_F_F64_e64	VOPC_gfx10	d4200000	v_cmp_f_f64
 v_cmp_lt_f64_e64	V_CMP_LT_F64_e64	VOPC_gfx10	d4210000	v_cmp_lt_f64
 v_cmp_eq_f64_e64	V_CMP_EQ_F64_e64	VOPC_gfx10	d4220000	v_cmp_eq_f64
@@ -9208,7 +9217,7 @@ v_cmpx_ne_u16_e32	V_CMPX_NE_U16_nosdst_e32	VOPC_e32_3	7d7a0000	v_cmpx_ne_u16
 v_cmpx_ne_u16_e64	V_CMPX_NE_U16_nosdst_e64	VOPCx_gfx10_3	d4bd007e	v_cmpx_ne_u16
 v_cmpx_ge_u16_e32	V_CMPX_GE_U16_nosdst_e32	VOPC_e32_3	7d7c0000	v_cmpx_ge_u16
 v_cmpx_ge_u16_e64	V_CMPX_GE_U16_nosdst_e64	VOPCx_gfx10_3	d4be007e	v_cmpx_ge_u16
-v_pk_fmac_f16	V_PK_FMAC_F16_e32	VOP2_e32_8	78000000	v_pk_fmac_f16_e32
+v_pk_fmac_f16	V_PK_FMAC_F16_e32	VOP2_e32_10	78000000	v_pk_fmac_f16_e32
 v_pk_add_i16	V_PK_ADD_I16	VOP3P_Two_GFX10	cc024000	v_pk_add_i16_e64
 v_pk_add_u16	V_PK_ADD_U16	VOP3P_Two_GFX10	cc0a4000	v_pk_add_u16_e64
 v_pk_sub_i16	V_PK_SUB_I16	VOP3P_Two_GFX10	cc034000	v_pk_sub_i16_e64
@@ -9326,8 +9335,8 @@ s_buffer_load_dwordx8	S_BUFFER_LOAD_DWORDX8_IMM_ci	SMRD_Literal	c2c000ff
 s_load_dwordx16	S_LOAD_DWORDX16_IMM_ci	SMRD_Literal	c10000ff
 s_buffer_load_dwordx16	S_BUFFER_LOAD_DWORDX16_IMM_ci	SMRD_Literal	c30000ff
 s_dcache_inv_vol	S_DCACHE_INV_VOL	SMRD_Sgpr_2	c7400000
-v_mad_u64_u32	V_MAD_U64_U32_e64	VOP3b_gfx6	d2ec0000	v_mad_u64_u32_e64
-v_mad_i64_i32	V_MAD_I64_I32_e64	VOP3b_gfx6	d2ee0000	v_mad_i64_i32_e64
+v_mad_u64_u32	V_MAD_U64_U32_e64	VOP3b_gfx6_2	d2ec0000	v_mad_u64_u32_e64
+v_mad_i64_i32	V_MAD_I64_I32_e64	VOP3b_gfx6_2	d2ee0000	v_mad_i64_i32_e64
 v_trunc_f64_e64	V_TRUNC_F64_e64	VOP1_gfx6_3	d32e0000	v_trunc_f64
 v_ceil_f64_e64	V_CEIL_F64_e64	VOP1_gfx6_3	d3300000	v_ceil_f64
 v_rndne_f64_e64	V_RNDNE_F64_e64	VOP1_gfx6_3	d3320000	v_rndne_f64
@@ -9779,12 +9788,12 @@ s_dcache_discard_x2	S_DCACHE_DISCARD_X2_IMM	SMEM_Imm_GFX10_3	fa000000f4a40000
 s_dcache_discard_x2	S_DCACHE_DISCARD_X2_SGPR	SMEM_Both_GFX10_6	f4a40000
 s_dcache_discard_x2	S_DCACHE_DISCARD_X2_SGPR_IMM	SMEM_Both_GFX10_7	f4a40000
 s_get_waveid_in_workgroup	S_GET_WAVEID_IN_WORKGROUP	SMEM_Both_GFX10_10	f4a80000
-v_mul_lo_i32	V_MUL_LO_I32_e64	VOP3_gfx10_9	d56b0000	v_mul_lo_i32_e64
-v_mad_f32	V_MAD_F32_e64	VOP3_gfx10_16	d5410000	v_mad_f32_e64
+v_mul_lo_i32	V_MUL_LO_I32_e64	VOP3_gfx10_10	d56b0000	v_mul_lo_i32_e64
+v_mad_f32	V_MAD_F32_e64	VOP3_gfx10_17	d5410000	v_mad_f32_e64
 v_mac_f32_e64	V_MAC_F32_e64	VOP2_gfx10_4	d51f0000	v_mac_f32
 v_mac_f32_dpp	V_MAC_F32_dpp	VOP2_dpp_2	3e0000fa	v_mac_f32
 v_mac_f32_dpp	V_MAC_F32_dpp8	VOP2_dpp8_2	3e0000e8	v_mac_f32
-v_mad_legacy_f32	V_MAD_LEGACY_F32_e64	VOP3_gfx10_16	d5400000	v_mad_legacy_f32_e64
+v_mad_legacy_f32	V_MAD_LEGACY_F32_e64	VOP3_gfx10_17	d5400000	v_mad_legacy_f32_e64
 v_mac_legacy_f32_e64	V_MAC_LEGACY_F32_e64	VOP2_gfx10_4	d5060000	v_mac_legacy_f32
 ds_add_src2_u32	DS_ADD_SRC2_U32	DS_Single_GFX6_6	da000000
 ds_add_src2_u64	DS_ADD_SRC2_U64	DS_Single_GFX6_6	db000000
@@ -9836,29 +9845,29 @@ v_cvt_i32_f32_dpp	V_CVT_I32_F32_dpp	VOP1_dpp	7e0010fa	v_cvt_i32_f32
 v_mov_b64_e32	V_MOV_B64_e32	VOP1_e32	7e007000	v_mov_b64
 v_mov_b64_e64	V_MOV_B64_e64	VOP1_gfx8	d1780000	v_mov_b64
 v_mov_b64_dpp	V_MOV_B64_dpp	VOP1_dpp	7e0070fa	v_mov_b64
-v_lshl_add_u64	V_LSHL_ADD_U64_e64	VOP3_gfx8_4	d2080000	v_lshl_add_u64_e64
+v_lshl_add_u64	V_LSHL_ADD_U64_e64	VOP3_gfx8_5	d2080000	v_lshl_add_u64_e64
 v_fmamk_f32	V_FMAMK_F32	VOP2_e32_6	2e000000	v_fmamk_f32_e32
 v_fmaak_f32	V_FMAAK_F32	VOP2_e32_7	30000000	v_fmaak_f32_e32
 v_cvt_f32_fp8_e32	V_CVT_F32_FP8_e32	VOP1_e32	7e00a800	v_cvt_f32_fp8
 v_cvt_f32_fp8_e64	V_CVT_F32_FP8_e64	VOP1_gfx8_3	d1940000	v_cvt_f32_fp8
-v_cvt_f32_fp8_sdwa	V_CVT_F32_FP8_sdwa	VOP1_sdwa_3	6007e00a8f9	v_cvt_f32_fp8
+v_cvt_f32_fp8_sdwa	V_CVT_F32_FP8_sdwa	VOP1_sdwa_4	6007e00a8f9	v_cvt_f32_fp8
 v_cvt_f32_fp8_dpp	V_CVT_F32_FP8_dpp	VOP1_dpp	7e00a8fa	v_cvt_f32_fp8
 v_cvt_pk_f32_fp8_e32	V_CVT_PK_F32_FP8_e32	VOP1_e32	7e00ac00	v_cvt_pk_f32_fp8
 v_cvt_pk_f32_fp8_e64	V_CVT_PK_F32_FP8_e64	VOP1_gfx8_3	d1960000	v_cvt_pk_f32_fp8
-v_cvt_pk_f32_fp8_sdwa	V_CVT_PK_F32_FP8_sdwa	VOP1_sdwa_3	6007e00acf9	v_cvt_pk_f32_fp8
+v_cvt_pk_f32_fp8_sdwa	V_CVT_PK_F32_FP8_sdwa	VOP1_sdwa_4	6007e00acf9	v_cvt_pk_f32_fp8
 v_cvt_pk_f32_fp8_dpp	V_CVT_PK_F32_FP8_dpp	VOP1_dpp	7e00acfa	v_cvt_pk_f32_fp8
-v_cvt_pk_fp8_f32	V_CVT_PK_FP8_F32_e64	VOP3_gfx8_13	d2a20000	v_cvt_pk_fp8_f32_e64
-v_cvt_sr_fp8_f32	V_CVT_SR_FP8_F32_e64	VOP3_gfx8_13	d2a40000	v_cvt_sr_fp8_f32_e64
+v_cvt_pk_fp8_f32	V_CVT_PK_FP8_F32_e64	VOP3_gfx8_14	d2a20000	v_cvt_pk_fp8_f32_e64
+v_cvt_sr_fp8_f32	V_CVT_SR_FP8_F32_e64	VOP3_gfx8_14	d2a40000	v_cvt_sr_fp8_f32_e64
 v_cvt_f32_bf8_e32	V_CVT_F32_BF8_e32	VOP1_e32	7e00aa00	v_cvt_f32_bf8
 v_cvt_f32_bf8_e64	V_CVT_F32_BF8_e64	VOP1_gfx8_3	d1950000	v_cvt_f32_bf8
-v_cvt_f32_bf8_sdwa	V_CVT_F32_BF8_sdwa	VOP1_sdwa_3	6007e00aaf9	v_cvt_f32_bf8
+v_cvt_f32_bf8_sdwa	V_CVT_F32_BF8_sdwa	VOP1_sdwa_4	6007e00aaf9	v_cvt_f32_bf8
 v_cvt_f32_bf8_dpp	V_CVT_F32_BF8_dpp	VOP1_dpp	7e00aafa	v_cvt_f32_bf8
 v_cvt_pk_f32_bf8_e32	V_CVT_PK_F32_BF8_e32	VOP1_e32	7e00ae00	v_cvt_pk_f32_bf8
 v_cvt_pk_f32_bf8_e64	V_CVT_PK_F32_BF8_e64	VOP1_gfx8_3	d1970000	v_cvt_pk_f32_bf8
-v_cvt_pk_f32_bf8_sdwa	V_CVT_PK_F32_BF8_sdwa	VOP1_sdwa_3	6007e00aef9	v_cvt_pk_f32_bf8
+v_cvt_pk_f32_bf8_sdwa	V_CVT_PK_F32_BF8_sdwa	VOP1_sdwa_4	6007e00aef9	v_cvt_pk_f32_bf8
 v_cvt_pk_f32_bf8_dpp	V_CVT_PK_F32_BF8_dpp	VOP1_dpp	7e00aefa	v_cvt_pk_f32_bf8
-v_cvt_pk_bf8_f32	V_CVT_PK_BF8_F32_e64	VOP3_gfx8_13	d2a30000	v_cvt_pk_bf8_f32_e64
-v_cvt_sr_bf8_f32	V_CVT_SR_BF8_F32_e64	VOP3_gfx8_13	d2a50000	v_cvt_sr_bf8_f32_e64
+v_cvt_pk_bf8_f32	V_CVT_PK_BF8_F32_e64	VOP3_gfx8_14	d2a30000	v_cvt_pk_bf8_f32_e64
+v_cvt_sr_bf8_f32	V_CVT_SR_BF8_F32_e64	VOP3_gfx8_14	d2a50000	v_cvt_sr_bf8_f32_e64
 v_mfma_f32_32x32x1_2b_f32	V_MFMA_F32_32X32X1F32_e64	VOP3P_MAI	d3c00000	v_mfma_f32_32x32x1_2b_f32_e64	v_mfma_f32_32x32x1f32	v_mfma_f32_32x32x1f32_e64
 v_mfma_f32_32x32x1_2b_f32	V_MFMA_F32_32X32X1F32_vgprcd_e64	VOP3P_MAI	d3c00000	v_mfma_f32_32x32x1_2b_f32_e64	v_mfma_f32_32x32x1f32	v_mfma_f32_32x32x1f32_e64
 v_mfma_f32_16x16x1_4b_f32	V_MFMA_F32_16X16X1F32_e64	VOP3P_MAI	d3c10000	v_mfma_f32_16x16x1_4b_f32_e64	v_mfma_f32_16x16x1f32	v_mfma_f32_16x16x1f32_e64
@@ -10317,6 +10326,7 @@ global_atomic_pk_add_bf16	GLOBAL_ATOMIC_PK_ADD_BF16_SADDR	FLAT_GFX940_12	dd48800
 flat_atomic_pk_add_bf16	FLAT_ATOMIC_PK_ADD_BF16_RTN	FLAT_GFX940_15	dd480000
 global_atomic_pk_add_bf16	GLOBAL_ATOMIC_PK_ADD_BF16_RTN	FLAT_GFX940_16	7f0000dd488000
 global_atomic_pk_add_bf16	GLOBAL_ATOMIC_PK_ADD_BF16_SADDR_RTN	FLAT_GFX940_17	dd488000
+buffer_wbl2	BUFFER_WBL2	MUBUF_GFX90A_11	e0a00000
 buffer_inv	BUFFER_INV	MUBUF_GFX90A_11	e0a40000
 ''',
     "True16": r'''
@@ -10330,70 +10340,70 @@ v_cndmask_b16	V_CNDMASK_B16_t16_e64	VOP3_gfx10_2	d65d0000	v_cndmask_b16_e64
 v_cndmask_b16_e64_dpp	V_CNDMASK_B16_t16_e64_dpp	VOP3_e64_dpp_2	fad65d0000	v_cndmask_b16
 v_cndmask_b16_e64_dpp	V_CNDMASK_B16_t16_e64_dpp8	VOP3_e64_dpp8_2	e8d65d0000	v_cndmask_b16
 v_swap_b16	V_SWAP_B16	VOP1_e32	7e00cc00	v_swap_b16_e32
-v_add_nc_i16	V_ADD_I16_t16_e64	VOP3_gfx10_7	d70d0000	v_add_nc_i16_e64
+v_add_nc_i16	V_ADD_I16_t16_e64	VOP3_gfx10_8	d70d0000	v_add_nc_i16_e64
 v_add_nc_i16_e64_dpp	V_ADD_I16_t16_e64_dpp	VOP3_e64_dpp_6	fad70d0000	v_add_nc_i16
 v_add_nc_i16_e64_dpp	V_ADD_I16_t16_e64_dpp8	VOP3_e64_dpp8_6	e8d70d0000	v_add_nc_i16
-v_sub_nc_i16	V_SUB_I16_t16_e64	VOP3_gfx10_7	d70e0000	v_sub_nc_i16_e64
+v_sub_nc_i16	V_SUB_I16_t16_e64	VOP3_gfx10_8	d70e0000	v_sub_nc_i16_e64
 v_sub_nc_i16_e64_dpp	V_SUB_I16_t16_e64_dpp	VOP3_e64_dpp_6	fad70e0000	v_sub_nc_i16
 v_sub_nc_i16_e64_dpp	V_SUB_I16_t16_e64_dpp8	VOP3_e64_dpp8_6	e8d70e0000	v_sub_nc_i16
-v_add_nc_u16	V_ADD_NC_U16_t16_e64	VOP3_gfx10_7	d7030000	v_add_nc_u16_e64
+v_add_nc_u16	V_ADD_NC_U16_t16_e64	VOP3_gfx10_8	d7030000	v_add_nc_u16_e64
 v_add_nc_u16_e64_dpp	V_ADD_NC_U16_t16_e64_dpp	VOP3_e64_dpp_6	fad7030000	v_add_nc_u16
 v_add_nc_u16_e64_dpp	V_ADD_NC_U16_t16_e64_dpp8	VOP3_e64_dpp8_6	e8d7030000	v_add_nc_u16
-v_sub_nc_u16	V_SUB_NC_U16_t16_e64	VOP3_gfx10_7	d7040000	v_sub_nc_u16_e64
+v_sub_nc_u16	V_SUB_NC_U16_t16_e64	VOP3_gfx10_8	d7040000	v_sub_nc_u16_e64
 v_sub_nc_u16_e64_dpp	V_SUB_NC_U16_t16_e64_dpp	VOP3_e64_dpp_6	fad7040000	v_sub_nc_u16
 v_sub_nc_u16_e64_dpp	V_SUB_NC_U16_t16_e64_dpp8	VOP3_e64_dpp8_6	e8d7040000	v_sub_nc_u16
-v_mul_lo_u16	V_MUL_LO_U16_t16_e64	VOP3_gfx10_10	d7050000	v_mul_lo_u16_e64
+v_mul_lo_u16	V_MUL_LO_U16_t16_e64	VOP3_gfx10_11	d7050000	v_mul_lo_u16_e64
 v_mul_lo_u16_e64_dpp	V_MUL_LO_U16_t16_e64_dpp	VOP3_e64_dpp_8	fad7050000	v_mul_lo_u16
 v_mul_lo_u16_e64_dpp	V_MUL_LO_U16_t16_e64_dpp8	VOP3_e64_dpp8_8	e8d7050000	v_mul_lo_u16
-v_mad_u16	V_MAD_U16_gfx9_t16_e64	VOP3_gfx10_12	d6410000	v_mad_u16_e64
+v_mad_u16	V_MAD_U16_gfx9_t16_e64	VOP3_gfx10_13	d6410000	v_mad_u16_e64
 v_mad_u16_e64_dpp	V_MAD_U16_gfx9_t16_e64_dpp	VOP3_e64_dpp_10	fad6410000	v_mad_u16
 v_mad_u16_e64_dpp	V_MAD_U16_gfx9_t16_e64_dpp8	VOP3_e64_dpp8_10	e8d6410000	v_mad_u16
-v_mad_i16	V_MAD_I16_gfx9_t16_e64	VOP3_gfx10_12	d6530000	v_mad_i16_e64
+v_mad_i16	V_MAD_I16_gfx9_t16_e64	VOP3_gfx10_13	d6530000	v_mad_i16_e64
 v_mad_i16_e64_dpp	V_MAD_I16_gfx9_t16_e64_dpp	VOP3_e64_dpp_10	fad6530000	v_mad_i16
 v_mad_i16_e64_dpp	V_MAD_I16_gfx9_t16_e64_dpp8	VOP3_e64_dpp8_10	e8d6530000	v_mad_i16
-v_mad_u32_u16	V_MAD_U32_U16_t16_e64	VOP3_gfx10_12	d6590000	v_mad_u32_u16_e64
+v_mad_u32_u16	V_MAD_U32_U16_t16_e64	VOP3_gfx10_13	d6590000	v_mad_u32_u16_e64
 v_mad_u32_u16_e64_dpp	V_MAD_U32_U16_t16_e64_dpp	VOP3_e64_dpp_10	fad6590000	v_mad_u32_u16
 v_mad_u32_u16_e64_dpp	V_MAD_U32_U16_t16_e64_dpp8	VOP3_e64_dpp8_10	e8d6590000	v_mad_u32_u16
-v_mad_i32_i16	V_MAD_I32_I16_t16_e64	VOP3_gfx10_12	d65a0000	v_mad_i32_i16_e64
+v_mad_i32_i16	V_MAD_I32_I16_t16_e64	VOP3_gfx10_13	d65a0000	v_mad_i32_i16_e64
 v_mad_i32_i16_e64_dpp	V_MAD_I32_I16_t16_e64_dpp	VOP3_e64_dpp_10	fad65a0000	v_mad_i32_i16
 v_mad_i32_i16_e64_dpp	V_MAD_I32_I16_t16_e64_dpp8	VOP3_e64_dpp8_10	e8d65a0000	v_mad_i32_i16
-v_max_u16	V_MAX_U16_t16_e64	VOP3_gfx10_10	d7090000	v_max_u16_e64
+v_max_u16	V_MAX_U16_t16_e64	VOP3_gfx10_11	d7090000	v_max_u16_e64
 v_max_u16_e64_dpp	V_MAX_U16_t16_e64_dpp	VOP3_e64_dpp_8	fad7090000	v_max_u16
 v_max_u16_e64_dpp	V_MAX_U16_t16_e64_dpp8	VOP3_e64_dpp8_8	e8d7090000	v_max_u16
-v_max_i16	V_MAX_I16_t16_e64	VOP3_gfx10_10	d70a0000	v_max_i16_e64
+v_max_i16	V_MAX_I16_t16_e64	VOP3_gfx10_11	d70a0000	v_max_i16_e64
 v_max_i16_e64_dpp	V_MAX_I16_t16_e64_dpp	VOP3_e64_dpp_8	fad70a0000	v_max_i16
 v_max_i16_e64_dpp	V_MAX_I16_t16_e64_dpp8	VOP3_e64_dpp8_8	e8d70a0000	v_max_i16
-v_min_u16	V_MIN_U16_t16_e64	VOP3_gfx10_10	d70b0000	v_min_u16_e64
+v_min_u16	V_MIN_U16_t16_e64	VOP3_gfx10_11	d70b0000	v_min_u16_e64
 v_min_u16_e64_dpp	V_MIN_U16_t16_e64_dpp	VOP3_e64_dpp_8	fad70b0000	v_min_u16
 v_min_u16_e64_dpp	V_MIN_U16_t16_e64_dpp8	VOP3_e64_dpp8_8	e8d70b0000	v_min_u16
-v_min_i16	V_MIN_I16_t16_e64	VOP3_gfx10_10	d70c0000	v_min_i16_e64
+v_min_i16	V_MIN_I16_t16_e64	VOP3_gfx10_11	d70c0000	v_min_i16_e64
 v_min_i16_e64_dpp	V_MIN_I16_t16_e64_dpp	VOP3_e64_dpp_8	fad70c0000	v_min_i16
 v_min_i16_e64_dpp	V_MIN_I16_t16_e64_dpp8	VOP3_e64_dpp8_8	e8d70c0000	v_min_i16
-v_min3_i16	V_MIN3_I16_t16_e64	VOP3_gfx10_12	d64a0000	v_min3_i16_e64
+v_min3_i16	V_MIN3_I16_t16_e64	VOP3_gfx10_13	d64a0000	v_min3_i16_e64
 v_min3_i16_e64_dpp	V_MIN3_I16_t16_e64_dpp	VOP3_e64_dpp_10	fad64a0000	v_min3_i16
 v_min3_i16_e64_dpp	V_MIN3_I16_t16_e64_dpp8	VOP3_e64_dpp8_10	e8d64a0000	v_min3_i16
-v_min3_u16	V_MIN3_U16_t16_e64	VOP3_gfx10_12	d64b0000	v_min3_u16_e64
+v_min3_u16	V_MIN3_U16_t16_e64	VOP3_gfx10_13	d64b0000	v_min3_u16_e64
 v_min3_u16_e64_dpp	V_MIN3_U16_t16_e64_dpp	VOP3_e64_dpp_10	fad64b0000	v_min3_u16
 v_min3_u16_e64_dpp	V_MIN3_U16_t16_e64_dpp8	VOP3_e64_dpp8_10	e8d64b0000	v_min3_u16
-v_max3_i16	V_MAX3_I16_t16_e64	VOP3_gfx10_12	d64d0000	v_max3_i16_e64
+v_max3_i16	V_MAX3_I16_t16_e64	VOP3_gfx10_13	d64d0000	v_max3_i16_e64
 v_max3_i16_e64_dpp	V_MAX3_I16_t16_e64_dpp	VOP3_e64_dpp_10	fad64d0000	v_max3_i16
 v_max3_i16_e64_dpp	V_MAX3_I16_t16_e64_dpp8	VOP3_e64_dpp8_10	e8d64d0000	v_max3_i16
-v_max3_u16	V_MAX3_U16_t16_e64	VOP3_gfx10_12	d64e0000	v_max3_u16_e64
+v_max3_u16	V_MAX3_U16_t16_e64	VOP3_gfx10_13	d64e0000	v_max3_u16_e64
 v_max3_u16_e64_dpp	V_MAX3_U16_t16_e64_dpp	VOP3_e64_dpp_10	fad64e0000	v_max3_u16
 v_max3_u16_e64_dpp	V_MAX3_U16_t16_e64_dpp8	VOP3_e64_dpp8_10	e8d64e0000	v_max3_u16
-v_med3_i16	V_MED3_I16_t16_e64	VOP3_gfx10_12	d6500000	v_med3_i16_e64
+v_med3_i16	V_MED3_I16_t16_e64	VOP3_gfx10_13	d6500000	v_med3_i16_e64
 v_med3_i16_e64_dpp	V_MED3_I16_t16_e64_dpp	VOP3_e64_dpp_10	fad6500000	v_med3_i16
 v_med3_i16_e64_dpp	V_MED3_I16_t16_e64_dpp8	VOP3_e64_dpp8_10	e8d6500000	v_med3_i16
-v_med3_u16	V_MED3_U16_t16_e64	VOP3_gfx10_12	d6510000	v_med3_u16_e64
+v_med3_u16	V_MED3_U16_t16_e64	VOP3_gfx10_13	d6510000	v_med3_u16_e64
 v_med3_u16_e64_dpp	V_MED3_U16_t16_e64_dpp	VOP3_e64_dpp_10	fad6510000	v_med3_u16
 v_med3_u16_e64_dpp	V_MED3_U16_t16_e64_dpp8	VOP3_e64_dpp8_10	e8d6510000	v_med3_u16
-v_and_b16	V_AND_B16_t16_e64	VOP3_gfx10_10	d7620000	v_and_b16_e64
+v_and_b16	V_AND_B16_t16_e64	VOP3_gfx10_11	d7620000	v_and_b16_e64
 v_and_b16_e64_dpp	V_AND_B16_t16_e64_dpp	VOP3_e64_dpp_8	fad7620000	v_and_b16
 v_and_b16_e64_dpp	V_AND_B16_t16_e64_dpp8	VOP3_e64_dpp8_8	e8d7620000	v_and_b16
-v_or_b16	V_OR_B16_t16_e64	VOP3_gfx10_10	d7630000	v_or_b16_e64
+v_or_b16	V_OR_B16_t16_e64	VOP3_gfx10_11	d7630000	v_or_b16_e64
 v_or_b16_e64_dpp	V_OR_B16_t16_e64_dpp	VOP3_e64_dpp_8	fad7630000	v_or_b16
 v_or_b16_e64_dpp	V_OR_B16_t16_e64_dpp8	VOP3_e64_dpp8_8	e8d7630000	v_or_b16
-v_xor_b16	V_XOR_B16_t16_e64	VOP3_gfx10_10	d7640000	v_xor_b16_e64
+v_xor_b16	V_XOR_B16_t16_e64	VOP3_gfx10_11	d7640000	v_xor_b16_e64
 v_xor_b16_e64_dpp	V_XOR_B16_t16_e64_dpp	VOP3_e64_dpp_8	fad7640000	v_xor_b16
 v_xor_b16_e64_dpp	V_XOR_B16_t16_e64_dpp8	VOP3_e64_dpp8_8	e8d7640000	v_xor_b16
 v_not_b16_e32	V_NOT_B16_t16_e32	VOP1_e32_2	7e00d200	v_not_b16
@@ -10402,19 +10412,19 @@ v_not_b16_dpp	V_NOT_B16_t16_dpp	VOP1_dpp_2	7e00d2fa	v_not_b16
 v_not_b16_dpp	V_NOT_B16_t16_dpp8	VOP1_dpp8_2	7e00d2e8	v_not_b16
 v_not_b16_e64_dpp	V_NOT_B16_t16_e64_dpp	VOP1_e64_dpp_2	fad5e90000	v_not_b16
 v_not_b16_e64_dpp	V_NOT_B16_t16_e64_dpp8	VOP1_e64_dpp8_2	e8d5e90000	v_not_b16
-v_lshlrev_b16	V_LSHLREV_B16_t16_e64	VOP3_gfx10_10	d7380000	v_lshlrev_b16_e64
+v_lshlrev_b16	V_LSHLREV_B16_t16_e64	VOP3_gfx10_11	d7380000	v_lshlrev_b16_e64
 v_lshlrev_b16_e64_dpp	V_LSHLREV_B16_t16_e64_dpp	VOP3_e64_dpp_8	fad7380000	v_lshlrev_b16
 v_lshlrev_b16_e64_dpp	V_LSHLREV_B16_t16_e64_dpp8	VOP3_e64_dpp8_8	e8d7380000	v_lshlrev_b16
-v_lshrrev_b16	V_LSHRREV_B16_t16_e64	VOP3_gfx10_10	d7390000	v_lshrrev_b16_e64
+v_lshrrev_b16	V_LSHRREV_B16_t16_e64	VOP3_gfx10_11	d7390000	v_lshrrev_b16_e64
 v_lshrrev_b16_e64_dpp	V_LSHRREV_B16_t16_e64_dpp	VOP3_e64_dpp_8	fad7390000	v_lshrrev_b16
 v_lshrrev_b16_e64_dpp	V_LSHRREV_B16_t16_e64_dpp8	VOP3_e64_dpp8_8	e8d7390000	v_lshrrev_b16
-v_ashrrev_i16	V_ASHRREV_I16_t16_e64	VOP3_gfx10_10	d73a0000	v_ashrrev_i16_e64
+v_ashrrev_i16	V_ASHRREV_I16_t16_e64	VOP3_gfx10_11	d73a0000	v_ashrrev_i16_e64
 v_ashrrev_i16_e64_dpp	V_ASHRREV_I16_t16_e64_dpp	VOP3_e64_dpp_8	fad73a0000	v_ashrrev_i16
 v_ashrrev_i16_e64_dpp	V_ASHRREV_I16_t16_e64_dpp8	VOP3_e64_dpp8_8	e8d73a0000	v_ashrrev_i16
-v_alignbit_b32	V_ALIGNBIT_B32_t16_e64	VOP3_gfx10_12	d6160000	v_alignbit_b32_e64
+v_alignbit_b32	V_ALIGNBIT_B32_t16_e64	VOP3_gfx10_13	d6160000	v_alignbit_b32_e64
 v_alignbit_b32_e64_dpp	V_ALIGNBIT_B32_t16_e64_dpp	VOP3_e64_dpp_10	fad6160000	v_alignbit_b32
 v_alignbit_b32_e64_dpp	V_ALIGNBIT_B32_t16_e64_dpp8	VOP3_e64_dpp8_10	e8d6160000	v_alignbit_b32
-v_alignbyte_b32	V_ALIGNBYTE_B32_t16_e64	VOP3_gfx10_12	d6170000	v_alignbyte_b32_e64
+v_alignbyte_b32	V_ALIGNBYTE_B32_t16_e64	VOP3_gfx10_13	d6170000	v_alignbyte_b32_e64
 v_alignbyte_b32_e64_dpp	V_ALIGNBYTE_B32_t16_e64_dpp	VOP3_e64_dpp_10	fad6170000	v_alignbyte_b32
 v_alignbyte_b32_e64_dpp	V_ALIGNBYTE_B32_t16_e64_dpp8	VOP3_e64_dpp8_10	e8d6170000	v_alignbyte_b32
 v_add_f16_e32	V_ADD_F16_t16_e32	VOP2_e32_5	64000000	v_add_f16
@@ -10441,7 +10451,7 @@ v_subrev_f16_dpp	V_SUBREV_F16_t16_dpp	VOP2_dpp_5	680000fa	v_subrev_f16
 v_subrev_f16_dpp	V_SUBREV_F16_t16_dpp8	VOP2_dpp8_4	680000e8	v_subrev_f16
 v_subrev_f16_e64_dpp	V_SUBREV_F16_t16_e64_dpp	VOP2_e64_dpp_5	fad5340000	v_subrev_f16
 v_subrev_f16_e64_dpp	V_SUBREV_F16_t16_e64_dpp8	VOP2_e64_dpp8_5	e8d5340000	v_subrev_f16
-v_fma_f16	V_FMA_F16_gfx9_t16_e64	VOP3_gfx10_15	d6480000	v_fma_f16_e64
+v_fma_f16	V_FMA_F16_gfx9_t16_e64	VOP3_gfx10_16	d6480000	v_fma_f16_e64
 v_fma_f16_e64_dpp	V_FMA_F16_gfx9_t16_e64_dpp	VOP3_e64_dpp_13	fad6480000	v_fma_f16
 v_fma_f16_e64_dpp	V_FMA_F16_gfx9_t16_e64_dpp8	VOP3_e64_dpp8_13	e8d6480000	v_fma_f16
 v_fmac_f16_e32	V_FMAC_F16_t16_e32	VOP2_e32_5	6c000000	v_fmac_f16
@@ -10450,8 +10460,8 @@ v_fmac_f16_dpp	V_FMAC_F16_t16_dpp	VOP2_dpp_5	6c0000fa	v_fmac_f16
 v_fmac_f16_dpp	V_FMAC_F16_t16_dpp8	VOP2_dpp8_4	6c0000e8	v_fmac_f16
 v_fmac_f16_e64_dpp	V_FMAC_F16_t16_e64_dpp	VOP2_e64_dpp_5	fad5360000	v_fmac_f16
 v_fmac_f16_e64_dpp	V_FMAC_F16_t16_e64_dpp8	VOP2_e64_dpp8_5	e8d5360000	v_fmac_f16
-v_fmamk_f16	V_FMAMK_F16_t16	VOP2_e32_6	6e000000	v_fmamk_f16_e32
-v_fmaak_f16	V_FMAAK_F16_t16	VOP2_e32_7	70000000	v_fmaak_f16_e32
+v_fmamk_f16	V_FMAMK_F16_t16	VOP2_e32_8	6e000000	v_fmamk_f16_e32
+v_fmaak_f16	V_FMAAK_F16_t16	VOP2_e32_9	70000000	v_fmaak_f16_e32
 v_min_f16_e32	V_MIN_F16_t16_e32	VOP2_e32_5	74000000	v_min_f16
 v_min_f16_e64	V_MIN_F16_t16_e64	VOP2_gfx10_5	d53a0000	v_min_f16
 v_min_f16_dpp	V_MIN_F16_t16_dpp	VOP2_dpp_5	740000fa	v_min_f16
@@ -10464,19 +10474,19 @@ v_max_f16_dpp	V_MAX_F16_t16_dpp	VOP2_dpp_5	720000fa	v_max_f16
 v_max_f16_dpp	V_MAX_F16_t16_dpp8	VOP2_dpp8_4	720000e8	v_max_f16
 v_max_f16_e64_dpp	V_MAX_F16_t16_e64_dpp	VOP2_e64_dpp_5	fad5390000	v_max_f16
 v_max_f16_e64_dpp	V_MAX_F16_t16_e64_dpp8	VOP2_e64_dpp8_5	e8d5390000	v_max_f16
-v_min3_f16	V_MIN3_F16_t16_e64	VOP3_gfx10_15	d6490000	v_min3_f16_e64
+v_min3_f16	V_MIN3_F16_t16_e64	VOP3_gfx10_16	d6490000	v_min3_f16_e64
 v_min3_f16_e64_dpp	V_MIN3_F16_t16_e64_dpp	VOP3_e64_dpp_13	fad6490000	v_min3_f16
 v_min3_f16_e64_dpp	V_MIN3_F16_t16_e64_dpp8	VOP3_e64_dpp8_13	e8d6490000	v_min3_f16
-v_max3_f16	V_MAX3_F16_t16_e64	VOP3_gfx10_15	d64c0000	v_max3_f16_e64
+v_max3_f16	V_MAX3_F16_t16_e64	VOP3_gfx10_16	d64c0000	v_max3_f16_e64
 v_max3_f16_e64_dpp	V_MAX3_F16_t16_e64_dpp	VOP3_e64_dpp_13	fad64c0000	v_max3_f16
 v_max3_f16_e64_dpp	V_MAX3_F16_t16_e64_dpp8	VOP3_e64_dpp8_13	e8d64c0000	v_max3_f16
-v_maxmin_f16	V_MAXMIN_F16_t16_e64	VOP3_gfx10_15	d6600000	v_maxmin_f16_e64
+v_maxmin_f16	V_MAXMIN_F16_t16_e64	VOP3_gfx10_16	d6600000	v_maxmin_f16_e64
 v_maxmin_f16_e64_dpp	V_MAXMIN_F16_t16_e64_dpp	VOP3_e64_dpp_13	fad6600000	v_maxmin_f16
 v_maxmin_f16_e64_dpp	V_MAXMIN_F16_t16_e64_dpp8	VOP3_e64_dpp8_13	e8d6600000	v_maxmin_f16
-v_minmax_f16	V_MINMAX_F16_t16_e64	VOP3_gfx10_15	d6610000	v_minmax_f16_e64
+v_minmax_f16	V_MINMAX_F16_t16_e64	VOP3_gfx10_16	d6610000	v_minmax_f16_e64
 v_minmax_f16_e64_dpp	V_MINMAX_F16_t16_e64_dpp	VOP3_e64_dpp_13	fad6610000	v_minmax_f16
 v_minmax_f16_e64_dpp	V_MINMAX_F16_t16_e64_dpp8	VOP3_e64_dpp8_13	e8d6610000	v_minmax_f16
-v_med3_f16	V_MED3_F16_t16_e64	VOP3_gfx10_15	d64f0000	v_med3_f16_e64
+v_med3_f16	V_MED3_F16_t16_e64	VOP3_gfx10_16	d64f0000	v_med3_f16_e64
 v_med3_f16_e64_dpp	V_MED3_F16_t16_e64_dpp	VOP3_e64_dpp_13	fad64f0000	v_med3_f16
 v_med3_f16_e64_dpp	V_MED3_F16_t16_e64_dpp8	VOP3_e64_dpp8_13	e8d64f0000	v_med3_f16
 v_trunc_f16_e32	V_TRUNC_F16_t16_e32	VOP1_e32_2	7e00ba00	v_trunc_f16
@@ -10569,7 +10579,7 @@ v_cos_f16_dpp	V_COS_F16_t16_dpp	VOP1_dpp_2	7e00c2fa	v_cos_f16
 v_cos_f16_dpp	V_COS_F16_t16_dpp8	VOP1_dpp8_2	7e00c2e8	v_cos_f16
 v_cos_f16_e64_dpp	V_COS_F16_t16_e64_dpp	VOP1_e64_dpp_4	fad5e10000	v_cos_f16
 v_cos_f16_e64_dpp	V_COS_F16_t16_e64_dpp8	VOP1_e64_dpp8_4	e8d5e10000	v_cos_f16
-v_div_fixup_f16	V_DIV_FIXUP_F16_gfx9_t16_e64	VOP3_gfx10_15	d6540000	v_div_fixup_f16_e64
+v_div_fixup_f16	V_DIV_FIXUP_F16_gfx9_t16_e64	VOP3_gfx10_16	d6540000	v_div_fixup_f16_e64
 v_div_fixup_f16_e64_dpp	V_DIV_FIXUP_F16_gfx9_t16_e64_dpp	VOP3_e64_dpp_13	fad6540000	v_div_fixup_f16
 v_div_fixup_f16_e64_dpp	V_DIV_FIXUP_F16_gfx9_t16_e64_dpp8	VOP3_e64_dpp8_13	e8d6540000	v_div_fixup_f16
 v_cvt_f16_f32_e32	V_CVT_F16_F32_t16_e32	VOP1_e32_2	7e001400	v_cvt_f16_f32
@@ -10632,10 +10642,10 @@ v_cvt_norm_u16_f16_dpp	V_CVT_NORM_U16_F16_t16_dpp	VOP1_dpp_2	7e00c8fa	v_cvt_norm
 v_cvt_norm_u16_f16_dpp	V_CVT_NORM_U16_F16_t16_dpp8	VOP1_dpp8_2	7e00c8e8	v_cvt_norm_u16_f16
 v_cvt_norm_u16_f16_e64_dpp	V_CVT_NORM_U16_F16_t16_e64_dpp	VOP1_e64_dpp_4	fad5e40000	v_cvt_norm_u16_f16
 v_cvt_norm_u16_f16_e64_dpp	V_CVT_NORM_U16_F16_t16_e64_dpp8	VOP1_e64_dpp8_4	e8d5e40000	v_cvt_norm_u16_f16
-v_cvt_pk_norm_i16_f16	V_CVT_PKNORM_I16_F16_t16_e64	VOP3_gfx10_7	d7120000	v_cvt_pk_norm_i16_f16_e64	v_cvt_pknorm_i16_f16	v_cvt_pknorm_i16_f16_e64
+v_cvt_pk_norm_i16_f16	V_CVT_PKNORM_I16_F16_t16_e64	VOP3_gfx10_8	d7120000	v_cvt_pk_norm_i16_f16_e64	v_cvt_pknorm_i16_f16	v_cvt_pknorm_i16_f16_e64
 v_cvt_pk_norm_i16_f16_e64_dpp	V_CVT_PKNORM_I16_F16_t16_e64_dpp	VOP3_e64_dpp_6	fad7120000	v_cvt_pk_norm_i16_f16	v_cvt_pknorm_i16_f16	v_cvt_pknorm_i16_f16_e64_dpp
 v_cvt_pk_norm_i16_f16_e64_dpp	V_CVT_PKNORM_I16_F16_t16_e64_dpp8	VOP3_e64_dpp8_6	e8d7120000	v_cvt_pk_norm_i16_f16	v_cvt_pknorm_i16_f16	v_cvt_pknorm_i16_f16_e64_dpp
-v_cvt_pk_norm_u16_f16	V_CVT_PKNORM_U16_F16_t16_e64	VOP3_gfx10_7	d7130000	v_cvt_pk_norm_u16_f16_e64	v_cvt_pknorm_u16_f16	v_cvt_pknorm_u16_f16_e64
+v_cvt_pk_norm_u16_f16	V_CVT_PKNORM_U16_F16_t16_e64	VOP3_gfx10_8	d7130000	v_cvt_pk_norm_u16_f16_e64	v_cvt_pknorm_u16_f16	v_cvt_pknorm_u16_f16_e64
 v_cvt_pk_norm_u16_f16_e64_dpp	V_CVT_PKNORM_U16_F16_t16_e64_dpp	VOP3_e64_dpp_6	fad7130000	v_cvt_pk_norm_u16_f16	v_cvt_pknorm_u16_f16	v_cvt_pknorm_u16_f16_e64_dpp
 v_cvt_pk_norm_u16_f16_e64_dpp	V_CVT_PKNORM_U16_F16_t16_e64_dpp8	VOP3_e64_dpp8_6	e8d7130000	v_cvt_pk_norm_u16_f16	v_cvt_pknorm_u16_f16	v_cvt_pknorm_u16_f16_e64_dpp
 v_sat_pk_u8_i16_e32	V_SAT_PK_U8_I16_t16_e32	VOP1_e32_2	7e00c400	v_sat_pk_u8_i16
@@ -10644,7 +10654,7 @@ v_sat_pk_u8_i16_dpp	V_SAT_PK_U8_I16_t16_dpp	VOP1_dpp_2	7e00c4fa	v_sat_pk_u8_i16
 v_sat_pk_u8_i16_dpp	V_SAT_PK_U8_I16_t16_dpp8	VOP1_dpp8_2	7e00c4e8	v_sat_pk_u8_i16
 v_sat_pk_u8_i16_e64_dpp	V_SAT_PK_U8_I16_t16_e64_dpp	VOP1_e64_dpp_2	fad5e20000	v_sat_pk_u8_i16
 v_sat_pk_u8_i16_e64_dpp	V_SAT_PK_U8_I16_t16_e64_dpp8	VOP1_e64_dpp8_2	e8d5e20000	v_sat_pk_u8_i16
-v_pack_b32_f16	V_PACK_B32_F16_t16_e64	VOP3_gfx10_7	d7110000	v_pack_b32_f16_e64
+v_pack_b32_f16	V_PACK_B32_F16_t16_e64	VOP3_gfx10_8	d7110000	v_pack_b32_f16_e64
 v_pack_b32_f16_e64_dpp	V_PACK_B32_F16_t16_e64_dpp	VOP3_e64_dpp_6	fad7110000	v_pack_b32_f16
 v_pack_b32_f16_e64_dpp	V_PACK_B32_F16_t16_e64_dpp8	VOP3_e64_dpp8_6	e8d7110000	v_pack_b32_f16
 v_cmp_f_f16_e32	V_CMP_F_F16_t16_e32	VOPC_e32_2	7c000000	v_cmp_f_f16
@@ -11012,7 +11022,7 @@ v_xnor_b32_e32	V_XNOR_B32_e32	VOP2_e32_2	7a000000	v_xnor_b32
 v_xnor_b32_e64	V_XNOR_B32_e64	VOP2_gfx8_3	d13d0000	v_xnor_b32
 v_xnor_b32_sdwa	V_XNOR_B32_sdwa	VOP2_sdwa_2	7a0000f9	v_xnor_b32
 v_xnor_b32_dpp	V_XNOR_B32_dpp	VOP2_dpp_2	7a0000fa	v_xnor_b32
-v_mul_legacy_f32	V_MUL_LEGACY_F32_e64	VOP3_gfx8_9	d2a10000	v_mul_legacy_f32_e64
+v_mul_legacy_f32	V_MUL_LEGACY_F32_e64	VOP3_gfx8_10	d2a10000	v_mul_legacy_f32_e64
 v_fmac_f32_e32	V_FMAC_F32_e32	VOP2_e32_2	76000000	v_fmac_f32
 v_fmac_f32_e64	V_FMAC_F32_e64	VOP2_gfx8_4	d13b0000	v_fmac_f32
 v_fmac_f32_dpp	V_FMAC_F32_dpp	VOP2_dpp_2	760000fa	v_fmac_f32
@@ -11682,7 +11692,6 @@ buffer_store_format_d16_hi_x	BUFFER_STORE_FORMAT_D16_HI_X_OFFSET	MUBUF_GFX90A	e0
 buffer_store_format_d16_hi_x	BUFFER_STORE_FORMAT_D16_HI_X_OFFEN	MUBUF_GFX90A_2	e09c1000
 buffer_store_format_d16_hi_x	BUFFER_STORE_FORMAT_D16_HI_X_IDXEN	MUBUF_GFX90A_3	e09c2000
 buffer_store_format_d16_hi_x	BUFFER_STORE_FORMAT_D16_HI_X_BOTHEN	MUBUF_GFX90A_4	e09c3000
-buffer_wbl2	BUFFER_WBL2	MUBUF_GFX90A_11	e0a00000
 ''',
     "GFX8 !GFX9": r'''
 v_movreld_b32_e32	V_MOVRELD_B32_e32	VOP1_e32	7e006c00	v_movreld_b32
@@ -11715,15 +11724,15 @@ v_subbrev_u32_e32	V_SUBBREV_U32_e32	VOP2_e32_4	3c000000	v_subbrev_u32
 v_subbrev_u32_e64	V_SUBBREV_U32_e64	VOP2b_gfx8_2	d11e0000	v_subbrev_u32
 v_subbrev_u32_sdwa	V_SUBBREV_U32_sdwa	VOP2_sdwa_4	3c0000f9	v_subbrev_u32
 v_subbrev_u32_dpp	V_SUBBREV_U32_dpp	VOP2_dpp_4	3c0000fa	v_subbrev_u32
-v_mad_u16	V_MAD_U16_e64	VOP3_gfx8_5	d1eb0000	v_mad_u16_e64
-v_mad_i16	V_MAD_I16_e64	VOP3_gfx8_5	d1ec0000	v_mad_i16_e64
-v_alignbit_b32	V_ALIGNBIT_B32_e64	VOP3_gfx8_4	d1ce0000	v_alignbit_b32_e64
-v_alignbyte_b32	V_ALIGNBYTE_B32_e64	VOP3_gfx8_4	d1cf0000	v_alignbyte_b32_e64
-v_fma_f16	V_FMA_F16_e64	VOP3_gfx8_10	d1ee0000	v_fma_f16_e64
-v_mad_f16	V_MAD_F16_e64	VOP3_gfx8_10	d1ea0000	v_mad_f16_e64
+v_mad_u16	V_MAD_U16_e64	VOP3_gfx8_6	d1eb0000	v_mad_u16_e64
+v_mad_i16	V_MAD_I16_e64	VOP3_gfx8_6	d1ec0000	v_mad_i16_e64
+v_alignbit_b32	V_ALIGNBIT_B32_e64	VOP3_gfx8_5	d1ce0000	v_alignbit_b32_e64
+v_alignbyte_b32	V_ALIGNBYTE_B32_e64	VOP3_gfx8_5	d1cf0000	v_alignbyte_b32_e64
+v_fma_f16	V_FMA_F16_e64	VOP3_gfx8_11	d1ee0000	v_fma_f16_e64
+v_mad_f16	V_MAD_F16_e64	VOP3_gfx8_11	d1ea0000	v_mad_f16_e64
 v_mac_f16_sdwa	V_MAC_F16_sdwa	VOP2_sdwa_5	460000f9	v_mac_f16
 v_mac_f32_sdwa	V_MAC_F32_sdwa	VOP2_sdwa_5	2c0000f9	v_mac_f32
-v_div_fixup_f16	V_DIV_FIXUP_F16_e64	VOP3_gfx8_10	d1ef0000	v_div_fixup_f16_e64
+v_div_fixup_f16	V_DIV_FIXUP_F16_e64	VOP3_gfx8_11	d1ef0000	v_div_fixup_f16_e64
 v_cmp_f_f16	V_CMP_F_F16_sdwa	VOPC_sdwa_gfx8	7c4000f9	v_cmp_f_f16_sdwa
 v_cmpx_f_f16	V_CMPX_F_F16_sdwa	VOPC_sdwa_gfx8	7c6000f9	v_cmpx_f_f16_sdwa
 v_cmp_lt_f16	V_CMP_LT_F16_sdwa	VOPC_sdwa_gfx8	7c4200f9	v_cmp_lt_f16_sdwa
@@ -12574,11 +12583,11 @@ v_interp_p1ll_f16	V_INTERP_P1LL_F16	VINTRPLong_GFX8_2	d2740000	v_interp_p1ll_f16
 v_interp_p1lv_f16	V_INTERP_P1LV_F16	VINTRPLong_GFX8_3	d2750000	v_interp_p1lv_f16_e64
 ''',
     "GFX8 !GFX940 !GFX10": r'''
-v_mad_f32	V_MAD_F32_e64	VOP3_gfx8_10	d1c10000	v_mad_f32_e64
+v_mad_f32	V_MAD_F32_e64	VOP3_gfx8_11	d1c10000	v_mad_f32_e64
 v_mac_f32_e32	V_MAC_F32_e32	VOP2_e32_2	2c000000	v_mac_f32
 v_mac_f32_e64	V_MAC_F32_e64	VOP2_gfx8_4	d1160000	v_mac_f32
 v_mac_f32_dpp	V_MAC_F32_dpp	VOP2_dpp_2	2c0000fa	v_mac_f32
-v_mad_legacy_f32	V_MAD_LEGACY_F32_e64	VOP3_gfx8_10	d1c00000	v_mad_legacy_f32_e64
+v_mad_legacy_f32	V_MAD_LEGACY_F32_e64	VOP3_gfx8_11	d1c00000	v_mad_legacy_f32_e64
 v_madmk_f32	V_MADMK_F32	VOP2_e32_6	2e000000	v_madmk_f32_e32
 v_madak_f32	V_MADAK_F32	VOP2_e32_7	30000000	v_madak_f32_e32
 ''',
@@ -12589,15 +12598,15 @@ v_madmk_f32	V_MADMK_F32	VOP2_e32_6	40000000	v_madmk_f32_e32
 v_madak_f32	V_MADAK_F32	VOP2_e32_7	42000000	v_madak_f32_e32
 ''',
     "GFX10_3 !GFX11": r'''
-v_fma_legacy_f32	V_FMA_LEGACY_F32_e64	VOP3_gfx10_16	d5400000	v_fma_legacy_f32_e64
+v_fma_legacy_f32	V_FMA_LEGACY_F32_e64	VOP3_gfx10_17	d5400000	v_fma_legacy_f32_e64
 v_fmac_legacy_f32_e32	V_FMAC_LEGACY_F32_e32	VOP2_e32_2	c000000	v_fmac_legacy_f32
 v_fmac_legacy_f32_e64	V_FMAC_LEGACY_F32_e64	VOP2_gfx10_4	d5060000	v_fmac_legacy_f32
 v_dot4c_i32_i8_e32	V_DOT4C_I32_I8_e32	VOP2_e32_2	1a000000	v_dot4c_i32_i8
-v_dot4c_i32_i8	V_DOT4C_I32_I8_e32	VOP2_e32_8	1a000000	v_dot4c_i32_i8_e32
+v_dot4c_i32_i8	V_DOT4C_I32_I8_e32	VOP2_e32_10	1a000000	v_dot4c_i32_i8_e32
 v_dot4c_i32_i8_dpp	V_DOT4C_I32_I8_dpp	VOP2_dpp_2	1a0000fa	v_dot4c_i32_i8
 v_dot4c_i32_i8_dpp	V_DOT4C_I32_I8_dpp8	VOP2_dpp8_2	1a0000e8	v_dot4c_i32_i8
 v_dot2c_f32_f16_e32	V_DOT2C_F32_F16_e32	VOP2_e32_2	4000000	v_dot2c_f32_f16
-v_dot2c_f32_f16	V_DOT2C_F32_F16_e32	VOP2_e32_8	4000000	v_dot2c_f32_f16_e32
+v_dot2c_f32_f16	V_DOT2C_F32_F16_e32	VOP2_e32_10	4000000	v_dot2c_f32_f16_e32
 v_dot2c_f32_f16_dpp	V_DOT2C_F32_F16_dpp	VOP2_dpp_2	40000fa	v_dot2c_f32_f16
 v_dot2c_f32_f16_dpp	V_DOT2C_F32_F16_dpp8	VOP2_dpp8_2	40000e8	v_dot2c_f32_f16
 v_dot2_i32_i16	V_DOT2_I32_I16	VOP3P_GFX10	cc140000	v_dot2_i32_i16_e64
@@ -12650,10 +12659,6 @@ image_bvh_intersect_ray	IMAGE_BVH_INTERSECT_RAY	MIMG_NSA3_GFX10_11	f1989f07
 image_bvh64_intersect_ray	IMAGE_BVH64_INTERSECT_RAY	MIMG_GFX10_36	f19c9f01
 image_bvh64_intersect_ray	IMAGE_BVH64_INTERSECT_RAY	MIMG_NSA2_GFX10_20	f19c9f05
 image_bvh64_intersect_ray	IMAGE_BVH64_INTERSECT_RAY	MIMG_NSA3_GFX10_12	f19c9f07
-''',
-    "GFX10 !True16": r'''
-v_fmamk_f16	V_FMAMK_F16	VOP2_e32_6	6e000000	v_fmamk_f16_e32
-v_fmaak_f16	V_FMAAK_F16	VOP2_e32_7	70000000	v_fmaak_f16_e32
 ''',
     "GFX7": r'''
 v_trunc_f64_e32	V_TRUNC_F64_e32	VOP1_e32	7e002e00	v_trunc_f64
@@ -13550,6 +13555,7 @@ global_atomic_pk_add_f16	GLOBAL_ATOMIC_PK_ADD_F16_RTN	FLAT_GFX90A_13	7f0000dd388
 global_atomic_pk_add_f16	GLOBAL_ATOMIC_PK_ADD_F16_SADDR_RTN	FLAT_GFX90A_14	dd388000
 buffer_wbinvl1	BUFFER_WBINVL1	MUBUF_GFX90A_10	e0f80000
 buffer_wbinvl1_vol	BUFFER_WBINVL1_VOL	MUBUF_GFX90A_10	e0fc0000
+buffer_wbl2	BUFFER_WBL2	MUBUF_Unscoped	e0a00000
 buffer_invl2	BUFFER_INVL2	MUBUF_GFX90A_10	e0a40000
 image_load	IMAGE_LOAD	MIMG_GFX90A	f0000000
 image_load_mip	IMAGE_LOAD_MIP	MIMG_GFX90A_2	f0040000

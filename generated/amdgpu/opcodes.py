@@ -200,24 +200,18 @@ V_MOV_B32_e64_dpp8	[["vdst","VOP3Dst_b32",true,""],["old","VOP3Dst_b32",false,"v
 V_MOV_B64_e32	[["vdst","VOP2Reg_b64",true,""],["src0","VOP2Src_b64",false,""]]
 V_MOV_B64_e64	[["vdst","VOP3Dst_b64",true,""],["src0","VOP3Src_b64",false,""]]
 V_MOV_B64_dpp	[["vdst","VOP2Reg_b64",true,""],["old","VOP2Reg_b64",false,"vdst"],["src0","VOP2Reg_b64",false,""],["dpp_ctrl","DppControl",false,""],["row_mask","RowMask",false,""],["bank_mask","BankMask",false,""],["bound_ctrl","BoundControl",false,""],["fi","FetchInactive",false,""]]
-V_MOV_B16_e32	[["vdst","VOP2Reg_b16",true,""],["src0","VOP2Src_b16",false,""]]
 V_MOV_B16_t16_e32	[["vdst","VOP2Reg_b16_half",true,""],["src0","VOP2Src_b16_half",false,""]]
-V_MOV_B16_e64	[["vdst","VOP3Dst_b16",true,""],["src0","VOP3Src_b16",false,""]]
 V_MOV_B16_t16_e64	[["vdst","VOP3Dst_b16_half",true,""],["src0","VOP3SrcMods_b16_half",false,""],["op_sel","OpSel1",false,""]]
-V_MOV_B16_dpp	[["vdst","VOP2Reg_b16",true,""],["old","VOP2Reg_b16",false,"vdst"],["src0","VOP2Reg_b16",false,""],["dpp_ctrl","DppControl",false,""],["row_mask","RowMask",false,""],["bank_mask","BankMask",false,""],["bound_ctrl","BoundControl",false,""],["fi","FetchInactive",false,""]]
 V_MOV_B16_t16_dpp	[["vdst","VOP2Reg_b16_half",true,""],["old","VOP2Reg_b16_half",false,"vdst"],["src0","DPPSrcMods_b16_half",false,""],["dpp_ctrl","DppControl",false,""],["row_mask","RowMask",false,""],["bank_mask","BankMask",false,""],["bound_ctrl","BoundControl",false,""],["fi","FetchInactive",false,""]]
-V_MOV_B16_dpp8	[["vdst","VOP2Reg_b16",true,""],["old","VOP2Reg_b16",false,"vdst"],["src0","VOP2Reg_b16",false,""],["dpp8","Dpp8Selects",false,""],["fi","Dpp8FetchInactive",false,""]]
 V_MOV_B16_t16_dpp8	[["vdst","VOP2Reg_b16_half",true,""],["old","VOP2Reg_b16_half",false,"vdst"],["src0","VOP2Reg_b16_half",false,""],["dpp8","Dpp8Selects",false,""],["fi","Dpp8FetchInactive",false,""]]
-V_MOV_B16_e64_dpp	[["vdst","VOP3Dst_b16",true,""],["old","VOP3Dst_b16",false,"vdst"],["src0","VOP3DPPReg_b16",false,""],["dpp_ctrl","DppControl",false,""],["row_mask","RowMask",false,""],["bank_mask","BankMask",false,""],["bound_ctrl","BoundControl",false,""],["fi","FetchInactive",false,""]]
 V_MOV_B16_t16_e64_dpp	[["vdst","VOP3Dst_b16_half",true,""],["old","VOP3Dst_b16_half",false,"vdst"],["src0","VOP3DPPRegMods_b16_half",false,""],["op_sel","OpSel1",false,""],["dpp_ctrl","DppControl",false,""],["row_mask","RowMask",false,""],["bank_mask","BankMask",false,""],["bound_ctrl","BoundControl",false,""],["fi","FetchInactive",false,""]]
-V_MOV_B16_e64_dpp8	[["vdst","VOP3Dst_b16",true,""],["old","VOP3Dst_b16",false,"vdst"],["src0","VOP3DPPReg_b16",false,""],["dpp8","Dpp8Selects",false,""],["fi","Dpp8FetchInactive",false,""]]
 V_MOV_B16_t16_e64_dpp8	[["vdst","VOP3Dst_b16_half",true,""],["old","VOP3Dst_b16_half",false,"vdst"],["src0","VOP3DPPRegMods_b16_half",false,""],["op_sel","OpSel1",false,""],["dpp8","Dpp8Selects",false,""],["fi","Dpp8FetchInactive",false,""]]
 V_ACCVGPR_MOV_B32	[["vdst","AReg_acc",true,""],["src0","AReg_acc",false,""]]
 V_CNDMASK_B32_e32	[["vdst","VOP2Reg_f32_bits",true,""],["src0","VOP2Src_f32_bits",false,""],["src1","VOP2Reg_f32_bits",false,""],["src2","OptionalVCC",false,""]]
 V_CNDMASK_B32_e64	[["vdst","VOP3Dst_f32_bits",true,""],["src0","VOP3SrcMods_f32_bits",false,""],["src1","VOP3SrcMods_f32_bits",false,""],["src2","SCSrc_i1",false,""]]
-V_CNDMASK_B32_sdwa	[["vdst","VOP2Reg_f32_bits",true,""],["src0","SDWASrc_f32_bits",false,""],["src1","SDWASrc_f32_bits",false,""],["src2","OptionalVCC",false,""],["clamp","IntClamp",false,""],["dst_sel","DstSel",false,""],["dst_unused","DstUnused",false,""],["src0_sel","Src0Sel",false,""],["src1_sel","Src1Sel",false,""]]
-V_CNDMASK_B32_dpp	[["vdst","VOP2Reg_f32_bits",true,""],["old","VOP2Reg_f32_bits",false,"vdst"],["src0","DPPSrcMods_f32_bits",false,""],["src1","DPPSrcMods_f32_bits",false,""],["src2","OptionalVCC",false,""],["dpp_ctrl","DppControl",false,""],["row_mask","RowMask",false,""],["bank_mask","BankMask",false,""],["bound_ctrl","BoundControl",false,""],["fi","FetchInactive",false,""]]
-V_CNDMASK_B32_dpp8	[["vdst","VOP2Reg_f32_bits",true,""],["old","VOP2Reg_f32_bits",false,"vdst"],["src0","VOP2Reg_f32_bits",false,""],["src1","VOP2Reg_f32_bits",false,""],["src2","OptionalVCC",false,""],["dpp8","Dpp8Selects",false,""],["fi","Dpp8FetchInactive",false,""]]
+V_CNDMASK_B32_sdwa	[["vdst","VOP2Reg_f32_bits",true,""],["src0","SDWASrc_f32_bits",false,""],["src1","SDWASrc_f32_bits",false,""],["src2","ImplicitVCC",false,""],["clamp","IntClamp",false,""],["dst_sel","DstSel",false,""],["dst_unused","DstUnused",false,""],["src0_sel","Src0Sel",false,""],["src1_sel","Src1Sel",false,""]]
+V_CNDMASK_B32_dpp	[["vdst","VOP2Reg_f32_bits",true,""],["old","VOP2Reg_f32_bits",false,"vdst"],["src0","DPPSrcMods_f32_bits",false,""],["src1","DPPSrcMods_f32_bits",false,""],["src2","ImplicitVCC",false,""],["dpp_ctrl","DppControl",false,""],["row_mask","RowMask",false,""],["bank_mask","BankMask",false,""],["bound_ctrl","BoundControl",false,""],["fi","FetchInactive",false,""]]
+V_CNDMASK_B32_dpp8	[["vdst","VOP2Reg_f32_bits",true,""],["old","VOP2Reg_f32_bits",false,"vdst"],["src0","VOP2Reg_f32_bits",false,""],["src1","VOP2Reg_f32_bits",false,""],["src2","ImplicitVCC",false,""],["dpp8","Dpp8Selects",false,""],["fi","Dpp8FetchInactive",false,""]]
 V_CNDMASK_B32_e64_dpp	[["vdst","VOP3Dst_f32_bits",true,""],["old","VOP3Dst_f32_bits",false,"vdst"],["src0","VOP3DPPRegMods_f32_bits",false,""],["src1","VOP3DPPSrcMods_f32_bits",false,""],["src2","SCSrc_i1",false,""],["dpp_ctrl","DppControl",false,""],["row_mask","RowMask",false,""],["bank_mask","BankMask",false,""],["bound_ctrl","BoundControl",false,""],["fi","FetchInactive",false,""]]
 V_CNDMASK_B32_e64_dpp8	[["vdst","VOP3Dst_f32_bits",true,""],["old","VOP3Dst_f32_bits",false,"vdst"],["src0","VOP3DPPRegMods_f32_bits",false,""],["src1","VOP3DPPSrcMods_f32_bits",false,""],["src2","SCSrc_i1",false,""],["dpp8","Dpp8Selects",false,""],["fi","Dpp8FetchInactive",false,""]]
 V_CNDMASK_B16_e64	[["vdst","VOP3Dst_f16_bits",true,""],["src0","VOP3SrcMods_f16_bits",false,""],["src1","VOP3SrcMods_f16_bits",false,""],["src2","SCSrc_i1",false,""]]
@@ -229,6 +223,7 @@ V_CNDMASK_B16_t16_e64_dpp8	[["vdst","VOP3Dst_f16_bits_half",true,""],["old","VOP
 V_SWAP_B32	[["vdst","VOP2Reg_b32",true,""],["vdst1","VOP2Reg_b32",true,""],["src0","VOP2Reg_b32",false,"vdst1"],["src1","VOP2Reg_b32",false,"vdst"]]
 V_SWAP_B16	[["vdst","VOP2Reg_b16_half",true,""],["vdst1","VOP2Reg_b16_half",true,""],["src0","VOP2Reg_b16_half",false,"vdst1"],["src1","VOP2Reg_b16_half",false,"vdst"]]
 V_NOP_dpp	[["dpp_ctrl","DppControl",false,""],["row_mask","RowMask",false,""],["bank_mask","BankMask",false,""],["bound_ctrl","BoundControl",false,""],["fi","FetchInactive",false,""]]
+V_NOP_dpp8	[["dpp8","Dpp8Selects",false,""],["fi","Dpp8FetchInactive",false,""]]
 V_READFIRSTLANE_B32	[["vdst","LaneResult",true,""],["src0","LaneSource",false,""]]
 V_READLANE_B32	[["vdst","LaneResult",true,""],["src0","LaneSource",false,""],["src1","SCSrc_b32",false,""]]
 V_WRITELANE_B32	[["vdst","VReg_b32",true,""],["src0","LaneValue",false,""],["src1","SCSrc_b32",false,""],["vdst_in","VReg_b32",false,"vdst"]]
@@ -267,7 +262,7 @@ V_ADD3_U32_e64	[["vdst","VOP3Dst_b32",true,""],["src0","VOP3Src_b32",false,""],[
 V_ADD3_U32_e64_dpp	[["vdst","VOP3Dst_b32",true,""],["old","VOP3Dst_b32",false,"vdst"],["src0","VOP3DPPReg_b32",false,""],["src1","VOP3DPPSrc_b32",false,""],["src2","VOP3DPPSrc_b32",false,""],["dpp_ctrl","DppControl",false,""],["row_mask","RowMask",false,""],["bank_mask","BankMask",false,""],["bound_ctrl","BoundControl",false,""],["fi","FetchInactive",false,""]]
 V_ADD3_U32_e64_dpp8	[["vdst","VOP3Dst_b32",true,""],["old","VOP3Dst_b32",false,"vdst"],["src0","VOP3DPPReg_b32",false,""],["src1","VOP3DPPSrc_b32",false,""],["src2","VOP3DPPSrc_b32",false,""],["dpp8","Dpp8Selects",false,""],["fi","Dpp8FetchInactive",false,""]]
 V_LSHL_ADD_U64_e64	[["vdst","VOP3Dst_b64",true,""],["src0","VOP3Src_b64",false,""],["src1","VOP3Src_b32",false,""],["src2","VOP3Src_b64",false,""]]
-V_ADD_CO_U32_e32	[["vdst","VOP2Reg_b32",true,""],["sdst","ImplicitVCC",true,""],["src0","VOP2Src_b32",false,""],["src1","VOP2Reg_b32",false,""]]
+V_ADD_CO_U32_e32	[["vdst","VOP2Reg_b32",true,""],["sdst","CarryOutVCC",true,""],["src0","VOP2Src_b32",false,""],["src1","VOP2Reg_b32",false,""]]
 V_ADD_CO_U32_e64	[["vdst","VOP3Dst_b32",true,""],["sdst","SDst_i1",true,""],["src0","VOP3Src_b32",false,""],["src1","VOP3Src_b32",false,""],["clamp","IntClamp",false,""]]
 V_ADD_CO_U32_sdwa	[["vdst","VOP2Reg_b32",true,""],["sdst","ImplicitVCC",true,""],["src0","SDWASrc_b32",false,""],["src1","SDWASrc_b32",false,""],["clamp","IntClamp",false,""],["dst_sel","DstSel",false,""],["dst_unused","DstUnused",false,""],["src0_sel","Src0Sel",false,""],["src1_sel","Src1Sel",false,""]]
 V_ADD_CO_U32_dpp	[["vdst","VOP2Reg_b32",true,""],["sdst","ImplicitVCC",true,""],["old","VOP2Reg_b32",false,"vdst"],["src0","VOP2Reg_b32",false,""],["src1","VOP2Reg_b32",false,""],["dpp_ctrl","DppControl",false,""],["row_mask","RowMask",false,""],["bank_mask","BankMask",false,""],["bound_ctrl","BoundControl",false,""],["fi","FetchInactive",false,""]]
@@ -294,11 +289,11 @@ V_MAD_U32_U24_e64	[["vdst","VOP3Dst_b32",true,""],["src0","VOP3Src_b32",false,""
 V_MAD_U32_U24_e64_dpp	[["vdst","VOP3Dst_b32",true,""],["old","VOP3Dst_b32",false,"vdst"],["src0","VOP3DPPReg_b32",false,""],["src1","VOP3DPPSrc_b32",false,""],["src2","VOP3DPPSrc_b32",false,""],["clamp","IntClamp",false,""],["dpp_ctrl","DppControl",false,""],["row_mask","RowMask",false,""],["bank_mask","BankMask",false,""],["bound_ctrl","BoundControl",false,""],["fi","FetchInactive",false,""]]
 V_MAD_U32_U24_e64_dpp8	[["vdst","VOP3Dst_b32",true,""],["old","VOP3Dst_b32",false,"vdst"],["src0","VOP3DPPReg_b32",false,""],["src1","VOP3DPPSrc_b32",false,""],["src2","VOP3DPPSrc_b32",false,""],["clamp","IntClamp",false,""],["dpp8","Dpp8Selects",false,""],["fi","Dpp8FetchInactive",false,""]]
 V_MUL_LO_U16_e64	[["vdst","VOP3Dst_b16",true,""],["src0","VOP3Src_b16",false,""],["src1","VOP3Src_b16",false,""]]
-V_MUL_LO_U16_opsel_e64	[["vdst","VOP3Dst_b16",true,""],["src0","VOP3SrcMods_b16",false,""],["src1","VOP3SrcMods_b16",false,""],["clamp","ClampOnGFX10",false,""],["op_sel","OpSel2",false,""]]
+V_MUL_LO_U16_opsel_e64	[["vdst","VOP3Dst_b16",true,""],["src0","VOP3SrcMods_b16",false,""],["src1","VOP3SrcMods_b16",false,""],["clamp","ClampOnGFX10",false,""],["op_sel","OpSel2OnGFX10",false,""]]
 V_MUL_LO_U16_t16_e64	[["vdst","VOP3Dst_b16_half",true,""],["src0","VOP3SrcMods_b16_half",false,""],["src1","VOP3SrcMods_b16_half",false,""],["op_sel","OpSel2",false,""]]
-V_MUL_LO_U16_opsel_e64_dpp	[["vdst","VOP3Dst_b16",true,""],["old","VOP3Dst_b16",false,"vdst"],["src0","VOP3DPPRegMods_b16",false,""],["src1","VOP3DPPSrcMods_b16",false,""],["clamp","ClampOnGFX10",false,""],["op_sel","OpSel2",false,""],["dpp_ctrl","DppControl",false,""],["row_mask","RowMask",false,""],["bank_mask","BankMask",false,""],["bound_ctrl","BoundControl",false,""],["fi","FetchInactive",false,""]]
+V_MUL_LO_U16_opsel_e64_dpp	[["vdst","VOP3Dst_b16",true,""],["old","VOP3Dst_b16",false,"vdst"],["src0","VOP3DPPRegMods_b16",false,""],["src1","VOP3DPPSrcMods_b16",false,""],["clamp","ClampOnGFX10",false,""],["op_sel","OpSel2OnGFX10",false,""],["dpp_ctrl","DppControl",false,""],["row_mask","RowMask",false,""],["bank_mask","BankMask",false,""],["bound_ctrl","BoundControl",false,""],["fi","FetchInactive",false,""]]
 V_MUL_LO_U16_t16_e64_dpp	[["vdst","VOP3Dst_b16_half",true,""],["old","VOP3Dst_b16_half",false,"vdst"],["src0","VOP3DPPRegMods_b16_half",false,""],["src1","VOP3DPPSrcMods_b16_half",false,""],["op_sel","OpSel2",false,""],["dpp_ctrl","DppControl",false,""],["row_mask","RowMask",false,""],["bank_mask","BankMask",false,""],["bound_ctrl","BoundControl",false,""],["fi","FetchInactive",false,""]]
-V_MUL_LO_U16_opsel_e64_dpp8	[["vdst","VOP3Dst_b16",true,""],["old","VOP3Dst_b16",false,"vdst"],["src0","VOP3DPPRegMods_b16",false,""],["src1","VOP3DPPSrcMods_b16",false,""],["clamp","ClampOnGFX10",false,""],["op_sel","OpSel2",false,""],["dpp8","Dpp8Selects",false,""],["fi","Dpp8FetchInactive",false,""]]
+V_MUL_LO_U16_opsel_e64_dpp8	[["vdst","VOP3Dst_b16",true,""],["old","VOP3Dst_b16",false,"vdst"],["src0","VOP3DPPRegMods_b16",false,""],["src1","VOP3DPPSrcMods_b16",false,""],["clamp","ClampOnGFX10",false,""],["op_sel","OpSel2OnGFX10",false,""],["dpp8","Dpp8Selects",false,""],["fi","Dpp8FetchInactive",false,""]]
 V_MUL_LO_U16_t16_e64_dpp8	[["vdst","VOP3Dst_b16_half",true,""],["old","VOP3Dst_b16_half",false,"vdst"],["src0","VOP3DPPRegMods_b16_half",false,""],["src1","VOP3DPPSrcMods_b16_half",false,""],["op_sel","OpSel2",false,""],["dpp8","Dpp8Selects",false,""],["fi","Dpp8FetchInactive",false,""]]
 V_MAD_U16_e64	[["vdst","VOP3Dst_b16",true,""],["src0","VOP3Src_b16",false,""],["src1","VOP3Src_b16",false,""],["src2","VOP3Src_b16",false,""],["clamp","IntClamp",false,""]]
 V_MAD_I16_e64	[["vdst","VOP3Dst_i16",true,""],["src0","VOP3Src_i16",false,""],["src1","VOP3Src_i16",false,""],["src2","VOP3Src_i16",false,""],["clamp","IntClamp",false,""]]
@@ -332,17 +327,23 @@ V_MAX_I16_e32	[["vdst","VOP2Reg_i16",true,""],["src0","VOP2Src_i16",false,""],["
 V_MAX_I16_e64	[["vdst","VOP3Dst_i16",true,""],["src0","VOP3Src_i16",false,""],["src1","VOP3Src_i16",false,""]]
 V_MAX_I16_sdwa	[["vdst","VOP2Reg_i16",true,""],["src0","SDWASrc_i16",false,""],["src1","SDWASrc_i16",false,""],["clamp","IntClamp",false,""],["dst_sel","DstSel",false,""],["dst_unused","DstUnused",false,""],["src0_sel","Src0Sel",false,""],["src1_sel","Src1Sel",false,""]]
 V_MAX_I16_dpp	[["vdst","VOP2Reg_i16",true,""],["old","VOP2Reg_i16",false,"vdst"],["src0","VOP2Reg_i16",false,""],["src1","VOP2Reg_i16",false,""],["dpp_ctrl","DppControl",false,""],["row_mask","RowMask",false,""],["bank_mask","BankMask",false,""],["bound_ctrl","BoundControl",false,""],["fi","FetchInactive",false,""]]
-V_MAX_I16_opsel_e64	[["vdst","VOP3Dst_i16",true,""],["src0","VOP3SrcMods_i16",false,""],["src1","VOP3SrcMods_i16",false,""],["clamp","ClampOnGFX10",false,""],["op_sel","OpSel2",false,""]]
+V_MAX_I16_opsel_e64	[["vdst","VOP3Dst_i16",true,""],["src0","VOP3SrcMods_i16",false,""],["src1","VOP3SrcMods_i16",false,""],["clamp","ClampOnGFX10",false,""],["op_sel","OpSel2OnGFX10",false,""]]
 V_MAX_I16_t16_e64	[["vdst","VOP3Dst_i16_half",true,""],["src0","VOP3SrcMods_i16_half",false,""],["src1","VOP3SrcMods_i16_half",false,""],["op_sel","OpSel2",false,""]]
-V_MAX_I16_opsel_e64_dpp	[["vdst","VOP3Dst_i16",true,""],["old","VOP3Dst_i16",false,"vdst"],["src0","VOP3DPPRegMods_i16",false,""],["src1","VOP3DPPSrcMods_i16",false,""],["clamp","ClampOnGFX10",false,""],["op_sel","OpSel2",false,""],["dpp_ctrl","DppControl",false,""],["row_mask","RowMask",false,""],["bank_mask","BankMask",false,""],["bound_ctrl","BoundControl",false,""],["fi","FetchInactive",false,""]]
+V_MAX_I16_opsel_e64_dpp	[["vdst","VOP3Dst_i16",true,""],["old","VOP3Dst_i16",false,"vdst"],["src0","VOP3DPPRegMods_i16",false,""],["src1","VOP3DPPSrcMods_i16",false,""],["clamp","ClampOnGFX10",false,""],["op_sel","OpSel2OnGFX10",false,""],["dpp_ctrl","DppControl",false,""],["row_mask","RowMask",false,""],["bank_mask","BankMask",false,""],["bound_ctrl","BoundControl",false,""],["fi","FetchInactive",false,""]]
 V_MAX_I16_t16_e64_dpp	[["vdst","VOP3Dst_i16_half",true,""],["old","VOP3Dst_i16_half",false,"vdst"],["src0","VOP3DPPRegMods_i16_half",false,""],["src1","VOP3DPPSrcMods_i16_half",false,""],["op_sel","OpSel2",false,""],["dpp_ctrl","DppControl",false,""],["row_mask","RowMask",false,""],["bank_mask","BankMask",false,""],["bound_ctrl","BoundControl",false,""],["fi","FetchInactive",false,""]]
-V_MAX_I16_opsel_e64_dpp8	[["vdst","VOP3Dst_i16",true,""],["old","VOP3Dst_i16",false,"vdst"],["src0","VOP3DPPRegMods_i16",false,""],["src1","VOP3DPPSrcMods_i16",false,""],["clamp","ClampOnGFX10",false,""],["op_sel","OpSel2",false,""],["dpp8","Dpp8Selects",false,""],["fi","Dpp8FetchInactive",false,""]]
+V_MAX_I16_opsel_e64_dpp8	[["vdst","VOP3Dst_i16",true,""],["old","VOP3Dst_i16",false,"vdst"],["src0","VOP3DPPRegMods_i16",false,""],["src1","VOP3DPPSrcMods_i16",false,""],["clamp","ClampOnGFX10",false,""],["op_sel","OpSel2OnGFX10",false,""],["dpp8","Dpp8Selects",false,""],["fi","Dpp8FetchInactive",false,""]]
 V_MAX_I16_t16_e64_dpp8	[["vdst","VOP3Dst_i16_half",true,""],["old","VOP3Dst_i16_half",false,"vdst"],["src0","VOP3DPPRegMods_i16_half",false,""],["src1","VOP3DPPSrcMods_i16_half",false,""],["op_sel","OpSel2",false,""],["dpp8","Dpp8Selects",false,""],["fi","Dpp8FetchInactive",false,""]]
 V_MIN3_I32_e64	[["vdst","VOP3Dst_i32",true,""],["src0","VOP3Src_i32",false,""],["src1","VOP3Src_i32",false,""],["src2","VOP3Src_i32",false,""]]
 V_MIN3_I32_e64_dpp	[["vdst","VOP3Dst_i32",true,""],["old","VOP3Dst_i32",false,"vdst"],["src0","VOP3DPPReg_i32",false,""],["src1","VOP3DPPSrc_i32",false,""],["src2","VOP3DPPSrc_i32",false,""],["dpp_ctrl","DppControl",false,""],["row_mask","RowMask",false,""],["bank_mask","BankMask",false,""],["bound_ctrl","BoundControl",false,""],["fi","FetchInactive",false,""]]
 V_MIN3_I32_e64_dpp8	[["vdst","VOP3Dst_i32",true,""],["old","VOP3Dst_i32",false,"vdst"],["src0","VOP3DPPReg_i32",false,""],["src1","VOP3DPPSrc_i32",false,""],["src2","VOP3DPPSrc_i32",false,""],["dpp8","Dpp8Selects",false,""],["fi","Dpp8FetchInactive",false,""]]
 V_AND_B16_e64_dpp	[["vdst","VOP3Dst_b16",true,""],["old","VOP3Dst_b16",false,"vdst"],["src0","VOP3DPPReg_b16",false,""],["src1","VOP3DPPSrc_b16",false,""],["dpp_ctrl","DppControl",false,""],["row_mask","RowMask",false,""],["bank_mask","BankMask",false,""],["bound_ctrl","BoundControl",false,""],["fi","FetchInactive",false,""]]
 V_AND_B16_e64_dpp8	[["vdst","VOP3Dst_b16",true,""],["old","VOP3Dst_b16",false,"vdst"],["src0","VOP3DPPReg_b16",false,""],["src1","VOP3DPPSrc_b16",false,""],["dpp8","Dpp8Selects",false,""],["fi","Dpp8FetchInactive",false,""]]
+V_NOT_B16_e32	[["vdst","VOP2Reg_b16",true,""],["src0","VOP2Src_b16",false,""]]
+V_NOT_B16_e64	[["vdst","VOP3Dst_b16",true,""],["src0","VOP3Src_b16",false,""]]
+V_NOT_B16_dpp	[["vdst","VOP2Reg_b16",true,""],["old","VOP2Reg_b16",false,"vdst"],["src0","VOP2Reg_b16",false,""],["dpp_ctrl","DppControl",false,""],["row_mask","RowMask",false,""],["bank_mask","BankMask",false,""],["bound_ctrl","BoundControl",false,""],["fi","FetchInactive",false,""]]
+V_NOT_B16_dpp8	[["vdst","VOP2Reg_b16",true,""],["old","VOP2Reg_b16",false,"vdst"],["src0","VOP2Reg_b16",false,""],["dpp8","Dpp8Selects",false,""],["fi","Dpp8FetchInactive",false,""]]
+V_NOT_B16_e64_dpp	[["vdst","VOP3Dst_b16",true,""],["old","VOP3Dst_b16",false,"vdst"],["src0","VOP3DPPReg_b16",false,""],["dpp_ctrl","DppControl",false,""],["row_mask","RowMask",false,""],["bank_mask","BankMask",false,""],["bound_ctrl","BoundControl",false,""],["fi","FetchInactive",false,""]]
+V_NOT_B16_e64_dpp8	[["vdst","VOP3Dst_b16",true,""],["old","VOP3Dst_b16",false,"vdst"],["src0","VOP3DPPReg_b16",false,""],["dpp8","Dpp8Selects",false,""],["fi","Dpp8FetchInactive",false,""]]
 V_LSHL_B64_e64	[["vdst","VOP3Dst_b64",true,""],["src0","VOP3Src_b64",false,""],["src1","VOP3Src_b32",false,""]]
 V_ASHR_I64_e64	[["vdst","VOP3Dst_i64",true,""],["src0","VOP3Src_i64",false,""],["src1","VOP3Src_b32",false,""]]
 V_LSHLREV_B64_e64	[["vdst","VOP3Dst_b64",true,""],["src0","VOP3Src_b32",false,""],["src1","VOP3Src_b64",false,""]]
@@ -398,15 +399,15 @@ V_FMA_F64_e64	[["vdst","VOP3Dst_f64",true,""],["src0","VOP3SrcMods_f64",false,""
 V_FMAC_F16_e32	[["vdst","VOP2Reg_f16",true,""],["src0","VOP2Src_f16",false,""],["src1","VOP2Reg_f16",false,""],["src2","VOP2Reg_f16",false,"vdst"]]
 V_FMAC_F16_t16_e32	[["vdst","VOP2Reg_f16_half",true,""],["src0","VOP2Src_f16_half",false,""],["src1","VOP2Reg_f16_half",false,""],["src2","VOP2Reg_f16_half",false,"vdst"]]
 V_FMAC_F16_e64	[["vdst","VOP3Dst_f16",true,""],["src0","VOP3SrcMods_f16",false,""],["src1","VOP3SrcMods_f16",false,""],["src2","VOP3SrcMods_f16",false,"vdst"],["clamp","Clamp",false,""],["omod","OMod",false,""]]
-V_FMAC_F16_t16_e64	[["vdst","VOP3Dst_f16_half",true,""],["src0","VOP3SrcMods_f16_half",false,""],["src1","VOP3SrcMods_f16_half",false,""],["src2","VOP3SrcMods_f16_half",false,"vdst"],["clamp","Clamp",false,""],["omod","OMod",false,""],["op_sel","OpSel3",false,""]]
+V_FMAC_F16_t16_e64	[["vdst","VOP3Dst_f16_half",true,""],["src0","VOP3SrcMods_f16_half",false,""],["src1","VOP3SrcMods_f16_half",false,""],["src2","VOP3SrcMods_f16_half",false,"vdst"],["clamp","Clamp",false,""],["omod","OMod",false,""],["op_sel","AccumulatorOpSel",false,""]]
 V_FMAC_F16_dpp	[["vdst","VOP2Reg_f16",true,""],["src0","DPPSrcMods_f16",false,""],["src1","DPPSrcMods_f16",false,""],["src2","VOP2Reg_f16",false,"vdst"],["dpp_ctrl","DppControl",false,""],["row_mask","RowMask",false,""],["bank_mask","BankMask",false,""],["bound_ctrl","BoundControl",false,""],["fi","FetchInactive",false,""]]
 V_FMAC_F16_t16_dpp	[["vdst","VOP2Reg_f16_half",true,""],["src0","DPPSrcMods_f16_half",false,""],["src1","DPPSrcMods_f16_half",false,""],["src2","VOP2Reg_f16_half",false,"vdst"],["dpp_ctrl","DppControl",false,""],["row_mask","RowMask",false,""],["bank_mask","BankMask",false,""],["bound_ctrl","BoundControl",false,""],["fi","FetchInactive",false,""]]
 V_FMAC_F16_dpp8	[["vdst","VOP2Reg_f16",true,""],["src0","VOP2Reg_f16",false,""],["src1","VOP2Reg_f16",false,""],["src2","VOP2Reg_f16",false,"vdst"],["dpp8","Dpp8Selects",false,""],["fi","Dpp8FetchInactive",false,""]]
 V_FMAC_F16_t16_dpp8	[["vdst","VOP2Reg_f16_half",true,""],["src0","VOP2Reg_f16_half",false,""],["src1","VOP2Reg_f16_half",false,""],["src2","VOP2Reg_f16_half",false,"vdst"],["dpp8","Dpp8Selects",false,""],["fi","Dpp8FetchInactive",false,""]]
 V_FMAC_F16_e64_dpp	[["vdst","VOP3Dst_f16",true,""],["src0","VOP3DPPRegMods_f16",false,""],["src1","VOP3DPPSrcMods_f16",false,""],["src2","VOP3SrcMods_f16",false,"vdst"],["clamp","Clamp",false,""],["omod","OMod",false,""],["dpp_ctrl","DppControl",false,""],["row_mask","RowMask",false,""],["bank_mask","BankMask",false,""],["bound_ctrl","BoundControl",false,""],["fi","FetchInactive",false,""]]
-V_FMAC_F16_t16_e64_dpp	[["vdst","VOP3Dst_f16_half",true,""],["src0","VOP3DPPRegMods_f16_half",false,""],["src1","VOP3DPPSrcMods_f16_half",false,""],["src2","VOP3SrcMods_f16_half",false,"vdst"],["clamp","Clamp",false,""],["omod","OMod",false,""],["op_sel","OpSel3",false,""],["dpp_ctrl","DppControl",false,""],["row_mask","RowMask",false,""],["bank_mask","BankMask",false,""],["bound_ctrl","BoundControl",false,""],["fi","FetchInactive",false,""]]
+V_FMAC_F16_t16_e64_dpp	[["vdst","VOP3Dst_f16_half",true,""],["src0","VOP3DPPRegMods_f16_half",false,""],["src1","VOP3DPPSrcMods_f16_half",false,""],["src2","VOP3SrcMods_f16_half",false,"vdst"],["clamp","Clamp",false,""],["omod","OMod",false,""],["op_sel","AccumulatorOpSel",false,""],["dpp_ctrl","DppControl",false,""],["row_mask","RowMask",false,""],["bank_mask","BankMask",false,""],["bound_ctrl","BoundControl",false,""],["fi","FetchInactive",false,""]]
 V_FMAC_F16_e64_dpp8	[["vdst","VOP3Dst_f16",true,""],["src0","VOP3DPPRegMods_f16",false,""],["src1","VOP3DPPSrcMods_f16",false,""],["src2","VOP3SrcMods_f16",false,"vdst"],["clamp","Clamp",false,""],["omod","OMod",false,""],["dpp8","Dpp8Selects",false,""],["fi","Dpp8FetchInactive",false,""]]
-V_FMAC_F16_t16_e64_dpp8	[["vdst","VOP3Dst_f16_half",true,""],["src0","VOP3DPPRegMods_f16_half",false,""],["src1","VOP3DPPSrcMods_f16_half",false,""],["src2","VOP3SrcMods_f16_half",false,"vdst"],["clamp","Clamp",false,""],["omod","OMod",false,""],["op_sel","OpSel3",false,""],["dpp8","Dpp8Selects",false,""],["fi","Dpp8FetchInactive",false,""]]
+V_FMAC_F16_t16_e64_dpp8	[["vdst","VOP3Dst_f16_half",true,""],["src0","VOP3DPPRegMods_f16_half",false,""],["src1","VOP3DPPSrcMods_f16_half",false,""],["src2","VOP3SrcMods_f16_half",false,"vdst"],["clamp","Clamp",false,""],["omod","OMod",false,""],["op_sel","AccumulatorOpSel",false,""],["dpp8","Dpp8Selects",false,""],["fi","Dpp8FetchInactive",false,""]]
 V_FMAC_F32_e32	[["vdst","VOP2Reg_f32",true,""],["src0","VOP2Src_f32",false,""],["src1","VOP2Reg_f32",false,""],["src2","VOP2Reg_f32",false,"vdst"]]
 V_FMAC_F32_e64	[["vdst","VOP3Dst_f32",true,""],["src0","VOP3SrcMods_f32",false,""],["src1","VOP3SrcMods_f32",false,""],["src2","VOP3SrcMods_f32",false,"vdst"],["clamp","Clamp",false,""],["omod","OMod",false,""]]
 V_FMAC_F32_dpp	[["vdst","VOP2Reg_f32",true,""],["src0","DPPSrcMods_f32",false,""],["src1","DPPSrcMods_f32",false,""],["src2","VOP2Reg_f32",false,"vdst"],["dpp_ctrl","DppControl",false,""],["row_mask","RowMask",false,""],["bank_mask","BankMask",false,""],["bound_ctrl","BoundControl",false,""],["fi","FetchInactive",false,""]]
@@ -857,11 +858,11 @@ V_DOT2_BF16_BF16_e64_dpp	[["vdst","VOP3Dst_bf16",true,""],["old","VOP3Dst_bf16",
 V_DOT2_BF16_BF16_t16_e64_dpp	[["vdst","VOP3Dst_bf16_half",true,""],["old","VOP3Dst_bf16_half",false,"vdst"],["src0","VOP3DPPRegMods_bf16_pair",false,""],["src1","VOP3DPPSrcMods_bf16_pair",false,""],["src2","VOP3DPPSrcMods_bf16_half",false,""],["op_sel","OpSel3",false,""],["dpp_ctrl","DppControl",false,""],["row_mask","RowMask",false,""],["bank_mask","BankMask",false,""],["bound_ctrl","BoundControl",false,""],["fi","FetchInactive",false,""]]
 V_DOT2_BF16_BF16_e64_dpp8	[["vdst","VOP3Dst_bf16",true,""],["old","VOP3Dst_bf16",false,"vdst"],["src0","VOP3DPPRegMods_bf16_pair",false,""],["src1","VOP3DPPSrcMods_bf16_pair",false,""],["src2","VOP3DPPSrcMods_bf16",false,""],["op_sel","OpSel3",false,""],["dpp8","Dpp8Selects",false,""],["fi","Dpp8FetchInactive",false,""]]
 V_DOT2_BF16_BF16_t16_e64_dpp8	[["vdst","VOP3Dst_bf16_half",true,""],["old","VOP3Dst_bf16_half",false,"vdst"],["src0","VOP3DPPRegMods_bf16_pair",false,""],["src1","VOP3DPPSrcMods_bf16_pair",false,""],["src2","VOP3DPPSrcMods_bf16_half",false,""],["op_sel","OpSel3",false,""],["dpp8","Dpp8Selects",false,""],["fi","Dpp8FetchInactive",false,""]]
-V_PK_FMAC_F16_e32	[["vdst","VOP2Reg_f16_pair",true,""],["src0","VOP2Src_f16_pair",false,""],["src1","VOP2Reg_f16_pair",false,""],["src2","VOP2Reg_f16_pair",false,"vdst"]]
-V_PK_FMAC_F16_e64	[["vdst","VOP3Dst_f16_pair",true,""],["src0","VOP3SrcMods_f16_pair",false,""],["src1","VOP3SrcMods_f16_pair",false,""],["src2","VOP3SrcMods_f16_pair",false,"vdst"],["clamp","Clamp",false,""],["omod","OMod",false,""]]
-V_PK_FMAC_F16_sdwa	[["vdst","VOP2Reg_f16_pair",true,""],["src0","SDWASrc_f16_pair",false,""],["src1","SDWASrc_f16_pair",false,""],["src2","VOP2Reg_f16_pair",false,"vdst"],["clamp","Clamp",false,""],["omod","SdwaOMod",false,""],["dst_sel","DstSel",false,""],["dst_unused","DstUnused",false,""],["src0_sel","Src0Sel",false,""],["src1_sel","Src1Sel",false,""]]
-V_PK_FMAC_F16_dpp	[["vdst","VOP2Reg_f16_pair",true,""],["src0","DPPSrcMods_f16_pair",false,""],["src1","DPPSrcMods_f16_pair",false,""],["src2","VOP2Reg_f16_pair",false,"vdst"],["dpp_ctrl","DppControl",false,""],["row_mask","RowMask",false,""],["bank_mask","BankMask",false,""],["bound_ctrl","BoundControl",false,""],["fi","FetchInactive",false,""]]
-V_PK_FMAC_F16_dpp8	[["vdst","VOP2Reg_f16_pair",true,""],["src0","VOP2Reg_f16_pair",false,""],["src1","VOP2Reg_f16_pair",false,""],["src2","VOP2Reg_f16_pair",false,"vdst"],["dpp8","Dpp8Selects",false,""],["fi","Dpp8FetchInactive",false,""]]
+V_PK_FMAC_F16_e32	[["vdst","VOP2Reg_f16_twins",true,""],["src0","VOP2Src_f16_twins",false,""],["src1","VOP2Reg_f16_twins",false,""],["src2","VOP2Reg_f16_twins",false,"vdst"]]
+V_PK_FMAC_F16_e64	[["vdst","VOP3Dst_f16_twins",true,""],["src0","VOP3SrcMods_f16_twins",false,""],["src1","VOP3SrcMods_f16_twins",false,""],["src2","VOP3SrcMods_f16_twins",false,"vdst"],["clamp","Clamp",false,""],["omod","OMod",false,""]]
+V_PK_FMAC_F16_sdwa	[["vdst","VOP2Reg_f16_twins",true,""],["src0","SDWASrc_f16_twins",false,""],["src1","SDWASrc_f16_twins",false,""],["src2","VOP2Reg_f16_twins",false,"vdst"],["clamp","Clamp",false,""],["omod","SdwaOMod",false,""],["dst_sel","DstSel",false,""],["dst_unused","DstUnused",false,""],["src0_sel","Src0Sel",false,""],["src1_sel","Src1Sel",false,""]]
+V_PK_FMAC_F16_dpp	[["vdst","VOP2Reg_f16_twins",true,""],["src0","DPPSrcMods_f16_twins",false,""],["src1","DPPSrcMods_f16_twins",false,""],["src2","VOP2Reg_f16_twins",false,"vdst"],["dpp_ctrl","DppControl",false,""],["row_mask","RowMask",false,""],["bank_mask","BankMask",false,""],["bound_ctrl","BoundControl",false,""],["fi","FetchInactive",false,""]]
+V_PK_FMAC_F16_dpp8	[["vdst","VOP2Reg_f16_twins",true,""],["src0","VOP2Reg_f16_twins",false,""],["src1","VOP2Reg_f16_twins",false,""],["src2","VOP2Reg_f16_twins",false,"vdst"],["dpp8","Dpp8Selects",false,""],["fi","Dpp8FetchInactive",false,""]]
 V_QSAD_PK_U16_U8_e64	[["vdst","VOP3Dst_b64",true,""],["src0","VOP3Src_b64",false,""],["src1","VOP3Src_b32",false,""],["src2","VOP3Src_b64",false,""],["clamp","IntClamp",false,""]]
 V_MQSAD_U32_U8_e64	[["vdst","VOP3Dst_b128",true,""],["src0","VOP3Src_b64",false,""],["src1","VOP3Src_b32",false,""],["src2","VOP3Src_b128",false,""],["clamp","IntClamp",false,""]]
 V_PK_ADD_I16	[["vdst","vdst.1",true,""],["src0","src0.1",false,""],["src1","src0.1",false,""],["clamp","Clamp",false,""],["op_sel","op_sel.1",false,""],["op_sel_hi","op_sel_hi.1",false,""],["neg_lo","neg_lo.1",false,""],["neg_hi","neg_hi.1",false,""]]
@@ -1180,8 +1181,8 @@ BUFFER_LOAD_UBYTE_D16_BOTHEN	[["vdata","Data_u32x1",true,""],["vaddr","IndexAndO
 BUFFER_LOAD_UBYTE_D16_TFE_OFFSET	[["vdata","Data_u32x2",true,""],["srsrc","BufferResource",false,""],["soffset","SCSrc_b32",false,""],["offset","BufferOffset",false,""],["cpol","VMemPolicy",false,""],["swz","BufferSwizzled",false,""],["vdata_in","Data_u32x2",false,"vdata"]]
 BUFFER_LOAD_UBYTE_D16_TFE_OFFEN	[["vdata","Data_u32x2",true,""],["vaddr","VReg_b32",false,""],["srsrc","BufferResource",false,""],["soffset","SCSrc_b32",false,""],["offset","BufferOffset",false,""],["cpol","VMemPolicy",false,""],["swz","BufferSwizzled",false,""],["vdata_in","Data_u32x2",false,"vdata"]]
 BUFFER_LOAD_UBYTE_D16_TFE_BOTHEN	[["vdata","Data_u32x2",true,""],["vaddr","IndexAndOffset",false,""],["srsrc","BufferResource",false,""],["soffset","SCSrc_b32",false,""],["offset","BufferOffset",false,""],["cpol","VMemPolicy",false,""],["swz","BufferSwizzled",false,""],["vdata_in","Data_u32x2",false,"vdata"]]
-GLOBAL_LOAD_DWORD_ADDTID_SADDR	[["vdst","Data_u32x1",true,""],["saddr","GlobalBase",false,""],["offset","SegmentOffset",false,""],["cpol","VMemPolicy",false,""]]
-GLOBAL_STORE_DWORD_ADDTID_SADDR	[["vdata","Data_u32x1",false,""],["saddr","GlobalBase",false,""],["offset","SegmentOffset",false,""],["cpol","VMemPolicy",false,""]]
+GLOBAL_LOAD_DWORD_ADDTID_SADDR	[["vdst","Data_u32x1",true,""],["saddr","LdsLoadBase",false,""],["offset","SegmentOffset",false,""],["cpol","VMemPolicy",false,""]]
+GLOBAL_STORE_DWORD_ADDTID_SADDR	[["vdata","Data_u32x1",false,""],["saddr","LdsLoadBase",false,""],["offset","SegmentOffset",false,""],["cpol","VMemPolicy",false,""]]
 FLAT_ATOMIC_SWAP	[["vaddr","VReg_b64",false,""],["vdata","Data_u32x1",false,""],["offset","FlatOffset",false,""],["cpol","FlatPolicy_NoReturn",false,""]]
 GLOBAL_ATOMIC_SWAP	[["vaddr","VReg_b64",false,""],["vdata","Data_u32x1",false,""],["offset","SegmentOffset",false,""],["cpol","FlatPolicy_NoReturn",false,""]]
 GLOBAL_ATOMIC_SWAP_SADDR	[["vaddr","VReg_b32",false,""],["vdata","Data_u32x1",false,""],["saddr","GlobalBase",false,""],["offset","SegmentOffset",false,""],["cpol","FlatPolicy_NoReturn",false,""]]
@@ -1662,8 +1663,6 @@ V_DOT2C_F32_F16_e64	[["MODE","EXEC"],[],["VALU","VOP3","DOT"],["ConstantBus","On
 V_DOT2C_F32_F16_dpp	[["MODE","EXEC"],[],["VALU","DPP","DOT"],[],true,""]
 V_DOT2_F16_F16_e64	[["MODE","EXEC"],[],["VALU","VOP3","DOT"],["ConstantBus","OneLiteral","LdsDirectFirst","WholePairs"],true,""]
 V_DOT2_F16_F16_e64_dpp	[["MODE","EXEC"],[],["VALU","VOP3","DPP","DOT"],["ConstantBus","DppSecondSource","WholePairs"],true,""]
-V_DOT2_BF16_BF16_e64	[["EXEC"],[],["VALU","VOP3","DOT"],["ConstantBus","OneLiteral","LdsDirectFirst","WholePairs"],true,""]
-V_DOT2_BF16_BF16_e64_dpp	[["EXEC"],[],["VALU","VOP3","DPP","DOT"],["ConstantBus","DppSecondSource","WholePairs"],true,""]
 V_QSAD_PK_U16_U8_e64	[["EXEC"],[],["VALU","VOP3"],["ConstantBus","OneLiteral","LdsDirectFirst","SeparateResult"],true,""]
 V_SCREEN_PARTITION_4SE_B32_e32	[["EXEC"],[],["VALU"],[],true,"rasterisation"]
 V_SCREEN_PARTITION_4SE_B32_e64	[["EXEC"],[],["VALU","VOP3"],["ConstantBus"],true,"rasterisation"]
@@ -1721,7 +1720,7 @@ DS_NOP	[["M0","EXEC"],[],["DS"],[],true,""]
 DS_ORDERED_COUNT	[["M0","EXEC"],[],["DS","GDS","MayLoad","MayStore","HasSideEffects"],[],true,"global data share"]
 DS_GWS_SEMA_RELEASE_ALL	[["M0","EXEC"],[],["DS","GWS","GDS","MayLoad","MayStore","HasSideEffects"],[],true,"global wave sync"]
 DS_GWS_INIT	[["M0","EXEC"],[],["DS","GWS","GDS","MayLoad","MayStore","HasSideEffects"],["EvenSyncData"],true,"global wave sync"]
-DS_BVH_STACK_RTN_B32	[["EXEC"],[],["DS","MayLoad","MayStore"],[],true,"ray tracing"]
+DS_BVH_STACK_RTN_B32	[["M0","EXEC"],[],["DS","MayLoad","MayStore"],[],true,"ray tracing"]
 FLAT_LOAD_UBYTE	[["EXEC","FLAT_SCR"],[],["VMEM","FLAT","MayLoad"],[],true,""]
 GLOBAL_LOAD_UBYTE	[["EXEC"],[],["VMEM","FLAT","FlatGlobal","MayLoad"],[],true,""]
 SCRATCH_LOAD_UBYTE	[["EXEC","FLAT_SCR"],[],["VMEM","FLAT","FlatScratch","MayLoad"],[],true,""]
@@ -2467,85 +2466,81 @@ V_MOV_B32_e64_dpp8	V_MOV_B32_e64_dpp8	V_MOV_B32_e64_dpp	GFX11	amdgpu/vector/move
 V_MOV_B64_e32	V_MOV_B64_e32	V_MOV_B32_e32	GFX940	amdgpu/vector/moves.td:4
 V_MOV_B64_e64	V_MOV_B64_e64	V_MOV_B32_e64	GFX940	amdgpu/vector/moves.td:4
 V_MOV_B64_dpp	V_MOV_B64_dpp	V_MOV_B64_dpp	GFX940	amdgpu/vector/moves.td:4
-V_MOV_B16_e32	V_MOV_B16_e32	V_MOV_B32_e32	GFX11	amdgpu/vector/moves.td:5
-V_MOV_B16_t16_e32	V_MOV_B16_t16_e32	V_MOV_B32_e32	True16	amdgpu/vector/moves.td:5
-V_MOV_B16_e64	V_MOV_B16_e64	V_MOV_B32_e64	GFX11	amdgpu/vector/moves.td:5
-V_MOV_B16_t16_e64	V_MOV_B16_t16_e64	V_MOV_B32_e64	True16	amdgpu/vector/moves.td:5
-V_MOV_B16_dpp	V_MOV_B16_dpp	V_MOV_B32_dpp	GFX11	amdgpu/vector/moves.td:5
-V_MOV_B16_t16_dpp	V_MOV_B16_t16_dpp	V_MOV_B32_dpp	True16	amdgpu/vector/moves.td:5
-V_MOV_B16_dpp8	V_MOV_B16_dpp8	V_MOV_B32_dpp	GFX11	amdgpu/vector/moves.td:5
-V_MOV_B16_t16_dpp8	V_MOV_B16_t16_dpp8	V_MOV_B32_dpp	True16	amdgpu/vector/moves.td:5
-V_MOV_B16_e64_dpp	V_MOV_B16_e64_dpp	V_MOV_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:5
-V_MOV_B16_t16_e64_dpp	V_MOV_B16_t16_e64_dpp	V_MOV_B32_e64_dpp	True16	amdgpu/vector/moves.td:5
-V_MOV_B16_e64_dpp8	V_MOV_B16_e64_dpp8	V_MOV_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:5
-V_MOV_B16_t16_e64_dpp8	V_MOV_B16_t16_e64_dpp8	V_MOV_B32_e64_dpp	True16	amdgpu/vector/moves.td:5
-V_ACCVGPR_MOV_B32	V_ACCVGPR_MOV_B32	V_ACCVGPR_MOV_B32	GFX90A	amdgpu/vector/moves.td:8
-V_CNDMASK_B32_e32	V_CNDMASK_B32_e32	V_CNDMASK_B32_e32		amdgpu/vector/moves.td:13
-V_CNDMASK_B32_e64	V_CNDMASK_B32_e64	V_CNDMASK_B32_e64		amdgpu/vector/moves.td:13
-V_CNDMASK_B32_sdwa	V_CNDMASK_B32_sdwa	V_MOV_B32_sdwa	GFX8 !GFX11	amdgpu/vector/moves.td:13
-V_CNDMASK_B32_dpp	V_CNDMASK_B32_dpp	V_CNDMASK_B32_dpp	GFX8	amdgpu/vector/moves.td:13
-V_CNDMASK_B32_dpp8	V_CNDMASK_B32_dpp8	V_CNDMASK_B32_dpp	GFX10	amdgpu/vector/moves.td:13
-V_CNDMASK_B32_e64_dpp	V_CNDMASK_B32_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:13
-V_CNDMASK_B32_e64_dpp8	V_CNDMASK_B32_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:13
-V_CNDMASK_B16_e64	V_CNDMASK_B16_e64	V_CNDMASK_B32_e64	GFX11	amdgpu/vector/moves.td:14
-V_CNDMASK_B16_t16_e64	V_CNDMASK_B16_t16_e64	V_CNDMASK_B32_e64	True16	amdgpu/vector/moves.td:14
-V_CNDMASK_B16_e64_dpp	V_CNDMASK_B16_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:14
-V_CNDMASK_B16_t16_e64_dpp	V_CNDMASK_B16_t16_e64_dpp	V_CNDMASK_B32_e64_dpp	True16	amdgpu/vector/moves.td:14
-V_CNDMASK_B16_e64_dpp8	V_CNDMASK_B16_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:14
-V_CNDMASK_B16_t16_e64_dpp8	V_CNDMASK_B16_t16_e64_dpp8	V_CNDMASK_B32_e64_dpp	True16	amdgpu/vector/moves.td:14
-V_SWAP_B32	V_SWAP_B32	V_ACCVGPR_MOV_B32	GFX9	amdgpu/vector/moves.td:23
-V_SWAP_B16	V_SWAP_B16	V_ACCVGPR_MOV_B32	True16	amdgpu/vector/moves.td:24
-V_NOP_e32	S_ENDPGM_SAVED	V_ACCVGPR_MOV_B32		amdgpu/vector/moves.td:34
-V_NOP_e64	S_ENDPGM_SAVED	V_ACCVGPR_MOV_B32		amdgpu/vector/moves.td:34
-V_CLREXCP_e32	S_ENDPGM_SAVED	V_ACCVGPR_MOV_B32	!GFX11	amdgpu/vector/moves.td:35
-V_CLREXCP_e64	S_ENDPGM_SAVED	V_ACCVGPR_MOV_B32	!GFX11	amdgpu/vector/moves.td:35
-V_PIPEFLUSH_e32	S_ENDPGM_SAVED	V_ACCVGPR_MOV_B32	GFX10	amdgpu/vector/moves.td:36
-V_PIPEFLUSH_e64	S_ENDPGM_SAVED	V_ACCVGPR_MOV_B32	GFX10	amdgpu/vector/moves.td:36
-V_NOP_dpp	V_NOP_dpp	V_ACCVGPR_MOV_B32	GFX8 !GFX11	amdgpu/vector/moves.td:37
-V_ILLEGAL	S_ENDPGM_SAVED	V_ACCVGPR_MOV_B32	GFX10	amdgpu/vector/moves.td:43
-V_MOVRELD_B32_e32	V_MOV_B32_e32	V_MOVRELD_B32_e32	!GFX9 | GFX10	amdgpu/vector/moves.td:62
-V_MOVRELD_B32_e64	V_MOV_B32_e64	V_MOVRELD_B32_e64	!GFX9 | GFX10	amdgpu/vector/moves.td:62
-V_MOVRELD_B32_sdwa	V_MOV_B32_sdwa	V_MOVRELD_B32_sdwa	GFX10 !GFX11	amdgpu/vector/moves.td:62
-V_MOVRELD_B32_dpp	V_MOV_B32_dpp	V_MOVRELD_B32_dpp	GFX10	amdgpu/vector/moves.td:62
-V_MOVRELD_B32_dpp8	V_MOV_B32_dpp8	V_MOVRELD_B32_dpp	GFX10	amdgpu/vector/moves.td:62
-V_MOVRELD_B32_e64_dpp	V_MOV_B32_e64_dpp	V_MOVRELD_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:62
-V_MOVRELD_B32_e64_dpp8	V_MOV_B32_e64_dpp8	V_MOVRELD_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:62
-V_MOVRELS_B32_e32	V_MOV_B32_e32	V_MOVRELS_B32_e32	!GFX9 | GFX10	amdgpu/vector/moves.td:64
-V_MOVRELS_B32_e64	V_MOV_B32_e64	V_MOVRELS_B32_e64	!GFX9 | GFX10	amdgpu/vector/moves.td:64
-V_MOVRELS_B32_sdwa	V_MOV_B32_sdwa	V_MOVRELS_B32_sdwa	GFX10 !GFX11	amdgpu/vector/moves.td:64
-V_MOVRELS_B32_dpp	V_MOV_B32_dpp	V_MOVRELS_B32_dpp	GFX10	amdgpu/vector/moves.td:64
-V_MOVRELS_B32_dpp8	V_MOV_B32_dpp8	V_MOVRELS_B32_dpp	GFX10	amdgpu/vector/moves.td:64
-V_MOVRELS_B32_e64_dpp	V_MOV_B32_e64_dpp	V_MOVRELS_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:64
-V_MOVRELS_B32_e64_dpp8	V_MOV_B32_e64_dpp8	V_MOVRELS_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:64
-V_MOVRELSD_B32_e32	V_MOV_B32_e32	V_MOVRELS_B32_e32	!GFX9 | GFX10	amdgpu/vector/moves.td:65
-V_MOVRELSD_B32_e64	V_MOV_B32_e64	V_MOVRELS_B32_e64	!GFX9 | GFX10	amdgpu/vector/moves.td:65
-V_MOVRELSD_B32_sdwa	V_MOV_B32_sdwa	V_MOVRELS_B32_sdwa	GFX10 !GFX11	amdgpu/vector/moves.td:65
-V_MOVRELSD_B32_dpp	V_MOV_B32_dpp	V_MOVRELS_B32_dpp	GFX10	amdgpu/vector/moves.td:65
-V_MOVRELSD_B32_dpp8	V_MOV_B32_dpp8	V_MOVRELS_B32_dpp	GFX10	amdgpu/vector/moves.td:65
-V_MOVRELSD_B32_e64_dpp	V_MOV_B32_e64_dpp	V_MOVRELS_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:65
-V_MOVRELSD_B32_e64_dpp8	V_MOV_B32_e64_dpp8	V_MOVRELS_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:65
-V_MOVRELSD_2_B32_e32	V_MOV_B32_e32	V_MOVRELS_B32_e32	GFX10	amdgpu/vector/moves.td:66
-V_MOVRELSD_2_B32_e64	V_MOV_B32_e64	V_MOVRELS_B32_e64	GFX10	amdgpu/vector/moves.td:66
-V_MOVRELSD_2_B32_sdwa	V_MOV_B32_sdwa	V_MOVRELS_B32_sdwa	GFX10 !GFX11	amdgpu/vector/moves.td:66
-V_MOVRELSD_2_B32_dpp	V_MOV_B32_dpp	V_MOVRELS_B32_dpp	GFX10	amdgpu/vector/moves.td:66
-V_MOVRELSD_2_B32_dpp8	V_MOV_B32_dpp8	V_MOVRELS_B32_dpp	GFX10	amdgpu/vector/moves.td:66
-V_MOVRELSD_2_B32_e64_dpp	V_MOV_B32_e64_dpp	V_MOVRELS_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:66
-V_MOVRELSD_2_B32_e64_dpp8	V_MOV_B32_e64_dpp8	V_MOVRELS_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:66
-V_SWAPREL_B32	V_SWAP_B32	V_SWAPREL_B32	GFX10	amdgpu/vector/moves.td:68
-V_READFIRSTLANE_B32	V_READFIRSTLANE_B32	V_READFIRSTLANE_B32		amdgpu/vector/moves.td:82
-V_READLANE_B32	V_READLANE_B32	V_READLANE_B32		amdgpu/vector/moves.td:93
-V_WRITELANE_B32	V_WRITELANE_B32	V_WRITELANE_B32		amdgpu/vector/moves.td:102
-V_PERMLANE16_B32_e64	V_PERMLANE16_B32_e64	V_PERMLANE16_B32_e64	GFX10	amdgpu/vector/moves.td:127
-V_PERMLANEX16_B32_e64	V_PERMLANE16_B32_e64	V_PERMLANE16_B32_e64	GFX10	amdgpu/vector/moves.td:128
-V_PERMLANE64_B32	V_PERMLANE64_B32	V_ACCVGPR_MOV_B32	GFX11	amdgpu/vector/moves.td:130
-V_MBCNT_LO_U32_B32_e32	V_MBCNT_LO_U32_B32_e32	V_MOV_B32_e32	!GFX8	amdgpu/vector/moves.td:133
-V_MBCNT_LO_U32_B32_e64	V_MBCNT_LO_U32_B32_e64	V_CNDMASK_B32_e64		amdgpu/vector/moves.td:133
-V_MBCNT_LO_U32_B32_e64_dpp	V_MBCNT_LO_U32_B32_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:133
-V_MBCNT_LO_U32_B32_e64_dpp8	V_MBCNT_LO_U32_B32_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:133
-V_MBCNT_HI_U32_B32_e32	V_MBCNT_LO_U32_B32_e32	V_MOV_B32_e32	!GFX8	amdgpu/vector/moves.td:136
-V_MBCNT_HI_U32_B32_e64	V_MBCNT_LO_U32_B32_e64	V_CNDMASK_B32_e64		amdgpu/vector/moves.td:136
-V_MBCNT_HI_U32_B32_e64_dpp	V_MBCNT_LO_U32_B32_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:136
-V_MBCNT_HI_U32_B32_e64_dpp8	V_MBCNT_LO_U32_B32_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:136
+V_MOV_B16_t16_e32	V_MOV_B16_t16_e32	V_MOV_B32_e32	True16	amdgpu/vector/moves.td:6
+V_MOV_B16_t16_e64	V_MOV_B16_t16_e64	V_MOV_B32_e64	True16	amdgpu/vector/moves.td:6
+V_MOV_B16_t16_dpp	V_MOV_B16_t16_dpp	V_MOV_B32_dpp	True16	amdgpu/vector/moves.td:6
+V_MOV_B16_t16_dpp8	V_MOV_B16_t16_dpp8	V_MOV_B32_dpp	True16	amdgpu/vector/moves.td:6
+V_MOV_B16_t16_e64_dpp	V_MOV_B16_t16_e64_dpp	V_MOV_B32_e64_dpp	True16	amdgpu/vector/moves.td:6
+V_MOV_B16_t16_e64_dpp8	V_MOV_B16_t16_e64_dpp8	V_MOV_B32_e64_dpp	True16	amdgpu/vector/moves.td:6
+V_ACCVGPR_MOV_B32	V_ACCVGPR_MOV_B32	V_ACCVGPR_MOV_B32	GFX90A	amdgpu/vector/moves.td:9
+V_CNDMASK_B32_e32	V_CNDMASK_B32_e32	V_CNDMASK_B32_e32		amdgpu/vector/moves.td:14
+V_CNDMASK_B32_e64	V_CNDMASK_B32_e64	V_CNDMASK_B32_e64		amdgpu/vector/moves.td:14
+V_CNDMASK_B32_sdwa	V_CNDMASK_B32_sdwa	V_MOV_B32_sdwa	GFX8 !GFX11	amdgpu/vector/moves.td:14
+V_CNDMASK_B32_dpp	V_CNDMASK_B32_dpp	V_CNDMASK_B32_dpp	GFX8	amdgpu/vector/moves.td:14
+V_CNDMASK_B32_dpp8	V_CNDMASK_B32_dpp8	V_CNDMASK_B32_dpp	GFX10	amdgpu/vector/moves.td:14
+V_CNDMASK_B32_e64_dpp	V_CNDMASK_B32_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:14
+V_CNDMASK_B32_e64_dpp8	V_CNDMASK_B32_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:14
+V_CNDMASK_B16_e64	V_CNDMASK_B16_e64	V_CNDMASK_B32_e64	GFX11	amdgpu/vector/moves.td:15
+V_CNDMASK_B16_t16_e64	V_CNDMASK_B16_t16_e64	V_CNDMASK_B32_e64	True16	amdgpu/vector/moves.td:15
+V_CNDMASK_B16_e64_dpp	V_CNDMASK_B16_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:15
+V_CNDMASK_B16_t16_e64_dpp	V_CNDMASK_B16_t16_e64_dpp	V_CNDMASK_B32_e64_dpp	True16	amdgpu/vector/moves.td:15
+V_CNDMASK_B16_e64_dpp8	V_CNDMASK_B16_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:15
+V_CNDMASK_B16_t16_e64_dpp8	V_CNDMASK_B16_t16_e64_dpp8	V_CNDMASK_B32_e64_dpp	True16	amdgpu/vector/moves.td:15
+V_SWAP_B32	V_SWAP_B32	V_ACCVGPR_MOV_B32	GFX9	amdgpu/vector/moves.td:24
+V_SWAP_B16	V_SWAP_B16	V_ACCVGPR_MOV_B32	True16	amdgpu/vector/moves.td:25
+V_NOP_e32	S_ENDPGM_SAVED	V_ACCVGPR_MOV_B32		amdgpu/vector/moves.td:35
+V_NOP_e64	S_ENDPGM_SAVED	V_ACCVGPR_MOV_B32		amdgpu/vector/moves.td:35
+V_CLREXCP_e32	S_ENDPGM_SAVED	V_ACCVGPR_MOV_B32	!GFX11	amdgpu/vector/moves.td:36
+V_CLREXCP_e64	S_ENDPGM_SAVED	V_ACCVGPR_MOV_B32	!GFX11	amdgpu/vector/moves.td:36
+V_PIPEFLUSH_e32	S_ENDPGM_SAVED	V_ACCVGPR_MOV_B32	GFX10	amdgpu/vector/moves.td:37
+V_PIPEFLUSH_e64	S_ENDPGM_SAVED	V_ACCVGPR_MOV_B32	GFX10	amdgpu/vector/moves.td:37
+V_NOP_sdwa	S_ENDPGM_SAVED	V_ACCVGPR_MOV_B32	GFX8 !GFX11	amdgpu/vector/moves.td:39
+V_NOP_dpp	V_NOP_dpp	V_ACCVGPR_MOV_B32	GFX8 !GFX11	amdgpu/vector/moves.td:39
+V_NOP_dpp8	V_NOP_dpp8	V_ACCVGPR_MOV_B32	GFX10 !GFX11	amdgpu/vector/moves.td:39
+V_ILLEGAL	S_ENDPGM_SAVED	V_ACCVGPR_MOV_B32	GFX10	amdgpu/vector/moves.td:48
+V_MOVRELD_B32_e32	V_MOV_B32_e32	V_MOVRELD_B32_e32	!GFX9 | GFX10	amdgpu/vector/moves.td:67
+V_MOVRELD_B32_e64	V_MOV_B32_e64	V_MOVRELD_B32_e64	!GFX9 | GFX10	amdgpu/vector/moves.td:67
+V_MOVRELD_B32_sdwa	V_MOV_B32_sdwa	V_MOVRELD_B32_sdwa	GFX10 !GFX11	amdgpu/vector/moves.td:67
+V_MOVRELD_B32_dpp	V_MOV_B32_dpp	V_MOVRELD_B32_dpp	GFX10	amdgpu/vector/moves.td:67
+V_MOVRELD_B32_dpp8	V_MOV_B32_dpp8	V_MOVRELD_B32_dpp	GFX10	amdgpu/vector/moves.td:67
+V_MOVRELD_B32_e64_dpp	V_MOV_B32_e64_dpp	V_MOVRELD_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:67
+V_MOVRELD_B32_e64_dpp8	V_MOV_B32_e64_dpp8	V_MOVRELD_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:67
+V_MOVRELS_B32_e32	V_MOV_B32_e32	V_MOVRELS_B32_e32	!GFX9 | GFX10	amdgpu/vector/moves.td:69
+V_MOVRELS_B32_e64	V_MOV_B32_e64	V_MOVRELS_B32_e64	!GFX9 | GFX10	amdgpu/vector/moves.td:69
+V_MOVRELS_B32_sdwa	V_MOV_B32_sdwa	V_MOVRELS_B32_sdwa	GFX10 !GFX11	amdgpu/vector/moves.td:69
+V_MOVRELS_B32_dpp	V_MOV_B32_dpp	V_MOVRELS_B32_dpp	GFX10	amdgpu/vector/moves.td:69
+V_MOVRELS_B32_dpp8	V_MOV_B32_dpp8	V_MOVRELS_B32_dpp	GFX10	amdgpu/vector/moves.td:69
+V_MOVRELS_B32_e64_dpp	V_MOV_B32_e64_dpp	V_MOVRELS_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:69
+V_MOVRELS_B32_e64_dpp8	V_MOV_B32_e64_dpp8	V_MOVRELS_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:69
+V_MOVRELSD_B32_e32	V_MOV_B32_e32	V_MOVRELS_B32_e32	!GFX9 | GFX10	amdgpu/vector/moves.td:70
+V_MOVRELSD_B32_e64	V_MOV_B32_e64	V_MOVRELS_B32_e64	!GFX9 | GFX10	amdgpu/vector/moves.td:70
+V_MOVRELSD_B32_sdwa	V_MOV_B32_sdwa	V_MOVRELS_B32_sdwa	GFX10 !GFX11	amdgpu/vector/moves.td:70
+V_MOVRELSD_B32_dpp	V_MOV_B32_dpp	V_MOVRELS_B32_dpp	GFX10	amdgpu/vector/moves.td:70
+V_MOVRELSD_B32_dpp8	V_MOV_B32_dpp8	V_MOVRELS_B32_dpp	GFX10	amdgpu/vector/moves.td:70
+V_MOVRELSD_B32_e64_dpp	V_MOV_B32_e64_dpp	V_MOVRELS_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:70
+V_MOVRELSD_B32_e64_dpp8	V_MOV_B32_e64_dpp8	V_MOVRELS_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:70
+V_MOVRELSD_2_B32_e32	V_MOV_B32_e32	V_MOVRELS_B32_e32	GFX10	amdgpu/vector/moves.td:71
+V_MOVRELSD_2_B32_e64	V_MOV_B32_e64	V_MOVRELS_B32_e64	GFX10	amdgpu/vector/moves.td:71
+V_MOVRELSD_2_B32_sdwa	V_MOV_B32_sdwa	V_MOVRELS_B32_sdwa	GFX10 !GFX11	amdgpu/vector/moves.td:71
+V_MOVRELSD_2_B32_dpp	V_MOV_B32_dpp	V_MOVRELS_B32_dpp	GFX10	amdgpu/vector/moves.td:71
+V_MOVRELSD_2_B32_dpp8	V_MOV_B32_dpp8	V_MOVRELS_B32_dpp	GFX10	amdgpu/vector/moves.td:71
+V_MOVRELSD_2_B32_e64_dpp	V_MOV_B32_e64_dpp	V_MOVRELS_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:71
+V_MOVRELSD_2_B32_e64_dpp8	V_MOV_B32_e64_dpp8	V_MOVRELS_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:71
+V_SWAPREL_B32	V_SWAP_B32	V_SWAPREL_B32	GFX10	amdgpu/vector/moves.td:73
+V_READFIRSTLANE_B32	V_READFIRSTLANE_B32	V_READFIRSTLANE_B32		amdgpu/vector/moves.td:87
+V_READLANE_B32	V_READLANE_B32	V_READLANE_B32		amdgpu/vector/moves.td:98
+V_WRITELANE_B32	V_WRITELANE_B32	V_WRITELANE_B32		amdgpu/vector/moves.td:108
+V_PERMLANE16_B32_e64	V_PERMLANE16_B32_e64	V_PERMLANE16_B32_e64	GFX10	amdgpu/vector/moves.td:133
+V_PERMLANEX16_B32_e64	V_PERMLANE16_B32_e64	V_PERMLANE16_B32_e64	GFX10	amdgpu/vector/moves.td:134
+V_PERMLANE64_B32	V_PERMLANE64_B32	V_ACCVGPR_MOV_B32	GFX11	amdgpu/vector/moves.td:136
+V_MBCNT_LO_U32_B32_e32	V_MBCNT_LO_U32_B32_e32	V_MOV_B32_e32	!GFX8	amdgpu/vector/moves.td:139
+V_MBCNT_LO_U32_B32_e64	V_MBCNT_LO_U32_B32_e64	V_CNDMASK_B32_e64		amdgpu/vector/moves.td:139
+V_MBCNT_LO_U32_B32_e64_dpp	V_MBCNT_LO_U32_B32_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:139
+V_MBCNT_LO_U32_B32_e64_dpp8	V_MBCNT_LO_U32_B32_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:139
+V_MBCNT_HI_U32_B32_e32	V_MBCNT_LO_U32_B32_e32	V_MOV_B32_e32	!GFX8	amdgpu/vector/moves.td:142
+V_MBCNT_HI_U32_B32_e64	V_MBCNT_LO_U32_B32_e64	V_CNDMASK_B32_e64		amdgpu/vector/moves.td:142
+V_MBCNT_HI_U32_B32_e64_dpp	V_MBCNT_LO_U32_B32_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:142
+V_MBCNT_HI_U32_B32_e64_dpp8	V_MBCNT_LO_U32_B32_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/moves.td:142
 V_ADD_U32_e32	V_MBCNT_LO_U32_B32_e32	V_ADD_U32_e32	GFX9	amdgpu/vector/integers.td:11
 V_ADD_U32_e64	V_ADD_U32_e64	V_ADD_U32_e64	GFX9	amdgpu/vector/integers.td:11
 V_ADD_U32_sdwa	V_ADD_U32_sdwa	V_ADD_U32_sdwa	GFX9 !GFX11	amdgpu/vector/integers.td:11
@@ -2926,17 +2921,17 @@ V_NOT_B32_dpp	V_MOV_B32_dpp	V_MOV_B32_dpp	GFX8	amdgpu/vector/bits.td:12
 V_NOT_B32_dpp8	V_MOV_B32_dpp8	V_MOV_B32_dpp	GFX10	amdgpu/vector/bits.td:12
 V_NOT_B32_e64_dpp	V_MOV_B32_e64_dpp	V_MOV_B32_e64_dpp	GFX11	amdgpu/vector/bits.td:12
 V_NOT_B32_e64_dpp8	V_MOV_B32_e64_dpp8	V_MOV_B32_e64_dpp	GFX11	amdgpu/vector/bits.td:12
-V_NOT_B16_e32	V_MOV_B16_e32	V_MOV_B32_e32	GFX11	amdgpu/vector/bits.td:13
+V_NOT_B16_e32	V_NOT_B16_e32	V_MOV_B32_e32	GFX11	amdgpu/vector/bits.td:13
 V_NOT_B16_t16_e32	V_MOV_B16_t16_e32	V_MOV_B32_e32	True16	amdgpu/vector/bits.td:13
-V_NOT_B16_e64	V_MOV_B16_e64	V_MOV_B32_e64	GFX11	amdgpu/vector/bits.td:13
+V_NOT_B16_e64	V_NOT_B16_e64	V_MOV_B32_e64	GFX11	amdgpu/vector/bits.td:13
 V_NOT_B16_t16_e64	V_MOV_B16_t16_e64	V_MOV_B32_e64	True16	amdgpu/vector/bits.td:13
-V_NOT_B16_dpp	V_MOV_B16_dpp	V_MOV_B32_dpp	GFX11	amdgpu/vector/bits.td:13
+V_NOT_B16_dpp	V_NOT_B16_dpp	V_MOV_B32_dpp	GFX11	amdgpu/vector/bits.td:13
 V_NOT_B16_t16_dpp	V_MOV_B16_t16_dpp	V_MOV_B32_dpp	True16	amdgpu/vector/bits.td:13
-V_NOT_B16_dpp8	V_MOV_B16_dpp8	V_MOV_B32_dpp	GFX11	amdgpu/vector/bits.td:13
+V_NOT_B16_dpp8	V_NOT_B16_dpp8	V_MOV_B32_dpp	GFX11	amdgpu/vector/bits.td:13
 V_NOT_B16_t16_dpp8	V_MOV_B16_t16_dpp8	V_MOV_B32_dpp	True16	amdgpu/vector/bits.td:13
-V_NOT_B16_e64_dpp	V_MOV_B16_e64_dpp	V_MOV_B32_e64_dpp	GFX11	amdgpu/vector/bits.td:13
+V_NOT_B16_e64_dpp	V_NOT_B16_e64_dpp	V_MOV_B32_e64_dpp	GFX11	amdgpu/vector/bits.td:13
 V_NOT_B16_t16_e64_dpp	V_MOV_B16_t16_e64_dpp	V_MOV_B32_e64_dpp	True16	amdgpu/vector/bits.td:13
-V_NOT_B16_e64_dpp8	V_MOV_B16_e64_dpp8	V_MOV_B32_e64_dpp	GFX11	amdgpu/vector/bits.td:13
+V_NOT_B16_e64_dpp8	V_NOT_B16_e64_dpp8	V_MOV_B32_e64_dpp	GFX11	amdgpu/vector/bits.td:13
 V_NOT_B16_t16_e64_dpp8	V_MOV_B16_t16_e64_dpp8	V_MOV_B32_e64_dpp	True16	amdgpu/vector/bits.td:13
 V_OR3_B32_e64	V_ADD3_U32_e64	V_CNDMASK_B32_e64	GFX9	amdgpu/vector/bits.td:15
 V_OR3_B32_e64_dpp	V_ADD3_U32_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/bits.td:15
@@ -3214,286 +3209,286 @@ V_MAC_LEGACY_F32_e64	V_FMAC_F32_e64	V_ADD_F16_e64	!GFX8 | GFX10 !GFX10_3	amdgpu/
 V_FMA_LEGACY_F32_e64	V_FMA_F32_e64	V_ADD_F16_e64	GFX10_3	amdgpu/vector/floats.td:70
 V_FMAC_LEGACY_F32_e32	V_FMAC_F32_e32	V_ADD_F16_e32	GFX10_3	amdgpu/vector/floats.td:72
 V_FMAC_LEGACY_F32_e64	V_FMAC_F32_e64	V_ADD_F16_e64	GFX10_3	amdgpu/vector/floats.td:72
-V_MADMK_F32	V_MADMK_F32	V_MADMK_F32	!GFX940 !GFX10_3	amdgpu/vector/floats.td:89
-V_MADAK_F32	V_MADAK_F32	V_MADMK_F32	!GFX940 !GFX10_3	amdgpu/vector/floats.td:90
-V_MADMK_F16	V_MADMK_F16	V_MADMK_F32	GFX8 !GFX10	amdgpu/vector/floats.td:91
-V_MADAK_F16	V_MADAK_F16	V_MADMK_F32	GFX8 !GFX10	amdgpu/vector/floats.td:92
-V_FMAMK_F32	V_MADMK_F32	V_MADMK_F32	GFX940 | GFX10	amdgpu/vector/floats.td:93
-V_FMAAK_F32	V_MADAK_F32	V_MADMK_F32	GFX940 | GFX10	amdgpu/vector/floats.td:94
-V_FMAMK_F16	V_MADMK_F16	V_MADMK_F32	GFX10 !True16	amdgpu/vector/floats.td:95
-V_FMAAK_F16	V_MADAK_F16	V_MADMK_F32	GFX10 !True16	amdgpu/vector/floats.td:96
-V_FMAMK_F16_t16	V_FMAMK_F16_t16	V_MADMK_F32	True16	amdgpu/vector/floats.td:97
-V_FMAAK_F16_t16	V_FMAAK_F16_t16	V_MADMK_F32	True16	amdgpu/vector/floats.td:98
-V_MIN_F16_e32	V_ADD_F16_e32	V_ADD_F16_e32	GFX8	amdgpu/vector/floats.td:109
-V_MIN_F16_t16_e32	V_ADD_F16_t16_e32	V_ADD_F16_e32	True16	amdgpu/vector/floats.td:109
-V_MIN_F16_e64	V_ADD_F16_e64	V_ADD_F16_e64	GFX8	amdgpu/vector/floats.td:109
-V_MIN_F16_t16_e64	V_ADD_F16_t16_e64	V_ADD_F16_e64	True16	amdgpu/vector/floats.td:109
-V_MIN_F16_sdwa	V_ADD_F16_sdwa	V_ADD_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:109
-V_MIN_F16_dpp	V_ADD_F16_dpp	V_ADD_F16_dpp	GFX8	amdgpu/vector/floats.td:109
-V_MIN_F16_t16_dpp	V_ADD_F16_t16_dpp	V_ADD_F16_dpp	True16	amdgpu/vector/floats.td:109
-V_MIN_F16_dpp8	V_ADD_F16_dpp8	V_ADD_F16_dpp	GFX10	amdgpu/vector/floats.td:109
-V_MIN_F16_t16_dpp8	V_ADD_F16_t16_dpp8	V_ADD_F16_dpp	True16	amdgpu/vector/floats.td:109
-V_MIN_F16_e64_dpp	V_ADD_F16_e64_dpp	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:109
-V_MIN_F16_t16_e64_dpp	V_ADD_F16_t16_e64_dpp	V_ADD_F16_e64_dpp	True16	amdgpu/vector/floats.td:109
-V_MIN_F16_e64_dpp8	V_ADD_F16_e64_dpp8	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:109
-V_MIN_F16_t16_e64_dpp8	V_ADD_F16_t16_e64_dpp8	V_ADD_F16_e64_dpp	True16	amdgpu/vector/floats.td:109
-V_MAX_F16_e32	V_ADD_F16_e32	V_ADD_F16_e32	GFX8	amdgpu/vector/floats.td:110
-V_MAX_F16_t16_e32	V_ADD_F16_t16_e32	V_ADD_F16_e32	True16	amdgpu/vector/floats.td:110
-V_MAX_F16_e64	V_ADD_F16_e64	V_ADD_F16_e64	GFX8	amdgpu/vector/floats.td:110
-V_MAX_F16_t16_e64	V_ADD_F16_t16_e64	V_ADD_F16_e64	True16	amdgpu/vector/floats.td:110
-V_MAX_F16_sdwa	V_ADD_F16_sdwa	V_ADD_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:110
-V_MAX_F16_dpp	V_ADD_F16_dpp	V_ADD_F16_dpp	GFX8	amdgpu/vector/floats.td:110
-V_MAX_F16_t16_dpp	V_ADD_F16_t16_dpp	V_ADD_F16_dpp	True16	amdgpu/vector/floats.td:110
-V_MAX_F16_dpp8	V_ADD_F16_dpp8	V_ADD_F16_dpp	GFX10	amdgpu/vector/floats.td:110
-V_MAX_F16_t16_dpp8	V_ADD_F16_t16_dpp8	V_ADD_F16_dpp	True16	amdgpu/vector/floats.td:110
-V_MAX_F16_e64_dpp	V_ADD_F16_e64_dpp	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:110
-V_MAX_F16_t16_e64_dpp	V_ADD_F16_t16_e64_dpp	V_ADD_F16_e64_dpp	True16	amdgpu/vector/floats.td:110
-V_MAX_F16_e64_dpp8	V_ADD_F16_e64_dpp8	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:110
-V_MAX_F16_t16_e64_dpp8	V_ADD_F16_t16_e64_dpp8	V_ADD_F16_e64_dpp	True16	amdgpu/vector/floats.td:110
-V_MIN_F32_e32	V_ADD_F32_e32	V_ADD_F16_e32		amdgpu/vector/floats.td:111
-V_MIN_F32_e64	V_ADD_F32_e64	V_ADD_F16_e64		amdgpu/vector/floats.td:111
-V_MIN_F32_sdwa	V_ADD_F32_sdwa	V_ADD_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:111
-V_MIN_F32_dpp	V_ADD_F32_dpp	V_ADD_F16_dpp	GFX8	amdgpu/vector/floats.td:111
-V_MIN_F32_dpp8	V_ADD_F32_dpp8	V_ADD_F16_dpp	GFX10	amdgpu/vector/floats.td:111
-V_MIN_F32_e64_dpp	V_ADD_F32_e64_dpp	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:111
-V_MIN_F32_e64_dpp8	V_ADD_F32_e64_dpp8	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:111
-V_MAX_F32_e32	V_ADD_F32_e32	V_ADD_F16_e32		amdgpu/vector/floats.td:112
-V_MAX_F32_e64	V_ADD_F32_e64	V_ADD_F16_e64		amdgpu/vector/floats.td:112
-V_MAX_F32_sdwa	V_ADD_F32_sdwa	V_ADD_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:112
-V_MAX_F32_dpp	V_ADD_F32_dpp	V_ADD_F16_dpp	GFX8	amdgpu/vector/floats.td:112
-V_MAX_F32_dpp8	V_ADD_F32_dpp8	V_ADD_F16_dpp	GFX10	amdgpu/vector/floats.td:112
-V_MAX_F32_e64_dpp	V_ADD_F32_e64_dpp	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:112
-V_MAX_F32_e64_dpp8	V_ADD_F32_e64_dpp8	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:112
-V_MIN_F64_e64	V_ADD_F64_e64	V_ADD_F16_e64		amdgpu/vector/floats.td:113
-V_MAX_F64_e64	V_ADD_F64_e64	V_ADD_F16_e64		amdgpu/vector/floats.td:114
-V_MIN_LEGACY_F32_e32	V_ADD_F32_e32	V_SUB_F16_e32	!GFX8	amdgpu/vector/floats.td:116
-V_MIN_LEGACY_F32_e64	V_ADD_F32_e64	V_SUB_F16_e64	!GFX8	amdgpu/vector/floats.td:116
-V_MAX_LEGACY_F32_e32	V_ADD_F32_e32	V_SUB_F16_e32	!GFX8	amdgpu/vector/floats.td:117
-V_MAX_LEGACY_F32_e64	V_ADD_F32_e64	V_SUB_F16_e64	!GFX8	amdgpu/vector/floats.td:117
-V_MIN3_F16_e64	V_FMA_F16_gfx9_e64	V_SUB_F16_e64	GFX9	amdgpu/vector/floats.td:122
-V_MIN3_F16_t16_e64	V_FMA_F16_gfx9_t16_e64	V_SUB_F16_e64	True16	amdgpu/vector/floats.td:122
-V_MIN3_F16_e64_dpp	V_FMA_F16_gfx9_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:122
-V_MIN3_F16_t16_e64_dpp	V_FMA_F16_gfx9_t16_e64_dpp	V_SUB_F16_e64_dpp	True16	amdgpu/vector/floats.td:122
-V_MIN3_F16_e64_dpp8	V_FMA_F16_gfx9_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:122
-V_MIN3_F16_t16_e64_dpp8	V_FMA_F16_gfx9_t16_e64_dpp8	V_SUB_F16_e64_dpp	True16	amdgpu/vector/floats.td:122
-V_MAX3_F16_e64	V_FMA_F16_gfx9_e64	V_SUB_F16_e64	GFX9	amdgpu/vector/floats.td:123
-V_MAX3_F16_t16_e64	V_FMA_F16_gfx9_t16_e64	V_SUB_F16_e64	True16	amdgpu/vector/floats.td:123
-V_MAX3_F16_e64_dpp	V_FMA_F16_gfx9_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:123
-V_MAX3_F16_t16_e64_dpp	V_FMA_F16_gfx9_t16_e64_dpp	V_SUB_F16_e64_dpp	True16	amdgpu/vector/floats.td:123
-V_MAX3_F16_e64_dpp8	V_FMA_F16_gfx9_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:123
-V_MAX3_F16_t16_e64_dpp8	V_FMA_F16_gfx9_t16_e64_dpp8	V_SUB_F16_e64_dpp	True16	amdgpu/vector/floats.td:123
-V_MAXMIN_F16_e64	V_FMA_F16_gfx9_e64	V_SUB_F16_e64	GFX11	amdgpu/vector/floats.td:124
-V_MAXMIN_F16_t16_e64	V_FMA_F16_gfx9_t16_e64	V_SUB_F16_e64	True16	amdgpu/vector/floats.td:124
-V_MAXMIN_F16_e64_dpp	V_FMA_F16_gfx9_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:124
-V_MAXMIN_F16_t16_e64_dpp	V_FMA_F16_gfx9_t16_e64_dpp	V_SUB_F16_e64_dpp	True16	amdgpu/vector/floats.td:124
-V_MAXMIN_F16_e64_dpp8	V_FMA_F16_gfx9_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:124
-V_MAXMIN_F16_t16_e64_dpp8	V_FMA_F16_gfx9_t16_e64_dpp8	V_SUB_F16_e64_dpp	True16	amdgpu/vector/floats.td:124
-V_MINMAX_F16_e64	V_FMA_F16_gfx9_e64	V_SUB_F16_e64	GFX11	amdgpu/vector/floats.td:125
-V_MINMAX_F16_t16_e64	V_FMA_F16_gfx9_t16_e64	V_SUB_F16_e64	True16	amdgpu/vector/floats.td:125
-V_MINMAX_F16_e64_dpp	V_FMA_F16_gfx9_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:125
-V_MINMAX_F16_t16_e64_dpp	V_FMA_F16_gfx9_t16_e64_dpp	V_SUB_F16_e64_dpp	True16	amdgpu/vector/floats.td:125
-V_MINMAX_F16_e64_dpp8	V_FMA_F16_gfx9_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:125
-V_MINMAX_F16_t16_e64_dpp8	V_FMA_F16_gfx9_t16_e64_dpp8	V_SUB_F16_e64_dpp	True16	amdgpu/vector/floats.td:125
-V_MED3_F16_e64	V_FMA_F16_gfx9_e64	V_SUB_F16_e64	GFX9	amdgpu/vector/floats.td:126
-V_MED3_F16_t16_e64	V_FMA_F16_gfx9_t16_e64	V_SUB_F16_e64	True16	amdgpu/vector/floats.td:126
-V_MED3_F16_e64_dpp	V_FMA_F16_gfx9_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:126
-V_MED3_F16_t16_e64_dpp	V_FMA_F16_gfx9_t16_e64_dpp	V_SUB_F16_e64_dpp	True16	amdgpu/vector/floats.td:126
-V_MED3_F16_e64_dpp8	V_FMA_F16_gfx9_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:126
-V_MED3_F16_t16_e64_dpp8	V_FMA_F16_gfx9_t16_e64_dpp8	V_SUB_F16_e64_dpp	True16	amdgpu/vector/floats.td:126
-V_MIN3_F32_e64	V_FMA_F32_e64	V_SUB_F16_e64		amdgpu/vector/floats.td:127
-V_MIN3_F32_e64_dpp	V_FMA_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:127
-V_MIN3_F32_e64_dpp8	V_FMA_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:127
-V_MAX3_F32_e64	V_FMA_F32_e64	V_SUB_F16_e64		amdgpu/vector/floats.td:128
-V_MAX3_F32_e64_dpp	V_FMA_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:128
-V_MAX3_F32_e64_dpp8	V_FMA_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:128
-V_MAXMIN_F32_e64	V_FMA_F32_e64	V_SUB_F16_e64	GFX11	amdgpu/vector/floats.td:129
-V_MAXMIN_F32_e64_dpp	V_FMA_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:129
-V_MAXMIN_F32_e64_dpp8	V_FMA_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:129
-V_MINMAX_F32_e64	V_FMA_F32_e64	V_SUB_F16_e64	GFX11	amdgpu/vector/floats.td:130
-V_MINMAX_F32_e64_dpp	V_FMA_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:130
-V_MINMAX_F32_e64_dpp8	V_FMA_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:130
-V_MED3_F32_e64	V_FMA_F32_e64	V_SUB_F16_e64		amdgpu/vector/floats.td:131
-V_MED3_F32_e64_dpp	V_FMA_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:131
-V_MED3_F32_e64_dpp8	V_FMA_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:131
-V_TRUNC_F16_e32	V_TRUNC_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/floats.td:140
-V_TRUNC_F16_t16_e32	V_TRUNC_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/floats.td:140
-V_TRUNC_F16_e64	V_TRUNC_F16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/floats.td:140
-V_TRUNC_F16_t16_e64	V_TRUNC_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/floats.td:140
-V_TRUNC_F16_sdwa	V_TRUNC_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:140
-V_TRUNC_F16_dpp	V_TRUNC_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:140
-V_TRUNC_F16_t16_dpp	V_TRUNC_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:140
-V_TRUNC_F16_dpp8	V_TRUNC_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:140
-V_TRUNC_F16_t16_dpp8	V_TRUNC_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:140
-V_TRUNC_F16_e64_dpp	V_TRUNC_F16_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:140
-V_TRUNC_F16_t16_e64_dpp	V_TRUNC_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:140
-V_TRUNC_F16_e64_dpp8	V_TRUNC_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:140
-V_TRUNC_F16_t16_e64_dpp8	V_TRUNC_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:140
-V_TRUNC_F32_e32	V_TRUNC_F32_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:140
-V_TRUNC_F32_e64	V_TRUNC_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:140
-V_TRUNC_F32_sdwa	V_TRUNC_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:140
-V_TRUNC_F32_dpp	V_TRUNC_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:140
-V_TRUNC_F32_dpp8	V_TRUNC_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:140
-V_TRUNC_F32_e64_dpp	V_TRUNC_F32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:140
-V_TRUNC_F32_e64_dpp8	V_TRUNC_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:140
-V_TRUNC_F64_e32	V_TRUNC_F64_e32	V_SUB_F16_e32	GFX7	amdgpu/vector/floats.td:140
-V_TRUNC_F64_e64	V_TRUNC_F64_e64	V_TRUNC_F16_e64	GFX7	amdgpu/vector/floats.td:140
-V_TRUNC_F64_dpp	V_TRUNC_F64_dpp	V_TRUNC_F64_dpp	GFX90A	amdgpu/vector/floats.td:140
-V_CEIL_F16_e32	V_TRUNC_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/floats.td:141
-V_CEIL_F16_t16_e32	V_TRUNC_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/floats.td:141
-V_CEIL_F16_e64	V_TRUNC_F16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/floats.td:141
-V_CEIL_F16_t16_e64	V_TRUNC_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/floats.td:141
-V_CEIL_F16_sdwa	V_TRUNC_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:141
-V_CEIL_F16_dpp	V_TRUNC_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:141
-V_CEIL_F16_t16_dpp	V_TRUNC_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:141
-V_CEIL_F16_dpp8	V_TRUNC_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:141
-V_CEIL_F16_t16_dpp8	V_TRUNC_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:141
-V_CEIL_F16_e64_dpp	V_TRUNC_F16_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:141
-V_CEIL_F16_t16_e64_dpp	V_TRUNC_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:141
-V_CEIL_F16_e64_dpp8	V_TRUNC_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:141
-V_CEIL_F16_t16_e64_dpp8	V_TRUNC_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:141
-V_CEIL_F32_e32	V_TRUNC_F32_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:141
-V_CEIL_F32_e64	V_TRUNC_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:141
-V_CEIL_F32_sdwa	V_TRUNC_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:141
-V_CEIL_F32_dpp	V_TRUNC_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:141
-V_CEIL_F32_dpp8	V_TRUNC_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:141
-V_CEIL_F32_e64_dpp	V_TRUNC_F32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:141
-V_CEIL_F32_e64_dpp8	V_TRUNC_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:141
-V_CEIL_F64_e32	V_TRUNC_F64_e32	V_SUB_F16_e32	GFX7	amdgpu/vector/floats.td:141
-V_CEIL_F64_e64	V_TRUNC_F64_e64	V_TRUNC_F16_e64	GFX7	amdgpu/vector/floats.td:141
-V_CEIL_F64_dpp	V_TRUNC_F64_dpp	V_TRUNC_F64_dpp	GFX90A	amdgpu/vector/floats.td:141
-V_RNDNE_F16_e32	V_TRUNC_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/floats.td:142
-V_RNDNE_F16_t16_e32	V_TRUNC_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/floats.td:142
-V_RNDNE_F16_e64	V_TRUNC_F16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/floats.td:142
-V_RNDNE_F16_t16_e64	V_TRUNC_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/floats.td:142
-V_RNDNE_F16_sdwa	V_TRUNC_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:142
-V_RNDNE_F16_dpp	V_TRUNC_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:142
-V_RNDNE_F16_t16_dpp	V_TRUNC_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:142
-V_RNDNE_F16_dpp8	V_TRUNC_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:142
-V_RNDNE_F16_t16_dpp8	V_TRUNC_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:142
-V_RNDNE_F16_e64_dpp	V_TRUNC_F16_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:142
-V_RNDNE_F16_t16_e64_dpp	V_TRUNC_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:142
-V_RNDNE_F16_e64_dpp8	V_TRUNC_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:142
-V_RNDNE_F16_t16_e64_dpp8	V_TRUNC_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:142
-V_RNDNE_F32_e32	V_TRUNC_F32_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:142
-V_RNDNE_F32_e64	V_TRUNC_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:142
-V_RNDNE_F32_sdwa	V_TRUNC_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:142
-V_RNDNE_F32_dpp	V_TRUNC_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:142
-V_RNDNE_F32_dpp8	V_TRUNC_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:142
-V_RNDNE_F32_e64_dpp	V_TRUNC_F32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:142
-V_RNDNE_F32_e64_dpp8	V_TRUNC_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:142
-V_RNDNE_F64_e32	V_TRUNC_F64_e32	V_SUB_F16_e32	GFX7	amdgpu/vector/floats.td:142
-V_RNDNE_F64_e64	V_TRUNC_F64_e64	V_TRUNC_F16_e64	GFX7	amdgpu/vector/floats.td:142
-V_RNDNE_F64_dpp	V_TRUNC_F64_dpp	V_TRUNC_F64_dpp	GFX90A	amdgpu/vector/floats.td:142
-V_FLOOR_F16_e32	V_TRUNC_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/floats.td:143
-V_FLOOR_F16_t16_e32	V_TRUNC_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/floats.td:143
-V_FLOOR_F16_e64	V_TRUNC_F16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/floats.td:143
-V_FLOOR_F16_t16_e64	V_TRUNC_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/floats.td:143
-V_FLOOR_F16_sdwa	V_TRUNC_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:143
-V_FLOOR_F16_dpp	V_TRUNC_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:143
-V_FLOOR_F16_t16_dpp	V_TRUNC_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:143
-V_FLOOR_F16_dpp8	V_TRUNC_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:143
-V_FLOOR_F16_t16_dpp8	V_TRUNC_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:143
-V_FLOOR_F16_e64_dpp	V_TRUNC_F16_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:143
-V_FLOOR_F16_t16_e64_dpp	V_TRUNC_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:143
-V_FLOOR_F16_e64_dpp8	V_TRUNC_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:143
-V_FLOOR_F16_t16_e64_dpp8	V_TRUNC_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:143
-V_FLOOR_F32_e32	V_TRUNC_F32_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:143
-V_FLOOR_F32_e64	V_TRUNC_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:143
-V_FLOOR_F32_sdwa	V_TRUNC_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:143
-V_FLOOR_F32_dpp	V_TRUNC_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:143
-V_FLOOR_F32_dpp8	V_TRUNC_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:143
-V_FLOOR_F32_e64_dpp	V_TRUNC_F32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:143
-V_FLOOR_F32_e64_dpp8	V_TRUNC_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:143
-V_FLOOR_F64_e32	V_TRUNC_F64_e32	V_SUB_F16_e32	GFX7	amdgpu/vector/floats.td:143
-V_FLOOR_F64_e64	V_TRUNC_F64_e64	V_TRUNC_F16_e64	GFX7	amdgpu/vector/floats.td:143
-V_FLOOR_F64_dpp	V_TRUNC_F64_dpp	V_TRUNC_F64_dpp	GFX90A	amdgpu/vector/floats.td:143
-V_FRACT_F16_e32	V_TRUNC_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/floats.td:144
-V_FRACT_F16_t16_e32	V_TRUNC_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/floats.td:144
-V_FRACT_F16_e64	V_TRUNC_F16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/floats.td:144
-V_FRACT_F16_t16_e64	V_TRUNC_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/floats.td:144
-V_FRACT_F16_sdwa	V_TRUNC_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:144
-V_FRACT_F16_dpp	V_TRUNC_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:144
-V_FRACT_F16_t16_dpp	V_TRUNC_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:144
-V_FRACT_F16_dpp8	V_TRUNC_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:144
-V_FRACT_F16_t16_dpp8	V_TRUNC_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:144
-V_FRACT_F16_e64_dpp	V_TRUNC_F16_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:144
-V_FRACT_F16_t16_e64_dpp	V_TRUNC_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:144
-V_FRACT_F16_e64_dpp8	V_TRUNC_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:144
-V_FRACT_F16_t16_e64_dpp8	V_TRUNC_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:144
-V_FRACT_F32_e32	V_TRUNC_F32_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:144
-V_FRACT_F32_e64	V_TRUNC_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:144
-V_FRACT_F32_sdwa	V_TRUNC_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:144
-V_FRACT_F32_dpp	V_TRUNC_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:144
-V_FRACT_F32_dpp8	V_TRUNC_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:144
-V_FRACT_F32_e64_dpp	V_TRUNC_F32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:144
-V_FRACT_F32_e64_dpp8	V_TRUNC_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:144
-V_FRACT_F64_e32	V_TRUNC_F64_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:144
-V_FRACT_F64_e64	V_TRUNC_F64_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:144
-V_FRACT_F64_dpp	V_TRUNC_F64_dpp	V_TRUNC_F64_dpp	GFX90A	amdgpu/vector/floats.td:144
-V_FREXP_MANT_F16_e32	V_TRUNC_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/floats.td:151
-V_FREXP_MANT_F16_t16_e32	V_TRUNC_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/floats.td:151
-V_FREXP_MANT_F16_e64	V_TRUNC_F16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/floats.td:151
-V_FREXP_MANT_F16_t16_e64	V_TRUNC_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/floats.td:151
-V_FREXP_MANT_F16_sdwa	V_TRUNC_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:151
-V_FREXP_MANT_F16_dpp	V_TRUNC_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:151
-V_FREXP_MANT_F16_t16_dpp	V_TRUNC_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:151
-V_FREXP_MANT_F16_dpp8	V_TRUNC_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:151
-V_FREXP_MANT_F16_t16_dpp8	V_TRUNC_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:151
-V_FREXP_MANT_F16_e64_dpp	V_TRUNC_F16_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:151
-V_FREXP_MANT_F16_t16_e64_dpp	V_TRUNC_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:151
-V_FREXP_MANT_F16_e64_dpp8	V_TRUNC_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:151
-V_FREXP_MANT_F16_t16_e64_dpp8	V_TRUNC_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:151
-V_FREXP_MANT_F32_e32	V_TRUNC_F32_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:151
-V_FREXP_MANT_F32_e64	V_TRUNC_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:151
-V_FREXP_MANT_F32_sdwa	V_TRUNC_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:151
-V_FREXP_MANT_F32_dpp	V_TRUNC_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:151
-V_FREXP_MANT_F32_dpp8	V_TRUNC_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:151
-V_FREXP_MANT_F32_e64_dpp	V_TRUNC_F32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:151
-V_FREXP_MANT_F32_e64_dpp8	V_TRUNC_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:151
-V_FREXP_MANT_F64_e32	V_TRUNC_F64_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:151
-V_FREXP_MANT_F64_e64	V_TRUNC_F64_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:151
-V_FREXP_MANT_F64_dpp	V_TRUNC_F64_dpp	V_TRUNC_F64_dpp	GFX90A	amdgpu/vector/floats.td:151
-V_FREXP_EXP_I16_F16_e32	V_FREXP_EXP_I16_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/floats.td:157
-V_FREXP_EXP_I16_F16_t16_e32	V_FREXP_EXP_I16_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/floats.td:157
-V_FREXP_EXP_I16_F16_e64	V_FREXP_EXP_I16_F16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/floats.td:157
-V_FREXP_EXP_I16_F16_t16_e64	V_FREXP_EXP_I16_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/floats.td:157
-V_FREXP_EXP_I16_F16_sdwa	V_FREXP_EXP_I16_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:157
-V_FREXP_EXP_I16_F16_dpp	V_FREXP_EXP_I16_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:157
-V_FREXP_EXP_I16_F16_t16_dpp	V_FREXP_EXP_I16_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:157
-V_FREXP_EXP_I16_F16_dpp8	V_FREXP_EXP_I16_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:157
-V_FREXP_EXP_I16_F16_t16_dpp8	V_FREXP_EXP_I16_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:157
-V_FREXP_EXP_I16_F16_e64_dpp	V_FREXP_EXP_I16_F16_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:157
-V_FREXP_EXP_I16_F16_t16_e64_dpp	V_FREXP_EXP_I16_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:157
-V_FREXP_EXP_I16_F16_e64_dpp8	V_FREXP_EXP_I16_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:157
-V_FREXP_EXP_I16_F16_t16_e64_dpp8	V_FREXP_EXP_I16_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:157
-V_FREXP_EXP_I32_F32_e32	V_FREXP_EXP_I32_F32_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:158
-V_FREXP_EXP_I32_F32_e64	V_FREXP_EXP_I32_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:158
-V_FREXP_EXP_I32_F32_sdwa	V_FREXP_EXP_I32_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:158
-V_FREXP_EXP_I32_F32_dpp	V_FREXP_EXP_I32_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:158
-V_FREXP_EXP_I32_F32_dpp8	V_FREXP_EXP_I32_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:158
-V_FREXP_EXP_I32_F32_e64_dpp	V_FREXP_EXP_I32_F32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:158
-V_FREXP_EXP_I32_F32_e64_dpp8	V_FREXP_EXP_I32_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:158
-V_FREXP_EXP_I32_F64_e32	V_FREXP_EXP_I32_F64_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:159
-V_FREXP_EXP_I32_F64_e64	V_FREXP_EXP_I32_F64_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:159
-V_FREXP_EXP_I32_F64_dpp	V_FREXP_EXP_I32_F64_dpp	V_TRUNC_F64_dpp	GFX90A	amdgpu/vector/floats.td:159
-V_LDEXP_F16_e32	V_LDEXP_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/floats.td:161
-V_LDEXP_F16_t16_e32	V_LDEXP_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/floats.td:161
-V_LDEXP_F16_e64	V_LDEXP_F16_e64	V_SUB_F16_e64	GFX8	amdgpu/vector/floats.td:161
-V_LDEXP_F16_t16_e64	V_LDEXP_F16_t16_e64	V_SUB_F16_e64	True16	amdgpu/vector/floats.td:161
-V_LDEXP_F16_sdwa	V_LDEXP_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:161
-V_LDEXP_F16_dpp	V_LDEXP_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:161
-V_LDEXP_F16_t16_dpp	V_LDEXP_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:161
-V_LDEXP_F16_dpp8	V_LDEXP_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:161
-V_LDEXP_F16_t16_dpp8	V_LDEXP_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:161
-V_LDEXP_F16_e64_dpp	V_LDEXP_F16_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:161
-V_LDEXP_F16_t16_e64_dpp	V_LDEXP_F16_t16_e64_dpp	V_SUB_F16_e64_dpp	True16	amdgpu/vector/floats.td:161
-V_LDEXP_F16_e64_dpp8	V_LDEXP_F16_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:161
-V_LDEXP_F16_t16_e64_dpp8	V_LDEXP_F16_t16_e64_dpp8	V_SUB_F16_e64_dpp	True16	amdgpu/vector/floats.td:161
-V_LDEXP_F32_e32	V_LDEXP_F32_e32	V_SUB_F16_e32	!GFX8	amdgpu/vector/floats.td:162
-V_LDEXP_F32_e64	V_LDEXP_F32_e64	V_SUB_F16_e64		amdgpu/vector/floats.td:162
-V_LDEXP_F32_e64_dpp	V_LDEXP_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:162
-V_LDEXP_F32_e64_dpp8	V_LDEXP_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:162
-V_LDEXP_F64_e64	V_LDEXP_F64_e64	V_SUB_F16_e64		amdgpu/vector/floats.td:163
+V_MADMK_F32	V_MADMK_F32	V_MADMK_F32	!GFX940 !GFX10_3	amdgpu/vector/floats.td:90
+V_MADAK_F32	V_MADAK_F32	V_MADMK_F32	!GFX940 !GFX10_3	amdgpu/vector/floats.td:91
+V_MADMK_F16	V_MADMK_F16	V_MADMK_F32	GFX8 !GFX10	amdgpu/vector/floats.td:92
+V_MADAK_F16	V_MADAK_F16	V_MADMK_F32	GFX8 !GFX10	amdgpu/vector/floats.td:93
+V_FMAMK_F32	V_MADMK_F32	V_MADMK_F32	GFX940 | GFX10	amdgpu/vector/floats.td:94
+V_FMAAK_F32	V_MADAK_F32	V_MADMK_F32	GFX940 | GFX10	amdgpu/vector/floats.td:95
+V_FMAMK_F16	V_MADMK_F16	V_MADMK_F32	GFX10	amdgpu/vector/floats.td:96
+V_FMAAK_F16	V_MADAK_F16	V_MADMK_F32	GFX10	amdgpu/vector/floats.td:97
+V_FMAMK_F16_t16	V_FMAMK_F16_t16	V_MADMK_F32	True16	amdgpu/vector/floats.td:98
+V_FMAAK_F16_t16	V_FMAAK_F16_t16	V_MADMK_F32	True16	amdgpu/vector/floats.td:99
+V_MIN_F16_e32	V_ADD_F16_e32	V_ADD_F16_e32	GFX8	amdgpu/vector/floats.td:110
+V_MIN_F16_t16_e32	V_ADD_F16_t16_e32	V_ADD_F16_e32	True16	amdgpu/vector/floats.td:110
+V_MIN_F16_e64	V_ADD_F16_e64	V_ADD_F16_e64	GFX8	amdgpu/vector/floats.td:110
+V_MIN_F16_t16_e64	V_ADD_F16_t16_e64	V_ADD_F16_e64	True16	amdgpu/vector/floats.td:110
+V_MIN_F16_sdwa	V_ADD_F16_sdwa	V_ADD_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:110
+V_MIN_F16_dpp	V_ADD_F16_dpp	V_ADD_F16_dpp	GFX8	amdgpu/vector/floats.td:110
+V_MIN_F16_t16_dpp	V_ADD_F16_t16_dpp	V_ADD_F16_dpp	True16	amdgpu/vector/floats.td:110
+V_MIN_F16_dpp8	V_ADD_F16_dpp8	V_ADD_F16_dpp	GFX10	amdgpu/vector/floats.td:110
+V_MIN_F16_t16_dpp8	V_ADD_F16_t16_dpp8	V_ADD_F16_dpp	True16	amdgpu/vector/floats.td:110
+V_MIN_F16_e64_dpp	V_ADD_F16_e64_dpp	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:110
+V_MIN_F16_t16_e64_dpp	V_ADD_F16_t16_e64_dpp	V_ADD_F16_e64_dpp	True16	amdgpu/vector/floats.td:110
+V_MIN_F16_e64_dpp8	V_ADD_F16_e64_dpp8	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:110
+V_MIN_F16_t16_e64_dpp8	V_ADD_F16_t16_e64_dpp8	V_ADD_F16_e64_dpp	True16	amdgpu/vector/floats.td:110
+V_MAX_F16_e32	V_ADD_F16_e32	V_ADD_F16_e32	GFX8	amdgpu/vector/floats.td:111
+V_MAX_F16_t16_e32	V_ADD_F16_t16_e32	V_ADD_F16_e32	True16	amdgpu/vector/floats.td:111
+V_MAX_F16_e64	V_ADD_F16_e64	V_ADD_F16_e64	GFX8	amdgpu/vector/floats.td:111
+V_MAX_F16_t16_e64	V_ADD_F16_t16_e64	V_ADD_F16_e64	True16	amdgpu/vector/floats.td:111
+V_MAX_F16_sdwa	V_ADD_F16_sdwa	V_ADD_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:111
+V_MAX_F16_dpp	V_ADD_F16_dpp	V_ADD_F16_dpp	GFX8	amdgpu/vector/floats.td:111
+V_MAX_F16_t16_dpp	V_ADD_F16_t16_dpp	V_ADD_F16_dpp	True16	amdgpu/vector/floats.td:111
+V_MAX_F16_dpp8	V_ADD_F16_dpp8	V_ADD_F16_dpp	GFX10	amdgpu/vector/floats.td:111
+V_MAX_F16_t16_dpp8	V_ADD_F16_t16_dpp8	V_ADD_F16_dpp	True16	amdgpu/vector/floats.td:111
+V_MAX_F16_e64_dpp	V_ADD_F16_e64_dpp	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:111
+V_MAX_F16_t16_e64_dpp	V_ADD_F16_t16_e64_dpp	V_ADD_F16_e64_dpp	True16	amdgpu/vector/floats.td:111
+V_MAX_F16_e64_dpp8	V_ADD_F16_e64_dpp8	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:111
+V_MAX_F16_t16_e64_dpp8	V_ADD_F16_t16_e64_dpp8	V_ADD_F16_e64_dpp	True16	amdgpu/vector/floats.td:111
+V_MIN_F32_e32	V_ADD_F32_e32	V_ADD_F16_e32		amdgpu/vector/floats.td:112
+V_MIN_F32_e64	V_ADD_F32_e64	V_ADD_F16_e64		amdgpu/vector/floats.td:112
+V_MIN_F32_sdwa	V_ADD_F32_sdwa	V_ADD_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:112
+V_MIN_F32_dpp	V_ADD_F32_dpp	V_ADD_F16_dpp	GFX8	amdgpu/vector/floats.td:112
+V_MIN_F32_dpp8	V_ADD_F32_dpp8	V_ADD_F16_dpp	GFX10	amdgpu/vector/floats.td:112
+V_MIN_F32_e64_dpp	V_ADD_F32_e64_dpp	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:112
+V_MIN_F32_e64_dpp8	V_ADD_F32_e64_dpp8	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:112
+V_MAX_F32_e32	V_ADD_F32_e32	V_ADD_F16_e32		amdgpu/vector/floats.td:113
+V_MAX_F32_e64	V_ADD_F32_e64	V_ADD_F16_e64		amdgpu/vector/floats.td:113
+V_MAX_F32_sdwa	V_ADD_F32_sdwa	V_ADD_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:113
+V_MAX_F32_dpp	V_ADD_F32_dpp	V_ADD_F16_dpp	GFX8	amdgpu/vector/floats.td:113
+V_MAX_F32_dpp8	V_ADD_F32_dpp8	V_ADD_F16_dpp	GFX10	amdgpu/vector/floats.td:113
+V_MAX_F32_e64_dpp	V_ADD_F32_e64_dpp	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:113
+V_MAX_F32_e64_dpp8	V_ADD_F32_e64_dpp8	V_ADD_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:113
+V_MIN_F64_e64	V_ADD_F64_e64	V_ADD_F16_e64		amdgpu/vector/floats.td:114
+V_MAX_F64_e64	V_ADD_F64_e64	V_ADD_F16_e64		amdgpu/vector/floats.td:115
+V_MIN_LEGACY_F32_e32	V_ADD_F32_e32	V_SUB_F16_e32	!GFX8	amdgpu/vector/floats.td:117
+V_MIN_LEGACY_F32_e64	V_ADD_F32_e64	V_SUB_F16_e64	!GFX8	amdgpu/vector/floats.td:117
+V_MAX_LEGACY_F32_e32	V_ADD_F32_e32	V_SUB_F16_e32	!GFX8	amdgpu/vector/floats.td:118
+V_MAX_LEGACY_F32_e64	V_ADD_F32_e64	V_SUB_F16_e64	!GFX8	amdgpu/vector/floats.td:118
+V_MIN3_F16_e64	V_FMA_F16_gfx9_e64	V_SUB_F16_e64	GFX9	amdgpu/vector/floats.td:123
+V_MIN3_F16_t16_e64	V_FMA_F16_gfx9_t16_e64	V_SUB_F16_e64	True16	amdgpu/vector/floats.td:123
+V_MIN3_F16_e64_dpp	V_FMA_F16_gfx9_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:123
+V_MIN3_F16_t16_e64_dpp	V_FMA_F16_gfx9_t16_e64_dpp	V_SUB_F16_e64_dpp	True16	amdgpu/vector/floats.td:123
+V_MIN3_F16_e64_dpp8	V_FMA_F16_gfx9_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:123
+V_MIN3_F16_t16_e64_dpp8	V_FMA_F16_gfx9_t16_e64_dpp8	V_SUB_F16_e64_dpp	True16	amdgpu/vector/floats.td:123
+V_MAX3_F16_e64	V_FMA_F16_gfx9_e64	V_SUB_F16_e64	GFX9	amdgpu/vector/floats.td:124
+V_MAX3_F16_t16_e64	V_FMA_F16_gfx9_t16_e64	V_SUB_F16_e64	True16	amdgpu/vector/floats.td:124
+V_MAX3_F16_e64_dpp	V_FMA_F16_gfx9_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:124
+V_MAX3_F16_t16_e64_dpp	V_FMA_F16_gfx9_t16_e64_dpp	V_SUB_F16_e64_dpp	True16	amdgpu/vector/floats.td:124
+V_MAX3_F16_e64_dpp8	V_FMA_F16_gfx9_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:124
+V_MAX3_F16_t16_e64_dpp8	V_FMA_F16_gfx9_t16_e64_dpp8	V_SUB_F16_e64_dpp	True16	amdgpu/vector/floats.td:124
+V_MAXMIN_F16_e64	V_FMA_F16_gfx9_e64	V_SUB_F16_e64	GFX11	amdgpu/vector/floats.td:125
+V_MAXMIN_F16_t16_e64	V_FMA_F16_gfx9_t16_e64	V_SUB_F16_e64	True16	amdgpu/vector/floats.td:125
+V_MAXMIN_F16_e64_dpp	V_FMA_F16_gfx9_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:125
+V_MAXMIN_F16_t16_e64_dpp	V_FMA_F16_gfx9_t16_e64_dpp	V_SUB_F16_e64_dpp	True16	amdgpu/vector/floats.td:125
+V_MAXMIN_F16_e64_dpp8	V_FMA_F16_gfx9_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:125
+V_MAXMIN_F16_t16_e64_dpp8	V_FMA_F16_gfx9_t16_e64_dpp8	V_SUB_F16_e64_dpp	True16	amdgpu/vector/floats.td:125
+V_MINMAX_F16_e64	V_FMA_F16_gfx9_e64	V_SUB_F16_e64	GFX11	amdgpu/vector/floats.td:126
+V_MINMAX_F16_t16_e64	V_FMA_F16_gfx9_t16_e64	V_SUB_F16_e64	True16	amdgpu/vector/floats.td:126
+V_MINMAX_F16_e64_dpp	V_FMA_F16_gfx9_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:126
+V_MINMAX_F16_t16_e64_dpp	V_FMA_F16_gfx9_t16_e64_dpp	V_SUB_F16_e64_dpp	True16	amdgpu/vector/floats.td:126
+V_MINMAX_F16_e64_dpp8	V_FMA_F16_gfx9_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:126
+V_MINMAX_F16_t16_e64_dpp8	V_FMA_F16_gfx9_t16_e64_dpp8	V_SUB_F16_e64_dpp	True16	amdgpu/vector/floats.td:126
+V_MED3_F16_e64	V_FMA_F16_gfx9_e64	V_SUB_F16_e64	GFX9	amdgpu/vector/floats.td:127
+V_MED3_F16_t16_e64	V_FMA_F16_gfx9_t16_e64	V_SUB_F16_e64	True16	amdgpu/vector/floats.td:127
+V_MED3_F16_e64_dpp	V_FMA_F16_gfx9_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:127
+V_MED3_F16_t16_e64_dpp	V_FMA_F16_gfx9_t16_e64_dpp	V_SUB_F16_e64_dpp	True16	amdgpu/vector/floats.td:127
+V_MED3_F16_e64_dpp8	V_FMA_F16_gfx9_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:127
+V_MED3_F16_t16_e64_dpp8	V_FMA_F16_gfx9_t16_e64_dpp8	V_SUB_F16_e64_dpp	True16	amdgpu/vector/floats.td:127
+V_MIN3_F32_e64	V_FMA_F32_e64	V_SUB_F16_e64		amdgpu/vector/floats.td:128
+V_MIN3_F32_e64_dpp	V_FMA_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:128
+V_MIN3_F32_e64_dpp8	V_FMA_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:128
+V_MAX3_F32_e64	V_FMA_F32_e64	V_SUB_F16_e64		amdgpu/vector/floats.td:129
+V_MAX3_F32_e64_dpp	V_FMA_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:129
+V_MAX3_F32_e64_dpp8	V_FMA_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:129
+V_MAXMIN_F32_e64	V_FMA_F32_e64	V_SUB_F16_e64	GFX11	amdgpu/vector/floats.td:130
+V_MAXMIN_F32_e64_dpp	V_FMA_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:130
+V_MAXMIN_F32_e64_dpp8	V_FMA_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:130
+V_MINMAX_F32_e64	V_FMA_F32_e64	V_SUB_F16_e64	GFX11	amdgpu/vector/floats.td:131
+V_MINMAX_F32_e64_dpp	V_FMA_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:131
+V_MINMAX_F32_e64_dpp8	V_FMA_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:131
+V_MED3_F32_e64	V_FMA_F32_e64	V_SUB_F16_e64		amdgpu/vector/floats.td:132
+V_MED3_F32_e64_dpp	V_FMA_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:132
+V_MED3_F32_e64_dpp8	V_FMA_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:132
+V_TRUNC_F16_e32	V_TRUNC_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/floats.td:141
+V_TRUNC_F16_t16_e32	V_TRUNC_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/floats.td:141
+V_TRUNC_F16_e64	V_TRUNC_F16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/floats.td:141
+V_TRUNC_F16_t16_e64	V_TRUNC_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/floats.td:141
+V_TRUNC_F16_sdwa	V_TRUNC_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:141
+V_TRUNC_F16_dpp	V_TRUNC_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:141
+V_TRUNC_F16_t16_dpp	V_TRUNC_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:141
+V_TRUNC_F16_dpp8	V_TRUNC_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:141
+V_TRUNC_F16_t16_dpp8	V_TRUNC_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:141
+V_TRUNC_F16_e64_dpp	V_TRUNC_F16_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:141
+V_TRUNC_F16_t16_e64_dpp	V_TRUNC_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:141
+V_TRUNC_F16_e64_dpp8	V_TRUNC_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:141
+V_TRUNC_F16_t16_e64_dpp8	V_TRUNC_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:141
+V_TRUNC_F32_e32	V_TRUNC_F32_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:141
+V_TRUNC_F32_e64	V_TRUNC_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:141
+V_TRUNC_F32_sdwa	V_TRUNC_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:141
+V_TRUNC_F32_dpp	V_TRUNC_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:141
+V_TRUNC_F32_dpp8	V_TRUNC_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:141
+V_TRUNC_F32_e64_dpp	V_TRUNC_F32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:141
+V_TRUNC_F32_e64_dpp8	V_TRUNC_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:141
+V_TRUNC_F64_e32	V_TRUNC_F64_e32	V_SUB_F16_e32	GFX7	amdgpu/vector/floats.td:141
+V_TRUNC_F64_e64	V_TRUNC_F64_e64	V_TRUNC_F16_e64	GFX7	amdgpu/vector/floats.td:141
+V_TRUNC_F64_dpp	V_TRUNC_F64_dpp	V_TRUNC_F64_dpp	GFX90A	amdgpu/vector/floats.td:141
+V_CEIL_F16_e32	V_TRUNC_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/floats.td:142
+V_CEIL_F16_t16_e32	V_TRUNC_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/floats.td:142
+V_CEIL_F16_e64	V_TRUNC_F16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/floats.td:142
+V_CEIL_F16_t16_e64	V_TRUNC_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/floats.td:142
+V_CEIL_F16_sdwa	V_TRUNC_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:142
+V_CEIL_F16_dpp	V_TRUNC_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:142
+V_CEIL_F16_t16_dpp	V_TRUNC_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:142
+V_CEIL_F16_dpp8	V_TRUNC_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:142
+V_CEIL_F16_t16_dpp8	V_TRUNC_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:142
+V_CEIL_F16_e64_dpp	V_TRUNC_F16_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:142
+V_CEIL_F16_t16_e64_dpp	V_TRUNC_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:142
+V_CEIL_F16_e64_dpp8	V_TRUNC_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:142
+V_CEIL_F16_t16_e64_dpp8	V_TRUNC_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:142
+V_CEIL_F32_e32	V_TRUNC_F32_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:142
+V_CEIL_F32_e64	V_TRUNC_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:142
+V_CEIL_F32_sdwa	V_TRUNC_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:142
+V_CEIL_F32_dpp	V_TRUNC_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:142
+V_CEIL_F32_dpp8	V_TRUNC_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:142
+V_CEIL_F32_e64_dpp	V_TRUNC_F32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:142
+V_CEIL_F32_e64_dpp8	V_TRUNC_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:142
+V_CEIL_F64_e32	V_TRUNC_F64_e32	V_SUB_F16_e32	GFX7	amdgpu/vector/floats.td:142
+V_CEIL_F64_e64	V_TRUNC_F64_e64	V_TRUNC_F16_e64	GFX7	amdgpu/vector/floats.td:142
+V_CEIL_F64_dpp	V_TRUNC_F64_dpp	V_TRUNC_F64_dpp	GFX90A	amdgpu/vector/floats.td:142
+V_RNDNE_F16_e32	V_TRUNC_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/floats.td:143
+V_RNDNE_F16_t16_e32	V_TRUNC_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/floats.td:143
+V_RNDNE_F16_e64	V_TRUNC_F16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/floats.td:143
+V_RNDNE_F16_t16_e64	V_TRUNC_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/floats.td:143
+V_RNDNE_F16_sdwa	V_TRUNC_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:143
+V_RNDNE_F16_dpp	V_TRUNC_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:143
+V_RNDNE_F16_t16_dpp	V_TRUNC_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:143
+V_RNDNE_F16_dpp8	V_TRUNC_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:143
+V_RNDNE_F16_t16_dpp8	V_TRUNC_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:143
+V_RNDNE_F16_e64_dpp	V_TRUNC_F16_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:143
+V_RNDNE_F16_t16_e64_dpp	V_TRUNC_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:143
+V_RNDNE_F16_e64_dpp8	V_TRUNC_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:143
+V_RNDNE_F16_t16_e64_dpp8	V_TRUNC_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:143
+V_RNDNE_F32_e32	V_TRUNC_F32_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:143
+V_RNDNE_F32_e64	V_TRUNC_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:143
+V_RNDNE_F32_sdwa	V_TRUNC_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:143
+V_RNDNE_F32_dpp	V_TRUNC_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:143
+V_RNDNE_F32_dpp8	V_TRUNC_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:143
+V_RNDNE_F32_e64_dpp	V_TRUNC_F32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:143
+V_RNDNE_F32_e64_dpp8	V_TRUNC_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:143
+V_RNDNE_F64_e32	V_TRUNC_F64_e32	V_SUB_F16_e32	GFX7	amdgpu/vector/floats.td:143
+V_RNDNE_F64_e64	V_TRUNC_F64_e64	V_TRUNC_F16_e64	GFX7	amdgpu/vector/floats.td:143
+V_RNDNE_F64_dpp	V_TRUNC_F64_dpp	V_TRUNC_F64_dpp	GFX90A	amdgpu/vector/floats.td:143
+V_FLOOR_F16_e32	V_TRUNC_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/floats.td:144
+V_FLOOR_F16_t16_e32	V_TRUNC_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/floats.td:144
+V_FLOOR_F16_e64	V_TRUNC_F16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/floats.td:144
+V_FLOOR_F16_t16_e64	V_TRUNC_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/floats.td:144
+V_FLOOR_F16_sdwa	V_TRUNC_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:144
+V_FLOOR_F16_dpp	V_TRUNC_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:144
+V_FLOOR_F16_t16_dpp	V_TRUNC_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:144
+V_FLOOR_F16_dpp8	V_TRUNC_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:144
+V_FLOOR_F16_t16_dpp8	V_TRUNC_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:144
+V_FLOOR_F16_e64_dpp	V_TRUNC_F16_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:144
+V_FLOOR_F16_t16_e64_dpp	V_TRUNC_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:144
+V_FLOOR_F16_e64_dpp8	V_TRUNC_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:144
+V_FLOOR_F16_t16_e64_dpp8	V_TRUNC_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:144
+V_FLOOR_F32_e32	V_TRUNC_F32_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:144
+V_FLOOR_F32_e64	V_TRUNC_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:144
+V_FLOOR_F32_sdwa	V_TRUNC_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:144
+V_FLOOR_F32_dpp	V_TRUNC_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:144
+V_FLOOR_F32_dpp8	V_TRUNC_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:144
+V_FLOOR_F32_e64_dpp	V_TRUNC_F32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:144
+V_FLOOR_F32_e64_dpp8	V_TRUNC_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:144
+V_FLOOR_F64_e32	V_TRUNC_F64_e32	V_SUB_F16_e32	GFX7	amdgpu/vector/floats.td:144
+V_FLOOR_F64_e64	V_TRUNC_F64_e64	V_TRUNC_F16_e64	GFX7	amdgpu/vector/floats.td:144
+V_FLOOR_F64_dpp	V_TRUNC_F64_dpp	V_TRUNC_F64_dpp	GFX90A	amdgpu/vector/floats.td:144
+V_FRACT_F16_e32	V_TRUNC_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/floats.td:145
+V_FRACT_F16_t16_e32	V_TRUNC_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/floats.td:145
+V_FRACT_F16_e64	V_TRUNC_F16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/floats.td:145
+V_FRACT_F16_t16_e64	V_TRUNC_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/floats.td:145
+V_FRACT_F16_sdwa	V_TRUNC_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:145
+V_FRACT_F16_dpp	V_TRUNC_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:145
+V_FRACT_F16_t16_dpp	V_TRUNC_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:145
+V_FRACT_F16_dpp8	V_TRUNC_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:145
+V_FRACT_F16_t16_dpp8	V_TRUNC_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:145
+V_FRACT_F16_e64_dpp	V_TRUNC_F16_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:145
+V_FRACT_F16_t16_e64_dpp	V_TRUNC_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:145
+V_FRACT_F16_e64_dpp8	V_TRUNC_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:145
+V_FRACT_F16_t16_e64_dpp8	V_TRUNC_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:145
+V_FRACT_F32_e32	V_TRUNC_F32_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:145
+V_FRACT_F32_e64	V_TRUNC_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:145
+V_FRACT_F32_sdwa	V_TRUNC_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:145
+V_FRACT_F32_dpp	V_TRUNC_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:145
+V_FRACT_F32_dpp8	V_TRUNC_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:145
+V_FRACT_F32_e64_dpp	V_TRUNC_F32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:145
+V_FRACT_F32_e64_dpp8	V_TRUNC_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:145
+V_FRACT_F64_e32	V_TRUNC_F64_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:145
+V_FRACT_F64_e64	V_TRUNC_F64_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:145
+V_FRACT_F64_dpp	V_TRUNC_F64_dpp	V_TRUNC_F64_dpp	GFX90A	amdgpu/vector/floats.td:145
+V_FREXP_MANT_F16_e32	V_TRUNC_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/floats.td:152
+V_FREXP_MANT_F16_t16_e32	V_TRUNC_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/floats.td:152
+V_FREXP_MANT_F16_e64	V_TRUNC_F16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/floats.td:152
+V_FREXP_MANT_F16_t16_e64	V_TRUNC_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/floats.td:152
+V_FREXP_MANT_F16_sdwa	V_TRUNC_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:152
+V_FREXP_MANT_F16_dpp	V_TRUNC_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:152
+V_FREXP_MANT_F16_t16_dpp	V_TRUNC_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:152
+V_FREXP_MANT_F16_dpp8	V_TRUNC_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:152
+V_FREXP_MANT_F16_t16_dpp8	V_TRUNC_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:152
+V_FREXP_MANT_F16_e64_dpp	V_TRUNC_F16_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:152
+V_FREXP_MANT_F16_t16_e64_dpp	V_TRUNC_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:152
+V_FREXP_MANT_F16_e64_dpp8	V_TRUNC_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:152
+V_FREXP_MANT_F16_t16_e64_dpp8	V_TRUNC_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:152
+V_FREXP_MANT_F32_e32	V_TRUNC_F32_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:152
+V_FREXP_MANT_F32_e64	V_TRUNC_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:152
+V_FREXP_MANT_F32_sdwa	V_TRUNC_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:152
+V_FREXP_MANT_F32_dpp	V_TRUNC_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:152
+V_FREXP_MANT_F32_dpp8	V_TRUNC_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:152
+V_FREXP_MANT_F32_e64_dpp	V_TRUNC_F32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:152
+V_FREXP_MANT_F32_e64_dpp8	V_TRUNC_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:152
+V_FREXP_MANT_F64_e32	V_TRUNC_F64_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:152
+V_FREXP_MANT_F64_e64	V_TRUNC_F64_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:152
+V_FREXP_MANT_F64_dpp	V_TRUNC_F64_dpp	V_TRUNC_F64_dpp	GFX90A	amdgpu/vector/floats.td:152
+V_FREXP_EXP_I16_F16_e32	V_FREXP_EXP_I16_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/floats.td:158
+V_FREXP_EXP_I16_F16_t16_e32	V_FREXP_EXP_I16_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/floats.td:158
+V_FREXP_EXP_I16_F16_e64	V_FREXP_EXP_I16_F16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/floats.td:158
+V_FREXP_EXP_I16_F16_t16_e64	V_FREXP_EXP_I16_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/floats.td:158
+V_FREXP_EXP_I16_F16_sdwa	V_FREXP_EXP_I16_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:158
+V_FREXP_EXP_I16_F16_dpp	V_FREXP_EXP_I16_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:158
+V_FREXP_EXP_I16_F16_t16_dpp	V_FREXP_EXP_I16_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:158
+V_FREXP_EXP_I16_F16_dpp8	V_FREXP_EXP_I16_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:158
+V_FREXP_EXP_I16_F16_t16_dpp8	V_FREXP_EXP_I16_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:158
+V_FREXP_EXP_I16_F16_e64_dpp	V_FREXP_EXP_I16_F16_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:158
+V_FREXP_EXP_I16_F16_t16_e64_dpp	V_FREXP_EXP_I16_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:158
+V_FREXP_EXP_I16_F16_e64_dpp8	V_FREXP_EXP_I16_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:158
+V_FREXP_EXP_I16_F16_t16_e64_dpp8	V_FREXP_EXP_I16_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:158
+V_FREXP_EXP_I32_F32_e32	V_FREXP_EXP_I32_F32_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:159
+V_FREXP_EXP_I32_F32_e64	V_FREXP_EXP_I32_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:159
+V_FREXP_EXP_I32_F32_sdwa	V_FREXP_EXP_I32_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:159
+V_FREXP_EXP_I32_F32_dpp	V_FREXP_EXP_I32_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:159
+V_FREXP_EXP_I32_F32_dpp8	V_FREXP_EXP_I32_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:159
+V_FREXP_EXP_I32_F32_e64_dpp	V_FREXP_EXP_I32_F32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:159
+V_FREXP_EXP_I32_F32_e64_dpp8	V_FREXP_EXP_I32_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:159
+V_FREXP_EXP_I32_F64_e32	V_FREXP_EXP_I32_F64_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:160
+V_FREXP_EXP_I32_F64_e64	V_FREXP_EXP_I32_F64_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:160
+V_FREXP_EXP_I32_F64_dpp	V_FREXP_EXP_I32_F64_dpp	V_TRUNC_F64_dpp	GFX90A	amdgpu/vector/floats.td:160
+V_LDEXP_F16_e32	V_LDEXP_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/floats.td:162
+V_LDEXP_F16_t16_e32	V_LDEXP_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/floats.td:162
+V_LDEXP_F16_e64	V_LDEXP_F16_e64	V_SUB_F16_e64	GFX8	amdgpu/vector/floats.td:162
+V_LDEXP_F16_t16_e64	V_LDEXP_F16_t16_e64	V_SUB_F16_e64	True16	amdgpu/vector/floats.td:162
+V_LDEXP_F16_sdwa	V_LDEXP_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:162
+V_LDEXP_F16_dpp	V_LDEXP_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:162
+V_LDEXP_F16_t16_dpp	V_LDEXP_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:162
+V_LDEXP_F16_dpp8	V_LDEXP_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:162
+V_LDEXP_F16_t16_dpp8	V_LDEXP_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:162
+V_LDEXP_F16_e64_dpp	V_LDEXP_F16_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:162
+V_LDEXP_F16_t16_e64_dpp	V_LDEXP_F16_t16_e64_dpp	V_SUB_F16_e64_dpp	True16	amdgpu/vector/floats.td:162
+V_LDEXP_F16_e64_dpp8	V_LDEXP_F16_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:162
+V_LDEXP_F16_t16_e64_dpp8	V_LDEXP_F16_t16_e64_dpp8	V_SUB_F16_e64_dpp	True16	amdgpu/vector/floats.td:162
+V_LDEXP_F32_e32	V_LDEXP_F32_e32	V_SUB_F16_e32	!GFX8	amdgpu/vector/floats.td:163
+V_LDEXP_F32_e64	V_LDEXP_F32_e64	V_SUB_F16_e64		amdgpu/vector/floats.td:163
+V_LDEXP_F32_e64_dpp	V_LDEXP_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:163
+V_LDEXP_F32_e64_dpp8	V_LDEXP_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/floats.td:163
+V_LDEXP_F64_e64	V_LDEXP_F64_e64	V_SUB_F16_e64		amdgpu/vector/floats.td:164
 V_RCP_F16_e32	V_TRUNC_F16_e32	V_RCP_F16_e32	GFX8	amdgpu/vector/functions.td:30
 V_RCP_F16_t16_e32	V_TRUNC_F16_t16_e32	V_RCP_F16_e32	True16	amdgpu/vector/functions.td:30
 V_RCP_F16_e64	V_TRUNC_F16_e64	V_RCP_F16_e64	GFX8	amdgpu/vector/functions.td:30
@@ -3788,2035 +3783,2035 @@ V_CVT_U32_U16_e64_dpp	V_CVT_U32_U16_e64_dpp	V_MOV_B32_e64_dpp	GFX11	amdgpu/vecto
 V_CVT_U32_U16_t16_e64_dpp	V_CVT_U32_U16_t16_e64_dpp	V_MOV_B32_e64_dpp	True16	amdgpu/vector/conversions.td:20
 V_CVT_U32_U16_e64_dpp8	V_CVT_U32_U16_e64_dpp8	V_MOV_B32_e64_dpp	GFX11	amdgpu/vector/conversions.td:20
 V_CVT_U32_U16_t16_e64_dpp8	V_CVT_U32_U16_t16_e64_dpp8	V_MOV_B32_e64_dpp	True16	amdgpu/vector/conversions.td:20
-V_CVT_F32_UBYTE0_e32	V_CVT_F32_U32_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:23
-V_CVT_F32_UBYTE0_e64	V_CVT_F32_U32_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:23
-V_CVT_F32_UBYTE0_sdwa	V_CVT_F32_U32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:23
-V_CVT_F32_UBYTE0_dpp	V_CVT_F32_U32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:23
-V_CVT_F32_UBYTE0_dpp8	V_CVT_F32_U32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:23
-V_CVT_F32_UBYTE0_e64_dpp	V_CVT_F32_U32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:23
-V_CVT_F32_UBYTE0_e64_dpp8	V_CVT_F32_U32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:23
-V_CVT_F32_UBYTE1_e32	V_CVT_F32_U32_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:23
-V_CVT_F32_UBYTE1_e64	V_CVT_F32_U32_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:23
-V_CVT_F32_UBYTE1_sdwa	V_CVT_F32_U32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:23
-V_CVT_F32_UBYTE1_dpp	V_CVT_F32_U32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:23
-V_CVT_F32_UBYTE1_dpp8	V_CVT_F32_U32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:23
-V_CVT_F32_UBYTE1_e64_dpp	V_CVT_F32_U32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:23
-V_CVT_F32_UBYTE1_e64_dpp8	V_CVT_F32_U32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:23
-V_CVT_F32_UBYTE2_e32	V_CVT_F32_U32_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:23
-V_CVT_F32_UBYTE2_e64	V_CVT_F32_U32_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:23
-V_CVT_F32_UBYTE2_sdwa	V_CVT_F32_U32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:23
-V_CVT_F32_UBYTE2_dpp	V_CVT_F32_U32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:23
-V_CVT_F32_UBYTE2_dpp8	V_CVT_F32_U32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:23
-V_CVT_F32_UBYTE2_e64_dpp	V_CVT_F32_U32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:23
-V_CVT_F32_UBYTE2_e64_dpp8	V_CVT_F32_U32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:23
-V_CVT_F32_UBYTE3_e32	V_CVT_F32_U32_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:23
-V_CVT_F32_UBYTE3_e64	V_CVT_F32_U32_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:23
-V_CVT_F32_UBYTE3_sdwa	V_CVT_F32_U32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:23
-V_CVT_F32_UBYTE3_dpp	V_CVT_F32_U32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:23
-V_CVT_F32_UBYTE3_dpp8	V_CVT_F32_U32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:23
-V_CVT_F32_UBYTE3_e64_dpp	V_CVT_F32_U32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:23
-V_CVT_F32_UBYTE3_e64_dpp8	V_CVT_F32_U32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:23
-V_CVT_OFF_F32_I4_e32	V_CVT_F32_U32_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:25
-V_CVT_OFF_F32_I4_e64	V_CVT_F32_U32_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:25
-V_CVT_OFF_F32_I4_sdwa	V_CVT_F32_U32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:25
-V_CVT_OFF_F32_I4_dpp	V_CVT_F32_U32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:25
-V_CVT_OFF_F32_I4_dpp8	V_CVT_F32_U32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:25
-V_CVT_OFF_F32_I4_e64_dpp	V_CVT_F32_U32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:25
-V_CVT_OFF_F32_I4_e64_dpp8	V_CVT_F32_U32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:25
-V_CVT_U16_F16_e32	V_CVT_U16_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/conversions.td:29
-V_CVT_U16_F16_t16_e32	V_CVT_U16_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/conversions.td:29
-V_CVT_U16_F16_e64	V_CVT_U16_F16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/conversions.td:29
-V_CVT_U16_F16_t16_e64	V_CVT_U16_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/conversions.td:29
-V_CVT_U16_F16_sdwa	V_CVT_U16_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:29
-V_CVT_U16_F16_dpp	V_CVT_U16_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:29
-V_CVT_U16_F16_t16_dpp	V_CVT_U16_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:29
-V_CVT_U16_F16_dpp8	V_CVT_U16_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:29
-V_CVT_U16_F16_t16_dpp8	V_CVT_U16_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:29
-V_CVT_U16_F16_e64_dpp	V_CVT_U16_F16_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:29
-V_CVT_U16_F16_t16_e64_dpp	V_CVT_U16_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:29
-V_CVT_U16_F16_e64_dpp8	V_CVT_U16_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:29
-V_CVT_U16_F16_t16_e64_dpp8	V_CVT_U16_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:29
-V_CVT_I16_F16_e32	V_FREXP_EXP_I16_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/conversions.td:30
-V_CVT_I16_F16_t16_e32	V_FREXP_EXP_I16_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/conversions.td:30
-V_CVT_I16_F16_e64	V_FREXP_EXP_I16_F16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/conversions.td:30
-V_CVT_I16_F16_t16_e64	V_FREXP_EXP_I16_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/conversions.td:30
-V_CVT_I16_F16_sdwa	V_FREXP_EXP_I16_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:30
-V_CVT_I16_F16_dpp	V_FREXP_EXP_I16_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:30
-V_CVT_I16_F16_t16_dpp	V_FREXP_EXP_I16_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:30
-V_CVT_I16_F16_dpp8	V_FREXP_EXP_I16_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:30
-V_CVT_I16_F16_t16_dpp8	V_FREXP_EXP_I16_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:30
-V_CVT_I16_F16_e64_dpp	V_FREXP_EXP_I16_F16_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:30
-V_CVT_I16_F16_t16_e64_dpp	V_FREXP_EXP_I16_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:30
-V_CVT_I16_F16_e64_dpp8	V_FREXP_EXP_I16_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:30
-V_CVT_I16_F16_t16_e64_dpp8	V_FREXP_EXP_I16_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:30
-V_CVT_U32_F32_e32	V_CVT_U32_F32_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:31
-V_CVT_U32_F32_e64	V_CVT_U32_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:31
-V_CVT_U32_F32_sdwa	V_CVT_U32_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:31
-V_CVT_U32_F32_dpp	V_CVT_U32_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:31
-V_CVT_U32_F32_dpp8	V_CVT_U32_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:31
-V_CVT_U32_F32_e64_dpp	V_CVT_U32_F32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:31
-V_CVT_U32_F32_e64_dpp8	V_CVT_U32_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:31
-V_CVT_I32_F32_e32	V_FREXP_EXP_I32_F32_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:32
-V_CVT_I32_F32_e64	V_CVT_I32_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:32
-V_CVT_I32_F32_sdwa	V_FREXP_EXP_I32_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:32
-V_CVT_I32_F32_dpp	V_FREXP_EXP_I32_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:32
-V_CVT_I32_F32_dpp8	V_FREXP_EXP_I32_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:32
-V_CVT_I32_F32_e64_dpp	V_CVT_I32_F32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:32
-V_CVT_I32_F32_e64_dpp8	V_CVT_I32_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:32
-V_CVT_I32_F64_e32	V_FREXP_EXP_I32_F64_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:33
-V_CVT_I32_F64_e64	V_FREXP_EXP_I32_F64_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:33
-V_CVT_I32_F64_dpp	V_FREXP_EXP_I32_F64_dpp	V_TRUNC_F64_dpp	GFX90A	amdgpu/vector/conversions.td:33
-V_CVT_U32_F64_e32	V_CVT_U32_F64_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:34
-V_CVT_U32_F64_e64	V_CVT_U32_F64_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:34
-V_CVT_U32_F64_dpp	V_CVT_U32_F64_dpp	V_TRUNC_F64_dpp	GFX90A	amdgpu/vector/conversions.td:34
-V_CVT_RPI_I32_F32_e32	V_FREXP_EXP_I32_F32_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:35
-V_CVT_RPI_I32_F32_e64	V_FREXP_EXP_I32_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:35
-V_CVT_RPI_I32_F32_sdwa	V_FREXP_EXP_I32_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:35
-V_CVT_RPI_I32_F32_dpp	V_FREXP_EXP_I32_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:35
-V_CVT_RPI_I32_F32_dpp8	V_FREXP_EXP_I32_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:35
-V_CVT_RPI_I32_F32_e64_dpp	V_FREXP_EXP_I32_F32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:35
-V_CVT_RPI_I32_F32_e64_dpp8	V_FREXP_EXP_I32_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:35
-V_CVT_FLR_I32_F32_e32	V_FREXP_EXP_I32_F32_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:36
-V_CVT_FLR_I32_F32_e64	V_FREXP_EXP_I32_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:36
-V_CVT_FLR_I32_F32_sdwa	V_FREXP_EXP_I32_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:36
-V_CVT_FLR_I32_F32_dpp	V_FREXP_EXP_I32_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:36
-V_CVT_FLR_I32_F32_dpp8	V_FREXP_EXP_I32_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:36
-V_CVT_FLR_I32_F32_e64_dpp	V_FREXP_EXP_I32_F32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:36
-V_CVT_FLR_I32_F32_e64_dpp8	V_FREXP_EXP_I32_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:36
-V_CVT_NORM_I16_F16_e32	V_FREXP_EXP_I16_F16_e32	V_SUB_F16_e32	GFX9	amdgpu/vector/conversions.td:52
-V_CVT_NORM_I16_F16_t16_e32	V_FREXP_EXP_I16_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/conversions.td:52
-V_CVT_NORM_I16_F16_e64	V_FREXP_EXP_I16_F16_e64	V_TRUNC_F16_e64	GFX9	amdgpu/vector/conversions.td:52
-V_CVT_NORM_I16_F16_t16_e64	V_FREXP_EXP_I16_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/conversions.td:52
-V_CVT_NORM_I16_F16_sdwa	V_FREXP_EXP_I16_F16_sdwa	V_SUB_F16_sdwa	GFX9 !GFX11	amdgpu/vector/conversions.td:52
-V_CVT_NORM_I16_F16_dpp	V_FREXP_EXP_I16_F16_dpp	V_SUB_F16_dpp	GFX9	amdgpu/vector/conversions.td:52
-V_CVT_NORM_I16_F16_t16_dpp	V_FREXP_EXP_I16_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:52
-V_CVT_NORM_I16_F16_dpp8	V_FREXP_EXP_I16_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:52
-V_CVT_NORM_I16_F16_t16_dpp8	V_FREXP_EXP_I16_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:52
-V_CVT_NORM_I16_F16_e64_dpp	V_FREXP_EXP_I16_F16_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:52
-V_CVT_NORM_I16_F16_t16_e64_dpp	V_FREXP_EXP_I16_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:52
-V_CVT_NORM_I16_F16_e64_dpp8	V_FREXP_EXP_I16_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:52
-V_CVT_NORM_I16_F16_t16_e64_dpp8	V_FREXP_EXP_I16_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:52
-V_CVT_NORM_U16_F16_e32	V_CVT_U16_F16_e32	V_SUB_F16_e32	GFX9	amdgpu/vector/conversions.td:53
-V_CVT_NORM_U16_F16_t16_e32	V_CVT_U16_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/conversions.td:53
-V_CVT_NORM_U16_F16_e64	V_CVT_U16_F16_e64	V_TRUNC_F16_e64	GFX9	amdgpu/vector/conversions.td:53
-V_CVT_NORM_U16_F16_t16_e64	V_CVT_U16_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/conversions.td:53
-V_CVT_NORM_U16_F16_sdwa	V_CVT_U16_F16_sdwa	V_SUB_F16_sdwa	GFX9 !GFX11	amdgpu/vector/conversions.td:53
-V_CVT_NORM_U16_F16_dpp	V_CVT_U16_F16_dpp	V_SUB_F16_dpp	GFX9	amdgpu/vector/conversions.td:53
-V_CVT_NORM_U16_F16_t16_dpp	V_CVT_U16_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:53
-V_CVT_NORM_U16_F16_dpp8	V_CVT_U16_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:53
-V_CVT_NORM_U16_F16_t16_dpp8	V_CVT_U16_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:53
-V_CVT_NORM_U16_F16_e64_dpp	V_CVT_U16_F16_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:53
-V_CVT_NORM_U16_F16_t16_e64_dpp	V_CVT_U16_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:53
-V_CVT_NORM_U16_F16_e64_dpp8	V_CVT_U16_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:53
-V_CVT_NORM_U16_F16_t16_e64_dpp8	V_CVT_U16_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:53
-V_CVT_PKNORM_I16_F32_e32	V_CVT_PKNORM_I16_F32_e32	V_SUB_F16_e32	!GFX8	amdgpu/vector/conversions.td:59
-V_CVT_PKNORM_I16_F32_e64	V_CVT_PKNORM_I16_F32_e64	V_SUB_F16_e64		amdgpu/vector/conversions.td:59
-V_CVT_PKNORM_I16_F32_e64_dpp	V_CVT_PKNORM_I16_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:59
-V_CVT_PKNORM_I16_F32_e64_dpp8	V_CVT_PKNORM_I16_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:59
-V_CVT_PKNORM_U16_F32_e32	V_CVT_PKNORM_I16_F32_e32	V_SUB_F16_e32	!GFX8	amdgpu/vector/conversions.td:61
-V_CVT_PKNORM_U16_F32_e64	V_CVT_PKNORM_I16_F32_e64	V_SUB_F16_e64		amdgpu/vector/conversions.td:61
-V_CVT_PKNORM_U16_F32_e64_dpp	V_CVT_PKNORM_I16_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:61
-V_CVT_PKNORM_U16_F32_e64_dpp8	V_CVT_PKNORM_I16_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:61
-V_CVT_PKNORM_I16_F16_e64	V_CVT_PKNORM_I16_F16_e64	V_SUB_F16_e64	GFX9	amdgpu/vector/conversions.td:63
-V_CVT_PKNORM_I16_F16_t16_e64	V_CVT_PKNORM_I16_F16_t16_e64	V_SUB_F16_e64	True16	amdgpu/vector/conversions.td:63
-V_CVT_PKNORM_I16_F16_e64_dpp	V_CVT_PKNORM_I16_F16_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:63
-V_CVT_PKNORM_I16_F16_t16_e64_dpp	V_CVT_PKNORM_I16_F16_t16_e64_dpp	V_SUB_F16_e64_dpp	True16	amdgpu/vector/conversions.td:63
-V_CVT_PKNORM_I16_F16_e64_dpp8	V_CVT_PKNORM_I16_F16_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:63
-V_CVT_PKNORM_I16_F16_t16_e64_dpp8	V_CVT_PKNORM_I16_F16_t16_e64_dpp8	V_SUB_F16_e64_dpp	True16	amdgpu/vector/conversions.td:63
-V_CVT_PKNORM_U16_F16_e64	V_CVT_PKNORM_I16_F16_e64	V_SUB_F16_e64	GFX9	amdgpu/vector/conversions.td:64
-V_CVT_PKNORM_U16_F16_t16_e64	V_CVT_PKNORM_I16_F16_t16_e64	V_SUB_F16_e64	True16	amdgpu/vector/conversions.td:64
-V_CVT_PKNORM_U16_F16_e64_dpp	V_CVT_PKNORM_I16_F16_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:64
-V_CVT_PKNORM_U16_F16_t16_e64_dpp	V_CVT_PKNORM_I16_F16_t16_e64_dpp	V_SUB_F16_e64_dpp	True16	amdgpu/vector/conversions.td:64
-V_CVT_PKNORM_U16_F16_e64_dpp8	V_CVT_PKNORM_I16_F16_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:64
-V_CVT_PKNORM_U16_F16_t16_e64_dpp8	V_CVT_PKNORM_I16_F16_t16_e64_dpp8	V_SUB_F16_e64_dpp	True16	amdgpu/vector/conversions.td:64
-V_CVT_PK_I16_F32_e64	V_CVT_PKNORM_I16_F32_e64	V_SUB_F16_e64	GFX11	amdgpu/vector/conversions.td:66
-V_CVT_PK_I16_F32_e64_dpp	V_CVT_PKNORM_I16_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:66
-V_CVT_PK_I16_F32_e64_dpp8	V_CVT_PKNORM_I16_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:66
-V_CVT_PK_U16_F32_e64	V_CVT_PKNORM_I16_F32_e64	V_SUB_F16_e64	GFX11	amdgpu/vector/conversions.td:67
-V_CVT_PK_U16_F32_e64_dpp	V_CVT_PKNORM_I16_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:67
-V_CVT_PK_U16_F32_e64_dpp8	V_CVT_PKNORM_I16_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:67
-V_CVT_PK_U16_U32_e32	V_MBCNT_LO_U32_B32_e32	V_MOV_B32_e32	!GFX8	amdgpu/vector/conversions.td:68
-V_CVT_PK_U16_U32_e64	V_MBCNT_LO_U32_B32_e64	V_CNDMASK_B32_e64		amdgpu/vector/conversions.td:68
-V_CVT_PK_U16_U32_e64_dpp	V_MBCNT_LO_U32_B32_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/conversions.td:68
-V_CVT_PK_U16_U32_e64_dpp8	V_MBCNT_LO_U32_B32_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/conversions.td:68
-V_CVT_PK_I16_I32_e32	V_CVT_PK_I16_I32_e32	V_MOV_B32_e32	!GFX8	amdgpu/vector/conversions.td:70
-V_CVT_PK_I16_I32_e64	V_CVT_PK_I16_I32_e64	V_CNDMASK_B32_e64		amdgpu/vector/conversions.td:70
-V_CVT_PK_I16_I32_e64_dpp	V_CVT_PK_I16_I32_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/conversions.td:70
-V_CVT_PK_I16_I32_e64_dpp8	V_CVT_PK_I16_I32_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/conversions.td:70
-V_SAT_PK_U8_I16_e32	V_SAT_PK_U8_I16_e32	V_MOV_B32_e32	GFX9	amdgpu/vector/conversions.td:72
-V_SAT_PK_U8_I16_t16_e32	V_SAT_PK_U8_I16_t16_e32	V_MOV_B32_e32	True16	amdgpu/vector/conversions.td:72
-V_SAT_PK_U8_I16_e64	V_SAT_PK_U8_I16_e64	V_MOV_B32_e64	GFX9	amdgpu/vector/conversions.td:72
-V_SAT_PK_U8_I16_t16_e64	V_SAT_PK_U8_I16_t16_e64	V_MOV_B32_e64	True16	amdgpu/vector/conversions.td:72
-V_SAT_PK_U8_I16_sdwa	V_SAT_PK_U8_I16_sdwa	V_MOV_B32_sdwa	GFX9 !GFX11	amdgpu/vector/conversions.td:72
-V_SAT_PK_U8_I16_dpp	V_SAT_PK_U8_I16_dpp	V_MOV_B32_dpp	GFX9	amdgpu/vector/conversions.td:72
-V_SAT_PK_U8_I16_t16_dpp	V_SAT_PK_U8_I16_t16_dpp	V_MOV_B32_dpp	True16	amdgpu/vector/conversions.td:72
-V_SAT_PK_U8_I16_dpp8	V_SAT_PK_U8_I16_dpp8	V_MOV_B32_dpp	GFX10	amdgpu/vector/conversions.td:72
-V_SAT_PK_U8_I16_t16_dpp8	V_SAT_PK_U8_I16_t16_dpp8	V_MOV_B32_dpp	True16	amdgpu/vector/conversions.td:72
-V_SAT_PK_U8_I16_e64_dpp	V_SAT_PK_U8_I16_e64_dpp	V_MOV_B32_e64_dpp	GFX11	amdgpu/vector/conversions.td:72
-V_SAT_PK_U8_I16_t16_e64_dpp	V_SAT_PK_U8_I16_t16_e64_dpp	V_MOV_B32_e64_dpp	True16	amdgpu/vector/conversions.td:72
-V_SAT_PK_U8_I16_e64_dpp8	V_SAT_PK_U8_I16_e64_dpp8	V_MOV_B32_e64_dpp	GFX11	amdgpu/vector/conversions.td:72
-V_SAT_PK_U8_I16_t16_e64_dpp8	V_SAT_PK_U8_I16_t16_e64_dpp8	V_MOV_B32_e64_dpp	True16	amdgpu/vector/conversions.td:72
-V_CVT_PKRTZ_F16_F32_e32	V_CVT_PKRTZ_F16_F32_e32	V_SUB_F16_e32	!GFX8 | GFX10	amdgpu/vector/conversions.td:79
-V_CVT_PKRTZ_F16_F32_e64	V_CVT_PKRTZ_F16_F32_e64	V_SUB_F16_e64		amdgpu/vector/conversions.td:79
-V_CVT_PKRTZ_F16_F32_sdwa	V_CVT_PKRTZ_F16_F32_sdwa	V_SUB_F16_sdwa	GFX10 !GFX11	amdgpu/vector/conversions.td:79
-V_CVT_PKRTZ_F16_F32_dpp	V_CVT_PKRTZ_F16_F32_dpp	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:79
-V_CVT_PKRTZ_F16_F32_dpp8	V_CVT_PKRTZ_F16_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:79
-V_CVT_PKRTZ_F16_F32_e64_dpp	V_CVT_PKRTZ_F16_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:79
-V_CVT_PKRTZ_F16_F32_e64_dpp8	V_CVT_PKRTZ_F16_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:79
-V_PACK_B32_F16_e64	V_CVT_PKNORM_I16_F16_e64	V_SUB_F16_e64	GFX9	amdgpu/vector/conversions.td:82
-V_PACK_B32_F16_t16_e64	V_CVT_PKNORM_I16_F16_t16_e64	V_SUB_F16_e64	True16	amdgpu/vector/conversions.td:82
-V_PACK_B32_F16_e64_dpp	V_CVT_PKNORM_I16_F16_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:82
-V_PACK_B32_F16_t16_e64_dpp	V_CVT_PKNORM_I16_F16_t16_e64_dpp	V_SUB_F16_e64_dpp	True16	amdgpu/vector/conversions.td:82
-V_PACK_B32_F16_e64_dpp8	V_CVT_PKNORM_I16_F16_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:82
-V_PACK_B32_F16_t16_e64_dpp8	V_CVT_PKNORM_I16_F16_t16_e64_dpp8	V_SUB_F16_e64_dpp	True16	amdgpu/vector/conversions.td:82
-V_CVT_PK_U8_F32_e64	V_CVT_PK_U8_F32_e64	V_SUB_F16_e64		amdgpu/vector/conversions.td:84
-V_CVT_PK_U8_F32_e64_dpp	V_CVT_PK_U8_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:84
-V_CVT_PK_U8_F32_e64_dpp8	V_CVT_PK_U8_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:84
-V_CVT_PKACCUM_U8_F32_e32	V_CVT_PKACCUM_U8_F32_e32	V_SUB_F16_e32	!GFX8	amdgpu/vector/conversions.td:86
-V_CVT_PKACCUM_U8_F32_e64	V_CVT_PKACCUM_U8_F32_e64	V_SUB_F16_e64	!GFX10	amdgpu/vector/conversions.td:86
-V_CVT_F32_FP8_e32	V_CVT_F32_FP8_e32	V_SUB_F16_e32	GFX940	amdgpu/vector/conversions.td:141
-V_CVT_F32_FP8_e64	V_CVT_F32_FP8_e64	V_TRUNC_F16_e64	GFX940	amdgpu/vector/conversions.td:141
-V_CVT_F32_FP8_sdwa	V_CVT_F32_FP8_sdwa	V_SUB_F16_sdwa	GFX940	amdgpu/vector/conversions.td:141
-V_CVT_F32_FP8_dpp	V_CVT_F32_FP8_dpp	V_SUB_F16_dpp	GFX940	amdgpu/vector/conversions.td:141
-V_CVT_PK_F32_FP8_e32	V_CVT_PK_F32_FP8_e32	V_MOV_B32_e32	GFX940	amdgpu/vector/conversions.td:141
-V_CVT_PK_F32_FP8_e64	V_CVT_PK_F32_FP8_e64	V_MOV_B32_e64	GFX940	amdgpu/vector/conversions.td:141
-V_CVT_PK_F32_FP8_sdwa	V_CVT_PK_F32_FP8_sdwa	V_MOV_B32_sdwa	GFX940	amdgpu/vector/conversions.td:141
-V_CVT_PK_F32_FP8_dpp	V_CVT_PK_F32_FP8_dpp	V_MOV_B64_dpp	GFX940	amdgpu/vector/conversions.td:141
-V_CVT_PK_FP8_F32_e64	V_CVT_PK_FP8_F32_e64	V_CVT_PK_FP8_F32_e64	GFX940	amdgpu/vector/conversions.td:141
-V_CVT_SR_FP8_F32_e64	V_CVT_SR_FP8_F32_e64	V_CVT_PK_FP8_F32_e64	GFX940	amdgpu/vector/conversions.td:141
-V_CVT_F32_BF8_e32	V_CVT_F32_FP8_e32	V_SUB_F16_e32	GFX940	amdgpu/vector/conversions.td:142
-V_CVT_F32_BF8_e64	V_CVT_F32_FP8_e64	V_TRUNC_F16_e64	GFX940	amdgpu/vector/conversions.td:142
-V_CVT_F32_BF8_sdwa	V_CVT_F32_FP8_sdwa	V_SUB_F16_sdwa	GFX940	amdgpu/vector/conversions.td:142
-V_CVT_F32_BF8_dpp	V_CVT_F32_FP8_dpp	V_SUB_F16_dpp	GFX940	amdgpu/vector/conversions.td:142
-V_CVT_PK_F32_BF8_e32	V_CVT_PK_F32_FP8_e32	V_MOV_B32_e32	GFX940	amdgpu/vector/conversions.td:142
-V_CVT_PK_F32_BF8_e64	V_CVT_PK_F32_FP8_e64	V_MOV_B32_e64	GFX940	amdgpu/vector/conversions.td:142
-V_CVT_PK_F32_BF8_sdwa	V_CVT_PK_F32_FP8_sdwa	V_MOV_B32_sdwa	GFX940	amdgpu/vector/conversions.td:142
-V_CVT_PK_F32_BF8_dpp	V_CVT_PK_F32_FP8_dpp	V_MOV_B64_dpp	GFX940	amdgpu/vector/conversions.td:142
-V_CVT_PK_BF8_F32_e64	V_CVT_PK_FP8_F32_e64	V_CVT_PK_FP8_F32_e64	GFX940	amdgpu/vector/conversions.td:142
-V_CVT_SR_BF8_F32_e64	V_CVT_SR_FP8_F32_e64	V_CVT_PK_FP8_F32_e64	GFX940	amdgpu/vector/conversions.td:142
-V_CMP_F_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:80
-V_CMP_F_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
-V_CMP_F_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:80
-V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:80
-V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_F_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_F_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_F_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_F_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_LT_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:80
-V_CMP_LT_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
-V_CMP_LT_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:80
-V_CMP_LT_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:80
-V_CMP_LT_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_LT_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_LT_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_LT_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_LT_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_LT_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_LT_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_LT_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_LT_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_LT_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_LT_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_LT_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_LT_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_LT_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_LT_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_LT_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_LT_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_LT_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_LT_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_LT_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_LT_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_LT_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_LT_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_LT_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_LT_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_EQ_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:80
-V_CMP_EQ_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
-V_CMP_EQ_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:80
-V_CMP_EQ_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:80
-V_CMP_EQ_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_EQ_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_EQ_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_EQ_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_EQ_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_EQ_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_EQ_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_EQ_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_EQ_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_EQ_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_EQ_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_EQ_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_EQ_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_EQ_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_EQ_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_EQ_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_EQ_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_EQ_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_EQ_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_EQ_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_EQ_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_EQ_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_EQ_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_EQ_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_EQ_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_LE_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:80
-V_CMP_LE_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
-V_CMP_LE_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:80
-V_CMP_LE_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:80
-V_CMP_LE_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_LE_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_LE_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_LE_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_LE_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_LE_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_LE_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_LE_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_LE_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_LE_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_LE_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_LE_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_LE_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_LE_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_LE_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_LE_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_LE_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_LE_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_LE_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_LE_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_LE_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_LE_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_LE_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_LE_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_LE_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_GT_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:80
-V_CMP_GT_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
-V_CMP_GT_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:80
-V_CMP_GT_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:80
-V_CMP_GT_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_GT_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_GT_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_GT_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_GT_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_GT_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_GT_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_GT_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_GT_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_GT_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_GT_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_GT_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_GT_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_GT_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_GT_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_GT_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_GT_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_GT_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_GT_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_GT_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_GT_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_GT_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_GT_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_GT_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_GT_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_LG_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:80
-V_CMP_LG_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
-V_CMP_LG_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:80
-V_CMP_LG_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:80
-V_CMP_LG_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_LG_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_LG_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_LG_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_LG_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_LG_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_LG_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_LG_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_LG_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_LG_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_LG_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_LG_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_LG_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_LG_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_LG_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_LG_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_LG_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_LG_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_LG_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_LG_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_LG_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_LG_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_LG_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_LG_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_LG_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_GE_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:80
-V_CMP_GE_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
-V_CMP_GE_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:80
-V_CMP_GE_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:80
-V_CMP_GE_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_GE_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_GE_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_GE_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_GE_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_GE_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_GE_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_GE_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_GE_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_GE_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_GE_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_GE_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_GE_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_GE_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_GE_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_GE_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_GE_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_GE_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_GE_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_GE_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_GE_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_GE_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_GE_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_GE_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_GE_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_O_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:80
-V_CMP_O_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
-V_CMP_O_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:80
-V_CMP_O_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:80
-V_CMP_O_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_O_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_O_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_O_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_O_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_O_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_O_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_O_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_O_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_O_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_O_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_O_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_O_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_O_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_O_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_O_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_O_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_O_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_O_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_O_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_O_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_O_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_O_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_O_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_O_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_U_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:80
-V_CMP_U_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
-V_CMP_U_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:80
-V_CMP_U_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:80
-V_CMP_U_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_U_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_U_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_U_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_U_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_U_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_U_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_U_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_U_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_U_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_U_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_U_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_U_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_U_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_U_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_U_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_U_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_U_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_U_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_U_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_U_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_U_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_U_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_U_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_U_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_NGE_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:80
-V_CMP_NGE_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
-V_CMP_NGE_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:80
-V_CMP_NGE_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:80
-V_CMP_NGE_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_NGE_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_NGE_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_NGE_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_NGE_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_NGE_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_NGE_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_NGE_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_NGE_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_NGE_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_NGE_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_NGE_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_NGE_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_NGE_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_NGE_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_NGE_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_NGE_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_NGE_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_NGE_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_NGE_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_NGE_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_NGE_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_NGE_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_NGE_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_NGE_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_NLG_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:80
-V_CMP_NLG_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
-V_CMP_NLG_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:80
-V_CMP_NLG_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:80
-V_CMP_NLG_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_NLG_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_NLG_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_NLG_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_NLG_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_NLG_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_NLG_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_NLG_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_NLG_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_NLG_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_NLG_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_NLG_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_NLG_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_NLG_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_NLG_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_NLG_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_NLG_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_NLG_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_NLG_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_NLG_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_NLG_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_NLG_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_NLG_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_NLG_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_NLG_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_NGT_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:80
-V_CMP_NGT_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
-V_CMP_NGT_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:80
-V_CMP_NGT_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:80
-V_CMP_NGT_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_NGT_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_NGT_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_NGT_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_NGT_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_NGT_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_NGT_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_NGT_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_NGT_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_NGT_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_NGT_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_NGT_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_NGT_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_NGT_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_NGT_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_NGT_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_NGT_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_NGT_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_NGT_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_NGT_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_NGT_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_NGT_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_NGT_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_NGT_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_NGT_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_NLE_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:80
-V_CMP_NLE_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
-V_CMP_NLE_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:80
-V_CMP_NLE_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:80
-V_CMP_NLE_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_NLE_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_NLE_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_NLE_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_NLE_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_NLE_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_NLE_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_NLE_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_NLE_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_NLE_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_NLE_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_NLE_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_NLE_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_NLE_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_NLE_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_NLE_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_NLE_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_NLE_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_NLE_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_NLE_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_NLE_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_NLE_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_NLE_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_NLE_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_NLE_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_NEQ_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:80
-V_CMP_NEQ_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
-V_CMP_NEQ_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:80
-V_CMP_NEQ_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:80
-V_CMP_NEQ_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_NEQ_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_NEQ_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_NEQ_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_NEQ_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_NEQ_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_NEQ_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_NEQ_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_NEQ_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_NEQ_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_NEQ_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_NEQ_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_NEQ_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_NEQ_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_NEQ_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_NEQ_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_NEQ_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_NEQ_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_NEQ_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_NEQ_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_NEQ_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_NEQ_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_NEQ_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_NEQ_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_NEQ_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_NLT_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:80
-V_CMP_NLT_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
-V_CMP_NLT_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:80
-V_CMP_NLT_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:80
-V_CMP_NLT_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_NLT_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_NLT_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_NLT_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_NLT_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_NLT_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_NLT_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_NLT_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_NLT_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_NLT_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_NLT_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_NLT_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_NLT_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_NLT_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_NLT_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_NLT_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_NLT_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_NLT_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_NLT_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_NLT_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_NLT_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_NLT_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_NLT_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_NLT_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_NLT_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_TRU_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:80
-V_CMP_TRU_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
-V_CMP_TRU_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:80
-V_CMP_TRU_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:80
-V_CMP_TRU_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_TRU_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_TRU_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_TRU_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_TRU_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_TRU_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_TRU_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_TRU_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMP_TRU_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_TRU_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_TRU_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_TRU_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_TRU_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_TRU_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_TRU_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:80
-V_CMPX_TRU_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_TRU_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_TRU_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_TRU_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_TRU_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_TRU_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_TRU_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_TRU_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMPX_TRU_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:80
-V_CMPX_TRU_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:80
-V_CMP_F_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:81
-V_CMP_F_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:81
-V_CMP_F_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_F_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_F_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_F_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_F_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_F_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_F_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_F_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_LT_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:81
-V_CMP_LT_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:81
-V_CMP_LT_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_LT_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_LT_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_LT_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_LT_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_LT_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_LT_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_LT_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_LT_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_LT_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_LT_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_LT_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_LT_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_LT_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_LT_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_EQ_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:81
-V_CMP_EQ_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:81
-V_CMP_EQ_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_EQ_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_EQ_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_EQ_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_EQ_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_EQ_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_EQ_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_EQ_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_EQ_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_EQ_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_EQ_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_EQ_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_EQ_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_EQ_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_EQ_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_LE_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:81
-V_CMP_LE_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:81
-V_CMP_LE_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_LE_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_LE_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_LE_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_LE_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_LE_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_LE_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_LE_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_LE_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_LE_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_LE_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_LE_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_LE_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_LE_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_LE_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_GT_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:81
-V_CMP_GT_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:81
-V_CMP_GT_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_GT_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_GT_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_GT_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_GT_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_GT_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_GT_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_GT_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_GT_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_GT_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_GT_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_GT_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_GT_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_GT_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_GT_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_LG_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:81
-V_CMP_LG_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:81
-V_CMP_LG_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_LG_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_LG_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_LG_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_LG_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_LG_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_LG_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_LG_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_LG_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_LG_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_LG_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_LG_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_LG_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_LG_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_LG_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_GE_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:81
-V_CMP_GE_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:81
-V_CMP_GE_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_GE_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_GE_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_GE_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_GE_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_GE_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_GE_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_GE_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_GE_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_GE_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_GE_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_GE_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_GE_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_GE_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_GE_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_O_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:81
-V_CMP_O_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:81
-V_CMP_O_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_O_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_O_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_O_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_O_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_O_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_O_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_O_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_O_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_O_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_O_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_O_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_O_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_O_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_O_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_U_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:81
-V_CMP_U_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:81
-V_CMP_U_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_U_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_U_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_U_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_U_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_U_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_U_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_U_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_U_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_U_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_U_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_U_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_U_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_U_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_U_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_NGE_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:81
-V_CMP_NGE_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:81
-V_CMP_NGE_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_NGE_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_NGE_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_NGE_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_NGE_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_NGE_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_NGE_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_NGE_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_NGE_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_NGE_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_NGE_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_NGE_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_NGE_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_NGE_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_NGE_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_NLG_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:81
-V_CMP_NLG_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:81
-V_CMP_NLG_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_NLG_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_NLG_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_NLG_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_NLG_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_NLG_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_NLG_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_NLG_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_NLG_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_NLG_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_NLG_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_NLG_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_NLG_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_NLG_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_NLG_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_NGT_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:81
-V_CMP_NGT_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:81
-V_CMP_NGT_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_NGT_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_NGT_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_NGT_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_NGT_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_NGT_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_NGT_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_NGT_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_NGT_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_NGT_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_NGT_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_NGT_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_NGT_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_NGT_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_NGT_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_NLE_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:81
-V_CMP_NLE_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:81
-V_CMP_NLE_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_NLE_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_NLE_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_NLE_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_NLE_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_NLE_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_NLE_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_NLE_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_NLE_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_NLE_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_NLE_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_NLE_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_NLE_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_NLE_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_NLE_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_NEQ_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:81
-V_CMP_NEQ_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:81
-V_CMP_NEQ_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_NEQ_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_NEQ_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_NEQ_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_NEQ_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_NEQ_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_NEQ_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_NEQ_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_NEQ_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_NEQ_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_NEQ_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_NEQ_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_NEQ_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_NEQ_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_NEQ_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_NLT_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:81
-V_CMP_NLT_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:81
-V_CMP_NLT_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_NLT_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_NLT_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_NLT_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_NLT_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_NLT_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_NLT_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_NLT_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_NLT_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_NLT_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_NLT_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_NLT_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_NLT_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_NLT_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_NLT_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_TRU_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:81
-V_CMP_TRU_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:81
-V_CMP_TRU_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_TRU_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_TRU_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_TRU_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_TRU_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_TRU_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_TRU_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_TRU_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_TRU_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_TRU_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:81
-V_CMPX_TRU_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_TRU_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_TRU_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_TRU_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMPX_TRU_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:81
-V_CMP_F_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:82
-V_CMP_F_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:82
-V_CMPX_F_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:82
-V_CMPX_F_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:82
-V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:82
-V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:82
-V_CMP_LT_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:82
-V_CMP_LT_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:82
-V_CMPX_LT_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:82
-V_CMPX_LT_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:82
-V_CMPX_LT_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:82
-V_CMPX_LT_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:82
-V_CMP_EQ_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:82
-V_CMP_EQ_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:82
-V_CMPX_EQ_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:82
-V_CMPX_EQ_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:82
-V_CMPX_EQ_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:82
-V_CMPX_EQ_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:82
-V_CMP_LE_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:82
-V_CMP_LE_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:82
-V_CMPX_LE_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:82
-V_CMPX_LE_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:82
-V_CMPX_LE_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:82
-V_CMPX_LE_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:82
-V_CMP_GT_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:82
-V_CMP_GT_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:82
-V_CMPX_GT_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:82
-V_CMPX_GT_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:82
-V_CMPX_GT_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:82
-V_CMPX_GT_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:82
-V_CMP_LG_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:82
-V_CMP_LG_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:82
-V_CMPX_LG_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:82
-V_CMPX_LG_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:82
-V_CMPX_LG_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:82
-V_CMPX_LG_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:82
-V_CMP_GE_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:82
-V_CMP_GE_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:82
-V_CMPX_GE_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:82
-V_CMPX_GE_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:82
-V_CMPX_GE_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:82
-V_CMPX_GE_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:82
-V_CMP_O_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:82
-V_CMP_O_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:82
-V_CMPX_O_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:82
-V_CMPX_O_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:82
-V_CMPX_O_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:82
-V_CMPX_O_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:82
-V_CMP_U_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:82
-V_CMP_U_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:82
-V_CMPX_U_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:82
-V_CMPX_U_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:82
-V_CMPX_U_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:82
-V_CMPX_U_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:82
-V_CMP_NGE_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:82
-V_CMP_NGE_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:82
-V_CMPX_NGE_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:82
-V_CMPX_NGE_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:82
-V_CMPX_NGE_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:82
-V_CMPX_NGE_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:82
-V_CMP_NLG_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:82
-V_CMP_NLG_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:82
-V_CMPX_NLG_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:82
-V_CMPX_NLG_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:82
-V_CMPX_NLG_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:82
-V_CMPX_NLG_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:82
-V_CMP_NGT_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:82
-V_CMP_NGT_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:82
-V_CMPX_NGT_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:82
-V_CMPX_NGT_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:82
-V_CMPX_NGT_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:82
-V_CMPX_NGT_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:82
-V_CMP_NLE_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:82
-V_CMP_NLE_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:82
-V_CMPX_NLE_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:82
-V_CMPX_NLE_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:82
-V_CMPX_NLE_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:82
-V_CMPX_NLE_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:82
-V_CMP_NEQ_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:82
-V_CMP_NEQ_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:82
-V_CMPX_NEQ_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:82
-V_CMPX_NEQ_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:82
-V_CMPX_NEQ_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:82
-V_CMPX_NEQ_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:82
-V_CMP_NLT_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:82
-V_CMP_NLT_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:82
-V_CMPX_NLT_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:82
-V_CMPX_NLT_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:82
-V_CMPX_NLT_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:82
-V_CMPX_NLT_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:82
-V_CMP_TRU_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:82
-V_CMP_TRU_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:82
-V_CMPX_TRU_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:82
-V_CMPX_TRU_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:82
-V_CMPX_TRU_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:82
-V_CMPX_TRU_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:82
-V_CMP_F_I16_e32	V_CMP_F_I16_e32	V_CMP_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
-V_CMP_F_I16_e64	V_CMP_F_I16_e64	V_CMP_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
-V_CMP_F_I16_sdwa	V_CMP_F_I16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
-V_CMPX_F_I16_e32	V_CMP_F_I16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
-V_CMPX_F_I16_e64	V_CMP_F_I16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
-V_CMPX_F_I16_sdwa	V_CMP_F_I16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
-V_CMP_LT_I16_e32	V_CMP_F_I16_e32	V_CMP_F_I16_e32	GFX8	amdgpu/vector/comparisons.td:83
-V_CMP_LT_I16_t16_e32	V_CMP_LT_I16_t16_e32	V_CMP_F_I16_e32	True16	amdgpu/vector/comparisons.td:83
-V_CMP_LT_I16_e64	V_CMP_F_I16_e64	V_CMP_F_I16_e64	GFX8	amdgpu/vector/comparisons.td:83
-V_CMP_LT_I16_t16_e64	V_CMP_LT_I16_t16_e64	V_CMP_LT_I16_t16_e64	True16	amdgpu/vector/comparisons.td:83
-V_CMP_LT_I16_sdwa	V_CMP_F_I16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:83
-V_CMP_LT_I16_dpp	V_CMP_LT_I16_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:83
-V_CMP_LT_I16_t16_dpp	V_CMP_LT_I16_t16_dpp	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:83
-V_CMP_LT_I16_dpp8	V_CMP_LT_I16_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:83
-V_CMP_LT_I16_t16_dpp8	V_CMP_LT_I16_t16_dpp8	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:83
-V_CMP_LT_I16_e64_dpp	V_CMP_LT_I16_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
-V_CMP_LT_I16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
-V_CMP_LT_I16_e64_dpp8	V_CMP_LT_I16_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
-V_CMP_LT_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
-V_CMPX_LT_I16_e32	V_CMP_F_I16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
-V_CMPX_LT_I16_e64	V_CMP_F_I16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
-V_CMPX_LT_I16_sdwa	V_CMP_F_I16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
-V_CMPX_LT_I16_nosdst_e32	V_CMPX_LT_I16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:83
-V_CMPX_LT_I16_nosdst_t16_e32	V_CMPX_LT_I16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:83
-V_CMPX_LT_I16_nosdst_e64	V_CMPX_LT_I16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:83
-V_CMPX_LT_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:83
-V_CMPX_LT_I16_nosdst_sdwa	V_CMPX_LT_I16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:83
-V_CMPX_LT_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:83
-V_CMPX_LT_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:83
-V_CMPX_LT_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:83
-V_CMPX_LT_I16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:83
-V_CMPX_LT_I16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
-V_CMPX_LT_I16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
-V_CMPX_LT_I16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
-V_CMPX_LT_I16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
-V_CMP_EQ_I16_e32	V_CMP_F_I16_e32	V_CMP_F_I16_e32	GFX8	amdgpu/vector/comparisons.td:83
-V_CMP_EQ_I16_t16_e32	V_CMP_LT_I16_t16_e32	V_CMP_F_I16_e32	True16	amdgpu/vector/comparisons.td:83
-V_CMP_EQ_I16_e64	V_CMP_F_I16_e64	V_CMP_F_I16_e64	GFX8	amdgpu/vector/comparisons.td:83
-V_CMP_EQ_I16_t16_e64	V_CMP_LT_I16_t16_e64	V_CMP_LT_I16_t16_e64	True16	amdgpu/vector/comparisons.td:83
-V_CMP_EQ_I16_sdwa	V_CMP_F_I16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:83
-V_CMP_EQ_I16_dpp	V_CMP_LT_I16_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:83
-V_CMP_EQ_I16_t16_dpp	V_CMP_LT_I16_t16_dpp	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:83
-V_CMP_EQ_I16_dpp8	V_CMP_LT_I16_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:83
-V_CMP_EQ_I16_t16_dpp8	V_CMP_LT_I16_t16_dpp8	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:83
-V_CMP_EQ_I16_e64_dpp	V_CMP_LT_I16_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
-V_CMP_EQ_I16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
-V_CMP_EQ_I16_e64_dpp8	V_CMP_LT_I16_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
-V_CMP_EQ_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
-V_CMPX_EQ_I16_e32	V_CMP_F_I16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
-V_CMPX_EQ_I16_e64	V_CMP_F_I16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
-V_CMPX_EQ_I16_sdwa	V_CMP_F_I16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
-V_CMPX_EQ_I16_nosdst_e32	V_CMPX_LT_I16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:83
-V_CMPX_EQ_I16_nosdst_t16_e32	V_CMPX_LT_I16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:83
-V_CMPX_EQ_I16_nosdst_e64	V_CMPX_LT_I16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:83
-V_CMPX_EQ_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:83
-V_CMPX_EQ_I16_nosdst_sdwa	V_CMPX_LT_I16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:83
-V_CMPX_EQ_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:83
-V_CMPX_EQ_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:83
-V_CMPX_EQ_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:83
-V_CMPX_EQ_I16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:83
-V_CMPX_EQ_I16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
-V_CMPX_EQ_I16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
-V_CMPX_EQ_I16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
-V_CMPX_EQ_I16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
-V_CMP_LE_I16_e32	V_CMP_F_I16_e32	V_CMP_F_I16_e32	GFX8	amdgpu/vector/comparisons.td:83
-V_CMP_LE_I16_t16_e32	V_CMP_LT_I16_t16_e32	V_CMP_F_I16_e32	True16	amdgpu/vector/comparisons.td:83
-V_CMP_LE_I16_e64	V_CMP_F_I16_e64	V_CMP_F_I16_e64	GFX8	amdgpu/vector/comparisons.td:83
-V_CMP_LE_I16_t16_e64	V_CMP_LT_I16_t16_e64	V_CMP_LT_I16_t16_e64	True16	amdgpu/vector/comparisons.td:83
-V_CMP_LE_I16_sdwa	V_CMP_F_I16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:83
-V_CMP_LE_I16_dpp	V_CMP_LT_I16_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:83
-V_CMP_LE_I16_t16_dpp	V_CMP_LT_I16_t16_dpp	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:83
-V_CMP_LE_I16_dpp8	V_CMP_LT_I16_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:83
-V_CMP_LE_I16_t16_dpp8	V_CMP_LT_I16_t16_dpp8	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:83
-V_CMP_LE_I16_e64_dpp	V_CMP_LT_I16_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
-V_CMP_LE_I16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
-V_CMP_LE_I16_e64_dpp8	V_CMP_LT_I16_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
-V_CMP_LE_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
-V_CMPX_LE_I16_e32	V_CMP_F_I16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
-V_CMPX_LE_I16_e64	V_CMP_F_I16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
-V_CMPX_LE_I16_sdwa	V_CMP_F_I16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
-V_CMPX_LE_I16_nosdst_e32	V_CMPX_LT_I16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:83
-V_CMPX_LE_I16_nosdst_t16_e32	V_CMPX_LT_I16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:83
-V_CMPX_LE_I16_nosdst_e64	V_CMPX_LT_I16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:83
-V_CMPX_LE_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:83
-V_CMPX_LE_I16_nosdst_sdwa	V_CMPX_LT_I16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:83
-V_CMPX_LE_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:83
-V_CMPX_LE_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:83
-V_CMPX_LE_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:83
-V_CMPX_LE_I16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:83
-V_CMPX_LE_I16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
-V_CMPX_LE_I16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
-V_CMPX_LE_I16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
-V_CMPX_LE_I16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
-V_CMP_GT_I16_e32	V_CMP_F_I16_e32	V_CMP_F_I16_e32	GFX8	amdgpu/vector/comparisons.td:83
-V_CMP_GT_I16_t16_e32	V_CMP_LT_I16_t16_e32	V_CMP_F_I16_e32	True16	amdgpu/vector/comparisons.td:83
-V_CMP_GT_I16_e64	V_CMP_F_I16_e64	V_CMP_F_I16_e64	GFX8	amdgpu/vector/comparisons.td:83
-V_CMP_GT_I16_t16_e64	V_CMP_LT_I16_t16_e64	V_CMP_LT_I16_t16_e64	True16	amdgpu/vector/comparisons.td:83
-V_CMP_GT_I16_sdwa	V_CMP_F_I16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:83
-V_CMP_GT_I16_dpp	V_CMP_LT_I16_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:83
-V_CMP_GT_I16_t16_dpp	V_CMP_LT_I16_t16_dpp	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:83
-V_CMP_GT_I16_dpp8	V_CMP_LT_I16_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:83
-V_CMP_GT_I16_t16_dpp8	V_CMP_LT_I16_t16_dpp8	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:83
-V_CMP_GT_I16_e64_dpp	V_CMP_LT_I16_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
-V_CMP_GT_I16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
-V_CMP_GT_I16_e64_dpp8	V_CMP_LT_I16_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
-V_CMP_GT_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
-V_CMPX_GT_I16_e32	V_CMP_F_I16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
-V_CMPX_GT_I16_e64	V_CMP_F_I16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
-V_CMPX_GT_I16_sdwa	V_CMP_F_I16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
-V_CMPX_GT_I16_nosdst_e32	V_CMPX_LT_I16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:83
-V_CMPX_GT_I16_nosdst_t16_e32	V_CMPX_LT_I16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:83
-V_CMPX_GT_I16_nosdst_e64	V_CMPX_LT_I16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:83
-V_CMPX_GT_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:83
-V_CMPX_GT_I16_nosdst_sdwa	V_CMPX_LT_I16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:83
-V_CMPX_GT_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:83
-V_CMPX_GT_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:83
-V_CMPX_GT_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:83
-V_CMPX_GT_I16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:83
-V_CMPX_GT_I16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
-V_CMPX_GT_I16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
-V_CMPX_GT_I16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
-V_CMPX_GT_I16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
-V_CMP_NE_I16_e32	V_CMP_F_I16_e32	V_CMP_F_I16_e32	GFX8	amdgpu/vector/comparisons.td:83
-V_CMP_NE_I16_t16_e32	V_CMP_LT_I16_t16_e32	V_CMP_F_I16_e32	True16	amdgpu/vector/comparisons.td:83
-V_CMP_NE_I16_e64	V_CMP_F_I16_e64	V_CMP_F_I16_e64	GFX8	amdgpu/vector/comparisons.td:83
-V_CMP_NE_I16_t16_e64	V_CMP_LT_I16_t16_e64	V_CMP_LT_I16_t16_e64	True16	amdgpu/vector/comparisons.td:83
-V_CMP_NE_I16_sdwa	V_CMP_F_I16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:83
-V_CMP_NE_I16_dpp	V_CMP_LT_I16_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:83
-V_CMP_NE_I16_t16_dpp	V_CMP_LT_I16_t16_dpp	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:83
-V_CMP_NE_I16_dpp8	V_CMP_LT_I16_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:83
-V_CMP_NE_I16_t16_dpp8	V_CMP_LT_I16_t16_dpp8	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:83
-V_CMP_NE_I16_e64_dpp	V_CMP_LT_I16_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
-V_CMP_NE_I16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
-V_CMP_NE_I16_e64_dpp8	V_CMP_LT_I16_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
-V_CMP_NE_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
-V_CMPX_NE_I16_e32	V_CMP_F_I16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
-V_CMPX_NE_I16_e64	V_CMP_F_I16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
-V_CMPX_NE_I16_sdwa	V_CMP_F_I16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
-V_CMPX_NE_I16_nosdst_e32	V_CMPX_LT_I16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:83
-V_CMPX_NE_I16_nosdst_t16_e32	V_CMPX_LT_I16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:83
-V_CMPX_NE_I16_nosdst_e64	V_CMPX_LT_I16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:83
-V_CMPX_NE_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:83
-V_CMPX_NE_I16_nosdst_sdwa	V_CMPX_LT_I16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:83
-V_CMPX_NE_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:83
-V_CMPX_NE_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:83
-V_CMPX_NE_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:83
-V_CMPX_NE_I16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:83
-V_CMPX_NE_I16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
-V_CMPX_NE_I16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
-V_CMPX_NE_I16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
-V_CMPX_NE_I16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
-V_CMP_GE_I16_e32	V_CMP_F_I16_e32	V_CMP_F_I16_e32	GFX8	amdgpu/vector/comparisons.td:83
-V_CMP_GE_I16_t16_e32	V_CMP_LT_I16_t16_e32	V_CMP_F_I16_e32	True16	amdgpu/vector/comparisons.td:83
-V_CMP_GE_I16_e64	V_CMP_F_I16_e64	V_CMP_F_I16_e64	GFX8	amdgpu/vector/comparisons.td:83
-V_CMP_GE_I16_t16_e64	V_CMP_LT_I16_t16_e64	V_CMP_LT_I16_t16_e64	True16	amdgpu/vector/comparisons.td:83
-V_CMP_GE_I16_sdwa	V_CMP_F_I16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:83
-V_CMP_GE_I16_dpp	V_CMP_LT_I16_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:83
-V_CMP_GE_I16_t16_dpp	V_CMP_LT_I16_t16_dpp	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:83
-V_CMP_GE_I16_dpp8	V_CMP_LT_I16_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:83
-V_CMP_GE_I16_t16_dpp8	V_CMP_LT_I16_t16_dpp8	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:83
-V_CMP_GE_I16_e64_dpp	V_CMP_LT_I16_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
-V_CMP_GE_I16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
-V_CMP_GE_I16_e64_dpp8	V_CMP_LT_I16_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
-V_CMP_GE_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
-V_CMPX_GE_I16_e32	V_CMP_F_I16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
-V_CMPX_GE_I16_e64	V_CMP_F_I16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
-V_CMPX_GE_I16_sdwa	V_CMP_F_I16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
-V_CMPX_GE_I16_nosdst_e32	V_CMPX_LT_I16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:83
-V_CMPX_GE_I16_nosdst_t16_e32	V_CMPX_LT_I16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:83
-V_CMPX_GE_I16_nosdst_e64	V_CMPX_LT_I16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:83
-V_CMPX_GE_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:83
-V_CMPX_GE_I16_nosdst_sdwa	V_CMPX_LT_I16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:83
-V_CMPX_GE_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:83
-V_CMPX_GE_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:83
-V_CMPX_GE_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:83
-V_CMPX_GE_I16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:83
-V_CMPX_GE_I16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
-V_CMPX_GE_I16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
-V_CMPX_GE_I16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
-V_CMPX_GE_I16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
-V_CMP_T_I16_e32	V_CMP_F_I16_e32	V_CMP_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
-V_CMP_T_I16_e64	V_CMP_F_I16_e64	V_CMP_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
-V_CMP_T_I16_sdwa	V_CMP_F_I16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
-V_CMPX_T_I16_e32	V_CMP_F_I16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
-V_CMPX_T_I16_e64	V_CMP_F_I16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
-V_CMPX_T_I16_sdwa	V_CMP_F_I16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
-V_CMP_F_U16_e32	V_CMP_F_U16_e32	V_CMP_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
-V_CMP_F_U16_e64	V_CMP_F_U16_e64	V_CMP_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
-V_CMP_F_U16_sdwa	V_CMP_F_U16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
-V_CMPX_F_U16_e32	V_CMP_F_U16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
-V_CMPX_F_U16_e64	V_CMP_F_U16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
-V_CMPX_F_U16_sdwa	V_CMP_F_U16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
-V_CMP_LT_U16_e32	V_CMP_F_U16_e32	V_CMP_F_I16_e32	GFX8	amdgpu/vector/comparisons.td:84
-V_CMP_LT_U16_t16_e32	V_CMP_LT_U16_t16_e32	V_CMP_F_I16_e32	True16	amdgpu/vector/comparisons.td:84
-V_CMP_LT_U16_e64	V_CMP_F_U16_e64	V_CMP_F_I16_e64	GFX8	amdgpu/vector/comparisons.td:84
-V_CMP_LT_U16_t16_e64	V_CMP_LT_U16_t16_e64	V_CMP_LT_I16_t16_e64	True16	amdgpu/vector/comparisons.td:84
-V_CMP_LT_U16_sdwa	V_CMP_F_U16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:84
-V_CMP_LT_U16_dpp	V_CMP_LT_U16_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:84
-V_CMP_LT_U16_t16_dpp	V_CMP_LT_U16_t16_dpp	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:84
-V_CMP_LT_U16_dpp8	V_CMP_LT_U16_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:84
-V_CMP_LT_U16_t16_dpp8	V_CMP_LT_U16_t16_dpp8	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:84
-V_CMP_LT_U16_e64_dpp	V_CMP_LT_U16_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
-V_CMP_LT_U16_t16_e64_dpp	V_CMP_LT_U16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:84
-V_CMP_LT_U16_e64_dpp8	V_CMP_LT_U16_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
-V_CMP_LT_U16_t16_e64_dpp8	V_CMP_LT_U16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:84
-V_CMPX_LT_U16_e32	V_CMP_F_U16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
-V_CMPX_LT_U16_e64	V_CMP_F_U16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
-V_CMPX_LT_U16_sdwa	V_CMP_F_U16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
-V_CMPX_LT_U16_nosdst_e32	V_CMPX_LT_U16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:84
-V_CMPX_LT_U16_nosdst_t16_e32	V_CMPX_LT_U16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:84
-V_CMPX_LT_U16_nosdst_e64	V_CMPX_LT_U16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:84
-V_CMPX_LT_U16_nosdst_t16_e64	V_CMPX_LT_U16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:84
-V_CMPX_LT_U16_nosdst_sdwa	V_CMPX_LT_U16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:84
-V_CMPX_LT_U16_nosdst_dpp	V_CMPX_LT_U16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:84
-V_CMPX_LT_U16_nosdst_t16_dpp	V_CMPX_LT_U16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:84
-V_CMPX_LT_U16_nosdst_dpp8	V_CMPX_LT_U16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:84
-V_CMPX_LT_U16_nosdst_t16_dpp8	V_CMPX_LT_U16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:84
-V_CMPX_LT_U16_nosdst_e64_dpp	V_CMPX_LT_U16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
-V_CMPX_LT_U16_nosdst_t16_e64_dpp	V_CMPX_LT_U16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:84
-V_CMPX_LT_U16_nosdst_e64_dpp8	V_CMPX_LT_U16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
-V_CMPX_LT_U16_nosdst_t16_e64_dpp8	V_CMPX_LT_U16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:84
-V_CMP_EQ_U16_e32	V_CMP_F_U16_e32	V_CMP_F_I16_e32	GFX8	amdgpu/vector/comparisons.td:84
-V_CMP_EQ_U16_t16_e32	V_CMP_LT_U16_t16_e32	V_CMP_F_I16_e32	True16	amdgpu/vector/comparisons.td:84
-V_CMP_EQ_U16_e64	V_CMP_F_U16_e64	V_CMP_F_I16_e64	GFX8	amdgpu/vector/comparisons.td:84
-V_CMP_EQ_U16_t16_e64	V_CMP_LT_U16_t16_e64	V_CMP_LT_I16_t16_e64	True16	amdgpu/vector/comparisons.td:84
-V_CMP_EQ_U16_sdwa	V_CMP_F_U16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:84
-V_CMP_EQ_U16_dpp	V_CMP_LT_U16_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:84
-V_CMP_EQ_U16_t16_dpp	V_CMP_LT_U16_t16_dpp	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:84
-V_CMP_EQ_U16_dpp8	V_CMP_LT_U16_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:84
-V_CMP_EQ_U16_t16_dpp8	V_CMP_LT_U16_t16_dpp8	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:84
-V_CMP_EQ_U16_e64_dpp	V_CMP_LT_U16_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
-V_CMP_EQ_U16_t16_e64_dpp	V_CMP_LT_U16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:84
-V_CMP_EQ_U16_e64_dpp8	V_CMP_LT_U16_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
-V_CMP_EQ_U16_t16_e64_dpp8	V_CMP_LT_U16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:84
-V_CMPX_EQ_U16_e32	V_CMP_F_U16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
-V_CMPX_EQ_U16_e64	V_CMP_F_U16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
-V_CMPX_EQ_U16_sdwa	V_CMP_F_U16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
-V_CMPX_EQ_U16_nosdst_e32	V_CMPX_LT_U16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:84
-V_CMPX_EQ_U16_nosdst_t16_e32	V_CMPX_LT_U16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:84
-V_CMPX_EQ_U16_nosdst_e64	V_CMPX_LT_U16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:84
-V_CMPX_EQ_U16_nosdst_t16_e64	V_CMPX_LT_U16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:84
-V_CMPX_EQ_U16_nosdst_sdwa	V_CMPX_LT_U16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:84
-V_CMPX_EQ_U16_nosdst_dpp	V_CMPX_LT_U16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:84
-V_CMPX_EQ_U16_nosdst_t16_dpp	V_CMPX_LT_U16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:84
-V_CMPX_EQ_U16_nosdst_dpp8	V_CMPX_LT_U16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:84
-V_CMPX_EQ_U16_nosdst_t16_dpp8	V_CMPX_LT_U16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:84
-V_CMPX_EQ_U16_nosdst_e64_dpp	V_CMPX_LT_U16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
-V_CMPX_EQ_U16_nosdst_t16_e64_dpp	V_CMPX_LT_U16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:84
-V_CMPX_EQ_U16_nosdst_e64_dpp8	V_CMPX_LT_U16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
-V_CMPX_EQ_U16_nosdst_t16_e64_dpp8	V_CMPX_LT_U16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:84
-V_CMP_LE_U16_e32	V_CMP_F_U16_e32	V_CMP_F_I16_e32	GFX8	amdgpu/vector/comparisons.td:84
-V_CMP_LE_U16_t16_e32	V_CMP_LT_U16_t16_e32	V_CMP_F_I16_e32	True16	amdgpu/vector/comparisons.td:84
-V_CMP_LE_U16_e64	V_CMP_F_U16_e64	V_CMP_F_I16_e64	GFX8	amdgpu/vector/comparisons.td:84
-V_CMP_LE_U16_t16_e64	V_CMP_LT_U16_t16_e64	V_CMP_LT_I16_t16_e64	True16	amdgpu/vector/comparisons.td:84
-V_CMP_LE_U16_sdwa	V_CMP_F_U16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:84
-V_CMP_LE_U16_dpp	V_CMP_LT_U16_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:84
-V_CMP_LE_U16_t16_dpp	V_CMP_LT_U16_t16_dpp	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:84
-V_CMP_LE_U16_dpp8	V_CMP_LT_U16_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:84
-V_CMP_LE_U16_t16_dpp8	V_CMP_LT_U16_t16_dpp8	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:84
-V_CMP_LE_U16_e64_dpp	V_CMP_LT_U16_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
-V_CMP_LE_U16_t16_e64_dpp	V_CMP_LT_U16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:84
-V_CMP_LE_U16_e64_dpp8	V_CMP_LT_U16_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
-V_CMP_LE_U16_t16_e64_dpp8	V_CMP_LT_U16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:84
-V_CMPX_LE_U16_e32	V_CMP_F_U16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
-V_CMPX_LE_U16_e64	V_CMP_F_U16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
-V_CMPX_LE_U16_sdwa	V_CMP_F_U16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
-V_CMPX_LE_U16_nosdst_e32	V_CMPX_LT_U16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:84
-V_CMPX_LE_U16_nosdst_t16_e32	V_CMPX_LT_U16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:84
-V_CMPX_LE_U16_nosdst_e64	V_CMPX_LT_U16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:84
-V_CMPX_LE_U16_nosdst_t16_e64	V_CMPX_LT_U16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:84
-V_CMPX_LE_U16_nosdst_sdwa	V_CMPX_LT_U16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:84
-V_CMPX_LE_U16_nosdst_dpp	V_CMPX_LT_U16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:84
-V_CMPX_LE_U16_nosdst_t16_dpp	V_CMPX_LT_U16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:84
-V_CMPX_LE_U16_nosdst_dpp8	V_CMPX_LT_U16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:84
-V_CMPX_LE_U16_nosdst_t16_dpp8	V_CMPX_LT_U16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:84
-V_CMPX_LE_U16_nosdst_e64_dpp	V_CMPX_LT_U16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
-V_CMPX_LE_U16_nosdst_t16_e64_dpp	V_CMPX_LT_U16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:84
-V_CMPX_LE_U16_nosdst_e64_dpp8	V_CMPX_LT_U16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
-V_CMPX_LE_U16_nosdst_t16_e64_dpp8	V_CMPX_LT_U16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:84
-V_CMP_GT_U16_e32	V_CMP_F_U16_e32	V_CMP_F_I16_e32	GFX8	amdgpu/vector/comparisons.td:84
-V_CMP_GT_U16_t16_e32	V_CMP_LT_U16_t16_e32	V_CMP_F_I16_e32	True16	amdgpu/vector/comparisons.td:84
-V_CMP_GT_U16_e64	V_CMP_F_U16_e64	V_CMP_F_I16_e64	GFX8	amdgpu/vector/comparisons.td:84
-V_CMP_GT_U16_t16_e64	V_CMP_LT_U16_t16_e64	V_CMP_LT_I16_t16_e64	True16	amdgpu/vector/comparisons.td:84
-V_CMP_GT_U16_sdwa	V_CMP_F_U16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:84
-V_CMP_GT_U16_dpp	V_CMP_LT_U16_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:84
-V_CMP_GT_U16_t16_dpp	V_CMP_LT_U16_t16_dpp	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:84
-V_CMP_GT_U16_dpp8	V_CMP_LT_U16_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:84
-V_CMP_GT_U16_t16_dpp8	V_CMP_LT_U16_t16_dpp8	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:84
-V_CMP_GT_U16_e64_dpp	V_CMP_LT_U16_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
-V_CMP_GT_U16_t16_e64_dpp	V_CMP_LT_U16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:84
-V_CMP_GT_U16_e64_dpp8	V_CMP_LT_U16_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
-V_CMP_GT_U16_t16_e64_dpp8	V_CMP_LT_U16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:84
-V_CMPX_GT_U16_e32	V_CMP_F_U16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
-V_CMPX_GT_U16_e64	V_CMP_F_U16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
-V_CMPX_GT_U16_sdwa	V_CMP_F_U16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
-V_CMPX_GT_U16_nosdst_e32	V_CMPX_LT_U16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:84
-V_CMPX_GT_U16_nosdst_t16_e32	V_CMPX_LT_U16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:84
-V_CMPX_GT_U16_nosdst_e64	V_CMPX_LT_U16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:84
-V_CMPX_GT_U16_nosdst_t16_e64	V_CMPX_LT_U16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:84
-V_CMPX_GT_U16_nosdst_sdwa	V_CMPX_LT_U16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:84
-V_CMPX_GT_U16_nosdst_dpp	V_CMPX_LT_U16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:84
-V_CMPX_GT_U16_nosdst_t16_dpp	V_CMPX_LT_U16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:84
-V_CMPX_GT_U16_nosdst_dpp8	V_CMPX_LT_U16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:84
-V_CMPX_GT_U16_nosdst_t16_dpp8	V_CMPX_LT_U16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:84
-V_CMPX_GT_U16_nosdst_e64_dpp	V_CMPX_LT_U16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
-V_CMPX_GT_U16_nosdst_t16_e64_dpp	V_CMPX_LT_U16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:84
-V_CMPX_GT_U16_nosdst_e64_dpp8	V_CMPX_LT_U16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
-V_CMPX_GT_U16_nosdst_t16_e64_dpp8	V_CMPX_LT_U16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:84
-V_CMP_NE_U16_e32	V_CMP_F_U16_e32	V_CMP_F_I16_e32	GFX8	amdgpu/vector/comparisons.td:84
-V_CMP_NE_U16_t16_e32	V_CMP_LT_U16_t16_e32	V_CMP_F_I16_e32	True16	amdgpu/vector/comparisons.td:84
-V_CMP_NE_U16_e64	V_CMP_F_U16_e64	V_CMP_F_I16_e64	GFX8	amdgpu/vector/comparisons.td:84
-V_CMP_NE_U16_t16_e64	V_CMP_LT_U16_t16_e64	V_CMP_LT_I16_t16_e64	True16	amdgpu/vector/comparisons.td:84
-V_CMP_NE_U16_sdwa	V_CMP_F_U16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:84
-V_CMP_NE_U16_dpp	V_CMP_LT_U16_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:84
-V_CMP_NE_U16_t16_dpp	V_CMP_LT_U16_t16_dpp	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:84
-V_CMP_NE_U16_dpp8	V_CMP_LT_U16_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:84
-V_CMP_NE_U16_t16_dpp8	V_CMP_LT_U16_t16_dpp8	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:84
-V_CMP_NE_U16_e64_dpp	V_CMP_LT_U16_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
-V_CMP_NE_U16_t16_e64_dpp	V_CMP_LT_U16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:84
-V_CMP_NE_U16_e64_dpp8	V_CMP_LT_U16_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
-V_CMP_NE_U16_t16_e64_dpp8	V_CMP_LT_U16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:84
-V_CMPX_NE_U16_e32	V_CMP_F_U16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
-V_CMPX_NE_U16_e64	V_CMP_F_U16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
-V_CMPX_NE_U16_sdwa	V_CMP_F_U16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
-V_CMPX_NE_U16_nosdst_e32	V_CMPX_LT_U16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:84
-V_CMPX_NE_U16_nosdst_t16_e32	V_CMPX_LT_U16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:84
-V_CMPX_NE_U16_nosdst_e64	V_CMPX_LT_U16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:84
-V_CMPX_NE_U16_nosdst_t16_e64	V_CMPX_LT_U16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:84
-V_CMPX_NE_U16_nosdst_sdwa	V_CMPX_LT_U16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:84
-V_CMPX_NE_U16_nosdst_dpp	V_CMPX_LT_U16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:84
-V_CMPX_NE_U16_nosdst_t16_dpp	V_CMPX_LT_U16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:84
-V_CMPX_NE_U16_nosdst_dpp8	V_CMPX_LT_U16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:84
-V_CMPX_NE_U16_nosdst_t16_dpp8	V_CMPX_LT_U16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:84
-V_CMPX_NE_U16_nosdst_e64_dpp	V_CMPX_LT_U16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
-V_CMPX_NE_U16_nosdst_t16_e64_dpp	V_CMPX_LT_U16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:84
-V_CMPX_NE_U16_nosdst_e64_dpp8	V_CMPX_LT_U16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
-V_CMPX_NE_U16_nosdst_t16_e64_dpp8	V_CMPX_LT_U16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:84
-V_CMP_GE_U16_e32	V_CMP_F_U16_e32	V_CMP_F_I16_e32	GFX8	amdgpu/vector/comparisons.td:84
-V_CMP_GE_U16_t16_e32	V_CMP_LT_U16_t16_e32	V_CMP_F_I16_e32	True16	amdgpu/vector/comparisons.td:84
-V_CMP_GE_U16_e64	V_CMP_F_U16_e64	V_CMP_F_I16_e64	GFX8	amdgpu/vector/comparisons.td:84
-V_CMP_GE_U16_t16_e64	V_CMP_LT_U16_t16_e64	V_CMP_LT_I16_t16_e64	True16	amdgpu/vector/comparisons.td:84
-V_CMP_GE_U16_sdwa	V_CMP_F_U16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:84
-V_CMP_GE_U16_dpp	V_CMP_LT_U16_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:84
-V_CMP_GE_U16_t16_dpp	V_CMP_LT_U16_t16_dpp	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:84
-V_CMP_GE_U16_dpp8	V_CMP_LT_U16_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:84
-V_CMP_GE_U16_t16_dpp8	V_CMP_LT_U16_t16_dpp8	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:84
-V_CMP_GE_U16_e64_dpp	V_CMP_LT_U16_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
-V_CMP_GE_U16_t16_e64_dpp	V_CMP_LT_U16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:84
-V_CMP_GE_U16_e64_dpp8	V_CMP_LT_U16_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
-V_CMP_GE_U16_t16_e64_dpp8	V_CMP_LT_U16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:84
-V_CMPX_GE_U16_e32	V_CMP_F_U16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
-V_CMPX_GE_U16_e64	V_CMP_F_U16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
-V_CMPX_GE_U16_sdwa	V_CMP_F_U16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
-V_CMPX_GE_U16_nosdst_e32	V_CMPX_LT_U16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:84
-V_CMPX_GE_U16_nosdst_t16_e32	V_CMPX_LT_U16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:84
-V_CMPX_GE_U16_nosdst_e64	V_CMPX_LT_U16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:84
-V_CMPX_GE_U16_nosdst_t16_e64	V_CMPX_LT_U16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:84
-V_CMPX_GE_U16_nosdst_sdwa	V_CMPX_LT_U16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:84
-V_CMPX_GE_U16_nosdst_dpp	V_CMPX_LT_U16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:84
-V_CMPX_GE_U16_nosdst_t16_dpp	V_CMPX_LT_U16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:84
-V_CMPX_GE_U16_nosdst_dpp8	V_CMPX_LT_U16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:84
-V_CMPX_GE_U16_nosdst_t16_dpp8	V_CMPX_LT_U16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:84
-V_CMPX_GE_U16_nosdst_e64_dpp	V_CMPX_LT_U16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
-V_CMPX_GE_U16_nosdst_t16_e64_dpp	V_CMPX_LT_U16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:84
-V_CMPX_GE_U16_nosdst_e64_dpp8	V_CMPX_LT_U16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
-V_CMPX_GE_U16_nosdst_t16_e64_dpp8	V_CMPX_LT_U16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:84
-V_CMP_T_U16_e32	V_CMP_F_U16_e32	V_CMP_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
-V_CMP_T_U16_e64	V_CMP_F_U16_e64	V_CMP_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
-V_CMP_T_U16_sdwa	V_CMP_F_U16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
-V_CMPX_T_U16_e32	V_CMP_F_U16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
-V_CMPX_T_U16_e64	V_CMP_F_U16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
-V_CMPX_T_U16_sdwa	V_CMP_F_U16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
-V_CMP_F_I32_e32	V_CMP_F_I32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:85
-V_CMP_F_I32_e64	V_CMP_F_I32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:85
-V_CMP_F_I32_sdwa	V_CMP_F_I32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:85
-V_CMP_F_I32_dpp	V_CMP_F_I32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMP_F_I32_dpp8	V_CMP_F_I32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMP_F_I32_e64_dpp	V_CMP_F_I32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMP_F_I32_e64_dpp8	V_CMP_F_I32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMPX_F_I32_e32	V_CMP_F_I32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:85
-V_CMPX_F_I32_e64	V_CMP_F_I32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:85
-V_CMPX_F_I32_sdwa	V_CMP_F_I32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:85
-V_CMPX_F_I32_nosdst_e32	V_CMPX_F_I32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:85
-V_CMPX_F_I32_nosdst_e64	V_CMPX_F_I32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:85
-V_CMPX_F_I32_nosdst_sdwa	V_CMPX_F_I32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:85
-V_CMPX_F_I32_nosdst_dpp	V_CMPX_F_I32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMPX_F_I32_nosdst_dpp8	V_CMPX_F_I32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMPX_F_I32_nosdst_e64_dpp	V_CMPX_F_I32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMPX_F_I32_nosdst_e64_dpp8	V_CMPX_F_I32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMP_LT_I32_e32	V_CMP_F_I32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:85
-V_CMP_LT_I32_e64	V_CMP_F_I32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:85
-V_CMP_LT_I32_sdwa	V_CMP_F_I32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:85
-V_CMP_LT_I32_dpp	V_CMP_F_I32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMP_LT_I32_dpp8	V_CMP_F_I32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMP_LT_I32_e64_dpp	V_CMP_F_I32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMP_LT_I32_e64_dpp8	V_CMP_F_I32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMPX_LT_I32_e32	V_CMP_F_I32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:85
-V_CMPX_LT_I32_e64	V_CMP_F_I32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:85
-V_CMPX_LT_I32_sdwa	V_CMP_F_I32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:85
-V_CMPX_LT_I32_nosdst_e32	V_CMPX_F_I32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:85
-V_CMPX_LT_I32_nosdst_e64	V_CMPX_F_I32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:85
-V_CMPX_LT_I32_nosdst_sdwa	V_CMPX_F_I32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:85
-V_CMPX_LT_I32_nosdst_dpp	V_CMPX_F_I32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMPX_LT_I32_nosdst_dpp8	V_CMPX_F_I32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMPX_LT_I32_nosdst_e64_dpp	V_CMPX_F_I32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMPX_LT_I32_nosdst_e64_dpp8	V_CMPX_F_I32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMP_EQ_I32_e32	V_CMP_F_I32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:85
-V_CMP_EQ_I32_e64	V_CMP_F_I32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:85
-V_CMP_EQ_I32_sdwa	V_CMP_F_I32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:85
-V_CMP_EQ_I32_dpp	V_CMP_F_I32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMP_EQ_I32_dpp8	V_CMP_F_I32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMP_EQ_I32_e64_dpp	V_CMP_F_I32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMP_EQ_I32_e64_dpp8	V_CMP_F_I32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMPX_EQ_I32_e32	V_CMP_F_I32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:85
-V_CMPX_EQ_I32_e64	V_CMP_F_I32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:85
-V_CMPX_EQ_I32_sdwa	V_CMP_F_I32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:85
-V_CMPX_EQ_I32_nosdst_e32	V_CMPX_F_I32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:85
-V_CMPX_EQ_I32_nosdst_e64	V_CMPX_F_I32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:85
-V_CMPX_EQ_I32_nosdst_sdwa	V_CMPX_F_I32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:85
-V_CMPX_EQ_I32_nosdst_dpp	V_CMPX_F_I32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMPX_EQ_I32_nosdst_dpp8	V_CMPX_F_I32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMPX_EQ_I32_nosdst_e64_dpp	V_CMPX_F_I32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMPX_EQ_I32_nosdst_e64_dpp8	V_CMPX_F_I32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMP_LE_I32_e32	V_CMP_F_I32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:85
-V_CMP_LE_I32_e64	V_CMP_F_I32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:85
-V_CMP_LE_I32_sdwa	V_CMP_F_I32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:85
-V_CMP_LE_I32_dpp	V_CMP_F_I32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMP_LE_I32_dpp8	V_CMP_F_I32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMP_LE_I32_e64_dpp	V_CMP_F_I32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMP_LE_I32_e64_dpp8	V_CMP_F_I32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMPX_LE_I32_e32	V_CMP_F_I32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:85
-V_CMPX_LE_I32_e64	V_CMP_F_I32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:85
-V_CMPX_LE_I32_sdwa	V_CMP_F_I32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:85
-V_CMPX_LE_I32_nosdst_e32	V_CMPX_F_I32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:85
-V_CMPX_LE_I32_nosdst_e64	V_CMPX_F_I32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:85
-V_CMPX_LE_I32_nosdst_sdwa	V_CMPX_F_I32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:85
-V_CMPX_LE_I32_nosdst_dpp	V_CMPX_F_I32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMPX_LE_I32_nosdst_dpp8	V_CMPX_F_I32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMPX_LE_I32_nosdst_e64_dpp	V_CMPX_F_I32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMPX_LE_I32_nosdst_e64_dpp8	V_CMPX_F_I32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMP_GT_I32_e32	V_CMP_F_I32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:85
-V_CMP_GT_I32_e64	V_CMP_F_I32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:85
-V_CMP_GT_I32_sdwa	V_CMP_F_I32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:85
-V_CMP_GT_I32_dpp	V_CMP_F_I32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMP_GT_I32_dpp8	V_CMP_F_I32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMP_GT_I32_e64_dpp	V_CMP_F_I32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMP_GT_I32_e64_dpp8	V_CMP_F_I32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMPX_GT_I32_e32	V_CMP_F_I32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:85
-V_CMPX_GT_I32_e64	V_CMP_F_I32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:85
-V_CMPX_GT_I32_sdwa	V_CMP_F_I32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:85
-V_CMPX_GT_I32_nosdst_e32	V_CMPX_F_I32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:85
-V_CMPX_GT_I32_nosdst_e64	V_CMPX_F_I32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:85
-V_CMPX_GT_I32_nosdst_sdwa	V_CMPX_F_I32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:85
-V_CMPX_GT_I32_nosdst_dpp	V_CMPX_F_I32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMPX_GT_I32_nosdst_dpp8	V_CMPX_F_I32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMPX_GT_I32_nosdst_e64_dpp	V_CMPX_F_I32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMPX_GT_I32_nosdst_e64_dpp8	V_CMPX_F_I32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMP_NE_I32_e32	V_CMP_F_I32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:85
-V_CMP_NE_I32_e64	V_CMP_F_I32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:85
-V_CMP_NE_I32_sdwa	V_CMP_F_I32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:85
-V_CMP_NE_I32_dpp	V_CMP_F_I32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMP_NE_I32_dpp8	V_CMP_F_I32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMP_NE_I32_e64_dpp	V_CMP_F_I32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMP_NE_I32_e64_dpp8	V_CMP_F_I32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMPX_NE_I32_e32	V_CMP_F_I32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:85
-V_CMPX_NE_I32_e64	V_CMP_F_I32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:85
-V_CMPX_NE_I32_sdwa	V_CMP_F_I32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:85
-V_CMPX_NE_I32_nosdst_e32	V_CMPX_F_I32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:85
-V_CMPX_NE_I32_nosdst_e64	V_CMPX_F_I32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:85
-V_CMPX_NE_I32_nosdst_sdwa	V_CMPX_F_I32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:85
-V_CMPX_NE_I32_nosdst_dpp	V_CMPX_F_I32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMPX_NE_I32_nosdst_dpp8	V_CMPX_F_I32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMPX_NE_I32_nosdst_e64_dpp	V_CMPX_F_I32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMPX_NE_I32_nosdst_e64_dpp8	V_CMPX_F_I32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMP_GE_I32_e32	V_CMP_F_I32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:85
-V_CMP_GE_I32_e64	V_CMP_F_I32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:85
-V_CMP_GE_I32_sdwa	V_CMP_F_I32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:85
-V_CMP_GE_I32_dpp	V_CMP_F_I32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMP_GE_I32_dpp8	V_CMP_F_I32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMP_GE_I32_e64_dpp	V_CMP_F_I32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMP_GE_I32_e64_dpp8	V_CMP_F_I32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMPX_GE_I32_e32	V_CMP_F_I32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:85
-V_CMPX_GE_I32_e64	V_CMP_F_I32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:85
-V_CMPX_GE_I32_sdwa	V_CMP_F_I32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:85
-V_CMPX_GE_I32_nosdst_e32	V_CMPX_F_I32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:85
-V_CMPX_GE_I32_nosdst_e64	V_CMPX_F_I32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:85
-V_CMPX_GE_I32_nosdst_sdwa	V_CMPX_F_I32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:85
-V_CMPX_GE_I32_nosdst_dpp	V_CMPX_F_I32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMPX_GE_I32_nosdst_dpp8	V_CMPX_F_I32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMPX_GE_I32_nosdst_e64_dpp	V_CMPX_F_I32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMPX_GE_I32_nosdst_e64_dpp8	V_CMPX_F_I32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMP_T_I32_e32	V_CMP_F_I32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:85
-V_CMP_T_I32_e64	V_CMP_F_I32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:85
-V_CMP_T_I32_sdwa	V_CMP_F_I32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:85
-V_CMP_T_I32_dpp	V_CMP_F_I32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMP_T_I32_dpp8	V_CMP_F_I32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMP_T_I32_e64_dpp	V_CMP_F_I32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMP_T_I32_e64_dpp8	V_CMP_F_I32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMPX_T_I32_e32	V_CMP_F_I32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:85
-V_CMPX_T_I32_e64	V_CMP_F_I32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:85
-V_CMPX_T_I32_sdwa	V_CMP_F_I32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:85
-V_CMPX_T_I32_nosdst_e32	V_CMPX_F_I32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:85
-V_CMPX_T_I32_nosdst_e64	V_CMPX_F_I32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:85
-V_CMPX_T_I32_nosdst_sdwa	V_CMPX_F_I32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:85
-V_CMPX_T_I32_nosdst_dpp	V_CMPX_F_I32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMPX_T_I32_nosdst_dpp8	V_CMPX_F_I32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMPX_T_I32_nosdst_e64_dpp	V_CMPX_F_I32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMPX_T_I32_nosdst_e64_dpp8	V_CMPX_F_I32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:85
-V_CMP_F_U32_e32	V_CMP_F_U32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:86
-V_CMP_F_U32_e64	V_CMP_F_U32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:86
-V_CMP_F_U32_sdwa	V_CMP_F_U32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:86
-V_CMP_F_U32_dpp	V_CMP_F_U32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMP_F_U32_dpp8	V_CMP_F_U32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMP_F_U32_e64_dpp	V_CMP_F_U32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMP_F_U32_e64_dpp8	V_CMP_F_U32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMPX_F_U32_e32	V_CMP_F_U32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:86
-V_CMPX_F_U32_e64	V_CMP_F_U32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:86
-V_CMPX_F_U32_sdwa	V_CMP_F_U32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:86
-V_CMPX_F_U32_nosdst_e32	V_CMPX_F_U32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:86
-V_CMPX_F_U32_nosdst_e64	V_CMPX_F_U32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:86
-V_CMPX_F_U32_nosdst_sdwa	V_CMPX_F_U32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:86
-V_CMPX_F_U32_nosdst_dpp	V_CMPX_F_U32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMPX_F_U32_nosdst_dpp8	V_CMPX_F_U32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMPX_F_U32_nosdst_e64_dpp	V_CMPX_F_U32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMPX_F_U32_nosdst_e64_dpp8	V_CMPX_F_U32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMP_LT_U32_e32	V_CMP_F_U32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:86
-V_CMP_LT_U32_e64	V_CMP_F_U32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:86
-V_CMP_LT_U32_sdwa	V_CMP_F_U32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:86
-V_CMP_LT_U32_dpp	V_CMP_F_U32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMP_LT_U32_dpp8	V_CMP_F_U32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMP_LT_U32_e64_dpp	V_CMP_F_U32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMP_LT_U32_e64_dpp8	V_CMP_F_U32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMPX_LT_U32_e32	V_CMP_F_U32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:86
-V_CMPX_LT_U32_e64	V_CMP_F_U32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:86
-V_CMPX_LT_U32_sdwa	V_CMP_F_U32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:86
-V_CMPX_LT_U32_nosdst_e32	V_CMPX_F_U32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:86
-V_CMPX_LT_U32_nosdst_e64	V_CMPX_F_U32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:86
-V_CMPX_LT_U32_nosdst_sdwa	V_CMPX_F_U32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:86
-V_CMPX_LT_U32_nosdst_dpp	V_CMPX_F_U32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMPX_LT_U32_nosdst_dpp8	V_CMPX_F_U32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMPX_LT_U32_nosdst_e64_dpp	V_CMPX_F_U32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMPX_LT_U32_nosdst_e64_dpp8	V_CMPX_F_U32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMP_EQ_U32_e32	V_CMP_F_U32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:86
-V_CMP_EQ_U32_e64	V_CMP_F_U32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:86
-V_CMP_EQ_U32_sdwa	V_CMP_F_U32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:86
-V_CMP_EQ_U32_dpp	V_CMP_F_U32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMP_EQ_U32_dpp8	V_CMP_F_U32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMP_EQ_U32_e64_dpp	V_CMP_F_U32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMP_EQ_U32_e64_dpp8	V_CMP_F_U32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMPX_EQ_U32_e32	V_CMP_F_U32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:86
-V_CMPX_EQ_U32_e64	V_CMP_F_U32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:86
-V_CMPX_EQ_U32_sdwa	V_CMP_F_U32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:86
-V_CMPX_EQ_U32_nosdst_e32	V_CMPX_F_U32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:86
-V_CMPX_EQ_U32_nosdst_e64	V_CMPX_F_U32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:86
-V_CMPX_EQ_U32_nosdst_sdwa	V_CMPX_F_U32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:86
-V_CMPX_EQ_U32_nosdst_dpp	V_CMPX_F_U32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMPX_EQ_U32_nosdst_dpp8	V_CMPX_F_U32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMPX_EQ_U32_nosdst_e64_dpp	V_CMPX_F_U32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMPX_EQ_U32_nosdst_e64_dpp8	V_CMPX_F_U32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMP_LE_U32_e32	V_CMP_F_U32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:86
-V_CMP_LE_U32_e64	V_CMP_F_U32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:86
-V_CMP_LE_U32_sdwa	V_CMP_F_U32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:86
-V_CMP_LE_U32_dpp	V_CMP_F_U32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMP_LE_U32_dpp8	V_CMP_F_U32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMP_LE_U32_e64_dpp	V_CMP_F_U32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMP_LE_U32_e64_dpp8	V_CMP_F_U32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMPX_LE_U32_e32	V_CMP_F_U32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:86
-V_CMPX_LE_U32_e64	V_CMP_F_U32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:86
-V_CMPX_LE_U32_sdwa	V_CMP_F_U32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:86
-V_CMPX_LE_U32_nosdst_e32	V_CMPX_F_U32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:86
-V_CMPX_LE_U32_nosdst_e64	V_CMPX_F_U32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:86
-V_CMPX_LE_U32_nosdst_sdwa	V_CMPX_F_U32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:86
-V_CMPX_LE_U32_nosdst_dpp	V_CMPX_F_U32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMPX_LE_U32_nosdst_dpp8	V_CMPX_F_U32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMPX_LE_U32_nosdst_e64_dpp	V_CMPX_F_U32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMPX_LE_U32_nosdst_e64_dpp8	V_CMPX_F_U32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMP_GT_U32_e32	V_CMP_F_U32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:86
-V_CMP_GT_U32_e64	V_CMP_F_U32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:86
-V_CMP_GT_U32_sdwa	V_CMP_F_U32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:86
-V_CMP_GT_U32_dpp	V_CMP_F_U32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMP_GT_U32_dpp8	V_CMP_F_U32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMP_GT_U32_e64_dpp	V_CMP_F_U32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMP_GT_U32_e64_dpp8	V_CMP_F_U32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMPX_GT_U32_e32	V_CMP_F_U32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:86
-V_CMPX_GT_U32_e64	V_CMP_F_U32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:86
-V_CMPX_GT_U32_sdwa	V_CMP_F_U32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:86
-V_CMPX_GT_U32_nosdst_e32	V_CMPX_F_U32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:86
-V_CMPX_GT_U32_nosdst_e64	V_CMPX_F_U32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:86
-V_CMPX_GT_U32_nosdst_sdwa	V_CMPX_F_U32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:86
-V_CMPX_GT_U32_nosdst_dpp	V_CMPX_F_U32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMPX_GT_U32_nosdst_dpp8	V_CMPX_F_U32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMPX_GT_U32_nosdst_e64_dpp	V_CMPX_F_U32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMPX_GT_U32_nosdst_e64_dpp8	V_CMPX_F_U32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMP_NE_U32_e32	V_CMP_F_U32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:86
-V_CMP_NE_U32_e64	V_CMP_F_U32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:86
-V_CMP_NE_U32_sdwa	V_CMP_F_U32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:86
-V_CMP_NE_U32_dpp	V_CMP_F_U32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMP_NE_U32_dpp8	V_CMP_F_U32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMP_NE_U32_e64_dpp	V_CMP_F_U32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMP_NE_U32_e64_dpp8	V_CMP_F_U32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMPX_NE_U32_e32	V_CMP_F_U32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:86
-V_CMPX_NE_U32_e64	V_CMP_F_U32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:86
-V_CMPX_NE_U32_sdwa	V_CMP_F_U32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:86
-V_CMPX_NE_U32_nosdst_e32	V_CMPX_F_U32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:86
-V_CMPX_NE_U32_nosdst_e64	V_CMPX_F_U32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:86
-V_CMPX_NE_U32_nosdst_sdwa	V_CMPX_F_U32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:86
-V_CMPX_NE_U32_nosdst_dpp	V_CMPX_F_U32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMPX_NE_U32_nosdst_dpp8	V_CMPX_F_U32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMPX_NE_U32_nosdst_e64_dpp	V_CMPX_F_U32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMPX_NE_U32_nosdst_e64_dpp8	V_CMPX_F_U32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMP_GE_U32_e32	V_CMP_F_U32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:86
-V_CMP_GE_U32_e64	V_CMP_F_U32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:86
-V_CMP_GE_U32_sdwa	V_CMP_F_U32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:86
-V_CMP_GE_U32_dpp	V_CMP_F_U32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMP_GE_U32_dpp8	V_CMP_F_U32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMP_GE_U32_e64_dpp	V_CMP_F_U32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMP_GE_U32_e64_dpp8	V_CMP_F_U32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMPX_GE_U32_e32	V_CMP_F_U32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:86
-V_CMPX_GE_U32_e64	V_CMP_F_U32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:86
-V_CMPX_GE_U32_sdwa	V_CMP_F_U32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:86
-V_CMPX_GE_U32_nosdst_e32	V_CMPX_F_U32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:86
-V_CMPX_GE_U32_nosdst_e64	V_CMPX_F_U32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:86
-V_CMPX_GE_U32_nosdst_sdwa	V_CMPX_F_U32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:86
-V_CMPX_GE_U32_nosdst_dpp	V_CMPX_F_U32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMPX_GE_U32_nosdst_dpp8	V_CMPX_F_U32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMPX_GE_U32_nosdst_e64_dpp	V_CMPX_F_U32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMPX_GE_U32_nosdst_e64_dpp8	V_CMPX_F_U32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMP_T_U32_e32	V_CMP_F_U32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:86
-V_CMP_T_U32_e64	V_CMP_F_U32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:86
-V_CMP_T_U32_sdwa	V_CMP_F_U32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:86
-V_CMP_T_U32_dpp	V_CMP_F_U32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMP_T_U32_dpp8	V_CMP_F_U32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMP_T_U32_e64_dpp	V_CMP_F_U32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMP_T_U32_e64_dpp8	V_CMP_F_U32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMPX_T_U32_e32	V_CMP_F_U32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:86
-V_CMPX_T_U32_e64	V_CMP_F_U32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:86
-V_CMPX_T_U32_sdwa	V_CMP_F_U32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:86
-V_CMPX_T_U32_nosdst_e32	V_CMPX_F_U32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:86
-V_CMPX_T_U32_nosdst_e64	V_CMPX_F_U32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:86
-V_CMPX_T_U32_nosdst_sdwa	V_CMPX_F_U32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:86
-V_CMPX_T_U32_nosdst_dpp	V_CMPX_F_U32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMPX_T_U32_nosdst_dpp8	V_CMPX_F_U32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMPX_T_U32_nosdst_e64_dpp	V_CMPX_F_U32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMPX_T_U32_nosdst_e64_dpp8	V_CMPX_F_U32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
-V_CMP_F_I64_e32	V_CMP_F_I64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:87
-V_CMP_F_I64_e64	V_CMP_F_I64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:87
-V_CMPX_F_I64_e32	V_CMP_F_I64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:87
-V_CMPX_F_I64_e64	V_CMP_F_I64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:87
-V_CMPX_F_I64_nosdst_e32	V_CMPX_F_I64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:87
-V_CMPX_F_I64_nosdst_e64	V_CMPX_F_I64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:87
-V_CMP_LT_I64_e32	V_CMP_F_I64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:87
-V_CMP_LT_I64_e64	V_CMP_F_I64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:87
-V_CMPX_LT_I64_e32	V_CMP_F_I64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:87
-V_CMPX_LT_I64_e64	V_CMP_F_I64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:87
-V_CMPX_LT_I64_nosdst_e32	V_CMPX_F_I64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:87
-V_CMPX_LT_I64_nosdst_e64	V_CMPX_F_I64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:87
-V_CMP_EQ_I64_e32	V_CMP_F_I64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:87
-V_CMP_EQ_I64_e64	V_CMP_F_I64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:87
-V_CMPX_EQ_I64_e32	V_CMP_F_I64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:87
-V_CMPX_EQ_I64_e64	V_CMP_F_I64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:87
-V_CMPX_EQ_I64_nosdst_e32	V_CMPX_F_I64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:87
-V_CMPX_EQ_I64_nosdst_e64	V_CMPX_F_I64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:87
-V_CMP_LE_I64_e32	V_CMP_F_I64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:87
-V_CMP_LE_I64_e64	V_CMP_F_I64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:87
-V_CMPX_LE_I64_e32	V_CMP_F_I64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:87
-V_CMPX_LE_I64_e64	V_CMP_F_I64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:87
-V_CMPX_LE_I64_nosdst_e32	V_CMPX_F_I64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:87
-V_CMPX_LE_I64_nosdst_e64	V_CMPX_F_I64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:87
-V_CMP_GT_I64_e32	V_CMP_F_I64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:87
-V_CMP_GT_I64_e64	V_CMP_F_I64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:87
-V_CMPX_GT_I64_e32	V_CMP_F_I64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:87
-V_CMPX_GT_I64_e64	V_CMP_F_I64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:87
-V_CMPX_GT_I64_nosdst_e32	V_CMPX_F_I64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:87
-V_CMPX_GT_I64_nosdst_e64	V_CMPX_F_I64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:87
-V_CMP_NE_I64_e32	V_CMP_F_I64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:87
-V_CMP_NE_I64_e64	V_CMP_F_I64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:87
-V_CMPX_NE_I64_e32	V_CMP_F_I64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:87
-V_CMPX_NE_I64_e64	V_CMP_F_I64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:87
-V_CMPX_NE_I64_nosdst_e32	V_CMPX_F_I64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:87
-V_CMPX_NE_I64_nosdst_e64	V_CMPX_F_I64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:87
-V_CMP_GE_I64_e32	V_CMP_F_I64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:87
-V_CMP_GE_I64_e64	V_CMP_F_I64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:87
-V_CMPX_GE_I64_e32	V_CMP_F_I64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:87
-V_CMPX_GE_I64_e64	V_CMP_F_I64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:87
-V_CMPX_GE_I64_nosdst_e32	V_CMPX_F_I64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:87
-V_CMPX_GE_I64_nosdst_e64	V_CMPX_F_I64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:87
-V_CMP_T_I64_e32	V_CMP_F_I64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:87
-V_CMP_T_I64_e64	V_CMP_F_I64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:87
-V_CMPX_T_I64_e32	V_CMP_F_I64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:87
-V_CMPX_T_I64_e64	V_CMP_F_I64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:87
-V_CMPX_T_I64_nosdst_e32	V_CMPX_F_I64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:87
-V_CMPX_T_I64_nosdst_e64	V_CMPX_F_I64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:87
-V_CMP_F_U64_e32	V_CMP_F_U64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:88
-V_CMP_F_U64_e64	V_CMP_F_U64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:88
-V_CMPX_F_U64_e32	V_CMP_F_U64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:88
-V_CMPX_F_U64_e64	V_CMP_F_U64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:88
-V_CMPX_F_U64_nosdst_e32	V_CMPX_F_U64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:88
-V_CMPX_F_U64_nosdst_e64	V_CMPX_F_U64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:88
-V_CMP_LT_U64_e32	V_CMP_F_U64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:88
-V_CMP_LT_U64_e64	V_CMP_F_U64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:88
-V_CMPX_LT_U64_e32	V_CMP_F_U64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:88
-V_CMPX_LT_U64_e64	V_CMP_F_U64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:88
-V_CMPX_LT_U64_nosdst_e32	V_CMPX_F_U64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:88
-V_CMPX_LT_U64_nosdst_e64	V_CMPX_F_U64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:88
-V_CMP_EQ_U64_e32	V_CMP_F_U64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:88
-V_CMP_EQ_U64_e64	V_CMP_F_U64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:88
-V_CMPX_EQ_U64_e32	V_CMP_F_U64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:88
-V_CMPX_EQ_U64_e64	V_CMP_F_U64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:88
-V_CMPX_EQ_U64_nosdst_e32	V_CMPX_F_U64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:88
-V_CMPX_EQ_U64_nosdst_e64	V_CMPX_F_U64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:88
-V_CMP_LE_U64_e32	V_CMP_F_U64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:88
-V_CMP_LE_U64_e64	V_CMP_F_U64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:88
-V_CMPX_LE_U64_e32	V_CMP_F_U64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:88
-V_CMPX_LE_U64_e64	V_CMP_F_U64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:88
-V_CMPX_LE_U64_nosdst_e32	V_CMPX_F_U64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:88
-V_CMPX_LE_U64_nosdst_e64	V_CMPX_F_U64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:88
-V_CMP_GT_U64_e32	V_CMP_F_U64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:88
-V_CMP_GT_U64_e64	V_CMP_F_U64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:88
-V_CMPX_GT_U64_e32	V_CMP_F_U64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:88
-V_CMPX_GT_U64_e64	V_CMP_F_U64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:88
-V_CMPX_GT_U64_nosdst_e32	V_CMPX_F_U64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:88
-V_CMPX_GT_U64_nosdst_e64	V_CMPX_F_U64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:88
-V_CMP_NE_U64_e32	V_CMP_F_U64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:88
-V_CMP_NE_U64_e64	V_CMP_F_U64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:88
-V_CMPX_NE_U64_e32	V_CMP_F_U64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:88
-V_CMPX_NE_U64_e64	V_CMP_F_U64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:88
-V_CMPX_NE_U64_nosdst_e32	V_CMPX_F_U64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:88
-V_CMPX_NE_U64_nosdst_e64	V_CMPX_F_U64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:88
-V_CMP_GE_U64_e32	V_CMP_F_U64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:88
-V_CMP_GE_U64_e64	V_CMP_F_U64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:88
-V_CMPX_GE_U64_e32	V_CMP_F_U64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:88
-V_CMPX_GE_U64_e64	V_CMP_F_U64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:88
-V_CMPX_GE_U64_nosdst_e32	V_CMPX_F_U64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:88
-V_CMPX_GE_U64_nosdst_e64	V_CMPX_F_U64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:88
-V_CMP_T_U64_e32	V_CMP_F_U64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:88
-V_CMP_T_U64_e64	V_CMP_F_U64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:88
-V_CMPX_T_U64_e32	V_CMP_F_U64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:88
-V_CMPX_T_U64_e64	V_CMP_F_U64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:88
-V_CMPX_T_U64_nosdst_e32	V_CMPX_F_U64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:88
-V_CMPX_T_U64_nosdst_e64	V_CMPX_F_U64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:88
-V_CMPS_F_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPS_F_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPSX_F_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPSX_F_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPS_LT_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPS_LT_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPSX_LT_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPSX_LT_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPS_EQ_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPS_EQ_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPSX_EQ_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPSX_EQ_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPS_LE_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPS_LE_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPSX_LE_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPSX_LE_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPS_GT_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPS_GT_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPSX_GT_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPSX_GT_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPS_LG_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPS_LG_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPSX_LG_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPSX_LG_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPS_GE_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPS_GE_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPSX_GE_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPSX_GE_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPS_O_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPS_O_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPSX_O_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPSX_O_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPS_U_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPS_U_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPSX_U_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPSX_U_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPS_NGE_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPS_NGE_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPSX_NGE_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPSX_NGE_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPS_NLG_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPS_NLG_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPSX_NLG_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPSX_NLG_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPS_NGT_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPS_NGT_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPSX_NGT_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPSX_NGT_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPS_NLE_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPS_NLE_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPSX_NLE_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPSX_NLE_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPS_NEQ_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPS_NEQ_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPSX_NEQ_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPSX_NEQ_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPS_NLT_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPS_NLT_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPSX_NLT_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPSX_NLT_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPS_TRU_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPS_TRU_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPSX_TRU_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPSX_TRU_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:91
-V_CMPS_F_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPS_F_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPSX_F_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPSX_F_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPS_LT_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPS_LT_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPSX_LT_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPSX_LT_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPS_EQ_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPS_EQ_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPSX_EQ_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPSX_EQ_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPS_LE_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPS_LE_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPSX_LE_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPSX_LE_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPS_GT_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPS_GT_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPSX_GT_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPSX_GT_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPS_LG_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPS_LG_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPSX_LG_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPSX_LG_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPS_GE_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPS_GE_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPSX_GE_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPSX_GE_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPS_O_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPS_O_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPSX_O_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPSX_O_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPS_U_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPS_U_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPSX_U_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPSX_U_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPS_NGE_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPS_NGE_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPSX_NGE_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPSX_NGE_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPS_NLG_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPS_NLG_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPSX_NLG_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPSX_NLG_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPS_NGT_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPS_NGT_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPSX_NGT_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPSX_NGT_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPS_NLE_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPS_NLE_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPSX_NLE_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPSX_NLE_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPS_NEQ_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPS_NEQ_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPSX_NEQ_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPSX_NEQ_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPS_NLT_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPS_NLT_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPSX_NLT_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPSX_NLT_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPS_TRU_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPS_TRU_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPSX_TRU_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMPSX_TRU_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:92
-V_CMP_CLASS_F16_e32	V_CMP_CLASS_F16_e32	V_CMP_F_I16_e32	GFX8	amdgpu/vector/comparisons.td:105
-V_CMP_CLASS_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_I16_e32	True16	amdgpu/vector/comparisons.td:105
-V_CMP_CLASS_F16_e64	V_CMP_CLASS_F16_e64	V_CMP_F_I16_e64	GFX8	amdgpu/vector/comparisons.td:105
-V_CMP_CLASS_F16_t16_e64	V_CMP_CLASS_F16_t16_e64	V_CMP_LT_I16_t16_e64	True16	amdgpu/vector/comparisons.td:105
-V_CMP_CLASS_F16_sdwa	V_CMP_CLASS_F16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:105
-V_CMP_CLASS_F16_dpp	V_CMP_CLASS_F16_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:105
-V_CMP_CLASS_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:105
-V_CMP_CLASS_F16_dpp8	V_CMP_CLASS_F16_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:105
-V_CMP_CLASS_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:105
-V_CMP_CLASS_F16_e64_dpp	V_CMP_CLASS_F16_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:105
-V_CMP_CLASS_F16_t16_e64_dpp	V_CMP_CLASS_F16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:105
-V_CMP_CLASS_F16_e64_dpp8	V_CMP_CLASS_F16_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:105
-V_CMP_CLASS_F16_t16_e64_dpp8	V_CMP_CLASS_F16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:105
-V_CMPX_CLASS_F16_e32	V_CMP_CLASS_F16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:105
-V_CMPX_CLASS_F16_e64	V_CMP_CLASS_F16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:105
-V_CMPX_CLASS_F16_sdwa	V_CMP_CLASS_F16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:105
-V_CMPX_CLASS_F16_nosdst_e32	V_CMPX_CLASS_F16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:105
-V_CMPX_CLASS_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:105
-V_CMPX_CLASS_F16_nosdst_e64	V_CMPX_CLASS_F16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:105
-V_CMPX_CLASS_F16_nosdst_t16_e64	V_CMPX_CLASS_F16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:105
-V_CMPX_CLASS_F16_nosdst_sdwa	V_CMPX_CLASS_F16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:105
-V_CMPX_CLASS_F16_nosdst_dpp	V_CMPX_CLASS_F16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:105
-V_CMPX_CLASS_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:105
-V_CMPX_CLASS_F16_nosdst_dpp8	V_CMPX_CLASS_F16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:105
-V_CMPX_CLASS_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:105
-V_CMPX_CLASS_F16_nosdst_e64_dpp	V_CMPX_CLASS_F16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:105
-V_CMPX_CLASS_F16_nosdst_t16_e64_dpp	V_CMPX_CLASS_F16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:105
-V_CMPX_CLASS_F16_nosdst_e64_dpp8	V_CMPX_CLASS_F16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:105
-V_CMPX_CLASS_F16_nosdst_t16_e64_dpp8	V_CMPX_CLASS_F16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:105
-V_CMP_CLASS_F32_e32	V_CMP_CLASS_F32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:106
-V_CMP_CLASS_F32_e64	V_CMP_CLASS_F32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:106
-V_CMP_CLASS_F32_sdwa	V_CMP_CLASS_F32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:106
-V_CMP_CLASS_F32_dpp	V_CMP_CLASS_F32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:106
-V_CMP_CLASS_F32_dpp8	V_CMP_CLASS_F32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:106
-V_CMP_CLASS_F32_e64_dpp	V_CMP_CLASS_F32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:106
-V_CMP_CLASS_F32_e64_dpp8	V_CMP_CLASS_F32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:106
-V_CMPX_CLASS_F32_e32	V_CMP_CLASS_F32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:106
-V_CMPX_CLASS_F32_e64	V_CMP_CLASS_F32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:106
-V_CMPX_CLASS_F32_sdwa	V_CMP_CLASS_F32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:106
-V_CMPX_CLASS_F32_nosdst_e32	V_CMPX_CLASS_F32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:106
-V_CMPX_CLASS_F32_nosdst_e64	V_CMPX_CLASS_F32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:106
-V_CMPX_CLASS_F32_nosdst_sdwa	V_CMPX_CLASS_F32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:106
-V_CMPX_CLASS_F32_nosdst_dpp	V_CMPX_CLASS_F32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:106
-V_CMPX_CLASS_F32_nosdst_dpp8	V_CMPX_CLASS_F32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:106
-V_CMPX_CLASS_F32_nosdst_e64_dpp	V_CMPX_CLASS_F32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:106
-V_CMPX_CLASS_F32_nosdst_e64_dpp8	V_CMPX_CLASS_F32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:106
-V_CMP_CLASS_F64_e32	V_CMP_CLASS_F64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:107
-V_CMP_CLASS_F64_e64	V_CMP_CLASS_F64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:107
-V_CMPX_CLASS_F64_e32	V_CMP_CLASS_F64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:107
-V_CMPX_CLASS_F64_e64	V_CMP_CLASS_F64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:107
-V_CMPX_CLASS_F64_nosdst_e32	V_CMPX_CLASS_F64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:107
-V_CMPX_CLASS_F64_nosdst_e64	V_CMPX_CLASS_F64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:107
-V_DOT2C_I32_I16_e32	V_DOT2C_I32_I16_e32	V_DOT2C_I32_I16_e32	GFX90A	amdgpu/vector/media.td:65
-V_DOT2C_I32_I16_e64	V_DOT2C_I32_I16_e64	V_DOT2C_I32_I16_e64	GFX90A	amdgpu/vector/media.td:65
-V_DOT2C_I32_I16_dpp	V_DOT2C_I32_I16_dpp	V_DOT2C_I32_I16_dpp	GFX90A	amdgpu/vector/media.td:65
-V_DOT4C_I32_I8_e32	V_DOT2C_I32_I16_e32	V_DOT2C_I32_I16_e32	GFX90A | GFX10_3 !GFX11	amdgpu/vector/media.td:66
-V_DOT4C_I32_I8_e64	V_DOT2C_I32_I16_e64	V_DOT2C_I32_I16_e64	GFX90A	amdgpu/vector/media.td:66
-V_DOT4C_I32_I8_dpp	V_DOT2C_I32_I16_dpp	V_DOT2C_I32_I16_dpp	GFX90A | GFX10_3 !GFX11	amdgpu/vector/media.td:66
-V_DOT4C_I32_I8_dpp8	V_DOT4C_I32_I8_dpp8	V_DOT2C_I32_I16_dpp	GFX10_3 !GFX11	amdgpu/vector/media.td:66
-V_DOT8C_I32_I4_e32	V_DOT2C_I32_I16_e32	V_DOT2C_I32_I16_e32	GFX90A	amdgpu/vector/media.td:67
-V_DOT8C_I32_I4_e64	V_DOT2C_I32_I16_e64	V_DOT2C_I32_I16_e64	GFX90A	amdgpu/vector/media.td:67
-V_DOT8C_I32_I4_dpp	V_DOT2C_I32_I16_dpp	V_DOT2C_I32_I16_dpp	GFX90A	amdgpu/vector/media.td:67
-V_DOT2C_F32_F16_e32	V_DOT2C_F32_F16_e32	V_DOT2C_F32_F16_e32	GFX90A | GFX10_3	amdgpu/vector/media.td:68
-V_DOT2C_F32_F16_e64	V_DOT2C_F32_F16_e64	V_DOT2C_F32_F16_e64	GFX90A	amdgpu/vector/media.td:68
-V_DOT2C_F32_F16_dpp	V_DOT2C_F32_F16_dpp	V_DOT2C_F32_F16_dpp	GFX90A | GFX10_3	amdgpu/vector/media.td:68
-V_DOT2C_F32_F16_dpp8	V_DOT2C_F32_F16_dpp8	V_DOT2C_F32_F16_dpp	GFX10_3	amdgpu/vector/media.td:68
-V_DOT2_F16_F16_e64	V_DOT2_F16_F16_e64	V_DOT2_F16_F16_e64	GFX11	amdgpu/vector/media.td:72
-V_DOT2_F16_F16_t16_e64	V_DOT2_F16_F16_t16_e64	V_DOT2_F16_F16_e64	True16	amdgpu/vector/media.td:72
-V_DOT2_F16_F16_e64_dpp	V_DOT2_F16_F16_e64_dpp	V_DOT2_F16_F16_e64_dpp	GFX11	amdgpu/vector/media.td:72
-V_DOT2_F16_F16_t16_e64_dpp	V_DOT2_F16_F16_t16_e64_dpp	V_DOT2_F16_F16_e64_dpp	True16	amdgpu/vector/media.td:72
-V_DOT2_F16_F16_e64_dpp8	V_DOT2_F16_F16_e64_dpp8	V_DOT2_F16_F16_e64_dpp	GFX11	amdgpu/vector/media.td:72
-V_DOT2_F16_F16_t16_e64_dpp8	V_DOT2_F16_F16_t16_e64_dpp8	V_DOT2_F16_F16_e64_dpp	True16	amdgpu/vector/media.td:72
-V_DOT2_BF16_BF16_e64	V_DOT2_BF16_BF16_e64	V_DOT2_BF16_BF16_e64	GFX11	amdgpu/vector/media.td:76
-V_DOT2_BF16_BF16_t16_e64	V_DOT2_BF16_BF16_t16_e64	V_DOT2_BF16_BF16_e64	True16	amdgpu/vector/media.td:76
-V_DOT2_BF16_BF16_e64_dpp	V_DOT2_BF16_BF16_e64_dpp	V_DOT2_BF16_BF16_e64_dpp	GFX11	amdgpu/vector/media.td:76
-V_DOT2_BF16_BF16_t16_e64_dpp	V_DOT2_BF16_BF16_t16_e64_dpp	V_DOT2_BF16_BF16_e64_dpp	True16	amdgpu/vector/media.td:76
-V_DOT2_BF16_BF16_e64_dpp8	V_DOT2_BF16_BF16_e64_dpp8	V_DOT2_BF16_BF16_e64_dpp	GFX11	amdgpu/vector/media.td:76
-V_DOT2_BF16_BF16_t16_e64_dpp8	V_DOT2_BF16_BF16_t16_e64_dpp8	V_DOT2_BF16_BF16_e64_dpp	True16	amdgpu/vector/media.td:76
-V_PK_FMAC_F16_e32	V_PK_FMAC_F16_e32	V_SUB_F16_e32	GFX90A | GFX10	amdgpu/vector/media.td:90
-V_PK_FMAC_F16_e64	V_PK_FMAC_F16_e64	V_SUB_F16_e64	GFX90A	amdgpu/vector/media.td:90
-V_PK_FMAC_F16_sdwa	V_PK_FMAC_F16_sdwa	V_SUB_F16_sdwa	GFX90A	amdgpu/vector/media.td:90
-V_PK_FMAC_F16_dpp	V_PK_FMAC_F16_dpp	V_SUB_F16_dpp	GFX90A | GFX10 !GFX11	amdgpu/vector/media.td:90
-V_PK_FMAC_F16_dpp8	V_PK_FMAC_F16_dpp8	V_SUB_F16_dpp	GFX10 !GFX11	amdgpu/vector/media.td:90
-V_SAD_U8_e64	V_MAD_U32_U24_e64	V_CNDMASK_B32_e64		amdgpu/vector/media.td:100
-V_SAD_U8_e64_dpp	V_MAD_U32_U24_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/media.td:100
-V_SAD_U8_e64_dpp8	V_MAD_U32_U24_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/media.td:100
-V_SAD_HI_U8_e64	V_MAD_U32_U24_e64	V_CNDMASK_B32_e64		amdgpu/vector/media.td:101
-V_SAD_HI_U8_e64_dpp	V_MAD_U32_U24_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/media.td:101
-V_SAD_HI_U8_e64_dpp8	V_MAD_U32_U24_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/media.td:101
-V_SAD_U16_e64	V_MAD_U32_U24_e64	V_CNDMASK_B32_e64		amdgpu/vector/media.td:102
-V_SAD_U16_e64_dpp	V_MAD_U32_U24_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/media.td:102
-V_SAD_U16_e64_dpp8	V_MAD_U32_U24_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/media.td:102
-V_SAD_U32_e64	V_MAD_U32_U24_e64	V_CNDMASK_B32_e64		amdgpu/vector/media.td:103
-V_SAD_U32_e64_dpp	V_MAD_U32_U24_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/media.td:103
-V_SAD_U32_e64_dpp8	V_MAD_U32_U24_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/media.td:103
-V_MSAD_U8_e64	V_MAD_U32_U24_e64	V_CNDMASK_B32_e64		amdgpu/vector/media.td:104
-V_MSAD_U8_e64_dpp	V_MAD_U32_U24_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/media.td:104
-V_MSAD_U8_e64_dpp8	V_MAD_U32_U24_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/media.td:104
-V_QSAD_PK_U16_U8_e64	V_QSAD_PK_U16_U8_e64	V_QSAD_PK_U16_U8_e64	GFX7	amdgpu/vector/media.td:125
-V_MQSAD_PK_U16_U8_e64	V_QSAD_PK_U16_U8_e64	V_QSAD_PK_U16_U8_e64		amdgpu/vector/media.td:126
-V_MQSAD_U32_U8_e64	V_MQSAD_U32_U8_e64	V_QSAD_PK_U16_U8_e64	GFX7	amdgpu/vector/media.td:127
-V_LERP_U8_e64	V_ADD3_U32_e64	V_CNDMASK_B32_e64		amdgpu/vector/media.td:136
-V_LERP_U8_e64_dpp	V_ADD3_U32_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/media.td:136
-V_LERP_U8_e64_dpp8	V_ADD3_U32_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/media.td:136
-V_CUBEID_F32_e64	V_FMA_F32_e64	V_SUB_F16_e64		amdgpu/vector/media.td:153
-V_CUBEID_F32_e64_dpp	V_FMA_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/media.td:153
-V_CUBEID_F32_e64_dpp8	V_FMA_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/media.td:153
-V_CUBESC_F32_e64	V_FMA_F32_e64	V_SUB_F16_e64		amdgpu/vector/media.td:154
-V_CUBESC_F32_e64_dpp	V_FMA_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/media.td:154
-V_CUBESC_F32_e64_dpp8	V_FMA_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/media.td:154
-V_CUBETC_F32_e64	V_FMA_F32_e64	V_SUB_F16_e64		amdgpu/vector/media.td:155
-V_CUBETC_F32_e64_dpp	V_FMA_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/media.td:155
-V_CUBETC_F32_e64_dpp8	V_FMA_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/media.td:155
-V_CUBEMA_F32_e64	V_FMA_F32_e64	V_SUB_F16_e64		amdgpu/vector/media.td:156
-V_CUBEMA_F32_e64_dpp	V_FMA_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/media.td:156
-V_CUBEMA_F32_e64_dpp8	V_FMA_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/media.td:156
-V_MULLIT_F32_e64	V_FMA_F32_e64	V_SUB_F16_e64	!GFX8 | GFX10	amdgpu/vector/media.td:158
-V_MULLIT_F32_e64_dpp	V_FMA_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/media.td:158
-V_MULLIT_F32_e64_dpp8	V_FMA_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/media.td:158
-V_SCREEN_PARTITION_4SE_B32_e32	V_MOV_B32_e32	V_SCREEN_PARTITION_4SE_B32_e32	GFX9 !GFX10	amdgpu/vector/media.td:164
-V_SCREEN_PARTITION_4SE_B32_e64	V_MOV_B32_e64	V_SCREEN_PARTITION_4SE_B32_e64	GFX9 !GFX10	amdgpu/vector/media.td:164
-V_SCREEN_PARTITION_4SE_B32_sdwa	V_MOV_B32_sdwa	V_SCREEN_PARTITION_4SE_B32_sdwa	GFX9 !GFX10	amdgpu/vector/media.td:164
-V_SCREEN_PARTITION_4SE_B32_dpp	V_MOV_B32_dpp	V_SCREEN_PARTITION_4SE_B32_dpp	GFX9 !GFX10	amdgpu/vector/media.td:164
+V_CVT_F32_UBYTE0_e32	V_CVT_F32_U32_e32	V_MOV_B32_e32		amdgpu/vector/conversions.td:25
+V_CVT_F32_UBYTE0_e64	V_CVT_F32_U32_e64	V_MOV_B32_e64		amdgpu/vector/conversions.td:25
+V_CVT_F32_UBYTE0_sdwa	V_CVT_F32_U32_sdwa	V_MOV_B32_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:25
+V_CVT_F32_UBYTE0_dpp	V_CVT_F32_U32_dpp	V_MOV_B32_dpp	GFX8	amdgpu/vector/conversions.td:25
+V_CVT_F32_UBYTE0_dpp8	V_CVT_F32_U32_dpp8	V_MOV_B32_dpp	GFX10	amdgpu/vector/conversions.td:25
+V_CVT_F32_UBYTE0_e64_dpp	V_CVT_F32_U32_e64_dpp	V_MOV_B32_e64_dpp	GFX11	amdgpu/vector/conversions.td:25
+V_CVT_F32_UBYTE0_e64_dpp8	V_CVT_F32_U32_e64_dpp8	V_MOV_B32_e64_dpp	GFX11	amdgpu/vector/conversions.td:25
+V_CVT_F32_UBYTE1_e32	V_CVT_F32_U32_e32	V_MOV_B32_e32		amdgpu/vector/conversions.td:25
+V_CVT_F32_UBYTE1_e64	V_CVT_F32_U32_e64	V_MOV_B32_e64		amdgpu/vector/conversions.td:25
+V_CVT_F32_UBYTE1_sdwa	V_CVT_F32_U32_sdwa	V_MOV_B32_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:25
+V_CVT_F32_UBYTE1_dpp	V_CVT_F32_U32_dpp	V_MOV_B32_dpp	GFX8	amdgpu/vector/conversions.td:25
+V_CVT_F32_UBYTE1_dpp8	V_CVT_F32_U32_dpp8	V_MOV_B32_dpp	GFX10	amdgpu/vector/conversions.td:25
+V_CVT_F32_UBYTE1_e64_dpp	V_CVT_F32_U32_e64_dpp	V_MOV_B32_e64_dpp	GFX11	amdgpu/vector/conversions.td:25
+V_CVT_F32_UBYTE1_e64_dpp8	V_CVT_F32_U32_e64_dpp8	V_MOV_B32_e64_dpp	GFX11	amdgpu/vector/conversions.td:25
+V_CVT_F32_UBYTE2_e32	V_CVT_F32_U32_e32	V_MOV_B32_e32		amdgpu/vector/conversions.td:25
+V_CVT_F32_UBYTE2_e64	V_CVT_F32_U32_e64	V_MOV_B32_e64		amdgpu/vector/conversions.td:25
+V_CVT_F32_UBYTE2_sdwa	V_CVT_F32_U32_sdwa	V_MOV_B32_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:25
+V_CVT_F32_UBYTE2_dpp	V_CVT_F32_U32_dpp	V_MOV_B32_dpp	GFX8	amdgpu/vector/conversions.td:25
+V_CVT_F32_UBYTE2_dpp8	V_CVT_F32_U32_dpp8	V_MOV_B32_dpp	GFX10	amdgpu/vector/conversions.td:25
+V_CVT_F32_UBYTE2_e64_dpp	V_CVT_F32_U32_e64_dpp	V_MOV_B32_e64_dpp	GFX11	amdgpu/vector/conversions.td:25
+V_CVT_F32_UBYTE2_e64_dpp8	V_CVT_F32_U32_e64_dpp8	V_MOV_B32_e64_dpp	GFX11	amdgpu/vector/conversions.td:25
+V_CVT_F32_UBYTE3_e32	V_CVT_F32_U32_e32	V_MOV_B32_e32		amdgpu/vector/conversions.td:25
+V_CVT_F32_UBYTE3_e64	V_CVT_F32_U32_e64	V_MOV_B32_e64		amdgpu/vector/conversions.td:25
+V_CVT_F32_UBYTE3_sdwa	V_CVT_F32_U32_sdwa	V_MOV_B32_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:25
+V_CVT_F32_UBYTE3_dpp	V_CVT_F32_U32_dpp	V_MOV_B32_dpp	GFX8	amdgpu/vector/conversions.td:25
+V_CVT_F32_UBYTE3_dpp8	V_CVT_F32_U32_dpp8	V_MOV_B32_dpp	GFX10	amdgpu/vector/conversions.td:25
+V_CVT_F32_UBYTE3_e64_dpp	V_CVT_F32_U32_e64_dpp	V_MOV_B32_e64_dpp	GFX11	amdgpu/vector/conversions.td:25
+V_CVT_F32_UBYTE3_e64_dpp8	V_CVT_F32_U32_e64_dpp8	V_MOV_B32_e64_dpp	GFX11	amdgpu/vector/conversions.td:25
+V_CVT_OFF_F32_I4_e32	V_CVT_F32_U32_e32	V_MOV_B32_e32		amdgpu/vector/conversions.td:27
+V_CVT_OFF_F32_I4_e64	V_CVT_F32_U32_e64	V_MOV_B32_e64		amdgpu/vector/conversions.td:27
+V_CVT_OFF_F32_I4_sdwa	V_CVT_F32_U32_sdwa	V_MOV_B32_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:27
+V_CVT_OFF_F32_I4_dpp	V_CVT_F32_U32_dpp	V_MOV_B32_dpp	GFX8	amdgpu/vector/conversions.td:27
+V_CVT_OFF_F32_I4_dpp8	V_CVT_F32_U32_dpp8	V_MOV_B32_dpp	GFX10	amdgpu/vector/conversions.td:27
+V_CVT_OFF_F32_I4_e64_dpp	V_CVT_F32_U32_e64_dpp	V_MOV_B32_e64_dpp	GFX11	amdgpu/vector/conversions.td:27
+V_CVT_OFF_F32_I4_e64_dpp8	V_CVT_F32_U32_e64_dpp8	V_MOV_B32_e64_dpp	GFX11	amdgpu/vector/conversions.td:27
+V_CVT_U16_F16_e32	V_CVT_U16_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/conversions.td:31
+V_CVT_U16_F16_t16_e32	V_CVT_U16_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/conversions.td:31
+V_CVT_U16_F16_e64	V_CVT_U16_F16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/conversions.td:31
+V_CVT_U16_F16_t16_e64	V_CVT_U16_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/conversions.td:31
+V_CVT_U16_F16_sdwa	V_CVT_U16_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:31
+V_CVT_U16_F16_dpp	V_CVT_U16_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:31
+V_CVT_U16_F16_t16_dpp	V_CVT_U16_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:31
+V_CVT_U16_F16_dpp8	V_CVT_U16_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:31
+V_CVT_U16_F16_t16_dpp8	V_CVT_U16_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:31
+V_CVT_U16_F16_e64_dpp	V_CVT_U16_F16_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:31
+V_CVT_U16_F16_t16_e64_dpp	V_CVT_U16_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:31
+V_CVT_U16_F16_e64_dpp8	V_CVT_U16_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:31
+V_CVT_U16_F16_t16_e64_dpp8	V_CVT_U16_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:31
+V_CVT_I16_F16_e32	V_FREXP_EXP_I16_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/conversions.td:32
+V_CVT_I16_F16_t16_e32	V_FREXP_EXP_I16_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/conversions.td:32
+V_CVT_I16_F16_e64	V_FREXP_EXP_I16_F16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/conversions.td:32
+V_CVT_I16_F16_t16_e64	V_FREXP_EXP_I16_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/conversions.td:32
+V_CVT_I16_F16_sdwa	V_FREXP_EXP_I16_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:32
+V_CVT_I16_F16_dpp	V_FREXP_EXP_I16_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:32
+V_CVT_I16_F16_t16_dpp	V_FREXP_EXP_I16_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:32
+V_CVT_I16_F16_dpp8	V_FREXP_EXP_I16_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:32
+V_CVT_I16_F16_t16_dpp8	V_FREXP_EXP_I16_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:32
+V_CVT_I16_F16_e64_dpp	V_FREXP_EXP_I16_F16_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:32
+V_CVT_I16_F16_t16_e64_dpp	V_FREXP_EXP_I16_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:32
+V_CVT_I16_F16_e64_dpp8	V_FREXP_EXP_I16_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:32
+V_CVT_I16_F16_t16_e64_dpp8	V_FREXP_EXP_I16_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:32
+V_CVT_U32_F32_e32	V_CVT_U32_F32_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:33
+V_CVT_U32_F32_e64	V_CVT_U32_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:33
+V_CVT_U32_F32_sdwa	V_CVT_U32_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:33
+V_CVT_U32_F32_dpp	V_CVT_U32_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:33
+V_CVT_U32_F32_dpp8	V_CVT_U32_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:33
+V_CVT_U32_F32_e64_dpp	V_CVT_U32_F32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:33
+V_CVT_U32_F32_e64_dpp8	V_CVT_U32_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:33
+V_CVT_I32_F32_e32	V_FREXP_EXP_I32_F32_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:34
+V_CVT_I32_F32_e64	V_CVT_I32_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:34
+V_CVT_I32_F32_sdwa	V_FREXP_EXP_I32_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:34
+V_CVT_I32_F32_dpp	V_FREXP_EXP_I32_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:34
+V_CVT_I32_F32_dpp8	V_FREXP_EXP_I32_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:34
+V_CVT_I32_F32_e64_dpp	V_CVT_I32_F32_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:34
+V_CVT_I32_F32_e64_dpp8	V_CVT_I32_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:34
+V_CVT_I32_F64_e32	V_FREXP_EXP_I32_F64_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:35
+V_CVT_I32_F64_e64	V_FREXP_EXP_I32_F64_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:35
+V_CVT_I32_F64_dpp	V_FREXP_EXP_I32_F64_dpp	V_TRUNC_F64_dpp	GFX90A	amdgpu/vector/conversions.td:35
+V_CVT_U32_F64_e32	V_CVT_U32_F64_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:36
+V_CVT_U32_F64_e64	V_CVT_U32_F64_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:36
+V_CVT_U32_F64_dpp	V_CVT_U32_F64_dpp	V_TRUNC_F64_dpp	GFX90A	amdgpu/vector/conversions.td:36
+V_CVT_RPI_I32_F32_e32	V_FREXP_EXP_I32_F32_e32	V_MOV_B32_e32		amdgpu/vector/conversions.td:37
+V_CVT_RPI_I32_F32_e64	V_FREXP_EXP_I32_F32_e64	V_MOV_B32_e64		amdgpu/vector/conversions.td:37
+V_CVT_RPI_I32_F32_sdwa	V_FREXP_EXP_I32_F32_sdwa	V_MOV_B32_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:37
+V_CVT_RPI_I32_F32_dpp	V_FREXP_EXP_I32_F32_dpp	V_MOV_B32_dpp	GFX8	amdgpu/vector/conversions.td:37
+V_CVT_RPI_I32_F32_dpp8	V_FREXP_EXP_I32_F32_dpp8	V_MOV_B32_dpp	GFX10	amdgpu/vector/conversions.td:37
+V_CVT_RPI_I32_F32_e64_dpp	V_FREXP_EXP_I32_F32_e64_dpp	V_MOV_B32_e64_dpp	GFX11	amdgpu/vector/conversions.td:37
+V_CVT_RPI_I32_F32_e64_dpp8	V_FREXP_EXP_I32_F32_e64_dpp8	V_MOV_B32_e64_dpp	GFX11	amdgpu/vector/conversions.td:37
+V_CVT_FLR_I32_F32_e32	V_FREXP_EXP_I32_F32_e32	V_MOV_B32_e32		amdgpu/vector/conversions.td:38
+V_CVT_FLR_I32_F32_e64	V_FREXP_EXP_I32_F32_e64	V_MOV_B32_e64		amdgpu/vector/conversions.td:38
+V_CVT_FLR_I32_F32_sdwa	V_FREXP_EXP_I32_F32_sdwa	V_MOV_B32_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:38
+V_CVT_FLR_I32_F32_dpp	V_FREXP_EXP_I32_F32_dpp	V_MOV_B32_dpp	GFX8	amdgpu/vector/conversions.td:38
+V_CVT_FLR_I32_F32_dpp8	V_FREXP_EXP_I32_F32_dpp8	V_MOV_B32_dpp	GFX10	amdgpu/vector/conversions.td:38
+V_CVT_FLR_I32_F32_e64_dpp	V_FREXP_EXP_I32_F32_e64_dpp	V_MOV_B32_e64_dpp	GFX11	amdgpu/vector/conversions.td:38
+V_CVT_FLR_I32_F32_e64_dpp8	V_FREXP_EXP_I32_F32_e64_dpp8	V_MOV_B32_e64_dpp	GFX11	amdgpu/vector/conversions.td:38
+V_CVT_NORM_I16_F16_e32	V_FREXP_EXP_I16_F16_e32	V_SUB_F16_e32	GFX9	amdgpu/vector/conversions.td:54
+V_CVT_NORM_I16_F16_t16_e32	V_FREXP_EXP_I16_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/conversions.td:54
+V_CVT_NORM_I16_F16_e64	V_FREXP_EXP_I16_F16_e64	V_TRUNC_F16_e64	GFX9	amdgpu/vector/conversions.td:54
+V_CVT_NORM_I16_F16_t16_e64	V_FREXP_EXP_I16_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/conversions.td:54
+V_CVT_NORM_I16_F16_sdwa	V_FREXP_EXP_I16_F16_sdwa	V_SUB_F16_sdwa	GFX9 !GFX11	amdgpu/vector/conversions.td:54
+V_CVT_NORM_I16_F16_dpp	V_FREXP_EXP_I16_F16_dpp	V_SUB_F16_dpp	GFX9	amdgpu/vector/conversions.td:54
+V_CVT_NORM_I16_F16_t16_dpp	V_FREXP_EXP_I16_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:54
+V_CVT_NORM_I16_F16_dpp8	V_FREXP_EXP_I16_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:54
+V_CVT_NORM_I16_F16_t16_dpp8	V_FREXP_EXP_I16_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:54
+V_CVT_NORM_I16_F16_e64_dpp	V_FREXP_EXP_I16_F16_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:54
+V_CVT_NORM_I16_F16_t16_e64_dpp	V_FREXP_EXP_I16_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:54
+V_CVT_NORM_I16_F16_e64_dpp8	V_FREXP_EXP_I16_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:54
+V_CVT_NORM_I16_F16_t16_e64_dpp8	V_FREXP_EXP_I16_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:54
+V_CVT_NORM_U16_F16_e32	V_CVT_U16_F16_e32	V_SUB_F16_e32	GFX9	amdgpu/vector/conversions.td:55
+V_CVT_NORM_U16_F16_t16_e32	V_CVT_U16_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/conversions.td:55
+V_CVT_NORM_U16_F16_e64	V_CVT_U16_F16_e64	V_TRUNC_F16_e64	GFX9	amdgpu/vector/conversions.td:55
+V_CVT_NORM_U16_F16_t16_e64	V_CVT_U16_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/conversions.td:55
+V_CVT_NORM_U16_F16_sdwa	V_CVT_U16_F16_sdwa	V_SUB_F16_sdwa	GFX9 !GFX11	amdgpu/vector/conversions.td:55
+V_CVT_NORM_U16_F16_dpp	V_CVT_U16_F16_dpp	V_SUB_F16_dpp	GFX9	amdgpu/vector/conversions.td:55
+V_CVT_NORM_U16_F16_t16_dpp	V_CVT_U16_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:55
+V_CVT_NORM_U16_F16_dpp8	V_CVT_U16_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:55
+V_CVT_NORM_U16_F16_t16_dpp8	V_CVT_U16_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:55
+V_CVT_NORM_U16_F16_e64_dpp	V_CVT_U16_F16_e64_dpp	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:55
+V_CVT_NORM_U16_F16_t16_e64_dpp	V_CVT_U16_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:55
+V_CVT_NORM_U16_F16_e64_dpp8	V_CVT_U16_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:55
+V_CVT_NORM_U16_F16_t16_e64_dpp8	V_CVT_U16_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:55
+V_CVT_PKNORM_I16_F32_e32	V_CVT_PKNORM_I16_F32_e32	V_MOV_B32_e32	!GFX8	amdgpu/vector/conversions.td:61
+V_CVT_PKNORM_I16_F32_e64	V_CVT_PKNORM_I16_F32_e64	V_CNDMASK_B32_e64		amdgpu/vector/conversions.td:61
+V_CVT_PKNORM_I16_F32_e64_dpp	V_CVT_PKNORM_I16_F32_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/conversions.td:61
+V_CVT_PKNORM_I16_F32_e64_dpp8	V_CVT_PKNORM_I16_F32_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/conversions.td:61
+V_CVT_PKNORM_U16_F32_e32	V_CVT_PKNORM_I16_F32_e32	V_MOV_B32_e32	!GFX8	amdgpu/vector/conversions.td:63
+V_CVT_PKNORM_U16_F32_e64	V_CVT_PKNORM_I16_F32_e64	V_CNDMASK_B32_e64		amdgpu/vector/conversions.td:63
+V_CVT_PKNORM_U16_F32_e64_dpp	V_CVT_PKNORM_I16_F32_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/conversions.td:63
+V_CVT_PKNORM_U16_F32_e64_dpp8	V_CVT_PKNORM_I16_F32_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/conversions.td:63
+V_CVT_PKNORM_I16_F16_e64	V_CVT_PKNORM_I16_F16_e64	V_SUB_F16_e64	GFX9	amdgpu/vector/conversions.td:65
+V_CVT_PKNORM_I16_F16_t16_e64	V_CVT_PKNORM_I16_F16_t16_e64	V_SUB_F16_e64	True16	amdgpu/vector/conversions.td:65
+V_CVT_PKNORM_I16_F16_e64_dpp	V_CVT_PKNORM_I16_F16_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:65
+V_CVT_PKNORM_I16_F16_t16_e64_dpp	V_CVT_PKNORM_I16_F16_t16_e64_dpp	V_SUB_F16_e64_dpp	True16	amdgpu/vector/conversions.td:65
+V_CVT_PKNORM_I16_F16_e64_dpp8	V_CVT_PKNORM_I16_F16_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:65
+V_CVT_PKNORM_I16_F16_t16_e64_dpp8	V_CVT_PKNORM_I16_F16_t16_e64_dpp8	V_SUB_F16_e64_dpp	True16	amdgpu/vector/conversions.td:65
+V_CVT_PKNORM_U16_F16_e64	V_CVT_PKNORM_I16_F16_e64	V_SUB_F16_e64	GFX9	amdgpu/vector/conversions.td:66
+V_CVT_PKNORM_U16_F16_t16_e64	V_CVT_PKNORM_I16_F16_t16_e64	V_SUB_F16_e64	True16	amdgpu/vector/conversions.td:66
+V_CVT_PKNORM_U16_F16_e64_dpp	V_CVT_PKNORM_I16_F16_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:66
+V_CVT_PKNORM_U16_F16_t16_e64_dpp	V_CVT_PKNORM_I16_F16_t16_e64_dpp	V_SUB_F16_e64_dpp	True16	amdgpu/vector/conversions.td:66
+V_CVT_PKNORM_U16_F16_e64_dpp8	V_CVT_PKNORM_I16_F16_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:66
+V_CVT_PKNORM_U16_F16_t16_e64_dpp8	V_CVT_PKNORM_I16_F16_t16_e64_dpp8	V_SUB_F16_e64_dpp	True16	amdgpu/vector/conversions.td:66
+V_CVT_PK_I16_F32_e64	V_CVT_PKNORM_I16_F32_e64	V_SUB_F16_e64	GFX11	amdgpu/vector/conversions.td:68
+V_CVT_PK_I16_F32_e64_dpp	V_CVT_PKNORM_I16_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:68
+V_CVT_PK_I16_F32_e64_dpp8	V_CVT_PKNORM_I16_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:68
+V_CVT_PK_U16_F32_e64	V_CVT_PKNORM_I16_F32_e64	V_SUB_F16_e64	GFX11	amdgpu/vector/conversions.td:69
+V_CVT_PK_U16_F32_e64_dpp	V_CVT_PKNORM_I16_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:69
+V_CVT_PK_U16_F32_e64_dpp8	V_CVT_PKNORM_I16_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:69
+V_CVT_PK_U16_U32_e32	V_MBCNT_LO_U32_B32_e32	V_MOV_B32_e32	!GFX8	amdgpu/vector/conversions.td:70
+V_CVT_PK_U16_U32_e64	V_MBCNT_LO_U32_B32_e64	V_CNDMASK_B32_e64		amdgpu/vector/conversions.td:70
+V_CVT_PK_U16_U32_e64_dpp	V_MBCNT_LO_U32_B32_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/conversions.td:70
+V_CVT_PK_U16_U32_e64_dpp8	V_MBCNT_LO_U32_B32_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/conversions.td:70
+V_CVT_PK_I16_I32_e32	V_CVT_PK_I16_I32_e32	V_MOV_B32_e32	!GFX8	amdgpu/vector/conversions.td:72
+V_CVT_PK_I16_I32_e64	V_CVT_PK_I16_I32_e64	V_CNDMASK_B32_e64		amdgpu/vector/conversions.td:72
+V_CVT_PK_I16_I32_e64_dpp	V_CVT_PK_I16_I32_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/conversions.td:72
+V_CVT_PK_I16_I32_e64_dpp8	V_CVT_PK_I16_I32_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/conversions.td:72
+V_SAT_PK_U8_I16_e32	V_SAT_PK_U8_I16_e32	V_MOV_B32_e32	GFX9	amdgpu/vector/conversions.td:74
+V_SAT_PK_U8_I16_t16_e32	V_SAT_PK_U8_I16_t16_e32	V_MOV_B32_e32	True16	amdgpu/vector/conversions.td:74
+V_SAT_PK_U8_I16_e64	V_SAT_PK_U8_I16_e64	V_MOV_B32_e64	GFX9	amdgpu/vector/conversions.td:74
+V_SAT_PK_U8_I16_t16_e64	V_SAT_PK_U8_I16_t16_e64	V_MOV_B32_e64	True16	amdgpu/vector/conversions.td:74
+V_SAT_PK_U8_I16_sdwa	V_SAT_PK_U8_I16_sdwa	V_MOV_B32_sdwa	GFX9 !GFX11	amdgpu/vector/conversions.td:74
+V_SAT_PK_U8_I16_dpp	V_SAT_PK_U8_I16_dpp	V_MOV_B32_dpp	GFX9	amdgpu/vector/conversions.td:74
+V_SAT_PK_U8_I16_t16_dpp	V_SAT_PK_U8_I16_t16_dpp	V_MOV_B32_dpp	True16	amdgpu/vector/conversions.td:74
+V_SAT_PK_U8_I16_dpp8	V_SAT_PK_U8_I16_dpp8	V_MOV_B32_dpp	GFX10	amdgpu/vector/conversions.td:74
+V_SAT_PK_U8_I16_t16_dpp8	V_SAT_PK_U8_I16_t16_dpp8	V_MOV_B32_dpp	True16	amdgpu/vector/conversions.td:74
+V_SAT_PK_U8_I16_e64_dpp	V_SAT_PK_U8_I16_e64_dpp	V_MOV_B32_e64_dpp	GFX11	amdgpu/vector/conversions.td:74
+V_SAT_PK_U8_I16_t16_e64_dpp	V_SAT_PK_U8_I16_t16_e64_dpp	V_MOV_B32_e64_dpp	True16	amdgpu/vector/conversions.td:74
+V_SAT_PK_U8_I16_e64_dpp8	V_SAT_PK_U8_I16_e64_dpp8	V_MOV_B32_e64_dpp	GFX11	amdgpu/vector/conversions.td:74
+V_SAT_PK_U8_I16_t16_e64_dpp8	V_SAT_PK_U8_I16_t16_e64_dpp8	V_MOV_B32_e64_dpp	True16	amdgpu/vector/conversions.td:74
+V_CVT_PKRTZ_F16_F32_e32	V_CVT_PKRTZ_F16_F32_e32	V_SUB_F16_e32	!GFX8 | GFX10	amdgpu/vector/conversions.td:81
+V_CVT_PKRTZ_F16_F32_e64	V_CVT_PKRTZ_F16_F32_e64	V_SUB_F16_e64		amdgpu/vector/conversions.td:81
+V_CVT_PKRTZ_F16_F32_sdwa	V_CVT_PKRTZ_F16_F32_sdwa	V_SUB_F16_sdwa	GFX10 !GFX11	amdgpu/vector/conversions.td:81
+V_CVT_PKRTZ_F16_F32_dpp	V_CVT_PKRTZ_F16_F32_dpp	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:81
+V_CVT_PKRTZ_F16_F32_dpp8	V_CVT_PKRTZ_F16_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:81
+V_CVT_PKRTZ_F16_F32_e64_dpp	V_CVT_PKRTZ_F16_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:81
+V_CVT_PKRTZ_F16_F32_e64_dpp8	V_CVT_PKRTZ_F16_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:81
+V_PACK_B32_F16_e64	V_CVT_PKNORM_I16_F16_e64	V_SUB_F16_e64	GFX9	amdgpu/vector/conversions.td:84
+V_PACK_B32_F16_t16_e64	V_CVT_PKNORM_I16_F16_t16_e64	V_SUB_F16_e64	True16	amdgpu/vector/conversions.td:84
+V_PACK_B32_F16_e64_dpp	V_CVT_PKNORM_I16_F16_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:84
+V_PACK_B32_F16_t16_e64_dpp	V_CVT_PKNORM_I16_F16_t16_e64_dpp	V_SUB_F16_e64_dpp	True16	amdgpu/vector/conversions.td:84
+V_PACK_B32_F16_e64_dpp8	V_CVT_PKNORM_I16_F16_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:84
+V_PACK_B32_F16_t16_e64_dpp8	V_CVT_PKNORM_I16_F16_t16_e64_dpp8	V_SUB_F16_e64_dpp	True16	amdgpu/vector/conversions.td:84
+V_CVT_PK_U8_F32_e64	V_CVT_PK_U8_F32_e64	V_SUB_F16_e64		amdgpu/vector/conversions.td:86
+V_CVT_PK_U8_F32_e64_dpp	V_CVT_PK_U8_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:86
+V_CVT_PK_U8_F32_e64_dpp8	V_CVT_PK_U8_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/conversions.td:86
+V_CVT_PKACCUM_U8_F32_e32	V_CVT_PKACCUM_U8_F32_e32	V_SUB_F16_e32	!GFX8	amdgpu/vector/conversions.td:88
+V_CVT_PKACCUM_U8_F32_e64	V_CVT_PKACCUM_U8_F32_e64	V_SUB_F16_e64	!GFX10	amdgpu/vector/conversions.td:88
+V_CVT_F32_FP8_e32	V_CVT_F32_FP8_e32	V_SUB_F16_e32	GFX940	amdgpu/vector/conversions.td:144
+V_CVT_F32_FP8_e64	V_CVT_F32_FP8_e64	V_TRUNC_F16_e64	GFX940	amdgpu/vector/conversions.td:144
+V_CVT_F32_FP8_sdwa	V_CVT_F32_FP8_sdwa	V_SUB_F16_sdwa	GFX940	amdgpu/vector/conversions.td:144
+V_CVT_F32_FP8_dpp	V_CVT_F32_FP8_dpp	V_SUB_F16_dpp	GFX940	amdgpu/vector/conversions.td:144
+V_CVT_PK_F32_FP8_e32	V_CVT_PK_F32_FP8_e32	V_SUB_F16_e32	GFX940	amdgpu/vector/conversions.td:144
+V_CVT_PK_F32_FP8_e64	V_CVT_PK_F32_FP8_e64	V_TRUNC_F16_e64	GFX940	amdgpu/vector/conversions.td:144
+V_CVT_PK_F32_FP8_sdwa	V_CVT_PK_F32_FP8_sdwa	V_SUB_F16_sdwa	GFX940	amdgpu/vector/conversions.td:144
+V_CVT_PK_F32_FP8_dpp	V_CVT_PK_F32_FP8_dpp	V_TRUNC_F64_dpp	GFX940	amdgpu/vector/conversions.td:144
+V_CVT_PK_FP8_F32_e64	V_CVT_PK_FP8_F32_e64	V_CVT_PK_FP8_F32_e64	GFX940	amdgpu/vector/conversions.td:144
+V_CVT_SR_FP8_F32_e64	V_CVT_SR_FP8_F32_e64	V_CVT_PK_FP8_F32_e64	GFX940	amdgpu/vector/conversions.td:144
+V_CVT_F32_BF8_e32	V_CVT_F32_FP8_e32	V_SUB_F16_e32	GFX940	amdgpu/vector/conversions.td:145
+V_CVT_F32_BF8_e64	V_CVT_F32_FP8_e64	V_TRUNC_F16_e64	GFX940	amdgpu/vector/conversions.td:145
+V_CVT_F32_BF8_sdwa	V_CVT_F32_FP8_sdwa	V_SUB_F16_sdwa	GFX940	amdgpu/vector/conversions.td:145
+V_CVT_F32_BF8_dpp	V_CVT_F32_FP8_dpp	V_SUB_F16_dpp	GFX940	amdgpu/vector/conversions.td:145
+V_CVT_PK_F32_BF8_e32	V_CVT_PK_F32_FP8_e32	V_SUB_F16_e32	GFX940	amdgpu/vector/conversions.td:145
+V_CVT_PK_F32_BF8_e64	V_CVT_PK_F32_FP8_e64	V_TRUNC_F16_e64	GFX940	amdgpu/vector/conversions.td:145
+V_CVT_PK_F32_BF8_sdwa	V_CVT_PK_F32_FP8_sdwa	V_SUB_F16_sdwa	GFX940	amdgpu/vector/conversions.td:145
+V_CVT_PK_F32_BF8_dpp	V_CVT_PK_F32_FP8_dpp	V_TRUNC_F64_dpp	GFX940	amdgpu/vector/conversions.td:145
+V_CVT_PK_BF8_F32_e64	V_CVT_PK_FP8_F32_e64	V_CVT_PK_FP8_F32_e64	GFX940	amdgpu/vector/conversions.td:145
+V_CVT_SR_BF8_F32_e64	V_CVT_SR_FP8_F32_e64	V_CVT_PK_FP8_F32_e64	GFX940	amdgpu/vector/conversions.td:145
+V_CMP_F_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:83
+V_CMP_F_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:83
+V_CMP_F_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:83
+V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:83
+V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_F_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_F_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_F_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_F_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_LT_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:83
+V_CMP_LT_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:83
+V_CMP_LT_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:83
+V_CMP_LT_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:83
+V_CMP_LT_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_LT_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_LT_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_LT_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_LT_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_LT_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_LT_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_LT_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_LT_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_LT_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_LT_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_LT_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_LT_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_LT_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_LT_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_LT_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_LT_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_LT_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_LT_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_LT_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_LT_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_LT_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_LT_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_LT_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_LT_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_EQ_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:83
+V_CMP_EQ_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:83
+V_CMP_EQ_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:83
+V_CMP_EQ_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:83
+V_CMP_EQ_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_EQ_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_EQ_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_EQ_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_EQ_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_EQ_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_EQ_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_EQ_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_EQ_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_EQ_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_EQ_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_EQ_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_EQ_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_EQ_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_EQ_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_EQ_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_EQ_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_EQ_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_EQ_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_EQ_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_EQ_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_EQ_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_EQ_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_EQ_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_EQ_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_LE_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:83
+V_CMP_LE_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:83
+V_CMP_LE_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:83
+V_CMP_LE_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:83
+V_CMP_LE_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_LE_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_LE_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_LE_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_LE_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_LE_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_LE_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_LE_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_LE_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_LE_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_LE_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_LE_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_LE_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_LE_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_LE_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_LE_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_LE_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_LE_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_LE_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_LE_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_LE_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_LE_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_LE_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_LE_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_LE_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_GT_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:83
+V_CMP_GT_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:83
+V_CMP_GT_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:83
+V_CMP_GT_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:83
+V_CMP_GT_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_GT_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_GT_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_GT_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_GT_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_GT_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_GT_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_GT_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_GT_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_GT_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_GT_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_GT_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_GT_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_GT_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_GT_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_GT_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_GT_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_GT_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_GT_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_GT_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_GT_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_GT_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_GT_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_GT_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_GT_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_LG_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:83
+V_CMP_LG_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:83
+V_CMP_LG_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:83
+V_CMP_LG_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:83
+V_CMP_LG_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_LG_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_LG_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_LG_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_LG_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_LG_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_LG_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_LG_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_LG_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_LG_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_LG_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_LG_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_LG_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_LG_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_LG_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_LG_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_LG_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_LG_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_LG_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_LG_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_LG_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_LG_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_LG_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_LG_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_LG_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_GE_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:83
+V_CMP_GE_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:83
+V_CMP_GE_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:83
+V_CMP_GE_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:83
+V_CMP_GE_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_GE_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_GE_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_GE_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_GE_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_GE_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_GE_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_GE_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_GE_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_GE_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_GE_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_GE_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_GE_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_GE_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_GE_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_GE_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_GE_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_GE_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_GE_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_GE_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_GE_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_GE_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_GE_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_GE_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_GE_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_O_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:83
+V_CMP_O_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:83
+V_CMP_O_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:83
+V_CMP_O_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:83
+V_CMP_O_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_O_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_O_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_O_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_O_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_O_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_O_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_O_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_O_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_O_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_O_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_O_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_O_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_O_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_O_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_O_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_O_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_O_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_O_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_O_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_O_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_O_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_O_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_O_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_O_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_U_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:83
+V_CMP_U_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:83
+V_CMP_U_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:83
+V_CMP_U_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:83
+V_CMP_U_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_U_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_U_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_U_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_U_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_U_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_U_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_U_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_U_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_U_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_U_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_U_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_U_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_U_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_U_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_U_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_U_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_U_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_U_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_U_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_U_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_U_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_U_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_U_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_U_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_NGE_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:83
+V_CMP_NGE_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:83
+V_CMP_NGE_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:83
+V_CMP_NGE_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:83
+V_CMP_NGE_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_NGE_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_NGE_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_NGE_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_NGE_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_NGE_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_NGE_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_NGE_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_NGE_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_NGE_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_NGE_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_NGE_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_NGE_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_NGE_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_NGE_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_NGE_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_NGE_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_NGE_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_NGE_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_NGE_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_NGE_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_NGE_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_NGE_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_NGE_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_NGE_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_NLG_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:83
+V_CMP_NLG_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:83
+V_CMP_NLG_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:83
+V_CMP_NLG_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:83
+V_CMP_NLG_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_NLG_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_NLG_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_NLG_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_NLG_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_NLG_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_NLG_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_NLG_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_NLG_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_NLG_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_NLG_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_NLG_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_NLG_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_NLG_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_NLG_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_NLG_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_NLG_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_NLG_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_NLG_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_NLG_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_NLG_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_NLG_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_NLG_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_NLG_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_NLG_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_NGT_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:83
+V_CMP_NGT_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:83
+V_CMP_NGT_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:83
+V_CMP_NGT_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:83
+V_CMP_NGT_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_NGT_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_NGT_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_NGT_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_NGT_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_NGT_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_NGT_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_NGT_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_NGT_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_NGT_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_NGT_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_NGT_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_NGT_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_NGT_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_NGT_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_NGT_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_NGT_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_NGT_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_NGT_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_NGT_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_NGT_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_NGT_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_NGT_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_NGT_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_NGT_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_NLE_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:83
+V_CMP_NLE_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:83
+V_CMP_NLE_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:83
+V_CMP_NLE_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:83
+V_CMP_NLE_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_NLE_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_NLE_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_NLE_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_NLE_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_NLE_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_NLE_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_NLE_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_NLE_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_NLE_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_NLE_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_NLE_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_NLE_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_NLE_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_NLE_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_NLE_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_NLE_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_NLE_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_NLE_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_NLE_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_NLE_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_NLE_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_NLE_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_NLE_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_NLE_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_NEQ_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:83
+V_CMP_NEQ_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:83
+V_CMP_NEQ_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:83
+V_CMP_NEQ_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:83
+V_CMP_NEQ_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_NEQ_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_NEQ_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_NEQ_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_NEQ_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_NEQ_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_NEQ_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_NEQ_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_NEQ_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_NEQ_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_NEQ_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_NEQ_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_NEQ_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_NEQ_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_NEQ_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_NEQ_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_NEQ_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_NEQ_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_NEQ_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_NEQ_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_NEQ_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_NEQ_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_NEQ_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_NEQ_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_NEQ_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_NLT_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:83
+V_CMP_NLT_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:83
+V_CMP_NLT_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:83
+V_CMP_NLT_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:83
+V_CMP_NLT_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_NLT_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_NLT_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_NLT_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_NLT_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_NLT_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_NLT_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_NLT_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_NLT_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_NLT_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_NLT_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_NLT_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_NLT_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_NLT_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_NLT_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_NLT_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_NLT_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_NLT_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_NLT_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_NLT_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_NLT_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_NLT_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_NLT_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_NLT_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_NLT_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_TRU_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:83
+V_CMP_TRU_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:83
+V_CMP_TRU_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:83
+V_CMP_TRU_F16_t16_e64	V_CMP_F_F16_t16_e64	V_CMP_F_F16_t16_e64	True16	amdgpu/vector/comparisons.td:83
+V_CMP_TRU_F16_sdwa	V_CMP_F_F16_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_TRU_F16_dpp	V_CMP_F_F16_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_TRU_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_TRU_F16_dpp8	V_CMP_F_F16_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_TRU_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_F_F16_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_TRU_F16_e64_dpp	V_CMP_F_F16_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_TRU_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_TRU_F16_e64_dpp8	V_CMP_F_F16_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMP_TRU_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_TRU_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_TRU_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_TRU_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_TRU_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_TRU_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_TRU_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:83
+V_CMPX_TRU_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_TRU_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_TRU_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_TRU_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_TRU_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_TRU_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_TRU_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_TRU_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMPX_TRU_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:83
+V_CMPX_TRU_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp8	V_CMPX_F_F16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:83
+V_CMP_F_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:84
+V_CMP_F_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:84
+V_CMP_F_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_F_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_F_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_F_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_F_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_F_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_F_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_F_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_LT_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:84
+V_CMP_LT_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:84
+V_CMP_LT_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_LT_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_LT_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_LT_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_LT_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_LT_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_LT_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_LT_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_LT_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_LT_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_LT_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_LT_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_LT_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_LT_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_LT_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_EQ_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:84
+V_CMP_EQ_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:84
+V_CMP_EQ_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_EQ_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_EQ_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_EQ_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_EQ_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_EQ_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_EQ_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_EQ_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_EQ_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_EQ_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_EQ_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_EQ_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_EQ_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_EQ_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_EQ_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_LE_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:84
+V_CMP_LE_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:84
+V_CMP_LE_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_LE_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_LE_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_LE_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_LE_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_LE_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_LE_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_LE_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_LE_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_LE_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_LE_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_LE_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_LE_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_LE_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_LE_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_GT_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:84
+V_CMP_GT_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:84
+V_CMP_GT_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_GT_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_GT_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_GT_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_GT_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_GT_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_GT_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_GT_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_GT_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_GT_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_GT_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_GT_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_GT_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_GT_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_GT_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_LG_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:84
+V_CMP_LG_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:84
+V_CMP_LG_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_LG_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_LG_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_LG_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_LG_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_LG_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_LG_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_LG_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_LG_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_LG_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_LG_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_LG_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_LG_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_LG_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_LG_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_GE_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:84
+V_CMP_GE_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:84
+V_CMP_GE_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_GE_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_GE_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_GE_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_GE_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_GE_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_GE_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_GE_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_GE_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_GE_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_GE_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_GE_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_GE_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_GE_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_GE_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_O_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:84
+V_CMP_O_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:84
+V_CMP_O_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_O_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_O_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_O_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_O_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_O_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_O_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_O_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_O_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_O_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_O_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_O_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_O_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_O_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_O_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_U_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:84
+V_CMP_U_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:84
+V_CMP_U_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_U_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_U_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_U_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_U_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_U_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_U_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_U_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_U_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_U_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_U_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_U_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_U_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_U_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_U_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_NGE_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:84
+V_CMP_NGE_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:84
+V_CMP_NGE_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_NGE_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_NGE_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_NGE_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_NGE_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_NGE_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_NGE_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_NGE_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_NGE_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_NGE_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_NGE_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_NGE_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_NGE_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_NGE_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_NGE_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_NLG_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:84
+V_CMP_NLG_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:84
+V_CMP_NLG_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_NLG_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_NLG_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_NLG_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_NLG_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_NLG_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_NLG_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_NLG_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_NLG_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_NLG_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_NLG_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_NLG_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_NLG_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_NLG_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_NLG_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_NGT_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:84
+V_CMP_NGT_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:84
+V_CMP_NGT_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_NGT_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_NGT_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_NGT_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_NGT_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_NGT_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_NGT_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_NGT_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_NGT_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_NGT_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_NGT_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_NGT_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_NGT_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_NGT_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_NGT_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_NLE_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:84
+V_CMP_NLE_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:84
+V_CMP_NLE_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_NLE_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_NLE_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_NLE_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_NLE_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_NLE_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_NLE_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_NLE_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_NLE_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_NLE_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_NLE_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_NLE_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_NLE_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_NLE_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_NLE_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_NEQ_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:84
+V_CMP_NEQ_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:84
+V_CMP_NEQ_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_NEQ_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_NEQ_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_NEQ_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_NEQ_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_NEQ_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_NEQ_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_NEQ_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_NEQ_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_NEQ_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_NEQ_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_NEQ_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_NEQ_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_NEQ_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_NEQ_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_NLT_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:84
+V_CMP_NLT_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:84
+V_CMP_NLT_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_NLT_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_NLT_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_NLT_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_NLT_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_NLT_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_NLT_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_NLT_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_NLT_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_NLT_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_NLT_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_NLT_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_NLT_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_NLT_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_NLT_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_TRU_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:84
+V_CMP_TRU_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:84
+V_CMP_TRU_F32_sdwa	V_CMP_F_F32_sdwa	V_CMP_F_F16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_TRU_F32_dpp	V_CMP_F_F32_dpp	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_TRU_F32_dpp8	V_CMP_F_F32_dpp8	V_CMP_F_F16_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_TRU_F32_e64_dpp	V_CMP_F_F32_e64_dpp	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_TRU_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_TRU_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_TRU_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_TRU_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_TRU_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_TRU_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:84
+V_CMPX_TRU_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_TRU_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_TRU_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_TRU_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMPX_TRU_F32_nosdst_e64_dpp8	V_CMPX_F_F32_nosdst_e64_dpp8	V_CMPX_F_F16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:84
+V_CMP_F_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:85
+V_CMP_F_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:85
+V_CMPX_F_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_F_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:85
+V_CMP_LT_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:85
+V_CMP_LT_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:85
+V_CMPX_LT_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_LT_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_LT_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_LT_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:85
+V_CMP_EQ_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:85
+V_CMP_EQ_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:85
+V_CMPX_EQ_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_EQ_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_EQ_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_EQ_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:85
+V_CMP_LE_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:85
+V_CMP_LE_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:85
+V_CMPX_LE_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_LE_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_LE_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_LE_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:85
+V_CMP_GT_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:85
+V_CMP_GT_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:85
+V_CMPX_GT_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_GT_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_GT_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_GT_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:85
+V_CMP_LG_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:85
+V_CMP_LG_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:85
+V_CMPX_LG_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_LG_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_LG_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_LG_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:85
+V_CMP_GE_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:85
+V_CMP_GE_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:85
+V_CMPX_GE_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_GE_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_GE_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_GE_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:85
+V_CMP_O_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:85
+V_CMP_O_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:85
+V_CMPX_O_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_O_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_O_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_O_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:85
+V_CMP_U_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:85
+V_CMP_U_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:85
+V_CMPX_U_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_U_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_U_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_U_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:85
+V_CMP_NGE_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:85
+V_CMP_NGE_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:85
+V_CMPX_NGE_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_NGE_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_NGE_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_NGE_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:85
+V_CMP_NLG_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:85
+V_CMP_NLG_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:85
+V_CMPX_NLG_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_NLG_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_NLG_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_NLG_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:85
+V_CMP_NGT_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:85
+V_CMP_NGT_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:85
+V_CMPX_NGT_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_NGT_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_NGT_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_NGT_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:85
+V_CMP_NLE_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:85
+V_CMP_NLE_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:85
+V_CMPX_NLE_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_NLE_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_NLE_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_NLE_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:85
+V_CMP_NEQ_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:85
+V_CMP_NEQ_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:85
+V_CMPX_NEQ_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_NEQ_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_NEQ_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_NEQ_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:85
+V_CMP_NLT_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:85
+V_CMP_NLT_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:85
+V_CMPX_NLT_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_NLT_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_NLT_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_NLT_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:85
+V_CMP_TRU_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:85
+V_CMP_TRU_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:85
+V_CMPX_TRU_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_TRU_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_TRU_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:85
+V_CMPX_TRU_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:85
+V_CMP_F_I16_e32	V_CMP_F_I16_e32	V_CMP_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:86
+V_CMP_F_I16_e64	V_CMP_F_I16_e64	V_CMP_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:86
+V_CMP_F_I16_sdwa	V_CMP_F_I16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_F_I16_e32	V_CMP_F_I16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_F_I16_e64	V_CMP_F_I16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_F_I16_sdwa	V_CMP_F_I16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:86
+V_CMP_LT_I16_e32	V_CMP_F_I16_e32	V_CMP_F_I16_e32	GFX8	amdgpu/vector/comparisons.td:86
+V_CMP_LT_I16_t16_e32	V_CMP_LT_I16_t16_e32	V_CMP_F_I16_e32	True16	amdgpu/vector/comparisons.td:86
+V_CMP_LT_I16_e64	V_CMP_F_I16_e64	V_CMP_F_I16_e64	GFX8	amdgpu/vector/comparisons.td:86
+V_CMP_LT_I16_t16_e64	V_CMP_LT_I16_t16_e64	V_CMP_LT_I16_t16_e64	True16	amdgpu/vector/comparisons.td:86
+V_CMP_LT_I16_sdwa	V_CMP_F_I16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_LT_I16_dpp	V_CMP_LT_I16_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_LT_I16_t16_dpp	V_CMP_LT_I16_t16_dpp	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:86
+V_CMP_LT_I16_dpp8	V_CMP_LT_I16_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_LT_I16_t16_dpp8	V_CMP_LT_I16_t16_dpp8	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:86
+V_CMP_LT_I16_e64_dpp	V_CMP_LT_I16_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_LT_I16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:86
+V_CMP_LT_I16_e64_dpp8	V_CMP_LT_I16_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_LT_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:86
+V_CMPX_LT_I16_e32	V_CMP_F_I16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_LT_I16_e64	V_CMP_F_I16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_LT_I16_sdwa	V_CMP_F_I16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_LT_I16_nosdst_e32	V_CMPX_LT_I16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_LT_I16_nosdst_t16_e32	V_CMPX_LT_I16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:86
+V_CMPX_LT_I16_nosdst_e64	V_CMPX_LT_I16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_LT_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:86
+V_CMPX_LT_I16_nosdst_sdwa	V_CMPX_LT_I16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_LT_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_LT_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:86
+V_CMPX_LT_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_LT_I16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:86
+V_CMPX_LT_I16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_LT_I16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:86
+V_CMPX_LT_I16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_LT_I16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:86
+V_CMP_EQ_I16_e32	V_CMP_F_I16_e32	V_CMP_F_I16_e32	GFX8	amdgpu/vector/comparisons.td:86
+V_CMP_EQ_I16_t16_e32	V_CMP_LT_I16_t16_e32	V_CMP_F_I16_e32	True16	amdgpu/vector/comparisons.td:86
+V_CMP_EQ_I16_e64	V_CMP_F_I16_e64	V_CMP_F_I16_e64	GFX8	amdgpu/vector/comparisons.td:86
+V_CMP_EQ_I16_t16_e64	V_CMP_LT_I16_t16_e64	V_CMP_LT_I16_t16_e64	True16	amdgpu/vector/comparisons.td:86
+V_CMP_EQ_I16_sdwa	V_CMP_F_I16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_EQ_I16_dpp	V_CMP_LT_I16_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_EQ_I16_t16_dpp	V_CMP_LT_I16_t16_dpp	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:86
+V_CMP_EQ_I16_dpp8	V_CMP_LT_I16_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_EQ_I16_t16_dpp8	V_CMP_LT_I16_t16_dpp8	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:86
+V_CMP_EQ_I16_e64_dpp	V_CMP_LT_I16_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_EQ_I16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:86
+V_CMP_EQ_I16_e64_dpp8	V_CMP_LT_I16_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_EQ_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:86
+V_CMPX_EQ_I16_e32	V_CMP_F_I16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_EQ_I16_e64	V_CMP_F_I16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_EQ_I16_sdwa	V_CMP_F_I16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_EQ_I16_nosdst_e32	V_CMPX_LT_I16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_EQ_I16_nosdst_t16_e32	V_CMPX_LT_I16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:86
+V_CMPX_EQ_I16_nosdst_e64	V_CMPX_LT_I16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_EQ_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:86
+V_CMPX_EQ_I16_nosdst_sdwa	V_CMPX_LT_I16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_EQ_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_EQ_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:86
+V_CMPX_EQ_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_EQ_I16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:86
+V_CMPX_EQ_I16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_EQ_I16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:86
+V_CMPX_EQ_I16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_EQ_I16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:86
+V_CMP_LE_I16_e32	V_CMP_F_I16_e32	V_CMP_F_I16_e32	GFX8	amdgpu/vector/comparisons.td:86
+V_CMP_LE_I16_t16_e32	V_CMP_LT_I16_t16_e32	V_CMP_F_I16_e32	True16	amdgpu/vector/comparisons.td:86
+V_CMP_LE_I16_e64	V_CMP_F_I16_e64	V_CMP_F_I16_e64	GFX8	amdgpu/vector/comparisons.td:86
+V_CMP_LE_I16_t16_e64	V_CMP_LT_I16_t16_e64	V_CMP_LT_I16_t16_e64	True16	amdgpu/vector/comparisons.td:86
+V_CMP_LE_I16_sdwa	V_CMP_F_I16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_LE_I16_dpp	V_CMP_LT_I16_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_LE_I16_t16_dpp	V_CMP_LT_I16_t16_dpp	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:86
+V_CMP_LE_I16_dpp8	V_CMP_LT_I16_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_LE_I16_t16_dpp8	V_CMP_LT_I16_t16_dpp8	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:86
+V_CMP_LE_I16_e64_dpp	V_CMP_LT_I16_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_LE_I16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:86
+V_CMP_LE_I16_e64_dpp8	V_CMP_LT_I16_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_LE_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:86
+V_CMPX_LE_I16_e32	V_CMP_F_I16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_LE_I16_e64	V_CMP_F_I16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_LE_I16_sdwa	V_CMP_F_I16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_LE_I16_nosdst_e32	V_CMPX_LT_I16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_LE_I16_nosdst_t16_e32	V_CMPX_LT_I16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:86
+V_CMPX_LE_I16_nosdst_e64	V_CMPX_LT_I16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_LE_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:86
+V_CMPX_LE_I16_nosdst_sdwa	V_CMPX_LT_I16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_LE_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_LE_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:86
+V_CMPX_LE_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_LE_I16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:86
+V_CMPX_LE_I16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_LE_I16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:86
+V_CMPX_LE_I16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_LE_I16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:86
+V_CMP_GT_I16_e32	V_CMP_F_I16_e32	V_CMP_F_I16_e32	GFX8	amdgpu/vector/comparisons.td:86
+V_CMP_GT_I16_t16_e32	V_CMP_LT_I16_t16_e32	V_CMP_F_I16_e32	True16	amdgpu/vector/comparisons.td:86
+V_CMP_GT_I16_e64	V_CMP_F_I16_e64	V_CMP_F_I16_e64	GFX8	amdgpu/vector/comparisons.td:86
+V_CMP_GT_I16_t16_e64	V_CMP_LT_I16_t16_e64	V_CMP_LT_I16_t16_e64	True16	amdgpu/vector/comparisons.td:86
+V_CMP_GT_I16_sdwa	V_CMP_F_I16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_GT_I16_dpp	V_CMP_LT_I16_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_GT_I16_t16_dpp	V_CMP_LT_I16_t16_dpp	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:86
+V_CMP_GT_I16_dpp8	V_CMP_LT_I16_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_GT_I16_t16_dpp8	V_CMP_LT_I16_t16_dpp8	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:86
+V_CMP_GT_I16_e64_dpp	V_CMP_LT_I16_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_GT_I16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:86
+V_CMP_GT_I16_e64_dpp8	V_CMP_LT_I16_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_GT_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:86
+V_CMPX_GT_I16_e32	V_CMP_F_I16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_GT_I16_e64	V_CMP_F_I16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_GT_I16_sdwa	V_CMP_F_I16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_GT_I16_nosdst_e32	V_CMPX_LT_I16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_GT_I16_nosdst_t16_e32	V_CMPX_LT_I16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:86
+V_CMPX_GT_I16_nosdst_e64	V_CMPX_LT_I16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_GT_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:86
+V_CMPX_GT_I16_nosdst_sdwa	V_CMPX_LT_I16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_GT_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_GT_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:86
+V_CMPX_GT_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_GT_I16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:86
+V_CMPX_GT_I16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_GT_I16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:86
+V_CMPX_GT_I16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_GT_I16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:86
+V_CMP_NE_I16_e32	V_CMP_F_I16_e32	V_CMP_F_I16_e32	GFX8	amdgpu/vector/comparisons.td:86
+V_CMP_NE_I16_t16_e32	V_CMP_LT_I16_t16_e32	V_CMP_F_I16_e32	True16	amdgpu/vector/comparisons.td:86
+V_CMP_NE_I16_e64	V_CMP_F_I16_e64	V_CMP_F_I16_e64	GFX8	amdgpu/vector/comparisons.td:86
+V_CMP_NE_I16_t16_e64	V_CMP_LT_I16_t16_e64	V_CMP_LT_I16_t16_e64	True16	amdgpu/vector/comparisons.td:86
+V_CMP_NE_I16_sdwa	V_CMP_F_I16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_NE_I16_dpp	V_CMP_LT_I16_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_NE_I16_t16_dpp	V_CMP_LT_I16_t16_dpp	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:86
+V_CMP_NE_I16_dpp8	V_CMP_LT_I16_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_NE_I16_t16_dpp8	V_CMP_LT_I16_t16_dpp8	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:86
+V_CMP_NE_I16_e64_dpp	V_CMP_LT_I16_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_NE_I16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:86
+V_CMP_NE_I16_e64_dpp8	V_CMP_LT_I16_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_NE_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:86
+V_CMPX_NE_I16_e32	V_CMP_F_I16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_NE_I16_e64	V_CMP_F_I16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_NE_I16_sdwa	V_CMP_F_I16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_NE_I16_nosdst_e32	V_CMPX_LT_I16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_NE_I16_nosdst_t16_e32	V_CMPX_LT_I16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:86
+V_CMPX_NE_I16_nosdst_e64	V_CMPX_LT_I16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_NE_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:86
+V_CMPX_NE_I16_nosdst_sdwa	V_CMPX_LT_I16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_NE_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_NE_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:86
+V_CMPX_NE_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_NE_I16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:86
+V_CMPX_NE_I16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_NE_I16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:86
+V_CMPX_NE_I16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_NE_I16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:86
+V_CMP_GE_I16_e32	V_CMP_F_I16_e32	V_CMP_F_I16_e32	GFX8	amdgpu/vector/comparisons.td:86
+V_CMP_GE_I16_t16_e32	V_CMP_LT_I16_t16_e32	V_CMP_F_I16_e32	True16	amdgpu/vector/comparisons.td:86
+V_CMP_GE_I16_e64	V_CMP_F_I16_e64	V_CMP_F_I16_e64	GFX8	amdgpu/vector/comparisons.td:86
+V_CMP_GE_I16_t16_e64	V_CMP_LT_I16_t16_e64	V_CMP_LT_I16_t16_e64	True16	amdgpu/vector/comparisons.td:86
+V_CMP_GE_I16_sdwa	V_CMP_F_I16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_GE_I16_dpp	V_CMP_LT_I16_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_GE_I16_t16_dpp	V_CMP_LT_I16_t16_dpp	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:86
+V_CMP_GE_I16_dpp8	V_CMP_LT_I16_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_GE_I16_t16_dpp8	V_CMP_LT_I16_t16_dpp8	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:86
+V_CMP_GE_I16_e64_dpp	V_CMP_LT_I16_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_GE_I16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:86
+V_CMP_GE_I16_e64_dpp8	V_CMP_LT_I16_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMP_GE_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:86
+V_CMPX_GE_I16_e32	V_CMP_F_I16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_GE_I16_e64	V_CMP_F_I16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_GE_I16_sdwa	V_CMP_F_I16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_GE_I16_nosdst_e32	V_CMPX_LT_I16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_GE_I16_nosdst_t16_e32	V_CMPX_LT_I16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:86
+V_CMPX_GE_I16_nosdst_e64	V_CMPX_LT_I16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_GE_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:86
+V_CMPX_GE_I16_nosdst_sdwa	V_CMPX_LT_I16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_GE_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_GE_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:86
+V_CMPX_GE_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_GE_I16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:86
+V_CMPX_GE_I16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_GE_I16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:86
+V_CMPX_GE_I16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:86
+V_CMPX_GE_I16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:86
+V_CMP_T_I16_e32	V_CMP_F_I16_e32	V_CMP_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:86
+V_CMP_T_I16_e64	V_CMP_F_I16_e64	V_CMP_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:86
+V_CMP_T_I16_sdwa	V_CMP_F_I16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_T_I16_e32	V_CMP_F_I16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_T_I16_e64	V_CMP_F_I16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:86
+V_CMPX_T_I16_sdwa	V_CMP_F_I16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:86
+V_CMP_F_U16_e32	V_CMP_F_U16_e32	V_CMP_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:87
+V_CMP_F_U16_e64	V_CMP_F_U16_e64	V_CMP_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:87
+V_CMP_F_U16_sdwa	V_CMP_F_U16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_F_U16_e32	V_CMP_F_U16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_F_U16_e64	V_CMP_F_U16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_F_U16_sdwa	V_CMP_F_U16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:87
+V_CMP_LT_U16_e32	V_CMP_F_U16_e32	V_CMP_F_I16_e32	GFX8	amdgpu/vector/comparisons.td:87
+V_CMP_LT_U16_t16_e32	V_CMP_LT_U16_t16_e32	V_CMP_F_I16_e32	True16	amdgpu/vector/comparisons.td:87
+V_CMP_LT_U16_e64	V_CMP_F_U16_e64	V_CMP_F_I16_e64	GFX8	amdgpu/vector/comparisons.td:87
+V_CMP_LT_U16_t16_e64	V_CMP_LT_U16_t16_e64	V_CMP_LT_I16_t16_e64	True16	amdgpu/vector/comparisons.td:87
+V_CMP_LT_U16_sdwa	V_CMP_F_U16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:87
+V_CMP_LT_U16_dpp	V_CMP_LT_U16_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:87
+V_CMP_LT_U16_t16_dpp	V_CMP_LT_U16_t16_dpp	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:87
+V_CMP_LT_U16_dpp8	V_CMP_LT_U16_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:87
+V_CMP_LT_U16_t16_dpp8	V_CMP_LT_U16_t16_dpp8	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:87
+V_CMP_LT_U16_e64_dpp	V_CMP_LT_U16_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:87
+V_CMP_LT_U16_t16_e64_dpp	V_CMP_LT_U16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:87
+V_CMP_LT_U16_e64_dpp8	V_CMP_LT_U16_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:87
+V_CMP_LT_U16_t16_e64_dpp8	V_CMP_LT_U16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:87
+V_CMPX_LT_U16_e32	V_CMP_F_U16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_LT_U16_e64	V_CMP_F_U16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_LT_U16_sdwa	V_CMP_F_U16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_LT_U16_nosdst_e32	V_CMPX_LT_U16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_LT_U16_nosdst_t16_e32	V_CMPX_LT_U16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:87
+V_CMPX_LT_U16_nosdst_e64	V_CMPX_LT_U16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_LT_U16_nosdst_t16_e64	V_CMPX_LT_U16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:87
+V_CMPX_LT_U16_nosdst_sdwa	V_CMPX_LT_U16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:87
+V_CMPX_LT_U16_nosdst_dpp	V_CMPX_LT_U16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:87
+V_CMPX_LT_U16_nosdst_t16_dpp	V_CMPX_LT_U16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:87
+V_CMPX_LT_U16_nosdst_dpp8	V_CMPX_LT_U16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:87
+V_CMPX_LT_U16_nosdst_t16_dpp8	V_CMPX_LT_U16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:87
+V_CMPX_LT_U16_nosdst_e64_dpp	V_CMPX_LT_U16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:87
+V_CMPX_LT_U16_nosdst_t16_e64_dpp	V_CMPX_LT_U16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:87
+V_CMPX_LT_U16_nosdst_e64_dpp8	V_CMPX_LT_U16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:87
+V_CMPX_LT_U16_nosdst_t16_e64_dpp8	V_CMPX_LT_U16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:87
+V_CMP_EQ_U16_e32	V_CMP_F_U16_e32	V_CMP_F_I16_e32	GFX8	amdgpu/vector/comparisons.td:87
+V_CMP_EQ_U16_t16_e32	V_CMP_LT_U16_t16_e32	V_CMP_F_I16_e32	True16	amdgpu/vector/comparisons.td:87
+V_CMP_EQ_U16_e64	V_CMP_F_U16_e64	V_CMP_F_I16_e64	GFX8	amdgpu/vector/comparisons.td:87
+V_CMP_EQ_U16_t16_e64	V_CMP_LT_U16_t16_e64	V_CMP_LT_I16_t16_e64	True16	amdgpu/vector/comparisons.td:87
+V_CMP_EQ_U16_sdwa	V_CMP_F_U16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:87
+V_CMP_EQ_U16_dpp	V_CMP_LT_U16_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:87
+V_CMP_EQ_U16_t16_dpp	V_CMP_LT_U16_t16_dpp	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:87
+V_CMP_EQ_U16_dpp8	V_CMP_LT_U16_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:87
+V_CMP_EQ_U16_t16_dpp8	V_CMP_LT_U16_t16_dpp8	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:87
+V_CMP_EQ_U16_e64_dpp	V_CMP_LT_U16_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:87
+V_CMP_EQ_U16_t16_e64_dpp	V_CMP_LT_U16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:87
+V_CMP_EQ_U16_e64_dpp8	V_CMP_LT_U16_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:87
+V_CMP_EQ_U16_t16_e64_dpp8	V_CMP_LT_U16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:87
+V_CMPX_EQ_U16_e32	V_CMP_F_U16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_EQ_U16_e64	V_CMP_F_U16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_EQ_U16_sdwa	V_CMP_F_U16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_EQ_U16_nosdst_e32	V_CMPX_LT_U16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_EQ_U16_nosdst_t16_e32	V_CMPX_LT_U16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:87
+V_CMPX_EQ_U16_nosdst_e64	V_CMPX_LT_U16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_EQ_U16_nosdst_t16_e64	V_CMPX_LT_U16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:87
+V_CMPX_EQ_U16_nosdst_sdwa	V_CMPX_LT_U16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:87
+V_CMPX_EQ_U16_nosdst_dpp	V_CMPX_LT_U16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:87
+V_CMPX_EQ_U16_nosdst_t16_dpp	V_CMPX_LT_U16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:87
+V_CMPX_EQ_U16_nosdst_dpp8	V_CMPX_LT_U16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:87
+V_CMPX_EQ_U16_nosdst_t16_dpp8	V_CMPX_LT_U16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:87
+V_CMPX_EQ_U16_nosdst_e64_dpp	V_CMPX_LT_U16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:87
+V_CMPX_EQ_U16_nosdst_t16_e64_dpp	V_CMPX_LT_U16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:87
+V_CMPX_EQ_U16_nosdst_e64_dpp8	V_CMPX_LT_U16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:87
+V_CMPX_EQ_U16_nosdst_t16_e64_dpp8	V_CMPX_LT_U16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:87
+V_CMP_LE_U16_e32	V_CMP_F_U16_e32	V_CMP_F_I16_e32	GFX8	amdgpu/vector/comparisons.td:87
+V_CMP_LE_U16_t16_e32	V_CMP_LT_U16_t16_e32	V_CMP_F_I16_e32	True16	amdgpu/vector/comparisons.td:87
+V_CMP_LE_U16_e64	V_CMP_F_U16_e64	V_CMP_F_I16_e64	GFX8	amdgpu/vector/comparisons.td:87
+V_CMP_LE_U16_t16_e64	V_CMP_LT_U16_t16_e64	V_CMP_LT_I16_t16_e64	True16	amdgpu/vector/comparisons.td:87
+V_CMP_LE_U16_sdwa	V_CMP_F_U16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:87
+V_CMP_LE_U16_dpp	V_CMP_LT_U16_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:87
+V_CMP_LE_U16_t16_dpp	V_CMP_LT_U16_t16_dpp	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:87
+V_CMP_LE_U16_dpp8	V_CMP_LT_U16_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:87
+V_CMP_LE_U16_t16_dpp8	V_CMP_LT_U16_t16_dpp8	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:87
+V_CMP_LE_U16_e64_dpp	V_CMP_LT_U16_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:87
+V_CMP_LE_U16_t16_e64_dpp	V_CMP_LT_U16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:87
+V_CMP_LE_U16_e64_dpp8	V_CMP_LT_U16_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:87
+V_CMP_LE_U16_t16_e64_dpp8	V_CMP_LT_U16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:87
+V_CMPX_LE_U16_e32	V_CMP_F_U16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_LE_U16_e64	V_CMP_F_U16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_LE_U16_sdwa	V_CMP_F_U16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_LE_U16_nosdst_e32	V_CMPX_LT_U16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_LE_U16_nosdst_t16_e32	V_CMPX_LT_U16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:87
+V_CMPX_LE_U16_nosdst_e64	V_CMPX_LT_U16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_LE_U16_nosdst_t16_e64	V_CMPX_LT_U16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:87
+V_CMPX_LE_U16_nosdst_sdwa	V_CMPX_LT_U16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:87
+V_CMPX_LE_U16_nosdst_dpp	V_CMPX_LT_U16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:87
+V_CMPX_LE_U16_nosdst_t16_dpp	V_CMPX_LT_U16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:87
+V_CMPX_LE_U16_nosdst_dpp8	V_CMPX_LT_U16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:87
+V_CMPX_LE_U16_nosdst_t16_dpp8	V_CMPX_LT_U16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:87
+V_CMPX_LE_U16_nosdst_e64_dpp	V_CMPX_LT_U16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:87
+V_CMPX_LE_U16_nosdst_t16_e64_dpp	V_CMPX_LT_U16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:87
+V_CMPX_LE_U16_nosdst_e64_dpp8	V_CMPX_LT_U16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:87
+V_CMPX_LE_U16_nosdst_t16_e64_dpp8	V_CMPX_LT_U16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:87
+V_CMP_GT_U16_e32	V_CMP_F_U16_e32	V_CMP_F_I16_e32	GFX8	amdgpu/vector/comparisons.td:87
+V_CMP_GT_U16_t16_e32	V_CMP_LT_U16_t16_e32	V_CMP_F_I16_e32	True16	amdgpu/vector/comparisons.td:87
+V_CMP_GT_U16_e64	V_CMP_F_U16_e64	V_CMP_F_I16_e64	GFX8	amdgpu/vector/comparisons.td:87
+V_CMP_GT_U16_t16_e64	V_CMP_LT_U16_t16_e64	V_CMP_LT_I16_t16_e64	True16	amdgpu/vector/comparisons.td:87
+V_CMP_GT_U16_sdwa	V_CMP_F_U16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:87
+V_CMP_GT_U16_dpp	V_CMP_LT_U16_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:87
+V_CMP_GT_U16_t16_dpp	V_CMP_LT_U16_t16_dpp	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:87
+V_CMP_GT_U16_dpp8	V_CMP_LT_U16_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:87
+V_CMP_GT_U16_t16_dpp8	V_CMP_LT_U16_t16_dpp8	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:87
+V_CMP_GT_U16_e64_dpp	V_CMP_LT_U16_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:87
+V_CMP_GT_U16_t16_e64_dpp	V_CMP_LT_U16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:87
+V_CMP_GT_U16_e64_dpp8	V_CMP_LT_U16_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:87
+V_CMP_GT_U16_t16_e64_dpp8	V_CMP_LT_U16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:87
+V_CMPX_GT_U16_e32	V_CMP_F_U16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_GT_U16_e64	V_CMP_F_U16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_GT_U16_sdwa	V_CMP_F_U16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_GT_U16_nosdst_e32	V_CMPX_LT_U16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_GT_U16_nosdst_t16_e32	V_CMPX_LT_U16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:87
+V_CMPX_GT_U16_nosdst_e64	V_CMPX_LT_U16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_GT_U16_nosdst_t16_e64	V_CMPX_LT_U16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:87
+V_CMPX_GT_U16_nosdst_sdwa	V_CMPX_LT_U16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:87
+V_CMPX_GT_U16_nosdst_dpp	V_CMPX_LT_U16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:87
+V_CMPX_GT_U16_nosdst_t16_dpp	V_CMPX_LT_U16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:87
+V_CMPX_GT_U16_nosdst_dpp8	V_CMPX_LT_U16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:87
+V_CMPX_GT_U16_nosdst_t16_dpp8	V_CMPX_LT_U16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:87
+V_CMPX_GT_U16_nosdst_e64_dpp	V_CMPX_LT_U16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:87
+V_CMPX_GT_U16_nosdst_t16_e64_dpp	V_CMPX_LT_U16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:87
+V_CMPX_GT_U16_nosdst_e64_dpp8	V_CMPX_LT_U16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:87
+V_CMPX_GT_U16_nosdst_t16_e64_dpp8	V_CMPX_LT_U16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:87
+V_CMP_NE_U16_e32	V_CMP_F_U16_e32	V_CMP_F_I16_e32	GFX8	amdgpu/vector/comparisons.td:87
+V_CMP_NE_U16_t16_e32	V_CMP_LT_U16_t16_e32	V_CMP_F_I16_e32	True16	amdgpu/vector/comparisons.td:87
+V_CMP_NE_U16_e64	V_CMP_F_U16_e64	V_CMP_F_I16_e64	GFX8	amdgpu/vector/comparisons.td:87
+V_CMP_NE_U16_t16_e64	V_CMP_LT_U16_t16_e64	V_CMP_LT_I16_t16_e64	True16	amdgpu/vector/comparisons.td:87
+V_CMP_NE_U16_sdwa	V_CMP_F_U16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:87
+V_CMP_NE_U16_dpp	V_CMP_LT_U16_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:87
+V_CMP_NE_U16_t16_dpp	V_CMP_LT_U16_t16_dpp	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:87
+V_CMP_NE_U16_dpp8	V_CMP_LT_U16_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:87
+V_CMP_NE_U16_t16_dpp8	V_CMP_LT_U16_t16_dpp8	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:87
+V_CMP_NE_U16_e64_dpp	V_CMP_LT_U16_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:87
+V_CMP_NE_U16_t16_e64_dpp	V_CMP_LT_U16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:87
+V_CMP_NE_U16_e64_dpp8	V_CMP_LT_U16_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:87
+V_CMP_NE_U16_t16_e64_dpp8	V_CMP_LT_U16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:87
+V_CMPX_NE_U16_e32	V_CMP_F_U16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_NE_U16_e64	V_CMP_F_U16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_NE_U16_sdwa	V_CMP_F_U16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_NE_U16_nosdst_e32	V_CMPX_LT_U16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_NE_U16_nosdst_t16_e32	V_CMPX_LT_U16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:87
+V_CMPX_NE_U16_nosdst_e64	V_CMPX_LT_U16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_NE_U16_nosdst_t16_e64	V_CMPX_LT_U16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:87
+V_CMPX_NE_U16_nosdst_sdwa	V_CMPX_LT_U16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:87
+V_CMPX_NE_U16_nosdst_dpp	V_CMPX_LT_U16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:87
+V_CMPX_NE_U16_nosdst_t16_dpp	V_CMPX_LT_U16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:87
+V_CMPX_NE_U16_nosdst_dpp8	V_CMPX_LT_U16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:87
+V_CMPX_NE_U16_nosdst_t16_dpp8	V_CMPX_LT_U16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:87
+V_CMPX_NE_U16_nosdst_e64_dpp	V_CMPX_LT_U16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:87
+V_CMPX_NE_U16_nosdst_t16_e64_dpp	V_CMPX_LT_U16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:87
+V_CMPX_NE_U16_nosdst_e64_dpp8	V_CMPX_LT_U16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:87
+V_CMPX_NE_U16_nosdst_t16_e64_dpp8	V_CMPX_LT_U16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:87
+V_CMP_GE_U16_e32	V_CMP_F_U16_e32	V_CMP_F_I16_e32	GFX8	amdgpu/vector/comparisons.td:87
+V_CMP_GE_U16_t16_e32	V_CMP_LT_U16_t16_e32	V_CMP_F_I16_e32	True16	amdgpu/vector/comparisons.td:87
+V_CMP_GE_U16_e64	V_CMP_F_U16_e64	V_CMP_F_I16_e64	GFX8	amdgpu/vector/comparisons.td:87
+V_CMP_GE_U16_t16_e64	V_CMP_LT_U16_t16_e64	V_CMP_LT_I16_t16_e64	True16	amdgpu/vector/comparisons.td:87
+V_CMP_GE_U16_sdwa	V_CMP_F_U16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:87
+V_CMP_GE_U16_dpp	V_CMP_LT_U16_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:87
+V_CMP_GE_U16_t16_dpp	V_CMP_LT_U16_t16_dpp	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:87
+V_CMP_GE_U16_dpp8	V_CMP_LT_U16_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:87
+V_CMP_GE_U16_t16_dpp8	V_CMP_LT_U16_t16_dpp8	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:87
+V_CMP_GE_U16_e64_dpp	V_CMP_LT_U16_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:87
+V_CMP_GE_U16_t16_e64_dpp	V_CMP_LT_U16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:87
+V_CMP_GE_U16_e64_dpp8	V_CMP_LT_U16_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:87
+V_CMP_GE_U16_t16_e64_dpp8	V_CMP_LT_U16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:87
+V_CMPX_GE_U16_e32	V_CMP_F_U16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_GE_U16_e64	V_CMP_F_U16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_GE_U16_sdwa	V_CMP_F_U16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_GE_U16_nosdst_e32	V_CMPX_LT_U16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_GE_U16_nosdst_t16_e32	V_CMPX_LT_U16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:87
+V_CMPX_GE_U16_nosdst_e64	V_CMPX_LT_U16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_GE_U16_nosdst_t16_e64	V_CMPX_LT_U16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:87
+V_CMPX_GE_U16_nosdst_sdwa	V_CMPX_LT_U16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:87
+V_CMPX_GE_U16_nosdst_dpp	V_CMPX_LT_U16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:87
+V_CMPX_GE_U16_nosdst_t16_dpp	V_CMPX_LT_U16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:87
+V_CMPX_GE_U16_nosdst_dpp8	V_CMPX_LT_U16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:87
+V_CMPX_GE_U16_nosdst_t16_dpp8	V_CMPX_LT_U16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:87
+V_CMPX_GE_U16_nosdst_e64_dpp	V_CMPX_LT_U16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:87
+V_CMPX_GE_U16_nosdst_t16_e64_dpp	V_CMPX_LT_U16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:87
+V_CMPX_GE_U16_nosdst_e64_dpp8	V_CMPX_LT_U16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:87
+V_CMPX_GE_U16_nosdst_t16_e64_dpp8	V_CMPX_LT_U16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:87
+V_CMP_T_U16_e32	V_CMP_F_U16_e32	V_CMP_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:87
+V_CMP_T_U16_e64	V_CMP_F_U16_e64	V_CMP_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:87
+V_CMP_T_U16_sdwa	V_CMP_F_U16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_T_U16_e32	V_CMP_F_U16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_T_U16_e64	V_CMP_F_U16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:87
+V_CMPX_T_U16_sdwa	V_CMP_F_U16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:87
+V_CMP_F_I32_e32	V_CMP_F_I32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:88
+V_CMP_F_I32_e64	V_CMP_F_I32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:88
+V_CMP_F_I32_sdwa	V_CMP_F_I32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:88
+V_CMP_F_I32_dpp	V_CMP_F_I32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMP_F_I32_dpp8	V_CMP_F_I32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMP_F_I32_e64_dpp	V_CMP_F_I32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMP_F_I32_e64_dpp8	V_CMP_F_I32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMPX_F_I32_e32	V_CMP_F_I32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_F_I32_e64	V_CMP_F_I32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_F_I32_sdwa	V_CMP_F_I32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_F_I32_nosdst_e32	V_CMPX_F_I32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_F_I32_nosdst_e64	V_CMPX_F_I32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_F_I32_nosdst_sdwa	V_CMPX_F_I32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:88
+V_CMPX_F_I32_nosdst_dpp	V_CMPX_F_I32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMPX_F_I32_nosdst_dpp8	V_CMPX_F_I32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMPX_F_I32_nosdst_e64_dpp	V_CMPX_F_I32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMPX_F_I32_nosdst_e64_dpp8	V_CMPX_F_I32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMP_LT_I32_e32	V_CMP_F_I32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:88
+V_CMP_LT_I32_e64	V_CMP_F_I32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:88
+V_CMP_LT_I32_sdwa	V_CMP_F_I32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:88
+V_CMP_LT_I32_dpp	V_CMP_F_I32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMP_LT_I32_dpp8	V_CMP_F_I32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMP_LT_I32_e64_dpp	V_CMP_F_I32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMP_LT_I32_e64_dpp8	V_CMP_F_I32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMPX_LT_I32_e32	V_CMP_F_I32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_LT_I32_e64	V_CMP_F_I32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_LT_I32_sdwa	V_CMP_F_I32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_LT_I32_nosdst_e32	V_CMPX_F_I32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_LT_I32_nosdst_e64	V_CMPX_F_I32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_LT_I32_nosdst_sdwa	V_CMPX_F_I32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:88
+V_CMPX_LT_I32_nosdst_dpp	V_CMPX_F_I32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMPX_LT_I32_nosdst_dpp8	V_CMPX_F_I32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMPX_LT_I32_nosdst_e64_dpp	V_CMPX_F_I32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMPX_LT_I32_nosdst_e64_dpp8	V_CMPX_F_I32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMP_EQ_I32_e32	V_CMP_F_I32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:88
+V_CMP_EQ_I32_e64	V_CMP_F_I32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:88
+V_CMP_EQ_I32_sdwa	V_CMP_F_I32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:88
+V_CMP_EQ_I32_dpp	V_CMP_F_I32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMP_EQ_I32_dpp8	V_CMP_F_I32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMP_EQ_I32_e64_dpp	V_CMP_F_I32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMP_EQ_I32_e64_dpp8	V_CMP_F_I32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMPX_EQ_I32_e32	V_CMP_F_I32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_EQ_I32_e64	V_CMP_F_I32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_EQ_I32_sdwa	V_CMP_F_I32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_EQ_I32_nosdst_e32	V_CMPX_F_I32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_EQ_I32_nosdst_e64	V_CMPX_F_I32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_EQ_I32_nosdst_sdwa	V_CMPX_F_I32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:88
+V_CMPX_EQ_I32_nosdst_dpp	V_CMPX_F_I32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMPX_EQ_I32_nosdst_dpp8	V_CMPX_F_I32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMPX_EQ_I32_nosdst_e64_dpp	V_CMPX_F_I32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMPX_EQ_I32_nosdst_e64_dpp8	V_CMPX_F_I32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMP_LE_I32_e32	V_CMP_F_I32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:88
+V_CMP_LE_I32_e64	V_CMP_F_I32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:88
+V_CMP_LE_I32_sdwa	V_CMP_F_I32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:88
+V_CMP_LE_I32_dpp	V_CMP_F_I32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMP_LE_I32_dpp8	V_CMP_F_I32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMP_LE_I32_e64_dpp	V_CMP_F_I32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMP_LE_I32_e64_dpp8	V_CMP_F_I32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMPX_LE_I32_e32	V_CMP_F_I32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_LE_I32_e64	V_CMP_F_I32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_LE_I32_sdwa	V_CMP_F_I32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_LE_I32_nosdst_e32	V_CMPX_F_I32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_LE_I32_nosdst_e64	V_CMPX_F_I32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_LE_I32_nosdst_sdwa	V_CMPX_F_I32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:88
+V_CMPX_LE_I32_nosdst_dpp	V_CMPX_F_I32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMPX_LE_I32_nosdst_dpp8	V_CMPX_F_I32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMPX_LE_I32_nosdst_e64_dpp	V_CMPX_F_I32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMPX_LE_I32_nosdst_e64_dpp8	V_CMPX_F_I32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMP_GT_I32_e32	V_CMP_F_I32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:88
+V_CMP_GT_I32_e64	V_CMP_F_I32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:88
+V_CMP_GT_I32_sdwa	V_CMP_F_I32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:88
+V_CMP_GT_I32_dpp	V_CMP_F_I32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMP_GT_I32_dpp8	V_CMP_F_I32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMP_GT_I32_e64_dpp	V_CMP_F_I32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMP_GT_I32_e64_dpp8	V_CMP_F_I32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMPX_GT_I32_e32	V_CMP_F_I32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_GT_I32_e64	V_CMP_F_I32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_GT_I32_sdwa	V_CMP_F_I32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_GT_I32_nosdst_e32	V_CMPX_F_I32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_GT_I32_nosdst_e64	V_CMPX_F_I32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_GT_I32_nosdst_sdwa	V_CMPX_F_I32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:88
+V_CMPX_GT_I32_nosdst_dpp	V_CMPX_F_I32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMPX_GT_I32_nosdst_dpp8	V_CMPX_F_I32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMPX_GT_I32_nosdst_e64_dpp	V_CMPX_F_I32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMPX_GT_I32_nosdst_e64_dpp8	V_CMPX_F_I32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMP_NE_I32_e32	V_CMP_F_I32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:88
+V_CMP_NE_I32_e64	V_CMP_F_I32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:88
+V_CMP_NE_I32_sdwa	V_CMP_F_I32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:88
+V_CMP_NE_I32_dpp	V_CMP_F_I32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMP_NE_I32_dpp8	V_CMP_F_I32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMP_NE_I32_e64_dpp	V_CMP_F_I32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMP_NE_I32_e64_dpp8	V_CMP_F_I32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMPX_NE_I32_e32	V_CMP_F_I32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_NE_I32_e64	V_CMP_F_I32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_NE_I32_sdwa	V_CMP_F_I32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_NE_I32_nosdst_e32	V_CMPX_F_I32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_NE_I32_nosdst_e64	V_CMPX_F_I32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_NE_I32_nosdst_sdwa	V_CMPX_F_I32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:88
+V_CMPX_NE_I32_nosdst_dpp	V_CMPX_F_I32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMPX_NE_I32_nosdst_dpp8	V_CMPX_F_I32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMPX_NE_I32_nosdst_e64_dpp	V_CMPX_F_I32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMPX_NE_I32_nosdst_e64_dpp8	V_CMPX_F_I32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMP_GE_I32_e32	V_CMP_F_I32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:88
+V_CMP_GE_I32_e64	V_CMP_F_I32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:88
+V_CMP_GE_I32_sdwa	V_CMP_F_I32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:88
+V_CMP_GE_I32_dpp	V_CMP_F_I32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMP_GE_I32_dpp8	V_CMP_F_I32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMP_GE_I32_e64_dpp	V_CMP_F_I32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMP_GE_I32_e64_dpp8	V_CMP_F_I32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMPX_GE_I32_e32	V_CMP_F_I32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_GE_I32_e64	V_CMP_F_I32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_GE_I32_sdwa	V_CMP_F_I32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_GE_I32_nosdst_e32	V_CMPX_F_I32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_GE_I32_nosdst_e64	V_CMPX_F_I32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_GE_I32_nosdst_sdwa	V_CMPX_F_I32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:88
+V_CMPX_GE_I32_nosdst_dpp	V_CMPX_F_I32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMPX_GE_I32_nosdst_dpp8	V_CMPX_F_I32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMPX_GE_I32_nosdst_e64_dpp	V_CMPX_F_I32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMPX_GE_I32_nosdst_e64_dpp8	V_CMPX_F_I32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMP_T_I32_e32	V_CMP_F_I32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:88
+V_CMP_T_I32_e64	V_CMP_F_I32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:88
+V_CMP_T_I32_sdwa	V_CMP_F_I32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:88
+V_CMP_T_I32_dpp	V_CMP_F_I32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMP_T_I32_dpp8	V_CMP_F_I32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMP_T_I32_e64_dpp	V_CMP_F_I32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMP_T_I32_e64_dpp8	V_CMP_F_I32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMPX_T_I32_e32	V_CMP_F_I32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_T_I32_e64	V_CMP_F_I32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_T_I32_sdwa	V_CMP_F_I32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_T_I32_nosdst_e32	V_CMPX_F_I32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_T_I32_nosdst_e64	V_CMPX_F_I32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:88
+V_CMPX_T_I32_nosdst_sdwa	V_CMPX_F_I32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:88
+V_CMPX_T_I32_nosdst_dpp	V_CMPX_F_I32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMPX_T_I32_nosdst_dpp8	V_CMPX_F_I32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMPX_T_I32_nosdst_e64_dpp	V_CMPX_F_I32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMPX_T_I32_nosdst_e64_dpp8	V_CMPX_F_I32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:88
+V_CMP_F_U32_e32	V_CMP_F_U32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:89
+V_CMP_F_U32_e64	V_CMP_F_U32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:89
+V_CMP_F_U32_sdwa	V_CMP_F_U32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:89
+V_CMP_F_U32_dpp	V_CMP_F_U32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMP_F_U32_dpp8	V_CMP_F_U32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMP_F_U32_e64_dpp	V_CMP_F_U32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMP_F_U32_e64_dpp8	V_CMP_F_U32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMPX_F_U32_e32	V_CMP_F_U32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:89
+V_CMPX_F_U32_e64	V_CMP_F_U32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:89
+V_CMPX_F_U32_sdwa	V_CMP_F_U32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:89
+V_CMPX_F_U32_nosdst_e32	V_CMPX_F_U32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:89
+V_CMPX_F_U32_nosdst_e64	V_CMPX_F_U32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:89
+V_CMPX_F_U32_nosdst_sdwa	V_CMPX_F_U32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:89
+V_CMPX_F_U32_nosdst_dpp	V_CMPX_F_U32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMPX_F_U32_nosdst_dpp8	V_CMPX_F_U32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMPX_F_U32_nosdst_e64_dpp	V_CMPX_F_U32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMPX_F_U32_nosdst_e64_dpp8	V_CMPX_F_U32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMP_LT_U32_e32	V_CMP_F_U32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:89
+V_CMP_LT_U32_e64	V_CMP_F_U32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:89
+V_CMP_LT_U32_sdwa	V_CMP_F_U32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:89
+V_CMP_LT_U32_dpp	V_CMP_F_U32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMP_LT_U32_dpp8	V_CMP_F_U32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMP_LT_U32_e64_dpp	V_CMP_F_U32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMP_LT_U32_e64_dpp8	V_CMP_F_U32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMPX_LT_U32_e32	V_CMP_F_U32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:89
+V_CMPX_LT_U32_e64	V_CMP_F_U32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:89
+V_CMPX_LT_U32_sdwa	V_CMP_F_U32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:89
+V_CMPX_LT_U32_nosdst_e32	V_CMPX_F_U32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:89
+V_CMPX_LT_U32_nosdst_e64	V_CMPX_F_U32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:89
+V_CMPX_LT_U32_nosdst_sdwa	V_CMPX_F_U32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:89
+V_CMPX_LT_U32_nosdst_dpp	V_CMPX_F_U32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMPX_LT_U32_nosdst_dpp8	V_CMPX_F_U32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMPX_LT_U32_nosdst_e64_dpp	V_CMPX_F_U32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMPX_LT_U32_nosdst_e64_dpp8	V_CMPX_F_U32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMP_EQ_U32_e32	V_CMP_F_U32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:89
+V_CMP_EQ_U32_e64	V_CMP_F_U32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:89
+V_CMP_EQ_U32_sdwa	V_CMP_F_U32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:89
+V_CMP_EQ_U32_dpp	V_CMP_F_U32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMP_EQ_U32_dpp8	V_CMP_F_U32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMP_EQ_U32_e64_dpp	V_CMP_F_U32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMP_EQ_U32_e64_dpp8	V_CMP_F_U32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMPX_EQ_U32_e32	V_CMP_F_U32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:89
+V_CMPX_EQ_U32_e64	V_CMP_F_U32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:89
+V_CMPX_EQ_U32_sdwa	V_CMP_F_U32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:89
+V_CMPX_EQ_U32_nosdst_e32	V_CMPX_F_U32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:89
+V_CMPX_EQ_U32_nosdst_e64	V_CMPX_F_U32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:89
+V_CMPX_EQ_U32_nosdst_sdwa	V_CMPX_F_U32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:89
+V_CMPX_EQ_U32_nosdst_dpp	V_CMPX_F_U32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMPX_EQ_U32_nosdst_dpp8	V_CMPX_F_U32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMPX_EQ_U32_nosdst_e64_dpp	V_CMPX_F_U32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMPX_EQ_U32_nosdst_e64_dpp8	V_CMPX_F_U32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMP_LE_U32_e32	V_CMP_F_U32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:89
+V_CMP_LE_U32_e64	V_CMP_F_U32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:89
+V_CMP_LE_U32_sdwa	V_CMP_F_U32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:89
+V_CMP_LE_U32_dpp	V_CMP_F_U32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMP_LE_U32_dpp8	V_CMP_F_U32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMP_LE_U32_e64_dpp	V_CMP_F_U32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMP_LE_U32_e64_dpp8	V_CMP_F_U32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMPX_LE_U32_e32	V_CMP_F_U32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:89
+V_CMPX_LE_U32_e64	V_CMP_F_U32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:89
+V_CMPX_LE_U32_sdwa	V_CMP_F_U32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:89
+V_CMPX_LE_U32_nosdst_e32	V_CMPX_F_U32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:89
+V_CMPX_LE_U32_nosdst_e64	V_CMPX_F_U32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:89
+V_CMPX_LE_U32_nosdst_sdwa	V_CMPX_F_U32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:89
+V_CMPX_LE_U32_nosdst_dpp	V_CMPX_F_U32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMPX_LE_U32_nosdst_dpp8	V_CMPX_F_U32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMPX_LE_U32_nosdst_e64_dpp	V_CMPX_F_U32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMPX_LE_U32_nosdst_e64_dpp8	V_CMPX_F_U32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMP_GT_U32_e32	V_CMP_F_U32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:89
+V_CMP_GT_U32_e64	V_CMP_F_U32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:89
+V_CMP_GT_U32_sdwa	V_CMP_F_U32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:89
+V_CMP_GT_U32_dpp	V_CMP_F_U32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMP_GT_U32_dpp8	V_CMP_F_U32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMP_GT_U32_e64_dpp	V_CMP_F_U32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMP_GT_U32_e64_dpp8	V_CMP_F_U32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMPX_GT_U32_e32	V_CMP_F_U32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:89
+V_CMPX_GT_U32_e64	V_CMP_F_U32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:89
+V_CMPX_GT_U32_sdwa	V_CMP_F_U32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:89
+V_CMPX_GT_U32_nosdst_e32	V_CMPX_F_U32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:89
+V_CMPX_GT_U32_nosdst_e64	V_CMPX_F_U32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:89
+V_CMPX_GT_U32_nosdst_sdwa	V_CMPX_F_U32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:89
+V_CMPX_GT_U32_nosdst_dpp	V_CMPX_F_U32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMPX_GT_U32_nosdst_dpp8	V_CMPX_F_U32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMPX_GT_U32_nosdst_e64_dpp	V_CMPX_F_U32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMPX_GT_U32_nosdst_e64_dpp8	V_CMPX_F_U32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMP_NE_U32_e32	V_CMP_F_U32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:89
+V_CMP_NE_U32_e64	V_CMP_F_U32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:89
+V_CMP_NE_U32_sdwa	V_CMP_F_U32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:89
+V_CMP_NE_U32_dpp	V_CMP_F_U32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMP_NE_U32_dpp8	V_CMP_F_U32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMP_NE_U32_e64_dpp	V_CMP_F_U32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMP_NE_U32_e64_dpp8	V_CMP_F_U32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMPX_NE_U32_e32	V_CMP_F_U32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:89
+V_CMPX_NE_U32_e64	V_CMP_F_U32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:89
+V_CMPX_NE_U32_sdwa	V_CMP_F_U32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:89
+V_CMPX_NE_U32_nosdst_e32	V_CMPX_F_U32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:89
+V_CMPX_NE_U32_nosdst_e64	V_CMPX_F_U32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:89
+V_CMPX_NE_U32_nosdst_sdwa	V_CMPX_F_U32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:89
+V_CMPX_NE_U32_nosdst_dpp	V_CMPX_F_U32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMPX_NE_U32_nosdst_dpp8	V_CMPX_F_U32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMPX_NE_U32_nosdst_e64_dpp	V_CMPX_F_U32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMPX_NE_U32_nosdst_e64_dpp8	V_CMPX_F_U32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMP_GE_U32_e32	V_CMP_F_U32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:89
+V_CMP_GE_U32_e64	V_CMP_F_U32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:89
+V_CMP_GE_U32_sdwa	V_CMP_F_U32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:89
+V_CMP_GE_U32_dpp	V_CMP_F_U32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMP_GE_U32_dpp8	V_CMP_F_U32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMP_GE_U32_e64_dpp	V_CMP_F_U32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMP_GE_U32_e64_dpp8	V_CMP_F_U32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMPX_GE_U32_e32	V_CMP_F_U32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:89
+V_CMPX_GE_U32_e64	V_CMP_F_U32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:89
+V_CMPX_GE_U32_sdwa	V_CMP_F_U32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:89
+V_CMPX_GE_U32_nosdst_e32	V_CMPX_F_U32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:89
+V_CMPX_GE_U32_nosdst_e64	V_CMPX_F_U32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:89
+V_CMPX_GE_U32_nosdst_sdwa	V_CMPX_F_U32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:89
+V_CMPX_GE_U32_nosdst_dpp	V_CMPX_F_U32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMPX_GE_U32_nosdst_dpp8	V_CMPX_F_U32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMPX_GE_U32_nosdst_e64_dpp	V_CMPX_F_U32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMPX_GE_U32_nosdst_e64_dpp8	V_CMPX_F_U32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMP_T_U32_e32	V_CMP_F_U32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:89
+V_CMP_T_U32_e64	V_CMP_F_U32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:89
+V_CMP_T_U32_sdwa	V_CMP_F_U32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:89
+V_CMP_T_U32_dpp	V_CMP_F_U32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMP_T_U32_dpp8	V_CMP_F_U32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMP_T_U32_e64_dpp	V_CMP_F_U32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMP_T_U32_e64_dpp8	V_CMP_F_U32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMPX_T_U32_e32	V_CMP_F_U32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:89
+V_CMPX_T_U32_e64	V_CMP_F_U32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:89
+V_CMPX_T_U32_sdwa	V_CMP_F_U32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:89
+V_CMPX_T_U32_nosdst_e32	V_CMPX_F_U32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:89
+V_CMPX_T_U32_nosdst_e64	V_CMPX_F_U32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:89
+V_CMPX_T_U32_nosdst_sdwa	V_CMPX_F_U32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:89
+V_CMPX_T_U32_nosdst_dpp	V_CMPX_F_U32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMPX_T_U32_nosdst_dpp8	V_CMPX_F_U32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMPX_T_U32_nosdst_e64_dpp	V_CMPX_F_U32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMPX_T_U32_nosdst_e64_dpp8	V_CMPX_F_U32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:89
+V_CMP_F_I64_e32	V_CMP_F_I64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:90
+V_CMP_F_I64_e64	V_CMP_F_I64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:90
+V_CMPX_F_I64_e32	V_CMP_F_I64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:90
+V_CMPX_F_I64_e64	V_CMP_F_I64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:90
+V_CMPX_F_I64_nosdst_e32	V_CMPX_F_I64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:90
+V_CMPX_F_I64_nosdst_e64	V_CMPX_F_I64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:90
+V_CMP_LT_I64_e32	V_CMP_F_I64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:90
+V_CMP_LT_I64_e64	V_CMP_F_I64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:90
+V_CMPX_LT_I64_e32	V_CMP_F_I64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:90
+V_CMPX_LT_I64_e64	V_CMP_F_I64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:90
+V_CMPX_LT_I64_nosdst_e32	V_CMPX_F_I64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:90
+V_CMPX_LT_I64_nosdst_e64	V_CMPX_F_I64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:90
+V_CMP_EQ_I64_e32	V_CMP_F_I64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:90
+V_CMP_EQ_I64_e64	V_CMP_F_I64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:90
+V_CMPX_EQ_I64_e32	V_CMP_F_I64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:90
+V_CMPX_EQ_I64_e64	V_CMP_F_I64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:90
+V_CMPX_EQ_I64_nosdst_e32	V_CMPX_F_I64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:90
+V_CMPX_EQ_I64_nosdst_e64	V_CMPX_F_I64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:90
+V_CMP_LE_I64_e32	V_CMP_F_I64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:90
+V_CMP_LE_I64_e64	V_CMP_F_I64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:90
+V_CMPX_LE_I64_e32	V_CMP_F_I64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:90
+V_CMPX_LE_I64_e64	V_CMP_F_I64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:90
+V_CMPX_LE_I64_nosdst_e32	V_CMPX_F_I64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:90
+V_CMPX_LE_I64_nosdst_e64	V_CMPX_F_I64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:90
+V_CMP_GT_I64_e32	V_CMP_F_I64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:90
+V_CMP_GT_I64_e64	V_CMP_F_I64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:90
+V_CMPX_GT_I64_e32	V_CMP_F_I64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:90
+V_CMPX_GT_I64_e64	V_CMP_F_I64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:90
+V_CMPX_GT_I64_nosdst_e32	V_CMPX_F_I64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:90
+V_CMPX_GT_I64_nosdst_e64	V_CMPX_F_I64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:90
+V_CMP_NE_I64_e32	V_CMP_F_I64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:90
+V_CMP_NE_I64_e64	V_CMP_F_I64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:90
+V_CMPX_NE_I64_e32	V_CMP_F_I64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:90
+V_CMPX_NE_I64_e64	V_CMP_F_I64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:90
+V_CMPX_NE_I64_nosdst_e32	V_CMPX_F_I64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:90
+V_CMPX_NE_I64_nosdst_e64	V_CMPX_F_I64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:90
+V_CMP_GE_I64_e32	V_CMP_F_I64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:90
+V_CMP_GE_I64_e64	V_CMP_F_I64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:90
+V_CMPX_GE_I64_e32	V_CMP_F_I64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:90
+V_CMPX_GE_I64_e64	V_CMP_F_I64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:90
+V_CMPX_GE_I64_nosdst_e32	V_CMPX_F_I64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:90
+V_CMPX_GE_I64_nosdst_e64	V_CMPX_F_I64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:90
+V_CMP_T_I64_e32	V_CMP_F_I64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:90
+V_CMP_T_I64_e64	V_CMP_F_I64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:90
+V_CMPX_T_I64_e32	V_CMP_F_I64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:90
+V_CMPX_T_I64_e64	V_CMP_F_I64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:90
+V_CMPX_T_I64_nosdst_e32	V_CMPX_F_I64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:90
+V_CMPX_T_I64_nosdst_e64	V_CMPX_F_I64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:90
+V_CMP_F_U64_e32	V_CMP_F_U64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:91
+V_CMP_F_U64_e64	V_CMP_F_U64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:91
+V_CMPX_F_U64_e32	V_CMP_F_U64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:91
+V_CMPX_F_U64_e64	V_CMP_F_U64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:91
+V_CMPX_F_U64_nosdst_e32	V_CMPX_F_U64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:91
+V_CMPX_F_U64_nosdst_e64	V_CMPX_F_U64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:91
+V_CMP_LT_U64_e32	V_CMP_F_U64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:91
+V_CMP_LT_U64_e64	V_CMP_F_U64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:91
+V_CMPX_LT_U64_e32	V_CMP_F_U64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:91
+V_CMPX_LT_U64_e64	V_CMP_F_U64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:91
+V_CMPX_LT_U64_nosdst_e32	V_CMPX_F_U64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:91
+V_CMPX_LT_U64_nosdst_e64	V_CMPX_F_U64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:91
+V_CMP_EQ_U64_e32	V_CMP_F_U64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:91
+V_CMP_EQ_U64_e64	V_CMP_F_U64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:91
+V_CMPX_EQ_U64_e32	V_CMP_F_U64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:91
+V_CMPX_EQ_U64_e64	V_CMP_F_U64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:91
+V_CMPX_EQ_U64_nosdst_e32	V_CMPX_F_U64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:91
+V_CMPX_EQ_U64_nosdst_e64	V_CMPX_F_U64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:91
+V_CMP_LE_U64_e32	V_CMP_F_U64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:91
+V_CMP_LE_U64_e64	V_CMP_F_U64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:91
+V_CMPX_LE_U64_e32	V_CMP_F_U64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:91
+V_CMPX_LE_U64_e64	V_CMP_F_U64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:91
+V_CMPX_LE_U64_nosdst_e32	V_CMPX_F_U64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:91
+V_CMPX_LE_U64_nosdst_e64	V_CMPX_F_U64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:91
+V_CMP_GT_U64_e32	V_CMP_F_U64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:91
+V_CMP_GT_U64_e64	V_CMP_F_U64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:91
+V_CMPX_GT_U64_e32	V_CMP_F_U64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:91
+V_CMPX_GT_U64_e64	V_CMP_F_U64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:91
+V_CMPX_GT_U64_nosdst_e32	V_CMPX_F_U64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:91
+V_CMPX_GT_U64_nosdst_e64	V_CMPX_F_U64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:91
+V_CMP_NE_U64_e32	V_CMP_F_U64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:91
+V_CMP_NE_U64_e64	V_CMP_F_U64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:91
+V_CMPX_NE_U64_e32	V_CMP_F_U64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:91
+V_CMPX_NE_U64_e64	V_CMP_F_U64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:91
+V_CMPX_NE_U64_nosdst_e32	V_CMPX_F_U64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:91
+V_CMPX_NE_U64_nosdst_e64	V_CMPX_F_U64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:91
+V_CMP_GE_U64_e32	V_CMP_F_U64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:91
+V_CMP_GE_U64_e64	V_CMP_F_U64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:91
+V_CMPX_GE_U64_e32	V_CMP_F_U64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:91
+V_CMPX_GE_U64_e64	V_CMP_F_U64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:91
+V_CMPX_GE_U64_nosdst_e32	V_CMPX_F_U64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:91
+V_CMPX_GE_U64_nosdst_e64	V_CMPX_F_U64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:91
+V_CMP_T_U64_e32	V_CMP_F_U64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:91
+V_CMP_T_U64_e64	V_CMP_F_U64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:91
+V_CMPX_T_U64_e32	V_CMP_F_U64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:91
+V_CMPX_T_U64_e64	V_CMP_F_U64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:91
+V_CMPX_T_U64_nosdst_e32	V_CMPX_F_U64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:91
+V_CMPX_T_U64_nosdst_e64	V_CMPX_F_U64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:91
+V_CMPS_F_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPS_F_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPSX_F_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPSX_F_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPS_LT_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPS_LT_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPSX_LT_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPSX_LT_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPS_EQ_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPS_EQ_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPSX_EQ_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPSX_EQ_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPS_LE_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPS_LE_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPSX_LE_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPSX_LE_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPS_GT_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPS_GT_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPSX_GT_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPSX_GT_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPS_LG_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPS_LG_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPSX_LG_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPSX_LG_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPS_GE_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPS_GE_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPSX_GE_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPSX_GE_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPS_O_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPS_O_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPSX_O_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPSX_O_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPS_U_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPS_U_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPSX_U_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPSX_U_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPS_NGE_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPS_NGE_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPSX_NGE_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPSX_NGE_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPS_NLG_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPS_NLG_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPSX_NLG_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPSX_NLG_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPS_NGT_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPS_NGT_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPSX_NGT_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPSX_NGT_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPS_NLE_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPS_NLE_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPSX_NLE_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPSX_NLE_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPS_NEQ_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPS_NEQ_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPSX_NEQ_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPSX_NEQ_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPS_NLT_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPS_NLT_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPSX_NLT_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPSX_NLT_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPS_TRU_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPS_TRU_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPSX_TRU_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPSX_TRU_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:94
+V_CMPS_F_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPS_F_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPSX_F_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPSX_F_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPS_LT_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPS_LT_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPSX_LT_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPSX_LT_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPS_EQ_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPS_EQ_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPSX_EQ_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPSX_EQ_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPS_LE_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPS_LE_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPSX_LE_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPSX_LE_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPS_GT_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPS_GT_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPSX_GT_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPSX_GT_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPS_LG_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPS_LG_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPSX_LG_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPSX_LG_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPS_GE_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPS_GE_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPSX_GE_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPSX_GE_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPS_O_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPS_O_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPSX_O_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPSX_O_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPS_U_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPS_U_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPSX_U_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPSX_U_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPS_NGE_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPS_NGE_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPSX_NGE_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPSX_NGE_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPS_NLG_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPS_NLG_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPSX_NLG_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPSX_NLG_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPS_NGT_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPS_NGT_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPSX_NGT_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPSX_NGT_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPS_NLE_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPS_NLE_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPSX_NLE_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPSX_NLE_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPS_NEQ_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPS_NEQ_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPSX_NEQ_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPSX_NEQ_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPS_NLT_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPS_NLT_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPSX_NLT_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPSX_NLT_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPS_TRU_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPS_TRU_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPSX_TRU_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMPSX_TRU_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:95
+V_CMP_CLASS_F16_e32	V_CMP_CLASS_F16_e32	V_CMP_F_I16_e32	GFX8	amdgpu/vector/comparisons.td:108
+V_CMP_CLASS_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_I16_e32	True16	amdgpu/vector/comparisons.td:108
+V_CMP_CLASS_F16_e64	V_CMP_CLASS_F16_e64	V_CMP_F_I16_e64	GFX8	amdgpu/vector/comparisons.td:108
+V_CMP_CLASS_F16_t16_e64	V_CMP_CLASS_F16_t16_e64	V_CMP_LT_I16_t16_e64	True16	amdgpu/vector/comparisons.td:108
+V_CMP_CLASS_F16_sdwa	V_CMP_CLASS_F16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:108
+V_CMP_CLASS_F16_dpp	V_CMP_CLASS_F16_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:108
+V_CMP_CLASS_F16_t16_dpp	V_CMP_F_F16_t16_dpp	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:108
+V_CMP_CLASS_F16_dpp8	V_CMP_CLASS_F16_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:108
+V_CMP_CLASS_F16_t16_dpp8	V_CMP_F_F16_t16_dpp8	V_CMP_LT_I16_dpp	True16	amdgpu/vector/comparisons.td:108
+V_CMP_CLASS_F16_e64_dpp	V_CMP_CLASS_F16_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:108
+V_CMP_CLASS_F16_t16_e64_dpp	V_CMP_CLASS_F16_t16_e64_dpp	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:108
+V_CMP_CLASS_F16_e64_dpp8	V_CMP_CLASS_F16_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:108
+V_CMP_CLASS_F16_t16_e64_dpp8	V_CMP_CLASS_F16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:108
+V_CMPX_CLASS_F16_e32	V_CMP_CLASS_F16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:108
+V_CMPX_CLASS_F16_e64	V_CMP_CLASS_F16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:108
+V_CMPX_CLASS_F16_sdwa	V_CMP_CLASS_F16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:108
+V_CMPX_CLASS_F16_nosdst_e32	V_CMPX_CLASS_F16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:108
+V_CMPX_CLASS_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:108
+V_CMPX_CLASS_F16_nosdst_e64	V_CMPX_CLASS_F16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:108
+V_CMPX_CLASS_F16_nosdst_t16_e64	V_CMPX_CLASS_F16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:108
+V_CMPX_CLASS_F16_nosdst_sdwa	V_CMPX_CLASS_F16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:108
+V_CMPX_CLASS_F16_nosdst_dpp	V_CMPX_CLASS_F16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:108
+V_CMPX_CLASS_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:108
+V_CMPX_CLASS_F16_nosdst_dpp8	V_CMPX_CLASS_F16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:108
+V_CMPX_CLASS_F16_nosdst_t16_dpp8	V_CMPX_F_F16_nosdst_t16_dpp8	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:108
+V_CMPX_CLASS_F16_nosdst_e64_dpp	V_CMPX_CLASS_F16_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:108
+V_CMPX_CLASS_F16_nosdst_t16_e64_dpp	V_CMPX_CLASS_F16_nosdst_t16_e64_dpp	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:108
+V_CMPX_CLASS_F16_nosdst_e64_dpp8	V_CMPX_CLASS_F16_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:108
+V_CMPX_CLASS_F16_nosdst_t16_e64_dpp8	V_CMPX_CLASS_F16_nosdst_t16_e64_dpp8	V_CMPX_LT_I16_nosdst_t16_e64_dpp	True16	amdgpu/vector/comparisons.td:108
+V_CMP_CLASS_F32_e32	V_CMP_CLASS_F32_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:109
+V_CMP_CLASS_F32_e64	V_CMP_CLASS_F32_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:109
+V_CMP_CLASS_F32_sdwa	V_CMP_CLASS_F32_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX11	amdgpu/vector/comparisons.td:109
+V_CMP_CLASS_F32_dpp	V_CMP_CLASS_F32_dpp	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:109
+V_CMP_CLASS_F32_dpp8	V_CMP_CLASS_F32_dpp8	V_CMP_LT_I16_dpp	GFX11	amdgpu/vector/comparisons.td:109
+V_CMP_CLASS_F32_e64_dpp	V_CMP_CLASS_F32_e64_dpp	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:109
+V_CMP_CLASS_F32_e64_dpp8	V_CMP_CLASS_F32_e64_dpp8	V_CMP_LT_I16_e64_dpp	GFX11	amdgpu/vector/comparisons.td:109
+V_CMPX_CLASS_F32_e32	V_CMP_CLASS_F32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:109
+V_CMPX_CLASS_F32_e64	V_CMP_CLASS_F32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:109
+V_CMPX_CLASS_F32_sdwa	V_CMP_CLASS_F32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:109
+V_CMPX_CLASS_F32_nosdst_e32	V_CMPX_CLASS_F32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:109
+V_CMPX_CLASS_F32_nosdst_e64	V_CMPX_CLASS_F32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:109
+V_CMPX_CLASS_F32_nosdst_sdwa	V_CMPX_CLASS_F32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:109
+V_CMPX_CLASS_F32_nosdst_dpp	V_CMPX_CLASS_F32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:109
+V_CMPX_CLASS_F32_nosdst_dpp8	V_CMPX_CLASS_F32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	GFX11	amdgpu/vector/comparisons.td:109
+V_CMPX_CLASS_F32_nosdst_e64_dpp	V_CMPX_CLASS_F32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:109
+V_CMPX_CLASS_F32_nosdst_e64_dpp8	V_CMPX_CLASS_F32_nosdst_e64_dpp8	V_CMPX_LT_I16_nosdst_e64_dpp	GFX11	amdgpu/vector/comparisons.td:109
+V_CMP_CLASS_F64_e32	V_CMP_CLASS_F64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:110
+V_CMP_CLASS_F64_e64	V_CMP_CLASS_F64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:110
+V_CMPX_CLASS_F64_e32	V_CMP_CLASS_F64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:110
+V_CMPX_CLASS_F64_e64	V_CMP_CLASS_F64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:110
+V_CMPX_CLASS_F64_nosdst_e32	V_CMPX_CLASS_F64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:110
+V_CMPX_CLASS_F64_nosdst_e64	V_CMPX_CLASS_F64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:110
+V_DOT2C_I32_I16_e32	V_DOT2C_I32_I16_e32	V_DOT2C_I32_I16_e32	GFX90A	amdgpu/vector/media.td:66
+V_DOT2C_I32_I16_e64	V_DOT2C_I32_I16_e64	V_DOT2C_I32_I16_e64	GFX90A	amdgpu/vector/media.td:66
+V_DOT2C_I32_I16_dpp	V_DOT2C_I32_I16_dpp	V_DOT2C_I32_I16_dpp	GFX90A	amdgpu/vector/media.td:66
+V_DOT4C_I32_I8_e32	V_DOT2C_I32_I16_e32	V_DOT2C_I32_I16_e32	GFX90A | GFX10_3 !GFX11	amdgpu/vector/media.td:67
+V_DOT4C_I32_I8_e64	V_DOT2C_I32_I16_e64	V_DOT2C_I32_I16_e64	GFX90A	amdgpu/vector/media.td:67
+V_DOT4C_I32_I8_dpp	V_DOT2C_I32_I16_dpp	V_DOT2C_I32_I16_dpp	GFX90A | GFX10_3 !GFX11	amdgpu/vector/media.td:67
+V_DOT4C_I32_I8_dpp8	V_DOT4C_I32_I8_dpp8	V_DOT2C_I32_I16_dpp	GFX10_3 !GFX11	amdgpu/vector/media.td:67
+V_DOT8C_I32_I4_e32	V_DOT2C_I32_I16_e32	V_DOT2C_I32_I16_e32	GFX90A	amdgpu/vector/media.td:68
+V_DOT8C_I32_I4_e64	V_DOT2C_I32_I16_e64	V_DOT2C_I32_I16_e64	GFX90A	amdgpu/vector/media.td:68
+V_DOT8C_I32_I4_dpp	V_DOT2C_I32_I16_dpp	V_DOT2C_I32_I16_dpp	GFX90A	amdgpu/vector/media.td:68
+V_DOT2C_F32_F16_e32	V_DOT2C_F32_F16_e32	V_DOT2C_F32_F16_e32	GFX90A | GFX10_3	amdgpu/vector/media.td:69
+V_DOT2C_F32_F16_e64	V_DOT2C_F32_F16_e64	V_DOT2C_F32_F16_e64	GFX90A	amdgpu/vector/media.td:69
+V_DOT2C_F32_F16_dpp	V_DOT2C_F32_F16_dpp	V_DOT2C_F32_F16_dpp	GFX90A | GFX10_3	amdgpu/vector/media.td:69
+V_DOT2C_F32_F16_dpp8	V_DOT2C_F32_F16_dpp8	V_DOT2C_F32_F16_dpp	GFX10_3	amdgpu/vector/media.td:69
+V_DOT2_F16_F16_e64	V_DOT2_F16_F16_e64	V_DOT2_F16_F16_e64	GFX11	amdgpu/vector/media.td:73
+V_DOT2_F16_F16_t16_e64	V_DOT2_F16_F16_t16_e64	V_DOT2_F16_F16_e64	True16	amdgpu/vector/media.td:73
+V_DOT2_F16_F16_e64_dpp	V_DOT2_F16_F16_e64_dpp	V_DOT2_F16_F16_e64_dpp	GFX11	amdgpu/vector/media.td:73
+V_DOT2_F16_F16_t16_e64_dpp	V_DOT2_F16_F16_t16_e64_dpp	V_DOT2_F16_F16_e64_dpp	True16	amdgpu/vector/media.td:73
+V_DOT2_F16_F16_e64_dpp8	V_DOT2_F16_F16_e64_dpp8	V_DOT2_F16_F16_e64_dpp	GFX11	amdgpu/vector/media.td:73
+V_DOT2_F16_F16_t16_e64_dpp8	V_DOT2_F16_F16_t16_e64_dpp8	V_DOT2_F16_F16_e64_dpp	True16	amdgpu/vector/media.td:73
+V_DOT2_BF16_BF16_e64	V_DOT2_BF16_BF16_e64	V_DOT2_F16_F16_e64	GFX11	amdgpu/vector/media.td:77
+V_DOT2_BF16_BF16_t16_e64	V_DOT2_BF16_BF16_t16_e64	V_DOT2_F16_F16_e64	True16	amdgpu/vector/media.td:77
+V_DOT2_BF16_BF16_e64_dpp	V_DOT2_BF16_BF16_e64_dpp	V_DOT2_F16_F16_e64_dpp	GFX11	amdgpu/vector/media.td:77
+V_DOT2_BF16_BF16_t16_e64_dpp	V_DOT2_BF16_BF16_t16_e64_dpp	V_DOT2_F16_F16_e64_dpp	True16	amdgpu/vector/media.td:77
+V_DOT2_BF16_BF16_e64_dpp8	V_DOT2_BF16_BF16_e64_dpp8	V_DOT2_F16_F16_e64_dpp	GFX11	amdgpu/vector/media.td:77
+V_DOT2_BF16_BF16_t16_e64_dpp8	V_DOT2_BF16_BF16_t16_e64_dpp8	V_DOT2_F16_F16_e64_dpp	True16	amdgpu/vector/media.td:77
+V_PK_FMAC_F16_e32	V_PK_FMAC_F16_e32	V_SUB_F16_e32	GFX90A | GFX10	amdgpu/vector/media.td:91
+V_PK_FMAC_F16_e64	V_PK_FMAC_F16_e64	V_SUB_F16_e64	GFX90A	amdgpu/vector/media.td:91
+V_PK_FMAC_F16_sdwa	V_PK_FMAC_F16_sdwa	V_SUB_F16_sdwa	GFX90A	amdgpu/vector/media.td:91
+V_PK_FMAC_F16_dpp	V_PK_FMAC_F16_dpp	V_SUB_F16_dpp	GFX90A | GFX10 !GFX11	amdgpu/vector/media.td:91
+V_PK_FMAC_F16_dpp8	V_PK_FMAC_F16_dpp8	V_SUB_F16_dpp	GFX10 !GFX11	amdgpu/vector/media.td:91
+V_SAD_U8_e64	V_MAD_U32_U24_e64	V_CNDMASK_B32_e64		amdgpu/vector/media.td:101
+V_SAD_U8_e64_dpp	V_MAD_U32_U24_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/media.td:101
+V_SAD_U8_e64_dpp8	V_MAD_U32_U24_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/media.td:101
+V_SAD_HI_U8_e64	V_MAD_U32_U24_e64	V_CNDMASK_B32_e64		amdgpu/vector/media.td:102
+V_SAD_HI_U8_e64_dpp	V_MAD_U32_U24_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/media.td:102
+V_SAD_HI_U8_e64_dpp8	V_MAD_U32_U24_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/media.td:102
+V_SAD_U16_e64	V_MAD_U32_U24_e64	V_CNDMASK_B32_e64		amdgpu/vector/media.td:103
+V_SAD_U16_e64_dpp	V_MAD_U32_U24_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/media.td:103
+V_SAD_U16_e64_dpp8	V_MAD_U32_U24_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/media.td:103
+V_SAD_U32_e64	V_MAD_U32_U24_e64	V_CNDMASK_B32_e64		amdgpu/vector/media.td:104
+V_SAD_U32_e64_dpp	V_MAD_U32_U24_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/media.td:104
+V_SAD_U32_e64_dpp8	V_MAD_U32_U24_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/media.td:104
+V_MSAD_U8_e64	V_MAD_U32_U24_e64	V_CNDMASK_B32_e64		amdgpu/vector/media.td:105
+V_MSAD_U8_e64_dpp	V_MAD_U32_U24_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/media.td:105
+V_MSAD_U8_e64_dpp8	V_MAD_U32_U24_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/media.td:105
+V_QSAD_PK_U16_U8_e64	V_QSAD_PK_U16_U8_e64	V_QSAD_PK_U16_U8_e64	GFX7	amdgpu/vector/media.td:126
+V_MQSAD_PK_U16_U8_e64	V_QSAD_PK_U16_U8_e64	V_QSAD_PK_U16_U8_e64		amdgpu/vector/media.td:127
+V_MQSAD_U32_U8_e64	V_MQSAD_U32_U8_e64	V_QSAD_PK_U16_U8_e64	GFX7	amdgpu/vector/media.td:128
+V_LERP_U8_e64	V_ADD3_U32_e64	V_CNDMASK_B32_e64		amdgpu/vector/media.td:137
+V_LERP_U8_e64_dpp	V_ADD3_U32_e64_dpp	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/media.td:137
+V_LERP_U8_e64_dpp8	V_ADD3_U32_e64_dpp8	V_CNDMASK_B32_e64_dpp	GFX11	amdgpu/vector/media.td:137
+V_CUBEID_F32_e64	V_FMA_F32_e64	V_SUB_F16_e64		amdgpu/vector/media.td:154
+V_CUBEID_F32_e64_dpp	V_FMA_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/media.td:154
+V_CUBEID_F32_e64_dpp8	V_FMA_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/media.td:154
+V_CUBESC_F32_e64	V_FMA_F32_e64	V_SUB_F16_e64		amdgpu/vector/media.td:155
+V_CUBESC_F32_e64_dpp	V_FMA_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/media.td:155
+V_CUBESC_F32_e64_dpp8	V_FMA_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/media.td:155
+V_CUBETC_F32_e64	V_FMA_F32_e64	V_SUB_F16_e64		amdgpu/vector/media.td:156
+V_CUBETC_F32_e64_dpp	V_FMA_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/media.td:156
+V_CUBETC_F32_e64_dpp8	V_FMA_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/media.td:156
+V_CUBEMA_F32_e64	V_FMA_F32_e64	V_SUB_F16_e64		amdgpu/vector/media.td:157
+V_CUBEMA_F32_e64_dpp	V_FMA_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/media.td:157
+V_CUBEMA_F32_e64_dpp8	V_FMA_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/media.td:157
+V_MULLIT_F32_e64	V_FMA_F32_e64	V_SUB_F16_e64	!GFX8 | GFX10	amdgpu/vector/media.td:159
+V_MULLIT_F32_e64_dpp	V_FMA_F32_e64_dpp	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/media.td:159
+V_MULLIT_F32_e64_dpp8	V_FMA_F32_e64_dpp8	V_SUB_F16_e64_dpp	GFX11	amdgpu/vector/media.td:159
+V_SCREEN_PARTITION_4SE_B32_e32	V_MOV_B32_e32	V_SCREEN_PARTITION_4SE_B32_e32	GFX9 !GFX10	amdgpu/vector/media.td:165
+V_SCREEN_PARTITION_4SE_B32_e64	V_MOV_B32_e64	V_SCREEN_PARTITION_4SE_B32_e64	GFX9 !GFX10	amdgpu/vector/media.td:165
+V_SCREEN_PARTITION_4SE_B32_sdwa	V_MOV_B32_sdwa	V_SCREEN_PARTITION_4SE_B32_sdwa	GFX9 !GFX10	amdgpu/vector/media.td:165
+V_SCREEN_PARTITION_4SE_B32_dpp	V_MOV_B32_dpp	V_SCREEN_PARTITION_4SE_B32_dpp	GFX9 !GFX10	amdgpu/vector/media.td:165
 V_PK_ADD_I16	V_PK_ADD_I16	V_PK_ADD_I16	GFX9	amdgpu/packed/arithmetic.td:52
 V_PK_ADD_U16	V_PK_ADD_U16	V_PK_ADD_I16	GFX9	amdgpu/packed/arithmetic.td:53
 V_PK_SUB_I16	V_PK_ADD_I16	V_PK_ADD_I16	GFX9	amdgpu/packed/arithmetic.td:54
@@ -7630,14 +7625,14 @@ BUFFER_STORE_FORMAT_D16_HI_X_OFFSET	BUFFER_STORE_BYTE_OFFSET	BUFFER_STORE_FORMAT
 BUFFER_STORE_FORMAT_D16_HI_X_OFFEN	BUFFER_STORE_BYTE_OFFEN	BUFFER_STORE_FORMAT_X_OFFSET	GFX9	amdgpu/memory/typed_buffers.td:125
 BUFFER_STORE_FORMAT_D16_HI_X_IDXEN	BUFFER_STORE_BYTE_OFFEN	BUFFER_STORE_FORMAT_X_OFFSET	GFX9	amdgpu/memory/typed_buffers.td:125
 BUFFER_STORE_FORMAT_D16_HI_X_BOTHEN	BUFFER_STORE_BYTE_BOTHEN	BUFFER_STORE_FORMAT_X_OFFSET	GFX9	amdgpu/memory/typed_buffers.td:125
-BUFFER_WBINVL1	S_ENDPGM_SAVED	BUFFER_WBINVL1	!GFX940 !GFX10	amdgpu/memory/caches.td:14
-BUFFER_WBINVL1_SC	S_ENDPGM_SAVED	BUFFER_WBINVL1	!GFX7	amdgpu/memory/caches.td:15
-BUFFER_WBINVL1_VOL	S_ENDPGM_SAVED	BUFFER_WBINVL1	GFX7 !GFX940 !GFX10	amdgpu/memory/caches.td:16
-BUFFER_WBL2	BUFFER_WBL2	BUFFER_WBINVL1	GFX90A	amdgpu/memory/caches.td:17
-BUFFER_INVL2	S_ENDPGM_SAVED	BUFFER_WBINVL1	GFX90A !GFX940	amdgpu/memory/caches.td:18
-BUFFER_INV	BUFFER_WBL2	BUFFER_WBINVL1	GFX940	amdgpu/memory/caches.td:19
-BUFFER_GL0_INV	S_ENDPGM_SAVED	BUFFER_WBINVL1	GFX10	amdgpu/memory/caches.td:20
-BUFFER_GL1_INV	S_ENDPGM_SAVED	BUFFER_WBINVL1	GFX10	amdgpu/memory/caches.td:21
+BUFFER_WBINVL1	S_ENDPGM_SAVED	BUFFER_WBINVL1	!GFX940 !GFX10	amdgpu/memory/caches.td:22
+BUFFER_WBINVL1_SC	S_ENDPGM_SAVED	BUFFER_WBINVL1	!GFX7	amdgpu/memory/caches.td:23
+BUFFER_WBINVL1_VOL	S_ENDPGM_SAVED	BUFFER_WBINVL1	GFX7 !GFX940 !GFX10	amdgpu/memory/caches.td:24
+BUFFER_WBL2	BUFFER_WBL2	BUFFER_WBINVL1	GFX90A	amdgpu/memory/caches.td:25
+BUFFER_INVL2	S_ENDPGM_SAVED	BUFFER_WBINVL1	GFX90A !GFX940	amdgpu/memory/caches.td:26
+BUFFER_INV	BUFFER_WBL2	BUFFER_WBINVL1	GFX940	amdgpu/memory/caches.td:27
+BUFFER_GL0_INV	S_ENDPGM_SAVED	BUFFER_WBINVL1	GFX10	amdgpu/memory/caches.td:28
+BUFFER_GL1_INV	S_ENDPGM_SAVED	BUFFER_WBINVL1	GFX10	amdgpu/memory/caches.td:29
 FLAT_LOAD_UBYTE_D16_t16	FLAT_LOAD_UBYTE_D16_t16	FLAT_LOAD_UBYTE	True16	amdgpu/memory/half_pseudos.td:13
 FLAT_LOAD_SBYTE_D16_t16	FLAT_LOAD_UBYTE_D16_t16	FLAT_LOAD_UBYTE	True16	amdgpu/memory/half_pseudos.td:13
 FLAT_LOAD_SHORT_D16_t16	FLAT_LOAD_UBYTE_D16_t16	FLAT_LOAD_UBYTE	True16	amdgpu/memory/half_pseudos.td:13
@@ -7839,28 +7834,28 @@ S_MOV_B64_IMM_PSEUDO	S_MOV_B64_IMM_PSEUDO	S_MOV_B64_IMM_PSEUDO		amdgpu/mir/pseud
 V_MOV_B64_PSEUDO	V_MOV_B64_PSEUDO	V_MOV_B64_PSEUDO		amdgpu/mir/pseudos.td:28
 AV_MOV_B32_IMM_PSEUDO	AV_MOV_B32_IMM_PSEUDO	V_MOV_B64_PSEUDO		amdgpu/mir/pseudos.td:29
 AV_MOV_B64_IMM_PSEUDO	AV_MOV_B64_IMM_PSEUDO	V_MOV_B64_PSEUDO		amdgpu/mir/pseudos.td:31
-V_CNDMASK_B64_PSEUDO	V_CNDMASK_B64_PSEUDO	V_MOV_B32_e32		amdgpu/mir/pseudos.td:35
-SI_INIT_M0	SI_INIT_M0	SI_INIT_M0		amdgpu/mir/pseudos.td:40
-S_ADD_U64_PSEUDO	S_CSELECT_B64	S_ABS_I32		amdgpu/mir/pseudos.td:54
-V_ADD_U64_PSEUDO	V_ADD_U64_PSEUDO	V_ADD_U64_PSEUDO		amdgpu/mir/pseudos.td:54
-S_SUB_U64_PSEUDO	S_CSELECT_B64	S_ABS_I32		amdgpu/mir/pseudos.td:55
-V_SUB_U64_PSEUDO	V_ADD_U64_PSEUDO	V_ADD_U64_PSEUDO		amdgpu/mir/pseudos.td:55
-S_UADDO_PSEUDO	S_UADDO_PSEUDO	S_ABS_I32		amdgpu/mir/pseudos.td:62
-S_USUBO_PSEUDO	S_UADDO_PSEUDO	S_ABS_I32		amdgpu/mir/pseudos.td:63
-S_ADD_CO_PSEUDO	S_ADD_CO_PSEUDO	S_ABS_I32		amdgpu/mir/pseudos.td:64
-S_SUB_CO_PSEUDO	S_ADD_CO_PSEUDO	S_ABS_I32		amdgpu/mir/pseudos.td:65
-SI_IF	SI_IF	SI_IF		amdgpu/mir/pseudos.td:76
-SI_ELSE	SI_ELSE	SI_IF		amdgpu/mir/pseudos.td:81
-SI_LOOP	SI_LOOP	SI_IF		amdgpu/mir/pseudos.td:85
-SI_WATERFALL_LOOP	SI_WATERFALL_LOOP	SI_WATERFALL_LOOP		amdgpu/mir/pseudos.td:92
-SI_END_CF	SI_END_CF	SI_END_CF		amdgpu/mir/pseudos.td:94
-SI_IF_BREAK	SI_IF_BREAK	SI_IF_BREAK		amdgpu/mir/pseudos.td:96
-SI_RETURN	S_ENDPGM_SAVED	SI_RETURN		amdgpu/mir/pseudos.td:100
-SI_RETURN_TO_EPILOG	S_ENDPGM_SAVED	SI_RETURN		amdgpu/mir/pseudos.td:101
-WAVE_BARRIER	S_ENDPGM_SAVED	WAVE_BARRIER		amdgpu/mir/pseudos.td:107
-SI_MASKED_UNREACHABLE	S_ENDPGM_SAVED	WAVE_BARRIER		amdgpu/mir/pseudos.td:108
-SCHED_BARRIER	SCHED_BARRIER	WAVE_BARRIER		amdgpu/mir/pseudos.td:109
-ATOMIC_FENCE	ATOMIC_FENCE	WAVE_BARRIER		amdgpu/mir/pseudos.td:110
+V_CNDMASK_B64_PSEUDO	V_CNDMASK_B64_PSEUDO	V_CNDMASK_B32_e32		amdgpu/mir/pseudos.td:35
+SI_INIT_M0	SI_INIT_M0	SI_INIT_M0		amdgpu/mir/pseudos.td:42
+S_ADD_U64_PSEUDO	S_CSELECT_B64	S_ABS_I32		amdgpu/mir/pseudos.td:56
+V_ADD_U64_PSEUDO	V_ADD_U64_PSEUDO	V_ADD_U64_PSEUDO		amdgpu/mir/pseudos.td:56
+S_SUB_U64_PSEUDO	S_CSELECT_B64	S_ABS_I32		amdgpu/mir/pseudos.td:57
+V_SUB_U64_PSEUDO	V_ADD_U64_PSEUDO	V_ADD_U64_PSEUDO		amdgpu/mir/pseudos.td:57
+S_UADDO_PSEUDO	S_UADDO_PSEUDO	S_ABS_I32		amdgpu/mir/pseudos.td:64
+S_USUBO_PSEUDO	S_UADDO_PSEUDO	S_ABS_I32		amdgpu/mir/pseudos.td:65
+S_ADD_CO_PSEUDO	S_ADD_CO_PSEUDO	S_ABS_I32		amdgpu/mir/pseudos.td:66
+S_SUB_CO_PSEUDO	S_ADD_CO_PSEUDO	S_ABS_I32		amdgpu/mir/pseudos.td:67
+SI_IF	SI_IF	SI_IF		amdgpu/mir/pseudos.td:78
+SI_ELSE	SI_ELSE	SI_IF		amdgpu/mir/pseudos.td:83
+SI_LOOP	SI_LOOP	SI_IF		amdgpu/mir/pseudos.td:87
+SI_WATERFALL_LOOP	SI_WATERFALL_LOOP	SI_WATERFALL_LOOP		amdgpu/mir/pseudos.td:94
+SI_END_CF	SI_END_CF	SI_END_CF		amdgpu/mir/pseudos.td:96
+SI_IF_BREAK	SI_IF_BREAK	SI_IF_BREAK		amdgpu/mir/pseudos.td:98
+SI_RETURN	S_ENDPGM_SAVED	SI_RETURN		amdgpu/mir/pseudos.td:102
+SI_RETURN_TO_EPILOG	S_ENDPGM_SAVED	SI_RETURN		amdgpu/mir/pseudos.td:103
+WAVE_BARRIER	S_ENDPGM_SAVED	WAVE_BARRIER		amdgpu/mir/pseudos.td:109
+SI_MASKED_UNREACHABLE	S_ENDPGM_SAVED	WAVE_BARRIER		amdgpu/mir/pseudos.td:110
+SCHED_BARRIER	SCHED_BARRIER	WAVE_BARRIER		amdgpu/mir/pseudos.td:111
+ATOMIC_FENCE	ATOMIC_FENCE	WAVE_BARRIER		amdgpu/mir/pseudos.td:112
 G_CONSTANT	G_CONSTANT	G_CONSTANT		amdgpu/mir/generic.td:20
 G_FCONSTANT	G_CONSTANT	G_CONSTANT		amdgpu/mir/generic.td:21
 G_SEXT	G_SEXT	G_CONSTANT		amdgpu/mir/generic.td:22

@@ -4960,7 +4960,7 @@ def V_MOV_B32_e32_(m):
 
 
 def sub_dword_place_(m, my_select):
-    """From amdgpu/vector/stages.td:132."""
+    """From amdgpu/vector/stages.td:140."""
     v = Variables()
     with m.choice(v):
         if m.when(my_select < 4):
@@ -4971,7 +4971,7 @@ def sub_dword_place_(m, my_select):
 
 
 def sub_dword_(m, whole, my_select, is_extended):
-    """From amdgpu/vector/stages.td:136."""
+    """From amdgpu/vector/stages.td:144."""
     v = Variables()
     with m.choice(v):
         if m.when(my_select == 6):
@@ -4984,13 +4984,13 @@ def sub_dword_(m, whole, my_select, is_extended):
 
 
 def SelectSubDwords_(m):
-    """From amdgpu/vector/stages.td:143."""
+    """From amdgpu/vector/stages.td:151."""
     src0, src0_sel = m.operands("src0 src0_sel")
     src0.raw = sub_dword_(m, src0.raw, src0_sel.value, has(src0, "sext"))
 
 
 def PlaceSubDword_(m):
-    """From amdgpu/vector/stages.td:148."""
+    """From amdgpu/vector/stages.td:156."""
     dst_sel, vdst, dst_unused = m.operands("dst_sel vdst dst_unused")
     v = Variables()
     offset, size = sub_dword_place_(m, dst_sel.value)
@@ -5002,7 +5002,7 @@ def PlaceSubDword_(m):
 
 
 def dpp_source_(m, control):
-    """From amdgpu/dpp.td:52."""
+    """From amdgpu/dpp.td:53."""
     v = Variables()
     row, column, n = [m.lane & 48, m.lane & 15, control & 15]
     with m.choice(v):
@@ -5034,7 +5034,7 @@ def dpp_source_(m, control):
 
 
 def DppStage_(m):
-    """From amdgpu/dpp.td:68."""
+    """From amdgpu/dpp.td:69."""
     dpp_ctrl, fi, src0, row_mask, bank_mask, bound_ctrl = m.operands("dpp_ctrl fi src0 row_mask bank_mask bound_ctrl")
     source, exists = dpp_source_(m, dpp_ctrl.value)
     source = source & (m.lanes - 1)
@@ -5044,26 +5044,20 @@ def DppStage_(m):
 
 
 def Dpp8Stage_(m):
-    """From amdgpu/dpp.td:76."""
+    """From amdgpu/dpp.td:77."""
     dpp8, src0, fi = m.operands("dpp8 src0 fi")
     source = (m.lane & 56) | ((dpp8.value >> ((m.lane & 7) * 3)) & 7)
     src0.raw = m.pick(m.either(fi.value == 2, lambda: m.at(m.active, source)), lambda: m.at(src0.raw, source), lambda: u32(0))
 
 
 def DppStage_2_(m):
-    """From amdgpu/dpp.td:68."""
+    """From amdgpu/dpp.td:69."""
     dpp_ctrl, fi, src0, row_mask, bank_mask, bound_ctrl = m.operands("dpp_ctrl fi src0 row_mask bank_mask bound_ctrl")
     source, exists = dpp_source_(m, dpp_ctrl.value)
     source = source & (m.lanes - 1)
     is_readable = m.both(exists, lambda: m.either(fi.value != 0, lambda: m.at(m.active, source)))
     src0.raw = m.pick(is_readable, lambda: m.at(src0.raw, source), lambda: u64(0))
     m.enabled = bit(row_mask.value, m.lane >> 4) & (bit(bank_mask.value, (m.lane >> 2) & 3) & (is_readable | (bound_ctrl.value != 0)))
-
-
-def KeepHighHalf_(m):
-    """From amdgpu/vector/stages.td:85."""
-    vdst = m.operand("vdst")
-    vdst.raw = vdst.raw | (vdst.old & 0xffff0000)
 
 
 def SelectSourceHalves_(m):
@@ -5093,16 +5087,22 @@ def IndexRegisters_2_(m):
 
 
 def V_CNDMASK_B32_e32_(m):
-    """From amdgpu/vector/moves.td:12."""
+    """From amdgpu/vector/moves.td:13."""
     vdst, src2, src1, src0 = m.operands("vdst src2 src1 src0")
     vdst.value = select(src2.value, src1.value, src0.value)
 
 
 def SelectSubDwords_2_(m):
-    """From amdgpu/vector/stages.td:143."""
+    """From amdgpu/vector/stages.td:151."""
     src0, src0_sel, src1, src1_sel = m.operands("src0 src0_sel src1 src1_sel")
     src0.raw = sub_dword_(m, src0.raw, src0_sel.value, has(src0, "sext"))
     src1.raw = sub_dword_(m, src1.raw, src1_sel.value, has(src1, "sext"))
+
+
+def KeepHighHalf_(m):
+    """From amdgpu/vector/stages.td:85."""
+    vdst = m.operand("vdst")
+    vdst.raw = vdst.raw | (vdst.old & 0xffff0000)
 
 
 def SelectSourceHalves_2_(m):
@@ -5125,7 +5125,7 @@ def RefuseIndexing_(m):
 
 
 def V_SWAP_B32_(m):
-    """From amdgpu/vector/moves.td:16."""
+    """From amdgpu/vector/moves.td:17."""
     vdst, vdst1, src0, src1 = m.operands("vdst vdst1 src0 src1")
     vdst.value, vdst1.value = [src0.value, src1.value]
 
@@ -5143,40 +5143,40 @@ def IndexRegisters_3_(m):
 
 
 def V_ILLEGAL_(m):
-    """From amdgpu/vector/moves.td:43."""
+    """From amdgpu/vector/moves.td:48."""
     m.fail("this is the illegal instruction")
 
 
 def Stage_8_(m):
-    """From amdgpu/vector/moves.td:62."""
+    """From amdgpu/vector/moves.td:67."""
     vdst = m.operand("vdst")
     M0 = m.register("M0")
     vdst.shift = M0.value
 
 
 def Stage_9_(m):
-    """From amdgpu/vector/moves.td:64."""
+    """From amdgpu/vector/moves.td:69."""
     src0 = m.operand("src0")
     M0 = m.register("M0")
     src0.shift = M0.value
 
 
 def Stage_10_(m):
-    """From amdgpu/vector/moves.td:65."""
+    """From amdgpu/vector/moves.td:70."""
     src0, vdst = m.operands("src0 vdst")
     M0 = m.register("M0")
     src0.shift, vdst.shift = [M0.value, M0.value]
 
 
 def Stage_11_(m):
-    """From amdgpu/vector/moves.td:66."""
+    """From amdgpu/vector/moves.td:71."""
     src0, vdst = m.operands("src0 vdst")
     M0 = m.register("M0")
     src0.shift, vdst.shift = [bit_range(M0.value, 9, 0), bit_range(M0.value, 25, 16)]
 
 
 def V_SWAPREL_B32_(m):
-    """From amdgpu/vector/moves.td:68."""
+    """From amdgpu/vector/moves.td:73."""
     src0, vdst1, src1, vdst = m.operands("src0 vdst1 src1 vdst")
     M0 = m.register("M0")
     src0.shift, vdst1.shift, src1.shift, vdst.shift = [bit_range(M0.value, 9, 0), bit_range(M0.value, 9, 0), bit_range(M0.value, 25, 16), bit_range(M0.value, 25, 16)]
@@ -5184,7 +5184,7 @@ def V_SWAPREL_B32_(m):
 
 
 def V_READFIRSTLANE_B32_(m):
-    """From amdgpu/vector/moves.td:82."""
+    """From amdgpu/vector/moves.td:87."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = m.at(src0.value, ctz(m.ballot(True)) & (m.lanes - 1))
 
@@ -5207,7 +5207,7 @@ def IndexRegisters_4_(m):
 
 
 def V_READLANE_B32_(m):
-    """From amdgpu/vector/moves.td:94."""
+    """From amdgpu/vector/moves.td:99."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = m.at(src0.value, src1.value & (m.lanes - 1))
 
@@ -5231,13 +5231,13 @@ def IndexRegisters_5_(m):
 
 
 def V_WRITELANE_B32_(m):
-    """From amdgpu/vector/moves.td:105."""
+    """From amdgpu/vector/moves.td:111."""
     vdst, src1, src0, vdst_in = m.operands("vdst src1 src0 vdst_in")
     vdst.value = select(m.lane == (src1.value & (m.lanes - 1)), src0.value, vdst_in.value)
 
 
 def V_PERMLANE16_B32_e64_(m):
-    """From amdgpu/vector/moves.td:127."""
+    """From amdgpu/vector/moves.td:133."""
     src2, src1, op_sel, vdst, src0, vdst_in = m.operands("src2 src1 op_sel vdst src0 vdst_in")
     selects = (u64(src2.value) << 32) | u64(src1.value)
     source = ((m.lane ^ 0) & 48) | (u32(selects >> ((m.lane & 15) * 4)) & 15)
@@ -5249,7 +5249,7 @@ def V_PERMLANE16_B32_e64_(m):
 
 
 def V_PERMLANEX16_B32_e64_(m):
-    """From amdgpu/vector/moves.td:128."""
+    """From amdgpu/vector/moves.td:134."""
     src2, src1, op_sel, vdst, src0, vdst_in = m.operands("src2 src1 op_sel vdst src0 vdst_in")
     selects = (u64(src2.value) << 32) | u64(src1.value)
     source = ((m.lane ^ 16) & 48) | (u32(selects >> ((m.lane & 15) * 4)) & 15)
@@ -5261,7 +5261,7 @@ def V_PERMLANEX16_B32_e64_(m):
 
 
 def V_PERMLANE64_B32_(m):
-    """From amdgpu/vector/moves.td:131."""
+    """From amdgpu/vector/moves.td:137."""
     vdst, src0 = m.operands("vdst src0")
     with m.choice():
         if m.when(negate(m.holds("Wave32"))):
@@ -5269,13 +5269,13 @@ def V_PERMLANE64_B32_(m):
 
 
 def V_MBCNT_LO_U32_B32_e32_(m):
-    """From amdgpu/vector/moves.td:135."""
+    """From amdgpu/vector/moves.td:141."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = popcount(src0.value & bit_range((u64(1) << m.lane) - 1, 31, 0)) + src1.value
 
 
 def V_MBCNT_HI_U32_B32_e32_(m):
-    """From amdgpu/vector/moves.td:138."""
+    """From amdgpu/vector/moves.td:144."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = popcount(src0.value & bit_range((u64(1) << m.lane) - 1, 63, 32)) + src1.value
 
@@ -6367,73 +6367,73 @@ def IndexAddend_(m):
 
 
 def V_MADMK_F32_(m):
-    """From amdgpu/vector/floats.td:89."""
+    """From amdgpu/vector/floats.td:90."""
     vdst, src0, imm, src1 = m.operands("vdst src0 imm src1")
     vdst.value = mad_2_(m, src0.value, flush_(m, imm.value), src1.value)
 
 
 def V_MADAK_F32_(m):
-    """From amdgpu/vector/floats.td:90."""
+    """From amdgpu/vector/floats.td:91."""
     vdst, src0, src1, imm = m.operands("vdst src0 src1 imm")
     vdst.value = mad_2_(m, src0.value, src1.value, flush_(m, imm.value))
 
 
 def V_MADMK_F16_(m):
-    """From amdgpu/vector/floats.td:89."""
+    """From amdgpu/vector/floats.td:90."""
     vdst, src0, imm, src1 = m.operands("vdst src0 imm src1")
     vdst.value = mad_(m, src0.value, flush_2_(m, imm.value), src1.value)
 
 
 def V_MADAK_F16_(m):
-    """From amdgpu/vector/floats.td:90."""
+    """From amdgpu/vector/floats.td:91."""
     vdst, src0, src1, imm = m.operands("vdst src0 src1 imm")
     vdst.value = mad_(m, src0.value, src1.value, flush_2_(m, imm.value))
 
 
 def V_FMAMK_F32_(m):
-    """From amdgpu/vector/floats.td:93."""
+    """From amdgpu/vector/floats.td:94."""
     vdst, src0, imm, src1 = m.operands("vdst src0 imm src1")
     vdst.value = float_fma_(m, src0.value, flush_(m, imm.value), src1.value)
 
 
 def V_FMAAK_F32_(m):
-    """From amdgpu/vector/floats.td:94."""
+    """From amdgpu/vector/floats.td:95."""
     vdst, src0, src1, imm = m.operands("vdst src0 src1 imm")
     vdst.value = float_fma_(m, src0.value, src1.value, flush_(m, imm.value))
 
 
 def V_FMAMK_F16_(m):
-    """From amdgpu/vector/floats.td:93."""
+    """From amdgpu/vector/floats.td:94."""
     vdst, src0, imm, src1 = m.operands("vdst src0 imm src1")
     vdst.value = float_fma_2_(m, src0.value, flush_2_(m, imm.value), src1.value)
 
 
 def V_FMAAK_F16_(m):
-    """From amdgpu/vector/floats.td:94."""
+    """From amdgpu/vector/floats.td:95."""
     vdst, src0, src1, imm = m.operands("vdst src0 src1 imm")
     vdst.value = float_fma_2_(m, src0.value, src1.value, flush_2_(m, imm.value))
 
 
 def V_MIN_F16_e32_(m):
-    """From amdgpu/vector/floats.td:109."""
+    """From amdgpu/vector/floats.td:110."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = float_min_2_(m, src0.value, src1.value)
 
 
 def V_MAX_F16_e32_(m):
-    """From amdgpu/vector/floats.td:110."""
+    """From amdgpu/vector/floats.td:111."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = float_max_2_(m, src0.value, src1.value)
 
 
 def V_MIN_F32_e32_(m):
-    """From amdgpu/vector/floats.td:109."""
+    """From amdgpu/vector/floats.td:110."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = float_min_(m, src0.value, src1.value)
 
 
 def V_MAX_F32_e32_(m):
-    """From amdgpu/vector/floats.td:110."""
+    """From amdgpu/vector/floats.td:111."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = float_max_(m, src0.value, src1.value)
 
@@ -6485,7 +6485,7 @@ def float_min_3_(m, a, b):
 
 
 def V_MIN_F64_e64_(m):
-    """From amdgpu/vector/floats.td:109."""
+    """From amdgpu/vector/floats.td:110."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = float_min_3_(m, src0.value, src1.value)
 
@@ -6497,43 +6497,43 @@ def float_max_3_(m, a, b):
 
 
 def V_MAX_F64_e64_(m):
-    """From amdgpu/vector/floats.td:110."""
+    """From amdgpu/vector/floats.td:111."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = float_max_3_(m, src0.value, src1.value)
 
 
 def V_MIN_LEGACY_F32_e32_(m):
-    """From amdgpu/vector/floats.td:116."""
+    """From amdgpu/vector/floats.td:117."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = select(src0.value < src1.value, src0.value, src1.value)
 
 
 def V_MAX_LEGACY_F32_e32_(m):
-    """From amdgpu/vector/floats.td:117."""
+    """From amdgpu/vector/floats.td:118."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = select(src0.value >= src1.value, src0.value, src1.value)
 
 
 def V_MIN3_F16_e64_(m):
-    """From amdgpu/vector/floats.td:122."""
+    """From amdgpu/vector/floats.td:123."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = float_min_2_(m, float_min_2_(m, src0.value, src1.value), src2.value)
 
 
 def V_MAX3_F16_e64_(m):
-    """From amdgpu/vector/floats.td:123."""
+    """From amdgpu/vector/floats.td:124."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = float_max_2_(m, float_max_2_(m, src0.value, src1.value), src2.value)
 
 
 def V_MAXMIN_F16_e64_(m):
-    """From amdgpu/vector/floats.td:124."""
+    """From amdgpu/vector/floats.td:125."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = float_min_2_(m, float_max_2_(m, src0.value, src1.value), src2.value)
 
 
 def V_MINMAX_F16_e64_(m):
-    """From amdgpu/vector/floats.td:125."""
+    """From amdgpu/vector/floats.td:126."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = float_max_2_(m, float_min_2_(m, src0.value, src1.value), src2.value)
 
@@ -6551,31 +6551,31 @@ def float_median_(m, a, b, c):
 
 
 def V_MED3_F16_e64_(m):
-    """From amdgpu/vector/floats.td:126."""
+    """From amdgpu/vector/floats.td:127."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = float_median_(m, src0.value, src1.value, src2.value)
 
 
 def V_MIN3_F32_e64_(m):
-    """From amdgpu/vector/floats.td:122."""
+    """From amdgpu/vector/floats.td:123."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = float_min_(m, float_min_(m, src0.value, src1.value), src2.value)
 
 
 def V_MAX3_F32_e64_(m):
-    """From amdgpu/vector/floats.td:123."""
+    """From amdgpu/vector/floats.td:124."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = float_max_(m, float_max_(m, src0.value, src1.value), src2.value)
 
 
 def V_MAXMIN_F32_e64_(m):
-    """From amdgpu/vector/floats.td:124."""
+    """From amdgpu/vector/floats.td:125."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = float_min_(m, float_max_(m, src0.value, src1.value), src2.value)
 
 
 def V_MINMAX_F32_e64_(m):
-    """From amdgpu/vector/floats.td:125."""
+    """From amdgpu/vector/floats.td:126."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = float_max_(m, float_min_(m, src0.value, src1.value), src2.value)
 
@@ -6593,7 +6593,7 @@ def float_median_2_(m, a, b, c):
 
 
 def V_MED3_F32_e64_(m):
-    """From amdgpu/vector/floats.td:126."""
+    """From amdgpu/vector/floats.td:127."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = float_median_2_(m, src0.value, src1.value, src2.value)
 
@@ -6608,7 +6608,7 @@ def FlushSources_7_(m):
 
 
 def V_TRUNC_F16_e32_(m):
-    """From amdgpu/vector/floats.td:140."""
+    """From amdgpu/vector/floats.td:141."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = trunc(src0.value)
 
@@ -6632,32 +6632,32 @@ def FlushSources_9_(m):
 
 
 def V_CEIL_F16_e32_(m):
-    """From amdgpu/vector/floats.td:141."""
+    """From amdgpu/vector/floats.td:142."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = ceil(src0.value)
 
 
 def V_RNDNE_F16_e32_(m):
-    """From amdgpu/vector/floats.td:142."""
+    """From amdgpu/vector/floats.td:143."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = rint(src0.value)
 
 
 def V_FLOOR_F16_e32_(m):
-    """From amdgpu/vector/floats.td:143."""
+    """From amdgpu/vector/floats.td:144."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = floor(src0.value)
 
 
 def V_FRACT_F16_e32_(m):
-    """From amdgpu/vector/floats.td:144."""
+    """From amdgpu/vector/floats.td:145."""
     src0, vdst = m.operands("src0 vdst")
     part = float_sub_2_(m, src0.value, floor(src0.value))
     vdst.value = select(part == 1, reinterpret(reinterpret(part, U16) - 1, F16), part)
 
 
 def V_FRACT_F32_e32_(m):
-    """From amdgpu/vector/floats.td:144."""
+    """From amdgpu/vector/floats.td:145."""
     src0, vdst = m.operands("src0 vdst")
     part = float_sub_(m, src0.value, floor(src0.value))
     vdst.value = select(part == 1, reinterpret(reinterpret(part, U32) - 1, F32), part)
@@ -6669,26 +6669,26 @@ def float_sub_3_(m, a, b):
 
 
 def V_FRACT_F64_e32_(m):
-    """From amdgpu/vector/floats.td:144."""
+    """From amdgpu/vector/floats.td:145."""
     src0, vdst = m.operands("src0 vdst")
     part = float_sub_3_(m, src0.value, floor(src0.value))
     vdst.value = select(part == 1, reinterpret(reinterpret(part, U64) - 1, F64), part)
 
 
 def V_FREXP_MANT_F16_e32_(m):
-    """From amdgpu/vector/floats.td:152."""
+    """From amdgpu/vector/floats.td:153."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = select(is_inf(src0.value) | is_nan(src0.value), src0.value, frexp_mantissa(src0.value))
 
 
 def V_FREXP_EXP_I16_F16_e32_(m):
-    """From amdgpu/vector/floats.td:156."""
+    """From amdgpu/vector/floats.td:157."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = select(is_inf(src0.value) | is_nan(src0.value), i16(0), i16(frexp_exponent(src0.value)))
 
 
 def V_FREXP_EXP_I32_F32_e32_(m):
-    """From amdgpu/vector/floats.td:156."""
+    """From amdgpu/vector/floats.td:157."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = select(is_inf(src0.value) | is_nan(src0.value), i32(0), frexp_exponent(src0.value))
 
@@ -6710,7 +6710,7 @@ def FlushSources_10_(m):
 
 
 def V_LDEXP_F16_e32_(m):
-    """From amdgpu/vector/floats.td:161."""
+    """From amdgpu/vector/floats.td:162."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = float_ldexp_(m, src0.value, i32(src1.value))
 
@@ -6726,7 +6726,7 @@ def FlushSources_11_(m):
 
 
 def V_LDEXP_F32_e32_(m):
-    """From amdgpu/vector/floats.td:162."""
+    """From amdgpu/vector/floats.td:163."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = float_ldexp_2_(m, src0.value, src1.value)
 
@@ -6742,7 +6742,7 @@ def FlushSources_12_(m):
 
 
 def V_LDEXP_F64_e64_(m):
-    """From amdgpu/vector/floats.td:162."""
+    """From amdgpu/vector/floats.td:163."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = float_ldexp_3_(m, src0.value, src1.value)
 
@@ -7250,31 +7250,31 @@ def V_CVT_U32_U16_e32_(m):
 
 
 def V_CVT_F32_UBYTE0_e32_(m):
-    """From amdgpu/vector/conversions.td:23."""
+    """From amdgpu/vector/conversions.td:25."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = f32((src0.value >> 0) & 255)
 
 
 def V_CVT_F32_UBYTE1_e32_(m):
-    """From amdgpu/vector/conversions.td:23."""
+    """From amdgpu/vector/conversions.td:25."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = f32((src0.value >> 8) & 255)
 
 
 def V_CVT_F32_UBYTE2_e32_(m):
-    """From amdgpu/vector/conversions.td:23."""
+    """From amdgpu/vector/conversions.td:25."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = f32((src0.value >> 16) & 255)
 
 
 def V_CVT_F32_UBYTE3_e32_(m):
-    """From amdgpu/vector/conversions.td:23."""
+    """From amdgpu/vector/conversions.td:25."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = f32((src0.value >> 24) & 255)
 
 
 def V_CVT_OFF_F32_I4_e32_(m):
-    """From amdgpu/vector/conversions.td:25."""
+    """From amdgpu/vector/conversions.td:27."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = f32(sign_extend(src0.value, 4)) / 16
 
@@ -7292,81 +7292,81 @@ def V_CVT_I16_F16_e32_(m):
 
 
 def V_CVT_RPI_I32_F32_e32_(m):
-    """From amdgpu/vector/conversions.td:35."""
+    """From amdgpu/vector/conversions.td:37."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = i32(floor(f64(src0.value) + 0.5))
 
 
 def V_CVT_FLR_I32_F32_e32_(m):
-    """From amdgpu/vector/conversions.td:36."""
+    """From amdgpu/vector/conversions.td:38."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = i32(floor(src0.value))
 
 
 def snorm16_(m, x):
-    """From amdgpu/vector/conversions.td:42."""
+    """From amdgpu/vector/conversions.td:44."""
     return maximum(i16(rint(f64(x) * 0x7fff)), i16(-0x7fff))
 
 
 def V_CVT_NORM_I16_F16_e32_(m):
-    """From amdgpu/vector/conversions.td:52."""
+    """From amdgpu/vector/conversions.td:54."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = snorm16_(m, src0.value)
 
 
 def unorm16_(m, x):
-    """From amdgpu/vector/conversions.td:45."""
+    """From amdgpu/vector/conversions.td:47."""
     return u16(rint(f64(x) * 0xffff))
 
 
 def V_CVT_NORM_U16_F16_e32_(m):
-    """From amdgpu/vector/conversions.td:53."""
+    """From amdgpu/vector/conversions.td:55."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = unorm16_(m, src0.value)
 
 
 def pair_(m, low, high):
-    """From amdgpu/vector/conversions.td:39."""
+    """From amdgpu/vector/conversions.td:41."""
     return (u32(reinterpret(high, U16)) << 16) | u32(reinterpret(low, U16))
 
 
 def V_CVT_PKNORM_I16_F32_e32_(m):
-    """From amdgpu/vector/conversions.td:57."""
+    """From amdgpu/vector/conversions.td:59."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = pair_(m, snorm16_(m, src0.value), snorm16_(m, src1.value))
 
 
 def pair_2_(m, low, high):
-    """From amdgpu/vector/conversions.td:39."""
+    """From amdgpu/vector/conversions.td:41."""
     return (u32(high) << 16) | u32(low)
 
 
 def V_CVT_PKNORM_U16_F32_e32_(m):
-    """From amdgpu/vector/conversions.td:58."""
+    """From amdgpu/vector/conversions.td:60."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = pair_2_(m, unorm16_(m, src0.value), unorm16_(m, src1.value))
 
 
 def V_CVT_PK_I16_F32_e64_(m):
-    """From amdgpu/vector/conversions.td:66."""
+    """From amdgpu/vector/conversions.td:68."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = pair_(m, i16(src0.value), i16(src1.value))
 
 
 def V_CVT_PK_U16_F32_e64_(m):
-    """From amdgpu/vector/conversions.td:67."""
+    """From amdgpu/vector/conversions.td:69."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = pair_2_(m, u16(src0.value), u16(src1.value))
 
 
 def V_CVT_PK_U16_U32_e32_(m):
-    """From amdgpu/vector/conversions.td:69."""
+    """From amdgpu/vector/conversions.td:71."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = pair_2_(m, saturate_3_(m, u16(0), i64(src0.value)), saturate_3_(m, u16(0), i64(src1.value)))
 
 
 def V_CVT_PK_I16_I32_e32_(m):
-    """From amdgpu/vector/conversions.td:71."""
+    """From amdgpu/vector/conversions.td:73."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = pair_(m, saturate_4_(m, i16(0), i64(src0.value)), saturate_4_(m, i16(0), i64(src1.value)))
 
@@ -7378,13 +7378,13 @@ def saturate_5_(m, result, exact):
 
 
 def V_SAT_PK_U8_I16_e32_(m):
-    """From amdgpu/vector/conversions.td:73."""
+    """From amdgpu/vector/conversions.td:75."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = (u16(saturate_5_(m, u8(0), i64(i16(src0.value >> 16)))) << 8) | u16(saturate_5_(m, u8(0), i64(i16(src0.value))))
 
 
 def V_CVT_PKRTZ_F16_F32_e32_(m):
-    """From amdgpu/vector/conversions.td:81."""
+    """From amdgpu/vector/conversions.td:83."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = pair_(m, flush_result_(m, half_toward_zero_(m, src0.value)), flush_result_(m, half_toward_zero_(m, src1.value)))
 
@@ -7395,13 +7395,13 @@ def RefuseScaling_(m):
 
 
 def ClampPair_(m):
-    """From amdgpu/vector/conversions.td:75."""
+    """From amdgpu/vector/conversions.td:77."""
     vdst = m.operand("vdst")
     vdst.value = pair_(m, clamp_float_(m, reinterpret(u16(vdst.value), F16)), clamp_float_(m, reinterpret(u16(vdst.value >> 16), F16)))
 
 
 def V_PACK_B32_F16_e64_(m):
-    """From amdgpu/vector/conversions.td:82."""
+    """From amdgpu/vector/conversions.td:84."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = pair_(m, src0.value, src1.value)
 
@@ -7423,18 +7423,18 @@ def whole_number_(m, x):
 
 
 def with_byte_(m, whole, index, byte):
-    """From amdgpu/vector/conversions.td:48."""
+    """From amdgpu/vector/conversions.td:50."""
     return (whole & (~(u32(255) << (index * 8)))) | (u32(byte) << (index * 8))
 
 
 def V_CVT_PK_U8_F32_e64_(m):
-    """From amdgpu/vector/conversions.td:85."""
+    """From amdgpu/vector/conversions.td:87."""
     vdst, src2, src1, src0 = m.operands("vdst src2 src1 src0")
     vdst.value = with_byte_(m, src2.value, src1.value, u8(whole_number_(m, src0.value)))
 
 
 def V_CVT_PKACCUM_U8_F32_e32_(m):
-    """From amdgpu/vector/conversions.td:87."""
+    """From amdgpu/vector/conversions.td:89."""
     vdst, src1, src0 = m.operands("vdst src1 src0")
     vdst.value = with_byte_(m, vdst.old, src1.value, u8(whole_number_(m, src0.value)))
 
@@ -7460,25 +7460,25 @@ def fp8_value_(m, pattern):
 
 
 def V_CVT_F32_FP8_e32_(m):
-    """From amdgpu/vector/conversions.td:141."""
+    """From amdgpu/vector/conversions.td:144."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = fp8_value_(m, src0.value)
 
 
 def V_CVT_PK_F32_FP8_e32_(m):
-    """From amdgpu/vector/conversions.td:141."""
+    """From amdgpu/vector/conversions.td:144."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = (u64(reinterpret(fp8_value_(m, src0.value >> 8), U32)) << 32) | u64(reinterpret(fp8_value_(m, src0.value), U32))
 
 
 def ClampTwoSingles_(m):
-    """From amdgpu/vector/conversions.td:105."""
+    """From amdgpu/vector/conversions.td:107."""
     vdst = m.operand("vdst")
     vdst.value = (u64(reinterpret(clamp_float_2_(m, reinterpret(bit_range(vdst.value, 63, 32), F32)), U32)) << 32) | u64(reinterpret(clamp_float_2_(m, reinterpret(bit_range(vdst.value, 31, 0), F32)), U32))
 
 
 def to_byte_float_(m, x, fraction_width, bias, is_stochastic, noise):
-    """From amdgpu/vector/conversions.td:93."""
+    """From amdgpu/vector/conversions.td:95."""
     MODE = m.register("MODE")
     v = Variables()
     exponent = maximum((biased_exponent_(m, x) - 127) + bias, i32(1))
@@ -7495,12 +7495,12 @@ def to_byte_float_(m, x, fraction_width, bias, is_stochastic, noise):
 
 
 def with_byte_2_(m, whole, index, byte):
-    """From amdgpu/vector/conversions.td:48."""
+    """From amdgpu/vector/conversions.td:50."""
     return (whole & (~(u32(255) << (index * 8)))) | (byte << (index * 8))
 
 
 def V_CVT_PK_FP8_F32_e64_(m):
-    """From amdgpu/vector/conversions.td:141."""
+    """From amdgpu/vector/conversions.td:144."""
     src0, src1, op_sel, vdst, vdst_in = m.operands("src0 src1 op_sel vdst vdst_in")
     low = to_byte_float_(m, src0.value, 3, 8, False, u32(0))
     high = to_byte_float_(m, src1.value, 3, 8, False, u32(0))
@@ -7509,7 +7509,7 @@ def V_CVT_PK_FP8_F32_e64_(m):
 
 
 def to_byte_float_2_(m, x, fraction_width, bias, is_stochastic, noise):
-    """From amdgpu/vector/conversions.td:93."""
+    """From amdgpu/vector/conversions.td:95."""
     MODE = m.register("MODE")
     v = Variables()
     exponent = maximum((biased_exponent_(m, x) - 127) + bias, i32(1))
@@ -7527,7 +7527,7 @@ def to_byte_float_2_(m, x, fraction_width, bias, is_stochastic, noise):
 
 
 def V_CVT_SR_FP8_F32_e64_(m):
-    """From amdgpu/vector/conversions.td:141."""
+    """From amdgpu/vector/conversions.td:144."""
     vdst, vdst_in, op_sel, src0, src1 = m.operands("vdst vdst_in op_sel src0 src1")
     vdst.value = with_byte_2_(m, vdst_in.value, bit_range(op_sel.value, 3, 2), to_byte_float_2_(m, src0.value, 3, 8, True, src1.value))
 
@@ -7538,19 +7538,19 @@ def bf8_value_(m, pattern):
 
 
 def V_CVT_F32_BF8_e32_(m):
-    """From amdgpu/vector/conversions.td:142."""
+    """From amdgpu/vector/conversions.td:145."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = bf8_value_(m, src0.value)
 
 
 def V_CVT_PK_F32_BF8_e32_(m):
-    """From amdgpu/vector/conversions.td:142."""
+    """From amdgpu/vector/conversions.td:145."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = (u64(reinterpret(bf8_value_(m, src0.value >> 8), U32)) << 32) | u64(reinterpret(bf8_value_(m, src0.value), U32))
 
 
 def to_byte_float_3_(m, x, fraction_width, bias, is_stochastic, noise):
-    """From amdgpu/vector/conversions.td:93."""
+    """From amdgpu/vector/conversions.td:95."""
     MODE = m.register("MODE")
     v = Variables()
     exponent = maximum((biased_exponent_(m, x) - 127) + bias, i32(1))
@@ -7567,7 +7567,7 @@ def to_byte_float_3_(m, x, fraction_width, bias, is_stochastic, noise):
 
 
 def V_CVT_PK_BF8_F32_e64_(m):
-    """From amdgpu/vector/conversions.td:142."""
+    """From amdgpu/vector/conversions.td:145."""
     src0, src1, op_sel, vdst, vdst_in = m.operands("src0 src1 op_sel vdst vdst_in")
     low = to_byte_float_3_(m, src0.value, 2, 16, False, u32(0))
     high = to_byte_float_3_(m, src1.value, 2, 16, False, u32(0))
@@ -7576,7 +7576,7 @@ def V_CVT_PK_BF8_F32_e64_(m):
 
 
 def to_byte_float_4_(m, x, fraction_width, bias, is_stochastic, noise):
-    """From amdgpu/vector/conversions.td:93."""
+    """From amdgpu/vector/conversions.td:95."""
     MODE = m.register("MODE")
     v = Variables()
     exponent = maximum((biased_exponent_(m, x) - 127) + bias, i32(1))
@@ -7594,7 +7594,7 @@ def to_byte_float_4_(m, x, fraction_width, bias, is_stochastic, noise):
 
 
 def V_CVT_SR_BF8_F32_e64_(m):
-    """From amdgpu/vector/conversions.td:142."""
+    """From amdgpu/vector/conversions.td:145."""
     vdst, vdst_in, op_sel, src0, src1 = m.operands("vdst vdst_in op_sel src0 src1")
     vdst.value = with_byte_2_(m, vdst_in.value, bit_range(op_sel.value, 3, 2), to_byte_float_4_(m, src0.value, 2, 16, True, src1.value))
 
@@ -7616,13 +7616,13 @@ def IndexRegisters_6_(m):
 
 
 def V_CMP_F_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:80."""
+    """From amdgpu/vector/comparisons.td:83."""
     sdst = m.operand("sdst")
     sdst.value = False
 
 
 def V_CMPX_F_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:80."""
+    """From amdgpu/vector/comparisons.td:83."""
     sdst = m.operand("sdst")
     EXEC = m.register("EXEC")
     holds = False
@@ -7640,18 +7640,18 @@ def keep_lanes_(m, holds):
 
 
 def V_CMPX_F_F16_nosdst_e32_(m):
-    """From amdgpu/vector/comparisons.td:80."""
+    """From amdgpu/vector/comparisons.td:83."""
     keep_lanes_(m, False)
 
 
 def V_CMP_LT_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:80."""
+    """From amdgpu/vector/comparisons.td:83."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
     sdst.value = src0.value < src1.value
 
 
 def V_CMPX_LT_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:80."""
+    """From amdgpu/vector/comparisons.td:83."""
     src0, src1, sdst = m.operands("src0 src1 sdst")
     EXEC = m.register("EXEC")
     holds = src0.value < src1.value
@@ -7669,19 +7669,19 @@ def keep_lanes_2_(m, holds):
 
 
 def V_CMPX_LT_F16_nosdst_e32_(m):
-    """From amdgpu/vector/comparisons.td:80."""
+    """From amdgpu/vector/comparisons.td:83."""
     src0, src1 = m.operands("src0 src1")
     keep_lanes_2_(m, src0.value < src1.value)
 
 
 def V_CMP_EQ_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:80."""
+    """From amdgpu/vector/comparisons.td:83."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
     sdst.value = src0.value == src1.value
 
 
 def V_CMPX_EQ_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:80."""
+    """From amdgpu/vector/comparisons.td:83."""
     src0, src1, sdst = m.operands("src0 src1 sdst")
     EXEC = m.register("EXEC")
     holds = src0.value == src1.value
@@ -7689,19 +7689,19 @@ def V_CMPX_EQ_F16_e32_(m):
 
 
 def V_CMPX_EQ_F16_nosdst_e32_(m):
-    """From amdgpu/vector/comparisons.td:80."""
+    """From amdgpu/vector/comparisons.td:83."""
     src0, src1 = m.operands("src0 src1")
     keep_lanes_2_(m, src0.value == src1.value)
 
 
 def V_CMP_LE_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:80."""
+    """From amdgpu/vector/comparisons.td:83."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
     sdst.value = src0.value <= src1.value
 
 
 def V_CMPX_LE_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:80."""
+    """From amdgpu/vector/comparisons.td:83."""
     src0, src1, sdst = m.operands("src0 src1 sdst")
     EXEC = m.register("EXEC")
     holds = src0.value <= src1.value
@@ -7709,19 +7709,19 @@ def V_CMPX_LE_F16_e32_(m):
 
 
 def V_CMPX_LE_F16_nosdst_e32_(m):
-    """From amdgpu/vector/comparisons.td:80."""
+    """From amdgpu/vector/comparisons.td:83."""
     src0, src1 = m.operands("src0 src1")
     keep_lanes_2_(m, src0.value <= src1.value)
 
 
 def V_CMP_GT_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:80."""
+    """From amdgpu/vector/comparisons.td:83."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
     sdst.value = src0.value > src1.value
 
 
 def V_CMPX_GT_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:80."""
+    """From amdgpu/vector/comparisons.td:83."""
     src0, src1, sdst = m.operands("src0 src1 sdst")
     EXEC = m.register("EXEC")
     holds = src0.value > src1.value
@@ -7729,19 +7729,19 @@ def V_CMPX_GT_F16_e32_(m):
 
 
 def V_CMPX_GT_F16_nosdst_e32_(m):
-    """From amdgpu/vector/comparisons.td:80."""
+    """From amdgpu/vector/comparisons.td:83."""
     src0, src1 = m.operands("src0 src1")
     keep_lanes_2_(m, src0.value > src1.value)
 
 
 def V_CMP_LG_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:80."""
+    """From amdgpu/vector/comparisons.td:83."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
     sdst.value = (src0.value < src1.value) | (src0.value > src1.value)
 
 
 def V_CMPX_LG_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:80."""
+    """From amdgpu/vector/comparisons.td:83."""
     src0, src1, sdst = m.operands("src0 src1 sdst")
     EXEC = m.register("EXEC")
     holds = (src0.value < src1.value) | (src0.value > src1.value)
@@ -7749,19 +7749,19 @@ def V_CMPX_LG_F16_e32_(m):
 
 
 def V_CMPX_LG_F16_nosdst_e32_(m):
-    """From amdgpu/vector/comparisons.td:80."""
+    """From amdgpu/vector/comparisons.td:83."""
     src0, src1 = m.operands("src0 src1")
     keep_lanes_2_(m, (src0.value < src1.value) | (src0.value > src1.value))
 
 
 def V_CMP_GE_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:80."""
+    """From amdgpu/vector/comparisons.td:83."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
     sdst.value = src0.value >= src1.value
 
 
 def V_CMPX_GE_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:80."""
+    """From amdgpu/vector/comparisons.td:83."""
     src0, src1, sdst = m.operands("src0 src1 sdst")
     EXEC = m.register("EXEC")
     holds = src0.value >= src1.value
@@ -7769,19 +7769,19 @@ def V_CMPX_GE_F16_e32_(m):
 
 
 def V_CMPX_GE_F16_nosdst_e32_(m):
-    """From amdgpu/vector/comparisons.td:80."""
+    """From amdgpu/vector/comparisons.td:83."""
     src0, src1 = m.operands("src0 src1")
     keep_lanes_2_(m, src0.value >= src1.value)
 
 
 def V_CMP_O_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:80."""
+    """From amdgpu/vector/comparisons.td:83."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
     sdst.value = negate(is_nan(src0.value) | is_nan(src1.value))
 
 
 def V_CMPX_O_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:80."""
+    """From amdgpu/vector/comparisons.td:83."""
     src0, src1, sdst = m.operands("src0 src1 sdst")
     EXEC = m.register("EXEC")
     holds = negate(is_nan(src0.value) | is_nan(src1.value))
@@ -7789,19 +7789,19 @@ def V_CMPX_O_F16_e32_(m):
 
 
 def V_CMPX_O_F16_nosdst_e32_(m):
-    """From amdgpu/vector/comparisons.td:80."""
+    """From amdgpu/vector/comparisons.td:83."""
     src0, src1 = m.operands("src0 src1")
     keep_lanes_2_(m, negate(is_nan(src0.value) | is_nan(src1.value)))
 
 
 def V_CMP_U_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:80."""
+    """From amdgpu/vector/comparisons.td:83."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
     sdst.value = is_nan(src0.value) | is_nan(src1.value)
 
 
 def V_CMPX_U_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:80."""
+    """From amdgpu/vector/comparisons.td:83."""
     src0, src1, sdst = m.operands("src0 src1 sdst")
     EXEC = m.register("EXEC")
     holds = is_nan(src0.value) | is_nan(src1.value)
@@ -7809,19 +7809,19 @@ def V_CMPX_U_F16_e32_(m):
 
 
 def V_CMPX_U_F16_nosdst_e32_(m):
-    """From amdgpu/vector/comparisons.td:80."""
+    """From amdgpu/vector/comparisons.td:83."""
     src0, src1 = m.operands("src0 src1")
     keep_lanes_2_(m, is_nan(src0.value) | is_nan(src1.value))
 
 
 def V_CMP_NGE_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:80."""
+    """From amdgpu/vector/comparisons.td:83."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
     sdst.value = negate(src0.value >= src1.value)
 
 
 def V_CMPX_NGE_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:80."""
+    """From amdgpu/vector/comparisons.td:83."""
     src0, src1, sdst = m.operands("src0 src1 sdst")
     EXEC = m.register("EXEC")
     holds = negate(src0.value >= src1.value)
@@ -7829,19 +7829,19 @@ def V_CMPX_NGE_F16_e32_(m):
 
 
 def V_CMPX_NGE_F16_nosdst_e32_(m):
-    """From amdgpu/vector/comparisons.td:80."""
+    """From amdgpu/vector/comparisons.td:83."""
     src0, src1 = m.operands("src0 src1")
     keep_lanes_2_(m, negate(src0.value >= src1.value))
 
 
 def V_CMP_NLG_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:80."""
+    """From amdgpu/vector/comparisons.td:83."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
     sdst.value = negate((src0.value < src1.value) | (src0.value > src1.value))
 
 
 def V_CMPX_NLG_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:80."""
+    """From amdgpu/vector/comparisons.td:83."""
     src0, src1, sdst = m.operands("src0 src1 sdst")
     EXEC = m.register("EXEC")
     holds = negate((src0.value < src1.value) | (src0.value > src1.value))
@@ -7849,19 +7849,19 @@ def V_CMPX_NLG_F16_e32_(m):
 
 
 def V_CMPX_NLG_F16_nosdst_e32_(m):
-    """From amdgpu/vector/comparisons.td:80."""
+    """From amdgpu/vector/comparisons.td:83."""
     src0, src1 = m.operands("src0 src1")
     keep_lanes_2_(m, negate((src0.value < src1.value) | (src0.value > src1.value)))
 
 
 def V_CMP_NGT_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:80."""
+    """From amdgpu/vector/comparisons.td:83."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
     sdst.value = negate(src0.value > src1.value)
 
 
 def V_CMPX_NGT_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:80."""
+    """From amdgpu/vector/comparisons.td:83."""
     src0, src1, sdst = m.operands("src0 src1 sdst")
     EXEC = m.register("EXEC")
     holds = negate(src0.value > src1.value)
@@ -7869,19 +7869,19 @@ def V_CMPX_NGT_F16_e32_(m):
 
 
 def V_CMPX_NGT_F16_nosdst_e32_(m):
-    """From amdgpu/vector/comparisons.td:80."""
+    """From amdgpu/vector/comparisons.td:83."""
     src0, src1 = m.operands("src0 src1")
     keep_lanes_2_(m, negate(src0.value > src1.value))
 
 
 def V_CMP_NLE_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:80."""
+    """From amdgpu/vector/comparisons.td:83."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
     sdst.value = negate(src0.value <= src1.value)
 
 
 def V_CMPX_NLE_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:80."""
+    """From amdgpu/vector/comparisons.td:83."""
     src0, src1, sdst = m.operands("src0 src1 sdst")
     EXEC = m.register("EXEC")
     holds = negate(src0.value <= src1.value)
@@ -7889,19 +7889,19 @@ def V_CMPX_NLE_F16_e32_(m):
 
 
 def V_CMPX_NLE_F16_nosdst_e32_(m):
-    """From amdgpu/vector/comparisons.td:80."""
+    """From amdgpu/vector/comparisons.td:83."""
     src0, src1 = m.operands("src0 src1")
     keep_lanes_2_(m, negate(src0.value <= src1.value))
 
 
 def V_CMP_NEQ_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:80."""
+    """From amdgpu/vector/comparisons.td:83."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
     sdst.value = src0.value != src1.value
 
 
 def V_CMPX_NEQ_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:80."""
+    """From amdgpu/vector/comparisons.td:83."""
     src0, src1, sdst = m.operands("src0 src1 sdst")
     EXEC = m.register("EXEC")
     holds = src0.value != src1.value
@@ -7909,19 +7909,19 @@ def V_CMPX_NEQ_F16_e32_(m):
 
 
 def V_CMPX_NEQ_F16_nosdst_e32_(m):
-    """From amdgpu/vector/comparisons.td:80."""
+    """From amdgpu/vector/comparisons.td:83."""
     src0, src1 = m.operands("src0 src1")
     keep_lanes_2_(m, src0.value != src1.value)
 
 
 def V_CMP_NLT_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:80."""
+    """From amdgpu/vector/comparisons.td:83."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
     sdst.value = negate(src0.value < src1.value)
 
 
 def V_CMPX_NLT_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:80."""
+    """From amdgpu/vector/comparisons.td:83."""
     src0, src1, sdst = m.operands("src0 src1 sdst")
     EXEC = m.register("EXEC")
     holds = negate(src0.value < src1.value)
@@ -7929,19 +7929,19 @@ def V_CMPX_NLT_F16_e32_(m):
 
 
 def V_CMPX_NLT_F16_nosdst_e32_(m):
-    """From amdgpu/vector/comparisons.td:80."""
+    """From amdgpu/vector/comparisons.td:83."""
     src0, src1 = m.operands("src0 src1")
     keep_lanes_2_(m, negate(src0.value < src1.value))
 
 
 def V_CMP_TRU_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:80."""
+    """From amdgpu/vector/comparisons.td:83."""
     sdst = m.operand("sdst")
     sdst.value = True
 
 
 def V_CMPX_TRU_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:80."""
+    """From amdgpu/vector/comparisons.td:83."""
     sdst = m.operand("sdst")
     EXEC = m.register("EXEC")
     holds = True
@@ -7959,12 +7959,12 @@ def keep_lanes_3_(m, holds):
 
 
 def V_CMPX_TRU_F16_nosdst_e32_(m):
-    """From amdgpu/vector/comparisons.td:80."""
+    """From amdgpu/vector/comparisons.td:83."""
     keep_lanes_3_(m, True)
 
 
 def float_class_(m, x):
-    """From amdgpu/vector/comparisons.td:96."""
+    """From amdgpu/vector/comparisons.td:99."""
     v = Variables()
     with m.choice(v):
         if m.when(is_nan(x)):
@@ -7976,19 +7976,19 @@ def float_class_(m, x):
 
 
 def V_CMP_CLASS_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:105."""
+    """From amdgpu/vector/comparisons.td:108."""
     sdst, src1, src0 = m.operands("sdst src1 src0")
     sdst.value = bit(src1.value, float_class_(m, src0.value))
 
 
 def V_CMP_CLASS_F16_t16_e32_(m):
-    """From amdgpu/vector/comparisons.td:105."""
+    """From amdgpu/vector/comparisons.td:108."""
     sdst, src1, src0 = m.operands("sdst src1 src0")
     sdst.value = bit(reinterpret(src1.value, U16), float_class_(m, src0.value))
 
 
 def V_CMPX_CLASS_F16_e32_(m):
-    """From amdgpu/vector/comparisons.td:105."""
+    """From amdgpu/vector/comparisons.td:108."""
     src1, src0, sdst = m.operands("src1 src0 sdst")
     EXEC = m.register("EXEC")
     holds = bit(src1.value, float_class_(m, src0.value))
@@ -7996,19 +7996,19 @@ def V_CMPX_CLASS_F16_e32_(m):
 
 
 def V_CMPX_CLASS_F16_nosdst_e32_(m):
-    """From amdgpu/vector/comparisons.td:105."""
+    """From amdgpu/vector/comparisons.td:108."""
     src1, src0 = m.operands("src1 src0")
     keep_lanes_2_(m, bit(src1.value, float_class_(m, src0.value)))
 
 
 def V_CMPX_CLASS_F16_nosdst_t16_e32_(m):
-    """From amdgpu/vector/comparisons.td:105."""
+    """From amdgpu/vector/comparisons.td:108."""
     src1, src0 = m.operands("src1 src0")
     keep_lanes_2_(m, bit(reinterpret(src1.value, U16), float_class_(m, src0.value)))
 
 
 def float_class_2_(m, x):
-    """From amdgpu/vector/comparisons.td:96."""
+    """From amdgpu/vector/comparisons.td:99."""
     v = Variables()
     with m.choice(v):
         if m.when(is_nan(x)):
@@ -8020,13 +8020,13 @@ def float_class_2_(m, x):
 
 
 def V_CMP_CLASS_F32_e32_(m):
-    """From amdgpu/vector/comparisons.td:105."""
+    """From amdgpu/vector/comparisons.td:108."""
     sdst, src1, src0 = m.operands("sdst src1 src0")
     sdst.value = bit(src1.value, float_class_2_(m, src0.value))
 
 
 def V_CMPX_CLASS_F32_e32_(m):
-    """From amdgpu/vector/comparisons.td:105."""
+    """From amdgpu/vector/comparisons.td:108."""
     src1, src0, sdst = m.operands("src1 src0 sdst")
     EXEC = m.register("EXEC")
     holds = bit(src1.value, float_class_2_(m, src0.value))
@@ -8034,13 +8034,13 @@ def V_CMPX_CLASS_F32_e32_(m):
 
 
 def V_CMPX_CLASS_F32_nosdst_e32_(m):
-    """From amdgpu/vector/comparisons.td:105."""
+    """From amdgpu/vector/comparisons.td:108."""
     src1, src0 = m.operands("src1 src0")
     keep_lanes_2_(m, bit(src1.value, float_class_2_(m, src0.value)))
 
 
 def float_class_3_(m, x):
-    """From amdgpu/vector/comparisons.td:96."""
+    """From amdgpu/vector/comparisons.td:99."""
     v = Variables()
     with m.choice(v):
         if m.when(is_nan(x)):
@@ -8052,13 +8052,13 @@ def float_class_3_(m, x):
 
 
 def V_CMP_CLASS_F64_e32_(m):
-    """From amdgpu/vector/comparisons.td:105."""
+    """From amdgpu/vector/comparisons.td:108."""
     sdst, src1, src0 = m.operands("sdst src1 src0")
     sdst.value = bit(src1.value, float_class_3_(m, src0.value))
 
 
 def V_CMPX_CLASS_F64_e32_(m):
-    """From amdgpu/vector/comparisons.td:105."""
+    """From amdgpu/vector/comparisons.td:108."""
     src1, src0, sdst = m.operands("src1 src0 sdst")
     EXEC = m.register("EXEC")
     holds = bit(src1.value, float_class_3_(m, src0.value))
@@ -8066,7 +8066,7 @@ def V_CMPX_CLASS_F64_e32_(m):
 
 
 def V_CMPX_CLASS_F64_nosdst_e32_(m):
-    """From amdgpu/vector/comparisons.td:105."""
+    """From amdgpu/vector/comparisons.td:108."""
     src1, src0 = m.operands("src1 src0")
     keep_lanes_2_(m, bit(src1.value, float_class_3_(m, src0.value)))
 
@@ -8080,7 +8080,7 @@ def signed_products_(m, a, b, size):
 
 
 def V_DOT2C_I32_I16_e32_(m):
-    """From amdgpu/vector/media.td:65."""
+    """From amdgpu/vector/media.td:66."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = i32(signed_products_(m, src0.value, src1.value, 16) + i64(src2.value))
 
@@ -8100,7 +8100,7 @@ def signed_products_2_(m, a, b, size):
 
 
 def V_DOT4C_I32_I8_e32_(m):
-    """From amdgpu/vector/media.td:66."""
+    """From amdgpu/vector/media.td:67."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = i32(signed_products_2_(m, src0.value, src1.value, 8) + i64(src2.value))
 
@@ -8120,7 +8120,7 @@ def signed_products_3_(m, a, b, size):
 
 
 def V_DOT8C_I32_I4_e32_(m):
-    """From amdgpu/vector/media.td:67."""
+    """From amdgpu/vector/media.td:68."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = i32(signed_products_3_(m, src0.value, src1.value, 4) + i64(src2.value))
 
@@ -8169,7 +8169,7 @@ def dot_pair_(m, a, b, c):
 
 
 def V_DOT2C_F32_F16_e32_(m):
-    """From amdgpu/vector/media.td:69."""
+    """From amdgpu/vector/media.td:70."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = dot_pair_(m, halves_of_(m, src0.value), halves_of_(m, src1.value), src2.value)
 
@@ -8186,7 +8186,7 @@ def FlushSources_14_(m):
 
 
 def V_DOT2_F16_F16_e64_(m):
-    """From amdgpu/vector/media.td:72."""
+    """From amdgpu/vector/media.td:73."""
     src0, src1, src2, vdst = m.operands("src0 src1 src2 vdst")
     exact = pair_products_(m, halves_of_(m, src0.value), halves_of_(m, src1.value)) + f64(src2.value)
     vdst.value = m.pick(is_inf(exact), lambda: f16(exact), lambda: overflowed_2_(m, f16(exact)))
@@ -8208,14 +8208,14 @@ def normal_bf16_2_(m, pattern):
 
 
 def V_DOT2_BF16_BF16_e64_(m):
-    """From amdgpu/vector/media.td:76."""
+    """From amdgpu/vector/media.td:77."""
     src0, src1, vdst, src2 = m.operands("src0 src1 vdst src2")
     low, high = [normal_bf16_(m, src0.value) * normal_bf16_(m, src1.value), normal_bf16_(m, src0.value >> 16) * normal_bf16_(m, src1.value >> 16)]
     vdst.value = reinterpret(bf16(without_denormals_(m, f32((low + high) + normal_bf16_2_(m, src2.value)))), U16)
 
 
 def V_PK_FMAC_F16_e32_(m):
-    """From amdgpu/vector/media.td:90."""
+    """From amdgpu/vector/media.td:91."""
     src0, src1, src2, vdst = m.operands("src0 src1 src2 vdst")
     low = float_fma_2_(m, flush_2_(m, half_of_(m, src0.value, 0)), flush_2_(m, half_of_(m, src1.value, 0)), flush_2_(m, half_of_(m, src2.value, 0)))
     high = float_fma_2_(m, flush_2_(m, half_of_2_(m, src0.value, 1)), flush_2_(m, half_of_2_(m, src1.value, 1)), flush_2_(m, half_of_2_(m, src2.value, 1)))
@@ -8237,25 +8237,25 @@ def differences_(m, a, b, size, skips_zeros):
 
 
 def Stage_37_(m):
-    """From amdgpu/vector/media.td:99."""
+    """From amdgpu/vector/media.td:100."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = saturate_(m, vdst.value, i64(differences_(m, src0.value, src1.value, 8, False)) + i64(src2.value))
 
 
 def V_SAD_U8_e64_(m):
-    """From amdgpu/vector/media.td:100."""
+    """From amdgpu/vector/media.td:101."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = differences_(m, src0.value, src1.value, 8, False) + src2.value
 
 
 def Stage_38_(m):
-    """From amdgpu/vector/media.td:99."""
+    """From amdgpu/vector/media.td:100."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = saturate_(m, vdst.value, i64(differences_(m, src0.value, src1.value, 8, False) << 16) + i64(src2.value))
 
 
 def V_SAD_HI_U8_e64_(m):
-    """From amdgpu/vector/media.td:101."""
+    """From amdgpu/vector/media.td:102."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = (differences_(m, src0.value, src1.value, 8, False) << 16) + src2.value
 
@@ -8270,25 +8270,25 @@ def differences_2_(m, a, b, size, skips_zeros):
 
 
 def Stage_39_(m):
-    """From amdgpu/vector/media.td:99."""
+    """From amdgpu/vector/media.td:100."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = saturate_(m, vdst.value, i64(differences_2_(m, src0.value, src1.value, 16, False)) + i64(src2.value))
 
 
 def V_SAD_U16_e64_(m):
-    """From amdgpu/vector/media.td:102."""
+    """From amdgpu/vector/media.td:103."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = differences_2_(m, src0.value, src1.value, 16, False) + src2.value
 
 
 def Stage_40_(m):
-    """From amdgpu/vector/media.td:99."""
+    """From amdgpu/vector/media.td:100."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = saturate_(m, vdst.value, i64(maximum(src0.value, src1.value) - minimum(src0.value, src1.value)) + i64(src2.value))
 
 
 def V_SAD_U32_e64_(m):
-    """From amdgpu/vector/media.td:103."""
+    """From amdgpu/vector/media.td:104."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = (maximum(src0.value, src1.value) - minimum(src0.value, src1.value)) + src2.value
 
@@ -8303,19 +8303,19 @@ def differences_3_(m, a, b, size, skips_zeros):
 
 
 def Stage_41_(m):
-    """From amdgpu/vector/media.td:99."""
+    """From amdgpu/vector/media.td:100."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = saturate_(m, vdst.value, i64(differences_3_(m, src0.value, src1.value, 8, True)) + i64(src2.value))
 
 
 def V_MSAD_U8_e64_(m):
-    """From amdgpu/vector/media.td:104."""
+    """From amdgpu/vector/media.td:105."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = differences_3_(m, src0.value, src1.value, 8, True) + src2.value
 
 
 def V_QSAD_PK_U16_U8_e64_(m):
-    """From amdgpu/vector/media.td:125."""
+    """From amdgpu/vector/media.td:126."""
     src0, src1, src2, clamp, vdst = m.operands("src0 src1 src2 clamp vdst")
     result = u64(0)
     for at in turns(4):
@@ -8325,7 +8325,7 @@ def V_QSAD_PK_U16_U8_e64_(m):
 
 
 def V_MQSAD_PK_U16_U8_e64_(m):
-    """From amdgpu/vector/media.td:126."""
+    """From amdgpu/vector/media.td:127."""
     src0, src1, src2, clamp, vdst = m.operands("src0 src1 src2 clamp vdst")
     result = u64(0)
     for at in turns(4):
@@ -8335,7 +8335,7 @@ def V_MQSAD_PK_U16_U8_e64_(m):
 
 
 def V_MQSAD_U32_U8_e64_(m):
-    """From amdgpu/vector/media.td:127."""
+    """From amdgpu/vector/media.td:128."""
     src0, src1, src2, vdst, clamp = m.operands("src0 src1 src2 vdst clamp")
     for at in turns(4):
         total = differences_3_(m, u32(src0.value >> (at * 8)), src1.value, 8, True) + item(src2.value, at)
@@ -8343,7 +8343,7 @@ def V_MQSAD_U32_U8_e64_(m):
 
 
 def V_LERP_U8_e64_(m):
-    """From amdgpu/vector/media.td:136."""
+    """From amdgpu/vector/media.td:137."""
     src0, src1, src2, vdst = m.operands("src0 src1 src2 vdst")
     result = u32(0)
     for at in turns(4):
@@ -8352,7 +8352,7 @@ def V_LERP_U8_e64_(m):
 
 
 def cube_(m, x, y, z):
-    """From amdgpu/vector/media.td:145."""
+    """From amdgpu/vector/media.td:146."""
     v = Variables()
     with m.choice(v):
         if m.when((absolute(z) >= absolute(x)) & (absolute(z) >= absolute(y))):
@@ -8365,42 +8365,42 @@ def cube_(m, x, y, z):
 
 
 def V_CUBEID_F32_e64_(m):
-    """From amdgpu/vector/media.td:153."""
+    """From amdgpu/vector/media.td:154."""
     src0, src1, src2, vdst = m.operands("src0 src1 src2 vdst")
     face, s, t, major = cube_(m, src0.value, src1.value, src2.value)
     vdst.value = face
 
 
 def V_CUBESC_F32_e64_(m):
-    """From amdgpu/vector/media.td:154."""
+    """From amdgpu/vector/media.td:155."""
     src0, src1, src2, vdst = m.operands("src0 src1 src2 vdst")
     face, s, t, major = cube_(m, src0.value, src1.value, src2.value)
     vdst.value = s
 
 
 def V_CUBETC_F32_e64_(m):
-    """From amdgpu/vector/media.td:155."""
+    """From amdgpu/vector/media.td:156."""
     src0, src1, src2, vdst = m.operands("src0 src1 src2 vdst")
     face, s, t, major = cube_(m, src0.value, src1.value, src2.value)
     vdst.value = t
 
 
 def V_CUBEMA_F32_e64_(m):
-    """From amdgpu/vector/media.td:156."""
+    """From amdgpu/vector/media.td:157."""
     src0, src1, src2, vdst = m.operands("src0 src1 src2 vdst")
     face, s, t, major = cube_(m, src0.value, src1.value, src2.value)
     vdst.value = major
 
 
 def V_MULLIT_F32_e64_(m):
-    """From amdgpu/vector/media.td:158."""
+    """From amdgpu/vector/media.td:159."""
     src1, src2, vdst, src0 = m.operands("src1 src2 vdst src0")
     is_lit = (src1.value > (-largest_2_(m, src1.value))) & (src2.value > 0)
     vdst.value = m.pick(is_lit, lambda: legacy_product_(m, src0.value, src1.value), lambda: -largest_2_(m, src1.value))
 
 
 def NoNegatedIntegers_(m):
-    """From amdgpu/packed/vop3p.td:144."""
+    """From amdgpu/packed/vop3p.td:145."""
     neg_lo, neg_hi = m.operands("neg_lo neg_hi")
     with m.choice():
         if m.when((neg_lo.value | neg_hi.value) != 0):
@@ -8408,20 +8408,20 @@ def NoNegatedIntegers_(m):
 
 
 def one_half_(m, raw, is_high, is_negated):
-    """From amdgpu/packed/vop3p.td:123."""
+    """From amdgpu/packed/vop3p.td:124."""
     size = 16
     half = select(is_high, raw >> size, (raw << size) >> size)
     return select(is_negated, half ^ (u32(1) << 15), half)
 
 
 def arranged_halves_(m, raw, n, op_sel, op_sel_hi, neg_lo, neg_hi):
-    """From amdgpu/packed/vop3p.td:128."""
+    """From amdgpu/packed/vop3p.td:129."""
     high = one_half_(m, raw, bit(op_sel_hi, n), bit(neg_hi, n))
     return (high << 16) | one_half_(m, raw, bit(op_sel, n), bit(neg_lo, n))
 
 
 def ArrangeTwoSources_(m):
-    """From amdgpu/packed/vop3p.td:134."""
+    """From amdgpu/packed/vop3p.td:135."""
     src0, op_sel, op_sel_hi, neg_lo, neg_hi, src1 = m.operands("src0 op_sel op_sel_hi neg_lo neg_hi src1")
     src0.raw = arranged_halves_(m, src0.raw, 0, op_sel.value, op_sel_hi.value, neg_lo.value, neg_hi.value)
     src1.raw = arranged_halves_(m, src1.raw, 1, op_sel.value, op_sel_hi.value, neg_lo.value, neg_hi.value)
@@ -8464,7 +8464,7 @@ def V_PK_SUB_U16_(m):
 
 
 def ArrangeThirdSource_(m):
-    """From amdgpu/packed/vop3p.td:138."""
+    """From amdgpu/packed/vop3p.td:139."""
     src2, op_sel, op_sel_hi, neg_lo, neg_hi = m.operands("src2 op_sel op_sel_hi neg_lo neg_hi")
     src2.raw = arranged_halves_(m, src2.raw, 2, op_sel.value, op_sel_hi.value, neg_lo.value, neg_hi.value)
 
@@ -8576,27 +8576,27 @@ def V_PK_MAX_F16_(m):
 
 
 def one_half_2_(m, raw, is_high, is_negated):
-    """From amdgpu/packed/vop3p.td:123."""
+    """From amdgpu/packed/vop3p.td:124."""
     size = 32
     half = select(is_high, raw >> size, (raw << size) >> size)
     return select(is_negated, half ^ (u64(1) << 31), half)
 
 
 def arranged_halves_2_(m, raw, n, op_sel, op_sel_hi, neg_lo, neg_hi):
-    """From amdgpu/packed/vop3p.td:128."""
+    """From amdgpu/packed/vop3p.td:129."""
     high = one_half_2_(m, raw, bit(op_sel_hi, n), bit(neg_hi, n))
     return (high << 32) | one_half_2_(m, raw, bit(op_sel, n), bit(neg_lo, n))
 
 
 def ArrangeTwoSources_2_(m):
-    """From amdgpu/packed/vop3p.td:134."""
+    """From amdgpu/packed/vop3p.td:135."""
     src0, op_sel, op_sel_hi, neg_lo, neg_hi, src1 = m.operands("src0 op_sel op_sel_hi neg_lo neg_hi src1")
     src0.raw = arranged_halves_2_(m, src0.raw, 0, op_sel.value, op_sel_hi.value, neg_lo.value, neg_hi.value)
     src1.raw = arranged_halves_2_(m, src1.raw, 1, op_sel.value, op_sel_hi.value, neg_lo.value, neg_hi.value)
 
 
 def ArrangeThirdSource_2_(m):
-    """From amdgpu/packed/vop3p.td:138."""
+    """From amdgpu/packed/vop3p.td:139."""
     src2, op_sel, op_sel_hi, neg_lo, neg_hi = m.operands("src2 op_sel op_sel_hi neg_lo neg_hi")
     src2.raw = arranged_halves_2_(m, src2.raw, 2, op_sel.value, op_sel_hi.value, neg_lo.value, neg_hi.value)
 
@@ -12153,7 +12153,7 @@ def DS_WRITE2_B32_(m):
     address = addr.value + (offset1.value * 4)
     with m.choice():
         if m.when(m.holds("GFX9") | (address < M0.value)):
-            m.store("Local", address, data1.value)
+            m.store("Local", address, select(offset0.value == offset1.value, data0.value, data1.value))
 
 
 def DS_WRITE2_B32_gfx9_(m):
@@ -12162,7 +12162,7 @@ def DS_WRITE2_B32_gfx9_(m):
     address = addr.value + (offset0.value * 4)
     m.store("Local", address, data0.value)
     address = addr.value + (offset1.value * 4)
-    m.store("Local", address, data1.value)
+    m.store("Local", address, select(offset0.value == offset1.value, data0.value, data1.value))
 
 
 def DS_WRITE2_B64_(m):
@@ -12176,7 +12176,7 @@ def DS_WRITE2_B64_(m):
     address = addr.value + (offset1.value * 8)
     with m.choice():
         if m.when(m.holds("GFX9") | (address < M0.value)):
-            m.store("Local", address, data1.value)
+            m.store("Local", address, select(offset0.value == offset1.value, data0.value, data1.value))
 
 
 def DS_WRITE2_B64_gfx9_(m):
@@ -12185,7 +12185,7 @@ def DS_WRITE2_B64_gfx9_(m):
     address = addr.value + (offset0.value * 8)
     m.store("Local", address, data0.value)
     address = addr.value + (offset1.value * 8)
-    m.store("Local", address, data1.value)
+    m.store("Local", address, select(offset0.value == offset1.value, data0.value, data1.value))
 
 
 def DS_WRITE2ST64_B32_(m):
@@ -12199,7 +12199,7 @@ def DS_WRITE2ST64_B32_(m):
     address = addr.value + (offset1.value * 0x100)
     with m.choice():
         if m.when(m.holds("GFX9") | (address < M0.value)):
-            m.store("Local", address, data1.value)
+            m.store("Local", address, select(offset0.value == offset1.value, data0.value, data1.value))
 
 
 def DS_WRITE2ST64_B32_gfx9_(m):
@@ -12208,7 +12208,7 @@ def DS_WRITE2ST64_B32_gfx9_(m):
     address = addr.value + (offset0.value * 0x100)
     m.store("Local", address, data0.value)
     address = addr.value + (offset1.value * 0x100)
-    m.store("Local", address, data1.value)
+    m.store("Local", address, select(offset0.value == offset1.value, data0.value, data1.value))
 
 
 def DS_WRITE2ST64_B64_(m):
@@ -12222,7 +12222,7 @@ def DS_WRITE2ST64_B64_(m):
     address = addr.value + (offset1.value * 0x200)
     with m.choice():
         if m.when(m.holds("GFX9") | (address < M0.value)):
-            m.store("Local", address, data1.value)
+            m.store("Local", address, select(offset0.value == offset1.value, data0.value, data1.value))
 
 
 def DS_WRITE2ST64_B64_gfx9_(m):
@@ -12231,7 +12231,7 @@ def DS_WRITE2ST64_B64_gfx9_(m):
     address = addr.value + (offset0.value * 0x200)
     m.store("Local", address, data0.value)
     address = addr.value + (offset1.value * 0x200)
-    m.store("Local", address, data1.value)
+    m.store("Local", address, select(offset0.value == offset1.value, data0.value, data1.value))
 
 
 def DS_WRITE_B8_D16_HI_(m):
@@ -14177,12 +14177,12 @@ def SCRATCH_LOAD_UBYTE_ST_(m):
 
 
 def buffer_is_swizzled_(m, resource):
-    """From amdgpu/memory/buffer_formats.td:76."""
+    """From amdgpu/memory/buffer_formats.td:77."""
     return m.pick(m.holds("GFX11"), lambda: bit_range(item(resource, 1), 31, 30) != 0, lambda: bit(item(resource, 1), 31))
 
 
 def buffer_is_scratch_(m, resource):
-    """From amdgpu/memory/buffer_formats.td:82."""
+    """From amdgpu/memory/buffer_formats.td:83."""
     v = Variables()
     with m.choice(v):
         if m.when(negate(bit(m.steady(item(resource, 3)), 23))):
@@ -14193,17 +14193,17 @@ def buffer_is_scratch_(m, resource):
 
 
 def scratch_address_(m, resource, soffset, position):
-    """From amdgpu/memory/buffer_formats.td:87."""
+    """From amdgpu/memory/buffer_formats.td:88."""
     return u64(((item(resource, 0) + soffset) // u32(m.lanes)) + position)
 
 
 def buffer_adds_lane_(m, resource):
-    """From amdgpu/memory/buffer_formats.td:79."""
+    """From amdgpu/memory/buffer_formats.td:80."""
     return bit(item(resource, 3), 23)
 
 
 def buffer_stride_(m, resource):
-    """From amdgpu/memory/buffer_formats.td:91."""
+    """From amdgpu/memory/buffer_formats.td:92."""
     v = Variables()
     v.stride = bit_range(item(resource, 1), 29, 16)
     with m.choice(v):
@@ -14215,7 +14215,7 @@ def buffer_stride_(m, resource):
 
 
 def buffer_has_(m, resource, is_indexed, index, position, size):
-    """From amdgpu/memory/buffer_formats.td:103."""
+    """From amdgpu/memory/buffer_formats.td:104."""
     v = Variables()
     records, stride = [item(resource, 2), buffer_stride_(m, resource)]
     is_swizzled = buffer_is_swizzled_(m, resource)
@@ -14241,7 +14241,7 @@ def buffer_has_(m, resource, is_indexed, index, position, size):
 
 
 def buffer_element_bytes_(m, resource):
-    """From amdgpu/memory/buffer_formats.td:98."""
+    """From amdgpu/memory/buffer_formats.td:99."""
     v = Variables()
     with m.choice(v):
         if m.when(m.holds("GFX11")):
@@ -14252,12 +14252,12 @@ def buffer_element_bytes_(m, resource):
 
 
 def buffer_base_(m, resource):
-    """From amdgpu/memory/buffer_formats.td:73."""
+    """From amdgpu/memory/buffer_formats.td:74."""
     return (u64(bit_range(item(resource, 1), 15, 0)) << 32) | u64(item(resource, 0))
 
 
 def buffer_address_(m, resource, soffset, index, position):
-    """From amdgpu/memory/buffer_formats.td:121."""
+    """From amdgpu/memory/buffer_formats.td:122."""
     v = Variables()
     stride = buffer_stride_(m, resource)
     with m.choice(v):
@@ -14309,7 +14309,7 @@ def BUFFER_LOAD_UBYTE_OFFEN_(m):
 
 
 def buffer_has_2_(m, resource, is_indexed, index, position, size):
-    """From amdgpu/memory/buffer_formats.td:103."""
+    """From amdgpu/memory/buffer_formats.td:104."""
     v = Variables()
     records, stride = [item(resource, 2), buffer_stride_(m, resource)]
     is_swizzled = buffer_is_swizzled_(m, resource)
@@ -24045,54 +24045,54 @@ def GLOBAL_ATOMIC_PK_ADD_BF16_SADDR_RTN_(m):
 
 
 def SI_INIT_M0_(m):
-    """From amdgpu/mir/pseudos.td:40."""
+    """From amdgpu/mir/pseudos.td:42."""
     src = m.operand("src")
     M0 = m.register("M0")
     M0.value = src.value
 
 
 def S_ADD_U64_PSEUDO_(m):
-    """From amdgpu/mir/pseudos.td:54."""
+    """From amdgpu/mir/pseudos.td:56."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
     sdst.value = src0.value + src1.value
 
 
 def S_SUB_U64_PSEUDO_(m):
-    """From amdgpu/mir/pseudos.td:55."""
+    """From amdgpu/mir/pseudos.td:57."""
     sdst, src0, src1 = m.operands("sdst src0 src1")
     sdst.value = src0.value - src1.value
 
 
 def S_UADDO_PSEUDO_(m):
-    """From amdgpu/mir/pseudos.td:62."""
+    """From amdgpu/mir/pseudos.td:64."""
     src0, src1, vdst, sdst = m.operands("src0 src1 vdst sdst")
     total = u64(src0.value) + u64(src1.value)
     vdst.value, sdst.value = [u32(total), bit(total, 32)]
 
 
 def S_USUBO_PSEUDO_(m):
-    """From amdgpu/mir/pseudos.td:63."""
+    """From amdgpu/mir/pseudos.td:65."""
     src0, src1, vdst, sdst = m.operands("src0 src1 vdst sdst")
     total = u64(src0.value) - u64(src1.value)
     vdst.value, sdst.value = [u32(total), bit(total, 32)]
 
 
 def S_ADD_CO_PSEUDO_(m):
-    """From amdgpu/mir/pseudos.td:64."""
+    """From amdgpu/mir/pseudos.td:66."""
     src0, src1, src2, vdst, sdst = m.operands("src0 src1 src2 vdst sdst")
     total = (u64(src0.value) + u64(src1.value)) + u64(src2.value != 0)
     vdst.value, sdst.value = [u32(total), bit(total, 32)]
 
 
 def S_SUB_CO_PSEUDO_(m):
-    """From amdgpu/mir/pseudos.td:65."""
+    """From amdgpu/mir/pseudos.td:67."""
     src0, src1, src2, vdst, sdst = m.operands("src0 src1 src2 vdst sdst")
     total = (u64(src0.value) - u64(src1.value)) - u64(src2.value != 0)
     vdst.value, sdst.value = [u32(total), bit(total, 32)]
 
 
 def SI_IF_(m):
-    """From amdgpu/mir/pseudos.td:76."""
+    """From amdgpu/mir/pseudos.td:78."""
     vcc, dst, target = m.operands("vcc dst target")
     EXEC = m.register("EXEC")
     taken = m.ballot(vcc.value)
@@ -24103,7 +24103,7 @@ def SI_IF_(m):
 
 
 def SI_ELSE_(m):
-    """From amdgpu/mir/pseudos.td:81."""
+    """From amdgpu/mir/pseudos.td:83."""
     dst, src, target = m.operands("dst src target")
     EXEC = m.register("EXEC")
     dst.value, EXEC.value = [m.active, src.raw]
@@ -24113,7 +24113,7 @@ def SI_ELSE_(m):
 
 
 def SI_LOOP_(m):
-    """From amdgpu/mir/pseudos.td:85."""
+    """From amdgpu/mir/pseudos.td:87."""
     saved, target = m.operands("saved target")
     EXEC = m.register("EXEC")
     left = m.ballot(negate(saved.value))
@@ -24124,7 +24124,7 @@ def SI_LOOP_(m):
 
 
 def SI_WATERFALL_LOOP_(m):
-    """From amdgpu/mir/pseudos.td:92."""
+    """From amdgpu/mir/pseudos.td:94."""
     target = m.operand("target")
     with m.choice():
         if m.when(m.ballot(True) != 0):
@@ -24132,14 +24132,14 @@ def SI_WATERFALL_LOOP_(m):
 
 
 def SI_END_CF_(m):
-    """From amdgpu/mir/pseudos.td:94."""
+    """From amdgpu/mir/pseudos.td:96."""
     saved = m.operand("saved")
     EXEC = m.register("EXEC")
     EXEC.value = m.ballot(True) | saved.raw
 
 
 def SI_IF_BREAK_(m):
-    """From amdgpu/mir/pseudos.td:97."""
+    """From amdgpu/mir/pseudos.td:99."""
     dst, vcc, src = m.operands("dst vcc src")
     dst.value = (m.active & vcc.value) | src.value
 

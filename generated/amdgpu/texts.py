@@ -787,8 +787,8 @@ LINES = rows(r'''
 |address = addr + offset1 * 256
 |address = addr + offset0 * 512
 |address = addr + offset1 * 512
-|  store(Local, address, data1)
-|store(Local, address, data1)
+|  store(Local, address, data0 if offset0 == offset1 else data1)
+|store(Local, address, data0 if offset0 == offset1 else data1)
 |store(Local, address, u8(data0 >> 16))
 |store(Local, address, u16(data0 >> 16))
 |vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Local, u8, address))) & 0xffff
@@ -2355,10 +2355,10 @@ BODIES = rows(r'''
 161		0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0
 323		0 0
 162		0
-324		1 1 2 3 4 3 4 1 1 3 5 1 5 6 7 3 8 4 7 9 8 10 1
-325		1 1 2 3 4 3 4 5 6 7 9 8 10
+324		1 1 2 3 4 3 4 1 1 3 1 5 3 4 6 7 1
+325		1 1 2 3 4 3 4 8 5 9 6 10 7
 326		11 11
-161		0 0 0 0 0 0 1
+161		0 0 0 0 0 0 1 1 1
 327		1
 324		12 12 13 14 15 14 15 16 16 17 18 19 18 19 20 20 21 22 23 22 23 24 24 25 26 27 26 27
 328 326		11
@@ -2370,9 +2370,9 @@ BODIES = rows(r'''
 337		1
 338		1 1 3 4
 339		1 1 3 4
-340		1 28 29 3 4 30 31 28 30 31 5 32 29 7
-341		1 33 34 3 4 35 36 33 35 36 5 37 34 7
-342		1 38 39 3 4 40 41 5 42 39 7
+340		1 28 29 3 4 30 31 28 30 31 8 32 29 9
+341		1 33 34 3 4 35 36 33 35 36 8 37 34 9
+342		1 38 39 3 4 40 41 8 42 39 9
 340		43 44 45 46 47 48
 341		49 50 51 52 53 54
 340		43 44 45 46 47 48
@@ -2393,23 +2393,23 @@ BODIES = rows(r'''
 356		67 68 69 67 68 69
 357		1 1
 358		1 1
-357		5 5 2 7 70 6 71 9 72 10
+357		8 8 2 9 70 5 71 6 72 7
 359		73 73 74 75 76 77 78 79 74 75 76 77 78 79 75 75 77 77 79 79 75 75 77 77 79 79
 360 361		55 55
 362 363 364		80 80
 365		1 1 2 3 4 3 4
 366		1 1 2 3 4 3 4
 365		1 1 2 3 4 3 4
-366		1 1 2 3 4 3 4 5 5 2 7 5 5 2 7
-365		5 5 2 7 5 5 2 7
-366		70 6 71 9 72 10 70 6 71 9 72 10
-365		70 6 71 9 72 10 70 6 71 9 72 10
+366		1 1 2 3 4 3 4 8 8 2 9 8 8 2 9
+365		8 8 2 9 8 8 2 9
+366		70 5 71 6 72 7 70 5 71 6 72 7
+365		70 5 71 6 72 7 70 5 71 6 72 7
 367		1 3 4 1 3 4
 368		1 3 4 1 3 4
 369		1 3 4 1 3 4
-367		70 6 71 9 72 10 70 6 71 9 72 10
-368		70 6 71 9 72 10 70 6 71 9 72 10
-369		70 6 71 9 72 10 70 6 71 9 72 10
+367		70 5 71 6 72 7 70 5 71 6 72 7
+368		70 5 71 6 72 7 70 5 71 6 72 7
+369		70 5 71 6 72 7 70 5 71 6 72 7
 370		1 3 4
 371		1 3 4
 370		1 3 4
@@ -2418,10 +2418,10 @@ BODIES = rows(r'''
 373		1 1 2 3 4 3 4
 374		1 1 2 3 4 3 4
 375		1 1 2 3 4 3 4
-372		5 6 7 9 8 10
-373		5 6 7 9 8 10
-374		5 6 7 9 8 10
-376		1 1 2 3 4 3 4 5 1 5 6 7 3 8 4 7 9 8 10
+372		8 5 9 6 10 7
+373		8 5 9 6 10 7
+374		8 5 9 6 10 7
+376		1 1 2 3 4 3 4 8 1 8 5 9 3 10 4 9 6 10 7
 377		1 3 4
 378		1 3 4
 379		1 3 4
@@ -2432,16 +2432,16 @@ BODIES = rows(r'''
 382		1 1
 383		1 1 2 3 4 3 4
 384		1 1 2 3 4 3 4 1 1 2 3 4 3 4
-383		5 5 2 7
-384		5 5 2 7 5 5 2 7
-383		70 6 71 9 72 10
-384		70 6 71 9 72 10 70 6 71 9 72 10
+383		8 8 2 9
+384		8 8 2 9 8 8 2 9
+383		70 5 71 6 72 7
+384		70 5 71 6 72 7 70 5 71 6 72 7
 383		1
 384		1 1
 385		1
 386		1
-385		6 6 9 9 10 10
-386		6 6 9 9 10 10
+385		5 5 6 6 7 7
+386		5 5 6 6 7 7
 387		1 3 4
 388		1 3 4
 389		1 3 4
@@ -2524,7 +2524,7 @@ BODIES = rows(r'''
 462		82 94 87
 463		82 94 87
 462		146 147 148 149 150 151 152 153 154 155 156 157 158 146 147 148 149 150 151 152 153 154 155 156 157 158 147 145 150 152 154 159 160 147 145 150 152 154 159 160
-463		147 145 152 147 145 152 1 1 1 6 3 3 4 4 3 9 4 10 1 1 1 6 3 3 4 4 3 9 4 10
+463		147 145 152 147 145 152 1 1 1 5 3 3 4 4 3 6 4 7 1 1 1 5 3 3 4 4 3 6 4 7
 464		147 145 150 152 154 159 160
 465		147 145 150 152 154 159 160
 466		147 145 150 152 154 159 160
@@ -2543,7 +2543,7 @@ BODIES = rows(r'''
 476		136 140 142
 477		1 1 3 4
 478		1 1 3 4
-479		5 1 5 6 2 7 3 8 4 7 9 8 10
+479		8 1 8 5 2 9 3 10 4 9 6 10 7
 480		136 161 162 140 142 163 164
 481		165 165 166 166 167 167
 482		136 140 142
@@ -2702,46 +2702,46 @@ BODIES = rows(r'''
 544		136 136
 496		1 1 172
 497 498		1 1 172
-500		1 1 1 6 172 3 3 4 4 3 9 4 10
+500		1 1 1 5 172 3 3 4 4 3 6 4 7
 501 498		1 1 172
-502		1 1 1 6 172 3 3 4 4 3 9 4 10
-503		1 1 1 6 172 3 3 4 4 3 9 4 10
+502		1 1 1 5 172 3 3 4 4 3 6 4 7
+503		1 1 1 5 172 3 3 4 4 3 6 4 7
 504 498		1 1 172
-505		1 1 1 6 172 3 3 4 4 3 9 4 10
-506		1 1 1 6 172 3 3 4 4 3 9 4 10
+505		1 1 1 5 172 3 3 4 4 3 6 4 7
+506		1 1 1 5 172 3 3 4 4 3 6 4 7
 507 498		1 1 172
-508		1 1 1 6 172 3 3 4 4 3 9 4 10
-509		1 1 1 6 172 3 3 4 4 3 9 4 10
+508		1 1 1 5 172 3 3 4 4 3 6 4 7
+509		1 1 1 5 172 3 3 4 4 3 6 4 7
 510 498		1 1 172
-511		1 1 1 6 172 3 3 4 4 3 9 4 10
-536		1 1 1 6 172 3 3 4 4 3 9 4 10
+511		1 1 1 5 172 3 3 4 4 3 6 4 7
+536		1 1 1 5 172 3 3 4 4 3 6 4 7
 537 498		1 1 172
-538		1 1 1 6 172 3 3 4 4 3 9 4 10
-515		1 1 1 6 172 3 3 4 4 3 9 4 10
+538		1 1 1 5 172 3 3 4 4 3 6 4 7
+515		1 1 1 5 172 3 3 4 4 3 6 4 7
 516 498		1 1 172
-517		1 1 1 6 172 3 3 4 4 3 9 4 10
+517		1 1 1 5 172 3 3 4 4 3 6 4 7
 542		1 1 172
 543 498		1 1 172
 496		1 1 172
 497 498		1 1 172
-500		1 1 1 6 172 3 3 4 4 3 9 4 10
+500		1 1 1 5 172 3 3 4 4 3 6 4 7
 501 498		1 1 172
-502		1 1 1 6 172 3 3 4 4 3 9 4 10
-503		1 1 1 6 172 3 3 4 4 3 9 4 10
+502		1 1 1 5 172 3 3 4 4 3 6 4 7
+503		1 1 1 5 172 3 3 4 4 3 6 4 7
 504 498		1 1 172
-505		1 1 1 6 172 3 3 4 4 3 9 4 10
-506		1 1 1 6 172 3 3 4 4 3 9 4 10
+505		1 1 1 5 172 3 3 4 4 3 6 4 7
+506		1 1 1 5 172 3 3 4 4 3 6 4 7
 507 498		1 1 172
-508		1 1 1 6 172 3 3 4 4 3 9 4 10
-509		1 1 1 6 172 3 3 4 4 3 9 4 10
+508		1 1 1 5 172 3 3 4 4 3 6 4 7
+509		1 1 1 5 172 3 3 4 4 3 6 4 7
 510 498		1 1 172
-511		1 1 1 6 172 3 3 4 4 3 9 4 10
-536		1 1 1 6 172 3 3 4 4 3 9 4 10
+511		1 1 1 5 172 3 3 4 4 3 6 4 7
+536		1 1 1 5 172 3 3 4 4 3 6 4 7
 537 498		1 1 172
-538		1 1 1 6 172 3 3 4 4 3 9 4 10
-515		1 1 1 6 172 3 3 4 4 3 9 4 10
+538		1 1 1 5 172 3 3 4 4 3 6 4 7
+515		1 1 1 5 172 3 3 4 4 3 6 4 7
 516 498		1 1 172
-517		1 1 1 6 172 3 3 4 4 3 9 4 10
+517		1 1 1 5 172 3 3 4 4 3 6 4 7
 542		1 1 172
 543 498		1 1 172
 496		1 1 172 3 4 3 4
@@ -2904,9 +2904,9 @@ BODIES = rows(r'''
 540 498		136 136
 542		136 136
 543 498		136 136
-545		1 1 1 6 172 3 3 4 4 3 9 4 10
+545		1 1 1 5 172 3 3 4 4 3 6 4 7
 546 498		1 1 172
-547		1 1 1 6 172 3 3 4 4 3 9 4 10
+547		1 1 1 5 172 3 3 4 4 3 6 4 7
 545		1 1 172 3 4 3 4
 546 498		1 1 172
 547		1 1 172 3 4 3 4
@@ -2918,7 +2918,7 @@ BODIES = rows(r'''
 550		173 178 175
 551		179 180 181 182
 552 553		183 184 185 186 187 188
-554 555		70 6 71 9 72 10
+554 555		70 5 71 6 72 7
 556 557 558		173 189 190 175 177
 559		191 192 193
 560		194 195 196
@@ -4513,12 +4513,12 @@ STAGE_LISTS = rows(r'''
 ["IndexRegisters","SelectSubDwords"]	["PlaceSubDword"]
 ["IndexRegisters","DppStage"]	[]
 ["IndexRegisters","Dpp8Stage"]	[]
-["IndexRegisters"]	["KeepHighHalf"]
 ["IndexRegisters","SelectSourceHalves"]	[]
-["IndexRegisters","DppStage"]	["KeepHighHalf"]
-["IndexRegisters","Dpp8Stage"]	["KeepHighHalf"]
 ["IndexRegisters","DppStage","SelectSourceHalves"]	[]
 ["IndexRegisters","Dpp8Stage","SelectSourceHalves"]	[]
+["IndexRegisters"]	["KeepHighHalf"]
+["IndexRegisters","DppStage"]	["KeepHighHalf"]
+["IndexRegisters","Dpp8Stage"]	["KeepHighHalf"]
 ["RefuseIndexing"]	[]
 ["Stage_8"]	[]
 ["Stage_8","SelectSubDwords"]	["PlaceSubDword"]
@@ -4730,17 +4730,17 @@ STAGE_LISTS = rows(r'''
 # Name, source, body, the processors that run it, and OnlyWith.
 STAGES = Keyed(r'''
 IndexRegisters	amdgpu/vector/stages.td:23	if MODE[27]: apply_indexes(13, 14)	GFX8 !GFX10
-SelectSubDwords	amdgpu/vector/stages.td:143	src0.raw = sub_dword(src0.raw, src0_sel, has(src0, "sext"))\nif defined(src1): src1.raw = sub_dword(src1.raw, src1_sel, has(src1, "sext"))	
-PlaceSubDword	amdgpu/vector/stages.td:148	offset, size = sub_dword_place(dst_sel)\nplaced = sub_dword(vdst.raw, dst_sel & 4, dst_unused == 1) << offset\nif dst_unused == 2: placed |= vdst.old & ~((u32(1) << size) - 1 << offset)\nvdst.raw = placed		dst_sel
-DppStage	amdgpu/dpp.td:68	source, exists = dpp_source(dpp_ctrl)\nsource &= lanes - 1\nis_readable = exists and (fi != 0 or active.at(source))\nsrc0.raw = src0.raw.at(source) if is_readable else 0\nenabled = row_mask[lane >> 4] and bank_mask[lane >> 2 & 3] and (is_readable or bound_ctrl != 0)	
-Dpp8Stage	amdgpu/dpp.td:76	source = lane & 0x38 | dpp8 >> (lane & 7) * 3 & 7\nsrc0.raw = src0.raw.at(source) if fi == 2 or active.at(source) else 0	
-KeepHighHalf	amdgpu/vector/stages.td:88	vdst.raw |= vdst.old & 0xffff0000	GFX10
+SelectSubDwords	amdgpu/vector/stages.td:151	src0.raw = sub_dword(src0.raw, src0_sel, has(src0, "sext"))\nif defined(src1): src1.raw = sub_dword(src1.raw, src1_sel, has(src1, "sext"))	
+PlaceSubDword	amdgpu/vector/stages.td:156	offset, size = sub_dword_place(dst_sel)\nplaced = sub_dword(vdst.raw, dst_sel & 4, dst_unused == 1) << offset\nif dst_unused == 2: placed |= vdst.old & ~((u32(1) << size) - 1 << offset)\nvdst.raw = placed		dst_sel
+DppStage	amdgpu/dpp.td:69	source, exists = dpp_source(dpp_ctrl)\nsource &= lanes - 1\nis_readable = exists and (fi != 0 or active.at(source))\nsrc0.raw = src0.raw.at(source) if is_readable else 0\nenabled = row_mask[lane >> 4] and bank_mask[lane >> 2 & 3] and (is_readable or bound_ctrl != 0)	
+Dpp8Stage	amdgpu/dpp.td:77	source = lane & 0x38 | dpp8 >> (lane & 7) * 3 & 7\nsrc0.raw = src0.raw.at(source) if fi == 2 or active.at(source) else 0	
 SelectSourceHalves	amdgpu/vector/stages.td:92	if width(src0) == 16:\n  if op_sel[0] and src0 not in VGPR_16: src0.raw >>= 16\nif defined(src1):\n  if width(src1) == 16:\n    if op_sel[1] and src1 not in VGPR_16: src1.raw >>= 16\nif defined(src2):\n  if width(src2) == 16:\n    if op_sel[2] and src2 not in VGPR_16: src2.raw >>= 16		op_sel
+KeepHighHalf	amdgpu/vector/stages.td:88	vdst.raw |= vdst.old & 0xffff0000	GFX10
 RefuseIndexing	amdgpu/vector/stages.td:26	if MODE[27]: fail("register indexing (s_set_gpr_idx_on) is not modelled for this instruction")	GFX8 !GFX10
-Stage_8	amdgpu/vector/moves.td:55	vdst.shift = M0	
-Stage_9	amdgpu/vector/moves.td:55	src0.shift = M0	
-Stage_10	amdgpu/vector/moves.td:55	src0.shift, vdst.shift = M0, M0	
-Stage_11	amdgpu/vector/moves.td:55	src0.shift, vdst.shift = M0[9:0], M0[25:16]	
+Stage_8	amdgpu/vector/moves.td:60	vdst.shift = M0	
+Stage_9	amdgpu/vector/moves.td:60	src0.shift = M0	
+Stage_10	amdgpu/vector/moves.td:60	src0.shift, vdst.shift = M0, M0	
+Stage_11	amdgpu/vector/moves.td:60	src0.shift, vdst.shift = M0[9:0], M0[25:16]	
 SaturateSum	amdgpu/vector/integers.td:3	vdst = saturate(vdst, i64(src0) + i64(src1))		clamp
 SaturateDifference	amdgpu/vector/integers.td:4	vdst = saturate(vdst, i64(src0) - i64(src1))		clamp
 SaturateReversed	amdgpu/vector/integers.td:5	vdst = saturate(vdst, i64(src1) - i64(src0))		clamp
@@ -4761,19 +4761,19 @@ IndexAddend	amdgpu/vector/stages.td:25	if MODE[27]: apply_indexes(14, 14)	GFX8 !
 FlushSourcesFromGFX9	amdgpu/vector/stages.td:51	if not (MODE[4] and MODE[6]):\n  src0.raw = flushed_source(src0, src0.raw)\n  if defined(src1): src1.raw = flushed_source(src1, src1.raw)\n  if defined(src2): src2.raw = flushed_source(src2, src2.raw)	GFX9
 FlushResultFromGFX9	amdgpu/vector/stages.td:52	if not keeps_denormal_results(vdst): vdst = without_denormals(vdst)	GFX9
 RefuseScaling	amdgpu/vector/stages.td:61	fail("omod on a packed result is not modelled")		omod
-ClampPair	amdgpu/vector/conversions.td:75	vdst = pair(clamp_float(as_f16(u16(vdst))), clamp_float(as_f16(u16(vdst >> 16))))		clamp
-ClampTwoSingles	amdgpu/vector/conversions.td:105	vdst = u64(bits(clamp_float(as_f32(vdst[63:32])))) << 32 | u64(bits(clamp_float(as_f32(vdst[31:0]))))		clamp
+ClampPair	amdgpu/vector/conversions.td:77	vdst = pair(clamp_float(as_f16(u16(vdst))), clamp_float(as_f16(u16(vdst >> 16))))		clamp
+ClampTwoSingles	amdgpu/vector/conversions.td:107	vdst = u64(bits(clamp_float(as_f32(vdst[63:32])))) << 32 | u64(bits(clamp_float(as_f32(vdst[31:0]))))		clamp
 Stage_34	amdgpu/vector/media.td:52	vdst = saturate(vdst, signed_products(src0, src1, 16) + i64(src2))		clamp
 Stage_35	amdgpu/vector/media.td:52	vdst = saturate(vdst, signed_products(src0, src1, 8) + i64(src2))		clamp
 Stage_36	amdgpu/vector/media.td:52	vdst = saturate(vdst, signed_products(src0, src1, 4) + i64(src2))		clamp
-Stage_37	amdgpu/vector/media.td:99	vdst = saturate(vdst, i64(differences(src0, src1, 8, False)) + i64(src2))		clamp
-Stage_38	amdgpu/vector/media.td:99	vdst = saturate(vdst, i64(differences(src0, src1, 8, False) << 16) + i64(src2))		clamp
-Stage_39	amdgpu/vector/media.td:99	vdst = saturate(vdst, i64(differences(src0, src1, 16, False)) + i64(src2))		clamp
-Stage_40	amdgpu/vector/media.td:99	vdst = saturate(vdst, i64(max(src0, src1) - min(src0, src1)) + i64(src2))		clamp
-Stage_41	amdgpu/vector/media.td:99	vdst = saturate(vdst, i64(differences(src0, src1, 8, True)) + i64(src2))		clamp
-NoNegatedIntegers	amdgpu/packed/vop3p.td:144	if (neg_lo | neg_hi) != 0:\n  fail("neg_lo and neg_hi are defined only for floats")		neg_lo	neg_hi
-ArrangeTwoSources	amdgpu/packed/vop3p.td:134	src0.raw = arranged_halves(src0.raw, 0, op_sel, op_sel_hi, neg_lo, neg_hi)\nsrc1.raw = arranged_halves(src1.raw, 1, op_sel, op_sel_hi, neg_lo, neg_hi)		op_sel	op_sel_hi	neg_lo	neg_hi
-ArrangeThirdSource	amdgpu/packed/vop3p.td:138	src2.raw = arranged_halves(src2.raw, 2, op_sel, op_sel_hi, neg_lo, neg_hi)		op_sel	op_sel_hi	neg_lo	neg_hi
+Stage_37	amdgpu/vector/media.td:100	vdst = saturate(vdst, i64(differences(src0, src1, 8, False)) + i64(src2))		clamp
+Stage_38	amdgpu/vector/media.td:100	vdst = saturate(vdst, i64(differences(src0, src1, 8, False) << 16) + i64(src2))		clamp
+Stage_39	amdgpu/vector/media.td:100	vdst = saturate(vdst, i64(differences(src0, src1, 16, False)) + i64(src2))		clamp
+Stage_40	amdgpu/vector/media.td:100	vdst = saturate(vdst, i64(max(src0, src1) - min(src0, src1)) + i64(src2))		clamp
+Stage_41	amdgpu/vector/media.td:100	vdst = saturate(vdst, i64(differences(src0, src1, 8, True)) + i64(src2))		clamp
+NoNegatedIntegers	amdgpu/packed/vop3p.td:145	if (neg_lo | neg_hi) != 0:\n  fail("neg_lo and neg_hi are defined only for floats")		neg_lo	neg_hi
+ArrangeTwoSources	amdgpu/packed/vop3p.td:135	src0.raw = arranged_halves(src0.raw, 0, op_sel, op_sel_hi, neg_lo, neg_hi)\nsrc1.raw = arranged_halves(src1.raw, 1, op_sel, op_sel_hi, neg_lo, neg_hi)		op_sel	op_sel_hi	neg_lo	neg_hi
+ArrangeThirdSource	amdgpu/packed/vop3p.td:139	src2.raw = arranged_halves(src2.raw, 2, op_sel, op_sel_hi, neg_lo, neg_hi)		op_sel	op_sel_hi	neg_lo	neg_hi
 WidenMixedSources	amdgpu/packed/mixed.td:27	inline0 = not is_register(src0) and not is_literal(src0)\ninline1 = not is_register(src1) and not is_literal(src1)\ninline2 = not is_register(src2) and not is_literal(src2)\nsrc0.raw = mixed_source(src0.raw, inline0, op_sel_hi[0], op_sel[0])\nsrc1.raw = mixed_source(src1.raw, inline1, op_sel_hi[1], op_sel[1])\nsrc2.raw = mixed_source(src2.raw, inline2, op_sel_hi[2], op_sel[2])		op_sel_hi
 RefuseGds	amdgpu/memory/ds_formats.td:61	if gds != 0:\n  fail("the global data share (gds) is not modelled")		gds
 ''')
@@ -4817,7 +4817,7 @@ byte_float_value	amdgpu/floats.td:141	def byte_float_value(pattern, fraction_wid
 fp8_value	amdgpu/floats.td:149	def fp8_value(pattern):\n  return byte_float_value(pattern, 3, 8)
 bf8_value	amdgpu/floats.td:152	def bf8_value(pattern):\n  return byte_float_value(pattern, 2, 16)
 half_toward_zero	amdgpu/floats.td:155	def half_toward_zero(x):\n  nearest = f16(x)\n  return as_f16(bits(nearest) - 1) if abs(f32(nearest)) > abs(x) else nearest
-dpp_source	amdgpu/dpp.td:52	def dpp_source(control):  # the lane to read, and whether there is one\n  row, column, n = lane & 0x30, lane & 15, control & 15\n  if control < 0x100: return lane & 0x3c | control >> (lane & 3) * 2 & 3, True\n  elif control < 0x110: return lane + n & 63, column + n < 16\n  elif control < 0x120: return lane - n & 63, column >= n\n  elif control < 0x130: return row | lane - n & 15, True\n  elif control < 0x138: return lane + 1 & 63, lane < 63 or control == 0x134\n  elif control < 0x140: return lane - 1 & 63, lane > 0 or control == 0x13c\n  elif control == 0x140: return lane ^ 15, True\n  elif control == 0x141: return lane ^ 7, True\n  elif control == 0x142: return row - 1 & 63, lane >= 16\n  elif control == 0x143: return lane & 0 | 31, lane >= 32\n  elif control < 0x160: return row | n, True\n  else: return lane ^ n, True
+dpp_source	amdgpu/dpp.td:53	def dpp_source(control):  # the lane to read, and whether there is one\n  row, column, n = lane & 0x30, lane & 15, control & 15\n  if control < 0x100: return lane & 0x3c | control >> (lane & 3) * 2 & 3, True\n  elif control < 0x110: return lane + n & 63, column + n < 16\n  elif control < 0x120: return lane - n & 63, column >= n\n  elif control < 0x130: return row | lane - n & 15, True\n  elif control < 0x138: return lane + 1 & 63, lane < 63 or control == 0x134\n  elif control < 0x140: return lane - 1 & 63, lane > 0 or control == 0x13c\n  elif control == 0x140: return lane ^ 15, True\n  elif control == 0x141: return lane ^ 7, True\n  elif control == 0x142: return row - 1 & 63, lane >= 16\n  elif control == 0x143: return lane & 0 | 31, lane >= 32\n  elif control < 0x160: return row | n, True\n  else: return lane ^ n, True
 scalar_carry	amdgpu/scalar/arithmetic.td:4	def scalar_carry(total):\n  return u32(total), total[32]
 scalar_add_signed	amdgpu/scalar/arithmetic.td:7	def scalar_add_signed(a, b):\n  total = a + b\n  return total, ((a ^ total) & (b ^ total)) < 0
 scalar_max	amdgpu/scalar/arithmetic.td:11	def scalar_max(a, b):\n  return max(a, b), a >= b if GFX11 else a > b
@@ -4843,8 +4843,8 @@ apply_index	amdgpu/vector/stages.td:9	def apply_index(operand, is_wanted):\n  if
 apply_indexes	amdgpu/vector/stages.td:12	def apply_indexes(second, third):\n  if defined(src0): apply_index(src0, M0[12])\n  if defined(src1): apply_index(src1, M0[second])\n  if defined(src2): apply_index(src2, M0[third])\n  if defined(vdst): apply_index(vdst, M0[15])\n  if defined(vdst_in): apply_index(vdst_in, M0[15])
 flushed_source	amdgpu/vector/stages.td:33	def flushed_source(x, raw):\n  if is_float(x):\n    if not keeps_denormal_inputs(x):\n      return raw & like(raw, sign_bit(x)) if is_tiny(x) else raw\n  return raw
 saturate	amdgpu/vector/stages.td:70	def saturate(result, exact):\n  if is_signed(result): limit = i64(1) << width(result) - 1\n  else: limit = i64(1) << width(result)\n  return like(result, max(min(exact, limit - 1), -limit if is_signed(result) else 0))
-sub_dword_place	amdgpu/vector/stages.td:132	def sub_dword_place(select):  # its offset and its width\n  if select < 4: return select * 8, u32(8)\n  else: return select % 2 * 16, u32(16)
-sub_dword	amdgpu/vector/stages.td:136	def sub_dword(whole, select, is_extended):\n  if select == 6: return whole\n  offset, size = sub_dword_place(select)\n  top = whole << 32 - offset - size\n  return u32(as_i32(top) >> 32 - size) if is_extended else top >> 32 - size
+sub_dword_place	amdgpu/vector/stages.td:140	def sub_dword_place(select):  # its offset and its width\n  if select < 4: return select * 8, u32(8)\n  else: return select % 2 * 16, u32(16)
+sub_dword	amdgpu/vector/stages.td:144	def sub_dword(whole, select, is_extended):\n  if select == 6: return whole\n  offset, size = sub_dword_place(select)\n  top = whole << 32 - offset - size\n  return u32(as_i32(top) >> 32 - size) if is_extended else top >> 32 - size
 add_with_carry	amdgpu/vector/integers.td:46	def add_with_carry(a, b, carry):\n  partial = a + b\n  total = partial + u32(carry)\n  return total, partial < a or total < partial
 subtract_with_borrow	amdgpu/vector/integers.td:51	def subtract_with_borrow(a, b, borrow):\n  partial = a - b\n  return partial - u32(borrow), a < b or partial < u32(borrow)
 low24	amdgpu/vector/integers.td:85	def low24(x):\n  if is_signed(x): return sign_extend(x, 24)\n  else: return x & 0xffffff
@@ -4861,13 +4861,13 @@ angle	amdgpu/vector/functions.td:17	# Before gfx9, an angle beyond 256 turns cou
 scale_for_division	amdgpu/vector/functions.td:62	def scale_for_division(x, divisor, dividend):\n  step, too_far = i32(width(x) * 2), 96 if width(x) == 32 else 768\n  if divisor == 0 or dividend == 0: return invalid(x), False\n  if biased_exponent(dividend) - biased_exponent(divisor) >= too_far:\n    return ldexp(x, step) if x == divisor else x, True\n  if is_tiny(divisor): return ldexp(x, step), False\n  is_divisor_huge, is_quotient_tiny = is_tiny(1 / divisor), is_tiny(dividend / divisor)\n  if is_divisor_huge:\n    return ldexp(x, -step) if x == divisor or not is_quotient_tiny else x, is_quotient_tiny\n  if is_quotient_tiny: return ldexp(x, step) if x == dividend else x, True\n  return ldexp(x, step) if biased_exponent(dividend) <= fraction_bits(x) + 1 else x, False
 fix_quotient	amdgpu/vector/functions.td:74	def fix_quotient(quotient, divisor, dividend):\n  if is_nan(dividend): return quieted(dividend)\n  if is_nan(divisor): return quieted(divisor)\n  if divisor == 0 and dividend == 0 or is_inf(divisor) and is_inf(dividend): return invalid(quotient)\n  vanishing = -150 if width(quotient) == 32 else -1075\n  if is_inf(divisor) or dividend == 0: size, side = like(quotient, 0), i32(0)\n  elif divisor == 0 or is_inf(dividend): size, side = infinity(quotient), i32(0)\n  elif biased_exponent(dividend) - biased_exponent(divisor) < vanishing: size, side = like(quotient, 0), i32(1)\n  elif is_nan(quotient) or is_inf(quotient): size, side = infinity(quotient), i32(-1)\n  else: size, side = abs(quotient), i32(0)\n  if is_negative(divisor) != is_negative(dividend): size, side = -size, -side\n  return size if is_usual_rounding(size) else stepped(size, side)
 two_over_pi_word	amdgpu/vector/functions.td:116	def two_over_pi_word(index):  # its first 1,201 bits\n  words = [0xa2f9836e4e441529, 0xfc2757d1f534ddc0, 0xdb6295993c439041, 0xfe5163abdebbc561,\n           0xb7246e3a424dd2e0, 0x06492eea09d1921c, 0xfe1deb1cb129a73e, 0xe88235f52ebb4484,\n           0xe99c7026b45f7e41, 0x3991d639835339f4, 0x9c845f8bbdf9283b, 0x1ff897ffde05980f,\n           0xef2f118b5a0a6d1f, 0x6d367ecf27cb09b7, 0x4f463f669e5fea2d, 0x7527bac7ebe5f17b,\n           0x3d0739f78a5292ea, 0x6bfb5fb11f8d5d08, 0x56033046fc7b0000]\n  word = u64(0)\n  for at in range(19):\n    if index == at: word = u64(words[at])\n  return word
-pair	amdgpu/vector/conversions.td:39	def pair(low, high):\n  return u32(bits(high)) << 16 | u32(bits(low))
-snorm16	amdgpu/vector/conversions.td:42	def snorm16(x):\n  return max(i16(rint(f64(x) * 32767)), -32767)
-unorm16	amdgpu/vector/conversions.td:45	def unorm16(x):\n  return u16(rint(f64(x) * 65535))
-with_byte	amdgpu/vector/conversions.td:48	def with_byte(whole, index, byte):\n  return whole & ~(u32(0xff) << index * 8) | u32(byte) << index * 8
-to_byte_float	amdgpu/vector/conversions.td:93	# Rounds to nearest even, or else adds `noise` below the last place and truncates.\ndef to_byte_float(x, fraction_width, bias, is_stochastic, noise):\n  exponent = max(biased_exponent(x) - 127 + bias, 1)\n  steps = ldexp(f64(abs(x)), bias + fraction_width - exponent)\n  if is_stochastic: steps = floor(steps + ldexp(f64(noise >> 9 + fraction_width), fraction_width - 23))\n  magnitude = i32(rint(steps)) + (exponent - 1 << fraction_width)\n  if is_nan(x) or is_inf(x): return u32(0x80)\n  if magnitude > 0x7f and not MODE[23]: return u32(0x80)\n  return u32(min(magnitude, 0x7f)) | u32(x < 0 and magnitude != 0) << 7
+pair	amdgpu/vector/conversions.td:41	def pair(low, high):\n  return u32(bits(high)) << 16 | u32(bits(low))
+snorm16	amdgpu/vector/conversions.td:44	def snorm16(x):\n  return max(i16(rint(f64(x) * 32767)), -32767)
+unorm16	amdgpu/vector/conversions.td:47	def unorm16(x):\n  return u16(rint(f64(x) * 65535))
+with_byte	amdgpu/vector/conversions.td:50	def with_byte(whole, index, byte):\n  return whole & ~(u32(0xff) << index * 8) | u32(byte) << index * 8
+to_byte_float	amdgpu/vector/conversions.td:95	# Rounds to nearest even, or else adds `noise` below the last place and truncates.\ndef to_byte_float(x, fraction_width, bias, is_stochastic, noise):\n  exponent = max(biased_exponent(x) - 127 + bias, 1)\n  steps = ldexp(f64(abs(x)), bias + fraction_width - exponent)\n  if is_stochastic: steps = floor(steps + ldexp(f64(noise >> 9 + fraction_width), fraction_width - 23))\n  magnitude = i32(rint(steps)) + (exponent - 1 << fraction_width)\n  if is_nan(x) or is_inf(x): return u32(0x80)\n  if magnitude > 0x7f and not MODE[23]: return u32(0x80)\n  return u32(min(magnitude, 0x7f)) | u32(x < 0 and magnitude != 0) << 7
 keep_lanes	amdgpu/vector/comparisons.td:26	def keep_lanes(holds):\n  if Wave32: EXEC[31:0] = u32(ballot(holds and enabled))\n  else: EXEC = ballot(holds and enabled)
-float_class	amdgpu/vector/comparisons.td:96	# Signalling and quiet NaN, then from negative infinity up to positive infinity.\ndef float_class(x):\n  if is_nan(x): return u32(not is_signalling(x))\n  size = u32(3 if is_inf(x) else 2 if not is_tiny(x) else 1 if bits(abs(x)) != 0 else 0)\n  return 5 - size if is_negative(x) else 6 + size
+float_class	amdgpu/vector/comparisons.td:99	# Signalling and quiet NaN, then from negative infinity up to positive infinity.\ndef float_class(x):\n  if is_nan(x): return u32(not is_signalling(x))\n  size = u32(3 if is_inf(x) else 2 if not is_tiny(x) else 1 if bits(abs(x)) != 0 else 0)\n  return 5 - size if is_negative(x) else 6 + size
 field_of	amdgpu/vector/media.td:4	def field_of(x, index, size):\n  return x >> index * size & (u32(1) << size) - 1
 half_of	amdgpu/vector/media.td:7	def half_of(x, index):\n  return as_f16(u16(x >> index * 16))
 signed_products	amdgpu/vector/media.td:10	def signed_products(a, b, size):\n  total = i64(0)\n  for at in range(32 // size):\n    total += i64(sign_extend(a >> at * size, size)) * i64(sign_extend(b >> at * size, size))\n  return total
@@ -4877,9 +4877,9 @@ normal_half	amdgpu/vector/media.td:22	def normal_half(x):\n  return bits_like(x,
 pair_products	amdgpu/vector/media.td:25	def pair_products(a, b):\n  return f64(a[0]) * f64(b[0]) + f64(a[1]) * f64(b[1])
 dot_pair	amdgpu/vector/media.td:29	# CDNA\x27s dot products know no denormals, whatever MODE says.\ndef dot_pair(a, b, c):\n  if GFX90A:\n    x, y = [normal_half(a[i]) for i in range(2)], [normal_half(b[i]) for i in range(2)]\n    return without_denormals(f32(pair_products(x, y) + f64(without_denormals(c))))\n  return flush_result(f32(pair_products(a, b) + f64(flush(c))))
 differences	amdgpu/vector/media.td:36	# With `skips_zeros`, an element of b that is zero counts as a match.\ndef differences(a, b, size, skips_zeros):\n  total = u32(0)\n  for at in range(32 // size):\n    x, y = field_of(a, at, size), field_of(b, at, size)\n    total += 0 if skips_zeros and y == 0 else max(x, y) - min(x, y)\n  return total
-cube	amdgpu/vector/media.td:145	# The face that a direction points at, the place on it, and twice the distance to it.\ndef cube(x, y, z):\n  if abs(z) >= abs(x) and abs(z) >= abs(y): return f32(z < 0) + 4, -x if z < 0 else x, -y, z * 2\n  if abs(y) >= abs(x): return f32(y < 0) + 2, x, -z if y < 0 else z, y * 2\n  return f32(x < 0), z if x < 0 else -z, -y, x * 2
-one_half	amdgpu/packed/vop3p.td:123	def one_half(raw, is_high, is_negated):\n  size = width(raw) // 2\n  half = raw >> size if is_high else raw << size >> size\n  return half ^ like(raw, 1) << size - 1 if is_negated else half
-arranged_halves	amdgpu/packed/vop3p.td:128	def arranged_halves(raw, n, op_sel, op_sel_hi, neg_lo, neg_hi):\n  high = one_half(raw, op_sel_hi[n], neg_hi[n])\n  return high << width(raw) // 2 | one_half(raw, op_sel[n], neg_lo[n])
+cube	amdgpu/vector/media.td:146	# The face that a direction points at, the place on it, and twice the distance to it.\ndef cube(x, y, z):\n  if abs(z) >= abs(x) and abs(z) >= abs(y): return f32(z < 0) + 4, -x if z < 0 else x, -y, z * 2\n  if abs(y) >= abs(x): return f32(y < 0) + 2, x, -z if y < 0 else z, y * 2\n  return f32(x < 0), z if x < 0 else -z, -y, x * 2
+one_half	amdgpu/packed/vop3p.td:124	def one_half(raw, is_high, is_negated):\n  size = width(raw) // 2\n  half = raw >> size if is_high else raw << size >> size\n  return half ^ like(raw, 1) << size - 1 if is_negated else half
+arranged_halves	amdgpu/packed/vop3p.td:129	def arranged_halves(raw, n, op_sel, op_sel_hi, neg_lo, neg_hi):\n  high = one_half(raw, op_sel_hi[n], neg_hi[n])\n  return high << width(raw) // 2 | one_half(raw, op_sel[n], neg_lo[n])
 mixed_source	amdgpu/packed/mixed.td:19	def mixed_source(raw, is_inline, is_half, is_high):\n  if not is_half:\n    return raw\n  if is_inline and abs(as_f32(raw)) > 0.125:\n    raw = u32(bits(f16(as_f32(raw))))\n  return bits(f32(flush(as_f16(u16(raw >> 16 if is_high else raw)))))
 small_integer	amdgpu/packed/dot.td:83	def small_integer(word, n, size, signed):\n  top = word << 32 - size * (n + 1)\n  return as_i32(top) >> 32 - size if signed else as_i32(top >> 32 - size)
 dot_of_words	amdgpu/packed/dot.td:87	def dot_of_words(a, b, size, a_signed, b_signed):\n  total = i32(0)\n  for n in range(32 // size):\n    total += small_integer(a, n, size, a_signed) * small_integer(b, n, size, b_signed)\n  return total
@@ -4906,15 +4906,15 @@ src2_addresses	amdgpu/memory/ds_formats.td:120	def src2_addresses(addr, offset):
 exchange_marked	amdgpu/memory/ds.td:127	def exchange_marked(old, data):\n  # A dword\x27s top bit says whether the rest of it is stored.\n  low = data[30:0] if data[31] else old[31:0]\n  high = data[62:32] if data[63] else old[63:32]\n  return u64(high) << 32 | u64(low)
 lane_addressed	amdgpu/memory/ds_lanes.td:7	def lane_addressed(sender, address):\n  # From gfx10 on, the crossbar spans 32 lanes, and each half of a wave64 is on its own.\n  return sender & 32 | address[6:2] if GFX10 else address[7:2]
 swizzled_lane	amdgpu/memory/ds_lanes.td:11	def swizzled_lane(own, pattern):\n  kept = pattern[4:0]\n  if GFX9 and pattern >= 0xe000:\n    other = bitreverse(own) >> 27 >> popcount(kept) | own & kept\n  elif GFX9 and pattern >= 0xc000:\n    turned = own - pattern[9:5] if pattern[10] else own + pattern[9:5]\n    other = own & kept | turned & ~kept\n  elif pattern[15]:\n    other = own & 28 | pattern >> 2 * own[1:0] & 3\n  else:\n    other = (own & kept | pattern[9:5]) ^ pattern[14:10]\n  return own & 32 | other & 31
-buffer_base	amdgpu/memory/buffer_formats.td:73	def buffer_base(resource):\n  return u64(resource[1][15:0]) << 32 | u64(resource[0])
-buffer_is_swizzled	amdgpu/memory/buffer_formats.td:76	def buffer_is_swizzled(resource):\n  return resource[1][31:30] != 0 if GFX11 else resource[1][31]
-buffer_adds_lane	amdgpu/memory/buffer_formats.td:79	def buffer_adds_lane(resource):\n  return resource[3][23]
-buffer_is_scratch	amdgpu/memory/buffer_formats.td:82	def buffer_is_scratch(resource):\n  # A wave keeps one scratch resource, so there is no need to translate for both answers.\n  if not steady(resource[3])[23]: return False\n  return buffer_is_swizzled([resource[0], steady(resource[1])])
-scratch_address	amdgpu/memory/buffer_formats.td:87	def scratch_address(resource, soffset, position):\n  # The base and soffset count the bytes of all lanes.\n  return u64((resource[0] + soffset) // u32(lanes) + position)
-buffer_stride	amdgpu/memory/buffer_formats.td:91	def buffer_stride(resource):\n  stride = resource[1][29:16]\n  if GFX8 and not GFX10:\n    if buffer_adds_lane(resource):\n      stride |= resource[3][18:15] << 14\n  return stride
-buffer_element_bytes	amdgpu/memory/buffer_formats.td:98	def buffer_element_bytes(resource):\n  if GFX11:\n    return u32(2) << resource[1][31:30]\n  return u32(4) if GFX9 else u32(2) << resource[3][20:19]
-buffer_has	amdgpu/memory/buffer_formats.td:103	def buffer_has(resource, is_indexed, index, position, size):\n  records, stride = resource[2], buffer_stride(resource)\n  is_swizzled = buffer_is_swizzled(resource)\n  end = u64(position) + u64(size)\n  has_bytes, has_record, record_has = end <= u64(records), index < records, end <= u64(stride)\n  if GFX10:\n    check = resource[3][29:28]\n    if check == 0 or (check == 3 and is_swizzled and stride != 0):\n      return has_record and record_has\n    return has_record if check == 1 else records != 0 if check == 2 else has_bytes\n  if stride == 0:\n    return has_bytes\n  if GFX9:\n    return has_record if is_indexed else has_bytes or buffer_adds_lane(resource)\n  if GFX8 and not is_swizzled:\n    return u64(index) * u64(stride) + end <= u64(records)\n  return has_record and (record_has or not (is_indexed or buffer_adds_lane(resource)))
-buffer_address	amdgpu/memory/buffer_formats.td:121	def buffer_address(resource, soffset, index, position):\n  stride = buffer_stride(resource)\n  if buffer_is_swizzled(resource):\n    # Records come in groups, and the elements of a group\x27s records take turns.\n    group, element = u32(8) << resource[3][22:21], buffer_element_bytes(resource)\n    row = index // group * stride + position // element * element\n    distance = row * group + index % group * element + position % element\n  else:\n    distance = index * stride + position\n  return buffer_base(resource) + u64(soffset) + u64(distance)
+buffer_base	amdgpu/memory/buffer_formats.td:74	def buffer_base(resource):\n  return u64(resource[1][15:0]) << 32 | u64(resource[0])
+buffer_is_swizzled	amdgpu/memory/buffer_formats.td:77	def buffer_is_swizzled(resource):\n  return resource[1][31:30] != 0 if GFX11 else resource[1][31]
+buffer_adds_lane	amdgpu/memory/buffer_formats.td:80	def buffer_adds_lane(resource):\n  return resource[3][23]
+buffer_is_scratch	amdgpu/memory/buffer_formats.td:83	def buffer_is_scratch(resource):\n  # A wave keeps one scratch resource, so there is no need to translate for both answers.\n  if not steady(resource[3])[23]: return False\n  return buffer_is_swizzled([resource[0], steady(resource[1])])
+scratch_address	amdgpu/memory/buffer_formats.td:88	def scratch_address(resource, soffset, position):\n  # The base and soffset count the bytes of all lanes.\n  return u64((resource[0] + soffset) // u32(lanes) + position)
+buffer_stride	amdgpu/memory/buffer_formats.td:92	def buffer_stride(resource):\n  stride = resource[1][29:16]\n  if GFX8 and not GFX10:\n    if buffer_adds_lane(resource):\n      stride |= resource[3][18:15] << 14\n  return stride
+buffer_element_bytes	amdgpu/memory/buffer_formats.td:99	def buffer_element_bytes(resource):\n  if GFX11:\n    return u32(2) << resource[1][31:30]\n  return u32(4) if GFX9 else u32(2) << resource[3][20:19]
+buffer_has	amdgpu/memory/buffer_formats.td:104	def buffer_has(resource, is_indexed, index, position, size):\n  records, stride = resource[2], buffer_stride(resource)\n  is_swizzled = buffer_is_swizzled(resource)\n  end = u64(position) + u64(size)\n  has_bytes, has_record, record_has = end <= u64(records), index < records, end <= u64(stride)\n  if GFX10:\n    check = resource[3][29:28]\n    if check == 0 or (check == 3 and is_swizzled and stride != 0):\n      return has_record and record_has\n    return has_record if check == 1 else records != 0 if check == 2 else has_bytes\n  if stride == 0:\n    return has_bytes\n  if GFX9:\n    return has_record if is_indexed else has_bytes or buffer_adds_lane(resource)\n  if GFX8 and not is_swizzled:\n    return u64(index) * u64(stride) + end <= u64(records)\n  return has_record and (record_has or not (is_indexed or buffer_adds_lane(resource)))
+buffer_address	amdgpu/memory/buffer_formats.td:122	def buffer_address(resource, soffset, index, position):\n  stride = buffer_stride(resource)\n  if buffer_is_swizzled(resource):\n    # Records come in groups, and the elements of a group\x27s records take turns.\n    group, element = u32(8) << resource[3][22:21], buffer_element_bytes(resource)\n    row = index // group * stride + position // element * element\n    distance = row * group + index % group * element + position % element\n  else:\n    distance = index * stride + position\n  return buffer_base(resource) + u64(soffset) + u64(distance)
 ''')
 
 # The same for constraints and terms. A constraint's source is with its declaration.

@@ -48,7 +48,7 @@ def keeps_Constraints_u2e_4(cpu: Configuration, vsrc1X_: Any, vsrc1Y_: Any) -> A
 
 
 def keeps_DppSecondSource(cpu: Configuration, src1_: Any) -> Any:
-    """operand.dpp-source, from amdgpu/vector/variants.td:110."""
+    """operand.dpp-source, from amdgpu/vector/variants.td:49."""
     return c.is_in(src1_, cpu['VGPR_32']) or c.is_in(src1_, cpu['VGPR_16'])
 
 
@@ -118,7 +118,7 @@ def keeps_NoLdsDirect(cpu: Configuration, src0_: Any) -> Any:
 
 
 def keeps_NoResultHalf(cpu: Configuration, op_sel_: Any) -> Any:
-    """operand.op-sel, from amdgpu/vector/variants.td:118."""
+    """operand.op-sel, from amdgpu/vector/variants.td:57."""
     return op_sel_.number & 8 == 0
 
 
@@ -128,12 +128,12 @@ def keeps_OneLiteral(cpu: Configuration, inputs_: Any) -> Any:
 
 
 def keeps_OnlyVGPRSource(cpu: Configuration, src0_: Any) -> Any:
-    """operand.relative-source, from amdgpu/vector/moves.td:47."""
+    """operand.relative-source, from amdgpu/vector/moves.td:52."""
     return c.is_in(src0_, cpu['VGPR_32'])
 
 
 def keeps_SeparateResult(cpu: Configuration, vdst_: Any, src0_: Any, src1_: Any, src2_: Any) -> Any:
-    """operand.early-result, from amdgpu/vector/media.td:117."""
+    """operand.early-result, from amdgpu/vector/media.td:118."""
     return not (c.overlap(vdst_, src0_) or c.overlap(vdst_, src1_) or c.overlap(vdst_, src2_))
 
 
@@ -143,17 +143,17 @@ def keeps_WholeAccumulator(cpu: Configuration, vdst_: Any, src2_: Any) -> Any:
 
 
 def keeps_WholePairs(cpu: Configuration, op_sel_: Any) -> Any:
-    """operand.op-sel, from amdgpu/vector/media.td:58."""
+    """operand.op-sel, from amdgpu/vector/media.td:59."""
     return op_sel_.number & 3 == 0
 
 
 def keeps_WideDpp(cpu: Configuration, dpp_ctrl_: Any) -> Any:
-    """operand.wide-dpp, from amdgpu/dpp.td:43."""
+    """operand.wide-dpp, from amdgpu/dpp.td:44."""
     return dpp_ctrl_.number >> 4 == 21
 
 
 def keeps_WriteLaneBus(cpu: Configuration, src1_: Any, inputs_: Any) -> Any:
-    """operand.constant-bus, from amdgpu/vector/moves.td:99."""
+    """operand.constant-bus, from amdgpu/vector/moves.td:105."""
     return cpu.has('GFX10') or c.is_in(src1_, cpu['OnlyM0']) or c.registers(cpu['BusRegisters'], inputs_) + c.literals(inputs_) <= 1
 
 
