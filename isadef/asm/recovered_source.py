@@ -174,7 +174,7 @@ class RecoveredSource:
             yield from (self._relocation(x, start) for x in relocations.get(start, ()))
             if section.type == elf.SHT_NOBITS and end > start:
                 yield f"\t.zero {end - start}"
-            for row in _ROW.finditer(section.data, start, end):
+            for row in _ROW.finditer(section.data[start:end]):
                 zeros = row["zeros"]
                 yield f"\t.zero {len(zeros)}" if zeros else f"\t{self._numbers_directive(row[0])}"
 
