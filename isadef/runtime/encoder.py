@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from isadef.runtime.diagnostics import AssemblyError, Diagnostic, Location, listed, suggestion
@@ -131,8 +131,7 @@ class Encoder:
     def _rows_anywhere(self, mnemonic: str) -> list[tuple[str, Row]]:
         table = self._cpu.isa.table("encodings").ENCODINGS
         name = mnemonic.lower()
-        lines = re.compile(rf"^(?:.*\t)?{re.escape(name)}(?:\t.*)?$", re.MULTILINE)
-        near = {when: "\n".join(lines.findall(x)) for when, x in table.items() if name in x}
+        near = {when: _lines_with(name, text) for when, text in table.items()}
         return [(when, x) for when in near for x in read_rows(near[when]) if name in (x[0], *x[4])]
 
     def _namesakes(self, mnemonic: str) -> list[Form]:
@@ -166,6 +165,16 @@ class Encoder:
         names = [form.plain_mnemonic for form in self._namesakes(mnemonic)]
         advice = f"on {self._cpu.name} it is {names[0]}" if names else ""
         return _error("syntax.mnemonic", message, where, advice)
+
+
+@lru_cache(maxsize=1 << 16)
+def _lines_with(word: str, text: str) -> str:
+    """Of a text whose lines all end. Searching is much quicker than reading every row."""
+    lines, end = [], 0
+    while word and (at := text.find(word, end)) >= 0:
+        end = text.index("\n", at) + 1
+        lines.append(text[text.rfind("\n", 0, at) + 1 : end])
+    return "".join(lines)
 
 
 def _error(rule: str, message: str, where: Location, advice: str = "") -> AssemblyError:
