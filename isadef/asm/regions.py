@@ -52,7 +52,3 @@ class Regions:
             if split < end or start == end:
                 regions.append(Region(split, end, () if split > start else symbols, cpu))
         return regions
-
-
-def code_regions(cpu: Processor, object_file: ObjectFile, section: Section) -> list[Region]:
-    return Regions(cpu, object_file).of(section)

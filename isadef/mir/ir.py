@@ -126,10 +126,6 @@ Operand: TypeAlias = "Reg | int | str | Block"
 """A str is anything else, as it is written: `%subreg.sub0`, `@global`, `intpred(eq)`."""
 
 
-def virtual_of(operand: Operand) -> VirtualRegister | None:
-    return operand.virtual if isinstance(operand, Reg) else None
-
-
 class Instruction:
     """It is in its block's list, and its registers' lists, from `insert` until `remove`."""
 
