@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import gc
 import os
 import sys
 
@@ -22,6 +21,7 @@ from isadef.cli.options import (
 )
 from isadef.runtime.diagnostics import Diagnostic, Location
 from isadef.runtime.files import decode_text
+from isadef.runtime.garbage import uncollected
 from isadef.runtime.isa import Processor
 
 _LOADABLE = (".hsaco", ".co", ".so", ".elf")
@@ -45,17 +45,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_include_option(parser)
 
 
+@uncollected(for_good=True)
 def run(args: argparse.Namespace) -> int:
-    # All that is made lives until the command ends, so looking for garbage only costs time.
-    gc.disable()
-    try:
-        return _run(args)
-    finally:
-        gc.freeze()
-        gc.enable()
-
-
-def _run(args: argparse.Namespace) -> int:
     cpu, verify = required_target(args).cpu, not args.no_verify
     defsyms = defined_symbols(args)
     name, data = read_input(args.file)

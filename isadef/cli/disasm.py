@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import gc
 from collections.abc import Iterator
 
 from isadef.api import instruction_sets
@@ -20,6 +19,7 @@ from isadef.cli.options import (
 from isadef.facade.loading import Image, bare_code, is_object, read_images
 from isadef.runtime.diagnostics import FileError, TargetError, listed
 from isadef.runtime.files import file_error
+from isadef.runtime.garbage import uncollected
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,18 +36,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     form.add_argument("--json", action="store_true", help="print a record for each instruction")
 
 
+@uncollected(for_good=True)
 def run(args: argparse.Namespace) -> int:
-    # All that a sweep allocates lives to the end, so collecting only costs time.
-    gc.disable()
-    try:
-        name, images = _read(args)
-        form = _source if args.source else _json if args.json else _listing
-        pieces = (piece.encode(errors="backslashreplace") for piece in form(name, images))
-        for piece in [b"".join(pieces)] if args.output or args.source else pieces:
-            write_output(args.output, piece)
-    finally:
-        gc.freeze()
-        gc.enable()
+    name, images = _read(args)
+    form = _source if args.source else _json if args.json else _listing
+    pieces = (piece.encode(errors="backslashreplace") for piece in form(name, images))
+    for piece in [b"".join(pieces)] if args.output or args.source else pieces:
+        write_output(args.output, piece)
     return 0
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import gc
 import sys
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from isadef.cli.options import UsageError
 from isadef.codegen.folders import refuse_foreign_files, write_folder
 from isadef.manual.site import is_site_file, site_files
 from isadef.runtime.diagnostics import TargetError
+from isadef.runtime.garbage import uncollected
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,9 +26,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--defs", metavar="FILE.td", help="a description of your own")
 
 
+@uncollected(for_good=True)
 def run(args: argparse.Namespace) -> int:
-    # The tables are many objects and none is garbage, so collecting only costs time.
-    gc.disable()
     folder = Path(args.output)
     refuse_foreign_files(folder, is_site_file)
     try:

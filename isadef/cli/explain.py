@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import gc
 import os
 import shutil
 import sys
@@ -13,6 +12,7 @@ from isadef.cli import options
 from isadef.manual.lookup import explain
 from isadef.manual.terminal import Terminal
 from isadef.runtime.files import decode_text
+from isadef.runtime.garbage import uncollected
 
 WIDTHS = range(60, 121)
 
@@ -22,9 +22,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_target_options(parser)
 
 
+@uncollected(for_good=True)
 def run(args: argparse.Namespace) -> int:
-    # The tables are many objects and none is garbage, so collecting only costs time.
-    gc.disable()
     target = options.optional_target(args)
     if args.features and not target:
         raise options.UsageError("--features needs --cpu")

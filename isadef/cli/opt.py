@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import gc
 import re
 import sys
 
@@ -14,6 +13,7 @@ from isadef.mir.module import Module, find_pass
 from isadef.mir.records import Conventions
 from isadef.runtime.diagnostics import TargetError, suggestion
 from isadef.runtime.files import decode_text
+from isadef.runtime.garbage import uncollected
 from isadef.runtime.isa import Processor
 
 
@@ -42,6 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-x", choices=["mir"], help=argparse.SUPPRESS)
 
 
+@uncollected(for_good=True)
 def run(args: argparse.Namespace) -> int:
     cpu, names = processor(args), ",".join(args.passes).split(",")
     try:
@@ -51,8 +52,6 @@ def run(args: argparse.Namespace) -> int:
     except MirError as error:
         raise options.UsageError(str(error)) from None
     file, data = options.read_input(args.file)
-    # Instructions are many and few become garbage, so collecting only costs time.
-    gc.disable()
     module = Module(
         cpu,
         decode_text(data),

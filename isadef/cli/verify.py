@@ -16,6 +16,7 @@ from isadef.facade.loading import bare_code, is_object, read_images
 from isadef.facade.verification import Source, verify_object, verify_source
 from isadef.runtime.diagnostics import AssemblyError, Diagnostic, Error, Location, listed
 from isadef.runtime.files import file_error, text_encoding
+from isadef.runtime.garbage import uncollected
 
 _MIR_BODY = re.compile(r"^body:[ \t]*\|", re.MULTILINE)
 
@@ -40,14 +41,10 @@ def run(args: argparse.Namespace) -> int:
     options.optional_target(args)
     found: list[Diagnostic] = []
     for path in args.files:
-        # Little becomes garbage until a file is done, so looking for it only costs time.
-        gc.disable()
         try:
             found += _verify(args, path)
         except Error as error:
             found += error.diagnostics
-        finally:
-            gc.enable()
     gc.freeze()
     out = sys.stderr if args.fix and "-" in args.files else sys.stdout
     if args.json:
@@ -59,6 +56,7 @@ def run(args: argparse.Namespace) -> int:
     return int(any(each.severity == "error" for each in found))
 
 
+@uncollected()
 def _verify(args: argparse.Namespace, path: str) -> list[Diagnostic]:
     name, data = options.read_input(path)
     isas = instruction_sets(args.defs)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from isadef.codegen.folders import HEADER
 from isadef.codegen.rendering import render
 from isadef.model.build import Checked, build
 from isadef.runtime.files import PathLike
+from isadef.runtime.garbage import uncollected
 from isadef.tablegen import read_records
 
 DEFS = (Path(__file__).parent.parent / "defs").resolve()
@@ -25,25 +25,19 @@ class Package:
     sources: Sequence[Path]
 
 
+@uncollected()
 def compile_description(
     path: PathLike,
     include_dirs: Sequence[str] = (),
     defines: Sequence[str] = (),
     progress: Callable[[str], object] = lambda step: None,
 ) -> Package:
-    # The compiler makes millions of objects and frees few, so collecting only costs time.
-    was_collecting = gc.isenabled()
-    gc.disable()
-    try:
-        progress("reading")
-        records = read_records(path, include_dirs, defines)
-        progress("checking")
-        checked = build(records)
-        progress("writing")
-        return Package(checked.isa.name, _files(checked), records.files)
-    finally:
-        if was_collecting:
-            gc.enable()
+    progress("reading")
+    records = read_records(path, include_dirs, defines)
+    progress("checking")
+    checked = build(records)
+    progress("writing")
+    return Package(checked.isa.name, _files(checked), records.files)
 
 
 def _files(checked: Checked) -> dict[str, str]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import os
 import sys
 from collections.abc import Iterable, Iterator
@@ -11,6 +10,7 @@ from pathlib import Path
 
 from isadef.runtime.diagnostics import DescriptionError
 from isadef.runtime.files import PathLike, read_text
+from isadef.runtime.garbage import uncollected
 from isadef.tablegen import limits
 from isadef.tablegen.grammar import parse_description
 from isadef.tablegen.keeper import Keeper
@@ -57,12 +57,10 @@ def read_source(
 @contextmanager
 def room_to_work() -> Iterator[None]:
     """A deep stack, and no search for garbage among objects that nearly all stay alive."""
-    frames, collects = sys.getrecursionlimit(), gc.isenabled()
+    frames = sys.getrecursionlimit()
     sys.setrecursionlimit(max(frames, limits.PYTHON_FRAMES))
-    gc.disable()
     try:
-        yield
+        with uncollected():
+            yield
     finally:
         sys.setrecursionlimit(frames)
-        if collects:
-            gc.enable()
