@@ -24,7 +24,7 @@ def described(tmp_path, monkeypatch):
 
     def target(records):
         path = tmp_path / "mine.td"
-        path.write_text((ROOT / "defs/tiny.td").read_text() + records)
+        path.write_text((ROOT / "isadef/defs/tiny.td").read_text() + records)
         return isadef.target("tiny16", defs=path)
 
     return target

@@ -133,7 +133,7 @@ def test_what_cannot_be_linked(source, message):
 
 
 def test_an_isa_without_a_platform_has_its_labels_resolved():
-    cpu = isadef.target("tiny16", defs=ROOT / "defs/tiny.td").cpu
+    cpu = isadef.target("tiny16", defs=ROOT / "isadef/defs/tiny.td").cpu
     made = assemble(
         cpu, "_start: li r1, value\nbnz _start\n.data\n.byte 0\nvalue: .short value"
     ).object

@@ -13,7 +13,7 @@ from isadef.codegen import folders
 from isadef.codegen.package import compile_description
 from tests.tools import ROOT, isadef_cli
 
-TINY = ROOT / "defs" / "tiny.td"
+TINY = ROOT / "isadef" / "defs" / "tiny.td"
 
 
 def run_python(folder, code, **variables):

@@ -40,7 +40,7 @@ def test_the_example_runs(duo):
 
 
 def test_each_record_class_that_it_names_is_in_the_schema():
-    schema = "".join(path.read_text() for path in (ROOT / "defs/schema").glob("*.td"))
+    schema = "".join(path.read_text() for path in (ROOT / "isadef/defs/schema").glob("*.td"))
     assert set(re.findall(r"`(\w+)<", SCHEMA)) <= set(re.findall(r"class (\w+)", schema))
 
 

@@ -31,7 +31,7 @@ def explain(capsys, monkeypatch):
 
 
 def test_bytes_fill_the_fields_in(capsys):
-    assert main(["explain", "--defs", str(ROOT / "defs/tiny.td"), "98 12"]) == 0
+    assert main(["explain", "--defs", str(ROOT / "isadef/defs/tiny.td"), "98 12"]) == 0
     assert capsys.readouterr().out.split("\n")[:11] == [
         "add r1, r2, r3  (98 12 on tiny16)",
         "",

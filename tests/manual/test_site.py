@@ -12,7 +12,7 @@ import pytest
 from tests.tools import ROOT, isadef_cli, needs, run_tool
 
 HERE = Path(__file__).parent
-AWKWARD, TINY = HERE / "awkward.td", ROOT / "defs/tiny.td"
+AWKWARD, TINY = HERE / "awkward.td", ROOT / "isadef/defs/tiny.td"
 MARKUP = "</script><img src=x onerror=\"document.title='run'\"> ' \\ ../../up <!--"
 FILES = {"index.html", "manual.css", "data.js", "model.js", "elements.js", "views.js", "app.js"}
 

@@ -83,7 +83,7 @@ def test_llvm_refuses_the_same():
 
 @needs("llvm-tblgen")
 def test_llvm_reads_the_example_description_the_same():
-    path = ROOT / "defs/tiny.td"
+    path = ROOT / "isadef/defs/tiny.td"
     assert (
         isadef_cli("dump", path).stdout == run_tool("llvm-tblgen", "-I", path.parent, path).stdout
     )
