@@ -10,16 +10,12 @@ from isadef.asm.dialect import linkage_of
 from isadef.asm.objects import SHT_NOBITS, ObjectFile, Relocation, Section
 from isadef.asm.regions import Regions
 from isadef.asm.sweep import SweptSection
+from isadef.runtime.diagnostics import printable
 
 if TYPE_CHECKING:
     from isadef.runtime.isa import Processor
 
 _CHUNK_LINES = 1000
-
-
-def printable(name: str) -> str:
-    """A name from a file, which must not break a line or drive a terminal."""
-    return name if name.isprintable() else name.encode("unicode_escape").decode()
 
 
 def relocation_name(cpu: Processor, number: int) -> str | None:

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import argparse
-import os
 import sys
 
 from isadef.asm.assembler import Assembly, assemble
 from isadef.asm.elf_writer import write_elf
 from isadef.asm.linker import bare_code, link
 from isadef.cli.options import (
-    UsageError,
     add_defsym_option,
     add_include_option,
     add_target_options,
@@ -50,12 +48,6 @@ def run(args: argparse.Namespace) -> int:
     cpu, verify = required_target(args).cpu, not args.no_verify
     defsyms = defined_symbols(args)
     name, data = read_input(args.file)
-    if (
-        args.output
-        and os.path.isfile(name)
-        and os.path.realpath(args.output) == os.path.realpath(name)
-    ):
-        raise UsageError("the output would overwrite the source")
     assembly = assemble(
         cpu, decode_text(data), name, include_dirs=args.include_dirs, defsyms=defsyms,
         verify=verify, record=verify or args.show_encoding, keep_going=args.show_encoding,

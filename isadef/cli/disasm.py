@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from isadef.api import instruction_sets
 from isadef.asm.hex_input import is_text, read_hex
-from isadef.asm.listing import Listing, printable
+from isadef.asm.listing import Listing
 from isadef.cli.options import (
     UsageError,
     add_target_options,
@@ -17,7 +17,7 @@ from isadef.cli.options import (
     write_output,
 )
 from isadef.facade.loading import Image, bare_code, is_object, read_images
-from isadef.runtime.diagnostics import FileError, TargetError, listed
+from isadef.runtime.diagnostics import FileError, TargetError, listed, printable
 from isadef.runtime.files import file_error
 from isadef.runtime.garbage import uncollected
 

@@ -39,7 +39,7 @@ class KernelArguments:
             if before is None or before.tobytes() != array.tobytes():
                 content = io.BytesIO()
                 np.save(content, array)
-                write_bytes(path, content.getvalue())
+                write_bytes(path, content.getvalue(), in_place=before is not None)
                 written.append(path)
         return written
 

@@ -15,6 +15,7 @@ from importlib import import_module
 from isadef import __version__
 from isadef.cli.options import UsageError
 from isadef.runtime.diagnostics import Error
+from isadef.runtime.files import InputOverwriteError, protecting_inputs
 
 COMMANDS = {
     "asm": "assemble a source file",
@@ -69,8 +70,9 @@ def _run(argv: list[str]) -> int:
     )
     command.add_arguments(parser)
     try:
-        status: int = command.run(parser.parse_intermixed_args(rest))
-    except UsageError as error:
+        with protecting_inputs():
+            status: int = command.run(parser.parse_intermixed_args(rest))
+    except (UsageError, InputOverwriteError) as error:
         parser.error(str(error))
     return status
 

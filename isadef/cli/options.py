@@ -5,11 +5,13 @@ from __future__ import annotations
 import argparse
 import re
 import sys
+from contextlib import AbstractContextManager, nullcontext
+from typing import BinaryIO
 
 import isadef
 from isadef.runtime.diagnostics import listed
 from isadef.runtime.expressions import Evaluator, Mismatch
-from isadef.runtime.files import read_bytes, write_bytes
+from isadef.runtime.files import protect, read_bytes, writing
 
 
 class UsageError(Exception):
@@ -80,12 +82,20 @@ def required_target(args: argparse.Namespace) -> isadef.Target:
 
 def read_input(path: str) -> tuple[str, bytes]:
     """A file's name for messages, and its bytes. `-` is standard input."""
-    return ("<stdin>", sys.stdin.buffer.read()) if path == "-" else (path, read_bytes(path))
+    if path != "-":
+        return path, read_bytes(path)
+    protect(sys.stdin.buffer, "<stdin>")
+    return "<stdin>", sys.stdin.buffer.read()
 
 
-def write_output(path: str | None, data: bytes) -> None:
-    if path in (None, "-"):
-        sys.stdout.flush()
-        sys.stdout.buffer.write(data)
-    else:
-        write_bytes(path, data)
+def open_output(path: str | None, *, in_place: bool = False) -> AbstractContextManager[BinaryIO]:
+    """The file that -o names. None and `-` are standard output."""
+    if path not in (None, "-"):
+        return writing(path, in_place=in_place)
+    sys.stdout.flush()
+    return nullcontext(sys.stdout.buffer)
+
+
+def write_output(path: str | None, data: bytes, *, in_place: bool = False) -> None:
+    with open_output(path, in_place=in_place) as file:
+        file.write(data)

@@ -103,7 +103,7 @@ def _verify_text(args: argparse.Namespace, path: str, name: str, data: bytes) ->
         except AssemblyError as error:
             return list(error.diagnostics)
         if repairs or path == "-":
-            options.write_output(path, mended.encode(encoding))
+            options.write_output(path, mended.encode(encoding), in_place=True)
         if repairs:
             print(f"{name}: made {counted(repairs, 'repair')}", file=sys.stderr)
         source = source._replace(text=mended)

@@ -91,7 +91,7 @@ def _compile(
     sources = [str(path.absolute()) for path in package.sources]
     folder = index.with_name(_package_name(index, sources))
     _publish(folder, package.files)
-    write_bytes(index, json.dumps(sources).encode())
+    write_bytes(index, json.dumps(sources).encode(), in_place=True)
     return folder
 
 

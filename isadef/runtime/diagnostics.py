@@ -8,6 +8,13 @@ from typing import Literal, NamedTuple
 Severity = Literal["error", "warning", "note"]
 
 
+def printable(text: str) -> str:
+    """Text from a file, with whatever could break a line or drive a terminal escaped."""
+    if text.isprintable():
+        return text
+    return "".join(x if x.isprintable() else x.encode("unicode_escape").decode() for x in text)
+
+
 class Location(NamedTuple):
     """A place in a text file. Lines and columns count from 1; 0 is unknown."""
 
