@@ -17,6 +17,7 @@ def filled(template: str, words: Mapping[str, object]) -> str:
 
 class FlowRule(Rule):
     severity: Severity
+    strict_only: bool
 
     def finding(self, words: Mapping[str, object]) -> Diagnostic:
         return super().finding(words)._replace(severity=self.severity)

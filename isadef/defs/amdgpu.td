@@ -6,6 +6,7 @@
 include "isadef.td"
 
 include "amdgpu/processors.td"
+include "amdgpu/sources.td"
 include "amdgpu/registers.td"
 include "amdgpu/register_classes.td"
 include "amdgpu/operands.td"

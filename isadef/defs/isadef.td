@@ -13,6 +13,8 @@ include "schema/semantics.td"
 include "schema/instructions.td"
 include "schema/rewrites.td"
 include "schema/hazards.td"
+include "schema/waits.td"
+include "schema/control_flow.td"
 include "schema/mir.td"
 include "schema/instruction_set.td"
 

@@ -116,7 +116,9 @@ def is_whole(assembly: Assembly) -> bool:
 
 
 def run_engine(engine: Engine, code: Code) -> list[Finding]:
-    found = engine(code.cpu, code.graph, lambda at, rule: _is_allowed(code, at, rule.id))
+    found = engine(
+        code.cpu, code.graph, lambda at, rule: rule.strict_only or _is_allowed(code, at, rule.id)
+    )
     return [each for each in found if code.is_code(each.at)]
 
 

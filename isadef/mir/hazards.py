@@ -44,7 +44,9 @@ def mend_hazards(
         mender.move_operand(code[edit.at], edit, before_swaps)
     for _ in range(_MOST_ROUNDS):
         code, graph = mender.graph(with_meta=False)
-        engine = HazardEngine(function.dialect.cpu, graph, lambda _, rule: rule.name in skipped)
+        engine = HazardEngine(
+            function.dialect.cpu, graph, lambda _, rule: rule.strict_only or rule.name in skipped
+        )
         findings = engine.solution.findings
         if not (edits := _edits(findings)):
             break

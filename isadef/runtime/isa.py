@@ -14,7 +14,7 @@ from isadef.runtime.diagnostics import TargetError, listed, suggestion
 from isadef.runtime.opcodes import Opcodes
 from isadef.runtime.registers import RegisterNames
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class Model(NamedTuple):

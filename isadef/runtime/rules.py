@@ -13,12 +13,18 @@ if TYPE_CHECKING:
     from isadef.runtime.registers import RegisterRange
 
 
+class RuleSource(Resolved):
+    authority: str
+    citation: str
+
+
 class Rule(Resolved):
     id: str
     message: str
     reason: str
     cure: str
     example: str
+    basis: tuple[RuleSource, ...]
     unsafe: bool
 
     def finding(self, words: Mapping[str, object]) -> Diagnostic:

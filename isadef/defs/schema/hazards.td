@@ -5,6 +5,7 @@
 class FlowRule<string id, string message, string kind = "FlowRule"> : Rule<id, message> {
   let Kind = "isadef.analysis.records:" # kind;
   string Severity = "error";  // or "warning", or "note", which is never mended
+  bit StrictOnly = false;     // it is checked only with --strict
 }
 
 //===-- Events --===//
@@ -85,71 +86,4 @@ class LoneRegister<string id, string message, code matches, string operand>
   Event Use = Event<matches, [operand]>;
   string Copy = "";
   string Swap = "";
-}
-
-//===-- Waits --===//
-
-// Counts operations in flight. Each of `waits` stalls until no more than its Amount are left; an
-// Amount of `largest` or more does not wait. A repair is Mnemonic and then Text, in which {count}
-// is the amount; counters with one Mnemonic share an instruction.
-class Counter<string id, int largest, list<Measure> waits, string mnemonic, string text>
-    : FlowRule<id, "{last} {touches} {register} while {first} may still be {busy} it", "Counter"> {
-  int Largest = largest;
-  list<Measure> Waits = waits;
-  string Mnemonic = mnemonic;
-  string Text = text;
-  bit Stalls = false;  // nothing issues while it is full, so what is further back than that is done
-}
-
-// Instructions that a counter counts. Until one is done, nothing may touch its results.
-class Queue<Counter counter, code members> : Declared<"isadef.analysis.records:Queue"> {
-  Counter CountedBy = counter;
-  Event Members = Event<members>;
-  string Order = "";      // queues that give the same name here finish in order of issue
-  string WriteOrder = ""; // and those that share this write in order, so may load one register
-  Event Sources = ?;      // if set, nothing may overwrite these instead, and results are free
-  Event Merges = ?;       // members whose tied input is only the bits that they leave alone
-}
-
-// A point at which some queues must be empty.
-class Drain<string id, string message, code matches, list<Queue> queues>
-    : FlowRule<id, message, "Drain"> {
-  Event At = Event<matches>;
-  list<Queue> Queues = queues;
-}
-
-//===-- Control flow --===//
-
-// What the traits Branch, Calls and Returns cannot say. A description has at most one.
-class ControlFlow : Declared<"isadef.analysis.records:ControlFlow"> {
-  Event Exit = ?;     // jumps that, in a function, go back to its caller
-  Event MayStop = ?;  // what code may end with, although it can fall through
-  Event Filler = ?;   // what pads the end of code, and is never meant to run
-  Event Anchor = ?;   // reads its own address, so nothing is inserted among the next Anchored
-  int Anchored = 0;
-}
-
-def BranchIntoInstruction
-    : FlowRule<"flow.into-instruction", "{last} goes to the middle of an instruction"> {
-  let Reason = "the processor would decode what it finds there as another instruction";
-  let Cure = "branch to a label";
-}
-def BranchOutOfCode : FlowRule<"flow.out-of-code", "{last} goes outside the code"> {
-  let Reason = "the processor would run whatever lies there";
-  let Cure = "branch to a label";
-}
-def Undecodable : FlowRule<"flow.undecodable", "execution reaches bytes that are no instruction"> {
-  let Reason = "the processor would trap, or do something that is not documented";
-  let Cure = "check the processor and its features, or branch around the data";
-}
-let Severity = "note" in {
-  def UnknownTarget : FlowRule<"flow.unknown-target", "where {last} goes is not known"> {
-    let Reason = "hazards and waits that span it are not checked";
-  }
-  def UnneededNop : FlowRule<"unneeded.nop", "{last} is {excess}"> {
-    let Reason = "no hazard that the description knows depends on it";
-  }
-  def UnneededWait : FlowRule<"unneeded.wait", "{last} has nothing to wait for"> {
-    let Reason = "on every path here, its counters are that low already";
-  }
 }

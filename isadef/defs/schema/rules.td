@@ -1,5 +1,12 @@
 // What the verifier holds operands to.
 
+// One thing that a rule rests on. The authority is, strongest first: "hardware" (it was seen to
+// happen), "manual", "shipped code", or "compiler". The citation says where to read it.
+class RuleSource<string authority, string citation> : Declared<"isadef.runtime.rules:RuleSource"> {
+  string Authority = authority;
+  string Citation = citation;
+}
+
 // Id is a stable name such as "operand.constant-bus". In Message, {name} is that operand's text.
 class Rule<string id, string message> : Declared<"isadef.runtime.rules:Rule"> {
   string Id = id;
@@ -7,6 +14,7 @@ class Rule<string id, string message> : Declared<"isadef.runtime.rules:Rule"> {
   string Reason = "";
   string Cure = "";
   string Example = "";
+  list<RuleSource> Basis = [];
   bit Unsafe = false;  // it encodes and runs, wrongly, so verify=False lets it through
 }
 
