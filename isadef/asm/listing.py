@@ -10,10 +10,10 @@ from isadef.asm.dialect import linkage_of
 from isadef.asm.objects import SHT_NOBITS, ObjectFile, Relocation, Section
 from isadef.asm.regions import Regions
 from isadef.asm.sweep import SweptSection
-from isadef.runtime.diagnostics import printable
 
 if TYPE_CHECKING:
-    from isadef.runtime.isa import Processor
+    from isadef.runtime.diagnostics import printable
+from isadef.runtime.isa import Processor
 
 _CHUNK_LINES = 1000
 
