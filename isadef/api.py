@@ -40,10 +40,20 @@ def target(name: str, *, features: str = "", defs: PathLike | None = None) -> Ta
 
 
 def load(
-    path: PathLike, *, cpu: str | None = None, features: str = "", defs: PathLike | None = None
+    path: PathLike | bytes | bytearray | memoryview,
+    *,
+    cpu: str | None = None,
+    features: str = "",
+    defs: PathLike | None = None,
 ) -> Program:
-    """An object file. Its processor is read from it; `cpu` picks one from a bundle of several."""
+    """An object file, or its bytes. `cpu` picks a processor from a bundle of several."""
     from isadef.facade.program import Program
 
-    data = read_bytes(path)
-    return Program.from_bytes(data, os.fspath(path), instruction_sets(defs), cpu, features)
+    # Bytes may also be a path, which unlike any object file has no NUL.
+    if isinstance(path, bytes) and b"\0" not in path and os.path.exists(path):
+        path = os.fsdecode(path)
+    if isinstance(path, bytes | bytearray | memoryview):
+        data, name = bytes(path), "<bytes>"
+    else:
+        data, name = read_bytes(path), os.fspath(path)
+    return Program.from_bytes(data, name, instruction_sets(defs), cpu, features)

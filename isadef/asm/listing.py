@@ -10,10 +10,10 @@ from isadef.asm.dialect import linkage_of
 from isadef.asm.objects import SHT_NOBITS, ObjectFile, Relocation, Section
 from isadef.asm.regions import Regions
 from isadef.asm.sweep import SweptSection
+from isadef.runtime.diagnostics import printable
 
 if TYPE_CHECKING:
-    from isadef.runtime.diagnostics import printable
-from isadef.runtime.isa import Processor
+    from isadef.runtime.isa import Processor
 
 _CHUNK_LINES = 1000
 
@@ -65,6 +65,7 @@ class Listing:
                     "text": text,
                     "mnemonic": form.mnemonic if form else text.split()[0],
                     "opcode": form and form.opcode.name,
+                    "stray_bits": form.stray_bits(swept.bytes_of(at)) if form else 0,
                     "labels": labels.get(at, []),
                     "target": branch and swept.addresses[at] + branch.distance,
                     "relocations": [self._describe(x) for x in swept.relocations.get(at, ())],

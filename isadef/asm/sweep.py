@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 from isadef.asm.objects import Relocation, Section, Symbol
 from isadef.asm.printer import Printer, Write
 from isadef.asm.regions import Region
-from isadef.runtime.decoder import Decoder
+from isadef.runtime.decoder import Decoder, first_byte_lowest
 from isadef.runtime.forms import Form
 from isadef.runtime.instruction import Data
 
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _MEMO_LIMIT = 1 << 19
 _BYTES_COLUMN = 27
+_STRAY = "  // stray bits "
 _START = attrgetter("start")
 
 
@@ -43,7 +44,7 @@ class Items:
         self.jumps: dict[int, Branch] = {}
 
     def text_of(self, at: int) -> str:
-        return self.lines[at][3:].partition("  ")[2].strip()
+        return self.lines[at][3:].partition("  ")[2].partition(_STRAY)[0].strip()
 
 
 class Sweeper:
@@ -115,6 +116,8 @@ class Sweeper:
         else:
             return unit, self._data_line(window[:unit]), None
         size, text = found
+        if stray := form.stray_bits(window):
+            text += f"{_STRAY}{stray:#x}"
         line = f":  {numbers[at : at + size].hex(' ', unit).ljust(_BYTES_COLUMN)}  {text}\n"
         branch = None if form.shape.branch_operand is None else _branch(form, window)
         item = size, line, branch
@@ -130,6 +133,10 @@ class Sweeper:
         else:
             self._doubles[window[:size]] = line
             if is_first:
+                # Words with stray bits must come this way, to get their comment.
+                unused, is_big = form.shape.unused_mask, self._is_big_endian
+                mask |= first_byte_lowest(unused, form.shape.size, is_big)
+                match |= first_byte_lowest(form.match & unused, form.shape.size, is_big)
                 self._writers[window[:unit]] = mask, match, printer[form]
         return item
 

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from isadef.execute.cells import Layout
 from isadef.execute.dispatch import MAX_STEPS, step_budget
 from isadef.execute.machine import Machine
 from isadef.execute.memory import Memory
 from isadef.facade.program import Program
 from isadef.runtime.diagnostics import ExecutionError
-from isadef.runtime.registers import NamedRegister, RegisterRange
 
 _LANES_SHOWN = 8
 
@@ -20,7 +20,7 @@ def run_bare(program: Program, max_steps: int | None, is_traced: bool) -> None:
     def load(_: str, __: bool, memory: Memory) -> range:
         return program.loaded[0].map_text(memory)
 
-    machine, names = Machine(program.cpu, load), list(_register_names(program))
+    machine, names = Machine(program.cpu, load), list(program.cpu.service(Layout).names())
     first = _snapshot(machine, names)
     machine.start("")
     if is_traced:
@@ -41,14 +41,6 @@ def _trace(machine: Machine, names: list[str], budget: int) -> None:
         print(f"{address:#x}  {instruction!s:<48} {'; '.join(_changes(before, after))}".rstrip())
         before = after
     raise ExecutionError(f"the program has not ended after {budget} steps; --max-steps allows more")
-
-
-def _register_names(program: Program) -> Iterator[str]:
-    for family in program.cpu.all_of(RegisterRange):
-        yield from (family.at(number).name for number in range(family.count))
-    for named in program.cpu.all_of(NamedRegister):
-        if named.register.file and named.register.cells == 1:
-            yield named.spelling
 
 
 def _snapshot(machine: Machine, names: list[str]) -> dict[str, list[int]]:

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-import io
+import hashlib
+import os
 import re
+from contextlib import ExitStack
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from isadef.cli.options import UsageError
-from isadef.runtime.files import file_error, read_bytes, write_bytes
+from isadef.runtime.files import file_error, reading, refuse_if_input, writing
 
 MAX_NEW_BYTES = 1 << 30
 _TYPE = r"(?P<type>[a-z]+\d+)"
@@ -22,50 +25,73 @@ _NUMBERS = re.compile(f"(?:{_TYPE}:)?(?P<numbers>.*)", re.DOTALL)
 class _Output(NamedTuple):
     path: str
     array: NDArray[Any]
-    before: NDArray[Any] | None
-    """For a file that is written only if the kernel changes it."""
+    digest: bytes | None
+    """Of a file that is updated in place, and so written only if the kernel changes it."""
 
 
 class KernelArguments:
+    """Arguments with the same input and the same result are one buffer, and all others differ."""
+
     def __init__(self, texts: list[str]) -> None:
-        self._files: dict[str, NDArray[Any]] = {}
-        self._outputs: dict[str, _Output] = {}
+        self._arrays: dict[tuple[object, object], NDArray[Any]] = {}
+        self._outputs: dict[object, _Output] = {}
         self.values = [self._value(text) for text in texts]
+        for output in self._outputs.values():
+            if output.digest is None:
+                refuse_if_input(output.path)
 
     def save(self) -> list[str]:
         """Write the results, and give their paths."""
-        written = []
-        for path, array, before in self._outputs.values():
-            if before is None or before.tobytes() != array.tobytes():
-                content = io.BytesIO()
-                np.save(content, array)
-                write_bytes(path, content.getvalue(), in_place=before is not None)
-                written.append(path)
-        return written
+        changed = [
+            x for x in self._outputs.values() if not x.digest or x.digest != _digest(x.array)
+        ]
+        with ExitStack() as drafts:  # none replaces its file until all are whole
+            for path, array, digest in changed:
+                file = drafts.enter_context(writing(path, in_place=digest is not None))
+                np.lib.format.write_array(file, array)
+        return [each.path for each in changed]
 
     def _value(self, text: str) -> object:
+        source: tuple[object, ...]
         if match := _NEW_ARRAY.fullmatch(text):
-            array = _zeros(match["shape"], _dtype(match["type"]))
-        elif match := _FILE.fullmatch(text):
-            path = match["path"]
-            if path not in self._files:
-                self._files[path] = _load(path)
-            array = self._files[path]
             if not match["out"]:
-                self._outputs[path] = _Output(path, array, array.copy())
+                return _zeros(match["shape"], _dtype(match["type"]))
+            source, path = (match["type"], match["shape"]), match["out"]
+            make = partial(_zeros, match["shape"], _dtype(match["type"]))
+        elif match := _FILE.fullmatch(text):
+            source, path = _identity(match["path"]), match["out"] or match["path"]
+            make = partial(_load, match["path"])
         else:
             return None if text == "null" else _numbers(text)
-        if match["out"]:
-            self._outputs[match["out"]] = _Output(match["out"], array, None)
-        return array
+        result = _identity(path)
+        if (source, result) not in self._arrays:
+            if result in self._outputs:
+                raise UsageError(f"two different arguments would be written to {path}")
+            array = self._arrays[source, result] = make()
+            self._outputs[result] = _Output(
+                path, array, _digest(array) if source == result else None
+            )
+        return self._arrays[source, result]
+
+
+def _identity(path: str) -> tuple[object, ...]:
+    """The same for every name of one file."""
+    if not os.path.exists(path):
+        return (os.path.realpath(path),)
+    status = os.stat(path)
+    return status.st_dev, status.st_ino
+
+
+def _digest(array: NDArray[Any]) -> bytes:
+    return hashlib.sha256(array.ravel("K").view(np.uint8).data).digest()
 
 
 def _load(path: str) -> NDArray[Any]:
-    data = read_bytes(path)
-    try:
-        return np.lib.format.read_array(io.BytesIO(data), allow_pickle=False)
-    except Exception as error:  # NumPy passes on whatever parsing the header raises
-        raise file_error(path, f"it is not a .npy file of numbers: {error}") from None
+    with reading(path) as file:
+        try:
+            return np.lib.format.read_array(file, allow_pickle=False)
+        except Exception as error:  # NumPy passes on whatever parsing the header raises
+            raise file_error(path, f"it is not a .npy file of numbers: {error}") from None
 
 
 def _zeros(shape: str, dtype: np.dtype[Any]) -> NDArray[Any]:

@@ -17,10 +17,12 @@ from isadef.cli.options import (
 )
 from isadef.facade.loading import is_object
 from isadef.facade.program import Program
-from isadef.runtime.diagnostics import ExecutionError, listed
+from isadef.facade.symbol_names import demangled
+from isadef.runtime.diagnostics import ExecutionError, listed, printable
 from isadef.runtime.files import decode_text
 
 _QUIET_SECONDS = 2.0
+_MOST_GROUPS = 1 << 24
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -42,6 +44,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--local-bytes", type=int, default=0, metavar="N", help="extra memory for each workgroup"
     )
     parser.add_argument(
+        "--groups", type=_groups, metavar="N[,N-M]", help="run only these workgroups; x is fastest"
+    )
+    parser.add_argument(
+        "--lds-bounds", choices=("fault", "hardware"), default="fault",
+        help="whether an access beyond LDS is a fault, or reads zero and drops stores",
+    )  # fmt: skip
+    parser.add_argument(
         "--schedule", type=_schedule, metavar="serial|SEED", help="another order of waves"
     )
     parser.add_argument("--max-steps", type=int, metavar="N", help="the step budget")
@@ -58,7 +67,13 @@ def run(args: argparse.Namespace) -> int:
     program = _program(args)
     if program.kernels:
         return _launch(program, args)
-    if args.kernel or args.global_size or args.local_size:
+    if (
+        args.kernel
+        or args.global_size
+        or args.local_size
+        or args.groups
+        or args.lds_bounds != "fault"
+    ):
         raise ExecutionError(f"{program.name} has no kernel descriptor, so it takes no grid")
     return _run_program(program, args)
 
@@ -77,7 +92,9 @@ def _launch(program: Program, args: argparse.Namespace) -> int:
     from isadef.cli.kernel_arguments import KernelArguments
 
     if args.kernel is None and len(program.kernels) > 1:
-        raise UsageError(f"--kernel is needed: {program.name} has {listed(program.kernels)}")
+        raise UsageError(
+            f"--kernel is needed: {program.name} has {listed(map(demangled, program.kernels))}"
+        )
     if args.global_size is None:
         raise UsageError("--global is needed: the number of work-items")
     arguments = KernelArguments(args.args)
@@ -87,10 +104,11 @@ def _launch(program: Program, args: argparse.Namespace) -> int:
             args.kernel or next(iter(program.kernels)), args.global_size, args.local_size,
             arguments.values, local_bytes=args.local_bytes, schedule=args.schedule,
             max_steps=args.max_steps, trace=print if is_traced else None,
-            trace_wave=args.trace_wave or (0, 0), progress=progress,
+            trace_wave=args.trace_wave or (min(args.groups or [0]), 0), progress=progress,
+            groups=args.groups, lds_bounds=args.lds_bounds, rollback=False,
         )  # fmt: skip
     for path in arguments.save():
-        print(f"wrote {path}", file=sys.stderr)
+        print(f"wrote {printable(path)}", file=sys.stderr)
     return 0
 
 
@@ -140,6 +158,17 @@ def _sizes(text: str) -> tuple[int, ...]:
     if not re.fullmatch(r"[1-9]\d{0,19}([,x][1-9]\d{0,19}){0,2}", text):
         raise argparse.ArgumentTypeError(f"expected one to three positive numbers, not '{text}'")
     return tuple(map(int, re.split("[,x]", text)))
+
+
+def _groups(text: str) -> list[int]:
+    groups: list[int] = []
+    for part in text.split(","):
+        match = re.fullmatch(r"(\d{1,10})(?:-(\d{1,10}))?", part)
+        span = range(int(match[1]), int(match[2] or match[1]) + 1) if match else range(0)
+        if not 0 < len(span) <= _MOST_GROUPS:
+            raise argparse.ArgumentTypeError(f"expected numbers or ranges, as 1,4-7, not '{text}'")
+        groups += span
+    return groups
 
 
 def _wave(text: str) -> tuple[int, int]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from isadef.runtime.arithmetic.types import Scalar, holding
 from isadef.runtime.diagnostics import ExecutionError
 from isadef.runtime.isa import Processor
@@ -49,6 +51,14 @@ class Layout:
         cells = self.cells(register)
         width = self.files[cells[0]].bits if cells else 0
         return [(cell, number >> n * width & (1 << width) - 1) for n, cell in enumerate(cells)]
+
+    def names(self) -> Iterator[str]:
+        """Those of the registers that are one cell each."""
+        for family in self._cpu.all_of(RegisterRange):
+            yield from (family.at(number).name for number in range(family.count))
+        for named in self._cpu.all_of(NamedRegister):
+            if named.register.file and named.register.cells == 1:
+                yield named.spelling
 
     def name_of(self, cell: int) -> str:
         file = self.files[cell]

@@ -2,23 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+import operator
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from isadef.execute.backends import ArrayBackend
+from isadef.execute.faults import fault_notes
 from isadef.execute.memory import Memory
 from isadef.execute.orders import Schedule as Schedule
 from isadef.execute.orders import Shuffled, order_for
+from isadef.execute.postmortem import registers_at
 from isadef.execute.scheduler import Scheduler, Stop
 from isadef.execute.spaces import Spaces
 from isadef.execute.steps import Steps
 from isadef.execute.tracing import Watcher
 from isadef.execute.translate import Code
 from isadef.execute.waves import Waves
-from isadef.runtime.diagnostics import ExecutionError
+from isadef.runtime.diagnostics import Diagnostic, ExecutionError
 from isadef.runtime.isa import Processor
 
 MAX_STEPS = 2_000_000
@@ -53,6 +56,10 @@ class Dispatch(NamedTuple):
     space_sizes: Mapping[str, int] = {}
     """By AddressSpace, the bytes that each group, wave or lane has."""
     describe_group: Callable[[int], str] = str
+    unchecked_spaces: Collection[str] = ()
+    """Those in which an access out of range is no fault: it reads zero, and stores nothing."""
+    space_advice: Mapping[str, str] = {}
+    """By AddressSpace, the help that goes with a fault in it."""
 
 
 class Trace(NamedTuple):
@@ -68,12 +75,17 @@ def run(
     memory: Memory,
     dispatch: Dispatch,
     *,
+    groups: Iterable[int] | None = None,
     schedule: Schedule = None,
     max_steps: int | None = None,
     trace: Trace | None = None,
     progress: Callable[[int, int], object] | None = None,
 ) -> None:
-    """Code is fetched from executable regions. `progress` gets the groups done, and their total."""
+    """Code is fetched from executable regions. `progress` gets the groups done, and their total.
+
+    With `groups`, only those workgroups run.
+    """
+    chosen = range(dispatch.groups) if groups is None else _chosen_groups(groups, dispatch.groups)
     order, budget = order_for(schedule), step_budget(max_steps, MAX_STEPS)
     per_group, backend = dispatch.waves_per_group, ArrayBackend(cpu.conventions.lanes)
     if trace and not (0 <= trace.group < dispatch.groups and 0 <= trace.wave < per_group):
@@ -81,32 +93,57 @@ def run(
             f"cannot trace wave {trace.wave} of workgroup {trace.group}: there are "
             f"{dispatch.groups} workgroups of {per_group} waves"
         )
+    if trace and trace.group not in chosen:
+        raise ExecutionError(f"cannot trace workgroup {trace.group}: it is not among the groups")
     scopes = cpu.service(Steps).spaces
     batch = _groups_in_batch(dispatch, scopes, backend.lanes)
     fast = Code(cpu, memory, backend, "effect" if isinstance(order, Shuffled) else "block")
+    stepping = Code(cpu, memory, backend, "instruction")
     _keep_freed_memory()
-    for first in range(0, dispatch.groups, batch):
-        groups = range(first, min(first + batch, dispatch.groups))
-        numbers = np.arange(len(groups) * per_group)
-        waves = Waves(cpu, first + numbers // per_group, numbers % per_group)
+    for first in range(0, len(chosen), batch):
+        now = chosen[first : first + batch]
+        waves = Waves(cpu, np.repeat(now, per_group), np.tile(np.arange(per_group), len(now)))
         dispatch.prepare(waves)
-        watched = trace if trace and trace.group in groups else None
-        code = Code(cpu, memory, backend, "instruction") if watched else fast
-        spaces = Spaces(waves, memory, scopes, dispatch.space_sizes)
+        watched = trace if trace and trace.group in now else None
+        code = stepping if watched else fast
+        spaces = Spaces(waves, memory, scopes, dispatch.space_sizes, dispatch.unchecked_spaces)
         scheduler = Scheduler(waves, spaces, code, order, budget)
         if watched:
-            row = (watched.group - first) * per_group + watched.wave
+            row = now.index(watched.group) * per_group + watched.wave
             scheduler.run_block = Watcher(waves, spaces, code, row, watched.write)
         scheduler.start(waves.with_lanes_on(), dispatch.entry)
         try:
             scheduler.run()
         except Stop as stop:
-            fault, group = stop.fault, dispatch.describe_group(int(waves.group[stop.row]))
-            lane = "" if fault.lane is None else f", lane {fault.lane}"
-            who = f"{dispatch.name}, workgroup {group}, wave {waves.wave[stop.row]}{lane}"
-            raise ExecutionError(f"{who}: {code.describe(fault.pc)} {fault.message}") from None
+            raise _error(stop, dispatch, waves, spaces, stepping) from None
         if progress:
-            progress(groups.stop, dispatch.groups)
+            progress(first + len(now), len(chosen))
+
+
+def _error(
+    stop: Stop, dispatch: Dispatch, waves: Waves, spaces: Spaces, code: Code
+) -> ExecutionError:
+    fault, group = stop.fault, dispatch.describe_group(int(waves.group[stop.row]))
+    lane = "" if fault.lane is None else f", lane {fault.lane}"
+    who = f"{dispatch.name}, workgroup {group}, wave {waves.wave[stop.row]}{lane}"
+    message = f"{who}: {code.describe(fault.pc)} {fault.message}"
+    registers = registers_at(stop, waves, spaces, code)
+    notes = tuple(fault_notes(code.instruction_at(fault.pc), fault.lane, registers.__getitem__))
+    advice = dispatch.space_advice.get(fault.space, "")
+    error = ExecutionError(Diagnostic("error", "", message, notes=notes, help=advice))
+    error.registers = registers
+    return error
+
+
+def _chosen_groups(groups: Iterable[int], count: int) -> Sequence[int]:
+    try:
+        chosen = sorted(set(map(operator.index, groups)))
+    except TypeError:
+        raise ExecutionError(f"groups must be a list of workgroups' numbers: {groups!r}") from None
+    for each in chosen:
+        if not 0 <= each < count:
+            raise ExecutionError(f"there is no workgroup {each}: the grid has {count}")
+    return chosen
 
 
 def step_budget(max_steps: Any, default: int) -> int:

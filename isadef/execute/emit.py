@@ -24,6 +24,11 @@ class Access(NamedTuple):
     update: Callable[..., int] | None = None
     """An atomic's new bits, from the old ones and the node's other arguments."""
 
+    @property
+    def size(self) -> int:
+        """In bytes."""
+        return self.element.bits // 8 * self.length
+
 
 class Failure(NamedTuple):
     message: str

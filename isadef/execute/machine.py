@@ -13,16 +13,17 @@ from isadef.execute.blocks import BlockBuilder
 from isadef.execute.cells import Layout
 from isadef.execute.dispatch import MAX_STEPS, step_budget
 from isadef.execute.emit import compile_function
+from isadef.execute.faults import fault_notes
 from isadef.execute.hart import Hart
 from isadef.execute.language import Untranslatable
 from isadef.execute.lone_wave import LoneWave
 from isadef.execute.memory import Buffer, Memory, Region
+from isadef.execute.register_values import bit_span, register_value
 from isadef.execute.steps import Steps
 from isadef.execute.tracer import Tracer
 from isadef.execute.translate import Code, Fault, Grain
-from isadef.runtime.arithmetic.arrays import DTYPES
-from isadef.runtime.arithmetic.types import U64, Scalar, holding
-from isadef.runtime.diagnostics import ExecutionError, TargetError
+from isadef.runtime.arithmetic.types import U64
+from isadef.runtime.diagnostics import Diagnostic, ExecutionError, TargetError
 from isadef.runtime.instruction import Instruction
 from isadef.runtime.isa import Processor
 from isadef.runtime.registers import Register
@@ -101,20 +102,9 @@ class Machine:
         A vector tuple of over 64 bits is [register][lane].
         """
         register = self._register(name)
-        cells = self._layout.cells(register)
-        if not cells:
+        if not register.file:
             return self._computed(register)
-        file, values = self._layout.files[cells[0]], [self._core.read(each) for each in cells]
-        low, bits = self._bits(register)
-        if not file.per_lane or self._layout.lanes == 1:
-            return (
-                sum(int(x[0]) << n * file.bits for n, x in enumerate(values)) >> low
-                & (1 << bits) - 1
-            )
-        if not isinstance(of := holding(bits), Scalar):
-            return np.array(values)
-        whole: Any = sum(x.astype(np.uint64) << n * file.bits for n, x in enumerate(values))
-        return (whole >> low & (1 << bits) - 1).astype(DTYPES[of])
+        return register_value(self._cpu, register, self._core.read)
 
     def __setitem__(self, name: str, value: Any) -> None:
         """A number fills every lane. A float is stored as one of the register's width."""
@@ -122,7 +112,7 @@ class Machine:
         cells = self._layout.cells(register)
         if not cells:
             raise TargetError(f"{name} has no storage to set")
-        file, (low, bits) = self._layout.files[cells[0]], self._bits(register)
+        file, (low, bits) = self._layout.files[cells[0]], bit_span(self._cpu, register)
         lanes = self._layout.lanes if file.per_lane else 1
         if len(cells) > 1 and np.shape(value) == (len(cells), lanes):
             shares = [_numbers(name, each, file.bits, lanes) for each in value]
@@ -149,7 +139,11 @@ class Machine:
             self._is_running = self._core.run(code, self._end, budget, blocks)
         except Fault as fault:
             lane = "" if fault.lane is None else f"lane {fault.lane}: "
-            raise ExecutionError(f"{lane}{code.describe(fault.pc)} {fault.message}") from None
+            message = f"{lane}{code.describe(fault.pc)} {fault.message}"
+            # Only an access is sure to start a block, and so to see the registers as they are.
+            instruction = code.instruction_at(fault.pc) if fault.space else None
+            notes = tuple(fault_notes(instruction, fault.lane, self.__getitem__))
+            raise ExecutionError(Diagnostic("error", "", message, notes=notes)) from None
 
     def _code(self, grain: Grain) -> Code:
         if grain not in self._codes:
@@ -160,12 +154,6 @@ class Machine:
         if not isinstance(name, str):
             raise TargetError(f"a register is named by a str, not by {name!r}")
         return self._cpu.registers[name.strip()]
-
-    def _bits(self, register: Register) -> tuple[int, int]:
-        """Where in its cells it starts, and its width."""
-        if register.part:
-            return register.part.offset, register.part.bits
-        return 0, self._cpu[register.file].bits * register.cells
 
     def _computed(self, register: Register) -> int:
         registers = {x: int(self._core.read(x)[0]) for x in range(len(self._layout.files))}

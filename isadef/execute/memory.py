@@ -67,12 +67,12 @@ class Memory:
         region = Region(name, address, content, writable and content.flags.writeable, executable)
         if address < 0 or region.end > 1 << self.address_bits:
             raise ExecutionError(f"{name} does not fit in {self.address_bits}-bit addresses")
-        for other in self.regions:
+        at = bisect_right(self.regions, (address, region.size), key=lambda x: (x.address, x.size))
+        for other in self.regions[max(at - 1, 0) : at + 1]:
             if other.address < region.end and address < other.end:
                 raise ExecutionError(f"{name} at {address:#x} overlaps {other.name}")
-        self.regions.append(region)
-        self.regions.sort(key=lambda each: (each.address, each.size))
-        self._starts = [each.address for each in self.regions]
+        self.regions.insert(at, region)
+        self._starts.insert(at, address)
         return region
 
     def unmap(self, region: Region) -> None:

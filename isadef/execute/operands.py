@@ -127,7 +127,7 @@ class Operand(Variable):
             if self._is_mask:
                 return self._tracer.block.lane_bit(self.raw)
             value = reinterpret(self.raw, self._type)
-            for wrapper in reversed(getattr(self._kind, "wrappers", ())):
+            for wrapper in reversed(getattr(self._kind, "all_wrappers", ())):
                 if wrapper.function in self.written.wrappers:
                     value = self._wrapped(wrapper, value)
             self._last_read = *version, value

@@ -19,11 +19,12 @@ QUANTUM = 1000
 
 
 class Stop(Exception):
-    """A fault, with the row in the batch of the wave that had it."""
+    """A fault, with the cohort that had it and the wave's row in the batch."""
 
-    def __init__(self, fault: Fault, row: int) -> None:
+    def __init__(self, fault: Fault, cohort: Cohort) -> None:
         self.fault = fault
-        self.row = row
+        self.cohort = cohort
+        self.row = int(cohort.rows[fault.row])
 
 
 class _Probe:
@@ -59,7 +60,7 @@ class Scheduler:
         self._max_steps = max_steps
         self._resting: list[Cohort] = []
         self._at_barrier: list[Cohort] = []
-        self._groups = waves.group - waves.group[0]
+        self._groups = waves.group_slot
         self._is_live = np.zeros(waves.count, bool)
         self.live = 0
         self._turn = 0
@@ -102,10 +103,10 @@ class Scheduler:
                     > self._spent + self._max_steps
                 ):
                     raise self._out_of_steps(cohort)
-                self._spaces.cohort = cohort
+                self._spaces.cohort, self._spaces.reads = cohort, []
                 outcome = self.run_block(block, cohort)
         except Fault as fault:
-            raise Stop(fault, int(cohort.rows[fault.row])) from None
+            raise Stop(fault, cohort) from None
         if not isinstance(block, Block):
             for _, part in list(cohort.parted(cohort.registers[block])):
                 self._advance(part)
@@ -167,7 +168,8 @@ class Scheduler:
             name = events["environment"]
             if self.on_environment is None:
                 fault = Fault(f"calls '{name}', which nothing here provides", block.last)
-                raise Stop(fault, int(cohort.rows[0]))
+                cohort.pc = block.last
+                raise Stop(fault, cohort)
             # The platform works on the registers at home.
             cohort.disband()
             cohort.registers.clear()
@@ -200,7 +202,7 @@ class Scheduler:
             message = (
                 f"is in a loop that never ends, since nothing in it changes{self._holding(spinner)}"
             )
-            raise Stop(Fault(message, spinner.pc), int(spinner.rows[0]))
+            raise Stop(Fault(message, spinner.pc), spinner)
         for cohort in self._resting:
             cohort.idle_since = None
             self._ready.add(cohort)

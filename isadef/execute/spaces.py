@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
-from typing import Any
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,9 +12,20 @@ from isadef.execute.memory import Memory, Region
 from isadef.execute.translate import Fault
 from isadef.execute.waves import Cohort, Waves
 from isadef.runtime.arithmetic.arrays import DTYPES, Array, blend, both
+from isadef.runtime.diagnostics import counted
 
 VERBS = {"load": "reads", "store": "writes", "atomic": "updates"}
 _FIRST_STRIDE = 256
+_DWORD = 4
+
+
+class Read(NamedTuple):
+    """A load or an atomic that has been done, with its result."""
+
+    access: Access
+    lanes: Array
+    address: Array
+    values: Sequence[Array]
 
 
 class _Bytes:
@@ -62,10 +73,17 @@ class _Place:
 
 class Spaces:
     def __init__(
-        self, waves: Waves, memory: Memory, scopes: Mapping[str, str], sizes: Mapping[str, int]
+        self,
+        waves: Waves,
+        memory: Memory,
+        scopes: Mapping[str, str],
+        sizes: Mapping[str, int],
+        unchecked: Collection[str] = (),
     ) -> None:
+        """Beyond the size of an `unchecked` space, a load gives zero and a store is dropped."""
+        self._unchecked = unchecked
         self._waves = waves
-        self._memory = memory
+        self.memory = memory
         self._scopes = scopes
         self._sizes = sizes
         self._byte_order = waves.cpu.conventions.byte_order
@@ -77,6 +95,8 @@ class Spaces:
         self.changes = 0
         """Grows whenever memory may have changed, or the clock is read."""
         self.on_write: Callable[..., None] | None = None
+        self.reads: list[Read] = []
+        """What the running block has loaded, from which a fault's registers are worked out."""
 
     def clock(self) -> Array:
         self.changes += 1
@@ -87,13 +107,23 @@ class Spaces:
             raise self._fault(f"fails: {failure.message}", failure.pc, lanes, lanes.ndim > 0)
 
     def load(self, access: Access, lanes: Array, address: Array) -> list[Array]:
+        if parts := self._partly_outside(access, address):
+            return [self.load(part, lanes, at)[0] for part, at in parts]
         values: list[Array] = []
         for place in self._places("load", access, lanes, address):
             found = [place.read(n) for n in range(access.length)]
             values = [blend(place.lanes, *x) for x in zip(found, values, strict=False)] or found
-        return values or [DTYPES[access.element](0)] * access.length
+        values = values or [DTYPES[access.element](0)] * access.length
+        if access.space in self._unchecked:
+            values = [each * self._is_inside(access, address) for each in values]
+        self.reads.append(Read(access, lanes, address, values))
+        return values
 
     def store(self, access: Access, lanes: Array, address: Array, *values: Array) -> None:
+        if parts := self._partly_outside(access, address):
+            for (part, at), value in zip(parts, values, strict=True):
+                self.store(part, lanes, at, value)
+            return
         for place in list(self._places("store", access, lanes, address)):
             shape = np.broadcast_shapes(*{x.shape for x in (place.index, place.lanes, *values)})
             index, *flat = place.flattened(shape, *values)
@@ -122,13 +152,28 @@ class Spaces:
             self.changes += held != before
         if self.on_write:
             self.on_write(access, lanes, address, ())
+        self.reads.append(Read(access, lanes, address, [olds]))
         return olds
+
+    def _is_inside(self, access: Access, address: Array) -> Array:
+        return address <= self._sizes.get(access.space, 0) - access.size
+
+    def _partly_outside(self, access: Access, address: Array) -> list[tuple[Access, Array]]:
+        """An access for each element and its address, if they must be checked one by one."""
+        if access.length == 1 or access.space not in self._unchecked:
+            return []
+        if self._is_inside(access, address).all():
+            return []
+        single = access._replace(length=1)
+        return [(single, address + n * single.size) for n in range(access.length)]
 
     def _shape(self, access: Access) -> tuple[int, int]:
         return len(self.cohort.rows), self._waves.layout.lanes if access.varying else 1
 
     def _places(self, op: str, access: Access, lanes: Array, address: Array) -> Iterator[_Place]:
         """Lanes that take no part get a harmless index."""
+        if access.space in self._unchecked:
+            lanes = both(lanes, self._is_inside(access, address))
         count = int(np.count_nonzero(lanes))
         if count == lanes.size:
             lanes = np.True_
@@ -139,9 +184,15 @@ class Spaces:
         total = size * access.length
         while count:
             first = _first(address, lanes)
-            region = self._memory.find(first, total)
+            region = self.memory.find(first, total)
+            if region is None and op == "load" and (tail := self._tail(access, first)):
+                here = both(lanes, address == first)
+                yield _Place(tail, np.int64(0), 0, size, here)
+                lanes = both(lanes, ~here)
+                count = int(np.count_nonzero(lanes))
+                continue
             if region is None or not (region.writable or op == "load"):
-                why = self._memory.explain(first, total)
+                why = self.memory.explain(first, total)
                 raise self._refusal(op, access, lanes, first, why)
             offsets = address.astype(np.uint64, copy=False) - np.uint64(region.address)
             offsets = offsets * lanes if lanes.ndim else offsets
@@ -154,6 +205,18 @@ class Spaces:
             if region not in self._storage:
                 self._storage[region] = _Bytes(region.data, self._byte_order)
             yield _Place(self._storage[region], offsets.view(np.int64), any_bits, size, here)
+
+    def _tail(self, access: Access, address: int) -> _Bytes | None:
+        """The bytes of an aligned load whose last dword starts inside a region and ends past it.
+
+        Such a dword cannot cross a page, so compilers widen narrower loads to it.
+        """
+        if address % _DWORD or access.size % _DWORD:
+            return None
+        if (region := self.memory.find(address, access.size - _DWORD + 1)) is None:
+            return None
+        inside = region.data[address - region.address :]
+        return _Bytes(np.pad(inside, (0, access.size - len(inside))), self._byte_order)
 
     def _own_place(self, op: str, access: Access, lanes: Array, address: Array) -> _Place:
         """In a space that each group, wave or lane has for itself."""
@@ -177,7 +240,7 @@ class Spaces:
     def _owners(self, space: str, rows: Array) -> Array:
         """The number of each lane's group, wave or self."""
         waves, scope = self._waves, self._scopes[space]
-        owners = (waves.group[rows] - waves.group[0] if scope == "group" else rows)[:, None]
+        owners = (waves.group_slot[rows] if scope == "group" else rows)[:, None]
         lanes = waves.layout.lanes if scope == "lane" else 1
         return owners * lanes + np.arange(lanes)
 
@@ -192,9 +255,10 @@ class Spaces:
         self._bases.pop(space, None)
 
     def _refusal(self, op: str, access: Access, lanes: Array, address: int, why: str) -> Fault:
-        size = access.element.bits // 8 * access.length
-        message = f"{VERBS[op]} {size} byte{'s' * (size > 1)} at {address:#x}, {why}"
-        return self._fault(message, access.pc, lanes, access.varying)
+        message = f"{VERBS[op]} {counted(access.size, 'byte')} at {address:#x}, {why}"
+        fault = self._fault(message, access.pc, lanes, access.varying)
+        fault.space = access.space
+        return fault
 
     def _fault(self, message: str, pc: int, lanes: Array, is_of_lane: bool) -> Fault:
         row, lane = _first_lane(lanes)

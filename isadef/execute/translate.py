@@ -16,7 +16,7 @@ from isadef.runtime.isa import Processor
 Grain = Literal["block", "effect", "instruction"]
 """What starts a new block: a jump, also each access to memory, or every instruction."""
 
-_MOST_INSTRUCTIONS = 256
+MOST_INSTRUCTIONS = 256
 _MOST_NODES = 4000
 _LONGEST_DETOUR = 8
 _REMEMBERED_PROGRAMS = 16
@@ -30,6 +30,8 @@ class Fault(Exception):
         self.pc = pc
         self.row = row
         self.lane = lane
+        self.space = ""
+        """The address space, for an access that is refused."""
 
 
 class _Translations:
@@ -92,7 +94,7 @@ class Code:
         merges_waves = is_free and isinstance(self._backend, ArrayBackend)
         following = add(pc)
         while following is not None and self._grain != "instruction":
-            if builder.length >= _MOST_INSTRUCTIONS or builder.graph.count > _MOST_NODES:
+            if builder.length >= MOST_INSTRUCTIONS or builder.graph.count > _MOST_NODES:
                 break
             if builder.successor is None and merges_waves:
                 builder.absorb_detour(following, follow)

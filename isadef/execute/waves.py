@@ -28,6 +28,8 @@ class Waves:
         self.layout = cpu.service(Layout)
         self.group = group
         self.wave = wave
+        self.group_slot = np.unique(group, return_inverse=True)[1]
+        """Each wave's workgroup, numbered within the batch."""
         self.count = len(group)
         self.steps = np.zeros(self.count, np.int64)
         self._home: dict[int, Array] = {}
@@ -51,6 +53,15 @@ class Waves:
         for n, cell in enumerate(cells):
             width = self.layout.files[cell].bits
             self.home(cell)[:] = numbers >> n * width & (1 << width) - 1
+
+    def snapshot(self, row: int) -> list[Array]:
+        """A copy of each cell's lanes in one wave."""
+        return [
+            self._home[cell][row].copy()
+            if cell in self._home
+            else np.full(self.layout.lanes if file.per_lane else 1, self._at_reset(cell))
+            for cell, file in enumerate(self.layout.files)
+        ]
 
     def with_lanes_on(self) -> Array:
         """The rows of the waves that have anything to do."""

@@ -11,6 +11,7 @@ from isadef.asm.objects import (
     SHF_TLS,
     SHF_WRITE,
     STB_WEAK,
+    STT_OBJECT,
     ObjectFile,
     Relocation,
     Section,
@@ -19,6 +20,9 @@ from isadef.execute.memory import Memory, Region
 from isadef.runtime.files import file_error
 
 if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
     from isadef.runtime.isa import Processor
 
 MAX_LOADED_BYTES = 1 << 29
@@ -32,7 +36,8 @@ class LoadedObject:
         self.cpu = cpu
         self.name = name
         self._object = object_file
-        self._variables: dict[Section, bytes] = {}
+        self._contents: dict[Section, NDArray[np.uint8]] = {}
+        """The sections of data, as the host and the last launch left them."""
         self._mapped: dict[Section, Region] = {}
 
     @cached_property
@@ -63,17 +68,36 @@ class LoadedObject:
         return range(base + text.address, base + text.address + text.size) if text else range(0)
 
     def keep_variables(self) -> None:
-        """Have the next `map_into` start from what a run left in the writable sections."""
-        self._variables = {x: y.data.tobytes() for x, y in self._mapped.items() if y.writable}
+        """Have the next `map_into` start from what a run left in the sections of data."""
+        for section, region in self._mapped.items():
+            if section not in self._contents and not section.is_code:
+                self._contents[section] = region.data
+            elif section in self._contents and region.writable:
+                self._contents[section][:] = region.data
         self._mapped = {}
+
+    def variables(self) -> dict[str, NDArray[np.uint8]]:
+        """The bytes of each data symbol. What the host writes to them, the next launch sees."""
+        if not self._contents:
+            self.map_into(Memory(self.cpu.conventions.address_bits))
+            self.keep_variables()
+        return {
+            x.name: self._contents[x.section][x.value : x.value + x.size]
+            for x in self.linked.symbols
+            if x.type == STT_OBJECT and x.section in self._contents and x.value >= 0
+        }
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_mapped": {}}
 
     def _map(self, memory: Memory, section: Section, base: int, limit: int) -> Region:
         name, is_writable = f"section {section.name}", bool(section.flags & SHF_WRITE)
         # A compiler may widen an aligned load past the end of a constant.
         slack = 0 if section.is_code else -(section.address + section.size) % _WIDEST_LOAD
         size = max(section.size, min(section.size + slack, limit - section.address))
+        kept = self._contents.get(section)
         return memory.map(
-            name, self._variables.get(section, section.data).ljust(size, b"\0"),
+            name, section.data.ljust(size, b"\0") if kept is None else kept.copy(),
             address=base + section.address, writable=is_writable, executable=section.is_code,
         )  # fmt: skip
 
@@ -89,5 +113,5 @@ class LoadedObject:
         if data is None:
             message = f"relocations of type {wanted.type}, as in {section.name}, cannot be loaded"
             raise file_error(self.name, message)
-        if section not in self._variables:
+        if section not in self._contents:
             memory.write(base + section.address + wanted.offset, data)

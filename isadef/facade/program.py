@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
-from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 from isadef.asm.objects import ObjectFile
+from isadef.facade.symbol_names import BySymbol, demangled, symbols_named
 from isadef.runtime.diagnostics import AssemblyError, ExecutionError, listed, suggestion
 from isadef.runtime.files import PathLike, file_error, normalize_text, write_bytes
 
 if TYPE_CHECKING:
+    from isadef.execute.mappings import Mappings
     from isadef.facade.loaded import LoadedObject
     from isadef.runtime.isa import Isa, Processor
 
@@ -68,7 +69,22 @@ class Program:
     @property
     def kernels(self) -> Mapping[str, Any]:
         """A frozen record for each kernel, by name."""
-        return MappingProxyType({name: kernel for name, (_, kernel) in self._kernels.items()})
+        return BySymbol({name: kernel for name, (_, kernel) in self._kernels.items()})
+
+    @property
+    def variables(self) -> Mapping[str, Any]:
+        """Each device variable by name, as an array of bytes that the host may read and write."""
+        found = {name: x for each in self.loaded for name, x in each.variables().items()}
+        for _, kernel in self._kernels.values():
+            found.pop(kernel.symbol, None)
+        return BySymbol(found)
+
+    def map(self, array: object) -> int:
+        """Give an array a device address, for a pointer in a struct or a table, until `unmap`."""
+        return self._mappings.add(array)
+
+    def unmap(self, array: object) -> None:
+        self._mappings.remove(array)
 
     def save(self, path: PathLike) -> None:
         """The suffix picks the format: `.o` is relocatable, `.hsaco` loadable, `.bin` bare code."""
@@ -96,8 +112,11 @@ class Program:
         kernel: str,
         global_size: int | Sequence[int],
         local_size: int | Sequence[int] | None,
-        args: Sequence[object] = (),
+        args: object = (),
         *,
+        groups: Iterable[int] | None = None,
+        lds_bounds: str = "fault",
+        rollback: bool = True,
         local_bytes: int = 0,
         schedule: str | int | None = None,
         max_steps: int | None = None,
@@ -106,6 +125,11 @@ class Program:
         progress: Callable[[int, int], object] | None = None,
     ) -> None:
         """Run a kernel on a grid of work-items. Arrays are updated in place, unless it fails.
+
+        `args` is a list, a dict by name, or all of them as bytes or one structured scalar. `groups`
+        picks the workgroups that run. With `lds_bounds="hardware"`, workgroup memory out of range
+        reads zero and drops stores. `rollback=False` saves copying the arrays, and a failure then
+        leaves them half written.
 
         `local_bytes` is extra workgroup memory. `schedule` is "serial" or a seed, for another order
         of waves. `trace` gets a line for each instruction of `trace_wave`, a workgroup and a wave
@@ -116,16 +140,15 @@ class Program:
         launcher = self.cpu.platform("launch")
         if launcher is None:
             raise ExecutionError(f"{self.cpu.name} has no kernels to launch")
-        if not isinstance(kernel, str) or kernel not in self._kernels:
-            raise ExecutionError(f"{self.name} has no kernel {kernel!r}{self._advice(str(kernel))}")
+        at, record = self._kernels[self._kernel_symbol(kernel)]
         if not all(each is None or callable(each) for each in (trace, progress)):
             raise ExecutionError("trace and progress must be functions, such as print")
         is_pair = isinstance(trace_wave, tuple | list) and len(trace_wave) == 2
         if not is_pair or not all(hasattr(each, "__index__") for each in trace_wave):
             raise ExecutionError(f"trace_wave must be a workgroup and a wave, not {trace_wave!r}")
-        at, record = self._kernels[kernel]
         launcher.launch(
-            self.loaded[at], record, global_size, local_size, args, local_bytes,
+            self.loaded[at], record, global_size, local_size, args, mapped=self._mappings,
+            local_bytes=local_bytes, lds_bounds=lds_bounds, rollback=rollback, groups=groups,
             schedule=schedule, max_steps=max_steps, progress=progress,
             trace=Trace(trace, *trace_wave) if trace else None,
         )  # fmt: skip
@@ -148,10 +171,29 @@ class Program:
             for name, kernel in reader.read_kernels(self.cpu, each, self.name).items()
         }
 
-    def _advice(self, kernel: str) -> str:
-        names = list(self._kernels)
-        shown = [*names[:8], f"{len(names) - 8} more"] if len(names) > 9 else names
-        return suggestion(kernel, names) or f"; it has {listed(shown) or 'no kernel descriptor'}"
+    @cached_property
+    def _mappings(self) -> Mappings:
+        from isadef.execute.mappings import Mappings
+
+        return Mappings()
+
+    def _kernel_symbol(self, name: object) -> str:
+        if isinstance(name, str) and name in self._kernels:
+            return name
+        found = symbols_named(name, self._kernels) if isinstance(name, str) else []
+        if len(found) == 1:
+            return found[0]
+        names = [demangled(each) for each in found or self._kernels]
+        shown = listed([*names[:8], f"{len(names) - 8} more"] if len(names) > 9 else names)
+        if found:
+            raise ExecutionError(f"{self.name} has several kernels named {name!r}: {shown}")
+        advice = suggestion(str(name), [*self._kernels, *names])
+        advice = advice or f"; it has {shown or 'no kernel descriptor'}"
+        raise ExecutionError(f"{self.name} has no kernel {name!r}{advice}")
+
+    def __getstate__(self) -> dict[str, object]:
+        """A copy has the values of the variables, but no mapped arrays."""
+        return {x: y for x, y in vars(self).items() if x not in ("_kernels", "_mappings")}
 
     def __repr__(self) -> str:
         return f"<Program {self.name} for {self.cpu.name}>"

@@ -54,7 +54,12 @@ class Facts:
         for operand, where in self.answers("input", operand_class).items():
             cpus = (x for at, x in enumerate(self._cpus) if operand and where >> at & 1)
             fields = ((cpu, self._parameters(cpu, operand_class)) for cpu in cpus)
-            names = (x.name for cpu, y in fields for x in cpu.resolve(y.get("wrappers", ())))
+            names = (
+                wrapper.name
+                for cpu, values in fields
+                for field in ("wrappers", "decoded_wrappers")
+                for wrapper in cpu.resolve(values.get(field, ()))
+            )
             yield from ((name, operand.type) for name in dict.fromkeys(names))
 
     def is_covered(self, register: str, listed: tuple[str, ...], at: int) -> bool:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import Literal, NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal, NamedTuple
 
 Severity = Literal["error", "warning", "note"]
 
@@ -32,9 +32,9 @@ class Location(NamedTuple):
         if not self.text.strip():
             return []
         gutter = " " * len(str(self.line))
-        lines = [f" {self.line} | {self.text.expandtabs(4).rstrip()}"]
+        lines = [f" {self.line} | {printable(self.text.expandtabs(4).rstrip())}"]
         if self.column:
-            indent = len(self.text[: self.column - 1].expandtabs(4))
+            indent = len(printable(self.text[: self.column - 1].expandtabs(4)))
             lines.append(f" {gutter} | {' ' * indent}{'^' * max(self.length, 1)}")
         return lines
 
@@ -76,7 +76,7 @@ class Diagnostic(NamedTuple):
                 lines.append(f"  note: {note.message}")
         if self.help:
             lines.append(f"  help: {self.help}")
-        return "\n".join(lines)
+        return "\n".join(map(printable, lines))
 
 
 class Error(Exception):
@@ -115,6 +115,9 @@ class FileError(Error):
 class ExecutionError(Error):
     """A program cannot be started, or went wrong as it ran."""
 
+    registers: Mapping[str, Any] | None = None
+    """After a kernel's fault, those of the wave, as they were before the faulting instruction."""
+
 
 def suggestion(name: str, known: Iterable[str]) -> str:
     """`; did you mean 'x'?`, to end a message with, or nothing if no name is near."""
@@ -130,3 +133,8 @@ def listed(words: Iterable[str], conjunction: str = "and") -> str:
     """`a, b and c`."""
     *most, last = list(words) or [""]
     return f"{', '.join(most)} {conjunction} {last}" if most else last
+
+
+def counted(count: int, noun: str) -> str:
+    """`1 byte`, `2 bytes`."""
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"

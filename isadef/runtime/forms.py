@@ -83,6 +83,11 @@ class Form:
                 break
         return Instruction(self, tuple(values), window[:size])
 
+    def stray_bits(self, data: bytes) -> int:
+        """The unused bits of an encoding that are not as the assembler would write them."""
+        word = int.from_bytes(data[: self.shape.size], self._byte_order)
+        return (word ^ self.match) & self.shape.unused_mask
+
     def _finish(self, values: Sequence[Value], bits: int) -> Instruction:
         data = (self.match | bits).to_bytes(self.shape.size, self._byte_order)
         for value in values:

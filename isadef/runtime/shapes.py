@@ -102,6 +102,8 @@ class Shape:
         for each in set(self.fields):
             shared |= taken & each.mask
             taken |= each.mask
+        self.unused_mask = (1 << 8 * row.size) - 1 & ~row.mask & ~taken
+        """The bits that neither identify an encoding nor hold an operand."""
         self._overlaid = [at for at, each in self._stored if each.mask & shared]
         self._is_irregular = bool(self._ties or self._sizes or self._overlaid)
 

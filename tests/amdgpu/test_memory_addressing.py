@@ -7,6 +7,7 @@ import isadef
 from tests.amdgpu.test_memory_lds import LANES, ONES, f32, run, wave
 
 SWIZZLED, ADDS_LANE, RAW = 1 << 31, 1 << 23, 3 << 28
+HAS_FORMAT = 1 << 15
 
 
 def with_array(cpu, array, **registers):
@@ -20,7 +21,9 @@ def with_array(cpu, array, **registers):
 
 def with_buffer(cpu, array, records, stride=0, word1=0, word3=0, **registers):
     """s[0:3] describes the array."""
-    m = with_array(cpu, array, s2=records, s3=word3, **registers)
+    m = with_array(
+        cpu, array, s2=records, s3=word3 | HAS_FORMAT * (word3 != ADDS_LANE), **registers
+    )
     m["s1"] |= stride << 16 | word1
     return m
 
@@ -41,7 +44,7 @@ def counting(count=1024):
     ],
 )
 def test_global_addresses(cpu, text, first):
-    loaded = run(with_array(cpu, counting()), text)["v4"]
+    loaded = run(with_array(cpu, counting(), s7=HAS_FORMAT), text)["v4"]
     assert list(loaded) == list(range(first, first + len(loaded)))
 
 
@@ -198,7 +201,111 @@ def test_colliding_float_atomics_all_count():
     assert total[0] == 32
 
 
-@pytest.mark.parametrize("name", ["buffer_load_format_x", "tbuffer_store_format_x"])
-def test_typed_accesses_are_refused(name):
-    with pytest.raises(isadef.Error, match=f"(?s){name}.*typed buffer"):
-        wave("gfx900").run(f"{name} v0, off, s[0:3], 0")
+@pytest.mark.parametrize("cpu", ["gfx600", "gfx803", "gfx900", "gfx942", "gfx1030", "gfx1100"])
+def test_soffset_counts_in_a_raw_range(cpu):
+    array = counting()
+    m = with_buffer(cpu, array, 24, word3=RAW, s4=12, v5=77)
+    load = "buffer_load_dword v4, v1, s[0:3], s4 offen offset:4"
+    run(m, load, "buffer_store_dword v5, v1, s[0:3], s4 offen")
+    assert list(m["v4"][:4]) == [5, 6, 0, 0]
+    assert list(array[2:8]) == [3, 77, 77, 77, 7, 8]
+
+
+def test_soffset_does_not_wrap_into_range():
+    m = with_buffer("gfx942", counting(), 256, s4=2**32 - 4, v4=9)
+    assert set(run(m, "buffer_load_dword v4, v1, s[0:3], s4 offen offset:4")["v4"]) == {0}
+
+
+def test_soffset_does_not_count_against_records():
+    m = with_buffer("gfx942", counting(), 2, stride=4, s4=400, v5=LANES)
+    assert list(run(m, "buffer_load_dword v4, v5, s[0:3], s4 idxen")["v4"][:3]) == [101, 102, 0]
+
+
+@pytest.mark.parametrize("cpu", ["gfx600", "gfx803", "gfx942", "gfx1030", "gfx1100"])
+def test_a_resource_without_a_format_is_unbound(cpu):
+    array = counting()
+    m = with_array(cpu, array, s2=4096, s3=RAW, v4=9, v5=9, v6=9)
+    place = "v1, s[0:3], 0 offen"
+    run(m, f"buffer_load_dword v4, {place}", f"buffer_store_dword v5, {place}")
+    run(m, f"buffer_atomic_add v6, {place} {'sc0' if cpu == 'gfx942' else 'glc'}")
+    assert (set(m["v4"]), set(m["v6"]), list(array)) == ({0}, {0}, list(counting()))
+
+
+@pytest.mark.parametrize(
+    ("cpu", "text"),
+    [
+        ("gfx600", "buffer_load_dword v4, off, s[0:3], 0 offset:2"),
+        ("gfx803", "ds_read_b64 v[4:5], v0 offset:4"),
+        ("gfx803", "ds_write_b16 v0, v4 offset:1"),
+        ("gfx1010", "ds_read_b64 v[4:5], v0 offset:2"),
+        ("gfx942", "global_atomic_add_x2 v[2:3], v[4:5], off"),
+        ("gfx1100", "ds_add_u32 v0, v4 offset:2"),
+    ],
+)
+def test_a_misaligned_access_stops_where_the_hardware_cannot_make_it(cpu, text):
+    with pytest.raises(isadef.ExecutionError, match="not aligned"):
+        run(with_buffer(cpu, counting(), 4096), text)
+
+
+def test_a_misaligned_access_reads_its_bytes_where_the_hardware_can():
+    m = run(with_array("gfx700", counting()), "s_mov_b32 s2, 0")
+    m["v[2:3]"] += 2
+    assert run(m, "flat_load_dword v4, v[2:3]")["v4"][0] == 2 << 16
+
+
+def test_gfx1010_ignores_the_offset_of_a_flat_access_to_global_memory():
+    m = with_array("gfx1010", counting())
+    m.run("flat_load_dword v4, v[2:3] offset:8", verify=False)
+    assert m["v4"][0] == 1
+
+
+def test_flat_scratch_is_the_base_of_private_memory():
+    m = wave("gfx900", s0=0, v1=LANES)
+    run(m, "scratch_store_dword off, v1, s0 offset:16", "s_mov_b32 flat_scratch_lo, 64 * 12")
+    assert list(run(m, "scratch_load_dword v2, off, s0 offset:4")["v2"]) == list(LANES)
+
+
+@pytest.mark.parametrize(("mode", "expected"), [(0x3F0, 2), (0x3C0, 1)])
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["global_atomic_fmax v[2:3], v4, off", "global_load_dword v5, v[2:3], off"],
+        ["ds_write_b32 v0, v5", "ds_max_f32 v0, v4", "ds_read_b32 v5, v0"],
+    ],
+)
+def test_atomic_comparisons_flush_denormals_as_the_mode_says(lines, mode, expected):
+    m = with_array("gfx1030", np.ones(64, np.uint32), mode=mode, v4=2, v5=1)
+    assert set(run(m, *lines)["v5"]) == {expected}
+
+
+@pytest.mark.parametrize(("mode", "expected"), [(0x3F0, 0x00020002), (0x330, 0)])
+@pytest.mark.parametrize("element", ["f16", "bf16"])
+def test_packed_lds_sums_flush_denormals_as_the_mode_says(element, mode, expected):
+    m = wave("gfx942", mode=mode, v4=0x00010001)
+    run(m, "ds_write_b32 v0, v4", f"ds_pk_add_{element} v0, v4", "ds_read_b32 v5, v0")
+    assert set(m["v5"]) == {expected}
+
+
+def test_gfx8_has_the_rotating_swizzle():
+    m = run(wave("gfx803", v1=LANES), "ds_swizzle_b32 v2, v1 offset:0xc020")
+    assert list(m["v2"][30:34]) == [31, 0, 33, 34]
+
+
+def test_an_aligned_dword_load_may_end_past_its_buffer():
+    m = with_array("gfx900", np.arange(1, 7, dtype=np.uint8), exec=0b11)
+    run(m, "global_load_dword v4, v[2:3], off", "s_load_dwordx2 s[4:5], s[0:1], 0")
+    assert (list(m["v4"][:2]), m["s5"]) == ([0x04030201, 0x0605], 0x0605)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "global_load_dword v4, v[2:3], off offset:3",
+        "global_load_dword v4, v[2:3], off offset:8",
+        "global_load_dwordx2 v[4:5], v[2:3], off offset:4",
+        "global_store_dword v[2:3], v4, off offset:4",
+    ],
+)
+def test_nothing_else_may_end_past_its_buffer(text):
+    with pytest.raises(isadef.ExecutionError, match="the end of mapped array 1"):
+        run(with_array("gfx900", np.zeros(6, np.uint8), exec=1), text)

@@ -168,3 +168,18 @@ def test_each_operation_on_each_side(x, y):
     machine = run("gfx1100", f"v_dual_{first} :: v_dual_{second}", vcc_lo=0xFF, **registers)
     assert (machine["v0"] == EITHER_SIDE[x](*words[[2, 4, 0]])).all()
     assert (machine["v1"] == SECOND_SIDE[y](*words[[3, 5, 1]])).all()
+
+
+@pytest.mark.parametrize(
+    ("text", "ones", "expected"),
+    [
+        ("v_dot2_f16_f16 v0.l, 2.0, v1, 0", 0x3C003C00, 0x4400),
+        ("v_dot2_f16_f16 v0.l, lit(0x4000), v1, 0", 0x3C003C00, 0x4000),
+        ("v_dot2_bf16_bf16 v0.l, v1, 2.0, 0", 0x3F803F80, 0x4080),
+    ],
+)
+def test_a_short_dot_product_has_an_inline_constant_in_both_halves(text, ones, expected):
+    m = isadef.target("gfx1100").machine()
+    m["v1"] = ones
+    m.run(text)
+    assert set(m["v0"]) == {expected}

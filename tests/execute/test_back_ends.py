@@ -44,6 +44,9 @@ class NoMemory:
 
 
 class BlankMemory(NoMemory):
+    def fail(self, failure, lanes):
+        """Random addresses are misaligned, and random resources have no valid format."""
+
     def clock(self):
         return np.uint64(0)
 

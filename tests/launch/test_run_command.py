@@ -91,3 +91,29 @@ def test_an_endless_program_is_stopped(capsys, tmp_path, flags):
     (tmp_path / "a.s").write_text("again: s_branch again")
     assert main(["run", "--cpu", "gfx900", "a.s", "--max-steps", "5", *flags]) == 1
     assert "steps" in capsys.readouterr().err
+
+
+def test_arguments_with_different_results_are_different_buffers():
+    assert saxpy("y.npy:sum.npy", "y.npy", "2", "100") == 0
+    assert (set(np.load("sum.npy")), set(np.load("y.npy"))) == ({3}, {1})
+    assert saxpy("y.npy:a.npy", "./y.npy:b.npy", "2", "100") == 0
+    assert (set(np.load("a.npy")), set(np.load("b.npy"))) == ({3}, {1})
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "message"),
+    [
+        ("y.npy:./x.npy", "x.npy:o.npy", "would overwrite the input x.npy"),
+        ("y.npy:o.npy", "x.npy:./o.npy", "two different arguments would be written"),
+    ],
+)
+def test_a_result_never_replaces_an_input_or_another_result(capsys, first, second, message):
+    with pytest.raises(SystemExit, match="2"):
+        saxpy(first, second, "2", "100")
+    assert message in capsys.readouterr().err
+    assert np.load("x.npy")[7] == 7
+
+
+def test_chosen_groups():
+    assert saxpy("y.npy", "x.npy", "2", "100", flags=["--groups", "1"]) == 0
+    assert np.flatnonzero(np.load("y.npy") != 1).tolist() == list(range(64, 100))

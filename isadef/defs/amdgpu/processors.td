@@ -28,6 +28,8 @@ def MsaaLoadDstSelBug     : Feature;
 def TransUseHazard        : Feature;
 def RequiredExportPriority : Feature;
 def Offset3fBug           : Feature;  // a branch by 0x3f words goes wrong
+def FlatSegmentOffsetBug  : Feature;  // a flat access to global memory ignores its offset
+def LdsMisalignedBug      : Feature;  // in WGP mode, wide LDS accesses must be aligned
 def ExtraVgprs            : Feature;  // a register file half as large again
 
 class Chip<string name, int machine, list<Feature> features, list<string> aliases = []>
@@ -52,7 +54,8 @@ let Switchable = [Xnack, SramEcc] in {
 }
 
 let Switchable = [Wave32, CuMode, Xnack] in
-  def : Chip<"gfx1010", 0x33, [GFX10, Wave32, Offset3fBug, HasXnack, Xnack]>;
+  def : Chip<"gfx1010", 0x33, [GFX10, Wave32, HasXnack, Xnack, Offset3fBug,
+                                FlatSegmentOffsetBug, LdsMisalignedBug]>;
 let Switchable = [Wave32, CuMode] in {
   def : Chip<"gfx1030", 0x36, [GFX10_3, Wave32]>;
   def : Chip<"gfx1031", 0x37, [GFX10_3, Wave32]>;

@@ -20,7 +20,7 @@ class AnyFormat;
 // from Opcodes; any other holds what the encoding's Fixed gives it, or zero.
 class Format : AnyFormat {
   dag Defaults = (fixed);      // values for fields that no operand or Fixed fills
-  list<string> Ignored = [];   // fields that the decoder skips when nothing fills them
+  list<string> Ignored = [];   // fields that may hold stray bits when nothing fills them
   list<int> Inverted = [];     // bits of Inst that hold the opposite of their field's bit
   // A format may also declare `field bits<n> Overlay`, and Overlay2: a second operand for some
   // bits. Both operands read such a bit, and they must agree on it.

@@ -72,6 +72,7 @@ class RegisterOperand<RegisterClass registers, ValueType type = !head(registers.
   list<Constants> ConstantSets = [];
   NumberRules Numbers = ?;      // by default, those of Type
   list<Wrapper> Wrappers = [];  // outermost first
+  list<Wrapper> DecodedWrappers = [];  // more that decode and run, but that source cannot have
   list<Wrapper> Folded = [];    // wrappers without a bit, which act on a constant as it is read
   list<Misuse> Misuses = [];
   int SharedBits = 0;           // code bits that a format overlays, which only some members use

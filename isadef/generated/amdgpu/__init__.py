@@ -20,7 +20,7 @@ ISA = Isa(
         "gfx90c": Model((), ("GFX9", "HasXnack", "Xnack"), ("Xnack",), 50),
         "gfx90a": Model((), ("GFX90A", "HasXnack", "Xnack", "SramEcc"), ("Xnack", "SramEcc"), 63),
         "gfx942": Model((), ("GFX940", "HasXnack", "Xnack", "SramEcc"), ("Xnack", "SramEcc"), 76),
-        "gfx1010": Model((), ("GFX10", "Wave32", "Offset3fBug", "HasXnack", "Xnack"), ("Wave32", "CuMode", "Xnack"), 51),
+        "gfx1010": Model((), ("GFX10", "Wave32", "HasXnack", "Xnack", "Offset3fBug", "FlatSegmentOffsetBug", "LdsMisalignedBug"), ("Wave32", "CuMode", "Xnack"), 51),
         "gfx1030": Model((), ("GFX10_3", "Wave32"), ("Wave32", "CuMode"), 54),
         "gfx1031": Model((), ("GFX10_3", "Wave32"), ("Wave32", "CuMode"), 55),
         "gfx1032": Model((), ("GFX10_3", "Wave32"), ("Wave32", "CuMode"), 56),

@@ -13,7 +13,7 @@ def decode_SOP2Format(word: int) -> dict[str, int]:
 
 
 def decode_SOP1Format(word: int) -> dict[str, int]:
-    """SOP1Format, from amdgpu/scalar/formats.td:14."""
+    """SOP1Format, from amdgpu/scalar/formats.td:15."""
     return {
         "src0": word & 0xff,
         "opcode": word >> 8 & 0xff,
@@ -22,7 +22,7 @@ def decode_SOP1Format(word: int) -> dict[str, int]:
 
 
 def decode_SOPCFormat(word: int) -> dict[str, int]:
-    """SOPCFormat, from amdgpu/scalar/formats.td:23."""
+    """SOPCFormat, from amdgpu/scalar/formats.td:24."""
     return {
         "src0": word & 0xff,
         "src1": word >> 8 & 0xff,
@@ -31,7 +31,7 @@ def decode_SOPCFormat(word: int) -> dict[str, int]:
 
 
 def decode_SOPKFormat(word: int) -> dict[str, int]:
-    """SOPKFormat, from amdgpu/scalar/formats.td:31."""
+    """SOPKFormat, from amdgpu/scalar/formats.td:32."""
     return {
         "simm16": word & 0xffff,
         "sdst": word >> 16 & 0x7f,
@@ -40,16 +40,17 @@ def decode_SOPKFormat(word: int) -> dict[str, int]:
 
 
 def decode_SOPKLongFormat(word: int) -> dict[str, int]:
-    """SOPKLongFormat, from amdgpu/scalar/formats.td:39."""
+    """SOPKLongFormat, from amdgpu/scalar/formats.td:41."""
     return {
         "simm16": word & 0xffff,
+        "sdst": word >> 16 & 0x7f,
         "opcode": word >> 23 & 0x1f,
         "imm": word >> 32 & 0xffffffff,
     }
 
 
 def decode_SOPPFormat(word: int) -> dict[str, int]:
-    """SOPPFormat, from amdgpu/scalar/formats.td:48."""
+    """SOPPFormat, from amdgpu/scalar/formats.td:51."""
     return {
         "simm16": word & 0xffff,
         "opcode": word >> 16 & 0x7f,
@@ -77,7 +78,7 @@ def decode_SMRD_Sgpr(word: int) -> dict[str, int]:
 
 
 def decode_SMRD_Literal(word: int) -> dict[str, int]:
-    """SMRD_Literal, from amdgpu/scalar/memory_formats.td:13."""
+    """SMRD_Literal, from amdgpu/scalar/memory_formats.td:14."""
     return {
         "sbase": (word >> 9 & 0x3f) << 1,
         "sdst": word >> 15 & 0x7f,
@@ -87,7 +88,7 @@ def decode_SMRD_Literal(word: int) -> dict[str, int]:
 
 
 def decode_SMEM_Imm_GFX8(word: int) -> dict[str, int]:
-    """SMEM_Imm_GFX8, from amdgpu/scalar/memory_formats.td:39."""
+    """SMEM_Imm_GFX8, from amdgpu/scalar/memory_formats.td:41."""
     return {
         "sbase": (word & 0x3f) << 1,
         "sdst": word >> 6 & 0x7f,
@@ -100,7 +101,7 @@ def decode_SMEM_Imm_GFX8(word: int) -> dict[str, int]:
 
 
 def decode_SMEM_Both_GFX9(word: int) -> dict[str, int]:
-    """SMEM_Both_GFX9, from amdgpu/scalar/memory_formats.td:40."""
+    """SMEM_Both_GFX9, from amdgpu/scalar/memory_formats.td:42."""
     return {
         "sbase": (word & 0x3f) << 1,
         "sdst": word >> 6 & 0x7f,
@@ -113,7 +114,7 @@ def decode_SMEM_Both_GFX9(word: int) -> dict[str, int]:
 
 
 def decode_SMEM_Sgpr_GFX8(word: int) -> dict[str, int]:
-    """SMEM_Sgpr_GFX8, from amdgpu/scalar/memory_formats.td:41."""
+    """SMEM_Sgpr_GFX8, from amdgpu/scalar/memory_formats.td:43."""
     return {
         "sbase": (word & 0x3f) << 1,
         "sdst": word >> 6 & 0x7f,
@@ -125,7 +126,7 @@ def decode_SMEM_Sgpr_GFX8(word: int) -> dict[str, int]:
 
 
 def decode_SMEM_Both_GFX10(word: int) -> dict[str, int]:
-    """SMEM_Both_GFX10, from amdgpu/scalar/memory_formats.td:49."""
+    """SMEM_Both_GFX10, from amdgpu/scalar/memory_formats.td:52."""
     return {
         "sbase": (word & 0x3f) << 1,
         "sdst": word >> 6 & 0x7f,
@@ -138,7 +139,7 @@ def decode_SMEM_Both_GFX10(word: int) -> dict[str, int]:
 
 
 def decode_SMEM_Both_GFX11(word: int) -> dict[str, int]:
-    """SMEM_Both_GFX11, from amdgpu/scalar/memory_formats.td:50."""
+    """SMEM_Both_GFX11, from amdgpu/scalar/memory_formats.td:53."""
     return {
         "sbase": (word & 0x3f) << 1,
         "sdst": word >> 6 & 0x7f,
@@ -151,7 +152,7 @@ def decode_SMEM_Both_GFX11(word: int) -> dict[str, int]:
 
 
 def decode_SMEM_Imm_GFX10(word: int) -> dict[str, int]:
-    """SMEM_Imm_GFX10, from amdgpu/scalar/memory_formats.td:51."""
+    """SMEM_Imm_GFX10, from amdgpu/scalar/memory_formats.td:54."""
     return {
         "sbase": (word & 0x3f) << 1,
         "sdst": word >> 6 & 0x7f,
@@ -164,7 +165,33 @@ def decode_SMEM_Imm_GFX10(word: int) -> dict[str, int]:
 
 
 def decode_SMEM_Imm_GFX11(word: int) -> dict[str, int]:
-    """SMEM_Imm_GFX11, from amdgpu/scalar/memory_formats.td:52."""
+    """SMEM_Imm_GFX11, from amdgpu/scalar/memory_formats.td:55."""
+    return {
+        "sbase": (word & 0x3f) << 1,
+        "sdst": word >> 6 & 0x7f,
+        "cpol": (word >> 13 & 0x1) << 2 | word >> 14 & 0x1,
+        "opcode": word >> 18 & 0xff,
+        "offset": word >> 32 & 0x1fffff,
+        "soffset": word >> 57 & 0x7f,
+        "sdata": word >> 6 & 0x7f,
+    }
+
+
+def decode_SMEM_Bare_GFX10(word: int) -> dict[str, int]:
+    """SMEM_Bare_GFX10, from amdgpu/scalar/memory_formats.td:59."""
+    return {
+        "sbase": (word & 0x3f) << 1,
+        "sdst": word >> 6 & 0x7f,
+        "cpol": (word >> 14 & 0x1) << 2 | word >> 16 & 0x1,
+        "opcode": word >> 18 & 0xff,
+        "offset": word >> 32 & 0x1fffff,
+        "soffset": word >> 57 & 0x7f,
+        "sdata": word >> 6 & 0x7f,
+    }
+
+
+def decode_SMEM_Bare_GFX11(word: int) -> dict[str, int]:
+    """SMEM_Bare_GFX11, from amdgpu/scalar/memory_formats.td:60."""
     return {
         "sbase": (word & 0x3f) << 1,
         "sdst": word >> 6 & 0x7f,
@@ -177,7 +204,7 @@ def decode_SMEM_Imm_GFX11(word: int) -> dict[str, int]:
 
 
 def decode_VOP1_e32(word: int) -> dict[str, int]:
-    """VOP1_e32, from amdgpu/vector/formats.td:51."""
+    """VOP1_e32, from amdgpu/vector/formats.td:52."""
     return {
         "src0": word & 0x1ff,
         "opcode": word >> 9 & 0xff,
@@ -186,7 +213,7 @@ def decode_VOP1_e32(word: int) -> dict[str, int]:
 
 
 def decode_VOP1_dpp(word: int) -> dict[str, int]:
-    """VOP1_dpp, from amdgpu/vector/formats.td:51."""
+    """VOP1_dpp, from amdgpu/vector/formats.td:52."""
     return {
         "opcode": word >> 9 & 0xff,
         "vdst": word >> 17 & 0xff,
@@ -201,7 +228,7 @@ def decode_VOP1_dpp(word: int) -> dict[str, int]:
 
 
 def decode_VOP1_dpp8(word: int) -> dict[str, int]:
-    """VOP1_dpp8, from amdgpu/vector/formats.td:51."""
+    """VOP1_dpp8, from amdgpu/vector/formats.td:52."""
     return {
         "fi": word & 0x3,
         "opcode": word >> 9 & 0xff,
@@ -212,7 +239,7 @@ def decode_VOP1_dpp8(word: int) -> dict[str, int]:
 
 
 def decode_VOP2_e32(word: int) -> dict[str, int]:
-    """VOP2_e32, from amdgpu/vector/formats.td:52."""
+    """VOP2_e32, from amdgpu/vector/formats.td:53."""
     return {
         "src0": word & 0x1ff,
         "src1": word >> 9 & 0xff,
@@ -222,7 +249,7 @@ def decode_VOP2_e32(word: int) -> dict[str, int]:
 
 
 def decode_VOP2_dpp(word: int) -> dict[str, int]:
-    """VOP2_dpp, from amdgpu/vector/formats.td:52."""
+    """VOP2_dpp, from amdgpu/vector/formats.td:53."""
     return {
         "src1": word >> 9 & 0xff | (word >> 54 & 0x3) << 12,
         "vdst": word >> 17 & 0xff,
@@ -237,7 +264,7 @@ def decode_VOP2_dpp(word: int) -> dict[str, int]:
 
 
 def decode_VOP2_dpp8(word: int) -> dict[str, int]:
-    """VOP2_dpp8, from amdgpu/vector/formats.td:52."""
+    """VOP2_dpp8, from amdgpu/vector/formats.td:53."""
     return {
         "fi": word & 0x3,
         "src1": word >> 9 & 0xff,
@@ -249,7 +276,7 @@ def decode_VOP2_dpp8(word: int) -> dict[str, int]:
 
 
 def decode_VOPC_e32(word: int) -> dict[str, int]:
-    """VOPC_e32, from amdgpu/vector/formats.td:53."""
+    """VOPC_e32, from amdgpu/vector/formats.td:54."""
     return {
         "src0": word & 0x1ff,
         "src1": word >> 9 & 0xff,
@@ -258,7 +285,7 @@ def decode_VOPC_e32(word: int) -> dict[str, int]:
 
 
 def decode_VOPC_dpp(word: int) -> dict[str, int]:
-    """VOPC_dpp, from amdgpu/vector/formats.td:53."""
+    """VOPC_dpp, from amdgpu/vector/formats.td:54."""
     return {
         "src1": word >> 9 & 0xff | (word >> 54 & 0x3) << 12,
         "opcode": word >> 17 & 0xff,
@@ -272,7 +299,7 @@ def decode_VOPC_dpp(word: int) -> dict[str, int]:
 
 
 def decode_VOPC_dpp8(word: int) -> dict[str, int]:
-    """VOPC_dpp8, from amdgpu/vector/formats.td:53."""
+    """VOPC_dpp8, from amdgpu/vector/formats.td:54."""
     return {
         "fi": word & 0x3,
         "src1": word >> 9 & 0xff,
@@ -283,7 +310,7 @@ def decode_VOPC_dpp8(word: int) -> dict[str, int]:
 
 
 def decode_VOP1_sdwa(word: int) -> dict[str, int]:
-    """VOP1_sdwa, from amdgpu/vector/formats.td:56."""
+    """VOP1_sdwa, from amdgpu/vector/formats.td:57."""
     return {
         "opcode": word >> 9 & 0xff,
         "vdst": word >> 17 & 0xff,
@@ -297,7 +324,7 @@ def decode_VOP1_sdwa(word: int) -> dict[str, int]:
 
 
 def decode_VOP2_sdwa(word: int) -> dict[str, int]:
-    """VOP2_sdwa, from amdgpu/vector/formats.td:56."""
+    """VOP2_sdwa, from amdgpu/vector/formats.td:57."""
     return {
         "src1": word >> 9 & 0xff | (word >> 59 & 0x7) << 11 | (~word >> 63 & 0x1) << 8,
         "vdst": word >> 17 & 0xff,
@@ -313,7 +340,7 @@ def decode_VOP2_sdwa(word: int) -> dict[str, int]:
 
 
 def decode_VOPC_sdwa_gfx8(word: int) -> dict[str, int]:
-    """VOPC_sdwa_gfx8, from amdgpu/vector/formats.td:61."""
+    """VOPC_sdwa_gfx8, from amdgpu/vector/formats.td:62."""
     return {
         "src1": word >> 9 & 0xff | (word >> 59 & 0x7) << 11 | (~word >> 63 & 0x1) << 8,
         "opcode": word >> 17 & 0xff,
@@ -325,7 +352,7 @@ def decode_VOPC_sdwa_gfx8(word: int) -> dict[str, int]:
 
 
 def decode_VOPC_sdwa_gfx9(word: int) -> dict[str, int]:
-    """VOPC_sdwa_gfx9, from amdgpu/vector/formats.td:62."""
+    """VOPC_sdwa_gfx9, from amdgpu/vector/formats.td:63."""
     return {
         "src1": word >> 9 & 0xff | (word >> 59 & 0x7) << 11 | (~word >> 63 & 0x1) << 8,
         "opcode": word >> 17 & 0xff,
@@ -337,7 +364,7 @@ def decode_VOPC_sdwa_gfx9(word: int) -> dict[str, int]:
 
 
 def decode_VOP1_gfx6(word: int) -> dict[str, int]:
-    """VOP1_gfx6, from amdgpu/vector/formats.td:118."""
+    """VOP1_gfx6, from amdgpu/vector/formats.td:120."""
     return {
         "vdst": word & 0xff,
         "src0": (word >> 8 & 0x1) << 13 | word >> 32 & 0x1ff | (word >> 61 & 0x1) << 12,
@@ -350,7 +377,7 @@ def decode_VOP1_gfx6(word: int) -> dict[str, int]:
 
 
 def decode_VOP1_gfx8(word: int) -> dict[str, int]:
-    """VOP1_gfx8, from amdgpu/vector/formats.td:118."""
+    """VOP1_gfx8, from amdgpu/vector/formats.td:120."""
     return {
         "vdst": word & 0xff,
         "src0": (word >> 8 & 0x1) << 13 | word >> 32 & 0x1ff | (word >> 61 & 0x1) << 12,
@@ -364,7 +391,7 @@ def decode_VOP1_gfx8(word: int) -> dict[str, int]:
 
 
 def decode_VOP1_gfx10(word: int) -> dict[str, int]:
-    """VOP1_gfx10, from amdgpu/vector/formats.td:118."""
+    """VOP1_gfx10, from amdgpu/vector/formats.td:120."""
     return {
         "vdst": word & 0xff | (word >> 14 & 0x1) << 14,
         "src0": (word >> 8 & 0x1) << 13 | word >> 32 & 0x1ff | (word >> 61 & 0x1) << 12 | (word >> 11 & 0x1) << 14,
@@ -378,7 +405,7 @@ def decode_VOP1_gfx10(word: int) -> dict[str, int]:
 
 
 def decode_VOP1_e64_dpp(word: int) -> dict[str, int]:
-    """VOP1_e64_dpp, from amdgpu/vector/formats.td:118."""
+    """VOP1_e64_dpp, from amdgpu/vector/formats.td:120."""
     return {
         "vdst": word & 0xff | (word >> 14 & 0x1) << 14,
         "src0": (word >> 8 & 0x1) << 13 | (word >> 61 & 0x1) << 12 | word >> 64 & 0xff | (word >> 11 & 0x1) << 14,
@@ -397,7 +424,7 @@ def decode_VOP1_e64_dpp(word: int) -> dict[str, int]:
 
 
 def decode_VOP1_e64_dpp8(word: int) -> dict[str, int]:
-    """VOP1_e64_dpp8, from amdgpu/vector/formats.td:118."""
+    """VOP1_e64_dpp8, from amdgpu/vector/formats.td:120."""
     return {
         "vdst": word & 0xff | (word >> 14 & 0x1) << 14,
         "src0": (word >> 8 & 0x1) << 13 | (word >> 61 & 0x1) << 12 | word >> 64 & 0xff | (word >> 11 & 0x1) << 14,
@@ -413,7 +440,7 @@ def decode_VOP1_e64_dpp8(word: int) -> dict[str, int]:
 
 
 def decode_VOP2_gfx6(word: int) -> dict[str, int]:
-    """VOP2_gfx6, from amdgpu/vector/formats.td:119."""
+    """VOP2_gfx6, from amdgpu/vector/formats.td:121."""
     return {
         "vdst": word & 0xff,
         "src0": (word >> 8 & 0x1) << 13 | word >> 32 & 0x1ff | (word >> 61 & 0x1) << 12,
@@ -426,7 +453,7 @@ def decode_VOP2_gfx6(word: int) -> dict[str, int]:
 
 
 def decode_VOP2_gfx8(word: int) -> dict[str, int]:
-    """VOP2_gfx8, from amdgpu/vector/formats.td:119."""
+    """VOP2_gfx8, from amdgpu/vector/formats.td:121."""
     return {
         "vdst": word & 0xff,
         "src0": (word >> 8 & 0x1) << 13 | word >> 32 & 0x1ff | (word >> 61 & 0x1) << 12,
@@ -440,7 +467,7 @@ def decode_VOP2_gfx8(word: int) -> dict[str, int]:
 
 
 def decode_VOP2_gfx10(word: int) -> dict[str, int]:
-    """VOP2_gfx10, from amdgpu/vector/formats.td:119."""
+    """VOP2_gfx10, from amdgpu/vector/formats.td:121."""
     return {
         "vdst": word & 0xff | (word >> 14 & 0x1) << 14,
         "src0": (word >> 8 & 0x1) << 13 | word >> 32 & 0x1ff | (word >> 61 & 0x1) << 12 | (word >> 11 & 0x1) << 14,
@@ -454,7 +481,7 @@ def decode_VOP2_gfx10(word: int) -> dict[str, int]:
 
 
 def decode_VOP2_e64_dpp(word: int) -> dict[str, int]:
-    """VOP2_e64_dpp, from amdgpu/vector/formats.td:119."""
+    """VOP2_e64_dpp, from amdgpu/vector/formats.td:121."""
     return {
         "vdst": word & 0xff | (word >> 14 & 0x1) << 14,
         "src0": (word >> 8 & 0x1) << 13 | (word >> 61 & 0x1) << 12 | word >> 64 & 0xff | (word >> 11 & 0x1) << 14,
@@ -473,7 +500,7 @@ def decode_VOP2_e64_dpp(word: int) -> dict[str, int]:
 
 
 def decode_VOP2_e64_dpp8(word: int) -> dict[str, int]:
-    """VOP2_e64_dpp8, from amdgpu/vector/formats.td:119."""
+    """VOP2_e64_dpp8, from amdgpu/vector/formats.td:121."""
     return {
         "vdst": word & 0xff | (word >> 14 & 0x1) << 14,
         "src0": (word >> 8 & 0x1) << 13 | (word >> 61 & 0x1) << 12 | word >> 64 & 0xff | (word >> 11 & 0x1) << 14,
@@ -489,7 +516,7 @@ def decode_VOP2_e64_dpp8(word: int) -> dict[str, int]:
 
 
 def decode_VOP2b_gfx6(word: int) -> dict[str, int]:
-    """VOP2b_gfx6, from amdgpu/vector/formats.td:120."""
+    """VOP2b_gfx6, from amdgpu/vector/formats.td:122."""
     return {
         "vdst": word & 0xff,
         "sdst": word >> 8 & 0x7f,
@@ -502,7 +529,7 @@ def decode_VOP2b_gfx6(word: int) -> dict[str, int]:
 
 
 def decode_VOP2b_gfx8(word: int) -> dict[str, int]:
-    """VOP2b_gfx8, from amdgpu/vector/formats.td:120."""
+    """VOP2b_gfx8, from amdgpu/vector/formats.td:122."""
     return {
         "vdst": word & 0xff,
         "sdst": word >> 8 & 0x7f,
@@ -516,7 +543,7 @@ def decode_VOP2b_gfx8(word: int) -> dict[str, int]:
 
 
 def decode_VOP2b_gfx10(word: int) -> dict[str, int]:
-    """VOP2b_gfx10, from amdgpu/vector/formats.td:120."""
+    """VOP2b_gfx10, from amdgpu/vector/formats.td:122."""
     return {
         "vdst": word & 0xff,
         "sdst": word >> 8 & 0x7f,
@@ -530,7 +557,7 @@ def decode_VOP2b_gfx10(word: int) -> dict[str, int]:
 
 
 def decode_VOP2b_e64_dpp(word: int) -> dict[str, int]:
-    """VOP2b_e64_dpp, from amdgpu/vector/formats.td:120."""
+    """VOP2b_e64_dpp, from amdgpu/vector/formats.td:122."""
     return {
         "vdst": word & 0xff,
         "sdst": word >> 8 & 0x7f,
@@ -549,7 +576,7 @@ def decode_VOP2b_e64_dpp(word: int) -> dict[str, int]:
 
 
 def decode_VOP2b_e64_dpp8(word: int) -> dict[str, int]:
-    """VOP2b_e64_dpp8, from amdgpu/vector/formats.td:120."""
+    """VOP2b_e64_dpp8, from amdgpu/vector/formats.td:122."""
     return {
         "vdst": word & 0xff,
         "sdst": word >> 8 & 0x7f,
@@ -565,7 +592,7 @@ def decode_VOP2b_e64_dpp8(word: int) -> dict[str, int]:
 
 
 def decode_VOP3_gfx6(word: int) -> dict[str, int]:
-    """VOP3_gfx6, from amdgpu/vector/formats.td:121."""
+    """VOP3_gfx6, from amdgpu/vector/formats.td:123."""
     return {
         "vdst": word & 0xff,
         "src0": (word >> 8 & 0x1) << 13 | word >> 32 & 0x1ff | (word >> 61 & 0x1) << 12,
@@ -578,7 +605,7 @@ def decode_VOP3_gfx6(word: int) -> dict[str, int]:
 
 
 def decode_VOP3_gfx8(word: int) -> dict[str, int]:
-    """VOP3_gfx8, from amdgpu/vector/formats.td:121."""
+    """VOP3_gfx8, from amdgpu/vector/formats.td:123."""
     return {
         "vdst": word & 0xff,
         "src0": (word >> 8 & 0x1) << 13 | word >> 32 & 0x1ff | (word >> 61 & 0x1) << 12,
@@ -592,7 +619,7 @@ def decode_VOP3_gfx8(word: int) -> dict[str, int]:
 
 
 def decode_VOP3_gfx10(word: int) -> dict[str, int]:
-    """VOP3_gfx10, from amdgpu/vector/formats.td:121."""
+    """VOP3_gfx10, from amdgpu/vector/formats.td:123."""
     return {
         "vdst": word & 0xff | (word >> 14 & 0x1) << 14,
         "src0": (word >> 8 & 0x1) << 13 | word >> 32 & 0x1ff | (word >> 61 & 0x1) << 12 | (word >> 11 & 0x1) << 14,
@@ -606,7 +633,7 @@ def decode_VOP3_gfx10(word: int) -> dict[str, int]:
 
 
 def decode_VOP3_e64_dpp(word: int) -> dict[str, int]:
-    """VOP3_e64_dpp, from amdgpu/vector/formats.td:121."""
+    """VOP3_e64_dpp, from amdgpu/vector/formats.td:123."""
     return {
         "vdst": word & 0xff | (word >> 14 & 0x1) << 14,
         "src0": (word >> 8 & 0x1) << 13 | (word >> 61 & 0x1) << 12 | word >> 64 & 0xff | (word >> 11 & 0x1) << 14,
@@ -625,7 +652,7 @@ def decode_VOP3_e64_dpp(word: int) -> dict[str, int]:
 
 
 def decode_VOP3_e64_dpp8(word: int) -> dict[str, int]:
-    """VOP3_e64_dpp8, from amdgpu/vector/formats.td:121."""
+    """VOP3_e64_dpp8, from amdgpu/vector/formats.td:123."""
     return {
         "vdst": word & 0xff | (word >> 14 & 0x1) << 14,
         "src0": (word >> 8 & 0x1) << 13 | (word >> 61 & 0x1) << 12 | word >> 64 & 0xff | (word >> 11 & 0x1) << 14,
@@ -641,7 +668,7 @@ def decode_VOP3_e64_dpp8(word: int) -> dict[str, int]:
 
 
 def decode_VOP3b_gfx6(word: int) -> dict[str, int]:
-    """VOP3b_gfx6, from amdgpu/vector/formats.td:122."""
+    """VOP3b_gfx6, from amdgpu/vector/formats.td:124."""
     return {
         "vdst": word & 0xff,
         "sdst": word >> 8 & 0x7f,
@@ -654,7 +681,7 @@ def decode_VOP3b_gfx6(word: int) -> dict[str, int]:
 
 
 def decode_VOP3b_gfx8(word: int) -> dict[str, int]:
-    """VOP3b_gfx8, from amdgpu/vector/formats.td:122."""
+    """VOP3b_gfx8, from amdgpu/vector/formats.td:124."""
     return {
         "vdst": word & 0xff,
         "sdst": word >> 8 & 0x7f,
@@ -668,7 +695,7 @@ def decode_VOP3b_gfx8(word: int) -> dict[str, int]:
 
 
 def decode_VOP3b_gfx10(word: int) -> dict[str, int]:
-    """VOP3b_gfx10, from amdgpu/vector/formats.td:122."""
+    """VOP3b_gfx10, from amdgpu/vector/formats.td:124."""
     return {
         "vdst": word & 0xff,
         "sdst": word >> 8 & 0x7f,
@@ -682,7 +709,7 @@ def decode_VOP3b_gfx10(word: int) -> dict[str, int]:
 
 
 def decode_VOP3b_e64_dpp(word: int) -> dict[str, int]:
-    """VOP3b_e64_dpp, from amdgpu/vector/formats.td:122."""
+    """VOP3b_e64_dpp, from amdgpu/vector/formats.td:124."""
     return {
         "vdst": word & 0xff,
         "sdst": word >> 8 & 0x7f,
@@ -701,7 +728,7 @@ def decode_VOP3b_e64_dpp(word: int) -> dict[str, int]:
 
 
 def decode_VOP3b_e64_dpp8(word: int) -> dict[str, int]:
-    """VOP3b_e64_dpp8, from amdgpu/vector/formats.td:122."""
+    """VOP3b_e64_dpp8, from amdgpu/vector/formats.td:124."""
     return {
         "vdst": word & 0xff,
         "sdst": word >> 8 & 0x7f,
@@ -717,7 +744,7 @@ def decode_VOP3b_e64_dpp8(word: int) -> dict[str, int]:
 
 
 def decode_VOPC_gfx6(word: int) -> dict[str, int]:
-    """VOPC_gfx6, from amdgpu/vector/formats.td:123."""
+    """VOPC_gfx6, from amdgpu/vector/formats.td:125."""
     return {
         "sdst": word & 0xff,
         "src0": (word >> 8 & 0x1) << 13 | word >> 32 & 0x1ff | (word >> 61 & 0x1) << 12,
@@ -730,7 +757,7 @@ def decode_VOPC_gfx6(word: int) -> dict[str, int]:
 
 
 def decode_VOPC_gfx8(word: int) -> dict[str, int]:
-    """VOPC_gfx8, from amdgpu/vector/formats.td:123."""
+    """VOPC_gfx8, from amdgpu/vector/formats.td:125."""
     return {
         "sdst": word & 0xff,
         "src0": (word >> 8 & 0x1) << 13 | word >> 32 & 0x1ff | (word >> 61 & 0x1) << 12,
@@ -744,7 +771,7 @@ def decode_VOPC_gfx8(word: int) -> dict[str, int]:
 
 
 def decode_VOPC_gfx10(word: int) -> dict[str, int]:
-    """VOPC_gfx10, from amdgpu/vector/formats.td:123."""
+    """VOPC_gfx10, from amdgpu/vector/formats.td:125."""
     return {
         "sdst": word & 0xff,
         "src0": (word >> 8 & 0x1) << 13 | word >> 32 & 0x1ff | (word >> 61 & 0x1) << 12 | (word >> 11 & 0x1) << 14,
@@ -759,7 +786,7 @@ def decode_VOPC_gfx10(word: int) -> dict[str, int]:
 
 
 def decode_VOPC_e64_dpp(word: int) -> dict[str, int]:
-    """VOPC_e64_dpp, from amdgpu/vector/formats.td:123."""
+    """VOPC_e64_dpp, from amdgpu/vector/formats.td:125."""
     return {
         "sdst": word & 0xff,
         "src0": (word >> 8 & 0x1) << 13 | (word >> 61 & 0x1) << 12 | word >> 64 & 0xff | (word >> 11 & 0x1) << 14,
@@ -779,7 +806,7 @@ def decode_VOPC_e64_dpp(word: int) -> dict[str, int]:
 
 
 def decode_VOPC_e64_dpp8(word: int) -> dict[str, int]:
-    """VOPC_e64_dpp8, from amdgpu/vector/formats.td:123."""
+    """VOPC_e64_dpp8, from amdgpu/vector/formats.td:125."""
     return {
         "sdst": word & 0xff,
         "src0": (word >> 8 & 0x1) << 13 | (word >> 61 & 0x1) << 12 | word >> 64 & 0xff | (word >> 11 & 0x1) << 14,
@@ -796,7 +823,7 @@ def decode_VOPC_e64_dpp8(word: int) -> dict[str, int]:
 
 
 def decode_VOPCx_gfx10(word: int) -> dict[str, int]:
-    """VOPCx_gfx10, from amdgpu/vector/formats.td:124."""
+    """VOPCx_gfx10, from amdgpu/vector/formats.td:126."""
     return {
         "unused": word & 0xff,
         "src0": (word >> 8 & 0x1) << 13 | word >> 32 & 0x1ff | (word >> 61 & 0x1) << 12 | (word >> 11 & 0x1) << 14,
@@ -811,7 +838,7 @@ def decode_VOPCx_gfx10(word: int) -> dict[str, int]:
 
 
 def decode_VOPCx_e64_dpp(word: int) -> dict[str, int]:
-    """VOPCx_e64_dpp, from amdgpu/vector/formats.td:124."""
+    """VOPCx_e64_dpp, from amdgpu/vector/formats.td:126."""
     return {
         "unused": word & 0xff,
         "src0": (word >> 8 & 0x1) << 13 | (word >> 61 & 0x1) << 12 | word >> 64 & 0xff | (word >> 11 & 0x1) << 14,
@@ -831,7 +858,7 @@ def decode_VOPCx_e64_dpp(word: int) -> dict[str, int]:
 
 
 def decode_VOPCx_e64_dpp8(word: int) -> dict[str, int]:
-    """VOPCx_e64_dpp8, from amdgpu/vector/formats.td:124."""
+    """VOPCx_e64_dpp8, from amdgpu/vector/formats.td:126."""
     return {
         "unused": word & 0xff,
         "src0": (word >> 8 & 0x1) << 13 | (word >> 61 & 0x1) << 12 | word >> 64 & 0xff | (word >> 11 & 0x1) << 14,
@@ -1063,7 +1090,7 @@ def decode_VOPD_GFX11(word: int) -> dict[str, int]:
 
 
 def decode_DS_Single_GFX6(word: int) -> dict[str, int]:
-    """DS_Single_GFX6, from amdgpu/memory/ds_formats.td:50."""
+    """DS_Single_GFX6, from amdgpu/memory/ds_formats.td:51."""
     return {
         "offset": word & 0xffff,
         "gds": word >> 17 & 0x1,
@@ -1076,7 +1103,7 @@ def decode_DS_Single_GFX6(word: int) -> dict[str, int]:
 
 
 def decode_DS_Single_GFX8(word: int) -> dict[str, int]:
-    """DS_Single_GFX8, from amdgpu/memory/ds_formats.td:50."""
+    """DS_Single_GFX8, from amdgpu/memory/ds_formats.td:51."""
     return {
         "offset": word & 0xffff,
         "gds": word >> 16 & 0x1,
@@ -1089,7 +1116,7 @@ def decode_DS_Single_GFX8(word: int) -> dict[str, int]:
 
 
 def decode_DS_Single_GFX90A(word: int) -> dict[str, int]:
-    """DS_Single_GFX90A, from amdgpu/memory/ds_formats.td:50."""
+    """DS_Single_GFX90A, from amdgpu/memory/ds_formats.td:51."""
     return {
         "offset": word & 0xffff,
         "gds": word >> 16 & 0x1,
@@ -1102,7 +1129,7 @@ def decode_DS_Single_GFX90A(word: int) -> dict[str, int]:
 
 
 def decode_DS_Single_Returning_GFX90A(word: int) -> dict[str, int]:
-    """DS_Single_Returning_GFX90A, from amdgpu/memory/ds_formats.td:50."""
+    """DS_Single_Returning_GFX90A, from amdgpu/memory/ds_formats.td:51."""
     return {
         "offset": word & 0xffff,
         "gds": word >> 16 & 0x1,
@@ -1115,7 +1142,7 @@ def decode_DS_Single_Returning_GFX90A(word: int) -> dict[str, int]:
 
 
 def decode_DS_Pair_GFX6(word: int) -> dict[str, int]:
-    """DS_Pair_GFX6, from amdgpu/memory/ds_formats.td:51."""
+    """DS_Pair_GFX6, from amdgpu/memory/ds_formats.td:52."""
     return {
         "offset0": word & 0xff,
         "offset1": word >> 8 & 0xff,
@@ -1129,7 +1156,7 @@ def decode_DS_Pair_GFX6(word: int) -> dict[str, int]:
 
 
 def decode_DS_Pair_GFX8(word: int) -> dict[str, int]:
-    """DS_Pair_GFX8, from amdgpu/memory/ds_formats.td:51."""
+    """DS_Pair_GFX8, from amdgpu/memory/ds_formats.td:52."""
     return {
         "offset0": word & 0xff,
         "offset1": word >> 8 & 0xff,
@@ -1143,7 +1170,7 @@ def decode_DS_Pair_GFX8(word: int) -> dict[str, int]:
 
 
 def decode_DS_Pair_GFX90A(word: int) -> dict[str, int]:
-    """DS_Pair_GFX90A, from amdgpu/memory/ds_formats.td:51."""
+    """DS_Pair_GFX90A, from amdgpu/memory/ds_formats.td:52."""
     return {
         "offset0": word & 0xff,
         "offset1": word >> 8 & 0xff,
@@ -1157,7 +1184,7 @@ def decode_DS_Pair_GFX90A(word: int) -> dict[str, int]:
 
 
 def decode_DS_Pair_Returning_GFX90A(word: int) -> dict[str, int]:
-    """DS_Pair_Returning_GFX90A, from amdgpu/memory/ds_formats.td:51."""
+    """DS_Pair_Returning_GFX90A, from amdgpu/memory/ds_formats.td:52."""
     return {
         "offset0": word & 0xff,
         "offset1": word >> 8 & 0xff,
@@ -1171,7 +1198,7 @@ def decode_DS_Pair_Returning_GFX90A(word: int) -> dict[str, int]:
 
 
 def decode_DS_Sync_GFX6(word: int) -> dict[str, int]:
-    """DS_Sync_GFX6, from amdgpu/memory/ds_formats.td:52."""
+    """DS_Sync_GFX6, from amdgpu/memory/ds_formats.td:53."""
     return {
         "offset": word & 0xffff,
         "gds": word >> 17 & 0x1,
@@ -1183,7 +1210,7 @@ def decode_DS_Sync_GFX6(word: int) -> dict[str, int]:
 
 
 def decode_DS_Sync_GFX8(word: int) -> dict[str, int]:
-    """DS_Sync_GFX8, from amdgpu/memory/ds_formats.td:52."""
+    """DS_Sync_GFX8, from amdgpu/memory/ds_formats.td:53."""
     return {
         "offset": word & 0xffff,
         "gds": word >> 16 & 0x1,
@@ -1195,7 +1222,7 @@ def decode_DS_Sync_GFX8(word: int) -> dict[str, int]:
 
 
 def decode_DS_Sync_GFX90A(word: int) -> dict[str, int]:
-    """DS_Sync_GFX90A, from amdgpu/memory/ds_formats.td:52."""
+    """DS_Sync_GFX90A, from amdgpu/memory/ds_formats.td:53."""
     return {
         "offset": word & 0xffff,
         "gds": word >> 16 & 0x1,
@@ -1802,6 +1829,8 @@ FORMATS = {
     "SMEM_Both_GFX11": decode_SMEM_Both_GFX11,
     "SMEM_Imm_GFX10": decode_SMEM_Imm_GFX10,
     "SMEM_Imm_GFX11": decode_SMEM_Imm_GFX11,
+    "SMEM_Bare_GFX10": decode_SMEM_Bare_GFX10,
+    "SMEM_Bare_GFX11": decode_SMEM_Bare_GFX11,
     "VOP1_e32": decode_VOP1_e32,
     "VOP1_dpp": decode_VOP1_dpp,
     "VOP1_dpp8": decode_VOP1_dpp8,

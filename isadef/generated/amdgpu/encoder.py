@@ -14,7 +14,7 @@ def encode_SOP2Format(src0: int, src1: int, sdst: int, opcode: int) -> int:
 
 
 def encode_SOP1Format(src0: int, opcode: int, sdst: int) -> int:
-    """SOP1Format, from amdgpu/scalar/formats.td:14."""
+    """SOP1Format, from amdgpu/scalar/formats.td:15."""
     return (
         0xbe800000
         | src0 & 0xff
@@ -24,7 +24,7 @@ def encode_SOP1Format(src0: int, opcode: int, sdst: int) -> int:
 
 
 def encode_SOPCFormat(src0: int, src1: int, opcode: int) -> int:
-    """SOPCFormat, from amdgpu/scalar/formats.td:23."""
+    """SOPCFormat, from amdgpu/scalar/formats.td:24."""
     return (
         0xbf000000
         | src0 & 0xff
@@ -34,7 +34,7 @@ def encode_SOPCFormat(src0: int, src1: int, opcode: int) -> int:
 
 
 def encode_SOPKFormat(simm16: int, sdst: int, opcode: int) -> int:
-    """SOPKFormat, from amdgpu/scalar/formats.td:31."""
+    """SOPKFormat, from amdgpu/scalar/formats.td:32."""
     return (
         0xb0000000
         | simm16 & 0xffff
@@ -43,18 +43,19 @@ def encode_SOPKFormat(simm16: int, sdst: int, opcode: int) -> int:
     )
 
 
-def encode_SOPKLongFormat(simm16: int, opcode: int, imm: int) -> int:
-    """SOPKLongFormat, from amdgpu/scalar/formats.td:39."""
+def encode_SOPKLongFormat(simm16: int, sdst: int, opcode: int, imm: int) -> int:
+    """SOPKLongFormat, from amdgpu/scalar/formats.td:41."""
     return (
         0xb0000000
         | simm16 & 0xffff
+        | (sdst & 0x7f) << 16
         | (opcode & 0x1f) << 23
         | (imm & 0xffffffff) << 32
     )
 
 
 def encode_SOPPFormat(simm16: int, opcode: int) -> int:
-    """SOPPFormat, from amdgpu/scalar/formats.td:48."""
+    """SOPPFormat, from amdgpu/scalar/formats.td:51."""
     return (
         0xbf800000
         | simm16 & 0xffff
@@ -85,7 +86,7 @@ def encode_SMRD_Sgpr(soffset: int, sbase: int, sdst: int, opcode: int) -> int:
 
 
 def encode_SMRD_Literal(sbase: int, sdst: int, opcode: int, offset: int) -> int:
-    """SMRD_Literal, from amdgpu/scalar/memory_formats.td:13."""
+    """SMRD_Literal, from amdgpu/scalar/memory_formats.td:14."""
     return (
         0xc00000ff
         | (sbase >> 1 & 0x3f) << 9
@@ -96,7 +97,7 @@ def encode_SMRD_Literal(sbase: int, sdst: int, opcode: int, offset: int) -> int:
 
 
 def encode_SMEM_Imm_GFX8(sbase: int, sdst: int, cpol: int, opcode: int, offset: int, soffset: int, sdata: int) -> int:
-    """SMEM_Imm_GFX8, from amdgpu/scalar/memory_formats.td:39."""
+    """SMEM_Imm_GFX8, from amdgpu/scalar/memory_formats.td:41."""
     return (
         0xc0020000
         | sbase >> 1 & 0x3f
@@ -110,7 +111,7 @@ def encode_SMEM_Imm_GFX8(sbase: int, sdst: int, cpol: int, opcode: int, offset: 
 
 
 def encode_SMEM_Both_GFX9(sbase: int, sdst: int, cpol: int, opcode: int, offset: int, soffset: int, sdata: int) -> int:
-    """SMEM_Both_GFX9, from amdgpu/scalar/memory_formats.td:40."""
+    """SMEM_Both_GFX9, from amdgpu/scalar/memory_formats.td:42."""
     return (
         0xc0024000
         | sbase >> 1 & 0x3f
@@ -124,7 +125,7 @@ def encode_SMEM_Both_GFX9(sbase: int, sdst: int, cpol: int, opcode: int, offset:
 
 
 def encode_SMEM_Sgpr_GFX8(sbase: int, sdst: int, cpol: int, opcode: int, soffset: int, sdata: int) -> int:
-    """SMEM_Sgpr_GFX8, from amdgpu/scalar/memory_formats.td:41."""
+    """SMEM_Sgpr_GFX8, from amdgpu/scalar/memory_formats.td:43."""
     return (
         0xc0000000
         | sbase >> 1 & 0x3f
@@ -137,7 +138,7 @@ def encode_SMEM_Sgpr_GFX8(sbase: int, sdst: int, cpol: int, opcode: int, soffset
 
 
 def encode_SMEM_Both_GFX10(sbase: int, sdst: int, cpol: int, opcode: int, offset: int, soffset: int, sdata: int) -> int:
-    """SMEM_Both_GFX10, from amdgpu/scalar/memory_formats.td:49."""
+    """SMEM_Both_GFX10, from amdgpu/scalar/memory_formats.td:52."""
     return (
         0xf4000000
         | sbase >> 1 & 0x3f
@@ -151,7 +152,7 @@ def encode_SMEM_Both_GFX10(sbase: int, sdst: int, cpol: int, opcode: int, offset
 
 
 def encode_SMEM_Both_GFX11(sbase: int, sdst: int, cpol: int, opcode: int, offset: int, soffset: int, sdata: int) -> int:
-    """SMEM_Both_GFX11, from amdgpu/scalar/memory_formats.td:50."""
+    """SMEM_Both_GFX11, from amdgpu/scalar/memory_formats.td:53."""
     return (
         0xf4000000
         | sbase >> 1 & 0x3f
@@ -165,7 +166,7 @@ def encode_SMEM_Both_GFX11(sbase: int, sdst: int, cpol: int, opcode: int, offset
 
 
 def encode_SMEM_Imm_GFX10(sbase: int, sdst: int, cpol: int, opcode: int, offset: int, soffset: int, sdata: int) -> int:
-    """SMEM_Imm_GFX10, from amdgpu/scalar/memory_formats.td:51."""
+    """SMEM_Imm_GFX10, from amdgpu/scalar/memory_formats.td:54."""
     return (
         0xf4000000
         | sbase >> 1 & 0x3f
@@ -179,7 +180,35 @@ def encode_SMEM_Imm_GFX10(sbase: int, sdst: int, cpol: int, opcode: int, offset:
 
 
 def encode_SMEM_Imm_GFX11(sbase: int, sdst: int, cpol: int, opcode: int, offset: int, soffset: int, sdata: int) -> int:
-    """SMEM_Imm_GFX11, from amdgpu/scalar/memory_formats.td:52."""
+    """SMEM_Imm_GFX11, from amdgpu/scalar/memory_formats.td:55."""
+    return (
+        0xf4000000
+        | sbase >> 1 & 0x3f
+        | (sdst & 0x7f) << 6
+        | (cpol >> 2 & 0x1) << 13 | (cpol & 0x1) << 14
+        | (opcode & 0xff) << 18
+        | (offset & 0x1fffff) << 32
+        | (soffset & 0x7f) << 57
+        | (sdata & 0x7f) << 6
+    )
+
+
+def encode_SMEM_Bare_GFX10(sbase: int, sdst: int, cpol: int, opcode: int, offset: int, soffset: int, sdata: int) -> int:
+    """SMEM_Bare_GFX10, from amdgpu/scalar/memory_formats.td:59."""
+    return (
+        0xf4000000
+        | sbase >> 1 & 0x3f
+        | (sdst & 0x7f) << 6
+        | (cpol >> 2 & 0x1) << 14 | (cpol & 0x1) << 16
+        | (opcode & 0xff) << 18
+        | (offset & 0x1fffff) << 32
+        | (soffset & 0x7f) << 57
+        | (sdata & 0x7f) << 6
+    )
+
+
+def encode_SMEM_Bare_GFX11(sbase: int, sdst: int, cpol: int, opcode: int, offset: int, soffset: int, sdata: int) -> int:
+    """SMEM_Bare_GFX11, from amdgpu/scalar/memory_formats.td:60."""
     return (
         0xf4000000
         | sbase >> 1 & 0x3f
@@ -193,7 +222,7 @@ def encode_SMEM_Imm_GFX11(sbase: int, sdst: int, cpol: int, opcode: int, offset:
 
 
 def encode_VOP1_e32(src0: int, opcode: int, vdst: int) -> int:
-    """VOP1_e32, from amdgpu/vector/formats.td:51."""
+    """VOP1_e32, from amdgpu/vector/formats.td:52."""
     return (
         0x7e000000
         | src0 & 0x1ff
@@ -203,7 +232,7 @@ def encode_VOP1_e32(src0: int, opcode: int, vdst: int) -> int:
 
 
 def encode_VOP1_dpp(opcode: int, vdst: int, src0: int, dpp_ctrl: int, fi: int, bound_ctrl: int, src1: int, bank_mask: int, row_mask: int) -> int:
-    """VOP1_dpp, from amdgpu/vector/formats.td:51."""
+    """VOP1_dpp, from amdgpu/vector/formats.td:52."""
     return (
         0x7e0000fa
         | (opcode & 0xff) << 9
@@ -219,7 +248,7 @@ def encode_VOP1_dpp(opcode: int, vdst: int, src0: int, dpp_ctrl: int, fi: int, b
 
 
 def encode_VOP1_dpp8(fi: int, opcode: int, vdst: int, src0: int, dpp8: int) -> int:
-    """VOP1_dpp8, from amdgpu/vector/formats.td:51."""
+    """VOP1_dpp8, from amdgpu/vector/formats.td:52."""
     return (
         0x7e0000e8
         | fi & 0x3
@@ -231,7 +260,7 @@ def encode_VOP1_dpp8(fi: int, opcode: int, vdst: int, src0: int, dpp8: int) -> i
 
 
 def encode_VOP2_e32(src0: int, src1: int, vdst: int, opcode: int) -> int:
-    """VOP2_e32, from amdgpu/vector/formats.td:52."""
+    """VOP2_e32, from amdgpu/vector/formats.td:53."""
     return (
         0x0
         | src0 & 0x1ff
@@ -242,7 +271,7 @@ def encode_VOP2_e32(src0: int, src1: int, vdst: int, opcode: int) -> int:
 
 
 def encode_VOP2_dpp(src1: int, vdst: int, opcode: int, src0: int, dpp_ctrl: int, fi: int, bound_ctrl: int, bank_mask: int, row_mask: int) -> int:
-    """VOP2_dpp, from amdgpu/vector/formats.td:52."""
+    """VOP2_dpp, from amdgpu/vector/formats.td:53."""
     return (
         0xfa
         | (src1 & 0xff) << 9 | (src1 >> 12 & 0x3) << 54
@@ -258,7 +287,7 @@ def encode_VOP2_dpp(src1: int, vdst: int, opcode: int, src0: int, dpp_ctrl: int,
 
 
 def encode_VOP2_dpp8(fi: int, src1: int, vdst: int, opcode: int, src0: int, dpp8: int) -> int:
-    """VOP2_dpp8, from amdgpu/vector/formats.td:52."""
+    """VOP2_dpp8, from amdgpu/vector/formats.td:53."""
     return (
         0xe8
         | fi & 0x3
@@ -271,7 +300,7 @@ def encode_VOP2_dpp8(fi: int, src1: int, vdst: int, opcode: int, src0: int, dpp8
 
 
 def encode_VOPC_e32(src0: int, src1: int, opcode: int) -> int:
-    """VOPC_e32, from amdgpu/vector/formats.td:53."""
+    """VOPC_e32, from amdgpu/vector/formats.td:54."""
     return (
         0x7c000000
         | src0 & 0x1ff
@@ -281,7 +310,7 @@ def encode_VOPC_e32(src0: int, src1: int, opcode: int) -> int:
 
 
 def encode_VOPC_dpp(src1: int, opcode: int, src0: int, dpp_ctrl: int, fi: int, bound_ctrl: int, bank_mask: int, row_mask: int) -> int:
-    """VOPC_dpp, from amdgpu/vector/formats.td:53."""
+    """VOPC_dpp, from amdgpu/vector/formats.td:54."""
     return (
         0x7c0000fa
         | (src1 & 0xff) << 9 | (src1 >> 12 & 0x3) << 54
@@ -296,7 +325,7 @@ def encode_VOPC_dpp(src1: int, opcode: int, src0: int, dpp_ctrl: int, fi: int, b
 
 
 def encode_VOPC_dpp8(fi: int, src1: int, opcode: int, src0: int, dpp8: int) -> int:
-    """VOPC_dpp8, from amdgpu/vector/formats.td:53."""
+    """VOPC_dpp8, from amdgpu/vector/formats.td:54."""
     return (
         0x7c0000e8
         | fi & 0x3
@@ -308,7 +337,7 @@ def encode_VOPC_dpp8(fi: int, src1: int, opcode: int, src0: int, dpp8: int) -> i
 
 
 def encode_VOP1_sdwa(opcode: int, vdst: int, src0: int, dst_sel: int, dst_unused: int, clamp: int, omod: int, src0_sel: int) -> int:
-    """VOP1_sdwa, from amdgpu/vector/formats.td:56."""
+    """VOP1_sdwa, from amdgpu/vector/formats.td:57."""
     return (
         0x7e0000f9
         | (opcode & 0xff) << 9
@@ -323,7 +352,7 @@ def encode_VOP1_sdwa(opcode: int, vdst: int, src0: int, dst_sel: int, dst_unused
 
 
 def encode_VOP2_sdwa(src1: int, vdst: int, opcode: int, src0: int, dst_sel: int, dst_unused: int, clamp: int, omod: int, src0_sel: int, src1_sel: int) -> int:
-    """VOP2_sdwa, from amdgpu/vector/formats.td:56."""
+    """VOP2_sdwa, from amdgpu/vector/formats.td:57."""
     return (
         0xf9
         | (src1 & 0xff) << 9 | (src1 >> 11 & 0x7) << 59 | (~src1 >> 8 & 0x1) << 63
@@ -340,7 +369,7 @@ def encode_VOP2_sdwa(src1: int, vdst: int, opcode: int, src0: int, dst_sel: int,
 
 
 def encode_VOPC_sdwa_gfx8(src1: int, opcode: int, src0: int, clamp: int, src0_sel: int, src1_sel: int) -> int:
-    """VOPC_sdwa_gfx8, from amdgpu/vector/formats.td:61."""
+    """VOPC_sdwa_gfx8, from amdgpu/vector/formats.td:62."""
     return (
         0x7c0000f9
         | (src1 & 0xff) << 9 | (src1 >> 11 & 0x7) << 59 | (~src1 >> 8 & 0x1) << 63
@@ -353,7 +382,7 @@ def encode_VOPC_sdwa_gfx8(src1: int, opcode: int, src0: int, clamp: int, src0_se
 
 
 def encode_VOPC_sdwa_gfx9(src1: int, opcode: int, src0: int, sdst: int, src0_sel: int, src1_sel: int) -> int:
-    """VOPC_sdwa_gfx9, from amdgpu/vector/formats.td:62."""
+    """VOPC_sdwa_gfx9, from amdgpu/vector/formats.td:63."""
     return (
         0x7c0000f9
         | (src1 & 0xff) << 9 | (src1 >> 11 & 0x7) << 59 | (~src1 >> 8 & 0x1) << 63
@@ -366,7 +395,7 @@ def encode_VOPC_sdwa_gfx9(src1: int, opcode: int, src0: int, sdst: int, src0_sel
 
 
 def encode_VOP1_gfx6(vdst: int, src0: int, src1: int, src2: int, clamp: int, opcode: int, omod: int) -> int:
-    """VOP1_gfx6, from amdgpu/vector/formats.td:118."""
+    """VOP1_gfx6, from amdgpu/vector/formats.td:120."""
     return (
         0xd0000000
         | vdst & 0xff
@@ -380,7 +409,7 @@ def encode_VOP1_gfx6(vdst: int, src0: int, src1: int, src2: int, clamp: int, opc
 
 
 def encode_VOP1_gfx8(vdst: int, src0: int, src1: int, src2: int, op_sel: int, clamp: int, opcode: int, omod: int) -> int:
-    """VOP1_gfx8, from amdgpu/vector/formats.td:118."""
+    """VOP1_gfx8, from amdgpu/vector/formats.td:120."""
     return (
         0xd0000000
         | vdst & 0xff
@@ -395,7 +424,7 @@ def encode_VOP1_gfx8(vdst: int, src0: int, src1: int, src2: int, op_sel: int, cl
 
 
 def encode_VOP1_gfx10(vdst: int, src0: int, src1: int, src2: int, op_sel: int, clamp: int, opcode: int, omod: int) -> int:
-    """VOP1_gfx10, from amdgpu/vector/formats.td:118."""
+    """VOP1_gfx10, from amdgpu/vector/formats.td:120."""
     return (
         0xd4000000
         | vdst & 0xff | (vdst >> 14 & 0x1) << 14
@@ -410,7 +439,7 @@ def encode_VOP1_gfx10(vdst: int, src0: int, src1: int, src2: int, op_sel: int, c
 
 
 def encode_VOP1_e64_dpp(vdst: int, src0: int, src1: int, src2: int, op_sel: int, clamp: int, opcode: int, omod: int, dpp_ctrl: int, fi: int, bound_ctrl: int, bank_mask: int, row_mask: int) -> int:
-    """VOP1_e64_dpp, from amdgpu/vector/formats.td:118."""
+    """VOP1_e64_dpp, from amdgpu/vector/formats.td:120."""
     return (
         0xfad4000000
         | vdst & 0xff | (vdst >> 14 & 0x1) << 14
@@ -430,7 +459,7 @@ def encode_VOP1_e64_dpp(vdst: int, src0: int, src1: int, src2: int, op_sel: int,
 
 
 def encode_VOP1_e64_dpp8(vdst: int, src0: int, src1: int, src2: int, op_sel: int, clamp: int, opcode: int, fi: int, omod: int, dpp8: int) -> int:
-    """VOP1_e64_dpp8, from amdgpu/vector/formats.td:118."""
+    """VOP1_e64_dpp8, from amdgpu/vector/formats.td:120."""
     return (
         0xe8d4000000
         | vdst & 0xff | (vdst >> 14 & 0x1) << 14
@@ -447,7 +476,7 @@ def encode_VOP1_e64_dpp8(vdst: int, src0: int, src1: int, src2: int, op_sel: int
 
 
 def encode_VOP2_gfx6(vdst: int, src0: int, src1: int, src2: int, clamp: int, opcode: int, omod: int) -> int:
-    """VOP2_gfx6, from amdgpu/vector/formats.td:119."""
+    """VOP2_gfx6, from amdgpu/vector/formats.td:121."""
     return (
         0xd0000000
         | vdst & 0xff
@@ -461,7 +490,7 @@ def encode_VOP2_gfx6(vdst: int, src0: int, src1: int, src2: int, clamp: int, opc
 
 
 def encode_VOP2_gfx8(vdst: int, src0: int, src1: int, src2: int, op_sel: int, clamp: int, opcode: int, omod: int) -> int:
-    """VOP2_gfx8, from amdgpu/vector/formats.td:119."""
+    """VOP2_gfx8, from amdgpu/vector/formats.td:121."""
     return (
         0xd0000000
         | vdst & 0xff
@@ -476,7 +505,7 @@ def encode_VOP2_gfx8(vdst: int, src0: int, src1: int, src2: int, op_sel: int, cl
 
 
 def encode_VOP2_gfx10(vdst: int, src0: int, src1: int, src2: int, op_sel: int, clamp: int, opcode: int, omod: int) -> int:
-    """VOP2_gfx10, from amdgpu/vector/formats.td:119."""
+    """VOP2_gfx10, from amdgpu/vector/formats.td:121."""
     return (
         0xd4000000
         | vdst & 0xff | (vdst >> 14 & 0x1) << 14
@@ -491,7 +520,7 @@ def encode_VOP2_gfx10(vdst: int, src0: int, src1: int, src2: int, op_sel: int, c
 
 
 def encode_VOP2_e64_dpp(vdst: int, src0: int, src1: int, src2: int, op_sel: int, clamp: int, opcode: int, omod: int, dpp_ctrl: int, fi: int, bound_ctrl: int, bank_mask: int, row_mask: int) -> int:
-    """VOP2_e64_dpp, from amdgpu/vector/formats.td:119."""
+    """VOP2_e64_dpp, from amdgpu/vector/formats.td:121."""
     return (
         0xfad4000000
         | vdst & 0xff | (vdst >> 14 & 0x1) << 14
@@ -511,7 +540,7 @@ def encode_VOP2_e64_dpp(vdst: int, src0: int, src1: int, src2: int, op_sel: int,
 
 
 def encode_VOP2_e64_dpp8(vdst: int, src0: int, src1: int, src2: int, op_sel: int, clamp: int, opcode: int, fi: int, omod: int, dpp8: int) -> int:
-    """VOP2_e64_dpp8, from amdgpu/vector/formats.td:119."""
+    """VOP2_e64_dpp8, from amdgpu/vector/formats.td:121."""
     return (
         0xe8d4000000
         | vdst & 0xff | (vdst >> 14 & 0x1) << 14
@@ -528,7 +557,7 @@ def encode_VOP2_e64_dpp8(vdst: int, src0: int, src1: int, src2: int, op_sel: int
 
 
 def encode_VOP2b_gfx6(vdst: int, sdst: int, opcode: int, src0: int, src1: int, src2: int, omod: int) -> int:
-    """VOP2b_gfx6, from amdgpu/vector/formats.td:120."""
+    """VOP2b_gfx6, from amdgpu/vector/formats.td:122."""
     return (
         0xd0000000
         | vdst & 0xff
@@ -542,7 +571,7 @@ def encode_VOP2b_gfx6(vdst: int, sdst: int, opcode: int, src0: int, src1: int, s
 
 
 def encode_VOP2b_gfx8(vdst: int, sdst: int, clamp: int, opcode: int, src0: int, src1: int, src2: int, omod: int) -> int:
-    """VOP2b_gfx8, from amdgpu/vector/formats.td:120."""
+    """VOP2b_gfx8, from amdgpu/vector/formats.td:122."""
     return (
         0xd0000000
         | vdst & 0xff
@@ -557,7 +586,7 @@ def encode_VOP2b_gfx8(vdst: int, sdst: int, clamp: int, opcode: int, src0: int, 
 
 
 def encode_VOP2b_gfx10(vdst: int, sdst: int, clamp: int, opcode: int, src0: int, src1: int, src2: int, omod: int) -> int:
-    """VOP2b_gfx10, from amdgpu/vector/formats.td:120."""
+    """VOP2b_gfx10, from amdgpu/vector/formats.td:122."""
     return (
         0xd4000000
         | vdst & 0xff
@@ -572,7 +601,7 @@ def encode_VOP2b_gfx10(vdst: int, sdst: int, clamp: int, opcode: int, src0: int,
 
 
 def encode_VOP2b_e64_dpp(vdst: int, sdst: int, clamp: int, opcode: int, src1: int, src2: int, omod: int, src0: int, dpp_ctrl: int, fi: int, bound_ctrl: int, bank_mask: int, row_mask: int) -> int:
-    """VOP2b_e64_dpp, from amdgpu/vector/formats.td:120."""
+    """VOP2b_e64_dpp, from amdgpu/vector/formats.td:122."""
     return (
         0xfad4000000
         | vdst & 0xff
@@ -592,7 +621,7 @@ def encode_VOP2b_e64_dpp(vdst: int, sdst: int, clamp: int, opcode: int, src1: in
 
 
 def encode_VOP2b_e64_dpp8(vdst: int, sdst: int, clamp: int, opcode: int, fi: int, src1: int, src2: int, omod: int, src0: int, dpp8: int) -> int:
-    """VOP2b_e64_dpp8, from amdgpu/vector/formats.td:120."""
+    """VOP2b_e64_dpp8, from amdgpu/vector/formats.td:122."""
     return (
         0xe8d4000000
         | vdst & 0xff
@@ -609,7 +638,7 @@ def encode_VOP2b_e64_dpp8(vdst: int, sdst: int, clamp: int, opcode: int, fi: int
 
 
 def encode_VOP3_gfx6(vdst: int, src0: int, src1: int, src2: int, clamp: int, opcode: int, omod: int) -> int:
-    """VOP3_gfx6, from amdgpu/vector/formats.td:121."""
+    """VOP3_gfx6, from amdgpu/vector/formats.td:123."""
     return (
         0xd0000000
         | vdst & 0xff
@@ -623,7 +652,7 @@ def encode_VOP3_gfx6(vdst: int, src0: int, src1: int, src2: int, clamp: int, opc
 
 
 def encode_VOP3_gfx8(vdst: int, src0: int, src1: int, src2: int, op_sel: int, clamp: int, opcode: int, omod: int) -> int:
-    """VOP3_gfx8, from amdgpu/vector/formats.td:121."""
+    """VOP3_gfx8, from amdgpu/vector/formats.td:123."""
     return (
         0xd0000000
         | vdst & 0xff
@@ -638,7 +667,7 @@ def encode_VOP3_gfx8(vdst: int, src0: int, src1: int, src2: int, op_sel: int, cl
 
 
 def encode_VOP3_gfx10(vdst: int, src0: int, src1: int, src2: int, op_sel: int, clamp: int, opcode: int, omod: int) -> int:
-    """VOP3_gfx10, from amdgpu/vector/formats.td:121."""
+    """VOP3_gfx10, from amdgpu/vector/formats.td:123."""
     return (
         0xd4000000
         | vdst & 0xff | (vdst >> 14 & 0x1) << 14
@@ -653,7 +682,7 @@ def encode_VOP3_gfx10(vdst: int, src0: int, src1: int, src2: int, op_sel: int, c
 
 
 def encode_VOP3_e64_dpp(vdst: int, src0: int, src1: int, src2: int, op_sel: int, clamp: int, opcode: int, omod: int, dpp_ctrl: int, fi: int, bound_ctrl: int, bank_mask: int, row_mask: int) -> int:
-    """VOP3_e64_dpp, from amdgpu/vector/formats.td:121."""
+    """VOP3_e64_dpp, from amdgpu/vector/formats.td:123."""
     return (
         0xfad4000000
         | vdst & 0xff | (vdst >> 14 & 0x1) << 14
@@ -673,7 +702,7 @@ def encode_VOP3_e64_dpp(vdst: int, src0: int, src1: int, src2: int, op_sel: int,
 
 
 def encode_VOP3_e64_dpp8(vdst: int, src0: int, src1: int, src2: int, op_sel: int, clamp: int, opcode: int, fi: int, omod: int, dpp8: int) -> int:
-    """VOP3_e64_dpp8, from amdgpu/vector/formats.td:121."""
+    """VOP3_e64_dpp8, from amdgpu/vector/formats.td:123."""
     return (
         0xe8d4000000
         | vdst & 0xff | (vdst >> 14 & 0x1) << 14
@@ -690,7 +719,7 @@ def encode_VOP3_e64_dpp8(vdst: int, src0: int, src1: int, src2: int, op_sel: int
 
 
 def encode_VOP3b_gfx6(vdst: int, sdst: int, opcode: int, src0: int, src1: int, src2: int, omod: int) -> int:
-    """VOP3b_gfx6, from amdgpu/vector/formats.td:122."""
+    """VOP3b_gfx6, from amdgpu/vector/formats.td:124."""
     return (
         0xd0000000
         | vdst & 0xff
@@ -704,7 +733,7 @@ def encode_VOP3b_gfx6(vdst: int, sdst: int, opcode: int, src0: int, src1: int, s
 
 
 def encode_VOP3b_gfx8(vdst: int, sdst: int, clamp: int, opcode: int, src0: int, src1: int, src2: int, omod: int) -> int:
-    """VOP3b_gfx8, from amdgpu/vector/formats.td:122."""
+    """VOP3b_gfx8, from amdgpu/vector/formats.td:124."""
     return (
         0xd0000000
         | vdst & 0xff
@@ -719,7 +748,7 @@ def encode_VOP3b_gfx8(vdst: int, sdst: int, clamp: int, opcode: int, src0: int, 
 
 
 def encode_VOP3b_gfx10(vdst: int, sdst: int, clamp: int, opcode: int, src0: int, src1: int, src2: int, omod: int) -> int:
-    """VOP3b_gfx10, from amdgpu/vector/formats.td:122."""
+    """VOP3b_gfx10, from amdgpu/vector/formats.td:124."""
     return (
         0xd4000000
         | vdst & 0xff
@@ -734,7 +763,7 @@ def encode_VOP3b_gfx10(vdst: int, sdst: int, clamp: int, opcode: int, src0: int,
 
 
 def encode_VOP3b_e64_dpp(vdst: int, sdst: int, clamp: int, opcode: int, src1: int, src2: int, omod: int, src0: int, dpp_ctrl: int, fi: int, bound_ctrl: int, bank_mask: int, row_mask: int) -> int:
-    """VOP3b_e64_dpp, from amdgpu/vector/formats.td:122."""
+    """VOP3b_e64_dpp, from amdgpu/vector/formats.td:124."""
     return (
         0xfad4000000
         | vdst & 0xff
@@ -754,7 +783,7 @@ def encode_VOP3b_e64_dpp(vdst: int, sdst: int, clamp: int, opcode: int, src1: in
 
 
 def encode_VOP3b_e64_dpp8(vdst: int, sdst: int, clamp: int, opcode: int, fi: int, src1: int, src2: int, omod: int, src0: int, dpp8: int) -> int:
-    """VOP3b_e64_dpp8, from amdgpu/vector/formats.td:122."""
+    """VOP3b_e64_dpp8, from amdgpu/vector/formats.td:124."""
     return (
         0xe8d4000000
         | vdst & 0xff
@@ -771,7 +800,7 @@ def encode_VOP3b_e64_dpp8(vdst: int, sdst: int, clamp: int, opcode: int, fi: int
 
 
 def encode_VOPC_gfx6(sdst: int, src0: int, src1: int, src2: int, clamp: int, opcode: int, omod: int) -> int:
-    """VOPC_gfx6, from amdgpu/vector/formats.td:123."""
+    """VOPC_gfx6, from amdgpu/vector/formats.td:125."""
     return (
         0xd0000000
         | sdst & 0xff
@@ -785,7 +814,7 @@ def encode_VOPC_gfx6(sdst: int, src0: int, src1: int, src2: int, clamp: int, opc
 
 
 def encode_VOPC_gfx8(sdst: int, src0: int, src1: int, src2: int, op_sel: int, clamp: int, opcode: int, omod: int) -> int:
-    """VOPC_gfx8, from amdgpu/vector/formats.td:123."""
+    """VOPC_gfx8, from amdgpu/vector/formats.td:125."""
     return (
         0xd0000000
         | sdst & 0xff
@@ -800,7 +829,7 @@ def encode_VOPC_gfx8(sdst: int, src0: int, src1: int, src2: int, op_sel: int, cl
 
 
 def encode_VOPC_gfx10(sdst: int, src0: int, src1: int, src2: int, op_sel: int, clamp: int, opcode: int, omod: int, vdst: int) -> int:
-    """VOPC_gfx10, from amdgpu/vector/formats.td:123."""
+    """VOPC_gfx10, from amdgpu/vector/formats.td:125."""
     return (
         0xd4000000
         | sdst & 0xff
@@ -816,7 +845,7 @@ def encode_VOPC_gfx10(sdst: int, src0: int, src1: int, src2: int, op_sel: int, c
 
 
 def encode_VOPC_e64_dpp(sdst: int, src0: int, src1: int, src2: int, op_sel: int, clamp: int, opcode: int, omod: int, dpp_ctrl: int, fi: int, bound_ctrl: int, bank_mask: int, row_mask: int, vdst: int) -> int:
-    """VOPC_e64_dpp, from amdgpu/vector/formats.td:123."""
+    """VOPC_e64_dpp, from amdgpu/vector/formats.td:125."""
     return (
         0xfad4000000
         | sdst & 0xff
@@ -837,7 +866,7 @@ def encode_VOPC_e64_dpp(sdst: int, src0: int, src1: int, src2: int, op_sel: int,
 
 
 def encode_VOPC_e64_dpp8(sdst: int, src0: int, src1: int, src2: int, op_sel: int, clamp: int, opcode: int, fi: int, omod: int, dpp8: int, vdst: int) -> int:
-    """VOPC_e64_dpp8, from amdgpu/vector/formats.td:123."""
+    """VOPC_e64_dpp8, from amdgpu/vector/formats.td:125."""
     return (
         0xe8d4000000
         | sdst & 0xff
@@ -855,7 +884,7 @@ def encode_VOPC_e64_dpp8(sdst: int, src0: int, src1: int, src2: int, op_sel: int
 
 
 def encode_VOPCx_gfx10(unused: int, src0: int, src1: int, src2: int, op_sel: int, clamp: int, opcode: int, omod: int, vdst: int) -> int:
-    """VOPCx_gfx10, from amdgpu/vector/formats.td:124."""
+    """VOPCx_gfx10, from amdgpu/vector/formats.td:126."""
     return (
         0xd4000000
         | unused & 0xff
@@ -871,7 +900,7 @@ def encode_VOPCx_gfx10(unused: int, src0: int, src1: int, src2: int, op_sel: int
 
 
 def encode_VOPCx_e64_dpp(unused: int, src0: int, src1: int, src2: int, op_sel: int, clamp: int, opcode: int, omod: int, dpp_ctrl: int, fi: int, bound_ctrl: int, bank_mask: int, row_mask: int, vdst: int) -> int:
-    """VOPCx_e64_dpp, from amdgpu/vector/formats.td:124."""
+    """VOPCx_e64_dpp, from amdgpu/vector/formats.td:126."""
     return (
         0xfad4000000
         | unused & 0xff
@@ -892,7 +921,7 @@ def encode_VOPCx_e64_dpp(unused: int, src0: int, src1: int, src2: int, op_sel: i
 
 
 def encode_VOPCx_e64_dpp8(unused: int, src0: int, src1: int, src2: int, op_sel: int, clamp: int, opcode: int, fi: int, omod: int, dpp8: int, vdst: int) -> int:
-    """VOPCx_e64_dpp8, from amdgpu/vector/formats.td:124."""
+    """VOPCx_e64_dpp8, from amdgpu/vector/formats.td:126."""
     return (
         0xe8d4000000
         | unused & 0xff
@@ -1139,7 +1168,7 @@ def encode_VOPD_GFX11(src0X: int, vsrc1X: int, opcode: int, src0Y: int, vsrc1Y: 
 
 
 def encode_DS_Single_GFX6(offset: int, gds: int, opcode: int, addr: int, data0: int, data1: int, vdst: int) -> int:
-    """DS_Single_GFX6, from amdgpu/memory/ds_formats.td:50."""
+    """DS_Single_GFX6, from amdgpu/memory/ds_formats.td:51."""
     return (
         0xd8000000
         | offset & 0xffff
@@ -1153,7 +1182,7 @@ def encode_DS_Single_GFX6(offset: int, gds: int, opcode: int, addr: int, data0: 
 
 
 def encode_DS_Single_GFX8(offset: int, gds: int, opcode: int, addr: int, data0: int, data1: int, vdst: int) -> int:
-    """DS_Single_GFX8, from amdgpu/memory/ds_formats.td:50."""
+    """DS_Single_GFX8, from amdgpu/memory/ds_formats.td:51."""
     return (
         0xd8000000
         | offset & 0xffff
@@ -1167,7 +1196,7 @@ def encode_DS_Single_GFX8(offset: int, gds: int, opcode: int, addr: int, data0: 
 
 
 def encode_DS_Single_GFX90A(offset: int, gds: int, opcode: int, data0: int, addr: int, data1: int, vdst: int) -> int:
-    """DS_Single_GFX90A, from amdgpu/memory/ds_formats.td:50."""
+    """DS_Single_GFX90A, from amdgpu/memory/ds_formats.td:51."""
     return (
         0xd8000000
         | offset & 0xffff
@@ -1181,7 +1210,7 @@ def encode_DS_Single_GFX90A(offset: int, gds: int, opcode: int, data0: int, addr
 
 
 def encode_DS_Single_Returning_GFX90A(offset: int, gds: int, opcode: int, vdst: int, addr: int, data0: int, data1: int) -> int:
-    """DS_Single_Returning_GFX90A, from amdgpu/memory/ds_formats.td:50."""
+    """DS_Single_Returning_GFX90A, from amdgpu/memory/ds_formats.td:51."""
     return (
         0xd8000000
         | offset & 0xffff
@@ -1195,7 +1224,7 @@ def encode_DS_Single_Returning_GFX90A(offset: int, gds: int, opcode: int, vdst: 
 
 
 def encode_DS_Pair_GFX6(offset0: int, offset1: int, gds: int, opcode: int, addr: int, data0: int, data1: int, vdst: int) -> int:
-    """DS_Pair_GFX6, from amdgpu/memory/ds_formats.td:51."""
+    """DS_Pair_GFX6, from amdgpu/memory/ds_formats.td:52."""
     return (
         0xd8000000
         | offset0 & 0xff
@@ -1210,7 +1239,7 @@ def encode_DS_Pair_GFX6(offset0: int, offset1: int, gds: int, opcode: int, addr:
 
 
 def encode_DS_Pair_GFX8(offset0: int, offset1: int, gds: int, opcode: int, addr: int, data0: int, data1: int, vdst: int) -> int:
-    """DS_Pair_GFX8, from amdgpu/memory/ds_formats.td:51."""
+    """DS_Pair_GFX8, from amdgpu/memory/ds_formats.td:52."""
     return (
         0xd8000000
         | offset0 & 0xff
@@ -1225,7 +1254,7 @@ def encode_DS_Pair_GFX8(offset0: int, offset1: int, gds: int, opcode: int, addr:
 
 
 def encode_DS_Pair_GFX90A(offset0: int, offset1: int, gds: int, opcode: int, data0: int, addr: int, data1: int, vdst: int) -> int:
-    """DS_Pair_GFX90A, from amdgpu/memory/ds_formats.td:51."""
+    """DS_Pair_GFX90A, from amdgpu/memory/ds_formats.td:52."""
     return (
         0xd8000000
         | offset0 & 0xff
@@ -1240,7 +1269,7 @@ def encode_DS_Pair_GFX90A(offset0: int, offset1: int, gds: int, opcode: int, dat
 
 
 def encode_DS_Pair_Returning_GFX90A(offset0: int, offset1: int, gds: int, opcode: int, vdst: int, addr: int, data0: int, data1: int) -> int:
-    """DS_Pair_Returning_GFX90A, from amdgpu/memory/ds_formats.td:51."""
+    """DS_Pair_Returning_GFX90A, from amdgpu/memory/ds_formats.td:52."""
     return (
         0xd8000000
         | offset0 & 0xff
@@ -1255,7 +1284,7 @@ def encode_DS_Pair_Returning_GFX90A(offset0: int, offset1: int, gds: int, opcode
 
 
 def encode_DS_Sync_GFX6(offset: int, gds: int, opcode: int, data0: int, data1: int, vdst: int) -> int:
-    """DS_Sync_GFX6, from amdgpu/memory/ds_formats.td:52."""
+    """DS_Sync_GFX6, from amdgpu/memory/ds_formats.td:53."""
     return (
         0xd8000000
         | offset & 0xffff
@@ -1268,7 +1297,7 @@ def encode_DS_Sync_GFX6(offset: int, gds: int, opcode: int, data0: int, data1: i
 
 
 def encode_DS_Sync_GFX8(offset: int, gds: int, opcode: int, data0: int, data1: int, vdst: int) -> int:
-    """DS_Sync_GFX8, from amdgpu/memory/ds_formats.td:52."""
+    """DS_Sync_GFX8, from amdgpu/memory/ds_formats.td:53."""
     return (
         0xd8000000
         | offset & 0xffff
@@ -1281,7 +1310,7 @@ def encode_DS_Sync_GFX8(offset: int, gds: int, opcode: int, data0: int, data1: i
 
 
 def encode_DS_Sync_GFX90A(offset: int, gds: int, opcode: int, data0: int, data1: int, vdst: int) -> int:
-    """DS_Sync_GFX90A, from amdgpu/memory/ds_formats.td:52."""
+    """DS_Sync_GFX90A, from amdgpu/memory/ds_formats.td:53."""
     return (
         0xd8000000
         | offset & 0xffff
@@ -1914,7 +1943,7 @@ FORMATS = {
     "SOP1Format": (encode_SOP1Format, {"src0": (0xff, 0xff), "opcode": (0xff00, 0xff), "sdst": (0x7f0000, 0x7f)}),
     "SOPCFormat": (encode_SOPCFormat, {"src0": (0xff, 0xff), "src1": (0xff00, 0xff), "opcode": (0x7f0000, 0x7f)}),
     "SOPKFormat": (encode_SOPKFormat, {"simm16": (0xffff, 0xffff), "sdst": (0x7f0000, 0x7f), "opcode": (0xf800000, 0x1f)}),
-    "SOPKLongFormat": (encode_SOPKLongFormat, {"simm16": (0xffff, 0xffff), "opcode": (0xf800000, 0x1f), "imm": (0xffffffff00000000, 0xffffffff)}),
+    "SOPKLongFormat": (encode_SOPKLongFormat, {"simm16": (0xffff, 0xffff), "sdst": (0x7f0000, 0x7f), "opcode": (0xf800000, 0x1f), "imm": (0xffffffff00000000, 0xffffffff)}),
     "SOPPFormat": (encode_SOPPFormat, {"simm16": (0xffff, 0xffff), "opcode": (0x7f0000, 0x7f)}),
     "SMRD_Imm": (encode_SMRD_Imm, {"offset": (0xff, 0xff), "sbase": (0x7e00, 0x7e), "sdst": (0x3f8000, 0x7f), "opcode": (0x7c00000, 0x1f)}),
     "SMRD_Sgpr": (encode_SMRD_Sgpr, {"soffset": (0x7f, 0x7f), "sbase": (0x7e00, 0x7e), "sdst": (0x3f8000, 0x7f), "opcode": (0x7c00000, 0x1f)}),
@@ -1926,6 +1955,8 @@ FORMATS = {
     "SMEM_Both_GFX11": (encode_SMEM_Both_GFX11, {"sbase": (0x3f, 0x7e), "sdst": (0x1fc0, 0x7f), "cpol": (0x6000, 0x5), "opcode": (0x3fc0000, 0xff), "offset": (0x1fffff00000000, 0x1fffff), "soffset": (0xfe00000000000000, 0x7f), "sdata": (0x1fc0, 0x7f)}),
     "SMEM_Imm_GFX10": (encode_SMEM_Imm_GFX10, {"sbase": (0x3f, 0x7e), "sdst": (0x1fc0, 0x7f), "cpol": (0x14000, 0x5), "opcode": (0x3fc0000, 0xff), "offset": (0x1fffff00000000, 0x1fffff), "soffset": (0xfe00000000000000, 0x7f), "sdata": (0x1fc0, 0x7f)}),
     "SMEM_Imm_GFX11": (encode_SMEM_Imm_GFX11, {"sbase": (0x3f, 0x7e), "sdst": (0x1fc0, 0x7f), "cpol": (0x6000, 0x5), "opcode": (0x3fc0000, 0xff), "offset": (0x1fffff00000000, 0x1fffff), "soffset": (0xfe00000000000000, 0x7f), "sdata": (0x1fc0, 0x7f)}),
+    "SMEM_Bare_GFX10": (encode_SMEM_Bare_GFX10, {"sbase": (0x3f, 0x7e), "sdst": (0x1fc0, 0x7f), "cpol": (0x14000, 0x5), "opcode": (0x3fc0000, 0xff), "offset": (0x1fffff00000000, 0x1fffff), "soffset": (0xfe00000000000000, 0x7f), "sdata": (0x1fc0, 0x7f)}),
+    "SMEM_Bare_GFX11": (encode_SMEM_Bare_GFX11, {"sbase": (0x3f, 0x7e), "sdst": (0x1fc0, 0x7f), "cpol": (0x6000, 0x5), "opcode": (0x3fc0000, 0xff), "offset": (0x1fffff00000000, 0x1fffff), "soffset": (0xfe00000000000000, 0x7f), "sdata": (0x1fc0, 0x7f)}),
     "VOP1_e32": (encode_VOP1_e32, {"src0": (0x1ff, 0x1ff), "opcode": (0x1fe00, 0xff), "vdst": (0x1fe0000, 0xff)}),
     "VOP1_dpp": (encode_VOP1_dpp, {"opcode": (0x1fe00, 0xff), "vdst": (0x1fe0000, 0xff), "src0": (0x3000ff00000000, 0x30ff), "dpp_ctrl": (0x1ff0000000000, 0x1ff), "fi": (0x4000000000000, 0x1), "bound_ctrl": (0x8000000000000, 0x1), "src1": (0xc0000000000000, 0x3000), "bank_mask": (0xf00000000000000, 0xf), "row_mask": (0xf000000000000000, 0xf)}),
     "VOP1_dpp8": (encode_VOP1_dpp8, {"fi": (0x3, 0x3), "opcode": (0x1fe00, 0xff), "vdst": (0x1fe0000, 0xff), "src0": (0xff00000000, 0xff), "dpp8": (0xffffff0000000000, 0xffffff)}),

@@ -15,15 +15,15 @@ SOPCFormat	SOPCFormat	4	ffff0000	$src0, $src1	[]	[]	0	0	0
 SOP2Format_2	SOP2Format	4	ff800000	$sdst, $src0, $src1, $imm	[]	[]	0	0	0
 SOP2Format_3	SOP2Format	4	ff800000	$sdst, $src0, $imm, $src1	[]	[]	0	0	0
 SOPPFormat	SOPPFormat	4	ffff0000	$simm16	[]	[]	0	0	0
-SOP2Format_4	SOP2Format	4	ffff0000	$src0, $src1	[]	[]	0	0	0
+SOP2Format_4	SOP2Format	4	ff800000	$src0, $src1	[]	[]	0	0	0
 SOP1Format_2	SOP1Format	4	ff80ff00	$src0	[]	[]	0	0	0
 SOP1Format_3	SOP1Format	4	ff80ff00	$sdst	[]	[]	0	0	0
-SOPPFormat_2	SOPPFormat	4	ffffffff		[]	[]	0	0	0
-SOPKFormat_2	SOPKFormat	4	ffff0000	$simm16	[]	[]	0	0	0
+SOPPFormat_2	SOPPFormat	4	ffff0000		[]	[]	0	0	0
+SOPKFormat_2	SOPKFormat	4	ff800000	$simm16	[]	[]	0	0	0
 SOPKFormat_3	SOPKFormat	4	ff800000	$simm16, $sdst	[]	[]	0	0	0
-SOPKLongFormat	SOPKLongFormat	8	ffff0000	$simm16, $imm	[]	[]	0	0	0
+SOPKLongFormat	SOPKLongFormat	8	ff800000	$simm16, $imm	[]	[]	0	0	0
 SMEM_Imm_GFX10	SMEM_Imm_GFX10	8	ffe00000fffea000	$sdst, $sbase, $offset $cpol	[]	[]	0	1	0
-SMEM_Imm_GFX8	SMEM_Imm_GFX8	8	ffe00000fffee000	$sdst, $sbase, $offset $cpol	[]	[]	0	1	0
+SMEM_Imm_GFX8	SMEM_Imm_GFX8	8	1e00000fffee000	$sdst, $sbase, $offset $cpol	[]	[]	0	1	0
 SMRD_Imm	SMRD_Imm	4	ffc00100	$sdst, $sbase, $offset $cpol	[]	[]	0	1	0
 SMEM_Imm_GFX11	SMEM_Imm_GFX11	8	ffe00000ffff8000	$sdst, $sbase, $offset $cpol	[]	[]	0	1	0
 SMEM_Both_GFX10	SMEM_Both_GFX10	8	1fffffffffea000	$sdst, $sbase, $soffset $cpol	[]	[]	0	2	0
@@ -35,42 +35,42 @@ SMEM_Both_GFX9	SMEM_Both_GFX9	8	1e00000fffee000	$sdst, $sbase, $soffset $offset 
 SMEM_Both_GFX11_2	SMEM_Both_GFX11	8	1e00000ffff8000	$sdst, $sbase, $soffset $offset $cpol	[]	[]	0	0	0
 SMRD_Literal	SMRD_Literal	8	ffc001ff	$sdst, $sbase, $offset $cpol	[]	[]	0	0	0
 SMEM_Imm_GFX10_2	SMEM_Imm_GFX10	8	ffe00000fffea000	$sdata, $sbase, $offset $cpol	[]	[]	0	1	0
-SMEM_Imm_GFX8_2	SMEM_Imm_GFX8	8	ffe00000fffee000	$sdata, $sbase, $offset $cpol	[]	[]	0	1	0
+SMEM_Imm_GFX8_2	SMEM_Imm_GFX8	8	1e00000fffee000	$sdata, $sbase, $offset $cpol	[]	[]	0	1	0
 SMEM_Both_GFX10_3	SMEM_Both_GFX10	8	1fffffffffea000	$sdata, $sbase, $soffset $cpol	[]	[]	0	2	0
 SMEM_Sgpr_GFX8_2	SMEM_Sgpr_GFX8	8	ffffff80fffee000	$sdata, $sbase, $soffset $cpol	[]	[]	0	2	0
 SMEM_Both_GFX10_4	SMEM_Both_GFX10	8	1e00000fffea000	$sdata, $sbase, $soffset $offset $cpol	[]	[]	0	0	0
 SMEM_Both_GFX9_2	SMEM_Both_GFX9	8	1e00000fffee000	$sdata, $sbase, $soffset $offset $cpol	[]	[]	0	0	0
-SMRD_Sgpr_2	SMRD_Sgpr	4	ffffffff		[]	[]	0	0	0
-SMEM_Both_GFX10_5	SMEM_Both_GFX10	8	ffffffffffffffff		[]	[]	0	0	0
-SMEM_Sgpr_GFX8_3	SMEM_Sgpr_GFX8	8	ffffffffffffffff		[]	[]	0	0	0
-SMEM_Both_GFX11_3	SMEM_Both_GFX11	8	ffffffffffffffff		[]	[]	0	0	0
-SMEM_Imm_GFX10_3	SMEM_Imm_GFX10	8	ffe00000ffffffc0	$sbase, $offset	[]	[]	0	1	0
-SMEM_Imm_GFX8_3	SMEM_Imm_GFX8	8	ffe00000ffffffc0	$sbase, $offset	[]	[]	0	1	0
-SMEM_Both_GFX10_6	SMEM_Both_GFX10	8	1ffffffffffffc0	$sbase, $soffset	[]	[]	0	2	0
-SMEM_Sgpr_GFX8_4	SMEM_Sgpr_GFX8	8	ffffff80ffffffc0	$sbase, $soffset	[]	[]	0	2	0
-SMEM_Both_GFX10_7	SMEM_Both_GFX10	8	1e00000ffffffc0	$sbase, $soffset $offset	[]	[]	0	0	0
-SMEM_Both_GFX9_3	SMEM_Both_GFX9	8	1e00000ffffffc0	$sbase, $soffset $offset	[]	[]	0	0	0
+SMRD_Sgpr_2	SMRD_Sgpr	4	ffc00180		[]	[]	0	0	0
+SMEM_Bare_GFX10	SMEM_Bare_GFX10	8	1e00000ffffe000		[]	[]	0	0	0
+SMEM_Sgpr_GFX8_3	SMEM_Sgpr_GFX8	8	ffffff80ffffe000		[]	[]	0	0	0
+SMEM_Bare_GFX11	SMEM_Bare_GFX11	8	1e00000ffffe000		[]	[]	0	0	0
+SMEM_Imm_GFX10_3	SMEM_Imm_GFX10	8	ffe00000ffffe000	$sbase, $offset	[]	[]	0	1	0
+SMEM_Imm_GFX8_3	SMEM_Imm_GFX8	8	1e00000ffffe000	$sbase, $offset	[]	[]	0	1	0
+SMEM_Both_GFX10_5	SMEM_Both_GFX10	8	1ffffffffffe000	$sbase, $soffset	[]	[]	0	2	0
+SMEM_Sgpr_GFX8_4	SMEM_Sgpr_GFX8	8	ffffff80ffffe000	$sbase, $soffset	[]	[]	0	2	0
+SMEM_Both_GFX10_6	SMEM_Both_GFX10	8	1e00000ffffe000	$sbase, $soffset $offset	[]	[]	0	0	0
+SMEM_Both_GFX9_3	SMEM_Both_GFX9	8	1e00000ffffe000	$sbase, $soffset $offset	[]	[]	0	0	0
 SMEM_Imm_GFX10_4	SMEM_Imm_GFX10	8	ffe00000ffffe000	$sdata, $sbase, $offset	[]	[]	0	1	0
-SMEM_Imm_GFX8_4	SMEM_Imm_GFX8	8	ffe00000ffffe000	$sdata, $sbase, $offset	[]	[]	0	1	0
+SMEM_Imm_GFX8_4	SMEM_Imm_GFX8	8	1e00000ffffe000	$sdata, $sbase, $offset	[]	[]	0	1	0
 SMEM_Imm_GFX11_2	SMEM_Imm_GFX11	8	ffe00000ffffe000	$sdata, $sbase, $offset	[]	[]	0	1	0
-SMEM_Both_GFX10_8	SMEM_Both_GFX10	8	1ffffffffffe000	$sdata, $sbase, $soffset	[]	[]	0	2	0
+SMEM_Both_GFX10_7	SMEM_Both_GFX10	8	1ffffffffffe000	$sdata, $sbase, $soffset	[]	[]	0	2	0
 SMEM_Sgpr_GFX8_5	SMEM_Sgpr_GFX8	8	ffffff80ffffe000	$sdata, $sbase, $soffset	[]	[]	0	2	0
-SMEM_Both_GFX11_4	SMEM_Both_GFX11	8	1ffffffffffe000	$sdata, $sbase, $soffset	[]	[]	0	2	0
-SMEM_Both_GFX10_9	SMEM_Both_GFX10	8	1e00000ffffe000	$sdata, $sbase, $soffset $offset	[]	[]	0	0	0
+SMEM_Both_GFX11_3	SMEM_Both_GFX11	8	1ffffffffffe000	$sdata, $sbase, $soffset	[]	[]	0	2	0
+SMEM_Both_GFX10_8	SMEM_Both_GFX10	8	1e00000ffffe000	$sdata, $sbase, $soffset $offset	[]	[]	0	0	0
 SMEM_Both_GFX9_4	SMEM_Both_GFX9	8	1e00000ffffe000	$sdata, $sbase, $soffset $offset	[]	[]	0	0	0
-SMEM_Both_GFX11_5	SMEM_Both_GFX11	8	1e00000ffffe000	$sdata, $sbase, $soffset $offset	[]	[]	0	0	0
-SMRD_Sgpr_3	SMRD_Sgpr	4	ffc07fff	$sdst	[]	[]	0	0	0
-SMEM_Both_GFX10_10	SMEM_Both_GFX10	8	ffffffffffffe03f	$sdst	[]	[]	0	0	0
-SMEM_Sgpr_GFX8_6	SMEM_Sgpr_GFX8	8	ffffffffffffe03f	$sdst	[]	[]	0	0	0
+SMEM_Both_GFX11_4	SMEM_Both_GFX11	8	1e00000ffffe000	$sdata, $sbase, $soffset $offset	[]	[]	0	0	0
+SMRD_Sgpr_3	SMRD_Sgpr	4	ffc00180	$sdst	[]	[]	0	0	0
+SMEM_Both_GFX10_9	SMEM_Both_GFX10	8	ffffffffffffe000	$sdst	[]	[]	0	0	0
+SMEM_Sgpr_GFX8_6	SMEM_Sgpr_GFX8	8	ffffff80ffffe000	$sdst	[]	[]	0	0	0
 VOP1_e32	VOP1_e32	4	fe01fe00	$vdst, $src0	[]	[]	0	0	0
-VOP1_gfx10	VOP1_gfx10	8	18000000ffffc800	$vdst, $src0	[]	[]	2	0	0
+VOP1_gfx10	VOP1_gfx10	8	18000000ffffc000	$vdst, $src0	[]	[]	2	0	0
 VOP1_gfx8	VOP1_gfx8	8	18000000fffff800	$vdst, $src0	[]	[]	2	0	0
 VOP1_gfx6	VOP1_gfx6	8	18000000fffff800	$vdst, $src0	[]	[]	2	0	0
 VOP1_sdwa	VOP1_sdwa	8	ff40c000fe01ffff	$vdst, $src0 $clamp $dst_sel $dst_unused $src0_sel	[]	[]	4	0	0
 VOP1_dpp	VOP1_dpp	8	c20000fe01ffff	$vdst, $src0 $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	6	0	0
 VOP1_dpp8	VOP1_dpp8	8	fe01fffc	$vdst, $src0 $dpp8 $fi	[]	[]	6	0	0
-VOP1_e64_dpp	VOP1_e64_dpp	12	f20000180001ffffffc800	$vdst, $src0 $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
-VOP1_e64_dpp8	VOP1_e64_dpp8	12	180001fcffffc800	$vdst, $src0 $dpp8 $fi	[]	[]	8	0	0
+VOP1_e64_dpp	VOP1_e64_dpp	12	f20000180001ffffffc000	$vdst, $src0 $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
+VOP1_e64_dpp8	VOP1_e64_dpp8	12	180001fcffffc000	$vdst, $src0 $dpp8 $fi	[]	[]	8	0	0
 VOP1_e32_2	VOP1_e32	4	fe01fe00	$vdst, $src0	[]	[]	0	1	0
 VOP1_gfx10_2	VOP1_gfx10	8	18000000ffff8000	$vdst, $src0 $op_sel	[]	[]	2	1	0
 VOP1_dpp_2	VOP1_dpp	8	c20000fe01ffff	$vdst, $src0 $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	6	1	0
@@ -80,46 +80,46 @@ VOP1_e64_dpp8_2	VOP1_e64_dpp8	12	180001fcffff8000	$vdst, $src0 $op_sel $dpp8 $fi
 VOP2_e32	VOP2_e32	4	fe000000	$vdst, $src0, $src1, $src2	[]	[]	0	0	0
 VOP2_gfx8	VOP2_gfx8	8	18000000fffff800	$vdst, $src0, $src1, $src2	[]	[]	2	0	0
 VOP2_gfx6	VOP2_gfx6	8	18000000fffff800	$vdst, $src0, $src1, $src2	[]	[]	2	0	0
-VOP2_gfx10	VOP2_gfx10	8	18000000ffffc800	$vdst, $src0, $src1, $src2	[]	[]	2	0	0
+VOP2_gfx10	VOP2_gfx10	8	18000000ffffc000	$vdst, $src0, $src1, $src2	[]	[]	2	0	0
 VOP2_sdwa	VOP2_sdwa	8	4040c000fe0001ff	$vdst, $src0, $src1, $src2 $clamp $dst_sel $dst_unused $src0_sel $src1_sel	[]	[]	4	0	0
 VOP2_dpp	VOP2_dpp	8	20000fe0001ff	$vdst, $src0, $src1, $src2 $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	6	0	0
 VOP2_dpp8	VOP2_dpp8	8	fe0001fc	$vdst, $src0, $src1, $src2 $dpp8 $fi	[]	[]	6	0	0
-VOP2_e64_dpp	VOP2_e64_dpp	12	f20000180001ffffffc800	$vdst, $src0, $src1, $src2 $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
-VOP2_e64_dpp8	VOP2_e64_dpp8	12	180001fcffffc800	$vdst, $src0, $src1, $src2 $dpp8 $fi	[]	[]	8	0	0
-VOP3_gfx10	VOP3_gfx10	8	18000000ffffc800	$vdst, $src0, $src1, $src2	[]	[]	2	0	0
+VOP2_e64_dpp	VOP2_e64_dpp	12	f20000180001ffffffc000	$vdst, $src0, $src1, $src2 $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
+VOP2_e64_dpp8	VOP2_e64_dpp8	12	180001fcffffc000	$vdst, $src0, $src1, $src2 $dpp8 $fi	[]	[]	8	0	0
+VOP3_gfx10	VOP3_gfx10	8	18000000ffffc000	$vdst, $src0, $src1, $src2	[]	[]	2	0	0
 VOP3_gfx10_2	VOP3_gfx10	8	18000000ffff8000	$vdst, $src0, $src1, $src2 $op_sel	[]	[]	2	1	0
-VOP3_e64_dpp	VOP3_e64_dpp	12	f20000180001ffffffc800	$vdst, $src0, $src1, $src2 $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
+VOP3_e64_dpp	VOP3_e64_dpp	12	f20000180001ffffffc000	$vdst, $src0, $src1, $src2 $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
 VOP3_e64_dpp_2	VOP3_e64_dpp	12	f20000180001ffffff8000	$vdst, $src0, $src1, $src2 $op_sel $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	1	0
-VOP3_e64_dpp8	VOP3_e64_dpp8	12	180001fcffffc800	$vdst, $src0, $src1, $src2 $dpp8 $fi	[]	[]	8	0	0
+VOP3_e64_dpp8	VOP3_e64_dpp8	12	180001fcffffc000	$vdst, $src0, $src1, $src2 $dpp8 $fi	[]	[]	8	0	0
 VOP3_e64_dpp8_2	VOP3_e64_dpp8	12	180001fcffff8000	$vdst, $src0, $src1, $src2 $op_sel $dpp8 $fi	[]	[]	8	1	0
-VOP1_e32_3	VOP1_e32	4	ffffffff		[]	[]	0	0	0
-VOP1_gfx10_3	VOP1_gfx10	8	380001ffffffc9ff		[]	[]	0	0	0
-VOP1_gfx8_2	VOP1_gfx8	8	380001fffffff9ff		[]	[]	0	0	0
-VOP1_gfx6_2	VOP1_gfx6	8	380001fffffff9ff		[]	[]	0	0	0
+VOP1_e32_3	VOP1_e32	4	fe01ffff		[]	[]	0	0	0
+VOP1_gfx10_3	VOP1_gfx10	8	18000000ffffc0ff		[]	[]	0	0	0
+VOP1_gfx8_2	VOP1_gfx8	8	18000000fffff8ff		[]	[]	0	0	0
+VOP1_gfx6_2	VOP1_gfx6	8	18000000fffff8ff		[]	[]	0	0	0
 VOP1_sdwa_2	VOP1_sdwa	8	ffffffffffffffff		[]	[]	4	0	0
 VOP1_dpp_3	VOP1_dpp	8	f200ffffffffff	$dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	6	0	0
 VOP1_dpp8_3	VOP1_dpp8	8	fffffffffc	$dpp8 $fi	[]	[]	6	0	0
 Zeros	Zeros	4	ffffffff		[]	[]	0	0	0
 VOP2_e32_2	VOP2_e32	4	fe000000	$vdst, $src0, $src1	[]	[]	0	0	0
 VOP3_gfx8	VOP3_gfx8	8	18000000fffff800	$vdst, $src0, $src1	[]	[]	-1	1	0
-VOP3_gfx10_3	VOP3_gfx10	8	18000000ffffc800	$vdst, $src0, $src1	[]	[]	-1	1	0
+VOP3_gfx10_3	VOP3_gfx10	8	18000000ffffc000	$vdst, $src0, $src1	[]	[]	-1	1	0
 VOP3_gfx10_4	VOP3_gfx10	8	18000000ffff8000	$vdst, $src0, $src1, $src2 $op_sel	[]	[]	0	0	0
 VOP2_gfx6_2	VOP2_gfx6	8	18000000fffff800	$vdst, $src0, $src1	[]	[]	2	0	0
 VOP3_gfx8_2	VOP3_gfx8	8	18000000fffff800	$vdst, $src0, $src1	[]	[]	1	-1	0
-VOP3_gfx10_5	VOP3_gfx10	8	18000000ffffc800	$vdst, $src0, $src1	[]	[]	1	-1	0
-VOP3_e64_dpp_3	VOP3_e64_dpp	12	f20000180001ffffffc800	$vdst, $src0, $src1 $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	7	-1	0
-VOP3_e64_dpp8_3	VOP3_e64_dpp8	12	180001fcffffc800	$vdst, $src0, $src1 $dpp8 $fi	[]	[]	7	-1	0
+VOP3_gfx10_5	VOP3_gfx10	8	18000000ffffc000	$vdst, $src0, $src1	[]	[]	1	-1	0
+VOP3_e64_dpp_3	VOP3_e64_dpp	12	f20000180001ffffffc000	$vdst, $src0, $src1 $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	7	-1	0
+VOP3_e64_dpp8_3	VOP3_e64_dpp8	12	180001fcffffc000	$vdst, $src0, $src1 $dpp8 $fi	[]	[]	7	-1	0
 VOP2_gfx8_2	VOP2_gfx8	8	18000000ffff7800	$vdst, $src0, $src1 $clamp	[]	[]	2	0	0
-VOP2_gfx10_2	VOP2_gfx10	8	18000000ffff4800	$vdst, $src0, $src1 $clamp	[]	[]	2	0	0
+VOP2_gfx10_2	VOP2_gfx10	8	18000000ffff4000	$vdst, $src0, $src1 $clamp	[]	[]	2	0	0
 VOP2_sdwa_2	VOP2_sdwa	8	4040c000fe0001ff	$vdst, $src0, $src1 $clamp $dst_sel $dst_unused $src0_sel $src1_sel	[]	[]	4	0	0
 VOP2_dpp_2	VOP2_dpp	8	20000fe0001ff	$vdst, $src0, $src1 $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	6	0	0
 VOP2_dpp8_2	VOP2_dpp8	8	fe0001fc	$vdst, $src0, $src1 $dpp8 $fi	[]	[]	6	0	0
-VOP2_e64_dpp_2	VOP2_e64_dpp	12	f20000180001ffffff4800	$vdst, $src0, $src1 $clamp $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
-VOP2_e64_dpp8_2	VOP2_e64_dpp8	12	180001fcffff4800	$vdst, $src0, $src1 $clamp $dpp8 $fi	[]	[]	8	0	0
+VOP2_e64_dpp_2	VOP2_e64_dpp	12	f20000180001ffffff4000	$vdst, $src0, $src1 $clamp $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
+VOP2_e64_dpp8_2	VOP2_e64_dpp8	12	180001fcffff4000	$vdst, $src0, $src1 $clamp $dpp8 $fi	[]	[]	8	0	0
 VOP3_gfx8_3	VOP3_gfx8	8	18000000ffff7800	$vdst, $src0, $src1 $clamp	[]	[]	2	0	0
-VOP3_gfx10_6	VOP3_gfx10	8	18000000ffff4800	$vdst, $src0, $src1 $clamp	[]	[]	2	0	0
-VOP3_e64_dpp_4	VOP3_e64_dpp	12	f20000180001ffffff4800	$vdst, $src0, $src1 $clamp $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
-VOP3_e64_dpp8_4	VOP3_e64_dpp8	12	180001fcffff4800	$vdst, $src0, $src1 $clamp $dpp8 $fi	[]	[]	8	0	0
+VOP3_gfx10_6	VOP3_gfx10	8	18000000ffff4000	$vdst, $src0, $src1 $clamp	[]	[]	2	0	0
+VOP3_e64_dpp_4	VOP3_e64_dpp	12	f20000180001ffffff4000	$vdst, $src0, $src1 $clamp $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
+VOP3_e64_dpp8_4	VOP3_e64_dpp8	12	180001fcffff4000	$vdst, $src0, $src1 $clamp $dpp8 $fi	[]	[]	8	0	0
 VOP3_gfx8_4	VOP3_gfx8	8	18000000ffff0000	$vdst, $src0, $src1 $op_sel $clamp	[]	[]	2	0	0
 VOP3_gfx10_7	VOP3_gfx10	8	18000000ffff0000	$vdst, $src0, $src1 $op_sel $clamp	[]	[]	2	0	0
 VOP3_gfx10_8	VOP3_gfx10	8	18000000ffff0000	$vdst, $src0, $src1 $op_sel $clamp	[]	[]	2	1	0
@@ -147,16 +147,16 @@ VOP2_dpp8_3	VOP2_dpp8	8	fe0001fc	$vdst, $sdst, $src0, $src1, $src2 $dpp8 $fi	[]	
 VOP2b_e64_dpp	VOP2b_e64_dpp	12	f20000180001ffffff0000	$vdst, $sdst, $src0, $src1, $src2 $clamp $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
 VOP2b_e64_dpp8	VOP2b_e64_dpp8	12	180001fcffff0000	$vdst, $sdst, $src0, $src1, $src2 $clamp $dpp8 $fi	[]	[]	8	0	0
 VOP2_gfx6_3	VOP2_gfx6	8	18000000fffff000	$vdst, $src0, $src1 $clamp	[]	[]	2	0	0
-VOP2_gfx10_3	VOP2_gfx10	8	18000000ffffc800	$vdst, $src0, $src1	[]	[]	2	0	0
+VOP2_gfx10_3	VOP2_gfx10	8	18000000ffffc000	$vdst, $src0, $src1	[]	[]	2	0	0
 VOP2_gfx8_3	VOP2_gfx8	8	18000000fffff800	$vdst, $src0, $src1	[]	[]	2	0	0
-VOP2_e64_dpp_3	VOP2_e64_dpp	12	f20000180001ffffffc800	$vdst, $src0, $src1 $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
-VOP2_e64_dpp8_3	VOP2_e64_dpp8	12	180001fcffffc800	$vdst, $src0, $src1 $dpp8 $fi	[]	[]	8	0	0
-VOP3_gfx10_9	VOP3_gfx10	8	18000000ffff4800	$vdst, $src0, $src1, $src2 $clamp	[]	[]	2	0	0
+VOP2_e64_dpp_3	VOP2_e64_dpp	12	f20000180001ffffffc000	$vdst, $src0, $src1 $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
+VOP2_e64_dpp8_3	VOP2_e64_dpp8	12	180001fcffffc000	$vdst, $src0, $src1 $dpp8 $fi	[]	[]	8	0	0
+VOP3_gfx10_9	VOP3_gfx10	8	18000000ffff4000	$vdst, $src0, $src1, $src2 $clamp	[]	[]	2	0	0
 VOP3_gfx6	VOP3_gfx6	8	18000000fffff000	$vdst, $src0, $src1, $src2 $clamp	[]	[]	2	0	0
 VOP3_gfx8_6	VOP3_gfx8	8	18000000ffff7800	$vdst, $src0, $src1, $src2 $clamp	[]	[]	2	0	0
-VOP3_e64_dpp_7	VOP3_e64_dpp	12	f20000180001ffffff4800	$vdst, $src0, $src1, $src2 $clamp $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
-VOP3_e64_dpp8_7	VOP3_e64_dpp8	12	180001fcffff4800	$vdst, $src0, $src1, $src2 $clamp $dpp8 $fi	[]	[]	8	0	0
-VOP3_gfx10_10	VOP3_gfx10	8	18000000ffffc800	$vdst, $src0, $src1	[]	[]	2	0	0
+VOP3_e64_dpp_7	VOP3_e64_dpp	12	f20000180001ffffff4000	$vdst, $src0, $src1, $src2 $clamp $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
+VOP3_e64_dpp8_7	VOP3_e64_dpp8	12	180001fcffff4000	$vdst, $src0, $src1, $src2 $clamp $dpp8 $fi	[]	[]	8	0	0
+VOP3_gfx10_10	VOP3_gfx10	8	18000000ffffc000	$vdst, $src0, $src1	[]	[]	2	0	0
 VOP3_gfx6_2	VOP3_gfx6	8	18000000fffff800	$vdst, $src0, $src1	[]	[]	2	0	0
 VOP3_gfx8_7	VOP3_gfx8	8	18000000fffff800	$vdst, $src0, $src1	[]	[]	2	0	0
 VOP3_gfx10_11	VOP3_gfx10	8	18000000ffff8000	$vdst, $src0, $src1 $op_sel	[]	[]	2	1	0
@@ -173,21 +173,21 @@ VOP3b_gfx10_2	VOP3b_gfx10	8	18000000ffff0000	$vdst, $sdst, $src0, $src1, $src2 $
 VOP3b_gfx6_2	VOP3b_gfx6	8	18000000ffff8000	$vdst, $sdst, $src0, $src1, $src2 $clamp	[]	[]	2	0	0
 VOP3b_gfx8	VOP3b_gfx8	8	18000000ffff0000	$vdst, $sdst, $src0, $src1, $src2 $clamp	[]	[]	2	0	0
 VOP3_gfx6_3	VOP3_gfx6	8	18000000fffff800	$vdst, $src0, $src1, $src2	[]	[]	2	0	0
-VOP3_e64_dpp_11	VOP3_e64_dpp	12	f20000180001ffffffc800	$vdst, $src0, $src1 $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
-VOP3_e64_dpp8_11	VOP3_e64_dpp8	12	180001fcffffc800	$vdst, $src0, $src1 $dpp8 $fi	[]	[]	8	0	0
+VOP3_e64_dpp_11	VOP3_e64_dpp	12	f20000180001ffffffc000	$vdst, $src0, $src1 $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
+VOP3_e64_dpp8_11	VOP3_e64_dpp8	12	180001fcffffc000	$vdst, $src0, $src1 $dpp8 $fi	[]	[]	8	0	0
 VOP2_e32_5	VOP2_e32	4	fe000000	$vdst, $src0, $src1	[]	[]	0	1	0
 VOP2_gfx8_4	VOP2_gfx8	8	ffff7800	$vdst, $src0, $src1 $clamp $omod	[]	[]	2	0	0
-VOP2_gfx10_4	VOP2_gfx10	8	ffff4800	$vdst, $src0, $src1 $clamp $omod	[]	[]	2	0	0
+VOP2_gfx10_4	VOP2_gfx10	8	ffff4000	$vdst, $src0, $src1 $clamp $omod	[]	[]	2	0	0
 VOP2_gfx10_5	VOP2_gfx10	8	ffff0000	$vdst, $src0, $src1 $op_sel $clamp $omod	[]	[]	2	1	0
 VOP2_sdwa_5	VOP2_sdwa	8	40400000fe0001ff	$vdst, $src0, $src1 $clamp $omod $dst_sel $dst_unused $src0_sel $src1_sel	[]	[]	4	0	0
 VOP2_dpp_5	VOP2_dpp	8	20000fe0001ff	$vdst, $src0, $src1 $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	6	1	0
 VOP2_dpp8_4	VOP2_dpp8	8	fe0001fc	$vdst, $src0, $src1 $dpp8 $fi	[]	[]	6	1	0
-VOP2_e64_dpp_4	VOP2_e64_dpp	12	f20000000001ffffff4800	$vdst, $src0, $src1 $clamp $omod $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
+VOP2_e64_dpp_4	VOP2_e64_dpp	12	f20000000001ffffff4000	$vdst, $src0, $src1 $clamp $omod $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
 VOP2_e64_dpp_5	VOP2_e64_dpp	12	f20000000001ffffff0000	$vdst, $src0, $src1 $op_sel $clamp $omod $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	1	0
-VOP2_e64_dpp8_4	VOP2_e64_dpp8	12	1fcffff4800	$vdst, $src0, $src1 $clamp $omod $dpp8 $fi	[]	[]	8	0	0
+VOP2_e64_dpp8_4	VOP2_e64_dpp8	12	1fcffff4000	$vdst, $src0, $src1 $clamp $omod $dpp8 $fi	[]	[]	8	0	0
 VOP2_e64_dpp8_5	VOP2_e64_dpp8	12	1fcffff0000	$vdst, $src0, $src1 $op_sel $clamp $omod $dpp8 $fi	[]	[]	8	1	0
 VOP2_gfx6_4	VOP2_gfx6	8	fffff000	$vdst, $src0, $src1 $clamp $omod	[]	[]	2	0	0
-VOP3_gfx10_14	VOP3_gfx10	8	ffff4800	$vdst, $src0, $src1 $clamp $omod	[]	[]	2	0	0
+VOP3_gfx10_14	VOP3_gfx10	8	ffff4000	$vdst, $src0, $src1 $clamp $omod	[]	[]	2	0	0
 VOP3_gfx6_4	VOP3_gfx6	8	fffff000	$vdst, $src0, $src1 $clamp $omod	[]	[]	2	0	0
 VOP3_gfx8_9	VOP3_gfx8	8	ffff7800	$vdst, $src0, $src1 $clamp $omod	[]	[]	2	0	0
 VOP3_gfx8_10	VOP3_gfx8	8	ffff7800	$vdst, $src0, $src1 $clamp $omod	[]	[]	1	-1	0
@@ -199,44 +199,44 @@ VOP3_e64_dpp_12	VOP3_e64_dpp	12	f20000000001ffffff0000	$vdst, $src0, $src1, $src
 VOP3_e64_dpp_13	VOP3_e64_dpp	12	f20000000001ffffff0000	$vdst, $src0, $src1, $src2 $op_sel $clamp $omod $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	1	0
 VOP3_e64_dpp8_12	VOP3_e64_dpp8	12	1fcffff0000	$vdst, $src0, $src1, $src2 $op_sel $clamp $omod $dpp8 $fi	[]	[]	8	0	0
 VOP3_e64_dpp8_13	VOP3_e64_dpp8	12	1fcffff0000	$vdst, $src0, $src1, $src2 $op_sel $clamp $omod $dpp8 $fi	[]	[]	8	1	0
-VOP3_gfx10_17	VOP3_gfx10	8	ffff4800	$vdst, $src0, $src1, $src2 $clamp $omod	[]	[]	2	0	0
+VOP3_gfx10_17	VOP3_gfx10	8	ffff4000	$vdst, $src0, $src1, $src2 $clamp $omod	[]	[]	2	0	0
 VOP3_gfx6_5	VOP3_gfx6	8	fffff000	$vdst, $src0, $src1, $src2 $clamp $omod	[]	[]	2	0	0
-VOP3_e64_dpp_14	VOP3_e64_dpp	12	f20000000001ffffff4800	$vdst, $src0, $src1, $src2 $clamp $omod $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
-VOP3_e64_dpp8_14	VOP3_e64_dpp8	12	1fcffff4800	$vdst, $src0, $src1, $src2 $clamp $omod $dpp8 $fi	[]	[]	8	0	0
+VOP3_e64_dpp_14	VOP3_e64_dpp	12	f20000000001ffffff4000	$vdst, $src0, $src1, $src2 $clamp $omod $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
+VOP3_e64_dpp8_14	VOP3_e64_dpp8	12	1fcffff4000	$vdst, $src0, $src1, $src2 $clamp $omod $dpp8 $fi	[]	[]	8	0	0
 VOP2_e32_6	VOP2_e32	4	fe000000	$vdst, $src0, $imm, $src1	[]	[]	0	0	0
 VOP2_e32_7	VOP2_e32	4	fe000000	$vdst, $src0, $src1, $imm	[]	[]	0	0	0
 VOP2_e32_8	VOP2_e32	4	fe000000	$vdst, $src0, $imm, $src1	[]	[]	0	1	0
 VOP2_e32_9	VOP2_e32	4	fe000000	$vdst, $src0, $src1, $imm	[]	[]	0	1	0
 VOP1_gfx8_3	VOP1_gfx8	8	ffff7800	$vdst, $src0 $clamp $omod	[]	[]	2	0	0
-VOP1_gfx10_4	VOP1_gfx10	8	ffff4800	$vdst, $src0 $clamp $omod	[]	[]	2	0	0
+VOP1_gfx10_4	VOP1_gfx10	8	ffff4000	$vdst, $src0 $clamp $omod	[]	[]	2	0	0
 VOP1_gfx10_5	VOP1_gfx10	8	ffff0000	$vdst, $src0 $op_sel $clamp $omod	[]	[]	2	1	0
 VOP1_sdwa_3	VOP1_sdwa	8	ff400000fe01ffff	$vdst, $src0 $clamp $omod $dst_sel $dst_unused $src0_sel	[]	[]	4	0	0
-VOP1_e64_dpp_3	VOP1_e64_dpp	12	f20000000001ffffff4800	$vdst, $src0 $clamp $omod $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
+VOP1_e64_dpp_3	VOP1_e64_dpp	12	f20000000001ffffff4000	$vdst, $src0 $clamp $omod $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
 VOP1_e64_dpp_4	VOP1_e64_dpp	12	f20000000001ffffff0000	$vdst, $src0 $op_sel $clamp $omod $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	1	0
-VOP1_e64_dpp8_3	VOP1_e64_dpp8	12	1fcffff4800	$vdst, $src0 $clamp $omod $dpp8 $fi	[]	[]	8	0	0
+VOP1_e64_dpp8_3	VOP1_e64_dpp8	12	1fcffff4000	$vdst, $src0 $clamp $omod $dpp8 $fi	[]	[]	8	0	0
 VOP1_e64_dpp8_4	VOP1_e64_dpp8	12	1fcffff0000	$vdst, $src0 $op_sel $clamp $omod $dpp8 $fi	[]	[]	8	1	0
 VOP1_gfx6_3	VOP1_gfx6	8	fffff000	$vdst, $src0 $clamp $omod	[]	[]	2	0	0
-VOP1_gfx10_6	VOP1_gfx10	8	18000000ffff4800	$vdst, $src0 $clamp	[]	[]	2	0	0
+VOP1_gfx10_6	VOP1_gfx10	8	18000000ffff4000	$vdst, $src0 $clamp	[]	[]	2	0	0
 VOP1_gfx6_4	VOP1_gfx6	8	18000000fffff000	$vdst, $src0 $clamp	[]	[]	2	0	0
 VOP1_gfx8_4	VOP1_gfx8	8	18000000ffff7800	$vdst, $src0 $clamp	[]	[]	2	0	0
-VOP1_e64_dpp_5	VOP1_e64_dpp	12	f20000180001ffffff4800	$vdst, $src0 $clamp $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
-VOP1_e64_dpp8_5	VOP1_e64_dpp8	12	180001fcffff4800	$vdst, $src0 $clamp $dpp8 $fi	[]	[]	8	0	0
-VOP3_gfx10_18	VOP3_gfx10	8	ffff4800	$vdst, $src0, $src1 $clamp $omod	[]	[]	1	-1	0
-VOP3_e64_dpp_15	VOP3_e64_dpp	12	f20000000001ffffff4800	$vdst, $src0, $src1 $clamp $omod $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	7	-1	0
-VOP3_e64_dpp8_15	VOP3_e64_dpp8	12	1fcffff4800	$vdst, $src0, $src1 $clamp $omod $dpp8 $fi	[]	[]	7	-1	0
+VOP1_e64_dpp_5	VOP1_e64_dpp	12	f20000180001ffffff4000	$vdst, $src0 $clamp $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
+VOP1_e64_dpp8_5	VOP1_e64_dpp8	12	180001fcffff4000	$vdst, $src0 $clamp $dpp8 $fi	[]	[]	8	0	0
+VOP3_gfx10_18	VOP3_gfx10	8	ffff4000	$vdst, $src0, $src1 $clamp $omod	[]	[]	1	-1	0
+VOP3_e64_dpp_15	VOP3_e64_dpp	12	f20000000001ffffff4000	$vdst, $src0, $src1 $clamp $omod $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	7	-1	0
+VOP3_e64_dpp8_15	VOP3_e64_dpp8	12	1fcffff4000	$vdst, $src0, $src1 $clamp $omod $dpp8 $fi	[]	[]	7	-1	0
 VOP3b_gfx10_3	VOP3b_gfx10	8	ffff0000	$vdst, $sdst, $src0, $src1, $src2 $clamp $omod	[]	[]	2	0	0
 VOP3b_gfx6_3	VOP3b_gfx6	8	ffff8000	$vdst, $sdst, $src0, $src1, $src2 $clamp $omod	[]	[]	2	0	0
 VOP3b_gfx8_2	VOP3b_gfx8	8	ffff0000	$vdst, $sdst, $src0, $src1, $src2 $clamp $omod	[]	[]	2	0	0
 VOP3_gfx8_13	VOP3_gfx8	8	18000000ffff7800	$vdst, $src0, $src1 $clamp	[]	[]	1	-1	0
-VOP3_gfx10_19	VOP3_gfx10	8	18000000ffff4800	$vdst, $src0, $src1 $clamp	[]	[]	1	-1	0
-VOP3_e64_dpp_16	VOP3_e64_dpp	12	f20000180001ffffff4800	$vdst, $src0, $src1 $clamp $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	7	-1	0
-VOP3_e64_dpp8_16	VOP3_e64_dpp8	12	180001fcffff4800	$vdst, $src0, $src1 $clamp $dpp8 $fi	[]	[]	7	-1	0
+VOP3_gfx10_19	VOP3_gfx10	8	18000000ffff4000	$vdst, $src0, $src1 $clamp	[]	[]	1	-1	0
+VOP3_e64_dpp_16	VOP3_e64_dpp	12	f20000180001ffffff4000	$vdst, $src0, $src1 $clamp $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	7	-1	0
+VOP3_e64_dpp8_16	VOP3_e64_dpp8	12	180001fcffff4000	$vdst, $src0, $src1 $clamp $dpp8 $fi	[]	[]	7	-1	0
 VOP1_sdwa_4	VOP1_sdwa	8	ff401f00fe01ffff	$vdst, $src0 $clamp $omod $src0_sel	[]	[]	4	0	0
 VOP3_gfx8_14	VOP3_gfx8	8	18000000ffff8000	$vdst, $src0, $src1 $op_sel	[]	[]	0	0	0
 VOPC_e32	VOPC_e32	4	fffe0000	$sdst, $src0, $src1	[]	[]	0	0	0
 VOPC_e32_2	VOPC_e32	4	fffe0000	$sdst, $src0, $src1	[]	[]	0	1	0
 VOPC_gfx8	VOPC_gfx8	8	18000000ffff7800	$sdst, $src0, $src1 $clamp	[]	[]	2	0	0
-VOPC_gfx10	VOPC_gfx10	8	18000000ffff4800	$sdst, $src0, $src1 $clamp	[]	[]	2	0	0
+VOPC_gfx10	VOPC_gfx10	8	18000000ffff4000	$sdst, $src0, $src1 $clamp	[]	[]	2	0	0
 VOPC_gfx10_2	VOPC_gfx10	8	18000000ffff0000	$sdst, $src0, $src1 $op_sel $clamp	[]	[]	2	1	0
 VOPC_sdwa_gfx9	VOPC_sdwa_gfx9	8	40400000fffe01ff	$sdst, $src0, $src1 $clamp $src0_sel $src1_sel	[]	[]	4	0	0
 VOPC_sdwa_gfx8	VOPC_sdwa_gfx8	8	4040df00fffe01ff	$sdst, $src0, $src1 $clamp $src0_sel $src1_sel	[]	[]	3	-1	0
@@ -244,36 +244,36 @@ VOPC_dpp	VOPC_dpp	8	20000fffe01ff	$sdst, $src0, $src1 $dpp_ctrl $row_mask $bank_
 VOPC_dpp_2	VOPC_dpp	8	20000fffe01ff	$sdst, $src0, $src1 $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	6	1	0
 VOPC_dpp8	VOPC_dpp8	8	fffe01fc	$sdst, $src0, $src1 $dpp8 $fi	[]	[]	6	0	0
 VOPC_dpp8_2	VOPC_dpp8	8	fffe01fc	$sdst, $src0, $src1 $dpp8 $fi	[]	[]	6	1	0
-VOPC_e64_dpp	VOPC_e64_dpp	12	f20000180001ffffff4800	$sdst, $src0, $src1 $clamp $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
+VOPC_e64_dpp	VOPC_e64_dpp	12	f20000180001ffffff4000	$sdst, $src0, $src1 $clamp $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
 VOPC_e64_dpp_2	VOPC_e64_dpp	12	f20000180001ffffff0000	$sdst, $src0, $src1 $op_sel $clamp $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	1	0
-VOPC_e64_dpp8	VOPC_e64_dpp8	12	180001fcffff4800	$sdst, $src0, $src1 $clamp $dpp8 $fi	[]	[]	8	0	0
+VOPC_e64_dpp8	VOPC_e64_dpp8	12	180001fcffff4000	$sdst, $src0, $src1 $clamp $dpp8 $fi	[]	[]	8	0	0
 VOPC_e64_dpp8_2	VOPC_e64_dpp8	12	180001fcffff0000	$sdst, $src0, $src1 $op_sel $clamp $dpp8 $fi	[]	[]	8	1	0
 VOPC_e32_3	VOPC_e32	4	fffe0000	$src0, $src1	[]	[]	0	0	0
 VOPC_e32_4	VOPC_e32	4	fffe0000	$src0, $src1	[]	[]	0	1	0
-VOPCx_gfx10	VOPCx_gfx10	8	18000000ffff4800	$src0, $src1 $clamp	[]	[]	2	0	0
+VOPCx_gfx10	VOPCx_gfx10	8	18000000ffff4000	$src0, $src1 $clamp	[]	[]	2	0	0
 VOPCx_gfx10_2	VOPCx_gfx10	8	18000000ffff0000	$src0, $src1 $op_sel $clamp	[]	[]	2	1	0
 VOPC_sdwa_gfx9_2	VOPC_sdwa_gfx9	8	4040ff00fffe01ff	$src0, $src1 $clamp $src0_sel $src1_sel	[]	[]	4	0	0
 VOPC_dpp_3	VOPC_dpp	8	20000fffe01ff	$src0, $src1 $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	6	0	0
 VOPC_dpp_4	VOPC_dpp	8	20000fffe01ff	$src0, $src1 $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	6	1	0
 VOPC_dpp8_3	VOPC_dpp8	8	fffe01fc	$src0, $src1 $dpp8 $fi	[]	[]	6	0	0
 VOPC_dpp8_4	VOPC_dpp8	8	fffe01fc	$src0, $src1 $dpp8 $fi	[]	[]	6	1	0
-VOPCx_e64_dpp	VOPCx_e64_dpp	12	f20000180001ffffff4800	$src0, $src1 $clamp $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
+VOPCx_e64_dpp	VOPCx_e64_dpp	12	f20000180001ffffff4000	$src0, $src1 $clamp $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
 VOPCx_e64_dpp_2	VOPCx_e64_dpp	12	f20000180001ffffff0000	$src0, $src1 $op_sel $clamp $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	1	0
-VOPCx_e64_dpp8	VOPCx_e64_dpp8	12	180001fcffff4800	$src0, $src1 $clamp $dpp8 $fi	[]	[]	8	0	0
+VOPCx_e64_dpp8	VOPCx_e64_dpp8	12	180001fcffff4000	$src0, $src1 $clamp $dpp8 $fi	[]	[]	8	0	0
 VOPCx_e64_dpp8_2	VOPCx_e64_dpp8	12	180001fcffff0000	$src0, $src1 $op_sel $clamp $dpp8 $fi	[]	[]	8	1	0
 VOPC_gfx6	VOPC_gfx6	8	18000000fffff000	$sdst, $src0, $src1 $clamp	[]	[]	2	0	0
 VOPC_gfx8_2	VOPC_gfx8	8	18000000fffff800	$sdst, $src0, $src1	[]	[]	2	0	0
-VOPC_gfx10_3	VOPC_gfx10	8	18000000ffffc800	$sdst, $src0, $src1	[]	[]	2	0	0
+VOPC_gfx10_3	VOPC_gfx10	8	18000000ffffc000	$sdst, $src0, $src1	[]	[]	2	0	0
 VOPC_gfx10_4	VOPC_gfx10	8	18000000ffff8000	$sdst, $src0, $src1 $op_sel	[]	[]	2	1	0
-VOPC_e64_dpp_3	VOPC_e64_dpp	12	f20000180001ffffffc800	$sdst, $src0, $src1 $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
+VOPC_e64_dpp_3	VOPC_e64_dpp	12	f20000180001ffffffc000	$sdst, $src0, $src1 $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
 VOPC_e64_dpp_4	VOPC_e64_dpp	12	f20000180001ffffff8000	$sdst, $src0, $src1 $op_sel $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	1	0
-VOPC_e64_dpp8_3	VOPC_e64_dpp8	12	180001fcffffc800	$sdst, $src0, $src1 $dpp8 $fi	[]	[]	8	0	0
+VOPC_e64_dpp8_3	VOPC_e64_dpp8	12	180001fcffffc000	$sdst, $src0, $src1 $dpp8 $fi	[]	[]	8	0	0
 VOPC_e64_dpp8_4	VOPC_e64_dpp8	12	180001fcffff8000	$sdst, $src0, $src1 $op_sel $dpp8 $fi	[]	[]	8	1	0
-VOPCx_gfx10_3	VOPCx_gfx10	8	18000000ffffc800	$src0, $src1	[]	[]	2	0	0
+VOPCx_gfx10_3	VOPCx_gfx10	8	18000000ffffc000	$src0, $src1	[]	[]	2	0	0
 VOPCx_gfx10_4	VOPCx_gfx10	8	18000000ffff8000	$src0, $src1 $op_sel	[]	[]	2	1	0
-VOPCx_e64_dpp_3	VOPCx_e64_dpp	12	f20000180001ffffffc800	$src0, $src1 $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
+VOPCx_e64_dpp_3	VOPCx_e64_dpp	12	f20000180001ffffffc000	$src0, $src1 $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	0	0
 VOPCx_e64_dpp_4	VOPCx_e64_dpp	12	f20000180001ffffff8000	$src0, $src1 $op_sel $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	8	1	0
-VOPCx_e64_dpp8_3	VOPCx_e64_dpp8	12	180001fcffffc800	$src0, $src1 $dpp8 $fi	[]	[]	8	0	0
+VOPCx_e64_dpp8_3	VOPCx_e64_dpp8	12	180001fcffffc000	$src0, $src1 $dpp8 $fi	[]	[]	8	0	0
 VOPCx_e64_dpp8_4	VOPCx_e64_dpp8	12	180001fcffff8000	$src0, $src1 $op_sel $dpp8 $fi	[]	[]	8	1	0
 VOPC_gfx6_2	VOPC_gfx6	8	18000000fffff800	$sdst, $src0, $src1	[]	[]	2	0	0
 VOP2_e32_10	VOP2_e32	4	fe000000	$vdst, $src0, $src1	[]	[]	-1	1	0
@@ -300,7 +300,7 @@ VOP3P_GFX10_4	VOP3P_GFX10	8	ffff8000	$vdst, $src0, $src1, $src2 $op_sel $op_sel_
 VOPD_GFX11	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X :: v_dual_fmac_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
 VOPD_GFX11_2	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X :: v_dual_fmaak_f32 $vdstY, $src0Y, $vsrc1Y, $immY	[]	[]	0	0	0
 VOPD_GFX11_3	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X :: v_dual_fmamk_f32 $vdstY, $src0Y, $immY, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_4	VOPD_GFX11	8	1fe00fffe0000	$vdstX, $src0X, $vsrc1X :: v_dual_mov_b32 $vdstY, $src0Y	[]	[]	0	0	0
+VOPD_GFX11_4	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X :: v_dual_mov_b32 $vdstY, $src0Y	[]	[]	0	0	0
 VOPD_GFX11_5	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X :: v_dual_cndmask_b32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
 VOPD_GFX11_6	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X :: v_dual_mul_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
 VOPD_GFX11_7	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X :: v_dual_add_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
@@ -317,7 +317,7 @@ VOPD_GFX11_17	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X :: v_dual_and_b32 $v
 VOPD_GFX11_18	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X, $immX :: v_dual_fmac_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
 VOPD_GFX11_19	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X, $immX :: v_dual_fmaak_f32 $vdstY, $src0Y, $vsrc1Y, $immY	[]	[]	0	0	0
 VOPD_GFX11_20	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X, $immX :: v_dual_fmamk_f32 $vdstY, $src0Y, $immY, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_21	VOPD_GFX11	8	1fe00fffe0000	$vdstX, $src0X, $vsrc1X, $immX :: v_dual_mov_b32 $vdstY, $src0Y	[]	[]	0	0	0
+VOPD_GFX11_21	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X, $immX :: v_dual_mov_b32 $vdstY, $src0Y	[]	[]	0	0	0
 VOPD_GFX11_22	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X, $immX :: v_dual_cndmask_b32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
 VOPD_GFX11_23	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X, $immX :: v_dual_mul_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
 VOPD_GFX11_24	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X, $immX :: v_dual_add_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
@@ -334,7 +334,7 @@ VOPD_GFX11_34	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $vsrc1X, $immX :: v_dual_and
 VOPD_GFX11_35	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $immX, $vsrc1X :: v_dual_fmac_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
 VOPD_GFX11_36	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $immX, $vsrc1X :: v_dual_fmaak_f32 $vdstY, $src0Y, $vsrc1Y, $immY	[]	[]	0	0	0
 VOPD_GFX11_37	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $immX, $vsrc1X :: v_dual_fmamk_f32 $vdstY, $src0Y, $immY, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_38	VOPD_GFX11	8	1fe00fffe0000	$vdstX, $src0X, $immX, $vsrc1X :: v_dual_mov_b32 $vdstY, $src0Y	[]	[]	0	0	0
+VOPD_GFX11_38	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $immX, $vsrc1X :: v_dual_mov_b32 $vdstY, $src0Y	[]	[]	0	0	0
 VOPD_GFX11_39	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $immX, $vsrc1X :: v_dual_cndmask_b32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
 VOPD_GFX11_40	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $immX, $vsrc1X :: v_dual_mul_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
 VOPD_GFX11_41	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $immX, $vsrc1X :: v_dual_add_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
@@ -348,70 +348,70 @@ VOPD_GFX11_48	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $immX, $vsrc1X :: v_dual_dot
 VOPD_GFX11_49	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $immX, $vsrc1X :: v_dual_add_nc_u32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
 VOPD_GFX11_50	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $immX, $vsrc1X :: v_dual_lshlrev_b32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
 VOPD_GFX11_51	VOPD_GFX11	8	fffe0000	$vdstX, $src0X, $immX, $vsrc1X :: v_dual_and_b32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_52	VOPD_GFX11	8	fffffe00	$vdstX, $src0X :: v_dual_fmac_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_53	VOPD_GFX11	8	fffffe00	$vdstX, $src0X :: v_dual_fmaak_f32 $vdstY, $src0Y, $vsrc1Y, $immY	[]	[]	0	0	0
-VOPD_GFX11_54	VOPD_GFX11	8	fffffe00	$vdstX, $src0X :: v_dual_fmamk_f32 $vdstY, $src0Y, $immY, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_55	VOPD_GFX11	8	1fe00fffffe00	$vdstX, $src0X :: v_dual_mov_b32 $vdstY, $src0Y	[]	[]	0	0	0
-VOPD_GFX11_56	VOPD_GFX11	8	fffffe00	$vdstX, $src0X :: v_dual_cndmask_b32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_57	VOPD_GFX11	8	fffffe00	$vdstX, $src0X :: v_dual_mul_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_58	VOPD_GFX11	8	fffffe00	$vdstX, $src0X :: v_dual_add_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_59	VOPD_GFX11	8	fffffe00	$vdstX, $src0X :: v_dual_sub_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_60	VOPD_GFX11	8	fffffe00	$vdstX, $src0X :: v_dual_subrev_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_61	VOPD_GFX11	8	fffffe00	$vdstX, $src0X :: v_dual_mul_dx9_zero_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_62	VOPD_GFX11	8	fffffe00	$vdstX, $src0X :: v_dual_max_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_63	VOPD_GFX11	8	fffffe00	$vdstX, $src0X :: v_dual_min_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_64	VOPD_GFX11	8	fffffe00	$vdstX, $src0X :: v_dual_dot2acc_f32_f16 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_65	VOPD_GFX11	8	fffffe00	$vdstX, $src0X :: v_dual_dot2acc_f32_bf16 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_66	VOPD_GFX11	8	fffffe00	$vdstX, $src0X :: v_dual_add_nc_u32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_67	VOPD_GFX11	8	fffffe00	$vdstX, $src0X :: v_dual_lshlrev_b32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-VOPD_GFX11_68	VOPD_GFX11	8	fffffe00	$vdstX, $src0X :: v_dual_and_b32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
-DS_Single_GFX8	DS_Single_GFX8	8	ffff00fffe0000	$vdst, $addr $offset $gds	[]	[]	0	0	0
-DS_Single_GFX6	DS_Single_GFX6	8	ffff00fffd0000	$vdst, $addr $offset $gds	[]	[]	0	0	0
-DS_Single_Returning_GFX90A	DS_Single_Returning_GFX90A	8	ffff00fdfe0000	$vdst, $addr $offset $gds	[]	[]	0	0	0
-DS_Single_GFX8_2	DS_Single_GFX8	8	ffff0000fffe0000	$addr, $data0 $offset $gds	[]	[]	0	0	0
-DS_Single_GFX6_2	DS_Single_GFX6	8	ffff0000fffd0000	$addr, $data0 $offset $gds	[]	[]	0	0	0
-DS_Single_GFX90A	DS_Single_GFX90A	8	ffff0000fdfe0000	$addr, $data0 $offset $gds	[]	[]	0	0	0
-DS_Pair_GFX8	DS_Pair_GFX8	8	ffff00fffe0000	$vdst, $addr $offset0 $offset1 $gds	[]	[]	0	0	0
-DS_Pair_GFX6	DS_Pair_GFX6	8	ffff00fffd0000	$vdst, $addr $offset0 $offset1 $gds	[]	[]	0	0	0
-DS_Pair_Returning_GFX90A	DS_Pair_Returning_GFX90A	8	ffff00fdfe0000	$vdst, $addr $offset0 $offset1 $gds	[]	[]	0	0	0
-DS_Pair_GFX8_2	DS_Pair_GFX8	8	ff000000fffe0000	$addr, $data0, $data1 $offset0 $offset1 $gds	[]	[]	0	0	0
-DS_Pair_GFX6_2	DS_Pair_GFX6	8	ff000000fffd0000	$addr, $data0, $data1 $offset0 $offset1 $gds	[]	[]	0	0	0
-DS_Pair_GFX90A	DS_Pair_GFX90A	8	ff000000fdfe0000	$addr, $data0, $data1 $offset0 $offset1 $gds	[]	[]	0	0	0
-DS_Single_Returning_GFX90A_2	DS_Single_Returning_GFX90A	8	fffffffdfe0000	$vdst $offset $gds	[]	[]	0	0	0
-DS_Single_GFX8_3	DS_Single_GFX8	8	fffffffffe0000	$vdst $offset $gds	[]	[]	0	0	0
-DS_Single_GFX6_3	DS_Single_GFX6	8	fffffffffd0000	$vdst $offset $gds	[]	[]	0	0	0
-DS_Single_GFX90A_2	DS_Single_GFX90A	8	ffff00fffdfe0000	$data0 $offset $gds	[]	[]	0	0	0
-DS_Single_GFX8_4	DS_Single_GFX8	8	ffff00fffffe0000	$data0 $offset $gds	[]	[]	0	0	0
-DS_Single_GFX6_4	DS_Single_GFX6	8	ffff00fffffd0000	$data0 $offset $gds	[]	[]	0	0	0
-DS_Single_GFX8_5	DS_Single_GFX8	8	ff0000fffe0000	$vdst, $addr, $data0 $offset $gds	[]	[]	0	0	0
-DS_Single_GFX6_5	DS_Single_GFX6	8	ff0000fffd0000	$vdst, $addr, $data0 $offset $gds	[]	[]	0	0	0
-DS_Single_Returning_GFX90A_3	DS_Single_Returning_GFX90A	8	ff0000fdfe0000	$vdst, $addr, $data0 $offset $gds	[]	[]	0	0	0
-DS_Single_GFX6_6	DS_Single_GFX6	8	ffffff00fffd0000	$addr $offset $gds	[]	[]	0	0	0
-DS_Single_GFX8_6	DS_Single_GFX8	8	ffffff00fffe0000	$addr $offset $gds	[]	[]	0	0	0
-DS_Single_GFX8_7	DS_Single_GFX8	8	ff000000fffe0000	$addr, $data0, $data1 $offset $gds	[]	[]	0	0	0
-DS_Single_GFX6_7	DS_Single_GFX6	8	ff000000fffd0000	$addr, $data0, $data1 $offset $gds	[]	[]	0	0	0
-DS_Single_GFX90A_3	DS_Single_GFX90A	8	ff000000fdfe0000	$addr, $data0, $data1 $offset $gds	[]	[]	0	0	0
+VOPD_GFX11_52	VOPD_GFX11	8	fffe0000	$vdstX, $src0X :: v_dual_fmac_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_53	VOPD_GFX11	8	fffe0000	$vdstX, $src0X :: v_dual_fmaak_f32 $vdstY, $src0Y, $vsrc1Y, $immY	[]	[]	0	0	0
+VOPD_GFX11_54	VOPD_GFX11	8	fffe0000	$vdstX, $src0X :: v_dual_fmamk_f32 $vdstY, $src0Y, $immY, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_55	VOPD_GFX11	8	fffe0000	$vdstX, $src0X :: v_dual_mov_b32 $vdstY, $src0Y	[]	[]	0	0	0
+VOPD_GFX11_56	VOPD_GFX11	8	fffe0000	$vdstX, $src0X :: v_dual_cndmask_b32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_57	VOPD_GFX11	8	fffe0000	$vdstX, $src0X :: v_dual_mul_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_58	VOPD_GFX11	8	fffe0000	$vdstX, $src0X :: v_dual_add_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_59	VOPD_GFX11	8	fffe0000	$vdstX, $src0X :: v_dual_sub_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_60	VOPD_GFX11	8	fffe0000	$vdstX, $src0X :: v_dual_subrev_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_61	VOPD_GFX11	8	fffe0000	$vdstX, $src0X :: v_dual_mul_dx9_zero_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_62	VOPD_GFX11	8	fffe0000	$vdstX, $src0X :: v_dual_max_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_63	VOPD_GFX11	8	fffe0000	$vdstX, $src0X :: v_dual_min_f32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_64	VOPD_GFX11	8	fffe0000	$vdstX, $src0X :: v_dual_dot2acc_f32_f16 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_65	VOPD_GFX11	8	fffe0000	$vdstX, $src0X :: v_dual_dot2acc_f32_bf16 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_66	VOPD_GFX11	8	fffe0000	$vdstX, $src0X :: v_dual_add_nc_u32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_67	VOPD_GFX11	8	fffe0000	$vdstX, $src0X :: v_dual_lshlrev_b32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+VOPD_GFX11_68	VOPD_GFX11	8	fffe0000	$vdstX, $src0X :: v_dual_and_b32 $vdstY, $src0Y, $vsrc1Y	[]	[]	0	0	0
+DS_Single_GFX8	DS_Single_GFX8	8	fffe0000	$vdst, $addr $offset $gds	[]	[]	0	0	0
+DS_Single_GFX6	DS_Single_GFX6	8	fffd0000	$vdst, $addr $offset $gds	[]	[]	0	0	0
+DS_Single_Returning_GFX90A	DS_Single_Returning_GFX90A	8	fdfe0000	$vdst, $addr $offset $gds	[]	[]	0	0	0
+DS_Single_GFX8_2	DS_Single_GFX8	8	fffe0000	$addr, $data0 $offset $gds	[]	[]	0	0	0
+DS_Single_GFX6_2	DS_Single_GFX6	8	fffd0000	$addr, $data0 $offset $gds	[]	[]	0	0	0
+DS_Single_GFX90A	DS_Single_GFX90A	8	fdfe0000	$addr, $data0 $offset $gds	[]	[]	0	0	0
+DS_Pair_GFX8	DS_Pair_GFX8	8	fffe0000	$vdst, $addr $offset0 $offset1 $gds	[]	[]	0	0	0
+DS_Pair_GFX6	DS_Pair_GFX6	8	fffd0000	$vdst, $addr $offset0 $offset1 $gds	[]	[]	0	0	0
+DS_Pair_Returning_GFX90A	DS_Pair_Returning_GFX90A	8	fdfe0000	$vdst, $addr $offset0 $offset1 $gds	[]	[]	0	0	0
+DS_Pair_GFX8_2	DS_Pair_GFX8	8	fffe0000	$addr, $data0, $data1 $offset0 $offset1 $gds	[]	[]	0	0	0
+DS_Pair_GFX6_2	DS_Pair_GFX6	8	fffd0000	$addr, $data0, $data1 $offset0 $offset1 $gds	[]	[]	0	0	0
+DS_Pair_GFX90A	DS_Pair_GFX90A	8	fdfe0000	$addr, $data0, $data1 $offset0 $offset1 $gds	[]	[]	0	0	0
+DS_Single_Returning_GFX90A_2	DS_Single_Returning_GFX90A	8	fdfe0000	$vdst $offset $gds	[]	[]	0	0	0
+DS_Single_GFX8_3	DS_Single_GFX8	8	fffe0000	$vdst $offset $gds	[]	[]	0	0	0
+DS_Single_GFX6_3	DS_Single_GFX6	8	fffd0000	$vdst $offset $gds	[]	[]	0	0	0
+DS_Single_GFX90A_2	DS_Single_GFX90A	8	fdfe0000	$data0 $offset $gds	[]	[]	0	0	0
+DS_Single_GFX8_4	DS_Single_GFX8	8	fffe0000	$data0 $offset $gds	[]	[]	0	0	0
+DS_Single_GFX6_4	DS_Single_GFX6	8	fffd0000	$data0 $offset $gds	[]	[]	0	0	0
+DS_Single_GFX8_5	DS_Single_GFX8	8	fffe0000	$vdst, $addr, $data0 $offset $gds	[]	[]	0	0	0
+DS_Single_GFX6_5	DS_Single_GFX6	8	fffd0000	$vdst, $addr, $data0 $offset $gds	[]	[]	0	0	0
+DS_Single_Returning_GFX90A_3	DS_Single_Returning_GFX90A	8	fdfe0000	$vdst, $addr, $data0 $offset $gds	[]	[]	0	0	0
+DS_Single_GFX6_6	DS_Single_GFX6	8	fffd0000	$addr $offset $gds	[]	[]	0	0	0
+DS_Single_GFX8_6	DS_Single_GFX8	8	fffe0000	$addr $offset $gds	[]	[]	0	0	0
+DS_Single_GFX8_7	DS_Single_GFX8	8	fffe0000	$addr, $data0, $data1 $offset $gds	[]	[]	0	0	0
+DS_Single_GFX6_7	DS_Single_GFX6	8	fffd0000	$addr, $data0, $data1 $offset $gds	[]	[]	0	0	0
+DS_Single_GFX90A_3	DS_Single_GFX90A	8	fdfe0000	$addr, $data0, $data1 $offset $gds	[]	[]	0	0	0
 DS_Single_GFX8_8	DS_Single_GFX8	8	fffe0000	$vdst, $addr, $data0, $data1 $offset $gds	[]	[]	0	0	0
 DS_Single_GFX6_8	DS_Single_GFX6	8	fffd0000	$vdst, $addr, $data0, $data1 $offset $gds	[]	[]	0	0	0
 DS_Single_Returning_GFX90A_4	DS_Single_Returning_GFX90A	8	fdfe0000	$vdst, $addr, $data0, $data1 $offset $gds	[]	[]	0	0	0
 DS_Pair_GFX8_3	DS_Pair_GFX8	8	fffe0000	$vdst, $addr, $data0, $data1 $offset0 $offset1 $gds	[]	[]	0	0	0
 DS_Pair_GFX6_3	DS_Pair_GFX6	8	fffd0000	$vdst, $addr, $data0, $data1 $offset0 $offset1 $gds	[]	[]	0	0	0
 DS_Pair_Returning_GFX90A_2	DS_Pair_Returning_GFX90A	8	fdfe0000	$vdst, $addr, $data0, $data1 $offset0 $offset1 $gds	[]	[]	0	0	0
-DS_Single_Returning_GFX90A_5	DS_Single_Returning_GFX90A	8	ff0000fdff0000	$vdst, $addr, $data0 $offset	[]	[]	0	0	0
-DS_Single_GFX8_9	DS_Single_GFX8	8	ff0000ffff0000	$vdst, $addr, $data0 $offset	[]	[]	0	0	0
-DS_Single_GFX6_9	DS_Single_GFX6	8	ff0000ffff0000	$vdst, $addr, $data0 $offset	[]	[]	0	0	0
-DS_Single_GFX6_10	DS_Single_GFX6	8	ffffffffffffffff		[]	[]	0	0	0
-DS_Single_GFX90A_4	DS_Single_GFX90A	8	ffffffffffffffff		[]	[]	0	0	0
-DS_Single_GFX8_10	DS_Single_GFX8	8	ffffffffffffffff		[]	[]	0	0	0
-DS_Single_GFX6_11	DS_Single_GFX6	8	ffff00ffff0000	$vdst, $addr $offset gds	[]	[]	0	0	0
-DS_Single_GFX8_11	DS_Single_GFX8	8	ffff00ffff0000	$vdst, $addr $offset gds	[]	[]	0	0	0
-DS_Single_GFX6_12	DS_Single_GFX6	8	ff00ffffff0000	$vdst, $data0 $offset gds	[]	[]	0	0	0
-DS_Sync_GFX6	DS_Sync_GFX6	8	ffffffffffff0000	$offset gds	[]	[]	0	0	0
-DS_Sync_GFX90A	DS_Sync_GFX90A	8	ffffffffffff0000	$offset gds	[]	[]	0	0	0
-DS_Sync_GFX8	DS_Sync_GFX8	8	ffffffffffff0000	$offset gds	[]	[]	0	0	0
-DS_Sync_GFX6_2	DS_Sync_GFX6	8	ffffff00ffff0000	$data0 $offset gds	[]	[]	0	0	0
-DS_Sync_GFX90A_2	DS_Sync_GFX90A	8	ffffff00fdff0000	$data0 $offset gds	[]	[]	0	0	0
-DS_Sync_GFX8_2	DS_Sync_GFX8	8	ffffff00ffff0000	$data0 $offset gds	[]	[]	0	0	0
+DS_Single_Returning_GFX90A_5	DS_Single_Returning_GFX90A	8	fdff0000	$vdst, $addr, $data0 $offset	[]	[]	0	0	0
+DS_Single_GFX8_9	DS_Single_GFX8	8	ffff0000	$vdst, $addr, $data0 $offset	[]	[]	0	0	0
+DS_Single_GFX6_9	DS_Single_GFX6	8	ffff0000	$vdst, $addr, $data0 $offset	[]	[]	0	0	0
+DS_Single_GFX6_10	DS_Single_GFX6	8	ffffffff		[]	[]	0	0	0
+DS_Single_GFX90A_4	DS_Single_GFX90A	8	fdffffff		[]	[]	0	0	0
+DS_Single_GFX8_10	DS_Single_GFX8	8	ffffffff		[]	[]	0	0	0
+DS_Single_GFX6_11	DS_Single_GFX6	8	ffff0000	$vdst, $addr $offset gds	[]	[]	0	0	0
+DS_Single_GFX8_11	DS_Single_GFX8	8	ffff0000	$vdst, $addr $offset gds	[]	[]	0	0	0
+DS_Single_GFX6_12	DS_Single_GFX6	8	ffff0000	$vdst, $data0 $offset gds	[]	[]	0	0	0
+DS_Sync_GFX6	DS_Sync_GFX6	8	ff00ffff0000	$offset gds	[]	[]	0	0	0
+DS_Sync_GFX90A	DS_Sync_GFX90A	8	ff00fdff0000	$offset gds	[]	[]	0	0	0
+DS_Sync_GFX8	DS_Sync_GFX8	8	ff00ffff0000	$offset gds	[]	[]	0	0	0
+DS_Sync_GFX6_2	DS_Sync_GFX6	8	ff00ffff0000	$data0 $offset gds	[]	[]	0	0	0
+DS_Sync_GFX90A_2	DS_Sync_GFX90A	8	ff00fdff0000	$data0 $offset gds	[]	[]	0	0	0
+DS_Sync_GFX8_2	DS_Sync_GFX8	8	ff00ffff0000	$data0 $offset gds	[]	[]	0	0	0
 DS_Single_GFX6_13	DS_Single_GFX6	8	ffff0000	$vdst, $addr, $data0, $data1 $offset	[]	[]	0	0	0
 FLAT_GFX10	FLAT_GFX10	8	ff0000fffce000	$vdst, $vaddr $offset $cpol	[]	[]	0	1	0
 FLAT_GFX7	FLAT_GFX7	8	ff0000fffce000	$vdst, $vaddr $offset $cpol	[]	[]	0	1	0
@@ -474,23 +474,23 @@ MUBUF_GFX6_9	MUBUF_GFX6	8	a00000ffffb000	$vdata, $vaddr, $srsrc, $soffset idxen 
 MUBUF_GFX8_8	MUBUF_GFX8	8	e00000fffdb000	$vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol tfe	[]	[]	0	0	0
 MUBUF_GFX11_8	MUBUF_GFX11	8	e00000ffff8000	$vdata, $vaddr, $srsrc, $soffset idxen offen $offset $cpol tfe	[]	[]	0	0	0
 MUBUF_GFX6_10	MUBUF_GFX6	8	a00000ffffb000	$vdata, $vaddr, $srsrc, $soffset addr64 $offset $cpol tfe	[]	[]	0	0	0
-MUBUF_GFX10_9	MUBUF_GFX10	8	a0ff00ffff3000	off, $srsrc, $soffset $offset $cpol lds	[]	[]	0	0	0
-MUBUF_GFX6_11	MUBUF_GFX6	8	a0ff00ffffb000	off, $srsrc, $soffset $offset $cpol lds	[]	[]	0	0	0
-MUBUF_GFX90A_5	MUBUF_GFX90A	8	e0ff00fffd3000	off, $srsrc, $soffset $offset $cpol lds	[]	[]	0	0	0
-MUBUF_GFX8_9	MUBUF_GFX8	8	e0ff00fffdb000	off, $srsrc, $soffset $offset $cpol lds	[]	[]	0	0	0
-MUBUF_GFX10_10	MUBUF_GFX10	8	a0ff00ffff3000	$vaddr, $srsrc, $soffset offen $offset $cpol lds	[]	[]	0	0	0
-MUBUF_GFX6_12	MUBUF_GFX6	8	a0ff00ffffb000	$vaddr, $srsrc, $soffset offen $offset $cpol lds	[]	[]	0	0	0
-MUBUF_GFX90A_6	MUBUF_GFX90A	8	e0ff00fffd3000	$vaddr, $srsrc, $soffset offen $offset $cpol lds	[]	[]	0	0	0
-MUBUF_GFX8_10	MUBUF_GFX8	8	e0ff00fffdb000	$vaddr, $srsrc, $soffset offen $offset $cpol lds	[]	[]	0	0	0
-MUBUF_GFX10_11	MUBUF_GFX10	8	a0ff00ffff3000	$vaddr, $srsrc, $soffset idxen $offset $cpol lds	[]	[]	0	0	0
-MUBUF_GFX6_13	MUBUF_GFX6	8	a0ff00ffffb000	$vaddr, $srsrc, $soffset idxen $offset $cpol lds	[]	[]	0	0	0
-MUBUF_GFX90A_7	MUBUF_GFX90A	8	e0ff00fffd3000	$vaddr, $srsrc, $soffset idxen $offset $cpol lds	[]	[]	0	0	0
-MUBUF_GFX8_11	MUBUF_GFX8	8	e0ff00fffdb000	$vaddr, $srsrc, $soffset idxen $offset $cpol lds	[]	[]	0	0	0
-MUBUF_GFX10_12	MUBUF_GFX10	8	a0ff00ffff3000	$vaddr, $srsrc, $soffset idxen offen $offset $cpol lds	[]	[]	0	0	0
-MUBUF_GFX6_14	MUBUF_GFX6	8	a0ff00ffffb000	$vaddr, $srsrc, $soffset idxen offen $offset $cpol lds	[]	[]	0	0	0
-MUBUF_GFX90A_8	MUBUF_GFX90A	8	e0ff00fffd3000	$vaddr, $srsrc, $soffset idxen offen $offset $cpol lds	[]	[]	0	0	0
-MUBUF_GFX8_12	MUBUF_GFX8	8	e0ff00fffdb000	$vaddr, $srsrc, $soffset idxen offen $offset $cpol lds	[]	[]	0	0	0
-MUBUF_GFX6_15	MUBUF_GFX6	8	a0ff00ffffb000	$vaddr, $srsrc, $soffset addr64 $offset $cpol lds	[]	[]	0	0	0
+MUBUF_GFX10_9	MUBUF_GFX10	8	a00000ffff3000	off, $srsrc, $soffset $offset $cpol lds	[]	[]	0	0	0
+MUBUF_GFX6_11	MUBUF_GFX6	8	a00000ffffb000	off, $srsrc, $soffset $offset $cpol lds	[]	[]	0	0	0
+MUBUF_GFX90A_5	MUBUF_GFX90A	8	600000fffd3000	off, $srsrc, $soffset $offset $cpol lds	[]	[]	0	0	0
+MUBUF_GFX8_9	MUBUF_GFX8	8	e00000fffdb000	off, $srsrc, $soffset $offset $cpol lds	[]	[]	0	0	0
+MUBUF_GFX10_10	MUBUF_GFX10	8	a00000ffff3000	$vaddr, $srsrc, $soffset offen $offset $cpol lds	[]	[]	0	0	0
+MUBUF_GFX6_12	MUBUF_GFX6	8	a00000ffffb000	$vaddr, $srsrc, $soffset offen $offset $cpol lds	[]	[]	0	0	0
+MUBUF_GFX90A_6	MUBUF_GFX90A	8	600000fffd3000	$vaddr, $srsrc, $soffset offen $offset $cpol lds	[]	[]	0	0	0
+MUBUF_GFX8_10	MUBUF_GFX8	8	e00000fffdb000	$vaddr, $srsrc, $soffset offen $offset $cpol lds	[]	[]	0	0	0
+MUBUF_GFX10_11	MUBUF_GFX10	8	a00000ffff3000	$vaddr, $srsrc, $soffset idxen $offset $cpol lds	[]	[]	0	0	0
+MUBUF_GFX6_13	MUBUF_GFX6	8	a00000ffffb000	$vaddr, $srsrc, $soffset idxen $offset $cpol lds	[]	[]	0	0	0
+MUBUF_GFX90A_7	MUBUF_GFX90A	8	600000fffd3000	$vaddr, $srsrc, $soffset idxen $offset $cpol lds	[]	[]	0	0	0
+MUBUF_GFX8_11	MUBUF_GFX8	8	e00000fffdb000	$vaddr, $srsrc, $soffset idxen $offset $cpol lds	[]	[]	0	0	0
+MUBUF_GFX10_12	MUBUF_GFX10	8	a00000ffff3000	$vaddr, $srsrc, $soffset idxen offen $offset $cpol lds	[]	[]	0	0	0
+MUBUF_GFX6_14	MUBUF_GFX6	8	a00000ffffb000	$vaddr, $srsrc, $soffset idxen offen $offset $cpol lds	[]	[]	0	0	0
+MUBUF_GFX90A_8	MUBUF_GFX90A	8	600000fffd3000	$vaddr, $srsrc, $soffset idxen offen $offset $cpol lds	[]	[]	0	0	0
+MUBUF_GFX8_12	MUBUF_GFX8	8	e00000fffdb000	$vaddr, $srsrc, $soffset idxen offen $offset $cpol lds	[]	[]	0	0	0
+MUBUF_GFX6_15	MUBUF_GFX6	8	a00000ffffb000	$vaddr, $srsrc, $soffset addr64 $offset $cpol lds	[]	[]	0	0	0
 FLAT_GFX940_6	FLAT_GFX940	8	7f0000fdfce000	$vaddr, off $offset $cpol	[]	[]	0	1	0
 FLAT_GFX90A_5	FLAT_GFX90A	8	7f0000fdfce000	$vaddr, off $offset $cpol lds	[]	[]	0	0	0
 FLAT_GFX7_5	FLAT_GFX7	8	ff0000fffce000	$vaddr, off $offset $cpol lds	[]	[]	0	0	0
@@ -536,8 +536,8 @@ FLAT_GFX10_17	FLAT_GFX10	8	800000fffce000	$vdst, $saddr $offset $cpol	[]	[]	0	0	
 FLAT_GFX11_13	FLAT_GFX11	8	800000ffff0000	$vdst, $saddr $offset $cpol	[]	[]	0	0	0
 FLAT_GFX10_18	FLAT_GFX10	8	800000fffce000	$vdata, $saddr $offset $cpol	[]	[]	0	0	0
 FLAT_GFX11_14	FLAT_GFX11	8	800000ffff0000	$vdata, $saddr $offset $cpol	[]	[]	0	0	0
-MUBUF_GFX90A_9	MUBUF_GFX90A	8	e0ff00fffd3000	$srsrc, $soffset $offset lds $cpol	[]	[]	0	0	0
-MUBUF_GFX8_13	MUBUF_GFX8	8	e0ff00fffdb000	$srsrc, $soffset $offset lds $cpol	[]	[]	0	0	0
+MUBUF_GFX90A_9	MUBUF_GFX90A	8	600000fffd3000	$srsrc, $soffset $offset lds $cpol	[]	[]	0	0	0
+MUBUF_GFX8_13	MUBUF_GFX8	8	e00000fffdb000	$srsrc, $soffset $offset lds $cpol	[]	[]	0	0	0
 FLAT_GFX10_19	FLAT_GFX10	8	ff0000fffce000	$vdst, $vaddr, $vdata $offset $cpol	[]	[]	0	1	0
 FLAT_GFX7_12	FLAT_GFX7	8	ff0000fffce000	$vdst, $vaddr, $vdata $offset $cpol	[]	[]	0	1	0
 FLAT_GFX11_15	FLAT_GFX11	8	ff0000ffff0000	$vdst, $vaddr, $vdata $offset $cpol	[]	[]	0	1	0
@@ -574,13 +574,13 @@ MTBUF_GFX90A_4	MTBUF_GFX90A	8	fc07b000	$vdata, $vaddr, $srsrc, $soffset $format 
 MTBUF_GFX8_4	MTBUF_GFX8	8	a00000fc07b000	$vdata, $vaddr, $srsrc, $soffset $format idxen offen $offset $cpol	[]	[]	0	0	0
 MTBUF_GFX6_4	MTBUF_GFX6	8	a00000fc07b000	$vdata, $vaddr, $srsrc, $soffset $format idxen offen $offset $cpol	[]	[]	0	0	0
 MTBUF_GFX6_5	MTBUF_GFX6	8	a00000fc07b000	$vdata, $vaddr, $srsrc, $soffset $format addr64 $offset $cpol	[]	[]	0	0	0
-MUBUF_GFX6_16	MUBUF_GFX6	8	ffffff00ffffffff		[]	[]	0	0	0
-MUBUF_GFX90A_10	MUBUF_GFX90A	8	ffffff00ffffffff		[]	[]	0	0	0
-MUBUF_GFX8_14	MUBUF_GFX8	8	ffffff00ffffffff		[]	[]	0	0	0
-MUBUF_GFX90A_11	MUBUF_GFX90A	8	ffffff00fffd3fff	$cpol	[]	[]	0	0	0
+MUBUF_GFX6_16	MUBUF_GFX6	8	e00000fffff000		[]	[]	0	0	0
+MUBUF_GFX90A_10	MUBUF_GFX90A	8	600000fffff000		[]	[]	0	0	0
+MUBUF_GFX8_14	MUBUF_GFX8	8	e00000fffff000		[]	[]	0	0	0
+MUBUF_GFX90A_11	MUBUF_GFX90A	8	600000fffd3000	$cpol	[]	[]	0	0	0
 MUBUF_Unscoped	MUBUF_Unscoped	8	ffbffffffffd3fff	$cpol	[]	[]	0	0	0
-MUBUF_GFX10_13	MUBUF_GFX10	8	ffffff00ffffffff		[]	[]	0	0	0
-MUBUF_GFX11_9	MUBUF_GFX11	8	ffffff00ffffffff		[]	[]	0	0	0
+MUBUF_GFX10_13	MUBUF_GFX10	8	e00000fffff000		[]	[]	0	0	0
+MUBUF_GFX11_9	MUBUF_GFX11	8	e00000fffff000		[]	[]	0	0	0
 MIMG_GFX11	MIMG_GFX11	8	ff800000fffc0063	$vdata, $vaddr, $srsrc $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr"]]	0	0	0
 MIMG_GFX10	MIMG_GFX10	8	3fe00000fdfc4047	$vdata, $vaddr, $srsrc $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr"]]	0	0	0
 MIMG_GFX90A	MIMG_GFX90A	8	7fe00000fdfc007f	$vdata, $vaddr, $srsrc $dmask $dim $unorm $cpol $r128 $a16 $tfe $lwe $da $d16	[]	[["vdata","size_of_vdata"],["vaddr","size_of_vaddr"]]	0	0	0
@@ -2289,14 +2289,14 @@ s_load_b512	S_LOAD_DWORDX16_SGPR_IMM	SMEM_Both_GFX11_2	f4100000	s_load_dwordx16
 s_buffer_load_b512	S_BUFFER_LOAD_DWORDX16_IMM	SMEM_Imm_GFX11	f8000000f4300000	s_buffer_load_dwordx16
 s_buffer_load_b512	S_BUFFER_LOAD_DWORDX16_SGPR	SMEM_Both_GFX11	f4300000	s_buffer_load_dwordx16
 s_buffer_load_b512	S_BUFFER_LOAD_DWORDX16_SGPR_IMM	SMEM_Both_GFX11_2	f4300000	s_buffer_load_dwordx16
-s_dcache_inv	S_DCACHE_INV	SMEM_Both_GFX11_3	f4840000
-s_gl1_inv	S_GL1_INV	SMEM_Both_GFX11_3	f4800000
+s_dcache_inv	S_DCACHE_INV	SMEM_Bare_GFX11	f4840000
+s_gl1_inv	S_GL1_INV	SMEM_Bare_GFX11	f4800000
 s_atc_probe	S_ATC_PROBE_IMM	SMEM_Imm_GFX11_2	f8000000f4880000
-s_atc_probe	S_ATC_PROBE_SGPR	SMEM_Both_GFX11_4	f4880000
-s_atc_probe	S_ATC_PROBE_SGPR_IMM	SMEM_Both_GFX11_5	f4880000
+s_atc_probe	S_ATC_PROBE_SGPR	SMEM_Both_GFX11_3	f4880000
+s_atc_probe	S_ATC_PROBE_SGPR_IMM	SMEM_Both_GFX11_4	f4880000
 s_atc_probe_buffer	S_ATC_PROBE_BUFFER_IMM	SMEM_Imm_GFX11_2	f8000000f48c0000
-s_atc_probe_buffer	S_ATC_PROBE_BUFFER_SGPR	SMEM_Both_GFX11_4	f48c0000
-s_atc_probe_buffer	S_ATC_PROBE_BUFFER_SGPR_IMM	SMEM_Both_GFX11_5	f48c0000
+s_atc_probe_buffer	S_ATC_PROBE_BUFFER_SGPR	SMEM_Both_GFX11_3	f48c0000
+s_atc_probe_buffer	S_ATC_PROBE_BUFFER_SGPR_IMM	SMEM_Both_GFX11_4	f48c0000
 v_mov_b32_e64_dpp	V_MOV_B32_e64_dpp	VOP1_e64_dpp	fad5810000	v_mov_b32
 v_mov_b32_e64_dpp	V_MOV_B32_e64_dpp8	VOP1_e64_dpp8	e8d5810000	v_mov_b32
 v_cndmask_b32_e64_dpp	V_CNDMASK_B32_e64_dpp	VOP2_e64_dpp	fad5010000	v_cndmask_b32
@@ -4968,16 +4968,16 @@ s_load_dwordx16	S_LOAD_DWORDX16_SGPR_IMM	SMEM_Both_GFX10_2	f4100000
 s_buffer_load_dwordx16	S_BUFFER_LOAD_DWORDX16_IMM	SMEM_Imm_GFX10	fa000000f4300000
 s_buffer_load_dwordx16	S_BUFFER_LOAD_DWORDX16_SGPR	SMEM_Both_GFX10	f4300000
 s_buffer_load_dwordx16	S_BUFFER_LOAD_DWORDX16_SGPR_IMM	SMEM_Both_GFX10_2	f4300000
-s_dcache_inv	S_DCACHE_INV	SMEM_Both_GFX10_5	f4800000
-s_gl1_inv	S_GL1_INV	SMEM_Both_GFX10_5	f47c0000
+s_dcache_inv	S_DCACHE_INV	SMEM_Bare_GFX10	f4800000
+s_gl1_inv	S_GL1_INV	SMEM_Bare_GFX10	f47c0000
 s_atc_probe	S_ATC_PROBE_IMM	SMEM_Imm_GFX10_4	fa000000f4980000
-s_atc_probe	S_ATC_PROBE_SGPR	SMEM_Both_GFX10_8	f4980000
-s_atc_probe	S_ATC_PROBE_SGPR_IMM	SMEM_Both_GFX10_9	f4980000
+s_atc_probe	S_ATC_PROBE_SGPR	SMEM_Both_GFX10_7	f4980000
+s_atc_probe	S_ATC_PROBE_SGPR_IMM	SMEM_Both_GFX10_8	f4980000
 s_atc_probe_buffer	S_ATC_PROBE_BUFFER_IMM	SMEM_Imm_GFX10_4	fa000000f49c0000
-s_atc_probe_buffer	S_ATC_PROBE_BUFFER_SGPR	SMEM_Both_GFX10_8	f49c0000
-s_atc_probe_buffer	S_ATC_PROBE_BUFFER_SGPR_IMM	SMEM_Both_GFX10_9	f49c0000
-s_memtime	S_MEMTIME	SMEM_Both_GFX10_10	f4900000
-s_memrealtime	S_MEMREALTIME	SMEM_Both_GFX10_10	f4940000
+s_atc_probe_buffer	S_ATC_PROBE_BUFFER_SGPR	SMEM_Both_GFX10_7	f49c0000
+s_atc_probe_buffer	S_ATC_PROBE_BUFFER_SGPR_IMM	SMEM_Both_GFX10_8	f49c0000
+s_memtime	S_MEMTIME	SMEM_Both_GFX10_9	f4900000
+s_memrealtime	S_MEMREALTIME	SMEM_Both_GFX10_9	f4940000
 v_cndmask_b32_sdwa	V_CNDMASK_B32_sdwa	VOP2_sdwa	20000f9	v_cndmask_b32
 v_clrexcp	V_CLREXCP_e64	VOP1_gfx10_3	d5c10000	v_clrexcp_e64
 v_nop	V_NOP_dpp8	VOP1_dpp8_3	7e0000e8	v_nop_dpp
@@ -9780,14 +9780,14 @@ s_atomic_dec_x2	S_ATOMIC_DEC_X2_SGPR_IMM	SMEM_Both_GFX10_4	f6b00000
 s_atomic_dec_x2	S_ATOMIC_DEC_X2_IMM_RTN	SMEM_Imm_GFX10	fa000000f6b00000
 s_atomic_dec_x2	S_ATOMIC_DEC_X2_SGPR_RTN	SMEM_Both_GFX10	f6b00000
 s_atomic_dec_x2	S_ATOMIC_DEC_X2_SGPR_IMM_RTN	SMEM_Both_GFX10_2	f6b00000
-s_dcache_wb	S_DCACHE_WB	SMEM_Both_GFX10_5	f4840000
+s_dcache_wb	S_DCACHE_WB	SMEM_Bare_GFX10	f4840000
 s_dcache_discard	S_DCACHE_DISCARD_IMM	SMEM_Imm_GFX10_3	fa000000f4a00000
-s_dcache_discard	S_DCACHE_DISCARD_SGPR	SMEM_Both_GFX10_6	f4a00000
-s_dcache_discard	S_DCACHE_DISCARD_SGPR_IMM	SMEM_Both_GFX10_7	f4a00000
+s_dcache_discard	S_DCACHE_DISCARD_SGPR	SMEM_Both_GFX10_5	f4a00000
+s_dcache_discard	S_DCACHE_DISCARD_SGPR_IMM	SMEM_Both_GFX10_6	f4a00000
 s_dcache_discard_x2	S_DCACHE_DISCARD_X2_IMM	SMEM_Imm_GFX10_3	fa000000f4a40000
-s_dcache_discard_x2	S_DCACHE_DISCARD_X2_SGPR	SMEM_Both_GFX10_6	f4a40000
-s_dcache_discard_x2	S_DCACHE_DISCARD_X2_SGPR_IMM	SMEM_Both_GFX10_7	f4a40000
-s_get_waveid_in_workgroup	S_GET_WAVEID_IN_WORKGROUP	SMEM_Both_GFX10_10	f4a80000
+s_dcache_discard_x2	S_DCACHE_DISCARD_X2_SGPR	SMEM_Both_GFX10_5	f4a40000
+s_dcache_discard_x2	S_DCACHE_DISCARD_X2_SGPR_IMM	SMEM_Both_GFX10_6	f4a40000
+s_get_waveid_in_workgroup	S_GET_WAVEID_IN_WORKGROUP	SMEM_Both_GFX10_9	f4a80000
 v_mul_lo_i32	V_MUL_LO_I32_e64	VOP3_gfx10_10	d56b0000	v_mul_lo_i32_e64
 v_mad_f32	V_MAD_F32_e64	VOP3_gfx10_17	d5410000	v_mad_f32_e64
 v_mac_f32_e64	V_MAC_F32_e64	VOP2_gfx10_4	d51f0000	v_mac_f32

@@ -557,9 +557,10 @@ LINES = rows(r'''
 |vdst = i32(signed_products(src0, src1, 8) + i64(src2))
 |vdst = i32(signed_products(src0, src1, 4) + i64(src2))
 |vdst = dot_pair(halves_of(src0), halves_of(src1), src2)
-|exact = pair_products(halves_of(src0), halves_of(src1)) + f64(src2)
+|exact = pair_products(halves_of(dot_factors(src0)), halves_of(dot_factors(src1))) + f64(src2)
 |vdst = f16(exact) if is_inf(exact) else overflowed(f16(exact))
-|low, high = normal_bf16(src0) * normal_bf16(src1), normal_bf16(src0 >> 16) * normal_bf16(src1 >> 16)
+|a, b = dot_factors(src0), dot_factors(src1)
+|low, high = normal_bf16(a) * normal_bf16(b), normal_bf16(a >> 16) * normal_bf16(b >> 16)
 |vdst = bits(bf16(without_denormals(f32(low + high + normal_bf16(src2)))))
 |low = float_fma(flush(half_of(src0, 0)), flush(half_of(src1, 0)), flush(half_of(src2, 0)))
 |high = float_fma(flush(half_of(src0, 1)), flush(half_of(src1, 1)), flush(half_of(src2, 1)))
@@ -742,274 +743,286 @@ LINES = rows(r'''
 |vdstX = dot_pair(src0X, vsrc1X, src2X)
 |address = addr + offset
 |if GFX9 or address < M0:
-|  vdst = u32(i32(load(Local, i8, address)))
+|  check_local_alignment(address, 1); vdst = u32(i32(load(Local, i8, address)))
 |  vdst = u32(i32(i8(0)))
-|vdst = u32(i32(load(Local, i8, address)))
-|  vdst = u32(i32(load(Local, u8, address)))
+|check_local_alignment(address, 1); vdst = u32(i32(load(Local, i8, address)))
+|  check_local_alignment(address, 1); vdst = u32(i32(load(Local, u8, address)))
 |  vdst = u32(i32(u8(0)))
-|vdst = u32(i32(load(Local, u8, address)))
-|  vdst = u32(i32(load(Local, i16, address)))
+|check_local_alignment(address, 1); vdst = u32(i32(load(Local, u8, address)))
+|  check_local_alignment(address, 2); vdst = u32(i32(load(Local, i16, address)))
 |  vdst = u32(i32(i16(0)))
-|vdst = u32(i32(load(Local, i16, address)))
-|  vdst = u32(i32(load(Local, u16, address)))
+|check_local_alignment(address, 2); vdst = u32(i32(load(Local, i16, address)))
+|  check_local_alignment(address, 2); vdst = u32(i32(load(Local, u16, address)))
 |  vdst = u32(i32(u16(0)))
-|vdst = u32(i32(load(Local, u16, address)))
-|  vdst = load(Local, u32, address)
+|check_local_alignment(address, 2); vdst = u32(i32(load(Local, u16, address)))
+|  check_local_alignment(address, 4); vdst = load(Local, u32, address)
 |  vdst = u32(0)
-|vdst = load(Local, u32, address)
-|  vdst = load(Local, vdst, address)
+|check_local_alignment(address, 4); vdst = load(Local, u32, address)
+|  check_local_alignment(address, 8); vdst = load(Local, vdst, address)
 |  vdst = [0, 0]
-|vdst = load(Local, vdst, address)
+|check_local_alignment(address, 8); vdst = load(Local, vdst, address)
+|  check_local_alignment(address, 12); vdst = load(Local, vdst, address)
 |  vdst = [0, 0, 0]
+|check_local_alignment(address, 12); vdst = load(Local, vdst, address)
+|  check_local_alignment(address, 16); vdst = load(Local, vdst, address)
 |  vdst = [0, 0, 0, 0]
-|  store(Local, address, u8(data0))
+|check_local_alignment(address, 16); vdst = load(Local, vdst, address)
+|  check_local_alignment(address, 1); store(Local, address, u8(data0))
 |  pass
-|store(Local, address, u8(data0))
-|  store(Local, address, u16(data0))
-|store(Local, address, u16(data0))
-|  store(Local, address, data0)
-|store(Local, address, data0)
+|check_local_alignment(address, 1); store(Local, address, u8(data0))
+|  check_local_alignment(address, 2); store(Local, address, u16(data0))
+|check_local_alignment(address, 2); store(Local, address, u16(data0))
+|  check_local_alignment(address, 4); store(Local, address, data0)
+|check_local_alignment(address, 4); store(Local, address, data0)
+|  check_local_alignment(address, 8); store(Local, address, data0)
+|check_local_alignment(address, 8); store(Local, address, data0)
+|  check_local_alignment(address, 12); store(Local, address, data0)
+|check_local_alignment(address, 12); store(Local, address, data0)
+|  check_local_alignment(address, 16); store(Local, address, data0)
+|check_local_alignment(address, 16); store(Local, address, data0)
 |address = addr + offset0 * 4
-|  vdst[0] = load(Local, u32, address)
+|  check_local_alignment(address, 4); vdst[0] = load(Local, u32, address)
 |  vdst[0] = 0
 |address = addr + offset1 * 4
-|  vdst[1] = load(Local, u32, address)
+|  check_local_alignment(address, 4); vdst[1] = load(Local, u32, address)
 |  vdst[1] = 0
-|vdst[0] = load(Local, u32, address)
-|vdst[1] = load(Local, u32, address)
+|check_local_alignment(address, 4); vdst[0] = load(Local, u32, address)
+|check_local_alignment(address, 4); vdst[1] = load(Local, u32, address)
 |address = addr + offset0 * 8
-|  vdst[0] = load(Local, u64, address)
+|  check_local_alignment(address, 8); vdst[0] = load(Local, u64, address)
 |address = addr + offset1 * 8
-|  vdst[1] = load(Local, u64, address)
-|vdst[0] = load(Local, u64, address)
-|vdst[1] = load(Local, u64, address)
+|  check_local_alignment(address, 8); vdst[1] = load(Local, u64, address)
+|check_local_alignment(address, 8); vdst[0] = load(Local, u64, address)
+|check_local_alignment(address, 8); vdst[1] = load(Local, u64, address)
 |address = addr + offset0 * 256
 |address = addr + offset1 * 256
 |address = addr + offset0 * 512
 |address = addr + offset1 * 512
-|  store(Local, address, data0 if offset0 == offset1 else data1)
-|store(Local, address, data0 if offset0 == offset1 else data1)
-|store(Local, address, u8(data0 >> 16))
-|store(Local, address, u16(data0 >> 16))
-|vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Local, u8, address))) & 0xffff
-|vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Local, u8, address))) << 16
-|vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Local, i8, address))) & 0xffff
-|vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Local, i8, address))) << 16
-|vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Local, u16, address))) & 0xffff
-|vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Local, u16, address))) << 16
+|  check_local_alignment(address, 4); store(Local, address, data0 if offset0 == offset1 else data1)
+|check_local_alignment(address, 4); store(Local, address, data0 if offset0 == offset1 else data1)
+|  check_local_alignment(address, 8); store(Local, address, data0 if offset0 == offset1 else data1)
+|check_local_alignment(address, 8); store(Local, address, data0 if offset0 == offset1 else data1)
+|check_local_alignment(address, 1); store(Local, address, u8(data0 >> 16))
+|check_local_alignment(address, 2); store(Local, address, u16(data0 >> 16))
+|check_local_alignment(address, 1); vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Local, u8, address))) & 0xffff
+|check_local_alignment(address, 1); vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Local, u8, address))) << 16
+|check_local_alignment(address, 1); vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Local, i8, address))) & 0xffff
+|check_local_alignment(address, 1); vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Local, i8, address))) << 16
+|check_local_alignment(address, 2); vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Local, u16, address))) & 0xffff
+|check_local_alignment(address, 2); vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Local, u16, address))) << 16
 |vdst = load(Local, u32, M0[15:0] + u32(offset) + 4 * u32(lane))
 |store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), data0)
-|  atomic(Local, u32, address, lambda old: old + data0)
-|atomic(Local, u32, address, lambda old: old + data0)
-|  vdst = atomic(Local, u32, address, lambda old: old + data0)
-|vdst = atomic(Local, u32, address, lambda old: old + data0)
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old + data0)
+|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old + data0)
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: old + data0)
+|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: old + data0)
 |address, other = src2_addresses(addr, offset)
-|  data0 = load(Local, u32, other); atomic(Local, u32, address, lambda old: old + data0)
-|  atomic(Local, u64, address, lambda old: old + data0)
-|atomic(Local, u64, address, lambda old: old + data0)
-|  vdst = atomic(Local, u64, address, lambda old: old + data0)
+|  check_local_alignment(address, 1); data0 = load(Local, u32, other); check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old + data0)
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old + data0)
+|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old + data0)
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: old + data0)
 |  vdst = u64(0)
-|vdst = atomic(Local, u64, address, lambda old: old + data0)
-|  data0 = load(Local, u64, other); atomic(Local, u64, address, lambda old: old + data0)
-|  atomic(Local, u32, address, lambda old: old - data0)
-|atomic(Local, u32, address, lambda old: old - data0)
-|  vdst = atomic(Local, u32, address, lambda old: old - data0)
-|vdst = atomic(Local, u32, address, lambda old: old - data0)
-|  data0 = load(Local, u32, other); atomic(Local, u32, address, lambda old: old - data0)
-|  atomic(Local, u64, address, lambda old: old - data0)
-|atomic(Local, u64, address, lambda old: old - data0)
-|  vdst = atomic(Local, u64, address, lambda old: old - data0)
-|vdst = atomic(Local, u64, address, lambda old: old - data0)
-|  data0 = load(Local, u64, other); atomic(Local, u64, address, lambda old: old - data0)
-|  atomic(Local, u32, address, lambda old: data0 - old)
-|atomic(Local, u32, address, lambda old: data0 - old)
-|  vdst = atomic(Local, u32, address, lambda old: data0 - old)
-|vdst = atomic(Local, u32, address, lambda old: data0 - old)
-|  data0 = load(Local, u32, other); atomic(Local, u32, address, lambda old: data0 - old)
-|  atomic(Local, u64, address, lambda old: data0 - old)
-|atomic(Local, u64, address, lambda old: data0 - old)
-|  vdst = atomic(Local, u64, address, lambda old: data0 - old)
-|vdst = atomic(Local, u64, address, lambda old: data0 - old)
-|  data0 = load(Local, u64, other); atomic(Local, u64, address, lambda old: data0 - old)
-|  atomic(Local, u32, address, lambda old: count_up(old, data0))
-|atomic(Local, u32, address, lambda old: count_up(old, data0))
-|  vdst = atomic(Local, u32, address, lambda old: count_up(old, data0))
-|vdst = atomic(Local, u32, address, lambda old: count_up(old, data0))
-|  data0 = load(Local, u32, other); atomic(Local, u32, address, lambda old: count_up(old, data0))
-|  atomic(Local, u64, address, lambda old: count_up(old, data0))
-|atomic(Local, u64, address, lambda old: count_up(old, data0))
-|  vdst = atomic(Local, u64, address, lambda old: count_up(old, data0))
-|vdst = atomic(Local, u64, address, lambda old: count_up(old, data0))
-|  data0 = load(Local, u64, other); atomic(Local, u64, address, lambda old: count_up(old, data0))
-|  atomic(Local, u32, address, lambda old: count_down(old, data0))
-|atomic(Local, u32, address, lambda old: count_down(old, data0))
-|  vdst = atomic(Local, u32, address, lambda old: count_down(old, data0))
-|vdst = atomic(Local, u32, address, lambda old: count_down(old, data0))
-|  data0 = load(Local, u32, other); atomic(Local, u32, address, lambda old: count_down(old, data0))
-|  atomic(Local, u64, address, lambda old: count_down(old, data0))
-|atomic(Local, u64, address, lambda old: count_down(old, data0))
-|  vdst = atomic(Local, u64, address, lambda old: count_down(old, data0))
-|vdst = atomic(Local, u64, address, lambda old: count_down(old, data0))
-|  data0 = load(Local, u64, other); atomic(Local, u64, address, lambda old: count_down(old, data0))
-|  atomic(Local, i32, address, lambda old: min(old, data0))
-|atomic(Local, i32, address, lambda old: min(old, data0))
-|  vdst = atomic(Local, i32, address, lambda old: min(old, data0))
+|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: old + data0)
+|  check_local_alignment(address, 1); data0 = load(Local, u64, other); check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old + data0)
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old - data0)
+|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old - data0)
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: old - data0)
+|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: old - data0)
+|  check_local_alignment(address, 1); data0 = load(Local, u32, other); check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old - data0)
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old - data0)
+|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old - data0)
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: old - data0)
+|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: old - data0)
+|  check_local_alignment(address, 1); data0 = load(Local, u64, other); check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old - data0)
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: data0 - old)
+|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: data0 - old)
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: data0 - old)
+|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: data0 - old)
+|  check_local_alignment(address, 1); data0 = load(Local, u32, other); check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: data0 - old)
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: data0 - old)
+|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: data0 - old)
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: data0 - old)
+|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: data0 - old)
+|  check_local_alignment(address, 1); data0 = load(Local, u64, other); check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: data0 - old)
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: count_up(old, data0))
+|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: count_up(old, data0))
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: count_up(old, data0))
+|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: count_up(old, data0))
+|  check_local_alignment(address, 1); data0 = load(Local, u32, other); check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: count_up(old, data0))
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: count_up(old, data0))
+|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: count_up(old, data0))
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: count_up(old, data0))
+|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: count_up(old, data0))
+|  check_local_alignment(address, 1); data0 = load(Local, u64, other); check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: count_up(old, data0))
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: count_down(old, data0))
+|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: count_down(old, data0))
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: count_down(old, data0))
+|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: count_down(old, data0))
+|  check_local_alignment(address, 1); data0 = load(Local, u32, other); check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: count_down(old, data0))
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: count_down(old, data0))
+|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: count_down(old, data0))
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: count_down(old, data0))
+|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: count_down(old, data0))
+|  check_local_alignment(address, 1); data0 = load(Local, u64, other); check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: count_down(old, data0))
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, i32, address, lambda old: min(old, data0))
+|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, i32, address, lambda old: min(old, data0))
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, i32, address, lambda old: min(old, data0))
 |  vdst = i32(0)
-|vdst = atomic(Local, i32, address, lambda old: min(old, data0))
-|  data0 = load(Local, i32, other); atomic(Local, i32, address, lambda old: min(old, data0))
-|  atomic(Local, i64, address, lambda old: min(old, data0))
-|atomic(Local, i64, address, lambda old: min(old, data0))
-|  vdst = atomic(Local, i64, address, lambda old: min(old, data0))
+|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, i32, address, lambda old: min(old, data0))
+|  check_local_alignment(address, 1); data0 = load(Local, i32, other); check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, i32, address, lambda old: min(old, data0))
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, i64, address, lambda old: min(old, data0))
+|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, i64, address, lambda old: min(old, data0))
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, i64, address, lambda old: min(old, data0))
 |  vdst = i64(0)
-|vdst = atomic(Local, i64, address, lambda old: min(old, data0))
-|  data0 = load(Local, i64, other); atomic(Local, i64, address, lambda old: min(old, data0))
-|  atomic(Local, i32, address, lambda old: max(old, data0))
-|atomic(Local, i32, address, lambda old: max(old, data0))
-|  vdst = atomic(Local, i32, address, lambda old: max(old, data0))
-|vdst = atomic(Local, i32, address, lambda old: max(old, data0))
-|  data0 = load(Local, i32, other); atomic(Local, i32, address, lambda old: max(old, data0))
-|  atomic(Local, i64, address, lambda old: max(old, data0))
-|atomic(Local, i64, address, lambda old: max(old, data0))
-|  vdst = atomic(Local, i64, address, lambda old: max(old, data0))
-|vdst = atomic(Local, i64, address, lambda old: max(old, data0))
-|  data0 = load(Local, i64, other); atomic(Local, i64, address, lambda old: max(old, data0))
-|  atomic(Local, u32, address, lambda old: min(old, data0))
-|atomic(Local, u32, address, lambda old: min(old, data0))
-|  vdst = atomic(Local, u32, address, lambda old: min(old, data0))
-|vdst = atomic(Local, u32, address, lambda old: min(old, data0))
-|  data0 = load(Local, u32, other); atomic(Local, u32, address, lambda old: min(old, data0))
-|  atomic(Local, u64, address, lambda old: min(old, data0))
-|atomic(Local, u64, address, lambda old: min(old, data0))
-|  vdst = atomic(Local, u64, address, lambda old: min(old, data0))
-|vdst = atomic(Local, u64, address, lambda old: min(old, data0))
-|  data0 = load(Local, u64, other); atomic(Local, u64, address, lambda old: min(old, data0))
-|  atomic(Local, u32, address, lambda old: max(old, data0))
-|atomic(Local, u32, address, lambda old: max(old, data0))
-|  vdst = atomic(Local, u32, address, lambda old: max(old, data0))
-|vdst = atomic(Local, u32, address, lambda old: max(old, data0))
-|  data0 = load(Local, u32, other); atomic(Local, u32, address, lambda old: max(old, data0))
-|  atomic(Local, u64, address, lambda old: max(old, data0))
-|atomic(Local, u64, address, lambda old: max(old, data0))
-|  vdst = atomic(Local, u64, address, lambda old: max(old, data0))
-|vdst = atomic(Local, u64, address, lambda old: max(old, data0))
-|  data0 = load(Local, u64, other); atomic(Local, u64, address, lambda old: max(old, data0))
-|  atomic(Local, u32, address, lambda old: old & data0)
-|atomic(Local, u32, address, lambda old: old & data0)
-|  vdst = atomic(Local, u32, address, lambda old: old & data0)
-|vdst = atomic(Local, u32, address, lambda old: old & data0)
-|  data0 = load(Local, u32, other); atomic(Local, u32, address, lambda old: old & data0)
-|  atomic(Local, u64, address, lambda old: old & data0)
-|atomic(Local, u64, address, lambda old: old & data0)
-|  vdst = atomic(Local, u64, address, lambda old: old & data0)
-|vdst = atomic(Local, u64, address, lambda old: old & data0)
-|  data0 = load(Local, u64, other); atomic(Local, u64, address, lambda old: old & data0)
-|  atomic(Local, u32, address, lambda old: old | data0)
-|atomic(Local, u32, address, lambda old: old | data0)
-|  vdst = atomic(Local, u32, address, lambda old: old | data0)
-|vdst = atomic(Local, u32, address, lambda old: old | data0)
-|  data0 = load(Local, u32, other); atomic(Local, u32, address, lambda old: old | data0)
-|  atomic(Local, u64, address, lambda old: old | data0)
-|atomic(Local, u64, address, lambda old: old | data0)
-|  vdst = atomic(Local, u64, address, lambda old: old | data0)
-|vdst = atomic(Local, u64, address, lambda old: old | data0)
-|  data0 = load(Local, u64, other); atomic(Local, u64, address, lambda old: old | data0)
-|  atomic(Local, u32, address, lambda old: old ^ data0)
-|atomic(Local, u32, address, lambda old: old ^ data0)
-|  vdst = atomic(Local, u32, address, lambda old: old ^ data0)
-|vdst = atomic(Local, u32, address, lambda old: old ^ data0)
-|  data0 = load(Local, u32, other); atomic(Local, u32, address, lambda old: old ^ data0)
-|  atomic(Local, u64, address, lambda old: old ^ data0)
-|atomic(Local, u64, address, lambda old: old ^ data0)
-|  vdst = atomic(Local, u64, address, lambda old: old ^ data0)
-|vdst = atomic(Local, u64, address, lambda old: old ^ data0)
-|  data0 = load(Local, u64, other); atomic(Local, u64, address, lambda old: old ^ data0)
-|  atomic(Local, u32, address, lambda old: old & ~data0 | data1)
-|atomic(Local, u32, address, lambda old: old & ~data0 | data1)
-|  vdst = atomic(Local, u32, address, lambda old: old & ~data0 | data1)
-|vdst = atomic(Local, u32, address, lambda old: old & ~data0 | data1)
-|  atomic(Local, u64, address, lambda old: old & ~data0 | data1)
-|atomic(Local, u64, address, lambda old: old & ~data0 | data1)
-|  vdst = atomic(Local, u64, address, lambda old: old & ~data0 | data1)
-|vdst = atomic(Local, u64, address, lambda old: old & ~data0 | data1)
-|  atomic(Local, u32, address, lambda old: data1 if old == data0 else old)
-|atomic(Local, u32, address, lambda old: data1 if old == data0 else old)
-|  vdst = atomic(Local, u32, address, lambda old: data1 if old == data0 else old)
-|vdst = atomic(Local, u32, address, lambda old: data1 if old == data0 else old)
-|  atomic(Local, u64, address, lambda old: data1 if old == data0 else old)
-|atomic(Local, u64, address, lambda old: data1 if old == data0 else old)
-|  vdst = atomic(Local, u64, address, lambda old: data1 if old == data0 else old)
-|vdst = atomic(Local, u64, address, lambda old: data1 if old == data0 else old)
-|  atomic(Local, f32, address, lambda old: data1 if old == data0 else old)
-|atomic(Local, f32, address, lambda old: data1 if old == data0 else old)
-|  vdst = atomic(Local, f32, address, lambda old: data1 if old == data0 else old)
+|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, i64, address, lambda old: min(old, data0))
+|  check_local_alignment(address, 1); data0 = load(Local, i64, other); check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, i64, address, lambda old: min(old, data0))
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, i32, address, lambda old: max(old, data0))
+|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, i32, address, lambda old: max(old, data0))
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, i32, address, lambda old: max(old, data0))
+|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, i32, address, lambda old: max(old, data0))
+|  check_local_alignment(address, 1); data0 = load(Local, i32, other); check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, i32, address, lambda old: max(old, data0))
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, i64, address, lambda old: max(old, data0))
+|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, i64, address, lambda old: max(old, data0))
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, i64, address, lambda old: max(old, data0))
+|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, i64, address, lambda old: max(old, data0))
+|  check_local_alignment(address, 1); data0 = load(Local, i64, other); check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, i64, address, lambda old: max(old, data0))
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: min(old, data0))
+|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: min(old, data0))
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: min(old, data0))
+|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: min(old, data0))
+|  check_local_alignment(address, 1); data0 = load(Local, u32, other); check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: min(old, data0))
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: min(old, data0))
+|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: min(old, data0))
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: min(old, data0))
+|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: min(old, data0))
+|  check_local_alignment(address, 1); data0 = load(Local, u64, other); check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: min(old, data0))
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: max(old, data0))
+|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: max(old, data0))
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: max(old, data0))
+|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: max(old, data0))
+|  check_local_alignment(address, 1); data0 = load(Local, u32, other); check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: max(old, data0))
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: max(old, data0))
+|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: max(old, data0))
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: max(old, data0))
+|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: max(old, data0))
+|  check_local_alignment(address, 1); data0 = load(Local, u64, other); check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: max(old, data0))
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old & data0)
+|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old & data0)
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: old & data0)
+|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: old & data0)
+|  check_local_alignment(address, 1); data0 = load(Local, u32, other); check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old & data0)
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old & data0)
+|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old & data0)
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: old & data0)
+|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: old & data0)
+|  check_local_alignment(address, 1); data0 = load(Local, u64, other); check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old & data0)
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old | data0)
+|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old | data0)
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: old | data0)
+|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: old | data0)
+|  check_local_alignment(address, 1); data0 = load(Local, u32, other); check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old | data0)
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old | data0)
+|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old | data0)
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: old | data0)
+|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: old | data0)
+|  check_local_alignment(address, 1); data0 = load(Local, u64, other); check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old | data0)
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old ^ data0)
+|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old ^ data0)
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: old ^ data0)
+|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: old ^ data0)
+|  check_local_alignment(address, 1); data0 = load(Local, u32, other); check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old ^ data0)
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old ^ data0)
+|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old ^ data0)
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: old ^ data0)
+|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: old ^ data0)
+|  check_local_alignment(address, 1); data0 = load(Local, u64, other); check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old ^ data0)
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old & ~data0 | data1)
+|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old & ~data0 | data1)
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: old & ~data0 | data1)
+|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: old & ~data0 | data1)
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old & ~data0 | data1)
+|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old & ~data0 | data1)
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: old & ~data0 | data1)
+|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: old & ~data0 | data1)
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: swap_if_equal(old, data0, data1))
+|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: swap_if_equal(old, data0, data1))
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: swap_if_equal(old, data0, data1))
+|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: swap_if_equal(old, data0, data1))
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: swap_if_equal(old, data0, data1))
+|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: swap_if_equal(old, data0, data1))
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: swap_if_equal(old, data0, data1))
+|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: swap_if_equal(old, data0, data1))
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, f32, address, lambda old: swap_if_equal(old, data0, data1))
+|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, f32, address, lambda old: swap_if_equal(old, data0, data1))
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, f32, address, lambda old: swap_if_equal(old, data0, data1))
 |  vdst = f32(0)
-|vdst = atomic(Local, f32, address, lambda old: data1 if old == data0 else old)
-|  atomic(Local, f64, address, lambda old: data1 if old == data0 else old)
-|atomic(Local, f64, address, lambda old: data1 if old == data0 else old)
-|  vdst = atomic(Local, f64, address, lambda old: data1 if old == data0 else old)
+|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, f32, address, lambda old: swap_if_equal(old, data0, data1))
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, f64, address, lambda old: swap_if_equal(old, data0, data1))
+|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, f64, address, lambda old: swap_if_equal(old, data0, data1))
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, f64, address, lambda old: swap_if_equal(old, data0, data1))
 |  vdst = f64(0)
-|vdst = atomic(Local, f64, address, lambda old: data1 if old == data0 else old)
-|  atomic(Local, f32, address, lambda old: memory_min(old, data0))
-|atomic(Local, f32, address, lambda old: memory_min(old, data0))
-|  vdst = atomic(Local, f32, address, lambda old: memory_min(old, data0))
-|vdst = atomic(Local, f32, address, lambda old: memory_min(old, data0))
-|  data0 = load(Local, f32, other); atomic(Local, f32, address, lambda old: memory_min(old, data0))
-|  atomic(Local, f64, address, lambda old: memory_min(old, data0))
-|atomic(Local, f64, address, lambda old: memory_min(old, data0))
-|  vdst = atomic(Local, f64, address, lambda old: memory_min(old, data0))
-|vdst = atomic(Local, f64, address, lambda old: memory_min(old, data0))
-|  data0 = load(Local, f64, other); atomic(Local, f64, address, lambda old: memory_min(old, data0))
-|  atomic(Local, f32, address, lambda old: memory_max(old, data0))
-|atomic(Local, f32, address, lambda old: memory_max(old, data0))
-|  vdst = atomic(Local, f32, address, lambda old: memory_max(old, data0))
-|vdst = atomic(Local, f32, address, lambda old: memory_max(old, data0))
-|  data0 = load(Local, f32, other); atomic(Local, f32, address, lambda old: memory_max(old, data0))
-|  atomic(Local, f64, address, lambda old: memory_max(old, data0))
-|atomic(Local, f64, address, lambda old: memory_max(old, data0))
-|  vdst = atomic(Local, f64, address, lambda old: memory_max(old, data0))
-|vdst = atomic(Local, f64, address, lambda old: memory_max(old, data0))
-|  data0 = load(Local, f64, other); atomic(Local, f64, address, lambda old: memory_max(old, data0))
-|atomic(Local, u32, address, lambda old: data0 if old == data1 else old)
-|atomic(Local, f32, address, lambda old: data0 if old == data1 else old)
-|atomic(Local, u64, address, lambda old: data0 if old == data1 else old)
-|atomic(Local, f64, address, lambda old: data0 if old == data1 else old)
-|vdst = atomic(Local, u32, address, lambda old: data0 if old == data1 else old)
-|vdst = atomic(Local, f32, address, lambda old: data0 if old == data1 else old)
-|vdst = atomic(Local, u64, address, lambda old: data0 if old == data1 else old)
-|vdst = atomic(Local, f64, address, lambda old: data0 if old == data1 else old)
-|  vdst = atomic(Local, u32, address, lambda old: data0)
-|vdst = atomic(Local, u32, address, lambda old: data0)
-|  vdst = atomic(Local, u64, address, lambda old: data0)
-|vdst = atomic(Local, u64, address, lambda old: data0)
-|  vdst[0] = atomic(Local, u32, address, lambda old: data0)
+|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, f64, address, lambda old: swap_if_equal(old, data0, data1))
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, f32, address, lambda old: atomic_min(old, data0, True))
+|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, f32, address, lambda old: atomic_min(old, data0, True))
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, f32, address, lambda old: atomic_min(old, data0, True))
+|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, f32, address, lambda old: atomic_min(old, data0, True))
+|  check_local_alignment(address, 1); data0 = load(Local, f32, other); check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, f32, address, lambda old: atomic_min(old, data0, True))
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, f64, address, lambda old: atomic_min(old, data0, True))
+|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, f64, address, lambda old: atomic_min(old, data0, True))
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, f64, address, lambda old: atomic_min(old, data0, True))
+|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, f64, address, lambda old: atomic_min(old, data0, True))
+|  check_local_alignment(address, 1); data0 = load(Local, f64, other); check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, f64, address, lambda old: atomic_min(old, data0, True))
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, f32, address, lambda old: atomic_max(old, data0, True))
+|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, f32, address, lambda old: atomic_max(old, data0, True))
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, f32, address, lambda old: atomic_max(old, data0, True))
+|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, f32, address, lambda old: atomic_max(old, data0, True))
+|  check_local_alignment(address, 1); data0 = load(Local, f32, other); check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, f32, address, lambda old: atomic_max(old, data0, True))
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, f64, address, lambda old: atomic_max(old, data0, True))
+|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, f64, address, lambda old: atomic_max(old, data0, True))
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, f64, address, lambda old: atomic_max(old, data0, True))
+|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, f64, address, lambda old: atomic_max(old, data0, True))
+|  check_local_alignment(address, 1); data0 = load(Local, f64, other); check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, f64, address, lambda old: atomic_max(old, data0, True))
+|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: swap_if_equal(old, data1, data0))
+|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, f32, address, lambda old: swap_if_equal(old, data1, data0))
+|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: swap_if_equal(old, data1, data0))
+|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, f64, address, lambda old: swap_if_equal(old, data1, data0))
+|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: swap_if_equal(old, data1, data0))
+|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, f32, address, lambda old: swap_if_equal(old, data1, data0))
+|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: swap_if_equal(old, data1, data0))
+|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, f64, address, lambda old: swap_if_equal(old, data1, data0))
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: data0)
+|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: data0)
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: data0)
+|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: data0)
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst[0] = atomic(Local, u32, address, lambda old: data0)
 |  vdst[0] = u32(0)
-|  vdst[1] = atomic(Local, u32, address, lambda old: data1)
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst[1] = atomic(Local, u32, address, lambda old: data1)
 |  vdst[1] = u32(0)
-|vdst[0] = atomic(Local, u32, address, lambda old: data0)
-|vdst[1] = atomic(Local, u32, address, lambda old: data1)
-|  vdst[0] = atomic(Local, u64, address, lambda old: data0)
+|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst[0] = atomic(Local, u32, address, lambda old: data0)
+|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst[1] = atomic(Local, u32, address, lambda old: data1)
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst[0] = atomic(Local, u64, address, lambda old: data0)
 |  vdst[0] = u64(0)
-|  vdst[1] = atomic(Local, u64, address, lambda old: data1)
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst[1] = atomic(Local, u64, address, lambda old: data1)
 |  vdst[1] = u64(0)
-|vdst[0] = atomic(Local, u64, address, lambda old: data0)
-|vdst[1] = atomic(Local, u64, address, lambda old: data1)
-|  data0 = load(Local, u32, other); atomic(Local, u32, address, lambda old: data0)
-|  data0 = load(Local, u64, other); atomic(Local, u64, address, lambda old: data0)
-|  vdst = atomic(Local, u32, address, lambda old: old - data0 if old >= data0 else old + data1)
-|vdst = atomic(Local, u32, address, lambda old: old - data0 if old >= data0 else old + data1)
-|  vdst = atomic(Local, u64, address, lambda old: exchange_marked(old, data0))
-|vdst = atomic(Local, u64, address, lambda old: exchange_marked(old, data0))
-|  atomic(Local, f32, address, lambda old: flush_result(flush(old) + flush(data0)))
-|atomic(Local, f32, address, lambda old: flush_result(flush(old) + flush(data0)))
-|  vdst = atomic(Local, f32, address, lambda old: flush_result(flush(old) + flush(data0)))
-|vdst = atomic(Local, f32, address, lambda old: flush_result(flush(old) + flush(data0)))
-|  data0 = load(Local, f32, other); atomic(Local, f32, address, lambda old: flush_result(flush(old) + flush(data0)))
-|atomic(Local, f64, address, lambda old: old + data0)
-|vdst = atomic(Local, f64, address, lambda old: old + data0)
-|atomic(Local, u32, address, lambda old: sum_of_f16_pairs(old, data0))
-|vdst = atomic(Local, u32, address, lambda old: sum_of_f16_pairs(old, data0))
-|atomic(Local, u32, address, lambda old: sum_of_bf16_pairs(old, data0))
-|vdst = atomic(Local, u32, address, lambda old: sum_of_bf16_pairs(old, data0))
+|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst[0] = atomic(Local, u64, address, lambda old: data0)
+|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst[1] = atomic(Local, u64, address, lambda old: data1)
+|  check_local_alignment(address, 1); data0 = load(Local, u32, other); check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: data0)
+|  check_local_alignment(address, 1); data0 = load(Local, u64, other); check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: data0)
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: old - data0 if old >= data0 else old + data1)
+|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: old - data0 if old >= data0 else old + data1)
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: exchange_marked(old, data0))
+|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: exchange_marked(old, data0))
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, f32, address, lambda old: flush_result(flush(old) + flush(data0)))
+|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, f32, address, lambda old: flush_result(flush(old) + flush(data0)))
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, f32, address, lambda old: flush_result(flush(old) + flush(data0)))
+|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, f32, address, lambda old: flush_result(flush(old) + flush(data0)))
+|  check_local_alignment(address, 1); data0 = load(Local, f32, other); check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, f32, address, lambda old: flush_result(flush(old) + flush(data0)))
+|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, f64, address, lambda old: old + data0)
+|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, f64, address, lambda old: old + data0)
+|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: local_sum_of_f16_pairs(old, data0))
+|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: local_sum_of_f16_pairs(old, data0))
+|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: local_sum_of_bf16_pairs(old, data0))
+|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: local_sum_of_bf16_pairs(old, data0))
 |sent = addr if active else 0
 |vdst = sent.at(swizzled_lane(u32(lane), offset))
 |sent = data0 if active else 0
@@ -1031,712 +1044,823 @@ LINES = rows(r'''
 |if aperture == 0x10000:
 |  address = u64(vaddr[31:0] + offset)
 |elif aperture == 0x20000:
-|  vdst = u32(i32(load(Private, u8, address)))
-|  address = vaddr + u64(offset)
-|  vdst = u32(i32(load(Global, u8, address)))
+|  address = u64(private_address(vaddr[31:0] + offset))
+|  check_private_alignment(address, 1); vdst = u32(i32(load(Private, u8, address)))
+|  address = vaddr if FlatSegmentOffsetBug else vaddr + u64(offset)
+|  check_global_alignment(address, 1); vdst = u32(i32(load(Global, u8, address)))
 |address = vaddr + u64(i64(offset))
-|vdst = u32(i32(load(Global, u8, address)))
+|check_global_alignment(address, 1); vdst = u32(i32(load(Global, u8, address)))
 |address = saddr + u64(i64(offset)) + u64(vaddr)
-|address = vaddr + u32(offset)
-|vdst = u32(i32(load(Private, u8, address)))
-|address = saddr + u32(offset)
-|address = saddr + u32(offset) + vaddr
-|address = u32(offset)
+|address = private_address(vaddr + u32(offset))
+|check_private_alignment(address, 1); vdst = u32(i32(load(Private, u8, address)))
+|address = private_address(saddr + u32(offset))
+|address = private_address(saddr + u32(offset) + vaddr)
+|address = private_address(u32(offset))
 |for piece in range(1):
 |  position = u32(0) + offset + 4 * piece
 |  if buffer_is_scratch(srsrc):
 |    address = scratch_address(srsrc, soffset, position)
-|    vdata = u32(i32(load(Private, u8, address)))
-|    index = u32(0) + (u32(lane) if buffer_adds_lane(srsrc) else 0)
-|    if buffer_has(srsrc, False, index, position, u32(1)):
+|    check_private_alignment(address, 1); vdata = u32(i32(load(Private, u8, address)))
+|    index = buffer_index(srsrc, u32(0))
+|    if buffer_has(srsrc, soffset, False, index, position, u32(1)):
 |      address = buffer_address(srsrc, soffset, index, position)
-|      vdata = u32(i32(load(Global, u8, address)))
+|      check_global_alignment(address, 1); vdata = u32(i32(load(Global, u8, address)))
 |    else:
 |      vdata = u32(i32(u8(0)))
 |  position = vaddr + offset + 4 * piece
-|    index = vaddr + (u32(lane) if buffer_adds_lane(srsrc) else 0)
-|    if buffer_has(srsrc, True, index, position, u32(1)):
+|    index = buffer_index(srsrc, vaddr)
+|    if buffer_has(srsrc, soffset, True, index, position, u32(1)):
 |  position = vaddr[1] + offset + 4 * piece
-|    index = vaddr[0] + (u32(lane) if buffer_adds_lane(srsrc) else 0)
+|    index = buffer_index(srsrc, vaddr[0])
 |  address = buffer_base(srsrc) + u64(soffset) + u64(offset + 4 * piece) + vaddr
-|  vdata = u32(i32(load(Global, u8, address)))
-|    vdata[piece] = u32(i32(load(Private, u8, address)))
-|      vdata[piece] = u32(i32(load(Global, u8, address)))
+|  if buffer_is_bound(srsrc):
+|    check_global_alignment(address, 1); vdata = u32(i32(load(Global, u8, address)))
+|    vdata = u32(i32(u8(0)))
+|    check_private_alignment(address, 1); vdata[piece] = u32(i32(load(Private, u8, address)))
+|      check_global_alignment(address, 1); vdata[piece] = u32(i32(load(Global, u8, address)))
 |      vdata[piece] = u32(i32(u8(0)))
 |vdata[1] = 0
-|  vdata[piece] = u32(i32(load(Global, u8, address)))
-|    store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Private, u8, address))))
-|      store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Global, u8, address))))
+|    check_global_alignment(address, 1); vdata[piece] = u32(i32(load(Global, u8, address)))
+|    vdata[piece] = u32(i32(u8(0)))
+|    check_private_alignment(address, 1); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Private, u8, address))))
+|      check_global_alignment(address, 1); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Global, u8, address))))
 |      store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(0))
-|  store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Global, u8, address))))
-|store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Global, u8, address))))
-|store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Private, u8, address))))
-|  vdst = u32(i32(load(Private, i8, address)))
-|  vdst = u32(i32(load(Global, i8, address)))
-|vdst = u32(i32(load(Global, i8, address)))
-|vdst = u32(i32(load(Private, i8, address)))
-|    vdata = u32(i32(load(Private, i8, address)))
-|      vdata = u32(i32(load(Global, i8, address)))
+|    check_global_alignment(address, 1); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Global, u8, address))))
+|    store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(0))
+|check_global_alignment(address, 1); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Global, u8, address))))
+|check_private_alignment(address, 1); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Private, u8, address))))
+|  check_private_alignment(address, 1); vdst = u32(i32(load(Private, i8, address)))
+|  check_global_alignment(address, 1); vdst = u32(i32(load(Global, i8, address)))
+|check_global_alignment(address, 1); vdst = u32(i32(load(Global, i8, address)))
+|check_private_alignment(address, 1); vdst = u32(i32(load(Private, i8, address)))
+|    check_private_alignment(address, 1); vdata = u32(i32(load(Private, i8, address)))
+|      check_global_alignment(address, 1); vdata = u32(i32(load(Global, i8, address)))
 |      vdata = u32(i32(i8(0)))
-|  vdata = u32(i32(load(Global, i8, address)))
-|    vdata[piece] = u32(i32(load(Private, i8, address)))
-|      vdata[piece] = u32(i32(load(Global, i8, address)))
+|    check_global_alignment(address, 1); vdata = u32(i32(load(Global, i8, address)))
+|    vdata = u32(i32(i8(0)))
+|    check_private_alignment(address, 1); vdata[piece] = u32(i32(load(Private, i8, address)))
+|      check_global_alignment(address, 1); vdata[piece] = u32(i32(load(Global, i8, address)))
 |      vdata[piece] = u32(i32(i8(0)))
-|  vdata[piece] = u32(i32(load(Global, i8, address)))
-|    store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Private, i8, address))))
-|      store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Global, i8, address))))
-|  store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Global, i8, address))))
-|store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Global, i8, address))))
-|store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Private, i8, address))))
-|  vdst = u32(i32(load(Private, u16, address)))
-|  vdst = u32(i32(load(Global, u16, address)))
-|vdst = u32(i32(load(Global, u16, address)))
-|vdst = u32(i32(load(Private, u16, address)))
-|    vdata = u32(i32(load(Private, u16, address)))
-|    if buffer_has(srsrc, False, index, position, u32(2)):
-|      vdata = u32(i32(load(Global, u16, address)))
+|    check_global_alignment(address, 1); vdata[piece] = u32(i32(load(Global, i8, address)))
+|    vdata[piece] = u32(i32(i8(0)))
+|    check_private_alignment(address, 1); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Private, i8, address))))
+|      check_global_alignment(address, 1); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Global, i8, address))))
+|    check_global_alignment(address, 1); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Global, i8, address))))
+|check_global_alignment(address, 1); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Global, i8, address))))
+|check_private_alignment(address, 1); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Private, i8, address))))
+|  check_private_alignment(address, 2); vdst = u32(i32(load(Private, u16, address)))
+|  check_global_alignment(address, 2); vdst = u32(i32(load(Global, u16, address)))
+|check_global_alignment(address, 2); vdst = u32(i32(load(Global, u16, address)))
+|check_private_alignment(address, 2); vdst = u32(i32(load(Private, u16, address)))
+|    check_private_alignment(address, 2); vdata = u32(i32(load(Private, u16, address)))
+|    if buffer_has(srsrc, soffset, False, index, position, u32(2)):
+|      check_global_alignment(address, 2); vdata = u32(i32(load(Global, u16, address)))
 |      vdata = u32(i32(u16(0)))
-|    if buffer_has(srsrc, True, index, position, u32(2)):
-|  vdata = u32(i32(load(Global, u16, address)))
-|    vdata[piece] = u32(i32(load(Private, u16, address)))
-|      vdata[piece] = u32(i32(load(Global, u16, address)))
+|    if buffer_has(srsrc, soffset, True, index, position, u32(2)):
+|    check_global_alignment(address, 2); vdata = u32(i32(load(Global, u16, address)))
+|    vdata = u32(i32(u16(0)))
+|    check_private_alignment(address, 2); vdata[piece] = u32(i32(load(Private, u16, address)))
+|      check_global_alignment(address, 2); vdata[piece] = u32(i32(load(Global, u16, address)))
 |      vdata[piece] = u32(i32(u16(0)))
-|  vdata[piece] = u32(i32(load(Global, u16, address)))
-|    store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Private, u16, address))))
-|      store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Global, u16, address))))
-|  store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Global, u16, address))))
-|store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Global, u16, address))))
-|store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Private, u16, address))))
-|  vdst = u32(i32(load(Private, i16, address)))
-|  vdst = u32(i32(load(Global, i16, address)))
-|vdst = u32(i32(load(Global, i16, address)))
-|vdst = u32(i32(load(Private, i16, address)))
-|    vdata = u32(i32(load(Private, i16, address)))
-|      vdata = u32(i32(load(Global, i16, address)))
+|    check_global_alignment(address, 2); vdata[piece] = u32(i32(load(Global, u16, address)))
+|    vdata[piece] = u32(i32(u16(0)))
+|    check_private_alignment(address, 2); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Private, u16, address))))
+|      check_global_alignment(address, 2); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Global, u16, address))))
+|    check_global_alignment(address, 2); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Global, u16, address))))
+|check_global_alignment(address, 2); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Global, u16, address))))
+|check_private_alignment(address, 2); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Private, u16, address))))
+|  check_private_alignment(address, 2); vdst = u32(i32(load(Private, i16, address)))
+|  check_global_alignment(address, 2); vdst = u32(i32(load(Global, i16, address)))
+|check_global_alignment(address, 2); vdst = u32(i32(load(Global, i16, address)))
+|check_private_alignment(address, 2); vdst = u32(i32(load(Private, i16, address)))
+|    check_private_alignment(address, 2); vdata = u32(i32(load(Private, i16, address)))
+|      check_global_alignment(address, 2); vdata = u32(i32(load(Global, i16, address)))
 |      vdata = u32(i32(i16(0)))
-|  vdata = u32(i32(load(Global, i16, address)))
-|    vdata[piece] = u32(i32(load(Private, i16, address)))
-|      vdata[piece] = u32(i32(load(Global, i16, address)))
+|    check_global_alignment(address, 2); vdata = u32(i32(load(Global, i16, address)))
+|    vdata = u32(i32(i16(0)))
+|    check_private_alignment(address, 2); vdata[piece] = u32(i32(load(Private, i16, address)))
+|      check_global_alignment(address, 2); vdata[piece] = u32(i32(load(Global, i16, address)))
 |      vdata[piece] = u32(i32(i16(0)))
-|  vdata[piece] = u32(i32(load(Global, i16, address)))
-|    store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Private, i16, address))))
-|      store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Global, i16, address))))
-|  store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Global, i16, address))))
-|store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Global, i16, address))))
-|store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Private, i16, address))))
-|  vdst = load(Private, u32, address)
-|  vdst = load(Global, u32, address)
-|vdst = load(Global, u32, address)
-|vdst = load(Private, u32, address)
-|    vdata = load(Private, u32, address)
-|    if buffer_has(srsrc, False, index, position, u32(4)):
-|      vdata = load(Global, u32, address)
+|    check_global_alignment(address, 2); vdata[piece] = u32(i32(load(Global, i16, address)))
+|    vdata[piece] = u32(i32(i16(0)))
+|    check_private_alignment(address, 2); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Private, i16, address))))
+|      check_global_alignment(address, 2); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Global, i16, address))))
+|    check_global_alignment(address, 2); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Global, i16, address))))
+|check_global_alignment(address, 2); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Global, i16, address))))
+|check_private_alignment(address, 2); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Private, i16, address))))
+|  check_private_alignment(address, 4); vdst = load(Private, u32, address)
+|  check_global_alignment(address, 4); vdst = load(Global, u32, address)
+|check_global_alignment(address, 4); vdst = load(Global, u32, address)
+|check_private_alignment(address, 4); vdst = load(Private, u32, address)
+|    check_private_alignment(address, 4); vdata = load(Private, u32, address)
+|    if buffer_has(srsrc, soffset, False, index, position, u32(4)):
+|      check_global_alignment(address, 4); vdata = load(Global, u32, address)
 |      vdata = u32(0)
-|    if buffer_has(srsrc, True, index, position, u32(4)):
-|  vdata = load(Global, u32, address)
-|    vdata[piece] = load(Private, u32, address)
-|      vdata[piece] = load(Global, u32, address)
+|    if buffer_has(srsrc, soffset, True, index, position, u32(4)):
+|    check_global_alignment(address, 4); vdata = load(Global, u32, address)
+|    vdata = u32(0)
+|    check_private_alignment(address, 4); vdata[piece] = load(Private, u32, address)
+|      check_global_alignment(address, 4); vdata[piece] = load(Global, u32, address)
 |      vdata[piece] = u32(0)
-|  vdata[piece] = load(Global, u32, address)
-|    store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), load(Private, u32, address))
-|      store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), load(Global, u32, address))
-|  store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), load(Global, u32, address))
-|store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), load(Global, u32, address))
-|store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), load(Private, u32, address))
-|  vdst = load(Private, vdst, address)
-|  vdst = load(Global, vdst, address)
-|vdst = load(Global, vdst, address)
-|vdst = load(Private, vdst, address)
+|    check_global_alignment(address, 4); vdata[piece] = load(Global, u32, address)
+|    vdata[piece] = u32(0)
+|    check_private_alignment(address, 4); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), load(Private, u32, address))
+|      check_global_alignment(address, 4); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), load(Global, u32, address))
+|    check_global_alignment(address, 4); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), load(Global, u32, address))
+|check_global_alignment(address, 4); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), load(Global, u32, address))
+|check_private_alignment(address, 4); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), load(Private, u32, address))
+|  check_private_alignment(address, 8); vdst = load(Private, vdst, address)
+|  check_global_alignment(address, 8); vdst = load(Global, vdst, address)
+|check_global_alignment(address, 8); vdst = load(Global, vdst, address)
+|check_private_alignment(address, 8); vdst = load(Private, vdst, address)
 |for piece in range(2):
 |vdata[2] = 0
+|  check_private_alignment(address, 12); vdst = load(Private, vdst, address)
+|  check_global_alignment(address, 12); vdst = load(Global, vdst, address)
+|check_global_alignment(address, 12); vdst = load(Global, vdst, address)
+|check_private_alignment(address, 12); vdst = load(Private, vdst, address)
 |for piece in range(3):
 |vdata[3] = 0
+|  check_private_alignment(address, 16); vdst = load(Private, vdst, address)
+|  check_global_alignment(address, 16); vdst = load(Global, vdst, address)
+|check_global_alignment(address, 16); vdst = load(Global, vdst, address)
+|check_private_alignment(address, 16); vdst = load(Private, vdst, address)
 |for piece in range(4):
 |vdata[4] = 0
-|  store(Local, address, u8(vdata))
-|  store(Private, address, u8(vdata))
-|  store(Global, address, u8(vdata))
-|store(Global, address, u8(vdata))
-|store(Private, address, u8(vdata))
-|    store(Private, address, u8(vdata))
-|      store(Global, address, u8(vdata))
+|  check_local_alignment(address, 1); store(Local, address, u8(vdata))
+|  check_private_alignment(address, 1); store(Private, address, u8(vdata))
+|  check_global_alignment(address, 1); store(Global, address, u8(vdata))
+|check_global_alignment(address, 1); store(Global, address, u8(vdata))
+|check_private_alignment(address, 1); store(Private, address, u8(vdata))
+|    check_private_alignment(address, 1); store(Private, address, u8(vdata))
+|      check_global_alignment(address, 1); store(Global, address, u8(vdata))
 |      pass
-|  store(Local, address, u16(vdata))
-|  store(Private, address, u16(vdata))
-|  store(Global, address, u16(vdata))
-|store(Global, address, u16(vdata))
-|store(Private, address, u16(vdata))
-|    store(Private, address, u16(vdata))
-|      store(Global, address, u16(vdata))
-|  store(Local, address, vdata)
-|  store(Private, address, vdata)
-|  store(Global, address, vdata)
-|store(Global, address, vdata)
-|store(Private, address, vdata)
-|    store(Private, address, vdata)
-|      store(Global, address, vdata)
-|    store(Private, address, vdata[piece])
-|      store(Global, address, vdata[piece])
-|  store(Global, address, vdata[piece])
-|  vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Local, u8, address))) & 0xffff
-|  vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Private, u8, address))) & 0xffff
-|  vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Global, u8, address))) & 0xffff
-|vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Global, u8, address))) & 0xffff
-|vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Private, u8, address))) & 0xffff
-|    vdata = other_half(vdata_in, 0xffff0000) | u32(i32(load(Private, u8, address))) & 0xffff
-|      vdata = other_half(vdata_in, 0xffff0000) | u32(i32(load(Global, u8, address))) & 0xffff
+|    check_global_alignment(address, 1); store(Global, address, u8(vdata))
+|    pass
+|  check_local_alignment(address, 2); store(Local, address, u16(vdata))
+|  check_private_alignment(address, 2); store(Private, address, u16(vdata))
+|  check_global_alignment(address, 2); store(Global, address, u16(vdata))
+|check_global_alignment(address, 2); store(Global, address, u16(vdata))
+|check_private_alignment(address, 2); store(Private, address, u16(vdata))
+|    check_private_alignment(address, 2); store(Private, address, u16(vdata))
+|      check_global_alignment(address, 2); store(Global, address, u16(vdata))
+|    check_global_alignment(address, 2); store(Global, address, u16(vdata))
+|  check_local_alignment(address, 4); store(Local, address, vdata)
+|  check_private_alignment(address, 4); store(Private, address, vdata)
+|  check_global_alignment(address, 4); store(Global, address, vdata)
+|check_global_alignment(address, 4); store(Global, address, vdata)
+|check_private_alignment(address, 4); store(Private, address, vdata)
+|    check_private_alignment(address, 4); store(Private, address, vdata)
+|      check_global_alignment(address, 4); store(Global, address, vdata)
+|    check_global_alignment(address, 4); store(Global, address, vdata)
+|  check_local_alignment(address, 8); store(Local, address, vdata)
+|  check_private_alignment(address, 8); store(Private, address, vdata)
+|  check_global_alignment(address, 8); store(Global, address, vdata)
+|check_global_alignment(address, 8); store(Global, address, vdata)
+|check_private_alignment(address, 8); store(Private, address, vdata)
+|    check_private_alignment(address, 4); store(Private, address, vdata[piece])
+|      check_global_alignment(address, 4); store(Global, address, vdata[piece])
+|    check_global_alignment(address, 4); store(Global, address, vdata[piece])
+|  check_local_alignment(address, 12); store(Local, address, vdata)
+|  check_private_alignment(address, 12); store(Private, address, vdata)
+|  check_global_alignment(address, 12); store(Global, address, vdata)
+|check_global_alignment(address, 12); store(Global, address, vdata)
+|check_private_alignment(address, 12); store(Private, address, vdata)
+|  check_local_alignment(address, 16); store(Local, address, vdata)
+|  check_private_alignment(address, 16); store(Private, address, vdata)
+|  check_global_alignment(address, 16); store(Global, address, vdata)
+|check_global_alignment(address, 16); store(Global, address, vdata)
+|check_private_alignment(address, 16); store(Private, address, vdata)
+|  check_local_alignment(address, 1); vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Local, u8, address))) & 0xffff
+|  check_private_alignment(address, 1); vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Private, u8, address))) & 0xffff
+|  check_global_alignment(address, 1); vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Global, u8, address))) & 0xffff
+|check_global_alignment(address, 1); vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Global, u8, address))) & 0xffff
+|check_private_alignment(address, 1); vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Private, u8, address))) & 0xffff
+|    check_private_alignment(address, 1); vdata = other_half(vdata_in, 0xffff0000) | u32(i32(load(Private, u8, address))) & 0xffff
+|      check_global_alignment(address, 1); vdata = other_half(vdata_in, 0xffff0000) | u32(i32(load(Global, u8, address))) & 0xffff
 |      vdata = other_half(vdata_in, 0xffff0000) | u32(i32(u8(0))) & 0xffff
-|    vdata[piece] = other_half(vdata_in[piece], 0xffff0000) | u32(i32(load(Private, u8, address))) & 0xffff
-|      vdata[piece] = other_half(vdata_in[piece], 0xffff0000) | u32(i32(load(Global, u8, address))) & 0xffff
+|    check_private_alignment(address, 1); vdata[piece] = other_half(vdata_in[piece], 0xffff0000) | u32(i32(load(Private, u8, address))) & 0xffff
+|      check_global_alignment(address, 1); vdata[piece] = other_half(vdata_in[piece], 0xffff0000) | u32(i32(load(Global, u8, address))) & 0xffff
 |      vdata[piece] = other_half(vdata_in[piece], 0xffff0000) | u32(i32(u8(0))) & 0xffff
-|  vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Local, u8, address))) << 16
-|  vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Private, u8, address))) << 16
-|  vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Global, u8, address))) << 16
-|vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Global, u8, address))) << 16
-|vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Private, u8, address))) << 16
-|    vdata = other_half(vdata_in, 0xffff) | u32(i32(load(Private, u8, address))) << 16
-|      vdata = other_half(vdata_in, 0xffff) | u32(i32(load(Global, u8, address))) << 16
+|  check_local_alignment(address, 1); vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Local, u8, address))) << 16
+|  check_private_alignment(address, 1); vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Private, u8, address))) << 16
+|  check_global_alignment(address, 1); vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Global, u8, address))) << 16
+|check_global_alignment(address, 1); vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Global, u8, address))) << 16
+|check_private_alignment(address, 1); vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Private, u8, address))) << 16
+|    check_private_alignment(address, 1); vdata = other_half(vdata_in, 0xffff) | u32(i32(load(Private, u8, address))) << 16
+|      check_global_alignment(address, 1); vdata = other_half(vdata_in, 0xffff) | u32(i32(load(Global, u8, address))) << 16
 |      vdata = other_half(vdata_in, 0xffff) | u32(i32(u8(0))) << 16
-|    vdata[piece] = other_half(vdata_in[piece], 0xffff) | u32(i32(load(Private, u8, address))) << 16
-|      vdata[piece] = other_half(vdata_in[piece], 0xffff) | u32(i32(load(Global, u8, address))) << 16
+|    check_private_alignment(address, 1); vdata[piece] = other_half(vdata_in[piece], 0xffff) | u32(i32(load(Private, u8, address))) << 16
+|      check_global_alignment(address, 1); vdata[piece] = other_half(vdata_in[piece], 0xffff) | u32(i32(load(Global, u8, address))) << 16
 |      vdata[piece] = other_half(vdata_in[piece], 0xffff) | u32(i32(u8(0))) << 16
-|  vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Local, i8, address))) & 0xffff
-|  vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Private, i8, address))) & 0xffff
-|  vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Global, i8, address))) & 0xffff
-|vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Global, i8, address))) & 0xffff
-|vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Private, i8, address))) & 0xffff
-|    vdata = other_half(vdata_in, 0xffff0000) | u32(i32(load(Private, i8, address))) & 0xffff
-|      vdata = other_half(vdata_in, 0xffff0000) | u32(i32(load(Global, i8, address))) & 0xffff
+|  check_local_alignment(address, 1); vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Local, i8, address))) & 0xffff
+|  check_private_alignment(address, 1); vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Private, i8, address))) & 0xffff
+|  check_global_alignment(address, 1); vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Global, i8, address))) & 0xffff
+|check_global_alignment(address, 1); vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Global, i8, address))) & 0xffff
+|check_private_alignment(address, 1); vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Private, i8, address))) & 0xffff
+|    check_private_alignment(address, 1); vdata = other_half(vdata_in, 0xffff0000) | u32(i32(load(Private, i8, address))) & 0xffff
+|      check_global_alignment(address, 1); vdata = other_half(vdata_in, 0xffff0000) | u32(i32(load(Global, i8, address))) & 0xffff
 |      vdata = other_half(vdata_in, 0xffff0000) | u32(i32(i8(0))) & 0xffff
-|    vdata[piece] = other_half(vdata_in[piece], 0xffff0000) | u32(i32(load(Private, i8, address))) & 0xffff
-|      vdata[piece] = other_half(vdata_in[piece], 0xffff0000) | u32(i32(load(Global, i8, address))) & 0xffff
+|    check_private_alignment(address, 1); vdata[piece] = other_half(vdata_in[piece], 0xffff0000) | u32(i32(load(Private, i8, address))) & 0xffff
+|      check_global_alignment(address, 1); vdata[piece] = other_half(vdata_in[piece], 0xffff0000) | u32(i32(load(Global, i8, address))) & 0xffff
 |      vdata[piece] = other_half(vdata_in[piece], 0xffff0000) | u32(i32(i8(0))) & 0xffff
-|  vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Local, i8, address))) << 16
-|  vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Private, i8, address))) << 16
-|  vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Global, i8, address))) << 16
-|vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Global, i8, address))) << 16
-|vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Private, i8, address))) << 16
-|    vdata = other_half(vdata_in, 0xffff) | u32(i32(load(Private, i8, address))) << 16
-|      vdata = other_half(vdata_in, 0xffff) | u32(i32(load(Global, i8, address))) << 16
+|  check_local_alignment(address, 1); vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Local, i8, address))) << 16
+|  check_private_alignment(address, 1); vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Private, i8, address))) << 16
+|  check_global_alignment(address, 1); vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Global, i8, address))) << 16
+|check_global_alignment(address, 1); vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Global, i8, address))) << 16
+|check_private_alignment(address, 1); vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Private, i8, address))) << 16
+|    check_private_alignment(address, 1); vdata = other_half(vdata_in, 0xffff) | u32(i32(load(Private, i8, address))) << 16
+|      check_global_alignment(address, 1); vdata = other_half(vdata_in, 0xffff) | u32(i32(load(Global, i8, address))) << 16
 |      vdata = other_half(vdata_in, 0xffff) | u32(i32(i8(0))) << 16
-|    vdata[piece] = other_half(vdata_in[piece], 0xffff) | u32(i32(load(Private, i8, address))) << 16
-|      vdata[piece] = other_half(vdata_in[piece], 0xffff) | u32(i32(load(Global, i8, address))) << 16
+|    check_private_alignment(address, 1); vdata[piece] = other_half(vdata_in[piece], 0xffff) | u32(i32(load(Private, i8, address))) << 16
+|      check_global_alignment(address, 1); vdata[piece] = other_half(vdata_in[piece], 0xffff) | u32(i32(load(Global, i8, address))) << 16
 |      vdata[piece] = other_half(vdata_in[piece], 0xffff) | u32(i32(i8(0))) << 16
-|  vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Local, u16, address))) & 0xffff
-|  vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Private, u16, address))) & 0xffff
-|  vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Global, u16, address))) & 0xffff
-|vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Global, u16, address))) & 0xffff
-|vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Private, u16, address))) & 0xffff
-|    vdata = other_half(vdata_in, 0xffff0000) | u32(i32(load(Private, u16, address))) & 0xffff
-|      vdata = other_half(vdata_in, 0xffff0000) | u32(i32(load(Global, u16, address))) & 0xffff
+|  check_local_alignment(address, 2); vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Local, u16, address))) & 0xffff
+|  check_private_alignment(address, 2); vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Private, u16, address))) & 0xffff
+|  check_global_alignment(address, 2); vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Global, u16, address))) & 0xffff
+|check_global_alignment(address, 2); vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Global, u16, address))) & 0xffff
+|check_private_alignment(address, 2); vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Private, u16, address))) & 0xffff
+|    check_private_alignment(address, 2); vdata = other_half(vdata_in, 0xffff0000) | u32(i32(load(Private, u16, address))) & 0xffff
+|      check_global_alignment(address, 2); vdata = other_half(vdata_in, 0xffff0000) | u32(i32(load(Global, u16, address))) & 0xffff
 |      vdata = other_half(vdata_in, 0xffff0000) | u32(i32(u16(0))) & 0xffff
-|    vdata[piece] = other_half(vdata_in[piece], 0xffff0000) | u32(i32(load(Private, u16, address))) & 0xffff
-|      vdata[piece] = other_half(vdata_in[piece], 0xffff0000) | u32(i32(load(Global, u16, address))) & 0xffff
+|    check_private_alignment(address, 2); vdata[piece] = other_half(vdata_in[piece], 0xffff0000) | u32(i32(load(Private, u16, address))) & 0xffff
+|      check_global_alignment(address, 2); vdata[piece] = other_half(vdata_in[piece], 0xffff0000) | u32(i32(load(Global, u16, address))) & 0xffff
 |      vdata[piece] = other_half(vdata_in[piece], 0xffff0000) | u32(i32(u16(0))) & 0xffff
-|  vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Local, u16, address))) << 16
-|  vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Private, u16, address))) << 16
-|  vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Global, u16, address))) << 16
-|vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Global, u16, address))) << 16
-|vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Private, u16, address))) << 16
-|    vdata = other_half(vdata_in, 0xffff) | u32(i32(load(Private, u16, address))) << 16
-|      vdata = other_half(vdata_in, 0xffff) | u32(i32(load(Global, u16, address))) << 16
+|  check_local_alignment(address, 2); vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Local, u16, address))) << 16
+|  check_private_alignment(address, 2); vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Private, u16, address))) << 16
+|  check_global_alignment(address, 2); vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Global, u16, address))) << 16
+|check_global_alignment(address, 2); vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Global, u16, address))) << 16
+|check_private_alignment(address, 2); vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Private, u16, address))) << 16
+|    check_private_alignment(address, 2); vdata = other_half(vdata_in, 0xffff) | u32(i32(load(Private, u16, address))) << 16
+|      check_global_alignment(address, 2); vdata = other_half(vdata_in, 0xffff) | u32(i32(load(Global, u16, address))) << 16
 |      vdata = other_half(vdata_in, 0xffff) | u32(i32(u16(0))) << 16
-|    vdata[piece] = other_half(vdata_in[piece], 0xffff) | u32(i32(load(Private, u16, address))) << 16
-|      vdata[piece] = other_half(vdata_in[piece], 0xffff) | u32(i32(load(Global, u16, address))) << 16
+|    check_private_alignment(address, 2); vdata[piece] = other_half(vdata_in[piece], 0xffff) | u32(i32(load(Private, u16, address))) << 16
+|      check_global_alignment(address, 2); vdata[piece] = other_half(vdata_in[piece], 0xffff) | u32(i32(load(Global, u16, address))) << 16
 |      vdata[piece] = other_half(vdata_in[piece], 0xffff) | u32(i32(u16(0))) << 16
-|  store(Local, address, u8(vdata >> 16))
-|  store(Private, address, u8(vdata >> 16))
-|  store(Global, address, u8(vdata >> 16))
-|store(Global, address, u8(vdata >> 16))
-|store(Private, address, u8(vdata >> 16))
-|    store(Private, address, u8(vdata >> 16))
-|      store(Global, address, u8(vdata >> 16))
-|  store(Local, address, u16(vdata >> 16))
-|  store(Private, address, u16(vdata >> 16))
-|  store(Global, address, u16(vdata >> 16))
-|store(Global, address, u16(vdata >> 16))
-|store(Private, address, u16(vdata >> 16))
-|    store(Private, address, u16(vdata >> 16))
-|      store(Global, address, u16(vdata >> 16))
+|  check_local_alignment(address, 1); store(Local, address, u8(vdata >> 16))
+|  check_private_alignment(address, 1); store(Private, address, u8(vdata >> 16))
+|  check_global_alignment(address, 1); store(Global, address, u8(vdata >> 16))
+|check_global_alignment(address, 1); store(Global, address, u8(vdata >> 16))
+|check_private_alignment(address, 1); store(Private, address, u8(vdata >> 16))
+|    check_private_alignment(address, 1); store(Private, address, u8(vdata >> 16))
+|      check_global_alignment(address, 1); store(Global, address, u8(vdata >> 16))
+|  check_local_alignment(address, 2); store(Local, address, u16(vdata >> 16))
+|  check_private_alignment(address, 2); store(Private, address, u16(vdata >> 16))
+|  check_global_alignment(address, 2); store(Global, address, u16(vdata >> 16))
+|check_global_alignment(address, 2); store(Global, address, u16(vdata >> 16))
+|check_private_alignment(address, 2); store(Private, address, u16(vdata >> 16))
+|    check_private_alignment(address, 2); store(Private, address, u16(vdata >> 16))
+|      check_global_alignment(address, 2); store(Global, address, u16(vdata >> 16))
 |address = u64(i64(offset)) + 4 * u64(lane)
 |address = saddr + u64(i64(offset)) + 4 * u64(lane)
-|  atomic(Local, u32, address, lambda old: vdata)
-|  atomic(Private, u32, address, lambda old: vdata)
-|  atomic(Global, u32, address, lambda old: vdata)
-|atomic(Global, u32, address, lambda old: vdata)
-|  vdst = atomic(Local, u32, address, lambda old: vdata)
-|  vdst = atomic(Private, u32, address, lambda old: vdata)
-|  vdst = atomic(Global, u32, address, lambda old: vdata)
-|vdst = atomic(Global, u32, address, lambda old: vdata)
-|    atomic(Private, u32, address, lambda old: vdata)
-|      atomic(Global, u32, address, lambda old: vdata)
-|    vdata = atomic(Private, u32, address, lambda old: vdata_in)
-|      vdata = atomic(Global, u32, address, lambda old: vdata_in)
-|  vdata = atomic(Global, u32, address, lambda old: vdata_in)
-|  atomic(Local, u64, address, lambda old: vdata)
-|  atomic(Private, u64, address, lambda old: vdata)
-|  atomic(Global, u64, address, lambda old: vdata)
-|atomic(Global, u64, address, lambda old: vdata)
-|  vdst = atomic(Local, u64, address, lambda old: vdata)
-|  vdst = atomic(Private, u64, address, lambda old: vdata)
-|  vdst = atomic(Global, u64, address, lambda old: vdata)
-|vdst = atomic(Global, u64, address, lambda old: vdata)
-|    atomic(Private, u64, address, lambda old: vdata)
-|    if buffer_has(srsrc, False, index, position, u32(8)):
-|      atomic(Global, u64, address, lambda old: vdata)
-|    if buffer_has(srsrc, True, index, position, u32(8)):
-|    vdata = atomic(Private, u64, address, lambda old: vdata_in)
-|      vdata = atomic(Global, u64, address, lambda old: vdata_in)
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: vdata)
+|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: vdata)
+|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: vdata)
+|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: vdata)
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: vdata)
+|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Private, u32, address, lambda old: vdata)
+|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: vdata)
+|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: vdata)
+|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: vdata)
+|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: vdata)
+|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: vdata)
+|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Private, u32, address, lambda old: vdata_in)
+|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: vdata_in)
+|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: vdata_in)
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: vdata)
+|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: vdata)
+|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: vdata)
+|check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: vdata)
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: vdata)
+|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Private, u64, address, lambda old: vdata)
+|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: vdata)
+|check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: vdata)
+|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: vdata)
+|    if buffer_has(srsrc, soffset, False, index, position, u32(8)):
+|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: vdata)
+|    if buffer_has(srsrc, soffset, True, index, position, u32(8)):
+|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: vdata)
+|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Private, u64, address, lambda old: vdata_in)
+|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: vdata_in)
 |      vdata = u64(0)
-|  vdata = atomic(Global, u64, address, lambda old: vdata_in)
-|  atomic(Local, u32, address, lambda old: vdata[0] if old == vdata[1] else old)
-|  atomic(Private, u32, address, lambda old: vdata[0] if old == vdata[1] else old)
-|  atomic(Global, u32, address, lambda old: vdata[0] if old == vdata[1] else old)
-|atomic(Global, u32, address, lambda old: vdata[0] if old == vdata[1] else old)
-|  vdst = atomic(Local, u32, address, lambda old: vdata[0] if old == vdata[1] else old)
-|  vdst = atomic(Private, u32, address, lambda old: vdata[0] if old == vdata[1] else old)
-|  vdst = atomic(Global, u32, address, lambda old: vdata[0] if old == vdata[1] else old)
-|vdst = atomic(Global, u32, address, lambda old: vdata[0] if old == vdata[1] else old)
-|    atomic(Private, u32, address, lambda old: vdata[0] if old == vdata[1] else old)
-|      atomic(Global, u32, address, lambda old: vdata[0] if old == vdata[1] else old)
-|    vdata[0] = atomic(Private, u32, address, lambda old: vdata_in[0] if old == vdata_in[1] else old)
-|      vdata[0] = atomic(Global, u32, address, lambda old: vdata_in[0] if old == vdata_in[1] else old)
+|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: vdata_in)
+|    vdata = u64(0)
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
+|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
+|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
+|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
+|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Private, u32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
+|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
+|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
+|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
+|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
+|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
+|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdata[0] = atomic(Private, u32, address, lambda old: swap_if_equal(old, vdata_in[1], vdata_in[0]))
+|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata[0] = atomic(Global, u32, address, lambda old: swap_if_equal(old, vdata_in[1], vdata_in[0]))
 |      vdata[0] = u32(0)
-|  vdata[0] = atomic(Global, u32, address, lambda old: vdata_in[0] if old == vdata_in[1] else old)
-|  atomic(Local, u64, address, lambda old: vdata[0] if old == vdata[1] else old)
-|  atomic(Private, u64, address, lambda old: vdata[0] if old == vdata[1] else old)
-|  atomic(Global, u64, address, lambda old: vdata[0] if old == vdata[1] else old)
-|atomic(Global, u64, address, lambda old: vdata[0] if old == vdata[1] else old)
-|  vdst = atomic(Local, u64, address, lambda old: vdata[0] if old == vdata[1] else old)
-|  vdst = atomic(Private, u64, address, lambda old: vdata[0] if old == vdata[1] else old)
-|  vdst = atomic(Global, u64, address, lambda old: vdata[0] if old == vdata[1] else old)
-|vdst = atomic(Global, u64, address, lambda old: vdata[0] if old == vdata[1] else old)
-|    atomic(Private, u64, address, lambda old: vdata[0] if old == vdata[1] else old)
-|      atomic(Global, u64, address, lambda old: vdata[0] if old == vdata[1] else old)
-|    vdata[0] = atomic(Private, u64, address, lambda old: vdata_in[0] if old == vdata_in[1] else old)
-|      vdata[0] = atomic(Global, u64, address, lambda old: vdata_in[0] if old == vdata_in[1] else old)
+|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata[0] = atomic(Global, u32, address, lambda old: swap_if_equal(old, vdata_in[1], vdata_in[0]))
+|    vdata[0] = u32(0)
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
+|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
+|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
+|check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
+|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Private, u64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
+|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
+|check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
+|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
+|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
+|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
+|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdata[0] = atomic(Private, u64, address, lambda old: swap_if_equal(old, vdata_in[1], vdata_in[0]))
+|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata[0] = atomic(Global, u64, address, lambda old: swap_if_equal(old, vdata_in[1], vdata_in[0]))
 |      vdata[0] = u64(0)
-|  vdata[0] = atomic(Global, u64, address, lambda old: vdata_in[0] if old == vdata_in[1] else old)
-|  atomic(Local, u32, address, lambda old: old + vdata)
-|  atomic(Private, u32, address, lambda old: old + vdata)
-|  atomic(Global, u32, address, lambda old: old + vdata)
-|atomic(Global, u32, address, lambda old: old + vdata)
-|  vdst = atomic(Local, u32, address, lambda old: old + vdata)
-|  vdst = atomic(Private, u32, address, lambda old: old + vdata)
-|  vdst = atomic(Global, u32, address, lambda old: old + vdata)
-|vdst = atomic(Global, u32, address, lambda old: old + vdata)
-|    atomic(Private, u32, address, lambda old: old + vdata)
-|      atomic(Global, u32, address, lambda old: old + vdata)
-|    vdata = atomic(Private, u32, address, lambda old: old + vdata_in)
-|      vdata = atomic(Global, u32, address, lambda old: old + vdata_in)
-|  vdata = atomic(Global, u32, address, lambda old: old + vdata_in)
-|  atomic(Local, u64, address, lambda old: old + vdata)
-|  atomic(Private, u64, address, lambda old: old + vdata)
-|  atomic(Global, u64, address, lambda old: old + vdata)
-|atomic(Global, u64, address, lambda old: old + vdata)
-|  vdst = atomic(Local, u64, address, lambda old: old + vdata)
-|  vdst = atomic(Private, u64, address, lambda old: old + vdata)
-|  vdst = atomic(Global, u64, address, lambda old: old + vdata)
-|vdst = atomic(Global, u64, address, lambda old: old + vdata)
-|    atomic(Private, u64, address, lambda old: old + vdata)
-|      atomic(Global, u64, address, lambda old: old + vdata)
-|    vdata = atomic(Private, u64, address, lambda old: old + vdata_in)
-|      vdata = atomic(Global, u64, address, lambda old: old + vdata_in)
-|  vdata = atomic(Global, u64, address, lambda old: old + vdata_in)
-|  atomic(Local, u32, address, lambda old: old - vdata)
-|  atomic(Private, u32, address, lambda old: old - vdata)
-|  atomic(Global, u32, address, lambda old: old - vdata)
-|atomic(Global, u32, address, lambda old: old - vdata)
-|  vdst = atomic(Local, u32, address, lambda old: old - vdata)
-|  vdst = atomic(Private, u32, address, lambda old: old - vdata)
-|  vdst = atomic(Global, u32, address, lambda old: old - vdata)
-|vdst = atomic(Global, u32, address, lambda old: old - vdata)
-|    atomic(Private, u32, address, lambda old: old - vdata)
-|      atomic(Global, u32, address, lambda old: old - vdata)
-|    vdata = atomic(Private, u32, address, lambda old: old - vdata_in)
-|      vdata = atomic(Global, u32, address, lambda old: old - vdata_in)
-|  vdata = atomic(Global, u32, address, lambda old: old - vdata_in)
-|  atomic(Local, u64, address, lambda old: old - vdata)
-|  atomic(Private, u64, address, lambda old: old - vdata)
-|  atomic(Global, u64, address, lambda old: old - vdata)
-|atomic(Global, u64, address, lambda old: old - vdata)
-|  vdst = atomic(Local, u64, address, lambda old: old - vdata)
-|  vdst = atomic(Private, u64, address, lambda old: old - vdata)
-|  vdst = atomic(Global, u64, address, lambda old: old - vdata)
-|vdst = atomic(Global, u64, address, lambda old: old - vdata)
-|    atomic(Private, u64, address, lambda old: old - vdata)
-|      atomic(Global, u64, address, lambda old: old - vdata)
-|    vdata = atomic(Private, u64, address, lambda old: old - vdata_in)
-|      vdata = atomic(Global, u64, address, lambda old: old - vdata_in)
-|  vdata = atomic(Global, u64, address, lambda old: old - vdata_in)
-|  atomic(Local, i32, address, lambda old: min(old, vdata))
-|  atomic(Private, i32, address, lambda old: min(old, vdata))
-|  atomic(Global, i32, address, lambda old: min(old, vdata))
-|atomic(Global, i32, address, lambda old: min(old, vdata))
-|  vdst = atomic(Local, i32, address, lambda old: min(old, vdata))
-|  vdst = atomic(Private, i32, address, lambda old: min(old, vdata))
-|  vdst = atomic(Global, i32, address, lambda old: min(old, vdata))
-|vdst = atomic(Global, i32, address, lambda old: min(old, vdata))
-|    atomic(Private, i32, address, lambda old: min(old, vdata))
-|      atomic(Global, i32, address, lambda old: min(old, vdata))
-|    vdata = atomic(Private, i32, address, lambda old: min(old, vdata_in))
-|      vdata = atomic(Global, i32, address, lambda old: min(old, vdata_in))
+|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata[0] = atomic(Global, u64, address, lambda old: swap_if_equal(old, vdata_in[1], vdata_in[0]))
+|    vdata[0] = u64(0)
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old + vdata)
+|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: old + vdata)
+|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old + vdata)
+|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old + vdata)
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: old + vdata)
+|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Private, u32, address, lambda old: old + vdata)
+|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: old + vdata)
+|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: old + vdata)
+|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: old + vdata)
+|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old + vdata)
+|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old + vdata)
+|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Private, u32, address, lambda old: old + vdata_in)
+|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: old + vdata_in)
+|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: old + vdata_in)
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old + vdata)
+|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: old + vdata)
+|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old + vdata)
+|check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old + vdata)
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: old + vdata)
+|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Private, u64, address, lambda old: old + vdata)
+|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: old + vdata)
+|check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: old + vdata)
+|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: old + vdata)
+|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old + vdata)
+|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old + vdata)
+|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Private, u64, address, lambda old: old + vdata_in)
+|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: old + vdata_in)
+|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: old + vdata_in)
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old - vdata)
+|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: old - vdata)
+|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old - vdata)
+|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old - vdata)
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: old - vdata)
+|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Private, u32, address, lambda old: old - vdata)
+|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: old - vdata)
+|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: old - vdata)
+|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: old - vdata)
+|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old - vdata)
+|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old - vdata)
+|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Private, u32, address, lambda old: old - vdata_in)
+|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: old - vdata_in)
+|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: old - vdata_in)
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old - vdata)
+|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: old - vdata)
+|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old - vdata)
+|check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old - vdata)
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: old - vdata)
+|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Private, u64, address, lambda old: old - vdata)
+|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: old - vdata)
+|check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: old - vdata)
+|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: old - vdata)
+|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old - vdata)
+|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old - vdata)
+|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Private, u64, address, lambda old: old - vdata_in)
+|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: old - vdata_in)
+|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: old - vdata_in)
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, i32, address, lambda old: min(old, vdata))
+|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, i32, address, lambda old: min(old, vdata))
+|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, i32, address, lambda old: min(old, vdata))
+|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, i32, address, lambda old: min(old, vdata))
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, i32, address, lambda old: min(old, vdata))
+|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Private, i32, address, lambda old: min(old, vdata))
+|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, i32, address, lambda old: min(old, vdata))
+|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, i32, address, lambda old: min(old, vdata))
+|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, i32, address, lambda old: min(old, vdata))
+|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, i32, address, lambda old: min(old, vdata))
+|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, i32, address, lambda old: min(old, vdata))
+|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Private, i32, address, lambda old: min(old, vdata_in))
+|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, i32, address, lambda old: min(old, vdata_in))
 |      vdata = i32(0)
-|  vdata = atomic(Global, i32, address, lambda old: min(old, vdata_in))
-|  atomic(Local, i64, address, lambda old: min(old, vdata))
-|  atomic(Private, i64, address, lambda old: min(old, vdata))
-|  atomic(Global, i64, address, lambda old: min(old, vdata))
-|atomic(Global, i64, address, lambda old: min(old, vdata))
-|  vdst = atomic(Local, i64, address, lambda old: min(old, vdata))
-|  vdst = atomic(Private, i64, address, lambda old: min(old, vdata))
-|  vdst = atomic(Global, i64, address, lambda old: min(old, vdata))
-|vdst = atomic(Global, i64, address, lambda old: min(old, vdata))
-|    atomic(Private, i64, address, lambda old: min(old, vdata))
-|      atomic(Global, i64, address, lambda old: min(old, vdata))
-|    vdata = atomic(Private, i64, address, lambda old: min(old, vdata_in))
-|      vdata = atomic(Global, i64, address, lambda old: min(old, vdata_in))
+|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, i32, address, lambda old: min(old, vdata_in))
+|    vdata = i32(0)
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, i64, address, lambda old: min(old, vdata))
+|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, i64, address, lambda old: min(old, vdata))
+|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, i64, address, lambda old: min(old, vdata))
+|check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, i64, address, lambda old: min(old, vdata))
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, i64, address, lambda old: min(old, vdata))
+|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Private, i64, address, lambda old: min(old, vdata))
+|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, i64, address, lambda old: min(old, vdata))
+|check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, i64, address, lambda old: min(old, vdata))
+|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, i64, address, lambda old: min(old, vdata))
+|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, i64, address, lambda old: min(old, vdata))
+|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, i64, address, lambda old: min(old, vdata))
+|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Private, i64, address, lambda old: min(old, vdata_in))
+|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, i64, address, lambda old: min(old, vdata_in))
 |      vdata = i64(0)
-|  vdata = atomic(Global, i64, address, lambda old: min(old, vdata_in))
-|  atomic(Local, u32, address, lambda old: min(old, vdata))
-|  atomic(Private, u32, address, lambda old: min(old, vdata))
-|  atomic(Global, u32, address, lambda old: min(old, vdata))
-|atomic(Global, u32, address, lambda old: min(old, vdata))
-|  vdst = atomic(Local, u32, address, lambda old: min(old, vdata))
-|  vdst = atomic(Private, u32, address, lambda old: min(old, vdata))
-|  vdst = atomic(Global, u32, address, lambda old: min(old, vdata))
-|vdst = atomic(Global, u32, address, lambda old: min(old, vdata))
-|    atomic(Private, u32, address, lambda old: min(old, vdata))
-|      atomic(Global, u32, address, lambda old: min(old, vdata))
-|    vdata = atomic(Private, u32, address, lambda old: min(old, vdata_in))
-|      vdata = atomic(Global, u32, address, lambda old: min(old, vdata_in))
-|  vdata = atomic(Global, u32, address, lambda old: min(old, vdata_in))
-|  atomic(Local, u64, address, lambda old: min(old, vdata))
-|  atomic(Private, u64, address, lambda old: min(old, vdata))
-|  atomic(Global, u64, address, lambda old: min(old, vdata))
-|atomic(Global, u64, address, lambda old: min(old, vdata))
-|  vdst = atomic(Local, u64, address, lambda old: min(old, vdata))
-|  vdst = atomic(Private, u64, address, lambda old: min(old, vdata))
-|  vdst = atomic(Global, u64, address, lambda old: min(old, vdata))
-|vdst = atomic(Global, u64, address, lambda old: min(old, vdata))
-|    atomic(Private, u64, address, lambda old: min(old, vdata))
-|      atomic(Global, u64, address, lambda old: min(old, vdata))
-|    vdata = atomic(Private, u64, address, lambda old: min(old, vdata_in))
-|      vdata = atomic(Global, u64, address, lambda old: min(old, vdata_in))
-|  vdata = atomic(Global, u64, address, lambda old: min(old, vdata_in))
-|  atomic(Local, i32, address, lambda old: max(old, vdata))
-|  atomic(Private, i32, address, lambda old: max(old, vdata))
-|  atomic(Global, i32, address, lambda old: max(old, vdata))
-|atomic(Global, i32, address, lambda old: max(old, vdata))
-|  vdst = atomic(Local, i32, address, lambda old: max(old, vdata))
-|  vdst = atomic(Private, i32, address, lambda old: max(old, vdata))
-|  vdst = atomic(Global, i32, address, lambda old: max(old, vdata))
-|vdst = atomic(Global, i32, address, lambda old: max(old, vdata))
-|    atomic(Private, i32, address, lambda old: max(old, vdata))
-|      atomic(Global, i32, address, lambda old: max(old, vdata))
-|    vdata = atomic(Private, i32, address, lambda old: max(old, vdata_in))
-|      vdata = atomic(Global, i32, address, lambda old: max(old, vdata_in))
-|  vdata = atomic(Global, i32, address, lambda old: max(old, vdata_in))
-|  atomic(Local, i64, address, lambda old: max(old, vdata))
-|  atomic(Private, i64, address, lambda old: max(old, vdata))
-|  atomic(Global, i64, address, lambda old: max(old, vdata))
-|atomic(Global, i64, address, lambda old: max(old, vdata))
-|  vdst = atomic(Local, i64, address, lambda old: max(old, vdata))
-|  vdst = atomic(Private, i64, address, lambda old: max(old, vdata))
-|  vdst = atomic(Global, i64, address, lambda old: max(old, vdata))
-|vdst = atomic(Global, i64, address, lambda old: max(old, vdata))
-|    atomic(Private, i64, address, lambda old: max(old, vdata))
-|      atomic(Global, i64, address, lambda old: max(old, vdata))
-|    vdata = atomic(Private, i64, address, lambda old: max(old, vdata_in))
-|      vdata = atomic(Global, i64, address, lambda old: max(old, vdata_in))
-|  vdata = atomic(Global, i64, address, lambda old: max(old, vdata_in))
-|  atomic(Local, u32, address, lambda old: max(old, vdata))
-|  atomic(Private, u32, address, lambda old: max(old, vdata))
-|  atomic(Global, u32, address, lambda old: max(old, vdata))
-|atomic(Global, u32, address, lambda old: max(old, vdata))
-|  vdst = atomic(Local, u32, address, lambda old: max(old, vdata))
-|  vdst = atomic(Private, u32, address, lambda old: max(old, vdata))
-|  vdst = atomic(Global, u32, address, lambda old: max(old, vdata))
-|vdst = atomic(Global, u32, address, lambda old: max(old, vdata))
-|    atomic(Private, u32, address, lambda old: max(old, vdata))
-|      atomic(Global, u32, address, lambda old: max(old, vdata))
-|    vdata = atomic(Private, u32, address, lambda old: max(old, vdata_in))
-|      vdata = atomic(Global, u32, address, lambda old: max(old, vdata_in))
-|  vdata = atomic(Global, u32, address, lambda old: max(old, vdata_in))
-|  atomic(Local, u64, address, lambda old: max(old, vdata))
-|  atomic(Private, u64, address, lambda old: max(old, vdata))
-|  atomic(Global, u64, address, lambda old: max(old, vdata))
-|atomic(Global, u64, address, lambda old: max(old, vdata))
-|  vdst = atomic(Local, u64, address, lambda old: max(old, vdata))
-|  vdst = atomic(Private, u64, address, lambda old: max(old, vdata))
-|  vdst = atomic(Global, u64, address, lambda old: max(old, vdata))
-|vdst = atomic(Global, u64, address, lambda old: max(old, vdata))
-|    atomic(Private, u64, address, lambda old: max(old, vdata))
-|      atomic(Global, u64, address, lambda old: max(old, vdata))
-|    vdata = atomic(Private, u64, address, lambda old: max(old, vdata_in))
-|      vdata = atomic(Global, u64, address, lambda old: max(old, vdata_in))
-|  vdata = atomic(Global, u64, address, lambda old: max(old, vdata_in))
-|  atomic(Local, u32, address, lambda old: old & vdata)
-|  atomic(Private, u32, address, lambda old: old & vdata)
-|  atomic(Global, u32, address, lambda old: old & vdata)
-|atomic(Global, u32, address, lambda old: old & vdata)
-|  vdst = atomic(Local, u32, address, lambda old: old & vdata)
-|  vdst = atomic(Private, u32, address, lambda old: old & vdata)
-|  vdst = atomic(Global, u32, address, lambda old: old & vdata)
-|vdst = atomic(Global, u32, address, lambda old: old & vdata)
-|    atomic(Private, u32, address, lambda old: old & vdata)
-|      atomic(Global, u32, address, lambda old: old & vdata)
-|    vdata = atomic(Private, u32, address, lambda old: old & vdata_in)
-|      vdata = atomic(Global, u32, address, lambda old: old & vdata_in)
-|  vdata = atomic(Global, u32, address, lambda old: old & vdata_in)
-|  atomic(Local, u64, address, lambda old: old & vdata)
-|  atomic(Private, u64, address, lambda old: old & vdata)
-|  atomic(Global, u64, address, lambda old: old & vdata)
-|atomic(Global, u64, address, lambda old: old & vdata)
-|  vdst = atomic(Local, u64, address, lambda old: old & vdata)
-|  vdst = atomic(Private, u64, address, lambda old: old & vdata)
-|  vdst = atomic(Global, u64, address, lambda old: old & vdata)
-|vdst = atomic(Global, u64, address, lambda old: old & vdata)
-|    atomic(Private, u64, address, lambda old: old & vdata)
-|      atomic(Global, u64, address, lambda old: old & vdata)
-|    vdata = atomic(Private, u64, address, lambda old: old & vdata_in)
-|      vdata = atomic(Global, u64, address, lambda old: old & vdata_in)
-|  vdata = atomic(Global, u64, address, lambda old: old & vdata_in)
-|  atomic(Local, u32, address, lambda old: old | vdata)
-|  atomic(Private, u32, address, lambda old: old | vdata)
-|  atomic(Global, u32, address, lambda old: old | vdata)
-|atomic(Global, u32, address, lambda old: old | vdata)
-|  vdst = atomic(Local, u32, address, lambda old: old | vdata)
-|  vdst = atomic(Private, u32, address, lambda old: old | vdata)
-|  vdst = atomic(Global, u32, address, lambda old: old | vdata)
-|vdst = atomic(Global, u32, address, lambda old: old | vdata)
-|    atomic(Private, u32, address, lambda old: old | vdata)
-|      atomic(Global, u32, address, lambda old: old | vdata)
-|    vdata = atomic(Private, u32, address, lambda old: old | vdata_in)
-|      vdata = atomic(Global, u32, address, lambda old: old | vdata_in)
-|  vdata = atomic(Global, u32, address, lambda old: old | vdata_in)
-|  atomic(Local, u64, address, lambda old: old | vdata)
-|  atomic(Private, u64, address, lambda old: old | vdata)
-|  atomic(Global, u64, address, lambda old: old | vdata)
-|atomic(Global, u64, address, lambda old: old | vdata)
-|  vdst = atomic(Local, u64, address, lambda old: old | vdata)
-|  vdst = atomic(Private, u64, address, lambda old: old | vdata)
-|  vdst = atomic(Global, u64, address, lambda old: old | vdata)
-|vdst = atomic(Global, u64, address, lambda old: old | vdata)
-|    atomic(Private, u64, address, lambda old: old | vdata)
-|      atomic(Global, u64, address, lambda old: old | vdata)
-|    vdata = atomic(Private, u64, address, lambda old: old | vdata_in)
-|      vdata = atomic(Global, u64, address, lambda old: old | vdata_in)
-|  vdata = atomic(Global, u64, address, lambda old: old | vdata_in)
-|  atomic(Local, u32, address, lambda old: old ^ vdata)
-|  atomic(Private, u32, address, lambda old: old ^ vdata)
-|  atomic(Global, u32, address, lambda old: old ^ vdata)
-|atomic(Global, u32, address, lambda old: old ^ vdata)
-|  vdst = atomic(Local, u32, address, lambda old: old ^ vdata)
-|  vdst = atomic(Private, u32, address, lambda old: old ^ vdata)
-|  vdst = atomic(Global, u32, address, lambda old: old ^ vdata)
-|vdst = atomic(Global, u32, address, lambda old: old ^ vdata)
-|    atomic(Private, u32, address, lambda old: old ^ vdata)
-|      atomic(Global, u32, address, lambda old: old ^ vdata)
-|    vdata = atomic(Private, u32, address, lambda old: old ^ vdata_in)
-|      vdata = atomic(Global, u32, address, lambda old: old ^ vdata_in)
-|  vdata = atomic(Global, u32, address, lambda old: old ^ vdata_in)
-|  atomic(Local, u64, address, lambda old: old ^ vdata)
-|  atomic(Private, u64, address, lambda old: old ^ vdata)
-|  atomic(Global, u64, address, lambda old: old ^ vdata)
-|atomic(Global, u64, address, lambda old: old ^ vdata)
-|  vdst = atomic(Local, u64, address, lambda old: old ^ vdata)
-|  vdst = atomic(Private, u64, address, lambda old: old ^ vdata)
-|  vdst = atomic(Global, u64, address, lambda old: old ^ vdata)
-|vdst = atomic(Global, u64, address, lambda old: old ^ vdata)
-|    atomic(Private, u64, address, lambda old: old ^ vdata)
-|      atomic(Global, u64, address, lambda old: old ^ vdata)
-|    vdata = atomic(Private, u64, address, lambda old: old ^ vdata_in)
-|      vdata = atomic(Global, u64, address, lambda old: old ^ vdata_in)
-|  vdata = atomic(Global, u64, address, lambda old: old ^ vdata_in)
-|  atomic(Local, u32, address, lambda old: count_up(old, vdata))
-|  atomic(Private, u32, address, lambda old: count_up(old, vdata))
-|  atomic(Global, u32, address, lambda old: count_up(old, vdata))
-|atomic(Global, u32, address, lambda old: count_up(old, vdata))
-|  vdst = atomic(Local, u32, address, lambda old: count_up(old, vdata))
-|  vdst = atomic(Private, u32, address, lambda old: count_up(old, vdata))
-|  vdst = atomic(Global, u32, address, lambda old: count_up(old, vdata))
-|vdst = atomic(Global, u32, address, lambda old: count_up(old, vdata))
-|    atomic(Private, u32, address, lambda old: count_up(old, vdata))
-|      atomic(Global, u32, address, lambda old: count_up(old, vdata))
-|    vdata = atomic(Private, u32, address, lambda old: count_up(old, vdata_in))
-|      vdata = atomic(Global, u32, address, lambda old: count_up(old, vdata_in))
-|  vdata = atomic(Global, u32, address, lambda old: count_up(old, vdata_in))
-|  atomic(Local, u64, address, lambda old: count_up(old, vdata))
-|  atomic(Private, u64, address, lambda old: count_up(old, vdata))
-|  atomic(Global, u64, address, lambda old: count_up(old, vdata))
-|atomic(Global, u64, address, lambda old: count_up(old, vdata))
-|  vdst = atomic(Local, u64, address, lambda old: count_up(old, vdata))
-|  vdst = atomic(Private, u64, address, lambda old: count_up(old, vdata))
-|  vdst = atomic(Global, u64, address, lambda old: count_up(old, vdata))
-|vdst = atomic(Global, u64, address, lambda old: count_up(old, vdata))
-|    atomic(Private, u64, address, lambda old: count_up(old, vdata))
-|      atomic(Global, u64, address, lambda old: count_up(old, vdata))
-|    vdata = atomic(Private, u64, address, lambda old: count_up(old, vdata_in))
-|      vdata = atomic(Global, u64, address, lambda old: count_up(old, vdata_in))
-|  vdata = atomic(Global, u64, address, lambda old: count_up(old, vdata_in))
-|  atomic(Local, u32, address, lambda old: count_down(old, vdata))
-|  atomic(Private, u32, address, lambda old: count_down(old, vdata))
-|  atomic(Global, u32, address, lambda old: count_down(old, vdata))
-|atomic(Global, u32, address, lambda old: count_down(old, vdata))
-|  vdst = atomic(Local, u32, address, lambda old: count_down(old, vdata))
-|  vdst = atomic(Private, u32, address, lambda old: count_down(old, vdata))
-|  vdst = atomic(Global, u32, address, lambda old: count_down(old, vdata))
-|vdst = atomic(Global, u32, address, lambda old: count_down(old, vdata))
-|    atomic(Private, u32, address, lambda old: count_down(old, vdata))
-|      atomic(Global, u32, address, lambda old: count_down(old, vdata))
-|    vdata = atomic(Private, u32, address, lambda old: count_down(old, vdata_in))
-|      vdata = atomic(Global, u32, address, lambda old: count_down(old, vdata_in))
-|  vdata = atomic(Global, u32, address, lambda old: count_down(old, vdata_in))
-|  atomic(Local, u64, address, lambda old: count_down(old, vdata))
-|  atomic(Private, u64, address, lambda old: count_down(old, vdata))
-|  atomic(Global, u64, address, lambda old: count_down(old, vdata))
-|atomic(Global, u64, address, lambda old: count_down(old, vdata))
-|  vdst = atomic(Local, u64, address, lambda old: count_down(old, vdata))
-|  vdst = atomic(Private, u64, address, lambda old: count_down(old, vdata))
-|  vdst = atomic(Global, u64, address, lambda old: count_down(old, vdata))
-|vdst = atomic(Global, u64, address, lambda old: count_down(old, vdata))
-|    atomic(Private, u64, address, lambda old: count_down(old, vdata))
-|      atomic(Global, u64, address, lambda old: count_down(old, vdata))
-|    vdata = atomic(Private, u64, address, lambda old: count_down(old, vdata_in))
-|      vdata = atomic(Global, u64, address, lambda old: count_down(old, vdata_in))
-|  vdata = atomic(Global, u64, address, lambda old: count_down(old, vdata_in))
-|atomic(Global, u32, address, lambda old: old - min(old, vdata))
-|vdst = atomic(Global, u32, address, lambda old: old - min(old, vdata))
-|    atomic(Private, u32, address, lambda old: old - min(old, vdata))
-|      atomic(Global, u32, address, lambda old: old - min(old, vdata))
-|    vdata = atomic(Private, u32, address, lambda old: old - min(old, vdata_in))
-|      vdata = atomic(Global, u32, address, lambda old: old - min(old, vdata_in))
-|  atomic(Local, f32, address, lambda old: vdata[0] if old == vdata[1] else old)
-|  atomic(Private, f32, address, lambda old: vdata[0] if old == vdata[1] else old)
-|  atomic(Global, f32, address, lambda old: vdata[0] if old == vdata[1] else old)
-|atomic(Global, f32, address, lambda old: vdata[0] if old == vdata[1] else old)
-|  vdst = atomic(Local, f32, address, lambda old: vdata[0] if old == vdata[1] else old)
-|  vdst = atomic(Private, f32, address, lambda old: vdata[0] if old == vdata[1] else old)
-|  vdst = atomic(Global, f32, address, lambda old: vdata[0] if old == vdata[1] else old)
-|vdst = atomic(Global, f32, address, lambda old: vdata[0] if old == vdata[1] else old)
-|    atomic(Private, f32, address, lambda old: vdata[0] if old == vdata[1] else old)
-|      atomic(Global, f32, address, lambda old: vdata[0] if old == vdata[1] else old)
-|    vdata[0] = atomic(Private, f32, address, lambda old: vdata_in[0] if old == vdata_in[1] else old)
-|      vdata[0] = atomic(Global, f32, address, lambda old: vdata_in[0] if old == vdata_in[1] else old)
+|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, i64, address, lambda old: min(old, vdata_in))
+|    vdata = i64(0)
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: min(old, vdata))
+|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: min(old, vdata))
+|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: min(old, vdata))
+|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: min(old, vdata))
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: min(old, vdata))
+|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Private, u32, address, lambda old: min(old, vdata))
+|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: min(old, vdata))
+|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: min(old, vdata))
+|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: min(old, vdata))
+|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: min(old, vdata))
+|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: min(old, vdata))
+|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Private, u32, address, lambda old: min(old, vdata_in))
+|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: min(old, vdata_in))
+|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: min(old, vdata_in))
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: min(old, vdata))
+|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: min(old, vdata))
+|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: min(old, vdata))
+|check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: min(old, vdata))
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: min(old, vdata))
+|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Private, u64, address, lambda old: min(old, vdata))
+|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: min(old, vdata))
+|check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: min(old, vdata))
+|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: min(old, vdata))
+|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: min(old, vdata))
+|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: min(old, vdata))
+|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Private, u64, address, lambda old: min(old, vdata_in))
+|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: min(old, vdata_in))
+|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: min(old, vdata_in))
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, i32, address, lambda old: max(old, vdata))
+|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, i32, address, lambda old: max(old, vdata))
+|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, i32, address, lambda old: max(old, vdata))
+|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, i32, address, lambda old: max(old, vdata))
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, i32, address, lambda old: max(old, vdata))
+|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Private, i32, address, lambda old: max(old, vdata))
+|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, i32, address, lambda old: max(old, vdata))
+|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, i32, address, lambda old: max(old, vdata))
+|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, i32, address, lambda old: max(old, vdata))
+|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, i32, address, lambda old: max(old, vdata))
+|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, i32, address, lambda old: max(old, vdata))
+|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Private, i32, address, lambda old: max(old, vdata_in))
+|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, i32, address, lambda old: max(old, vdata_in))
+|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, i32, address, lambda old: max(old, vdata_in))
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, i64, address, lambda old: max(old, vdata))
+|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, i64, address, lambda old: max(old, vdata))
+|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, i64, address, lambda old: max(old, vdata))
+|check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, i64, address, lambda old: max(old, vdata))
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, i64, address, lambda old: max(old, vdata))
+|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Private, i64, address, lambda old: max(old, vdata))
+|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, i64, address, lambda old: max(old, vdata))
+|check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, i64, address, lambda old: max(old, vdata))
+|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, i64, address, lambda old: max(old, vdata))
+|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, i64, address, lambda old: max(old, vdata))
+|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, i64, address, lambda old: max(old, vdata))
+|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Private, i64, address, lambda old: max(old, vdata_in))
+|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, i64, address, lambda old: max(old, vdata_in))
+|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, i64, address, lambda old: max(old, vdata_in))
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: max(old, vdata))
+|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: max(old, vdata))
+|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: max(old, vdata))
+|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: max(old, vdata))
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: max(old, vdata))
+|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Private, u32, address, lambda old: max(old, vdata))
+|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: max(old, vdata))
+|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: max(old, vdata))
+|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: max(old, vdata))
+|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: max(old, vdata))
+|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: max(old, vdata))
+|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Private, u32, address, lambda old: max(old, vdata_in))
+|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: max(old, vdata_in))
+|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: max(old, vdata_in))
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: max(old, vdata))
+|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: max(old, vdata))
+|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: max(old, vdata))
+|check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: max(old, vdata))
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: max(old, vdata))
+|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Private, u64, address, lambda old: max(old, vdata))
+|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: max(old, vdata))
+|check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: max(old, vdata))
+|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: max(old, vdata))
+|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: max(old, vdata))
+|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: max(old, vdata))
+|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Private, u64, address, lambda old: max(old, vdata_in))
+|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: max(old, vdata_in))
+|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: max(old, vdata_in))
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old & vdata)
+|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: old & vdata)
+|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old & vdata)
+|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old & vdata)
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: old & vdata)
+|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Private, u32, address, lambda old: old & vdata)
+|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: old & vdata)
+|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: old & vdata)
+|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: old & vdata)
+|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old & vdata)
+|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old & vdata)
+|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Private, u32, address, lambda old: old & vdata_in)
+|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: old & vdata_in)
+|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: old & vdata_in)
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old & vdata)
+|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: old & vdata)
+|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old & vdata)
+|check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old & vdata)
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: old & vdata)
+|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Private, u64, address, lambda old: old & vdata)
+|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: old & vdata)
+|check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: old & vdata)
+|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: old & vdata)
+|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old & vdata)
+|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old & vdata)
+|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Private, u64, address, lambda old: old & vdata_in)
+|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: old & vdata_in)
+|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: old & vdata_in)
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old | vdata)
+|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: old | vdata)
+|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old | vdata)
+|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old | vdata)
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: old | vdata)
+|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Private, u32, address, lambda old: old | vdata)
+|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: old | vdata)
+|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: old | vdata)
+|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: old | vdata)
+|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old | vdata)
+|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old | vdata)
+|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Private, u32, address, lambda old: old | vdata_in)
+|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: old | vdata_in)
+|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: old | vdata_in)
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old | vdata)
+|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: old | vdata)
+|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old | vdata)
+|check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old | vdata)
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: old | vdata)
+|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Private, u64, address, lambda old: old | vdata)
+|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: old | vdata)
+|check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: old | vdata)
+|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: old | vdata)
+|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old | vdata)
+|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old | vdata)
+|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Private, u64, address, lambda old: old | vdata_in)
+|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: old | vdata_in)
+|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: old | vdata_in)
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old ^ vdata)
+|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: old ^ vdata)
+|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old ^ vdata)
+|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old ^ vdata)
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: old ^ vdata)
+|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Private, u32, address, lambda old: old ^ vdata)
+|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: old ^ vdata)
+|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: old ^ vdata)
+|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: old ^ vdata)
+|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old ^ vdata)
+|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old ^ vdata)
+|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Private, u32, address, lambda old: old ^ vdata_in)
+|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: old ^ vdata_in)
+|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: old ^ vdata_in)
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old ^ vdata)
+|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: old ^ vdata)
+|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old ^ vdata)
+|check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old ^ vdata)
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: old ^ vdata)
+|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Private, u64, address, lambda old: old ^ vdata)
+|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: old ^ vdata)
+|check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: old ^ vdata)
+|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: old ^ vdata)
+|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old ^ vdata)
+|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old ^ vdata)
+|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Private, u64, address, lambda old: old ^ vdata_in)
+|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: old ^ vdata_in)
+|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: old ^ vdata_in)
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: count_up(old, vdata))
+|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: count_up(old, vdata))
+|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: count_up(old, vdata))
+|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: count_up(old, vdata))
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: count_up(old, vdata))
+|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Private, u32, address, lambda old: count_up(old, vdata))
+|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: count_up(old, vdata))
+|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: count_up(old, vdata))
+|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: count_up(old, vdata))
+|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: count_up(old, vdata))
+|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: count_up(old, vdata))
+|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Private, u32, address, lambda old: count_up(old, vdata_in))
+|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: count_up(old, vdata_in))
+|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: count_up(old, vdata_in))
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: count_up(old, vdata))
+|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: count_up(old, vdata))
+|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: count_up(old, vdata))
+|check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: count_up(old, vdata))
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: count_up(old, vdata))
+|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Private, u64, address, lambda old: count_up(old, vdata))
+|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: count_up(old, vdata))
+|check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: count_up(old, vdata))
+|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: count_up(old, vdata))
+|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: count_up(old, vdata))
+|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: count_up(old, vdata))
+|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Private, u64, address, lambda old: count_up(old, vdata_in))
+|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: count_up(old, vdata_in))
+|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: count_up(old, vdata_in))
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: count_down(old, vdata))
+|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: count_down(old, vdata))
+|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: count_down(old, vdata))
+|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: count_down(old, vdata))
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: count_down(old, vdata))
+|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Private, u32, address, lambda old: count_down(old, vdata))
+|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: count_down(old, vdata))
+|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: count_down(old, vdata))
+|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: count_down(old, vdata))
+|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: count_down(old, vdata))
+|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: count_down(old, vdata))
+|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Private, u32, address, lambda old: count_down(old, vdata_in))
+|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: count_down(old, vdata_in))
+|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: count_down(old, vdata_in))
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: count_down(old, vdata))
+|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: count_down(old, vdata))
+|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: count_down(old, vdata))
+|check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: count_down(old, vdata))
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: count_down(old, vdata))
+|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Private, u64, address, lambda old: count_down(old, vdata))
+|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: count_down(old, vdata))
+|check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: count_down(old, vdata))
+|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: count_down(old, vdata))
+|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: count_down(old, vdata))
+|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: count_down(old, vdata))
+|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Private, u64, address, lambda old: count_down(old, vdata_in))
+|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: count_down(old, vdata_in))
+|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: count_down(old, vdata_in))
+|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old - min(old, vdata))
+|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: old - min(old, vdata))
+|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: old - min(old, vdata))
+|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old - min(old, vdata))
+|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Private, u32, address, lambda old: old - min(old, vdata_in))
+|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: old - min(old, vdata_in))
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, f32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
+|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, f32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
+|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, f32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
+|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, f32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, f32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
+|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Private, f32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
+|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, f32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
+|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, f32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
+|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, f32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
+|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, f32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
+|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, f32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
+|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdata[0] = atomic(Private, f32, address, lambda old: swap_if_equal(old, vdata_in[1], vdata_in[0]))
+|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata[0] = atomic(Global, f32, address, lambda old: swap_if_equal(old, vdata_in[1], vdata_in[0]))
 |      vdata[0] = f32(0)
-|  vdata[0] = atomic(Global, f32, address, lambda old: vdata_in[0] if old == vdata_in[1] else old)
-|  atomic(Local, f32, address, lambda old: memory_min(old, vdata))
-|  atomic(Private, f32, address, lambda old: memory_min(old, vdata))
-|  atomic(Global, f32, address, lambda old: memory_min(old, vdata))
-|atomic(Global, f32, address, lambda old: memory_min(old, vdata))
-|  vdst = atomic(Local, f32, address, lambda old: memory_min(old, vdata))
-|  vdst = atomic(Private, f32, address, lambda old: memory_min(old, vdata))
-|  vdst = atomic(Global, f32, address, lambda old: memory_min(old, vdata))
-|vdst = atomic(Global, f32, address, lambda old: memory_min(old, vdata))
-|    atomic(Private, f32, address, lambda old: memory_min(old, vdata))
-|      atomic(Global, f32, address, lambda old: memory_min(old, vdata))
-|    vdata = atomic(Private, f32, address, lambda old: memory_min(old, vdata_in))
-|      vdata = atomic(Global, f32, address, lambda old: memory_min(old, vdata_in))
+|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata[0] = atomic(Global, f32, address, lambda old: swap_if_equal(old, vdata_in[1], vdata_in[0]))
+|    vdata[0] = f32(0)
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, f32, address, lambda old: memory_min(old, vdata))
+|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, f32, address, lambda old: memory_min(old, vdata))
+|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, f32, address, lambda old: memory_min(old, vdata))
+|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, f32, address, lambda old: memory_min(old, vdata))
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, f32, address, lambda old: memory_min(old, vdata))
+|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Private, f32, address, lambda old: memory_min(old, vdata))
+|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, f32, address, lambda old: memory_min(old, vdata))
+|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, f32, address, lambda old: memory_min(old, vdata))
+|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, f32, address, lambda old: memory_min(old, vdata))
+|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, f32, address, lambda old: memory_min(old, vdata))
+|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, f32, address, lambda old: memory_min(old, vdata))
+|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Private, f32, address, lambda old: memory_min(old, vdata_in))
+|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, f32, address, lambda old: memory_min(old, vdata_in))
 |      vdata = f32(0)
-|  vdata = atomic(Global, f32, address, lambda old: memory_min(old, vdata_in))
-|  atomic(Local, f32, address, lambda old: memory_max(old, vdata))
-|  atomic(Private, f32, address, lambda old: memory_max(old, vdata))
-|  atomic(Global, f32, address, lambda old: memory_max(old, vdata))
-|atomic(Global, f32, address, lambda old: memory_max(old, vdata))
-|  vdst = atomic(Local, f32, address, lambda old: memory_max(old, vdata))
-|  vdst = atomic(Private, f32, address, lambda old: memory_max(old, vdata))
-|  vdst = atomic(Global, f32, address, lambda old: memory_max(old, vdata))
-|vdst = atomic(Global, f32, address, lambda old: memory_max(old, vdata))
-|    atomic(Private, f32, address, lambda old: memory_max(old, vdata))
-|      atomic(Global, f32, address, lambda old: memory_max(old, vdata))
-|    vdata = atomic(Private, f32, address, lambda old: memory_max(old, vdata_in))
-|      vdata = atomic(Global, f32, address, lambda old: memory_max(old, vdata_in))
-|  vdata = atomic(Global, f32, address, lambda old: memory_max(old, vdata_in))
-|  atomic(Local, f64, address, lambda old: vdata[0] if old == vdata[1] else old)
-|  atomic(Private, f64, address, lambda old: vdata[0] if old == vdata[1] else old)
-|  atomic(Global, f64, address, lambda old: vdata[0] if old == vdata[1] else old)
-|atomic(Global, f64, address, lambda old: vdata[0] if old == vdata[1] else old)
-|  vdst = atomic(Local, f64, address, lambda old: vdata[0] if old == vdata[1] else old)
-|  vdst = atomic(Private, f64, address, lambda old: vdata[0] if old == vdata[1] else old)
-|  vdst = atomic(Global, f64, address, lambda old: vdata[0] if old == vdata[1] else old)
-|vdst = atomic(Global, f64, address, lambda old: vdata[0] if old == vdata[1] else old)
-|    atomic(Private, f64, address, lambda old: vdata[0] if old == vdata[1] else old)
-|      atomic(Global, f64, address, lambda old: vdata[0] if old == vdata[1] else old)
-|    vdata[0] = atomic(Private, f64, address, lambda old: vdata_in[0] if old == vdata_in[1] else old)
-|      vdata[0] = atomic(Global, f64, address, lambda old: vdata_in[0] if old == vdata_in[1] else old)
+|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, f32, address, lambda old: memory_min(old, vdata_in))
+|    vdata = f32(0)
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, f32, address, lambda old: memory_max(old, vdata))
+|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, f32, address, lambda old: memory_max(old, vdata))
+|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, f32, address, lambda old: memory_max(old, vdata))
+|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, f32, address, lambda old: memory_max(old, vdata))
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, f32, address, lambda old: memory_max(old, vdata))
+|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Private, f32, address, lambda old: memory_max(old, vdata))
+|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, f32, address, lambda old: memory_max(old, vdata))
+|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, f32, address, lambda old: memory_max(old, vdata))
+|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, f32, address, lambda old: memory_max(old, vdata))
+|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, f32, address, lambda old: memory_max(old, vdata))
+|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, f32, address, lambda old: memory_max(old, vdata))
+|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Private, f32, address, lambda old: memory_max(old, vdata_in))
+|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, f32, address, lambda old: memory_max(old, vdata_in))
+|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, f32, address, lambda old: memory_max(old, vdata_in))
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, f64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
+|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, f64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
+|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, f64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
+|check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, f64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, f64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
+|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Private, f64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
+|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, f64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
+|check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, f64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
+|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, f64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
+|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, f64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
+|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, f64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
+|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdata[0] = atomic(Private, f64, address, lambda old: swap_if_equal(old, vdata_in[1], vdata_in[0]))
+|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata[0] = atomic(Global, f64, address, lambda old: swap_if_equal(old, vdata_in[1], vdata_in[0]))
 |      vdata[0] = f64(0)
-|  vdata[0] = atomic(Global, f64, address, lambda old: vdata_in[0] if old == vdata_in[1] else old)
-|  atomic(Local, f64, address, lambda old: memory_min(old, vdata))
-|  atomic(Private, f64, address, lambda old: memory_min(old, vdata))
-|  atomic(Global, f64, address, lambda old: memory_min(old, vdata))
-|atomic(Global, f64, address, lambda old: memory_min(old, vdata))
-|  vdst = atomic(Local, f64, address, lambda old: memory_min(old, vdata))
-|  vdst = atomic(Private, f64, address, lambda old: memory_min(old, vdata))
-|  vdst = atomic(Global, f64, address, lambda old: memory_min(old, vdata))
-|vdst = atomic(Global, f64, address, lambda old: memory_min(old, vdata))
-|    atomic(Private, f64, address, lambda old: memory_min(old, vdata))
-|      atomic(Global, f64, address, lambda old: memory_min(old, vdata))
-|    vdata = atomic(Private, f64, address, lambda old: memory_min(old, vdata_in))
-|      vdata = atomic(Global, f64, address, lambda old: memory_min(old, vdata_in))
+|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata[0] = atomic(Global, f64, address, lambda old: swap_if_equal(old, vdata_in[1], vdata_in[0]))
+|    vdata[0] = f64(0)
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, f64, address, lambda old: memory_min(old, vdata))
+|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, f64, address, lambda old: memory_min(old, vdata))
+|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, f64, address, lambda old: memory_min(old, vdata))
+|check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, f64, address, lambda old: memory_min(old, vdata))
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, f64, address, lambda old: memory_min(old, vdata))
+|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Private, f64, address, lambda old: memory_min(old, vdata))
+|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, f64, address, lambda old: memory_min(old, vdata))
+|check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, f64, address, lambda old: memory_min(old, vdata))
+|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, f64, address, lambda old: memory_min(old, vdata))
+|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, f64, address, lambda old: memory_min(old, vdata))
+|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, f64, address, lambda old: memory_min(old, vdata))
+|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Private, f64, address, lambda old: memory_min(old, vdata_in))
+|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, f64, address, lambda old: memory_min(old, vdata_in))
 |      vdata = f64(0)
-|  vdata = atomic(Global, f64, address, lambda old: memory_min(old, vdata_in))
-|  atomic(Local, f64, address, lambda old: memory_max(old, vdata))
-|  atomic(Private, f64, address, lambda old: memory_max(old, vdata))
-|  atomic(Global, f64, address, lambda old: memory_max(old, vdata))
-|atomic(Global, f64, address, lambda old: memory_max(old, vdata))
-|  vdst = atomic(Local, f64, address, lambda old: memory_max(old, vdata))
-|  vdst = atomic(Private, f64, address, lambda old: memory_max(old, vdata))
-|  vdst = atomic(Global, f64, address, lambda old: memory_max(old, vdata))
-|vdst = atomic(Global, f64, address, lambda old: memory_max(old, vdata))
-|    atomic(Private, f64, address, lambda old: memory_max(old, vdata))
-|      atomic(Global, f64, address, lambda old: memory_max(old, vdata))
-|    vdata = atomic(Private, f64, address, lambda old: memory_max(old, vdata_in))
-|      vdata = atomic(Global, f64, address, lambda old: memory_max(old, vdata_in))
-|  vdata = atomic(Global, f64, address, lambda old: memory_max(old, vdata_in))
-|  atomic(Local, f32, address, lambda old: memory_sum(old, vdata))
-|  atomic(Private, f32, address, lambda old: memory_sum(old, vdata))
-|  atomic(Global, f32, address, lambda old: memory_sum(old, vdata))
-|atomic(Global, f32, address, lambda old: memory_sum(old, vdata))
-|  vdst = atomic(Local, f32, address, lambda old: memory_sum(old, vdata))
-|  vdst = atomic(Private, f32, address, lambda old: memory_sum(old, vdata))
-|  vdst = atomic(Global, f32, address, lambda old: memory_sum(old, vdata))
-|vdst = atomic(Global, f32, address, lambda old: memory_sum(old, vdata))
-|    atomic(Private, f32, address, lambda old: memory_sum(old, vdata))
-|      atomic(Global, f32, address, lambda old: memory_sum(old, vdata))
-|    vdata = atomic(Private, f32, address, lambda old: memory_sum(old, vdata_in))
-|      vdata = atomic(Global, f32, address, lambda old: memory_sum(old, vdata_in))
-|  atomic(Local, f64, address, lambda old: old + vdata)
-|  atomic(Private, f64, address, lambda old: old + vdata)
-|  atomic(Global, f64, address, lambda old: old + vdata)
-|atomic(Global, f64, address, lambda old: old + vdata)
-|  vdst = atomic(Local, f64, address, lambda old: old + vdata)
-|  vdst = atomic(Private, f64, address, lambda old: old + vdata)
-|  vdst = atomic(Global, f64, address, lambda old: old + vdata)
-|vdst = atomic(Global, f64, address, lambda old: old + vdata)
-|    atomic(Private, f64, address, lambda old: old + vdata)
-|      atomic(Global, f64, address, lambda old: old + vdata)
-|    vdata = atomic(Private, f64, address, lambda old: old + vdata_in)
-|      vdata = atomic(Global, f64, address, lambda old: old + vdata_in)
-|  atomic(Local, u32, address, lambda old: sum_of_f16_pairs(old, vdata))
-|  atomic(Private, u32, address, lambda old: sum_of_f16_pairs(old, vdata))
-|  atomic(Global, u32, address, lambda old: sum_of_f16_pairs(old, vdata))
-|atomic(Global, u32, address, lambda old: sum_of_f16_pairs(old, vdata))
-|  vdst = atomic(Local, u32, address, lambda old: sum_of_f16_pairs(old, vdata))
-|  vdst = atomic(Private, u32, address, lambda old: sum_of_f16_pairs(old, vdata))
-|  vdst = atomic(Global, u32, address, lambda old: sum_of_f16_pairs(old, vdata))
-|vdst = atomic(Global, u32, address, lambda old: sum_of_f16_pairs(old, vdata))
-|    atomic(Private, u32, address, lambda old: sum_of_f16_pairs(old, vdata))
-|      atomic(Global, u32, address, lambda old: sum_of_f16_pairs(old, vdata))
-|    vdata = atomic(Private, u32, address, lambda old: sum_of_f16_pairs(old, vdata_in))
-|      vdata = atomic(Global, u32, address, lambda old: sum_of_f16_pairs(old, vdata_in))
-|  atomic(Local, u32, address, lambda old: sum_of_bf16_pairs(old, vdata))
-|  atomic(Private, u32, address, lambda old: sum_of_bf16_pairs(old, vdata))
-|  atomic(Global, u32, address, lambda old: sum_of_bf16_pairs(old, vdata))
-|atomic(Global, u32, address, lambda old: sum_of_bf16_pairs(old, vdata))
-|  vdst = atomic(Local, u32, address, lambda old: sum_of_bf16_pairs(old, vdata))
-|  vdst = atomic(Private, u32, address, lambda old: sum_of_bf16_pairs(old, vdata))
-|  vdst = atomic(Global, u32, address, lambda old: sum_of_bf16_pairs(old, vdata))
-|vdst = atomic(Global, u32, address, lambda old: sum_of_bf16_pairs(old, vdata))
+|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, f64, address, lambda old: memory_min(old, vdata_in))
+|    vdata = f64(0)
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, f64, address, lambda old: memory_max(old, vdata))
+|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, f64, address, lambda old: memory_max(old, vdata))
+|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, f64, address, lambda old: memory_max(old, vdata))
+|check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, f64, address, lambda old: memory_max(old, vdata))
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, f64, address, lambda old: memory_max(old, vdata))
+|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Private, f64, address, lambda old: memory_max(old, vdata))
+|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, f64, address, lambda old: memory_max(old, vdata))
+|check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, f64, address, lambda old: memory_max(old, vdata))
+|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, f64, address, lambda old: memory_max(old, vdata))
+|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, f64, address, lambda old: memory_max(old, vdata))
+|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, f64, address, lambda old: memory_max(old, vdata))
+|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Private, f64, address, lambda old: memory_max(old, vdata_in))
+|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, f64, address, lambda old: memory_max(old, vdata_in))
+|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, f64, address, lambda old: memory_max(old, vdata_in))
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, f32, address, lambda old: memory_sum(old, vdata))
+|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, f32, address, lambda old: memory_sum(old, vdata))
+|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, f32, address, lambda old: memory_sum(old, vdata))
+|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, f32, address, lambda old: memory_sum(old, vdata))
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, f32, address, lambda old: memory_sum(old, vdata))
+|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Private, f32, address, lambda old: memory_sum(old, vdata))
+|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, f32, address, lambda old: memory_sum(old, vdata))
+|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, f32, address, lambda old: memory_sum(old, vdata))
+|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, f32, address, lambda old: memory_sum(old, vdata))
+|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, f32, address, lambda old: memory_sum(old, vdata))
+|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Private, f32, address, lambda old: memory_sum(old, vdata_in))
+|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, f32, address, lambda old: memory_sum(old, vdata_in))
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, f64, address, lambda old: old + vdata)
+|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, f64, address, lambda old: old + vdata)
+|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, f64, address, lambda old: old + vdata)
+|check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, f64, address, lambda old: old + vdata)
+|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, f64, address, lambda old: old + vdata)
+|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Private, f64, address, lambda old: old + vdata)
+|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, f64, address, lambda old: old + vdata)
+|check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, f64, address, lambda old: old + vdata)
+|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, f64, address, lambda old: old + vdata)
+|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, f64, address, lambda old: old + vdata)
+|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Private, f64, address, lambda old: old + vdata_in)
+|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, f64, address, lambda old: old + vdata_in)
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: sum_of_f16_pairs(old, vdata))
+|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: sum_of_f16_pairs(old, vdata))
+|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: sum_of_f16_pairs(old, vdata))
+|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: sum_of_f16_pairs(old, vdata))
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: sum_of_f16_pairs(old, vdata))
+|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Private, u32, address, lambda old: sum_of_f16_pairs(old, vdata))
+|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: sum_of_f16_pairs(old, vdata))
+|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: sum_of_f16_pairs(old, vdata))
+|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: sum_of_f16_pairs(old, vdata))
+|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: sum_of_f16_pairs(old, vdata))
+|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Private, u32, address, lambda old: sum_of_f16_pairs(old, vdata_in))
+|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: sum_of_f16_pairs(old, vdata_in))
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: sum_of_bf16_pairs(old, vdata))
+|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: sum_of_bf16_pairs(old, vdata))
+|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: sum_of_bf16_pairs(old, vdata))
+|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: sum_of_bf16_pairs(old, vdata))
+|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: sum_of_bf16_pairs(old, vdata))
+|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Private, u32, address, lambda old: sum_of_bf16_pairs(old, vdata))
+|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: sum_of_bf16_pairs(old, vdata))
+|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: sum_of_bf16_pairs(old, vdata))
+|code, selects = resource_format(srsrc), steady(srsrc[3])
+|size = element_bytes(component_widths(code))
+|index, position = buffer_index(srsrc, u32(0)), u32(0) + offset
+|if buffer_is_scratch(srsrc): fail("typed accesses to private memory are not modelled")
+|is_there = buffer_has(srsrc, soffset, False, index, position, size)
+|addresses = [buffer_address(srsrc, soffset, index, position + 4 * n) for n in range(4)]
+|components = load_components(addresses, is_there, code, selects)
+|vdata = with_registers(vdata, components, 1)
+|index, position = buffer_index(srsrc, u32(0)), vaddr + offset
+|index, position = buffer_index(srsrc, vaddr), u32(0) + offset
+|is_there = buffer_has(srsrc, soffset, True, index, position, size)
+|index, position = buffer_index(srsrc, vaddr[0]), vaddr[1] + offset
+|is_there = buffer_is_bound(srsrc)
+|addresses = [buffer_base(srsrc) + u64(soffset) + u64(offset + 4 * n) + vaddr for n in range(4)]
+|code, selects = split_format(format), identity_selects()
+|if is_there: store_components(addresses, code, selects, registers_of(vdata))
+|vdata = with_halves(vdata, components, 1, code)
+|if is_there: store_components(addresses, code, selects, from_halves(vdata, 1, code))
+|vdata = with_registers(vdata, components, 2)
+|vdata = with_halves(vdata, components, 2, code)
+|if is_there: store_components(addresses, code, selects, from_halves(vdata, 2, code))
+|vdata = with_registers(vdata, components, 3)
+|vdata = with_halves(vdata, components, 3, code)
+|if is_there: store_components(addresses, code, selects, from_halves(vdata, 3, code))
+|vdata = with_registers(vdata, components, 4)
+|vdata = with_halves(vdata, components, 4, code)
+|if is_there: store_components(addresses, code, selects, from_halves(vdata, 4, code))
+|store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), components[0])
+|vdata = with_high_half(vdata, components[0], code)
+|if is_there: store_components(addresses, code, selects, [from_d16(vdata >> 16, code[6:4])])
 |M0 = src
 |sdst = src0 + src1
 |sdst = src0 - src1
@@ -2918,146 +3042,129 @@ BODIES = rows(r'''
 550		173 178 175
 551		179 180 181 182
 552 553		183 184 185 186 187 188
-554 555		70 5 71 6 72 7
-556 557 558		173 189 190 175 177
-559		191 192 193
-560		194 195 196
-561		197 198 199
-562		200 201 202
-563		203 204 205
-564 565 566 567 398		1
-564 565 568 567 398		1
-565 569 570		1
-571 565 572 398		1 3 4
-573 574		94 95 96
-573 575		94 95 96
-573 576		94 95 96
-573 577		94 95 96
-578 579		94 95 96
+554 555 556		70 5 71 6 72 7
+557 558 559		173 189 190 175 177
+560		191 192 193
+561		194 195 196
+562		197 198 199
+563		200 201 202
+564		203 204 205
+565 566 567 568 398		1
+565 566 569 568 398		1
+566 570 571		1
+572 566 573 398		1 3 4
+574 575		94 95 96
+574 576		94 95 96
+574 577		94 95 96
+574 578		94 95 96
+579 580		94 95 96
 162		1 1 2 3
-210 580 581 582 583 584		206 206
-210 580 581 582 585 584		206 206
-210 580 581 582 586 584		207 207
-210 587 588		206
-210 587 589		206
-210 587 590		206
-210 587 589		206
-210 587 590		206
-210 587 591		206
-210 587 592		206 206
-210 593 581 594 595 596		208
-210 593 581 594 597 596		209
-210 593 581 594 598 596		209
-210 593 581 594 599 596		209
-210 593 581 594 600 596		209
-210 593 581 594 595 596		208
-210 593 581 594 598 596		209
-210 593 581 594 597 596		209
-601		206
-602 603		210
-604 605		210
-604 606		210
-607 603		210 211 212
-608 605		210 211 212
-608 606		210 211 212
-609 603		209 213 214 209 213 214
-610 611		206 206
-612 611		215
-613 611		215
-614 611		215
-615 611		215
-616 611		0
-617 611		0
+210 581 582 583 584 585		206 206
+210 581 582 583 586 585		206 206
+210 581 582 583 587 585		207 207
+210 588 589		206
+210 588 590		206
+210 588 591		206
+210 588 590		206
+210 588 591		206
+210 588 592		206
+210 588 593		206 206
+210 594 582 595 596 597		208
+210 594 582 595 598 597		209
+210 594 582 595 599 597		209
+210 594 582 595 600 597		209
+210 594 582 595 601 597		209
+210 594 582 595 596 597		208
+210 594 582 595 599 597		209
+210 594 582 595 598 597		209
+602		206
+603 604		210
+605 606		210
+605 607		210
+608 604		210 211 212
+609 606		210 211 212
+609 607		210 211 212
+610 604		209 213 214 209 213 214
+611 612		206 206
+613 612		215
+614 612		215
+615 612		215
+616 612		215
+617 612		0
+618 612		0
 324		0 0
-618 619 620 621 622 623 624 625 626 627 628 629 630		0 0
-631 619 632 621 622 633 634 625 635 627 628 629 630		0 0
-636 619 637 621 622 638 639 625 640 627 628 629 630		0 0
-641 619 620 621 622 623 624 625 642 627 628 629 630		0 0
-641 619 632 621 622 633 634 625 643 627 628 629 630		0 0
-644 645 622 646 634 647 648 649 650		0 0
-644 645 622 651 639 647 648 649 650		0 0
-641 619 652 653 622 633 634 654 643 627 628 629 630		0 0
-641 619 655 653 622 623 624 654 642 627 628 629 630		0 0
-618 619 656 657 622 623 624 654 626 627 628 629 630		0 0
-631 619 658 657 622 633 634 654 635 627 628 629 630		0 0
-636 619 659 657 622 638 639 654 640 627 628 629 630		0 0
-641 619 656 657 622 623 624 654 642 627 628 629 630		0 0
-641 619 658 657 622 633 634 654 643 627 628 629 630		0 0
-618 619 660 661 622 623 624 654 626 627 628 629 630		0 0
-631 619 662 661 622 633 634 654 635 627 628 629 630		0 0
-636 619 663 661 622 638 639 654 640 627 628 629 630		0 0
-641 619 660 661 622 623 624 654 642 627 628 629 630		0 0
-641 619 662 661 622 633 634 654 643 627 628 629 630		0 0
-618 619 660 661 622 623 624 654 626 627 628 629 630		0 0
-631 619 662 661 622 633 634 654 635 627 628 629 630		0 0
-636 619 663 661 622 638 639 654 640 627 628 629 630		0 0
-641 619 660 661 622 623 624 654 642 627 628 629 630		0 0
-641 619 662 661 622 633 634 654 643 627 628 629 630		0 0
-618 619 664 665 622 623 624 666 626 627 628 629 630		0 0
-631 619 667 665 622 633 634 666 635 627 628 629 630		0 0
-636 619 668 665 622 638 639 666 640 627 628 629 630		0 0
-641 619 664 665 622 623 624 666 642 627 628 629 630		0 0
-641 619 667 665 622 633 634 666 643 627 628 629 630		0 0
-641 619 664 665 622 623 624 666 642 627 628 629 630		0 0
-641 619 667 665 622 633 634 666 643 627 628 629 630		0 0
-641 619 669 670 622 633 634 654 643 627 628 629 630		0 0
-641 619 669 671 622 633 634 654 643 627 628 629 630		0 0
-641 619 672 670 622 633 634 654 643 627 628 629 630		0 0
-641 619 672 671 622 633 634 654 643 627 628 629 630		0 0
-641 619 673 670 622 623 624 654 642 627 628 629 630		0 0
-641 619 673 671 622 623 624 654 642 627 628 629 630		0 0
-641 619 674 670 622 623 624 654 642 627 628 629 630		0 0
-641 619 674 671 622 623 624 654 642 627 628 629 630		0 0
-675 676 677 622 633 654 648 678 627 679 680 681 682 630		0
-675 676 677 622 623 654 683 684 627 679 680 681 682 630		0
-685 686 677 622 633 654 648 678 627 679 680 681 682 630		0
-685 686 677 622 623 654 683 684 627 679 680 681 682 630		0
-687 688 677 622 633 666 648 678 627 679 680 681 682 630		0
-687 688 677 622 623 666 683 684 627 679 680 681 682 630		0
-689 690 677 622 633 654 648 678 627 679 680 681 682 630		0
-689 691 677 622 633 654 648 678 627 679 680 681 682 630		0
-692 690 677 622 633 654 648 678 627 679 680 681 682 630		0
-692 691 677 622 633 654 648 678 627 679 680 681 682 630		0
-689 690 677 622 623 654 683 684 627 679 680 681 682 630		0
-689 691 677 622 623 654 683 684 627 679 680 681 682 630		0
-692 690 677 622 623 654 683 684 627 679 680 681 682 630		0
-692 691 677 622 623 654 683 684 627 679 680 681 682 630		0
-622 693		0 0 0 0
-694 695 696 697 698 699 700		0 0 0 0
-622 701 702 703 704 705		0 0 0 0
-706 707		0
-706 708		0
-706 709		0
-706 710		0
-706 711		0
-706 712		0
-706 713		0
-706 714		0
-706 715		0
-706 716		0
-706 717		0
-706 718		0
-706 719		0 0
-706 720		0
-706 721		0
-706 722		0
-723 707		0
-723 708		0
-723 709		0
-723 710		0
-723 711		0
-723 712		0
-723 713		0
-723 714		0
-723 715		0
-723 716		0
-723 717		0
-723 718		0
-723 719		0 0
-723 720		0
-723 721		0
-723 722		0
-724 707		0
+619 620 621 622 623 624 625 626 627 628 629 630 631		0 0
+632 620 633 622 623 634 635 626 636 628 629 630 631		0 0
+637 620 638 622 623 639 640 626 641 628 629 630 631		0 0
+642 620 621 622 623 624 625 626 643 628 629 630 631		0 0
+642 620 633 622 623 634 635 626 644 628 629 630 631		0 0
+645 646 623 647 635 648 649 650 651		0 0
+645 646 623 652 640 648 649 650 651		0 0
+642 620 653 654 623 634 635 655 644 628 629 630 631		0 0
+642 620 656 654 623 624 625 655 643 628 629 630 631		0 0
+619 620 657 658 623 624 625 655 627 628 629 630 631		0 0
+632 620 659 658 623 634 635 655 636 628 629 630 631		0 0
+637 620 660 658 623 639 640 655 641 628 629 630 631		0 0
+642 620 657 658 623 624 625 655 643 628 629 630 631		0 0
+642 620 659 658 623 634 635 655 644 628 629 630 631		0 0
+619 620 661 662 623 624 625 655 627 628 629 630 631		0 0
+632 620 663 662 623 634 635 655 636 628 629 630 631		0 0
+637 620 664 662 623 639 640 655 641 628 629 630 631		0 0
+642 620 661 662 623 624 625 655 643 628 629 630 631		0 0
+642 620 663 662 623 634 635 655 644 628 629 630 631		0 0
+619 620 661 662 623 624 625 655 627 628 629 630 631		0 0
+632 620 663 662 623 634 635 655 636 628 629 630 631		0 0
+637 620 664 662 623 639 640 655 641 628 629 630 631		0 0
+642 620 661 662 623 624 625 655 643 628 629 630 631		0 0
+642 620 663 662 623 634 635 655 644 628 629 630 631		0 0
+619 620 665 666 623 624 625 667 627 628 629 630 631		0 0
+632 620 668 666 623 634 635 667 636 628 629 630 631		0 0
+637 620 669 666 623 639 640 667 641 628 629 630 631		0 0
+642 620 665 666 623 624 625 667 643 628 629 630 631		0 0
+642 620 668 666 623 634 635 667 644 628 629 630 631		0 0
+642 620 665 666 623 624 625 667 643 628 629 630 631		0 0
+642 620 668 666 623 634 635 667 644 628 629 630 631		0 0
+642 620 670 671 623 634 635 655 644 628 629 630 631		0 0
+642 620 670 672 623 634 635 655 644 628 629 630 631		0 0
+642 620 673 671 623 634 635 655 644 628 629 630 631		0 0
+642 620 673 672 623 634 635 655 644 628 629 630 631		0 0
+642 620 674 671 623 624 625 655 643 628 629 630 631		0 0
+642 620 674 672 623 624 625 655 643 628 629 630 631		0 0
+642 620 675 671 623 624 625 655 643 628 629 630 631		0 0
+642 620 675 672 623 624 625 655 643 628 629 630 631		0 0
+676 677 678 623 634 655 649 679 628 680 681 682 683 631		0
+676 677 678 623 624 655 684 685 628 680 681 682 683 631		0
+686 687 678 623 634 655 649 679 628 680 681 682 683 631		0
+686 687 678 623 624 655 684 685 628 680 681 682 683 631		0
+688 689 678 623 634 667 649 679 628 680 681 682 683 631		0
+688 689 678 623 624 667 684 685 628 680 681 682 683 631		0
+690 691 678 623 634 655 649 679 628 680 681 682 683 631		0
+690 692 678 623 634 655 649 679 628 680 681 682 683 631		0
+693 691 678 623 634 655 649 679 628 680 681 682 683 631		0
+693 692 678 623 634 655 649 679 628 680 681 682 683 631		0
+690 691 678 623 624 655 684 685 628 680 681 682 683 631		0
+690 692 678 623 624 655 684 685 628 680 681 682 683 631		0
+693 691 678 623 624 655 684 685 628 680 681 682 683 631		0
+693 692 678 623 624 655 684 685 628 680 681 682 683 631		0
+623 694		0 0 0 0
+695 696 697 698 699 700 701		0 0 0 0
+623 702 703 704 705 706		0 0 0 0
+707 708		0
+707 709		0
+707 710		0
+707 711		0
+707 712		0
+707 713		0
+707 714		0
+707 715		0
+707 716		0
+707 717		0
+707 718		0
+707 719		0
+707 720		0 0
+707 721		0
+707 722		0
+707 723		0
 724 708		0
 724 709		0
 724 710		0
@@ -3069,11 +3176,11 @@ BODIES = rows(r'''
 724 716		0
 724 717		0
 724 718		0
-724 719		0 0
-724 720		0
+724 719		0
+724 720		0 0
 724 721		0
 724 722		0
-725 707		0
+724 723		0
 725 708		0
 725 709		0
 725 710		0
@@ -3085,11 +3192,11 @@ BODIES = rows(r'''
 725 716		0
 725 717		0
 725 718		0
-725 719		0 0
-725 720		0
+725 719		0
+725 720		0 0
 725 721		0
 725 722		0
-726 707		0
+725 723		0
 726 708		0
 726 709		0
 726 710		0
@@ -3101,11 +3208,11 @@ BODIES = rows(r'''
 726 716		0
 726 717		0
 726 718		0
-726 719		0 0
-726 720		0
+726 719		0
+726 720		0 0
 726 721		0
 726 722		0
-727 707		0
+726 723		0
 727 708		0
 727 709		0
 727 710		0
@@ -3117,11 +3224,11 @@ BODIES = rows(r'''
 727 716		0
 727 717		0
 727 718		0
-727 719		0 0
-727 720		0
+727 719		0
+727 720		0 0
 727 721		0
 727 722		0
-728 707		0
+727 723		0
 728 708		0
 728 709		0
 728 710		0
@@ -3133,11 +3240,11 @@ BODIES = rows(r'''
 728 716		0
 728 717		0
 728 718		0
-728 719		0 0
-728 720		0
+728 719		0
+728 720		0 0
 728 721		0
 728 722		0
-729 707		0
+728 723		0
 729 708		0
 729 709		0
 729 710		0
@@ -3149,11 +3256,11 @@ BODIES = rows(r'''
 729 716		0
 729 717		0
 729 718		0
-729 719		0 0
-729 720		0
+729 719		0
+729 720		0 0
 729 721		0
 729 722		0
-730 707		0
+729 723		0
 730 708		0
 730 709		0
 730 710		0
@@ -3165,11 +3272,11 @@ BODIES = rows(r'''
 730 716		0
 730 717		0
 730 718		0
-730 719		0 0
-730 720		0
+730 719		0
+730 720		0 0
 730 721		0
 730 722		0
-731 707		0
+730 723		0
 731 708		0
 731 709		0
 731 710		0
@@ -3181,11 +3288,11 @@ BODIES = rows(r'''
 731 716		0
 731 717		0
 731 718		0
-731 719		0 0
-731 720		0
+731 719		0
+731 720		0 0
 731 721		0
 731 722		0
-732 707		0
+731 723		0
 732 708		0
 732 709		0
 732 710		0
@@ -3197,11 +3304,11 @@ BODIES = rows(r'''
 732 716		0
 732 717		0
 732 718		0
-732 719		0 0
-732 720		0
+732 719		0
+732 720		0 0
 732 721		0
 732 722		0
-733 707		0
+732 723		0
 733 708		0
 733 709		0
 733 710		0
@@ -3213,11 +3320,11 @@ BODIES = rows(r'''
 733 716		0
 733 717		0
 733 718		0
-733 719		0 0
-733 720		0
+733 719		0
+733 720		0 0
 733 721		0
 733 722		0
-734 707		0
+733 723		0
 734 708		0
 734 709		0
 734 710		0
@@ -3229,1281 +3336,1494 @@ BODIES = rows(r'''
 734 716		0
 734 717		0
 734 718		0
-734 719		0 0
-734 720		0
+734 719		0
+734 720		0 0
 734 721		0
 734 722		0
-734 707		0
-734 708		0
-734 709		0
-734 710		0
-734 711		0
-734 712		0
-734 713		0
-734 714		0
-734 715		0
-734 716		0
-734 717		0
-734 718		0
-734 719		0 0
-734 720		0
-734 721		0
-734 722		0
-735 736 737 145 738		216
-735 739		216
-735 736 740 145 741		216
-735 742		216
-735 736 743 145 744		216
-735 745		216
-735 736 746 145 747		216
-735 748		216
-735 736 749 145 750		216
-735 751		216
-735 736 752 145 753		216
-735 754		216
-735 736 752 145 755		216
-735 754		216
-735 736 752 145 756		216
-735 754		216
-735 736 757 145 758		216
-735 759		216
-735 736 760 145 758		216
-735 761		216
-735 736 762 145 758		216
-735 763		216
-735 736 762 145 758		216
-735 763		216
-735 736 762 145 758		216
-735 763		216
-735 736 762 145 758		216
-735 763		216
-764 736 765 145 766 767 736 768 145 769		216
-764 770 767 771		216
-772 736 773 145 766 774 736 775 145 769		216
-772 776 774 777		216
-778 736 765 145 766 779 736 768 145 769		216
-778 770 779 771		216
-780 736 773 145 766 781 736 775 145 769		216
-780 776 781 777		216
-764 736 762 145 758 767 736 782 145 758		216
-764 763 767 783		216
-772 736 762 145 758 774 736 782 145 758		216
-772 763 774 783		216
-778 736 762 145 758 779 736 782 145 758		216
-778 763 779 783		216
-780 736 762 145 758 781 736 782 145 758		216
-780 763 781 783		216
-735 784		216
-735 785		216
-735 786		216
-735 787		216
-735 788		216
-735 789		216
-735 790		216
-735 791		216
-792		216
-793		216
-735 736 794 145 758		216
-735 795		216
-735 736 796 145 750		216
-735 797		216
-798 736 799 145 758		216
-735 736 800 145 758		216
-735 801		216
-735 736 802 145 803		216
-735 804		216
-798 736 805 145 758		216
-735 736 806 145 758		216
-735 807		216
-735 736 808 145 750		216
-735 809		216
-798 736 810 145 758		216
-735 736 811 145 758		216
-735 812		216
-735 736 813 145 803		216
-735 814		216
-798 736 815 145 758		216
-735 736 816 145 758		216
-735 817		216
-735 736 818 145 750		216
-735 819		216
-798 736 820 145 758		216
-735 736 821 145 758		216
-735 822		216
-735 736 823 145 803		216
-735 824		216
-798 736 825 145 758		216
-735 736 826 145 758		216
-735 827		216
-735 736 828 145 750		216
-735 829		216
-798 736 830 145 758		216
-735 736 831 145 758		216
-735 832		216
-735 736 833 145 803		216
-735 834		216
-798 736 835 145 758		216
-735 736 836 145 758		216
-735 837		216
-735 736 838 145 750		216
-735 839		216
-798 736 840 145 758		216
-735 736 841 145 758		216
-735 842		216
-735 736 843 145 803		216
-735 844		216
-798 736 845 145 758		216
-735 736 846 145 758		216
-735 847		216
-735 736 848 145 849		216
-735 850		216
-798 736 851 145 758		216
-735 736 852 145 758		216
-735 853		216
-735 736 854 145 855		216
-735 856		216
-798 736 857 145 758		216
-735 736 858 145 758		216
-735 859		216
-735 736 860 145 849		216
-735 861		216
-798 736 862 145 758		216
-735 736 863 145 758		216
-735 864		216
-735 736 865 145 855		216
-735 866		216
-798 736 867 145 758		216
-735 736 868 145 758		216
-735 869		216
-735 736 870 145 750		216
-735 871		216
-798 736 872 145 758		216
-735 736 873 145 758		216
-735 874		216
-735 736 875 145 803		216
-735 876		216
-798 736 877 145 758		216
-735 736 878 145 758		216
-735 879		216
-735 736 880 145 750		216
-735 881		216
-798 736 882 145 758		216
-735 736 883 145 758		216
-735 884		216
-735 736 885 145 803		216
-735 886		216
-798 736 887 145 758		216
-735 736 888 145 758		216
-735 889		216
-735 736 890 145 750		216
-735 891		216
-798 736 892 145 758		216
-735 736 893 145 758		216
-735 894		216
-735 736 895 145 803		216
-735 896		216
-798 736 897 145 758		216
-735 736 898 145 758		216
-735 899		216
-735 736 900 145 750		216
-735 901		216
-798 736 902 145 758		216
-735 736 903 145 758		216
-735 904		216
-735 736 905 145 803		216
-735 906		216
-798 736 907 145 758		216
-735 736 908 145 758		216
-735 909		216
-735 736 910 145 750		216
-735 911		216
-798 736 912 145 758		216
-735 736 913 145 758		216
-735 914		216
-735 736 915 145 803		216
-735 916		216
-798 736 917 145 758		216
-735 736 918 145 758		216
-735 919		216
-735 736 920 145 750		216
-735 921		216
-735 736 922 145 758		216
-735 923		216
-735 736 924 145 803		216
-735 925		216
-735 736 926 145 758		216
-735 927		216
-735 736 928 145 750		216
-735 929		216
-735 736 930 145 758		216
-735 931		216
-735 736 932 145 803		216
-735 933		216
-735 736 934 145 758		216
-735 935		216
-735 736 936 145 937		216
-735 938		216
-735 736 939 145 758		216
-735 940		216
-735 736 941 145 942		216
-735 943		216
-735 736 944 145 758		216
-735 945		216
-735 736 946 145 937		216
-735 947		216
-798 736 948 145 758		216
-735 736 949 145 758		216
-735 950		216
-735 736 951 145 942		216
-735 952		216
-798 736 953 145 758		216
-735 736 954 145 758		216
-735 955		216
-735 736 956 145 937		216
-735 957		216
-798 736 958 145 758		216
-735 736 959 145 758		216
-735 960		216
-735 736 961 145 942		216
-735 962		216
-798 736 963 145 758		216
-735 964		216
-735 965		216
-735 966		216
-735 967		216
-735 968		216
-735 969		216
-735 970		216
-735 971		216
-735 736 972 145 750		216
-735 973		216
-735 736 974 145 803		216
-735 975		216
-764 736 976 145 977 767 736 978 145 979		216
-764 980 767 981		216
-772 736 982 145 983 774 736 984 145 985		216
-772 986 774 987		216
-778 736 976 145 977 779 736 978 145 979		216
-778 980 779 981		216
-780 736 982 145 983 781 736 984 145 985		216
-780 986 781 987		216
-798 736 988 145 758		216
-798 736 989 145 758		216
-735 736 990 145 750		216
-735 991		216
-735 736 992 145 803		216
-735 993		216
-735 736 994 145 758		216
-735 995		216
-735 736 996 145 937		216
-735 997		216
-798 736 998 145 758		216
-735 999		216
-735 1000		216
-735 1001		216
-735 1002		216
-735 1003		216
-735 1004		216
-1005 1006		216
-1007 1008		0
-1009 1010 1011 1012 1013 1014		0
-1015 1016 1017 1018 1019 1020		216
-1015 1016 1017 1018 1021 1020		216
+734 723		0
+735 708		0
+735 709		0
+735 710		0
+735 711		0
+735 712		0
+735 713		0
+735 714		0
+735 715		0
+735 716		0
+735 717		0
+735 718		0
+735 719		0
+735 720		0 0
+735 721		0
+735 722		0
+735 723		0
+735 708		0
+735 709		0
+735 710		0
+735 711		0
+735 712		0
+735 713		0
+735 714		0
+735 715		0
+735 716		0
+735 717		0
+735 718		0
+735 719		0
+735 720		0 0
+735 721		0
+735 722		0
+735 723		0
+736 737 738 145 739		216
+736 740		216
+736 737 741 145 742		216
+736 743		216
+736 737 744 145 745		216
+736 746		216
+736 737 747 145 748		216
+736 749		216
+736 737 750 145 751		216
+736 752		216
+736 737 753 145 754		216
+736 755		216
+736 737 756 145 757		216
+736 758		216
+736 737 759 145 760		216
+736 761		216
+736 737 762 145 763		216
+736 764		216
+736 737 765 145 763		216
+736 766		216
+736 737 767 145 763		216
+736 768		216
+736 737 769 145 763		216
+736 770		216
+736 737 771 145 763		216
+736 772		216
+736 737 773 145 763		216
+736 774		216
+775 737 776 145 777 778 737 779 145 780		216
+775 781 778 782		216
+783 737 784 145 777 785 737 786 145 780		216
+783 787 785 788		216
+789 737 776 145 777 790 737 779 145 780		216
+789 781 790 782		216
+791 737 784 145 777 792 737 786 145 780		216
+791 787 792 788		216
+775 737 767 145 763 778 737 793 145 763		216
+775 768 778 794		216
+783 737 769 145 763 785 737 795 145 763		216
+783 770 785 796		216
+789 737 767 145 763 790 737 793 145 763		216
+789 768 790 794		216
+791 737 769 145 763 792 737 795 145 763		216
+791 770 792 796		216
+736 797		216
+736 798		216
+736 799		216
+736 800		216
+736 801		216
+736 802		216
+736 803		216
+736 804		216
+805		216
+806		216
+736 737 807 145 763		216
+736 808		216
+736 737 809 145 751		216
+736 810		216
+811 737 812 145 763		216
+736 737 813 145 763		216
+736 814		216
+736 737 815 145 816		216
+736 817		216
+811 737 818 145 763		216
+736 737 819 145 763		216
+736 820		216
+736 737 821 145 751		216
+736 822		216
+811 737 823 145 763		216
+736 737 824 145 763		216
+736 825		216
+736 737 826 145 816		216
+736 827		216
+811 737 828 145 763		216
+736 737 829 145 763		216
+736 830		216
+736 737 831 145 751		216
+736 832		216
+811 737 833 145 763		216
+736 737 834 145 763		216
+736 835		216
+736 737 836 145 816		216
+736 837		216
+811 737 838 145 763		216
+736 737 839 145 763		216
+736 840		216
+736 737 841 145 751		216
+736 842		216
+811 737 843 145 763		216
+736 737 844 145 763		216
+736 845		216
+736 737 846 145 816		216
+736 847		216
+811 737 848 145 763		216
+736 737 849 145 763		216
+736 850		216
+736 737 851 145 751		216
+736 852		216
+811 737 853 145 763		216
+736 737 854 145 763		216
+736 855		216
+736 737 856 145 816		216
+736 857		216
+811 737 858 145 763		216
+736 737 859 145 763		216
+736 860		216
+736 737 861 145 862		216
+736 863		216
+811 737 864 145 763		216
+736 737 865 145 763		216
+736 866		216
+736 737 867 145 868		216
+736 869		216
+811 737 870 145 763		216
+736 737 871 145 763		216
+736 872		216
+736 737 873 145 862		216
+736 874		216
+811 737 875 145 763		216
+736 737 876 145 763		216
+736 877		216
+736 737 878 145 868		216
+736 879		216
+811 737 880 145 763		216
+736 737 881 145 763		216
+736 882		216
+736 737 883 145 751		216
+736 884		216
+811 737 885 145 763		216
+736 737 886 145 763		216
+736 887		216
+736 737 888 145 816		216
+736 889		216
+811 737 890 145 763		216
+736 737 891 145 763		216
+736 892		216
+736 737 893 145 751		216
+736 894		216
+811 737 895 145 763		216
+736 737 896 145 763		216
+736 897		216
+736 737 898 145 816		216
+736 899		216
+811 737 900 145 763		216
+736 737 901 145 763		216
+736 902		216
+736 737 903 145 751		216
+736 904		216
+811 737 905 145 763		216
+736 737 906 145 763		216
+736 907		216
+736 737 908 145 816		216
+736 909		216
+811 737 910 145 763		216
+736 737 911 145 763		216
+736 912		216
+736 737 913 145 751		216
+736 914		216
+811 737 915 145 763		216
+736 737 916 145 763		216
+736 917		216
+736 737 918 145 816		216
+736 919		216
+811 737 920 145 763		216
+736 737 921 145 763		216
+736 922		216
+736 737 923 145 751		216
+736 924		216
+811 737 925 145 763		216
+736 737 926 145 763		216
+736 927		216
+736 737 928 145 816		216
+736 929		216
+811 737 930 145 763		216
+736 737 931 145 763		216
+736 932		216
+736 737 933 145 751		216
+736 934		216
+736 737 935 145 763		216
+736 936		216
+736 737 937 145 816		216
+736 938		216
+736 737 939 145 763		216
+736 940		216
+736 737 941 145 751		216
+736 942		216
+736 737 943 145 763		216
+736 944		216
+736 737 945 145 816		216
+736 946		216
+736 737 947 145 763		216
+736 948		216
+736 737 949 145 950		216
+736 951		216
+736 737 952 145 763		216
+736 953		216
+736 737 954 145 955		216
+736 956		216
+736 737 957 145 763		216
+736 958		216
+736 737 959 145 950		216
+736 960		216
+811 737 961 145 763		216
+736 737 962 145 763		216
+736 963		216
+736 737 964 145 955		216
+736 965		216
+811 737 966 145 763		216
+736 737 967 145 763		216
+736 968		216
+736 737 969 145 950		216
+736 970		216
+811 737 971 145 763		216
+736 737 972 145 763		216
+736 973		216
+736 737 974 145 955		216
+736 975		216
+811 737 976 145 763		216
+736 977		216
+736 978		216
+736 979		216
+736 980		216
+736 981		216
+736 982		216
+736 983		216
+736 984		216
+736 737 985 145 751		216
+736 986		216
+736 737 987 145 816		216
+736 988		216
+775 737 989 145 990 778 737 991 145 992		216
+775 993 778 994		216
+783 737 995 145 996 785 737 997 145 998		216
+783 999 785 1000		216
+789 737 989 145 990 790 737 991 145 992		216
+789 993 790 994		216
+791 737 995 145 996 792 737 997 145 998		216
+791 999 792 1000		216
+811 737 1001 145 763		216
+811 737 1002 145 763		216
+736 737 1003 145 751		216
+736 1004		216
+736 737 1005 145 816		216
+736 1006		216
+736 737 1007 145 763		216
+736 1008		216
+736 737 1009 145 950		216
+736 1010		216
+811 737 1011 145 763		216
+736 1012		216
+736 1013		216
+736 1014		216
+736 1015		216
+736 1016		216
+736 1017		216
+1018 1019		216
+1020 1021		0
+1022 1023 1024 1025 1026 1027		0
+1028 1029 1030 1031 1032 1033		216
+1028 1029 1030 1031 1034 1033		216
 161		0
 162		0 0 0 0 0 0 0 0 0 0
-1022 1023 1024 740 1025 1024 1026 145 1027 1028		0
-1029 1030		0
-1031 1030		0
-1032 1033		0
-1034 1033		0
-1035 1033		0
-1036 1033		0
-1037 1038 1039 1040 1041 699 1042 1043 1044 1045 1046 1047		0
-1037 1048 1039 1040 1041 699 1042 1043 1044 1045 1046 1047		0
-1037 1038 1039 1040 1041 699 1049 1050 1044 1045 1046 1047		0
-1037 1051 1039 1040 1041 699 1052 1050 1044 1045 1046 1047		0
-1037 1053 1054		0
-1037 1038 1039 1040 1055 699 1042 1043 1044 1056 1046 1057 1058		0
-1037 1048 1039 1040 1055 699 1042 1043 1044 1056 1046 1057 1058		0
-1037 1038 1039 1040 1055 699 1049 1050 1044 1056 1046 1057 1058		0
-1037 1051 1039 1040 1055 699 1052 1050 1044 1056 1046 1057 1058		0
-1037 1053 1059 1058		0
-1037 1038 1039 1040 1060 699 1042 1043 1044 1061 1046 1062		0
-1037 1048 1039 1040 1060 699 1042 1043 1044 1061 1046 1062		0
-1037 1038 1039 1040 1060 699 1049 1050 1044 1061 1046 1062		0
-1037 1051 1039 1040 1060 699 1052 1050 1044 1061 1046 1062		0
-1037 1053 1063		0
-1029 1064		0
-1031 1064		0
-1032 1065		0
-1034 1065		0
-1035 1065		0
-1036 1065		0
-1022 1023 1024 737 1025 1024 1066 145 1027 1067		0
-1029 1068		0
-1031 1068		0
-1032 1069		0
-1034 1069		0
-1035 1069		0
-1036 1069		0
-1037 1038 1039 1040 1070 699 1042 1043 1044 1071 1046 1072		0
-1037 1048 1039 1040 1070 699 1042 1043 1044 1071 1046 1072		0
-1037 1038 1039 1040 1070 699 1049 1050 1044 1071 1046 1072		0
-1037 1051 1039 1040 1070 699 1052 1050 1044 1071 1046 1072		0
-1037 1053 1073		0
-1037 1038 1039 1040 1074 699 1042 1043 1044 1075 1046 1076 1058		0
-1037 1048 1039 1040 1074 699 1042 1043 1044 1075 1046 1076 1058		0
-1037 1038 1039 1040 1074 699 1049 1050 1044 1075 1046 1076 1058		0
-1037 1051 1039 1040 1074 699 1052 1050 1044 1075 1046 1076 1058		0
-1037 1053 1077 1058		0
-1037 1038 1039 1040 1078 699 1042 1043 1044 1079 1046 1062		0
-1037 1048 1039 1040 1078 699 1042 1043 1044 1079 1046 1062		0
-1037 1038 1039 1040 1078 699 1049 1050 1044 1079 1046 1062		0
-1037 1051 1039 1040 1078 699 1052 1050 1044 1079 1046 1062		0
-1037 1053 1080		0
-1029 1081		0
-1031 1081		0
-1032 1082		0
-1034 1082		0
-1035 1082		0
-1036 1082		0
-1022 1023 1024 746 1025 1024 1083 145 1027 1084		0
-1029 1085		0
-1031 1085		0
-1032 1086		0
-1034 1086		0
-1035 1086		0
-1036 1086		0
-1037 1038 1039 1040 1087 699 1042 1088 1044 1089 1046 1090		0
-1037 1048 1039 1040 1087 699 1042 1088 1044 1089 1046 1090		0
-1037 1038 1039 1040 1087 699 1049 1091 1044 1089 1046 1090		0
-1037 1051 1039 1040 1087 699 1052 1091 1044 1089 1046 1090		0
-1037 1053 1092		0
-1037 1038 1039 1040 1093 699 1042 1088 1044 1094 1046 1095 1058		0
-1037 1048 1039 1040 1093 699 1042 1088 1044 1094 1046 1095 1058		0
-1037 1038 1039 1040 1093 699 1049 1091 1044 1094 1046 1095 1058		0
-1037 1051 1039 1040 1093 699 1052 1091 1044 1094 1046 1095 1058		0
-1037 1053 1096 1058		0
-1037 1038 1039 1040 1097 699 1042 1088 1044 1098 1046 1062		0
-1037 1048 1039 1040 1097 699 1042 1088 1044 1098 1046 1062		0
-1037 1038 1039 1040 1097 699 1049 1091 1044 1098 1046 1062		0
-1037 1051 1039 1040 1097 699 1052 1091 1044 1098 1046 1062		0
-1037 1053 1099		0
-1029 1100		0
-1031 1100		0
-1032 1101		0
-1034 1101		0
-1035 1101		0
-1036 1101		0
-1022 1023 1024 743 1025 1024 1102 145 1027 1103		0
-1029 1104		0
-1031 1104		0
-1032 1105		0
-1034 1105		0
-1035 1105		0
-1036 1105		0
-1037 1038 1039 1040 1106 699 1042 1088 1044 1107 1046 1108		0
-1037 1048 1039 1040 1106 699 1042 1088 1044 1107 1046 1108		0
-1037 1038 1039 1040 1106 699 1049 1091 1044 1107 1046 1108		0
-1037 1051 1039 1040 1106 699 1052 1091 1044 1107 1046 1108		0
-1037 1053 1109		0
-1037 1038 1039 1040 1110 699 1042 1088 1044 1111 1046 1112 1058		0
-1037 1048 1039 1040 1110 699 1042 1088 1044 1111 1046 1112 1058		0
-1037 1038 1039 1040 1110 699 1049 1091 1044 1111 1046 1112 1058		0
-1037 1051 1039 1040 1110 699 1052 1091 1044 1111 1046 1112 1058		0
-1037 1053 1113 1058		0
-1037 1038 1039 1040 1114 699 1042 1088 1044 1115 1046 1062		0
-1037 1048 1039 1040 1114 699 1042 1088 1044 1115 1046 1062		0
-1037 1038 1039 1040 1114 699 1049 1091 1044 1115 1046 1062		0
-1037 1051 1039 1040 1114 699 1052 1091 1044 1115 1046 1062		0
-1037 1053 1116		0
-1029 1117		0
-1031 1117		0
-1032 1118		0
-1034 1118		0
-1035 1118		0
-1036 1118		0
-1022 1023 1024 749 1025 1024 1119 145 1027 1120		0
-1029 1121		0
-1031 1121		0
-1032 1122		0
-1034 1122		0
-1035 1122		0
-1036 1122		0
-1037 1038 1039 1040 1123 699 1042 1124 1044 1125 1046 1126		0
-1037 1048 1039 1040 1123 699 1042 1124 1044 1125 1046 1126		0
-1037 1038 1039 1040 1123 699 1049 1127 1044 1125 1046 1126		0
-1037 1051 1039 1040 1123 699 1052 1127 1044 1125 1046 1126		0
-1037 1053 1128		0
-1037 1038 1039 1040 1129 699 1042 1124 1044 1130 1046 1131 1058		0
-1037 1048 1039 1040 1129 699 1042 1124 1044 1130 1046 1131 1058		0
-1037 1038 1039 1040 1129 699 1049 1127 1044 1130 1046 1131 1058		0
-1037 1051 1039 1040 1129 699 1052 1127 1044 1130 1046 1131 1058		0
-1037 1053 1132 1058		0
-1037 1038 1039 1040 1133 699 1042 1124 1044 1134 1046 1062		0
-1037 1048 1039 1040 1133 699 1042 1124 1044 1134 1046 1062		0
-1037 1038 1039 1040 1133 699 1049 1127 1044 1134 1046 1062		0
-1037 1051 1039 1040 1133 699 1052 1127 1044 1134 1046 1062		0
-1037 1053 1135		0
-1029 1136		0
-1031 1136		0
-1032 1137		0
-1034 1137		0
-1035 1137		0
-1036 1137		0
-1022 1023 1024 752 1025 1024 1138 145 1027 1139		0
-1029 1140		0
-1031 1140		0
-1032 1141		0
-1034 1141		0
-1035 1141		0
-1036 1141		0
-1142 1038 1039 1040 1129 699 1042 1124 1044 1130 1046 1131		0
-1142 1048 1039 1040 1129 699 1042 1124 1044 1130 1046 1131		0
-1142 1038 1039 1040 1129 699 1049 1127 1044 1130 1046 1131		0
-1142 1051 1039 1040 1129 699 1052 1127 1044 1130 1046 1131		0
-1142 1053 1132		0
-1142 1038 1039 1040 1129 699 1042 1124 1044 1130 1046 1131 1143		0
-1142 1048 1039 1040 1129 699 1042 1124 1044 1130 1046 1131 1143		0
-1142 1038 1039 1040 1129 699 1049 1127 1044 1130 1046 1131 1143		0
-1142 1051 1039 1040 1129 699 1052 1127 1044 1130 1046 1131 1143		0
-1142 1053 1132 1143		0
-1022 1023 1024 752 1025 1024 1138 145 1027 1139		0
-1029 1140		0
-1031 1140		0
-1032 1141		0
-1034 1141		0
-1035 1141		0
-1036 1141		0
-1144 1038 1039 1040 1129 699 1042 1124 1044 1130 1046 1131		0
-1144 1048 1039 1040 1129 699 1042 1124 1044 1130 1046 1131		0
-1144 1038 1039 1040 1129 699 1049 1127 1044 1130 1046 1131		0
-1144 1051 1039 1040 1129 699 1052 1127 1044 1130 1046 1131		0
-1144 1053 1132		0
-1144 1038 1039 1040 1129 699 1042 1124 1044 1130 1046 1131 1145		0
-1144 1048 1039 1040 1129 699 1042 1124 1044 1130 1046 1131 1145		0
-1144 1038 1039 1040 1129 699 1049 1127 1044 1130 1046 1131 1145		0
-1144 1051 1039 1040 1129 699 1052 1127 1044 1130 1046 1131 1145		0
-1144 1053 1132 1145		0
-1022 1023 1024 752 1025 1024 1138 145 1027 1139		0
-1029 1140		0
-1031 1140		0
-1032 1141		0
-1034 1141		0
-1035 1141		0
-1036 1141		0
-1146 1038 1039 1040 1129 699 1042 1124 1044 1130 1046 1131		0
-1146 1048 1039 1040 1129 699 1042 1124 1044 1130 1046 1131		0
-1146 1038 1039 1040 1129 699 1049 1127 1044 1130 1046 1131		0
-1146 1051 1039 1040 1129 699 1052 1127 1044 1130 1046 1131		0
-1146 1053 1132		0
-1146 1038 1039 1040 1129 699 1042 1124 1044 1130 1046 1131 1147		0
-1146 1048 1039 1040 1129 699 1042 1124 1044 1130 1046 1131 1147		0
-1146 1038 1039 1040 1129 699 1049 1127 1044 1130 1046 1131 1147		0
-1146 1051 1039 1040 1129 699 1052 1127 1044 1130 1046 1131 1147		0
-1146 1053 1132 1147		0
-1022 1023 1024 1148 1025 1024 1149 145 1027 1150		0
-1029 1151		0
-1031 1151		0
-1032 1152		0
-1034 1152		0
-1035 1152		0
-1036 1152		0
-1037 1038 1039 1040 1153 699 1042 1043 1044 1154 1046 1155		0
-1037 1048 1039 1040 1153 699 1042 1043 1044 1154 1046 1155		0
-1037 1038 1039 1040 1153 699 1049 1050 1044 1154 1046 1155		0
-1037 1051 1039 1040 1153 699 1052 1050 1044 1154 1046 1155		0
-1037 1053 1150		0
-1022 1023 1024 1156 1025 1024 1157 145 1027 1158		0
-1029 1159		0
-1031 1159		0
-1032 1160		0
-1034 1160		0
-1035 1160		0
-1036 1160		0
-1037 1038 1039 1040 1161 699 1042 1088 1044 1162 1046 1155		0
-1037 1048 1039 1040 1161 699 1042 1088 1044 1162 1046 1155		0
-1037 1038 1039 1040 1161 699 1049 1091 1044 1162 1046 1155		0
-1037 1051 1039 1040 1161 699 1052 1091 1044 1162 1046 1155		0
-1037 1053 1158		0
-1022 1023 1024 1163 1025 1024 1164 145 1027 1165		0
-1029 1166		0
-1031 1166		0
-1032 1167		0
-1034 1167		0
-1035 1167		0
-1036 1167		0
-1037 1038 1039 1040 1168 699 1042 1124 1044 1169 1046 1155		0
-1037 1048 1039 1040 1168 699 1042 1124 1044 1169 1046 1155		0
-1037 1038 1039 1040 1168 699 1049 1127 1044 1169 1046 1155		0
-1037 1051 1039 1040 1168 699 1052 1127 1044 1169 1046 1155		0
-1037 1053 1165		0
-1022 1023 1024 1163 1025 1024 1164 145 1027 1165		0
-1029 1166		0
-1031 1166		0
-1032 1167		0
-1034 1167		0
-1035 1167		0
-1036 1167		0
-1142 1038 1039 1040 1170 699 1042 1124 1044 1171 1046 1155		0
-1142 1048 1039 1040 1170 699 1042 1124 1044 1171 1046 1155		0
-1142 1038 1039 1040 1170 699 1049 1127 1044 1171 1046 1155		0
-1142 1051 1039 1040 1170 699 1052 1127 1044 1171 1046 1155		0
-1142 1053 1172		0
-1022 1023 1024 1163 1025 1024 1164 145 1027 1165		0
-1029 1166		0
-1031 1166		0
-1032 1167		0
-1034 1167		0
-1035 1167		0
-1036 1167		0
-1144 1038 1039 1040 1170 699 1042 1124 1044 1171 1046 1155		0
-1144 1048 1039 1040 1170 699 1042 1124 1044 1171 1046 1155		0
-1144 1038 1039 1040 1170 699 1049 1127 1044 1171 1046 1155		0
-1144 1051 1039 1040 1170 699 1052 1127 1044 1171 1046 1155		0
-1144 1053 1172		0
-1022 1023 1024 1163 1025 1024 1164 145 1027 1165		0
-1029 1166		0
-1031 1166		0
-1032 1167		0
-1034 1167		0
-1035 1167		0
-1036 1167		0
-1146 1038 1039 1040 1170 699 1042 1124 1044 1171 1046 1155		0
-1146 1048 1039 1040 1170 699 1042 1124 1044 1171 1046 1155		0
-1146 1038 1039 1040 1170 699 1049 1127 1044 1171 1046 1155		0
-1146 1051 1039 1040 1170 699 1052 1127 1044 1171 1046 1155		0
-1146 1053 1172		0
-1022 1023 1024 1173 1025 1024 1174 145 1027 1175		0
-1029 1176		0
-1031 1176		0
-1032 1177		0
-1034 1177		0
-1035 1177		0
-1036 1177		0
-1037 1038 1039 1040 1178 699 1042 1043 1044 1179 1046 1180		0
-1037 1048 1039 1040 1178 699 1042 1043 1044 1179 1046 1180		0
-1037 1038 1039 1040 1178 699 1049 1050 1044 1179 1046 1180		0
-1037 1051 1039 1040 1178 699 1052 1050 1044 1179 1046 1180		0
-1037 1038 1039 1040 1181 699 1042 1043 1044 1182 1046 1183 1058		0
-1037 1048 1039 1040 1181 699 1042 1043 1044 1182 1046 1183 1058		0
-1037 1038 1039 1040 1181 699 1049 1050 1044 1182 1046 1183 1058		0
-1037 1051 1039 1040 1181 699 1052 1050 1044 1182 1046 1183 1058		0
-1022 1023 1024 1184 1025 1024 1185 145 1027 1186		0
-1029 1187		0
-1031 1187		0
-1032 1188		0
-1034 1188		0
-1035 1188		0
-1036 1188		0
-1037 1038 1039 1040 1189 699 1042 1043 1044 1190 1046 1191		0
-1037 1048 1039 1040 1189 699 1042 1043 1044 1190 1046 1191		0
-1037 1038 1039 1040 1189 699 1049 1050 1044 1190 1046 1191		0
-1037 1051 1039 1040 1189 699 1052 1050 1044 1190 1046 1191		0
-1037 1038 1039 1040 1192 699 1042 1043 1044 1193 1046 1194 1058		0
-1037 1048 1039 1040 1192 699 1042 1043 1044 1193 1046 1194 1058		0
-1037 1038 1039 1040 1192 699 1049 1050 1044 1193 1046 1194 1058		0
-1037 1051 1039 1040 1192 699 1052 1050 1044 1193 1046 1194 1058		0
-1022 1023 1024 1195 1025 1024 1196 145 1027 1197		0
-1029 1198		0
-1031 1198		0
-1032 1199		0
-1034 1199		0
-1035 1199		0
-1036 1199		0
-1037 1038 1039 1040 1200 699 1042 1043 1044 1201 1046 1202		0
-1037 1048 1039 1040 1200 699 1042 1043 1044 1201 1046 1202		0
-1037 1038 1039 1040 1200 699 1049 1050 1044 1201 1046 1202		0
-1037 1051 1039 1040 1200 699 1052 1050 1044 1201 1046 1202		0
-1037 1038 1039 1040 1203 699 1042 1043 1044 1204 1046 1205 1058		0
-1037 1048 1039 1040 1203 699 1042 1043 1044 1204 1046 1205 1058		0
-1037 1038 1039 1040 1203 699 1049 1050 1044 1204 1046 1205 1058		0
-1037 1051 1039 1040 1203 699 1052 1050 1044 1204 1046 1205 1058		0
-1022 1023 1024 1206 1025 1024 1207 145 1027 1208		0
-1029 1209		0
-1031 1209		0
-1032 1210		0
-1034 1210		0
-1035 1210		0
-1036 1210		0
-1037 1038 1039 1040 1211 699 1042 1043 1044 1212 1046 1213		0
-1037 1048 1039 1040 1211 699 1042 1043 1044 1212 1046 1213		0
-1037 1038 1039 1040 1211 699 1049 1050 1044 1212 1046 1213		0
-1037 1051 1039 1040 1211 699 1052 1050 1044 1212 1046 1213		0
-1037 1038 1039 1040 1214 699 1042 1043 1044 1215 1046 1216 1058		0
-1037 1048 1039 1040 1214 699 1042 1043 1044 1215 1046 1216 1058		0
-1037 1038 1039 1040 1214 699 1049 1050 1044 1215 1046 1216 1058		0
-1037 1051 1039 1040 1214 699 1052 1050 1044 1215 1046 1216 1058		0
-1022 1023 1024 1217 1025 1024 1218 145 1027 1219		0
-1029 1220		0
-1031 1220		0
-1032 1221		0
-1034 1221		0
-1035 1221		0
-1036 1221		0
-1037 1038 1039 1040 1222 699 1042 1088 1044 1223 1046 1224		0
-1037 1048 1039 1040 1222 699 1042 1088 1044 1223 1046 1224		0
-1037 1038 1039 1040 1222 699 1049 1091 1044 1223 1046 1224		0
-1037 1051 1039 1040 1222 699 1052 1091 1044 1223 1046 1224		0
-1037 1038 1039 1040 1225 699 1042 1088 1044 1226 1046 1227 1058		0
-1037 1048 1039 1040 1225 699 1042 1088 1044 1226 1046 1227 1058		0
-1037 1038 1039 1040 1225 699 1049 1091 1044 1226 1046 1227 1058		0
-1037 1051 1039 1040 1225 699 1052 1091 1044 1226 1046 1227 1058		0
-1022 1023 1024 1228 1025 1024 1229 145 1027 1230		0
-1029 1231		0
-1031 1231		0
-1032 1232		0
-1034 1232		0
-1035 1232		0
-1036 1232		0
-1037 1038 1039 1040 1233 699 1042 1088 1044 1234 1046 1235		0
-1037 1048 1039 1040 1233 699 1042 1088 1044 1234 1046 1235		0
-1037 1038 1039 1040 1233 699 1049 1091 1044 1234 1046 1235		0
-1037 1051 1039 1040 1233 699 1052 1091 1044 1234 1046 1235		0
-1037 1038 1039 1040 1236 699 1042 1088 1044 1237 1046 1238 1058		0
-1037 1048 1039 1040 1236 699 1042 1088 1044 1237 1046 1238 1058		0
-1037 1038 1039 1040 1236 699 1049 1091 1044 1237 1046 1238 1058		0
-1037 1051 1039 1040 1236 699 1052 1091 1044 1237 1046 1238 1058		0
-1022 1023 1024 1239 1025 1024 1240 145 1027 1241		0
-1029 1242		0
-1031 1242		0
-1032 1243		0
-1034 1243		0
-1035 1243		0
-1036 1243		0
-1037 1038 1039 1040 1244 699 1042 1043 1044 1245 1046 1155		0
-1037 1048 1039 1040 1244 699 1042 1043 1044 1245 1046 1155		0
-1037 1038 1039 1040 1244 699 1049 1050 1044 1245 1046 1155		0
-1037 1051 1039 1040 1244 699 1052 1050 1044 1245 1046 1155		0
-1022 1023 1024 1246 1025 1024 1247 145 1027 1248		0
-1029 1249		0
-1031 1249		0
-1032 1250		0
-1034 1250		0
-1035 1250		0
-1036 1250		0
-1037 1038 1039 1040 1251 699 1042 1088 1044 1252 1046 1155		0
-1037 1048 1039 1040 1251 699 1042 1088 1044 1252 1046 1155		0
-1037 1038 1039 1040 1251 699 1049 1091 1044 1252 1046 1155		0
-1037 1051 1039 1040 1251 699 1052 1091 1044 1252 1046 1155		0
-1253 1121		0
-1253 1166		0
-1254 1121		0
-1254 1166		0
+1035 1036 1037 741 1038 1039 1040 145 1041 1042		0
+1043 1044		0
+1045 1044		0
+1046 1047		0
+1048 1047		0
+1049 1047		0
+1050 1047		0
+1051 1052 1053 1054 1055 700 1056 1057 1058 1059 1060 1061		0
+1051 1062 1053 1054 1055 700 1056 1057 1058 1059 1060 1061		0
+1051 1052 1053 1054 1055 700 1063 1064 1058 1059 1060 1061		0
+1051 1065 1053 1054 1055 700 1066 1064 1058 1059 1060 1061		0
+1051 1067 1068 1069 700 1070		0
+1051 1052 1053 1054 1071 700 1056 1057 1058 1072 1060 1073 1074		0
+1051 1062 1053 1054 1071 700 1056 1057 1058 1072 1060 1073 1074		0
+1051 1052 1053 1054 1071 700 1063 1064 1058 1072 1060 1073 1074		0
+1051 1065 1053 1054 1071 700 1066 1064 1058 1072 1060 1073 1074		0
+1051 1067 1068 1075 700 1076 1074		0
+1051 1052 1053 1054 1077 700 1056 1057 1058 1078 1060 1079		0
+1051 1062 1053 1054 1077 700 1056 1057 1058 1078 1060 1079		0
+1051 1052 1053 1054 1077 700 1063 1064 1058 1078 1060 1079		0
+1051 1065 1053 1054 1077 700 1066 1064 1058 1078 1060 1079		0
+1051 1067 1068 1080 700 1081		0
+1043 1082		0
+1045 1082		0
+1046 1083		0
+1048 1083		0
+1049 1083		0
+1050 1083		0
+1035 1036 1037 738 1038 1039 1084 145 1041 1085		0
+1043 1086		0
+1045 1086		0
+1046 1087		0
+1048 1087		0
+1049 1087		0
+1050 1087		0
+1051 1052 1053 1054 1088 700 1056 1057 1058 1089 1060 1090		0
+1051 1062 1053 1054 1088 700 1056 1057 1058 1089 1060 1090		0
+1051 1052 1053 1054 1088 700 1063 1064 1058 1089 1060 1090		0
+1051 1065 1053 1054 1088 700 1066 1064 1058 1089 1060 1090		0
+1051 1067 1068 1091 700 1092		0
+1051 1052 1053 1054 1093 700 1056 1057 1058 1094 1060 1095 1074		0
+1051 1062 1053 1054 1093 700 1056 1057 1058 1094 1060 1095 1074		0
+1051 1052 1053 1054 1093 700 1063 1064 1058 1094 1060 1095 1074		0
+1051 1065 1053 1054 1093 700 1066 1064 1058 1094 1060 1095 1074		0
+1051 1067 1068 1096 700 1097 1074		0
+1051 1052 1053 1054 1098 700 1056 1057 1058 1099 1060 1079		0
+1051 1062 1053 1054 1098 700 1056 1057 1058 1099 1060 1079		0
+1051 1052 1053 1054 1098 700 1063 1064 1058 1099 1060 1079		0
+1051 1065 1053 1054 1098 700 1066 1064 1058 1099 1060 1079		0
+1051 1067 1068 1100 700 1081		0
+1043 1101		0
+1045 1101		0
+1046 1102		0
+1048 1102		0
+1049 1102		0
+1050 1102		0
+1035 1036 1037 747 1038 1039 1103 145 1041 1104		0
+1043 1105		0
+1045 1105		0
+1046 1106		0
+1048 1106		0
+1049 1106		0
+1050 1106		0
+1051 1052 1053 1054 1107 700 1056 1108 1058 1109 1060 1110		0
+1051 1062 1053 1054 1107 700 1056 1108 1058 1109 1060 1110		0
+1051 1052 1053 1054 1107 700 1063 1111 1058 1109 1060 1110		0
+1051 1065 1053 1054 1107 700 1066 1111 1058 1109 1060 1110		0
+1051 1067 1068 1112 700 1113		0
+1051 1052 1053 1054 1114 700 1056 1108 1058 1115 1060 1116 1074		0
+1051 1062 1053 1054 1114 700 1056 1108 1058 1115 1060 1116 1074		0
+1051 1052 1053 1054 1114 700 1063 1111 1058 1115 1060 1116 1074		0
+1051 1065 1053 1054 1114 700 1066 1111 1058 1115 1060 1116 1074		0
+1051 1067 1068 1117 700 1118 1074		0
+1051 1052 1053 1054 1119 700 1056 1108 1058 1120 1060 1079		0
+1051 1062 1053 1054 1119 700 1056 1108 1058 1120 1060 1079		0
+1051 1052 1053 1054 1119 700 1063 1111 1058 1120 1060 1079		0
+1051 1065 1053 1054 1119 700 1066 1111 1058 1120 1060 1079		0
+1051 1067 1068 1121 700 1081		0
+1043 1122		0
+1045 1122		0
+1046 1123		0
+1048 1123		0
+1049 1123		0
+1050 1123		0
+1035 1036 1037 744 1038 1039 1124 145 1041 1125		0
+1043 1126		0
+1045 1126		0
+1046 1127		0
+1048 1127		0
+1049 1127		0
+1050 1127		0
+1051 1052 1053 1054 1128 700 1056 1108 1058 1129 1060 1130		0
+1051 1062 1053 1054 1128 700 1056 1108 1058 1129 1060 1130		0
+1051 1052 1053 1054 1128 700 1063 1111 1058 1129 1060 1130		0
+1051 1065 1053 1054 1128 700 1066 1111 1058 1129 1060 1130		0
+1051 1067 1068 1131 700 1132		0
+1051 1052 1053 1054 1133 700 1056 1108 1058 1134 1060 1135 1074		0
+1051 1062 1053 1054 1133 700 1056 1108 1058 1134 1060 1135 1074		0
+1051 1052 1053 1054 1133 700 1063 1111 1058 1134 1060 1135 1074		0
+1051 1065 1053 1054 1133 700 1066 1111 1058 1134 1060 1135 1074		0
+1051 1067 1068 1136 700 1137 1074		0
+1051 1052 1053 1054 1138 700 1056 1108 1058 1139 1060 1079		0
+1051 1062 1053 1054 1138 700 1056 1108 1058 1139 1060 1079		0
+1051 1052 1053 1054 1138 700 1063 1111 1058 1139 1060 1079		0
+1051 1065 1053 1054 1138 700 1066 1111 1058 1139 1060 1079		0
+1051 1067 1068 1140 700 1081		0
+1043 1141		0
+1045 1141		0
+1046 1142		0
+1048 1142		0
+1049 1142		0
+1050 1142		0
+1035 1036 1037 750 1038 1039 1143 145 1041 1144		0
+1043 1145		0
+1045 1145		0
+1046 1146		0
+1048 1146		0
+1049 1146		0
+1050 1146		0
+1051 1052 1053 1054 1147 700 1056 1148 1058 1149 1060 1150		0
+1051 1062 1053 1054 1147 700 1056 1148 1058 1149 1060 1150		0
+1051 1052 1053 1054 1147 700 1063 1151 1058 1149 1060 1150		0
+1051 1065 1053 1054 1147 700 1066 1151 1058 1149 1060 1150		0
+1051 1067 1068 1152 700 1153		0
+1051 1052 1053 1054 1154 700 1056 1148 1058 1155 1060 1156 1074		0
+1051 1062 1053 1054 1154 700 1056 1148 1058 1155 1060 1156 1074		0
+1051 1052 1053 1054 1154 700 1063 1151 1058 1155 1060 1156 1074		0
+1051 1065 1053 1054 1154 700 1066 1151 1058 1155 1060 1156 1074		0
+1051 1067 1068 1157 700 1158 1074		0
+1051 1052 1053 1054 1159 700 1056 1148 1058 1160 1060 1079		0
+1051 1062 1053 1054 1159 700 1056 1148 1058 1160 1060 1079		0
+1051 1052 1053 1054 1159 700 1063 1151 1058 1160 1060 1079		0
+1051 1065 1053 1054 1159 700 1066 1151 1058 1160 1060 1079		0
+1051 1067 1068 1161 700 1081		0
+1043 1162		0
+1045 1162		0
+1046 1163		0
+1048 1163		0
+1049 1163		0
+1050 1163		0
+1035 1036 1037 753 1038 1039 1164 145 1041 1165		0
+1043 1166		0
+1045 1166		0
+1046 1167		0
+1048 1167		0
+1049 1167		0
+1050 1167		0
+1168 1052 1053 1054 1154 700 1056 1148 1058 1155 1060 1156		0
+1168 1062 1053 1054 1154 700 1056 1148 1058 1155 1060 1156		0
+1168 1052 1053 1054 1154 700 1063 1151 1058 1155 1060 1156		0
+1168 1065 1053 1054 1154 700 1066 1151 1058 1155 1060 1156		0
+1168 1067 1068 1157 700 1158		0
+1168 1052 1053 1054 1154 700 1056 1148 1058 1155 1060 1156 1169		0
+1168 1062 1053 1054 1154 700 1056 1148 1058 1155 1060 1156 1169		0
+1168 1052 1053 1054 1154 700 1063 1151 1058 1155 1060 1156 1169		0
+1168 1065 1053 1054 1154 700 1066 1151 1058 1155 1060 1156 1169		0
+1168 1067 1068 1157 700 1158 1169		0
+1035 1036 1037 756 1038 1039 1170 145 1041 1171		0
+1043 1172		0
+1045 1172		0
+1046 1173		0
+1048 1173		0
+1049 1173		0
+1050 1173		0
+1174 1052 1053 1054 1154 700 1056 1148 1058 1155 1060 1156		0
+1174 1062 1053 1054 1154 700 1056 1148 1058 1155 1060 1156		0
+1174 1052 1053 1054 1154 700 1063 1151 1058 1155 1060 1156		0
+1174 1065 1053 1054 1154 700 1066 1151 1058 1155 1060 1156		0
+1174 1067 1068 1157 700 1158		0
+1174 1052 1053 1054 1154 700 1056 1148 1058 1155 1060 1156 1175		0
+1174 1062 1053 1054 1154 700 1056 1148 1058 1155 1060 1156 1175		0
+1174 1052 1053 1054 1154 700 1063 1151 1058 1155 1060 1156 1175		0
+1174 1065 1053 1054 1154 700 1066 1151 1058 1155 1060 1156 1175		0
+1174 1067 1068 1157 700 1158 1175		0
+1035 1036 1037 759 1038 1039 1176 145 1041 1177		0
+1043 1178		0
+1045 1178		0
+1046 1179		0
+1048 1179		0
+1049 1179		0
+1050 1179		0
+1180 1052 1053 1054 1154 700 1056 1148 1058 1155 1060 1156		0
+1180 1062 1053 1054 1154 700 1056 1148 1058 1155 1060 1156		0
+1180 1052 1053 1054 1154 700 1063 1151 1058 1155 1060 1156		0
+1180 1065 1053 1054 1154 700 1066 1151 1058 1155 1060 1156		0
+1180 1067 1068 1157 700 1158		0
+1180 1052 1053 1054 1154 700 1056 1148 1058 1155 1060 1156 1181		0
+1180 1062 1053 1054 1154 700 1056 1148 1058 1155 1060 1156 1181		0
+1180 1052 1053 1054 1154 700 1063 1151 1058 1155 1060 1156 1181		0
+1180 1065 1053 1054 1154 700 1066 1151 1058 1155 1060 1156 1181		0
+1180 1067 1068 1157 700 1158 1181		0
+1035 1036 1037 1182 1038 1039 1183 145 1041 1184		0
+1043 1185		0
+1045 1185		0
+1046 1186		0
+1048 1186		0
+1049 1186		0
+1050 1186		0
+1051 1052 1053 1054 1187 700 1056 1057 1058 1188 1060 1189		0
+1051 1062 1053 1054 1187 700 1056 1057 1058 1188 1060 1189		0
+1051 1052 1053 1054 1187 700 1063 1064 1058 1188 1060 1189		0
+1051 1065 1053 1054 1187 700 1066 1064 1058 1188 1060 1189		0
+1051 1067 1068 1190 700 1191		0
+1035 1036 1037 1192 1038 1039 1193 145 1041 1194		0
+1043 1195		0
+1045 1195		0
+1046 1196		0
+1048 1196		0
+1049 1196		0
+1050 1196		0
+1051 1052 1053 1054 1197 700 1056 1108 1058 1198 1060 1189		0
+1051 1062 1053 1054 1197 700 1056 1108 1058 1198 1060 1189		0
+1051 1052 1053 1054 1197 700 1063 1111 1058 1198 1060 1189		0
+1051 1065 1053 1054 1197 700 1066 1111 1058 1198 1060 1189		0
+1051 1067 1068 1199 700 1191		0
+1035 1036 1037 1200 1038 1039 1201 145 1041 1202		0
+1043 1203		0
+1045 1203		0
+1046 1204		0
+1048 1204		0
+1049 1204		0
+1050 1204		0
+1051 1052 1053 1054 1205 700 1056 1148 1058 1206 1060 1189		0
+1051 1062 1053 1054 1205 700 1056 1148 1058 1206 1060 1189		0
+1051 1052 1053 1054 1205 700 1063 1151 1058 1206 1060 1189		0
+1051 1065 1053 1054 1205 700 1066 1151 1058 1206 1060 1189		0
+1051 1067 1068 1207 700 1191		0
+1035 1036 1037 1208 1038 1039 1209 145 1041 1210		0
+1043 1211		0
+1045 1211		0
+1046 1212		0
+1048 1212		0
+1049 1212		0
+1050 1212		0
+1168 1052 1053 1054 1213 700 1056 1148 1058 1214 1060 1189		0
+1168 1062 1053 1054 1213 700 1056 1148 1058 1214 1060 1189		0
+1168 1052 1053 1054 1213 700 1063 1151 1058 1214 1060 1189		0
+1168 1065 1053 1054 1213 700 1066 1151 1058 1214 1060 1189		0
+1168 1067 1068 1215 700 1191		0
+1035 1036 1037 1216 1038 1039 1217 145 1041 1218		0
+1043 1219		0
+1045 1219		0
+1046 1220		0
+1048 1220		0
+1049 1220		0
+1050 1220		0
+1174 1052 1053 1054 1213 700 1056 1148 1058 1214 1060 1189		0
+1174 1062 1053 1054 1213 700 1056 1148 1058 1214 1060 1189		0
+1174 1052 1053 1054 1213 700 1063 1151 1058 1214 1060 1189		0
+1174 1065 1053 1054 1213 700 1066 1151 1058 1214 1060 1189		0
+1174 1067 1068 1215 700 1191		0
+1035 1036 1037 1221 1038 1039 1222 145 1041 1223		0
+1043 1224		0
+1045 1224		0
+1046 1225		0
+1048 1225		0
+1049 1225		0
+1050 1225		0
+1180 1052 1053 1054 1213 700 1056 1148 1058 1214 1060 1189		0
+1180 1062 1053 1054 1213 700 1056 1148 1058 1214 1060 1189		0
+1180 1052 1053 1054 1213 700 1063 1151 1058 1214 1060 1189		0
+1180 1065 1053 1054 1213 700 1066 1151 1058 1214 1060 1189		0
+1180 1067 1068 1215 700 1191		0
+1035 1036 1037 1226 1038 1039 1227 145 1041 1228		0
+1043 1229		0
+1045 1229		0
+1046 1230		0
+1048 1230		0
+1049 1230		0
+1050 1230		0
+1051 1052 1053 1054 1231 700 1056 1057 1058 1232 1060 1233		0
+1051 1062 1053 1054 1231 700 1056 1057 1058 1232 1060 1233		0
+1051 1052 1053 1054 1231 700 1063 1064 1058 1232 1060 1233		0
+1051 1065 1053 1054 1231 700 1066 1064 1058 1232 1060 1233		0
+1051 1052 1053 1054 1234 700 1056 1057 1058 1235 1060 1236 1074		0
+1051 1062 1053 1054 1234 700 1056 1057 1058 1235 1060 1236 1074		0
+1051 1052 1053 1054 1234 700 1063 1064 1058 1235 1060 1236 1074		0
+1051 1065 1053 1054 1234 700 1066 1064 1058 1235 1060 1236 1074		0
+1035 1036 1037 1237 1038 1039 1238 145 1041 1239		0
+1043 1240		0
+1045 1240		0
+1046 1241		0
+1048 1241		0
+1049 1241		0
+1050 1241		0
+1051 1052 1053 1054 1242 700 1056 1057 1058 1243 1060 1244		0
+1051 1062 1053 1054 1242 700 1056 1057 1058 1243 1060 1244		0
+1051 1052 1053 1054 1242 700 1063 1064 1058 1243 1060 1244		0
+1051 1065 1053 1054 1242 700 1066 1064 1058 1243 1060 1244		0
+1051 1052 1053 1054 1245 700 1056 1057 1058 1246 1060 1247 1074		0
+1051 1062 1053 1054 1245 700 1056 1057 1058 1246 1060 1247 1074		0
+1051 1052 1053 1054 1245 700 1063 1064 1058 1246 1060 1247 1074		0
+1051 1065 1053 1054 1245 700 1066 1064 1058 1246 1060 1247 1074		0
+1035 1036 1037 1248 1038 1039 1249 145 1041 1250		0
+1043 1251		0
+1045 1251		0
+1046 1252		0
+1048 1252		0
+1049 1252		0
+1050 1252		0
+1051 1052 1053 1054 1253 700 1056 1057 1058 1254 1060 1255		0
+1051 1062 1053 1054 1253 700 1056 1057 1058 1254 1060 1255		0
+1051 1052 1053 1054 1253 700 1063 1064 1058 1254 1060 1255		0
+1051 1065 1053 1054 1253 700 1066 1064 1058 1254 1060 1255		0
+1051 1052 1053 1054 1256 700 1056 1057 1058 1257 1060 1258 1074		0
+1051 1062 1053 1054 1256 700 1056 1057 1058 1257 1060 1258 1074		0
+1051 1052 1053 1054 1256 700 1063 1064 1058 1257 1060 1258 1074		0
+1051 1065 1053 1054 1256 700 1066 1064 1058 1257 1060 1258 1074		0
+1035 1036 1037 1259 1038 1039 1260 145 1041 1261		0
+1043 1262		0
+1045 1262		0
+1046 1263		0
+1048 1263		0
+1049 1263		0
+1050 1263		0
+1051 1052 1053 1054 1264 700 1056 1057 1058 1265 1060 1266		0
+1051 1062 1053 1054 1264 700 1056 1057 1058 1265 1060 1266		0
+1051 1052 1053 1054 1264 700 1063 1064 1058 1265 1060 1266		0
+1051 1065 1053 1054 1264 700 1066 1064 1058 1265 1060 1266		0
+1051 1052 1053 1054 1267 700 1056 1057 1058 1268 1060 1269 1074		0
+1051 1062 1053 1054 1267 700 1056 1057 1058 1268 1060 1269 1074		0
+1051 1052 1053 1054 1267 700 1063 1064 1058 1268 1060 1269 1074		0
+1051 1065 1053 1054 1267 700 1066 1064 1058 1268 1060 1269 1074		0
+1035 1036 1037 1270 1038 1039 1271 145 1041 1272		0
+1043 1273		0
+1045 1273		0
+1046 1274		0
+1048 1274		0
+1049 1274		0
+1050 1274		0
+1051 1052 1053 1054 1275 700 1056 1108 1058 1276 1060 1277		0
+1051 1062 1053 1054 1275 700 1056 1108 1058 1276 1060 1277		0
+1051 1052 1053 1054 1275 700 1063 1111 1058 1276 1060 1277		0
+1051 1065 1053 1054 1275 700 1066 1111 1058 1276 1060 1277		0
+1051 1052 1053 1054 1278 700 1056 1108 1058 1279 1060 1280 1074		0
+1051 1062 1053 1054 1278 700 1056 1108 1058 1279 1060 1280 1074		0
+1051 1052 1053 1054 1278 700 1063 1111 1058 1279 1060 1280 1074		0
+1051 1065 1053 1054 1278 700 1066 1111 1058 1279 1060 1280 1074		0
+1035 1036 1037 1281 1038 1039 1282 145 1041 1283		0
+1043 1284		0
+1045 1284		0
+1046 1285		0
+1048 1285		0
+1049 1285		0
+1050 1285		0
+1051 1052 1053 1054 1286 700 1056 1108 1058 1287 1060 1288		0
+1051 1062 1053 1054 1286 700 1056 1108 1058 1287 1060 1288		0
+1051 1052 1053 1054 1286 700 1063 1111 1058 1287 1060 1288		0
+1051 1065 1053 1054 1286 700 1066 1111 1058 1287 1060 1288		0
+1051 1052 1053 1054 1289 700 1056 1108 1058 1290 1060 1291 1074		0
+1051 1062 1053 1054 1289 700 1056 1108 1058 1290 1060 1291 1074		0
+1051 1052 1053 1054 1289 700 1063 1111 1058 1290 1060 1291 1074		0
+1051 1065 1053 1054 1289 700 1066 1111 1058 1290 1060 1291 1074		0
+1035 1036 1037 1292 1038 1039 1293 145 1041 1294		0
+1043 1295		0
+1045 1295		0
+1046 1296		0
+1048 1296		0
+1049 1296		0
+1050 1296		0
+1051 1052 1053 1054 1297 700 1056 1057 1058 1298 1060 1189		0
+1051 1062 1053 1054 1297 700 1056 1057 1058 1298 1060 1189		0
+1051 1052 1053 1054 1297 700 1063 1064 1058 1298 1060 1189		0
+1051 1065 1053 1054 1297 700 1066 1064 1058 1298 1060 1189		0
+1035 1036 1037 1299 1038 1039 1300 145 1041 1301		0
+1043 1302		0
+1045 1302		0
+1046 1303		0
+1048 1303		0
+1049 1303		0
+1050 1303		0
+1051 1052 1053 1054 1304 700 1056 1108 1058 1305 1060 1189		0
+1051 1062 1053 1054 1304 700 1056 1108 1058 1305 1060 1189		0
+1051 1052 1053 1054 1304 700 1063 1111 1058 1305 1060 1189		0
+1051 1065 1053 1054 1304 700 1066 1111 1058 1305 1060 1189		0
+1306 1145		0
+1306 1203		0
+1307 1145		0
+1307 1203		0
 162		0
-1022 1023 1024 1255 1025 1024 1256 145 1027 1257		0
-1029 1258		0
-1031 1258		0
-1022 1023 1024 1259 1025 1024 1260 145 1027 1261		0
-1029 1262		0
-1031 1262		0
-1037 1038 1039 1040 1263 699 1042 1124 1044 1264 1046 1155		0
-1037 1048 1039 1040 1263 699 1042 1124 1044 1264 1046 1155		0
-1037 1038 1039 1040 1263 699 1049 1127 1044 1264 1046 1155		0
-1037 1051 1039 1040 1263 699 1052 1127 1044 1264 1046 1155		0
-1037 1053 1257		0
-1037 1038 1039 1040 1265 699 1042 1124 1044 1266 1046 1126		0
-1037 1048 1039 1040 1265 699 1042 1124 1044 1266 1046 1126		0
-1037 1038 1039 1040 1265 699 1049 1127 1044 1266 1046 1126		0
-1037 1051 1039 1040 1265 699 1052 1127 1044 1266 1046 1126		0
-1037 1053 1267		0
-1022 1023 1024 1268 1025 1024 1269 145 1027 1270		0
-1029 1271		0
-1031 1271		0
-1022 1023 1024 1272 1025 1024 1273 145 1027 1274		0
-1029 1275		0
-1031 1275		0
-1037 1038 1039 1040 1276 699 1042 1277 1044 1278 1046 1155		0
-1037 1048 1039 1040 1276 699 1042 1277 1044 1278 1046 1155		0
-1037 1038 1039 1040 1276 699 1049 1279 1044 1278 1046 1155		0
-1037 1051 1039 1040 1276 699 1052 1279 1044 1278 1046 1155		0
-1037 1053 1270		0
-1037 1038 1039 1040 1280 699 1042 1277 1044 1281 1046 1282		0
-1037 1048 1039 1040 1280 699 1042 1277 1044 1281 1046 1282		0
-1037 1038 1039 1040 1280 699 1049 1279 1044 1281 1046 1282		0
-1037 1051 1039 1040 1280 699 1052 1279 1044 1281 1046 1282		0
-1037 1053 1283		0
-1022 1023 1024 1284 1025 1024 1285 145 1027 1286		0
-1029 1287		0
-1031 1287		0
-1022 1023 1024 1288 1025 1024 1289 145 1027 1290		0
-1029 1291		0
-1031 1291		0
-1037 1038 1039 1040 1292 699 1042 1124 1044 1293 1046 1155		0
-1037 1048 1039 1040 1292 699 1042 1124 1044 1293 1046 1155		0
-1037 1038 1039 1040 1292 699 1049 1127 1044 1293 1046 1155		0
-1037 1051 1039 1040 1292 699 1052 1127 1044 1293 1046 1155		0
-1037 1053 1286		0
-1037 1038 1039 1040 1294 699 1042 1124 1044 1295 1046 1296		0
-1037 1048 1039 1040 1294 699 1042 1124 1044 1295 1046 1296		0
-1037 1038 1039 1040 1294 699 1049 1127 1044 1295 1046 1296		0
-1037 1051 1039 1040 1294 699 1052 1127 1044 1295 1046 1296		0
-1037 1053 1297		0
-1022 1023 1024 1298 1025 1024 1299 145 1027 1300		0
-1029 1301		0
-1031 1301		0
-1022 1023 1024 1302 1025 1024 1303 145 1027 1304		0
-1029 1305		0
-1031 1305		0
-1037 1038 1039 1040 1306 699 1042 1277 1044 1307 1046 1155		0
-1037 1048 1039 1040 1306 699 1042 1277 1044 1307 1046 1155		0
-1037 1038 1039 1040 1306 699 1049 1279 1044 1307 1046 1155		0
-1037 1051 1039 1040 1306 699 1052 1279 1044 1307 1046 1155		0
-1037 1053 1300		0
-1037 1038 1039 1040 1308 699 1042 1277 1044 1309 1046 1310		0
-1037 1048 1039 1040 1308 699 1042 1277 1044 1309 1046 1310		0
-1037 1038 1039 1040 1308 699 1049 1279 1044 1309 1046 1310		0
-1037 1051 1039 1040 1308 699 1052 1279 1044 1309 1046 1310		0
-1037 1053 1311		0
-1022 1023 1024 1312 1025 1024 1313 145 1027 1314		0
-1029 1315		0
-1031 1315		0
-1022 1023 1024 1316 1025 1024 1317 145 1027 1318		0
-1029 1319		0
-1031 1319		0
-1037 1038 1039 1040 1320 699 1042 1124 1044 1321 1046 1155		0
-1037 1048 1039 1040 1320 699 1042 1124 1044 1321 1046 1155		0
-1037 1038 1039 1040 1320 699 1049 1127 1044 1321 1046 1155		0
-1037 1051 1039 1040 1320 699 1052 1127 1044 1321 1046 1155		0
-1037 1053 1314		0
-1037 1038 1039 1040 1322 699 1042 1124 1044 1323 1046 1126		0
-1037 1048 1039 1040 1322 699 1042 1124 1044 1323 1046 1126		0
-1037 1038 1039 1040 1322 699 1049 1127 1044 1323 1046 1126		0
-1037 1051 1039 1040 1322 699 1052 1127 1044 1323 1046 1126		0
-1037 1053 1324		0
-1022 1023 1024 1325 1025 1024 1326 145 1027 1327		0
-1029 1328		0
-1031 1328		0
-1022 1023 1024 1329 1025 1024 1330 145 1027 1331		0
-1029 1332		0
-1031 1332		0
-1037 1038 1039 1040 1333 699 1042 1277 1044 1334 1046 1155		0
-1037 1048 1039 1040 1333 699 1042 1277 1044 1334 1046 1155		0
-1037 1038 1039 1040 1333 699 1049 1279 1044 1334 1046 1155		0
-1037 1051 1039 1040 1333 699 1052 1279 1044 1334 1046 1155		0
-1037 1053 1327		0
-1037 1038 1039 1040 1335 699 1042 1277 1044 1336 1046 1282		0
-1037 1048 1039 1040 1335 699 1042 1277 1044 1336 1046 1282		0
-1037 1038 1039 1040 1335 699 1049 1279 1044 1336 1046 1282		0
-1037 1051 1039 1040 1335 699 1052 1279 1044 1336 1046 1282		0
-1037 1053 1337		0
-1022 1023 1024 1338 1025 1024 1339 145 1027 1340		0
-1029 1341		0
-1031 1341		0
-1022 1023 1024 1342 1025 1024 1343 145 1027 1344		0
-1029 1345		0
-1031 1345		0
-1037 1038 1039 1040 1346 699 1042 1124 1044 1347 1046 1155		0
-1037 1048 1039 1040 1346 699 1042 1124 1044 1347 1046 1155		0
-1037 1038 1039 1040 1346 699 1049 1127 1044 1347 1046 1155		0
-1037 1051 1039 1040 1346 699 1052 1127 1044 1347 1046 1155		0
-1037 1053 1340		0
-1037 1038 1039 1040 1348 699 1042 1124 1044 1349 1046 1126		0
-1037 1048 1039 1040 1348 699 1042 1124 1044 1349 1046 1126		0
-1037 1038 1039 1040 1348 699 1049 1127 1044 1349 1046 1126		0
-1037 1051 1039 1040 1348 699 1052 1127 1044 1349 1046 1126		0
-1037 1053 1350		0
-1022 1023 1024 1351 1025 1024 1352 145 1027 1353		0
-1029 1354		0
-1031 1354		0
-1022 1023 1024 1355 1025 1024 1356 145 1027 1357		0
-1029 1358		0
-1031 1358		0
-1037 1038 1039 1040 1359 699 1042 1277 1044 1360 1046 1155		0
-1037 1048 1039 1040 1359 699 1042 1277 1044 1360 1046 1155		0
-1037 1038 1039 1040 1359 699 1049 1279 1044 1360 1046 1155		0
-1037 1051 1039 1040 1359 699 1052 1279 1044 1360 1046 1155		0
-1037 1053 1353		0
-1037 1038 1039 1040 1361 699 1042 1277 1044 1362 1046 1282		0
-1037 1048 1039 1040 1361 699 1042 1277 1044 1362 1046 1282		0
-1037 1038 1039 1040 1361 699 1049 1279 1044 1362 1046 1282		0
-1037 1051 1039 1040 1361 699 1052 1279 1044 1362 1046 1282		0
-1037 1053 1363		0
-1022 1023 1024 1364 1025 1024 1365 145 1027 1366		0
-1029 1367		0
-1031 1367		0
-1022 1023 1024 1368 1025 1024 1369 145 1027 1370		0
-1029 1371		0
-1031 1371		0
-1037 1038 1039 1040 1372 699 1042 1124 1044 1373 1046 1155		0
-1037 1048 1039 1040 1372 699 1042 1124 1044 1373 1046 1155		0
-1037 1038 1039 1040 1372 699 1049 1127 1044 1373 1046 1155		0
-1037 1051 1039 1040 1372 699 1052 1127 1044 1373 1046 1155		0
-1037 1053 1366		0
-1037 1038 1039 1040 1374 699 1042 1124 1044 1375 1046 1376		0
-1037 1048 1039 1040 1374 699 1042 1124 1044 1375 1046 1376		0
-1037 1038 1039 1040 1374 699 1049 1127 1044 1375 1046 1376		0
-1037 1051 1039 1040 1374 699 1052 1127 1044 1375 1046 1376		0
-1037 1053 1377		0
-1022 1023 1024 1378 1025 1024 1379 145 1027 1380		0
-1029 1381		0
-1031 1381		0
-1022 1023 1024 1382 1025 1024 1383 145 1027 1384		0
-1029 1385		0
-1031 1385		0
-1037 1038 1039 1040 1386 699 1042 1277 1044 1387 1046 1155		0
-1037 1048 1039 1040 1386 699 1042 1277 1044 1387 1046 1155		0
-1037 1038 1039 1040 1386 699 1049 1279 1044 1387 1046 1155		0
-1037 1051 1039 1040 1386 699 1052 1279 1044 1387 1046 1155		0
-1037 1053 1380		0
-1037 1038 1039 1040 1388 699 1042 1277 1044 1389 1046 1390		0
-1037 1048 1039 1040 1388 699 1042 1277 1044 1389 1046 1390		0
-1037 1038 1039 1040 1388 699 1049 1279 1044 1389 1046 1390		0
-1037 1051 1039 1040 1388 699 1052 1279 1044 1389 1046 1390		0
-1037 1053 1391		0
-1022 1023 1024 1392 1025 1024 1393 145 1027 1394		0
-1029 1395		0
-1031 1395		0
-1022 1023 1024 1396 1025 1024 1397 145 1027 1398		0
-1029 1399		0
-1031 1399		0
-1037 1038 1039 1040 1400 699 1042 1124 1044 1401 1046 1155		0
-1037 1048 1039 1040 1400 699 1042 1124 1044 1401 1046 1155		0
-1037 1038 1039 1040 1400 699 1049 1127 1044 1401 1046 1155		0
-1037 1051 1039 1040 1400 699 1052 1127 1044 1401 1046 1155		0
-1037 1053 1394		0
-1037 1038 1039 1040 1402 699 1042 1124 1044 1403 1046 1126		0
-1037 1048 1039 1040 1402 699 1042 1124 1044 1403 1046 1126		0
-1037 1038 1039 1040 1402 699 1049 1127 1044 1403 1046 1126		0
-1037 1051 1039 1040 1402 699 1052 1127 1044 1403 1046 1126		0
-1037 1053 1404		0
-1022 1023 1024 1405 1025 1024 1406 145 1027 1407		0
-1029 1408		0
-1031 1408		0
-1022 1023 1024 1409 1025 1024 1410 145 1027 1411		0
-1029 1412		0
-1031 1412		0
-1037 1038 1039 1040 1413 699 1042 1277 1044 1414 1046 1155		0
-1037 1048 1039 1040 1413 699 1042 1277 1044 1414 1046 1155		0
-1037 1038 1039 1040 1413 699 1049 1279 1044 1414 1046 1155		0
-1037 1051 1039 1040 1413 699 1052 1279 1044 1414 1046 1155		0
-1037 1053 1407		0
-1037 1038 1039 1040 1415 699 1042 1277 1044 1416 1046 1282		0
-1037 1048 1039 1040 1415 699 1042 1277 1044 1416 1046 1282		0
-1037 1038 1039 1040 1415 699 1049 1279 1044 1416 1046 1282		0
-1037 1051 1039 1040 1415 699 1052 1279 1044 1416 1046 1282		0
-1037 1053 1417		0
-1022 1023 1024 1418 1025 1024 1419 145 1027 1420		0
-1029 1421		0
-1031 1421		0
-1022 1023 1024 1422 1025 1024 1423 145 1027 1424		0
-1029 1425		0
-1031 1425		0
-1037 1038 1039 1040 1426 699 1042 1124 1044 1427 1046 1155		0
-1037 1048 1039 1040 1426 699 1042 1124 1044 1427 1046 1155		0
-1037 1038 1039 1040 1426 699 1049 1127 1044 1427 1046 1155		0
-1037 1051 1039 1040 1426 699 1052 1127 1044 1427 1046 1155		0
-1037 1053 1420		0
-1037 1038 1039 1040 1428 699 1042 1124 1044 1429 1046 1376		0
-1037 1048 1039 1040 1428 699 1042 1124 1044 1429 1046 1376		0
-1037 1038 1039 1040 1428 699 1049 1127 1044 1429 1046 1376		0
-1037 1051 1039 1040 1428 699 1052 1127 1044 1429 1046 1376		0
-1037 1053 1430		0
-1022 1023 1024 1431 1025 1024 1432 145 1027 1433		0
-1029 1434		0
-1031 1434		0
-1022 1023 1024 1435 1025 1024 1436 145 1027 1437		0
-1029 1438		0
-1031 1438		0
-1037 1038 1039 1040 1439 699 1042 1277 1044 1440 1046 1155		0
-1037 1048 1039 1040 1439 699 1042 1277 1044 1440 1046 1155		0
-1037 1038 1039 1040 1439 699 1049 1279 1044 1440 1046 1155		0
-1037 1051 1039 1040 1439 699 1052 1279 1044 1440 1046 1155		0
-1037 1053 1433		0
-1037 1038 1039 1040 1441 699 1042 1277 1044 1442 1046 1390		0
-1037 1048 1039 1040 1441 699 1042 1277 1044 1442 1046 1390		0
-1037 1038 1039 1040 1441 699 1049 1279 1044 1442 1046 1390		0
-1037 1051 1039 1040 1441 699 1052 1279 1044 1442 1046 1390		0
-1037 1053 1443		0
-1022 1023 1024 1444 1025 1024 1445 145 1027 1446		0
-1029 1447		0
-1031 1447		0
-1022 1023 1024 1448 1025 1024 1449 145 1027 1450		0
-1029 1451		0
-1031 1451		0
-1037 1038 1039 1040 1452 699 1042 1124 1044 1453 1046 1155		0
-1037 1048 1039 1040 1452 699 1042 1124 1044 1453 1046 1155		0
-1037 1038 1039 1040 1452 699 1049 1127 1044 1453 1046 1155		0
-1037 1051 1039 1040 1452 699 1052 1127 1044 1453 1046 1155		0
-1037 1053 1446		0
-1037 1038 1039 1040 1454 699 1042 1124 1044 1455 1046 1126		0
-1037 1048 1039 1040 1454 699 1042 1124 1044 1455 1046 1126		0
-1037 1038 1039 1040 1454 699 1049 1127 1044 1455 1046 1126		0
-1037 1051 1039 1040 1454 699 1052 1127 1044 1455 1046 1126		0
-1037 1053 1456		0
-1022 1023 1024 1457 1025 1024 1458 145 1027 1459		0
-1029 1460		0
-1031 1460		0
-1022 1023 1024 1461 1025 1024 1462 145 1027 1463		0
-1029 1464		0
-1031 1464		0
-1037 1038 1039 1040 1465 699 1042 1277 1044 1466 1046 1155		0
-1037 1048 1039 1040 1465 699 1042 1277 1044 1466 1046 1155		0
-1037 1038 1039 1040 1465 699 1049 1279 1044 1466 1046 1155		0
-1037 1051 1039 1040 1465 699 1052 1279 1044 1466 1046 1155		0
-1037 1053 1459		0
-1037 1038 1039 1040 1467 699 1042 1277 1044 1468 1046 1282		0
-1037 1048 1039 1040 1467 699 1042 1277 1044 1468 1046 1282		0
-1037 1038 1039 1040 1467 699 1049 1279 1044 1468 1046 1282		0
-1037 1051 1039 1040 1467 699 1052 1279 1044 1468 1046 1282		0
-1037 1053 1469		0
-1022 1023 1024 1470 1025 1024 1471 145 1027 1472		0
-1029 1473		0
-1031 1473		0
-1022 1023 1024 1474 1025 1024 1475 145 1027 1476		0
-1029 1477		0
-1031 1477		0
-1037 1038 1039 1040 1478 699 1042 1124 1044 1479 1046 1155		0
-1037 1048 1039 1040 1478 699 1042 1124 1044 1479 1046 1155		0
-1037 1038 1039 1040 1478 699 1049 1127 1044 1479 1046 1155		0
-1037 1051 1039 1040 1478 699 1052 1127 1044 1479 1046 1155		0
-1037 1053 1472		0
-1037 1038 1039 1040 1480 699 1042 1124 1044 1481 1046 1126		0
-1037 1048 1039 1040 1480 699 1042 1124 1044 1481 1046 1126		0
-1037 1038 1039 1040 1480 699 1049 1127 1044 1481 1046 1126		0
-1037 1051 1039 1040 1480 699 1052 1127 1044 1481 1046 1126		0
-1037 1053 1482		0
-1022 1023 1024 1483 1025 1024 1484 145 1027 1485		0
-1029 1486		0
-1031 1486		0
-1022 1023 1024 1487 1025 1024 1488 145 1027 1489		0
-1029 1490		0
-1031 1490		0
-1037 1038 1039 1040 1491 699 1042 1277 1044 1492 1046 1155		0
-1037 1048 1039 1040 1491 699 1042 1277 1044 1492 1046 1155		0
-1037 1038 1039 1040 1491 699 1049 1279 1044 1492 1046 1155		0
-1037 1051 1039 1040 1491 699 1052 1279 1044 1492 1046 1155		0
-1037 1053 1485		0
-1037 1038 1039 1040 1493 699 1042 1277 1044 1494 1046 1282		0
-1037 1048 1039 1040 1493 699 1042 1277 1044 1494 1046 1282		0
-1037 1038 1039 1040 1493 699 1049 1279 1044 1494 1046 1282		0
-1037 1051 1039 1040 1493 699 1052 1279 1044 1494 1046 1282		0
-1037 1053 1495		0
-1022 1023 1024 1496 1025 1024 1497 145 1027 1498		0
-1029 1499		0
-1031 1499		0
-1022 1023 1024 1500 1025 1024 1501 145 1027 1502		0
-1029 1503		0
-1031 1503		0
-1037 1038 1039 1040 1504 699 1042 1124 1044 1505 1046 1155		0
-1037 1048 1039 1040 1504 699 1042 1124 1044 1505 1046 1155		0
-1037 1038 1039 1040 1504 699 1049 1127 1044 1505 1046 1155		0
-1037 1051 1039 1040 1504 699 1052 1127 1044 1505 1046 1155		0
-1037 1053 1498		0
-1037 1038 1039 1040 1506 699 1042 1124 1044 1507 1046 1126		0
-1037 1048 1039 1040 1506 699 1042 1124 1044 1507 1046 1126		0
-1037 1038 1039 1040 1506 699 1049 1127 1044 1507 1046 1126		0
-1037 1051 1039 1040 1506 699 1052 1127 1044 1507 1046 1126		0
-1037 1053 1508		0
-1022 1023 1024 1509 1025 1024 1510 145 1027 1511		0
-1029 1512		0
-1031 1512		0
-1022 1023 1024 1513 1025 1024 1514 145 1027 1515		0
-1029 1516		0
-1031 1516		0
-1037 1038 1039 1040 1517 699 1042 1277 1044 1518 1046 1155		0
-1037 1048 1039 1040 1517 699 1042 1277 1044 1518 1046 1155		0
-1037 1038 1039 1040 1517 699 1049 1279 1044 1518 1046 1155		0
-1037 1051 1039 1040 1517 699 1052 1279 1044 1518 1046 1155		0
-1037 1053 1511		0
-1037 1038 1039 1040 1519 699 1042 1277 1044 1520 1046 1282		0
-1037 1048 1039 1040 1519 699 1042 1277 1044 1520 1046 1282		0
-1037 1038 1039 1040 1519 699 1049 1279 1044 1520 1046 1282		0
-1037 1051 1039 1040 1519 699 1052 1279 1044 1520 1046 1282		0
-1037 1053 1521		0
-1022 1023 1024 1522 1025 1024 1523 145 1027 1524		0
-1029 1525		0
-1031 1525		0
-1022 1023 1024 1526 1025 1024 1527 145 1027 1528		0
-1029 1529		0
-1031 1529		0
-1037 1038 1039 1040 1530 699 1042 1124 1044 1531 1046 1155		0
-1037 1048 1039 1040 1530 699 1042 1124 1044 1531 1046 1155		0
-1037 1038 1039 1040 1530 699 1049 1127 1044 1531 1046 1155		0
-1037 1051 1039 1040 1530 699 1052 1127 1044 1531 1046 1155		0
-1037 1053 1524		0
-1037 1038 1039 1040 1532 699 1042 1124 1044 1533 1046 1126		0
-1037 1048 1039 1040 1532 699 1042 1124 1044 1533 1046 1126		0
-1037 1038 1039 1040 1532 699 1049 1127 1044 1533 1046 1126		0
-1037 1051 1039 1040 1532 699 1052 1127 1044 1533 1046 1126		0
-1037 1053 1534		0
-1022 1023 1024 1535 1025 1024 1536 145 1027 1537		0
-1029 1538		0
-1031 1538		0
-1022 1023 1024 1539 1025 1024 1540 145 1027 1541		0
-1029 1542		0
-1031 1542		0
-1037 1038 1039 1040 1543 699 1042 1277 1044 1544 1046 1155		0
-1037 1048 1039 1040 1543 699 1042 1277 1044 1544 1046 1155		0
-1037 1038 1039 1040 1543 699 1049 1279 1044 1544 1046 1155		0
-1037 1051 1039 1040 1543 699 1052 1279 1044 1544 1046 1155		0
-1037 1053 1537		0
-1037 1038 1039 1040 1545 699 1042 1277 1044 1546 1046 1282		0
-1037 1048 1039 1040 1545 699 1042 1277 1044 1546 1046 1282		0
-1037 1038 1039 1040 1545 699 1049 1279 1044 1546 1046 1282		0
-1037 1051 1039 1040 1545 699 1052 1279 1044 1546 1046 1282		0
-1037 1053 1547		0
-1022 1023 1024 1548 1025 1024 1549 145 1027 1550		0
-1029 1551		0
-1031 1551		0
-1022 1023 1024 1552 1025 1024 1553 145 1027 1554		0
-1029 1555		0
-1031 1555		0
-1037 1038 1039 1040 1556 699 1042 1124 1044 1557 1046 1155		0
-1037 1048 1039 1040 1556 699 1042 1124 1044 1557 1046 1155		0
-1037 1038 1039 1040 1556 699 1049 1127 1044 1557 1046 1155		0
-1037 1051 1039 1040 1556 699 1052 1127 1044 1557 1046 1155		0
-1037 1053 1550		0
-1037 1038 1039 1040 1558 699 1042 1124 1044 1559 1046 1126		0
-1037 1048 1039 1040 1558 699 1042 1124 1044 1559 1046 1126		0
-1037 1038 1039 1040 1558 699 1049 1127 1044 1559 1046 1126		0
-1037 1051 1039 1040 1558 699 1052 1127 1044 1559 1046 1126		0
-1037 1053 1560		0
-1022 1023 1024 1561 1025 1024 1562 145 1027 1563		0
-1029 1564		0
-1031 1564		0
-1022 1023 1024 1565 1025 1024 1566 145 1027 1567		0
-1029 1568		0
-1031 1568		0
-1037 1038 1039 1040 1569 699 1042 1277 1044 1570 1046 1155		0
-1037 1048 1039 1040 1569 699 1042 1277 1044 1570 1046 1155		0
-1037 1038 1039 1040 1569 699 1049 1279 1044 1570 1046 1155		0
-1037 1051 1039 1040 1569 699 1052 1279 1044 1570 1046 1155		0
-1037 1053 1563		0
-1037 1038 1039 1040 1571 699 1042 1277 1044 1572 1046 1282		0
-1037 1048 1039 1040 1571 699 1042 1277 1044 1572 1046 1282		0
-1037 1038 1039 1040 1571 699 1049 1279 1044 1572 1046 1282		0
-1037 1051 1039 1040 1571 699 1052 1279 1044 1572 1046 1282		0
-1037 1053 1573		0
-1022 1023 1024 1574 1025 1024 1575 145 1027 1576		0
-1029 1577		0
-1031 1577		0
-1022 1023 1024 1578 1025 1024 1579 145 1027 1580		0
-1029 1581		0
-1031 1581		0
-1037 1038 1039 1040 1582 699 1042 1124 1044 1583 1046 1155		0
-1037 1048 1039 1040 1582 699 1042 1124 1044 1583 1046 1155		0
-1037 1038 1039 1040 1582 699 1049 1127 1044 1583 1046 1155		0
-1037 1051 1039 1040 1582 699 1052 1127 1044 1583 1046 1155		0
-1037 1053 1576		0
-1037 1038 1039 1040 1584 699 1042 1124 1044 1585 1046 1126		0
-1037 1048 1039 1040 1584 699 1042 1124 1044 1585 1046 1126		0
-1037 1038 1039 1040 1584 699 1049 1127 1044 1585 1046 1126		0
-1037 1051 1039 1040 1584 699 1052 1127 1044 1585 1046 1126		0
-1037 1053 1586		0
-1022 1023 1024 1587 1025 1024 1588 145 1027 1589		0
-1029 1590		0
-1031 1590		0
-1022 1023 1024 1591 1025 1024 1592 145 1027 1593		0
-1029 1594		0
-1031 1594		0
-1037 1038 1039 1040 1595 699 1042 1277 1044 1596 1046 1155		0
-1037 1048 1039 1040 1595 699 1042 1277 1044 1596 1046 1155		0
-1037 1038 1039 1040 1595 699 1049 1279 1044 1596 1046 1155		0
-1037 1051 1039 1040 1595 699 1052 1279 1044 1596 1046 1155		0
-1037 1053 1589		0
-1037 1038 1039 1040 1597 699 1042 1277 1044 1598 1046 1282		0
-1037 1048 1039 1040 1597 699 1042 1277 1044 1598 1046 1282		0
-1037 1038 1039 1040 1597 699 1049 1279 1044 1598 1046 1282		0
-1037 1051 1039 1040 1597 699 1052 1279 1044 1598 1046 1282		0
-1037 1053 1599		0
-1029 1600		0
-1031 1600		0
-1029 1601		0
-1031 1601		0
-1037 1038 1039 1040 1602 699 1042 1124 1044 1603 1046 1155		0
-1037 1048 1039 1040 1602 699 1042 1124 1044 1603 1046 1155		0
-1037 1038 1039 1040 1602 699 1049 1127 1044 1603 1046 1155		0
-1037 1051 1039 1040 1602 699 1052 1127 1044 1603 1046 1155		0
-1037 1038 1039 1040 1604 699 1042 1124 1044 1605 1046 1126		0
-1037 1048 1039 1040 1604 699 1042 1124 1044 1605 1046 1126		0
-1037 1038 1039 1040 1604 699 1049 1127 1044 1605 1046 1126		0
-1037 1051 1039 1040 1604 699 1052 1127 1044 1605 1046 1126		0
-1022 1023 1024 1606 1025 1024 1607 145 1027 1608		0
-1029 1609		0
-1031 1609		0
-1022 1023 1024 1610 1025 1024 1611 145 1027 1612		0
-1029 1613		0
-1031 1613		0
-1037 1038 1039 1040 1614 699 1042 1124 1044 1615 1046 1155		0
-1037 1048 1039 1040 1614 699 1042 1124 1044 1615 1046 1155		0
-1037 1038 1039 1040 1614 699 1049 1127 1044 1615 1046 1155		0
-1037 1051 1039 1040 1614 699 1052 1127 1044 1615 1046 1155		0
-1037 1053 1608		0
-1037 1038 1039 1040 1616 699 1042 1124 1044 1617 1046 1618		0
-1037 1048 1039 1040 1616 699 1042 1124 1044 1617 1046 1618		0
-1037 1038 1039 1040 1616 699 1049 1127 1044 1617 1046 1618		0
-1037 1051 1039 1040 1616 699 1052 1127 1044 1617 1046 1618		0
-1037 1053 1619		0
-1022 1023 1024 1620 1025 1024 1621 145 1027 1622		0
-1029 1623		0
-1031 1623		0
-1022 1023 1024 1624 1025 1024 1625 145 1027 1626		0
-1029 1627		0
-1031 1627		0
-1037 1038 1039 1040 1628 699 1042 1124 1044 1629 1046 1155		0
-1037 1048 1039 1040 1628 699 1042 1124 1044 1629 1046 1155		0
-1037 1038 1039 1040 1628 699 1049 1127 1044 1629 1046 1155		0
-1037 1051 1039 1040 1628 699 1052 1127 1044 1629 1046 1155		0
-1037 1053 1622		0
-1037 1038 1039 1040 1630 699 1042 1124 1044 1631 1046 1632		0
-1037 1048 1039 1040 1630 699 1042 1124 1044 1631 1046 1632		0
-1037 1038 1039 1040 1630 699 1049 1127 1044 1631 1046 1632		0
-1037 1051 1039 1040 1630 699 1052 1127 1044 1631 1046 1632		0
-1037 1053 1633		0
-1022 1023 1024 1634 1025 1024 1635 145 1027 1636		0
-1029 1637		0
-1031 1637		0
-1022 1023 1024 1638 1025 1024 1639 145 1027 1640		0
-1029 1641		0
-1031 1641		0
-1037 1038 1039 1040 1642 699 1042 1124 1044 1643 1046 1155		0
-1037 1048 1039 1040 1642 699 1042 1124 1044 1643 1046 1155		0
-1037 1038 1039 1040 1642 699 1049 1127 1044 1643 1046 1155		0
-1037 1051 1039 1040 1642 699 1052 1127 1044 1643 1046 1155		0
-1037 1053 1636		0
-1037 1038 1039 1040 1644 699 1042 1124 1044 1645 1046 1632		0
-1037 1048 1039 1040 1644 699 1042 1124 1044 1645 1046 1632		0
-1037 1038 1039 1040 1644 699 1049 1127 1044 1645 1046 1632		0
-1037 1051 1039 1040 1644 699 1052 1127 1044 1645 1046 1632		0
-1037 1053 1646		0
-1022 1023 1024 1647 1025 1024 1648 145 1027 1649		0
-1029 1650		0
-1031 1650		0
-1022 1023 1024 1651 1025 1024 1652 145 1027 1653		0
-1029 1654		0
-1031 1654		0
-1037 1038 1039 1040 1655 699 1042 1277 1044 1656 1046 1155		0
-1037 1048 1039 1040 1655 699 1042 1277 1044 1656 1046 1155		0
-1037 1038 1039 1040 1655 699 1049 1279 1044 1656 1046 1155		0
-1037 1051 1039 1040 1655 699 1052 1279 1044 1656 1046 1155		0
-1037 1053 1649		0
-1037 1038 1039 1040 1657 699 1042 1277 1044 1658 1046 1659		0
-1037 1048 1039 1040 1657 699 1042 1277 1044 1658 1046 1659		0
-1037 1038 1039 1040 1657 699 1049 1279 1044 1658 1046 1659		0
-1037 1051 1039 1040 1657 699 1052 1279 1044 1658 1046 1659		0
-1037 1053 1660		0
-1022 1023 1024 1661 1025 1024 1662 145 1027 1663		0
-1029 1664		0
-1031 1664		0
-1022 1023 1024 1665 1025 1024 1666 145 1027 1667		0
-1029 1668		0
-1031 1668		0
-1037 1038 1039 1040 1669 699 1042 1277 1044 1670 1046 1155		0
-1037 1048 1039 1040 1669 699 1042 1277 1044 1670 1046 1155		0
-1037 1038 1039 1040 1669 699 1049 1279 1044 1670 1046 1155		0
-1037 1051 1039 1040 1669 699 1052 1279 1044 1670 1046 1155		0
-1037 1053 1663		0
-1037 1038 1039 1040 1671 699 1042 1277 1044 1672 1046 1673		0
-1037 1048 1039 1040 1671 699 1042 1277 1044 1672 1046 1673		0
-1037 1038 1039 1040 1671 699 1049 1279 1044 1672 1046 1673		0
-1037 1051 1039 1040 1671 699 1052 1279 1044 1672 1046 1673		0
-1037 1053 1674		0
-1022 1023 1024 1675 1025 1024 1676 145 1027 1677		0
-1029 1678		0
-1031 1678		0
-1022 1023 1024 1679 1025 1024 1680 145 1027 1681		0
-1029 1682		0
-1031 1682		0
-1037 1038 1039 1040 1683 699 1042 1277 1044 1684 1046 1155		0
-1037 1048 1039 1040 1683 699 1042 1277 1044 1684 1046 1155		0
-1037 1038 1039 1040 1683 699 1049 1279 1044 1684 1046 1155		0
-1037 1051 1039 1040 1683 699 1052 1279 1044 1684 1046 1155		0
-1037 1053 1677		0
-1037 1038 1039 1040 1685 699 1042 1277 1044 1686 1046 1673		0
-1037 1048 1039 1040 1685 699 1042 1277 1044 1686 1046 1673		0
-1037 1038 1039 1040 1685 699 1049 1279 1044 1686 1046 1673		0
-1037 1051 1039 1040 1685 699 1052 1279 1044 1686 1046 1673		0
-1037 1053 1687		0
-1022 1023 1024 1688 1025 1024 1689 145 1027 1690		0
-1029 1691		0
-1031 1691		0
-1022 1023 1024 1692 1025 1024 1693 145 1027 1694		0
-1029 1695		0
-1031 1695		0
-1037 1038 1039 1040 1696 699 1042 1124 1044 1697 1046 1155		0
-1037 1048 1039 1040 1696 699 1042 1124 1044 1697 1046 1155		0
-1037 1038 1039 1040 1696 699 1049 1127 1044 1697 1046 1155		0
-1037 1051 1039 1040 1696 699 1052 1127 1044 1697 1046 1155		0
-1037 1038 1039 1040 1698 699 1042 1124 1044 1699 1046 1632		0
-1037 1048 1039 1040 1698 699 1042 1124 1044 1699 1046 1632		0
-1037 1038 1039 1040 1698 699 1049 1127 1044 1699 1046 1632		0
-1037 1051 1039 1040 1698 699 1052 1127 1044 1699 1046 1632		0
-1022 1023 1024 1700 1025 1024 1701 145 1027 1702		0
-1029 1703		0
-1031 1703		0
-1022 1023 1024 1704 1025 1024 1705 145 1027 1706		0
-1029 1707		0
-1031 1707		0
-1037 1038 1039 1040 1708 699 1042 1277 1044 1709 1046 1155		0
-1037 1048 1039 1040 1708 699 1042 1277 1044 1709 1046 1155		0
-1037 1038 1039 1040 1708 699 1049 1279 1044 1709 1046 1155		0
-1037 1051 1039 1040 1708 699 1052 1279 1044 1709 1046 1155		0
-1037 1038 1039 1040 1710 699 1042 1277 1044 1711 1046 1673		0
-1037 1048 1039 1040 1710 699 1042 1277 1044 1711 1046 1673		0
-1037 1038 1039 1040 1710 699 1049 1279 1044 1711 1046 1673		0
-1037 1051 1039 1040 1710 699 1052 1279 1044 1711 1046 1673		0
-1022 1023 1024 1712 1025 1024 1713 145 1027 1714		0
-1029 1715		0
-1031 1715		0
-1022 1023 1024 1716 1025 1024 1717 145 1027 1718		0
-1029 1719		0
-1031 1719		0
-1037 1038 1039 1040 1720 699 1042 1124 1044 1721 1046 1155		0
-1037 1048 1039 1040 1720 699 1042 1124 1044 1721 1046 1155		0
-1037 1038 1039 1040 1720 699 1049 1127 1044 1721 1046 1155		0
-1037 1051 1039 1040 1720 699 1052 1127 1044 1721 1046 1155		0
-1037 1038 1039 1040 1722 699 1042 1124 1044 1723 1046 1126		0
-1037 1048 1039 1040 1722 699 1042 1124 1044 1723 1046 1126		0
-1037 1038 1039 1040 1722 699 1049 1127 1044 1723 1046 1126		0
-1037 1051 1039 1040 1722 699 1052 1127 1044 1723 1046 1126		0
-1022 1023 1024 1724 1025 1024 1725 145 1027 1726		0
-1029 1727		0
-1031 1727		0
-1022 1023 1024 1728 1025 1024 1729 145 1027 1730		0
-1029 1731		0
-1031 1731		0
-162		0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0
+1035 1036 1037 1308 1038 1039 1309 145 1041 1310		0
+1043 1311		0
+1045 1311		0
+1035 1036 1037 1312 1038 1039 1313 145 1041 1314		0
+1043 1315		0
+1045 1315		0
+1051 1052 1053 1054 1316 700 1056 1148 1058 1317 1060 1189		0
+1051 1062 1053 1054 1316 700 1056 1148 1058 1317 1060 1189		0
+1051 1052 1053 1054 1316 700 1063 1151 1058 1317 1060 1189		0
+1051 1065 1053 1054 1316 700 1066 1151 1058 1317 1060 1189		0
+1051 1067 1068 1318 700 1191		0
+1051 1052 1053 1054 1319 700 1056 1148 1058 1320 1060 1150		0
+1051 1062 1053 1054 1319 700 1056 1148 1058 1320 1060 1150		0
+1051 1052 1053 1054 1319 700 1063 1151 1058 1320 1060 1150		0
+1051 1065 1053 1054 1319 700 1066 1151 1058 1320 1060 1150		0
+1051 1067 1068 1321 700 1153		0
+1035 1036 1037 1322 1038 1039 1323 145 1041 1324		0
+1043 1325		0
+1045 1325		0
+1035 1036 1037 1326 1038 1039 1327 145 1041 1328		0
+1043 1329		0
+1045 1329		0
+1051 1052 1053 1054 1330 700 1056 1331 1058 1332 1060 1189		0
+1051 1062 1053 1054 1330 700 1056 1331 1058 1332 1060 1189		0
+1051 1052 1053 1054 1330 700 1063 1333 1058 1332 1060 1189		0
+1051 1065 1053 1054 1330 700 1066 1333 1058 1332 1060 1189		0
+1051 1067 1068 1334 700 1191		0
+1051 1052 1053 1054 1335 700 1056 1331 1058 1336 1060 1337		0
+1051 1062 1053 1054 1335 700 1056 1331 1058 1336 1060 1337		0
+1051 1052 1053 1054 1335 700 1063 1333 1058 1336 1060 1337		0
+1051 1065 1053 1054 1335 700 1066 1333 1058 1336 1060 1337		0
+1051 1067 1068 1338 700 1339		0
+1035 1036 1037 1340 1038 1039 1341 145 1041 1342		0
+1043 1343		0
+1045 1343		0
+1035 1036 1037 1344 1038 1039 1345 145 1041 1346		0
+1043 1347		0
+1045 1347		0
+1051 1052 1053 1054 1348 700 1056 1148 1058 1349 1060 1189		0
+1051 1062 1053 1054 1348 700 1056 1148 1058 1349 1060 1189		0
+1051 1052 1053 1054 1348 700 1063 1151 1058 1349 1060 1189		0
+1051 1065 1053 1054 1348 700 1066 1151 1058 1349 1060 1189		0
+1051 1067 1068 1350 700 1191		0
+1051 1052 1053 1054 1351 700 1056 1148 1058 1352 1060 1353		0
+1051 1062 1053 1054 1351 700 1056 1148 1058 1352 1060 1353		0
+1051 1052 1053 1054 1351 700 1063 1151 1058 1352 1060 1353		0
+1051 1065 1053 1054 1351 700 1066 1151 1058 1352 1060 1353		0
+1051 1067 1068 1354 700 1355		0
+1035 1036 1037 1356 1038 1039 1357 145 1041 1358		0
+1043 1359		0
+1045 1359		0
+1035 1036 1037 1360 1038 1039 1361 145 1041 1362		0
+1043 1363		0
+1045 1363		0
+1051 1052 1053 1054 1364 700 1056 1331 1058 1365 1060 1189		0
+1051 1062 1053 1054 1364 700 1056 1331 1058 1365 1060 1189		0
+1051 1052 1053 1054 1364 700 1063 1333 1058 1365 1060 1189		0
+1051 1065 1053 1054 1364 700 1066 1333 1058 1365 1060 1189		0
+1051 1067 1068 1366 700 1191		0
+1051 1052 1053 1054 1367 700 1056 1331 1058 1368 1060 1369		0
+1051 1062 1053 1054 1367 700 1056 1331 1058 1368 1060 1369		0
+1051 1052 1053 1054 1367 700 1063 1333 1058 1368 1060 1369		0
+1051 1065 1053 1054 1367 700 1066 1333 1058 1368 1060 1369		0
+1051 1067 1068 1370 700 1371		0
+1035 1036 1037 1372 1038 1039 1373 145 1041 1374		0
+1043 1375		0
+1045 1375		0
+1035 1036 1037 1376 1038 1039 1377 145 1041 1378		0
+1043 1379		0
+1045 1379		0
+1051 1052 1053 1054 1380 700 1056 1148 1058 1381 1060 1189		0
+1051 1062 1053 1054 1380 700 1056 1148 1058 1381 1060 1189		0
+1051 1052 1053 1054 1380 700 1063 1151 1058 1381 1060 1189		0
+1051 1065 1053 1054 1380 700 1066 1151 1058 1381 1060 1189		0
+1051 1067 1068 1382 700 1191		0
+1051 1052 1053 1054 1383 700 1056 1148 1058 1384 1060 1150		0
+1051 1062 1053 1054 1383 700 1056 1148 1058 1384 1060 1150		0
+1051 1052 1053 1054 1383 700 1063 1151 1058 1384 1060 1150		0
+1051 1065 1053 1054 1383 700 1066 1151 1058 1384 1060 1150		0
+1051 1067 1068 1385 700 1153		0
+1035 1036 1037 1386 1038 1039 1387 145 1041 1388		0
+1043 1389		0
+1045 1389		0
+1035 1036 1037 1390 1038 1039 1391 145 1041 1392		0
+1043 1393		0
+1045 1393		0
+1051 1052 1053 1054 1394 700 1056 1331 1058 1395 1060 1189		0
+1051 1062 1053 1054 1394 700 1056 1331 1058 1395 1060 1189		0
+1051 1052 1053 1054 1394 700 1063 1333 1058 1395 1060 1189		0
+1051 1065 1053 1054 1394 700 1066 1333 1058 1395 1060 1189		0
+1051 1067 1068 1396 700 1191		0
+1051 1052 1053 1054 1397 700 1056 1331 1058 1398 1060 1337		0
+1051 1062 1053 1054 1397 700 1056 1331 1058 1398 1060 1337		0
+1051 1052 1053 1054 1397 700 1063 1333 1058 1398 1060 1337		0
+1051 1065 1053 1054 1397 700 1066 1333 1058 1398 1060 1337		0
+1051 1067 1068 1399 700 1339		0
+1035 1036 1037 1400 1038 1039 1401 145 1041 1402		0
+1043 1403		0
+1045 1403		0
+1035 1036 1037 1404 1038 1039 1405 145 1041 1406		0
+1043 1407		0
+1045 1407		0
+1051 1052 1053 1054 1408 700 1056 1148 1058 1409 1060 1189		0
+1051 1062 1053 1054 1408 700 1056 1148 1058 1409 1060 1189		0
+1051 1052 1053 1054 1408 700 1063 1151 1058 1409 1060 1189		0
+1051 1065 1053 1054 1408 700 1066 1151 1058 1409 1060 1189		0
+1051 1067 1068 1410 700 1191		0
+1051 1052 1053 1054 1411 700 1056 1148 1058 1412 1060 1150		0
+1051 1062 1053 1054 1411 700 1056 1148 1058 1412 1060 1150		0
+1051 1052 1053 1054 1411 700 1063 1151 1058 1412 1060 1150		0
+1051 1065 1053 1054 1411 700 1066 1151 1058 1412 1060 1150		0
+1051 1067 1068 1413 700 1153		0
+1035 1036 1037 1414 1038 1039 1415 145 1041 1416		0
+1043 1417		0
+1045 1417		0
+1035 1036 1037 1418 1038 1039 1419 145 1041 1420		0
+1043 1421		0
+1045 1421		0
+1051 1052 1053 1054 1422 700 1056 1331 1058 1423 1060 1189		0
+1051 1062 1053 1054 1422 700 1056 1331 1058 1423 1060 1189		0
+1051 1052 1053 1054 1422 700 1063 1333 1058 1423 1060 1189		0
+1051 1065 1053 1054 1422 700 1066 1333 1058 1423 1060 1189		0
+1051 1067 1068 1424 700 1191		0
+1051 1052 1053 1054 1425 700 1056 1331 1058 1426 1060 1337		0
+1051 1062 1053 1054 1425 700 1056 1331 1058 1426 1060 1337		0
+1051 1052 1053 1054 1425 700 1063 1333 1058 1426 1060 1337		0
+1051 1065 1053 1054 1425 700 1066 1333 1058 1426 1060 1337		0
+1051 1067 1068 1427 700 1339		0
+1035 1036 1037 1428 1038 1039 1429 145 1041 1430		0
+1043 1431		0
+1045 1431		0
+1035 1036 1037 1432 1038 1039 1433 145 1041 1434		0
+1043 1435		0
+1045 1435		0
+1051 1052 1053 1054 1436 700 1056 1148 1058 1437 1060 1189		0
+1051 1062 1053 1054 1436 700 1056 1148 1058 1437 1060 1189		0
+1051 1052 1053 1054 1436 700 1063 1151 1058 1437 1060 1189		0
+1051 1065 1053 1054 1436 700 1066 1151 1058 1437 1060 1189		0
+1051 1067 1068 1438 700 1191		0
+1051 1052 1053 1054 1439 700 1056 1148 1058 1440 1060 1441		0
+1051 1062 1053 1054 1439 700 1056 1148 1058 1440 1060 1441		0
+1051 1052 1053 1054 1439 700 1063 1151 1058 1440 1060 1441		0
+1051 1065 1053 1054 1439 700 1066 1151 1058 1440 1060 1441		0
+1051 1067 1068 1442 700 1443		0
+1035 1036 1037 1444 1038 1039 1445 145 1041 1446		0
+1043 1447		0
+1045 1447		0
+1035 1036 1037 1448 1038 1039 1449 145 1041 1450		0
+1043 1451		0
+1045 1451		0
+1051 1052 1053 1054 1452 700 1056 1331 1058 1453 1060 1189		0
+1051 1062 1053 1054 1452 700 1056 1331 1058 1453 1060 1189		0
+1051 1052 1053 1054 1452 700 1063 1333 1058 1453 1060 1189		0
+1051 1065 1053 1054 1452 700 1066 1333 1058 1453 1060 1189		0
+1051 1067 1068 1454 700 1191		0
+1051 1052 1053 1054 1455 700 1056 1331 1058 1456 1060 1457		0
+1051 1062 1053 1054 1455 700 1056 1331 1058 1456 1060 1457		0
+1051 1052 1053 1054 1455 700 1063 1333 1058 1456 1060 1457		0
+1051 1065 1053 1054 1455 700 1066 1333 1058 1456 1060 1457		0
+1051 1067 1068 1458 700 1459		0
+1035 1036 1037 1460 1038 1039 1461 145 1041 1462		0
+1043 1463		0
+1045 1463		0
+1035 1036 1037 1464 1038 1039 1465 145 1041 1466		0
+1043 1467		0
+1045 1467		0
+1051 1052 1053 1054 1468 700 1056 1148 1058 1469 1060 1189		0
+1051 1062 1053 1054 1468 700 1056 1148 1058 1469 1060 1189		0
+1051 1052 1053 1054 1468 700 1063 1151 1058 1469 1060 1189		0
+1051 1065 1053 1054 1468 700 1066 1151 1058 1469 1060 1189		0
+1051 1067 1068 1470 700 1191		0
+1051 1052 1053 1054 1471 700 1056 1148 1058 1472 1060 1150		0
+1051 1062 1053 1054 1471 700 1056 1148 1058 1472 1060 1150		0
+1051 1052 1053 1054 1471 700 1063 1151 1058 1472 1060 1150		0
+1051 1065 1053 1054 1471 700 1066 1151 1058 1472 1060 1150		0
+1051 1067 1068 1473 700 1153		0
+1035 1036 1037 1474 1038 1039 1475 145 1041 1476		0
+1043 1477		0
+1045 1477		0
+1035 1036 1037 1478 1038 1039 1479 145 1041 1480		0
+1043 1481		0
+1045 1481		0
+1051 1052 1053 1054 1482 700 1056 1331 1058 1483 1060 1189		0
+1051 1062 1053 1054 1482 700 1056 1331 1058 1483 1060 1189		0
+1051 1052 1053 1054 1482 700 1063 1333 1058 1483 1060 1189		0
+1051 1065 1053 1054 1482 700 1066 1333 1058 1483 1060 1189		0
+1051 1067 1068 1484 700 1191		0
+1051 1052 1053 1054 1485 700 1056 1331 1058 1486 1060 1337		0
+1051 1062 1053 1054 1485 700 1056 1331 1058 1486 1060 1337		0
+1051 1052 1053 1054 1485 700 1063 1333 1058 1486 1060 1337		0
+1051 1065 1053 1054 1485 700 1066 1333 1058 1486 1060 1337		0
+1051 1067 1068 1487 700 1339		0
+1035 1036 1037 1488 1038 1039 1489 145 1041 1490		0
+1043 1491		0
+1045 1491		0
+1035 1036 1037 1492 1038 1039 1493 145 1041 1494		0
+1043 1495		0
+1045 1495		0
+1051 1052 1053 1054 1496 700 1056 1148 1058 1497 1060 1189		0
+1051 1062 1053 1054 1496 700 1056 1148 1058 1497 1060 1189		0
+1051 1052 1053 1054 1496 700 1063 1151 1058 1497 1060 1189		0
+1051 1065 1053 1054 1496 700 1066 1151 1058 1497 1060 1189		0
+1051 1067 1068 1498 700 1191		0
+1051 1052 1053 1054 1499 700 1056 1148 1058 1500 1060 1441		0
+1051 1062 1053 1054 1499 700 1056 1148 1058 1500 1060 1441		0
+1051 1052 1053 1054 1499 700 1063 1151 1058 1500 1060 1441		0
+1051 1065 1053 1054 1499 700 1066 1151 1058 1500 1060 1441		0
+1051 1067 1068 1501 700 1443		0
+1035 1036 1037 1502 1038 1039 1503 145 1041 1504		0
+1043 1505		0
+1045 1505		0
+1035 1036 1037 1506 1038 1039 1507 145 1041 1508		0
+1043 1509		0
+1045 1509		0
+1051 1052 1053 1054 1510 700 1056 1331 1058 1511 1060 1189		0
+1051 1062 1053 1054 1510 700 1056 1331 1058 1511 1060 1189		0
+1051 1052 1053 1054 1510 700 1063 1333 1058 1511 1060 1189		0
+1051 1065 1053 1054 1510 700 1066 1333 1058 1511 1060 1189		0
+1051 1067 1068 1512 700 1191		0
+1051 1052 1053 1054 1513 700 1056 1331 1058 1514 1060 1457		0
+1051 1062 1053 1054 1513 700 1056 1331 1058 1514 1060 1457		0
+1051 1052 1053 1054 1513 700 1063 1333 1058 1514 1060 1457		0
+1051 1065 1053 1054 1513 700 1066 1333 1058 1514 1060 1457		0
+1051 1067 1068 1515 700 1459		0
+1035 1036 1037 1516 1038 1039 1517 145 1041 1518		0
+1043 1519		0
+1045 1519		0
+1035 1036 1037 1520 1038 1039 1521 145 1041 1522		0
+1043 1523		0
+1045 1523		0
+1051 1052 1053 1054 1524 700 1056 1148 1058 1525 1060 1189		0
+1051 1062 1053 1054 1524 700 1056 1148 1058 1525 1060 1189		0
+1051 1052 1053 1054 1524 700 1063 1151 1058 1525 1060 1189		0
+1051 1065 1053 1054 1524 700 1066 1151 1058 1525 1060 1189		0
+1051 1067 1068 1526 700 1191		0
+1051 1052 1053 1054 1527 700 1056 1148 1058 1528 1060 1150		0
+1051 1062 1053 1054 1527 700 1056 1148 1058 1528 1060 1150		0
+1051 1052 1053 1054 1527 700 1063 1151 1058 1528 1060 1150		0
+1051 1065 1053 1054 1527 700 1066 1151 1058 1528 1060 1150		0
+1051 1067 1068 1529 700 1153		0
+1035 1036 1037 1530 1038 1039 1531 145 1041 1532		0
+1043 1533		0
+1045 1533		0
+1035 1036 1037 1534 1038 1039 1535 145 1041 1536		0
+1043 1537		0
+1045 1537		0
+1051 1052 1053 1054 1538 700 1056 1331 1058 1539 1060 1189		0
+1051 1062 1053 1054 1538 700 1056 1331 1058 1539 1060 1189		0
+1051 1052 1053 1054 1538 700 1063 1333 1058 1539 1060 1189		0
+1051 1065 1053 1054 1538 700 1066 1333 1058 1539 1060 1189		0
+1051 1067 1068 1540 700 1191		0
+1051 1052 1053 1054 1541 700 1056 1331 1058 1542 1060 1337		0
+1051 1062 1053 1054 1541 700 1056 1331 1058 1542 1060 1337		0
+1051 1052 1053 1054 1541 700 1063 1333 1058 1542 1060 1337		0
+1051 1065 1053 1054 1541 700 1066 1333 1058 1542 1060 1337		0
+1051 1067 1068 1543 700 1339		0
+1035 1036 1037 1544 1038 1039 1545 145 1041 1546		0
+1043 1547		0
+1045 1547		0
+1035 1036 1037 1548 1038 1039 1549 145 1041 1550		0
+1043 1551		0
+1045 1551		0
+1051 1052 1053 1054 1552 700 1056 1148 1058 1553 1060 1189		0
+1051 1062 1053 1054 1552 700 1056 1148 1058 1553 1060 1189		0
+1051 1052 1053 1054 1552 700 1063 1151 1058 1553 1060 1189		0
+1051 1065 1053 1054 1552 700 1066 1151 1058 1553 1060 1189		0
+1051 1067 1068 1554 700 1191		0
+1051 1052 1053 1054 1555 700 1056 1148 1058 1556 1060 1150		0
+1051 1062 1053 1054 1555 700 1056 1148 1058 1556 1060 1150		0
+1051 1052 1053 1054 1555 700 1063 1151 1058 1556 1060 1150		0
+1051 1065 1053 1054 1555 700 1066 1151 1058 1556 1060 1150		0
+1051 1067 1068 1557 700 1153		0
+1035 1036 1037 1558 1038 1039 1559 145 1041 1560		0
+1043 1561		0
+1045 1561		0
+1035 1036 1037 1562 1038 1039 1563 145 1041 1564		0
+1043 1565		0
+1045 1565		0
+1051 1052 1053 1054 1566 700 1056 1331 1058 1567 1060 1189		0
+1051 1062 1053 1054 1566 700 1056 1331 1058 1567 1060 1189		0
+1051 1052 1053 1054 1566 700 1063 1333 1058 1567 1060 1189		0
+1051 1065 1053 1054 1566 700 1066 1333 1058 1567 1060 1189		0
+1051 1067 1068 1568 700 1191		0
+1051 1052 1053 1054 1569 700 1056 1331 1058 1570 1060 1337		0
+1051 1062 1053 1054 1569 700 1056 1331 1058 1570 1060 1337		0
+1051 1052 1053 1054 1569 700 1063 1333 1058 1570 1060 1337		0
+1051 1065 1053 1054 1569 700 1066 1333 1058 1570 1060 1337		0
+1051 1067 1068 1571 700 1339		0
+1035 1036 1037 1572 1038 1039 1573 145 1041 1574		0
+1043 1575		0
+1045 1575		0
+1035 1036 1037 1576 1038 1039 1577 145 1041 1578		0
+1043 1579		0
+1045 1579		0
+1051 1052 1053 1054 1580 700 1056 1148 1058 1581 1060 1189		0
+1051 1062 1053 1054 1580 700 1056 1148 1058 1581 1060 1189		0
+1051 1052 1053 1054 1580 700 1063 1151 1058 1581 1060 1189		0
+1051 1065 1053 1054 1580 700 1066 1151 1058 1581 1060 1189		0
+1051 1067 1068 1582 700 1191		0
+1051 1052 1053 1054 1583 700 1056 1148 1058 1584 1060 1150		0
+1051 1062 1053 1054 1583 700 1056 1148 1058 1584 1060 1150		0
+1051 1052 1053 1054 1583 700 1063 1151 1058 1584 1060 1150		0
+1051 1065 1053 1054 1583 700 1066 1151 1058 1584 1060 1150		0
+1051 1067 1068 1585 700 1153		0
+1035 1036 1037 1586 1038 1039 1587 145 1041 1588		0
+1043 1589		0
+1045 1589		0
+1035 1036 1037 1590 1038 1039 1591 145 1041 1592		0
+1043 1593		0
+1045 1593		0
+1051 1052 1053 1054 1594 700 1056 1331 1058 1595 1060 1189		0
+1051 1062 1053 1054 1594 700 1056 1331 1058 1595 1060 1189		0
+1051 1052 1053 1054 1594 700 1063 1333 1058 1595 1060 1189		0
+1051 1065 1053 1054 1594 700 1066 1333 1058 1595 1060 1189		0
+1051 1067 1068 1596 700 1191		0
+1051 1052 1053 1054 1597 700 1056 1331 1058 1598 1060 1337		0
+1051 1062 1053 1054 1597 700 1056 1331 1058 1598 1060 1337		0
+1051 1052 1053 1054 1597 700 1063 1333 1058 1598 1060 1337		0
+1051 1065 1053 1054 1597 700 1066 1333 1058 1598 1060 1337		0
+1051 1067 1068 1599 700 1339		0
+1035 1036 1037 1600 1038 1039 1601 145 1041 1602		0
+1043 1603		0
+1045 1603		0
+1035 1036 1037 1604 1038 1039 1605 145 1041 1606		0
+1043 1607		0
+1045 1607		0
+1051 1052 1053 1054 1608 700 1056 1148 1058 1609 1060 1189		0
+1051 1062 1053 1054 1608 700 1056 1148 1058 1609 1060 1189		0
+1051 1052 1053 1054 1608 700 1063 1151 1058 1609 1060 1189		0
+1051 1065 1053 1054 1608 700 1066 1151 1058 1609 1060 1189		0
+1051 1067 1068 1610 700 1191		0
+1051 1052 1053 1054 1611 700 1056 1148 1058 1612 1060 1150		0
+1051 1062 1053 1054 1611 700 1056 1148 1058 1612 1060 1150		0
+1051 1052 1053 1054 1611 700 1063 1151 1058 1612 1060 1150		0
+1051 1065 1053 1054 1611 700 1066 1151 1058 1612 1060 1150		0
+1051 1067 1068 1613 700 1153		0
+1035 1036 1037 1614 1038 1039 1615 145 1041 1616		0
+1043 1617		0
+1045 1617		0
+1035 1036 1037 1618 1038 1039 1619 145 1041 1620		0
+1043 1621		0
+1045 1621		0
+1051 1052 1053 1054 1622 700 1056 1331 1058 1623 1060 1189		0
+1051 1062 1053 1054 1622 700 1056 1331 1058 1623 1060 1189		0
+1051 1052 1053 1054 1622 700 1063 1333 1058 1623 1060 1189		0
+1051 1065 1053 1054 1622 700 1066 1333 1058 1623 1060 1189		0
+1051 1067 1068 1624 700 1191		0
+1051 1052 1053 1054 1625 700 1056 1331 1058 1626 1060 1337		0
+1051 1062 1053 1054 1625 700 1056 1331 1058 1626 1060 1337		0
+1051 1052 1053 1054 1625 700 1063 1333 1058 1626 1060 1337		0
+1051 1065 1053 1054 1625 700 1066 1333 1058 1626 1060 1337		0
+1051 1067 1068 1627 700 1339		0
+1035 1036 1037 1628 1038 1039 1629 145 1041 1630		0
+1043 1631		0
+1045 1631		0
+1035 1036 1037 1632 1038 1039 1633 145 1041 1634		0
+1043 1635		0
+1045 1635		0
+1051 1052 1053 1054 1636 700 1056 1148 1058 1637 1060 1189		0
+1051 1062 1053 1054 1636 700 1056 1148 1058 1637 1060 1189		0
+1051 1052 1053 1054 1636 700 1063 1151 1058 1637 1060 1189		0
+1051 1065 1053 1054 1636 700 1066 1151 1058 1637 1060 1189		0
+1051 1067 1068 1638 700 1191		0
+1051 1052 1053 1054 1639 700 1056 1148 1058 1640 1060 1150		0
+1051 1062 1053 1054 1639 700 1056 1148 1058 1640 1060 1150		0
+1051 1052 1053 1054 1639 700 1063 1151 1058 1640 1060 1150		0
+1051 1065 1053 1054 1639 700 1066 1151 1058 1640 1060 1150		0
+1051 1067 1068 1641 700 1153		0
+1035 1036 1037 1642 1038 1039 1643 145 1041 1644		0
+1043 1645		0
+1045 1645		0
+1035 1036 1037 1646 1038 1039 1647 145 1041 1648		0
+1043 1649		0
+1045 1649		0
+1051 1052 1053 1054 1650 700 1056 1331 1058 1651 1060 1189		0
+1051 1062 1053 1054 1650 700 1056 1331 1058 1651 1060 1189		0
+1051 1052 1053 1054 1650 700 1063 1333 1058 1651 1060 1189		0
+1051 1065 1053 1054 1650 700 1066 1333 1058 1651 1060 1189		0
+1051 1067 1068 1652 700 1191		0
+1051 1052 1053 1054 1653 700 1056 1331 1058 1654 1060 1337		0
+1051 1062 1053 1054 1653 700 1056 1331 1058 1654 1060 1337		0
+1051 1052 1053 1054 1653 700 1063 1333 1058 1654 1060 1337		0
+1051 1065 1053 1054 1653 700 1066 1333 1058 1654 1060 1337		0
+1051 1067 1068 1655 700 1339		0
+1035 1036 1037 1656 1038 1039 1657 145 1041 1658		0
+1043 1659		0
+1045 1659		0
+1035 1036 1037 1660 1038 1039 1661 145 1041 1662		0
+1043 1663		0
+1045 1663		0
+1051 1052 1053 1054 1664 700 1056 1148 1058 1665 1060 1189		0
+1051 1062 1053 1054 1664 700 1056 1148 1058 1665 1060 1189		0
+1051 1052 1053 1054 1664 700 1063 1151 1058 1665 1060 1189		0
+1051 1065 1053 1054 1664 700 1066 1151 1058 1665 1060 1189		0
+1051 1067 1068 1666 700 1191		0
+1051 1052 1053 1054 1667 700 1056 1148 1058 1668 1060 1150		0
+1051 1062 1053 1054 1667 700 1056 1148 1058 1668 1060 1150		0
+1051 1052 1053 1054 1667 700 1063 1151 1058 1668 1060 1150		0
+1051 1065 1053 1054 1667 700 1066 1151 1058 1668 1060 1150		0
+1051 1067 1068 1669 700 1153		0
+1035 1036 1037 1670 1038 1039 1671 145 1041 1672		0
+1043 1673		0
+1045 1673		0
+1035 1036 1037 1674 1038 1039 1675 145 1041 1676		0
+1043 1677		0
+1045 1677		0
+1051 1052 1053 1054 1678 700 1056 1331 1058 1679 1060 1189		0
+1051 1062 1053 1054 1678 700 1056 1331 1058 1679 1060 1189		0
+1051 1052 1053 1054 1678 700 1063 1333 1058 1679 1060 1189		0
+1051 1065 1053 1054 1678 700 1066 1333 1058 1679 1060 1189		0
+1051 1067 1068 1680 700 1191		0
+1051 1052 1053 1054 1681 700 1056 1331 1058 1682 1060 1337		0
+1051 1062 1053 1054 1681 700 1056 1331 1058 1682 1060 1337		0
+1051 1052 1053 1054 1681 700 1063 1333 1058 1682 1060 1337		0
+1051 1065 1053 1054 1681 700 1066 1333 1058 1682 1060 1337		0
+1051 1067 1068 1683 700 1339		0
+1043 1684		0
+1045 1684		0
+1043 1685		0
+1045 1685		0
+1051 1052 1053 1054 1686 700 1056 1148 1058 1687 1060 1189		0
+1051 1062 1053 1054 1686 700 1056 1148 1058 1687 1060 1189		0
+1051 1052 1053 1054 1686 700 1063 1151 1058 1687 1060 1189		0
+1051 1065 1053 1054 1686 700 1066 1151 1058 1687 1060 1189		0
+1051 1052 1053 1054 1688 700 1056 1148 1058 1689 1060 1150		0
+1051 1062 1053 1054 1688 700 1056 1148 1058 1689 1060 1150		0
+1051 1052 1053 1054 1688 700 1063 1151 1058 1689 1060 1150		0
+1051 1065 1053 1054 1688 700 1066 1151 1058 1689 1060 1150		0
+1035 1036 1037 1690 1038 1039 1691 145 1041 1692		0
+1043 1693		0
+1045 1693		0
+1035 1036 1037 1694 1038 1039 1695 145 1041 1696		0
+1043 1697		0
+1045 1697		0
+1051 1052 1053 1054 1698 700 1056 1148 1058 1699 1060 1189		0
+1051 1062 1053 1054 1698 700 1056 1148 1058 1699 1060 1189		0
+1051 1052 1053 1054 1698 700 1063 1151 1058 1699 1060 1189		0
+1051 1065 1053 1054 1698 700 1066 1151 1058 1699 1060 1189		0
+1051 1067 1068 1700 700 1191		0
+1051 1052 1053 1054 1701 700 1056 1148 1058 1702 1060 1703		0
+1051 1062 1053 1054 1701 700 1056 1148 1058 1702 1060 1703		0
+1051 1052 1053 1054 1701 700 1063 1151 1058 1702 1060 1703		0
+1051 1065 1053 1054 1701 700 1066 1151 1058 1702 1060 1703		0
+1051 1067 1068 1704 700 1705		0
+1035 1036 1037 1706 1038 1039 1707 145 1041 1708		0
+1043 1709		0
+1045 1709		0
+1035 1036 1037 1710 1038 1039 1711 145 1041 1712		0
+1043 1713		0
+1045 1713		0
+1051 1052 1053 1054 1714 700 1056 1148 1058 1715 1060 1189		0
+1051 1062 1053 1054 1714 700 1056 1148 1058 1715 1060 1189		0
+1051 1052 1053 1054 1714 700 1063 1151 1058 1715 1060 1189		0
+1051 1065 1053 1054 1714 700 1066 1151 1058 1715 1060 1189		0
+1051 1067 1068 1716 700 1191		0
+1051 1052 1053 1054 1717 700 1056 1148 1058 1718 1060 1719		0
+1051 1062 1053 1054 1717 700 1056 1148 1058 1718 1060 1719		0
+1051 1052 1053 1054 1717 700 1063 1151 1058 1718 1060 1719		0
+1051 1065 1053 1054 1717 700 1066 1151 1058 1718 1060 1719		0
+1051 1067 1068 1720 700 1721		0
+1035 1036 1037 1722 1038 1039 1723 145 1041 1724		0
+1043 1725		0
+1045 1725		0
+1035 1036 1037 1726 1038 1039 1727 145 1041 1728		0
+1043 1729		0
+1045 1729		0
+1051 1052 1053 1054 1730 700 1056 1148 1058 1731 1060 1189		0
+1051 1062 1053 1054 1730 700 1056 1148 1058 1731 1060 1189		0
+1051 1052 1053 1054 1730 700 1063 1151 1058 1731 1060 1189		0
+1051 1065 1053 1054 1730 700 1066 1151 1058 1731 1060 1189		0
+1051 1067 1068 1732 700 1191		0
+1051 1052 1053 1054 1733 700 1056 1148 1058 1734 1060 1719		0
+1051 1062 1053 1054 1733 700 1056 1148 1058 1734 1060 1719		0
+1051 1052 1053 1054 1733 700 1063 1151 1058 1734 1060 1719		0
+1051 1065 1053 1054 1733 700 1066 1151 1058 1734 1060 1719		0
+1051 1067 1068 1735 700 1721		0
+1035 1036 1037 1736 1038 1039 1737 145 1041 1738		0
+1043 1739		0
+1045 1739		0
+1035 1036 1037 1740 1038 1039 1741 145 1041 1742		0
+1043 1743		0
+1045 1743		0
+1051 1052 1053 1054 1744 700 1056 1331 1058 1745 1060 1189		0
+1051 1062 1053 1054 1744 700 1056 1331 1058 1745 1060 1189		0
+1051 1052 1053 1054 1744 700 1063 1333 1058 1745 1060 1189		0
+1051 1065 1053 1054 1744 700 1066 1333 1058 1745 1060 1189		0
+1051 1067 1068 1746 700 1191		0
+1051 1052 1053 1054 1747 700 1056 1331 1058 1748 1060 1749		0
+1051 1062 1053 1054 1747 700 1056 1331 1058 1748 1060 1749		0
+1051 1052 1053 1054 1747 700 1063 1333 1058 1748 1060 1749		0
+1051 1065 1053 1054 1747 700 1066 1333 1058 1748 1060 1749		0
+1051 1067 1068 1750 700 1751		0
+1035 1036 1037 1752 1038 1039 1753 145 1041 1754		0
+1043 1755		0
+1045 1755		0
+1035 1036 1037 1756 1038 1039 1757 145 1041 1758		0
+1043 1759		0
+1045 1759		0
+1051 1052 1053 1054 1760 700 1056 1331 1058 1761 1060 1189		0
+1051 1062 1053 1054 1760 700 1056 1331 1058 1761 1060 1189		0
+1051 1052 1053 1054 1760 700 1063 1333 1058 1761 1060 1189		0
+1051 1065 1053 1054 1760 700 1066 1333 1058 1761 1060 1189		0
+1051 1067 1068 1762 700 1191		0
+1051 1052 1053 1054 1763 700 1056 1331 1058 1764 1060 1765		0
+1051 1062 1053 1054 1763 700 1056 1331 1058 1764 1060 1765		0
+1051 1052 1053 1054 1763 700 1063 1333 1058 1764 1060 1765		0
+1051 1065 1053 1054 1763 700 1066 1333 1058 1764 1060 1765		0
+1051 1067 1068 1766 700 1767		0
+1035 1036 1037 1768 1038 1039 1769 145 1041 1770		0
+1043 1771		0
+1045 1771		0
+1035 1036 1037 1772 1038 1039 1773 145 1041 1774		0
+1043 1775		0
+1045 1775		0
+1051 1052 1053 1054 1776 700 1056 1331 1058 1777 1060 1189		0
+1051 1062 1053 1054 1776 700 1056 1331 1058 1777 1060 1189		0
+1051 1052 1053 1054 1776 700 1063 1333 1058 1777 1060 1189		0
+1051 1065 1053 1054 1776 700 1066 1333 1058 1777 1060 1189		0
+1051 1067 1068 1778 700 1191		0
+1051 1052 1053 1054 1779 700 1056 1331 1058 1780 1060 1765		0
+1051 1062 1053 1054 1779 700 1056 1331 1058 1780 1060 1765		0
+1051 1052 1053 1054 1779 700 1063 1333 1058 1780 1060 1765		0
+1051 1065 1053 1054 1779 700 1066 1333 1058 1780 1060 1765		0
+1051 1067 1068 1781 700 1767		0
+1035 1036 1037 1782 1038 1039 1783 145 1041 1784		0
+1043 1785		0
+1045 1785		0
+1035 1036 1037 1786 1038 1039 1787 145 1041 1788		0
+1043 1789		0
+1045 1789		0
+1051 1052 1053 1054 1790 700 1056 1148 1058 1791 1060 1189		0
+1051 1062 1053 1054 1790 700 1056 1148 1058 1791 1060 1189		0
+1051 1052 1053 1054 1790 700 1063 1151 1058 1791 1060 1189		0
+1051 1065 1053 1054 1790 700 1066 1151 1058 1791 1060 1189		0
+1051 1052 1053 1054 1792 700 1056 1148 1058 1793 1060 1719		0
+1051 1062 1053 1054 1792 700 1056 1148 1058 1793 1060 1719		0
+1051 1052 1053 1054 1792 700 1063 1151 1058 1793 1060 1719		0
+1051 1065 1053 1054 1792 700 1066 1151 1058 1793 1060 1719		0
+1035 1036 1037 1794 1038 1039 1795 145 1041 1796		0
+1043 1797		0
+1045 1797		0
+1035 1036 1037 1798 1038 1039 1799 145 1041 1800		0
+1043 1801		0
+1045 1801		0
+1051 1052 1053 1054 1802 700 1056 1331 1058 1803 1060 1189		0
+1051 1062 1053 1054 1802 700 1056 1331 1058 1803 1060 1189		0
+1051 1052 1053 1054 1802 700 1063 1333 1058 1803 1060 1189		0
+1051 1065 1053 1054 1802 700 1066 1333 1058 1803 1060 1189		0
+1051 1052 1053 1054 1804 700 1056 1331 1058 1805 1060 1765		0
+1051 1062 1053 1054 1804 700 1056 1331 1058 1805 1060 1765		0
+1051 1052 1053 1054 1804 700 1063 1333 1058 1805 1060 1765		0
+1051 1065 1053 1054 1804 700 1066 1333 1058 1805 1060 1765		0
+1035 1036 1037 1806 1038 1039 1807 145 1041 1808		0
+1043 1809		0
+1045 1809		0
+1035 1036 1037 1810 1038 1039 1811 145 1041 1812		0
+1043 1813		0
+1045 1813		0
+1051 1052 1053 1054 1814 700 1056 1148 1058 1815 1060 1189		0
+1051 1062 1053 1054 1814 700 1056 1148 1058 1815 1060 1189		0
+1051 1052 1053 1054 1814 700 1063 1151 1058 1815 1060 1189		0
+1051 1065 1053 1054 1814 700 1066 1151 1058 1815 1060 1189		0
+1051 1052 1053 1054 1816 700 1056 1148 1058 1817 1060 1150		0
+1051 1062 1053 1054 1816 700 1056 1148 1058 1817 1060 1150		0
+1051 1052 1053 1054 1816 700 1063 1151 1058 1817 1060 1150		0
+1051 1065 1053 1054 1816 700 1066 1151 1058 1817 1060 1150		0
+1035 1036 1037 1818 1038 1039 1819 145 1041 1820		0
+1043 1821		0
+1045 1821		0
+1035 1036 1037 1822 1038 1039 1823 145 1041 1824		0
+1043 1825		0
+1045 1825		0
+1826 1827 162 1828 1829 1830 1831 162 1832 1833		0
+1826 1827 162 1834 1829 1830 1831 162 1832 1833		0
+1826 1827 162 1835 1829 1836 1831 162 1832 1833		0
+1826 1827 162 1837 1829 1836 1831 162 1832 1833		0
+1826 1827 162 1838 1839 162 1832 1833		0
+1840 1827 162 1828 1829 1830 1831 162 1832 1833		0
+1840 1827 162 1834 1829 1830 1831 162 1832 1833		0
+1840 1827 162 1835 1829 1836 1831 162 1832 1833		0
+1840 1827 162 1837 1829 1836 1831 162 1832 1833		0
+1840 1827 162 1838 1839 162 1832 1833		0
+1826 1827 162 1828 1829 1830 1831 162 1832 1833		0
+1826 1827 162 1834 1829 1830 1831 162 1832 1833		0
+1826 1827 162 1835 1829 1836 1831 162 1832 1833		0
+1826 1827 162 1837 1829 1836 1831 162 1832 1833		0
+1826 1827 162 1838 1839 162 1832 1833		0
+1826 1827 162 1828 1829 1830 1831 162 1841		0
+1826 1827 162 1834 1829 1830 1831 162 1841		0
+1826 1827 162 1835 1829 1836 1831 162 1841		0
+1826 1827 162 1837 1829 1836 1831 162 1841		0
+1826 1827 162 1838 1839 162 1841		0
+1840 1827 162 1828 1829 1830 1831 162 1841		0
+1840 1827 162 1834 1829 1830 1831 162 1841		0
+1840 1827 162 1835 1829 1836 1831 162 1841		0
+1840 1827 162 1837 1829 1836 1831 162 1841		0
+1840 1827 162 1838 1839 162 1841		0
+1826 1827 162 1828 1829 1830 1831 162 1832 1842		0
+1826 1827 162 1834 1829 1830 1831 162 1832 1842		0
+1826 1827 162 1835 1829 1836 1831 162 1832 1842		0
+1826 1827 162 1837 1829 1836 1831 162 1832 1842		0
+1840 1827 162 1828 1829 1830 1831 162 1832 1842		0
+1840 1827 162 1834 1829 1830 1831 162 1832 1842		0
+1840 1827 162 1835 1829 1836 1831 162 1832 1842		0
+1840 1827 162 1837 1829 1836 1831 162 1832 1842		0
+1826 1827 162 1828 1829 1830 1831 162 1832 1842		0
+1826 1827 162 1834 1829 1830 1831 162 1832 1842		0
+1826 1827 162 1835 1829 1836 1831 162 1832 1842		0
+1826 1827 162 1837 1829 1836 1831 162 1832 1842		0
+1826 1827 162 1828 1829 1830 1831 162 1843		0
+1826 1827 162 1834 1829 1830 1831 162 1843		0
+1826 1827 162 1835 1829 1836 1831 162 1843		0
+1826 1827 162 1837 1829 1836 1831 162 1843		0
+1840 1827 162 1828 1829 1830 1831 162 1843		0
+1840 1827 162 1834 1829 1830 1831 162 1843		0
+1840 1827 162 1835 1829 1836 1831 162 1843		0
+1840 1827 162 1837 1829 1836 1831 162 1843		0
+1826 1827 162 1828 1829 1830 1831 162 1832 1844		0
+1826 1827 162 1834 1829 1830 1831 162 1832 1844		0
+1826 1827 162 1835 1829 1836 1831 162 1832 1844		0
+1826 1827 162 1837 1829 1836 1831 162 1832 1844		0
+1826 1827 162 1838 1839 162 1832 1844		0
+1840 1827 162 1828 1829 1830 1831 162 1832 1844		0
+1840 1827 162 1834 1829 1830 1831 162 1832 1844		0
+1840 1827 162 1835 1829 1836 1831 162 1832 1844		0
+1840 1827 162 1837 1829 1836 1831 162 1832 1844		0
+1840 1827 162 1838 1839 162 1832 1844		0
+1826 1827 162 1828 1829 1830 1831 162 1832 1844		0
+1826 1827 162 1834 1829 1830 1831 162 1832 1844		0
+1826 1827 162 1835 1829 1836 1831 162 1832 1844		0
+1826 1827 162 1837 1829 1836 1831 162 1832 1844		0
+1826 1827 162 1838 1839 162 1832 1844		0
+1826 1827 162 1828 1829 1830 1831 162 1841		0
+1826 1827 162 1834 1829 1830 1831 162 1841		0
+1826 1827 162 1835 1829 1836 1831 162 1841		0
+1826 1827 162 1837 1829 1836 1831 162 1841		0
+1826 1827 162 1838 1839 162 1841		0
+1840 1827 162 1828 1829 1830 1831 162 1841		0
+1840 1827 162 1834 1829 1830 1831 162 1841		0
+1840 1827 162 1835 1829 1836 1831 162 1841		0
+1840 1827 162 1837 1829 1836 1831 162 1841		0
+1840 1827 162 1838 1839 162 1841		0
+1826 1827 162 1828 1829 1830 1831 162 1832 1845		0
+1826 1827 162 1834 1829 1830 1831 162 1832 1845		0
+1826 1827 162 1835 1829 1836 1831 162 1832 1845		0
+1826 1827 162 1837 1829 1836 1831 162 1832 1845		0
+1840 1827 162 1828 1829 1830 1831 162 1832 1845		0
+1840 1827 162 1834 1829 1830 1831 162 1832 1845		0
+1840 1827 162 1835 1829 1836 1831 162 1832 1845		0
+1840 1827 162 1837 1829 1836 1831 162 1832 1845		0
+1826 1827 162 1828 1829 1830 1831 162 1832 1845		0
+1826 1827 162 1834 1829 1830 1831 162 1832 1845		0
+1826 1827 162 1835 1829 1836 1831 162 1832 1845		0
+1826 1827 162 1837 1829 1836 1831 162 1832 1845		0
+1826 1827 162 1828 1829 1830 1831 162 1846		0
+1826 1827 162 1834 1829 1830 1831 162 1846		0
+1826 1827 162 1835 1829 1836 1831 162 1846		0
+1826 1827 162 1837 1829 1836 1831 162 1846		0
+1840 1827 162 1828 1829 1830 1831 162 1846		0
+1840 1827 162 1834 1829 1830 1831 162 1846		0
+1840 1827 162 1835 1829 1836 1831 162 1846		0
+1840 1827 162 1837 1829 1836 1831 162 1846		0
+1826 1827 162 1828 1829 1830 1831 162 1832 1847		0
+1826 1827 162 1834 1829 1830 1831 162 1832 1847		0
+1826 1827 162 1835 1829 1836 1831 162 1832 1847		0
+1826 1827 162 1837 1829 1836 1831 162 1832 1847		0
+1826 1827 162 1838 1839 162 1832 1847		0
+1840 1827 162 1828 1829 1830 1831 162 1832 1847		0
+1840 1827 162 1834 1829 1830 1831 162 1832 1847		0
+1840 1827 162 1835 1829 1836 1831 162 1832 1847		0
+1840 1827 162 1837 1829 1836 1831 162 1832 1847		0
+1840 1827 162 1838 1839 162 1832 1847		0
+1826 1827 162 1828 1829 1830 1831 162 1832 1847		0
+1826 1827 162 1834 1829 1830 1831 162 1832 1847		0
+1826 1827 162 1835 1829 1836 1831 162 1832 1847		0
+1826 1827 162 1837 1829 1836 1831 162 1832 1847		0
+1826 1827 162 1838 1839 162 1832 1847		0
+1826 1827 162 1828 1829 1830 1831 162 1841		0
+1826 1827 162 1834 1829 1830 1831 162 1841		0
+1826 1827 162 1835 1829 1836 1831 162 1841		0
+1826 1827 162 1837 1829 1836 1831 162 1841		0
+1826 1827 162 1838 1839 162 1841		0
+1840 1827 162 1828 1829 1830 1831 162 1841		0
+1840 1827 162 1834 1829 1830 1831 162 1841		0
+1840 1827 162 1835 1829 1836 1831 162 1841		0
+1840 1827 162 1837 1829 1836 1831 162 1841		0
+1840 1827 162 1838 1839 162 1841		0
+1826 1827 162 1828 1829 1830 1831 162 1832 1848		0
+1826 1827 162 1834 1829 1830 1831 162 1832 1848		0
+1826 1827 162 1835 1829 1836 1831 162 1832 1848		0
+1826 1827 162 1837 1829 1836 1831 162 1832 1848		0
+1840 1827 162 1828 1829 1830 1831 162 1832 1848		0
+1840 1827 162 1834 1829 1830 1831 162 1832 1848		0
+1840 1827 162 1835 1829 1836 1831 162 1832 1848		0
+1840 1827 162 1837 1829 1836 1831 162 1832 1848		0
+1826 1827 162 1828 1829 1830 1831 162 1832 1848		0
+1826 1827 162 1834 1829 1830 1831 162 1832 1848		0
+1826 1827 162 1835 1829 1836 1831 162 1832 1848		0
+1826 1827 162 1837 1829 1836 1831 162 1832 1848		0
+1826 1827 162 1828 1829 1830 1831 162 1849		0
+1826 1827 162 1834 1829 1830 1831 162 1849		0
+1826 1827 162 1835 1829 1836 1831 162 1849		0
+1826 1827 162 1837 1829 1836 1831 162 1849		0
+1840 1827 162 1828 1829 1830 1831 162 1849		0
+1840 1827 162 1834 1829 1830 1831 162 1849		0
+1840 1827 162 1835 1829 1836 1831 162 1849		0
+1840 1827 162 1837 1829 1836 1831 162 1849		0
+1826 1827 162 1828 1829 1830 1831 162 1832 1850		0
+1826 1827 162 1834 1829 1830 1831 162 1832 1850		0
+1826 1827 162 1835 1829 1836 1831 162 1832 1850		0
+1826 1827 162 1837 1829 1836 1831 162 1832 1850		0
+1826 1827 162 1838 1839 162 1832 1850		0
+1840 1827 162 1828 1829 1830 1831 162 1832 1850		0
+1840 1827 162 1834 1829 1830 1831 162 1832 1850		0
+1840 1827 162 1835 1829 1836 1831 162 1832 1850		0
+1840 1827 162 1837 1829 1836 1831 162 1832 1850		0
+1840 1827 162 1838 1839 162 1832 1850		0
+1826 1827 162 1828 1829 1830 1831 162 1832 1850		0
+1826 1827 162 1834 1829 1830 1831 162 1832 1850		0
+1826 1827 162 1835 1829 1836 1831 162 1832 1850		0
+1826 1827 162 1837 1829 1836 1831 162 1832 1850		0
+1826 1827 162 1838 1839 162 1832 1850		0
+1826 1827 162 1828 1829 1830 1831 162 1841		0
+1826 1827 162 1834 1829 1830 1831 162 1841		0
+1826 1827 162 1835 1829 1836 1831 162 1841		0
+1826 1827 162 1837 1829 1836 1831 162 1841		0
+1826 1827 162 1838 1839 162 1841		0
+1840 1827 162 1828 1829 1830 1831 162 1841		0
+1840 1827 162 1834 1829 1830 1831 162 1841		0
+1840 1827 162 1835 1829 1836 1831 162 1841		0
+1840 1827 162 1837 1829 1836 1831 162 1841		0
+1840 1827 162 1838 1839 162 1841		0
+1826 1827 162 1828 1829 1830 1831 162 1832 1851		0
+1826 1827 162 1834 1829 1830 1831 162 1832 1851		0
+1826 1827 162 1835 1829 1836 1831 162 1832 1851		0
+1826 1827 162 1837 1829 1836 1831 162 1832 1851		0
+1840 1827 162 1828 1829 1830 1831 162 1832 1851		0
+1840 1827 162 1834 1829 1830 1831 162 1832 1851		0
+1840 1827 162 1835 1829 1836 1831 162 1832 1851		0
+1840 1827 162 1837 1829 1836 1831 162 1832 1851		0
+1826 1827 162 1828 1829 1830 1831 162 1832 1851		0
+1826 1827 162 1834 1829 1830 1831 162 1832 1851		0
+1826 1827 162 1835 1829 1836 1831 162 1832 1851		0
+1826 1827 162 1837 1829 1836 1831 162 1832 1851		0
+1826 1827 162 1828 1829 1830 1831 162 1852		0
+1826 1827 162 1834 1829 1830 1831 162 1852		0
+1826 1827 162 1835 1829 1836 1831 162 1852		0
+1826 1827 162 1837 1829 1836 1831 162 1852		0
+1840 1827 162 1828 1829 1830 1831 162 1852		0
+1840 1827 162 1834 1829 1830 1831 162 1852		0
+1840 1827 162 1835 1829 1836 1831 162 1852		0
+1840 1827 162 1837 1829 1836 1831 162 1852		0
+1826 1827 162 1828 1829 1830 1831 162 1832 1853		0
+1826 1827 162 1834 1829 1830 1831 162 1832 1853		0
+1826 1827 162 1835 1829 1836 1831 162 1832 1853		0
+1826 1827 162 1837 1829 1836 1831 162 1832 1853		0
+1826 1827 162 1838 1839 162 1832 1853		0
+1826 1827 162 1828 1829 1830 1831 162 1832 1854		0
+1826 1827 162 1834 1829 1830 1831 162 1832 1854		0
+1826 1827 162 1835 1829 1836 1831 162 1832 1854		0
+1826 1827 162 1837 1829 1836 1831 162 1832 1854		0
+1826 1827 162 1828 1829 1830 1831 162 1832 1854		0
+1826 1827 162 1834 1829 1830 1831 162 1832 1854		0
+1826 1827 162 1835 1829 1836 1831 162 1832 1854		0
+1826 1827 162 1837 1829 1836 1831 162 1832 1854		0
+1826 1827 162 1828 1829 1830 1831 162 1855		0
+1826 1827 162 1834 1829 1830 1831 162 1855		0
+1826 1827 162 1835 1829 1836 1831 162 1855		0
+1826 1827 162 1837 1829 1836 1831 162 1855		0
 161		0 0 0 0 0 0 0 0
 162		0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0
 0		0
 324		0 0 0
 325		0
-1732		0
-1733		0
+1856		0
+1857		0
 340		0
-1734		0
+1858		0
 341		0
-1735 1736		0
-1737 1736		0
-1738 1736		0
-1739 1736		0
-1740 1741 1742		0
-1743 1744		0
-1745 1746 1747		0
-1748		0
-1749		0
-1750		0
+1859 1860		0
+1861 1860		0
+1862 1860		0
+1863 1860		0
+1864 1865 1866		0
+1867 1868		0
+1869 1870 1871		0
+1872		0
+1873		0
+1874		0
 158		0 0
 161		0 0 0 0
-1751		0 0 0 0 0 0 0 0 0 0
-1752		0 0
-1753		0
-1754		0
-1755		0
-1756		0
-1757		0
-1758		0
-1759		0
-1758		0
-1759		0
-1760		0
-1761		0 0
-1762		0
-1763		0
-1764 1765 1766 1767		0
-1768		0
-1769		0
+1875		0 0 0 0 0 0 0 0 0 0
+1876		0 0
+1877		0
+1878		0
+1879		0
+1880		0
+1881		0
+1882		0
+1883		0
+1882		0
+1883		0
+1884		0
+1885		0 0
+1886		0
+1887		0
+1888 1889 1890 1891		0
+1892		0
+1893		0
 ''')
 
 # The stages before a body, and those after it.
@@ -4763,19 +5083,19 @@ FlushResultFromGFX9	amdgpu/vector/stages.td:52	if not keeps_denormal_results(vds
 RefuseScaling	amdgpu/vector/stages.td:61	fail("omod on a packed result is not modelled")		omod
 ClampPair	amdgpu/vector/conversions.td:77	vdst = pair(clamp_float(as_f16(u16(vdst))), clamp_float(as_f16(u16(vdst >> 16))))		clamp
 ClampTwoSingles	amdgpu/vector/conversions.td:107	vdst = u64(bits(clamp_float(as_f32(vdst[63:32])))) << 32 | u64(bits(clamp_float(as_f32(vdst[31:0]))))		clamp
-Stage_34	amdgpu/vector/media.td:52	vdst = saturate(vdst, signed_products(src0, src1, 16) + i64(src2))		clamp
-Stage_35	amdgpu/vector/media.td:52	vdst = saturate(vdst, signed_products(src0, src1, 8) + i64(src2))		clamp
-Stage_36	amdgpu/vector/media.td:52	vdst = saturate(vdst, signed_products(src0, src1, 4) + i64(src2))		clamp
-Stage_37	amdgpu/vector/media.td:100	vdst = saturate(vdst, i64(differences(src0, src1, 8, False)) + i64(src2))		clamp
-Stage_38	amdgpu/vector/media.td:100	vdst = saturate(vdst, i64(differences(src0, src1, 8, False) << 16) + i64(src2))		clamp
-Stage_39	amdgpu/vector/media.td:100	vdst = saturate(vdst, i64(differences(src0, src1, 16, False)) + i64(src2))		clamp
-Stage_40	amdgpu/vector/media.td:100	vdst = saturate(vdst, i64(max(src0, src1) - min(src0, src1)) + i64(src2))		clamp
-Stage_41	amdgpu/vector/media.td:100	vdst = saturate(vdst, i64(differences(src0, src1, 8, True)) + i64(src2))		clamp
+Stage_34	amdgpu/vector/media.td:56	vdst = saturate(vdst, signed_products(src0, src1, 16) + i64(src2))		clamp
+Stage_35	amdgpu/vector/media.td:56	vdst = saturate(vdst, signed_products(src0, src1, 8) + i64(src2))		clamp
+Stage_36	amdgpu/vector/media.td:56	vdst = saturate(vdst, signed_products(src0, src1, 4) + i64(src2))		clamp
+Stage_37	amdgpu/vector/media.td:105	vdst = saturate(vdst, i64(differences(src0, src1, 8, False)) + i64(src2))		clamp
+Stage_38	amdgpu/vector/media.td:105	vdst = saturate(vdst, i64(differences(src0, src1, 8, False) << 16) + i64(src2))		clamp
+Stage_39	amdgpu/vector/media.td:105	vdst = saturate(vdst, i64(differences(src0, src1, 16, False)) + i64(src2))		clamp
+Stage_40	amdgpu/vector/media.td:105	vdst = saturate(vdst, i64(max(src0, src1) - min(src0, src1)) + i64(src2))		clamp
+Stage_41	amdgpu/vector/media.td:105	vdst = saturate(vdst, i64(differences(src0, src1, 8, True)) + i64(src2))		clamp
 NoNegatedIntegers	amdgpu/packed/vop3p.td:145	if (neg_lo | neg_hi) != 0:\n  fail("neg_lo and neg_hi are defined only for floats")		neg_lo	neg_hi
 ArrangeTwoSources	amdgpu/packed/vop3p.td:135	src0.raw = arranged_halves(src0.raw, 0, op_sel, op_sel_hi, neg_lo, neg_hi)\nsrc1.raw = arranged_halves(src1.raw, 1, op_sel, op_sel_hi, neg_lo, neg_hi)		op_sel	op_sel_hi	neg_lo	neg_hi
 ArrangeThirdSource	amdgpu/packed/vop3p.td:139	src2.raw = arranged_halves(src2.raw, 2, op_sel, op_sel_hi, neg_lo, neg_hi)		op_sel	op_sel_hi	neg_lo	neg_hi
 WidenMixedSources	amdgpu/packed/mixed.td:27	inline0 = not is_register(src0) and not is_literal(src0)\ninline1 = not is_register(src1) and not is_literal(src1)\ninline2 = not is_register(src2) and not is_literal(src2)\nsrc0.raw = mixed_source(src0.raw, inline0, op_sel_hi[0], op_sel[0])\nsrc1.raw = mixed_source(src1.raw, inline1, op_sel_hi[1], op_sel[1])\nsrc2.raw = mixed_source(src2.raw, inline2, op_sel_hi[2], op_sel[2])		op_sel_hi
-RefuseGds	amdgpu/memory/ds_formats.td:61	if gds != 0:\n  fail("the global data share (gds) is not modelled")		gds
+RefuseGds	amdgpu/memory/ds_formats.td:62	if gds != 0:\n  fail("the global data share (gds) is not modelled")		gds
 ''')
 
 # Name, source and text.
@@ -4875,9 +5195,10 @@ halves_of	amdgpu/vector/media.td:16	def halves_of(x):\n  return [half_of(x, 0), 
 normal_bf16	amdgpu/vector/media.td:19	def normal_bf16(pattern):\n  return f64(without_denormals(bf16_value(u16(pattern))))
 normal_half	amdgpu/vector/media.td:22	def normal_half(x):\n  return bits_like(x, bits(x) & 0x8000) if bits(x) & 0x7c00 == 0 else x
 pair_products	amdgpu/vector/media.td:25	def pair_products(a, b):\n  return f64(a[0]) * f64(b[0]) + f64(a[1]) * f64(b[1])
-dot_pair	amdgpu/vector/media.td:29	# CDNA\x27s dot products know no denormals, whatever MODE says.\ndef dot_pair(a, b, c):\n  if GFX90A:\n    x, y = [normal_half(a[i]) for i in range(2)], [normal_half(b[i]) for i in range(2)]\n    return without_denormals(f32(pair_products(x, y) + f64(without_denormals(c))))\n  return flush_result(f32(pair_products(a, b) + f64(flush(c))))
-differences	amdgpu/vector/media.td:36	# With `skips_zeros`, an element of b that is zero counts as a match.\ndef differences(a, b, size, skips_zeros):\n  total = u32(0)\n  for at in range(32 // size):\n    x, y = field_of(a, at, size), field_of(b, at, size)\n    total += 0 if skips_zeros and y == 0 else max(x, y) - min(x, y)\n  return total
-cube	amdgpu/vector/media.td:146	# The face that a direction points at, the place on it, and twice the distance to it.\ndef cube(x, y, z):\n  if abs(z) >= abs(x) and abs(z) >= abs(y): return f32(z < 0) + 4, -x if z < 0 else x, -y, z * 2\n  if abs(y) >= abs(x): return f32(y < 0) + 2, x, -z if y < 0 else z, y * 2\n  return f32(x < 0), z if x < 0 else -z, -y, x * 2
+dot_factors	amdgpu/vector/media.td:29	# The dot products with a 16-bit result get an inline constant in both halves.\ndef dot_factors(source):\n  return source if is_register(source) or is_literal(source) else (source & 0xffff) * 0x10001
+dot_pair	amdgpu/vector/media.td:33	# CDNA\x27s dot products know no denormals, whatever MODE says.\ndef dot_pair(a, b, c):\n  if GFX90A:\n    x, y = [normal_half(a[i]) for i in range(2)], [normal_half(b[i]) for i in range(2)]\n    return without_denormals(f32(pair_products(x, y) + f64(without_denormals(c))))\n  return flush_result(f32(pair_products(a, b) + f64(flush(c))))
+differences	amdgpu/vector/media.td:40	# With `skips_zeros`, an element of b that is zero counts as a match.\ndef differences(a, b, size, skips_zeros):\n  total = u32(0)\n  for at in range(32 // size):\n    x, y = field_of(a, at, size), field_of(b, at, size)\n    total += 0 if skips_zeros and y == 0 else max(x, y) - min(x, y)\n  return total
+cube	amdgpu/vector/media.td:151	# The face that a direction points at, the place on it, and twice the distance to it.\ndef cube(x, y, z):\n  if abs(z) >= abs(x) and abs(z) >= abs(y): return f32(z < 0) + 4, -x if z < 0 else x, -y, z * 2\n  if abs(y) >= abs(x): return f32(y < 0) + 2, x, -z if y < 0 else z, y * 2\n  return f32(x < 0), z if x < 0 else -z, -y, x * 2
 one_half	amdgpu/packed/vop3p.td:124	def one_half(raw, is_high, is_negated):\n  size = width(raw) // 2\n  half = raw >> size if is_high else raw << size >> size\n  return half ^ like(raw, 1) << size - 1 if is_negated else half
 arranged_halves	amdgpu/packed/vop3p.td:129	def arranged_halves(raw, n, op_sel, op_sel_hi, neg_lo, neg_hi):\n  high = one_half(raw, op_sel_hi[n], neg_hi[n])\n  return high << width(raw) // 2 | one_half(raw, op_sel[n], neg_lo[n])
 mixed_source	amdgpu/packed/mixed.td:19	def mixed_source(raw, is_inline, is_half, is_high):\n  if not is_half:\n    return raw\n  if is_inline and abs(as_f32(raw)) > 0.125:\n    raw = u32(bits(f16(as_f32(raw))))\n  return bits(f32(flush(as_f16(u16(raw >> 16 if is_high else raw)))))
@@ -4894,18 +5215,30 @@ broadcast_lane	amdgpu/packed/matrix_core.td:149	def broadcast_lane(size, cbsz, a
 permuted_lane	amdgpu/packed/matrix_core.td:153	def permuted_lane(blgp):\n  if blgp >= 4:\n    return lane % 16 + (blgp - 4) * 16\n  if blgp == 3:\n    return (lane + 16) % 64\n  return lane if blgp == 0 else lane % 32 + (blgp - 1) * 32
 wmma_row_lane	amdgpu/packed/wmma.td:9	def wmma_row_lane(item):\n  return (lane & ~15) + item * (lanes // 16) + lane // 16
 wmma_sum	amdgpu/packed/wmma.td:13	# neg_lo and neg_hi negate the even and the odd elements of a factor.\ndef wmma_sum(a, b, c, item, neg_lo, neg_hi):\n  total = abs(f64(c)) if neg_hi[2] else f64(c)\n  total = -total if neg_lo[2] else total\n  row_lane = wmma_row_lane(item)\n  for k in range(16):\n    signs = neg_lo if k % 2 == 0 else neg_hi\n    product = f64(a[k]).at(row_lane) * f64(b[k])\n    total += -product if signs[0] != signs[1] else product\n  return total
-other_half	amdgpu/memory/accesses.td:55	def other_half(before, mask):\n  # A register with error correction can only be written whole.\n  return u32(0) if SramEcc else before & mask
-count_up	amdgpu/memory/accesses.td:88	def count_up(old, limit):\n  return like(old, 0) if old >= limit else old + 1
-count_down	amdgpu/memory/accesses.td:91	def count_down(old, limit):\n  return limit if old == 0 or old > limit else old - 1
-memory_sum	amdgpu/memory/accesses.td:94	def memory_sum(a, b):\n  # Memory does not see MODE. gfx90a always flushes f32 denormals, and later processors never do.\n  if GFX940 or GFX11:\n    return a + b\n  return without_denormals(without_denormals(a) + without_denormals(b))
-memory_min	amdgpu/memory/accesses.td:100	def memory_min(a, b):\n  return unless_signalling(min(a, b), a, b)
-memory_max	amdgpu/memory/accesses.td:103	def memory_max(a, b):\n  return unless_signalling(max(a, b), a, b)
-sum_of_f16_pairs	amdgpu/memory/accesses.td:106	def sum_of_f16_pairs(a, b):\n  low = as_f16(u16(a)) + as_f16(u16(b))\n  high = as_f16(u16(a >> 16)) + as_f16(u16(b >> 16))\n  return u32(bits(high)) << 16 | u32(bits(low))
-sum_of_bf16_pairs	amdgpu/memory/accesses.td:111	def sum_of_bf16_pairs(a, b):\n  low = bf16(as_f32(a << 16) + as_f32(b << 16))\n  high = bf16(as_f32(a & 0xffff0000) + as_f32(b & 0xffff0000))\n  return u32(bits(high)) << 16 | u32(bits(low))
-src2_addresses	amdgpu/memory/ds_formats.td:120	def src2_addresses(addr, offset):\n  if offset[15]:\n    return addr[16:0], addr[16:0] + 4 * u32(sign_extend(addr >> 17, 15))\n  return addr, addr + 4 * u32(sign_extend(offset, 15))
+other_half	amdgpu/memory/accesses.td:56	def other_half(before, mask):\n  # A register with error correction can only be written whole.\n  return u32(0) if SramEcc else before & mask
+check_alignment	amdgpu/memory/accesses.td:67	def check_alignment(address, size, is_free):\n  if not is_free and u32(address) & size - 1 != 0:\n    fail("the address is not aligned to the size of the access, as this processor needs")
+check_global_alignment	amdgpu/memory/accesses.td:71	def check_global_alignment(address, size):\n  if size > 1: check_alignment(address, min(u32(size), 4), GFX7)
+check_private_alignment	amdgpu/memory/accesses.td:74	def check_private_alignment(address, size):\n  if size > 1: check_alignment(address, min(u32(size), 4), GFX9)
+check_local_alignment	amdgpu/memory/accesses.td:77	def check_local_alignment(address, size):\n  if size > 1: check_alignment(address, u32(16 if size == 12 else size), GFX9)\n  if size > 4: check_alignment(address, u32(4), CuMode or not LdsMisalignedBug)
+count_up	amdgpu/memory/accesses.td:112	def count_up(old, limit):\n  return like(old, 0) if old >= limit else old + 1
+count_down	amdgpu/memory/accesses.td:115	def count_down(old, limit):\n  return limit if old == 0 or old > limit else old - 1
+memory_sum	amdgpu/memory/accesses.td:118	def memory_sum(a, b):\n  # Memory does not see MODE. gfx90a always flushes f32 denormals, and later processors never do.\n  if GFX940 or GFX11:\n    return a + b\n  return without_denormals(without_denormals(a) + without_denormals(b))
+compared	amdgpu/memory/accesses.td:125	# A comparison flushes its inputs as MODE says, except in the caches of gfx90a and gfx942.\ndef compared(x, is_local):\n  return flush(x) if is_local or not GFX90A else x
+atomic_min	amdgpu/memory/accesses.td:129	# What is stored is one of the two values, not flushed.\ndef atomic_min(a, b, is_local):\n  x, y = compared(a, is_local), compared(b, is_local)\n  return unless_signalling(a if bits(min(x, y)) == bits(x) else b, a, b)
+atomic_max	amdgpu/memory/accesses.td:133	def atomic_max(a, b, is_local):\n  x, y = compared(a, is_local), compared(b, is_local)\n  return unless_signalling(a if bits(max(x, y)) == bits(x) else b, a, b)
+swap_if_equal	amdgpu/memory/accesses.td:137	def swap_if_equal(old, expected, new):\n  if is_float(old):\n    return flush(new) if flush(old) == flush(expected) else flush(old)\n  else:\n    return new if old == expected else old
+memory_min	amdgpu/memory/accesses.td:143	def memory_min(a, b):\n  return atomic_min(a, b, False)
+memory_max	amdgpu/memory/accesses.td:146	def memory_max(a, b):\n  return atomic_max(a, b, False)
+sum_of_f16_pairs	amdgpu/memory/accesses.td:149	def sum_of_f16_pairs(a, b):\n  low = as_f16(u16(a)) + as_f16(u16(b))\n  high = as_f16(u16(a >> 16)) + as_f16(u16(b >> 16))\n  return u32(bits(high)) << 16 | u32(bits(low))
+flushed_pair	amdgpu/memory/accesses.td:155	# Both halves, unless `keeps`. `exponent` is the mask of a half\x27s exponent.\ndef flushed_pair(x, exponent, keeps):\n  low = x & 0xffff if x & exponent != 0 else x & 0x8000\n  high = x & 0xffff0000 if x >> 16 & exponent != 0 else x & 0x80000000\n  return x if keeps else high | low
+sum_of_bf16_pairs	amdgpu/memory/accesses.td:160	def sum_of_bf16_pairs(a, b):\n  low = bf16(as_f32(a << 16) + as_f32(b << 16))\n  high = bf16(as_f32(a & 0xffff0000) + as_f32(b & 0xffff0000))\n  return u32(bits(high)) << 16 | u32(bits(low))
+src2_addresses	amdgpu/memory/ds_formats.td:121	def src2_addresses(addr, offset):\n  if offset[15]:\n    return addr[16:0], addr[16:0] + 4 * u32(sign_extend(addr >> 17, 15))\n  return addr, addr + 4 * u32(sign_extend(offset, 15))
 exchange_marked	amdgpu/memory/ds.td:127	def exchange_marked(old, data):\n  # A dword\x27s top bit says whether the rest of it is stored.\n  low = data[30:0] if data[31] else old[31:0]\n  high = data[62:32] if data[63] else old[63:32]\n  return u64(high) << 32 | u64(low)
+local_sum_of_f16_pairs	amdgpu/memory/ds.td:142	def local_sum_of_f16_pairs(a, b):\n  total = sum_of_f16_pairs(flushed_pair(a, 0x7c00, MODE[6]), flushed_pair(b, 0x7c00, MODE[6]))\n  return flushed_pair(total, 0x7c00, MODE[7])
+local_sum_of_bf16_pairs	amdgpu/memory/ds.td:146	def local_sum_of_bf16_pairs(a, b):\n  total = sum_of_bf16_pairs(flushed_pair(a, 0x7f80, MODE[6]), flushed_pair(b, 0x7f80, MODE[6]))\n  return flushed_pair(total, 0x7f80, MODE[7])
 lane_addressed	amdgpu/memory/ds_lanes.td:7	def lane_addressed(sender, address):\n  # From gfx10 on, the crossbar spans 32 lanes, and each half of a wave64 is on its own.\n  return sender & 32 | address[6:2] if GFX10 else address[7:2]
-swizzled_lane	amdgpu/memory/ds_lanes.td:11	def swizzled_lane(own, pattern):\n  kept = pattern[4:0]\n  if GFX9 and pattern >= 0xe000:\n    other = bitreverse(own) >> 27 >> popcount(kept) | own & kept\n  elif GFX9 and pattern >= 0xc000:\n    turned = own - pattern[9:5] if pattern[10] else own + pattern[9:5]\n    other = own & kept | turned & ~kept\n  elif pattern[15]:\n    other = own & 28 | pattern >> 2 * own[1:0] & 3\n  else:\n    other = (own & kept | pattern[9:5]) ^ pattern[14:10]\n  return own & 32 | other & 31
+swizzled_lane	amdgpu/memory/ds_lanes.td:11	def swizzled_lane(own, pattern):\n  kept = pattern[4:0]\n  if GFX9 and pattern >= 0xe000:\n    other = bitreverse(own) >> 27 >> popcount(kept) | own & kept\n  elif GFX8 and pattern[15:13] == 6:\n    turned = own - pattern[9:5] if pattern[10] else own + pattern[9:5]\n    other = own & kept | turned & ~kept\n  elif pattern[15]:\n    other = own & 28 | pattern >> 2 * own[1:0] & 3\n  else:\n    other = (own & kept | pattern[9:5]) ^ pattern[14:10]\n  return own & 32 | other & 31
+private_address	amdgpu/memory/flat_formats.td:98	def private_address(offset):\n  if GFX940 or GFX11:\n    return offset\n  low, high = (HW_FLAT_SCR_LO, HW_FLAT_SCR_HI) if GFX10 else (FLAT_SCR_LO, FLAT_SCR_HI)\n  if high == 0xffffffff:  # as a launch leaves it\n    fail("private memory is reached through flat_scratch, which the kernel has not set")\n  # The base counts the bytes of all lanes, and before gfx9 in units of 256.\n  return (low if GFX9 else high << 8) // u32(lanes) + offset
 buffer_base	amdgpu/memory/buffer_formats.td:74	def buffer_base(resource):\n  return u64(resource[1][15:0]) << 32 | u64(resource[0])
 buffer_is_swizzled	amdgpu/memory/buffer_formats.td:77	def buffer_is_swizzled(resource):\n  return resource[1][31:30] != 0 if GFX11 else resource[1][31]
 buffer_adds_lane	amdgpu/memory/buffer_formats.td:80	def buffer_adds_lane(resource):\n  return resource[3][23]
@@ -4913,8 +5246,35 @@ buffer_is_scratch	amdgpu/memory/buffer_formats.td:83	def buffer_is_scratch(resou
 scratch_address	amdgpu/memory/buffer_formats.td:88	def scratch_address(resource, soffset, position):\n  # The base and soffset count the bytes of all lanes.\n  return u64((resource[0] + soffset) // u32(lanes) + position)
 buffer_stride	amdgpu/memory/buffer_formats.td:92	def buffer_stride(resource):\n  stride = resource[1][29:16]\n  if GFX8 and not GFX10:\n    if buffer_adds_lane(resource):\n      stride |= resource[3][18:15] << 14\n  return stride
 buffer_element_bytes	amdgpu/memory/buffer_formats.td:99	def buffer_element_bytes(resource):\n  if GFX11:\n    return u32(2) << resource[1][31:30]\n  return u32(4) if GFX9 else u32(2) << resource[3][20:19]
-buffer_has	amdgpu/memory/buffer_formats.td:104	def buffer_has(resource, is_indexed, index, position, size):\n  records, stride = resource[2], buffer_stride(resource)\n  is_swizzled = buffer_is_swizzled(resource)\n  end = u64(position) + u64(size)\n  has_bytes, has_record, record_has = end <= u64(records), index < records, end <= u64(stride)\n  if GFX10:\n    check = resource[3][29:28]\n    if check == 0 or (check == 3 and is_swizzled and stride != 0):\n      return has_record and record_has\n    return has_record if check == 1 else records != 0 if check == 2 else has_bytes\n  if stride == 0:\n    return has_bytes\n  if GFX9:\n    return has_record if is_indexed else has_bytes or buffer_adds_lane(resource)\n  if GFX8 and not is_swizzled:\n    return u64(index) * u64(stride) + end <= u64(records)\n  return has_record and (record_has or not (is_indexed or buffer_adds_lane(resource)))
-buffer_address	amdgpu/memory/buffer_formats.td:122	def buffer_address(resource, soffset, index, position):\n  stride = buffer_stride(resource)\n  if buffer_is_swizzled(resource):\n    # Records come in groups, and the elements of a group\x27s records take turns.\n    group, element = u32(8) << resource[3][22:21], buffer_element_bytes(resource)\n    row = index // group * stride + position // element * element\n    distance = row * group + index % group * element + position % element\n  else:\n    distance = index * stride + position\n  return buffer_base(resource) + u64(soffset) + u64(distance)
+buffer_is_bound	amdgpu/memory/buffer_formats.td:104	def buffer_is_bound(resource):\n  if GFX10:\n    return resource[3][17:12] != 0 if GFX11 else resource[3][18:12] != 0\n  # With ADD_TID, gfx8 and gfx9 keep part of the stride where the data format would be.\n  return resource[3][18:15] != 0 or (GFX8 and buffer_adds_lane(resource))
+buffer_in_range	amdgpu/memory/buffer_formats.td:110	def buffer_in_range(resource, soffset, is_indexed, index, position, size):\n  records, stride = resource[2], buffer_stride(resource)\n  is_swizzled, adds_lane = buffer_is_swizzled(resource), buffer_adds_lane(resource)\n  end = u64(position) + u64(size)\n  has_bytes = u64(soffset) + end <= u64(records)\n  has_record, record_has = index < records, end <= u64(stride)\n  if GFX10:\n    check = resource[3][29:28]\n    if check == 0 or (check == 3 and is_swizzled and stride != 0):\n      return has_record and record_has\n    return has_record if check == 1 else records != 0 if check == 2 else has_bytes\n  if GFX9:\n    return has_record if is_indexed and stride != 0 else has_bytes or adds_lane\n  if stride == 0:\n    return has_bytes\n  if GFX8 and not is_swizzled:\n    return u64(index) * u64(stride) + u64(soffset) + end <= u64(records)\n  return has_record and (record_has or not (is_indexed or adds_lane))
+buffer_has	amdgpu/memory/buffer_formats.td:129	def buffer_has(resource, soffset, is_indexed, index, position, size):\n  is_in_range = buffer_in_range(resource, soffset, is_indexed, index, position, size)\n  return buffer_is_bound(resource) and is_in_range
+buffer_index	amdgpu/memory/buffer_formats.td:133	def buffer_index(resource, vindex):\n  return vindex + (u32(lane) if buffer_adds_lane(resource) else 0)
+buffer_address	amdgpu/memory/buffer_formats.td:136	def buffer_address(resource, soffset, index, position):\n  stride = buffer_stride(resource)\n  if buffer_is_swizzled(resource):\n    # Records come in groups, and the elements of a group\x27s records take turns.\n    group, element = u32(8) << resource[3][22:21], buffer_element_bytes(resource)\n    row = index // group * stride + position // element * element\n    distance = row * group + index % group * element + position % element\n  else:\n    distance = index * stride + position\n  return buffer_base(resource) + u64(soffset) + u64(distance)
+format_entry	amdgpu/memory/data_formats.td:70	def format_entry(table, number):\n  if number >= len(table): fail("the buffer\x27s format is one that only images have")\n  return u32(table[min(number, len(table) - 1)])
+split_format	amdgpu/memory/data_formats.td:70	def split_format(number):\n  if GFX11: return format_entry([0, 1, 17, 33, 49, 65, 81, 2, 18, 34, 50, 66, 82, 114, 3, 19, 35, 51, 67, 83, 68, 84, 116, 5, 21, 37, 53, 69, 85, 117, 118, 119, 8, 24, 72, 88, 9, 25, 41, 57, 73, 89, 10, 26, 42, 58, 74, 90, 75, 91, 123, 12, 28, 44, 60, 76, 92, 124, 77, 93, 125, 78, 94, 126], number)\n  if GFX10: return format_entry([0, 1, 17, 33, 49, 65, 81, 2, 18, 34, 50, 66, 82, 114, 3, 19, 35, 51, 67, 83, 68, 84, 116, 5, 21, 37, 53, 69, 85, 117, 6, 22, 38, 54, 70, 86, 118, 7, 23, 39, 55, 71, 87, 119, 8, 24, 40, 56, 72, 88, 9, 25, 41, 57, 73, 89, 10, 26, 42, 58, 74, 90, 75, 91, 123, 12, 28, 44, 60, 76, 92, 124, 77, 93, 125, 78, 94, 126], number)\n  return number
+resource_format	amdgpu/memory/data_formats.td:83	def resource_format(resource):\n  word = steady(resource[3])\n  if GFX10: return split_format(word[17:12] if GFX11 else word[18:12])\n  return word[14:12] << 4 | word[18:15]
+component_widths	amdgpu/memory/data_formats.td:89	# Of x, y, z and w, which lie in that order from the lowest bit. A layout\x27s name starts at the top.\ndef component_widths(code):\n  packed = u32([0, 0x08, 0x10, 0x0808, 0x20, 0x1010, 0x0a0b0b, 0x0b0b0a, 0x0a0a0a02, 0x020a0a0a,\n                0x08080808, 0x2020, 0x10101010, 0x202020, 0x20202020, 0][code[3:0]])\n  return [packed >> 8 * n & 0xff for n in range(4)]
+component_starts	amdgpu/memory/data_formats.td:94	def component_starts(widths):\n  return [u32(0), widths[0], widths[0] + widths[1], widths[0] + widths[1] + widths[2]]
+element_bytes	amdgpu/memory/data_formats.td:97	def element_bytes(widths):\n  return (widths[0] + widths[1] + widths[2] + widths[3]) // 8
+low_ones	amdgpu/memory/data_formats.td:100	def low_ones(count):\n  return u32((u64(1) << count) - 1)
+is_integer_kind	amdgpu/memory/data_formats.td:108	def is_integer_kind(kind):\n  return kind in (4, 5)
+short_float_shift	amdgpu/memory/data_formats.td:112	# Floats of 10 and 11 bits are an f16 without its sign and its last bits.\ndef short_float_shift(size):\n  return u32(0) if size == 16 else 15 - size
+unpack_component	amdgpu/memory/data_formats.td:115	def unpack_component(field, size, kind):\n  signed, ones = as_i32(field << 32 - size) >> 32 - size, low_ones(size)\n  if is_integer_kind(kind): return field if kind == 4 else bits(signed)\n  if kind == 7:\n    return field if size == 32 else bits(f32(as_f16(u16(field << short_float_shift(size)))))\n  if kind == 0: number = f64(field) / f64(ones)\n  elif kind == 1: number = max(f64(signed) / f64(ones >> 1), -1.0)\n  elif kind == 6: number = (2.0 * f64(signed) + 1.0) / f64(ones)\n  else: number = f64(field) if kind == 2 else f64(signed)\n  return bits(f32(number))
+pack_component	amdgpu/memory/data_formats.td:127	# A number that the component cannot hold becomes the nearest that it can.\ndef pack_component(register, size, kind):\n  x, ones = as_f32(register), low_ones(size)\n  if kind == 7:\n    half = u32(bits(half_toward_zero(x)))\n    if size == 32: return register\n    if size == 16: return half\n    if is_nan(x): return ones\n    return u32(0) if is_negative(x) else half >> short_float_shift(size)\n  if kind == 0: number = i64(rint(f64(x) * f64(ones)))\n  elif kind == 1: number = i64(rint((-1.0 if x < -1.0 else f64(x)) * f64(ones >> 1)))\n  elif kind == 6: number = i64(rint((f64(x) * f64(ones) - 1.0) / 2.0))\n  elif is_integer_kind(kind): number = i64(register) if kind == 4 else i64(as_i32(register))\n  else: number = i64(x)\n  if kind in (0, 2, 4): return u32(min(max(number, 0), i64(ones)))\n  return u32(min(max(number, ~i64(ones >> 1)), i64(ones >> 1))) & ones
+to_d16	amdgpu/memory/data_formats.td:143	def to_d16(register, kind):\n  if is_integer_kind(kind): return register & 0xffff\n  return u32(bits(half_toward_zero(as_f32(register))))
+from_d16	amdgpu/memory/data_formats.td:147	def from_d16(half, kind):\n  if is_integer_kind(kind): return half if kind == 4 else bits(sign_extend(half, 16))\n  return bits(f32(as_f16(u16(half))))
+identity_selects	amdgpu/memory/typed_buffers.td:9	def identity_selects():\n  return u32(0xfac)
+load_element	amdgpu/memory/typed_buffers.td:12	def load_element(addresses, size, is_there):\n  first = u32(0)\n  if is_there:\n    check_global_alignment(addresses[0], size)\n    if size == 1: first = u32(load(Global, u8, addresses[0]))\n    elif size == 2: first = u32(load(Global, u16, addresses[0]))\n  words = [first, u32(0), u32(0), u32(0)]\n  for n in range(4):\n    if is_there and size >= 4 * n + 4:\n      words[n] = load(Global, u32, addresses[n])\n  return words
+store_element	amdgpu/memory/typed_buffers.td:24	def store_element(addresses, size, words):\n  check_global_alignment(addresses[0], size)\n  if size == 1: store(Global, addresses[0], u8(words[0]))\n  elif size == 2: store(Global, addresses[0], u16(words[0]))\n  for n in range(4):\n    if size >= 4 * n + 4: store(Global, addresses[n], words[n])
+selected_component	amdgpu/memory/typed_buffers.td:31	def selected_component(words, code, select):\n  widths, kind = component_widths(code), code[6:4]\n  size, start = widths[select & 3], component_starts(widths)[select & 3]\n  if select == 1: return u32(1) if is_integer_kind(kind) else bits(f32(1))\n  if select < 4 or size == 0: return u32(0)\n  return unpack_component(words[start >> 5 & 3] >> start & low_ones(size), size, kind)
+load_components	amdgpu/memory/typed_buffers.td:38	def load_components(addresses, is_there, code, selects):\n  words = load_element(addresses, element_bytes(component_widths(code)), is_there)\n  found = [selected_component(words, code, selects >> 3 * n & 7) for n in range(4)]\n  return [found[n] if is_there or selects >> 3 * n & 7 == 1 else 0 for n in range(4)]
+store_components	amdgpu/memory/typed_buffers.td:43	def store_components(addresses, code, selects, registers):\n  widths, words = component_widths(code), [u32(0) for n in range(4)]\n  starts = component_starts(widths)\n  for component in range(4):\n    value, is_given = u32(0), False\n    for n in range(len(registers)):\n      if selects >> 3 * n & 7 == 4 + component and not is_given:\n        value, is_given = registers[n], True\n    if widths[component] != 0:\n      if not is_given: fail("a typed store of only a part of an element is not modelled")\n      placed = pack_component(value, widths[component], code[6:4]) << starts[component]\n      words = [words[n] | (placed if starts[component] >> 5 == n else 0) for n in range(4)]\n  store_element(addresses, element_bytes(widths), words)
+registers_of	amdgpu/memory/typed_buffers.td:60	def registers_of(data):\n  if width(data) == 32: return [data]\n  else: return [data[n] for n in range(len(data))]
+with_registers	amdgpu/memory/typed_buffers.td:65	# Its first `count` registers replaced. The one after them, which tfe adds, says "no fault".\ndef with_registers(data, values, count):\n  if width(data) == 32: return values[0]\n  else: return [values[min(n, 3)] if n < count else u32(0) for n in range(len(data))]
+from_halves	amdgpu/memory/typed_buffers.td:69	def from_halves(data, count, code):\n  held = registers_of(data)\n  halves = [held[n // 2] >> 16 * (n % 2) if GFX9 else held[min(n, len(held) - 1)]\n            for n in range(count)]\n  return [from_d16(halves[n] & 0xffff, code[6:4]) for n in range(count)]
+with_halves	amdgpu/memory/typed_buffers.td:75	def with_halves(data, components, count, code):\n  halves = [to_d16(components[n], code[6:4]) for n in range(4)]\n  if not GFX9: return with_registers(data, halves, count)\n  kept = other_half(registers_of(data)[(count - 1) // 2], 0xffff0000)\n  pairs = [halves[2 * n] | (halves[2 * n + 1] << 16 if 2 * n + 1 < count else kept) for n in range(2)]\n  return with_registers(data, [pairs[0], pairs[1], u32(0), u32(0)], (count + 1) // 2)
+with_high_half	amdgpu/memory/typed_buffers.td:82	def with_high_half(data, component, code):\n  merged = to_d16(component, code[6:4]) << 16 | other_half(registers_of(data)[0], 0xffff)\n  return with_registers(data, [merged for n in range(4)], 1)
 ''')
 
 # The same for constraints and terms. A constraint's source is with its declaration.

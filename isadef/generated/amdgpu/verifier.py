@@ -28,22 +28,22 @@ def keeps_ConstantBusWithImplicit(cpu: Configuration, inputs_: Any, implicit_: A
 
 
 def keeps_Constraints_u2e_1(cpu: Configuration, src2X_: Any, src2Y_: Any) -> Any:
-    """operand.dual-banks, from amdgpu/packed/dual.td:172."""
+    """operand.dual-banks, from amdgpu/packed/dual.td:173."""
     return not (c.is_in(src2X_, cpu['VGPR_32']) and c.is_in(src2Y_, cpu['VGPR_32'])) or (c.index(src2X_) - c.index(src2Y_)) % 2 != 0
 
 
 def keeps_Constraints_u2e_2(cpu: Configuration, src2X_: Any, vsrc1Y_: Any) -> Any:
-    """operand.dual-banks, from amdgpu/packed/dual.td:172."""
+    """operand.dual-banks, from amdgpu/packed/dual.td:173."""
     return not (c.is_in(src2X_, cpu['VGPR_32']) and c.is_in(vsrc1Y_, cpu['VGPR_32'])) or (c.index(src2X_) - c.index(vsrc1Y_)) % 2 != 0
 
 
 def keeps_Constraints_u2e_3(cpu: Configuration, vsrc1X_: Any, src2Y_: Any) -> Any:
-    """operand.dual-banks, from amdgpu/packed/dual.td:172."""
+    """operand.dual-banks, from amdgpu/packed/dual.td:173."""
     return not (c.is_in(vsrc1X_, cpu['VGPR_32']) and c.is_in(src2Y_, cpu['VGPR_32'])) or (c.index(vsrc1X_) - c.index(src2Y_)) % 2 != 0
 
 
 def keeps_Constraints_u2e_4(cpu: Configuration, vsrc1X_: Any, vsrc1Y_: Any) -> Any:
-    """operand.dual-banks, from amdgpu/packed/dual.td:172."""
+    """operand.dual-banks, from amdgpu/packed/dual.td:173."""
     return not (c.is_in(vsrc1X_, cpu['VGPR_32']) and c.is_in(vsrc1Y_, cpu['VGPR_32'])) or (c.index(vsrc1X_) - c.index(vsrc1Y_)) % 2 != 0
 
 
@@ -53,17 +53,17 @@ def keeps_DppSecondSource(cpu: Configuration, src1_: Any) -> Any:
 
 
 def keeps_DualDestinations(cpu: Configuration, vdstX_: Any, vdstY_: Any) -> Any:
-    """operand.dual-destinations, from amdgpu/packed/dual.td:31."""
+    """operand.dual-destinations, from amdgpu/packed/dual.td:32."""
     return (c.index(vdstX_) + c.index(vdstY_)) % 2 == 1
 
 
 def keeps_DualFirstSources(cpu: Configuration, src0X_: Any, src0Y_: Any) -> Any:
-    """operand.dual-banks, from amdgpu/packed/dual.td:50."""
+    """operand.dual-banks, from amdgpu/packed/dual.td:51."""
     return not (c.is_in(src0X_, cpu['VGPR_32']) and c.is_in(src0Y_, cpu['VGPR_32'])) or (c.index(src0X_) - c.index(src0Y_)) % 4 != 0
 
 
 def keeps_DualSecondSources(cpu: Configuration, vsrc1X_: Any, vsrc1Y_: Any) -> Any:
-    """operand.dual-banks, from amdgpu/packed/dual.td:51."""
+    """operand.dual-banks, from amdgpu/packed/dual.td:52."""
     return not (c.is_in(vsrc1X_, cpu['VGPR_32']) and c.is_in(vsrc1Y_, cpu['VGPR_32'])) or (c.index(vsrc1X_) - c.index(vsrc1Y_)) % 4 != 0
 
 
@@ -133,7 +133,7 @@ def keeps_OnlyVGPRSource(cpu: Configuration, src0_: Any) -> Any:
 
 
 def keeps_SeparateResult(cpu: Configuration, vdst_: Any, src0_: Any, src1_: Any, src2_: Any) -> Any:
-    """operand.early-result, from amdgpu/vector/media.td:118."""
+    """operand.early-result, from amdgpu/vector/media.td:123."""
     return not (c.overlap(vdst_, src0_) or c.overlap(vdst_, src1_) or c.overlap(vdst_, src2_))
 
 
@@ -143,7 +143,7 @@ def keeps_WholeAccumulator(cpu: Configuration, vdst_: Any, src2_: Any) -> Any:
 
 
 def keeps_WholePairs(cpu: Configuration, op_sel_: Any) -> Any:
-    """operand.op-sel, from amdgpu/vector/media.td:59."""
+    """operand.op-sel, from amdgpu/vector/media.td:63."""
     return op_sel_.number & 3 == 0
 
 

@@ -46,6 +46,7 @@ class RegisterOperand(OperandKind):
     constant_sets: tuple[Resolved, ...]
     numbers: NumberRules | None
     wrappers: tuple[Wrapper, ...]
+    decoded_wrappers: tuple[Wrapper, ...] = ()
     folded: tuple[Wrapper, ...]
     misuses: tuple[Misuse, ...]
     shared_bits: int
@@ -84,7 +85,7 @@ class RegisterOperand(OperandKind):
     def decode(self, code: int, literal: bytes = b"", cells: int = 0) -> Value | None:
         if code & self._wrapper_bits:
             value = self.decode(code & ~self._wrapper_bits, literal, cells)
-            wrappers = [each for each in self.wrappers if code >> each.bit & 1]
+            wrappers = [each for each in self.all_wrappers if code >> each.bit & 1]
             return None if value is None else self._wrapped(value, wrappers)
         value = self._decode_bare(code, literal, cells)
         if value is None and code & self.shared_bits:
@@ -98,6 +99,11 @@ class RegisterOperand(OperandKind):
     def resolve(self, value: Value, number: int, address: int) -> Value:
         wrappers = [each for each in self.wrappers if each.function in value.wrappers]
         return self._wrapped(self.constants.encode(number, forced=True), wrappers)
+
+    @cached_property
+    def all_wrappers(self) -> tuple[Wrapper, ...]:
+        """Those that a decoded operand may have, outermost first."""
+        return self.wrappers + self.decoded_wrappers
 
     @cached_property
     def constants(self) -> ConstantTable:
@@ -123,7 +129,7 @@ class RegisterOperand(OperandKind):
 
     @cached_property
     def varying_bits(self) -> int:
-        return super().varying_bits | self._wrapper_bits
+        return super().varying_bits | sum(1 << each.bit for each in self.wrappers)
 
     @cached_property
     def sample_code(self) -> int:
@@ -161,7 +167,7 @@ class RegisterOperand(OperandKind):
 
     @cached_property
     def _wrapper_bits(self) -> int:
-        return sum(1 << each.bit for each in self.wrappers)
+        return sum(1 << each.bit for each in self.all_wrappers)
 
     @cached_property
     def _misused_constants(self) -> list[tuple[Misuse, ConstantTable]]:

@@ -28,6 +28,8 @@ class Argument(NamedTuple):
     offset: int
     size: int
     pointee_align: int = 0
+    value_type: str = ""
+    """`i32` and the like, which hand-written metadata has in place of a type's name."""
 
 
 class Kernel(NamedTuple):
@@ -92,6 +94,7 @@ def _argument(entry: object) -> Argument:
         offset=_get(entry, ".offset", 0),
         size=_get(entry, ".size", 0),
         pointee_align=_get(entry, ".pointee_align", 0),
+        value_type=_get(entry, ".value_type", ""),
     )
     if argument.offset + argument.size > MAX_ARGUMENT_BYTES:
         raise _MalformedError(f"an argument ends past byte {MAX_ARGUMENT_BYTES}")

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import math
 import struct
-from collections.abc import Sequence
 from typing import Any
 
 from isadef.execute import dispatch
+from isadef.execute.mappings import Mappings
 from isadef.execute.memory import Memory
 from isadef.facade.loaded import LoadedObject
 from isadef.runtime.diagnostics import ExecutionError
@@ -27,6 +27,10 @@ _LOCAL_APERTURE, _PRIVATE_APERTURE = 0x10000, 0x20000
 _KERNEL_DISPATCH_PACKET = 2
 _PRELOAD_PROLOGUE = 256
 """Loads the arguments for firmware that cannot preload them. Firmware that can, skips it."""
+_LDS_ADVICE = (
+    "out of range, hardware reads zero and drops a store; if the kernel relies on that, launch it "
+    'with lds_bounds="hardware" (--lds-bounds hardware)'
+)
 _HOST_SERVICES = {
     "hidden_printf_buffer": "printf",
     "hidden_hostcall_buffer": "hostcall (printf, assert, malloc)",
@@ -42,35 +46,45 @@ def launch(
     kernel: Kernel,
     global_size: object,
     local_size: object,
-    values: Sequence[object],
+    values: object,
+    *,
+    mapped: Mappings,
     local_bytes: int,
+    lds_bounds: str,
+    rollback: bool,
     **options: Any,
 ) -> None:
-    """`options` are those of `dispatch.run`."""
+    """The keywords are those of `Program.launch`; `options` go on to `dispatch.run`."""
     grid = plan_grid(kernel, global_size, local_size)
-    _Launch(loaded, kernel, grid, values, local_bytes).run(options)
+    if not hasattr(local_bytes, "__index__") or local_bytes < 0:
+        raise ExecutionError(f"local_bytes must be a size in bytes, not {local_bytes!r}")
+    if lds_bounds not in ("fault", "hardware"):
+        raise ExecutionError(f"lds_bounds must be 'fault' or 'hardware', not {lds_bounds!r}")
+    local_bytes = kernel.descriptor["group_segment_fixed_size"] + int(local_bytes)
+    arguments = Arguments(kernel, values, local_bytes, mapped)
+    _Launch(loaded, kernel, grid, arguments).run(mapped, lds_bounds == "fault", rollback, options)
 
 
 class _Launch:
     def __init__(
-        self, loaded: LoadedObject, kernel: Kernel, grid: Grid, values: Sequence[object], extra: int
+        self, loaded: LoadedObject, kernel: Kernel, grid: Grid, arguments: Arguments
     ) -> None:
         self._loaded = loaded
         self._kernel = kernel
         self._grid = grid
         self._cpu = with_wave_size(loaded.cpu, kernel.wave_size)
         self._name = f"kernel '{kernel.name}'"
-        if not hasattr(extra, "__index__") or extra < 0:
-            raise ExecutionError(f"local_bytes must be a size in bytes, not {extra!r}")
         fields = self._fields = kernel.descriptor
-        self._arguments = Arguments(kernel, values, fields["group_segment_fixed_size"] + int(extra))
+        self._arguments = arguments
         self._local_bytes = self._arguments.local_bytes
         stack = DYNAMIC_STACK_BYTES * fields["uses_dynamic_stack"]
         self._private_bytes = fields["private_segment_fixed_size"] + stack
         self._check_sizes()
         self._memory = Memory(self._cpu.conventions.address_bits)
 
-    def run(self, options: dict[str, Any]) -> None:
+    def run(
+        self, mapped: Mappings, checks_lds: bool, rollback: bool, options: dict[str, Any]
+    ) -> None:
         base = self._loaded.map_into(self._memory)
         headers = kernel_headers(self._cpu, self._loaded.linked)
         header = next((x for x in headers if x.symbol.name == self._kernel.symbol), None)
@@ -80,15 +94,20 @@ class _Launch:
         skipped = _PRELOAD_PROLOGUE if self._fields["user_sgpr_kernarg_preload_length"] else 0
 
         arrays = {name: array for name, (_, array) in self._arguments.arrays.items()}
-        buffers = Buffers(self._memory, arrays)
+        buffers = Buffers(self._memory, arrays | mapped.arrays, mapped.arrays, rollback)
         user_sgprs = self._user_sgprs(buffers, descriptor_at)
+        # Hardware checks against what it has allocated, which is a number of granules.
+        granule = 1024 if self._cpu.has("GFX10_3") else 512 if self._cpu.has("GFX7") else 256
+        local_bytes = self._local_bytes + (0 if checks_lds else -self._local_bytes % granule)
         work = dispatch.Dispatch(
             self._name,
             entry=(descriptor_at + header.fields["entry_offset"] + skipped) % 2**64,
             groups=math.prod(self._grid.group_counts),
             waves_per_group=self._grid.waves_per_group,
             prepare=WaveStarter(self._cpu, self._fields, self._grid, user_sgprs),
-            space_sizes={"Local": self._local_bytes, "Private": self._private_bytes},
+            space_sizes={"Local": local_bytes, "Private": self._private_bytes},
+            unchecked_spaces=() if checks_lds else ("Local",),
+            space_advice={"Local": _LDS_ADVICE},
             describe_group=self._grid.describe_group,
         )
         dispatch.run(self._cpu, self._memory, work, **options)

@@ -11,6 +11,8 @@ from isadef.runtime.isa import Processor
 from isadef.targets.amdgpu.grid import Grid, Numbers
 
 _PACKED_WORK_ITEM_IDS = "GFX90A | GFX11"
+_UNSET_FLAT_SCRATCH = 0xFFFFFFFF
+"""The descriptions stop an access that finds this in the high half of flat_scratch."""
 _MODE_BITS = {
     "float_round_mode_32": 0,
     "float_round_mode_16_64": 2,
@@ -37,6 +39,9 @@ class WaveStarter:
         for at, value in enumerate([*self._user_sgprs, *self._system_sgprs(waves)]):
             waves[f"s{at}"] = value
         waves["mode"] = sum(self._descriptor[name] << bit for name, bit in _MODE_BITS.items())
+        if self._cpu.has("GFX7 !GFX940 !GFX11"):
+            high = "hw_flat_scr_hi" if self._cpu.has("GFX10") else "flat_scratch_hi"
+            waves[high] = _UNSET_FLAT_SCRATCH
 
         ids, is_live = self._grid.work_items(waves.group, waves.wave)
         ids = ids[: self._descriptor["system_vgpr_workitem_id"] + 1]

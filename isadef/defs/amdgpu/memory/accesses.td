@@ -32,6 +32,7 @@ class Transfer<ValueType unit, int count, string loaded, string stored> {
   string Unit = !cast<string>(unit);
   int UnitBytes = !div(unit.Bits, 8);
   int Count = count;
+  int Bytes = !mul(UnitBytes, count);
   AnyOperand Registers = DataOf<u32, count>.Class;
   string Loaded = loaded;
   string Stored = stored;
@@ -61,26 +62,49 @@ def HalfLoads : Functions<[{
 defvar LdsOfLane = "M0[15:0] + u32(offset) + 4 * u32(lane)";
 defvar StoreLdsOfLane = !strconcat("store(Local, ", LdsOfLane, ", VALUE)");
 
-// One statement that reaches `address` in some SPACE, and what happens instead out of range.
-class Access<string statement, string missed = "pass"> {
-  string InGlobal = !subst("SPACE", "Global", statement);
-  string InLocal = !subst("SPACE", "Local", statement);
-  string InPrivate = !subst("SPACE", "Private", statement);
+// Compute runtimes put the hardware in its unaligned mode, but not every path honours that mode.
+def AlignmentChecks : Functions<[{
+  def check_alignment(address, size, is_free):
+    if not is_free and u32(address) & size - 1 != 0:
+      fail("the address is not aligned to the size of the access, as this processor needs")
+
+  def check_global_alignment(address, size):
+    if size > 1: check_alignment(address, min(u32(size), 4), GFX7)
+
+  def check_private_alignment(address, size):
+    if size > 1: check_alignment(address, min(u32(size), 4), GFX9)
+
+  def check_local_alignment(address, size):
+    if size > 1: check_alignment(address, u32(16 if size == 12 else size), GFX9)
+    if size > 4: check_alignment(address, u32(4), CuMode or not LdsMisalignedBug)
+}]>;
+
+// One statement that reaches `size` bytes at `address` in some SPACE, and what happens instead out
+// of range.
+class Access<string statement, string missed = "pass", int size = 1> {
+  defvar check = "_alignment(address, " # size # "); ";
+  string InGlobal = "check_global" # check # !subst("SPACE", "Global", statement);
+  string InLocal = "check_local" # check # !subst("SPACE", "Local", statement);
+  string InPrivate = "check_private" # check # !subst("SPACE", "Private", statement);
   string Missed = missed;
 }
 
 class LoadAccess<Transfer data> : Access<"vdst = " # !subst("BEFORE", "vdst_in", data.Load),
-                                         "vdst = " # !subst("BEFORE", "vdst_in", data.Zero)>;
-class StoreAccess<Transfer data, string source>
-    : Access<"store(SPACE, address, " # !subst("DATA", source, data.Stored) # ")">;
+                                         "vdst = " # !subst("BEFORE", "vdst_in", data.Zero),
+                                         data.Bytes>;
+class StoreAccess<Transfer data, string source, int size = data.Bytes>
+    : Access<"store(SPACE, address, " # !subst("DATA", source, data.Stored) # ")",
+             size = size>;
 class LoadToLdsAccess<Transfer data>
-    : Access<!subst("VALUE", data.Load, StoreLdsOfLane), !subst("VALUE", "u32(0)", StoreLdsOfLane)>;
+    : Access<!subst("VALUE", data.Load, StoreLdsOfLane), !subst("VALUE", "u32(0)", StoreLdsOfLane),
+             data.Bytes>;
 
 //===-- Atomics --===//
 
 // `update` is the new contents, given the `old`. These go to `result`, if there is one.
 class AtomicAccess<ValueType type, string update, string result = ""> : Access<
-    !if(!empty(result), "", result # " = ")
+    "check_alignment(address, u32(" # !div(type.Bits, 8) # "), False); "
+        # !if(!empty(result), "", result # " = ")
         # "atomic(SPACE, " # !cast<string>(type) # ", address, lambda old: " # update # ")",
     !if(!empty(result), "pass", result # " = " # !cast<string>(type) # "(0)")>;
 
@@ -97,16 +121,41 @@ def AtomicUpdates : Functions<[{
       return a + b
     return without_denormals(without_denormals(a) + without_denormals(b))
 
+  # A comparison flushes its inputs as MODE says, except in the caches of gfx90a and gfx942.
+  def compared(x, is_local):
+    return flush(x) if is_local or not GFX90A else x
+
+  # What is stored is one of the two values, not flushed.
+  def atomic_min(a, b, is_local):
+    x, y = compared(a, is_local), compared(b, is_local)
+    return unless_signalling(a if bits(min(x, y)) == bits(x) else b, a, b)
+
+  def atomic_max(a, b, is_local):
+    x, y = compared(a, is_local), compared(b, is_local)
+    return unless_signalling(a if bits(max(x, y)) == bits(x) else b, a, b)
+
+  def swap_if_equal(old, expected, new):
+    if is_float(old):
+      return flush(new) if flush(old) == flush(expected) else flush(old)
+    else:
+      return new if old == expected else old
+
   def memory_min(a, b):
-    return unless_signalling(min(a, b), a, b)
+    return atomic_min(a, b, False)
 
   def memory_max(a, b):
-    return unless_signalling(max(a, b), a, b)
+    return atomic_max(a, b, False)
 
   def sum_of_f16_pairs(a, b):
     low = as_f16(u16(a)) + as_f16(u16(b))
     high = as_f16(u16(a >> 16)) + as_f16(u16(b >> 16))
     return u32(bits(high)) << 16 | u32(bits(low))
+
+  # Both halves, unless `keeps`. `exponent` is the mask of a half's exponent.
+  def flushed_pair(x, exponent, keeps):
+    low = x & 0xffff if x & exponent != 0 else x & 0x8000
+    high = x & 0xffff0000 if x >> 16 & exponent != 0 else x & 0x80000000
+    return x if keeps else high | low
 
   def sum_of_bf16_pairs(a, b):
     low = bf16(as_f32(a << 16) + as_f32(b << 16))

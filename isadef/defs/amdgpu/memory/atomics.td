@@ -43,7 +43,7 @@ multiclass IntegerAtomic<int gfx6, int gfx8, int gfx11, int gfx11X2, string late
       later # "64", update>;
 }
 
-defvar SwapIfEqual = "DATA[0] if old == DATA[1] else old";
+defvar SwapIfEqual = "swap_if_equal(old, DATA[1], DATA[0])";
 
 defm ATOMIC_SWAP    : IntegerAtomic<0x30, 0x40, 0x33, 0x41, "swap_b", "DATA">;
 defm ATOMIC_CMPSWAP : IntegerAtomic<0x31, 0x41, 0x34, 0x42, "cmpswap_b", SwapIfEqual>;

@@ -34,7 +34,7 @@ class BufferLoad<Transfer data, bit status, int count = !add(data.Count, status)
   defvar piece = !if(!gt(count, 1), "[piece]", "");
   defvar statement = "vdata" # piece # " = " # !subst("BEFORE", "vdata_in" # piece, data.Loaded);
   let Each = Access<!subst("VALUE", "load(SPACE, " # data.Unit # ", address)", statement),
-                    !subst("VALUE", data.Unit # "(0)", statement)>;
+                    !subst("VALUE", data.Unit # "(0)", statement), data.UnitBytes>;
   let Pieces = data.Count;
   let PieceBytes = data.UnitBytes;
   let Finally = !if(status, "  vdata[" # data.Count # "] = 0\n", "");
@@ -55,7 +55,7 @@ class BufferStoreFrom<AnyOperand registers> : BufferShape<[MayStore]> {
 }
 
 class BufferStore<Transfer data> : BufferStoreFrom<data.Registers> {
-  let Each = StoreAccess<data, !if(!gt(data.Count, 1), "vdata[piece]", "vdata")>;
+  let Each = StoreAccess<data, !if(!gt(data.Count, 1), "vdata[piece]", "vdata"), data.UnitBytes>;
   let Pieces = data.Count;
   let PieceBytes = data.UnitBytes;
 }
@@ -89,6 +89,7 @@ class BufferInstruction<BufferMode mode, BufferShape shape, string name, dag opc
   let Syntax = shape.DataText # mode.Text # mode.Words # shape.LastWord;
   let Ties = shape.Ties;
   let Uses = shape.Uses;
+  let Ambient = [MODE];
   let Traits = [VMEM, MUBUF];
   let AlsoTraits = shape.Traits;
 }

@@ -22,7 +22,7 @@ class BufferFields<bits<6> prefix> : Format64 {
   let Inst{14-0} = {cpol{0}, idxen, offen, offset};
   let Inst{31-26} = prefix;
   let Inst{63-32} = {soffset, tfe, cpol{1}, 0, srsrc{6-2}, vdata{7-0}, vaddr};
-  let Ignored = ["vaddr"];
+  let Ignored = ["vaddr", "vdata", "srsrc", "soffset", "offset"];
 }
 
 class BufferFieldsGFX11<bits<6> prefix> : BufferFields<prefix> {
@@ -101,23 +101,37 @@ def BufferAddressing : Functions<[{
       return u32(2) << resource[1][31:30]
     return u32(4) if GFX9 else u32(2) << resource[3][20:19]
 
-  def buffer_has(resource, is_indexed, index, position, size):
+  def buffer_is_bound(resource):
+    if GFX10:
+      return resource[3][17:12] != 0 if GFX11 else resource[3][18:12] != 0
+    # With ADD_TID, gfx8 and gfx9 keep part of the stride where the data format would be.
+    return resource[3][18:15] != 0 or (GFX8 and buffer_adds_lane(resource))
+
+  def buffer_in_range(resource, soffset, is_indexed, index, position, size):
     records, stride = resource[2], buffer_stride(resource)
-    is_swizzled = buffer_is_swizzled(resource)
+    is_swizzled, adds_lane = buffer_is_swizzled(resource), buffer_adds_lane(resource)
     end = u64(position) + u64(size)
-    has_bytes, has_record, record_has = end <= u64(records), index < records, end <= u64(stride)
+    has_bytes = u64(soffset) + end <= u64(records)
+    has_record, record_has = index < records, end <= u64(stride)
     if GFX10:
       check = resource[3][29:28]
       if check == 0 or (check == 3 and is_swizzled and stride != 0):
         return has_record and record_has
       return has_record if check == 1 else records != 0 if check == 2 else has_bytes
+    if GFX9:
+      return has_record if is_indexed and stride != 0 else has_bytes or adds_lane
     if stride == 0:
       return has_bytes
-    if GFX9:
-      return has_record if is_indexed else has_bytes or buffer_adds_lane(resource)
     if GFX8 and not is_swizzled:
-      return u64(index) * u64(stride) + end <= u64(records)
-    return has_record and (record_has or not (is_indexed or buffer_adds_lane(resource)))
+      return u64(index) * u64(stride) + u64(soffset) + end <= u64(records)
+    return has_record and (record_has or not (is_indexed or adds_lane))
+
+  def buffer_has(resource, soffset, is_indexed, index, position, size):
+    is_in_range = buffer_in_range(resource, soffset, is_indexed, index, position, size)
+    return buffer_is_bound(resource) and is_in_range
+
+  def buffer_index(resource, vindex):
+    return vindex + (u32(lane) if buffer_adds_lane(resource) else 0)
 
   def buffer_address(resource, soffset, index, position):
     stride = buffer_stride(resource)
@@ -139,8 +153,8 @@ defvar BufferBody = [{
       address = scratch_address(srsrc, soffset, position)
       IN_PRIVATE
     else:
-      index = VINDEX + (u32(lane) if buffer_adds_lane(srsrc) else 0)
-      if buffer_has(srsrc, IS_INDEXED, index, position, u32(SIZE)):
+      index = buffer_index(srsrc, VINDEX)
+      if buffer_has(srsrc, soffset, IS_INDEXED, index, position, u32(SIZE)):
         address = buffer_address(srsrc, soffset, index, position)
         IN_GLOBAL
       else:
@@ -154,8 +168,19 @@ class BufferMode<string suffix, dag vector, string words, dag fixedBits, string 
   string Text = !if(!empty(vector), "off", "$vaddr") # ", $srsrc, $soffset";
   string Words = " " # words # " $offset $cpol";
   dag Fixed = fixedBits;
-  code Body = !subst("VOFFSET", voffset, !subst("VINDEX", !if(!empty(index), "u32(0)", index),
-                     !subst("IS_INDEXED", !if(!empty(index), "False", "True"), BufferBody)));
+  string Index = !if(!empty(index), "u32(0)", index);
+  string IsIndexed = !if(!empty(index), "False", "True");
+  code Body = !subst("VOFFSET", voffset, !subst("VINDEX", Index,
+                     !subst("IS_INDEXED", IsIndexed, BufferBody)));
+
+  // For a typed access: whether its element of `size` bytes is there, and where each dword of it is.
+  code LocateElement = !subst("VOFFSET", voffset, !subst("VINDEX", Index,
+                              !subst("IS_INDEXED", IsIndexed, [{
+  index, position = buffer_index(srsrc, VINDEX), VOFFSET + offset
+  if buffer_is_scratch(srsrc): fail("typed accesses to private memory are not modelled")
+  is_there = buffer_has(srsrc, soffset, IS_INDEXED, index, position, size)
+  addresses = [buffer_address(srsrc, soffset, index, position + 4 * n) for n in range(4)]
+}])));
 }
 
 def BufferDirect : BufferMode<"_OFFSET", (ins), "", (fixed)>;
@@ -172,7 +197,14 @@ def BufferByPointer : BufferMode<"_ADDR64", (ins VReg_b64:$vaddr), "addr64", (fi
   let Body = [{
   for piece in range(COUNT):
     address = buffer_base(srsrc) + u64(soffset) + u64(offset + 4 * piece) + vaddr
-    IN_GLOBAL
+    if buffer_is_bound(srsrc):
+      IN_GLOBAL
+    else:
+      MISSED
+}];
+  let LocateElement = [{
+  is_there = buffer_is_bound(srsrc)
+  addresses = [buffer_base(srsrc) + u64(soffset) + u64(offset + 4 * n) + vaddr for n in range(4)]
 }];
 }
 

@@ -87,15 +87,15 @@ defm DS_AND   : LdsAtomics<"B", 0x09, "old & data0">;
 defm DS_OR    : LdsAtomics<"B", 0x0a, "old | data0">;
 defm DS_XOR   : LdsAtomics<"B", 0x0b, "old ^ data0">;
 defm DS_MSKOR : LdsAtomics<"B", 0x0c, "old & ~data0 | data1">;
-defm DS_CMPST : LdsAtomics<"B", 0x10, "data1 if old == data0 else old", Before<GFX11>>;
-defm DS_CMPST : LdsAtomics<"F", 0x11, "data1 if old == data0 else old", Before<GFX11>>;
-defm DS_MIN   : LdsAtomics<"F", 0x12, "memory_min(old, data0)">;
-defm DS_MAX   : LdsAtomics<"F", 0x13, "memory_max(old, data0)">;
+defm DS_CMPST : LdsAtomics<"B", 0x10, "swap_if_equal(old, data0, data1)", Before<GFX11>>;
+defm DS_CMPST : LdsAtomics<"F", 0x11, "swap_if_equal(old, data0, data1)", Before<GFX11>>;
+defm DS_MIN   : LdsAtomics<"F", 0x12, "atomic_min(old, data0, True)">;
+defm DS_MAX   : LdsAtomics<"F", 0x13, "atomic_max(old, data0, True)">;
 
 // gfx11 swaps the two operands of a compare-and-store, and renames it so that nobody is caught out.
 multiclass LdsCompareStore<ValueType type, int opcode, bit returns> {
   let Mnemonic = !tolower(NAME) in
-    def _gfx9 : LdsInstruction<LdsAtomic<type, "data0 if old == data1 else old", returns>,
+    def _gfx9 : LdsInstruction<LdsAtomic<type, "swap_if_equal(old, data1, data0)", returns>,
                                (ops GFX11, opcode)>;
 }
 defm DS_CMPSTORE_B32     : LdsCompareStore<u32, 0x10, false>;
@@ -131,20 +131,28 @@ def ConditionalExchange : Functions<[{
     return u64(high) << 32 | u64(low)
 }]>;
 
-// Float sums round to nearest even in every mode. Only those of f32 heed the denormal mode.
+// Float sums round to nearest even in every mode. All but those of f64 heed the denormal mode.
 defvar LdsSum = "flush_result(flush(old) + flush(data0))";
-let Ambient = [MODE] in {
-  defm DS_ADD_F32 : Lds<LdsAtomic<f32, LdsSum, false>, (ops GFX8, 0x15)>;
-  defm DS_ADD_RTN_F32 : Lds<LdsAtomic<f32, LdsSum, true>,
-                            (ops GFX8, 0x35, GFX10, 0x55, GFX11, 0x79)>;
-  let When = HasLdsFromLds in
-    def DS_ADD_SRC2_F32 : LdsInstruction<LdsFromLds<f32, LdsSum>, (ops GFX8, 0x95), true>;
-}
+defm DS_ADD_F32 : Lds<LdsAtomic<f32, LdsSum, false>, (ops GFX8, 0x15)>;
+defm DS_ADD_RTN_F32 : Lds<LdsAtomic<f32, LdsSum, true>, (ops GFX8, 0x35, GFX10, 0x55, GFX11, 0x79)>;
+let When = HasLdsFromLds in
+  def DS_ADD_SRC2_F32 : LdsInstruction<LdsFromLds<f32, LdsSum>, (ops GFX8, 0x95), true>;
+
+def LdsPairSums : Functions<[{
+  def local_sum_of_f16_pairs(a, b):
+    total = sum_of_f16_pairs(flushed_pair(a, 0x7c00, MODE[6]), flushed_pair(b, 0x7c00, MODE[6]))
+    return flushed_pair(total, 0x7c00, MODE[7])
+
+  def local_sum_of_bf16_pairs(a, b):
+    total = sum_of_bf16_pairs(flushed_pair(a, 0x7f80, MODE[6]), flushed_pair(b, 0x7f80, MODE[6]))
+    return flushed_pair(total, 0x7f80, MODE[7])
+}]>;
 
 class LdsSumOf<ValueType type, string update, bit returns, dag opcodes>
     : LdsInstruction<LdsAtomic<type, update, returns>, opcodes>;
 class LdsPairSum<string element, bit returns, int opcode>
-    : LdsSumOf<u32, "sum_of_" # element # "_pairs(old, data0)", returns, (ops GFX940, opcode)>;
+    : LdsSumOf<u32, "local_sum_of_" # element # "_pairs(old, data0)", returns,
+               (ops GFX940, opcode)>;
 
 def DS_ADD_F64         : LdsSumOf<f64, "old + data0", false, (ops GFX90A, 0x5c)>;
 def DS_ADD_RTN_F64     : LdsSumOf<f64, "old + data0", true, (ops GFX90A, 0x7c)>;

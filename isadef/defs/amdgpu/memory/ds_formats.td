@@ -23,6 +23,7 @@ class DSFields<bit pair, bit sync> : Format64 {
   let Inst{47-40} = !if(sync, 0, data0{7-0});
   let Inst{55-48} = data1{7-0};
   let Inst{63-56} = vdst{7-0};
+  let Ignored = !listconcat(["data0", "data1", "vdst"], !if(sync, []<string>, ["addr"]));
 }
 
 // gfx90a's AGPR bit belongs to the first data operand, and the others must agree with it.
@@ -138,12 +139,14 @@ class LdsPair<ValueType type, int stride, bit loads, bit stores, list<Trait> tra
 
 class LdsLoad2<ValueType type, int stride> : LdsPair<type, stride, true, false, [MayLoad]> {
   let Accesses = !foreach(element, ["vdst[0]", "vdst[1]"],
-      Access<element # " = load(SPACE, " # !cast<string>(type) # ", address)", element # " = 0">);
+      Access<element # " = load(SPACE, " # !cast<string>(type) # ", address)", element # " = 0",
+             !div(type.Bits, 8)>);
 }
 class LdsStore2<ValueType type, int stride> : LdsPair<type, stride, false, true, [MayStore]> {
   // With equal offsets there is only the first store.
-  let Accesses = [StoreAccess<Words<1>, "data0">,
-                  StoreAccess<Words<1>, "data0 if offset0 == offset1 else data1">];
+  let Accesses = [StoreAccess<Words<1>, "data0", !div(type.Bits, 8)>,
+                  StoreAccess<Words<1>, "data0 if offset0 == offset1 else data1",
+                              !div(type.Bits, 8)>];
 }
 class LdsExchange2<ValueType type, int stride> : LdsPair<type, stride, true, true, AtomicTraits> {
   let Accesses = [AtomicAccess<type, "data0", "vdst[0]">, AtomicAccess<type, "data1", "vdst[1]">];
@@ -156,6 +159,7 @@ class LdsInstruction<LdsShape shape, dag opcodes, bit limited = false>
   let Ties = shape.Ties;
   let AlsoTraits = shape.Traits;
   let Uses = !if(limited, [M0, EXEC], [EXEC]);
+  let Ambient = [MODE];
   let Before = [RefuseGds];
   let Semantics = !interleave(!foreach(n, !range(shape.Accesses),
       shape.Addresses[n] # "\n"

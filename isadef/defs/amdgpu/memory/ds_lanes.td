@@ -12,7 +12,7 @@ def LaneCrossbar : Functions<[{
     kept = pattern[4:0]
     if GFX9 and pattern >= 0xe000:
       other = bitreverse(own) >> 27 >> popcount(kept) | own & kept
-    elif GFX9 and pattern >= 0xc000:
+    elif GFX8 and pattern[15:13] == 6:
       turned = own - pattern[9:5] if pattern[10] else own + pattern[9:5]
       other = own & kept | turned & ~kept
     elif pattern[15]:

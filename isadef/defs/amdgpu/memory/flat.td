@@ -11,6 +11,7 @@ class FlatInstruction<FlatMode mode, string operation, dag opcodes, string later
   let Fixed = mode.Fixed;
   let Priority = mode.Priority;
   let Uses = mode.Uses;
+  let Ambient = [MODE, FLAT_SCR_LO, FLAT_SCR_HI, HW_FLAT_SCR_LO, HW_FLAT_SCR_HI];
   let Traits = mode.Traits;
   let Semantics = !subst("IN_GLOBAL", access.InGlobal, !subst("IN_LOCAL", access.InLocal,
                          !subst("IN_PRIVATE", access.InPrivate, mode.Body)));

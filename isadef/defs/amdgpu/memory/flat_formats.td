@@ -93,6 +93,18 @@ class FlatMode<string family, string suffix, dag vector, dag scalar, code body> 
   code Body = body;
 }
 
+// Until gfx942 and gfx11, a kernel points FLAT_SCRATCH at its wave's private memory itself.
+def FlatScratchBase : Functions<[{
+  def private_address(offset):
+    if GFX940 or GFX11:
+      return offset
+    low, high = (HW_FLAT_SCR_LO, HW_FLAT_SCR_HI) if GFX10 else (FLAT_SCR_LO, FLAT_SCR_HI)
+    if high == 0xffffffff:  # as a launch leaves it
+      fail("private memory is reached through flat_scratch, which the kernel has not set")
+    # The base counts the bytes of all lanes, and before gfx9 in units of 256.
+    return (low if GFX9 else high << 8) // u32(lanes) + offset
+}]>;
+
 // The address's high word says whether it lies in the aperture of LDS or of scratch.
 def FlatAddress : FlatMode<"FLAT_", "", (ins VReg_b64:$vaddr), (ins), [{
   aperture = vaddr[63:32]
@@ -100,10 +112,10 @@ def FlatAddress : FlatMode<"FLAT_", "", (ins VReg_b64:$vaddr), (ins), [{
     address = u64(vaddr[31:0] + offset)
     IN_LOCAL
   elif aperture == 0x20000:
-    address = u64(vaddr[31:0] + offset)
+    address = u64(private_address(vaddr[31:0] + offset))
     IN_PRIVATE
   else:
-    address = vaddr + u64(offset)
+    address = vaddr if FlatSegmentOffsetBug else vaddr + u64(offset)
     IN_GLOBAL
 }]> {
   let When = GFX7;
@@ -132,7 +144,8 @@ def GlobalByScalarAndLane : GlobalMode<"_SADDR", (ins), (ins LdsLoadBase:$saddr)
                                        "saddr + u64(i64(offset)) + 4 * u64(lane)">;
 
 class ScratchMode<string suffix, Predicate when, dag vector, dag scalar, string address>
-    : FlatMode<"SCRATCH_", suffix, vector, scalar, "address = " # address # "\nIN_PRIVATE"> {
+    : FlatMode<"SCRATCH_", suffix, vector, scalar,
+               "address = private_address(" # address # ")\nIN_PRIVATE"> {
   let When = when;
   let BeforeData = (ins);
   let AfterData = !con(vector, scalar);

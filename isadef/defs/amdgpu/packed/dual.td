@@ -19,6 +19,7 @@ def VOPD_GFX11 : Format64 {
   let Inst{48-41} = vsrc1Y;
   let Inst{55-49} = vdstY{7-1};
   let Inst{63-56} = vdstX;
+  let Ignored = ["vsrc1X", "vsrc1Y"];
 
   // One destination is even and the other odd.
   field bits<64> Overlay;

@@ -9,6 +9,7 @@ def SOP2Format : Format32 {
   let Inst{22-16} = sdst;
   let Inst{15-8} = src1;
   let Inst{7-0} = src0;
+  let Ignored = ["sdst"];
 }
 
 def SOP1Format : Format32 {
@@ -34,15 +35,17 @@ def SOPKFormat : Format32 {
   let Inst{27-23} = opcode;
   let Inst{22-16} = sdst;
   let Inst{15-0} = simm16;
+  let Ignored = ["sdst", "simm16"];
 }
 
 def SOPKLongFormat : Format64 {
-  bits<5> opcode; bits<16> simm16; bits<32> imm;
+  bits<5> opcode; bits<7> sdst; bits<16> simm16; bits<32> imm;
   let Inst{63-32} = imm;
   let Inst{31-28} = 0b1011;
   let Inst{27-23} = opcode;
-  let Inst{22-16} = 0;
+  let Inst{22-16} = sdst;
   let Inst{15-0} = simm16;
+  let Ignored = ["sdst"];
 }
 
 def SOPPFormat : Format32 {
@@ -50,6 +53,7 @@ def SOPPFormat : Format32 {
   let Inst{31-23} = 0b101111111;
   let Inst{22-16} = opcode;
   let Inst{15-0} = simm16;
+  let Ignored = ["simm16"];
 }
 
 //===-- Opcode numbers --===//

@@ -161,7 +161,7 @@ defm S : ScalarAtomic<"DEC", 12, "sdata if old == 0 or old > sdata else old - 1"
 
 let AlsoTraits = [HasSideEffects] in {
   // The executor has no caches.
-  class ScalarCacheControl<dag opcodes> : SMEMInstruction<SMEM_Sgpr, opcodes, (outs), (ins), "pass">;
+  class ScalarCacheControl<dag opcodes> : SMEMInstruction<SMEM_Bare, opcodes, (outs), (ins), "pass">;
   def S_DCACHE_INV     : ScalarCacheControl<(ops 0x1f, GFX8, 0x20, GFX11, 0x21)>;
   def S_DCACHE_INV_VOL : ScalarCacheControl<(ops GFX7, 0x1d, GFX8, 0x22, GFX10, dropped)>;
   def S_DCACHE_WB      : ScalarCacheControl<(ops GFX8, 0x21, GFX10_3, dropped)>;

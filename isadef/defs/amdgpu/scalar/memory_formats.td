@@ -9,6 +9,7 @@ def SMRD_Imm : Format32 {
 def SMRD_Sgpr : Format32 {
   bits<5> opcode; bits<7> sdst; bits<7> sbase; bits<7> soffset;
   let Inst = {0b11000, opcode, sdst, sbase{6-1}, 0b00, soffset};
+  let Ignored = ["sdst", "sbase", "soffset"];
 }
 def SMRD_Literal : Format64 {
   bits<5> opcode; bits<7> sdst; bits<7> sbase; bits<32> offset;
@@ -29,6 +30,7 @@ class SMEMFormat<bits<6> prefix> : Format64 {
   let Inst{12-6} = sdst;
   let Overlay{12-6} = sdata;
   let Inst{5-0} = sbase{6-1};
+  let Ignored = ["sdst", "sbase"];
 }
 
 class SMEM_GFX8<bit hasOffset, bit hasSoffset> : SMEMFormat<0b110000> {
@@ -36,11 +38,12 @@ class SMEM_GFX8<bit hasOffset, bit hasSoffset> : SMEMFormat<0b110000> {
   let Inst{16} = cpol{0};
   let Inst{14} = hasSoffset;
 }
-def SMEM_Imm_GFX8 : SMEM_GFX8<1, 0>;
+def SMEM_Imm_GFX8 : SMEM_GFX8<1, 0> { let Ignored = ["sdst", "sbase", "soffset"]; }
 def SMEM_Both_GFX9 : SMEM_GFX8<1, 1>;
 def SMEM_Sgpr_GFX8 : SMEM_GFX8<0, 0> {
   let Inst{63-39} = 0;
   let Inst{38-32} = soffset;
+  let Ignored = ["sdst", "sbase", "soffset"];
 }
 
 // From gfx10 both offsets are always added, and null stands for no register.
@@ -51,6 +54,14 @@ def SMEM_Both_GFX11 : SMEM_GFX11;
 def SMEM_Imm_GFX10 : SMEM_GFX10 { let Defaults = (fixed 125:$soffset); }
 def SMEM_Imm_GFX11 : SMEM_GFX11 { let Defaults = (fixed 124:$soffset); }
 
+// For an instruction with no address.
+let Ignored = ["sdst", "sbase", "soffset", "offset"] in {
+  def SMEM_Bare_GFX10 : SMEM_GFX10;
+  def SMEM_Bare_GFX11 : SMEM_GFX11;
+}
+
+def SMEM_Bare : FormatSwitch<(on GFX6, SMRD_Sgpr, GFX8, SMEM_Sgpr_GFX8,
+                                 GFX10, SMEM_Bare_GFX10, GFX11, SMEM_Bare_GFX11)>;
 def SMEM_Imm  : FormatSwitch<(on GFX6, SMRD_Imm, GFX8, SMEM_Imm_GFX8,
                                  GFX10, SMEM_Imm_GFX10, GFX11, SMEM_Imm_GFX11)>;
 def SMEM_Sgpr : FormatSwitch<(on GFX6, SMRD_Sgpr, GFX8, SMEM_Sgpr_GFX8,

@@ -33,6 +33,7 @@ class SdwaFormat<string layout> : Format64, ShortWord<layout> {
 multiclass ShortFormats {
   def _e32 : Format32, ShortWord<NAME> {
     let Inst{8-0} = src0{8-0};
+    let Ignored = !if(!eq(NAME, "VOP1"), ["vdst"], []<string>);
     let Inst{31-9} = Head;
   }
   def _dpp : Format64, ShortWord<NAME>, DppWord {
@@ -77,7 +78,8 @@ class LongWords<string result> : VectorFields {
 class LongFormat<string result, int base> : Format {
   let OpcodeBase = base;
   let Defaults = !if(!eq(result, "nothing"), (fixed 0x7e:$unused), (fixed));
-  let Ignored = !listconcat(["src1", "src2"], !if(!eq(result, "nothing"), ["unused"], []<string>));
+  let Ignored = !listconcat(["src0", "src1", "src2"],
+                            !if(!eq(result, "nothing"), ["unused"], []<string>));
 }
 
 multiclass LongFormats<string result, int base, int baseOnGFX8 = base> {

@@ -25,6 +25,10 @@ def ElementsOfDwords : Functions<[{
   def pair_products(a, b):
     return f64(a[0]) * f64(b[0]) + f64(a[1]) * f64(b[1])
 
+  # The dot products with a 16-bit result get an inline constant in both halves.
+  def dot_factors(source):
+    return source if is_register(source) or is_literal(source) else (source & 0xffff) * 0x10001
+
   # CDNA's dot products know no denormals, whatever MODE says.
   def dot_pair(a, b, c):
     if GFX90A:
@@ -71,11 +75,12 @@ let AlsoTraits = [DOT] in {
 
   let AlsoConstraints = [WholePairs] in {
     defm V_DOT2_F16_F16 : VOP3<ShortDot<F16, F16Pair>, (ops GFX11, 0x266), [{
-      exact = pair_products(halves_of(src0), halves_of(src1)) + f64(src2)
+      exact = pair_products(halves_of(dot_factors(src0)), halves_of(dot_factors(src1))) + f64(src2)
       vdst = f16(exact) if is_inf(exact) else overflowed(f16(exact))
     }]>;
     defm V_DOT2_BF16_BF16 : VOP3<ShortDot<BF16, BF16Pair>, (ops GFX11, 0x267), [{
-      low, high = normal_bf16(src0) * normal_bf16(src1), normal_bf16(src0 >> 16) * normal_bf16(src1 >> 16)
+      a, b = dot_factors(src0), dot_factors(src1)
+      low, high = normal_bf16(a) * normal_bf16(b), normal_bf16(a >> 16) * normal_bf16(b >> 16)
       vdst = bits(bf16(without_denormals(f32(low + high + normal_bf16(src2)))))
     }]>;
   }

@@ -110,6 +110,9 @@ class TypedSource<VectorType type, RegisterClass registers, list<Constants> cons
 class LongSource<VectorType type, RegisterClass registers, list<Constants> constants = []>
     : TypedSource<type, registers, constants> {
   let SharedBits = 0x4000;
+  // The modifiers act on bit 31 of any source, though LLVM has no syntax for them on an integer.
+  let DecodedWrappers = !if(!and(!empty(type.Signs), !eq(type.Type.Bits, 32), !not(type.IsWide)),
+                            [Neg, Abs], []<Wrapper>);
 }
 
 // NAME_<type>, and NAMEMods_<type> for an instruction that has source modifiers.

@@ -1,0 +1,35 @@
+"""The notes under a fault's message: what the instruction was given."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from isadef.runtime.diagnostics import Note
+from isadef.runtime.instruction import Instruction
+
+
+def fault_notes(
+    instruction: Instruction | None, lane: int | None, read: Callable[[str], Any]
+) -> Iterator[Note]:
+    """`read` gives a register by name. A platform's `faults.notes` may decode what they hold."""
+    if instruction is None:
+        return
+    form = instruction.form
+    inputs = instruction.values[form.shape.output_count :]
+    names = dict.fromkeys(x.name for value in inputs for x in value.registers if x.file)
+    if names:
+        held = ", ".join(f"{name} = {_shown(read(name), lane or 0)}" for name in names)
+        yield Note(held if lane is None else f"in lane {lane}, {held}")
+    if platform := form.cpu.platform("faults"):
+        yield from map(Note, platform.notes(instruction, read))
+
+
+def _shown(value: Any, lane: int) -> str:
+    if not isinstance(value, np.ndarray):
+        return hex(value)
+    if value.ndim == 1:
+        return hex(value[lane])
+    return f"[{', '.join(map(hex, value[:, lane]))}]"
