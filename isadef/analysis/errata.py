@@ -1,4 +1,4 @@
-"""Finds operands in a register whose successor the function leaves unused, and moves them."""
+"""Finds instructions that go wrong by themselves, or by the register that an operand is in."""
 
 from __future__ import annotations
 
@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from itertools import count
 from typing import TYPE_CHECKING
 
-from isadef.analysis.findings import Allowed, Edit, Finding, nothing_allowed
+from isadef.analysis.findings import DEFAULT_POLICY, Edit, Finding, Policy
 from isadef.analysis.flow import Graph
 from isadef.analysis.masks import RegisterMasks, union
-from isadef.analysis.records import LoneRegister, filled
+from isadef.analysis.records import Erratum, LoneRegister, filled
 from isadef.analysis.summaries import Summaries, Summary
 from isadef.runtime.registers import Register, RegisterRange
 
@@ -17,11 +17,22 @@ if TYPE_CHECKING:
     from isadef.runtime.isa import Processor
 
 
+def errata(cpu: Processor, graph: Graph, policy: Policy) -> Iterator[Finding]:
+    distinct = set(graph.steps)
+    for rule in filter(policy.checks, cpu.all_of(Erratum)):
+        bit = cpu.service(Summaries).bits_of([rule.at])
+        wrong = {step for step in distinct if step.events & bit and step.match(rule.at)}
+        for at, step in enumerate(graph.steps if wrong else ()):
+            if step in wrong and not policy.allowed(at, rule):
+                yield Finding(rule, at, words={"last": step.mnemonic})
+
+
 def lone_registers(
-    cpu: Processor, graph: Graph, allowed: Allowed = nothing_allowed
+    cpu: Processor, graph: Graph, policy: Policy = DEFAULT_POLICY
 ) -> Iterator[Finding]:
+    """Operands in a register whose successor the function leaves unused, and how to move them."""
     table = cpu.service(Summaries)
-    for rule in cpu.all_of(LoneRegister):
+    for rule in filter(policy.checks, cpu.all_of(LoneRegister)):
         bit = table.bits_of([rule.use])
         for function in graph.functions:
             suspects = [at for at in function if graph.steps[at].events & bit]
@@ -29,7 +40,7 @@ def lone_registers(
             for at in suspects:
                 step = graph.steps[at]
                 register = step.operand(rule.use.operands[0]).register
-                if not register or not step.match(rule.use) or allowed(at, rule):
+                if not register or not step.match(rule.use) or policy.allowed(at, rule):
                     continue
                 family, following = cpu[register.family], register.number + 1
                 if not isinstance(family, RegisterRange):

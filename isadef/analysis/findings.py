@@ -7,13 +7,30 @@ from types import MappingProxyType
 from typing import NamedTuple, TypeAlias
 
 from isadef.analysis.records import FlowRule
+from isadef.runtime.diagnostics import Severity
 
 Allowed: TypeAlias = Callable[[int, FlowRule], bool]
 """Whether the user has allowed a rule at an instruction."""
 
 
-def nothing_allowed(at: int, rule: FlowRule) -> bool:
-    return False
+class Policy(NamedTuple):
+    """What the caller wants of an engine."""
+
+    allowed: Allowed = lambda at, rule: False
+    strict: bool = False
+    mends_warnings: bool = False
+    """Whether to go on as if warnings were mended too. Their repairs can hide an error."""
+
+    def checks(self, rule: FlowRule) -> bool:
+        return self.strict or not rule.strict_only
+
+    def mends(self, finding: Finding) -> bool:
+        return finding.severity == "error" or (
+            finding.severity == "warning" and self.mends_warnings
+        )
+
+
+DEFAULT_POLICY = Policy()
 
 
 class Edit(NamedTuple):
@@ -35,7 +52,9 @@ class Finding(NamedTuple):
     missing: str = ""
     """How much is missing, to follow the rule's message."""
     edit: Edit | None = None
+    doubt: str = ""
+    """If set, it is no more than a warning, for this reason."""
 
-
-def counted(number: int, unit: str) -> str:
-    return f"{number} {unit}{'' if number == 1 else 's'}"
+    @property
+    def severity(self) -> Severity:
+        return "warning" if self.doubt and self.rule.severity == "error" else self.rule.severity

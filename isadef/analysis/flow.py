@@ -2,10 +2,19 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections import ChainMap
-from collections.abc import Callable, Hashable, Iterable, Mapping, MutableMapping, Sequence
+from collections.abc import (
+    Callable,
+    Collection,
+    Hashable,
+    Iterable,
+    Mapping,
+    MutableMapping,
+    Sequence,
+)
 from heapq import heappop, heappush
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
 from isadef.analysis.findings import Finding
@@ -35,6 +44,16 @@ class Graph(NamedTuple):
     callable: Sequence[range] = ()
     """Those that have a caller to return to."""
 
+    def block_of(self, at: int) -> int:
+        return bisect_right(self.blocks, at, key=lambda block: block.start) - 1
+
+    def predecessors(self) -> list[list[int]]:
+        found: list[list[int]] = [[] for _ in self.blocks]
+        for number, block in enumerate(self.blocks):
+            for successor in block.successors:
+                found[successor].append(number)
+        return found
+
     def reachable(self, starts: Iterable[int], stops: Iterable[int] = ()) -> set[int]:
         """The blocks that execution can get to from these, without going on from `stops`."""
         found, stopped = set(starts), set(stops)
@@ -49,15 +68,23 @@ class Graph(NamedTuple):
 
 
 def split_blocks(
-    steps: Sequence[Summary], targets: Mapping[int, int], starts: Iterable[int]
+    steps: Sequence[Summary],
+    targets: Mapping[int, Sequence[int]],
+    starts: Iterable[int],
+    exits: Collection[int] = (),
 ) -> list[Block]:
-    """Blocks begin at `starts` too. `targets` has the step that each direct branch goes to."""
+    """Blocks begin at `starts` too. `targets` has the steps that each jump may go to.
+
+    Nothing falls through to a step among `exits`.
+    """
     after_jumps = [at + 1 for at, step in enumerate(steps) if step.profile.steers]
-    bounds = sorted({0, len(steps), *starts, *after_jumps, *targets.values()})
+    bounds = sorted({0, len(steps), *starts, *after_jumps, *chain(*targets.values())})
     numbers = {start: number for number, start in enumerate(bounds[:-1])}
     blocks = []
     for start, end in pairwise(bounds):
-        following = [targets.get(end - 1), end if falls_through(steps[end - 1]) else None]
+        following = list(targets.get(end - 1, ()))
+        if falls_through(steps[end - 1]) and end not in exits:
+            following.append(end)
         blocks.append(Block(start, end, tuple(numbers[x] for x in following if x in numbers)))
     return blocks
 
@@ -104,10 +131,13 @@ class Solution(Generic[K]):
         states: MutableMapping[int, dict[K, Fact]],
         found: dict[int, list[Finding]],
     ) -> None:
-        """Sweeps forward again and again, so that one sweep serves all the loops at once."""
-        queued, heap = set(due), [(0, number) for number in due]
+        """Sweeps forward and backward by turns.
+
+        One sweep then serves all the loops at once, and one a whole chain of back edges.
+        """
+        queued, heap = set(due), [(0, number, number) for number in due]
         while heap:
-            sweep, number = heappop(heap)
+            sweep, _, number = heappop(heap)
             queued.remove(number)
             block = self._blocks[number]
             state, findings = self._run(block, dict(states.get(number, ())))
@@ -124,4 +154,6 @@ class Solution(Generic[K]):
                     states[successor] = known | news
                     if successor not in queued:
                         queued.add(successor)
-                        heappush(heap, (sweep + (successor <= number), successor))
+                        is_ahead = successor < number if sweep % 2 else successor > number
+                        turn = sweep if is_ahead else sweep + 1
+                        heappush(heap, (turn, -successor if turn % 2 else successor, successor))

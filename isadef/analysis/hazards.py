@@ -1,18 +1,19 @@
 """Finds hazards, by carrying each sequence that has begun forward until it expires or completes.
 
-Where one completes, the engine goes on as if it were mended, so that no repair is larger than
-the earlier ones leave it to be.
+After an error the engine goes on as if it were mended, so that no repair is larger than the earlier
+ones leave it to be.
 """
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
-from isadef.analysis.findings import Allowed, Edit, Finding, counted, nothing_allowed
+from isadef.analysis.findings import DEFAULT_POLICY, Edit, Finding, Policy
 from isadef.analysis.flow import Block, Fact, Graph, Solution
 from isadef.analysis.masks import union
 from isadef.analysis.records import Event, Hazard, filled
 from isadef.analysis.summaries import ANYTHING, Summaries, Summary
+from isadef.runtime.diagnostics import counted
 from isadef.runtime.expander import Expander
 
 if TYPE_CHECKING:
@@ -42,7 +43,7 @@ class Pattern:
         self.limits = [Limit(x, table.bits_of([x]), *rest) for x, *rest in (*distance, *limits)]
         self.is_timed = bool(hazard.distance) and hazard.counts is None
         self.interest = union([*self.bits, *(limit.bit for limit in self.limits)])
-        self.compares = bool(hazard.requires or hazard.needs)
+        self.compares = bool(hazard.requires or hazard.needs or hazard.doubted)
         self.nothing_elapsed = (0,) * len(self.limits)
 
 
@@ -51,11 +52,13 @@ class Begun(NamedTuple):
 
     pattern: Pattern
     seen: int
-    held: tuple[tuple[int, int], ...]
-    """Registers that the last event must touch, and those that nearer events have taken over."""
+    held: tuple[int, ...]
+    """Sets of registers, each of which the last event must touch."""
     elapsed: tuple[int, ...]
     """For each limit."""
     first: Summary | None
+    stalled: int = 0
+    """The slots that slow instructions have taken beyond their one."""
 
 
 class Completed(NamedTuple):
@@ -68,13 +71,13 @@ State: TypeAlias = dict[Begun, Fact]
 
 
 class HazardEngine:
-    def __init__(self, cpu: Processor, graph: Graph, allowed: Allowed = nothing_allowed) -> None:
+    def __init__(self, cpu: Processor, graph: Graph, policy: Policy = DEFAULT_POLICY) -> None:
         self._cpu = cpu
         self._table = cpu.service(Summaries)
         self._steps = graph.steps
-        self._allowed = allowed
+        self._policy = policy
         present = union({step.events for step in graph.steps})
-        patterns = [Pattern(hazard, self._table) for hazard in cpu.all_of(Hazard)]
+        patterns = [Pattern(x, self._table) for x in cpu.all_of(Hazard) if policy.checks(x)]
         self._patterns = [
             x
             for x in patterns
@@ -96,7 +99,7 @@ class HazardEngine:
                 for begun in self._begun_by(step):
                     if not begun.pattern.is_timed or self._may_complete(begun, at, block.end):
                         state[begun] = 0, (at,)
-        if not block.successors:
+        if not block.successors and state:
             owed = [x for x in state if x.pattern.hazard.eager and x.seen == x.pattern.length - 1]
             self._mend(state, [Completed(x, ANYTHING, 0) for x in owed], block.end - 1, found)
         return state, found
@@ -104,7 +107,7 @@ class HazardEngine:
     def _begun_by(self, step: Summary) -> list[Begun]:
         if step not in self._starts:
             self._starts[step] = [
-                Begun(x, 1, ((mask, 0),), x.nothing_elapsed, step if x.compares else None)
+                Begun(x, 1, (mask,), x.nothing_elapsed, step if x.compares else None)
                 for x in self._patterns
                 if step.events & x.bits[0] and (mask := step.match(x.sequence[0]))
             ]
@@ -112,7 +115,7 @@ class HazardEngine:
 
     def _may_complete(self, begun: Begun, at: int, end: int) -> bool:
         """Most sequences expire unused within their block, and a look ahead costs less."""
-        pattern, held = begun.pattern, begun.held[0][0]
+        pattern, held = begun.pattern, begun.held[0]
         reach, bit, last = at + 1 + pattern.hazard.distance, pattern.bits[-1], pattern.sequence[-1]
         if reach > end or last.relation != "same":
             return True
@@ -158,19 +161,27 @@ class HazardEngine:
     ) -> State:
         """Reports what completes at an instruction, and gives the state after the repairs."""
         trails = {each.begun: state[each.begun][1] for each in completed}
-        due = []
+        due, assumed = [], []
         findings: dict[tuple[str, int], Finding] = {}
         for each in sorted(completed, key=lambda each: -each.missing):
             finding = self._finding(each, trails[each.begun], at)
-            if self._allowed(finding.at, finding.rule):
+            if self._policy.allowed(finding.at, finding.rule):
                 continue
             if not each.begun.pattern.hazard.eager:
                 due.append(each)
-            findings.setdefault((finding.rule.id, finding.at), finding)
-        edit = self._repair(due, self._steps[at], at)
-        found += (x if x.edit else x._replace(edit=edit) for x in findings.values())
-        state = {begun: fact for begun, fact in state.items() if begun not in trails}
-        for line in edit.before if edit else ():
+                assumed += [each] if self._policy.mends(finding) else []
+            known = findings.setdefault(key := (finding.rule.id, finding.at), finding)
+            if finding.severity == "error" and known.severity != "error":
+                findings[key] = finding
+        whole = self._repair(due, self._steps[at], at)
+        made = whole if assumed == due else self._repair(assumed, self._steps[at], at)
+        for finding in findings.values():
+            edit = made if self._policy.mends(finding) else whole
+            found.append(finding if finding.edit else finding._replace(edit=edit))
+        # A sequence that is not mended goes on, and may yet meet an instruction that is an error.
+        lasting = {x.begun for x in due if x.begun.pattern.is_timed} - {x.begun for x in assumed}
+        state = {x: fact for x, fact in state.items() if x not in trails or x in lasting}
+        for line in made.before if made else ():
             state = self._advance(state, summarize_line(self._cpu, line), at)
         return state
 
@@ -210,7 +221,24 @@ class HazardEngine:
             unit = nop.unit if nop and not hazard.counts else "instruction"
             needed = counted(missing + begun.elapsed[0], unit)
             lacking = f"{missing} of {needed} {'is' if missing == 1 else 'are'} missing"
-        return Finding(hazard, at, trail, words, lacking, edit)
+        return Finding(hazard, at, trail, words, lacking, edit, _doubt(completed, last))
+
+
+def _doubt(completed: Completed, step: Summary) -> str:
+    """Why a completed sequence is only a warning, or nothing."""
+    begun, shared, missing = completed
+    hazard = begun.pattern.hazard
+    if 0 < missing <= begun.stalled:
+        return "the instructions between them take long enough, but compilers count each as one"
+    if not hazard.doubted or not step.evaluate(hazard.doubted, begun.first):
+        return ""
+    if hazard.doubted_operands:
+        names = hazard.doubted_operands
+        doubted = (x for name in names for value in step.group(name) for x in value.registers)
+        sharing = sum(bool(mask & shared) for mask in step.operand_masks(hazard.sequence[-1]))
+        if sharing > sum(bool(step.profile.table.masks.of(x) & shared) for x in doubted):
+            return ""
+    return hazard.doubt or "only a compiler's caution asks for this"
 
 
 def summarize_line(cpu: Processor, line: str) -> Summary:
@@ -231,15 +259,8 @@ def _shared(begun: Begun, step: Summary, event: Event) -> int:
     if not (touched := step.match(event)):
         return 0
     if event.relation != "same":
-        return begun.held[0][0]
-    for held, hidden in reversed(begun.held):
-        if hidden and touched & held:
-            shared = held & union(x for x in step.operand_masks(event) if not x & hidden)
-        else:
-            shared = held & touched
-        if not shared:
-            break
-    return shared
+        return begun.held[0]
+    return begun.held[0] & touched if all(held & touched for held in begun.held) else 0
 
 
 def _further(begun: Begun, step: Summary) -> Begun | None:
@@ -248,13 +269,13 @@ def _further(begun: Begun, step: Summary) -> Begun | None:
     if not _shared(begun, step, event) or not (aged := _aged(begun, step, begun.seen + 1)):
         return None
     if event.relation == "also":
-        return aged._replace(held=(*aged.held, (step.match(event), 0)))
+        return aged._replace(held=(*aged.held, step.match(event)))
     return aged
 
 
 def _aged(begun: Begun, step: Summary, seen: int) -> Begun | None:
     """The sequence after an instruction that brings it to `seen` events; None if it expires."""
-    pattern, seen_before, held, elapsed, first = begun
+    pattern, seen_before, held, elapsed, first, stalled = begun
     events = step.events
     for at, (event, bit, total, earliest, latest) in enumerate(pattern.limits):
         if (event and not events & bit) or seen_before < earliest or seen > latest:
@@ -266,9 +287,12 @@ def _aged(begun: Begun, step: Summary, seen: int) -> Begun | None:
                 return None
             elapsed = (*elapsed[:at], count, *elapsed[at + 1 :])
         elif mask:
-            held = tuple((registers & ~mask, hidden) for registers, hidden in held)
-    if pattern.hazard.nearest and (nearer := step.match(pattern.sequence[0])):
-        held = tuple((registers, hidden | nearer) for registers, hidden in held)
-    if held is not begun.held and not all(registers & ~hidden for registers, hidden in held):
+            held = tuple(registers & ~mask for registers in held)
+    hazard = pattern.hazard
+    if hazard.nearest and (nearer := step.match(pattern.sequence[0])):
+        held = tuple(registers & ~nearer for registers in held)
+    if held is not begun.held and not all(held):
         return None
-    return Begun(pattern, seen, held, elapsed, first)
+    if hazard.slow and (slots := step.measure(hazard.slow)):
+        stalled = min(stalled + slots - 1, hazard.distance)
+    return Begun(pattern, seen, held, elapsed, first, stalled)

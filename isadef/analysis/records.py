@@ -60,10 +60,18 @@ class Hazard(FlowRule):
     requires: str
     needs: str
     nearest: bool
+    doubted: str
+    doubted_operands: tuple[str, ...]
+    doubt: str
+    slow: Measure | None
     insert: tuple[str, ...]
     sets: str
     sets_zero: bool
     eager: bool
+
+
+class Erratum(FlowRule):
+    at: Event
 
 
 class LoneRegister(FlowRule):
@@ -87,6 +95,8 @@ class Queue(Resolved):
     sources: Event | None
     write_order: str
     merges: Event | None
+    doubt: str
+    only_with: Event | None
 
 
 class Drain(FlowRule):
@@ -100,3 +110,9 @@ class ControlFlow(Resolved):
     filler: Event | None
     anchor: Event | None
     anchored: int
+
+
+class BranchCondition(Resolved):
+    if_set: Event
+    if_clear: Event
+    comparison: Event

@@ -2,31 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 from isadef.analysis.findings import Finding
 from isadef.analysis.flow import Graph, falls_through
-from isadef.analysis.masks import union
 from isadef.analysis.records import ControlFlow, FlowRule
+from isadef.analysis.summaries import Summary
 
 if TYPE_CHECKING:
     from isadef.runtime.isa import Processor
 
 
-class Excess(NamedTuple):
-    """Registers that a kernel does not have, and the words for saying so."""
+class Breach(NamedTuple):
+    """A launch rule that a kernel breaks, at the first instruction that `is_culprit` picks."""
 
     rule: FlowRule
-    registers: int
     words: Mapping[str, object]
+    is_culprit: Callable[[Summary], object] = lambda step: True
+    registers: int = 0
+    """Those among which to find the {register} for its message."""
 
 
 class Launch(NamedTuple):
     """What a platform knows of a kernel."""
 
     name: str
-    lacks: Sequence[Excess]
+    breaches: Callable[[Collection[Summary]], Iterable[Breach]]
+    """Given the distinct instructions that the kernel can reach."""
     runs_off: FlowRule
 
 
@@ -50,15 +53,12 @@ def kernel_findings(
         reached = graph.reachable([numbers[start]], stops) - stops
         blocks = [graph.blocks[number] for number in sorted(reached)]
         steps = {step for block in blocks for step in graph.steps[block.start : block.end]}
-        used = union(step.reads | step.writes for step in steps)
-        for rule, registers, words in launch.lacks:
-            if used & registers:
-                places = (at for block in blocks for at in range(block.start, block.end))
-                at = next(x for x in places if graph.steps[x].register_in(registers))
-                register = graph.steps[at].register_in(registers)
-                yield Finding(
-                    rule, at, words={**words, "kernel": launch.name, "register": register}
-                )
+        for rule, words, is_culprit, registers in launch.breaches(steps):
+            places = (at for block in blocks for at in range(block.start, block.end))
+            at = next(each for each in places if is_culprit(graph.steps[each]))
+            step = graph.steps[at]
+            own = {"kernel": launch.name, "last": step.mnemonic}
+            yield Finding(rule, at, words={**words, **own, "register": step.register_in(registers)})
         for block in blocks:
             last = graph.steps[block.end - 1]
             is_last = block.end == end or block.end in ends

@@ -6,24 +6,25 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from isadef.analysis.findings import Finding, counted
+from isadef.analysis.findings import Finding, Policy
 from isadef.analysis.flow import Block, Graph
 from isadef.analysis.hazards import HazardEngine, summarize_line
 from isadef.analysis.summaries import Summaries
 from isadef.analysis.waits import WaitEngine
+from isadef.runtime.diagnostics import counted
 
 if TYPE_CHECKING:
     from isadef.runtime.isa import Processor
 
 
-def unneeded(cpu: Processor, graph: Graph, among: set[int]) -> Iterator[Finding]:
+def unneeded(cpu: Processor, graph: Graph, among: set[int], policy: Policy) -> Iterator[Finding]:
     """Each of the steps `among` is shortened on trial, and stays so if no hazard comes of it."""
     nop = cpu.service(Summaries).nop
-    idle = WaitEngine(cpu, graph).idle
+    idle = WaitEngine(cpu, graph, policy).idle
     waits = {at for at in among if idle.get(at) and not graph.steps[at].writes}
     nops = {at for at in among if graph.steps[at].match(nop)}
     graph = _isolated(graph, waits | nops)
-    solution = HazardEngine(cpu, graph).solution
+    solution = HazardEngine(cpu, graph, policy).solution
 
     for number, block in enumerate(graph.blocks):
         at = block.start

@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
-from isadef.analysis.findings import Allowed, Edit, Finding, nothing_allowed
+from isadef.analysis.findings import DEFAULT_POLICY, Edit, Finding, Policy
 from isadef.analysis.flow import Block, Fact, Graph, Solution
 from isadef.analysis.masks import union
 from isadef.analysis.records import Counter, Drain, FlowRule, Queue, filled
@@ -69,15 +69,23 @@ class Counters:
 
 
 class WaitEngine:
-    def __init__(self, cpu: Processor, graph: Graph, allowed: Allowed = nothing_allowed) -> None:
+    def __init__(self, cpu: Processor, graph: Graph, policy: Policy = DEFAULT_POLICY) -> None:
         self._counters = cpu.service(Counters)
         self._steps = graph.steps
-        self._allowed = allowed
+        self._policy = policy
+        distinct = set(graph.steps)
+        self._unused = {
+            queue
+            for queue in self._counters.queues
+            if queue.only_with and not any(step.match(queue.only_with) for step in distinct)
+        }
         self._effects: dict[Summary, Effect] = {}
         self.idle: dict[int, bool] = {}
         """For each instruction that waits, whether it has nothing to wait for."""
         # A caller may leave anything in flight, but its registers are its own concern.
-        self._unknown: State = {(x, 0): (0, ()) for x in self._counters.queues}
+        self._unknown: State = {
+            (x, 0): (0, ()) for x in self._counters.queues if x not in self._unused
+        }
         starts = {each.start for each in graph.callable}
         entries = {n: self._unknown for n, x in enumerate(graph.blocks) if x.start in starts}
         self.solution = Solution(graph, self._run, entries)
@@ -89,7 +97,7 @@ class WaitEngine:
             if not step.events & bits and not (busy and (step.reads | step.writes) & busy):
                 continue
             if not (effect := self._effects.get(step)):
-                effect = self._effects[step] = self._counters.effect(step)
+                effect = self._effects[step] = self._effect(step)
             if effect.waits:
                 self.idle[at] = not _waits_for_any(state, effect.waits)
                 state = _after_wait(state, effect.waits)
@@ -103,39 +111,51 @@ class WaitEngine:
         # A callee starts by waiting for what is in flight, and returns with its loads done.
         return dict(self._unknown) if "Calls" in step.traits else state, found
 
+    def _effect(self, step: Summary) -> Effect:
+        waits, issues, drains = self._counters.effect(step)
+        issues = [each for each in issues if each[0] not in self._unused]
+        return Effect(waits, issues, list(filter(self._policy.checks, drains)))
+
     def _check(self, state: State, effect: Effect, at: int, found: list[Finding]) -> State:
         """Reports what an instruction does too early, and gives the state after the repair."""
-        step = self._steps[at]
-        counts: dict[Counter, int] = {}
+        made: dict[Counter, int] = {}
+        whole: dict[Counter, int] = {}
         findings: dict[tuple[FlowRule, Counter], Finding] = {}
         excused = set()
         for operation, (age, trail) in sorted(state.items(), key=lambda item: item[1][0]):
             queue, counter = operation[0], operation[0].counted_by
-            shared, touches = _conflict(operation, step, effect)
+            shared, touches = _conflict(operation, self._steps[at], effect)
             drain = next((x for x in effect.drains if queue in x.queues and trail), None)
             if not (rule := counter if shared else drain):
                 continue
-            if self._allowed(at, rule):
-                excused.add(operation)
-                continue
-            if rule.severity == "note":
-                excused.add(operation)
-            count = age if operation in excused else counts.setdefault(counter, age)
             words = {
                 "first": self._steps[trail[0]].mnemonic,
-                "last": step.mnemonic,
-                "register": step.register_in(shared),
+                "last": self._steps[at].mnemonic,
+                "register": self._steps[at].register_in(shared),
                 "touches": touches,
                 "busy": "reading" if queue.sources else "loading",
             }
-            needs = "it may need" if operation in excused else "it needs"
-            missing = f"{needs} {filled(counter.text, {'count': count})}"
-            findings.setdefault((rule, counter), Finding(rule, at, trail, words, missing))
-        edit = Edit(at, self._counters.lines(counts))
-        found += (
-            x if x.rule.severity == "note" else x._replace(edit=edit) for x in findings.values()
-        )
-        return _after_wait({x: fact for x, fact in state.items() if x not in excused}, counts)
+            finding = Finding(rule, at, trail, words, doubt=queue.doubt if shared else "")
+            if self._policy.allowed(at, rule):
+                excused.add(operation)
+                continue
+            if finding.severity != "note":
+                whole.setdefault(counter, age)
+            if self._policy.mends(finding):
+                count = made.setdefault(counter, age)
+            else:
+                count = age
+                excused.add(operation)
+            needs = "it may need" if finding.severity == "note" or finding.doubt else "it needs"
+            finding = finding._replace(missing=f"{needs} {filled(counter.text, {'count': count})}")
+            known = findings.setdefault((rule, counter), finding)
+            if known.doubt and not finding.doubt:
+                findings[rule, counter] = finding
+        for finding in findings.values():
+            lines = self._counters.lines(made if self._policy.mends(finding) else whole)
+            is_note = finding.severity == "note"
+            found.append(finding if is_note else finding._replace(edit=Edit(at, lines)))
+        return _after_wait({x: fact for x, fact in state.items() if x not in excused}, made)
 
 
 def _busy(state: State) -> int:

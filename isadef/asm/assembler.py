@@ -52,12 +52,15 @@ def assemble(
     verify: bool = True,
     record: bool = False,
     keep_going: bool = False,
+    included: Mapping[str, str] | None = None,
 ) -> Assembly:
     """Raises AssemblyError with every mistake, unless `keep_going` asks for what could be made.
 
     Without `verify`, operands that are only unsafe pass. `record` fills in `instructions`.
+    `included` has texts to take in place of included files, by their real paths.
     """
-    options = Options([os.fspath(each) for each in include_dirs], verify, record, keep_going)
+    folders = [os.fspath(each) for each in include_dirs]
+    options = Options(folders, verify, record, keep_going, included or {})
     guesses: list[int] | None = []
     branch_sizes: dict[int, int] = {}
     for passes_left in reversed(range(limits.PASSES)):

@@ -32,7 +32,7 @@ _ALL_MARK_BITS = _MARK_BITS * (_MOST_OPERANDS + 1)
 _MARKS = (1 << _ALL_MARK_BITS) - 1
 _REFUSED, _DOUBTFUL, _FIRST_MARK = 1, 2, 3
 _NEXT_FORM, _GIVE_UP, _CHECK_EACH = 0, -1, -2
-_KEPT_BY_OVERLAYS = {"is_register", "is_literal", "registers", "literals"}
+_KEPT_BY_OVERLAYS = {"is_register", "is_literal", "registers", "literals", "literal_values"}
 _ANSWERED_BY_MARKS = {"is_constant", "has", *_KEPT_BY_OVERLAYS}
 _breaks = attrgetter("breaks")
 
@@ -293,7 +293,7 @@ class QuickEncoder:
         answered = _ANSWERED_BY_MARKS if form.shape.has_independent_operands else _KEPT_BY_OVERLAYS
         # To count registers or literals, a rule must know whether two of them are the same.
         if sum(bool(mark.literal_size) for mark in marks) > 1:
-            answered = answered - {"literals"}
+            answered = answered - {"literals", "literal_values"}
         settled, unsettled = list[Condition](), list[Condition]()
         for rule, holds in form.shape.rules.constraints:
             questions, classes = self._questions[rule.name]

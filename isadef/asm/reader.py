@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from isadef.asm import limits
@@ -36,6 +36,7 @@ class Options(NamedTuple):
     verify: bool
     record: bool
     keep_going: bool
+    included: Mapping[str, str]
 
 
 class Reader:

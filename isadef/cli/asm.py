@@ -8,16 +8,19 @@ import sys
 from isadef.asm.assembler import Assembly, assemble
 from isadef.asm.elf_writer import write_elf
 from isadef.asm.linker import bare_code, link
+from isadef.cli.findings import abridged
 from isadef.cli.options import (
+    add_allow_option,
     add_defsym_option,
     add_include_option,
     add_target_options,
     defined_symbols,
     read_input,
     required_target,
+    selected_rules,
     write_output,
 )
-from isadef.runtime.diagnostics import Diagnostic, Location
+from isadef.runtime.diagnostics import Diagnostic, Location, printable
 from isadef.runtime.files import decode_text
 from isadef.runtime.garbage import uncollected
 from isadef.runtime.isa import Processor
@@ -39,6 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--no-verify", action="store_true", help="let unsafe operands through, and seek no hazards"
     )
+    add_allow_option(parser)
     add_defsym_option(parser)
     add_include_option(parser)
 
@@ -46,18 +50,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 @uncollected(for_good=True)
 def run(args: argparse.Namespace) -> int:
     cpu, verify = required_target(args).cpu, not args.no_verify
-    defsyms = defined_symbols(args)
+    defsyms, selection = defined_symbols(args), selected_rules(args)
     name, data = read_input(args.file)
     assembly = assemble(
         cpu, decode_text(data), name, include_dirs=args.include_dirs, defsyms=defsyms,
-        verify=verify, record=verify or args.show_encoding, keep_going=args.show_encoding,
+        verify=verify, record=verify or args.show_encoding, keep_going=verify or args.show_encoding,
     )  # fmt: skip
-    findings = assembly.diagnostics
-    failed = any(each.severity == "error" for each in findings)
+    found = selection.among_statements(assembly.diagnostics)
+    failed = any(each.severity == "error" for each in found)
+    if failed and not args.show_encoding:
+        found = [each for each in found if each.severity != "note"]
     if verify and not failed:
-        findings = findings + _warnings(cpu, assembly)
-    for finding in findings:
-        print(finding, file=sys.stderr)
+        from isadef.facade.verification import assembly_warnings
+
+        found += assembly_warnings(cpu, assembly, selection)
+    for text in abridged(found):
+        print(text, file=sys.stderr)
     if args.show_encoding:
         _show_encodings(cpu, assembly)
     if failed:
@@ -70,15 +78,8 @@ def run(args: argparse.Namespace) -> int:
         made = link(assembly.object, cpu) if is_loadable else assembly.object
         write_output(args.output, write_elf(made))
     elif not args.show_encoding:
-        print(f"{name}: note: it assembles; -o names a file to write", file=sys.stderr)
+        print(f"{printable(name)}: note: it assembles; -o names a file to write", file=sys.stderr)
     return 0
-
-
-def _warnings(cpu: Processor, assembly: Assembly) -> list[Diagnostic]:
-    from isadef.facade.verification import verify_assembly
-
-    found = verify_assembly(cpu, assembly)
-    return [x._replace(severity="warning") if x.severity == "error" else x for x in found]
 
 
 def _show_encodings(cpu: Processor, assembly: Assembly) -> None:

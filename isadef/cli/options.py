@@ -6,12 +6,15 @@ import argparse
 import re
 import sys
 from contextlib import AbstractContextManager, nullcontext
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 import isadef
 from isadef.runtime.diagnostics import listed
 from isadef.runtime.expressions import Evaluator, Mismatch
 from isadef.runtime.files import protect, read_bytes, writing
+
+if TYPE_CHECKING:
+    from isadef.facade.selection import Selection
 
 
 class UsageError(Exception):
@@ -42,6 +45,25 @@ def add_defsym_option(parser: argparse.ArgumentParser) -> None:
         "--defsym", "-defsym", "-D", action="append", default=[], metavar="NAME=VALUE",
         help="define a symbol",
     )  # fmt: skip
+
+
+def add_allow_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--allow", action="append", default=[], metavar="RULE",
+        help="leave out a rule, a family such as `hazard`, or all `warnings`",
+    )  # fmt: skip
+
+
+def selected_rules(args: argparse.Namespace) -> Selection:
+    """What --allow says."""
+    from isadef.api import instruction_sets
+    from isadef.facade.selection import select
+
+    isas = instruction_sets(args.defs) if args.allow else []
+    try:
+        return select(isas, args.allow)
+    except isadef.Error as error:
+        raise UsageError(str(error)) from None
 
 
 def defined_symbols(args: argparse.Namespace) -> dict[str, int]:

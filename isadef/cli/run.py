@@ -8,6 +8,7 @@ import sys
 import time
 
 from isadef.api import instruction_sets
+from isadef.cli.findings import abridged
 from isadef.cli.options import (
     UsageError,
     add_target_options,
@@ -85,7 +86,10 @@ def _program(args: argparse.Namespace) -> Program:
     if is_object(data, isas):
         return Program.from_bytes(data, name, isas, args.cpu, ",".join(args.features))
     cpu = required_target(args).cpu
-    return Program.from_source(cpu, decode_text(data), verify=not args.no_verify, name=name)
+    program = Program.from_source(cpu, decode_text(data), verify=not args.no_verify, name=name)
+    for text in abridged(program.warnings):
+        print(text, file=sys.stderr)
+    return program
 
 
 def _launch(program: Program, args: argparse.Namespace) -> int:

@@ -5,17 +5,19 @@ from __future__ import annotations
 import argparse
 import gc
 import json
+import os
 import re
 import sys
-from collections import Counter
+from contextlib import ExitStack
 
-from isadef.analysis.findings import counted
 from isadef.api import instruction_sets
-from isadef.cli import options
+from isadef.cli import findings, options
+from isadef.cli.baseline import Baseline
 from isadef.facade.loading import bare_code, is_object, read_images
+from isadef.facade.selection import Selection
 from isadef.facade.verification import Source, verify_object, verify_source
-from isadef.runtime.diagnostics import AssemblyError, Diagnostic, Error, Location, listed
-from isadef.runtime.files import file_error, text_encoding
+from isadef.runtime.diagnostics import AssemblyError, Diagnostic, Error, counted, listed, printable
+from isadef.runtime.files import file_error, read_bytes, text_encoding, writing
 from isadef.runtime.garbage import uncollected
 
 _MIR_BODY = re.compile(r"^body:[ \t]*\|", re.MULTILINE)
@@ -35,42 +37,63 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--unneeded", action="store_true", help="also note nops and waits that are not needed"
     )
+    options.add_allow_option(parser)
+    parser.add_argument(
+        "--strict",
+        action="store_true",
+        help="add the rules that are in doubt, and fail on warnings",
+    )
+    parser.add_argument("--summary", action="store_true", help="only count the findings, by rule")
+    parser.add_argument(
+        "--baseline", metavar="FILE", help="leave out the findings in this earlier --json output"
+    )
 
 
 def run(args: argparse.Namespace) -> int:
     options.optional_target(args)
+    selection = options.selected_rules(args)._replace(strict=args.strict, unneeded=args.unneeded)
+    baseline = Baseline(args.baseline) if args.baseline else None
     found: list[Diagnostic] = []
     for path in args.files:
         try:
-            found += _verify(args, path)
+            found += _verify(args, path, selection)
         except Error as error:
             found += error.diagnostics
     gc.freeze()
+    new = baseline.new(found) if baseline else found
     out = sys.stderr if args.fix and "-" in args.files else sys.stdout
     if args.json:
-        print(json.dumps([_as_json(each) for each in found], indent=2), file=out)
+        records = findings.by_rule(new) if args.summary else list(map(findings.as_json, new))
+        print(json.dumps(records, indent=2), file=out)
     elif found:
-        print(*found, sep="\n\n", file=out)
-        counts = Counter(each.severity for each in found)
-        print(f"\n{listed(counted(n, severity) for severity, n in counts.items())}", file=out)
-    return int(any(each.severity == "error" for each in found))
+        print(_report(new, len(found) - len(new), args.summary), file=out)
+    return int(any(each.severity == "error" for each in new))
+
+
+def _report(new: list[Diagnostic], known: int, is_summary: bool) -> str:
+    parts = list(findings.abridged(new)) if not is_summary else []
+    if is_summary and new:
+        rows = ("{count:7}  {severity:8} {rule}".format_map(x) for x in findings.by_rule(new))
+        parts = ["\n".join(rows)]
+    total = findings.totals(new) or "nothing new"
+    return "\n\n".join([*parts, f"{total}, and {known} in the baseline" if known else total])
 
 
 @uncollected()
-def _verify(args: argparse.Namespace, path: str) -> list[Diagnostic]:
+def _verify(args: argparse.Namespace, path: str, selection: Selection) -> list[Diagnostic]:
     name, data = options.read_input(path)
     isas = instruction_sets(args.defs)
     if not args.raw and not is_object(data, isas):
-        return _verify_text(args, path, name, data)
+        return _verify_text(args, path, name, data, selection)
     if args.fix:
         raise file_error(name, "--fix mends source; `isadef disasm --source` makes that from this")
     if args.raw:
         cpu = options.required_target(args).cpu
-        return verify_object(cpu, bare_code(cpu, data), name, unneeded=args.unneeded)
+        return verify_object(cpu, bare_code(cpu, data), name, selection)
     found = []
     for image in read_images(data, name, isas, args.cpu, ",".join(args.features)):
         where = f"{name}({image.label})" if image.label else name
-        found += verify_object(image.cpu, image.object_file, where, unneeded=args.unneeded)
+        found += verify_object(image.cpu, image.object_file, where, selection)
     return found
 
 
@@ -85,13 +108,16 @@ def _verify_mir(args: argparse.Namespace, name: str, text: str) -> list[Diagnost
     return Module(processor(args), text, name, is_assumed=args.cpu is None).verify()
 
 
-def _verify_text(args: argparse.Namespace, path: str, name: str, data: bytes) -> list[Diagnostic]:
+def _verify_text(
+    args: argparse.Namespace, path: str, name: str, data: bytes, selection: Selection
+) -> list[Diagnostic]:
     encoding = text_encoding(data)
     text = data.decode(encoding, "replace")
     if "\0" in text:
         raise file_error(name, "it is neither text nor an object file; for bare code, use --raw")
     if path.lower().endswith(".mir") or _MIR_BODY.search(text):
-        return _verify_mir(args, name, text)
+        found = _verify_mir(args, name, text)
+        return selection.applied(x for x in found if not selection.allows(x.rule, None, ()))
     cpu = options.required_target(args).cpu
     source = Source(text, name, args.include_dirs, options.defined_symbols(args))
     left: list[Diagnostic] = []
@@ -99,31 +125,20 @@ def _verify_text(args: argparse.Namespace, path: str, name: str, data: bytes) ->
         from isadef.facade.fixing import fix
 
         try:
-            mended, repairs, left = fix(cpu, source)
+            source, repairs, left = fix(cpu, source, selection, in_includes=path != "-")
         except AssemblyError as error:
             return list(error.diagnostics)
-        if repairs or path == "-":
-            options.write_output(path, mended.encode(encoding), in_place=True)
+        with ExitStack() as drafts:  # none replaces its file until all are whole
+            if source.text != text or path == "-":
+                main = drafts.enter_context(options.open_output(path, in_place=True))
+                main.write(source.text.encode(encoding))
+            for file, mended in source.included.items():
+                content = mended.encode(text_encoding(read_bytes(file)))
+                drafts.enter_context(writing(file, in_place=True)).write(content)
         if repairs:
-            print(f"{name}: made {counted(repairs, 'repair')}", file=sys.stderr)
-        source = source._replace(text=mended)
+            others = f", some in {listed(map(os.path.relpath, source.included))}"
+            made = f"{name}: made {counted(repairs, 'repair')}{others if source.included else ''}"
+            print(printable(made), file=sys.stderr)
     explained = {(each.rule, each.location): each for each in left}
-    found = verify_source(cpu, source, unneeded=args.unneeded)
+    found = verify_source(cpu, source, selection)
     return [explained.get((each.rule, each.location), each) for each in found]
-
-
-def _as_json(diagnostic: Diagnostic) -> dict[str, object]:
-    return {
-        "severity": diagnostic.severity,
-        "rule": diagnostic.rule,
-        "message": diagnostic.message,
-        **_place(diagnostic.location),
-        "address": diagnostic.address,
-        "notes": [{"message": x.message, **_place(x.location)} for x in diagnostic.notes],
-        "help": diagnostic.help,
-    }
-
-
-def _place(location: Location | None) -> dict[str, object]:
-    file, line, column, *_ = location or Location("")
-    return {"file": file or None, "line": line or None, "column": column or None}

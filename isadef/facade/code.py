@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import accumulate, groupby, pairwise
 from typing import TYPE_CHECKING
 
+from isadef.analysis.correlation import thread_branches
 from isadef.analysis.decoding import Splitter
 from isadef.analysis.findings import Finding
 from isadef.analysis.flow import Graph, split_blocks
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from isadef.runtime.isa import Processor
 
 MAX_FILLED_BYTES = 8 << 20
+_TABLE_ROUNDS = 4
 
 
 def read_code(
@@ -82,6 +84,8 @@ class Code:
         self._flow = control_flow(cpu)
         self._launches = launches
         self._placed = placed
+        self.is_written = placed is not None
+        """Whether it has just been assembled, and so has source lines."""
         self._symbols: dict[int, Symbol] = {}
         """Those of functions and kernels, at their first instructions."""
         self._tables: set[int] = set()
@@ -119,12 +123,56 @@ class Code:
 
     @cached_property
     def graph(self) -> Graph:
+        return self._graph_with(self.table_targets)
+
+    @cached_property
+    def threaded_graph(self) -> Graph:
+        """The graph without the paths that its branches' conditions rule out."""
+        return thread_branches(self.cpu, self.graph)
+
+    @cached_property
+    def table_targets(self) -> dict[int, list[int]]:
+        """Where each jump through a table may go, if the platform can tell."""
+        platform = self.cpu.platform("verification")
+        indirect = [
+            at
+            for at in self._jumps
+            if at not in self._branch_offsets and not self._keeps_convention(at)
+        ]
+        found: dict[int, list[int]] = {}
+        # The code that one table leads to may have the next one's address in hand.
+        for _ in range(_TABLE_ROUNDS if indirect and hasattr(platform, "JumpTables") else 0):
+            assert platform
+            tables = platform.JumpTables(
+                self.cpu, self._object_file, self.section, self.offsets, self._graph_with(found)
+            )
+            known = {at: {*found.get(at, ()), *tables.targets(at)} for at in indirect}
+            before, found = found, {at: sorted(x) for at, x in known.items() if x}
+            if found == before:
+                break
+        return found
+
+    def _graph_with(self, tables: Mapping[int, list[int]]) -> Graph:
         starts = self._function_starts
         ends = (self._end_of(at) for at in self._symbols)
         functions = [range(*pair) for pair in pairwise([*starts, len(self.decoded)])]
         callees = {at for at, x in self._symbols.items() if x.name not in self._launches}
-        blocks = split_blocks(self._steps, self.targets, [*starts, *ends])
+        direct = {at: [x] for at, x in self.targets.items() if not self._leaves_function(at)}
+        exits = set(self._function_ends.values())
+        blocks = split_blocks(self._steps, {**direct, **tables}, [*starts, *ends], exits)
         return Graph(self._steps, blocks, functions, [x for x in functions if x.start in callees])
+
+    @cached_property
+    def _function_ends(self) -> dict[int, int]:
+        """Of those that have a size and are no kernel. A shader just ends, for an epilog."""
+        sized = (at for at, x in self._symbols.items() if x.size and x.name not in self._launches)
+        return {at: self._end_of(at) for at in sized}
+
+    def _leaves_function(self, at: int) -> bool:
+        """Whether a direct branch goes to the very end of its function."""
+        start = self._function_starts[bisect_right(self._function_starts, at) - 1]
+        is_call = "Calls" in self._steps[at].traits
+        return self._function_ends.get(start) == self.targets[at] and not is_call
 
     @cached_property
     def targets(self) -> dict[int, int]:
@@ -158,13 +206,13 @@ class Code:
             words = {"last": steps[at].mnemonic}
             offset = self._branch_offsets.get(at)
             if offset is None or (at not in self.targets and self._lies_elsewhere(offset)):
-                if has_rules and not self._keeps_convention(at):
+                if has_rules and not self._keeps_convention(at) and at not in self.table_targets:
                     yield Finding(cpu["UnknownTarget"], at, words=words)
             elif at not in self.targets:
                 is_inside = self.offsets[0] <= offset < self.offsets[-1]
                 rule = cpu["BranchIntoInstruction" if is_inside else "BranchOutOfCode"]
                 yield Finding(rule, at, words=words)
-            elif self.targets[at] == len(steps) and self._symbols:
+            elif self.targets[at] == len(steps) and self._symbols and not self._leaves_function(at):
                 yield Finding(cpu["BranchOutOfCode"], at, words=words)
         for at in sorted(self._data):
             if (at - 1 not in self._data or not self._is_reached(at - 1)) and self._is_reached(at):
@@ -280,4 +328,4 @@ class Code:
         return self.graph.reachable(n for n, block in enumerate(blocks) if block.start in entries)
 
     def _is_reached(self, at: int) -> bool:
-        return bisect_right(self.graph.blocks, at, key=lambda x: x.start) - 1 in self._reached
+        return self.graph.block_of(at) in self._reached

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from isadef.asm.objects import ObjectFile
 from isadef.facade.symbol_names import BySymbol, demangled, symbols_named
-from isadef.runtime.diagnostics import AssemblyError, ExecutionError, listed, suggestion
+from isadef.runtime.diagnostics import AssemblyError, Diagnostic, ExecutionError, listed, suggestion
 from isadef.runtime.files import PathLike, file_error, normalize_text, write_bytes
 
 if TYPE_CHECKING:
@@ -34,6 +34,9 @@ class Program:
         self.objects = objects
         self.name = name
         self._original = original
+        self._messages: list[Diagnostic] = []
+        self._unverified: str | None = None
+        """Its source, whose hazards are sought only when `warnings` is read."""
 
     @classmethod
     def from_source(
@@ -43,7 +46,11 @@ class Program:
 
         if not isinstance(source, str):
             raise AssemblyError(f"source must be a str, not {type(source).__name__}")
-        return cls(cpu, [assemble(cpu, normalize_text(source), name, verify=verify).object], name)
+        assembly = assemble(cpu, normalize_text(source), name, verify=verify)
+        program = cls(cpu, [assembly.object], name)
+        program._messages = [x for x in assembly.diagnostics if x.severity == "warning"]
+        program._unverified = source if verify else None
+        return program
 
     @classmethod
     def from_bytes(
@@ -70,6 +77,16 @@ class Program:
     def kernels(self) -> Mapping[str, Any]:
         """A frozen record for each kernel, by name."""
         return BySymbol({name: kernel for name, (_, kernel) in self._kernels.items()})
+
+    @cached_property
+    def warnings(self) -> list[Diagnostic]:
+        """What `isadef asm` would warn of in its source. A program from a file has none."""
+        if self._unverified is None:
+            return self._messages
+        from isadef.facade.verification import Source, assembly_warnings
+
+        found = assembly_warnings(self.cpu, Source(self._unverified, self.name).assembled(self.cpu))
+        return self._messages + [each for each in found if each.severity == "warning"]
 
     @property
     def variables(self) -> Mapping[str, Any]:

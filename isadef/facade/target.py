@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from isadef.runtime.decoder import Decoder
@@ -72,24 +72,35 @@ class Target:
 
         return Program.from_source(self.cpu, source, verify=verify)
 
-    def verify(self, code: str | Bytes | Program, *, unneeded: bool = False) -> list[Diagnostic]:
+    def verify(
+        self,
+        code: str | Bytes | Program,
+        *,
+        unneeded: bool = False,
+        allow: str | Iterable[str] = (),
+        strict: bool = False,
+    ) -> list[Diagnostic]:
         """All that is wrong in source, machine code or a program.
 
-        With `unneeded`, there is also a note for each nop and wait that could go.
+        With `unneeded`, there is also a note for each nop and wait that could go. `allow` names
+        rules, families or "warnings" to leave out. `strict` adds the rules that are in doubt, and
+        makes warnings errors.
         """
+        from isadef.facade.selection import select
         from isadef.facade.verification import verify
 
-        return verify(self.cpu, code, unneeded=unneeded)
+        return verify(self.cpu, code, select([self.cpu.isa], allow, strict, unneeded))
 
-    def fix(self, source: str) -> str:
+    def fix(self, source: str, *, allow: str | Iterable[str] = (), strict: bool = False) -> str:
         """The source with its hazards and waits mended. Warns of each that needs a person."""
         from isadef.facade.fixing import fix
+        from isadef.facade.selection import select
         from isadef.facade.verification import Source
 
-        fixed = fix(self.cpu, Source(source))
+        fixed = fix(self.cpu, Source(source), select([self.cpu.isa], allow, strict))
         for each in fixed.left:
             warnings.warn(str(each), stacklevel=2)
-        return fixed.text
+        return fixed.source.text
 
     def machine(self) -> Machine:
         """One wave or hart, with its registers zero and all its lanes on."""

@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple
 
-from isadef.analysis.errata import lone_registers
-from isadef.analysis.findings import Allowed, Edit, Finding
+from isadef.analysis.errata import errata, lone_registers
+from isadef.analysis.findings import Edit, Finding, Policy
 from isadef.analysis.flow import Graph
 from isadef.analysis.hazards import HazardEngine
+from isadef.analysis.records import FlowRule
 from isadef.analysis.waits import WaitEngine
 from isadef.asm.objects import ObjectFile
 from isadef.facade.code import Code, read_code
 from isadef.facade.loading import bare_code
 from isadef.facade.program import Program
+from isadef.facade.selection import EVERYTHING, Selection, is_lost
 from isadef.runtime.diagnostics import Diagnostic, Error, Location, Note, listed
 from isadef.runtime.expressions import Evaluator
 from isadef.runtime.files import normalize_text
@@ -25,14 +27,13 @@ if TYPE_CHECKING:
     from isadef.asm.assembler import Assembly
     from isadef.runtime.isa import Processor
 
-Engine = Callable[["Processor", Graph, Allowed], Iterable[Finding]]
+Engine = Callable[["Processor", Graph, Policy], Iterable[Finding]]
 # In the order of their repairs: moves may need waits, and each wait takes the place of a nop.
 ENGINES: tuple[Engine, ...] = (
     lone_registers,
-    lambda cpu, graph, allowed: WaitEngine(cpu, graph, allowed).solution.findings,
-    lambda cpu, graph, allowed: HazardEngine(cpu, graph, allowed).solution.findings,
+    lambda cpu, graph, policy: WaitEngine(cpu, graph, policy).solution.findings,
+    lambda cpu, graph, policy: HazardEngine(cpu, graph, policy).solution.findings,
 )
-_ALLOW = re.compile(r"isadef:\s*allow\b[\s:(]*([\w.-]+(?:\s*,\s*[\w.-]+)*)")
 
 
 class Source(NamedTuple):
@@ -42,93 +43,119 @@ class Source(NamedTuple):
     name: str = "<source>"
     include_dirs: Sequence[str] = ()
     defsyms: Mapping[str, int] | None = None
+    included: Mapping[str, str] = MappingProxyType({})
+    """Texts to take in place of those of included files, by their real paths."""
 
     def assembled(self, cpu: Processor) -> Assembly:
         from isadef.asm.assembler import assemble
 
         return assemble(
             cpu, normalize_text(self.text), self.name, include_dirs=self.include_dirs,
-            defsyms=self.defsyms, record=True, keep_going=True,
+            defsyms=self.defsyms, record=True, keep_going=True, included=self.included,
         )  # fmt: skip
 
 
-def verify(cpu: Processor, code: object, *, unneeded: bool = False) -> list[Diagnostic]:
+def verify(cpu: Processor, code: object, selection: Selection = EVERYTHING) -> list[Diagnostic]:
     if isinstance(code, str):
-        return verify_source(cpu, Source(code), unneeded=unneeded)
+        return verify_source(cpu, Source(code), selection)
     if isinstance(code, Program):
         if code.cpu.isa is not cpu.isa:
             raise Error(f"{code.name} is for {code.cpu.name}, not for {cpu.name}")
         # A file knows its own wave size and modes.
         cpu = code.cpu if code.cpu.name == cpu.name else cpu
-        return [
-            y for x in code.objects for y in verify_object(cpu, x, code.name, unneeded=unneeded)
-        ]
+        return [y for x in code.objects for y in verify_object(cpu, x, code.name, selection)]
     if isinstance(code, bytes | bytearray | memoryview):
-        return verify_object(cpu, bare_code(cpu, bytes(code)), "", unneeded=unneeded)
+        return verify_object(cpu, bare_code(cpu, bytes(code)), "", selection)
     raise Error(f"expected source text, bytes or a Program, not {type(code).__name__}")
 
 
-def verify_source(cpu: Processor, source: Source, *, unneeded: bool = False) -> list[Diagnostic]:
+def verify_source(
+    cpu: Processor, source: Source, selection: Selection = EVERYTHING
+) -> list[Diagnostic]:
     assembly = source.assembled(cpu)
-    found = [
-        each
-        for each in assembly.diagnostics
-        if not (is_operand_finding(each) and _allows(each.rule, each.location, each.notes))
-    ]
+    found = selection.among_statements(assembly.diagnostics)
     if is_whole(assembly):
-        found += verify_assembly(cpu, assembly, unneeded=unneeded)
+        found += verify_assembly(cpu, assembly, selection)
     else:
-        gaps = sorted(line for x in found if _is_lost(x) for line in _lines_of(x))
-        found += (x for x in verify_assembly(cpu, assembly) if _spans_no_gap(x, gaps))
+        gaps = sorted(line for x in assembly.diagnostics if is_lost(x) for line in _lines_of(x))
+        partial = verify_assembly(cpu, assembly, selection._replace(unneeded=False))
+        found += (x for x in partial if _spans_no_gap(x, gaps))
     return sorted(found, key=_file_and_line)
 
 
+def assembly_warnings(
+    cpu: Processor, assembly: Assembly, selection: Selection = EVERYTHING
+) -> list[Diagnostic]:
+    """What the verifier finds, where that does not stop an object from being made."""
+    found = verify_assembly(cpu, assembly, selection)
+    return [x._replace(severity="warning") if x.severity == "error" else x for x in found]
+
+
 def verify_assembly(
-    cpu: Processor, assembly: Assembly, *, unneeded: bool = False
+    cpu: Processor, assembly: Assembly, selection: Selection = EVERYTHING
 ) -> list[Diagnostic]:
     """All but what the assembler has found itself. A line that is run many times counts once."""
     found: dict[object, Diagnostic] = {}
     for code in read_code(cpu, assembly.object, assembly.instructions):
-        for finding in _findings(code, unneeded):
+        for finding in _findings(code, selection):
             diagnostic = describe(code, finding, "")
             place = diagnostic.location if diagnostic.line else diagnostic.address
-            found.setdefault((diagnostic.rule, place), diagnostic)
-    return list(found.values())
+            known = found.setdefault((diagnostic.rule, place), diagnostic)
+            if diagnostic.severity == "error" and known.severity != "error":
+                found[diagnostic.rule, place] = diagnostic
+    return selection.applied(found.values())
 
 
 def verify_object(
-    cpu: Processor, object_file: ObjectFile, name: str, *, unneeded: bool = False
+    cpu: Processor, object_file: ObjectFile, name: str, selection: Selection = EVERYTHING
 ) -> list[Diagnostic]:
     found = []
     for code in read_code(cpu, object_file):
-        own = [*_operand_findings(code, name)]
-        own += (describe(code, each, name) for each in _findings(code, unneeded))
+        own = [x for x in _operand_findings(code, name) if not selection.allows(x.rule, None, ())]
+        own += (describe(code, each, name) for each in _findings(code, selection))
         found += sorted(own, key=lambda each: each.address or 0)
-    return found
-
-
-def is_operand_finding(diagnostic: Diagnostic) -> bool:
-    return diagnostic.rule.startswith("operand.")
+    return selection.applied(found)
 
 
 def is_whole(assembly: Assembly) -> bool:
-    return not any(map(_is_lost, assembly.diagnostics))
+    return not any(map(is_lost, assembly.diagnostics))
 
 
-def run_engine(engine: Engine, code: Code) -> list[Finding]:
-    found = engine(
-        code.cpu, code.graph, lambda at, rule: rule.strict_only or _is_allowed(code, at, rule.id)
-    )
-    return [each for each in found if code.is_code(each.at)]
+def run_engine(
+    engine: Engine, code: Code, selection: Selection, *, mends_warnings: bool = False
+) -> list[Finding]:
+    """At most one finding for each rule and instruction: the most severe."""
+    policy = _policy(code, selection)._replace(mends_warnings=mends_warnings)
+    found = list(engine(code.cpu, code.graph, policy))
+    # Most code has no finding on any path, and is spared the work of telling paths apart.
+    if found and code.threaded_graph is not code.graph:
+        found = list(engine(code.cpu, code.threaded_graph, policy))
+    worst: dict[tuple[str, int], Finding] = {}
+    for each in found:
+        known = worst.setdefault((each.rule.id, each.at), each)
+        if each.severity == "error" and known.severity != "error":
+            worst[each.rule.id, each.at] = each
+    return [each for each in worst.values() if code.is_code(each.at)]
+
+
+def _policy(code: Code, selection: Selection) -> Policy:
+    def is_allowed(at: int, rule: FlowRule) -> bool:
+        if placed := code.placed(at):
+            return selection.allows(rule.id, placed.location, placed.expansion)
+        return bool(selection.allow) and selection.allows(rule.id, None, ())
+
+    return Policy(is_allowed, selection.strict)
 
 
 def describe(code: Code, finding: Finding, file: str) -> Diagnostic:
     """`file` names a binary; source has its own locations."""
-    diagnostic = finding.rule.finding(finding.words)
+    diagnostic = finding.rule.finding(finding.words)._replace(severity=finding.severity)
     notes = [
         _note(code, at, "it is followed by" if number else "the earlier instruction is")
         for number, at in enumerate(finding.earlier)
     ]
+    if finding.doubt:
+        diagnostic = diagnostic._replace(notes=(*diagnostic.notes, Note(finding.doubt)))
     if finding.missing:
         diagnostic = diagnostic._replace(message=f"{diagnostic.message}: {finding.missing}")
     if finding.edit:
@@ -142,11 +169,6 @@ def rewritten(instruction: Instruction, edit: Edit) -> str:
     for place, text in edit.operands:
         values[place] = instruction.form.shape.kinds[place].parse(text, Evaluator())
     return str(instruction.form.build(values))
-
-
-def _is_lost(diagnostic: Diagnostic) -> bool:
-    """Whether it is about a statement that could not be assembled."""
-    return diagnostic.severity == "error" and not is_operand_finding(diagnostic)
 
 
 def _lines_of(diagnostic: Diagnostic) -> list[tuple[str, int]]:
@@ -166,15 +188,29 @@ def _file_and_line(diagnostic: Diagnostic) -> tuple[str, int]:
     return diagnostic.location[:2] if diagnostic.location else ("", 0)
 
 
-def _findings(code: Code, with_unneeded: bool) -> Iterator[Finding]:
-    others = [each for each in code.structural_findings() if code.is_code(each.at)]
-    if with_unneeded:
+def _findings(code: Code, selection: Selection) -> Iterator[Finding]:
+    policy = _policy(code, selection)
+    others = [*code.structural_findings(), *errata(code.cpu, code.graph, policy)]
+    others = [each for each in (*others, *_changed_literals(code)) if code.is_code(each.at)]
+    if selection.unneeded:
         from isadef.analysis.unneeded import unneeded
 
-        others += unneeded(code.cpu, code.graph, code.reached_as_written())
-    yield from (each for each in others if not _is_allowed(code, each.at, each.rule.id))
+        # What is allowed still counts as a hazard that a nop may be there for.
+        others += unneeded(
+            code.cpu, code.graph, code.reached_as_written(), Policy(strict=policy.strict)
+        )
+    yield from (each for each in others if not policy.allowed(each.at, each.rule))
     for engine in ENGINES:
-        yield from run_engine(engine, code)
+        yield from run_engine(engine, code, selection)
+
+
+def _changed_literals(code: Code) -> Iterator[Finding]:
+    """Only source says what number was meant."""
+    for at, each in enumerate(code.decoded if code.is_written else ()):
+        if isinstance(each, Instruction) and len(each.data) > each.form.shape.size:
+            for value in (value for value in each.values if value.lost):
+                words = {"last": each.mnemonic, "value": hex(value.number), "written": value.lost}
+                yield Finding(code.cpu["LiteralChanges"], at, words=words)
 
 
 def _operand_findings(code: Code, file: str) -> Iterator[Diagnostic]:
@@ -223,17 +259,3 @@ def _advice(code: Code, edit: Edit) -> str:
     if edit.after:
         steps.append(f"put {quoted(edit.after)} after it")
     return ", ".join(steps)
-
-
-def _is_allowed(code: Code, at: int, rule: str) -> bool:
-    placed = code.placed(at)
-    return placed is not None and _allows(rule, placed.location, placed.expansion)
-
-
-def _allows(rule: str, location: Location | None, expansion: Iterable[Note]) -> bool:
-    """A comment may name a rule or its family, on the line or where its macro is used."""
-    lines = [each.text for each in (location, *(note.location for note in expansion)) if each]
-    names = {
-        x.strip() for line in lines for found in _ALLOW.findall(line) for x in found.split(",")
-    }
-    return rule in names or rule.partition(".")[0] in names

@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 
 from isadef.asm.hex_input import read_hex
 from isadef.manual import instructions
-from isadef.manual.built_in_rules import BUILT_IN, built_in_page
 from isadef.manual.catalogue import catalogue
 from isadef.manual.classes import class_names, class_page
 from isadef.manual.pages import Page, Text, facts, page, section
-from isadef.manual.rules import rule_pages, rule_pages_anywhere, rule_records
+from isadef.manual.rules import built_in_page, rule_pages, rule_pages_anywhere, rule_records
+from isadef.runtime.built_in_rules import BUILT_IN
 from isadef.runtime.decoder import Decoder
 from isadef.runtime.diagnostics import AssemblyError, Error, FileError, suggestion
 from isadef.runtime.encoder import Encoder

@@ -8,6 +8,7 @@ from functools import cache
 from isadef.analysis.records import (
     Counter,
     Drain,
+    Erratum,
     Event,
     FlowRule,
     Hazard,
@@ -29,6 +30,7 @@ from isadef.manual.pages import (
     section,
     table,
 )
+from isadef.runtime.built_in_rules import BUILT_IN
 from isadef.runtime.isa import Isa, Processor
 from isadef.runtime.rules import Alignment, Rule
 
@@ -69,19 +71,38 @@ def rule_pages_anywhere(isa: Isa, name: str) -> list[Page]:
     return _pages(found)
 
 
+def built_in_page(name: str) -> Page:
+    message, reason, cure, example = BUILT_IN[name]
+    about = facts(("Finds", message), ("Why", reason), ("Cure", cure))
+    return page(name, "rule", section("", about), section("Example", Code(example)))
+
+
 def _pages(rules: list[tuple[Rule, list[tuple[str, str]]]]) -> list[Page]:
     alike: dict[tuple[Table, str], list[Rule]] = {}
     for rule, numbers in rules:
-        severity = rule.severity if isinstance(rule, FlowRule) else "error"
         about = facts(
             ("Finds", rule.message),
             ("Why", rule.reason),
             ("Cure", rule.cure),
-            ("Severity", severity + "; it encodes, so --no-verify lets it through" * rule.unsafe),
+            ("Severity", _severity(rule)),
+            ("Rests on", "; ".join(f"{x.authority}: {x.citation}" for x in rule.basis)),
             *numbers,
         )
         alike.setdefault((about, rule.cpu.declarations[rule.name].when), []).append(rule)
     return [_page(group, about, when) for (about, when), group in alike.items()]
+
+
+def _severity(rule: Rule) -> str:
+    if not isinstance(rule, FlowRule):
+        return "error; it encodes, so --no-verify lets it through" if rule.unsafe else "error"
+    parts: list[str] = [rule.severity]
+    if rule.strict_only:
+        parts.append("checked only with --strict")
+    if isinstance(rule, Hazard) and rule.doubted:
+        parts.append(f"a warning where {rule.doubt or 'only a compiler asks for it'}")
+    if isinstance(rule, Hazard) and rule.slow:
+        parts.append("a warning where slow instructions between them take long enough")
+    return "; ".join(parts)
 
 
 def _page(rules: list[Rule], about: Table, when: str) -> Page:
@@ -124,7 +145,13 @@ def _conditions(cpu: Processor, rule: Rule) -> Iterator[Section]:
         steps += [
             _event("ended by" + f" {x.count} of" * (x.count > 1), x.by) for x in rule.expiries
         ]
-        pair = facts(("Only if", _one_line(rule.requires)), ("Distance", _one_line(rule.needs)))
+        steps += [_event(f"slow: {rule.slow.amount}", rule.slow)] if rule.slow else []
+        through = f", through {joined(rule.doubted_operands)}" if rule.doubted_operands else ""
+        pair = facts(
+            ("Only if", _one_line(rule.requires)),
+            ("Distance", _one_line(rule.needs)),
+            ("A warning if", _one_line(rule.doubted) + through),
+        )
         yield section("Sequence", table(heads, steps), pair)
     elif isinstance(rule, Counter):
         queues = [each for each in cpu.all_of(Queue) if each.counted_by is rule]
@@ -133,6 +160,8 @@ def _conditions(cpu: Processor, rule: Rule) -> Iterator[Section]:
     elif isinstance(rule, Drain):
         steps = [_event("in flight", each.members) for each in rule.queues]
         yield section("Sequence", table(heads, [*steps, _event("at", rule.at)]))
+    elif isinstance(rule, Erratum):
+        yield section("Applies to", table(heads, [_event("", rule.at)]))
     elif isinstance(rule, LoneRegister):
         yield section("Applies to", table(heads, [_event("", rule.use)]))
     else:
@@ -140,7 +169,8 @@ def _conditions(cpu: Processor, rule: Rule) -> Iterator[Section]:
 
 
 def _order(queue: Queue) -> str:
-    return f"in order ({queue.order})" if queue.order else "in any order"
+    order = f"in order ({queue.order})" if queue.order else "in any order"
+    return f"{order}; a warning, as {queue.doubt}" if queue.doubt else order
 
 
 def _event(step: str, event: Event, follows: bool = False) -> tuple[str, str, str]:

@@ -11,14 +11,14 @@ from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, S
 from pathlib import Path
 
 from isadef.manual import variants
-from isadef.manual.built_in_rules import BUILT_IN, built_in_page
 from isadef.manual.catalogue import Mode, catalogue
 from isadef.manual.classes import class_names, class_page
 from isadef.manual.instructions import rewrite_sections, why_no_body
 from isadef.manual.layout import fixed_bits, opcode_number, runs_of
 from isadef.manual.opcode_maps import format_groups
 from isadef.manual.pages import Page, joined, page
-from isadef.manual.rules import rule_pages, rule_records
+from isadef.manual.rules import built_in_page, rule_pages, rule_records
+from isadef.runtime.built_in_rules import BUILT_IN
 from isadef.runtime.encoder import Encoder
 from isadef.runtime.expander import Expander
 from isadef.runtime.forms import Form, Forms, Row

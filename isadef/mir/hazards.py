@@ -7,7 +7,7 @@ from typing import Any
 
 from isadef.analysis import flow
 from isadef.analysis.errata import lone_registers
-from isadef.analysis.findings import Edit, Finding
+from isadef.analysis.findings import Edit, Finding, Policy
 from isadef.analysis.hazards import HazardEngine
 from isadef.analysis.masks import union
 from isadef.analysis.records import Hazard
@@ -44,10 +44,8 @@ def mend_hazards(
         mender.move_operand(code[edit.at], edit, before_swaps)
     for _ in range(_MOST_ROUNDS):
         code, graph = mender.graph(with_meta=False)
-        engine = HazardEngine(
-            function.dialect.cpu, graph, lambda _, rule: rule.strict_only or rule.name in skipped
-        )
-        findings = engine.solution.findings
+        policy = Policy(lambda _, rule: rule.name in skipped, mends_warnings=True)
+        findings = HazardEngine(function.dialect.cpu, graph, policy).solution.findings
         if not (edits := _edits(findings)):
             break
         for edit in edits:

@@ -28,6 +28,7 @@ FUNCTIONS: dict[str, tuple[Type, ...]] = {
     "overlap": ("operand", "operand"),
     "registers": ("class", "operands"),
     "literals": ("operands",),
+    "literal_values": ("operands",),
     "popcount": ("number",),
     "min": ("number", "number"),
     "max": ("number", "number"),

@@ -24,6 +24,7 @@ MAX_TERM_LENGTH = 10_000
 _GROUPS = ("inputs", "outputs", "uses", "defs")
 _CONDITION_FIELDS = (
     ("Event", "Matches"), ("Measure", "Amount"), ("Hazard", "Requires"), ("Hazard", "Needs"),
+    ("Hazard", "Doubted"),
 )  # fmt: skip
 _CHOICES = (
     ("Event", "Relation", ("same", "also", "unrelated")),
@@ -91,11 +92,11 @@ def _mistakes(record: Record, vocabulary: Vocabulary) -> Iterator[tuple[str, str
     for class_name, field in _POSITIVE:
         if record.is_a(class_name) and record[field] < 1:
             yield field, f"{field} must be at least 1"
-    if record.is_a("Event"):
-        for name in record["Operands"]:
+    for class_name, field in ("Event", "Operands"), ("Hazard", "DoubtedOperands"):
+        for name in record[field] if record.is_a(class_name) else ():
             if name not in vocabulary.operands and name not in _GROUPS:
                 hint = suggestion(name, [*vocabulary.operands, *_GROUPS])
-                yield "Operands", f"no instruction has an operand '{name}'{hint}"
+                yield field, f"no instruction has an operand '{name}'{hint}"
     if record.is_a("Hazard"):
         if len(record["Sequence"]) < 2:
             yield "Sequence", "a hazard needs at least two events"
@@ -179,7 +180,7 @@ class EventTranslator(Translator):
         if not isinstance(node, ast.Attribute):
             return self._own_subject
         if not self._is_pair:
-            self.fail(node, "only a hazard's Requires and Needs have a first instruction")
+            self.fail(node, "only a hazard's Requires, Needs and Doubted have a first instruction")
         return "first"
 
     def _pattern(self, node: ast.expr) -> str:

@@ -123,3 +123,8 @@ def registers(among: RegisterClass, values: Sequence[Value]) -> int:
 def literals(values: Sequence[Value]) -> int:
     """How many different trailing words the operands need."""
     return len({value.pending or value.literal for value in values if value.literal})
+
+
+def literal_values(values: Sequence[Value]) -> int:
+    """The same, but a word counts twice if it is read both as it is and widened."""
+    return len({(x.pending or x.literal, x.is_widened) for x in values if x.literal})

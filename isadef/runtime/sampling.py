@@ -47,7 +47,7 @@ class Samplers(dict[Form, "Sampler"]):
             self._codes[kind] = list(kind.codes or ())
         if not (codes := self._codes[kind]):
             return kind.sample_code ^ _some_of(kind.varying_bits, choose)
-        return codes[choose(len(codes))] | _some_of(kind.free_bits, choose)
+        return codes[choose(len(codes))] | _some_of(kind.free_bits & ~kind.unwritable_bits, choose)
 
 
 class Sampler:

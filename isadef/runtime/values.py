@@ -37,6 +37,10 @@ class Value(NamedTuple):
     """The bits of its value that the hardware delivers."""
     pending: Symbolic | None = None
     """An expression that the assembler has yet to resolve."""
+    is_widened: bool = False
+    """Whether its literal has fewer bits than the operand."""
+    lost: str = ""
+    """The number as it was written, if widening the literal gives another."""
 
     @property
     def register(self) -> Register | None:

@@ -9,9 +9,9 @@ import pytest
 import isadef
 from isadef.api import instruction_sets
 from isadef.cli.main import main
-from isadef.manual.built_in_rules import BUILT_IN
 from isadef.manual.layout import diagram
 from isadef.manual.rules import rule_records
+from isadef.runtime.built_in_rules import BUILT_IN
 from isadef.runtime.forms import Forms
 from tests.tools import ROOT
 

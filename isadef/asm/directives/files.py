@@ -49,7 +49,8 @@ def _include(reader: Reader, text: str) -> None:
     reader.charge(data.count(b"\n"), len(data))
     if reader.frame.depth >= limits.NESTING and _is_open(reader.frame, path):
         reader.abandon(f"'{path}' includes itself without end")
-    reader.enter(reader.file_frame(path, decode_text(data)), "included from here")
+    source = reader.options.included.get(os.path.realpath(path)) or decode_text(data)
+    reader.enter(reader.file_frame(path, source), "included from here")
 
 
 def _is_open(frame: Frame, path: str) -> bool:

@@ -19,6 +19,7 @@ def True16  : Feature { let Flag = "real-true16"; }  // v0.l and v0.h are operan
 def Xnack   : Feature { let Flag = "xnack"; }        // a faulting access may be replayed
 def SramEcc : Feature { let Flag = "sramecc"; }
 def CuMode  : Feature { let Flag = "cumode"; }
+def TgSplit : Feature { let Flag = "tgsplit"; }      // a workgroup may span CUs, and so has no LDS
 
 def HasXnack : Feature;
 
@@ -48,7 +49,7 @@ let Switchable = [Xnack] in {
   def : Chip<"gfx900", 0x2c, [GFX9, HasXnack, Xnack]>;
   def : Chip<"gfx90c", 0x32, [GFX9, HasXnack, Xnack]>;
 }
-let Switchable = [Xnack, SramEcc] in {
+let Switchable = [Xnack, SramEcc, TgSplit] in {
   def : Chip<"gfx90a", 0x3f, [GFX90A, HasXnack, Xnack, SramEcc]>;
   def : Chip<"gfx942", 0x4c, [GFX940, HasXnack, Xnack, SramEcc]>;
 }

@@ -22,12 +22,12 @@ class BusLimit<code holds> : Constraint<"operand.constant-bus",
   let Example = "v_fma_f32 v0, s0, s1, s2";
 }
 def ConstantBus : BusLimit<[{
-  registers(BusRegisters, inputs) + literals(inputs) <= (2 if GFX10 else 1)
+  registers(BusRegisters, inputs) + literal_values(inputs) <= (2 if GFX10 else 1)
 }]>;
-def NarrowConstantBus : BusLimit<[{ registers(BusRegisters, inputs) + literals(inputs) <= 1 }]>;
+def NarrowConstantBus : BusLimit<[{ registers(BusRegisters, inputs) + literal_values(inputs) <= 1 }]>;
 def ConstantBusWithImplicit : BusLimit<[{
   registers(BusRegistersButExec, inputs + implicit) + registers(OnlyExec, inputs)
-    + literals(inputs) <= (2 if GFX10 else 1)
+    + literal_values(inputs) <= (2 if GFX10 else 1)
 }]>;
 
 def OnlyLdsDirect : RegisterClass<Any32, (add LDS_DIRECT)>;

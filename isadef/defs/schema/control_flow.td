@@ -9,6 +9,15 @@ class ControlFlow : Declared<"isadef.analysis.records:ControlFlow"> {
   int Anchored = 0;
 }
 
+// Two kinds of branch that test one flag in opposite senses. While the flag's registers keep their
+// values, all such branches agree. So they do after the same comparison of unchanged operands.
+class BranchCondition<code ifSet, code ifClear, code comparison>
+    : Declared<"isadef.analysis.records:BranchCondition"> {
+  Event IfSet = Event<ifSet>;
+  Event IfClear = Event<ifClear>;
+  Event Comparison = Event<comparison>;
+}
+
 def BranchIntoInstruction
     : FlowRule<"flow.into-instruction", "{last} goes to the middle of an instruction"> {
   let Reason = "the processor would decode what it finds there as another instruction";
@@ -21,6 +30,12 @@ def BranchOutOfCode : FlowRule<"flow.out-of-code", "{last} goes outside the code
 def Undecodable : FlowRule<"flow.undecodable", "execution reaches bytes that are no instruction"> {
   let Reason = "the processor would trap, or do something that is not documented";
   let Cure = "check the processor and its features, or branch around the data";
+}
+def LiteralChanges : FlowRule<"operand.literal-value",
+    "the literal is narrower than the operand, so {last} gets {value}, not {written}"> {
+  let Severity = "warning";
+  let Reason = "the processor widens a literal in one fixed way, which cannot give every value";
+  let Cure = "build the value in registers, a part at a time";
 }
 let Severity = "note" in {
   def UnknownTarget : FlowRule<"flow.unknown-target", "where {last} goes is not known"> {

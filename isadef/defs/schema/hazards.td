@@ -68,7 +68,16 @@ class Hazard<string id, string message, list<Event> sequence, int distance = 0>
   list<Expiry> Expiries = [];
   code Requires = "";          // a condition on the last instruction and the `first`
   code Needs = "";             // the distance for such a pair, if it may be less than Distance
-  bit Nearest = false;         // each operand of the last answers only to the nearest first event
+  bit Nearest = false;         // each register answers only to the nearest first event
+
+  // A pair that only a compiler's caution forbids is a warning. It is one if Doubted holds, and, where
+  // there are DoubtedOperands, the last instruction shares registers only through those.
+  code Doubted = "";
+  list<string> DoubtedOperands = [];
+  string Doubt = "";           // why, for the finding
+  // Instructions that hold up issue for Amount slots. A pair that is far enough apart only when they
+  // count for that many is a warning too.
+  Measure Slow = ?;
 
   // The repair is nops before the last event, unless one of these is set.
   list<string> Insert = [];    // lines; {name} is the last instruction's operand
@@ -76,6 +85,11 @@ class Hazard<string id, string message, list<Event> sequence, int distance = 0>
   bit SetsZero = false;        // or to zero
   // The lines follow the last event but one, and are due even where the code ends there.
   bit Eager = false;
+}
+
+// An instruction that goes wrong by itself, though it encodes.
+class Erratum<string id, string message, code matches> : FlowRule<id, message, "Erratum"> {
+  Event At = Event<matches>;
 }
 
 // An operand must not be in a register whose successor its function leaves unused. The repair

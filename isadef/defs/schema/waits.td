@@ -20,6 +20,8 @@ class Queue<Counter counter, code members> : Declared<"isadef.analysis.records:Q
   string WriteOrder = ""; // and those that share this write in order, so may load one register
   Event Sources = ?;      // if set, nothing may overwrite these instead, and results are free
   Event Merges = ?;       // members whose tied input is only the bits that they leave alone
+  string Doubt = "";      // if set, touching its registers is only a warning, for this reason
+  Event OnlyWith = ?;     // if set, it is followed only in code that has such an instruction
 }
 
 // A point at which some queues must be empty.

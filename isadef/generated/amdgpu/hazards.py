@@ -17,12 +17,16 @@ FILTERS: dict[str, Any] = {
         lambda cpu, last: 'VALU' in last.traits and (not last.named('V_READ*LANE_B32')),
     " VINTRP or LdsDma or named('S_MOVREL[SD]_B*', 'DS_*_ADDTID_B32')\n                or VALU and src0 in OnlyLdsDirect ":
         lambda cpu, last: 'VINTRP' in last.traits or 'LdsDma' in last.traits or last.named('S_MOVREL[SD]_B*', 'DS_*_ADDTID_B32') or ('VALU' in last.traits),
+    " named('S_SETVSKIP') or named('S_SETREG_*') and field(simm16, 'id') == 1\n                and simm16 >> 6 & 31 <= 28 <= (simm16 >> 6 & 31) + (simm16 >> 11 & 31) ":
+        lambda cpu, last: last.named('S_SETVSKIP') or (last.named('S_SETREG_*')),
     "(MUBUF or MTBUF) and offset & 6":
         lambda cpu, last: ('MUBUF' in last.traits or 'MTBUF' in last.traits),
     "(VALU or LdsDma) and not named('V_NOP*')":
         lambda cpu, last: ('VALU' in last.traits or 'LdsDma' in last.traits) and (not last.named('V_NOP*')),
     "AnySpace":
         lambda cpu, last: 'FLAT' in last.traits and (not 'FlatGlobal' in last.traits) and (not 'FlatScratch' in last.traits),
+    "AnySpace and offset != 0":
+        lambda cpu, last: ('FLAT' in last.traits and (not 'FlatGlobal' in last.traits) and (not 'FlatScratch' in last.traits)),
     "BVH":
         lambda cpu, last: 'BVH' in last.traits,
     "Branch and not Calls":
@@ -59,22 +63,32 @@ FILTERS: dict[str, Any] = {
         lambda cpu, last: 'EXP' in last.traits,
     "False":
         lambda cpu, last: False,
-    "Filters":
-        lambda cpu, last: 'Sampler' in last.traits or last.named('IMAGE_MSAA_LOAD*'),
+    "Filters and not MayBePointSample":
+        lambda cpu, last: ('Sampler' in last.traits or last.named('IMAGE_MSAA_LOAD*')) and (not (cpu.has('GFX11_5') and last.named('IMAGE_SAMPLE', 'IMAGE_SAMPLE_L', 'IMAGE_SAMPLE_LZ'))),
+    "FlatScratch and MayStore":
+        lambda cpu, last: 'FlatScratch' in last.traits and 'MayStore' in last.traits,
+    "FlatScratch and is_register(saddr) and IsNegativeOffset":
+        lambda cpu, last: 'FlatScratch' in last.traits and (True or True),
+    "FlatScratch and is_register(vaddr) and IsNegativeOffset and offset & 3":
+        lambda cpu, last: 'FlatScratch' in last.traits and (True or True),
     "Halts":
         lambda cpu, last: 'Halts' in last.traits,
-    "InVmOrder and HasResult and not (Filters or BVH)":
-        lambda cpu, last: ('VMEM' in last.traits and (not (('FLAT' in last.traits and (not 'FlatGlobal' in last.traits) and (not 'FlatScratch' in last.traits)) and cpu.has('GFX9') and (not cpu.has('GFX10'))))) and (not not True) and (not (('Sampler' in last.traits or last.named('IMAGE_MSAA_LOAD*')) or 'BVH' in last.traits)),
-    "InVmOrder and MayStore and not LdsDma and not HasResult":
-        lambda cpu, last: ('VMEM' in last.traits and (not (('FLAT' in last.traits and (not 'FlatGlobal' in last.traits) and (not 'FlatScratch' in last.traits)) and cpu.has('GFX9') and (not cpu.has('GFX10'))))) and 'MayStore' in last.traits and (not 'LdsDma' in last.traits) and (not not not False),
     "LDSDIR":
         lambda cpu, last: 'LDSDIR' in last.traits,
     "LdsDma":
         lambda cpu, last: 'LdsDma' in last.traits,
     "MFMA":
         lambda cpu, last: 'MFMA' in last.traits,
+    "MIMG and MayStore and r128 and size(vdata) > 2":
+        lambda cpu, last: 'MIMG' in last.traits and 'MayStore' in last.traits,
+    "MIMG and registers(VGPR_32, [vaddr]) > 1":
+        lambda cpu, last: 'MIMG' in last.traits,
     "MIMG and registers(VGPR_32, [vaddr]) > 5":
         lambda cpu, last: 'MIMG' in last.traits,
+    "MayBePointSample":
+        lambda cpu, last: cpu.has('GFX11_5') and last.named('IMAGE_SAMPLE', 'IMAGE_SAMPLE_L', 'IMAGE_SAMPLE_LZ'),
+    "MayStore and size(vdata) > 2 and (MUBUF or MTBUF) and is_register(soffset)":
+        lambda cpu, last: 'MayStore' in last.traits and ('MUBUF' in last.traits or 'MTBUF' in last.traits),
     "MovesData":
         lambda cpu, last: 'VMEM' in last.traits or 'DS' in last.traits or 'EXP' in last.traits,
     "PlainValu":
@@ -93,6 +107,8 @@ FILTERS: dict[str, Any] = {
         lambda cpu, last: 'SMEM' in last.traits,
     "SMEM and MayLoad":
         lambda cpu, last: 'SMEM' in last.traits and 'MayLoad' in last.traits,
+    "SMEM and MayStore and not HasResult":
+        lambda cpu, last: 'SMEM' in last.traits and 'MayStore' in last.traits and (not not not False),
     "SMEM or named('S_SENDMSG*')":
         lambda cpu, last: 'SMEM' in last.traits or last.named('S_SENDMSG*'),
     "Trans":
@@ -103,16 +119,30 @@ FILTERS: dict[str, Any] = {
         lambda cpu, last: 'VALU' in last.traits,
     "VALU and not Trans":
         lambda cpu, last: 'VALU' in last.traits and (not 'Trans' in last.traits),
+    "VALU and registers(OnlyExecz, inputs)":
+        lambda cpu, last: 'VALU' in last.traits,
+    "VALU and registers(OnlyVccz, inputs)":
+        lambda cpu, last: 'VALU' in last.traits,
     "VALU or LdsDma":
         lambda cpu, last: 'VALU' in last.traits or 'LdsDma' in last.traits,
+    "VALU or VMEM or DS or EXP":
+        lambda cpu, last: 'VALU' in last.traits or 'VMEM' in last.traits or 'DS' in last.traits or ('EXP' in last.traits),
     "VINTERP":
         lambda cpu, last: 'VINTERP' in last.traits,
+    "VINTRP":
+        lambda cpu, last: 'VINTRP' in last.traits,
     "VMEM":
         lambda cpu, last: 'VMEM' in last.traits,
+    "VMEM and HasResult and not (Filters or BVH)":
+        lambda cpu, last: 'VMEM' in last.traits and (not not True) and (not (('Sampler' in last.traits or last.named('IMAGE_MSAA_LOAD*')) or 'BVH' in last.traits)),
     "VMEM and MayStore":
         lambda cpu, last: 'VMEM' in last.traits and 'MayStore' in last.traits,
+    "VMEM and MayStore and not LdsDma and not HasResult":
+        lambda cpu, last: 'VMEM' in last.traits and 'MayStore' in last.traits and (not 'LdsDma' in last.traits) and (not not not False),
     "VMEM and named('*_ATOMIC_F*')":
         lambda cpu, last: 'VMEM' in last.traits and last.named('*_ATOMIC_F*'),
+    "VMEM and not AnySpace and (MayLoad or MayStore)":
+        lambda cpu, last: 'VMEM' in last.traits and (not ('FLAT' in last.traits and (not 'FlatGlobal' in last.traits) and (not 'FlatScratch' in last.traits))) and ('MayLoad' in last.traits or 'MayStore' in last.traits),
     "VMEM and not LdsDma":
         lambda cpu, last: 'VMEM' in last.traits and (not 'LdsDma' in last.traits),
     "VMEM and not LdsDma and not HasResult":
@@ -129,12 +159,30 @@ FILTERS: dict[str, Any] = {
         lambda cpu, last: 'XDL' in last.traits or ('SGEMM' in last.traits and (not cpu.has('GFX940'))),
     "named('S_*STORE_DWORD*') and not cpol & 1":
         lambda cpu, last: last.named('S_*STORE_DWORD*') and (not False),
+    "named('S_AND_B*', 'S_ANDN2_B*', 'V_CMP_*')":
+        lambda cpu, last: last.named('S_AND_B*', 'S_ANDN2_B*', 'V_CMP_*'),
     "named('S_BARRIER')":
         lambda cpu, last: last.named('S_BARRIER'),
     "named('S_BUFFER_*')":
         lambda cpu, last: last.named('S_BUFFER_*'),
+    "named('S_CBRANCH_EXECNZ')":
+        lambda cpu, last: last.named('S_CBRANCH_EXECNZ'),
+    "named('S_CBRANCH_EXECZ')":
+        lambda cpu, last: last.named('S_CBRANCH_EXECZ'),
+    "named('S_CBRANCH_SCC0')":
+        lambda cpu, last: last.named('S_CBRANCH_SCC0'),
+    "named('S_CBRANCH_SCC1')":
+        lambda cpu, last: last.named('S_CBRANCH_SCC1'),
     "named('S_CBRANCH_VCC*')":
         lambda cpu, last: last.named('S_CBRANCH_VCC*'),
+    "named('S_CBRANCH_VCCNZ')":
+        lambda cpu, last: last.named('S_CBRANCH_VCCNZ'),
+    "named('S_CBRANCH_VCCZ')":
+        lambda cpu, last: last.named('S_CBRANCH_VCCZ'),
+    "named('S_CLAUSE')":
+        lambda cpu, last: last.named('S_CLAUSE'),
+    "named('S_CMP_*', 'S_CMPK_*', 'S_BITCMP*', 'S_AND_B*')":
+        lambda cpu, last: last.named('S_CMP_*', 'S_CMPK_*', 'S_BITCMP*', 'S_AND_B*'),
     "named('S_CODE_END')":
         lambda cpu, last: last.named('S_CODE_END'),
     "named('S_DCACHE_WB*')":
@@ -145,6 +193,8 @@ FILTERS: dict[str, Any] = {
         lambda cpu, last: last.named('S_GETPC_B64'),
     "named('S_GETREG_B32')":
         lambda cpu, last: last.named('S_GETREG_B32'),
+    "named('S_INST_PREFETCH')":
+        lambda cpu, last: last.named('S_INST_PREFETCH'),
     "named('S_NOP')":
         lambda cpu, last: last.named('S_NOP'),
     "named('S_RFE_B64')":
@@ -153,6 +203,8 @@ FILTERS: dict[str, Any] = {
         lambda cpu, last: last.named('S_SENDMSG'),
     "named('S_SENDMSG', 'S_SENDMSGHALT', 'S_TTRACEDATA') or DS and (GDS or GWS or gds)":
         lambda cpu, last: last.named('S_SENDMSG', 'S_SENDMSGHALT', 'S_TTRACEDATA') or ('DS' in last.traits and ('GDS' in last.traits or 'GWS' in last.traits or True)),
+    "named('S_SENDMSG*') and simm16 & 15 == 3":
+        lambda cpu, last: last.named('S_SENDMSG*'),
     "named('S_SETPC_B64') and src0 in SGPR_64 and index(src0) == 30":
         lambda cpu, last: last.named('S_SETPC_B64'),
     "named('S_SETREG_*')":
@@ -193,12 +245,16 @@ FILTERS: dict[str, Any] = {
         lambda cpu, last: last.named('V_CMPX_*'),
     "named('V_CNDMASK_*', 'V_ADDC_U32*', 'V_SUBB*_U32*', 'V_DIV_FMAS_*')":
         lambda cpu, last: last.named('V_CNDMASK_*', 'V_ADDC_U32*', 'V_SUBB*_U32*', 'V_DIV_FMAS_*'),
+    "named('V_CVT_*F32_[FB][PF]8_e32')":
+        lambda cpu, last: last.named('V_CVT_*F32_[FB][PF]8_e32'),
     "named('V_DIV_FMAS_*')":
         lambda cpu, last: last.named('V_DIV_FMAS_*'),
     "named('V_FMA_F64*', 'V_FMAC_F64*')":
         lambda cpu, last: last.named('V_FMA_F64*', 'V_FMAC_F64*'),
     "named('V_LSH[LR]REV_B64*', 'V_ASHRREV_I64*') and src0 in VGPR_32 and index(src0) % 8 == 7":
         lambda cpu, last: last.named('V_LSH[LR]REV_B64*', 'V_ASHRREV_I64*'),
+    "named('V_MAD_[UI]64_[UI]32*') and (overlap(vdst, src0) or overlap(vdst, src1))":
+        lambda cpu, last: last.named('V_MAD_[UI]64_[UI]32*') and (True or True),
     "named('V_PERMLANE*')":
         lambda cpu, last: last.named('V_PERMLANE*'),
     "named('V_READ*LANE_B32')":
@@ -207,6 +263,8 @@ FILTERS: dict[str, Any] = {
         lambda cpu, last: last.named('V_READ*LANE_B32', 'V_WRITELANE_B32'),
     "named('V_READLANE_B32', 'V_WRITELANE_B32')":
         lambda cpu, last: last.named('V_READLANE_B32', 'V_WRITELANE_B32'),
+    "named('V_WRITELANE_B32')":
+        lambda cpu, last: last.named('V_WRITELANE_B32'),
     "not (EXP or named('S_SETPRIO') and simm16 == 0)":
         lambda cpu, last: not ('EXP' in last.traits or (last.named('S_SETPRIO') and False)),
     "not Atomic":
@@ -236,12 +294,16 @@ CONDITIONS: dict[str, Any] = {
         lambda cpu, last, first: 'VALU' in last.traits and (not last.named('V_READ*LANE_B32')) and c.registers(cpu['AnyScalar'], last.group('outputs') + last.group('defs')),
     " VINTRP or LdsDma or named('S_MOVREL[SD]_B*', 'DS_*_ADDTID_B32')\n                or VALU and src0 in OnlyLdsDirect ":
         lambda cpu, last, first: 'VINTRP' in last.traits or 'LdsDma' in last.traits or last.named('S_MOVREL[SD]_B*', 'DS_*_ADDTID_B32') or ('VALU' in last.traits and c.is_in(last.operand('src0'), cpu['OnlyLdsDirect'])),
+    " named('S_SETVSKIP') or named('S_SETREG_*') and field(simm16, 'id') == 1\n                and simm16 >> 6 & 31 <= 28 <= (simm16 >> 6 & 31) + (simm16 >> 11 & 31) ":
+        lambda cpu, last, first: last.named('S_SETVSKIP') or (last.named('S_SETREG_*') and last.field('simm16', 'id') == 1 and (last.operand('simm16').number >> 6 & 31 <= 28 <= (last.operand('simm16').number >> 6 & 31) + (last.operand('simm16').number >> 11 & 31))),
     "(9 if first.SmallDgemm else 18) if first.DGEMM else first.UntilWritten":
         lambda cpu, last, first: (9 if first.named('V_MFMA_F64_4X4*') else 18) if 'DGEMM' in first.traits else ((2 if 'Gfx940Passes2' in first.traits else 4 if 'Gfx940Passes4' in first.traits else 8 if 'Gfx940Passes8' in first.traits else 16) if cpu.has('GFX940') else 2 if 'Gfx90aPasses2' in first.traits else 4 if 'Gfx90aPasses4' in first.traits else 8 if 'Gfx90aPasses8' in first.traits else 16) + (2 if cpu.has('GFX940') and (not 'XDL' in first.traits) else 3),
     "(MUBUF or MTBUF) and offset & 6":
         lambda cpu, last, first: ('MUBUF' in last.traits or 'MTBUF' in last.traits) and last.operand('offset').number & 6,
     "(VALU or LdsDma) and not named('V_NOP*')":
         lambda cpu, last, first: ('VALU' in last.traits or 'LdsDma' in last.traits) and (not last.named('V_NOP*')),
+    "(first.simm16 & 63) + 1":
+        lambda cpu, last, first: (first.operand('simm16').number & 63) + 1,
     "(simm16 & 15) + 1":
         lambda cpu, last, first: (last.operand('simm16').number & 15) + 1,
     "(simm16 & 7) + 1":
@@ -250,6 +312,8 @@ CONDITIONS: dict[str, Any] = {
         lambda cpu, last, first: 0,
     "AnySpace":
         lambda cpu, last, first: 'FLAT' in last.traits and (not 'FlatGlobal' in last.traits) and (not 'FlatScratch' in last.traits),
+    "AnySpace and offset != 0":
+        lambda cpu, last, first: ('FLAT' in last.traits and (not 'FlatGlobal' in last.traits) and (not 'FlatScratch' in last.traits)) and last.operand('offset').number != 0,
     "BVH":
         lambda cpu, last, first: 'BVH' in last.traits,
     "Branch and not Calls":
@@ -286,26 +350,40 @@ CONDITIONS: dict[str, Any] = {
         lambda cpu, last, first: 'EXP' in last.traits and last.operand('tgt').number >= 32,
     "False":
         lambda cpu, last, first: False,
-    "Filters":
-        lambda cpu, last, first: 'Sampler' in last.traits or last.named('IMAGE_MSAA_LOAD*'),
+    "Filters and not MayBePointSample":
+        lambda cpu, last, first: ('Sampler' in last.traits or last.named('IMAGE_MSAA_LOAD*')) and (not (cpu.has('GFX11_5') and last.named('IMAGE_SAMPLE', 'IMAGE_SAMPLE_L', 'IMAGE_SAMPLE_LZ'))),
+    "FlatScratch and MayStore":
+        lambda cpu, last, first: 'FlatScratch' in last.traits and 'MayStore' in last.traits,
+    "FlatScratch and is_register(saddr) and IsNegativeOffset":
+        lambda cpu, last, first: 'FlatScratch' in last.traits and c.is_register(last.operand('saddr')) and (last.operand('offset').number < 0 or last.operand('offset').number >= 2147483648),
+    "FlatScratch and is_register(vaddr) and IsNegativeOffset and offset & 3":
+        lambda cpu, last, first: 'FlatScratch' in last.traits and c.is_register(last.operand('vaddr')) and (last.operand('offset').number < 0 or last.operand('offset').number >= 2147483648) and last.operand('offset').number & 3,
     "Halts":
         lambda cpu, last, first: 'Halts' in last.traits,
-    "InVmOrder and HasResult and not (Filters or BVH)":
-        lambda cpu, last, first: ('VMEM' in last.traits and (not (('FLAT' in last.traits and (not 'FlatGlobal' in last.traits) and (not 'FlatScratch' in last.traits)) and cpu.has('GFX9') and (not cpu.has('GFX10'))))) and (not not last.group('outputs')) and (not (('Sampler' in last.traits or last.named('IMAGE_MSAA_LOAD*')) or 'BVH' in last.traits)),
-    "InVmOrder and MayStore and not LdsDma and not HasResult":
-        lambda cpu, last, first: ('VMEM' in last.traits and (not (('FLAT' in last.traits and (not 'FlatGlobal' in last.traits) and (not 'FlatScratch' in last.traits)) and cpu.has('GFX9') and (not cpu.has('GFX10'))))) and 'MayStore' in last.traits and (not 'LdsDma' in last.traits) and (not not not last.group('outputs')),
     "LDSDIR":
         lambda cpu, last, first: 'LDSDIR' in last.traits,
     "LdsDma":
         lambda cpu, last, first: 'LdsDma' in last.traits,
     "MFMA":
         lambda cpu, last, first: 'MFMA' in last.traits,
+    "MIMG and MayStore and r128 and size(vdata) > 2":
+        lambda cpu, last, first: 'MIMG' in last.traits and 'MayStore' in last.traits and last.operand('r128').number and (c.size(last.operand('vdata')) > 2),
+    "MIMG and registers(VGPR_32, [vaddr]) > 1":
+        lambda cpu, last, first: 'MIMG' in last.traits and c.registers(cpu['VGPR_32'], (last.operand('vaddr'),)) > 1,
     "MIMG and registers(VGPR_32, [vaddr]) > 5":
         lambda cpu, last, first: 'MIMG' in last.traits and c.registers(cpu['VGPR_32'], (last.operand('vaddr'),)) > 5,
+    "MUBUF and LdsDma and not named('BUFFER_STORE_LDS_DWORD')":
+        lambda cpu, last, first: 'MUBUF' in last.traits and 'LdsDma' in last.traits and (not last.named('BUFFER_STORE_LDS_DWORD')),
+    "MayBePointSample":
+        lambda cpu, last, first: cpu.has('GFX11_5') and last.named('IMAGE_SAMPLE', 'IMAGE_SAMPLE_L', 'IMAGE_SAMPLE_LZ'),
+    "MayStore and size(vdata) > 2 and (MUBUF or MTBUF) and is_register(soffset)":
+        lambda cpu, last, first: 'MayStore' in last.traits and c.size(last.operand('vdata')) > 2 and ('MUBUF' in last.traits or 'MTBUF' in last.traits) and c.is_register(last.operand('soffset')),
     "MayStore or meet(first.outputs + outputs, first.inputs + inputs)":
         lambda cpu, last, first: 'MayStore' in last.traits or any((c.overlap(x, y) for x in first.group('outputs') + last.group('outputs') for y in first.group('inputs') + last.group('inputs'))),
     "MovesData":
         lambda cpu, last, first: 'VMEM' in last.traits or 'DS' in last.traits or 'EXP' in last.traits,
+    "Passes":
+        lambda cpu, last, first: (2 if 'Gfx940Passes2' in last.traits else 4 if 'Gfx940Passes4' in last.traits else 8 if 'Gfx940Passes8' in last.traits else 16) if cpu.has('GFX940') else 2 if 'Gfx90aPasses2' in last.traits else 4 if 'Gfx90aPasses4' in last.traits else 8 if 'Gfx90aPasses8' in last.traits else 16,
     "PlainValu":
         lambda cpu, last, first: 'VALU' in last.traits and (not 'MFMA' in last.traits),
     "PlainValu and not DOT":
@@ -322,6 +400,8 @@ CONDITIONS: dict[str, Any] = {
         lambda cpu, last, first: 'SMEM' in last.traits,
     "SMEM and MayLoad":
         lambda cpu, last, first: 'SMEM' in last.traits and 'MayLoad' in last.traits,
+    "SMEM and MayStore and not HasResult":
+        lambda cpu, last, first: 'SMEM' in last.traits and 'MayStore' in last.traits and (not not not last.group('outputs')),
     "SMEM or named('S_SENDMSG*')":
         lambda cpu, last, first: 'SMEM' in last.traits or last.named('S_SENDMSG*'),
     "Trans":
@@ -332,16 +412,30 @@ CONDITIONS: dict[str, Any] = {
         lambda cpu, last, first: 'VALU' in last.traits,
     "VALU and not Trans":
         lambda cpu, last, first: 'VALU' in last.traits and (not 'Trans' in last.traits),
+    "VALU and registers(OnlyExecz, inputs)":
+        lambda cpu, last, first: 'VALU' in last.traits and c.registers(cpu['OnlyExecz'], last.group('inputs')),
+    "VALU and registers(OnlyVccz, inputs)":
+        lambda cpu, last, first: 'VALU' in last.traits and c.registers(cpu['OnlyVccz'], last.group('inputs')),
     "VALU or LdsDma":
         lambda cpu, last, first: 'VALU' in last.traits or 'LdsDma' in last.traits,
+    "VALU or VMEM or DS or EXP":
+        lambda cpu, last, first: 'VALU' in last.traits or 'VMEM' in last.traits or 'DS' in last.traits or ('EXP' in last.traits),
     "VINTERP":
         lambda cpu, last, first: 'VINTERP' in last.traits,
+    "VINTRP":
+        lambda cpu, last, first: 'VINTRP' in last.traits,
     "VMEM":
         lambda cpu, last, first: 'VMEM' in last.traits,
+    "VMEM and HasResult and not (Filters or BVH)":
+        lambda cpu, last, first: 'VMEM' in last.traits and (not not last.group('outputs')) and (not (('Sampler' in last.traits or last.named('IMAGE_MSAA_LOAD*')) or 'BVH' in last.traits)),
     "VMEM and MayStore":
         lambda cpu, last, first: 'VMEM' in last.traits and 'MayStore' in last.traits,
+    "VMEM and MayStore and not LdsDma and not HasResult":
+        lambda cpu, last, first: 'VMEM' in last.traits and 'MayStore' in last.traits and (not 'LdsDma' in last.traits) and (not not not last.group('outputs')),
     "VMEM and named('*_ATOMIC_F*')":
         lambda cpu, last, first: 'VMEM' in last.traits and last.named('*_ATOMIC_F*'),
+    "VMEM and not AnySpace and (MayLoad or MayStore)":
+        lambda cpu, last, first: 'VMEM' in last.traits and (not ('FLAT' in last.traits and (not 'FlatGlobal' in last.traits) and (not 'FlatScratch' in last.traits))) and ('MayLoad' in last.traits or 'MayStore' in last.traits),
     "VMEM and not LdsDma":
         lambda cpu, last, first: 'VMEM' in last.traits and (not 'LdsDma' in last.traits),
     "VMEM and not LdsDma and not HasResult":
@@ -364,18 +458,40 @@ CONDITIONS: dict[str, Any] = {
         lambda cpu, last, first: last.field('simm16', 'lgkmcnt'),
     "field(simm16, 'vmcnt')":
         lambda cpu, last, first: last.field('simm16', 'vmcnt'),
+    "first.Passes + first.XDL":
+        lambda cpu, last, first: ((2 if 'Gfx940Passes2' in first.traits else 4 if 'Gfx940Passes4' in first.traits else 8 if 'Gfx940Passes8' in first.traits else 16) if cpu.has('GFX940') else 2 if 'Gfx90aPasses2' in first.traits else 4 if 'Gfx90aPasses4' in first.traits else 8 if 'Gfx90aPasses8' in first.traits else 16) + ('XDL' in first.traits),
     "first.Passes - 1":
         lambda cpu, last, first: ((2 if 'Gfx940Passes2' in first.traits else 4 if 'Gfx940Passes4' in first.traits else 8 if 'Gfx940Passes8' in first.traits else 16) if cpu.has('GFX940') else 2 if 'Gfx90aPasses2' in first.traits else 4 if 'Gfx90aPasses4' in first.traits else 8 if 'Gfx90aPasses8' in first.traits else 16) - 1,
     "first.UntilUsable":
         lambda cpu, last, first: (6 if first.named('V_MFMA_F64_4X4*') else 11) if 'DGEMM' in first.traits else ((2 if 'Gfx940Passes2' in first.traits else 4 if 'Gfx940Passes4' in first.traits else 8 if 'Gfx940Passes8' in first.traits else 16) if cpu.has('GFX940') else 2 if 'Gfx90aPasses2' in first.traits else 4 if 'Gfx90aPasses4' in first.traits else 8 if 'Gfx90aPasses8' in first.traits else 16) + (2 if cpu.has('GFX940') and (not 'XDL' in first.traits) else 3),
+    "first.named('V_PK_*_F32', 'V_PK_MOV_B32')":
+        lambda cpu, last, first: first.named('V_PK_*_F32', 'V_PK_MOV_B32'),
     "named('S_*STORE_DWORD*') and not cpol & 1":
         lambda cpu, last, first: last.named('S_*STORE_DWORD*') and (not last.operand('cpol').number & 1),
+    "named('S_AND_B*', 'S_ANDN2_B*', 'V_CMP_*')":
+        lambda cpu, last, first: last.named('S_AND_B*', 'S_ANDN2_B*', 'V_CMP_*'),
     "named('S_BARRIER')":
         lambda cpu, last, first: last.named('S_BARRIER'),
     "named('S_BUFFER_*')":
         lambda cpu, last, first: last.named('S_BUFFER_*'),
+    "named('S_CBRANCH_EXECNZ')":
+        lambda cpu, last, first: last.named('S_CBRANCH_EXECNZ'),
+    "named('S_CBRANCH_EXECZ')":
+        lambda cpu, last, first: last.named('S_CBRANCH_EXECZ'),
+    "named('S_CBRANCH_SCC0')":
+        lambda cpu, last, first: last.named('S_CBRANCH_SCC0'),
+    "named('S_CBRANCH_SCC1')":
+        lambda cpu, last, first: last.named('S_CBRANCH_SCC1'),
     "named('S_CBRANCH_VCC*')":
         lambda cpu, last, first: last.named('S_CBRANCH_VCC*'),
+    "named('S_CBRANCH_VCCNZ')":
+        lambda cpu, last, first: last.named('S_CBRANCH_VCCNZ'),
+    "named('S_CBRANCH_VCCZ')":
+        lambda cpu, last, first: last.named('S_CBRANCH_VCCZ'),
+    "named('S_CLAUSE')":
+        lambda cpu, last, first: last.named('S_CLAUSE'),
+    "named('S_CMP_*', 'S_CMPK_*', 'S_BITCMP*', 'S_AND_B*')":
+        lambda cpu, last, first: last.named('S_CMP_*', 'S_CMPK_*', 'S_BITCMP*', 'S_AND_B*'),
     "named('S_CODE_END')":
         lambda cpu, last, first: last.named('S_CODE_END'),
     "named('S_DCACHE_WB*')":
@@ -386,6 +502,8 @@ CONDITIONS: dict[str, Any] = {
         lambda cpu, last, first: last.named('S_GETPC_B64'),
     "named('S_GETREG_B32')":
         lambda cpu, last, first: last.named('S_GETREG_B32'),
+    "named('S_INST_PREFETCH')":
+        lambda cpu, last, first: last.named('S_INST_PREFETCH'),
     "named('S_NOP')":
         lambda cpu, last, first: last.named('S_NOP'),
     "named('S_RFE_B64')":
@@ -394,6 +512,8 @@ CONDITIONS: dict[str, Any] = {
         lambda cpu, last, first: last.named('S_SENDMSG') and last.operand('simm16').number == 3,
     "named('S_SENDMSG', 'S_SENDMSGHALT', 'S_TTRACEDATA') or DS and (GDS or GWS or gds)":
         lambda cpu, last, first: last.named('S_SENDMSG', 'S_SENDMSGHALT', 'S_TTRACEDATA') or ('DS' in last.traits and ('GDS' in last.traits or 'GWS' in last.traits or last.operand('gds').number)),
+    "named('S_SENDMSG*') and simm16 & 15 == 3":
+        lambda cpu, last, first: last.named('S_SENDMSG*') and last.operand('simm16').number & 15 == 3,
     "named('S_SETPC_B64') and src0 in SGPR_64 and index(src0) == 30":
         lambda cpu, last, first: last.named('S_SETPC_B64') and c.is_in(last.operand('src0'), cpu['SGPR_64']) and (c.index(last.operand('src0')) == 30),
     "named('S_SETREG_*')":
@@ -432,14 +552,20 @@ CONDITIONS: dict[str, Any] = {
         lambda cpu, last, first: last.named('S_WAIT_IDLE'),
     "named('V_CMPX_*')":
         lambda cpu, last, first: last.named('V_CMPX_*'),
+    "named('V_CNDMASK_*', 'V_ADDC_U32*', 'V_SUBB*_U32*')":
+        lambda cpu, last, first: last.named('V_CNDMASK_*', 'V_ADDC_U32*', 'V_SUBB*_U32*'),
     "named('V_CNDMASK_*', 'V_ADDC_U32*', 'V_SUBB*_U32*', 'V_DIV_FMAS_*')":
         lambda cpu, last, first: last.named('V_CNDMASK_*', 'V_ADDC_U32*', 'V_SUBB*_U32*', 'V_DIV_FMAS_*'),
+    "named('V_CVT_*F32_[FB][PF]8_e32')":
+        lambda cpu, last, first: last.named('V_CVT_*F32_[FB][PF]8_e32'),
     "named('V_DIV_FMAS_*')":
         lambda cpu, last, first: last.named('V_DIV_FMAS_*'),
     "named('V_FMA_F64*', 'V_FMAC_F64*')":
         lambda cpu, last, first: last.named('V_FMA_F64*', 'V_FMAC_F64*'),
     "named('V_LSH[LR]REV_B64*', 'V_ASHRREV_I64*') and src0 in VGPR_32 and index(src0) % 8 == 7":
         lambda cpu, last, first: last.named('V_LSH[LR]REV_B64*', 'V_ASHRREV_I64*') and c.is_in(last.operand('src0'), cpu['VGPR_32']) and (c.index(last.operand('src0')) % 8 == 7),
+    "named('V_MAD_[UI]64_[UI]32*') and (overlap(vdst, src0) or overlap(vdst, src1))":
+        lambda cpu, last, first: last.named('V_MAD_[UI]64_[UI]32*') and (c.overlap(last.operand('vdst'), last.operand('src0')) or c.overlap(last.operand('vdst'), last.operand('src1'))),
     "named('V_PERMLANE*')":
         lambda cpu, last, first: last.named('V_PERMLANE*'),
     "named('V_READ*LANE_B32')":
@@ -448,6 +574,8 @@ CONDITIONS: dict[str, Any] = {
         lambda cpu, last, first: last.named('V_READ*LANE_B32', 'V_WRITELANE_B32'),
     "named('V_READLANE_B32', 'V_WRITELANE_B32')":
         lambda cpu, last, first: last.named('V_READLANE_B32', 'V_WRITELANE_B32'),
+    "named('V_WRITELANE_B32')":
+        lambda cpu, last, first: last.named('V_WRITELANE_B32'),
     "not (EXP or named('S_SETPRIO') and simm16 == 0)":
         lambda cpu, last, first: not ('EXP' in last.traits or (last.named('S_SETPRIO') and last.operand('simm16').number == 0)),
     "not Atomic":
@@ -462,8 +590,12 @@ CONDITIONS: dict[str, Any] = {
         lambda cpu, last, first: not c.registers(cpu['WholeVCC'], last.group('outputs') + last.group('defs')),
     "not same_opcode()":
         lambda cpu, last, first: not first.profile is last.profile,
+    "registers(OnlyExec, first.outputs + first.defs)":
+        lambda cpu, last, first: c.registers(cpu['OnlyExec'], first.group('outputs') + first.group('defs')),
     "registers(WholeVCC, outputs + defs)":
         lambda cpu, last, first: c.registers(cpu['WholeVCC'], last.group('outputs') + last.group('defs')),
+    "same(first.vdst, src2) and not same_opcode()":
+        lambda cpu, last, first: c.same(first.operand('vdst'), last.operand('src2')) and (not first.profile is last.profile),
     "simm16":
         lambda cpu, last, first: last.operand('simm16').number,
     "waitexp":

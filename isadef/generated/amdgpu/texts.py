@@ -5280,9 +5280,9 @@ with_high_half	amdgpu/memory/typed_buffers.td:82	def with_high_half(data, compon
 # The same for constraints and terms. A constraint's source is with its declaration.
 CONDITIONS = Keyed(r'''
 OneLiteral		literals(inputs) <= 1
-ConstantBus		registers(BusRegisters, inputs) + literals(inputs) <= (2 if GFX10 else 1)
-NarrowConstantBus		registers(BusRegisters, inputs) + literals(inputs) <= 1
-ConstantBusWithImplicit		registers(BusRegistersButExec, inputs + implicit) + registers(OnlyExec, inputs) + literals(inputs) <= (2 if GFX10 else 1)
+ConstantBus		registers(BusRegisters, inputs) + literal_values(inputs) <= (2 if GFX10 else 1)
+NarrowConstantBus		registers(BusRegisters, inputs) + literal_values(inputs) <= 1
+ConstantBusWithImplicit		registers(BusRegistersButExec, inputs + implicit) + registers(OnlyExec, inputs) + literal_values(inputs) <= (2 if GFX10 else 1)
 LdsDirectFirst		src1 not in OnlyLdsDirect and src2 not in OnlyLdsDirect
 NoLdsDirect		src0 not in OnlyLdsDirect
 WideDpp		dpp_ctrl >> 4 == 0x15
@@ -5313,11 +5313,12 @@ Passes	amdgpu/hazards/cdna.td:5	(2 if Gfx940Passes2 else 4 if Gfx940Passes4 else
 SmallDgemm	amdgpu/hazards/cdna.td:9	named(\x27V_MFMA_F64_4X4*\x27)
 UntilWritten	amdgpu/hazards/cdna.td:10	Passes + (2 if GFX940 and not XDL else 3)
 UntilUsable	amdgpu/hazards/cdna.td:11	(6 if SmallDgemm else 11) if DGEMM else UntilWritten
-PlainValu	amdgpu/hazards/cdna.td:13	VALU and not MFMA
-MovesData	amdgpu/hazards/cdna.td:14	VMEM or DS or EXP
+PlainValu	amdgpu/hazards/cdna.td:15	VALU and not MFMA
+MovesData	amdgpu/hazards/cdna.td:16	VMEM or DS or EXP
 AnySpace	amdgpu/hazards/counters.td:43	FLAT and not FlatGlobal and not FlatScratch
-InVmOrder	amdgpu/hazards/counters.td:44	VMEM and not (AnySpace and GFX9 and not GFX10)
-Filters	amdgpu/hazards/counters.td:45	Sampler or named(\x27IMAGE_MSAA_LOAD*\x27)
-HasResult	amdgpu/hazards/counters.td:46	not is_empty(outputs)
-InGds	amdgpu/hazards/counters.td:70	GDS or GWS or gds
+Filters	amdgpu/hazards/counters.td:44	Sampler or named(\x27IMAGE_MSAA_LOAD*\x27)
+MayBePointSample	amdgpu/hazards/counters.td:46	GFX11_5 and named(\x27IMAGE_SAMPLE\x27, \x27IMAGE_SAMPLE_L\x27, \x27IMAGE_SAMPLE_LZ\x27)
+HasResult	amdgpu/hazards/counters.td:47	not is_empty(outputs)
+InGds	amdgpu/hazards/counters.td:85	GDS or GWS or gds
+IsNegativeOffset	amdgpu/hazards/errata.td:23	offset < 0 or offset >= 0x80000000
 ''')

@@ -19,12 +19,12 @@ def keeps_AttributeInRange(cpu: Configuration, attr_: Any) -> Any:
 
 def keeps_ConstantBus(cpu: Configuration, inputs_: Any) -> Any:
     """operand.constant-bus, from amdgpu/valu.td:24."""
-    return c.registers(cpu['BusRegisters'], inputs_) + c.literals(inputs_) <= (2 if cpu.has('GFX10') else 1)
+    return c.registers(cpu['BusRegisters'], inputs_) + c.literal_values(inputs_) <= (2 if cpu.has('GFX10') else 1)
 
 
 def keeps_ConstantBusWithImplicit(cpu: Configuration, inputs_: Any, implicit_: Any) -> Any:
     """operand.constant-bus, from amdgpu/valu.td:28."""
-    return c.registers(cpu['BusRegistersButExec'], inputs_ + implicit_) + c.registers(cpu['OnlyExec'], inputs_) + c.literals(inputs_) <= (2 if cpu.has('GFX10') else 1)
+    return c.registers(cpu['BusRegistersButExec'], inputs_ + implicit_) + c.registers(cpu['OnlyExec'], inputs_) + c.literal_values(inputs_) <= (2 if cpu.has('GFX10') else 1)
 
 
 def keeps_Constraints_u2e_1(cpu: Configuration, src2X_: Any, src2Y_: Any) -> Any:
@@ -104,7 +104,7 @@ def keeps_MultisampledImage(cpu: Configuration, dim_: Any) -> Any:
 
 def keeps_NarrowConstantBus(cpu: Configuration, inputs_: Any) -> Any:
     """operand.constant-bus, from amdgpu/valu.td:27."""
-    return c.registers(cpu['BusRegisters'], inputs_) + c.literals(inputs_) <= 1
+    return c.registers(cpu['BusRegisters'], inputs_) + c.literal_values(inputs_) <= 1
 
 
 def keeps_NoAttributeOpSel(cpu: Configuration, op_sel_: Any) -> Any:
@@ -324,8 +324,8 @@ CONSTRAINTS: dict[str, Any] = {
 QUESTIONS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "AtomicImageMask": (("number",), ()),
     "AttributeInRange": (("number",), ()),
-    "ConstantBus": (("registers", "literals"), ("BusRegisters",)),
-    "ConstantBusWithImplicit": (("registers", "literals"), ("BusRegistersButExec", "OnlyExec")),
+    "ConstantBus": (("registers", "literal_values"), ("BusRegisters",)),
+    "ConstantBusWithImplicit": (("registers", "literal_values"), ("BusRegistersButExec", "OnlyExec")),
     "Constraints.1": (("index",), ("VGPR_32",)),
     "Constraints.2": (("index",), ("VGPR_32",)),
     "Constraints.3": (("index",), ("VGPR_32",)),
@@ -341,7 +341,7 @@ QUESTIONS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "HalvesInPlace": (("number",), ()),
     "LdsDirectFirst": ((), ("OnlyLdsDirect",)),
     "MultisampledImage": (("number",), ()),
-    "NarrowConstantBus": (("registers", "literals"), ("BusRegisters",)),
+    "NarrowConstantBus": (("registers", "literal_values"), ("BusRegisters",)),
     "NoAttributeOpSel": (("number",), ()),
     "NoLdsDirect": ((), ("OnlyLdsDirect",)),
     "NoResultHalf": (("number",), ()),

@@ -163,6 +163,7 @@ class ConstantTable:
         if pattern in self._by_pattern and not forced:
             return self._by_pattern[pattern]
 
+        wanted = pattern
         if isinstance(number, float):
             if not rules.float_literals:
                 raise Mismatch(
@@ -176,7 +177,12 @@ class ConstantTable:
             pattern %= 1 << rules.bits - spare
         if spare and not forced and (same := self._inline_twin(pattern, spare)) is not None:
             return same
-        return self._as_literal(pattern, str(number))
+        value = self._as_literal(pattern, str(number))
+        # An integer for a float's high half, or a word for a signed operand, is meant as its bits.
+        is_bits = isinstance(number, int) and (rules.widen == "high" or number >= 0)
+        if spare and not is_bits and value.number != self._typed(wanted):
+            return value._replace(lost=str(number))
+        return value
 
     def decode_literal(self, data: bytes) -> Value:
         return self._as_literal(int.from_bytes(data, self._byte_order), "")
@@ -197,7 +203,9 @@ class ConstantTable:
             text = f"{self.literal.function}({text})"
         widened = {"high": word << spare, "sign": signed(word, bits)}.get(rules.widen, word)
         data = word.to_bytes(self.literal.bytes, self._byte_order)
-        return Value(text, self.literal.code, self._typed(widened), literal=data)
+        return Value(
+            text, self.literal.code, self._typed(widened), literal=data, is_widened=spare > 0
+        )
 
     def _typed(self, number: int) -> int:
         bits, elements = self._type.bits, self._type.elements

@@ -65,6 +65,11 @@ class OperandKind(Resolved):
         return 0
 
     @cached_property
+    def unwritable_bits(self) -> int:
+        """Those of the free bits that no text sets."""
+        return 0
+
+    @cached_property
     def varying_bits(self) -> int:
         """The bits of the code that a format must store."""
         varying = 0

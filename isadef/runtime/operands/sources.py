@@ -128,8 +128,12 @@ class RegisterOperand(OperandKind):
         return self._wrapper_bits | self.shared_bits
 
     @cached_property
+    def unwritable_bits(self) -> int:
+        return sum(1 << each.bit for each in self.decoded_wrappers)
+
+    @cached_property
     def varying_bits(self) -> int:
-        return super().varying_bits | sum(1 << each.bit for each in self.wrappers)
+        return super().varying_bits | self._wrapper_bits & ~self.unwritable_bits
 
     @cached_property
     def sample_code(self) -> int:
@@ -220,7 +224,7 @@ class RegisterOperand(OperandKind):
         for wrapper in reversed(wrappers):
             text, code, is_number = wrapper.wrap(text, is_number), code | 1 << wrapper.bit, False
         names = tuple(each.function for each in wrappers)
-        return Value(text, code, *value[2:5], names, *value[6:])
+        return value._replace(text=text, code=code, wrappers=names)
 
 
 def _code(span: Span, number: int) -> int:

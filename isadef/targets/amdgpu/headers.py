@@ -43,15 +43,17 @@ def kernel_headers(cpu: Processor, object_file: ObjectFile) -> list[KernelHeader
 
 
 def with_wave_size(cpu: Processor, lanes: int) -> Processor:
+    return cpu if cpu.conventions.lanes == lanes else with_switches(cpu, f"+wavefrontsize{lanes}")
+
+
+def with_switches(cpu: Processor, switches: str) -> Processor:
     """The same processor with its other features as they are."""
-    if cpu.conventions.lanes == lanes:
-        return cpu
-    switches = [
+    kept = [
         ("+" if feature in cpu.features else "-") + flag
         for flag, (feature, meaning) in cpu.isa.flags.items()
         if meaning
     ]
-    return cpu.isa.processor(cpu.name, ",".join([*switches, f"+wavefrontsize{lanes}"]))
+    return cpu.isa.processor(cpu.name, ",".join([*kept, switches]))
 
 
 def _as_descriptor(header: bytes) -> bytes:

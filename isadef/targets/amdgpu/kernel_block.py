@@ -28,6 +28,7 @@ _INPUTS = {
     "reserve_xnack_mask": ("GFX8", 1),
 }
 _SETTINGS = {x.name: (x.when, x.width) for x in descriptor.FIELDS if not x.derived} | _INPUTS
+_MOST_PRELOADED = 16
 _REQUIRED = ("next_free_vgpr", "next_free_sgpr", "accum_offset")
 
 
@@ -118,6 +119,7 @@ class KernelBlock:
         cure = f"+wavefrontsize{64 if wave32 else 32}"
         self._require(matches, "wavefront_size32", f"needs the features to say {cure}")
         values.setdefault("workgroup_processor_mode", int(not cpu.has("CuMode")))
+        values.setdefault("tg_split", int(cpu.has("TgSplit")))
         self._count_vgprs(bool(wave32))
 
         enabled = descriptor.enabled_user_sgprs(values)
@@ -125,6 +127,8 @@ class KernelBlock:
         self._require(count >= enabled, "user_sgpr_count", f"is less than the {enabled} enabled")
         self._require(count < 32, "user_sgpr_count", f"would be {count}, and can be at most 31")
         preloaded = values.get("user_sgpr_kernarg_preload_length", 0)
+        fits = preloaded <= _MOST_PRELOADED
+        self._require(fits, "user_sgpr_kernarg_preload_length", f"can be at most {_MOST_PRELOADED}")
         end = 4 * (preloaded + values.get("user_sgpr_kernarg_preload_offset", 0))
         fits = not preloaded or end <= (values.get("kernarg_size") or end)
         self._require(fits, "user_sgpr_kernarg_preload_length", "reaches past the arguments")

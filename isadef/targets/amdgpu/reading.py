@@ -9,7 +9,7 @@ from isadef.asm.objects import Identity, ObjectFile, Relocation, Symbol
 from isadef.runtime.diagnostics import TargetError
 from isadef.runtime.isa import Isa, Processor
 from isadef.targets.amdgpu.bundles import embedded, is_bundle, unbundle
-from isadef.targets.amdgpu.headers import V2_SIZE, kernel_headers, with_wave_size
+from isadef.targets.amdgpu.headers import V2_SIZE, kernel_headers, with_switches, with_wave_size
 from isadef.targets.amdgpu.relocations import (
     ABS32,
     ABS32_HI,
@@ -38,6 +38,8 @@ def processor_of(isa: Isa, object_file: ObjectFile) -> tuple[str, str]:
         switches.append("+wavefrontsize64")
     if headers and not any(fields["workgroup_processor_mode"] for fields in headers):
         switches.append("+cumode")
+    if headers and all(fields["tg_split"] for fields in headers):
+        switches.append("+tgsplit")
     switchable = isa.processors[name].switchable
     return name, ",".join(x for x in switches if isa.flags[x[1:]][0] in switchable)
 
@@ -47,11 +49,12 @@ def entries(cpu: Processor, object_file: ObjectFile) -> dict[Symbol, tuple[int, 
     named = {symbol.name: symbol for symbol in object_file.symbols}
     headers = kernel_headers(cpu, object_file)
     is_mixed = len({header.wave_size for header in headers}) > 1
-    return {
-        named[x.name]: (V2_SIZE * x.is_v2, with_wave_size(cpu, x.wave_size) if is_mixed else cpu)
-        for x in headers
-        if x.name in named
-    }
+    found = {}
+    for header in (each for each in headers if each.name in named):
+        own = with_wave_size(cpu, header.wave_size) if is_mixed else cpu
+        own = with_switches(own, "+tgsplit") if header.fields["tg_split"] else own
+        found[named[header.name]] = V2_SIZE * header.is_v2, own
+    return found
 
 
 def loader_value(relocation: Relocation, symbol_address: int, base: int) -> bytes | None:

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 
-from isadef.analysis.masks import RegisterMasks
-from isadef.analysis.structure import Excess, Launch
+from isadef.analysis.structure import Launch
 from isadef.analysis.summaries import Summary
 from isadef.asm.objects import ObjectFile
 from isadef.runtime.constraints import same
 from isadef.runtime.isa import Processor
-from isadef.targets.amdgpu.descriptor import SGPR_GRANULE, vgpr_granule
-from isadef.targets.amdgpu.headers import kernel_headers, with_wave_size
+from isadef.targets.amdgpu.headers import kernel_headers, with_switches
+from isadef.targets.amdgpu.jump_tables import JumpTables
+from isadef.targets.amdgpu.launch_rules import LaunchRules
 from isadef.targets.amdgpu.reading import processor_of
 
-_ACCUM_GRANULE = 4
+__all__ = ["JumpTables", "computed_jump", "launches", "processor_for"]
+
 _LOOK_BACK = 64
 
 
@@ -24,15 +25,17 @@ def processor_for(cpu: Processor, object_file: ObjectFile) -> Processor:
         return cpu
     if "-xnack" not in processor_of(cpu.isa, object_file)[1]:
         return cpu
-    return with_wave_size(cpu.isa.processor(cpu.name, "-xnack"), cpu.conventions.lanes)
+    return with_switches(cpu, "-xnack")
 
 
 def launches(cpu: Processor, object_file: ObjectFile) -> dict[str, Launch]:
     """By the name of each kernel's symbol."""
-    return {
-        x.name: Launch(x.name, list(_lacks(cpu, x.fields, x.wave_size)), cpu["RunsOffTheEnd"])
-        for x in kernel_headers(cpu, object_file)
-    }
+    addresses = {symbol.name: symbol.address for symbol in object_file.symbols}
+    found = {}
+    for header in kernel_headers(cpu, object_file):
+        rules = LaunchRules(cpu, header, addresses.get(header.name, 0))
+        found[header.name] = Launch(header.name, rules.breaches, cpu["RunsOffTheEnd"])
+    return found
 
 
 def computed_jump(steps: Sequence[Summary], at: int) -> tuple[int, int] | None:
@@ -61,22 +64,3 @@ def computed_jump(steps: Sequence[Summary], at: int) -> tuple[int, int] | None:
         return None
     high, low = (x.operand("src1").number % 2**32 for x in halves)
     return writers[2] + 1, ((high << 32 | low) + 2**63) % 2**64 - 2**63
-
-
-def _lacks(cpu: Processor, fields: Mapping[str, int], wave_size: int) -> Iterator[Excess]:
-    vgprs = (fields["vgpr_blocks"] + 1) * vgpr_granule(cpu, wave_size == 32)
-    # Shared VGPRs are addressed after a wave's own.
-    vgprs += 8 * fields.get("shared_vgpr_count", 0)
-    given = {"VGPR": (vgprs, ".amdhsa_next_free_vgpr")}
-    if cpu.has("GFX90A"):
-        split = min((fields.get("accum_blocks", 0) + 1) * _ACCUM_GRANULE, vgprs)
-        given["VGPR"] = split, ".amdhsa_accum_offset and .amdhsa_next_free_vgpr"
-        given["AGPR"] = vgprs - split, ".amdhsa_next_free_vgpr"
-    if not cpu.has("GFX10"):
-        given["SGPR"] = (fields["sgpr_blocks"] + 1) * SGPR_GRANULE, ".amdhsa_next_free_sgpr"
-    for name, (count, directive) in given.items():
-        family = cpu[name]
-        if count < family.count:
-            beyond = cpu.service(RegisterMasks).of(family.at(count, family.count - count))
-            words = {"given": f"{count} {name}s", "directive": directive}
-            yield Excess(cpu["BeyondAllocation"], beyond, words)

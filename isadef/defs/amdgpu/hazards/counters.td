@@ -9,6 +9,8 @@ class WaitCounter<string name, int largest, list<Measure> also, list<string> exa
               !listconcat([WaitsIn<name>, WaitsAlone<"S_WAITCNT_" # !toupper(name)>, WaitsForAll],
                           also),
               "s_waitcnt", name # "({count})"> {
+  let Basis = [CounterRules, InWaitPass];
+  let Stalls = true;
   let Cure = "put s_waitcnt between them";
   let Example = Lines<example>.Text;
 }
@@ -26,23 +28,22 @@ def LgkmCnt : WaitCounter<"lgkmcnt", 15, [], ["s_load_dword s2, s[0:1], 0", "s_m
 }
 def ExpCnt : WaitCounter<"expcnt", 7, [Measure<"VINTERP", "waitexp">],
     ["exp mrt0 v0, v1, v2, v3", "v_mov_b32 v0, 0"]> {
-  let Stalls = true;
   let Reason = "exports, GDS accesses and gfx6's stores read their data long after they issue, "
                "and parameter loads write theirs";
 }
 def VsCnt : Counter<"wait.vscnt", 63, [WaitsAlone<"S_WAITCNT_VSCNT">, WaitsForAll],
                     "s_waitcnt_vscnt", "null, {count}"> {
+  let Basis = [CounterRules, InWaitPass];
   let When = GFX10;
   let Reason = "it counts stores, which hold no register, so only an unneeded wait is reported";
 }
 
 //===-- Vector memory --===//
 
-// Before gfx10, a flat access that turns out to be for LDS overtakes the others. gfx7 and gfx8 have
-// no other way to global memory, so there it is taken to go to global memory.
 def AnySpace  : Term<"FLAT and not FlatGlobal and not FlatScratch">;
-def InVmOrder : Term<"VMEM and not (AnySpace and GFX9 and not GFX10)">;
 def Filters   : Term<"Sampler or named('IMAGE_MSAA_LOAD*')">;
+// gfx11.5 may run these as plain loads, depending on the sampler.
+def MayBePointSample : Term<"GFX11_5 and named('IMAGE_SAMPLE', 'IMAGE_SAMPLE_L', 'IMAGE_SAMPLE_LZ')">;
 def HasResult : Term<"not is_empty(outputs)">;
 
 // Loads of one kind write their results in order. One of half a register keeps the other half.
@@ -52,18 +53,32 @@ class LoadQueue<Counter counter, code members, string kind> : Queue<counter, mem
 }
 
 let Order = "memory" in {
-  def VectorLoads  : LoadQueue<VmCnt, "InVmOrder and HasResult and not (Filters or BVH)", "plain">;
-  def SamplerLoads : LoadQueue<VmCnt, "Filters", "filtered">;
+  def VectorLoads  : LoadQueue<VmCnt, "VMEM and HasResult and not (Filters or BVH)", "plain">;
+  def SamplerLoads : LoadQueue<VmCnt, "Filters and not MayBePointSample", "filtered">;
+  def PointSamples : Queue<VmCnt, "MayBePointSample">;
   def RayQueries   : LoadQueue<VmCnt, "BVH", "ray">;
   def LoadsToLds   : Queue<VmCnt, "LdsDma">;
   let When = Before<GFX10> in
-    def VectorStores : Queue<VmCnt, "InVmOrder and MayStore and not LdsDma and not HasResult">;
+    def VectorStores : Queue<VmCnt, "VMEM and MayStore and not LdsDma and not HasResult">;
 }
 let When = GFX10 in
   def CountedStores : Queue<VsCnt, "VMEM and not LdsDma and not HasResult">;
 def CacheControls : Queue<VmCnt, "VMEM and not MayLoad and not MayStore and not HasResult">;
-let When = Between<GFX9, GFX10> in
+let When = GFX11 in
+  def ScratchStores : Queue<VsCnt, "FlatScratch and MayStore">;
+
+// The queues above take a flat access to go to global memory, as it must with tgsplit and nearly must
+// before gfx9. One that goes to LDS is counted by lgkmcnt, and before gfx10 overtakes the others.
+defvar FlatMayBeLds = AllOf<[GFX9, Not<TgSplit>]>;
+defvar IfFlatIsLds = "this is needed only if a flat address may be in LDS";
+
+let When = AllOf<[FlatMayBeLds, Before<GFX10>]>, Doubt = IfFlatIsLds in {
   def FlatAsMemory : LoadQueue<VmCnt, "AnySpace", "plain">;
+  def LoadsAmongFlats : LoadQueue<VmCnt, "VMEM and not AnySpace and (MayLoad or MayStore)", "plain"> {
+    let Order = "segment";
+    let OnlyWith = Event<"AnySpace">;
+  }
+}
 
 //===-- LDS, GDS, scalar memory and messages --===//
 
@@ -74,14 +89,17 @@ let Order = "lds" in {
   def LdsStores : Queue<LgkmCnt, "DS and not InGds and not HasResult">;
 }
 def FlatAsLds : Queue<LgkmCnt, "AnySpace"> {
-  let When = GFX9;
+  let When = FlatMayBeLds;
+  let Doubt = IfFlatIsLds;
   let Except = (on GFX10, "lds":$Order);
 }
 def GdsAccesses : Queue<LgkmCnt, "DS and InGds"> { let Order = "gds"; }
 def ScalarAccesses : Queue<LgkmCnt, "SMEM or named('S_SENDMSG*')">;
+let When = GFX10_1 in
+  def ScalarStores : Queue<LgkmCnt, "SMEM and MayStore and not HasResult">;
 // It is counted here too, which makes a wait after it needed, but holds no register.
 def EarlyFlatAsLds : Queue<LgkmCnt, "AnySpace"> {
-  let When = Before<GFX9>;
+  let When = Not<FlatMayBeLds>;
   let Sources = Event<"False">;
 }
 
@@ -114,13 +132,16 @@ def ParameterLoads : Queue<ExpCnt, "LDSDIR"> {
 defvar IsReturn = "named('S_SETPC_B64') and src0 in SGPR_64 and index(src0) == 30";
 
 def LoadsAtReturn : Drain<"wait.return", "{last} returns while {first} may be in flight", IsReturn,
-    [VectorLoads, SamplerLoads, RayQueries, FlatAsMemory, FlatAsLds, LdsLoads, ScalarAccesses]> {
+    [VectorLoads, SamplerLoads, PointSamples, RayQueries, FlatAsMemory, FlatAsLds, LdsLoads,
+     ScalarAccesses]> {
+  let Basis = [InWaitPass];
   let Severity = "warning";
   let Reason = "a caller takes all registers to be ready when a function returns";
   let Example = Lines<["ds_read_b32 v0, v1", "s_setpc_b64 s[30:31]"]>.Text;
 }
 def LdsInFlight : Drain<"wait.lds-load", "{last} may read what {first} has yet to write",
                         "DS and MayLoad and not InGds", [LoadsToLds]> {
+  let Basis = [CounterRules, InWaitPass];
   let Severity = "note";
   let Reason = "addresses are not compared, and reading one buffer while another fills is fine";
   let Cure = "wait for the load if the two may overlap";
@@ -128,8 +149,25 @@ def LdsInFlight : Drain<"wait.lds-load", "{last} may read what {first} has yet t
 }
 def StoresAtBarrier : Drain<"wait.barrier", "{last} is reached while {first} may be in flight",
                             "named('S_BARRIER')", [LdsStores]> {
+  let Basis = [InWaitPass];
   let When = Not<AnyOf<[GFX90A, GFX10]>>;
   let Severity = "warning";
   let Reason = "a barrier does not wait for memory, so other waves may read what was there before";
   let Example = Lines<["ds_write_b32 v0, v1", "s_barrier"]>.Text;
+}
+def ScratchAtDealloc : Drain<"wait.dealloc", "{last} frees the VGPRs while {first} may be in flight",
+                             "named('S_SENDMSG') and simm16 == 3", [ScratchStores]> {
+  let Basis = [InWaitPass];
+  let When = GFX11;
+  let Reason = "the message gives up the wave's private memory too, which another wave may then get";
+  let Example = Lines<["scratch_store_b32 off, v1, s2", "s_nop 0",
+                       "s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)"]>.Text;
+}
+def MemoryAtGsDone : Drain<"wait.gs-done", "{last} ends the geometry while {first} may be in flight",
+                           "named('S_SENDMSG*') and simm16 & 15 == 3", [VectorStores]> {
+  let Basis = [InWaitPass];
+  let When = Before<GFX10>;
+  let Reason = "the next stage may read the vertices as soon as it has the message";
+  let Example = Lines<["buffer_store_dword v0, off, s[0:3], 0",
+                       "s_sendmsg sendmsg(MSG_GS_DONE, GS_OP_NOP)"]>.Text;
 }

@@ -2,6 +2,8 @@
 
 def AnyScalar : RegisterClass<[u32], (add SReg_32, SReg_64)>;
 def WholeVCC  : RegisterClass<[u64], (add VCC)>;
+def OnlyVccz  : RegisterClass<[u32], (add SRC_VCCZ)>;
+def OnlyExecz : RegisterClass<[u32], (add SRC_EXECZ)>;
 def OnlyNull  : RegisterClass<[u32], (add SGPR_NULL)>;
 
 // The registers that an instruction names, without the implicit ones.

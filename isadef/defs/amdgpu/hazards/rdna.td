@@ -20,6 +20,7 @@ def CmpxToPermlane : Workaround<"cmpx-permlane", "{last} may not see what {first
     [Event<"named('V_CMPX_*')">, Event<"named('V_PERMLANE*')">],
     [Expiry<Event<"(VALU or LdsDma) and not named('V_NOP*')">>], "v_mov_b32 {src0}, {src0}",
     ["v_cmpx_eq_u32 0, v0", "v_permlane16_b32 v1, v2, s0, s1"]> {
+  let Basis = [InHazardPass<"fixVcmpxPermlaneHazards">];
   let When = AnyOf<[GFX10_1, GFX11]>;
   let Reason = "a lane permutation that is the next vector instruction reads EXEC too early";
   let Cure = "put a vector instruction other than v_nop between them";
@@ -30,6 +31,7 @@ def CmpxToPermlane : Workaround<"cmpx-permlane", "{last} may not see what {first
 def AtomicToDenormMode : Spacing<"atomic-denorm-mode", "{last} comes too soon after {first}",
     [Event<"VMEM and named('*_ATOMIC_F*')">, Event<"named('S_DENORM_MODE')">], 3,
     ["global_atomic_fmax v[0:1], v2, off", "s_denorm_mode 0"]> {
+  let Basis = [InHazardPass<"checkFPAtomicToDenormModeHazard">];
   let When = Between<GFX10, GFX11>;
   let Expiries = [Expiry<AnyValu>,
                   Expiry<Event<"named('S_WAITCNT', 'S_WAITCNT_*CNT', 'S_WAIT_IDLE')">>];
@@ -45,13 +47,18 @@ class AcrossBranch<code one, code other, list<string> example> : Workaround<"lds
     "{last} may overtake {first}, since a branch lies between them",
     [Event<one>, Event<"Branch and not Calls">, Event<other>],
     [Expiry<Event<"DS or VMEM">>, Expiry<StoresDone>], "s_waitcnt_vscnt null, 0x0", example> {
+  let Basis = [InHazardPass<"fixLdsBranchVmemWARHazard">];
   let Reason = "across a branch, the order of an LDS and a vector memory access is not kept";
 }
+
+def ScatteredImage : Event<"MIMG and registers(VGPR_32, [vaddr]) > 1">;
+defvar ScatteredSample = "image_sample v0, [v4, v6], s[0:7], s[8:11] dmask:1 dim:SQ_RSRC_IMG_2D";
 
 let When = GFX10_1 in {
   def MemoryToScalarWrite : Workaround<"vmem-sgpr-overwritten", OverwritesTooSoon,
       [Reads<"VMEM or DS", [AnyScalar]>, Outputs<"SALU or SMEM">], MemorySourcesRead, AwaitSources,
       ["global_load_dword v0, v1, s[0:1]", "s_mov_b32 s0, 0"]> {
+    let Basis = [InHazardPass<"fixVMEMtoScalarWriteHazards">];
     let Reason = "vector memory reads scalar registers late, and the scalar unit does not wait";
   }
 
@@ -61,6 +68,7 @@ let When = GFX10_1 in {
        Expiry<WaitsOut<"lgkmcnt">>,
        Expiry<Event<"named('S_WAITCNT_LGKMCNT') and sdst in OnlyNull and simm16 == 0">>],
       "s_mov_b32 null, 0", ["s_load_dword s2, s[0:1], 0", "v_readfirstlane_b32 s0, v0"]> {
+    let Basis = [InHazardPass<"fixSMEMtoVectorWriteHazards">];
     let Reason = "scalar memory reads its address late, and the vector unit does not wait";
   }
 
@@ -70,6 +78,7 @@ let When = GFX10_1 in {
        Expiry<Event<[{ VALU and not named('V_READ*LANE_B32')
                        and registers(AnyScalar, outputs + defs) }]>>],
       AwaitSalu, ["s_mov_b32 s0, exec_lo", "v_cmpx_eq_u32 0, v0"]> {
+    let Basis = [InHazardPass<"fixVcmpxExecWARHazard">];
     let Reason = "the vector unit may write EXEC before another unit has read it";
   }
 
@@ -84,8 +93,20 @@ let When = GFX10_1 in {
       ["image_sample_d v[0:3], [v4, v6, v8, v10, v12, v14], s[0:7], s[8:11] dmask:0xf "
        "dim:SQ_RSRC_IMG_2D",
        "buffer_load_dword v20, off, s[0:3], 0 offset:4"]> {
+    let Basis = [InHazardPass<"checkNSAtoVMEMHazard">];
     let Reason = "a buffer access with bit 1 or 2 of its offset set goes wrong straight after an "
                  "image instruction of four words or more";
+  }
+
+  // s_clause n makes a clause of the next n + 1 instructions.
+  def NsaInClause : Hazard<"hazard.nsa-clause", "{last} has scattered addresses, and is in a clause",
+      [Event<"named('S_CLAUSE')">, ScatteredImage], 64> {
+    let Basis = [InLLVM<"FeatureNSAClauseBug">];
+    let Needs = "(first.simm16 & 63) + 1";
+    let Counts = Event<"True">;
+    let Reason = "an image instruction in the NSA encoding gives unpredictable results in a clause";
+    let Cure = "remove s_clause, or put the addresses in consecutive registers";
+    let Example = Lines<["s_clause 1", ScatteredSample, ScatteredSample]>.Text;
   }
 }
 
@@ -96,6 +117,7 @@ def AnyTrans : Event<"Trans">;
 def TransUse : Workaround<"trans-use", ReadsTooSoon, [Outputs<"Trans", [VGPR_32]>, Inputs<"VALU">],
     !listconcat(ValuResultsWritten, [Expiry<AnyValu, 6>, Expiry<AnyTrans, 2>]), AwaitValu,
     ["v_rcp_f32 v0, v1", "v_add_f32 v2, v0, v0"]> {
+  let Basis = [InHazardPass<"fixVALUTransUseHazard">];
   let When = TransUseHazard;
   let Reason = "a transcendental result is not waited for until six vector instructions, or two "
                "transcendental ones, have followed it";
@@ -105,6 +127,7 @@ def WmmaResult : Workaround<"wmma-factor", ReadsTooSoon,
     [Outputs<"WMMA">, Event<"WMMA", ["src0", "src1"]>], [Expiry<AnyValu>], "v_nop",
     ["v_wmma_f32_16x16x16_f16 v[0:7], v[8:15], v[16:23], v[0:7]",
      "v_wmma_f32_16x16x16_f16 v[24:31], v[0:7], v[16:23], v[24:31]"]> {
+  let Basis = [InHazardPass<"fixWMMAHazards">];
   let When = GFX11;
   let Reason = "a matrix result is forwarded to the next one's addend, but not to its factors";
 }
@@ -115,6 +138,7 @@ def WmmaResult : Workaround<"wmma-factor", ReadsTooSoon,
 class ValuToLdsDirect<list<Event> before, list<string> example> : Hazard<"hazard.valu-lds-direct",
     "{last} overwrites {register} while {first} may still be using it",
     !listconcat(before, [Outputs<"LDSDIR">]<Event>), 15> {
+  let Basis = [InHazardPass<"fixLdsDirectVALUHazard">];
   let Counts = AnyValu;
   let Expiries = ValuResultsWritten;
   let Sets = "waitvdst";
@@ -140,6 +164,7 @@ let When = GFX11 in {
       [Touches<"VMEM or DS", [VGPR_32]>, Outputs<"LDSDIR">],
       !listconcat(MemorySourcesRead, [Expiry<Event<"EXP">>]), AwaitSources,
       ["ds_store_b32 v1, v0", "lds_param_load v0, attr0.x"]> {
+    let Basis = [InHazardPass<"fixLdsDirectVMEMHazard">];
     let Reason = "a parameter load does not wait for memory instructions to read their registers";
   }
 }
@@ -160,6 +185,7 @@ class MaskOverwritten<code unit, RegisterClass written, string counter, list<str
                  [Expiry<Writes<"True", [MaskRegisters]>, 1, 1, 1>,
                   Expiry<DependsOut<counter>, 1, 2>],
                  "s_waitcnt_depctr depctr_" # counter # "(0)", example> {
+  let Basis = [InHazardPass<"fixVALUMaskWriteHazard">];
   let Eager = true;
   let Reason = "once a wave64 has read a register as a lane mask, the hardware may not make a "
                "later reader wait for its next value";
@@ -184,6 +210,7 @@ let When = AllOf<[GFX11, Not<Wave32>]> in {
       [Outputs<"VALU", [VGPR_32]>, SaluWritesExec, SecondResult, Inputs<"VALU">],
       !listconcat(ValuResultsWritten, [Expiry<AnyValu, 3, 1, 2>, Expiry<AnyValu, 5, 3>]), AwaitValu,
       ["v_mov_b32 v0, 0", "s_mov_b64 exec, -1", "v_mov_b32 v1, 0", "v_add_f32 v2, v0, v1"]> {
+    let Basis = [InHazardPass<"fixVALUPartialForwardingHazard">];
     let Nearest = true;
     let Reason = "two results that were written under different masks cannot both be forwarded";
   }
@@ -194,6 +221,7 @@ let When = AllOf<[GFX11, Not<Wave32>]> in {
 def StoreToDealloc : Spacing<"store-dealloc", "{last} frees the VGPRs too soon after {first}",
     [Event<"VMEM and MayStore">, Event<"named('S_SENDMSG') and simm16 == 3">], 1,
     ["global_store_b32 v[0:1], v2, off", "s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)"]> {
+  let Basis = [InWaitPass];
   let When = GFX11;
   let Severity = "warning";
   let Reason = "the message needs a wait state before it";
@@ -204,6 +232,7 @@ def ExportPriority : Workaround<"export-priority",
     [Event<"EXP">, Event<"not (EXP or named('S_SETPRIO') and simm16 == 0)">],
     [Expiry<Event<"True">>], "",
     ["exp mrt0 v0, v1, v2, v3 done", "s_endpgm"]> {
+  let Basis = [InHazardPass<"fixRequiredExportPriority">];
   let When = RequiredExportPriority;
   let Eager = true;
   let Insert = ["s_setprio 0", "s_waitcnt_expcnt null, 0x0", "s_nop 0", "s_nop 0", "s_setprio 2"];

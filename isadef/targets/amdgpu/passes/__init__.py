@@ -11,8 +11,8 @@ from isadef.targets.amdgpu.passes.legalize import legalize
 from isadef.targets.amdgpu.passes.scalar_copies import fix_scalar_copies
 from isadef.targets.amdgpu.passes.shrink import shrink
 
-# llc mends these when it inserts waits.
-_WITH_WAITS = ("UnwrittenScalarStore", "StoreToDealloc")
+# llc mends these when it inserts waits, or avoids them as it forms clauses.
+_OTHER_PASSES = ("UnwrittenScalarStore", "StoreToDealloc", "NsaInClause")
 
 PASSES = {
     "instruction-select": partial(select, table="Selection", legalize=legalize),
@@ -22,5 +22,7 @@ PASSES = {
     "si-shrink-instructions": shrink,
     "machine-scheduler": schedule,
     # The register that is swapped in may be the result of a load that is still in flight.
-    "post-RA-hazard-rec": partial(mend_hazards, before_swaps=("s_waitcnt 0",), skipped=_WITH_WAITS),
+    "post-RA-hazard-rec": partial(
+        mend_hazards, before_swaps=("s_waitcnt 0",), skipped=_OTHER_PASSES
+    ),
 }

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from isadef.manual.pages import Code, Page, facts, page, section
-
 
 class BuiltInRule(NamedTuple):
     message: str
@@ -145,9 +143,3 @@ BUILT_IN = {
         "change the instruction that the error names, or leave the pass out",
     ),
 }
-
-
-def built_in_page(name: str) -> Page:
-    message, reason, cure, example = BUILT_IN[name]
-    about = facts(("Finds", message), ("Why", reason), ("Cure", cure))
-    return page(name, "rule", section("", about), section("Example", Code(example)))
