@@ -58,7 +58,7 @@ class Begun(NamedTuple):
     """For each limit."""
     first: Summary | None
     stalled: int = 0
-    """The slots that slow instructions have taken beyond their one."""
+    """The slots that slow or stalled instructions have taken beyond their one."""
 
 
 class Completed(NamedTuple):
@@ -295,4 +295,6 @@ def _aged(begun: Begun, step: Summary, seen: int) -> Begun | None:
         return None
     if hazard.slow and (slots := step.measure(hazard.slow)):
         stalled = min(stalled + slots - 1, hazard.distance)
+    if hazard.interlock and step.match(hazard.interlock) & held[0]:
+        stalled = hazard.distance
     return Begun(pattern, seen, held, elapsed, first, stalled)

@@ -64,6 +64,7 @@ class Hazard(FlowRule):
     doubted_operands: tuple[str, ...]
     doubt: str
     slow: Measure | None
+    interlock: Event | None
     insert: tuple[str, ...]
     sets: str
     sets_zero: bool

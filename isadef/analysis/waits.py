@@ -147,7 +147,7 @@ class WaitEngine:
                 count = age
                 excused.add(operation)
             needs = "it may need" if finding.severity == "note" or finding.doubt else "it needs"
-            finding = finding._replace(missing=f"{needs} {filled(counter.text, {'count': count})}")
+            finding = finding._replace(missing=f"{needs} {_wait_text(counter, count)}")
             known = findings.setdefault((rule, counter), finding)
             if known.doubt and not finding.doubt:
                 findings[rule, counter] = finding
@@ -156,6 +156,12 @@ class WaitEngine:
             is_note = finding.severity == "note"
             found.append(finding if is_note else finding._replace(edit=Edit(at, lines)))
         return _after_wait({x: fact for x, fact in state.items() if x not in excused}, made)
+
+
+def _wait_text(counter: Counter, count: int) -> str:
+    """The operand alone if it names the counter, or else the whole instruction."""
+    text = filled(counter.text, {"count": count})
+    return text if counter.id.rpartition(".")[2] in text else f"{counter.mnemonic} {text}"
 
 
 def _busy(state: State) -> int:

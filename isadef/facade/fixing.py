@@ -104,9 +104,8 @@ class _Files:
         if location.file != self.main and not self._in_includes:
             raise _UnfitError("it is in an included file, which only `isadef verify --fix` edits")
         line = self._lines(self._identity(location.file))[location.line - 1]
-        if line[location.column - 1 :].startswith(_statement(location)) and (
-            len(line) == len(location.text)
-        ):
+        has_no_parameter = "\\" not in line or len(line) == len(location.text)
+        if has_no_parameter and line[location.column - 1 :].startswith(_statement(location)):
             return location
         start, end = _LABELS.match(line).end(), len(self._comments.strip(line).rstrip())  # type: ignore[union-attr]
         if "\\" not in line or "/*" in line or (self._comments.separates and ";" in line):

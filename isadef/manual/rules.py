@@ -100,7 +100,7 @@ def _severity(rule: Rule) -> str:
         parts.append("checked only with --strict")
     if isinstance(rule, Hazard) and rule.doubted:
         parts.append(f"a warning where {rule.doubt or 'only a compiler asks for it'}")
-    if isinstance(rule, Hazard) and rule.slow:
+    if isinstance(rule, Hazard) and (rule.slow or rule.interlock):
         parts.append("a warning where slow instructions between them take long enough")
     return "; ".join(parts)
 
@@ -146,6 +146,7 @@ def _conditions(cpu: Processor, rule: Rule) -> Iterator[Section]:
             _event("ended by" + f" {x.count} of" * (x.count > 1), x.by) for x in rule.expiries
         ]
         steps += [_event(f"slow: {rule.slow.amount}", rule.slow)] if rule.slow else []
+        steps += [_event("stalled", rule.interlock)] if rule.interlock else []
         through = f", through {joined(rule.doubted_operands)}" if rule.doubted_operands else ""
         pair = facts(
             ("Only if", _one_line(rule.requires)),

@@ -58,9 +58,11 @@ def test_lines_after_an_instruction_stay_out_of_its_comment():
 @pytest.mark.parametrize(
     ("source", "why"),
     [
-        (f".macro both / {WRITE} / {READ} / .endm / both", "it is in a macro"),
-        (f".rept 2 / {WRITE} / {READ} / .endr", "a repetition"),
-        (f"s_cbranch_scc1 3 / {WRITE} / {READ} / s_endpgm", "a number for its target"),
+        (f"s_cbranch_scc1 3 / {WRITE} / {READ} / s_endpgm", "a jump by a number"),
+        (
+            f".macro m / s_mov_b32 s9, 0 / {READ} / .endm / {WRITE} / m / s_getpc_b64 s[4:5] / m",
+            "its own address",
+        ),
         (f"{WRITE} / s_getpc_b64 s[4:5] / {READ}", "its own address"),
     ],
 )
@@ -99,3 +101,32 @@ def test_a_comment_allows_an_operand_rule_or_a_rule_in_a_macro():
     assert gpu.verify(f"{unsafe} ; isadef: allow operand.exec-as-mask") == []
     macro = f".macro both / {WRITE} / {READ} / .endm / both ; isadef: allow hazard"
     assert gpu.verify(lines(macro)) == []
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        (f".rept 2 / {WRITE} / {READ} / .endr", f".rept 2 / {WRITE} / s_nop 4 / {READ} / .endr"),
+        (
+            r".macro copy r / global_load_dword \r, v[2:3], off / l\@: v_mov_b32 v9, \r ; \r / "
+            ".endm / copy v0 / copy v10",
+            r".macro copy r / global_load_dword \r, v[2:3], off / l\@: s_waitcnt vmcnt(0) / "
+            r"     v_mov_b32 v9, \r ; \r / .endm / copy v0 / copy v10",
+        ),
+        (
+            f".macro m / s_mov_b32 s9, 0 / {READ} / .endm / {WRITE} / s_nop 1 / m / {WRITE} / m",
+            f".macro m / s_mov_b32 s9, 0 / s_nop 3 / {READ} / .endm / {WRITE} / s_nop 1 / m / "
+            f"{WRITE} / m",
+        ),
+    ],
+)
+def test_a_line_that_is_used_many_times_is_mended_for_its_neediest_use(source, expected):
+    assert fixed("gfx900", source) == expected
+
+
+def test_a_repair_that_names_an_operand_is_not_made_for_uses_that_differ():
+    source = (
+        r".macro shift n / s_nop 0 / v_lshrrev_b64 v[2:3], \n, v[2:3] / .endm / shift v7 / shift v4"
+    )
+    with pytest.warns(UserWarning, match="differs from one use"):
+        assert fixed("gfx90a", source) == source

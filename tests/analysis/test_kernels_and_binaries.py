@@ -19,7 +19,8 @@ SPLIT = ".amdhsa_accum_offset 4"
         ("gfx900", kernel("s_mov_b32 s16, 0 / s_endpgm"), ["kernel.registers"]),
         ("gfx1030", kernel("s_mov_b32 s100, 0 / s_endpgm"), []),
         ("gfx90a", kernel("v_accvgpr_write_b32 a3, v3 / s_endpgm", more=SPLIT), []),
-        ("gfx90a", kernel("v_mov_b32 v4, 0 / s_endpgm", more=SPLIT), ["kernel.registers"]),
+        ("gfx90a", kernel("v_mov_b32 v4, 0 / s_endpgm", more=SPLIT), []),
+        ("gfx90a", kernel("v_mov_b32 v8, 0 / s_endpgm", more=SPLIT), ["kernel.registers"]),
         (
             "gfx90a",
             kernel("v_accvgpr_write_b32 a4, 0 / s_endpgm", more=SPLIT),

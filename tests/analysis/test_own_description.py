@@ -48,7 +48,7 @@ def test_hazards_and_waits_are_found_and_mended(described):
     [
         ("""def E : Event<"named('LDD')">;""", "no opcode is named LDD; did you mean 'LD'"),
         ('def E : Event<"Brunch">;', "'Brunch' is not a trait.*did you mean 'Branch'"),
-        ('def E : Event<"first.Branch">;', "only a hazard's Requires and Needs"),
+        ('def E : Event<"first.Branch">;', "only a hazard's Requires, Needs and Doubted"),
         ('def E : Event<"True", ["rdd"]>;', "no instruction has an operand 'rdd'"),
         ('def E : Event<"__import__(1)">;', "there is no function '__import__'"),
         ('def H : Hazard<"hazard.x", "x", [Event<"True">]>;', "at least two events"),

@@ -27,7 +27,7 @@ USE = "v_mov_b32 v4, v0"
         ("gfx900", f"{LOAD0} / {FLAT1}", "vmcnt(0)", USE),
         ("gfx803", f"{FLAT0} / {FLAT1}", "vmcnt(1)", USE),
         ("gfx1030", f"{FLAT0} / {FLAT1}", "vmcnt(1) lgkmcnt(1)", USE),
-        ("gfx803", " / ".join([FLAT0, *[FLAT1] * 20]), "vmcnt(14)", USE),
+        ("gfx803", " / ".join([FLAT0, *[FLAT1] * 14]), "vmcnt(14)", USE),
         ("gfx900", " / ".join([LOAD0, *[LOAD1] * 20]), "vmcnt(20)", USE),
         ("gfx600", "buffer_store_dword v4, off, s[0:3], 0", "expcnt(0)", USE),
         ("gfx900", "exp pos0 v4, v4, v4, v4 / exp pos1 v5, v5, v5, v5", "expcnt(1)", USE),

@@ -78,6 +78,8 @@ class Hazard<string id, string message, list<Event> sequence, int distance = 0>
   // Instructions that hold up issue for Amount slots. A pair that is far enough apart only when they
   // count for that many is a warning too.
   Measure Slow = ?;
+  // The same for an event between them, on those registers, that the hardware stalls for the first.
+  Event Interlock = ?;
 
   // The repair is nops before the last event, unless one of these is set.
   list<string> Insert = [];    // lines; {name} is the last instruction's operand

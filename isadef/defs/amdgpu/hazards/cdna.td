@@ -48,7 +48,9 @@ def MfmaToAddend : AfterMfma<"mfma-addend", ReadsTooSoon, Event<"MFMA", ["src2"]
 }], "v_mfma_f32_4x4x1f32 v[8:11], v6, v7, v[2:5]">;
 
 def MfmaToOtherAddend : AfterMfma<"mfma-addend", ReadsTooSoon, Event<"MFMA", ["src2"]>,
-    "first.Passes + first.XDL", "v_mfma_f32_4x4x4f16 v[0:3], v[4:5], v[6:7], v[0:3]"> {
+    "first.Passes + first.XDL", ""> {
+  let Example = Lines<["v_mfma_f32_16x16x32_fp8_fp8 v[4:7], v[0:1], v[0:1], v[4:7]",
+                       "v_mfma_f32_16x16x16_f16 v[4:7], v[0:1], v[0:1], v[4:7]"]>.Text;
   let Basis = [InLLVM<"pull request 218363, which is not settled">];
   let When = GFX940;
   let StrictOnly = true;
@@ -142,6 +144,7 @@ let When = GFX940 in {
       let Basis = [GcnWaitStates, InAiter, InHazardPass<"checkVALUHazards">];
       let Doubted = "named('V_CNDMASK_*', 'V_ADDC_U32*', 'V_SUBB*_U32*')";
       let DoubtedOperands = ["src2"];
+      let Interlock = SaluTouches;
       let Doubt = "the manual asks for no wait state before a carry-in, and is silent on a lane mask";
     }
     def ValuVgprToReadLane : Spacing<"valu-read-lane", ReadsTooSoon,

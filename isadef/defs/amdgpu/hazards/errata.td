@@ -49,6 +49,9 @@ def ByteFloatWithoutSelect : Avoided<"cvt-fp8-vop1", "{last} is in its 32-bit en
 def WideMadOverlap : Avoided<"mad64-overlap", "the result of {last} overlaps a factor",
     "named('V_MAD_[UI]64_[UI]32*') and (overlap(vdst, src0) or overlap(vdst, src1))",
     "MADIntraFwdBug", "v_mad_u64_u32 v[0:1], null, v0, v2, v[4:5]"> {
+  let Basis = [InShippedCode<"ROCm/MIOpen's Winograd kernels have such overlaps">,
+               InLLVM<"FeatureMADIntraFwdBug">];
+  let Severity = "warning";
   let When = Between<GFX11, GFX11_5>;
   let Reason = "the low half of the result may be forwarded to the pass that makes the high half";
   let Cure = "put the result in other registers";

@@ -16,6 +16,9 @@ def ValuWritesScalar : Writes<"VALU", [AnyScalar]>;
 def ValuWritesExec   : Writes<"VALU", [OnlyExec]>;
 def ValuWritesVector : Outputs<"VALU", [AV_32]>;
 
+// The scalar unit does wait for a vector instruction's result.
+def SaluTouches : Touches<"SALU", [AnyScalar]>;
+
 // s_waitcnt with one counter at zero, and s_waitcnt_depctr likewise.
 class WaitsOut<string counter>
     : Event<"named('S_WAITCNT') and field(simm16, '" # counter # "') == 0">;

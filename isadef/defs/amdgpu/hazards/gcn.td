@@ -15,6 +15,7 @@ let Reason = "the vector unit writes scalar registers late, and nothing stalls t
     let Basis = [GcnWaitStates, InMIOpen, InHazardPass<"checkVMEMHazards">];
     let Doubted = "registers(OnlyExec, first.outputs + first.defs)";
     let DoubtedOperands = ["uses"];
+    let Interlock = SaluTouches;
     let Doubt = "the manual asks for this before an SGPR operand, and EXEC is only the lane mask";
     let When = Between<GFX8, GFX10>;
   }

@@ -99,7 +99,8 @@ let When = GFX10_1 in {
   }
 
   // s_clause n makes a clause of the next n + 1 instructions.
-  def NsaInClause : Hazard<"hazard.nsa-clause", "{last} has scattered addresses, and is in a clause",
+  def NsaInClause : Hazard<"hazard.nsa-clause",
+      "{last} has scattered addresses, and comes before the clause of {first} is full",
       [Event<"named('S_CLAUSE')">, ScatteredImage], 64> {
     let Basis = [InLLVM<"FeatureNSAClauseBug">];
     let Needs = "(first.simm16 & 63) + 1";
