@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from isadef.asm import limits
 from isadef.asm import objects as elf
+from isadef.asm.addends import store_addends
 from isadef.asm.linker import place_flat
 from isadef.asm.objects import ObjectFile, Section, Symbol
 from isadef.asm.reader import Options, Reader
@@ -21,6 +22,9 @@ from isadef.runtime.expressions import Mismatch, wrapped
 from isadef.runtime.files import PathLike
 from isadef.runtime.instruction import Instruction
 from isadef.runtime.isa import Processor
+
+PINNED_FLAGS = "__elf_flags"
+"""An absolute symbol of this name gives the ELF header's flags."""
 
 
 class Placed(NamedTuple):
@@ -40,6 +44,8 @@ class Assembly(NamedTuple):
     object: ObjectFile
     diagnostics: list[Diagnostic]
     instructions: list[Placed]
+    cpu: Processor
+    """With any feature that the source has turned on."""
 
 
 def assemble(
@@ -53,6 +59,7 @@ def assemble(
     record: bool = False,
     keep_going: bool = False,
     included: Mapping[str, str] | None = None,
+    triple: str = "",
 ) -> Assembly:
     """Raises AssemblyError with every mistake, unless `keep_going` asks for what could be made.
 
@@ -60,7 +67,7 @@ def assemble(
     `included` has texts to take in place of included files, by their real paths.
     """
     folders = [os.fspath(each) for each in include_dirs]
-    options = Options(folders, verify, record, keep_going, included or {})
+    options = Options(folders, verify, record, keep_going, included or {}, triple, cpu)
     guesses: list[int] | None = []
     branch_sizes: dict[int, int] = {}
     for passes_left in reversed(range(limits.PASSES)):
@@ -69,6 +76,9 @@ def assemble(
             reader.symbols.assign(symbol, wrapped(number))
         with suppress(Abandoned):
             reader.read(name, source)
+            if passes_left and reader.dialect.wanted_cpu:
+                cpu = reader.dialect.wanted_cpu
+                continue
             if passes_left and reader.rewriter.grow(hurry=passes_left < limits.PASSES // 3):
                 continue
             if passes_left and reader.dialect.grow():
@@ -81,7 +91,7 @@ def assemble(
     diagnostics = sorted(reader.report.diagnostics, key=_outermost_line)
     if reader.report.errors and not keep_going:
         raise AssemblyError(*(each for each in diagnostics if each.severity != "note"))
-    return Assembly(_object_file(reader), diagnostics, instructions)
+    return Assembly(_object_file(reader), diagnostics, instructions, cpu)
 
 
 def _better_guesses(reader: Reader, passes_left: int) -> list[int] | None:
@@ -102,6 +112,8 @@ def _better_guesses(reader: Reader, passes_left: int) -> list[int] | None:
 def _finish(reader: Reader, start: Place) -> list[Placed]:
     report, fixups = reader.report, reader.fixups
     report.attempt(start, reader.dialect.finish)
+    if reader.lines:
+        report.attempt(start, reader.lines.finish)
     if not fixups.linkage:
         place_flat(_sections(reader))
     for contents in reader.sections.all.values():
@@ -114,6 +126,7 @@ def _finish(reader: Reader, start: Place) -> list[Placed]:
         report.attempt(place, partial(reader.symbols.export_variable, name), "syntax.symbol")
     for place, action in reader.deferred:
         report.attempt(place, action, "syntax.symbol")
+    reader.symbols.size_aliases()
 
     placed = []
     expansions: dict[Frame, tuple[Note, ...]] = {}
@@ -163,7 +176,14 @@ def _object_file(reader: Reader) -> ObjectFile:
     kind = elf.ET_REL if fixups.linkage else elf.ET_EXEC
     start = reader.symbols.table.get("_start")
     entry = start.address if start and kind == elf.ET_EXEC else 0
-    return ObjectFile(reader.dialect.identity(), sections, symbols, kind=kind, entry=entry)
+    identity = reader.dialect.identity()
+    if (flags := reader.symbols.numbers.get(PINNED_FLAGS)) is not None:
+        identity = identity._replace(flags=flags % 2**32)
+        symbols = [each for each in symbols if each.name != PINNED_FLAGS]
+    made = ObjectFile(identity, sections, symbols, kind=kind, entry=entry)
+    if fixups.linkage and not identity.has_addends:
+        store_addends(made, fixups.linkage)
+    return made
 
 
 def _outermost_line(diagnostic: Diagnostic) -> float:

@@ -1,8 +1,8 @@
 """What a platform adds to the assembler and the linker.
 
 A Platform package may have a module `assembly` with a subclass `Dialect`, and a module
-`relocations` with a `LINKAGE`. Without them, the assembler itself places the sections from
-address 0 and resolves every symbol.
+`relocations` with a `LINKAGE`, and a `LINKAGE_32` if 32-bit processors differ. Without them, the
+assembler itself places the sections from address 0 and resolves every symbol.
 """
 
 from __future__ import annotations
@@ -38,6 +38,16 @@ class RelocationKind(NamedTuple):
     """The assembler fills it in for a local label of the section, even with a specifier."""
     is_paired: bool = False
     """Its symbol marks a relative relocation, whose value it stores too."""
+    addend_unit: tuple[int, int] | None = None
+    """With `encode`, the scale and the bias by which its place can hold an addend, for REL."""
+    reach: range | None = None
+    """The values that it can store, where addresses have 64 bits and so do not wrap."""
+    is_thread_relative: bool = False
+    """The symbol stands for its offset in a thread's storage."""
+    is_leb128: bool = False
+    """Its place is a LEB128 number, which keeps its length."""
+    padding: Callable[[int], bytes] | None = None
+    """It marks `addend` bytes of nops, of which a linker keeps enough to align what follows."""
 
 
 class Linkage(NamedTuple):
@@ -57,7 +67,13 @@ class Linkage(NamedTuple):
 
 def linkage_of(cpu: Processor) -> Linkage | None:
     module = cpu.platform("relocations")
-    return module.LINKAGE if module else None
+    if module is None:
+        return None
+    is_narrow = cpu.conventions.address_bits <= 32
+    linkage: Linkage = (
+        getattr(module, "LINKAGE_32", module.LINKAGE) if is_narrow else module.LINKAGE
+    )
+    return linkage
 
 
 class Dialect:
@@ -66,11 +82,17 @@ class Dialect:
     data_sizes: Mapping[str, int] = {".word": 4, ".hword": 2, ".half": 2, ".dword": 8}
     align_is_power: bool = False
     """Whether `.align 3` means 8 bytes."""
+    common_align_is_power: bool = False
+    """The same for the alignment of `.comm`."""
+    line_address_unit: int = 1
+    """What addresses in a line table count in."""
 
     def __init__(self, reader: Reader) -> None:
         self.reader = reader
         self.cpu = reader.cpu
         self.directives: dict[str, Directive] = {}
+        self.wanted_cpu: Processor | None = None
+        """If the source turns a feature on, the processor with which to read it again."""
 
     def identity(self) -> Identity:
         conventions = self.cpu.conventions

@@ -7,11 +7,13 @@ from __future__ import annotations
 
 import struct
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from isadef.asm import objects as elf
+from isadef.asm.compression import MAX_UNPACKED_BYTES, unpack
 from isadef.asm.objects import Identity, ObjectFile, Relocation, Section, Symbol
+from isadef.asm.packed_relocations import Row, crel_rows, relr_rows
 from isadef.runtime.diagnostics import FileError
 from isadef.runtime.files import file_error
 
@@ -20,11 +22,13 @@ MAX_EXPANSION = 16
 """Sections and names may overlap in a file, but not add up to more than this many times it."""
 
 _SHT_SYMTAB_SHNDX, _SHT_GNU_HASH = 18, 0x6FFFFFF6
+_ANDROID_RELOCATIONS = (0x60000001, 0x60000002, 0x6FFFFF00)
+_ZLIB, _ZSTD = 1, 2
 _SHN_LORESERVE, _SHN_XINDEX = 0xFF00, 0xFFFF
 _PT_LOAD, _PT_NOTE, _PF_X, _PF_W = 1, 4, 1, 2
 _TABLES = frozenset([
     0, elf.SHT_SYMTAB, elf.SHT_STRTAB, elf.SHT_RELA, elf.SHT_HASH, elf.SHT_DYNAMIC, elf.SHT_REL,
-    elf.SHT_DYNSYM, elf.SHT_GROUP, _SHT_SYMTAB_SHNDX, _SHT_GNU_HASH,
+    elf.SHT_DYNSYM, elf.SHT_GROUP, _SHT_SYMTAB_SHNDX, _SHT_GNU_HASH, elf.SHT_RELR, elf.SHT_CREL,
 ])  # fmt: skip
 
 
@@ -83,6 +87,7 @@ class _Reader:
         self._sections: dict[int, Section] = {}
         self._symbols: dict[int, list[Symbol]] = {}
         self._is_linked = False
+        self._unpacked = 0
 
     def read(self) -> ObjectFile:
         [fields] = self._records("HHIWWWIHHHHHH", 16, 1, "the header")
@@ -99,8 +104,9 @@ class _Reader:
         self._read_sections(sections_at, section_count, names_index)
         symbols = self._read_symbols()
         self._read_groups()
-        self._read_relocations()
-        return ObjectFile(identity, list(self._sections.values()), symbols, kind=kind, entry=entry)
+        read = ObjectFile(identity, list(self._sections.values()), symbols, kind=kind, entry=entry)
+        self._read_relocations(read)
+        return read
 
     def _read_sections(self, at: int, count: int, names_index: int) -> None:
         layout, what = "IIWWWWIIWW", "the section table"
@@ -120,9 +126,28 @@ class _Reader:
                 section.reserved = header.size
             else:
                 section.data = self._bytes(header.offset, header.size, f"section {section.name}")
+            if header.flags & elf.SHF_COMPRESSED and header.type != elf.SHT_NOBITS:
+                self._decompress(section, header)
+            if header.type in _ANDROID_RELOCATIONS:
+                raise file_error(self._name, f"{section.name} has relocations in Android's packing")
         for index, section in self._sections.items():
             if section.flags & elf.SHF_LINK_ORDER:
                 section.linked = self._sections.get(self._headers[index].link)
+
+    def _decompress(self, section: Section, header: _Header) -> None:
+        layout = "I4xQQ" if self._is_64 else "III"
+        [(method, size, alignment)] = self._records(layout, header.offset, 1, section.name)
+        self._unpacked += size
+        if section.is_loaded or method not in (_ZLIB, _ZSTD):
+            raise file_error(self._name, f"{section.name} is compressed in a way that ELF lacks")
+        if self._unpacked > MAX_UNPACKED_BYTES:
+            raise file_error(self._name, f"it unpacks to over {MAX_UNPACKED_BYTES >> 20} MiB")
+        try:
+            packed = section.data[self._layout(layout).size :]
+            section.data = unpack(packed, size, is_zstd=method == _ZSTD)[0]
+        except ValueError as error:
+            raise file_error(self._name, f"the compressed section {section.name} {error}") from None
+        section.flags, section.alignment = section.flags & ~elf.SHF_COMPRESSED, alignment or 1
 
     def _segments(self, at: int, count: int) -> Iterator[Section]:
         """Stand-ins for the sections of a file whose section table has been stripped."""
@@ -200,25 +225,42 @@ class _Reader:
                         member.group = self._symbol(header.link, header.info)
                         member.is_comdat = bool(words[0][0] & 1)
 
-    def _read_relocations(self) -> None:
+    def _read_relocations(self, read: ObjectFile) -> None:
         loaded = [each for each in self._sections.values() if each.is_loaded and each.size]
+        loaded = [x for x in loaded if not (x.flags & elf.SHF_TLS and x.type == elf.SHT_NOBITS)]
         loaded.sort(key=lambda section: section.address)
         starts = [each.address for each in loaded]
-        shift = 32 if self._is_64 else 8
         for header in self._headers:
-            is_applied = self._is_linked and not header.flags & elf.SHF_ALLOC
-            if header.type not in (elf.SHT_RELA, elf.SHT_REL) or is_applied:
+            if self._is_linked and not header.flags & elf.SHF_ALLOC:  # they have been applied
                 continue
-            layout = "WWw" if header.type == elf.SHT_RELA else "WW"
-            for offset, info, *addend in self._table(header, layout):
+            for offset, number, kind, addend in self._relocation_rows(header):
                 section = self._sections.get(header.info)
                 if self._is_linked:
                     section = loaded[bisect_right(starts, offset) - 1] if loaded else None
                 if section is None or not 0 <= offset - section.address <= section.size:
                     raise self._damaged(f"the relocation at {offset:#x} is outside its section")
-                symbol, kind = self._symbol(header.link, info >> shift), info % (1 << shift)
-                relocation = Relocation(offset - section.address, kind, symbol, sum(addend))
-                section.relocations.append(relocation)
+                symbol, offset = self._symbol(header.link, number), offset - section.address
+                if addend is None or kind is None:
+                    read.implicit.append((section, offset, kind, symbol))
+                else:
+                    section.relocations.append(Relocation(offset, kind, symbol, addend))
+
+    def _relocation_rows(self, header: _Header) -> Iterable[Row]:
+        word, shift = (8, 32) if self._is_64 else (4, 8)
+        if header.type == elf.SHT_RELR:
+            return relr_rows((x for (x,) in self._table(header, "W")), word)
+        if header.type == elf.SHT_CREL:
+            try:
+                return list(crel_rows(self._bytes(header.offset, header.size, "a table"), word))
+            except IndexError:
+                raise self._damaged("a table of CREL relocations is cut off") from None
+        if header.type not in (elf.SHT_RELA, elf.SHT_REL):
+            return ()
+        rows = self._table(header, "WWw" if header.type == elf.SHT_RELA else "WW")
+        return (
+            Row(offset, info >> shift, info % (1 << shift), addend[0] if addend else None)
+            for offset, info, *addend in rows
+        )
 
     def _symbol(self, table: int, index: int) -> Symbol | None:
         if index and index >= len(self._symbols.get(table, ())):

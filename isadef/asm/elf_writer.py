@@ -26,6 +26,7 @@ class _Writer:
         self._source = source
         self._packer = Packer(source.identity)
         self._word = source.identity.bits // 8
+        self._has_addends = source.identity.has_addends or source.is_linked
         self._content = [each for each in source.sections if each.type not in _REBUILT]
         self._groups: dict[Symbol, list[Section]] = {}
         for section in self._content:
@@ -97,12 +98,15 @@ class _Writer:
             for section in sections
             for offset, kind, symbol, addend in section.relocations
         ]
-        return self._add(Table(name, elf.SHT_RELA, self._word, 3 * self._word, b"".join(rows)))
+        kind, size = (elf.SHT_RELA, 3) if self._has_addends else (elf.SHT_REL, 2)
+        data = b"".join(row[: size * self._word] for row in rows)
+        return self._add(Table(name, kind, self._word, size * self._word, data))
 
     def _add_relocations(self, symbols: Table, numbers: dict[Symbol | None, int]) -> None:
         for section in self._content:
             if section.relocations:
-                table = self._relocation_table(f".rela{section.name}", [section], numbers)
+                prefix = ".rela" if self._has_addends else ".rel"
+                table = self._relocation_table(f"{prefix}{section.name}", [section], numbers)
                 table.flags = elf.SHF_INFO_LINK | section.flags & elf.SHF_GROUP
                 table.linked, table.info = symbols, self._indexes[section]
                 if section.group:

@@ -60,7 +60,8 @@ class Fixups:
             if at == instruction.form.shape.branch_operand and label and not total.specifier:
                 if label.section:
                     target = label.section, label.value + total.constant
-                if label.section is section:
+                may_be_replaced = self.linkage and label.binding == elf.STB_WEAK
+                if label.section is section and not may_be_replaced:
                     numbers[at] = section.address + label.value + total.constant
                     continue
             elif at == instruction.form.shape.branch_operand and total.is_number:

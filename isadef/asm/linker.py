@@ -9,7 +9,9 @@ from typing import Literal
 from isadef.asm import limits
 from isadef.asm import objects as elf
 from isadef.asm.dialect import Linkage, RelocationKind, check_fits, linkage_of
+from isadef.asm.leb128 import leb128, read_leb128
 from isadef.asm.objects import ObjectFile, Relocation, Section, Symbol
+from isadef.asm.relaxation import trim_padding
 from isadef.runtime.diagnostics import FileError
 from isadef.runtime.expressions import Mismatch
 from isadef.runtime.isa import Processor
@@ -24,6 +26,7 @@ def link(unlinked: ObjectFile, cpu: Processor) -> ObjectFile:
     if unlinked.is_linked:
         return unlinked
     linkage, linked = _linkage(cpu), _copied(unlinked)
+    trim_padding(linked, linkage)
     table = _address_table(linked, linkage)
     _place(linked, linkage.first_address)
     linked.kind = linkage.file_kind
@@ -42,6 +45,7 @@ def bare_code(source: ObjectFile, cpu: Processor) -> bytes:
     text = source.section(".text")
     if text and text.relocations and not source.is_linked:
         linkage, flat = _linkage(cpu), _copied(source)
+        trim_padding(flat, linkage)
         table = _address_table(flat, linkage)
         flat.kind, text = elf.ET_EXEC, flat.section(".text")
         assert text
@@ -67,6 +71,13 @@ def patch(
 ) -> None:
     if at + kind.size > len(data):
         raise Mismatch("it lies outside the section")
+    if kind.is_leb128 and kind.encode:
+        try:
+            old, end = read_leb128(data, at)
+        except IndexError:
+            raise Mismatch("its number does not end") from None
+        data[at:end] = leb128(kind.encode(value, old) % (1 << 7 * (end - at)), size=end - at)
+        return
     if kind.encode:
         bits = kind.encode(value, int.from_bytes(data[at : at + kind.size], order))
     else:
@@ -138,6 +149,9 @@ def _place(linked: ObjectFile, address: int) -> None:
     linked.symbols = [each for each in linked.symbols if not each.name.startswith(PINNED)]
     loaded = [each for each in linked.sections if each.is_loaded]
     loaded.sort(key=lambda x: (x.name not in pins, pins.get(x.name, 0), _rank(x)))
+    threads = [each for each in loaded if each.flags & elf.SHF_TLS]
+    for first in threads[:1]:  # offsets in a thread's storage count from an aligned start
+        first.alignment = max(each.alignment for each in threads)
     previous = None
     for section in loaded:
         if previous and _rank(previous)[:2] != _rank(section)[:2]:
@@ -153,7 +167,8 @@ def _place(linked: ObjectFile, address: int) -> None:
 
 def _rank(section: Section) -> tuple[bool, ...]:
     is_written, is_empty = bool(section.flags & elf.SHF_WRITE), section.type == elf.SHT_NOBITS
-    return is_written, section.is_code, is_empty, section.type != elf.SHT_NOTE
+    is_shared = not section.flags & elf.SHF_TLS
+    return is_written, section.is_code, is_shared, is_empty, section.type != elf.SHT_NOTE
 
 
 def _relocate(
@@ -163,6 +178,7 @@ def _relocate(
     table: dict[Symbol | None, Symbol],
 ) -> None:
     problems: dict[str, None] = {}
+    thread_start = min((x.address for x in linked.sections if x.flags & elf.SHF_TLS), default=0)
     for section in sections:
         if not section.relocations:
             continue
@@ -181,6 +197,7 @@ def _relocate(
                     left.append(relocation)
                     continue
                 value = _address(symbol, section) + addend
+                value -= thread_start if kind.is_thread_relative else 0
                 if may_move and symbol and symbol.section and not kind.pc_relative:
                     if number != linkage.pointer:
                         raise Mismatch(f"the address of '{_name(symbol)}' is known only at loading")
@@ -194,6 +211,8 @@ def _relocate(
                         if value not in distances:
                             raise Mismatch(f"{kind.name} must name the label of its upper half")
                         value = distances[value]
+                    if kind.reach and linked.identity.bits == 64 and value not in kind.reach:
+                        raise Mismatch(f"{value:#x} is out of the range of {kind.name}")
                     patch(data, offset, kind, value, linked.identity.byte_order)
             except Mismatch as mismatch:
                 problems[f"cannot link {section.name}+{offset:#x}: {mismatch.message}"] = None

@@ -12,10 +12,12 @@ ET_REL, ET_EXEC, ET_DYN = 1, 2, 3
 SHT_PROGBITS, SHT_SYMTAB, SHT_STRTAB, SHT_RELA, SHT_HASH, SHT_DYNAMIC, SHT_NOTE = range(1, 8)
 SHT_NOBITS, SHT_REL, SHT_DYNSYM = 8, 9, 11
 SHT_INIT_ARRAY, SHT_FINI_ARRAY, SHT_PREINIT_ARRAY, SHT_GROUP = range(14, 18)
+SHT_RELR, SHT_CREL = 19, 0x40000014
 
 SHF_WRITE, SHF_ALLOC, SHF_EXECINSTR = 0x1, 0x2, 0x4
 SHF_MERGE, SHF_STRINGS, SHF_INFO_LINK, SHF_LINK_ORDER = 0x10, 0x20, 0x40, 0x80
 SHF_GROUP, SHF_TLS, SHF_GNU_RETAIN, SHF_EXCLUDE = 0x200, 0x400, 0x200000, 0x80000000
+SHF_COMPRESSED = 0x800
 
 SHN_UNDEF, SHN_ABS, SHN_COMMON = 0, 0xFFF1, 0xFFF2
 STB_LOCAL, STB_GLOBAL, STB_WEAK = range(3)
@@ -32,6 +34,8 @@ class Identity(NamedTuple):
     flags: int = 0
     os_abi: int = 0
     abi_version: int = 0
+    has_addends: bool = True
+    """Whether its relocations are written as RELA, and not as REL."""
 
     @property
     def byte_order(self) -> Literal["big", "little"]:
@@ -150,6 +154,8 @@ class ObjectFile:
         self.symbols = symbols
         self.kind = kind
         self.entry = entry
+        self.implicit: list[tuple[Section, int, int | None, Symbol | None]] = []
+        """Relocations just read whose addends are in their places, for `take_addends`."""
 
     @property
     def is_linked(self) -> bool:

@@ -25,6 +25,7 @@ from isadef.runtime.isa import Processor
 
 if TYPE_CHECKING:
     from isadef.asm.directives.macros import Macro
+    from isadef.asm.line_table import LineTable
 
 _COMPILED = re.compile(rf"\t\.set (?=\w)({NAME}), (0|[1-9][0-9]{{0,17}})|({NAME}):", re.ASCII)
 """A constant or a lone label, as compilers write them by the thousand."""
@@ -37,6 +38,9 @@ class Options(NamedTuple):
     record: bool
     keep_going: bool
     included: Mapping[str, str]
+    triple: str
+    named_cpu: Processor
+    """As the caller gave it, before the source turned any feature on."""
 
 
 class Reader:
@@ -66,6 +70,7 @@ class Reader:
         self._expanded_lines = self._expanded_characters = self._work = 0
         self.branch_sizes = branch_sizes
         """By a branch's number, how far it has grown. It lasts from one reading to the next."""
+        self.lines: LineTable | None = None
         self.emitter = Emitter(self)
         self.rewriter = Rewriter(self, branch_sizes)
         self.dialect = dialect_for(self)
@@ -73,7 +78,7 @@ class Reader:
         sized = {name: data.integers(size) for name, size in self.dialect.data_sizes.items()}
         self._directives: dict[str, Directive] = DIRECTIVES | sized | self.dialect.directives
         if self.rewriter.mnemonics:
-            self._directives[".option"] = self.rewriter.option
+            self._directives.setdefault(".option", self.rewriter.option)
 
     def here(self) -> tuple[Section, int]:
         return self.sections.current.section, self.sections.current.size

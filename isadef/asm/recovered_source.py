@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from isadef.asm import objects as elf
+from isadef.asm.assembler import PINNED_FLAGS, assemble
 from isadef.asm.linker import PINNED
 from isadef.asm.listing import relocation_name
 from isadef.asm.objects import ObjectFile, Relocation, Section, Symbol
@@ -22,6 +23,7 @@ from isadef.runtime.expander import Expander
 if TYPE_CHECKING:
     from isadef.runtime.isa import Processor
 
+_MEMO_LIMIT = 1 << 16
 _PLAIN_NAME = re.compile(r"[A-Za-z_.][\w.$]*(?<!^\.)", re.ASCII)
 _ROW = re.compile(rb"(?P<zeros>(?:\0{4}){4,})|.{1,16}", re.DOTALL)
 _SECTION_FLAGS = {
@@ -77,9 +79,16 @@ class RecoveredSource:
         yield from self._code(self._object.sections[0])
 
     def whole_object(self) -> Iterator[str]:
+        for section in self._object.sections:  # an error must come before any text
+            for relocation in section.relocations:
+                self._relocation(relocation, 0)
         yield f"// To assemble it: isadef asm --no-verify {_options(self._cpu)}"
         yield from self._as_written()
-        yield from self._hook("preamble", list)(self._cpu, self._object)
+        preamble = list(self._hook("preamble", list)(self._cpu, self._object))
+        yield from preamble
+        flags = self._object.identity.flags
+        if assemble(self._cpu, "\n".join(preamble), keep_going=True).object.identity.flags != flags:
+            yield f"\t.set {PINNED_FLAGS}, {flags:#x}"
         blocks: dict[Section, dict[int, Block]] = {x: {} for x in self._object.sections}
         for block in self._hook("blocks", list)(self._cpu, self._object):
             blocks[block.section][block.start] = block
@@ -149,6 +158,8 @@ class RecoveredSource:
     def _is_faithful(self, text: str, data: bytes) -> bool:
         """Whether the text encodes to these very bytes."""
         if text not in self._encoded:
+            if len(self._encoded) > _MEMO_LIMIT:
+                self._encoded.clear()
             try:
                 self._encoded[text] = self._cpu.service(Encoder).encode(text, verify=False).data
             except Error:
@@ -220,6 +231,8 @@ class RecoveredSource:
                 yield f"\t{directive} {name}"
         if symbol.type in _SYMBOL_TYPES:
             yield f"\t.type {name},{_SYMBOL_TYPES[symbol.type]}"
+        elif own := self._hook("symbol_type", str)(symbol, name):
+            yield own
         if symbol.size:
             yield f"\t.size {name}, {symbol.size}"
 

@@ -205,6 +205,8 @@ class SweptSection(Items):
         if cpu is None:
             return None
         if (key := (cpu, self.bytes_of(at))) not in self._forms:
+            if len(self._forms) > _MEMO_LIMIT:
+                self._forms.clear()
             instruction = cpu.service(Decoder).find(key[1])
             self._forms[key] = instruction.form if instruction else None
         return self._forms[key]

@@ -6,7 +6,7 @@ import struct
 from collections.abc import Callable, Mapping
 from typing import NamedTuple, TypeAlias
 
-from isadef.asm.objects import SHN_ABS, Section, Symbol
+from isadef.asm.objects import SHN_ABS, STB_LOCAL, Section, Symbol
 from isadef.runtime.diagnostics import suggestion
 from isadef.runtime.expressions import Evaluator, Integer, Mismatch, Symbolic, apply, wrapped
 
@@ -57,6 +57,8 @@ class Symbols(Evaluator):
         self.numbers: dict[str, int] = {}
         """The variables that are plain numbers at this point of the source."""
         self.predefined: Mapping[str, int] = {}
+        self.fallbacks: Mapping[str, int] = {}
+        """These may be read too, but `.ifdef` does not see them, so the source may define them."""
         self.computed: dict[str, Callable[[], int]] = {}
         self.on_assign: dict[str, Callable[[int], None]] = {}
         self.functions: Mapping[str, Function] = {}
@@ -68,6 +70,9 @@ class Symbols(Evaluator):
         self._here = here
         self._comparisons = 0
         self._formulas: dict[str, Integer] = {}
+        self._aliases: list[tuple[Symbol, Symbol]] = []
+        self._aliased: dict[Symbol, Symbol] = {}
+        """The label behind each alias that references name."""
         self._settled: dict[str, Sum] = {}
         self._waiting: dict[str, Sum] = {}
         """As `_settled`, for what rests on an undefined symbol: good until the next definition."""
@@ -84,6 +89,7 @@ class Symbols(Evaluator):
 
     def may_be_label(self, name: str) -> bool:
         is_special = name == "." or name in self.predefined or name in self.computed
+        is_special = is_special or (name in self.fallbacks and not self.is_defined(name))
         return not is_special and name not in self.versions
 
     def define_label(self, name: str, section: Section, offset: int) -> Symbol:
@@ -196,7 +202,25 @@ class Symbols(Evaluator):
             symbol.index, symbol.value = SHN_ABS, total.constant
         elif len(total.plus) == 1 and not total.minus and (label := total.plus[0]).section:
             symbol.section, symbol.value = label.section, label.value + total.constant
-            symbol.type, symbol.size = symbol.type or label.type, symbol.size or label.size
+            symbol.type = symbol.type or label.type
+            self._aliases.append((symbol, label))
+
+    def size_aliases(self) -> None:
+        """Once sizes are known: an alias without one has that of what it names."""
+        for alias, label in self._aliases:
+            alias.size = alias.size or self._aliased.get(label, label).size
+
+    def _as_alias(self, name: str, total: Sum) -> Sum:
+        """Where a linker may replace an alias or its target, a reference must name the alias."""
+        if len(total.plus) != 1 or total.minus or total.specifier or self.versions.get(name) != 1:
+            return total
+        [label], alias = total.plus, self.table.get(name)
+        if alias is None or not label.section or STB_LOCAL == alias.binding == label.binding:
+            return total
+        alias.section, alias.value = label.section, label.value + total.constant
+        alias.type = alias.type or label.type
+        self._aliased[alias] = self._aliased.get(label, label)
+        return Sum(0, (alias,))
 
     def _lookup(self, name: str) -> Integer:
         if self.may_be_label(name) and not name[0].isdigit():
@@ -213,6 +237,8 @@ class Symbols(Evaluator):
             return self.computed[name]()
         elif name in self.predefined and not version:
             return self.predefined[name]
+        elif name in self.fallbacks and not version:
+            return self.fallbacks[name]
         elif name[-1] in "bf" and name[:-1].isdigit():
             count = self.versions.get(name[:-1], 0) + (name[-1] == "f")
             if not count:
@@ -247,7 +273,7 @@ class Symbols(Evaluator):
                 return Sum(0, (self[name],))
             if (total := self._settled.get(name) or self._waiting.get(name)) is None:
                 raise _Unsettled(name)
-            return total
+            return self._as_alias(name, total) if total.plus else total
         if operator == "@":
             return self._sum(args[0])._replace(specifier=str(args[1]))
         terms = [self._sum(arg) for arg in args]

@@ -52,9 +52,10 @@ def run(args: argparse.Namespace) -> int:
     cpu, verify = required_target(args).cpu, not args.no_verify
     defsyms, selection = defined_symbols(args), selected_rules(args)
     name, data = read_input(args.file)
+    goes_on = verify or args.show_encoding
     assembly = assemble(
         cpu, decode_text(data), name, include_dirs=args.include_dirs, defsyms=defsyms,
-        verify=verify, record=verify or args.show_encoding, keep_going=verify or args.show_encoding,
+        triple=args.triple, verify=verify, record=goes_on, keep_going=goes_on,
     )  # fmt: skip
     found = selection.among_statements(assembly.diagnostics)
     failed = any(each.severity == "error" for each in found)

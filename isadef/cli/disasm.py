@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 from collections.abc import Iterator
+from itertools import islice
 
 from isadef.api import instruction_sets
 from isadef.asm.hex_input import is_text, read_hex
@@ -11,15 +12,17 @@ from isadef.asm.listing import Listing
 from isadef.cli.options import (
     UsageError,
     add_target_options,
+    open_output,
     optional_target,
     read_input,
     required_target,
-    write_output,
 )
 from isadef.facade.loading import Image, bare_code, is_object, read_images
 from isadef.runtime.diagnostics import FileError, TargetError, listed, printable
 from isadef.runtime.files import file_error
 from isadef.runtime.garbage import uncollected
+
+_PIECES_AT_ONCE = 1000
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,9 +43,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     name, images = _read(args)
     form = _source if args.source else _json if args.json else _listing
-    pieces = (piece.encode(errors="backslashreplace") for piece in form(name, images))
-    for piece in [b"".join(pieces)] if args.output or args.source else pieces:
-        write_output(args.output, piece)
+    pieces = form(name, images)
+    with open_output(args.output) as file:
+        while batch := list(islice(pieces, _PIECES_AT_ONCE if args.source or args.json else 1)):
+            file.write("".join(batch).encode(errors="backslashreplace"))
     return 0
 
 
@@ -84,7 +88,10 @@ def _json(name: str, images: list[Image]) -> Iterator[str]:
     import json
 
     records = (x for image in images for x in Listing(image.cpu, image.object_file).records())
-    yield "[" + ",".join(f"\n  {json.dumps(record)}" for record in records) + "\n]\n"
+    yield "["
+    for at, record in enumerate(records):
+        yield f"{',' if at else ''}\n  {json.dumps(record)}"
+    yield "\n]\n"
 
 
 def _source(name: str, images: list[Image]) -> Iterator[str]:

@@ -14,7 +14,7 @@ from importlib import import_module
 
 from isadef import __version__
 from isadef.cli.options import UsageError
-from isadef.runtime.diagnostics import Error
+from isadef.runtime.diagnostics import Error, printable
 from isadef.runtime.files import InputOverwriteError, protecting_inputs
 
 COMMANDS = {
@@ -73,7 +73,7 @@ def _run(argv: list[str]) -> int:
         with protecting_inputs():
             status: int = command.run(parser.parse_intermixed_args(rest))
     except (UsageError, InputOverwriteError) as error:
-        parser.error(str(error))
+        parser.error(printable(str(error)))
     return status
 
 

@@ -28,9 +28,12 @@ def add_target_options(parser: argparse.ArgumentParser) -> None:
         help="features to turn on or off",
     )  # fmt: skip
     parser.add_argument("--defs", metavar="FILE.td", help="a description of your own")
+    parser.add_argument(
+        "--triple", "-triple", "-mtriple", "--mtriple", default="", metavar="TRIPLE",
+        help="the system that assembly is for, such as amdgcn-amd-amdpal, if it does not say",
+    )  # fmt: skip
     # The processor already says which architecture is meant.
-    llvm_spellings = ["-march", "--march", "-mtriple", "--mtriple", "-triple", "--triple", "-arch"]
-    parser.add_argument(*llvm_spellings, dest="triple", help=argparse.SUPPRESS)
+    parser.add_argument("-march", "--march", "-arch", dest="architecture", help=argparse.SUPPRESS)
 
 
 def add_include_option(parser: argparse.ArgumentParser) -> None:

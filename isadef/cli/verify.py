@@ -119,7 +119,7 @@ def _verify_text(
         found = _verify_mir(args, name, text)
         return selection.applied(x for x in found if not selection.allows(x.rule, None, ()))
     cpu = options.required_target(args).cpu
-    source = Source(text, name, args.include_dirs, options.defined_symbols(args))
+    source = Source(text, name, args.include_dirs, options.defined_symbols(args), args.triple)
     left: list[Diagnostic] = []
     if args.fix:
         from isadef.facade.fixing import fix

@@ -11,6 +11,7 @@ import json
 import os
 import sys
 import tempfile
+import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from importlib import import_module
@@ -21,6 +22,7 @@ from isadef.runtime.diagnostics import FileError
 from isadef.runtime.files import PathLike, file_error, read_bytes, write_bytes
 from isadef.runtime.isa import Isa
 
+_MANIFEST = "checksums.json"
 _COMPILER_PARTS = ("tablegen", "model", "semantics", "codegen", "runtime")
 
 
@@ -41,9 +43,18 @@ def compiled(
         folder = index.with_name(_package_name(index, json.loads(read_bytes(index))))
     except (FileError, ValueError, TypeError):
         folder = None
-    if folder is None or not folder.is_dir():
+    if folder is None or not _is_whole(folder):
         folder = _compile(index, description, include_dirs, defines)
     return _import(folder)
+
+
+def _is_whole(folder: Path) -> bool:
+    """Whether a package is as it was written. A cleaner or a full disk may have damaged it."""
+    try:
+        listed = json.loads((folder / _MANIFEST).read_bytes())
+        return all(zlib.crc32((folder / x).read_bytes()) == listed[x] for x in listed)
+    except (OSError, ValueError, TypeError):
+        return False
 
 
 def _cache_folder() -> Path:
@@ -100,7 +111,10 @@ def _publish(folder: Path, files: Mapping[str, str]) -> None:
 
     try:
         with tempfile.TemporaryDirectory(dir=folder.parent) as work:
-            write_files(Path(work) / "new", files)
+            sums = {name: zlib.crc32(text.encode()) for name, text in files.items()}
+            write_files(Path(work) / "new", {**files, _MANIFEST: json.dumps(sums)})
+            if folder.exists() and not _is_whole(folder):
+                folder.rename(Path(work) / "damaged")
             (Path(work) / "new").rename(folder)
     except OSError as error:
         if not folder.is_dir():  # otherwise another run was first, with the same files

@@ -50,7 +50,9 @@ def write_folder(
 ) -> None:
     refuse_foreign_files(folder, is_ours)
     try:
-        _replace(folder.resolve(), files)
+        # A folder that is renamed away leaves the shell that stands in it nowhere.
+        is_in_use = Path.cwd().is_relative_to(folder.resolve())
+        (_refill if is_in_use else _replace)(folder.resolve(), files)
     except OSError as error:
         raise file_error(folder, f"cannot write it: {error.strerror}") from None
 
@@ -86,3 +88,15 @@ def _replace(folder: Path, files: Mapping[str, str]) -> None:
         if old.exists() and not folder.exists():
             old.rename(folder)
         shutil.rmtree(work, ignore_errors=True)
+
+
+def _refill(folder: Path, files: Mapping[str, str]) -> None:
+    """Keep the folder itself, and move the files in once all are written."""
+    stale = _contents(folder).keys() - files.keys()
+    with tempfile.TemporaryDirectory(prefix=".isadef.", dir=folder) as work:
+        write_files(Path(work), files)
+        for name in files:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (Path(work) / name).replace(folder / name)
+    for name in stale:
+        (folder / name).unlink()

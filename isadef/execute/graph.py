@@ -164,7 +164,7 @@ def node(op: str, of: Scalar, *args: Value) -> Value:
     return found
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 12)
 def _folded(op: str, of: Scalar, *constants: tuple[Scalar, int]) -> Value:
     types, bits = zip(*constants, strict=True)
     return constant(of, int(evaluator(op, of, types)(*bits)))

@@ -15,6 +15,8 @@ from isadef.execute.steps import Steps
 from isadef.execute.translate import Code, Fault
 from isadef.runtime.isa import Processor
 
+_MOST_VIEWS = 64
+
 
 class Hart:
     def __init__(self, cpu: Processor, memory: Memory, space_sizes: Mapping[str, int]) -> None:
@@ -41,6 +43,8 @@ class Hart:
         """To the end, or for that many blocks. Gives whether it can go on. Raises Fault."""
         registers, limit = self.registers, self.steps + max_steps
         unguarded: dict[int, Block] = {}
+        if len(self._views) > _MOST_VIEWS:  # some are of regions that have been unmapped
+            self._views.clear()
         while blocks and self.pc != end:
             if (block := unguarded.get(self.pc)) is None:
                 block = self._find_block(code)

@@ -10,6 +10,8 @@ from collections.abc import Iterator, Sequence
 from types import ModuleType
 from typing import NamedTuple
 
+from isadef.asm.addends import take_addends
+from isadef.asm.dialect import linkage_of
 from isadef.asm.elf_reader import MAGIC, read_elf
 from isadef.asm.objects import SHF_ALLOC, SHF_EXECINSTR, Identity, ObjectFile, Section
 from isadef.runtime.diagnostics import FileError, TargetError, listed, suggestion
@@ -47,9 +49,9 @@ def read_images(
     if data.startswith(MAGIC):
         object_file = read_elf(data, name)
         if _isa_of(object_file, isas, chosen):
-            return [
-                Image(_processor(object_file, name, isas, cpu, features), object_file, "", data)
-            ]
+            own = _processor(object_file, name, isas, cpu, features)
+            take_addends(object_file, linkage_of(own), name)
+            return [Image(own, object_file, "", data)]
         bundles = [(x, found) for x in _bundlers(isas) if (found := x.embedded(object_file))]
         if not bundles:
             raise _foreign(object_file, name, chosen)
@@ -76,6 +78,7 @@ def _read_entries(
             continue
         if wanted in (None, own.name):
             chosen = _processor(object_file, where, isas, cpu, features)
+            take_addends(object_file, linkage_of(chosen), where)
             images.append(Image(chosen, object_file, label, data))
     # `name:mode+` prefers the objects that were built for just that mode.
     modes = (cpu or "").split(":")[1:]

@@ -47,7 +47,7 @@ class Program:
         if not isinstance(source, str):
             raise AssemblyError(f"source must be a str, not {type(source).__name__}")
         assembly = assemble(cpu, normalize_text(source), name, verify=verify)
-        program = cls(cpu, [assembly.object], name)
+        program = cls(assembly.cpu, [assembly.object], name)
         program._messages = [x for x in assembly.diagnostics if x.severity == "warning"]
         program._unverified = source if verify else None
         return program

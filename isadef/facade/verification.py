@@ -43,6 +43,7 @@ class Source(NamedTuple):
     name: str = "<source>"
     include_dirs: Sequence[str] = ()
     defsyms: Mapping[str, int] | None = None
+    triple: str = ""
     included: Mapping[str, str] = MappingProxyType({})
     """Texts to take in place of those of included files, by their real paths."""
 
@@ -52,6 +53,7 @@ class Source(NamedTuple):
         return assemble(
             cpu, normalize_text(self.text), self.name, include_dirs=self.include_dirs,
             defsyms=self.defsyms, record=True, keep_going=True, included=self.included,
+            triple=self.triple,
         )  # fmt: skip
 
 

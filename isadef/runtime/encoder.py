@@ -167,7 +167,7 @@ class Encoder:
         return _error("syntax.mnemonic", message, where, advice)
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 12)
 def _lines_with(word: str, text: str) -> str:
     """Of a text whose lines all end. Searching is much quicker than reading every row."""
     lines, end = [], 0

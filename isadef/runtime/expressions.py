@@ -21,6 +21,10 @@ class Mismatch(Exception):
         self.message = message
         self.certain = certain
 
+    def copy(self) -> Mismatch:
+        """The same without a traceback, which would keep its callers' frames alive."""
+        return Mismatch(self.message, certain=self.certain)
+
 
 class Symbolic(NamedTuple):
     """An expression with a symbol whose value is not known yet.

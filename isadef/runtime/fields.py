@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 Placed: TypeAlias = tuple[Value, int]
 """A value, and its bits in the instruction's word."""
 
-_MEMO_LIMIT = 1 << 16
+_MEMO_LIMIT = 1 << 11  # room for every register; numbers seldom come again
 
 
 class Bits:
@@ -76,11 +76,11 @@ class Field:
             try:
                 value = self.kind.parse(text, evaluator)
             except Mismatch as mismatch:
-                value = mismatch
+                value = mismatch.copy()
             if consulted == evaluator.consulted and len(answers) < _MEMO_LIMIT:
                 answers[text] = value
         if isinstance(value, Mismatch):
-            raise value.with_traceback(None)
+            raise value.copy()
         placed = value, self.place(value)
         if consulted == evaluator.consulted and len(self.parsed) < _MEMO_LIMIT:
             self.parsed[text] = placed

@@ -96,7 +96,7 @@ class RegisterRange(Resolved):
         return {}
 
 
-_MEMO_LIMIT = 1 << 16
+_MEMO_LIMIT = 1 << 12
 _NUMBERED = re.compile(r"([A-Za-z_$%]+)(?:(\d{1,9})|\s*\[([^:]+)(?::([^:]+))?\])")
 
 

@@ -53,7 +53,7 @@ def split_pieces(text: str, *, at_spaces: bool = True) -> list[str]:
     return [*pieces, piece] if piece else pieces
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 12)
 def _split_chunk(chunk: str) -> list[str]:
     if _SIMPLE_CHUNK.fullmatch(chunk):
         return chunk.split(" ")

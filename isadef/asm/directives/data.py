@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from isadef.asm.dialect import Directive, check_fits
 from isadef.asm.directives.symbols import checked_alignment, move_to
+from isadef.asm.leb128 import leb128
 from isadef.asm.objects import SHT_NOBITS
 from isadef.asm.sources import STRING, arguments, split_list, string_bytes
 from isadef.runtime.expressions import Integer, Mismatch
@@ -75,12 +76,8 @@ def _strings(end: bytes, reader: Reader, text: str) -> None:
 
 def _leb128(signed: bool, reader: Reader, text: str) -> None:
     for item in split_list(text):
-        number, data = reader.eventual(item), bytearray()
-        number = number if signed else number % 2**64
-        while not (-64 <= number < 64 if signed else number < 128):
-            data.append(number & 0x7F | 0x80)
-            number >>= 7
-        emit(reader, bytes([*data, number & 0x7F]))
+        number = reader.eventual(item)
+        emit(reader, leb128(number if signed else number % 2**64, signed=signed))
 
 
 def _count(reader: Reader, text: str) -> int:

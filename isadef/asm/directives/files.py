@@ -16,6 +16,7 @@ from isadef.runtime.expressions import Mismatch
 from isadef.runtime.files import decode_text, read_bytes
 
 if TYPE_CHECKING:
+    from isadef.asm.line_table import LineTable
     from isadef.asm.reader import Reader
 
 _OPEN_COST = 20
@@ -83,11 +84,18 @@ def _file(reader: Reader, text: str) -> None:
         name = string(text).replace("\0", "")
         reader.file_symbols.append(Symbol(name, type=STT_FILE, index=SHN_ABS))
     else:
-        _skip_debugging(reader, text)
+        _line_table(reader).add_file(text)
 
 
-def _skip_debugging(reader: Reader, text: str) -> None:
-    message = "line tables and call frame information (.file, .loc, .cfi_*) are left out"
+def _line_table(reader: Reader) -> LineTable:
+    from isadef.asm.line_table import LineTable
+
+    reader.lines = reader.lines or LineTable(reader)
+    return reader.lines
+
+
+def _skip_frame_information(reader: Reader, text: str) -> None:
+    message = "call frame information (.cfi_*) is left out"
     reader.report.note_once(reader.place(), message, "syntax.skipped")
 
 
@@ -104,8 +112,8 @@ DIRECTIVES: dict[str, Directive] = {
     ".print": partial(_message, "note"),
     ".end": _end,
     ".file": _file,
-    ".loc": _skip_debugging,
-    **{f".cfi_{name}": _skip_debugging for name in _FRAME_DIRECTIVES.split()},
+    ".loc": lambda reader, text: _line_table(reader).add_row(text),
+    **{f".cfi_{name}": _skip_frame_information for name in _FRAME_DIRECTIVES.split()},
     ".addrsig": _linker_hint,
     ".addrsig_sym": _linker_hint,
 }

@@ -94,11 +94,19 @@ def _size(reader: Reader, text: str) -> None:
     reader.defer(lambda: setattr(symbol, "size", reader.symbols.known(value, size)))
 
 
-def common_symbol(reader: Reader, text: str, default_alignment: int) -> tuple[str, int, int]:
+def common_symbol(
+    reader: Reader, text: str, default_alignment: int, *, is_power: bool = False
+) -> tuple[str, int, int]:
     """The name, size and alignment of a symbol whose room a linker finds."""
     written, size_text, alignment_text = arguments(text, "NAME, SIZE[, ALIGNMENT]")
     name, size = symbol_name(written), reader.symbols.integer(size_text)
     alignment = reader.symbols.integer(alignment_text) if alignment_text else default_alignment
+    if is_power and alignment_text:
+        if not 0 <= alignment < limits.ALIGNMENT.bit_length():
+            raise Mismatch(
+                f"the alignment is a log2 here, up to {limits.ALIGNMENT.bit_length() - 1}"
+            )
+        alignment = 1 << alignment
     if reader.symbols.is_defined(name):
         raise Mismatch(f"'{name}' is already defined")
     if not 0 <= size <= limits.RESERVED_BYTES:
@@ -113,7 +121,9 @@ def checked_alignment(alignment: int) -> int:
 
 
 def _common(reader: Reader, text: str, *, is_local: bool = False) -> None:
-    name, size, alignment = common_symbol(reader, text, 1)
+    name, size, alignment = common_symbol(
+        reader, text, 1, is_power=reader.dialect.common_align_is_power and not is_local
+    )
     symbol = reader.symbols[name]
     symbol.type, symbol.size = elf.STT_OBJECT, size
     if is_local or name in reader.symbols.declared_local or not reader.fixups.linkage:

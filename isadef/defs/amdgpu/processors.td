@@ -41,8 +41,9 @@ class Chip<string name, int machine, list<Feature> features, list<string> aliase
 
 def : Chip<"gfx600", 0x20, [GFX6], ["tahiti"]>;
 def : Chip<"gfx601", 0x21, [GFX6], ["pitcairn", "verde"]>;
-def : Chip<"gfx700", 0x22, [GFX7], ["kaveri", "bonaire"]>;
+def : Chip<"gfx700", 0x22, [GFX7], ["kaveri"]>;
 def : Chip<"gfx701", 0x23, [GFX7], ["hawaii"]>;
+def : Chip<"gfx704", 0x26, [GFX7], ["bonaire"]>;
 def : Chip<"gfx803", 0x2a, [GFX8], ["fiji", "polaris10", "polaris11"]>;
 
 let Switchable = [Xnack] in {

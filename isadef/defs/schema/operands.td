@@ -74,6 +74,7 @@ class RegisterOperand<RegisterClass registers, ValueType type = !head(registers.
   list<Wrapper> Wrappers = [];  // outermost first
   list<Wrapper> DecodedWrappers = [];  // more that decode and run, but that source cannot have
   list<Wrapper> Folded = [];    // wrappers without a bit, which act on a constant as it is read
+  list<Wrapper> Ignored = [];   // wrappers that a constant may have, and that do nothing here
   list<Misuse> Misuses = [];
   int SharedBits = 0;           // code bits that a format overlays, which only some members use
   bit Implicit = false;         // its one register is an implicit operand in MIR

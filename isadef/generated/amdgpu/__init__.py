@@ -13,8 +13,9 @@ ISA = Isa(
     processors={
         "gfx600": Model(("tahiti",), ("GFX6",), (), 32),
         "gfx601": Model(("pitcairn", "verde"), ("GFX6",), (), 33),
-        "gfx700": Model(("kaveri", "bonaire"), ("GFX7",), (), 34),
+        "gfx700": Model(("kaveri",), ("GFX7",), (), 34),
         "gfx701": Model(("hawaii",), ("GFX7",), (), 35),
+        "gfx704": Model(("bonaire",), ("GFX7",), (), 38),
         "gfx803": Model(("fiji", "polaris10", "polaris11"), ("GFX8",), (), 42),
         "gfx900": Model((), ("GFX9", "HasXnack", "Xnack"), ("Xnack",), 44),
         "gfx90c": Model((), ("GFX9", "HasXnack", "Xnack"), ("Xnack",), 50),

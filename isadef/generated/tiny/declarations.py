@@ -34,7 +34,7 @@ FlagCells	isadef.runtime.registers:RegisterFile		tiny.td:14	{"bits":1,"count":1,
 R	isadef.runtime.registers:RegisterRange		tiny.td:15	{"prefix":"r","aliases":[],"file":{"=":"Cells"},"count":8,"index":0,"code":0,"mir_name":""}
 ZERO	isadef.runtime.registers:NamedRegister		tiny.td:16	{"spelling":"zero","aliases":[],"file":{"=":"FlagCells"},"index":0,"code":0,"sub_regs":[],"cells":1,"value":"","reset":0,"steady":false,"internal":true,"mir_name":""}
 GPR	isadef.runtime.register_sets:RegisterClass		tiny.td:18	{"types":[{"=":"u16"}],"members":{"!":"add","of":[{"=":"R"}]}}
-Reg	isadef.runtime.operands.sources:RegisterOperand		tiny.td:19	{"type":{"=":"u16"},"doc":"","registers":{"=":"GPR"},"constant_sets":[],"numbers":null,"wrappers":[],"decoded_wrappers":[],"folded":[],"misuses":[],"shared_bits":0,"implicit":false,"optional":false,"mir_modifiers":false}
+Reg	isadef.runtime.operands.sources:RegisterOperand		tiny.td:19	{"type":{"=":"u16"},"doc":"","registers":{"=":"GPR"},"constant_sets":[],"numbers":null,"wrappers":[],"decoded_wrappers":[],"folded":[],"ignored":[],"misuses":[],"shared_bits":0,"implicit":false,"optional":false,"mir_modifiers":false}
 Byte	isadef.runtime.operands.numbers:Immediate		tiny.td:20	{"type":{"=":"u16"},"doc":"","bits":8,"signed":false,"bias":0,"scale":1,"multiple":1,"min":null,"max":null,"either_sign":false,"wrap_bits":0,"non_zero":false,"hex":false,"decimal":[],"print_unsigned":false,"default":null}
 Label	isadef.runtime.operands.numbers:BranchTarget		tiny.td:21	{"type":{"=":"u16"},"doc":"","bits":12,"signed":true,"bias":0,"scale":1,"multiple":1,"min":null,"max":null,"either_sign":false,"wrap_bits":0,"non_zero":false,"hex":false,"decimal":[],"print_unsigned":false,"default":null,"step":2,"origin":2}
 '''

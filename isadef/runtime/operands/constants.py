@@ -150,16 +150,15 @@ class ConstantTable:
             return self._as_literal(0, "a symbol")._replace(pending=number)
         if isinstance(number, float):
             pattern = self._patterns_by_text.get(str(number)) or rules.float_pattern(number)
-            sign_bit = rules.float_bits - 1
         elif fits(number, rules.written_bits):
-            pattern, sign_bit = number % (1 << rules.bits), rules.bits - 1
+            pattern = number % (1 << rules.bits)
         else:
             raise Mismatch(f"{number:#x} does not fit in {rules.written_bits} bits", certain=True)
         spare = max(rules.bits - 8 * self.literal.bytes, 0) if self.literal else 0
         if folded and isinstance(number, int) and spare:
             raise Mismatch(f"{folded[0].function}() of an integer needs a modifier bit")
         for wrapper in reversed(folded):
-            pattern = wrapper.fold(pattern, 1 << sign_bit)
+            pattern = wrapper.fold(pattern, 1 << rules.float_bits - 1)
         if pattern in self._by_pattern and not forced:
             return self._by_pattern[pattern]
 

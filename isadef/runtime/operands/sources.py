@@ -48,6 +48,7 @@ class RegisterOperand(OperandKind):
     wrappers: tuple[Wrapper, ...]
     decoded_wrappers: tuple[Wrapper, ...] = ()
     folded: tuple[Wrapper, ...]
+    ignored: tuple[Wrapper, ...] = ()
     misuses: tuple[Misuse, ...]
     shared_bits: int
     implicit: bool
@@ -57,6 +58,8 @@ class RegisterOperand(OperandKind):
     def parse(self, text: str, evaluator: Evaluator) -> Value:
         candidates = (self.wrappers or self.folded) if text.startswith(self._openers) else ()
         inner, wrappers = unwrap_all(text, candidates)
+        if self.constants.literal and (name := self.constants.literal.function) in text:
+            inner, wrappers = self._unwrap_literal(text, name)
         meanings = self.cpu.service(RegisterNames).meanings(inner, evaluator)
         if not meanings:
             if len(wrappers) == 1 and wrappers[0].is_sign_of(text):
@@ -187,9 +190,23 @@ class RegisterOperand(OperandKind):
     def _register_value(self, register: Register, code: int) -> Value:
         return self._bare_registers[register, code]
 
+    def _unwrap_literal(self, text: str, function: str) -> tuple[str, list[Wrapper]]:
+        """As in LLVM, `lit(|x|)` and `abs(lit(x))` are literals, but `|lit(x)|` is just `|x|`."""
+        candidates = self.wrappers or self.folded
+        inner, wrappers = unwrap_all(text, candidates)
+        if (number := inside_call(inner, function)) is None:
+            return inner, wrappers
+        after = text[text.rindex(inner) + len(inner) :]
+        if wrappers and wrappers[-1].close and wrappers[-1].close in after:
+            return number, wrappers
+        bars = [each for each in candidates if each.close and each not in wrappers]
+        number, within = unwrap_all(number, bars)
+        return f"{function}({number})", wrappers + within
+
     def _parse_constant(self, text: str, folded: Sequence[Wrapper], evaluator: Evaluator) -> Value:
         if not self.constants and not self._misused_constants:
             raise self.mismatch(text)
+        text, ignored = unwrap_all(text, self.ignored)
         literal = self.constants.literal
         forced = inside_call(text, literal.function) if literal else None
         number = self.evaluate(text if forced is None else forced, evaluator)
@@ -199,7 +216,8 @@ class RegisterOperand(OperandKind):
             except Mismatch:
                 if not self.constants:
                     raise self.mismatch(text) from None
-        value = self.constants.encode(number, folded, forced=forced is not None)
+        # LLVM drops the `lit` along with a wrapper that it ignores.
+        value = self.constants.encode(number, folded, forced=forced is not None and not ignored)
         return value._replace(text=text) if value.pending else value
 
     def _decode_bare(self, code: int, literal: bytes, cells: int) -> Value | None:
@@ -222,7 +240,9 @@ class RegisterOperand(OperandKind):
             return value
         text, code, is_number = value.text, value.code, not value.registers
         for wrapper in reversed(wrappers):
-            text, code, is_number = wrapper.wrap(text, is_number), code | 1 << wrapper.bit, False
+            is_forced = is_number and text.endswith(")")  # which bars around it would undo
+            text = f"{wrapper.function}({text})" if is_forced else wrapper.wrap(text, is_number)
+            code, is_number = code | 1 << wrapper.bit, False
         names = tuple(each.function for each in wrappers)
         return value._replace(text=text, code=code, wrappers=names)
 

@@ -9,38 +9,36 @@ from isadef.asm import dialect
 from isadef.asm import objects as elf
 from isadef.asm.directives.symbols import common_symbol
 from isadef.asm.reader import Reader
-from isadef.asm.sources import string
+from isadef.asm.sources import split_list, string, symbol_name
 from isadef.asm.symbols import Sum
 from isadef.runtime.diagnostics import listed, suggestion
 from isadef.runtime.expressions import Mismatch, Symbolic
 from isadef.runtime.instruction import Instruction
 from isadef.targets.amdgpu import builtins, relocations
 from isadef.targets.amdgpu.branch_padding import BranchPadding
+from isadef.targets.amdgpu.headers import STT_AMDGPU_HSA_KERNEL
 from isadef.targets.amdgpu.kernel_block import KernelBlock
 from isadef.targets.amdgpu.target_id import VERSIONS, TargetId
 
-_NT_AMDGPU_METADATA = 32
+_NT_AMD_HSA_ISA_NAME, _NT_AMD_PAL_METADATA, _NT_AMDGPU_METADATA = 11, 12, 32
 _SHN_AMDGPU_LDS = 0xFF00
 _S_NOP = struct.pack("<I", 0xBF800000)
 _SCRATCH_RESOURCE = ("SCRATCH_RSRC_DWORD0", "SCRATCH_RSRC_DWORD1")
-_VERSION_2 = """
-    .hsa_code_object_version .hsa_code_object_isa .amdgpu_hsa_kernel .amd_amdgpu_isa .hsatext
-"""
-_OTHER_BLOCKS = {
-    ".amd_kernel_code_t": "code object version 2",
-    ".amd_amdgpu_hsa_metadata": "code object version 2",
-    ".amdgpu_pal_metadata": "PAL's metadata",
-}
+_VERSION_2 = (".hsa_code_object_version", ".hsa_code_object_isa", ".hsatext")
 
 
 class Dialect(dialect.Dialect):
     data_sizes = {".word": 4, ".hword": 2}  # noqa: RUF012
+    common_align_is_power = True
+    line_address_unit = 4
 
     def __init__(self, reader: Reader) -> None:
         super().__init__(reader)
-        self._target = TargetId(self.cpu)
-        builtins.install(reader)
+        self._target = TargetId(self.cpu, reader.options.triple)
+        self._counts = builtins.install(reader, self._target.system == "amdhsa")
         self._padding = BranchPadding(reader)
+        self._pal_metadata = b""
+        self._pal_registers: dict[int, int] = {}
         self.directives = {
             **self._padding.statements,
             ".amdgcn_target": lambda _, text: self._target.declare(string(text)),
@@ -48,11 +46,21 @@ class Dialect(dialect.Dialect):
             ".amdhsa_kernel": lambda _, text: KernelBlock(reader, self._target).read(text),
             ".amdgpu_metadata": _metadata,
             ".amdgpu_lds": _lds_symbol,
-            **dict.fromkeys(_VERSION_2.split(), partial(_unsupported, "code object version 2", "")),
-            **{
-                x: partial(_unsupported, what, f".end_{x[1:]}") for x, what in _OTHER_BLOCKS.items()
-            },
+            ".amd_amdgpu_isa": self._isa_name,
+            ".amdgpu_hsa_kernel": self._start_kernel,
+            ".amd_kernel_code_t": _kernel_code,
+            ".amdgpu_pal_metadata": self._read_pal_metadata,
+            ".amd_amdgpu_pal_metadata": self._read_pal_registers,
+            ".amd_amdgpu_hsa_metadata": partial(_version_2, ".end_amd_amdgpu_hsa_metadata"),
+            **dict.fromkeys(_VERSION_2, partial(_version_2, "")),
         }
+
+    def finish(self) -> None:
+        if self._pal_metadata:
+            _add_note(self.reader, "AMDGPU", _NT_AMDGPU_METADATA, self._pal_metadata)
+        if pairs := sorted(self._pal_registers.items()):
+            data = b"".join(struct.pack("<II", *pair) for pair in pairs)
+            _add_note(self.reader, "AMD", _NT_AMD_PAL_METADATA, data)
 
     def identity(self) -> elf.Identity:
         return self._target.identity()
@@ -94,6 +102,29 @@ class Dialect(dialect.Dialect):
         is_relative = value.minus or expression.operator != "-"
         return relocations.REL32 if is_relative else relocations.ABS32, at
 
+    def _isa_name(self, reader: Reader, text: str) -> None:
+        self._target.declare(string(text))
+        _add_note(reader, "AMD", _NT_AMD_HSA_ISA_NAME, string(text).encode())
+
+    def _start_kernel(self, reader: Reader, text: str) -> None:
+        reader.symbols[symbol_name(text)].type = STT_AMDGPU_HSA_KERNEL
+        self._counts.start_kernel()
+
+    def _read_pal_metadata(self, reader: Reader, text: str) -> None:
+        from isadef.targets.amdgpu.metadata_block import read_pal_metadata
+
+        self._target.assume("amdpal")
+        self._pal_metadata = read_pal_metadata(reader) or b""
+
+    def _read_pal_registers(self, reader: Reader, text: str) -> None:
+        """The older form: numbers of registers, each with bits to set in it."""
+        self._target.assume("amdpal")
+        numbers = [dialect.check_fits(reader.symbols.integer(x), 4) for x in split_list(text)]
+        if len(numbers) % 2:
+            raise Mismatch("expected pairs of a register's number and its value")
+        for key, value in zip(numbers[::2], numbers[1::2], strict=True):
+            self._pal_registers[key] = self._pal_registers.get(key, 0) | value
+
     def _set_version(self, reader: Reader, text: str) -> None:
         version = reader.symbols.integer(text)
         if version not in VERSIONS:
@@ -112,11 +143,21 @@ def _metadata(reader: Reader, text: str) -> None:
     from isadef.targets.amdgpu.metadata_block import read_metadata
 
     if packed := read_metadata(reader):
-        notes = reader.sections.get(".note")
-        notes.section.flags |= elf.SHF_ALLOC
-        header = struct.pack("<III8s", 7, len(packed), _NT_AMDGPU_METADATA, b"AMDGPU")
-        reader.sections.fill(notes, header + packed)
+        _add_note(reader, "AMDGPU", _NT_AMDGPU_METADATA, packed)
+        reader.sections.get(".note").section.flags |= elf.SHF_ALLOC
+
+
+def _add_note(reader: Reader, owner: str, kind: int, data: bytes) -> None:
+    notes, name = reader.sections.get(".note"), owner.encode() + b"\0"
+    for part in struct.pack("<III", len(name), len(data), kind) + name, data:
+        reader.sections.fill(notes, part)
         reader.sections.align(notes, 4)
+
+
+def _kernel_code(reader: Reader, text: str) -> None:
+    from isadef.targets.amdgpu.kernel_code import read_kernel_code
+
+    read_kernel_code(reader, text)
 
 
 def _lds_symbol(reader: Reader, text: str) -> None:
@@ -129,8 +170,8 @@ def _lds_symbol(reader: Reader, text: str) -> None:
     symbol.type, symbol.binding = elf.STT_OBJECT, symbol.binding or elf.STB_GLOBAL
 
 
-def _unsupported(what: str, closer: str, reader: Reader, text: str) -> None:
+def _version_2(closer: str, reader: Reader, text: str) -> None:
     cure = "describe the kernel with .amdhsa_kernel and .amdgpu_metadata"
-    reader.report.error(reader.place(), f"{what} cannot be written; {cure}")
+    reader.report.error(reader.place(), f"code object version 2 cannot be written; {cure}")
     if closer:
         reader.frame.block((), [closer])

@@ -4,16 +4,13 @@ from __future__ import annotations
 
 import re
 import struct
-import sys
 from collections.abc import Iterator
-from importlib import import_module
 from typing import Any
 
+from isadef.asm.compression import MAX_UNPACKED_BYTES, unpack
 from isadef.asm.elf_reader import MAGIC as ELF_MAGIC
 from isadef.asm.objects import ObjectFile
 from isadef.runtime.files import file_error
-
-MAX_UNPACKED_BYTES = 1 << 29
 
 _PLAIN, _COMPRESSED = b"__CLANG_OFFLOAD_BUNDLE__", b"CCOB"
 _EITHER = re.compile(_PLAIN + b"|" + _COMPRESSED)
@@ -21,7 +18,6 @@ _EITHER = re.compile(_PLAIN + b"|" + _COMPRESSED)
 # before it the unpacked size. From version 2, the first is the size of the whole bundle.
 _COMPRESSED_HEADERS = {1: "<IQ", 2: "<IIQ", 3: "<QQQ"}
 _ZLIB, _ZSTD = 0, 1
-_ZSTD_MODULE = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
 
 
 def is_bundle(data: bytes) -> bool:
@@ -86,16 +82,11 @@ class _Unpacker:
         packed_size = max(total[0] - header, 0) if total else len(data) - start - header
         packed = self._slice(data, start + header, packed_size)
         self._spend(size)
-        engine = import_module("zlib" if method == _ZLIB else _ZSTD_MODULE)
-        stream = engine.decompressobj() if method == _ZLIB else engine.ZstdDecompressor()
-        failure = engine.error if method == _ZLIB else engine.ZstdError
         try:
-            unpacked = stream.decompress(packed, size + 1)
-        except failure as error:
-            raise file_error(self._name, f"the offload bundle is damaged: {error}") from None
-        if len(unpacked) != size:
-            raise file_error(self._name, "the offload bundle does not unpack to its stated size")
-        return unpacked, start + header + len(packed) - len(stream.unused_data)
+            unpacked, used = unpack(packed, size, is_zstd=method == _ZSTD)
+        except ValueError as error:
+            raise file_error(self._name, f"the offload bundle {error}") from None
+        return unpacked, start + header + used
 
     def _unpack(self, layout: str, data: bytes, at: int) -> tuple[Any, ...]:
         return struct.unpack(layout, self._slice(data, at, struct.calcsize(layout)))

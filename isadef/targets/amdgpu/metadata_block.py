@@ -14,7 +14,7 @@ from isadef.asm.sources import Place
 from isadef.runtime.diagnostics import listed, suggestion
 from isadef.targets.amdgpu.metadata_schema import ROOT, Items, Record, Schema
 
-_END = ".end_amdgpu_metadata"
+_REGISTER_KEY = re.compile(r"(0[xX][0-9a-fA-F]{1,16}|[1-9][0-9]{0,18}|0)(?: \(\w+\))?")
 _MAX_DEPTH = 64
 _INTEGER = re.compile(r"-?(0[xX][0-9a-fA-F]{1,16}|0[bB][01]{1,64}|0o?[0-7]{0,22}|[1-9][0-9]{0,19})")
 _FLOAT = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
@@ -28,14 +28,23 @@ class _WrongError(Exception):
 
 
 def read_metadata(reader: Reader) -> bytes | None:
+    return _read_block(reader, ".end_amdgpu_metadata", ROOT)
+
+
+def read_pal_metadata(reader: Reader) -> bytes | None:
+    """It has no schema, and its registers are keyed by number."""
+    return _read_block(reader, ".end_amdgpu_pal_metadata", None)
+
+
+def _read_block(reader: Reader, closer: str, schema: Schema) -> bytes | None:
     start = reader.place()
-    lines = reader.frame.block((), [_END])
+    lines = reader.frame.block((), [closer])
     if lines is None:
-        reader.report.error(start, f"there is no {_END} to end this")
+        reader.report.error(start, f"there is no {closer} to end this")
         return None
     text = "\n".join(_without_comment(reader, line) for line in lines)
     try:
-        return _Packer(text).document()
+        return _Packer(text).document(schema)
     except _WrongError as wrong:
         line, message = wrong.line, wrong.message
     except (yaml.YAMLError, UnicodeError) as error:
@@ -66,8 +75,8 @@ class _Packer:
         )
         self._packer = msgpack.Packer()
 
-    def document(self) -> bytes:
-        return self._value(next(self._events), ROOT, "it", 0)
+    def document(self, schema: Schema) -> bytes:
+        return self._value(next(self._events), schema, "it", 0)
 
     def _value(self, event: yaml.Event, schema: Schema, name: str, depth: int) -> bytes:
         if depth > _MAX_DEPTH:
@@ -105,8 +114,16 @@ class _Packer:
             entries[key] = self._value(next(self._events), known.get(key), key, depth + 1)
         if missing := [key for key in schema.required if key not in entries]:
             raise _WrongError(start, f"{name} lacks {listed(missing)}")
-        pairs = (self._packer.pack(key) + entries[key] for key in sorted(entries))
+        keys = {key: _key(key) if name == ".registers" else key for key in entries}
+        ordered = sorted(entries, key=lambda key: (isinstance(keys[key], str), keys[key]))
+        pairs = (self._packer.pack(keys[key]) + entries[key] for key in ordered)
         return b"".join([self._packer.pack_map_header(len(entries)), *pairs])
+
+
+def _key(text: str) -> int | str:
+    """PAL's registers are written as `0x2c0a (SPI_SHADER_PGM_RSRC1_PS)`."""
+    match = _REGISTER_KEY.fullmatch(text)
+    return int(match[1], 0) if match else text
 
 
 def _scalar(event: yaml.ScalarEvent, schema: type | frozenset[str] | None, name: str) -> object:

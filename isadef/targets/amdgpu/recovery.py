@@ -6,34 +6,43 @@ from collections.abc import Iterator
 
 from isadef.asm.assembler import assemble
 from isadef.asm.elf_reader import read_notes
-from isadef.asm.objects import ObjectFile, Section, Symbol
+from isadef.asm.objects import SHN_COMMON, ObjectFile, Section, Symbol
 from isadef.asm.recovered_source import Block, quoted
 from isadef.runtime.diagnostics import Error
 from isadef.runtime.isa import Processor
 from isadef.targets.amdgpu import descriptor
 from isadef.targets.amdgpu.branch_padding import BAD_DISTANCE
-from isadef.targets.amdgpu.headers import KernelHeader, kernel_headers
+from isadef.targets.amdgpu.headers import STT_AMDGPU_HSA_KERNEL, KernelHeader, kernel_headers
 from isadef.targets.amdgpu.kernels import METADATA_NOTE, unpack_metadata
-from isadef.targets.amdgpu.reading import OS_ABI_HSA, mode_switches
+from isadef.targets.amdgpu.reading import mode_switches
 from isadef.targets.amdgpu.relocations import REL64
-from isadef.targets.amdgpu.target_id import VERSIONS
+from isadef.targets.amdgpu.target_id import OS_ABIS, VERSIONS
 
 _SHN_AMDGPU_LDS = 0xFF00
 
 
 def preamble(cpu: Processor, object_file: ObjectFile) -> Iterator[str]:
     identity, switchable = object_file.identity, cpu.isa.processors[cpu.name].switchable
-    if identity.os_abi == OS_ABI_HSA and identity.abi_version + 2 in VERSIONS:
-        switches = [x for x in mode_switches(identity) if cpu.isa.flags[x[1:]][0] in switchable]
-        modes = "".join(sorted(f":{switch[1:]}{switch[0]}" for switch in switches))
-        yield f'\t.amdgcn_target "amdgcn-amd-amdhsa--{cpu.name}{modes}"'
+    switches = [x for x in mode_switches(identity) if cpu.isa.flags[x[1:]][0] in switchable]
+    modes = "".join(sorted(f":{switch[1:]}{switch[0]}" for switch in switches))
+    system = next((name for name, abi in OS_ABIS.items() if abi == identity.os_abi), "unknown")
+    if system != "amdhsa" or identity.abi_version + 2 in VERSIONS:
+        yield f'\t.amdgcn_target "amdgcn-amd-{system}--{cpu.name}{modes}"'
+    if system == "amdhsa" and identity.abi_version + 2 in VERSIONS:
         yield f"\t.amdhsa_code_object_version {identity.abi_version + 2}"
 
 
 def declaration(symbol: Symbol, name: str) -> str:
-    """For a symbol of a kind that only AMDGPU has."""
+    """For a symbol that AMDGPU declares in a way of its own."""
+    if symbol.index == SHN_COMMON:
+        return f"\t.comm {name}, {symbol.size}, {max(symbol.value.bit_length() - 1, 0)}"
     is_lds = symbol.index == _SHN_AMDGPU_LDS
     return f"\t.amdgpu_lds {name}, {symbol.size}, {symbol.value}" if is_lds else ""
+
+
+def symbol_type(symbol: Symbol, name: str) -> str:
+    """The directive for a type that only AMDGPU has."""
+    return f"\t.amdgpu_hsa_kernel {name}" if symbol.type == STT_AMDGPU_HSA_KERNEL else ""
 
 
 def is_padded(cpu: Processor, distance: int) -> bool:

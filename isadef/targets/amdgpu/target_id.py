@@ -2,26 +2,31 @@
 
 from __future__ import annotations
 
+import re
+
 from isadef.asm.objects import Identity
 from isadef.runtime.expressions import Mismatch
 from isadef.runtime.isa import Processor
 
-_OS_ABIS = {"amdhsa": 64, "amdpal": 65, "mesa3d": 66}
-_SETTINGS = {"xnack": ("Xnack", 8), "sramecc": ("SramEcc", 10)}
-"""A feature, and where its two bits are in e_flags."""
+_ARCHITECTURE = re.compile(r"amdgcn|amdgpu[\d.a-f]*")
+OS_ABIS = {"amdhsa": 64, "amdpal": 65, "mesa3d": 66}
+_SETTINGS = {"xnack": ("Xnack", 8, 8), "sramecc": ("SramEcc", 10, 9)}
+"""A feature, and where it is in e_flags for amdhsa and for other systems."""
 _ANY, _OFF, _ON = 1, 2, 3
 VERSIONS = range(4, 7)
 
 
 class TargetId:
-    def __init__(self, cpu: Processor) -> None:
+    def __init__(self, cpu: Processor, triple: str = "") -> None:
+        """Without a triple, the system is amdhsa unless the source names another."""
         self._cpu = cpu
         self._model = cpu.isa.processors[cpu.name]
-        self.system = "amdhsa"
+        self._is_given = bool(triple)
+        self.system = system_of(triple) if triple else "amdhsa"
         self.version = VERSIONS[-1]
         self._settings = {
             name: _ANY if feature not in cpu.switched else _ON if cpu.has(feature) else _OFF
-            for name, (feature, _) in _SETTINGS.items()
+            for name, (feature, *_) in _SETTINGS.items()
             if feature in self._model.switchable
         }
 
@@ -32,7 +37,7 @@ class TargetId:
     def declare(self, text: str) -> None:
         """Take `amdgcn-amd-amdhsa--gfx90a:xnack-` from the source, if it suits the processor."""
         parts = text.split("-", 4)
-        if len(parts) < 5 or parts[0] != "amdgcn":
+        if len(parts) < 5 or not _ARCHITECTURE.fullmatch(parts[0]):
             raise Mismatch(f'expected a target such as "amdgcn-amd-amdhsa--{self._cpu.name}"')
         name, *switches = parts[4].split(":")
         name, *old_switches = name.split("+")
@@ -45,11 +50,27 @@ class TargetId:
             if self._settings[setting] not in (_ANY, wanted):
                 raise Mismatch(f"the source is for {switch}, and the processor has the opposite")
             self._settings[setting] = wanted
-        self.system = parts[2]
+        self.assume(system_of(text))
+
+    def assume(self, system: str) -> None:
+        """Take the system that the source shows it is for."""
+        if self._is_given and system != self.system:
+            raise Mismatch(f"the source is for {system}, and the triple for {self.system}")
+        self.system = system
 
     def identity(self) -> Identity:
         flags = self._model.elf_flags
-        flags |= sum(state << _SETTINGS[name][1] for name, state in self._settings.items())
-        abi_version = self.version - 2 if self.system == "amdhsa" else 0
-        machine = self._cpu.conventions.elf_machine
-        return Identity(64, False, machine, flags, _OS_ABIS.get(self.system, 0), abi_version)
+        is_hsa = self.system == "amdhsa"
+        for name, state in self._settings.items():
+            # Only amdhsa has two bits for each. The others have one, which "any" sets too.
+            flags |= (
+                state << _SETTINGS[name][1] if is_hsa else (state != _OFF) << _SETTINGS[name][2]
+            )
+        machine, os_abi = self._cpu.conventions.elf_machine, OS_ABIS.get(self.system, 0)
+        return Identity(
+            64, False, machine, flags, os_abi, self.version - 2 if is_hsa else 0, is_hsa
+        )
+
+
+def system_of(triple: str) -> str:
+    return next((part for part in triple.split("-")[1:4] if part in OS_ABIS), "unknown")

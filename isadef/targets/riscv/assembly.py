@@ -26,6 +26,15 @@ class Dialect(dialect.Dialect):
         self.directives = {".attribute": _attribute}
         for name, option in _OPTIONS.items():
             reader.rewriter.settings |= {name: (option, True), f"no{name}": (option, False)}
+        reader.rewriter.options["shortens"] = reader.options.named_cpu.has("HasC")
+        self.directives[".option"] = self._option
+
+    def _option(self, reader: Reader, text: str) -> None:
+        reader.rewriter.option(reader, text)
+        if text.strip() == "rvc" and not self.cpu.has("HasC"):
+            self.wanted_cpu = self.cpu.isa.configured(
+                self.cpu.name, self.cpu.features | {"HasC"}, self.cpu.switched
+            )
 
     def identity(self) -> Identity:
         return super().identity()._replace(flags=_EF_RISCV_RVC * self.cpu.has("HasC"))

@@ -33,7 +33,7 @@ def call(hart: Machine | Process, name: str) -> bool:
         raise ExecutionError(
             f"ecall at {hart.pc - 4:#x} makes system call {number}; there are only {known}"
         )
-    hart["a0"] = _write(hart, hart["a0"], hart["a1"], hart["a2"])
+    hart["a0"] = _write(hart, hart["a0"] % 2**32, hart["a1"], hart["a2"])
     return True
 
 

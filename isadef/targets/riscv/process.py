@@ -7,12 +7,24 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from isadef.asm.objects import ET_EXEC, SHF_TLS, SHF_WRITE, ObjectFile, Section
+from isadef.asm.objects import (
+    ET_EXEC,
+    SHF_TLS,
+    SHF_WRITE,
+    SHT_FINI_ARRAY,
+    SHT_INIT_ARRAY,
+    SHT_PREINIT_ARRAY,
+    ObjectFile,
+    Section,
+)
 from isadef.execute.dispatch import step_budget
 from isadef.execute.memory import Memory
 from isadef.execute.process import MAX_STEPS, Process
+from isadef.facade.loaded import MAX_LOADED_BYTES
+from isadef.runtime.diagnostics import ExecutionError
 from isadef.runtime.files import file_error
 from isadef.targets.riscv.environment import call
+from isadef.targets.riscv.relocations import NONE, RELATIVE
 
 if TYPE_CHECKING:
     from isadef.facade.program import Program
@@ -42,18 +54,78 @@ def run(
     _map_pages(memory, linked, base)
     hart = Process(program.cpu, memory)
     hart.on_environment = partial(call, hart)
-    hart.pc, end = base + linked.entry, None
+    hart.pc = base + linked.entry
     hart["sp"] = _new_stack(memory, [program.name, *args])
+    budget = step_budget(max_steps, MAX_STEPS)
     if (main := linked.symbol("main")) and main.is_defined and not linked.symbol("_start"):
-        hart.pc, end = base + main.address, hart["sp"]
-        hart["ra"], hart["a0"], hart["a1"] = end, 1 + len(args), end + memory.address_bits // 8
-    hart.finish(end, step_budget(max_steps, MAX_STEPS), trace)
+        _relocate(memory, linked, base, program.name)
+        _set_pointers(hart, linked, base)
+        return _call_main(hart, linked, base, partial(hart.finish, max_steps=budget, trace=trace))
+    hart.finish(None, budget, trace)
     return hart["a0"] & 0xFF
+
+
+def _call_main(hart: Process, linked: ObjectFile, base: int, finish: Callable[..., None]) -> int:
+    """As a C library does, with the constructors before it and the destructors after."""
+    stack, size = hart["sp"], hart.memory.address_bits // 8
+    count = int.from_bytes(hart.memory.read(stack, size), "little")
+
+    def functions(kind: int) -> list[int]:
+        tables = sorted((x for x in linked.sections if x.type == kind), key=_priority)
+        places = (base + x.address + at for x in tables for at in range(0, x.size, size))
+        return [int.from_bytes(hart.memory.read(each, size), "little") for each in places]
+
+    symbol = linked.symbol("main")
+    assert symbol
+    first = [*functions(SHT_PREINIT_ARRAY), *functions(SHT_INIT_ARRAY)]
+    status = 0
+    for at, address in enumerate([*first, base + symbol.address, *functions(SHT_FINI_ARRAY)[::-1]]):
+        hart.pc, hart["sp"], hart["ra"] = address, stack, stack
+        hart["a0"], hart["a1"], hart["a2"] = count, stack + size, stack + (count + 2) * size
+        finish(stack)
+        has_exited = hart.pc != stack
+        status = hart["a0"] & 0xFF if has_exited or at == len(first) else status
+        if has_exited:
+            break
+    return status
+
+
+def _priority(table: Section) -> int:
+    """`.init_array.101` comes before `.init_array`."""
+    suffix = table.name.rpartition(".")[2]
+    return int(suffix) if suffix.isdecimal() else 1 << 16
+
+
+def _relocate(memory: Memory, linked: ObjectFile, base: int, name: str) -> None:
+    """What the start-up code of a position-independent program would do."""
+    size = memory.address_bits // 8
+    for section in (each for each in linked.sections if each.is_loaded):
+        for offset, kind, _, addend in section.relocations:
+            if kind not in (NONE, RELATIVE):
+                raise file_error(name, f"relocations of type {kind} need a dynamic loader")
+            if kind == RELATIVE:
+                address = (base + addend) % (1 << 8 * size)
+                memory.write(base + section.address + offset, address.to_bytes(size, "little"))
+
+
+def _set_pointers(hart: Process, linked: ObjectFile, base: int) -> None:
+    if (pointer := linked.symbol("__global_pointer$")) and pointer.is_defined:
+        hart["gp"] = base + pointer.address
+    if parts := [each for each in linked.sections if each.flags & SHF_TLS]:
+        start = min(each.address for each in parts)
+        size = max(each.address + each.size for each in parts) - start
+        if size > MAX_LOADED_BYTES:
+            raise ExecutionError(f"its thread-local storage is over {MAX_LOADED_BYTES >> 20} MiB")
+        hart["tp"] = hart.memory.map("thread-local storage", bytearray(size)).address
+        for each in (part for part in parts if part.data):
+            image = hart.memory.read(base + each.address, each.size)
+            hart.memory.write(hart["tp"] + each.address - start, image)
 
 
 def _map_pages(memory: Memory, linked: ObjectFile, base: int) -> None:
     """Sections that share a page share a region, and so do neighbours with the same rights."""
-    sections = [x for x in linked.sections if x.is_loaded and x.size and not x.flags & SHF_TLS]
+    sections = [x for x in linked.sections if x.is_loaded and x.size]
+    sections = [x for x in sections if x.data or not x.flags & SHF_TLS]  # .tbss takes no room
     runs: list[tuple[int, int, list[Section]]] = []
     for section in sorted(sections, key=lambda each: each.address):
         start = section.address - section.address % _PAGE

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from isadef.asm.dialect import Linkage, RelocationKind
 from isadef.asm.objects import ET_EXEC
@@ -12,9 +13,15 @@ from isadef.runtime.expressions import Mismatch
 NONE, ABS32, ABS64, RELATIVE = range(4)
 BRANCH, JAL, CALL, CALL_PLT, GOT_HI20 = range(16, 21)
 PCREL_HI20, PCREL_LO12_I, PCREL_LO12_S, HI20, LO12_I, LO12_S = range(23, 29)
+DTPREL32, DTPREL64 = 8, 9
+TPREL_HI20, TPREL_LO12_I, TPREL_LO12_S, TPREL_ADD = range(29, 33)
 ADD8, SUB8 = 33, 37
 ALIGN, RVC_BRANCH, RVC_JUMP = range(43, 46)
 RELAX, SUB6, SET6, SET8, SET16, SET32, PCREL32 = range(51, 58)
+SET_ULEB128, SUB_ULEB128 = 60, 61
+
+_UPPER_REACH = range(-(1 << 31) - 0x800, (1 << 31) - 0x800)
+_DTP_BIAS = 0x800
 
 Encode = Callable[[int, int], int]
 
@@ -56,10 +63,16 @@ def _call(distance: int, old: int) -> int:
     return _upper(distance, old) | _lower_i(distance, old >> 32) << 32
 
 
-def _kind(name: str, size: int, encode: Encode | None = None, **how: bool) -> RelocationKind:
-    return RelocationKind(f"R_RISCV_{name}", size, encode=encode, **how)
+def _nops(size: int) -> bytes:
+    return b"\x13\0\0\0" * (size // 4) + b"\x01\0" * (size % 4 // 2)
 
 
+def _kind(name: str, size: int, encode: Encode | None = None, **how: Any) -> RelocationKind:
+    reach = _UPPER_REACH if encode in (_upper, _call) else None
+    return RelocationKind(f"R_RISCV_{name}", size, encode=encode, reach=reach, **how)
+
+
+_of_thread = partial(_kind, is_thread_relative=True)
 _relative = partial(_kind, pc_relative=True, folds=True)
 
 KINDS = {
@@ -80,9 +93,17 @@ KINDS = {
     HI20: _kind("HI20", 4, _upper),
     LO12_I: _kind("LO12_I", 4, _lower_i),
     LO12_S: _kind("LO12_S", 4, _lower_s),
-    # These two only allow a linker to drop bytes, and isadef's drops none.
-    ALIGN: _kind("ALIGN", 0),
+    TPREL_HI20: _of_thread("TPREL_HI20", 4, _upper),
+    TPREL_LO12_I: _of_thread("TPREL_LO12_I", 4, _lower_i),
+    TPREL_LO12_S: _of_thread("TPREL_LO12_S", 4, _lower_s),
+    DTPREL32: _of_thread("TLS_DTPREL32", 4, lambda x, old: x - _DTP_BIAS),
+    DTPREL64: _of_thread("TLS_DTPREL64", 8, lambda x, old: x - _DTP_BIAS),
+    ALIGN: _kind("ALIGN", 0, padding=_nops),
+    # These two only allow a linker to shorten code, and isadef's does not.
     RELAX: _kind("RELAX", 0),
+    TPREL_ADD: _kind("TPREL_ADD", 0),
+    SET_ULEB128: _kind("SET_ULEB128", 1, lambda x, old: x, is_leb128=True),
+    SUB_ULEB128: _kind("SUB_ULEB128", 1, lambda x, old: old - x, is_leb128=True),
     **{ADD8 + n: _kind(f"ADD{8 << n}", 1 << n, lambda x, old: old + x) for n in range(4)},
     **{SUB8 + n: _kind(f"SUB{8 << n}", 1 << n, lambda x, old: old - x) for n in range(4)},
     **{SET8 + n: _kind(f"SET{8 << n}", 1 << n, lambda x, old: x) for n in range(3)},
@@ -104,4 +125,11 @@ FOR_OPERANDS = {
 
 FOR_BRANCHES = {_S_FIELD: BRANCH, _U_FIELD: JAL, 0x1C7C: RVC_BRANCH, 0x1FFC: RVC_JUMP}
 
-LINKAGE = Linkage(KINDS, pointer=ABS64, file_kind=ET_EXEC, first_address=0x10000)
+
+def _linkage(word_bytes: int) -> Linkage:
+    kinds = KINDS | {RELATIVE: _kind("RELATIVE", word_bytes, lambda x, old: x, addend_unit=(1, 0))}
+    pointer = ABS64 if word_bytes == 8 else ABS32
+    return Linkage(kinds, pointer, RELATIVE, file_kind=ET_EXEC, first_address=0x10000)
+
+
+LINKAGE, LINKAGE_32 = _linkage(8), _linkage(4)

@@ -91,10 +91,8 @@ def ClassMask : VectorType<"class_mask", u32, InLowHalf> {
   let Numbers = ClassMaskNumbers;
   let HalfSuffix = "f16_half";
 }
-def ShortExponent : VectorType<"short_exponent", i16, InLowHalf> {
-  let Numbers = NumberRules<16>;
-  let HalfSuffix = "i16_half";
-}
+let Numbers = NumberRules<16> in
+  defm ShortExponent : ShortType<"short_exponent", i16>;
 
 //===-- Operand classes --===//
 
@@ -110,6 +108,7 @@ class TypedSource<VectorType type, RegisterClass registers, list<Constants> cons
 class LongSource<VectorType type, RegisterClass registers, list<Constants> constants = []>
     : TypedSource<type, registers, constants> {
   let SharedBits = 0x4000;
+  let Ignored = !if(type.Extends, [Sext], []<Wrapper>);
   // The modifiers act on bit 31 of any source, though LLVM has no syntax for them on an integer.
   let DecodedWrappers = !if(!and(!empty(type.Signs), !eq(type.Type.Bits, 32), !not(type.IsWide)),
                             [Neg, Abs], []<Wrapper>);
@@ -126,12 +125,14 @@ multiclass WithModifiers<VectorType type, RegisterClass registers, list<Constant
 
 foreach type = [B16, I16, F16, F16Bits, BF16, B16Half, I16Half, F16Half, F16BitsHalf, BF16Half, B32,
                 I32, F32, F32Bits, F16Pair, BF16Pair, B32OrHalf, B64, I64, F64, B128,
-                F16Twins, F32NoAbs, F64NoAbs, ClassMask, ShortExponent, ByteFloats] in {
+                F16Twins, F32NoAbs, F64NoAbs, ClassMask, ShortExponent, ShortExponentHalf,
+                ByteFloats] in {
   defvar places = type.In;
 
   def VOP2Reg_ # type.Suffix : TypedSource<type, places.Short>;
   def VOP2Src_ # type.Suffix : TypedSource<type, places.ShortOrScalar, AnyConstant> {
     let Folded = type.Signs;
+    let Ignored = !if(type.Extends, [Sext], []<Wrapper>);
   }
   def VOP3Dst_ # type.Suffix : LongSource<type, places.Long>;
   defm VOP3Src : WithModifiers<type, places.LongOrScalar,
