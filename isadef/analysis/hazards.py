@@ -101,7 +101,8 @@ class HazardEngine:
                         state[begun] = 0, (at,)
         if not block.successors and state:
             owed = [x for x in state if x.pattern.hazard.eager and x.seen == x.pattern.length - 1]
-            self._mend(state, [Completed(x, ANYTHING, 0) for x in owed], block.end - 1, found)
+            if owed:
+                self._mend(state, [Completed(x, ANYTHING, 0) for x in owed], block.end - 1, found)
         return state, found
 
     def _begun_by(self, step: Summary) -> list[Begun]:
@@ -120,7 +121,7 @@ class HazardEngine:
         if reach > end or last.relation != "same":
             return True
         for step in self._steps[at + 1 : reach]:
-            if step.events & bit and step.match(last) & held:
+            if (step.events & bit and step.match(last) & held) or step.may_be_empty:
                 return True
         return False
 

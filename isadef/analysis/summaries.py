@@ -51,7 +51,9 @@ class Profile:
 class Summary:
     """An instruction, wherever it stands. `reads` and `writes` are masks of registers."""
 
-    __slots__ = ("_matched", "events", "mnemonic", "profile", "reads", "values", "writes")
+    __slots__ = (
+        "_matched", "events", "may_be_empty", "mnemonic", "profile", "reads", "values", "writes",
+    )  # fmt: skip
 
     def __init__(self, profile: Profile, values: tuple[Value, ...], mnemonic: str) -> None:
         masks = profile.table.masks
@@ -61,6 +63,8 @@ class Summary:
         self.events = profile.events
         self.reads = masks.of_values(values[profile.output_count :]) | profile.used
         self.writes = masks.of_values(values[: profile.output_count]) | profile.defined
+        self.may_be_empty = False
+        """It may become no code, as inline assembly may, and so takes no issue slot."""
         self._matched: dict[Event, int] = {}
 
     def match(self, event: Event | None) -> int:
@@ -93,6 +97,8 @@ class Summary:
     def slots(self) -> int:
         """How many issue slots it takes."""
         table = self.profile.table
+        if self.may_be_empty:
+            return 0
         if table.nop is None or not self.events & table.nop_bit:
             return 1
         return self.measure(table.nop) or 1

@@ -10,11 +10,22 @@ from isadef.api import instruction_sets
 from isadef.cli import options
 from isadef.mir.dialect import MirError
 from isadef.mir.module import Module, find_pass
-from isadef.mir.records import Conventions
+from isadef.mir.records import Conventions, pairs
 from isadef.runtime.diagnostics import TargetError, suggestion
 from isadef.runtime.files import decode_text
 from isadef.runtime.garbage import uncollected
 from isadef.runtime.isa import Processor
+
+# llc's options that say nothing that the input does not, or steer passes that isadef lacks.
+_IDLE_SWITCHES = (
+    "global-isel", "disable-gisel-legality-check", "new-reg-bank-select", "enable-new-pm",
+    "amdgpu-global-isel-risky-select", "amdgpu-enable-delay-alu", "amdgpu-enable-vopd",
+    "disable-verify", "verify-misched", "verify-regalloc", "verify-coalescing",
+)  # fmt: skip
+_SWITCH_VALUES = ("", "=0", "=1", "=false", "=true")
+_IDLE_OPTIONS = (
+    "pass-remarks", "pass-remarks-missed", "pass-remarks-analysis", "amdhsa-code-object-version",
+)  # fmt: skip
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -37,8 +48,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "-global-isel-abort", dest="abort", choices=["0", "1", "2"], default="1",
         help="with 0 or 2, a function that cannot be selected is marked failedISel",
     )  # fmt: skip
-    # These say nothing that the input does not.
-    parser.add_argument("-global-isel", action="store_true", help=argparse.SUPPRESS)
+    parser.add_argument(
+        "-verify-machineinstrs=1", "-verify-each", dest="verify", action="store_true",
+        help=argparse.SUPPRESS,
+    )  # fmt: skip
+    for switch in _IDLE_SWITCHES:
+        spellings = (f"{dash}{switch}{x}" for dash in ("-", "--") for x in _SWITCH_VALUES)
+        parser.add_argument(*spellings, dest="idle", action="store_true", help=argparse.SUPPRESS)
+    for option in _IDLE_OPTIONS:
+        parser.add_argument(f"-{option}", f"--{option}", dest="idle", help=argparse.SUPPRESS)
+    parser.add_argument(
+        "-verify-machineinstrs=0", dest="idle", action="store_true", help=argparse.SUPPRESS
+    )
+    parser.add_argument("-O", choices=["0", "1", "2", "3"], help=argparse.SUPPRESS)
     parser.add_argument("-x", choices=["mir"], help=argparse.SUPPRESS)
 
 
@@ -56,7 +78,7 @@ def run(args: argparse.Namespace) -> int:
         cpu,
         decode_text(data),
         file,
-        is_assumed=args.cpu is None,
+        is_assumed=args.cpu is None and "." not in args.triple.partition("-")[0],
         keeps_unselected=args.abort != "1",
     )
     for note in module.run_passes(*names, verify=args.verify, check=args.check):
@@ -71,7 +93,9 @@ def processor(args: argparse.Namespace) -> Processor:
     name = args.cpu
     for isa in isas if name is None else ():
         for conventions in isa.processor(next(iter(isa.processors))).all_of(Conventions):
-            name = name or conventions.default_processor
+            name = (
+                name or _named_by_triple(args.triple, conventions) or conventions.default_processor
+            )
     known = {each: isa for isa in isas for each in isa.names}
     if (plain := (name or "").partition(":")[0]) not in known:
         raise options.UsageError(f"unknown processor '{plain}'{suggestion(plain, known)}")
@@ -87,3 +111,11 @@ def processor(args: argparse.Namespace) -> Processor:
         return isa.processor(name, ",".join(switches), force=True)
     except TargetError as error:
         raise options.UsageError(str(error)) from None
+
+
+def _named_by_triple(triple: str, conventions: Conventions) -> str | None:
+    """The processor that a version after the architecture's name stands for."""
+    for architecture, prefix in pairs(conventions.triple_processors).items():
+        if match := re.match(rf"{architecture}(\d+)\.(\w+)", triple):
+            return prefix + match[1] + match[2]
+    return None

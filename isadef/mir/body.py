@@ -29,6 +29,12 @@ _OTHER_OPERAND = re.compile(
     r"[@&!<]|%[a-z-]+\.|[a-z][\w-]*\s*\(|(?:i\d+|half|bfloat|float|double) |0x"
     r"|[a-z]+_\w+$|Custom|-?\d+\s*/\*|[a-z_]+ [$<0-9]"
 )
+_INDEX_PLACES = {
+    "REG_SEQUENCE": slice(2, None, 2),
+    "INSERT_SUBREG": slice(3, 4),
+    "SUBREG_TO_REG": slice(3, 4),
+    "EXTRACT_SUBREG": slice(2, 3),
+}
 _NOTES = (
     "debug-location ",
     "debug-instr-number ",
@@ -146,12 +152,22 @@ class BodyReader:
         operands += [self._operand(each, 0) for each in written.inputs if each not in notes]
         if not written.opcode.startswith("INLINEASM"):
             operands.sort(key=lambda each: isinstance(each, Reg) and bool(each.flags & IMPLICIT))
+        for at in range(len(operands))[_INDEX_PLACES.get(written.opcode, slice(0))]:
+            if isinstance(number := operands[at], int):
+                operands[at] = self._numbered_index(number)
         instruction = Instruction(self._dialect.signatures[written.opcode], operands, self.line)
         if written.outputs and "EarlyClobber" in instruction.traits:
             instruction.reg(0).flags |= EARLY
         instruction.flags, instruction.notes = written.flags, notes
         instruction.memory = written.memory
         return instruction
+
+    def _numbered_index(self, number: int) -> str:
+        indices = self._dialect.conventions.numbered_sub_registers
+        if not 0 < number <= len(indices):
+            message = f"no sub-register index is known by the number {number}; write its name"
+            raise Malformed(message, f", {number}")
+        return f"%subreg.{indices[number - 1]}"
 
     def _operand(self, text: str, flags: int) -> Operand:
         if not flags and syntax.NUMBER.fullmatch(text):

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from isadef.mir.dialect import MirError
 from isadef.mir.ir import (
     DEF,
+    EARLY,
     IMPLICIT,
     Block,
     Function,
@@ -46,8 +47,10 @@ class Place(NamedTuple):
         if signature.fields and len(outputs) + len(given) != len(signature.fields):
             raise MirError(f"cannot build {signature.usage()} from {len(inputs)} inputs")
         operands = [*(as_operand(x, DEF) for x in outputs), *given, *implicit_operands(signature)]
-        line = self.before.line if self.before else self.block.line
-        return self.block.insert(Instruction(signature, operands, line), self.before)
+        built = Instruction(signature, operands, (self.before or self.block).line)
+        if outputs and "EarlyClobber" in signature.traits:
+            built.reg(0).flags |= EARLY
+        return self.block.insert(built, self.before)
 
     def define(self, of: Class | str, opcode: str, *inputs: Given) -> VirtualRegister:
         """Build an instruction whose one result is a new register."""

@@ -2,26 +2,26 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
-from isadef.analysis import flow
 from isadef.analysis.errata import lone_registers
 from isadef.analysis.findings import Edit, Finding, Policy
 from isadef.analysis.hazards import HazardEngine
-from isadef.analysis.masks import union
 from isadef.analysis.records import Hazard
-from isadef.analysis.summaries import Summaries, Summary
 from isadef.mir.building import Given, Place
 from isadef.mir.ir import DEF, KILLED, UNDEF, Function, Instruction, Reg
-from isadef.mir.values import register_value, shape_key, values_of
+from isadef.mir.summaries import StandIns, Summarizer
 from isadef.runtime.encoder import Encoder
 from isadef.runtime.expressions import Evaluator
-from isadef.runtime.opcodes import Opcode, Slot
 from isadef.runtime.operands.constants import signed
 from isadef.runtime.values import Value
 
 _MOST_ROUNDS = 8
+# Opcodes without a record, for which rules need no more than a form's traits.
+_JUDGED_TRAITS = frozenset({"Meta", "Calls", "Returns", "VALU", "VMEM"})
+_SYMBOL = re.compile(r'((?:target-flags\([^)]*\) *)?[@&](?:"[^"]*"|[\w.$-]+))( *[+-] *\d{1,20})?')
 
 
 def mend_hazards(
@@ -31,19 +31,15 @@ def mend_hazards(
 
     `skipped` names the hazards that are another pass's work.
     """
-    for each in function.instructions():
-        for operand in each.registers:
-            if operand.virtual and "Meta" not in each.traits:
-                raise each.error(
-                    f"this pass comes after register allocation, and {operand} is virtual"
-                )
+    _warn_of_unjudged(function)
     _relax_waits(function)
-    mender = _Mender(function)
-    code, graph = mender.graph(with_meta=True)
+    summarizer = Summarizer(function)
+    mender = _Mender(function, summarizer.stand_ins)
+    code, graph = summarizer.graph(with_meta=True)
     for edit in _edits(lone_registers(function.dialect.cpu, graph)):
         mender.move_operand(code[edit.at], edit, before_swaps)
     for _ in range(_MOST_ROUNDS):
-        code, graph = mender.graph(with_meta=False)
+        code, graph = summarizer.graph(with_meta=False)
         policy = Policy(lambda _, rule: rule.name in skipped, mends_warnings=True)
         findings = HazardEngine(function.dialect.cpu, graph, policy).solution.findings
         if not (edits := _edits(findings)):
@@ -54,6 +50,25 @@ def mend_hazards(
         raise code[findings[0].at].error(
             findings[0].rule.finding(findings[0].words).message, findings[0].rule.id
         )
+
+
+def _warn_of_unjudged(function: Function) -> None:
+    """One warning for each opcode whose hazards cannot be known."""
+    seen = set()
+    for each in function.instructions():
+        if each.opcode in seen or each.signature.opcode or each.traits & _JUDGED_TRAITS:
+            continue
+        if not each.opcode.startswith("INLINEASM"):
+            why = "isadef does not know what code it becomes"
+        elif each.operands[:1] != ['&""']:
+            why = "its text is not read"
+        else:
+            continue
+        seen.add(each.opcode)
+        finding = each.finding(
+            "mir.not-checked", f"the hazards of {each.opcode} are not checked: {why}", "warning"
+        )
+        function.warnings.append(finding._replace(help="verify the assembly that it becomes"))
 
 
 def _relax_waits(function: Function) -> None:
@@ -70,54 +85,11 @@ def _edits(findings: Iterable[Finding]) -> list[Edit]:
 
 
 class _Mender:
-    def __init__(self, function: Function) -> None:
+    def __init__(self, function: Function, stand_ins: StandIns) -> None:
         self._function = function
         self._cpu = function.dialect.cpu
         self._names = function.dialect.registers
-        self._table = self._cpu.service(Summaries)
-        self._summaries: dict[tuple[Any, ...], Summary] = {}
-
-    def graph(self, with_meta: bool) -> tuple[list[Instruction], flow.Graph]:
-        """What becomes no code takes no time, though the registers that it names are in use."""
-        code: list[Instruction] = []
-        blocks = []
-        for block in self._function.blocks:
-            start = len(code)
-            code += (
-                x
-                for x in block
-                if "Debug" not in x.traits and (with_meta or "Meta" not in x.traits)
-            )
-            blocks.append(
-                flow.Block(start, len(code), tuple(each.number for each in block.successors))
-            )
-        return code, flow.Graph(list(map(self._summary, code)), blocks, [range(len(code))])
-
-    def _summary(self, instruction: Instruction) -> Summary:
-        signature, operands = instruction.signature, instruction.operands
-        if signature.fields is None or not signature.opcode:
-            return self._undescribed(instruction)
-        key = (
-            *shape_key(self._function, signature, operands),
-            *map(str, operands[len(signature.fields) :]),
-        )
-        if key not in self._summaries:
-            values = values_of(self._function, signature, operands)
-            summary = self._summaries[key] = self._table.of(
-                signature.opcode, values, signature.name
-            )
-            summary.reads |= union(x.mask for x in instruction.implicit if not x.flags & DEF)
-        return self._summaries[key]
-
-    def _undescribed(self, instruction: Instruction) -> Summary:
-        """Its traits and registers are all that hazards can go by."""
-        named = [x for x in instruction.registers if x.mask]
-        named.sort(key=lambda each: not each.flags & DEF)
-        slots = tuple(Slot(f"_{n}", "", bool(x.flags & DEF), "") for n, x in enumerate(named))
-        name = f"{instruction.opcode} {[slot.is_output for slot in slots]}"
-        opcode = Opcode(name, slots, (), (), instruction.traits, (), False, "", "", "")
-        values = tuple(register_value(None, self._names[x.register.name].register) for x in named)
-        return self._table.of(opcode, values, instruction.opcode)
+        self._stand_ins = stand_ins
 
     def apply(self, instruction: Instruction, edit: Edit) -> list[Instruction]:
         """Gives the instructions that now come before it."""
@@ -167,11 +139,30 @@ class _Mender:
             self._operand(x.kind, parsed.values[x.slot]) if x.slot >= 0 else 0
             for x in signature.fields or ()
         ]
-        return place.build(
+        built = place.build(
             parsed.opcode, operands[: signature.outputs], operands[signature.outputs :]
         )
+        _keep_relative_symbols(built, parsed.size)
+        return built
 
     def _operand(self, kind: Any, value: Value) -> Reg | int:
         if value.register:
-            return Reg(self._names.of(value.register))
+            return self._stand_ins.original(self._names.of(value.register))
         return signed(value.number, kind.type.bits) if hasattr(kind, "constants") else value.code
+
+
+def _keep_relative_symbols(inserted: Instruction, size: int) -> None:
+    """A symbol's offset makes up for its distance from where the PC was read, which has grown."""
+    reader = inserted
+    while "ReadsPc" not in reader.traits:
+        if not (reader.bundled and reader.previous):
+            return
+        reader = reader.previous
+    later = inserted.next
+    while later and later.bundled and "ReadsPc" not in later.traits:
+        for at, operand in enumerate(later.operands):
+            if isinstance(operand, str) and (match := _SYMBOL.fullmatch(operand)):
+                offset = int((match[2] or "0").replace(" ", "")) + size
+                sign = "-" if offset < 0 else "+"
+                later.set_operand(at, f"{match[1]} {sign} {abs(offset)}" if offset else match[1])
+        later = later.next

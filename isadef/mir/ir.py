@@ -292,6 +292,10 @@ class Function:
         self.name = ""
         self.line = 0
         self.header: dict[str, str] = {}
+        self.ir_prefix: tuple[str, ...] = ()
+        """The words before its name in the LLVM IR, such as its calling convention."""
+        self.warnings: list[Diagnostic] = []
+        """What the running pass has to say."""
         self.blocks: list[Block] = []
         self.registers: list[VirtualRegister] = []
         self._file = file

@@ -66,7 +66,7 @@ class Module:
     def run_passes(
         self, *names: str, verify: bool = False, check: bool = False
     ) -> list[Diagnostic]:
-        """Transform every function in place. Gives notes on what could not be checked.
+        """Transform every function in place. Gives warnings, and notes on what is not checked.
 
         `verify` runs the verifier before the passes and after each; `check` runs each function
         before and after each pass on random inputs. Either raises MirError at a fault.
@@ -111,12 +111,15 @@ class Module:
 
 def _apply(function: Function, name: str, transform: Pass, check: bool) -> list[Diagnostic]:
     _narrow_implicit_registers(function)
+    notes = []
     if check:
         from isadef.mir.checking import checked
 
-        return checked(function, name, transform)
-    transform(function)
-    return []
+        notes = checked(function, name, transform)
+    else:
+        transform(function)
+    warnings, function.warnings = function.warnings, []
+    return warnings + notes
 
 
 def _without_errors(found: list[Diagnostic], note: str = "") -> list[Diagnostic]:

@@ -197,6 +197,8 @@ class Rewriter:
             return not named[3] or int(named[3]) <= number <= int(named[4])
         if syntax.NUMBER.fullmatch(text):
             return number_in(operand) == int(text)
+        if text.startswith("dead "):
+            return isinstance(operand, Reg) and bool(operand.virtual and not operand.virtual.uses)
         if text[0] != "%":
             return text == str(operand)
         name, bank, types = (*re.split(r"[:()]", text), "", "")[:3]

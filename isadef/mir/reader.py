@@ -16,6 +16,7 @@ from isadef.runtime.files import normalize_text
 _SWITCHES = ("tracksRegLiveness", "isSSA", "noVRegs", "legalized", "selected")
 _KEY = re.compile(r"([A-Za-z][\w-]*)\s*:(?=\s|$)(.*)")
 _ENTRY = re.compile(r"([\w-]+)\s*:\s*('[^']*'|\"[^\"]*\"|\[[^\]]*\]|[^,}\s]+)")
+_DEFINITION = re.compile(r'^ *define ([^@\n]*)@("[^"\n]*"|[\w.$-]+)', re.MULTILINE)
 _REFERENCE = re.compile(r"(?<=['\"])%(?:bb\.\d{1,9}|\w+)(?=['\"])")
 
 
@@ -38,6 +39,9 @@ def read_module(dialect: Dialect, text: str, file: str) -> tuple[str, dict[str, 
         functions[function.name] = function
     if not functions and not preamble:
         raise MirError(Diagnostic("error", "mir.syntax", "it holds no function", Location(file)))
+    for prefix, name in _DEFINITION.findall(preamble):
+        if defined := functions.get(name.strip('"')):
+            defined.ir_prefix = tuple(prefix.split())
     return preamble, functions
 
 

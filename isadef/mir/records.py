@@ -21,8 +21,10 @@ class Bank(Resolved):
 
 class Conventions(Resolved):
     default_processor: str
+    triple_processors: tuple[str, ...] = ()
     banks: tuple[Bank, ...]
     sub_register: str
+    numbered_sub_registers: tuple[str, ...] = ()
     aligned_suffix: str
     lane_bool_class: str
     other_classes: tuple[str, ...]
@@ -36,6 +38,7 @@ class Conventions(Resolved):
 
 class Form(Resolved):
     opcodes: tuple[str, ...]
+    but: tuple[str, ...] = ()
     operands: str
     omitted: str
     classes: tuple[str, ...]
@@ -44,7 +47,9 @@ class Form(Resolved):
     without: str
     instead: str
     means: str
+    twin: str = ""
     opaque: bool
+    registers: str = ""
 
 
 class Relation(Resolved):

@@ -26,6 +26,8 @@ _STANDARD = {
     "LIFETIME_START": "Meta HasSideEffects", "LIFETIME_END": "Meta HasSideEffects",
     "CFI_INSTRUCTION": "Meta HasSideEffects", "DBG_VALUE": "Meta Debug", "DBG_PHI": "Meta Debug",
     "DBG_VALUE_LIST": "Meta Debug", "DBG_LABEL": "Meta Debug", "DBG_INSTR_REF": "Meta Debug",
+    "EH_LABEL": "Meta HasSideEffects", "GC_LABEL": "Meta HasSideEffects",
+    "MEMBARRIER": "Meta HasSideEffects", "PSEUDO_PROBE": "Meta HasSideEffects",
 }  # fmt: skip
 
 
@@ -54,6 +56,8 @@ class Signature:
         self.outputs = 0
         self.kinds: list[Any] = []
         """For each operand of the record."""
+        self.register_names = ""
+        """Where the operands are not described: what hazards call the registers among them."""
         self.implicit_defs: list[PhysicalRegister] = []
         self.implicit_uses: list[PhysicalRegister] = []
         self.ends_flow = not traits.isdisjoint(("NoFallThrough", "Returns", "Halts"))
@@ -95,16 +99,23 @@ class Signatures(dict[str, Signature]):
         # A form that gives another piece is more particular than one that only takes one away.
         for pattern, form in sorted(self._forms, key=lambda each: not each[1].instead):
             if pattern.match(name) and (form.means or record not in cpu.isa.opcodes):
-                record = form.means or record.replace(form.without, form.instead)
+                renamed = form.means or record.replace(form.without, form.instead)
+                record = renamed if renamed in cpu.isa.opcodes or not form.instead else record
         forms = [
-            form for pattern, form in self._forms if pattern.match(name) or pattern.match(record)
+            form
+            for pattern, form in self._forms
+            if (pattern.match(name) or pattern.match(record))
+            and not any(fnmatch.fnmatchcase(name, each) for each in form.but)
         ]
         opcode = cpu.isa.opcodes.get(record)
         traits = {trait for form in forms for trait in form.traits}
         traits |= opcode.traits if opcode else {"Generic"} if name.startswith("G_") else set()
         signature = Signature(name, frozenset(traits), opcode)
+        for form in forms:
+            signature.register_names = form.registers or signature.register_names
         if opcode:
-            signature.is_available = cpu.has(opcode.when)
+            twins = (cpu.isa.opcodes.get(record + form.twin) for form in forms if form.twin)
+            signature.is_available = any(cpu.has(x.when) for x in (opcode, *twins) if x)
             signature.kinds = [self._dialect.everything[x.operand_class] for x in opcode.operands]
             if not any(form.opaque for form in forms):
                 self._lay_out(signature, opcode, forms)

@@ -93,7 +93,7 @@ class Stepper:
         shapes = [
             dialect.shape_of(x.virtual.type if x.virtual else "") for x in instruction.registers
         ]
-        count, bits = shapes[0] or (1, 64)
+        count, bits = next(iter(shapes), None) or (1, 64)
         if instruction.opcode == "G_BITCAST" or instruction.opcode == "G_FREEZE":
             wave.write(instruction.reg(0), wave.read(instruction.reg(1)), wave.active)
             return False
@@ -102,7 +102,8 @@ class Stepper:
         values = tuple(
             _generic_value(instruction, slot, bits) for slot in range(len(signature.kinds))
         )
-        total, branches = np.zeros(wave.lanes, object), False
+        totals, branches = np.zeros((signature.outputs, wave.lanes), object), False
+        widths = [shape[1] for shape in shapes[: signature.outputs] if shape]
         for element in range(count):
             lent = {}
             for field, operand in zip(fields, instruction.operands, strict=False):
@@ -112,16 +113,14 @@ class Stepper:
                     )
                     lent[field.slot] = split(numbers, 64, width)
             branches, results = self._run(wave, signature, values, lent)
-            if signature.outputs:
-                total |= joined(results[0], width) % (1 << bits) << element * bits
-        if signature.outputs:
-            result, active = instruction.reg(0), wave.active
-            total = (
-                total
-                if wave.is_per_lane(result.register)
-                else np.full(wave.lanes, total[active.argmax()], object)
-            )
-            wave.write(result, split(total, count * bits, width), active)
+            for at, size in enumerate(widths):
+                totals[at] |= joined(results[at], width) % (1 << size) << element * size
+        active = wave.active
+        for at, (total, size) in enumerate(zip(totals, widths, strict=True)):
+            result = instruction.reg(at)
+            if not wave.is_per_lane(result.register):
+                total = np.full(wave.lanes, total[active.argmax()], object)
+            wave.write(result, split(total, count * size, width), active)
         return branches
 
     def _run(

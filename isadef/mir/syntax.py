@@ -13,7 +13,7 @@ _NEEDS_SCAN = re.compile(r'["`/;({}<]|::')
 _HEAD = re.compile(r"((?:[a-z][a-z-]*\s+)*)([A-Z]\w*)(?:\s+|$)")
 _REGISTER = re.compile(
     r"((?:[a-z][a-z-]*\s+)*)([$%][\w-]+|_)(?:\.(\w+))?(?:\s*:\s*(\w+))?"
-    r"\s*(\(tied-def \d+\))?(?:\(([^()]*)\))?"
+    r"\s*(\(tied-def \d+\))?\s*(?:\(([^()]*)\))?"
 )
 _NOT_REGISTERS = (
     "%bb.", "%subreg.", "%stack.", "%fixed-stack.", "%const.", "%jump-table.", "%ir.", "%ir-block.",
@@ -106,4 +106,6 @@ def written_register(text: str) -> WrittenRegister | None:
         if word not in _FLAGS:
             raise Malformed(f"'{word}' is not a flag of a register", word)
         flags |= _FLAGS[word]
-    return WrittenRegister(flags, *(each or "" for each in match.groups()[1:]))
+    name, sub, of, tie, type_name = (each or "" for each in match.groups()[1:])
+    type_name = "".join(type_name.split()).replace("x", " x ")
+    return WrittenRegister(flags, name, sub, of, tie, type_name)

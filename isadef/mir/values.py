@@ -69,7 +69,7 @@ def values_of(
         else:
             key = operand.register, operand.sub
             if key not in borrowed:
-                spare = borrowed[key] = _spare(dialect, class_for(function, operand), taken)
+                spare = borrowed[key] = spare_register(dialect, class_for(function, operand), taken)
                 taken |= dialect.registers.masks.of(spare) if spare else 0
             value = register_value(field.kind, borrowed[key])
         values[field.slot] = value
@@ -141,7 +141,8 @@ def _omitted(kind: Any) -> Value:
     return Value("", 0) if omitted is None else omitted
 
 
-def _spare(dialect: Dialect, of: Class | None, taken: int) -> Register | None:
+def spare_register(dialect: Dialect, of: Class | None, taken: int) -> Register | None:
+    """A register of a class that overlaps none in the mask `taken`."""
     for span in of.spans if of else ():
         if isinstance(span.family, RegisterRange):
             numbers = range(0, span.numbers.bit_length(), 1)
@@ -161,7 +162,7 @@ def _apply_modifiers(
     for field, bits in zip(fields, operands, strict=False):
         if field.role == "modifiers" and isinstance(bits, int):
             given.append(bits)
-            source = fields[places[field.name.removesuffix(MODIFIERS)]]
+            source = fields[places.get(field.name.removesuffix(MODIFIERS), places[field.name])]
             wrappers = [x for x in getattr(source.kind, "wrappers", ()) if x.mir_bit & bits]
             if wrappers:
                 names = tuple(each.function for each in wrappers)

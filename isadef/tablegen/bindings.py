@@ -10,6 +10,9 @@ if TYPE_CHECKING:
     from isadef.tablegen.keeper import Keeper
     from isadef.tablegen.record import Record
 
+POSTPONED = "<postponed>"
+"""The name that an operation waits for when it is put off until its arm is taken."""
+
 
 class Bindings:
     """`values` are ready. `pending` ones may refer to each other, and are resolved on demand."""
@@ -25,7 +28,7 @@ class Bindings:
     ) -> None:
         self.keeper, self.record, self.values = keeper, record, values
         self.pending = pending or {}
-        self.names = {*values, *pending} if pending else set(values)
+        self.names = {POSTPONED, *values, *self.pending}
         self.final = False
         """Whether this is a record's last resolution, which binds its own fields."""
 
@@ -33,8 +36,19 @@ class Bindings:
         # While it is being resolved it is in neither table, which ends any cycle.
         value = self.pending.pop(name, NO_VALUE)
         if value is not NO_VALUE:
-            value = self.values[name] = self.resolve(value)
+            value = self.values[name] = self.resolve_arm(value, is_taken=True)
         return value
+
+    def resolve_arm(self, value: Value, is_taken: bool) -> Value:
+        """Resolve what is sure to be needed, or else speculate: put off whatever fails."""
+        if not isinstance(value, Expr):
+            return value
+        keeper, before = self.keeper, self.keeper.is_speculating
+        keeper.is_speculating = not is_taken
+        try:
+            return self.resolve(value)
+        finally:
+            keeper.is_speculating = before
 
     def extended(self, name: str, value: Value) -> Bindings:
         return Bindings(self.keeper, self.record, {**self.values, name: value}, dict(self.pending))
@@ -50,7 +64,8 @@ class Bindings:
             return value.resolve(self)
         get = self.values.get
         given = [get(name, NO_VALUE) for name in free]
-        key = (self.final, *given, *map(type, given))  # [{a}] equals "a", but prints otherwise
+        # [{a}] equals "a", but prints otherwise.
+        key = (self.final, self.keeper.is_speculating, *given, *map(type, given))
         if value.results is None:
             value.results = {}
         result = value.results.get(key, NO_VALUE)

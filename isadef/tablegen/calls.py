@@ -52,6 +52,15 @@ class Call:
     def operand(self, index: int, hint: Type | None = None) -> Value:
         return self.evaluator.value(self.args[index], hint)
 
+    def arm(self, node: syntax.Node, hint: Type | None, is_taken: bool) -> Value:
+        """Part of a choice. Unless it is sure to be taken, whatever fails in it is put off."""
+        keeper = self.evaluator.context.keeper
+        before = keeper.is_speculating
+        keeper.is_speculating = before or not is_taken
+        value = self.evaluator.value(node, hint)
+        keeper.is_speculating = before
+        return value
+
     def typed(self, index: int, like: Type | None = None) -> Value:
         """An operand other than `?`, whose type goes with `like`."""
         value = self.evaluator.value(self.args[index], like)

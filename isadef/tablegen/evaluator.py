@@ -16,7 +16,7 @@ from isadef.tablegen.operators import apply_operator
 from isadef.tablegen.record import Parameter, Record
 from isadef.tablegen.scopes import Scope
 from isadef.tablegen.source import Fault
-from isadef.tablegen.templates import instantiate
+from isadef.tablegen.templates import instantiate, instantiate_recursively
 from isadef.tablegen.types import (
     BIT,
     DAG,
@@ -229,7 +229,8 @@ class Evaluator:
     def _instance(self, node: syntax.Reference, _: Type | None) -> Value:
         parent = self.find_class(node.name, node.at)
         keys, values = self.arguments(node, parent.parameters or {})
-        site = Site(node.name, instantiate, self.class_type(parent), node.at, (parent, keys))
+        fold = instantiate_recursively if parent is self.context.record else instantiate
+        site = Site(node.name, fold, self.class_type(parent), node.at, (parent, keys))
         return Instance.apply(site, self.context, *values)
 
     def _bit_range(self, node: syntax.BitRange, wanted: Type | None) -> Value:

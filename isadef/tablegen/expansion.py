@@ -10,10 +10,10 @@ from isadef.tablegen.bindings import Bindings
 from isadef.tablegen.expressions import LISTS
 from isadef.tablegen.fields import resolve_check, resolve_fields
 from isadef.tablegen.keeper import Keeper
-from isadef.tablegen.operations import Conditional
+from isadef.tablegen.operations import Conditional, truth
 from isadef.tablegen.record import Check, Parameter, Record
 from isadef.tablegen.source import Fault
-from isadef.tablegen.values import Expr, List, Value, as_int, described
+from isadef.tablegen.values import List, Value, described
 
 Entry: TypeAlias = "Record | Check | Loop"
 
@@ -84,7 +84,7 @@ class Expander:
         if isinstance(entry, Record):
             self.keeper.add_def(entry)
         else:
-            self.keeper.run_check(entry)
+            self.keeper.run_check(resolve_check(entry, self._final_bindings()))
 
     def _count(self, expansions: int, at: int, ahead: int = 0) -> None:
         self.expansions += expansions
@@ -131,9 +131,13 @@ class Expander:
     def _decide(self, choice: Conditional, at: int) -> Value:
         """Settle the condition now, though the branches may wait for records defined later."""
         test, then, otherwise = choice.operands
-        last = Bindings(self.keeper, None, {})
-        last.final = True
-        holds = as_int(test.resolve(last) if isinstance(test, Expr) else test)
+        holds = truth(self._final_bindings().resolve(test))
         if holds is None:
             raise Fault(f"cannot resolve the condition {described(test)}", at)
         return then if holds else otherwise
+
+    def _final_bindings(self) -> Bindings:
+        """They bind nothing, and take a record that is not defined by now as missing."""
+        bindings = Bindings(self.keeper, None, {})
+        bindings.final = True
+        return bindings

@@ -11,8 +11,8 @@ from typing import Any
 from isadef.tablegen import limits
 from isadef.tablegen.bindings import Bindings
 from isadef.tablegen.conversions import convert, find_record
-from isadef.tablegen.expressions import DAGS, LISTS, Variable
-from isadef.tablegen.operations import Site
+from isadef.tablegen.expressions import DAGS, LISTS, OpenBits, Variable
+from isadef.tablegen.operations import Site, truth
 from isadef.tablegen.patterns import compile_pattern
 from isadef.tablegen.printing import record_text
 from isadef.tablegen.record import Record
@@ -97,17 +97,19 @@ def comparison(compare: Callable[[Any, Any], bool]) -> Fold:
 
 
 def choose(site: Site, _: Bindings, test: Value, then: Value, otherwise: Value) -> Value:
-    holds = as_int(test)
+    holds = truth(test)
     return NO_VALUE if holds is None else then if holds else otherwise
 
 
-def first_case(site: Site, _: Bindings, *operands: Value) -> Value:
+def first_case(site: Site, bindings: Bindings, *operands: Value) -> Value:
     for test, value in zip(operands[::2], operands[1::2], strict=True):
-        holds = as_int(test)
+        holds = truth(test)
         if holds is None:
             return NO_VALUE
         if holds:
-            return convert(value, site.type)
+            # Bits that name an unset field never become a number, and are an encoding as they are.
+            is_open = bindings.final and isinstance(value, OpenBits)
+            return value if is_open else convert(value, site.type)
     raise site.fault("none of the conditions holds")
 
 

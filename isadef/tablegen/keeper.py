@@ -35,6 +35,10 @@ class Keeper:
         """What `dump` said, and the assertions that failed."""
         self.doubts = 0
         """Counts answers that may change as defs are added. No result that used one is reused."""
+        self.is_speculating = False
+        """What is being resolved is in an arm of !if or !cond that may not be taken."""
+        self.is_on_trial = False
+        """What is being instantiated is for such an arm, and is given up if it would report."""
         self.record_types: dict[frozenset[Record], RecordType] = {}
         self.merged_types: dict[tuple[int, int], tuple[dict[str, Type], list[str], object]] = {}
         self.lineages: list[Lineage] = []
@@ -117,6 +121,8 @@ class Keeper:
     def register(self, record: Record) -> None:
         if len(self.defs) >= limits.RECORDS:
             raise Fault(f"more than {limits.RECORDS:,} records", record.places[-1])
+        if self.is_on_trial and not all(as_int(check.condition) for check in record.checks):
+            raise Fault("this waits until its arm is taken", record.places[-1])
         self.defs[record.name] = record
         for check in record.checks:
             self.run_check(check, record)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from isadef.tablegen.bindings import Bindings, Shadowed
+from isadef.tablegen.bindings import POSTPONED, Bindings, Shadowed
 from isadef.tablegen.source import Fault
 from isadef.tablegen.types import Type
 from isadef.tablegen.values import NO_VALUE, Expr, TooLarge, Value, as_int, joined, text_of
@@ -42,19 +42,24 @@ class Operation(Expr):
 
     @classmethod
     def apply(cls, site: Site, bindings: Bindings, *operands: Value) -> Self | Value:
-        result = site.fold(site, bindings, *operands)
+        try:
+            result = site.fold(site, bindings, *operands)
+        except Fault:
+            if not bindings.keeper.is_speculating:
+                raise
+            postponed = cls(site, operands)
+            postponed.free |= {POSTPONED}
+            return postponed
         return cls(site, operands) if result is NO_VALUE else result
 
     def resolve(self, bindings: Bindings) -> Value:
         if not bindings.final and self.free.isdisjoint(bindings.names):
             return self
         operands = [x.resolve(bindings) if isinstance(x, Expr) else x for x in self.operands]
-        site = self.site
         try:
-            result = site.fold(site, bindings, *operands)
+            return self.apply(self.site, bindings, *operands)
         except TooLarge as error:
-            raise Fault(str(error), site.at) from None
-        return self.__class__(site, operands) if result is NO_VALUE else result
+            raise Fault(str(error), self.site.at) from None
 
     def parts(self) -> Iterable[Value]:
         return self.operands
@@ -82,9 +87,9 @@ class Conditional(Operation):
         test, then, otherwise = self.operands
         if isinstance(test, Expr):
             test = test.resolve(bindings)
-        holds = test if isinstance(test, int) else as_int(test)
+        holds = test if isinstance(test, int) else truth(test)
         if holds is None:
-            branches = bindings.resolve(then), bindings.resolve(otherwise)
+            branches = (bindings.resolve_arm(x, is_taken=False) for x in (then, otherwise))
             return Conditional(self.site, (test, *branches))
         chosen = then if holds else otherwise
         return chosen.resolve(bindings) if isinstance(chosen, Expr) else chosen
@@ -103,15 +108,49 @@ class ShortCircuit(Operation):
             left = left.resolve(bindings)
         if as_int(left) == self.site.detail:
             return self.site.detail
-        if isinstance(right, Expr):
+        if isinstance(left, Expr):
+            right = bindings.resolve_arm(right, is_taken=False)
+        elif isinstance(right, Expr):
             right = right.resolve(bindings)
         return self.apply(self.site, bindings, left, right)
+
+
+def truth(test: Value) -> bool | None:
+    """Whether a condition holds, or None if that is not known yet.
+
+    One operand of !and or !or may settle it while the other is unresolved.
+    """
+    if not isinstance(test, Operation):
+        number = as_int(test)
+        return None if number is None else number != 0
+    if test.site.name == "!not":
+        holds = truth(test.operands[0])
+        return None if holds is None else not holds
+    if isinstance(test, ShortCircuit):
+        settling = bool(test.site.detail)
+        if any(truth(operand) is settling for operand in test.operands):
+            return settling
+    return None
 
 
 class Cases(Operation):
     """!cond. Conditions and values alternate."""
 
     __slots__ = ()
+
+    def resolve(self, bindings: Bindings) -> Value:
+        if not bindings.final and self.free.isdisjoint(bindings.names):
+            return self
+        left: list[Value] = []
+        for test, value in zip(self.operands[::2], self.operands[1::2], strict=True):
+            is_reached = not (left or bindings.keeper.is_speculating)
+            test = bindings.resolve_arm(test, is_reached)
+            holds = truth(test)
+            if holds is not False:
+                left += test, bindings.resolve_arm(value, is_reached and holds is True)
+            if holds:
+                break
+        return self.apply(self.site, bindings, *left)
 
     def text(self) -> str:
         pairs = zip(self.operands[::2], self.operands[1::2], strict=True)

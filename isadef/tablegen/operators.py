@@ -13,7 +13,7 @@ from isadef.tablegen.calls import Call
 from isadef.tablegen.conversions import cast_site
 from isadef.tablegen.expressions import LISTS
 from isadef.tablegen.folding import Fold, arithmetic, comparison, shift
-from isadef.tablegen.operations import Cases, Conditional, Iteration, Operation, ShortCircuit
+from isadef.tablegen.operations import Cases, Conditional, Iteration, Operation, ShortCircuit, truth
 from isadef.tablegen.source import Fault
 from isadef.tablegen.types import BIT, DAG, INT, STRING, ListType, RecordType, Type
 from isadef.tablegen.values import Value, type_of
@@ -173,16 +173,22 @@ def _substitute(call: Call) -> Value:
 
 def _if(call: Call) -> Value:
     call.count(3)
-    test, branches = call.operand(0), [call.operand(index, call.wanted) for index in (1, 2)]
+    holds = truth(test := call.operand(0))
+    branches = [
+        call.arm(call.args[1], call.wanted, is_taken=holds is True),
+        call.arm(call.args[2], call.wanted, is_taken=holds is False),
+    ]
     return call.apply(folding.choose, call.unite(branches), test, *branches, kind=Conditional)
 
 
 def _cond(call: Call) -> Value:
-    value = call.evaluator.value
     operands: list[Value] = []
+    is_reached = True
     for clause in call.args:
         assert isinstance(clause, syntax.Clause)
-        operands += (value(clause.condition), value(clause.value, call.wanted))
+        holds = truth(test := call.arm(clause.condition, None, is_taken=is_reached))
+        operands += test, call.arm(clause.value, call.wanted, is_taken=is_reached and holds is True)
+        is_reached = is_reached and holds is False
     return call.apply(folding.first_case, call.unite(operands[1::2]), *operands, kind=Cases)
 
 

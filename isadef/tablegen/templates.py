@@ -49,14 +49,24 @@ def instantiate(site: Site, bindings: Bindings, *arguments: Value) -> Value:
         raise Fault(message, site.at)
     keeper.spend(_STEPS_PER_INSTANCE, site.at)
     record = Record(keeper.anonymous_name().name, site.at, keeper.no_parents, anonymous=True)
+    before = keeper.depth, keeper.is_speculating, keeper.is_on_trial
     keeper.depth += 1
+    keeper.is_speculating, keeper.is_on_trial = False, keeper.is_on_trial or keeper.is_speculating
     try:
         inherit(record, parent, bind(keeper, parent.parameters, keys, arguments, {}), site.at)
         keeper.resolve_finally(record, {})
+        keeper.register(record)
     except Fault as fault:
         fault.notes.append((f"in this instance of '{parent.name}'", site.at))
         raise
-    keeper.depth -= 1
+    finally:
+        keeper.depth, keeper.is_speculating, keeper.is_on_trial = before
     keeper.instances[key] = record
-    keeper.register(record)
     return record
+
+
+def instantiate_recursively(site: Site, bindings: Bindings, *arguments: Value) -> Value:
+    """A class within its own definition, which only a condition keeps from going on forever."""
+    if bindings.keeper.is_speculating:
+        raise site.fault("this waits until its arm is taken")
+    return instantiate(site, bindings, *arguments)

@@ -8,6 +8,7 @@ def CopiesValue : Trait;     // its result is its source, in whatever registers 
 def Provisional : Trait;     // until registers are allocated, llc uses it where it cannot be encoded
 def FusesCondition : Trait;  // it is best right after what writes its lane mask
 def EarlyClobber : Trait;    // its result shares no register with a source
+def ReadsPc : Trait;         // the symbols after it in its bundle are relative to its address
 def SplitsLanes : Trait;     // it may send some lanes one way, and the rest another
 
 //===-- Registers --===//
@@ -23,8 +24,10 @@ class RegisterBank<string name, list<string> classes> : Declared<"isadef.mir.rec
 // A description that has MIR has one of these.
 class MirDialect : Declared<"isadef.mir.records:Conventions"> {
   string DefaultProcessor = "";
+  list<string> TripleProcessors = [];    // "a b": the triple a1.20-... names the processor b120
   list<RegisterBank> Banks = [];
   string SubRegister = "sub";            // %0.sub1_sub2 is the second and third cell of %0
+  list<string> NumberedSubRegisters = [];  // the indices that MIR may give as 1, 2 and so on
   string AlignedSuffix = "_align2";      // after a class's name: its members with even numbers
   string LaneBoolClass = "";             // a class without registers, of one boolean in each lane
   list<string> OtherClasses = [];        // "name class": another name for a class
@@ -42,6 +45,7 @@ class MirDialect : Declared<"isadef.mir.records:Conventions"> {
 // How MIR's view of some opcodes differs from their records. * and ? match in a name.
 class MirForm<list<string> opcodes> : Declared<"isadef.mir.records:Form"> {
   list<string> Opcodes = opcodes;
+  list<string> But = [];     // names that it is not about after all
   string Operands = "";      // "a, b = c, d", where a name that the record lacks is ignored
   string Omitted = "";       // operands that MIR does not have
   list<string> Classes = []; // "operand class", or "operand" if it is not checked
@@ -50,7 +54,9 @@ class MirForm<list<string> opcodes> : Declared<"isadef.mir.records:Form"> {
   string Without = "";       // they are the opcodes whose names lack this piece,
   string Instead = "";       // and have this one in its place
   string Means = "";         // or they are this opcode
-  bit Opaque = false;        // their operands are not described
+  string Twin = "";          // a processor has them if it has the opcode with this suffix
+  bit Opaque = false;        // their operands are not described,
+  string Registers = "";     // but hazards know their registers as "a = b..., c"; b... is a run
 }
 
 // Pairs of opcodes, each "A B", in which * stands for the same text on both sides.

@@ -123,6 +123,8 @@ FILTERS: dict[str, Any] = {
         lambda cpu, last: 'VALU' in last.traits,
     "VALU and registers(OnlyVccz, inputs)":
         lambda cpu, last: 'VALU' in last.traits,
+    "VALU or InlineAsm":
+        lambda cpu, last: 'VALU' in last.traits or 'InlineAsm' in last.traits,
     "VALU or LdsDma":
         lambda cpu, last: 'VALU' in last.traits or 'LdsDma' in last.traits,
     "VALU or VMEM or DS or EXP":
@@ -416,6 +418,8 @@ CONDITIONS: dict[str, Any] = {
         lambda cpu, last, first: 'VALU' in last.traits and c.registers(cpu['OnlyExecz'], last.group('inputs')),
     "VALU and registers(OnlyVccz, inputs)":
         lambda cpu, last, first: 'VALU' in last.traits and c.registers(cpu['OnlyVccz'], last.group('inputs')),
+    "VALU or InlineAsm":
+        lambda cpu, last, first: 'VALU' in last.traits or 'InlineAsm' in last.traits,
     "VALU or LdsDma":
         lambda cpu, last, first: 'VALU' in last.traits or 'LdsDma' in last.traits,
     "VALU or VMEM or DS or EXP":

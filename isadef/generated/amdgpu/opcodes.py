@@ -1505,6 +1505,10 @@ G_ADD	[["dst","Unsigned",true,""],["a","Unsigned",false,""],["b","Unsigned",fals
 G_SMIN	[["dst","Signed",true,""],["a","Signed",false,""],["b","Signed",false,""]]
 G_SHL	[["dst","Unsigned",true,""],["a","Unsigned",false,""],["b","Unsigned",false,""],["width","Width",false,""]]
 G_ASHR	[["dst","Signed",true,""],["a","Signed",false,""],["b","Unsigned",false,""],["width","Width",false,""]]
+G_SMULH	[["dst","Signed",true,""],["a","Signed",false,""],["b","Signed",false,""],["width","Width",false,""]]
+G_SEXT_INREG	[["dst","Signed",true,""],["a","Signed",false,""],["kept","SendMsgRtn.1",false,""]]
+G_UADDO	[["dst","Unsigned",true,""],["carry_out","Unsigned",true,""],["a","Unsigned",false,""],["b","Unsigned",false,""],["width","Width",false,""]]
+G_UADDE	[["dst","Unsigned",true,""],["carry_out","Unsigned",true,""],["a","Unsigned",false,""],["b","Unsigned",false,""],["carry_in","Unsigned",false,""],["width","Width",false,""]]
 G_SELECT	[["dst","Unsigned",true,""],["test","Unsigned",false,""],["a","Unsigned",false,""],["b","Unsigned",false,""]]
 G_ICMP	[["dst","Unsigned",true,""],["test","Comparing",false,""],["a","Signed",false,""],["b","Signed",false,""]]
 G_BRCOND	[["test","Unsigned",false,""],["target","SOPPTarget",false,""]]
@@ -7878,8 +7882,14 @@ G_SHL	G_SHL	G_CONSTANT		amdgpu/mir/generic.td:39
 G_LSHR	G_SHL	G_CONSTANT		amdgpu/mir/generic.td:40
 G_ASHR	G_ASHR	G_CONSTANT		amdgpu/mir/generic.td:41
 G_UMULH	G_SHL	G_CONSTANT		amdgpu/mir/generic.td:43
-G_SELECT	G_SELECT	G_CONSTANT		amdgpu/mir/generic.td:45
-G_ICMP	G_ICMP	G_CONSTANT		amdgpu/mir/generic.td:48
-G_BR	SI_WATERFALL_LOOP	G_BR		amdgpu/mir/generic.td:57
-G_BRCOND	G_BRCOND	G_BRCOND		amdgpu/mir/generic.td:61
+G_SMULH	G_SMULH	G_CONSTANT		amdgpu/mir/generic.td:45
+G_SEXT_INREG	G_SEXT_INREG	G_CONSTANT		amdgpu/mir/generic.td:48
+G_UADDO	G_UADDO	G_CONSTANT		amdgpu/mir/generic.td:62
+G_USUBO	G_UADDO	G_CONSTANT		amdgpu/mir/generic.td:63
+G_UADDE	G_UADDE	G_CONSTANT		amdgpu/mir/generic.td:64
+G_USUBE	G_UADDE	G_CONSTANT		amdgpu/mir/generic.td:65
+G_SELECT	G_SELECT	G_CONSTANT		amdgpu/mir/generic.td:67
+G_ICMP	G_ICMP	G_CONSTANT		amdgpu/mir/generic.td:70
+G_BR	SI_WATERFALL_LOOP	G_BR		amdgpu/mir/generic.td:79
+G_BRCOND	G_BRCOND	G_BRCOND		amdgpu/mir/generic.td:83
 ''')

@@ -30722,14 +30722,52 @@ def G_UMULH_(m):
     dst.value = select(my_width.value == 64, mulhi(a.value, b.value), (a.value * b.value) >> u64(my_width.value))
 
 
+def G_SEXT_INREG_(m):
+    """From amdgpu/mir/generic.td:48."""
+    dst, a, kept = m.operands("dst a kept")
+    dst.value = (a.value << u64(64 - kept.value)) >> u64(64 - kept.value)
+
+
+def G_UADDO_(m):
+    """From amdgpu/mir/generic.td:62."""
+    a, b, my_width, dst, carry_out = m.operands("a b width dst carry_out")
+    incoming = u64(0)
+    result = (((a.value + b.value) + incoming) << u64(64 - my_width.value)) >> u64(64 - my_width.value)
+    dst.value, carry_out.value = [result, u64((result < a.value) | ((result == a.value) & (incoming == 1)))]
+
+
+def G_USUBO_(m):
+    """From amdgpu/mir/generic.td:63."""
+    a, b, my_width, dst, carry_out = m.operands("a b width dst carry_out")
+    incoming = u64(0)
+    result = (((a.value - b.value) - incoming) << u64(64 - my_width.value)) >> u64(64 - my_width.value)
+    dst.value, carry_out.value = [result, u64((a.value < b.value) | ((a.value == b.value) & (incoming == 1)))]
+
+
+def G_UADDE_(m):
+    """From amdgpu/mir/generic.td:64."""
+    carry_in, a, b, my_width, dst, carry_out = m.operands("carry_in a b width dst carry_out")
+    incoming = carry_in.value & 1
+    result = (((a.value + b.value) + incoming) << u64(64 - my_width.value)) >> u64(64 - my_width.value)
+    dst.value, carry_out.value = [result, u64((result < a.value) | ((result == a.value) & (incoming == 1)))]
+
+
+def G_USUBE_(m):
+    """From amdgpu/mir/generic.td:65."""
+    carry_in, a, b, my_width, dst, carry_out = m.operands("carry_in a b width dst carry_out")
+    incoming = carry_in.value & 1
+    result = (((a.value - b.value) - incoming) << u64(64 - my_width.value)) >> u64(64 - my_width.value)
+    dst.value, carry_out.value = [result, u64((a.value < b.value) | ((a.value == b.value) & (incoming == 1)))]
+
+
 def G_SELECT_(m):
-    """From amdgpu/mir/generic.td:45."""
+    """From amdgpu/mir/generic.td:67."""
     dst, test, a, b = m.operands("dst test a b")
     dst.value = select(bit(test.value, 0), a.value, b.value)
 
 
 def G_ICMP_(m):
-    """From amdgpu/mir/generic.td:49."""
+    """From amdgpu/mir/generic.td:71."""
     test, a, b, dst = m.operands("test a b dst")
     less = select(test.value >= 6, a.value < b.value, u64(a.value) < u64(b.value))
     order = (test.value - 2) & 3
@@ -30741,13 +30779,13 @@ def G_ICMP_(m):
 
 
 def G_BR_(m):
-    """From amdgpu/mir/generic.td:59."""
+    """From amdgpu/mir/generic.td:81."""
     target = m.operand("target")
     m.pc = target.value
 
 
 def G_BRCOND_(m):
-    """From amdgpu/mir/generic.td:64."""
+    """From amdgpu/mir/generic.td:86."""
     test, target = m.operands("test target")
     with m.choice():
         if m.when(m.ballot(bit(test.value, 0)) != 0):

@@ -1892,6 +1892,13 @@ LINES = rows(r'''
 |dst = a << (b & u64(width - 1))
 |dst = a >> (b & u64(width - 1))
 |dst = mulhi(a, b) if width == 64 else a * b >> u64(width)
+|dst = a << u64(64 - kept) >> u64(64 - kept)
+|incoming = u64(0)
+|result = (a + b + incoming) << u64(64 - width) >> u64(64 - width)
+|dst, carry_out = result, u64(result < a or result == a and incoming == 1)
+|result = (a - b - incoming) << u64(64 - width) >> u64(64 - width)
+|dst, carry_out = result, u64(a < b or a == b and incoming == 1)
+|incoming = carry_in & 1
 |dst = a if test[0] else b
 |less = a < b if test >= 6 else u64(a) < u64(b)
 |order = test - 2 & 3
@@ -4819,11 +4826,16 @@ BODIES = rows(r'''
 1883		0
 1884		0
 1885		0 0
-1886		0
+1886		0 0
 1887		0
-1888 1889 1890 1891		0
-1892		0
-1893		0
+1888 1889 1890		0
+1888 1891 1892		0
+1893 1889 1890		0
+1893 1891 1892		0
+1894		0
+1895 1896 1897 1898		0
+1899		0
+1900		0
 ''')
 
 # The stages before a body, and those after it.

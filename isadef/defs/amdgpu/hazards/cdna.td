@@ -131,7 +131,7 @@ let When = GFX940 in {
     let Reason = "a transcendental result is forwarded only to another transcendental";
   }
   def PartialForwarding : Spacing<"part-forwarding", TouchesTooSoon,
-      [WritesPartOfVgpr, Touches<"VALU">], 1,
+      [WritesPartOfVgpr, Touches<"VALU or InlineAsm">], 1,
       ["v_mov_b32_sdwa v0, v1 dst_sel:WORD_1", "v_add_f32 v2, v0, v0"]> {
     let Basis = [GcnWaitStates, InAiter, InHazardPass<"checkVALUHazards">];
     let Doubted = "first.named('V_PK_*_F32', 'V_PK_MOV_B32')";

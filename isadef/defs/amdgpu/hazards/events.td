@@ -1,5 +1,7 @@
 // What the rules of all generations share.
 
+def InlineAsm : Trait;  // MIR's inline assembly, which may hold any instruction
+
 def AnyScalar : RegisterClass<[u32], (add SReg_32, SReg_64)>;
 def WholeVCC  : RegisterClass<[u64], (add VCC)>;
 def OnlyVccz  : RegisterClass<[u32], (add SRC_VCCZ)>;

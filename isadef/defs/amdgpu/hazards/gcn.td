@@ -53,7 +53,8 @@ def VgprToDpp : Spacing<"vgpr-dpp", ReadsTooSoon,
 def WideStore : Event<[{
   MayStore and size(vdata) > 2 and (FLAT or (MUBUF or MTBUF) and not is_register(soffset))
 }], ["vdata"]>;
-def WideStoreData : Spacing<"wide-store-data", OverwritesTooSoon, [WideStore, Outputs<"VALU">], 1,
+def WideStoreData : Spacing<"wide-store-data", OverwritesTooSoon,
+    [WideStore, Outputs<"VALU or InlineAsm">], 1,
     ["flat_store_dwordx4 v[4:5], v[0:3]", "v_mov_b32 v3, 0"]> {
   let Basis = [GcnWaitStates, InHazardPass<"checkVALUHazards">];
   let When = Between<GFX7, GFX10>;

@@ -15,6 +15,16 @@ let Without = "_fake16", Instead = "_opsel" in {
 }
 def AtBlockEnd : NamedWith<"_term"> { let Traits = ["Terminator"]; }
 def RemovableWaits : NamedWith<"_soft">;
+def WithoutHelperLanes : NamedWith<"_exact">;
+def UnpackedHalves : NamedWith<"_gfx80">;
+def PaddedBranches : NamedWith<"_pad_s_nop">;
+def ConstantHwRegs : NamedWith<"_const">;
+def KeptMoves : NamedWith<"_sideeffects"> { let Traits = ["HasSideEffects"]; }
+def SixteenBanks : NamedWith<"_16bank"> { let Traits = ["EarlyClobber"]; }
+def LdsWithAgprs : MirForm<["DS_*_agpr"]> { let Without = "_agpr"; let Instead = "_gfx9"; }
+def OtherDsWithAgprs : MirForm<["DS_*_agpr"]> { let Without = "_agpr"; }
+// From gfx9 LDS needs no M0, and llc still takes the opcodes that read it.
+def LdsWithM0 : MirForm<["DS_*"]> { let Twin = "_gfx9"; }
 def EarlyClobberLoads : MirForm<["S_*LOAD_*_ec"]> { let Without = "_ec"; }
 def TiedProducts : MirForm<["V_MFMA_*_mac_*"]> { let Without = "_mac"; }
 def ModeWrites : MirForm<["S_SETREG*_mode"]> { let Without = "_mode"; }
@@ -40,10 +50,21 @@ def MaskReaders : Having<["FusesCondition"], ["V_ADDC_U32_e64", "V_SUBB*_U32_e64
 def CarryWriters : Having<["GivesCarry"], ["S_ADD_[IU]32", "S_SUB_[IU]32", "S_ADDC_U32", "S_SUBB_U32"]>;
 def CarryReaders : Having<["TakesCarry"], ["S_ADDC_U32", "S_SUBB_U32"]>;
 def ImageVariants : Having<["VMEM", "MIMG", "MayLoad"], ["IMAGE_*"]>;
+def ImageWrites : Having<["MayStore"], ["IMAGE_STORE_*", "IMAGE_ATOMIC_*"]>;
+def InlineAssembly : Having<["InlineAsm"], ["INLINEASM", "INLINEASM_BR"]>;
+def PcReaders : Having<["ReadsPc"], ["S_GETPC_B64"]>;
+def SchedulingHints : Having<["Meta", "HasSideEffects"], ["IGLP_OPT", "SCHED_GROUP_BARRIER"]>;
 def DualPairs : Having<["VALU", "VOPD"], ["V_DUAL_*"]>;
 def ResultsApart : Having<["EarlyClobber"], ["V_WMMA_*", "V_*QSAD_*", "STRICT_W?M", "S_*_ec"]>;
-let When = Before<GFX11_5> in
-  def WideProductsApart : Having<["EarlyClobber"], ["V_MAD_?64_?32_gfx11_e64"]>;
+def WideProductsApart : Having<["EarlyClobber"], ["V_MAD_?64_?32_gfx11_e64"]> {
+  let But = ["V_MAD_?64_?32_e64"];
+}
+// A matrix result of more than four registers, unless it is tied to the addend.
+def LargeMatricesApart : Having<["EarlyClobber"], [
+    "V_MFMA_*_32X32X*", "V_MFMA_F64_16X16X*", "V_MFMA_F32_16X16X1F32*", "V_MFMA_F32_16X16X2BF16*",
+    "V_MFMA_F32_16X16X4*F16*", "V_MFMA_I32_16X16X4I8*"]> {
+  let But = ["*_mac_*"];
+}
 def PseudoCalls : Having<["Calls"], ["SI_CALL", "SI_CALL_ISEL"]>;
 
 //===-- Operands --===//
@@ -68,7 +89,7 @@ def LongIntegerDots : Modified<["V_DOT?C_I32_I*_e64"], "vdst = ", 3, ", clamp">;
 def DppIntegerDots : Modified<["V_DOT?C_I32_I*_dpp"], "vdst = ", 2, ", src2, dpp_ctrl, row_mask, bank_mask, bound_ctrl">;
 def LongDppFmac : Modified<["V_FMAC_F??_e64_dpp"], "vdst = old, ", 3,
                            ", clamp, omod, dpp_ctrl, row_mask, bank_mask, bound_ctrl">;
-def StochasticRounding : Modified<["V_CVT_SR_[BF][FP]8_F32_e64"], "vdst = ", 2, ", unused, vdst_in, op_sel">;
+def StochasticRounding : Modified<["V_CVT_SR_[BF][FP]8_F32_e64"], "vdst = ", 2, ", src2_modifiers, vdst_in, op_sel">;
 def SdwaFloat8 : Modified<["V_CVT*_F32_[BF][FP]8_sdwa"], "vdst = ", 1, ", clamp, omod, src0_sel">;
 def Exports : MirForm<["EXP", "EXP_*"]> { let Classes = ["src0", "src1", "src2", "src3"]; }
 
@@ -76,6 +97,11 @@ def UndescribedLists : MirForm<[
     "IMAGE_*", "V_DUAL_*", "V_PK_FMAC_F16_*", "V_MOVREL*_dpp", "V_FMAC_F16_t16_e64_dpp", "V_CMP*_CLASS_*_e64_dpp",
     "V_CVT_PK_F32_*_fake16_e64", "V_*_[IU]16_e64_dpp", "V_*_gfx9_e64_dpp", "V_*_opsel_e64_dpp"]> {
   let Opaque = true;
+}
+
+def ImageRegisterList : MirForm<["IMAGE_*"]> { let Registers = "vdata = vaddr..., srsrc, ssamp"; }
+def ImageDataList : MirForm<["IMAGE_STORE_*", "IMAGE_ATOMIC_*"]> {
+  let Registers = "vdst = vdata, vaddr..., srsrc";
 }
 
 def ScratchBaseClass : MirForm<["SCRATCH_*"]> { let Classes = ["saddr sreg_32_xexec_hi"]; }

@@ -42,6 +42,28 @@ def G_ASHR : GenericSized<"a >> (b & u64(width - 1))", Signed>;
 
 def G_UMULH : GenericSized<"mulhi(a, b) if width == 64 else a * b >> u64(width)">;
 
+def G_SMULH : GenericOp<(ins Signed:$a, Signed:$b, Width:$width),
+                        "mulhi(a, b) if width == 64 else a * b >> u64(width)", Signed>;
+
+def G_SEXT_INREG : GenericOp<(ins Signed:$a, Immediate<8>:$kept),
+                             "a << u64(64 - kept) >> u64(64 - kept)", Signed>;
+
+// `carries` may read the result, cut to its width, and `incoming`, the carry that comes in.
+class GenericCarry<dag carry, string sign, string carries>
+    : Instruction<(outs Unsigned:$dst, Unsigned:$carry_out),
+                  !con((ins Unsigned:$a, Unsigned:$b), carry, (ins Width:$width))> {
+  let Traits = [Generic];
+  let Semantics = "incoming = " # !if(!empty(carry), "u64(0)", "carry_in & 1") # [{
+result = (a }] # sign # " b " # sign # [{ incoming) << u64(64 - width) >> u64(64 - width)
+dst, carry_out = result, u64(}] # carries # ")";
+}
+defvar SumCarries = "result < a or result == a and incoming == 1";
+defvar DifferenceBorrows = "a < b or a == b and incoming == 1";
+def G_UADDO : GenericCarry<(ins), "+", SumCarries>;
+def G_USUBO : GenericCarry<(ins), "-", DifferenceBorrows>;
+def G_UADDE : GenericCarry<(ins Unsigned:$carry_in), "+", SumCarries>;
+def G_USUBE : GenericCarry<(ins Unsigned:$carry_in), "-", DifferenceBorrows>;
+
 def G_SELECT : GenericOp<(ins Unsigned:$test, Unsigned:$a, Unsigned:$b), "a if test[0] else b">;
 
 // Extending by the sign keeps the unsigned order too.

@@ -29,8 +29,19 @@ def MaskBank : RegisterBank<"vcc", ["sreg_64_xexec"]> {
   let Except = (on Wave32, ["sreg_32_xm0_xexec"]:$Classes);
 }
 
+// The sub-register indices that begin at one cell, in the order of LLVM's numbers for them.
+class IndicesFrom<int first> {
+  defvar cell = "sub" # first;
+  defvar widths = !filter(width, [2, 3, 4, 5, 6, 8, 16], !le(!add(first, width), 32));
+  list<string> Names = !listconcat(
+    !if(first, [cell, cell # "_hi16", cell # "_lo16"], ["hi16", "lo16", cell]),
+    !foreach(width, widths, !interleave(!foreach(n, !range(first, !add(first, width)), "sub" # n), "_")));
+}
+
 def AmdgpuMir : MirDialect {
   let DefaultProcessor = "gfx600";
+  let TripleProcessors = ["amdgpu gfx"];
+  let NumberedSubRegisters = !listflatten(!foreach(first, !range(32), IndicesFrom<first>.Names));
   let Banks = [ScalarBank, VgprBank, AgprBank, MaskBank];
   let LaneBoolClass = "vreg_1";
   let OtherClasses = ["ccr_sgpr_64 sgpr_64", "gfx_ccr_sgpr_64 sgpr_64", "sreg_128_xnull sreg_128",

@@ -25,4 +25,5 @@ def Shorter : Relation<["*_e64 *_e32"]>;
 def Renamed : Relation<["V_ADD_I32_* V_ADD_CO_U32_*", "V_SUB_I32_* V_SUB_CO_U32_*", "V_SUBREV_I32_* V_SUBREV_CO_U32_*"]>;
 
 // The same access with all of its address in vector registers.
-def WithoutScalarBase : Relation<["GLOBAL_*_SADDR GLOBAL_*", "GLOBAL_*_SADDR_RTN GLOBAL_*_RTN"]>;
+def WithoutScalarBase : Relation<["GLOBAL_*_SADDR GLOBAL_*", "GLOBAL_*_SADDR_RTN GLOBAL_*_RTN",
+                                  "SCRATCH_*_SADDR SCRATCH_*", "SCRATCH_*_SVS SCRATCH_*"]>;

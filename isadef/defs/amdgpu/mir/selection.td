@@ -46,6 +46,25 @@ defvar SelectedExtensions = [
   Pattern<"%d:vgpr(s64) = G_SEXT %a:vgpr(s32)", "%high:vgpr_32 = V_ASHRREV_I32_e64 31, %a; %d = again JOIN %a, %high">,
 ];
 
+// S_BFE takes a field's width in the high half of its operand.
+class FieldWidths<int first, int end> {
+  list<string> Rows = !foreach(width, !range(first, end), !cast<string>(width) # " " # !shl(width, 16));
+}
+
+defvar SelectedSignExtensions = [
+  Pattern<"%d:vgpr(s16|s32) = G_SEXT_INREG %a, #k(1..31)", "%d = V_BFE_I32_e64 %a, 0, #k">,
+  Pattern<"%d:sgpr(s32) = G_SEXT_INREG %a, {0}", "%d = S_SEXT_I32_I{0} %a", ["8", "16"]>,
+  Pattern<"%d:sgpr(s16|s32) = G_SEXT_INREG %a, {0}", "%d = S_BFE_I32 %a, {1}", FieldWidths<1, 32>.Rows>,
+  Pattern<"%d:sgpr(s64) = G_SEXT_INREG %a, 32",
+          "%high:sreg_32 = S_ASHR_I32 %a.sub0, 31, implicit-def dead $scc; %d = again JOIN %a.sub0, %high">,
+  Pattern<"%d:sgpr(s64) = G_SEXT_INREG %a, {0}", [{
+    %high:sreg_32 = IMPLICIT_DEF
+    %wide:sreg_64 = again JOIN %a.sub0, %high
+    %d = S_BFE_I64 %wide, {1}
+  }], FieldWidths<1, 32>.Rows>,
+  Pattern<"%d:sgpr(s64) = G_SEXT_INREG %a, {0}", "%d = S_BFE_I64 %a, {1}", FieldWidths<33, 64>.Rows>,
+];
+
 def Join : Pattern<"%d = JOIN %low, %high", "%d = REG_SEQUENCE %low, %subreg.sub0, %high, %subreg.sub1">;
 
 //===-- Several operations in one instruction --===//
@@ -94,6 +113,18 @@ defvar SelectedPointers = [
   }]>,
 ];
 
+defvar SelectedCarries = [
+  Pattern<"%d:vgpr(s32), %out:vcc = G_U{0}O %a, %b", "%d, %out:{condition} = V_{0}_CO_U32_e64 %a, %b", ["ADD", "SUB"]>,
+  Pattern<"%d:vgpr(s32), %out:vcc = G_U{0}E %a, %b, %in:vcc", "%d, %out:{condition} = V_{1}_U32_e64 %a, %b, %in",
+          ["ADD ADDC", "SUB SUBB"]>,
+  Pattern<"%d:sgpr(s32), dead %out = G_U{0}O %a, %b", "%d = S_{0}_U32 %a, %b, implicit-def dead $scc", ["ADD", "SUB"]>,
+  Pattern<"%d:sgpr(s32), %out:sgpr = G_U{0}O %a, %b", "%d = S_{0}_U32 %a, %b; %out = COPY $scc", ["ADD", "SUB"]>,
+  Pattern<"%d:sgpr(s32), dead %out = G_U{0}E %a, %b, %in:sgpr",
+          "$scc = COPY %in; %d = S_{1}_U32 %a, %b, implicit-def dead $scc", ["ADD ADDC", "SUB SUBB"]>,
+  Pattern<"%d:sgpr(s32), %out:sgpr = G_U{0}E %a, %b, %in:sgpr",
+          "$scc = COPY %in; %d = S_{1}_U32 %a, %b; %out = COPY $scc", ["ADD ADDC", "SUB SUBB"]>,
+];
+
 class Logic<string rest> {
   list<string> Rows = !foreach(name, ["AND", "OR", "XOR"], name # " " # !subst("*", name, rest));
 }
@@ -107,7 +138,7 @@ defvar SelectedScalarOperations = [
      "SHL s32 LSHL_B32", "LSHR s32 LSHR_B32", "ASHR s32 ASHR_I32",
      "SHL s64 LSHL_B64", "LSHR s64 LSHR_B64", "ASHR s64 ASHR_I64",
      "SMIN s32 MIN_I32", "SMAX s32 MAX_I32", "UMIN s32 MIN_U32", "UMAX s32 MAX_U32",
-     "MUL s32 MUL_I32", "UMULH s32 MUL_HI_U32"])>,
+     "MUL s32 MUL_I32", "UMULH s32 MUL_HI_U32", "SMULH s32 MUL_HI_I32"])>,
 ];
 
 defvar ShortShifts = ["SHL LSHLREV_B16", "LSHR LSHRREV_B16", "ASHR ASHRREV_I16"];
@@ -123,7 +154,7 @@ class ShortPatterns<Predicate when, string suffix, string add> {
 defvar SelectedVectorOperations = !listconcat([
   Pattern<"%d:vgpr({1}) = G_{0} %a, %b", "%d = V_{2}_e64 %a, %b", !listconcat(
     Logic<"16|32 *_B32">.Rows,
-    ["ADD s32 ADD_U32", "SUB s32 SUB_U32", "MUL s32 MUL_LO_U32", "UMULH s32 MUL_HI_U32",
+    ["ADD s32 ADD_U32", "SUB s32 SUB_U32", "MUL s32 MUL_LO_U32", "UMULH s32 MUL_HI_U32", "SMULH s32 MUL_HI_I32",
      "SMIN s32 MIN_I32", "SMAX s32 MAX_I32", "UMIN s32 MIN_U32", "UMAX s32 MAX_U32",
      "SHL s64 LSHL_B64", "LSHR s64 LSHR_B64", "ASHR s64 ASHR_I64"])>,
   Pattern<"%d:vgpr({1}) = G_{0} %a, %b", "%d = V_{2}_e64 %b, %a",
@@ -169,5 +200,6 @@ defvar SelectedDecisions = [
   }]>,
 ];
 
-def Selection : Patterns<!listconcat(SelectedValues, SelectedExtensions, [Join], SelectedCombinations, SelectedPointers, SelectedScalarOperations,
-                                     SelectedVectorOperations, SelectedDecisions)>;
+def Selection : Patterns<!listconcat(
+  SelectedValues, SelectedExtensions, SelectedSignExtensions, [Join], SelectedCombinations, SelectedPointers,
+  SelectedCarries, SelectedScalarOperations, SelectedVectorOperations, SelectedDecisions)>;

@@ -40,27 +40,26 @@ def legalize(instruction: Instruction) -> None:
 
 
 def _drop_scalar_base(access: Instruction) -> bool:
-    """A base that is now in vector registers can be the whole address, if the offset is zero."""
-    dialect, base, offset = (
-        access.block.function.dialect,
-        access.named("saddr"),
-        access.named("vaddr"),
-    )
-    name = dialect.related("WithoutScalarBase", access.opcode)
-    if (
-        not name
-        or "vaddr" not in dialect.signatures[name].places
-        or base is None
-        or not units.is_vector(base)
-        or not isinstance(offset, Reg)
-        or constant_in(offset) != 0
-    ):
+    """A base that is now in vector registers becomes the whole address, where it can."""
+    function, base, offset = access.block.function, access.named("saddr"), access.named("vaddr")
+    name = function.dialect.related("WithoutScalarBase", access.opcode)
+    if not name or not isinstance(base, Reg) or not units.is_vector(base):
         return False
-    signature, places = dialect.signatures[name], access.signature.places
+    signature, places = function.dialect.signatures[name], access.signature.places
+    if "vaddr" not in signature.places:
+        return False
+    if isinstance(offset, Reg) and constant_in(offset) != 0:
+        # Only a 32-bit base is summed. As in llc, a wider one beside an offset counts as uniform.
+        if function.bits_of(base) != function.bits_of(offset):
+            return False
+        total = function.new_register(units.class_on(function, "vgpr", function.bits_of(base)))
+        Rewriter(function, "ToVector").require(Place.of(access), "S_ADD_I32", [total], base, offset)
+        base = Reg(total)
     operands = [base if x == "vaddr" else access.operands[places[x]] for x in signature.places]
     access.change([*operands, *access.implicit], signature)
-    if offset.virtual and not offset.virtual.uses and offset.virtual.definition:
-        offset.virtual.definition.remove()
+    zero = offset.virtual if isinstance(offset, Reg) else None
+    if zero and not zero.uses and zero.definition:
+        zero.definition.remove()
     return True
 
 

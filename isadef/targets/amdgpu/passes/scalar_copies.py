@@ -11,6 +11,7 @@ from isadef.mir.verifier import require_ssa
 from isadef.targets.amdgpu.passes import units
 from isadef.targets.amdgpu.passes.conditions import Conditions
 from isadef.targets.amdgpu.passes.copy_costs import CopyCosts, is_copy_to_vector
+from isadef.targets.amdgpu.passes.halves import fit_halves
 from isadef.targets.amdgpu.passes.legalize import legalize
 from isadef.targets.amdgpu.passes.to_vector import move_to_vector_unit
 
@@ -54,6 +55,7 @@ def fix_scalar_copies(function: Function) -> None:
     for each in code:
         if each.is_phi:
             legalize(each)
+    fit_halves(function)
 
 
 def _is_stranded(result: Operand, source: Operand) -> bool:
