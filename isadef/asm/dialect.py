@@ -84,6 +84,8 @@ class Dialect:
     """Whether `.align 3` means 8 bytes."""
     common_align_is_power: bool = False
     """The same for the alignment of `.comm`."""
+    relocates_by_name: bool = True
+    """Whether a relocation names a local label, as linkers that relax need, or its section."""
     line_address_unit: int = 1
     """What addresses in a line table count in."""
 

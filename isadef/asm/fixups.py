@@ -99,18 +99,24 @@ class Fixups:
         if len(total.plus) > 1 or total.minus:
             raise Mismatch("a relocation takes one symbol and an offset")
         symbol, addend = total.plus[0] if total.plus else None, total.constant
-        if symbol and is_temporary(symbol.name) and symbol.binding == elf.STB_LOCAL:
-            if not self._symbols.is_defined(symbol.name):
+        if symbol and symbol.binding == elf.STB_LOCAL:
+            if is_temporary(symbol.name) and not self._symbols.is_defined(symbol.name):
                 raise Mismatch(self._symbols.undefined(symbol))
-            assert self.linkage
-            # A linker moves the pieces of a merged section, and gives each symbol its own entry.
-            known = self.linkage.kinds.get(kind)
-            keeps_symbol = not known or known.via_got or known.is_paired
-            if symbol.section and not keeps_symbol and not symbol.section.flags & elf.SHF_MERGE:
+            if symbol.section and not self._needs_symbol(symbol, kind, addend):
                 symbol, addend = self._section_symbol(symbol.section), addend + symbol.value
         if symbol:
             self.relocated.add(symbol)
         section.relocations.append(Relocation(offset, kind, symbol, addend))
+
+    def _needs_symbol(self, symbol: Symbol, number: int, addend: int) -> bool:
+        """Whether a relocation must name a local symbol, and not just its place in a section."""
+        assert self.linkage
+        assert symbol.section
+        if self._dialect.relocates_by_name and not is_temporary(symbol.name):
+            return True
+        # A linker moves the pieces of a merged section, and an addend may point outside its piece.
+        kind, is_merged = self.linkage.kinds.get(number), symbol.section.flags & elf.SHF_MERGE
+        return not kind or kind.via_got or kind.is_paired or bool(is_merged and addend)
 
     def _doubt(self, emitted: Emitted, total: Sum) -> None:
         """A bare name that nothing declares is more often a slip than another file's symbol."""
@@ -159,6 +165,9 @@ class Fixups:
             patch(contents.data, offset, kind, distance, self._reader.byte_order)
         else:
             self.explicit(section, offset, number, total)
+            # As LLVM does, leave what a distance of zero gives in a field that is biased.
+            if kind.addend_unit and kind.addend_unit[1]:
+                patch(contents.data, offset, kind, 0, self._reader.byte_order)
 
     def _section_symbol(self, section: Section) -> Symbol:
         if section not in self.section_symbols:

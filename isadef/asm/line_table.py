@@ -69,6 +69,7 @@ class LineTable:
         self._reader = reader
         self._files: dict[int, _File] = {}
         self._rows: dict[Contents, list[_Row]] = {}
+        self._missing: set[int] = set()
         self._is_stmt = True
         self._strings: dict[bytes, int] = {}
 
@@ -95,7 +96,12 @@ class LineTable:
             )
         file, line, column = [*map(integer, words[:count]), 0, 0][:3]
         if file not in self._files:
-            raise Mismatch(f"no .file has the number {file}")
+            # People cut a kernel out of a compiler's output, and leave its .file behind.
+            if file not in self._missing:
+                message = f"no .file has the number {file}, so its lines are left out"
+                self._reader.report.say("warning", self._reader.place(), message, "syntax.skipped")
+            self._missing.add(file)
+            return
         marks, settings, rest = set(), {}, iter(words[count:])
         for word in rest:
             if word in _MARKS:

@@ -86,7 +86,9 @@ def _program(args: argparse.Namespace) -> Program:
     if is_object(data, isas):
         return Program.from_bytes(data, name, isas, args.cpu, ",".join(args.features))
     cpu = required_target(args).cpu
-    program = Program.from_source(cpu, decode_text(data), verify=not args.no_verify, name=name)
+    program = Program.from_source(
+        cpu, decode_text(data), verify=not args.no_verify, name=name, triple=args.triple
+    )
     for text in abridged(program.warnings):
         print(text, file=sys.stderr)
     return program

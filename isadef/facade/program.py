@@ -40,13 +40,19 @@ class Program:
 
     @classmethod
     def from_source(
-        cls, cpu: Processor, source: str, *, verify: bool = True, name: str = "<source>"
+        cls,
+        cpu: Processor,
+        source: str,
+        *,
+        verify: bool = True,
+        name: str = "<source>",
+        triple: str = "",
     ) -> Program:
         from isadef.asm.assembler import assemble
 
         if not isinstance(source, str):
             raise AssemblyError(f"source must be a str, not {type(source).__name__}")
-        assembly = assemble(cpu, normalize_text(source), name, verify=verify)
+        assembly = assemble(cpu, normalize_text(source), name, verify=verify, triple=triple)
         program = cls(assembly.cpu, [assembly.object], name)
         program._messages = [x for x in assembly.diagnostics if x.severity == "warning"]
         program._unverified = source if verify else None

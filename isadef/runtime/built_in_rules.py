@@ -50,7 +50,7 @@ BUILT_IN = {
     ),
     "syntax.skipped": BuiltInRule(
         "debugging directives are left out",
-        "the assembler reads line tables and call frame information, and writes none",
+        "the assembler writes no call frame information, and no lines of a file that is not named",
         "",
         ".cfi_startproc",
     ),
@@ -120,7 +120,7 @@ BUILT_IN = {
         "use this processor's opcode, or check -mcpu",
     ),
     "mir.not-checked": BuiltInRule(
-        "an opcode is not described, so its operands are not checked",
+        "an opcode is not described, so its operands or its hazards are not checked",
         "it is kept as it is written, and may be misspelt",
     ),
     "mir.select": BuiltInRule(

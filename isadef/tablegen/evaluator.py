@@ -16,6 +16,7 @@ from isadef.tablegen.operators import apply_operator
 from isadef.tablegen.record import Parameter, Record
 from isadef.tablegen.scopes import Scope
 from isadef.tablegen.source import Fault
+from isadef.tablegen.stacks import descend
 from isadef.tablegen.templates import instantiate, instantiate_recursively
 from isadef.tablegen.types import (
     BIT,
@@ -46,10 +47,17 @@ class Evaluator:
         """Binds nothing; its record is the one being defined."""
         self.in_multiclass = False
         self.iterators: list[str] = []
+        self._depth = 0
 
     def value(self, node: syntax.Node, wanted: Type | None = None) -> Value:
         """`wanted` is a hint, from which an empty list takes its type."""
-        return _HANDLERS[node.__class__](self, node, wanted)
+        handler = _HANDLERS[node.__class__]
+        if self._depth >= limits.EXPRESSION_DEPTH:
+            raise Fault(f"a value nests more than {limits.EXPRESSION_DEPTH:,} deep", node.at)
+        self._depth += 1
+        value = descend(self._depth, lambda: handler(self, node, wanted))
+        self._depth -= 1
+        return value
 
     def name(self, node: syntax.Node) -> Value:
         """A record's name or the right side of a paste, where an unknown word is its own text."""

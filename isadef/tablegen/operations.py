@@ -89,7 +89,7 @@ class Conditional(Operation):
             test = test.resolve(bindings)
         holds = test if isinstance(test, int) else truth(test)
         if holds is None:
-            branches = (bindings.resolve_arm(x, is_taken=False) for x in (then, otherwise))
+            branches = [bindings.resolve_arm(x, is_taken=False) for x in (then, otherwise)]
             return Conditional(self.site, (test, *branches))
         chosen = then if holds else otherwise
         return chosen.resolve(bindings) if isinstance(chosen, Expr) else chosen

@@ -11,6 +11,7 @@ from isadef.tablegen.keeper import Keeper
 from isadef.tablegen.operations import Site
 from isadef.tablegen.record import Parameter, Record
 from isadef.tablegen.source import Fault
+from isadef.tablegen.stacks import descend
 from isadef.tablegen.values import NO_VALUE, Expr, Value
 
 _STEPS_PER_INSTANCE = 40
@@ -52,10 +53,14 @@ def instantiate(site: Site, bindings: Bindings, *arguments: Value) -> Value:
     before = keeper.depth, keeper.is_speculating, keeper.is_on_trial
     keeper.depth += 1
     keeper.is_speculating, keeper.is_on_trial = False, keeper.is_on_trial or keeper.is_speculating
-    try:
+
+    def build() -> None:
         inherit(record, parent, bind(keeper, parent.parameters, keys, arguments, {}), site.at)
         keeper.resolve_finally(record, {})
         keeper.register(record)
+
+    try:
+        descend(keeper.depth, build)
     except Fault as fault:
         fault.notes.append((f"in this instance of '{parent.name}'", site.at))
         raise

@@ -67,7 +67,7 @@ def test_incbin(asm, tmp_path):
 
 def test_what_is_skipped_is_said_once(asm):
     status, _, err = asm(".cfi_startproc\n.loc 0 1 0\ns_endpgm\n.cfi_endproc", "-o", "k.o")
-    assert (status, err.count("are left out")) == (0, 1)
+    assert (status, err.count(".cfi_*) is left out"), err.count("no .file has")) == (0, 1, 1)
 
 
 def test_a_hazard_is_a_warning(asm, tmp_path):

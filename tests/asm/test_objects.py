@@ -51,8 +51,8 @@ def test_relocatable_object():
     assert not elf.get_section_by_name(".symtab").get_symbol_by_name(".Lend")
     found = elf.get_section_by_name(".rela.text").iter_relocations()
     assert [(x["r_offset"], x["r_info_type"], x["r_addend"]) for x in found] == [
-        (8, relocations.REL32_LO, 4),
-        (16, relocations.REL32_HI, 12),
+        (8, relocations.REL32_LO, symbol(elf, "table")["st_value"] + 4),
+        (16, relocations.REL32_HI, symbol(elf, "table")["st_value"] + 12),
         (28, relocations.GOTPCREL32_LO, 4),
         (36, relocations.GOTPCREL32_HI, 12),
         (40, relocations.REL16, 0),

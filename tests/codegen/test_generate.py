@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -150,3 +151,15 @@ gfx900.verify(bytes(gfx900.decode(gfx900.encode("v_mov_b32 v0, v1"))))
 print(sorted({"pyparsing", "jinja2", "attr", "numpy"} & set(sys.modules)))
 """
     assert run_python(tmp_path, code) == "[]"
+
+
+@pytest.mark.parametrize("damage", [Path.unlink, lambda path: path.write_text("(")])
+def test_a_damaged_cache_entry_is_compiled_again(damage, tmp_path):
+    defs, cache = ROOT / "isadef/defs/tiny.td", tmp_path / "cache"
+    code = f"import isadef; print(isadef.processors(defs={str(defs)!r}))"
+    first = run_python(tmp_path, code, XDG_CACHE_HOME=str(cache))
+    [decoder] = cache.rglob("decoder.py")
+    whole = decoder.read_text()
+    damage(decoder)
+    assert run_python(tmp_path, code, XDG_CACHE_HOME=str(cache)) == first
+    assert decoder.read_text() == whole

@@ -66,3 +66,12 @@ def test_verify_reads_mir(command):
     assert (status, "error[mir.implicit]" in out) == (1, True)
     status, out, _ = command(ADD, "verify", "--cpu=gfx900", "--fix")
     assert (status, "post-RA-hazard-rec" in out) == (1, True)
+
+
+def test_the_options_of_llvms_own_tests(tmp_path, capsys):
+    body = f"$vgpr0 = V_DOT4C_I32_I8_e32 $vgpr1, $vgpr1, $vgpr0, {EXEC}"
+    (tmp_path / "a.mir").write_text(function_text(f"{body}\n$vgpr2 = V_MOV_B32_e32 $vgpr0, {EXEC}"))
+    flags = "-mtriple=amdgpu9.0a -O2 -global-isel=0 -verify-machineinstrs=0 -pass-remarks-missed=x"
+    command = ["opt", *flags.split(), "-run-pass", "post-RA-hazard-rec", str(tmp_path / "a.mir")]
+    assert main(command) == 0
+    assert "S_NOP 2" in capsys.readouterr().out

@@ -131,3 +131,33 @@ def test_what_cannot_move_is_an_error():
         after(PASS, f"{START}S_CMP_EQ_U32 %2, 0, {SCC}\n%3:sreg_32 = S_CMOV_B32 %1, implicit $scc")
     with pytest.raises(mir.MirError, match="needs SSA form"):
         after(PASS, f"{START}%2:sreg_32 = S_MOV_B32 0")
+
+
+@pytest.mark.parametrize(
+    ("access", "expected"),
+    [
+        ("SCRATCH_LOAD_DWORD_SADDR %1", ["SCRATCH_LOAD_DWORD"]),
+        ("SCRATCH_LOAD_DWORD_SVS $vgpr1, %1", ["V_ADD_U32_e64", "SCRATCH_LOAD_DWORD"]),
+    ],
+)
+def test_a_scratch_address_may_differ_between_lanes(access, expected):
+    body = f"""
+        %0:vgpr_32 = COPY $vgpr0
+        %1:sreg_32_xexec_hi = COPY %0
+        %2:vgpr_32 = {access}, 0, 0, {EXEC}, implicit $flat_scr
+        S_ENDPGM 0, implicit %2
+    """
+    assert opcodes(after("si-fix-sgpr-copies", body, "gfx1100"))[1:-1] == expected
+
+
+def test_halves_and_whole_registers_meet():
+    body = f"""
+        %0:vgpr_16 = COPY $vgpr0_lo16
+        %1:sreg_32 = COPY %0
+        %2:sreg_32 = S_AND_B32 %1, 255, implicit-def dead $scc
+        %3:vgpr_16 = V_FLOOR_F16_t16_e64 0, %1, 0, 0, 0, implicit $mode, {EXEC}
+        S_ENDPGM 0, implicit %2, implicit %3
+    """
+    lines = after("si-fix-sgpr-copies", body, "gfx1150")
+    assert opcodes(lines)[1:4] == ["IMPLICIT_DEF", "REG_SEQUENCE", "V_AND_B32_e64"]
+    assert ".lo16, 0, 0, 0" in lines[4]

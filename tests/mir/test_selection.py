@@ -6,7 +6,7 @@ from isadef import mir
 from isadef.mir.dialect import Dialect
 from isadef.mir.patterns import RuleTables
 from isadef.mir.records import Patterns
-from tests.mir.helpers import after, opcodes
+from tests.mir.helpers import after, code, module, opcodes
 
 HEADER = "legalized: true\nregBankSelected: true\n"
 
@@ -110,3 +110,51 @@ def test_every_pattern_builds_opcodes_that_exist_from_the_right_number_of_operan
                         len(signature.fields) - signature.outputs,
                     ), line
     assert count > 1000
+
+
+LEGAL = "legalized: true\nregBankSelected: true\n"
+
+
+@pytest.mark.parametrize(("bank", "flag"), [("vgpr", "vcc(s1)"), ("sgpr", "sgpr(s32)")])
+@pytest.mark.parametrize(
+    ("name", "vector", "scalar"),
+    [
+        ("UADDO", "V_ADD_CO_U32_e64", "S_ADD_U32"),
+        ("USUBO", "V_SUB_CO_U32_e64", "S_SUB_U32"),
+        ("UADDE", "V_ADDC_U32_e64", "S_ADDC_U32"),
+        ("USUBE", "V_SUBB_U32_e64", "S_SUBB_U32"),
+    ],
+)
+def test_carries(bank, flag, name, vector, scalar):
+    body = f"""
+        %0:{bank}(s32) = COPY ${bank}0
+        %1:{bank}(s32) = COPY ${bank}1
+        %2:{flag} = G_ICMP intpred(slt), %0, %1
+        %3:{bank}(s32), %4:{flag} = G_{name} %0, %1{", %2" if name.endswith("E") else ""}
+        S_ENDPGM 0, implicit %3, implicit %4
+    """
+    parsed = module(body, header=LEGAL)
+    assert parsed.run_passes("instruction-select", verify=True, check=True) == []
+    assert (vector if bank == "vgpr" else scalar) in opcodes(code(parsed))
+
+
+@pytest.mark.parametrize(
+    ("register", "operation"),
+    [
+        *((f"{bank}(s32) = COPY ${bank}0", "G_SMULH %0, %0") for bank in ("sgpr", "vgpr")),
+        *(("vgpr(s32) = COPY $vgpr0", f"G_SEXT_INREG %0, {n}") for n in (1, 13)),
+        *(("sgpr(s32) = COPY $sgpr0", f"G_SEXT_INREG %0, {n}") for n in (1, 8, 16, 31)),
+        *(("sgpr(s64) = COPY $sgpr0_sgpr1", f"G_SEXT_INREG %0, {n}") for n in (7, 32, 40)),
+    ],
+)
+def test_signed_operations(register, operation):
+    body = f"%0:{register}\n%1:{register.split()[0]} = {operation}\nS_ENDPGM 0, implicit %1"
+    parsed = module(body, header=LEGAL)
+    assert parsed.run_passes("instruction-select", verify=True, check=True) == []
+    assert " G_S" not in str(parsed)
+
+
+def test_a_branch_is_checked():
+    parsed = module("bb.0:\nG_BR %bb.1\nbb.1:\nS_ENDPGM 0, implicit $vgpr0", header=LEGAL)
+    assert parsed.run_passes("instruction-select", check=True) == []
+    assert "S_BRANCH %bb.1" in code(parsed)

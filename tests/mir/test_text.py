@@ -119,3 +119,22 @@ def test_compiled_code_verifies_and_prints_back(cpu, tmp_path):
         parsed = mir.parse(text, isadef.target(cpu))
         assert [each for each in parsed.verify() if each.severity != "note"] == []
         assert str(parsed) == text
+
+
+@pytest.mark.parametrize(
+    ("written", "printed"),
+    [
+        ("%0:sgpr_64 = REG_SEQUENCE $sgpr0, 3, $sgpr1, 11", "%subreg.sub0, $sgpr1, %subreg.sub1"),
+        ("%0:sgpr_128 = INSERT_SUBREG $m0, $vcc, 24", "$vcc, %subreg.sub2_sub3"),
+        ("%0:vgpr(< 2 x  s32 >) = G_IMPLICIT_DEF", "%0:vgpr(<2 x s32>)"),
+        ("%0:areg_512 = V_MFMA_F32_32X32X2F32_e64 $vgpr4, $vgpr5, 0, 0, 0, 0", "early-clobber %0"),
+        ("%0:areg_128 = V_MFMA_F32_4X4X1F32_e64 $vgpr4, $vgpr5, 0, 0, 0, 0", "    %0:areg_128"),
+    ],
+)
+def test_other_spellings_print_as_llc_prints_them(written, printed):
+    assert printed in str(module(written, "gfx90a"))
+
+
+def test_lds_opcodes_that_read_m0_stay_usable():
+    body = "$vgpr4 = DS_READ_B32 $vgpr5, 8, 0, implicit $m0, implicit $exec"
+    assert module(body, "gfx1010").verify() == []

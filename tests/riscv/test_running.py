@@ -182,3 +182,59 @@ def test_c_programs_agree_with_qemu(run, tmp_path, name, bits, level):
         assert run(assembly, cpu=f"rv{bits}imc") == expected
         run_tool("clang", *options, "-c", "-o", tmp_path / "a.o")
         assert run(tmp_path / "a.o") == expected
+
+
+LINKED = ["-nostdlib", "-static", "-fuse-ld=lld", "-Wl,-e,main"]
+CONSTRUCTORS = """
+volatile int x;
+__attribute__((constructor(200))) static void second(void) { x = 2 * x + 1; }
+__attribute__((constructor(101))) static void first(void) { x = 3; }
+int main(void) { return x; }
+"""
+ALIGNED = """
+__attribute__((noinline)) int triple(int x) { return x * 3; }
+int caller(int x) { return triple(x) + 1; }
+__attribute__((aligned(64))) int aligned(int x) { return x + 2; }
+int main(void) { int (*volatile p)(int) = aligned; return p((long)p & 63); }
+"""
+LOOP = "int main(int c, char **v) { int s = 40; while (c--) s += *v[c] != 0; return s; }"
+
+
+@needs("clang", "ld.lld")
+@pytest.mark.parametrize(
+    ("source", "flags", "status"),
+    [
+        (CONSTRUCTORS, LINKED, 7),
+        (CONSTRUCTORS, ["-c"], 7),
+        (ALIGNED, ["-c"], 2),
+        (LOOP, ["-c", "-g"], 41),
+        ("__thread int x = 9, y; int main(void) { return x + y; }", LINKED, 9),
+    ],
+    ids=["constructors", "constructors, unlinked", "alignment", "ULEB128", "thread-local"],
+)
+def test_what_a_linker_and_a_c_library_would_do(run, tmp_path, source, flags, status):
+    target = "--target=riscv64-linux-gnu", "-march=rv64imc", "-O2"
+    run_tool("clang", *target, *flags, "-xc", "-", "-o", tmp_path / "a.out", stdin=source)
+    assert run(tmp_path / "a.out")[0] == status
+
+
+def test_main_has_gp_and_its_constructors(run):
+    pointer = '.data; .globl "__global_pointer$"; "__global_pointer$": .word 0'
+    table = '.section .init_array,"aw",@init_array; .quad set'
+    code = ".globl main; main: lw a0, (gp); ret; set: li a0, 6; sw a0, (gp); ret"
+    assert run(f"{code}; {pointer}; {table}")[0] == 6
+
+
+def test_a_descriptor_has_32_bits(run):
+    write = "li a0, 0x100000001; la a1, text; li a2, 2; li a7, 64; ecall"
+    assert run(f'{write}; {EXIT}; .data; text: .ascii "hi"')[:2] == (2, "hi")
+
+
+def test_an_address_that_lui_cannot_reach(run):
+    status, _, err = run("lui a0, %hi(x + 0x80000000); .data; x: .word 0")
+    assert (status, "range" in err or "reach" in err) == (1, True)
+
+
+def test_option_rvc_turns_compression_on():
+    target = isadef.target("rv64imc", features="-c")
+    assert len(target.assemble("li a0, 1\n.option rvc\nli a0, 1").code) == 6

@@ -95,3 +95,26 @@ def test_limits_that_take_long_to_reach(monkeypatch, limit, source, message):
 def test_deep_nesting_is_read():
     source = "def d { int v = " + "!if(1, " * 1000 + "7" + ", 0)" * 1000 + "; }"
     assert read_source("t.td", source).defs["d"]["v"] == 7
+
+
+@pytest.mark.parametrize(
+    ("opening", "closing"),
+    [
+        ("!if(n, ", ", 0)"),
+        ("!if(f, ", ", 0)"),
+        ("!cond(f : ", ", true : 0)"),
+        ("!mul(n, ", ")"),
+        ("!and(-1, ", ")"),
+        ("!head([", "])"),
+        ("Same<", ">.v"),
+    ],
+)
+def test_every_sort_of_value_nests_to_the_limit(opening, closing):
+    value = opening * 1000 + "!add(n, 6)" + closing * 1000
+    classes = f"class Same<int x> {{ int v = x; }} class C<int n> {{ int f = 1; int v = {value}; }}"
+    assert read_source("t.td", f"{classes} def d : C<1>;").defs["d"]["v"] == 7
+
+
+def test_a_class_recurses_to_the_limit():
+    source = "class F<int n> { int r = !if(n, !add(1, F<!sub(n, 1)>.r), 0); } def d : F<999>;"
+    assert read_source("t.td", source).defs["d"]["r"] == 999

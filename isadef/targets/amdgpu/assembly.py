@@ -31,6 +31,7 @@ class Dialect(dialect.Dialect):
     data_sizes = {".word": 4, ".hword": 2}  # noqa: RUF012
     common_align_is_power = True
     line_address_unit = 4
+    relocates_by_name = False
 
     def __init__(self, reader: Reader) -> None:
         super().__init__(reader)

@@ -1,9 +1,9 @@
 .amdgcn_target "amdgcn-amd-amdhsa--gfx1030"     ; error: the source is for gfx1030
 .amdgcn_target "amdgcn-amd-amdhsa--gfx900:sramecc+" ; error: no setting 'sramecc+'
 .amdhsa_code_object_version 3                   ; error: must be 4, 5 or 6
-.amd_kernel_code_t                              ; error: code object version 2 cannot be written
-    wavefront_size = 6
-.end_amd_kernel_code_t
+.amd_amdgpu_hsa_metadata                        ; error: code object version 2 cannot be written
+    Version: [1, 0]
+.end_amd_amdgpu_hsa_metadata
 .amdgpu_lds big, 1 << 20                        ; error: 65536 bytes of LDS
 .amdhsa_kernel a                                ; error: needs .amdhsa_next_free_sgpr
     .amdhsa_next_free_vgpr 1
