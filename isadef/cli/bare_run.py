@@ -20,6 +20,8 @@ def run_bare(program: Program, max_steps: int | None, is_traced: bool) -> None:
     def load(_: str, __: bool, memory: Memory) -> range:
         return program.loaded[0].map_text(memory)
 
+    if not program.code:
+        raise ExecutionError(f"{program.name} has no kernel, and no code in .text to run")
     machine, names = Machine(program.cpu, load), list(program.cpu.service(Layout).names())
     first = _snapshot(machine, names)
     machine.start("")

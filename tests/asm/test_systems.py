@@ -111,3 +111,8 @@ def test_addends_that_are_kept_in_place_are_read_back(assembled, tmp_path, capsy
 )
 def test_constants_under_modifiers(cpu, text, code):
     assert isadef.target(cpu).encode(text).hex() == code
+
+
+def test_an_inline_float_in_both_halves_prints_as_its_bits():
+    decoded = isadef.target("gfx1100").decode(bytes.fromhex("f4020078"))
+    assert str(decoded) == "v_pk_fmac_f16 v0, 0x40004000, v1"

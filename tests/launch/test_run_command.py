@@ -117,3 +117,9 @@ def test_a_result_never_replaces_an_input_or_another_result(capsys, first, secon
 def test_chosen_groups():
     assert saxpy("y.npy", "x.npy", "2", "100", flags=["--groups", "1"]) == 0
     assert np.flatnonzero(np.load("y.npy") != 1).tolist() == list(range(64, 100))
+
+
+def test_a_file_with_nothing_to_run_says_so(capsys, tmp_path):
+    (tmp_path / "a.s").write_text('.section .elsewhere,"ax"\ns_endpgm')
+    assert main(["run", "--cpu", "gfx900", "a.s"]) == 1
+    assert "no code in .text" in capsys.readouterr().err

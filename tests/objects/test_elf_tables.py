@@ -38,7 +38,7 @@ def test_pointers_are_relocated(compiling, linking, tmp_path):
 
 @pytest.mark.parametrize(
     "command",
-    [["disasm"], ["disasm", "--source"], ["disasm", "--json"], ["verify"], ["run", "--trace"]],
+    [["disasm"], ["disasm", "--source"], ["disasm", "--json"], ["verify"]],
 )
 def test_control_characters_in_names_never_reach_the_terminal(command, tmp_path, capsys):
     source = '.section xxQxx,"ax"\n.globl yyQyy\nyyQyy: s_load_dword s0, vcc, 0\ns_branch yyQyy'

@@ -85,9 +85,11 @@ class InlineFloat(InlineConstants):
         text = self.double_text if rules.float_bits == 64 else self.text
         if rules.brain_float:  # the high half of the 32-bit constant, not rounded
             yield self.code, int.from_bytes(struct.pack(">f", float(text))[:2], "big"), text
+        elif rules.paired_floats:  # as text, the float would mean one half alone
+            pair = rules.float_pattern(float(text)) * ((1 << rules.float_bits) + 1)
+            yield self.code, pair, f"{pair:#x}"
         else:
-            pattern = rules.float_pattern(float(text))
-            yield self.code, pattern | (pattern << rules.float_bits) * rules.paired_floats, text
+            yield self.code, rules.float_pattern(float(text)), text
 
 
 class LiteralWord(Resolved):
@@ -123,8 +125,6 @@ class ConstantTable:
 
     @cached_property
     def _patterns_by_text(self) -> dict[str, int]:
-        if self._rules.paired_floats:
-            return {}
         return {value.text: pattern for pattern, value in self._by_pattern.items()}
 
     @cached_property
