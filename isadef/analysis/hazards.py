@@ -85,7 +85,7 @@ class HazardEngine:
         ]
         self._first_bits = union(pattern.bits[0] for pattern in self._patterns)
         self._starts: dict[Summary, list[Begun]] = {}
-        self.solution = Solution(graph, self._run)
+        self.solution: Solution[Begun] = Solution(graph, self._run)
 
     def _run(self, block: Block, state: State) -> tuple[State, list[Finding]]:
         found: list[Finding] = []

@@ -17,7 +17,7 @@ def filled(template: str, words: Mapping[str, object]) -> str:
 
 class FlowRule(Rule):
     severity: Severity
-    strict_only: bool
+    strict_only: bool = False
 
     def finding(self, words: Mapping[str, object]) -> Diagnostic:
         return super().finding(words)._replace(severity=self.severity)
@@ -60,11 +60,11 @@ class Hazard(FlowRule):
     requires: str
     needs: str
     nearest: bool
-    doubted: str
-    doubted_operands: tuple[str, ...]
-    doubt: str
-    slow: Measure | None
-    interlock: Event | None
+    doubted: str = ""
+    doubted_operands: tuple[str, ...] = ()
+    doubt: str = ""
+    slow: Measure | None = None
+    interlock: Event | None = None
     insert: tuple[str, ...]
     sets: str
     sets_zero: bool
@@ -96,8 +96,8 @@ class Queue(Resolved):
     sources: Event | None
     write_order: str
     merges: Event | None
-    doubt: str
-    only_with: Event | None
+    doubt: str = ""
+    only_with: Event | None = None
 
 
 class Drain(FlowRule):

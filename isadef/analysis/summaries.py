@@ -5,7 +5,7 @@ A summary needs only an opcode and its operands, so it serves for bytes, source 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING
 
@@ -152,10 +152,10 @@ class Summaries:
     """Makes one processor's summaries."""
 
     def __init__(self, cpu: Processor) -> None:
-        generated = cpu.isa.table("hazards")
+        generated = cpu.isa.tables.hazards
         self.cpu = cpu
         self.masks = cpu.service(RegisterMasks)
-        self.conditions: dict[str, Callable[..., int]] = generated.CONDITIONS
+        self.conditions = generated.CONDITIONS
         self.bits: dict[str, int] = {text: 1 << n for n, text in enumerate(generated.FILTERS)}
         self.filters = [(self.bits[text], test) for text, test in generated.FILTERS.items()]
         self.nop = next(cpu.all_of(Nop), None)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from isadef.analysis.findings import Finding, Policy
 from isadef.analysis.flow import Block, Graph
 from isadef.analysis.hazards import HazardEngine, summarize_line
+from isadef.analysis.records import FlowRule
 from isadef.analysis.summaries import Summaries
 from isadef.analysis.waits import WaitEngine
 from isadef.runtime.diagnostics import counted
@@ -33,7 +34,7 @@ def unneeded(cpu: Processor, graph: Graph, among: set[int], policy: Policy) -> I
         step = graph.steps[at]
         graph.blocks[number] = block._replace(start=block.end)
         if solution.survives_change(number):
-            rule = cpu["UnneededWait" if at in waits else "UnneededNop"]
+            rule = cpu.get("UnneededWait" if at in waits else "UnneededNop", FlowRule)
             yield Finding(rule, at, words={"last": step.mnemonic, "excess": "not needed"})
             continue
         graph.blocks[number] = block
@@ -43,7 +44,7 @@ def unneeded(cpu: Processor, graph: Graph, among: set[int], policy: Policy) -> I
             if solution.survives_change(number):
                 excess = f"{counted(step.slots - slots, nop.unit)} longer than it needs to be"
                 words = {"last": step.mnemonic, "excess": excess}
-                yield Finding(cpu["UnneededNop"], at, words=words)
+                yield Finding(cpu.get("UnneededNop", FlowRule), at, words=words)
                 break
         else:
             graph.steps[at] = step

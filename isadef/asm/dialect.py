@@ -65,17 +65,6 @@ class Linkage(NamedTuple):
         return next((number for number, x in self.kinds.items() if x[1:5] == wanted), None)
 
 
-def linkage_of(cpu: Processor) -> Linkage | None:
-    module = cpu.platform("relocations")
-    if module is None:
-        return None
-    is_narrow = cpu.conventions.address_bits <= 32
-    linkage: Linkage = (
-        getattr(module, "LINKAGE_32", module.LINKAGE) if is_narrow else module.LINKAGE
-    )
-    return linkage
-
-
 class Dialect:
     """One is made for each reading of a source, and may give `reader.symbols` its own."""
 
@@ -131,9 +120,7 @@ class Dialect:
 
 
 def dialect_for(reader: Reader) -> Dialect:
-    module = reader.cpu.platform("assembly")
-    dialect: Dialect = (module.Dialect if module else Dialect)(reader)
-    return dialect
+    return reader.cpu.platform.dialect(reader) or Dialect(reader)
 
 
 def check_fits(number: int, size: int, *, signed: bool = False) -> int:

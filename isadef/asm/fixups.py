@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from isadef.asm import objects as elf
 from isadef.asm.contents import Contents
-from isadef.asm.dialect import check_fits, linkage_of
+from isadef.asm.dialect import check_fits
 from isadef.asm.linker import patch
 from isadef.asm.objects import Relocation, Section, Symbol
 from isadef.asm.symbols import Sum, is_temporary
@@ -23,7 +23,7 @@ class Fixups:
         self._reader = reader
         self._symbols = reader.symbols
         self._dialect = reader.dialect
-        self.linkage = linkage_of(reader.cpu)
+        self.linkage = reader.cpu.platform.linkage(reader.cpu)
         self.section_symbols: dict[Section, Symbol] = {}
         self.relocated: set[Symbol] = set()
         self._folded: dict[tuple[Section | None, int], int] = {}

@@ -8,7 +8,7 @@ from typing import Literal
 
 from isadef.asm import limits
 from isadef.asm import objects as elf
-from isadef.asm.dialect import Linkage, RelocationKind, check_fits, linkage_of
+from isadef.asm.dialect import Linkage, RelocationKind, check_fits
 from isadef.asm.leb128 import leb128, read_leb128
 from isadef.asm.objects import ObjectFile, Relocation, Section, Symbol
 from isadef.asm.relaxation import trim_padding
@@ -86,7 +86,7 @@ def patch(
 
 
 def _linkage(cpu: Processor) -> Linkage:
-    return linkage_of(cpu) or Linkage({}, 0, file_kind=elf.ET_EXEC, first_address=0)
+    return cpu.platform.linkage(cpu) or Linkage({}, 0, file_kind=elf.ET_EXEC, first_address=0)
 
 
 def _copied(original: ObjectFile) -> ObjectFile:

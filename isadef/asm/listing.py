@@ -6,7 +6,6 @@ import struct
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from isadef.asm.dialect import linkage_of
 from isadef.asm.objects import SHT_NOBITS, ObjectFile, Relocation, Section
 from isadef.asm.regions import Regions
 from isadef.asm.sweep import SweptSection
@@ -19,7 +18,7 @@ _CHUNK_LINES = 1000
 
 
 def relocation_name(cpu: Processor, number: int) -> str | None:
-    linkage = linkage_of(cpu)
+    linkage = cpu.platform.linkage(cpu)
     return linkage.kinds[number].name if linkage and number in linkage.kinds else None
 
 

@@ -104,7 +104,7 @@ class QuickEncoder:
         self._evaluator = _Numbers(numbers)
         self.volatile: Sized = self._evaluator.volatile
         """Unless it is empty, a line's bytes may change when a variable does."""
-        self._questions = cpu.isa.table("verifier").QUESTIONS
+        self._questions = cpu.isa.tables.verifier.QUESTIONS
         names = {x for _, classes in self._questions.values() for x in classes}
         self._classes = {name: cpu[name] for name in names}
         self._plans: dict[int, dict[str, _Plans]] = defaultdict(dict)

@@ -6,8 +6,8 @@ A platform's `recovery` module adds its own directives: `preamble`, `blocks` and
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
 
 from isadef.asm import objects as elf
 from isadef.asm.assembler import PINNED_FLAGS, assemble
@@ -65,7 +65,7 @@ class RecoveredSource:
     def __init__(self, cpu: Processor, object_file: ObjectFile) -> None:
         self._cpu = cpu
         self._object = object_file
-        self._recovery = cpu.platform("recovery")
+        self._platform = cpu.platform
         self._regions = Regions(cpu, object_file)
         self._names = _unique_names(object_file.symbols)
         self._encoded: dict[str, bytes] = {}
@@ -84,13 +84,13 @@ class RecoveredSource:
                 self._relocation(relocation, 0)
         yield f"// To assemble it: isadef asm --no-verify {_options(self._cpu)}"
         yield from self._as_written()
-        preamble = list(self._hook("preamble", list)(self._cpu, self._object))
+        preamble = list(self._platform.source_preamble(self._cpu, self._object))
         yield from preamble
         flags = self._object.identity.flags
         if assemble(self._cpu, "\n".join(preamble), keep_going=True).object.identity.flags != flags:
             yield f"\t.set {PINNED_FLAGS}, {flags:#x}"
         blocks: dict[Section, dict[int, Block]] = {x: {} for x in self._object.sections}
-        for block in self._hook("blocks", list)(self._cpu, self._object):
+        for block in self._platform.source_blocks(self._cpu, self._object):
             blocks[block.section][block.start] = block
         placed = {x for s in self._object.sections for r in self._regions.of(s) for x in r.symbols}
         seen: set[str] = set()
@@ -106,9 +106,6 @@ class RecoveredSource:
     def _as_written(self) -> Iterator[str]:
         if self._cpu.service(Expander).may_resize:
             yield "\t.option exact"
-
-    def _hook(self, name: str, default: Callable[[], Any]) -> Callable[..., Any]:
-        return getattr(self._recovery, name, lambda *_: default())
 
     def _open(self, section: Section, is_repeat: bool) -> Iterator[str]:
         flags = section.flags & ~(0 if section.group else elf.SHF_GROUP)
@@ -151,7 +148,7 @@ class RecoveredSource:
                     text = f"{self._numbers_directive(data)}  // {text}"
                 elif at in swept.targets:
                     branch, target = swept.jumps[at], swept.targets[at]
-                    if not self._hook("is_padded", bool)(self._cpu, branch.distance - len(data)):
+                    if not self._platform.pads_branch(self._cpu, branch.distance - len(data)):
                         text = f"{branch.before}{labels[target]}{branch.after}"
                 yield f"\t{text}"
 
@@ -214,7 +211,7 @@ class RecoveredSource:
 
     def _unplaced(self, symbol: Symbol) -> Iterator[str]:
         name = self._names[symbol]
-        if declaration := self._hook("declaration", str)(symbol, name):
+        if declaration := self._platform.symbol_declaration(symbol, name):
             yield declaration
         elif symbol.index == elf.SHN_COMMON:
             yield f"\t.comm {name}, {symbol.size}, {symbol.value}"
@@ -231,7 +228,7 @@ class RecoveredSource:
                 yield f"\t{directive} {name}"
         if symbol.type in _SYMBOL_TYPES:
             yield f"\t.type {name},{_SYMBOL_TYPES[symbol.type]}"
-        elif own := self._hook("symbol_type", str)(symbol, name):
+        elif own := self._platform.symbol_type(symbol, name):
             yield own
         if symbol.size:
             yield f"\t.size {name}, {symbol.size}"

@@ -30,10 +30,7 @@ class Regions:
             section, is_label = symbol.section, symbol.type not in (STT_SECTION, STT_FILE)
             if section and symbol.name and is_label and 0 <= symbol.value <= section.size:
                 self._symbols.setdefault(section, {}).setdefault(symbol.value, []).append(symbol)
-        reading = cpu.platform("reading")
-        self._entries: dict[Symbol, tuple[int, Processor]] = (
-            reading.entries(cpu, object_file) if hasattr(reading, "entries") and reading else {}
-        )
+        self._entries = cpu.platform.entry_points(cpu, object_file)
 
     def of(self, section: Section) -> list[Region]:
         """They cover the section. The last is empty if a symbol marks the section's end."""

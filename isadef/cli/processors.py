@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from isadef.api import instruction_sets
 from isadef.execute.steps import Steps
-from isadef.runtime.forms import Forms, plain_mnemonic
+from isadef.runtime.forms import Forms
 from isadef.runtime.isa import Processor
 
 
@@ -40,7 +40,7 @@ def run(args: argparse.Namespace) -> int:
 def count(cpu: Processor) -> Counts:
     opcodes: dict[str, set[str]] = {}
     for row in cpu.service(Forms).rows:
-        opcodes.setdefault(plain_mnemonic(row), set()).add(row[1])
+        opcodes.setdefault(row.plain_mnemonic, set()).add(row.opcode)
     has_body, described = cpu.service(Steps).has_body, cpu.isa.opcodes
     idle = [names for names in opcodes.values() if not any(map(has_body, names))]
     left_out = sum(any(described[name].out_of_scope for name in names) for names in idle)

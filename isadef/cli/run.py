@@ -119,12 +119,12 @@ def _launch(program: Program, args: argparse.Namespace) -> int:
 
 
 def _run_program(program: Program, args: argparse.Namespace) -> int:
-    """A platform's `process` module runs it, and gives its exit status."""
-    process = program.cpu.platform("process")
+    """Run a program that has no kernels, and return its exit status."""
+    process = program.cpu.platform.process_runner()
     if process is None and program.cpu.conventions.lanes == 1:
         from isadef.facade import bare_metal
 
-        process = bare_metal
+        process = bare_metal.run
     if process is None:
         from isadef.cli.bare_run import run_bare
 
@@ -133,8 +133,7 @@ def _run_program(program: Program, args: argparse.Namespace) -> int:
         run_bare(program, args.max_steps, args.trace)
         return 0
     trace = print if args.trace else None
-    status: int = process.run(program, args.args, max_steps=args.max_steps, trace=trace)
-    return status
+    return process(program, args.args, max_steps=args.max_steps, trace=trace)
 
 
 class _Progress:

@@ -32,6 +32,7 @@ def AMDGPU : InstructionSet<"amdgpu"> {
   let LaneMask = EXEC;
   let ElfMachine = 224;
   let Platform = "isadef.targets.amdgpu";
+  let PlatformVersion = 2;
 }
 
 #endif

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from isadef.execute.backends import ArrayBackend
 from isadef.execute.faults import fault_notes
+from isadef.execute.mappings import Mappings
 from isadef.execute.memory import Memory
 from isadef.execute.orders import Schedule as Schedule
 from isadef.execute.orders import Shuffled, order_for
@@ -68,6 +69,23 @@ class Trace(NamedTuple):
     write: Callable[[str], object]
     group: int = 0
     wave: int = 0
+
+
+class LaunchRequest(NamedTuple):
+    """The arguments of `Program.launch`. Those typed `object` are as the caller gave them."""
+
+    global_size: object
+    local_size: object
+    args: object
+    mapped: Mappings
+    local_bytes: int
+    lds_bounds: str
+    rollback: bool
+    groups: Iterable[int] | None
+    schedule: Schedule
+    max_steps: int | None
+    trace: Trace | None
+    progress: Callable[[int, int], object] | None
 
 
 def run(

@@ -10,11 +10,13 @@ import numpy as np
 from isadef.runtime.diagnostics import Note
 from isadef.runtime.instruction import Instruction
 
+RegisterReader = Callable[[str], Any]
+"""A register's value by name: an int, or an array with one for each lane."""
+
 
 def fault_notes(
-    instruction: Instruction | None, lane: int | None, read: Callable[[str], Any]
+    instruction: Instruction | None, lane: int | None, read: RegisterReader
 ) -> Iterator[Note]:
-    """`read` gives a register by name. A platform's `faults.notes` may decode what they hold."""
     if instruction is None:
         return
     form = instruction.form
@@ -23,8 +25,7 @@ def fault_notes(
     if names:
         held = ", ".join(f"{name} = {_shown(read(name), lane or 0)}" for name in names)
         yield Note(held if lane is None else f"in lane {lane}, {held}")
-    if platform := form.cpu.platform("faults"):
-        yield from map(Note, platform.notes(instruction, read))
+    yield from map(Note, form.cpu.platform.fault_notes(instruction, read))
 
 
 def _shown(value: Any, lane: int) -> str:

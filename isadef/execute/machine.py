@@ -48,8 +48,8 @@ class Machine:
             x: SPACE_BYTES for x, scope in cpu.service(Steps).spaces.items() if scope != "device"
         }
         self._core = (Hart if self._layout.lanes == 1 else LoneWave)(cpu, self.memory, sizes)
-        if platform := cpu.platform("environment"):
-            self._core.on_environment = partial(platform.call, self)
+        if environment := cpu.platform.environment():
+            self._core.on_environment = partial(environment, self)
         self._program: list[Region] = []
         self._codes: dict[Grain, Code] = {}
         self._end: int | None = None

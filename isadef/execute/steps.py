@@ -18,7 +18,7 @@ Defaults = list[tuple[int, int | None]]
 class Steps:
     def __init__(self, cpu: Processor) -> None:
         self._cpu = cpu
-        self._table = cpu.isa.table("executor")
+        self._table = cpu.isa.tables.executor
         self._forms: dict[Form, list[tuple[Function, Defaults]]] = {}
         self.spaces: Mapping[str, str] = self._table.SPACES
 

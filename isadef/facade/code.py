@@ -12,7 +12,7 @@ from isadef.analysis.correlation import thread_branches
 from isadef.analysis.decoding import Splitter
 from isadef.analysis.findings import Finding
 from isadef.analysis.flow import Graph, split_blocks
-from isadef.analysis.records import Counter, Hazard
+from isadef.analysis.records import Counter, FlowRule, Hazard
 from isadef.analysis.structure import Launch, control_flow, kernel_findings
 from isadef.analysis.summaries import Summaries, Summary
 from isadef.asm.objects import STT_FUNC, ObjectFile, Relocation, Section, Symbol
@@ -32,10 +32,9 @@ def read_code(
     cpu: Processor, object_file: ObjectFile, written: Sequence[Placed] | None = None
 ) -> list[Code]:
     """`written` are the instructions of its source, if it has just been assembled."""
-    platform = cpu.platform("verification")
-    if platform and written is not None:
-        cpu = platform.processor_for(cpu, object_file)
-    launches = platform.launches(cpu, object_file) if platform else {}
+    if written is not None:
+        cpu = cpu.platform.processor_of_source(cpu, object_file)
+    launches = cpu.platform.launches(cpu, object_file)
     by_section: dict[Section, dict[int, Placed]] = {}
     for each in written or ():
         by_section.setdefault(each.section, {})[each.offset] = each
@@ -133,7 +132,6 @@ class Code:
     @cached_property
     def table_targets(self) -> dict[int, list[int]]:
         """Where each jump through a table may go, if the platform can tell."""
-        platform = self.cpu.platform("verification")
         indirect = [
             at
             for at in self._jumps
@@ -141,11 +139,12 @@ class Code:
         ]
         found: dict[int, list[int]] = {}
         # The code that one table leads to may have the next one's address in hand.
-        for _ in range(_TABLE_ROUNDS if indirect and hasattr(platform, "JumpTables") else 0):
-            assert platform
-            tables = platform.JumpTables(
+        for _ in range(_TABLE_ROUNDS if indirect else 0):
+            tables = self.cpu.platform.jump_tables(
                 self.cpu, self._object_file, self.section, self.offsets, self._graph_with(found)
             )
+            if tables is None:
+                break
             known = {at: {*found.get(at, ()), *tables.targets(at)} for at in indirect}
             before, found = found, {at: sorted(x) for at, x in known.items() if x}
             if found == before:
@@ -207,16 +206,18 @@ class Code:
             offset = self._branch_offsets.get(at)
             if offset is None or (at not in self.targets and self._lies_elsewhere(offset)):
                 if has_rules and not self._keeps_convention(at) and at not in self.table_targets:
-                    yield Finding(cpu["UnknownTarget"], at, words=words)
+                    yield Finding(cpu.get("UnknownTarget", FlowRule), at, words=words)
             elif at not in self.targets:
                 is_inside = self.offsets[0] <= offset < self.offsets[-1]
-                rule = cpu["BranchIntoInstruction" if is_inside else "BranchOutOfCode"]
+                rule = cpu.get(
+                    "BranchIntoInstruction" if is_inside else "BranchOutOfCode", FlowRule
+                )
                 yield Finding(rule, at, words=words)
             elif self.targets[at] == len(steps) and self._symbols and not self._leaves_function(at):
-                yield Finding(cpu["BranchOutOfCode"], at, words=words)
+                yield Finding(cpu.get("BranchOutOfCode", FlowRule), at, words=words)
         for at in sorted(self._data):
             if (at - 1 not in self._data or not self._is_reached(at - 1)) and self._is_reached(at):
-                yield Finding(cpu["Undecodable"], at)
+                yield Finding(cpu.get("Undecodable", FlowRule), at)
         kernels = {
             at: (self._launches[symbol.name], self._end_of(at))
             for at, symbol in self._symbols.items()
@@ -270,10 +271,10 @@ class Code:
     @cached_property
     def _computed_jumps(self) -> dict[int, int | None]:
         """Jumps through a register that the platform can follow. None stands for a tail call."""
-        platform, found = self.cpu.platform("verification"), {}
+        platform, found = self.cpu.platform, {}
         functions = {symbol.value for symbol in self._symbols.values()}
         for at in self._jumps:
-            if platform and self._steps[at].traits >= {"Branch", "NoFallThrough"}:
+            if self._steps[at].traits >= {"Branch", "NoFallThrough"}:
                 if computed := platform.computed_jump(self._steps, at):
                     origin, offset = computed[0], self.offsets[computed[0]] + computed[1]
                     is_linked_later = any(x in self._relocations for x in range(origin, at))

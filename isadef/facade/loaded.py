@@ -108,8 +108,7 @@ class LoadedObject:
         elif symbol and symbol.binding != STB_WEAK:
             # Only the code that uses it fails, and the fault names it.
             value = memory.map(f"the undefined symbol '{symbol.name}'", b"").address
-        loader_value = getattr(self.cpu.platform("reading"), "loader_value", None)
-        data = loader_value(wanted, value, base) if loader_value else None
+        data = self.cpu.platform.loader_value(wanted, value, base)
         if data is None:
             message = f"relocations of type {wanted.type}, as in {section.name}, cannot be loaded"
             raise file_error(self.name, message)

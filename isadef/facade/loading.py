@@ -1,22 +1,17 @@
-"""Finding the code in a file, and the processor that it is for.
-
-A platform's `reading` module may refine this: `processor_of` for what an ELF header says beyond
-the machine, and `is_bundle`, `embedded` and `unbundle` for files that hold other files.
-"""
+"""Finding the code in a file, and the processor that it is for."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from types import ModuleType
 from typing import NamedTuple
 
 from isadef.asm.addends import take_addends
-from isadef.asm.dialect import linkage_of
 from isadef.asm.elf_reader import MAGIC, read_elf
 from isadef.asm.objects import SHF_ALLOC, SHF_EXECINSTR, Identity, ObjectFile, Section
 from isadef.runtime.diagnostics import FileError, TargetError, listed, suggestion
 from isadef.runtime.files import file_error
 from isadef.runtime.isa import Isa, Processor
+from isadef.runtime.platform import Platform
 
 
 class Image(NamedTuple):
@@ -30,7 +25,7 @@ class Image(NamedTuple):
 
 
 def is_object(data: bytes, isas: Sequence[Isa]) -> bool:
-    return data.startswith(MAGIC) or any(x.is_bundle(data) for x in _bundlers(isas))
+    return data.startswith(MAGIC) or any(x.is_bundle(data) for x in _platforms(isas))
 
 
 def bare_code(cpu: Processor, code: bytes) -> ObjectFile:
@@ -50,13 +45,15 @@ def read_images(
         object_file = read_elf(data, name)
         if _isa_of(object_file, isas, chosen):
             own = _processor(object_file, name, isas, cpu, features)
-            take_addends(object_file, linkage_of(own), name)
+            take_addends(object_file, own.platform.linkage(own), name)
             return [Image(own, object_file, "", data)]
-        bundles = [(x, found) for x in _bundlers(isas) if (found := x.embedded(object_file))]
+        bundles = [
+            (x, found) for x in _platforms(isas) if (found := x.embedded_bundle(object_file))
+        ]
         if not bundles:
             raise _foreign(object_file, name, chosen)
     else:
-        bundles = [(x, data) for x in _bundlers(isas) if x.is_bundle(data)]
+        bundles = [(x, data) for x in _platforms(isas) if x.is_bundle(data)]
         if not bundles:
             raise file_error(name, "it is neither an ELF file nor a bundle of them")
     bundler, bundle = bundles[0]
@@ -78,7 +75,7 @@ def _read_entries(
             continue
         if wanted in (None, own.name):
             chosen = _processor(object_file, where, isas, cpu, features)
-            take_addends(object_file, linkage_of(chosen), where)
+            take_addends(object_file, chosen.platform.linkage(chosen), where)
             images.append(Image(chosen, object_file, label, data))
     # `name:mode+` prefers the objects that were built for just that mode.
     modes = (cpu or "").split(":")[1:]
@@ -96,12 +93,9 @@ def _processor(
     isa = _isa_of(object_file, isas, chosen)
     if isa is None:
         raise _foreign(object_file, name, chosen)
-    reading = _reading(isa)
     try:
-        if reading and hasattr(reading, "processor_of"):
-            own, own_features = reading.processor_of(isa, object_file)
-        else:
-            own, own_features = _by_header(isa, object_file.identity), ""
+        found = _any(isa).platform.processor_of(isa, object_file)
+        own, own_features = found or (_by_header(isa, object_file.identity), "")
     except TargetError as error:
         if chosen:
             return chosen
@@ -151,9 +145,5 @@ def _any(isa: Isa) -> Processor:
     return isa.processor(next(iter(isa.processors)))
 
 
-def _reading(isa: Isa) -> ModuleType | None:
-    return _any(isa).platform("reading")
-
-
-def _bundlers(isas: Sequence[Isa]) -> Iterator[ModuleType]:
-    return (x for x in map(_reading, isas) if x and hasattr(x, "unbundle"))
+def _platforms(isas: Sequence[Isa]) -> Iterator[Platform]:
+    return (_any(isa).platform for isa in isas)

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from isadef.execute.mappings import Mappings
     from isadef.facade.loaded import LoadedObject
     from isadef.runtime.isa import Isa, Processor
+    from isadef.runtime.platform import Kernel
 
 _RELOCATABLE, _BARE = (".o", ".obj"), (".bin", ".raw")
 _LOADABLE = (".hsaco", ".co", ".so", ".elf", ".out")
@@ -158,10 +159,9 @@ class Program:
         of waves. `trace` gets a line for each instruction of `trace_wave`, a workgroup and a wave
         in it. `progress` gets the number of workgroups done, and their total.
         """
-        from isadef.execute.dispatch import Trace
+        from isadef.execute.dispatch import LaunchRequest, Trace
 
-        launcher = self.cpu.platform("launch")
-        if launcher is None:
+        if not self.cpu.platform.has_kernels:
             raise ExecutionError(f"{self.cpu.name} has no kernels to launch")
         at, record = self._kernels[self._kernel_symbol(kernel)]
         if not all(each is None or callable(each) for each in (trace, progress)):
@@ -169,12 +169,11 @@ class Program:
         is_pair = isinstance(trace_wave, tuple | list) and len(trace_wave) == 2
         if not is_pair or not all(hasattr(each, "__index__") for each in trace_wave):
             raise ExecutionError(f"trace_wave must be a workgroup and a wave, not {trace_wave!r}")
-        launcher.launch(
-            self.loaded[at], record, global_size, local_size, args, mapped=self._mappings,
-            local_bytes=local_bytes, lds_bounds=lds_bounds, rollback=rollback, groups=groups,
-            schedule=schedule, max_steps=max_steps, progress=progress,
-            trace=Trace(trace, *trace_wave) if trace else None,
+        request = LaunchRequest(
+            global_size, local_size, args, self._mappings, local_bytes, lds_bounds, rollback,
+            groups, schedule, max_steps, Trace(trace, *trace_wave) if trace else None, progress,
         )  # fmt: skip
+        self.cpu.platform.launch(self.loaded[at], record, request)
 
     @cached_property
     def loaded(self) -> list[LoadedObject]:
@@ -184,14 +183,11 @@ class Program:
         return [LoadedObject(self.cpu, each, self.name) for each in self.objects]
 
     @cached_property
-    def _kernels(self) -> dict[str, tuple[int, Any]]:
-        reader = self.cpu.platform("kernels")
-        if reader is None:
-            return {}
+    def _kernels(self) -> dict[str, tuple[int, Kernel]]:
         return {
             name: (at, kernel)
             for at, each in enumerate(self.objects)
-            for name, kernel in reader.read_kernels(self.cpu, each, self.name).items()
+            for name, kernel in self.cpu.platform.kernels(self.cpu, each, self.name).items()
         }
 
     @cached_property

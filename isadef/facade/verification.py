@@ -208,11 +208,13 @@ def _findings(code: Code, selection: Selection) -> Iterator[Finding]:
 
 def _changed_literals(code: Code) -> Iterator[Finding]:
     """Only source says what number was meant."""
-    for at, each in enumerate(code.decoded if code.is_written else ()):
+    if not code.is_written or not (rule := code.cpu.find("LiteralChanges", FlowRule)):
+        return
+    for at, each in enumerate(code.decoded):
         if isinstance(each, Instruction) and len(each.data) > each.form.shape.size:
             for value in (value for value in each.values if value.lost):
                 words = {"last": each.mnemonic, "value": hex(value.number), "written": value.lost}
-                yield Finding(code.cpu["LiteralChanges"], at, words=words)
+                yield Finding(rule, at, words=words)
 
 
 def _operand_findings(code: Code, file: str) -> Iterator[Diagnostic]:

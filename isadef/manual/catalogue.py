@@ -31,8 +31,8 @@ class Mode(NamedTuple):
 class Catalogue:
     def __init__(self, isa: Isa) -> None:
         self.isa = isa
-        self._texts = isa.table("texts")
-        self._declarations = isa.table("declarations")
+        self._texts = isa.tables.texts
+        self._declarations = isa.tables.declarations
         self._stages = dict(self._texts.STAGES)
         self._stage_lists = [tuple(map(nested, row)) for row in self._texts.STAGE_LISTS]
 
@@ -51,7 +51,7 @@ class Catalogue:
     @cached_property
     def words(self) -> frozenset[str]:
         """Those of every condition. A feature that is not among them changes nothing here."""
-        texts = [self._declarations.ROWS, *self.isa.table("encodings").ENCODINGS]
+        texts = [self._declarations.ROWS, *self.isa.tables.encodings.ENCODINGS]
         texts += [row[2] for row in self._stages.values()]
         texts += [row[1] for row in self._texts.CONDITIONS.values()]
         return frozenset(re.findall(r"\w+", " ".join(texts).replace("\\n", " ")))
@@ -67,11 +67,11 @@ class Catalogue:
     def rows_with(self, word: str) -> list[tuple[str, Row]]:
         """Every processor's encodings with this mnemonic or opcode, each with its condition."""
         found = []
-        for when, text in self.isa.table("encodings").ENCODINGS.items():
+        for when, text in self.isa.tables.encodings.ENCODINGS.items():
             if word.isascii() and word not in text:
                 continue
             lines = text if "\\" in text else "\n".join(x for x in text.split("\n") if word in x)
-            found += [(when, x) for x in read_rows(lines) if word in (x[0], x[1], *x[4])]
+            found += [(when, x) for x in read_rows(lines) if word in (x.opcode, *x.spellings)]
         return found
 
     def records(self, base: type) -> list[str]:

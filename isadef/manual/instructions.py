@@ -9,7 +9,7 @@ from isadef.manual.catalogue import catalogue
 from isadef.manual.layout import diagram, opcode_number
 from isadef.manual.pages import Code, Page, Section, Text, facts, joined, page, section, table
 from isadef.runtime.expander import Expander
-from isadef.runtime.forms import Form, plain_mnemonic
+from isadef.runtime.forms import Form
 from isadef.runtime.instruction import Instruction
 from isadef.runtime.isa import Processor
 from isadef.runtime.opcodes import Opcode
@@ -133,6 +133,6 @@ def _spellings(cpu: Processor, opcodes: Sequence[Opcode]) -> Iterator[tuple[str,
     conditions: dict[str, set[str]] = {}
     for opcode in opcodes:
         for when, row in book.rows_with(opcode.name):
-            conditions.setdefault(plain_mnemonic(row), set()).add(when)
+            conditions.setdefault(row.plain_mnemonic, set()).add(when)
     for mnemonic, held in conditions.items():
         yield mnemonic, book.processors("|".join(held))

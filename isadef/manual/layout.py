@@ -55,7 +55,7 @@ class _Bit(NamedTuple):
 def format_bits(isa: Isa, name: str) -> dict[int, list[tuple[str, int]]]:
     """For each bit of a format's word that is not constant, the fields and code bits in it."""
     encode: Callable[..., int]
-    encode, fields = isa.table("encoder").FORMATS[name]
+    encode, fields = isa.tables.encoder.FORMATS[name]
     zero = encode(*(0 for _ in fields))
     found: dict[int, list[tuple[str, int]]] = {}
     for field, (_, stored) in fields.items():
@@ -67,8 +67,8 @@ def format_bits(isa: Isa, name: str) -> dict[int, list[tuple[str, int]]]:
 
 def opcode_number(form: Form) -> int | None:
     """What its format's `opcode` field holds, if there is one."""
-    number: int | None = (
-        form.cpu.isa.table("decoder").FORMATS[form.shape.row.format](form.match).get("opcode")
+    number: int | None = form.cpu.isa.tables.decoder.FORMATS[form.shape.row.format](form.match).get(
+        "opcode"
     )
     return number
 

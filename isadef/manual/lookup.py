@@ -166,11 +166,11 @@ def _assembled(cpu: Processor, line: str) -> list[Instruction]:
 
 def _names(isa: Isa, cpu: Processor | None) -> set[str]:
     book = catalogue(isa)
-    texts = isa.table("encodings").ENCODINGS.items()
+    texts = isa.tables.encodings.ENCODINGS.items()
     rows = [x for when, text in texts if not cpu or cpu.has(when) for x in read_rows(text)]
     cpu = cpu or book.modes[0].cpu
     return {
         *BUILT_IN, *rule_records(isa), *book.definitions, *class_names(cpu),
         *(each.mnemonic for each in cpu.all_of(Pseudo)),
-        *(name for row in rows for name in (row[0], row[1], *row[4])),
+        *(name for row in rows for name in (row.opcode, *row.spellings)),
     }  # fmt: skip

@@ -49,7 +49,7 @@ def format_groups(forms: Sequence[Form]) -> list[list[str]]:
 
 def _space(isa: Isa, name: str, forms: list[Form]) -> _Space:
     size = forms[0].shape.size
-    encode, fields = isa.table("encoder").FORMATS[name]
+    encode, fields = isa.tables.encoder.FORMATS[name]
     constant = sum(1 << at for at in range(8 * size) if at not in format_bits(isa, name))
     entries = frozenset((opcode_number(form), form.plain_mnemonic) for form in forms)
     bits = encode(*(0 for _ in fields)) & constant

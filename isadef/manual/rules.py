@@ -39,7 +39,7 @@ from isadef.runtime.rules import Alignment, Rule
 def rule_records(isa: Isa) -> dict[str, list[str]]:
     """The records of each rule, by its stable name."""
     found: dict[str, list[str]] = {}
-    declarations = isa.table("declarations").DECLARATIONS
+    declarations = isa.tables.declarations.DECLARATIONS
     for name in catalogue(isa).records(Rule):
         found.setdefault(str(declarations[name].parameters["id"]), []).append(name)
     return found

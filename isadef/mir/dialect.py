@@ -48,7 +48,7 @@ class Dialect:
 
     def related(self, relation: str, opcode: str) -> str | None:
         """The opcode that a Relation gives for another, if the processor has it."""
-        record: Relation = self.cpu[relation]
+        record = self.cpu.get(relation, Relation)
         found = record.of(opcode)
         if found is None:
             return None

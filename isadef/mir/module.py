@@ -32,8 +32,7 @@ def load(path: PathLike, target: Target) -> Module:
 
 
 def find_pass(cpu: Processor, name: str) -> Pass:
-    platform = cpu.platform("passes")
-    passes: Mapping[str, Pass] = platform.PASSES if platform else {}
+    passes = cpu.platform.passes()
     if name not in passes:
         hint = suggestion(name, passes) or f"; there are {listed(['none', *passes])}"
         raise MirError(f"there is no pass '{name}'{hint}")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import struct
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -21,8 +21,8 @@ if TYPE_CHECKING:
     from isadef.runtime.isa import Processor
 
 Bindings = dict[str, Operand]
-_AGAIN = "again"
-_NUMBER = re.compile(r"#(-?)(\w+)(?:\((-?\d+)\.\.(-?\d+)\))?(?:\[(\d+):(\d+)\])?")
+AGAIN = "again"
+NAMED_NUMBER = re.compile(r"#(-?)(\w+)(?:\((-?\d+)\.\.(-?\d+)\))?(?:\[(\d+):(\d+)\])?")
 _TYPED_NUMBER = re.compile(r"i(\d{1,3}) (-?\d{1,40}|true|false)")
 _FLOAT_FORMATS = {"half": "e", "float": "f", "double": "d"}
 
@@ -48,13 +48,25 @@ def number_in(operand: Operand) -> int | None:
         return None
 
 
+def row_words(row: str) -> dict[str, str]:
+    """What `{0}`, `{1}` and so on stand for."""
+    return {str(n): word for n, word in enumerate(row.split())}
+
+
+def pattern_lines(template: str, words: Mapping[str, str]) -> list[syntax.Line]:
+    """The instructions of a pattern's match or result, with each `{word}` filled in."""
+    text = re.sub(r"\{(\w+)\}", lambda word: words.get(word[1], word[0]), template)
+    lines = filter(None, map(str.strip, re.split(r"[\n;]", text)))
+    return [syntax.split_line(line) for line in lines]
+
+
 class Rule:
     """One row of a Pattern."""
 
     def __init__(self, dialect: Dialect, pattern: Pattern, row: str) -> None:
         self._dialect = dialect
         self._pattern = pattern
-        self._words = dialect.words | {str(n): word for n, word in enumerate(row.split())}
+        self._words = dialect.words | row_words(row)
         *feeders, self.root = self._lines(pattern.match)
         self.feeders = {line.outputs[0].partition(":")[0]: line for line in feeders}
 
@@ -67,16 +79,14 @@ class Rule:
         return Counter(re.findall(r"%\w+", self._pattern.result))
 
     def is_usable(self, avoided: int, is_lenient: bool) -> bool:
-        built = [self._dialect.signatures[x.opcode] for x in self.result if _AGAIN not in x.flags]
+        built = [self._dialect.signatures[x.opcode] for x in self.result if AGAIN not in x.flags]
         if any(x.mask & avoided for signature in built for x in signature.implicit_defs):
             return False
         return all(x.is_known and (x.is_available or is_lenient) for x in built)
 
     def _lines(self, template: str) -> list[syntax.Line]:
-        text = re.sub(r"\{(\w+)\}", lambda word: self._words.get(word[1], word[0]), template)
-        lines = filter(None, map(str.strip, re.split(r"[\n;]", text)))
         try:
-            return [syntax.split_line(line) for line in lines]
+            return pattern_lines(template, self._words)
         except syntax.Malformed as malformed:
             raise MirError(f"in the pattern {self._pattern.name}: {malformed.message}") from None
 
@@ -190,7 +200,7 @@ class Rewriter:
         return is_free and self._fits(rule, line, definition.explicit, bindings)
 
     def _operand_fits(self, text: str, operand: Operand, bindings: Bindings) -> bool:
-        if named := _NUMBER.fullmatch(text):
+        if named := NAMED_NUMBER.fullmatch(text):
             if (number := number_in(operand)) is None:
                 return False
             bindings[f"#{named[2]}"] = number
@@ -241,7 +251,7 @@ class Rewriter:
             bindings[line.outputs[0].partition(":")[0]] = inputs[0]
             return
         outputs = [self._output(text, inputs, bindings) for text in line.outputs]
-        if _AGAIN in line.flags:
+        if AGAIN in line.flags:
             again = request._replace(opcode=line.opcode, outputs=outputs, inputs=inputs)
             if (built := self.build(place, again)) is None:
                 raise MirError(f"{self._dialect.cpu.name} has no pattern for {line.opcode}")
@@ -255,7 +265,7 @@ class Rewriter:
         yield instruction
 
     def _input(self, rule: Rule, text: str, bindings: Bindings) -> Operand:
-        if named := _NUMBER.fullmatch(text):
+        if named := NAMED_NUMBER.fullmatch(text):
             number = bindings[f"#{named[2]}"]
             assert isinstance(number, int)
             if named[5]:

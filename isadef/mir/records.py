@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import fnmatch
+import re
 from functools import cached_property
 
 from isadef.runtime.declarations import Resolved
@@ -50,6 +52,13 @@ class Form(Resolved):
     twin: str = ""
     opaque: bool
     registers: str = ""
+
+    def matches(self, opcode: str) -> bool:
+        return bool(self._pattern.match(opcode))
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        return re.compile("|".join(map(fnmatch.translate, self.opcodes)))
 
 
 class Relation(Resolved):

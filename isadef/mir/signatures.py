@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import fnmatch
 import re
+from collections.abc import Container, Iterable
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from isadef.mir.records import Form, pairs
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 MODIFIERS = "_modifiers"
 
 # The opcodes that every target has, with their traits.
-_STANDARD = {
+STANDARD_OPCODES = {
     "COPY": "CopiesValue", "PHI": "", "REG_SEQUENCE": "", "INSERT_SUBREG": "", "G_PHI": "Generic",
     "G_MERGE_VALUES": "Generic", "G_UNMERGE_VALUES": "Generic", "G_IMPLICIT_DEF": "Generic",
     "G_BUILD_VECTOR": "Generic", "G_CONCAT_VECTORS": "Generic",
@@ -49,7 +50,7 @@ class Signature:
         self.name = name
         self.traits = traits
         self.opcode = opcode
-        self.is_known = opcode is not None or name in _STANDARD
+        self.is_known = opcode is not None or name in STANDARD_OPCODES
         self.is_available = True
         self.fields: list[Field] | None = None
         self.places: dict[str, int] = {}
@@ -80,31 +81,36 @@ class Signature:
         return f"{outputs}{self.name} {', '.join(names[self.outputs :] + implicit)}".strip()
 
 
+def record_name(name: str, forms: Iterable[Form], records: Container[str]) -> str:
+    """The name of the record that describes one of MIR's opcodes, if there is any."""
+    record = name
+    renaming = (form for form in forms if (form.means or form.without) and form.matches(name))
+    # A form that gives another piece is more particular than one that only takes one away.
+    for form in sorted(renaming, key=lambda each: not each.instead):
+        if form.means or record not in records:
+            renamed = form.means or record.replace(form.without, form.instead)
+            record = renamed if renamed in records or not form.instead else record
+    return record
+
+
 class Signatures(dict[str, Signature]):
     def __init__(self, dialect: Dialect) -> None:
         self._dialect = dialect
-        self._forms = [
-            (re.compile("|".join(map(fnmatch.translate, form.opcodes))), form)
-            for form in dialect.cpu.all_of(Form)
-        ]
+        self._forms = list(dialect.cpu.all_of(Form))
 
     def __missing__(self, name: str) -> Signature:
         signature = self[name] = self._describe(name)
         return signature
 
     def _describe(self, name: str) -> Signature:
-        if name in _STANDARD:
-            return Signature(name, frozenset(_STANDARD[name].split()))
-        cpu, record = self._dialect.cpu, name
-        # A form that gives another piece is more particular than one that only takes one away.
-        for pattern, form in sorted(self._forms, key=lambda each: not each[1].instead):
-            if pattern.match(name) and (form.means or record not in cpu.isa.opcodes):
-                renamed = form.means or record.replace(form.without, form.instead)
-                record = renamed if renamed in cpu.isa.opcodes or not form.instead else record
+        if name in STANDARD_OPCODES:
+            return Signature(name, frozenset(STANDARD_OPCODES[name].split()))
+        cpu = self._dialect.cpu
+        record = record_name(name, self._forms, cpu.isa.opcodes)
         forms = [
             form
-            for pattern, form in self._forms
-            if (pattern.match(name) or pattern.match(record))
+            for form in self._forms
+            if (form.matches(name) or form.matches(record))
             and not any(fnmatch.fnmatchcase(name, each) for each in form.but)
         ]
         opcode = cpu.isa.opcodes.get(record)

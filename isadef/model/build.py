@@ -7,6 +7,8 @@ import keyword
 from attrs import evolve, frozen
 
 from isadef.model.bodies import Bodies, check_bodies
+from isadef.model.check_mir import check_mir
+from isadef.model.check_platform import check_platform
 from isadef.model.choices import read_processors
 from isadef.model.conditions import Conditions, check_conditions
 from isadef.model.declarations import Declarations
@@ -42,6 +44,8 @@ def build(records: Records) -> Checked:
     check_operands(isa, report)
     check_rewrites(isa, report)
     check_overlap(isa, report)
+    check_mir(isa, report)
+    check_platform(isa, report)
     checked = Checked(
         isa, check_conditions(isa, report), check_bodies(isa, report), check_hazards(isa, report)
     )

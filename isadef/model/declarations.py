@@ -70,7 +70,8 @@ class Declarations:
         parameters: dict[str, object] = {}
         for field in record.field_names:
             if (key := _snake_case(field)) in wanted:
-                value = record[field] if "None" in wanted[key] else required(record, field)
+                is_optional = "None" in wanted[key] or "Optional" in wanted[key]
+                value = record[field] if is_optional else required(record, field)
                 value = self._value(value, record, field, name)
                 parameters[key] = bool(value) if wanted[key] == "bool" else value
         for key in wanted.keys() - parameters.keys():
@@ -166,7 +167,12 @@ def _kind_of(record: Record) -> type[Resolved]:
 @cache
 def _parameters(kind: str) -> dict[str, str]:
     annotations = [inspect.get_annotations(base) for base in reversed(load_kind(kind).__mro__)]
-    merged = {name: str(hint) for each in annotations for name, hint in each.items()}
+    # They are text under `from __future__ import annotations`, and objects without it.
+    merged = {
+        name: hint if isinstance(hint, str) else inspect.formatannotation(hint)
+        for each in annotations
+        for name, hint in each.items()
+    }
     return {name: hint for name, hint in merged.items() if "ClassVar" not in hint}
 
 

@@ -63,7 +63,7 @@ def check_hazards(isa: InstructionSet, report: Report) -> EventConditions:
         for field, message in _mistakes(record, vocabulary):
             report.in_field("schema.hazard", message, record, field)
         for class_name, field in _CONDITION_FIELDS:
-            if not record.is_a(class_name):
+            if not record.is_a(class_name) or field not in record:
                 continue
             value = isa.declarations[name].parameters[field.lower()]
             for text in [x for _, x in value.cases] if isinstance(value, Choice) else [value]:
@@ -93,7 +93,7 @@ def _mistakes(record: Record, vocabulary: Vocabulary) -> Iterator[tuple[str, str
         if record.is_a(class_name) and record[field] < 1:
             yield field, f"{field} must be at least 1"
     for class_name, field in ("Event", "Operands"), ("Hazard", "DoubtedOperands"):
-        for name in record[field] if record.is_a(class_name) else ():
+        for name in record[field] if record.is_a(class_name) and field in record else ():
             if name not in vocabulary.operands and name not in _GROUPS:
                 hint = suggestion(name, [*vocabulary.operands, *_GROUPS])
                 yield field, f"no instruction has an operand '{name}'{hint}"

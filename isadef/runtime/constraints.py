@@ -48,7 +48,7 @@ class OperandRules:
         self._cpu = cpu
         self._names = [slot.name for slot in opcode.operands]
         self.constraints: list[tuple[Rule, Condition]] = [
-            (cpu[name], bind(cpu.isa.table("verifier").CONSTRAINTS[name], cpu, opcode))
+            (cpu[name], bind(cpu.isa.tables.verifier.CONSTRAINTS[name], cpu, opcode))
             for name in opcode.constraints
             if cpu[name].available
         ]

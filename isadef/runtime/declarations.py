@@ -66,6 +66,7 @@ class Conventions(Resolved):
     lane_mask: NamedRegister | None
     elf_machine: int
     platform: str
+    platform_version: int = 1
 
     @property
     def byte_order(self) -> Literal["big", "little"]:
@@ -113,6 +114,18 @@ class Configuration:
                 load_kind(kind)(self, name, self.has(when), **fields) if kind else fields["cases"]
             )
         return self._resolved[name]
+
+    def get(self, name: str, kind: type[T]) -> T:
+        """The record of this name, which must be of this kind."""
+        found = self[name]
+        if not isinstance(found, kind):
+            raise TypeError(f"{name} is a {type(found).__name__}, not a {kind.__name__}")
+        return found
+
+    def find(self, name: str, kind: type[T]) -> T | None:
+        """The same, or None if the description or this processor has no such record."""
+        is_there = name in self.declarations and self.has(self.declarations[name].when)
+        return self.get(name, kind) if is_there else None
 
     def resolve(self, value: object) -> Any:
         """Follow references and make choices. A list loses what this processor lacks."""

@@ -56,18 +56,18 @@ class Decoder:
         self._cpu = cpu
         forms = self._forms = cpu.service(Forms)
         is_big_endian = cpu.conventions.big_endian
-        shapes = {name: forms.shape_row(x) for name, x in {x[2]: x for x in forms.rows}.items()}
+        shapes = {name: forms.shape_row(x) for name, x in {x.shape: x for x in forms.rows}.items()}
         patterns = []
         for row in forms.rows:
-            shape = shapes[row[2]]
-            mask, match = shape.mask, row[3]
+            shape = shapes[row.shape]
+            mask, match = shape.mask, row.match
             if is_big_endian:
                 mask, match = (first_byte_lowest(x, shape.size, True) for x in (mask, match))
             if not shape.assemble_only:
                 patterns.append((mask, match & mask, row))
         self._root = _Node(forms, patterns, 0)
         self._nothing = _Node(forms, [], 0)
-        self.longest: int = cpu.isa.table("encodings").LONGEST
+        self.longest: int = cpu.isa.tables.encodings.LONGEST
 
     def candidates(self, key: int) -> list[Candidate]:
         """The forms to try in turn on some bytes, read as a little-endian number."""

@@ -35,7 +35,7 @@ class Encoder:
         self._forms = cpu.service(Forms)
         self._rows: dict[str, list[Row]] = {}
         for row in self._forms.rows:
-            for spelling in (row[0], *row[4]):
+            for spelling in row.spellings:
                 self._rows.setdefault(spelling, []).append(row)
         self._candidates: dict[str, list[Form]] = {}
         self._fixed_words: dict[str, frozenset[str]] = {}
@@ -129,14 +129,14 @@ class Encoder:
         return self._orders[mnemonic, given]
 
     def _rows_anywhere(self, mnemonic: str) -> list[tuple[str, Row]]:
-        table = self._cpu.isa.table("encodings").ENCODINGS
+        table = self._cpu.isa.tables.encodings.ENCODINGS
         name = mnemonic.lower()
         near = {when: _lines_with(name, text) for when, text in table.items()}
-        return [(when, x) for when in near for x in read_rows(near[when]) if name in (x[0], *x[4])]
+        return [(when, x) for when in near for x in read_rows(near[when]) if name in x.spellings]
 
     def _namesakes(self, mnemonic: str) -> list[Form]:
         """This processor's encodings of the opcodes that other processors give this mnemonic."""
-        opcodes = dict.fromkeys(row[1] for _, row in self._rows_anywhere(mnemonic))
+        opcodes = dict.fromkeys(row.opcode for _, row in self._rows_anywhere(mnemonic))
         forms = [form for name in opcodes for form in self._forms.of_opcode(name)]
         return [form for form in forms if form not in self.forms(mnemonic)]
 

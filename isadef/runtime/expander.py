@@ -88,7 +88,7 @@ class Expander:
             return set()
         table, sizes = self._cpu.service(Forms), defaultdict(set)
         for row in table.rows:
-            for spelling in (row[0], *row[4]):
+            for spelling in row.spellings:
                 sizes[spelling].add(table.shape_row(row).size)
         return {spelling for spelling, found in sizes.items() if len(found) > 1}
 

@@ -21,8 +21,8 @@ class Bits:
     """A field of a format, whatever class is stored in it. It remembers which bits a code has."""
 
     def __init__(self, cpu: Processor, format_name: str, name: str) -> None:
-        self._encode, fields = cpu.isa.table("encoder").FORMATS[format_name]
-        self._decode = cpu.isa.table("decoder").FORMATS[format_name]
+        self._encode, fields = cpu.isa.tables.encoder.FORMATS[format_name]
+        self._decode = cpu.isa.tables.decoder.FORMATS[format_name]
         self._name = name
         at = list(fields).index(name) if name in fields else 0
         self._before, self._after = (0,) * at, (0,) * (len(fields) - at - 1)

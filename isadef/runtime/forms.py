@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple
 
 from isadef.runtime.expressions import Evaluator
 from isadef.runtime.instruction import Instruction
@@ -17,17 +17,29 @@ from isadef.runtime.values import Value
 if TYPE_CHECKING:
     from isadef.runtime.isa import Processor
 
-Row: TypeAlias = tuple[str, str, str, int, tuple[str, ...]]
-"""From ENCODINGS: mnemonic, opcode, shape, identifying bits, other spellings."""
+
+class Row(NamedTuple):
+    """An encoding, as a generated package lists it."""
+
+    mnemonic: str
+    opcode: str
+    shape: str
+    match: int
+    """The bits that identify it."""
+    other_spellings: tuple[str, ...]
+
+    @property
+    def spellings(self) -> tuple[str, ...]:
+        return self.mnemonic, *self.other_spellings
+
+    @property
+    def plain_mnemonic(self) -> str:
+        """Without the suffix that picks this encoding."""
+        return next((x for x in self.other_spellings if self.mnemonic.startswith(x)), self.mnemonic)
 
 
 def read_rows(text: str) -> list[Row]:
-    return [(x[0], x[1], x[2], int(x[3], 16), tuple(x[4:])) for x in rows(text)]
-
-
-def plain_mnemonic(row: Row) -> str:
-    """Without the suffix that picks this encoding."""
-    return next((x for x in row[4] if row[0].startswith(x)), row[0])
+    return [Row(x[0], x[1], x[2], int(x[3], 16), tuple(x[4:])) for x in rows(text)]
 
 
 class Form:
@@ -42,7 +54,7 @@ class Form:
 
     @cached_property
     def opcode(self) -> Opcode:
-        return self.cpu.isa.opcodes[self.row[1]]
+        return self.cpu.isa.opcodes[self.row.opcode]
 
     @cached_property
     def shape(self) -> Shape:
@@ -51,7 +63,7 @@ class Form:
 
     @cached_property
     def plain_mnemonic(self) -> str:
-        return plain_mnemonic(self.row)
+        return self.row.plain_mnemonic
 
     @cached_property
     def implicit_uses(self) -> list[Register]:
@@ -104,7 +116,7 @@ class Form:
 
 
 def _form(cpu: Processor, row: Row) -> Form:
-    return cpu.service(Forms)[row]
+    return cpu.service(Forms)[Row(*row)]
 
 
 class Forms:
@@ -112,7 +124,7 @@ class Forms:
 
     def __init__(self, cpu: Processor) -> None:
         self._cpu = cpu
-        table = cpu.isa.table("encodings")
+        table = cpu.isa.tables.encodings
         self._shape_cells = table.SHAPES
         self.rows = [
             row
@@ -125,7 +137,7 @@ class Forms:
         self._shapes: dict[object, Shape] = {}
 
     def shape_row(self, row: Row) -> ShapeRow:
-        if (name := row[2]) not in self._shape_rows:
+        if (name := row.shape) not in self._shape_rows:
             layout, size, mask, syntax, classes, sizes, rank, priority, hidden = self._shape_cells[
                 name
             ]
@@ -137,7 +149,7 @@ class Forms:
 
     def shape_of(self, form: Form) -> Shape:
         opcode = form.opcode
-        key = form.row[2], opcode.operands, opcode.constraints, opcode.uses
+        key = form.row.shape, opcode.operands, opcode.constraints, opcode.uses
         if key not in self._shapes:
             self._shapes[key] = Shape(self._cpu, opcode, form.shape_row)
         return self._shapes[key]
@@ -154,7 +166,7 @@ class Forms:
     def by_opcode(self) -> dict[str, list[Row]]:
         found: dict[str, list[Row]] = {}
         for row in self.rows:
-            found.setdefault(row[1], []).append(row)
+            found.setdefault(row.opcode, []).append(row)
         return found
 
 
@@ -165,7 +177,7 @@ class EncodedOpcodes(Mapping[str, Opcode]):
         self._cpu = cpu
 
     def __getitem__(self, name: str) -> Opcode:
-        return self._cpu.isa.opcodes[self._cpu.service(Forms).by_opcode[name][0][1]]
+        return self._cpu.isa.opcodes[self._cpu.service(Forms).by_opcode[name][0].opcode]
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._cpu.service(Forms).by_opcode)

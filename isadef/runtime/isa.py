@@ -6,12 +6,13 @@ import re
 from collections.abc import Mapping
 from functools import cached_property
 from importlib import import_module
-from types import ModuleType
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from isadef.runtime.declarations import Configuration
 from isadef.runtime.diagnostics import TargetError, listed, suggestion
 from isadef.runtime.opcodes import Opcodes
+from isadef.runtime.package import Tables
+from isadef.runtime.platform import Platform, load_platform
 from isadef.runtime.registers import RegisterNames
 
 FORMAT_VERSION = 2
@@ -27,7 +28,7 @@ class Model(NamedTuple):
 
 
 class Isa:
-    """One generated package. Its tables are modules, imported when first needed."""
+    """One generated package."""
 
     def __init__(
         self,
@@ -47,18 +48,12 @@ class Isa:
         self.processors = processors
         self.flags = flags
         self.implied = implied
-        self._tables: dict[str, ModuleType] = {}
+        self.tables = Tables(package)
         self._configured: dict[tuple[str, frozenset[str], frozenset[str]], Processor] = {}
-
-    def table(self, name: str) -> Any:
-        """One of the package's modules."""
-        if name not in self._tables:
-            self._tables[name] = import_module(f"{self.package}.{name}")
-        return self._tables[name]
 
     @cached_property
     def opcodes(self) -> Opcodes:
-        return Opcodes(self.table("opcodes"))
+        return Opcodes(self.tables.opcodes)
 
     @cached_property
     def names(self) -> dict[str, str]:
@@ -108,7 +103,7 @@ class Processor(Configuration):
     def __init__(
         self, isa: Isa, name: str, features: frozenset[str], switched: frozenset[str] = frozenset()
     ) -> None:
-        super().__init__(name, features, isa.table("declarations").DECLARATIONS)
+        super().__init__(name, features, isa.tables.declarations.DECLARATIONS)
         self.isa = isa
         self.switched = switched
         """The features that the user turned on or off, and did not leave to the default."""
@@ -120,17 +115,9 @@ class Processor(Configuration):
     def registers(self) -> RegisterNames:
         return self.service(RegisterNames)
 
-    def platform(self, job: str) -> ModuleType | None:
-        """The Platform package's module for a job that no description can do, if it has one."""
-        if not self.conventions.platform:
-            return None
-        module = f"{self.conventions.platform}.{job}"
-        try:
-            return import_module(module)
-        except ModuleNotFoundError as error:
-            if error.name == module:
-                return None
-            raise TargetError(f"cannot import {module}: {error}") from None
+    @property
+    def platform(self) -> Platform:
+        return load_platform(self.conventions.platform)
 
 
 def _processor(

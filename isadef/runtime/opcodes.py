@@ -5,8 +5,9 @@ from __future__ import annotations
 import json
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from isadef.runtime.package import OpcodesTable
 from isadef.runtime.tables import nested
 
 
@@ -51,7 +52,7 @@ def _slots(cell: str) -> tuple[Slot, ...]:
 class Opcodes(Mapping[str, Opcode]):
     """The generated table of opcodes, whose rows are unpacked when first asked for."""
 
-    def __init__(self, table: Any) -> None:
+    def __init__(self, table: OpcodesTable) -> None:
         self._table = table
         self._unpacked: dict[str, Opcode] = {}
 

@@ -24,7 +24,7 @@ class Rule(Resolved):
     reason: str
     cure: str
     example: str
-    basis: tuple[RuleSource, ...]
+    basis: tuple[RuleSource, ...] = ()
     unsafe: bool
 
     def finding(self, words: Mapping[str, object]) -> Diagnostic:

@@ -93,7 +93,7 @@ class Shape:
             for name, kind in zip(self.names, self.kinds, strict=True)
         ]
         self._sizes = {
-            self.names.index(name): bind(cpu.isa.table("verifier").SIZES[function], cpu, opcode)
+            self.names.index(name): bind(cpu.isa.tables.verifier.SIZES[function], cpu, opcode)
             for name, function in row.sizes
         }
         computed = self._sizes.keys() | dict(self._copies)

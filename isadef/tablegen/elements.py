@@ -1,14 +1,14 @@
 """pyparsing elements that decide by the next token.
 
-TableGen needs no backtracking. Looking ahead is several times quicker than trying alternatives
-in turn, and the first element that fails is the one to report.
+TableGen needs no backtracking, and the first element that fails is the one to report. These
+elements stand in for MatchFirst, Opt, ZeroOrMore and DelimitedList, which find their way by
+failing: with those, LLVM's Intrinsics.td takes eight times as long to parse.
 """
 
 from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping
-from typing import Any
 
 import pyparsing as pp
 
@@ -16,92 +16,90 @@ from isadef.tablegen.source import Fault
 from isadef.tablegen.syntax import Name, Node
 from isadef.tablegen.tokens import ATOM, IDENTIFIER, KEYWORDS, atom, unexpected
 
-Parsed = tuple[int, Any]
-_LEAD = re.compile(r"\s*+([A-Za-z0-9_]+|\[\{|\.\.\.|.|\Z)")
+Parsed = tuple[int, list[object]]
+"""Where an element ends, and its results."""
+Parser = Callable[[str, int], tuple[int, "pp.ParseResults | list[object]"]]
+
+_NEXT_TOKEN = re.compile(r"\s*+([A-Za-z0-9_]+|\[\{|\.\.\.|.|\Z)")
 _ATOM = re.compile(rf"\s*+(?:{ATOM})")
-_WHOLE_ITEM = re.compile(rf"\s*+(?>{ATOM})\s*+[,>\])}}]")
+_LISTED_ATOM = re.compile(rf"\s*+(?>{ATOM})\s*+[,>\])}}]")
 _IDENTIFIER = re.compile(rf"\s*+({IDENTIFIER})")
 
 
-def lead(text: str, loc: int) -> re.Match[str]:
+def _next_token(text: str, loc: int) -> re.Match[str]:
     """The next word or sign, as group 1. At the end of the text it is empty."""
-    found = _LEAD.match(text, loc)
+    found = _NEXT_TOKEN.match(text, loc)
     assert found
     return found
 
 
-def parse(element: pp.ParserElement, text: str, loc: int) -> Parsed:
-    """The end of an element, and its one result."""
-    if read := getattr(element, "read", None):
-        parsed: Parsed = read(text, loc)
-        return parsed
-    loc, results = element._parse(text, loc)
-    return loc, results[0]
+def _parser(element: pp.ParserElement) -> Parser:
+    """A function that parses an element at an offset, with its parse actions."""
+    if isinstance(element, pp.And):
+        element.streamline()
+    if isinstance(element, Element) and not element.parseAction:
+        return element.parseImpl
+    return pp.ParseElementEnhance(element).parseImpl
 
 
 class Element(pp.Token):
-    def __init__(self, wanted: str = "") -> None:
+    """`expected` names it in the error if it is absent."""
+
+    def __init__(self, expected: str = "") -> None:
         super().__init__()
-        self.wanted = wanted
-        self.mayIndexError = False
-
-    def read(self, text: str, loc: int) -> Parsed:
-        raise NotImplementedError
-
-    def parseImpl(self, instring: str, loc: int, do_actions: bool = True) -> Parsed:
-        loc, result = self.read(instring, loc)
-        return loc, [] if type(self) is Mark else [result]
+        self.expected = expected
+        self.mayIndexError = self.callPreparse = False
 
 
 class Mark(Element):
     """A sign or a keyword, which leaves no result."""
 
-    def __init__(self, text: str, wanted: str = "") -> None:
-        super().__init__(wanted or f"'{text}'")
+    def __init__(self, text: str, expected: str = "") -> None:
+        super().__init__(expected or f"'{text}'")
         self.text = text
 
-    def read(self, text: str, loc: int) -> Parsed:
-        found = lead(text, loc)
+    def parseImpl(self, instring: str, loc: int, do_actions: bool = True) -> Parsed:
+        found = _next_token(instring, loc)
         if found[1] != self.text:
-            raise unexpected(self.wanted, text, loc)
-        return found.end(), None
+            raise unexpected(self.expected, instring, loc)
+        return found.end(), []
 
 
 class Identifier(Element):
-    def read(self, text: str, loc: int) -> Parsed:
-        found = _IDENTIFIER.match(text, loc)
+    def parseImpl(self, instring: str, loc: int, do_actions: bool = True) -> Parsed:
+        found = _IDENTIFIER.match(instring, loc)
         if not found or found[1] in KEYWORDS:
-            raise unexpected(self.wanted, text, loc)
-        return found.end(), Name(found.start(1), found[1])
+            raise unexpected(self.expected, instring, loc)
+        return found.end(), [Name(found.start(1), found[1])]
 
 
-class Constant(Element):
-    """Reads nothing, and gives the value that stands for an absent part."""
+class Default(Element):
+    """Matches no text, and gives the result that stands for an absent part."""
 
-    def __init__(self, value: object) -> None:
+    def __init__(self, result: object) -> None:
         super().__init__()
-        self.value = value
+        self.result = result
 
-    def read(self, text: str, loc: int) -> Parsed:
-        return loc, self.value
+    def parseImpl(self, instring: str, loc: int, do_actions: bool = True) -> Parsed:
+        return loc, [self.result]
 
 
-class Choice(Element):
-    """The alternative that the next token names. `cases` may be filled later, for recursion."""
+class Switch(Element):
+    """Like MatchFirst: the alternative that the next token names, else `otherwise` or its error."""
 
     def __init__(
         self, cases: Mapping[str, pp.ParserElement], otherwise: pp.ParserElement | str
     ) -> None:
         super().__init__(otherwise if isinstance(otherwise, str) else "")
-        self.cases = dict(cases)
-        self.otherwise = None if isinstance(otherwise, str) else otherwise
+        self._cases = {token: _parser(each) for token, each in cases.items()}
+        self._otherwise = None if isinstance(otherwise, str) else _parser(otherwise)
 
-    def read(self, text: str, loc: int) -> Parsed:
-        found = lead(text, loc)
-        chosen = self.cases.get(found[1], self.otherwise)
-        if chosen is None:
-            raise unexpected(self.wanted, text, loc)
-        return parse(chosen, text, found.start(1))
+    def parseImpl(self, instring: str, loc: int, do_actions: bool = True) -> Parsed:
+        found = _next_token(instring, loc)
+        if (chosen := self._cases.get(found[1], self._otherwise)) is None:
+            raise unexpected(self.expected, instring, loc)
+        loc, results = chosen(instring, found.start(1))
+        return loc, [results[0]]
 
 
 class IfAhead(Element):
@@ -109,47 +107,44 @@ class IfAhead(Element):
 
     def __init__(self, pattern: str, then: pp.ParserElement, otherwise: pp.ParserElement) -> None:
         super().__init__()
-        self.pattern, self.then, self.otherwise = re.compile(rf"\s*+{pattern}"), then, otherwise
+        self._pattern = re.compile(rf"\s*+{pattern}")
+        self._then, self._otherwise = _parser(then), _parser(otherwise)
 
-    def read(self, text: str, loc: int) -> Parsed:
-        chosen = self.then if self.pattern.match(text, loc) else self.otherwise
-        return parse(chosen, text, loc)
+    def parseImpl(self, instring: str, loc: int, do_actions: bool = True) -> Parsed:
+        chosen = self._then if self._pattern.match(instring, loc) else self._otherwise
+        loc, results = chosen(instring, loc)
+        return loc, [results[0]]
 
 
-class Block(Element):
-    """Items between two marks, as a tuple."""
+class Until(Element):
+    """Like ZeroOrMore: items up to a closing mark, as a tuple. The empty mark is the text's end."""
 
-    def __init__(self, opener: str, item: pp.ParserElement, closer: str) -> None:
-        super().__init__()
-        self.opener, self.item, self.closer = opener, item, closer
+    def __init__(self, item: pp.ParserElement, closer: str) -> None:
+        super().__init__(f"'{closer}'")
+        self._item, self._closer = _parser(item), closer
 
-    def open(self, text: str, loc: int) -> int:
-        if not self.opener:
-            return loc
-        found = lead(text, loc)
-        if found[1] != self.opener:
-            raise unexpected(f"'{self.opener}'", text, loc)
-        return found.end()
-
-    def read(self, text: str, loc: int) -> Parsed:
-        loc, items = self.open(text, loc), []
-        while (found := lead(text, loc))[1] != self.closer:
+    def parseImpl(self, instring: str, loc: int, do_actions: bool = True) -> Parsed:
+        items = []
+        while (found := _next_token(instring, loc))[1] != self._closer:
             if not found[1]:
-                raise unexpected(f"'{self.closer}'", text, loc)
+                raise unexpected(self.expected, instring, loc)
             try:
-                loc, item = parse(self.item, text, found.start(1))
+                loc, results = self._item(instring, found.start(1))
             except RecursionError:
                 raise Fault("this nests too deeply", found.start(1)) from None
-            items.append(item)
-        return found.end(), tuple(items)
+            items.append(results[0])
+        return found.end(), [tuple(items)]
 
 
-class Items(Block):
-    """Items with commas between them. Without a closer they end where the commas do."""
+class Listed(Element):
+    """Like DelimitedList: items with commas between them and a closing mark, as a tuple.
+
+    Without a `closer` they end where the commas do. `atoms` says that a bare name or literal is an
+    item, which is then read at once.
+    """
 
     def __init__(
         self,
-        opener: str,
         item: pp.ParserElement,
         closer: str = "",
         *,
@@ -157,57 +152,74 @@ class Items(Block):
         trailing_comma: bool = False,
         atoms: bool = False,
     ) -> None:
-        """`atoms` says that a bare name or literal is an item, which is then read at once."""
-        super().__init__(opener, item, closer)
-        self.empty, self.trailing_comma, self.atoms = empty, trailing_comma, atoms
+        super().__init__(f"',' or '{closer}'")
+        self._item, self._closer = _parser(item), closer
+        self._empty, self._trailing_comma, self._atoms = empty, trailing_comma, atoms
 
-    def read(self, text: str, loc: int) -> Parsed:
-        loc, may_end = self.open(text, loc), self.empty
-        items: list[Node] = []
+    def parseImpl(self, instring: str, loc: int, do_actions: bool = True) -> Parsed:
+        items: list[object] = []
+        may_end = self._empty
         while True:
-            if self.atoms and (found := _WHOLE_ITEM.match(text, loc)):
-                item, end = atom(found), found.end()
-                loc = end - 1
-                mark = text[loc]
-            elif may_end and (found := lead(text, loc))[1] == self.closer:
-                return found.end(), tuple(items)
+            if self._atoms and (found := _LISTED_ATOM.match(instring, loc)):
+                items.append(atom(found))
+                loc = found.end() - 1
+                mark, end = instring[loc], found.end()
+            elif may_end and (found := _next_token(instring, loc))[1] == self._closer:
+                return found.end(), [tuple(items)]
             else:
-                loc, item = parse(self.item, text, loc)
-                found = lead(text, loc)
+                loc, results = self._item(instring, loc)
+                items.append(results[0])
+                found = _next_token(instring, loc)
                 mark, end = found[1], found.end()
-            items.append(item)
             if mark != ",":
-                if self.closer and mark != self.closer:
-                    raise unexpected(f"',' or '{self.closer}'", text, loc)
-                return end if self.closer else loc, tuple(items)
-            loc, may_end = end, self.trailing_comma
+                if self._closer and mark != self._closer:
+                    raise unexpected(self.expected, instring, loc)
+                return end if self._closer else loc, [tuple(items)]
+            loc, may_end = end, self._trailing_comma
 
 
-Suffix = tuple[pp.ParserElement, Callable[[int, Node, Any], Node]]
+Suffix = tuple[pp.ParserElement, Callable[..., Node]]
+"""An element, and `build(offset, the value before it, the element's result)`."""
 
 
 class Suffixed(Element):
-    """An atom or a compound value, then any number of suffixes. Both tables are filled later."""
+    """An atom or a compound value, then any number of suffixes. It is defined later."""
 
-    def __init__(self, wanted: str) -> None:
-        super().__init__(wanted)
-        self.compounds: dict[str, pp.ParserElement] = {}
-        self.suffixes: dict[str, Suffix] = {}
+    def define(
+        self,
+        compounds: Mapping[str, pp.ParserElement],
+        suffixes: Mapping[str, Suffix],
+    ) -> None:
+        self._compounds = {token: _parser(each) for token, each in compounds.items()}
+        self._suffixes = {token: (_parser(x), build) for token, (x, build) in suffixes.items()}
 
-    def read(self, text: str, loc: int) -> Parsed:
-        if found := _ATOM.match(text, loc):
-            loc, node = found.end(), atom(found)
-        elif compound := self.compounds.get((found := lead(text, loc))[1]):
-            loc, node = parse(compound, text, found.start(1))
+    def parseImpl(self, instring: str, loc: int, do_actions: bool = True) -> Parsed:
+        value: object
+        if found := _ATOM.match(instring, loc):
+            loc, value = found.end(), atom(found)
+        elif compound := self._compounds.get((found := _next_token(instring, loc))[1]):
+            loc, results = compound(instring, found.start(1))
+            value = results[0]
         else:
-            raise unexpected(self.wanted, text, loc)
-        while suffix := self.suffixes.get((found := lead(text, loc))[1]):
-            loc, detail = parse(suffix[0], text, found.start(1))
-            node = suffix[1](found.start(1), node, detail)
-        return loc, node
+            raise unexpected(self.expected, instring, loc)
+        while suffix := self._suffixes.get((found := _next_token(instring, loc))[1]):
+            parse, build = suffix
+            loc, results = parse(instring, found.start(1))
+            value = build(found.start(1), value, results[0])
+        return loc, [value]
 
 
-def rule(build: Callable[..., object], *parts: pp.ParserElement | str) -> pp.ParserElement:
-    """A sequence, whose result is `build(offset, *results of the parts)`."""
-    sequence = pp.And([Mark(part) if isinstance(part, str) else part for part in parts])
-    return sequence.set_parse_action(lambda _, at, results: [build(at, *results)])
+def node(build: Callable[..., object], rule: pp.ParserElement) -> pp.ParserElement:
+    """A rule whose one result is `build(offset, *results of its parts)`."""
+
+    def action(text: str, start: int, parts: pp.ParseResults) -> list[object]:
+        return [build(_next_token(text, start).start(1), *parts)]
+
+    rule.streamline()
+    parts = rule.exprs if isinstance(rule, pp.And) and not rule.parseAction else [rule]
+    return pp.And(parts).set_parse_action(action)
+
+
+def optional(mark: str, rule: pp.ParserElement, absent: object = None) -> pp.ParserElement:
+    """Like Opt, for a rule that starts with this mark."""
+    return Switch({mark: rule}, Default(absent))

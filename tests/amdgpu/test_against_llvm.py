@@ -25,7 +25,9 @@ def random_instructions(gpu):
         shape = forms.shape_row(row)
         bits = draw.getrandbits(8 * shape.size) & draw.getrandbits(8 * shape.size) & ~shape.mask
         try:
-            found = gpu.decode((row[3] | bits).to_bytes(shape.size, "little") + draw.randbytes(4))
+            found = gpu.decode(
+                (row.match | bits).to_bytes(shape.size, "little") + draw.randbytes(4)
+            )
             if gpu.encode(str(found)) == bytes(found) and not ODD.match(str(found)):
                 yield found
         except (isadef.DecodeError, isadef.AssemblyError):

@@ -68,7 +68,7 @@ def new_forms(wanted):
         steps = cpu.service(Steps)
         forms = cpu.service(Forms)
         for row in forms.rows:
-            opcode = cpu.isa.opcodes[row[1]]
+            opcode = cpu.isa.opcodes[row.opcode]
             if opcode.name not in opcodes and steps.has_body(opcode.name) and wanted(opcode):
                 opcodes.add(opcode.name)
                 form = forms[row]

@@ -1,7 +1,5 @@
 """What each construct of the language computes, on both back ends."""
 
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
 
@@ -245,8 +243,7 @@ def test_platform_answers_a_call(description, name, monkeypatch):
         return machine["s0"] < 12
 
     target = isadef.target(name, defs=description)
-    platform = {"environment": SimpleNamespace(call=call)}
-    monkeypatch.setattr(target.cpu, "platform", platform.get)
+    monkeypatch.setattr(target.cpu.platform, "environment", lambda: call)
     m = target.machine()
     m.run("call s0, s0, s0\nget s1, s0, s0\ncall s0, s0, s0\nget s1, s0, s0")
     assert (m["s0"], m["s1"]) == (12, 6)

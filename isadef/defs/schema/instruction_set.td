@@ -11,4 +11,5 @@ class InstructionSet<string name> : Declared<"isadef.runtime.declarations:Conven
   AnyRegister LaneMask = ?;       // which lanes are on
   int ElfMachine = 0;
   string Platform = "";           // a Python package with object conventions and an ABI
+  int PlatformVersion = 1;        // it has the names that the platform asks for up to this version
 }

@@ -33,6 +33,9 @@ class MirDialect : Declared<"isadef.mir.records:Conventions"> {
   list<string> OtherClasses = [];        // "name class": another name for a class
   list<string> OtherRegisters = [];      // "name register", or "name" if it has no storage
   list<string> NarrowedRegisters = [];   // "a b": an implicit $a means $b
+  // Opcodes that have no record, and requests that only patterns answer. While it is unset, the
+  // names in this description's forms, relations and patterns are not checked.
+  list<string> OtherOpcodes = ?;
   list<RegisterClass> Reserved = [];     // always defined, whatever the live-ins say
   list<int> PointerBits = [];            // by address space; later ones have the first's size
   list<string> Words = [];               // "word text": what {word} stands for in patterns

@@ -5328,9 +5328,10 @@ UntilUsable	amdgpu/hazards/cdna.td:11	(6 if SmallDgemm else 11) if DGEMM else Un
 PlainValu	amdgpu/hazards/cdna.td:15	VALU and not MFMA
 MovesData	amdgpu/hazards/cdna.td:16	VMEM or DS or EXP
 AnySpace	amdgpu/hazards/counters.td:43	FLAT and not FlatGlobal and not FlatScratch
-Filters	amdgpu/hazards/counters.td:44	Sampler or named(\x27IMAGE_MSAA_LOAD*\x27)
-MayBePointSample	amdgpu/hazards/counters.td:46	GFX11_5 and named(\x27IMAGE_SAMPLE\x27, \x27IMAGE_SAMPLE_L\x27, \x27IMAGE_SAMPLE_LZ\x27)
-HasResult	amdgpu/hazards/counters.td:47	not is_empty(outputs)
-InGds	amdgpu/hazards/counters.td:85	GDS or GWS or gds
+InVmOrder	amdgpu/hazards/counters.td:44	VMEM and not (AnySpace and GFX9 and not GFX10)
+Filters	amdgpu/hazards/counters.td:45	Sampler or named(\x27IMAGE_MSAA_LOAD*\x27)
+MayBePointSample	amdgpu/hazards/counters.td:47	GFX11_5 and named(\x27IMAGE_SAMPLE\x27, \x27IMAGE_SAMPLE_L\x27, \x27IMAGE_SAMPLE_LZ\x27)
+HasResult	amdgpu/hazards/counters.td:48	not is_empty(outputs)
+InGds	amdgpu/hazards/counters.td:86	GDS or GWS or gds
 IsNegativeOffset	amdgpu/hazards/errata.td:23	offset < 0 or offset >= 0x80000000
 ''')

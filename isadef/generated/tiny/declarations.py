@@ -28,7 +28,7 @@ LiteralChanges	isadef.analysis.records:FlowRule		schema/control_flow.td:34	{"id"
 UnknownTarget	isadef.analysis.records:FlowRule		schema/control_flow.td:41	{"id":"flow.unknown-target","message":"where {last} goes is not known","reason":"hazards and waits that span it are not checked","cure":"","example":"","basis":[],"unsafe":false,"severity":"note","strict_only":false}
 UnneededNop	isadef.analysis.records:FlowRule		schema/control_flow.td:44	{"id":"unneeded.nop","message":"{last} is {excess}","reason":"no hazard that the description knows depends on it","cure":"","example":"","basis":[],"unsafe":false,"severity":"note","strict_only":false}
 UnneededWait	isadef.analysis.records:FlowRule		schema/control_flow.td:47	{"id":"unneeded.wait","message":"{last} has nothing to wait for","reason":"on every path here, its counters are that low already","cure":"","example":"","basis":[],"unsafe":false,"severity":"note","strict_only":false}
-Tiny	isadef.runtime.declarations:Conventions		tiny.td:5	{"package_name":"tiny","doc":"A 16-bit example.","big_endian":false,"unit_bytes":2,"address_bits":16,"comment_markers":[";"],"lanes":1,"lane_mask":null,"elf_machine":0,"platform":""}
+Tiny	isadef.runtime.declarations:Conventions		tiny.td:5	{"package_name":"tiny","doc":"A 16-bit example.","big_endian":false,"unit_bytes":2,"address_bits":16,"comment_markers":[";"],"lanes":1,"lane_mask":null,"elf_machine":0,"platform":"","platform_version":1}
 Cells	isadef.runtime.registers:RegisterFile		tiny.td:13	{"bits":16,"count":8,"per_lane":false}
 FlagCells	isadef.runtime.registers:RegisterFile		tiny.td:14	{"bits":1,"count":1,"per_lane":false}
 R	isadef.runtime.registers:RegisterRange		tiny.td:15	{"prefix":"r","aliases":[],"file":{"=":"Cells"},"count":8,"index":0,"code":0,"mir_name":""}

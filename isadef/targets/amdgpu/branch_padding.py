@@ -18,7 +18,9 @@ class BranchPadding:
         self._count = 0
         self._unpadded: list[tuple[int, Symbolic, Section, int]] = []
         rows = reader.cpu.service(Forms).rows if reader.cpu.has("Offset3fBug") else ()
-        names = {row[0] for row in rows if row[0].startswith(("s_branch", "s_cbranch_"))}
+        names = {
+            row.mnemonic for row in rows if row.mnemonic.startswith(("s_branch", "s_cbranch_"))
+        }
         self.statements = {name: partial(self._emit, name) for name in names}
 
     def grow(self) -> bool:

@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import math
 import struct
-from typing import Any
 
 from isadef.execute import dispatch
-from isadef.execute.mappings import Mappings
 from isadef.execute.memory import Memory
 from isadef.facade.loaded import LoadedObject
 from isadef.runtime.diagnostics import ExecutionError
@@ -41,28 +39,16 @@ _HOST_SERVICES = {
 }
 
 
-def launch(
-    loaded: LoadedObject,
-    kernel: Kernel,
-    global_size: object,
-    local_size: object,
-    values: object,
-    *,
-    mapped: Mappings,
-    local_bytes: int,
-    lds_bounds: str,
-    rollback: bool,
-    **options: Any,
-) -> None:
-    """The keywords are those of `Program.launch`; `options` go on to `dispatch.run`."""
-    grid = plan_grid(kernel, global_size, local_size)
+def launch(loaded: LoadedObject, kernel: Kernel, request: dispatch.LaunchRequest) -> None:
+    grid = plan_grid(kernel, request.global_size, request.local_size)
+    local_bytes, lds_bounds = request.local_bytes, request.lds_bounds
     if not hasattr(local_bytes, "__index__") or local_bytes < 0:
         raise ExecutionError(f"local_bytes must be a size in bytes, not {local_bytes!r}")
     if lds_bounds not in ("fault", "hardware"):
         raise ExecutionError(f"lds_bounds must be 'fault' or 'hardware', not {lds_bounds!r}")
     local_bytes = kernel.descriptor["group_segment_fixed_size"] + int(local_bytes)
-    arguments = Arguments(kernel, values, local_bytes, mapped)
-    _Launch(loaded, kernel, grid, arguments).run(mapped, lds_bounds == "fault", rollback, options)
+    arguments = Arguments(kernel, request.args, local_bytes, request.mapped)
+    _Launch(loaded, kernel, grid, arguments).run(request)
 
 
 class _Launch:
@@ -82,9 +68,8 @@ class _Launch:
         self._check_sizes()
         self._memory = Memory(self._cpu.conventions.address_bits)
 
-    def run(
-        self, mapped: Mappings, checks_lds: bool, rollback: bool, options: dict[str, Any]
-    ) -> None:
+    def run(self, request: dispatch.LaunchRequest) -> None:
+        mapped, checks_lds = request.mapped, request.lds_bounds == "fault"
         base = self._loaded.map_into(self._memory)
         headers = kernel_headers(self._cpu, self._loaded.linked)
         header = next((x for x in headers if x.symbol.name == self._kernel.symbol), None)
@@ -94,7 +79,7 @@ class _Launch:
         skipped = _PRELOAD_PROLOGUE if self._fields["user_sgpr_kernarg_preload_length"] else 0
 
         arrays = {name: array for name, (_, array) in self._arguments.arrays.items()}
-        buffers = Buffers(self._memory, arrays | mapped.arrays, mapped.arrays, rollback)
+        buffers = Buffers(self._memory, arrays | mapped.arrays, mapped.arrays, request.rollback)
         user_sgprs = self._user_sgprs(buffers, descriptor_at)
         # Hardware checks against what it has allocated, which is a number of granules.
         granule = 1024 if self._cpu.has("GFX10_3") else 512 if self._cpu.has("GFX7") else 256
@@ -110,7 +95,16 @@ class _Launch:
             space_advice={"Local": _LDS_ADVICE},
             describe_group=self._grid.describe_group,
         )
-        dispatch.run(self._cpu, self._memory, work, **options)
+        dispatch.run(
+            self._cpu,
+            self._memory,
+            work,
+            groups=request.groups,
+            schedule=request.schedule,
+            max_steps=request.max_steps,
+            trace=request.trace,
+            progress=request.progress,
+        )
         buffers.copy_back()
         self._loaded.keep_variables()
 

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 
 from isadef.analysis.masks import RegisterMasks, union
+from isadef.analysis.records import FlowRule
 from isadef.analysis.structure import Breach
 from isadef.analysis.summaries import Summary
 from isadef.runtime.isa import Processor
+from isadef.runtime.registers import NamedRegister, RegisterRange
 from isadef.targets.amdgpu import descriptor
 from isadef.targets.amdgpu.headers import KernelHeader
 
@@ -41,7 +43,7 @@ class LaunchRules:
         for what, address, size in places:
             if address % size:
                 words = {"what": what, "size": size, "log": size.bit_length() - 1}
-                yield Breach(self._cpu["MisalignedKernel"], words)
+                yield from self._breach("MisalignedKernel", words)
 
     def _vector_registers(self, used: int) -> Iterator[Breach]:
         fields, is_wave32 = self._fields, self._header.wave_size == 32
@@ -53,11 +55,11 @@ class LaunchRules:
         # There is one file, in which a0 is another name for the VGPR at accum_offset.
         split = min((fields["accum_blocks"] + 1) * _ACCUM_GRANULE, count)
         yield from self._beyond("AGPR", count - split, ".amdhsa_next_free_vgpr", used)
-        for number in range(split, min(count, self._cpu["VGPR"].count)):
+        for number in range(split, min(count, self._cpu.get("VGPR", RegisterRange).count)):
             vgpr, agpr = self._range("VGPR", number, 1), self._range("AGPR", number - split, 1)
             if used & vgpr and used & agpr:
                 words = {"vgpr": number, "agpr": number - split}
-                yield _touching(Breach(self._cpu["AliasedAccumulator"], words), vgpr)
+                yield from self._touching("AliasedAccumulator", words, vgpr)
                 return
 
     def _scalar_registers(self, used: int, written: int) -> Iterator[Breach]:
@@ -70,21 +72,20 @@ class LaunchRules:
             return
         # From gfx8 the field counts in eights, but the hardware allocates sixteen at a time.
         count += -count % 16 if cpu.has("GFX8") else 0
-        has_vcc = bool(used & self._masks.of(cpu["VCC"].register))
-        has_scratch = bool(written & self._masks.of(cpu["FLAT_SCR"].register))
+        has_vcc = bool(used & self._masks.of(cpu.get("VCC", NamedRegister).register))
+        has_scratch = bool(written & self._masks.of(cpu.get("FLAT_SCR", NamedRegister).register))
         extra = descriptor.extra_sgprs(cpu, has_vcc, has_scratch, cpu.has("Xnack"))
         if used & (reserved := self._range("SGPR", count - extra, extra)):
             words = {"given": count, "extra": extra}
-            yield _touching(Breach(cpu["ReservedSgprs"], words), reserved)
+            yield from self._touching("ReservedSgprs", words, reserved)
 
     def _initial_sgprs(self) -> Iterator[Breach]:
         fields = self._fields
         system = sum(fields[f"system_sgpr_{name}"] for name in _SYSTEM_SGPRS)
         count = fields["user_sgpr_count"] + system
-        is_affected = self._cpu["FewInitialSgprs"].available and self._header.wave_size == 32
-        if is_affected and 0 < count < _SGPRS_AT_LAUNCH:
+        if self._header.wave_size == 32 and 0 < count < _SGPRS_AT_LAUNCH:
             words = {"given": count, "wanted": _SGPRS_AT_LAUNCH - system}
-            yield Breach(self._cpu["FewInitialSgprs"], words)
+            yield from self._breach("FewInitialSgprs", words)
 
     def _scratch(self, steps: Collection[Summary]) -> Iterator[Breach]:
         if not any(map(_uses_scratch, steps)):
@@ -96,23 +97,37 @@ class LaunchRules:
         if not self._fields[switch] or not has_room:
             name = "private_segment_fixed_size" if self._fields[switch] else switch
             words = {"directive": f".amdhsa_{name}"}
-            yield Breach(self._cpu["ScratchNotEnabled"], words, _uses_scratch)
+            yield from self._breach("ScratchNotEnabled", words, is_culprit=_uses_scratch)
 
     def _beyond(self, family: str, count: int, directive: str, used: int) -> Iterator[Breach]:
-        if used & (beyond := self._range(family, count, self._cpu[family].count)):
+        if used & (
+            beyond := self._range(family, count, self._cpu.get(family, RegisterRange).count)
+        ):
             words = {"given": f"{count} {family}s", "directive": directive}
-            yield _touching(Breach(self._cpu["BeyondAllocation"], words), beyond)
+            yield from self._touching("BeyondAllocation", words, beyond)
 
     def _range(self, family: str, first: int, count: int) -> int:
         """The mask of those of these registers that exist."""
-        count = min(count, self._cpu[family].count - first)
-        return self._masks.of(self._cpu[family].at(first, count)) if count > 0 else 0
+        count = min(count, self._cpu.get(family, RegisterRange).count - first)
+        return (
+            self._masks.of(self._cpu.get(family, RegisterRange).at(first, count))
+            if count > 0
+            else 0
+        )
 
+    def _breach(
+        self,
+        rule: str,
+        words: Mapping[str, object],
+        is_culprit: Callable[[Summary], object] = lambda step: True,
+        registers: int = 0,
+    ) -> Iterator[Breach]:
+        """Nothing, if this processor or its description has no such rule."""
+        if record := self._cpu.find(rule, FlowRule):
+            yield Breach(record, words, is_culprit, registers)
 
-def _touching(breach: Breach, registers: int) -> Breach:
-    return breach._replace(
-        is_culprit=lambda step: (step.reads | step.writes) & registers, registers=registers
-    )
+    def _touching(self, rule: str, words: Mapping[str, object], registers: int) -> Iterator[Breach]:
+        return self._breach(rule, words, lambda x: (x.reads | x.writes) & registers, registers)
 
 
 def _uses_scratch(step: Summary) -> bool:

@@ -8,7 +8,6 @@ from isadef.asm.elf_reader import read_notes
 from isadef.asm.objects import Identity, ObjectFile, Relocation, Symbol
 from isadef.runtime.diagnostics import TargetError
 from isadef.runtime.isa import Isa, Processor
-from isadef.targets.amdgpu.bundles import embedded, is_bundle, unbundle
 from isadef.targets.amdgpu.headers import V2_SIZE, kernel_headers, with_switches, with_wave_size
 from isadef.targets.amdgpu.relocations import (
     ABS32,
@@ -19,8 +18,6 @@ from isadef.targets.amdgpu.relocations import (
     NONE,
     RELATIVE64,
 )
-
-__all__ = ["embedded", "entries", "is_bundle", "loader_value", "processor_of", "unbundle"]
 
 OS_ABI_HSA = 64
 _ISA_VERSION_NOTE = ("AMD", 3)

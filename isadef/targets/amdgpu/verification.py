@@ -4,17 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from isadef.analysis.records import FlowRule
 from isadef.analysis.structure import Launch
 from isadef.analysis.summaries import Summary
 from isadef.asm.objects import ObjectFile
 from isadef.runtime.constraints import same
 from isadef.runtime.isa import Processor
 from isadef.targets.amdgpu.headers import kernel_headers, with_switches
-from isadef.targets.amdgpu.jump_tables import JumpTables
 from isadef.targets.amdgpu.launch_rules import LaunchRules
 from isadef.targets.amdgpu.reading import processor_of
-
-__all__ = ["JumpTables", "computed_jump", "launches", "processor_for"]
 
 _LOOK_BACK = 64
 
@@ -34,7 +32,7 @@ def launches(cpu: Processor, object_file: ObjectFile) -> dict[str, Launch]:
     found = {}
     for header in kernel_headers(cpu, object_file):
         rules = LaunchRules(cpu, header, addresses.get(header.name, 0))
-        found[header.name] = Launch(header.name, rules.breaches, cpu["RunsOffTheEnd"])
+        found[header.name] = Launch(header.name, rules.breaches, cpu.get("RunsOffTheEnd", FlowRule))
     return found
 
 

@@ -41,6 +41,7 @@ def VsCnt : Counter<"wait.vscnt", 63, [WaitsAlone<"S_WAITCNT_VSCNT">, WaitsForAl
 //===-- Vector memory --===//
 
 def AnySpace  : Term<"FLAT and not FlatGlobal and not FlatScratch">;
+def InVmOrder : Term<"VMEM and not (AnySpace and GFX9 and not GFX10)">;  // it cannot overtake
 def Filters   : Term<"Sampler or named('IMAGE_MSAA_LOAD*')">;
 // gfx11.5 may run these as plain loads, depending on the sampler.
 def MayBePointSample : Term<"GFX11_5 and named('IMAGE_SAMPLE', 'IMAGE_SAMPLE_L', 'IMAGE_SAMPLE_LZ')">;

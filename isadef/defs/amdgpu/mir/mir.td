@@ -1,3 +1,4 @@
+include "amdgpu/mir/names.td"
 include "amdgpu/mir/registers.td"
 include "amdgpu/mir/pseudos.td"
 include "amdgpu/mir/forms.td"

@@ -51,6 +51,7 @@ def AmdgpuMir : MirDialect {
     "src_private_base_lo src_private_base", "src_private_limit_lo src_private_limit",
     "sp_reg", "fp_reg", "private_rsrc_reg", "pc_reg",
   ];
+  let OtherOpcodes = !listconcat(UndescribedOpcodes, Requests);
   let Reserved = [ReservedRegisters];
   let PointerBits = [64, 64, 32, 32, 64, 32, 32, 160, 128, 192];
   let GatheredModifiers = ["op_sel 4", "op_sel_hi 8", "neg_lo 1", "neg_hi 2"];

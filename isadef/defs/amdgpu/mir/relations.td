@@ -3,20 +3,19 @@
 class BothWays<list<list<string>> couples> {
   list<string> Pairs = !listflatten(!foreach(c, couples, [c[0] # " " # c[1], c[1] # " " # c[0]]));
 }
-class MirroredTests<string kind> {
+class MirroredTests<string kind, list<string> symmetric = ["EQ", "NE", "LG", "NEQ", "NLG", "O", "U", "F", "T", "TRU"]> {
   list<string> Pairs = !listconcat(
     BothWays<!foreach(c, [["LT", "GT"], ["LE", "GE"], ["NLT", "NGT"], ["NLE", "NGE"]],
                       [kind # c[0] # "_*", kind # c[1] # "_*"])>.Pairs,
-    !foreach(test, ["EQ", "NE", "LG", "NEQ", "NLG", "O", "U", "F", "T", "TRU"],
-             kind # test # "_* " # kind # test # "_*"));
+    !foreach(test, symmetric, kind # test # "_* " # kind # test # "_*"));
 }
 
 // With the first two sources exchanged. One that is Commutable needs no entry.
 def Commuted : Relation<!listconcat(
   BothWays<[["V_SUB_*", "V_SUBREV_*"], ["V_SUBB_*", "V_SUBBREV_*"], ["V_LSHL_B32_*", "V_LSHLREV_B32_*"],
             ["V_LSHR_B32_*", "V_LSHRREV_B32_*"], ["V_ASHR_I32_*", "V_ASHRREV_I32_*"]]>.Pairs,
-  MirroredTests<"V_CMP_">.Pairs, MirroredTests<"V_CMPX_">.Pairs, MirroredTests<"S_CMP_">.Pairs,
-  ["V_DOT*_e64 V_DOT*_e64"])>;
+  MirroredTests<"V_CMP_">.Pairs, MirroredTests<"V_CMPX_">.Pairs,
+  MirroredTests<"S_CMP_", ["EQ", "LG", "NEQ", "NLG", "O", "U"]>.Pairs, ["V_DOT*_e64 V_DOT*_e64"])>;
 
 // The 32-bit encoding of the same operation.
 def Shorter : Relation<["*_e64 *_e32"]>;

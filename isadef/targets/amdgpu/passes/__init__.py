@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from isadef.mir.module import Pass
 from isadef.mir.scheduling import schedule
 from isadef.mir.selection import select
 from isadef.targets.amdgpu.passes.finalize import finalize_selection
@@ -11,7 +12,7 @@ from isadef.targets.amdgpu.passes.legalize import legalize
 from isadef.targets.amdgpu.passes.scalar_copies import fix_scalar_copies
 from isadef.targets.amdgpu.passes.shrink import shrink
 
-PASSES = {
+PASSES: dict[str, Pass] = {
     "instruction-select": partial(select, table="Selection", legalize=legalize),
     "si-fix-sgpr-copies": fix_scalar_copies,
     "si-i1-copies": lower_booleans,

@@ -6,6 +6,7 @@ from isadef.mir.building import commuted, extra_operands, implicit_operands
 from isadef.mir.ir import DEAD, DEF, Instruction, Operand, Reg
 from isadef.mir.operand_checks import Legality
 from isadef.mir.patterns import Request, Rewriter
+from isadef.mir.records import Relation
 from isadef.mir.values import is_inline
 from isadef.runtime.operands.constants import signed
 from isadef.targets.amdgpu.passes.units import is_in_vgpr
@@ -14,12 +15,12 @@ from isadef.targets.amdgpu.passes.units import is_in_vgpr
 def drop_literal(instruction: Instruction, is_allocated: bool) -> bool:
     """Whether it is of a sort that this deals with, changed or not."""
     dialect, name = instruction.block.function.dialect, instruction.opcode
-    if dialect.cpu["WithLiteralAddend"].of(name):
+    if dialect.cpu.get("WithLiteralAddend", Relation).of(name):
         if is_allocated and dialect.cpu.has("GFX10"):
             _shorten_multiply_add(instruction)
         return True
     has_short_form = name in Rewriter(instruction.block.function, "WithoutLiteral").rules
-    if not has_short_form and not dialect.cpu["OnInverse"].of(name):
+    if not has_short_form and not dialect.cpu.get("OnInverse", Relation).of(name):
         return False
     if has_short_form and not isinstance(instruction.operands[instruction.signature.outputs], Reg):
         other = commuted(instruction, "Commuted")

@@ -1,0 +1,147 @@
+"""The AMDHSA platform: where each job is done."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from isadef.runtime import platform
+from isadef.targets.amdgpu.names import NAMES
+
+if TYPE_CHECKING:
+    from isadef.analysis.flow import Graph
+    from isadef.analysis.structure import Launch
+    from isadef.analysis.summaries import Summary
+    from isadef.asm.dialect import Dialect, Linkage
+    from isadef.asm.objects import ObjectFile, Relocation, Section, Symbol
+    from isadef.asm.reader import Reader
+    from isadef.asm.recovered_source import Block
+    from isadef.execute.dispatch import LaunchRequest
+    from isadef.execute.faults import RegisterReader
+    from isadef.facade.loaded import LoadedObject
+    from isadef.mir.module import Pass
+    from isadef.runtime.instruction import Instruction
+    from isadef.runtime.isa import Isa, Processor
+
+
+class Platform(platform.Platform):
+    names = NAMES
+    has_kernels = True
+
+    def dialect(self, reader: Reader) -> Dialect:
+        from isadef.targets.amdgpu.assembly import Dialect
+
+        return Dialect(reader)
+
+    def linkage(self, cpu: Processor) -> Linkage:
+        from isadef.targets.amdgpu.relocations import LINKAGE
+
+        return LINKAGE
+
+    def loader_value(self, relocation: Relocation, symbol_address: int, base: int) -> bytes | None:
+        from isadef.targets.amdgpu.reading import loader_value
+
+        return loader_value(relocation, symbol_address, base)
+
+    def processor_of(self, isa: Isa, object_file: ObjectFile) -> tuple[str, str]:
+        from isadef.targets.amdgpu.reading import processor_of
+
+        return processor_of(isa, object_file)
+
+    def is_bundle(self, data: bytes) -> bool:
+        from isadef.targets.amdgpu.bundles import is_bundle
+
+        return is_bundle(data)
+
+    def embedded_bundle(self, host: ObjectFile) -> bytes:
+        from isadef.targets.amdgpu.bundles import embedded
+
+        return embedded(host)
+
+    def unbundle(self, data: bytes, name: str) -> list[tuple[str, bytes]]:
+        from isadef.targets.amdgpu.bundles import unbundle
+
+        return unbundle(data, name)
+
+    def entry_points(
+        self, cpu: Processor, object_file: ObjectFile
+    ) -> Mapping[Symbol, tuple[int, Processor]]:
+        from isadef.targets.amdgpu.reading import entries
+
+        return entries(cpu, object_file)
+
+    def source_preamble(self, cpu: Processor, object_file: ObjectFile) -> Iterable[str]:
+        from isadef.targets.amdgpu.recovery import preamble
+
+        return preamble(cpu, object_file)
+
+    def source_blocks(self, cpu: Processor, object_file: ObjectFile) -> Iterable[Block]:
+        from isadef.targets.amdgpu.recovery import blocks
+
+        return blocks(cpu, object_file)
+
+    def symbol_declaration(self, symbol: Symbol, name: str) -> str:
+        from isadef.targets.amdgpu.recovery import declaration
+
+        return declaration(symbol, name)
+
+    def symbol_type(self, symbol: Symbol, name: str) -> str:
+        from isadef.targets.amdgpu.recovery import symbol_type
+
+        return symbol_type(symbol, name)
+
+    def pads_branch(self, cpu: Processor, distance: int) -> bool:
+        from isadef.targets.amdgpu.recovery import is_padded
+
+        return is_padded(cpu, distance)
+
+    def processor_of_source(self, cpu: Processor, object_file: ObjectFile) -> Processor:
+        from isadef.targets.amdgpu.verification import processor_for
+
+        return processor_for(cpu, object_file)
+
+    def launches(self, cpu: Processor, object_file: ObjectFile) -> Mapping[str, Launch]:
+        from isadef.targets.amdgpu.verification import launches
+
+        return launches(cpu, object_file)
+
+    def computed_jump(self, code: Sequence[Summary], at: int) -> tuple[int, int] | None:
+        from isadef.targets.amdgpu.verification import computed_jump
+
+        return computed_jump(code, at)
+
+    def jump_tables(
+        self,
+        cpu: Processor,
+        object_file: ObjectFile,
+        section: Section,
+        offsets: Sequence[int],
+        graph: Graph,
+    ) -> platform.JumpTables:
+        from isadef.targets.amdgpu.jump_tables import JumpTables
+
+        return JumpTables(cpu, object_file, section, offsets, graph)
+
+    def kernels(
+        self, cpu: Processor, object_file: ObjectFile, name: str
+    ) -> Mapping[str, platform.Kernel]:
+        from isadef.targets.amdgpu.kernels import read_kernels
+
+        return read_kernels(cpu, object_file, name)
+
+    def launch(self, loaded: LoadedObject, kernel: platform.Kernel, request: LaunchRequest) -> None:
+        from isadef.targets.amdgpu.kernels import Kernel
+        from isadef.targets.amdgpu.launch import launch
+
+        assert isinstance(kernel, Kernel)
+        launch(loaded, kernel, request)
+
+    def fault_notes(self, instruction: Instruction, read: RegisterReader) -> Iterable[str]:
+        from isadef.targets.amdgpu.faults import notes
+
+        return notes(instruction, read)
+
+    def passes(self) -> Mapping[str, Pass]:
+        from isadef.targets.amdgpu.passes import PASSES
+
+        return PASSES

@@ -1,0 +1,36 @@
+"""RISC-V's ELF conventions and Linux: where each job is done."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from isadef.runtime import platform
+
+if TYPE_CHECKING:
+    from isadef.asm.dialect import Dialect, Linkage
+    from isadef.asm.reader import Reader
+    from isadef.runtime.isa import Processor
+
+
+class Platform(platform.Platform):
+    names = (platform.Names(features="HasC"),)
+
+    def dialect(self, reader: Reader) -> Dialect:
+        from isadef.targets.riscv.assembly import Dialect
+
+        return Dialect(reader)
+
+    def linkage(self, cpu: Processor) -> Linkage:
+        from isadef.targets.riscv.relocations import LINKAGE, LINKAGE_32
+
+        return LINKAGE if cpu.conventions.address_bits > 32 else LINKAGE_32
+
+    def process_runner(self) -> platform.ProcessRunner:
+        from isadef.targets.riscv.process import run
+
+        return run
+
+    def environment(self) -> platform.Environment:
+        from isadef.targets.riscv.environment import call
+
+        return call
