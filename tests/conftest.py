@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 
@@ -7,3 +9,12 @@ def _private_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI installs every outside tool, so there a skip means that something went untested."""
+    report = yield
+    if report.skipped and os.environ.get("ISADEF_NO_SKIPS"):
+        report.outcome, report.longrepr = "failed", f"{report.longrepr[2]}, and CI allows no skip"
+    return report

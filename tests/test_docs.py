@@ -44,15 +44,20 @@ def run_python(text, namespace):
 
 
 def run_sh(text, _):
-    lacks_tools = "clang " in text and not (find_tool("clang") and find_tool("ld.lld"))
-    if not lacks_tools and not text.startswith("pip install"):  # .ci/try-wheel does that
+    if "clang " in text and not (find_tool("clang") and find_tool("ld.lld")):
+        pytest.skip("needs clang and ld.lld")
+    if not text.startswith("pip install"):  # .ci/try-wheel does that
         done = shell(f"set -eo pipefail\n{text}")
         assert done.returncode == 0, done.stdout
 
 
 def run_console(text, _):
     for command, output in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", text, re.MULTILINE):
-        assert shell(command).stdout == output
+        done = shell(command)
+        assert (done.stdout, done.returncode) == (
+            output,
+            int(bool(re.search(r"error[:[]", output))),
+        )
 
 
 def run_asm(text, _):

@@ -9,6 +9,7 @@ from isadef.execute.language import Untranslatable
 from isadef.runtime.forms import Form
 from isadef.runtime.instruction import Instruction
 from isadef.runtime.isa import Processor
+from isadef.runtime.package import Bodies
 
 Function = Callable[..., Any]
 Defaults = list[tuple[int, int | None]]
@@ -46,17 +47,21 @@ class Steps:
             return rows
         return next((function for when, function in rows if self._cpu.has(when)), None)
 
+    def body(self, form: Form) -> Function | None:
+        return self._choose(self._row(form)[1])
+
     def composed(self, form: Form) -> list[tuple[Function, Defaults]]:
         if form.opcode.out_of_scope:
             raise Untranslatable(f"is outside the executor's scope ({form.opcode.out_of_scope})")
-        name = form.opcode.name
-        usual = self._table.OPCODES.get(name, ("", (), ""))
-        before, bodies, after = self._table.ENCODINGS.get(
-            (name, form.shape.row.operand_classes), usual
-        )
-        if (body := self._choose(bodies)) is None:
-            raise Untranslatable(f"cannot be run: {name} has no Semantics")
+        if (body := self.body(form)) is None:
+            raise Untranslatable(f"cannot be run: {form.opcode.name} has no Semantics")
+        before, _, after = self._row(form)
         return [*self._stages(form, before), (body, []), *self._stages(form, after)]
+
+    def _row(self, form: Form) -> tuple[str, Bodies, str]:
+        """The stages before its body, the body, and the stages after it."""
+        usual = self._table.OPCODES.get(form.opcode.name, ("", (), ""))
+        return self._table.ENCODINGS.get((form.opcode.name, form.shape.row.operand_classes), usual)
 
     def _stages(self, form: Form, name: str) -> Iterable[tuple[Function, Defaults]]:
         for when, function, only_with in self._table.STAGES[name]:

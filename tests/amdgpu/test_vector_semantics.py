@@ -37,6 +37,7 @@ RESULTS = [
     ("gfx900", "v_mul_i32_i24 v0, v1, v2", [0, 0x12FFFFFF, 3], 0xFFFFFFFD),
     ("gfx900", "v_mul_hi_u32_u24 v0, v1, v1", [0, 0xFFFFFFFF], 0xFFFF),
     ("gfx900", "v_mad_i64_i32 v[0:1], vcc, v1, v2, 1", [0, 0xFFFFFFFE, 3], 0xFFFFFFFB),
+    ("gfx900", "v_mad_i64_i32 v[0:1], vcc, v1, v2, 9 clamp", [0, 0xFFFFFFFE, 3], 3),
     ("gfx900", "v_med3_i32 v0, v1, v2, v3", [0, 0xFFFFFFFF, 7, 3], 3),
     ("gfx900", "v_bfe_i32 v0, v1, 4, 4", [0, 0xF0], 0xFFFFFFFF),
     ("gfx900", "v_bfe_i32 v0, v1, 4, 0", [9, 0xF0], 0),

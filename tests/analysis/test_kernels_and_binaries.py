@@ -141,8 +141,8 @@ def test_clang_is_clean_and_needs_its_waits(cpu, level, tmp_path):
     gpu = isadef.target(cpu)
     source = compile_opencl(OPENCL, cpu, tmp_path / "k.s", level, "-S").read_text()
     assert gpu.verify(source) == []
-    stripped = "\n".join(
-        x for x in source.splitlines() if not x.startswith(("\ts_wait", "\ts_nop"))
-    )
-    assert gpu.verify(stripped)
+    lines = source.splitlines()
+    waitless = "\n".join(x for x in lines if not x.startswith(("\ts_waitcnt ", "\ts_waitcnt_vs")))
+    assert any(each.rule.startswith("wait.") for each in gpu.verify(waitless))
+    stripped = "\n".join(x for x in lines if not x.startswith(("\ts_wait", "\ts_nop")))
     assert gpu.verify(gpu.fix(stripped)) == []

@@ -32,19 +32,21 @@ def mutated(chooser):
 
 
 def try_everything(cpu, source):
+    """Returns whether it assembles."""
     assemble(cpu, source, record=True, keep_going=True)
+    made = None
     with contextlib.suppress(isadef.Error):
         made = assemble(cpu, source).object
         assert write_elf(made).startswith(b"\x7fELF")
         bare_code(made, cpu)
         assert write_elf(link(made, cpu)).startswith(b"\x7fELF")
+    return made is not None
 
 
 @pytest.mark.parametrize("seed", range(2))
 def test_mutated_sources(seed):
     cpu, chooser = isadef.target("gfx900").cpu, random.Random(seed)
-    for _ in range(100):
-        try_everything(cpu, mutated(chooser))
+    assert 5 <= sum(try_everything(cpu, mutated(chooser)) for _ in range(100)) < 100
 
 
 @pytest.mark.parametrize(

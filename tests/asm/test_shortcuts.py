@@ -11,6 +11,7 @@ from isadef.asm.assembler import assemble
 from isadef.asm.listing import Listing
 from isadef.facade.loading import bare_code
 from isadef.runtime.instruction import Instruction
+from tests.oracles.bodies import GENERATIONS
 
 TAKES_A_LITERAL, FOUR_WORDS_LONG = "ff02007e", "2d00baf10000040077e51a22c0f90000"
 OPERANDS = [
@@ -55,7 +56,7 @@ def check_against_lone_lines(target, lines):
     assert assemble(target.cpu, right).object.section(".text").data == expected
 
 
-@pytest.mark.parametrize("name", ["gfx900", "gfx1100"])
+@pytest.mark.parametrize("name", GENERATIONS)
 def test_a_source_gives_what_its_lines_give_alone(name):
     target = isadef.target(name)
     check_against_lone_lines(target, list(varied_lines(target, random.Random(name)))[:900])

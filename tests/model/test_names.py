@@ -1,7 +1,7 @@
 """Every name in a description is checked, and so is each that its platform asks for."""
 
 import shutil
-import subprocess
+import tarfile
 
 import numpy as np
 import pytest
@@ -13,10 +13,10 @@ from isadef.runtime.platform import load_platform
 from isadef.tablegen.reader import read_records
 from tests.mir.helpers import function_text
 from tests.model.platform_names import names_in
-from tests.tools import ROOT, needs
+from tests.tools import ROOT
 
 DEFS = ROOT / "isadef/defs"
-RELEASE = "e29cbe5"
+RELEASED = ROOT / "tests/model/released_defs.tar.xz"  # git archive e29cbe5 defs
 
 # A file, text in it, a slip for that text, and the error at that line.
 SLIPS = [
@@ -107,11 +107,9 @@ def test_a_platform_that_cannot_be_imported(tmp_path, monkeypatch):
         isadef.target("rv32imc", defs=root)
 
 
-@needs("git", "tar")
-@pytest.mark.skipif(not (ROOT / ".git").exists(), reason="needs the repository's history")
 def test_a_copy_of_the_released_descriptions_still_works(tmp_path):
-    archive = subprocess.check_output(["git", "archive", RELEASE, "defs"], cwd=ROOT)
-    subprocess.run(["tar", "-x"], input=archive, cwd=tmp_path, check=True)
+    with tarfile.open(RELEASED) as archive:
+        archive.extractall(tmp_path, filter="data")
     gpu = isadef.target("gfx900", defs=tmp_path / "defs/amdgpu.td")
     source = (ROOT / "examples/saxpy.s").read_text()
     assert gpu.verify(source) == []

@@ -5654,7 +5654,7 @@ def V_MAD_I64_I32_e64_(m):
     src0, src1, src2, vdst, sdst = m.operands("src0 src1 src2 vdst sdst")
     product = i64(src0.value) * i64(src1.value)
     total = product + src2.value
-    vdst.value, sdst.value = [total, ((product & src2.value) | ((product | src2.value) & (~total))) < 0]
+    vdst.value, sdst.value = [total, ((product & src2.value) | ((product | src2.value) & total)) < 0]
 
 
 def V_MIN_I32_e32_(m):

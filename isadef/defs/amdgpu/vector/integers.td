@@ -129,7 +129,7 @@ defvar MadUnsigned = [{
 defvar MadSigned = [{
   product = i64(src0) * i64(src1)
   total = product + src2
-  vdst, sdst = total, (product & src2 | (product | src2) & ~total) < 0
+  vdst, sdst = total, (product & src2 | (product | src2) & total) < 0  # bit 64: the exact sum's sign
 }];
 defm V_MAD_U64_U32       : VOP3<WideMad<B64, B32, SaturateOnCarry>, (ops GFX7, 0x176, GFX8, 0x1e8, GFX10, 0x176, GFX11, dropped), MadUnsigned>;
 defm V_MAD_U64_U32_gfx11 : VOP3<WideMad<B64, B32, SaturateOnCarry>, (ops GFX11, 0x2fe), MadUnsigned>;
