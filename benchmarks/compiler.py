@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.timing import ISADEF, Figure, command, output, speed
-from isadef.codegen.package import DEFS, built_in_roots
+from isadef.compiler.codegen.package import DEFS, built_in_roots
 
 
 def figures() -> Iterator[Figure]:

@@ -1,14 +1,15 @@
 """An ISA description compiler, with an assembler, disassembler, verifier and executor for each ISA.
 
-docs/python.md lists the public names; all others are private.
+docs/guide/python.md lists the public names; all others are private.
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from isadef._target import Target
 from isadef.api import load, processors, target
-from isadef.facade.target import Target
-from isadef.runtime.diagnostics import (
+from isadef.runtime.instruction import Data, Instruction
+from isadef.support.diagnostics import (
     AssemblyError,
     DecodeError,
     DescriptionError,
@@ -18,16 +19,15 @@ from isadef.runtime.diagnostics import (
     FileError,
     TargetError,
 )
-from isadef.runtime.instruction import Data, Instruction
 
 if TYPE_CHECKING:
+    from isadef._program import Program
     from isadef.execute.machine import Machine
-    from isadef.facade.program import Program
 else:
 
     def __getattr__(name: str) -> object:
         """These two bring in the assembler and NumPy, so they load when they are first named."""
-        modules = {"Machine": "isadef.execute.machine", "Program": "isadef.facade.program"}
+        modules = {"Machine": "isadef.execute.machine", "Program": "isadef._program"}
         if name not in modules:
             raise AttributeError(f"module 'isadef' has no attribute '{name}'")
         return getattr(import_module(modules[name]), name)

@@ -3,22 +3,34 @@
 from __future__ import annotations
 
 import os
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from isadef.facade.target import Target
-from isadef.runtime.diagnostics import TargetError, suggestion
-from isadef.runtime.files import PathLike, read_bytes
+from isadef._target import Target
 from isadef.runtime.isa import Isa
+from isadef.support.diagnostics import TargetError, suggestion
+from isadef.support.files import PathLike, read_bytes
 
 if TYPE_CHECKING:
-    from isadef.facade.program import Program
+    from isadef._program import Program
+
+
+def _upgrade(package: str) -> Isa:
+    from isadef.compiler.codegen.cache import regenerated
+
+    # The processor modules of format version 1 import Target from where it was then.
+    sys.modules["isadef.facade.target"] = sys.modules[Target.__module__]
+    return regenerated(package)
+
+
+Isa.upgrade = _upgrade
 
 
 def instruction_sets(defs: PathLike | None = None) -> list[Isa]:
     """The built-in instruction sets, or the one that a description of the user's defines."""
     if defs is not None:
-        from isadef.codegen.cache import compiled
+        from isadef.compiler.codegen.cache import compiled
 
         return [compiled(defs)]
     packages = import_module("isadef.generated").PACKAGES
@@ -47,7 +59,7 @@ def load(
     defs: PathLike | None = None,
 ) -> Program:
     """An object file, or its bytes. `cpu` picks a processor from a bundle of several."""
-    from isadef.facade.program import Program
+    from isadef._program import Program
 
     # Bytes may also be a path, which unlike any object file has no NUL.
     if isinstance(path, bytes) and b"\0" not in path and os.path.exists(path):

@@ -11,11 +11,11 @@ from collections.abc import Iterator
 from random import Random
 from typing import TYPE_CHECKING
 
-from isadef.facade.target import Target
-from isadef.runtime.diagnostics import Error, TargetError, suggestion
+from isadef._target import Target
 from isadef.runtime.encoder import Encoder
 from isadef.runtime.instruction import Instruction
 from isadef.runtime.sampling import Samplers
+from isadef.support.diagnostics import Error, TargetError, suggestion
 
 if TYPE_CHECKING:
     from hypothesis.strategies import DrawFn, SearchStrategy
@@ -73,8 +73,8 @@ def check_round_trip(target: Target, instruction: Instruction) -> None:
 
 def check_disassembly(target: Target, data: bytes) -> None:
     """Raises AssertionError unless any bytes, as `isadef disasm --source`, assemble back."""
-    from isadef.asm.recovered_source import RecoveredSource
-    from isadef.facade.loading import bare_code
+    from isadef.disasm.source import RecoveredSource
+    from isadef.objects.images import bare_code
 
     source = "\n".join(RecoveredSource(target.cpu, bare_code(target.cpu, data)).bare_code())
     try:

@@ -1,1 +1,1 @@
-"""Source files, macros, labels and object files."""
+"""The assembler: source files, macros, symbols and fixups."""

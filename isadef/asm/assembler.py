@@ -9,19 +9,19 @@ from functools import partial
 from typing import NamedTuple
 
 from isadef.asm import limits
-from isadef.asm import objects as elf
-from isadef.asm.addends import store_addends
-from isadef.asm.linker import place_flat
-from isadef.asm.objects import ObjectFile, Section, Symbol
 from isadef.asm.reader import Options, Reader
 from isadef.asm.report import Abandoned
 from isadef.asm.sources import Frame, Place
 from isadef.asm.symbols import is_temporary
-from isadef.runtime.diagnostics import AssemblyError, Diagnostic, Location, Note
+from isadef.objects import object_file as elf
+from isadef.objects.addends import store_addends
+from isadef.objects.linker import place_flat
+from isadef.objects.object_file import ObjectFile, Section, Symbol
 from isadef.runtime.expressions import Mismatch, wrapped
-from isadef.runtime.files import PathLike
 from isadef.runtime.instruction import Instruction
 from isadef.runtime.isa import Processor
+from isadef.support.diagnostics import AssemblyError, Diagnostic, Location, Note
+from isadef.support.files import PathLike
 
 PINNED_FLAGS = "__elf_flags"
 """An absolute symbol of this name gives the ELF header's flags."""

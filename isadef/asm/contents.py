@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from isadef.asm import limits
-from isadef.asm import objects as elf
-from isadef.asm.objects import Section
+from isadef.objects import object_file as elf
+from isadef.objects.object_file import Section
 from isadef.runtime.expressions import Mismatch
 
 _CODE, _DATA = elf.SHF_ALLOC | elf.SHF_EXECINSTR, elf.SHF_ALLOC | elf.SHF_WRITE

@@ -1,16 +1,11 @@
-"""What a platform adds to the assembler and the linker.
-
-A Platform package may have a module `assembly` with a subclass `Dialect`, and a module
-`relocations` with a `LINKAGE`, and a `LINKAGE_32` if 32-bit processors differ. Without them, the
-assembler itself places the sections from address 0 and resolves every symbol.
-"""
+"""What a platform adds to the assembler: directives, relocations and the ELF header."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
-from isadef.asm.objects import ET_DYN, Identity
+from isadef.objects.object_file import Identity
 from isadef.runtime.expressions import Mismatch, Symbolic
 from isadef.runtime.isa import Processor
 from isadef.runtime.rewrites import Specifiers
@@ -22,47 +17,6 @@ if TYPE_CHECKING:
 
 Directive: TypeAlias = Callable[["Reader", str], None]
 """Takes the text after its name. Raises Mismatch, which becomes an error on its line."""
-
-
-class RelocationKind(NamedTuple):
-    """Stores `symbol + addend` in `size` bytes: less the place, if it is `pc_relative`."""
-
-    name: str
-    size: int
-    pc_relative: bool = False
-    via_got: bool = False
-    """The symbol stands for a table entry that holds its address."""
-    encode: Callable[[int, int], int] | None = None
-    """From the value and the old bits to the new bits; may raise Mismatch. Else it must fit."""
-    folds: bool = False
-    """The assembler fills it in for a local label of the section, even with a specifier."""
-    is_paired: bool = False
-    """Its symbol marks a relative relocation, whose value it stores too."""
-    addend_unit: tuple[int, int] | None = None
-    """With `encode`, the scale and the bias by which its place can hold an addend, for REL."""
-    reach: range | None = None
-    """The values that it can store, where addresses have 64 bits and so do not wrap."""
-    is_thread_relative: bool = False
-    """The symbol stands for its offset in a thread's storage."""
-    is_leb128: bool = False
-    """Its place is a LEB128 number, which keeps its length."""
-    padding: Callable[[int], bytes] | None = None
-    """It marks `addend` bytes of nops, of which a linker keeps enough to align what follows."""
-
-
-class Linkage(NamedTuple):
-    kinds: Mapping[int, RelocationKind]
-    pointer: int
-    """The kind that stores a whole address."""
-    rebased: int = 0
-    """The kind that a loader applies to add where it put the file, if the file is ET_DYN."""
-    file_kind: int = ET_DYN
-    first_address: int = 0x1000
-
-    def find(self, size: int, *, pc_relative: bool) -> int | None:
-        """The kind for plain data."""
-        wanted = size, pc_relative, False, None
-        return next((number for number, x in self.kinds.items() if x[1:5] == wanted), None)
 
 
 class Dialect:
@@ -121,11 +75,3 @@ class Dialect:
 
 def dialect_for(reader: Reader) -> Dialect:
     return reader.cpu.platform.dialect(reader) or Dialect(reader)
-
-
-def check_fits(number: int, size: int, *, signed: bool = False) -> int:
-    """A number's bits, if `size` bytes can hold it."""
-    bits = 8 * size
-    if not -(1 << bits - 1) <= number < 1 << bits - signed:
-        raise Mismatch(f"{number} does not fit in {bits} bits")
-    return number % (1 << bits)

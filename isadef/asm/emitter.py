@@ -7,15 +7,15 @@ from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from isadef.asm.branches import Branches, Emitted
-from isadef.asm.objects import SHT_NOBITS
 from isadef.asm.quick import QuickEncoder
+from isadef.objects.object_file import SHT_NOBITS
 from isadef.runtime.decoder import Decoder
-from isadef.runtime.diagnostics import AssemblyError
 from isadef.runtime.encoder import Encoder
 from isadef.runtime.expressions import Mismatch
 from isadef.runtime.instruction import Instruction
 from isadef.runtime.registers import Register
 from isadef.runtime.syntax import split_operands
+from isadef.support.diagnostics import AssemblyError
 
 if TYPE_CHECKING:
     from isadef.asm.reader import Reader

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from isadef.asm import objects as elf
 from isadef.asm.contents import Contents
-from isadef.asm.dialect import check_fits
-from isadef.asm.linker import patch
-from isadef.asm.objects import Relocation, Section, Symbol
 from isadef.asm.symbols import Sum, is_temporary
+from isadef.objects import object_file as elf
+from isadef.objects.linker import patch
+from isadef.objects.object_file import Relocation, Section, Symbol
+from isadef.objects.relocations import check_fits
 from isadef.runtime.expressions import Integer, Mismatch
 
 if TYPE_CHECKING:

@@ -1,4 +1,4 @@
-"""How much a source may ask for. docs/assembler.md states these."""
+"""How much a source may ask for. docs/guide/assembler.md states these."""
 
 NESTING = 256
 """Macros, repetitions and included files, one inside another."""

@@ -6,13 +6,13 @@ import posixpath
 import re
 from typing import TYPE_CHECKING, NamedTuple
 
-from isadef.asm import objects as elf
 from isadef.asm.contents import Contents
 from isadef.asm.directives.data import emit, emit_value
-from isadef.asm.leb128 import leb128
 from isadef.asm.sources import STRING, string_bytes
-from isadef.runtime.diagnostics import listed
+from isadef.objects import object_file as elf
+from isadef.objects.leb128 import leb128
 from isadef.runtime.expressions import Mismatch
+from isadef.support.diagnostics import listed
 
 if TYPE_CHECKING:
     from isadef.asm.reader import Reader

@@ -13,15 +13,15 @@ from isadef.asm.directives import DIRECTIVES, conditions, data
 from isadef.asm.directives.symbols import assign
 from isadef.asm.emitter import Emitter
 from isadef.asm.fixups import Fixups
-from isadef.asm.objects import SHT_NOBITS, Section, Symbol
 from isadef.asm.report import Abandoned, Report
 from isadef.asm.rewriting import Rewriter
 from isadef.asm.sources import NAME, STRING, Comments, Frame, Place, split_statements, symbol_name
 from isadef.asm.symbols import Symbols
-from isadef.runtime.diagnostics import suggestion
+from isadef.objects.object_file import SHT_NOBITS, Section, Symbol
 from isadef.runtime.expressions import Integer, Mismatch
-from isadef.runtime.files import normalize_text
 from isadef.runtime.isa import Processor
+from isadef.support.diagnostics import suggestion
+from isadef.support.files import normalize_text
 
 if TYPE_CHECKING:
     from isadef.asm.directives.macros import Macro

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable
 
 from isadef.asm import limits
 from isadef.asm.sources import Place
-from isadef.runtime.diagnostics import Diagnostic, Location, Note, Severity
 from isadef.runtime.expressions import Mismatch
+from isadef.support.diagnostics import Diagnostic, Location, Note, Severity
 
 _SHOWN_NOTES = 8
 _SHOWN_COLUMNS = 400

@@ -8,11 +8,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from isadef.asm.objects import SHT_NOBITS, STB_LOCAL, Section
-from isadef.runtime.diagnostics import AssemblyError, listed
+from isadef.objects.object_file import SHT_NOBITS, STB_LOCAL, Section
 from isadef.runtime.expander import Expander
 from isadef.runtime.expressions import Mismatch
 from isadef.runtime.instruction import Instruction
+from isadef.support.diagnostics import AssemblyError, listed
 
 if TYPE_CHECKING:
     from isadef.asm.reader import Reader

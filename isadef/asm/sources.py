@@ -8,8 +8,8 @@ from functools import cached_property
 from itertools import chain
 from operator import length_hint
 
-from isadef.runtime.diagnostics import Location, Note
 from isadef.runtime.expressions import Mismatch
+from isadef.support.diagnostics import Location, Note
 
 STRING = r'"(?:[^"\\\n]|\\.)*+"'
 NAME = r"(?:[^\W\d]|[.$])[0-9A-Za-z_.$\w]*+"

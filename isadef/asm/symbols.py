@@ -6,9 +6,9 @@ import struct
 from collections.abc import Callable, Mapping
 from typing import NamedTuple, TypeAlias
 
-from isadef.asm.objects import SHN_ABS, STB_LOCAL, Section, Symbol
-from isadef.runtime.diagnostics import suggestion
+from isadef.objects.object_file import SHN_ABS, STB_LOCAL, Section, Symbol
 from isadef.runtime.expressions import Evaluator, Integer, Mismatch, Symbolic, apply, wrapped
+from isadef.support.diagnostics import suggestion
 
 Function: TypeAlias = tuple[int | None, Callable[..., int]]
 """How many arguments it takes, or None for one or more; and its body."""

@@ -6,8 +6,6 @@ import argparse
 import sys
 
 from isadef.asm.assembler import Assembly, assemble
-from isadef.asm.elf_writer import write_elf
-from isadef.asm.linker import bare_code, link
 from isadef.cli.findings import abridged
 from isadef.cli.options import (
     add_allow_option,
@@ -20,10 +18,12 @@ from isadef.cli.options import (
     selected_rules,
     write_output,
 )
-from isadef.runtime.diagnostics import Diagnostic, Location, printable
-from isadef.runtime.files import decode_text
-from isadef.runtime.garbage import uncollected
+from isadef.objects.elf_writer import write_elf
+from isadef.objects.linker import bare_code, link
 from isadef.runtime.isa import Processor
+from isadef.support.diagnostics import Diagnostic, Location, printable
+from isadef.support.files import decode_text
+from isadef.support.garbage import uncollected
 
 _LOADABLE = (".hsaco", ".co", ".so", ".elf")
 
@@ -62,7 +62,7 @@ def run(args: argparse.Namespace) -> int:
     if failed and not args.show_encoding:
         found = [each for each in found if each.severity != "note"]
     if verify and not failed:
-        from isadef.facade.verification import assembly_warnings
+        from isadef.verify.driver import assembly_warnings
 
         found += assembly_warnings(cpu, assembly, selection)
     for text in abridged(found):

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from isadef._program import Program
 from isadef.execute.cells import Layout
 from isadef.execute.dispatch import MAX_STEPS, step_budget
 from isadef.execute.machine import Machine
 from isadef.execute.memory import Memory
-from isadef.facade.program import Program
-from isadef.runtime.diagnostics import ExecutionError
+from isadef.support.diagnostics import ExecutionError
 
 _LANES_SHOWN = 8
 

@@ -9,8 +9,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from isadef.cli.findings import as_json
-from isadef.runtime.diagnostics import Diagnostic
-from isadef.runtime.files import file_error, read_text
+from isadef.support.diagnostics import Diagnostic
+from isadef.support.files import file_error, read_text
 
 _HOW = "`isadef verify --json` prints one"
 

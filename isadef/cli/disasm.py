@@ -7,8 +7,6 @@ from collections.abc import Iterator
 from itertools import islice
 
 from isadef.api import instruction_sets
-from isadef.asm.hex_input import is_text, read_hex
-from isadef.asm.listing import Listing
 from isadef.cli.options import (
     UsageError,
     add_target_options,
@@ -17,10 +15,12 @@ from isadef.cli.options import (
     read_input,
     required_target,
 )
-from isadef.facade.loading import Image, bare_code, is_object, read_images
-from isadef.runtime.diagnostics import FileError, TargetError, listed, printable
-from isadef.runtime.files import file_error
-from isadef.runtime.garbage import uncollected
+from isadef.disasm.hex_input import is_text, read_hex
+from isadef.disasm.listing import Listing
+from isadef.objects.images import Image, bare_code, is_object, read_images
+from isadef.support.diagnostics import FileError, TargetError, listed, printable
+from isadef.support.files import file_error
+from isadef.support.garbage import uncollected
 
 _PIECES_AT_ONCE = 1000
 
@@ -95,7 +95,7 @@ def _json(name: str, images: list[Image]) -> Iterator[str]:
 
 
 def _source(name: str, images: list[Image]) -> Iterator[str]:
-    from isadef.asm.recovered_source import RecoveredSource
+    from isadef.disasm.source import RecoveredSource
 
     if len(images) > 1:
         labels = listed(dict.fromkeys(printable(image.label) for image in images))

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from isadef.api import processors, target
 from isadef.cli.options import UsageError
-from isadef.codegen.folders import refuse_foreign_files, write_folder
+from isadef.compiler.codegen.folders import refuse_foreign_files, write_folder
 from isadef.manual.site import is_site_file, site_files
-from isadef.runtime.diagnostics import TargetError
-from isadef.runtime.garbage import uncollected
+from isadef.support.diagnostics import TargetError
+from isadef.support.garbage import uncollected
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

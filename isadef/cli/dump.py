@@ -6,10 +6,10 @@ import argparse
 import sys
 
 from isadef.cli.options import add_include_option, read_input
-from isadef.runtime.files import decode_text
-from isadef.tablegen.json_output import records_json
-from isadef.tablegen.printing import records_text
-from isadef.tablegen.reader import read_source, room_to_work
+from isadef.compiler.tablegen.json_output import records_json
+from isadef.compiler.tablegen.printing import records_text
+from isadef.compiler.tablegen.reader import read_source, room_to_work
+from isadef.support.files import decode_text
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

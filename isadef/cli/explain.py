@@ -11,8 +11,8 @@ from isadef.api import instruction_sets
 from isadef.cli import options
 from isadef.manual.lookup import explain
 from isadef.manual.terminal import Terminal
-from isadef.runtime.files import decode_text
-from isadef.runtime.garbage import uncollected
+from isadef.support.files import decode_text
+from isadef.support.garbage import uncollected
 
 WIDTHS = range(60, 121)
 

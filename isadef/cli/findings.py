@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from isadef.runtime.diagnostics import Diagnostic, Location, counted, listed
+from isadef.support.diagnostics import Diagnostic, Location, counted, listed
 
 SHOWN_WARNINGS = 5
 _SEVERITIES = ("error", "warning", "note")

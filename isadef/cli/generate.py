@@ -7,17 +7,17 @@ import sys
 from pathlib import Path
 
 from isadef.cli.options import UsageError, add_include_option
-from isadef.codegen.folders import stale_files, write_folder
-from isadef.codegen.package import (
+from isadef.compiler.codegen.folders import stale_files, write_folder
+from isadef.compiler.codegen.package import (
     DEFS,
     Package,
     built_in_files,
     built_in_roots,
     compile_description,
 )
-from isadef.codegen.sources import carried_sources
-from isadef.runtime.diagnostics import listed
-from isadef.runtime.files import file_error
+from isadef.compiler.codegen.sources import carried_sources
+from isadef.support.diagnostics import listed
+from isadef.support.files import file_error
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from isadef.cli.options import UsageError
-from isadef.runtime.files import file_error, reading, refuse_if_input, writing
+from isadef.support.files import file_error, reading, refuse_if_input, writing
 
 MAX_NEW_BYTES = 1 << 30
 _TYPE = r"(?P<type>[a-z]+\d+)"

@@ -14,8 +14,8 @@ from importlib import import_module
 
 from isadef import __version__
 from isadef.cli.options import UsageError
-from isadef.runtime.diagnostics import Error, printable
-from isadef.runtime.files import InputOverwriteError, protecting_inputs
+from isadef.support.diagnostics import Error, printable
+from isadef.support.files import InputOverwriteError, protecting_inputs
 
 COMMANDS = {
     "asm": "assemble a source file",

@@ -8,8 +8,8 @@ import sys
 from pathlib import Path
 
 from isadef.cli.options import UsageError
-from isadef.runtime.diagnostics import listed
-from isadef.runtime.files import file_error, read_bytes, write_bytes
+from isadef.support.diagnostics import listed
+from isadef.support.files import file_error, read_bytes, write_bytes
 
 _TEMPLATES = Path(__file__).parent / "templates" / "new"
 

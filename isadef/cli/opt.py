@@ -11,10 +11,10 @@ from isadef.cli import options
 from isadef.mir.dialect import MirError
 from isadef.mir.module import Module, find_pass
 from isadef.mir.records import Conventions, pairs
-from isadef.runtime.diagnostics import TargetError, suggestion
-from isadef.runtime.files import decode_text
-from isadef.runtime.garbage import uncollected
 from isadef.runtime.isa import Processor
+from isadef.support.diagnostics import TargetError, suggestion
+from isadef.support.files import decode_text
+from isadef.support.garbage import uncollected
 
 # llc's options that say nothing that the input does not, or steer passes that isadef lacks.
 _IDLE_SWITCHES = (

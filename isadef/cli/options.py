@@ -9,12 +9,12 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, BinaryIO
 
 import isadef
-from isadef.runtime.diagnostics import listed
 from isadef.runtime.expressions import Evaluator, Mismatch
-from isadef.runtime.files import protect, read_bytes, writing
+from isadef.support.diagnostics import listed
+from isadef.support.files import protect, read_bytes, writing
 
 if TYPE_CHECKING:
-    from isadef.facade.selection import Selection
+    from isadef.verify.selection import Selection
 
 
 class UsageError(Exception):
@@ -60,7 +60,7 @@ def add_allow_option(parser: argparse.ArgumentParser) -> None:
 def selected_rules(args: argparse.Namespace) -> Selection:
     """What --allow says."""
     from isadef.api import instruction_sets
-    from isadef.facade.selection import select
+    from isadef.verify.selection import select
 
     isas = instruction_sets(args.defs) if args.allow else []
     try:

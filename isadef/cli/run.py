@@ -7,6 +7,7 @@ import re
 import sys
 import time
 
+from isadef._program import Program
 from isadef.api import instruction_sets
 from isadef.cli.findings import abridged
 from isadef.cli.options import (
@@ -16,11 +17,10 @@ from isadef.cli.options import (
     read_input,
     required_target,
 )
-from isadef.facade.loading import is_object
-from isadef.facade.program import Program
-from isadef.facade.symbol_names import demangled
-from isadef.runtime.diagnostics import ExecutionError, listed, printable
-from isadef.runtime.files import decode_text
+from isadef.objects.images import is_object
+from isadef.objects.symbol_names import demangled
+from isadef.support.diagnostics import ExecutionError, listed, printable
+from isadef.support.files import decode_text
 
 _QUIET_SECONDS = 2.0
 _MOST_GROUPS = 1 << 24
@@ -122,7 +122,7 @@ def _run_program(program: Program, args: argparse.Namespace) -> int:
     """Run a program that has no kernels, and return its exit status."""
     process = program.cpu.platform.process_runner()
     if process is None and program.cpu.conventions.lanes == 1:
-        from isadef.facade import bare_metal
+        from isadef.execute import bare_metal
 
         process = bare_metal.run
     if process is None:

@@ -13,12 +13,12 @@ from contextlib import ExitStack
 from isadef.api import instruction_sets
 from isadef.cli import findings, options
 from isadef.cli.baseline import Baseline
-from isadef.facade.loading import bare_code, is_object, read_images
-from isadef.facade.selection import Selection
-from isadef.facade.verification import Source, verify_object, verify_source
-from isadef.runtime.diagnostics import AssemblyError, Diagnostic, Error, counted, listed, printable
-from isadef.runtime.files import file_error, read_bytes, text_encoding, writing
-from isadef.runtime.garbage import uncollected
+from isadef.objects.images import bare_code, is_object, read_images
+from isadef.support.diagnostics import AssemblyError, Diagnostic, Error, counted, listed, printable
+from isadef.support.files import file_error, read_bytes, text_encoding, writing
+from isadef.support.garbage import uncollected
+from isadef.verify.driver import Source, verify_object, verify_source
+from isadef.verify.selection import Selection
 
 _MIR_BODY = re.compile(r"^body:[ \t]*\|", re.MULTILINE)
 
@@ -122,7 +122,7 @@ def _verify_text(
     source = Source(text, name, args.include_dirs, options.defined_symbols(args), args.triple)
     left: list[Diagnostic] = []
     if args.fix:
-        from isadef.facade.fixing import fix
+        from isadef.verify.fix import fix
 
         try:
             source, repairs, left = fix(cpu, source, selection, in_includes=path != "-")

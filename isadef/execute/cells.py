@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from isadef.runtime.arithmetic.types import Scalar, holding
-from isadef.runtime.diagnostics import ExecutionError
 from isadef.runtime.isa import Processor
 from isadef.runtime.registers import NamedRegister, Register, RegisterFile, RegisterRange
+from isadef.support.diagnostics import ExecutionError
 
 
 class Layout:

@@ -19,11 +19,11 @@ from isadef.execute.postmortem import registers_at
 from isadef.execute.scheduler import Scheduler, Stop
 from isadef.execute.spaces import Spaces
 from isadef.execute.steps import Steps
-from isadef.execute.tracing import Watcher
+from isadef.execute.trace import Watcher
 from isadef.execute.translate import Code
 from isadef.execute.waves import Waves
-from isadef.runtime.diagnostics import Diagnostic, ExecutionError
 from isadef.runtime.isa import Processor
+from isadef.support.diagnostics import Diagnostic, ExecutionError
 
 MAX_STEPS = 2_000_000
 """Instructions that one wave may run, unless the caller says otherwise."""

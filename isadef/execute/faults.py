@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from isadef.runtime.diagnostics import Note
 from isadef.runtime.instruction import Instruction
+from isadef.support.diagnostics import Note
 
 RegisterReader = Callable[[str], Any]
 """A register's value by name: an int, or an array with one for each lane."""

@@ -23,10 +23,10 @@ from isadef.execute.steps import Steps
 from isadef.execute.tracer import Tracer
 from isadef.execute.translate import Code, Fault, Grain
 from isadef.runtime.arithmetic.types import U64
-from isadef.runtime.diagnostics import Diagnostic, ExecutionError, TargetError
 from isadef.runtime.instruction import Instruction
 from isadef.runtime.isa import Processor
 from isadef.runtime.registers import Register
+from isadef.support.diagnostics import Diagnostic, ExecutionError, TargetError
 
 Loader = Callable[[str, bool, Memory], range]
 """Assembles source, verified or not, into memory. Gives the addresses of its text."""

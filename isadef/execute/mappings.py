@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from isadef.execute.host_arrays import Array, address_of, as_array
-from isadef.runtime.diagnostics import ExecutionError
+from isadef.support.diagnostics import ExecutionError
 
 # An array lies this far above its place in the host's memory, so two views of one array agree, and
 # nothing that a launch places is in the way.

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from isadef.runtime.diagnostics import ExecutionError
+from isadef.support.diagnostics import ExecutionError
 
 Buffer = bytes | bytearray | memoryview | NDArray[Any]
 _CLOSE = 1 << 20

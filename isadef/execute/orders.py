@@ -6,7 +6,7 @@ import heapq
 import random
 
 from isadef.execute.waves import Cohort
-from isadef.runtime.diagnostics import ExecutionError
+from isadef.support.diagnostics import ExecutionError
 
 Schedule = str | int | None
 

@@ -21,7 +21,7 @@ from isadef.execute.spaces import Spaces
 from isadef.execute.translate import MOST_INSTRUCTIONS, Code
 from isadef.execute.waves import Waves
 from isadef.runtime.arithmetic.arrays import DTYPES, Array, blend
-from isadef.runtime.diagnostics import TargetError
+from isadef.support.diagnostics import TargetError
 
 
 class WaveRegisters(Mapping[str, Any]):

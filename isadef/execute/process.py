@@ -14,8 +14,8 @@ from isadef.execute.machine import SPACE_BYTES
 from isadef.execute.memory import Memory
 from isadef.execute.steps import Steps
 from isadef.execute.translate import Code, Fault
-from isadef.runtime.diagnostics import ExecutionError
 from isadef.runtime.isa import Processor
+from isadef.support.diagnostics import ExecutionError
 
 MAX_STEPS = 1_000_000_000
 

@@ -12,7 +12,7 @@ from isadef.execute.memory import Memory, Region
 from isadef.execute.translate import Fault
 from isadef.execute.waves import Cohort, Waves
 from isadef.runtime.arithmetic.arrays import DTYPES, Array, blend, both
-from isadef.runtime.diagnostics import counted
+from isadef.support.diagnostics import counted
 
 VERBS = {"load": "reads", "store": "writes", "atomic": "updates"}
 _FIRST_STRIDE = 256

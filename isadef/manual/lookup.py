@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from isadef.asm.hex_input import read_hex
+from isadef.disasm.hex_input import read_hex
 from isadef.manual import instructions
 from isadef.manual.catalogue import catalogue
 from isadef.manual.classes import class_names, class_page
@@ -13,7 +13,6 @@ from isadef.manual.pages import Page, Text, facts, page, section
 from isadef.manual.rules import built_in_page, rule_pages, rule_pages_anywhere, rule_records
 from isadef.runtime.built_in_rules import BUILT_IN
 from isadef.runtime.decoder import Decoder
-from isadef.runtime.diagnostics import AssemblyError, Error, FileError, suggestion
 from isadef.runtime.encoder import Encoder
 from isadef.runtime.expander import Expander
 from isadef.runtime.forms import Forms, read_rows
@@ -21,6 +20,7 @@ from isadef.runtime.instruction import Instruction
 from isadef.runtime.isa import Isa, Processor
 from isadef.runtime.registers import NamedRegister
 from isadef.runtime.rewrites import Pseudo
+from isadef.support.diagnostics import AssemblyError, Error, FileError, suggestion
 
 LONGEST_QUESTION = 4096
 

@@ -5,17 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cache
 
-from isadef.analysis.records import (
-    Counter,
-    Drain,
-    Erratum,
-    Event,
-    FlowRule,
-    Hazard,
-    LoneRegister,
-    Nop,
-    Queue,
-)
 from isadef.manual.catalogue import catalogue
 from isadef.manual.pages import (
     Code,
@@ -33,6 +22,17 @@ from isadef.manual.pages import (
 from isadef.runtime.built_in_rules import BUILT_IN
 from isadef.runtime.isa import Isa, Processor
 from isadef.runtime.rules import Alignment, Rule
+from isadef.verify.records import (
+    Counter,
+    Drain,
+    Erratum,
+    Event,
+    FlowRule,
+    Hazard,
+    LoneRegister,
+    Nop,
+    Queue,
+)
 
 
 @cache

@@ -7,9 +7,6 @@ from fnmatch import fnmatchcase
 from functools import cache
 from typing import NamedTuple
 
-from isadef.analysis.masks import union
-from isadef.analysis.records import Drain, Event, Hazard, LoneRegister, Queue
-from isadef.analysis.summaries import Profile, Summaries
 from isadef.manual.classes import accepts, class_name
 from isadef.manual.layout import role_of
 from isadef.manual.pages import joined
@@ -19,6 +16,9 @@ from isadef.runtime.operands.modifiers import Modifier
 from isadef.runtime.operands.numbers import Hidden
 from isadef.runtime.operands.sources import RegisterOperand
 from isadef.runtime.rules import Alignment, Rule
+from isadef.verify.masks import union
+from isadef.verify.records import Drain, Event, Hazard, LoneRegister, Queue
+from isadef.verify.summaries import Profile, Summaries
 
 
 class OperandRow(NamedTuple):

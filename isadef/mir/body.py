@@ -18,7 +18,7 @@ from isadef.mir.ir import (
     VirtualRegister,
 )
 from isadef.mir.syntax import Malformed
-from isadef.runtime.diagnostics import suggestion
+from isadef.support.diagnostics import suggestion
 
 CERTAIN = 1 << 31
 _LABEL = re.compile(r"bb\.(\d{1,9})((?:\.[^\s(]+)?(?:\s*\(.*\))?)\s*:")

@@ -16,7 +16,7 @@ from isadef.mir.dialect import MirError
 from isadef.mir.ir import Function, Reg
 from isadef.mir.running import Endless, NotUniform, Observation, Run
 from isadef.mir.stepping import joined
-from isadef.runtime.diagnostics import Diagnostic, ExecutionError, Note
+from isadef.support.diagnostics import Diagnostic, ExecutionError, Note
 
 _TRIALS = 6
 _LEAST_STEPS = 5_000

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from isadef.mir.records import Conventions, Relation, pairs
 from isadef.mir.registers import PhysicalRegister, Registers, WithEveryRegister
 from isadef.mir.signatures import Signatures
-from isadef.runtime.diagnostics import Error, TargetError
+from isadef.support.diagnostics import Error, TargetError
 
 if TYPE_CHECKING:
     from isadef.runtime.isa import Processor

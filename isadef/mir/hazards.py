@@ -6,10 +6,6 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
-from isadef.analysis.errata import lone_registers
-from isadef.analysis.findings import Edit, Finding, Policy
-from isadef.analysis.hazards import HazardEngine
-from isadef.analysis.records import Hazard
 from isadef.mir.building import Given, Place
 from isadef.mir.ir import DEF, KILLED, UNDEF, Function, Instruction, Reg
 from isadef.mir.summaries import StandIns, Summarizer
@@ -17,6 +13,10 @@ from isadef.runtime.encoder import Encoder
 from isadef.runtime.expressions import Evaluator
 from isadef.runtime.operands.constants import signed
 from isadef.runtime.values import Value
+from isadef.verify.errata import lone_registers
+from isadef.verify.findings import Edit, Finding, Policy
+from isadef.verify.hazards import HazardEngine
+from isadef.verify.records import Hazard
 
 _MOST_ROUNDS = 8
 # Opcodes without a record, for which rules need no more than a form's traits.

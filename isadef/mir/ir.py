@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from isadef.mir.dialect import Dialect, MirError
 from isadef.mir.registers import Class, PhysicalRegister, Registers
-from isadef.runtime.diagnostics import Diagnostic, Location, Severity
+from isadef.support.diagnostics import Diagnostic, Location, Severity
 
 if TYPE_CHECKING:
     from isadef.mir.signatures import Signature

@@ -13,11 +13,11 @@ from isadef.mir.reader import read_module
 from isadef.mir.registers import PhysicalRegister
 from isadef.mir.selection import Unselectable
 from isadef.mir.verifier import structural_faults, verify_function
-from isadef.runtime.diagnostics import Diagnostic, Note, listed, suggestion
-from isadef.runtime.files import PathLike, read_text
+from isadef.support.diagnostics import Diagnostic, Note, listed, suggestion
+from isadef.support.files import PathLike, read_text
 
 if TYPE_CHECKING:
-    from isadef.facade.target import Target
+    from isadef._target import Target
     from isadef.runtime.isa import Processor
 
 Pass = Callable[[Function], None]

@@ -10,8 +10,8 @@ from isadef.mir.registers import Class, PhysicalRegister
 from isadef.mir.signatures import Field, Signature
 from isadef.mir.values import class_for, constant_value, is_stack_slot, shape_key, values_of
 from isadef.runtime.constraints import OperandRules
-from isadef.runtime.diagnostics import Diagnostic, Note
 from isadef.runtime.rules import Alignments
+from isadef.support.diagnostics import Diagnostic, Note
 
 if TYPE_CHECKING:
     from isadef.runtime.isa import Processor

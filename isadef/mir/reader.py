@@ -10,8 +10,8 @@ from isadef.mir.body import BodyReader
 from isadef.mir.dialect import Dialect, MirError
 from isadef.mir.ir import Function
 from isadef.mir.syntax import Malformed
-from isadef.runtime.diagnostics import Diagnostic, Location
-from isadef.runtime.files import normalize_text
+from isadef.support.diagnostics import Diagnostic, Location
+from isadef.support.files import normalize_text
 
 _SWITCHES = ("tracksRegLiveness", "isSSA", "noVRegs", "legalized", "selected")
 _KEY = re.compile(r"([A-Za-z][\w-]*)\s*:(?=\s|$)(.*)")

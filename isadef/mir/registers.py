@@ -7,11 +7,11 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from isadef.analysis.masks import RegisterMasks, union
 from isadef.mir.records import Bank, Conventions, pairs
 from isadef.runtime.declarations import Configuration
 from isadef.runtime.register_sets import RegisterClass, Span
 from isadef.runtime.registers import NamedRegister, Register, RegisterPart, RegisterRange
+from isadef.verify.masks import RegisterMasks, union
 
 _STORAGE = ("NamedRegister", "RegisterRange", "RegisterPart")
 _EVEN = int("01" * 1024, 2)

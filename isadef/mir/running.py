@@ -14,7 +14,7 @@ from isadef.mir.ir import DEAD, DEF, UNDEF, AnyRegister, Block, Function, Instru
 from isadef.mir.registers import PhysicalRegister
 from isadef.mir.stepping import Stepper, joined, split
 from isadef.mir.wave import Cells, Filler, Wave
-from isadef.runtime.diagnostics import ExecutionError
+from isadef.support.diagnostics import ExecutionError
 
 MAX_STEPS = 200_000
 _JOINS = ("G_MERGE_VALUES", "G_BUILD_VECTOR", "G_CONCAT_VECTORS")

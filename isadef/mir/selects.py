@@ -7,7 +7,7 @@ from isadef.mir.dialect import MirError
 from isadef.mir.ir import Function, Instruction, Reg
 from isadef.mir.operand_checks import Legality
 from isadef.mir.patterns import Request, Rewriter
-from isadef.runtime.diagnostics import listed
+from isadef.support.diagnostics import listed
 
 _TABLE = "VectorSelects"
 _ON_MASK = "MASK"

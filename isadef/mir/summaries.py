@@ -6,14 +6,14 @@ import re
 from itertools import takewhile
 from typing import Any
 
-from isadef.analysis import flow
-from isadef.analysis.masks import union
-from isadef.analysis.summaries import Summaries, Summary
 from isadef.mir.ir import DEF, IMPLICIT, Function, Instruction, Operand, Reg, VirtualRegister
 from isadef.mir.registers import PhysicalRegister
 from isadef.mir.values import class_for, register_value, shape_key, spare_register, values_of
 from isadef.runtime.opcodes import Opcode, Slot
 from isadef.runtime.values import Value
+from isadef.verify import cfg
+from isadef.verify.masks import union
+from isadef.verify.summaries import Summaries, Summary
 
 _RUN = "..."
 
@@ -59,7 +59,7 @@ class Summarizer:
         self._table = function.dialect.cpu.service(Summaries)
         self._summaries: dict[tuple[Any, ...], Summary] = {}
 
-    def graph(self, with_meta: bool) -> tuple[list[Instruction], flow.Graph]:
+    def graph(self, with_meta: bool) -> tuple[list[Instruction], cfg.Graph]:
         """What becomes no code takes no time, though the registers that it names are in use."""
         left_out = "Debug" if with_meta else "Meta"
         code: list[Instruction] = []
@@ -68,8 +68,8 @@ class Summarizer:
             start = len(code)
             code += (each for each in block if left_out not in each.traits)
             successors = tuple(each.number for each in block.successors)
-            blocks.append(flow.Block(start, len(code), successors))
-        return code, flow.Graph(list(map(self._summary, code)), blocks, [range(len(code))])
+            blocks.append(cfg.Block(start, len(code), successors))
+        return code, cfg.Graph(list(map(self._summary, code)), blocks, [range(len(code))])
 
     def _summary(self, instruction: Instruction) -> Summary:
         signature = instruction.signature

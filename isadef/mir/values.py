@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from typing import Any
 from zlib import crc32
 
-from isadef.analysis.masks import union
 from isadef.mir.dialect import Dialect
 from isadef.mir.ir import Block, Function, Operand, Reg
 from isadef.mir.records import pairs
@@ -21,6 +20,7 @@ from isadef.runtime.operands.numbers import Immediate
 from isadef.runtime.operands.sources import RegisterOperand
 from isadef.runtime.registers import Register, RegisterRange
 from isadef.runtime.values import Value
+from isadef.verify.masks import union
 
 _FIRST_BORROWED = 16
 _BORROWED_ALIGNMENT = 4

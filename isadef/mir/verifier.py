@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from isadef.analysis.masks import union
 from isadef.mir.flow import Dominators
 from isadef.mir.ir import (
     DEAD,
@@ -20,7 +19,8 @@ from isadef.mir.ir import (
     VirtualRegister,
 )
 from isadef.mir.operand_checks import Legality, implicit_faults, shape_faults
-from isadef.runtime.diagnostics import Diagnostic, Note, suggestion
+from isadef.support.diagnostics import Diagnostic, Note, suggestion
+from isadef.verify.masks import union
 
 _MOST_SUGGESTIONS = 10
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, TypeAlias
 
-from isadef.runtime.diagnostics import DecodeError
 from isadef.runtime.forms import Form, Forms, Row
 from isadef.runtime.instruction import Data, Instruction
+from isadef.support.diagnostics import DecodeError
 
 if TYPE_CHECKING:
     from isadef.runtime.isa import Processor

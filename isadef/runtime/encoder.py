@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from isadef.runtime.diagnostics import AssemblyError, Diagnostic, Location, listed, suggestion
 from isadef.runtime.expressions import Evaluator, Mismatch
 from isadef.runtime.forms import Form, Forms, Row, read_rows
 from isadef.runtime.instruction import Instruction
 from isadef.runtime.rewrites import Pseudo
 from isadef.runtime.shapes import Misfit
 from isadef.runtime.syntax import fixed_words, split_after, split_operands
+from isadef.support.diagnostics import AssemblyError, Diagnostic, Location, listed, suggestion
 
 if TYPE_CHECKING:
     from isadef.runtime.isa import Processor

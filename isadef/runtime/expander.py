@@ -8,7 +8,6 @@ from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
-from isadef.runtime.diagnostics import AssemblyError, Diagnostic, listed
 from isadef.runtime.encoder import Encoder, locate
 from isadef.runtime.expressions import Evaluator, Integer, Mismatch
 from isadef.runtime.forms import Forms
@@ -16,6 +15,7 @@ from isadef.runtime.instruction import Instruction
 from isadef.runtime.rewrites import Longer, Pseudo, Rewrite, Shorter, Specifiers
 from isadef.runtime.shapes import Misfit
 from isadef.runtime.syntax import split_operands
+from isadef.support.diagnostics import AssemblyError, Diagnostic, listed
 
 if TYPE_CHECKING:
     from isadef.runtime.isa import Processor

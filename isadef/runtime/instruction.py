@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
-from isadef.runtime.diagnostics import Diagnostic
 from isadef.runtime.registers import Register
 from isadef.runtime.values import Value
+from isadef.support.diagnostics import Diagnostic
 
 if TYPE_CHECKING:
     from isadef.runtime.forms import Form

@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from importlib import import_module
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from isadef.runtime.declarations import Configuration
-from isadef.runtime.diagnostics import TargetError, listed, suggestion
 from isadef.runtime.opcodes import Opcodes
 from isadef.runtime.package import Tables
 from isadef.runtime.platform import Platform, load_platform
 from isadef.runtime.registers import RegisterNames
+from isadef.support.diagnostics import TargetError, listed, suggestion
 
 FORMAT_VERSION = 2
 
@@ -30,6 +30,9 @@ class Model(NamedTuple):
 class Isa:
     """One generated package."""
 
+    upgrade: ClassVar[Callable[[str], Isa]]
+    """Compiles a package of another format version again. `isadef.api`, a layer above, sets it."""
+
     def __init__(
         self,
         package: str,
@@ -40,14 +43,13 @@ class Isa:
         implied: Mapping[str, tuple[str, ...]],
     ) -> None:
         if format_version != FORMAT_VERSION:
-            # The compiler is a layer above, and is needed only for a package of another release.
-            current = import_module("isadef.codegen.cache").regenerated(package)
+            current = Isa.upgrade(package)
             package, processors = current.package, current.processors
             flags, implied = current.flags, current.implied
-        self.package = package
-        self.processors = processors
-        self.flags = flags
-        self.implied = implied
+        self.package: str = package
+        self.processors: Mapping[str, Model] = processors
+        self.flags: Mapping[str, tuple[str, bool]] = flags
+        self.implied: Mapping[str, tuple[str, ...]] = implied
         self.tables = Tables(package)
         self._configured: dict[tuple[str, frozenset[str], frozenset[str]], Processor] = {}
 
@@ -104,7 +106,7 @@ class Processor(Configuration):
         self, isa: Isa, name: str, features: frozenset[str], switched: frozenset[str] = frozenset()
     ) -> None:
         super().__init__(name, features, isa.tables.declarations.DECLARATIONS)
-        self.isa = isa
+        self.isa: Isa = isa
         self.switched = switched
         """The features that the user turned on or off, and did not leave to the default."""
 

@@ -12,24 +12,25 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, cast
 
-from isadef.runtime.diagnostics import TargetError
+from isadef.support.diagnostics import TargetError
 
 if TYPE_CHECKING:
-    from isadef.analysis.flow import Graph
-    from isadef.analysis.structure import Launch
-    from isadef.analysis.summaries import Summary
-    from isadef.asm.dialect import Dialect, Linkage
-    from isadef.asm.objects import ObjectFile, Relocation, Section, Symbol
+    from isadef._program import Program
+    from isadef.asm.dialect import Dialect
     from isadef.asm.reader import Reader
-    from isadef.asm.recovered_source import Block
+    from isadef.disasm.source import Block
     from isadef.execute.dispatch import LaunchRequest
     from isadef.execute.faults import RegisterReader
+    from isadef.execute.loader import LoadedObject
     from isadef.execute.machine import Machine
-    from isadef.facade.loaded import LoadedObject
-    from isadef.facade.program import Program
     from isadef.mir.module import Pass
+    from isadef.objects.object_file import ObjectFile, Relocation, Section, Symbol
+    from isadef.objects.relocations import Linkage
     from isadef.runtime.instruction import Instruction
     from isadef.runtime.isa import Isa, Processor
+    from isadef.verify.cfg import Graph
+    from isadef.verify.structure import Launch
+    from isadef.verify.summaries import Summary
 
 Environment = Callable[["Machine", str], bool]
 """Answers a body's `environment(name)`, and returns whether the program goes on."""

@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from isadef.runtime.declarations import Configuration, Resolved
-from isadef.runtime.diagnostics import TargetError, suggestion
 from isadef.runtime.expressions import Evaluator, Mismatch
+from isadef.support.diagnostics import TargetError, suggestion
 
 
 class Register(NamedTuple):

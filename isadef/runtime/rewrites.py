@@ -7,10 +7,10 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 
 from isadef.runtime.declarations import Configuration, Resolved
-from isadef.runtime.diagnostics import suggestion
 from isadef.runtime.expressions import Evaluator, Integer, Mismatch, Symbolic, wrapped
 from isadef.runtime.registers import RegisterNames
 from isadef.runtime.syntax import Syntax, placeholders, usage_of
+from isadef.support.diagnostics import suggestion
 
 _HOLE = re.compile(r"\$(?:\{([^{}]*)\}|(\w+))")
 _NAME = re.compile(r"(?<![\w%])[A-Za-z_]\w*+(?!\s*\()")

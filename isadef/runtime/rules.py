@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from isadef.runtime.declarations import Configuration, Resolved
-from isadef.runtime.diagnostics import Diagnostic, Note
+from isadef.support.diagnostics import Diagnostic, Note
 
 if TYPE_CHECKING:
     from isadef.runtime.registers import RegisterRange

@@ -10,8 +10,8 @@ import pytest
 import isadef
 from isadef.asm import limits
 from isadef.asm.assembler import assemble
-from isadef.asm.elf_writer import write_elf
-from isadef.asm.linker import bare_code, link
+from isadef.objects.elf_writer import write_elf
+from isadef.objects.linker import bare_code, link
 
 SAMPLES = [path.read_text("utf-8") for path in sorted(Path(__file__).parent.rglob("*.s"))]
 ODD_TOKENS = [*"\"'\\()[]<>,:;=%@-.²é\n\t", "-1", "0", "1<<63", "99999", "1.5", '""', "1f", "/*"]

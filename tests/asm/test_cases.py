@@ -8,7 +8,7 @@ from elftools.elf.elffile import ELFFile
 
 import isadef
 from isadef.asm.assembler import assemble
-from isadef.asm.linker import bare_code
+from isadef.objects.linker import bare_code
 from tests.tools import needs, run_tool
 
 CASES = sorted(Path(__file__).with_name("cases").glob("*.s"))

@@ -11,9 +11,10 @@ from elftools.elf.elffile import ELFFile
 
 import isadef
 from isadef.asm.assembler import assemble
-from isadef.asm.elf_writer import write_elf
-from isadef.asm.linker import bare_code, link
-from isadef.targets.amdgpu import descriptor, relocations
+from isadef.objects.elf_writer import write_elf
+from isadef.objects.linker import bare_code, link
+from isadef.targets.amdgpu.abi import descriptor
+from isadef.targets.amdgpu.objects import relocations
 from tests.tools import ROOT, compile_opencl, needs, run_tool
 
 KERNEL = Path(__file__).with_name("kernel.s").read_text()

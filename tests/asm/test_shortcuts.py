@@ -8,8 +8,8 @@ import pytest
 
 import isadef
 from isadef.asm.assembler import assemble
-from isadef.asm.listing import Listing
-from isadef.facade.loading import bare_code
+from isadef.disasm.listing import Listing
+from isadef.objects.images import bare_code
 from isadef.runtime.instruction import Instruction
 from tests.oracles.bodies import GENERATIONS
 

@@ -1,4 +1,4 @@
-"""docs/schema.md and docs/manual.md say what the product does."""
+"""docs/descriptions/schema.md and docs/guide/manual.md say what the product does."""
 
 import re
 import shlex
@@ -7,11 +7,11 @@ import pytest
 
 import isadef
 from isadef.api import instruction_sets
-from isadef.model.conditions import FUNCTIONS
+from isadef.compiler.model.conditions import FUNCTIONS
 from tests.tools import ROOT, isadef_cli
 
-SCHEMA = (ROOT / "docs/schema.md").read_text("utf-8")
-MANUAL = (ROOT / "docs/manual.md").read_text("utf-8")
+SCHEMA = (ROOT / "docs/descriptions/schema.md").read_text("utf-8")
+MANUAL = (ROOT / "docs/guide/manual.md").read_text("utf-8")
 
 
 @pytest.fixture(scope="module")
@@ -45,7 +45,7 @@ def test_each_record_class_that_it_names_is_in_the_schema():
 
 
 def test_it_has_every_check_and_every_function_of_conditions():
-    model = "".join(path.read_text() for path in (ROOT / "isadef/model").glob("*.py"))
+    model = "".join(path.read_text() for path in (ROOT / "isadef/compiler/model").glob("*.py"))
     check = r"((?:schema|format|instruction|encoding|semantics)\.[a-z-]+)"
     assert set(re.findall(f"`{check}`", SCHEMA)) == set(re.findall(f'"{check}"', model))
     assert [name for name in FUNCTIONS if f"`{name}(" not in SCHEMA] == []

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 import isadef
-from isadef.asm.hex_input import read_hex
+from isadef.disasm.hex_input import read_hex
 from tests.tools import needs, run_tool
 
 CODE = bytes.fromhex("0103007e000081bf0203027e000081bf 0103007e 41424344")

@@ -9,10 +9,10 @@ from importlib import import_module
 import pytest
 
 import isadef
-from isadef.asm.elf_reader import read_elf
-from isadef.asm.elf_writer import write_elf
-from isadef.asm.objects import SHF_ALLOC, SHT_NOTE, Identity, ObjectFile, Section, Symbol
 from isadef.cli.main import main
+from isadef.objects.elf_reader import read_elf
+from isadef.objects.elf_writer import write_elf
+from isadef.objects.object_file import SHF_ALLOC, SHT_NOTE, Identity, ObjectFile, Section, Symbol
 from tests.launch.kernels import POINTER, kernel, store, words
 from tests.tools import compile_opencl, needs, run_tool
 

@@ -1,4 +1,4 @@
-"""docs/tutorial.md works as it is written."""
+"""docs/descriptions/tutorial.md works as it is written."""
 
 import os
 import re
@@ -23,7 +23,9 @@ def shell(command, folder):
 
 def test_tutorial(tmp_path):
     commands = 0
-    for how, name, language, text in BLOCK.findall((ROOT / "docs/tutorial.md").read_text()):
+    for how, name, language, text in BLOCK.findall(
+        (ROOT / "docs/descriptions/tutorial.md").read_text()
+    ):
         if language != "console":
             assert name, f"the reader is not told where this goes:\n{text}"
             with (tmp_path / name).open("w" if how.startswith("Put") else "a") as file:

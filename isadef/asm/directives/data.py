@@ -7,11 +7,12 @@ import struct
 from functools import partial
 from typing import TYPE_CHECKING
 
-from isadef.asm.dialect import Directive, check_fits
+from isadef.asm.dialect import Directive
 from isadef.asm.directives.symbols import checked_alignment, move_to
-from isadef.asm.leb128 import leb128
-from isadef.asm.objects import SHT_NOBITS
 from isadef.asm.sources import STRING, arguments, split_list, string_bytes
+from isadef.objects.leb128 import leb128
+from isadef.objects.object_file import SHT_NOBITS
+from isadef.objects.relocations import check_fits
 from isadef.runtime.expressions import Integer, Mismatch
 
 if TYPE_CHECKING:

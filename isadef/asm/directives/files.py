@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 from isadef.asm import limits
 from isadef.asm.dialect import Directive
 from isadef.asm.directives.data import emit
-from isadef.asm.objects import SHN_ABS, STT_FILE, Symbol
 from isadef.asm.sources import Frame, arguments, string
-from isadef.runtime.diagnostics import FileError, Severity, listed
+from isadef.objects.object_file import SHN_ABS, STT_FILE, Symbol
 from isadef.runtime.expressions import Mismatch
-from isadef.runtime.files import decode_text, read_bytes
+from isadef.support.diagnostics import FileError, Severity, listed
+from isadef.support.files import decode_text, read_bytes
 
 if TYPE_CHECKING:
     from isadef.asm.line_table import LineTable

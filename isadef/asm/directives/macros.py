@@ -10,8 +10,8 @@ from isadef.asm import limits
 from isadef.asm.dialect import Directive
 from isadef.asm.directives.macro_arguments import Arguments
 from isadef.asm.sources import NAME, Frame, Place
-from isadef.runtime.diagnostics import suggestion
 from isadef.runtime.expressions import Mismatch
+from isadef.support.diagnostics import suggestion
 
 if TYPE_CHECKING:
     from isadef.asm.reader import Reader

@@ -7,11 +7,11 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from isadef.asm import limits
-from isadef.asm import objects as elf
 from isadef.asm.dialect import Directive
 from isadef.asm.sources import NAME, STRING, arguments, split_list, symbol_name
-from isadef.runtime.diagnostics import suggestion
+from isadef.objects import object_file as elf
 from isadef.runtime.expressions import Mismatch
+from isadef.support.diagnostics import suggestion
 
 if TYPE_CHECKING:
     from isadef.asm.reader import Reader

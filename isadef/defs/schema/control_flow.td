@@ -1,7 +1,7 @@
 // How the verifier follows branches, and what it reports of them.
 
 // What the traits Branch, Calls and Returns cannot say. A description has at most one.
-class ControlFlow : Declared<"isadef.analysis.records:ControlFlow"> {
+class ControlFlow : Declared<"isadef.verify.records:ControlFlow"> {
   Event Exit = ?;     // jumps that, in a function, go back to its caller
   Event MayStop = ?;  // what code may end with, although it can fall through
   Event Filler = ?;   // what pads the end of code, and is never meant to run
@@ -12,7 +12,7 @@ class ControlFlow : Declared<"isadef.analysis.records:ControlFlow"> {
 // Two kinds of branch that test one flag in opposite senses. While the flag's registers keep their
 // values, all such branches agree. So they do after the same comparison of unchanged operands.
 class BranchCondition<code ifSet, code ifClear, code comparison>
-    : Declared<"isadef.analysis.records:BranchCondition"> {
+    : Declared<"isadef.verify.records:BranchCondition"> {
   Event IfSet = Event<ifSet>;
   Event IfClear = Event<ifClear>;
   Event Comparison = Event<comparison>;

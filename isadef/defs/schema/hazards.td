@@ -1,9 +1,9 @@
-// What the verifier holds sequences of instructions to. docs/verifier.md explains the conditions.
+// What the verifier holds sequences of instructions to. docs/guide/verifier.md explains the conditions.
 
 // A Rule about more than one instruction. In its texts, {first} and {last} are mnemonics, and
 // {register} is what they share.
 class FlowRule<string id, string message, string kind = "FlowRule"> : Rule<id, message> {
-  let Kind = "isadef.analysis.records:" # kind;
+  let Kind = "isadef.verify.records:" # kind;
   string Severity = "error";  // or "warning", or "note", which is never mended
   bit StrictOnly = false;     // it is checked only with --strict
 }
@@ -17,7 +17,7 @@ class Term<code meaning> { code Meaning = meaning; }
 // registers in those, and needs at least one. An entry is an operand's name, "inputs" or
 // "outputs", or "uses" or "defs" for the implicit registers.
 class Event<code matches, list<string> operands = [], list<RegisterClass> among = []>
-    : Declared<"isadef.analysis.records:Event"> {
+    : Declared<"isadef.verify.records:Event"> {
   code Matches = matches;
   list<string> Operands = operands;
   list<RegisterClass> Among = among;  // if not empty, only what overlaps these counts
@@ -32,7 +32,7 @@ class Writes<code matches, list<RegisterClass> among = []>
 
 // An event and a number: a condition that gives one.
 class Measure<code matches, code amount> : Event<matches> {
-  let Kind = "isadef.analysis.records:Measure";
+  let Kind = "isadef.verify.records:Measure";
   code Amount = amount;
 }
 
@@ -41,7 +41,7 @@ class Measure<code matches, code amount> : Event<matches> {
 // The instruction that does nothing, for `slots` issue slots; any other takes one. In Text,
 // {slots} is how many are wanted, and {extra} is one less.
 class Nop<code matches, string text, code slots = "1", int longest = 1> : Measure<matches, slots> {
-  let Kind = "isadef.analysis.records:Nop";
+  let Kind = "isadef.verify.records:Nop";
   string Text = text;
   int Longest = longest;
   string Unit = "slot";  // what messages call one
@@ -51,7 +51,7 @@ class Nop<code matches, string text, code slots = "1", int longest = 1> : Measur
 // its first `from` events, and while no more than `to` have happened. An event with registers
 // takes just those out of the sequence.
 class Expiry<Event event, int count = 1, int from = 1, int to = 99>
-    : Declared<"isadef.analysis.records:Expiry"> {
+    : Declared<"isadef.verify.records:Expiry"> {
   Event By = event;
   int Count = count;
   int Earliest = from;

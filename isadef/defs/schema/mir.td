@@ -1,4 +1,4 @@
-// What LLVM's machine IR adds to a description. docs/mir.md explains the patterns.
+// What LLVM's machine IR adds to a description. docs/guide/mir.md explains the patterns.
 
 def Terminator : Trait;      // it stands at the end of a block, as branches do anyway
 def Meta : Trait;            // it becomes no code

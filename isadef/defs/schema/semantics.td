@@ -1,4 +1,4 @@
-// What instructions do. docs/semantics.md describes the language.
+// What instructions do. docs/descriptions/semantics.md describes the language.
 
 // Helpers that any body may call, as Python-style `def`s.
 class Functions<code source> {

@@ -13,7 +13,7 @@ class Counter<string id, int largest, list<Measure> waits, string mnemonic, stri
 }
 
 // Instructions that a counter counts. Until one is done, nothing may touch its results.
-class Queue<Counter counter, code members> : Declared<"isadef.analysis.records:Queue"> {
+class Queue<Counter counter, code members> : Declared<"isadef.verify.records:Queue"> {
   Counter CountedBy = counter;
   Event Members = Event<members>;
   string Order = "";      // queues that give the same name here finish in order of issue

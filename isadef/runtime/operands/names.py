@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterable
 from functools import cached_property
 
 from isadef.runtime.declarations import Resolved
-from isadef.runtime.diagnostics import listed, suggestion
 from isadef.runtime.expressions import Evaluator, Mismatch
 from isadef.runtime.operands.kind import OperandKind
 from isadef.runtime.values import Value
+from isadef.support.diagnostics import listed, suggestion
 
 
 class Symbol(Resolved):

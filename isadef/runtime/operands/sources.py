@@ -6,7 +6,6 @@ from collections.abc import Collection, Sequence
 from functools import cached_property
 
 from isadef.runtime.declarations import Configuration, Operation, Resolved
-from isadef.runtime.diagnostics import listed
 from isadef.runtime.expressions import Evaluator, Mismatch
 from isadef.runtime.operands.constants import ConstantTable, NumberRules
 from isadef.runtime.operands.kind import OperandKind
@@ -15,6 +14,7 @@ from isadef.runtime.register_sets import RegisterClass, RegisterSet, Span
 from isadef.runtime.registers import Register, RegisterNames, RegisterRange
 from isadef.runtime.rules import Alignment, Alignments, Rule
 from isadef.runtime.values import Value
+from isadef.support.diagnostics import listed
 
 
 class Misuse(Resolved):

@@ -9,8 +9,8 @@ NAMES = (
             RequiredExportPriority SramEcc Wave32 Xnack
         """,
         traits="""
-            Calls CopiesValue EXP FlatScratch MIMG MTBUF MUBUF Meta MovesConstant SALU SplitsLanes
-            VALU VOP3 VOPC
+            Calls CopiesValue EXP FlatScratch FusesCondition HasSideEffects MIMG MTBUF MUBUF MayLoad
+            MayStore Meta MovesConstant SALU SplitsLanes VALU VOP3 VOPC
         """,
         opcodes="""
             AGREE BEGIN_TURN BOTH COPY END_TURN EXP FIRST_LANE FROM_BOOL FROM_SCC MERGE

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from isadef.asm import dialect
-from isadef.asm.objects import Identity
 from isadef.asm.reader import Reader
 from isadef.asm.symbols import Sum
-from isadef.runtime.diagnostics import suggestion
+from isadef.objects.object_file import Identity
 from isadef.runtime.encoder import Encoder
 from isadef.runtime.expressions import Mismatch, Symbolic
 from isadef.runtime.instruction import Instruction
+from isadef.support.diagnostics import suggestion
 from isadef.targets.riscv.relocations import FOR_BRANCHES, FOR_OPERANDS
 
 _EF_RISCV_RVC = 1

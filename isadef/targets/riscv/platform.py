@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 from isadef.runtime import platform
 
 if TYPE_CHECKING:
-    from isadef.asm.dialect import Dialect, Linkage
+    from isadef.asm.dialect import Dialect
     from isadef.asm.reader import Reader
+    from isadef.objects.relocations import Linkage
     from isadef.runtime.isa import Processor
 
 

@@ -7,7 +7,11 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from isadef.asm.objects import (
+from isadef.execute.dispatch import step_budget
+from isadef.execute.loader import MAX_LOADED_BYTES
+from isadef.execute.memory import Memory
+from isadef.execute.process import MAX_STEPS, Process
+from isadef.objects.object_file import (
     ET_EXEC,
     SHF_TLS,
     SHF_WRITE,
@@ -17,17 +21,13 @@ from isadef.asm.objects import (
     ObjectFile,
     Section,
 )
-from isadef.execute.dispatch import step_budget
-from isadef.execute.memory import Memory
-from isadef.execute.process import MAX_STEPS, Process
-from isadef.facade.loaded import MAX_LOADED_BYTES
-from isadef.runtime.diagnostics import ExecutionError
-from isadef.runtime.files import file_error
+from isadef.support.diagnostics import ExecutionError
+from isadef.support.files import file_error
 from isadef.targets.riscv.environment import call
 from isadef.targets.riscv.relocations import NONE, RELATIVE
 
 if TYPE_CHECKING:
-    from isadef.facade.program import Program
+    from isadef._program import Program
 
 STACK_BYTES = 8 << 20
 _PAGE = 4096

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from isadef.asm.dialect import Linkage, RelocationKind
-from isadef.asm.objects import ET_EXEC
+from isadef.objects.object_file import ET_EXEC
+from isadef.objects.relocations import Linkage, RelocationKind
 from isadef.runtime.expressions import Mismatch
 
 NONE, ABS32, ABS64, RELATIVE = range(4)

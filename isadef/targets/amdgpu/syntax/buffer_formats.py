@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Collection
 from functools import cached_property
 
-from isadef.runtime.diagnostics import suggestion
 from isadef.runtime.expressions import Evaluator, Mismatch
 from isadef.runtime.operands.modifiers import Modifier
 from isadef.runtime.syntax import keyword_of, split_pieces
 from isadef.runtime.values import Value
+from isadef.support.diagnostics import suggestion
 
 _CODES = 128
 _LAYOUT, _NUMBER, _UNIFIED = "BUF_DATA_FORMAT_", "BUF_NUM_FORMAT_", "BUF_FMT_"

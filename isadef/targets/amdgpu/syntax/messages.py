@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NoReturn, TypeVar
 
-from isadef.runtime.diagnostics import suggestion
 from isadef.runtime.expressions import Evaluator, Mismatch
 from isadef.runtime.operands.names import Symbol, some_of
 from isadef.runtime.operands.packed import Composite
 from isadef.runtime.operands.wrappers import inside_call
 from isadef.runtime.syntax import split_pieces
+from isadef.support.diagnostics import suggestion
 
 _OPERATION_AT, _OPERATION_BITS = 4, 3
 _STREAM_AT, _STREAM_BITS = 8, 2

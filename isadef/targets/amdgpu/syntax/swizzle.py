@@ -6,12 +6,12 @@ import re
 from collections.abc import Callable
 from functools import cached_property
 
-from isadef.runtime.diagnostics import listed
 from isadef.runtime.expressions import Evaluator, Mismatch
 from isadef.runtime.operands.kind import OperandKind
 from isadef.runtime.operands.wrappers import inside_call
 from isadef.runtime.syntax import split_pieces
 from isadef.runtime.values import Value
+from isadef.support.diagnostics import listed
 
 _QUAD_PERM, _ROTATE, _FFT = 0x8000, 0xC000, 0xE000
 _LANE_BITS = 5

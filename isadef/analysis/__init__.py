@@ -1,1 +1,0 @@
-"""Checks of whole programs, driven by generated tables."""

@@ -1,0 +1,1 @@
+"""From a description to a generated package. Using a target imports none of it."""

@@ -1,0 +1,133 @@
+"""Compiles a user's description when it is first used, and keeps the package for next time.
+
+A package's folder is named by a digest of all that went into it, so it never changes once it is
+there, and parallel or killed runs cannot spoil it. This module imports the compiler only on a miss.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import sys
+import tempfile
+import zlib
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from importlib import import_module
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
+
+from isadef.runtime.isa import Isa
+from isadef.support.diagnostics import FileError
+from isadef.support.files import PathLike, file_error, read_bytes, write_bytes
+
+_MANIFEST = "checksums.json"
+_COMPILER_PARTS = ("compiler", "runtime")
+
+
+def regenerated(package: str) -> Isa:
+    """A user's package of another format version, compiled anew from the sources it carries."""
+    recipe = import_module(f"{package}._recipe")
+    folder = Path(str(recipe.__file__)).parent
+    include_dirs = [str(folder / each) for each in recipe.INCLUDE_DIRS]
+    return compiled(folder / recipe.ROOT, include_dirs, recipe.DEFINES)
+
+
+def compiled(
+    description: PathLike, include_dirs: Sequence[str] = (), defines: Sequence[str] = ()
+) -> Isa:
+    call = json.dumps([str(Path(description).absolute()), include_dirs, defines])
+    index = _cache_folder() / f"{_digest([call.encode()])}.json"
+    try:
+        folder = index.with_name(_package_name(index, json.loads(read_bytes(index))))
+    except (FileError, ValueError, TypeError):
+        folder = None
+    if folder is None or not _is_whole(folder):
+        folder = _compile(index, description, include_dirs, defines)
+    return _import(folder)
+
+
+def _is_whole(folder: Path) -> bool:
+    """Whether a package is as it was written. A cleaner or a full disk may have damaged it."""
+    try:
+        listed = json.loads((folder / _MANIFEST).read_bytes())
+        return all(zlib.crc32((folder / x).read_bytes()) == listed[x] for x in listed)
+    except (OSError, ValueError, TypeError):
+        return False
+
+
+def _cache_folder() -> Path:
+    folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "isadef"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError:
+        return _scratch_folder()
+    return folder if os.access(folder, os.W_OK) else _scratch_folder()
+
+
+@cache
+def _scratch_folder() -> Path:
+    """For one process, where there is no cache to write to."""
+    import atexit
+    import shutil
+
+    folder = tempfile.mkdtemp(prefix="isadef-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return Path(folder)
+
+
+def _digest(parts: Iterable[bytes]) -> str:
+    return hashlib.sha256(b"".join(hashlib.sha256(x).digest() for x in parts)).hexdigest()[:24]
+
+
+@cache
+def _compiler_digest() -> bytes:
+    top = Path(__file__).parents[2]
+    paths = [path for part in _COMPILER_PARTS for path in sorted((top / part).rglob("*"))]
+    return _digest(x.read_bytes() for x in paths if x.suffix in (".py", ".j2")).encode()
+
+
+def _package_name(index: Path, sources: Iterable[PathLike]) -> str:
+    parts = [index.name.encode(), _compiler_digest(), *map(read_bytes, sources)]
+    return f"isadef_{_digest(parts)}"
+
+
+def _compile(
+    index: Path, description: PathLike, include_dirs: Sequence[str], defines: Sequence[str]
+) -> Path:
+    from isadef.compiler.codegen.package import compile_description
+
+    package = compile_description(description, include_dirs, defines)
+    sources = [str(path.absolute()) for path in package.sources]
+    folder = index.with_name(_package_name(index, sources))
+    _publish(folder, package.files)
+    write_bytes(index, json.dumps(sources).encode(), in_place=True)
+    return folder
+
+
+def _publish(folder: Path, files: Mapping[str, str]) -> None:
+    from isadef.compiler.codegen.folders import write_files
+
+    try:
+        with tempfile.TemporaryDirectory(dir=folder.parent) as work:
+            sums = {name: zlib.crc32(text.encode()) for name, text in files.items()}
+            write_files(Path(work) / "new", {**files, _MANIFEST: json.dumps(sums)})
+            if folder.exists() and not _is_whole(folder):
+                folder.rename(Path(work) / "damaged")
+            (Path(work) / "new").rename(folder)
+    except OSError as error:
+        if not folder.is_dir():  # otherwise another run was first, with the same files
+            raise file_error(folder, f"cannot write it: {error.strerror}") from None
+
+
+def _import(folder: Path) -> Isa:
+    if folder.name not in sys.modules:
+        spec = spec_from_file_location(folder.name, folder / "__init__.py")
+        assert spec
+        assert spec.loader
+        module = module_from_spec(spec)
+        spec.loader.exec_module(module)
+        sys.modules[folder.name] = module
+    isa: Isa = sys.modules[folder.name].ISA
+    return isa

@@ -1,0 +1,69 @@
+"""The compiler's driver: a description in, the files of its package out."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from attrs import frozen
+
+from isadef.compiler.codegen import codec, executor, tables, texts, verifier
+from isadef.compiler.codegen.folders import HEADER
+from isadef.compiler.codegen.rendering import render
+from isadef.compiler.model.build import Checked, build
+from isadef.compiler.tablegen import read_records
+from isadef.support.files import PathLike
+from isadef.support.garbage import uncollected
+
+DEFS = (Path(__file__).parents[2] / "defs").resolve()
+
+
+@frozen
+class Package:
+    name: str
+    files: dict[str, str]
+    sources: Sequence[Path]
+
+
+@uncollected()
+def compile_description(
+    path: PathLike,
+    include_dirs: Sequence[str] = (),
+    defines: Sequence[str] = (),
+    progress: Callable[[str], object] = lambda step: None,
+) -> Package:
+    progress("reading")
+    records = read_records(path, include_dirs, defines)
+    progress("checking")
+    checked = build(records)
+    progress("writing")
+    return Package(checked.isa.name, _files(checked), records.files)
+
+
+def _files(checked: Checked) -> dict[str, str]:
+    isa = checked.isa
+    size_names = verifier.size_function_names(isa)
+    files = {
+        "declarations.py": tables.declarations_file(isa),
+        "opcodes.py": tables.opcodes_file(isa),
+        "encodings.py": tables.encodings_file(isa, size_names),
+        "verifier.py": verifier.verifier_file(isa, checked.conditions, size_names),
+        "hazards.py": render("hazards.py.j2", events=checked.events),
+        "texts.py": texts.texts_file(isa),
+        **codec.files(isa),
+        **executor.files(isa, checked.bodies),
+    }
+    files |= tables.processor_files(isa, set(files))
+    return {name: HEADER + text if name.endswith(".py") else text for name, text in files.items()}
+
+
+def built_in_roots() -> list[Path]:
+    """Each top-level file of `defs/` but the schema."""
+    return sorted(path for path in DEFS.glob("*.td") if path.name != "isadef.td")
+
+
+def built_in_files(packages: Sequence[Package]) -> dict[str, str]:
+    """The files of `generated/`."""
+    index = render("built_in.py.j2", names=tuple(package.name for package in packages))
+    files = {f"{x.name}/{name}": text for x in packages for name, text in x.files.items()}
+    return {"__init__.py": HEADER + index, **files}

@@ -1,0 +1,230 @@
+"""Checks every body against the operands and registers of each instruction that has it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import NamedTuple
+
+from attrs import frozen
+
+from isadef.compiler.language.checker import Checker
+from isadef.compiler.language.ir import Unit
+from isadef.compiler.language.scope import Role
+from isadef.compiler.language.source import Problem, Source
+from isadef.compiler.language.types import Group, to_stored
+from isadef.compiler.language.uniformity import find_problems
+from isadef.compiler.model.isa import Code, InstructionSet, Opcode
+from isadef.compiler.model.processors import first
+from isadef.compiler.model.report import Report
+from isadef.compiler.model.type_environment import Facts, InstructionWorld, Signature
+from isadef.compiler.tablegen.records import Record
+from isadef.runtime.arithmetic.types import Scalar
+from isadef.support.diagnostics import Note
+
+SCOPES = ("device", "group", "wave", "lane")
+
+Variants = tuple[tuple[int, Unit], ...]
+"""A text as it is checked for each set of configurations in which its types differ."""
+
+
+class Step(NamedTuple):
+    """A stage, or with no name the instruction's own body."""
+
+    name: str
+    only_with: tuple[str, ...]
+    is_conditional: bool
+    """Some processors that have the instruction leave it out."""
+    variants: Variants
+
+
+class Plan(NamedTuple):
+    """What an opcode runs, in the encodings that give its operands these other classes."""
+
+    opcode: Opcode
+    operand_classes: tuple[tuple[str, str], ...]
+    steps: tuple[Step, ...]
+
+
+@frozen
+class Bodies:
+    plans: tuple[Plan, ...]
+    wrappers: Mapping[tuple[str, str], Variants]
+    """By the wrapper's record and the name of its operand's type."""
+    registers: Mapping[str, Variants]
+    """The Value of each computed register."""
+    spaces: Mapping[str, str]
+
+
+def check_bodies(isa: InstructionSet, report: Report) -> Bodies:
+    return _BodyChecker(isa, report).check()
+
+
+class _BodyChecker:
+    def __init__(self, isa: InstructionSet, report: Report) -> None:
+        self._isa = isa
+        self._report = report
+        self._facts = Facts(isa)
+        self._checker = Checker()
+        self._sources: dict[str, Source] = {}
+        self._variants: dict[object, Variants] = {}
+        self._reported: set[object] = set()
+        self._walked: set[object] = set()
+        self._spaces: dict[str, str] = {}
+        self._classes_seen: set[str] = set()
+        self._wrappers: dict[tuple[str, str], Variants] = {}
+
+    def check(self) -> Bodies:
+        isa = self._isa
+        for record in isa.records.derived_from("Functions"):
+            source = Source(record["Source"] or "", Code("", record, "Source"))
+            for problem in self._checker.define(source):
+                self._tell(problem, record)
+        for record in isa.records.derived_from("AddressSpace"):
+            self._spaces[record.name] = record["Scope"]
+            if record["Scope"] not in SCOPES:
+                message = f"Scope must be one of {', '.join(SCOPES)}"
+                self._report.error("semantics.space", message, record.location)
+
+        classes: dict[Opcode, dict[tuple[tuple[str, str], ...], int]] = {}
+        for encoding in isa.encodings:
+            sets, key = classes.setdefault(encoding.opcode, {}), encoding.shape.operand_classes
+            sets[key] = sets.get(key, 0) | encoding.where
+        plans = tuple(
+            self._plan(opcode, others, where)
+            for opcode in isa.opcodes
+            if opcode.body and not opcode.out_of_scope
+            for others, where in classes.get(opcode, {(): opcode.where}).items()
+        )
+        return Bodies(plans, self._wrappers, dict(self._computed_registers()), self._spaces)
+
+    def _plan(self, opcode: Opcode, others: tuple[tuple[str, str], ...], where: int) -> Plan:
+        assert opcode.body
+        changed = dict(others)
+        signature = tuple(
+            (x.name, changed.get(x.name, x.operand_class), x.is_output) for x in opcode.operands
+        )
+        names = [slot.name for slot in opcode.operands]
+        steps = [Step("", (), False, self._body(opcode.body, "body", signature, where))]
+        roles: tuple[Role, Role] = "before", "after"
+        for role, stages in zip(roles, (opcode.before, opcode.after), strict=True):
+            for stage in stages:
+                only_with = tuple(each for each in stage.only_with if each in names)
+                if where & stage.where and (only_with or not stage.only_with):
+                    variants = self._body(stage.body, role, signature, where & stage.where)
+                    at = len(steps) - (role == "before")
+                    steps.insert(
+                        at, Step(stage.name, only_with, bool(where & ~stage.where), variants)
+                    )
+        for step in steps:
+            for held, unit in step.variants:
+                self._tell_all(unit, opcode.record)
+                self._check_touches(opcode, unit, held)
+                self._check_uniformity(opcode, unit, signature, held & self._facts.with_lanes)
+        for _, operand_class, is_output in signature:
+            if not is_output and operand_class not in self._classes_seen:
+                self._check_wrappers(operand_class)
+        return Plan(opcode, others, tuple(steps))
+
+    def _body(self, code: Code, role: Role, signature: Signature, where: int) -> Variants:
+        key = code.text, role, signature, where
+        if key not in self._variants:
+            source = self._source(code)
+            self._variants[key] = self._split(
+                signature, where, lambda world: self._checker.body(source, role, world)
+            )
+        return self._variants[key]
+
+    def _source(self, code: Code) -> Source:
+        if code.text not in self._sources:
+            self._sources[code.text] = Source(code.text, code)
+        return self._sources[code.text]
+
+    def _split(
+        self, signature: Signature, where: int, check: Callable[[InstructionWorld], Unit]
+    ) -> Variants:
+        variants = []
+        while where:
+            world = InstructionWorld(self._facts, signature, first(where))
+            unit = check(world)
+            held = where & world.same_answers(unit.facts)
+            variants.append((held, unit))
+            where &= ~held
+        return tuple(variants)
+
+    def _check_wrappers(self, operand_class: str) -> None:
+        """A wrapper works on one element at a time."""
+        self._classes_seen.add(operand_class)
+        for name, of in self._facts.wrappers_of(operand_class):
+            element = to_stored(of.items[0] if isinstance(of, Group) else of)
+            record = self._isa.declared_records[name]
+            if isinstance(element, Scalar) and (record["Semantics"] or "").strip():
+                self._check_wrapper(name, record, element)
+
+    def _check_wrapper(self, name: str, record: Record, of: Scalar) -> None:
+        source = self._source(Code(record["Semantics"], record, "Semantics"))
+        variants = self._wrappers[name, of.name] = self._split(
+            (), self._isa.space.everywhere, lambda world: self._checker.wrapper(source, of, world)
+        )
+        for _, unit in variants:
+            self._tell_all(unit, record)
+
+    def _computed_registers(self) -> Iterator[tuple[str, Variants]]:
+        for name, record in self._isa.declared_records.items():
+            if record.is_a("Register") and (record["Value"] or "").strip():
+                yield name, self._computed_register(record)
+
+    def _computed_register(self, record: Record) -> Variants:
+        source = self._source(Code(record["Value"], record, "Value"))
+        where = self._isa.space.where(record["When"])
+        variants = self._split((), where, lambda x: self._checker.register_value(source, x))
+        for _, unit in variants:
+            self._tell_all(unit, record)
+        return variants
+
+    def _check_touches(self, opcode: Opcode, unit: Unit, where: int) -> None:
+        if not unit.touches:
+            return
+        ambient = tuple(each.name for each in opcode.record["Ambient"] or ())
+        for touch in unit.touches.values():
+            listed = (opcode.defs if touch.is_write else opcode.uses) + ambient
+            if not self._facts.is_covered(touch.register, listed, first(where)):
+                verb, field = ("writes", "Defs") if touch.is_write else ("reads", "Uses")
+                message = f"this {verb} {touch.register}, which is not in the instruction's {field}"
+                self._tell(
+                    touch.place._replace(message=message), opcode.record, "semantics.effects"
+                )
+
+    def _check_uniformity(
+        self, opcode: Opcode, unit: Unit, signature: Signature, where: int
+    ) -> None:
+        if unit.problems or not where:
+            return
+        facts, at = self._facts, first(where)
+        asked = (x for x in signature if ("operand", x[0]) in unit.facts)
+        operands = {name: facts.is_per_lane(of, at) for name, of, _ in asked}
+        key = unit, opcode.masked, *operands.items()
+        if key in self._walked:
+            return
+        self._walked.add(key)
+
+        def is_per_lane(sort: str, name: str) -> bool | None:
+            if sort == "space":
+                return self._spaces[name] == "lane"
+            return facts.is_per_lane(name, at) if sort == "register" else operands.get(name)
+
+        for problem in find_problems(unit, is_per_lane, opcode.masked):
+            self._tell(problem, opcode.record)
+
+    def _tell_all(self, unit: Unit, user: Record) -> None:
+        for problem in unit.problems:
+            self._tell(problem, user)
+
+    def _tell(self, problem: Problem, user: Record, rule: str = "semantics.body") -> None:
+        if problem in self._reported:
+            return
+        self._reported.add(problem)
+        code = problem.source.owner
+        assert isinstance(code, Code)
+        location = code.record.location_in(code.field, problem.line, problem.column)
+        notes = [Note(f"in {user.name}", user.location)] * (location[:2] != user.location[:2])
+        self._report.error(rule, problem.message, location, *notes)

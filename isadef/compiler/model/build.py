@@ -1,0 +1,106 @@
+"""The driver: records in, a checked model out, or every mistake at once."""
+
+from __future__ import annotations
+
+import keyword
+
+from attrs import evolve, frozen
+
+from isadef.compiler.model.bodies import Bodies, check_bodies
+from isadef.compiler.model.check_mir import check_mir
+from isadef.compiler.model.check_platform import check_platform
+from isadef.compiler.model.choices import read_processors
+from isadef.compiler.model.conditions import Conditions, check_conditions
+from isadef.compiler.model.declarations import Declarations
+from isadef.compiler.model.encodings import EncodingReader
+from isadef.compiler.model.hazards import EventConditions, check_hazards
+from isadef.compiler.model.isa import Encoding, InstructionSet, Opcode
+from isadef.compiler.model.opcodes import OpcodeReader
+from isadef.compiler.model.operand_checks import check_declarations, check_operands, check_rewrites
+from isadef.compiler.model.overlap import check_overlap
+from isadef.compiler.model.report import Report
+from isadef.compiler.tablegen.records import Record, Records
+from isadef.support.diagnostics import DescriptionError, Diagnostic, Location
+
+
+@frozen
+class Checked:
+    """A model without mistakes, and what checking it worked out."""
+
+    isa: InstructionSet
+    conditions: Conditions
+    bodies: Bodies
+    events: EventConditions
+
+
+def build(records: Records) -> Checked:
+    report = Report()
+    isa = _read(records, report)
+    # Every later check looks into the declarations, so a broken one ends the run here.
+    if isa.declarations.keys() != isa.declared_records.keys() or not check_declarations(
+        isa, report
+    ):
+        report.raise_if_any()
+    check_operands(isa, report)
+    check_rewrites(isa, report)
+    check_overlap(isa, report)
+    check_mir(isa, report)
+    check_platform(isa, report)
+    checked = Checked(
+        isa, check_conditions(isa, report), check_bodies(isa, report), check_hazards(isa, report)
+    )
+    report.raise_if_any()
+    return checked
+
+
+def _read(records: Records, report: Report) -> InstructionSet:
+    record = _instruction_set(records)
+    space = read_processors(records, report)
+    declarations = Declarations(space, report)
+    declarations.add_all(records)
+    opcode_reader = OpcodeReader(space, declarations)
+    encoding_reader = EncodingReader(space, declarations, report)
+    for each in records.derived_from("Format"):
+        encoding_reader.format(each)
+
+    opcodes: list[Opcode] = []
+    encodings: list[Encoding] = []
+    for each in records.derived_from("Instruction"):
+        with report.collecting():
+            opcode = opcode_reader.read(each)
+            own = list(encoding_reader.read(opcode))
+            if each["Format"] is not None or each["AlsoEncoded"]:
+                where = 0
+                for encoding in own:
+                    where |= encoding.where
+                opcode = evolve(opcode, where=where)
+            # A multiclass may make a variant that no processor has.
+            if opcode.where:
+                opcodes.append(opcode)
+                encodings += (evolve(encoding, opcode=opcode) for encoding in own)
+
+    return InstructionSet(
+        name=record["PackageName"],
+        record=record,
+        space=space,
+        declarations=declarations.table,
+        declared_records=declarations.records,
+        formats=tuple(each for each in encoding_reader.formats.values() if each),
+        opcodes=tuple(opcodes),
+        encodings=tuple(encodings),
+        records=records,
+    )
+
+
+def _instruction_set(records: Records) -> Record:
+    found = records.derived_from("InstructionSet")
+    where = found[-1].location if found else Location(str(records.files[0]))
+    if len(found) != 1:
+        message = f"a description needs one InstructionSet, and this has {len(found)}"
+    elif not records.derived_from("Processor"):
+        message = "a description needs at least one Processor"
+    elif not (name := found[0]["PackageName"] or "").isidentifier() or keyword.iskeyword(name):
+        message = f"an InstructionSet's name must be a Python identifier, and {name!r} is not"
+    else:
+        return found[0]
+    raise DescriptionError(Diagnostic("error", "schema.instruction-set", message, where))

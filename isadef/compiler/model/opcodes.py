@@ -1,0 +1,110 @@
+"""Instruction records to opcodes."""
+
+from __future__ import annotations
+
+import re
+
+from isadef.compiler.model.choices import is_record, required
+from isadef.compiler.model.declarations import Declarations
+from isadef.compiler.model.isa import Code, Opcode, Stage
+from isadef.compiler.model.processors import ProcessorSpace
+from isadef.compiler.model.report import Mistake
+from isadef.compiler.tablegen.records import Record
+from isadef.runtime.opcodes import Slot
+from isadef.support.diagnostics import suggestion
+
+RESERVED_NAMES = ("opcode", "cpu", "inputs", "outputs", "implicit")
+_TIE = re.compile(r"\s*\$(\w+)\s*=\s*\$(\w+)\s*")
+
+
+def operand_classes(
+    record: Record, field: str, declarations: Declarations
+) -> list[tuple[str, str]]:
+    """The name and class of each `Class:$name` in a dag."""
+    dag, found = required(record, field), []
+    for operand_class, name in zip(dag.args, dag.names, strict=True):
+        if name is None or not is_record(operand_class, "AnyOperand"):
+            message = f"each entry of {field} must be an operand class and a name: Class:$name"
+            if is_record(operand_class, "RegisterClass"):
+                message += f"; for a register class, use RegisterOperand<{operand_class.name}>"
+            raise Mistake("instruction.operand", message, record, field)
+        found.append((name, declarations.name_of(operand_class, name)))
+    return found
+
+
+class OpcodeReader:
+    def __init__(self, space: ProcessorSpace, declarations: Declarations) -> None:
+        self._space = space
+        self._declarations = declarations
+        self._stages: dict[Record, Stage] = {}
+
+    def read(self, record: Record) -> Opcode:
+        """Its `where` is only what When says; encodings narrow it."""
+        body = required(record, "Semantics")
+        return Opcode(
+            name=record["OpcodeName"] or record.name,
+            operands=self._operands(record),
+            uses=self._declared(record, "Uses"),
+            defs=self._declared(record, "Defs"),
+            traits=tuple(each.name for each in _both(record, "Traits")),
+            constraints=self._declared(record, "Constraints"),
+            body=Code(body, record, "Semantics") if body.strip() else None,
+            before=tuple(map(self._stage, required(record, "Before"))),
+            after=tuple(map(self._stage, required(record, "After"))),
+            masked=bool(record["Masked"]),
+            out_of_scope=required(record, "OutOfScope"),
+            where=self._space.where(required(record, "When")),
+            record=record,
+        )
+
+    def _declared(self, record: Record, field: str) -> tuple[str, ...]:
+        return tuple(self._declarations.name_of(each, field) for each in _both(record, field))
+
+    def _stage(self, record: Record) -> Stage:
+        if record not in self._stages:
+            name = f"Stage_{len(self._stages)}" if record.anonymous else record.name
+            body = Code(required(record, "Body"), record, "Body")
+            where = self._space.where(required(record, "When"))
+            self._stages[record] = Stage(name, body, required(record, "OnlyWith"), where)
+        return self._stages[record]
+
+    def _operands(self, record: Record) -> tuple[Slot, ...]:
+        outputs = operand_classes(record, "Outs", self._declarations)
+        inputs = operand_classes(record, "Ins", self._declarations)
+        names = [name for name, _ in outputs + inputs]
+        for name in names:
+            if names.count(name) > 1 or name in RESERVED_NAMES:
+                why = "is reserved" if name in RESERVED_NAMES else "is used twice"
+                raise Mistake("instruction.operand", f"the operand name '{name}' {why}", record)
+        ties = dict(
+            _tie(text, record, dict(outputs), dict(inputs))
+            for text in required(record, "Ties").split(",")
+            if text.strip()
+        )
+        return (
+            *(Slot(name, operand_class, True, "") for name, operand_class in outputs),
+            *(
+                Slot(name, operand_class, False, ties.get(name, ""))
+                for name, operand_class in inputs
+            ),
+        )
+
+
+def _both(record: Record, field: str) -> dict[Record, None]:
+    return dict.fromkeys((*required(record, field), *required(record, f"Also{field}")))
+
+
+def _tie(
+    text: str, record: Record, outputs: dict[str, str], inputs: dict[str, str]
+) -> tuple[str, str]:
+    """The input, then the output."""
+    match = _TIE.fullmatch(text)
+    if not match:
+        raise Mistake("instruction.tie", "a tie has the form $input = $output", record, "Ties")
+    for name in match.groups():
+        if name not in outputs and name not in inputs:
+            message = f"there is no operand '{name}'{suggestion(name, outputs | inputs)}"
+            raise Mistake("instruction.tie", message, record, "Ties")
+    if (match[1] in inputs) == (match[2] in inputs):
+        raise Mistake("instruction.tie", "a tie joins an input and an output", record, "Ties")
+    return (match[1], match[2]) if match[1] in inputs else (match[2], match[1])

@@ -1,0 +1,153 @@
+"""Checks that every declaration is sound, and that each operand has a place in text and bits."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+from isadef.compiler.model.formats import bit_ranges
+from isadef.compiler.model.isa import Encoding, InstructionSet
+from isadef.compiler.model.report import Report
+from isadef.runtime.declarations import Configuration, Conventions
+from isadef.runtime.expressions import Mismatch
+from isadef.runtime.opcodes import copied_operands
+from isadef.runtime.operands.constants import InlineIntegers, LiteralWord, NumberRules
+from isadef.runtime.operands.kind import OperandKind
+from isadef.runtime.operands.numbers import Immediate
+from isadef.runtime.operands.wrappers import Wrapper
+from isadef.runtime.register_sets import RegisterClass
+from isadef.runtime.registers import NamedRegister, RegisterFile, RegisterPart, RegisterRange
+from isadef.runtime.rewrites import Rewrite, Specifier
+from isadef.runtime.syntax import placeholders
+from isadef.runtime.values import ValueType
+from isadef.support.diagnostics import suggestion
+
+# What a record with senseless numbers or references makes its Python class raise.
+_SENSELESS = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
+_RANGES: dict[type, dict[str, tuple[int, int]]] = {
+    Conventions: {"unit_bytes": (1, 64), "address_bits": (1, 64), "lanes": (1, 64)},
+    RegisterFile: {"bits": (1, 64), "count": (1, 65_536)},
+    RegisterRange: {"count": (1, 65_536)},
+    RegisterPart: {"offset": (0, 63), "bits": (1, 64)},
+    ValueType: {"bits": (1, 64), "elements": (1, 1024)},
+    InlineIntegers: {"first": (-65_536, 65_536), "last": (-65_536, 65_536)},
+    LiteralWord: {"bytes": (1, 16)},
+    NumberRules: {"bits": (1, 128), "written_bits": (1, 128)},
+    Wrapper: {"bit": (0, 1023)},
+}
+
+
+def check_declarations(isa: InstructionSet, report: Report) -> bool:
+    """Resolves each one on each processor, and says whether all can be used."""
+    # Looking further into a record of absurd size could take all the memory.
+    return _check_each(isa, report, _bad_size) and _check_each(isa, report, _problem_with)
+
+
+def _check_each(isa: InstructionSet, report: Report, examine: Callable[[object], str]) -> bool:
+    broken = set()
+    for at in isa.distinct_configurations:
+        cpu = isa.configuration(at)
+        for name, record in isa.declared_records.items():
+            if name in broken:
+                continue
+            try:
+                problem = examine(cpu[name])
+            except Mismatch as mismatch:
+                problem = mismatch.message
+            except _SENSELESS as error:
+                problem = f"its fields make no sense together ({error})"
+            if problem:
+                broken.add(name)
+                report.error("schema.value", f"{name} on {cpu.name}: {problem}", record.location)
+    return not broken
+
+
+def _bad_size(resolved: object) -> str:
+    for field, (least, most) in _RANGES.get(type(resolved), {}).items():
+        if not least <= getattr(resolved, field) <= most:
+            return f"{field.title().replace('_', '')} must be {least} to {most:,}"
+    return ""
+
+
+def _problem_with(resolved: object) -> str:
+    if isinstance(resolved, NamedRegister | RegisterRange) and resolved.available and resolved.file:
+        count = resolved.count if isinstance(resolved, RegisterRange) else resolved.register.cells
+        if resolved.index < 0 or count < 1 or resolved.index + count > resolved.file.count:
+            return f"it lies outside the {resolved.file.count} cells of {resolved.file.name}"
+    if isinstance(resolved, NamedRegister) and resolved.available:
+        cell = resolved.index
+        for part in resolved.sub_regs:
+            if part.file is not resolved.file or part.index != cell:
+                return "its sub-registers are not in neighbouring cells"
+            cell += part.register.cells
+    if isinstance(resolved, RegisterClass):
+        len(resolved.registers.spans)
+    if isinstance(resolved, Immediate):
+        if not 0 < resolved.bits <= 128 or resolved.scale < 1 or resolved.multiple.bit_count() != 1:
+            return "Bits must be 1 to 128, Scale positive, and Multiple a power of two"
+    if isinstance(resolved, Rewrite | Specifier):
+        resolved.check()
+    if isinstance(resolved, OperandKind):
+        _ = resolved.omitted, resolved.keywords
+    return ""
+
+
+def check_operands(isa: InstructionSet, report: Report) -> None:
+    groups: dict[object, list[Encoding]] = {}
+    for encoding in isa.encodings:
+        groups.setdefault((encoding.shape, encoding.opcode.operands), []).append(encoding)
+    for alike in groups.values():
+        where = 0
+        for encoding in alike:
+            where |= encoding.where
+        for at in (at for at in isa.distinct_configurations if where >> at & 1):
+            if not (problems := list(_problems(alike[0], isa.configuration(at)))):
+                continue
+            for encoding in (each for each in alike if each.where >> at & 1):
+                for rule, message in problems:
+                    report.error(rule, f"{encoding.opcode.name}: {message}", encoding.location)
+            break
+
+
+def check_rewrites(isa: InstructionSet, report: Report) -> None:
+    """A misspelled mnemonic would only keep a rule from ever applying."""
+    records = [each for each in isa.declared_records.values() if each.is_a("Rewrite")]
+    real = (
+        {name for x in isa.encodings for name in (x.mnemonic, *x.spellings)} if records else set()
+    )
+    pseudos = {_mnemonic(each["Written"]) for each in records if each.is_a("Pseudo")}
+    for record in records:
+        is_pseudo = record.is_a("Pseudo")
+        known = real | pseudos if is_pseudo else real
+        for name in map(_mnemonic, (record["Written"], *record["Lines"])):
+            if name not in known:
+                message = f"no instruction has the mnemonic '{name}'{suggestion(name, known)}"
+                report.error("schema.value", message, record.location)
+
+
+def _mnemonic(line: str) -> str:
+    return line.split()[0].lower()
+
+
+def _problems(encoding: Encoding, cpu: Configuration) -> Iterator[tuple[str, str]]:
+    layout, classes = encoding.shape.format, encoding.operand_classes
+    written = placeholders(encoding.shape.syntax)
+    for slot in encoding.opcode.operands:
+        name, kind = slot.name, cpu[classes[slot.name]]
+        if not isinstance(kind, OperandKind):
+            yield "encoding.operand", f"operand '{name}' has no class on {cpu.name}"
+        elif name in copied_operands(encoding.opcode.operands, written):
+            continue
+        elif name not in written and (kind.omitted is None or kind.varying_bits):
+            yield "encoding.syntax", f"operand '{name}' is missing from the syntax"
+        elif name not in layout.fields:
+            if kind.varying_bits and not slot.tied_to:
+                message = f"operand '{name}' is missing from the encoding"
+                yield "encoding.operand", f"{message}: {layout.name} has no such field"
+        elif lost := kind.varying_bits & ~layout.fields[name].stored:
+            message = (
+                f"the field '{name}' of {layout.name} is too narrow for {kind.name} on {cpu.name}"
+            )
+            yield (
+                "encoding.narrow",
+                f"{message}: it has no place for {bit_ranges(lost)} of the code",
+            )

@@ -1,0 +1,66 @@
+"""The way through the front end: preprocess, parse, run."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from isadef.compiler.tablegen import limits
+from isadef.compiler.tablegen.grammar import parse_description
+from isadef.compiler.tablegen.keeper import Keeper
+from isadef.compiler.tablegen.preprocessor import MACRO_NAME, Preprocessor
+from isadef.compiler.tablegen.records import Records
+from isadef.compiler.tablegen.source import Fault, SourceMap
+from isadef.compiler.tablegen.statements import Interpreter
+from isadef.support.diagnostics import DescriptionError
+from isadef.support.files import PathLike, read_text
+from isadef.support.garbage import uncollected
+
+_BUILT_IN_DEFS = Path(__file__).parents[2] / "defs"
+
+
+def read_records(
+    path: PathLike, include_dirs: Iterable[PathLike] = (), defines: Iterable[str] = ()
+) -> Records:
+    """The records of a TableGen file. `defines` names macros for the preprocessor."""
+    keeper = read_source(os.fspath(path), read_text(path), include_dirs, defines)
+    for message in keeper.messages:
+        print(message, file=sys.stderr)
+    return keeper
+
+
+def read_source(
+    name: str, text: str, include_dirs: Iterable[PathLike] = (), defines: Iterable[str] = ()
+) -> Keeper:
+    macros = list(defines)
+    for macro in macros:
+        if not MACRO_NAME.fullmatch(macro):
+            raise DescriptionError(f"'{macro}' is not a macro name")
+    sources = SourceMap()
+    keeper = Keeper(sources)
+    folders = [*map(Path, include_dirs), Path(name).parent, _BUILT_IN_DEFS]
+    preprocessor = Preprocessor(sources, folders, macros)
+    try:
+        with room_to_work():
+            Interpreter(keeper).run(parse_description(preprocessor.run(name, text)))
+    except Fault as fault:
+        keeper.messages.append(sources.diagnose(fault))
+    if any(message.severity == "error" for message in keeper.messages):
+        raise DescriptionError(*keeper.messages)
+    keeper.files = list(preprocessor.files.values())
+    return keeper
+
+
+@contextmanager
+def room_to_work() -> Iterator[None]:
+    """A deep stack, and no search for garbage among objects that nearly all stay alive."""
+    frames = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(frames, limits.PYTHON_FRAMES))
+    try:
+        with uncollected():
+            yield
+    finally:
+        sys.setrecursionlimit(frames)

@@ -1,0 +1,1 @@
+"""The disassembler: listings, JSON, and source that assembles back."""

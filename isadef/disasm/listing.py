@@ -1,0 +1,101 @@
+"""An object's code with addresses, bytes and labels, for people or as JSON records."""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from isadef.disasm.sweep import SweptSection
+from isadef.objects.object_file import SHT_NOBITS, ObjectFile, Relocation, Section
+from isadef.objects.regions import Regions
+from isadef.support.diagnostics import printable
+
+if TYPE_CHECKING:
+    from isadef.runtime.isa import Processor
+
+_CHUNK_LINES = 1000
+
+
+def relocation_name(cpu: Processor, number: int) -> str | None:
+    linkage = cpu.platform.linkage(cpu)
+    return linkage.kinds[number].name if linkage and number in linkage.kinds else None
+
+
+class Listing:
+    def __init__(self, cpu: Processor, object_file: ObjectFile) -> None:
+        self._cpu = cpu
+        self._object = object_file
+        self._regions = Regions(cpu, object_file)
+
+    def text(self, *, headings: bool = True) -> Iterator[str]:
+        """Some pieces of text for each section."""
+        for section, swept in self._swept_sections():
+            lines, labels = swept.lines, _labels(swept)
+            lines.append("")
+            for at, target in swept.targets.items():
+                _, before, after = swept.jumps[at]
+                head = lines[at].rpartition(before)[0]
+                lines[at] = f"{head}{before}{labels[target][0]}{after}\n"
+            for at, relocations in swept.relocations.items():
+                lines[at] = f"{lines[at][:-1]}  // {', '.join(map(self._describe, relocations))}\n"
+            first = f"\nsection {printable(section.name)}\n" if headings else ""
+            for at, names in labels.items():
+                gap = "\n" if at in swept.symbols and (at or headings) else ""
+                shown = gap + ":\n".join(names) + ":\n"
+                if at:
+                    lines[at - 1] += shown
+                else:
+                    first += shown
+            yield first
+            yield from _with_addresses(swept.addresses, lines)
+            yield lines[-1]
+
+    def records(self) -> Iterator[dict[str, object]]:
+        for section, swept in self._swept_sections():
+            labels = _labels(swept)
+            for at in range(len(swept.lines)):
+                text, form, branch = swept.text_of(at), swept.form_of(at), swept.jumps.get(at)
+                yield {
+                    "processor": self._cpu.name,
+                    "section": section.name,
+                    "address": swept.addresses[at],
+                    "bytes": swept.bytes_of(at).hex(),
+                    "text": text,
+                    "mnemonic": form.mnemonic if form else text.split()[0],
+                    "opcode": form and form.opcode.name,
+                    "stray_bits": form.stray_bits(swept.bytes_of(at)) if form else 0,
+                    "labels": labels.get(at, []),
+                    "target": branch and swept.addresses[at] + branch.distance,
+                    "relocations": [self._describe(x) for x in swept.relocations.get(at, ())],
+                }
+
+    def _swept_sections(self) -> Iterator[tuple[Section, SweptSection]]:
+        for section in self._object.sections:
+            if section.is_code and section.type != SHT_NOBITS and section.size:
+                regions = self._regions.of(section)
+                yield section, SweptSection(self._cpu, section, regions)
+
+    def _describe(self, relocation: Relocation) -> str:
+        kind = relocation_name(self._cpu, relocation.type) or f"relocation {relocation.type}"
+        name = printable(relocation.symbol.name) if relocation.symbol else ""
+        return f"{kind} {name}{relocation.addend:+#x}".removesuffix("+0x0" if name else "")
+
+
+def _with_addresses(addresses: list[int], lines: list[str]) -> Iterator[str]:
+    """All but the last. Formatting addresses one by one would take as long as decoding."""
+    code, size = ("Q", 8) if addresses[-2] >> 32 else ("I", 4)
+    for at in range(0, len(lines) - 1, _CHUNK_LINES):
+        end = min(at + _CHUNK_LINES, len(lines) - 1)
+        chunk = addresses[at:end]
+        parts = [""] * (2 * len(chunk))
+        parts[::2] = struct.pack(f">{len(chunk)}{code}", *chunk).hex(" ", size).split()
+        parts[1::2] = lines[at:end]
+        yield "".join(parts)
+
+
+def _labels(swept: SweptSection) -> dict[int, list[str]]:
+    labels = {at: [f".L{swept.addresses[at]:x}"] for at in swept.targets.values()}
+    for at, symbols in swept.symbols.items():
+        labels[at] = [printable(symbol.name) for symbol in symbols]
+    return labels

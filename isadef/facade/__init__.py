@@ -1,1 +1,0 @@
-"""Target and Program: the engines behind one interface."""

@@ -1,0 +1,1 @@
+"""Object files: ELF in and out, relocations, and the linker."""

@@ -1,0 +1,241 @@
+"""Linking one object by itself: addresses for its sections, and its relocations applied."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from copy import copy
+from typing import Literal
+
+from isadef.objects import object_file as elf
+from isadef.objects.leb128 import leb128, read_leb128
+from isadef.objects.object_file import ObjectFile, Relocation, Section, Symbol
+from isadef.objects.relaxation import trim_padding
+from isadef.objects.relocations import Linkage, RelocationKind, check_fits
+from isadef.runtime.expressions import Mismatch
+from isadef.runtime.isa import Processor
+from isadef.support.diagnostics import FileError
+
+PAGE = 0x1000
+_HIGHEST_ADDRESS = 1 << 41
+_MOST_ERRORS = 1000
+PINNED = "__address_of"
+"""An absolute symbol `__address_of.text` says where that section must go."""
+
+
+def link(unlinked: ObjectFile, cpu: Processor) -> ObjectFile:
+    """A loadable file. The relocations that it keeps are the loader's."""
+    if unlinked.is_linked:
+        return unlinked
+    linkage, linked = _linkage(cpu), _copied(unlinked)
+    trim_padding(linked, linkage)
+    table = _address_table(linked, linkage)
+    _place(linked, linkage.first_address)
+    linked.kind = linkage.file_kind
+    _relocate(linked, linked.sections, linkage, table)
+    for symbol in linked.symbols:
+        if symbol.is_defined and symbol.visibility in (elf.STV_HIDDEN, elf.STV_INTERNAL):
+            symbol.binding = elf.STB_LOCAL
+    if linked.kind == elf.ET_EXEC:
+        start = linked.symbol("_start") or linked.section(".text")
+        linked.entry = start.address if start else 0
+    return linked
+
+
+def bare_code(source: ObjectFile, cpu: Processor) -> bytes:
+    """The bytes of .text, as if it stood at address 0 and the other sections after it."""
+    text = source.section(".text")
+    if text and text.relocations and not source.is_linked:
+        linkage, flat = _linkage(cpu), _copied(source)
+        trim_padding(flat, linkage)
+        table = _address_table(flat, linkage)
+        flat.kind, text = elf.ET_EXEC, flat.section(".text")
+        assert text
+        place_flat([text, *(each for each in flat.sections if each is not text)])
+        _relocate(flat, [text], linkage, table)
+    return text.data if text else b""
+
+
+def place_flat(sections: Iterable[Section]) -> None:
+    address = 0
+    for section in sorted(sections, key=lambda each: each.type == elf.SHT_NOBITS):
+        if section.is_loaded:
+            section.address = aligned(address, section.alignment)
+            address = section.address + section.size
+
+
+def aligned(number: int, alignment: int) -> int:
+    return number + -number % max(alignment, 1)
+
+
+def patch(
+    data: bytearray, at: int, kind: RelocationKind, value: int, order: Literal["big", "little"]
+) -> None:
+    if at + kind.size > len(data):
+        raise Mismatch("it lies outside the section")
+    if kind.is_leb128 and kind.encode:
+        try:
+            old, end = read_leb128(data, at)
+        except IndexError:
+            raise Mismatch("its number does not end") from None
+        data[at:end] = leb128(kind.encode(value, old) % (1 << 7 * (end - at)), size=end - at)
+        return
+    if kind.encode:
+        bits = kind.encode(value, int.from_bytes(data[at : at + kind.size], order))
+    else:
+        bits = check_fits(value, kind.size, signed=kind.pc_relative)
+    data[at : at + kind.size] = (bits % (1 << 8 * kind.size)).to_bytes(kind.size, order)
+
+
+def _linkage(cpu: Processor) -> Linkage:
+    return cpu.platform.linkage(cpu) or Linkage({}, 0, file_kind=elf.ET_EXEC, first_address=0)
+
+
+def _copied(original: ObjectFile) -> ObjectFile:
+    """With common symbols given room, and without what is only for a linker."""
+    sections = {x: copy(x) for x in original.sections if not x.flags & elf.SHF_EXCLUDE}
+    sections = {old: new for old, new in sections.items() if old.type != elf.SHT_GROUP}
+    common = Section(".bss", elf.SHT_NOBITS, elf.SHF_ALLOC | elf.SHF_WRITE)
+    symbols = {x: copy(x) for x in original.symbols if not x.section or x.section in sections}
+    for symbol in symbols.values():
+        if symbol.section:
+            symbol.section = sections[symbol.section]
+        elif symbol.index == elf.SHN_COMMON:
+            common.alignment = max(common.alignment, symbol.value)
+            symbol.section, symbol.value = common, aligned(common.reserved, symbol.value)
+            symbol.index, common.reserved = elf.SHN_UNDEF, symbol.value + symbol.size
+    for section in sections.values():
+        section.flags &= ~elf.SHF_GROUP
+        section.group, section.linked = None, section.linked and sections.get(section.linked)
+        section.relocations = [
+            each._replace(symbol=each.symbol and _twin(each.symbol, symbols, sections))
+            for each in section.relocations
+        ]
+    kept = [*sections.values(), *([common] if common.reserved else [])]
+    return ObjectFile(original.identity, kept, list(symbols.values()))
+
+
+def _twin(
+    symbol: Symbol, symbols: dict[Symbol, Symbol], sections: dict[Section, Section]
+) -> Symbol:
+    if symbol not in symbols:
+        symbols[symbol] = copy(symbol)
+        symbols[symbol].section = symbol.section and sections.get(symbol.section)
+    return symbols[symbol]
+
+
+def _address_table(linked: ObjectFile, linkage: Linkage) -> dict[Symbol | None, Symbol]:
+    """Add the global offset table, if anything goes through it. Gives each symbol's entry."""
+    size = linked.identity.bits // 8
+    table = Section(".got", flags=elf.SHF_ALLOC | elf.SHF_WRITE, alignment=size)
+    entries: dict[Symbol | None, Symbol] = {}
+    for section in linked.sections:
+        for _, number, symbol, _ in section.relocations:
+            if number in linkage.kinds and linkage.kinds[number].via_got and symbol not in entries:
+                pointer = linkage.find(size, pc_relative=False) or linkage.pointer
+                table.relocations.append(Relocation(size * len(entries), pointer, symbol, 0))
+                entries[symbol] = Symbol("", table, size * len(entries))
+    if entries:
+        table.data = bytes(size * len(entries))
+        linked.sections.append(table)
+    return entries
+
+
+def _place(linked: ObjectFile, address: int) -> None:
+    """Constants, code, then variables, each on pages of their own."""
+    pins = {
+        each.name.removeprefix(PINNED): each.value
+        for each in linked.symbols
+        if each.name.startswith(PINNED) and each.index == elf.SHN_ABS
+    }
+    linked.symbols = [each for each in linked.symbols if not each.name.startswith(PINNED)]
+    loaded = [each for each in linked.sections if each.is_loaded]
+    loaded.sort(key=lambda x: (x.name not in pins, pins.get(x.name, 0), _rank(x)))
+    threads = [each for each in loaded if each.flags & elf.SHF_TLS]
+    for first in threads[:1]:  # offsets in a thread's storage count from an aligned start
+        first.alignment = max(each.alignment for each in threads)
+    previous = None
+    for section in loaded:
+        if previous and _rank(previous)[:2] != _rank(section)[:2]:
+            address = aligned(address, PAGE)
+        section.address = pins.pop(section.name, aligned(address, section.alignment))
+        if section.address < (previous.address + previous.size if previous else 0):
+            raise FileError(f"{section.name} is pinned where another section lies")
+        address, previous = section.address + section.size, section
+        if address > min(_HIGHEST_ADDRESS, 1 << linked.identity.bits):
+            raise FileError(f"{section.name} would end at {address:#x}, which is out of reach")
+    linked.sections = loaded + [each for each in linked.sections if not each.is_loaded]
+
+
+def _rank(section: Section) -> tuple[bool, ...]:
+    is_written, is_empty = bool(section.flags & elf.SHF_WRITE), section.type == elf.SHT_NOBITS
+    is_shared = not section.flags & elf.SHF_TLS
+    return is_written, section.is_code, is_shared, is_empty, section.type != elf.SHT_NOTE
+
+
+def _relocate(
+    linked: ObjectFile,
+    sections: Iterable[Section],
+    linkage: Linkage,
+    table: dict[Symbol | None, Symbol],
+) -> None:
+    problems: dict[str, None] = {}
+    thread_start = min((x.address for x in linked.sections if x.flags & elf.SHF_TLS), default=0)
+    for section in sections:
+        if not section.relocations:
+            continue
+        data, left = bytearray(section.data), []
+        may_move = linked.kind == elf.ET_DYN and section.is_loaded
+        distances: dict[int, int] = {}
+        paired = {number for number, kind in linkage.kinds.items() if kind.is_paired}
+        for relocation in sorted(section.relocations, key=lambda each: each.type in paired):
+            offset, number, symbol, addend = relocation
+            try:
+                if number not in linkage.kinds:
+                    raise Mismatch(f"relocation type {number} is not supported")
+                kind = linkage.kinds[number]
+                symbol = table[symbol] if kind.via_got else symbol
+                if may_move and _is_the_loaders(relocation._replace(symbol=symbol), linkage):
+                    left.append(relocation)
+                    continue
+                value = _address(symbol, section) + addend
+                value -= thread_start if kind.is_thread_relative else 0
+                if may_move and symbol and symbol.section and not kind.pc_relative:
+                    if number != linkage.pointer:
+                        raise Mismatch(f"the address of '{_name(symbol)}' is known only at loading")
+                    left.append(Relocation(offset, linkage.rebased, None, value))
+                elif kind.size:
+                    if kind.pc_relative:
+                        value = distances[section.address + offset] = (
+                            value - section.address - offset
+                        )
+                    elif kind.is_paired:
+                        if value not in distances:
+                            raise Mismatch(f"{kind.name} must name the label of its upper half")
+                        value = distances[value]
+                    if kind.reach and linked.identity.bits == 64 and value not in kind.reach:
+                        raise Mismatch(f"{value:#x} is out of the range of {kind.name}")
+                    patch(data, offset, kind, value, linked.identity.byte_order)
+            except Mismatch as mismatch:
+                problems[f"cannot link {section.name}+{offset:#x}: {mismatch.message}"] = None
+        section.data, section.relocations = bytes(data), left
+    if problems:
+        raise FileError(*list(problems)[:_MOST_ERRORS])
+
+
+def _is_the_loaders(relocation: Relocation, linkage: Linkage) -> bool:
+    _, number, symbol, _ = relocation
+    if not symbol or symbol.is_defined:
+        return number == linkage.rebased != 0
+    return number == linkage.pointer and symbol.visibility == elf.STV_DEFAULT
+
+
+def _address(symbol: Symbol | None, section: Section) -> int:
+    if symbol is None or symbol.is_defined:
+        return symbol.address if symbol else 0
+    if symbol.binding == elf.STB_WEAK or not section.is_loaded:
+        return 0
+    raise Mismatch(f"'{symbol.name}' is not defined")
+
+
+def _name(symbol: Symbol) -> str:
+    return symbol.name or (symbol.section.name if symbol.section else "")

@@ -1,0 +1,58 @@
+"""Relocation types, as a platform describes them to the assembler, the linker and the loader."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from isadef.objects.object_file import ET_DYN
+from isadef.runtime.expressions import Mismatch
+
+
+class RelocationKind(NamedTuple):
+    """Stores `symbol + addend` in `size` bytes: less the place, if it is `pc_relative`."""
+
+    name: str
+    size: int
+    pc_relative: bool = False
+    via_got: bool = False
+    """The symbol stands for a table entry that holds its address."""
+    encode: Callable[[int, int], int] | None = None
+    """From the value and the old bits to the new bits; may raise Mismatch. Else it must fit."""
+    folds: bool = False
+    """The assembler fills it in for a local label of the section, even with a specifier."""
+    is_paired: bool = False
+    """Its symbol marks a relative relocation, whose value it stores too."""
+    addend_unit: tuple[int, int] | None = None
+    """With `encode`, the scale and the bias by which its place can hold an addend, for REL."""
+    reach: range | None = None
+    """The values that it can store, where addresses have 64 bits and so do not wrap."""
+    is_thread_relative: bool = False
+    """The symbol stands for its offset in a thread's storage."""
+    is_leb128: bool = False
+    """Its place is a LEB128 number, which keeps its length."""
+    padding: Callable[[int], bytes] | None = None
+    """It marks `addend` bytes of nops, of which a linker keeps enough to align what follows."""
+
+
+class Linkage(NamedTuple):
+    kinds: Mapping[int, RelocationKind]
+    pointer: int
+    """The kind that stores a whole address."""
+    rebased: int = 0
+    """The kind that a loader applies to add where it put the file, if the file is ET_DYN."""
+    file_kind: int = ET_DYN
+    first_address: int = 0x1000
+
+    def find(self, size: int, *, pc_relative: bool) -> int | None:
+        """The kind for plain data."""
+        wanted = size, pc_relative, False, None
+        return next((number for number, x in self.kinds.items() if x[1:5] == wanted), None)
+
+
+def check_fits(number: int, size: int, *, signed: bool = False) -> int:
+    """A number's bits, if `size` bytes can hold it."""
+    bits = 8 * size
+    if not -(1 << bits - 1) <= number < 1 << bits - signed:
+        raise Mismatch(f"{number} does not fit in {bits} bits")
+    return number % (1 << bits)

@@ -1,0 +1,1 @@
+"""What any program needs: diagnostics, and reading and writing files."""

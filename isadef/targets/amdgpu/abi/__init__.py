@@ -1,0 +1,1 @@
+"""AMDHSA's kernel ABI: descriptors, arguments, and a wave's initial state."""

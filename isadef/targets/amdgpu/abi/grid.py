@@ -1,0 +1,93 @@
+"""A launch's sizes, and which work-item each lane is."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from isadef.support.diagnostics import ExecutionError
+from isadef.targets.amdgpu.abi.kernels import Kernel
+
+MAX_WORK_ITEMS = 2**32 - 1
+Numbers = NDArray[np.int64]
+
+
+class Grid(NamedTuple):
+    """Sizes have three numbers, x first, however many dimensions were given."""
+
+    dimensions: int
+    size: tuple[int, ...]
+    group_size: tuple[int, ...]
+    lanes: int
+
+    @property
+    def group_counts(self) -> tuple[int, ...]:
+        return tuple(-(-n // m) for n, m in zip(self.size, self.group_size, strict=True))
+
+    @property
+    def waves_per_group(self) -> int:
+        return -(-math.prod(self.group_size) // self.lanes)
+
+    def group_ids(self, group: Numbers) -> list[Numbers]:
+        across, down, _ = self.group_counts
+        return [group % across, group // across % down, group // (across * down)]
+
+    def group_extents(self, group: Numbers) -> list[Numbers]:
+        """The last workgroup of a dimension has only the work-items that are left."""
+        sizes = zip(self.size, self.group_size, self.group_ids(group), strict=True)
+        return [np.minimum(full, total - at * full) for total, full, at in sizes]
+
+    def work_items(self, group: Numbers, wave: Numbers) -> tuple[list[Numbers], NDArray[np.bool_]]:
+        """As [wave][lane]: each lane's local x, y and z, and whether it has a work-item."""
+        width, height, depth = (extent[:, None] for extent in self.group_extents(group))
+        flat = wave[:, None] * self.lanes + np.arange(self.lanes)
+        is_live = flat < width * height * depth
+        flat *= is_live
+        if self.dimensions == 1:
+            return [flat, np.zeros_like(flat), np.zeros_like(flat)], is_live
+        row, x = np.divmod(flat, width)
+        z, y = np.divmod(row, height)
+        return [x, y, z], is_live
+
+    def describe_group(self, group: int) -> str:
+        ids = [str(each) for each in self.group_ids(np.array(group))[: self.dimensions]]
+        return ids[0] if self.dimensions == 1 else f"({', '.join(ids)})"
+
+
+def plan_grid(kernel: Kernel, global_size: object, local_size: object) -> Grid:
+    size = _sizes("the global size", global_size)
+    if local_size is None:
+        fitting = (min(size[0], kernel.wave_size, kernel.max_group_size), 1, 1)
+        local_size = (kernel.required_group_size or fitting)[: len(size)]
+    group = _sizes("the local size", local_size)
+    if len(group) != len(size):
+        raise ExecutionError(f"the global size {size} and local size {group} differ in dimensions")
+    if math.prod(size) > MAX_WORK_ITEMS:
+        raise ExecutionError(f"the global size {size} is over {MAX_WORK_ITEMS} work-items")
+    grid = Grid(len(size), (*size, 1, 1)[:3], (*group, 1, 1)[:3], kernel.wave_size)
+    if math.prod(group) > kernel.max_group_size:
+        raise ExecutionError(
+            f"the local size {group} is too large: kernel '{kernel.name}' takes workgroups of "
+            f"at most {kernel.max_group_size} work-items"
+        )
+    if kernel.required_group_size not in ((), grid.group_size):
+        required = kernel.required_group_size
+        raise ExecutionError(
+            f"kernel '{kernel.name}' requires the local size {required}, not {group}"
+        )
+    return grid
+
+
+def _sizes(what: str, given: Any) -> tuple[int, ...]:
+    try:
+        sizes = tuple(map(operator.index, given if isinstance(given, Iterable) else [given]))
+    except TypeError:
+        sizes = ()
+    if not 1 <= len(sizes) <= 3 or min(sizes) < 1:
+        raise ExecutionError(f"{what} must be one to three positive integers, not {given!r}")
+    return sizes

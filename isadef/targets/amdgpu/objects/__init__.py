@@ -1,0 +1,1 @@
+"""AMDGPU's code objects: ELF conventions, bundles and relocations."""

@@ -1,0 +1,76 @@
+"""What a code object is built for: its target ID, and the same in an ELF header."""
+
+from __future__ import annotations
+
+import re
+
+from isadef.objects.object_file import Identity
+from isadef.runtime.expressions import Mismatch
+from isadef.runtime.isa import Processor
+
+_ARCHITECTURE = re.compile(r"amdgcn|amdgpu[\d.a-f]*")
+OS_ABIS = {"amdhsa": 64, "amdpal": 65, "mesa3d": 66}
+_SETTINGS = {"xnack": ("Xnack", 8, 8), "sramecc": ("SramEcc", 10, 9)}
+"""A feature, and where it is in e_flags for amdhsa and for other systems."""
+_ANY, _OFF, _ON = 1, 2, 3
+VERSIONS = range(4, 7)
+
+
+class TargetId:
+    def __init__(self, cpu: Processor, triple: str = "") -> None:
+        """Without a triple, the system is amdhsa unless the source names another."""
+        self._cpu = cpu
+        self._model = cpu.isa.processors[cpu.name]
+        self._is_given = bool(triple)
+        self.system = system_of(triple) if triple else "amdhsa"
+        self.version = VERSIONS[-1]
+        self._settings = {
+            name: _ANY if feature not in cpu.switched else _ON if cpu.has(feature) else _OFF
+            for name, (feature, *_) in _SETTINGS.items()
+            if feature in self._model.switchable
+        }
+
+    @property
+    def may_replay(self) -> bool:
+        return self._settings.get("xnack", _OFF) != _OFF
+
+    def declare(self, text: str) -> None:
+        """Take `amdgcn-amd-amdhsa--gfx90a:xnack-` from the source, if it suits the processor."""
+        parts = text.split("-", 4)
+        if len(parts) < 5 or not _ARCHITECTURE.fullmatch(parts[0]):
+            raise Mismatch(f'expected a target such as "amdgcn-amd-amdhsa--{self._cpu.name}"')
+        name, *switches = parts[4].split(":")
+        name, *old_switches = name.split("+")
+        if self._cpu.isa.names.get(name) != self._cpu.name:
+            raise Mismatch(f"the source is for {name}, and the processor is {self._cpu.name}")
+        for switch in switches + [each.replace("-", "") + "+" for each in old_switches]:
+            setting, wanted = switch[:-1], {"+": _ON, "-": _OFF}.get(switch[-1:])
+            if setting not in self._settings or not wanted:
+                raise Mismatch(f"{name} has no setting '{switch}'")
+            if self._settings[setting] not in (_ANY, wanted):
+                raise Mismatch(f"the source is for {switch}, and the processor has the opposite")
+            self._settings[setting] = wanted
+        self.assume(system_of(text))
+
+    def assume(self, system: str) -> None:
+        """Take the system that the source shows it is for."""
+        if self._is_given and system != self.system:
+            raise Mismatch(f"the source is for {system}, and the triple for {self.system}")
+        self.system = system
+
+    def identity(self) -> Identity:
+        flags = self._model.elf_flags
+        is_hsa = self.system == "amdhsa"
+        for name, state in self._settings.items():
+            # Only amdhsa has two bits for each. The others have one, which "any" sets too.
+            flags |= (
+                state << _SETTINGS[name][1] if is_hsa else (state != _OFF) << _SETTINGS[name][2]
+            )
+        machine, os_abi = self._cpu.conventions.elf_machine, OS_ABIS.get(self.system, 0)
+        return Identity(
+            64, False, machine, flags, os_abi, self.version - 2 if is_hsa else 0, is_hsa
+        )
+
+
+def system_of(triple: str) -> str:
+    return next((part for part in triple.split("-")[1:4] if part in OS_ABIS), "unknown")

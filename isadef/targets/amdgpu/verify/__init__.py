@@ -1,0 +1,1 @@
+"""What the verifier needs to know of AMDGPU's kernels and indirect jumps."""

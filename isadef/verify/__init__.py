@@ -1,0 +1,1 @@
+"""The verifier: control-flow graphs, hazards, waits and errata, and their repairs."""

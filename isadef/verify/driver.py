@@ -1,0 +1,249 @@
+"""Runs the verifier's engines on source, machine code or a program, and words what they find."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from types import MappingProxyType
+from typing import TYPE_CHECKING, NamedTuple
+
+from isadef.objects.object_file import ObjectFile
+from isadef.runtime.expressions import Evaluator
+from isadef.runtime.instruction import Instruction
+from isadef.support.diagnostics import Diagnostic, Location, Note, listed
+from isadef.support.files import normalize_text
+from isadef.verify.cfg import Graph
+from isadef.verify.code import Code, read_code
+from isadef.verify.errata import errata, lone_registers
+from isadef.verify.findings import Edit, Finding, Policy
+from isadef.verify.hazards import HazardEngine
+from isadef.verify.records import FlowRule
+from isadef.verify.selection import EVERYTHING, Selection, is_lost
+from isadef.verify.waits import WaitEngine
+
+if TYPE_CHECKING:
+    from isadef.asm.assembler import Assembly
+    from isadef.runtime.isa import Processor
+
+Engine = Callable[["Processor", Graph, Policy], Iterable[Finding]]
+# In the order of their repairs: moves may need waits, and each wait takes the place of a nop.
+ENGINES: tuple[Engine, ...] = (
+    lone_registers,
+    lambda cpu, graph, policy: WaitEngine(cpu, graph, policy).solution.findings,
+    lambda cpu, graph, policy: HazardEngine(cpu, graph, policy).solution.findings,
+)
+
+
+class Source(NamedTuple):
+    """Assembly text, and how to assemble it."""
+
+    text: str
+    name: str = "<source>"
+    include_dirs: Sequence[str] = ()
+    defsyms: Mapping[str, int] | None = None
+    triple: str = ""
+    included: Mapping[str, str] = MappingProxyType({})
+    """Texts to take in place of those of included files, by their real paths."""
+
+    def assembled(self, cpu: Processor) -> Assembly:
+        from isadef.asm.assembler import assemble
+
+        return assemble(
+            cpu, normalize_text(self.text), self.name, include_dirs=self.include_dirs,
+            defsyms=self.defsyms, record=True, keep_going=True, included=self.included,
+            triple=self.triple,
+        )  # fmt: skip
+
+
+def verify_source(
+    cpu: Processor, source: Source, selection: Selection = EVERYTHING
+) -> list[Diagnostic]:
+    assembly = source.assembled(cpu)
+    found = selection.among_statements(assembly.diagnostics)
+    if is_whole(assembly):
+        found += verify_assembly(cpu, assembly, selection)
+    else:
+        gaps = sorted(line for x in assembly.diagnostics if is_lost(x) for line in _lines_of(x))
+        partial = verify_assembly(cpu, assembly, selection._replace(unneeded=False))
+        found += (x for x in partial if _spans_no_gap(x, gaps))
+    return sorted(found, key=_file_and_line)
+
+
+def assembly_warnings(
+    cpu: Processor, assembly: Assembly, selection: Selection = EVERYTHING
+) -> list[Diagnostic]:
+    """What the verifier finds, where that does not stop an object from being made."""
+    found = verify_assembly(cpu, assembly, selection)
+    return [x._replace(severity="warning") if x.severity == "error" else x for x in found]
+
+
+def verify_assembly(
+    cpu: Processor, assembly: Assembly, selection: Selection = EVERYTHING
+) -> list[Diagnostic]:
+    """All but what the assembler has found itself. A line that is run many times counts once."""
+    found: dict[object, Diagnostic] = {}
+    for code in read_code(cpu, assembly.object, assembly.instructions):
+        for finding in _findings(code, selection):
+            diagnostic = describe(code, finding, "")
+            place = diagnostic.location if diagnostic.line else diagnostic.address
+            known = found.setdefault((diagnostic.rule, place), diagnostic)
+            if diagnostic.severity == "error" and known.severity != "error":
+                found[diagnostic.rule, place] = diagnostic
+    return selection.applied(found.values())
+
+
+def verify_object(
+    cpu: Processor, object_file: ObjectFile, name: str, selection: Selection = EVERYTHING
+) -> list[Diagnostic]:
+    found = []
+    for code in read_code(cpu, object_file):
+        own = [x for x in _operand_findings(code, name) if not selection.allows(x.rule, None, ())]
+        own += (describe(code, each, name) for each in _findings(code, selection))
+        found += sorted(own, key=lambda each: each.address or 0)
+    return selection.applied(found)
+
+
+def is_whole(assembly: Assembly) -> bool:
+    return not any(map(is_lost, assembly.diagnostics))
+
+
+def run_engine(
+    engine: Engine, code: Code, selection: Selection, *, mends_warnings: bool = False
+) -> list[Finding]:
+    """At most one finding for each rule and instruction: the most severe."""
+    policy = _policy(code, selection)._replace(mends_warnings=mends_warnings)
+    found = list(engine(code.cpu, code.graph, policy))
+    # Most code has no finding on any path, and is spared the work of telling paths apart.
+    if found and code.threaded_graph is not code.graph:
+        found = list(engine(code.cpu, code.threaded_graph, policy))
+    worst: dict[tuple[str, int], Finding] = {}
+    for each in found:
+        known = worst.setdefault((each.rule.id, each.at), each)
+        if each.severity == "error" and known.severity != "error":
+            worst[each.rule.id, each.at] = each
+    return [each for each in worst.values() if code.is_code(each.at)]
+
+
+def _policy(code: Code, selection: Selection) -> Policy:
+    def is_allowed(at: int, rule: FlowRule) -> bool:
+        if placed := code.placed(at):
+            return selection.allows(rule.id, placed.location, placed.expansion)
+        return bool(selection.allow) and selection.allows(rule.id, None, ())
+
+    return Policy(is_allowed, selection.strict)
+
+
+def describe(code: Code, finding: Finding, file: str) -> Diagnostic:
+    """`file` names a binary; source has its own locations."""
+    diagnostic = finding.rule.finding(finding.words)._replace(severity=finding.severity)
+    notes = [
+        _note(code, at, "it is followed by" if number else "the earlier instruction is")
+        for number, at in enumerate(finding.earlier)
+    ]
+    if finding.doubt:
+        diagnostic = diagnostic._replace(notes=(*diagnostic.notes, Note(finding.doubt)))
+    if finding.missing:
+        diagnostic = diagnostic._replace(message=f"{diagnostic.message}: {finding.missing}")
+    if finding.edit:
+        diagnostic = diagnostic._replace(help=_advice(code, finding.edit))
+    return _located(code, finding.at, diagnostic._replace(notes=(*notes, *diagnostic.notes)), file)
+
+
+def rewritten(instruction: Instruction, edit: Edit) -> str:
+    """An instruction's text, with the operands that an edit gives it."""
+    values = list(instruction.values)
+    for place, text in edit.operands:
+        values[place] = instruction.form.shape.kinds[place].parse(text, Evaluator())
+    return str(instruction.form.build(values))
+
+
+def _lines_of(diagnostic: Diagnostic) -> list[tuple[str, int]]:
+    places = (diagnostic.location, *(note.location for note in diagnostic.notes))
+    return [each[:2] for each in places if each]
+
+
+def _spans_no_gap(diagnostic: Diagnostic, gaps: list[tuple[str, int]]) -> bool:
+    """A lost statement may be the very wait or nop that seems to be missing."""
+    lines = _lines_of(diagnostic)
+    if len(lines) < 2 or lines[0] != max(lines):
+        return False
+    return bisect_left(gaps, min(lines)) == bisect_right(gaps, lines[0])
+
+
+def _file_and_line(diagnostic: Diagnostic) -> tuple[str, int]:
+    return diagnostic.location[:2] if diagnostic.location else ("", 0)
+
+
+def _findings(code: Code, selection: Selection) -> Iterator[Finding]:
+    policy = _policy(code, selection)
+    others = [*code.structural_findings(), *errata(code.cpu, code.graph, policy)]
+    others = [each for each in (*others, *_changed_literals(code)) if code.is_code(each.at)]
+    if selection.unneeded:
+        from isadef.verify.unneeded import unneeded
+
+        # What is allowed still counts as a hazard that a nop may be there for.
+        others += unneeded(
+            code.cpu, code.graph, code.reached_as_written(), Policy(strict=policy.strict)
+        )
+    yield from (each for each in others if not policy.allowed(each.at, each.rule))
+    for engine in ENGINES:
+        yield from run_engine(engine, code, selection)
+
+
+def _changed_literals(code: Code) -> Iterator[Finding]:
+    """Only source says what number was meant."""
+    if not code.is_written or not (rule := code.cpu.find("LiteralChanges", FlowRule)):
+        return
+    for at, each in enumerate(code.decoded):
+        if isinstance(each, Instruction) and len(each.data) > each.form.shape.size:
+            for value in (value for value in each.values if value.lost):
+                words = {"last": each.mnemonic, "value": hex(value.number), "written": value.lost}
+                yield Finding(rule, at, words=words)
+
+
+def _operand_findings(code: Code, file: str) -> Iterator[Diagnostic]:
+    distinct = {x.data: x for x in code.decoded if isinstance(x, Instruction)}
+    broken = {data for data, x in distinct.items() if not x.form.shape.rules.hold(x.values)}
+    for at, each in enumerate(code.decoded if broken else ()):
+        if each.data in broken and isinstance(each, Instruction) and code.is_code(at):
+            yield from (_located(code, at, finding, file) for finding in each.findings())
+
+
+def _located(code: Code, at: int, diagnostic: Diagnostic, file: str) -> Diagnostic:
+    diagnostic = diagnostic._replace(address=code.section.address + code.offsets[at])
+    if placed := code.placed(at):
+        expanded = (*placed.expansion, *diagnostic.notes)
+        return diagnostic._replace(location=placed.location, notes=expanded)
+    function = code.function_name(at)
+    what = Note(f"in {function or code.section.name}: {_text(code, at)}")
+    location, notes = Location(file) if file else None, [what]
+    # What a directive emits has no line of its own.
+    if nearest := next(filter(None, map(code.placed, range(at, max(at - 64, -1), -1))), None):
+        location = Location(nearest.location.file)
+        notes.append(Note("a directive after this instruction makes it", nearest.location))
+    return diagnostic._replace(location=location, notes=(*notes, *diagnostic.notes))
+
+
+def _note(code: Code, at: int, introduction: str) -> Note:
+    if placed := code.placed(at):
+        return Note(f"{introduction} {placed.instruction.mnemonic}", placed.location)
+    address = code.section.address + code.offsets[at]
+    return Note(f"{introduction} {_text(code, at)}, at {address:#x}")
+
+
+def _text(code: Code, at: int) -> str:
+    return str(code.decoded[at])[:200]
+
+
+def _advice(code: Code, edit: Edit) -> str:
+    def quoted(lines: Iterable[str]) -> str:
+        return listed(f"`{line}`" for line in lines)
+
+    instruction, steps = code.decoded[edit.at], []
+    if edit.before:
+        steps.append(f"put {quoted(edit.before)} before it")
+    if edit.operands and isinstance(instruction, Instruction):
+        steps.append(f"change it to `{rewritten(instruction, edit)}`")
+    if edit.after:
+        steps.append(f"put {quoted(edit.after)} after it")
+    return ", ".join(steps)
