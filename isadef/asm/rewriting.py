@@ -94,7 +94,9 @@ class Rewriter:
         shorter = self._expander.shortened(branch, symbols) if shortens else None
         longer = self._expander.lengthened(shorter or branch, symbols)
         longer = longer or self._expander.lengthened(branch, symbols)
-        forms = [[each] for each in (shorter, branch, *wider) if each] + [longer] * bool(longer)
+        forms = [[each] for each in (shorter, branch, *wider) if each]
+        if longer:
+            forms.append(longer)
         self._count += 1
         size = min(self._sizes.get(self._count, 0), len(forms) - 1)
         chosen = forms[size]

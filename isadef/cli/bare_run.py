@@ -52,5 +52,7 @@ def _snapshot(machine: Machine, names: list[str]) -> dict[str, list[int]]:
 def _changes(before: dict[str, list[int]], after: dict[str, list[int]]) -> Iterator[str]:
     for name, lanes in after.items():
         if lanes != before[name]:
-            shown = [*map(hex, lanes[:_LANES_SHOWN]), *["..."] * (len(lanes) > _LANES_SHOWN)]
+            shown = list(map(hex, lanes[:_LANES_SHOWN]))
+            if len(lanes) > _LANES_SHOWN:
+                shown.append("...")
             yield f"{name} = {shown[0] if len(set(lanes)) == 1 else '[' + ', '.join(shown) + ']'}"

@@ -80,7 +80,8 @@ def _listing(name: str, images: list[Image]) -> Iterator[str]:
         is_file = bool(image.data)
         if is_file:
             label = f"({image.label})" if image.label else ""
-            yield "\n" * bool(at) + f"{printable(name + label)}: {image.cpu.name}\n"
+            heading = f"{printable(name + label)}: {image.cpu.name}\n"
+            yield f"\n{heading}" if at else heading
         yield from Listing(image.cpu, image.object_file).text(headings=is_file)
 
 

@@ -118,7 +118,9 @@ class RecoveredSource:
         parts = [quoted(name), f'"{letters}"', kind]
         parts += [str(section.entry_size)] if "M" in letters else []
         if section.group and "G" in letters:
-            parts += [quoted(section.group.name)] + ["comdat"] * section.is_comdat
+            parts.append(quoted(section.group.name))
+            if section.is_comdat:
+                parts.append("comdat")
         parts += ["unique", str(self._numbers[section])] if is_repeat else []
         yield f"\n\t.section {','.join(parts)}"
         if self._object.is_linked and section.is_loaded:

@@ -76,8 +76,10 @@ class ArrayBackend(NamedTuple):
             return f"pick({args[0]}, lambda: {args[1]}, lambda: {args[2]})"
         if op in ("select", "join", "high", "at"):
             return f"{op}({listed})"
-        if op in ("lane_bit", "ballot"):
-            return f"{op}({listed}, {self.lanes}{f', {of}' * (op == 'ballot')})"
+        if op == "lane_bit":
+            return f"lane_bit({listed}, {self.lanes})"
+        if op == "ballot":
+            return f"ballot({listed}, {self.lanes}, {of})"
         if of is BOOL and op in ("and", "or"):
             return f"{'both' if op == 'and' else 'either'}({listed})"
         if op in _OPERATORS:
@@ -88,7 +90,7 @@ class ArrayBackend(NamedTuple):
         is_float = source.is_float or of.is_float
         if op == "view" or (op == "convert" and not is_float):
             return f"{args[0]}.{'view' if op == 'view' else 'astype'}({of})"
-        extra = f", {of.name.upper()}" * (op == "convert")
+        extra = f", {of.name.upper()}" if op == "convert" else ""
         return (
             f"{'floats' if is_float else 'integers'}.{op}({source.name.upper()}, {listed}{extra})"
         )

@@ -22,7 +22,7 @@ _SEARCH_DEPTH = 4
 
 class Block(NamedTuple):
     run: Callable[[Any, Any], Any]
-    """Gives the next address; if there are events, a tuple with whether each one happens too."""
+    """Returns the next address; if there are events, a tuple with whether each one happens too."""
     length: int
     last: int
     """The address of its last instruction."""

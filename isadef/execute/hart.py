@@ -14,6 +14,7 @@ from isadef.execute.spaces import VERBS
 from isadef.execute.steps import Steps
 from isadef.execute.translate import Code, Fault
 from isadef.runtime.isa import Processor
+from isadef.support.diagnostics import counted
 
 _MOST_VIEWS = 64
 
@@ -25,7 +26,7 @@ class Hart:
         self.pc = 0
         self.steps = 0
         self.on_environment: Callable[[str], bool] | None = None
-        """Gives whether the program goes on."""
+        """Returns whether the program goes on."""
         self._byte_order = cpu.conventions.byte_order
         self._memories = dict.fromkeys(cpu.service(Steps).spaces, memory)
         for space, size in space_sizes.items():
@@ -40,7 +41,7 @@ class Hart:
         [self.registers[cell]] = lanes
 
     def run(self, code: Code, end: int | None, max_steps: int, blocks: int = -1) -> bool:
-        """To the end, or for that many blocks. Gives whether it can go on. Raises Fault."""
+        """Run to the end, or that many blocks. Return False once it has ended. Raises Fault."""
         registers, limit = self.registers, self.steps + max_steps
         unguarded: dict[int, Block] = {}
         if len(self._views) > _MOST_VIEWS:  # some are of regions that have been unmapped
@@ -117,9 +118,7 @@ class Hart:
         region = memory.find(address, size)
         if region is None or not (region.writable or op == "load"):
             why = memory.explain(address, size)
-            raise Fault(
-                f"{VERBS[op]} {size} byte{'s' * (size > 1)} at {address:#x}, {why}", access.pc
-            )
+            raise Fault(f"{VERBS[op]} {counted(size, 'byte')} at {address:#x}, {why}", access.pc)
         if region not in self._views:
             self._views[region] = region.data.data
         offset = address - region.address

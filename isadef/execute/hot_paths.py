@@ -107,7 +107,7 @@ class _Writer:
             pc = self._branch(piece, self._taken.get(pc, Counter()), path, depth)
 
     def _branch(self, piece: Piece, counts: Counter[int], path: _Path, depth: int) -> int | None:
-        """Write a block, and the paths that branch off it. Gives where this one goes on."""
+        """Write a block, and the paths that branch off it. Returns where this one goes on."""
         target = piece.target
         if target.op == "select" and all(each.bits is not None for each in target.args[1:]):
             test = self._block(piece, path, target.args[0])
@@ -183,7 +183,7 @@ class _Writer:
     def _effect(
         self, value: Value, args: list[_Text], path: _Path, conventions: Conventions
     ) -> str:
-        """Gives the name of its result, which says so if that is a list."""
+        """Returns the name of its result, which says so if that is a list."""
         access = value.detail
         self.namespace[site := f"k{len(self.namespace)}"] = access
         size = access.element.bits // 8 if value.op in ("load", "store") else 0

@@ -47,7 +47,7 @@ def expression(op: str, of: Scalar, types: Sequence[Scalar], args: Sequence[str]
         if op in COMPARISONS:
             a, b = (f"floats.value_of({name}, {each})" for each in args)
             return f"({a} {COMPARISONS[op]} {b})"
-        extra = [of.name.upper()] * (op == "convert")
+        extra = [of.name.upper()] if op == "convert" else []
         return f"floats.{op}({', '.join([name, *args, *extra])})"
     if op == "convert" and of.bits > source.bits and not source.is_signed:
         return f"(+{args[0]})" if source is BOOL else args[0]

@@ -33,7 +33,7 @@ class LoneWave:
         self._waves.home(cell)[0] = lanes
 
     def run(self, code: Code, end: int | None, max_steps: int, blocks: int = -1) -> bool:
-        """To the end, or for that many blocks. Gives whether it can go on. Raises Fault."""
+        """Run to the end, or that many blocks. Return False once it has ended. Raises Fault."""
         scheduler = Scheduler(self._waves, self._spaces, code, InStep(), max_steps)
         scheduler.end, scheduler.on_environment = end, self.on_environment
         scheduler.start(np.arange(1), self.pc)

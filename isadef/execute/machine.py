@@ -29,7 +29,7 @@ from isadef.runtime.registers import Register
 from isadef.support.diagnostics import Diagnostic, ExecutionError, TargetError
 
 Loader = Callable[[str, bool, Memory], range]
-"""Assembles source, verified or not, into memory. Gives the addresses of its text."""
+"""Assembles source, verified or not, into memory. Returns the addresses of its text."""
 
 SPACE_BYTES = 1 << 16
 """The size of each space that a group, a wave or a lane has for itself."""
@@ -62,7 +62,7 @@ class Machine:
         return self._core.pc
 
     def map(self, array: Buffer, address: int | None = None) -> int:
-        """Make an array part of memory, where stores change it. Gives its address."""
+        """Make an array part of memory, where stores change it. Returns its address."""
         self._arrays += 1
         return self.memory.map(f"mapped array {self._arrays}", array, address=address).address
 

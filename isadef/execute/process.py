@@ -91,7 +91,7 @@ class Process(Hart):
     def _advance(
         self, end: int | None, max_steps: int, trace: Callable[[str], object] | None
     ) -> bool:
-        """Some way on. Gives whether there is more."""
+        """Run a slice of the program. Return False once it has exited."""
         registers, find = self.registers, self._joined.get
         pause = self.steps + _WATCH_EVERY
         safe = min(pause, max_steps - MOST_STEPS)

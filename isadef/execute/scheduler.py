@@ -71,7 +71,7 @@ class Scheduler:
         """The cohort that ran last."""
         self._spent = int(waves.steps.max())
         self.on_environment: Callable[[str], bool] | None = None
-        """Gives whether the waves go on."""
+        """Returns whether the waves go on."""
         self.end: int | None = None
         """An address at which waves end."""
 

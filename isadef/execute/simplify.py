@@ -67,7 +67,7 @@ def _possible_bits(value: Value, depth: int = _SEARCH_DEPTH) -> int:
 
 
 def _narrows_freely(value: Value, to: Scalar, depth: int = _SEARCH_DEPTH) -> bool:
-    """Whether its low bits can be had without working out the rest."""
+    """Whether truncating it folds into its operands, so that the wide value is never computed."""
     if value.op in ("constant", "join") or _widened(value) is not None:
         return True
     if value.op == "view" and not value.args[0].type.is_float:
@@ -190,7 +190,9 @@ def _and(of: Scalar, a: Value, b: Value) -> Value | None:
     if b.bits is None:
         return a if a.key == b.key or (a.op == "and" and a.args[1].key == b.key) else None
     possible = _possible_bits(a)
-    return constant(of, 0) if not possible & b.bits else None if possible & ~b.bits else a
+    if not possible & b.bits:
+        return constant(of, 0)
+    return None if possible & ~b.bits else a
 
 
 @_rule("or")

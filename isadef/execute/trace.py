@@ -66,7 +66,7 @@ def _shown(values: Array, lanes: Array) -> str:
     if (values == values[0]).all():
         return f"{int(values[0]):#x}"
     chosen = np.flatnonzero(lanes)
-    more = [f"and {len(chosen) - _LANES_SHOWN} more"] * (len(chosen) > _LANES_SHOWN)
-    return (
-        f"{{{', '.join([*(f'{n}: {int(values[n]):#x}' for n in chosen[:_LANES_SHOWN]), *more])}}}"
-    )
+    shown = [f"{n}: {int(values[n]):#x}" for n in chosen[:_LANES_SHOWN]]
+    if len(chosen) > _LANES_SHOWN:
+        shown.append(f"and {len(chosen) - _LANES_SHOWN} more")
+    return f"{{{', '.join(shown)}}}"

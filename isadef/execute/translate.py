@@ -69,7 +69,7 @@ class Code:
         seen: set[int] = set()
 
         def add(address: int) -> int | None:
-            """Gives the address after the instruction, or None if it is for another block."""
+            """Returns the address after the instruction, or None if it is for another block."""
             if address in seen or not region.address <= address < region.end:
                 return None
             seen.add(address)

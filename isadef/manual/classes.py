@@ -194,8 +194,10 @@ def _register_summary(kind: RegisterOperand) -> str:
                 pattern if is_all else f"{span.register(numbers[0])}-{span.register(numbers[-1])}"
             )
     words += named if len(named) <= _MANY_NAMES else ["named registers"]
-    words += ["inline constants"] * bool(kind.constants.inline)
-    words += ["a literal"] * bool(kind.constants.literal)
+    if kind.constants.inline:
+        words.append("inline constants")
+    if kind.constants.literal:
+        words.append("a literal")
     around = joined(each.wrap("x", False) for each in kind.wrappers)
     return joined(words) + (around and f"; also {around}")
 

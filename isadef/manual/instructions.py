@@ -85,7 +85,7 @@ def _variant(form: Form, instruction: Instruction | None = None) -> Section:
         f"format {form.shape.row.format}",
         "" if number is None else f"opcode {number:#x}",
         f"{form.shape.size} bytes"
-        + f" ({form.shape.size + literal} with a literal)" * bool(literal),
+        + (f" ({form.shape.size + literal} with a literal)" if literal else ""),
     ]
     values = instruction.operands if instruction else {}
     rows = [(x.name, str(values.get(x.name, "")), *x[1:]) for x in variants.operand_rows(form)]
@@ -122,7 +122,7 @@ def _meanings(cpu: Processor, opcodes: Sequence[Opcode]) -> Iterator[Section]:
         lack = why_no_body(opcode) if opcode.out_of_scope or not body else ""
         users.setdefault((body, f"{doc} {lack}".strip()), []).append(opcode.name)
     for (body, remark), names in users.items():
-        heading = "Meaning" + f" of {joined(names)}" * (len(users) > 1)
+        heading = f"Meaning of {joined(names)}" if len(users) > 1 else "Meaning"
         yield section(heading, Text(remark), Code(body))
     yield section("It calls", *map(Code, book.functions_in(body for body, _ in users).values()))
 

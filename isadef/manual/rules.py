@@ -22,6 +22,7 @@ from isadef.manual.pages import (
 from isadef.runtime.built_in_rules import BUILT_IN
 from isadef.runtime.isa import Isa, Processor
 from isadef.runtime.rules import Alignment, Rule
+from isadef.support.diagnostics import counted
 from isadef.verify.records import (
     Counter,
     Drain,
@@ -62,7 +63,7 @@ def rule_pages_anywhere(isa: Isa, name: str) -> list[Page]:
             for label, value in _numbers(cpu, cpu[record]):
                 values.setdefault(label, {}).setdefault(value, []).append(cpu.name)
         numbers = [
-            (label, value + f" on {joined(names)}" * (len(each) > 1))
+            (label, f"{value} on {joined(names)}" if len(each) > 1 else value)
             for label, each in values.items()
             for value, names in each.items()
             if value
@@ -127,8 +128,8 @@ def _numbers(cpu: Processor, rule: Rule) -> Iterator[tuple[str, str]]:
         unit = next((nop.unit for nop in cpu.all_of(Nop)), "slot")
         unit = "counted instruction" if rule.counts else unit
         if rule.distance:
-            plural = "s" * (rule.distance > 1)
-            yield "Distance", f"{'up to ' * bool(rule.needs)}{rule.distance} {unit}{plural}"
+            distance = counted(rule.distance, unit)
+            yield "Distance", f"up to {distance}" if rule.needs else distance
         yield "Repair", "; ".join(rule.insert) or (rule.sets and f"sets {rule.sets}")
     elif isinstance(rule, Counter):
         yield "Wait", f"{rule.mnemonic} {rule.text}"
@@ -143,7 +144,8 @@ def _conditions(cpu: Processor, rule: Rule) -> Iterator[Section]:
         steps = [_event(str(at), x, at > 1) for at, x in enumerate(rule.sequence, 1)]
         steps += [_event("counted", rule.counts)] if rule.counts else []
         steps += [
-            _event("ended by" + f" {x.count} of" * (x.count > 1), x.by) for x in rule.expiries
+            _event(f"ended by {x.count} of" if x.count > 1 else "ended by", x.by)
+            for x in rule.expiries
         ]
         steps += [_event(f"slow: {rule.slow.amount}", rule.slow)] if rule.slow else []
         steps += [_event("stalled", rule.interlock)] if rule.interlock else []

@@ -26,7 +26,9 @@ class Terminal(NamedTuple):
         for heading, blocks in page.sections:
             lines += ["", self._styled(heading, "title")] if heading else [""]
             for at, block in enumerate(blocks):
-                lines += [""] * bool(at) + [_INDENT + line for line in self._block(block)]
+                if at:
+                    lines.append("")
+                lines += [_INDENT + line for line in self._block(block)]
         return "\n".join(line.rstrip() for line in lines)
 
     def _block(self, block: Block) -> Iterator[str]:

@@ -62,7 +62,8 @@ class BodyReader:
         self._written: dict[str, syntax.WrittenRegister | None] = {}
 
     def declare_blocks(self, lines: list[tuple[int, str]], keeps_numbers: bool) -> None:
-        for self.line, line in lines:
+        for number, line in lines:
+            self.line = number
             if self._is_old and _NEW_SPELLING.search(syntax.without_comment(line)):
                 self._is_old = False
             if "bb." in line and (label := _LABEL.fullmatch(syntax.without_comment(line))):
@@ -76,7 +77,8 @@ class BodyReader:
     def read(self, lines: list[tuple[int, str]]) -> None:
         starts = {block.line: block for block in self._function.blocks}
         block, bundle = None, 0
-        for self.line, line in lines:
+        for number, line in lines:
+            self.line = number
             if not (text := syntax.without_comment(line)):
                 continue
             if self.line in starts and not bundle:

@@ -92,7 +92,7 @@ class _Mender:
         self._stand_ins = stand_ins
 
     def apply(self, instruction: Instruction, edit: Edit) -> list[Instruction]:
-        """Gives the instructions that now come before it."""
+        """Returns the instructions that now come before it."""
         before = [self._assemble(Place.of(instruction), line) for line in edit.before]
         after = Place(instruction.block, instruction.next)
         for line in edit.after:

@@ -65,7 +65,7 @@ class Module:
     def run_passes(
         self, *names: str, verify: bool = False, check: bool = False
     ) -> list[Diagnostic]:
-        """Transform every function in place. Gives warnings, and notes on what is not checked.
+        """Transform every function in place. Returns warnings, and notes on what is not checked.
 
         `verify` runs the verifier before the passes and after each; `check` runs each function
         before and after each pass on random inputs. Either raises MirError at a fault.
@@ -90,7 +90,7 @@ class Module:
         return notes
 
     def run(self, name: str, inputs: Mapping[str, Any] | None = None) -> Mapping[str, Any]:
-        """Run a function. Gives the value of each register that it wrote, by its name in MIR."""
+        """Run a function. Returns the value of each register that it wrote, by its name in MIR."""
         from isadef.mir.running import run
 
         if name not in self.functions:

@@ -139,12 +139,14 @@ class _FunctionReader:
             if entries:
                 entries[-1][1].update((key, x.strip("'\"")) for key, x in _ENTRY.findall(line))
         body, hints = self._body, []
-        for body.line, entry in entries:
+        for number, entry in entries:
+            body.line = number
             if not entry.get("id", "").isdecimal() or "class" not in entry:
                 raise Malformed("an entry of 'registers:' needs an id and a class")
             register = body.virtual(entry["id"])
             body.classify(register, entry["class"])
             register.flags = entry.get("flags", "").strip("[] ")
             hints.append((body.line, register, entry.get("preferred-register")))
-        for body.line, register, hint in hints:
+        for number, register, hint in hints:
+            body.line = number
             register.hint = body.register(hint) if hint else None

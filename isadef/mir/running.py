@@ -105,7 +105,7 @@ class Run:
                 self.wave.write(phi.reg(0), self._arriving[phi], staying)
 
     def _step(self, instruction: Instruction) -> Block | None:
-        """Gives the block that it branches to, if it does."""
+        """Returns the block that it branches to, if it does."""
         signature = instruction.signature
         if signature.is_terminator or "HasSideEffects" in signature.traits:
             shown = [
@@ -235,9 +235,8 @@ def run(function: Function, inputs: Mapping[str, Any]) -> dict[str, Any]:
         if numbers.shape not in shapes or not all(
             isinstance(x, int) for x in numbers.ravel().tolist()
         ):
-            raise ExecutionError(
-                f"{name} takes one integer{f', or {wave.lanes}' * (len(shapes) - 1)}"
-            )
+            per_lane = f", or {wave.lanes}" if len(shapes) > 1 else ""
+            raise ExecutionError(f"{name} takes one integer{per_lane}")
         if not (bits := function.bits_of(operand)):
             raise ExecutionError(f"{name} has no storage to set")
         wave.write(operand, split(np.broadcast_to(numbers.astype(object), wave.lanes), bits, width))

@@ -52,7 +52,7 @@ class _Selector:
         self._rewriter = Rewriter(function, table)
 
     def select(self, instruction: Instruction) -> list[Instruction]:
-        """Gives the instructions that it makes."""
+        """Returns the instructions that it makes."""
         built = self._rewriter.replace(instruction)
         if built is None and "Generic" in instruction.traits:
             built = self._select_structure(instruction)

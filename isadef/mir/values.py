@@ -172,7 +172,8 @@ def _apply_modifiers(
     for order, (name, bit) in enumerate(gathered.items()):
         if name in places and (field := fields[places[name]]).slot >= 0:
             code = sum(bool(bits & int(bit)) << n for n, bits in enumerate(given))
-            # The first of them has a bit for the result, which borrows the second's in source 0.
+            # The result has no modifiers of its own. Its bit of the first gathered operand is kept
+            # in source 0's modifiers, in the place of the second one, which this opcode lacks.
             if order == 0 and int(bit) * 2 in unclaimed and given[0] & int(bit) * 2:
                 code |= 1 << 3
             values[field.slot] = _plain(code)

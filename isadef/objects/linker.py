@@ -124,7 +124,7 @@ def _twin(
 
 
 def _address_table(linked: ObjectFile, linkage: Linkage) -> dict[Symbol | None, Symbol]:
-    """Add the global offset table, if anything goes through it. Gives each symbol's entry."""
+    """Add the global offset table, if anything goes through it. Returns each symbol's entry."""
     size = linked.identity.bits // 8
     table = Section(".got", flags=elf.SHF_ALLOC | elf.SHF_WRITE, alignment=size)
     entries: dict[Symbol | None, Symbol] = {}

@@ -43,7 +43,7 @@ def trim_padding(linked: ObjectFile, linkage: Linkage) -> None:
 
 
 def _trim(section: Section, linkage: Linkage) -> list[range]:
-    """Gives the runs of bytes that it has taken out."""
+    """Returns the runs of bytes that it has taken out."""
     data, done, runs = bytearray(), 0, []
     for offset, number, _, size in sorted(section.relocations, key=lambda each: each.offset):
         kind = linkage.kinds.get(number)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple
 
 from isadef.runtime.forms import Form, Forms, Row
 from isadef.runtime.instruction import Data, Instruction
@@ -13,14 +13,21 @@ if TYPE_CHECKING:
     from isadef.runtime.isa import Processor
 
 
-_Pattern: TypeAlias = tuple[int, int, Row]
-"""An encoding's identifying mask and bits, with its first byte lowest whatever the byte order."""
+class _Pattern(NamedTuple):
+    """An encoding's identifying bits, with its first byte lowest whatever the byte order."""
 
-Candidate: TypeAlias = tuple[int, int, Form, tuple[tuple[int, int], ...]]
-"""A mask, its bits and their form; then how the longer forms that go before it start.
+    mask: int
+    match: int
+    row: Row
 
-An instruction that starts like none of those is the same whatever bytes follow it.
-"""
+
+class Candidate(NamedTuple):
+    mask: int
+    match: int
+    form: Form
+    longer_prefixes: tuple[tuple[int, int], ...]
+    """The mask and match, within this form's size, of each longer form that is tried before it.
+    An instruction that fits none of them decodes the same whatever bytes follow it."""
 
 
 class _Node:
@@ -31,23 +38,23 @@ class _Node:
     def __init__(self, forms: Forms, patterns: list[_Pattern], tested: int) -> None:
         mask = ~tested if len(patterns) > 1 else 0
         for pattern in patterns:
-            mask &= pattern[0]
+            mask &= pattern.mask
         self.mask = mask
         self.tested = tested | mask
         self.children: dict[int, _Node] = {}
         self.groups: dict[int, list[_Pattern]] = {}
         for pattern in patterns if mask else ():
-            self.groups.setdefault(pattern[1] & mask, []).append(pattern)
+            self.groups.setdefault(pattern.match & mask, []).append(pattern)
         self.candidates = [] if mask else _ordered(forms, patterns)
 
 
 def _ordered(forms: Forms, patterns: list[_Pattern]) -> list[Candidate]:
     candidates: list[Candidate] = []
-    for mask, match, row in sorted(patterns, key=lambda x: -forms.shape_row(x[2]).priority):
+    for mask, match, row in sorted(patterns, key=lambda x: -forms.shape_row(x.row).priority):
         size = forms.shape_row(row).size
         own = (1 << 8 * size) - 1
-        rivals = {(x & own, y & own) for x, y, form, _ in candidates if form.shape_row.size > size}
-        candidates.append((mask, match, forms[row], tuple(rivals)))
+        longer = {(x & own, y & own) for x, y, form, _ in candidates if form.shape_row.size > size}
+        candidates.append(Candidate(mask, match, forms[row], tuple(longer)))
     return candidates
 
 
@@ -64,7 +71,7 @@ class Decoder:
             if is_big_endian:
                 mask, match = (first_byte_lowest(x, shape.size, True) for x in (mask, match))
             if not shape.assemble_only:
-                patterns.append((mask, match & mask, row))
+                patterns.append(_Pattern(mask, match & mask, row))
         self._root = _Node(forms, patterns, 0)
         self._nothing = _Node(forms, [], 0)
         self.longest: int = cpu.isa.tables.encodings.LONGEST

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from isadef.runtime.isa import Processor
 
 Choose = Callable[[int], int]
-"""Gives a number from 0 up to, but without, its argument."""
+"""Picks a number in `range` of its argument."""
 
 _SEARCHES = 1000
 _SHADOWED = 8

@@ -38,6 +38,14 @@ class ShapeRow(NamedTuple):
 _syntax = cache(Syntax)
 
 
+# A Misfit's progress counts the operands that were read. These break ties between equal counts.
+_RECOGNIZED = 0.5
+"""The failing operand is of the right sort, and has a wrong value."""
+_RIGHT_COUNT = 0.25
+_ALL_PARSED = 99
+"""Every operand was read, and they disagree with each other."""
+
+
 class Misfit(Exception):
     """A line does not fit a shape. The further it got, the likelier this shape was meant."""
 
@@ -204,7 +212,7 @@ class Shape:
                     given.add(at)
             except Mismatch as mismatch:
                 complete = len(positional) == len(expected)
-                progress_made = progress + 0.5 * mismatch.certain + 0.25 * complete
+                progress_made = progress + _RECOGNIZED * mismatch.certain + _RIGHT_COUNT * complete
                 raise Misfit(mismatch.message, progress_made, text) from None
         self._check_complete(expected, positional, words)
 
@@ -233,7 +241,9 @@ class Shape:
                 try:
                     yield at, self.fields[at].parse(text, evaluator)[0]
                 except Mismatch as mismatch:
-                    raise Misfit(mismatch.message, progress + 0.5 * bool(text), text) from None
+                    raise Misfit(
+                        mismatch.message, progress + (_RECOGNIZED if text else 0), text
+                    ) from None
 
     def _sort(
         self, pieces: list[str], due: int
@@ -286,12 +296,14 @@ class Shape:
         for at, source in self._ties:
             if values[at].registers != values[source].registers:
                 raise Misfit(
-                    f"{values[at]} must be the same as {values[source]}", 99, values[at].text
+                    f"{values[at]} must be the same as {values[source]}",
+                    _ALL_PARSED,
+                    values[at].text,
                 )
         for at, size in self._sizes.items():
             if not self.kinds[at].has_size(values[at], cells := size(tuple(values))):
                 message = f"the other operands call for {cells} registers here, not {values[at]}"
-                raise Misfit(message, 99, values[at].text)
+                raise Misfit(message, _ALL_PARSED, values[at].text)
         for at in self._overlaid:
             value = values[at]
             if not value.literal and self.fields[at].code_in(bits) != value.code:
@@ -301,6 +313,6 @@ class Shape:
                 if again is None or again.registers != value.registers or is_set:
                     if any(not rule.unsafe for rule, _ in self.rules.broken(tuple(values))):
                         break  # it is refused anyway, by a rule that says why
-                    raise Misfit(f"{value} conflicts with another operand", 99, value.text)
+                    raise Misfit(f"{value} conflicts with another operand", _ALL_PARSED, value.text)
                 values[at] = again
         return values, bits

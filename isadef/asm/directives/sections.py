@@ -119,7 +119,9 @@ def _pop(reader: Reader, text: str) -> None:
 def _ident(reader: Reader, text: str) -> None:
     contents = reader.sections.get(".comment")
     contents.section.flags, contents.section.entry_size = elf.SHF_MERGE | elf.SHF_STRINGS, 1
-    reader.sections.fill(contents, b"\0" * (not contents.size) + string_bytes(text) + b"\0")
+    if not contents.size:
+        reader.sections.fill(contents, b"\0")
+    reader.sections.fill(contents, string_bytes(text) + b"\0")
 
 
 DIRECTIVES: dict[str, Directive] = {

@@ -42,7 +42,8 @@ class BodyWriter:
         head = []
         for kind in ("operand", "register"):
             if names := [name for name, each in self._named.items() if each == kind]:
-                asked = f"m.{kind}{'s' * (len(names) > 1)}({python_literal(' '.join(names))})"
+                method = f"{kind}s" if len(names) > 1 else kind
+                asked = f"m.{method}({python_literal(' '.join(names))})"
                 head.append(f"{', '.join(map(self._plain, names))} = {asked}")
         if self._branching:
             self._used.add("Variables")
@@ -106,7 +107,8 @@ class BodyWriter:
             return f"{self._name_of(name)}({', '.join(['m', *texts])})"
         if kind == "intrinsic":
             self._used.add(name)
-        return f"{'m.' * (kind == 'effect')}{name}({', '.join(texts)})"
+        function = f"m.{name}" if kind == "effect" else name
+        return f"{function}({', '.join(texts)})"
 
     def _binding(self, expression: Expression) -> str:
         names = expression.name if expression.kind == "lambda" else (expression.name,)
@@ -128,7 +130,7 @@ class BodyWriter:
 
     def _local(self, name: str) -> str:
         is_shared = name in self._branching and name not in self._bound
-        return "v." * is_shared + self._plain(name)
+        return f"v.{self._plain(name)}" if is_shared else self._plain(name)
 
     def _plain(self, name: str) -> str:
         """No two names come out alike, and none hides what the generated module defines."""
@@ -140,7 +142,7 @@ class BodyWriter:
 
 
 def _merged_variables(statements: list[Statement], in_doubt: set[str], found: set[str]) -> set[str]:
-    """Adds to `found` those read where an `if` may have assigned them. Gives those assigned."""
+    """Adds to `found` those read where an `if` may have assigned them. Returns those assigned."""
     assigned: set[str] = set()
     for each in statements:
         if isinstance(each, If):

@@ -32,6 +32,7 @@ from isadef.runtime.arithmetic.types import (
     Stored,
     holding,
 )
+from isadef.support.diagnostics import counted
 
 # The arguments: i an integer, f a float, n either (all of one type), and e an exponent.
 # Then the result's type, if it is not theirs.
@@ -203,6 +204,4 @@ class Intrinsic:
 
 def check_count(scope: Scope, node: ast.AST, name: str, wanted: int, given: int) -> None:
     if wanted != given:
-        raise scope.refuse(
-            node, f"{name} takes {wanted} argument{'s' * (wanted != 1)}, not {given}"
-        )
+        raise scope.refuse(node, f"{name} takes {counted(wanted, 'argument')}, not {given}")

@@ -226,5 +226,6 @@ class _BodyChecker:
         code = problem.source.owner
         assert isinstance(code, Code)
         location = code.record.location_in(code.field, problem.line, problem.column)
-        notes = [Note(f"in {user.name}", user.location)] * (location[:2] != user.location[:2])
+        is_elsewhere = location[:2] != user.location[:2]
+        notes = [Note(f"in {user.name}", user.location)] if is_elsewhere else []
         self._report.error(rule, problem.message, location, *notes)

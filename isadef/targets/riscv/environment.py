@@ -16,7 +16,7 @@ _EBADF, _EFAULT = 9, 14
 
 
 def call(hart: Machine | Process, name: str) -> bool:
-    """Gives whether the program goes on. After exit, a0 holds its status."""
+    """Returns whether the program goes on. After exit, a0 holds its status."""
     number = hart["a7"]
     if name == "fence.i":
         if any(each.executable and each.writable for each in hart.memory.regions):

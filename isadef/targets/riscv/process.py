@@ -43,7 +43,7 @@ def run(
     max_steps: int | None = None,
     trace: Callable[[str], object] | None = None,
 ) -> int:
-    """Gives the exit status. Without `_start`, `main` is called, and its result is the status."""
+    """Returns the exit status. Without `_start`, `main` is called, and its result is the status."""
     linked = program.loaded[0].linked
     if linked.section(".interp"):
         raise file_error(program.name, "it needs a dynamic loader; link it with -static")
@@ -153,7 +153,7 @@ def _map_pages(memory: Memory, linked: ObjectFile, base: int) -> None:
 
 
 def _new_stack(memory: Memory, args: list[str]) -> int:
-    """Gives where it has argc, then argv, an empty environment and an empty auxiliary vector."""
+    """Map the stack and return sp: at argc, argv, an empty environment and auxiliary vector."""
     is_free = all(x.end < _STACK_START or x.address > 1 << 30 for x in memory.regions)
     stack = memory.map(
         "the stack", bytearray(STACK_BYTES), address=_STACK_START if is_free else None

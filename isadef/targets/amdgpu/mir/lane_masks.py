@@ -258,7 +258,8 @@ class _Lowering:
                 is_live = self._touches_scc(each, 0) or (
                     is_live and not self._touches_scc(each, DEF)
                 )
-                found.update([each] * is_live)
+                if is_live:
+                    found.add(each)
         return place.before in self._scc_is_live[block]
 
     def _touches_scc(self, instruction: Instruction, role: int) -> bool:

@@ -35,7 +35,7 @@ def loop_over_values(function: Function, looped: Mapping[Instruction, list[Reg]]
 
 
 def _loop(instruction: Instruction, operands: list[Reg], keeps_scc: bool) -> list[Block]:
-    """Gives the new blocks, in their order."""
+    """Returns the new blocks, in their order."""
     block, function = instruction.block, instruction.block.function
     if any(
         x.mask and not x.mask & function.dialect.registers.reserved for x in instruction.registers
