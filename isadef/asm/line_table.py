@@ -142,7 +142,7 @@ class LineTable:
 
     def _list_files(self, is_v5: bool) -> None:
         reader = self._reader
-        root = self._files.get(0) or next(iter(self._files.values()), _File(b"", b""))
+        root = self._files.get(0) or next(iter(self._files.values()))
         numbered = [self._files.get(n, _File(b"", b"?")) for n in range(1, max(self._files) + 1)]
         own = root.folder if 0 in self._files else b""
         folders = list(dict.fromkeys([own, *(x.folder or own for x in self._files.values())]))

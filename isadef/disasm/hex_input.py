@@ -36,25 +36,30 @@ def read_hex(data: bytes, name: str, byte_order: Literal["big", "little"]) -> by
     if (dumped := read_dump(text, name)) is not None:
         return dumped
     tokens = [
-        (token[0], Location(name, number, token.start() + 1, line[:200], len(token[0][:40])))
+        (number, line, token)
         for number, line in enumerate(text.split("\n"), 1)
         for token in _TOKEN.finditer(_IGNORED.sub(lambda x: " " * len(x[0]), line))
     ]
-    if _is_one_run([token for token, _ in tokens]):
-        return bytes.fromhex("".join(token for token, _ in tokens))
+    words = [token[0] for _, _, token in tokens]
+    if _is_one_run(words):
+        return bytes.fromhex("".join(words))
+
+    def error(at: int, message: str, advice: str) -> FileError:
+        number, line, token = tokens[at]
+        where = Location(name, number, token.start() + 1, line[:200], len(token[0][:40]))
+        return FileError(Diagnostic("error", "", message, where, help=advice))
+
     code, kinds = bytearray(), set()
-    for token, where in tokens:
-        found = _token_bytes(token, byte_order)
+    for at, word in enumerate(words):
+        found = _token_bytes(word, byte_order)
         if found is None:
-            message = f"expected whole bytes in hex, not '{token[:40]}'"
-            advice = "if the file is machine code as it stands, give --raw"
-            raise FileError(Diagnostic("error", "", message, where, help=advice))
-        if len(found) > 1 and _DIGITS.fullmatch(token):
+            message = f"expected whole bytes in hex, not '{word[:40]}'"
+            raise error(at, message, "if the file is machine code as it stands, give --raw")
+        if len(found) > 1 and _DIGITS.fullmatch(word):
             kinds.add(len(found) in _WORD_SIZES)
         if len(kinds) > 1:
             message = "beside a run of bytes, a group of 4, 8 or 16 digits may be bytes or a number"
-            advice = "write a number with 0x, and bytes with spaces between them"
-            raise FileError(Diagnostic("error", "", message, where, help=advice))
+            raise error(at, message, "write a number with 0x, and bytes with spaces between them")
         code += found
     return bytes(code)
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from isadef.objects.leb128 import read_leb128
+from isadef.runtime.operands.constants import signed
 
 
 class Row(NamedTuple):
@@ -45,6 +46,6 @@ def crel_rows(data: bytes, word_bytes: int) -> Iterator[Row]:
                 change, at = read_leb128(data, at, signed=True)
                 fields[field] += change
         symbol, kind, addend = fields
-        addend = (addend + modulus // 2) % modulus - modulus // 2
+        addend = signed(addend, 8 * word_bytes)
         place = (offset << shift) % modulus
         yield Row(place, symbol % 2**32, kind % 2**32, addend if has_addends else None)

@@ -208,8 +208,7 @@ class _ModulePlatform(Platform):
         return kind(reader) if kind else None
 
     def linkage(self, cpu: Processor) -> Linkage | None:
-        narrow = cpu.conventions.address_bits <= 32 and self._member("relocations", "LINKAGE_32")
-        return cast("Linkage | None", narrow or self._member("relocations", "LINKAGE"))
+        return cast("Linkage | None", self._member("relocations", "LINKAGE"))
 
     def process_runner(self) -> ProcessRunner | None:
         return cast("ProcessRunner | None", self._member("process", "run"))

@@ -8,7 +8,8 @@ import pytest
 
 import isadef
 from isadef import testing
-from tests.tools import needs, run_tool
+from tests.oracles.record_encodings import REFUSED, answers
+from tests.tools import needs
 
 COUNT = 4000
 NUMBERS = [
@@ -34,16 +35,6 @@ def spellings(target, random, count):
         yield ", ".join([first, *sources])
 
 
-def llvm_bytes(name, lines):
-    """By the number of the line, for those that it takes."""
-    source = "".join(f"L{n}: {line}\n" for n, line in enumerate(lines))
-    flags = "-triple=amdgcn-amd-amdhsa", f"-mcpu={name}", "-show-encoding"
-    done = run_tool("llvm-mc", *flags, stdin=source, check=False)
-    assert done.returncode in (0, 1), done.stderr
-    found = re.findall(r"^L(\d+):\n.*encoding: \[([0-9a-fx,]*)\]", done.stdout, re.MULTILINE)
-    return {int(n): bytes(int(x, 16) for x in data.split(",")) for n, data in found}
-
-
 @needs("llvm-mc")
 @pytest.mark.parametrize("name", ["gfx600", "gfx803", "gfx90a", "gfx942", "gfx1030", "gfx1100"])
 def test_equal_bytes(name):
@@ -51,8 +42,7 @@ def test_equal_bytes(name):
     for line in spellings(target, Random(name), COUNT):
         with suppress(isadef.AssemblyError):
             ours[line] = target.encode(line, verify=False)
-    lines = list(ours)
-    theirs = {lines[n]: data for n, data in llvm_bytes(name, lines).items()}
+    theirs = {x: bytes.fromhex(data) for x, data, _ in answers(name, list(ours)) if data != REFUSED}
     different = {x: (ours[x].hex(), data.hex()) for x, data in theirs.items() if data != ours[x]}
     assert {x: both for x, both in different.items() if not LLVM_DROPS_THE_LITERAL.match(x)} == {}
     assert len(theirs) > COUNT // 10

@@ -60,12 +60,15 @@ def run(
     if (main := linked.symbol("main")) and main.is_defined and not linked.symbol("_start"):
         _relocate(memory, linked, base, program.name)
         _set_pointers(hart, linked, base)
-        return _call_main(hart, linked, base, partial(hart.finish, max_steps=budget, trace=trace))
+        finish = partial(hart.finish, max_steps=budget, trace=trace)
+        return _call_main(hart, linked, base, base + main.address, finish)
     hart.finish(None, budget, trace)
     return hart["a0"] & 0xFF
 
 
-def _call_main(hart: Process, linked: ObjectFile, base: int, finish: Callable[..., None]) -> int:
+def _call_main(
+    hart: Process, linked: ObjectFile, base: int, main: int, finish: Callable[..., None]
+) -> int:
     """As a C library does, with the constructors before it and the destructors after."""
     stack, size = hart["sp"], hart.memory.address_bits // 8
     count = int.from_bytes(hart.memory.read(stack, size), "little")
@@ -75,11 +78,9 @@ def _call_main(hart: Process, linked: ObjectFile, base: int, finish: Callable[..
         places = (base + x.address + at for x in tables for at in range(0, x.size, size))
         return [int.from_bytes(hart.memory.read(each, size), "little") for each in places]
 
-    symbol = linked.symbol("main")
-    assert symbol
     first = [*functions(SHT_PREINIT_ARRAY), *functions(SHT_INIT_ARRAY)]
     status = 0
-    for at, address in enumerate([*first, base + symbol.address, *functions(SHT_FINI_ARRAY)[::-1]]):
+    for at, address in enumerate([*first, main, *functions(SHT_FINI_ARRAY)[::-1]]):
         hart.pc, hart["sp"], hart["ra"] = address, stack, stack
         hart["a0"], hart["a1"], hart["a2"] = count, stack + size, stack + (count + 2) * size
         finish(stack)

@@ -8,11 +8,12 @@ from functools import partial
 from isadef.asm.contents import Contents
 from isadef.asm.directives.data import emit, emit_value
 from isadef.asm.reader import Reader
-from isadef.asm.sources import Place, directive_of, symbol_name
+from isadef.asm.sources import Place, symbol_name
 from isadef.objects import object_file as elf
 from isadef.runtime.expressions import Integer, Mismatch, Symbolic
 from isadef.support.diagnostics import listed, suggestion
 from isadef.targets.amdgpu.abi import descriptor
+from isadef.targets.amdgpu.assembly.settings import read_settings
 from isadef.targets.amdgpu.objects.target_id import TargetId
 
 _PREFIX, _END = ".amdhsa_", ".end_amdhsa_kernel"
@@ -45,14 +46,7 @@ class KernelBlock:
 
     def read(self, name: str) -> None:
         reader, errors = self._reader, self._reader.report.errors
-        for line in reader.frame.rest:
-            text = reader.comments.strip(line).strip()
-            if directive_of(text) == _END:
-                break
-            if text and text[0] != "#":
-                reader.report.attempt(reader.place(), partial(self._read_setting, text))
-        else:
-            reader.report.error(self._start, f"there is no {_END} to end this")
+        read_settings(reader, _END, self._read_setting)
         if reader.report.errors == errors:
             reader.report.attempt(self._start, lambda: self._emit(symbol_name(name)))
 

@@ -9,9 +9,11 @@ from isadef.asm.directives.data import emit
 from isadef.asm.reader import Reader
 from isadef.asm.sources import Place, directive_of
 from isadef.runtime.expressions import Integer, Mismatch
+from isadef.runtime.operands.constants import fits
 from isadef.support.diagnostics import suggestion
 from isadef.targets.amdgpu.abi.headers import V2_SIZE
 from isadef.targets.amdgpu.assembly.builtins import version_of
+from isadef.targets.amdgpu.assembly.settings import read_settings
 
 _END = ".end_amd_kernel_code_t"
 
@@ -76,7 +78,7 @@ _FIELDS = _read_layout()
 
 def read_kernel_code(reader: Reader, text: str) -> None:
     """Its values may rest on symbols that are set later, so its bytes are made at the end."""
-    start, contents = reader.place(), reader.sections.current
+    contents = reader.sections.current
     settings: list[tuple[Place, str, Integer]] = []
 
     def read(statement: str) -> None:
@@ -89,14 +91,7 @@ def read_kernel_code(reader: Reader, text: str) -> None:
         else:
             settings.append((reader.place(), name, reader.symbols.expression(value)))
 
-    for line in reader.frame.rest:
-        statement = reader.comments.strip(line).strip()
-        if directive_of(statement) == _END:
-            break
-        if statement and statement[0] != "#":
-            reader.report.attempt(reader.place(), partial(read, statement))
-    else:
-        reader.report.error(start, f"there is no {_END} to end this")
+    read_settings(reader, _END, read)
     offset = contents.size
     emit(reader, bytes(V2_SIZE))
     for name, number in _defaults(reader).items():
@@ -129,7 +124,7 @@ def _defaults(reader: Reader) -> dict[str, int]:
 
 def _store(reader: Reader, contents: Contents, offset: int, name: str, value: Integer) -> None:
     number, (bit, width) = reader.symbols.known(value, name), _FIELDS[name]
-    if not -(1 << width - 1) <= number < 1 << width:
+    if not fits(number, width):
         raise Mismatch(f"{name} has {width} bits, and cannot be {number}")
     place, mask = slice(offset, offset + V2_SIZE), (1 << width) - 1 << bit
     bits = int.from_bytes(contents.data[place], "little") & ~mask | number << bit & mask

@@ -18,8 +18,8 @@ from isadef.targets.amdgpu.objects.relocations import (
     NONE,
     RELATIVE64,
 )
+from isadef.targets.amdgpu.objects.target_id import OS_ABIS
 
-OS_ABI_HSA = 64
 _ISA_VERSION_NOTE = ("AMD", 3)
 # Code for a generic processor runs on each member of its family.
 _GENERIC = {0x51: "gfx900", 0x52: "gfx1010", 0x53: "gfx1030", 0x54: "gfx1100", 0x5F: "gfx942"}
@@ -86,7 +86,7 @@ def _noted_name(object_file: ObjectFile) -> str:
 
 def mode_switches(identity: Identity) -> list[str]:
     """Before version 4 each mode is a bit. Since then it is two: absent, any, off or on."""
-    if identity.os_abi != OS_ABI_HSA or identity.abi_version < 2:
+    if identity.os_abi != OS_ABIS["amdhsa"] or identity.abi_version < 2:
         bits = {"xnack": 8, "sramecc": 9}
         return ["-+"[identity.flags >> bit & 1] + mode for mode, bit in bits.items()]
     settings = {"xnack": identity.flags >> 8 & 3, "sramecc": identity.flags >> 10 & 3}

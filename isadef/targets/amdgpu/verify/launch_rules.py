@@ -108,12 +108,9 @@ class LaunchRules:
 
     def _range(self, family: str, first: int, count: int) -> int:
         """The mask of those of these registers that exist."""
-        count = min(count, self._cpu.get(family, RegisterRange).count - first)
-        return (
-            self._masks.of(self._cpu.get(family, RegisterRange).at(first, count))
-            if count > 0
-            else 0
-        )
+        registers = self._cpu.get(family, RegisterRange)
+        count = min(count, registers.count - first)
+        return self._masks.of(registers.at(first, count)) if count > 0 else 0
 
     def _breach(
         self,
