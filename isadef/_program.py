@@ -147,17 +147,22 @@ class Program:
         trace: Callable[[str], object] | None = None,
         trace_wave: tuple[int, int] = (0, 0),
         progress: Callable[[int, int], object] | None = None,
+        backend: str | None = None,
+        threads: int | None = None,
     ) -> None:
         """Run a kernel on a grid of work-items. Arrays are updated in place, unless it fails.
 
         `args` is a list, a dict by name, or all of them as bytes or one structured scalar. `groups`
         picks the workgroups that run. With `lds_bounds="hardware"`, workgroup memory out of range
-        reads zero and drops stores. `rollback=False` saves copying the arrays, and a failure then
-        leaves them half written.
+        reads zero and drops stores. `rollback=False` saves a copy of each array that the kernel
+        writes, and a failure then leaves them half written.
 
         `local_bytes` is extra workgroup memory. `schedule` is "serial" or a seed, for another order
         of waves. `trace` gets a line for each instruction of `trace_wave`, a workgroup and a wave
         in it. `progress` gets the number of workgroups done, and their total.
+
+        `backend` is "native", the default where the host has it, or "numpy". `threads` is by
+        default every core, unless the result could depend on the order of the workgroups.
         """
         from isadef.execute.dispatch import LaunchRequest, Trace
 
@@ -172,6 +177,7 @@ class Program:
         request = LaunchRequest(
             global_size, local_size, args, self._mappings, local_bytes, lds_bounds, rollback,
             groups, schedule, max_steps, Trace(trace, *trace_wave) if trace else None, progress,
+            backend, threads,
         )  # fmt: skip
         self.cpu.platform.launch(self.loaded[at], record, request)
 

@@ -54,6 +54,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--schedule", type=_schedule, metavar="serial|SEED", help="another order of waves"
     )
+    parser.add_argument(
+        "--backend",
+        choices=("native", "numpy"),
+        help="the default is native, where the host has it",
+    )
+    parser.add_argument(
+        "--threads", type=int, metavar="N",
+        help="the default is every core, unless the order of workgroups could matter",
+    )  # fmt: skip
     parser.add_argument("--max-steps", type=int, metavar="N", help="the step budget")
     parser.add_argument("--trace", action="store_true", help="show what each instruction changes")
     parser.add_argument(
@@ -112,6 +121,7 @@ def _launch(program: Program, args: argparse.Namespace) -> int:
             max_steps=args.max_steps, trace=print if is_traced else None,
             trace_wave=args.trace_wave or (min(args.groups or [0]), 0), progress=progress,
             groups=args.groups, lds_bounds=args.lds_bounds, rollback=False,
+            backend=args.backend, threads=args.threads,
         )  # fmt: skip
     for path in arguments.save():
         print(f"wrote {printable(path)}", file=sys.stderr)
@@ -120,20 +130,17 @@ def _launch(program: Program, args: argparse.Namespace) -> int:
 
 def _run_program(program: Program, args: argparse.Namespace) -> int:
     """Run a program that has no kernels, and return its exit status."""
+    from isadef.execute import bare_metal
+
     process = program.cpu.platform.process_runner()
-    if process is None and program.cpu.conventions.lanes == 1:
-        from isadef.execute import bare_metal
-
-        process = bare_metal.run
-    if process is None:
-        from isadef.cli.bare_run import run_bare
-
-        if args.args:
-            raise UsageError(f"{program.name} has no kernel, so it takes no --arg")
-        run_bare(program, args.max_steps, args.trace)
-        return 0
+    if process is None and program.cpu.conventions.lanes > 1 and args.args:
+        raise UsageError(f"{program.name} has no kernel, so it takes no --arg")
+    # A platform that was written before there was a choice takes no such argument.
+    choice = {"backend": args.backend} if args.backend else {}
     trace = print if args.trace else None
-    return process(program, args.args, max_steps=args.max_steps, trace=trace)
+    return (process or bare_metal.run)(
+        program, args.args, max_steps=args.max_steps, trace=trace, **choice
+    )
 
 
 class _Progress:

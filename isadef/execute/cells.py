@@ -4,10 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from isadef.execute.ir.block import CellRef
 from isadef.runtime.arithmetic.types import Scalar, holding
 from isadef.runtime.isa import Processor
 from isadef.runtime.registers import NamedRegister, Register, RegisterFile, RegisterRange
 from isadef.support.diagnostics import ExecutionError
+
+
+def cell_type(file: RegisterFile) -> Scalar:
+    if not isinstance(of := holding(file.bits), Scalar):
+        raise ExecutionError(f"{file.name}'s cells are wider than the executor's 64 bits")
+    return of
 
 
 class Layout:
@@ -19,13 +26,12 @@ class Layout:
         self.files: list[RegisterFile] = []
         """Each cell's file."""
         self.types: list[Scalar] = []
-        self._starts: dict[str, int] = {}
+        self.starts: dict[str, int] = {}
+        """Each file's first cell."""
         for file in (*cpu.all_of(RegisterFile), *cpu.all_of(RegisterFile, available=False)):
-            if not isinstance(of := holding(file.bits), Scalar):
-                raise ExecutionError(f"{file.name}'s cells are wider than the executor's 64 bits")
-            self._starts[file.name] = len(self.files)
+            self.starts[file.name] = len(self.files)
             self.files += [file] * file.count
-            self.types += [of] * file.count
+            self.types += [cell_type(file)] * file.count
         self.reset = [0] * len(self.files)
         self.steady: set[int] = set()
         """Cells that change so rarely that code is translated for each of their values."""
@@ -43,8 +49,11 @@ class Layout:
         """Empty for a register without storage."""
         if not register.file:
             return range(0)
-        first = self._starts[register.file] + register.cell
+        first = self.starts[register.file] + register.cell
         return range(first, first + register.cells)
+
+    def refs(self, register: Register) -> list[CellRef]:
+        return [CellRef(0, cell, self.files[cell]) for cell in self.cells(register)]
 
     def split(self, register: Register, number: int) -> list[tuple[int, int]]:
         """Each of its cells with its share of a number's bits."""
@@ -62,7 +71,7 @@ class Layout:
 
     def name_of(self, cell: int) -> str:
         file = self.files[cell]
-        index = cell - self._starts[file.name]
+        index = cell - self.starts[file.name]
         for named in self._cpu.all_of(NamedRegister):
             if self.cells(named.register) == range(cell, cell + 1):
                 return named.spelling

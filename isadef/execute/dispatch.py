@@ -3,24 +3,27 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+import os
+import sys
+import threading
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from isadef.execute.backends import ArrayBackend
-from isadef.execute.faults import fault_notes
+from isadef.execute.backends.choice import chosen_backend
+from isadef.execute.backends.numpy.batch import NumpyBackend
+from isadef.execute.faults import EndlessLoop, OutOfSteps, Stop, fault_notes
+from isadef.execute.job import Backend, Job
+from isadef.execute.job import Schedule as Schedule
+from isadef.execute.job import Trace as Trace
+from isadef.execute.lift.code import Code
 from isadef.execute.mappings import Mappings
 from isadef.execute.memory import Memory
-from isadef.execute.orders import Schedule as Schedule
-from isadef.execute.orders import Shuffled, order_for
-from isadef.execute.postmortem import registers_at
-from isadef.execute.scheduler import Scheduler, Stop
-from isadef.execute.spaces import Spaces
+from isadef.execute.register_values import WaveRegisters
+from isadef.execute.scheduler import Scheduler
 from isadef.execute.steps import Steps
-from isadef.execute.trace import Watcher
-from isadef.execute.translate import Code
 from isadef.execute.waves import Waves
 from isadef.runtime.isa import Processor
 from isadef.support.diagnostics import Diagnostic, ExecutionError
@@ -32,6 +35,10 @@ MAX_STEPS = 2_000_000
 BATCH_LANES = 1 << 16
 _BATCH_BYTES = 1 << 28
 _GROUP_BYTES = 1 << 30
+_BATCHES_IN_FLIGHT = 4
+_BATCHES_PER_THREAD = 8
+_MOST_STEPS = 1 << 62
+_MOST_THREADS = 1024
 
 
 class NewWaves(Protocol):
@@ -63,14 +70,6 @@ class Dispatch(NamedTuple):
     """By AddressSpace, the help that goes with a fault in it."""
 
 
-class Trace(NamedTuple):
-    """`write` gets a line for each instruction of one wave, with what it changed."""
-
-    write: Callable[[str], object]
-    group: int = 0
-    wave: int = 0
-
-
 class LaunchRequest(NamedTuple):
     """The arguments of `Program.launch`. Those typed `object` are as the caller gave them."""
 
@@ -86,6 +85,8 @@ class LaunchRequest(NamedTuple):
     max_steps: int | None
     trace: Trace | None
     progress: Callable[[int, int], object] | None
+    backend: str | None
+    threads: int | None
 
 
 def run(
@@ -98,59 +99,104 @@ def run(
     max_steps: int | None = None,
     trace: Trace | None = None,
     progress: Callable[[int, int], object] | None = None,
+    backend: str | None = None,
+    threads: int | None = None,
 ) -> None:
     """Code is fetched from executable regions. `progress` gets the groups done, and their total.
 
     With `groups`, only those workgroups run.
     """
     chosen = range(dispatch.groups) if groups is None else _chosen_groups(groups, dispatch.groups)
-    order, budget = order_for(schedule), step_budget(max_steps, MAX_STEPS)
-    per_group, backend = dispatch.waves_per_group, ArrayBackend(cpu.conventions.lanes)
-    if trace and not (0 <= trace.group < dispatch.groups and 0 <= trace.wave < per_group):
-        raise ExecutionError(
-            f"cannot trace wave {trace.wave} of workgroup {trace.group}: there are "
-            f"{dispatch.groups} workgroups of {per_group} waves"
-        )
-    if trace and trace.group not in chosen:
-        raise ExecutionError(f"cannot trace workgroup {trace.group}: it is not among the groups")
-    scopes = cpu.service(Steps).spaces
-    batch = _groups_in_batch(dispatch, scopes, backend.lanes)
-    fast = Code(cpu, memory, backend, "effect" if isinstance(order, Shuffled) else "block")
-    stepping = Code(cpu, memory, backend, "instruction")
-    _keep_freed_memory()
-    for first in range(0, len(chosen), batch):
-        now = chosen[first : first + batch]
-        waves = Waves(cpu, np.repeat(now, per_group), np.tile(np.arange(per_group), len(now)))
-        dispatch.prepare(waves)
-        watched = trace if trace and trace.group in now else None
-        code = stepping if watched else fast
-        spaces = Spaces(waves, memory, scopes, dispatch.space_sizes, dispatch.unchecked_spaces)
-        scheduler = Scheduler(waves, spaces, code, order, budget)
-        if watched:
-            row = now.index(watched.group) * per_group + watched.wave
-            scheduler.run_block = Watcher(waves, spaces, code, row, watched.write)
-        scheduler.start(waves.with_lanes_on(), dispatch.entry)
+    budget = step_budget(max_steps, MAX_STEPS)
+    _check_trace(trace, dispatch, chosen)
+    if threads is not None:
+        threads = min(_positive("threads", threads), _MOST_THREADS)
+    job = Job(
+        Code(cpu, memory), memory, budget, dispatch.space_sizes, dispatch.unchecked_spaces,
+        _checked_schedule(schedule), trace,
+    )  # fmt: skip
+    batch = _groups_in_batch(dispatch, cpu.service(Steps).spaces, cpu.conventions.lanes)
+    capacity = _BATCHES_IN_FLIGHT * batch * dispatch.waves_per_group
+    stopping = threading.Event()
+    with chosen_backend(backend) as name:
+        engine = _backend(name, job, stopping)
+        if name == "numpy" or schedule is not None or trace or len(chosen) < 2:
+            threads = 1
+        elif threads is None:
+            [first] = _new_waves(cpu, dispatch, chosen[:1], 1)
+            threads = _cores() if engine.threads_help(first) else 1
+        threads = min(threads, max(len(chosen), 1))
+        if threads > 1:
+            batch = min(batch, -(-len(chosen) // (_BATCHES_PER_THREAD * threads)))
+        report = (lambda done: progress(done, len(chosen))) if progress else None
+        scheduler = Scheduler(threads, capacity, report, stopping)
         try:
-            scheduler.run()
+            scheduler.run_grid(engine, _new_waves(cpu, dispatch, chosen, batch))
         except Stop as stop:
-            raise _error(stop, dispatch, waves, spaces, stepping) from None
-        if progress:
-            progress(first + len(now), len(chosen))
+            raise _error(stop, dispatch, job) from None
 
 
-def _error(
-    stop: Stop, dispatch: Dispatch, waves: Waves, spaces: Spaces, code: Code
-) -> ExecutionError:
-    fault, group = stop.fault, dispatch.describe_group(int(waves.group[stop.row]))
+def _backend(name: str, job: Job, stopping: threading.Event) -> Backend:
+    if name == "numpy":
+        return NumpyBackend(job)
+    from isadef.execute.backends.native.batch import NativeBackend
+
+    return NativeBackend(job, stopping)
+
+
+def _new_waves(
+    cpu: Processor, dispatch: Dispatch, groups: Sequence[int], batch: int
+) -> Iterator[Waves]:
+    for first in range(0, len(groups), batch):
+        waves = Waves(cpu, np.array(groups[first : first + batch]), dispatch.waves_per_group)
+        dispatch.prepare(waves)
+        waves.start(dispatch.entry)
+        yield waves
+
+
+def _cores() -> int:
+    """Those that this process may run on."""
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def _error(stop: Stop, dispatch: Dispatch, job: Job) -> ExecutionError:
+    fault, waves, row, code = stop.fault, stop.waves, stop.row, job.code
     lane = "" if fault.lane is None else f", lane {fault.lane}"
-    who = f"{dispatch.name}, workgroup {group}, wave {waves.wave[stop.row]}{lane}"
-    message = f"{who}: {code.describe(fault.pc)} {fault.message}"
-    registers = registers_at(stop, waves, spaces, code)
+    group = dispatch.describe_group(int(waves.group[row]))
+    what = fault.message
+    if isinstance(fault, OutOfSteps):
+        what = fault.explained(job.step_limit, "max_steps")
+    if isinstance(fault, OutOfSteps | EndlessLoop) and (mate := waves.waiting_for(row)) is not None:
+        place = code.describe(int(waves.pc[mate]))
+        what += f". Deadlock: wave {waves.wave[mate]} waits for it at the barrier before {place}"
+    who = f"{dispatch.name}, workgroup {group}, wave {waves.wave[row]}{lane}"
+    message = f"{who}: {code.describe(fault.pc)} {what}"
+    registers = WaveRegisters(waves, row)
     notes = tuple(fault_notes(code.instruction_at(fault.pc), fault.lane, registers.__getitem__))
     advice = dispatch.space_advice.get(fault.space, "")
     error = ExecutionError(Diagnostic("error", "", message, notes=notes, help=advice))
     error.registers = registers
     return error
+
+
+def _check_trace(trace: Trace | None, dispatch: Dispatch, chosen: Sequence[int]) -> None:
+    if trace is None:
+        return
+    if not (0 <= trace.group < dispatch.groups and 0 <= trace.wave < dispatch.waves_per_group):
+        raise ExecutionError(
+            f"cannot trace wave {trace.wave} of workgroup {trace.group}: there are "
+            f"{dispatch.groups} workgroups of {dispatch.waves_per_group} waves"
+        )
+    if trace.group not in chosen:
+        raise ExecutionError(f"cannot trace workgroup {trace.group}: it is not among the groups")
+
+
+def _checked_schedule(schedule: Any) -> Schedule:
+    if schedule is None or (isinstance(schedule, str) and schedule == "serial"):
+        return schedule
+    if hasattr(schedule, "__index__") and not isinstance(schedule, bool):
+        return int(schedule)
+    raise ExecutionError(f'schedule must be "serial" or an integer seed, not {schedule!r}')
 
 
 def _chosen_groups(groups: Iterable[int], count: int) -> Sequence[int]:
@@ -165,11 +211,13 @@ def _chosen_groups(groups: Iterable[int], count: int) -> Sequence[int]:
 
 
 def step_budget(max_steps: Any, default: int) -> int:
-    if max_steps is None:
-        return default
-    if not hasattr(max_steps, "__index__") or isinstance(max_steps, bool) or max_steps < 1:
-        raise ExecutionError(f"max_steps must be a positive integer, not {max_steps!r}")
-    return int(max_steps)
+    return default if max_steps is None else min(_positive("max_steps", max_steps), _MOST_STEPS)
+
+
+def _positive(name: str, number: Any) -> int:
+    if not hasattr(number, "__index__") or isinstance(number, bool) or number < 1:
+        raise ExecutionError(f"{name} must be a positive integer, not {number!r}")
+    return int(number)
 
 
 def _groups_in_batch(dispatch: Dispatch, scopes: Mapping[str, str], lanes: int) -> int:
@@ -185,8 +233,3 @@ def _groups_in_batch(dispatch: Dispatch, scopes: Mapping[str, str], lanes: int) 
             f"and the limit is {_GROUP_BYTES:,}"
         )
     return max(min(BATCH_LANES // owners["lane"], _BATCH_BYTES // max(needed, 1)), 1)
-
-
-def _keep_freed_memory() -> None:
-    """glibc maps and unmaps each array of a batch's size, until it has freed a larger one."""
-    np.empty(30 << 20, np.uint8)

@@ -1,4 +1,4 @@
-"""The notes under a fault's message: what the instruction was given."""
+"""How a run goes wrong, and the notes that say what the instruction was given."""
 
 from __future__ import annotations
 
@@ -7,11 +7,48 @@ from typing import Any
 
 import numpy as np
 
+from isadef.execute.waves import Waves
 from isadef.runtime.instruction import Instruction
 from isadef.support.diagnostics import Note
 
 RegisterReader = Callable[[str], Any]
 """A register's value by name: an int, or an array with one for each lane."""
+
+
+class Fault(Exception):
+    """An instruction went wrong. `row` is the wave's place among those that ran it."""
+
+    def __init__(self, message: str, pc: int, row: int = 0, lane: int | None = None) -> None:
+        self.message = message
+        self.pc = pc
+        self.row = row
+        self.lane = lane
+        self.space = ""
+        """The address space, for an access that is refused."""
+
+
+class OutOfSteps(Fault):
+    def __init__(self, pc: int) -> None:
+        super().__init__("", pc)
+
+    @staticmethod
+    def explained(budget: int, option: str) -> str:
+        advice = f"if that is no endless loop, raise {option}"
+        return f"is reached with the budget of {budget:,} steps spent; {advice}"
+
+
+class EndlessLoop(Fault):
+    def __init__(self, pc: int) -> None:
+        super().__init__("is in a loop that never ends, since nothing in it changes", pc)
+
+
+class Stop(Exception):
+    """A fault, and the row of the wave that had it. The wave stands at that instruction."""
+
+    def __init__(self, fault: Fault, waves: Waves, row: int) -> None:
+        self.fault = fault
+        self.waves = waves
+        self.row = row
 
 
 def fault_notes(

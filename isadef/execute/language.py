@@ -11,8 +11,8 @@ from operator import or_
 from types import SimpleNamespace as Variables
 from typing import Any
 
-from isadef.execute import simplify  # noqa: F401  (it fills in the graph's rewrites)
-from isadef.execute.graph import Value, choose, constant, convert, lift, node, unsigned, view
+from isadef.execute.ir.graph import Value, choose, constant, convert, lift, node, unsigned, view
+from isadef.execute.ir.ops import Op
 from isadef.runtime.arithmetic import integers
 from isadef.runtime.arithmetic.types import (
     BF16,
@@ -53,24 +53,32 @@ boolean, f16, f32, f64, bf16 = map(_conversion, (BOOL, F16, F32, F64, BF16))
 u8, u16, u32, u64, i8, i16, i32, i64 = map(_conversion, (U8, U16, U32, U64, I8, I16, I32, I64))
 
 
-def _intrinsic(op: str, result: Scalar | None = None) -> Callable[..., Value]:
+def _intrinsic(op: Op, result: Scalar | None = None) -> Callable[..., Value]:
     return lambda *args: node(op, result or args[0].type, *args)
 
 
-minimum, maximum, mulhi, bitreverse = map(_intrinsic, ("minimum", "maximum", "mulhi", "bitreverse"))
-clz, ctz, popcount = (_intrinsic(op, U32) for op in ("clz", "ctz", "popcount"))
-is_nan, is_inf = _intrinsic("is_nan", BOOL), _intrinsic("is_inf", BOOL)
-floor, ceil, trunc, rint = map(_intrinsic, ("floor", "ceil", "trunc", "rint"))
-ldexp, fma, fma_scaled = map(_intrinsic, ("ldexp", "fma", "fma_scaled"))
-fma_side = _intrinsic("fma_side", I32)
-frexp_mantissa, frexp_exponent = _intrinsic("frexp_mantissa"), _intrinsic("frexp_exponent", I32)
-sqrt, rsqrt, exp2, log2 = map(_intrinsic, ("sqrt", "rsqrt", "exp2", "log2"))
-sin_turns, cos_turns = _intrinsic("sin_turns"), _intrinsic("cos_turns")
+minimum, maximum, bitreverse = map(_intrinsic, (Op.MINIMUM, Op.MAXIMUM, Op.BITREVERSE))
+clz, ctz, popcount = (_intrinsic(op, U32) for op in (Op.CLZ, Op.CTZ, Op.POPCOUNT))
+is_nan, is_inf = _intrinsic(Op.IS_NAN, BOOL), _intrinsic(Op.IS_INF, BOOL)
+floor, ceil, trunc, rint = map(_intrinsic, (Op.FLOOR, Op.CEIL, Op.TRUNC, Op.RINT))
+ldexp, fma, fma_scaled = map(_intrinsic, (Op.LDEXP, Op.FMA, Op.FMA_SCALED))
+fma_side = _intrinsic(Op.FMA_SIDE, I32)
+frexp_mantissa, frexp_exponent = _intrinsic(Op.FREXP_MANTISSA), _intrinsic(Op.FREXP_EXPONENT, I32)
+sqrt, rsqrt, exp2, log2 = map(_intrinsic, (Op.SQRT, Op.RSQRT, Op.EXP2, Op.LOG2))
+sin_turns, cos_turns = _intrinsic(Op.SIN_TURNS), _intrinsic(Op.COS_TURNS)
+
+
+def mulhi(a: Value, b: Value) -> Value:
+    of = a.type
+    if of.bits == 64:
+        return node(Op.MULHI, of, a, b)
+    wide = (SIGNED if of.is_signed else UNSIGNED)[2 * of.bits]
+    return convert(convert(a, wide) * convert(b, wide) >> of.bits, of)
 
 
 def absolute(value: Value) -> Value:
     of = value.type
-    return view(unsigned(value) & of.sign - 1, of) if of.is_float else node("absolute", of, value)
+    return view(unsigned(value) & of.sign - 1, of) if of.is_float else node(Op.ABSOLUTE, of, value)
 
 
 def copysign(value: Value, sign: Value) -> Value:

@@ -2,27 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from isadef.execute.backends import IntegerBackend
-from isadef.execute.blocks import BlockBuilder
 from isadef.execute.cells import Layout
+from isadef.execute.core import Core
 from isadef.execute.dispatch import MAX_STEPS, step_budget
-from isadef.execute.emit import compile_function
-from isadef.execute.faults import fault_notes
-from isadef.execute.hart import Hart
-from isadef.execute.language import Untranslatable
-from isadef.execute.lone_wave import LoneWave
+from isadef.execute.faults import OutOfSteps, Stop, fault_notes
+from isadef.execute.lift.code import Code
 from isadef.execute.memory import Buffer, Memory, Region
-from isadef.execute.register_values import bit_span, register_value
-from isadef.execute.steps import Steps
-from isadef.execute.tracer import Tracer
-from isadef.execute.translate import Code, Fault, Grain
-from isadef.runtime.arithmetic.types import U64
+from isadef.execute.register_values import bit_span, computed_value, register_value
 from isadef.runtime.instruction import Instruction
 from isadef.runtime.isa import Processor
 from isadef.runtime.registers import Register
@@ -31,9 +24,9 @@ from isadef.support.diagnostics import Diagnostic, ExecutionError, TargetError
 Loader = Callable[[str, bool, Memory], range]
 """Assembles source, verified or not, into memory. Returns the addresses of its text."""
 
-SPACE_BYTES = 1 << 16
-"""The size of each space that a group, a wave or a lane has for itself."""
 _ONE_LANE_STEPS = 10_000_000
+_SHORT_RUN = 4000
+"""Steps that take the NumPy back end about as long as the native one takes to start."""
 
 
 class Machine:
@@ -44,15 +37,12 @@ class Machine:
         self._cpu = cpu
         self._load = load
         self._layout = cpu.service(Layout)
-        sizes = {
-            x: SPACE_BYTES for x, scope in cpu.service(Steps).spaces.items() if scope != "device"
-        }
-        self._core = (Hart if self._layout.lanes == 1 else LoneWave)(cpu, self.memory, sizes)
+        self._core = Core(cpu, self.memory)
         if environment := cpu.platform.environment():
             self._core.on_environment = partial(environment, self)
         self._program: list[Region] = []
-        self._codes: dict[Grain, Code] = {}
-        self._end: int | None = None
+        self._code: Code | None = None
+        self._end = 0
         self._is_running = False
         self._arrays = 0
 
@@ -67,13 +57,24 @@ class Machine:
         return self.memory.map(f"mapped array {self._arrays}", array, address=address).address
 
     def run(
-        self, source: str | None = None, *, verify: bool = True, max_steps: int | None = None
+        self,
+        source: str | None = None,
+        *,
+        verify: bool = True,
+        max_steps: int | None = None,
+        backend: str | None = None,
     ) -> None:
-        """Run source to its end or a halt. With none, finish what `start` began."""
+        """Run source to its end or a halt. With none, finish what `start` began.
+
+        `backend` is "native" or "numpy". By default a run becomes native once it has proved long.
+        """
         budget = step_budget(max_steps, MAX_STEPS if self._layout.lanes > 1 else _ONE_LANE_STEPS)
         if source is not None:
             self.start(source, verify=verify)
-        self._advance("effect", budget, -1)
+        if code := self._unfinished_code():
+            warm_up = 0 if backend else _SHORT_RUN
+            with self._reporting(code, budget):
+                self._core.run(code, self._end, budget, backend=backend, warm_up=warm_up)
 
     def start(self, source: str, *, verify: bool = True) -> None:
         """Load source in place of the last, and stand at its first instruction."""
@@ -85,15 +86,17 @@ class Machine:
             text = self._load(source, verify, self.memory)
         finally:
             self._program = [each for each in self.memory.regions if each not in others]
-        self._codes, self._end, self._is_running = {}, text.stop, bool(text)
+        self._code, self._end = Code(self._cpu, self.memory), text.stop
+        self._is_running = bool(text)
         self._core.pc = text.start
 
     def step(self) -> Instruction | None:
         """Run one instruction, and give it; None once the program has ended."""
-        instruction = (
-            self._code("instruction").instruction_at(self.pc) if self._is_running else None
-        )
-        self._advance("instruction", MAX_STEPS, 1)
+        if (code := self._unfinished_code()) is None:
+            return None
+        instruction = code.instruction_at(self.pc)
+        with self._reporting(code, 1):
+            self._core.step(code, self._end)
         return instruction
 
     def __getitem__(self, name: str) -> Any:
@@ -103,8 +106,8 @@ class Machine:
         """
         register = self._register(name)
         if not register.file:
-            return self._computed(register)
-        return register_value(self._cpu, register, self._core.read)
+            return computed_value(self._core.waves, register)
+        return register_value(self._cpu, register, self._core.cell)
 
     def __setitem__(self, name: str, value: Any) -> None:
         """A number fills every lane. A float is stored as one of the register's width."""
@@ -123,46 +126,36 @@ class Machine:
             ]
         kept = ~((1 << bits) - 1 << low) if register.part else 0
         for cell, share in zip(cells, shares, strict=True):
-            olds = self._core.read(cell)
-            self._core.write(cell, [int(x) & kept | y for x, y in zip(olds, share, strict=True)])
+            stored = self._core.cell(cell)
+            stored[:] = [int(x) & kept | y for x, y in zip(stored, share, strict=True)]
 
     def __repr__(self) -> str:
         return f"<Machine {self._cpu.name}>"
 
-    def _advance(self, grain: Grain, budget: int, blocks: int) -> None:
-        if self._end is None:
+    def _unfinished_code(self) -> Code | None:
+        if self._code is None:
             raise ExecutionError("there is no program to go on with: call start(source) first")
-        if not self._is_running:
-            return
-        code = self._code(grain)
+        return self._code if self._is_running else None
+
+    @contextmanager
+    def _reporting(self, code: Code, budget: int) -> Iterator[None]:
         try:
-            self._is_running = self._core.run(code, self._end, budget, blocks)
-        except Fault as fault:
+            yield
+        except Stop as stop:
+            fault = stop.fault
             lane = "" if fault.lane is None else f"lane {fault.lane}: "
-            message = f"{lane}{code.describe(fault.pc)} {fault.message}"
-            # Only an access is sure to start a block, and so to see the registers as they are.
+            is_spent = isinstance(fault, OutOfSteps)
+            what = OutOfSteps.explained(budget, "max_steps") if is_spent else fault.message
             instruction = code.instruction_at(fault.pc) if fault.space else None
             notes = tuple(fault_notes(instruction, fault.lane, self.__getitem__))
+            message = f"{lane}{code.describe(fault.pc)} {what}"
             raise ExecutionError(Diagnostic("error", "", message, notes=notes)) from None
-
-    def _code(self, grain: Grain) -> Code:
-        if grain not in self._codes:
-            self._codes[grain] = Code(self._cpu, self.memory, self._core.backend, grain)
-        return self._codes[grain]
+        self._is_running = not self._core.waves.have_ended and self.pc != self._end
 
     def _register(self, name: str) -> Register:
         if not isinstance(name, str):
             raise TargetError(f"a register is named by a str, not by {name!r}")
         return self._cpu.registers[name.strip()]
-
-    def _computed(self, register: Register) -> int:
-        registers = {x: int(self._core.read(x)[0]) for x in range(len(self._layout.files))}
-        tracer = Tracer(BlockBuilder(self._cpu, registers.__getitem__), None, self.pc, False)
-        try:
-            value = tracer.register(register.family).value
-        except Untranslatable:
-            raise ExecutionError(f"the executor does not model {register}") from None
-        return int(compile_function(IntegerBackend(), [value])(registers, self._core)) & U64.ones
 
 
 def _numbers(name: str, value: Any, bits: int, lanes: int) -> list[int]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from bisect import bisect_right
 from typing import Any
 
@@ -27,6 +28,27 @@ class Region:
         self.end = address + self.size
         self.writable = writable
         self.executable = executable
+        self._is_guarded = False
+        self._original: NDArray[np.uint8] | None = None
+        self._lock = threading.Lock()
+
+    def guard(self) -> None:
+        """Keep what `roll_back` needs. The bytes are copied only before the first store."""
+        self._is_guarded = True
+
+    @property
+    def is_open(self) -> bool:
+        """A program may store to it without more ado."""
+        return self.writable and not self._is_guarded
+
+    def prepare_write(self) -> None:
+        with self._lock:
+            if self._is_guarded:
+                self._original, self._is_guarded = self.data.copy(), False
+
+    def roll_back(self) -> None:
+        if self._original is not None:
+            self.data[:] = self._original
 
     def __repr__(self) -> str:
         return f"<Region {self.name} of {self.size} bytes at {self.address:#x}>"

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from isadef.execute.language import Untranslatable
+from isadef.execute.lift.instance import OpcodeView
 from isadef.runtime.forms import Form
-from isadef.runtime.instruction import Instruction
 from isadef.runtime.isa import Processor
 from isadef.runtime.package import Bodies
+from isadef.runtime.values import Value
 
 Function = Callable[..., Any]
 Defaults = list[tuple[int, int | None]]
@@ -20,17 +21,17 @@ class Steps:
     def __init__(self, cpu: Processor) -> None:
         self._cpu = cpu
         self._table = cpu.isa.tables.executor
-        self._forms: dict[Form, list[tuple[Function, Defaults]]] = {}
+        self._plans: dict[OpcodeView, list[tuple[Function, Defaults]]] = {}
         self.spaces: Mapping[str, str] = self._table.SPACES
 
-    def of(self, instruction: Instruction) -> list[Function]:
-        """Its stages and its body, in order."""
-        if instruction.form not in self._forms:
-            self._forms[instruction.form] = self.composed(instruction.form)
+    def of(self, view: OpcodeView, values: Sequence[Value]) -> list[Function]:
+        """An instruction's stages and its body, in order."""
+        if view not in self._plans:
+            self._plans[view] = self._composed(view)
         return [
             function
-            for function, defaults in self._forms[instruction.form]
-            if not defaults or any(instruction.values[at].code != code for at, code in defaults)
+            for function, defaults in self._plans[view]
+            if not defaults or any(values[at].code != code for at, code in defaults)
         ]
 
     def has_body(self, opcode: str) -> bool:
@@ -48,26 +49,27 @@ class Steps:
         return next((function for when, function in rows if self._cpu.has(when)), None)
 
     def body(self, form: Form) -> Function | None:
-        return self._choose(self._row(form)[1])
+        return self._choose(self._row(OpcodeView.of(form))[1])
 
     def composed(self, form: Form) -> list[tuple[Function, Defaults]]:
-        if form.opcode.out_of_scope:
-            raise Untranslatable(f"is outside the executor's scope ({form.opcode.out_of_scope})")
-        if (body := self.body(form)) is None:
-            raise Untranslatable(f"cannot be run: {form.opcode.name} has no Semantics")
-        before, _, after = self._row(form)
-        return [*self._stages(form, before), (body, []), *self._stages(form, after)]
+        """All the functions that an encoding may run, whatever its modifiers."""
+        return self._composed(OpcodeView.of(form))
 
-    def _row(self, form: Form) -> tuple[str, Bodies, str]:
+    def _composed(self, view: OpcodeView) -> list[tuple[Function, Defaults]]:
+        if view.opcode.out_of_scope:
+            raise Untranslatable(f"is outside the executor's scope ({view.opcode.out_of_scope})")
+        before, bodies, after = self._row(view)
+        if (body := self._choose(bodies)) is None:
+            raise Untranslatable(f"cannot be run: {view.opcode.name} has no Semantics")
+        return [*self._stages(view, before), (body, []), *self._stages(view, after)]
+
+    def _row(self, view: OpcodeView) -> tuple[str, Bodies, str]:
         """The stages before its body, the body, and the stages after it."""
-        usual = self._table.OPCODES.get(form.opcode.name, ("", (), ""))
-        return self._table.ENCODINGS.get((form.opcode.name, form.shape.row.operand_classes), usual)
+        usual = self._table.OPCODES.get(view.opcode.name, ("", (), ""))
+        return self._table.ENCODINGS.get((view.opcode.name, view.operand_classes), usual)
 
-    def _stages(self, form: Form, name: str) -> Iterable[tuple[Function, Defaults]]:
+    def _stages(self, view: OpcodeView, name: str) -> Iterable[tuple[Function, Defaults]]:
         for when, function, only_with in self._table.STAGES[name]:
             if self._cpu.has(when):
-                omitted = {
-                    at: form.shape.kinds[at].omitted
-                    for at in map(form.shape.names.index, only_with)
-                }
+                omitted = {at: view.kinds[at].omitted for at in map(view.names.index, only_with)}
                 yield function, [(at, None if x is None else x.code) for at, x in omitted.items()]

@@ -1,49 +1,41 @@
-"""Runs one described instruction on the generated executor, which knows only physical registers.
-
-Each virtual operand's value is lent to a physical register for the instruction, and taken back.
-"""
+"""Runs one described instruction on the generated executor."""
 
 from __future__ import annotations
 
+from functools import cache
 from itertools import islice
-from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from isadef.execute.backends import ArrayBackend
-from isadef.execute.blocks import Block, BlockBuilder
+from isadef.execute.backends.numpy.emit import ArrayNotation
+from isadef.execute.backends.numpy.translate import CompiledBlock, compile_block
 from isadef.execute.language import Untranslatable
+from isadef.execute.lift.blocks import BlockBuilder
+from isadef.execute.lift.instance import OpcodeView
+from isadef.execute.lift.lifter import Lifter
 from isadef.mir.ir import Instruction, Operand, Reg
 from isadef.mir.patterns import number_in
 from isadef.mir.signatures import Signature
 from isadef.mir.values import constant_value, register_value, shape_key, values_of
 from isadef.mir.wave import Cells, Wave
-from isadef.runtime import instruction as machine
 from isadef.runtime.expressions import Evaluator, Mismatch
 from isadef.runtime.operands.sources import RegisterOperand
 from isadef.runtime.values import Value
 
 if TYPE_CHECKING:
-    from isadef.runtime.forms import Form
     from isadef.runtime.isa import Processor
 
 _SIZE = 4
 _REMEMBERED = 20_000
 
 
-class _Form:
-    """All that the executor asks of an encoding, which a pseudo does not have."""
-
-    def __init__(self, signature: Signature) -> None:
-        assert signature.opcode
-        self.opcode = signature.opcode
-        self.shape = SimpleNamespace(
-            names=[slot.name for slot in self.opcode.operands],
-            kinds=signature.kinds,
-            output_count=sum(slot.is_output for slot in self.opcode.operands),
-            row=SimpleNamespace(operand_classes=()),
-        )
+@cache
+def _view_of(signature: Signature) -> OpcodeView:
+    opcode = signature.opcode
+    assert opcode
+    names, outputs = [x.name for x in opcode.operands], sum(x.is_output for x in opcode.operands)
+    return OpcodeView(names, signature.kinds, outputs, opcode.masked, opcode=opcode)
 
 
 class Stepper:
@@ -51,10 +43,8 @@ class Stepper:
 
     def __init__(self, cpu: Processor) -> None:
         self._cpu = cpu
-        self._backend = ArrayBackend(cpu.conventions.lanes)
-        self._forms: dict[Signature, _Form] = {}
         self._values: dict[tuple[Any, ...], tuple[Value, ...]] = {}
-        self._blocks: dict[tuple[Signature, tuple[Value, ...]], list[Block]] = {}
+        self._blocks: dict[tuple[object, ...], list[CompiledBlock]] = {}
 
     def step(self, wave: Wave, instruction: Instruction) -> bool:
         function, signature, operands = (
@@ -67,20 +57,20 @@ class Stepper:
         if (key := shape_key(function, signature, operands)) not in self._values:
             self._values[key] = values_of(function, signature, operands)
         values, fields = self._values[key], signature.fields or []
-        lent: dict[int, Cells] = {}
+        virtual: dict[int, Cells] = {}
         for field, operand in zip(fields, operands, strict=False):
             if isinstance(operand, Reg) and field.slot >= 0:
                 if not values[field.slot].register:
                     raise Untranslatable(f"names {operand}, which has no storage")
                 if operand.virtual:
-                    lent[field.slot] = wave.read(operand)
+                    virtual[field.slot] = wave.read(operand)
                 if (
                     operand.virtual
                     and field.tied_to >= 0
                     and instruction.reg(field.tied_to).virtual
                 ):
-                    lent[fields[field.tied_to].slot] = lent[field.slot]
-        branches, results = self._run(wave, signature, values, lent)
+                    virtual[fields[field.tied_to].slot] = virtual[field.slot]
+        branches, results = self._run(wave, signature, values, virtual)
         for field, operand in zip(fields[: signature.outputs], operands, strict=False):
             if isinstance(operand, Reg) and operand.virtual:
                 wave.write(operand, results[field.slot])
@@ -105,14 +95,14 @@ class Stepper:
         totals, branches = np.zeros((signature.outputs, wave.lanes), object), False
         widths = [shape[1] for shape in shapes[: signature.outputs] if shape]
         for element in range(count):
-            lent = {}
+            virtual = {}
             for field, operand in zip(fields, instruction.operands, strict=False):
                 if isinstance(field.kind, RegisterOperand):
                     numbers = _element(
                         wave, instruction, operand, element, field.kind.type.category == "signed"
                     )
-                    lent[field.slot] = split(numbers, 64, width)
-            branches, results = self._run(wave, signature, values, lent)
+                    virtual[field.slot] = split(numbers, 64, width)
+            branches, results = self._run(wave, signature, values, virtual)
             for at, size in enumerate(widths):
                 totals[at] |= joined(results[at], width) % (1 << size) << element * size
         active = wave.active
@@ -124,47 +114,40 @@ class Stepper:
         return branches
 
     def _run(
-        self, wave: Wave, signature: Signature, values: tuple[Value, ...], lent: dict[int, Cells]
+        self, wave: Wave, signature: Signature, values: tuple[Value, ...], virtual: dict[int, Cells]
     ) -> tuple[bool, dict[int, Cells]]:
-        physical = wave.physical
-        places = {slot: wave.layout.cells(values[slot].registers[0]) for slot in lent}
-        saved = {
-            cell: physical.pop(cell, None)
-            for cell in {x for cells in places.values() for x in cells}
-        }
+        """`virtual` has the contents of each operand that is a virtual register."""
+        state = wave.physical
+        places = {slot: state.virtual_cells(values[slot].registers[0]) for slot in virtual}
         for slot, cells in places.items():
-            for cell, row in zip(cells, lent[slot], strict=False):
-                physical.put(cell, row)
-        block = self._translated(wave, signature, values)
+            for cell, row in zip(cells, virtual[slot], strict=False):
+                state.put(cell, row)
+        block = self._translated(wave, signature, values, tuple(virtual))
         with np.errstate(all="ignore"):
-            outcome = block.run(physical, wave.memory)
+            outcome = block.run(state, wave.memory)
         results = {
-            slot: np.vstack([np.broadcast_to(physical[x], (1, wave.lanes)) for x in cells]).astype(
+            slot: np.vstack([np.broadcast_to(state[x], (1, wave.lanes)) for x in cells]).astype(
                 np.uint64
             )
             for slot, cells in places.items()
-            if signature.opcode and signature.opcode.operands[slot].is_output
+            if slot < _view_of(signature).output_count
         }
-        for cell, value in saved.items():
-            physical.pop(cell, None)
-            physical.update({} if value is None else {cell: value})
         return int(np.ravel(outcome[0] if block.events else outcome)[0]) != _SIZE, results
 
-    def _translated(self, wave: Wave, signature: Signature, values: tuple[Value, ...]) -> Block:
+    def _translated(
+        self, wave: Wave, signature: Signature, values: tuple[Value, ...], virtual: tuple[int, ...]
+    ) -> CompiledBlock:
         def peek(cell: int) -> int:
             return int(wave.physical[cell].flat[0])
 
-        blocks = self._blocks.setdefault((signature, values), [])
+        blocks = self._blocks.setdefault((signature, values, virtual), [])
         for block in blocks:
             if all(peek(cell) == wanted for cell, wanted in block.guards):
                 return block
-        if signature not in self._forms:
-            self._forms[signature] = _Form(signature)
-        builder = BlockBuilder(self._cpu, peek)
-        builder.add(
-            machine.Instruction(cast("Form", self._forms[signature]), values, bytes(_SIZE)), 0
-        )
-        blocks.append(builder.finish(self._backend))
+        first_cells = {x: wave.physical.virtual_cells(values[x].registers[0])[0] for x in virtual}
+        lifter, builder = self._cpu.service(Lifter), BlockBuilder(wave.lanes)
+        builder.add(lifter.lift_operands(_view_of(signature), values, 0, _SIZE, peek, first_cells))
+        blocks.append(compile_block(builder.finish(), ArrayNotation(wave.lanes)))
         return blocks[-1]
 
 

@@ -8,13 +8,15 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from isadef.execute.backends.integers import update_function
 from isadef.execute.cells import Layout
-from isadef.execute.emit import Access, Failure
+from isadef.execute.ir.block import Access, Failure
 from isadef.execute.language import Untranslatable
 from isadef.execute.steps import Steps
 from isadef.mir.ir import AnyRegister, Function, Reg, VirtualRegister
 from isadef.mir.registers import PhysicalRegister
 from isadef.runtime.arithmetic.arrays import DTYPES
+from isadef.runtime.registers import Register
 
 Cells: TypeAlias = NDArray[np.uint64]
 """[cell][lane]. A scalar register is the same in every lane."""
@@ -23,7 +25,7 @@ Filler: TypeAlias = Callable[[Hashable, int], list[int]]
 
 
 class _Physical(dict[int, Any]):
-    """The `r` of translated code."""
+    """The `r` of translated code. A second set of cells holds an instruction's virtual operands."""
 
     def __init__(self, layout: Layout, kept: set[int], fill: Filler) -> None:
         self._layout = layout
@@ -31,15 +33,23 @@ class _Physical(dict[int, Any]):
         self._fill = fill
 
     def __missing__(self, cell: int) -> Any:
+        if cell >= len(self._layout.files):
+            self.put(cell, np.zeros(self._layout.lanes, np.uint64))
+            return self[cell]
         layout, file = self._layout, self._layout.files[cell]
         lanes = layout.lanes if file.per_lane else 1
         numbers = [layout.reset[cell]] * lanes if cell in self._kept else self._fill(cell, lanes)
         self.put(cell, np.array(numbers, np.uint64) & np.uint64((1 << file.bits) - 1))
         return self[cell]
 
+    def virtual_cells(self, stand_in: Register) -> list[int]:
+        """For a virtual register, given the register of its class that stands for it in rules."""
+        return [cell + len(self._layout.files) for cell in self._layout.cells(stand_in)]
+
     def put(self, cell: int, lanes: NDArray[np.uint64]) -> None:
-        typed = lanes.astype(DTYPES[self._layout.types[cell]])
-        self[cell] = typed[None, :] if self._layout.files[cell].per_lane else typed[0]
+        like = cell % len(self._layout.files)
+        typed = lanes.astype(DTYPES[self._layout.types[like]])
+        self[cell] = typed[None, :] if self._layout.files[like].per_lane else typed[0]
 
 
 class Wave:
@@ -151,7 +161,7 @@ class Wave:
 
 
 class SparseMemory:
-    """Every address of every space holds something. Translated code calls these methods."""
+    """Every address of every space holds something. It is a MemoryPort."""
 
     def __init__(self, function: Function, fill: Filler) -> None:
         cpu = function.dialect.cpu
@@ -187,7 +197,7 @@ class SparseMemory:
         olds = np.zeros(self._lanes, np.uint64)
         for lane, at, *numbers in self._each(access, lanes, address, *inputs):
             olds[lane] = old = self._get(access, lane, at)
-            self._set(access, lane, at, access.update(old, *numbers))
+            self._set(access, lane, at, update_function(access.update)(old, *numbers))
         return self._shaped(access, olds)
 
     def _each(self, access: Access, lanes: Any, *arrays: Any) -> list[tuple[int, ...]]:

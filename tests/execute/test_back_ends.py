@@ -9,13 +9,17 @@ import numpy as np
 import pytest
 
 import isadef
-from isadef.execute import graph
-from isadef.execute.backends import ArrayBackend, IntegerBackend
-from isadef.execute.blocks import BlockBuilder
+from isadef.execute.backends.integers import IntegerNotation, update_function
+from isadef.execute.backends.numpy.emit import ArrayNotation
+from isadef.execute.backends.numpy.translate import compile_block
 from isadef.execute.cells import Layout
+from isadef.execute.faults import Fault
+from isadef.execute.ir.checker import violations
+from isadef.execute.ir.simplify import REWRITES
 from isadef.execute.language import Untranslatable
+from isadef.execute.lift.blocks import BlockBuilder
+from isadef.execute.lift.lifter import Lifter
 from isadef.execute.steps import Steps
-from isadef.execute.translate import Fault
 from isadef.runtime.arithmetic.arrays import DTYPES
 from isadef.runtime.forms import Forms
 from isadef.runtime.operands.sources import RegisterOperand
@@ -57,7 +61,9 @@ class BlankMemory(NoMemory):
         pass
 
     def atomic(self, access, lanes, address, *inputs):
-        return DTYPES[access.element](access.update(5, *(int(x.flat[0]) for x in inputs)))
+        return DTYPES[access.element](
+            update_function(access.update)(5, *(int(x.flat[0]) for x in inputs))
+        )
 
 
 def new_forms(wanted):
@@ -92,10 +98,18 @@ def is_lane_wise(opcode):
     return not opcode.traits & OUTSIDE_A_LANE and not re.search(READS_OTHER_LANES, opcode.name)
 
 
-def translated(cpu, instruction, mode, backend):
-    builder = BlockBuilder(cpu, lambda cell: mode if cell in cpu.service(Layout).steady else 1)
-    builder.add(instruction, 0x100)
-    return builder.finish(backend)
+def lifted(lifter, instruction, mode):
+    steady = instruction.form.cpu.service(Layout).steady
+    return lifter.lift(instruction, 0x100, lambda cell: mode if cell in steady else 1)
+
+
+def translated(cpu, instruction, mode, notation):
+    builder = BlockBuilder(cpu.conventions.lanes)
+    # A lifter of its own, since it would keep a template that was traced with no rewrites.
+    builder.add(lifted(Lifter(cpu), instruction, mode))
+    block = builder.finish()
+    assert list(violations(block)) == [], instruction
+    return compile_block(block, notation)
 
 
 def is_nan(word, instruction):
@@ -110,9 +124,9 @@ def is_nan(word, instruction):
 def differences(cpu, instruction, chooser, numbers):
     layout = cpu.service(Layout)
     lane, mode = chooser.randrange(layout.lanes), chooser.choice(MODES)
-    with mock.patch.object(graph, "REWRITES", {}):
-        on_integers = translated(cpu, instruction, mode, IntegerBackend(lane))
-    on_arrays = translated(cpu, instruction, mode, ArrayBackend(layout.lanes))
+    with mock.patch.dict(REWRITES, clear=True):
+        on_integers = translated(cpu, instruction, mode, IntegerNotation(lane))
+    on_arrays = translated(cpu, instruction, mode, ArrayNotation(layout.lanes))
     registers = RandomRegisters(cpu, numbers, WAVES)
     for cell, bits in layout.split(layout.lane_mask, 1 << lane):
         registers.first[cell] = np.full((WAVES, 1), bits, np.uint32)
@@ -153,7 +167,7 @@ def test_the_other_instructions_translate_and_run():
 
     def run(instruction):
         cpu = instruction.form.cpu
-        backend = ArrayBackend(cpu.service(Layout).lanes)
+        backend = ArrayNotation(cpu.service(Layout).lanes)
         with np.errstate(all="ignore"):
             block = translated(cpu, instruction, chooser.choice(MODES), backend)
             block.run(RandomRegisters(cpu, numbers, 2), BlankMemory())
@@ -174,7 +188,7 @@ def test_the_other_instructions_translate_and_run():
 def test_block_does_what_its_instructions_do_one_by_one(name):
     cpu = isadef.target(name).cpu
     layout, chooser = cpu.service(Layout), random.Random(2)
-    backend, mask = ArrayBackend(layout.lanes), "b64" if layout.lanes == 64 else "b32"
+    backend, mask = ArrayNotation(layout.lanes), "b64" if layout.lanes == 64 else "b32"
     vcc, lanes, pair = ("vcc", "exec", "s[0:1]") if mask == "b64" else ("vcc_lo", "exec_lo", "s0")
     carry = "v_addc_co_u32" if mask == "b64" else "v_add_co_ci_u32"
     lines = [
@@ -196,13 +210,13 @@ def test_block_does_what_its_instructions_do_one_by_one(name):
     for seed in range(60):
         texts = [chooser.choice(lines).format_map(Operands()) for _ in range(14)]
         program = list(map(isadef.target(name).build, texts))
-        whole = BlockBuilder(cpu, lambda cell: MODES[0])
+        whole = BlockBuilder(layout.lanes)
         stepped = RandomRegisters(cpu, np.random.default_rng(seed), 3)
         with np.errstate(all="ignore"):
             for instruction in program:
-                assert whole.add(instruction, 0)
+                whole.add(lifted(cpu.service(Lifter), instruction, MODES[0]))
                 translated(cpu, instruction, MODES[0], backend).run(stepped, NoMemory())
             at_once = RandomRegisters(cpu, np.random.default_rng(seed), 3)
             at_once.update(stepped.first)
-            whole.finish(backend).run(at_once, NoMemory())
+            compile_block(whole.finish(), backend).run(at_once, NoMemory())
         assert all(np.all(at_once[cell] == value) for cell, value in stepped.items()), texts

@@ -3,16 +3,24 @@
 import gc
 import re
 import tracemalloc
+from functools import partial
 
 import numpy as np
 import pytest
 
 import isadef
 from isadef.execute import dispatch
+from isadef.execute.backends.numpy import batch
 from isadef.execute.memory import Memory
 
 GPU = isadef.target("gfx900")
 SCHEDULES = [None, "serial", 1]
+
+
+@pytest.fixture(autouse=True, params=["native", "numpy"])
+def backend(request, monkeypatch):
+    monkeypatch.setattr(dispatch, "run", partial(dispatch.run, backend=request.param))
+    return request.param
 
 
 def run(source, groups=1, waves=2, words=None, **options):
@@ -47,11 +55,11 @@ def exchange(barrier):
         global_store_dword v0, v2, s[0:1]"""
 
 
-def test_other_schedules_show_a_missing_barrier():
+def test_other_schedules_show_a_missing_barrier(backend):
     wanted = (np.arange(4 * 128) * 4) ^ 0x100
     for schedule in SCHEDULES:
         assert (run(exchange("s_barrier"), 4, schedule=schedule) == wanted).all()
-    assert (run(exchange(""), 4) == wanted).all()
+    assert (run(exchange(""), 4) == wanted).all() == (backend == "numpy")
     assert (run(exchange(""), 4, schedule="serial") != wanted).any()
     shuffled = [run(exchange(""), 4, schedule=seed).tobytes() for seed in (1, 1, 2, 3)]
     assert shuffled[0] == shuffled[1]
@@ -78,7 +86,9 @@ def test_waves_part_and_merge_again(schedule, monkeypatch):
         v_add_u32 v1, s5, v1
         global_store_dword v0, v1, s[0:1]"""
     reports = []
-    out = run(source, 7, schedule=schedule, progress=lambda *counts: reports.append(counts))
+    out = run(
+        source, 7, schedule=schedule, threads=1, progress=lambda *counts: reports.append(counts)
+    )
     odd = [(group + wave + 1) // 2 for group in range(7) for wave in range(2)]
     assert out[::64].tolist() == [n * n + 1000 * n for n in odd]
     assert reports == [(3, 7), (6, 7), (7, 7)]
@@ -218,18 +228,19 @@ def test_a_groups_own_memory_keeps_its_contents_as_more_of_it_is_used():
 
 def test_memory_is_that_of_a_batch_whatever_the_grid(monkeypatch):
     monkeypatch.setattr(dispatch, "BATCH_LANES", 1 << 14)
-    monkeypatch.setattr(dispatch, "_keep_freed_memory", lambda: None)
+    monkeypatch.setattr(batch, "keep_freed_memory", lambda: None)
 
     def peak(batches):
         tracemalloc.start()
         try:
-            run("ds_write_b32 v1, v0 offset:1000", groups=256 * batches, waves=1, words=1)
+            run("ds_write_b32 v1, v0 offset:1000", 256 * batches, 1, words=1, threads=1)
             return tracemalloc.get_traced_memory()[1]
         finally:
             tracemalloc.stop()
 
     gc.disable()
     try:
+        peak(1)  # Translating takes memory too.
         assert peak(3) > 0.8 * peak(30)
     finally:
         gc.enable()

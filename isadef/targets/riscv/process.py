@@ -32,7 +32,6 @@ if TYPE_CHECKING:
 STACK_BYTES = 8 << 20
 _PAGE = 4096
 _PIE_BASE = 0x10000
-# Python is quickest with numbers below 2**30.
 _STACK_START = (1 << 30) - 2 * STACK_BYTES
 
 
@@ -42,6 +41,7 @@ def run(
     *,
     max_steps: int | None = None,
     trace: Callable[[str], object] | None = None,
+    backend: str | None = None,
 ) -> int:
     """Returns the exit status. Without `_start`, `main` is called, and its result is the status."""
     linked = program.loaded[0].linked
@@ -60,9 +60,9 @@ def run(
     if (main := linked.symbol("main")) and main.is_defined and not linked.symbol("_start"):
         _relocate(memory, linked, base, program.name)
         _set_pointers(hart, linked, base)
-        finish = partial(hart.finish, max_steps=budget, trace=trace)
+        finish = partial(hart.finish, max_steps=budget, trace=trace, backend=backend)
         return _call_main(hart, linked, base, base + main.address, finish)
-    hart.finish(None, budget, trace)
+    hart.finish(None, budget, trace, backend)
     return hart["a0"] & 0xFF
 
 

@@ -1,4 +1,4 @@
-"""The caller's arrays in device memory. A kernel works on copies, so a failure changes nothing."""
+"""The caller's arrays in device memory. A failed launch leaves them as they were."""
 
 from __future__ import annotations
 
@@ -9,15 +9,15 @@ from numpy.lib.array_utils import byte_bounds
 
 from isadef.execute.host_arrays import Array
 from isadef.execute.mappings import device_address
-from isadef.execute.memory import Memory
+from isadef.execute.memory import Memory, Region
 from isadef.support.diagnostics import ExecutionError, listed
 
 
 class Buffers:
     """Arrays by the names that messages give them. Those that overlap do so on the device too.
 
-    The `mapped` ones have their addresses already. Without `rollback`, the kernel gets the array
-    itself where it can, and not a copy.
+    The `mapped` ones have their addresses already. The kernel gets the array itself where it can,
+    and otherwise a copy. Run it in a `with` block, whose end copies back or undoes its stores.
     """
 
     def __init__(
@@ -28,10 +28,19 @@ class Buffers:
         self._mapped = mapped
         self._rollback = rollback
         self._copies: list[tuple[Array, Array]] = []
+        self._shared: list[Region] = []
         for names in _sharing(arrays):
             self._map({name: arrays[name] for name in names})
 
-    def copy_back(self) -> None:
+    def __enter__(self) -> None:
+        for region in self._shared if self._rollback else ():
+            region.guard()
+
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        if failure:
+            for region in self._shared:
+                region.roll_back()
+            return
         for array, copy in self._copies:
             if array.flags.writeable:
                 array[...] = copy
@@ -42,7 +51,8 @@ class Buffers:
         size = max(offsets[name] + each.nbytes for name, each in arrays.items())
         is_writable = any(each.flags.writeable for each in arrays.values())
         wholes = [x for x in arrays.values() if x.nbytes == size and x.flags.c_contiguous]
-        if wholes and not self._rollback and wholes[0].flags.writeable == is_writable:
+        is_shared = bool(wholes) and wholes[0].flags.writeable == is_writable
+        if is_shared:
             data = wholes[0]
         else:
             data = np.zeros(size, np.uint8)
@@ -53,6 +63,8 @@ class Buffers:
         fixed = (device_address(arrays[x]) - offsets[x] for x in arrays if x in self._mapped)
         address = next(fixed, None)
         region = self._memory.map(listed(arrays), data, address=address, writable=is_writable)
+        if is_shared:
+            self._shared.append(region)
         self._memory.landmarks.append(region)
         self.addresses |= {name: region.address + offsets[name] for name in arrays}
 

@@ -95,17 +95,19 @@ class _Launch:
             space_advice={"Local": _LDS_ADVICE},
             describe_group=self._grid.describe_group,
         )
-        dispatch.run(
-            self._cpu,
-            self._memory,
-            work,
-            groups=request.groups,
-            schedule=request.schedule,
-            max_steps=request.max_steps,
-            trace=request.trace,
-            progress=request.progress,
-        )
-        buffers.copy_back()
+        with buffers:
+            dispatch.run(
+                self._cpu,
+                self._memory,
+                work,
+                groups=request.groups,
+                schedule=request.schedule,
+                max_steps=request.max_steps,
+                trace=request.trace,
+                progress=request.progress,
+                backend=request.backend,
+                threads=request.threads,
+            )
         self._loaded.keep_variables()
 
     def _check_sizes(self) -> None:

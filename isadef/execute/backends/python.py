@@ -1,38 +1,50 @@
-"""Turns the part of a graph that is needed into a Python function."""
+"""Turns the part of a graph that is needed into a Python function.
+
+The function takes `r`, the registers by cell, and `w`, a MemoryPort.
+"""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple, Protocol
 
-from isadef.execute.backends import Backend
-from isadef.execute.graph import Value
+from isadef.execute.ir.block import Access, Failure
+from isadef.execute.ir.graph import Value, reachable
+from isadef.execute.ir.ops import EFFECTS, Op
+from isadef.runtime.arithmetic.arrays import Array
 from isadef.runtime.arithmetic.types import Scalar
 
 _DEEPEST_EXPRESSION = 24
 
+Bind = Callable[[object], str]
+"""Gives an object a name in the code. No text of a description ever stands in it."""
 
-class Access(NamedTuple):
-    """The detail of a load, a store or an atomic. Its node's arguments start: whether, where."""
 
-    space: str
-    element: Scalar
-    length: int
-    pc: int
-    varying: bool
-    update: Callable[..., int] | None = None
-    """An atomic's new bits, from the old ones and the node's other arguments."""
+class MemoryPort(Protocol):
+    """Where a block's effects go. `lanes` says which lanes have one. A method may raise Fault."""
+
+    def load(self, access: Access, lanes: Array, address: Array) -> list[Array]: ...
+
+    def store(self, access: Access, lanes: Array, address: Array, *values: Array) -> None: ...
+
+    def atomic(self, access: Access, lanes: Array, address: Array, *inputs: Array) -> Array: ...
+
+    def fail(self, failure: Failure, lanes: Array) -> None: ...
+
+    def clock(self) -> Array: ...
+
+
+class Notation(Protocol):
+    """How constants and pure operations are written in Python."""
 
     @property
-    def size(self) -> int:
-        """In bytes."""
-        return self.element.bits // 8 * self.length
+    def namespace(self) -> dict[str, Any]: ...
 
+    def constant(self, of: Scalar, bits: int, bind: Bind) -> str: ...
 
-class Failure(NamedTuple):
-    message: str
-    pc: int
+    def expression(self, value: Value, args: Sequence[str], weight: int) -> str:
+        """`weight` counts the operations written out within the last two arguments."""
 
 
 class _Text(NamedTuple):
@@ -43,27 +55,15 @@ class _Text(NamedTuple):
     depth: int = 0
 
 
-def reachable(roots: Iterable[Value], stop: Callable[[Value], bool] | None = None) -> list[Value]:
-    """The nodes that they need, in the order of their making."""
-    found: dict[int, Value] = {}
-    waiting = list(roots)
-    while waiting:
-        value = waiting.pop()
-        if value.graph and value.key not in found:
-            found[value.key] = value
-            waiting += () if stop and stop(value) else value.args
-    return [found[key] for key in sorted(found)]
-
-
 def compile_function(
-    backend: Backend,
+    notation: Notation,
     results: Sequence[Value],
     effects: Sequence[Value] = (),
     writes: Mapping[int, Value] = {},
     parameters: Sequence[Value] | None = None,
 ) -> Callable[..., Any]:
     """A function of `r` and `w`, or else of `parameters`. Several results come as a tuple."""
-    namespace = backend.namespace
+    namespace = notation.namespace
     bound: dict[object, str] = {}
 
     def bind(thing: object) -> str:
@@ -74,7 +74,7 @@ def compile_function(
         if value.graph:
             return texts[value.key]
         if value.key not in bound:
-            bound[value.key] = backend.constant(value.type, value.detail, bind)
+            bound[value.key] = notation.constant(value.type, value.detail, bind)
         return _Text(bound[value.key])
 
     texts = {each.key: _Text(f"p{n}") for n, each in enumerate(parameters or ())}
@@ -86,9 +86,9 @@ def compile_function(
     for value in nodes:
         args = [text_of(each) for each in value.args]
         text = _Text(
-            _code(backend, value, args, bind),
+            _code(notation, value, args, bind),
             tuple(name for each in args for name in each.names),
-            sum(each.weight for each in args) + (value.op not in ("view", "cell")),
+            sum(each.weight for each in args) + (value.op not in (Op.VIEW, Op.REGISTER)),
             max((each.depth for each in args), default=0) + 1,
         )
         if uses[value.key] > 1 or value.key in kept or text.depth > _DEEPEST_EXPRESSION:
@@ -107,17 +107,17 @@ def compile_function(
     return function
 
 
-def _code(backend: Backend, value: Value, args: Sequence[_Text], bind: Callable[[Any], str]) -> str:
+def _code(notation: Notation, value: Value, args: Sequence[_Text], bind: Bind) -> str:
     codes = [each.code for each in args]
-    if value.op == "cell":
-        return f"r[{value.detail}]"
-    if value.op == "element":
+    if value.op is Op.REGISTER:
+        return f"r[{value.detail.offset}]"
+    if value.op is Op.ELEMENT:
         return f"{codes[0]}[{value.detail}]"
-    if value.op == "clock":
+    if value.op is Op.CLOCK:
         return "w.clock()"
-    if isinstance(value.detail, Access | Failure):
+    if value.op in EFFECTS:
         return f"w.{value.op}({', '.join([bind(value.detail), *codes])})"
-    return backend.expression(value, codes, sum(each.weight for each in args[-2:]), bind)
+    return notation.expression(value, codes, sum(each.weight for each in args[-2:]))
 
 
 def _with_variables(

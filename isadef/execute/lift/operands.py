@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from isadef.execute.graph import Value, constant, lift
+from isadef.execute.cells import cell_type
+from isadef.execute.ir.block import CellRef
+from isadef.execute.ir.graph import Value, constant, convert, lift
 from isadef.execute.language import (
     Untranslatable,
     absolute,
@@ -18,12 +20,12 @@ from isadef.execute.language import (
     stored_as,
     with_bits,
 )
-from isadef.runtime import values
 from isadef.runtime.arithmetic.types import (
     BOOL,
     I32,
     U32,
     U64,
+    Scalar,
     Stored,
     Vector,
     holding,
@@ -35,7 +37,7 @@ from isadef.runtime.operands.wrappers import Wrapper
 from isadef.runtime.registers import Register
 
 if TYPE_CHECKING:
-    from isadef.execute.tracer import Tracer
+    from isadef.execute.lift.tracer import Tracer
 
 
 class Variable:
@@ -65,7 +67,7 @@ class Named:
     def __init__(self, tracer: Tracer, register: Register) -> None:
         self._tracer = tracer
         self._register = register
-        self._cells = tracer.layout.cells(register)
+        self._cells = tracer.layout.refs(register)
         file = tracer.cpu[register.family].file
         self._width = file.bits if file else U64.bits
         self._type = holding(self._width * register.cells)
@@ -79,25 +81,25 @@ class Named:
 
     @value.setter
     def value(self, value: Any) -> None:
-        for cell, piece in scattered(self._tracer, self._cells, stored_as(value, self._type)):
+        for cell, piece in scattered(self._cells, stored_as(value, self._type)):
             self._tracer.cell(cell).set(piece)
 
 
 class Operand(Variable):
     """The variable is its `raw`."""
 
-    def __init__(self, tracer: Tracer, kind: OperandKind, written: values.Value) -> None:
+    def __init__(self, tracer: Tracer, index: int) -> None:
         self._tracer = tracer
-        self._kind = kind
-        self.written = written
+        self._index = index
+        self._kind = kind = tracer.instance.view.kinds[index]
+        self.written = tracer.instance.values[index]
         self._type, self._raw_type = tracer.cpu.service(OperandTypes).of(kind)
         self._is_mask = kind.type.category == "mask"
         self._shift = Variable(tracer, constant(I32, 0))
         self._last_read: tuple[object, object, Any] = None, None, None
 
     def is_in(self, register_class: str) -> bool:
-        register = self.written.register
-        return register is not None and register in self._tracer.cpu[register_class].registers
+        return self._tracer.is_in(self._index, register_class)
 
     @property
     def shift(self) -> Any:
@@ -125,7 +127,7 @@ class Operand(Variable):
         assigned, shift, value = self._last_read
         if value is None or version[0] is not assigned or version[1] is not shift:
             if self._is_mask:
-                return self._tracer.block.lane_bit(self.raw)
+                return self._tracer.graph.lane_bit(self.raw)
             value = reinterpret(self.raw, self._type)
             for wrapper in reversed(getattr(self._kind, "all_wrappers", ())):
                 if wrapper.function in self.written.wrappers:
@@ -136,23 +138,23 @@ class Operand(Variable):
     @value.setter
     def value(self, value: Any) -> None:
         if self._is_mask:
-            self.set(self._tracer.block.ballot(stored_as(value, BOOL) & self._tracer.taking_part))
+            self.set(self._tracer.lane_mask(stored_as(value, BOOL) & self._tracer.taking_part))
         else:
             self.set(reinterpret(stored_as(value, self._type), self._raw_type))
 
     def merge(self, condition: Value, a: Any, b: Any) -> Any:
         if not (self._is_mask and condition.varying):
             return select(condition, a, b)
-        block = self._tracer.block
-        return block.ballot(select(condition, block.lane_bit(a), block.lane_bit(b)))
+        lane_bit = self._tracer.graph.lane_bit
+        return self._tracer.lane_mask(select(condition, lane_bit(a), lane_bit(b)))
 
     def initial(self) -> Any:
         tracer, written, to = self._tracer, self.written, self._raw_type
         if not written.registers:
-            target = self._kind.branch_target(written, tracer.address)
-            return _from_number(
-                (written.number if target is None else target) & written.arrives, to
-            )
+            if (argument := tracer.instance.argument_of.get((self._index, 0))) is None:
+                return _from_number(tracer.instance.number(self._index), to)
+            assert isinstance(to, Scalar)
+            return convert(tracer.parameter(argument), to)
         first, cells = written.registers[0], self._cells()
         if not cells:
             raw = reinterpret(tracer.computed(first), to)
@@ -160,33 +162,33 @@ class Operand(Variable):
             low = first.part.offset
             raw = reinterpret(bit_range(tracer.read(cells[0]), low + first.part.bits - 1, low), to)
         else:
-            raw = gathered(list(map(tracer.read, cells)), tracer.layout.files[cells[0]].bits, to)
+            raw = gathered(list(map(tracer.read, cells)), cells[0].file.bits, to)
         if written.arrives == -1:
             return raw
         delivered = zip(pieces_of(raw), pieces_of(_from_number(written.arrives, to)), strict=True)
         return reinterpret([bits & mask for bits, mask in delivered], to)
 
-    def writes(self, before: dict[int, Value]) -> list[tuple[int, Value]]:
+    def writes(self, before: dict[CellRef, Value]) -> list[tuple[CellRef, Value]]:
         """Its cells' new values. `before` has those that other outputs have written."""
         tracer, raw, cells = self._tracer, self.raw, self._cells()
         if self._is_mask and tracer.is_masked and (lanes := tracer.enabled).bits != 1:
-            raw = tracer.block.ballot(tracer.block.lane_bit(raw) & lanes)
+            raw = tracer.lane_mask(tracer.graph.lane_bit(raw) & lanes)
         if cells and (part := self.written.registers[0].part):
             whole = before[cells[0]] if cells[0] in before else tracer.read(cells[0])
             return [(cells[0], with_bits(whole, part.offset + part.bits - 1, part.offset, raw))]
-        return scattered(tracer, cells, raw)
+        return scattered(cells, raw)
 
-    def _cells(self) -> list[int]:
-        layout = self._tracer.layout
-        cells = [cell for each in self.written.registers for cell in layout.cells(each)]
-        places = self._tracer.block.known(self._shift.get()) if cells else 0
-        for cell in cells if places else ():
-            moved = cell + places
-            if not 0 <= moved < len(layout.files) or layout.files[moved] is not layout.files[cell]:
-                raise Untranslatable(
-                    f"names a register {places} on from {self.written}: there is none"
-                )
-        return [cell + places for cell in cells]
+    def _cells(self) -> list[CellRef]:
+        tracer = self._tracer
+        cells = [
+            CellRef(tracer.instance.argument_of[self._index, n], offset, cell.file)
+            for n, register in enumerate(self.written.registers)
+            for offset, cell in enumerate(tracer.layout.refs(register))
+        ]
+        places = tracer.known(self._shift.get()) if cells else 0
+        if places:
+            tracer.shifts.add((self._index, places))
+        return [cell._replace(offset=cell.offset + places) for cell in cells]
 
     def _wrapped(self, wrapper: Wrapper, value: Any) -> Any:
         if isinstance(value, list):
@@ -224,9 +226,10 @@ def gathered(pieces: Sequence[Value], width: int, to: Stored) -> Any:
     return repack(pieces, width, to, to.bits, 1)[0]
 
 
-def scattered(tracer: Tracer, cells: Sequence[int], value: Any) -> list[tuple[int, Value]]:
+def scattered(cells: Sequence[CellRef], value: Any) -> list[tuple[CellRef, Value]]:
+    """Each of a run of cells, with its share of a value."""
     if not cells:
         return []
-    pieces, layout = pieces_of(value), tracer.layout
-    shape = layout.types[cells[0]], layout.files[cells[0]].bits, len(cells)
-    return list(zip(cells, repack(pieces, pieces[0].type.bits, *shape), strict=True))
+    pieces, file = pieces_of(value), cells[0].file
+    shares = repack(pieces, pieces[0].type.bits, cell_type(file), file.bits, len(cells))
+    return list(zip(cells, shares, strict=True))

@@ -1,4 +1,4 @@
-"""Loads, stores and atomics for many waves at once: the `w` of the NumPy back end's code."""
+"""Loads, stores and atomics for many waves at once: the NumPy back end's MemoryPort."""
 
 from __future__ import annotations
 
@@ -7,14 +7,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from isadef.execute.emit import Access, Failure
+from isadef.execute.backends.integers import update_function
+from isadef.execute.backends.numpy.cohorts import Cohort
+from isadef.execute.faults import Fault
+from isadef.execute.ir.block import Access, Failure
 from isadef.execute.memory import Memory, Region
-from isadef.execute.translate import Fault
-from isadef.execute.waves import Cohort, Waves
+from isadef.execute.steps import Steps
+from isadef.execute.waves import Waves
 from isadef.runtime.arithmetic.arrays import DTYPES, Array, blend, both
 from isadef.support.diagnostics import counted
 
-VERBS = {"load": "reads", "store": "writes", "atomic": "updates"}
+_VERBS = {"load": "reads", "store": "writes", "atomic": "updates"}
 _FIRST_STRIDE = 256
 _DWORD = 4
 
@@ -76,15 +79,14 @@ class Spaces:
         self,
         waves: Waves,
         memory: Memory,
-        scopes: Mapping[str, str],
         sizes: Mapping[str, int],
         unchecked: Collection[str] = (),
     ) -> None:
         """Beyond the size of an `unchecked` space, a load gives zero and a store is dropped."""
         self._unchecked = unchecked
-        self._waves = waves
+        self.waves = waves
         self.memory = memory
-        self._scopes = scopes
+        self._scopes = waves.cpu.service(Steps).spaces
         self._sizes = sizes
         self._byte_order = waves.cpu.conventions.byte_order
         self._storage: dict[Region | str, _Bytes] = {}
@@ -100,7 +102,7 @@ class Spaces:
 
     def clock(self) -> Array:
         self.changes += 1
-        return (self._waves.steps[self.cohort.rows, None] + self.cohort.steps).astype(np.uint64)
+        return (self.waves.steps[self.cohort.rows, None] + self.cohort.steps).astype(np.uint64)
 
     def fail(self, failure: Failure, lanes: Array) -> None:
         if np.count_nonzero(lanes):
@@ -135,8 +137,8 @@ class Spaces:
 
     def atomic(self, access: Access, lanes: Array, address: Array, *inputs: Array) -> Array:
         """Lane after lane, so that those which collide all count."""
-        shape, update = self._shape(access), access.update
-        assert update
+        assert access.update
+        shape, update = self._shape(access), update_function(access.update)
         olds = np.zeros(shape, DTYPES[access.element])
         order = np.arange(olds.size).reshape(shape)
         for place in list(self._places("atomic", access, lanes, address)):
@@ -155,6 +157,12 @@ class Spaces:
         self.reads.append(Read(access, lanes, address, [olds]))
         return olds
 
+    def allocated(self, space: str) -> Array:
+        """All the bytes of a space that is not the device's, as [group, wave or lane][address]."""
+        if space not in self._strides or self._strides[space] < self._sizes.get(space, 0):
+            self._grow(space, max(self._sizes.get(space, 0), 1))
+        return self._storage[space].view(1, True).reshape(-1, self._strides[space])
+
     def _is_inside(self, access: Access, address: Array) -> Array:
         return address <= self._sizes.get(access.space, 0) - access.size
 
@@ -168,7 +176,7 @@ class Spaces:
         return [(single, address + n * single.size) for n in range(access.length)]
 
     def _shape(self, access: Access) -> tuple[int, int]:
-        return len(self.cohort.rows), self._waves.layout.lanes if access.varying else 1
+        return len(self.cohort.rows), self.waves.layout.lanes if access.varying else 1
 
     def _places(self, op: str, access: Access, lanes: Array, address: Array) -> Iterator[_Place]:
         """Lanes that take no part get a harmless index."""
@@ -194,6 +202,8 @@ class Spaces:
             if region is None or not (region.writable or op == "load"):
                 why = self.memory.explain(first, total)
                 raise self._refusal(op, access, lanes, first, why)
+            if op != "load":
+                region.prepare_write()
             offsets = address.astype(np.uint64, copy=False) - np.uint64(region.address)
             offsets = offsets * lanes if lanes.ndim else offsets
             any_bits, last = int(np.bitwise_or.reduce(offsets, None)), region.size - total
@@ -209,9 +219,9 @@ class Spaces:
     def _tail(self, access: Access, address: int) -> _Bytes | None:
         """The bytes of an aligned load whose last dword starts inside a region and ends past it.
 
-        Such a dword cannot cross a page, so compilers widen narrower loads to it.
+        Such a dword cannot cross a page, so compilers for machines with lanes widen loads to it.
         """
-        if address % _DWORD or access.size % _DWORD:
+        if self.waves.layout.lanes == 1 or address % _DWORD or access.size % _DWORD:
             return None
         if (region := self.memory.find(address, access.size - _DWORD + 1)) is None:
             return None
@@ -239,14 +249,14 @@ class Spaces:
 
     def _owners(self, space: str, rows: Array) -> Array:
         """The number of each lane's group, wave or self."""
-        waves, scope = self._waves, self._scopes[space]
-        owners = (waves.group_slot[rows] if scope == "group" else rows)[:, None]
+        waves, scope = self.waves, self._scopes[space]
+        owners = (rows // waves.per_group if scope == "group" else rows)[:, None]
         lanes = waves.layout.lanes if scope == "lane" else 1
         return owners * lanes + np.arange(lanes)
 
     def _grow(self, space: str, size: int) -> None:
         """Storage follows use, since a stack is mostly far larger than what is put on it."""
-        count = int(self._owners(space, np.array([self._waves.count - 1]))[-1, -1]) + 1
+        count = int(self._owners(space, np.array([self.waves.count - 1]))[-1, -1]) + 1
         grown = np.zeros((count, -(-size // 8) * 8), np.uint8)
         if stride := self._strides.get(space):
             grown[:, :stride] = self._storage[space].view(1, True).reshape(count, stride)
@@ -255,14 +265,14 @@ class Spaces:
         self._bases.pop(space, None)
 
     def _refusal(self, op: str, access: Access, lanes: Array, address: int, why: str) -> Fault:
-        message = f"{VERBS[op]} {counted(access.size, 'byte')} at {address:#x}, {why}"
+        message = f"{_VERBS[op]} {counted(access.size, 'byte')} at {address:#x}, {why}"
         fault = self._fault(message, access.pc, lanes, access.varying)
         fault.space = access.space
         return fault
 
     def _fault(self, message: str, pc: int, lanes: Array, is_of_lane: bool) -> Fault:
         row, lane = _first_lane(lanes)
-        return Fault(message, pc, row, lane if is_of_lane else None)
+        return Fault(message, pc, row, lane if is_of_lane and self.waves.layout.lanes > 1 else None)
 
 
 def _first_lane(lanes: Array) -> tuple[int, int]:

@@ -1,27 +1,44 @@
 """One instruction as its body sees it: the `m` of generated code.
 
 Both arms of an `if` are recorded, unless its condition is constant, and what they assign is merged.
-Nothing reaches the block until `finish`, so an instruction can be abandoned at any point.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from isadef.execute.backends import IntegerBackend
-from isadef.execute.emit import Access, Failure, compile_function, reachable
-from isadef.execute.graph import FALSE, TRUE, Value, choose, convert, lift, unsigned, view
+from isadef.execute.cells import Layout, cell_type
+from isadef.execute.ir.block import Access, CellRef, Event, EventKind, Failure, Update
+from isadef.execute.ir.graph import (
+    FALSE,
+    TRUE,
+    Graph,
+    Value,
+    choose,
+    constant,
+    convert,
+    lift,
+    reachable,
+    unsigned,
+    view,
+)
+from isadef.execute.ir.ops import EFFECTS, Op
+from isadef.execute.ir.simplify import REWRITES
 from isadef.execute.language import (
     Untranslatable,
     Variables,
+    known,
     pieces_of,
     reinterpret,
     select,
     stored_as,
 )
-from isadef.execute.operands import Named, Operand, Variable, gathered
+from isadef.execute.lift.instance import NEXT_PC, PC, Instance, Peek
+from isadef.execute.lift.operands import Named, Operand, Variable, gathered
+from isadef.execute.lift.template import Template
+from isadef.execute.steps import Steps
 from isadef.runtime.arithmetic.types import (
     BOOL,
     U8,
@@ -34,17 +51,17 @@ from isadef.runtime.arithmetic.types import (
     Vector,
     holding,
 )
-from isadef.runtime.instruction import Instruction
+from isadef.runtime.isa import Processor
 from isadef.runtime.registers import Register
-
-if TYPE_CHECKING:
-    from isadef.execute.blocks import BlockBuilder
 
 Snapshot = tuple[dict[Variable, Any], dict[str, Any]]
 
 
-class CrossesLanes(Exception):
-    """The body reads other lanes, so it must be traced again with what inactive lanes hold."""
+class NeedsCells(Exception):
+    """A register's number depends on these cells, so trace again with them held constant."""
+
+    def __init__(self, cells: set[CellRef]) -> None:
+        self.cells = cells
 
 
 class _Fork:
@@ -58,26 +75,30 @@ class _Fork:
 
 
 class Tracer:
-    def __init__(
-        self, block: BlockBuilder, instruction: Instruction | None, address: int, crosses: bool
-    ) -> None:
-        self.block = block
-        self.cpu, self.layout, self.steps = block.cpu, block.layout, block.steps
-        self.address = address
+    """The body is specialised on the present values of the `fixed` cells, which `peek` gives."""
+
+    def __init__(self, cpu: Processor, instance: Instance, peek: Peek, fixed: set[CellRef]) -> None:
+        self.cpu, self.layout, self.steps = cpu, cpu.service(Layout), cpu.service(Steps)
+        self.instance = instance
         self.lanes = self.layout.lanes
+        self.graph = Graph(self.lanes, REWRITES)
         self.state: dict[Variable, Any] = {}
-        self.effects: list[Value] = []
-        self.events: list[tuple[str, str, Value]] = []
-        self.is_masked = bool(instruction and instruction.form.opcode.masked)
-        self._instruction = instruction
-        self._crosses = crosses
+        self.is_masked = instance.view.is_masked
+        self.shifts: set[tuple[int, int]] = set()
+        self._peek = peek
+        self._fixed = fixed
+        self._guards: dict[CellRef, int | None] = {}
+        self._memberships: dict[tuple[int, str], bool] = {}
+        self._effects: list[Value] = []
+        self._events: list[Event] = []
+        self._crosses_lanes = False
         self._operands: dict[str, Operand] = {}
-        self._cells: dict[int, Variable] = {}
+        self._cells: dict[CellRef, Variable] = {}
         self._computing: list[Register] = []
         self._path = TRUE
         self._forks: list[_Fork] = []
         self._variables = Variables()
-        self.next_pc = self._as_address(address + (instruction.size if instruction else 0))
+        self.next_pc = self._as_address(self.parameter(NEXT_PC))
         self._pc = Variable(self, self.next_pc)
         self._enabled = Variable(self, TRUE)
         self._active: Value | None = None
@@ -86,10 +107,7 @@ class Tracer:
 
     def operand(self, name: str) -> Operand:
         if name not in self._operands:
-            assert self._instruction
-            shape = self._instruction.form.shape
-            at = shape.names.index(name)
-            self._operands[name] = Operand(self, shape.kinds[at], self._instruction.values[at])
+            self._operands[name] = Operand(self, self.instance.view.names.index(name))
         return self._operands[name]
 
     def register(self, name: str) -> Named:
@@ -101,19 +119,25 @@ class Tracer:
     def registers(self, names: str) -> list[Named]:
         return list(map(self.register, names.split()))
 
-    def cell(self, cell: int) -> Variable:
+    def cell(self, cell: CellRef) -> Variable:
         if cell not in self._cells:
             self._cells[cell] = Variable(self, self.read(cell))
         return self._cells[cell]
 
-    def read(self, cell: int) -> Value:
+    def read(self, cell: CellRef) -> Value:
         """Its value before the instruction."""
-        value = self.block.read(cell)
-        # Inactive lanes' results are dropped, so what they start from does not matter.
-        is_blend = value.op == "select" and self.is_masked and self.layout.files[cell].per_lane
-        if is_blend and not self._crosses and value.args[0].key == self.active.key:
-            return value.args[1]
-        return value
+        varying = cell.file.per_lane and self.lanes > 1
+        value = self.graph.shared(Op.REGISTER, cell_type(cell.file), (), cell, varying)
+        is_steady = not cell.argument and cell.offset in self.layout.steady
+        return self.steady(value) if is_steady or cell in self._fixed else value
+
+    def parameter(self, argument: int) -> Value:
+        return self.graph.shared(Op.PARAMETER, U64, (), argument, False)
+
+    def is_in(self, operand: int, register_class: str) -> bool:
+        answer = self.instance.is_in(self.cpu, operand, register_class)
+        self._memberships[operand, register_class] = answer
+        return answer
 
     def computed(self, register: Register) -> Value:
         function = self.steps.register(register.family)
@@ -127,15 +151,29 @@ class Tracer:
         return value
 
     def steady(self, value: Any) -> Any:
-        is_as_found = isinstance(value, Value) and value.op == "cell" and not value.varying
-        return self.block.pinned(value.detail) if is_as_found else value
+        """A scalar register as the constant that it holds now, if `peek` knows it."""
+        if not isinstance(value, Value) or value.op is not Op.REGISTER or value.varying:
+            return value
+        cell = value.detail
+        bits = self._guards[cell] = self._peek(self.instance.arguments[cell.argument] + cell.offset)
+        return value if bits is None else constant(value.type, bits)
+
+    def known(self, value: Value) -> int:
+        """The number that a value comes to, if need be by specialising on the cells behind it."""
+        if (number := known(value)) is not None:
+            return number
+        leaves = [x for x in reachable([value]) if not x.args or x.op in EFFECTS]
+        cells = {each.detail for each in leaves if each.op is Op.REGISTER and not each.varying}
+        if len(cells) == len(leaves) and not cells <= self._fixed:
+            raise NeedsCells(cells)
+        raise Untranslatable("shifts a register by an amount that is not from scalar registers")
 
     def holds(self, condition: str) -> bool:
         return self.cpu.has(condition)
 
     @property
     def pc(self) -> Value:
-        return self._as_address(self.address)
+        return self._as_address(self.parameter(PC))
 
     @pc.setter
     def pc(self, target: Any) -> None:
@@ -152,16 +190,16 @@ class Tracer:
 
     @property
     def lane(self) -> Value:
-        return self.block.lane
+        return self.graph.lane
 
     @property
     def active(self) -> Value:
         if self._active is None:
-            cells = self.layout.cells(self.layout.lane_mask) if self.layout.lane_mask else ()
+            cells = self.layout.refs(self.layout.lane_mask) if self.layout.lane_mask else ()
             self._active = TRUE
             if cells:
-                pieces, width = list(map(self.block.read, cells)), self.layout.files[cells[0]].bits
-                self._active = self.block.lane_bit(gathered(pieces, width, U64))
+                pieces, width = list(map(self.read, cells)), cells[0].file.bits
+                self._active = self.graph.lane_bit(gathered(pieces, width, U64))
         return self._active
 
     @property
@@ -177,14 +215,16 @@ class Tracer:
         self._enabled.set(self._enabled.get() & stored_as(condition, BOOL))
 
     def ballot(self, condition: Any) -> Value:
-        return self.block.ballot(lift(condition, BOOL) & self.active)
+        return self.lane_mask(lift(condition, BOOL) & self.active)
+
+    def lane_mask(self, condition: Value) -> Value:
+        return convert(self.graph.ballot(condition), U64)
 
     def at(self, value: Any, lane: Any) -> Any:
         if isinstance(value, list):
             return [self.at(each, lane) for each in value]
-        if self.is_masked and not self._crosses:
-            raise CrossesLanes
-        return self.block.at(lift(value, BOOL), convert(lane, U32) % self.lanes)
+        self._crosses_lanes = True
+        return self.graph.at(lift(value, BOOL), convert(lane, U32) % self.lanes)
 
     # Conditions
 
@@ -255,99 +295,130 @@ class Tracer:
 
     def load(self, space: str, of: Stored, address: Value) -> Any:
         element, length = of if isinstance(of, Vector) else (of, 1)
-        loaded = self._access("load", space, element, length, address)
-        graph, plain = self.block.graph, UNSIGNED[element.bits]
+        loaded = self._access(Op.LOAD, space, element, length, address)
+        graph, plain = self.graph, UNSIGNED[element.bits]
         parts = (
-            graph.shared("element", plain, (loaded,), n, loaded.varying) for n in range(length)
+            graph.shared(Op.ELEMENT, plain, (loaded,), n, loaded.varying) for n in range(length)
         )
         typed = [view(each, element) for each in parts]
         return typed if isinstance(of, Vector) else typed[0]
 
     def store(self, space: str, address: Value, value: Any) -> None:
         pieces = pieces_of(value)
-        self._access("store", space, pieces[0].type, len(pieces), address, *pieces)
+        self._access(Op.STORE, space, pieces[0].type, len(pieces), address, *pieces)
 
     def atomic(self, space: str, of: Stored, address: Value, update: Callable[[Any], Any]) -> Any:
         plain = holding(of.bits)
         assert isinstance(plain, Scalar)
-        old, effects = self.block.graph.fresh("old", plain, (), None, True), len(self.effects)
+        old, effects = self.graph.fresh(Op.PARAMETER, plain, (), None, True), len(self._effects)
         new = reinterpret(stored_as(update(reinterpret(old, of)), of), plain)
-        # What does not depend on the old value is worked out for all lanes at once, and passed in.
-        dependent = {old.key}
-        given: dict[int, Value] = {}
-        for each in reachable([new, *self.effects[effects:]], lambda x: x.key < old.key):
-            if any(arg.key in dependent for arg in each.args):
-                if each.op in ("load", "store", "atomic", "fail", "at", "ballot"):
-                    raise Untranslatable("has an atomic whose update is more than arithmetic")
-                dependent.add(each.key)
-                given |= {x.key: x for x in each.args if x.graph and x.key not in dependent}
-        inputs = [new] if new.graph and new.key not in dependent else list(given.values())
-        function = compile_function(IntegerBackend(), [new], parameters=[old, *inputs])
-        done = self._access(
-            "atomic", space, plain, 1, address, *map(unsigned, inputs), update=function
-        )
+        outlined, inputs = _outlined(old, new, self._effects[effects:])
+        done = self._access(Op.ATOMIC, space, plain, 1, address, *inputs, update=outlined)
         return reinterpret(done, of)
 
     def fail(self, message: str) -> None:
         where = self._path & self.taking_part
         if where.bits != 0:
-            failure = Failure(message, self.address)
-            self.effects.append(self.block.graph.fresh("fail", BOOL, (where,), failure, False))
+            self._effects.append(self.graph.fresh(Op.FAIL, BOOL, (where,), Failure(message), False))
 
     def clock(self) -> Any:
-        return self.block.graph.shared("clock", U64, (), None, False) + self.block.length
+        return self.graph.shared(Op.CLOCK, U64, (), None, False)
 
     def barrier(self) -> None:
-        self._event("barrier")
+        self.barrier_arrive()
+        self.barrier_wait()
+
+    def barrier_arrive(self) -> None:
+        self._event("barrier", EventKind.ARRIVE)
+
+    def barrier_wait(self) -> None:
+        self._event("barrier", EventKind.WAIT)
 
     def halt(self) -> None:
-        self._event("halt")
+        self._event("halt", EventKind.HALT)
 
     def environment(self, name: str) -> None:
-        self._event("environment", name)
+        self._event("environment", EventKind.ENVIRONMENT, name)
 
-    def _event(self, kind: str, name: str = "") -> None:
+    def _event(self, function: str, kind: EventKind, name: str = "") -> None:
         if self._path.varying:
-            raise Untranslatable(f"calls {kind}() in only some lanes")
+            raise Untranslatable(f"calls {function}() in only some lanes")
         if self._path.bits != 0:
-            self.events.append((kind, name, self._path))
+            self._events.append(Event(kind, self._path, name))
 
     def _access(
         self,
-        op: str,
+        op: Op,
         space: str,
         element: Scalar,
         length: int,
         address: Value,
         *values: Value,
-        update: Callable[..., int] | None = None,
+        update: Update | None = None,
     ) -> Value:
         args = (self._path & self.enabled, unsigned(address), *values)
-        varying = any(each.varying for each in args) or self.steps.spaces[space] == "lane"
-        access = Access(space, UNSIGNED[element.bits], length, self.address, varying, update)
-        value = self.block.graph.fresh(op, access.element, args, access, varying)
-        self.effects.append(value)
-        return value
+        is_private = self.steps.spaces[space] == "lane" and self.lanes > 1
+        varying = is_private or any(each.varying for each in args)
+        access = Access(space, UNSIGNED[element.bits], length, varying, update)
+        self._effects.append(self.graph.fresh(op, access.element, args, access, varying))
+        return self._effects[-1]
 
     # The outcome
 
-    def finish(self) -> tuple[dict[int, Value], Value | None]:
-        """The new value of each cell that it writes, and where it jumps, if it may."""
-        assert self._instruction
-        shape = self._instruction.form.shape
-        writes: dict[int, Value] = {}
-        for name in shape.names[: shape.output_count]:
+    def finish(self) -> Template:
+        view = self.instance.view
+        writes: dict[CellRef, Value] = {}
+        for name in view.names[: view.output_count]:
             if (operand := self._operands.get(name)) in self.state:
                 writes.update(operand.writes(writes))
         writes |= {cell: self.state[x] for cell, x in self._cells.items() if x in self.state}
         for cell, value in writes.items():
-            if self.layout.files[cell].per_lane:
-                value = choose(self._enabled.get(), value, self.read(cell))
-                writes[cell] = choose(self.taking_part, value, self.block.read(cell))
+            if cell.file.per_lane:
+                writes[cell] = choose(self._enabled.get(), value, self.read(cell))
             elif value.varying:
-                where = self.layout.name_of(cell)
+                number = self.instance.arguments[cell.argument] + cell.offset
+                where = self.layout.name_of(number % len(self.layout.files))
                 raise Untranslatable(f"writes {where} with a value that differs from lane to lane")
-        target = self.state.get(self._pc)
-        if target is not None and target.varying:
+        next_pc = self._pc.get()
+        if next_pc.varying:
             raise Untranslatable("jumps to an address that differs from lane to lane")
-        return writes, target
+        return Template(
+            active=self.taking_part,
+            effects=tuple(self._effects),
+            writes=writes,
+            next_pc=next_pc,
+            events=tuple(self._events),
+            is_branch=self._pc in self.state,
+            crosses_lanes=self._crosses_lanes,
+            guards=self._guards,
+            memberships=self._memberships,
+            shifts=frozenset(self.shifts),
+        )
+
+
+def _outlined(old: Value, new: Value, effects: list[Value]) -> tuple[Update, list[Value]]:
+    """Move what depends on an atomic's old value into a graph of its own.
+
+    The rest is computed for all lanes at once. Its values are returned, as the atomic's inputs.
+    """
+    graph = Graph(1, REWRITES)
+    parameters = [graph.fresh(Op.PARAMETER, old.type, (), 0, False)]
+    inputs: list[Value] = []
+    inner = {old.key: parameters[0]}
+    dependent = {old.key}
+
+    def inside(value: Value) -> Value:
+        if value.graph and value.key not in inner:
+            inputs.append(bits := unsigned(value))
+            parameters.append(graph.fresh(Op.PARAMETER, bits.type, (), len(inputs), False))
+            inner[value.key] = view(parameters[-1], value.type)
+        return inner.get(value.key, value)
+
+    for each in reachable([new, *effects], lambda x: x.key < old.key):
+        if any(arg.key in dependent for arg in each.args):
+            if each.op in EFFECTS or each.op in (Op.AT, Op.BALLOT):
+                raise Untranslatable("has an atomic whose update is more than arithmetic")
+            dependent.add(each.key)
+            inner[each.key] = graph.copied(each, [inside(arg) for arg in each.args])
+    result = inside(new)
+    return Update(tuple(parameters), result), inputs

@@ -5,14 +5,12 @@ from __future__ import annotations
 import heapq
 import random
 
-from isadef.execute.waves import Cohort
-from isadef.support.diagnostics import ExecutionError
-
-Schedule = str | int | None
+from isadef.execute.backends.numpy.cohorts import Cohort
+from isadef.execute.job import Schedule
 
 
 class InStep:
-    """The lowest address first, so that waves which parted catch up and merge again."""
+    """The lowest address first, so that waves which diverged catch up and merge again."""
 
     is_one_by_one = False
 
@@ -75,8 +73,4 @@ Order = InStep | Serial | Shuffled
 def order_for(schedule: Schedule) -> Order:
     if schedule is None:
         return InStep()
-    if isinstance(schedule, str) and schedule == "serial":
-        return Serial()
-    if hasattr(schedule, "__index__") and not isinstance(schedule, bool):
-        return Shuffled(int(schedule))
-    raise ExecutionError(f'schedule must be "serial" or an integer seed, not {schedule!r}')
+    return Serial() if isinstance(schedule, str) else Shuffled(schedule)

@@ -1,0 +1,1 @@
+"""The native back end: the IR compiled for the host by LLVM."""

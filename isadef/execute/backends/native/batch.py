@@ -1,0 +1,232 @@
+"""Runs workgroups in the driver, and does in Python what that returns for."""
+
+from __future__ import annotations
+
+import ctypes
+import random
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cache
+
+from isadef.execute.backends.native import driver, host
+from isadef.execute.backends.native.accesses import shared_helpers
+from isadef.execute.backends.native.state import (
+    Context,
+    Exit,
+    PackedWaves,
+    WaveHeader,
+    WaveLayout,
+    Window,
+    address_of,
+    record_array,
+)
+from isadef.execute.backends.native.translation import translation_of
+from isadef.execute.backends.numpy.batch import NumpyBatch
+from isadef.execute.backends.numpy.spaces import Spaces
+from isadef.execute.backends.numpy.translate import Grain
+from isadef.execute.faults import Fault, OutOfSteps, Stop
+from isadef.execute.job import Job
+from isadef.execute.waves import Status, Waves
+from isadef.runtime.arithmetic.arrays import Array
+
+# All are in steps.
+_QUANTUM = 1024
+_TURN = _QUANTUM * driver.SYNCHRONIZED_COST
+_LONE_TURN = 1 << 20
+_LONGEST_RANDOM_TURN = 512
+_FUEL = 1 << 19
+"""Between two returns to Python, where Ctrl-C takes effect."""
+
+_Driver = Callable[[int], int]
+
+
+@cache
+def _drivers(compiler: host.Host) -> tuple[_Driver, _Driver]:
+    """`run_groups` and `run_wave`. A call releases the GIL."""
+    functions = [driver.run_groups(), driver.run_wave(), driver.link_entries(), *shared_helpers()]
+    groups, wave, *_ = compiler.addresses(functions)
+    prototype = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p)
+    return prototype(groups), prototype(wave)
+
+
+class NativeBackend:
+    """Once `stopping` is set, its batches break off their turns."""
+
+    def __init__(self, job: Job, stopping: threading.Event | None = None) -> None:
+        self.job = job
+        self.stopping = stopping or threading.Event()
+        self.run_groups, self.run_wave = _drivers(host.host())
+        is_random = isinstance(job.schedule, int)
+        self.random = random.Random(job.schedule) if is_random else None
+        self.translation = translation_of(host.host(), job.code, is_random or bool(job.trace))
+        self.regions = list(job.memory.regions)
+        self.region_table = (Window * len(self.regions))(
+            *(Window(x.address, x.size, address_of(x.data), x.is_open) for x in self.regions)
+        )
+        self._idle: list[NativeBatch] = []
+
+    def threads_help(self, waves: Waves) -> bool:
+        with suppress(Fault):  # The run will meet it, and say where.
+            self.translation.translate(self.job.code, int(waves.pc[0]), _peek(waves, 0))
+        return self.translation.is_repeatable(int(waves.pc[0]))
+
+    def adopt(self, waves: PackedWaves, spaces: Spaces) -> NativeBatch:
+        """Go on with a wave that runs alone."""
+        return NativeBatch(self, waves, spaces, _LONE_TURN, _LONE_TURN)
+
+    def start(self, waves: Waves) -> Iterator[NativeBatch]:
+        self.translation.note_writes(waves.storage)
+        inits, groups = _initial_copies(waves), waves.group[:: waves.per_group].tolist()
+        spans = [(0, len(groups))]
+        if self.job.trace or self.random:
+            spans = [(n, n + 1) for n in range(len(groups))]
+        if self.random:
+            self.random.shuffle(spans)
+        for first, stop in spans:
+            while first < stop and not self.stopping.is_set():
+                batch = self._vacant_batch(waves.per_group)
+                first = batch.run_new(inits, groups, first, stop)
+                if batch.has_finished:
+                    self.release(batch)
+                else:
+                    yield batch
+
+    def release(self, batch: NativeBatch) -> None:
+        self._idle.append(batch)
+
+    def open_region(self, index: int) -> bool:
+        """Let stores reach a region, if the program may write to it."""
+        region = self.regions[index]
+        if region.writable:
+            region.prepare_write()
+            self.region_table[index].is_open = True
+        return region.writable
+
+    def _vacant_batch(self, waves_per_group: int) -> NativeBatch:
+        with suppress(IndexError):
+            return self._idle.pop()
+        job, waves = self.job, PackedWaves(self.job.code.cpu, waves_per_group)
+        spaces = Spaces(waves, job.memory, job.space_sizes, job.unchecked_spaces)
+        return NativeBatch(self, waves, spaces, _QUANTUM, _TURN)
+
+
+def _peek(waves: Waves, row: int) -> Callable[[int], int]:
+    return lambda cell: int(waves.cell(cell)[row, 0])
+
+
+def _initial_copies(waves: Waves) -> Array:
+    """A Copy for each thing that new waves were given. They point into `waves`."""
+    layout = waves.cpu.service(WaveLayout)
+    columns = {WaveHeader.pc.offset: waves.pc, WaveHeader.status.offset: waves.status}
+    columns |= {layout.offset(waves.layout.files[x], x): y for x, y in waves.storage.items()}
+    return record_array((x, y.strides[0], address_of(y), y.strides[0]) for x, y in columns.items())
+
+
+class NativeBatch:
+    """The storage of one workgroup, and the workgroup that has it now."""
+
+    def __init__(
+        self, backend: NativeBackend, waves: PackedWaves, spaces: Spaces, quantum: int, turn: int
+    ) -> None:
+        self.waves = waves
+        self.has_finished = False
+        self._backend = backend
+        self._spaces = spaces
+        self._groups: list[int] = []
+        self._own = self._open_own_spaces()
+        job, translation = backend.job, backend.translation
+        self._context = Context(
+            table=address_of(translation.table), table_mask=len(translation.table) - 1,
+            regions=ctypes.addressof(backend.region_table), region_count=len(backend.regions),
+            end=job.end or 0, has_end=job.end is not None, step_limit=job.step_limit,
+            random=backend.random.getrandbits(63) | 1 if backend.random else 0,
+            waves=address_of(waves.data), wave_count=waves.count, wave_size=waves.packing.size,
+            own=address_of(self._own), own_count=len(self._own),
+            resets=address_of(translation.resets), reset_count=len(translation.resets),
+            cursor=waves.count, quantum=quantum, turn=turn,
+        )  # fmt: skip
+        self._address = ctypes.addressof(self._context)
+
+    def _open_own_spaces(self) -> Array:
+        """Set each wave's windows on them. Returns a Copy for each, which says what to clear."""
+        job, layout, cleared = self._backend.job, self.waves.packing, [(0, 0, 0, 0)]
+        for space, offset in layout.windows.items():
+            storage, scope = self._spaces.allocated(space), layout.scopes[space]
+            stride, rows = storage.strides[0], {"group": 0, "wave": 1, "lane": layout.lanes}[scope]
+            cleared.append((0, storage.nbytes, address_of(storage), 0))
+            for row, wave in enumerate(self.waves.data):
+                window = Window.from_buffer(wave, offset)
+                window.host = address_of(storage) + row * rows * stride
+                window.size, window.is_own = job.space_sizes.get(space, 0), True
+                window.is_unchecked = space in job.unchecked_spaces
+                window.lane_stride = stride if scope == "lane" else 0
+        return record_array(cleared)
+
+    def run_new(self, inits: Array, groups: list[int], first: int, stop: int) -> int:
+        """Start some of the groups in turn, until one needs a second turn. Returns the next."""
+        context, trace = self._context, self._backend.job.trace
+        self._groups, self.has_finished = groups, False
+        self.waves.status[:] = Status.ENDED
+        context.inits, context.init_count = address_of(inits), len(inits)
+        context.next_group, context.group_count = first, stop
+        is_traced = trace and trace.group == groups[first]
+        context.traced = address_of(self.waves.data[trace.wave]) if trace and is_traced else 0
+        self._drive()
+        context.group_count = context.next_group
+        return int(context.next_group)
+
+    def take_turn(self) -> None:
+        self._drive()
+        if self.has_finished:
+            self._backend.release(self)
+
+    def _drive(self) -> None:
+        backend, context = self._backend, self._context
+        if backend.random:
+            context.turn = backend.random.randrange(_LONGEST_RANDOM_TURN) + 1
+        context.turn_left = context.turn
+        while not backend.stopping.is_set():
+            context.fuel = _FUEL
+            why = backend.run_groups(self._address)
+            if self._groups:
+                self.waves.group[:] = self._groups[context.next_group - 1]
+            if why in (Exit.FINISHED, Exit.TURN_OVER):
+                self.has_finished = why == Exit.FINISHED
+                return
+            if why != Exit.OUT_OF_FUEL:
+                self._serve(why)
+
+    def advance(self, row: int) -> bool:
+        context, wave = self._context, self.waves.data[row]
+        context.wave, context.pause_at = address_of(wave), int(self.waves.steps[row]) + 1
+        context.has_changed = context.is_paused = False
+        while not context.is_paused:
+            is_traced = context.wave == context.traced
+            why = Exit.BAIL if is_traced else self._backend.run_wave(self._address)
+            if why == Exit.PAUSED:
+                break
+            self._serve(why)
+        context.pause_at = 0
+        return bool(context.has_changed)
+
+    def _serve(self, why: int) -> None:
+        backend, context, waves = self._backend, self._context, self.waves
+        row = (context.wave - context.waves) // context.wave_size
+        pc = int(waves.pc[row])
+        if why == Exit.OUT_OF_STEPS:
+            raise Stop(OutOfSteps(pc), waves, row)
+        if why == Exit.HOT:
+            backend.translation.optimize(pc, _peek(waves, row))
+        elif why == Exit.UNTRANSLATED:
+            try:
+                backend.translation.translate(backend.job.code, pc, _peek(waves, row))
+            except Fault as fault:
+                raise Stop(fault, waves, row) from None
+        else:
+            denied, context.denied_region = context.denied_region, 0
+            if not (denied and backend.open_region(denied - 1)):
+                reference = NumpyBatch(backend.job, waves, self._spaces, Grain.INSTRUCTION)
+                context.has_changed |= reference.advance(row)
+                is_spent = waves.steps[row] >= context.pause_at
+                context.is_paused = bool(is_spent or waves.status[row] != Status.READY)

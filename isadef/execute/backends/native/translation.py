@@ -1,0 +1,241 @@
+"""A program's native code, in two tiers.
+
+Each instruction starts as an entry that calls its template's routine, which costs no compilation
+once that template has been met. Where an entry turns out to be hot, the code around it is compiled
+into one optimized routine.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import threading
+from collections import deque
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from isadef.execute.backends.native.driver import link_entries
+from isadef.execute.backends.native.emitter import Definition
+from isadef.execute.backends.native.host import Host
+from isadef.execute.backends.native.legalize import legalized
+from isadef.execute.backends.native.routines import RegionBuilder, template_routine
+from isadef.execute.backends.native.state import (
+    WORD,
+    Entry,
+    PackedWaves,
+    WaveLayout,
+    address_of,
+    record_array,
+)
+from isadef.execute.faults import Fault
+from isadef.execute.ir.block import EventKind
+from isadef.execute.ir.ops import Op
+from isadef.execute.lift.code import Code
+from isadef.execute.lift.instance import NEXT_PC, PC, Peek
+from isadef.execute.lift.template import Lifted, Template
+from isadef.runtime.arithmetic.arrays import Array
+from isadef.runtime.isa import Processor
+
+HOT = 10_000
+"""Runs after which an instruction has lost about as much time as optimizing it takes."""
+_WARM_SHARE = 16
+"""A hot region takes in what has run at least once in this many times."""
+_LARGEST_REGION = 2000
+_SMALL_REGION = 200
+"""Up to this size a region takes in code that another has already, such as an inner loop."""
+_COUNTDOWN = Entry.countdown.offset // WORD
+
+
+class _Site(NamedTuple):
+    """An instruction's entry: `words` is a view of it."""
+
+    lifted: Lifted
+    words: Array
+
+    @property
+    def runs(self) -> int:
+        return HOT - int(self.words[_COUNTDOWN])
+
+    def may_hold(self, peek: Peek) -> bool:
+        guards = self.lifted.template.guards.items()
+        return all(peek(self.lifted.cell(cell)) in (bits, None) for cell, bits in guards)
+
+
+@lru_cache(maxsize=4000)
+def _legal(template: Template, lanes: int) -> Template:
+    return legalized(template, lanes)
+
+
+@lru_cache(maxsize=4000)
+def _routine(template: Template, layout: WaveLayout, chunk: int) -> Definition:
+    return template_routine(template, layout, chunk, False)
+
+
+class Translation:
+    """With `is_stepped`, a wave can be stopped after any instruction, so nothing is optimized."""
+
+    def __init__(self, host: Host, cpu: Processor, size: int, is_stepped: bool) -> None:
+        self.table = np.zeros(1 << max(size // 2, 1).bit_length(), np.uint64)
+        self._host = host
+        self._layout = layout = cpu.service(WaveLayout)
+        self._is_stepped = is_stepped
+        self._sites: dict[int, list[_Site]] = {}
+        self._successors: dict[int, Sequence[int | None]] = {}
+        """For each instruction that has been met, though it may have no entry yet."""
+        self._device_atomics: set[int] = set()
+        self._is_repeatable: dict[int, bool] = {}
+        self._optimized: dict[tuple[int, ...], set[int]] = {}
+        """The addresses that are in regions, by the values of the steady cells."""
+        self._entries: list[Array] = []
+        self._lock = threading.Lock()
+        self._image = PackedWaves(cpu, 1)
+        self._files = list(layout.file_offsets)
+        self._highest = dict.fromkeys(self._files, -1)
+        image = address_of(self._image.data)
+        self.resets = record_array((x, 0, image + x, 0) for x in layout.file_offsets.values())
+        """A Copy for each register file, as far as the highest cell that has been written."""
+        if is_stepped:
+            self.note_writes(range(len(layout.cells.files)))
+
+    def note_writes(self, cells: Iterable[int]) -> None:
+        layout = self._layout
+        for cell in cells:
+            if cell > self._highest[file := layout.cells.files[cell]]:
+                self._highest[file] = cell
+                size = layout.offset(file, cell + 1) - layout.file_offsets[file]
+                self.resets[self._files.index(file), 1] = size
+
+    def translate(self, code: Code, start: int, peek: Peek) -> None:
+        """Add the instruction at an address, and all that it leads to. Raises Fault.
+
+        `peek` gives a wave's cells there. Further on, only the steady ones are taken to hold.
+        """
+        region, predict = code.region_at(start), self._prediction(peek)
+        with self._lock:
+            if self._sites_at(start, peek):
+                return
+            found = {start: code.lift(region, start, peek)}
+            seen, waiting = {start}, list(self._survey(found[start]))
+            while waiting:
+                pc = waiting.pop()
+                if pc is None or pc in seen or not region.address <= pc < region.end:
+                    continue
+                seen.add(pc)
+                if self._sites_at(pc, predict):
+                    continue
+                try:
+                    lifted = code.lift(region, pc, predict)
+                except Fault:
+                    # It may only lack a register's value, which a wave that gets there has.
+                    instruction = code.instruction_at(pc)
+                    self._successors[pc] = [pc + instruction.size] if instruction else []
+                    waiting += self._successors[pc]
+                    continue
+                waiting += self._survey(lifted)
+                if None not in lifted.template.guards.values():
+                    found[pc] = lifted
+            self._add(found)
+
+    def is_repeatable(self, start: int) -> bool:
+        """Whether translated code is sure to reach no atomic on the device's memory from here."""
+        if start not in self._is_repeatable:
+            reached: set[int | None] = {start}
+            waiting = [start]
+            while waiting:
+                new = set(self._successors.get(waiting.pop(), ())) - reached
+                reached |= new
+                waiting += (each for each in new if each is not None)
+            self._is_repeatable[start] = reached.isdisjoint({None, *self._device_atomics})
+        return self._is_repeatable[start]
+
+    def _prediction(self, peek: Peek) -> Peek:
+        steady = self._layout.cells.steady
+        return lambda cell: peek(cell) if cell in steady else None
+
+    def _sites_at(self, pc: int, peek: Peek) -> list[_Site]:
+        """Those whose guards hold, as far as `peek` can tell."""
+        return [each for each in self._sites.get(pc, ()) if each.may_hold(peek)]
+
+    def _survey(self, lifted: Lifted) -> Sequence[int | None]:
+        """Note what an instruction does, and return where it may lead."""
+        template, scopes, pc = lifted.template, self._layout.scopes, lifted.arguments[PC]
+        self.note_writes(map(lifted.cell, template.writes))
+        for effect in template.effects:
+            if effect.op is Op.ATOMIC and scopes[effect.detail.space] == "device":
+                self._device_atomics.add(pc)
+        if any(x.kind is EventKind.HALT and x.condition.bits for x in template.events):
+            self._successors[pc] = []
+        else:
+            is_branch = template.is_branch
+            self._successors[pc] = lifted.successors() if is_branch else [lifted.arguments[NEXT_PC]]
+        return self._successors[pc]
+
+    def _add(self, found: dict[int, Lifted]) -> None:
+        layout, chunk = self._layout, self._host.chunk
+        legal = {x.template: _legal(x.template, layout.lanes) for x in found.values()}
+        addresses = self._host.addresses([_routine(x, layout, chunk) for x in legal.values()])
+        routines, countdown = (
+            dict(zip(legal, addresses, strict=True)),
+            0 if self._is_stepped else HOT,
+        )
+        rows = [(pc, routines[x.template], 0, countdown, *x.arguments) for pc, x in found.items()]
+        for (pc, lifted), words in zip(found.items(), self._publish(rows), strict=True):
+            site = _Site(Lifted(legal[lifted.template], lifted.arguments), words)
+            self._sites.setdefault(pc, []).append(site)
+
+    def _publish(self, rows: Sequence[Sequence[int]]) -> list[Array]:
+        """Make an entry of each row of words."""
+        if not rows:
+            return []
+        words = np.array([word & 2**64 - 1 for row in rows for word in row], np.uint64)
+        starts = np.cumsum([0, *map(len, rows[:-1])])
+        self._entries.append(words)
+        entries = starts * WORD + address_of(words)
+        [address] = self._host.addresses([link_entries()])
+        link = ctypes.CFUNCTYPE(ctypes.c_int32, *[ctypes.c_int64] * 4)(address)
+        link(address_of(self.table), len(self.table) - 1, address_of(entries), len(entries))
+        return [words[start:] for start in starts.tolist()]
+
+    def optimize(self, start: int, peek: Callable[[int], int]) -> None:
+        """Compile the hot region that starts at an address."""
+        with self._lock:
+            covered = self._optimized.setdefault(tuple(map(peek, self._layout.cells.steady)), set())
+            code = (
+                {} if start in covered else self._hot_region(start, self._prediction(peek), covered)
+            )
+            if not code:
+                return
+            builder = RegionBuilder(code, self._layout, self._host.chunk)
+            [routine] = self._host.addresses([builder.build()])
+            self._publish([(pc, routine, 0, 0) for pc in sorted(builder.leaders)])
+            covered |= code.keys()
+
+    def _hot_region(self, start: int, peek: Peek, covered: set[int]) -> dict[int, Lifted]:
+        code: dict[int, Lifted] = {}
+        waiting = deque([start])
+        while waiting and len(code) < _LARGEST_REGION:
+            pc = waiting.popleft()
+            site = max(self._sites_at(pc, peek), key=lambda each: each.runs, default=None)
+            if pc in code or site is None or site.runs < HOT // _WARM_SHARE:
+                continue
+            if pc in covered and len(code) > _SMALL_REGION:
+                continue
+            code[pc], site.words[_COUNTDOWN] = site.lifted, 0
+            following = (each for each in self._successors[pc] if each is not None)
+            # A basic block is taken whole, before the others that are waiting.
+            (waiting.extend if site.lifted.template.is_branch else waiting.extendleft)(following)
+        return code
+
+
+def translation_of(host: Host, code: Code, is_stepped: bool) -> Translation:
+    """The same one each time for the same code, while it is among those used last."""
+    return _translation(host, code.cpu, code.key, sum(len(x) for _, x in code.key), is_stepped)
+
+
+@lru_cache(maxsize=16)
+def _translation(
+    host: Host, cpu: Processor, key: Hashable, size: int, is_stepped: bool
+) -> Translation:
+    return Translation(host, cpu, size, is_stepped)

@@ -1,0 +1,1 @@
+"""The reference back end: all lanes of many waves at once, as NumPy arrays."""

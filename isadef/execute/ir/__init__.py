@@ -1,0 +1,1 @@
+"""The executor's intermediate representation: a dataflow graph for each basic block."""

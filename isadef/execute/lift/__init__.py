@@ -1,0 +1,1 @@
+"""From instructions to IR, by running their generated bodies on symbolic values."""
