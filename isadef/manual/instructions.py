@@ -66,7 +66,10 @@ def pseudo_page(cpu: Processor, opcode: Opcode) -> Page:
 
 def rewrite_sections(cpu: Processor, mnemonic: str) -> Iterator[Section]:
     def rows(rewrites: Sequence[Rewrite]) -> list[tuple[str, str, str]]:
-        return [(x.usage, "; ".join(x.lines), " ".join(x.holds.split())) for x in rewrites]
+        return [
+            (each.usage, "; ".join(each.lines), " ".join((each.requires or each.holds).split()))
+            for each in rewrites
+        ]
 
     expander, heads = cpu.service(Expander), ("Written", "Becomes", "If")
     yield section("Stands for", table(heads, rows(expander.pseudos.get(mnemonic, ()))))

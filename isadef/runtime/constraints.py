@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from isadef.runtime.expressions import Mismatch
 from isadef.runtime.opcodes import Opcode
 from isadef.runtime.rules import Rule
 from isadef.runtime.values import ABSENT, Value
@@ -111,8 +112,50 @@ def overlap(a: Value, b: Value) -> bool:
     return any(x.overlaps(y) for x in a.registers for y in b.registers)
 
 
+def meet(ours: Sequence[Value], theirs: Sequence[Value]) -> bool:
+    """Whether an operand of one list shares a register with an operand of the other."""
+    return any(overlap(a, b) for a in ours for b in theirs)
+
+
+def code(value: Value) -> int:
+    if not value.registers:
+        raise Mismatch(f"expected a register, not {value.text}")
+    return value.registers[0].code
+
+
+def known(value: Value) -> bool:
+    """Whether an operand is a number that depends on no label."""
+    return not value.registers and value.pending is None
+
+
+def known_number(value: Value) -> int:
+    if not known(value):
+        raise Mismatch(f"'{value.text}' must be a number that is known here", certain=True)
+    return value.number
+
+
 def popcount(number: int) -> int:
     return number.bit_count()
+
+
+def clz(number: int) -> int:
+    """The count of leading zeros in 64 bits."""
+    return 64 - (number % 2**64).bit_length()
+
+
+def ctz(number: int) -> int:
+    """The count of trailing zeros, which is 64 for 0."""
+    return (number & -number).bit_length() - 1 if number else 64
+
+
+def sign_extend(number: int, bits: int) -> int:
+    sign = 1 << (bits - 1) % 64
+    return (number + sign) % (2 * sign) - sign
+
+
+def fits(number: int, bits: int) -> int:
+    """1 if a number is in the range of a signed integer of this width, or else 0."""
+    return int(sign_extend(number, bits) == number)
 
 
 def registers(among: RegisterClass, values: Sequence[Value]) -> int:
@@ -126,5 +169,5 @@ def literals(values: Sequence[Value]) -> int:
 
 
 def literal_values(values: Sequence[Value]) -> int:
-    """The same, but a word counts twice if it is read both as it is and widened."""
+    """As `literals`, but a word counts twice if it is read both as it is and widened."""
     return len({(x.pending or x.literal, x.is_widened) for x in values if x.literal})

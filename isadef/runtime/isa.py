@@ -15,7 +15,7 @@ from isadef.runtime.platform import Platform, load_platform
 from isadef.runtime.registers import RegisterNames
 from isadef.support.diagnostics import TargetError, listed, suggestion
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 class Model(NamedTuple):

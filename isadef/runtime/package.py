@@ -46,6 +46,7 @@ class VerifierTable(Protocol):
     CONSTRAINTS: Mapping[str, Condition]
     QUESTIONS: Mapping[str, tuple[tuple[str, ...], tuple[str, ...]]]
     SIZES: Mapping[str, Condition]
+    FORMULAS: Mapping[tuple[str, str], Condition]
 
 
 class HazardsTable(Protocol):

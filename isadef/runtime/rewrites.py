@@ -3,86 +3,94 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING, cast
 
+from isadef.runtime import gnu_formulas
 from isadef.runtime.declarations import Configuration, Resolved
-from isadef.runtime.expressions import Evaluator, Integer, Mismatch, Symbolic, wrapped
+from isadef.runtime.expressions import Evaluator, Mismatch, Symbolic, wrapped
 from isadef.runtime.registers import RegisterNames
 from isadef.runtime.syntax import Syntax, placeholders, usage_of
-from isadef.support.diagnostics import suggestion
+from isadef.runtime.values import Value
 
-_HOLE = re.compile(r"\$(?:\{([^{}]*)\}|(\w+))")
-_NAME = re.compile(r"(?<![\w%])[A-Za-z_]\w*+(?!\s*\()")
+if TYPE_CHECKING:
+    from isadef.runtime.isa import Processor
 
-
-def _sign_extend(number: int, bits: int) -> int:
-    sign = 1 << (bits - 1) % 64
-    return (number + sign) % (2 * sign) - sign
+# ${= formula}; or ${text} or $text, which is an operand's name or an assembler's expression.
+_HOLE = re.compile(r"\$(?:\{=(?P<formula>[^{}]*)\}|\{(?P<braced>[^{}]*)\}|(?P<word>\w+))")
 
 
-def _not_a_register(number: int) -> int:
-    raise Mismatch(f"expected a register, not {number}")
-
-
-_FUNCTIONS: dict[str, tuple[int, Callable[..., int]]] = {
-    "sign_extend": (2, _sign_extend),
-    "fits": (2, lambda number, bits: int(_sign_extend(number, bits) == number)),
-    "ashr": (2, lambda number, places: number >> places % 64),
-    "clz": (1, lambda number: 64 - (number % 2**64).bit_length()),
-    "ctz": (1, lambda number: (number & -number or 2**64).bit_length() - 1),
-    "known": (1, lambda number: 1),
-    "code": (1, _not_a_register),
-}
+def _evaluate(record: Resolved, formula: str, operands: Mapping[str, Value]) -> int:
+    """Run the function that was generated for one of a record's formulas."""
+    cpu = cast("Processor", record.cpu)
+    return cpu.isa.tables.verifier.FORMULAS[record.name, formula](cpu, operands)
 
 
 class Specifier(Resolved):
     spelling: str
     value: str
+    formula: str = ""
+
+    operand_names = ("value",)
 
     def of(self, number: int) -> int:
-        return Formulas({}, {"value": number}.get).integer(self.value)
+        operands = {"value": Value(str(number), 0, number)}
+        if self.formula:
+            return wrapped(_evaluate(self, self.formula, operands))
+        return gnu_formulas.evaluate(self.value, operands, {})
 
     def check(self) -> None:
         """Raises Mismatch if it can never work."""
         if not re.fullmatch(r"%[a-z_][a-z0-9_]*", self.spelling):
             raise Mismatch("a specifier's name is a % and a word in lower case")
-        _check_formula(self.value, ["value"], {})
+        if bool(self.formula) == bool(self.value):
+            raise Mismatch("a specifier needs a Formula or a Value, and not both")
+        if self.value:
+            gnu_formulas.check(self.value, self.operand_names, {})
 
 
 class Specifiers(dict[str, Specifier]):
+    """A processor's specifiers by their spelling, such as `%hi`."""
+
     def __init__(self, cpu: Configuration) -> None:
         super().__init__({each.spelling: each for each in cpu.all_of(Specifier)})
+        self.functions = {spelling: each.of for spelling, each in self.items()}
 
 
-class Formulas(Evaluator):
-    """Evaluates a description's own expressions."""
+class _WrittenOperands(Mapping[str, Value]):
+    """A line's operands, for formulas. Each is read only if asked for: some are no expression."""
 
-    def __init__(
-        self, specifiers: Mapping[str, Specifier], lookup: Callable[[str], Integer | None]
-    ) -> None:
-        super().__init__(lookup)
-        self._specifiers = specifiers
+    def __init__(self, cpu: Configuration, texts: Mapping[str, str], evaluator: Evaluator) -> None:
+        self._cpu = cpu
+        self._texts = texts
+        self._evaluator = evaluator
 
-    def call(self, name: str, args: list[Integer]) -> Integer:
-        known = _FUNCTIONS | {x: (1, y.of) for x, y in self._specifiers.items()}
-        if name not in known:
-            raise Mismatch(f"'{name}' is not a known function{suggestion(name, known)}")
-        count, function = known[name]
-        if count != len(args):
-            raise Mismatch(f"{name}() takes {count} arguments, not {len(args)}")
-        if len(numbers := [each for each in args if isinstance(each, int)]) == count:
-            return wrapped(function(*numbers))
-        unknown = next(each for each in args if isinstance(each, Symbolic))
-        if name == "code" and unknown.operator == "register":
-            return int(str(unknown.args[0]))
-        return 0 if name == "known" else unknown
+    def __getitem__(self, name: str) -> Value:
+        text = self._texts[name]
+        if registers := self._cpu.service(RegisterNames).meanings(text, self._evaluator):
+            return Value(text, registers[0].code, registers=(registers[0],))
+        value = self._evaluator.expression(text)
+        if isinstance(value, Symbolic):
+            return Value(text, 0, pending=value)
+        return Value(text, 0, value)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._texts)
+
+    def __len__(self) -> int:
+        return len(self._texts)
+
+    def specifier(self, spelling: str, number: int) -> int:
+        """What generated code calls for `lo(n)`."""
+        return self._cpu.service(Specifiers)[spelling].of(number)
 
 
 class Rewrite(Resolved):
     written: str
     lines: tuple[str, ...]
     holds: str
+    requires: str = ""
 
     @cached_property
     def mnemonic(self) -> str:
@@ -103,51 +111,57 @@ class Rewrite(Resolved):
             except Mismatch:
                 return None
             for at, part in zip(piece.operands, parts, strict=True):
-                if texts.setdefault(self._names[at], part) != part:
+                if texts.setdefault(self.operand_names[at], part) != part:
                     return None
         return texts
 
     def replacement(self, texts: Mapping[str, str], evaluator: Evaluator) -> list[str] | None:
         """Its lines for these operands, unless its condition fails. Raises Mismatch."""
+        operands = _WrittenOperands(self.cpu, texts, evaluator)
 
-        def operand(name: str) -> Integer:
-            found = self.cpu.service(RegisterNames).meanings(texts[name], evaluator)
-            return (
-                Symbolic("register", (found[0].code,))
-                if found
-                else evaluator.expression(texts[name])
-            )
-
-        def number(formula: str) -> int:
-            value = Formulas(self.cpu.service(Specifiers), operand).expression(formula)
-            if not isinstance(value, int):
-                text = next(texts[x] for x in _NAME.findall(formula) if not _is_known(operand(x)))
-                raise Mismatch(f"'{text}' must be a number that is known here", certain=True)
-            return value
+        def gnu_value(formula: str) -> int:
+            return gnu_formulas.evaluate(formula, operands, self.cpu.service(Specifiers).functions)
 
         def filled(hole: re.Match[str]) -> str:
-            name = hole[1] or hole[2]
-            return texts[name] if name in texts else str(number(name))
+            if hole["formula"] is not None:
+                return str(wrapped(_evaluate(self, hole["formula"].strip(), operands)))
+            text = hole["word"] or hole["braced"]
+            return texts[text] if text in texts else str(gnu_value(text))
 
-        if self.holds and not number(self.holds):
+        if self.requires and not _evaluate(self, self.requires, operands):
+            return None
+        if self.holds and not gnu_value(self.holds):
             return None
         return [_HOLE.sub(filled, line) for line in self.lines]
 
     def check(self) -> None:
-        """Raises Mismatch if it can never work."""
+        """Raises Mismatch if it can never work. The compiler checks its conditions."""
         if not self.mnemonic or not self.lines or not all(map(str.strip, self.lines)):
             raise Mismatch("it needs a pattern, and a line to replace it with")
-        holes = [x or y for line in self.lines for x, y in _HOLE.findall(line)]
-        for formula in (*holes, *filter(None, [self.holds])):
-            _check_formula(formula, self._names, self.cpu.service(Specifiers))
+        if self.requires and self.holds:
+            raise Mismatch("it has both Requires and Holds; say all of it in Requires")
+        formulas = [x["word"] or x["braced"] for x in self._holes if x["formula"] is None]
+        if self.holds:
+            formulas.append(self.holds)
+        for formula in formulas:
+            gnu_formulas.check(formula, self.operand_names, self.cpu.service(Specifiers).functions)
 
     @cached_property
-    def _names(self) -> list[str]:
+    def operand_names(self) -> list[str]:
         return placeholders(self.written)
+
+    @property
+    def formulas_in_lines(self) -> list[str]:
+        """The text of each `${= ...}`."""
+        return [hole["formula"].strip() for hole in self._holes if hole["formula"] is not None]
+
+    @property
+    def _holes(self) -> list[re.Match[str]]:
+        return [hole for line in self.lines for hole in _HOLE.finditer(line)]
 
     @cached_property
     def _syntax(self) -> Syntax:
-        return Syntax(self.written.strip().partition(" ")[2], self._names, ())
+        return Syntax(self.written.strip().partition(" ")[2], self.operand_names, ())
 
 
 class Pseudo(Rewrite):
@@ -161,15 +175,3 @@ class Shorter(Rewrite):
 
 class Longer(Rewrite):
     pass
-
-
-def _is_known(value: Integer) -> bool:
-    return isinstance(value, int)
-
-
-def _check_formula(text: str, names: Sequence[str], specifiers: Mapping[str, Specifier]) -> None:
-    def unknown_yet(name: str) -> None:
-        if name not in names:
-            raise Mismatch(f"'{name}' is not one of its operands{suggestion(name, names)}")
-
-    Formulas(specifiers, unknown_yet).expression(text)

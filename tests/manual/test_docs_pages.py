@@ -7,7 +7,7 @@ import pytest
 
 import isadef
 from isadef.api import instruction_sets
-from isadef.compiler.model.conditions import FUNCTIONS
+from isadef.compiler.language import predicates
 from tests.tools import ROOT, isadef_cli
 
 SCHEMA = (ROOT / "docs/descriptions/schema.md").read_text("utf-8")
@@ -48,7 +48,9 @@ def test_it_has_every_check_and_every_function_of_conditions():
     model = "".join(path.read_text() for path in (ROOT / "isadef/compiler/model").glob("*.py"))
     check = r"((?:schema|format|instruction|encoding|semantics)\.[a-z-]+)"
     assert set(re.findall(f"`{check}`", SCHEMA)) == set(re.findall(f'"{check}"', model))
-    assert [name for name in FUNCTIONS if f"`{name}(" not in SCHEMA] == []
+    functions = predicates.COMMON_FUNCTIONS | predicates.ENCODED_FUNCTIONS
+    functions |= predicates.REWRITE_FUNCTIONS
+    assert [name for name in functions if f"`{name}(" not in SCHEMA] == []
 
 
 def test_its_count_of_hooks():

@@ -48,7 +48,7 @@ def _files(checked: Checked) -> dict[str, str]:
         "opcodes.py": tables.opcodes_file(isa),
         "encodings.py": tables.encodings_file(isa, size_names),
         "verifier.py": verifier.verifier_file(isa, checked.conditions, size_names),
-        "hazards.py": render("hazards.py.j2", events=checked.events),
+        "hazards.py": verifier.hazards_file(checked.events),
         "texts.py": texts.texts_file(isa),
         **codec.files(isa),
         **executor.files(isa, checked.bodies),

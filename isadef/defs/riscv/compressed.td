@@ -139,22 +139,22 @@ let When = AllOf<[HasC, RV64]> in {
 // set aside as hints.
 def : Shorter<"addi zero, zero, 0", "c.nop">;
 def : Shorter<"addi $rd, sp, $imm", "c.addi4spn $rd, sp, $imm">;
-def : Shorter<"addi $rd, $rd, $imm", "c.addi $rd, $imm", "imm">;
-def : Shorter<"addi $rd, zero, $imm", "c.li $rd, $imm", "code(rd)">;
+def : Shorter<"addi $rd, $rd, $imm", "c.addi $rd, $imm", requires = "imm">;
+def : Shorter<"addi $rd, zero, $imm", "c.li $rd, $imm", requires = "code(rd)">;
 def : Shorter<"addi sp, sp, $imm", "c.addi16sp sp, $imm">;
-def : Shorter<"addi $rd, $rs, 0", "c.mv $rd, $rs", "code(rd)">;
+def : Shorter<"addi $rd, $rs, 0", "c.mv $rd, $rs", requires = "code(rd)">;
 def : Shorter<"addiw $rd, $rd, $imm", "c.addiw $rd, $imm">;
-def : Shorter<"addiw $rd, zero, $imm", "c.li $rd, $imm", "code(rd)">;
+def : Shorter<"addiw $rd, zero, $imm", "c.li $rd, $imm", requires = "code(rd)">;
 def : Shorter<"andi $rd, $rd, $imm", "c.andi $rd, $imm">;
-def : Shorter<"lui $rd, $imm", "c.lui $rd, $imm", "code(rd)">;
-def : Shorter<"add $rd, zero, $rs", "c.mv $rd, $rs", "code(rd)">;
-def : Shorter<"add $rd, $rs, zero", "c.mv $rd, $rs", "code(rd)">;
+def : Shorter<"lui $rd, $imm", "c.lui $rd, $imm", requires = "code(rd)">;
+def : Shorter<"add $rd, zero, $rs", "c.mv $rd, $rs", requires = "code(rd)">;
+def : Shorter<"add $rd, $rs, zero", "c.mv $rd, $rs", requires = "code(rd)">;
 foreach op = ["slli", "srli", "srai"] in
-  def : Shorter<op # " $rd, $rd, $imm", "c." # op # " $rd, $imm", "code(rd) && imm">;
+  def : Shorter<op # " $rd, $rd, $imm", "c." # op # " $rd, $imm", requires = "code(rd) and imm">;
 foreach op = ["add", "addw", "and", "or", "xor", "sub", "subw"] in
-  def : Shorter<op # " $rd, $rd, $rs", "c." # op # " $rd, $rs", "code(rd)">;
+  def : Shorter<op # " $rd, $rd, $rs", "c." # op # " $rd, $rs", requires = "code(rd)">;
 foreach op = ["add", "addw", "and", "or", "xor"] in
-  def : Shorter<op # " $rd, $rs, $rd", "c." # op # " $rd, $rs", "code(rd)">;
+  def : Shorter<op # " $rd, $rs, $rd", "c." # op # " $rd, $rs", requires = "code(rd)">;
 foreach op = ["lw", "ld", "sw", "sd"] in
   foreach base = ["", "sp"] in
     def : Shorter<op # " $r, $address", "c." # op # base # " $r, $address">;

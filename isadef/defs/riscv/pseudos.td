@@ -13,8 +13,8 @@ def : Alias<"sgt $rd, $a, $b", "slt $rd, $b, $a">;
 def : Alias<"sgtu $rd, $a, $b", "sltu $rd, $b, $a">;
 def : Alias<"zext.b $rd, $rs", "andi $rd, $rs, 255">;
 let When = HasC in {
-  def : Alias<"c.addi $rd, $imm", "c.nop $imm", "!code(rd) && imm">;
-  def : Alias<"c.addi $rd, $imm", "c.nop", "!code(rd) && !imm">;
+  def : Alias<"c.addi $rd, $imm", "c.nop $imm", requires = "not code(rd) and imm">;
+  def : Alias<"c.addi $rd, $imm", "c.nop", requires = "not code(rd) and not imm">;
   foreach op = ["c.slli", "c.srli", "c.srai"] in
     def : Alias<op # "64 $rd", op # " $rd, 0">;
 }
@@ -44,48 +44,49 @@ let When = RV64 in {
 
 // li.plain is the straightforward way to a constant: lui and addi make 32 bits, and each shift and
 // addi after them brings more.
-class Plain<list<string> lines, string holds = ""> : Pseudo<"li.plain $rd, $n", lines, holds>;
+class Plain<list<string> lines, code condition = "">
+    : Pseudo<"li.plain $rd, $n", lines, requires = condition>;
 def : Plain<["addi $rd, zero, $n"], "fits(n, 12)">;
-def : Plain<["lui $rd, ${%hi(n)}"], "fits(n, 32) && !%lo(n)">;
+def : Plain<["lui $rd, ${= hi(n)}"], "fits(n, 32) and not lo(n)">;
 let When = RV64 in
-def : Plain<["lui $rd, ${%hi(n)}", "addiw $rd, $rd, ${%lo(n)}"], "fits(n, 32) && n >= 0x7ffff800">;
-def : Plain<["lui $rd, ${%hi(n)}", "addi $rd, $rd, ${%lo(n)}"], "fits(n, 32)">;
+def : Plain<["lui $rd, ${= hi(n)}", "addiw $rd, $rd, ${= lo(n)}"], "fits(n, 32) and n >= 0x7ffff800">;
+def : Plain<["lui $rd, ${= hi(n)}", "addi $rd, $rd, ${= lo(n)}"], "fits(n, 32)">;
 let When = RV64 in {
-  def : Plain<["li.plain $rd, ${n - %lo(n)}", "addi $rd, $rd, ${%lo(n)}"], "%lo(n)">;
-  def : Plain<["lui $rd, ${ashr(n, ctz(n)) & 0xfffff}", "slli $rd, $rd, ${ctz(n) - 12}"],
-              "!fits(ashr(n, ctz(n)), 12) && fits(ashr(n, ctz(n)), 20)">;
-  def : Plain<["li.plain $rd, ${ashr(n, ctz(n))}", "slli $rd, $rd, ${ctz(n)}"]>;
+  def : Plain<["li.plain $rd, ${= n - lo(n)}", "addi $rd, $rd, ${= lo(n)}"], "lo(n)">;
+  def : Plain<["lui $rd, ${= n >> ctz(n) & 0xfffff}", "slli $rd, $rd, ${= ctz(n) - 12}"],
+              "not fits(n >> ctz(n), 12) and fits(n >> ctz(n), 20)">;
+  def : Plain<["li.plain $rd, ${= n >> ctz(n)}", "slli $rd, $rd, ${= ctz(n)}"]>;
 }
 
 // li may get there sooner from a related constant.
-class Related<string constant, list<string> steps, string holds>
-    : Pseudo<"li $rd, $n", ["li.plain $rd, ${" # constant # "}"] # steps, holds>;
-defvar ShiftBack = "slli $rd, $rd, ${ctz(n)}";
+class Related<string constant, list<string> steps, code condition>
+    : Pseudo<"li $rd, $n", ["li.plain $rd, ${= " # constant # "}"] # steps, requires = condition>;
+defvar ShiftBack = "slli $rd, $rd, ${= ctz(n)}";
 def : Related<"n", [], "fits(n, 12)">;
 let When = RV32 in {
-  def : Alias<"li $rd, $n", "li $rd, ${sign_extend(n, 32)}", "n >> 31 == 1">;
-  def : Related<"ashr(n, ctz(n))", [ShiftBack],
-                "%lo(n) && fits(n, 32) && fits(ashr(n, ctz(n)), 6)">;
+  def : Alias<"li $rd, $n", "li $rd, ${= sign_extend(n, 32)}", requires = "n >> 31 == 1">;
+  def : Related<"n >> ctz(n)", [ShiftBack], "lo(n) and fits(n, 32) and fits(n >> ctz(n), 6)">;
   def : Related<"n", [], "fits(n, 32)">;
 }
 let When = RV64 in {
-  def : Related<"ashr(n, ctz(n))", [ShiftBack], "%lo(n) && fits(ashr(n, ctz(n)), 6)">;
+  def : Related<"n >> ctz(n)", [ShiftBack], "lo(n) and fits(n >> ctz(n), 6)">;
   def : Related<"n", [], "">;
 }
 let When = RV64, IfFewer = true in {
-  def : Related<"ashr(n, ctz(n))", [ShiftBack], "%lo(n) && ctz(n)">;
-  def : Related<"n - %lo(n) + 0x800", ["addi $rd, $rd, ${%lo(n) - 0x800}"],
-                "%lo(n) && n & 0x1800 == 0x1000">;
+  def : Related<"n >> ctz(n)", [ShiftBack], "lo(n) and ctz(n)">;
+  def : Related<"n - lo(n) + 0x800", ["addi $rd, $rd, ${= lo(n) - 0x800}"],
+                "lo(n) and n & 0x1800 == 0x1000">;
   foreach top = ["~(~n << clz(n))", "n << clz(n)"] in
-    def : Related<top, ["srli $rd, $rd, ${clz(n)}"], "n > 0">;
+    def : Related<top, ["srli $rd, $rd, ${= clz(n)}"], "n > 0">;
   foreach top = ["~(n << clz(~n))", "~n << clz(~n)"] in
-    def : Related<top, ["srli $rd, $rd, ${clz(~n)}", "xori $rd, $rd, -1"], "n < 0">;
+    def : Related<top, ["srli $rd, $rd, ${= clz(~n)}", "xori $rd, $rd, -1"], "n < 0">;
 }
 
 //===-- Addresses: "." is where the pseudo-instruction starts --===//
 
 class ViaPc<string written, string scratch, string use, string specifier = "%pcrel_hi">
-    : Pseudo<written, ["auipc " # scratch # ", " # specifier # "($symbol)", use], "!known(symbol)">;
+    : Pseudo<written, ["auipc " # scratch # ", " # specifier # "($symbol)", use],
+             requires = "not known(symbol)">;
 class LoadSymbol<string name, string op = name, string specifier = "%pcrel_hi">
     : ViaPc<name # " $rd, $symbol", "$rd", op # " $rd, %pcrel_lo(.)($rd)", specifier>;
 class StoreSymbol<string op>

@@ -45,8 +45,8 @@ def Near     : Distance<13>;
 def Far      : Distance<21>;
 
 // An address is %hi(x) << 12 plus %lo(x), which is signed: hence the rounding.
-def : Specifier<"%hi", "(value + 0x800) >> 12 & 0xfffff">;
-def : Specifier<"%lo", "sign_extend(value, 12)">;
+def : Specifier<"%hi", formula = "(value + 0x800) >> 12 & 0xfffff">;
+def : Specifier<"%lo", formula = "sign_extend(value, 12)">;
 
 def : Functions<[{
   def signed(x):

@@ -8,9 +8,9 @@ from isadef.runtime import constraints as c  # noqa: F401
 # Whether an instruction of an opcode may be an event, for some operands.
 FILTERS: dict[str, Any] = {
     '\n  MayStore and size(vdata) > 2 and (FLAT or (MUBUF or MTBUF) and not is_register(soffset))\n':
-        lambda cpu, last: 'MayStore' in last.traits and ('FLAT' in last.traits or (('MUBUF' in last.traits or 'MTBUF' in last.traits) and (not False))),
+        lambda cpu, last: 'MayStore' in last.traits and ('FLAT' in last.traits or ('MUBUF' in last.traits or 'MTBUF' in last.traits)),
     "\n  SDWA and is_constant(dst_sel) and dst_sel != 6 or VOP3P and op_sel_hi & 1\n  or VOP3 and op_sel & 8 or named('V_CVT_SR_*8_F32*') and op_sel & 4\n":
-        lambda cpu, last: 'SDWA' in last.traits or ('VOP3P' in last.traits) or ('VOP3' in last.traits) or (last.named('V_CVT_SR_*8_F32*')),
+        lambda cpu, last: 'SDWA' in last.traits or 'VOP3P' in last.traits or 'VOP3' in last.traits or last.named('V_CVT_SR_*8_F32*'),
     "\n  named('S_WAITCNT')\n  and field(simm16, 'vmcnt') + field(simm16, 'expcnt') + field(simm16, 'lgkmcnt') == 0\n":
         lambda cpu, last: last.named('S_WAITCNT'),
     " VALU and not named('V_READ*LANE_B32')\n                       and registers(AnyScalar, outputs + defs) ":
@@ -18,15 +18,15 @@ FILTERS: dict[str, Any] = {
     " VINTRP or LdsDma or named('S_MOVREL[SD]_B*', 'DS_*_ADDTID_B32')\n                or VALU and src0 in OnlyLdsDirect ":
         lambda cpu, last: 'VINTRP' in last.traits or 'LdsDma' in last.traits or last.named('S_MOVREL[SD]_B*', 'DS_*_ADDTID_B32') or ('VALU' in last.traits),
     " named('S_SETVSKIP') or named('S_SETREG_*') and field(simm16, 'id') == 1\n                and simm16 >> 6 & 31 <= 28 <= (simm16 >> 6 & 31) + (simm16 >> 11 & 31) ":
-        lambda cpu, last: last.named('S_SETVSKIP') or (last.named('S_SETREG_*')),
+        lambda cpu, last: last.named('S_SETVSKIP') or last.named('S_SETREG_*'),
     "(MUBUF or MTBUF) and offset & 6":
-        lambda cpu, last: ('MUBUF' in last.traits or 'MTBUF' in last.traits),
+        lambda cpu, last: 'MUBUF' in last.traits or 'MTBUF' in last.traits,
     "(VALU or LdsDma) and not named('V_NOP*')":
         lambda cpu, last: ('VALU' in last.traits or 'LdsDma' in last.traits) and (not last.named('V_NOP*')),
     "AnySpace":
         lambda cpu, last: 'FLAT' in last.traits and (not 'FlatGlobal' in last.traits) and (not 'FlatScratch' in last.traits),
     "AnySpace and offset != 0":
-        lambda cpu, last: ('FLAT' in last.traits and (not 'FlatGlobal' in last.traits) and (not 'FlatScratch' in last.traits)),
+        lambda cpu, last: 'FLAT' in last.traits and (not 'FlatGlobal' in last.traits) and (not 'FlatScratch' in last.traits),
     "BVH":
         lambda cpu, last: 'BVH' in last.traits,
     "Branch and not Calls":
@@ -42,13 +42,13 @@ FILTERS: dict[str, Any] = {
     "DS":
         lambda cpu, last: 'DS' in last.traits,
     "DS and InGds":
-        lambda cpu, last: 'DS' in last.traits and ('GDS' in last.traits or 'GWS' in last.traits or True),
+        lambda cpu, last: 'DS' in last.traits,
     "DS and MayLoad and not InGds":
         lambda cpu, last: 'DS' in last.traits and 'MayLoad' in last.traits and (not ('GDS' in last.traits or 'GWS' in last.traits)),
     "DS and not InGds and HasResult":
-        lambda cpu, last: 'DS' in last.traits and (not ('GDS' in last.traits or 'GWS' in last.traits)) and (not not True),
+        lambda cpu, last: 'DS' in last.traits and (not ('GDS' in last.traits or 'GWS' in last.traits)),
     "DS and not InGds and not HasResult":
-        lambda cpu, last: 'DS' in last.traits and (not ('GDS' in last.traits or 'GWS' in last.traits)) and (not not not False),
+        lambda cpu, last: 'DS' in last.traits and (not ('GDS' in last.traits or 'GWS' in last.traits)),
     "DS or LdsDma":
         lambda cpu, last: 'DS' in last.traits or 'LdsDma' in last.traits,
     "DS or VMEM":
@@ -58,7 +58,7 @@ FILTERS: dict[str, Any] = {
     "EXP and 12 <= tgt <= 16":
         lambda cpu, last: 'EXP' in last.traits,
     "EXP and not 12 <= tgt <= 16 and tgt < 32":
-        lambda cpu, last: 'EXP' in last.traits and (not False),
+        lambda cpu, last: 'EXP' in last.traits,
     "EXP and tgt >= 32":
         lambda cpu, last: 'EXP' in last.traits,
     "False":
@@ -68,9 +68,9 @@ FILTERS: dict[str, Any] = {
     "FlatScratch and MayStore":
         lambda cpu, last: 'FlatScratch' in last.traits and 'MayStore' in last.traits,
     "FlatScratch and is_register(saddr) and IsNegativeOffset":
-        lambda cpu, last: 'FlatScratch' in last.traits and (True or True),
+        lambda cpu, last: 'FlatScratch' in last.traits,
     "FlatScratch and is_register(vaddr) and IsNegativeOffset and offset & 3":
-        lambda cpu, last: 'FlatScratch' in last.traits and (True or True),
+        lambda cpu, last: 'FlatScratch' in last.traits,
     "Halts":
         lambda cpu, last: 'Halts' in last.traits,
     "LDSDIR":
@@ -100,7 +100,7 @@ FILTERS: dict[str, Any] = {
     "SALU":
         lambda cpu, last: 'SALU' in last.traits,
     "SALU and not is_empty(outputs) or named('S_*CMP*', 'S_SETREG_*')":
-        lambda cpu, last: 'SALU' in last.traits and (not not True) or last.named('S_*CMP*', 'S_SETREG_*'),
+        lambda cpu, last: 'SALU' in last.traits or last.named('S_*CMP*', 'S_SETREG_*'),
     "SALU or SMEM":
         lambda cpu, last: 'SALU' in last.traits or 'SMEM' in last.traits,
     "SMEM":
@@ -108,7 +108,7 @@ FILTERS: dict[str, Any] = {
     "SMEM and MayLoad":
         lambda cpu, last: 'SMEM' in last.traits and 'MayLoad' in last.traits,
     "SMEM and MayStore and not HasResult":
-        lambda cpu, last: 'SMEM' in last.traits and 'MayStore' in last.traits and (not not not False),
+        lambda cpu, last: 'SMEM' in last.traits and 'MayStore' in last.traits,
     "SMEM or named('S_SENDMSG*')":
         lambda cpu, last: 'SMEM' in last.traits or last.named('S_SENDMSG*'),
     "Trans":
@@ -136,11 +136,11 @@ FILTERS: dict[str, Any] = {
     "VMEM":
         lambda cpu, last: 'VMEM' in last.traits,
     "VMEM and HasResult and not (Filters or BVH)":
-        lambda cpu, last: 'VMEM' in last.traits and (not not True) and (not (('Sampler' in last.traits or last.named('IMAGE_MSAA_LOAD*')) or 'BVH' in last.traits)),
+        lambda cpu, last: 'VMEM' in last.traits and (not (('Sampler' in last.traits or last.named('IMAGE_MSAA_LOAD*')) or 'BVH' in last.traits)),
     "VMEM and MayStore":
         lambda cpu, last: 'VMEM' in last.traits and 'MayStore' in last.traits,
     "VMEM and MayStore and not LdsDma and not HasResult":
-        lambda cpu, last: 'VMEM' in last.traits and 'MayStore' in last.traits and (not 'LdsDma' in last.traits) and (not not not False),
+        lambda cpu, last: 'VMEM' in last.traits and 'MayStore' in last.traits and (not 'LdsDma' in last.traits),
     "VMEM and named('*_ATOMIC_F*')":
         lambda cpu, last: 'VMEM' in last.traits and last.named('*_ATOMIC_F*'),
     "VMEM and not AnySpace and (MayLoad or MayStore)":
@@ -148,9 +148,9 @@ FILTERS: dict[str, Any] = {
     "VMEM and not LdsDma":
         lambda cpu, last: 'VMEM' in last.traits and (not 'LdsDma' in last.traits),
     "VMEM and not LdsDma and not HasResult":
-        lambda cpu, last: 'VMEM' in last.traits and (not 'LdsDma' in last.traits) and (not not not False),
+        lambda cpu, last: 'VMEM' in last.traits and (not 'LdsDma' in last.traits),
     "VMEM and not MayLoad and not MayStore and not HasResult":
-        lambda cpu, last: 'VMEM' in last.traits and (not 'MayLoad' in last.traits) and (not 'MayStore' in last.traits) and (not not not False),
+        lambda cpu, last: 'VMEM' in last.traits and (not 'MayLoad' in last.traits) and (not 'MayStore' in last.traits),
     "VMEM or DS":
         lambda cpu, last: 'VMEM' in last.traits or 'DS' in last.traits,
     "VMEM or DS or EXP":
@@ -160,7 +160,7 @@ FILTERS: dict[str, Any] = {
     "XDL or SGEMM and not GFX940":
         lambda cpu, last: 'XDL' in last.traits or ('SGEMM' in last.traits and (not cpu.has('GFX940'))),
     "named('S_*STORE_DWORD*') and not cpol & 1":
-        lambda cpu, last: last.named('S_*STORE_DWORD*') and (not False),
+        lambda cpu, last: last.named('S_*STORE_DWORD*'),
     "named('S_AND_B*', 'S_ANDN2_B*', 'V_CMP_*')":
         lambda cpu, last: last.named('S_AND_B*', 'S_ANDN2_B*', 'V_CMP_*'),
     "named('S_BARRIER')":
@@ -204,7 +204,7 @@ FILTERS: dict[str, Any] = {
     "named('S_SENDMSG') and simm16 == 3":
         lambda cpu, last: last.named('S_SENDMSG'),
     "named('S_SENDMSG', 'S_SENDMSGHALT', 'S_TTRACEDATA') or DS and (GDS or GWS or gds)":
-        lambda cpu, last: last.named('S_SENDMSG', 'S_SENDMSGHALT', 'S_TTRACEDATA') or ('DS' in last.traits and ('GDS' in last.traits or 'GWS' in last.traits or True)),
+        lambda cpu, last: last.named('S_SENDMSG', 'S_SENDMSGHALT', 'S_TTRACEDATA') or 'DS' in last.traits,
     "named('S_SENDMSG*') and simm16 & 15 == 3":
         lambda cpu, last: last.named('S_SENDMSG*'),
     "named('S_SETPC_B64') and src0 in SGPR_64 and index(src0) == 30":
@@ -256,7 +256,7 @@ FILTERS: dict[str, Any] = {
     "named('V_LSH[LR]REV_B64*', 'V_ASHRREV_I64*') and src0 in VGPR_32 and index(src0) % 8 == 7":
         lambda cpu, last: last.named('V_LSH[LR]REV_B64*', 'V_ASHRREV_I64*'),
     "named('V_MAD_[UI]64_[UI]32*') and (overlap(vdst, src0) or overlap(vdst, src1))":
-        lambda cpu, last: last.named('V_MAD_[UI]64_[UI]32*') and (True or True),
+        lambda cpu, last: last.named('V_MAD_[UI]64_[UI]32*'),
     "named('V_PERMLANE*')":
         lambda cpu, last: last.named('V_PERMLANE*'),
     "named('V_READ*LANE_B32')":
@@ -268,7 +268,7 @@ FILTERS: dict[str, Any] = {
     "named('V_WRITELANE_B32')":
         lambda cpu, last: last.named('V_WRITELANE_B32'),
     "not (EXP or named('S_SETPRIO') and simm16 == 0)":
-        lambda cpu, last: not ('EXP' in last.traits or (last.named('S_SETPRIO') and False)),
+        lambda cpu, last: not 'EXP' in last.traits,
     "not Atomic":
         lambda cpu, last: not 'Atomic' in last.traits,
     "not SMEM":
@@ -278,7 +278,7 @@ FILTERS: dict[str, Any] = {
     "not VMEM":
         lambda cpu, last: not 'VMEM' in last.traits,
     "not registers(WholeVCC, outputs + defs)":
-        lambda cpu, last: not False,
+        lambda cpu, last: True,
     "registers(WholeVCC, outputs + defs)":
         lambda cpu, last: True,
 }
@@ -297,7 +297,7 @@ CONDITIONS: dict[str, Any] = {
     " VINTRP or LdsDma or named('S_MOVREL[SD]_B*', 'DS_*_ADDTID_B32')\n                or VALU and src0 in OnlyLdsDirect ":
         lambda cpu, last, first: 'VINTRP' in last.traits or 'LdsDma' in last.traits or last.named('S_MOVREL[SD]_B*', 'DS_*_ADDTID_B32') or ('VALU' in last.traits and c.is_in(last.operand('src0'), cpu['OnlyLdsDirect'])),
     " named('S_SETVSKIP') or named('S_SETREG_*') and field(simm16, 'id') == 1\n                and simm16 >> 6 & 31 <= 28 <= (simm16 >> 6 & 31) + (simm16 >> 11 & 31) ":
-        lambda cpu, last, first: last.named('S_SETVSKIP') or (last.named('S_SETREG_*') and last.field('simm16', 'id') == 1 and (last.operand('simm16').number >> 6 & 31 <= 28 <= (last.operand('simm16').number >> 6 & 31) + (last.operand('simm16').number >> 11 & 31))),
+        lambda cpu, last, first: last.named('S_SETVSKIP') or (last.named('S_SETREG_*') and last.field('simm16', 'id') == 1 and (last.operand('simm16').number >> 6 & 31 <= 28 and 28 <= (last.operand('simm16').number >> 6 & 31) + (last.operand('simm16').number >> 11 & 31))),
     "(9 if first.SmallDgemm else 18) if first.DGEMM else first.UntilWritten":
         lambda cpu, last, first: (9 if first.named('V_MFMA_F64_4X4*') else 18) if 'DGEMM' in first.traits else ((2 if 'Gfx940Passes2' in first.traits else 4 if 'Gfx940Passes4' in first.traits else 8 if 'Gfx940Passes8' in first.traits else 16) if cpu.has('GFX940') else 2 if 'Gfx90aPasses2' in first.traits else 4 if 'Gfx90aPasses4' in first.traits else 8 if 'Gfx90aPasses8' in first.traits else 16) + (2 if cpu.has('GFX940') and (not 'XDL' in first.traits) else 3),
     "(MUBUF or MTBUF) and offset & 6":
@@ -345,9 +345,9 @@ CONDITIONS: dict[str, Any] = {
     "EXP":
         lambda cpu, last, first: 'EXP' in last.traits,
     "EXP and 12 <= tgt <= 16":
-        lambda cpu, last, first: 'EXP' in last.traits and 12 <= last.operand('tgt').number <= 16,
+        lambda cpu, last, first: 'EXP' in last.traits and (12 <= last.operand('tgt').number and last.operand('tgt').number <= 16),
     "EXP and not 12 <= tgt <= 16 and tgt < 32":
-        lambda cpu, last, first: 'EXP' in last.traits and (not 12 <= last.operand('tgt').number <= 16) and (last.operand('tgt').number < 32),
+        lambda cpu, last, first: 'EXP' in last.traits and (not (12 <= last.operand('tgt').number and last.operand('tgt').number <= 16)) and (last.operand('tgt').number < 32),
     "EXP and tgt >= 32":
         lambda cpu, last, first: 'EXP' in last.traits and last.operand('tgt').number >= 32,
     "False":
@@ -381,7 +381,7 @@ CONDITIONS: dict[str, Any] = {
     "MayStore and size(vdata) > 2 and (MUBUF or MTBUF) and is_register(soffset)":
         lambda cpu, last, first: 'MayStore' in last.traits and c.size(last.operand('vdata')) > 2 and ('MUBUF' in last.traits or 'MTBUF' in last.traits) and c.is_register(last.operand('soffset')),
     "MayStore or meet(first.outputs + outputs, first.inputs + inputs)":
-        lambda cpu, last, first: 'MayStore' in last.traits or any((c.overlap(x, y) for x in first.group('outputs') + last.group('outputs') for y in first.group('inputs') + last.group('inputs'))),
+        lambda cpu, last, first: 'MayStore' in last.traits or c.meet(first.group('outputs') + last.group('outputs'), first.group('inputs') + last.group('inputs')),
     "MovesData":
         lambda cpu, last, first: 'VMEM' in last.traits or 'DS' in last.traits or 'EXP' in last.traits,
     "Passes":

@@ -8,7 +8,7 @@ from isadef.runtime.isa import Isa, Model
 
 ISA = Isa(
     __name__,
-    format_version=2,
+    format_version=3,
     # Aliases, features, switchable features, ELF flags.
     processors={
         "rv32imc": Model((), ("HasM", "HasC"), ("HasM", "HasC"), 0),

@@ -534,185 +534,185 @@ Hint6	isadef.runtime.operands.numbers:Immediate		riscv/compressed.td:62	{"type":
 StackStep	isadef.runtime.operands.numbers:Immediate		riscv/compressed.td:63	{"type":{"=":"XLen"},"doc":"","bits":10,"signed":true,"bias":0,"scale":1,"multiple":16,"min":null,"max":null,"either_sign":false,"wrap_bits":{"?":[["",0],["!RV64",32]]},"non_zero":true,"hex":false,"decimal":[],"print_unsigned":false,"default":null}
 StackOffset	isadef.runtime.operands.numbers:Immediate		riscv/compressed.td:64	{"type":{"=":"XLen"},"doc":"","bits":10,"signed":false,"bias":0,"scale":1,"multiple":4,"min":null,"max":null,"either_sign":false,"wrap_bits":0,"non_zero":true,"hex":false,"decimal":[],"print_unsigned":false,"default":null}
 Upper6	isadef.runtime.operands.numbers:Immediate		riscv/compressed.td:66	{"type":{"=":"XLen"},"doc":"an integer from 1 to 31, or from 0xfffe0 to 0xfffff","bits":6,"signed":true,"bias":0,"scale":1,"multiple":1,"min":null,"max":null,"either_sign":false,"wrap_bits":20,"non_zero":true,"hex":false,"decimal":[],"print_unsigned":true,"default":null}
-Rewrite.1	isadef.runtime.rewrites:Shorter			{"written":"addi zero, zero, 0","lines":["c.nop"],"holds":""}
-Rewrite.2	isadef.runtime.rewrites:Shorter			{"written":"addi $rd, sp, $imm","lines":["c.addi4spn $rd, sp, $imm"],"holds":""}
-Rewrite.3	isadef.runtime.rewrites:Shorter			{"written":"addi $rd, $rd, $imm","lines":["c.addi $rd, $imm"],"holds":"imm"}
-Rewrite.4	isadef.runtime.rewrites:Shorter			{"written":"addi $rd, zero, $imm","lines":["c.li $rd, $imm"],"holds":"code(rd)"}
-Rewrite.5	isadef.runtime.rewrites:Shorter			{"written":"addi sp, sp, $imm","lines":["c.addi16sp sp, $imm"],"holds":""}
-Rewrite.6	isadef.runtime.rewrites:Shorter			{"written":"addi $rd, $rs, 0","lines":["c.mv $rd, $rs"],"holds":"code(rd)"}
-Rewrite.7	isadef.runtime.rewrites:Shorter			{"written":"addiw $rd, $rd, $imm","lines":["c.addiw $rd, $imm"],"holds":""}
-Rewrite.8	isadef.runtime.rewrites:Shorter			{"written":"addiw $rd, zero, $imm","lines":["c.li $rd, $imm"],"holds":"code(rd)"}
-Rewrite.9	isadef.runtime.rewrites:Shorter			{"written":"andi $rd, $rd, $imm","lines":["c.andi $rd, $imm"],"holds":""}
-Rewrite.10	isadef.runtime.rewrites:Shorter			{"written":"lui $rd, $imm","lines":["c.lui $rd, $imm"],"holds":"code(rd)"}
-Rewrite.11	isadef.runtime.rewrites:Shorter			{"written":"add $rd, zero, $rs","lines":["c.mv $rd, $rs"],"holds":"code(rd)"}
-Rewrite.12	isadef.runtime.rewrites:Shorter			{"written":"add $rd, $rs, zero","lines":["c.mv $rd, $rs"],"holds":"code(rd)"}
-Rewrite.13	isadef.runtime.rewrites:Shorter			{"written":"slli $rd, $rd, $imm","lines":["c.slli $rd, $imm"],"holds":"code(rd) && imm"}
-Rewrite.14	isadef.runtime.rewrites:Shorter			{"written":"srli $rd, $rd, $imm","lines":["c.srli $rd, $imm"],"holds":"code(rd) && imm"}
-Rewrite.15	isadef.runtime.rewrites:Shorter			{"written":"srai $rd, $rd, $imm","lines":["c.srai $rd, $imm"],"holds":"code(rd) && imm"}
-Rewrite.16	isadef.runtime.rewrites:Shorter			{"written":"add $rd, $rd, $rs","lines":["c.add $rd, $rs"],"holds":"code(rd)"}
-Rewrite.17	isadef.runtime.rewrites:Shorter			{"written":"addw $rd, $rd, $rs","lines":["c.addw $rd, $rs"],"holds":"code(rd)"}
-Rewrite.18	isadef.runtime.rewrites:Shorter			{"written":"and $rd, $rd, $rs","lines":["c.and $rd, $rs"],"holds":"code(rd)"}
-Rewrite.19	isadef.runtime.rewrites:Shorter			{"written":"or $rd, $rd, $rs","lines":["c.or $rd, $rs"],"holds":"code(rd)"}
-Rewrite.20	isadef.runtime.rewrites:Shorter			{"written":"xor $rd, $rd, $rs","lines":["c.xor $rd, $rs"],"holds":"code(rd)"}
-Rewrite.21	isadef.runtime.rewrites:Shorter			{"written":"sub $rd, $rd, $rs","lines":["c.sub $rd, $rs"],"holds":"code(rd)"}
-Rewrite.22	isadef.runtime.rewrites:Shorter			{"written":"subw $rd, $rd, $rs","lines":["c.subw $rd, $rs"],"holds":"code(rd)"}
-Rewrite.23	isadef.runtime.rewrites:Shorter			{"written":"add $rd, $rs, $rd","lines":["c.add $rd, $rs"],"holds":"code(rd)"}
-Rewrite.24	isadef.runtime.rewrites:Shorter			{"written":"addw $rd, $rs, $rd","lines":["c.addw $rd, $rs"],"holds":"code(rd)"}
-Rewrite.25	isadef.runtime.rewrites:Shorter			{"written":"and $rd, $rs, $rd","lines":["c.and $rd, $rs"],"holds":"code(rd)"}
-Rewrite.26	isadef.runtime.rewrites:Shorter			{"written":"or $rd, $rs, $rd","lines":["c.or $rd, $rs"],"holds":"code(rd)"}
-Rewrite.27	isadef.runtime.rewrites:Shorter			{"written":"xor $rd, $rs, $rd","lines":["c.xor $rd, $rs"],"holds":"code(rd)"}
-Rewrite.28	isadef.runtime.rewrites:Shorter			{"written":"lw $r, $address","lines":["c.lw $r, $address"],"holds":""}
-Rewrite.29	isadef.runtime.rewrites:Shorter			{"written":"lw $r, $address","lines":["c.lwsp $r, $address"],"holds":""}
-Rewrite.30	isadef.runtime.rewrites:Shorter			{"written":"ld $r, $address","lines":["c.ld $r, $address"],"holds":""}
-Rewrite.31	isadef.runtime.rewrites:Shorter			{"written":"ld $r, $address","lines":["c.ldsp $r, $address"],"holds":""}
-Rewrite.32	isadef.runtime.rewrites:Shorter			{"written":"sw $r, $address","lines":["c.sw $r, $address"],"holds":""}
-Rewrite.33	isadef.runtime.rewrites:Shorter			{"written":"sw $r, $address","lines":["c.swsp $r, $address"],"holds":""}
-Rewrite.34	isadef.runtime.rewrites:Shorter			{"written":"sd $r, $address","lines":["c.sd $r, $address"],"holds":""}
-Rewrite.35	isadef.runtime.rewrites:Shorter			{"written":"sd $r, $address","lines":["c.sdsp $r, $address"],"holds":""}
-Rewrite.36	isadef.runtime.rewrites:Shorter			{"written":"beq $rs, zero, $target","lines":["c.beqz $rs, $target"],"holds":""}
-Rewrite.37	isadef.runtime.rewrites:Shorter			{"written":"beq zero, $rs, $target","lines":["c.beqz $rs, $target"],"holds":""}
-Rewrite.38	isadef.runtime.rewrites:Shorter			{"written":"bne $rs, zero, $target","lines":["c.bnez $rs, $target"],"holds":""}
-Rewrite.39	isadef.runtime.rewrites:Shorter			{"written":"bne zero, $rs, $target","lines":["c.bnez $rs, $target"],"holds":""}
-Rewrite.40	isadef.runtime.rewrites:Shorter			{"written":"jal zero, $target","lines":["c.j $target"],"holds":""}
-Rewrite.41	isadef.runtime.rewrites:Shorter			{"written":"jal ra, $target","lines":["c.jal $target"],"holds":""}
-Rewrite.42	isadef.runtime.rewrites:Shorter			{"written":"jalr zero, 0($rs)","lines":["c.jr $rs"],"holds":""}
-Rewrite.43	isadef.runtime.rewrites:Shorter			{"written":"jalr ra, 0($rs)","lines":["c.jalr $rs"],"holds":""}
-Rewrite.44	isadef.runtime.rewrites:Shorter			{"written":"ebreak","lines":["c.ebreak"],"holds":""}
-Rewrite.45	isadef.runtime.rewrites:Shorter			{"written":"unimp","lines":["c.unimp"],"holds":""}
-Rewrite.46	isadef.runtime.rewrites:Pseudo			{"written":"nop","lines":["addi zero, zero, 0"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.47	isadef.runtime.rewrites:Pseudo			{"written":"mv $rd, $rs","lines":["addi $rd, $rs, 0"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.48	isadef.runtime.rewrites:Pseudo			{"written":"move $rd, $rs","lines":["addi $rd, $rs, 0"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.49	isadef.runtime.rewrites:Pseudo			{"written":"not $rd, $rs","lines":["xori $rd, $rs, -1"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.50	isadef.runtime.rewrites:Pseudo			{"written":"neg $rd, $rs","lines":["sub $rd, zero, $rs"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.51	isadef.runtime.rewrites:Pseudo			{"written":"seqz $rd, $rs","lines":["sltiu $rd, $rs, 1"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.52	isadef.runtime.rewrites:Pseudo			{"written":"snez $rd, $rs","lines":["sltu $rd, zero, $rs"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.53	isadef.runtime.rewrites:Pseudo			{"written":"sltz $rd, $rs","lines":["slt $rd, $rs, zero"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.54	isadef.runtime.rewrites:Pseudo			{"written":"sgtz $rd, $rs","lines":["slt $rd, zero, $rs"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.55	isadef.runtime.rewrites:Pseudo			{"written":"sgt $rd, $a, $b","lines":["slt $rd, $b, $a"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.56	isadef.runtime.rewrites:Pseudo			{"written":"sgtu $rd, $a, $b","lines":["sltu $rd, $b, $a"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.57	isadef.runtime.rewrites:Pseudo			{"written":"zext.b $rd, $rs","lines":["andi $rd, $rs, 255"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.58	isadef.runtime.rewrites:Pseudo	HasC		{"written":"c.addi $rd, $imm","lines":["c.nop $imm"],"holds":"!code(rd) && imm","exact":false,"if_fewer":false}
-Rewrite.59	isadef.runtime.rewrites:Pseudo	HasC		{"written":"c.addi $rd, $imm","lines":["c.nop"],"holds":"!code(rd) && !imm","exact":false,"if_fewer":false}
-Rewrite.60	isadef.runtime.rewrites:Pseudo	HasC		{"written":"c.slli64 $rd","lines":["c.slli $rd, 0"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.61	isadef.runtime.rewrites:Pseudo	HasC		{"written":"c.srli64 $rd","lines":["c.srli $rd, 0"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.62	isadef.runtime.rewrites:Pseudo	HasC		{"written":"c.srai64 $rd","lines":["c.srai $rd, 0"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.63	isadef.runtime.rewrites:Pseudo			{"written":"add $rd, $rs, $imm","lines":["addi $rd, $rs, $imm"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.64	isadef.runtime.rewrites:Pseudo			{"written":"and $rd, $rs, $imm","lines":["andi $rd, $rs, $imm"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.65	isadef.runtime.rewrites:Pseudo			{"written":"or $rd, $rs, $imm","lines":["ori $rd, $rs, $imm"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.66	isadef.runtime.rewrites:Pseudo			{"written":"xor $rd, $rs, $imm","lines":["xori $rd, $rs, $imm"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.67	isadef.runtime.rewrites:Pseudo			{"written":"sll $rd, $rs, $imm","lines":["slli $rd, $rs, $imm"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.68	isadef.runtime.rewrites:Pseudo			{"written":"srl $rd, $rs, $imm","lines":["srli $rd, $rs, $imm"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.69	isadef.runtime.rewrites:Pseudo			{"written":"sra $rd, $rs, $imm","lines":["srai $rd, $rs, $imm"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.70	isadef.runtime.rewrites:Pseudo			{"written":"slt $rd, $rs, $imm","lines":["slti $rd, $rs, $imm"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.71	isadef.runtime.rewrites:Pseudo			{"written":"sltu $rd, $rs, $imm","lines":["sltiu $rd, $rs, $imm"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.72	isadef.runtime.rewrites:Pseudo	!RV64		{"written":"sext.b $rd, $rs","lines":["slli $rd, $rs, 24","srai $rd, $rd, 24"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.73	isadef.runtime.rewrites:Pseudo	!RV64		{"written":"sext.h $rd, $rs","lines":["slli $rd, $rs, 16","srai $rd, $rd, 16"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.74	isadef.runtime.rewrites:Pseudo	!RV64		{"written":"zext.h $rd, $rs","lines":["slli $rd, $rs, 16","srli $rd, $rd, 16"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.75	isadef.runtime.rewrites:Pseudo	RV64		{"written":"sext.b $rd, $rs","lines":["slli $rd, $rs, 56","srai $rd, $rd, 56"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.76	isadef.runtime.rewrites:Pseudo	RV64		{"written":"sext.h $rd, $rs","lines":["slli $rd, $rs, 48","srai $rd, $rd, 48"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.77	isadef.runtime.rewrites:Pseudo	RV64		{"written":"zext.h $rd, $rs","lines":["slli $rd, $rs, 48","srli $rd, $rd, 48"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.78	isadef.runtime.rewrites:Pseudo	RV64		{"written":"zext.w $rd, $rs","lines":["slli $rd, $rs, 32","srli $rd, $rd, 32"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.79	isadef.runtime.rewrites:Pseudo	RV64		{"written":"sext.w $rd, $rs","lines":["addiw $rd, $rs, 0"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.80	isadef.runtime.rewrites:Pseudo	RV64		{"written":"negw $rd, $rs","lines":["subw $rd, zero, $rs"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.81	isadef.runtime.rewrites:Pseudo	RV64		{"written":"addw $rd, $rs, $imm","lines":["addiw $rd, $rs, $imm"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.82	isadef.runtime.rewrites:Pseudo	RV64		{"written":"sllw $rd, $rs, $imm","lines":["slliw $rd, $rs, $imm"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.83	isadef.runtime.rewrites:Pseudo	RV64		{"written":"srlw $rd, $rs, $imm","lines":["srliw $rd, $rs, $imm"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.84	isadef.runtime.rewrites:Pseudo	RV64		{"written":"sraw $rd, $rs, $imm","lines":["sraiw $rd, $rs, $imm"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.85	isadef.runtime.rewrites:Pseudo			{"written":"li.plain $rd, $n","lines":["addi $rd, zero, $n"],"holds":"fits(n, 12)","exact":false,"if_fewer":false}
-Rewrite.86	isadef.runtime.rewrites:Pseudo			{"written":"li.plain $rd, $n","lines":["lui $rd, ${%hi(n)}"],"holds":"fits(n, 32) && !%lo(n)","exact":false,"if_fewer":false}
-Rewrite.87	isadef.runtime.rewrites:Pseudo	RV64		{"written":"li.plain $rd, $n","lines":["lui $rd, ${%hi(n)}","addiw $rd, $rd, ${%lo(n)}"],"holds":"fits(n, 32) && n >= 0x7ffff800","exact":false,"if_fewer":false}
-Rewrite.88	isadef.runtime.rewrites:Pseudo			{"written":"li.plain $rd, $n","lines":["lui $rd, ${%hi(n)}","addi $rd, $rd, ${%lo(n)}"],"holds":"fits(n, 32)","exact":false,"if_fewer":false}
-Rewrite.89	isadef.runtime.rewrites:Pseudo	RV64		{"written":"li.plain $rd, $n","lines":["li.plain $rd, ${n - %lo(n)}","addi $rd, $rd, ${%lo(n)}"],"holds":"%lo(n)","exact":false,"if_fewer":false}
-Rewrite.90	isadef.runtime.rewrites:Pseudo	RV64		{"written":"li.plain $rd, $n","lines":["lui $rd, ${ashr(n, ctz(n)) & 0xfffff}","slli $rd, $rd, ${ctz(n) - 12}"],"holds":"!fits(ashr(n, ctz(n)), 12) && fits(ashr(n, ctz(n)), 20)","exact":false,"if_fewer":false}
-Rewrite.91	isadef.runtime.rewrites:Pseudo	RV64		{"written":"li.plain $rd, $n","lines":["li.plain $rd, ${ashr(n, ctz(n))}","slli $rd, $rd, ${ctz(n)}"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.92	isadef.runtime.rewrites:Pseudo			{"written":"li $rd, $n","lines":["li.plain $rd, ${n}"],"holds":"fits(n, 12)","exact":false,"if_fewer":false}
-Rewrite.93	isadef.runtime.rewrites:Pseudo	!RV64		{"written":"li $rd, $n","lines":["li $rd, ${sign_extend(n, 32)}"],"holds":"n >> 31 == 1","exact":false,"if_fewer":false}
-Rewrite.94	isadef.runtime.rewrites:Pseudo	!RV64		{"written":"li $rd, $n","lines":["li.plain $rd, ${ashr(n, ctz(n))}","slli $rd, $rd, ${ctz(n)}"],"holds":"%lo(n) && fits(n, 32) && fits(ashr(n, ctz(n)), 6)","exact":false,"if_fewer":false}
-Rewrite.95	isadef.runtime.rewrites:Pseudo	!RV64		{"written":"li $rd, $n","lines":["li.plain $rd, ${n}"],"holds":"fits(n, 32)","exact":false,"if_fewer":false}
-Rewrite.96	isadef.runtime.rewrites:Pseudo	RV64		{"written":"li $rd, $n","lines":["li.plain $rd, ${ashr(n, ctz(n))}","slli $rd, $rd, ${ctz(n)}"],"holds":"%lo(n) && fits(ashr(n, ctz(n)), 6)","exact":false,"if_fewer":false}
-Rewrite.97	isadef.runtime.rewrites:Pseudo	RV64		{"written":"li $rd, $n","lines":["li.plain $rd, ${n}"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.98	isadef.runtime.rewrites:Pseudo	RV64		{"written":"li $rd, $n","lines":["li.plain $rd, ${ashr(n, ctz(n))}","slli $rd, $rd, ${ctz(n)}"],"holds":"%lo(n) && ctz(n)","exact":false,"if_fewer":true}
-Rewrite.99	isadef.runtime.rewrites:Pseudo	RV64		{"written":"li $rd, $n","lines":["li.plain $rd, ${n - %lo(n) + 0x800}","addi $rd, $rd, ${%lo(n) - 0x800}"],"holds":"%lo(n) && n & 0x1800 == 0x1000","exact":false,"if_fewer":true}
-Rewrite.100	isadef.runtime.rewrites:Pseudo	RV64		{"written":"li $rd, $n","lines":["li.plain $rd, ${~(~n << clz(n))}","srli $rd, $rd, ${clz(n)}"],"holds":"n > 0","exact":false,"if_fewer":true}
-Rewrite.101	isadef.runtime.rewrites:Pseudo	RV64		{"written":"li $rd, $n","lines":["li.plain $rd, ${n << clz(n)}","srli $rd, $rd, ${clz(n)}"],"holds":"n > 0","exact":false,"if_fewer":true}
-Rewrite.102	isadef.runtime.rewrites:Pseudo	RV64		{"written":"li $rd, $n","lines":["li.plain $rd, ${~(n << clz(~n))}","srli $rd, $rd, ${clz(~n)}","xori $rd, $rd, -1"],"holds":"n < 0","exact":false,"if_fewer":true}
-Rewrite.103	isadef.runtime.rewrites:Pseudo	RV64		{"written":"li $rd, $n","lines":["li.plain $rd, ${~n << clz(~n)}","srli $rd, $rd, ${clz(~n)}","xori $rd, $rd, -1"],"holds":"n < 0","exact":false,"if_fewer":true}
-Rewrite.104	isadef.runtime.rewrites:Pseudo			{"written":"la $rd, $symbol","lines":["auipc $rd, %pcrel_hi($symbol)","addi $rd, $rd, %pcrel_lo(.)"],"holds":"!known(symbol)","exact":false,"if_fewer":false}
-Rewrite.105	isadef.runtime.rewrites:Pseudo			{"written":"la $rd, $n","lines":["li $rd, $n"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.106	isadef.runtime.rewrites:Pseudo			{"written":"lla $rd, $symbol","lines":["auipc $rd, %pcrel_hi($symbol)","addi $rd, $rd, %pcrel_lo(.)"],"holds":"!known(symbol)","exact":false,"if_fewer":false}
-Rewrite.107	isadef.runtime.rewrites:Pseudo			{"written":"lla $rd, $n","lines":["li $rd, $n"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.108	isadef.runtime.rewrites:Pseudo			{"written":"lb $rd, $symbol","lines":["auipc $rd, %pcrel_hi($symbol)","lb $rd, %pcrel_lo(.)($rd)"],"holds":"!known(symbol)","exact":false,"if_fewer":false}
-Rewrite.109	isadef.runtime.rewrites:Pseudo			{"written":"lbu $rd, $symbol","lines":["auipc $rd, %pcrel_hi($symbol)","lbu $rd, %pcrel_lo(.)($rd)"],"holds":"!known(symbol)","exact":false,"if_fewer":false}
-Rewrite.110	isadef.runtime.rewrites:Pseudo			{"written":"lh $rd, $symbol","lines":["auipc $rd, %pcrel_hi($symbol)","lh $rd, %pcrel_lo(.)($rd)"],"holds":"!known(symbol)","exact":false,"if_fewer":false}
-Rewrite.111	isadef.runtime.rewrites:Pseudo			{"written":"lhu $rd, $symbol","lines":["auipc $rd, %pcrel_hi($symbol)","lhu $rd, %pcrel_lo(.)($rd)"],"holds":"!known(symbol)","exact":false,"if_fewer":false}
-Rewrite.112	isadef.runtime.rewrites:Pseudo			{"written":"lw $rd, $symbol","lines":["auipc $rd, %pcrel_hi($symbol)","lw $rd, %pcrel_lo(.)($rd)"],"holds":"!known(symbol)","exact":false,"if_fewer":false}
-Rewrite.113	isadef.runtime.rewrites:Pseudo			{"written":"sb $rs, $symbol, $scratch","lines":["auipc $scratch, %pcrel_hi($symbol)","sb $rs, %pcrel_lo(.)($scratch)"],"holds":"!known(symbol)","exact":false,"if_fewer":false}
-Rewrite.114	isadef.runtime.rewrites:Pseudo			{"written":"sh $rs, $symbol, $scratch","lines":["auipc $scratch, %pcrel_hi($symbol)","sh $rs, %pcrel_lo(.)($scratch)"],"holds":"!known(symbol)","exact":false,"if_fewer":false}
-Rewrite.115	isadef.runtime.rewrites:Pseudo			{"written":"sw $rs, $symbol, $scratch","lines":["auipc $scratch, %pcrel_hi($symbol)","sw $rs, %pcrel_lo(.)($scratch)"],"holds":"!known(symbol)","exact":false,"if_fewer":false}
-Rewrite.116	isadef.runtime.rewrites:Pseudo	!RV64		{"written":"lga $rd, $symbol","lines":["auipc $rd, %got_pcrel_hi($symbol)","lw $rd, %pcrel_lo(.)($rd)"],"holds":"!known(symbol)","exact":false,"if_fewer":false}
-Rewrite.117	isadef.runtime.rewrites:Pseudo	RV64		{"written":"lga $rd, $symbol","lines":["auipc $rd, %got_pcrel_hi($symbol)","ld $rd, %pcrel_lo(.)($rd)"],"holds":"!known(symbol)","exact":false,"if_fewer":false}
-Rewrite.118	isadef.runtime.rewrites:Pseudo	RV64		{"written":"lwu $rd, $symbol","lines":["auipc $rd, %pcrel_hi($symbol)","lwu $rd, %pcrel_lo(.)($rd)"],"holds":"!known(symbol)","exact":false,"if_fewer":false}
-Rewrite.119	isadef.runtime.rewrites:Pseudo	RV64		{"written":"ld $rd, $symbol","lines":["auipc $rd, %pcrel_hi($symbol)","ld $rd, %pcrel_lo(.)($rd)"],"holds":"!known(symbol)","exact":false,"if_fewer":false}
-Rewrite.120	isadef.runtime.rewrites:Pseudo	RV64		{"written":"sd $rs, $symbol, $scratch","lines":["auipc $scratch, %pcrel_hi($symbol)","sd $rs, %pcrel_lo(.)($scratch)"],"holds":"!known(symbol)","exact":false,"if_fewer":false}
-Rewrite.121	isadef.runtime.rewrites:Pseudo			{"written":"beqz $rs, $target","lines":["beq $rs, zero, $target"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.122	isadef.runtime.rewrites:Pseudo			{"written":"bnez $rs, $target","lines":["bne $rs, zero, $target"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.123	isadef.runtime.rewrites:Pseudo			{"written":"bltz $rs, $target","lines":["blt $rs, zero, $target"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.124	isadef.runtime.rewrites:Pseudo			{"written":"bgez $rs, $target","lines":["bge $rs, zero, $target"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.125	isadef.runtime.rewrites:Pseudo			{"written":"bgtz $rs, $target","lines":["blt zero, $rs, $target"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.126	isadef.runtime.rewrites:Pseudo			{"written":"blez $rs, $target","lines":["bge zero, $rs, $target"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.127	isadef.runtime.rewrites:Pseudo			{"written":"bgt $a, $b, $target","lines":["blt $b, $a, $target"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.128	isadef.runtime.rewrites:Pseudo			{"written":"ble $a, $b, $target","lines":["bge $b, $a, $target"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.129	isadef.runtime.rewrites:Pseudo			{"written":"bgtu $a, $b, $target","lines":["bltu $b, $a, $target"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.130	isadef.runtime.rewrites:Pseudo			{"written":"bleu $a, $b, $target","lines":["bgeu $b, $a, $target"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.131	isadef.runtime.rewrites:Longer			{"written":"beq $a, $b, $target","lines":["bne $a, $b, 8","jal zero, $target"],"holds":""}
-Rewrite.132	isadef.runtime.rewrites:Longer			{"written":"bne $a, $b, $target","lines":["beq $a, $b, 8","jal zero, $target"],"holds":""}
-Rewrite.133	isadef.runtime.rewrites:Longer			{"written":"blt $a, $b, $target","lines":["bge $a, $b, 8","jal zero, $target"],"holds":""}
-Rewrite.134	isadef.runtime.rewrites:Longer			{"written":"bge $a, $b, $target","lines":["blt $a, $b, 8","jal zero, $target"],"holds":""}
-Rewrite.135	isadef.runtime.rewrites:Longer			{"written":"bltu $a, $b, $target","lines":["bgeu $a, $b, 8","jal zero, $target"],"holds":""}
-Rewrite.136	isadef.runtime.rewrites:Longer			{"written":"bgeu $a, $b, $target","lines":["bltu $a, $b, 8","jal zero, $target"],"holds":""}
-Rewrite.137	isadef.runtime.rewrites:Longer			{"written":"c.beqz $rs, $target","lines":["c.bnez $rs, 6","jal zero, $target"],"holds":""}
-Rewrite.138	isadef.runtime.rewrites:Longer			{"written":"c.bnez $rs, $target","lines":["c.beqz $rs, 6","jal zero, $target"],"holds":""}
-Rewrite.139	isadef.runtime.rewrites:Pseudo			{"written":"j $target","lines":["jal zero, $target"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.140	isadef.runtime.rewrites:Pseudo			{"written":"jal $target","lines":["jal ra, $target"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.141	isadef.runtime.rewrites:Pseudo			{"written":"ret","lines":["jalr zero, 0(ra)"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.142	isadef.runtime.rewrites:Pseudo			{"written":"jalr $rd, $rs","lines":["jalr $rd, 0($rs)"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.143	isadef.runtime.rewrites:Pseudo			{"written":"jalr $rd, $rs, $imm","lines":["jalr $rd, ${imm}($rs)"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.144	isadef.runtime.rewrites:Pseudo			{"written":"jr $rs","lines":["jalr zero, 0($rs)"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.145	isadef.runtime.rewrites:Pseudo			{"written":"jr ${imm}($rs)","lines":["jalr zero, ${imm}($rs)"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.146	isadef.runtime.rewrites:Pseudo			{"written":"jr $rs, $imm","lines":["jalr zero, ${imm}($rs)"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.147	isadef.runtime.rewrites:Pseudo			{"written":"jalr $rs","lines":["jalr ra, 0($rs)"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.148	isadef.runtime.rewrites:Pseudo			{"written":"jalr ${imm}($rs)","lines":["jalr ra, ${imm}($rs)"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.149	isadef.runtime.rewrites:Pseudo			{"written":"jalr $rs, $imm","lines":["jalr ra, ${imm}($rs)"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.150	isadef.runtime.rewrites:Pseudo			{"written":"call $symbol","lines":["auipc ra, %call($symbol)","jalr ra, 0(ra)"],"holds":"!known(symbol)","exact":true,"if_fewer":false}
-Rewrite.151	isadef.runtime.rewrites:Pseudo			{"written":"call $rd, $symbol","lines":["auipc $rd, %call($symbol)","jalr $rd, 0($rd)"],"holds":"!known(symbol)","exact":true,"if_fewer":false}
-Rewrite.152	isadef.runtime.rewrites:Pseudo			{"written":"tail $symbol","lines":["auipc t1, %call($symbol)","jalr zero, 0(t1)"],"holds":"!known(symbol)","exact":true,"if_fewer":false}
-Rewrite.153	isadef.runtime.rewrites:Pseudo			{"written":"jump $symbol, $scratch","lines":["auipc $scratch, %call($symbol)","jalr zero, 0($scratch)"],"holds":"!known(symbol)","exact":true,"if_fewer":false}
-Rewrite.154	isadef.runtime.rewrites:Pseudo			{"written":"fence","lines":["fence iorw, iorw"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.155	isadef.runtime.rewrites:Pseudo			{"written":"scall","lines":["ecall"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.156	isadef.runtime.rewrites:Pseudo			{"written":"sbreak","lines":["ebreak"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.157	isadef.runtime.rewrites:Pseudo			{"written":"sfence.vma","lines":["sfence.vma zero, zero"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.158	isadef.runtime.rewrites:Pseudo			{"written":"sfence.vma $rs","lines":["sfence.vma $rs, zero"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.159	isadef.runtime.rewrites:Pseudo			{"written":"csrr $rd, $csr","lines":["csrrs $rd, $csr, zero"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.160	isadef.runtime.rewrites:Pseudo			{"written":"csrrw $rd, $csr, $imm","lines":["csrrwi $rd, $csr, $imm"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.161	isadef.runtime.rewrites:Pseudo			{"written":"csrw $csr, $rs","lines":["csrrw zero, $csr, $rs"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.162	isadef.runtime.rewrites:Pseudo			{"written":"csrw $csr, $imm","lines":["csrrwi zero, $csr, $imm"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.163	isadef.runtime.rewrites:Pseudo			{"written":"csrwi $csr, $imm","lines":["csrrwi zero, $csr, $imm"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.164	isadef.runtime.rewrites:Pseudo			{"written":"csrrs $rd, $csr, $imm","lines":["csrrsi $rd, $csr, $imm"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.165	isadef.runtime.rewrites:Pseudo			{"written":"csrs $csr, $rs","lines":["csrrs zero, $csr, $rs"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.166	isadef.runtime.rewrites:Pseudo			{"written":"csrs $csr, $imm","lines":["csrrsi zero, $csr, $imm"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.167	isadef.runtime.rewrites:Pseudo			{"written":"csrsi $csr, $imm","lines":["csrrsi zero, $csr, $imm"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.168	isadef.runtime.rewrites:Pseudo			{"written":"csrrc $rd, $csr, $imm","lines":["csrrci $rd, $csr, $imm"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.169	isadef.runtime.rewrites:Pseudo			{"written":"csrc $csr, $rs","lines":["csrrc zero, $csr, $rs"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.170	isadef.runtime.rewrites:Pseudo			{"written":"csrc $csr, $imm","lines":["csrrci zero, $csr, $imm"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.171	isadef.runtime.rewrites:Pseudo			{"written":"csrci $csr, $imm","lines":["csrrci zero, $csr, $imm"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.172	isadef.runtime.rewrites:Pseudo			{"written":"rdcycle $rd","lines":["csrrs $rd, cycle, zero"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.173	isadef.runtime.rewrites:Pseudo	!RV64		{"written":"rdcycleh $rd","lines":["csrrs $rd, cycleh, zero"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.174	isadef.runtime.rewrites:Pseudo			{"written":"rdtime $rd","lines":["csrrs $rd, time, zero"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.175	isadef.runtime.rewrites:Pseudo	!RV64		{"written":"rdtimeh $rd","lines":["csrrs $rd, timeh, zero"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.176	isadef.runtime.rewrites:Pseudo			{"written":"rdinstret $rd","lines":["csrrs $rd, instret, zero"],"holds":"","exact":false,"if_fewer":false}
-Rewrite.177	isadef.runtime.rewrites:Pseudo	!RV64		{"written":"rdinstreth $rd","lines":["csrrs $rd, instreth, zero"],"holds":"","exact":false,"if_fewer":false}
-Specifier.1	isadef.runtime.rewrites:Specifier			{"spelling":"%hi","value":"(value + 0x800) >> 12 & 0xfffff"}
-Specifier.2	isadef.runtime.rewrites:Specifier			{"spelling":"%lo","value":"sign_extend(value, 12)"}
+Rewrite.1	isadef.runtime.rewrites:Shorter			{"written":"addi zero, zero, 0","lines":["c.nop"],"requires":"","holds":""}
+Rewrite.2	isadef.runtime.rewrites:Shorter			{"written":"addi $rd, sp, $imm","lines":["c.addi4spn $rd, sp, $imm"],"requires":"","holds":""}
+Rewrite.3	isadef.runtime.rewrites:Shorter			{"written":"addi $rd, $rd, $imm","lines":["c.addi $rd, $imm"],"requires":"imm","holds":""}
+Rewrite.4	isadef.runtime.rewrites:Shorter			{"written":"addi $rd, zero, $imm","lines":["c.li $rd, $imm"],"requires":"code(rd)","holds":""}
+Rewrite.5	isadef.runtime.rewrites:Shorter			{"written":"addi sp, sp, $imm","lines":["c.addi16sp sp, $imm"],"requires":"","holds":""}
+Rewrite.6	isadef.runtime.rewrites:Shorter			{"written":"addi $rd, $rs, 0","lines":["c.mv $rd, $rs"],"requires":"code(rd)","holds":""}
+Rewrite.7	isadef.runtime.rewrites:Shorter			{"written":"addiw $rd, $rd, $imm","lines":["c.addiw $rd, $imm"],"requires":"","holds":""}
+Rewrite.8	isadef.runtime.rewrites:Shorter			{"written":"addiw $rd, zero, $imm","lines":["c.li $rd, $imm"],"requires":"code(rd)","holds":""}
+Rewrite.9	isadef.runtime.rewrites:Shorter			{"written":"andi $rd, $rd, $imm","lines":["c.andi $rd, $imm"],"requires":"","holds":""}
+Rewrite.10	isadef.runtime.rewrites:Shorter			{"written":"lui $rd, $imm","lines":["c.lui $rd, $imm"],"requires":"code(rd)","holds":""}
+Rewrite.11	isadef.runtime.rewrites:Shorter			{"written":"add $rd, zero, $rs","lines":["c.mv $rd, $rs"],"requires":"code(rd)","holds":""}
+Rewrite.12	isadef.runtime.rewrites:Shorter			{"written":"add $rd, $rs, zero","lines":["c.mv $rd, $rs"],"requires":"code(rd)","holds":""}
+Rewrite.13	isadef.runtime.rewrites:Shorter			{"written":"slli $rd, $rd, $imm","lines":["c.slli $rd, $imm"],"requires":"code(rd) and imm","holds":""}
+Rewrite.14	isadef.runtime.rewrites:Shorter			{"written":"srli $rd, $rd, $imm","lines":["c.srli $rd, $imm"],"requires":"code(rd) and imm","holds":""}
+Rewrite.15	isadef.runtime.rewrites:Shorter			{"written":"srai $rd, $rd, $imm","lines":["c.srai $rd, $imm"],"requires":"code(rd) and imm","holds":""}
+Rewrite.16	isadef.runtime.rewrites:Shorter			{"written":"add $rd, $rd, $rs","lines":["c.add $rd, $rs"],"requires":"code(rd)","holds":""}
+Rewrite.17	isadef.runtime.rewrites:Shorter			{"written":"addw $rd, $rd, $rs","lines":["c.addw $rd, $rs"],"requires":"code(rd)","holds":""}
+Rewrite.18	isadef.runtime.rewrites:Shorter			{"written":"and $rd, $rd, $rs","lines":["c.and $rd, $rs"],"requires":"code(rd)","holds":""}
+Rewrite.19	isadef.runtime.rewrites:Shorter			{"written":"or $rd, $rd, $rs","lines":["c.or $rd, $rs"],"requires":"code(rd)","holds":""}
+Rewrite.20	isadef.runtime.rewrites:Shorter			{"written":"xor $rd, $rd, $rs","lines":["c.xor $rd, $rs"],"requires":"code(rd)","holds":""}
+Rewrite.21	isadef.runtime.rewrites:Shorter			{"written":"sub $rd, $rd, $rs","lines":["c.sub $rd, $rs"],"requires":"code(rd)","holds":""}
+Rewrite.22	isadef.runtime.rewrites:Shorter			{"written":"subw $rd, $rd, $rs","lines":["c.subw $rd, $rs"],"requires":"code(rd)","holds":""}
+Rewrite.23	isadef.runtime.rewrites:Shorter			{"written":"add $rd, $rs, $rd","lines":["c.add $rd, $rs"],"requires":"code(rd)","holds":""}
+Rewrite.24	isadef.runtime.rewrites:Shorter			{"written":"addw $rd, $rs, $rd","lines":["c.addw $rd, $rs"],"requires":"code(rd)","holds":""}
+Rewrite.25	isadef.runtime.rewrites:Shorter			{"written":"and $rd, $rs, $rd","lines":["c.and $rd, $rs"],"requires":"code(rd)","holds":""}
+Rewrite.26	isadef.runtime.rewrites:Shorter			{"written":"or $rd, $rs, $rd","lines":["c.or $rd, $rs"],"requires":"code(rd)","holds":""}
+Rewrite.27	isadef.runtime.rewrites:Shorter			{"written":"xor $rd, $rs, $rd","lines":["c.xor $rd, $rs"],"requires":"code(rd)","holds":""}
+Rewrite.28	isadef.runtime.rewrites:Shorter			{"written":"lw $r, $address","lines":["c.lw $r, $address"],"requires":"","holds":""}
+Rewrite.29	isadef.runtime.rewrites:Shorter			{"written":"lw $r, $address","lines":["c.lwsp $r, $address"],"requires":"","holds":""}
+Rewrite.30	isadef.runtime.rewrites:Shorter			{"written":"ld $r, $address","lines":["c.ld $r, $address"],"requires":"","holds":""}
+Rewrite.31	isadef.runtime.rewrites:Shorter			{"written":"ld $r, $address","lines":["c.ldsp $r, $address"],"requires":"","holds":""}
+Rewrite.32	isadef.runtime.rewrites:Shorter			{"written":"sw $r, $address","lines":["c.sw $r, $address"],"requires":"","holds":""}
+Rewrite.33	isadef.runtime.rewrites:Shorter			{"written":"sw $r, $address","lines":["c.swsp $r, $address"],"requires":"","holds":""}
+Rewrite.34	isadef.runtime.rewrites:Shorter			{"written":"sd $r, $address","lines":["c.sd $r, $address"],"requires":"","holds":""}
+Rewrite.35	isadef.runtime.rewrites:Shorter			{"written":"sd $r, $address","lines":["c.sdsp $r, $address"],"requires":"","holds":""}
+Rewrite.36	isadef.runtime.rewrites:Shorter			{"written":"beq $rs, zero, $target","lines":["c.beqz $rs, $target"],"requires":"","holds":""}
+Rewrite.37	isadef.runtime.rewrites:Shorter			{"written":"beq zero, $rs, $target","lines":["c.beqz $rs, $target"],"requires":"","holds":""}
+Rewrite.38	isadef.runtime.rewrites:Shorter			{"written":"bne $rs, zero, $target","lines":["c.bnez $rs, $target"],"requires":"","holds":""}
+Rewrite.39	isadef.runtime.rewrites:Shorter			{"written":"bne zero, $rs, $target","lines":["c.bnez $rs, $target"],"requires":"","holds":""}
+Rewrite.40	isadef.runtime.rewrites:Shorter			{"written":"jal zero, $target","lines":["c.j $target"],"requires":"","holds":""}
+Rewrite.41	isadef.runtime.rewrites:Shorter			{"written":"jal ra, $target","lines":["c.jal $target"],"requires":"","holds":""}
+Rewrite.42	isadef.runtime.rewrites:Shorter			{"written":"jalr zero, 0($rs)","lines":["c.jr $rs"],"requires":"","holds":""}
+Rewrite.43	isadef.runtime.rewrites:Shorter			{"written":"jalr ra, 0($rs)","lines":["c.jalr $rs"],"requires":"","holds":""}
+Rewrite.44	isadef.runtime.rewrites:Shorter			{"written":"ebreak","lines":["c.ebreak"],"requires":"","holds":""}
+Rewrite.45	isadef.runtime.rewrites:Shorter			{"written":"unimp","lines":["c.unimp"],"requires":"","holds":""}
+Rewrite.46	isadef.runtime.rewrites:Pseudo			{"written":"nop","lines":["addi zero, zero, 0"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.47	isadef.runtime.rewrites:Pseudo			{"written":"mv $rd, $rs","lines":["addi $rd, $rs, 0"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.48	isadef.runtime.rewrites:Pseudo			{"written":"move $rd, $rs","lines":["addi $rd, $rs, 0"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.49	isadef.runtime.rewrites:Pseudo			{"written":"not $rd, $rs","lines":["xori $rd, $rs, -1"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.50	isadef.runtime.rewrites:Pseudo			{"written":"neg $rd, $rs","lines":["sub $rd, zero, $rs"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.51	isadef.runtime.rewrites:Pseudo			{"written":"seqz $rd, $rs","lines":["sltiu $rd, $rs, 1"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.52	isadef.runtime.rewrites:Pseudo			{"written":"snez $rd, $rs","lines":["sltu $rd, zero, $rs"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.53	isadef.runtime.rewrites:Pseudo			{"written":"sltz $rd, $rs","lines":["slt $rd, $rs, zero"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.54	isadef.runtime.rewrites:Pseudo			{"written":"sgtz $rd, $rs","lines":["slt $rd, zero, $rs"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.55	isadef.runtime.rewrites:Pseudo			{"written":"sgt $rd, $a, $b","lines":["slt $rd, $b, $a"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.56	isadef.runtime.rewrites:Pseudo			{"written":"sgtu $rd, $a, $b","lines":["sltu $rd, $b, $a"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.57	isadef.runtime.rewrites:Pseudo			{"written":"zext.b $rd, $rs","lines":["andi $rd, $rs, 255"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.58	isadef.runtime.rewrites:Pseudo	HasC		{"written":"c.addi $rd, $imm","lines":["c.nop $imm"],"requires":"not code(rd) and imm","holds":"","exact":false,"if_fewer":false}
+Rewrite.59	isadef.runtime.rewrites:Pseudo	HasC		{"written":"c.addi $rd, $imm","lines":["c.nop"],"requires":"not code(rd) and not imm","holds":"","exact":false,"if_fewer":false}
+Rewrite.60	isadef.runtime.rewrites:Pseudo	HasC		{"written":"c.slli64 $rd","lines":["c.slli $rd, 0"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.61	isadef.runtime.rewrites:Pseudo	HasC		{"written":"c.srli64 $rd","lines":["c.srli $rd, 0"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.62	isadef.runtime.rewrites:Pseudo	HasC		{"written":"c.srai64 $rd","lines":["c.srai $rd, 0"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.63	isadef.runtime.rewrites:Pseudo			{"written":"add $rd, $rs, $imm","lines":["addi $rd, $rs, $imm"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.64	isadef.runtime.rewrites:Pseudo			{"written":"and $rd, $rs, $imm","lines":["andi $rd, $rs, $imm"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.65	isadef.runtime.rewrites:Pseudo			{"written":"or $rd, $rs, $imm","lines":["ori $rd, $rs, $imm"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.66	isadef.runtime.rewrites:Pseudo			{"written":"xor $rd, $rs, $imm","lines":["xori $rd, $rs, $imm"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.67	isadef.runtime.rewrites:Pseudo			{"written":"sll $rd, $rs, $imm","lines":["slli $rd, $rs, $imm"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.68	isadef.runtime.rewrites:Pseudo			{"written":"srl $rd, $rs, $imm","lines":["srli $rd, $rs, $imm"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.69	isadef.runtime.rewrites:Pseudo			{"written":"sra $rd, $rs, $imm","lines":["srai $rd, $rs, $imm"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.70	isadef.runtime.rewrites:Pseudo			{"written":"slt $rd, $rs, $imm","lines":["slti $rd, $rs, $imm"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.71	isadef.runtime.rewrites:Pseudo			{"written":"sltu $rd, $rs, $imm","lines":["sltiu $rd, $rs, $imm"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.72	isadef.runtime.rewrites:Pseudo	!RV64		{"written":"sext.b $rd, $rs","lines":["slli $rd, $rs, 24","srai $rd, $rd, 24"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.73	isadef.runtime.rewrites:Pseudo	!RV64		{"written":"sext.h $rd, $rs","lines":["slli $rd, $rs, 16","srai $rd, $rd, 16"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.74	isadef.runtime.rewrites:Pseudo	!RV64		{"written":"zext.h $rd, $rs","lines":["slli $rd, $rs, 16","srli $rd, $rd, 16"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.75	isadef.runtime.rewrites:Pseudo	RV64		{"written":"sext.b $rd, $rs","lines":["slli $rd, $rs, 56","srai $rd, $rd, 56"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.76	isadef.runtime.rewrites:Pseudo	RV64		{"written":"sext.h $rd, $rs","lines":["slli $rd, $rs, 48","srai $rd, $rd, 48"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.77	isadef.runtime.rewrites:Pseudo	RV64		{"written":"zext.h $rd, $rs","lines":["slli $rd, $rs, 48","srli $rd, $rd, 48"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.78	isadef.runtime.rewrites:Pseudo	RV64		{"written":"zext.w $rd, $rs","lines":["slli $rd, $rs, 32","srli $rd, $rd, 32"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.79	isadef.runtime.rewrites:Pseudo	RV64		{"written":"sext.w $rd, $rs","lines":["addiw $rd, $rs, 0"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.80	isadef.runtime.rewrites:Pseudo	RV64		{"written":"negw $rd, $rs","lines":["subw $rd, zero, $rs"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.81	isadef.runtime.rewrites:Pseudo	RV64		{"written":"addw $rd, $rs, $imm","lines":["addiw $rd, $rs, $imm"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.82	isadef.runtime.rewrites:Pseudo	RV64		{"written":"sllw $rd, $rs, $imm","lines":["slliw $rd, $rs, $imm"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.83	isadef.runtime.rewrites:Pseudo	RV64		{"written":"srlw $rd, $rs, $imm","lines":["srliw $rd, $rs, $imm"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.84	isadef.runtime.rewrites:Pseudo	RV64		{"written":"sraw $rd, $rs, $imm","lines":["sraiw $rd, $rs, $imm"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.85	isadef.runtime.rewrites:Pseudo			{"written":"li.plain $rd, $n","lines":["addi $rd, zero, $n"],"requires":"fits(n, 12)","holds":"","exact":false,"if_fewer":false}
+Rewrite.86	isadef.runtime.rewrites:Pseudo			{"written":"li.plain $rd, $n","lines":["lui $rd, ${= hi(n)}"],"requires":"fits(n, 32) and not lo(n)","holds":"","exact":false,"if_fewer":false}
+Rewrite.87	isadef.runtime.rewrites:Pseudo	RV64		{"written":"li.plain $rd, $n","lines":["lui $rd, ${= hi(n)}","addiw $rd, $rd, ${= lo(n)}"],"requires":"fits(n, 32) and n >= 0x7ffff800","holds":"","exact":false,"if_fewer":false}
+Rewrite.88	isadef.runtime.rewrites:Pseudo			{"written":"li.plain $rd, $n","lines":["lui $rd, ${= hi(n)}","addi $rd, $rd, ${= lo(n)}"],"requires":"fits(n, 32)","holds":"","exact":false,"if_fewer":false}
+Rewrite.89	isadef.runtime.rewrites:Pseudo	RV64		{"written":"li.plain $rd, $n","lines":["li.plain $rd, ${= n - lo(n)}","addi $rd, $rd, ${= lo(n)}"],"requires":"lo(n)","holds":"","exact":false,"if_fewer":false}
+Rewrite.90	isadef.runtime.rewrites:Pseudo	RV64		{"written":"li.plain $rd, $n","lines":["lui $rd, ${= n >> ctz(n) & 0xfffff}","slli $rd, $rd, ${= ctz(n) - 12}"],"requires":"not fits(n >> ctz(n), 12) and fits(n >> ctz(n), 20)","holds":"","exact":false,"if_fewer":false}
+Rewrite.91	isadef.runtime.rewrites:Pseudo	RV64		{"written":"li.plain $rd, $n","lines":["li.plain $rd, ${= n >> ctz(n)}","slli $rd, $rd, ${= ctz(n)}"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.92	isadef.runtime.rewrites:Pseudo			{"written":"li $rd, $n","lines":["li.plain $rd, ${= n}"],"requires":"fits(n, 12)","holds":"","exact":false,"if_fewer":false}
+Rewrite.93	isadef.runtime.rewrites:Pseudo	!RV64		{"written":"li $rd, $n","lines":["li $rd, ${= sign_extend(n, 32)}"],"requires":"n >> 31 == 1","holds":"","exact":false,"if_fewer":false}
+Rewrite.94	isadef.runtime.rewrites:Pseudo	!RV64		{"written":"li $rd, $n","lines":["li.plain $rd, ${= n >> ctz(n)}","slli $rd, $rd, ${= ctz(n)}"],"requires":"lo(n) and fits(n, 32) and fits(n >> ctz(n), 6)","holds":"","exact":false,"if_fewer":false}
+Rewrite.95	isadef.runtime.rewrites:Pseudo	!RV64		{"written":"li $rd, $n","lines":["li.plain $rd, ${= n}"],"requires":"fits(n, 32)","holds":"","exact":false,"if_fewer":false}
+Rewrite.96	isadef.runtime.rewrites:Pseudo	RV64		{"written":"li $rd, $n","lines":["li.plain $rd, ${= n >> ctz(n)}","slli $rd, $rd, ${= ctz(n)}"],"requires":"lo(n) and fits(n >> ctz(n), 6)","holds":"","exact":false,"if_fewer":false}
+Rewrite.97	isadef.runtime.rewrites:Pseudo	RV64		{"written":"li $rd, $n","lines":["li.plain $rd, ${= n}"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.98	isadef.runtime.rewrites:Pseudo	RV64		{"written":"li $rd, $n","lines":["li.plain $rd, ${= n >> ctz(n)}","slli $rd, $rd, ${= ctz(n)}"],"requires":"lo(n) and ctz(n)","holds":"","exact":false,"if_fewer":true}
+Rewrite.99	isadef.runtime.rewrites:Pseudo	RV64		{"written":"li $rd, $n","lines":["li.plain $rd, ${= n - lo(n) + 0x800}","addi $rd, $rd, ${= lo(n) - 0x800}"],"requires":"lo(n) and n & 0x1800 == 0x1000","holds":"","exact":false,"if_fewer":true}
+Rewrite.100	isadef.runtime.rewrites:Pseudo	RV64		{"written":"li $rd, $n","lines":["li.plain $rd, ${= ~(~n << clz(n))}","srli $rd, $rd, ${= clz(n)}"],"requires":"n > 0","holds":"","exact":false,"if_fewer":true}
+Rewrite.101	isadef.runtime.rewrites:Pseudo	RV64		{"written":"li $rd, $n","lines":["li.plain $rd, ${= n << clz(n)}","srli $rd, $rd, ${= clz(n)}"],"requires":"n > 0","holds":"","exact":false,"if_fewer":true}
+Rewrite.102	isadef.runtime.rewrites:Pseudo	RV64		{"written":"li $rd, $n","lines":["li.plain $rd, ${= ~(n << clz(~n))}","srli $rd, $rd, ${= clz(~n)}","xori $rd, $rd, -1"],"requires":"n < 0","holds":"","exact":false,"if_fewer":true}
+Rewrite.103	isadef.runtime.rewrites:Pseudo	RV64		{"written":"li $rd, $n","lines":["li.plain $rd, ${= ~n << clz(~n)}","srli $rd, $rd, ${= clz(~n)}","xori $rd, $rd, -1"],"requires":"n < 0","holds":"","exact":false,"if_fewer":true}
+Rewrite.104	isadef.runtime.rewrites:Pseudo			{"written":"la $rd, $symbol","lines":["auipc $rd, %pcrel_hi($symbol)","addi $rd, $rd, %pcrel_lo(.)"],"requires":"not known(symbol)","holds":"","exact":false,"if_fewer":false}
+Rewrite.105	isadef.runtime.rewrites:Pseudo			{"written":"la $rd, $n","lines":["li $rd, $n"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.106	isadef.runtime.rewrites:Pseudo			{"written":"lla $rd, $symbol","lines":["auipc $rd, %pcrel_hi($symbol)","addi $rd, $rd, %pcrel_lo(.)"],"requires":"not known(symbol)","holds":"","exact":false,"if_fewer":false}
+Rewrite.107	isadef.runtime.rewrites:Pseudo			{"written":"lla $rd, $n","lines":["li $rd, $n"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.108	isadef.runtime.rewrites:Pseudo			{"written":"lb $rd, $symbol","lines":["auipc $rd, %pcrel_hi($symbol)","lb $rd, %pcrel_lo(.)($rd)"],"requires":"not known(symbol)","holds":"","exact":false,"if_fewer":false}
+Rewrite.109	isadef.runtime.rewrites:Pseudo			{"written":"lbu $rd, $symbol","lines":["auipc $rd, %pcrel_hi($symbol)","lbu $rd, %pcrel_lo(.)($rd)"],"requires":"not known(symbol)","holds":"","exact":false,"if_fewer":false}
+Rewrite.110	isadef.runtime.rewrites:Pseudo			{"written":"lh $rd, $symbol","lines":["auipc $rd, %pcrel_hi($symbol)","lh $rd, %pcrel_lo(.)($rd)"],"requires":"not known(symbol)","holds":"","exact":false,"if_fewer":false}
+Rewrite.111	isadef.runtime.rewrites:Pseudo			{"written":"lhu $rd, $symbol","lines":["auipc $rd, %pcrel_hi($symbol)","lhu $rd, %pcrel_lo(.)($rd)"],"requires":"not known(symbol)","holds":"","exact":false,"if_fewer":false}
+Rewrite.112	isadef.runtime.rewrites:Pseudo			{"written":"lw $rd, $symbol","lines":["auipc $rd, %pcrel_hi($symbol)","lw $rd, %pcrel_lo(.)($rd)"],"requires":"not known(symbol)","holds":"","exact":false,"if_fewer":false}
+Rewrite.113	isadef.runtime.rewrites:Pseudo			{"written":"sb $rs, $symbol, $scratch","lines":["auipc $scratch, %pcrel_hi($symbol)","sb $rs, %pcrel_lo(.)($scratch)"],"requires":"not known(symbol)","holds":"","exact":false,"if_fewer":false}
+Rewrite.114	isadef.runtime.rewrites:Pseudo			{"written":"sh $rs, $symbol, $scratch","lines":["auipc $scratch, %pcrel_hi($symbol)","sh $rs, %pcrel_lo(.)($scratch)"],"requires":"not known(symbol)","holds":"","exact":false,"if_fewer":false}
+Rewrite.115	isadef.runtime.rewrites:Pseudo			{"written":"sw $rs, $symbol, $scratch","lines":["auipc $scratch, %pcrel_hi($symbol)","sw $rs, %pcrel_lo(.)($scratch)"],"requires":"not known(symbol)","holds":"","exact":false,"if_fewer":false}
+Rewrite.116	isadef.runtime.rewrites:Pseudo	!RV64		{"written":"lga $rd, $symbol","lines":["auipc $rd, %got_pcrel_hi($symbol)","lw $rd, %pcrel_lo(.)($rd)"],"requires":"not known(symbol)","holds":"","exact":false,"if_fewer":false}
+Rewrite.117	isadef.runtime.rewrites:Pseudo	RV64		{"written":"lga $rd, $symbol","lines":["auipc $rd, %got_pcrel_hi($symbol)","ld $rd, %pcrel_lo(.)($rd)"],"requires":"not known(symbol)","holds":"","exact":false,"if_fewer":false}
+Rewrite.118	isadef.runtime.rewrites:Pseudo	RV64		{"written":"lwu $rd, $symbol","lines":["auipc $rd, %pcrel_hi($symbol)","lwu $rd, %pcrel_lo(.)($rd)"],"requires":"not known(symbol)","holds":"","exact":false,"if_fewer":false}
+Rewrite.119	isadef.runtime.rewrites:Pseudo	RV64		{"written":"ld $rd, $symbol","lines":["auipc $rd, %pcrel_hi($symbol)","ld $rd, %pcrel_lo(.)($rd)"],"requires":"not known(symbol)","holds":"","exact":false,"if_fewer":false}
+Rewrite.120	isadef.runtime.rewrites:Pseudo	RV64		{"written":"sd $rs, $symbol, $scratch","lines":["auipc $scratch, %pcrel_hi($symbol)","sd $rs, %pcrel_lo(.)($scratch)"],"requires":"not known(symbol)","holds":"","exact":false,"if_fewer":false}
+Rewrite.121	isadef.runtime.rewrites:Pseudo			{"written":"beqz $rs, $target","lines":["beq $rs, zero, $target"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.122	isadef.runtime.rewrites:Pseudo			{"written":"bnez $rs, $target","lines":["bne $rs, zero, $target"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.123	isadef.runtime.rewrites:Pseudo			{"written":"bltz $rs, $target","lines":["blt $rs, zero, $target"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.124	isadef.runtime.rewrites:Pseudo			{"written":"bgez $rs, $target","lines":["bge $rs, zero, $target"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.125	isadef.runtime.rewrites:Pseudo			{"written":"bgtz $rs, $target","lines":["blt zero, $rs, $target"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.126	isadef.runtime.rewrites:Pseudo			{"written":"blez $rs, $target","lines":["bge zero, $rs, $target"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.127	isadef.runtime.rewrites:Pseudo			{"written":"bgt $a, $b, $target","lines":["blt $b, $a, $target"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.128	isadef.runtime.rewrites:Pseudo			{"written":"ble $a, $b, $target","lines":["bge $b, $a, $target"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.129	isadef.runtime.rewrites:Pseudo			{"written":"bgtu $a, $b, $target","lines":["bltu $b, $a, $target"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.130	isadef.runtime.rewrites:Pseudo			{"written":"bleu $a, $b, $target","lines":["bgeu $b, $a, $target"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.131	isadef.runtime.rewrites:Longer			{"written":"beq $a, $b, $target","lines":["bne $a, $b, 8","jal zero, $target"],"requires":"","holds":""}
+Rewrite.132	isadef.runtime.rewrites:Longer			{"written":"bne $a, $b, $target","lines":["beq $a, $b, 8","jal zero, $target"],"requires":"","holds":""}
+Rewrite.133	isadef.runtime.rewrites:Longer			{"written":"blt $a, $b, $target","lines":["bge $a, $b, 8","jal zero, $target"],"requires":"","holds":""}
+Rewrite.134	isadef.runtime.rewrites:Longer			{"written":"bge $a, $b, $target","lines":["blt $a, $b, 8","jal zero, $target"],"requires":"","holds":""}
+Rewrite.135	isadef.runtime.rewrites:Longer			{"written":"bltu $a, $b, $target","lines":["bgeu $a, $b, 8","jal zero, $target"],"requires":"","holds":""}
+Rewrite.136	isadef.runtime.rewrites:Longer			{"written":"bgeu $a, $b, $target","lines":["bltu $a, $b, 8","jal zero, $target"],"requires":"","holds":""}
+Rewrite.137	isadef.runtime.rewrites:Longer			{"written":"c.beqz $rs, $target","lines":["c.bnez $rs, 6","jal zero, $target"],"requires":"","holds":""}
+Rewrite.138	isadef.runtime.rewrites:Longer			{"written":"c.bnez $rs, $target","lines":["c.beqz $rs, 6","jal zero, $target"],"requires":"","holds":""}
+Rewrite.139	isadef.runtime.rewrites:Pseudo			{"written":"j $target","lines":["jal zero, $target"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.140	isadef.runtime.rewrites:Pseudo			{"written":"jal $target","lines":["jal ra, $target"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.141	isadef.runtime.rewrites:Pseudo			{"written":"ret","lines":["jalr zero, 0(ra)"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.142	isadef.runtime.rewrites:Pseudo			{"written":"jalr $rd, $rs","lines":["jalr $rd, 0($rs)"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.143	isadef.runtime.rewrites:Pseudo			{"written":"jalr $rd, $rs, $imm","lines":["jalr $rd, ${imm}($rs)"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.144	isadef.runtime.rewrites:Pseudo			{"written":"jr $rs","lines":["jalr zero, 0($rs)"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.145	isadef.runtime.rewrites:Pseudo			{"written":"jr ${imm}($rs)","lines":["jalr zero, ${imm}($rs)"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.146	isadef.runtime.rewrites:Pseudo			{"written":"jr $rs, $imm","lines":["jalr zero, ${imm}($rs)"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.147	isadef.runtime.rewrites:Pseudo			{"written":"jalr $rs","lines":["jalr ra, 0($rs)"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.148	isadef.runtime.rewrites:Pseudo			{"written":"jalr ${imm}($rs)","lines":["jalr ra, ${imm}($rs)"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.149	isadef.runtime.rewrites:Pseudo			{"written":"jalr $rs, $imm","lines":["jalr ra, ${imm}($rs)"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.150	isadef.runtime.rewrites:Pseudo			{"written":"call $symbol","lines":["auipc ra, %call($symbol)","jalr ra, 0(ra)"],"requires":"not known(symbol)","holds":"","exact":true,"if_fewer":false}
+Rewrite.151	isadef.runtime.rewrites:Pseudo			{"written":"call $rd, $symbol","lines":["auipc $rd, %call($symbol)","jalr $rd, 0($rd)"],"requires":"not known(symbol)","holds":"","exact":true,"if_fewer":false}
+Rewrite.152	isadef.runtime.rewrites:Pseudo			{"written":"tail $symbol","lines":["auipc t1, %call($symbol)","jalr zero, 0(t1)"],"requires":"not known(symbol)","holds":"","exact":true,"if_fewer":false}
+Rewrite.153	isadef.runtime.rewrites:Pseudo			{"written":"jump $symbol, $scratch","lines":["auipc $scratch, %call($symbol)","jalr zero, 0($scratch)"],"requires":"not known(symbol)","holds":"","exact":true,"if_fewer":false}
+Rewrite.154	isadef.runtime.rewrites:Pseudo			{"written":"fence","lines":["fence iorw, iorw"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.155	isadef.runtime.rewrites:Pseudo			{"written":"scall","lines":["ecall"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.156	isadef.runtime.rewrites:Pseudo			{"written":"sbreak","lines":["ebreak"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.157	isadef.runtime.rewrites:Pseudo			{"written":"sfence.vma","lines":["sfence.vma zero, zero"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.158	isadef.runtime.rewrites:Pseudo			{"written":"sfence.vma $rs","lines":["sfence.vma $rs, zero"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.159	isadef.runtime.rewrites:Pseudo			{"written":"csrr $rd, $csr","lines":["csrrs $rd, $csr, zero"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.160	isadef.runtime.rewrites:Pseudo			{"written":"csrrw $rd, $csr, $imm","lines":["csrrwi $rd, $csr, $imm"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.161	isadef.runtime.rewrites:Pseudo			{"written":"csrw $csr, $rs","lines":["csrrw zero, $csr, $rs"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.162	isadef.runtime.rewrites:Pseudo			{"written":"csrw $csr, $imm","lines":["csrrwi zero, $csr, $imm"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.163	isadef.runtime.rewrites:Pseudo			{"written":"csrwi $csr, $imm","lines":["csrrwi zero, $csr, $imm"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.164	isadef.runtime.rewrites:Pseudo			{"written":"csrrs $rd, $csr, $imm","lines":["csrrsi $rd, $csr, $imm"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.165	isadef.runtime.rewrites:Pseudo			{"written":"csrs $csr, $rs","lines":["csrrs zero, $csr, $rs"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.166	isadef.runtime.rewrites:Pseudo			{"written":"csrs $csr, $imm","lines":["csrrsi zero, $csr, $imm"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.167	isadef.runtime.rewrites:Pseudo			{"written":"csrsi $csr, $imm","lines":["csrrsi zero, $csr, $imm"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.168	isadef.runtime.rewrites:Pseudo			{"written":"csrrc $rd, $csr, $imm","lines":["csrrci $rd, $csr, $imm"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.169	isadef.runtime.rewrites:Pseudo			{"written":"csrc $csr, $rs","lines":["csrrc zero, $csr, $rs"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.170	isadef.runtime.rewrites:Pseudo			{"written":"csrc $csr, $imm","lines":["csrrci zero, $csr, $imm"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.171	isadef.runtime.rewrites:Pseudo			{"written":"csrci $csr, $imm","lines":["csrrci zero, $csr, $imm"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.172	isadef.runtime.rewrites:Pseudo			{"written":"rdcycle $rd","lines":["csrrs $rd, cycle, zero"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.173	isadef.runtime.rewrites:Pseudo	!RV64		{"written":"rdcycleh $rd","lines":["csrrs $rd, cycleh, zero"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.174	isadef.runtime.rewrites:Pseudo			{"written":"rdtime $rd","lines":["csrrs $rd, time, zero"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.175	isadef.runtime.rewrites:Pseudo	!RV64		{"written":"rdtimeh $rd","lines":["csrrs $rd, timeh, zero"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.176	isadef.runtime.rewrites:Pseudo			{"written":"rdinstret $rd","lines":["csrrs $rd, instret, zero"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Rewrite.177	isadef.runtime.rewrites:Pseudo	!RV64		{"written":"rdinstreth $rd","lines":["csrrs $rd, instreth, zero"],"requires":"","holds":"","exact":false,"if_fewer":false}
+Specifier.1	isadef.runtime.rewrites:Specifier			{"spelling":"%hi","formula":"(value + 0x800) >> 12 & 0xfffff","value":""}
+Specifier.2	isadef.runtime.rewrites:Specifier			{"spelling":"%lo","formula":"sign_extend(value, 12)","value":""}
 imm.1	isadef.runtime.operands.numbers:Immediate			{"type":{"=":"XLen"},"doc":"","bits":7,"signed":false,"bias":0,"scale":1,"multiple":4,"min":null,"max":null,"either_sign":false,"wrap_bits":0,"non_zero":false,"hex":false,"decimal":[],"print_unsigned":false,"default":0}
 imm.2	isadef.runtime.operands.numbers:Immediate			{"type":{"=":"XLen"},"doc":"","bits":8,"signed":false,"bias":0,"scale":1,"multiple":4,"min":null,"max":null,"either_sign":false,"wrap_bits":0,"non_zero":false,"hex":false,"decimal":[],"print_unsigned":false,"default":0}
 target.1	isadef.runtime.operands.numbers:BranchTarget			{"type":{"=":"XLen"},"doc":"","bits":9,"signed":true,"bias":0,"scale":1,"multiple":2,"min":null,"max":null,"either_sign":false,"wrap_bits":0,"non_zero":false,"hex":false,"decimal":[],"print_unsigned":false,"default":null,"step":1,"origin":0}

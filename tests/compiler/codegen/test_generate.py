@@ -106,7 +106,7 @@ def test_a_package_of_another_format_is_regenerated_from_its_sources(copy, tmp_p
     isadef_cli("generate", copy, "-o", tmp_path / "mine")
     copy.unlink()
     init = tmp_path / "mine" / "__init__.py"
-    init.write_text(init.read_text().replace("format_version=2", "format_version=0"))
+    init.write_text(init.read_text().replace("format_version=3", "format_version=2"))
     (tmp_path / "mine" / "encodings.py").write_text("raise ImportError('of another format')")
     code = "from mine import tiny16; print(tiny16.encode('li r7, 200').hex())"
     assert run_python(tmp_path, code) == "c84e"

@@ -21,8 +21,8 @@ def Small : Immediate<6, true, u16>;
 def Label : BranchTarget<9, 2, 2, u16>;  // 9 bits, in steps of 2 bytes, from the next instruction
 
 // The halves of an address.
-def : Specifier<"%lo", "value & 0xff">;
-def : Specifier<"%hi", "value >> 8 & 0xff">;
+def : Specifier<"%lo", formula = "value & 0xff">;
+def : Specifier<"%hi", formula = "value >> 8 & 0xff">;
 
 // Formats. A field holds the operand that has its name.
 

@@ -1,0 +1,102 @@
+"""Turns a condition's tree into a Python expression over `cpu`, and `runtime.constraints` as `c`.
+
+The three uses of the language differ only in how the generated code is handed its operands.
+"""
+
+from __future__ import annotations
+
+import ast
+
+from isadef.compiler.language.predicates import (
+    Constant,
+    FunctionCall,
+    Node,
+    OpcodeTest,
+    Operator,
+    Reference,
+    SubfieldRead,
+)
+
+
+class _Emitter:
+    def python(self, node: Node) -> str:
+        # The round trip drops the parentheses that are not needed.
+        return ast.unparse(ast.parse(self._emit(node)))
+
+    def _operand(self, name: Reference) -> str:
+        """The expression for an operand, or for a group of them."""
+        raise NotImplementedError
+
+    def _number(self, operand: str) -> str:
+        return f"{operand}.number"
+
+    def _emit(self, node: Node) -> str:
+        match node:
+            case Constant(value):
+                return repr(value)
+            case Reference("feature", name):
+                return f"cpu.has({name!r})"
+            case Reference("class", name):
+                return f"cpu[{name!r}]"
+            case Reference("trait", name, subject):
+                return f"({name!r} in {subject}.traits)"
+            case Reference():
+                return self._operand(node)
+            case OpcodeTest(patterns, subject):
+                return f"{subject}.named({', '.join(map(repr, patterns))})"
+            case SubfieldRead(operand, label):
+                return f"{operand.subject}.field({operand.name!r}, {label!r})"
+            case FunctionCall(function, args):
+                return self._call(function, list(map(self._emit, args)))
+            case Operator(symbol, args):
+                return f"({_operation(symbol, list(map(self._emit, args)))})"
+
+    def _call(self, function: str, args: list[str]) -> str:
+        match function:
+            case "number":
+                return self._number(args[0])
+            case "list":
+                return f"({''.join(f'{each}, ' for each in args)})"
+            case "concatenate":
+                return f"({' + '.join(args)})"
+            case "is_empty":
+                return f"(not {args[0]})"
+            case "same_opcode":
+                return "(first.profile is last.profile)"
+            case "min" | "max":
+                return f"{function}({', '.join(args)})"
+        if function.startswith("%"):
+            return f"operands.specifier({function!r}, {args[0]})"
+        return f"c.{function}({', '.join(args)})"
+
+
+def _operation(symbol: str, args: list[str]) -> str:
+    if symbol == "if":
+        test, then, otherwise = args
+        return f"{then} if {test} else {otherwise}"
+    return f"{symbol} {args[0]}" if len(args) == 1 else f" {symbol} ".join(args)
+
+
+class ConstraintEmitter(_Emitter):
+    """For constraints and sizes: each operand is a parameter, with an underscore after its name."""
+
+    def _operand(self, name: Reference) -> str:
+        return f"{name.name}_"
+
+
+class EventEmitter(_Emitter):
+    """For hazards and counters: `last` and `first` are the verifier's view of an instruction."""
+
+    def _operand(self, name: Reference) -> str:
+        method = "group" if name.kind == "group" else "operand"
+        return f"{name.subject}.{method}({name.name!r})"
+
+
+class RewriteEmitter(_Emitter):
+    """For rewrites: `operands` reads each from a line's text, and its value may not be known."""
+
+    def _operand(self, name: Reference) -> str:
+        return f"operands[{name.name!r}]"
+
+    def _number(self, operand: str) -> str:
+        return f"c.known_number({operand})"
