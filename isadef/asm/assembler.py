@@ -95,7 +95,7 @@ def assemble(
 
 
 def _better_guesses(reader: Reader, passes_left: int) -> list[int] | None:
-    """The values of the sizes that were guessed, or None if another reading would not help."""
+    """The sizes to assume in the next pass over the source; None if there is to be none."""
     found, wrong = [], None
     for place, value, guess in reader.guessed:
         try:

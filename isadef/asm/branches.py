@@ -32,11 +32,11 @@ class Branches:
         self.mnemonics: set[str] = set()
         self._symbols = symbols
         self._models: dict[str, Instruction] = {}
-        """By the text before the label."""
+        """A branch that has been encoded, by its text up to the label."""
         self._waiting: list[tuple[str, Instruction, str, Contents, int, Frame, int]] = []
 
     def learn(self, text: str, instruction: Instruction) -> None:
-        """From an instruction whose text has exactly one symbol."""
+        """If this is a branch to a plain label, keep it as a model for others with its start."""
         start, _, label = text.rpartition(" ")
         at = instruction.form.shape.branch_operand
         if at is not None and instruction.values[at].pending == Symbolic("symbol", (label,)):
@@ -47,7 +47,7 @@ class Branches:
         self._models.clear()
 
     def emit(self, text: str, contents: Contents, frame: Frame) -> bool:
-        """Whether it is a branch like one seen before."""
+        """Emit a branch from a model, with its offset left open. False if there is no model."""
         start, _, label = text.rpartition(" ")
         model = self._models.get(start)
         if model is None or not _is_name(label) or not self._symbols.may_be_label(label):
@@ -59,7 +59,7 @@ class Branches:
         return True
 
     def resolve(self) -> list[Emitted]:
-        """Fill in those that reach a label of their section, and give back the others."""
+        """Patch the branches that reach a label of their section, and return the rest."""
         others, table = [], self._symbols.table
         encodings: dict[tuple[str, int], bytes | None] = {}
         for start, model, label, contents, offset, frame, index in self._waiting:

@@ -60,7 +60,7 @@ class Sections:
         return self.all[key]
 
     def fill(self, contents: Contents, pattern: bytes, count: int = 1) -> None:
-        """Repeat bytes: the one way in which a short line makes much output."""
+        """Append a pattern `count` times, within the limits on the size of the output."""
         size = len(pattern) * count
         if contents.section.type == elf.SHT_NOBITS and not any(pattern):
             if contents.reserved + size > limits.RESERVED_BYTES:

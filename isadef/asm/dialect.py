@@ -20,17 +20,17 @@ Directive: TypeAlias = Callable[["Reader", str], None]
 
 
 class Dialect:
-    """One is made for each reading of a source, and may give `reader.symbols` its own."""
+    """A target's directives and conventions. One is made for each pass over a source."""
 
     data_sizes: Mapping[str, int] = {".word": 4, ".hword": 2, ".half": 2, ".dword": 8}
     align_is_power: bool = False
     """Whether `.align 3` means 8 bytes."""
     common_align_is_power: bool = False
-    """The same for the alignment of `.comm`."""
+    """Whether the alignment of `.comm` is a power of two's exponent, likewise."""
     relocates_by_name: bool = True
     """Whether a relocation names a local label, as linkers that relax need, or its section."""
     line_address_unit: int = 1
-    """What addresses in a line table count in."""
+    """The number of bytes in one step of a line table's address."""
 
     def __init__(self, reader: Reader) -> None:
         self.reader = reader
@@ -46,7 +46,7 @@ class Dialect:
         return Identity(bits, conventions.big_endian, conventions.elf_machine, flags)
 
     def padding(self, size: int) -> bytes:
-        """What aligns code."""
+        """The bytes that fill a gap of this size in a code section."""
         return bytes(size)
 
     def specified(self, specifier: str, number: int) -> int:
@@ -56,21 +56,21 @@ class Dialect:
         return self.cpu.service(Specifiers)[specifier].of(number)
 
     def data_relocation(self, specifier: str, size: int) -> int:
-        """The kind for data with a specifier."""
+        """The relocation type for data of this size with a specifier."""
         raise Mismatch(f"'{specifier}' is not known on {self.cpu.name}")
 
     def operand_relocation(
         self, instruction: Instruction, operand: int, expression: Symbolic, value: Sum
     ) -> tuple[int, int]:
-        """The kind that fills in an operand, and where in the instruction it applies."""
+        """The relocation type for an operand, and its byte offset in the instruction."""
         raise Mismatch(f"'{instruction.values[operand]}' must be a number here")
 
     def grow(self) -> bool:
-        """Whether it has added to `reader.branch_sizes`, so that the source must be read again."""
+        """Relax branches in `reader.branch_sizes`. Return True if another pass is needed."""
         return False
 
     def finish(self) -> None:
-        """The source has been read."""
+        """Called once the whole source has been read."""
 
 
 def dialect_for(reader: Reader) -> Dialect:

@@ -27,7 +27,7 @@ _pending = attrgetter("pending")
 class Emitter:
     def __init__(self, reader: Reader) -> None:
         self.known_lines: dict[str, bytes] = {}
-        """Whole lines that only add these bytes."""
+        """The bytes of each line seen so far that does nothing but emit them."""
         self._reader = reader
         self._encoder = reader.cpu.service(Encoder)
         markers = (";", *reader.comments.markers)
@@ -38,7 +38,7 @@ class Emitter:
         """The words that have been found to start an instruction, and not a macro."""
         self._known_instructions: dict[str, Instruction] = {}
         self._emitted: list[Emitted] = []
-        """Those that wait for a symbol; when recording, all of them."""
+        """The instructions that wait for a symbol; when recording, all instructions."""
         self._new: list[Instruction | bytes] = []
         self._changeable_lines: list[str] = []
 
@@ -46,7 +46,7 @@ class Emitter:
         return self._encoder.knows(mnemonic)
 
     def usual_line(self, line: str) -> bytes | None:
-        """The bytes that a line adds, if it is an instruction written as a compiler writes one."""
+        """The fast path: the bytes of a line that is one plain instruction, or else None."""
         mnemonic, _, rest = line.lstrip().partition(" ")
         if mnemonic not in self._mnemonics:
             return None
@@ -68,7 +68,7 @@ class Emitter:
         return data
 
     def statement(self, mnemonic: str, operands: str, text: str, line: str) -> None:
-        """An instruction of the source. `line` is empty unless it is all that its line holds."""
+        """Assemble an instruction. `line` is its whole line if it is alone there, or empty."""
         reader = self._reader
         contents = reader.sections.current
         if contents.section.type == SHT_NOBITS:
@@ -92,7 +92,7 @@ class Emitter:
                 self._branches.learn(text, instruction)
 
     def instruction(self, text: str) -> Instruction | None:
-        """Emit one, and return it unless it is wrong."""
+        """Encode and emit one instruction. Return it, or None after reporting an error."""
         reader, is_right = self._reader, True
         symbols, options = reader.symbols, reader.options
         consulted, changeable = symbols.consulted, symbols.changeable_reads
@@ -123,7 +123,7 @@ class Emitter:
         contents.data += instruction.data
 
     def unfinished(self) -> list[Emitted]:
-        """When every label is defined: what still waits, or is to be recorded."""
+        """Once all labels are defined: the instructions that need a fixup, or are recorded."""
         return self._emitted + self._branches.resolve()
 
     def variable_changed(self, name: str) -> None:
@@ -135,14 +135,14 @@ class Emitter:
                 self.known_lines.pop(self._changeable_lines.pop(), None)
 
     def forget(self) -> None:
-        """Look at every line anew."""
+        """Drop what is cached about lines, so that each is assembled again."""
         self.known_lines.clear()
         self._known_instructions.clear()
         self._mnemonics.clear()
         self._branches.forget()
 
     def take_named_registers(self) -> set[Register]:
-        """Those in the instructions that are new since this was last called, or `forget`."""
+        """The registers of the instructions first seen since the last call, or `forget`."""
         decoder, named = self._reader.cpu.service(Decoder), set[Register]()
         for each in set(self._new):
             instruction = next(decoder.disassemble(each)) if isinstance(each, bytes) else each

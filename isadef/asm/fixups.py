@@ -27,7 +27,7 @@ class Fixups:
         self.section_symbols: dict[Section, Symbol] = {}
         self.relocated: set[Symbol] = set()
         self._folded: dict[tuple[Section | None, int], int] = {}
-        """The distances that were filled in, by their place."""
+        """Each PC-relative value that was filled in, by its section and offset."""
         self._paired: list[tuple[Contents, int, int, Sum]] = []
 
     def data(self, contents: Contents, offset: int, size: int, value: Integer) -> None:
@@ -85,7 +85,7 @@ class Fixups:
         return instruction, target
 
     def finish(self) -> None:
-        """Fill in what repeats the value of another place, now that all of those are done."""
+        """Resolve paired relocations, such as `%pcrel_lo`, which copy another fixup's value."""
         for contents, offset, number, total in self._paired:
             assert self.linkage
             label, kind = total.plus[0], self.linkage.kinds[number]
@@ -119,8 +119,10 @@ class Fixups:
         return not kind or kind.via_got or kind.is_paired or bool(is_merged and addend)
 
     def _doubt(self, emitted: Emitted, total: Sum) -> None:
-        """A bare name that nothing declares is more often a slip than another file's symbol."""
-        for symbol in total.plus if not total.specifier else ():
+        """Warn of an undeclared symbol: it is more often a typo than another file's."""
+        if total.specifier:
+            return
+        for symbol in total.plus:
             is_declared = (
                 symbol.binding or symbol.visibility or self._symbols.is_defined(symbol.name)
             )
@@ -134,7 +136,7 @@ class Fixups:
         return self._placed(self._symbols.reduce(value))
 
     def _placed(self, total: Sum) -> Sum:
-        """With no linker to come, the sections have their addresses already."""
+        """Fold what can be: a specifier of a constant, and addresses if there is no linker."""
         if not self.linkage:
             for symbol in (*total.plus, *total.minus):
                 if not symbol.is_defined:

@@ -63,7 +63,7 @@ class _Row(NamedTuple):
 
 
 class LineTable:
-    """It is of DWARF 5 if there is a file 0, a checksum or a source text, and else of DWARF 4."""
+    """`.debug_line`: DWARF 5 if there is a file 0, a checksum or a source text, or else 4."""
 
     def __init__(self, reader: Reader) -> None:
         self._reader = reader
@@ -159,8 +159,10 @@ class LineTable:
         has_md5 = all(file.md5 for file in files)
         has_source = any(file.source is not None for file in files)
         fields = [(_PATH, _LINE_STRP), (_FOLDER_INDEX, _UDATA)]
-        fields += [(_MD5, _DATA16)] if has_md5 else []
-        fields += [(_SOURCE, _LINE_STRP)] if has_source else []
+        if has_md5:
+            fields.append((_MD5, _DATA16))
+        if has_source:
+            fields.append((_SOURCE, _LINE_STRP))
         described = b"".join(leb128(number) for field in fields for number in field)
         emit(reader, bytes([len(fields)]) + described + leb128(len(files)))
         for file in files:
@@ -170,7 +172,7 @@ class LineTable:
                 self._string(file.source or b"")
 
     def _string(self, text: bytes) -> None:
-        """Emit where it is in `.debug_line_str`."""
+        """Add a string to `.debug_line_str`, and emit its offset."""
         reader, strings = self._reader, self._reader.sections.get(".debug_line_str")
         strings.section.flags |= elf.SHF_MERGE | elf.SHF_STRINGS
         strings.section.entry_size = 1
@@ -201,7 +203,7 @@ class LineTable:
 
 
 def _extended(opcode: int, operand: bytes, more: int = 0) -> bytes:
-    """`more` bytes of the operand follow."""
+    """An extended opcode. Its length counts `more` bytes that the caller appends."""
     return b"\0" + leb128(1 + len(operand) + more) + bytes([opcode]) + operand
 
 
@@ -222,7 +224,7 @@ def _changes(last: _Row, row: _Row) -> bytes:
 
 
 def _advance(lines: int, steps: int) -> bytes:
-    """The shortest opcodes that move so far and add a row."""
+    """The shortest opcodes that advance the line and the address, and add a row."""
     data = b""
     is_far = not _LINE_BASE <= lines < _LINE_BASE + _LINE_RANGE
     if is_far:

@@ -195,9 +195,9 @@ class QuickEncoder:
         if not self._is_plain(text):
             return _DOUBTFUL << shift
         if isinstance(field, str):
-            return (
-                0 if text == field else _DOUBTFUL if text.lower() == field else _REFUSED
-            ) << shift
+            if text == field:
+                return 0
+            return (_DOUBTFUL if text.lower() == field else _REFUSED) << shift
         consulted = self._evaluator.consulted
         try:
             value, bits = field.parse(text, self._evaluator)

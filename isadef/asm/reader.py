@@ -40,7 +40,7 @@ class Options(NamedTuple):
     included: Mapping[str, str]
     triple: str
     named_cpu: Processor
-    """As the caller gave it, before the source turned any feature on."""
+    """The processor as the caller gave it, before the source turned any feature on."""
 
 
 class Reader:
@@ -69,7 +69,7 @@ class Reader:
         self._guesses = guesses
         self._expanded_lines = self._expanded_characters = self._work = 0
         self.branch_sizes = branch_sizes
-        """By a branch's number, how far it has grown. It lasts from one reading to the next."""
+        """Each relaxed branch's form, by the branch's number. It is kept between passes."""
         self.lines: LineTable | None = None
         self.emitter = Emitter(self)
         self.rewriter = Rewriter(self, branch_sizes)
@@ -108,7 +108,7 @@ class Reader:
         return frame
 
     def enter(self, frame: Frame, cause: str, site: Place | None = None) -> None:
-        """Read another frame, and then go on with this one."""
+        """Push a file or an expansion, to be read before the rest of the current one."""
         frame.parent, frame.cause = site or self.place(), cause
         frame.depth, frame.open_ifs = self.frame.depth + 1, len(self.conditions)
         if frame.depth > limits.NESTING:
@@ -116,7 +116,7 @@ class Reader:
         self.frame = frame
 
     def charge(self, lines: int, characters: int) -> None:
-        """Count text that is about to be made."""
+        """Count an expansion's size against the limits, before its text is built."""
         self._expanded_lines += lines
         self._expanded_characters += characters
         if self._expanded_lines > limits.EXPANDED_LINES:
@@ -138,7 +138,7 @@ class Reader:
         return word.lower() in conditions.DIRECTIVES
 
     def eventual(self, text: str) -> int:
-        """A number that decides a size. If it rests on later labels, this is a guess at it."""
+        """Evaluate a size. If it depends on later labels, guess; the next pass corrects it."""
         value = self.symbols.expression(text)
         try:
             return self.symbols.known(value, text)
@@ -152,7 +152,7 @@ class Reader:
         self.deferred.append((self.place(), action))
 
     def statement(self, text: str, line: str = "") -> None:
-        """`line` is the whole line, if this statement is all that it holds."""
+        """Run one statement. `line` is its whole line if it is alone there, or empty."""
         while (head := _HEAD.match(text)) and head[2] == ":":
             name = symbol_name(head[1]) if text[0] == '"' else head[1]
             contents = self.sections.current
@@ -182,7 +182,7 @@ class Reader:
             self.emitter.statement(word, rest, text, line)
 
     def _read_lines(self, frame: Frame) -> None:
-        """To the end of the frame, or until another is entered. Most lines are repeats."""
+        """Read to the end of the frame, or until another is pushed."""
         known, contents = self.emitter.known_lines.get, self.sections.current
         output = contents.data
         encode, is_compiled = self.emitter.usual_line, _COMPILED.fullmatch

@@ -14,7 +14,7 @@ _SHOWN_COLUMNS = 400
 
 
 class Abandoned(Exception):
-    """Reading on is of no use. The reason has been reported."""
+    """Stops the assembler after a fatal error, which has been reported."""
 
 
 class Report:
@@ -43,7 +43,7 @@ class Report:
             self.error(place, mismatch.message, rule)
 
     def in_instruction(self, place: Place, text: str, found: Iterable[Diagnostic]) -> None:
-        """The encoder's findings, whose columns count from the start of the instruction."""
+        """Report the encoder's findings, whose columns count from the instruction's start."""
         whole = place.location(text)
         for each in found:
             where = whole

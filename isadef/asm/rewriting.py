@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 class _Branch(NamedTuple):
-    """One that has a longer form still."""
+    """A branch that relaxation could still make longer."""
 
     number: int
     instruction: Instruction
@@ -29,14 +29,14 @@ class _Branch(NamedTuple):
 
 class Rewriter:
     def __init__(self, reader: Reader, sizes: dict[int, int]) -> None:
-        """`sizes` lasts from one reading to the next: which form each branch has come to."""
+        """`sizes` has the index of each branch's form, and is kept from pass to pass."""
         self._reader = reader
         self._expander = expander = reader.cpu.service(Expander)
         self.mnemonics = {*expander.pseudos, *expander.shorter, *expander.longer}
         self.mnemonics |= expander.with_several_sizes
         self.options = {"shortens": True, "exact": False}
         self.settings = {"exact": ("exact", True), "noexact": ("exact", False)}
-        """What `.option NAME` sets. A platform may add to both."""
+        """The option and value that each `.option NAME` sets. A platform may add more."""
         self._saved: list[dict[str, bool]] = []
         self._sizes = sizes
         self._count = 0
@@ -82,7 +82,10 @@ class Rewriter:
             raise Mismatch(f"expected {listed(['push', 'pop', *self.settings], 'or')}")
 
     def grow(self, *, hurry: bool) -> bool:
-        """Whether some branch must be longer next time. In a hurry, then all that can are."""
+        """Relax each branch that is out of range, and return whether there was one.
+
+        With `hurry`, one such branch relaxes them all, which bounds the number of passes.
+        """
         short = [each for each in self._branches if not self._reaches(each)]
         for each in self._branches if short and hurry else short:
             self._sizes[each.number] = self._sizes.get(each.number, 0) + 1

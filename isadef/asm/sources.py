@@ -50,7 +50,7 @@ class Frame:
 
     @property
     def index(self) -> int:
-        """Of the line read last."""
+        """The index of the line that was read last."""
         return self._last_of_batch - length_hint(self._batch)
 
     def line_number(self, index: int) -> int:
@@ -76,13 +76,16 @@ class Frame:
                 word = directive_of(line)
                 if word in closers and not depth:
                     return lines
-                depth += (word in openers) - (word in closers)
+                if word in openers:
+                    depth += 1
+                if word in closers:
+                    depth -= 1
             lines.append(line)
         return None
 
 
 class Place:
-    """A line of a frame. It becomes a Location only when someone asks."""
+    """A line of a frame: cheap to make, and turned into a Location only for a diagnostic."""
 
     __slots__ = ("frame", "index")
 
@@ -99,7 +102,7 @@ class Place:
         return Location(frame.file, line, text.find(piece) + 1, text, len(piece))
 
     def expansion(self) -> tuple[Note, ...]:
-        """What led here, innermost first."""
+        """The macro calls and includes that led here, innermost first."""
         notes, frame = [], self.frame
         while frame.parent:
             if frame.cause:
@@ -170,7 +173,10 @@ def split_list(text: str) -> list[str]:
         return [item.strip() for item in text.split(",")] if text else []
     items, start, depth = [], 0, 0
     for token in _LIST_TOKEN.finditer(text):
-        depth += (token[0] == "(") - (token[0] == ")")
+        if token[0] == "(":
+            depth += 1
+        elif token[0] == ")":
+            depth -= 1
         if token[0] == "," and not depth:
             items.append(text[start : token.start()].strip())
             start = token.end()
@@ -178,7 +184,7 @@ def split_list(text: str) -> list[str]:
 
 
 def arguments(text: str, usage: str) -> list[str]:
-    """Those that `usage` shows, as in `COUNT[, SIZE]`. One that is left out is empty."""
+    """Split a directive's arguments to fit a `usage` like `COUNT[, SIZE]`. Absent ones are ''."""
     items, most = split_list(text), usage.count(",") + 1
     required = usage.partition("[")[0].count(",") + 1
     if not required <= len(items) <= most or not all(items[:required]):
@@ -206,8 +212,11 @@ def string_bytes(text: str) -> bytes:
 
 def _unescape(match: re.Match[bytes]) -> bytes:
     octal, hexadecimal, letter = match.groups()
-    code = int(octal, 8) if octal else int(hexadecimal[-2:], 16) if hexadecimal else None
-    code = _ESCAPED.get(letter, 256) if code is None else code
-    if code > 255:
+    code = _ESCAPED.get(letter)
+    if octal:
+        code = int(octal, 8)
+    elif hexadecimal:
+        code = int(hexadecimal[-2:], 16)
+    if code is None or code > 255:
         raise Mismatch(f"unknown escape '{match[0].decode(errors='replace')}'")
     return bytes([code])

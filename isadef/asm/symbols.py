@@ -14,9 +14,9 @@ Function: TypeAlias = tuple[int | None, Callable[..., int]]
 """How many arguments it takes, or None for one or more; and its body."""
 
 _MOST_COMPARISONS = 50_000
-"""Of misspelt names with known ones, which is slow."""
+"""A limit on the search for what a misspelt name meant, which is slow."""
 _VERSION = "\0"
-"""Sets a serial number off from a name that has several definitions: no source can write it."""
+"""Separates a redefined name from its serial number. No source can write it."""
 
 
 class Sum(NamedTuple):
@@ -33,7 +33,7 @@ class Sum(NamedTuple):
 
 
 class _Unsettled(Exception):
-    """A variable must be worked out first."""
+    """Raised to evaluate a variable first, without recursion."""
 
 
 def plain_name(symbol: Symbol) -> str:
@@ -58,7 +58,7 @@ class Symbols(Evaluator):
         """The variables that are plain numbers at this point of the source."""
         self.predefined: Mapping[str, int] = {}
         self.fallbacks: Mapping[str, int] = {}
-        """These may be read too, but `.ifdef` does not see them, so the source may define them."""
+        """Default values of names. `.ifdef` does not see them, so the source may define them."""
         self.computed: dict[str, Callable[[], int]] = {}
         self.on_assign: dict[str, Callable[[int], None]] = {}
         self.functions: Mapping[str, Function] = {}
@@ -75,7 +75,7 @@ class Symbols(Evaluator):
         """The label behind each alias that references name."""
         self._settled: dict[str, Sum] = {}
         self._waiting: dict[str, Sum] = {}
-        """As `_settled`, for what rests on an undefined symbol: good until the next definition."""
+        """As `_settled`, for values with an undefined symbol. Valid until the next definition."""
 
     def __getitem__(self, name: str) -> Symbol:
         if name not in self.table:
@@ -139,7 +139,7 @@ class Symbols(Evaluator):
         return self.known(self.expression(text), text)
 
     def known(self, value: Integer, text: str) -> int:
-        """A value that is needed at once. A distance between earlier labels will do."""
+        """A value as a number, which must be known now, as a distance between labels may be."""
         if isinstance(value, int):
             return value
         total = self.reduce(value)
@@ -206,7 +206,7 @@ class Symbols(Evaluator):
             self._aliases.append((symbol, label))
 
     def size_aliases(self) -> None:
-        """Once sizes are known: an alias without one has that of what it names."""
+        """Give each alias without a `.size` that of the symbol that it names."""
         for alias, label in self._aliases:
             alias.size = alias.size or self._aliased.get(label, label).size
 
@@ -240,7 +240,9 @@ class Symbols(Evaluator):
         elif name in self.fallbacks and not version:
             return self.fallbacks[name]
         elif name[-1] in "bf" and name[:-1].isdigit():
-            count = self.versions.get(name[:-1], 0) + (name[-1] == "f")
+            count = self.versions.get(name[:-1], 0)
+            if name[-1] == "f":
+                count += 1
             if not count:
                 raise Mismatch(f"there is no label '{name[:-1]}:' before this line", certain=True)
             name = f"{name[:-1]}{_VERSION}{count}"

@@ -16,7 +16,7 @@ _HOW = "`isadef verify --json` prints one"
 
 
 class Baseline:
-    """A finding is known by what it says and what it is about, so code may move under it."""
+    """Known findings. Each is identified by its message and subject, so that code may move."""
 
     def __init__(self, path: str) -> None:
         if not os.path.exists(path):
@@ -29,7 +29,7 @@ class Baseline:
             raise file_error(path, f"it is no baseline; {_HOW}") from None
 
     def new(self, found: Sequence[Diagnostic]) -> list[Diagnostic]:
-        """Of several alike, those that have not moved are taken for the known ones first."""
+        """The findings that are not known. Of several alike, the unmoved ones match first."""
         records = [as_json(each) for each in found]
         keys = [(_identity(each), _place(each)) for each in records]
         left, new = self._counts.copy(), set()

@@ -42,8 +42,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 @uncollected(for_good=True)
 def run(args: argparse.Namespace) -> int:
     name, images = _read(args)
-    form = _source if args.source else _json if args.json else _listing
-    pieces = form(name, images)
+    if args.source:
+        pieces = _source(name, images)
+    elif args.json:
+        pieces = _json(name, images)
+    else:
+        pieces = _listing(name, images)
     with open_output(args.output) as file:
         while batch := list(islice(pieces, _PIECES_AT_ONCE if args.source or args.json else 1)):
             file.write("".join(batch).encode(errors="backslashreplace"))

@@ -39,5 +39,7 @@ def run(args: argparse.Namespace) -> int:
     )
     pages = explain(question, instruction_sets(args.defs), target.cpu if target else None)
     for at, page in enumerate(pages):
-        print("\n" * 2 * bool(at) + terminal.page(page))
+        if at:
+            print("\n")
+        print(terminal.page(page))
     return 0

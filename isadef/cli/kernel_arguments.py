@@ -26,7 +26,7 @@ class _Output(NamedTuple):
     path: str
     array: NDArray[Any]
     digest: bytes | None
-    """Of a file that is updated in place, and so written only if the kernel changes it."""
+    """The digest of a file that is updated in place, which is written only if it changes."""
 
 
 class KernelArguments:
@@ -75,7 +75,7 @@ class KernelArguments:
 
 
 def _identity(path: str) -> tuple[object, ...]:
-    """The same for every name of one file."""
+    """A key that is the same for every path to one file."""
     if not os.path.exists(path):
         return (os.path.realpath(path),)
     status = os.stat(path)
@@ -114,7 +114,7 @@ def _dtype(name: str) -> np.dtype[Any]:
 
 
 def _numbers(text: str) -> object:
-    """Without a type they stay Python's, and the kernel's metadata decides."""
+    """Parse `7`, `1,2` or `f32:2.5`. Without a type, the kernel's metadata decides later."""
     match = _NUMBERS.fullmatch(text)
     assert match
     try:

@@ -106,7 +106,8 @@ def processor(args: argparse.Namespace) -> Processor:
         except TargetError as error:
             outcome = "going on as if it did" if switch[1:] in isa.flags else "it is ignored"
             print(f"warning: {error}; {outcome}", file=sys.stderr)
-        switches += [switch] if switch[1:] in isa.flags else []
+        if switch[1:] in isa.flags:
+            switches.append(switch)
     try:
         return isa.processor(name, ",".join(switches), force=True)
     except TargetError as error:

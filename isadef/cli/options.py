@@ -58,7 +58,7 @@ def add_allow_option(parser: argparse.ArgumentParser) -> None:
 
 
 def selected_rules(args: argparse.Namespace) -> Selection:
-    """What --allow says."""
+    """The verifier's rules, as --allow selects them."""
     from isadef.api import instruction_sets
     from isadef.verify.selection import select
 

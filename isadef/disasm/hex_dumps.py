@@ -24,14 +24,14 @@ class _Row(NamedTuple):
     has_colon: bool
     groups: list[str]
     readings: set[str]
-    """Those that its column of characters agrees with; none if it has no such column."""
+    """The byte orders that its ASCII column agrees with; none if it has no such column."""
     rest: str
     repeats: bool
     """Whether a `*` before it stands for copies of the row before that."""
 
 
 def read_dump(text: str, name: str) -> bytes | None:
-    """None if the text is no such dump."""
+    """The bytes of a dump such as `xxd`, `od` or `hexdump` prints; None for other text."""
     rows, repeats = [], False
     for number, line in enumerate(text.split("\n"), 1):
         if match := _LINE.fullmatch(line):
@@ -53,7 +53,7 @@ def read_dump(text: str, name: str) -> bytes | None:
 
 
 def _columns(text: str) -> tuple[list[str], set[str], str]:
-    """A line's groups, the readings that its characters bear out, and what is neither."""
+    """Split a line: its hex groups, the byte orders that its ASCII column fits, and the rest."""
     groups, ends = [], [0]
     while match := _GROUP.match(text, ends[-1]):
         groups.append(match[1])
@@ -93,7 +93,7 @@ def _is_dump(rows: list[_Row]) -> bool:
 
 
 def _counts_up(rows: list[_Row]) -> bool:
-    """Whether what start the lines can only be offsets."""
+    """Whether the first column holds offsets: each row starts where the last one ended."""
     return int(rows[0].offset, 16) % 16 == 0 and _joined(rows, _NUMBERS, 16) is not None
 
 
@@ -112,7 +112,7 @@ def _reading(rows: list[_Row]) -> str:
 
 
 def _joined(rows: list[_Row], reading: str, radix: int) -> bytes | None:
-    """None if the offsets are not those of the bytes, in this radix."""
+    """The bytes of all rows; None if their offsets, read in this radix, do not fit them."""
     try:
         offsets = [int(row.offset, radix) - int(rows[0].offset, radix) for row in rows]
     except ValueError:

@@ -29,7 +29,7 @@ class Listing:
         self._regions = Regions(cpu, object_file)
 
     def text(self, *, headings: bool = True) -> Iterator[str]:
-        """Some pieces of text for each section."""
+        """The listing of every section, in chunks."""
         for section, swept in self._swept_sections():
             lines, labels = swept.lines, _labels(swept)
             lines.append("")
@@ -83,7 +83,7 @@ class Listing:
 
 
 def _with_addresses(addresses: list[int], lines: list[str]) -> Iterator[str]:
-    """All but the last. Formatting addresses one by one would take as long as decoding."""
+    """Each line but the last, after its address. Addresses are formatted in bulk for speed."""
     code, size = ("Q", 8) if addresses[-2] >> 32 else ("I", 4)
     for at in range(0, len(lines) - 1, _CHUNK_LINES):
         end = min(at + _CHUNK_LINES, len(lines) - 1)

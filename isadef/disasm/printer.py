@@ -17,15 +17,15 @@ if TYPE_CHECKING:
     from isadef.runtime.isa import Processor
 
 Write: TypeAlias = Callable[[int, bytes], "tuple[int, str] | None"]
-"""From a window, as a little-endian number and as bytes, to its instruction's size and text."""
+"""Takes the next bytes, as a little-endian number and as they are; gives a size and a text."""
 
 _ASK = "\0"
-"""Stands around the index of an operand that its bits alone do not give, such as a literal."""
+"""Brackets the index of an operand that needs more than its field, such as a literal."""
 _MEMO_LIMIT = 1 << 16
 
 
 class _Column(dict[int, str]):
-    """The text of some pieces by their bits. It checks unprinted operands too."""
+    """Caches the text of some operands by their bits. It validates unprinted operands too."""
 
     def __init__(self, pieces: Sequence[Piece], fields: dict[int, Field]) -> None:
         self._pieces = pieces

@@ -116,12 +116,14 @@ class RecoveredSource:
         if is_repeat and self._object.is_linked:  # it is pinned by its name
             name, is_repeat = f"{name}.{self._numbers[section]}", False
         parts = [quoted(name), f'"{letters}"', kind]
-        parts += [str(section.entry_size)] if "M" in letters else []
+        if "M" in letters:
+            parts.append(str(section.entry_size))
         if section.group and "G" in letters:
             parts.append(quoted(section.group.name))
             if section.is_comdat:
                 parts.append("comdat")
-        parts += ["unique", str(self._numbers[section])] if is_repeat else []
+        if is_repeat:
+            parts += ["unique", str(self._numbers[section])]
         yield f"\n\t.section {','.join(parts)}"
         if self._object.is_linked and section.is_loaded:
             # Linked code holds the distances between sections as plain numbers.

@@ -23,7 +23,7 @@ _START = attrgetter("start")
 
 
 class Branch(NamedTuple):
-    """How far an instruction goes from its own address, and its text around the label."""
+    """A branch's offset from its own address, and its text before and after the label."""
 
     distance: int
     before: str
@@ -31,7 +31,7 @@ class Branch(NamedTuple):
 
 
 _Item: TypeAlias = "tuple[int, str, Branch | None]"
-"""Its size and its line. A plain tuple is the quickest to make."""
+"""An item's size, its line, and its branch. A plain tuple is the fastest to make."""
 
 
 class Items:
@@ -39,7 +39,7 @@ class Items:
 
     def __init__(self) -> None:
         self.lines: list[str] = []
-        """Each one's line of a listing, after the address."""
+        """Each item's line of a listing, after the address."""
         self.addresses: list[int] = []
         self.jumps: dict[int, Branch] = {}
 
@@ -64,7 +64,7 @@ class Sweeper:
         """By a first unit: the mask, bits and writer of the form of two units to try first."""
 
     def code(self, data: bytes, address: int, items: Items) -> None:
-        """One loop with few calls: a listing spends most of its time here."""
+        """Decode a run of code. One loop with few calls: a listing spends its time here."""
         lines, addresses, numbers = items.lines, items.addresses, self._as_numbers(data)
         singles, doubles, writers = self._singles, self._doubles, self._writers
         one, two, number = self._unit, 2 * self._unit, int.from_bytes
@@ -141,7 +141,7 @@ class Sweeper:
         return item
 
     def _data_line(self, data: bytes) -> str:
-        """As `read_hex` reads it back: a number for each unit, then odd bytes."""
+        """A line for data, which `read_hex` can read back: a number a unit, then odd bytes."""
         numbers = self._as_numbers(data)
         words = f"{numbers.hex(' ', self._unit)} {data[len(numbers) :].hex(' ')}".strip()
         return f":  {words.ljust(_BYTES_COLUMN)}  {Data(data, self._is_big_endian)}\n"
@@ -187,7 +187,7 @@ class SweptSection(Items):
             self.relocations.setdefault(at, []).append(relocation)
 
         self.targets: dict[int, int] = {}
-        """For each jump that lands on an item: that item."""
+        """For each jump whose target is an item's start: that item's index."""
         for at, branch in self.jumps.items():
             reach, target = abs(branch.distance), addresses[at] + branch.distance
             found = bisect_left(addresses, target, max(at - reach, 0), min(at + reach, count))
@@ -199,7 +199,7 @@ class SweptSection(Items):
         return self._section.data[self.addresses[at] - base : self.addresses[at + 1] - base]
 
     def form_of(self, at: int) -> Form | None:
-        """None for data."""
+        """The encoding of the item at an index; None for data."""
         offset = self.addresses[at] - self._section.address
         cpu = self._regions[bisect_right(self._regions, offset, key=_START) - 1].cpu
         if cpu is None:

@@ -50,19 +50,22 @@ class Catalogue:
 
     @cached_property
     def words(self) -> frozenset[str]:
-        """Those of every condition. A feature that is not among them changes nothing here."""
+        """The words of all conditions. A feature that is not among them cannot change a page."""
         texts = [self._declarations.ROWS, *self.isa.tables.encodings.ENCODINGS]
         texts += [row[2] for row in self._stages.values()]
         texts += [row[1] for row in self._texts.CONDITIONS.values()]
         return frozenset(re.findall(r"\w+", " ".join(texts).replace("\\n", " ")))
 
     def processors(self, condition: str) -> str:
-        """Those on which a condition holds, with the switch that it takes if it takes one."""
+        """The processors on which a condition holds, each with the feature switch that it needs."""
         by_switch: dict[str, list[str]] = {}
         for switch, cpu in self.modes:
             if cpu.name not in by_switch.get("", ()) and cpu.has(condition):
                 by_switch.setdefault(switch, []).append(cpu.name)
-        return "; ".join(joined(x) + (y and f" with {y}") for y, x in sorted(by_switch.items()))
+        return "; ".join(
+            f"{joined(names)} with {switch}" if switch else joined(names)
+            for switch, names in sorted(by_switch.items())
+        )
 
     def rows_with(self, word: str) -> list[tuple[str, Row]]:
         """Every processor's encodings with this mnemonic or opcode, each with its condition."""
@@ -82,7 +85,7 @@ class Catalogue:
         return [name for name, each in declarations.items() if each.kind in wanted]
 
     def source_of(self, record: str) -> str:
-        """Empty for an anonymous record."""
+        """Where a record is defined; empty for an anonymous one."""
         return self._declared[record][2]
 
     def condition(self, record: str) -> str:

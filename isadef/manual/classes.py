@@ -23,14 +23,14 @@ from isadef.runtime.rules import Alignments
 from isadef.runtime.values import ValueType
 
 Member: TypeAlias = tuple[str, str]
-"""What is written, and its code."""
+"""One thing that an operand may be: its text, and its code."""
 
 _KINDS = (OperandKind, RegisterClass, NamedRegister, RegisterRange)
 _MANY_NAMES = 3
 
 
 def class_name(cpu: Processor, record: str) -> str:
-    """Empty for an anonymous one, which has no page."""
+    """A record's name; empty for an anonymous one, which has no page."""
     return record if catalogue(cpu.isa).source_of(record) else ""
 
 
@@ -61,7 +61,7 @@ def accepts(kind: OperandKind) -> str:
 
 
 def class_page(cpu: Processor, name: str) -> Page | None:
-    """None if this processor does not have it."""
+    """The page of an operand or register class; None if this processor lacks it."""
     record: Resolved | None = cpu[name]
     if record is None or not record.available:
         return None
@@ -129,12 +129,14 @@ def _members(cpu: Processor, kind: OperandKind) -> Iterator[Member]:
         case Enum():
             yield from ((name, str(code)) for name, code in kind.by_name.items())
         case Named():
-            for written, code in _members(cpu, kind.value) if not kind.base else ():
-                yield f"{kind.label}:{written}", code
+            if not kind.base:
+                for written, code in _members(cpu, kind.value):
+                    yield f"{kind.label}:{written}", code
         case Flags() | OneOf():
             yield from ((each.text, str(each.code)) for each in kind.symbols)
-            for each in kind.choices if isinstance(kind, OneOf) else ():
-                yield accepts(each), _spans_of(each.written_codes or ())
+            if isinstance(kind, OneOf):
+                for each in kind.choices:
+                    yield accepts(each), _spans_of(each.written_codes or ())
 
 
 def _constants(sets: Iterable[Resolved]) -> Iterator[Member]:
@@ -199,7 +201,7 @@ def _register_summary(kind: RegisterOperand) -> str:
     if kind.constants.literal:
         words.append("a literal")
     around = joined(each.wrap("x", False) for each in kind.wrappers)
-    return joined(words) + (around and f"; also {around}")
+    return f"{joined(words)}; also {around}" if around else joined(words)
 
 
 def _type_name(of: ValueType) -> str:
@@ -210,7 +212,7 @@ def _type_name(of: ValueType) -> str:
 
 
 def _spans_of(numbers: Iterable[int]) -> str:
-    """`0-3, 14-15`."""
+    """Numbers as ranges, such as `0-3, 14-15`."""
     spans: list[list[int]] = []
     for number in sorted(numbers):
         if spans and spans[-1][-1] == number - 1:

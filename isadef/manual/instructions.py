@@ -16,7 +16,7 @@ from isadef.runtime.opcodes import Opcode
 from isadef.runtime.rewrites import Rewrite
 
 MOST_DRAWN = 8
-"""Of more variants than this, the first is drawn and the others are listed."""
+"""With more variants than this, only the first is drawn, and the others are listed."""
 _LISTED = ("Opcode", "Syntax")
 
 
@@ -34,7 +34,7 @@ def forms_page(title: str, forms: Sequence[Form]) -> Page:
 
 
 def instruction_page(instruction: Instruction) -> Page:
-    """One with its operands, and so with every bit known."""
+    """The page of an instruction with its operands, in whose diagram every bit is known."""
     form = instruction.form
     findings = [
         facts(("Rule", x.rule), ("Finds", x.message), *(("Why", y.message) for y in x.notes),
@@ -48,7 +48,7 @@ def instruction_page(instruction: Instruction) -> Page:
 
 
 def pseudo_page(cpu: Processor, opcode: Opcode) -> Page:
-    """An opcode that has no encoding."""
+    """The page of an opcode that has no encoding."""
     rows = [
         (x.name, "output" if x.is_output else "input", x.operand_class) for x in opcode.operands
     ]

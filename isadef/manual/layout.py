@@ -168,7 +168,7 @@ def _bit(fields: list[tuple[str, int]], is_fixed: bool, operands: dict[str, _Ope
 
 
 def _without_idle_runs(bits: list[_Bit], operands: dict[str, _Operand]) -> list[_Bit]:
-    """Where a format has a place for what an operand's class lacks, the bits are fixed."""
+    """Mark as fixed the bits of a field that its operand's class never varies."""
     found = []
     for (name, _), group in groupby(enumerate(bits), lambda x: (x[1].name, x[0] - x[1].place)):
         run = [bit for _, bit in group]

@@ -26,7 +26,7 @@ LONGEST_QUESTION = 4096
 
 
 def explain(question: str, isas: Sequence[Isa], cpu: Processor | None) -> Iterator[Page]:
-    """Without a processor, the first one that has the thing answers."""
+    """The pages that answer a question. Without a processor, the first that has them is used."""
     if len(question) > LONGEST_QUESTION:
         raise Error(
             f"this is over {LONGEST_QUESTION} characters; for much code, use `isadef disasm`"
@@ -100,7 +100,7 @@ def _register_page(spelling: str, cpu: Processor) -> list[Page]:
 
 
 def _rule_pages(name: str, isa: Isa, cpu: Processor | None) -> list[Page]:
-    """For a rule, or a family of them."""
+    """The pages of a rule, or of a family of rules such as `hazard.`."""
     if name not in rule_records(isa):
         return _family_page(name, isa, cpu or catalogue(isa).modes[0].cpu)
     if cpu and (own := rule_pages(cpu, name)):
@@ -130,7 +130,7 @@ def _opcode_page(name: str, cpus: Sequence[Processor]) -> Page:
 
 
 def _instruction_pages(line: str, cpus: Sequence[Processor]) -> list[Page]:
-    """For a mnemonic, or a whole line."""
+    """The pages of a mnemonic, or of a whole line of assembly."""
     mnemonic, *operands = line.split(None, 1)
     mnemonic = mnemonic.lower()
     conditions = {when for when, _ in catalogue(cpus[0].isa).rows_with(mnemonic)}
@@ -155,7 +155,7 @@ def _has_pseudo(cpu: Processor, mnemonic: str) -> bool:
 
 
 def _assembled(cpu: Processor, line: str) -> list[Instruction]:
-    """Even one that breaks an operand rule, which its page then explains."""
+    """Assemble a line, even if it breaks an operand rule, which its page then explains."""
     try:
         return cpu.service(Expander).expand(line, verify=False)
     except AssemblyError as error:

@@ -25,7 +25,7 @@ class _Space(NamedTuple):
 
 
 def format_groups(forms: Sequence[Form]) -> list[list[str]]:
-    """A format joins the first with its opcode field, and with its constant bits or an entry.
+    """Group formats that share an opcode map: the same field, and constant bits or an entry.
 
     The shortest and least constrained go first, so that their extensions join them.
     """

@@ -51,17 +51,17 @@ class Page(NamedTuple):
 
 
 def section(heading: str, *blocks: Block) -> Section:
-    """Empty blocks are left out."""
+    """A section of the blocks that are not empty."""
     return Section(heading, tuple(block for block in blocks if block[-1]))
 
 
 def page(title: str, kind: str, *sections: Section) -> Page:
-    """Empty sections are left out."""
+    """A page of the sections that are not empty."""
     return Page(title, kind, tuple(each for each in sections if each.blocks))
 
 
 def table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
-    """Repeated rows and empty columns are left out."""
+    """A table without its repeated rows and empty columns."""
     distinct = list(dict.fromkeys(map(tuple, rows)))
     used = [at for at in range(len(heads)) if any(row[at] for row in distinct)]
     return Table(
@@ -70,12 +70,12 @@ def table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
 
 
 def facts(*pairs: tuple[str, str]) -> Table:
-    """Those without a value are left out."""
+    """A table of labelled facts, without those that have no value."""
     return Table((), tuple(pair for pair in pairs if pair[1]))
 
 
 def merged(sections: Iterable[Section]) -> list[Section]:
-    """One for each heading, in which no block is repeated."""
+    """Merge the sections that share a heading, dropping repeated blocks."""
     blocks: dict[str, list[Block]] = {}
     for heading, own in sections:
         blocks.setdefault(heading, []).extend(own)

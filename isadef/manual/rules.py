@@ -47,13 +47,13 @@ def rule_records(isa: Isa) -> dict[str, list[str]]:
 
 
 def rule_pages(cpu: Processor, name: str) -> list[Page]:
-    """As a processor has it. Records that differ only in their conditions share a page."""
+    """A rule's pages on one processor. Records that differ only in their conditions share one."""
     rules = (cpu[record] for record in rule_records(cpu.isa)[name])
     return _pages([(rule, list(_numbers(cpu, rule))) for rule in rules if rule.available])
 
 
 def rule_pages_anywhere(isa: Isa, name: str) -> list[Page]:
-    """Its conditions are those of the first processor that has it; its numbers, those of each."""
+    """A rule's pages: the conditions of the first processor that has it, and each one's numbers."""
     found = []
     cpus = [mode.cpu for mode in catalogue(isa).modes]
     for record in rule_records(isa)[name]:
@@ -142,13 +142,16 @@ def _conditions(cpu: Processor, rule: Rule) -> Iterator[Section]:
     heads = ("Step", "An instruction where", "Registers")
     if isinstance(rule, Hazard):
         steps = [_event(str(at), x, at > 1) for at, x in enumerate(rule.sequence, 1)]
-        steps += [_event("counted", rule.counts)] if rule.counts else []
+        if rule.counts:
+            steps.append(_event("counted", rule.counts))
         steps += [
             _event(f"ended by {x.count} of" if x.count > 1 else "ended by", x.by)
             for x in rule.expiries
         ]
-        steps += [_event(f"slow: {rule.slow.amount}", rule.slow)] if rule.slow else []
-        steps += [_event("stalled", rule.interlock)] if rule.interlock else []
+        if rule.slow:
+            steps.append(_event(f"slow: {rule.slow.amount}", rule.slow))
+        if rule.interlock:
+            steps.append(_event("stalled", rule.interlock))
         through = f", through {joined(rule.doubted_operands)}" if rule.doubted_operands else ""
         pair = facts(
             ("Only if", _one_line(rule.requires)),

@@ -55,7 +55,7 @@ def is_site_file(text: str) -> bool:
 
 
 def _alike(isa: Isa, names: Collection[str]) -> Iterator[list[Mode]]:
-    """The modes that the manual cannot tell apart, less those whose switch changes nothing."""
+    """Group the modes that have the same pages, leaving out a switch that changes nothing."""
     book = catalogue(isa)
     groups: dict[frozenset[str], list[Mode]] = {}
     for mode in (each for each in book.modes if each.cpu.name in names):

@@ -99,8 +99,8 @@ def _wrapped(text: str, width: int) -> list[str]:
 
 
 def _width(cell: Cell) -> int:
-    numbers = len(str(cell.high)) + (cell.low != cell.high) * (len(str(cell.low)) + 1)
-    return max(numbers, len(cell.label), len(cell.bits), len(cell.meaning))
+    numbers = str(cell.high) if cell.low == cell.high else f"{cell.high} {cell.low}"
+    return max(len(numbers), len(cell.label), len(cell.bits), len(cell.meaning))
 
 
 def _bit_numbers(cell: Cell) -> str:

@@ -31,10 +31,12 @@ class OperandRow(NamedTuple):
 def usage(form: Form) -> str:
     """What follows the mnemonic, with what may be left out in brackets."""
     shape = form.shape
-    texts = [
-        "" if not _is_written(form, at) else name if kind.omitted is None else f"[{name}]"
-        for at, (name, kind) in enumerate(zip(shape.names, shape.kinds, strict=True))
-    ]
+    texts = []
+    for at, (name, kind) in enumerate(zip(shape.names, shape.kinds, strict=True)):
+        if _is_written(form, at):
+            texts.append(name if kind.omitted is None else f"[{name}]")
+        else:
+            texts.append("")
     return shape.syntax.write(texts)
 
 
@@ -48,7 +50,7 @@ def operand_rows(form: Form) -> Iterator[OperandRow]:
 
 
 def effects(form: Form) -> tuple[tuple[str, str], ...]:
-    """What it does beside its operands, as labelled facts."""
+    """An encoding's effects beyond its operands, as labelled facts."""
     mask = form.cpu.conventions.lane_mask
     masked = f"leaves alone those that are off in {mask.spelling}" if mask else ""
     return (
@@ -95,7 +97,7 @@ def _is_named(opcode: str, patterns: tuple[str, ...]) -> bool:
 
 
 class _Profile(Profile):
-    """The manual asks about every opcode on every processor, so they share these answers."""
+    """Caches name matches across processors, since the manual asks about every opcode on each."""
 
     def named(self, *patterns: str) -> bool:
         return _is_named(self.opcode.name, patterns)
@@ -119,7 +121,7 @@ class Sequences:
         self._known: dict[object, tuple[tuple[str, str], ...]] = {}
 
     def of(self, form: Form) -> tuple[tuple[str, str], ...]:
-        """As labelled facts."""
+        """The rules that an encoding can take part in, as labelled facts."""
         profile = _Profile(self._table, form.opcode)
         key = profile.events, form.shape, form.opcode.defs
         if key not in self._known:

@@ -51,7 +51,7 @@ class BodyReader:
     def __init__(self, function: Function) -> None:
         self.line = 0
         self._is_old = True
-        """Physical registers were once written with % too."""
+        """Whether physical registers are written with %, as in older MIR."""
         self._function = function
         self._dialect = function.dialect
         self._names = function.dialect.registers
@@ -241,7 +241,7 @@ class BodyReader:
 
 
 def implied_successors(block: Block) -> list[Block]:
-    """Those that its instructions name, and the next if it can fall through."""
+    """The blocks that a block's instructions name, and the next one if it can fall through."""
     code = [each for each in block if not each.is_phi and "Debug" not in each.traits]
     found = [x for each in code for x in each.operands if isinstance(x, Block)]
     if not code or not code[-1].signature.ends_flow:

@@ -24,7 +24,7 @@ Given = Reg | VirtualRegister | PhysicalRegister | int | str | Block
 
 
 class Place(NamedTuple):
-    """Before an instruction, or else at the end of the block."""
+    """An insertion point: before an instruction, or else at the end of the block."""
 
     block: Block
     before: Instruction | None
@@ -38,7 +38,7 @@ class Place(NamedTuple):
         return cls(block, block.first_terminator)
 
     def build(self, opcode: str, outputs: Sequence[Given], inputs: Sequence[Given]) -> Instruction:
-        """`inputs` may be just the sources; modifiers and the like are then zero."""
+        """Insert an instruction. If `inputs` has only the sources, the other operands are 0."""
         signature = self.block.function.dialect.signatures[opcode]
         given = [as_operand(each) for each in inputs]
         if signature.fields and len(given) == len(signature.sources):
@@ -85,7 +85,7 @@ def extra_operands(instruction: Instruction) -> list[Reg]:
 
 
 def constrain(function: Function, register: VirtualRegister, of: Class) -> bool:
-    """Narrow its class so that it is within another, if there is such a class."""
+    """Narrow a register's class to fit within `of`, and return whether that is possible."""
     common = function.dialect.registers.common(register.of, of) if register.of else of
     register.of = common or register.of
     return common is not None
@@ -101,7 +101,7 @@ def constant_in(operand: Operand) -> int | None:
 
 
 def commuted(instruction: Instruction, relation: str) -> tuple[Signature, list[Operand]] | None:
-    """An opcode and operands that do the same with the first two sources exchanged."""
+    """The opcode and operands of an instruction with its first two sources swapped, if any."""
     signature, dialect = instruction.signature, instruction.block.function.dialect
     name = dialect.related(relation, signature.name)
     if dialect.cpu[relation].of(signature.name) is None and "Commutable" in signature.traits:

@@ -24,7 +24,7 @@ _EDGES = (0, 1, 2, 31, 32, 0x7FFFFFFF, 0x80000000, 0xFFFFFFFF, 0xFFFFFFFE, 0xFFF
 
 
 class _Inputs(NamedTuple):
-    """Some trials have only small numbers, so that loops end, and some have lanes off."""
+    """One trial's random inputs. Some have small numbers, so that loops end; some, lanes off."""
 
     seed: int
     is_uniform: bool
@@ -52,7 +52,10 @@ class _Inputs(NamedTuple):
 def checked(
     function: Function, name: str, transform: Callable[[Function], None]
 ) -> list[Diagnostic]:
-    """Applies the pass. Raises MirError at a difference, and gives a note if none could show."""
+    """Run a pass, and compare what the function computes before and after it.
+
+    A difference raises MirError. A note is returned if no trial could have shown one.
+    """
     steps = _LEAST_STEPS + 4 * sum(1 for _ in function.instructions())
     trials, obstacle = [], ""
     for seed in range(_TRIALS):
@@ -85,7 +88,10 @@ def checked(
 
 
 def _registers_left(function: Function, before: Run, run: Run) -> Iterator[Observation]:
-    """Passes are free to use a register that instructions write without naming it."""
+    """The final values of the physical registers that a pass must preserve.
+
+    Those that were last written implicitly are left out, as a pass may clobber them.
+    """
     for register, writer in before.written.items():
         if register not in writer.signature.implicit_defs and register.bits > 1:
             if register.is_vector or not function.registers:

@@ -23,7 +23,7 @@ class MirError(Error):
 
 
 class Dialect:
-    """Get it from `cpu.service(Dialect)`."""
+    """MIR's opcodes, registers and types on one processor: `cpu.service(Dialect)`."""
 
     def __init__(self, cpu: Processor) -> None:
         self.cpu = cpu
@@ -43,7 +43,7 @@ class Dialect:
         return self.registers.of(mask.register) if mask else None
 
     def narrowed(self, register: PhysicalRegister) -> PhysicalRegister:
-        """What a register means as an implicit operand."""
+        """The register that an implicit operand means, such as `$vcc_lo` for `$vcc` in wave32."""
         return self.registers[self._narrowed.get(register.name, register.name)]
 
     def related(self, relation: str, opcode: str) -> str | None:

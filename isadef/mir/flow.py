@@ -18,7 +18,7 @@ def predecessors(block: Block) -> Iterable[Block]:
 
 
 def post_order(roots: Iterable[Block], edges: Edges, seen: set[Block] | None = None) -> list[Block]:
-    """What the roots reach without going through `seen`, which takes it in."""
+    """The blocks that the roots reach, in post-order. Those in `seen` are skipped; it grows."""
     order, seen = [], set() if seen is None else seen
     for root in roots:
         stack = [] if root in seen else [(root, iter(edges(root)))]
@@ -34,7 +34,7 @@ def post_order(roots: Iterable[Block], edges: Edges, seen: set[Block] | None = N
 
 
 def cycles(function: Function) -> dict[Block, set[Block]]:
-    """For each block that can run twice, all that can run in between."""
+    """The strongly connected component of each block that is on a cycle."""
     found: dict[Block, set[Block]] = {}
     seen: set[Block] = set()
     for block in reversed(post_order(function.blocks, successors)):
@@ -46,7 +46,7 @@ def cycles(function: Function) -> dict[Block, set[Block]]:
 
 
 class Dominators:
-    """A tree of blocks, in which None is the parent of the roots."""
+    """A dominator tree, in which None is the parent of the roots."""
 
     def __init__(self, roots: Collection[Block], forward: Edges, backward: Edges) -> None:
         order = post_order(roots, forward)[::-1]
@@ -64,7 +64,7 @@ class Dominators:
             if parent := self.parent[block]:
                 self._size[parent] += self._size[block]
         self.position: dict[Block, int] = {}
-        """In a walk of the tree that takes parents first."""
+        """Each block's index in a preorder walk of the tree."""
         free: dict[Block | None, int] = {None: 0}
         for block in order:
             self.position[block] = free[self.parent[block]]
@@ -77,20 +77,20 @@ class Dominators:
 
     @classmethod
     def post(cls, function: Function) -> Dominators:
-        """A loop that never ends counts as an exit."""
+        """The post-dominator tree. A loop that never ends counts as an exit."""
         exits = [block for block in function.blocks if not block.successors]
         seen = set(post_order(exits, predecessors))
         exits += [x for x in reversed(function.blocks) if post_order([x], predecessors, seen)]
         return cls(exits, predecessors, successors)
 
     def dominates(self, a: Block | None, b: Block) -> bool:
-        """All dominate a block that cannot be reached."""
+        """Whether `a` dominates `b`. Every block dominates an unreachable one."""
         if a is None or b not in self.position:
             return True
         return a in self.position and 0 <= self.position[b] - self.position[a] < self._size[a]
 
     def nearest(self, blocks: Iterable[Block]) -> Block | None:
-        """The lowest that dominates them all."""
+        """The nearest common dominator of some blocks."""
         known = sorted((x for x in blocks if x in self.parent), key=self._rank.__getitem__)
         found = known.pop() if known else None
         for block in reversed(known):

@@ -27,8 +27,9 @@ _SYMBOL = re.compile(r'((?:target-flags\([^)]*\) *)?[@&](?:"[^"]*"|[\w.$-]+))( *
 def mend_hazards(
     function: Function, before_swaps: Sequence[str] = (), skipped: Collection[str] = ()
 ) -> None:
-    """`before_swaps` are lines of assembly that make any register safe to borrow.
+    """Insert what each hazard needs, as LLVM's post-RA hazard recognizer does.
 
+    `before_swaps` are lines of assembly that make any register safe to borrow.
     `skipped` names the hazards that are another pass's work.
     """
     _warn_of_unjudged(function)
@@ -72,10 +73,12 @@ def _warn_of_unjudged(function: Function) -> None:
 
 
 def _relax_waits(function: Function) -> None:
-    """An operand that a repair sets to a distance starts at the longest, which waits least."""
+    """Reset each operand that repairs set, such as a wait count, to the value that waits least."""
     hazards = function.dialect.cpu.all_of(Hazard)
     longest = {each.sets: each.distance for each in hazards if each.sets and each.distance}
-    for each in function.instructions() if longest else ():
+    if not longest:
+        return
+    for each in function.instructions():
         for name in longest.keys() & each.signature.places.keys():
             each.set_operand(each.signature.places[name], longest[name])
 
@@ -92,7 +95,7 @@ class _Mender:
         self._stand_ins = stand_ins
 
     def apply(self, instruction: Instruction, edit: Edit) -> list[Instruction]:
-        """Returns the instructions that now come before it."""
+        """Make a repair around an instruction, and return what was inserted before it."""
         before = [self._assemble(Place.of(instruction), line) for line in edit.before]
         after = Place(instruction.block, instruction.next)
         for line in edit.after:
@@ -110,13 +113,14 @@ class _Mender:
                 if isinstance(operand, Reg) and (edit.operands or operand.register not in live):
                     operand.flags |= UNDEF
                 elif isinstance(operand, Reg) and each.signature.outputs:
-                    operand.flags |= KILLED * (operand.register is each.reg(0).register)
+                    if operand.register is each.reg(0).register:
+                        operand.flags |= KILLED
         return before
 
     def move_operand(
         self, instruction: Instruction, edit: Edit, before_swaps: Sequence[str]
     ) -> None:
-        """A borrowed register's value does not matter, which is what undef says."""
+        """Move an operand to a borrowed register, which is read as `undef`."""
         old = list(instruction.operands)
         before = self.apply(
             instruction, edit._replace(before=(*(before_swaps if edit.after else ()), *edit.before))
@@ -152,7 +156,7 @@ class _Mender:
 
 
 def _keep_relative_symbols(inserted: Instruction, size: int) -> None:
-    """A symbol's offset makes up for its distance from where the PC was read, which has grown."""
+    """Correct the offsets of PC-relative symbols in a bundle that `size` bytes were put in."""
     reader = inserted
     while "ReadsPc" not in reader.traits:
         if not (reader.bundled and reader.previous):

@@ -20,7 +20,7 @@ FLAG_WORDS = {
 
 
 class VirtualRegister:
-    """Before instruction selection it has a type and perhaps a bank, and after it a class."""
+    """It has a type and perhaps a bank before instruction selection, and a class after it."""
 
     __slots__ = (
         "bank",
@@ -62,8 +62,9 @@ class VirtualRegister:
             operand.point_to(other)
 
     def clear_kills(self) -> None:
-        for use in self.uses if self.may_be_killed else ():
-            use.flags &= ~KILLED
+        if self.may_be_killed:
+            for use in self.uses:
+                use.flags &= ~KILLED
         self.may_be_killed = False
 
     def __repr__(self) -> str:
@@ -92,7 +93,7 @@ class Reg:
 
     @property
     def mask(self) -> int:
-        """The physical storage that it names."""
+        """The register units that it covers, as a bit mask; 0 for a virtual register."""
         return 0 if isinstance(self.register, VirtualRegister) else self.register.mask
 
     def copy(self, without: int = 0) -> Reg:
@@ -119,7 +120,7 @@ class Reg:
             del (register.defs if self.flags & DEF else register.uses)[self]
 
     def __repr__(self) -> str:
-        return f"{self.register}{'.' if self.sub else ''}{self.sub}"
+        return f"{self.register}.{self.sub}" if self.sub else str(self.register)
 
 
 Operand: TypeAlias = "Reg | int | str | Block"
@@ -127,7 +128,7 @@ Operand: TypeAlias = "Reg | int | str | Block"
 
 
 class Instruction:
-    """It is in its block's list, and its registers' lists, from `insert` until `remove`."""
+    """A MachineInstr. From `insert` until `remove`, it is in its block and its registers' lists."""
 
     __slots__ = (
         "block", "bundled", "flags", "line", "memory", "next", "notes", "operands", "previous",
@@ -238,11 +239,11 @@ class Block:
         self.line = line
         self.number = len(function.blocks)
         self.kept_number: int | None = None
-        """What it is printed with, if not its place."""
+        """The number to print, if that is not its index in the function."""
         self.label = ""
         """What follows its number: a name, and attributes."""
         self.successors: dict[Block, int] = {}
-        """Each with its probability, out of 1 << 31."""
+        """Each successor, with its branch probability out of 1 << 31."""
         self.predecessors: list[Block] = []
         self.states_successors = False
         self.live_ins: list[tuple[PhysicalRegister, str]] = []
@@ -250,7 +251,7 @@ class Block:
         self.last: Instruction | None = None
 
     def __iter__(self) -> Iterator[Instruction]:
-        """The instructions as they are now, less those that are removed on the way."""
+        """Iterate over a snapshot of the instructions, skipping those removed meanwhile."""
         found, each = [], self.first
         while each:
             found.append(each)
@@ -258,7 +259,7 @@ class Block:
         return (each for each in found if not each.is_removed)
 
     def insert(self, new: Instruction, before: Instruction | None = None) -> Instruction:
-        """With no `before`, at the end."""
+        """Insert an instruction before another, or at the end of the block."""
         new.block, new.next, new.previous = self, before, before.previous if before else self.last
         if before:
             before.previous, new.bundled = new, before.bundled
@@ -277,7 +278,9 @@ class Block:
     def first_terminator(self) -> Instruction | None:
         found, each = None, self.last
         while each and (each.signature.is_terminator or "Debug" in each.traits):
-            found, each = each if each.signature.is_terminator else found, each.previous
+            if each.signature.is_terminator:
+                found = each
+            each = each.previous
         return found
 
     def __repr__(self) -> str:
@@ -285,7 +288,7 @@ class Block:
 
 
 class Function:
-    """`header` holds each top-level YAML key's text, apart from `registers` and `body`."""
+    """A MachineFunction. `header` has the text of each YAML key but `registers` and `body`."""
 
     def __init__(self, dialect: Dialect, file: str = "", lines: Sequence[str] = ()) -> None:
         self.dialect = dialect
@@ -295,7 +298,7 @@ class Function:
         self.ir_prefix: tuple[str, ...] = ()
         """The words before its name in the LLVM IR, such as its calling convention."""
         self.warnings: list[Diagnostic] = []
-        """What the running pass has to say."""
+        """The warnings of the pass that is running."""
         self.blocks: list[Block] = []
         self.registers: list[VirtualRegister] = []
         self._file = file
@@ -312,7 +315,7 @@ class Function:
         return self.registers[-1]
 
     def find_register(self, name: str) -> AnyRegister:
-        """By the name that it is printed with."""
+        """The register that prints as `name`. Raises MirError."""
         found: AnyRegister | None = None
         if name[:1] == "$":
             found = self.dialect.registers.physical(name[1:])
@@ -331,12 +334,12 @@ class Function:
         return self.header.get(key, "").strip() == "true"
 
     def class_of(self, operand: Reg) -> Class | None:
-        """For a virtual register, or the piece of it that the operand names."""
+        """The class of a virtual register operand, or of the sub-register that it names."""
         whole = operand.virtual.of if operand.virtual else None
         return self.dialect.registers.sub_class(whole, operand.sub) if whole else None
 
     def bits_of(self, operand: Reg) -> int:
-        """Zero if it is not known."""
+        """An operand's width in bits, or 0 if that is not known."""
         register = operand.register
         if isinstance(register, PhysicalRegister):
             return register.bits

@@ -131,6 +131,8 @@ def _without_errors(found: list[Diagnostic], note: str = "") -> list[Diagnostic]
 def _narrow_implicit_registers(function: Function) -> None:
     if function.dialect.conventions.narrowed_registers:
         for each in function.instructions():
-            for operand in each.implicit if each.signature.is_known else ():
+            if not each.signature.is_known:
+                continue
+            for operand in each.implicit:
                 if isinstance(operand.register, PhysicalRegister):
                     operand.register = function.dialect.narrowed(operand.register)

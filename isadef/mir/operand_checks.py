@@ -21,7 +21,7 @@ _RENAMED = "Renamed"
 
 
 def shape_faults(instruction: Instruction) -> Iterator[Diagnostic]:
-    """What a pass could not even read: a wrong count or sort of operands."""
+    """Report a wrong number or kind of operands, which no pass could work on."""
     signature, explicit = instruction.signature, instruction.explicit
     if signature.name in _STANDARD_SHAPES:
         head, repeated, usage = _STANDARD_SHAPES[signature.name]
@@ -101,7 +101,7 @@ def implicit_faults(instruction: Instruction) -> Iterator[Diagnostic]:
 
 
 class Legality:
-    """Says whether operands, of the right count and sorts, fit an opcode."""
+    """Checks operands against an opcode's classes and rules, once `shape_faults` has passed."""
 
     def __init__(self, cpu: Processor) -> None:
         self._cpu = cpu
@@ -119,7 +119,7 @@ class Legality:
     def faults(
         self, function: Function, signature: Signature, operands: Sequence[Operand]
     ) -> list[Diagnostic]:
-        """They have no locations."""
+        """What is illegal about these operands, as diagnostics without locations."""
         both = zip(signature.fields or (), operands, strict=False)
         found = [x for field, operand in both if (x := self.misfit(function, field, operand))]
         if found or not signature.opcode or "Generic" in signature.traits:
@@ -166,8 +166,10 @@ class Legality:
         return fault
 
     def _misaligned(self, operand: Reg, of: Class) -> Diagnostic | None:
-        """A scalar class has only aligned members, whatever its record holds."""
-        for span in of.spans if of.has_vectors else ():
+        """The alignment rule that a vector class allows breaking. Scalar classes are aligned."""
+        if not of.has_vectors:
+            return None
+        for span in of.spans:
             odd = next((n for n in (1, 3) if span.numbers >> n & 1), 0)
             if rule := self._cpu.service(Alignments).broken_by(span.family.name, span.cells, odd):
                 return rule.finding({"operand": f"{operand}, which is {of},"})

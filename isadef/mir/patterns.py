@@ -113,7 +113,7 @@ class Request(NamedTuple):
     outputs: Sequence[Given]
     inputs: Sequence[Given]
     avoided: int = 0
-    """Physical registers that the result may not write on the side."""
+    """A mask of the physical registers that the result may not define implicitly."""
     is_lenient: bool = False
     """The result may use opcodes that the processor lacks."""
 
@@ -125,7 +125,7 @@ class Rewriter:
         self.rules = function.dialect.cpu.service(RuleTables)[table]
 
     def opcodes_for(self, request: Request) -> list[str] | None:
-        """Those in the result of the first pattern that fits; None if none does."""
+        """The opcodes that the first matching pattern would build; None if none matches."""
         found = self._find(request)
         return [line.opcode for line in found[0].result] if found else None
 
@@ -191,7 +191,10 @@ class Rewriter:
     def _feeder_fits(
         self, rule: Rule, line: syntax.Line, operand: Operand, bindings: Bindings
     ) -> bool:
-        """Work is folded into its user only if it has no other; a constant costs nothing."""
+        """Whether an operand's definition matches a line of a pattern, and may be folded in.
+
+        It must have no other use, unless it reads no register, as a constant does.
+        """
         register = operand.virtual if isinstance(operand, Reg) else None
         definition = register and register.definition
         if not register or not definition or definition.opcode != line.opcode:
@@ -278,7 +281,7 @@ class Rewriter:
             return Reg(names[written.name[1:]], written.flags)
         bound = bindings[written.name]
         if isinstance(bound, Reg):
-            kept = UNDEF | KILLED * (rule.mentions[written.name] == 1)
+            kept = UNDEF | KILLED if rule.mentions[written.name] == 1 else UNDEF
             return Reg(bound.register, bound.flags & kept | written.flags, bound.sub).piece(
                 names, written.sub
             )
@@ -303,7 +306,11 @@ class Rewriter:
         return Reg(bound.register, bound.flags & (DEAD | UNDEF) | written.flags, bound.sub)
 
     def _class(self, written: syntax.WrittenRegister, inputs: list[Operand]) -> Class | None:
-        """`_sub0` is the class of that piece of what is copied; `bank(bits)` is a bank's."""
+        """The class of a pattern's new register.
+
+        `_sub0` means the class of that sub-register of the first input, and `bank(bits)` a bank's
+        class of that width.
+        """
         names = self._dialect.registers
         if written.of[:1] == "_" and isinstance(source := inputs[0], Reg):
             whole = source.virtual and source.virtual.of

@@ -24,7 +24,8 @@ def function_text(function: Function) -> str:
     header = function.header | {"registers": "".join(_register_entries(function)) or "[]"}
     lines = ["---", *(_keyed(key, text) for key, text in header.items()), "body:             |"]
     for block in function.blocks:
-        lines += ["  "] if block.number else []
+        if block.number:
+            lines.append("  ")
         lines += (f"  {line}" for line in _block_lines(block))
     return "\n".join([*lines, "...", ""])
 
@@ -60,7 +61,8 @@ def _block_lines(block: Block) -> Iterator[str]:
         continues = bool(each.next and each.next.bundled)
         if each.bundled:
             yield f"    {instruction_text(each)}"
-            yield from () if continues else ("  }",)
+            if not continues:
+                yield "  }"
         else:
             yield f"  {instruction_text(each)}{' {' if continues else ''}"
 
@@ -83,7 +85,8 @@ def instruction_text(instruction: Instruction) -> str:
             inputs.append(_register_text(operand, False, is_generic))
     words = [f"{', '.join(outputs)} ="] if outputs else []
     words += [*instruction.flags, instruction.opcode]
-    words += [", ".join([*inputs, *instruction.notes])] if inputs or instruction.notes else []
+    if inputs or instruction.notes:
+        words.append(", ".join([*inputs, *instruction.notes]))
     return " ".join([*words, "::", instruction.memory] if instruction.memory else words)
 
 

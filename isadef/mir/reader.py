@@ -55,12 +55,14 @@ def _documents(lines: list[str]) -> Iterator[tuple[int, int]]:
 
 
 def _check_key(key: str, value: str) -> None:
-    """Other keys pass through, so a slip in one that matters would go unseen."""
+    """Refuse a likely typo in a top-level key, since unknown keys are passed through."""
     if key in _SWITCHES and value not in ("true", "false"):
         raise Malformed(f"{key} must be true or false", value)
     if key != "body" and value == "|":
         raise Malformed("only 'body:' takes a block of text", key)
-    for known in _SWITCHES if key not in _SWITCHES and len(key) < 30 else ():
+    if key in _SWITCHES or len(key) >= 30:
+        return
+    for known in _SWITCHES:
         if SequenceMatcher(None, key.lower(), known.lower()).quick_ratio() > 0.9:
             raise Malformed(f"there is no key '{key}'; did you mean '{known}'?", key)
 
@@ -72,7 +74,7 @@ class _FunctionReader:
         self._body = BodyReader(function)
 
     def read(self, start: int, end: int) -> bool:
-        """False if the document has only comments."""
+        """Read the YAML document in a range of lines. False if it has only comments."""
         function = self._function
         try:
             keys = self._keys(start, end)

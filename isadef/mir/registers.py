@@ -18,7 +18,7 @@ _EVEN = int("01" * 1024, 2)
 
 
 class WithEveryRegister(Configuration):
-    """A processor, but with the registers that only its relatives have too."""
+    """A processor that also has the registers of all the others in its instruction set."""
 
     def __init__(self, cpu: Configuration) -> None:
         declarations = {
@@ -32,7 +32,7 @@ class WithEveryRegister(Configuration):
 
 
 class SubRegister(NamedTuple):
-    """`cells` cells from `first`, or a part of that one."""
+    """A sub-register index: `cells` register units from `first`, or a part of that one unit."""
 
     first: int
     cells: int
@@ -40,7 +40,7 @@ class SubRegister(NamedTuple):
 
 
 class Class:
-    """A set of registers that a virtual one may become."""
+    """A register class: the registers that a virtual one may be allocated to."""
 
     def __init__(self, name: str, spans: Iterable[Span]) -> None:
         self.name = name
@@ -170,7 +170,8 @@ class Registers:
     def sub_register(self, index: str) -> SubRegister | None:
         *words, last = index.split("_")
         part = self.parts.get(last)
-        words += [] if part else [last]
+        if not part:
+            words.append(last)
         if not words:
             return SubRegister(0, 1, part)
         first = re.fullmatch(rf"{self._conventions.sub_register}(\d{{1,2}})", words[0])
@@ -183,7 +184,7 @@ class Registers:
         return "_".join(f"{prefix}{n}" for n in range(first, first + cells))
 
     def composed(self, outer: str, inner: str) -> str:
-        """The index of a piece of a piece."""
+        """The composition of two sub-register indices."""
         a, b = self.sub_register(outer or "?"), self.sub_register(inner or "?")
         if not a or not b:
             return outer or inner
@@ -210,7 +211,7 @@ class Registers:
         return found
 
     def sub_class(self, whole: Class, index: str) -> Class | None:
-        """The class of a piece of a register; None if the register has no such piece."""
+        """The class of a sub-register of a class; None if it has no such sub-register."""
         if not index:
             return whole
         if (whole, index) not in self._sub_classes:
@@ -224,7 +225,7 @@ class Registers:
         return next((x for x in map(self.class_named, bank.classes) if x.bits >= bits), None)
 
     def bank_holding(self, what: Class | PhysicalRegister | None) -> str:
-        """The name of the first bank that has such registers, or nothing."""
+        """The name of the first register bank that holds a class or a register, or nothing."""
         if isinstance(what, PhysicalRegister):
             files = [what.register.file] if what.register else []
         else:

@@ -21,7 +21,7 @@ class Unselectable(MirError):
 
 
 def select(function: Function, table: str, legalize: Callable[[Instruction], None]) -> None:
-    """Users come first, so that they can fold what feeds them, and narrow its class."""
+    """Select bottom-up, so that a user can fold its operands' definitions and constrain them."""
     if function.states("selected"):
         return
     selector, built = _Selector(function, table), []
@@ -52,7 +52,7 @@ class _Selector:
         self._rewriter = Rewriter(function, table)
 
     def select(self, instruction: Instruction) -> list[Instruction]:
-        """Returns the instructions that it makes."""
+        """Select one instruction, and return the instructions that replace it."""
         built = self._rewriter.replace(instruction)
         if built is None and "Generic" in instruction.traits:
             built = self._select_structure(instruction)
@@ -90,7 +90,7 @@ class _Selector:
                     constrain(self._function, register, wanted)
 
     def _select_structure(self, old: Instruction) -> list[Instruction] | None:
-        """What only renames, joins or splits registers is the same on every processor."""
+        """Select a generic copy, merge or unmerge, which needs no pattern. None for others."""
         place, operands = Place.of(old), old.registers
         if old.opcode in _RENAMED:
             built = [place.build(_RENAMED[old.opcode], operands[:1], old.operands[1:])]

@@ -33,7 +33,7 @@ STANDARD_OPCODES = {
 
 
 class Field(NamedTuple):
-    """An explicit operand. `slot` is its place in the opcode's record, or -1."""
+    """An explicit operand. `slot` is its index among the operands of the opcode's record, or -1."""
 
     name: str
     role: Literal["register", "modifiers", "number", "label", "any"]
@@ -44,7 +44,10 @@ class Field(NamedTuple):
 
 
 class Signature:
-    """`fields` is None where the operands are not described; `opcode`, where nothing is."""
+    """An opcode as MIR has it, like LLVM's MCInstrDesc.
+
+    `fields` is None if its operands are not described, and `opcode` if it has no record.
+    """
 
     def __init__(self, name: str, traits: frozenset[str], opcode: Opcode | None = None) -> None:
         self.name = name
@@ -56,9 +59,9 @@ class Signature:
         self.places: dict[str, int] = {}
         self.outputs = 0
         self.kinds: list[Any] = []
-        """For each operand of the record."""
+        """The operand class of each operand of the record."""
         self.register_names = ""
-        """Where the operands are not described: what hazards call the registers among them."""
+        """For an opcode without described operands: the names that hazards know them by."""
         self.implicit_defs: list[PhysicalRegister] = []
         self.implicit_uses: list[PhysicalRegister] = []
         self.ends_flow = not traits.isdisjoint(("NoFallThrough", "Returns", "Halts"))
@@ -68,7 +71,7 @@ class Signature:
 
     @property
     def sources(self) -> list[int]:
-        """The places of the inputs that can be registers."""
+        """The indices of the inputs that can be registers."""
         fields = enumerate(self.fields or ())
         return [at for at, field in fields if at >= self.outputs and field.role == "register"]
 
@@ -115,7 +118,10 @@ class Signatures(dict[str, Signature]):
         ]
         opcode = cpu.isa.opcodes.get(record)
         traits = {trait for form in forms for trait in form.traits}
-        traits |= opcode.traits if opcode else {"Generic"} if name.startswith("G_") else set()
+        if opcode:
+            traits |= opcode.traits
+        elif name.startswith("G_"):
+            traits.add("Generic")
         signature = Signature(name, frozenset(traits), opcode)
         for form in forms:
             signature.register_names = form.registers or signature.register_names

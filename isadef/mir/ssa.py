@@ -40,7 +40,7 @@ def values_on_entry(
 
 
 class _Merges:
-    """A block stands for the value on entry to it, until that is known to be just one other."""
+    """The PHIs under construction. A block stands for its PHI, until that proves trivial."""
 
     def __init__(self, at_exit: Mapping[Block, VirtualRegister]) -> None:
         self._at_exit = at_exit

@@ -60,7 +60,11 @@ class Summarizer:
         self._summaries: dict[tuple[Any, ...], Summary] = {}
 
     def graph(self, with_meta: bool) -> tuple[list[Instruction], cfg.Graph]:
-        """What becomes no code takes no time, though the registers that it names are in use."""
+        """The instructions, and the CFG of their summaries.
+
+        Meta instructions take no issue slot, so they are left out unless `with_meta` asks for the
+        registers that they name.
+        """
         left_out = "Debug" if with_meta else "Meta"
         code: list[Instruction] = []
         blocks = []
@@ -90,7 +94,7 @@ class Summarizer:
         return self._summaries[key]
 
     def _undescribed(self, instruction: Instruction, operands: list[Operand]) -> Summary:
-        """Its traits and registers are all that hazards can go by."""
+        """Summarize an opcode without described operands, from its traits and registers."""
         registers = [x for x in operands if isinstance(x, Reg) and x.mask]
         written, _, read = instruction.signature.register_names.rpartition("=")
         outputs = _named(written, [x for x in registers if x.flags & DEF], "output")
@@ -106,7 +110,7 @@ class Summarizer:
 
 
 def _named(names: str, registers: list[Reg], other: str) -> dict[str, list[Reg]]:
-    """Registers by the names in a list. `name...` takes all the vector registers that come next."""
+    """Give registers the names in a list, in order. `name...` takes a run of vector registers."""
     groups: dict[str, list[Reg]] = {}
     for name, is_run in re.findall(rf"(\w+)({re.escape(_RUN)})?", names):
         explicit = list(takewhile(lambda each: not each.flags & IMPLICIT, registers))

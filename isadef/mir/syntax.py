@@ -23,7 +23,7 @@ NUMBER = re.compile(r"-?\d{1,30}")
 
 
 class Malformed(Exception):
-    """`piece` is the text to point at."""
+    """A syntax error in MIR. `piece` is the text to point at."""
 
     def __init__(self, message: str, piece: str = "") -> None:
         self.message = message
@@ -42,7 +42,7 @@ class Line(NamedTuple):
 class WrittenRegister(NamedTuple):
     flags: int
     name: str
-    """With its % or $."""
+    """Its name, with the % or $."""
     sub: str
     of: str
     tie: str
@@ -58,7 +58,7 @@ def without_comment(text: str) -> str:
 
 
 def split_line(text: str) -> Line:
-    """The text has no comment."""
+    """Parse one instruction's text, from which comments have been removed."""
     opens = text.endswith("{")
     text = text.removesuffix("{")
     if _NEEDS_SCAN.search(text):
@@ -81,7 +81,10 @@ def _scan(text: str) -> tuple[list[str], list[str], str]:
     outputs: list[str] = []
     pieces, start, depth, end = [], 0, 0, len(text)
     for mark in _MARKS.finditer(text):
-        depth += (mark[0] in "({<") - (mark[0] in ")}>")
+        if mark[0] in "({<":
+            depth += 1
+        elif mark[0] in ")}>":
+            depth -= 1
         if depth < 0:
             raise Malformed(f"this '{mark[0]}' closes nothing", mark[0])
         if depth == 0 and mark[0] == "::":

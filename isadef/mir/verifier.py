@@ -26,14 +26,14 @@ _MOST_SUGGESTIONS = 10
 
 
 def is_ssa(function: Function) -> bool:
-    """As its header says, or else if each virtual register is written whole, and at most once."""
+    """Whether the header says SSA, or else each virtual register has at most one, full, def."""
     if "isSSA" in function.header:
         return function.states("isSSA")
     return all(len(x.defs) < 2 and not any(y.sub for y in x.defs) for x in function.registers)
 
 
 def require_ssa(function: Function) -> None:
-    """For a pass that follows registers to their one definition."""
+    """Raise MirError unless a function is in SSA form."""
     for register in function.registers:
         for operand in register.defs:
             if operand.sub or operand is not next(iter(register.defs)):
@@ -181,7 +181,9 @@ def _virtual_faults(function: Function) -> Iterator[Diagnostic]:
             note = Note("it is first written here", function.location(defs[0].line))
             finding = defs[1].finding("mir.ssa", f"{register} is written twice, in SSA form")
             yield finding._replace(notes=(note,))
-        for use in register.uses if len(defs) < 2 else ():
+        if len(defs) > 1:
+            continue
+        for use in register.uses:
             user = use.parent
             if use.flags & (UNDEF | INTERNAL) or "Debug" in user.traits:
                 continue
@@ -202,7 +204,8 @@ def _bundles(block: Block) -> Iterator[list[Reg]]:
     """The registers of each instruction or bundle, which reads all before it writes any."""
     registers: list[Reg] = []
     for each in block:
-        registers += each.registers if "Debug" not in each.traits else ()
+        if "Debug" not in each.traits:
+            registers += each.registers
         if not (each.next and each.next.bundled):
             yield registers
             registers = []
@@ -220,7 +223,7 @@ def _kill_faults(block: Block) -> Iterator[Diagnostic]:
 
 
 def _reserved(function: Function) -> int:
-    """The registers that the target's part of the header sets aside count too."""
+    """A mask of the reserved registers, with those that `machineFunctionInfo` names."""
     dialect, info = function.dialect, function.header.get("machineFunctionInfo", "")
     names = re.findall(r"\$(\w+)", "\n".join(x for x in info.splitlines() if "reg:" not in x))
     registers = filter(None, map(dialect.registers.physical, names))

@@ -11,10 +11,11 @@ from isadef.support.files import file_error
 
 
 def take_addends(read: ObjectFile, linkage: Linkage | None, name: str) -> None:
-    """Complete the relocations of a file that has just been read."""
+    """Read the addends of a file's REL relocations from the bytes that they apply to."""
     kinds = linkage.kinds if linkage else {}
     for section, offset, number, symbol in read.implicit:
-        number = (linkage.rebased if linkage else -1) if number is None else number
+        if number is None:
+            number = linkage.rebased if linkage else -1
         kind = kinds.get(number)
         if kind is None or (kind.encode and not kind.addend_unit):
             message = (

@@ -10,7 +10,7 @@ _ZSTD_MODULE = "compression.zstd" if sys.version_info >= (3, 14) else "backports
 
 
 def unpack(packed: bytes, size: int, *, is_zstd: bool) -> tuple[bytes, int]:
-    """The `size` bytes, and how many of `packed` held them. Raises ValueError."""
+    """Decompress `size` bytes. Return them, and how much input they took. Raises ValueError."""
     engine = import_module(_ZSTD_MODULE if is_zstd else "zlib")
     stream = engine.ZstdDecompressor() if is_zstd else engine.decompressobj()
     damage = engine.ZstdError if is_zstd else engine.error

@@ -158,7 +158,8 @@ class _Reader:
             if kind == _PT_NOTE:
                 yield Section(".note", elf.SHT_NOTE, data=self._bytes(offset, size, "a note"))
             elif kind == _PT_LOAD:
-                name = ".text" if flags & _PF_X else ".data" if flags & _PF_W else ".rodata"
+                data_name = ".data" if flags & _PF_W else ".rodata"
+                name = ".text" if flags & _PF_X else data_name
                 allowed = elf.SHF_ALLOC | (elf.SHF_EXECINSTR if flags & _PF_X else 0)
                 allowed |= elf.SHF_WRITE if flags & _PF_W else 0
                 data = self._bytes(offset, size, "a segment")

@@ -7,6 +7,9 @@ from collections.abc import Sequence
 
 from isadef.objects.object_file import Identity, ObjectFile, Section, Symbol
 
+_ELFCLASS32, _ELFCLASS64 = 1, 2
+_ELFDATA2LSB, _ELFDATA2MSB = 1, 2
+
 
 class Table(Section):
     """A section that the writer makes."""
@@ -51,9 +54,11 @@ class Packer:
     def file_header(self, source: ObjectFile, segments: int, table_at: int, sections: int) -> bytes:
         """The last section holds the sections' names."""
         identity, (size, segment_size, section_size) = self._identity, self._sizes
-        marks = 1 + self._is_wide, 1 + identity.big_endian, 1, identity.os_abi, identity.abi_version
+        elf_class = _ELFCLASS64 if self._is_wide else _ELFCLASS32
+        byte_order = _ELFDATA2MSB if identity.big_endian else _ELFDATA2LSB
+        ident = elf_class, byte_order, 1, identity.os_abi, identity.abi_version
         return self._pack(
-            "4s5B7xHHIAAAI6H", b"\x7fELF", *marks, source.kind, identity.machine, 1,
+            "4s5B7xHHIAAAI6H", b"\x7fELF", *ident, source.kind, identity.machine, 1,
             source.entry & self._mask, size if segments else 0, table_at, identity.flags,
             size, segment_size if segments else 0, segments, section_size, sections, sections - 1,
         )  # fmt: skip

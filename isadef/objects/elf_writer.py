@@ -10,6 +10,7 @@ from isadef.objects.linker import PAGE, aligned
 from isadef.objects.object_file import ObjectFile, Section, Symbol
 
 _PT_LOAD, _PT_DYNAMIC, _PT_NOTE = 1, 2, 4
+_PF_X, _PF_W, _PF_R = 1, 2, 4
 _DT_HASH, _DT_STRTAB, _DT_SYMTAB, _DT_RELA, _DT_RELASZ, _DT_RELAENT = range(4, 10)
 _DT_STRSZ, _DT_SYMENT, _DT_TEXTREL = 10, 11, 22
 _SHT_GNU_HASH = 0x6FFFFFF6
@@ -115,12 +116,13 @@ class _Writer:
             self._sections[1:], self._groups.items(), strict=False
         ):
             assert isinstance(group, Table)
-            words = [_GRP_COMDAT * members[0].is_comdat, *(self._indexes[x] for x in members)]
+            flags = _GRP_COMDAT if members[0].is_comdat else 0
+            words = [flags, *(self._indexes[x] for x in members)]
             group.data, group.linked = self._packer.words(words), symbols
             group.info = numbers[signature]
 
     def _add_dynamic_tables(self) -> None:
-        """What a loader reads, in a segment after all the others."""
+        """Add the dynamic section and its tables, in a segment after all the others."""
         first, loaded = len(self._sections), [each for each in self._content if each.is_loaded]
         exported = [x for x in self._source.symbols if x.binding != elf.STB_LOCAL]
         exported = [x for x in exported if x.visibility in (elf.STV_DEFAULT, elf.STV_PROTECTED)]
@@ -195,4 +197,9 @@ class _Writer:
 
 
 def _permissions(section: Section) -> int:
-    return 4 | 2 * bool(section.flags & elf.SHF_WRITE) | section.is_code
+    flags = _PF_R
+    if section.flags & elf.SHF_WRITE:
+        flags |= _PF_W
+    if section.is_code:
+        flags |= _PF_X
+    return flags

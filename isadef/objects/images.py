@@ -63,7 +63,7 @@ def read_images(
 def _read_entries(
     entries: list[tuple[str, bytes]], name: str, isas: Sequence[Isa], cpu: str | None, features: str
 ) -> list[Image]:
-    """Without `cpu`, those for known processors: a library is often built for a dozen."""
+    """Read a bundle's objects. Without `cpu`, those for unknown processors are skipped."""
     wanted = _named(isas, cpu, features).name if cpu is not None else None
     images = []
     for label, data in entries:

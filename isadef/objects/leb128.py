@@ -6,7 +6,7 @@ _LONGEST = 20
 
 
 def leb128(number: int, *, signed: bool = False, size: int = 1) -> bytes:
-    """Padded to at least `size` bytes."""
+    """Encode a number as LEB128, padded to at least `size` bytes."""
     data = bytearray()
     while len(data) < size - 1 or not (-64 <= number < 64 if signed else number < 128):
         data.append(number & 0x7F | 0x80)
@@ -15,7 +15,7 @@ def leb128(number: int, *, signed: bool = False, size: int = 1) -> bytes:
 
 
 def read_leb128(data: bytes | bytearray, at: int, *, signed: bool = False) -> tuple[int, int]:
-    """The number, and where it ends. Raises IndexError if it does not."""
+    """Decode a number, and return it with the offset after it. Raises IndexError if cut off."""
     number = 0
     for count in range(_LONGEST):
         byte = data[at + count]

@@ -91,7 +91,7 @@ def _linkage(cpu: Processor) -> Linkage:
 
 
 def _copied(original: ObjectFile) -> ObjectFile:
-    """With common symbols given room, and without what is only for a linker."""
+    """A copy to link: common symbols go in `.bss`, and excluded and group sections are dropped."""
     sections = {x: copy(x) for x in original.sections if not x.flags & elf.SHF_EXCLUDE}
     sections = {old: new for old, new in sections.items() if old.type != elf.SHT_GROUP}
     common = Section(".bss", elf.SHT_NOBITS, elf.SHF_ALLOC | elf.SHF_WRITE)
@@ -141,7 +141,7 @@ def _address_table(linked: ObjectFile, linkage: Linkage) -> dict[Symbol | None, 
 
 
 def _place(linked: ObjectFile, address: int) -> None:
-    """Constants, code, then variables, each on pages of their own."""
+    """Assign addresses: constants, code, then variables, each on pages of their own."""
     pins = {
         each.name.removeprefix(PINNED): each.value
         for each in linked.symbols

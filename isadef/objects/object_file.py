@@ -52,7 +52,7 @@ class Relocation(NamedTuple):
 
 
 class Section:
-    """Content: symbol, string and relocation tables are not kept as sections."""
+    """A section with content. Symbol, string and relocation tables are not kept as sections."""
 
     def __init__(
         self,
@@ -155,7 +155,7 @@ class ObjectFile:
         self.kind = kind
         self.entry = entry
         self.implicit: list[tuple[Section, int, int | None, Symbol | None]] = []
-        """Relocations just read whose addends are in their places, for `take_addends`."""
+        """REL relocations that have been read, until `take_addends` finds their addends."""
 
     @property
     def is_linked(self) -> bool:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class Region(NamedTuple):
-    """Offsets in a section, and the symbols at the first."""
+    """A range of offsets in a section, and the symbols at its start."""
 
     start: int
     end: int
@@ -40,7 +40,7 @@ class Regions:
         self._entries = cpu.platform.entry_points(cpu, object_file)
 
     def of(self, section: Section) -> list[Region]:
-        """They cover the section. The last is empty if a symbol marks the section's end."""
+        """Regions that cover a section. The last is empty if a symbol marks the section's end."""
         named = self._symbols.get(section, {})
         starts = sorted({0, *named})
         regions, data_end, cpu = [], 0, self._cpu

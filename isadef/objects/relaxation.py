@@ -15,7 +15,7 @@ from isadef.support.diagnostics import FileError
 
 
 class _Cuts:
-    """Runs of bytes that have gone from a section, by their old offsets."""
+    """The runs of bytes that were deleted from a section. It maps old offsets to new ones."""
 
     def __init__(self, runs: list[range]) -> None:
         self._runs = runs
@@ -29,7 +29,9 @@ class _Cuts:
 
 def trim_padding(linked: ObjectFile, linkage: Linkage) -> None:
     cuts = {x: _Cuts(runs) for x in linked.sections if (runs := _trim(x, linkage))}
-    for section in linked.sections if cuts else ():
+    if not cuts:
+        return
+    for section in linked.sections:
         for at, relocation in enumerate(section.relocations):
             offset, _, symbol, addend = relocation
             if symbol and symbol.type == STT_SECTION and symbol.section in cuts:
@@ -43,7 +45,7 @@ def trim_padding(linked: ObjectFile, linkage: Linkage) -> None:
 
 
 def _trim(section: Section, linkage: Linkage) -> list[range]:
-    """Returns the runs of bytes that it has taken out."""
+    """Delete the alignment padding that is not needed, and return the ranges deleted."""
     data, done, runs = bytearray(), 0, []
     for offset, number, _, size in sorted(section.relocations, key=lambda each: each.offset):
         kind = linkage.kinds.get(number)

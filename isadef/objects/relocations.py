@@ -18,11 +18,11 @@ class RelocationKind(NamedTuple):
     via_got: bool = False
     """The symbol stands for a table entry that holds its address."""
     encode: Callable[[int, int], int] | None = None
-    """From the value and the old bits to the new bits; may raise Mismatch. Else it must fit."""
+    """Takes the value and the old bits, and gives the new. Without it, the value must fit."""
     folds: bool = False
     """The assembler fills it in for a local label of the section, even with a specifier."""
     is_paired: bool = False
-    """Its symbol marks a relative relocation, whose value it stores too."""
+    """Its symbol labels a PC-relative relocation whose value it shares, as `%pcrel_lo` does."""
     addend_unit: tuple[int, int] | None = None
     """With `encode`, the scale and the bias by which its place can hold an addend, for REL."""
     reach: range | None = None
@@ -38,14 +38,14 @@ class RelocationKind(NamedTuple):
 class Linkage(NamedTuple):
     kinds: Mapping[int, RelocationKind]
     pointer: int
-    """The kind that stores a whole address."""
+    """The relocation type for a whole address."""
     rebased: int = 0
-    """The kind that a loader applies to add where it put the file, if the file is ET_DYN."""
+    """The type by which a loader adds the load address, in an ET_DYN file."""
     file_kind: int = ET_DYN
     first_address: int = 0x1000
 
     def find(self, size: int, *, pc_relative: bool) -> int | None:
-        """The kind for plain data."""
+        """The relocation type for plain data of this size, if there is one."""
         wanted = size, pc_relative, False, None
         return next((number for number, x in self.kinds.items() if x[1:5] == wanted), None)
 

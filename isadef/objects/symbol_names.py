@@ -12,7 +12,7 @@ _ANONYMOUS = "(anonymous namespace)::"
 
 
 def demangled(symbol: str) -> str:
-    """The symbol itself if it is not a C++ one."""
+    """A C++ symbol's name in source. Any other symbol is returned as it is."""
     if symbol.startswith("_Z"):
         from cpp_demangle import demangle
 
@@ -22,7 +22,7 @@ def demangled(symbol: str) -> str:
 
 
 def symbols_named(name: str, symbols: Iterable[str]) -> list[str]:
-    """Those that `name` may mean, of which the most exact spelling wins.
+    """The symbols that a name may mean. Only those of the most exact spelling are returned.
 
     `void ns::f<int>(int*)` is also `ns::f<int>(int*)`, `ns::f<int>`, `ns::f`, `f<int>` and `f`.
     """
@@ -33,7 +33,7 @@ def symbols_named(name: str, symbols: Iterable[str]) -> list[str]:
 
 
 class BySymbol(Mapping[str, T]):
-    """Its keys are symbols. A C++ name that fits just one of them finds it too."""
+    """A mapping by symbol, which also takes a C++ name that fits exactly one of them."""
 
     def __init__(self, items: Mapping[str, T]) -> None:
         self._items = items
@@ -67,7 +67,10 @@ def _spellings(symbol: str) -> list[str]:
 def _without_last_group(text: str, opening: str, closing: str) -> str:
     depth = 0
     for at in reversed(range(len(text)) if text.endswith(closing) else ()):
-        depth += (text[at] == closing) - (text[at] == opening)
+        if text[at] == closing:
+            depth += 1
+        elif text[at] == opening:
+            depth -= 1
         if not depth:
             return text[:at]
     return text

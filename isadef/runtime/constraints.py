@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from isadef.runtime.register_sets import RegisterClass
 
 Broken: TypeAlias = tuple[Rule, dict[str, object]]
-"""A rule, and the words for its message."""
+"""A rule that is broken, and the value for each `{name}` in its message."""
 Condition: TypeAlias = Callable[[tuple[Value, ...]], bool]
 
 
@@ -32,13 +32,14 @@ def bind(
     outputs = sum(slot.is_output for slot in opcode.operands)
     implicit = tuple(Value("", 0, registers=(cpu[name].register,)) for name in opcode.uses)
     padding = (cpu, ABSENT, implicit)
+    cpu_at, absent_at, implicit_at = -3, -2, -1
     places: dict[str, int | slice] = {name: at for at, name in enumerate(names)}
-    places |= {"cpu": -3, "implicit": -1}
+    places |= {"cpu": cpu_at, "implicit": implicit_at}
     places |= {"outputs": slice(outputs), "inputs": slice(outputs, len(names))}
     parameters = condition.__code__.co_varnames[: condition.__code__.co_argcount]
     if len(parameters) == 1:
         return lambda values: condition(cpu)
-    arguments = itemgetter(*(places.get(name.removesuffix("_"), -2) for name in parameters))
+    arguments = itemgetter(*(places.get(name.removesuffix("_"), absent_at) for name in parameters))
     return lambda values: condition(*arguments(values + padding))
 
 

@@ -98,13 +98,13 @@ class Configuration:
     def has(self, condition: str) -> bool:
         """Whether a condition such as `A !B | C` holds. The empty one always does."""
         if condition not in self._conditions:
-            self._conditions[condition] = any(
-                all(
-                    (word.lstrip("!") in self.features) != (word[0] == "!") for word in term.split()
-                )
-                for term in condition.split("|")
-            )
+            terms = (term.split() for term in condition.split("|"))
+            self._conditions[condition] = any(all(map(self._meets, term)) for term in terms)
         return self._conditions[condition]
+
+    def _meets(self, word: str) -> bool:
+        is_present = word.lstrip("!") in self.features
+        return not is_present if word.startswith("!") else is_present
 
     def __getitem__(self, name: str) -> Any:
         if name not in self._resolved:
@@ -123,7 +123,7 @@ class Configuration:
         return found
 
     def find(self, name: str, kind: type[T]) -> T | None:
-        """The same, or None if the description or this processor has no such record."""
+        """As `get`, but None if the description or this processor has no such record."""
         is_there = name in self.declarations and self.has(self.declarations[name].when)
         return self.get(name, kind) if is_there else None
 
@@ -142,7 +142,7 @@ class Configuration:
         return value
 
     def all_of(self, kind: type[T], *, available: bool = True) -> Iterator[T]:
-        """Every record of exactly this kind that the processor has, or else that it lacks."""
+        """Each record of exactly this kind that the processor has, or lacks if not `available`."""
         wanted = f"{kind.__module__}:{kind.__name__}"
         for name, declaration in self.declarations.items():
             if declaration.kind == wanted and self.has(declaration.when) == available:

@@ -31,7 +31,7 @@ class _Endless(Exception):
 
 
 class _LoneLine(Evaluator):
-    """No symbols, but the specifiers of numbers."""
+    """Evaluates a line outside any source: it has no symbols, but can apply specifiers."""
 
     def __init__(self, specifiers: Specifiers) -> None:
         super().__init__()
@@ -62,7 +62,7 @@ class Expander:
         verify: bool = True,
         exact: bool = False,
     ) -> list[Instruction]:
-        """With `exact`, none is made shorter. Raises AssemblyError."""
+        """A line's instructions, not made shorter if `exact`. Raises AssemblyError."""
         evaluator = evaluator or self._lone_line
         if not self.pseudos and not self.shorter:
             return [self._encoder.encode(text, evaluator, verify=verify)]
@@ -73,7 +73,7 @@ class Expander:
             raise _error("this pseudo-instruction expands without end", text) from None
 
     def shortened(self, instruction: Instruction, evaluator: Evaluator) -> Instruction | None:
-        """Its first shorter form. What waits for a symbol still does, in a narrower field."""
+        """The result of the first `Shorter` that applies. A pending operand stays pending."""
         return next(iter(self._rewritten(self.shorter, instruction, evaluator)), None)
 
     @property
@@ -93,7 +93,7 @@ class Expander:
         return {spelling for spelling, found in sizes.items() if len(found) > 1}
 
     def wider(self, instruction: Instruction, evaluator: Evaluator) -> list[Instruction]:
-        """The same text in each encoding that is longer than the last."""
+        """The instruction in each larger encoding of its mnemonic, in order of size."""
         found, pieces = [instruction], _pieces(str(instruction))
         for form in self._encoder.forms(instruction.mnemonic):
             if form.shape.size > found[-1].form.shape.size:
@@ -102,7 +102,7 @@ class Expander:
         return found[1:]
 
     def lengthened(self, branch: Instruction, evaluator: Evaluator) -> list[Instruction]:
-        """What reaches further than a branch, or nothing."""
+        """The instructions that a `Longer` relaxes a branch to, or none."""
         return self._rewritten(self.longer, branch, evaluator)
 
     def _rewritten(
@@ -186,7 +186,7 @@ def _error(message: str, text: str) -> AssemblyError:
 
 
 def _moved(finding: Diagnostic, text: str) -> Diagnostic:
-    """From a line of an expansion to the line that was written."""
+    """Move a diagnostic from a line of an expansion to the line that was written."""
     where = finding.location
     piece = where.text[where.column - 1 :][: where.length] if where else ""
     return finding._replace(location=locate(text, piece))

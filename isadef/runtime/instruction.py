@@ -78,7 +78,7 @@ class Instruction:
         return self.form.mnemonic + self.form.shape.syntax.write(texts)
 
     def resolved(self, numbers: Mapping[int, int], address: int) -> Instruction:
-        """It again, at the same size, with a number for each pending value by its index.
+        """A copy of the same size, with a number for each pending operand, by its index.
 
         A branch's number is its target's address. Raises Mismatch if one does not fit.
         """

@@ -59,7 +59,7 @@ class Isa:
 
     @cached_property
     def names(self) -> dict[str, str]:
-        """Every name that a processor goes by, to its first."""
+        """Each processor's own name, by that name and by each of its aliases."""
         models = self.processors.items()
         return {other: name for name, model in models for other in (name, *model.aliases)}
 

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def uncollected(*, for_good: bool = False) -> Iterator[None]:
-    """`for_good` is for a command that is about to end: what it made is never searched."""
+    """Pause the garbage collector. `for_good` also freezes what was made, before an exit."""
     was_collecting = gc.isenabled()
     gc.disable()
     try:

@@ -76,7 +76,7 @@ def _open(test: Test, reader: Reader, text: str) -> None:
 
 
 def _decide(test: Test, reader: Reader, text: str) -> bool | None:
-    """None after an error: no branch is read then, so that one mistake gives one message."""
+    """Evaluate an `.if`. None after an error, so that both branches are skipped in silence."""
     try:
         return test(reader, text)
     except Mismatch as mismatch:

@@ -100,7 +100,7 @@ def _skip_frame_information(reader: Reader, text: str) -> None:
 
 
 def _linker_hint(reader: Reader, text: str) -> None:
-    """Without the table of significant addresses, a linker takes every address to be so."""
+    """Ignore `.addrsig` and its like. A linker then takes every address as significant."""
 
 
 DIRECTIVES: dict[str, Directive] = {

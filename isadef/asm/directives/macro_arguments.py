@@ -73,8 +73,8 @@ class Arguments:
             if not depth and (token == "," or (space and not (joins or is_operator or brackets))):
                 break
             pieces += space if depth else "", string[1:-1] if string else token
-            depth = max(depth + (token == "(") - (token == ")"), 0)
-            brackets = max(brackets + (token == "[") - (token == "]"), 0)
+            depth = max(depth + {"(": 1, ")": -1}.get(token, 0), 0)
+            brackets = max(brackets + {"[": 1, "]": -1}.get(token, 0), 0)
             self._at, joins = match.end(), is_operator
         if depth:
             raise Mismatch("a parenthesis in this argument is not closed")

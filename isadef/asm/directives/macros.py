@@ -36,7 +36,7 @@ class Body:
         self._pieces: dict[bool, list[str]] = {}
 
     def expanded(self, reader: Reader, values: Mapping[str, str], count: int) -> str:
-        """`count` is how often it has been expanded before."""
+        """The body with arguments substituted. `count` is its earlier expansions, for `\\+`."""
         if reader.alternate_macros not in self._pieces:
             self._pieces[reader.alternate_macros] = self._cut(reader.alternate_macros)
         known = {**values, "@": str(reader.macro_calls), "+": str(count), "()": ""}
@@ -50,7 +50,7 @@ class Body:
         return text
 
     def _cut(self, alternate: bool) -> list[str]:
-        """Text and names by turns."""
+        """Split the body: even items are literal text, and odd ones name a parameter."""
         text, end = "\n".join(self.lines), 0
         pieces: list[str] = []
         for match in (_ALTERNATE_REFERENCE if alternate else _REFERENCE).finditer(text):

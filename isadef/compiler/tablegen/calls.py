@@ -27,7 +27,11 @@ class Call:
         """Check the number of operands: just `least` by default, and any more with None."""
         given = len(self.args)
         if given < least or (most is not None and given > max(least, most)):
-            more = " or more" if most is None else f" to {most}" if most > least else ""
+            more = ""
+            if most is None:
+                more = " or more"
+            elif most > least:
+                more = f" to {most}"
             noun = "operand" if least == 1 and not more else "operands"
             raise Fault(f"{self.name} takes {least}{more} {noun}, not {given}", self.at)
 
@@ -53,7 +57,7 @@ class Call:
         return self.evaluator.value(self.args[index], hint)
 
     def arm(self, node: syntax.Node, hint: Type | None, is_taken: bool) -> Value:
-        """Part of a choice. Unless it is sure to be taken, whatever fails in it is put off."""
+        """Evaluate an arm of a choice. Unless it is sure to be taken, its errors are deferred."""
         keeper = self.evaluator.context.keeper
         before = keeper.is_speculating
         keeper.is_speculating = before or not is_taken
@@ -92,7 +96,7 @@ class Call:
         return united
 
     def body(self, types: Mapping[int, Type], hint: Type | None) -> tuple[tuple[str, ...], Value]:
-        """The variables that some operands name, and the last operand, which sees them."""
+        """Bind the variables that `types` gives by operand index, and evaluate the last operand."""
         evaluator = self.evaluator
         outer, record = evaluator.scope, evaluator.context.record
         scope = Scope(outer, record)

@@ -106,7 +106,7 @@ def _cast(site: Site, bindings: Bindings, value: Value) -> Value:
 
 
 def find_record(name: str, bindings: Bindings) -> Record | None:
-    """A def by name. One finds itself only at the end, when its type is complete."""
+    """A def by name. A def can find itself only at its last resolution, when its type is whole."""
     record = bindings.keeper.defs.get(name)
     if record is None:
         bindings.keeper.doubts += 1

@@ -44,13 +44,13 @@ class Evaluator:
         self.scope = Scope(None)
         self.type_names = dict(_SIMPLE_TYPES)
         self.context = Bindings(keeper, None, {})
-        """Binds nothing; its record is the one being defined."""
+        """Bindings with no names, whose record is the one being defined."""
         self.in_multiclass = False
         self.iterators: list[str] = []
         self._depth = 0
 
     def value(self, node: syntax.Node, wanted: Type | None = None) -> Value:
-        """`wanted` is a hint, from which an empty list takes its type."""
+        """Evaluate a syntax node. `wanted` is a hint, from which an empty list takes its type."""
         handler = _HANDLERS[node.__class__]
         if self._depth >= limits.EXPRESSION_DEPTH:
             raise Fault(f"a value nests more than {limits.EXPRESSION_DEPTH:,} deep", node.at)

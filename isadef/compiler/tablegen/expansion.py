@@ -129,7 +129,7 @@ class Expander:
             self.expand(loop.entries, bindings, final, waiting.entries, defm)
 
     def _decide(self, choice: Conditional, at: int) -> Value:
-        """Settle the condition now, though the branches may wait for records defined later."""
+        """Pick the branch of an `if` now, though its contents may name records defined later."""
         test, then, otherwise = choice.operands
         holds = truth(self._final_bindings().resolve(test))
         if holds is None:
@@ -137,7 +137,7 @@ class Expander:
         return then if holds else otherwise
 
     def _final_bindings(self) -> Bindings:
-        """They bind nothing, and take a record that is not defined by now as missing."""
+        """Bindings with no names, under which a record that is not yet defined is an error."""
         bindings = Bindings(self.keeper, None, {})
         bindings.final = True
         return bindings

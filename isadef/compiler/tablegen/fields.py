@@ -95,7 +95,7 @@ def inherit(record: Record, parent: Record, arguments: Bindings, at: int) -> Non
 
 
 def _merged_types(record: Record, parent: Record) -> tuple[dict[str, Type], list[str]]:
-    """The fields of both, and those on whose type they differ."""
+    """The field types of a record and its parent together, and the fields that they type apart."""
     ours, theirs, known = record.types, parent.types, record.lineage.keeper.merged_types
     key = id(ours), id(theirs)
     if key not in known:

@@ -98,7 +98,9 @@ def comparison(compare: Callable[[Any, Any], bool]) -> Fold:
 
 def choose(site: Site, _: Bindings, test: Value, then: Value, otherwise: Value) -> Value:
     holds = truth(test)
-    return NO_VALUE if holds is None else then if holds else otherwise
+    if holds is None:
+        return NO_VALUE
+    return then if holds else otherwise
 
 
 def first_case(site: Site, bindings: Bindings, *operands: Value) -> Value:

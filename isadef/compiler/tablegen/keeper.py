@@ -22,7 +22,7 @@ _SMALL_VALUE = 512
 
 
 class Keeper:
-    """Satisfies `records.Records`."""
+    """The classes and defs so far, like LLVM's RecordKeeper. It satisfies `records.Records`."""
 
     def __init__(self, sources: SourceMap) -> None:
         self.sources = sources
@@ -57,7 +57,7 @@ class Keeper:
         return tuple(self._by_class.get(class_name, ()))
 
     def retrace(self, parent: Record) -> None:
-        """Tell what derives from a class that was declared ahead of the parents it now has."""
+        """Recompute the ancestors of what derives from a forward-declared class, now defined."""
         heirs = [each for each in self.lineages if parent.name in each.names]
         for lineage in sorted(heirs, key=lambda each: len(each.ancestry)):
             lineage.trace()

@@ -77,7 +77,7 @@ class Operation(Expr):
 
 
 class Conditional(Operation):
-    """!if, which leaves the other branch alone, so that a class can recurse."""
+    """!if. It resolves only the branch that is taken, so that a class can recurse."""
 
     __slots__ = ()
 

@@ -207,7 +207,9 @@ def _for_each(call: Call) -> Value:
         raise call.wrong(1, "a list" if is_filter else "a list or a dag", items)
     if wanted and (wanted is not DAG if type_ is DAG else not isinstance(wanted, ListType)):
         call.gives(type_)
-    hint = None if not isinstance(wanted, ListType) else INT if is_filter else wanted.element
+    hint = None
+    if isinstance(wanted, ListType):
+        hint = INT if is_filter else wanted.element
     names, body = call.body({0: type_.element if isinstance(type_, ListType) else DAG}, hint)
     if type_ is not DAG and not is_filter:
         if body is None:

@@ -72,7 +72,10 @@ def _is_repeat(token: str) -> bool:
 
 def _repeated(step: Step, counts: str) -> Step:
     first, comma, last = counts[1:-1].partition(",")
-    least, most = int(first), int(last) if last else None if comma else int(first)
+    least = int(first)
+    most: int | None = least
+    if comma:
+        most = int(last) if last else None
     if most is not None and most < least:
         raise re.error(f"the counts {counts} are out of order")
 

@@ -56,7 +56,7 @@ def read_source(
 
 @contextmanager
 def room_to_work() -> Iterator[None]:
-    """A deep stack, and no search for garbage among objects that nearly all stay alive."""
+    """Raise the recursion limit and pause garbage collection, while a description is read."""
     frames = sys.getrecursionlimit()
     sys.setrecursionlimit(max(frames, limits.PYTHON_FRAMES))
     try:

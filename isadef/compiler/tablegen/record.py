@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from isadef.compiler.tablegen.keeper import Keeper
 
 History: TypeAlias = "tuple[str | Record, int, History] | None"
-"""The latest field that was set or class that was inherited, where, and what came before."""
+"""A linked list, latest first: a field that was set or a class inherited, and where."""
 
 
 class Parameter(NamedTuple):

@@ -24,7 +24,7 @@ def bind(
     arguments: Sequence[Value],
     name: dict[str, Value],
 ) -> Bindings:
-    """A key is an argument's position or its qualified name. `name` binds NAME."""
+    """Bind a class's template arguments, keyed by position or qualified name, and NAME."""
     values = name
     pending: dict[str, Value] = {}
     for parameter, key, value in zip(parameters.values(), keys, arguments, strict=False):
@@ -71,7 +71,7 @@ def instantiate(site: Site, bindings: Bindings, *arguments: Value) -> Value:
 
 
 def instantiate_recursively(site: Site, bindings: Bindings, *arguments: Value) -> Value:
-    """A class within its own definition, which only a condition keeps from going on forever."""
+    """Instantiate a class inside its own definition, once the guarding condition holds."""
     if bindings.keeper.is_speculating:
         raise site.fault("this waits until its arm is taken")
     return instantiate(site, bindings, *arguments)

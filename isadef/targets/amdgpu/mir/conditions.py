@@ -13,9 +13,9 @@ class Conditions:
         self.writer: dict[Instruction, Instruction] = {}
         self.readers: dict[Instruction, list[Instruction]] = {}
         self.leaves_block: set[Instruction] = set()
-        """Writers whose SCC a later block reads."""
+        """The writers of SCC whose value is live out of their block."""
         self.vcc_is_taken: set[Instruction] = set()
-        """Those after which VCC holds something, or is used before their SCC's last reader."""
+        """The writers of SCC at which VCC is live, or is used before their last reader."""
         for block in function.blocks:
             self._link(block)
             self._find_live_vcc(block)

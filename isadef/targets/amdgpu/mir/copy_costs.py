@@ -24,7 +24,7 @@ class _Reach:
         self.copy = copy
         self.work: dict[Instruction, None] = {}
         self.cost = copy.block.function.bits_of(copy.reg(0)) // 32
-        self.rivals: list[_Reach] = []
+        self.siblings: list[_Reach] = []
 
 
 class CopyCosts:
@@ -56,26 +56,29 @@ class CopyCosts:
                     due.append(user)
 
     def decide(self) -> tuple[list[Instruction], list[Instruction]]:
-        """The copies whose users move, and those that read one lane."""
+        """Split the copies: those whose users move to the VALU, and those that read one lane."""
         due = [each for each in self._open if not self._pays(each)]
         doomed, moved = set(due), []
         while due:
             reach = due.pop()
             del self._open[reach]
             moved.append(reach.copy)
-            for rival in reach.rivals:
-                if rival not in doomed:
-                    rival.work = {each: None for each in rival.work if each not in reach.work}
-                    if not self._pays(rival):
-                        doomed.add(rival)
-                        due.append(rival)
+            for sibling in reach.siblings:
+                if sibling not in doomed:
+                    sibling.work = {each: None for each in sibling.work if each not in reach.work}
+                    if not self._pays(sibling):
+                        doomed.add(sibling)
+                        due.append(sibling)
         return moved, [each.copy for each in self._open]
 
     def _pays(self, reach: _Reach) -> bool:
-        """Other copies that feed the same work must each read a lane too."""
+        """Whether keeping a copy's users scalar is worth a `v_readfirstlane`.
+
+        Each other copy that feeds the same users would need one too, which counts against it.
+        """
         shared = max((self._reached_by.get(each, []) for each in reach.work), key=len, default=[])
-        reach.rivals = [each for each in shared if each is not reach]
-        sources = {str(each.copy.operands[1]) for each in reach.rivals if each in self._open}
+        reach.siblings = [each for each in shared if each is not reach]
+        sources = {str(each.copy.operands[1]) for each in reach.siblings if each in self._open}
         return len(reach.work) - reach.cost - len(sources) >= _LEAST_GAIN
 
     def _goes_back(self, instruction: Instruction) -> bool:

@@ -60,7 +60,7 @@ def _drop_priority_after(export: Instruction) -> None:
 
 
 def _priority(instruction: Instruction | None) -> int | None:
-    """What it sets the priority to, if it does."""
+    """The priority that an `S_SETPRIO` sets; None for any other instruction."""
     if instruction and instruction.opcode == "S_SETPRIO":
         return instruction.operands[0] if isinstance(instruction.operands[0], int) else None
     return None

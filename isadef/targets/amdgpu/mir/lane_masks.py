@@ -75,7 +75,10 @@ class _Lowering:
             constrain(self._function, register, self._condition)
 
     def _copy_for_leavers(self, phi: Instruction) -> None:
-        """A lane that leaves a loop has already written its bit of the PHI for the next turn."""
+        """Give a PHI's uses outside a divergent loop a copy of it, made at the loop's header.
+
+        A lane that leaves the loop has already written its bit of the PHI for the next iteration.
+        """
         result, loop = phi.reg(0).virtual, self._divergent_loop(phi.block)
         if result and loop and (outside := [x for x in result.uses if x.parent.block not in loop]):
             assert result.of
@@ -176,7 +179,7 @@ class _Lowering:
     # Control flow
 
     def _loop_left_by(self, readers: list[Block], home: Block) -> set[Block]:
-        """The blocks by which a wave can get back to a write before its readers have all run."""
+        """The loop through which a wave can return to `home` before all readers have run."""
         post, cycle = self._post_dominators, self._cycles.get(home)
         if not cycle or (last := post.nearest([home, *readers])) is home:
             return set()
@@ -193,16 +196,21 @@ class _Lowering:
     def _undefined_before(
         self, loop: set[Block], writers: Collection[Block]
     ) -> dict[Block, VirtualRegister]:
-        """The mask starts just outside the loop."""
+        """An undefined initial mask for each block from which the loop or a writer is entered."""
         inside = loop.union(writers)
         top = self._dominators.nearest(inside)
-        entries = [] if top is None else [top] if top not in inside else top.predecessors
+        if top is None:
+            return {}
+        entries = top.predecessors if top in inside else [top]
         return {block: self._undefined(block) for block in entries if block not in inside}
 
     def _first_arrivals(
         self, join: Block, sources: Collection[Block]
     ) -> tuple[dict[Block, VirtualRegister], set[Block]]:
-        """Where the mask starts, and the sources before which the wave can have run no other."""
+        """For a PHI in `join`: undefined initial masks, and the sources that need no merge.
+
+        A source needs none if the wave can have run no other source before it.
+        """
         reached = {join, *sources}
         seen = {join}
         for source in sources:
@@ -225,7 +233,10 @@ class _Lowering:
         return Place.leaving(block).define(self._mask, "IMPLICIT_DEF")
 
     def _merge(self, place: Place, result: VirtualRegister, old: VirtualRegister, new: Reg) -> None:
-        """A merge changes SCC. If that is live, it goes before SCC's write, or else saves it."""
+        """Merge the active lanes of `new` into `old`.
+
+        That clobbers SCC. If SCC is live, the merge goes before its definition, or else saves it.
+        """
         values = old, _known_value(Reg(old)), new, _known_value(new)
         saved = None
         if self._is_scc_live(place):
@@ -292,7 +303,7 @@ def _splits_lanes(block: Block) -> bool:
 
 
 def _known_value(operand: Reg) -> int | str:
-    """0 or -1 if a mask is that in every lane. What is undefined may as well be 0."""
+    """0 or -1 if a mask is that constant, or else "unknown". An undefined one counts as 0."""
     for _ in range(_LONGEST_CHAIN):
         definition = operand.virtual.definition if operand.virtual and not operand.sub else None
         if definition and definition.opcode == "IMPLICIT_DEF":

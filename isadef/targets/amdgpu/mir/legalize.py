@@ -40,7 +40,7 @@ def legalize(instruction: Instruction) -> None:
 
 
 def _drop_scalar_base(access: Instruction) -> bool:
-    """A base that is now in vector registers becomes the whole address, where it can."""
+    """If `saddr` is now in VGPRs, switch to the opcode that has only `vaddr`, where possible."""
     function, base, offset = access.block.function, access.named("saddr"), access.named("vaddr")
     name = function.dialect.related("WithoutScalarBase", access.opcode)
     if not name or not isinstance(base, Reg) or not units.is_vector(base):
@@ -74,7 +74,7 @@ def _vector_class(function: Function, field: Field) -> Class:
 
 
 def _fit_registers(instruction: Instruction, at: int, field: Field) -> None:
-    """For an operand that only scalar registers can be."""
+    """Make an operand that must be scalar so, and constrain or copy it to its class."""
     function, operand = instruction.block.function, instruction.operands[at]
     if not field.registers or field.registers.has_vectors or not isinstance(operand, Reg):
         return
@@ -95,7 +95,7 @@ def _fit_registers(instruction: Instruction, at: int, field: Field) -> None:
 
 
 def _misplaced(instruction: Instruction) -> list[int]:
-    """The sources that must go to VGPRs. One that is read twice has first call on the bus."""
+    """The sources that must move to VGPRs. One that is read twice gets the constant bus first."""
     function, signature = instruction.block.function, instruction.signature
     legality, fields = function.dialect.cpu.service(Legality), signature.fields or []
     operands = list(instruction.operands)
@@ -115,7 +115,7 @@ def _misplaced(instruction: Instruction) -> list[int]:
 
 
 def _legalize_pieces(instruction: Instruction) -> None:
-    """All that a vector PHI or tuple is made of must be in vector registers."""
+    """Copy the inputs of a vector PHI, REG_SEQUENCE or INSERT_SUBREG to vector registers."""
     function, result = instruction.block.function, instruction.reg(0)
     if not (of := function.class_of(result)) or not of.has_vectors:
         return

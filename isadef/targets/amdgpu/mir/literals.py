@@ -13,7 +13,7 @@ from isadef.targets.amdgpu.mir.units import is_in_vgpr
 
 
 def drop_literal(instruction: Instruction, is_allocated: bool) -> bool:
-    """Whether it is of a sort that this deals with, changed or not."""
+    """Try an opcode that needs no literal. Return True if this one has such alternatives."""
     dialect, name = instruction.block.function.dialect, instruction.opcode
     if dialect.cpu.get("WithLiteralAddend", Relation).of(name):
         if is_allocated and dialect.cpu.has("GFX10"):

@@ -63,7 +63,7 @@ def _is_stranded(result: Operand, source: Operand) -> bool:
 
 
 def _settle_copy(copy: Instruction) -> bool:
-    """Where there is no choice to make: a constant, or a physical register as the result."""
+    """Lower a VGPR-to-SGPR copy of a constant, or to a physical register. False for others."""
     function, result, source = copy.block.function, copy.reg(0), copy.reg(1)
     place, number = Place.of(copy), constant_in(source)
     if result.virtual:
@@ -80,7 +80,7 @@ def _settle_copy(copy: Instruction) -> bool:
 
 
 def _rematerialize(place: Place, source: Reg, result: Reg) -> None:
-    """Moves the constant in a vector register to a scalar one."""
+    """Rematerialize in a scalar register the constant that a vector one holds."""
     number, register = constant_in(source), source.virtual
     if number is None or not register or not register.definition:
         return
@@ -138,7 +138,7 @@ def _try_to_keep_scalar(copy: Instruction) -> bool:
 
 
 def _fit_lane_write(write: Instruction) -> None:
-    """Where the bus has room for one register, a constant takes one's place, or M0 the lane's."""
+    """Keep `v_writelane` within the constant bus limit, with an inline constant or with M0."""
     function, signature = write.block.function, write.signature
     if function.dialect.cpu.has("GFX10") or not all(
         units.is_scalar(x) and str(x) != "$m0" for x in write.operands[1:3]
@@ -155,7 +155,7 @@ def _fit_lane_write(write: Instruction) -> None:
 
 
 def _expand_scc_copies(function: Function) -> None:
-    """The other side of such a copy is a lane mask."""
+    """Replace copies to and from SCC, whose other operand is a lane mask."""
     moves, scc = Rewriter(function, "Moves"), function.dialect.registers["scc"]
     for copy in function.instructions():
         if copy.opcode != "COPY":
@@ -174,7 +174,7 @@ def _expand_scc_copies(function: Function) -> None:
 
 
 def _join_in_vector_registers(join: Instruction) -> None:
-    """A scalar tuple that is only copied to vector registers is made there, piece by piece."""
+    """Build a scalar REG_SEQUENCE in VGPRs, if its one use is a copy to them."""
     function, result = join.block.function, join.reg(0).virtual
     if not result or result.is_vector or len(result.uses) != 1:
         return

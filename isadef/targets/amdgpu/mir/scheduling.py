@@ -25,12 +25,13 @@ def schedule(function: Function) -> None:
                         operand.flags &= ~KILLED
     for register in function.registers:
         register.clear_kills()
-        for operand in () if register.is_read else register.defs:
-            operand.flags |= DEAD
+        if not register.is_read:
+            for operand in register.defs:
+                operand.flags |= DEAD
 
 
 def _regions(block: Block) -> Iterator[list[Instruction]]:
-    """The runs between instructions that nothing may pass."""
+    """The scheduling regions: the runs of instructions between scheduling boundaries."""
     lanes = block.function.dialect.lane_mask
     region: list[Instruction] = []
     for each in block:
@@ -46,7 +47,7 @@ def _regions(block: Block) -> Iterator[list[Instruction]]:
 
 
 class _Region:
-    """Instructions are known by their places."""
+    """A scheduling region's dependence graph. Its nodes are the instructions' indices."""
 
     def __init__(self, code: list[Instruction]) -> None:
         self._code = code
@@ -73,7 +74,7 @@ class _Region:
             writer.update(dict.fromkeys(writes, at))
 
     def _can_fuse(self, first: int, second: int) -> bool:
-        """Nothing that the second needs may itself need the first."""
+        """Whether two instructions can be made adjacent: no dependence passes between them."""
         if first in self._follower or second - first > _REACH:
             return False
         later = {first}
@@ -83,7 +84,7 @@ class _Region:
         return later.isdisjoint(self._needs[second] - {first})
 
     def order(self) -> list[Instruction]:
-        """A chain of fused instructions goes when all are ready, unless nothing else can."""
+        """List scheduling. A fused chain issues whole when ready, unless nothing else can."""
         chains, followers = {}, set(self._follower.values())
         for at in range(len(self._code)):
             if at not in followers:
@@ -105,11 +106,13 @@ class _Region:
             while earliest in done:
                 earliest += 1
             for at in chains[heappop(ready)] if ready else [earliest]:
-                for last in dependents.get(at, ()) if at not in done else ():
+                if at in done:
+                    continue
+                for last in dependents.get(at, ()):
                     waiting[last] -= 1
                     if not waiting[last]:
                         heappush(ready, last)
-                done.setdefault(at)
+                done[at] = None
         return [self._code[at] for at in done]
 
 
@@ -123,7 +126,7 @@ def _condition(instruction: Instruction) -> Reg | None:
 
 
 def _keys(operand: Reg) -> Iterator[Hashable]:
-    """A virtual register, or each piece of a physical one's storage."""
+    """What dependences are tracked by: a virtual register, or a physical one's units."""
     mask = operand.mask
     if not mask:
         yield operand.register

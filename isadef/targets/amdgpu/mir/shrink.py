@@ -107,7 +107,7 @@ class _Shrinker:
         return new
 
     def _fold_constant(self, instruction: Instruction) -> None:
-        """The first source of a short encoding can be a literal."""
+        """Fold a constant that was moved to a register into src0, commuting if that helps."""
         sources = instruction.signature.sources
         as_it_is = instruction.signature, list(instruction.operands)
         for signature, operands in filter(None, [as_it_is, commuted(instruction, "Commuted")]):
@@ -129,7 +129,7 @@ class _Shrinker:
                 return
 
     def _discard_carry(self, instruction: Instruction) -> None:
-        """A mask that nothing reads need not take a register."""
+        """Write a carry that nothing reads to the null register, where there is one."""
         mask = instruction.named("sdst")
         if self._dialect.cpu.has("GFX10_3") and isinstance(mask, Reg) and mask.virtual:
             if not mask.virtual.is_read and not mask.flags & IMPLICIT:
@@ -137,7 +137,10 @@ class _Shrinker:
 
 
 def _is_exact_literal(kind: RegisterOperand, constant: Operand) -> bool:
-    """A 64-bit float's literal is its high half. How an integer's is extended varies."""
+    """Whether a literal gives exactly this constant.
+
+    A 64-bit float's literal is its high half, and how an integer's is extended varies.
+    """
     if kind.type.bits < 64:
         return True
     if not isinstance(constant, int):

@@ -13,7 +13,7 @@ _WINDOW = 16
 
 
 def make_swap(first: Instruction) -> bool:
-    """`first` would be `t = x`, before `x = y` and `y = t`."""
+    """Turn `t = x; x = y; y = t`, starting at `first`, into swaps. Return whether it did."""
     function = first.block.function
     if not _is_move(first) or not function.dialect.signatures[_SWAP].is_available:
         return False
@@ -45,7 +45,7 @@ def _is_move(instruction: Instruction) -> bool:
 def _middle_move(
     names: Registers, between: list[Instruction], t: Reg, x: Reg, y: Reg
 ) -> Instruction | None:
-    """The `x = y` among them, if nothing else there would notice the swap."""
+    """Find the `x = y` in `between`; None if another instruction there would see the swap."""
     found = None
     for each in between:
         reads = [other for other in each.registers if not other.flags & DEF]
@@ -81,10 +81,8 @@ def _replace(first: Instruction, second: Instruction, third: Instruction) -> Non
     names, (t, x), y = function.dialect.registers, first.registers[:2], third.reg(0)
     count = function.bits_of(x) // names.cell_bits
     for n in range(count):
-        a, b = (
-            Reg(each.register, 0, each.sub).piece(names, names.index(n) * (count > 1))
-            for each in (x, y)
-        )
+        index = names.index(n) if count > 1 else ""
+        a, b = (Reg(each.register, 0, each.sub).piece(names, index) for each in (x, y))
         swap = place.build(_SWAP, [a, b], [b, a])
         if n == 0:
             extra = [
@@ -104,7 +102,7 @@ def _replace(first: Instruction, second: Instruction, third: Instruction) -> Non
 
 
 def _drop(move: Instruction) -> None:
-    """What it said that it defined on the side stays defined."""
+    """Remove a move, and keep its extra implicit defs as IMPLICIT_DEFs."""
     for each in extra_operands(move):
         if each.flags & DEF:
             Place.of(move).build("IMPLICIT_DEF", [each.register], [])

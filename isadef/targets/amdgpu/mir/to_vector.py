@@ -75,7 +75,7 @@ class _Mover:
             legalize(instruction)
 
     def _hand_over(self, old: VirtualRegister, new: VirtualRegister) -> None:
-        """Those that read the old register get the new one, and follow if they cannot take it."""
+        """Replace a scalar register with a vector one, and queue the users that cannot read it."""
         uses = list(old.uses)
         old.replace_with(new)
         for use in uses:
@@ -153,7 +153,7 @@ class _Mover:
         is_taken = old in self._conditions.vcc_is_taken
         if is_taken and self._conditions.vcc in outputs:
             return None
-        avoided = self._conditions.vcc.mask * is_taken
+        avoided = self._conditions.vcc.mask if is_taken else 0
         request = Request(old.opcode, outputs, inputs, avoided, not old.signature.is_available)
         return request if self._rewriter.opcodes_for(request) else None
 
@@ -163,13 +163,13 @@ class _Mover:
     # SCC
 
     def _passes_carry(self, writer: Instruction, readers: list[Instruction]) -> bool:
-        """An addition whose SCC only the next ones of a chain read."""
+        """Whether this is an addition whose SCC is only the carry into later additions."""
         adds = all("TakesCarry" in each.traits for each in readers)
         is_movable = "GivesCarry" in writer.traits and bool(writer.reg(0).virtual)
         return bool(readers) and adds and is_movable and writer not in self._conditions.leaves_block
 
     def _mask_from_scc(self, reader: Instruction) -> Reg:
-        """SCC stays scalar, and is spread over the lanes for this reader."""
+        """Turn the SCC that a reader sees into a lane mask, leaving its writer scalar."""
         function, conditions, place = self._function, self._conditions, Place.of(reader)
         mask, writer = (
             function.new_register(self._words["condition"]),
@@ -198,7 +198,7 @@ class _Mover:
             self._due.append(reader)
 
     def _is_idle_select(self, select: Instruction) -> bool:
-        """It only makes a lane mask of what is one already."""
+        """Whether an `S_CSELECT -1, 0` only turns into a lane mask what is now one already."""
         is_whole = select.opcode == f"S_CSELECT_B{self._words['lanes']}"
         return is_whole and select in self._masks and select.explicit[1:] == [-1, 0]
 

@@ -9,7 +9,7 @@ from isadef.mir.registers import Class
 
 
 def is_boolean(operand: Operand) -> bool:
-    """A boolean in each lane, which is yet to become a lane mask."""
+    """Whether an operand is a `vreg_1`: a boolean in each lane, not yet lowered to a mask."""
     register = operand.virtual if isinstance(operand, Reg) else None
     return bool(register and register.of and not register.of.spans)
 
@@ -31,7 +31,7 @@ def is_in_vgpr(function: Function, operand: Operand) -> bool:
 
 
 def only_gathers(instruction: Instruction) -> bool:
-    """It does no work, and so runs on whichever unit its result is on."""
+    """Whether an instruction only copies or joins registers, and so suits either unit."""
     is_join = instruction.opcode in ("PHI", "REG_SEQUENCE", "INSERT_SUBREG")
     return is_join or "CopiesValue" in instruction.traits
 

@@ -35,7 +35,7 @@ def loop_over_values(function: Function, looped: Mapping[Instruction, list[Reg]]
 
 
 def _loop(instruction: Instruction, operands: list[Reg], keeps_scc: bool) -> list[Block]:
-    """Returns the new blocks, in their order."""
+    """Wrap an instruction in a waterfall loop, and return the new blocks in layout order."""
     block, function = instruction.block, instruction.block.function
     if any(
         x.mask and not x.mask & function.dialect.registers.reserved for x in instruction.registers
@@ -70,7 +70,7 @@ def _loop(instruction: Instruction, operands: list[Reg], keeps_scc: bool) -> lis
 
 
 def _move_tail(instruction: Instruction, rest: Block) -> None:
-    """What follows an instruction goes to another block, with the edges that leave."""
+    """Move what follows an instruction to another block, with the block's successors."""
     block = instruction.block
     while each := instruction.next:
         each.remove()
@@ -87,7 +87,10 @@ def _move_tail(instruction: Instruction, rest: Block) -> None:
 def _take_first_lane(
     place: Place, operand: Reg, same: VirtualRegister | None
 ) -> VirtualRegister | None:
-    """Gives the operand the first lane's value. Narrows `same` to the lanes that have it."""
+    """Replace an operand with its first active lane's value.
+
+    Returns the mask of the lanes that have that value, and that are in `same` if it is given.
+    """
     function = place.block.function
     names, patterns = function.dialect.registers, Rewriter(function, "Waterfall")
     bits, mask = function.bits_of(operand), function.dialect.words["condition"]
@@ -96,11 +99,10 @@ def _take_first_lane(
     for first in range(0, total, 2):
         size = min(2, total - first)
         for n in range(first, first + size):
-            cells.append(
-                units.first_lane(place, operand.piece(names, names.index(n) * (total > 1)))
-            )
+            cell = operand.piece(names, names.index(n) if total > 1 else "")
+            cells.append(units.first_lane(place, cell))
         value = _joined(place, cells[first:])
-        each = operand.piece(names, names.index(first, size) * (size < total))
+        each = operand.piece(names, names.index(first, size) if size < total else "")
         patterns.require(place, "AGREE", [agrees := function.new_register(mask)], value, each)
         if same:
             patterns.require(place, "BOTH", [both := function.new_register(mask)], same, agrees)
