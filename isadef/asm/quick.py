@@ -14,11 +14,13 @@ from operator import attrgetter, or_
 from typing import Any, NamedTuple, NoReturn, TypeAlias, TypeVar
 
 from isadef.runtime.constraints import Condition
+from isadef.runtime.declarations import Resolved
 from isadef.runtime.encoder import MANY_FORMS, Encoder
 from isadef.runtime.expressions import Evaluator, Integer, Mismatch
 from isadef.runtime.fields import Field
 from isadef.runtime.forms import Form
 from isadef.runtime.isa import Processor
+from isadef.runtime.register_sets import RegisterClass
 from isadef.runtime.registers import Register, RegisterRange
 from isadef.runtime.shapes import Misfit, Shape
 from isadef.runtime.syntax import is_one_piece
@@ -106,7 +108,7 @@ class QuickEncoder:
         """Unless it is empty, a line's bytes may change when a variable does."""
         self._questions = cpu.isa.tables.verifier.QUESTIONS
         names = {x for _, classes in self._questions.values() for x in classes}
-        self._classes = {name: cpu[name] for name in names}
+        self._classes = {name: cpu.get(name, RegisterClass) for name in names}
         self._plans: dict[int, dict[str, _Plans]] = defaultdict(dict)
         self._plans_by_forms: dict[tuple[int, Sequence[Form]], _Plans] = {}
         self._open_rules: dict[tuple[Shape, int], list[Condition]] = {}
@@ -243,7 +245,7 @@ class QuickEncoder:
         )
 
     def _mark_register(self, register: Register) -> tuple[Register | None, frozenset[str]]:
-        is_ranged = isinstance(self._cpu[register.family], RegisterRange)
+        is_ranged = isinstance(self._cpu.get(register.family, Resolved), RegisterRange)
         classes = frozenset(name for name, each in self._classes.items() if each.holds(register))
         return None if is_ranged else register, classes
 

@@ -62,7 +62,7 @@ def accepts(kind: OperandKind) -> str:
 
 def class_page(cpu: Processor, name: str) -> Page | None:
     """The page of an operand or register class; None if this processor lacks it."""
-    record: Resolved | None = cpu[name]
+    record = cpu.find(name, Resolved)
     if record is None or not record.available:
         return None
     stands_for = ("Stands for", class_name(cpu, record.name) if record.name != name else "")

@@ -13,6 +13,7 @@ from isadef.runtime.forms import Form
 from isadef.runtime.instruction import Instruction
 from isadef.runtime.isa import Processor
 from isadef.runtime.opcodes import Opcode
+from isadef.runtime.registers import NamedRegister
 from isadef.runtime.rewrites import Rewrite
 
 MOST_DRAWN = 8
@@ -53,8 +54,8 @@ def pseudo_page(cpu: Processor, opcode: Opcode) -> Page:
         (x.name, "output" if x.is_output else "input", x.operand_class) for x in opcode.operands
     ]
     about = facts(
-        ("Also reads", joined(cpu[name].spelling for name in opcode.uses)),
-        ("Also writes", joined(cpu[name].spelling for name in opcode.defs)),
+        ("Also reads", joined(cpu.get(name, NamedRegister).spelling for name in opcode.uses)),
+        ("Also writes", joined(cpu.get(name, NamedRegister).spelling for name in opcode.defs)),
         ("Source", opcode.source),
     )
     operands = table(("Operand", "Role", "Class"), rows)

@@ -20,6 +20,7 @@ from isadef.runtime.instruction import Instruction
 from isadef.runtime.isa import Isa, Processor
 from isadef.runtime.registers import NamedRegister
 from isadef.runtime.rewrites import Pseudo
+from isadef.runtime.rules import Rule
 from isadef.support.diagnostics import AssemblyError, Error, FileError, suggestion
 
 LONGEST_QUESTION = 4096
@@ -113,7 +114,9 @@ def _rule_pages(name: str, isa: Isa, cpu: Processor | None) -> list[Page]:
 def _family_page(name: str, isa: Isa, cpu: Processor) -> list[Page]:
     prefix = name.removesuffix(".") + "."
     messages = {x: rule.message for x, rule in BUILT_IN.items() if x.startswith(prefix)}
-    messages |= {x: cpu[y[0]].message for x, y in rule_records(isa).items() if x.startswith(prefix)}
+    for rule, records in rule_records(isa).items():
+        if rule.startswith(prefix):
+            messages[rule] = cpu.get(records[0], Rule).message
     # A mnemonic such as `wait` comes before the family of that name, unless a dot follows.
     if not messages or catalogue(isa).rows_with(name):
         return []

@@ -48,7 +48,7 @@ def rule_records(isa: Isa) -> dict[str, list[str]]:
 
 def rule_pages(cpu: Processor, name: str) -> list[Page]:
     """A rule's pages on one processor. Records that differ only in their conditions share one."""
-    rules = (cpu[record] for record in rule_records(cpu.isa)[name])
+    rules = (cpu.get(record, Rule) for record in rule_records(cpu.isa)[name])
     return _pages([(rule, list(_numbers(cpu, rule))) for rule in rules if rule.available])
 
 
@@ -60,7 +60,7 @@ def rule_pages_anywhere(isa: Isa, name: str) -> list[Page]:
         having = [cpu for cpu in cpus if cpu.has(cpu.declarations[record].when)] or cpus[:1]
         values: dict[str, dict[str, list[str]]] = {}
         for cpu in having:
-            for label, value in _numbers(cpu, cpu[record]):
+            for label, value in _numbers(cpu, cpu.get(record, Rule)):
                 values.setdefault(label, {}).setdefault(value, []).append(cpu.name)
         numbers = [
             (label, f"{value} on {joined(names)}" if len(each) > 1 else value)

@@ -69,7 +69,7 @@ def literal_bytes(form: Form) -> int:
 
 def operand_rules(form: Form) -> list[Rule]:
     cpu = form.cpu
-    rules: list[Rule] = [cpu[name] for name in form.opcode.constraints if cpu[name].available]
+    rules = [rule for name in form.opcode.constraints if (rule := cpu.find(name, Rule))]
     for kind in form.shape.kinds:
         if isinstance(kind, RegisterOperand):
             rules += [each.breaks for each in kind.misuses]

@@ -17,6 +17,7 @@ from isadef.mir.ir import (
     Reg,
     VirtualRegister,
 )
+from isadef.mir.records import Relation
 from isadef.mir.registers import Class, PhysicalRegister
 from isadef.mir.signatures import MODIFIERS, Signature
 
@@ -104,7 +105,10 @@ def commuted(instruction: Instruction, relation: str) -> tuple[Signature, list[O
     """The opcode and operands of an instruction with its first two sources swapped, if any."""
     signature, dialect = instruction.signature, instruction.block.function.dialect
     name = dialect.related(relation, signature.name)
-    if dialect.cpu[relation].of(signature.name) is None and "Commutable" in signature.traits:
+    if (
+        "Commutable" in signature.traits
+        and dialect.cpu.get(relation, Relation).of(signature.name) is None
+    ):
         name = signature.name
     if name is None or signature.fields is None or len(signature.sources) < 2:
         return None

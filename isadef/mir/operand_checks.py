@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from isadef.mir.ir import DEF, Block, Function, Instruction, Operand, Reg
+from isadef.mir.records import Relation
 from isadef.mir.registers import Class, PhysicalRegister
 from isadef.mir.signatures import Field, Signature
 from isadef.mir.values import class_for, constant_value, is_stack_slot, shape_key, values_of
@@ -67,11 +68,8 @@ _STANDARD_SHAPES = {
 
 def _renamed(instruction: Instruction) -> str:
     dialect = instruction.block.function.dialect
-    name = (
-        dialect.cpu[_RENAMED].of(instruction.opcode)
-        if _RENAMED in dialect.cpu.declarations
-        else None
-    )
+    renamed = dialect.cpu.find(_RENAMED, Relation)
+    name = renamed.of(instruction.opcode) if renamed else None
     return f"; what once had this name is {dialect.signatures[name].usage()}" if name else ""
 
 

@@ -13,7 +13,7 @@ from isadef.mir import syntax
 from isadef.mir.building import Given, Place, as_operand, constrain
 from isadef.mir.dialect import Dialect, MirError
 from isadef.mir.ir import DEAD, DEF, IMPLICIT, KILLED, UNDEF, Function, Instruction, Operand, Reg
-from isadef.mir.records import Pattern
+from isadef.mir.records import Pattern, Patterns
 from isadef.mir.registers import Class, PhysicalRegister
 from isadef.runtime.operands.constants import signed
 
@@ -99,7 +99,7 @@ class RuleTables(dict[str, dict[str, list[Rule]]]):
 
     def __missing__(self, name: str) -> dict[str, list[Rule]]:
         table = self[name] = {}
-        for pattern in self._cpu[name].members:
+        for pattern in self._cpu.get(name, Patterns).members:
             for row in pattern.rows or ("",):
                 rule = Rule(self._cpu.service(Dialect), pattern, row)
                 table.setdefault(rule.root.opcode, []).append(rule)

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from isadef.mir.records import Bank, Conventions, pairs
-from isadef.runtime.declarations import Configuration
+from isadef.runtime.declarations import Configuration, Resolved
 from isadef.runtime.register_sets import RegisterClass, Span
 from isadef.runtime.registers import NamedRegister, Register, RegisterPart, RegisterRange
 from isadef.verify.masks import RegisterMasks, union
@@ -121,19 +121,23 @@ class Registers:
         return found
 
     def of(self, register: Register) -> PhysicalRegister:
-        family = self._cpu[register.family]
-        numbers = range(register.number, register.number + register.cells)
-        is_range = isinstance(family, RegisterRange)
-        name = "_".join(f"{_mir_name(family)}{n}" for n in numbers) if is_range else ""
-        return self[
-            (name or _mir_name(family)) + (f"_{register.part.name}" if register.part else "")
-        ]
+        family = self._family_of(register)
+        name = _mir_name(family)
+        if isinstance(family, RegisterRange):
+            numbers = range(register.number, register.number + register.cells)
+            name = "_".join(f"{name}{n}" for n in numbers)
+        return self[f"{name}_{register.part.name}" if register.part else name]
+
+    def _family_of(self, register: Register) -> NamedRegister | RegisterRange:
+        family = self._cpu.get(register.family, Resolved)
+        assert isinstance(family, NamedRegister | RegisterRange)
+        return family
 
     def piece(self, whole: PhysicalRegister, index: str) -> PhysicalRegister | None:
         sub, register = self.sub_register(index), whole.register
         if not sub or not register or sub.first + sub.cells > register.cells:
             return None
-        family = self._cpu[register.family]
+        family = self._family_of(register)
         if isinstance(family, RegisterRange):
             register = family.at(register.number + sub.first, sub.cells)
         elif sub.cells < register.cells:
@@ -261,7 +265,7 @@ class Registers:
     def _spans(self, name: str) -> list[Span] | None:
         name, suffix = self._other_classes.get(name, name), self._conventions.aligned_suffix
         if name in self.class_records:
-            return list(self._cpu[self.class_records[name]].registers.spans)
+            return list(self._cpu.get(self.class_records[name], RegisterClass).registers.spans)
         if name == self._conventions.lane_bool_class:
             return []
         if len(name) > 400:

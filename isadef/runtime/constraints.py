@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from isadef.runtime.expressions import Mismatch
 from isadef.runtime.opcodes import Opcode
+from isadef.runtime.registers import NamedRegister
 from isadef.runtime.rules import Rule
 from isadef.runtime.values import ABSENT, Value
 
@@ -30,7 +31,9 @@ def bind(
     """
     names = [slot.name for slot in opcode.operands]
     outputs = sum(slot.is_output for slot in opcode.operands)
-    implicit = tuple(Value("", 0, registers=(cpu[name].register,)) for name in opcode.uses)
+    implicit = tuple(
+        Value("", 0, registers=(cpu.get(name, NamedRegister).register,)) for name in opcode.uses
+    )
     padding = (cpu, ABSENT, implicit)
     cpu_at, absent_at, implicit_at = -3, -2, -1
     places: dict[str, int | slice] = {name: at for at, name in enumerate(names)}
@@ -50,9 +53,9 @@ class OperandRules:
         self._cpu = cpu
         self._names = [slot.name for slot in opcode.operands]
         self.constraints: list[tuple[Rule, Condition]] = [
-            (cpu[name], bind(cpu.isa.tables.verifier.CONSTRAINTS[name], cpu, opcode))
+            (rule, bind(cpu.isa.tables.verifier.CONSTRAINTS[name], cpu, opcode))
             for name in opcode.constraints
-            if cpu[name].available
+            if (rule := cpu.find(name, Rule))
         ]
 
     def hold(self, values: tuple[Value, ...]) -> bool:

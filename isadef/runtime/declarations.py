@@ -107,6 +107,7 @@ class Configuration:
         return not is_present if word.startswith("!") else is_present
 
     def __getitem__(self, name: str) -> Any:
+        """A record of any kind, for generated code. `get` and `find` return it with its type."""
         if name not in self._resolved:
             kind, when, parameters = self.declarations[name]
             fields = {key: self.resolve(value) for key, value in parameters.items()}
@@ -124,8 +125,10 @@ class Configuration:
 
     def find(self, name: str, kind: type[T]) -> T | None:
         """As `get`, but None if the description or this processor has no such record."""
-        is_there = name in self.declarations and self.has(self.declarations[name].when)
-        return self.get(name, kind) if is_there else None
+        if name not in self.declarations or not self.has(self.declarations[name].when):
+            return None
+        # A switch with no case for this processor resolves to None.
+        return None if self[name] is None else self.get(name, kind)
 
     def resolve(self, value: object) -> Any:
         """Follow references and make choices. A list loses what this processor lacks."""
