@@ -43,12 +43,8 @@ class Bindings:
         """Resolve what is sure to be needed, or else speculate: put off whatever fails."""
         if not isinstance(value, Expr):
             return value
-        keeper, before = self.keeper, self.keeper.is_speculating
-        keeper.is_speculating = not is_taken
-        try:
+        with self.keeper.speculating(not is_taken):
             return self.resolve(value)
-        finally:
-            keeper.is_speculating = before
 
     def extended(self, name: str, value: Value) -> Bindings:
         return Bindings(self.keeper, self.record, {**self.values, name: value}, dict(self.pending))

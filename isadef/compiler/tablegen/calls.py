@@ -59,11 +59,8 @@ class Call:
     def arm(self, node: syntax.Node, hint: Type | None, is_taken: bool) -> Value:
         """Evaluate an arm of a choice. Unless it is sure to be taken, its errors are deferred."""
         keeper = self.evaluator.context.keeper
-        before = keeper.is_speculating
-        keeper.is_speculating = before or not is_taken
-        value = self.evaluator.value(node, hint)
-        keeper.is_speculating = before
-        return value
+        with keeper.speculating(keeper.is_speculating or not is_taken):
+            return self.evaluator.value(node, hint)
 
     def typed(self, index: int, like: Type | None = None) -> Value:
         """An operand other than `?`, whose type goes with `like`."""

@@ -67,6 +67,10 @@ class Keeper:
         self._anonymous += 1
         return AnonymousName(self._anonymous - 1)
 
+    def speculating(self, is_speculating: bool) -> _Speculation:
+        """A context in which `is_speculating` has this value."""
+        return _Speculation(self, is_speculating)
+
     def spend(self, steps: int, at: int) -> None:
         self.steps += steps
         if self.steps > limits.STEPS:
@@ -148,3 +152,20 @@ class Keeper:
         if self._failures >= _MOST_FAILURES:
             raise fault
         self.messages.append(self.sources.diagnose(fault))
+
+
+class _Speculation:
+    """A class, as every arm of every !if enters one, and `contextmanager` is much slower."""
+
+    __slots__ = ("_inside", "_keeper", "_outside")
+
+    def __init__(self, keeper: Keeper, is_speculating: bool) -> None:
+        self._keeper = keeper
+        self._inside = is_speculating
+        self._outside = keeper.is_speculating
+
+    def __enter__(self) -> None:
+        self._keeper.is_speculating = self._inside
+
+    def __exit__(self, *exception: object) -> None:
+        self._keeper.is_speculating = self._outside

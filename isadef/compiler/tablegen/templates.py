@@ -50,9 +50,9 @@ def instantiate(site: Site, bindings: Bindings, *arguments: Value) -> Value:
         raise Fault(message, site.at)
     keeper.spend(_STEPS_PER_INSTANCE, site.at)
     record = Record(keeper.anonymous_name().name, site.at, keeper.no_parents, anonymous=True)
-    before = keeper.depth, keeper.is_speculating, keeper.is_on_trial
+    before = keeper.depth, keeper.is_on_trial
     keeper.depth += 1
-    keeper.is_speculating, keeper.is_on_trial = False, keeper.is_on_trial or keeper.is_speculating
+    keeper.is_on_trial |= keeper.is_speculating
 
     def build() -> None:
         inherit(record, parent, bind(keeper, parent.parameters, keys, arguments, {}), site.at)
@@ -60,12 +60,13 @@ def instantiate(site: Site, bindings: Bindings, *arguments: Value) -> Value:
         keeper.register(record)
 
     try:
-        descend(keeper.depth, build)
+        with keeper.speculating(False):
+            descend(keeper.depth, build)
     except Fault as fault:
         fault.notes.append((f"in this instance of '{parent.name}'", site.at))
         raise
     finally:
-        keeper.depth, keeper.is_speculating, keeper.is_on_trial = before
+        keeper.depth, keeper.is_on_trial = before
     keeper.instances[key] = record
     return record
 
