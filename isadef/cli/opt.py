@@ -5,13 +5,14 @@ from __future__ import annotations
 import argparse
 import re
 import sys
+from collections.abc import Iterator, Sequence
 
 from isadef.api import instruction_sets
 from isadef.cli import options
 from isadef.mir.dialect import MirError
 from isadef.mir.module import Module, find_pass
 from isadef.mir.records import Conventions, pairs
-from isadef.runtime.isa import Processor
+from isadef.runtime.isa import Isa, Processor
 from isadef.support.diagnostics import TargetError, suggestion
 from isadef.support.files import decode_text
 from isadef.support.garbage import uncollected
@@ -78,7 +79,7 @@ def run(args: argparse.Namespace) -> int:
         cpu,
         decode_text(data),
         file,
-        is_assumed=args.cpu is None and "." not in args.triple.partition("-")[0],
+        is_assumed=_named_processor(args, instruction_sets(args.defs)) is None,
         keeps_unselected=args.abort != "1",
     )
     for note in module.run_passes(*names, verify=args.verify, check=args.check):
@@ -88,16 +89,13 @@ def run(args: argparse.Namespace) -> int:
 
 
 def processor(args: argparse.Namespace) -> Processor:
-    """As llc does, it has a default, and goes on past a feature that the processor lacks."""
+    """The processor to use. As in llc, there is a default, and a bad feature is only a warning."""
     isas = instruction_sets(args.defs)
-    name = args.cpu
-    for isa in isas if name is None else ():
-        for conventions in isa.processor(next(iter(isa.processors))).all_of(Conventions):
-            name = (
-                name or _named_by_triple(args.triple, conventions) or conventions.default_processor
-            )
+    name = _named_processor(args, isas)
+    if name is None:
+        name = next(filter(None, (each.default_processor for each in _conventions(isas))), "")
     known = {each: isa for isa in isas for each in isa.names}
-    if (plain := (name or "").partition(":")[0]) not in known:
+    if (plain := name.partition(":")[0]) not in known:
         raise options.UsageError(f"unknown processor '{plain}'{suggestion(plain, known)}")
     isa, switches = known[plain], []
     for switch in re.findall(r"[^,\s]+", ",".join(args.features)):
@@ -114,9 +112,17 @@ def processor(args: argparse.Namespace) -> Processor:
         raise options.UsageError(str(error)) from None
 
 
-def _named_by_triple(triple: str, conventions: Conventions) -> str | None:
-    """The processor that a version after the architecture's name stands for."""
-    for architecture, prefix in pairs(conventions.triple_processors).items():
-        if match := re.match(rf"{architecture}(\d+)\.(\w+)", triple):
-            return prefix + match[1] + match[2]
+def _named_processor(args: argparse.Namespace, isas: Sequence[Isa]) -> str | None:
+    """The processor that -mcpu names, or else a version in the triple, such as `a1.20-...`."""
+    if args.cpu is not None:
+        return str(args.cpu)
+    for conventions in _conventions(isas):
+        for architecture, prefix in pairs(conventions.triple_processors).items():
+            if match := re.match(rf"{architecture}(\d+)\.(\w+)", args.triple):
+                return prefix + match[1] + match[2]
     return None
+
+
+def _conventions(isas: Sequence[Isa]) -> Iterator[Conventions]:
+    for isa in isas:
+        yield from isa.processor(next(iter(isa.processors))).all_of(Conventions)

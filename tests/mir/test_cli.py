@@ -75,3 +75,14 @@ def test_the_options_of_llvms_own_tests(tmp_path, capsys):
     command = ["opt", *flags.split(), "-run-pass", "post-RA-hazard-rec", str(tmp_path / "a.mir")]
     assert main(command) == 0
     assert "S_NOP 2" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("triple", "status"), [("amdgpu6.00", 1), ("amdgcn", 0), ("other1.0-amd-amdhsa", 0)]
+)
+def test_only_a_triple_that_names_a_processor_limits_the_opcodes(tmp_path, capsys, triple, status):
+    body = f"$vgpr0 = V_ADD_U32_e32 0, undef $vgpr0, {EXEC}"
+    (tmp_path / "a.mir").write_text(function_text(body))
+    flags = [f"-mtriple={triple}", "-run-pass=none", "-verify-machineinstrs"]
+    assert main(["opt", *flags, str(tmp_path / "a.mir")]) == status
+    assert ("gfx600" in capsys.readouterr().err) == bool(status)
