@@ -4,17 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import cache
+from typing import TYPE_CHECKING
 
-from isadef.mir.ir import (
-    DEF,
-    FLAG_WORDS,
-    IMPLICIT,
-    Block,
-    Function,
-    Instruction,
-    Reg,
-    VirtualRegister,
-)
+from isadef.mir.operands import DEF, FLAG_WORDS, IMPLICIT, Reg, VirtualRegister
+
+if TYPE_CHECKING:
+    from isadef.mir.ir import Block, Function, Instruction
 
 _VALUE_COLUMN = 17
 _WRAP_COLUMN = 70
