@@ -4,7 +4,6 @@ The names in `__all__` are the public interface; every module below is private.
 """
 
 from isadef.mir.dialect import MirError
-from isadef.mir.module import Module, load, parse
-from isadef.mir.selects import insert_vector_select
+from isadef.mir.module import Module, insert_vector_select, load, parse
 
 __all__ = ["MirError", "Module", "insert_vector_select", "load", "parse"]

@@ -8,7 +8,7 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 from isadef.mir.dialect import Dialect, MirError
-from isadef.mir.ir import Function
+from isadef.mir.ir import Function, Instruction
 from isadef.mir.reader import read_module
 from isadef.mir.registers import PhysicalRegister
 from isadef.mir.selection import Unselectable
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from isadef.runtime.isa import Processor
 
 Pass = Callable[[Function], None]
+SelectInserter = Callable[[Instruction, str, str | int, str | int, str | None], str]
+"""Takes the arguments of `insert_vector_select`, in order."""
 
 
 def parse(text: str, target: Target) -> Module:
@@ -29,6 +31,26 @@ def parse(text: str, target: Target) -> Module:
 
 def load(path: PathLike, target: Target) -> Module:
     return Module(target.cpu, read_text(path), os.fspath(path))
+
+
+def insert_vector_select(
+    before: Instruction,
+    condition: str,
+    if_true: str | int,
+    if_false: str | int,
+    *,
+    result: str | None = None,
+) -> str:
+    """Insert a select before an instruction, and give the name of the register that it writes.
+
+    Registers are named as in MIR: `%3`, `%4.sub1`, `$name`. The condition is a register that holds
+    a lane mask, or one of the conditions that the description names.
+    """
+    cpu = before.block.function.dialect.cpu
+    insert = cpu.platform.select_inserter()
+    if insert is None:
+        raise MirError(f"the platform of {cpu.name} cannot insert selects")
+    return insert(before, condition, if_true, if_false, result)
 
 
 def find_pass(cpu: Processor, name: str) -> Pass:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from isadef.execute.faults import RegisterReader
     from isadef.execute.loader import LoadedObject
     from isadef.execute.machine import Machine
-    from isadef.mir.module import Pass
+    from isadef.mir.module import Pass, SelectInserter
     from isadef.objects.object_file import ObjectFile, Relocation, Section, Symbol
     from isadef.objects.relocations import Linkage
     from isadef.runtime.instruction import Instruction
@@ -191,6 +191,10 @@ class Platform:
     def passes(self) -> Mapping[str, Pass]:
         """MIR passes by name."""
         return {}
+
+    def select_inserter(self) -> SelectInserter | None:
+        """What does the work of `mir.insert_vector_select`."""
+        return None
 
 
 class _ModulePlatform(Platform):

@@ -34,9 +34,10 @@ NAMES = (
         traits="""
             GivesCarry TakesCarry Unexpanded
         """,
+        opcodes="MASK",
         records="""
             AliasedAccumulator FewInitialSgprs MisalignedKernel NsaInClause ReservedSgprs
-            ScratchNotEnabled
+            ScratchNotEnabled VectorSelects
         """,
     ),
 )

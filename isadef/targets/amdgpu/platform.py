@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from isadef.execute.dispatch import LaunchRequest
     from isadef.execute.faults import RegisterReader
     from isadef.execute.loader import LoadedObject
-    from isadef.mir.module import Pass
+    from isadef.mir.module import Pass, SelectInserter
     from isadef.objects.object_file import ObjectFile, Relocation, Section, Symbol
     from isadef.objects.relocations import Linkage
     from isadef.runtime.instruction import Instruction
@@ -146,3 +146,8 @@ class Platform(platform.Platform):
         from isadef.targets.amdgpu.mir import PASSES
 
         return PASSES
+
+    def select_inserter(self) -> SelectInserter:
+        from isadef.targets.amdgpu.mir.selects import insert_vector_select
+
+        return insert_vector_select

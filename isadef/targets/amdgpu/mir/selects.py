@@ -18,14 +18,8 @@ def insert_vector_select(
     condition: str,
     if_true: str | int,
     if_false: str | int,
-    *,
-    result: str | None = None,
+    result: str | None,
 ) -> str:
-    """Insert a select before an instruction, and give the name of the register that it writes.
-
-    Registers are named as in MIR: `%3`, `%4.sub1`, `$name`. The condition is a register that holds
-    a lane mask, or one of the conditions that the description names.
-    """
     function = before.block.function
     if _TABLE not in function.dialect.cpu.declarations:
         raise MirError(f"the description of {function.dialect.cpu.name} has no {_TABLE}")
