@@ -7,7 +7,7 @@ An InstructionSet's `Platform` field names a package. Its module `platform` has 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, cast
@@ -165,7 +165,7 @@ class Platform:
 
     # Running
 
-    has_kernels: ClassVar[bool] = False
+    has_kernels: bool = False
 
     def kernels(self, cpu: Processor, object_file: ObjectFile, name: str) -> Mapping[str, Kernel]:
         """An object's kernels by name. `name` is the file's, for messages."""
@@ -197,28 +197,75 @@ class Platform:
         return None
 
 
+# Where format version 1 had the functions that take the same arguments as these methods.
+_MODULE_FUNCTIONS = {
+    "loader_value": "reading.loader_value",
+    "processor_of": "reading.processor_of",
+    "is_bundle": "reading.is_bundle",
+    "embedded_bundle": "reading.embedded",
+    "unbundle": "reading.unbundle",
+    "entry_points": "reading.entries",
+    "source_preamble": "recovery.preamble",
+    "source_blocks": "recovery.blocks",
+    "symbol_declaration": "recovery.declaration",
+    "pads_branch": "recovery.is_padded",
+    "processor_of_source": "verification.processor_for",
+    "launches": "verification.launches",
+    "computed_jump": "verification.computed_jump",
+    "kernels": "kernels.read_kernels",
+}
+
+
 class _ModulePlatform(Platform):
     """A package with no `platform` module, but one for each job, as format version 1 had it."""
 
     def __init__(self, package: str) -> None:
         self._package = package
+        self.has_kernels = find_spec(f"{package}.launch") is not None
+        for method, function in _MODULE_FUNCTIONS.items():
+            setattr(self, method, partial(self._forward, function, getattr(self, method)))
 
-    def _member(self, module: str, name: str) -> Any:
-        path = f"{self._package}.{module}"
-        return getattr(import_module(path), name, None) if find_spec(path) else None
+    def _forward(self, function: str, default: Callable[..., object], *args: object) -> object:
+        return (self._member(function) or default)(*args)
+
+    def _member(self, path: str) -> Any:
+        """`module.name` in the package, or None. A module is imported only when it is needed."""
+        module, _, name = f"{self._package}.{path}".rpartition(".")
+        try:
+            return getattr(import_module(module), name, None) if find_spec(module) else None
+        except ImportError as error:
+            raise TargetError(f"cannot import the platform's module {module}: {error}") from None
 
     def dialect(self, reader: Reader) -> Dialect | None:
-        kind: type[Dialect] | None = self._member("assembly", "Dialect")
+        kind: type[Dialect] | None = self._member("assembly.Dialect")
         return kind(reader) if kind else None
 
     def linkage(self, cpu: Processor) -> Linkage | None:
-        return cast("Linkage | None", self._member("relocations", "LINKAGE"))
+        return cast("Linkage | None", self._member("relocations.LINKAGE"))
+
+    def launch(self, loaded: LoadedObject, kernel: Kernel, request: LaunchRequest) -> None:
+        launch = self._member("launch.launch")
+        if launch is None:
+            raise TargetError(f"{self._package}.launch has no function launch")
+        if request.groups is not None or request.lds_bounds != "fault" or request.mapped.arrays:
+            raise TargetError(
+                f"{self._package}.launch cannot be given groups, lds_bounds or mapped arrays; "
+                "that takes a subclass of Platform"
+            )
+        launch(
+            loaded, kernel, request.global_size, request.local_size, request.args,
+            request.local_bytes, schedule=request.schedule, max_steps=request.max_steps,
+            progress=request.progress, trace=request.trace,
+        )  # fmt: skip
 
     def process_runner(self) -> ProcessRunner | None:
-        return cast("ProcessRunner | None", self._member("process", "run"))
+        return cast("ProcessRunner | None", self._member("process.run"))
 
     def environment(self) -> Environment | None:
-        return cast("Environment | None", self._member("environment", "call"))
+        return cast("Environment | None", self._member("environment.call"))
+
+    def passes(self) -> Mapping[str, Pass]:
+        return cast("Mapping[str, Pass]", self._member("passes.PASSES") or {})
 
 
 @cache
