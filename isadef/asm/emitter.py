@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from isadef.asm.branches import Branches, Emitted
-from isadef.asm.quick import QuickEncoder
+from isadef.asm.fast_path import FastEncoder
 from isadef.objects.object_file import SHT_NOBITS
 from isadef.runtime.decoder import Decoder
 from isadef.runtime.encoder import Encoder
@@ -32,7 +32,7 @@ class Emitter:
         self._encoder = reader.cpu.service(Encoder)
         markers = (";", *reader.comments.markers)
         self._has_comment = re.compile("|".join(map(re.escape, markers))).search
-        self._quick = QuickEncoder(reader.cpu, reader.symbols.numbers, markers)
+        self._fast = FastEncoder(reader.cpu, reader.symbols.numbers, markers)
         self._branches = Branches(reader.symbols)
         self._mnemonics: set[str] = set()
         """The words that have been found to start an instruction, and not a macro."""
@@ -56,14 +56,14 @@ class Emitter:
             return b"" if is_branch else None
         pieces = rest.split(", ")
         if rest.count(" ") < len(pieces):
-            data = self._quick.encode(mnemonic, pieces)
+            data = self._fast.encode(mnemonic, pieces)
         else:
-            data = None if self._has_comment(rest) else self._quickly(mnemonic, rest)
+            data = None if self._has_comment(rest) else self._encode_fast(mnemonic, rest)
         if data is None:
             return None
         self._new.append(data)
         self.known_lines[line] = data
-        if self._quick.volatile:
+        if self._fast.volatile:
             self._changeable_lines.append(line)
         return data
 
@@ -75,7 +75,7 @@ class Emitter:
             raise Mismatch(f"{contents.section.name} can hold only zeros")
         if reader.options.record or text in self._known_instructions:
             self.instruction(text)
-        elif data := self._quickly(mnemonic, operands):
+        elif data := self._encode_fast(mnemonic, operands):
             self._remember(line, data)
             contents.data += data
         elif not self._branches.emit(text, contents, reader.frame):
@@ -129,8 +129,8 @@ class Emitter:
     def variable_changed(self, name: str) -> None:
         if name in self._reader.symbols.taken_for_labels:
             self._known_instructions.clear()
-        if self._quick.volatile:
-            self._quick.variables_changed()
+        if self._fast.volatile:
+            self._fast.variables_changed()
             while self._changeable_lines:
                 self.known_lines.pop(self._changeable_lines.pop(), None)
 
@@ -151,19 +151,19 @@ class Emitter:
         self._new.clear()
         return named
 
-    def _quickly(self, mnemonic: str, operands: str) -> bytes | None:
+    def _encode_fast(self, mnemonic: str, operands: str) -> bytes | None:
         try:
             pieces = split_operands(operands) if operands else []
         except Mismatch:
             return None
         self._mnemonics.add(mnemonic)
-        return self._quick.encode(mnemonic, pieces)
+        return self._fast.encode(mnemonic, pieces)
 
     def _remember(self, line: str, data: bytes) -> None:
         self._new.append(data)
         if line:
             self.known_lines[line] = data
-            if self._quick.volatile:
+            if self._fast.volatile:
                 self._changeable_lines.append(line)
 
 

@@ -13,8 +13,8 @@ from isadef.asm.directives import DIRECTIVES, conditions, data
 from isadef.asm.directives.symbols import assign
 from isadef.asm.emitter import Emitter
 from isadef.asm.fixups import Fixups
-from isadef.asm.report import Abandoned, Report
-from isadef.asm.rewriting import Rewriter
+from isadef.asm.report import Abandoned, AssemblyReport
+from isadef.asm.rewriting import LineRewriter
 from isadef.asm.sources import NAME, STRING, Comments, Frame, Place, split_statements, symbol_name
 from isadef.asm.symbols import Symbols
 from isadef.objects.object_file import SHT_NOBITS, Section, Symbol
@@ -51,7 +51,7 @@ class Reader:
         self.options = options
         self.byte_order = cpu.conventions.byte_order
         self.comments = Comments(cpu.conventions.comment_markers)
-        self.report = Report()
+        self.report = AssemblyReport()
         self.sections: Sections = Sections()
         self.symbols = Symbols(self.here)
         self.macros: dict[str, Macro] = {}
@@ -72,7 +72,7 @@ class Reader:
         """Each relaxed branch's form, by the branch's number. It is kept between passes."""
         self.lines: LineTable | None = None
         self.emitter = Emitter(self)
-        self.rewriter = Rewriter(self, branch_sizes)
+        self.rewriter = LineRewriter(self, branch_sizes)
         self.dialect = dialect_for(self)
         self.fixups = Fixups(self)
         sized = {name: data.integers(size) for name, size in self.dialect.data_sizes.items()}

@@ -17,7 +17,7 @@ class Abandoned(Exception):
     """Stops the assembler after a fatal error, which has been reported."""
 
 
-class Report:
+class AssemblyReport:
     def __init__(self) -> None:
         self.diagnostics: list[Diagnostic] = []
         self.errors = 0

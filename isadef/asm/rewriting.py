@@ -27,7 +27,7 @@ class _Branch(NamedTuple):
     offset: int
 
 
-class Rewriter:
+class LineRewriter:
     def __init__(self, reader: Reader, sizes: dict[int, int]) -> None:
         """`sizes` has the index of each branch's form, and is kept from pass to pass."""
         self._reader = reader

@@ -34,7 +34,7 @@ _Item: TypeAlias = "tuple[int, str, Branch | None]"
 """An item's size, its line, and its branch. A plain tuple is the fastest to make."""
 
 
-class Items:
+class DecodedItems:
     """Instructions and units of data. The mappings go by an item's index."""
 
     def __init__(self) -> None:
@@ -63,7 +63,7 @@ class Sweeper:
         self._writers: dict[bytes, tuple[int, int, Write]] = {}
         """By a first unit: the mask, bits and writer of the form of two units to try first."""
 
-    def code(self, data: bytes, address: int, items: Items) -> None:
+    def code(self, data: bytes, address: int, items: DecodedItems) -> None:
         """Decode a run of code. One loop with few calls: a listing spends its time here."""
         lines, addresses, numbers = items.lines, items.addresses, self._as_numbers(data)
         singles, doubles, writers = self._singles, self._doubles, self._writers
@@ -95,7 +95,7 @@ class Sweeper:
         if at < len(data):
             self.data(data[at:], address + at, items)
 
-    def data(self, data: bytes, address: int, items: Items) -> None:
+    def data(self, data: bytes, address: int, items: DecodedItems) -> None:
         size = 4 if 4 % self._unit == 0 else self._unit
         words = [data[at : at + size] for at in range(0, len(data), size)]
         lines = {word: self._data_line(word) for word in set(words)}
@@ -109,7 +109,7 @@ class Sweeper:
         unit, printer = self._unit, self._printer
         window = data[at : at + printer.decoder.longest]
         word, is_first = int.from_bytes(window, "little"), True
-        for mask, match, form, rivals in printer.decoder.candidates(word):  # noqa: B007
+        for mask, match, form, longer_candidates in printer.decoder.candidates(word):  # noqa: B007
             if word & mask == match and (found := printer[form](word, window)):
                 break
             is_first = is_first and (word & mask ^ match) & self._first_unit != 0
@@ -121,8 +121,8 @@ class Sweeper:
         line = f":  {numbers[at : at + size].hex(' ', unit).ljust(_BYTES_COLUMN)}  {text}\n"
         branch = None if form.shape.branch_operand is None else _branch(form, window)
         item = size, line, branch
-        for rival_mask, rival in rivals:
-            if word & rival_mask == rival:
+        for longer_mask, longer_bits in longer_candidates:
+            if word & longer_mask == longer_bits:
                 return item
         if branch or size > 2 * unit:
             self._others[window[:size]] = item
@@ -163,7 +163,7 @@ def _branch(form: Form, data: bytes) -> Branch | None:
     return Branch(distance, before, after)
 
 
-class SweptSection(Items):
+class SweptSection(DecodedItems):
     """A code section's items. `addresses` ends with that of the section's end."""
 
     def __init__(self, cpu: Processor, section: Section, regions: list[Region]) -> None:

@@ -7,7 +7,17 @@ from functools import cache
 from typing import TypeAlias
 
 from isadef.manual.catalogue import catalogue
-from isadef.manual.pages import Code, Page, Section, Text, facts, joined, page, section, table
+from isadef.manual.pages import (
+    Code,
+    Page,
+    PageSection,
+    Text,
+    facts,
+    joined,
+    page,
+    section,
+    table,
+)
 from isadef.runtime.declarations import Resolved
 from isadef.runtime.isa import Processor
 from isadef.runtime.operands.constants import InlineFloat, InlineIntegers, LiteralWord
@@ -97,7 +107,7 @@ def _register_facts(record: NamedRegister | RegisterRange) -> Iterator[tuple[str
     yield "Code", "" if isinstance(record, NamedRegister) and record.internal else code
 
 
-def _operand_sections(cpu: Processor, kind: OperandKind) -> Iterator[Section]:
+def _operand_sections(cpu: Processor, kind: OperandKind) -> Iterator[PageSection]:
     yield section("Members", table(("Written", "Code"), _members(cpu, kind)))
     if isinstance(kind, BranchTarget):
         target = f"the instruction's address + {kind.origin} + {kind.step} * n"

@@ -7,7 +7,17 @@ from collections.abc import Iterator, Sequence
 from isadef.manual import variants
 from isadef.manual.catalogue import catalogue
 from isadef.manual.layout import diagram, opcode_number
-from isadef.manual.pages import Code, Page, Section, Text, facts, joined, page, section, table
+from isadef.manual.pages import (
+    Code,
+    Page,
+    PageSection,
+    Text,
+    facts,
+    joined,
+    page,
+    section,
+    table,
+)
 from isadef.runtime.expander import Expander
 from isadef.runtime.forms import Form
 from isadef.runtime.instruction import Instruction
@@ -65,7 +75,7 @@ def pseudo_page(cpu: Processor, opcode: Opcode) -> Page:
     )  # fmt: skip
 
 
-def rewrite_sections(cpu: Processor, mnemonic: str) -> Iterator[Section]:
+def rewrite_sections(cpu: Processor, mnemonic: str) -> Iterator[PageSection]:
     def rows(rewrites: Sequence[Rewrite]) -> list[tuple[str, str, str]]:
         return [
             (each.usage, "; ".join(each.lines), " ".join((each.requires or each.holds).split()))
@@ -83,7 +93,7 @@ def why_no_body(opcode: Opcode) -> str:
     return "It has no body, so the executor refuses it."
 
 
-def _variant(form: Form, instruction: Instruction | None = None) -> Section:
+def _variant(form: Form, instruction: Instruction | None = None) -> PageSection:
     number, literal = opcode_number(form), variants.literal_bytes(form)
     encoding = [
         f"format {form.shape.row.format}",
@@ -104,7 +114,7 @@ def _variant(form: Form, instruction: Instruction | None = None) -> Section:
     )
 
 
-def _shared(forms: Sequence[Form]) -> Iterator[Section]:
+def _shared(forms: Sequence[Form]) -> Iterator[PageSection]:
     cpu, opcodes = forms[0].cpu, list(dict.fromkeys(form.opcode for form in forms))
     yield from _meanings(cpu, opcodes)
     rules = [(x.id, x.message) for form in forms for x in variants.operand_rules(form)]
@@ -118,7 +128,7 @@ def _shared(forms: Sequence[Form]) -> Iterator[Section]:
     yield section("Source", Text(joined(opcode.source for opcode in opcodes)))
 
 
-def _meanings(cpu: Processor, opcodes: Sequence[Opcode]) -> Iterator[Section]:
+def _meanings(cpu: Processor, opcodes: Sequence[Opcode]) -> Iterator[PageSection]:
     book = catalogue(cpu.isa)
     users: dict[tuple[str, str], list[str]] = {}
     for opcode in opcodes:

@@ -21,7 +21,7 @@ ROW_BITS = 32
 _SPARE = "-"
 
 
-class Run(NamedTuple):
+class BitRun(NamedTuple):
     """Neighbouring bits with one purpose. Its role is `fixed`, `opcode`, `unused`, or an operand's
     `output`, `input` or `modifier`. `operand` names the one whose text belongs beneath it."""
 
@@ -81,7 +81,7 @@ def fixed_bits(form: Form) -> int:
     return word
 
 
-def runs_of(form: Form) -> tuple[tuple[Run, ...], ...]:
+def runs_of(form: Form) -> tuple[tuple[BitRun, ...], ...]:
     """A row for each 32 bits, in the order in which they lie in memory, highest bit first."""
     shape = form.shape
     operands = tuple(
@@ -97,7 +97,7 @@ def runs_of(form: Form) -> tuple[tuple[Run, ...], ...]:
 @cache
 def _rows(
     isa: Isa, name: str, length: int, mask: int, is_big_endian: bool, operands: tuple[_Operand, ...]
-) -> tuple[tuple[Run, ...], ...]:
+) -> tuple[tuple[BitRun, ...], ...]:
     size, fields, by_name = 8 * length, format_bits(isa, name), {x.name: x for x in operands}
     bits = [_bit(fields.get(at, []), bool(mask >> at & 1), by_name) for at in range(size)]
     bits = _without_idle_runs(bits, by_name)
@@ -119,7 +119,7 @@ def diagram(form: Form, instruction: Instruction | None = None) -> Diagram:
     if instruction and number is not None:
         texts["opcode"] = hex(number)
 
-    def cell(run: Run) -> Cell:
+    def cell(run: BitRun) -> Cell:
         known = instruction or run.role in ("fixed", "opcode")
         bits = "".join(
             str(word >> x & 1) if known else "." for x in range(run.high, run.low - 1, -1)
@@ -197,7 +197,7 @@ def _parts(kind: OperandKind, name: str) -> tuple[tuple[str, int], ...]:
     return tuple(parts)
 
 
-def _runs(row: range, bits: list[_Bit]) -> Iterator[Run]:
+def _runs(row: range, bits: list[_Bit]) -> Iterator[BitRun]:
     def sort(at: int) -> tuple[str, str, int]:
         name, role, index, field = bits[at]
         return name, role, at - index if field else 0
@@ -216,6 +216,6 @@ def _runs(row: range, bits: list[_Bit]) -> Iterator[Run]:
         ):
             ranks = (x.place if is_own else whole.index(x.place) for x in (high, low))
             label += f"[{':'.join(map(str, dict.fromkeys(ranks)))}]"
-        yield Run(
+        yield BitRun(
             places[0], places[-1], label, role, high.field if is_own else f"{high.field}.{name}"
         )

@@ -39,7 +39,7 @@ class Diagram(NamedTuple):
 Block: TypeAlias = Text | Code | Table | Diagram
 
 
-class Section(NamedTuple):
+class PageSection(NamedTuple):
     heading: str
     blocks: tuple[Block, ...]
 
@@ -47,15 +47,15 @@ class Section(NamedTuple):
 class Page(NamedTuple):
     title: str
     kind: str
-    sections: tuple[Section, ...]
+    sections: tuple[PageSection, ...]
 
 
-def section(heading: str, *blocks: Block) -> Section:
+def section(heading: str, *blocks: Block) -> PageSection:
     """A section of the blocks that are not empty."""
-    return Section(heading, tuple(block for block in blocks if block[-1]))
+    return PageSection(heading, tuple(block for block in blocks if block[-1]))
 
 
-def page(title: str, kind: str, *sections: Section) -> Page:
+def page(title: str, kind: str, *sections: PageSection) -> Page:
     """A page of the sections that are not empty."""
     return Page(title, kind, tuple(each for each in sections if each.blocks))
 
@@ -74,12 +74,12 @@ def facts(*pairs: tuple[str, str]) -> Table:
     return Table((), tuple(pair for pair in pairs if pair[1]))
 
 
-def merged(sections: Iterable[Section]) -> list[Section]:
+def merged(sections: Iterable[PageSection]) -> list[PageSection]:
     """Merge the sections that share a heading, dropping repeated blocks."""
     blocks: dict[str, list[Block]] = {}
     for heading, own in sections:
         blocks.setdefault(heading, []).extend(own)
-    return [Section(heading, tuple(dict.fromkeys(own))) for heading, own in blocks.items()]
+    return [PageSection(heading, tuple(dict.fromkeys(own))) for heading, own in blocks.items()]
 
 
 def joined(words: Iterable[str]) -> str:

@@ -9,7 +9,7 @@ from isadef.manual.catalogue import catalogue
 from isadef.manual.pages import (
     Code,
     Page,
-    Section,
+    PageSection,
     Table,
     Text,
     facts,
@@ -138,7 +138,7 @@ def _numbers(cpu: Processor, rule: Rule) -> Iterator[tuple[str, str]]:
         yield "Holds for", f"tuples of {rule.count} or more {rule.range.name} registers"
 
 
-def _conditions(cpu: Processor, rule: Rule) -> Iterator[Section]:
+def _conditions(cpu: Processor, rule: Rule) -> Iterator[PageSection]:
     heads = ("Step", "An instruction where", "Registers")
     if isinstance(rule, Hazard):
         steps = [_event(str(at), x, at > 1) for at, x in enumerate(rule.sequence, 1)]

@@ -24,18 +24,18 @@ from isadef.mir.signatures import MODIFIERS, Signature
 Given = Reg | VirtualRegister | PhysicalRegister | int | str | Block
 
 
-class Place(NamedTuple):
+class InsertPoint(NamedTuple):
     """An insertion point: before an instruction, or else at the end of the block."""
 
     block: Block
     before: Instruction | None
 
     @classmethod
-    def of(cls, instruction: Instruction) -> Place:
+    def of(cls, instruction: Instruction) -> InsertPoint:
         return cls(instruction.block, instruction)
 
     @classmethod
-    def leaving(cls, block: Block) -> Place:
+    def leaving(cls, block: Block) -> InsertPoint:
         return cls(block, block.first_terminator)
 
     def build(self, opcode: str, outputs: Sequence[Given], inputs: Sequence[Given]) -> Instruction:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
-from isadef.mir.building import Given, Place
+from isadef.mir.building import Given, InsertPoint
 from isadef.mir.ir import DEF, KILLED, UNDEF, Function, Instruction, Reg
 from isadef.mir.summaries import StandIns, Summarizer
 from isadef.runtime.encoder import Encoder
@@ -96,8 +96,8 @@ class _Mender:
 
     def apply(self, instruction: Instruction, edit: Edit) -> list[Instruction]:
         """Make a repair around an instruction, and return what was inserted before it."""
-        before = [self._assemble(Place.of(instruction), line) for line in edit.before]
-        after = Place(instruction.block, instruction.next)
+        before = [self._assemble(InsertPoint.of(instruction), line) for line in edit.before]
+        after = InsertPoint(instruction.block, instruction.next)
         for line in edit.after:
             self._assemble(after, line)
         for at, field in enumerate(instruction.signature.fields or ()):
@@ -136,7 +136,7 @@ class _Mender:
                 if not edit.after:
                     before[-1].reg(1).flags = was.flags & (KILLED | UNDEF)
 
-    def _assemble(self, place: Place, line: str) -> Instruction:
+    def _assemble(self, place: InsertPoint, line: str) -> Instruction:
         parsed = self._cpu.service(Encoder).parse(line)
         signature = self._function.dialect.signatures[parsed.opcode]
         operands: list[Given] = [

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from isadef.mir.ir import DEF, Block, Function, Instruction, Operand, Reg
 from isadef.mir.records import Relation
 from isadef.mir.registers import Class, PhysicalRegister
-from isadef.mir.signatures import Field, Signature
+from isadef.mir.signatures import MirOperandInfo, Signature
 from isadef.mir.values import class_for, constant_value, is_stack_slot, shape_key, values_of
 from isadef.runtime.constraints import OperandRules
 from isadef.runtime.rules import Alignments
@@ -130,7 +130,9 @@ class Legality:
             rule.finding(words | names) for rule, words in self._rules[signature].broken(values)
         ]
 
-    def misfit(self, function: Function, field: Field, operand: Operand) -> Diagnostic | None:
+    def misfit(
+        self, function: Function, field: MirOperandInfo, operand: Operand
+    ) -> Diagnostic | None:
         """What is wrong with one operand, taken alone."""
         if field.registers is None:
             return None
@@ -174,7 +176,7 @@ class Legality:
         return None
 
 
-def _class_fault(field: Field, complaint: str) -> Diagnostic:
+def _class_fault(field: MirOperandInfo, complaint: str) -> Diagnostic:
     is_own = field.registers and field.registers.name in ("", field.kind.registers.name.lower())
     wanted = (
         f"{field.kind.name} takes {field.kind.expected}"
@@ -185,6 +187,6 @@ def _class_fault(field: Field, complaint: str) -> Diagnostic:
     return Diagnostic("error", "operand.class", message)
 
 
-def _narrower(function: Function, of: Class, field: Field) -> str:
+def _narrower(function: Function, of: Class, field: MirOperandInfo) -> str:
     common = field.registers and function.dialect.registers.common(of, field.registers)
     return f"copy it to a register of {common} first" if common else ""

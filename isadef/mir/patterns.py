@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from isadef.mir import syntax
-from isadef.mir.building import Given, Place, as_operand, constrain
+from isadef.mir.building import Given, InsertPoint, as_operand, constrain
 from isadef.mir.dialect import Dialect, MirError
 from isadef.mir.ir import DEAD, DEF, IMPLICIT, KILLED, UNDEF, Function, Instruction, Operand, Reg
 from isadef.mir.records import Pattern, Patterns
@@ -60,7 +60,7 @@ def pattern_lines(template: str, words: Mapping[str, str]) -> list[syntax.Line]:
     return [syntax.split_line(line) for line in lines]
 
 
-class Rule:
+class PatternRule:
     """One row of a Pattern."""
 
     def __init__(self, dialect: Dialect, pattern: Pattern, row: str) -> None:
@@ -91,17 +91,17 @@ class Rule:
             raise MirError(f"in the pattern {self._pattern.name}: {malformed.message}") from None
 
 
-class RuleTables(dict[str, dict[str, list[Rule]]]):
+class RuleTables(dict[str, dict[str, list[PatternRule]]]):
     """Each Patterns record's rules, by the opcode that they replace."""
 
     def __init__(self, cpu: Processor) -> None:
         self._cpu = cpu
 
-    def __missing__(self, name: str) -> dict[str, list[Rule]]:
+    def __missing__(self, name: str) -> dict[str, list[PatternRule]]:
         table = self[name] = {}
         for pattern in self._cpu.get(name, Patterns).members:
             for row in pattern.rows or ("",):
-                rule = Rule(self._cpu.service(Dialect), pattern, row)
+                rule = PatternRule(self._cpu.service(Dialect), pattern, row)
                 table.setdefault(rule.root.opcode, []).append(rule)
         return table
 
@@ -118,7 +118,7 @@ class Request(NamedTuple):
     """The result may use opcodes that the processor lacks."""
 
 
-class Rewriter:
+class PatternRewriter:
     def __init__(self, function: Function, table: str) -> None:
         self._function = function
         self._dialect = function.dialect
@@ -129,7 +129,7 @@ class Rewriter:
         found = self._find(request)
         return [line.opcode for line in found[0].result] if found else None
 
-    def build(self, place: Place, request: Request) -> list[Instruction] | None:
+    def build(self, place: InsertPoint, request: Request) -> list[Instruction] | None:
         """The instructions that the first fitting pattern makes, or None if none fits."""
         if not (found := self._find(request)):
             return None
@@ -139,7 +139,7 @@ class Rewriter:
         ]
 
     def require(
-        self, place: Place, opcode: str, outputs: Sequence[Given], *inputs: Given
+        self, place: InsertPoint, opcode: str, outputs: Sequence[Given], *inputs: Given
     ) -> list[Instruction]:
         built = self.build(place, Request(opcode, outputs, inputs))
         if built is None:
@@ -150,7 +150,7 @@ class Rewriter:
         if request is None:
             outputs = [x for x in old.explicit if isinstance(x, Reg) and x.flags & DEF]
             request = Request(old.opcode, outputs, old.explicit[len(outputs) :])
-        built = self.build(Place.of(old), request)
+        built = self.build(InsertPoint.of(old), request)
         if built is not None:
             workers = [each for each in built if each.signature.opcode]
             for each in built:
@@ -161,7 +161,7 @@ class Rewriter:
 
     # Matching
 
-    def _find(self, request: Request) -> tuple[Rule, Bindings] | None:
+    def _find(self, request: Request) -> tuple[PatternRule, Bindings] | None:
         operands = [as_operand(each) for each in (*request.outputs, *request.inputs)]
         for is_lenient in sorted({False, request.is_lenient}):
             for rule in self.rules.get(request.opcode, ()):
@@ -175,7 +175,7 @@ class Rewriter:
         return None
 
     def _fits(
-        self, rule: Rule, line: syntax.Line, operands: list[Operand], bindings: Bindings
+        self, rule: PatternRule, line: syntax.Line, operands: list[Operand], bindings: Bindings
     ) -> bool:
         texts = line.outputs + line.inputs
         if len(texts) != len(operands):
@@ -189,7 +189,7 @@ class Rewriter:
         return True
 
     def _feeder_fits(
-        self, rule: Rule, line: syntax.Line, operand: Operand, bindings: Bindings
+        self, rule: PatternRule, line: syntax.Line, operand: Operand, bindings: Bindings
     ) -> bool:
         """Whether an operand's definition matches a line of a pattern, and may be folded in.
 
@@ -246,7 +246,12 @@ class Rewriter:
     # Building
 
     def _build(
-        self, place: Place, request: Request, rule: Rule, line: syntax.Line, bindings: Bindings
+        self,
+        place: InsertPoint,
+        request: Request,
+        rule: PatternRule,
+        line: syntax.Line,
+        bindings: Bindings,
     ) -> Iterator[Instruction]:
         given = [self._input(rule, text, bindings) for text in line.inputs]
         inputs = [x for x in given if not (isinstance(x, Reg) and x.flags & IMPLICIT)]
@@ -267,7 +272,7 @@ class Rewriter:
                     operand.flags = stated.flags
         yield instruction
 
-    def _input(self, rule: Rule, text: str, bindings: Bindings) -> Operand:
+    def _input(self, rule: PatternRule, text: str, bindings: Bindings) -> Operand:
         if named := NAMED_NUMBER.fullmatch(text):
             number = bindings[f"#{named[2]}"]
             assert isinstance(number, int)

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from isadef.mir import flow
-from isadef.mir.building import Given, Place, constrain
+from isadef.mir.building import Given, InsertPoint, constrain
 from isadef.mir.dialect import MirError
 from isadef.mir.ir import DEF, Function, Instruction, Reg, VirtualRegister
-from isadef.mir.patterns import Rewriter
+from isadef.mir.patterns import PatternRewriter
 from isadef.mir.registers import Class
 
 _RENAMED = {"G_PHI": "PHI", "G_IMPLICIT_DEF": "IMPLICIT_DEF"}
@@ -49,7 +49,7 @@ class _Selector:
     def __init__(self, function: Function, table: str) -> None:
         self._function = function
         self._names = function.dialect.registers
-        self._rewriter = Rewriter(function, table)
+        self._rewriter = PatternRewriter(function, table)
 
     def select(self, instruction: Instruction) -> list[Instruction]:
         """Select one instruction, and return the instructions that replace it."""
@@ -91,7 +91,7 @@ class _Selector:
 
     def _select_structure(self, old: Instruction) -> list[Instruction] | None:
         """Select a generic copy, merge or unmerge, which needs no pattern. None for others."""
-        place, operands = Place.of(old), old.registers
+        place, operands = InsertPoint.of(old), old.registers
         if old.opcode in _RENAMED:
             built = [place.build(_RENAMED[old.opcode], operands[:1], old.operands[1:])]
         elif old.opcode in _JOINS and (indices := self._indices(operands[1:])):

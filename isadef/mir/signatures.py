@@ -32,7 +32,7 @@ STANDARD_OPCODES = {
 }  # fmt: skip
 
 
-class Field(NamedTuple):
+class MirOperandInfo(NamedTuple):
     """An explicit operand. `slot` is its index among the operands of the opcode's record, or -1."""
 
     name: str
@@ -55,7 +55,7 @@ class Signature:
         self.opcode = opcode
         self.is_known = opcode is not None or name in STANDARD_OPCODES
         self.is_available = True
-        self.fields: list[Field] | None = None
+        self.fields: list[MirOperandInfo] | None = None
         self.places: dict[str, int] = {}
         self.outputs = 0
         self.kinds: list[Any] = []
@@ -160,19 +160,23 @@ class Signatures(dict[str, Signature]):
             elif field.tied_to >= 0 and field.kind.constants:
                 fields[at] = field._replace(registers=fields[field.tied_to].registers)
 
-    def _field(self, signature: Signature, opcode: Opcode, name: str) -> Field:
+    def _field(self, signature: Signature, opcode: Opcode, name: str) -> MirOperandInfo:
         slots = [slot.name for slot in opcode.operands]
         if name not in slots:
-            return Field(name, "modifiers" if name.endswith(MODIFIERS) else "any")
+            return MirOperandInfo(name, "modifiers" if name.endswith(MODIFIERS) else "any")
         at = slots.index(name)
         kind, slot = signature.kinds[at], opcode.operands[at]
         if not signature.traits.isdisjoint(("Generic", "CopiesValue")):
-            return Field(name, "any", at, kind)
+            return MirOperandInfo(name, "any", at, kind)
         if not isinstance(kind, RegisterOperand):
-            return Field(name, "label" if isinstance(kind, BranchTarget) else "number", at, kind)
+            return MirOperandInfo(
+                name, "label" if isinstance(kind, BranchTarget) else "number", at, kind
+            )
         name_of_class, registers = kind.registers.name.lower(), self._dialect.registers
         members = registers.find_class(name_of_class) or Class("", kind.registers.registers.spans)
-        return Field(name, "register", at, kind, members, signature.places.get(slot.tied_to, -1))
+        return MirOperandInfo(
+            name, "register", at, kind, members, signature.places.get(slot.tied_to, -1)
+        )
 
     def _find_implicit(self, signature: Signature, opcode: Opcode, forms: list[Form]) -> None:
         dialect, written = self._dialect, [x.implicit for x in forms if x.implicit is not None]

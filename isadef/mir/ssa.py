@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
-from isadef.mir.building import Given, Place
+from isadef.mir.building import Given, InsertPoint
 from isadef.mir.ir import Block, VirtualRegister
 from isadef.mir.registers import Class
 
@@ -34,7 +34,7 @@ def values_on_entry(
             incoming += register(at_exit.get(source, source)), source
         if incoming and "noPhis" in block.function.header:
             block.function.header["noPhis"] = "false"
-        place = Place(block, block.first) if incoming else Place.leaving(block)
+        place = InsertPoint(block, block.first) if incoming else InsertPoint.leaving(block)
         place.build("PHI" if incoming else "IMPLICIT_DEF", [result], incoming)
     return {block: register(block) for block in wanted}
 

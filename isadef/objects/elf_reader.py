@@ -13,7 +13,7 @@ from typing import NamedTuple
 from isadef.objects import object_file as elf
 from isadef.objects.compression import MAX_UNPACKED_BYTES, unpack
 from isadef.objects.object_file import Identity, ObjectFile, Relocation, Section, Symbol
-from isadef.objects.packed_relocations import Row, crel_rows, relr_rows
+from isadef.objects.packed_relocations import RelocationRow, crel_rows, relr_rows
 from isadef.support.diagnostics import FileError
 from isadef.support.files import file_error
 
@@ -32,7 +32,7 @@ _TABLES = frozenset([
 ])  # fmt: skip
 
 
-class Note(NamedTuple):
+class ElfNote(NamedTuple):
     owner: str
     type: int
     data: bytes
@@ -58,7 +58,7 @@ def read_elf(data: bytes, name: str) -> ObjectFile:
     return _Reader(data, name).read()
 
 
-def read_notes(section: Section, identity: Identity) -> Iterator[Note]:
+def read_notes(section: Section, identity: Identity) -> Iterator[ElfNote]:
     """The notes of a section, up to the first that does not fit in it."""
     header, data, at = struct.Struct(">III" if identity.big_endian else "<III"), section.data, 0
     while section.type == elf.SHT_NOTE and at + header.size <= len(data):
@@ -68,7 +68,7 @@ def read_notes(section: Section, identity: Identity) -> Iterator[Note]:
         if start + size > len(data):
             return
         owner = data[owner_at : owner_at + owner_size].rstrip(b"\0").decode("latin-1")
-        yield Note(owner, kind, data[start : start + size])
+        yield ElfNote(owner, kind, data[start : start + size])
         at = start + size + -size % 4
 
 
@@ -246,7 +246,7 @@ class _Reader:
                 else:
                     section.relocations.append(Relocation(offset, kind, symbol, addend))
 
-    def _relocation_rows(self, header: _Header) -> Iterable[Row]:
+    def _relocation_rows(self, header: _Header) -> Iterable[RelocationRow]:
         word, shift = (8, 32) if self._is_64 else (4, 8)
         if header.type == elf.SHT_RELR:
             return relr_rows((x for (x,) in self._table(header, "W")), word)
@@ -259,7 +259,7 @@ class _Reader:
             return ()
         rows = self._table(header, "WWw" if header.type == elf.SHT_RELA else "WW")
         return (
-            Row(offset, info >> shift, info % (1 << shift), addend[0] if addend else None)
+            RelocationRow(offset, info >> shift, info % (1 << shift), addend[0] if addend else None)
             for offset, info, *addend in rows
         )
 

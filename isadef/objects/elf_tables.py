@@ -11,7 +11,7 @@ _ELFCLASS32, _ELFCLASS64 = 1, 2
 _ELFDATA2LSB, _ELFDATA2MSB = 1, 2
 
 
-class Table(Section):
+class SyntheticSection(Section):
     """A section that the writer makes."""
 
     def __init__(
@@ -64,7 +64,7 @@ class Packer:
         )  # fmt: skip
 
     def section_header(self, section: Section, name: int, offset: int, link: int) -> bytes:
-        info = section.info if isinstance(section, Table) else 0
+        info = section.info if isinstance(section, SyntheticSection) else 0
         return (
             self.words([name, section.type])
             + self.addresses(section.flags, section.address, offset, section.size)

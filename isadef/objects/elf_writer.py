@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from isadef.objects import object_file as elf
-from isadef.objects.elf_tables import Packer, Strings, Table, symbol_hashes
+from isadef.objects.elf_tables import Packer, Strings, SyntheticSection, symbol_hashes
 from isadef.objects.linker import PAGE, aligned
 from isadef.objects.object_file import ObjectFile, Section, Symbol
 
@@ -35,7 +35,7 @@ class _Writer:
                 self._groups.setdefault(section.group, []).append(section)
         # A group must come before its members.
         self._sections: list[Section] = [Section("", 0, alignment=0)]
-        self._sections += [Table(".group", elf.SHT_GROUP, 4, 4) for _ in self._groups]
+        self._sections += [SyntheticSection(".group", elf.SHT_GROUP, 4, 4) for _ in self._groups]
         self._sections += self._content
         self._indexes = {section: at for at, section in enumerate(self._sections)}
 
@@ -49,7 +49,7 @@ class _Writer:
         if not source.is_linked:
             self._add_relocations(table, numbers)
         names = Strings()
-        name_table = self._add(Table(".shstrtab", elf.SHT_STRTAB))
+        name_table = self._add(SyntheticSection(".shstrtab", elf.SHT_STRTAB))
         name_offsets = [names.add(each.name) for each in self._sections]
         name_table.data = bytes(names.data)
 
@@ -72,28 +72,30 @@ class _Writer:
             image += self._packer.section_header(section, name, offsets[section], link)
         return bytes(image)
 
-    def _add(self, table: Table) -> Table:
+    def _add(self, table: SyntheticSection) -> SyntheticSection:
         self._indexes[table] = len(self._sections)
         self._sections.append(table)
         return table
 
     def _add_symbols(
         self, name: str, kind: int, strings_name: str, symbols: Sequence[Symbol]
-    ) -> tuple[Table, dict[Symbol | None, int]]:
+    ) -> tuple[SyntheticSection, dict[Symbol | None, int]]:
         ordered = sorted(dict.fromkeys(symbols), key=lambda each: each.binding != elf.STB_LOCAL)
         strings, rows = Strings(), [self._packer.symbol(Symbol(""), 0, 0)]
         for symbol in ordered:
             index = self._indexes.get(symbol.section, 0) if symbol.section else symbol.index
             offset = 0 if symbol.type == elf.STT_SECTION else strings.add(symbol.name)
             rows.append(self._packer.symbol(symbol, offset, index))
-        table = self._add(Table(name, kind, self._word, len(rows[0]), b"".join(rows)))
+        table = self._add(SyntheticSection(name, kind, self._word, len(rows[0]), b"".join(rows)))
         table.info = 1 + sum(each.binding == elf.STB_LOCAL for each in ordered)
-        table.linked = self._add(Table(strings_name, elf.SHT_STRTAB, data=bytes(strings.data)))
+        table.linked = self._add(
+            SyntheticSection(strings_name, elf.SHT_STRTAB, data=bytes(strings.data))
+        )
         return table, {each: at for at, each in enumerate([None, *ordered])}
 
     def _relocation_table(
         self, name: str, sections: Sequence[Section], numbers: dict[Symbol | None, int]
-    ) -> Table:
+    ) -> SyntheticSection:
         rows = [
             self._packer.relocation(section.address + offset, numbers[symbol], kind, addend)
             for section in sections
@@ -101,9 +103,11 @@ class _Writer:
         ]
         kind, size = (elf.SHT_RELA, 3) if self._has_addends else (elf.SHT_REL, 2)
         data = b"".join(row[: size * self._word] for row in rows)
-        return self._add(Table(name, kind, self._word, size * self._word, data))
+        return self._add(SyntheticSection(name, kind, self._word, size * self._word, data))
 
-    def _add_relocations(self, symbols: Table, numbers: dict[Symbol | None, int]) -> None:
+    def _add_relocations(
+        self, symbols: SyntheticSection, numbers: dict[Symbol | None, int]
+    ) -> None:
         for section in self._content:
             if section.relocations:
                 prefix = ".rela" if self._has_addends else ".rel"
@@ -115,7 +119,7 @@ class _Writer:
         for group, (signature, members) in zip(
             self._sections[1:], self._groups.items(), strict=False
         ):
-            assert isinstance(group, Table)
+            assert isinstance(group, SyntheticSection)
             flags = _GRP_COMDAT if members[0].is_comdat else 0
             words = [flags, *(self._indexes[x] for x in members)]
             group.data, group.linked = self._packer.words(words), symbols
@@ -129,10 +133,12 @@ class _Writer:
         exported += [x.symbol for each in loaded for x in each.relocations if x.symbol]
         symbols, numbers = self._add_symbols(".dynsym", elf.SHT_DYNSYM, ".dynstr", exported)
         words = symbol_hashes([each.name if each else "" for each in numbers])
-        hashes = self._add(Table(".hash", elf.SHT_HASH, 4, 4, self._packer.words(words)))
+        hashes = self._add(SyntheticSection(".hash", elf.SHT_HASH, 4, 4, self._packer.words(words)))
         relocated = [each for each in loaded if each.relocations]
         relocations = self._relocation_table(".rela.dyn", relocated, numbers) if relocated else None
-        dynamic = self._add(Table(".dynamic", elf.SHT_DYNAMIC, self._word, 2 * self._word))
+        dynamic = self._add(
+            SyntheticSection(".dynamic", elf.SHT_DYNAMIC, self._word, 2 * self._word)
+        )
 
         address = aligned(max((each.address + each.size for each in loaded), default=PAGE), PAGE)
         for table in self._sections[first:]:

@@ -9,7 +9,7 @@ from isadef.objects.leb128 import read_leb128
 from isadef.runtime.operands.constants import signed
 
 
-class Row(NamedTuple):
+class RelocationRow(NamedTuple):
     """A relocation as a table has it. Without an addend, the place that it applies to holds one."""
 
     offset: int
@@ -19,20 +19,20 @@ class Row(NamedTuple):
     addend: int | None
 
 
-def relr_rows(words: Iterable[int], word_bytes: int) -> Iterator[Row]:
+def relr_rows(words: Iterable[int], word_bytes: int) -> Iterator[RelocationRow]:
     """An even word is an address, and an odd one a bitmap of the words that follow it."""
     place, bitmap_bits = 0, 8 * word_bytes - 1
     for word in words:
         if word & 1:
             marked = (n for n in range(bitmap_bits) if word >> n + 1 & 1)
-            yield from (Row(place + n * word_bytes, 0, None, None) for n in marked)
+            yield from (RelocationRow(place + n * word_bytes, 0, None, None) for n in marked)
             place += bitmap_bits * word_bytes
         else:
-            yield Row(word, 0, None, None)
+            yield RelocationRow(word, 0, None, None)
             place = word + word_bytes
 
 
-def crel_rows(data: bytes, word_bytes: int) -> Iterator[Row]:
+def crel_rows(data: bytes, word_bytes: int) -> Iterator[RelocationRow]:
     """Each row holds what has changed since the last. Raises IndexError if the table is cut off."""
     header, at = read_leb128(data, 0)
     count, has_addends, shift = header >> 3, bool(header & 4), header & 3
@@ -48,4 +48,4 @@ def crel_rows(data: bytes, word_bytes: int) -> Iterator[Row]:
         symbol, kind, addend = fields
         addend = signed(addend, 8 * word_bytes)
         place = (offset << shift) % modulus
-        yield Row(place, symbol % 2**32, kind % 2**32, addend if has_addends else None)
+        yield RelocationRow(place, symbol % 2**32, kind % 2**32, addend if has_addends else None)

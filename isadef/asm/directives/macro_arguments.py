@@ -19,7 +19,7 @@ _OPERATOR = r"[-+~/*^&|!<>=]|\.(?![\w.$])"
 _TOKEN = re.compile(rf"(\s*+)(?:({STRING})|({_OPERATOR})|{QUOTED}|[\w.$]+|\S)")
 
 
-class Arguments:
+class MacroArguments:
     def __init__(self, reader: Reader, text: str) -> None:
         self._reader = reader
         self._text = text

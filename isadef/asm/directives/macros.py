@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from isadef.asm import limits
 from isadef.asm.dialect import Directive
-from isadef.asm.directives.macro_arguments import Arguments
+from isadef.asm.directives.macro_arguments import MacroArguments
 from isadef.asm.sources import NAME, Frame, Place
 from isadef.runtime.expressions import Mismatch
 from isadef.support.diagnostics import suggestion
@@ -60,14 +60,14 @@ class Body:
         return [*pieces, text[end:]]
 
 
-class Parameter(NamedTuple):
+class MacroParameter(NamedTuple):
     name: str
     default: str
     qualifier: str
 
 
 class Macro:
-    def __init__(self, name: str, parameters: list[Parameter], body: Body) -> None:
+    def __init__(self, name: str, parameters: list[MacroParameter], body: Body) -> None:
         self._name = name
         self._parameters = parameters
         self._names = [each.name for each in parameters]
@@ -75,13 +75,13 @@ class Macro:
         self._calls = 0
 
     def call(self, reader: Reader, text: str) -> None:
-        values = self._bind(Arguments(reader, text))
+        values = self._bind(MacroArguments(reader, text))
         expanded = self._body.expanded(reader, values, self._calls)
         self._calls += 1
         reader.macro_calls += 1
         reader.enter(Frame(self._body.file, expanded, self._body.first), f"in macro '{self._name}'")
 
-    def _bind(self, arguments: Arguments) -> dict[str, str]:
+    def _bind(self, arguments: MacroArguments) -> dict[str, str]:
         given: dict[str, str] = {}
         position, has_keywords = 0, False
         while arguments.remain:
@@ -118,8 +118,8 @@ def _add_macro(reader: Reader, text: str, start: Place, lines: list[str]) -> Non
     name, rest = _first_word(text, "the macro's name")
     if name in reader.macros:
         raise Mismatch(f"macro '{name}' is already defined; .purgem removes it")
-    parameters: dict[str, Parameter] = {}
-    arguments, previous = Arguments(reader, rest), ""
+    parameters: dict[str, MacroParameter] = {}
+    arguments, previous = MacroArguments(reader, rest), ""
     while arguments.remain:
         if not (match := arguments.take(_PARAMETER)):
             raise Mismatch(f"expected a parameter's name, not '{arguments.all()}'")
@@ -130,7 +130,9 @@ def _add_macro(reader: Reader, text: str, start: Place, lines: list[str]) -> Non
         if previous == "vararg":
             raise Mismatch("a :vararg parameter must be the last")
         previous = match[2] or ""
-        parameters[match[1]] = Parameter(match[1], arguments.next() if match[3] else "", previous)
+        parameters[match[1]] = MacroParameter(
+            match[1], arguments.next() if match[3] else "", previous
+        )
         arguments.skip_comma()
     body = Body(start, lines, list(parameters))
     reader.macros[name] = Macro(name, list(parameters.values()), body)
@@ -176,7 +178,7 @@ def _iterate(reader: Reader, text: str, *, characters: bool = False) -> None:
 
     def expand(lines: list[str]) -> None:
         name, rest = _first_word(text, "a parameter's name")
-        arguments, values = Arguments(reader, rest), []
+        arguments, values = MacroArguments(reader, rest), []
         while arguments.remain:
             values.append(arguments.next())
         copies = [{name: each} for each in ("".join(values) if characters else values)]

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from isadef.compiler.tablegen.values import NO_VALUE, Expr, Value
 
 if TYPE_CHECKING:
+    from isadef.compiler.tablegen.definitions import Definition
     from isadef.compiler.tablegen.keeper import Keeper
-    from isadef.compiler.tablegen.record import Record
 
 POSTPONED = "<postponed>"
 """The name that an operation waits for when it is put off until its arm is taken."""
@@ -22,7 +22,7 @@ class Bindings:
     def __init__(
         self,
         keeper: Keeper,
-        record: Record | None,
+        record: Definition | None,
         values: dict[str, Value],
         pending: dict[str, Value] | None = None,
     ) -> None:

@@ -6,20 +6,20 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from isadef.compiler.tablegen import syntax
+from isadef.compiler.tablegen.applications import Operation, Site
 from isadef.compiler.tablegen.expressions import Variable
 from isadef.compiler.tablegen.folding import Fold
-from isadef.compiler.tablegen.operations import Operation, Site
 from isadef.compiler.tablegen.scopes import Scope
-from isadef.compiler.tablegen.source import Fault
+from isadef.compiler.tablegen.source import TableGenError
 from isadef.compiler.tablegen.types import ListType, RecordType, Type
 from isadef.compiler.tablegen.values import Value, described, type_of
 
 if TYPE_CHECKING:
-    from isadef.compiler.tablegen.evaluator import Evaluator
+    from isadef.compiler.tablegen.evaluator import ValueEvaluator
 
 
-class Call:
-    def __init__(self, evaluator: Evaluator, node: syntax.Bang, wanted: Type | None) -> None:
+class OperatorCall:
+    def __init__(self, evaluator: ValueEvaluator, node: syntax.Bang, wanted: Type | None) -> None:
         self.evaluator, self.node, self.wanted = evaluator, node, wanted
         self.name, self.args, self.at = node.name, node.args, node.at
 
@@ -33,24 +33,26 @@ class Call:
             elif most > least:
                 more = f" to {most}"
             noun = "operand" if least == 1 and not more else "operands"
-            raise Fault(f"{self.name} takes {least}{more} {noun}, not {given}", self.at)
+            raise TableGenError(f"{self.name} takes {least}{more} {noun}, not {given}", self.at)
 
     def gives(self, type_: Type) -> None:
         if self.wanted and not type_.converts_to(self.wanted):
             message = f"expected a value of type {self.wanted}, but {self.name} gives {type_}"
-            raise Fault(message, self.at)
+            raise TableGenError(message, self.at)
 
-    def wrong(self, index: int, expected: str, value: Value) -> Fault:
-        return Fault(f"{self.name} needs {expected}, found {described(value)}", self.args[index].at)
+    def wrong(self, index: int, expected: str, value: Value) -> TableGenError:
+        return TableGenError(
+            f"{self.name} needs {expected}, found {described(value)}", self.args[index].at
+        )
 
     def type_argument(self) -> Type:
         if self.node.type is None:
-            raise Fault(f"{self.name} needs a type, as in {self.name}<Type>(...)", self.at)
+            raise TableGenError(f"{self.name} needs a type, as in {self.name}<Type>(...)", self.at)
         return self.evaluator.type(self.node.type)
 
     def class_argument(self) -> RecordType:
         if not isinstance(type_ := self.type_argument(), RecordType):
-            raise Fault(f"{self.name} needs a class, found the type {type_}", self.at)
+            raise TableGenError(f"{self.name} needs a class, found the type {type_}", self.at)
         return type_
 
     def operand(self, index: int, hint: Type | None = None) -> Value:
@@ -83,12 +85,12 @@ class Call:
     def unite(self, branches: Sequence[Value]) -> Type:
         types: Sequence[Type] = [type_of(branch) for branch in branches if branch is not None]
         if not types:
-            raise Fault(f"{self.name} has no type, as all its values are '?'", self.at)
+            raise TableGenError(f"{self.name} has no type, as all its values are '?'", self.at)
         united = types[0]
         for type_ in types[1:]:
             if not (common := self.evaluator.common_type(united, type_)):
                 message = f"the values of {self.name} have different types: {united} and {type_}"
-                raise Fault(message, self.at)
+                raise TableGenError(message, self.at)
             united = common
         return united
 
@@ -100,9 +102,9 @@ class Call:
         for index, type_ in types.items():
             name = self.args[index]
             if not isinstance(name, syntax.Name):
-                raise Fault(f"{self.name} needs the name of a variable here", name.at)
+                raise TableGenError(f"{self.name} needs the name of a variable here", name.at)
             if name.text in evaluator.iterators or (record and name.text in record.types):
-                raise Fault(f"the variable '{name.text}' is already defined", name.at)
+                raise TableGenError(f"the variable '{name.text}' is already defined", name.at)
             evaluator.iterators.append(name.text)
             scope.locals[name.text] = Variable(name.text, type_)
         evaluator.scope = scope

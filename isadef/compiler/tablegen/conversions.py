@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from isadef.compiler.tablegen.applications import Operation, Site
 from isadef.compiler.tablegen.bindings import Bindings
+from isadef.compiler.tablegen.definitions import Definition
 from isadef.compiler.tablegen.expressions import BITS, LISTS, OpenBits, bit_of, make_bits, make_list
-from isadef.compiler.tablegen.operations import Operation, Site
-from isadef.compiler.tablegen.record import Record
-from isadef.compiler.tablegen.source import Fault
+from isadef.compiler.tablegen.source import TableGenError
 from isadef.compiler.tablegen.types import BIT, INT, STRING, BitsType, ListType, RecordType, Type
 from isadef.compiler.tablegen.values import (
     NO_VALUE,
@@ -75,8 +75,8 @@ def for_field(value: Value, to: Type, at: int) -> Value:
     return value
 
 
-def mismatch(what: str, to: Type, value: Value, at: int) -> Fault:
-    return Fault(f"{what} has type {to}, and cannot take {described(value)}", at)
+def mismatch(what: str, to: Type, value: Value, at: int) -> TableGenError:
+    return TableGenError(f"{what} has type {to}, and cannot take {described(value)}", at)
 
 
 def cast_site(to: Type, at: int) -> Site:
@@ -86,7 +86,7 @@ def cast_site(to: Type, at: int) -> Site:
 def _cast(site: Site, bindings: Bindings, value: Value) -> Value:
     to = site.type
     if to is STRING:
-        if isinstance(value, Record):
+        if isinstance(value, Definition):
             return value.name
         if (number := as_int(value)) is not None:
             return str(number)
@@ -95,7 +95,7 @@ def _cast(site: Site, bindings: Bindings, value: Value) -> Value:
         if record is None:
             if bindings.final:
                 hint = suggestion(value, bindings.keeper.defs)
-                raise Fault(f"no record is named '{value}'{hint}", site.at)
+                raise TableGenError(f"no record is named '{value}'{hint}", site.at)
             return NO_VALUE
         if not record.type.is_a(to):
             raise site.fault(f"expected a record of type {to}, found {described(record)}")
@@ -105,7 +105,7 @@ def _cast(site: Site, bindings: Bindings, value: Value) -> Value:
     return convert(value, to)
 
 
-def find_record(name: str, bindings: Bindings) -> Record | None:
+def find_record(name: str, bindings: Bindings) -> Definition | None:
     """A def by name. A def can find itself only at its last resolution, when its type is whole."""
     record = bindings.keeper.defs.get(name)
     if record is None:

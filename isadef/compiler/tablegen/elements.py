@@ -12,7 +12,7 @@ from collections.abc import Callable, Mapping
 
 import pyparsing as pp
 
-from isadef.compiler.tablegen.source import Fault
+from isadef.compiler.tablegen.source import TableGenError
 from isadef.compiler.tablegen.syntax import Name, Node
 from isadef.compiler.tablegen.tokens import ATOM, IDENTIFIER, KEYWORDS, atom, unexpected
 
@@ -131,7 +131,7 @@ class Until(Element):
             try:
                 loc, results = self._item(instring, found.start(1))
             except RecursionError:
-                raise Fault("this nests too deeply", found.start(1)) from None
+                raise TableGenError("this nests too deeply", found.start(1)) from None
             items.append(results[0])
         return found.end(), [tuple(items)]
 

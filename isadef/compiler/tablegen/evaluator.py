@@ -6,15 +6,15 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from isadef.compiler.tablegen import folding, limits, sequences, syntax
+from isadef.compiler.tablegen.applications import Instance, Operation, Site
 from isadef.compiler.tablegen.bindings import Bindings
 from isadef.compiler.tablegen.conversions import cast_site, coerce, mismatch
+from isadef.compiler.tablegen.definitions import Definition, Parameter
 from isadef.compiler.tablegen.expressions import bit_of, make_bits, make_dag, make_list
 from isadef.compiler.tablegen.keeper import Keeper
-from isadef.compiler.tablegen.operations import Instance, Operation, Site
 from isadef.compiler.tablegen.operators import apply_operator
-from isadef.compiler.tablegen.record import Parameter, Record
 from isadef.compiler.tablegen.scopes import Scope
-from isadef.compiler.tablegen.source import Fault
+from isadef.compiler.tablegen.source import TableGenError
 from isadef.compiler.tablegen.stacks import descend
 from isadef.compiler.tablegen.templates import instantiate, instantiate_recursively
 from isadef.compiler.tablegen.types import (
@@ -38,7 +38,7 @@ _OPERATOR_STARTS = (syntax.Name, syntax.Reference, syntax.ListLiteral)
 Arguments = tuple[tuple[int | str, ...], list[Value]]
 
 
-class Evaluator:
+class ValueEvaluator:
     def __init__(self, keeper: Keeper) -> None:
         self.keeper = keeper
         self.scope = Scope(None)
@@ -53,7 +53,9 @@ class Evaluator:
         """Evaluate a syntax node. `wanted` is a hint, from which an empty list takes its type."""
         handler = _HANDLERS[node.__class__]
         if self._depth >= limits.EXPRESSION_DEPTH:
-            raise Fault(f"a value nests more than {limits.EXPRESSION_DEPTH:,} deep", node.at)
+            raise TableGenError(
+                f"a value nests more than {limits.EXPRESSION_DEPTH:,} deep", node.at
+            )
         self._depth += 1
         value = descend(self._depth, lambda: handler(self, node, wanted))
         self._depth -= 1
@@ -88,19 +90,19 @@ class Evaluator:
 
     def bits_type(self, width: int, at: int) -> Type:
         if width > limits.BITS_WIDTH:
-            raise Fault(f"bits can be at most {limits.BITS_WIDTH:,} wide", at)
+            raise TableGenError(f"bits can be at most {limits.BITS_WIDTH:,} wide", at)
         return bits_type(width)
 
-    def class_type(self, *classes: Record) -> RecordType:
+    def class_type(self, *classes: Definition) -> RecordType:
         return record_type(classes, self.keeper.record_types)
 
     def common_type(self, a: Type, b: Type) -> Type | None:
         return common_type(a, b, self.keeper.record_types)
 
-    def find_class(self, name: str, at: int) -> Record:
+    def find_class(self, name: str, at: int) -> Definition:
         if name not in self.keeper.classes:
             hint = suggestion(name, [*self.keeper.classes, *self.type_names])
-            raise Fault(f"no class is named '{name}'{hint}", at)
+            raise TableGenError(f"no class is named '{name}'{hint}", at)
         return self.keeper.classes[name]
 
     def arguments(self, node: syntax.Reference, parameters: Mapping[str, Parameter]) -> Arguments:
@@ -108,18 +110,18 @@ class Evaluator:
         if len(node.args) > len(parameters):
             counts = f"takes {len(parameters)}, not {len(node.args)}"
             at = node.args[len(parameters)].at
-            raise Fault(f"too many template arguments: '{node.name}' {counts}", at)
+            raise TableGenError(f"too many template arguments: '{node.name}' {counts}", at)
         keys: list[int | str] = []
         values, given = [], set()
         for (name, parameter), arg in zip(parameters.items(), node.args, strict=False):
             if isinstance(arg, syntax.Keyword):
                 name, parameter = arg.name, self._keyword(node, arg, parameters)
                 if name in given:
-                    raise Fault(f"the template argument '{name}' is given twice", arg.at)
+                    raise TableGenError(f"the template argument '{name}' is given twice", arg.at)
                 keys.append(parameter.name)
                 arg = arg.value
             elif keys and isinstance(keys[-1], str):
-                raise Fault("an argument without a name cannot follow a named one", arg.at)
+                raise TableGenError("an argument without a name cannot follow a named one", arg.at)
             else:
                 keys.append(len(keys))
             given.add(name)
@@ -133,7 +135,7 @@ class Evaluator:
             for name, parameter in parameters.items():
                 if parameter.is_required and name not in given:
                     message = f"'{node.name}' needs a value for its template argument '{name}'"
-                    raise Fault(message, node.at)
+                    raise TableGenError(message, node.at)
         return tuple(keys), values
 
     def _keyword(
@@ -141,9 +143,11 @@ class Evaluator:
     ) -> Parameter:
         if arg.name not in parameters:
             hint = suggestion(arg.name, parameters)
-            raise Fault(f"'{node.name}' has no template argument '{arg.name}'{hint}", arg.at)
+            raise TableGenError(
+                f"'{node.name}' has no template argument '{arg.name}'{hint}", arg.at
+            )
         if isinstance(arg.value, syntax.Literal) and arg.value.value is None:
-            raise Fault("a named template argument cannot be '?'", arg.value.at)
+            raise TableGenError("a named template argument cannot be '?'", arg.value.at)
         return parameters[arg.name]
 
     # Ranges
@@ -154,7 +158,7 @@ class Evaluator:
         for span in spans:
             numbers += self.span(self.value(span.first), span)
             if len(numbers) > limits.ELEMENTS:
-                raise Fault(f"a range has more than {limits.ELEMENTS:,} elements", span.at)
+                raise TableGenError(f"a range has more than {limits.ELEMENTS:,} elements", span.at)
         return numbers
 
     def span(self, first: Value, span: syntax.Span) -> range:
@@ -162,9 +166,9 @@ class Evaluator:
         for end in (first, last):
             if end.__class__ is not int or end < 0:
                 message = f"a range needs known numbers from 0 up, found {described(end)}"
-                raise Fault(message, span.at)
+                raise TableGenError(message, span.at)
         if abs(last - first) >= limits.ELEMENTS:
-            raise Fault(f"a range has more than {limits.ELEMENTS:,} elements", span.at)
+            raise TableGenError(f"a range has more than {limits.ELEMENTS:,} elements", span.at)
         return range(first, last + 1) if first <= last else range(first, last - 1, -1)
 
     # One method for each kind of node
@@ -185,13 +189,15 @@ class Evaluator:
         if record and record.parameters is None and not self.in_multiclass and record.name == name:
             return Operation(cast_site(record.type, node.at), (name,))
         if name in keeper.classes:
-            raise Fault(f"'{name}' is a class; write '{name}<>' for a record of it", node.at)
+            raise TableGenError(
+                f"'{name}' is a class; write '{name}<>' for a record of it", node.at
+            )
         hint = suggestion(name, [*self.scope.names(), *keeper.globals, *keeper.defs])
-        raise Fault(f"'{name}' is not defined{hint}", node.at)
+        raise TableGenError(f"'{name}' is not defined{hint}", node.at)
 
     def _list(self, node: syntax.ListLiteral, wanted: Type | None) -> Value:
         if wanted and not isinstance(wanted, ListType):
-            raise Fault(f"expected a value of type {wanted}, found a list", node.at)
+            raise TableGenError(f"expected a value of type {wanted}, found a list", node.at)
         hint = wanted.element if isinstance(wanted, ListType) else None
         items = [self.value(item, hint) for item in node.items]
         element = None
@@ -200,13 +206,15 @@ class Evaluator:
                 element = self.common_type(element, type_) if element else type_
                 if element is None:
                     message = f"{described(item)} does not go with the elements before it"
-                    raise Fault(message, source.at)
+                    raise TableGenError(message, source.at)
         given = self.type(node.element) if node.element else None
         for actual, expected in ((element, given), (given or element, hint)):
             if actual and expected and not actual.converts_to(expected):
-                raise Fault(f"expected elements of type {expected}, found {actual}", node.at)
+                raise TableGenError(
+                    f"expected elements of type {expected}, found {actual}", node.at
+                )
         if not (element := given or element or hint):
-            raise Fault("the type of this list is unknown; write it as in []<int>", node.at)
+            raise TableGenError("the type of this list is unknown; write it as in []<int>", node.at)
         return make_list(items, element)
 
     def _bits(self, node: syntax.BitsLiteral, _: Type | None) -> Value:
@@ -218,7 +226,7 @@ class Evaluator:
             elif (bit := coerce(value, BIT, item.at)) is not NO_VALUE:
                 bits.append(bit_of(bit, 0))
             else:
-                raise Fault(f"expected a bit or bits, found {described(value)}", item.at)
+                raise TableGenError(f"expected a bit or bits, found {described(value)}", item.at)
             self.bits_type(len(bits), node.at)
         return make_bits(bits[::-1])
 
@@ -229,7 +237,9 @@ class Evaluator:
         is_unset = isinstance(first, syntax.Literal) and first.value is None
         is_lookup = isinstance(first, syntax.Bang) and first.name in ("!cast", "!getdagop")
         if not (is_unset or is_lookup or isinstance(first, _OPERATOR_STARTS)):
-            raise Fault("a dag's operator is a name, a list, '?', !cast or !getdagop", first.at)
+            raise TableGenError(
+                "a dag's operator is a name, a list, '?', !cast or !getdagop", first.at
+            )
         operator = self.value(node.operator.value)
         args = [self.value(arg.value) for arg in node.args]
         return make_dag(operator, node.operator.label, args, [arg.label for arg in node.args])
@@ -245,10 +255,10 @@ class Evaluator:
         value = self.value(node.value, wanted)
         type_ = type_of(value)
         if value.__class__ is not int and not isinstance(type_, BitsType):
-            raise Fault(f"cannot take bits of {described(value)}", node.at)
+            raise TableGenError(f"cannot take bits of {described(value)}", node.at)
         indices = self.numbers(node.spans.items)
         if max(indices) >= (type_.width if isinstance(type_, BitsType) else 64):
-            raise Fault(f"{described(value)} has no bit {max(indices)}", node.at)
+            raise TableGenError(f"{described(value)} has no bit {max(indices)}", node.at)
         self.bits_type(len(indices), node.at)
         return make_bits([bit_of(value, index) for index in reversed(indices)])
 
@@ -258,7 +268,7 @@ class Evaluator:
     def _take(self, items: Value, node: syntax.Slice) -> Value:
         type_ = type_of(items)
         if not isinstance(type_, ListType):
-            raise Fault(f"only a list has elements, found {described(items)}", node.at)
+            raise TableGenError(f"only a list has elements, found {described(items)}", node.at)
         pieces = [self._indices(span) for span in node.spans.items]
         if not node.spans.is_list and type_of(pieces[0]) is INT:
             return self.apply("[]", sequences.element, type_.element, node.at, items, pieces[0])
@@ -281,7 +291,7 @@ class Evaluator:
         ends = [self.value(end) for end in (span.first, span.last) if end]
         for end in ends:
             if type_of(end) is not INT and (span.last or type_of(end) is not INT.list):
-                raise Fault(f"an index must be an int, found {described(end)}", span.at)
+                raise TableGenError(f"an index must be an int, found {described(end)}", span.at)
         return self.apply("...", sequences.span, INT.list, span.at, *ends) if span.last else ends[0]
 
     def _access(self, node: syntax.Access, wanted: Type | None) -> Value:
@@ -290,13 +300,15 @@ class Evaluator:
     def _read_field(self, record: Value, node: syntax.Access) -> Value:
         owner = type_of(record)
         if not isinstance(owner, RecordType):
-            raise Fault(f"only a record has fields, found {described(record)}", node.at)
-        is_known = isinstance(record, Record)
+            raise TableGenError(f"only a record has fields, found {described(record)}", node.at)
+        is_known = isinstance(record, Definition)
         type_ = record.types.get(node.field) if is_known else owner.field_type(node.field)
         if type_ is None:
             owners = [record] if is_known else owner.classes
             hint = suggestion(node.field, [name for each in owners for name in each.types])
-            raise Fault(f"{described(record)} has no field '{node.field}'{hint}", node.at + 1)
+            raise TableGenError(
+                f"{described(record)} has no field '{node.field}'{hint}", node.at + 1
+            )
         site = Site(".", folding.read_field, type_, node.at + 1, node.field)
         return Operation.apply(site, self.context, record)
 
@@ -309,7 +321,9 @@ class Evaluator:
                 return left
             right = self.value(node.right, wanted)
             if not isinstance(type_of(right), ListType):
-                raise Fault(f"only a list can be pasted to a list: {described(right)}", node.at)
+                raise TableGenError(
+                    f"only a list can be pasted to a list: {described(right)}", node.at
+                )
             return self.apply("!listconcat", sequences.join_lists, type_, node.at, left, right)
         left = self._string(left, node.at)
         right = self._string(self.name(node.right), node.at) if node.right else ""
@@ -317,22 +331,22 @@ class Evaluator:
 
     def _string(self, value: Value, at: int) -> Value:
         if value is None:
-            raise Fault("cannot paste '?'", at)
+            raise TableGenError("cannot paste '?'", at)
         if type_of(value) is STRING:
             return value
         return Operation.apply(cast_site(STRING, at), self.context, value)
 
 
-_HANDLERS: dict[type, Callable[[Evaluator, Any, Type | None], Value]] = {
-    syntax.Literal: Evaluator._literal,
-    syntax.Name: Evaluator._name,
-    syntax.ListLiteral: Evaluator._list,
-    syntax.BitsLiteral: Evaluator._bits,
-    syntax.DagLiteral: Evaluator._dag,
-    syntax.Reference: Evaluator._instance,
-    syntax.BitRange: Evaluator._bit_range,
-    syntax.Slice: Evaluator._slice,
-    syntax.Access: Evaluator._access,
-    syntax.Paste: Evaluator._paste,
+_HANDLERS: dict[type, Callable[[ValueEvaluator, Any, Type | None], Value]] = {
+    syntax.Literal: ValueEvaluator._literal,
+    syntax.Name: ValueEvaluator._name,
+    syntax.ListLiteral: ValueEvaluator._list,
+    syntax.BitsLiteral: ValueEvaluator._bits,
+    syntax.DagLiteral: ValueEvaluator._dag,
+    syntax.Reference: ValueEvaluator._instance,
+    syntax.BitRange: ValueEvaluator._bit_range,
+    syntax.Slice: ValueEvaluator._slice,
+    syntax.Access: ValueEvaluator._access,
+    syntax.Paste: ValueEvaluator._paste,
     syntax.Bang: apply_operator,
 }

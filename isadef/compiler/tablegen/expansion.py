@@ -6,16 +6,16 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypeAlias
 
 from isadef.compiler.tablegen import limits
+from isadef.compiler.tablegen.applications import Conditional, truth
 from isadef.compiler.tablegen.bindings import Bindings
+from isadef.compiler.tablegen.definitions import Check, Definition, Parameter
 from isadef.compiler.tablegen.expressions import LISTS
 from isadef.compiler.tablegen.fields import resolve_check, resolve_fields
 from isadef.compiler.tablegen.keeper import Keeper
-from isadef.compiler.tablegen.operations import Conditional, truth
-from isadef.compiler.tablegen.record import Check, Parameter, Record
-from isadef.compiler.tablegen.source import Fault
+from isadef.compiler.tablegen.source import TableGenError
 from isadef.compiler.tablegen.values import List, Value, described
 
-Entry: TypeAlias = "Record | Check | Loop"
+Entry: TypeAlias = "Definition | Check | Loop"
 
 
 class Loop(NamedTuple):
@@ -33,9 +33,9 @@ class Multiclass(NamedTuple):
     entries: list[Entry]
 
 
-def records_in(entries: Iterable[Entry]) -> Iterator[Record]:
+def records_in(entries: Iterable[Entry]) -> Iterator[Definition]:
     for entry in entries:
-        if isinstance(entry, Record):
+        if isinstance(entry, Definition):
             yield entry
         elif isinstance(entry, Loop):
             yield from records_in(entry.entries)
@@ -50,7 +50,7 @@ def _least_expansions(entries: Iterable[Entry]) -> int:
     )
 
 
-class Expander:
+class LoopExpander:
     def __init__(self, keeper: Keeper) -> None:
         self.keeper = keeper
         self.expansions = 0
@@ -69,7 +69,7 @@ class Expander:
             if isinstance(entry, Loop):
                 self._loop(entry, bindings, final, output, defm)
                 continue
-            if isinstance(entry, Record):
+            if isinstance(entry, Definition):
                 self._count(1, entry.places[-1])
                 entry = self._copy(entry, bindings, defm)
             else:
@@ -80,8 +80,8 @@ class Expander:
             else:
                 output.append(entry)
 
-    def define(self, entry: Record | Check) -> None:
-        if isinstance(entry, Record):
+    def define(self, entry: Definition | Check) -> None:
+        if isinstance(entry, Definition):
             self.keeper.add_def(entry)
         else:
             self.keeper.run_check(resolve_check(entry, self._final_bindings()))
@@ -90,15 +90,15 @@ class Expander:
         self.expansions += expansions
         if self.expansions + ahead > limits.EXPANSIONS:
             message = f"loops and multiclasses expand more than {limits.EXPANSIONS:,} times"
-            raise Fault(message, at)
+            raise TableGenError(message, at)
 
-    def _copy(self, pattern: Record, bindings: Bindings, defm: int | None) -> Record:
+    def _copy(self, pattern: Definition, bindings: Bindings, defm: int | None) -> Definition:
         record = bindings.record = pattern.copy()
         if defm is not None:
             record.places += (defm,)
         try:
             resolve_fields(record, bindings)
-        except Fault as fault:
+        except TableGenError as fault:
             fault.notes += record.origins()
             raise
         bindings.record = None
@@ -122,7 +122,7 @@ class Expander:
                 inner = bindings.extended(loop.variable, item) if loop.variable else bindings
                 self.expand(loop.entries, inner, final, output, defm)
         elif final or output is None:
-            raise Fault(f"foreach needs a known list, found {described(items)}", loop.at)
+            raise TableGenError(f"foreach needs a known list, found {described(items)}", loop.at)
         else:
             waiting = Loop(loop.at, loop.variable, items, [])
             output.append(waiting)
@@ -133,7 +133,7 @@ class Expander:
         test, then, otherwise = choice.operands
         holds = truth(self._final_bindings().resolve(test))
         if holds is None:
-            raise Fault(f"cannot resolve the condition {described(test)}", at)
+            raise TableGenError(f"cannot resolve the condition {described(test)}", at)
         return then if holds else otherwise
 
     def _final_bindings(self) -> Bindings:

@@ -10,7 +10,7 @@ from isadef.compiler.tablegen.records import Bits
 from isadef.compiler.tablegen.types import BIT, DAG, STRING, Type, bits_type
 from isadef.compiler.tablegen.values import (
     NO_VALUE,
-    Dag,
+    DagValue,
     Expr,
     List,
     TooLarge,
@@ -204,7 +204,7 @@ class OpenDag(Expr):
         return records.Dag(plain(self.operator), args, tuple(self.names))
 
 
-BITS, LISTS, DAGS = (Bits, OpenBits), (List, OpenList), (Dag, OpenDag)
+BITS, LISTS, DAGS = (Bits, OpenBits), (List, OpenList), (DagValue, OpenDag)
 
 
 def resolve_all(values: Iterable[Value], bindings: Bindings) -> list[Value]:

@@ -6,15 +6,15 @@ from collections.abc import Sequence
 
 from isadef.compiler.tablegen.bindings import Bindings
 from isadef.compiler.tablegen.conversions import coerce, for_field, mismatch
+from isadef.compiler.tablegen.definitions import Check, Definition
 from isadef.compiler.tablegen.expressions import BITS, Variable, bit_of, make_bits
-from isadef.compiler.tablegen.record import Check, Record
-from isadef.compiler.tablegen.source import Fault
+from isadef.compiler.tablegen.source import TableGenError
 from isadef.compiler.tablegen.types import BitsType, Type, bits_type
 from isadef.compiler.tablegen.values import NO_VALUE, Expr, Value
 from isadef.support.diagnostics import suggestion
 
 
-def declare(record: Record, name: str, type_: Type, is_loose: bool, at: int) -> None:
+def declare(record: Definition, name: str, type_: Type, is_loose: bool, at: int) -> None:
     """Add an unset field. One that is there already keeps its type."""
     if name not in record.types:
         if not record.owns_types:
@@ -26,19 +26,23 @@ def declare(record: Record, name: str, type_: Type, is_loose: bool, at: int) -> 
     record.history = (name, at, record.history)
 
 
-def field_type(record: Record, name: str, at: int) -> Type:
+def field_type(record: Definition, name: str, at: int) -> Type:
     if name not in record.types:
-        raise Fault(f"'{record.name}' has no field '{name}'{suggestion(name, record.types)}", at)
+        raise TableGenError(
+            f"'{record.name}' has no field '{name}'{suggestion(name, record.types)}", at
+        )
     return record.types[name]
 
 
-def assign(record: Record, name: str, bits: Sequence[int] | None, value: Value, at: int) -> None:
+def assign(
+    record: Definition, name: str, bits: Sequence[int] | None, value: Value, at: int
+) -> None:
     """`let name{bits} = value`, with the bits listed lowest first."""
     type_ = field_type(record, name, at)
     if bits is not None:
         value = _with_bits(record.values[name], name, bits, value, at)
     elif isinstance(value, Variable) and value.name == name:
-        raise Fault(f"'{name}' cannot be set to itself", at)
+        raise TableGenError(f"'{name}' cannot be set to itself", at)
     if value.__class__ in type_.native:
         record.values[name] = value
     else:
@@ -48,7 +52,7 @@ def assign(record: Record, name: str, bits: Sequence[int] | None, value: Value, 
 
 def _with_bits(old: Value, name: str, indices: Sequence[int], value: Value, at: int) -> Value:
     if not isinstance(old, BITS):
-        raise Fault(f"'{name}' is not of type bits, so it has no bits to set", at)
+        raise TableGenError(f"'{name}' is not of type bits, so it has no bits to set", at)
     type_ = bits_type(len(indices))
     new = coerce(value, type_, at)
     if new is NO_VALUE:
@@ -56,26 +60,26 @@ def _with_bits(old: Value, name: str, indices: Sequence[int], value: Value, at: 
     bits, seen = list(old.bits), set()
     for source, index in enumerate(indices):
         if index >= len(bits):
-            raise Fault(f"'{name}' has {len(bits)} bits, so it has no bit {index}", at)
+            raise TableGenError(f"'{name}' has {len(bits)} bits, so it has no bit {index}", at)
         if index in seen:
-            raise Fault(f"bit {index} of '{name}' is set twice", at)
+            raise TableGenError(f"bit {index} of '{name}' is set twice", at)
         seen.add(index)
         bits[index] = bit_of(new, source)
     return make_bits(bits)
 
 
-def _store(record: Record, name: str, value: Value, at: int) -> None:
+def _store(record: Definition, name: str, value: Value, at: int) -> None:
     stored = for_field(value, record.types[name], at)
     if stored is NO_VALUE:
         raise mismatch(f"the field '{name}'", record.types[name], value, at)
     record.values[name] = stored
 
 
-def inherit(record: Record, parent: Record, arguments: Bindings, at: int) -> None:
+def inherit(record: Definition, parent: Definition, arguments: Bindings, at: int) -> None:
     if parent.name in record.lineage.names:
-        raise Fault(f"'{record.name}' already derives from '{parent.name}'", at)
+        raise TableGenError(f"'{record.name}' already derives from '{parent.name}'", at)
     if parent is record or (record.parameters is not None and parent.is_a(record.name)):
-        raise Fault(f"'{record.name}' cannot derive from itself", at)
+        raise TableGenError(f"'{record.name}' cannot derive from itself", at)
     if parent.loose:
         record.loose |= parent.loose.difference(record.types)
     retyped: Sequence[str] = ()
@@ -94,7 +98,7 @@ def inherit(record: Record, parent: Record, arguments: Bindings, at: int) -> Non
     record.lineage = record.lineage.with_parent(parent)
 
 
-def _merged_types(record: Record, parent: Record) -> tuple[dict[str, Type], list[str]]:
+def _merged_types(record: Definition, parent: Definition) -> tuple[dict[str, Type], list[str]]:
     """The field types of a record and its parent together, and the fields that they type apart."""
     ours, theirs, known = record.types, parent.types, record.lineage.keeper.merged_types
     key = id(ours), id(theirs)
@@ -105,7 +109,7 @@ def _merged_types(record: Record, parent: Record) -> tuple[dict[str, Type], list
     return known[key][:2]
 
 
-def resolve_fields(record: Record, bindings: Bindings) -> None:
+def resolve_fields(record: Definition, bindings: Bindings) -> None:
     """Replace the bound names throughout a record."""
     if isinstance(record.name_value, Expr):
         record.name_value = record.name_value.resolve(bindings)
@@ -131,7 +135,7 @@ def resolve_fields(record: Record, bindings: Bindings) -> None:
 def _is_stored_form(value: Value, type_: Type) -> bool:
     if isinstance(type_, BitsType):
         return isinstance(value, BITS) and len(value.bits) == type_.width
-    return isinstance(value, (Expr, Record)) and value.type.is_a(type_)
+    return isinstance(value, (Expr, Definition)) and value.type.is_a(type_)
 
 
 def resolve_check(check: Check, bindings: Bindings) -> Check:

@@ -9,18 +9,18 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from isadef.compiler.tablegen import limits
+from isadef.compiler.tablegen.applications import Site, truth
 from isadef.compiler.tablegen.bindings import Bindings
 from isadef.compiler.tablegen.conversions import convert, find_record
+from isadef.compiler.tablegen.definitions import Definition
 from isadef.compiler.tablegen.expressions import DAGS, LISTS, OpenBits, Variable
-from isadef.compiler.tablegen.operations import Site, truth
 from isadef.compiler.tablegen.patterns import compile_pattern
 from isadef.compiler.tablegen.printing import record_text
-from isadef.compiler.tablegen.record import Record
-from isadef.compiler.tablegen.source import Fault
+from isadef.compiler.tablegen.source import TableGenError
 from isadef.compiler.tablegen.types import STRING, RecordType
 from isadef.compiler.tablegen.values import (
     NO_VALUE,
-    Code,
+    CodeValue,
     Expr,
     Value,
     as_int,
@@ -80,7 +80,7 @@ def log_two(site: Site, _: Bindings, value: Value) -> Value:
 
 
 def comparison(compare: Callable[[Any, Any], bool]) -> Fold:
-    comparable = (int, str, Record) if compare in (operator.eq, operator.ne) else (int, str)
+    comparable = (int, str, Definition) if compare in (operator.eq, operator.ne) else (int, str)
 
     def fold(site: Site, _: Bindings, left: Value, right: Value) -> Value:
         if left.__class__ is right.__class__ and isinstance(left, comparable):
@@ -120,7 +120,7 @@ def first_case(site: Site, bindings: Bindings, *operands: Value) -> Value:
 
 def _reserve(site: Site, bindings: Bindings, length: int) -> None:
     if length > limits.STRING_LENGTH:
-        raise Fault(f"a string has more than {limits.STRING_LENGTH:,} characters", site.at)
+        raise TableGenError(f"a string has more than {limits.STRING_LENGTH:,} characters", site.at)
     bindings.keeper.allocate(length, site.at)
 
 
@@ -128,8 +128,8 @@ def join_strings(site: Site, bindings: Bindings, left: Value, right: Value) -> V
     if not (isinstance(left, str) and isinstance(right, str)):
         return NO_VALUE
     _reserve(site, bindings, len(left) + len(right))
-    if isinstance(left, Code) or isinstance(right, Code):
-        return Code(left + right)
+    if isinstance(left, CodeValue) or isinstance(right, CodeValue):
+        return CodeValue(left + right)
     return left + right
 
 
@@ -143,7 +143,7 @@ def interleave(site: Site, bindings: Bindings, items: Value, separator: Value) -
         return NO_VALUE
     _reserve(site, bindings, sum(map(len, texts)) + len(separator) * len(texts))
     text = separator.join(texts)
-    return Code(text) if any(isinstance(each, Code) for each in texts[1:]) else str(text)
+    return CodeValue(text) if any(isinstance(each, CodeValue) for each in texts[1:]) else str(text)
 
 
 def recase(old: str, new: str) -> Fold:
@@ -172,7 +172,7 @@ def substring(site: Site, _: Bindings, text: Value, start: Value, length: Value)
     if length < 0:
         raise site.fault(f"the length {length} is negative")
     part = _from(site, text, start)[:length].decode(errors="surrogateescape")
-    return Code(part) if isinstance(text, Code) else part
+    return CodeValue(part) if isinstance(text, CodeValue) else part
 
 
 def find(site: Site, _: Bindings, text: Value, wanted: Value, start: Value) -> Value:
@@ -188,7 +188,11 @@ def substitute(site: Site, bindings: Bindings, old: Value, new: Value, within: V
             raise site.fault("the text to replace is empty")
         _reserve(site, bindings, len(within) + within.count(old) * (len(new) - len(old)))
         return str(within.replace(old, new))
-    if isinstance(old, Record) and isinstance(new, Record) and isinstance(within, Record):
+    if (
+        isinstance(old, Definition)
+        and isinstance(new, Definition)
+        and isinstance(within, Definition)
+    ):
         return new if within is old else within
     if old.__class__ is new.__class__ is within.__class__ is Variable:
         return new if within.name == old.name else within
@@ -211,7 +215,7 @@ def match(site: Site, _: Bindings, text: Value, pattern: Value) -> Value:
 def represent(site: Site, bindings: Bindings, value: Value) -> Value:
     if isinstance(value, Expr):
         return NO_VALUE
-    text = record_text(value) if isinstance(value, Record) else text_of(value)
+    text = record_text(value) if isinstance(value, Definition) else text_of(value)
     _reserve(site, bindings, len(text))
     return text
 
@@ -249,11 +253,11 @@ def is_a(site: Site, _: Bindings, value: Value) -> Value:
 
 
 def read_field(site: Site, bindings: Bindings, record: Value) -> Value:
-    if record.__class__ is not Record:
+    if record.__class__ is not Definition:
         return NO_VALUE
     if record is bindings.record:
         message = f"'{record.name}' cannot read its own field '{site.detail}' through its name"
-        raise Fault(message, site.at)
+        raise TableGenError(message, site.at)
     value = record.values.get(site.detail, NO_VALUE)
     return NO_VALUE if isinstance(value, Expr) else value
 
@@ -271,7 +275,7 @@ def instances(site: Site, bindings: Bindings, pattern: Value) -> Value:
     if not isinstance(pattern, str) or (bindings.record and not bindings.final):
         return NO_VALUE
     search = _pattern(site, pattern)
-    records: Iterable[Record] = bindings.keeper.derived_from(site.detail.classes[0].name)
+    records: Iterable[Definition] = bindings.keeper.derived_from(site.detail.classes[0].name)
     found = {record.name: record for record in records if search(record.name)}
     return known_list([found[name] for name in sorted(found, key=_numerically)], site.detail)
 

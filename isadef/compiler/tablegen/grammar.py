@@ -18,14 +18,14 @@ from isadef.compiler.tablegen.elements import (
     node,
     optional,
 )
-from isadef.compiler.tablegen.source import Fault
+from isadef.compiler.tablegen.source import TableGenError
 from isadef.compiler.tablegen.syntax import Name, Node
 from isadef.compiler.tablegen.tokens import IDENTIFIER, unexpected
 
 
 def _instance(at: int, name: Node, args: tuple[Node, ...]) -> Node:
     if not isinstance(name, Name):
-        raise Fault("only the name of a class can take template arguments", at)
+        raise TableGenError("only the name of a class can take template arguments", at)
     return syntax.Reference(name.at, name.text, args)
 
 
@@ -63,7 +63,7 @@ def _assignment(at: int, name: Name, bits: syntax.Spans | None, value: Node) -> 
 
 
 def _stray_semicolon(at: int) -> None:
-    raise Fault("a body in braces takes no ';' after it", at)
+    raise TableGenError("a body in braces takes no ';' after it", at)
 
 
 LANGLE, RANGLE, LPAREN, LBRACKET, LBRACE = map(Mark, "<>([{")

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from functools import cache
 from json.encoder import encode_basestring_ascii as quoted
 
+from isadef.compiler.tablegen.definitions import Definition, Lineage
 from isadef.compiler.tablegen.expressions import BITS, DAGS, LISTS, BitOf, Variable
 from isadef.compiler.tablegen.keeper import Keeper
-from isadef.compiler.tablegen.record import Lineage, Record
 from isadef.compiler.tablegen.values import Value, text_of
 
 _compact = json.JSONEncoder(separators=(",", ":")).encode
@@ -44,7 +44,7 @@ class _Writer:
     def _format_parents(self, lineage: Lineage) -> str:
         return _compact(lineage.ancestry)
 
-    def record(self, record: Record) -> str:
+    def record(self, record: Definition) -> str:
         name, texts = quoted(record.name), self._texts
         loose = [quoted(field) for field in record.values if field in record.loose]
         fields = [
@@ -77,7 +77,7 @@ class _Writer:
             items = value.bits if isinstance(value, BITS) else value
             return f"[{','.join([self.value(item) for item in items])}]"
         printable = f'"printable":{quoted(text_of(value))}'
-        if isinstance(value, Record):
+        if isinstance(value, Definition):
             return f'{{"def":{quoted(value.name)},"kind":"def",{printable}}}'
         if isinstance(value, Variable):
             return f'{{"kind":"var",{printable},"var":{quoted(value.name)}}}'

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from isadef.compiler.tablegen import limits
+from isadef.compiler.tablegen.applications import Operation
 from isadef.compiler.tablegen.bindings import Bindings
+from isadef.compiler.tablegen.definitions import Check, Definition, Lineage
 from isadef.compiler.tablegen.expressions import AnonymousName, unquoted
 from isadef.compiler.tablegen.fields import resolve_fields
-from isadef.compiler.tablegen.operations import Operation
-from isadef.compiler.tablegen.record import Check, Lineage, Record
-from isadef.compiler.tablegen.source import Fault, SourceMap
+from isadef.compiler.tablegen.source import SourceMap, TableGenError
 from isadef.compiler.tablegen.types import RecordType, Type
 from isadef.compiler.tablegen.unresolved import require_resolved
 from isadef.compiler.tablegen.values import Expr, Value, as_int, described
@@ -27,10 +27,10 @@ class Keeper:
     def __init__(self, sources: SourceMap) -> None:
         self.sources = sources
         self.files: Sequence[Path] = ()
-        self.classes: dict[str, Record] = {}
-        self.defs: dict[str, Record] = {}
+        self.classes: dict[str, Definition] = {}
+        self.defs: dict[str, Definition] = {}
         self.globals: dict[str, Value] = {}
-        self.open_sets: list[tuple[Type, int, list[Record]]] = []
+        self.open_sets: list[tuple[Type, int, list[Definition]]] = []
         self.messages: list[Diagnostic] = []
         """What `dump` said, and the assertions that failed."""
         self.doubts = 0
@@ -39,16 +39,16 @@ class Keeper:
         """What is being resolved is in an arm of !if or !cond that may not be taken."""
         self.is_on_trial = False
         """What is being instantiated is for such an arm, and is given up if it would report."""
-        self.record_types: dict[frozenset[Record], RecordType] = {}
+        self.record_types: dict[frozenset[Definition], RecordType] = {}
         self.merged_types: dict[tuple[int, int], tuple[dict[str, Type], list[str], object]] = {}
         self.lineages: list[Lineage] = []
         self.no_parents = Lineage((), self)
-        self.instances: dict[tuple[Value, ...], Record] = {}
+        self.instances: dict[tuple[Value, ...], Definition] = {}
         self.steps = self.depth = self._anonymous = self._failures = self._allocated = 0
-        self._by_class: dict[str, list[Record]] = {}
+        self._by_class: dict[str, list[Definition]] = {}
         self._indexed = 0
 
-    def derived_from(self, class_name: str) -> Sequence[Record]:
+    def derived_from(self, class_name: str) -> Sequence[Definition]:
         if self._indexed != len(self.defs):
             for record in list(self.defs.values())[self._indexed :]:
                 for name in record.lineage.names:
@@ -56,7 +56,7 @@ class Keeper:
             self._indexed = len(self.defs)
         return tuple(self._by_class.get(class_name, ()))
 
-    def retrace(self, parent: Record) -> None:
+    def retrace(self, parent: Definition) -> None:
         """Recompute the ancestors of what derives from a forward-declared class, now defined."""
         heirs = [each for each in self.lineages if parent.name in each.names]
         for lineage in sorted(heirs, key=lambda each: len(each.ancestry)):
@@ -74,16 +74,20 @@ class Keeper:
     def spend(self, steps: int, at: int) -> None:
         self.steps += steps
         if self.steps > limits.STEPS:
-            raise Fault(f"one definition takes more than {limits.STEPS:,} steps to work out", at)
+            raise TableGenError(
+                f"one definition takes more than {limits.STEPS:,} steps to work out", at
+            )
 
     def allocate(self, size: int, at: int) -> None:
         """Count the large values. Small ones are bounded by the steps, and mostly soon freed."""
         if size > _SMALL_VALUE:
             self._allocated += size
         if self._allocated > limits.ALLOCATION:
-            raise Fault(f"operators make more than {limits.ALLOCATION:,} bytes of values", at)
+            raise TableGenError(
+                f"operators make more than {limits.ALLOCATION:,} bytes of values", at
+            )
 
-    def add_def(self, record: Record) -> None:
+    def add_def(self, record: Definition) -> None:
         self.steps = 0
         renamed, pattern = {}, record.name_value
         if record.anonymous and record.name in self.defs:
@@ -91,7 +95,7 @@ class Keeper:
         try:
             self.resolve_finally(record, renamed)
             require_resolved(record)
-        except Fault as fault:
+        except TableGenError as fault:
             fault.notes += record.origins()
             raise
         if first := self.defs.get(record.name):
@@ -99,18 +103,18 @@ class Keeper:
             notes = [*record.origins(), ("the first definition is here", first.places[-1])]
             if isinstance(pattern, Operation) and pattern.free.isdisjoint(record.values):
                 # A nameless defm in a loop has one number for all turns. TableGen keeps the first.
-                clash = Fault(f"{message}; this one is dropped", record.places[-1], *notes)
+                clash = TableGenError(f"{message}; this one is dropped", record.places[-1], *notes)
                 self.messages.append(self.sources.diagnose(clash, "warning"))
                 return
-            raise Fault(message, record.places[-1], *notes)
+            raise TableGenError(message, record.places[-1], *notes)
         for element, at, members in self.open_sets:
             if not record.type.is_a(element):
                 message = f"a defset of {element} cannot hold {described(record)}"
-                raise Fault(message, record.places[-1], ("the defset is here", at))
+                raise TableGenError(message, record.places[-1], ("the defset is here", at))
             members.append(record)
         self.register(record)
 
-    def resolve_finally(self, record: Record, values: dict[str, Value]) -> None:
+    def resolve_finally(self, record: Definition, values: dict[str, Value]) -> None:
         """Resolve the references between a def's own fields."""
         pending = {}
         for name, value in record.values.items():
@@ -122,17 +126,17 @@ class Keeper:
         bindings.final = True
         resolve_fields(record, bindings)
 
-    def register(self, record: Record) -> None:
+    def register(self, record: Definition) -> None:
         if len(self.defs) >= limits.RECORDS:
-            raise Fault(f"more than {limits.RECORDS:,} records", record.places[-1])
+            raise TableGenError(f"more than {limits.RECORDS:,} records", record.places[-1])
         if self.is_on_trial and not all(as_int(check.condition) for check in record.checks):
-            raise Fault("this waits until its arm is taken", record.places[-1])
+            raise TableGenError("this waits until its arm is taken", record.places[-1])
         self.defs[record.name] = record
         for check in record.checks:
             self.run_check(check, record)
         record.checks = ()
 
-    def run_check(self, check: Check, record: Record | None = None) -> None:
+    def run_check(self, check: Check, record: Definition | None = None) -> None:
         holds = as_int(check.condition)
         if holds:
             return
@@ -144,7 +148,7 @@ class Keeper:
             message = f"an assertion needs a bit, bits or int, found {described(check.condition)}"
         else:
             message = f"assertion failed: {unquoted(check.message)}"
-        fault = Fault(message, check.at, *(record.origins() if record else ()))
+        fault = TableGenError(message, check.at, *(record.origins() if record else ()))
         if check.is_dump and isinstance(check.message, str):
             self.messages.append(Diagnostic("note", "", message, self.sources.locate(check.at)))
             return

@@ -8,11 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from isadef.compiler.tablegen import folding, sequences, syntax
-from isadef.compiler.tablegen.calls import Call
-from isadef.compiler.tablegen.conversions import cast_site
-from isadef.compiler.tablegen.expressions import LISTS
-from isadef.compiler.tablegen.folding import Fold, arithmetic, comparison, shift
-from isadef.compiler.tablegen.operations import (
+from isadef.compiler.tablegen.applications import (
     Cases,
     Conditional,
     Iteration,
@@ -20,35 +16,41 @@ from isadef.compiler.tablegen.operations import (
     ShortCircuit,
     truth,
 )
-from isadef.compiler.tablegen.source import Fault
+from isadef.compiler.tablegen.calls import OperatorCall
+from isadef.compiler.tablegen.conversions import cast_site
+from isadef.compiler.tablegen.expressions import LISTS
+from isadef.compiler.tablegen.folding import Fold, arithmetic, comparison, shift
+from isadef.compiler.tablegen.source import TableGenError
 from isadef.compiler.tablegen.types import BIT, DAG, INT, STRING, ListType, RecordType, Type
 from isadef.compiler.tablegen.values import Value, type_of
 from isadef.support.diagnostics import suggestion
 
 if TYPE_CHECKING:
-    from isadef.compiler.tablegen.evaluator import Evaluator
+    from isadef.compiler.tablegen.evaluator import ValueEvaluator
 
 
-def apply_operator(evaluator: Evaluator, node: syntax.Bang, wanted: Type | None) -> Value:
+def apply_operator(evaluator: ValueEvaluator, node: syntax.Bang, wanted: Type | None) -> Value:
     if node.name not in OPERATORS:
-        raise Fault(f"unknown operator '{node.name}'{suggestion(node.name, OPERATORS)}", node.at)
+        raise TableGenError(
+            f"unknown operator '{node.name}'{suggestion(node.name, OPERATORS)}", node.at
+        )
     if node.type and node.name not in _TAKE_A_TYPE:
-        raise Fault(f"{node.name} takes no type in angle brackets", node.type.at)
-    return OPERATORS[node.name](Call(evaluator, node, wanted))
+        raise TableGenError(f"{node.name} takes no type in angle brackets", node.type.at)
+    return OPERATORS[node.name](OperatorCall(evaluator, node, wanted))
 
 
-def _unary(fold: Fold, result: Type, call: Call) -> Value:
+def _unary(fold: Fold, result: Type, call: OperatorCall) -> Value:
     call.count(1)
     return call.apply(fold, result, call.operand(0))
 
 
-def _fixed(fold: Fold, result: Type, types: tuple[Type | None, ...], call: Call) -> Value:
+def _fixed(fold: Fold, result: Type, types: tuple[Type | None, ...], call: OperatorCall) -> Value:
     call.count(len(types))
     call.gives(result)
     return call.apply(fold, result, *[call.typed(n, type_) for n, type_ in enumerate(types)])
 
 
-def _chain(fold: Fold, type_: Type, call: Call, settled_by: int | None = None) -> Value:
+def _chain(fold: Fold, type_: Type, call: OperatorCall, settled_by: int | None = None) -> Value:
     """An associative operator, which takes any number of operands."""
     call.count(2, None)
     call.gives(type_)
@@ -57,10 +59,10 @@ def _chain(fold: Fold, type_: Type, call: Call, settled_by: int | None = None) -
     return call.reduce(fold, type_, operands, kind, settled_by)
 
 
-def _compare(compare: Callable[[Any, Any], bool]) -> Callable[[Call], Value]:
+def _compare(compare: Callable[[Any, Any], bool]) -> Callable[[OperatorCall], Value]:
     fold, takes_records = comparison(compare), compare in (operator.eq, operator.ne)
 
-    def build(call: Call) -> Value:
+    def build(call: OperatorCall) -> Value:
         call.count(2)
         call.gives(BIT)
         left = call.typed(0)
@@ -74,30 +76,30 @@ def _compare(compare: Callable[[Any, Any], bool]) -> Callable[[Call], Value]:
     return build
 
 
-def _cast(call: Call) -> Value:
+def _cast(call: OperatorCall) -> Value:
     call.count(1)
     site = cast_site(call.type_argument(), call.at)
     return Operation.apply(site, call.evaluator.context, call.operand(0))
 
 
-def _is_a(call: Call) -> Value:
+def _is_a(call: OperatorCall) -> Value:
     call.count(1)
     return call.apply(folding.is_a, INT, call.operand(0), detail=call.type_argument())
 
 
-def _exists(call: Call) -> Value:
+def _exists(call: OperatorCall) -> Value:
     call.count(1)
     return call.apply(folding.exists, INT, call.exactly(0, STRING), detail=call.type_argument())
 
 
-def _instances(call: Call) -> Value:
+def _instances(call: OperatorCall) -> Value:
     call.count(0, 1)
     type_ = call.class_argument()
     pattern = call.exactly(0, STRING) if call.args else ".*"
     return call.apply(folding.instances, type_.list, pattern, detail=type_)
 
 
-def _measure(fold: Fold, call: Call) -> Value:
+def _measure(fold: Fold, call: OperatorCall) -> Value:
     call.count(1)
     value = call.typed(0)
     if type_of(value) not in (STRING, DAG) and not isinstance(type_of(value), ListType):
@@ -105,7 +107,7 @@ def _measure(fold: Fold, call: Call) -> Value:
     return call.apply(fold, INT, value)
 
 
-def _end(fold: Fold, call: Call) -> Value:
+def _end(fold: Fold, call: OperatorCall) -> Value:
     call.count(1)
     items = call.list(0)
     element = type_of(items).element
@@ -114,14 +116,14 @@ def _end(fold: Fold, call: Call) -> Value:
     return call.apply(fold, element if fold is sequences.head else element.list, items)
 
 
-def _flatten(call: Call) -> Value:
+def _flatten(call: OperatorCall) -> Value:
     call.count(1)
     type_ = type_of(items := call.list(0))
     inner = type_.element
     return call.apply(sequences.flatten, inner if isinstance(inner, ListType) else type_, items)
 
 
-def _lists(fold: Fold, most: int | None, call: Call) -> Value:
+def _lists(fold: Fold, most: int | None, call: OperatorCall) -> Value:
     call.count(2, most)
     type_, operands = call.wanted, []
     for index in range(len(call.args)):
@@ -133,14 +135,14 @@ def _lists(fold: Fold, most: int | None, call: Call) -> Value:
     return call.reduce(fold, type_, operands)
 
 
-def _splat(call: Call) -> Value:
+def _splat(call: OperatorCall) -> Value:
     call.count(2)
     type_ = type_of(value := call.typed(0)).list
     call.gives(type_)
     return call.apply(sequences.splat, type_, value, call.exactly(1, INT))
 
 
-def _interleave(call: Call) -> Value:
+def _interleave(call: OperatorCall) -> Value:
     call.count(2)
     call.gives(STRING)
     type_ = type_of(items := call.list(0))
@@ -149,7 +151,7 @@ def _interleave(call: Call) -> Value:
     return call.apply(folding.interleave, STRING, items, call.exactly(1, STRING))
 
 
-def _range(call: Call) -> Value:
+def _range(call: OperatorCall) -> Value:
     call.count(1, 3)
     call.gives(INT.list)
     first = call.typed(0)
@@ -162,7 +164,7 @@ def _range(call: Call) -> Value:
     return call.apply(sequences.count_up, INT.list, start, end, step)
 
 
-def _search(fold: Fold, result: Type, second: Type, default: int, call: Call) -> Value:
+def _search(fold: Fold, result: Type, second: Type, default: int, call: OperatorCall) -> Value:
     call.count(2, 3)
     call.gives(result)
     text, middle = call.exactly(0, STRING, unset=True), call.exactly(1, second, unset=True)
@@ -170,7 +172,7 @@ def _search(fold: Fold, result: Type, second: Type, default: int, call: Call) ->
     return call.apply(fold, result, text, middle, last)
 
 
-def _substitute(call: Call) -> Value:
+def _substitute(call: OperatorCall) -> Value:
     call.count(3)
     old, new, within = call.operand(0), call.operand(1, call.wanted), call.operand(2, call.wanted)
     if within is None:
@@ -178,7 +180,7 @@ def _substitute(call: Call) -> Value:
     return call.apply(folding.substitute, type_of(within), old, new, within)
 
 
-def _if(call: Call) -> Value:
+def _if(call: OperatorCall) -> Value:
     call.count(3)
     holds = truth(test := call.operand(0))
     branches = [
@@ -188,7 +190,7 @@ def _if(call: Call) -> Value:
     return call.apply(folding.choose, call.unite(branches), test, *branches, kind=Conditional)
 
 
-def _cond(call: Call) -> Value:
+def _cond(call: OperatorCall) -> Value:
     operands: list[Value] = []
     is_reached = True
     for clause in call.args:
@@ -199,7 +201,7 @@ def _cond(call: Call) -> Value:
     return call.apply(folding.first_case, call.unite(operands[1::2]), *operands, kind=Cases)
 
 
-def _for_each(call: Call) -> Value:
+def _for_each(call: OperatorCall) -> Value:
     call.count(3)
     type_ = type_of(items := call.typed(1))
     is_filter, wanted = call.name == "!filter", call.wanted
@@ -219,7 +221,7 @@ def _for_each(call: Call) -> Value:
     return call.apply(fold, type_, items, body, detail=names, kind=Iteration)
 
 
-def _fold_left(call: Call) -> Value:
+def _fold_left(call: OperatorCall) -> Value:
     call.count(5)
     type_ = type_of(start := call.typed(0))
     items = call.list(1)
@@ -229,7 +231,7 @@ def _fold_left(call: Call) -> Value:
     return call.apply(sequences.fold_left, type_, start, items, body, detail=names, kind=Iteration)
 
 
-def _dag(call: Call) -> Value:
+def _dag(call: OperatorCall) -> Value:
     call.count(3)
     head, args, names = (call.operand(index) for index in range(3))
     if args is not None and not isinstance(type_of(args), ListType):
@@ -239,17 +241,17 @@ def _dag(call: Call) -> Value:
     return call.apply(sequences.build_dag, DAG, head, args, names)
 
 
-def _get_operator(call: Call) -> Value:
+def _get_operator(call: OperatorCall) -> Value:
     call.count(1)
     type_ = call.class_argument() if call.node.type else call.evaluator.class_type()
     return call.apply(sequences.get_operator, type_, call.operand(0))
 
 
-def _set_operator(call: Call) -> Value:
+def _set_operator(call: OperatorCall) -> Value:
     return _fixed(sequences.set_operator, DAG, (DAG, call.evaluator.class_type()), call)
 
 
-def _get_argument(call: Call) -> Value:
+def _get_argument(call: OperatorCall) -> Value:
     call.count(2)
     call.gives(type_ := call.type_argument())
     return call.apply(
@@ -257,7 +259,7 @@ def _get_argument(call: Call) -> Value:
     )
 
 
-def _set_argument(call: Call) -> Value:
+def _set_argument(call: OperatorCall) -> Value:
     call.count(3)
     dag, key = call.operand(0), call.operand(1)
     if type_of(key) not in (INT, STRING):
@@ -267,12 +269,12 @@ def _set_argument(call: Call) -> Value:
     return call.apply(sequences.set_name, DAG, dag, key, call.exactly(2, STRING, unset=True))
 
 
-def _binary(fold: Fold) -> Callable[[Call], Value]:
+def _binary(fold: Fold) -> Callable[[OperatorCall], Value]:
     return partial(_fixed, fold, INT, (INT, INT))
 
 
 _TAKE_A_TYPE = {"!cast", "!isa", "!exists", "!instances", "!getdagop", "!getdagarg"}
-OPERATORS: dict[str, Callable[[Call], Value]] = {
+OPERATORS: dict[str, Callable[[OperatorCall], Value]] = {
     "!add": partial(_chain, arithmetic(operator.add), INT),
     "!mul": partial(_chain, arithmetic(operator.mul), INT),
     "!and": partial(_chain, arithmetic(operator.and_), INT, settled_by=0),

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from isadef.compiler.tablegen import limits
-from isadef.compiler.tablegen.source import Fault, SourceFile, SourceMap
+from isadef.compiler.tablegen.source import SourceFile, SourceMap, TableGenError
 from isadef.support.diagnostics import FileError, listed
 from isadef.support.files import read_text
 
@@ -57,11 +57,13 @@ class Preprocessor:
         self._readings += 1
         if included_at is not None:
             if state in self._open:
-                raise Fault(f"include cycle: '{name}' includes itself", included_at)
+                raise TableGenError(f"include cycle: '{name}' includes itself", included_at)
             if len(self._open) > limits.INCLUDE_DEPTH:
-                raise Fault(f"includes nest more than {limits.INCLUDE_DEPTH} deep", included_at)
+                raise TableGenError(
+                    f"includes nest more than {limits.INCLUDE_DEPTH} deep", included_at
+                )
             if self._readings > limits.INCLUDES:
-                raise Fault(f"more than {limits.INCLUDES:,} includes", included_at)
+                raise TableGenError(f"more than {limits.INCLUDES:,} includes", included_at)
         self.files.setdefault(real, Path(name))
         self._open.append(state)
         _Scanner(self, SourceFile(name, text, included_at)).run()
@@ -72,14 +74,14 @@ class Preprocessor:
         candidates = [folder / name for folder in folders if os.path.isfile(folder / name)]
         if not candidates:
             searched = listed((f"'{folder}'" for folder in folders), "or")
-            raise Fault(f"cannot find the included file '{name}' in {searched}", at)
+            raise TableGenError(f"cannot find the included file '{name}' in {searched}", at)
         # A file may include its namesake in another folder.
         others = [each for each in candidates if os.path.realpath(each) != self._open[-1][0]]
         path = (others or candidates)[0]
         try:
             text = read_text(path)
         except FileError as error:
-            raise Fault(f"'{path}': {error.diagnostics[0].message}", at) from None
+            raise TableGenError(f"'{path}': {error.diagnostics[0].message}", at) from None
         self.read(str(path), text, at)
 
 
@@ -95,7 +97,7 @@ class _Scanner:
         text, position = self.text, 0
         self.output.sources.continue_with(self.output.length, self.file, 0)
         if self.output.length + len(text) > limits.CHARACTERS:
-            raise Fault(f"more than {limits.CHARACTERS:,} characters of source", self.at(0))
+            raise TableGenError(f"more than {limits.CHARACTERS:,} characters of source", self.at(0))
         comment_end = comment_start = -1
         while found := _LIVE.search(text, position):
             token, (start, position) = found[0], found.span()
@@ -104,7 +106,7 @@ class _Scanner:
             if token == "[{":
                 position = text.find("}]", position)
                 if position < 0:
-                    raise Fault("this code block has no closing '}]'", self.at(start))
+                    raise TableGenError("this code block has no closing '}]'", self.at(start))
             elif token == "/*":
                 position = self.comment_end(start)
                 self.blank(start, position)
@@ -123,7 +125,7 @@ class _Scanner:
                 position = self.skip_dead_text(self.directive(token, start))
                 self.blank(start, position)
         if self.conditionals:
-            raise Fault("this conditional has no #endif", self.conditionals[-1].at)
+            raise TableGenError("this conditional has no #endif", self.conditionals[-1].at)
         self.blank(len(text), len(text) + 1)
 
     def at(self, offset: int) -> int:
@@ -143,7 +145,7 @@ class _Scanner:
             depth += 1 if mark[0] == "/*" else -1
             if not depth:
                 return mark.end()
-        raise Fault("this comment has no closing '*/'", self.at(start))
+        raise TableGenError("this comment has no closing '*/'", self.at(start))
 
     def skip_space(self, position: int) -> int:
         """Past the spaces and comments, to the end of the line at most."""
@@ -159,7 +161,7 @@ class _Scanner:
             position += 1
         name = _FILE_NAME.match(self.text, position)
         if not name:
-            raise Fault("expected a file name in quotes after 'include'", self.at(start))
+            raise TableGenError("expected a file name in quotes after 'include'", self.at(start))
         at = self.at(position)
         self.blank(start, name.end())
         self.output.include(name[1].replace("\\\\", "\\"), self.file, at)
@@ -170,18 +172,18 @@ class _Scanner:
         at, position = self.at(start), start + len(word)
         if word in ("#else", "#endif"):
             if not self.conditionals:
-                raise Fault(f"{word} without #ifdef or #ifndef", at)
+                raise TableGenError(f"{word} without #ifdef or #ifndef", at)
             last = self.conditionals.pop()
             if word == "#else":
                 if last.has_else:
-                    raise Fault("a second #else", at, ("the first is here", last.at))
+                    raise TableGenError("a second #else", at, ("the first is here", last.at))
                 self.conditionals.append(_Conditional(at, not last.holds, has_else=True))
         else:
             while self.text.startswith((" ", "\t"), position):
                 position += 1
             name = MACRO_NAME.match(self.text, position)
             if not name:
-                raise Fault(f"expected a macro name after {word}", at)
+                raise TableGenError(f"expected a macro name after {word}", at)
             position = name.end()
             if word == "#define":
                 self.output.macros.add(name[0])
@@ -190,7 +192,7 @@ class _Scanner:
                 self.conditionals.append(_Conditional(at, holds))
         position = self.skip_space(position)
         if self.text[position : position + 1].strip():
-            raise Fault(f"only a comment may follow {word} on its line", self.at(position))
+            raise TableGenError(f"only a comment may follow {word} on its line", self.at(position))
         return position
 
     def skip_dead_text(self, position: int) -> int:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from isadef.compiler.tablegen.record import Record
+from isadef.compiler.tablegen.definitions import Definition
 from isadef.compiler.tablegen.types import STRING, Type
-from isadef.compiler.tablegen.values import Code, Value, text_of
+from isadef.compiler.tablegen.values import CodeValue, Value, text_of
 
 if TYPE_CHECKING:
     from isadef.compiler.tablegen.keeper import Keeper
@@ -23,7 +23,7 @@ def records_text(keeper: Keeper) -> Iterator[str]:
             yield f"{keyword} {record_text(table[name])}"
 
 
-def record_text(record: Record) -> str:
+def record_text(record: Definition) -> str:
     head = record.name
     if record.parameters:
         declared = [_declaration(p.type, p.name, p.default) for p in record.parameters.values()]
@@ -37,5 +37,5 @@ def record_text(record: Record) -> str:
 
 
 def _declaration(type_: Type, name: str, value: Value) -> str:
-    shown = "code" if type_ is STRING and isinstance(value, Code) else type_
+    shown = "code" if type_ is STRING and isinstance(value, CodeValue) else type_
     return f"{shown} {name} = {text_of(value)}"

@@ -13,7 +13,7 @@ from isadef.compiler.tablegen.grammar import parse_description
 from isadef.compiler.tablegen.keeper import Keeper
 from isadef.compiler.tablegen.preprocessor import MACRO_NAME, Preprocessor
 from isadef.compiler.tablegen.records import Records
-from isadef.compiler.tablegen.source import Fault, SourceMap
+from isadef.compiler.tablegen.source import SourceMap, TableGenError
 from isadef.compiler.tablegen.statements import Interpreter
 from isadef.support.diagnostics import DescriptionError
 from isadef.support.files import PathLike, read_text
@@ -46,7 +46,7 @@ def read_source(
     try:
         with room_to_work():
             Interpreter(keeper).run(parse_description(preprocessor.run(name, text)))
-    except Fault as fault:
+    except TableGenError as fault:
         keeper.messages.append(sources.diagnose(fault))
     if any(message.severity == "error" for message in keeper.messages):
         raise DescriptionError(*keeper.messages)

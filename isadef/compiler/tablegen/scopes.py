@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from isadef.compiler.tablegen.definitions import Definition
 from isadef.compiler.tablegen.expressions import Variable
-from isadef.compiler.tablegen.record import Record
 from isadef.compiler.tablegen.values import NO_VALUE, Value
 
 
 class Scope:
     """`locals` come from defvar. They hide the record's fields, which hide what is `bound`."""
 
-    def __init__(self, outer: Scope | None, record: Record | None = None) -> None:
+    def __init__(self, outer: Scope | None, record: Definition | None = None) -> None:
         self.outer, self.record = outer, record
         self.locals: dict[str, Value] = {}
         self.bound: dict[str, Value] = {}

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from isadef.compiler.tablegen import limits
+from isadef.compiler.tablegen.applications import Site
 from isadef.compiler.tablegen.bindings import Bindings
+from isadef.compiler.tablegen.definitions import Definition
 from isadef.compiler.tablegen.expressions import DAGS, LISTS, any_unknown, make_dag, make_list
-from isadef.compiler.tablegen.operations import Site
-from isadef.compiler.tablegen.record import Record
-from isadef.compiler.tablegen.source import Fault
+from isadef.compiler.tablegen.source import TableGenError
 from isadef.compiler.tablegen.types import INT, ListType
 from isadef.compiler.tablegen.values import (
     NO_VALUE,
@@ -28,7 +28,7 @@ from isadef.compiler.tablegen.values import (
 
 def _reserve(site: Site, bindings: Bindings, length: int, bytes_each: int = 8) -> None:
     if length > limits.ELEMENTS:
-        raise Fault(f"a list has more than {limits.ELEMENTS:,} elements", site.at)
+        raise TableGenError(f"a list has more than {limits.ELEMENTS:,} elements", site.at)
     bindings.keeper.allocate(length * bytes_each, site.at)
 
 
@@ -67,7 +67,7 @@ def remove(site: Site, _: Bindings, items: Value, unwanted: Value) -> Value:
         return NO_VALUE
 
     def key(value: Value) -> Value:
-        return value if isinstance(value, (str, Record)) else as_int(value)
+        return value if isinstance(value, (str, Definition)) else as_int(value)
 
     keys = set(map(key, unwanted)) - {None}
     return make_list([item for item in items if key(item) not in keys], type_of(items).element)
@@ -180,7 +180,7 @@ def join_dags(site: Site, _: Bindings, left: Value, right: Value) -> Value:
     if not (isinstance(left, DAGS) and isinstance(right, DAGS)):
         return NO_VALUE
     operators = [dag.operator for dag in (left, right) if dag.operator is not None]
-    if not all(isinstance(each, Record) for each in operators):
+    if not all(isinstance(each, Definition) for each in operators):
         return NO_VALUE
     if len(set(operators)) > 1:
         raise site.fault(f"the operators differ: {' and '.join(map(text_of, operators))}")
@@ -208,7 +208,7 @@ def get_operator(site: Site, _: Bindings, dag: Value) -> Value:
 
 
 def set_operator(site: Site, _: Bindings, dag: Value, operator: Value) -> Value:
-    if not (isinstance(dag, DAGS) and isinstance(operator, Record)):
+    if not (isinstance(dag, DAGS) and isinstance(operator, Definition)):
         return NO_VALUE
     return make_dag(operator, None, dag.args, dag.names)
 

@@ -13,7 +13,7 @@ _LONGEST_LINE = 1000
 _MOST_NOTES = 12
 
 
-class Fault(Exception):
+class TableGenError(Exception):
     """A mistake in a description. It gathers notes on its way out of nested definitions."""
 
     def __init__(self, message: str, at: int, *notes: tuple[str, int]) -> None:
@@ -71,7 +71,7 @@ class SourceMap:
             notes.append(Note("included from here", self.locate(at := parent)))
         return notes
 
-    def diagnose(self, fault: Fault, severity: Severity = "error") -> Diagnostic:
+    def diagnose(self, fault: TableGenError, severity: Severity = "error") -> Diagnostic:
         places = [note for note in dict.fromkeys(fault.notes) if note[1] != fault.at]
         notes = [Note(message, self.locate(at)) for message, at in places]
         notes += self.includes(places[-1][1] if places else fault.at)

@@ -7,16 +7,16 @@ from contextlib import contextmanager, nullcontext
 from typing import Any
 
 from isadef.compiler.tablegen import fields, folding, limits, syntax
+from isadef.compiler.tablegen.applications import Conditional, Site
 from isadef.compiler.tablegen.bindings import Bindings
 from isadef.compiler.tablegen.conversions import for_field, mismatch
-from isadef.compiler.tablegen.evaluator import Arguments, Evaluator
-from isadef.compiler.tablegen.expansion import Entry, Expander, Loop, Multiclass, records_in
+from isadef.compiler.tablegen.definitions import Check, Definition, Parameter
+from isadef.compiler.tablegen.evaluator import Arguments, ValueEvaluator
+from isadef.compiler.tablegen.expansion import Entry, Loop, LoopExpander, Multiclass, records_in
 from isadef.compiler.tablegen.expressions import BITS, LISTS, Variable
 from isadef.compiler.tablegen.keeper import Keeper
-from isadef.compiler.tablegen.operations import Conditional, Site
-from isadef.compiler.tablegen.record import Check, Parameter, Record
 from isadef.compiler.tablegen.scopes import Scope
-from isadef.compiler.tablegen.source import Fault
+from isadef.compiler.tablegen.source import TableGenError
 from isadef.compiler.tablegen.templates import bind
 from isadef.compiler.tablegen.types import BIT, INT, STRING, BitsType, ListType, RecordType
 from isadef.compiler.tablegen.values import (
@@ -34,10 +34,10 @@ Body = syntax.Node | tuple[syntax.Node, ...]
 Setting = tuple[str, Sequence[int] | None, Value, int]
 
 
-class Interpreter(Evaluator):
+class Interpreter(ValueEvaluator):
     def __init__(self, keeper: Keeper) -> None:
         super().__init__(keeper)
-        self.expander = Expander(keeper)
+        self.expander = LoopExpander(keeper)
         self.multiclasses: dict[str, Multiclass] = {}
         self.multiclass: Multiclass | None = None
         self.loops: list[Loop] = []
@@ -49,14 +49,14 @@ class Interpreter(Evaluator):
             try:
                 _HANDLERS[node.__class__](self, node)
             except TooLarge as error:
-                raise Fault(str(error), node.at) from None
+                raise TableGenError(str(error), node.at) from None
             except MemoryError:
-                raise Fault("this needs more memory than there is", node.at) from None
+                raise TableGenError("this needs more memory than there is", node.at) from None
             except RecursionError:
-                raise Fault("this nests or recurses too deeply", node.at) from None
+                raise TableGenError("this nests or recurses too deeply", node.at) from None
 
     @contextmanager
-    def _nested(self, record: Record | None = None) -> Iterator[Scope]:
+    def _nested(self, record: Definition | None = None) -> Iterator[Scope]:
         outer, outer_record = self.scope, self.context.record
         self.scope, self.context.record = Scope(outer, record), record
         yield self.scope
@@ -76,7 +76,7 @@ class Interpreter(Evaluator):
     def _only_outside(self, what: str, node: syntax.Node, of_loops: bool = True) -> None:
         if self.multiclass or (of_loops and self.loops):
             place = "a multiclass" if self.multiclass else "foreach or if"
-            raise Fault(f"a {what} cannot be defined inside {place}", node.at)
+            raise TableGenError(f"a {what} cannot be defined inside {place}", node.at)
 
     # Classes and defs
 
@@ -84,12 +84,12 @@ class Interpreter(Evaluator):
         self._only_outside("class", node)
         name, at = node.name.text, node.name.at
         is_declared = name in self.keeper.classes
-        record = self.keeper.classes.setdefault(name, Record(name, at, self.keeper.no_parents))
+        record = self.keeper.classes.setdefault(name, Definition(name, at, self.keeper.no_parents))
         if record.values or record.parameters or record.lineage.parents:
             first = ("the first definition is here", record.places[0])
-            raise Fault(f"the class '{name}' is already defined", at, first)
+            raise TableGenError(f"the class '{name}' is already defined", at, first)
         if name in self.type_names:
-            raise Fault(f"a type named '{name}' is already defined", at)
+            raise TableGenError(f"a type named '{name}' is already defined", at)
         record.places, record.parameters = (at,), {}
         with self._nested(record):
             own_name = self._parameters(node.parameters, f"{name}:", record.parameters)
@@ -105,7 +105,9 @@ class Interpreter(Evaluator):
         for node in nodes:
             name, type_ = _declared_name(node), self.type(node.type)
             if name in parameters:
-                raise Fault(f"the template argument '{name}' is already defined", node.name.at)
+                raise TableGenError(
+                    f"the template argument '{name}' is already defined", node.name.at
+                )
             given = self.value(node.value, type_) if node.value else None
             self.scope.bound[name] = Variable(prefix + name, type_)
             default = for_field(given, type_, node.name.at)
@@ -119,7 +121,7 @@ class Interpreter(Evaluator):
         is_anonymous = name is None
         name = self.keeper.anonymous_name() if is_anonymous else name
         at = _start(node.name) if node.name else node.at
-        record = Record(name, at, self.keeper.no_parents, is_anonymous)
+        record = Definition(name, at, self.keeper.no_parents, is_anonymous)
         self._fill(record, node, name)
         self._add(record)
 
@@ -128,7 +130,7 @@ class Interpreter(Evaluator):
         if node is None or name is None:
             return None
         if type_of(name) is not STRING:
-            raise Fault(f"a name must be a string, found {described(name)}", node.at)
+            raise TableGenError(f"a name must be a string, found {described(name)}", node.at)
         return self._prefixed(name, node.at)
 
     def _prefixed(self, name: Value, at: int) -> Value:
@@ -140,7 +142,7 @@ class Interpreter(Evaluator):
             return name
         return self.apply("!strconcat", folding.join_strings, STRING, at, prefix, name)
 
-    def _fill(self, record: Record, node: syntax.Class | syntax.Def, own_name: Value) -> None:
+    def _fill(self, record: Definition, node: syntax.Class | syntax.Def, own_name: Value) -> None:
         with self._nested(record):
             for reference in node.parents:
                 parent = self._parent_class(reference)
@@ -149,28 +151,28 @@ class Interpreter(Evaluator):
             self._apply_lets(record)
             self.run(node.body)
 
-    def _parent_class(self, node: syntax.Reference) -> Record:
+    def _parent_class(self, node: syntax.Reference) -> Definition:
         if node.name in self.multiclasses and node.name not in self.keeper.classes:
             message = f"'{node.name}' is a multiclass, which belongs first in a defm's list"
-            raise Fault(message, node.at)
+            raise TableGenError(message, node.at)
         return self.find_class(node.name, node.at)
 
     def _inherit(
-        self, record: Record, parent: Record, arguments: Arguments, own_name: Value, at: int
+        self, record: Definition, parent: Definition, arguments: Arguments, own_name: Value, at: int
     ) -> None:
         name = {f"{parent.name}:NAME": own_name}
         try:
             bindings = bind(self.keeper, parent.parameters or {}, *arguments, name)
             fields.inherit(record, parent, bindings, at)
-        except Fault as fault:
+        except TableGenError as fault:
             fault.notes.append((f"as '{record.name}' derives from '{parent.name}'", at))
             raise
 
-    def _apply_lets(self, record: Record) -> None:
+    def _apply_lets(self, record: Definition) -> None:
         try:
             for setting in self.lets:
                 fields.assign(record, *setting)
-        except Fault as fault:
+        except TableGenError as fault:
             fault.notes += record.origins()
             raise
 
@@ -179,7 +181,7 @@ class Interpreter(Evaluator):
         assert record
         type_, name, at = self.type(node.type), _declared_name(node), node.name.at
         if name in self.scope.locals:
-            raise Fault(f"a variable named '{name}' is already defined", at)
+            raise TableGenError(f"a variable named '{name}' is already defined", at)
         fields.declare(record, name, type_, node.is_loose, at)
         if node.value:
             fields.assign(record, name, None, self.value(node.value, type_), at)
@@ -201,9 +203,11 @@ class Interpreter(Evaluator):
         self._only_outside("multiclass", node)
         name = node.name.text
         if name in self.multiclasses:
-            raise Fault(f"the multiclass '{name}' is already defined", node.name.at)
+            raise TableGenError(f"the multiclass '{name}' is already defined", node.name.at)
         if node.body == () or not (node.body or node.parents):
-            raise Fault("a multiclass needs at least one statement, or a parent", node.name.at)
+            raise TableGenError(
+                "a multiclass needs at least one statement, or a parent", node.name.at
+            )
         self.multiclass = self.multiclasses[name] = multiclass = Multiclass(name, {}, [])
         self.in_multiclass = True
         with self._nested():
@@ -223,18 +227,20 @@ class Interpreter(Evaluator):
         if multiclass is None:
             is_class = node.name in self.keeper.classes
             hint = "; it is a class" if is_class else suggestion(node.name, self.multiclasses)
-            raise Fault(f"no multiclass is named '{node.name}'{hint}", node.at)
+            raise TableGenError(f"no multiclass is named '{node.name}'{hint}", node.at)
         arguments = self.arguments(node, multiclass.parameters)
         bindings = bind(
             self.keeper, multiclass.parameters, *arguments, {f"{node.name}::NAME": name}
         )
         held = len(self.multiclass.entries) if self.multiclass else None
         if held is not None and held + len(multiclass.entries) > limits.MULTICLASS_ENTRIES:
-            raise Fault(f"a multiclass has more than {limits.MULTICLASS_ENTRIES:,} defs", node.at)
+            raise TableGenError(
+                f"a multiclass has more than {limits.MULTICLASS_ENTRIES:,} defs", node.at
+            )
         entries: list[Entry] = []
         try:
             self.expander.expand(multiclass.entries, bindings, final, entries, at)
-        except Fault as fault:
+        except TableGenError as fault:
             fault.notes.append(("made by this defm", node.at))
             raise
         return entries
@@ -266,7 +272,7 @@ class Interpreter(Evaluator):
     def _defvar(self, node: syntax.Defvar) -> None:
         name, at, record = node.name.text, node.name.at, self.context.record
         if name in self.scope.locals or (record and name in record.types):
-            raise Fault(f"a variable or field named '{name}' is already defined", at)
+            raise TableGenError(f"a variable or field named '{name}' is already defined", at)
         if self.scope.outer:
             self.scope.locals[name] = self.value(node.value)
         else:
@@ -275,13 +281,15 @@ class Interpreter(Evaluator):
 
     def _require_new_global(self, name: syntax.Name) -> None:
         if name.text in self.keeper.defs or name.text in self.keeper.globals:
-            raise Fault(f"a def or variable named '{name.text}' is already defined", name.at)
+            raise TableGenError(
+                f"a def or variable named '{name.text}' is already defined", name.at
+            )
 
     def _defset(self, node: syntax.Defset) -> None:
         self._only_outside("defset", node, of_loops=False)
         type_ = self.type(node.type)
         if not isinstance(type_, ListType):
-            raise Fault(f"a defset needs a list type, found {type_}", node.type.at)
+            raise TableGenError(f"a defset needs a list type, found {type_}", node.type.at)
         self._require_new_global(node.name)
         self.keeper.open_sets.append((type_.element, node.at, []))
         self.run(node.body)
@@ -292,9 +300,9 @@ class Interpreter(Evaluator):
     def _deftype(self, node: syntax.Deftype) -> None:
         name = node.name.text
         if name in self.type_names or name in self.keeper.classes:
-            raise Fault(f"a type or class named '{name}' is already defined", node.name.at)
+            raise TableGenError(f"a type or class named '{name}' is already defined", node.name.at)
         if isinstance(type_ := self.type(node.type), RecordType):
-            raise Fault(f"deftype cannot rename the class '{type_}'", node.type.at)
+            raise TableGenError(f"deftype cannot rename the class '{type_}'", node.type.at)
         self.type_names[name] = type_
 
     # Blocks and checks
@@ -318,7 +326,7 @@ class Interpreter(Evaluator):
                 items = known_list(self.span(items, node.values), INT)
             elif not isinstance(type_of(items), ListType):
                 message = f"foreach needs a list or a range, found {described(items)}"
-                raise Fault(message, node.values.at)
+                raise TableGenError(message, node.values.at)
         self._loop(Loop(node.at, node.name.text, items, []), node.body)
 
     def _if(self, node: syntax.If) -> None:
@@ -342,7 +350,7 @@ class Interpreter(Evaluator):
         is_dump = isinstance(node, syntax.Dump)
         condition = self.value(node.condition) if isinstance(node, syntax.Assert) else 0
         message = self.value(node.message)
-        if is_dump and isinstance(message, Record):
+        if is_dump and isinstance(message, Definition):
             message = self.apply("!repr", folding.represent, STRING, node.at, message)
         check = Check(node.at, is_dump, condition, message)
         if self.context.record:
@@ -353,7 +361,7 @@ class Interpreter(Evaluator):
 
 def _declared_name(node: syntax.Declaration) -> str:
     if node.name.text == "NAME":
-        raise Fault("NAME is reserved", node.name.at)
+        raise TableGenError("NAME is reserved", node.name.at)
     return node.name.text
 
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from isadef.compiler.tablegen import limits
+from isadef.compiler.tablegen.applications import Site
 from isadef.compiler.tablegen.bindings import Bindings
+from isadef.compiler.tablegen.definitions import Definition, Parameter
 from isadef.compiler.tablegen.fields import inherit
 from isadef.compiler.tablegen.keeper import Keeper
-from isadef.compiler.tablegen.operations import Site
-from isadef.compiler.tablegen.record import Parameter, Record
-from isadef.compiler.tablegen.source import Fault
+from isadef.compiler.tablegen.source import TableGenError
 from isadef.compiler.tablegen.stacks import descend
 from isadef.compiler.tablegen.values import NO_VALUE, Expr, Value
 
@@ -47,9 +47,9 @@ def instantiate(site: Site, bindings: Bindings, *arguments: Value) -> Value:
         return record
     if keeper.depth >= limits.NESTING:
         message = f"'{parent.name}' recurses without end, or more than {limits.NESTING:,} deep"
-        raise Fault(message, site.at)
+        raise TableGenError(message, site.at)
     keeper.spend(_STEPS_PER_INSTANCE, site.at)
-    record = Record(keeper.anonymous_name().name, site.at, keeper.no_parents, anonymous=True)
+    record = Definition(keeper.anonymous_name().name, site.at, keeper.no_parents, anonymous=True)
     before = keeper.depth, keeper.is_on_trial
     keeper.depth += 1
     keeper.is_on_trial |= keeper.is_speculating
@@ -62,7 +62,7 @@ def instantiate(site: Site, bindings: Bindings, *arguments: Value) -> Value:
     try:
         with keeper.speculating(False):
             descend(keeper.depth, build)
-    except Fault as fault:
+    except TableGenError as fault:
         fault.notes.append((f"in this instance of '{parent.name}'", site.at))
         raise
     finally:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 
 from isadef.compiler.tablegen import limits
-from isadef.compiler.tablegen.source import Fault
+from isadef.compiler.tablegen.source import TableGenError
 from isadef.compiler.tablegen.syntax import Literal, Name, Node
-from isadef.compiler.tablegen.values import Code, bits_of, wrapped
+from isadef.compiler.tablegen.values import CodeValue, bits_of, wrapped
 
 KEYWORDS = frozenset({
     "assert", "bit", "bits", "class", "code", "dag", "def", "defm", "defset", "deftype", "defvar",
@@ -42,7 +42,7 @@ def atom(found: re.Match[str]) -> Node:
         return _number(text, at)
     if kind == "string":
         return Literal(at, _string(text, at))
-    return Literal(at, Code(text[2:-2], at + 2) if kind == "code" else None)
+    return Literal(at, CodeValue(text[2:-2], at + 2) if kind == "code" else None)
 
 
 def _number(text: str, at: int) -> Literal:
@@ -56,7 +56,7 @@ def _number(text: str, at: int) -> Literal:
         value = -value if text[0] == "-" else value
         if -(1 << 63) <= value < 1 << 64:
             return Literal(at, wrapped(value))
-    raise Fault("this number does not fit in 64 bits", at)
+    raise TableGenError("this number does not fit in 64 bits", at)
 
 
 def _string(text: str, at: int) -> str:
@@ -64,15 +64,15 @@ def _string(text: str, at: int) -> str:
         return text[1:-1]
     for escape in _ESCAPE.finditer(text):
         if escape[1] not in _ESCAPES:
-            raise Fault(f"unknown escape '{escape[0]}' in a string", at + escape.start())
+            raise TableGenError(f"unknown escape '{escape[0]}' in a string", at + escape.start())
     return _ESCAPE.sub(lambda escape: _ESCAPES[escape[1]], "".join(_PIECE.findall(text)))
 
 
-def unexpected(wanted: str, text: str, at: int) -> Fault:
+def unexpected(wanted: str, text: str, at: int) -> TableGenError:
     found = _NEXT.search(text, at)
     if not found:
-        return Fault(f"expected {wanted}, but the file ends", len(text.rstrip()))
+        return TableGenError(f"expected {wanted}, but the file ends", len(text.rstrip()))
     if found[0] == '"' and not re.compile(ATOM).match(text, found.start()):
-        return Fault("this string has no closing quote on its line", found.start())
+        return TableGenError("this string has no closing quote on its line", found.start())
     shown = f"the keyword '{found[0]}'" if found[0] in KEYWORDS else repr(found[0])
-    return Fault(f"expected {wanted}, found {shown}", found.start())
+    return TableGenError(f"expected {wanted}, found {shown}", found.start())

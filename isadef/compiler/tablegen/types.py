@@ -7,7 +7,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from isadef.compiler.tablegen.record import Record
+    from isadef.compiler.tablegen.definitions import Definition
 
 
 class Type:
@@ -61,14 +61,14 @@ class ListType(Type):
 class RecordType(Type):
     """The records that derive from all of some classes."""
 
-    def __init__(self, classes: tuple[Record, ...]) -> None:
+    def __init__(self, classes: tuple[Definition, ...]) -> None:
         names = ", ".join(each.name for each in classes)
         super().__init__(names if len(classes) == 1 else f"{{{names}}}")
         self.classes = classes
         # A class that is declared ahead gains its parents later, so only a yes can be kept.
         self.supertypes: set[Type] = {self}
 
-    def derives_from(self, parent: Record) -> bool:
+    def derives_from(self, parent: Definition) -> bool:
         return any(each is parent or parent.name in each.lineage.names for each in self.classes)
 
     def is_a(self, other: Type) -> bool:
@@ -94,7 +94,7 @@ bits_type = cache(BitsType)
 
 
 def record_type(
-    classes: Iterable[Record], known: dict[frozenset[Record], RecordType]
+    classes: Iterable[Definition], known: dict[frozenset[Definition], RecordType]
 ) -> RecordType:
     key = frozenset(classes)
     if key not in known:
@@ -102,7 +102,7 @@ def record_type(
     return known[key]
 
 
-def common_type(a: Type, b: Type, known: dict[frozenset[Record], RecordType]) -> Type | None:
+def common_type(a: Type, b: Type, known: dict[frozenset[Definition], RecordType]) -> Type | None:
     """The type that values of both types can take."""
     if a is b:
         return a

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+from isadef.compiler.tablegen.applications import Operation
+from isadef.compiler.tablegen.definitions import Definition
 from isadef.compiler.tablegen.expressions import BitOf, OpenBits, Variable
-from isadef.compiler.tablegen.operations import Operation
-from isadef.compiler.tablegen.record import Record
-from isadef.compiler.tablegen.source import Fault
+from isadef.compiler.tablegen.source import TableGenError
 from isadef.compiler.tablegen.values import Expr, Value, described, text_of
 
 
-def require_resolved(record: Record) -> None:
+def require_resolved(record: Definition) -> None:
     if not isinstance(record.name_value, str):
         name = described(record.name_value)
-        raise Fault(f"the name of a record must be a known string, found {name}", record.places[0])
+        raise TableGenError(
+            f"the name of a record must be a known string, found {name}", record.places[0]
+        )
     for name, value in record.values.items():
         if isinstance(value, Expr) and name not in record.loose:
             if not isinstance(value, OpenBits):
@@ -25,7 +27,7 @@ def require_resolved(record: Record) -> None:
                     raise _explain(record, name, bit)
 
 
-def _explain(record: Record, field: str, value: Value) -> Fault:
+def _explain(record: Definition, field: str, value: Value) -> TableGenError:
     while inner := [part for part in value.parts() if isinstance(part, Expr)]:
         value = inner[0]
     set_at = at = record.place_of(field)
@@ -48,4 +50,4 @@ def _explain(record: Record, field: str, value: Value) -> Fault:
     else:
         cause = f"{value.text()[:200]} has no value"
     message = f"cannot resolve the field '{field}' of '{record.name}': {cause}"
-    return Fault(message, at, (f"'{field}' is set here", set_at))
+    return TableGenError(message, at, (f"'{field}' is set here", set_at))

@@ -24,15 +24,15 @@ NO_NAMES: frozenset[str] = frozenset()
 
 
 class TooLarge(Exception):
-    """A value is over a limit. Whoever knows the place turns this into a Fault."""
+    """A value is over a limit. A caller that knows the place makes this a TableGenError."""
 
 
-class Code(str):
+class CodeValue(str):
     """A string in `[{ }]`. `at` is where its first character was written, if in one piece."""
 
     at: int | None
 
-    def __new__(cls, text: str, at: int | None = None) -> Code:
+    def __new__(cls, text: str, at: int | None = None) -> CodeValue:
         code = super().__new__(cls, text)
         code.at = at
         return code
@@ -55,14 +55,16 @@ class List(tuple[Value, ...]):
         return len(self) + 1
 
 
-class Dag(records.Dag):
+class DagValue(records.Dag):
     type: ClassVar[Type] = DAG
     label: str | None = None
     weight: int
     depth: int
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Dag) and self.label == other.label and tuple.__eq__(self, other)
+        return (
+            isinstance(other, DagValue) and self.label == other.label and tuple.__eq__(self, other)
+        )
 
     __hash__ = tuple.__hash__
 
@@ -111,9 +113,9 @@ class Expr:
         return records.Unresolved(self.text())
 
 
-STRING.native.add(Code)
-DAG.native.add(Dag)
-_TYPES: dict[type, Type] = {int: INT, bool: BIT, str: STRING, Code: STRING}
+STRING.native.add(CodeValue)
+DAG.native.add(DagValue)
+_TYPES: dict[type, Type] = {int: INT, bool: BIT, str: STRING, CodeValue: STRING}
 
 
 def type_of(value: Value) -> Any:
@@ -143,9 +145,9 @@ def known_list(items: Iterable[Value], element: Type) -> List:
 
 def known_dag(
     operator: Value, label: str | None, args: tuple[Value, ...], names: tuple[str | None, ...]
-) -> Dag:
-    dag = Dag(operator, args, names)
-    parts = [part for part in (operator, *args) if isinstance(part, (Dag, List))]
+) -> DagValue:
+    dag = DagValue(operator, args, names)
+    parts = [part for part in (operator, *args) if isinstance(part, (DagValue, List))]
     dag.weight = len(args) + _weigh(parts)
     dag.depth = 1 + max(map(_depth, parts), default=0)
     if dag.depth > limits.NESTING:
@@ -160,7 +162,7 @@ def known_dag(
 def _depth(value: Value) -> int:
     if isinstance(value, List) and value.is_nested:
         return max([_depth(item) for item in value], default=0)
-    return value.depth if isinstance(value, Dag) else 0
+    return value.depth if isinstance(value, DagValue) else 0
 
 
 def _weigh(parts: Iterable[Value]) -> int:
@@ -195,7 +197,7 @@ def plain(value: Value) -> Value:
     """The value as `records.Record` promises it."""
     if isinstance(value, List):
         return tuple([plain(item) for item in value])
-    if isinstance(value, Dag):
+    if isinstance(value, DagValue):
         return value.plain
     if isinstance(value, Expr):
         return value.plain()
@@ -207,7 +209,7 @@ def plain(value: Value) -> Value:
 def text_of(value: Value) -> str:
     """The value as llvm-tblgen prints it."""
     if isinstance(value, str):
-        return f"[{{{value}}}]" if isinstance(value, Code) else f'"{value}"'
+        return f"[{{{value}}}]" if isinstance(value, CodeValue) else f'"{value}"'
     if isinstance(value, int):
         return str(int(value))
     if isinstance(value, Expr):
@@ -216,7 +218,7 @@ def text_of(value: Value) -> str:
         return f"[{joined(value)}]"
     if isinstance(value, Bits):
         return f"{{ {joined(reversed(value.bits))} }}"
-    if isinstance(value, Dag):
+    if isinstance(value, DagValue):
         return dag_text(value)
     return "?" if value is None else str(value.name)
 

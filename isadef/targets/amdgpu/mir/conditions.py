@@ -6,7 +6,7 @@ from isadef.mir.ir import DEF, UNDEF, Block, Function, Instruction, Reg
 from isadef.verify.masks import union
 
 
-class Conditions:
+class SccUses:
     def __init__(self, function: Function) -> None:
         names = function.dialect.registers
         self.scc, self.vcc = names["scc"], names[function.dialect.words["vcc"][1:]]

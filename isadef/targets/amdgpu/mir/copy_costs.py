@@ -10,7 +10,7 @@ from collections.abc import Callable
 
 from isadef.mir.ir import DEF, Instruction
 from isadef.targets.amdgpu.mir import units
-from isadef.targets.amdgpu.mir.conditions import Conditions
+from isadef.targets.amdgpu.mir.conditions import SccUses
 
 _LEAST_GAIN = 3
 _HORIZON = 64
@@ -29,7 +29,7 @@ class _Reach:
 
 class CopyCosts:
     def __init__(
-        self, conditions: Conditions, try_to_keep_scalar: Callable[[Instruction], bool]
+        self, conditions: SccUses, try_to_keep_scalar: Callable[[Instruction], bool]
     ) -> None:
         self._conditions = conditions
         self._try_to_keep_scalar = try_to_keep_scalar

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from isadef.mir.building import Place
+from isadef.mir.building import InsertPoint
 from isadef.mir.ir import Function
-from isadef.mir.patterns import Rewriter
+from isadef.mir.patterns import PatternRewriter
 from isadef.targets.amdgpu.mir import units
 from isadef.targets.amdgpu.mir.legalize import legalize
 
 
 def finalize_selection(function: Function) -> None:
-    rewriter = Rewriter(function, "Expansions")
+    rewriter = PatternRewriter(function, "Expansions")
     _align_tuples(function)
     for instruction in function.instructions():
         if "Unexpanded" in instruction.traits:
@@ -20,7 +20,7 @@ def finalize_selection(function: Function) -> None:
         for at, operand in enumerate(instruction.operands if "SALU" in instruction.traits else ()):
             if at >= instruction.signature.outputs and units.is_vector(operand):
                 instruction.set_operand(
-                    at, units.first_lane(Place.of(instruction), instruction.reg(at)).copy()
+                    at, units.first_lane(InsertPoint.of(instruction), instruction.reg(at)).copy()
                 )
         built = rewriter.replace(instruction)
         if built is None:

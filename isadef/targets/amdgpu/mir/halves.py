@@ -6,7 +6,7 @@ its size.
 
 from __future__ import annotations
 
-from isadef.mir.building import Place
+from isadef.mir.building import InsertPoint
 from isadef.mir.ir import Function, Instruction, Reg
 from isadef.mir.registers import Class
 from isadef.targets.amdgpu.mir import units
@@ -30,7 +30,7 @@ def _is_half(function: Function, operand: Reg) -> bool:
 def _widen_copy(copy: Instruction, whole: Class) -> None:
     function, result, source = copy.block.function, copy.reg(0), copy.reg(1)
     if function.class_of(result) is whole and source.virtual and _is_half(function, source):
-        _widen(Place.of(copy), source, result)
+        _widen(InsertPoint.of(copy), source, result)
         copy.remove()
 
 
@@ -44,12 +44,12 @@ def _fit_source(instruction: Instruction, at: int, whole: Class) -> None:
         return
     if _is_half(function, operand) and whole.is_within(wanted):
         widened = Reg(function.new_register(whole))
-        _widen(Place.of(instruction), operand, widened)
+        _widen(InsertPoint.of(instruction), operand, widened)
         instruction.set_operand(at, widened)
     elif of.bits == whole.bits and (low := names.sub_class(of, "lo16")) and low.is_within(wanted):
         instruction.set_operand(at, operand.piece(names, "lo16"))
 
 
-def _widen(place: Place, half: Reg, result: Reg) -> None:
+def _widen(place: InsertPoint, half: Reg, result: Reg) -> None:
     high = place.define("vgpr_16", "IMPLICIT_DEF")
     place.build("REG_SEQUENCE", [result], [half, "%subreg.lo16", high, "%subreg.hi16"])

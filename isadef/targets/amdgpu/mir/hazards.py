@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from isadef.mir.building import Place
+from isadef.mir.building import InsertPoint
 from isadef.mir.hazards import mend_hazards
 from isadef.mir.ir import Function, Instruction
 
@@ -39,14 +39,14 @@ def _prioritize_exports(function: Function) -> None:
     if may_export and "amdgpu_gfx" not in function.ir_prefix:
         entry = function.blocks[0]
         if (_priority(entry.first) or 0) < _USUAL:
-            Place(entry, entry.first).build("S_SETPRIO", [], [_USUAL])
+            InsertPoint(entry, entry.first).build("S_SETPRIO", [], [_USUAL])
 
 
 def _drop_priority_after(export: Instruction) -> None:
     following = export.next
     if following and ("EXP" in following.traits or _priority(following) == _AFTER_EXPORTS):
         return
-    place = Place(export.block, following)
+    place = InsertPoint(export.block, following)
     goes_on = not following or following.opcode != "S_ENDPGM"
     place.build("S_SETPRIO", [], [_AFTER_EXPORTS])
     if goes_on:

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from isadef.mir import flow
-from isadef.mir.building import Place, constant_in, constrain
+from isadef.mir.building import InsertPoint, constant_in, constrain
 from isadef.mir.ir import (
     DEF,
     KILLED,
@@ -21,7 +21,7 @@ from isadef.mir.ir import (
     Reg,
     VirtualRegister,
 )
-from isadef.mir.patterns import Rewriter
+from isadef.mir.patterns import PatternRewriter
 from isadef.mir.ssa import values_on_entry
 from isadef.mir.verifier import require_ssa
 from isadef.targets.amdgpu.mir.units import is_boolean, is_scalar
@@ -38,7 +38,7 @@ def lower_booleans(function: Function) -> None:
 class _Lowering:
     def __init__(self, function: Function) -> None:
         self._function = function
-        self._patterns = Rewriter(function, "LaneMasks")
+        self._patterns = PatternRewriter(function, "LaneMasks")
         names, words = function.dialect.registers, function.dialect.words
         self._mask, self._condition = (names.class_named(words[x]) for x in ("mask", "condition"))
         self._scc = names["scc"]
@@ -60,7 +60,9 @@ class _Lowering:
                 and not self._holds_mask(each.reg(0))
             ):
                 conditions.append(each.reg(1).virtual)
-                self._patterns.require(Place.of(each), "FROM_BOOL", [each.reg(0)], each.reg(1))
+                self._patterns.require(
+                    InsertPoint.of(each), "FROM_BOOL", [each.reg(0)], each.reg(1)
+                )
                 each.remove()
         for phi in [each for each in code if each.is_phi and is_boolean(each.operands[0])]:
             self._lower_phi(phi)
@@ -82,7 +84,7 @@ class _Lowering:
         result, loop = phi.reg(0).virtual, self._divergent_loop(phi.block)
         if result and loop and (outside := [x for x in result.uses if x.parent.block not in loop]):
             assert result.of
-            copy = Place(phi.block, _after_phis(phi.block)).define(result.of, "COPY", result)
+            copy = InsertPoint(phi.block, _after_phis(phi.block)).define(result.of, "COPY", result)
             for use in outside:
                 use.point_to(copy)
 
@@ -101,7 +103,7 @@ class _Lowering:
         )
 
     def _lower_write(self, write: Instruction) -> None:
-        result, place = write.reg(0).virtual, Place.of(write)
+        result, place = write.reg(0).virtual, InsertPoint.of(write)
         assert result
         if not result.uses:
             write.remove()
@@ -140,11 +142,11 @@ class _Lowering:
         known |= {source: self._function.new_register(self._mask) for source in merged}
         phi.remove()
         if not block.predecessors:
-            Place(block, _after_phis(block)).build("IMPLICIT_DEF", [result], [])
+            InsertPoint(block, _after_phis(block)).build("IMPLICIT_DEF", [result], [])
             return
         olds = values_on_entry([block, *merged], known, self._mask)
         for source in merged:
-            self._merge(Place.leaving(source), known[source], olds[source], incoming[source])
+            self._merge(InsertPoint.leaving(source), known[source], olds[source], incoming[source])
         definition = olds[block].definition
         if (
             definition
@@ -154,7 +156,7 @@ class _Lowering:
         ):
             olds[block].replace_with(result)
         else:
-            Place(block, _after_phis(block)).build("COPY", [result], [olds[block]])
+            InsertPoint(block, _after_phis(block)).build("COPY", [result], [olds[block]])
 
     def _written_value(self, operand: Reg, block: Block) -> Reg | None:
         """The mask that was copied to a PHI's operand; None if it is undefined."""
@@ -174,7 +176,7 @@ class _Lowering:
     def _as_register(self, block: Block, value: Reg) -> VirtualRegister:
         if value.virtual and not value.sub:
             return value.virtual
-        return Place.leaving(block).define(self._mask, "COPY", value)
+        return InsertPoint.leaving(block).define(self._mask, "COPY", value)
 
     # Control flow
 
@@ -230,9 +232,11 @@ class _Lowering:
     # Building
 
     def _undefined(self, block: Block) -> VirtualRegister:
-        return Place.leaving(block).define(self._mask, "IMPLICIT_DEF")
+        return InsertPoint.leaving(block).define(self._mask, "IMPLICIT_DEF")
 
-    def _merge(self, place: Place, result: VirtualRegister, old: VirtualRegister, new: Reg) -> None:
+    def _merge(
+        self, place: InsertPoint, result: VirtualRegister, old: VirtualRegister, new: Reg
+    ) -> None:
         """Merge the active lanes of `new` into `old`.
 
         That clobbers SCC. If SCC is live, the merge goes before its definition, or else saves it.
@@ -250,9 +254,9 @@ class _Lowering:
             if (
                 writer
                 and new.register not in _results(writer)
-                and not self._is_scc_live(Place.of(writer))
+                and not self._is_scc_live(InsertPoint.of(writer))
             ):
-                place = Place.of(writer)
+                place = InsertPoint.of(writer)
             else:
                 self._patterns.require(
                     place, "SAVE_SCC", [saved := self._function.new_register(None)]
@@ -261,7 +265,7 @@ class _Lowering:
         if saved:
             self._patterns.require(place, "RESTORE_SCC", [], saved)
 
-    def _is_scc_live(self, place: Place) -> bool:
+    def _is_scc_live(self, place: InsertPoint) -> bool:
         if (block := place.block) not in self._scc_is_live:
             is_live = any(x is self._scc for each in block.successors for x, _ in each.live_ins)
             found = self._scc_is_live[block] = {None} if is_live else set()

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections import Counter
 
-from isadef.mir.building import Place, commuted, constant_in, constrain
+from isadef.mir.building import InsertPoint, commuted, constant_in, constrain
 from isadef.mir.ir import IMPLICIT, KILLED, Function, Instruction, Operand, Reg, VirtualRegister
 from isadef.mir.operand_checks import Legality
-from isadef.mir.patterns import Rewriter
+from isadef.mir.patterns import PatternRewriter
 from isadef.mir.registers import Class
-from isadef.mir.signatures import Field
+from isadef.mir.signatures import MirOperandInfo
 from isadef.targets.amdgpu.mir import units
 
 
@@ -33,8 +33,8 @@ def legalize(instruction: Instruction) -> None:
             instruction.change(other[1], other[0])
     for at in _misplaced(instruction):
         register = function.new_register(_vector_class(function, fields[at]))
-        Rewriter(function, "Moves").require(
-            Place.of(instruction), "TO_VECTOR", [register], instruction.operands[at]
+        PatternRewriter(function, "Moves").require(
+            InsertPoint.of(instruction), "TO_VECTOR", [register], instruction.operands[at]
         )
         instruction.set_operand(at, Reg(register))
 
@@ -53,7 +53,9 @@ def _drop_scalar_base(access: Instruction) -> bool:
         if function.bits_of(base) != function.bits_of(offset):
             return False
         total = function.new_register(units.class_on(function, "vgpr", function.bits_of(base)))
-        Rewriter(function, "ToVector").require(Place.of(access), "S_ADD_I32", [total], base, offset)
+        PatternRewriter(function, "ToVector").require(
+            InsertPoint.of(access), "S_ADD_I32", [total], base, offset
+        )
         base = Reg(total)
     operands = [base if x == "vaddr" else access.operands[places[x]] for x in signature.places]
     access.change([*operands, *access.implicit], signature)
@@ -67,18 +69,18 @@ def _reads_vcc(instruction: Instruction) -> bool:
     return any(x.name.startswith("vcc") for x in instruction.signature.implicit_uses)
 
 
-def _vector_class(function: Function, field: Field) -> Class:
+def _vector_class(function: Function, field: MirOperandInfo) -> Class:
     assert field.registers
     usual = units.class_on(function, "vgpr", field.registers.bits)
     return function.dialect.registers.common(usual, field.registers) or usual
 
 
-def _fit_registers(instruction: Instruction, at: int, field: Field) -> None:
+def _fit_registers(instruction: Instruction, at: int, field: MirOperandInfo) -> None:
     """Make an operand that must be scalar so, and constrain or copy it to its class."""
     function, operand = instruction.block.function, instruction.operands[at]
     if not field.registers or field.registers.has_vectors or not isinstance(operand, Reg):
         return
-    place = Place.of(instruction)
+    place = InsertPoint.of(instruction)
     if units.is_vector(operand):
         operand = units.first_lane(place, operand).copy()
         instruction.set_operand(at, operand)
@@ -124,14 +126,14 @@ def _legalize_pieces(instruction: Instruction) -> None:
             usual = units.class_on(function, "vgpr", of.bits)
             of = of if of.is_within(usual) or usual.bits != of.bits else usual
         for operand, block in instruction.incoming():
-            _copy_piece(Place.leaving(block), operand, of)
+            _copy_piece(InsertPoint.leaving(block), operand, of)
     elif instruction.opcode == "INSERT_SUBREG":
-        _copy_piece(Place.of(instruction), instruction.reg(1), of)
+        _copy_piece(InsertPoint.of(instruction), instruction.reg(1), of)
     elif instruction.opcode == "REG_SEQUENCE":
         for operand in instruction.registers[1:]:
             if operand.virtual and not operand.flags & IMPLICIT and not units.is_vector(operand):
                 _copy_piece(
-                    Place.of(instruction),
+                    InsertPoint.of(instruction),
                     operand,
                     units.class_on(function, "vgpr", function.bits_of(operand)),
                 )
@@ -139,14 +141,14 @@ def _legalize_pieces(instruction: Instruction) -> None:
                 operand.link()
 
 
-def _copy_piece(place: Place, operand: Reg, of: Class) -> None:
+def _copy_piece(place: InsertPoint, operand: Reg, of: Class) -> None:
     function, source = place.block.function, operand.virtual
     if not source or function.class_of(operand) is of:
         return
     register, number = function.new_register(of), constant_in(operand)
     definition = source.definition
     if definition and number is not None and of.spans and of.bits <= 64:
-        Rewriter(function, "Moves").require(place, "TO_VECTOR", [register], number)
+        PatternRewriter(function, "Moves").require(place, "TO_VECTOR", [register], number)
         if len(source.uses) == 1:
             definition.remove()
     else:

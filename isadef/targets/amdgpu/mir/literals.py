@@ -5,7 +5,7 @@ from __future__ import annotations
 from isadef.mir.building import commuted, extra_operands, implicit_operands
 from isadef.mir.ir import DEAD, DEF, Instruction, Operand, Reg
 from isadef.mir.operand_checks import Legality
-from isadef.mir.patterns import Request, Rewriter
+from isadef.mir.patterns import PatternRewriter, Request
 from isadef.mir.records import Relation
 from isadef.mir.values import is_inline
 from isadef.runtime.operands.constants import signed
@@ -19,7 +19,7 @@ def drop_literal(instruction: Instruction, is_allocated: bool) -> bool:
         if is_allocated and dialect.cpu.has("GFX10"):
             _shorten_multiply_add(instruction)
         return True
-    has_short_form = name in Rewriter(instruction.block.function, "WithoutLiteral").rules
+    has_short_form = name in PatternRewriter(instruction.block.function, "WithoutLiteral").rules
     if not has_short_form and not dialect.cpu.get("OnInverse", Relation).of(name):
         return False
     if has_short_form and not isinstance(instruction.operands[instruction.signature.outputs], Reg):
@@ -59,7 +59,7 @@ def _take_short_form(instruction: Instruction, at: int, number: int) -> bool:
     count, function = instruction.signature.outputs, instruction.block.function
     if at > count and not isinstance(instruction.operands[count], Reg):
         return False
-    rewriter = Rewriter(function, "WithoutLiteral")
+    rewriter = PatternRewriter(function, "WithoutLiteral")
     request = Request(
         instruction.opcode, instruction.operands[:count], [*instruction.operands[count:at], number]
     )

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from isadef.mir.building import Place, constant_in
+from isadef.mir.building import InsertPoint, constant_in
 from isadef.mir.ir import IMPLICIT, Function, Instruction, Operand, Reg
 from isadef.mir.operand_checks import Legality
-from isadef.mir.patterns import Rewriter
+from isadef.mir.patterns import PatternRewriter
 from isadef.mir.values import is_inline
 from isadef.mir.verifier import require_ssa
 from isadef.targets.amdgpu.mir import units
-from isadef.targets.amdgpu.mir.conditions import Conditions
+from isadef.targets.amdgpu.mir.conditions import SccUses
 from isadef.targets.amdgpu.mir.copy_costs import CopyCosts, is_copy_to_vector
 from isadef.targets.amdgpu.mir.halves import fit_halves
 from isadef.targets.amdgpu.mir.legalize import legalize
@@ -20,7 +20,7 @@ def fix_scalar_copies(function: Function) -> None:
     if function.states("selected"):
         return
     require_ssa(function)
-    costs, forced = CopyCosts(Conditions(function), _try_to_keep_scalar), []
+    costs, forced = CopyCosts(SccUses(function), _try_to_keep_scalar), []
     code = list(function.instructions())
     to_vector = [each for each in code if is_copy_to_vector(each)]
     for each in code:
@@ -43,7 +43,7 @@ def fix_scalar_copies(function: Function) -> None:
     move_to_vector_unit(function, forced + moved)
     for copy in kept:
         if not copy.is_removed and _is_stranded(copy.operands[0], copy.operands[1]):
-            units.first_lane(Place.of(copy), copy.reg(1), copy.reg(0))
+            units.first_lane(InsertPoint.of(copy), copy.reg(1), copy.reg(0))
             copy.remove()
     _expand_scc_copies(function)
     for each in to_vector:
@@ -65,11 +65,11 @@ def _is_stranded(result: Operand, source: Operand) -> bool:
 def _settle_copy(copy: Instruction) -> bool:
     """Lower a VGPR-to-SGPR copy of a constant, or to a physical register. False for others."""
     function, result, source = copy.block.function, copy.reg(0), copy.reg(1)
-    place, number = Place.of(copy), constant_in(source)
+    place, number = InsertPoint.of(copy), constant_in(source)
     if result.virtual:
         if number is None:
             return False
-        Rewriter(function, "Moves").require(place, "TO_SCALAR", [result], number)
+        PatternRewriter(function, "Moves").require(place, "TO_SCALAR", [result], number)
         copy.remove()
     elif str(result) == "$m0":
         copy.set_operand(1, units.first_lane(place, source).copy())
@@ -79,12 +79,12 @@ def _settle_copy(copy: Instruction) -> bool:
     return True
 
 
-def _rematerialize(place: Place, source: Reg, result: Reg) -> None:
+def _rematerialize(place: InsertPoint, source: Reg, result: Reg) -> None:
     """Rematerialize in a scalar register the constant that a vector one holds."""
     number, register = constant_in(source), source.virtual
     if number is None or not register or not register.definition:
         return
-    Rewriter(place.block.function, "Moves").require(place, "TO_SCALAR", [result], number)
+    PatternRewriter(place.block.function, "Moves").require(place, "TO_SCALAR", [result], number)
     if len(register.uses) == 1:
         register.definition.remove()
 
@@ -101,7 +101,7 @@ def _copy_vector_pieces(instruction: Instruction) -> list[Instruction]:
             and not operand.flags & IMPLICIT
             and _is_stranded(instruction.operands[0], operand)
         ):
-            place = Place.leaving(blocks[operand]) if blocks else Place.of(instruction)
+            place = InsertPoint.leaving(blocks[operand]) if blocks else InsertPoint.of(instruction)
             register = function.new_register(
                 units.plain_scalar_class(function, function.bits_of(operand))
             )
@@ -150,17 +150,17 @@ def _fit_lane_write(write: Instruction) -> None:
             write.set_operand(at, number)
             return
     m0 = function.dialect.registers["m0"]
-    Place.of(write).build("COPY", [m0], [write.operands[2]])
+    InsertPoint.of(write).build("COPY", [m0], [write.operands[2]])
     write.set_operand(2, Reg(m0))
 
 
 def _expand_scc_copies(function: Function) -> None:
     """Replace copies to and from SCC, whose other operand is a lane mask."""
-    moves, scc = Rewriter(function, "Moves"), function.dialect.registers["scc"]
+    moves, scc = PatternRewriter(function, "Moves"), function.dialect.registers["scc"]
     for copy in function.instructions():
         if copy.opcode != "COPY":
             continue
-        result, source, place = copy.reg(0), copy.reg(1), Place.of(copy)
+        result, source, place = copy.reg(0), copy.reg(1), InsertPoint.of(copy)
         if source.register is scc:
             moves.require(
                 place,
@@ -192,4 +192,4 @@ def _join_in_vector_registers(join: Instruction) -> None:
     for at in range(1, len(join.explicit), 2):
         piece = join.reg(at)
         of = units.class_on(function, "vgpr", function.bits_of(piece))
-        join.set_operand(at, Reg(Place.of(join).define(of, "COPY", piece)))
+        join.set_operand(at, Reg(InsertPoint.of(join).define(of, "COPY", piece)))

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from isadef.mir.building import Given, Place
+from isadef.mir.building import Given, InsertPoint
 from isadef.mir.dialect import MirError
 from isadef.mir.ir import Function, Instruction, Reg
 from isadef.mir.operand_checks import Legality
-from isadef.mir.patterns import Request, Rewriter
+from isadef.mir.patterns import PatternRewriter, Request
 from isadef.support.diagnostics import listed
 
 _TABLE = "VectorSelects"
@@ -23,7 +23,7 @@ def insert_vector_select(
     function = before.block.function
     if _TABLE not in function.dialect.cpu.declarations:
         raise MirError(f"the description of {function.dialect.cpu.name} has no {_TABLE}")
-    rewriter = Rewriter(function, _TABLE)
+    rewriter = PatternRewriter(function, _TABLE)
     inputs = [_operand(function, each) for each in (if_true, if_false)]
     if condition.startswith(("%", "$")):
         condition, inputs = _ON_MASK, [_operand(function, condition), *inputs]
@@ -31,7 +31,7 @@ def insert_vector_select(
         known = listed([each for each in rewriter.rules if each != _ON_MASK], "or")
         raise MirError(f"a condition is a lane mask, or {known}; not '{condition}'")
     output = _operand(function, result) if result else function.new_register(None)
-    built = rewriter.build(Place.of(before), Request(condition, [output], inputs)) or []
+    built = rewriter.build(InsertPoint.of(before), Request(condition, [output], inputs)) or []
     legality = function.dialect.cpu.service(Legality)
     faults = [
         x

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from isadef.mir.building import Given, Place, commuted, extra_operands
+from isadef.mir.building import Given, InsertPoint, commuted, extra_operands
 from isadef.mir.ir import DEAD, DEF, IMPLICIT, KILLED, UNDEF, Function, Instruction, Operand, Reg
 from isadef.mir.operand_checks import Legality
 from isadef.mir.signatures import Signature
@@ -91,7 +91,7 @@ class _Shrinker:
 
     def _rebuild(self, long: Instruction, short: Signature) -> Instruction:
         kept: list[Given] = list(self._kept(long, short))
-        new = Place.of(long).build(short.name, kept[: short.outputs], kept[short.outputs :])
+        new = InsertPoint.of(long).build(short.name, kept[: short.outputs], kept[short.outputs :])
         new.change([*new.operands, *(each.copy() for each in extra_operands(long))])
         new.flags, new.notes = long.flags, long.notes
         for mask in self._masks(long, short):

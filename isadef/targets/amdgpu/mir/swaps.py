@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from isadef.mir.building import Place, extra_operands
+from isadef.mir.building import InsertPoint, extra_operands
 from isadef.mir.ir import DEF, KILLED, Instruction, Reg
 from isadef.mir.registers import Registers
 from isadef.targets.amdgpu.mir.units import is_in_vgpr
@@ -77,7 +77,7 @@ def _meets(names: Registers, operands: list[Reg], other: Reg) -> bool:
 
 
 def _replace(first: Instruction, second: Instruction, third: Instruction) -> None:
-    function, place = first.block.function, Place.of(second)
+    function, place = first.block.function, InsertPoint.of(second)
     names, (t, x), y = function.dialect.registers, first.registers[:2], third.reg(0)
     count = function.bits_of(x) // names.cell_bits
     for n in range(count):
@@ -105,5 +105,5 @@ def _drop(move: Instruction) -> None:
     """Remove a move, and keep its extra implicit defs as IMPLICIT_DEFs."""
     for each in extra_operands(move):
         if each.flags & DEF:
-            Place.of(move).build("IMPLICIT_DEF", [each.register], [])
+            InsertPoint.of(move).build("IMPLICIT_DEF", [each.register], [])
     move.remove()

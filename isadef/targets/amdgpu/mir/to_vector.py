@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterable
 
-from isadef.mir.building import Given, Place, constrain, extra_operands
+from isadef.mir.building import Given, InsertPoint, constrain, extra_operands
 from isadef.mir.ir import IMPLICIT, UNDEF, AnyRegister, Function, Instruction, Reg, VirtualRegister
-from isadef.mir.patterns import Request, Rewriter
+from isadef.mir.patterns import PatternRewriter, Request
 from isadef.targets.amdgpu.mir import units
-from isadef.targets.amdgpu.mir.conditions import Conditions
+from isadef.targets.amdgpu.mir.conditions import SccUses
 from isadef.targets.amdgpu.mir.legalize import legalize
 from isadef.targets.amdgpu.mir.waterfall import loop_over_values
 
@@ -24,8 +24,8 @@ class _Mover:
     def __init__(self, function: Function) -> None:
         self._function = function
         self._words = function.dialect.words
-        self._rewriter = Rewriter(function, "ToVector")
-        self._conditions = Conditions(function)
+        self._rewriter = PatternRewriter(function, "ToVector")
+        self._conditions = SccUses(function)
         self._masks: dict[Instruction, Reg] = {}
         """For a reader of SCC, the lane mask that has taken its place."""
         self._due: deque[Instruction] = deque()
@@ -57,7 +57,9 @@ class _Mover:
         if not (old := result.virtual):
             source = instruction.reg(1)
             if instruction.opcode == "COPY" and units.is_vector(source):
-                instruction.set_operand(1, units.first_lane(Place.of(instruction), source).copy())
+                instruction.set_operand(
+                    1, units.first_lane(InsertPoint.of(instruction), source).copy()
+                )
             return
         of = units.class_on(function, "vgpr", old.of.bits if old.of else 0)
         source = instruction.reg(1) if instruction.opcode == "COPY" else result
@@ -96,7 +98,7 @@ class _Mover:
                 self._looped.setdefault(user, []).append(use)
             elif fields is None:
                 # What is not described must get the sort of register that it had.
-                user.set_operand(at, units.first_lane(Place.of(user), use).copy())
+                user.set_operand(at, units.first_lane(InsertPoint.of(user), use).copy())
             else:
                 self._due.append(user)
 
@@ -170,7 +172,7 @@ class _Mover:
 
     def _mask_from_scc(self, reader: Instruction) -> Reg:
         """Turn the SCC that a reader sees into a lane mask, leaving its writer scalar."""
-        function, conditions, place = self._function, self._conditions, Place.of(reader)
+        function, conditions, place = self._function, self._conditions, InsertPoint.of(reader)
         mask, writer = (
             function.new_register(self._words["condition"]),
             conditions.writer.get(reader),
@@ -183,7 +185,7 @@ class _Mover:
                 source.virtual.clear_kills()
                 place.build("COPY", [mask], [source])
                 return Reg(mask)
-        [spread] = Rewriter(function, "Moves").require(place, "FROM_SCC", [mask])
+        [spread] = PatternRewriter(function, "Moves").require(place, "FROM_SCC", [mask])
         old, new = conditions.read_by(reader), conditions.read_by(spread)
         if old and new:
             new.flags |= old.flags & UNDEF
@@ -211,7 +213,7 @@ class _Mover:
             if len(mask.virtual.uses) > 1:
                 mask.virtual.clear_kills()
         elif function.bits_of(result) == function.bits_of(mask) and units.is_scalar(result):
-            Place.of(old).build("COPY", [result], [mask])
+            InsertPoint.of(old).build("COPY", [result], [mask])
             old.remove()
         else:
             raise old.error(f"{result} cannot hold the lane mask that takes the place of SCC")

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from isadef.mir.building import Place
+from isadef.mir.building import InsertPoint
 from isadef.mir.ir import KILLED, Function, Instruction, Operand, Reg, VirtualRegister
-from isadef.mir.patterns import Rewriter
+from isadef.mir.patterns import PatternRewriter
 from isadef.mir.registers import Class
 
 
@@ -46,10 +46,10 @@ def plain_scalar_class(function: Function, bits: int) -> Class:
     return function.dialect.registers.find_class(f"sgpr_{bits}") or class_on(function, "sgpr", bits)
 
 
-def first_lane(place: Place, source: Reg, result: Reg | None = None) -> Reg:
+def first_lane(place: InsertPoint, source: Reg, result: Reg | None = None) -> Reg:
     """A scalar copy of a vector register that is the same in every active lane."""
     function = place.block.function
-    names, moves = function.dialect.registers, Rewriter(function, "Moves")
+    names, moves = function.dialect.registers, PatternRewriter(function, "Moves")
     bits = function.bits_of(source)
     if not is_in_vgpr(function, source):
         source = Reg(place.define(class_on(function, "vgpr", bits), "COPY", source))

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from itertools import count
 
 from isadef.mir.body import CERTAIN
-from isadef.mir.building import Place
+from isadef.mir.building import InsertPoint
 from isadef.mir.ir import DEF, KILLED, Block, Function, Instruction, Reg, VirtualRegister
-from isadef.mir.patterns import Rewriter
+from isadef.mir.patterns import PatternRewriter
 from isadef.targets.amdgpu.mir import units
 
 
@@ -43,7 +43,7 @@ def _loop(instruction: Instruction, operands: list[Reg], keeps_scc: bool) -> lis
         raise instruction.error(
             f"{instruction.opcode} needs a loop over its lanes, but names physical registers"
         )
-    patterns, mask = Rewriter(function, "Waterfall"), function.dialect.words["condition"]
+    patterns, mask = PatternRewriter(function, "Waterfall"), function.dialect.words["condition"]
     top, body, rest = (Block(function, instruction.line) for _ in range(3))
     _move_tail(instruction, rest)
     instruction.remove()
@@ -54,7 +54,7 @@ def _loop(instruction: Instruction, operands: list[Reg], keeps_scc: bool) -> lis
     body.successors = {top: CERTAIN // 2, rest: CERTAIN // 2}
     top.predecessors, body.predecessors, rest.predecessors = [block, body], [top], [body]
 
-    before, after = Place(block, None), Place(rest, rest.first)
+    before, after = InsertPoint(block, None), InsertPoint(rest, rest.first)
     if keeps_scc:
         patterns.require(before, "SAVE_SCC", [flag := function.new_register(None)])
         patterns.require(after, "RESTORE_SCC", [], flag)
@@ -62,10 +62,12 @@ def _loop(instruction: Instruction, operands: list[Reg], keeps_scc: bool) -> lis
     patterns.require(after, "RESTORE_LANES", [], saved)
     same = None
     for operand in sorted(operands, key=instruction.operands.index):
-        same = _take_first_lane(Place(top, None), operand, same)
+        same = _take_first_lane(InsertPoint(top, None), operand, same)
     assert same
-    patterns.require(Place(top, None), "BEGIN_TURN", [waiting := function.new_register(mask)], same)
-    patterns.require(Place(body, None), "END_TURN", [], waiting, top)
+    patterns.require(
+        InsertPoint(top, None), "BEGIN_TURN", [waiting := function.new_register(mask)], same
+    )
+    patterns.require(InsertPoint(body, None), "END_TURN", [], waiting, top)
     return [top, body, rest]
 
 
@@ -85,14 +87,14 @@ def _move_tail(instruction: Instruction, rest: Block) -> None:
 
 
 def _take_first_lane(
-    place: Place, operand: Reg, same: VirtualRegister | None
+    place: InsertPoint, operand: Reg, same: VirtualRegister | None
 ) -> VirtualRegister | None:
     """Replace an operand with its first active lane's value.
 
     Returns the mask of the lanes that have that value, and that are in `same` if it is given.
     """
     function = place.block.function
-    names, patterns = function.dialect.registers, Rewriter(function, "Waterfall")
+    names, patterns = function.dialect.registers, PatternRewriter(function, "Waterfall")
     bits, mask = function.bits_of(operand), function.dialect.words["condition"]
     total = max(bits // names.cell_bits, 1)
     cells: list[Reg] = []
@@ -112,7 +114,7 @@ def _take_first_lane(
     return same
 
 
-def _joined(place: Place, cells: list[Reg]) -> Reg:
+def _joined(place: InsertPoint, cells: list[Reg]) -> Reg:
     if len(cells) == 1:
         return cells[0]
     function = place.block.function

@@ -9,13 +9,13 @@ from isadef.compiler.tablegen import limits
 from isadef.compiler.tablegen.expressions import unquoted
 from isadef.compiler.tablegen.records import Bits
 from isadef.compiler.tablegen.types import RecordType, Type, record_type
-from isadef.compiler.tablegen.values import NO_NAMES, Code, TooLarge, Value, plain
+from isadef.compiler.tablegen.values import NO_NAMES, CodeValue, TooLarge, Value, plain
 from isadef.support.diagnostics import Location, Note
 
 if TYPE_CHECKING:
     from isadef.compiler.tablegen.keeper import Keeper
 
-History: TypeAlias = "tuple[str | Record, int, History] | None"
+History: TypeAlias = "tuple[str | Definition, int, History] | None"
 """A linked list, latest first: a field that was set or a class inherited, and where."""
 
 
@@ -40,10 +40,10 @@ class Check(NamedTuple):
 class Lineage:
     """A list of parent classes, shared by all records that have it."""
 
-    def __init__(self, parents: tuple[Record, ...], keeper: Keeper) -> None:
+    def __init__(self, parents: tuple[Definition, ...], keeper: Keeper) -> None:
         self.parents, self.keeper = parents, keeper
         self.type = record_type(parents, keeper.record_types)
-        self._longer: dict[Record, Lineage] = {}
+        self._longer: dict[Definition, Lineage] = {}
         self.trace()
         keeper.lineages.append(self)
 
@@ -56,13 +56,13 @@ class Lineage:
             raise TooLarge(f"a record has more than {limits.ANCESTORS:,} superclasses")
         self.names = frozenset(self.ancestry)
 
-    def with_parent(self, parent: Record) -> Lineage:
+    def with_parent(self, parent: Definition) -> Lineage:
         if parent not in self._longer:
             self._longer[parent] = Lineage((*self.parents, parent), self.keeper)
         return self._longer[parent]
 
 
-class Record:
+class Definition:
     """A class, a def, or the pattern for a def in a loop or a multiclass.
 
     `types` is shared between records, and copied before a change unless `owns_types`.
@@ -85,8 +85,8 @@ class Record:
         self.history: History = None
         self.parameters: dict[str, Parameter] | None = None
 
-    def copy(self) -> Record:
-        twin = Record(self.name_value, 0, self.lineage, self.anonymous)
+    def copy(self) -> Definition:
+        twin = Definition(self.name_value, 0, self.lineage, self.anonymous)
         twin.places, twin.values, twin.types = self.places, self.values.copy(), self.types
         twin.loose, twin.checks, twin.history = self.loose, self.checks, self.history
         self.owns_types = False
@@ -115,7 +115,7 @@ class Record:
             what, at, history = history
             if what == field:
                 return at
-            if isinstance(what, Record) and field in what.values:
+            if isinstance(what, Definition) and field in what.values:
                 if what.values[field] != self.values[field]:
                     break  # the class only passes on what it was given
                 history = what.history
@@ -158,7 +158,7 @@ class Record:
         line = max(1, min(line, len(lines)))
         row = lines[line - 1]
         column = max(0, min(column - 1, len(row)))
-        if isinstance(text, Code) and text.at is not None:
+        if isinstance(text, CodeValue) and text.at is not None:
             return sources.locate(text.at + sum(map(len, lines[: line - 1])) + line - 1 + column)
         # A string does not carry its place, and may have been pasted together: look for its text.
         nearby = [sources.locate(at) for at in (self.place_of(field), *reversed(self.places))]
@@ -171,4 +171,4 @@ class Record:
 
 
 _NO_TYPES: dict[str, Type] = {}
-_PLAIN = {int, str, type(None), Bits, Record}
+_PLAIN = {int, str, type(None), Bits, Definition}

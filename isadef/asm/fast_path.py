@@ -1,8 +1,9 @@
-"""Encoding a usual line with a few look-ups, when only its bytes are wanted.
+"""The assembler's fast path: encodes a usual line with a few look-ups, when only bytes are wanted.
 
-Each operand's text maps to one integer: its bits in the instruction, and below them a mark for
-all that the operand rules could ask about it. Lines with the same marks keep the same rules, so
-the rules are run once for each set of marks. Whatever is in doubt is left to the Encoder.
+Operands that no rule can tell apart, short of comparing them with each other, share a class ID.
+Each operand's text maps to one integer: its bits in the instruction, above its class ID. OR-ing
+those of a line gives its encoding and a key of class IDs. Lines with one key keep the same rules,
+so the rules' result is cached by it. Whatever is in doubt is left to the Encoder.
 """
 
 from __future__ import annotations
@@ -29,13 +30,13 @@ from isadef.runtime.values import ABSENT, Value
 K = TypeVar("K")
 Pieces: TypeAlias = tuple[str, ...]
 
-_MARK_BITS, _MOST_OPERANDS, _MOST_FORMS = 10, 10, 32
-_ALL_MARK_BITS = _MARK_BITS * (_MOST_OPERANDS + 1)
-_MARKS = (1 << _ALL_MARK_BITS) - 1
-_REFUSED, _DOUBTFUL, _FIRST_MARK = 1, 2, 3
+_ID_BITS, _MOST_OPERANDS, _MOST_FORMS = 10, 10, 32
+_KEY_BITS = _ID_BITS * (_MOST_OPERANDS + 1)
+_KEY_MASK = (1 << _KEY_BITS) - 1
+_REFUSED, _DOUBTFUL, _FIRST_ID = 1, 2, 3
 _NEXT_FORM, _GIVE_UP, _CHECK_EACH = 0, -1, -2
 _KEPT_BY_OVERLAYS = {"is_register", "is_literal", "registers", "literals", "literal_values"}
-_ANSWERED_BY_MARKS = {"is_constant", "has", *_KEPT_BY_OVERLAYS}
+_ANSWERED_BY_FACTS = {"is_constant", "has", *_KEPT_BY_OVERLAYS}
 _breaks = attrgetter("breaks")
 
 
@@ -48,7 +49,7 @@ class _Numbers(Evaluator):
         super().__init__()
         self._numbers = numbers
         self.volatile: list[tuple[_Table[Any], Hashable]] = []
-        """The entries of tables that rest on a variable."""
+        """The table entries that depend on a variable, to drop when one changes."""
 
     def symbol(self, name: str) -> Integer:
         self.consulted += 1
@@ -60,7 +61,7 @@ class _Numbers(Evaluator):
         raise _Unknown
 
 
-class _Mark(NamedTuple):
+class _OperandFacts(NamedTuple):
     """What the rules can tell about a value, short of which register or number it is."""
 
     is_absent: bool = False
@@ -68,7 +69,7 @@ class _Mark(NamedTuple):
     wrappers: tuple[str, ...] = ()
     literal_size: int = 0
     registers: tuple[tuple[Register | None, frozenset[str]], ...] = ()
-    """For each: itself, unless it is one of a range; and the classes that hold it."""
+    """Each register, or None for one of a range, with the register classes that hold it."""
 
 
 class _Table(dict[K, int]):
@@ -85,40 +86,46 @@ class _Table(dict[K, int]):
 
 
 _Plan: TypeAlias = "tuple[int, list[_Table[str]], _Table[Pieces] | None, dict[int, int], Form]"
-"""A form's own bits; a table for each operand; one for the modifiers, if the line has any; and
-the verdicts by marks: the instruction's size, _NEXT_FORM, _GIVE_UP or _CHECK_EACH."""
+"""How to try one encoding. It is a plain tuple, which unpacks faster than a named one:
+
+- its fixed bits
+- a table for each positional operand
+- a table for the modifiers, if the line has any
+- the cached result by key: the instruction's size, _NEXT_FORM, _GIVE_UP or _CHECK_EACH
+- the encoding
+"""
 
 
 class _Plans(list[_Plan]):
-    """They are made as they are needed: most lines fit the first."""
+    """A mnemonic's plans, each made when the last has failed: most lines fit the first."""
 
     def __init__(self, unmade: Iterator[_Plan]) -> None:
         self.unmade = unmade
 
 
-class QuickEncoder:
+class FastEncoder:
     def __init__(self, cpu: Processor, numbers: Mapping[str, int], comments: Sequence[str]) -> None:
         self._cpu = cpu
         self._byte_order = cpu.conventions.byte_order
         self._is_plain = cache(partial(_is_plain, comments))
-        self._register_mark = cache(self._mark_register)
+        self._register_facts = cache(self._facts_of_register)
         self._encoder = cpu.service(Encoder)
         self._evaluator = _Numbers(numbers)
         self.volatile: Sized = self._evaluator.volatile
-        """Unless it is empty, a line's bytes may change when a variable does."""
+        """Not empty if some cached encoding depends on a variable."""
         self._questions = cpu.isa.tables.verifier.QUESTIONS
         names = {x for _, classes in self._questions.values() for x in classes}
         self._classes = {name: cpu.get(name, RegisterClass) for name in names}
         self._plans: dict[int, dict[str, _Plans]] = defaultdict(dict)
         self._plans_by_forms: dict[tuple[int, Sequence[Form]], _Plans] = {}
         self._open_rules: dict[tuple[Shape, int], list[Condition]] = {}
-        """Those that marks do not settle, where the verdict is _CHECK_EACH."""
+        """The rules to run on each line, for a key whose cached result is _CHECK_EACH."""
         self._operands: dict[tuple[Field | str, int, int], _Table[str]] = {}
         self._tails: dict[Shape, _Table[Pieces]] = {}
-        self._verdicts: dict[Shape, dict[int, int]] = {}
-        self._numbers: dict[tuple[_Mark, ...], int] = {}
-        self._marks: list[tuple[_Mark, ...]] = [()] * _FIRST_MARK
-        self._value_marks: dict[Hashable, int] = {}
+        self._cached_results: dict[Shape, dict[int, int]] = {}
+        self._class_ids: dict[tuple[_OperandFacts, ...], int] = {}
+        self._facts_by_id: list[tuple[_OperandFacts, ...]] = [()] * _FIRST_ID
+        self._ids_by_value: dict[Hashable, int] = {}
 
     def variables_changed(self) -> None:
         while self._evaluator.volatile:
@@ -129,7 +136,7 @@ class QuickEncoder:
         """The bytes of an instruction that keeps every rule, or None if the Encoder must judge."""
         count = len(pieces)
         plans = self._plans[count].get(mnemonic) or self._plans_for(mnemonic, pieces)
-        for total, tables, tail, verdicts, form in plans:
+        for total, tables, tail, results, form in plans:
             if tail is None and 2 <= count <= 4:
                 total |= tables[0][pieces[0]] | tables[1][pieces[1]]
                 if count > 2:
@@ -142,13 +149,15 @@ class QuickEncoder:
                 if tail is not None:
                     total |= tail[tuple(pieces[len(tables) :])]
             try:
-                size = verdicts[total & _MARKS]
+                size = results[total & _KEY_MASK]
             except KeyError:
-                size = verdicts[total & _MARKS] = self._judge(form, total & _MARKS, pieces)
+                size = results[total & _KEY_MASK] = self._result_for(
+                    form, total & _KEY_MASK, pieces
+                )
             if size > 0:
-                return (total >> _ALL_MARK_BITS).to_bytes(size, "little")
+                return (total >> _KEY_BITS).to_bytes(size, "little")
             if size == _CHECK_EACH:
-                return self._checked(form, pieces, self._open_rules[form.shape, total & _MARKS])
+                return self._checked(form, pieces, self._open_rules[form.shape, total & _KEY_MASK])
             if size == _GIVE_UP:
                 return None
         if (plan := next(plans.unmade, None)) is None:
@@ -167,7 +176,7 @@ class QuickEncoder:
         return plans
 
     def _plan(self, forms: Sequence[Form], count: int) -> Iterator[_Plan]:
-        """For each form in turn, up to one that only the Encoder can try."""
+        """A plan for each encoding in turn, up to one that only the Encoder can try."""
         for form in forms[:_MOST_FORMS]:
             shape, positional = form.shape, form.shape.syntax.positional
             if count < len(positional) and _is_strict(shape):
@@ -181,15 +190,15 @@ class QuickEncoder:
             if shape not in self._tails:
                 self._tails[shape] = _Table(partial(self._tail, shape), self._evaluator)
             base, tail = self._in_place(form.match, shape.size), self._tails[shape]
-            verdicts = self._verdicts.setdefault(shape, {})
+            results = self._cached_results.setdefault(shape, {})
             if count == len(positional):
-                yield base | tail[()], operands, None, verdicts, form
+                yield base | tail[()], operands, None, results, form
             else:
-                yield base, operands, tail, verdicts, form
+                yield base, operands, tail, results, form
 
     def _operand(self, field: Field | str, shape: Shape, at: int) -> _Table[str]:
         if (key := (field, shape.size, at)) not in self._operands:
-            entry = partial(self._entry, field, shape.size, _MARK_BITS * at)
+            entry = partial(self._entry, field, shape.size, _ID_BITS * at)
             self._operands[key] = _Table(entry, self._evaluator)
         return self._operands[key]
 
@@ -211,65 +220,63 @@ class QuickEncoder:
         if value.pending:
             return _DOUBTFUL << shift
         key = value.registers, value.wrappers, len(value.literal), value.breaks
-        if (mark := self._value_marks.get(key)) is None:
-            mark = self._value_marks[key] = self._number((self._mark(value),))
-        return self._in_place(bits, size, value.literal) | mark << shift
+        if (class_id := self._ids_by_value.get(key)) is None:
+            class_id = self._ids_by_value[key] = self._class_id((self._facts_of(value),))
+        return self._in_place(bits, size, value.literal) | class_id << shift
 
     def _tail(self, shape: Shape, pieces: tuple[str, ...]) -> int:
-        consulted, mark = self._evaluator.consulted, _DOUBTFUL
-        shift = _MARK_BITS * len(shape.syntax.positional)
+        consulted, class_id = self._evaluator.consulted, _DOUBTFUL
+        shift = _ID_BITS * len(shape.syntax.positional)
         try:
             if all(map(self._is_plain, pieces)):
                 values = shape.parse_modifiers(list(pieces), self._evaluator)
                 placed = [(at, x) for at, x in enumerate(values) if x is not ABSENT]
                 if not any(value.literal or value.pending for _, value in placed):
                     bits = reduce(or_, (shape.fields[at].place(x) for at, x in placed), 0)
-                    mark = self._number(tuple(map(self._mark, values)))
-                    return self._in_place(bits, shape.size) | mark << shift
+                    class_id = self._class_id(tuple(map(self._facts_of, values)))
+                    return self._in_place(bits, shape.size) | class_id << shift
         except Misfit:
-            mark = _REFUSED
+            class_id = _REFUSED
         except _Unknown:
             self._evaluator.consulted = consulted
-        return mark << shift
+        return class_id << shift
 
     def _in_place(self, bits: int, size: int, literal: bytes = b"") -> int:
         """The bytes as a little-endian number, in which a literal needs no room made for it."""
         if literal or self._byte_order == "big":
             bits = int.from_bytes(bits.to_bytes(size, self._byte_order) + literal, "little")
-        return bits << _ALL_MARK_BITS
+        return bits << _KEY_BITS
 
-    def _mark(self, value: Value) -> _Mark:
-        registers = tuple(map(self._register_mark, value.registers))
-        return _Mark(
+    def _facts_of(self, value: Value) -> _OperandFacts:
+        registers = tuple(map(self._register_facts, value.registers))
+        return _OperandFacts(
             value is ABSENT, bool(value.breaks), value.wrappers, len(value.literal), registers
         )
 
-    def _mark_register(self, register: Register) -> tuple[Register | None, frozenset[str]]:
+    def _facts_of_register(self, register: Register) -> tuple[Register | None, frozenset[str]]:
         is_ranged = isinstance(self._cpu.get(register.family, Resolved), RegisterRange)
         classes = frozenset(name for name, each in self._classes.items() if each.holds(register))
         return None if is_ranged else register, classes
 
-    def _number(self, marks: tuple[_Mark, ...]) -> int:
-        if marks not in self._numbers:
-            if len(self._marks) >> _MARK_BITS:
+    def _class_id(self, facts: tuple[_OperandFacts, ...]) -> int:
+        if facts not in self._class_ids:
+            if len(self._facts_by_id) >> _ID_BITS:
                 return _DOUBTFUL
-            self._numbers[marks] = len(self._marks)
-            self._marks.append(marks)
-        return self._numbers[marks]
+            self._class_ids[facts] = len(self._facts_by_id)
+            self._facts_by_id.append(facts)
+        return self._class_ids[facts]
 
-    def _judge(self, form: Form, key: int, pieces: list[str]) -> int:
+    def _result_for(self, form: Form, key: int, pieces: list[str]) -> int:
         shape = form.shape
-        numbers = [
-            key >> at & (1 << _MARK_BITS) - 1 for at in range(0, key.bit_length(), _MARK_BITS)
-        ]
-        if _DOUBTFUL in numbers:
+        class_ids = [key >> at & (1 << _ID_BITS) - 1 for at in range(0, key.bit_length(), _ID_BITS)]
+        if _DOUBTFUL in class_ids:
             return _GIVE_UP
-        if _REFUSED in numbers:
+        if _REFUSED in class_ids:
             return _NEXT_FORM if _is_strict(shape) else _GIVE_UP
-        marks = [x for number in numbers for x in self._marks[number]]
-        settled, unsettled = self._split_rules(form, marks)
+        facts = [x for class_id in class_ids for x in self._facts_by_id[class_id]]
+        settled, unsettled = self._split_rules(form, facts)
         data = self._checked(form, pieces, settled)
-        has_one_literal = sum(bool(mark.literal_size) for mark in marks) < 2
+        has_one_literal = sum(bool(each.literal_size) for each in facts) < 2
         if shape.has_independent_operands and has_one_literal and not unsettled:
             return len(data) if data else _GIVE_UP
         self._open_rules[shape, key] = unsettled if data else settled + unsettled
@@ -287,14 +294,14 @@ class QuickEncoder:
         return None if any(map(_breaks, values)) else instruction.data
 
     def _split_rules(
-        self, form: Form, marks: list[_Mark]
+        self, form: Form, facts: list[_OperandFacts]
     ) -> tuple[list[Condition], list[Condition]]:
-        """Those that hold or fail alike for all lines with these marks, and the others."""
-        implicit = self._mark(Value("", 0, 0, tuple(form.implicit_uses)))
-        ranged = [x for mark in (*marks, implicit) for named, x in mark.registers if named is None]
-        answered = _ANSWERED_BY_MARKS if form.shape.has_independent_operands else _KEPT_BY_OVERLAYS
+        """The rules that hold or fail alike for all operands with these facts, and the rest."""
+        implicit = self._facts_of(Value("", 0, 0, tuple(form.implicit_uses)))
+        ranged = [x for each in (*facts, implicit) for named, x in each.registers if named is None]
+        answered = _ANSWERED_BY_FACTS if form.shape.has_independent_operands else _KEPT_BY_OVERLAYS
         # To count registers or literals, a rule must know whether two of them are the same.
-        if sum(bool(mark.literal_size) for mark in marks) > 1:
+        if sum(bool(each.literal_size) for each in facts) > 1:
             answered = answered - {"literals", "literal_values"}
         settled, unsettled = list[Condition](), list[Condition]()
         for rule, holds in form.shape.rules.constraints:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from isadef.compiler.tablegen.bindings import POSTPONED, Bindings, Shadowed
-from isadef.compiler.tablegen.source import Fault
+from isadef.compiler.tablegen.source import TableGenError
 from isadef.compiler.tablegen.types import Type
 from isadef.compiler.tablegen.values import NO_VALUE, Expr, TooLarge, Value, as_int, joined, text_of
 
@@ -29,8 +29,8 @@ class Site:
     at: int
     detail: Any = None
 
-    def fault(self, message: str) -> Fault:
-        return Fault(f"{self.name}: {message}", self.at)
+    def fault(self, message: str) -> TableGenError:
+        return TableGenError(f"{self.name}: {message}", self.at)
 
 
 class Operation(Expr):
@@ -44,7 +44,7 @@ class Operation(Expr):
     def apply(cls, site: Site, bindings: Bindings, *operands: Value) -> Self | Value:
         try:
             result = site.fold(site, bindings, *operands)
-        except Fault:
+        except TableGenError:
             if not bindings.keeper.is_speculating:
                 raise
             postponed = cls(site, operands)
@@ -59,7 +59,7 @@ class Operation(Expr):
         try:
             return self.apply(self.site, bindings, *operands)
         except TooLarge as error:
-            raise Fault(str(error), self.site.at) from None
+            raise TableGenError(str(error), self.site.at) from None
 
     def parts(self) -> Iterable[Value]:
         return self.operands
