@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from isadef.asm.branches import Branches, Emitted
-from isadef.asm.quick import QuickEncoder
+from isadef.asm.fast_path import FastEncoder
 from isadef.objects.object_file import SHT_NOBITS
 from isadef.runtime.decoder import Decoder
 from isadef.runtime.encoder import Encoder
@@ -27,18 +27,18 @@ _pending = attrgetter("pending")
 class Emitter:
     def __init__(self, reader: Reader) -> None:
         self.known_lines: dict[str, bytes] = {}
-        """Whole lines that only add these bytes."""
+        """The bytes of each line seen so far that does nothing but emit them."""
         self._reader = reader
         self._encoder = reader.cpu.service(Encoder)
         markers = (";", *reader.comments.markers)
         self._has_comment = re.compile("|".join(map(re.escape, markers))).search
-        self._quick = QuickEncoder(reader.cpu, reader.symbols.numbers, markers)
+        self._fast = FastEncoder(reader.cpu, reader.symbols.numbers, markers)
         self._branches = Branches(reader.symbols)
         self._mnemonics: set[str] = set()
         """The words that have been found to start an instruction, and not a macro."""
         self._known_instructions: dict[str, Instruction] = {}
         self._emitted: list[Emitted] = []
-        """Those that wait for a symbol; when recording, all of them."""
+        """The instructions that wait for a symbol; when recording, all instructions."""
         self._new: list[Instruction | bytes] = []
         self._changeable_lines: list[str] = []
 
@@ -46,7 +46,7 @@ class Emitter:
         return self._encoder.knows(mnemonic)
 
     def usual_line(self, line: str) -> bytes | None:
-        """The bytes that a line adds, if it is an instruction written as a compiler writes one."""
+        """The fast path: the bytes of a line that is one plain instruction, or else None."""
         mnemonic, _, rest = line.lstrip().partition(" ")
         if mnemonic not in self._mnemonics:
             return None
@@ -56,26 +56,26 @@ class Emitter:
             return b"" if is_branch else None
         pieces = rest.split(", ")
         if rest.count(" ") < len(pieces):
-            data = self._quick.encode(mnemonic, pieces)
+            data = self._fast.encode(mnemonic, pieces)
         else:
-            data = None if self._has_comment(rest) else self._quickly(mnemonic, rest)
+            data = None if self._has_comment(rest) else self._encode_fast(mnemonic, rest)
         if data is None:
             return None
         self._new.append(data)
         self.known_lines[line] = data
-        if self._quick.volatile:
+        if self._fast.volatile:
             self._changeable_lines.append(line)
         return data
 
     def statement(self, mnemonic: str, operands: str, text: str, line: str) -> None:
-        """An instruction of the source. `line` is empty unless it is all that its line holds."""
+        """Assemble an instruction. `line` is its whole line if it is alone there, or empty."""
         reader = self._reader
         contents = reader.sections.current
         if contents.section.type == SHT_NOBITS:
             raise Mismatch(f"{contents.section.name} can hold only zeros")
         if reader.options.record or text in self._known_instructions:
             self.instruction(text)
-        elif data := self._quickly(mnemonic, operands):
+        elif data := self._encode_fast(mnemonic, operands):
             self._remember(line, data)
             contents.data += data
         elif not self._branches.emit(text, contents, reader.frame):
@@ -92,7 +92,7 @@ class Emitter:
                 self._branches.learn(text, instruction)
 
     def instruction(self, text: str) -> Instruction | None:
-        """Emit one, and return it unless it is wrong."""
+        """Encode and emit one instruction. Return it, or None after reporting an error."""
         reader, is_right = self._reader, True
         symbols, options = reader.symbols, reader.options
         consulted, changeable = symbols.consulted, symbols.changeable_reads
@@ -123,26 +123,26 @@ class Emitter:
         contents.data += instruction.data
 
     def unfinished(self) -> list[Emitted]:
-        """When every label is defined: what still waits, or is to be recorded."""
+        """Once all labels are defined: the instructions that need a fixup, or are recorded."""
         return self._emitted + self._branches.resolve()
 
     def variable_changed(self, name: str) -> None:
         if name in self._reader.symbols.taken_for_labels:
             self._known_instructions.clear()
-        if self._quick.volatile:
-            self._quick.variables_changed()
+        if self._fast.volatile:
+            self._fast.variables_changed()
             while self._changeable_lines:
                 self.known_lines.pop(self._changeable_lines.pop(), None)
 
     def forget(self) -> None:
-        """Look at every line anew."""
+        """Drop what is cached about lines, so that each is assembled again."""
         self.known_lines.clear()
         self._known_instructions.clear()
         self._mnemonics.clear()
         self._branches.forget()
 
     def take_named_registers(self) -> set[Register]:
-        """Those in the instructions that are new since this was last called, or `forget`."""
+        """The registers of the instructions first seen since the last call, or `forget`."""
         decoder, named = self._reader.cpu.service(Decoder), set[Register]()
         for each in set(self._new):
             instruction = next(decoder.disassemble(each)) if isinstance(each, bytes) else each
@@ -151,19 +151,19 @@ class Emitter:
         self._new.clear()
         return named
 
-    def _quickly(self, mnemonic: str, operands: str) -> bytes | None:
+    def _encode_fast(self, mnemonic: str, operands: str) -> bytes | None:
         try:
             pieces = split_operands(operands) if operands else []
         except Mismatch:
             return None
         self._mnemonics.add(mnemonic)
-        return self._quick.encode(mnemonic, pieces)
+        return self._fast.encode(mnemonic, pieces)
 
     def _remember(self, line: str, data: bytes) -> None:
         self._new.append(data)
         if line:
             self.known_lines[line] = data
-            if self._quick.volatile:
+            if self._fast.volatile:
                 self._changeable_lines.append(line)
 
 

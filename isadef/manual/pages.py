@@ -39,7 +39,7 @@ class Diagram(NamedTuple):
 Block: TypeAlias = Text | Code | Table | Diagram
 
 
-class Section(NamedTuple):
+class PageSection(NamedTuple):
     heading: str
     blocks: tuple[Block, ...]
 
@@ -47,21 +47,21 @@ class Section(NamedTuple):
 class Page(NamedTuple):
     title: str
     kind: str
-    sections: tuple[Section, ...]
+    sections: tuple[PageSection, ...]
 
 
-def section(heading: str, *blocks: Block) -> Section:
-    """Empty blocks are left out."""
-    return Section(heading, tuple(block for block in blocks if block[-1]))
+def section(heading: str, *blocks: Block) -> PageSection:
+    """A section of the blocks that are not empty."""
+    return PageSection(heading, tuple(block for block in blocks if block[-1]))
 
 
-def page(title: str, kind: str, *sections: Section) -> Page:
-    """Empty sections are left out."""
+def page(title: str, kind: str, *sections: PageSection) -> Page:
+    """A page of the sections that are not empty."""
     return Page(title, kind, tuple(each for each in sections if each.blocks))
 
 
 def table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
-    """Repeated rows and empty columns are left out."""
+    """A table without its repeated rows and empty columns."""
     distinct = list(dict.fromkeys(map(tuple, rows)))
     used = [at for at in range(len(heads)) if any(row[at] for row in distinct)]
     return Table(
@@ -70,16 +70,16 @@ def table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
 
 
 def facts(*pairs: tuple[str, str]) -> Table:
-    """Those without a value are left out."""
+    """A table of labelled facts, without those that have no value."""
     return Table((), tuple(pair for pair in pairs if pair[1]))
 
 
-def merged(sections: Iterable[Section]) -> list[Section]:
-    """One for each heading, in which no block is repeated."""
+def merged(sections: Iterable[PageSection]) -> list[PageSection]:
+    """Merge the sections that share a heading, dropping repeated blocks."""
     blocks: dict[str, list[Block]] = {}
     for heading, own in sections:
         blocks.setdefault(heading, []).extend(own)
-    return [Section(heading, tuple(dict.fromkeys(own))) for heading, own in blocks.items()]
+    return [PageSection(heading, tuple(dict.fromkeys(own))) for heading, own in blocks.items()]
 
 
 def joined(words: Iterable[str]) -> str:

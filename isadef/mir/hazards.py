@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
-from isadef.mir.building import Given, Place
+from isadef.mir.building import Given, InsertPoint
 from isadef.mir.ir import DEF, KILLED, UNDEF, Function, Instruction, Reg
 from isadef.mir.summaries import StandIns, Summarizer
 from isadef.runtime.encoder import Encoder
@@ -27,8 +27,9 @@ _SYMBOL = re.compile(r'((?:target-flags\([^)]*\) *)?[@&](?:"[^"]*"|[\w.$-]+))( *
 def mend_hazards(
     function: Function, before_swaps: Sequence[str] = (), skipped: Collection[str] = ()
 ) -> None:
-    """`before_swaps` are lines of assembly that make any register safe to borrow.
+    """Insert what each hazard needs, as LLVM's post-RA hazard recognizer does.
 
+    `before_swaps` are lines of assembly that make any register safe to borrow.
     `skipped` names the hazards that are another pass's work.
     """
     _warn_of_unjudged(function)
@@ -72,10 +73,12 @@ def _warn_of_unjudged(function: Function) -> None:
 
 
 def _relax_waits(function: Function) -> None:
-    """An operand that a repair sets to a distance starts at the longest, which waits least."""
+    """Reset each operand that repairs set, such as a wait count, to the value that waits least."""
     hazards = function.dialect.cpu.all_of(Hazard)
     longest = {each.sets: each.distance for each in hazards if each.sets and each.distance}
-    for each in function.instructions() if longest else ():
+    if not longest:
+        return
+    for each in function.instructions():
         for name in longest.keys() & each.signature.places.keys():
             each.set_operand(each.signature.places[name], longest[name])
 
@@ -92,9 +95,9 @@ class _Mender:
         self._stand_ins = stand_ins
 
     def apply(self, instruction: Instruction, edit: Edit) -> list[Instruction]:
-        """Returns the instructions that now come before it."""
-        before = [self._assemble(Place.of(instruction), line) for line in edit.before]
-        after = Place(instruction.block, instruction.next)
+        """Make a repair around an instruction, and return what was inserted before it."""
+        before = [self._assemble(InsertPoint.of(instruction), line) for line in edit.before]
+        after = InsertPoint(instruction.block, instruction.next)
         for line in edit.after:
             self._assemble(after, line)
         for at, field in enumerate(instruction.signature.fields or ()):
@@ -110,13 +113,14 @@ class _Mender:
                 if isinstance(operand, Reg) and (edit.operands or operand.register not in live):
                     operand.flags |= UNDEF
                 elif isinstance(operand, Reg) and each.signature.outputs:
-                    operand.flags |= KILLED * (operand.register is each.reg(0).register)
+                    if operand.register is each.reg(0).register:
+                        operand.flags |= KILLED
         return before
 
     def move_operand(
         self, instruction: Instruction, edit: Edit, before_swaps: Sequence[str]
     ) -> None:
-        """A borrowed register's value does not matter, which is what undef says."""
+        """Move an operand to a borrowed register, which is read as `undef`."""
         old = list(instruction.operands)
         before = self.apply(
             instruction, edit._replace(before=(*(before_swaps if edit.after else ()), *edit.before))
@@ -132,7 +136,7 @@ class _Mender:
                 if not edit.after:
                     before[-1].reg(1).flags = was.flags & (KILLED | UNDEF)
 
-    def _assemble(self, place: Place, line: str) -> Instruction:
+    def _assemble(self, place: InsertPoint, line: str) -> Instruction:
         parsed = self._cpu.service(Encoder).parse(line)
         signature = self._function.dialect.signatures[parsed.opcode]
         operands: list[Given] = [
@@ -152,7 +156,7 @@ class _Mender:
 
 
 def _keep_relative_symbols(inserted: Instruction, size: int) -> None:
-    """A symbol's offset makes up for its distance from where the PC was read, which has grown."""
+    """Correct the offsets of PC-relative symbols in a bundle that `size` bytes were put in."""
     reader = inserted
     while "ReadsPc" not in reader.traits:
         if not (reader.bundled and reader.previous):

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from isadef.mir.records import Bank, Conventions, pairs
-from isadef.runtime.declarations import Configuration
+from isadef.runtime.declarations import Configuration, Resolved
 from isadef.runtime.register_sets import RegisterClass, Span
 from isadef.runtime.registers import NamedRegister, Register, RegisterPart, RegisterRange
 from isadef.verify.masks import RegisterMasks, union
@@ -18,7 +18,7 @@ _EVEN = int("01" * 1024, 2)
 
 
 class WithEveryRegister(Configuration):
-    """A processor, but with the registers that only its relatives have too."""
+    """A processor that also has the registers of all the others in its instruction set."""
 
     def __init__(self, cpu: Configuration) -> None:
         declarations = {
@@ -32,7 +32,7 @@ class WithEveryRegister(Configuration):
 
 
 class SubRegister(NamedTuple):
-    """`cells` cells from `first`, or a part of that one."""
+    """A sub-register index: `cells` register units from `first`, or a part of that one unit."""
 
     first: int
     cells: int
@@ -40,7 +40,7 @@ class SubRegister(NamedTuple):
 
 
 class Class:
-    """A set of registers that a virtual one may become."""
+    """A register class: the registers that a virtual one may be allocated to."""
 
     def __init__(self, name: str, spans: Iterable[Span]) -> None:
         self.name = name
@@ -121,19 +121,23 @@ class Registers:
         return found
 
     def of(self, register: Register) -> PhysicalRegister:
-        family = self._cpu[register.family]
-        numbers = range(register.number, register.number + register.cells)
-        is_range = isinstance(family, RegisterRange)
-        name = "_".join(f"{_mir_name(family)}{n}" for n in numbers) if is_range else ""
-        return self[
-            (name or _mir_name(family)) + (f"_{register.part.name}" if register.part else "")
-        ]
+        family = self._family_of(register)
+        name = _mir_name(family)
+        if isinstance(family, RegisterRange):
+            numbers = range(register.number, register.number + register.cells)
+            name = "_".join(f"{name}{n}" for n in numbers)
+        return self[f"{name}_{register.part.name}" if register.part else name]
+
+    def _family_of(self, register: Register) -> NamedRegister | RegisterRange:
+        family = self._cpu.get(register.family, Resolved)
+        assert isinstance(family, NamedRegister | RegisterRange)
+        return family
 
     def piece(self, whole: PhysicalRegister, index: str) -> PhysicalRegister | None:
         sub, register = self.sub_register(index), whole.register
         if not sub or not register or sub.first + sub.cells > register.cells:
             return None
-        family = self._cpu[register.family]
+        family = self._family_of(register)
         if isinstance(family, RegisterRange):
             register = family.at(register.number + sub.first, sub.cells)
         elif sub.cells < register.cells:
@@ -170,7 +174,8 @@ class Registers:
     def sub_register(self, index: str) -> SubRegister | None:
         *words, last = index.split("_")
         part = self.parts.get(last)
-        words += [] if part else [last]
+        if not part:
+            words.append(last)
         if not words:
             return SubRegister(0, 1, part)
         first = re.fullmatch(rf"{self._conventions.sub_register}(\d{{1,2}})", words[0])
@@ -183,7 +188,7 @@ class Registers:
         return "_".join(f"{prefix}{n}" for n in range(first, first + cells))
 
     def composed(self, outer: str, inner: str) -> str:
-        """The index of a piece of a piece."""
+        """The composition of two sub-register indices."""
         a, b = self.sub_register(outer or "?"), self.sub_register(inner or "?")
         if not a or not b:
             return outer or inner
@@ -210,7 +215,7 @@ class Registers:
         return found
 
     def sub_class(self, whole: Class, index: str) -> Class | None:
-        """The class of a piece of a register; None if the register has no such piece."""
+        """The class of a sub-register of a class; None if it has no such sub-register."""
         if not index:
             return whole
         if (whole, index) not in self._sub_classes:
@@ -224,7 +229,7 @@ class Registers:
         return next((x for x in map(self.class_named, bank.classes) if x.bits >= bits), None)
 
     def bank_holding(self, what: Class | PhysicalRegister | None) -> str:
-        """The name of the first bank that has such registers, or nothing."""
+        """The name of the first register bank that holds a class or a register, or nothing."""
         if isinstance(what, PhysicalRegister):
             files = [what.register.file] if what.register else []
         else:
@@ -260,7 +265,7 @@ class Registers:
     def _spans(self, name: str) -> list[Span] | None:
         name, suffix = self._other_classes.get(name, name), self._conventions.aligned_suffix
         if name in self.class_records:
-            return list(self._cpu[self.class_records[name]].registers.spans)
+            return list(self._cpu.get(self.class_records[name], RegisterClass).registers.spans)
         if name == self._conventions.lane_bool_class:
             return []
         if len(name) > 400:

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from isadef.mir import flow
-from isadef.mir.building import Given, Place, constrain
+from isadef.mir.building import Given, InsertPoint, constrain
 from isadef.mir.dialect import MirError
 from isadef.mir.ir import DEF, Function, Instruction, Reg, VirtualRegister
-from isadef.mir.patterns import Rewriter
+from isadef.mir.patterns import PatternRewriter
 from isadef.mir.registers import Class
 
 _RENAMED = {"G_PHI": "PHI", "G_IMPLICIT_DEF": "IMPLICIT_DEF"}
@@ -21,7 +21,7 @@ class Unselectable(MirError):
 
 
 def select(function: Function, table: str, legalize: Callable[[Instruction], None]) -> None:
-    """Users come first, so that they can fold what feeds them, and narrow its class."""
+    """Select bottom-up, so that a user can fold its operands' definitions and constrain them."""
     if function.states("selected"):
         return
     selector, built = _Selector(function, table), []
@@ -49,10 +49,10 @@ class _Selector:
     def __init__(self, function: Function, table: str) -> None:
         self._function = function
         self._names = function.dialect.registers
-        self._rewriter = Rewriter(function, table)
+        self._rewriter = PatternRewriter(function, table)
 
     def select(self, instruction: Instruction) -> list[Instruction]:
-        """Returns the instructions that it makes."""
+        """Select one instruction, and return the instructions that replace it."""
         built = self._rewriter.replace(instruction)
         if built is None and "Generic" in instruction.traits:
             built = self._select_structure(instruction)
@@ -90,8 +90,8 @@ class _Selector:
                     constrain(self._function, register, wanted)
 
     def _select_structure(self, old: Instruction) -> list[Instruction] | None:
-        """What only renames, joins or splits registers is the same on every processor."""
-        place, operands = Place.of(old), old.registers
+        """Select a generic copy, merge or unmerge, which needs no pattern. None for others."""
+        place, operands = InsertPoint.of(old), old.registers
         if old.opcode in _RENAMED:
             built = [place.build(_RENAMED[old.opcode], operands[:1], old.operands[1:])]
         elif old.opcode in _JOINS and (indices := self._indices(operands[1:])):

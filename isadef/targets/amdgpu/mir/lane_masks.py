@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from isadef.mir import flow
-from isadef.mir.building import Place, constant_in, constrain
+from isadef.mir.building import InsertPoint, constant_in, constrain
 from isadef.mir.ir import (
     DEF,
     KILLED,
@@ -21,7 +21,7 @@ from isadef.mir.ir import (
     Reg,
     VirtualRegister,
 )
-from isadef.mir.patterns import Rewriter
+from isadef.mir.patterns import PatternRewriter
 from isadef.mir.ssa import values_on_entry
 from isadef.mir.verifier import require_ssa
 from isadef.targets.amdgpu.mir.units import is_boolean, is_scalar
@@ -38,7 +38,7 @@ def lower_booleans(function: Function) -> None:
 class _Lowering:
     def __init__(self, function: Function) -> None:
         self._function = function
-        self._patterns = Rewriter(function, "LaneMasks")
+        self._patterns = PatternRewriter(function, "LaneMasks")
         names, words = function.dialect.registers, function.dialect.words
         self._mask, self._condition = (names.class_named(words[x]) for x in ("mask", "condition"))
         self._scc = names["scc"]
@@ -60,7 +60,9 @@ class _Lowering:
                 and not self._holds_mask(each.reg(0))
             ):
                 conditions.append(each.reg(1).virtual)
-                self._patterns.require(Place.of(each), "FROM_BOOL", [each.reg(0)], each.reg(1))
+                self._patterns.require(
+                    InsertPoint.of(each), "FROM_BOOL", [each.reg(0)], each.reg(1)
+                )
                 each.remove()
         for phi in [each for each in code if each.is_phi and is_boolean(each.operands[0])]:
             self._lower_phi(phi)
@@ -75,11 +77,14 @@ class _Lowering:
             constrain(self._function, register, self._condition)
 
     def _copy_for_leavers(self, phi: Instruction) -> None:
-        """A lane that leaves a loop has already written its bit of the PHI for the next turn."""
+        """Give a PHI's uses outside a divergent loop a copy of it, made at the loop's header.
+
+        A lane that leaves the loop has already written its bit of the PHI for the next iteration.
+        """
         result, loop = phi.reg(0).virtual, self._divergent_loop(phi.block)
         if result and loop and (outside := [x for x in result.uses if x.parent.block not in loop]):
             assert result.of
-            copy = Place(phi.block, _after_phis(phi.block)).define(result.of, "COPY", result)
+            copy = InsertPoint(phi.block, _after_phis(phi.block)).define(result.of, "COPY", result)
             for use in outside:
                 use.point_to(copy)
 
@@ -98,7 +103,7 @@ class _Lowering:
         )
 
     def _lower_write(self, write: Instruction) -> None:
-        result, place = write.reg(0).virtual, Place.of(write)
+        result, place = write.reg(0).virtual, InsertPoint.of(write)
         assert result
         if not result.uses:
             write.remove()
@@ -137,11 +142,11 @@ class _Lowering:
         known |= {source: self._function.new_register(self._mask) for source in merged}
         phi.remove()
         if not block.predecessors:
-            Place(block, _after_phis(block)).build("IMPLICIT_DEF", [result], [])
+            InsertPoint(block, _after_phis(block)).build("IMPLICIT_DEF", [result], [])
             return
         olds = values_on_entry([block, *merged], known, self._mask)
         for source in merged:
-            self._merge(Place.leaving(source), known[source], olds[source], incoming[source])
+            self._merge(InsertPoint.leaving(source), known[source], olds[source], incoming[source])
         definition = olds[block].definition
         if (
             definition
@@ -151,7 +156,7 @@ class _Lowering:
         ):
             olds[block].replace_with(result)
         else:
-            Place(block, _after_phis(block)).build("COPY", [result], [olds[block]])
+            InsertPoint(block, _after_phis(block)).build("COPY", [result], [olds[block]])
 
     def _written_value(self, operand: Reg, block: Block) -> Reg | None:
         """The mask that was copied to a PHI's operand; None if it is undefined."""
@@ -171,12 +176,12 @@ class _Lowering:
     def _as_register(self, block: Block, value: Reg) -> VirtualRegister:
         if value.virtual and not value.sub:
             return value.virtual
-        return Place.leaving(block).define(self._mask, "COPY", value)
+        return InsertPoint.leaving(block).define(self._mask, "COPY", value)
 
     # Control flow
 
     def _loop_left_by(self, readers: list[Block], home: Block) -> set[Block]:
-        """The blocks by which a wave can get back to a write before its readers have all run."""
+        """The loop through which a wave can return to `home` before all readers have run."""
         post, cycle = self._post_dominators, self._cycles.get(home)
         if not cycle or (last := post.nearest([home, *readers])) is home:
             return set()
@@ -193,16 +198,21 @@ class _Lowering:
     def _undefined_before(
         self, loop: set[Block], writers: Collection[Block]
     ) -> dict[Block, VirtualRegister]:
-        """The mask starts just outside the loop."""
+        """An undefined initial mask for each block from which the loop or a writer is entered."""
         inside = loop.union(writers)
         top = self._dominators.nearest(inside)
-        entries = [] if top is None else [top] if top not in inside else top.predecessors
+        if top is None:
+            return {}
+        entries = top.predecessors if top in inside else [top]
         return {block: self._undefined(block) for block in entries if block not in inside}
 
     def _first_arrivals(
         self, join: Block, sources: Collection[Block]
     ) -> tuple[dict[Block, VirtualRegister], set[Block]]:
-        """Where the mask starts, and the sources before which the wave can have run no other."""
+        """For a PHI in `join`: undefined initial masks, and the sources that need no merge.
+
+        A source needs none if the wave can have run no other source before it.
+        """
         reached = {join, *sources}
         seen = {join}
         for source in sources:
@@ -222,10 +232,15 @@ class _Lowering:
     # Building
 
     def _undefined(self, block: Block) -> VirtualRegister:
-        return Place.leaving(block).define(self._mask, "IMPLICIT_DEF")
+        return InsertPoint.leaving(block).define(self._mask, "IMPLICIT_DEF")
 
-    def _merge(self, place: Place, result: VirtualRegister, old: VirtualRegister, new: Reg) -> None:
-        """A merge changes SCC. If that is live, it goes before SCC's write, or else saves it."""
+    def _merge(
+        self, place: InsertPoint, result: VirtualRegister, old: VirtualRegister, new: Reg
+    ) -> None:
+        """Merge the active lanes of `new` into `old`.
+
+        That clobbers SCC. If SCC is live, the merge goes before its definition, or else saves it.
+        """
         values = old, _known_value(Reg(old)), new, _known_value(new)
         saved = None
         if self._is_scc_live(place):
@@ -239,9 +254,9 @@ class _Lowering:
             if (
                 writer
                 and new.register not in _results(writer)
-                and not self._is_scc_live(Place.of(writer))
+                and not self._is_scc_live(InsertPoint.of(writer))
             ):
-                place = Place.of(writer)
+                place = InsertPoint.of(writer)
             else:
                 self._patterns.require(
                     place, "SAVE_SCC", [saved := self._function.new_register(None)]
@@ -250,7 +265,7 @@ class _Lowering:
         if saved:
             self._patterns.require(place, "RESTORE_SCC", [], saved)
 
-    def _is_scc_live(self, place: Place) -> bool:
+    def _is_scc_live(self, place: InsertPoint) -> bool:
         if (block := place.block) not in self._scc_is_live:
             is_live = any(x is self._scc for each in block.successors for x, _ in each.live_ins)
             found = self._scc_is_live[block] = {None} if is_live else set()
@@ -292,7 +307,7 @@ def _splits_lanes(block: Block) -> bool:
 
 
 def _known_value(operand: Reg) -> int | str:
-    """0 or -1 if a mask is that in every lane. What is undefined may as well be 0."""
+    """0 or -1 if a mask is that constant, or else "unknown". An undefined one counts as 0."""
     for _ in range(_LONGEST_CHAIN):
         definition = operand.virtual.definition if operand.virtual and not operand.sub else None
         if definition and definition.opcode == "IMPLICIT_DEF":

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from isadef.mir.building import Place
+from isadef.mir.building import InsertPoint
 from isadef.mir.ir import KILLED, Function, Instruction, Operand, Reg, VirtualRegister
-from isadef.mir.patterns import Rewriter
+from isadef.mir.patterns import PatternRewriter
 from isadef.mir.registers import Class
 
 
 def is_boolean(operand: Operand) -> bool:
-    """A boolean in each lane, which is yet to become a lane mask."""
+    """Whether an operand is a `vreg_1`: a boolean in each lane, not yet lowered to a mask."""
     register = operand.virtual if isinstance(operand, Reg) else None
     return bool(register and register.of and not register.of.spans)
 
@@ -31,7 +31,7 @@ def is_in_vgpr(function: Function, operand: Operand) -> bool:
 
 
 def only_gathers(instruction: Instruction) -> bool:
-    """It does no work, and so runs on whichever unit its result is on."""
+    """Whether an instruction only copies or joins registers, and so suits either unit."""
     is_join = instruction.opcode in ("PHI", "REG_SEQUENCE", "INSERT_SUBREG")
     return is_join or "CopiesValue" in instruction.traits
 
@@ -46,10 +46,10 @@ def plain_scalar_class(function: Function, bits: int) -> Class:
     return function.dialect.registers.find_class(f"sgpr_{bits}") or class_on(function, "sgpr", bits)
 
 
-def first_lane(place: Place, source: Reg, result: Reg | None = None) -> Reg:
+def first_lane(place: InsertPoint, source: Reg, result: Reg | None = None) -> Reg:
     """A scalar copy of a vector register that is the same in every active lane."""
     function = place.block.function
-    names, moves = function.dialect.registers, Rewriter(function, "Moves")
+    names, moves = function.dialect.registers, PatternRewriter(function, "Moves")
     bits = function.bits_of(source)
     if not is_in_vgpr(function, source):
         source = Reg(place.define(class_on(function, "vgpr", bits), "COPY", source))
