@@ -135,11 +135,9 @@ def _run_program(program: Program, args: argparse.Namespace) -> int:
     process = program.cpu.platform.process_runner()
     if process is None and program.cpu.conventions.lanes > 1 and args.args:
         raise UsageError(f"{program.name} has no kernel, so it takes no --arg")
-    # A platform that was written before there was a choice takes no such argument.
-    choice = {"backend": args.backend} if args.backend else {}
     trace = print if args.trace else None
     return (process or bare_metal.run)(
-        program, args.args, max_steps=args.max_steps, trace=trace, **choice
+        program, args.args, max_steps=args.max_steps, trace=trace, backend=args.backend
     )
 
 

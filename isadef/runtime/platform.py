@@ -64,6 +64,7 @@ class ProcessRunner(Protocol):
         *,
         max_steps: int | None,
         trace: Callable[[str], object] | None,
+        backend: str | None,
     ) -> int:
         """Run a program to its end, and return its exit status."""
 
@@ -247,11 +248,9 @@ class _ModulePlatform(Platform):
         launch = self._member("launch.launch")
         if launch is None:
             raise TargetError(f"{self._package}.launch has no function launch")
-        if request.groups is not None or request.lds_bounds != "fault" or request.mapped.arrays:
-            raise TargetError(
-                f"{self._package}.launch cannot be given groups, lds_bounds or mapped arrays; "
-                "that takes a subclass of Platform"
-            )
+        is_usual = request.lds_bounds == "fault" and not request.mapped.arrays
+        if not is_usual or (request.groups, request.backend, request.threads) != (None,) * 3:
+            raise self._too_old("launch", "groups, lds_bounds, backend, threads or mapped arrays")
         launch(
             loaded, kernel, request.global_size, request.local_size, request.args,
             request.local_bytes, schedule=request.schedule, max_steps=request.max_steps,
@@ -259,7 +258,19 @@ class _ModulePlatform(Platform):
         )  # fmt: skip
 
     def process_runner(self) -> ProcessRunner | None:
-        return cast("ProcessRunner | None", self._member("process.run"))
+        run = self._member("process.run")
+
+        def with_backend(*args: object, backend: str | None, **options: object) -> int:
+            if backend:
+                raise self._too_old("process", "a backend")
+            return cast("int", run(*args, **options))
+
+        return with_backend if run else None
+
+    def _too_old(self, module: str, options: str) -> TargetError:
+        return TargetError(
+            f"{self._package}.{module} cannot be given {options}; that takes a subclass of Platform"
+        )
 
     def environment(self) -> Environment | None:
         return cast("Environment | None", self._member("environment.call"))

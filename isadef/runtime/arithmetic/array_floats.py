@@ -121,7 +121,7 @@ def ldexp(of: Scalar, a: Array, power: Array) -> Array:
 
 
 def frexp_mantissa(of: Scalar, a: Array) -> Array:
-    return np.frexp(a)[0]
+    return np.frexp(a)[0] * a.dtype.type(1)  # Some hosts' frexp leaves a NaN signalling.
 
 
 def frexp_exponent(of: Scalar, a: Array) -> Array:

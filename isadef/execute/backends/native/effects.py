@@ -8,7 +8,12 @@ from typing import TYPE_CHECKING
 
 from isadef.execute.backends.native.accesses import Transfer, is_within, locate, resolve, transfer
 from isadef.execute.backends.native.emitter import Ssa, Variable
-from isadef.execute.backends.native.operations import llvm_type, lower_operation
+from isadef.execute.backends.native.operations import (
+    bytes_of,
+    llvm_type,
+    load_value,
+    lower_operation,
+)
 from isadef.execute.backends.native.state import WORD, Exit
 from isadef.execute.ir.block import Access
 from isadef.execute.ir.graph import Value, reachable
@@ -92,7 +97,7 @@ class EffectLowering:
             place, old = (pointers + lane * WORD).load("ptr"), olds + lane * effect.detail.size
             old.store(f.constant(llvm_type(effect.type), 0))
             with f.when(place.ne(0)):
-                given = [(x + lane * (of.bits // 8)).load(llvm_type(of)) for x, of in inputs]
+                given = [load_value(x + lane * bytes_of(of), of) for x, of in inputs]
                 old.store(self._update(effect.detail, place, given))
         block.loaded[effect.key] = [olds]
 

@@ -5,29 +5,21 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from isadef.execute.backends.native.effects import EffectLowering
-from isadef.execute.backends.native.emitter import Ssa, Variable, like, vector
+from isadef.execute.backends.native.emitter import Ssa, Variable, vector
 from isadef.execute.backends.native.frame import Frame
-from isadef.execute.backends.native.operations import llvm_type, lower_constant, lower_operation
+from isadef.execute.backends.native.operations import (
+    bytes_of,
+    llvm_type,
+    load_value,
+    lower_constant,
+    lower_operation,
+    store_value,
+)
 from isadef.execute.backends.native.plan import Plan, Stage, is_in_memory
 from isadef.execute.ir.block import Block, CellRef
 from isadef.execute.ir.graph import Value, reachable
 from isadef.execute.ir.ops import Op
 from isadef.runtime.arithmetic.types import BOOL, Scalar
-
-
-def _bytes_of(of: Scalar) -> int:
-    return max(of.bits // 8, 1)
-
-
-def _load(address: Ssa, of: Scalar, lanes: int = 1) -> Ssa:
-    """A bool takes a byte."""
-    if of is BOOL:
-        return address.load(vector("i8", lanes)).resized(1)
-    return address.load(llvm_type(of, lanes))
-
-
-def _store(address: Ssa, value: Ssa) -> None:
-    address.store(value.resized(8) if value.type == like(value.type, "i1") else value)
 
 
 class BlockLowering:
@@ -58,7 +50,7 @@ class BlockLowering:
             self.scalar(value)
         writes = {x: y for x, y in self._block.writes.items() if x not in self.plan.writes}
         for cell, new in [(cell, self.scalar(value)) for cell, value in writes.items()]:
-            _store(frame.cell(cell), new)
+            store_value(frame.cell(cell), new)
             frame.known[cell] = new
 
     def scalar(self, root: Value) -> Ssa:
@@ -85,7 +77,9 @@ class BlockLowering:
             case Op.PARAMETER:
                 return frame.argument(value.detail)
             case Op.REGISTER:
-                return frame.known.get(value.detail) or _load(frame.cell(value.detail), value.type)
+                return frame.known.get(value.detail) or load_value(
+                    frame.cell(value.detail), value.type
+                )
             case Op.CLOCK:
                 frame.context["has_changed"] = 1
                 return frame.steps.get() + self.steps
@@ -94,8 +88,8 @@ class BlockLowering:
             case Op.ATOMIC:
                 return self.loaded[value.key][0]
             case Op.AT:
-                place = self.scalar(value.args[1]).resized(64) * _bytes_of(value.type)
-                return _load(self.arrays[value.args[0].key] + place, value.type)
+                place = self.scalar(value.args[1]).resized(64) * bytes_of(value.type)
+                return load_value(self.arrays[value.args[0].key] + place, value.type)
         args = [self.scalars[x.key] if x.graph else self.constant(x, 1) for x in value.args]
         return lower_operation(value, args)
 
@@ -118,7 +112,7 @@ class BlockLowering:
             stores = [(arrays[key], value) for key, value in stage.arrays.items()]
             stores += ((cells[cell], value) for cell, value in writes.items())
             for array, value, vector_value in [(x, y, chunk.of(y)) for x, y in stores]:
-                _store(chunk.within(array, value.type), vector_value)
+                store_value(chunk.within(array, value.type), vector_value)
         self.arrays |= arrays
         for ballot, mask in zip(stage.ballots, masks, strict=True):
             has_padding = lanes % frame.chunk
@@ -148,7 +142,7 @@ class _Chunk:
         return self._values[value.key]
 
     def within(self, array: Ssa, of: Scalar) -> Ssa:
-        if (size := _bytes_of(of)) not in self._offsets:
+        if (size := bytes_of(of)) not in self._offsets:
             self._offsets[size] = self._first * size
         return array + self._offsets[size]
 
@@ -173,7 +167,7 @@ class _Chunk:
         self._values[value.key] = found
 
     def _read(self, array: Ssa, of: Scalar) -> Ssa:
-        return _load(self.within(array, of), of, self._width)
+        return load_value(self.within(array, of), of, self._width)
 
     def _gather(self, value: Value) -> Ssa:
         source, lane = value.args
@@ -194,20 +188,20 @@ class _Chunk:
             lanes = f.intrinsic("umin", last.type, self.of(lane), last)
         stored = vector("i8", width) if value.type is BOOL else llvm_type(value.type, width)
         everywhere, unused = f.constant(vector("i1", width), 1), Ssa(f, stored, "poison")
-        places = array + lanes * _bytes_of(value.type)
+        places = array + lanes * bytes_of(value.type)
         found = f.intrinsic("masked.gather", stored, places, everywhere, unused)
         return found.resized(1) if value.type is BOOL else found
 
     def _shuffle(self, array: Ssa, of: Scalar, starts: list[int], order: Sequence[int]) -> Ssa:
         """A gather in which each chunk takes neighbouring lanes, and all in the same order."""
-        f, size = self._first.function, _bytes_of(of)
+        f, size = self._first.function, bytes_of(of)
         distances = tuple((each - starts[0]) * size for each in starts)
         if distances not in self._offsets:
             self._offsets[distances] = self._by_chunk([f.constant("i64", x) for x in distances])
         place = array + self._offsets[distances] + starts[0] * size
         if not any(order):
-            return _load(place, of).splat(self._width)
-        return _load(place, of, self._width).shuffled(order)
+            return load_value(place, of).splat(self._width)
+        return load_value(place, of, self._width).shuffled(order)
 
     def _by_chunk(self, choices: list[Ssa]) -> Ssa:
         f, chosen = self._first.function, choices[0]

@@ -29,6 +29,21 @@ def llvm_type(of: Scalar, lanes: int = 1) -> str:
     return vector(_FLOATS.get(of) or f"i{of.bits}", lanes)
 
 
+def bytes_of(of: Scalar) -> int:
+    """In memory, where a bool takes a byte."""
+    return max(of.bits // 8, 1)
+
+
+def load_value(address: Ssa, of: Scalar, lanes: int = 1) -> Ssa:
+    if of is BOOL:
+        return address.load(vector("i8", lanes)).resized(1)
+    return address.load(llvm_type(of, lanes))
+
+
+def store_value(address: Ssa, value: Ssa) -> None:
+    address.store(value.resized(8) if shape_of(value.type)[0] == "i1" else value)
+
+
 def lower_constant(function: Function, value: Value, lanes: int, context: Record) -> Ssa:
     """Some are hidden behind a zero from the context, so that a NaN keeps its bits.
 

@@ -11,7 +11,7 @@ from functools import lru_cache
 from isadef.execute.backends.native.emitter import Definition
 from isadef.execute.backends.native.frame import Frame
 from isadef.execute.backends.native.lowering import BlockLowering
-from isadef.execute.backends.native.operations import llvm_type
+from isadef.execute.backends.native.operations import llvm_type, load_value
 from isadef.execute.backends.native.state import WORD, Exit, WaveLayout
 from isadef.execute.cells import cell_type
 from isadef.execute.ir.block import Block, CellRef, EventKind
@@ -45,7 +45,7 @@ def template_routine(
 def _check_guards(frame: Frame, guards: Mapping[CellRef, int], pc: int | None, steps: int) -> None:
     for cell, bits in guards.items():
         of = cell_type(cell.file)
-        held = frame.known.get(cell) or frame.cell(cell).load(f"i{max(of.bits, 8)}")
+        held = frame.known.get(cell) or load_value(frame.cell(cell), of)
         expected = frame.function.constant(llvm_type(of), bits)
         if held.name != expected.name:
             frame.function.leave_if(held.ne(bits), frame.exit_label(Exit.MISMATCH, pc, steps))

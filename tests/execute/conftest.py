@@ -1,0 +1,1 @@
+from tests.execute.cross_check import exits  # noqa: F401
