@@ -8,6 +8,7 @@
 #define ITEM get_global_id(0)
 #define MEET barrier(CLK_LOCAL_MEM_FENCE)
 #endif
+#define ITEMS (1 << 18)
 
 kernel void uniform(global uint *data) {
     uint x = data[ITEM];
@@ -42,4 +43,9 @@ kernel void wide(global uint *data) {
     for (uint round = 0; round < 4; round++)
         x = (x * x + 0x9e3779b97f4a7c15ul) % modulus;
     data[ITEM] = x;
+}
+
+kernel void streaming(global uint4 *data) {
+    for (uint round = 0; round < 8; round++)
+        data[round * ITEMS + ITEM] += round;
 }

@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+import timeit
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -14,6 +15,13 @@ from benchmarks.timing import Figure, output, speed
 
 SOURCE = Path(__file__).with_suffix(".cl")
 ITEMS, GROUP = 1 << 18, 128
+
+
+def compiled(source: Path, cpu: str) -> isadef.Program:
+    with tempfile.TemporaryDirectory() as folder:
+        target = "-target", "amdgcn-amd-amdhsa", f"-mcpu={cpu}", "-nogpulib"
+        output("clang-22", *target, "-O2", source, "-o", Path(folder) / "kernels.hsaco")
+        return isadef.load(Path(folder) / "kernels.hsaco")
 
 
 def figures() -> Iterator[Figure]:
@@ -29,15 +37,18 @@ def figures() -> Iterator[Figure]:
         cl.Kernel(built, name)(queue, (ITEMS,), (GROUP,), buffer)
         cl.enqueue_copy(queue, data, buffer)
 
-    with tempfile.TemporaryDirectory() as folder:
-        target = "-target", "amdgcn-amd-amdhsa", "-mcpu=gfx900", "-nogpulib"
-        output("clang-22", *target, "-O2", SOURCE, "-o", Path(folder) / "kernels.hsaco")
-        program = isadef.load(Path(folder) / "kernels.hsaco")
+    program = compiled(SOURCE, "gfx900")
     for name in program.kernels:
-        theirs = np.random.default_rng(0).integers(0, 2**32, ITEMS, np.uint32)
+        words = 32 * ITEMS if name == "streaming" else ITEMS
+        theirs = np.random.default_rng(0).integers(0, 2**32, words, np.uint32)
         ours = theirs.copy()
-        ratio = speed(
-            partial(on_pocl, name, theirs), partial(program.launch, name, ITEMS, GROUP, [ours])
-        )
+        launch = partial(program.launch, name, ITEMS, GROUP, [ours], threads=1)
+        ratio = speed(partial(on_pocl, name, theirs), launch, 5)
         np.testing.assert_array_equal(ours, theirs)
         yield f"{name} kernel / PoCL", ratio
+
+    def seconds(threads: int) -> float:
+        launch = partial(program.launch, "divergent", ITEMS, GROUP, threads=threads)
+        return min(timeit.repeat(lambda: launch([ours[:ITEMS].copy()]), number=1, repeat=9))
+
+    yield "two threads / one, by the clock", seconds(1) / seconds(2)

@@ -120,7 +120,7 @@ class RegionBuilder:
         while True:
             lifted = self._code[pc]
             template = lifted.template
-            is_called = len(template.nodes) > _LARGEST_INLINED and not _ends_basic_block(template)
+            is_called = is_outlined(template)
             must_start = is_called or template.effects
             if builder and (
                 must_start or builder.graph.count > _MOST_NODES or not builder.can_add(lifted)
@@ -170,6 +170,10 @@ class RegionBuilder:
 @lru_cache(maxsize=256)
 def optimized_routine(template: Template, layout: WaveLayout, chunk: int) -> Definition:
     return template_routine(template, layout, chunk, True)
+
+
+def is_outlined(template: Template) -> bool:
+    return len(template.nodes) > _LARGEST_INLINED and not _ends_basic_block(template)
 
 
 def _ends_basic_block(template: Template) -> bool:

@@ -20,7 +20,12 @@ from isadef.execute.backends.native.driver import link_entries
 from isadef.execute.backends.native.emitter import Definition
 from isadef.execute.backends.native.host import Host
 from isadef.execute.backends.native.legalize import legalized
-from isadef.execute.backends.native.routines import RegionBuilder, template_routine
+from isadef.execute.backends.native.routines import (
+    RegionBuilder,
+    is_outlined,
+    optimized_routine,
+    template_routine,
+)
 from isadef.execute.backends.native.state import (
     WORD,
     Entry,
@@ -40,12 +45,14 @@ from isadef.runtime.isa import Processor
 
 HOT = 10_000
 """Runs after which an instruction has lost about as much time as optimizing it takes."""
+_HOT_IF_OUTLINED = 200
+"""The same for a large template, whose many instructions share one optimized routine."""
 _WARM_SHARE = 16
 """A hot region takes in what has run at least once in this many times."""
 _LARGEST_REGION = 2000
 _SMALL_REGION = 200
 """Up to this size a region takes in code that another has already, such as an inner loop."""
-_COUNTDOWN = Entry.countdown.offset // WORD
+_ROUTINE, _COUNTDOWN = Entry.routine.offset // WORD, Entry.countdown.offset // WORD
 
 
 class _Site(NamedTuple):
@@ -88,6 +95,8 @@ class Translation:
         self._is_repeatable: dict[int, bool] = {}
         self._optimized: dict[tuple[int, ...], set[int]] = {}
         """The addresses that are in regions, by the values of the steady cells."""
+        self._unoptimized: dict[Template, list[_Site]] = {}
+        """The sites of each outlined template, until one of them is hot."""
         self._entries: list[Array] = []
         self._lock = threading.Lock()
         self._image = PackedWaves(cpu, 1)
@@ -184,6 +193,9 @@ class Translation:
         for (pc, lifted), words in zip(found.items(), self._publish(rows), strict=True):
             site = _Site(Lifted(legal[lifted.template], lifted.arguments), words)
             self._sites.setdefault(pc, []).append(site)
+            if countdown and is_outlined(site.lifted.template):
+                self._unoptimized.setdefault(site.lifted.template, []).append(site)
+                words[_COUNTDOWN] = _HOT_IF_OUTLINED
 
     def _publish(self, rows: Sequence[Sequence[int]]) -> list[Array]:
         """Make an entry of each row of words."""
@@ -199,8 +211,12 @@ class Translation:
         return [words[start:] for start in starts.tolist()]
 
     def optimize(self, start: int, peek: Callable[[int], int]) -> None:
-        """Compile the hot region that starts at an address."""
+        """Compile what has turned out hot at an address: a template, or a region from there."""
         with self._lock:
+            templates = (each.lifted.template for each in self._sites_at(start, peek))
+            if outlined := next((x for x in templates if x in self._unoptimized), None):
+                self._optimize_template(outlined)
+                return
             covered = self._optimized.setdefault(tuple(map(peek, self._layout.cells.steady)), set())
             code = (
                 {} if start in covered else self._hot_region(start, self._prediction(peek), covered)
@@ -211,6 +227,12 @@ class Translation:
             [routine] = self._host.addresses([builder.build()])
             self._publish([(pc, routine, 0, 0) for pc in sorted(builder.leaders)])
             covered |= code.keys()
+
+    def _optimize_template(self, template: Template) -> None:
+        routine = optimized_routine(template, self._layout, self._host.chunk)
+        [address] = self._host.addresses([routine])
+        for site in self._unoptimized.pop(template):
+            site.words[_ROUTINE], site.words[_COUNTDOWN] = address, HOT
 
     def _hot_region(self, start: int, peek: Peek, covered: set[int]) -> dict[int, Lifted]:
         code: dict[int, Lifted] = {}

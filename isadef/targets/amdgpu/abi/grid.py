@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -44,19 +45,35 @@ class Grid(NamedTuple):
 
     def work_items(self, group: Numbers, wave: Numbers) -> tuple[list[Numbers], NDArray[np.bool_]]:
         """As [wave][lane]: each lane's local x, y and z, and whether it has a work-item."""
-        width, height, depth = (extent[:, None] for extent in self.group_extents(group))
-        flat = wave[:, None] * self.lanes + np.arange(self.lanes)
-        is_live = flat < width * height * depth
-        flat *= is_live
-        if self.dimensions == 1:
-            return [flat, np.zeros_like(flat), np.zeros_like(flat)], is_live
-        row, x = np.divmod(flat, width)
-        z, y = np.divmod(row, height)
-        return [x, y, z], is_live
+        # Workgroups differ only in the dimensions in which they are the last.
+        is_last = (
+            x == n - 1 for x, n in zip(self.group_ids(group), self.group_counts, strict=True)
+        )
+        edge = sum(each << axis for axis, each in enumerate(is_last))
+        rows = edge * self.waves_per_group + wave
+        *ids, is_live = _work_items_by_edge(self)
+        zeros = np.broadcast_to(np.int32(0), (len(rows), self.lanes))
+        taken = [each.take(rows, axis=0) if each.any() else zeros for each in ids]
+        return taken, is_live.take(rows, axis=0)
 
     def describe_group(self, group: int) -> str:
         ids = [str(each) for each in self.group_ids(np.array(group))[: self.dimensions]]
         return ids[0] if self.dimensions == 1 else f"({', '.join(ids)})"
+
+
+@lru_cache(maxsize=16)
+def _work_items_by_edge(grid: Grid) -> list[NDArray[Any]]:
+    """x, y, z and liveness by lane, for each wave of the eight kinds of workgroup."""
+    edge, wave = np.divmod(np.arange(8 * grid.waves_per_group)[:, None], grid.waves_per_group)
+    width, height, depth = (
+        np.where(edge >> axis & 1, (total - 1) % full + 1, full)
+        for axis, (total, full) in enumerate(zip(grid.size, grid.group_size, strict=True))
+    )
+    flat = wave * grid.lanes + np.arange(grid.lanes)
+    is_live = flat < width * height * depth
+    row, x = np.divmod(flat * is_live, width)
+    z, y = np.divmod(row, height)
+    return [*(each.astype(np.int32) for each in (x, y, z)), is_live]
 
 
 def plan_grid(kernel: Kernel, global_size: object, local_size: object) -> Grid:
