@@ -68,6 +68,8 @@ class Dispatch(NamedTuple):
     """Those in which an access out of range is no fault: it reads zero, and stores nothing."""
     space_advice: Mapping[str, str] = {}
     """By AddressSpace, the help that goes with a fault in it."""
+    on_environment: Callable[[str], bool] | None = None
+    """Serves a body's `environment(name)`, on the wave's thread. Says whether the wave goes on."""
 
 
 class LaunchRequest(NamedTuple):
@@ -113,7 +115,7 @@ def run(
         threads = min(_positive("threads", threads), _MOST_THREADS)
     job = Job(
         Code(cpu, memory), memory, budget, dispatch.space_sizes, dispatch.unchecked_spaces,
-        _checked_schedule(schedule), trace,
+        _checked_schedule(schedule), trace, on_environment=dispatch.on_environment,
     )  # fmt: skip
     batch = _groups_in_batch(dispatch, cpu.service(Steps).spaces, cpu.conventions.lanes)
     capacity = _BATCHES_IN_FLIGHT * batch * dispatch.waves_per_group

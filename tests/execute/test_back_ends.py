@@ -15,7 +15,7 @@ from isadef.execute.backends.numpy.translate import compile_block
 from isadef.execute.cells import Layout
 from isadef.execute.faults import Fault
 from isadef.execute.ir.checker import violations
-from isadef.execute.ir.simplify import REWRITES
+from isadef.execute.ir.simplify import REWRITES, TEMPLATE_REWRITES
 from isadef.execute.language import Untranslatable
 from isadef.execute.lift.blocks import BlockBuilder
 from isadef.execute.lift.lifter import Lifter
@@ -124,7 +124,7 @@ def is_nan(word, instruction):
 def differences(cpu, instruction, chooser, numbers):
     layout = cpu.service(Layout)
     lane, mode = chooser.randrange(layout.lanes), chooser.choice(MODES)
-    with mock.patch.dict(REWRITES, clear=True):
+    with mock.patch.dict(REWRITES, clear=True), mock.patch.dict(TEMPLATE_REWRITES, clear=True):
         on_integers = translated(cpu, instruction, mode, IntegerNotation(lane))
     on_arrays = translated(cpu, instruction, mode, ArrayNotation(layout.lanes))
     registers = RandomRegisters(cpu, numbers, WAVES)

@@ -84,6 +84,14 @@ def _view(of: Scalar, a: Value) -> Value | None:
 
 
 @_rule(Op.CONVERT)
+def _narrow_arithmetic(of: Scalar, a: Value) -> Value | None:
+    inner = a.args[0] if a.op is Op.VIEW else a
+    is_truncation = of.is_integer and inner.type.is_integer and of.bits < a.type.bits
+    if is_truncation and inner.op in _KEEP_LOW_BITS and _narrows_freely(inner, of):
+        return node(inner.op, of, *(convert(each, of) for each in inner.args))
+    return _convert(of, a)
+
+
 def _convert(of: Scalar, a: Value) -> Value | None:
     if a.op is Op.SELECT and a.args[1].graph is None and a.args[2].graph is None:
         return choose(a.args[0], convert(a.args[1], of), convert(a.args[2], of))
@@ -97,8 +105,6 @@ def _convert(of: Scalar, a: Value) -> Value | None:
     inner = a.args[0] if a.op is Op.VIEW and a.args[0].type.is_integer else a
     if inner.op is Op.JOIN:
         return convert(inner.args[0], of)
-    if inner.op in _KEEP_LOW_BITS and _narrows_freely(inner, of):
-        return node(inner.op, of, *(convert(each, of) for each in inner.args))
     if (
         inner.op in (Op.SHL, Op.SHR)
         and a.type is U64
@@ -261,3 +267,8 @@ def _select(of: Scalar, condition: Value, a: Value, b: Value) -> Value | None:
     if of is BOOL and a.bits is not None:
         return condition | b if a.key == TRUE.key else ~condition & b
     return None
+
+
+TEMPLATE_REWRITES = REWRITES | {Op.CONVERT: _convert}
+"""A template leaves wide arithmetic whole. Only its block can tell whether the operands are pairs
+of registers, or wide values that the halves would have to be cut from and joined to again."""

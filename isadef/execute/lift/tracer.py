@@ -25,7 +25,7 @@ from isadef.execute.ir.graph import (
     view,
 )
 from isadef.execute.ir.ops import EFFECTS, Op
-from isadef.execute.ir.simplify import REWRITES
+from isadef.execute.ir.simplify import REWRITES, TEMPLATE_REWRITES
 from isadef.execute.language import (
     Untranslatable,
     Variables,
@@ -81,7 +81,7 @@ class Tracer:
         self.cpu, self.layout, self.steps = cpu, cpu.service(Layout), cpu.service(Steps)
         self.instance = instance
         self.lanes = self.layout.lanes
-        self.graph = Graph(self.lanes, REWRITES)
+        self.graph = Graph(self.lanes, TEMPLATE_REWRITES)
         self.state: dict[Variable, Any] = {}
         self.is_masked = instance.view.is_masked
         self.shifts: set[tuple[int, int]] = set()

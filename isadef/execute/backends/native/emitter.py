@@ -85,11 +85,13 @@ class Ssa:
         is_narrower = bits < int(shape_of(self.type)[0][1:])
         return self.cast("trunc" if is_narrower else "zext", like(self.type, f"i{bits}"))
 
-    def load(self, of: str) -> Ssa:
-        return self.function.emit(of, f"load {of}, {self}, align 1")
+    def load(self, of: str, is_volatile: bool = False) -> Ssa:
+        instruction = "load volatile" if is_volatile else "load"
+        return self.function.emit(of, f"{instruction} {of}, {self}, align 1")
 
-    def store(self, value: Ssa) -> None:
-        self.function.write(f"store {value}, {self}, align 1")
+    def store(self, value: Ssa, is_volatile: bool = False) -> None:
+        instruction = "store volatile" if is_volatile else "store"
+        self.function.write(f"{instruction} {value}, {self}, align 1")
 
     def splat(self, count: int) -> Ssa:
         if count == 1:

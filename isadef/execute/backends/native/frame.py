@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 
 from isadef.execute.backends.native.emitter import Definition, Function, Record, Ssa, Variable
+from isadef.execute.backends.native.operations import load_value
 from isadef.execute.backends.native.state import (
     CACHE_LINE,
     WINDOWS,
@@ -16,6 +17,7 @@ from isadef.execute.backends.native.state import (
     Window,
     padded,
 )
+from isadef.execute.cells import cell_type
 from isadef.execute.ir.block import CellRef
 
 
@@ -45,6 +47,11 @@ class Frame:
         if cell.argument:
             return address + self.argument(cell.argument) * self.layout.cell_size(cell.file)
         return address
+
+    def read(self, cell: CellRef) -> Ssa:
+        """A scalar cell's value."""
+        # A wide load of two cells would stall on their separate stores, so LLVM must not make one.
+        return self.known.get(cell) or load_value(self.cell(cell), cell_type(cell.file), 1, True)
 
     def window(self, space: str, is_store: bool, pc: int | None) -> Record:
         """The one for an access by the instruction at `pc`, which None leaves to the run."""

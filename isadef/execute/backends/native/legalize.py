@@ -8,13 +8,13 @@ from isadef.execute.backends.native.floats import FloatExpander
 from isadef.execute.ir.block import EventKind, Failure, Update
 from isadef.execute.ir.graph import FALSE, TRUE, Graph, Value, reachable
 from isadef.execute.ir.ops import Op
-from isadef.execute.ir.simplify import REWRITES
+from isadef.execute.ir.simplify import REWRITES, TEMPLATE_REWRITES
 from isadef.execute.lift.template import Template
 from isadef.runtime.arithmetic.types import BOOL
 
 
 def legalized(template: Template, lanes: int) -> Template:
-    graph, floats = Graph(lanes, REWRITES), FloatExpander()
+    graph, floats = Graph(lanes, TEMPLATE_REWRITES), FloatExpander()
     nodes = reachable([*template.nodes, template.active])
     copy = graph.substitute(nodes, lambda leaf: None, floats.expand)
     active, effects = copy(template.active), list(map(copy, template.effects))

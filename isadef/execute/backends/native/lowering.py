@@ -77,9 +77,7 @@ class BlockLowering:
             case Op.PARAMETER:
                 return frame.argument(value.detail)
             case Op.REGISTER:
-                return frame.known.get(value.detail) or load_value(
-                    frame.cell(value.detail), value.type
-                )
+                return frame.read(value.detail)
             case Op.CLOCK:
                 frame.context["has_changed"] = 1
                 return frame.steps.get() + self.steps
@@ -109,10 +107,13 @@ class BlockLowering:
             for ballot, mask in zip(stage.ballots, masks, strict=True):
                 bits = chunk.of(ballot.args[0]).packed().resized(ballot.type.bits)
                 mask.set(mask.get() | bits << first.resized(ballot.type.bits))
-            stores = [(arrays[key], value) for key, value in stage.arrays.items()]
-            stores += ((cells[cell], value) for cell, value in writes.items())
-            for array, value, vector_value in [(x, y, chunk.of(y)) for x, y in stores]:
-                store_value(chunk.within(array, value.type), vector_value)
+            # An open cell may be one that is read, so all loads come first.
+            news = {cell: chunk.of(value) for cell, value in writes.items()}
+            for key, value in stage.arrays.items():
+                store_value(chunk.within(arrays[key], value.type), chunk.of(value))
+            for cell, value in writes.items():
+                # Otherwise LLVM makes it a masked store, on which the next load stalls.
+                store_value(chunk.within(cells[cell], value.type), news[cell], is_volatile=True)
         self.arrays |= arrays
         for ballot, mask in zip(stage.ballots, masks, strict=True):
             has_padding = lanes % frame.chunk

@@ -34,14 +34,13 @@ def bytes_of(of: Scalar) -> int:
     return max(of.bits // 8, 1)
 
 
-def load_value(address: Ssa, of: Scalar, lanes: int = 1) -> Ssa:
-    if of is BOOL:
-        return address.load(vector("i8", lanes)).resized(1)
-    return address.load(llvm_type(of, lanes))
+def load_value(address: Ssa, of: Scalar, lanes: int = 1, is_volatile: bool = False) -> Ssa:
+    value = address.load(vector("i8", lanes) if of is BOOL else llvm_type(of, lanes), is_volatile)
+    return value.resized(1) if of is BOOL else value
 
 
-def store_value(address: Ssa, value: Ssa) -> None:
-    address.store(value.resized(8) if shape_of(value.type)[0] == "i1" else value)
+def store_value(address: Ssa, value: Ssa, is_volatile: bool = False) -> None:
+    address.store(value.resized(8) if shape_of(value.type)[0] == "i1" else value, is_volatile)
 
 
 def lower_constant(function: Function, value: Value, lanes: int, context: Record) -> Ssa:

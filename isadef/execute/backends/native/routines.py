@@ -11,9 +11,7 @@ from functools import lru_cache
 from isadef.execute.backends.native.emitter import Definition
 from isadef.execute.backends.native.frame import Frame
 from isadef.execute.backends.native.lowering import BlockLowering
-from isadef.execute.backends.native.operations import llvm_type, load_value
 from isadef.execute.backends.native.state import WORD, Exit, WaveLayout
-from isadef.execute.cells import cell_type
 from isadef.execute.ir.block import Block, CellRef, EventKind
 from isadef.execute.ir.graph import Value
 from isadef.execute.ir.ops import Op
@@ -44,9 +42,8 @@ def template_routine(
 
 def _check_guards(frame: Frame, guards: Mapping[CellRef, int], pc: int | None, steps: int) -> None:
     for cell, bits in guards.items():
-        of = cell_type(cell.file)
-        held = frame.known.get(cell) or load_value(frame.cell(cell), of)
-        expected = frame.function.constant(llvm_type(of), bits)
+        held = frame.read(cell)
+        expected = frame.function.constant(held.type, bits)
         if held.name != expected.name:
             frame.function.leave_if(held.ne(bits), frame.exit_label(Exit.MISMATCH, pc, steps))
             frame.known[cell] = expected
