@@ -6,6 +6,7 @@
 include "isadef.td"
 
 include "amdgpu/processors.td"
+include "amdgpu/resources.td"
 include "amdgpu/sources.td"
 include "amdgpu/registers.td"
 include "amdgpu/register_classes.td"
@@ -22,6 +23,7 @@ include "amdgpu/memory/memory.td"
 include "amdgpu/graphics/graphics.td"
 include "amdgpu/hazards/hazards.td"
 include "amdgpu/mir/mir.td"
+include "amdgpu/released.td"
 
 def AMDGPU : InstructionSet<"amdgpu"> {
   let Doc = "AMD GPUs, gfx6 to gfx11.";
@@ -32,7 +34,7 @@ def AMDGPU : InstructionSet<"amdgpu"> {
   let LaneMask = EXEC;
   let ElfMachine = 224;
   let Platform = "isadef.targets.amdgpu";
-  let PlatformVersion = 2;
+  let PlatformVersion = 3;
 }
 
 #endif

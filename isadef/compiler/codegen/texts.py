@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import inspect
 import re
+import textwrap
 from collections.abc import Iterator
 from itertools import groupby
 
 from isadef.compiler.codegen.rendering import render
-from isadef.compiler.model.isa import InstructionSet, Opcode, Stage
+from isadef.compiler.model.isa import Code, InstructionSet, Opcode, Stage
 from isadef.compiler.tablegen.records import Record
 
 # The comments above a `def`, and every line up to the next that is not indented.
@@ -34,7 +35,7 @@ def texts_file(isa: InstructionSet) -> str:
         for (body, doc), run in groupby(isa.opcodes, _meaning)
     ]
     stage_rows = [
-        (name, _source(isa, x.body.record), _tidy(x.body.text), isa.space.condition(x.where),
+        (name, _source(isa, x.body.record), _worded(x.body), isa.space.condition(x.where),
          *x.only_with)
         for name, x in stages.items()
     ]  # fmt: skip
@@ -45,7 +46,16 @@ def texts_file(isa: InstructionSet) -> str:
 
 
 def _meaning(opcode: Opcode) -> tuple[str, str]:
-    return _tidy(opcode.body.text if opcode.body else ""), opcode.record["Doc"] or ""
+    return _worded(opcode.body) if opcode.body else "", opcode.record["Doc"] or ""
+
+
+def _worded(body: Code) -> str:
+    """A body, and below it what its parameters stand for."""
+    lines = [_tidy(body.text), "where:"] if body.parameters else [_tidy(body.text)]
+    for name, value in body.parameters:
+        text = inspect.cleandoc("\n" + value).strip()
+        lines.append(textwrap.indent(text if text.startswith("def ") else f"{name} = {text}", "  "))
+    return "\n".join(lines)
 
 
 def _tidy(text: str) -> str:

@@ -59,6 +59,8 @@ ARGUMENT_COUNTS = {
     "fail": 1,
     "environment": 1,
     "barrier": 0,
+    "barrier_arrive": 0,
+    "barrier_wait": 0,
     "halt": 0,
     "clock": 0,
 }

@@ -7,6 +7,8 @@ import warnings
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from isadef.compiler.language.parameters import BadParameterError, Bindings, specialise
+
 RESULT, RETURNED = "<result>", "<returned>"
 MAX_DEPTH = 100
 
@@ -30,8 +32,9 @@ class Refused(Exception):
 class Source:
     """`owner` is the caller's own note of where the text came from."""
 
-    def __init__(self, text: str, owner: object) -> None:
+    def __init__(self, text: str, owner: object, parameters: Bindings = ()) -> None:
         self.owner = owner
+        self._parameters = parameters
         lines = text.replace("\r\n", "\n").split("\n")
         # A body may start on the line of its `[{`, where the indentation means nothing.
         indents = [len(line) - len(line.lstrip()) for line in lines]
@@ -49,6 +52,10 @@ class Source:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
                 tree = ast.parse(self._text)
+                if self._parameters:
+                    specialise(tree, self._parameters)
+        except BadParameterError as error:
+            raise self.refuse(error.node, error.message) from None
         except SyntaxError as error:
             raise Refused(self._at(error.msg, error.lineno or 1, error.offset or 1)) from None
         except (ValueError, RecursionError, MemoryError):

@@ -14,6 +14,7 @@ from isadef.compiler.language.source import Problem, Source
 from isadef.compiler.language.types import Group, to_stored
 from isadef.compiler.language.uniformity import find_problems
 from isadef.compiler.model.isa import Code, InstructionSet, Opcode
+from isadef.compiler.model.opcodes import read_body
 from isadef.compiler.model.processors import first
 from isadef.compiler.model.report import Report
 from isadef.compiler.model.type_environment import Facts, InstructionWorld, Signature
@@ -65,7 +66,7 @@ class _BodyChecker:
         self._report = report
         self._facts = Facts(isa)
         self._checker = Checker()
-        self._sources: dict[str, Source] = {}
+        self._sources: dict[Code, Source] = {}
         self._variants: dict[object, Variants] = {}
         self._reported: set[object] = set()
         self._walked: set[object] = set()
@@ -76,9 +77,10 @@ class _BodyChecker:
     def check(self) -> Bodies:
         isa = self._isa
         for record in isa.records.derived_from("Functions"):
-            source = Source(record["Source"] or "", Code("", record, "Source"))
-            for problem in self._checker.define(source):
-                self._tell(problem, record)
+            with self._report.collecting():
+                code = read_body(record, "Source")
+                for problem in self._checker.define(Source(code.text, code, code.parameters)):
+                    self._tell(problem, record)
         for record in isa.records.derived_from("AddressSpace"):
             self._spaces[record.name] = record["Scope"]
             if record["Scope"] not in SCOPES:
@@ -126,7 +128,7 @@ class _BodyChecker:
         return Plan(opcode, others, tuple(steps))
 
     def _body(self, code: Code, role: Role, signature: Signature, where: int) -> Variants:
-        key = code.text, role, signature, where
+        key = code, role, signature, where
         if key not in self._variants:
             source = self._source(code)
             self._variants[key] = self._split(
@@ -135,9 +137,9 @@ class _BodyChecker:
         return self._variants[key]
 
     def _source(self, code: Code) -> Source:
-        if code.text not in self._sources:
-            self._sources[code.text] = Source(code.text, code)
-        return self._sources[code.text]
+        if code not in self._sources:
+            self._sources[code] = Source(code.text, code, code.parameters)
+        return self._sources[code]
 
     def _split(
         self, signature: Signature, where: int, check: Callable[[InstructionWorld], Unit]

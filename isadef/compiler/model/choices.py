@@ -45,8 +45,9 @@ def read_processors(records: Records, report: Report) -> ProcessorSpace:
             parents = [each.name for each in required(record, "Implies")]
             implied = {name for x in parents if x in features for name in features[x].implies}
             flags = required(record, "Flag"), required(record, "OppositeFlag")
+            inherits = "InheritsEncodings" not in record or bool(record["InheritsEncodings"])
             features[record.name] = Feature(
-                record.name, tuple(sorted({*parents, *implied})), *flags
+                record.name, tuple(sorted({*parents, *implied})), *flags, inherits
             )
             if not record.name.isidentifier():
                 raise Mistake("schema.name", "a feature's name must be an identifier", record)

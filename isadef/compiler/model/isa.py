@@ -8,6 +8,7 @@ from pathlib import Path
 
 from attrs import field, frozen
 
+from isadef.compiler.language.parameters import Bindings
 from isadef.compiler.model.processors import ProcessorSpace
 from isadef.compiler.tablegen.records import Record, Records
 from isadef.runtime.declarations import Configuration, Declaration
@@ -22,6 +23,7 @@ class Code:
     text: str
     record: Record = field(eq=False)
     field: str = field(eq=False)
+    parameters: Bindings = ()
 
 
 @frozen

@@ -21,11 +21,12 @@ def numberings(
 ) -> dict[Numbering, int]:
     """Each numbering that the record has, and the configurations in which it holds."""
     states = {Numbering(None, mnemonic): where}
-    applies = space.everywhere
+    holds = space.everywhere
     for item in required(record, "Opcodes").args:
         if is_record(item, "Predicate"):
-            applies = space.where(item)
+            holds = space.where(item)
             continue
+        applies = holds if integer(item) is None else space.numbered_by(holds)
         changed: dict[Numbering, int] = {}
         for state, held in states.items():
             for after, part in (
@@ -46,10 +47,15 @@ def _after(state: Numbering, item: Any, record: Record) -> Numbering:
     if is_record(item) and item.name == "dropped":
         return state._replace(number=None)
     operator = operator_of(item)
+    if operator == "plus" and len(item.args) == 1 and (step := integer(item.args[0])) is not None:
+        return state if state.number is None else state._replace(number=state.number + step)
     if operator and item.args and all(isinstance(each, str) for each in item.args):
         if operator == "renamed":
             return Numbering(state.number, item.args[0], (*state.aliases, state.mnemonic))
         if operator == "alias":
             return state._replace(aliases=(*state.aliases, *item.args))
-    message = 'Opcodes takes predicates, numbers, strings, dropped, (renamed "x") and (alias "x")'
+    message = (
+        'Opcodes takes predicates, numbers, strings, dropped, (plus n), (renamed "x") '
+        'and (alias "x")'
+    )
     raise Mistake("encoding.opcodes", message, record, "Opcodes")

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+from typing import Any
 
-from isadef.compiler.model.choices import is_record, required
+from isadef.compiler.language.parameters import used_by
+from isadef.compiler.model.choices import integer, is_record, required
 from isadef.compiler.model.declarations import Declarations
 from isadef.compiler.model.isa import Code, Opcode, Stage
 from isadef.compiler.model.processors import ProcessorSpace
@@ -32,6 +34,32 @@ def operand_classes(
     return found
 
 
+def read_body(record: Record, field: str) -> Code:
+    """The text in a field, with those of the record's Parameters that it uses."""
+    text, values = required(record, field), {}
+    if "Parameters" in record:
+        dag = required(record, "Parameters")
+        for name, value in zip(dag.names, dag.args, strict=True):
+            if name is None:
+                message = "each entry of Parameters must have the form value:$name"
+                raise Mistake("semantics.parameter", message, record, "Parameters")
+            values[name] = _as_code(value, name, record)
+    return Code(text, record, field, used_by(text, values) if values else ())
+
+
+def _as_code(value: Any, name: str, record: Record) -> str:
+    if isinstance(value, str):
+        return str(value)
+    if (number := integer(value)) is not None:
+        return str(number)
+    if type(value) is tuple:
+        return f"[{', '.join(_as_code(each, name, record) for each in value)}]"
+    if is_record(value) and not value.anonymous:
+        return str(value.name)
+    message = f"the parameter '{name}' must be a number, code, a named record or a list of these"
+    raise Mistake("semantics.parameter", message, record, "Parameters")
+
+
 class OpcodeReader:
     def __init__(self, space: ProcessorSpace, declarations: Declarations) -> None:
         self._space = space
@@ -40,7 +68,7 @@ class OpcodeReader:
 
     def read(self, record: Record) -> Opcode:
         """Its `where` is only what When says; encodings narrow it."""
-        body = required(record, "Semantics")
+        body = read_body(record, "Semantics")
         return Opcode(
             name=record["OpcodeName"] or record.name,
             operands=self._operands(record),
@@ -48,7 +76,7 @@ class OpcodeReader:
             defs=self._declared(record, "Defs"),
             traits=tuple(each.name for each in _both(record, "Traits")),
             constraints=self._declared(record, "Constraints"),
-            body=Code(body, record, "Semantics") if body.strip() else None,
+            body=body if body.text.strip() else None,
             before=tuple(map(self._stage, required(record, "Before"))),
             after=tuple(map(self._stage, required(record, "After"))),
             masked=bool(record["Masked"]),
@@ -63,7 +91,7 @@ class OpcodeReader:
     def _stage(self, record: Record) -> Stage:
         if record not in self._stages:
             name = f"Stage_{len(self._stages)}" if record.anonymous else record.name
-            body = Code(required(record, "Body"), record, "Body")
+            body = read_body(record, "Body")
             where = self._space.where(required(record, "When"))
             self._stages[record] = Stage(name, body, required(record, "OnlyWith"), where)
         return self._stages[record]

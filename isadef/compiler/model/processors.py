@@ -18,6 +18,7 @@ class Feature:
     """Directly or not."""
     flag: str
     opposite_flag: str
+    inherits_encodings: bool
 
 
 @frozen
@@ -47,6 +48,9 @@ class ProcessorSpace:
         self._generations = {
             y for x in features.values() if x.implies for y in (x.name, *x.implies)
         }
+        self._fresh_generations = [
+            self._having[x.name] for x in features.values() if not x.inherits_encodings
+        ]
         self._predicates: dict[Record, int] = {}
         self._conditions: dict[int, str] = {self.everywhere: "", 0: "Never"}
         self._configurations: dict[int, Configuration] = {}
@@ -56,6 +60,16 @@ class ProcessorSpace:
         if predicate not in self._predicates:
             self._predicates[predicate] = self._evaluate(predicate)
         return self._predicates[predicate]
+
+    def numbered_by(self, where: int) -> int:
+        """Where an opcode number holds that is given for a set.
+
+        It does not reach into a generation that inherits no encodings from outside that.
+        """
+        for generation in self._fresh_generations:
+            if where & ~generation:
+                where &= ~generation
+        return where
 
     def condition(self, where: int) -> str:
         """A short text such as `A !B | C` for a set, which `Configuration.has` reads."""

@@ -1,17 +1,39 @@
-// Generations form a tree, and each implies its ancestors: GFX9 means "gfx9 or later".
+// What each processor has.
 
+//===-- Capabilities --===//
+
+// A generation implies those that all its chips have. What a later one removes is `dropped`.
+def HasFmaMix             : Feature;  // v_fma_mix*, in the place of v_mad_mix*
+def HasFmacF32            : Feature;  // and v_xnor_b32
+def HasDot                : Feature;  // dot products in VOP3P
+def HasAccumulatingDot    : Feature;  // and in VOP2
+def HasMAI                : Feature;  // the matrix core, and its AGPRs
+def HasUnifiedVgprs       : Feature;  // AGPRs are a part of the VGPRs, and either does for memory and matrices
+def HasAlignedVgprs       : Feature;  // a tuple starts at an even register
+def HasPackedF32          : Feature;
+def HasWideDpp            : Feature;  // DPP on 64-bit operands
+def HasArchitectedScratch : Feature;  // the hardware gives each wave the address of its private memory
+
+//===-- Generations --===//
+
+// They form a tree, and each implies its ancestors: GFX9 means "gfx9 or later".
 def GFX6    : Feature;
 def GFX7    : Feature<[GFX6]>;
 def GFX8    : Feature<[GFX7]>;
 def GFX9    : Feature<[GFX8]>;
-def GFX90A  : Feature<[GFX9]>;
-def GFX940  : Feature<[GFX90A]>;
-def GFX10   : Feature<[GFX9]>;
-def GFX10_3 : Feature<[GFX10]>;
-def GFX11   : Feature<[GFX10_3]>;
+def GFX90A  : Feature<[GFX9, HasFmaMix, HasFmacF32, HasDot, HasAccumulatingDot, HasMAI, HasUnifiedVgprs,
+                       HasAlignedVgprs, HasPackedF32, HasWideDpp]>;
+def GFX940  : Feature<[GFX90A, HasArchitectedScratch]>;
+def GFX10   : Feature<[GFX9, HasFmaMix, HasFmacF32]>;
+def GFX10_3 : Feature<[GFX10, HasDot, HasAccumulatingDot]>;
+def GFX11   : Feature<[GFX10_3, HasArchitectedScratch]>;
 def GFX11_5 : Feature<[GFX11]>;
 
 class Before<Feature generation> : Not<generation>;
+
+def HasGraphics : Not<GFX90A>;  // exports, interpolation, most samples, and the global data share
+
+//===-- Chips --===//
 
 // Modes that code is built for.
 def Wave32  : Feature { let Flag = "wavefrontsize32"; let OppositeFlag = "wavefrontsize64"; }

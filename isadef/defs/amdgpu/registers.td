@@ -17,7 +17,7 @@ def TTMP : RegisterRange<"ttmp", ScalarFile, 12> {
 }
 def VGPR : RegisterRange<"v", VectorFile, 256> { let Code = 0x100; }
 def AGPR : RegisterRange<"a", AccumulatorFile, 256> {
-  let When = GFX90A;
+  let When = HasMAI;
   let Aliases = ["acc"];
   let Code = 0x300;
 }
@@ -33,7 +33,7 @@ let Reason = "the hardware drops the low bits of a tuple's first register" in {
   def : Alignment<TTMP, 2, 2>;
   def : Alignment<TTMP, 3, 4>;
 }
-let When = GFX90A, Reason = "this processor reads and writes vector tuples in aligned pairs" in {
+let When = HasAlignedVgprs, Reason = "this processor reads and writes vector tuples in aligned pairs" in {
   def : Alignment<VGPR, 2, 2>;
   def : Alignment<AGPR, 2, 2>;
 }
@@ -101,6 +101,6 @@ let When = GFX9 in {
 }
 let When = Between<GFX9, GFX11> in
   def SRC_POPS_EXITING_WAVE_ID : Source<"pops_exiting_wave_id", 239, "">;
-def HasLdsDirect : AllOf<[Not<GFX90A>, Before<GFX11>]>;
+def HasLdsDirect : AllOf<[HasGraphics, Before<GFX11>]>;
 let When = HasLdsDirect in
   def LDS_DIRECT : Source<"lds_direct", 254, "">;

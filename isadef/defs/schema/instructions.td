@@ -5,8 +5,12 @@
 // the mnemonic. (ops 5) holds everywhere.
 def ops;
 def dropped;
+def plus;     // (plus 1): adds to the number, where there is one
 def renamed;  // (renamed "new"): the old mnemonic is still read
 def alias;    // (alias "other", ...): more mnemonics that are read, until it is next renamed
+
+// The opcode `step` places on from another, on every processor.
+class Next<dag opcodes, int step = 1> { dag Ops = !con(opcodes, (ops Always, (plus step))); }
 
 def fixed;    // (fixed 1:$offen, (on GFX9, 0x7f, GFX10, 0x7d):$saddr)
 def sizes;    // (sizes "popcount(dmask)":$vdata): how many registers an operand has
@@ -83,6 +87,7 @@ class Instruction<dag results = (outs), dag sources = (ins)> : Encoding<?> {
   list<Constraint> AlsoConstraints = [];
 
   code Semantics = "";
+  dag Parameters = (with);
   list<AnyRegister> Ambient = [];  // what its body and stages may read without it being in Uses
   list<Stage> Before = [];
   list<Stage> After = [];

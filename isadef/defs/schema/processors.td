@@ -13,6 +13,8 @@ class Feature<list<Feature> implies = []> : Predicate {
   list<Feature> Implies = implies;
   string Flag = "";          // "+Flag" turns it on, and "-Flag" off
   string OppositeFlag = "";  // "+OppositeFlag" turns it off
+  // If false, it has only the opcodes whose numbers are given for it, or for what implies it.
+  bit InheritsEncodings = true;
 }
 
 class Processor<string name, list<Feature> features = []> {

@@ -290,8 +290,8 @@ VOP3P_Mixed_DPP	VOP3P_Mixed_DPP	12	f20000000001ffffff0000	$vdst, $src0, $src1, $
 VOP3P_Mixed_DPP8	VOP3P_Mixed_DPP8	12	1fcffff0000	$vdst, $src0, $src1, $src2 $op_sel $op_sel_hi $clamp $dpp8 $fi	[]	[]	0	0	0
 VOP3P_DPP	VOP3P_DPP	12	f20000000001ffffff0000	$vdst, $src0, $src1, $src2 $op_sel $op_sel_hi $neg_lo $neg_hi $clamp $dpp_ctrl $row_mask $bank_mask $bound_ctrl $fi	[]	[]	0	0	0
 VOP3P_DPP8	VOP3P_DPP8	12	1fcffff0000	$vdst, $src0, $src1, $src2 $op_sel $op_sel_hi $neg_lo $neg_hi $clamp $dpp8 $fi	[]	[]	0	0	0
-VOP3P_GFX10_2	VOP3P_GFX10	8	ffff3800	$vdst, $src0, $src1, $src2 $neg_lo $neg_hi $clamp	[]	[]	0	0	0
 VOP3P_GFX9_2	VOP3P_GFX9	8	ffff3800	$vdst, $src0, $src1, $src2 $neg_lo $neg_hi $clamp	[]	[]	0	0	0
+VOP3P_GFX10_2	VOP3P_GFX10	8	ffff3800	$vdst, $src0, $src1, $src2 $neg_lo $neg_hi $clamp	[]	[]	0	0	0
 VOP3P_GFX9_3	VOP3P_GFX9	8	e7fffe00ffffbf00	$vdst, $src0	[]	[]	0	0	0
 VOP3P_MAI	VOP3P_MAI	8	ffff0000	$vdst, $src0, $src1, $src2 $cbsz $abid $blgp	[]	[]	0	0	0
 VOP3P_MAI_Sparse	VOP3P_MAI_Sparse	8	e0000000ffff0000	$vdst, $src0, $src1, $idx $cbsz $abid	[]	[]	0	0	0
@@ -845,7 +845,7 @@ VINTERPFormat_3	VINTERPFormat	8	18000000ffff0000	$vdst, $src0, $src1, $src2 $cla
 
 # By the processors that have them: mnemonic, opcode, shape, bits, and other spellings.
 ENCODINGS: dict[str, str] = {
-    "!GFX8 | GFX10 !GFX11": r'''
+    "!GFX8 | HasFmaMix !HasMAI !GFX11": r'''
 s_mov_b32	S_MOV_B32	SOP1Format	be800300
 s_mov_b64	S_MOV_B64	SOP1Format	be800400
 s_cmov_b32	S_CMOV_B32	SOP1Format	be800500
@@ -986,7 +986,7 @@ v_cmp_t_u64_e32	V_CMP_T_U64_e32	VOPC_e32	7dce0000	v_cmp_t_u64
 v_cmp_class_f32_e32	V_CMP_CLASS_F32_e32	VOPC_e32	7d100000	v_cmp_class_f32
 v_cmp_class_f64_e32	V_CMP_CLASS_F64_e32	VOPC_e32	7d500000	v_cmp_class_f64
 ''',
-    "GFX8 !GFX10 | GFX11": r'''
+    "GFX8 !GFX10 | HasArchitectedScratch": r'''
 s_mov_b32	S_MOV_B32	SOP1Format	be800000
 s_mov_b64	S_MOV_B64	SOP1Format	be800100
 s_cmov_b32	S_CMOV_B32	SOP1Format	be800200
@@ -1040,7 +1040,7 @@ v_cvt_i32_f32_e32	V_CVT_I32_F32_e32	VOP1_e32	7e001000	v_cvt_i32_f32
 v_cvt_i32_f64_e32	V_CVT_I32_F64_e32	VOP1_e32	7e000600	v_cvt_i32_f64
 v_cvt_u32_f64_e32	V_CVT_U32_F64_e32	VOP1_e32	7e002a00	v_cvt_u32_f64
 ''',
-    "!GFX8 | GFX10": r'''
+    "!GFX8 | HasFmaMix !HasMAI": r'''
 s_cmovk_i32	S_CMOVK_I32	SOPKFormat	b1000000
 s_addk_i32	S_ADDK_I32	SOPKFormat	b7800000
 s_mulk_i32	S_MULK_I32	SOPKFormat	b8000000
@@ -2108,7 +2108,7 @@ s_sendmsghalt	S_SENDMSGHALT	SOPPFormat	bf910000
 v_cvt_rpi_i32_f32_e32	V_CVT_RPI_I32_F32_e32	VOP1_e32	7e001800	v_cvt_rpi_i32_f32
 v_cvt_flr_i32_f32_e32	V_CVT_FLR_I32_F32_e32	VOP1_e32	7e001a00	v_cvt_flr_i32_f32
 ''',
-    "GFX11": r'''
+    "HasArchitectedScratch !GFX940": r'''
 s_cselect_b32	S_CSELECT_B32	SOP2Format	98000000
 s_cselect_b64	S_CSELECT_B64	SOP2Format	98800000
 s_movrels_b32	S_MOVRELS_B32	SOP1Format	be804000
@@ -4903,7 +4903,7 @@ v_interp_p2_f16_f32	V_INTERP_P2_F16_F32_inreg_fake16	VINTERPFormat_2	cd030000	v_
 v_interp_p10_rtz_f16_f32	V_INTERP_P10_RTZ_F16_F32_inreg_fake16	VINTERPFormat_2	cd040000	v_interp_p10_rtz_f16_f32_e64
 v_interp_p2_rtz_f16_f32	V_INTERP_P2_RTZ_F16_F32_inreg_fake16	VINTERPFormat_2	cd050000	v_interp_p2_rtz_f16_f32_e64
 ''',
-    "GFX10 !GFX11": r'''
+    "HasFmaMix !HasMAI !GFX11": r'''
 s_movrelsd_2_b32	S_MOVRELSD_2_B32	SOP1Format	be804900
 s_mul_hi_u32	S_MUL_HI_U32	SOP2Format	9a800000
 s_mul_hi_i32	S_MUL_HI_I32	SOP2Format	9b000000
@@ -8882,7 +8882,7 @@ v_interp_p1_f32	V_INTERP_P1_F32	VINTRP_GFX6	c8000000	v_interp_p1_f32_e32
 v_interp_p2_f32	V_INTERP_P2_F32	VINTRP_GFX6	c8010000	v_interp_p2_f32_e32
 v_interp_mov_f32	V_INTERP_MOV_F32	VINTRP_GFX6	c8020000	v_interp_mov_f32_e32
 ''',
-    "GFX10": r'''
+    "HasFmaMix !HasMAI": r'''
 s_code_end	S_CODE_END	SOPPFormat_2	bf9f0000
 s_version	S_VERSION	SOPKFormat_2	b0800000
 v_mov_b32_e64	V_MOV_B32_e64	VOP1_gfx10	d5810000	v_mov_b32
@@ -9431,7 +9431,7 @@ flat_atomic_fmax_x2	FLAT_ATOMIC_MAX_F64	FLAT_GFX7_8	dd800000
 flat_atomic_fmax_x2	FLAT_ATOMIC_MAX_F64_RTN	FLAT_GFX7_12	dd800000
 buffer_wbinvl1_vol	BUFFER_WBINVL1_VOL	MUBUF_GFX6_16	e1c00000
 ''',
-    "GFX10 !GFX10_3": r'''
+    "HasFmaMix !HasMAI !GFX10_3": r'''
 s_scratch_load_dword	S_SCRATCH_LOAD_DWORD_IMM	SMEM_Imm_GFX10	fa000000f4140000
 s_scratch_load_dword	S_SCRATCH_LOAD_DWORD_SGPR	SMEM_Both_GFX10	f4140000
 s_scratch_load_dword	S_SCRATCH_LOAD_DWORD_SGPR_IMM	SMEM_Both_GFX10_2	f4140000
@@ -9841,7 +9841,7 @@ v_cvt_off_f32_i4_dpp	V_CVT_OFF_F32_I4_dpp	VOP1_dpp	7e001cfa	v_cvt_off_f32_i4
 v_cvt_u32_f32_dpp	V_CVT_U32_F32_dpp	VOP1_dpp	7e000efa	v_cvt_u32_f32
 v_cvt_i32_f32_dpp	V_CVT_I32_F32_dpp	VOP1_dpp	7e0010fa	v_cvt_i32_f32
 ''',
-    "GFX940": r'''
+    "HasArchitectedScratch !GFX11": r'''
 v_mov_b64_e32	V_MOV_B64_e32	VOP1_e32	7e007000	v_mov_b64
 v_mov_b64_e64	V_MOV_B64_e64	VOP1_gfx8	d1780000	v_mov_b64
 v_mov_b64_dpp	V_MOV_B64_dpp	VOP1_dpp	7e0070fa	v_mov_b64
@@ -11016,7 +11016,7 @@ v_interp_p2_f16_f32	V_INTERP_P2_F16_F32_inreg_t16	VINTERPFormat_3	cd030000	v_int
 v_interp_p10_rtz_f16_f32	V_INTERP_P10_RTZ_F16_F32_inreg_t16	VINTERPFormat_3	cd040000	v_interp_p10_rtz_f16_f32_e64
 v_interp_p2_rtz_f16_f32	V_INTERP_P2_RTZ_F16_F32_inreg_t16	VINTERPFormat_3	cd050000	v_interp_p2_rtz_f16_f32_e64
 ''',
-    "GFX90A": r'''
+    "HasDot !GFX10_3": r'''
 v_accvgpr_mov_b32	V_ACCVGPR_MOV_B32	VOP1_e32	7e00a400	v_accvgpr_mov_b32_e32
 v_xnor_b32_e32	V_XNOR_B32_e32	VOP2_e32_2	7a000000	v_xnor_b32
 v_xnor_b32_e64	V_XNOR_B32_e64	VOP2_gfx8_3	d13d0000	v_xnor_b32
@@ -11975,7 +11975,7 @@ image_atomic_sub	IMAGE_ATOMIC_SUB	MIMG_GFX6_3	f04c0000
 image_atomic_sub	IMAGE_ATOMIC_SUB_NORTN	MIMG_GFX6_3	f04c0000
 v_interp_p2_f16	V_INTERP_P2_F16	VINTRPLong_GFX8_4	d2760000	v_interp_p2_f16_e64
 ''',
-    "GFX8 !GFX90A !GFX10": r'''
+    "!HasMAI GFX8 !GFX10": r'''
 v_mul_legacy_f32_e32	V_MUL_LEGACY_F32_e32	VOP2_e32_2	8000000	v_mul_legacy_f32
 v_mul_legacy_f32_e64	V_MUL_LEGACY_F32_e64	VOP2_gfx8_4	d1040000	v_mul_legacy_f32
 v_mul_legacy_f32_sdwa	V_MUL_LEGACY_F32_sdwa	VOP2_sdwa_5	80000f9	v_mul_legacy_f32
@@ -12591,13 +12591,13 @@ v_mad_legacy_f32	V_MAD_LEGACY_F32_e64	VOP3_gfx8_11	d1c00000	v_mad_legacy_f32_e64
 v_madmk_f32	V_MADMK_F32	VOP2_e32_6	2e000000	v_madmk_f32_e32
 v_madak_f32	V_MADAK_F32	VOP2_e32_7	30000000	v_madak_f32_e32
 ''',
-    "!GFX8 | GFX10 !GFX10_3": r'''
+    "!GFX8 | HasFmaMix !HasMAI !GFX10_3": r'''
 v_mac_f32_e32	V_MAC_F32_e32	VOP2_e32_2	3e000000	v_mac_f32
 v_mac_legacy_f32_e32	V_MAC_LEGACY_F32_e32	VOP2_e32_2	c000000	v_mac_legacy_f32
 v_madmk_f32	V_MADMK_F32	VOP2_e32_6	40000000	v_madmk_f32_e32
 v_madak_f32	V_MADAK_F32	VOP2_e32_7	42000000	v_madak_f32_e32
 ''',
-    "GFX10_3 !GFX11": r'''
+    "HasDot !HasMAI !GFX11": r'''
 v_fma_legacy_f32	V_FMA_LEGACY_F32_e64	VOP3_gfx10_17	d5400000	v_fma_legacy_f32_e64
 v_fmac_legacy_f32_e32	V_FMAC_LEGACY_F32_e32	VOP2_e32_2	c000000	v_fmac_legacy_f32
 v_fmac_legacy_f32_e64	V_FMAC_LEGACY_F32_e64	VOP2_gfx10_4	d5060000	v_fmac_legacy_f32
@@ -12666,13 +12666,13 @@ v_ceil_f64_e32	V_CEIL_F64_e32	VOP1_e32	7e003000	v_ceil_f64
 v_rndne_f64_e32	V_RNDNE_F64_e32	VOP1_e32	7e003200	v_rndne_f64
 v_floor_f64_e32	V_FLOOR_F64_e32	VOP1_e32	7e003400	v_floor_f64
 ''',
-    "GFX90A | GFX10": r'''
+    "HasFmaMix": r'''
 v_pk_fmac_f16_e32	V_PK_FMAC_F16_e32	VOP2_e32_2	78000000	v_pk_fmac_f16
 ''',
-    "GFX90A | GFX10 !GFX11": r'''
+    "HasFmaMix !GFX11": r'''
 v_pk_fmac_f16_dpp	V_PK_FMAC_F16_dpp	VOP2_dpp_2	780000fa	v_pk_fmac_f16
 ''',
-    "GFX9 !GFX90A !GFX10": r'''
+    "!HasMAI GFX9 !GFX10": r'''
 v_mad_mix_f32	V_MAD_MIX_F32	VOP3P_Mixed_GFX9	d3a00000	v_mad_mix_f32_e64
 v_mad_mixlo_f16	V_MAD_MIXLO_F16	VOP3P_Mixed_GFX9	d3a10000	v_mad_mixlo_f16_e64
 v_mad_mixhi_f16	V_MAD_MIXHI_F16	VOP3P_Mixed_GFX9	d3a20000	v_mad_mixhi_f16_e64
@@ -13180,12 +13180,12 @@ image_gather4h	IMAGE_GATHER4H	MIMG_GFX9_21	f1080000
 v_interp_p2_legacy_f16	V_INTERP_P2_F16	VINTRPLong_GFX8_4	d2760000	v_interp_p2_legacy_f16_e64
 v_interp_p2_f16	V_INTERP_P2_F16_opsel	VINTRPLong_GFX8_5	d2770000	v_interp_p2_f16_e64
 ''',
-    "GFX10_3": r'''
+    "HasDot !HasMAI": r'''
 v_dot2_f32_f16	V_DOT2_F32_F16	VOP3P_GFX10	cc130000	v_dot2_f32_f16_e64
 v_dot4_u32_u8	V_DOT4_U32_U8	VOP3P_GFX10_2	18000000cc174000	v_dot4_u32_u8_e64
 v_dot8_u32_u4	V_DOT8_U32_U4	VOP3P_GFX10_2	18000000cc194000	v_dot8_u32_u4_e64
 ''',
-    "GFX90A !GFX940": r'''
+    "HasDot !GFX940 !GFX10_3": r'''
 v_mfma_f32_32x32x1f32	V_MFMA_F32_32X32X1F32_e64	VOP3P_MAI	d3c00000	v_mfma_f32_32x32x1f32_e64
 v_mfma_f32_32x32x1f32	V_MFMA_F32_32X32X1F32_vgprcd_e64	VOP3P_MAI	d3c00000	v_mfma_f32_32x32x1f32_e64
 v_mfma_f32_16x16x1f32	V_MFMA_F32_16X16X1F32_e64	VOP3P_MAI	d3c10000	v_mfma_f32_16x16x1f32_e64
@@ -13596,7 +13596,7 @@ image_atomic_dec	IMAGE_ATOMIC_DEC	MIMG_GFX90A_3	f0700000
 image_atomic_dec	IMAGE_ATOMIC_DEC_NORTN	MIMG_GFX90A_3	f0700000
 image_sample	IMAGE_SAMPLE	MIMG_GFX90A_6	f0800000
 ''',
-    "GFX11 Wave32": r'''
+    "HasArchitectedScratch Wave32": r'''
 v_wmma_f32_16x16x16_f16	V_WMMA_F32_16X16X16_F16_twoaddr_w32	VOP3P_GFX10_3	18000000cc404000	v_wmma_f32_16x16x16_f16_e64
 v_wmma_f32_16x16x16_bf16	V_WMMA_F32_16X16X16_BF16_twoaddr_w32	VOP3P_GFX10_3	18000000cc414000	v_wmma_f32_16x16x16_bf16_e64
 v_wmma_f16_16x16x16_f16	V_WMMA_F16_16X16X16_F16_twoaddr_w32	VOP3P_GFX10_4	cc420000	v_wmma_f16_16x16x16_f16_e64
@@ -13842,7 +13842,7 @@ v_dual_dot2acc_f32_bf16	V_DUAL_DOT2C_F32_BF16_e32_X_ADD_U32_e32_gfx11	VOPD_GFX11
 v_dual_dot2acc_f32_bf16	V_DUAL_DOT2C_F32_BF16_e32_X_LSHLREV_B32_e32_gfx11	VOPD_GFX11_16	cb620000
 v_dual_dot2acc_f32_bf16	V_DUAL_DOT2C_F32_BF16_e32_X_AND_B32_e32_gfx11	VOPD_GFX11_17	cb640000
 ''',
-    "GFX11 !Wave32": r'''
+    "HasArchitectedScratch !GFX940 !Wave32": r'''
 v_wmma_f32_16x16x16_f16	V_WMMA_F32_16X16X16_F16_twoaddr_w64	VOP3P_GFX10_3	18000000cc404000	v_wmma_f32_16x16x16_f16_e64
 v_wmma_f32_16x16x16_bf16	V_WMMA_F32_16X16X16_BF16_twoaddr_w64	VOP3P_GFX10_3	18000000cc414000	v_wmma_f32_16x16x16_bf16_e64
 v_wmma_f16_16x16x16_f16	V_WMMA_F16_16X16X16_F16_twoaddr_w64	VOP3P_GFX10_4	cc420000	v_wmma_f16_16x16x16_f16_e64
@@ -13850,7 +13850,7 @@ v_wmma_bf16_16x16x16_bf16	V_WMMA_BF16_16X16X16_BF16_twoaddr_w64	VOP3P_GFX10_4	cc
 v_wmma_i32_16x16x16_iu8	V_WMMA_I32_16X16X16_IU8_twoaddr_w64	VOP3P_GFX10_2	18000000cc444000	v_wmma_i32_16x16x16_iu8_e64
 v_wmma_i32_16x16x16_iu4	V_WMMA_I32_16X16X16_IU4_twoaddr_w64	VOP3P_GFX10_2	18000000cc454000	v_wmma_i32_16x16x16_iu4_e64
 ''',
-    "GFX7 !GFX90A !GFX10": r'''
+    "!HasMAI GFX7 !GFX10": r'''
 flat_store_byte	FLAT_STORE_BYTE	FLAT_GFX7_8	dc600000
 flat_store_short	FLAT_STORE_SHORT	FLAT_GFX7_8	dc680000
 flat_store_dword	FLAT_STORE_DWORD	FLAT_GFX7_8	dc700000

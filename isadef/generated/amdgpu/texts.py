@@ -60,21 +60,24 @@ LINES = rows(r'''
 |result = src0 & ~src1
 |result = src0 | ~src1
 |old = EXEC[31:0]
-|new = src0 & old
-|sdst, SCC = old, new != 0
+|new = value
+|sdst, SCC = saved, new != 0
 |EXEC[31:0] = new
+|where:
+|  value = src0 & old
+|  saved = old
 |old = EXEC
-|EXEC = new
-|new = src0 | old
-|new = src0 ^ old
-|new = ~(src0 & old)
-|new = ~(src0 | old)
-|new = ~(src0 ^ old)
-|new = src0 & ~old
-|new = src0 | ~old
-|new = ~src0 & old
-|new = ~src0 | old
-|sdst, SCC = new, new != 0
+|sdst, SCC, EXEC = saved, new != 0, new
+|  value = src0 | old
+|  value = src0 ^ old
+|  value = ~(src0 & old)
+|  value = ~(src0 | old)
+|  value = ~(src0 ^ old)
+|  value = src0 & ~old
+|  value = src0 | ~old
+|  value = ~src0 & old
+|  value = ~src0 | old
+|  saved = new
 |result = src0 << src1
 |result = src0 >> src1
 |result = scalar_field(src0, src1)
@@ -169,16 +172,15 @@ LINES = rows(r'''
 |pass
 |
 |if simm16[5:0] == 1:
-|  MODE = hwreg_with(MODE, simm16, sdst)
+|  MODE = hwreg_with(MODE, simm16, value)
 |  if MODE[28] and not GFX10: fail("skipping vector instructions is not modelled")
 |elif GFX10 and simm16[5:0] == 20:
-|  HW_FLAT_SCR_LO = hwreg_with(HW_FLAT_SCR_LO, simm16, sdst)
+|  HW_FLAT_SCR_LO = hwreg_with(HW_FLAT_SCR_LO, simm16, value)
 |elif GFX10 and simm16[5:0] == 21:
-|  HW_FLAT_SCR_HI = hwreg_with(HW_FLAT_SCR_HI, simm16, sdst)
+|  HW_FLAT_SCR_HI = hwreg_with(HW_FLAT_SCR_HI, simm16, value)
 |  fail("of the hardware registers, only MODE and FLAT_SCR can be written")
-|  MODE = hwreg_with(MODE, simm16, imm)
-|  HW_FLAT_SCR_LO = hwreg_with(HW_FLAT_SCR_LO, simm16, imm)
-|  HW_FLAT_SCR_HI = hwreg_with(HW_FLAT_SCR_HI, simm16, imm)
+|  value = sdst
+|  value = imm
 |whole = MODE
 |if GFX9 and simm16[5:0] == 15:
 |  whole = u32(0x0001_0002)  # the top 16 bits of the LDS aperture, then of the scratch one
@@ -589,116 +591,98 @@ LINES = rows(r'''
 |  a, b = i64(src0[i]), i64(src1[i])
 |  if defined(src2):
 |    c = i64(src2[i])
-|  exact = a + b
+|  exact = operation
 |  vdst[i] = saturate(src0[i], exact) if clamp else like(src0[i], exact)
-|  exact = a - b
-|  exact = a * b + c
+|  operation = a + b
+|  operation = a - b
+|  operation = a * b + c
 |  a, b = src0[i], src1[i]
-|  vdst[i] = a * b
-|  vdst[i] = max(a, b)
-|  vdst[i] = min(a, b)
-|  vdst[i] = b << a
-|  vdst[i] = b >> a
+|  vdst[i] = operation
+|  operation = a * b
+|  operation = max(a, b)
+|  operation = min(a, b)
+|  operation = b << a
+|  operation = b >> a
 |  a, b = flush(src0[i]), flush(src1[i])
 |    c = flush(src2[i])
-|  result = flush_result(float_fma(a, b, c))
+|  result = flush_result(operation)
 |  vdst[i] = clamp_float(result) if clamp else result
-|  result = flush_result(float_add(a, b))
-|  result = flush_result(float_mul(a, b))
-|  result = flush_result(float_min(a, b))
-|  result = flush_result(float_max(a, b))
+|  operation = float_fma(a, b, c)
+|  operation = float_add(a, b)
+|  operation = float_mul(a, b)
+|  operation = float_min(a, b)
+|  operation = float_max(a, b)
 |vdst = [src0[0], src1[0]]
-|result = mad(src0, src1, src2)
+|result = operation
 |vdst = clamp_float(result) if clamp else result
-|result = flush_result(float_like(f16, mad(src0, src1, src2)))
-|vdst[0] = clamp_float(result) if clamp else result
-|vdst[1] = clamp_float(result) if clamp else result
-|result = flush_result(float_fma(flush(src0), flush(src1), flush(src2)))
-|result = flush_result(float_like(f16, flush_result(float_fma(flush(src0), flush(src1), flush(src2)))))
+|  operation = mad(src0, src1, src2)
+|result = flush_result(float_like(f16, operation))
+|vdst[half] = clamp_float(result) if clamp else result
+|  half = 0
+|  half = 1
+|  operation = flush_result(float_fma(flush(src0), flush(src1), flush(src2)))
 |result = dot_pair(src0, src1, -src2 if neg_lo[2] else src2)
 |exact = i64(src0[0]) * i64(src1[0]) + i64(src0[1]) * i64(src1[1]) + i64(src2)
 |vdst = saturate(src2, exact) if clamp else like(src2, exact)
-|exact = i64(dot_of_words(src0, src1, 8, False, False)) + i64(src2)
-|exact = i64(dot_of_words(src0, src1, 4, False, False)) + i64(src2)
-|exact = i64(dot_of_words(src0, src1, 8, True, True)) + i64(src2)
-|exact = i64(dot_of_words(src0, src1, 4, True, True)) + i64(src2)
-|exact = i64(dot_of_words(src0, src1, 8, neg_lo[0], neg_lo[1])) + i64(src2)
-|exact = i64(dot_of_words(src0, src1, 4, neg_lo[0], neg_lo[1])) + i64(src2)
-|if cbsz != 0 and (u32(1) << cbsz > 2 or abid >> cbsz != 0):
+|a_signed, b_signed = signs
+|exact = i64(dot_of_words(src0, src1, size, a_signed, b_signed)) + i64(src2)
+|  signs = False, False
+|  size = 8
+|  size = 4
+|  signs = True, True
+|  signs = neg_lo[0], neg_lo[1]
+|if cbsz != 0 and (u32(1) << cbsz > blocks or abid >> cbsz != 0):
 |  fail("cbsz and abid name a block that this instruction does not have")
-|a_run = [flush(src0[k]).at(broadcast_lane(32, cbsz, abid)) for k in range(len(src0))]
-|b_run = [flush(src1[k]).at(permuted_lane(blgp)) for k in range(len(src1))]
+|a_run = [a_value(src0[k]).at(broadcast_lane(size, cbsz, abid)) for k in range(len(src0))]
+|b_run = [b_value(src1[k]).at(permuted_lane(blgp)) for k in range(len(src1))]
 |for item in range(len(vdst)):
-|  row = matrix_row(item, 32, False)
-|  column = matrix_column(row, 32)
-|  total = f32(src2[item])
-|  for first in range(0, 64, 32 * 2):
+|  row = matrix_row(item, size, False)
+|  column = matrix_column(row, size)
+|  total = sum_type(src2[item])
+|  for first in range(0, 64, size * blocks):
 |    for k in range(len(src0)):
 |      a, b = a_run[k].at(first + row), b_run[k].at(first + column)
 |      total = fma(a, b, total) if is_float(total) and width(total) == 32 else a * b + total
 |  vdst[item] = like(src2[item], total)
-|if cbsz != 0 and (u32(1) << cbsz > 4 or abid >> cbsz != 0):
-|a_run = [flush(src0[k]).at(broadcast_lane(16, cbsz, abid)) for k in range(len(src0))]
-|  row = matrix_row(item, 16, False)
-|  column = matrix_column(row, 16)
-|  for first in range(0, 64, 16 * 4):
-|if cbsz != 0 and (u32(1) << cbsz > 16 or abid >> cbsz != 0):
-|a_run = [flush(src0[k]).at(broadcast_lane(4, cbsz, abid)) for k in range(len(src0))]
-|  row = matrix_row(item, 4, False)
-|  column = matrix_column(row, 4)
-|  for first in range(0, 64, 4 * 16):
-|if cbsz != 0 and (u32(1) << cbsz > 1 or abid >> cbsz != 0):
-|  for first in range(0, 64, 32 * 1):
-|  for first in range(0, 64, 16 * 1):
+|  blocks = 2
+|  a_value = flush
+|  size = 32
+|  b_value = flush
+|  sum_type = f32
+|  blocks = 4
+|  size = 16
+|  blocks = 16
+|  blocks = 1
 |signs = blgp if GFX940 else u32(0)
 |a, b = -src0[0] if signs[0] else src0[0], -src1[0] if signs[1] else src1[0]
-|  row = matrix_row(item, 16, True)
+|  row = matrix_row(item, size, True)
 |  total = -src2[item] if signs[2] else src2[item]
 |  for first in range(0, 64, 16):
 |    total = fma(a.at(first + row), b.at(first + column), total)
 |  vdst[item] = total
-|  row = matrix_row(item, 4, True)
-|a_run = [xf32_factor(src0[k]).at(broadcast_lane(16, cbsz, abid)) for k in range(len(src0))]
-|b_run = [xf32_factor(src1[k]).at(permuted_lane(blgp)) for k in range(len(src1))]
-|  total = f64(src2[item])
-|a_run = [xf32_factor(src0[k]).at(broadcast_lane(32, cbsz, abid)) for k in range(len(src0))]
-|a_run = [f16_factor(src0[k]).at(broadcast_lane(32, cbsz, abid)) for k in range(len(src0))]
-|b_run = [f16_factor(src1[k]).at(permuted_lane(blgp)) for k in range(len(src1))]
-|a_run = [f16_factor(src0[k]).at(broadcast_lane(16, cbsz, abid)) for k in range(len(src0))]
-|a_run = [f16_factor(src0[k]).at(broadcast_lane(4, cbsz, abid)) for k in range(len(src0))]
-|a_run = [bf16_factor(src0[k]).at(broadcast_lane(32, cbsz, abid)) for k in range(len(src0))]
-|b_run = [bf16_factor(src1[k]).at(permuted_lane(blgp)) for k in range(len(src1))]
-|a_run = [bf16_factor(src0[k]).at(broadcast_lane(16, cbsz, abid)) for k in range(len(src0))]
-|a_run = [bf16_factor(src0[k]).at(broadcast_lane(4, cbsz, abid)) for k in range(len(src0))]
-|a_run = [i32(src0[k]).at(broadcast_lane(32, cbsz, abid)) for k in range(len(src0))]
-|b_run = [i32(src1[k]).at(permuted_lane(blgp)) for k in range(len(src1))]
-|  total = i32(src2[item])
-|a_run = [i32(src0[k]).at(broadcast_lane(16, cbsz, abid)) for k in range(len(src0))]
-|a_run = [i32(src0[k]).at(broadcast_lane(4, cbsz, abid)) for k in range(len(src0))]
-|a_run = [bf8_factor(src0[k]).at(broadcast_lane(16, cbsz, abid)) for k in range(len(src0))]
-|b_run = [bf8_factor(src1[k]).at(permuted_lane(blgp)) for k in range(len(src1))]
-|b_run = [fp8_factor(src1[k]).at(permuted_lane(blgp)) for k in range(len(src1))]
-|a_run = [fp8_factor(src0[k]).at(broadcast_lane(16, cbsz, abid)) for k in range(len(src0))]
-|a_run = [bf8_factor(src0[k]).at(broadcast_lane(32, cbsz, abid)) for k in range(len(src0))]
-|a_run = [fp8_factor(src0[k]).at(broadcast_lane(32, cbsz, abid)) for k in range(len(src0))]
-|a_run = [f16_factor(src0[k]) for k in range(len(src0))]
-|b_run = [f16_factor(src1[k]) for k in range(len(src1))]
+|  a_value = xf32_factor
+|  b_value = xf32_factor
+|  sum_type = f64
+|  a_value = f16_factor
+|  b_value = f16_factor
+|  a_value = bf16_factor
+|  b_value = bf16_factor
+|  a_value = i32
+|  b_value = i32
+|  sum_type = i32
+|  a_value = bf8_factor
+|  b_value = bf8_factor
+|  b_value = fp8_factor
+|  a_value = fp8_factor
+|a_run = [a_value(src0[k]) for k in range(len(src0))]
+|b_run = [b_value(src1[k]) for k in range(len(src1))]
 |places = idx >> abid * 2 * len(src0) if cbsz[1:0] == 0 else idx
-|    b_at, row_places = first + lane % 16, places.at(first + row)
+|  for first in range(0, 64, size):
+|    b_at, row_places = first + lane % size, places.at(first + row)
 |      place, four = row_places >> 2 * k, k // 2 * 4
 |      even = b_run[four + 2].at(b_at) if place[1] else b_run[four].at(b_at)
 |      odd = b_run[four + 3].at(b_at) if place[1] else b_run[four + 1].at(b_at)
 |      total += a_run[k].at(first + row) * (odd if place[0] else even)
-|  for first in range(0, 64, 32):
-|    b_at, row_places = first + lane % 32, places.at(first + row)
-|a_run = [bf16_factor(src0[k]) for k in range(len(src0))]
-|b_run = [bf16_factor(src1[k]) for k in range(len(src1))]
-|a_run = [i32(src0[k]) for k in range(len(src0))]
-|b_run = [i32(src1[k]) for k in range(len(src1))]
-|a_run = [bf8_factor(src0[k]) for k in range(len(src0))]
-|b_run = [bf8_factor(src1[k]) for k in range(len(src1))]
-|b_run = [fp8_factor(src1[k]) for k in range(len(src1))]
-|a_run = [fp8_factor(src0[k]) for k in range(len(src0))]
 |  vdst[item] = f32(wmma_sum(src0, src1, src2[item], item, neg_lo, neg_hi))
 |for item in range(len(vdst) // 2):
 |  addend = f64(src2[2 * item + 1]) if op_sel[2] else f64(src2[2 * item])
@@ -712,317 +696,115 @@ LINES = rows(r'''
 |    row = src0[n].at(wmma_row_lane(item))
 |    exact += i64(dot_of_words(row, src1[n], 2 * len(src0), neg_lo[0], neg_lo[1]))
 |  vdst[item] = saturate(src2[item], exact) if clamp else i32(exact)
-|vdstX = flush_result(float_fma(flush(src0X), flush(vsrc1X), flush(src2X)))
-|vdstY = flush_result(float_fma(flush(src0Y), flush(vsrc1Y), flush(src2Y)))
-|vdstY = flush_result(float_fma(flush(src0Y), flush(vsrc1Y), flush(immY)))
-|vdstY = flush_result(float_fma(flush(src0Y), flush(immY), flush(vsrc1Y)))
-|vdstY = src0Y
-|vdstY = vsrc1Y if (VCC_LO >> lane)[0] else src0Y
-|vdstY = flush_result(float_mul(flush(src0Y), flush(vsrc1Y)))
-|vdstY = flush_result(float_add(flush(src0Y), flush(vsrc1Y)))
-|vdstY = flush_result(float_sub(flush(src0Y), flush(vsrc1Y)))
-|vdstY = flush_result(float_sub(flush(vsrc1Y), flush(src0Y)))
-|vdstY = flush_result(legacy_product(flush(src0Y), flush(vsrc1Y)))
-|vdstY = flush_result(float_max(flush(src0Y), flush(vsrc1Y)))
-|vdstY = flush_result(float_min(flush(src0Y), flush(vsrc1Y)))
-|vdstY = dot_pair(src0Y, vsrc1Y, src2Y)
-|vdstY = src0Y + vsrc1Y
-|vdstY = vsrc1Y << src0Y
-|vdstY = src0Y & vsrc1Y
-|vdstX = flush_result(float_fma(flush(src0X), flush(vsrc1X), flush(immX)))
-|vdstX = flush_result(float_fma(flush(src0X), flush(immX), flush(vsrc1X)))
-|vdstX = src0X
-|vdstX = vsrc1X if (VCC_LO >> lane)[0] else src0X
-|vdstX = flush_result(float_mul(flush(src0X), flush(vsrc1X)))
-|vdstX = flush_result(float_add(flush(src0X), flush(vsrc1X)))
-|vdstX = flush_result(float_sub(flush(src0X), flush(vsrc1X)))
-|vdstX = flush_result(float_sub(flush(vsrc1X), flush(src0X)))
-|vdstX = flush_result(legacy_product(flush(src0X), flush(vsrc1X)))
-|vdstX = flush_result(float_max(flush(src0X), flush(vsrc1X)))
-|vdstX = flush_result(float_min(flush(src0X), flush(vsrc1X)))
-|vdstX = dot_pair(src0X, vsrc1X, src2X)
-|address = addr + offset
-|if GFX9 or address < M0:
-|  check_local_alignment(address, 1); vdst = u32(i32(load(Local, i8, address)))
-|  vdst = u32(i32(i8(0)))
-|check_local_alignment(address, 1); vdst = u32(i32(load(Local, i8, address)))
-|  check_local_alignment(address, 1); vdst = u32(i32(load(Local, u8, address)))
-|  vdst = u32(i32(u8(0)))
-|check_local_alignment(address, 1); vdst = u32(i32(load(Local, u8, address)))
-|  check_local_alignment(address, 2); vdst = u32(i32(load(Local, i16, address)))
-|  vdst = u32(i32(i16(0)))
-|check_local_alignment(address, 2); vdst = u32(i32(load(Local, i16, address)))
-|  check_local_alignment(address, 2); vdst = u32(i32(load(Local, u16, address)))
-|  vdst = u32(i32(u16(0)))
-|check_local_alignment(address, 2); vdst = u32(i32(load(Local, u16, address)))
-|  check_local_alignment(address, 4); vdst = load(Local, u32, address)
-|  vdst = u32(0)
-|check_local_alignment(address, 4); vdst = load(Local, u32, address)
-|  check_local_alignment(address, 8); vdst = load(Local, vdst, address)
-|  vdst = [0, 0]
-|check_local_alignment(address, 8); vdst = load(Local, vdst, address)
-|  check_local_alignment(address, 12); vdst = load(Local, vdst, address)
-|  vdst = [0, 0, 0]
-|check_local_alignment(address, 12); vdst = load(Local, vdst, address)
-|  check_local_alignment(address, 16); vdst = load(Local, vdst, address)
-|  vdst = [0, 0, 0, 0]
-|check_local_alignment(address, 16); vdst = load(Local, vdst, address)
-|  check_local_alignment(address, 1); store(Local, address, u8(data0))
-|  pass
-|check_local_alignment(address, 1); store(Local, address, u8(data0))
-|  check_local_alignment(address, 2); store(Local, address, u16(data0))
-|check_local_alignment(address, 2); store(Local, address, u16(data0))
-|  check_local_alignment(address, 4); store(Local, address, data0)
-|check_local_alignment(address, 4); store(Local, address, data0)
-|  check_local_alignment(address, 8); store(Local, address, data0)
-|check_local_alignment(address, 8); store(Local, address, data0)
-|  check_local_alignment(address, 12); store(Local, address, data0)
-|check_local_alignment(address, 12); store(Local, address, data0)
-|  check_local_alignment(address, 16); store(Local, address, data0)
-|check_local_alignment(address, 16); store(Local, address, data0)
-|address = addr + offset0 * 4
-|  check_local_alignment(address, 4); vdst[0] = load(Local, u32, address)
-|  vdst[0] = 0
-|address = addr + offset1 * 4
-|  check_local_alignment(address, 4); vdst[1] = load(Local, u32, address)
-|  vdst[1] = 0
-|check_local_alignment(address, 4); vdst[0] = load(Local, u32, address)
-|check_local_alignment(address, 4); vdst[1] = load(Local, u32, address)
-|address = addr + offset0 * 8
-|  check_local_alignment(address, 8); vdst[0] = load(Local, u64, address)
-|address = addr + offset1 * 8
-|  check_local_alignment(address, 8); vdst[1] = load(Local, u64, address)
-|check_local_alignment(address, 8); vdst[0] = load(Local, u64, address)
-|check_local_alignment(address, 8); vdst[1] = load(Local, u64, address)
-|address = addr + offset0 * 256
-|address = addr + offset1 * 256
-|address = addr + offset0 * 512
-|address = addr + offset1 * 512
-|  check_local_alignment(address, 4); store(Local, address, data0 if offset0 == offset1 else data1)
-|check_local_alignment(address, 4); store(Local, address, data0 if offset0 == offset1 else data1)
-|  check_local_alignment(address, 8); store(Local, address, data0 if offset0 == offset1 else data1)
-|check_local_alignment(address, 8); store(Local, address, data0 if offset0 == offset1 else data1)
-|check_local_alignment(address, 1); store(Local, address, u8(data0 >> 16))
-|check_local_alignment(address, 2); store(Local, address, u16(data0 >> 16))
-|check_local_alignment(address, 1); vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Local, u8, address))) & 0xffff
-|check_local_alignment(address, 1); vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Local, u8, address))) << 16
-|check_local_alignment(address, 1); vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Local, i8, address))) & 0xffff
-|check_local_alignment(address, 1); vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Local, i8, address))) << 16
-|check_local_alignment(address, 2); vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Local, u16, address))) & 0xffff
-|check_local_alignment(address, 2); vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Local, u16, address))) << 16
-|vdst = load(Local, u32, M0[15:0] + u32(offset) + 4 * u32(lane))
-|store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), data0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old + data0)
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old + data0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: old + data0)
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: old + data0)
-|address, other = src2_addresses(addr, offset)
-|  check_local_alignment(address, 1); data0 = load(Local, u32, other); check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old + data0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old + data0)
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old + data0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: old + data0)
-|  vdst = u64(0)
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: old + data0)
-|  check_local_alignment(address, 1); data0 = load(Local, u64, other); check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old + data0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old - data0)
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old - data0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: old - data0)
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: old - data0)
-|  check_local_alignment(address, 1); data0 = load(Local, u32, other); check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old - data0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old - data0)
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old - data0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: old - data0)
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: old - data0)
-|  check_local_alignment(address, 1); data0 = load(Local, u64, other); check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old - data0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: data0 - old)
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: data0 - old)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: data0 - old)
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: data0 - old)
-|  check_local_alignment(address, 1); data0 = load(Local, u32, other); check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: data0 - old)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: data0 - old)
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: data0 - old)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: data0 - old)
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: data0 - old)
-|  check_local_alignment(address, 1); data0 = load(Local, u64, other); check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: data0 - old)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: count_up(old, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: count_up(old, data0))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: count_up(old, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: count_up(old, data0))
-|  check_local_alignment(address, 1); data0 = load(Local, u32, other); check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: count_up(old, data0))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: count_up(old, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: count_up(old, data0))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: count_up(old, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: count_up(old, data0))
-|  check_local_alignment(address, 1); data0 = load(Local, u64, other); check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: count_up(old, data0))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: count_down(old, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: count_down(old, data0))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: count_down(old, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: count_down(old, data0))
-|  check_local_alignment(address, 1); data0 = load(Local, u32, other); check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: count_down(old, data0))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: count_down(old, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: count_down(old, data0))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: count_down(old, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: count_down(old, data0))
-|  check_local_alignment(address, 1); data0 = load(Local, u64, other); check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: count_down(old, data0))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, i32, address, lambda old: min(old, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, i32, address, lambda old: min(old, data0))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, i32, address, lambda old: min(old, data0))
-|  vdst = i32(0)
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, i32, address, lambda old: min(old, data0))
-|  check_local_alignment(address, 1); data0 = load(Local, i32, other); check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, i32, address, lambda old: min(old, data0))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, i64, address, lambda old: min(old, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, i64, address, lambda old: min(old, data0))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, i64, address, lambda old: min(old, data0))
-|  vdst = i64(0)
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, i64, address, lambda old: min(old, data0))
-|  check_local_alignment(address, 1); data0 = load(Local, i64, other); check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, i64, address, lambda old: min(old, data0))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, i32, address, lambda old: max(old, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, i32, address, lambda old: max(old, data0))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, i32, address, lambda old: max(old, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, i32, address, lambda old: max(old, data0))
-|  check_local_alignment(address, 1); data0 = load(Local, i32, other); check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, i32, address, lambda old: max(old, data0))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, i64, address, lambda old: max(old, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, i64, address, lambda old: max(old, data0))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, i64, address, lambda old: max(old, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, i64, address, lambda old: max(old, data0))
-|  check_local_alignment(address, 1); data0 = load(Local, i64, other); check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, i64, address, lambda old: max(old, data0))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: min(old, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: min(old, data0))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: min(old, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: min(old, data0))
-|  check_local_alignment(address, 1); data0 = load(Local, u32, other); check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: min(old, data0))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: min(old, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: min(old, data0))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: min(old, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: min(old, data0))
-|  check_local_alignment(address, 1); data0 = load(Local, u64, other); check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: min(old, data0))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: max(old, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: max(old, data0))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: max(old, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: max(old, data0))
-|  check_local_alignment(address, 1); data0 = load(Local, u32, other); check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: max(old, data0))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: max(old, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: max(old, data0))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: max(old, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: max(old, data0))
-|  check_local_alignment(address, 1); data0 = load(Local, u64, other); check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: max(old, data0))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old & data0)
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old & data0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: old & data0)
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: old & data0)
-|  check_local_alignment(address, 1); data0 = load(Local, u32, other); check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old & data0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old & data0)
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old & data0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: old & data0)
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: old & data0)
-|  check_local_alignment(address, 1); data0 = load(Local, u64, other); check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old & data0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old | data0)
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old | data0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: old | data0)
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: old | data0)
-|  check_local_alignment(address, 1); data0 = load(Local, u32, other); check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old | data0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old | data0)
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old | data0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: old | data0)
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: old | data0)
-|  check_local_alignment(address, 1); data0 = load(Local, u64, other); check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old | data0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old ^ data0)
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old ^ data0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: old ^ data0)
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: old ^ data0)
-|  check_local_alignment(address, 1); data0 = load(Local, u32, other); check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old ^ data0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old ^ data0)
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old ^ data0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: old ^ data0)
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: old ^ data0)
-|  check_local_alignment(address, 1); data0 = load(Local, u64, other); check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old ^ data0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old & ~data0 | data1)
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old & ~data0 | data1)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: old & ~data0 | data1)
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: old & ~data0 | data1)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old & ~data0 | data1)
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old & ~data0 | data1)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: old & ~data0 | data1)
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: old & ~data0 | data1)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: swap_if_equal(old, data0, data1))
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: swap_if_equal(old, data0, data1))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: swap_if_equal(old, data0, data1))
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: swap_if_equal(old, data0, data1))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: swap_if_equal(old, data0, data1))
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: swap_if_equal(old, data0, data1))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: swap_if_equal(old, data0, data1))
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: swap_if_equal(old, data0, data1))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, f32, address, lambda old: swap_if_equal(old, data0, data1))
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, f32, address, lambda old: swap_if_equal(old, data0, data1))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, f32, address, lambda old: swap_if_equal(old, data0, data1))
-|  vdst = f32(0)
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, f32, address, lambda old: swap_if_equal(old, data0, data1))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, f64, address, lambda old: swap_if_equal(old, data0, data1))
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, f64, address, lambda old: swap_if_equal(old, data0, data1))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, f64, address, lambda old: swap_if_equal(old, data0, data1))
-|  vdst = f64(0)
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, f64, address, lambda old: swap_if_equal(old, data0, data1))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, f32, address, lambda old: atomic_min(old, data0, True))
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, f32, address, lambda old: atomic_min(old, data0, True))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, f32, address, lambda old: atomic_min(old, data0, True))
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, f32, address, lambda old: atomic_min(old, data0, True))
-|  check_local_alignment(address, 1); data0 = load(Local, f32, other); check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, f32, address, lambda old: atomic_min(old, data0, True))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, f64, address, lambda old: atomic_min(old, data0, True))
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, f64, address, lambda old: atomic_min(old, data0, True))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, f64, address, lambda old: atomic_min(old, data0, True))
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, f64, address, lambda old: atomic_min(old, data0, True))
-|  check_local_alignment(address, 1); data0 = load(Local, f64, other); check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, f64, address, lambda old: atomic_min(old, data0, True))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, f32, address, lambda old: atomic_max(old, data0, True))
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, f32, address, lambda old: atomic_max(old, data0, True))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, f32, address, lambda old: atomic_max(old, data0, True))
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, f32, address, lambda old: atomic_max(old, data0, True))
-|  check_local_alignment(address, 1); data0 = load(Local, f32, other); check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, f32, address, lambda old: atomic_max(old, data0, True))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, f64, address, lambda old: atomic_max(old, data0, True))
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, f64, address, lambda old: atomic_max(old, data0, True))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, f64, address, lambda old: atomic_max(old, data0, True))
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, f64, address, lambda old: atomic_max(old, data0, True))
-|  check_local_alignment(address, 1); data0 = load(Local, f64, other); check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, f64, address, lambda old: atomic_max(old, data0, True))
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: swap_if_equal(old, data1, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, f32, address, lambda old: swap_if_equal(old, data1, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: swap_if_equal(old, data1, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, f64, address, lambda old: swap_if_equal(old, data1, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: swap_if_equal(old, data1, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, f32, address, lambda old: swap_if_equal(old, data1, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: swap_if_equal(old, data1, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, f64, address, lambda old: swap_if_equal(old, data1, data0))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: data0)
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: data0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: data0)
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: data0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst[0] = atomic(Local, u32, address, lambda old: data0)
-|  vdst[0] = u32(0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst[1] = atomic(Local, u32, address, lambda old: data1)
-|  vdst[1] = u32(0)
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst[0] = atomic(Local, u32, address, lambda old: data0)
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst[1] = atomic(Local, u32, address, lambda old: data1)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst[0] = atomic(Local, u64, address, lambda old: data0)
-|  vdst[0] = u64(0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst[1] = atomic(Local, u64, address, lambda old: data1)
-|  vdst[1] = u64(0)
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst[0] = atomic(Local, u64, address, lambda old: data0)
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst[1] = atomic(Local, u64, address, lambda old: data1)
-|  check_local_alignment(address, 1); data0 = load(Local, u32, other); check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: data0)
-|  check_local_alignment(address, 1); data0 = load(Local, u64, other); check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: data0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: old - data0 if old >= data0 else old + data1)
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: old - data0 if old >= data0 else old + data1)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: exchange_marked(old, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: exchange_marked(old, data0))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, f32, address, lambda old: flush_result(flush(old) + flush(data0)))
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, f32, address, lambda old: flush_result(flush(old) + flush(data0)))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, f32, address, lambda old: flush_result(flush(old) + flush(data0)))
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, f32, address, lambda old: flush_result(flush(old) + flush(data0)))
-|  check_local_alignment(address, 1); data0 = load(Local, f32, other); check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, f32, address, lambda old: flush_result(flush(old) + flush(data0)))
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, f64, address, lambda old: old + data0)
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, f64, address, lambda old: old + data0)
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: local_sum_of_f16_pairs(old, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: local_sum_of_f16_pairs(old, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: local_sum_of_bf16_pairs(old, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: local_sum_of_bf16_pairs(old, data0))
+|vdstX = x(src0X, vsrc1X, src2X, immX)
+|vdstY = y(src0Y, vsrc1Y, src2Y, immY)
+|  x = lambda a, b, c, k: flush_result(float_fma(flush(a), flush(b), flush(c)))
+|  y = lambda a, b, c, k: flush_result(float_fma(flush(a), flush(b), flush(c)))
+|  y = lambda a, b, c, k: flush_result(float_fma(flush(a), flush(b), flush(k)))
+|  y = lambda a, b, c, k: flush_result(float_fma(flush(a), flush(k), flush(b)))
+|  y = lambda a, b, c, k: a
+|  y = lambda a, b, c, k: b if (VCC_LO >> lane)[0] else a
+|  y = lambda a, b, c, k: flush_result(float_mul(flush(a), flush(b)))
+|  y = lambda a, b, c, k: flush_result(float_add(flush(a), flush(b)))
+|  y = lambda a, b, c, k: flush_result(float_sub(flush(a), flush(b)))
+|  y = lambda a, b, c, k: flush_result(float_sub(flush(b), flush(a)))
+|  y = lambda a, b, c, k: flush_result(legacy_product(flush(a), flush(b)))
+|  y = lambda a, b, c, k: flush_result(float_max(flush(a), flush(b)))
+|  y = lambda a, b, c, k: flush_result(float_min(flush(a), flush(b)))
+|  y = lambda a, b, c, k: dot_pair(a, b, c)
+|  y = lambda a, b, c, k: a + b
+|  y = lambda a, b, c, k: b << a
+|  y = lambda a, b, c, k: a & b
+|  x = lambda a, b, c, k: flush_result(float_fma(flush(a), flush(b), flush(k)))
+|  x = lambda a, b, c, k: flush_result(float_fma(flush(a), flush(k), flush(b)))
+|  x = lambda a, b, c, k: a
+|  x = lambda a, b, c, k: b if (VCC_LO >> lane)[0] else a
+|  x = lambda a, b, c, k: flush_result(float_mul(flush(a), flush(b)))
+|  x = lambda a, b, c, k: flush_result(float_add(flush(a), flush(b)))
+|  x = lambda a, b, c, k: flush_result(float_sub(flush(a), flush(b)))
+|  x = lambda a, b, c, k: flush_result(float_sub(flush(b), flush(a)))
+|  x = lambda a, b, c, k: flush_result(legacy_product(flush(a), flush(b)))
+|  x = lambda a, b, c, k: flush_result(float_max(flush(a), flush(b)))
+|  x = lambda a, b, c, k: flush_result(float_min(flush(a), flush(b)))
+|  x = lambda a, b, c, k: dot_pair(a, b, c)
+|for n in range(addresses):
+|  address = place
+|  if not is_limited or GFX9 or address < M0: access(Local)
+|  else: miss()
+|  addresses = 1
+|  place = addr + offset
+|  is_limited = 1
+|  def access(space):
+|    check_access(space, address, size)
+|    vdst = loaded(load(space, unit if count == 1 else vdst, address), vdst_in)
+|  def miss(): vdst = loaded(unit(0), vdst_in) if count == 1 else [0 for each in range(count)]
+|  size = 1
+|  loaded = lambda value, before: u32(i32(value))
+|  unit = i8
+|  count = 1
+|  is_limited = 0
+|  unit = u8
+|  size = 2
+|  unit = i16
+|  unit = u16
+|  loaded = lambda value, before: value
+|  unit = u32
+|  count = 2
+|  size = 12
+|  count = 3
+|  count = 4
+|    store(space, address, stored(data0))
+|  def miss(): pass
+|  stored = lambda data: unit(data)
+|  stored = lambda data: data
+|  addresses = 2
+|  place = addr + [offset0, offset1][n] * 4
+|    vdst[n] = load(space, unit, address)
+|  def miss(): vdst[n] = 0
+|  place = addr + [offset0, offset1][n] * 8
+|  unit = u64
+|  place = addr + [offset0, offset1][n] * 256
+|  place = addr + [offset0, offset1][n] * 512
+|    store(space, address, stored(data0 if n == 0 or offset0 == offset1 else data1))
+|  stored = lambda data: unit(data >> 16)
+|  loaded = lambda value, before: other_half(before, 0xffff0000) | u32(i32(value)) & 0xffff
+|  loaded = lambda value, before: other_half(before, 0xffff) | u32(i32(value)) << 16
+|vdst = load(Local, u32, lds_of_lane())
+|store(Local, lds_of_lane(), data0)
+|    check_alignment(address, u32(width(unit) // 8), False)
+|    atomic(space, unit, address, lambda old: update)
+|  update = old + data0
+|    vdst = atomic(space, unit, address, lambda old: update)
+|  def miss(): vdst = unit(0)
+|  place = src2_addresses(addr, offset)[0]
+|    data0 = load(space, unit, src2_addresses(addr, offset)[1])
+|  update = old - data0
+|  update = data0 - old
+|  update = count_up(old, data0)
+|  update = count_down(old, data0)
+|  unit = i32
+|  update = min(old, data0)
+|  unit = i64
+|  update = max(old, data0)
+|  update = old & data0
+|  update = old | data0
+|  update = old ^ data0
+|  update = old & ~data0 | data1
+|  update = swap_if_equal(old, data0, data1)
+|  unit = f32
+|  unit = f64
+|  update = atomic_min(old, data0, True)
+|  update = atomic_max(old, data0, True)
+|  update = swap_if_equal(old, data1, data0)
+|  update = data0
+|    vdst[n] = atomic(space, unit, address, lambda old: update)
+|  def miss(): vdst[n] = unit(0)
+|  update = [data0, data1][n]
+|  update = old - data0 if old >= data0 else old + data1
+|  update = exchange_marked(old, data0)
+|  update = flush_result(flush(old) + flush(data0))
+|  update = local_sum_of_f16_pairs(old, data0)
+|  update = local_sum_of_bf16_pairs(old, data0)
 |sent = addr if active else 0
 |vdst = sent.at(swizzled_lane(u32(lane), offset))
 |sent = data0 if active else 0
@@ -1037,812 +819,102 @@ LINES = rows(r'''
 |count, first = u32(popcount(taking_part)), u32(ctz(taking_part)) % u32(lanes)
 |before = u32(0)
 |if u32(lane) == first:
-|  before = atomic(Local, u32, M0[15:0] + offset, lambda old: old - count)
+|  before = atomic(Local, u32, M0[15:0] + offset, lambda old: update)
 |vdst = before.at(first)
-|  before = atomic(Local, u32, M0[15:0] + offset, lambda old: old + count)
+|  update = old - count
+|  update = old + count
 |aperture = vaddr[63:32]
 |if aperture == 0x10000:
 |  address = u64(vaddr[31:0] + offset)
+|  access(Local)
 |elif aperture == 0x20000:
 |  address = u64(private_address(vaddr[31:0] + offset))
-|  check_private_alignment(address, 1); vdst = u32(i32(load(Private, u8, address)))
+|  access(Private)
 |  address = vaddr if FlatSegmentOffsetBug else vaddr + u64(offset)
-|  check_global_alignment(address, 1); vdst = u32(i32(load(Global, u8, address)))
+|  access(Global)
 |address = vaddr + u64(i64(offset))
-|check_global_alignment(address, 1); vdst = u32(i32(load(Global, u8, address)))
+|access(Global)
 |address = saddr + u64(i64(offset)) + u64(vaddr)
 |address = private_address(vaddr + u32(offset))
-|check_private_alignment(address, 1); vdst = u32(i32(load(Private, u8, address)))
+|access(Private)
 |address = private_address(saddr + u32(offset))
 |address = private_address(saddr + u32(offset) + vaddr)
 |address = private_address(u32(offset))
-|for piece in range(1):
-|  position = u32(0) + offset + 4 * piece
+|for piece in range(pieces):
+|  position = voffset + offset + 4 * piece
 |  if buffer_is_scratch(srsrc):
 |    address = scratch_address(srsrc, soffset, position)
-|    check_private_alignment(address, 1); vdata = u32(i32(load(Private, u8, address)))
-|    index = buffer_index(srsrc, u32(0))
-|    if buffer_has(srsrc, soffset, False, index, position, u32(1)):
+|    access(Private)
+|    index = buffer_index(srsrc, vindex)
+|    if buffer_has(srsrc, soffset, is_indexed, index, position, u32(piece_bytes)):
 |      address = buffer_address(srsrc, soffset, index, position)
-|      check_global_alignment(address, 1); vdata = u32(i32(load(Global, u8, address)))
+|      access(Global)
 |    else:
-|      vdata = u32(i32(u8(0)))
-|  position = vaddr + offset + 4 * piece
-|    index = buffer_index(srsrc, vaddr)
-|    if buffer_has(srsrc, soffset, True, index, position, u32(1)):
-|  position = vaddr[1] + offset + 4 * piece
-|    index = buffer_index(srsrc, vaddr[0])
+|      miss()
+|  pieces = 1
+|  voffset = u32(0)
+|    register = loaded(load(space, unit, address), before)
+|  vindex = u32(0)
+|  is_indexed = False
+|  piece_bytes = 1
+|  def miss(): register = loaded(unit(0), before)
+|  register = vdata
+|  before = vdata_in
+|  voffset = vaddr
+|  vindex = vaddr
+|  is_indexed = True
+|  voffset = vaddr[1]
+|  vindex = vaddr[0]
 |  address = buffer_base(srsrc) + u64(soffset) + u64(offset + 4 * piece) + vaddr
 |  if buffer_is_bound(srsrc):
-|    check_global_alignment(address, 1); vdata = u32(i32(load(Global, u8, address)))
-|    vdata = u32(i32(u8(0)))
-|    check_private_alignment(address, 1); vdata[piece] = u32(i32(load(Private, u8, address)))
-|      check_global_alignment(address, 1); vdata[piece] = u32(i32(load(Global, u8, address)))
-|      vdata[piece] = u32(i32(u8(0)))
-|vdata[1] = 0
-|    check_global_alignment(address, 1); vdata[piece] = u32(i32(load(Global, u8, address)))
-|    vdata[piece] = u32(i32(u8(0)))
-|    check_private_alignment(address, 1); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Private, u8, address))))
-|      check_global_alignment(address, 1); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Global, u8, address))))
-|      store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(0))
-|    check_global_alignment(address, 1); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Global, u8, address))))
-|    store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(0))
-|check_global_alignment(address, 1); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Global, u8, address))))
-|check_private_alignment(address, 1); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Private, u8, address))))
-|  check_private_alignment(address, 1); vdst = u32(i32(load(Private, i8, address)))
-|  check_global_alignment(address, 1); vdst = u32(i32(load(Global, i8, address)))
-|check_global_alignment(address, 1); vdst = u32(i32(load(Global, i8, address)))
-|check_private_alignment(address, 1); vdst = u32(i32(load(Private, i8, address)))
-|    check_private_alignment(address, 1); vdata = u32(i32(load(Private, i8, address)))
-|      check_global_alignment(address, 1); vdata = u32(i32(load(Global, i8, address)))
-|      vdata = u32(i32(i8(0)))
-|    check_global_alignment(address, 1); vdata = u32(i32(load(Global, i8, address)))
-|    vdata = u32(i32(i8(0)))
-|    check_private_alignment(address, 1); vdata[piece] = u32(i32(load(Private, i8, address)))
-|      check_global_alignment(address, 1); vdata[piece] = u32(i32(load(Global, i8, address)))
-|      vdata[piece] = u32(i32(i8(0)))
-|    check_global_alignment(address, 1); vdata[piece] = u32(i32(load(Global, i8, address)))
-|    vdata[piece] = u32(i32(i8(0)))
-|    check_private_alignment(address, 1); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Private, i8, address))))
-|      check_global_alignment(address, 1); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Global, i8, address))))
-|    check_global_alignment(address, 1); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Global, i8, address))))
-|check_global_alignment(address, 1); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Global, i8, address))))
-|check_private_alignment(address, 1); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Private, i8, address))))
-|  check_private_alignment(address, 2); vdst = u32(i32(load(Private, u16, address)))
-|  check_global_alignment(address, 2); vdst = u32(i32(load(Global, u16, address)))
-|check_global_alignment(address, 2); vdst = u32(i32(load(Global, u16, address)))
-|check_private_alignment(address, 2); vdst = u32(i32(load(Private, u16, address)))
-|    check_private_alignment(address, 2); vdata = u32(i32(load(Private, u16, address)))
-|    if buffer_has(srsrc, soffset, False, index, position, u32(2)):
-|      check_global_alignment(address, 2); vdata = u32(i32(load(Global, u16, address)))
-|      vdata = u32(i32(u16(0)))
-|    if buffer_has(srsrc, soffset, True, index, position, u32(2)):
-|    check_global_alignment(address, 2); vdata = u32(i32(load(Global, u16, address)))
-|    vdata = u32(i32(u16(0)))
-|    check_private_alignment(address, 2); vdata[piece] = u32(i32(load(Private, u16, address)))
-|      check_global_alignment(address, 2); vdata[piece] = u32(i32(load(Global, u16, address)))
-|      vdata[piece] = u32(i32(u16(0)))
-|    check_global_alignment(address, 2); vdata[piece] = u32(i32(load(Global, u16, address)))
-|    vdata[piece] = u32(i32(u16(0)))
-|    check_private_alignment(address, 2); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Private, u16, address))))
-|      check_global_alignment(address, 2); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Global, u16, address))))
-|    check_global_alignment(address, 2); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Global, u16, address))))
-|check_global_alignment(address, 2); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Global, u16, address))))
-|check_private_alignment(address, 2); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Private, u16, address))))
-|  check_private_alignment(address, 2); vdst = u32(i32(load(Private, i16, address)))
-|  check_global_alignment(address, 2); vdst = u32(i32(load(Global, i16, address)))
-|check_global_alignment(address, 2); vdst = u32(i32(load(Global, i16, address)))
-|check_private_alignment(address, 2); vdst = u32(i32(load(Private, i16, address)))
-|    check_private_alignment(address, 2); vdata = u32(i32(load(Private, i16, address)))
-|      check_global_alignment(address, 2); vdata = u32(i32(load(Global, i16, address)))
-|      vdata = u32(i32(i16(0)))
-|    check_global_alignment(address, 2); vdata = u32(i32(load(Global, i16, address)))
-|    vdata = u32(i32(i16(0)))
-|    check_private_alignment(address, 2); vdata[piece] = u32(i32(load(Private, i16, address)))
-|      check_global_alignment(address, 2); vdata[piece] = u32(i32(load(Global, i16, address)))
-|      vdata[piece] = u32(i32(i16(0)))
-|    check_global_alignment(address, 2); vdata[piece] = u32(i32(load(Global, i16, address)))
-|    vdata[piece] = u32(i32(i16(0)))
-|    check_private_alignment(address, 2); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Private, i16, address))))
-|      check_global_alignment(address, 2); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Global, i16, address))))
-|    check_global_alignment(address, 2); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Global, i16, address))))
-|check_global_alignment(address, 2); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Global, i16, address))))
-|check_private_alignment(address, 2); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Private, i16, address))))
-|  check_private_alignment(address, 4); vdst = load(Private, u32, address)
-|  check_global_alignment(address, 4); vdst = load(Global, u32, address)
-|check_global_alignment(address, 4); vdst = load(Global, u32, address)
-|check_private_alignment(address, 4); vdst = load(Private, u32, address)
-|    check_private_alignment(address, 4); vdata = load(Private, u32, address)
-|    if buffer_has(srsrc, soffset, False, index, position, u32(4)):
-|      check_global_alignment(address, 4); vdata = load(Global, u32, address)
-|      vdata = u32(0)
-|    if buffer_has(srsrc, soffset, True, index, position, u32(4)):
-|    check_global_alignment(address, 4); vdata = load(Global, u32, address)
-|    vdata = u32(0)
-|    check_private_alignment(address, 4); vdata[piece] = load(Private, u32, address)
-|      check_global_alignment(address, 4); vdata[piece] = load(Global, u32, address)
-|      vdata[piece] = u32(0)
-|    check_global_alignment(address, 4); vdata[piece] = load(Global, u32, address)
-|    vdata[piece] = u32(0)
-|    check_private_alignment(address, 4); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), load(Private, u32, address))
-|      check_global_alignment(address, 4); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), load(Global, u32, address))
-|    check_global_alignment(address, 4); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), load(Global, u32, address))
-|check_global_alignment(address, 4); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), load(Global, u32, address))
-|check_private_alignment(address, 4); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), load(Private, u32, address))
-|  check_private_alignment(address, 8); vdst = load(Private, vdst, address)
-|  check_global_alignment(address, 8); vdst = load(Global, vdst, address)
-|check_global_alignment(address, 8); vdst = load(Global, vdst, address)
-|check_private_alignment(address, 8); vdst = load(Private, vdst, address)
-|for piece in range(2):
-|vdata[2] = 0
-|  check_private_alignment(address, 12); vdst = load(Private, vdst, address)
-|  check_global_alignment(address, 12); vdst = load(Global, vdst, address)
-|check_global_alignment(address, 12); vdst = load(Global, vdst, address)
-|check_private_alignment(address, 12); vdst = load(Private, vdst, address)
-|for piece in range(3):
-|vdata[3] = 0
-|  check_private_alignment(address, 16); vdst = load(Private, vdst, address)
-|  check_global_alignment(address, 16); vdst = load(Global, vdst, address)
-|check_global_alignment(address, 16); vdst = load(Global, vdst, address)
-|check_private_alignment(address, 16); vdst = load(Private, vdst, address)
-|for piece in range(4):
-|vdata[4] = 0
-|  check_local_alignment(address, 1); store(Local, address, u8(vdata))
-|  check_private_alignment(address, 1); store(Private, address, u8(vdata))
-|  check_global_alignment(address, 1); store(Global, address, u8(vdata))
-|check_global_alignment(address, 1); store(Global, address, u8(vdata))
-|check_private_alignment(address, 1); store(Private, address, u8(vdata))
-|    check_private_alignment(address, 1); store(Private, address, u8(vdata))
-|      check_global_alignment(address, 1); store(Global, address, u8(vdata))
-|      pass
-|    check_global_alignment(address, 1); store(Global, address, u8(vdata))
-|    pass
-|  check_local_alignment(address, 2); store(Local, address, u16(vdata))
-|  check_private_alignment(address, 2); store(Private, address, u16(vdata))
-|  check_global_alignment(address, 2); store(Global, address, u16(vdata))
-|check_global_alignment(address, 2); store(Global, address, u16(vdata))
-|check_private_alignment(address, 2); store(Private, address, u16(vdata))
-|    check_private_alignment(address, 2); store(Private, address, u16(vdata))
-|      check_global_alignment(address, 2); store(Global, address, u16(vdata))
-|    check_global_alignment(address, 2); store(Global, address, u16(vdata))
-|  check_local_alignment(address, 4); store(Local, address, vdata)
-|  check_private_alignment(address, 4); store(Private, address, vdata)
-|  check_global_alignment(address, 4); store(Global, address, vdata)
-|check_global_alignment(address, 4); store(Global, address, vdata)
-|check_private_alignment(address, 4); store(Private, address, vdata)
-|    check_private_alignment(address, 4); store(Private, address, vdata)
-|      check_global_alignment(address, 4); store(Global, address, vdata)
-|    check_global_alignment(address, 4); store(Global, address, vdata)
-|  check_local_alignment(address, 8); store(Local, address, vdata)
-|  check_private_alignment(address, 8); store(Private, address, vdata)
-|  check_global_alignment(address, 8); store(Global, address, vdata)
-|check_global_alignment(address, 8); store(Global, address, vdata)
-|check_private_alignment(address, 8); store(Private, address, vdata)
-|    check_private_alignment(address, 4); store(Private, address, vdata[piece])
-|      check_global_alignment(address, 4); store(Global, address, vdata[piece])
-|    check_global_alignment(address, 4); store(Global, address, vdata[piece])
-|  check_local_alignment(address, 12); store(Local, address, vdata)
-|  check_private_alignment(address, 12); store(Private, address, vdata)
-|  check_global_alignment(address, 12); store(Global, address, vdata)
-|check_global_alignment(address, 12); store(Global, address, vdata)
-|check_private_alignment(address, 12); store(Private, address, vdata)
-|  check_local_alignment(address, 16); store(Local, address, vdata)
-|  check_private_alignment(address, 16); store(Private, address, vdata)
-|  check_global_alignment(address, 16); store(Global, address, vdata)
-|check_global_alignment(address, 16); store(Global, address, vdata)
-|check_private_alignment(address, 16); store(Private, address, vdata)
-|  check_local_alignment(address, 1); vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Local, u8, address))) & 0xffff
-|  check_private_alignment(address, 1); vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Private, u8, address))) & 0xffff
-|  check_global_alignment(address, 1); vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Global, u8, address))) & 0xffff
-|check_global_alignment(address, 1); vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Global, u8, address))) & 0xffff
-|check_private_alignment(address, 1); vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Private, u8, address))) & 0xffff
-|    check_private_alignment(address, 1); vdata = other_half(vdata_in, 0xffff0000) | u32(i32(load(Private, u8, address))) & 0xffff
-|      check_global_alignment(address, 1); vdata = other_half(vdata_in, 0xffff0000) | u32(i32(load(Global, u8, address))) & 0xffff
-|      vdata = other_half(vdata_in, 0xffff0000) | u32(i32(u8(0))) & 0xffff
-|    check_private_alignment(address, 1); vdata[piece] = other_half(vdata_in[piece], 0xffff0000) | u32(i32(load(Private, u8, address))) & 0xffff
-|      check_global_alignment(address, 1); vdata[piece] = other_half(vdata_in[piece], 0xffff0000) | u32(i32(load(Global, u8, address))) & 0xffff
-|      vdata[piece] = other_half(vdata_in[piece], 0xffff0000) | u32(i32(u8(0))) & 0xffff
-|  check_local_alignment(address, 1); vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Local, u8, address))) << 16
-|  check_private_alignment(address, 1); vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Private, u8, address))) << 16
-|  check_global_alignment(address, 1); vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Global, u8, address))) << 16
-|check_global_alignment(address, 1); vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Global, u8, address))) << 16
-|check_private_alignment(address, 1); vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Private, u8, address))) << 16
-|    check_private_alignment(address, 1); vdata = other_half(vdata_in, 0xffff) | u32(i32(load(Private, u8, address))) << 16
-|      check_global_alignment(address, 1); vdata = other_half(vdata_in, 0xffff) | u32(i32(load(Global, u8, address))) << 16
-|      vdata = other_half(vdata_in, 0xffff) | u32(i32(u8(0))) << 16
-|    check_private_alignment(address, 1); vdata[piece] = other_half(vdata_in[piece], 0xffff) | u32(i32(load(Private, u8, address))) << 16
-|      check_global_alignment(address, 1); vdata[piece] = other_half(vdata_in[piece], 0xffff) | u32(i32(load(Global, u8, address))) << 16
-|      vdata[piece] = other_half(vdata_in[piece], 0xffff) | u32(i32(u8(0))) << 16
-|  check_local_alignment(address, 1); vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Local, i8, address))) & 0xffff
-|  check_private_alignment(address, 1); vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Private, i8, address))) & 0xffff
-|  check_global_alignment(address, 1); vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Global, i8, address))) & 0xffff
-|check_global_alignment(address, 1); vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Global, i8, address))) & 0xffff
-|check_private_alignment(address, 1); vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Private, i8, address))) & 0xffff
-|    check_private_alignment(address, 1); vdata = other_half(vdata_in, 0xffff0000) | u32(i32(load(Private, i8, address))) & 0xffff
-|      check_global_alignment(address, 1); vdata = other_half(vdata_in, 0xffff0000) | u32(i32(load(Global, i8, address))) & 0xffff
-|      vdata = other_half(vdata_in, 0xffff0000) | u32(i32(i8(0))) & 0xffff
-|    check_private_alignment(address, 1); vdata[piece] = other_half(vdata_in[piece], 0xffff0000) | u32(i32(load(Private, i8, address))) & 0xffff
-|      check_global_alignment(address, 1); vdata[piece] = other_half(vdata_in[piece], 0xffff0000) | u32(i32(load(Global, i8, address))) & 0xffff
-|      vdata[piece] = other_half(vdata_in[piece], 0xffff0000) | u32(i32(i8(0))) & 0xffff
-|  check_local_alignment(address, 1); vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Local, i8, address))) << 16
-|  check_private_alignment(address, 1); vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Private, i8, address))) << 16
-|  check_global_alignment(address, 1); vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Global, i8, address))) << 16
-|check_global_alignment(address, 1); vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Global, i8, address))) << 16
-|check_private_alignment(address, 1); vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Private, i8, address))) << 16
-|    check_private_alignment(address, 1); vdata = other_half(vdata_in, 0xffff) | u32(i32(load(Private, i8, address))) << 16
-|      check_global_alignment(address, 1); vdata = other_half(vdata_in, 0xffff) | u32(i32(load(Global, i8, address))) << 16
-|      vdata = other_half(vdata_in, 0xffff) | u32(i32(i8(0))) << 16
-|    check_private_alignment(address, 1); vdata[piece] = other_half(vdata_in[piece], 0xffff) | u32(i32(load(Private, i8, address))) << 16
-|      check_global_alignment(address, 1); vdata[piece] = other_half(vdata_in[piece], 0xffff) | u32(i32(load(Global, i8, address))) << 16
-|      vdata[piece] = other_half(vdata_in[piece], 0xffff) | u32(i32(i8(0))) << 16
-|  check_local_alignment(address, 2); vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Local, u16, address))) & 0xffff
-|  check_private_alignment(address, 2); vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Private, u16, address))) & 0xffff
-|  check_global_alignment(address, 2); vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Global, u16, address))) & 0xffff
-|check_global_alignment(address, 2); vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Global, u16, address))) & 0xffff
-|check_private_alignment(address, 2); vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Private, u16, address))) & 0xffff
-|    check_private_alignment(address, 2); vdata = other_half(vdata_in, 0xffff0000) | u32(i32(load(Private, u16, address))) & 0xffff
-|      check_global_alignment(address, 2); vdata = other_half(vdata_in, 0xffff0000) | u32(i32(load(Global, u16, address))) & 0xffff
-|      vdata = other_half(vdata_in, 0xffff0000) | u32(i32(u16(0))) & 0xffff
-|    check_private_alignment(address, 2); vdata[piece] = other_half(vdata_in[piece], 0xffff0000) | u32(i32(load(Private, u16, address))) & 0xffff
-|      check_global_alignment(address, 2); vdata[piece] = other_half(vdata_in[piece], 0xffff0000) | u32(i32(load(Global, u16, address))) & 0xffff
-|      vdata[piece] = other_half(vdata_in[piece], 0xffff0000) | u32(i32(u16(0))) & 0xffff
-|  check_local_alignment(address, 2); vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Local, u16, address))) << 16
-|  check_private_alignment(address, 2); vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Private, u16, address))) << 16
-|  check_global_alignment(address, 2); vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Global, u16, address))) << 16
-|check_global_alignment(address, 2); vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Global, u16, address))) << 16
-|check_private_alignment(address, 2); vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Private, u16, address))) << 16
-|    check_private_alignment(address, 2); vdata = other_half(vdata_in, 0xffff) | u32(i32(load(Private, u16, address))) << 16
-|      check_global_alignment(address, 2); vdata = other_half(vdata_in, 0xffff) | u32(i32(load(Global, u16, address))) << 16
-|      vdata = other_half(vdata_in, 0xffff) | u32(i32(u16(0))) << 16
-|    check_private_alignment(address, 2); vdata[piece] = other_half(vdata_in[piece], 0xffff) | u32(i32(load(Private, u16, address))) << 16
-|      check_global_alignment(address, 2); vdata[piece] = other_half(vdata_in[piece], 0xffff) | u32(i32(load(Global, u16, address))) << 16
-|      vdata[piece] = other_half(vdata_in[piece], 0xffff) | u32(i32(u16(0))) << 16
-|  check_local_alignment(address, 1); store(Local, address, u8(vdata >> 16))
-|  check_private_alignment(address, 1); store(Private, address, u8(vdata >> 16))
-|  check_global_alignment(address, 1); store(Global, address, u8(vdata >> 16))
-|check_global_alignment(address, 1); store(Global, address, u8(vdata >> 16))
-|check_private_alignment(address, 1); store(Private, address, u8(vdata >> 16))
-|    check_private_alignment(address, 1); store(Private, address, u8(vdata >> 16))
-|      check_global_alignment(address, 1); store(Global, address, u8(vdata >> 16))
-|  check_local_alignment(address, 2); store(Local, address, u16(vdata >> 16))
-|  check_private_alignment(address, 2); store(Private, address, u16(vdata >> 16))
-|  check_global_alignment(address, 2); store(Global, address, u16(vdata >> 16))
-|check_global_alignment(address, 2); store(Global, address, u16(vdata >> 16))
-|check_private_alignment(address, 2); store(Private, address, u16(vdata >> 16))
-|    check_private_alignment(address, 2); store(Private, address, u16(vdata >> 16))
-|      check_global_alignment(address, 2); store(Global, address, u16(vdata >> 16))
+|    access(Global)
+|    miss()
+|vdata[pieces] = 0
+|  register = vdata[piece]
+|  before = vdata_in[piece]
+|    store(Local, lds_of_lane(), loaded(load(space, unit, address), 0))
+|  def miss(): store(Local, lds_of_lane(), u32(0))
+|  piece_bytes = 2
+|  piece_bytes = 4
+|  pieces = 2
+|  pieces = 3
+|  pieces = 4
+|    store(space, address, stored(vdata))
+|    store(space, address, stored(vdata[piece]))
 |address = u64(i64(offset)) + 4 * u64(lane)
 |address = saddr + u64(i64(offset)) + 4 * u64(lane)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: vdata)
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: vdata)
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: vdata)
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: vdata)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: vdata)
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Private, u32, address, lambda old: vdata)
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: vdata)
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: vdata)
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: vdata)
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: vdata)
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: vdata)
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Private, u32, address, lambda old: vdata_in)
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: vdata_in)
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: vdata_in)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: vdata)
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: vdata)
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: vdata)
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: vdata)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: vdata)
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Private, u64, address, lambda old: vdata)
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: vdata)
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: vdata)
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: vdata)
-|    if buffer_has(srsrc, soffset, False, index, position, u32(8)):
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: vdata)
-|    if buffer_has(srsrc, soffset, True, index, position, u32(8)):
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: vdata)
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Private, u64, address, lambda old: vdata_in)
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: vdata_in)
-|      vdata = u64(0)
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: vdata_in)
-|    vdata = u64(0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Private, u32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdata[0] = atomic(Private, u32, address, lambda old: swap_if_equal(old, vdata_in[1], vdata_in[0]))
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata[0] = atomic(Global, u32, address, lambda old: swap_if_equal(old, vdata_in[1], vdata_in[0]))
-|      vdata[0] = u32(0)
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata[0] = atomic(Global, u32, address, lambda old: swap_if_equal(old, vdata_in[1], vdata_in[0]))
-|    vdata[0] = u32(0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Private, u64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdata[0] = atomic(Private, u64, address, lambda old: swap_if_equal(old, vdata_in[1], vdata_in[0]))
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata[0] = atomic(Global, u64, address, lambda old: swap_if_equal(old, vdata_in[1], vdata_in[0]))
-|      vdata[0] = u64(0)
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata[0] = atomic(Global, u64, address, lambda old: swap_if_equal(old, vdata_in[1], vdata_in[0]))
-|    vdata[0] = u64(0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old + vdata)
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: old + vdata)
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old + vdata)
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old + vdata)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: old + vdata)
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Private, u32, address, lambda old: old + vdata)
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: old + vdata)
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: old + vdata)
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: old + vdata)
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old + vdata)
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old + vdata)
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Private, u32, address, lambda old: old + vdata_in)
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: old + vdata_in)
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: old + vdata_in)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old + vdata)
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: old + vdata)
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old + vdata)
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old + vdata)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: old + vdata)
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Private, u64, address, lambda old: old + vdata)
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: old + vdata)
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: old + vdata)
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: old + vdata)
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old + vdata)
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old + vdata)
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Private, u64, address, lambda old: old + vdata_in)
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: old + vdata_in)
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: old + vdata_in)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old - vdata)
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: old - vdata)
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old - vdata)
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old - vdata)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: old - vdata)
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Private, u32, address, lambda old: old - vdata)
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: old - vdata)
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: old - vdata)
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: old - vdata)
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old - vdata)
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old - vdata)
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Private, u32, address, lambda old: old - vdata_in)
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: old - vdata_in)
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: old - vdata_in)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old - vdata)
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: old - vdata)
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old - vdata)
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old - vdata)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: old - vdata)
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Private, u64, address, lambda old: old - vdata)
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: old - vdata)
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: old - vdata)
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: old - vdata)
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old - vdata)
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old - vdata)
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Private, u64, address, lambda old: old - vdata_in)
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: old - vdata_in)
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: old - vdata_in)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, i32, address, lambda old: min(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, i32, address, lambda old: min(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, i32, address, lambda old: min(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, i32, address, lambda old: min(old, vdata))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, i32, address, lambda old: min(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Private, i32, address, lambda old: min(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, i32, address, lambda old: min(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, i32, address, lambda old: min(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, i32, address, lambda old: min(old, vdata))
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, i32, address, lambda old: min(old, vdata))
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, i32, address, lambda old: min(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Private, i32, address, lambda old: min(old, vdata_in))
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, i32, address, lambda old: min(old, vdata_in))
-|      vdata = i32(0)
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, i32, address, lambda old: min(old, vdata_in))
-|    vdata = i32(0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, i64, address, lambda old: min(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, i64, address, lambda old: min(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, i64, address, lambda old: min(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, i64, address, lambda old: min(old, vdata))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, i64, address, lambda old: min(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Private, i64, address, lambda old: min(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, i64, address, lambda old: min(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, i64, address, lambda old: min(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, i64, address, lambda old: min(old, vdata))
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, i64, address, lambda old: min(old, vdata))
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, i64, address, lambda old: min(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Private, i64, address, lambda old: min(old, vdata_in))
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, i64, address, lambda old: min(old, vdata_in))
-|      vdata = i64(0)
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, i64, address, lambda old: min(old, vdata_in))
-|    vdata = i64(0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: min(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: min(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: min(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: min(old, vdata))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: min(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Private, u32, address, lambda old: min(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: min(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: min(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: min(old, vdata))
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: min(old, vdata))
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: min(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Private, u32, address, lambda old: min(old, vdata_in))
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: min(old, vdata_in))
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: min(old, vdata_in))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: min(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: min(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: min(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: min(old, vdata))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: min(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Private, u64, address, lambda old: min(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: min(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: min(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: min(old, vdata))
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: min(old, vdata))
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: min(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Private, u64, address, lambda old: min(old, vdata_in))
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: min(old, vdata_in))
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: min(old, vdata_in))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, i32, address, lambda old: max(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, i32, address, lambda old: max(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, i32, address, lambda old: max(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, i32, address, lambda old: max(old, vdata))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, i32, address, lambda old: max(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Private, i32, address, lambda old: max(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, i32, address, lambda old: max(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, i32, address, lambda old: max(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, i32, address, lambda old: max(old, vdata))
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, i32, address, lambda old: max(old, vdata))
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, i32, address, lambda old: max(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Private, i32, address, lambda old: max(old, vdata_in))
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, i32, address, lambda old: max(old, vdata_in))
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, i32, address, lambda old: max(old, vdata_in))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, i64, address, lambda old: max(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, i64, address, lambda old: max(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, i64, address, lambda old: max(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, i64, address, lambda old: max(old, vdata))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, i64, address, lambda old: max(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Private, i64, address, lambda old: max(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, i64, address, lambda old: max(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, i64, address, lambda old: max(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, i64, address, lambda old: max(old, vdata))
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, i64, address, lambda old: max(old, vdata))
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, i64, address, lambda old: max(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Private, i64, address, lambda old: max(old, vdata_in))
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, i64, address, lambda old: max(old, vdata_in))
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, i64, address, lambda old: max(old, vdata_in))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: max(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: max(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: max(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: max(old, vdata))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: max(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Private, u32, address, lambda old: max(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: max(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: max(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: max(old, vdata))
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: max(old, vdata))
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: max(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Private, u32, address, lambda old: max(old, vdata_in))
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: max(old, vdata_in))
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: max(old, vdata_in))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: max(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: max(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: max(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: max(old, vdata))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: max(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Private, u64, address, lambda old: max(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: max(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: max(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: max(old, vdata))
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: max(old, vdata))
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: max(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Private, u64, address, lambda old: max(old, vdata_in))
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: max(old, vdata_in))
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: max(old, vdata_in))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old & vdata)
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: old & vdata)
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old & vdata)
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old & vdata)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: old & vdata)
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Private, u32, address, lambda old: old & vdata)
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: old & vdata)
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: old & vdata)
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: old & vdata)
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old & vdata)
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old & vdata)
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Private, u32, address, lambda old: old & vdata_in)
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: old & vdata_in)
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: old & vdata_in)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old & vdata)
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: old & vdata)
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old & vdata)
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old & vdata)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: old & vdata)
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Private, u64, address, lambda old: old & vdata)
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: old & vdata)
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: old & vdata)
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: old & vdata)
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old & vdata)
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old & vdata)
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Private, u64, address, lambda old: old & vdata_in)
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: old & vdata_in)
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: old & vdata_in)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old | vdata)
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: old | vdata)
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old | vdata)
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old | vdata)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: old | vdata)
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Private, u32, address, lambda old: old | vdata)
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: old | vdata)
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: old | vdata)
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: old | vdata)
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old | vdata)
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old | vdata)
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Private, u32, address, lambda old: old | vdata_in)
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: old | vdata_in)
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: old | vdata_in)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old | vdata)
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: old | vdata)
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old | vdata)
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old | vdata)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: old | vdata)
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Private, u64, address, lambda old: old | vdata)
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: old | vdata)
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: old | vdata)
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: old | vdata)
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old | vdata)
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old | vdata)
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Private, u64, address, lambda old: old | vdata_in)
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: old | vdata_in)
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: old | vdata_in)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old ^ vdata)
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: old ^ vdata)
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old ^ vdata)
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old ^ vdata)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: old ^ vdata)
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Private, u32, address, lambda old: old ^ vdata)
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: old ^ vdata)
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: old ^ vdata)
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: old ^ vdata)
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old ^ vdata)
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old ^ vdata)
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Private, u32, address, lambda old: old ^ vdata_in)
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: old ^ vdata_in)
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: old ^ vdata_in)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old ^ vdata)
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: old ^ vdata)
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old ^ vdata)
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old ^ vdata)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: old ^ vdata)
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Private, u64, address, lambda old: old ^ vdata)
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: old ^ vdata)
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: old ^ vdata)
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: old ^ vdata)
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old ^ vdata)
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old ^ vdata)
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Private, u64, address, lambda old: old ^ vdata_in)
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: old ^ vdata_in)
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: old ^ vdata_in)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: count_up(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: count_up(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: count_up(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: count_up(old, vdata))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: count_up(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Private, u32, address, lambda old: count_up(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: count_up(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: count_up(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: count_up(old, vdata))
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: count_up(old, vdata))
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: count_up(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Private, u32, address, lambda old: count_up(old, vdata_in))
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: count_up(old, vdata_in))
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: count_up(old, vdata_in))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: count_up(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: count_up(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: count_up(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: count_up(old, vdata))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: count_up(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Private, u64, address, lambda old: count_up(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: count_up(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: count_up(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: count_up(old, vdata))
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: count_up(old, vdata))
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: count_up(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Private, u64, address, lambda old: count_up(old, vdata_in))
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: count_up(old, vdata_in))
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: count_up(old, vdata_in))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: count_down(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: count_down(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: count_down(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: count_down(old, vdata))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: count_down(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Private, u32, address, lambda old: count_down(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: count_down(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: count_down(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: count_down(old, vdata))
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: count_down(old, vdata))
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: count_down(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Private, u32, address, lambda old: count_down(old, vdata_in))
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: count_down(old, vdata_in))
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: count_down(old, vdata_in))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: count_down(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: count_down(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: count_down(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: count_down(old, vdata))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: count_down(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Private, u64, address, lambda old: count_down(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: count_down(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: count_down(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: count_down(old, vdata))
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: count_down(old, vdata))
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: count_down(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Private, u64, address, lambda old: count_down(old, vdata_in))
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: count_down(old, vdata_in))
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: count_down(old, vdata_in))
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old - min(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: old - min(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: old - min(old, vdata))
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old - min(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Private, u32, address, lambda old: old - min(old, vdata_in))
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: old - min(old, vdata_in))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, f32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, f32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, f32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, f32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, f32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Private, f32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, f32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, f32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, f32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, f32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, f32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdata[0] = atomic(Private, f32, address, lambda old: swap_if_equal(old, vdata_in[1], vdata_in[0]))
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata[0] = atomic(Global, f32, address, lambda old: swap_if_equal(old, vdata_in[1], vdata_in[0]))
-|      vdata[0] = f32(0)
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata[0] = atomic(Global, f32, address, lambda old: swap_if_equal(old, vdata_in[1], vdata_in[0]))
-|    vdata[0] = f32(0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, f32, address, lambda old: memory_min(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, f32, address, lambda old: memory_min(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, f32, address, lambda old: memory_min(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, f32, address, lambda old: memory_min(old, vdata))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, f32, address, lambda old: memory_min(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Private, f32, address, lambda old: memory_min(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, f32, address, lambda old: memory_min(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, f32, address, lambda old: memory_min(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, f32, address, lambda old: memory_min(old, vdata))
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, f32, address, lambda old: memory_min(old, vdata))
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, f32, address, lambda old: memory_min(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Private, f32, address, lambda old: memory_min(old, vdata_in))
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, f32, address, lambda old: memory_min(old, vdata_in))
-|      vdata = f32(0)
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, f32, address, lambda old: memory_min(old, vdata_in))
-|    vdata = f32(0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, f32, address, lambda old: memory_max(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, f32, address, lambda old: memory_max(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, f32, address, lambda old: memory_max(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, f32, address, lambda old: memory_max(old, vdata))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, f32, address, lambda old: memory_max(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Private, f32, address, lambda old: memory_max(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, f32, address, lambda old: memory_max(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, f32, address, lambda old: memory_max(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, f32, address, lambda old: memory_max(old, vdata))
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, f32, address, lambda old: memory_max(old, vdata))
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, f32, address, lambda old: memory_max(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Private, f32, address, lambda old: memory_max(old, vdata_in))
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, f32, address, lambda old: memory_max(old, vdata_in))
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, f32, address, lambda old: memory_max(old, vdata_in))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, f64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, f64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, f64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, f64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, f64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Private, f64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, f64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, f64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, f64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, f64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, f64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdata[0] = atomic(Private, f64, address, lambda old: swap_if_equal(old, vdata_in[1], vdata_in[0]))
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata[0] = atomic(Global, f64, address, lambda old: swap_if_equal(old, vdata_in[1], vdata_in[0]))
-|      vdata[0] = f64(0)
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata[0] = atomic(Global, f64, address, lambda old: swap_if_equal(old, vdata_in[1], vdata_in[0]))
-|    vdata[0] = f64(0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, f64, address, lambda old: memory_min(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, f64, address, lambda old: memory_min(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, f64, address, lambda old: memory_min(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, f64, address, lambda old: memory_min(old, vdata))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, f64, address, lambda old: memory_min(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Private, f64, address, lambda old: memory_min(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, f64, address, lambda old: memory_min(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, f64, address, lambda old: memory_min(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, f64, address, lambda old: memory_min(old, vdata))
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, f64, address, lambda old: memory_min(old, vdata))
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, f64, address, lambda old: memory_min(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Private, f64, address, lambda old: memory_min(old, vdata_in))
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, f64, address, lambda old: memory_min(old, vdata_in))
-|      vdata = f64(0)
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, f64, address, lambda old: memory_min(old, vdata_in))
-|    vdata = f64(0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, f64, address, lambda old: memory_max(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, f64, address, lambda old: memory_max(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, f64, address, lambda old: memory_max(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, f64, address, lambda old: memory_max(old, vdata))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, f64, address, lambda old: memory_max(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Private, f64, address, lambda old: memory_max(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, f64, address, lambda old: memory_max(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, f64, address, lambda old: memory_max(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, f64, address, lambda old: memory_max(old, vdata))
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, f64, address, lambda old: memory_max(old, vdata))
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, f64, address, lambda old: memory_max(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Private, f64, address, lambda old: memory_max(old, vdata_in))
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, f64, address, lambda old: memory_max(old, vdata_in))
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, f64, address, lambda old: memory_max(old, vdata_in))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, f32, address, lambda old: memory_sum(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, f32, address, lambda old: memory_sum(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, f32, address, lambda old: memory_sum(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, f32, address, lambda old: memory_sum(old, vdata))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, f32, address, lambda old: memory_sum(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Private, f32, address, lambda old: memory_sum(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, f32, address, lambda old: memory_sum(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, f32, address, lambda old: memory_sum(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, f32, address, lambda old: memory_sum(old, vdata))
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, f32, address, lambda old: memory_sum(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Private, f32, address, lambda old: memory_sum(old, vdata_in))
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, f32, address, lambda old: memory_sum(old, vdata_in))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, f64, address, lambda old: old + vdata)
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, f64, address, lambda old: old + vdata)
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, f64, address, lambda old: old + vdata)
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, f64, address, lambda old: old + vdata)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, f64, address, lambda old: old + vdata)
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Private, f64, address, lambda old: old + vdata)
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, f64, address, lambda old: old + vdata)
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, f64, address, lambda old: old + vdata)
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, f64, address, lambda old: old + vdata)
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, f64, address, lambda old: old + vdata)
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Private, f64, address, lambda old: old + vdata_in)
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, f64, address, lambda old: old + vdata_in)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: sum_of_f16_pairs(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: sum_of_f16_pairs(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: sum_of_f16_pairs(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: sum_of_f16_pairs(old, vdata))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: sum_of_f16_pairs(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Private, u32, address, lambda old: sum_of_f16_pairs(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: sum_of_f16_pairs(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: sum_of_f16_pairs(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: sum_of_f16_pairs(old, vdata))
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: sum_of_f16_pairs(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Private, u32, address, lambda old: sum_of_f16_pairs(old, vdata_in))
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: sum_of_f16_pairs(old, vdata_in))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: sum_of_bf16_pairs(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: sum_of_bf16_pairs(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: sum_of_bf16_pairs(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: sum_of_bf16_pairs(old, vdata))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: sum_of_bf16_pairs(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Private, u32, address, lambda old: sum_of_bf16_pairs(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: sum_of_bf16_pairs(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: sum_of_bf16_pairs(old, vdata))
+|  update = data
+|  data = vdata
+|    vdata = atomic(space, unit, address, lambda old: update)
+|  def miss(): vdata = unit(0)
+|  data = vdata_in
+|  piece_bytes = 8
+|  update = swap_if_equal(old, data[1], data[0])
+|    vdata[0] = atomic(space, unit, address, lambda old: update)
+|  def miss(): vdata[0] = unit(0)
+|  update = old + data
+|  update = old - data
+|  update = min(old, data)
+|  update = max(old, data)
+|  update = old & data
+|  update = old | data
+|  update = old ^ data
+|  update = count_up(old, data)
+|  update = count_down(old, data)
+|  update = old - min(old, data)
+|  update = memory_min(old, data)
+|  update = memory_max(old, data)
+|  update = memory_sum(old, data)
+|  update = sum_of_f16_pairs(old, data)
+|  update = sum_of_bf16_pairs(old, data)
 |code, selects = resource_format(srsrc), steady(srsrc[3])
-|size = element_bytes(component_widths(code))
-|index, position = buffer_index(srsrc, u32(0)), u32(0) + offset
+|element_size = element_bytes(component_widths(code))
+|index, position = buffer_index(srsrc, vindex), voffset + offset
 |if buffer_is_scratch(srsrc): fail("typed accesses to private memory are not modelled")
-|is_there = buffer_has(srsrc, soffset, False, index, position, size)
+|is_there = buffer_has(srsrc, soffset, is_indexed, index, position, element_size)
 |addresses = [buffer_address(srsrc, soffset, index, position + 4 * n) for n in range(4)]
 |components = load_components(addresses, is_there, code, selects)
 |vdata = with_registers(vdata, components, 1)
-|index, position = buffer_index(srsrc, u32(0)), vaddr + offset
-|index, position = buffer_index(srsrc, vaddr), u32(0) + offset
-|is_there = buffer_has(srsrc, soffset, True, index, position, size)
-|index, position = buffer_index(srsrc, vaddr[0]), vaddr[1] + offset
 |is_there = buffer_is_bound(srsrc)
 |addresses = [buffer_base(srsrc) + u64(soffset) + u64(offset + 4 * n) + vaddr for n in range(4)]
 |code, selects = split_format(format), identity_selects()
@@ -1858,7 +930,7 @@ LINES = rows(r'''
 |vdata = with_registers(vdata, components, 4)
 |vdata = with_halves(vdata, components, 4, code)
 |if is_there: store_components(addresses, code, selects, from_halves(vdata, 4, code))
-|store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), components[0])
+|store(Local, lds_of_lane(), components[0])
 |vdata = with_high_half(vdata, components[0], code)
 |if is_there: store_components(addresses, code, selects, [from_d16(vdata >> 16, code[6:4])])
 |M0 = src
@@ -1961,2881 +1033,2881 @@ BODIES = rows(r'''
 51 25		0 0
 52 25		0 0
 53 25		0 0
-54 55 56 57		0
-58 55 56 59		0
-54 60 56 57		0
-58 60 56 59		0
-54 61 56 57		0
-58 61 56 59		0
-54 62 56 57		0
-58 62 56 59		0
-54 63 56 57		0
-58 63 56 59		0
-54 64 56 57		0
-58 64 56 59		0
-54 65 56 57		0
-58 65 56 59		0
-54 66 56 57		0
-58 66 56 59		0
-54 67 56 57		0
-58 67 56 59		0
-54 68 56 57		0
-58 68 56 59		0
-54 67 69 57		0
-58 67 69 59		0
-54 65 69 57		0
-58 65 69 59		0
-70 25		0 0
-71 25		0 0 0 0
-72 25		0 0 0 0
-73		0
-74		0
-75		0
+54 55 56 57 58 59 60		0
+61 55 62 58 59 60		0
+54 55 56 57 58 63 60		0
+61 55 62 58 63 60		0
+54 55 56 57 58 64 60		0
+61 55 62 58 64 60		0
+54 55 56 57 58 65 60		0
+61 55 62 58 65 60		0
+54 55 56 57 58 66 60		0
+61 55 62 58 66 60		0
+54 55 56 57 58 67 60		0
+61 55 62 58 67 60		0
+54 55 56 57 58 68 60		0
+61 55 62 58 68 60		0
+54 55 56 57 58 69 60		0
+61 55 62 58 69 60		0
+54 55 56 57 58 70 60		0
+61 55 62 58 70 60		0
+54 55 56 57 58 71 60		0
+61 55 62 58 71 60		0
+54 55 56 57 58 70 72		0
+61 55 62 58 70 72		0
+54 55 56 57 58 68 72		0
+61 55 62 58 68 72		0
+73 25		0 0
+74 25		0 0 0 0
+75 25		0 0 0 0
 76		0
 77		0
 78		0
 79		0
 80		0
-81		0 0
+81		0
 82		0
-83		0 0
+83		0
 84		0 0
 85		0
-86		0
-85		0
-86		0
-87 25		0 0
-88 25		0 0
-89		0 0
-90		0 0
-91		0 0
+86		0 0
+87		0 0
+88		0
+89		0
+88		0
+89		0
+90 25		0 0
+91 25		0 0
 92		0 0
-93		0
-94		0
-95		0
+93		0 0
+94		0 0
+95		0 0
 96		0
 97		0
 98		0
 99		0
 100		0
-101		0 0
+101		0
 102		0
 103		0
-104		0
+104		0 0
 105		0
 106		0
-107 108 109		0
-110		0 0
-111		0 0
-112		0 0
+107		0
+108		0
+109		0
+110 111 112		0
 113		0 0
 114		0 0
-115		0
-116		0
+115		0 0
+116		0 0
 117		0 0
-118 119		0
-120 119		0
-118 121		0
-120 121		0
-118 122		0
-120 122		0
-118 123		0
-120 123		0
-118 124		0
-120 124		0
-118 125		0
-120 125		0
-118 126		0
-120 126		0
-118 127		0
-120 127		0
-118 128		0
-120 128		0
-118 129		0
-120 129		0
-118 130		0
-120 130		0
-118 131		0
-120 131		0
-118 132		0
-120 132		0
-118 133		0
-120 133		0
-134		0
-135		0
-136		0
+118		0
+119		0
+120		0 0
+121 122		0
+123 122		0
+121 124		0
+123 124		0
+121 125		0
+123 125		0
+121 126		0
+123 126		0
+121 127		0
+123 127		0
+121 128		0
+123 128		0
+121 129		0
+123 129		0
+121 130		0
+123 130		0
+121 131		0
+123 131		0
+121 132		0
+123 132		0
+121 133		0
+123 133		0
+121 134		0
+123 134		0
+121 135		0
+123 135		0
+121 136		0
+123 136		0
 137		0
 138		0
 139		0
 140		0
-141 142 143 144 145 146		0
-147 148 149 150		0
-151		0
-152		0
-153		0
+141		0
+142		0
+143		0
+144 145 146 147 148 149		0
+150 151 152 153		0
 154		0
 155		0
 156		0
 157		0
-158		0 0 0
+158		0
 159		0
 160		0
-161		0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0
-162		0 0 0 0 0 0 0 0 0 0 0
-163 164 165 166 167 168 169 145 170		0
-163 171 165 166 172 168 173 145 170		0
-174 175 176 166 177 168 178 179 180 181 182 183		0
-184		0
-185		0
-186 187		0
-188		0
-189		0
+161		0 0 0
+162		0
+163		0
+164		0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0
+165		0 0 0 0 0 0 0 0 0 0 0
+166 167 168 169 170 171 172 148 173 58 174		0
+166 167 168 169 170 171 172 148 173 58 175		0
+176 177 178 169 179 171 180 181 182 183 184 185		0
+186		0
+187		0
+188 189		0
 190		0
 191		0
-192 193 145 194		0
-162		0
-195 196 197		0 0
-198 199		0
-200 199		0
-201 199		0
-202 199		0
-198 203 144 204 205		0
-200 203 144 204 205		0
-201 203 144 204 205		0
-202 203 144 204 205		0
-198 199		0
-206 199		0
-207 199		0
-198 208		0
-200 208		0
-201 208		0
-198 208		0
-206 208		0
-207 208		0
-198 203 204 209		0
-200 203 204 209		0
-201 203 204 209		0
-198 199		0
-200 199		0
-201 199		0
-202 199		0
-198 210 211 204 212		0
-200 210 211 204 212		0
-201 210 211 204 212		0
-202 210 211 204 212		0
-198 199		0
-206 199		0
-207 199		0
-198 208		0
-200 208		0
-201 208		0
-198 208		0
-206 208		0
-207 208		0
-198 210 204 213		0
-200 210 204 213		0
-201 210 204 213		0
-198 199		0
-200 199		0
-201 199		0
-202 199		0
-198 214 211 204 212		0
-200 214 211 204 212		0
-201 214 211 204 212		0
-202 214 211 204 212		0
-198 199		0
-206 199		0
-207 199		0
-198 208		0
-200 208		0
-201 208		0
-198 208		0
-206 208		0
-207 208		0
-198 214 204 213		0
-200 214 204 213		0
-201 214 204 213		0
-198 199		0
-200 199		0
-201 199		0
-202 199		0
-198 215 211 204 212		0
-200 215 211 204 212		0
-201 215 211 204 212		0
-202 215 211 204 212		0
-198 199		0
-200 199		0
-201 199		0
-202 199		0
-198 216 211 204 212		0
-200 216 211 204 212		0
-201 216 211 204 212		0
-202 216 211 204 212		0
-198 217		0
-200 217		0
-201 217		0
-198 218 219		0
-200 218 219		0
-201 218 219		0
-198 220		0
-200 220		0
-201 220		0
-198 218 221		0
-200 218 221		0
-201 218 221		0
-198 222		0
+192		0
+193		0
+194 195 148 196		0
+165		0
+197 198 199		0 0
+200 201		0
+202 201		0
+203 201		0
+204 201		0
+200 205 147 206 207		0
+202 205 147 206 207		0
+203 205 147 206 207		0
+204 205 147 206 207		0
+200 201		0
+208 201		0
+209 201		0
+200 210		0
+202 210		0
+203 210		0
+200 210		0
+208 210		0
+209 210		0
+200 205 206 211		0
+202 205 206 211		0
+203 205 206 211		0
+200 201		0
+202 201		0
+203 201		0
+204 201		0
+200 212 213 206 214		0
+202 212 213 206 214		0
+203 212 213 206 214		0
+204 212 213 206 214		0
+200 201		0
+208 201		0
+209 201		0
+200 210		0
+202 210		0
+203 210		0
+200 210		0
+208 210		0
+209 210		0
+200 212 206 215		0
+202 212 206 215		0
+203 212 206 215		0
+200 201		0
+202 201		0
+203 201		0
+204 201		0
+200 216 213 206 214		0
+202 216 213 206 214		0
+203 216 213 206 214		0
+204 216 213 206 214		0
+200 201		0
+208 201		0
+209 201		0
+200 210		0
+202 210		0
+203 210		0
+200 210		0
+208 210		0
+209 210		0
+200 216 206 215		0
+202 216 206 215		0
+203 216 206 215		0
+200 201		0
+202 201		0
+203 201		0
+204 201		0
+200 217 213 206 214		0
+202 217 213 206 214		0
+203 217 213 206 214		0
+204 217 213 206 214		0
+200 201		0
+202 201		0
+203 201		0
+204 201		0
+200 218 213 206 214		0
+202 218 213 206 214		0
+203 218 213 206 214		0
+204 218 213 206 214		0
+200 219		0
+202 219		0
+203 219		0
+200 220 221		0
+202 220 221		0
+203 220 221		0
 200 222		0
-201 222		0
-198 223		0
-200 223		0
-201 223		0
-198 224		0
+202 222		0
+203 222		0
+200 220 223		0
+202 220 223		0
+203 220 223		0
 200 224		0
-201 224		0
-198 225		0
+202 224		0
+203 224		0
 200 225		0
-201 225		0
-198 226		0
+202 225		0
+203 225		0
 200 226		0
-201 226		0
-198 227 228		0
-200 227 228		0
-201 227 228		0
-198 229		0
-200 229		0
-201 229		0
-198 227 230		0
-200 227 230		0
-201 227 230		0
-198 231		0
+202 226		0
+203 226		0
+200 227		0
+202 227		0
+203 227		0
+200 228		0
+202 228		0
+203 228		0
+200 229 230		0
+202 229 230		0
+203 229 230		0
 200 231		0
-201 231		0
-198 232		0
-200 232		0
-201 232		0
-198 233		0
+202 231		0
+203 231		0
+200 229 232		0
+202 229 232		0
+203 229 232		0
 200 233		0
-201 233		0
-198 234		0
+202 233		0
+203 233		0
 200 234		0
-201 234		0
-198 235		0
+202 234		0
+203 234		0
 200 235		0
-201 235		0
-198 218 236		0
-200 218 236		0
-201 218 236		0
-198 237		0
+202 235		0
+203 235		0
+200 236		0
+202 236		0
+203 236		0
 200 237		0
-201 237		0
-198 218 238		0
-200 218 238		0
-201 218 238		0
-198 239		0
+202 237		0
+203 237		0
+200 220 238		0
+202 220 238		0
+203 220 238		0
 200 239		0
-201 239		0
-198 240		0
-200 240		0
-201 240		0
-198 241		0
+202 239		0
+203 239		0
+200 220 240		0
+202 220 240		0
+203 220 240		0
 200 241		0
-201 241		0
-198 242		0
+202 241		0
+203 241		0
 200 242		0
-201 242		0
-198 243		0
+202 242		0
+203 242		0
 200 243		0
-201 243		0
-198 218 244		0
-200 218 244		0
-201 218 244		0
-198 245		0
+202 243		0
+203 243		0
+200 244		0
+202 244		0
+203 244		0
 200 245		0
-201 245		0
-198 218 246		0
-200 218 246		0
-201 218 246		0
-198 247		0
+202 245		0
+203 245		0
+200 220 246		0
+202 220 246		0
+203 220 246		0
 200 247		0
-201 247		0
-198 248		0
-200 248		0
-201 248		0
-198 249		0
+202 247		0
+203 247		0
+200 220 248		0
+202 220 248		0
+203 220 248		0
 200 249		0
-201 249		0
-198 250		0
+202 249		0
+203 249		0
 200 250		0
-201 250		0
-198 251		0
+202 250		0
+203 250		0
 200 251		0
-201 251		0
-198 218 252		0
-200 218 252		0
-201 218 252		0
-198 253		0
+202 251		0
+203 251		0
+200 252		0
+202 252		0
+203 252		0
 200 253		0
-201 253		0
-198 218 254		0
-200 218 254		0
-201 218 254		0
-198 255		0
+202 253		0
+203 253		0
+200 220 254		0
+202 220 254		0
+203 220 254		0
 200 255		0
-201 255		0
-198 256		0
-200 256		0
-201 256		0
-198 257		0
+202 255		0
+203 255		0
+200 220 256		0
+202 220 256		0
+203 220 256		0
 200 257		0
-201 257		0
-198 258		0
+202 257		0
+203 257		0
 200 258		0
-201 258		0
-198 259		0
+202 258		0
+203 258		0
 200 259		0
-201 259		0
-198 218 260		0
-200 218 260		0
-201 218 260		0
-198 261		0
+202 259		0
+203 259		0
+200 260		0
+202 260		0
+203 260		0
 200 261		0
-201 261		0
-198 218 262		0
-200 218 262		0
-201 218 262		0
-198 263		0
+202 261		0
+203 261		0
+200 220 262		0
+202 220 262		0
+203 220 262		0
 200 263		0
-201 263		0
-198 264		0
-200 264		0
-201 264		0
-198 265		0
+202 263		0
+203 263		0
+200 220 264		0
+202 220 264		0
+203 220 264		0
 200 265		0
-201 265		0
-198 266		0
+202 265		0
+203 265		0
 200 266		0
-201 266		0
-198 267		0
+202 266		0
+203 266		0
 200 267		0
-201 267		0
-198 218 268		0
-200 218 268		0
-201 218 268		0
-198 269		0
+202 267		0
+203 267		0
+200 268		0
+202 268		0
+203 268		0
 200 269		0
-201 269		0
-198 218 270		0
-200 218 270		0
-201 218 270		0
-198 271		0
+202 269		0
+203 269		0
+200 220 270		0
+202 220 270		0
+203 220 270		0
 200 271		0
-201 271		0
-198 272		0
-200 272		0
-201 272		0
-198 273		0
+202 271		0
+203 271		0
+200 220 272		0
+202 220 272		0
+203 220 272		0
 200 273		0
-201 273		0
-198 274		0
+202 273		0
+203 273		0
 200 274		0
-201 274		0
-198 275		0
+202 274		0
+203 274		0
 200 275		0
-201 275		0
-198 218 276		0
-200 218 276		0
-201 218 276		0
-198 277		0
+202 275		0
+203 275		0
+200 276		0
+202 276		0
+203 276		0
 200 277		0
-201 277		0
-198 218 278		0
-200 218 278		0
-201 218 278		0
-198 279		0
+202 277		0
+203 277		0
+200 220 278		0
+202 220 278		0
+203 220 278		0
 200 279		0
-201 279		0
-198 280		0
-200 280		0
-201 280		0
-198 281		0
+202 279		0
+203 279		0
+200 220 280		0
+202 220 280		0
+203 220 280		0
 200 281		0
-201 281		0
-198 282		0
+202 281		0
+203 281		0
 200 282		0
-201 282		0
-198 283		0
+202 282		0
+203 282		0
 200 283		0
-201 283		0
-198 218 284		0
-200 218 284		0
-201 218 284		0
-198 285		0
+202 283		0
+203 283		0
+200 284		0
+202 284		0
+203 284		0
 200 285		0
-201 285		0
-198 218 286		0
-200 218 286		0
-201 218 286		0
-198 287		0
+202 285		0
+203 285		0
+200 220 286		0
+202 220 286		0
+203 220 286		0
 200 287		0
-201 287		0
-198 288		0
-200 288		0
-201 288		0
-198 289		0
+202 287		0
+203 287		0
+200 220 288		0
+202 220 288		0
+203 220 288		0
 200 289		0
-201 289		0
-198 290		0
+202 289		0
+203 289		0
 200 290		0
-201 290		0
-198 291		0
+202 290		0
+203 290		0
 200 291		0
-201 291		0
-198 218 292		0
-200 218 292		0
-201 218 292		0
-198 293		0
+202 291		0
+203 291		0
+200 292		0
+202 292		0
+203 292		0
 200 293		0
-201 293		0
-198 218 294		0
-200 218 294		0
-201 218 294		0
-198 295		0
+202 293		0
+203 293		0
+200 220 294		0
+202 220 294		0
+203 220 294		0
 200 295		0
-201 295		0
-198 296		0
-200 296		0
-201 296		0
-198 297		0
+202 295		0
+203 295		0
+200 220 296		0
+202 220 296		0
+203 220 296		0
 200 297		0
-201 297		0
-198 298		0
+202 297		0
+203 297		0
 200 298		0
-201 298		0
-198 299		0
+202 298		0
+203 298		0
 200 299		0
-201 299		0
-198 218 300		0
-200 218 300		0
-201 218 300		0
-198 301		0
+202 299		0
+203 299		0
+200 300		0
+202 300		0
+203 300		0
 200 301		0
-201 301		0
-198 218 302		0
-200 218 302		0
-201 218 302		0
-198 303		0
+202 301		0
+203 301		0
+200 220 302		0
+202 220 302		0
+203 220 302		0
 200 303		0
-201 303		0
-198 304		0
-200 304		0
-201 304		0
-198 305		0
+202 303		0
+203 303		0
+200 220 304		0
+202 220 304		0
+203 220 304		0
 200 305		0
-201 305		0
-198 306		0
+202 305		0
+203 305		0
 200 306		0
-201 306		0
-198 307		0
+202 306		0
+203 306		0
 200 307		0
-201 307		0
-198 218 308		0
-200 218 308		0
-201 218 308		0
-198 309		0
+202 307		0
+203 307		0
+200 308		0
+202 308		0
+203 308		0
 200 309		0
-201 309		0
-198 218 310		0
-200 218 310		0
-201 218 310		0
-198 311		0
+202 309		0
+203 309		0
+200 220 310		0
+202 220 310		0
+203 220 310		0
 200 311		0
-201 311		0
-198 312		0
-200 312		0
-201 312		0
-198 313		0
+202 311		0
+203 311		0
+200 220 312		0
+202 220 312		0
+203 220 312		0
 200 313		0
-201 313		0
-198 314		0
+202 313		0
+203 313		0
 200 314		0
-201 314		0
-198 315		0
+202 314		0
+203 314		0
 200 315		0
-201 315		0
-198 218 316		0
-200 218 316		0
-201 218 316		0
-198 317		0
+202 315		0
+203 315		0
+200 316		0
+202 316		0
+203 316		0
 200 317		0
-201 317		0
-198 218 318		0
-200 218 318		0
-201 218 318		0
-198 319		0
+202 317		0
+203 317		0
+200 220 318		0
+202 220 318		0
+203 220 318		0
 200 319		0
-201 319		0
-198 320		0
-200 320		0
-201 320		0
-198 321		0
+202 319		0
+203 319		0
+200 220 320		0
+202 220 320		0
+203 220 320		0
 200 321		0
-201 321		0
-198 322		0
+202 321		0
+203 321		0
 200 322		0
-201 322		0
-161		0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0
-323		0 0
-162		0
-324		1 1 2 3 4 3 4 1 1 3 1 5 3 4 6 7 1
-325		1 1 2 3 4 3 4 8 5 9 6 10 7
-326		11 11
-161		0 0 0 0 0 0 1 1 1
-327		1
-324		12 12 13 14 15 14 15 16 16 17 18 19 18 19 20 20 21 22 23 22 23 24 24 25 26 27 26 27
-328 326		11
+202 322		0
+203 322		0
+200 323		0
+202 323		0
+203 323		0
+200 324		0
+202 324		0
+203 324		0
+164		0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0
+325		0 0
+165		0
+326		1 1 2 3 4 3 4 1 1 3 1 5 3 4 6 7 1
+327		1 1 2 3 4 3 4 8 5 9 6 10 7
+328		11 11
+164		0 0 0 0 0 0 1 1 1
 329		1
-330		1
+326		12 12 13 14 15 14 15 16 16 17 18 19 18 19 20 20 21 22 23 22 23 24 24 25 26 27 26 27
+330 328		11
 331		1
-332 333 334 335		1
-332 336 334 335		1
-337		1
-338		1 1 3 4
-339		1 1 3 4
-340		1 28 29 3 4 30 31 28 30 31 8 32 29 9
-341		1 33 34 3 4 35 36 33 35 36 8 37 34 9
-342		1 38 39 3 4 40 41 8 42 39 9
-340		43 44 45 46 47 48
-341		49 50 51 52 53 54
-340		43 44 45 46 47 48
-341		49 50 51 52 53 54
-343		1 3 4
-344		1 3 4
+332		1
+333		1
+334 335 336 337		1
+334 338 336 337		1
+339		1
+340		1 1 3 4
+341		1 1 3 4
+342		1 28 29 3 4 30 31 28 30 31 8 32 29 9
+343		1 33 34 3 4 35 36 33 35 36 8 37 34 9
+344		1 38 39 3 4 40 41 8 42 39 9
+342		43 44 45 46 47 48
+343		49 50 51 52 53 54
+342		43 44 45 46 47 48
+343		49 50 51 52 53 54
 345		1 3 4
 346		1 3 4
-347		1
-9 348		1 55 56 3 57 58
-349		1 55 56 3 4 57 58
-350		1 59 60 3 61 62
-351		1 59 60 3 4 61 62
+347		1 3 4
+348		1 3 4
+349		1
+9 350		1 55 56 3 57 58
+351		1 55 56 3 4 57 58
 352		1 59 60 3 61 62
 353		1 59 60 3 4 61 62
-354		1 63 64 3 4 65 66 1 63 64 3 4 65 66
-355		1 1 2 3 4 3 4 1 1 2 3 4 3 4
-356		67 68 69 67 68 69
-357		1 1
-358		1 1
-357		8 8 2 9 70 5 71 6 72 7
-359		73 73 74 75 76 77 78 79 74 75 76 77 78 79 75 75 77 77 79 79 75 75 77 77 79 79
-360 361		55 55
-362 363 364		80 80
-365		1 1 2 3 4 3 4
-366		1 1 2 3 4 3 4
-365		1 1 2 3 4 3 4
-366		1 1 2 3 4 3 4 8 8 2 9 8 8 2 9
-365		8 8 2 9 8 8 2 9
-366		70 5 71 6 72 7 70 5 71 6 72 7
-365		70 5 71 6 72 7 70 5 71 6 72 7
-367		1 3 4 1 3 4
-368		1 3 4 1 3 4
-369		1 3 4 1 3 4
-367		70 5 71 6 72 7 70 5 71 6 72 7
+354		1 59 60 3 61 62
+355		1 59 60 3 4 61 62
+356		1 63 64 3 4 65 66 1 63 64 3 4 65 66
+357		1 1 2 3 4 3 4 1 1 2 3 4 3 4
+358		67 68 69 67 68 69
+359		1 1
+360		1 1
+359		8 8 2 9 70 5 71 6 72 7
+361		73 73 74 75 76 77 78 79 74 75 76 77 78 79 75 75 77 77 79 79 75 75 77 77 79 79
+362 363		55 55
+364 365 366		80 80
+367		1 1 2 3 4 3 4
+368		1 1 2 3 4 3 4
+367		1 1 2 3 4 3 4
+368		1 1 2 3 4 3 4 8 8 2 9 8 8 2 9
+367		8 8 2 9 8 8 2 9
 368		70 5 71 6 72 7 70 5 71 6 72 7
+367		70 5 71 6 72 7 70 5 71 6 72 7
+369		1 3 4 1 3 4
+370		1 3 4 1 3 4
+371		1 3 4 1 3 4
 369		70 5 71 6 72 7 70 5 71 6 72 7
-370		1 3 4
-371		1 3 4
-370		1 3 4
-371		1 3 4
-372		1 1 2 3 4 3 4
-373		1 1 2 3 4 3 4
+370		70 5 71 6 72 7 70 5 71 6 72 7
+371		70 5 71 6 72 7 70 5 71 6 72 7
+372		1 3 4
+373		1 3 4
+372		1 3 4
+373		1 3 4
 374		1 1 2 3 4 3 4
 375		1 1 2 3 4 3 4
-372		8 5 9 6 10 7
-373		8 5 9 6 10 7
+376		1 1 2 3 4 3 4
+377		1 1 2 3 4 3 4
 374		8 5 9 6 10 7
-376		1 1 2 3 4 3 4 8 1 8 5 9 3 10 4 9 6 10 7
-377		1 3 4
-378		1 3 4
+375		8 5 9 6 10 7
+376		8 5 9 6 10 7
+378		1 1 2 3 4 3 4 8 1 8 5 9 3 10 4 9 6 10 7
 379		1 3 4
 380		1 3 4
-381		1 1
-382		1 1 1 1
-381		1
-382		1 1
-383		1 1 2 3 4 3 4
-384		1 1 2 3 4 3 4 1 1 2 3 4 3 4
-383		8 8 2 9
-384		8 8 2 9 8 8 2 9
-383		70 5 71 6 72 7
-384		70 5 71 6 72 7 70 5 71 6 72 7
+381		1 3 4
+382		1 3 4
+383		1 1
+384		1 1 1 1
 383		1
 384		1 1
+385		1 1 2 3 4 3 4
+386		1 1 2 3 4 3 4 1 1 2 3 4 3 4
+385		8 8 2 9
+386		8 8 2 9 8 8 2 9
+385		70 5 71 6 72 7
+386		70 5 71 6 72 7 70 5 71 6 72 7
 385		1
-386		1
-385		5 5 6 6 7 7
-386		5 5 6 6 7 7
-387		1 3 4
-388		1 3 4
+386		1 1
+387		1
+388		1
+387		5 5 6 6 7 7
+388		5 5 6 6 7 7
 389		1 3 4
-390		1 1 3 4
-391 392 393 394 395 396 397 398		1 3 4
-399		1 1 2 3 4 3 4
-400		1 1 3 4
+390		1 3 4
+391		1 3 4
+392		1 1 3 4
+393 394 395 396 397 398 399 400		1 3 4
 401		1 1 2 3 4 3 4
-402		1 1 2 3 4 3 4
-403 404		1 1 2 3 4 3 4
-405		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96 94
-406		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96 94
-407		82 94 85 87 89 95 96
-408		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96
-409		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96
-410		83 97 84 98 91 99 93 94 95 96 94 100 101 102 103 104 105 106 107 108 109 110 111 101 112 105 107 113 114 101 112 105
-411		83 97 94 100 102 115 104 101 112 115 105 107
-412		94 101 112
-413		94 101 112
-414		116
-415		82
-414		117
-415		118
+402		1 1 3 4
+403		1 1 2 3 4 3 4
+404		1 1 2 3 4 3 4
+405 406		1 1 2 3 4 3 4
+407		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96 94
+408		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96 94
+409		82 94 85 87 89 95 96
+410		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96
+411		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96
+412		83 97 84 98 91 99 93 94 95 96 94 100 101 102 103 104 105 106 107 108 109 110 111 101 112 105 107 113 114 101 112 105
+413		83 97 94 100 102 115 104 101 112 115 105 107
+414		94 101 112
+415		94 101 112
 416		116
 417		82
 416		117
 417		118
-416		116
-417		82
-418		119 120 121 122 123 124 125 126 127 128 129 130 131
-419		119 120 121 122 123 124 125 126 127 128 129 130 131
-418		120 132 123 125 127 133 134
-419		120 132 123 125 127 133 134
-418		132
-419		132
-420		120 132
-421		120 132
-422		97 84 98 91 99 93
-423		97 84 98 91 99 93
+418		116
+419		82
+418		117
+419		118
+418		116
+419		82
+420		119 120 121 122 123 124 125 126 127 128 129 130 131
+421		119 120 121 122 123 124 125 126 127 128 129 130 131
+420		120 132 123 125 127 133 134
+421		120 132 123 125 127 133 134
+420		132
+421		132
+422		120 132
+423		120 132
 424		97 84 98 91 99 93
 425		97 84 98 91 99 93
 426		97 84 98 91 99 93
-422		132 133 134
-423		132 133 134
-424		94 95 96
-425		94 95 96
-426		132 133 134
-427		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96 82 94 87
-428		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96 82 94 87
+427		97 84 98 91 99 93
+428		97 84 98 91 99 93
+424		132 133 134
+425		132 133 134
+426		94 95 96
+427		94 95 96
+428		132 133 134
 429		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96 82 94 87
 430		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96 82 94 87
-431 432		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96 82 94 87
-433		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96 82 94 87
-434		135 136 135 137 138 139 140 141 142 139 143 141 144 136 136 138 140 142 140 142 136 136 140
-435		81 82 83 84 85 86 87 88 89 90 91 92 93
-436		82 94 95 96 94
-437		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96 82 94 87
-438		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96 82 94 87
+431		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96 82 94 87
+432		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96 82 94 87
+433 434		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96 82 94 87
+435		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96 82 94 87
+436		135 136 135 137 138 139 140 141 142 139 143 141 144 136 136 138 140 142 140 142 136 136 140
+437		81 82 83 84 85 86 87 88 89 90 91 92 93
+438		82 94 95 96 94
 439		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96 82 94 87
-437		82 94 85 87 89 95 96
-440		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96
-441		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96
+440		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96 82 94 87
+441		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96 82 94 87
+439		82 94 85 87 89 95 96
 442		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96
 443		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96
-440		82 94 85 87
-441		82 94 85 87
-444		82 94
-445		82 94
+444		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96
+445		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96
+442		82 94 85 87
+443		82 94 85 87
 446		82 94
 447		82 94
 448		82 94
 449		82 94
 450		82 94
-451		94 94
-452 453 454 455		145 145
-456		83 97 84 98 91 99 93 94 94
-457 458 459 460 461		94
-462		81 82 83 84 85 86 87 88 89 90 91 92 93
-463		82 82 94 84 85 87 87 89 89 95 91 96 93
-462		82 94 87
-463		82 94 87
-462		146 147 148 149 150 151 152 153 154 155 156 157 158 146 147 148 149 150 151 152 153 154 155 156 157 158 147 145 150 152 154 159 160 147 145 150 152 154 159 160
-463		147 145 152 147 145 152 1 1 1 5 3 3 4 4 3 6 4 7 1 1 1 5 3 3 4 4 3 6 4 7
-464		147 145 150 152 154 159 160
-465		147 145 150 152 154 159 160
+451		82 94
+452		82 94
+453		94 94
+454 455 456 457		145 145
+458		83 97 84 98 91 99 93 94 94
+459 460 461 462 463		94
+464		81 82 83 84 85 86 87 88 89 90 91 92 93
+465		82 82 94 84 85 87 87 89 89 95 91 96 93
+464		82 94 87
+465		82 94 87
+464		146 147 148 149 150 151 152 153 154 155 156 157 158 146 147 148 149 150 151 152 153 154 155 156 157 158 147 145 150 152 154 159 160 147 145 150 152 154 159 160
+465		147 145 152 147 145 152 1 1 1 5 3 3 4 4 3 6 4 7 1 1 1 5 3 3 4 4 3 6 4 7
 466		147 145 150 152 154 159 160
 467		147 145 150 152 154 159 160
 468		147 145 150 152 154 159 160
-463		135 136 135 137 138 139 140 141 142 139 143 141 144 135 136 135 137 138 139 140 141 142 139 143 141 144 136 136 138 140 142 140 142 136 136 138 140 142 140 142 136 136 140 136 136 140
-469		136 136 138 140 142 140 142
-470		136 136 138 140 142 140 142
-471		135 136 135 137 138 139 140 141 142 139 143 141 144
-472		135 136 135 137 138 139 140 141 142 139 143 141 144
-473		136 136 140 142
-474		136 136 140 142
-473		137 137 143 143 144 144
-474		137 137 143 143 144 144
-475		136 140 142
-476		136 140 142
-477		1 1 3 4
-478		1 1 3 4
-479		8 1 8 5 2 9 3 10 4 9 6 10 7
-480		136 161 162 140 142 163 164
-481		165 165 166 166 167 167
-482		136 140 142
-483		136 136
-484		147 145 168 152
-485		1 169 170 3
-486 487 488 489		1
-490		1
-491		147 145 168 152
-492		1 169 170 3
-493 494 488 489		1
-495		1
-496		136 136 136 137 171 140 140 142 142 140 143 142 144
-497 498		136 136 171
-499		136 136 136 137 171 140 140 142 142 140 143 142 144
-500		136 136 136 137 171 140 140 142 142 140 143 142 144
-501 498		136 136 171
+469		147 145 150 152 154 159 160
+470		147 145 150 152 154 159 160
+465		135 136 135 137 138 139 140 141 142 139 143 141 144 135 136 135 137 138 139 140 141 142 139 143 141 144 136 136 138 140 142 140 142 136 136 138 140 142 140 142 136 136 140 136 136 140
+471		136 136 138 140 142 140 142
+472		136 136 138 140 142 140 142
+473		135 136 135 137 138 139 140 141 142 139 143 141 144
+474		135 136 135 137 138 139 140 141 142 139 143 141 144
+475		136 136 140 142
+476		136 136 140 142
+475		137 137 143 143 144 144
+476		137 137 143 143 144 144
+477		136 140 142
+478		136 140 142
+479		1 1 3 4
+480		1 1 3 4
+481		8 1 8 5 2 9 3 10 4 9 6 10 7
+482		136 161 162 140 142 163 164
+483		165 165 166 166 167 167
+484		136 140 142
+485		136 136
+486		147 145 168 152
+487		1 169 170 3
+488 489 490 491		1
+492		1
+493		147 145 168 152
+494		1 169 170 3
+495 496 490 491		1
+497		1
+498		136 136 136 137 171 140 140 142 142 140 143 142 144
+499 500		136 136 171
+501		136 136 136 137 171 140 140 142 142 140 143 142 144
 502		136 136 136 137 171 140 140 142 142 140 143 142 144
-503		136 136 136 137 171 140 140 142 142 140 143 142 144
-504 498		136 136 171
+503 500		136 136 171
+504		136 136 136 137 171 140 140 142 142 140 143 142 144
 505		136 136 136 137 171 140 140 142 142 140 143 142 144
-506		136 136 136 137 171 140 140 142 142 140 143 142 144
-507 498		136 136 171
+506 500		136 136 171
+507		136 136 136 137 171 140 140 142 142 140 143 142 144
 508		136 136 136 137 171 140 140 142 142 140 143 142 144
-509		136 136 136 137 171 140 140 142 142 140 143 142 144
-510 498		136 136 171
+509 500		136 136 171
+510		136 136 136 137 171 140 140 142 142 140 143 142 144
 511		136 136 136 137 171 140 140 142 142 140 143 142 144
-512		136 136 136 137 171 140 140 142 142 140 143 142 144
-513 498		136 136 171
+512 500		136 136 171
+513		136 136 136 137 171 140 140 142 142 140 143 142 144
 514		136 136 136 137 171 140 140 142 142 140 143 142 144
-515		136 136 136 137 171 140 140 142 142 140 143 142 144
-516 498		136 136 171
+515 500		136 136 171
+516		136 136 136 137 171 140 140 142 142 140 143 142 144
 517		136 136 136 137 171 140 140 142 142 140 143 142 144
-518		136 136 136 137 171 140 140 142 142 140 143 142 144
-519 498		136 136 171
+518 500		136 136 171
+519		136 136 136 137 171 140 140 142 142 140 143 142 144
 520		136 136 136 137 171 140 140 142 142 140 143 142 144
-521		136 136 136 137 171 140 140 142 142 140 143 142 144
-522 498		136 136 171
+521 500		136 136 171
+522		136 136 136 137 171 140 140 142 142 140 143 142 144
 523		136 136 136 137 171 140 140 142 142 140 143 142 144
-524		136 136 136 137 171 140 140 142 142 140 143 142 144
-525 498		136 136 171
+524 500		136 136 171
+525		136 136 136 137 171 140 140 142 142 140 143 142 144
 526		136 136 136 137 171 140 140 142 142 140 143 142 144
-527		136 136 136 137 171 140 140 142 142 140 143 142 144
-528 498		136 136 171
+527 500		136 136 171
+528		136 136 136 137 171 140 140 142 142 140 143 142 144
 529		136 136 136 137 171 140 140 142 142 140 143 142 144
-530		136 136 136 137 171 140 140 142 142 140 143 142 144
-531 498		136 136 171
+530 500		136 136 171
+531		136 136 136 137 171 140 140 142 142 140 143 142 144
 532		136 136 136 137 171 140 140 142 142 140 143 142 144
-533		136 136 136 137 171 140 140 142 142 140 143 142 144
-534 498		136 136 171
+533 500		136 136 171
+534		136 136 136 137 171 140 140 142 142 140 143 142 144
 535		136 136 136 137 171 140 140 142 142 140 143 142 144
-536		136 136 136 137 171 140 140 142 142 140 143 142 144
-537 498		136 136 171
+536 500		136 136 171
+537		136 136 136 137 171 140 140 142 142 140 143 142 144
 538		136 136 136 137 171 140 140 142 142 140 143 142 144
-539		136 136 136 137 171 140 140 142 142 140 143 142 144
-540 498		136 136 171
+539 500		136 136 171
+540		136 136 136 137 171 140 140 142 142 140 143 142 144
 541		136 136 136 137 171 140 140 142 142 140 143 142 144
-542		136 136 136 137 171 140 140 142 142 140 143 142 144
-543 498		136 136 171
+542 500		136 136 171
+543		136 136 136 137 171 140 140 142 142 140 143 142 144
 544		136 136 136 137 171 140 140 142 142 140 143 142 144
-496		136 136 171 140 142 140 142
-497 498		136 136 171
-499		136 136 171 140 142 140 142
-500		136 136 171 140 142 140 142
-501 498		136 136 171
+545 500		136 136 171
+546		136 136 136 137 171 140 140 142 142 140 143 142 144
+498		136 136 171 140 142 140 142
+499 500		136 136 171
+501		136 136 171 140 142 140 142
 502		136 136 171 140 142 140 142
-503		136 136 171 140 142 140 142
-504 498		136 136 171
+503 500		136 136 171
+504		136 136 171 140 142 140 142
 505		136 136 171 140 142 140 142
-506		136 136 171 140 142 140 142
-507 498		136 136 171
+506 500		136 136 171
+507		136 136 171 140 142 140 142
 508		136 136 171 140 142 140 142
-509		136 136 171 140 142 140 142
-510 498		136 136 171
+509 500		136 136 171
+510		136 136 171 140 142 140 142
 511		136 136 171 140 142 140 142
-512		136 136 171 140 142 140 142
-513 498		136 136 171
+512 500		136 136 171
+513		136 136 171 140 142 140 142
 514		136 136 171 140 142 140 142
-515		136 136 171 140 142 140 142
-516 498		136 136 171
+515 500		136 136 171
+516		136 136 171 140 142 140 142
 517		136 136 171 140 142 140 142
-518		136 136 171 140 142 140 142
-519 498		136 136 171
+518 500		136 136 171
+519		136 136 171 140 142 140 142
 520		136 136 171 140 142 140 142
-521		136 136 171 140 142 140 142
-522 498		136 136 171
+521 500		136 136 171
+522		136 136 171 140 142 140 142
 523		136 136 171 140 142 140 142
-524		136 136 171 140 142 140 142
-525 498		136 136 171
+524 500		136 136 171
+525		136 136 171 140 142 140 142
 526		136 136 171 140 142 140 142
-527		136 136 171 140 142 140 142
-528 498		136 136 171
+527 500		136 136 171
+528		136 136 171 140 142 140 142
 529		136 136 171 140 142 140 142
-530		136 136 171 140 142 140 142
-531 498		136 136 171
+530 500		136 136 171
+531		136 136 171 140 142 140 142
 532		136 136 171 140 142 140 142
-533		136 136 171 140 142 140 142
-534 498		136 136 171
+533 500		136 136 171
+534		136 136 171 140 142 140 142
 535		136 136 171 140 142 140 142
-536		136 136 171 140 142 140 142
-537 498		136 136 171
+536 500		136 136 171
+537		136 136 171 140 142 140 142
 538		136 136 171 140 142 140 142
-539		136 136 171 140 142 140 142
-540 498		136 136 171
+539 500		136 136 171
+540		136 136 171 140 142 140 142
 541		136 136 171 140 142 140 142
-542		136 136 171 140 142 140 142
-543 498		136 136 171
+542 500		136 136 171
+543		136 136 171 140 142 140 142
 544		136 136 171 140 142 140 142
-496		136 136
-497 498		136 136
-499		136 136
-500		136 136
-501 498		136 136
+545 500		136 136 171
+546		136 136 171 140 142 140 142
+498		136 136
+499 500		136 136
+501		136 136
 502		136 136
-503		136 136
-504 498		136 136
+503 500		136 136
+504		136 136
 505		136 136
-506		136 136
-507 498		136 136
+506 500		136 136
+507		136 136
 508		136 136
-509		136 136
-510 498		136 136
+509 500		136 136
+510		136 136
 511		136 136
-512		136 136
-513 498		136 136
+512 500		136 136
+513		136 136
 514		136 136
-515		136 136
-516 498		136 136
+515 500		136 136
+516		136 136
 517		136 136
-518		136 136
-519 498		136 136
+518 500		136 136
+519		136 136
 520		136 136
-521		136 136
-522 498		136 136
+521 500		136 136
+522		136 136
 523		136 136
-524		136 136
-525 498		136 136
+524 500		136 136
+525		136 136
 526		136 136
-527		136 136
-528 498		136 136
+527 500		136 136
+528		136 136
 529		136 136
-530		136 136
-531 498		136 136
+530 500		136 136
+531		136 136
 532		136 136
-533		136 136
-534 498		136 136
+533 500		136 136
+534		136 136
 535		136 136
-536		136 136
-537 498		136 136
+536 500		136 136
+537		136 136
 538		136 136
-539		136 136
-540 498		136 136
+539 500		136 136
+540		136 136
 541		136 136
-542		136 136
-543 498		136 136
+542 500		136 136
+543		136 136
 544		136 136
-496		1 1 172
-497 498		1 1 172
-500		1 1 1 5 172 3 3 4 4 3 6 4 7
-501 498		1 1 172
+545 500		136 136
+546		136 136
+498		1 1 172
+499 500		1 1 172
 502		1 1 1 5 172 3 3 4 4 3 6 4 7
-503		1 1 1 5 172 3 3 4 4 3 6 4 7
-504 498		1 1 172
+503 500		1 1 172
+504		1 1 1 5 172 3 3 4 4 3 6 4 7
 505		1 1 1 5 172 3 3 4 4 3 6 4 7
-506		1 1 1 5 172 3 3 4 4 3 6 4 7
-507 498		1 1 172
+506 500		1 1 172
+507		1 1 1 5 172 3 3 4 4 3 6 4 7
 508		1 1 1 5 172 3 3 4 4 3 6 4 7
-509		1 1 1 5 172 3 3 4 4 3 6 4 7
-510 498		1 1 172
+509 500		1 1 172
+510		1 1 1 5 172 3 3 4 4 3 6 4 7
 511		1 1 1 5 172 3 3 4 4 3 6 4 7
-536		1 1 1 5 172 3 3 4 4 3 6 4 7
-537 498		1 1 172
+512 500		1 1 172
+513		1 1 1 5 172 3 3 4 4 3 6 4 7
 538		1 1 1 5 172 3 3 4 4 3 6 4 7
-515		1 1 1 5 172 3 3 4 4 3 6 4 7
-516 498		1 1 172
+539 500		1 1 172
+540		1 1 1 5 172 3 3 4 4 3 6 4 7
 517		1 1 1 5 172 3 3 4 4 3 6 4 7
-542		1 1 172
-543 498		1 1 172
-496		1 1 172
-497 498		1 1 172
-500		1 1 1 5 172 3 3 4 4 3 6 4 7
-501 498		1 1 172
+518 500		1 1 172
+519		1 1 1 5 172 3 3 4 4 3 6 4 7
+544		1 1 172
+545 500		1 1 172
+498		1 1 172
+499 500		1 1 172
 502		1 1 1 5 172 3 3 4 4 3 6 4 7
-503		1 1 1 5 172 3 3 4 4 3 6 4 7
-504 498		1 1 172
+503 500		1 1 172
+504		1 1 1 5 172 3 3 4 4 3 6 4 7
 505		1 1 1 5 172 3 3 4 4 3 6 4 7
-506		1 1 1 5 172 3 3 4 4 3 6 4 7
-507 498		1 1 172
+506 500		1 1 172
+507		1 1 1 5 172 3 3 4 4 3 6 4 7
 508		1 1 1 5 172 3 3 4 4 3 6 4 7
-509		1 1 1 5 172 3 3 4 4 3 6 4 7
-510 498		1 1 172
+509 500		1 1 172
+510		1 1 1 5 172 3 3 4 4 3 6 4 7
 511		1 1 1 5 172 3 3 4 4 3 6 4 7
-536		1 1 1 5 172 3 3 4 4 3 6 4 7
-537 498		1 1 172
+512 500		1 1 172
+513		1 1 1 5 172 3 3 4 4 3 6 4 7
 538		1 1 1 5 172 3 3 4 4 3 6 4 7
-515		1 1 1 5 172 3 3 4 4 3 6 4 7
-516 498		1 1 172
+539 500		1 1 172
+540		1 1 1 5 172 3 3 4 4 3 6 4 7
 517		1 1 1 5 172 3 3 4 4 3 6 4 7
-542		1 1 172
-543 498		1 1 172
-496		1 1 172 3 4 3 4
-497 498		1 1 172
-499		1 1 172 3 4 3 4
-500		1 1 172 3 4 3 4
-501 498		1 1 172
+518 500		1 1 172
+519		1 1 1 5 172 3 3 4 4 3 6 4 7
+544		1 1 172
+545 500		1 1 172
+498		1 1 172 3 4 3 4
+499 500		1 1 172
+501		1 1 172 3 4 3 4
 502		1 1 172 3 4 3 4
-503		1 1 172 3 4 3 4
-504 498		1 1 172
+503 500		1 1 172
+504		1 1 172 3 4 3 4
 505		1 1 172 3 4 3 4
-506		1 1 172 3 4 3 4
-507 498		1 1 172
+506 500		1 1 172
+507		1 1 172 3 4 3 4
 508		1 1 172 3 4 3 4
-509		1 1 172 3 4 3 4
-510 498		1 1 172
+509 500		1 1 172
+510		1 1 172 3 4 3 4
 511		1 1 172 3 4 3 4
-536		1 1 172 3 4 3 4
-537 498		1 1 172
+512 500		1 1 172
+513		1 1 172 3 4 3 4
 538		1 1 172 3 4 3 4
-515		1 1 172 3 4 3 4
-516 498		1 1 172
+539 500		1 1 172
+540		1 1 172 3 4 3 4
 517		1 1 172 3 4 3 4
-542		1 1 172 3 4 3 4
-543 498		1 1 172
+518 500		1 1 172
+519		1 1 172 3 4 3 4
 544		1 1 172 3 4 3 4
-496		1 1 172 3 4 3 4
-497 498		1 1 172
-499		1 1 172 3 4 3 4
-500		1 1 172 3 4 3 4
-501 498		1 1 172
+545 500		1 1 172
+546		1 1 172 3 4 3 4
+498		1 1 172 3 4 3 4
+499 500		1 1 172
+501		1 1 172 3 4 3 4
 502		1 1 172 3 4 3 4
-503		1 1 172 3 4 3 4
-504 498		1 1 172
+503 500		1 1 172
+504		1 1 172 3 4 3 4
 505		1 1 172 3 4 3 4
-506		1 1 172 3 4 3 4
-507 498		1 1 172
+506 500		1 1 172
+507		1 1 172 3 4 3 4
 508		1 1 172 3 4 3 4
-509		1 1 172 3 4 3 4
-510 498		1 1 172
+509 500		1 1 172
+510		1 1 172 3 4 3 4
 511		1 1 172 3 4 3 4
-536		1 1 172 3 4 3 4
-537 498		1 1 172
+512 500		1 1 172
+513		1 1 172 3 4 3 4
 538		1 1 172 3 4 3 4
-515		1 1 172 3 4 3 4
-516 498		1 1 172
+539 500		1 1 172
+540		1 1 172 3 4 3 4
 517		1 1 172 3 4 3 4
-542		1 1 172 3 4 3 4
-543 498		1 1 172
+518 500		1 1 172
+519		1 1 172 3 4 3 4
 544		1 1 172 3 4 3 4
-496		1 1
-497 498		1 1
-499		1 1
-500		1 1
-501 498		1 1
+545 500		1 1 172
+546		1 1 172 3 4 3 4
+498		1 1
+499 500		1 1
+501		1 1
 502		1 1
-503		1 1
-504 498		1 1
+503 500		1 1
+504		1 1
 505		1 1
-506		1 1
-507 498		1 1
+506 500		1 1
+507		1 1
 508		1 1
-509		1 1
-510 498		1 1
+509 500		1 1
+510		1 1
 511		1 1
-536		1 1
-537 498		1 1
+512 500		1 1
+513		1 1
 538		1 1
-515		1 1
-516 498		1 1
+539 500		1 1
+540		1 1
 517		1 1
-542		1 1
-543 498		1 1
+518 500		1 1
+519		1 1
 544		1 1
-496		1 1
-497 498		1 1
-499		1 1
-500		1 1
-501 498		1 1
+545 500		1 1
+546		1 1
+498		1 1
+499 500		1 1
+501		1 1
 502		1 1
-503		1 1
-504 498		1 1
+503 500		1 1
+504		1 1
 505		1 1
-506		1 1
-507 498		1 1
+506 500		1 1
+507		1 1
 508		1 1
-509		1 1
-510 498		1 1
+509 500		1 1
+510		1 1
 511		1 1
-536		1 1
-537 498		1 1
+512 500		1 1
+513		1 1
 538		1 1
-515		1 1
-516 498		1 1
+539 500		1 1
+540		1 1
 517		1 1
-542		1 1
-543 498		1 1
+518 500		1 1
+519		1 1
 544		1 1
-496		136 136
-497 498		136 136
-500		136 136
-501 498		136 136
-503		136 136
-504 498		136 136
-506		136 136
-507 498		136 136
-509		136 136
-510 498		136 136
-512		136 136
-513 498		136 136
-515		136 136
-516 498		136 136
-518		136 136
-519 498		136 136
-521		136 136
-522 498		136 136
-524		136 136
-525 498		136 136
-527		136 136
-528 498		136 136
-530		136 136
-531 498		136 136
-533		136 136
-534 498		136 136
-536		136 136
-537 498		136 136
-539		136 136
-540 498		136 136
-542		136 136
-543 498		136 136
-496		136 136
-497 498		136 136
-500		136 136
-501 498		136 136
-503		136 136
-504 498		136 136
-506		136 136
-507 498		136 136
-509		136 136
-510 498		136 136
-512		136 136
-513 498		136 136
-515		136 136
-516 498		136 136
-518		136 136
-519 498		136 136
-521		136 136
-522 498		136 136
-524		136 136
-525 498		136 136
-527		136 136
-528 498		136 136
-530		136 136
-531 498		136 136
-533		136 136
-534 498		136 136
-536		136 136
-537 498		136 136
-539		136 136
-540 498		136 136
-542		136 136
-543 498		136 136
-545		1 1 1 5 172 3 3 4 4 3 6 4 7
-546 498		1 1 172
+545 500		1 1
+546		1 1
+498		136 136
+499 500		136 136
+502		136 136
+503 500		136 136
+505		136 136
+506 500		136 136
+508		136 136
+509 500		136 136
+511		136 136
+512 500		136 136
+514		136 136
+515 500		136 136
+517		136 136
+518 500		136 136
+520		136 136
+521 500		136 136
+523		136 136
+524 500		136 136
+526		136 136
+527 500		136 136
+529		136 136
+530 500		136 136
+532		136 136
+533 500		136 136
+535		136 136
+536 500		136 136
+538		136 136
+539 500		136 136
+541		136 136
+542 500		136 136
+544		136 136
+545 500		136 136
+498		136 136
+499 500		136 136
+502		136 136
+503 500		136 136
+505		136 136
+506 500		136 136
+508		136 136
+509 500		136 136
+511		136 136
+512 500		136 136
+514		136 136
+515 500		136 136
+517		136 136
+518 500		136 136
+520		136 136
+521 500		136 136
+523		136 136
+524 500		136 136
+526		136 136
+527 500		136 136
+529		136 136
+530 500		136 136
+532		136 136
+533 500		136 136
+535		136 136
+536 500		136 136
+538		136 136
+539 500		136 136
+541		136 136
+542 500		136 136
+544		136 136
+545 500		136 136
 547		1 1 1 5 172 3 3 4 4 3 6 4 7
-545		1 1 172 3 4 3 4
-546 498		1 1 172
+548 500		1 1 172
+549		1 1 1 5 172 3 3 4 4 3 6 4 7
 547		1 1 172 3 4 3 4
-545		1 1
-546 498		1 1
+548 500		1 1 172
+549		1 1 172 3 4 3 4
 547		1 1
-548		173 174 175
-549		173 176 175 177
-550		173 178 175
-551		179 180 181 182
-552 553		183 184 185 186 187 188
-554 555 556		70 5 71 6 72 7
-557 558 559		173 189 190 175 177
-560		191 192 193
-561		194 195 196
-562		197 198 199
-563		200 201 202
-564		203 204 205
-565 566 567 568 398		1
-565 566 569 568 398		1
-566 570 571		1
-572 566 573 398		1 3 4
-574 575		94 95 96
-574 576		94 95 96
-574 577		94 95 96
-574 578		94 95 96
-579 580		94 95 96
-162		1 1 2 3
-210 581 582 583 584 585		206 206
-210 581 582 583 586 585		206 206
-210 581 582 583 587 585		207 207
-210 588 589		206
-210 588 590		206
-210 588 591		206
-210 588 590		206
-210 588 591		206
-210 588 592		206
-210 588 593		206 206
-210 594 582 595 596 597		208
-210 594 582 595 598 597		209
-210 594 582 595 599 597		209
-210 594 582 595 600 597		209
-210 594 582 595 601 597		209
-210 594 582 595 596 597		208
-210 594 582 595 599 597		209
-210 594 582 595 598 597		209
-602		206
-603 604		210
-605 606		210
-605 607		210
-608 604		210 211 212
-609 606		210 211 212
-609 607		210 211 212
-610 604		209 213 214 209 213 214
-611 612		206 206
-613 612		215
-614 612		215
-615 612		215
-616 612		215
-617 612		0
-618 612		0
-324		0 0
-619 620 621 622 623 624 625 626 627 628 629 630 631		0 0
-632 620 633 622 623 634 635 626 636 628 629 630 631		0 0
-637 620 638 622 623 639 640 626 641 628 629 630 631		0 0
-642 620 621 622 623 624 625 626 643 628 629 630 631		0 0
-642 620 633 622 623 634 635 626 644 628 629 630 631		0 0
-645 646 623 647 635 648 649 650 651		0 0
-645 646 623 652 640 648 649 650 651		0 0
-642 620 653 654 623 634 635 655 644 628 629 630 631		0 0
-642 620 656 654 623 624 625 655 643 628 629 630 631		0 0
-619 620 657 658 623 624 625 655 627 628 629 630 631		0 0
-632 620 659 658 623 634 635 655 636 628 629 630 631		0 0
-637 620 660 658 623 639 640 655 641 628 629 630 631		0 0
-642 620 657 658 623 624 625 655 643 628 629 630 631		0 0
-642 620 659 658 623 634 635 655 644 628 629 630 631		0 0
-619 620 661 662 623 624 625 655 627 628 629 630 631		0 0
-632 620 663 662 623 634 635 655 636 628 629 630 631		0 0
-637 620 664 662 623 639 640 655 641 628 629 630 631		0 0
-642 620 661 662 623 624 625 655 643 628 629 630 631		0 0
-642 620 663 662 623 634 635 655 644 628 629 630 631		0 0
-619 620 661 662 623 624 625 655 627 628 629 630 631		0 0
-632 620 663 662 623 634 635 655 636 628 629 630 631		0 0
-637 620 664 662 623 639 640 655 641 628 629 630 631		0 0
-642 620 661 662 623 624 625 655 643 628 629 630 631		0 0
-642 620 663 662 623 634 635 655 644 628 629 630 631		0 0
-619 620 665 666 623 624 625 667 627 628 629 630 631		0 0
-632 620 668 666 623 634 635 667 636 628 629 630 631		0 0
-637 620 669 666 623 639 640 667 641 628 629 630 631		0 0
-642 620 665 666 623 624 625 667 643 628 629 630 631		0 0
-642 620 668 666 623 634 635 667 644 628 629 630 631		0 0
-642 620 665 666 623 624 625 667 643 628 629 630 631		0 0
-642 620 668 666 623 634 635 667 644 628 629 630 631		0 0
-642 620 670 671 623 634 635 655 644 628 629 630 631		0 0
-642 620 670 672 623 634 635 655 644 628 629 630 631		0 0
-642 620 673 671 623 634 635 655 644 628 629 630 631		0 0
-642 620 673 672 623 634 635 655 644 628 629 630 631		0 0
-642 620 674 671 623 624 625 655 643 628 629 630 631		0 0
-642 620 674 672 623 624 625 655 643 628 629 630 631		0 0
-642 620 675 671 623 624 625 655 643 628 629 630 631		0 0
-642 620 675 672 623 624 625 655 643 628 629 630 631		0 0
-676 677 678 623 634 655 649 679 628 680 681 682 683 631		0
-676 677 678 623 624 655 684 685 628 680 681 682 683 631		0
-686 687 678 623 634 655 649 679 628 680 681 682 683 631		0
-686 687 678 623 624 655 684 685 628 680 681 682 683 631		0
-688 689 678 623 634 667 649 679 628 680 681 682 683 631		0
-688 689 678 623 624 667 684 685 628 680 681 682 683 631		0
-690 691 678 623 634 655 649 679 628 680 681 682 683 631		0
-690 692 678 623 634 655 649 679 628 680 681 682 683 631		0
-693 691 678 623 634 655 649 679 628 680 681 682 683 631		0
-693 692 678 623 634 655 649 679 628 680 681 682 683 631		0
-690 691 678 623 624 655 684 685 628 680 681 682 683 631		0
-690 692 678 623 624 655 684 685 628 680 681 682 683 631		0
-693 691 678 623 624 655 684 685 628 680 681 682 683 631		0
-693 692 678 623 624 655 684 685 628 680 681 682 683 631		0
-623 694		0 0 0 0
-695 696 697 698 699 700 701		0 0 0 0
-623 702 703 704 705 706		0 0 0 0
-707 708		0
-707 709		0
-707 710		0
-707 711		0
-707 712		0
-707 713		0
-707 714		0
-707 715		0
-707 716		0
-707 717		0
-707 718		0
-707 719		0
-707 720		0 0
-707 721		0
-707 722		0
-707 723		0
-724 708		0
-724 709		0
-724 710		0
-724 711		0
-724 712		0
-724 713		0
-724 714		0
-724 715		0
-724 716		0
-724 717		0
-724 718		0
-724 719		0
-724 720		0 0
-724 721		0
-724 722		0
-724 723		0
-725 708		0
-725 709		0
-725 710		0
-725 711		0
-725 712		0
-725 713		0
-725 714		0
-725 715		0
-725 716		0
-725 717		0
-725 718		0
-725 719		0
-725 720		0 0
-725 721		0
-725 722		0
-725 723		0
-726 708		0
-726 709		0
-726 710		0
-726 711		0
-726 712		0
-726 713		0
-726 714		0
-726 715		0
-726 716		0
-726 717		0
-726 718		0
-726 719		0
-726 720		0 0
-726 721		0
-726 722		0
-726 723		0
-727 708		0
-727 709		0
-727 710		0
-727 711		0
-727 712		0
-727 713		0
-727 714		0
-727 715		0
-727 716		0
-727 717		0
-727 718		0
-727 719		0
-727 720		0 0
-727 721		0
-727 722		0
-727 723		0
-728 708		0
-728 709		0
-728 710		0
-728 711		0
-728 712		0
-728 713		0
-728 714		0
-728 715		0
-728 716		0
-728 717		0
-728 718		0
-728 719		0
-728 720		0 0
-728 721		0
-728 722		0
-728 723		0
-729 708		0
-729 709		0
-729 710		0
-729 711		0
-729 712		0
-729 713		0
-729 714		0
-729 715		0
-729 716		0
-729 717		0
-729 718		0
-729 719		0
-729 720		0 0
-729 721		0
-729 722		0
-729 723		0
-730 708		0
-730 709		0
-730 710		0
-730 711		0
-730 712		0
-730 713		0
-730 714		0
-730 715		0
-730 716		0
-730 717		0
-730 718		0
-730 719		0
-730 720		0 0
-730 721		0
-730 722		0
-730 723		0
-731 708		0
-731 709		0
-731 710		0
-731 711		0
-731 712		0
-731 713		0
-731 714		0
-731 715		0
-731 716		0
-731 717		0
-731 718		0
-731 719		0
-731 720		0 0
-731 721		0
-731 722		0
-731 723		0
-732 708		0
-732 709		0
-732 710		0
-732 711		0
-732 712		0
-732 713		0
-732 714		0
-732 715		0
-732 716		0
-732 717		0
-732 718		0
-732 719		0
-732 720		0 0
-732 721		0
-732 722		0
-732 723		0
-733 708		0
-733 709		0
-733 710		0
-733 711		0
-733 712		0
-733 713		0
-733 714		0
-733 715		0
-733 716		0
-733 717		0
-733 718		0
-733 719		0
-733 720		0 0
-733 721		0
-733 722		0
-733 723		0
-734 708		0
-734 709		0
-734 710		0
-734 711		0
-734 712		0
-734 713		0
-734 714		0
-734 715		0
-734 716		0
-734 717		0
-734 718		0
-734 719		0
-734 720		0 0
-734 721		0
-734 722		0
-734 723		0
-735 708		0
-735 709		0
-735 710		0
-735 711		0
-735 712		0
-735 713		0
-735 714		0
-735 715		0
-735 716		0
-735 717		0
-735 718		0
-735 719		0
-735 720		0 0
-735 721		0
-735 722		0
-735 723		0
-735 708		0
-735 709		0
-735 710		0
-735 711		0
-735 712		0
-735 713		0
-735 714		0
-735 715		0
-735 716		0
-735 717		0
-735 718		0
-735 719		0
-735 720		0 0
-735 721		0
-735 722		0
-735 723		0
-736 737 738 145 739		216
-736 740		216
-736 737 741 145 742		216
-736 743		216
-736 737 744 145 745		216
-736 746		216
-736 737 747 145 748		216
-736 749		216
-736 737 750 145 751		216
-736 752		216
-736 737 753 145 754		216
-736 755		216
-736 737 756 145 757		216
-736 758		216
-736 737 759 145 760		216
-736 761		216
-736 737 762 145 763		216
-736 764		216
-736 737 765 145 763		216
-736 766		216
-736 737 767 145 763		216
-736 768		216
-736 737 769 145 763		216
-736 770		216
-736 737 771 145 763		216
-736 772		216
-736 737 773 145 763		216
-736 774		216
-775 737 776 145 777 778 737 779 145 780		216
-775 781 778 782		216
-783 737 784 145 777 785 737 786 145 780		216
-783 787 785 788		216
-789 737 776 145 777 790 737 779 145 780		216
-789 781 790 782		216
-791 737 784 145 777 792 737 786 145 780		216
-791 787 792 788		216
-775 737 767 145 763 778 737 793 145 763		216
-775 768 778 794		216
-783 737 769 145 763 785 737 795 145 763		216
-783 770 785 796		216
-789 737 767 145 763 790 737 793 145 763		216
-789 768 790 794		216
-791 737 769 145 763 792 737 795 145 763		216
-791 770 792 796		216
-736 797		216
-736 798		216
-736 799		216
-736 800		216
-736 801		216
-736 802		216
-736 803		216
-736 804		216
-805		216
-806		216
-736 737 807 145 763		216
-736 808		216
-736 737 809 145 751		216
-736 810		216
-811 737 812 145 763		216
-736 737 813 145 763		216
-736 814		216
-736 737 815 145 816		216
-736 817		216
-811 737 818 145 763		216
-736 737 819 145 763		216
-736 820		216
-736 737 821 145 751		216
-736 822		216
-811 737 823 145 763		216
-736 737 824 145 763		216
-736 825		216
-736 737 826 145 816		216
-736 827		216
-811 737 828 145 763		216
-736 737 829 145 763		216
-736 830		216
-736 737 831 145 751		216
-736 832		216
-811 737 833 145 763		216
-736 737 834 145 763		216
-736 835		216
-736 737 836 145 816		216
-736 837		216
-811 737 838 145 763		216
-736 737 839 145 763		216
-736 840		216
-736 737 841 145 751		216
-736 842		216
-811 737 843 145 763		216
-736 737 844 145 763		216
-736 845		216
-736 737 846 145 816		216
-736 847		216
-811 737 848 145 763		216
-736 737 849 145 763		216
-736 850		216
-736 737 851 145 751		216
-736 852		216
-811 737 853 145 763		216
-736 737 854 145 763		216
-736 855		216
-736 737 856 145 816		216
-736 857		216
-811 737 858 145 763		216
-736 737 859 145 763		216
-736 860		216
-736 737 861 145 862		216
-736 863		216
-811 737 864 145 763		216
-736 737 865 145 763		216
-736 866		216
-736 737 867 145 868		216
-736 869		216
-811 737 870 145 763		216
-736 737 871 145 763		216
-736 872		216
-736 737 873 145 862		216
-736 874		216
-811 737 875 145 763		216
-736 737 876 145 763		216
-736 877		216
-736 737 878 145 868		216
-736 879		216
-811 737 880 145 763		216
-736 737 881 145 763		216
-736 882		216
-736 737 883 145 751		216
-736 884		216
-811 737 885 145 763		216
-736 737 886 145 763		216
-736 887		216
-736 737 888 145 816		216
-736 889		216
-811 737 890 145 763		216
-736 737 891 145 763		216
-736 892		216
-736 737 893 145 751		216
-736 894		216
-811 737 895 145 763		216
-736 737 896 145 763		216
-736 897		216
-736 737 898 145 816		216
-736 899		216
-811 737 900 145 763		216
-736 737 901 145 763		216
-736 902		216
-736 737 903 145 751		216
-736 904		216
-811 737 905 145 763		216
-736 737 906 145 763		216
-736 907		216
-736 737 908 145 816		216
-736 909		216
-811 737 910 145 763		216
-736 737 911 145 763		216
-736 912		216
-736 737 913 145 751		216
-736 914		216
-811 737 915 145 763		216
-736 737 916 145 763		216
-736 917		216
-736 737 918 145 816		216
-736 919		216
-811 737 920 145 763		216
-736 737 921 145 763		216
-736 922		216
-736 737 923 145 751		216
-736 924		216
-811 737 925 145 763		216
-736 737 926 145 763		216
-736 927		216
-736 737 928 145 816		216
-736 929		216
-811 737 930 145 763		216
-736 737 931 145 763		216
-736 932		216
-736 737 933 145 751		216
-736 934		216
-736 737 935 145 763		216
-736 936		216
-736 737 937 145 816		216
-736 938		216
-736 737 939 145 763		216
-736 940		216
-736 737 941 145 751		216
-736 942		216
-736 737 943 145 763		216
-736 944		216
-736 737 945 145 816		216
-736 946		216
-736 737 947 145 763		216
-736 948		216
-736 737 949 145 950		216
-736 951		216
-736 737 952 145 763		216
-736 953		216
-736 737 954 145 955		216
-736 956		216
-736 737 957 145 763		216
-736 958		216
-736 737 959 145 950		216
-736 960		216
-811 737 961 145 763		216
-736 737 962 145 763		216
-736 963		216
-736 737 964 145 955		216
-736 965		216
-811 737 966 145 763		216
-736 737 967 145 763		216
-736 968		216
-736 737 969 145 950		216
-736 970		216
-811 737 971 145 763		216
-736 737 972 145 763		216
-736 973		216
-736 737 974 145 955		216
-736 975		216
-811 737 976 145 763		216
-736 977		216
-736 978		216
-736 979		216
-736 980		216
-736 981		216
-736 982		216
-736 983		216
-736 984		216
-736 737 985 145 751		216
-736 986		216
-736 737 987 145 816		216
-736 988		216
-775 737 989 145 990 778 737 991 145 992		216
-775 993 778 994		216
-783 737 995 145 996 785 737 997 145 998		216
-783 999 785 1000		216
-789 737 989 145 990 790 737 991 145 992		216
-789 993 790 994		216
-791 737 995 145 996 792 737 997 145 998		216
-791 999 792 1000		216
-811 737 1001 145 763		216
-811 737 1002 145 763		216
-736 737 1003 145 751		216
-736 1004		216
-736 737 1005 145 816		216
-736 1006		216
-736 737 1007 145 763		216
-736 1008		216
-736 737 1009 145 950		216
-736 1010		216
-811 737 1011 145 763		216
-736 1012		216
-736 1013		216
-736 1014		216
-736 1015		216
-736 1016		216
-736 1017		216
-1018 1019		216
-1020 1021		0
-1022 1023 1024 1025 1026 1027		0
-1028 1029 1030 1031 1032 1033		216
-1028 1029 1030 1031 1034 1033		216
-161		0
-162		0 0 0 0 0 0 0 0 0 0
-1035 1036 1037 741 1038 1039 1040 145 1041 1042		0
-1043 1044		0
-1045 1044		0
-1046 1047		0
-1048 1047		0
-1049 1047		0
-1050 1047		0
-1051 1052 1053 1054 1055 700 1056 1057 1058 1059 1060 1061		0
-1051 1062 1053 1054 1055 700 1056 1057 1058 1059 1060 1061		0
-1051 1052 1053 1054 1055 700 1063 1064 1058 1059 1060 1061		0
-1051 1065 1053 1054 1055 700 1066 1064 1058 1059 1060 1061		0
-1051 1067 1068 1069 700 1070		0
-1051 1052 1053 1054 1071 700 1056 1057 1058 1072 1060 1073 1074		0
-1051 1062 1053 1054 1071 700 1056 1057 1058 1072 1060 1073 1074		0
-1051 1052 1053 1054 1071 700 1063 1064 1058 1072 1060 1073 1074		0
-1051 1065 1053 1054 1071 700 1066 1064 1058 1072 1060 1073 1074		0
-1051 1067 1068 1075 700 1076 1074		0
-1051 1052 1053 1054 1077 700 1056 1057 1058 1078 1060 1079		0
-1051 1062 1053 1054 1077 700 1056 1057 1058 1078 1060 1079		0
-1051 1052 1053 1054 1077 700 1063 1064 1058 1078 1060 1079		0
-1051 1065 1053 1054 1077 700 1066 1064 1058 1078 1060 1079		0
-1051 1067 1068 1080 700 1081		0
-1043 1082		0
-1045 1082		0
-1046 1083		0
-1048 1083		0
-1049 1083		0
-1050 1083		0
-1035 1036 1037 738 1038 1039 1084 145 1041 1085		0
-1043 1086		0
-1045 1086		0
-1046 1087		0
-1048 1087		0
-1049 1087		0
-1050 1087		0
-1051 1052 1053 1054 1088 700 1056 1057 1058 1089 1060 1090		0
-1051 1062 1053 1054 1088 700 1056 1057 1058 1089 1060 1090		0
-1051 1052 1053 1054 1088 700 1063 1064 1058 1089 1060 1090		0
-1051 1065 1053 1054 1088 700 1066 1064 1058 1089 1060 1090		0
-1051 1067 1068 1091 700 1092		0
-1051 1052 1053 1054 1093 700 1056 1057 1058 1094 1060 1095 1074		0
-1051 1062 1053 1054 1093 700 1056 1057 1058 1094 1060 1095 1074		0
-1051 1052 1053 1054 1093 700 1063 1064 1058 1094 1060 1095 1074		0
-1051 1065 1053 1054 1093 700 1066 1064 1058 1094 1060 1095 1074		0
-1051 1067 1068 1096 700 1097 1074		0
-1051 1052 1053 1054 1098 700 1056 1057 1058 1099 1060 1079		0
-1051 1062 1053 1054 1098 700 1056 1057 1058 1099 1060 1079		0
-1051 1052 1053 1054 1098 700 1063 1064 1058 1099 1060 1079		0
-1051 1065 1053 1054 1098 700 1066 1064 1058 1099 1060 1079		0
-1051 1067 1068 1100 700 1081		0
-1043 1101		0
-1045 1101		0
-1046 1102		0
-1048 1102		0
-1049 1102		0
-1050 1102		0
-1035 1036 1037 747 1038 1039 1103 145 1041 1104		0
-1043 1105		0
-1045 1105		0
-1046 1106		0
-1048 1106		0
-1049 1106		0
-1050 1106		0
-1051 1052 1053 1054 1107 700 1056 1108 1058 1109 1060 1110		0
-1051 1062 1053 1054 1107 700 1056 1108 1058 1109 1060 1110		0
-1051 1052 1053 1054 1107 700 1063 1111 1058 1109 1060 1110		0
-1051 1065 1053 1054 1107 700 1066 1111 1058 1109 1060 1110		0
-1051 1067 1068 1112 700 1113		0
-1051 1052 1053 1054 1114 700 1056 1108 1058 1115 1060 1116 1074		0
-1051 1062 1053 1054 1114 700 1056 1108 1058 1115 1060 1116 1074		0
-1051 1052 1053 1054 1114 700 1063 1111 1058 1115 1060 1116 1074		0
-1051 1065 1053 1054 1114 700 1066 1111 1058 1115 1060 1116 1074		0
-1051 1067 1068 1117 700 1118 1074		0
-1051 1052 1053 1054 1119 700 1056 1108 1058 1120 1060 1079		0
-1051 1062 1053 1054 1119 700 1056 1108 1058 1120 1060 1079		0
-1051 1052 1053 1054 1119 700 1063 1111 1058 1120 1060 1079		0
-1051 1065 1053 1054 1119 700 1066 1111 1058 1120 1060 1079		0
-1051 1067 1068 1121 700 1081		0
-1043 1122		0
-1045 1122		0
-1046 1123		0
-1048 1123		0
-1049 1123		0
-1050 1123		0
-1035 1036 1037 744 1038 1039 1124 145 1041 1125		0
-1043 1126		0
-1045 1126		0
-1046 1127		0
-1048 1127		0
-1049 1127		0
-1050 1127		0
-1051 1052 1053 1054 1128 700 1056 1108 1058 1129 1060 1130		0
-1051 1062 1053 1054 1128 700 1056 1108 1058 1129 1060 1130		0
-1051 1052 1053 1054 1128 700 1063 1111 1058 1129 1060 1130		0
-1051 1065 1053 1054 1128 700 1066 1111 1058 1129 1060 1130		0
-1051 1067 1068 1131 700 1132		0
-1051 1052 1053 1054 1133 700 1056 1108 1058 1134 1060 1135 1074		0
-1051 1062 1053 1054 1133 700 1056 1108 1058 1134 1060 1135 1074		0
-1051 1052 1053 1054 1133 700 1063 1111 1058 1134 1060 1135 1074		0
-1051 1065 1053 1054 1133 700 1066 1111 1058 1134 1060 1135 1074		0
-1051 1067 1068 1136 700 1137 1074		0
-1051 1052 1053 1054 1138 700 1056 1108 1058 1139 1060 1079		0
-1051 1062 1053 1054 1138 700 1056 1108 1058 1139 1060 1079		0
-1051 1052 1053 1054 1138 700 1063 1111 1058 1139 1060 1079		0
-1051 1065 1053 1054 1138 700 1066 1111 1058 1139 1060 1079		0
-1051 1067 1068 1140 700 1081		0
-1043 1141		0
-1045 1141		0
-1046 1142		0
-1048 1142		0
-1049 1142		0
-1050 1142		0
-1035 1036 1037 750 1038 1039 1143 145 1041 1144		0
-1043 1145		0
-1045 1145		0
-1046 1146		0
-1048 1146		0
-1049 1146		0
-1050 1146		0
-1051 1052 1053 1054 1147 700 1056 1148 1058 1149 1060 1150		0
-1051 1062 1053 1054 1147 700 1056 1148 1058 1149 1060 1150		0
-1051 1052 1053 1054 1147 700 1063 1151 1058 1149 1060 1150		0
-1051 1065 1053 1054 1147 700 1066 1151 1058 1149 1060 1150		0
-1051 1067 1068 1152 700 1153		0
-1051 1052 1053 1054 1154 700 1056 1148 1058 1155 1060 1156 1074		0
-1051 1062 1053 1054 1154 700 1056 1148 1058 1155 1060 1156 1074		0
-1051 1052 1053 1054 1154 700 1063 1151 1058 1155 1060 1156 1074		0
-1051 1065 1053 1054 1154 700 1066 1151 1058 1155 1060 1156 1074		0
-1051 1067 1068 1157 700 1158 1074		0
-1051 1052 1053 1054 1159 700 1056 1148 1058 1160 1060 1079		0
-1051 1062 1053 1054 1159 700 1056 1148 1058 1160 1060 1079		0
-1051 1052 1053 1054 1159 700 1063 1151 1058 1160 1060 1079		0
-1051 1065 1053 1054 1159 700 1066 1151 1058 1160 1060 1079		0
-1051 1067 1068 1161 700 1081		0
-1043 1162		0
-1045 1162		0
-1046 1163		0
-1048 1163		0
-1049 1163		0
-1050 1163		0
-1035 1036 1037 753 1038 1039 1164 145 1041 1165		0
-1043 1166		0
-1045 1166		0
-1046 1167		0
-1048 1167		0
-1049 1167		0
-1050 1167		0
-1168 1052 1053 1054 1154 700 1056 1148 1058 1155 1060 1156		0
-1168 1062 1053 1054 1154 700 1056 1148 1058 1155 1060 1156		0
-1168 1052 1053 1054 1154 700 1063 1151 1058 1155 1060 1156		0
-1168 1065 1053 1054 1154 700 1066 1151 1058 1155 1060 1156		0
-1168 1067 1068 1157 700 1158		0
-1168 1052 1053 1054 1154 700 1056 1148 1058 1155 1060 1156 1169		0
-1168 1062 1053 1054 1154 700 1056 1148 1058 1155 1060 1156 1169		0
-1168 1052 1053 1054 1154 700 1063 1151 1058 1155 1060 1156 1169		0
-1168 1065 1053 1054 1154 700 1066 1151 1058 1155 1060 1156 1169		0
-1168 1067 1068 1157 700 1158 1169		0
-1035 1036 1037 756 1038 1039 1170 145 1041 1171		0
-1043 1172		0
-1045 1172		0
-1046 1173		0
-1048 1173		0
-1049 1173		0
-1050 1173		0
-1174 1052 1053 1054 1154 700 1056 1148 1058 1155 1060 1156		0
-1174 1062 1053 1054 1154 700 1056 1148 1058 1155 1060 1156		0
-1174 1052 1053 1054 1154 700 1063 1151 1058 1155 1060 1156		0
-1174 1065 1053 1054 1154 700 1066 1151 1058 1155 1060 1156		0
-1174 1067 1068 1157 700 1158		0
-1174 1052 1053 1054 1154 700 1056 1148 1058 1155 1060 1156 1175		0
-1174 1062 1053 1054 1154 700 1056 1148 1058 1155 1060 1156 1175		0
-1174 1052 1053 1054 1154 700 1063 1151 1058 1155 1060 1156 1175		0
-1174 1065 1053 1054 1154 700 1066 1151 1058 1155 1060 1156 1175		0
-1174 1067 1068 1157 700 1158 1175		0
-1035 1036 1037 759 1038 1039 1176 145 1041 1177		0
-1043 1178		0
-1045 1178		0
-1046 1179		0
-1048 1179		0
-1049 1179		0
-1050 1179		0
-1180 1052 1053 1054 1154 700 1056 1148 1058 1155 1060 1156		0
-1180 1062 1053 1054 1154 700 1056 1148 1058 1155 1060 1156		0
-1180 1052 1053 1054 1154 700 1063 1151 1058 1155 1060 1156		0
-1180 1065 1053 1054 1154 700 1066 1151 1058 1155 1060 1156		0
-1180 1067 1068 1157 700 1158		0
-1180 1052 1053 1054 1154 700 1056 1148 1058 1155 1060 1156 1181		0
-1180 1062 1053 1054 1154 700 1056 1148 1058 1155 1060 1156 1181		0
-1180 1052 1053 1054 1154 700 1063 1151 1058 1155 1060 1156 1181		0
-1180 1065 1053 1054 1154 700 1066 1151 1058 1155 1060 1156 1181		0
-1180 1067 1068 1157 700 1158 1181		0
-1035 1036 1037 1182 1038 1039 1183 145 1041 1184		0
-1043 1185		0
-1045 1185		0
-1046 1186		0
-1048 1186		0
-1049 1186		0
-1050 1186		0
-1051 1052 1053 1054 1187 700 1056 1057 1058 1188 1060 1189		0
-1051 1062 1053 1054 1187 700 1056 1057 1058 1188 1060 1189		0
-1051 1052 1053 1054 1187 700 1063 1064 1058 1188 1060 1189		0
-1051 1065 1053 1054 1187 700 1066 1064 1058 1188 1060 1189		0
-1051 1067 1068 1190 700 1191		0
-1035 1036 1037 1192 1038 1039 1193 145 1041 1194		0
-1043 1195		0
-1045 1195		0
-1046 1196		0
-1048 1196		0
-1049 1196		0
-1050 1196		0
-1051 1052 1053 1054 1197 700 1056 1108 1058 1198 1060 1189		0
-1051 1062 1053 1054 1197 700 1056 1108 1058 1198 1060 1189		0
-1051 1052 1053 1054 1197 700 1063 1111 1058 1198 1060 1189		0
-1051 1065 1053 1054 1197 700 1066 1111 1058 1198 1060 1189		0
-1051 1067 1068 1199 700 1191		0
-1035 1036 1037 1200 1038 1039 1201 145 1041 1202		0
-1043 1203		0
-1045 1203		0
-1046 1204		0
-1048 1204		0
-1049 1204		0
-1050 1204		0
-1051 1052 1053 1054 1205 700 1056 1148 1058 1206 1060 1189		0
-1051 1062 1053 1054 1205 700 1056 1148 1058 1206 1060 1189		0
-1051 1052 1053 1054 1205 700 1063 1151 1058 1206 1060 1189		0
-1051 1065 1053 1054 1205 700 1066 1151 1058 1206 1060 1189		0
-1051 1067 1068 1207 700 1191		0
-1035 1036 1037 1208 1038 1039 1209 145 1041 1210		0
-1043 1211		0
-1045 1211		0
-1046 1212		0
-1048 1212		0
-1049 1212		0
-1050 1212		0
-1168 1052 1053 1054 1213 700 1056 1148 1058 1214 1060 1189		0
-1168 1062 1053 1054 1213 700 1056 1148 1058 1214 1060 1189		0
-1168 1052 1053 1054 1213 700 1063 1151 1058 1214 1060 1189		0
-1168 1065 1053 1054 1213 700 1066 1151 1058 1214 1060 1189		0
-1168 1067 1068 1215 700 1191		0
-1035 1036 1037 1216 1038 1039 1217 145 1041 1218		0
-1043 1219		0
-1045 1219		0
-1046 1220		0
-1048 1220		0
-1049 1220		0
-1050 1220		0
-1174 1052 1053 1054 1213 700 1056 1148 1058 1214 1060 1189		0
-1174 1062 1053 1054 1213 700 1056 1148 1058 1214 1060 1189		0
-1174 1052 1053 1054 1213 700 1063 1151 1058 1214 1060 1189		0
-1174 1065 1053 1054 1213 700 1066 1151 1058 1214 1060 1189		0
-1174 1067 1068 1215 700 1191		0
-1035 1036 1037 1221 1038 1039 1222 145 1041 1223		0
-1043 1224		0
-1045 1224		0
-1046 1225		0
-1048 1225		0
-1049 1225		0
-1050 1225		0
-1180 1052 1053 1054 1213 700 1056 1148 1058 1214 1060 1189		0
-1180 1062 1053 1054 1213 700 1056 1148 1058 1214 1060 1189		0
-1180 1052 1053 1054 1213 700 1063 1151 1058 1214 1060 1189		0
-1180 1065 1053 1054 1213 700 1066 1151 1058 1214 1060 1189		0
-1180 1067 1068 1215 700 1191		0
-1035 1036 1037 1226 1038 1039 1227 145 1041 1228		0
-1043 1229		0
-1045 1229		0
-1046 1230		0
-1048 1230		0
-1049 1230		0
-1050 1230		0
-1051 1052 1053 1054 1231 700 1056 1057 1058 1232 1060 1233		0
-1051 1062 1053 1054 1231 700 1056 1057 1058 1232 1060 1233		0
-1051 1052 1053 1054 1231 700 1063 1064 1058 1232 1060 1233		0
-1051 1065 1053 1054 1231 700 1066 1064 1058 1232 1060 1233		0
-1051 1052 1053 1054 1234 700 1056 1057 1058 1235 1060 1236 1074		0
-1051 1062 1053 1054 1234 700 1056 1057 1058 1235 1060 1236 1074		0
-1051 1052 1053 1054 1234 700 1063 1064 1058 1235 1060 1236 1074		0
-1051 1065 1053 1054 1234 700 1066 1064 1058 1235 1060 1236 1074		0
-1035 1036 1037 1237 1038 1039 1238 145 1041 1239		0
-1043 1240		0
-1045 1240		0
-1046 1241		0
-1048 1241		0
-1049 1241		0
-1050 1241		0
-1051 1052 1053 1054 1242 700 1056 1057 1058 1243 1060 1244		0
-1051 1062 1053 1054 1242 700 1056 1057 1058 1243 1060 1244		0
-1051 1052 1053 1054 1242 700 1063 1064 1058 1243 1060 1244		0
-1051 1065 1053 1054 1242 700 1066 1064 1058 1243 1060 1244		0
-1051 1052 1053 1054 1245 700 1056 1057 1058 1246 1060 1247 1074		0
-1051 1062 1053 1054 1245 700 1056 1057 1058 1246 1060 1247 1074		0
-1051 1052 1053 1054 1245 700 1063 1064 1058 1246 1060 1247 1074		0
-1051 1065 1053 1054 1245 700 1066 1064 1058 1246 1060 1247 1074		0
-1035 1036 1037 1248 1038 1039 1249 145 1041 1250		0
-1043 1251		0
-1045 1251		0
-1046 1252		0
-1048 1252		0
-1049 1252		0
-1050 1252		0
-1051 1052 1053 1054 1253 700 1056 1057 1058 1254 1060 1255		0
-1051 1062 1053 1054 1253 700 1056 1057 1058 1254 1060 1255		0
-1051 1052 1053 1054 1253 700 1063 1064 1058 1254 1060 1255		0
-1051 1065 1053 1054 1253 700 1066 1064 1058 1254 1060 1255		0
-1051 1052 1053 1054 1256 700 1056 1057 1058 1257 1060 1258 1074		0
-1051 1062 1053 1054 1256 700 1056 1057 1058 1257 1060 1258 1074		0
-1051 1052 1053 1054 1256 700 1063 1064 1058 1257 1060 1258 1074		0
-1051 1065 1053 1054 1256 700 1066 1064 1058 1257 1060 1258 1074		0
-1035 1036 1037 1259 1038 1039 1260 145 1041 1261		0
-1043 1262		0
-1045 1262		0
-1046 1263		0
-1048 1263		0
-1049 1263		0
-1050 1263		0
-1051 1052 1053 1054 1264 700 1056 1057 1058 1265 1060 1266		0
-1051 1062 1053 1054 1264 700 1056 1057 1058 1265 1060 1266		0
-1051 1052 1053 1054 1264 700 1063 1064 1058 1265 1060 1266		0
-1051 1065 1053 1054 1264 700 1066 1064 1058 1265 1060 1266		0
-1051 1052 1053 1054 1267 700 1056 1057 1058 1268 1060 1269 1074		0
-1051 1062 1053 1054 1267 700 1056 1057 1058 1268 1060 1269 1074		0
-1051 1052 1053 1054 1267 700 1063 1064 1058 1268 1060 1269 1074		0
-1051 1065 1053 1054 1267 700 1066 1064 1058 1268 1060 1269 1074		0
-1035 1036 1037 1270 1038 1039 1271 145 1041 1272		0
-1043 1273		0
-1045 1273		0
-1046 1274		0
-1048 1274		0
-1049 1274		0
-1050 1274		0
-1051 1052 1053 1054 1275 700 1056 1108 1058 1276 1060 1277		0
-1051 1062 1053 1054 1275 700 1056 1108 1058 1276 1060 1277		0
-1051 1052 1053 1054 1275 700 1063 1111 1058 1276 1060 1277		0
-1051 1065 1053 1054 1275 700 1066 1111 1058 1276 1060 1277		0
-1051 1052 1053 1054 1278 700 1056 1108 1058 1279 1060 1280 1074		0
-1051 1062 1053 1054 1278 700 1056 1108 1058 1279 1060 1280 1074		0
-1051 1052 1053 1054 1278 700 1063 1111 1058 1279 1060 1280 1074		0
-1051 1065 1053 1054 1278 700 1066 1111 1058 1279 1060 1280 1074		0
-1035 1036 1037 1281 1038 1039 1282 145 1041 1283		0
-1043 1284		0
-1045 1284		0
-1046 1285		0
-1048 1285		0
-1049 1285		0
-1050 1285		0
-1051 1052 1053 1054 1286 700 1056 1108 1058 1287 1060 1288		0
-1051 1062 1053 1054 1286 700 1056 1108 1058 1287 1060 1288		0
-1051 1052 1053 1054 1286 700 1063 1111 1058 1287 1060 1288		0
-1051 1065 1053 1054 1286 700 1066 1111 1058 1287 1060 1288		0
-1051 1052 1053 1054 1289 700 1056 1108 1058 1290 1060 1291 1074		0
-1051 1062 1053 1054 1289 700 1056 1108 1058 1290 1060 1291 1074		0
-1051 1052 1053 1054 1289 700 1063 1111 1058 1290 1060 1291 1074		0
-1051 1065 1053 1054 1289 700 1066 1111 1058 1290 1060 1291 1074		0
-1035 1036 1037 1292 1038 1039 1293 145 1041 1294		0
-1043 1295		0
-1045 1295		0
-1046 1296		0
-1048 1296		0
-1049 1296		0
-1050 1296		0
-1051 1052 1053 1054 1297 700 1056 1057 1058 1298 1060 1189		0
-1051 1062 1053 1054 1297 700 1056 1057 1058 1298 1060 1189		0
-1051 1052 1053 1054 1297 700 1063 1064 1058 1298 1060 1189		0
-1051 1065 1053 1054 1297 700 1066 1064 1058 1298 1060 1189		0
-1035 1036 1037 1299 1038 1039 1300 145 1041 1301		0
-1043 1302		0
-1045 1302		0
-1046 1303		0
-1048 1303		0
-1049 1303		0
-1050 1303		0
-1051 1052 1053 1054 1304 700 1056 1108 1058 1305 1060 1189		0
-1051 1062 1053 1054 1304 700 1056 1108 1058 1305 1060 1189		0
-1051 1052 1053 1054 1304 700 1063 1111 1058 1305 1060 1189		0
-1051 1065 1053 1054 1304 700 1066 1111 1058 1305 1060 1189		0
-1306 1145		0
-1306 1203		0
-1307 1145		0
-1307 1203		0
-162		0
-1035 1036 1037 1308 1038 1039 1309 145 1041 1310		0
-1043 1311		0
-1045 1311		0
-1035 1036 1037 1312 1038 1039 1313 145 1041 1314		0
-1043 1315		0
-1045 1315		0
-1051 1052 1053 1054 1316 700 1056 1148 1058 1317 1060 1189		0
-1051 1062 1053 1054 1316 700 1056 1148 1058 1317 1060 1189		0
-1051 1052 1053 1054 1316 700 1063 1151 1058 1317 1060 1189		0
-1051 1065 1053 1054 1316 700 1066 1151 1058 1317 1060 1189		0
-1051 1067 1068 1318 700 1191		0
-1051 1052 1053 1054 1319 700 1056 1148 1058 1320 1060 1150		0
-1051 1062 1053 1054 1319 700 1056 1148 1058 1320 1060 1150		0
-1051 1052 1053 1054 1319 700 1063 1151 1058 1320 1060 1150		0
-1051 1065 1053 1054 1319 700 1066 1151 1058 1320 1060 1150		0
-1051 1067 1068 1321 700 1153		0
-1035 1036 1037 1322 1038 1039 1323 145 1041 1324		0
-1043 1325		0
-1045 1325		0
-1035 1036 1037 1326 1038 1039 1327 145 1041 1328		0
-1043 1329		0
-1045 1329		0
-1051 1052 1053 1054 1330 700 1056 1331 1058 1332 1060 1189		0
-1051 1062 1053 1054 1330 700 1056 1331 1058 1332 1060 1189		0
-1051 1052 1053 1054 1330 700 1063 1333 1058 1332 1060 1189		0
-1051 1065 1053 1054 1330 700 1066 1333 1058 1332 1060 1189		0
-1051 1067 1068 1334 700 1191		0
-1051 1052 1053 1054 1335 700 1056 1331 1058 1336 1060 1337		0
-1051 1062 1053 1054 1335 700 1056 1331 1058 1336 1060 1337		0
-1051 1052 1053 1054 1335 700 1063 1333 1058 1336 1060 1337		0
-1051 1065 1053 1054 1335 700 1066 1333 1058 1336 1060 1337		0
-1051 1067 1068 1338 700 1339		0
-1035 1036 1037 1340 1038 1039 1341 145 1041 1342		0
-1043 1343		0
-1045 1343		0
-1035 1036 1037 1344 1038 1039 1345 145 1041 1346		0
-1043 1347		0
-1045 1347		0
-1051 1052 1053 1054 1348 700 1056 1148 1058 1349 1060 1189		0
-1051 1062 1053 1054 1348 700 1056 1148 1058 1349 1060 1189		0
-1051 1052 1053 1054 1348 700 1063 1151 1058 1349 1060 1189		0
-1051 1065 1053 1054 1348 700 1066 1151 1058 1349 1060 1189		0
-1051 1067 1068 1350 700 1191		0
-1051 1052 1053 1054 1351 700 1056 1148 1058 1352 1060 1353		0
-1051 1062 1053 1054 1351 700 1056 1148 1058 1352 1060 1353		0
-1051 1052 1053 1054 1351 700 1063 1151 1058 1352 1060 1353		0
-1051 1065 1053 1054 1351 700 1066 1151 1058 1352 1060 1353		0
-1051 1067 1068 1354 700 1355		0
-1035 1036 1037 1356 1038 1039 1357 145 1041 1358		0
-1043 1359		0
-1045 1359		0
-1035 1036 1037 1360 1038 1039 1361 145 1041 1362		0
-1043 1363		0
-1045 1363		0
-1051 1052 1053 1054 1364 700 1056 1331 1058 1365 1060 1189		0
-1051 1062 1053 1054 1364 700 1056 1331 1058 1365 1060 1189		0
-1051 1052 1053 1054 1364 700 1063 1333 1058 1365 1060 1189		0
-1051 1065 1053 1054 1364 700 1066 1333 1058 1365 1060 1189		0
-1051 1067 1068 1366 700 1191		0
-1051 1052 1053 1054 1367 700 1056 1331 1058 1368 1060 1369		0
-1051 1062 1053 1054 1367 700 1056 1331 1058 1368 1060 1369		0
-1051 1052 1053 1054 1367 700 1063 1333 1058 1368 1060 1369		0
-1051 1065 1053 1054 1367 700 1066 1333 1058 1368 1060 1369		0
-1051 1067 1068 1370 700 1371		0
-1035 1036 1037 1372 1038 1039 1373 145 1041 1374		0
-1043 1375		0
-1045 1375		0
-1035 1036 1037 1376 1038 1039 1377 145 1041 1378		0
-1043 1379		0
-1045 1379		0
-1051 1052 1053 1054 1380 700 1056 1148 1058 1381 1060 1189		0
-1051 1062 1053 1054 1380 700 1056 1148 1058 1381 1060 1189		0
-1051 1052 1053 1054 1380 700 1063 1151 1058 1381 1060 1189		0
-1051 1065 1053 1054 1380 700 1066 1151 1058 1381 1060 1189		0
-1051 1067 1068 1382 700 1191		0
-1051 1052 1053 1054 1383 700 1056 1148 1058 1384 1060 1150		0
-1051 1062 1053 1054 1383 700 1056 1148 1058 1384 1060 1150		0
-1051 1052 1053 1054 1383 700 1063 1151 1058 1384 1060 1150		0
-1051 1065 1053 1054 1383 700 1066 1151 1058 1384 1060 1150		0
-1051 1067 1068 1385 700 1153		0
-1035 1036 1037 1386 1038 1039 1387 145 1041 1388		0
-1043 1389		0
-1045 1389		0
-1035 1036 1037 1390 1038 1039 1391 145 1041 1392		0
-1043 1393		0
-1045 1393		0
-1051 1052 1053 1054 1394 700 1056 1331 1058 1395 1060 1189		0
-1051 1062 1053 1054 1394 700 1056 1331 1058 1395 1060 1189		0
-1051 1052 1053 1054 1394 700 1063 1333 1058 1395 1060 1189		0
-1051 1065 1053 1054 1394 700 1066 1333 1058 1395 1060 1189		0
-1051 1067 1068 1396 700 1191		0
-1051 1052 1053 1054 1397 700 1056 1331 1058 1398 1060 1337		0
-1051 1062 1053 1054 1397 700 1056 1331 1058 1398 1060 1337		0
-1051 1052 1053 1054 1397 700 1063 1333 1058 1398 1060 1337		0
-1051 1065 1053 1054 1397 700 1066 1333 1058 1398 1060 1337		0
-1051 1067 1068 1399 700 1339		0
-1035 1036 1037 1400 1038 1039 1401 145 1041 1402		0
-1043 1403		0
-1045 1403		0
-1035 1036 1037 1404 1038 1039 1405 145 1041 1406		0
-1043 1407		0
-1045 1407		0
-1051 1052 1053 1054 1408 700 1056 1148 1058 1409 1060 1189		0
-1051 1062 1053 1054 1408 700 1056 1148 1058 1409 1060 1189		0
-1051 1052 1053 1054 1408 700 1063 1151 1058 1409 1060 1189		0
-1051 1065 1053 1054 1408 700 1066 1151 1058 1409 1060 1189		0
-1051 1067 1068 1410 700 1191		0
-1051 1052 1053 1054 1411 700 1056 1148 1058 1412 1060 1150		0
-1051 1062 1053 1054 1411 700 1056 1148 1058 1412 1060 1150		0
-1051 1052 1053 1054 1411 700 1063 1151 1058 1412 1060 1150		0
-1051 1065 1053 1054 1411 700 1066 1151 1058 1412 1060 1150		0
-1051 1067 1068 1413 700 1153		0
-1035 1036 1037 1414 1038 1039 1415 145 1041 1416		0
-1043 1417		0
-1045 1417		0
-1035 1036 1037 1418 1038 1039 1419 145 1041 1420		0
-1043 1421		0
-1045 1421		0
-1051 1052 1053 1054 1422 700 1056 1331 1058 1423 1060 1189		0
-1051 1062 1053 1054 1422 700 1056 1331 1058 1423 1060 1189		0
-1051 1052 1053 1054 1422 700 1063 1333 1058 1423 1060 1189		0
-1051 1065 1053 1054 1422 700 1066 1333 1058 1423 1060 1189		0
-1051 1067 1068 1424 700 1191		0
-1051 1052 1053 1054 1425 700 1056 1331 1058 1426 1060 1337		0
-1051 1062 1053 1054 1425 700 1056 1331 1058 1426 1060 1337		0
-1051 1052 1053 1054 1425 700 1063 1333 1058 1426 1060 1337		0
-1051 1065 1053 1054 1425 700 1066 1333 1058 1426 1060 1337		0
-1051 1067 1068 1427 700 1339		0
-1035 1036 1037 1428 1038 1039 1429 145 1041 1430		0
-1043 1431		0
-1045 1431		0
-1035 1036 1037 1432 1038 1039 1433 145 1041 1434		0
-1043 1435		0
-1045 1435		0
-1051 1052 1053 1054 1436 700 1056 1148 1058 1437 1060 1189		0
-1051 1062 1053 1054 1436 700 1056 1148 1058 1437 1060 1189		0
-1051 1052 1053 1054 1436 700 1063 1151 1058 1437 1060 1189		0
-1051 1065 1053 1054 1436 700 1066 1151 1058 1437 1060 1189		0
-1051 1067 1068 1438 700 1191		0
-1051 1052 1053 1054 1439 700 1056 1148 1058 1440 1060 1441		0
-1051 1062 1053 1054 1439 700 1056 1148 1058 1440 1060 1441		0
-1051 1052 1053 1054 1439 700 1063 1151 1058 1440 1060 1441		0
-1051 1065 1053 1054 1439 700 1066 1151 1058 1440 1060 1441		0
-1051 1067 1068 1442 700 1443		0
-1035 1036 1037 1444 1038 1039 1445 145 1041 1446		0
-1043 1447		0
-1045 1447		0
-1035 1036 1037 1448 1038 1039 1449 145 1041 1450		0
-1043 1451		0
-1045 1451		0
-1051 1052 1053 1054 1452 700 1056 1331 1058 1453 1060 1189		0
-1051 1062 1053 1054 1452 700 1056 1331 1058 1453 1060 1189		0
-1051 1052 1053 1054 1452 700 1063 1333 1058 1453 1060 1189		0
-1051 1065 1053 1054 1452 700 1066 1333 1058 1453 1060 1189		0
-1051 1067 1068 1454 700 1191		0
-1051 1052 1053 1054 1455 700 1056 1331 1058 1456 1060 1457		0
-1051 1062 1053 1054 1455 700 1056 1331 1058 1456 1060 1457		0
-1051 1052 1053 1054 1455 700 1063 1333 1058 1456 1060 1457		0
-1051 1065 1053 1054 1455 700 1066 1333 1058 1456 1060 1457		0
-1051 1067 1068 1458 700 1459		0
-1035 1036 1037 1460 1038 1039 1461 145 1041 1462		0
-1043 1463		0
-1045 1463		0
-1035 1036 1037 1464 1038 1039 1465 145 1041 1466		0
-1043 1467		0
-1045 1467		0
-1051 1052 1053 1054 1468 700 1056 1148 1058 1469 1060 1189		0
-1051 1062 1053 1054 1468 700 1056 1148 1058 1469 1060 1189		0
-1051 1052 1053 1054 1468 700 1063 1151 1058 1469 1060 1189		0
-1051 1065 1053 1054 1468 700 1066 1151 1058 1469 1060 1189		0
-1051 1067 1068 1470 700 1191		0
-1051 1052 1053 1054 1471 700 1056 1148 1058 1472 1060 1150		0
-1051 1062 1053 1054 1471 700 1056 1148 1058 1472 1060 1150		0
-1051 1052 1053 1054 1471 700 1063 1151 1058 1472 1060 1150		0
-1051 1065 1053 1054 1471 700 1066 1151 1058 1472 1060 1150		0
-1051 1067 1068 1473 700 1153		0
-1035 1036 1037 1474 1038 1039 1475 145 1041 1476		0
-1043 1477		0
-1045 1477		0
-1035 1036 1037 1478 1038 1039 1479 145 1041 1480		0
-1043 1481		0
-1045 1481		0
-1051 1052 1053 1054 1482 700 1056 1331 1058 1483 1060 1189		0
-1051 1062 1053 1054 1482 700 1056 1331 1058 1483 1060 1189		0
-1051 1052 1053 1054 1482 700 1063 1333 1058 1483 1060 1189		0
-1051 1065 1053 1054 1482 700 1066 1333 1058 1483 1060 1189		0
-1051 1067 1068 1484 700 1191		0
-1051 1052 1053 1054 1485 700 1056 1331 1058 1486 1060 1337		0
-1051 1062 1053 1054 1485 700 1056 1331 1058 1486 1060 1337		0
-1051 1052 1053 1054 1485 700 1063 1333 1058 1486 1060 1337		0
-1051 1065 1053 1054 1485 700 1066 1333 1058 1486 1060 1337		0
-1051 1067 1068 1487 700 1339		0
-1035 1036 1037 1488 1038 1039 1489 145 1041 1490		0
-1043 1491		0
-1045 1491		0
-1035 1036 1037 1492 1038 1039 1493 145 1041 1494		0
-1043 1495		0
-1045 1495		0
-1051 1052 1053 1054 1496 700 1056 1148 1058 1497 1060 1189		0
-1051 1062 1053 1054 1496 700 1056 1148 1058 1497 1060 1189		0
-1051 1052 1053 1054 1496 700 1063 1151 1058 1497 1060 1189		0
-1051 1065 1053 1054 1496 700 1066 1151 1058 1497 1060 1189		0
-1051 1067 1068 1498 700 1191		0
-1051 1052 1053 1054 1499 700 1056 1148 1058 1500 1060 1441		0
-1051 1062 1053 1054 1499 700 1056 1148 1058 1500 1060 1441		0
-1051 1052 1053 1054 1499 700 1063 1151 1058 1500 1060 1441		0
-1051 1065 1053 1054 1499 700 1066 1151 1058 1500 1060 1441		0
-1051 1067 1068 1501 700 1443		0
-1035 1036 1037 1502 1038 1039 1503 145 1041 1504		0
-1043 1505		0
-1045 1505		0
-1035 1036 1037 1506 1038 1039 1507 145 1041 1508		0
-1043 1509		0
-1045 1509		0
-1051 1052 1053 1054 1510 700 1056 1331 1058 1511 1060 1189		0
-1051 1062 1053 1054 1510 700 1056 1331 1058 1511 1060 1189		0
-1051 1052 1053 1054 1510 700 1063 1333 1058 1511 1060 1189		0
-1051 1065 1053 1054 1510 700 1066 1333 1058 1511 1060 1189		0
-1051 1067 1068 1512 700 1191		0
-1051 1052 1053 1054 1513 700 1056 1331 1058 1514 1060 1457		0
-1051 1062 1053 1054 1513 700 1056 1331 1058 1514 1060 1457		0
-1051 1052 1053 1054 1513 700 1063 1333 1058 1514 1060 1457		0
-1051 1065 1053 1054 1513 700 1066 1333 1058 1514 1060 1457		0
-1051 1067 1068 1515 700 1459		0
-1035 1036 1037 1516 1038 1039 1517 145 1041 1518		0
-1043 1519		0
-1045 1519		0
-1035 1036 1037 1520 1038 1039 1521 145 1041 1522		0
-1043 1523		0
-1045 1523		0
-1051 1052 1053 1054 1524 700 1056 1148 1058 1525 1060 1189		0
-1051 1062 1053 1054 1524 700 1056 1148 1058 1525 1060 1189		0
-1051 1052 1053 1054 1524 700 1063 1151 1058 1525 1060 1189		0
-1051 1065 1053 1054 1524 700 1066 1151 1058 1525 1060 1189		0
-1051 1067 1068 1526 700 1191		0
-1051 1052 1053 1054 1527 700 1056 1148 1058 1528 1060 1150		0
-1051 1062 1053 1054 1527 700 1056 1148 1058 1528 1060 1150		0
-1051 1052 1053 1054 1527 700 1063 1151 1058 1528 1060 1150		0
-1051 1065 1053 1054 1527 700 1066 1151 1058 1528 1060 1150		0
-1051 1067 1068 1529 700 1153		0
-1035 1036 1037 1530 1038 1039 1531 145 1041 1532		0
-1043 1533		0
-1045 1533		0
-1035 1036 1037 1534 1038 1039 1535 145 1041 1536		0
-1043 1537		0
-1045 1537		0
-1051 1052 1053 1054 1538 700 1056 1331 1058 1539 1060 1189		0
-1051 1062 1053 1054 1538 700 1056 1331 1058 1539 1060 1189		0
-1051 1052 1053 1054 1538 700 1063 1333 1058 1539 1060 1189		0
-1051 1065 1053 1054 1538 700 1066 1333 1058 1539 1060 1189		0
-1051 1067 1068 1540 700 1191		0
-1051 1052 1053 1054 1541 700 1056 1331 1058 1542 1060 1337		0
-1051 1062 1053 1054 1541 700 1056 1331 1058 1542 1060 1337		0
-1051 1052 1053 1054 1541 700 1063 1333 1058 1542 1060 1337		0
-1051 1065 1053 1054 1541 700 1066 1333 1058 1542 1060 1337		0
-1051 1067 1068 1543 700 1339		0
-1035 1036 1037 1544 1038 1039 1545 145 1041 1546		0
-1043 1547		0
-1045 1547		0
-1035 1036 1037 1548 1038 1039 1549 145 1041 1550		0
-1043 1551		0
-1045 1551		0
-1051 1052 1053 1054 1552 700 1056 1148 1058 1553 1060 1189		0
-1051 1062 1053 1054 1552 700 1056 1148 1058 1553 1060 1189		0
-1051 1052 1053 1054 1552 700 1063 1151 1058 1553 1060 1189		0
-1051 1065 1053 1054 1552 700 1066 1151 1058 1553 1060 1189		0
-1051 1067 1068 1554 700 1191		0
-1051 1052 1053 1054 1555 700 1056 1148 1058 1556 1060 1150		0
-1051 1062 1053 1054 1555 700 1056 1148 1058 1556 1060 1150		0
-1051 1052 1053 1054 1555 700 1063 1151 1058 1556 1060 1150		0
-1051 1065 1053 1054 1555 700 1066 1151 1058 1556 1060 1150		0
-1051 1067 1068 1557 700 1153		0
-1035 1036 1037 1558 1038 1039 1559 145 1041 1560		0
-1043 1561		0
-1045 1561		0
-1035 1036 1037 1562 1038 1039 1563 145 1041 1564		0
-1043 1565		0
-1045 1565		0
-1051 1052 1053 1054 1566 700 1056 1331 1058 1567 1060 1189		0
-1051 1062 1053 1054 1566 700 1056 1331 1058 1567 1060 1189		0
-1051 1052 1053 1054 1566 700 1063 1333 1058 1567 1060 1189		0
-1051 1065 1053 1054 1566 700 1066 1333 1058 1567 1060 1189		0
-1051 1067 1068 1568 700 1191		0
-1051 1052 1053 1054 1569 700 1056 1331 1058 1570 1060 1337		0
-1051 1062 1053 1054 1569 700 1056 1331 1058 1570 1060 1337		0
-1051 1052 1053 1054 1569 700 1063 1333 1058 1570 1060 1337		0
-1051 1065 1053 1054 1569 700 1066 1333 1058 1570 1060 1337		0
-1051 1067 1068 1571 700 1339		0
-1035 1036 1037 1572 1038 1039 1573 145 1041 1574		0
-1043 1575		0
-1045 1575		0
-1035 1036 1037 1576 1038 1039 1577 145 1041 1578		0
-1043 1579		0
-1045 1579		0
-1051 1052 1053 1054 1580 700 1056 1148 1058 1581 1060 1189		0
-1051 1062 1053 1054 1580 700 1056 1148 1058 1581 1060 1189		0
-1051 1052 1053 1054 1580 700 1063 1151 1058 1581 1060 1189		0
-1051 1065 1053 1054 1580 700 1066 1151 1058 1581 1060 1189		0
-1051 1067 1068 1582 700 1191		0
-1051 1052 1053 1054 1583 700 1056 1148 1058 1584 1060 1150		0
-1051 1062 1053 1054 1583 700 1056 1148 1058 1584 1060 1150		0
-1051 1052 1053 1054 1583 700 1063 1151 1058 1584 1060 1150		0
-1051 1065 1053 1054 1583 700 1066 1151 1058 1584 1060 1150		0
-1051 1067 1068 1585 700 1153		0
-1035 1036 1037 1586 1038 1039 1587 145 1041 1588		0
-1043 1589		0
-1045 1589		0
-1035 1036 1037 1590 1038 1039 1591 145 1041 1592		0
-1043 1593		0
-1045 1593		0
-1051 1052 1053 1054 1594 700 1056 1331 1058 1595 1060 1189		0
-1051 1062 1053 1054 1594 700 1056 1331 1058 1595 1060 1189		0
-1051 1052 1053 1054 1594 700 1063 1333 1058 1595 1060 1189		0
-1051 1065 1053 1054 1594 700 1066 1333 1058 1595 1060 1189		0
-1051 1067 1068 1596 700 1191		0
-1051 1052 1053 1054 1597 700 1056 1331 1058 1598 1060 1337		0
-1051 1062 1053 1054 1597 700 1056 1331 1058 1598 1060 1337		0
-1051 1052 1053 1054 1597 700 1063 1333 1058 1598 1060 1337		0
-1051 1065 1053 1054 1597 700 1066 1333 1058 1598 1060 1337		0
-1051 1067 1068 1599 700 1339		0
-1035 1036 1037 1600 1038 1039 1601 145 1041 1602		0
-1043 1603		0
-1045 1603		0
-1035 1036 1037 1604 1038 1039 1605 145 1041 1606		0
-1043 1607		0
-1045 1607		0
-1051 1052 1053 1054 1608 700 1056 1148 1058 1609 1060 1189		0
-1051 1062 1053 1054 1608 700 1056 1148 1058 1609 1060 1189		0
-1051 1052 1053 1054 1608 700 1063 1151 1058 1609 1060 1189		0
-1051 1065 1053 1054 1608 700 1066 1151 1058 1609 1060 1189		0
-1051 1067 1068 1610 700 1191		0
-1051 1052 1053 1054 1611 700 1056 1148 1058 1612 1060 1150		0
-1051 1062 1053 1054 1611 700 1056 1148 1058 1612 1060 1150		0
-1051 1052 1053 1054 1611 700 1063 1151 1058 1612 1060 1150		0
-1051 1065 1053 1054 1611 700 1066 1151 1058 1612 1060 1150		0
-1051 1067 1068 1613 700 1153		0
-1035 1036 1037 1614 1038 1039 1615 145 1041 1616		0
-1043 1617		0
-1045 1617		0
-1035 1036 1037 1618 1038 1039 1619 145 1041 1620		0
-1043 1621		0
-1045 1621		0
-1051 1052 1053 1054 1622 700 1056 1331 1058 1623 1060 1189		0
-1051 1062 1053 1054 1622 700 1056 1331 1058 1623 1060 1189		0
-1051 1052 1053 1054 1622 700 1063 1333 1058 1623 1060 1189		0
-1051 1065 1053 1054 1622 700 1066 1333 1058 1623 1060 1189		0
-1051 1067 1068 1624 700 1191		0
-1051 1052 1053 1054 1625 700 1056 1331 1058 1626 1060 1337		0
-1051 1062 1053 1054 1625 700 1056 1331 1058 1626 1060 1337		0
-1051 1052 1053 1054 1625 700 1063 1333 1058 1626 1060 1337		0
-1051 1065 1053 1054 1625 700 1066 1333 1058 1626 1060 1337		0
-1051 1067 1068 1627 700 1339		0
-1035 1036 1037 1628 1038 1039 1629 145 1041 1630		0
-1043 1631		0
-1045 1631		0
-1035 1036 1037 1632 1038 1039 1633 145 1041 1634		0
-1043 1635		0
-1045 1635		0
-1051 1052 1053 1054 1636 700 1056 1148 1058 1637 1060 1189		0
-1051 1062 1053 1054 1636 700 1056 1148 1058 1637 1060 1189		0
-1051 1052 1053 1054 1636 700 1063 1151 1058 1637 1060 1189		0
-1051 1065 1053 1054 1636 700 1066 1151 1058 1637 1060 1189		0
-1051 1067 1068 1638 700 1191		0
-1051 1052 1053 1054 1639 700 1056 1148 1058 1640 1060 1150		0
-1051 1062 1053 1054 1639 700 1056 1148 1058 1640 1060 1150		0
-1051 1052 1053 1054 1639 700 1063 1151 1058 1640 1060 1150		0
-1051 1065 1053 1054 1639 700 1066 1151 1058 1640 1060 1150		0
-1051 1067 1068 1641 700 1153		0
-1035 1036 1037 1642 1038 1039 1643 145 1041 1644		0
-1043 1645		0
-1045 1645		0
-1035 1036 1037 1646 1038 1039 1647 145 1041 1648		0
-1043 1649		0
-1045 1649		0
-1051 1052 1053 1054 1650 700 1056 1331 1058 1651 1060 1189		0
-1051 1062 1053 1054 1650 700 1056 1331 1058 1651 1060 1189		0
-1051 1052 1053 1054 1650 700 1063 1333 1058 1651 1060 1189		0
-1051 1065 1053 1054 1650 700 1066 1333 1058 1651 1060 1189		0
-1051 1067 1068 1652 700 1191		0
-1051 1052 1053 1054 1653 700 1056 1331 1058 1654 1060 1337		0
-1051 1062 1053 1054 1653 700 1056 1331 1058 1654 1060 1337		0
-1051 1052 1053 1054 1653 700 1063 1333 1058 1654 1060 1337		0
-1051 1065 1053 1054 1653 700 1066 1333 1058 1654 1060 1337		0
-1051 1067 1068 1655 700 1339		0
-1035 1036 1037 1656 1038 1039 1657 145 1041 1658		0
-1043 1659		0
-1045 1659		0
-1035 1036 1037 1660 1038 1039 1661 145 1041 1662		0
-1043 1663		0
-1045 1663		0
-1051 1052 1053 1054 1664 700 1056 1148 1058 1665 1060 1189		0
-1051 1062 1053 1054 1664 700 1056 1148 1058 1665 1060 1189		0
-1051 1052 1053 1054 1664 700 1063 1151 1058 1665 1060 1189		0
-1051 1065 1053 1054 1664 700 1066 1151 1058 1665 1060 1189		0
-1051 1067 1068 1666 700 1191		0
-1051 1052 1053 1054 1667 700 1056 1148 1058 1668 1060 1150		0
-1051 1062 1053 1054 1667 700 1056 1148 1058 1668 1060 1150		0
-1051 1052 1053 1054 1667 700 1063 1151 1058 1668 1060 1150		0
-1051 1065 1053 1054 1667 700 1066 1151 1058 1668 1060 1150		0
-1051 1067 1068 1669 700 1153		0
-1035 1036 1037 1670 1038 1039 1671 145 1041 1672		0
-1043 1673		0
-1045 1673		0
-1035 1036 1037 1674 1038 1039 1675 145 1041 1676		0
-1043 1677		0
-1045 1677		0
-1051 1052 1053 1054 1678 700 1056 1331 1058 1679 1060 1189		0
-1051 1062 1053 1054 1678 700 1056 1331 1058 1679 1060 1189		0
-1051 1052 1053 1054 1678 700 1063 1333 1058 1679 1060 1189		0
-1051 1065 1053 1054 1678 700 1066 1333 1058 1679 1060 1189		0
-1051 1067 1068 1680 700 1191		0
-1051 1052 1053 1054 1681 700 1056 1331 1058 1682 1060 1337		0
-1051 1062 1053 1054 1681 700 1056 1331 1058 1682 1060 1337		0
-1051 1052 1053 1054 1681 700 1063 1333 1058 1682 1060 1337		0
-1051 1065 1053 1054 1681 700 1066 1333 1058 1682 1060 1337		0
-1051 1067 1068 1683 700 1339		0
-1043 1684		0
-1045 1684		0
-1043 1685		0
-1045 1685		0
-1051 1052 1053 1054 1686 700 1056 1148 1058 1687 1060 1189		0
-1051 1062 1053 1054 1686 700 1056 1148 1058 1687 1060 1189		0
-1051 1052 1053 1054 1686 700 1063 1151 1058 1687 1060 1189		0
-1051 1065 1053 1054 1686 700 1066 1151 1058 1687 1060 1189		0
-1051 1052 1053 1054 1688 700 1056 1148 1058 1689 1060 1150		0
-1051 1062 1053 1054 1688 700 1056 1148 1058 1689 1060 1150		0
-1051 1052 1053 1054 1688 700 1063 1151 1058 1689 1060 1150		0
-1051 1065 1053 1054 1688 700 1066 1151 1058 1689 1060 1150		0
-1035 1036 1037 1690 1038 1039 1691 145 1041 1692		0
-1043 1693		0
-1045 1693		0
-1035 1036 1037 1694 1038 1039 1695 145 1041 1696		0
-1043 1697		0
-1045 1697		0
-1051 1052 1053 1054 1698 700 1056 1148 1058 1699 1060 1189		0
-1051 1062 1053 1054 1698 700 1056 1148 1058 1699 1060 1189		0
-1051 1052 1053 1054 1698 700 1063 1151 1058 1699 1060 1189		0
-1051 1065 1053 1054 1698 700 1066 1151 1058 1699 1060 1189		0
-1051 1067 1068 1700 700 1191		0
-1051 1052 1053 1054 1701 700 1056 1148 1058 1702 1060 1703		0
-1051 1062 1053 1054 1701 700 1056 1148 1058 1702 1060 1703		0
-1051 1052 1053 1054 1701 700 1063 1151 1058 1702 1060 1703		0
-1051 1065 1053 1054 1701 700 1066 1151 1058 1702 1060 1703		0
-1051 1067 1068 1704 700 1705		0
-1035 1036 1037 1706 1038 1039 1707 145 1041 1708		0
-1043 1709		0
-1045 1709		0
-1035 1036 1037 1710 1038 1039 1711 145 1041 1712		0
-1043 1713		0
-1045 1713		0
-1051 1052 1053 1054 1714 700 1056 1148 1058 1715 1060 1189		0
-1051 1062 1053 1054 1714 700 1056 1148 1058 1715 1060 1189		0
-1051 1052 1053 1054 1714 700 1063 1151 1058 1715 1060 1189		0
-1051 1065 1053 1054 1714 700 1066 1151 1058 1715 1060 1189		0
-1051 1067 1068 1716 700 1191		0
-1051 1052 1053 1054 1717 700 1056 1148 1058 1718 1060 1719		0
-1051 1062 1053 1054 1717 700 1056 1148 1058 1718 1060 1719		0
-1051 1052 1053 1054 1717 700 1063 1151 1058 1718 1060 1719		0
-1051 1065 1053 1054 1717 700 1066 1151 1058 1718 1060 1719		0
-1051 1067 1068 1720 700 1721		0
-1035 1036 1037 1722 1038 1039 1723 145 1041 1724		0
-1043 1725		0
-1045 1725		0
-1035 1036 1037 1726 1038 1039 1727 145 1041 1728		0
-1043 1729		0
-1045 1729		0
-1051 1052 1053 1054 1730 700 1056 1148 1058 1731 1060 1189		0
-1051 1062 1053 1054 1730 700 1056 1148 1058 1731 1060 1189		0
-1051 1052 1053 1054 1730 700 1063 1151 1058 1731 1060 1189		0
-1051 1065 1053 1054 1730 700 1066 1151 1058 1731 1060 1189		0
-1051 1067 1068 1732 700 1191		0
-1051 1052 1053 1054 1733 700 1056 1148 1058 1734 1060 1719		0
-1051 1062 1053 1054 1733 700 1056 1148 1058 1734 1060 1719		0
-1051 1052 1053 1054 1733 700 1063 1151 1058 1734 1060 1719		0
-1051 1065 1053 1054 1733 700 1066 1151 1058 1734 1060 1719		0
-1051 1067 1068 1735 700 1721		0
-1035 1036 1037 1736 1038 1039 1737 145 1041 1738		0
-1043 1739		0
-1045 1739		0
-1035 1036 1037 1740 1038 1039 1741 145 1041 1742		0
-1043 1743		0
-1045 1743		0
-1051 1052 1053 1054 1744 700 1056 1331 1058 1745 1060 1189		0
-1051 1062 1053 1054 1744 700 1056 1331 1058 1745 1060 1189		0
-1051 1052 1053 1054 1744 700 1063 1333 1058 1745 1060 1189		0
-1051 1065 1053 1054 1744 700 1066 1333 1058 1745 1060 1189		0
-1051 1067 1068 1746 700 1191		0
-1051 1052 1053 1054 1747 700 1056 1331 1058 1748 1060 1749		0
-1051 1062 1053 1054 1747 700 1056 1331 1058 1748 1060 1749		0
-1051 1052 1053 1054 1747 700 1063 1333 1058 1748 1060 1749		0
-1051 1065 1053 1054 1747 700 1066 1333 1058 1748 1060 1749		0
-1051 1067 1068 1750 700 1751		0
-1035 1036 1037 1752 1038 1039 1753 145 1041 1754		0
-1043 1755		0
-1045 1755		0
-1035 1036 1037 1756 1038 1039 1757 145 1041 1758		0
-1043 1759		0
-1045 1759		0
-1051 1052 1053 1054 1760 700 1056 1331 1058 1761 1060 1189		0
-1051 1062 1053 1054 1760 700 1056 1331 1058 1761 1060 1189		0
-1051 1052 1053 1054 1760 700 1063 1333 1058 1761 1060 1189		0
-1051 1065 1053 1054 1760 700 1066 1333 1058 1761 1060 1189		0
-1051 1067 1068 1762 700 1191		0
-1051 1052 1053 1054 1763 700 1056 1331 1058 1764 1060 1765		0
-1051 1062 1053 1054 1763 700 1056 1331 1058 1764 1060 1765		0
-1051 1052 1053 1054 1763 700 1063 1333 1058 1764 1060 1765		0
-1051 1065 1053 1054 1763 700 1066 1333 1058 1764 1060 1765		0
-1051 1067 1068 1766 700 1767		0
-1035 1036 1037 1768 1038 1039 1769 145 1041 1770		0
-1043 1771		0
-1045 1771		0
-1035 1036 1037 1772 1038 1039 1773 145 1041 1774		0
-1043 1775		0
-1045 1775		0
-1051 1052 1053 1054 1776 700 1056 1331 1058 1777 1060 1189		0
-1051 1062 1053 1054 1776 700 1056 1331 1058 1777 1060 1189		0
-1051 1052 1053 1054 1776 700 1063 1333 1058 1777 1060 1189		0
-1051 1065 1053 1054 1776 700 1066 1333 1058 1777 1060 1189		0
-1051 1067 1068 1778 700 1191		0
-1051 1052 1053 1054 1779 700 1056 1331 1058 1780 1060 1765		0
-1051 1062 1053 1054 1779 700 1056 1331 1058 1780 1060 1765		0
-1051 1052 1053 1054 1779 700 1063 1333 1058 1780 1060 1765		0
-1051 1065 1053 1054 1779 700 1066 1333 1058 1780 1060 1765		0
-1051 1067 1068 1781 700 1767		0
-1035 1036 1037 1782 1038 1039 1783 145 1041 1784		0
-1043 1785		0
-1045 1785		0
-1035 1036 1037 1786 1038 1039 1787 145 1041 1788		0
-1043 1789		0
-1045 1789		0
-1051 1052 1053 1054 1790 700 1056 1148 1058 1791 1060 1189		0
-1051 1062 1053 1054 1790 700 1056 1148 1058 1791 1060 1189		0
-1051 1052 1053 1054 1790 700 1063 1151 1058 1791 1060 1189		0
-1051 1065 1053 1054 1790 700 1066 1151 1058 1791 1060 1189		0
-1051 1052 1053 1054 1792 700 1056 1148 1058 1793 1060 1719		0
-1051 1062 1053 1054 1792 700 1056 1148 1058 1793 1060 1719		0
-1051 1052 1053 1054 1792 700 1063 1151 1058 1793 1060 1719		0
-1051 1065 1053 1054 1792 700 1066 1151 1058 1793 1060 1719		0
-1035 1036 1037 1794 1038 1039 1795 145 1041 1796		0
-1043 1797		0
-1045 1797		0
-1035 1036 1037 1798 1038 1039 1799 145 1041 1800		0
-1043 1801		0
-1045 1801		0
-1051 1052 1053 1054 1802 700 1056 1331 1058 1803 1060 1189		0
-1051 1062 1053 1054 1802 700 1056 1331 1058 1803 1060 1189		0
-1051 1052 1053 1054 1802 700 1063 1333 1058 1803 1060 1189		0
-1051 1065 1053 1054 1802 700 1066 1333 1058 1803 1060 1189		0
-1051 1052 1053 1054 1804 700 1056 1331 1058 1805 1060 1765		0
-1051 1062 1053 1054 1804 700 1056 1331 1058 1805 1060 1765		0
-1051 1052 1053 1054 1804 700 1063 1333 1058 1805 1060 1765		0
-1051 1065 1053 1054 1804 700 1066 1333 1058 1805 1060 1765		0
-1035 1036 1037 1806 1038 1039 1807 145 1041 1808		0
-1043 1809		0
-1045 1809		0
-1035 1036 1037 1810 1038 1039 1811 145 1041 1812		0
-1043 1813		0
-1045 1813		0
-1051 1052 1053 1054 1814 700 1056 1148 1058 1815 1060 1189		0
-1051 1062 1053 1054 1814 700 1056 1148 1058 1815 1060 1189		0
-1051 1052 1053 1054 1814 700 1063 1151 1058 1815 1060 1189		0
-1051 1065 1053 1054 1814 700 1066 1151 1058 1815 1060 1189		0
-1051 1052 1053 1054 1816 700 1056 1148 1058 1817 1060 1150		0
-1051 1062 1053 1054 1816 700 1056 1148 1058 1817 1060 1150		0
-1051 1052 1053 1054 1816 700 1063 1151 1058 1817 1060 1150		0
-1051 1065 1053 1054 1816 700 1066 1151 1058 1817 1060 1150		0
-1035 1036 1037 1818 1038 1039 1819 145 1041 1820		0
-1043 1821		0
-1045 1821		0
-1035 1036 1037 1822 1038 1039 1823 145 1041 1824		0
-1043 1825		0
-1045 1825		0
-1826 1827 162 1828 1829 1830 1831 162 1832 1833		0
-1826 1827 162 1834 1829 1830 1831 162 1832 1833		0
-1826 1827 162 1835 1829 1836 1831 162 1832 1833		0
-1826 1827 162 1837 1829 1836 1831 162 1832 1833		0
-1826 1827 162 1838 1839 162 1832 1833		0
-1840 1827 162 1828 1829 1830 1831 162 1832 1833		0
-1840 1827 162 1834 1829 1830 1831 162 1832 1833		0
-1840 1827 162 1835 1829 1836 1831 162 1832 1833		0
-1840 1827 162 1837 1829 1836 1831 162 1832 1833		0
-1840 1827 162 1838 1839 162 1832 1833		0
-1826 1827 162 1828 1829 1830 1831 162 1832 1833		0
-1826 1827 162 1834 1829 1830 1831 162 1832 1833		0
-1826 1827 162 1835 1829 1836 1831 162 1832 1833		0
-1826 1827 162 1837 1829 1836 1831 162 1832 1833		0
-1826 1827 162 1838 1839 162 1832 1833		0
-1826 1827 162 1828 1829 1830 1831 162 1841		0
-1826 1827 162 1834 1829 1830 1831 162 1841		0
-1826 1827 162 1835 1829 1836 1831 162 1841		0
-1826 1827 162 1837 1829 1836 1831 162 1841		0
-1826 1827 162 1838 1839 162 1841		0
-1840 1827 162 1828 1829 1830 1831 162 1841		0
-1840 1827 162 1834 1829 1830 1831 162 1841		0
-1840 1827 162 1835 1829 1836 1831 162 1841		0
-1840 1827 162 1837 1829 1836 1831 162 1841		0
-1840 1827 162 1838 1839 162 1841		0
-1826 1827 162 1828 1829 1830 1831 162 1832 1842		0
-1826 1827 162 1834 1829 1830 1831 162 1832 1842		0
-1826 1827 162 1835 1829 1836 1831 162 1832 1842		0
-1826 1827 162 1837 1829 1836 1831 162 1832 1842		0
-1840 1827 162 1828 1829 1830 1831 162 1832 1842		0
-1840 1827 162 1834 1829 1830 1831 162 1832 1842		0
-1840 1827 162 1835 1829 1836 1831 162 1832 1842		0
-1840 1827 162 1837 1829 1836 1831 162 1832 1842		0
-1826 1827 162 1828 1829 1830 1831 162 1832 1842		0
-1826 1827 162 1834 1829 1830 1831 162 1832 1842		0
-1826 1827 162 1835 1829 1836 1831 162 1832 1842		0
-1826 1827 162 1837 1829 1836 1831 162 1832 1842		0
-1826 1827 162 1828 1829 1830 1831 162 1843		0
-1826 1827 162 1834 1829 1830 1831 162 1843		0
-1826 1827 162 1835 1829 1836 1831 162 1843		0
-1826 1827 162 1837 1829 1836 1831 162 1843		0
-1840 1827 162 1828 1829 1830 1831 162 1843		0
-1840 1827 162 1834 1829 1830 1831 162 1843		0
-1840 1827 162 1835 1829 1836 1831 162 1843		0
-1840 1827 162 1837 1829 1836 1831 162 1843		0
-1826 1827 162 1828 1829 1830 1831 162 1832 1844		0
-1826 1827 162 1834 1829 1830 1831 162 1832 1844		0
-1826 1827 162 1835 1829 1836 1831 162 1832 1844		0
-1826 1827 162 1837 1829 1836 1831 162 1832 1844		0
-1826 1827 162 1838 1839 162 1832 1844		0
-1840 1827 162 1828 1829 1830 1831 162 1832 1844		0
-1840 1827 162 1834 1829 1830 1831 162 1832 1844		0
-1840 1827 162 1835 1829 1836 1831 162 1832 1844		0
-1840 1827 162 1837 1829 1836 1831 162 1832 1844		0
-1840 1827 162 1838 1839 162 1832 1844		0
-1826 1827 162 1828 1829 1830 1831 162 1832 1844		0
-1826 1827 162 1834 1829 1830 1831 162 1832 1844		0
-1826 1827 162 1835 1829 1836 1831 162 1832 1844		0
-1826 1827 162 1837 1829 1836 1831 162 1832 1844		0
-1826 1827 162 1838 1839 162 1832 1844		0
-1826 1827 162 1828 1829 1830 1831 162 1841		0
-1826 1827 162 1834 1829 1830 1831 162 1841		0
-1826 1827 162 1835 1829 1836 1831 162 1841		0
-1826 1827 162 1837 1829 1836 1831 162 1841		0
-1826 1827 162 1838 1839 162 1841		0
-1840 1827 162 1828 1829 1830 1831 162 1841		0
-1840 1827 162 1834 1829 1830 1831 162 1841		0
-1840 1827 162 1835 1829 1836 1831 162 1841		0
-1840 1827 162 1837 1829 1836 1831 162 1841		0
-1840 1827 162 1838 1839 162 1841		0
-1826 1827 162 1828 1829 1830 1831 162 1832 1845		0
-1826 1827 162 1834 1829 1830 1831 162 1832 1845		0
-1826 1827 162 1835 1829 1836 1831 162 1832 1845		0
-1826 1827 162 1837 1829 1836 1831 162 1832 1845		0
-1840 1827 162 1828 1829 1830 1831 162 1832 1845		0
-1840 1827 162 1834 1829 1830 1831 162 1832 1845		0
-1840 1827 162 1835 1829 1836 1831 162 1832 1845		0
-1840 1827 162 1837 1829 1836 1831 162 1832 1845		0
-1826 1827 162 1828 1829 1830 1831 162 1832 1845		0
-1826 1827 162 1834 1829 1830 1831 162 1832 1845		0
-1826 1827 162 1835 1829 1836 1831 162 1832 1845		0
-1826 1827 162 1837 1829 1836 1831 162 1832 1845		0
-1826 1827 162 1828 1829 1830 1831 162 1846		0
-1826 1827 162 1834 1829 1830 1831 162 1846		0
-1826 1827 162 1835 1829 1836 1831 162 1846		0
-1826 1827 162 1837 1829 1836 1831 162 1846		0
-1840 1827 162 1828 1829 1830 1831 162 1846		0
-1840 1827 162 1834 1829 1830 1831 162 1846		0
-1840 1827 162 1835 1829 1836 1831 162 1846		0
-1840 1827 162 1837 1829 1836 1831 162 1846		0
-1826 1827 162 1828 1829 1830 1831 162 1832 1847		0
-1826 1827 162 1834 1829 1830 1831 162 1832 1847		0
-1826 1827 162 1835 1829 1836 1831 162 1832 1847		0
-1826 1827 162 1837 1829 1836 1831 162 1832 1847		0
-1826 1827 162 1838 1839 162 1832 1847		0
-1840 1827 162 1828 1829 1830 1831 162 1832 1847		0
-1840 1827 162 1834 1829 1830 1831 162 1832 1847		0
-1840 1827 162 1835 1829 1836 1831 162 1832 1847		0
-1840 1827 162 1837 1829 1836 1831 162 1832 1847		0
-1840 1827 162 1838 1839 162 1832 1847		0
-1826 1827 162 1828 1829 1830 1831 162 1832 1847		0
-1826 1827 162 1834 1829 1830 1831 162 1832 1847		0
-1826 1827 162 1835 1829 1836 1831 162 1832 1847		0
-1826 1827 162 1837 1829 1836 1831 162 1832 1847		0
-1826 1827 162 1838 1839 162 1832 1847		0
-1826 1827 162 1828 1829 1830 1831 162 1841		0
-1826 1827 162 1834 1829 1830 1831 162 1841		0
-1826 1827 162 1835 1829 1836 1831 162 1841		0
-1826 1827 162 1837 1829 1836 1831 162 1841		0
-1826 1827 162 1838 1839 162 1841		0
-1840 1827 162 1828 1829 1830 1831 162 1841		0
-1840 1827 162 1834 1829 1830 1831 162 1841		0
-1840 1827 162 1835 1829 1836 1831 162 1841		0
-1840 1827 162 1837 1829 1836 1831 162 1841		0
-1840 1827 162 1838 1839 162 1841		0
-1826 1827 162 1828 1829 1830 1831 162 1832 1848		0
-1826 1827 162 1834 1829 1830 1831 162 1832 1848		0
-1826 1827 162 1835 1829 1836 1831 162 1832 1848		0
-1826 1827 162 1837 1829 1836 1831 162 1832 1848		0
-1840 1827 162 1828 1829 1830 1831 162 1832 1848		0
-1840 1827 162 1834 1829 1830 1831 162 1832 1848		0
-1840 1827 162 1835 1829 1836 1831 162 1832 1848		0
-1840 1827 162 1837 1829 1836 1831 162 1832 1848		0
-1826 1827 162 1828 1829 1830 1831 162 1832 1848		0
-1826 1827 162 1834 1829 1830 1831 162 1832 1848		0
-1826 1827 162 1835 1829 1836 1831 162 1832 1848		0
-1826 1827 162 1837 1829 1836 1831 162 1832 1848		0
-1826 1827 162 1828 1829 1830 1831 162 1849		0
-1826 1827 162 1834 1829 1830 1831 162 1849		0
-1826 1827 162 1835 1829 1836 1831 162 1849		0
-1826 1827 162 1837 1829 1836 1831 162 1849		0
-1840 1827 162 1828 1829 1830 1831 162 1849		0
-1840 1827 162 1834 1829 1830 1831 162 1849		0
-1840 1827 162 1835 1829 1836 1831 162 1849		0
-1840 1827 162 1837 1829 1836 1831 162 1849		0
-1826 1827 162 1828 1829 1830 1831 162 1832 1850		0
-1826 1827 162 1834 1829 1830 1831 162 1832 1850		0
-1826 1827 162 1835 1829 1836 1831 162 1832 1850		0
-1826 1827 162 1837 1829 1836 1831 162 1832 1850		0
-1826 1827 162 1838 1839 162 1832 1850		0
-1840 1827 162 1828 1829 1830 1831 162 1832 1850		0
-1840 1827 162 1834 1829 1830 1831 162 1832 1850		0
-1840 1827 162 1835 1829 1836 1831 162 1832 1850		0
-1840 1827 162 1837 1829 1836 1831 162 1832 1850		0
-1840 1827 162 1838 1839 162 1832 1850		0
-1826 1827 162 1828 1829 1830 1831 162 1832 1850		0
-1826 1827 162 1834 1829 1830 1831 162 1832 1850		0
-1826 1827 162 1835 1829 1836 1831 162 1832 1850		0
-1826 1827 162 1837 1829 1836 1831 162 1832 1850		0
-1826 1827 162 1838 1839 162 1832 1850		0
-1826 1827 162 1828 1829 1830 1831 162 1841		0
-1826 1827 162 1834 1829 1830 1831 162 1841		0
-1826 1827 162 1835 1829 1836 1831 162 1841		0
-1826 1827 162 1837 1829 1836 1831 162 1841		0
-1826 1827 162 1838 1839 162 1841		0
-1840 1827 162 1828 1829 1830 1831 162 1841		0
-1840 1827 162 1834 1829 1830 1831 162 1841		0
-1840 1827 162 1835 1829 1836 1831 162 1841		0
-1840 1827 162 1837 1829 1836 1831 162 1841		0
-1840 1827 162 1838 1839 162 1841		0
-1826 1827 162 1828 1829 1830 1831 162 1832 1851		0
-1826 1827 162 1834 1829 1830 1831 162 1832 1851		0
-1826 1827 162 1835 1829 1836 1831 162 1832 1851		0
-1826 1827 162 1837 1829 1836 1831 162 1832 1851		0
-1840 1827 162 1828 1829 1830 1831 162 1832 1851		0
-1840 1827 162 1834 1829 1830 1831 162 1832 1851		0
-1840 1827 162 1835 1829 1836 1831 162 1832 1851		0
-1840 1827 162 1837 1829 1836 1831 162 1832 1851		0
-1826 1827 162 1828 1829 1830 1831 162 1832 1851		0
-1826 1827 162 1834 1829 1830 1831 162 1832 1851		0
-1826 1827 162 1835 1829 1836 1831 162 1832 1851		0
-1826 1827 162 1837 1829 1836 1831 162 1832 1851		0
-1826 1827 162 1828 1829 1830 1831 162 1852		0
-1826 1827 162 1834 1829 1830 1831 162 1852		0
-1826 1827 162 1835 1829 1836 1831 162 1852		0
-1826 1827 162 1837 1829 1836 1831 162 1852		0
-1840 1827 162 1828 1829 1830 1831 162 1852		0
-1840 1827 162 1834 1829 1830 1831 162 1852		0
-1840 1827 162 1835 1829 1836 1831 162 1852		0
-1840 1827 162 1837 1829 1836 1831 162 1852		0
-1826 1827 162 1828 1829 1830 1831 162 1832 1853		0
-1826 1827 162 1834 1829 1830 1831 162 1832 1853		0
-1826 1827 162 1835 1829 1836 1831 162 1832 1853		0
-1826 1827 162 1837 1829 1836 1831 162 1832 1853		0
-1826 1827 162 1838 1839 162 1832 1853		0
-1826 1827 162 1828 1829 1830 1831 162 1832 1854		0
-1826 1827 162 1834 1829 1830 1831 162 1832 1854		0
-1826 1827 162 1835 1829 1836 1831 162 1832 1854		0
-1826 1827 162 1837 1829 1836 1831 162 1832 1854		0
-1826 1827 162 1828 1829 1830 1831 162 1832 1854		0
-1826 1827 162 1834 1829 1830 1831 162 1832 1854		0
-1826 1827 162 1835 1829 1836 1831 162 1832 1854		0
-1826 1827 162 1837 1829 1836 1831 162 1832 1854		0
-1826 1827 162 1828 1829 1830 1831 162 1855		0
-1826 1827 162 1834 1829 1830 1831 162 1855		0
-1826 1827 162 1835 1829 1836 1831 162 1855		0
-1826 1827 162 1837 1829 1836 1831 162 1855		0
-161		0 0 0 0 0 0 0 0
-162		0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0
+548 500		1 1
+549		1 1
+550		173 174 175
+551		173 176 175 177
+552		173 178 175
+553		179 180 181 182
+554 555		183 184 185 186 187 188
+556 557 558		70 5 71 6 72 7
+559 560 561		173 189 190 175 177
+562		191 192 193
+563		194 195 196
+564		197 198 199
+565		200 201 202
+566		203 204 205
+567 568 569 570 400		1
+567 568 571 570 400		1
+568 572 573		1
+574 568 575 400		1 3 4
+576 577		94 95 96
+576 578		94 95 96
+576 579		94 95 96
+576 580		94 95 96
+581 582		94 95 96
+165		1 1 2 3
+212 583 584 585 586 587 58 588		206 206
+212 583 584 585 586 587 58 589		206 206
+212 583 584 585 586 587 58 590		207 207
+212 591 592 58 593		206
+212 591 592 58 594		206
+212 591 592 58 595		206
+212 591 592 58 594		206
+212 591 592 58 595		206
+212 591 592 58 596		206
+212 591 592 58 597		206 206
+212 598 584 599 600 601 58 602		208
+212 598 584 599 600 601 58 603		209
+212 598 584 599 600 601 58 604		209
+212 598 584 599 600 601 58 605		209
+212 598 584 599 600 601 58 606		209
+212 598 584 599 600 601 58 602		208
+212 598 584 599 600 601 58 604		209
+212 598 584 599 600 601 58 603		209
+607		206
+608 609 58 610		210
+611 612 58 610 613		210
+611 612 58 610 614		210
+608 609 58 615		210 211 212
+611 612 58 615 613		210 211 212
+611 612 58 615 614		210 211 212
+616 609		209 213 214 209 213 214
+617 618		206 206
+619 620 618 58 621 622		215
+619 620 618 58 621 623		215
+619 620 618 58 624 622		215
+619 620 618 58 624 623		215
+619 620 618 58 625 622		0
+619 620 618 58 625 623		0
+326		0 0
+626 627 628 629 630 631 632 633 634 635 636 637 638 58 639 640 641 642 643		0 0
+626 627 628 629 630 631 632 633 634 635 636 637 638 58 644 640 645 642 643		0 0
+626 627 628 629 630 631 632 633 634 635 636 637 638 58 646 640 623 642 643		0 0
+626 627 628 629 630 631 632 633 634 635 636 637 638 58 647 640 641 642 643		0 0
+626 627 628 629 630 631 632 633 634 635 636 637 638 58 647 640 645 642 643		0 0
+648 649 630 650 632 651 652 653 654 58 645		0 0
+648 649 630 650 632 651 652 653 654 58 623		0 0
+626 627 628 629 630 631 632 633 634 635 636 637 638 58 647 655 645 656 657		0 0
+626 627 628 629 630 631 632 633 634 635 636 637 638 58 647 655 641 656 657		0 0
+626 627 628 629 630 631 632 633 634 635 636 637 638 58 639 658 641 659 657		0 0
+626 627 628 629 630 631 632 633 634 635 636 637 638 58 644 658 645 659 657		0 0
+626 627 628 629 630 631 632 633 634 635 636 637 638 58 646 658 623 659 657		0 0
+626 627 628 629 630 631 632 633 634 635 636 637 638 58 647 658 641 659 657		0 0
+626 627 628 629 630 631 632 633 634 635 636 637 638 58 647 658 645 659 657		0 0
+626 627 628 629 630 631 632 633 634 635 636 637 638 58 639 660 641 661 657		0 0
+626 627 628 629 630 631 632 633 634 635 636 637 638 58 644 660 645 661 657		0 0
+626 627 628 629 630 631 632 633 634 635 636 637 638 58 646 660 623 661 657		0 0
+626 627 628 629 630 631 632 633 634 635 636 637 638 58 647 660 641 661 657		0 0
+626 627 628 629 630 631 632 633 634 635 636 637 638 58 647 660 645 661 657		0 0
+626 627 628 629 630 631 632 633 634 635 636 637 638 58 639 660 641 661 657		0 0
+626 627 628 629 630 631 632 633 634 635 636 637 638 58 644 660 645 661 657		0 0
+626 627 628 629 630 631 632 633 634 635 636 637 638 58 646 660 623 661 657		0 0
+626 627 628 629 630 631 632 633 634 635 636 637 638 58 647 660 641 661 657		0 0
+626 627 628 629 630 631 632 633 634 635 636 637 638 58 647 660 645 661 657		0 0
+626 627 628 629 630 631 632 633 634 635 636 637 638 58 639 662 641 663 664		0 0
+626 627 628 629 630 631 632 633 634 635 636 637 638 58 644 662 645 663 664		0 0
+626 627 628 629 630 631 632 633 634 635 636 637 638 58 646 662 623 663 664		0 0
+626 627 628 629 630 631 632 633 634 635 636 637 638 58 647 662 641 663 664		0 0
+626 627 628 629 630 631 632 633 634 635 636 637 638 58 647 662 645 663 664		0 0
+626 627 628 629 630 631 632 633 634 635 636 637 638 58 647 662 641 663 664		0 0
+626 627 628 629 630 631 632 633 634 635 636 637 638 58 647 662 645 663 664		0 0
+626 627 628 629 630 631 632 633 634 635 636 637 638 58 647 665 645 666 657		0 0
+626 627 628 629 630 631 632 633 634 635 636 637 638 58 647 665 645 667 657		0 0
+626 627 628 629 630 631 632 633 634 635 636 637 638 58 647 668 645 666 657		0 0
+626 627 628 629 630 631 632 633 634 635 636 637 638 58 647 668 645 667 657		0 0
+626 627 628 629 630 631 632 633 634 635 636 637 638 58 647 665 641 666 657		0 0
+626 627 628 629 630 631 632 633 634 635 636 637 638 58 647 665 641 667 657		0 0
+626 627 628 629 630 631 632 633 634 635 636 637 638 58 647 668 641 666 657		0 0
+626 627 628 629 630 631 632 633 634 635 636 637 638 58 647 668 641 667 657		0 0
+669 670 671 630 631 633 672 673 635 674 675 676 677 638 58 658 659 645 657		0
+669 670 671 630 631 633 672 673 635 674 675 676 677 638 58 658 659 641 657		0
+669 670 671 630 631 633 672 673 635 674 675 676 677 638 58 660 661 645 657		0
+669 670 671 630 631 633 672 673 635 674 675 676 677 638 58 660 661 641 657		0
+669 670 671 630 631 633 672 673 635 674 675 676 677 638 58 662 663 645 664		0
+669 670 671 630 631 633 672 673 635 674 675 676 677 638 58 662 663 641 664		0
+669 670 671 630 631 633 672 673 635 674 675 676 677 638 58 665 666 645 657		0
+669 670 671 630 631 633 672 673 635 674 675 676 677 638 58 665 667 645 657		0
+669 670 671 630 631 633 672 673 635 674 675 676 677 638 58 668 666 645 657		0
+669 670 671 630 631 633 672 673 635 674 675 676 677 638 58 668 667 645 657		0
+669 670 671 630 631 633 672 673 635 674 675 676 677 638 58 665 666 641 657		0
+669 670 671 630 631 633 672 673 635 674 675 676 677 638 58 665 667 641 657		0
+669 670 671 630 631 633 672 673 635 674 675 676 677 638 58 668 666 641 657		0
+669 670 671 630 631 633 672 673 635 674 675 676 677 638 58 668 667 641 657		0
+630 678		0 0 0 0
+679 680 681 682 683 684 685		0 0 0 0
+630 686 687 688 689 690		0 0 0 0
+691 692 58 693 694		0
+691 692 58 693 695		0
+691 692 58 693 696		0
+691 692 58 693 697		0
+691 692 58 693 698		0
+691 692 58 693 699		0
+691 692 58 693 700		0
+691 692 58 693 701		0
+691 692 58 693 702		0
+691 692 58 693 703		0
+691 692 58 693 704		0
+691 692 58 693 705		0
+691 692 58 693 706		0 0
+691 692 58 693 707		0
+691 692 58 693 708		0
+691 692 58 693 709		0
+691 692 58 710 694		0
+691 692 58 710 695		0
+691 692 58 710 696		0
+691 692 58 710 697		0
+691 692 58 710 698		0
+691 692 58 710 699		0
+691 692 58 710 700		0
+691 692 58 710 701		0
+691 692 58 710 702		0
+691 692 58 710 703		0
+691 692 58 710 704		0
+691 692 58 710 705		0
+691 692 58 710 706		0 0
+691 692 58 710 707		0
+691 692 58 710 708		0
+691 692 58 710 709		0
+691 692 58 711 694		0
+691 692 58 711 695		0
+691 692 58 711 696		0
+691 692 58 711 697		0
+691 692 58 711 698		0
+691 692 58 711 699		0
+691 692 58 711 700		0
+691 692 58 711 701		0
+691 692 58 711 702		0
+691 692 58 711 703		0
+691 692 58 711 704		0
+691 692 58 711 705		0
+691 692 58 711 706		0 0
+691 692 58 711 707		0
+691 692 58 711 708		0
+691 692 58 711 709		0
+691 692 58 712 694		0
+691 692 58 712 695		0
+691 692 58 712 696		0
+691 692 58 712 697		0
+691 692 58 712 698		0
+691 692 58 712 699		0
+691 692 58 712 700		0
+691 692 58 712 701		0
+691 692 58 712 702		0
+691 692 58 712 703		0
+691 692 58 712 704		0
+691 692 58 712 705		0
+691 692 58 712 706		0 0
+691 692 58 712 707		0
+691 692 58 712 708		0
+691 692 58 712 709		0
+691 692 58 713 694		0
+691 692 58 713 695		0
+691 692 58 713 696		0
+691 692 58 713 697		0
+691 692 58 713 698		0
+691 692 58 713 699		0
+691 692 58 713 700		0
+691 692 58 713 701		0
+691 692 58 713 702		0
+691 692 58 713 703		0
+691 692 58 713 704		0
+691 692 58 713 705		0
+691 692 58 713 706		0 0
+691 692 58 713 707		0
+691 692 58 713 708		0
+691 692 58 713 709		0
+691 692 58 714 694		0
+691 692 58 714 695		0
+691 692 58 714 696		0
+691 692 58 714 697		0
+691 692 58 714 698		0
+691 692 58 714 699		0
+691 692 58 714 700		0
+691 692 58 714 701		0
+691 692 58 714 702		0
+691 692 58 714 703		0
+691 692 58 714 704		0
+691 692 58 714 705		0
+691 692 58 714 706		0 0
+691 692 58 714 707		0
+691 692 58 714 708		0
+691 692 58 714 709		0
+691 692 58 715 694		0
+691 692 58 715 695		0
+691 692 58 715 696		0
+691 692 58 715 697		0
+691 692 58 715 698		0
+691 692 58 715 699		0
+691 692 58 715 700		0
+691 692 58 715 701		0
+691 692 58 715 702		0
+691 692 58 715 703		0
+691 692 58 715 704		0
+691 692 58 715 705		0
+691 692 58 715 706		0 0
+691 692 58 715 707		0
+691 692 58 715 708		0
+691 692 58 715 709		0
+691 692 58 716 694		0
+691 692 58 716 695		0
+691 692 58 716 696		0
+691 692 58 716 697		0
+691 692 58 716 698		0
+691 692 58 716 699		0
+691 692 58 716 700		0
+691 692 58 716 701		0
+691 692 58 716 702		0
+691 692 58 716 703		0
+691 692 58 716 704		0
+691 692 58 716 705		0
+691 692 58 716 706		0 0
+691 692 58 716 707		0
+691 692 58 716 708		0
+691 692 58 716 709		0
+691 692 58 717 694		0
+691 692 58 717 695		0
+691 692 58 717 696		0
+691 692 58 717 697		0
+691 692 58 717 698		0
+691 692 58 717 699		0
+691 692 58 717 700		0
+691 692 58 717 701		0
+691 692 58 717 702		0
+691 692 58 717 703		0
+691 692 58 717 704		0
+691 692 58 717 705		0
+691 692 58 717 706		0 0
+691 692 58 717 707		0
+691 692 58 717 708		0
+691 692 58 717 709		0
+691 692 58 718 694		0
+691 692 58 718 695		0
+691 692 58 718 696		0
+691 692 58 718 697		0
+691 692 58 718 698		0
+691 692 58 718 699		0
+691 692 58 718 700		0
+691 692 58 718 701		0
+691 692 58 718 702		0
+691 692 58 718 703		0
+691 692 58 718 704		0
+691 692 58 718 705		0
+691 692 58 718 706		0 0
+691 692 58 718 707		0
+691 692 58 718 708		0
+691 692 58 718 709		0
+691 692 58 719 694		0
+691 692 58 719 695		0
+691 692 58 719 696		0
+691 692 58 719 697		0
+691 692 58 719 698		0
+691 692 58 719 699		0
+691 692 58 719 700		0
+691 692 58 719 701		0
+691 692 58 719 702		0
+691 692 58 719 703		0
+691 692 58 719 704		0
+691 692 58 719 705		0
+691 692 58 719 706		0 0
+691 692 58 719 707		0
+691 692 58 719 708		0
+691 692 58 719 709		0
+691 692 58 720 694		0
+691 692 58 720 695		0
+691 692 58 720 696		0
+691 692 58 720 697		0
+691 692 58 720 698		0
+691 692 58 720 699		0
+691 692 58 720 700		0
+691 692 58 720 701		0
+691 692 58 720 702		0
+691 692 58 720 703		0
+691 692 58 720 704		0
+691 692 58 720 705		0
+691 692 58 720 706		0 0
+691 692 58 720 707		0
+691 692 58 720 708		0
+691 692 58 720 709		0
+691 692 58 721 694		0
+691 692 58 721 695		0
+691 692 58 721 696		0
+691 692 58 721 697		0
+691 692 58 721 698		0
+691 692 58 721 699		0
+691 692 58 721 700		0
+691 692 58 721 701		0
+691 692 58 721 702		0
+691 692 58 721 703		0
+691 692 58 721 704		0
+691 692 58 721 705		0
+691 692 58 721 706		0 0
+691 692 58 721 707		0
+691 692 58 721 708		0
+691 692 58 721 709		0
+691 692 58 721 694		0
+691 692 58 721 695		0
+691 692 58 721 696		0
+691 692 58 721 697		0
+691 692 58 721 698		0
+691 692 58 721 699		0
+691 692 58 721 700		0
+691 692 58 721 701		0
+691 692 58 721 702		0
+691 692 58 721 703		0
+691 692 58 721 704		0
+691 692 58 721 705		0
+691 692 58 721 706		0 0
+691 692 58 721 707		0
+691 692 58 721 708		0
+691 692 58 721 709		0
+722 723 724 725 58 726 727 728 729 730 731 732 733 734 735 736		216
+722 723 724 725 58 726 727 737 729 730 731 732 733 734 735 736		216
+722 723 724 725 58 726 727 728 729 730 731 732 733 734 738 736		216
+722 723 724 725 58 726 727 737 729 730 731 732 733 734 738 736		216
+722 723 724 725 58 726 727 728 729 730 731 732 739 734 740 736		216
+722 723 724 725 58 726 727 737 729 730 731 732 739 734 740 736		216
+722 723 724 725 58 726 727 728 729 730 731 732 739 734 741 736		216
+722 723 724 725 58 726 727 737 729 730 731 732 739 734 741 736		216
+722 723 724 725 58 726 727 728 729 730 731 732 623 742 743 736		216
+722 723 724 725 58 726 727 737 729 730 731 732 623 742 743 736		216
+722 723 724 725 58 726 727 728 729 730 731 732 622 742 743 744		216
+722 723 724 725 58 726 727 737 729 730 731 732 622 742 743 744		216
+722 723 724 725 58 726 727 728 729 730 731 732 745 742 743 746		216
+722 723 724 725 58 726 727 737 729 730 731 732 745 742 743 746		216
+722 723 724 725 58 726 727 728 729 730 731 732 645 742 743 747		216
+722 723 724 725 58 726 727 737 729 730 731 732 645 742 743 747		216
+722 723 724 725 58 726 727 728 729 730 748 749 733 750 738		216
+722 723 724 725 58 726 727 737 729 730 748 749 733 750 738		216
+722 723 724 725 58 726 727 728 729 730 748 749 739 750 741		216
+722 723 724 725 58 726 727 737 729 730 748 749 739 750 741		216
+722 723 724 725 58 726 727 728 729 730 748 749 623 751		216
+722 723 724 725 58 726 727 737 729 730 748 749 623 751		216
+722 723 724 725 58 726 727 728 729 730 748 749 622 751		216
+722 723 724 725 58 726 727 737 729 730 748 749 622 751		216
+722 723 724 725 58 726 727 728 729 730 748 749 745 751		216
+722 723 724 725 58 726 727 737 729 730 748 749 745 751		216
+722 723 724 725 58 726 727 728 729 730 748 749 645 751		216
+722 723 724 725 58 726 727 737 729 730 748 749 645 751		216
+722 723 724 725 58 752 753 728 729 730 754 755 623 743		216
+722 723 724 725 58 752 753 737 729 730 754 755 623 743		216
+722 723 724 725 58 752 756 728 729 730 754 755 622 757		216
+722 723 724 725 58 752 756 737 729 730 754 755 622 757		216
+722 723 724 725 58 752 758 728 729 730 754 755 623 743		216
+722 723 724 725 58 752 758 737 729 730 754 755 623 743		216
+722 723 724 725 58 752 759 728 729 730 754 755 622 757		216
+722 723 724 725 58 752 759 737 729 730 754 755 622 757		216
+722 723 724 725 58 752 753 728 729 730 760 749 623 751		216
+722 723 724 725 58 752 753 737 729 730 760 749 623 751		216
+722 723 724 725 58 752 756 728 729 730 760 749 622 751		216
+722 723 724 725 58 752 756 737 729 730 760 749 622 751		216
+722 723 724 725 58 752 758 728 729 730 760 749 623 751		216
+722 723 724 725 58 752 758 737 729 730 760 749 623 751		216
+722 723 724 725 58 752 759 728 729 730 760 749 622 751		216
+722 723 724 725 58 752 759 737 729 730 760 749 622 751		216
+722 723 724 725 58 726 727 737 729 730 748 749 733 761 738		216
+722 723 724 725 58 726 727 737 729 730 748 749 739 761 741		216
+722 723 724 725 58 726 727 737 729 730 731 732 733 762 738 736		216
+722 723 724 725 58 726 727 737 729 730 731 732 733 763 738 736		216
+722 723 724 725 58 726 727 737 729 730 731 732 733 762 735 736		216
+722 723 724 725 58 726 727 737 729 730 731 732 733 763 735 736		216
+722 723 724 725 58 726 727 737 729 730 731 732 739 762 741 736		216
+722 723 724 725 58 726 727 737 729 730 731 732 739 763 741 736		216
+764		216
+765		216
+722 723 724 725 58 726 727 728 729 730 766 767 749 733 743 768		216
+722 723 724 725 58 726 727 737 729 730 766 767 749 733 743 768		216
+722 723 724 725 58 726 727 728 729 730 766 769 770 733 743 768		216
+722 723 724 725 58 726 727 737 729 730 766 769 770 733 743 768		216
+722 723 724 725 58 726 771 728 729 730 772 766 767 749 733 743 768		216
+722 723 724 725 58 726 727 728 729 730 766 767 749 733 757 768		216
+722 723 724 725 58 726 727 737 729 730 766 767 749 733 757 768		216
+722 723 724 725 58 726 727 728 729 730 766 769 770 733 757 768		216
+722 723 724 725 58 726 727 737 729 730 766 769 770 733 757 768		216
+722 723 724 725 58 726 771 728 729 730 772 766 767 749 733 757 768		216
+722 723 724 725 58 726 727 728 729 730 766 767 749 733 743 773		216
+722 723 724 725 58 726 727 737 729 730 766 767 749 733 743 773		216
+722 723 724 725 58 726 727 728 729 730 766 769 770 733 743 773		216
+722 723 724 725 58 726 727 737 729 730 766 769 770 733 743 773		216
+722 723 724 725 58 726 771 728 729 730 772 766 767 749 733 743 773		216
+722 723 724 725 58 726 727 728 729 730 766 767 749 733 757 773		216
+722 723 724 725 58 726 727 737 729 730 766 767 749 733 757 773		216
+722 723 724 725 58 726 727 728 729 730 766 769 770 733 757 773		216
+722 723 724 725 58 726 727 737 729 730 766 769 770 733 757 773		216
+722 723 724 725 58 726 771 728 729 730 772 766 767 749 733 757 773		216
+722 723 724 725 58 726 727 728 729 730 766 767 749 733 743 774		216
+722 723 724 725 58 726 727 737 729 730 766 767 749 733 743 774		216
+722 723 724 725 58 726 727 728 729 730 766 769 770 733 743 774		216
+722 723 724 725 58 726 727 737 729 730 766 769 770 733 743 774		216
+722 723 724 725 58 726 771 728 729 730 772 766 767 749 733 743 774		216
+722 723 724 725 58 726 727 728 729 730 766 767 749 733 757 774		216
+722 723 724 725 58 726 727 737 729 730 766 767 749 733 757 774		216
+722 723 724 725 58 726 727 728 729 730 766 769 770 733 757 774		216
+722 723 724 725 58 726 727 737 729 730 766 769 770 733 757 774		216
+722 723 724 725 58 726 771 728 729 730 772 766 767 749 733 757 774		216
+722 723 724 725 58 726 727 728 729 730 766 767 749 733 743 775		216
+722 723 724 725 58 726 727 737 729 730 766 767 749 733 743 775		216
+722 723 724 725 58 726 727 728 729 730 766 769 770 733 743 775		216
+722 723 724 725 58 726 727 737 729 730 766 769 770 733 743 775		216
+722 723 724 725 58 726 771 728 729 730 772 766 767 749 733 743 775		216
+722 723 724 725 58 726 727 728 729 730 766 767 749 733 757 775		216
+722 723 724 725 58 726 727 737 729 730 766 767 749 733 757 775		216
+722 723 724 725 58 726 727 728 729 730 766 769 770 733 757 775		216
+722 723 724 725 58 726 727 737 729 730 766 769 770 733 757 775		216
+722 723 724 725 58 726 771 728 729 730 772 766 767 749 733 757 775		216
+722 723 724 725 58 726 727 728 729 730 766 767 749 733 743 776		216
+722 723 724 725 58 726 727 737 729 730 766 767 749 733 743 776		216
+722 723 724 725 58 726 727 728 729 730 766 769 770 733 743 776		216
+722 723 724 725 58 726 727 737 729 730 766 769 770 733 743 776		216
+722 723 724 725 58 726 771 728 729 730 772 766 767 749 733 743 776		216
+722 723 724 725 58 726 727 728 729 730 766 767 749 733 757 776		216
+722 723 724 725 58 726 727 737 729 730 766 767 749 733 757 776		216
+722 723 724 725 58 726 727 728 729 730 766 769 770 733 757 776		216
+722 723 724 725 58 726 727 737 729 730 766 769 770 733 757 776		216
+722 723 724 725 58 726 771 728 729 730 772 766 767 749 733 757 776		216
+722 723 724 725 58 726 727 728 729 730 766 767 749 733 777 778		216
+722 723 724 725 58 726 727 737 729 730 766 767 749 733 777 778		216
+722 723 724 725 58 726 727 728 729 730 766 769 770 733 777 778		216
+722 723 724 725 58 726 727 737 729 730 766 769 770 733 777 778		216
+722 723 724 725 58 726 771 728 729 730 772 766 767 749 733 777 778		216
+722 723 724 725 58 726 727 728 729 730 766 767 749 733 779 778		216
+722 723 724 725 58 726 727 737 729 730 766 767 749 733 779 778		216
+722 723 724 725 58 726 727 728 729 730 766 769 770 733 779 778		216
+722 723 724 725 58 726 727 737 729 730 766 769 770 733 779 778		216
+722 723 724 725 58 726 771 728 729 730 772 766 767 749 733 779 778		216
+722 723 724 725 58 726 727 728 729 730 766 767 749 733 777 780		216
+722 723 724 725 58 726 727 737 729 730 766 767 749 733 777 780		216
+722 723 724 725 58 726 727 728 729 730 766 769 770 733 777 780		216
+722 723 724 725 58 726 727 737 729 730 766 769 770 733 777 780		216
+722 723 724 725 58 726 771 728 729 730 772 766 767 749 733 777 780		216
+722 723 724 725 58 726 727 728 729 730 766 767 749 733 779 780		216
+722 723 724 725 58 726 727 737 729 730 766 767 749 733 779 780		216
+722 723 724 725 58 726 727 728 729 730 766 769 770 733 779 780		216
+722 723 724 725 58 726 727 737 729 730 766 769 770 733 779 780		216
+722 723 724 725 58 726 771 728 729 730 772 766 767 749 733 779 780		216
+722 723 724 725 58 726 727 728 729 730 766 767 749 733 743 778		216
+722 723 724 725 58 726 727 737 729 730 766 767 749 733 743 778		216
+722 723 724 725 58 726 727 728 729 730 766 769 770 733 743 778		216
+722 723 724 725 58 726 727 737 729 730 766 769 770 733 743 778		216
+722 723 724 725 58 726 771 728 729 730 772 766 767 749 733 743 778		216
+722 723 724 725 58 726 727 728 729 730 766 767 749 733 757 778		216
+722 723 724 725 58 726 727 737 729 730 766 767 749 733 757 778		216
+722 723 724 725 58 726 727 728 729 730 766 769 770 733 757 778		216
+722 723 724 725 58 726 727 737 729 730 766 769 770 733 757 778		216
+722 723 724 725 58 726 771 728 729 730 772 766 767 749 733 757 778		216
+722 723 724 725 58 726 727 728 729 730 766 767 749 733 743 780		216
+722 723 724 725 58 726 727 737 729 730 766 767 749 733 743 780		216
+722 723 724 725 58 726 727 728 729 730 766 769 770 733 743 780		216
+722 723 724 725 58 726 727 737 729 730 766 769 770 733 743 780		216
+722 723 724 725 58 726 771 728 729 730 772 766 767 749 733 743 780		216
+722 723 724 725 58 726 727 728 729 730 766 767 749 733 757 780		216
+722 723 724 725 58 726 727 737 729 730 766 767 749 733 757 780		216
+722 723 724 725 58 726 727 728 729 730 766 769 770 733 757 780		216
+722 723 724 725 58 726 727 737 729 730 766 769 770 733 757 780		216
+722 723 724 725 58 726 771 728 729 730 772 766 767 749 733 757 780		216
+722 723 724 725 58 726 727 728 729 730 766 767 749 733 743 781		216
+722 723 724 725 58 726 727 737 729 730 766 767 749 733 743 781		216
+722 723 724 725 58 726 727 728 729 730 766 769 770 733 743 781		216
+722 723 724 725 58 726 727 737 729 730 766 769 770 733 743 781		216
+722 723 724 725 58 726 771 728 729 730 772 766 767 749 733 743 781		216
+722 723 724 725 58 726 727 728 729 730 766 767 749 733 757 781		216
+722 723 724 725 58 726 727 737 729 730 766 767 749 733 757 781		216
+722 723 724 725 58 726 727 728 729 730 766 769 770 733 757 781		216
+722 723 724 725 58 726 727 737 729 730 766 769 770 733 757 781		216
+722 723 724 725 58 726 771 728 729 730 772 766 767 749 733 757 781		216
+722 723 724 725 58 726 727 728 729 730 766 767 749 733 743 782		216
+722 723 724 725 58 726 727 737 729 730 766 767 749 733 743 782		216
+722 723 724 725 58 726 727 728 729 730 766 769 770 733 743 782		216
+722 723 724 725 58 726 727 737 729 730 766 769 770 733 743 782		216
+722 723 724 725 58 726 771 728 729 730 772 766 767 749 733 743 782		216
+722 723 724 725 58 726 727 728 729 730 766 767 749 733 757 782		216
+722 723 724 725 58 726 727 737 729 730 766 767 749 733 757 782		216
+722 723 724 725 58 726 727 728 729 730 766 769 770 733 757 782		216
+722 723 724 725 58 726 727 737 729 730 766 769 770 733 757 782		216
+722 723 724 725 58 726 771 728 729 730 772 766 767 749 733 757 782		216
+722 723 724 725 58 726 727 728 729 730 766 767 749 733 743 783		216
+722 723 724 725 58 726 727 737 729 730 766 767 749 733 743 783		216
+722 723 724 725 58 726 727 728 729 730 766 769 770 733 743 783		216
+722 723 724 725 58 726 727 737 729 730 766 769 770 733 743 783		216
+722 723 724 725 58 726 771 728 729 730 772 766 767 749 733 743 783		216
+722 723 724 725 58 726 727 728 729 730 766 767 749 733 757 783		216
+722 723 724 725 58 726 727 737 729 730 766 767 749 733 757 783		216
+722 723 724 725 58 726 727 728 729 730 766 769 770 733 757 783		216
+722 723 724 725 58 726 727 737 729 730 766 769 770 733 757 783		216
+722 723 724 725 58 726 771 728 729 730 772 766 767 749 733 757 783		216
+722 723 724 725 58 726 727 728 729 730 766 767 749 733 743 784		216
+722 723 724 725 58 726 727 737 729 730 766 767 749 733 743 784		216
+722 723 724 725 58 726 727 728 729 730 766 769 770 733 743 784		216
+722 723 724 725 58 726 727 737 729 730 766 769 770 733 743 784		216
+722 723 724 725 58 726 727 728 729 730 766 767 749 733 757 784		216
+722 723 724 725 58 726 727 737 729 730 766 767 749 733 757 784		216
+722 723 724 725 58 726 727 728 729 730 766 769 770 733 757 784		216
+722 723 724 725 58 726 727 737 729 730 766 769 770 733 757 784		216
+722 723 724 725 58 726 727 728 729 730 766 767 749 733 743 785		216
+722 723 724 725 58 726 727 737 729 730 766 767 749 733 743 785		216
+722 723 724 725 58 726 727 728 729 730 766 769 770 733 743 785		216
+722 723 724 725 58 726 727 737 729 730 766 769 770 733 743 785		216
+722 723 724 725 58 726 727 728 729 730 766 767 749 733 757 785		216
+722 723 724 725 58 726 727 737 729 730 766 767 749 733 757 785		216
+722 723 724 725 58 726 727 728 729 730 766 769 770 733 757 785		216
+722 723 724 725 58 726 727 737 729 730 766 769 770 733 757 785		216
+722 723 724 725 58 726 727 728 729 730 766 767 749 733 786 785		216
+722 723 724 725 58 726 727 737 729 730 766 767 749 733 786 785		216
+722 723 724 725 58 726 727 728 729 730 766 769 770 733 786 785		216
+722 723 724 725 58 726 727 737 729 730 766 769 770 733 786 785		216
+722 723 724 725 58 726 727 728 729 730 766 767 749 733 787 785		216
+722 723 724 725 58 726 727 737 729 730 766 767 749 733 787 785		216
+722 723 724 725 58 726 727 728 729 730 766 769 770 733 787 785		216
+722 723 724 725 58 726 727 737 729 730 766 769 770 733 787 785		216
+722 723 724 725 58 726 727 728 729 730 766 767 749 733 786 788		216
+722 723 724 725 58 726 727 737 729 730 766 767 749 733 786 788		216
+722 723 724 725 58 726 727 728 729 730 766 769 770 733 786 788		216
+722 723 724 725 58 726 727 737 729 730 766 769 770 733 786 788		216
+722 723 724 725 58 726 771 728 729 730 772 766 767 749 733 786 788		216
+722 723 724 725 58 726 727 728 729 730 766 767 749 733 787 788		216
+722 723 724 725 58 726 727 737 729 730 766 767 749 733 787 788		216
+722 723 724 725 58 726 727 728 729 730 766 769 770 733 787 788		216
+722 723 724 725 58 726 727 737 729 730 766 769 770 733 787 788		216
+722 723 724 725 58 726 771 728 729 730 772 766 767 749 733 787 788		216
+722 723 724 725 58 726 727 728 729 730 766 767 749 733 786 789		216
+722 723 724 725 58 726 727 737 729 730 766 767 749 733 786 789		216
+722 723 724 725 58 726 727 728 729 730 766 769 770 733 786 789		216
+722 723 724 725 58 726 727 737 729 730 766 769 770 733 786 789		216
+722 723 724 725 58 726 771 728 729 730 772 766 767 749 733 786 789		216
+722 723 724 725 58 726 727 728 729 730 766 767 749 733 787 789		216
+722 723 724 725 58 726 727 737 729 730 766 767 749 733 787 789		216
+722 723 724 725 58 726 727 728 729 730 766 769 770 733 787 789		216
+722 723 724 725 58 726 727 737 729 730 766 769 770 733 787 789		216
+722 723 724 725 58 726 771 728 729 730 772 766 767 749 733 787 789		216
+722 723 724 725 58 726 727 737 729 730 766 767 749 733 743 790		216
+722 723 724 725 58 726 727 737 729 730 766 767 749 733 786 790		216
+722 723 724 725 58 726 727 737 729 730 766 767 749 733 757 790		216
+722 723 724 725 58 726 727 737 729 730 766 767 749 733 787 790		216
+722 723 724 725 58 726 727 737 729 730 766 769 770 733 743 790		216
+722 723 724 725 58 726 727 737 729 730 766 769 770 733 786 790		216
+722 723 724 725 58 726 727 737 729 730 766 769 770 733 757 790		216
+722 723 724 725 58 726 727 737 729 730 766 769 770 733 787 790		216
+722 723 724 725 58 726 727 728 729 730 766 769 770 733 743 791		216
+722 723 724 725 58 726 727 737 729 730 766 769 770 733 743 791		216
+722 723 724 725 58 726 727 728 729 730 766 769 770 733 757 791		216
+722 723 724 725 58 726 727 737 729 730 766 769 770 733 757 791		216
+722 723 724 725 58 752 753 728 729 730 766 792 793 733 743 794		216
+722 723 724 725 58 752 753 737 729 730 766 792 793 733 743 794		216
+722 723 724 725 58 752 756 728 729 730 766 792 793 733 757 794		216
+722 723 724 725 58 752 756 737 729 730 766 792 793 733 757 794		216
+722 723 724 725 58 752 758 728 729 730 766 792 793 733 743 794		216
+722 723 724 725 58 752 758 737 729 730 766 792 793 733 743 794		216
+722 723 724 725 58 752 759 728 729 730 766 792 793 733 757 794		216
+722 723 724 725 58 752 759 737 729 730 766 792 793 733 757 794		216
+722 723 724 725 58 726 771 728 729 730 772 766 767 749 733 743 791		216
+722 723 724 725 58 726 771 728 729 730 772 766 767 749 733 757 791		216
+722 723 724 725 58 726 727 728 729 730 766 769 770 733 743 795		216
+722 723 724 725 58 726 727 737 729 730 766 769 770 733 743 795		216
+722 723 724 725 58 726 727 728 729 730 766 769 770 733 757 796		216
+722 723 724 725 58 726 727 737 729 730 766 769 770 733 757 796		216
+722 723 724 725 58 726 727 728 729 730 766 767 749 733 786 797		216
+722 723 724 725 58 726 727 737 729 730 766 767 749 733 786 797		216
+722 723 724 725 58 726 727 728 729 730 766 769 770 733 786 797		216
+722 723 724 725 58 726 727 737 729 730 766 769 770 733 786 797		216
+722 723 724 725 58 726 771 728 729 730 772 766 767 749 733 786 797		216
+722 723 724 725 58 726 727 737 729 730 766 767 749 733 787 768		216
+722 723 724 725 58 726 727 737 729 730 766 769 770 733 787 768		216
+722 723 724 725 58 726 727 737 729 730 766 767 749 733 743 798		216
+722 723 724 725 58 726 727 737 729 730 766 769 770 733 743 798		216
+722 723 724 725 58 726 727 737 729 730 766 767 749 733 743 799		216
+722 723 724 725 58 726 727 737 729 730 766 769 770 733 743 799		216
+800 801		216
+802 803		0
+804 805 806 807 808 809		0
+810 811 812 813 814 815 58 816		216
+810 811 812 813 814 815 58 817		216
+164		0
+165		0 0 0 0 0 0 0 0 0 0
+818 819 820 821 822 823 824 148 825 826 58 729 730 731 733 734 738 736		0
+827 828 58 729 730 731 733 734 738 736		0
+829 828 58 729 730 731 733 734 738 736		0
+830 831 58 729 730 731 733 734 738 736		0
+832 831 58 729 730 731 733 734 738 736		0
+833 831 58 729 730 731 733 734 738 736		0
+834 831 58 729 730 731 733 734 738 736		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 848 849 850 851 852 733 853 734 738 854		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 848 849 850 851 852 733 853 734 738 854		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 848 856 857 851 852 733 853 734 738 854		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 848 859 857 851 852 733 853 734 738 854		0
+835 860 861 862 684 863 58 846 729 730 848 852 733 853 734 738 854		0
+835 836 837 838 839 684 840 841 842 843 844 845 864 58 846 847 729 730 848 849 850 851 852 733 865 734 738 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 864 58 846 855 729 730 848 849 850 851 852 733 865 734 738 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 864 58 846 847 729 730 848 856 857 851 852 733 865 734 738 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 864 58 846 858 729 730 848 859 857 851 852 733 865 734 738 866		0
+835 860 861 862 684 863 864 58 846 729 730 848 852 733 865 734 738 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 867 849 850 851 868 733 734 738		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 867 849 850 851 868 733 734 738		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 867 856 857 851 868 733 734 738		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 867 859 857 851 868 733 734 738		0
+835 860 861 862 684 863 58 846 729 730 867 868 733 734 738		0
+827 828 58 729 730 867 733 734 738		0
+829 828 58 729 730 867 733 734 738		0
+830 831 58 729 730 867 733 734 738		0
+832 831 58 729 730 867 733 734 738		0
+833 831 58 729 730 867 733 734 738		0
+834 831 58 729 730 867 733 734 738		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 731 733 734 735 736		0
+827 828 58 729 730 731 733 734 735 736		0
+829 828 58 729 730 731 733 734 735 736		0
+830 831 58 729 730 731 733 734 735 736		0
+832 831 58 729 730 731 733 734 735 736		0
+833 831 58 729 730 731 733 734 735 736		0
+834 831 58 729 730 731 733 734 735 736		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 848 849 850 851 852 733 853 734 735 854		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 848 849 850 851 852 733 853 734 735 854		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 848 856 857 851 852 733 853 734 735 854		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 848 859 857 851 852 733 853 734 735 854		0
+835 860 861 862 684 863 58 846 729 730 848 852 733 853 734 735 854		0
+835 836 837 838 839 684 840 841 842 843 844 845 864 58 846 847 729 730 848 849 850 851 852 733 865 734 735 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 864 58 846 855 729 730 848 849 850 851 852 733 865 734 735 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 864 58 846 847 729 730 848 856 857 851 852 733 865 734 735 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 864 58 846 858 729 730 848 859 857 851 852 733 865 734 735 866		0
+835 860 861 862 684 863 864 58 846 729 730 848 852 733 865 734 735 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 867 849 850 851 868 733 734 735		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 867 849 850 851 868 733 734 735		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 867 856 857 851 868 733 734 735		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 867 859 857 851 868 733 734 735		0
+835 860 861 862 684 863 58 846 729 730 867 868 733 734 735		0
+827 828 58 729 730 867 733 734 735		0
+829 828 58 729 730 867 733 734 735		0
+830 831 58 729 730 867 733 734 735		0
+832 831 58 729 730 867 733 734 735		0
+833 831 58 729 730 867 733 734 735		0
+834 831 58 729 730 867 733 734 735		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 731 739 734 741 736		0
+827 828 58 729 730 731 739 734 741 736		0
+829 828 58 729 730 731 739 734 741 736		0
+830 831 58 729 730 731 739 734 741 736		0
+832 831 58 729 730 731 739 734 741 736		0
+833 831 58 729 730 731 739 734 741 736		0
+834 831 58 729 730 731 739 734 741 736		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 848 849 850 869 852 739 853 734 741 854		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 848 849 850 869 852 739 853 734 741 854		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 848 856 857 869 852 739 853 734 741 854		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 848 859 857 869 852 739 853 734 741 854		0
+835 860 861 862 684 863 58 846 729 730 848 852 739 853 734 741 854		0
+835 836 837 838 839 684 840 841 842 843 844 845 864 58 846 847 729 730 848 849 850 869 852 739 865 734 741 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 864 58 846 855 729 730 848 849 850 869 852 739 865 734 741 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 864 58 846 847 729 730 848 856 857 869 852 739 865 734 741 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 864 58 846 858 729 730 848 859 857 869 852 739 865 734 741 866		0
+835 860 861 862 684 863 864 58 846 729 730 848 852 739 865 734 741 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 867 849 850 869 868 739 734 741		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 867 849 850 869 868 739 734 741		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 867 856 857 869 868 739 734 741		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 867 859 857 869 868 739 734 741		0
+835 860 861 862 684 863 58 846 729 730 867 868 739 734 741		0
+827 828 58 729 730 867 739 734 741		0
+829 828 58 729 730 867 739 734 741		0
+830 831 58 729 730 867 739 734 741		0
+832 831 58 729 730 867 739 734 741		0
+833 831 58 729 730 867 739 734 741		0
+834 831 58 729 730 867 739 734 741		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 731 739 734 740 736		0
+827 828 58 729 730 731 739 734 740 736		0
+829 828 58 729 730 731 739 734 740 736		0
+830 831 58 729 730 731 739 734 740 736		0
+832 831 58 729 730 731 739 734 740 736		0
+833 831 58 729 730 731 739 734 740 736		0
+834 831 58 729 730 731 739 734 740 736		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 848 849 850 869 852 739 853 734 740 854		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 848 849 850 869 852 739 853 734 740 854		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 848 856 857 869 852 739 853 734 740 854		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 848 859 857 869 852 739 853 734 740 854		0
+835 860 861 862 684 863 58 846 729 730 848 852 739 853 734 740 854		0
+835 836 837 838 839 684 840 841 842 843 844 845 864 58 846 847 729 730 848 849 850 869 852 739 865 734 740 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 864 58 846 855 729 730 848 849 850 869 852 739 865 734 740 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 864 58 846 847 729 730 848 856 857 869 852 739 865 734 740 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 864 58 846 858 729 730 848 859 857 869 852 739 865 734 740 866		0
+835 860 861 862 684 863 864 58 846 729 730 848 852 739 865 734 740 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 867 849 850 869 868 739 734 740		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 867 849 850 869 868 739 734 740		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 867 856 857 869 868 739 734 740		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 867 859 857 869 868 739 734 740		0
+835 860 861 862 684 863 58 846 729 730 867 868 739 734 740		0
+827 828 58 729 730 867 739 734 740		0
+829 828 58 729 730 867 739 734 740		0
+830 831 58 729 730 867 739 734 740		0
+832 831 58 729 730 867 739 734 740		0
+833 831 58 729 730 867 739 734 740		0
+834 831 58 729 730 867 739 734 740		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 731 623 742 743 736		0
+827 828 58 729 730 731 623 742 743 736		0
+829 828 58 729 730 731 623 742 743 736		0
+830 831 58 729 730 731 623 742 743 736		0
+832 831 58 729 730 731 623 742 743 736		0
+833 831 58 729 730 731 623 742 743 736		0
+834 831 58 729 730 731 623 742 743 736		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 848 849 850 870 852 623 853 742 743 854		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 848 849 850 870 852 623 853 742 743 854		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 848 856 857 870 852 623 853 742 743 854		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 848 859 857 870 852 623 853 742 743 854		0
+835 860 861 862 684 863 58 846 729 730 848 852 623 853 742 743 854		0
+835 836 837 838 839 684 840 841 842 843 844 845 864 58 846 847 729 730 848 849 850 870 852 623 865 742 743 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 864 58 846 855 729 730 848 849 850 870 852 623 865 742 743 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 864 58 846 847 729 730 848 856 857 870 852 623 865 742 743 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 864 58 846 858 729 730 848 859 857 870 852 623 865 742 743 866		0
+835 860 861 862 684 863 864 58 846 729 730 848 852 623 865 742 743 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 867 849 850 870 868 623 742 743		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 867 849 850 870 868 623 742 743		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 867 856 857 870 868 623 742 743		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 867 859 857 870 868 623 742 743		0
+835 860 861 862 684 863 58 846 729 730 867 868 623 742 743		0
+827 828 58 729 730 867 623 742 743		0
+829 828 58 729 730 867 623 742 743		0
+830 831 58 729 730 867 623 742 743		0
+832 831 58 729 730 867 623 742 743		0
+833 831 58 729 730 867 623 742 743		0
+834 831 58 729 730 867 623 742 743		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 731 622 742 743 744		0
+827 828 58 729 730 731 622 742 743 744		0
+829 828 58 729 730 731 622 742 743 744		0
+830 831 58 729 730 731 622 742 743 744		0
+832 831 58 729 730 731 622 742 743 744		0
+833 831 58 729 730 731 622 742 743 744		0
+834 831 58 729 730 731 622 742 743 744		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 871 847 729 730 848 849 850 870 852 623 865 742 743 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 871 855 729 730 848 849 850 870 852 623 865 742 743 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 871 847 729 730 848 856 857 870 852 623 865 742 743 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 871 858 729 730 848 859 857 870 852 623 865 742 743 866		0
+835 860 861 862 684 863 58 871 729 730 848 852 623 865 742 743 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 864 58 871 847 729 730 848 849 850 870 852 623 865 742 743 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 864 58 871 855 729 730 848 849 850 870 852 623 865 742 743 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 864 58 871 847 729 730 848 856 857 870 852 623 865 742 743 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 864 58 871 858 729 730 848 859 857 870 852 623 865 742 743 866		0
+835 860 861 862 684 863 864 58 871 729 730 848 852 623 865 742 743 866		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 731 745 742 743 746		0
+827 828 58 729 730 731 745 742 743 746		0
+829 828 58 729 730 731 745 742 743 746		0
+830 831 58 729 730 731 745 742 743 746		0
+832 831 58 729 730 731 745 742 743 746		0
+833 831 58 729 730 731 745 742 743 746		0
+834 831 58 729 730 731 745 742 743 746		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 872 847 729 730 848 849 850 870 852 623 865 742 743 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 872 855 729 730 848 849 850 870 852 623 865 742 743 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 872 847 729 730 848 856 857 870 852 623 865 742 743 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 872 858 729 730 848 859 857 870 852 623 865 742 743 866		0
+835 860 861 862 684 863 58 872 729 730 848 852 623 865 742 743 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 864 58 872 847 729 730 848 849 850 870 852 623 865 742 743 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 864 58 872 855 729 730 848 849 850 870 852 623 865 742 743 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 864 58 872 847 729 730 848 856 857 870 852 623 865 742 743 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 864 58 872 858 729 730 848 859 857 870 852 623 865 742 743 866		0
+835 860 861 862 684 863 864 58 872 729 730 848 852 623 865 742 743 866		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 731 645 742 743 747		0
+827 828 58 729 730 731 645 742 743 747		0
+829 828 58 729 730 731 645 742 743 747		0
+830 831 58 729 730 731 645 742 743 747		0
+832 831 58 729 730 731 645 742 743 747		0
+833 831 58 729 730 731 645 742 743 747		0
+834 831 58 729 730 731 645 742 743 747		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 873 847 729 730 848 849 850 870 852 623 865 742 743 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 873 855 729 730 848 849 850 870 852 623 865 742 743 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 873 847 729 730 848 856 857 870 852 623 865 742 743 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 873 858 729 730 848 859 857 870 852 623 865 742 743 866		0
+835 860 861 862 684 863 58 873 729 730 848 852 623 865 742 743 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 864 58 873 847 729 730 848 849 850 870 852 623 865 742 743 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 864 58 873 855 729 730 848 849 850 870 852 623 865 742 743 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 864 58 873 847 729 730 848 856 857 870 852 623 865 742 743 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 864 58 873 858 729 730 848 859 857 870 852 623 865 742 743 866		0
+835 860 861 862 684 863 864 58 873 729 730 848 852 623 865 742 743 866		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 874 733 750 738		0
+827 828 58 729 730 874 733 750 738		0
+829 828 58 729 730 874 733 750 738		0
+830 831 58 729 730 874 733 750 738		0
+832 831 58 729 730 874 733 750 738		0
+833 831 58 729 730 874 733 750 738		0
+834 831 58 729 730 874 733 750 738		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 874 849 850 851 749 733 750 738		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 874 849 850 851 749 733 750 738		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 874 856 857 851 749 733 750 738		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 874 859 857 851 749 733 750 738		0
+835 860 861 862 684 863 58 846 729 730 874 749 733 750 738		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 874 739 750 741		0
+827 828 58 729 730 874 739 750 741		0
+829 828 58 729 730 874 739 750 741		0
+830 831 58 729 730 874 739 750 741		0
+832 831 58 729 730 874 739 750 741		0
+833 831 58 729 730 874 739 750 741		0
+834 831 58 729 730 874 739 750 741		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 874 849 850 869 749 739 750 741		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 874 849 850 869 749 739 750 741		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 874 856 857 869 749 739 750 741		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 874 859 857 869 749 739 750 741		0
+835 860 861 862 684 863 58 846 729 730 874 749 739 750 741		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 874 623 751		0
+827 828 58 729 730 874 623 751		0
+829 828 58 729 730 874 623 751		0
+830 831 58 729 730 874 623 751		0
+832 831 58 729 730 874 623 751		0
+833 831 58 729 730 874 623 751		0
+834 831 58 729 730 874 623 751		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 874 849 850 870 749 623 751		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 874 849 850 870 749 623 751		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 874 856 857 870 749 623 751		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 874 859 857 870 749 623 751		0
+835 860 861 862 684 863 58 846 729 730 874 749 623 751		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 874 622 751		0
+827 828 58 729 730 874 622 751		0
+829 828 58 729 730 874 622 751		0
+830 831 58 729 730 874 622 751		0
+832 831 58 729 730 874 622 751		0
+833 831 58 729 730 874 622 751		0
+834 831 58 729 730 874 622 751		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 871 847 729 730 875 849 850 870 749 623 751		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 871 855 729 730 875 849 850 870 749 623 751		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 871 847 729 730 875 856 857 870 749 623 751		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 871 858 729 730 875 859 857 870 749 623 751		0
+835 860 861 862 684 863 58 871 729 730 875 749 623 751		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 874 745 751		0
+827 828 58 729 730 874 745 751		0
+829 828 58 729 730 874 745 751		0
+830 831 58 729 730 874 745 751		0
+832 831 58 729 730 874 745 751		0
+833 831 58 729 730 874 745 751		0
+834 831 58 729 730 874 745 751		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 872 847 729 730 875 849 850 870 749 623 751		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 872 855 729 730 875 849 850 870 749 623 751		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 872 847 729 730 875 856 857 870 749 623 751		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 872 858 729 730 875 859 857 870 749 623 751		0
+835 860 861 862 684 863 58 872 729 730 875 749 623 751		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 874 645 751		0
+827 828 58 729 730 874 645 751		0
+829 828 58 729 730 874 645 751		0
+830 831 58 729 730 874 645 751		0
+832 831 58 729 730 874 645 751		0
+833 831 58 729 730 874 645 751		0
+834 831 58 729 730 874 645 751		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 873 847 729 730 875 849 850 870 749 623 751		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 873 855 729 730 875 849 850 870 749 623 751		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 873 847 729 730 875 856 857 870 749 623 751		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 873 858 729 730 875 859 857 870 749 623 751		0
+835 860 861 862 684 863 58 873 729 730 875 749 623 751		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 731 733 762 738 736		0
+827 828 58 729 730 731 733 762 738 736		0
+829 828 58 729 730 731 733 762 738 736		0
+830 831 58 729 730 731 733 762 738 736		0
+832 831 58 729 730 731 733 762 738 736		0
+833 831 58 729 730 731 733 762 738 736		0
+834 831 58 729 730 731 733 762 738 736		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 848 849 850 851 852 733 853 762 738 854		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 848 849 850 851 852 733 853 762 738 854		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 848 856 857 851 852 733 853 762 738 854		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 848 859 857 851 852 733 853 762 738 854		0
+835 836 837 838 839 684 840 841 842 843 844 845 864 58 846 847 729 730 848 849 850 851 852 733 865 762 738 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 864 58 846 855 729 730 848 849 850 851 852 733 865 762 738 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 864 58 846 847 729 730 848 856 857 851 852 733 865 762 738 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 864 58 846 858 729 730 848 859 857 851 852 733 865 762 738 866		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 731 733 763 738 736		0
+827 828 58 729 730 731 733 763 738 736		0
+829 828 58 729 730 731 733 763 738 736		0
+830 831 58 729 730 731 733 763 738 736		0
+832 831 58 729 730 731 733 763 738 736		0
+833 831 58 729 730 731 733 763 738 736		0
+834 831 58 729 730 731 733 763 738 736		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 848 849 850 851 852 733 853 763 738 854		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 848 849 850 851 852 733 853 763 738 854		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 848 856 857 851 852 733 853 763 738 854		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 848 859 857 851 852 733 853 763 738 854		0
+835 836 837 838 839 684 840 841 842 843 844 845 864 58 846 847 729 730 848 849 850 851 852 733 865 763 738 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 864 58 846 855 729 730 848 849 850 851 852 733 865 763 738 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 864 58 846 847 729 730 848 856 857 851 852 733 865 763 738 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 864 58 846 858 729 730 848 859 857 851 852 733 865 763 738 866		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 731 733 762 735 736		0
+827 828 58 729 730 731 733 762 735 736		0
+829 828 58 729 730 731 733 762 735 736		0
+830 831 58 729 730 731 733 762 735 736		0
+832 831 58 729 730 731 733 762 735 736		0
+833 831 58 729 730 731 733 762 735 736		0
+834 831 58 729 730 731 733 762 735 736		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 848 849 850 851 852 733 853 762 735 854		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 848 849 850 851 852 733 853 762 735 854		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 848 856 857 851 852 733 853 762 735 854		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 848 859 857 851 852 733 853 762 735 854		0
+835 836 837 838 839 684 840 841 842 843 844 845 864 58 846 847 729 730 848 849 850 851 852 733 865 762 735 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 864 58 846 855 729 730 848 849 850 851 852 733 865 762 735 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 864 58 846 847 729 730 848 856 857 851 852 733 865 762 735 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 864 58 846 858 729 730 848 859 857 851 852 733 865 762 735 866		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 731 733 763 735 736		0
+827 828 58 729 730 731 733 763 735 736		0
+829 828 58 729 730 731 733 763 735 736		0
+830 831 58 729 730 731 733 763 735 736		0
+832 831 58 729 730 731 733 763 735 736		0
+833 831 58 729 730 731 733 763 735 736		0
+834 831 58 729 730 731 733 763 735 736		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 848 849 850 851 852 733 853 763 735 854		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 848 849 850 851 852 733 853 763 735 854		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 848 856 857 851 852 733 853 763 735 854		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 848 859 857 851 852 733 853 763 735 854		0
+835 836 837 838 839 684 840 841 842 843 844 845 864 58 846 847 729 730 848 849 850 851 852 733 865 763 735 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 864 58 846 855 729 730 848 849 850 851 852 733 865 763 735 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 864 58 846 847 729 730 848 856 857 851 852 733 865 763 735 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 864 58 846 858 729 730 848 859 857 851 852 733 865 763 735 866		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 731 739 762 741 736		0
+827 828 58 729 730 731 739 762 741 736		0
+829 828 58 729 730 731 739 762 741 736		0
+830 831 58 729 730 731 739 762 741 736		0
+832 831 58 729 730 731 739 762 741 736		0
+833 831 58 729 730 731 739 762 741 736		0
+834 831 58 729 730 731 739 762 741 736		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 848 849 850 869 852 739 853 762 741 854		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 848 849 850 869 852 739 853 762 741 854		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 848 856 857 869 852 739 853 762 741 854		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 848 859 857 869 852 739 853 762 741 854		0
+835 836 837 838 839 684 840 841 842 843 844 845 864 58 846 847 729 730 848 849 850 869 852 739 865 762 741 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 864 58 846 855 729 730 848 849 850 869 852 739 865 762 741 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 864 58 846 847 729 730 848 856 857 869 852 739 865 762 741 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 864 58 846 858 729 730 848 859 857 869 852 739 865 762 741 866		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 731 739 763 741 736		0
+827 828 58 729 730 731 739 763 741 736		0
+829 828 58 729 730 731 739 763 741 736		0
+830 831 58 729 730 731 739 763 741 736		0
+832 831 58 729 730 731 739 763 741 736		0
+833 831 58 729 730 731 739 763 741 736		0
+834 831 58 729 730 731 739 763 741 736		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 848 849 850 869 852 739 853 763 741 854		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 848 849 850 869 852 739 853 763 741 854		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 848 856 857 869 852 739 853 763 741 854		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 848 859 857 869 852 739 853 763 741 854		0
+835 836 837 838 839 684 840 841 842 843 844 845 864 58 846 847 729 730 848 849 850 869 852 739 865 763 741 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 864 58 846 855 729 730 848 849 850 869 852 739 865 763 741 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 864 58 846 847 729 730 848 856 857 869 852 739 865 763 741 866		0
+835 836 837 838 839 684 840 841 842 843 844 845 864 58 846 858 729 730 848 859 857 869 852 739 865 763 741 866		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 874 733 761 738		0
+827 828 58 729 730 874 733 761 738		0
+829 828 58 729 730 874 733 761 738		0
+830 831 58 729 730 874 733 761 738		0
+832 831 58 729 730 874 733 761 738		0
+833 831 58 729 730 874 733 761 738		0
+834 831 58 729 730 874 733 761 738		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 874 849 850 851 749 733 761 738		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 874 849 850 851 749 733 761 738		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 874 856 857 851 749 733 761 738		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 874 859 857 851 749 733 761 738		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 874 739 761 741		0
+827 828 58 729 730 874 739 761 741		0
+829 828 58 729 730 874 739 761 741		0
+830 831 58 729 730 874 739 761 741		0
+832 831 58 729 730 874 739 761 741		0
+833 831 58 729 730 874 739 761 741		0
+834 831 58 729 730 874 739 761 741		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 874 849 850 869 749 739 761 741		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 874 849 850 869 749 739 761 741		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 874 856 857 869 749 739 761 741		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 874 859 857 869 749 739 761 741		0
+876 828 58 729 730 731 623 742 743 736		0
+876 828 58 729 730 874 623 751		0
+877 828 58 729 730 731 623 742 743 736		0
+877 828 58 729 730 874 623 751		0
+165		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 767 733 743 878 879		0
+827 828 58 729 730 766 767 733 743 878 879		0
+829 828 58 729 730 766 767 733 743 878 879		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 769 733 743 878 879		0
+827 828 58 729 730 766 769 733 743 878 879		0
+829 828 58 729 730 766 769 733 743 878 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 849 850 870 749 733 743 878 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 767 849 850 870 749 733 743 878 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 856 857 870 749 733 743 878 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 767 859 857 870 749 733 743 878 879		0
+835 860 861 862 684 863 58 846 729 730 766 767 749 733 743 878 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 849 850 870 881 733 743 878 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 880 849 850 870 881 733 743 878 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 856 857 870 881 733 743 878 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 880 859 857 870 881 733 743 878 882		0
+835 860 861 862 684 863 58 846 729 730 766 880 881 733 743 878 882		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 767 733 757 878 879		0
+827 828 58 729 730 766 767 733 757 878 879		0
+829 828 58 729 730 766 767 733 757 878 879		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 769 733 757 878 879		0
+827 828 58 729 730 766 769 733 757 878 879		0
+829 828 58 729 730 766 769 733 757 878 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 849 850 883 749 733 757 878 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 767 849 850 883 749 733 757 878 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 856 857 883 749 733 757 878 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 767 859 857 883 749 733 757 878 879		0
+835 860 861 862 684 863 58 846 729 730 766 767 749 733 757 878 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 849 850 883 881 733 757 878 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 880 849 850 883 881 733 757 878 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 856 857 883 881 733 757 878 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 880 859 857 883 881 733 757 878 882		0
+835 860 861 862 684 863 58 846 729 730 766 880 881 733 757 878 882		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 767 733 743 884 879		0
+827 828 58 729 730 766 767 733 743 884 879		0
+829 828 58 729 730 766 767 733 743 884 879		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 769 733 743 884 879		0
+827 828 58 729 730 766 769 733 743 884 879		0
+829 828 58 729 730 766 769 733 743 884 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 849 850 870 749 733 743 884 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 767 849 850 870 749 733 743 884 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 856 857 870 749 733 743 884 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 767 859 857 870 749 733 743 884 879		0
+835 860 861 862 684 863 58 846 729 730 766 767 749 733 743 884 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 885 849 850 870 886 733 743 884 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 885 849 850 870 886 733 743 884 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 885 856 857 870 886 733 743 884 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 885 859 857 870 886 733 743 884 882		0
+835 860 861 862 684 863 58 846 729 730 766 885 886 733 743 884 882		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 767 733 757 884 879		0
+827 828 58 729 730 766 767 733 757 884 879		0
+829 828 58 729 730 766 767 733 757 884 879		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 769 733 757 884 879		0
+827 828 58 729 730 766 769 733 757 884 879		0
+829 828 58 729 730 766 769 733 757 884 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 849 850 883 749 733 757 884 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 767 849 850 883 749 733 757 884 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 856 857 883 749 733 757 884 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 767 859 857 883 749 733 757 884 879		0
+835 860 861 862 684 863 58 846 729 730 766 767 749 733 757 884 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 885 849 850 883 886 733 757 884 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 885 849 850 883 886 733 757 884 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 885 856 857 883 886 733 757 884 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 885 859 857 883 886 733 757 884 882		0
+835 860 861 862 684 863 58 846 729 730 766 885 886 733 757 884 882		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 767 733 743 887 879		0
+827 828 58 729 730 766 767 733 743 887 879		0
+829 828 58 729 730 766 767 733 743 887 879		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 769 733 743 887 879		0
+827 828 58 729 730 766 769 733 743 887 879		0
+829 828 58 729 730 766 769 733 743 887 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 849 850 870 749 733 743 887 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 767 849 850 870 749 733 743 887 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 856 857 870 749 733 743 887 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 767 859 857 870 749 733 743 887 879		0
+835 860 861 862 684 863 58 846 729 730 766 767 749 733 743 887 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 849 850 870 881 733 743 887 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 880 849 850 870 881 733 743 887 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 856 857 870 881 733 743 887 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 880 859 857 870 881 733 743 887 882		0
+835 860 861 862 684 863 58 846 729 730 766 880 881 733 743 887 882		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 767 733 757 887 879		0
+827 828 58 729 730 766 767 733 757 887 879		0
+829 828 58 729 730 766 767 733 757 887 879		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 769 733 757 887 879		0
+827 828 58 729 730 766 769 733 757 887 879		0
+829 828 58 729 730 766 769 733 757 887 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 849 850 883 749 733 757 887 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 767 849 850 883 749 733 757 887 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 856 857 883 749 733 757 887 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 767 859 857 883 749 733 757 887 879		0
+835 860 861 862 684 863 58 846 729 730 766 767 749 733 757 887 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 849 850 883 881 733 757 887 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 880 849 850 883 881 733 757 887 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 856 857 883 881 733 757 887 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 880 859 857 883 881 733 757 887 882		0
+835 860 861 862 684 863 58 846 729 730 766 880 881 733 757 887 882		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 767 733 743 888 879		0
+827 828 58 729 730 766 767 733 743 888 879		0
+829 828 58 729 730 766 767 733 743 888 879		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 769 733 743 888 879		0
+827 828 58 729 730 766 769 733 743 888 879		0
+829 828 58 729 730 766 769 733 743 888 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 849 850 870 749 733 743 888 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 767 849 850 870 749 733 743 888 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 856 857 870 749 733 743 888 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 767 859 857 870 749 733 743 888 879		0
+835 860 861 862 684 863 58 846 729 730 766 767 749 733 743 888 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 849 850 870 881 733 743 888 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 880 849 850 870 881 733 743 888 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 856 857 870 881 733 743 888 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 880 859 857 870 881 733 743 888 882		0
+835 860 861 862 684 863 58 846 729 730 766 880 881 733 743 888 882		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 767 733 757 888 879		0
+827 828 58 729 730 766 767 733 757 888 879		0
+829 828 58 729 730 766 767 733 757 888 879		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 769 733 757 888 879		0
+827 828 58 729 730 766 769 733 757 888 879		0
+829 828 58 729 730 766 769 733 757 888 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 849 850 883 749 733 757 888 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 767 849 850 883 749 733 757 888 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 856 857 883 749 733 757 888 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 767 859 857 883 749 733 757 888 879		0
+835 860 861 862 684 863 58 846 729 730 766 767 749 733 757 888 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 849 850 883 881 733 757 888 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 880 849 850 883 881 733 757 888 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 856 857 883 881 733 757 888 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 880 859 857 883 881 733 757 888 882		0
+835 860 861 862 684 863 58 846 729 730 766 880 881 733 757 888 882		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 767 733 777 889 879		0
+827 828 58 729 730 766 767 733 777 889 879		0
+829 828 58 729 730 766 767 733 777 889 879		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 769 733 777 889 879		0
+827 828 58 729 730 766 769 733 777 889 879		0
+829 828 58 729 730 766 769 733 777 889 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 849 850 870 749 733 777 889 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 767 849 850 870 749 733 777 889 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 856 857 870 749 733 777 889 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 767 859 857 870 749 733 777 889 879		0
+835 860 861 862 684 863 58 846 729 730 766 767 749 733 777 889 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 849 850 870 881 733 777 889 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 880 849 850 870 881 733 777 889 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 856 857 870 881 733 777 889 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 880 859 857 870 881 733 777 889 882		0
+835 860 861 862 684 863 58 846 729 730 766 880 881 733 777 889 882		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 767 733 779 889 879		0
+827 828 58 729 730 766 767 733 779 889 879		0
+829 828 58 729 730 766 767 733 779 889 879		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 769 733 779 889 879		0
+827 828 58 729 730 766 769 733 779 889 879		0
+829 828 58 729 730 766 769 733 779 889 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 849 850 883 749 733 779 889 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 767 849 850 883 749 733 779 889 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 856 857 883 749 733 779 889 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 767 859 857 883 749 733 779 889 879		0
+835 860 861 862 684 863 58 846 729 730 766 767 749 733 779 889 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 849 850 883 881 733 779 889 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 880 849 850 883 881 733 779 889 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 856 857 883 881 733 779 889 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 880 859 857 883 881 733 779 889 882		0
+835 860 861 862 684 863 58 846 729 730 766 880 881 733 779 889 882		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 767 733 743 889 879		0
+827 828 58 729 730 766 767 733 743 889 879		0
+829 828 58 729 730 766 767 733 743 889 879		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 769 733 743 889 879		0
+827 828 58 729 730 766 769 733 743 889 879		0
+829 828 58 729 730 766 769 733 743 889 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 849 850 870 749 733 743 889 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 767 849 850 870 749 733 743 889 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 856 857 870 749 733 743 889 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 767 859 857 870 749 733 743 889 879		0
+835 860 861 862 684 863 58 846 729 730 766 767 749 733 743 889 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 849 850 870 881 733 743 889 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 880 849 850 870 881 733 743 889 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 856 857 870 881 733 743 889 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 880 859 857 870 881 733 743 889 882		0
+835 860 861 862 684 863 58 846 729 730 766 880 881 733 743 889 882		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 767 733 757 889 879		0
+827 828 58 729 730 766 767 733 757 889 879		0
+829 828 58 729 730 766 767 733 757 889 879		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 769 733 757 889 879		0
+827 828 58 729 730 766 769 733 757 889 879		0
+829 828 58 729 730 766 769 733 757 889 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 849 850 883 749 733 757 889 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 767 849 850 883 749 733 757 889 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 856 857 883 749 733 757 889 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 767 859 857 883 749 733 757 889 879		0
+835 860 861 862 684 863 58 846 729 730 766 767 749 733 757 889 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 849 850 883 881 733 757 889 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 880 849 850 883 881 733 757 889 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 856 857 883 881 733 757 889 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 880 859 857 883 881 733 757 889 882		0
+835 860 861 862 684 863 58 846 729 730 766 880 881 733 757 889 882		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 767 733 777 890 879		0
+827 828 58 729 730 766 767 733 777 890 879		0
+829 828 58 729 730 766 767 733 777 890 879		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 769 733 777 890 879		0
+827 828 58 729 730 766 769 733 777 890 879		0
+829 828 58 729 730 766 769 733 777 890 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 849 850 870 749 733 777 890 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 767 849 850 870 749 733 777 890 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 856 857 870 749 733 777 890 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 767 859 857 870 749 733 777 890 879		0
+835 860 861 862 684 863 58 846 729 730 766 767 749 733 777 890 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 849 850 870 881 733 777 890 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 880 849 850 870 881 733 777 890 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 856 857 870 881 733 777 890 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 880 859 857 870 881 733 777 890 882		0
+835 860 861 862 684 863 58 846 729 730 766 880 881 733 777 890 882		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 767 733 779 890 879		0
+827 828 58 729 730 766 767 733 779 890 879		0
+829 828 58 729 730 766 767 733 779 890 879		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 769 733 779 890 879		0
+827 828 58 729 730 766 769 733 779 890 879		0
+829 828 58 729 730 766 769 733 779 890 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 849 850 883 749 733 779 890 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 767 849 850 883 749 733 779 890 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 856 857 883 749 733 779 890 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 767 859 857 883 749 733 779 890 879		0
+835 860 861 862 684 863 58 846 729 730 766 767 749 733 779 890 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 849 850 883 881 733 779 890 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 880 849 850 883 881 733 779 890 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 856 857 883 881 733 779 890 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 880 859 857 883 881 733 779 890 882		0
+835 860 861 862 684 863 58 846 729 730 766 880 881 733 779 890 882		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 767 733 743 890 879		0
+827 828 58 729 730 766 767 733 743 890 879		0
+829 828 58 729 730 766 767 733 743 890 879		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 769 733 743 890 879		0
+827 828 58 729 730 766 769 733 743 890 879		0
+829 828 58 729 730 766 769 733 743 890 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 849 850 870 749 733 743 890 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 767 849 850 870 749 733 743 890 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 856 857 870 749 733 743 890 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 767 859 857 870 749 733 743 890 879		0
+835 860 861 862 684 863 58 846 729 730 766 767 749 733 743 890 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 849 850 870 881 733 743 890 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 880 849 850 870 881 733 743 890 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 856 857 870 881 733 743 890 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 880 859 857 870 881 733 743 890 882		0
+835 860 861 862 684 863 58 846 729 730 766 880 881 733 743 890 882		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 767 733 757 890 879		0
+827 828 58 729 730 766 767 733 757 890 879		0
+829 828 58 729 730 766 767 733 757 890 879		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 769 733 757 890 879		0
+827 828 58 729 730 766 769 733 757 890 879		0
+829 828 58 729 730 766 769 733 757 890 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 849 850 883 749 733 757 890 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 767 849 850 883 749 733 757 890 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 856 857 883 749 733 757 890 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 767 859 857 883 749 733 757 890 879		0
+835 860 861 862 684 863 58 846 729 730 766 767 749 733 757 890 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 849 850 883 881 733 757 890 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 880 849 850 883 881 733 757 890 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 856 857 883 881 733 757 890 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 880 859 857 883 881 733 757 890 882		0
+835 860 861 862 684 863 58 846 729 730 766 880 881 733 757 890 882		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 767 733 743 891 879		0
+827 828 58 729 730 766 767 733 743 891 879		0
+829 828 58 729 730 766 767 733 743 891 879		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 769 733 743 891 879		0
+827 828 58 729 730 766 769 733 743 891 879		0
+829 828 58 729 730 766 769 733 743 891 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 849 850 870 749 733 743 891 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 767 849 850 870 749 733 743 891 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 856 857 870 749 733 743 891 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 767 859 857 870 749 733 743 891 879		0
+835 860 861 862 684 863 58 846 729 730 766 767 749 733 743 891 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 849 850 870 881 733 743 891 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 880 849 850 870 881 733 743 891 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 856 857 870 881 733 743 891 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 880 859 857 870 881 733 743 891 882		0
+835 860 861 862 684 863 58 846 729 730 766 880 881 733 743 891 882		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 767 733 757 891 879		0
+827 828 58 729 730 766 767 733 757 891 879		0
+829 828 58 729 730 766 767 733 757 891 879		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 769 733 757 891 879		0
+827 828 58 729 730 766 769 733 757 891 879		0
+829 828 58 729 730 766 769 733 757 891 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 849 850 883 749 733 757 891 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 767 849 850 883 749 733 757 891 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 856 857 883 749 733 757 891 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 767 859 857 883 749 733 757 891 879		0
+835 860 861 862 684 863 58 846 729 730 766 767 749 733 757 891 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 849 850 883 881 733 757 891 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 880 849 850 883 881 733 757 891 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 856 857 883 881 733 757 891 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 880 859 857 883 881 733 757 891 882		0
+835 860 861 862 684 863 58 846 729 730 766 880 881 733 757 891 882		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 767 733 743 892 879		0
+827 828 58 729 730 766 767 733 743 892 879		0
+829 828 58 729 730 766 767 733 743 892 879		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 769 733 743 892 879		0
+827 828 58 729 730 766 769 733 743 892 879		0
+829 828 58 729 730 766 769 733 743 892 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 849 850 870 749 733 743 892 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 767 849 850 870 749 733 743 892 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 856 857 870 749 733 743 892 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 767 859 857 870 749 733 743 892 879		0
+835 860 861 862 684 863 58 846 729 730 766 767 749 733 743 892 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 849 850 870 881 733 743 892 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 880 849 850 870 881 733 743 892 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 856 857 870 881 733 743 892 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 880 859 857 870 881 733 743 892 882		0
+835 860 861 862 684 863 58 846 729 730 766 880 881 733 743 892 882		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 767 733 757 892 879		0
+827 828 58 729 730 766 767 733 757 892 879		0
+829 828 58 729 730 766 767 733 757 892 879		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 769 733 757 892 879		0
+827 828 58 729 730 766 769 733 757 892 879		0
+829 828 58 729 730 766 769 733 757 892 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 849 850 883 749 733 757 892 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 767 849 850 883 749 733 757 892 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 856 857 883 749 733 757 892 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 767 859 857 883 749 733 757 892 879		0
+835 860 861 862 684 863 58 846 729 730 766 767 749 733 757 892 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 849 850 883 881 733 757 892 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 880 849 850 883 881 733 757 892 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 856 857 883 881 733 757 892 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 880 859 857 883 881 733 757 892 882		0
+835 860 861 862 684 863 58 846 729 730 766 880 881 733 757 892 882		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 767 733 743 893 879		0
+827 828 58 729 730 766 767 733 743 893 879		0
+829 828 58 729 730 766 767 733 743 893 879		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 769 733 743 893 879		0
+827 828 58 729 730 766 769 733 743 893 879		0
+829 828 58 729 730 766 769 733 743 893 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 849 850 870 749 733 743 893 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 767 849 850 870 749 733 743 893 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 856 857 870 749 733 743 893 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 767 859 857 870 749 733 743 893 879		0
+835 860 861 862 684 863 58 846 729 730 766 767 749 733 743 893 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 849 850 870 881 733 743 893 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 880 849 850 870 881 733 743 893 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 856 857 870 881 733 743 893 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 880 859 857 870 881 733 743 893 882		0
+835 860 861 862 684 863 58 846 729 730 766 880 881 733 743 893 882		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 767 733 757 893 879		0
+827 828 58 729 730 766 767 733 757 893 879		0
+829 828 58 729 730 766 767 733 757 893 879		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 769 733 757 893 879		0
+827 828 58 729 730 766 769 733 757 893 879		0
+829 828 58 729 730 766 769 733 757 893 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 849 850 883 749 733 757 893 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 767 849 850 883 749 733 757 893 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 856 857 883 749 733 757 893 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 767 859 857 883 749 733 757 893 879		0
+835 860 861 862 684 863 58 846 729 730 766 767 749 733 757 893 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 849 850 883 881 733 757 893 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 880 849 850 883 881 733 757 893 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 856 857 883 881 733 757 893 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 880 859 857 883 881 733 757 893 882		0
+835 860 861 862 684 863 58 846 729 730 766 880 881 733 757 893 882		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 767 733 743 894 879		0
+827 828 58 729 730 766 767 733 743 894 879		0
+829 828 58 729 730 766 767 733 743 894 879		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 769 733 743 894 879		0
+827 828 58 729 730 766 769 733 743 894 879		0
+829 828 58 729 730 766 769 733 743 894 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 849 850 870 749 733 743 894 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 767 849 850 870 749 733 743 894 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 856 857 870 749 733 743 894 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 767 859 857 870 749 733 743 894 879		0
+835 860 861 862 684 863 58 846 729 730 766 767 749 733 743 894 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 849 850 870 881 733 743 894 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 880 849 850 870 881 733 743 894 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 856 857 870 881 733 743 894 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 880 859 857 870 881 733 743 894 882		0
+835 860 861 862 684 863 58 846 729 730 766 880 881 733 743 894 882		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 767 733 757 894 879		0
+827 828 58 729 730 766 767 733 757 894 879		0
+829 828 58 729 730 766 767 733 757 894 879		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 769 733 757 894 879		0
+827 828 58 729 730 766 769 733 757 894 879		0
+829 828 58 729 730 766 769 733 757 894 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 849 850 883 749 733 757 894 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 767 849 850 883 749 733 757 894 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 856 857 883 749 733 757 894 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 767 859 857 883 749 733 757 894 879		0
+835 860 861 862 684 863 58 846 729 730 766 767 749 733 757 894 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 849 850 883 881 733 757 894 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 880 849 850 883 881 733 757 894 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 856 857 883 881 733 757 894 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 880 859 857 883 881 733 757 894 882		0
+835 860 861 862 684 863 58 846 729 730 766 880 881 733 757 894 882		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 767 733 743 895 879		0
+827 828 58 729 730 766 767 733 743 895 879		0
+829 828 58 729 730 766 767 733 743 895 879		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 769 733 743 895 879		0
+827 828 58 729 730 766 769 733 743 895 879		0
+829 828 58 729 730 766 769 733 743 895 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 849 850 870 749 733 743 895 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 767 849 850 870 749 733 743 895 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 856 857 870 749 733 743 895 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 767 859 857 870 749 733 743 895 879		0
+835 860 861 862 684 863 58 846 729 730 766 767 749 733 743 895 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 849 850 870 881 733 743 895 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 880 849 850 870 881 733 743 895 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 856 857 870 881 733 743 895 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 880 859 857 870 881 733 743 895 882		0
+835 860 861 862 684 863 58 846 729 730 766 880 881 733 743 895 882		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 767 733 757 895 879		0
+827 828 58 729 730 766 767 733 757 895 879		0
+829 828 58 729 730 766 767 733 757 895 879		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 769 733 757 895 879		0
+827 828 58 729 730 766 769 733 757 895 879		0
+829 828 58 729 730 766 769 733 757 895 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 849 850 883 749 733 757 895 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 767 849 850 883 749 733 757 895 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 856 857 883 749 733 757 895 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 767 859 857 883 749 733 757 895 879		0
+835 860 861 862 684 863 58 846 729 730 766 767 749 733 757 895 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 849 850 883 881 733 757 895 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 880 849 850 883 881 733 757 895 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 856 857 883 881 733 757 895 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 880 859 857 883 881 733 757 895 882		0
+835 860 861 862 684 863 58 846 729 730 766 880 881 733 757 895 882		0
+827 828 58 729 730 766 767 733 743 896 879		0
+829 828 58 729 730 766 767 733 743 896 879		0
+827 828 58 729 730 766 769 733 743 896 879		0
+829 828 58 729 730 766 769 733 743 896 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 849 850 870 749 733 743 896 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 767 849 850 870 749 733 743 896 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 856 857 870 749 733 743 896 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 767 859 857 870 749 733 743 896 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 849 850 870 881 733 743 896 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 880 849 850 870 881 733 743 896 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 856 857 870 881 733 743 896 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 880 859 857 870 881 733 743 896 882		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 767 733 786 884 879		0
+827 828 58 729 730 766 767 733 786 884 879		0
+829 828 58 729 730 766 767 733 786 884 879		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 769 733 786 884 879		0
+827 828 58 729 730 766 769 733 786 884 879		0
+829 828 58 729 730 766 769 733 786 884 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 849 850 870 749 733 786 884 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 767 849 850 870 749 733 786 884 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 856 857 870 749 733 786 884 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 767 859 857 870 749 733 786 884 879		0
+835 860 861 862 684 863 58 846 729 730 766 767 749 733 786 884 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 885 849 850 870 886 733 786 884 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 885 849 850 870 886 733 786 884 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 885 856 857 870 886 733 786 884 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 885 859 857 870 886 733 786 884 882		0
+835 860 861 862 684 863 58 846 729 730 766 885 886 733 786 884 882		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 767 733 786 897 879		0
+827 828 58 729 730 766 767 733 786 897 879		0
+829 828 58 729 730 766 767 733 786 897 879		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 769 733 786 897 879		0
+827 828 58 729 730 766 769 733 786 897 879		0
+829 828 58 729 730 766 769 733 786 897 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 849 850 870 749 733 786 897 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 767 849 850 870 749 733 786 897 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 856 857 870 749 733 786 897 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 767 859 857 870 749 733 786 897 879		0
+835 860 861 862 684 863 58 846 729 730 766 767 749 733 786 897 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 849 850 870 881 733 786 897 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 880 849 850 870 881 733 786 897 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 856 857 870 881 733 786 897 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 880 859 857 870 881 733 786 897 882		0
+835 860 861 862 684 863 58 846 729 730 766 880 881 733 786 897 882		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 767 733 786 898 879		0
+827 828 58 729 730 766 767 733 786 898 879		0
+829 828 58 729 730 766 767 733 786 898 879		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 769 733 786 898 879		0
+827 828 58 729 730 766 769 733 786 898 879		0
+829 828 58 729 730 766 769 733 786 898 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 849 850 870 749 733 786 898 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 767 849 850 870 749 733 786 898 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 856 857 870 749 733 786 898 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 767 859 857 870 749 733 786 898 879		0
+835 860 861 862 684 863 58 846 729 730 766 767 749 733 786 898 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 849 850 870 881 733 786 898 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 880 849 850 870 881 733 786 898 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 856 857 870 881 733 786 898 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 880 859 857 870 881 733 786 898 882		0
+835 860 861 862 684 863 58 846 729 730 766 880 881 733 786 898 882		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 767 733 787 884 879		0
+827 828 58 729 730 766 767 733 787 884 879		0
+829 828 58 729 730 766 767 733 787 884 879		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 769 733 787 884 879		0
+827 828 58 729 730 766 769 733 787 884 879		0
+829 828 58 729 730 766 769 733 787 884 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 849 850 883 749 733 787 884 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 767 849 850 883 749 733 787 884 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 856 857 883 749 733 787 884 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 767 859 857 883 749 733 787 884 879		0
+835 860 861 862 684 863 58 846 729 730 766 767 749 733 787 884 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 885 849 850 883 886 733 787 884 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 885 849 850 883 886 733 787 884 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 885 856 857 883 886 733 787 884 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 885 859 857 883 886 733 787 884 882		0
+835 860 861 862 684 863 58 846 729 730 766 885 886 733 787 884 882		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 767 733 787 897 879		0
+827 828 58 729 730 766 767 733 787 897 879		0
+829 828 58 729 730 766 767 733 787 897 879		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 769 733 787 897 879		0
+827 828 58 729 730 766 769 733 787 897 879		0
+829 828 58 729 730 766 769 733 787 897 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 849 850 883 749 733 787 897 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 767 849 850 883 749 733 787 897 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 856 857 883 749 733 787 897 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 767 859 857 883 749 733 787 897 879		0
+835 860 861 862 684 863 58 846 729 730 766 767 749 733 787 897 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 849 850 883 881 733 787 897 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 880 849 850 883 881 733 787 897 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 856 857 883 881 733 787 897 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 880 859 857 883 881 733 787 897 882		0
+835 860 861 862 684 863 58 846 729 730 766 880 881 733 787 897 882		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 767 733 787 898 879		0
+827 828 58 729 730 766 767 733 787 898 879		0
+829 828 58 729 730 766 767 733 787 898 879		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 769 733 787 898 879		0
+827 828 58 729 730 766 769 733 787 898 879		0
+829 828 58 729 730 766 769 733 787 898 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 849 850 883 749 733 787 898 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 767 849 850 883 749 733 787 898 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 856 857 883 749 733 787 898 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 767 859 857 883 749 733 787 898 879		0
+835 860 861 862 684 863 58 846 729 730 766 767 749 733 787 898 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 849 850 883 881 733 787 898 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 880 849 850 883 881 733 787 898 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 856 857 883 881 733 787 898 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 880 859 857 883 881 733 787 898 882		0
+835 860 861 862 684 863 58 846 729 730 766 880 881 733 787 898 882		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 767 733 786 899 879		0
+827 828 58 729 730 766 767 733 786 899 879		0
+829 828 58 729 730 766 767 733 786 899 879		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 769 733 786 899 879		0
+827 828 58 729 730 766 769 733 786 899 879		0
+829 828 58 729 730 766 769 733 786 899 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 849 850 870 749 733 786 899 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 767 849 850 870 749 733 786 899 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 856 857 870 749 733 786 899 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 767 859 857 870 749 733 786 899 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 849 850 870 881 733 786 899 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 880 849 850 870 881 733 786 899 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 856 857 870 881 733 786 899 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 880 859 857 870 881 733 786 899 882		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 767 733 787 887 879		0
+827 828 58 729 730 766 767 733 787 887 879		0
+829 828 58 729 730 766 767 733 787 887 879		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 769 733 787 887 879		0
+827 828 58 729 730 766 769 733 787 887 879		0
+829 828 58 729 730 766 769 733 787 887 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 849 850 883 749 733 787 887 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 767 849 850 883 749 733 787 887 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 856 857 883 749 733 787 887 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 767 859 857 883 749 733 787 887 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 849 850 883 881 733 787 887 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 880 849 850 883 881 733 787 887 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 856 857 883 881 733 787 887 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 880 859 857 883 881 733 787 887 882		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 767 733 743 900 879		0
+827 828 58 729 730 766 767 733 743 900 879		0
+829 828 58 729 730 766 767 733 743 900 879		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 769 733 743 900 879		0
+827 828 58 729 730 766 769 733 743 900 879		0
+829 828 58 729 730 766 769 733 743 900 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 849 850 870 749 733 743 900 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 767 849 850 870 749 733 743 900 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 767 856 857 870 749 733 743 900 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 767 859 857 870 749 733 743 900 879		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 849 850 870 881 733 743 900 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 855 729 730 766 880 849 850 870 881 733 743 900 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 847 729 730 766 880 856 857 870 881 733 743 900 882		0
+835 836 837 838 839 684 840 841 842 843 844 845 58 846 858 729 730 766 880 859 857 870 881 733 743 900 882		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 767 733 743 901 879		0
+827 828 58 729 730 766 767 733 743 901 879		0
+829 828 58 729 730 766 767 733 743 901 879		0
+818 819 820 821 822 823 824 148 825 826 58 729 730 766 769 733 743 901 879		0
+827 828 58 729 730 766 769 733 743 901 879		0
+829 828 58 729 730 766 769 733 743 901 879		0
+902 903 165 904 905 906 907 165 908 909 58 849 847 850		0
+902 903 165 904 905 906 907 165 908 909 58 849 855 850		0
+902 903 165 904 905 906 907 165 908 909 58 856 847 857		0
+902 903 165 904 905 906 907 165 908 909 58 859 858 857		0
+902 903 165 910 911 165 908 909		0
+912 903 165 904 905 906 907 165 908 909 58 849 847 850		0
+912 903 165 904 905 906 907 165 908 909 58 849 855 850		0
+912 903 165 904 905 906 907 165 908 909 58 856 847 857		0
+912 903 165 904 905 906 907 165 908 909 58 859 858 857		0
+912 903 165 910 911 165 908 909		0
+902 903 165 904 905 906 907 165 908 909 58 849 847 850		0
+902 903 165 904 905 906 907 165 908 909 58 849 855 850		0
+902 903 165 904 905 906 907 165 908 909 58 856 847 857		0
+902 903 165 904 905 906 907 165 908 909 58 859 858 857		0
+902 903 165 910 911 165 908 909		0
+902 903 165 904 905 906 907 165 913 58 849 847 850		0
+902 903 165 904 905 906 907 165 913 58 849 855 850		0
+902 903 165 904 905 906 907 165 913 58 856 847 857		0
+902 903 165 904 905 906 907 165 913 58 859 858 857		0
+902 903 165 910 911 165 913		0
+912 903 165 904 905 906 907 165 913 58 849 847 850		0
+912 903 165 904 905 906 907 165 913 58 849 855 850		0
+912 903 165 904 905 906 907 165 913 58 856 847 857		0
+912 903 165 904 905 906 907 165 913 58 859 858 857		0
+912 903 165 910 911 165 913		0
+902 903 165 904 905 906 907 165 908 914 58 849 847 850		0
+902 903 165 904 905 906 907 165 908 914 58 849 855 850		0
+902 903 165 904 905 906 907 165 908 914 58 856 847 857		0
+902 903 165 904 905 906 907 165 908 914 58 859 858 857		0
+912 903 165 904 905 906 907 165 908 914 58 849 847 850		0
+912 903 165 904 905 906 907 165 908 914 58 849 855 850		0
+912 903 165 904 905 906 907 165 908 914 58 856 847 857		0
+912 903 165 904 905 906 907 165 908 914 58 859 858 857		0
+902 903 165 904 905 906 907 165 908 914 58 849 847 850		0
+902 903 165 904 905 906 907 165 908 914 58 849 855 850		0
+902 903 165 904 905 906 907 165 908 914 58 856 847 857		0
+902 903 165 904 905 906 907 165 908 914 58 859 858 857		0
+902 903 165 904 905 906 907 165 915 58 849 847 850		0
+902 903 165 904 905 906 907 165 915 58 849 855 850		0
+902 903 165 904 905 906 907 165 915 58 856 847 857		0
+902 903 165 904 905 906 907 165 915 58 859 858 857		0
+912 903 165 904 905 906 907 165 915 58 849 847 850		0
+912 903 165 904 905 906 907 165 915 58 849 855 850		0
+912 903 165 904 905 906 907 165 915 58 856 847 857		0
+912 903 165 904 905 906 907 165 915 58 859 858 857		0
+902 903 165 904 905 906 907 165 908 916 58 849 847 850		0
+902 903 165 904 905 906 907 165 908 916 58 849 855 850		0
+902 903 165 904 905 906 907 165 908 916 58 856 847 857		0
+902 903 165 904 905 906 907 165 908 916 58 859 858 857		0
+902 903 165 910 911 165 908 916		0
+912 903 165 904 905 906 907 165 908 916 58 849 847 850		0
+912 903 165 904 905 906 907 165 908 916 58 849 855 850		0
+912 903 165 904 905 906 907 165 908 916 58 856 847 857		0
+912 903 165 904 905 906 907 165 908 916 58 859 858 857		0
+912 903 165 910 911 165 908 916		0
+902 903 165 904 905 906 907 165 908 916 58 849 847 850		0
+902 903 165 904 905 906 907 165 908 916 58 849 855 850		0
+902 903 165 904 905 906 907 165 908 916 58 856 847 857		0
+902 903 165 904 905 906 907 165 908 916 58 859 858 857		0
+902 903 165 910 911 165 908 916		0
+902 903 165 904 905 906 907 165 913 58 849 847 850		0
+902 903 165 904 905 906 907 165 913 58 849 855 850		0
+902 903 165 904 905 906 907 165 913 58 856 847 857		0
+902 903 165 904 905 906 907 165 913 58 859 858 857		0
+902 903 165 910 911 165 913		0
+912 903 165 904 905 906 907 165 913 58 849 847 850		0
+912 903 165 904 905 906 907 165 913 58 849 855 850		0
+912 903 165 904 905 906 907 165 913 58 856 847 857		0
+912 903 165 904 905 906 907 165 913 58 859 858 857		0
+912 903 165 910 911 165 913		0
+902 903 165 904 905 906 907 165 908 917 58 849 847 850		0
+902 903 165 904 905 906 907 165 908 917 58 849 855 850		0
+902 903 165 904 905 906 907 165 908 917 58 856 847 857		0
+902 903 165 904 905 906 907 165 908 917 58 859 858 857		0
+912 903 165 904 905 906 907 165 908 917 58 849 847 850		0
+912 903 165 904 905 906 907 165 908 917 58 849 855 850		0
+912 903 165 904 905 906 907 165 908 917 58 856 847 857		0
+912 903 165 904 905 906 907 165 908 917 58 859 858 857		0
+902 903 165 904 905 906 907 165 908 917 58 849 847 850		0
+902 903 165 904 905 906 907 165 908 917 58 849 855 850		0
+902 903 165 904 905 906 907 165 908 917 58 856 847 857		0
+902 903 165 904 905 906 907 165 908 917 58 859 858 857		0
+902 903 165 904 905 906 907 165 918 58 849 847 850		0
+902 903 165 904 905 906 907 165 918 58 849 855 850		0
+902 903 165 904 905 906 907 165 918 58 856 847 857		0
+902 903 165 904 905 906 907 165 918 58 859 858 857		0
+912 903 165 904 905 906 907 165 918 58 849 847 850		0
+912 903 165 904 905 906 907 165 918 58 849 855 850		0
+912 903 165 904 905 906 907 165 918 58 856 847 857		0
+912 903 165 904 905 906 907 165 918 58 859 858 857		0
+902 903 165 904 905 906 907 165 908 919 58 849 847 850		0
+902 903 165 904 905 906 907 165 908 919 58 849 855 850		0
+902 903 165 904 905 906 907 165 908 919 58 856 847 857		0
+902 903 165 904 905 906 907 165 908 919 58 859 858 857		0
+902 903 165 910 911 165 908 919		0
+912 903 165 904 905 906 907 165 908 919 58 849 847 850		0
+912 903 165 904 905 906 907 165 908 919 58 849 855 850		0
+912 903 165 904 905 906 907 165 908 919 58 856 847 857		0
+912 903 165 904 905 906 907 165 908 919 58 859 858 857		0
+912 903 165 910 911 165 908 919		0
+902 903 165 904 905 906 907 165 908 919 58 849 847 850		0
+902 903 165 904 905 906 907 165 908 919 58 849 855 850		0
+902 903 165 904 905 906 907 165 908 919 58 856 847 857		0
+902 903 165 904 905 906 907 165 908 919 58 859 858 857		0
+902 903 165 910 911 165 908 919		0
+902 903 165 904 905 906 907 165 913 58 849 847 850		0
+902 903 165 904 905 906 907 165 913 58 849 855 850		0
+902 903 165 904 905 906 907 165 913 58 856 847 857		0
+902 903 165 904 905 906 907 165 913 58 859 858 857		0
+902 903 165 910 911 165 913		0
+912 903 165 904 905 906 907 165 913 58 849 847 850		0
+912 903 165 904 905 906 907 165 913 58 849 855 850		0
+912 903 165 904 905 906 907 165 913 58 856 847 857		0
+912 903 165 904 905 906 907 165 913 58 859 858 857		0
+912 903 165 910 911 165 913		0
+902 903 165 904 905 906 907 165 908 920 58 849 847 850		0
+902 903 165 904 905 906 907 165 908 920 58 849 855 850		0
+902 903 165 904 905 906 907 165 908 920 58 856 847 857		0
+902 903 165 904 905 906 907 165 908 920 58 859 858 857		0
+912 903 165 904 905 906 907 165 908 920 58 849 847 850		0
+912 903 165 904 905 906 907 165 908 920 58 849 855 850		0
+912 903 165 904 905 906 907 165 908 920 58 856 847 857		0
+912 903 165 904 905 906 907 165 908 920 58 859 858 857		0
+902 903 165 904 905 906 907 165 908 920 58 849 847 850		0
+902 903 165 904 905 906 907 165 908 920 58 849 855 850		0
+902 903 165 904 905 906 907 165 908 920 58 856 847 857		0
+902 903 165 904 905 906 907 165 908 920 58 859 858 857		0
+902 903 165 904 905 906 907 165 921 58 849 847 850		0
+902 903 165 904 905 906 907 165 921 58 849 855 850		0
+902 903 165 904 905 906 907 165 921 58 856 847 857		0
+902 903 165 904 905 906 907 165 921 58 859 858 857		0
+912 903 165 904 905 906 907 165 921 58 849 847 850		0
+912 903 165 904 905 906 907 165 921 58 849 855 850		0
+912 903 165 904 905 906 907 165 921 58 856 847 857		0
+912 903 165 904 905 906 907 165 921 58 859 858 857		0
+902 903 165 904 905 906 907 165 908 922 58 849 847 850		0
+902 903 165 904 905 906 907 165 908 922 58 849 855 850		0
+902 903 165 904 905 906 907 165 908 922 58 856 847 857		0
+902 903 165 904 905 906 907 165 908 922 58 859 858 857		0
+902 903 165 910 911 165 908 922		0
+912 903 165 904 905 906 907 165 908 922 58 849 847 850		0
+912 903 165 904 905 906 907 165 908 922 58 849 855 850		0
+912 903 165 904 905 906 907 165 908 922 58 856 847 857		0
+912 903 165 904 905 906 907 165 908 922 58 859 858 857		0
+912 903 165 910 911 165 908 922		0
+902 903 165 904 905 906 907 165 908 922 58 849 847 850		0
+902 903 165 904 905 906 907 165 908 922 58 849 855 850		0
+902 903 165 904 905 906 907 165 908 922 58 856 847 857		0
+902 903 165 904 905 906 907 165 908 922 58 859 858 857		0
+902 903 165 910 911 165 908 922		0
+902 903 165 904 905 906 907 165 913 58 849 847 850		0
+902 903 165 904 905 906 907 165 913 58 849 855 850		0
+902 903 165 904 905 906 907 165 913 58 856 847 857		0
+902 903 165 904 905 906 907 165 913 58 859 858 857		0
+902 903 165 910 911 165 913		0
+912 903 165 904 905 906 907 165 913 58 849 847 850		0
+912 903 165 904 905 906 907 165 913 58 849 855 850		0
+912 903 165 904 905 906 907 165 913 58 856 847 857		0
+912 903 165 904 905 906 907 165 913 58 859 858 857		0
+912 903 165 910 911 165 913		0
+902 903 165 904 905 906 907 165 908 923 58 849 847 850		0
+902 903 165 904 905 906 907 165 908 923 58 849 855 850		0
+902 903 165 904 905 906 907 165 908 923 58 856 847 857		0
+902 903 165 904 905 906 907 165 908 923 58 859 858 857		0
+912 903 165 904 905 906 907 165 908 923 58 849 847 850		0
+912 903 165 904 905 906 907 165 908 923 58 849 855 850		0
+912 903 165 904 905 906 907 165 908 923 58 856 847 857		0
+912 903 165 904 905 906 907 165 908 923 58 859 858 857		0
+902 903 165 904 905 906 907 165 908 923 58 849 847 850		0
+902 903 165 904 905 906 907 165 908 923 58 849 855 850		0
+902 903 165 904 905 906 907 165 908 923 58 856 847 857		0
+902 903 165 904 905 906 907 165 908 923 58 859 858 857		0
+902 903 165 904 905 906 907 165 924 58 849 847 850		0
+902 903 165 904 905 906 907 165 924 58 849 855 850		0
+902 903 165 904 905 906 907 165 924 58 856 847 857		0
+902 903 165 904 905 906 907 165 924 58 859 858 857		0
+912 903 165 904 905 906 907 165 924 58 849 847 850		0
+912 903 165 904 905 906 907 165 924 58 849 855 850		0
+912 903 165 904 905 906 907 165 924 58 856 847 857		0
+912 903 165 904 905 906 907 165 924 58 859 858 857		0
+902 903 165 904 905 906 907 165 908 925 58 849 847 850		0
+902 903 165 904 905 906 907 165 908 925 58 849 855 850		0
+902 903 165 904 905 906 907 165 908 925 58 856 847 857		0
+902 903 165 904 905 906 907 165 908 925 58 859 858 857		0
+902 903 165 910 911 165 908 925		0
+902 903 165 904 905 906 907 165 908 926 58 849 847 850		0
+902 903 165 904 905 906 907 165 908 926 58 849 855 850		0
+902 903 165 904 905 906 907 165 908 926 58 856 847 857		0
+902 903 165 904 905 906 907 165 908 926 58 859 858 857		0
+902 903 165 904 905 906 907 165 908 926 58 849 847 850		0
+902 903 165 904 905 906 907 165 908 926 58 849 855 850		0
+902 903 165 904 905 906 907 165 908 926 58 856 847 857		0
+902 903 165 904 905 906 907 165 908 926 58 859 858 857		0
+902 903 165 904 905 906 907 165 927 58 849 847 850		0
+902 903 165 904 905 906 907 165 927 58 849 855 850		0
+902 903 165 904 905 906 907 165 927 58 856 847 857		0
+902 903 165 904 905 906 907 165 927 58 859 858 857		0
+164		0 0 0 0 0 0 0 0
+165		0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0
 0		0
-324		0 0 0
-325		0
-1856		0
-1857		0
-340		0
-1858		0
-341		0
-1859 1860		0
-1861 1860		0
-1862 1860		0
-1863 1860		0
-1864 1865 1866		0
-1867 1868		0
-1869 1870 1871		0
-1872		0
-1873		0
-1874		0
-158		0 0
-161		0 0 0 0
-1875		0 0 0 0 0 0 0 0 0 0
-1876		0 0
-1877		0
-1878		0
-1879		0
-1880		0
-1881		0
-1882		0
-1883		0
-1882		0
-1883		0
-1884		0
-1885		0 0
-1886		0 0
-1887		0
-1888 1889 1890		0
-1888 1891 1892		0
-1893 1889 1890		0
-1893 1891 1892		0
-1894		0
-1895 1896 1897 1898		0
-1899		0
-1900		0
+326		0 0 0
+327		0
+928		0
+929		0
+342		0
+930		0
+343		0
+931 932		0
+933 932		0
+934 932		0
+935 932		0
+936 937 938		0
+939 940		0
+941 942 943		0
+944		0
+945		0
+946		0
+161		0 0
+164		0 0 0 0
+947		0 0 0 0 0 0 0 0 0 0
+948		0 0
+949		0
+950		0
+951		0
+952		0
+953		0
+954		0
+955		0
+954		0
+955		0
+956		0
+957		0 0
+958		0 0
+959		0
+960 961 962		0
+960 963 964		0
+965 961 962		0
+965 963 964		0
+966		0
+967 968 969 970		0
+971		0
+972		0
 ''')
 
 # The stages before a body, and those after it.
@@ -5067,7 +4139,7 @@ PlaceSubDword	amdgpu/vector/stages.td:156	offset, size = sub_dword_place(dst_sel
 DppStage	amdgpu/dpp.td:69	source, exists = dpp_source(dpp_ctrl)\nsource &= lanes - 1\nis_readable = exists and (fi != 0 or active.at(source))\nsrc0.raw = src0.raw.at(source) if is_readable else 0\nenabled = row_mask[lane >> 4] and bank_mask[lane >> 2 & 3] and (is_readable or bound_ctrl != 0)	
 Dpp8Stage	amdgpu/dpp.td:77	source = lane & 0x38 | dpp8 >> (lane & 7) * 3 & 7\nsrc0.raw = src0.raw.at(source) if fi == 2 or active.at(source) else 0	
 SelectSourceHalves	amdgpu/vector/stages.td:92	if width(src0) == 16:\n  if op_sel[0] and src0 not in VGPR_16: src0.raw >>= 16\nif defined(src1):\n  if width(src1) == 16:\n    if op_sel[1] and src1 not in VGPR_16: src1.raw >>= 16\nif defined(src2):\n  if width(src2) == 16:\n    if op_sel[2] and src2 not in VGPR_16: src2.raw >>= 16		op_sel
-KeepHighHalf	amdgpu/vector/stages.td:88	vdst.raw |= vdst.old & 0xffff0000	GFX10
+KeepHighHalf	amdgpu/vector/stages.td:88	vdst.raw |= vdst.old & 0xffff0000	HasFmaMix !HasMAI
 RefuseIndexing	amdgpu/vector/stages.td:26	if MODE[27]: fail("register indexing (s_set_gpr_idx_on) is not modelled for this instruction")	GFX8 !GFX10
 Stage_8	amdgpu/vector/moves.td:60	vdst.shift = M0	
 Stage_9	amdgpu/vector/moves.td:60	src0.shift = M0	
@@ -5098,11 +4170,11 @@ ClampTwoSingles	amdgpu/vector/conversions.td:107	vdst = u64(bits(clamp_float(as_
 Stage_34	amdgpu/vector/media.td:56	vdst = saturate(vdst, signed_products(src0, src1, 16) + i64(src2))		clamp
 Stage_35	amdgpu/vector/media.td:56	vdst = saturate(vdst, signed_products(src0, src1, 8) + i64(src2))		clamp
 Stage_36	amdgpu/vector/media.td:56	vdst = saturate(vdst, signed_products(src0, src1, 4) + i64(src2))		clamp
-Stage_37	amdgpu/vector/media.td:105	vdst = saturate(vdst, i64(differences(src0, src1, 8, False)) + i64(src2))		clamp
-Stage_38	amdgpu/vector/media.td:105	vdst = saturate(vdst, i64(differences(src0, src1, 8, False) << 16) + i64(src2))		clamp
-Stage_39	amdgpu/vector/media.td:105	vdst = saturate(vdst, i64(differences(src0, src1, 16, False)) + i64(src2))		clamp
-Stage_40	amdgpu/vector/media.td:105	vdst = saturate(vdst, i64(max(src0, src1) - min(src0, src1)) + i64(src2))		clamp
-Stage_41	amdgpu/vector/media.td:105	vdst = saturate(vdst, i64(differences(src0, src1, 8, True)) + i64(src2))		clamp
+Stage_37	amdgpu/vector/media.td:107	vdst = saturate(vdst, i64(differences(src0, src1, 8, False)) + i64(src2))		clamp
+Stage_38	amdgpu/vector/media.td:107	vdst = saturate(vdst, i64(differences(src0, src1, 8, False) << 16) + i64(src2))		clamp
+Stage_39	amdgpu/vector/media.td:107	vdst = saturate(vdst, i64(differences(src0, src1, 16, False)) + i64(src2))		clamp
+Stage_40	amdgpu/vector/media.td:107	vdst = saturate(vdst, i64(max(src0, src1) - min(src0, src1)) + i64(src2))		clamp
+Stage_41	amdgpu/vector/media.td:107	vdst = saturate(vdst, i64(differences(src0, src1, 8, True)) + i64(src2))		clamp
 NoNegatedIntegers	amdgpu/packed/vop3p.td:145	if (neg_lo | neg_hi) != 0:\n  fail("neg_lo and neg_hi are defined only for floats")		neg_lo	neg_hi
 ArrangeTwoSources	amdgpu/packed/vop3p.td:135	src0.raw = arranged_halves(src0.raw, 0, op_sel, op_sel_hi, neg_lo, neg_hi)\nsrc1.raw = arranged_halves(src1.raw, 1, op_sel, op_sel_hi, neg_lo, neg_hi)		op_sel	op_sel_hi	neg_lo	neg_hi
 ArrangeThirdSource	amdgpu/packed/vop3p.td:139	src2.raw = arranged_halves(src2.raw, 2, op_sel, op_sel_hi, neg_lo, neg_hi)		op_sel	op_sel_hi	neg_lo	neg_hi
@@ -5198,8 +4270,8 @@ snorm16	amdgpu/vector/conversions.td:44	def snorm16(x):\n  return max(i16(rint(f
 unorm16	amdgpu/vector/conversions.td:47	def unorm16(x):\n  return u16(rint(f64(x) * 65535))
 with_byte	amdgpu/vector/conversions.td:50	def with_byte(whole, index, byte):\n  return whole & ~(u32(0xff) << index * 8) | u32(byte) << index * 8
 to_byte_float	amdgpu/vector/conversions.td:95	# Rounds to nearest even, or else adds `noise` below the last place and truncates.\ndef to_byte_float(x, fraction_width, bias, is_stochastic, noise):\n  exponent = max(biased_exponent(x) - 127 + bias, 1)\n  steps = ldexp(f64(abs(x)), bias + fraction_width - exponent)\n  if is_stochastic: steps = floor(steps + ldexp(f64(noise >> 9 + fraction_width), fraction_width - 23))\n  magnitude = i32(rint(steps)) + (exponent - 1 << fraction_width)\n  if is_nan(x) or is_inf(x): return u32(0x80)\n  if magnitude > 0x7f and not MODE[23]: return u32(0x80)\n  return u32(min(magnitude, 0x7f)) | u32(x < 0 and magnitude != 0) << 7
-keep_lanes	amdgpu/vector/comparisons.td:26	def keep_lanes(holds):\n  if Wave32: EXEC[31:0] = u32(ballot(holds and enabled))\n  else: EXEC = ballot(holds and enabled)
-float_class	amdgpu/vector/comparisons.td:99	# Signalling and quiet NaN, then from negative infinity up to positive infinity.\ndef float_class(x):\n  if is_nan(x): return u32(not is_signalling(x))\n  size = u32(3 if is_inf(x) else 2 if not is_tiny(x) else 1 if bits(abs(x)) != 0 else 0)\n  return 5 - size if is_negative(x) else 6 + size
+keep_lanes	amdgpu/vector/comparisons.td:15	def keep_lanes(holds):\n  if Wave32: EXEC[31:0] = u32(ballot(holds and enabled))\n  else: EXEC = ballot(holds and enabled)
+float_class	amdgpu/vector/comparisons.td:87	# Signalling and quiet NaN, then from negative infinity up to positive infinity.\ndef float_class(x):\n  if is_nan(x): return u32(not is_signalling(x))\n  size = u32(3 if is_inf(x) else 2 if not is_tiny(x) else 1 if bits(abs(x)) != 0 else 0)\n  return 5 - size if is_negative(x) else 6 + size
 field_of	amdgpu/vector/media.td:4	def field_of(x, index, size):\n  return x >> index * size & (u32(1) << size) - 1
 half_of	amdgpu/vector/media.td:7	def half_of(x, index):\n  return as_f16(u16(x >> index * 16))
 signed_products	amdgpu/vector/media.td:10	def signed_products(a, b, size):\n  total = i64(0)\n  for at in range(32 // size):\n    total += i64(sign_extend(a >> at * size, size)) * i64(sign_extend(b >> at * size, size))\n  return total
@@ -5208,14 +4280,14 @@ normal_bf16	amdgpu/vector/media.td:19	def normal_bf16(pattern):\n  return f64(wi
 normal_half	amdgpu/vector/media.td:22	def normal_half(x):\n  return bits_like(x, bits(x) & 0x8000) if bits(x) & 0x7c00 == 0 else x
 pair_products	amdgpu/vector/media.td:25	def pair_products(a, b):\n  return f64(a[0]) * f64(b[0]) + f64(a[1]) * f64(b[1])
 dot_factors	amdgpu/vector/media.td:29	# The dot products with a 16-bit result get an inline constant in both halves.\ndef dot_factors(source):\n  return source if is_register(source) or is_literal(source) else (source & 0xffff) * 0x10001
-dot_pair	amdgpu/vector/media.td:33	# CDNA\x27s dot products know no denormals, whatever MODE says.\ndef dot_pair(a, b, c):\n  if GFX90A:\n    x, y = [normal_half(a[i]) for i in range(2)], [normal_half(b[i]) for i in range(2)]\n    return without_denormals(f32(pair_products(x, y) + f64(without_denormals(c))))\n  return flush_result(f32(pair_products(a, b) + f64(flush(c))))
+dot_pair	amdgpu/vector/media.td:33	# CDNA\x27s dot products know no denormals, whatever MODE says.\ndef dot_pair(a, b, c):\n  if HasMAI:\n    x, y = [normal_half(a[i]) for i in range(2)], [normal_half(b[i]) for i in range(2)]\n    return without_denormals(f32(pair_products(x, y) + f64(without_denormals(c))))\n  return flush_result(f32(pair_products(a, b) + f64(flush(c))))
 differences	amdgpu/vector/media.td:40	# With `skips_zeros`, an element of b that is zero counts as a match.\ndef differences(a, b, size, skips_zeros):\n  total = u32(0)\n  for at in range(32 // size):\n    x, y = field_of(a, at, size), field_of(b, at, size)\n    total += 0 if skips_zeros and y == 0 else max(x, y) - min(x, y)\n  return total
-cube	amdgpu/vector/media.td:151	# The face that a direction points at, the place on it, and twice the distance to it.\ndef cube(x, y, z):\n  if abs(z) >= abs(x) and abs(z) >= abs(y): return f32(z < 0) + 4, -x if z < 0 else x, -y, z * 2\n  if abs(y) >= abs(x): return f32(y < 0) + 2, x, -z if y < 0 else z, y * 2\n  return f32(x < 0), z if x < 0 else -z, -y, x * 2
+cube	amdgpu/vector/media.td:153	# The face that a direction points at, the place on it, and twice the distance to it.\ndef cube(x, y, z):\n  if abs(z) >= abs(x) and abs(z) >= abs(y): return f32(z < 0) + 4, -x if z < 0 else x, -y, z * 2\n  if abs(y) >= abs(x): return f32(y < 0) + 2, x, -z if y < 0 else z, y * 2\n  return f32(x < 0), z if x < 0 else -z, -y, x * 2
 one_half	amdgpu/packed/vop3p.td:124	def one_half(raw, is_high, is_negated):\n  size = width(raw) // 2\n  half = raw >> size if is_high else raw << size >> size\n  return half ^ like(raw, 1) << size - 1 if is_negated else half
 arranged_halves	amdgpu/packed/vop3p.td:129	def arranged_halves(raw, n, op_sel, op_sel_hi, neg_lo, neg_hi):\n  high = one_half(raw, op_sel_hi[n], neg_hi[n])\n  return high << width(raw) // 2 | one_half(raw, op_sel[n], neg_lo[n])
 mixed_source	amdgpu/packed/mixed.td:19	def mixed_source(raw, is_inline, is_half, is_high):\n  if not is_half:\n    return raw\n  if is_inline and abs(as_f32(raw)) > 0.125:\n    raw = u32(bits(f16(as_f32(raw))))\n  return bits(f32(flush(as_f16(u16(raw >> 16 if is_high else raw)))))
-small_integer	amdgpu/packed/dot.td:83	def small_integer(word, n, size, signed):\n  top = word << 32 - size * (n + 1)\n  return as_i32(top) >> 32 - size if signed else as_i32(top >> 32 - size)
-dot_of_words	amdgpu/packed/dot.td:87	def dot_of_words(a, b, size, a_signed, b_signed):\n  total = i32(0)\n  for n in range(32 // size):\n    total += small_integer(a, n, size, a_signed) * small_integer(b, n, size, b_signed)\n  return total
+small_integer	amdgpu/packed/dot.td:84	def small_integer(word, n, size, signed):\n  top = word << 32 - size * (n + 1)\n  return as_i32(top) >> 32 - size if signed else as_i32(top >> 32 - size)
+dot_of_words	amdgpu/packed/dot.td:88	def dot_of_words(a, b, size, a_signed, b_signed):\n  total = i32(0)\n  for n in range(32 // size):\n    total += small_integer(a, n, size, a_signed) * small_integer(b, n, size, b_signed)\n  return total
 f16_factor	amdgpu/packed/matrix_core.td:91	# gfx90a takes 16-bit denormals as zero.\ndef f16_factor(x):\n  return f64(x) if GFX940 else f64(without_denormals(x))
 bf16_factor	amdgpu/packed/matrix_core.td:94	def bf16_factor(x):\n  return f64(x) if GFX940 else normal_bf16(bits(x))
 xf32_factor	amdgpu/packed/matrix_core.td:97	def xf32_factor(word):\n  return f64(as_f32(word & 0xffffe000))
@@ -5227,30 +4299,29 @@ broadcast_lane	amdgpu/packed/matrix_core.td:149	def broadcast_lane(size, cbsz, a
 permuted_lane	amdgpu/packed/matrix_core.td:153	def permuted_lane(blgp):\n  if blgp >= 4:\n    return lane % 16 + (blgp - 4) * 16\n  if blgp == 3:\n    return (lane + 16) % 64\n  return lane if blgp == 0 else lane % 32 + (blgp - 1) * 32
 wmma_row_lane	amdgpu/packed/wmma.td:9	def wmma_row_lane(item):\n  return (lane & ~15) + item * (lanes // 16) + lane // 16
 wmma_sum	amdgpu/packed/wmma.td:13	# neg_lo and neg_hi negate the even and the odd elements of a factor.\ndef wmma_sum(a, b, c, item, neg_lo, neg_hi):\n  total = abs(f64(c)) if neg_hi[2] else f64(c)\n  total = -total if neg_lo[2] else total\n  row_lane = wmma_row_lane(item)\n  for k in range(16):\n    signs = neg_lo if k % 2 == 0 else neg_hi\n    product = f64(a[k]).at(row_lane) * f64(b[k])\n    total += -product if signs[0] != signs[1] else product\n  return total
-other_half	amdgpu/memory/accesses.td:56	def other_half(before, mask):\n  # A register with error correction can only be written whole.\n  return u32(0) if SramEcc else before & mask
-check_alignment	amdgpu/memory/accesses.td:67	def check_alignment(address, size, is_free):\n  if not is_free and u32(address) & size - 1 != 0:\n    fail("the address is not aligned to the size of the access, as this processor needs")
-check_global_alignment	amdgpu/memory/accesses.td:71	def check_global_alignment(address, size):\n  if size > 1: check_alignment(address, min(u32(size), 4), GFX7)
-check_private_alignment	amdgpu/memory/accesses.td:74	def check_private_alignment(address, size):\n  if size > 1: check_alignment(address, min(u32(size), 4), GFX9)
-check_local_alignment	amdgpu/memory/accesses.td:77	def check_local_alignment(address, size):\n  if size > 1: check_alignment(address, u32(16 if size == 12 else size), GFX9)\n  if size > 4: check_alignment(address, u32(4), CuMode or not LdsMisalignedBug)
-count_up	amdgpu/memory/accesses.td:112	def count_up(old, limit):\n  return like(old, 0) if old >= limit else old + 1
-count_down	amdgpu/memory/accesses.td:115	def count_down(old, limit):\n  return limit if old == 0 or old > limit else old - 1
-memory_sum	amdgpu/memory/accesses.td:118	def memory_sum(a, b):\n  # Memory does not see MODE. gfx90a always flushes f32 denormals, and later processors never do.\n  if GFX940 or GFX11:\n    return a + b\n  return without_denormals(without_denormals(a) + without_denormals(b))
-compared	amdgpu/memory/accesses.td:125	# A comparison flushes its inputs as MODE says, except in the caches of gfx90a and gfx942.\ndef compared(x, is_local):\n  return flush(x) if is_local or not GFX90A else x
-atomic_min	amdgpu/memory/accesses.td:129	# What is stored is one of the two values, not flushed.\ndef atomic_min(a, b, is_local):\n  x, y = compared(a, is_local), compared(b, is_local)\n  return unless_signalling(a if bits(min(x, y)) == bits(x) else b, a, b)
-atomic_max	amdgpu/memory/accesses.td:133	def atomic_max(a, b, is_local):\n  x, y = compared(a, is_local), compared(b, is_local)\n  return unless_signalling(a if bits(max(x, y)) == bits(x) else b, a, b)
-swap_if_equal	amdgpu/memory/accesses.td:137	def swap_if_equal(old, expected, new):\n  if is_float(old):\n    return flush(new) if flush(old) == flush(expected) else flush(old)\n  else:\n    return new if old == expected else old
-memory_min	amdgpu/memory/accesses.td:143	def memory_min(a, b):\n  return atomic_min(a, b, False)
-memory_max	amdgpu/memory/accesses.td:146	def memory_max(a, b):\n  return atomic_max(a, b, False)
-sum_of_f16_pairs	amdgpu/memory/accesses.td:149	def sum_of_f16_pairs(a, b):\n  low = as_f16(u16(a)) + as_f16(u16(b))\n  high = as_f16(u16(a >> 16)) + as_f16(u16(b >> 16))\n  return u32(bits(high)) << 16 | u32(bits(low))
-flushed_pair	amdgpu/memory/accesses.td:155	# Both halves, unless `keeps`. `exponent` is the mask of a half\x27s exponent.\ndef flushed_pair(x, exponent, keeps):\n  low = x & 0xffff if x & exponent != 0 else x & 0x8000\n  high = x & 0xffff0000 if x >> 16 & exponent != 0 else x & 0x80000000\n  return x if keeps else high | low
-sum_of_bf16_pairs	amdgpu/memory/accesses.td:160	def sum_of_bf16_pairs(a, b):\n  low = bf16(as_f32(a << 16) + as_f32(b << 16))\n  high = bf16(as_f32(a & 0xffff0000) + as_f32(b & 0xffff0000))\n  return u32(bits(high)) << 16 | u32(bits(low))
-src2_addresses	amdgpu/memory/ds_formats.td:121	def src2_addresses(addr, offset):\n  if offset[15]:\n    return addr[16:0], addr[16:0] + 4 * u32(sign_extend(addr >> 17, 15))\n  return addr, addr + 4 * u32(sign_extend(offset, 15))
+other_half	amdgpu/memory/accesses.td:50	def other_half(before, mask):\n  # A register with error correction can only be written whole.\n  return u32(0) if SramEcc else before & mask
+lds_of_lane	amdgpu/memory/accesses.td:57	def lds_of_lane():\n  return M0[15:0] + u32(offset) + 4 * u32(lane)
+check_alignment	amdgpu/memory/accesses.td:63	def check_alignment(address, size, is_free):\n  if not is_free and u32(address) & size - 1 != 0:\n    fail("the address is not aligned to the size of the access, as this processor needs")
+check_access	amdgpu/memory/accesses.td:67	def check_access(space, address, size):\n  if size > 1:\n    if space == Local:\n      check_alignment(address, u32(16 if size == 12 else size), GFX9)\n      if size > 4: check_alignment(address, u32(4), CuMode or not LdsMisalignedBug)\n    else:\n      check_alignment(address, min(u32(size), 4), GFX7 if space == Global else GFX9)
+count_up	amdgpu/memory/accesses.td:102	def count_up(old, limit):\n  return like(old, 0) if old >= limit else old + 1
+count_down	amdgpu/memory/accesses.td:105	def count_down(old, limit):\n  return limit if old == 0 or old > limit else old - 1
+memory_sum	amdgpu/memory/accesses.td:108	def memory_sum(a, b):\n  # Memory does not see MODE. gfx90a always flushes f32 denormals, and later processors never do.\n  if GFX940 or GFX11:\n    return a + b\n  return without_denormals(without_denormals(a) + without_denormals(b))
+compared	amdgpu/memory/accesses.td:115	# A comparison flushes its inputs as MODE says, except in the caches of gfx90a and gfx942.\ndef compared(x, is_local):\n  return flush(x) if is_local or not GFX90A else x
+atomic_min	amdgpu/memory/accesses.td:119	# What is stored is one of the two values, not flushed.\ndef atomic_min(a, b, is_local):\n  x, y = compared(a, is_local), compared(b, is_local)\n  return unless_signalling(a if bits(min(x, y)) == bits(x) else b, a, b)
+atomic_max	amdgpu/memory/accesses.td:123	def atomic_max(a, b, is_local):\n  x, y = compared(a, is_local), compared(b, is_local)\n  return unless_signalling(a if bits(max(x, y)) == bits(x) else b, a, b)
+swap_if_equal	amdgpu/memory/accesses.td:127	def swap_if_equal(old, expected, new):\n  if is_float(old):\n    return flush(new) if flush(old) == flush(expected) else flush(old)\n  else:\n    return new if old == expected else old
+memory_min	amdgpu/memory/accesses.td:133	def memory_min(a, b):\n  return atomic_min(a, b, False)
+memory_max	amdgpu/memory/accesses.td:136	def memory_max(a, b):\n  return atomic_max(a, b, False)
+sum_of_f16_pairs	amdgpu/memory/accesses.td:139	def sum_of_f16_pairs(a, b):\n  low = as_f16(u16(a)) + as_f16(u16(b))\n  high = as_f16(u16(a >> 16)) + as_f16(u16(b >> 16))\n  return u32(bits(high)) << 16 | u32(bits(low))
+flushed_pair	amdgpu/memory/accesses.td:145	# Both halves, unless `keeps`. `exponent` is the mask of a half\x27s exponent.\ndef flushed_pair(x, exponent, keeps):\n  low = x & 0xffff if x & exponent != 0 else x & 0x8000\n  high = x & 0xffff0000 if x >> 16 & exponent != 0 else x & 0x80000000\n  return x if keeps else high | low
+sum_of_bf16_pairs	amdgpu/memory/accesses.td:150	def sum_of_bf16_pairs(a, b):\n  low = bf16(as_f32(a << 16) + as_f32(b << 16))\n  high = bf16(as_f32(a & 0xffff0000) + as_f32(b & 0xffff0000))\n  return u32(bits(high)) << 16 | u32(bits(low))
+src2_addresses	amdgpu/memory/ds_formats.td:120	def src2_addresses(addr, offset):\n  if offset[15]:\n    return addr[16:0], addr[16:0] + 4 * u32(sign_extend(addr >> 17, 15))\n  return addr, addr + 4 * u32(sign_extend(offset, 15))
 exchange_marked	amdgpu/memory/ds.td:127	def exchange_marked(old, data):\n  # A dword\x27s top bit says whether the rest of it is stored.\n  low = data[30:0] if data[31] else old[31:0]\n  high = data[62:32] if data[63] else old[63:32]\n  return u64(high) << 32 | u64(low)
 local_sum_of_f16_pairs	amdgpu/memory/ds.td:142	def local_sum_of_f16_pairs(a, b):\n  total = sum_of_f16_pairs(flushed_pair(a, 0x7c00, MODE[6]), flushed_pair(b, 0x7c00, MODE[6]))\n  return flushed_pair(total, 0x7c00, MODE[7])
 local_sum_of_bf16_pairs	amdgpu/memory/ds.td:146	def local_sum_of_bf16_pairs(a, b):\n  total = sum_of_bf16_pairs(flushed_pair(a, 0x7f80, MODE[6]), flushed_pair(b, 0x7f80, MODE[6]))\n  return flushed_pair(total, 0x7f80, MODE[7])
 lane_addressed	amdgpu/memory/ds_lanes.td:7	def lane_addressed(sender, address):\n  # From gfx10 on, the crossbar spans 32 lanes, and each half of a wave64 is on its own.\n  return sender & 32 | address[6:2] if GFX10 else address[7:2]
 swizzled_lane	amdgpu/memory/ds_lanes.td:11	def swizzled_lane(own, pattern):\n  kept = pattern[4:0]\n  if GFX9 and pattern >= 0xe000:\n    other = bitreverse(own) >> 27 >> popcount(kept) | own & kept\n  elif GFX8 and pattern[15:13] == 6:\n    turned = own - pattern[9:5] if pattern[10] else own + pattern[9:5]\n    other = own & kept | turned & ~kept\n  elif pattern[15]:\n    other = own & 28 | pattern >> 2 * own[1:0] & 3\n  else:\n    other = (own & kept | pattern[9:5]) ^ pattern[14:10]\n  return own & 32 | other & 31
-private_address	amdgpu/memory/flat_formats.td:98	def private_address(offset):\n  if GFX940 or GFX11:\n    return offset\n  low, high = (HW_FLAT_SCR_LO, HW_FLAT_SCR_HI) if GFX10 else (FLAT_SCR_LO, FLAT_SCR_HI)\n  if high == 0xffffffff:  # as a launch leaves it\n    fail("private memory is reached through flat_scratch, which the kernel has not set")\n  # The base counts the bytes of all lanes, and before gfx9 in units of 256.\n  return (low if GFX9 else high << 8) // u32(lanes) + offset
+private_address	amdgpu/memory/flat_formats.td:98	def private_address(offset):\n  if HasArchitectedScratch:\n    return offset\n  low, high = (HW_FLAT_SCR_LO, HW_FLAT_SCR_HI) if GFX10 else (FLAT_SCR_LO, FLAT_SCR_HI)\n  if high == 0xffffffff:  # as a launch leaves it\n    fail("private memory is reached through flat_scratch, which the kernel has not set")\n  # The base counts the bytes of all lanes, and before gfx9 in units of 256.\n  return (low if GFX9 else high << 8) // u32(lanes) + offset
 buffer_base	amdgpu/memory/buffer_formats.td:74	def buffer_base(resource):\n  return u64(resource[1][15:0]) << 32 | u64(resource[0])
 buffer_is_swizzled	amdgpu/memory/buffer_formats.td:77	def buffer_is_swizzled(resource):\n  return resource[1][31:30] != 0 if GFX11 else resource[1][31]
 buffer_adds_lane	amdgpu/memory/buffer_formats.td:80	def buffer_adds_lane(resource):\n  return resource[3][23]
@@ -5263,22 +4334,22 @@ buffer_in_range	amdgpu/memory/buffer_formats.td:110	def buffer_in_range(resource
 buffer_has	amdgpu/memory/buffer_formats.td:129	def buffer_has(resource, soffset, is_indexed, index, position, size):\n  is_in_range = buffer_in_range(resource, soffset, is_indexed, index, position, size)\n  return buffer_is_bound(resource) and is_in_range
 buffer_index	amdgpu/memory/buffer_formats.td:133	def buffer_index(resource, vindex):\n  return vindex + (u32(lane) if buffer_adds_lane(resource) else 0)
 buffer_address	amdgpu/memory/buffer_formats.td:136	def buffer_address(resource, soffset, index, position):\n  stride = buffer_stride(resource)\n  if buffer_is_swizzled(resource):\n    # Records come in groups, and the elements of a group\x27s records take turns.\n    group, element = u32(8) << resource[3][22:21], buffer_element_bytes(resource)\n    row = index // group * stride + position // element * element\n    distance = row * group + index % group * element + position % element\n  else:\n    distance = index * stride + position\n  return buffer_base(resource) + u64(soffset) + u64(distance)
-format_entry	amdgpu/memory/data_formats.td:70	def format_entry(table, number):\n  if number >= len(table): fail("the buffer\x27s format is one that only images have")\n  return u32(table[min(number, len(table) - 1)])
-split_format	amdgpu/memory/data_formats.td:70	def split_format(number):\n  if GFX11: return format_entry([0, 1, 17, 33, 49, 65, 81, 2, 18, 34, 50, 66, 82, 114, 3, 19, 35, 51, 67, 83, 68, 84, 116, 5, 21, 37, 53, 69, 85, 117, 118, 119, 8, 24, 72, 88, 9, 25, 41, 57, 73, 89, 10, 26, 42, 58, 74, 90, 75, 91, 123, 12, 28, 44, 60, 76, 92, 124, 77, 93, 125, 78, 94, 126], number)\n  if GFX10: return format_entry([0, 1, 17, 33, 49, 65, 81, 2, 18, 34, 50, 66, 82, 114, 3, 19, 35, 51, 67, 83, 68, 84, 116, 5, 21, 37, 53, 69, 85, 117, 6, 22, 38, 54, 70, 86, 118, 7, 23, 39, 55, 71, 87, 119, 8, 24, 40, 56, 72, 88, 9, 25, 41, 57, 73, 89, 10, 26, 42, 58, 74, 90, 75, 91, 123, 12, 28, 44, 60, 76, 92, 124, 77, 93, 125, 78, 94, 126], number)\n  return number
-resource_format	amdgpu/memory/data_formats.td:83	def resource_format(resource):\n  word = steady(resource[3])\n  if GFX10: return split_format(word[17:12] if GFX11 else word[18:12])\n  return word[14:12] << 4 | word[18:15]
-component_widths	amdgpu/memory/data_formats.td:89	# Of x, y, z and w, which lie in that order from the lowest bit. A layout\x27s name starts at the top.\ndef component_widths(code):\n  packed = u32([0, 0x08, 0x10, 0x0808, 0x20, 0x1010, 0x0a0b0b, 0x0b0b0a, 0x0a0a0a02, 0x020a0a0a,\n                0x08080808, 0x2020, 0x10101010, 0x202020, 0x20202020, 0][code[3:0]])\n  return [packed >> 8 * n & 0xff for n in range(4)]
-component_starts	amdgpu/memory/data_formats.td:94	def component_starts(widths):\n  return [u32(0), widths[0], widths[0] + widths[1], widths[0] + widths[1] + widths[2]]
-element_bytes	amdgpu/memory/data_formats.td:97	def element_bytes(widths):\n  return (widths[0] + widths[1] + widths[2] + widths[3]) // 8
-low_ones	amdgpu/memory/data_formats.td:100	def low_ones(count):\n  return u32((u64(1) << count) - 1)
-is_integer_kind	amdgpu/memory/data_formats.td:108	def is_integer_kind(kind):\n  return kind in (4, 5)
-short_float_shift	amdgpu/memory/data_formats.td:112	# Floats of 10 and 11 bits are an f16 without its sign and its last bits.\ndef short_float_shift(size):\n  return u32(0) if size == 16 else 15 - size
-unpack_component	amdgpu/memory/data_formats.td:115	def unpack_component(field, size, kind):\n  signed, ones = as_i32(field << 32 - size) >> 32 - size, low_ones(size)\n  if is_integer_kind(kind): return field if kind == 4 else bits(signed)\n  if kind == 7:\n    return field if size == 32 else bits(f32(as_f16(u16(field << short_float_shift(size)))))\n  if kind == 0: number = f64(field) / f64(ones)\n  elif kind == 1: number = max(f64(signed) / f64(ones >> 1), -1.0)\n  elif kind == 6: number = (2.0 * f64(signed) + 1.0) / f64(ones)\n  else: number = f64(field) if kind == 2 else f64(signed)\n  return bits(f32(number))
-pack_component	amdgpu/memory/data_formats.td:127	# A number that the component cannot hold becomes the nearest that it can.\ndef pack_component(register, size, kind):\n  x, ones = as_f32(register), low_ones(size)\n  if kind == 7:\n    half = u32(bits(half_toward_zero(x)))\n    if size == 32: return register\n    if size == 16: return half\n    if is_nan(x): return ones\n    return u32(0) if is_negative(x) else half >> short_float_shift(size)\n  if kind == 0: number = i64(rint(f64(x) * f64(ones)))\n  elif kind == 1: number = i64(rint((-1.0 if x < -1.0 else f64(x)) * f64(ones >> 1)))\n  elif kind == 6: number = i64(rint((f64(x) * f64(ones) - 1.0) / 2.0))\n  elif is_integer_kind(kind): number = i64(register) if kind == 4 else i64(as_i32(register))\n  else: number = i64(x)\n  if kind in (0, 2, 4): return u32(min(max(number, 0), i64(ones)))\n  return u32(min(max(number, ~i64(ones >> 1)), i64(ones >> 1))) & ones
-to_d16	amdgpu/memory/data_formats.td:143	def to_d16(register, kind):\n  if is_integer_kind(kind): return register & 0xffff\n  return u32(bits(half_toward_zero(as_f32(register))))
-from_d16	amdgpu/memory/data_formats.td:147	def from_d16(half, kind):\n  if is_integer_kind(kind): return half if kind == 4 else bits(sign_extend(half, 16))\n  return bits(f32(as_f16(u16(half))))
+format_entry	amdgpu/memory/data_formats.td:71	def format_entry(table, number):\n  if number >= len(table): fail("the buffer\x27s format is one that only images have")\n  return u32(table[min(number, len(table) - 1)])
+split_format	amdgpu/memory/data_formats.td:75	def split_format(number):\n  if GFX11: return format_entry(gfx11_codes, number)\n  if GFX10: return format_entry(gfx10_codes, number)\n  return number
+resource_format	amdgpu/memory/data_formats.td:84	def resource_format(resource):\n  word = steady(resource[3])\n  if GFX10: return split_format(word[17:12] if GFX11 else word[18:12])\n  return word[14:12] << 4 | word[18:15]
+component_widths	amdgpu/memory/data_formats.td:90	# Of x, y, z and w, which lie in that order from the lowest bit. A layout\x27s name starts at the top.\ndef component_widths(code):\n  packed = u32([0, 0x08, 0x10, 0x0808, 0x20, 0x1010, 0x0a0b0b, 0x0b0b0a, 0x0a0a0a02, 0x020a0a0a,\n                0x08080808, 0x2020, 0x10101010, 0x202020, 0x20202020, 0][code[3:0]])\n  return [packed >> 8 * n & 0xff for n in range(4)]
+component_starts	amdgpu/memory/data_formats.td:95	def component_starts(widths):\n  return [u32(0), widths[0], widths[0] + widths[1], widths[0] + widths[1] + widths[2]]
+element_bytes	amdgpu/memory/data_formats.td:98	def element_bytes(widths):\n  return (widths[0] + widths[1] + widths[2] + widths[3]) // 8
+low_ones	amdgpu/memory/data_formats.td:101	def low_ones(count):\n  return u32((u64(1) << count) - 1)
+is_integer_kind	amdgpu/memory/data_formats.td:109	def is_integer_kind(kind):\n  return kind in (4, 5)
+short_float_shift	amdgpu/memory/data_formats.td:113	# Floats of 10 and 11 bits are an f16 without its sign and its last bits.\ndef short_float_shift(size):\n  return u32(0) if size == 16 else 15 - size
+unpack_component	amdgpu/memory/data_formats.td:116	def unpack_component(field, size, kind):\n  signed, ones = as_i32(field << 32 - size) >> 32 - size, low_ones(size)\n  if is_integer_kind(kind): return field if kind == 4 else bits(signed)\n  if kind == 7:\n    return field if size == 32 else bits(f32(as_f16(u16(field << short_float_shift(size)))))\n  if kind == 0: number = f64(field) / f64(ones)\n  elif kind == 1: number = max(f64(signed) / f64(ones >> 1), -1.0)\n  elif kind == 6: number = (2.0 * f64(signed) + 1.0) / f64(ones)\n  else: number = f64(field) if kind == 2 else f64(signed)\n  return bits(f32(number))
+pack_component	amdgpu/memory/data_formats.td:128	# A number that the component cannot hold becomes the nearest that it can.\ndef pack_component(register, size, kind):\n  x, ones = as_f32(register), low_ones(size)\n  if kind == 7:\n    half = u32(bits(half_toward_zero(x)))\n    if size == 32: return register\n    if size == 16: return half\n    if is_nan(x): return ones\n    return u32(0) if is_negative(x) else half >> short_float_shift(size)\n  if kind == 0: number = i64(rint(f64(x) * f64(ones)))\n  elif kind == 1: number = i64(rint((-1.0 if x < -1.0 else f64(x)) * f64(ones >> 1)))\n  elif kind == 6: number = i64(rint((f64(x) * f64(ones) - 1.0) / 2.0))\n  elif is_integer_kind(kind): number = i64(register) if kind == 4 else i64(as_i32(register))\n  else: number = i64(x)\n  if kind in (0, 2, 4): return u32(min(max(number, 0), i64(ones)))\n  return u32(min(max(number, ~i64(ones >> 1)), i64(ones >> 1))) & ones
+to_d16	amdgpu/memory/data_formats.td:144	def to_d16(register, kind):\n  if is_integer_kind(kind): return register & 0xffff\n  return u32(bits(half_toward_zero(as_f32(register))))
+from_d16	amdgpu/memory/data_formats.td:148	def from_d16(half, kind):\n  if is_integer_kind(kind): return half if kind == 4 else bits(sign_extend(half, 16))\n  return bits(f32(as_f16(u16(half))))
 identity_selects	amdgpu/memory/typed_buffers.td:9	def identity_selects():\n  return u32(0xfac)
-load_element	amdgpu/memory/typed_buffers.td:12	def load_element(addresses, size, is_there):\n  first = u32(0)\n  if is_there:\n    check_global_alignment(addresses[0], size)\n    if size == 1: first = u32(load(Global, u8, addresses[0]))\n    elif size == 2: first = u32(load(Global, u16, addresses[0]))\n  words = [first, u32(0), u32(0), u32(0)]\n  for n in range(4):\n    if is_there and size >= 4 * n + 4:\n      words[n] = load(Global, u32, addresses[n])\n  return words
-store_element	amdgpu/memory/typed_buffers.td:24	def store_element(addresses, size, words):\n  check_global_alignment(addresses[0], size)\n  if size == 1: store(Global, addresses[0], u8(words[0]))\n  elif size == 2: store(Global, addresses[0], u16(words[0]))\n  for n in range(4):\n    if size >= 4 * n + 4: store(Global, addresses[n], words[n])
+load_element	amdgpu/memory/typed_buffers.td:12	def load_element(addresses, size, is_there):\n  first = u32(0)\n  if is_there:\n    check_alignment(addresses[0], min(size, 4), GFX7)\n    if size == 1: first = u32(load(Global, u8, addresses[0]))\n    elif size == 2: first = u32(load(Global, u16, addresses[0]))\n  words = [first, u32(0), u32(0), u32(0)]\n  for n in range(4):\n    if is_there and size >= 4 * n + 4:\n      words[n] = load(Global, u32, addresses[n])\n  return words
+store_element	amdgpu/memory/typed_buffers.td:24	def store_element(addresses, size, words):\n  check_alignment(addresses[0], min(size, 4), GFX7)\n  if size == 1: store(Global, addresses[0], u8(words[0]))\n  elif size == 2: store(Global, addresses[0], u16(words[0]))\n  for n in range(4):\n    if size >= 4 * n + 4: store(Global, addresses[n], words[n])
 selected_component	amdgpu/memory/typed_buffers.td:31	def selected_component(words, code, select):\n  widths, kind = component_widths(code), code[6:4]\n  size, start = widths[select & 3], component_starts(widths)[select & 3]\n  if select == 1: return u32(1) if is_integer_kind(kind) else bits(f32(1))\n  if select < 4 or size == 0: return u32(0)\n  return unpack_component(words[start >> 5 & 3] >> start & low_ones(size), size, kind)
 load_components	amdgpu/memory/typed_buffers.td:38	def load_components(addresses, is_there, code, selects):\n  words = load_element(addresses, element_bytes(component_widths(code)), is_there)\n  found = [selected_component(words, code, selects >> 3 * n & 7) for n in range(4)]\n  return [found[n] if is_there or selects >> 3 * n & 7 == 1 else 0 for n in range(4)]
 store_components	amdgpu/memory/typed_buffers.td:43	def store_components(addresses, code, selects, registers):\n  widths, words = component_widths(code), [u32(0) for n in range(4)]\n  starts = component_starts(widths)\n  for component in range(4):\n    value, is_given = u32(0), False\n    for n in range(len(registers)):\n      if selects >> 3 * n & 7 == 4 + component and not is_given:\n        value, is_given = registers[n], True\n    if widths[component] != 0:\n      if not is_given: fail("a typed store of only a part of an element is not modelled")\n      placed = pack_component(value, widths[component], code[6:4]) << starts[component]\n      words = [words[n] | (placed if starts[component] >> 5 == n else 0) for n in range(4)]\n  store_element(addresses, element_bytes(widths), words)

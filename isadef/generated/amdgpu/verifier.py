@@ -28,22 +28,22 @@ def keeps_ConstantBusWithImplicit(cpu: Configuration, inputs_: Any, implicit_: A
 
 
 def keeps_Constraints_u2e_1(cpu: Configuration, src2X_: Any, src2Y_: Any) -> Any:
-    """operand.dual-banks, from amdgpu/packed/dual.td:173."""
+    """operand.dual-banks, from amdgpu/packed/dual.td:164."""
     return not (c.is_in(src2X_, cpu['VGPR_32']) and c.is_in(src2Y_, cpu['VGPR_32'])) or (c.index(src2X_) - c.index(src2Y_)) % 2 != 0
 
 
 def keeps_Constraints_u2e_2(cpu: Configuration, src2X_: Any, vsrc1Y_: Any) -> Any:
-    """operand.dual-banks, from amdgpu/packed/dual.td:173."""
+    """operand.dual-banks, from amdgpu/packed/dual.td:164."""
     return not (c.is_in(src2X_, cpu['VGPR_32']) and c.is_in(vsrc1Y_, cpu['VGPR_32'])) or (c.index(src2X_) - c.index(vsrc1Y_)) % 2 != 0
 
 
 def keeps_Constraints_u2e_3(cpu: Configuration, vsrc1X_: Any, src2Y_: Any) -> Any:
-    """operand.dual-banks, from amdgpu/packed/dual.td:173."""
+    """operand.dual-banks, from amdgpu/packed/dual.td:164."""
     return not (c.is_in(vsrc1X_, cpu['VGPR_32']) and c.is_in(src2Y_, cpu['VGPR_32'])) or (c.index(vsrc1X_) - c.index(src2Y_)) % 2 != 0
 
 
 def keeps_Constraints_u2e_4(cpu: Configuration, vsrc1X_: Any, vsrc1Y_: Any) -> Any:
-    """operand.dual-banks, from amdgpu/packed/dual.td:173."""
+    """operand.dual-banks, from amdgpu/packed/dual.td:164."""
     return not (c.is_in(vsrc1X_, cpu['VGPR_32']) and c.is_in(vsrc1Y_, cpu['VGPR_32'])) or (c.index(vsrc1X_) - c.index(vsrc1Y_)) % 2 != 0
 
 
@@ -68,7 +68,7 @@ def keeps_DualSecondSources(cpu: Configuration, vsrc1X_: Any, vsrc1Y_: Any) -> A
 
 
 def keeps_EvenSyncData(cpu: Configuration, data0_: Any) -> Any:
-    """operand.gws-alignment, from amdgpu/memory/ds_lanes.td:107."""
+    """operand.gws-alignment, from amdgpu/memory/ds_lanes.td:108."""
     return c.index(data0_) % 2 == 0
 
 
@@ -78,7 +78,7 @@ def keeps_ExportPairs(cpu: Configuration, compr_: Any, src0_: Any, src1_: Any, s
 
 
 def keeps_FloatAtomicScope(cpu: Configuration, cpol_: Any) -> Any:
-    """operand.float-atomic-scope, from amdgpu/memory/atomics.td:68."""
+    """operand.float-atomic-scope, from amdgpu/memory/atomics.td:64."""
     return cpol_.number & 16 == 0
 
 
@@ -88,7 +88,7 @@ def keeps_GatherImageMask(cpu: Configuration, dmask_: Any) -> Any:
 
 
 def keeps_HalvesInPlace(cpu: Configuration, op_sel_: Any, op_sel_hi_: Any) -> Any:
-    """operand.op-sel, from amdgpu/packed/dot.td:18."""
+    """operand.op-sel, from amdgpu/packed/dot.td:19."""
     return op_sel_.number == 0 and op_sel_hi_.number == 7
 
 
@@ -133,12 +133,12 @@ def keeps_OnlyVGPRSource(cpu: Configuration, src0_: Any) -> Any:
 
 
 def keeps_SeparateResult(cpu: Configuration, vdst_: Any, src0_: Any, src1_: Any, src2_: Any) -> Any:
-    """operand.early-result, from amdgpu/vector/media.td:123."""
+    """operand.early-result, from amdgpu/vector/media.td:125."""
     return not (c.overlap(vdst_, src0_) or c.overlap(vdst_, src1_) or c.overlap(vdst_, src2_))
 
 
 def keeps_WholeAccumulator(cpu: Configuration, vdst_: Any, src2_: Any) -> Any:
-    """operand.matrix-overlap, from amdgpu/packed/mfma.td:30."""
+    """operand.matrix-overlap, from amdgpu/packed/mfma.td:23."""
     return c.size(vdst_) <= 4 or c.same(vdst_, src2_) or (not c.overlap(vdst_, src2_))
 
 
@@ -188,92 +188,92 @@ def size_of_vdata_3(cpu: Configuration, d16_: Any, tfe_: Any) -> Any:
 
 
 def size_of_vaddr_4(cpu: Configuration, a16_: Any, dim_: Any) -> Any:
-    """From amdgpu/graphics/images.td:164."""
+    """From amdgpu/graphics/images.td:157."""
     return 1 + ((1127363361 >> (4 * dim_.number & 63) & 15) + 0 + a16_.number >> (a16_.number & 63)) if cpu.has('GFX10') else 2
 
 
 def size_of_vaddr_5(cpu: Configuration, a16_: Any, dim_: Any) -> Any:
-    """From amdgpu/graphics/images.td:165."""
+    """From amdgpu/graphics/images.td:158."""
     return 1 + ((1127363361 >> (4 * dim_.number & 63) & 15) + 1 + a16_.number >> (a16_.number & 63)) if cpu.has('GFX10') else 2
 
 
 def size_of_vaddr_6(cpu: Configuration, a16_: Any, dim_: Any) -> Any:
-    """From amdgpu/graphics/images.td:170."""
+    """From amdgpu/graphics/images.td:163."""
     return 2 + ((1127363361 >> (4 * dim_.number & 63) & 15) + 0 + a16_.number >> (a16_.number & 63)) if cpu.has('GFX10') else 3
 
 
 def size_of_vaddr_7(cpu: Configuration, a16_: Any, dim_: Any) -> Any:
-    """From amdgpu/graphics/images.td:171."""
+    """From amdgpu/graphics/images.td:164."""
     return 2 + ((1127363361 >> (4 * dim_.number & 63) & 15) + 1 + a16_.number >> (a16_.number & 63)) if cpu.has('GFX10') else 3
 
 
 def size_of_vaddr_8(cpu: Configuration, a16_: Any, dim_: Any) -> Any:
-    """From amdgpu/graphics/images.td:182."""
+    """From amdgpu/graphics/images.td:175."""
     return 3 + ((1127363361 >> (4 * dim_.number & 63) & 15) + 0 + a16_.number >> (a16_.number & 63)) if cpu.has('GFX10') else 4
 
 
 def size_of_vaddr_9(cpu: Configuration, a16_: Any, dim_: Any) -> Any:
-    """From amdgpu/graphics/images.td:183."""
+    """From amdgpu/graphics/images.td:176."""
     return 3 + ((1127363361 >> (4 * dim_.number & 63) & 15) + 1 + a16_.number >> (a16_.number & 63)) if cpu.has('GFX10') else 4
 
 
 def size_of_vaddr_10(cpu: Configuration, dim_: Any, a16_: Any) -> Any:
-    """From amdgpu/graphics/images.td:192."""
+    """From amdgpu/graphics/images.td:185."""
     return 0 + 2 * (572597025 >> (4 * dim_.number & 63) & 15) + ((1127363361 >> (4 * dim_.number & 63) & 15) + 0 + a16_.number >> (a16_.number & 63)) if cpu.has('GFX10') else 2
 
 
 def size_of_vaddr_11(cpu: Configuration, dim_: Any, a16_: Any) -> Any:
-    """From amdgpu/graphics/images.td:192."""
+    """From amdgpu/graphics/images.td:185."""
     return 0 + ((572597025 >> (4 * dim_.number & 63) & 15) + 1) // 2 * 2 + ((1127363361 >> (4 * dim_.number & 63) & 15) + 0 + a16_.number >> (a16_.number & 63)) if cpu.has('GFX10') else 2
 
 
 def size_of_vaddr_12(cpu: Configuration, dim_: Any, a16_: Any) -> Any:
-    """From amdgpu/graphics/images.td:193."""
+    """From amdgpu/graphics/images.td:186."""
     return 0 + 2 * (572597025 >> (4 * dim_.number & 63) & 15) + ((1127363361 >> (4 * dim_.number & 63) & 15) + 1 + a16_.number >> (a16_.number & 63)) if cpu.has('GFX10') else 2
 
 
 def size_of_vaddr_13(cpu: Configuration, dim_: Any, a16_: Any) -> Any:
-    """From amdgpu/graphics/images.td:193."""
+    """From amdgpu/graphics/images.td:186."""
     return 0 + ((572597025 >> (4 * dim_.number & 63) & 15) + 1) // 2 * 2 + ((1127363361 >> (4 * dim_.number & 63) & 15) + 1 + a16_.number >> (a16_.number & 63)) if cpu.has('GFX10') else 2
 
 
 def size_of_vaddr_14(cpu: Configuration, dim_: Any, a16_: Any) -> Any:
-    """From amdgpu/graphics/images.td:194."""
+    """From amdgpu/graphics/images.td:187."""
     return 1 + 2 * (572597025 >> (4 * dim_.number & 63) & 15) + ((1127363361 >> (4 * dim_.number & 63) & 15) + 0 + a16_.number >> (a16_.number & 63)) if cpu.has('GFX10') else 3
 
 
 def size_of_vaddr_15(cpu: Configuration, dim_: Any, a16_: Any) -> Any:
-    """From amdgpu/graphics/images.td:194."""
+    """From amdgpu/graphics/images.td:187."""
     return 1 + ((572597025 >> (4 * dim_.number & 63) & 15) + 1) // 2 * 2 + ((1127363361 >> (4 * dim_.number & 63) & 15) + 0 + a16_.number >> (a16_.number & 63)) if cpu.has('GFX10') else 3
 
 
 def size_of_vaddr_16(cpu: Configuration, dim_: Any, a16_: Any) -> Any:
-    """From amdgpu/graphics/images.td:195."""
+    """From amdgpu/graphics/images.td:188."""
     return 1 + 2 * (572597025 >> (4 * dim_.number & 63) & 15) + ((1127363361 >> (4 * dim_.number & 63) & 15) + 1 + a16_.number >> (a16_.number & 63)) if cpu.has('GFX10') else 3
 
 
 def size_of_vaddr_17(cpu: Configuration, dim_: Any, a16_: Any) -> Any:
-    """From amdgpu/graphics/images.td:195."""
+    """From amdgpu/graphics/images.td:188."""
     return 1 + ((572597025 >> (4 * dim_.number & 63) & 15) + 1) // 2 * 2 + ((1127363361 >> (4 * dim_.number & 63) & 15) + 1 + a16_.number >> (a16_.number & 63)) if cpu.has('GFX10') else 3
 
 
 def size_of_vaddr_18(cpu: Configuration, dim_: Any, a16_: Any) -> Any:
-    """From amdgpu/graphics/images.td:198."""
+    """From amdgpu/graphics/images.td:191."""
     return 2 + 2 * (572597025 >> (4 * dim_.number & 63) & 15) + ((1127363361 >> (4 * dim_.number & 63) & 15) + 0 + a16_.number >> (a16_.number & 63)) if cpu.has('GFX10') else 4
 
 
 def size_of_vaddr_19(cpu: Configuration, dim_: Any, a16_: Any) -> Any:
-    """From amdgpu/graphics/images.td:198."""
+    """From amdgpu/graphics/images.td:191."""
     return 2 + ((572597025 >> (4 * dim_.number & 63) & 15) + 1) // 2 * 2 + ((1127363361 >> (4 * dim_.number & 63) & 15) + 0 + a16_.number >> (a16_.number & 63)) if cpu.has('GFX10') else 4
 
 
 def size_of_vaddr_20(cpu: Configuration, dim_: Any, a16_: Any) -> Any:
-    """From amdgpu/graphics/images.td:199."""
+    """From amdgpu/graphics/images.td:192."""
     return 2 + 2 * (572597025 >> (4 * dim_.number & 63) & 15) + ((1127363361 >> (4 * dim_.number & 63) & 15) + 1 + a16_.number >> (a16_.number & 63)) if cpu.has('GFX10') else 4
 
 
 def size_of_vaddr_21(cpu: Configuration, dim_: Any, a16_: Any) -> Any:
-    """From amdgpu/graphics/images.td:199."""
+    """From amdgpu/graphics/images.td:192."""
     return 2 + ((572597025 >> (4 * dim_.number & 63) & 15) + 1) // 2 * 2 + ((1127363361 >> (4 * dim_.number & 63) & 15) + 1 + a16_.number >> (a16_.number & 63)) if cpu.has('GFX10') else 4
 
 

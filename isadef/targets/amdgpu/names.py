@@ -39,4 +39,5 @@ NAMES = (
             ScratchNotEnabled
         """,
     ),
+    Names(records="Resources"),
 )

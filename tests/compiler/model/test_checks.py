@@ -96,7 +96,8 @@ CASES = {
     "opcodes": (
         op() + " { let Opcodes = (ops GPR); }",
         "encoding.opcodes",
-        'Opcodes takes predicates, numbers, strings, dropped, (renamed "x") and (alias "x")',
+        'Opcodes takes predicates, numbers, strings, dropped, (plus n), (renamed "x") '
+        'and (alias "x")',
     ),
     "condition": (
         op() + ' { let Constraints = [Constraint<"operand.x", "no", "same(rd, aa)">]; }',

@@ -70,7 +70,7 @@ class Export<bit isDone, bit byRow>
                                    ExportSource:$src2, ExportSource:$src3, ExportValidMask:$vm,
                                    ExportNotCompressed:$compr, Hidden<>:$en)> {
   defvar fixedBits = (fixed isDone:$done, byRow:$row_en);
-  let When = !if(byRow, GFX11, Not<GFX90A>);
+  let When = !if(byRow, GFX11, HasGraphics);
   let Format = EXPChannels;
   let Fixed = fixedBits;
   let Mnemonic = "exp";

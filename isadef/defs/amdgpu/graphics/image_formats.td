@@ -104,7 +104,7 @@ def ImageDim : Named<"dim", ImageDimNames> { let When = GFX10; let Required = tr
 def ImageUnorm : Flag<"unorm">;
 def ImageR128  : Flag<"r128"> { let When = Not<Between<GFX9, GFX10>>; }
 def ImageA16   : Flag<"a16"> { let When = GFX9; }
-def ImageTfe   : Flag<"tfe"> { let When = Not<GFX90A>; }
+def ImageTfe   : Flag<"tfe"> { let When = HasGraphics; }
 def ImageLwe   : Flag<"lwe">;
 def ImageDa    : Flag<"da"> { let When = Before<GFX10>; }
 def ImageD16   : Flag<"d16"> { let When = GFX8; }

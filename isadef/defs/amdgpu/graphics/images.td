@@ -142,94 +142,87 @@ defm IMAGE_ATOMIC_FMAX     : ImageAtomic<(ops 0x1f, GFX8, dropped, GFX10, 0x1f, 
 
 //===-- Samples --===//
 
-// Without a second number, gfx11 has dropped it.
-class SamplerOps<int number, int gfx11, Predicate since = GFX6> {
-  dag Ops = !con((ops since, number), !if(!lt(gfx11, 0), (ops GFX11, dropped), (ops GFX11, gfx11)));
-}
-
-let When = Not<GFX90A>, AlsoTraits = [MayLoad, Sampler] in {
-  class ImageSample<int number, int gfx11 = -1, Predicate since = GFX6, bit hasD16 = true>
-      : ImageOp<NAME, SamplerOps<number, gfx11, since>.Ops, (outs ImageTexels:$vdata), (ins),
-                MaskedChannels, hasD16, (ins ImageSampler:$ssamp)>;
+let When = HasGraphics, AlsoTraits = [MayLoad, Sampler] in {
+  class Sample<dag opcodes, bit hasD16 = true>
+      : ImageOp<NAME, opcodes, (outs ImageTexels:$vdata), (ins), MaskedChannels, hasD16, (ins ImageSampler:$ssamp)>;
   let Constraints = [GatherImageMask] in
-    class ImageGatherOp<string name, dag opcodes>
-        : ImageOp<name, opcodes, (outs ImageGathered:$vdata), (ins), "4", true, (ins ImageSampler:$ssamp)>;
+    class Gather<dag opcodes>
+        : ImageOp<NAME, opcodes, (outs ImageGathered:$vdata), (ins), "4", true, (ins ImageSampler:$ssamp)>;
 }
-class ImageGather<int number, int gfx11 = -1> : ImageGatherOp<NAME, SamplerOps<number, gfx11>.Ops>;
 
 let When = HasImages in
-  def IMAGE_SAMPLE        : ImageSample<0x20, 0x1b>;
-def IMAGE_SAMPLE_CL       : ImageSample<0x21, 0x40>;
-def IMAGE_SAMPLE_L        : ImageSample<0x24, 0x1d>;
-def IMAGE_SAMPLE_B        : ImageSample<0x25, 0x1e>;
-def IMAGE_SAMPLE_B_CL     : ImageSample<0x26, 0x42>;
-def IMAGE_SAMPLE_LZ       : ImageSample<0x27, 0x1f>;
-def IMAGE_SAMPLE_C        : ImageSample<0x28, 0x20>;
-def IMAGE_SAMPLE_C_CL     : ImageSample<0x29, 0x43>;
-def IMAGE_SAMPLE_C_L      : ImageSample<0x2c, 0x22>;
-def IMAGE_SAMPLE_C_B      : ImageSample<0x2d, 0x23>;
-def IMAGE_SAMPLE_C_B_CL   : ImageSample<0x2e, 0x45>;
-def IMAGE_SAMPLE_C_LZ     : ImageSample<0x2f, 0x24>;
-def IMAGE_SAMPLE_O        : ImageSample<0x30, 0x25>;
-def IMAGE_SAMPLE_CL_O     : ImageSample<0x31, 0x46>;
-def IMAGE_SAMPLE_L_O      : ImageSample<0x34, 0x27>;
-def IMAGE_SAMPLE_B_O      : ImageSample<0x35, 0x28>;
-def IMAGE_SAMPLE_B_CL_O   : ImageSample<0x36, 0x48>;
-def IMAGE_SAMPLE_LZ_O     : ImageSample<0x37, 0x29>;
-def IMAGE_SAMPLE_C_O      : ImageSample<0x38, 0x2a>;
-def IMAGE_SAMPLE_C_CL_O   : ImageSample<0x39, 0x49>;
-def IMAGE_SAMPLE_C_L_O    : ImageSample<0x3c, 0x2c>;
-def IMAGE_SAMPLE_C_B_O    : ImageSample<0x3d, 0x2d>;
-def IMAGE_SAMPLE_C_B_CL_O : ImageSample<0x3e, 0x4b>;
-def IMAGE_SAMPLE_C_LZ_O   : ImageSample<0x3f, 0x2e>;
-def IMAGE_GET_LOD         : ImageSample<0x60, 0x38, hasD16 = false>;
+  def IMAGE_SAMPLE        : Sample<(ops 0x20, GFX11, 0x1b)>;
+def IMAGE_SAMPLE_CL       : Sample<(ops 0x21, GFX11, 0x40)>;
+def IMAGE_SAMPLE_L        : Sample<(ops 0x24, GFX11, 0x1d)>;
+def IMAGE_SAMPLE_B        : Sample<(ops 0x25, GFX11, 0x1e)>;
+def IMAGE_SAMPLE_B_CL     : Sample<(ops 0x26, GFX11, 0x42)>;
+def IMAGE_SAMPLE_LZ       : Sample<(ops 0x27, GFX11, 0x1f)>;
+def IMAGE_SAMPLE_C        : Sample<(ops 0x28, GFX11, 0x20)>;
+def IMAGE_SAMPLE_C_CL     : Sample<(ops 0x29, GFX11, 0x43)>;
+def IMAGE_SAMPLE_C_L      : Sample<(ops 0x2c, GFX11, 0x22)>;
+def IMAGE_SAMPLE_C_B      : Sample<(ops 0x2d, GFX11, 0x23)>;
+def IMAGE_SAMPLE_C_B_CL   : Sample<(ops 0x2e, GFX11, 0x45)>;
+def IMAGE_SAMPLE_C_LZ     : Sample<(ops 0x2f, GFX11, 0x24)>;
+def IMAGE_SAMPLE_O        : Sample<(ops 0x30, GFX11, 0x25)>;
+def IMAGE_SAMPLE_CL_O     : Sample<(ops 0x31, GFX11, 0x46)>;
+def IMAGE_SAMPLE_L_O      : Sample<(ops 0x34, GFX11, 0x27)>;
+def IMAGE_SAMPLE_B_O      : Sample<(ops 0x35, GFX11, 0x28)>;
+def IMAGE_SAMPLE_B_CL_O   : Sample<(ops 0x36, GFX11, 0x48)>;
+def IMAGE_SAMPLE_LZ_O     : Sample<(ops 0x37, GFX11, 0x29)>;
+def IMAGE_SAMPLE_C_O      : Sample<(ops 0x38, GFX11, 0x2a)>;
+def IMAGE_SAMPLE_C_CL_O   : Sample<(ops 0x39, GFX11, 0x49)>;
+def IMAGE_SAMPLE_C_L_O    : Sample<(ops 0x3c, GFX11, 0x2c)>;
+def IMAGE_SAMPLE_C_B_O    : Sample<(ops 0x3d, GFX11, 0x2d)>;
+def IMAGE_SAMPLE_C_B_CL_O : Sample<(ops 0x3e, GFX11, 0x4b)>;
+def IMAGE_SAMPLE_C_LZ_O   : Sample<(ops 0x3f, GFX11, 0x2e)>;
+def IMAGE_GET_LOD         : Sample<(ops 0x60, GFX11, 0x38), hasD16 = false>;
 
 // With derivatives, fine or coarse. From gfx10 each has a twin for 16-bit ones.
-multiclass ImageSampleByDerivatives<int number, int gfx11 = -1, int gfx11Twin = -1> {
-  def "" : ImageSample<number, gfx11>;
-  def _G16 : ImageSample<!add(number, 0x80), gfx11Twin, GFX10>;
+multiclass SampleWithTwin<dag opcodes, dag twin> {
+  def "" : Sample<opcodes>;
+  def _G16 : Sample<twin>;
 }
-defm IMAGE_SAMPLE_D         : ImageSampleByDerivatives<0x22, 0x1c, 0x39>;
-defm IMAGE_SAMPLE_D_CL      : ImageSampleByDerivatives<0x23, 0x41, 0x5f>;
-defm IMAGE_SAMPLE_C_D       : ImageSampleByDerivatives<0x2a, 0x21, 0x3a>;
-defm IMAGE_SAMPLE_C_D_CL    : ImageSampleByDerivatives<0x2b, 0x44, 0x54>;
-defm IMAGE_SAMPLE_D_O       : ImageSampleByDerivatives<0x32, 0x26, 0x3b>;
-defm IMAGE_SAMPLE_D_CL_O    : ImageSampleByDerivatives<0x33, 0x47, 0x55>;
-defm IMAGE_SAMPLE_C_D_O     : ImageSampleByDerivatives<0x3a, 0x2b, 0x3c>;
-defm IMAGE_SAMPLE_C_D_CL_O  : ImageSampleByDerivatives<0x3b, 0x4a, 0x56>;
-defm IMAGE_SAMPLE_CD        : ImageSampleByDerivatives<0x68>;
-defm IMAGE_SAMPLE_CD_CL     : ImageSampleByDerivatives<0x69>;
-defm IMAGE_SAMPLE_C_CD      : ImageSampleByDerivatives<0x6a>;
-defm IMAGE_SAMPLE_C_CD_CL   : ImageSampleByDerivatives<0x6b>;
-defm IMAGE_SAMPLE_CD_O      : ImageSampleByDerivatives<0x6c>;
-defm IMAGE_SAMPLE_CD_CL_O   : ImageSampleByDerivatives<0x6d>;
-defm IMAGE_SAMPLE_C_CD_O    : ImageSampleByDerivatives<0x6e>;
-defm IMAGE_SAMPLE_C_CD_CL_O : ImageSampleByDerivatives<0x6f>;
+defm IMAGE_SAMPLE_D         : SampleWithTwin<(ops 0x22, GFX11, 0x1c), (ops GFX10, 0xa2, GFX11, 0x39)>;
+defm IMAGE_SAMPLE_D_CL      : SampleWithTwin<(ops 0x23, GFX11, 0x41), (ops GFX10, 0xa3, GFX11, 0x5f)>;
+defm IMAGE_SAMPLE_C_D       : SampleWithTwin<(ops 0x2a, GFX11, 0x21), (ops GFX10, 0xaa, GFX11, 0x3a)>;
+defm IMAGE_SAMPLE_C_D_CL    : SampleWithTwin<(ops 0x2b, GFX11, 0x44), (ops GFX10, 0xab, GFX11, 0x54)>;
+defm IMAGE_SAMPLE_D_O       : SampleWithTwin<(ops 0x32, GFX11, 0x26), (ops GFX10, 0xb2, GFX11, 0x3b)>;
+defm IMAGE_SAMPLE_D_CL_O    : SampleWithTwin<(ops 0x33, GFX11, 0x47), (ops GFX10, 0xb3, GFX11, 0x55)>;
+defm IMAGE_SAMPLE_C_D_O     : SampleWithTwin<(ops 0x3a, GFX11, 0x2b), (ops GFX10, 0xba, GFX11, 0x3c)>;
+defm IMAGE_SAMPLE_C_D_CL_O  : SampleWithTwin<(ops 0x3b, GFX11, 0x4a), (ops GFX10, 0xbb, GFX11, 0x56)>;
+defm IMAGE_SAMPLE_CD        : SampleWithTwin<(ops 0x68, GFX11, dropped), (ops GFX10, 0xe8, GFX11, dropped)>;
+defm IMAGE_SAMPLE_CD_CL     : SampleWithTwin<(ops 0x69, GFX11, dropped), (ops GFX10, 0xe9, GFX11, dropped)>;
+defm IMAGE_SAMPLE_C_CD      : SampleWithTwin<(ops 0x6a, GFX11, dropped), (ops GFX10, 0xea, GFX11, dropped)>;
+defm IMAGE_SAMPLE_C_CD_CL   : SampleWithTwin<(ops 0x6b, GFX11, dropped), (ops GFX10, 0xeb, GFX11, dropped)>;
+defm IMAGE_SAMPLE_CD_O      : SampleWithTwin<(ops 0x6c, GFX11, dropped), (ops GFX10, 0xec, GFX11, dropped)>;
+defm IMAGE_SAMPLE_CD_CL_O   : SampleWithTwin<(ops 0x6d, GFX11, dropped), (ops GFX10, 0xed, GFX11, dropped)>;
+defm IMAGE_SAMPLE_C_CD_O    : SampleWithTwin<(ops 0x6e, GFX11, dropped), (ops GFX10, 0xee, GFX11, dropped)>;
+defm IMAGE_SAMPLE_C_CD_CL_O : SampleWithTwin<(ops 0x6f, GFX11, dropped), (ops GFX10, 0xef, GFX11, dropped)>;
 
 //===-- Gathers --===//
 
-def IMAGE_GATHER4          : ImageGather<0x40, 0x2f>;
-def IMAGE_GATHER4_CL       : ImageGather<0x41, 0x60>;
-def IMAGE_GATHER4_L        : ImageGather<0x44, 0x30>;
-def IMAGE_GATHER4_B        : ImageGather<0x45, 0x31>;
-def IMAGE_GATHER4_B_CL     : ImageGather<0x46, 0x61>;
-def IMAGE_GATHER4_LZ       : ImageGather<0x47, 0x32>;
-def IMAGE_GATHER4_C        : ImageGather<0x48, 0x33>;
-def IMAGE_GATHER4_C_CL     : ImageGather<0x49, 0x62>;
-def IMAGE_GATHER4_C_L      : ImageGather<0x4c, 0x63>;
-def IMAGE_GATHER4_C_B      : ImageGather<0x4d, 0x64>;
-def IMAGE_GATHER4_C_B_CL   : ImageGather<0x4e, 0x65>;
-def IMAGE_GATHER4_C_LZ     : ImageGather<0x4f, 0x34>;
-def IMAGE_GATHER4_O        : ImageGather<0x50, 0x35>;
-def IMAGE_GATHER4_CL_O     : ImageGather<0x51>;
-def IMAGE_GATHER4_L_O      : ImageGather<0x54>;
-def IMAGE_GATHER4_B_O      : ImageGather<0x55>;
-def IMAGE_GATHER4_B_CL_O   : ImageGather<0x56>;
-def IMAGE_GATHER4_LZ_O     : ImageGather<0x57, 0x36>;
-def IMAGE_GATHER4_C_O      : ImageGather<0x58>;
-def IMAGE_GATHER4_C_CL_O   : ImageGather<0x59>;
-def IMAGE_GATHER4_C_L_O    : ImageGather<0x5c>;
-def IMAGE_GATHER4_C_B_O    : ImageGather<0x5d>;
-def IMAGE_GATHER4_C_B_CL_O : ImageGather<0x5e>;
-def IMAGE_GATHER4_C_LZ_O   : ImageGather<0x5f, 0x37>;
-def IMAGE_GATHER4H         : ImageGatherOp<"image_gather4h", (ops GFX9, 0x42, GFX10, 0x61, GFX11, 0x90)>;
+def IMAGE_GATHER4          : Gather<(ops 0x40, GFX11, 0x2f)>;
+def IMAGE_GATHER4_CL       : Gather<(ops 0x41, GFX11, 0x60)>;
+def IMAGE_GATHER4_L        : Gather<(ops 0x44, GFX11, 0x30)>;
+def IMAGE_GATHER4_B        : Gather<(ops 0x45, GFX11, 0x31)>;
+def IMAGE_GATHER4_B_CL     : Gather<(ops 0x46, GFX11, 0x61)>;
+def IMAGE_GATHER4_LZ       : Gather<(ops 0x47, GFX11, 0x32)>;
+def IMAGE_GATHER4_C        : Gather<(ops 0x48, GFX11, 0x33)>;
+def IMAGE_GATHER4_C_CL     : Gather<(ops 0x49, GFX11, 0x62)>;
+def IMAGE_GATHER4_C_L      : Gather<(ops 0x4c, GFX11, 0x63)>;
+def IMAGE_GATHER4_C_B      : Gather<(ops 0x4d, GFX11, 0x64)>;
+def IMAGE_GATHER4_C_B_CL   : Gather<(ops 0x4e, GFX11, 0x65)>;
+def IMAGE_GATHER4_C_LZ     : Gather<(ops 0x4f, GFX11, 0x34)>;
+def IMAGE_GATHER4_O        : Gather<(ops 0x50, GFX11, 0x35)>;
+def IMAGE_GATHER4_CL_O     : Gather<(ops 0x51, GFX11, dropped)>;
+def IMAGE_GATHER4_L_O      : Gather<(ops 0x54, GFX11, dropped)>;
+def IMAGE_GATHER4_B_O      : Gather<(ops 0x55, GFX11, dropped)>;
+def IMAGE_GATHER4_B_CL_O   : Gather<(ops 0x56, GFX11, dropped)>;
+def IMAGE_GATHER4_LZ_O     : Gather<(ops 0x57, GFX11, 0x36)>;
+def IMAGE_GATHER4_C_O      : Gather<(ops 0x58, GFX11, dropped)>;
+def IMAGE_GATHER4_C_CL_O   : Gather<(ops 0x59, GFX11, dropped)>;
+def IMAGE_GATHER4_C_L_O    : Gather<(ops 0x5c, GFX11, dropped)>;
+def IMAGE_GATHER4_C_B_O    : Gather<(ops 0x5d, GFX11, dropped)>;
+def IMAGE_GATHER4_C_B_CL_O : Gather<(ops 0x5e, GFX11, dropped)>;
+def IMAGE_GATHER4_C_LZ_O   : Gather<(ops 0x5f, GFX11, 0x37)>;
+def IMAGE_GATHER4H         : Gather<(ops GFX9, 0x42, GFX10, 0x61, GFX11, 0x90)>;

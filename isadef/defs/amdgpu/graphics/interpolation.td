@@ -27,7 +27,7 @@ let OutOfScope = "interpolation" in
 
 //===-- VINTRP --===//
 
-def HasVINTRP : AllOf<[Not<GFX90A>, Before<GFX11>]>;
+def HasVINTRP : AllOf<[HasGraphics, Before<GFX11>]>;
 
 class VINTRPFormat<bits<6> prefix> : Format32 {
   bits<2> opcode;  bits<8> vdst;  bits<8> vsrc;  bits<6> attr;  bits<2> attrchan;

@@ -38,7 +38,7 @@ def ReservedSgprs : FlowRule<"kernel.registers",
 }
 def AliasedAccumulator : FlowRule<"kernel.registers",
     "{kernel} uses both v{vgpr} and a{agpr}, which are one register"> {
-  let When = GFX90A;
+  let When = HasUnifiedVgprs;
   let Severity = "warning";
   let Reason = "the AGPRs are the VGPRs from accum_offset on";
   let Cure = "raise .amdhsa_accum_offset, unless that is meant";

@@ -1,6 +1,7 @@
 // What an access does, apart from how it finds its address.
 //
-// A body is put together from the two. Words in capitals are blanks that the other part fills in.
+// An addressing mode's body sets `address`, and calls its parameter `access` with the space, or `miss`
+// if the address is out of range. The classes here give those two.
 
 def Atomic : Trait;
 def LdsDma : Trait;  // it moves data between memory and LDS, through no register
@@ -26,31 +27,24 @@ class DataOf<ValueType type, int count = 1> {
 
 //===-- Loads and stores --===//
 
-// How memory maps to registers. Loaded is the register, given the VALUE in memory and what it held
-// BEFORE; Stored is the reverse, given the register's DATA.
-class Transfer<ValueType unit, int count, string loaded, string stored> {
-  string Unit = !cast<string>(unit);
+// How `count` units of memory map to registers. `loaded` is a register, given the `value` in memory and
+// what it held `before`; `stored` is the reverse, given the register's `data`.
+class Transfer<ValueType unit, int count, string loaded, string stored, bit keepsHalf = false> {
   int UnitBytes = !div(unit.Bits, 8);
   int Count = count;
   int Bytes = !mul(UnitBytes, count);
   AnyOperand Registers = DataOf<u32, count>.Class;
-  string Loaded = loaded;
-  string Stored = stored;
-  string Zero = !if(!eq(count, 1), !subst("VALUE", Unit # "(0)", loaded),
-                    "[" # !interleave(!listsplat("0", count), ", ") # "]");
-  bit KeepsHalf = !ge(!find(loaded, "BEFORE"), 0);
-  string Load = !subst("VALUE", "load(SPACE, " # !if(!eq(count, 1), Unit, "vdst") # ", address)",
-                       loaded);
+  bit KeepsHalf = keepsHalf;
+  dag Parameters = (with unit:$unit, count:$count, "lambda value, before: " # loaded:$loaded,
+                         "lambda data: " # stored:$stored);
 }
 
-class Words<int count> : Transfer<u32, count, "VALUE", "DATA">;
-class Narrow<ValueType unit>
-    : Transfer<unit, 1, "u32(i32(VALUE))", !cast<string>(unit) # "(DATA)">;
+class Words<int count> : Transfer<u32, count, "value", "data">;
+class Narrow<ValueType unit> : Transfer<unit, 1, "u32(i32(value))", "unit(data)">;
 class LowHalf<ValueType unit>
-    : Transfer<unit, 1, "other_half(BEFORE, 0xffff0000) | u32(i32(VALUE)) & 0xffff", "">;
+    : Transfer<unit, 1, "other_half(before, 0xffff0000) | u32(i32(value)) & 0xffff", "unit(data)", true>;
 class HighHalf<ValueType unit>
-    : Transfer<unit, 1, "other_half(BEFORE, 0xffff) | u32(i32(VALUE)) << 16",
-               !cast<string>(unit) # "(DATA >> 16)">;
+    : Transfer<unit, 1, "other_half(before, 0xffff) | u32(i32(value)) << 16", "unit(data >> 16)", true>;
 
 def HalfLoads : Functions<[{
   def other_half(before, mask):
@@ -59,8 +53,10 @@ def HalfLoads : Functions<[{
 }]>;
 
 // Where a lane's dword goes when a load writes to LDS, and where the addtid forms look.
-defvar LdsOfLane = "M0[15:0] + u32(offset) + 4 * u32(lane)";
-defvar StoreLdsOfLane = !strconcat("store(Local, ", LdsOfLane, ", VALUE)");
+def LdsOfLanes : Functions<[{
+  def lds_of_lane():
+    return M0[15:0] + u32(offset) + 4 * u32(lane)
+}]>;
 
 // Compute runtimes put the hardware in its unaligned mode, but not every path honours that mode.
 def AlignmentChecks : Functions<[{
@@ -68,45 +64,39 @@ def AlignmentChecks : Functions<[{
     if not is_free and u32(address) & size - 1 != 0:
       fail("the address is not aligned to the size of the access, as this processor needs")
 
-  def check_global_alignment(address, size):
-    if size > 1: check_alignment(address, min(u32(size), 4), GFX7)
-
-  def check_private_alignment(address, size):
-    if size > 1: check_alignment(address, min(u32(size), 4), GFX9)
-
-  def check_local_alignment(address, size):
-    if size > 1: check_alignment(address, u32(16 if size == 12 else size), GFX9)
-    if size > 4: check_alignment(address, u32(4), CuMode or not LdsMisalignedBug)
+  def check_access(space, address, size):
+    if size > 1:
+      if space == Local:
+        check_alignment(address, u32(16 if size == 12 else size), GFX9)
+        if size > 4: check_alignment(address, u32(4), CuMode or not LdsMisalignedBug)
+      else:
+        check_alignment(address, min(u32(size), 4), GFX7 if space == Global else GFX9)
 }]>;
 
-// One statement that reaches `size` bytes at `address` in some SPACE, and what happens instead out
-// of range.
-class Access<string statement, string missed = "pass", int size = 1> {
-  defvar check = "_alignment(address, " # size # "); ";
-  string InGlobal = "check_global" # check # !subst("SPACE", "Global", statement);
-  string InLocal = "check_local" # check # !subst("SPACE", "Local", statement);
-  string InPrivate = "check_private" # check # !subst("SPACE", "Private", statement);
-  string Missed = missed;
+// `statement` reaches `size` bytes at `address` in `space`, and `missed` is what happens out of range.
+class Access<string statement, string missed = "pass", int size = 1, dag parameters = (with)> {
+  dag Parameters = !con((with "def access(space):\n  check_access(space, address, size)\n  " # statement:$access,
+                              "def miss(): " # missed:$miss, size:$size), parameters);
 }
 
-class LoadAccess<Transfer data> : Access<"vdst = " # !subst("BEFORE", "vdst_in", data.Load),
-                                         "vdst = " # !subst("BEFORE", "vdst_in", data.Zero),
-                                         data.Bytes>;
+class LoadAccess<Transfer data> : Access<
+    "vdst = loaded(load(space, unit if count == 1 else vdst, address), vdst_in)",
+    "vdst = loaded(unit(0), vdst_in) if count == 1 else [0 for each in range(count)]", data.Bytes, data.Parameters>;
 class StoreAccess<Transfer data, string source, int size = data.Bytes>
-    : Access<"store(SPACE, address, " # !subst("DATA", source, data.Stored) # ")",
-             size = size>;
+    : Access<"store(space, address, stored(" # source # "))", "pass", size, data.Parameters>;
 class LoadToLdsAccess<Transfer data>
-    : Access<!subst("VALUE", data.Load, StoreLdsOfLane), !subst("VALUE", "u32(0)", StoreLdsOfLane),
-             data.Bytes>;
+    : Access<"store(Local, lds_of_lane(), loaded(load(space, unit, address), 0))",
+             "store(Local, lds_of_lane(), u32(0))", data.Bytes, data.Parameters>;
 
 //===-- Atomics --===//
 
-// `update` is the new contents, given the `old`. These go to `result`, if there is one.
-class AtomicAccess<ValueType type, string update, string result = ""> : Access<
-    "check_alignment(address, u32(" # !div(type.Bits, 8) # "), False); "
-        # !if(!empty(result), "", result # " = ")
-        # "atomic(SPACE, " # !cast<string>(type) # ", address, lambda old: " # update # ")",
-    !if(!empty(result), "pass", result # " = " # !cast<string>(type) # "(0)")>;
+// `update` is the new contents, given the `old` and the `data`, which is the operand `source`. The old
+// go to `result`, if there is one. `first` is a statement that comes before.
+class AtomicAccess<ValueType type, string update, string result = "", string source = "data0", string first = "">
+    : Access<first # "check_alignment(address, u32(width(unit) // 8), False)\n  "
+             # !if(!empty(result), "", result # " = ") # "atomic(space, unit, address, lambda old: update)",
+             !if(!empty(result), "pass", result # " = unit(0)"), 1,
+             (with type:$unit, update:$update, source:$data, source:$DATA)>;
 
 def AtomicUpdates : Functions<[{
   def count_up(old, limit):

@@ -14,7 +14,7 @@ class BufferShape<list<Trait> traits> : Conditional {
   Access Each = Access<"pass">;
   int Pieces = 1;
   int PieceBytes = 4;
-  string Finally = "";
+  bit HasStatus = false;
 }
 
 class BufferLoadInto<AnyOperand registers, bit keepsHalf, bit status> : BufferShape<[MayLoad]> {
@@ -24,7 +24,8 @@ class BufferLoadInto<AnyOperand registers, bit keepsHalf, bit status> : BufferSh
   let Ties = !if(keepsHalf, "$vdata_in = $vdata", "");
 
   // With tfe, one more register says whether the page was missing. gfx90a needs the bit for AGPRs.
-  let When = !if(status, Not<GFX90A>, Always);
+  let When = !if(status, Not<HasUnifiedVgprs>, Always);
+  let HasStatus = status;
   let LastWord = !if(status, " tfe", "");
   let Fixed = !if(status, (fixed 1:$tfe), (fixed));
 }
@@ -32,12 +33,11 @@ class BufferLoadInto<AnyOperand registers, bit keepsHalf, bit status> : BufferSh
 class BufferLoad<Transfer data, bit status, int count = !add(data.Count, status)>
     : BufferLoadInto<DataOf<u32, count>.Class, data.KeepsHalf, status> {
   defvar piece = !if(!gt(count, 1), "[piece]", "");
-  defvar statement = "vdata" # piece # " = " # !subst("BEFORE", "vdata_in" # piece, data.Loaded);
-  let Each = Access<!subst("VALUE", "load(SPACE, " # data.Unit # ", address)", statement),
-                    !subst("VALUE", data.Unit # "(0)", statement), data.UnitBytes>;
+  let Each = Access<"register = loaded(load(space, unit, address), before)", "register = loaded(unit(0), before)",
+                    data.UnitBytes,
+                    !con(data.Parameters, (with "vdata" # piece:$register, "vdata_in" # piece:$before))>;
   let Pieces = data.Count;
   let PieceBytes = data.UnitBytes;
-  let Finally = !if(status, "  vdata[" # data.Count # "] = 0\n", "");
 }
 
 class BufferLoadToLds<Transfer data> : BufferShape<[MayLoad, MayStore, LdsDma]> {
@@ -63,7 +63,7 @@ class BufferStore<Transfer data> : BufferStoreFrom<data.Registers> {
 class BufferAtomic<ValueType type, AnyOperand data, string update> : BufferShape<AtomicTraits> {
   let BeforeAddress = (ins data:$vdata);
   let AfterAddress = (ins BufferPolicy_NoReturn:$cpol);
-  let Each = AtomicAccess<type, !subst("DATA", "vdata", update)>;
+  let Each = AtomicAccess<type, update, "", "vdata">;
   let PieceBytes = !div(type.Bits, 8);
 }
 
@@ -74,8 +74,7 @@ class BufferAtomicReturning<ValueType type, AnyOperand data, string update>
   let BeforeAddress = (ins data:$vdata_in);
   let AfterAddress = (ins BufferPolicy_Return:$cpol);
   let Ties = "$vdata_in = $vdata";
-  let Each = AtomicAccess<type, !subst("DATA", "vdata_in", update),
-                          !if(!eq(data, DataOf<type>.Class), "vdata", "vdata[0]")>;
+  let Each = AtomicAccess<type, update, !if(!eq(data, DataOf<type>.Class), "vdata", "vdata[0]"), "vdata_in">;
 }
 
 // `later` is its mnemonic from gfx11 on.
@@ -92,6 +91,8 @@ class BufferInstruction<BufferMode mode, BufferShape shape, string name, dag opc
   let Ambient = [MODE];
   let Traits = [VMEM, MUBUF];
   let AlsoTraits = shape.Traits;
+  let Parameters = !con(mode.Parameters, shape.Each.Parameters,
+                        (with shape.Pieces:$pieces, shape.PieceBytes:$piece_bytes));
 }
 
 // BUFFER_<NAME><variant><mode><ending>, in each mode.
@@ -100,11 +101,6 @@ multiclass Buffer<BufferShape shape, dag opcodes, string later, string variant =
   foreach mode = BufferModesOf<opcodes>.Modes in
     def BUFFER_ # NAME # variant # mode.Suffix # ending : BufferInstruction<
         mode, shape, "BUFFER_" # NAME, opcodes, !if(!empty(later), "", "buffer_" # later)> {
-      let Semantics = !subst("IN_GLOBAL", shape.Each.InGlobal,
-                      !subst("IN_PRIVATE", shape.Each.InPrivate,
-                      !subst("MISSED", shape.Each.Missed,
-                      !subst("COUNT", !cast<string>(shape.Pieces),
-                      !subst("SIZE", !cast<string>(shape.PieceBytes), mode.Body)))))
-                      # shape.Finally;
+      let Semantics = mode.Body # !if(shape.HasStatus, "  vdata[pieces] = 0\n", "");
     }
 }

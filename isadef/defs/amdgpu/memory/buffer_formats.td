@@ -145,20 +145,20 @@ def BufferAddressing : Functions<[{
     return buffer_base(resource) + u64(soffset) + u64(distance)
 }]>;
 
-// Each of COUNT pieces of SIZE bytes is placed, and checked against the buffer's range, by itself.
+// Each piece is placed, and checked against the buffer's range, by itself.
 defvar BufferBody = [{
-  for piece in range(COUNT):
-    position = VOFFSET + offset + 4 * piece
+  for piece in range(pieces):
+    position = voffset + offset + 4 * piece
     if buffer_is_scratch(srsrc):
       address = scratch_address(srsrc, soffset, position)
-      IN_PRIVATE
+      access(Private)
     else:
-      index = buffer_index(srsrc, VINDEX)
-      if buffer_has(srsrc, soffset, IS_INDEXED, index, position, u32(SIZE)):
+      index = buffer_index(srsrc, vindex)
+      if buffer_has(srsrc, soffset, is_indexed, index, position, u32(piece_bytes)):
         address = buffer_address(srsrc, soffset, index, position)
-        IN_GLOBAL
+        access(Global)
       else:
-        MISSED
+        miss()
 }];
 
 class BufferMode<string suffix, dag vector, string words, dag fixedBits, string index = "",
@@ -168,19 +168,17 @@ class BufferMode<string suffix, dag vector, string words, dag fixedBits, string 
   string Text = !if(!empty(vector), "off", "$vaddr") # ", $srsrc, $soffset";
   string Words = " " # words # " $offset $cpol";
   dag Fixed = fixedBits;
-  string Index = !if(!empty(index), "u32(0)", index);
-  string IsIndexed = !if(!empty(index), "False", "True");
-  code Body = !subst("VOFFSET", voffset, !subst("VINDEX", Index,
-                     !subst("IS_INDEXED", IsIndexed, BufferBody)));
+  dag Parameters = (with voffset:$voffset, !if(!empty(index), "u32(0)", index):$vindex,
+                         !if(!empty(index), "False", "True"):$is_indexed);
+  code Body = BufferBody;
 
-  // For a typed access: whether its element of `size` bytes is there, and where each dword of it is.
-  code LocateElement = !subst("VOFFSET", voffset, !subst("VINDEX", Index,
-                              !subst("IS_INDEXED", IsIndexed, [{
-  index, position = buffer_index(srsrc, VINDEX), VOFFSET + offset
+  // For a typed access: whether its element is there, and where each dword of it is.
+  code LocateElement = [{
+  index, position = buffer_index(srsrc, vindex), voffset + offset
   if buffer_is_scratch(srsrc): fail("typed accesses to private memory are not modelled")
-  is_there = buffer_has(srsrc, soffset, IS_INDEXED, index, position, size)
+  is_there = buffer_has(srsrc, soffset, is_indexed, index, position, element_size)
   addresses = [buffer_address(srsrc, soffset, index, position + 4 * n) for n in range(4)]
-}])));
+}];
 }
 
 def BufferDirect : BufferMode<"_OFFSET", (ins), "", (fixed)>;
@@ -195,12 +193,12 @@ def BufferByBoth : BufferMode<"_BOTHEN", (ins IndexAndOffset:$vaddr), "idxen off
 def BufferByPointer : BufferMode<"_ADDR64", (ins VReg_b64:$vaddr), "addr64", (fixed 1:$addr64)> {
   let When = Before<GFX8>;
   let Body = [{
-  for piece in range(COUNT):
+  for piece in range(pieces):
     address = buffer_base(srsrc) + u64(soffset) + u64(offset + 4 * piece) + vaddr
     if buffer_is_bound(srsrc):
-      IN_GLOBAL
+      access(Global)
     else:
-      MISSED
+      miss()
 }];
   let LocateElement = [{
   is_there = buffer_is_bound(srsrc)

@@ -46,7 +46,7 @@ class UnifiedRows<list<string> elevenBits, list<string> tenBits> {
       FormatsOf<"16_16_16_16", AnyNumber>,
       FormatsOf<"32_32_32", Unscaled>,
       FormatsOf<"32_32_32_32", Unscaled>];
-  string SplitCodes = "[0, " # !interleave(!listflatten(!foreach(row, Rows, row.SplitCodes)), ", ") # "]";
+  list<int> SplitCodes = !listconcat([0], !listflatten(!foreach(row, Rows, row.SplitCodes)));
 }
 def UnifiedRowsGFX10 : UnifiedRows<AnyNumber, FixedPoint>;
 def UnifiedRowsGFX11 : UnifiedRows<["FLOAT"], ["UNORM", "SNORM", "UINT", "SINT"]>;
@@ -67,17 +67,18 @@ def BufferFormat : OperandSwitch<
 //===-- Layouts --===//
 
 // A `code` is a format as processors before gfx10 number it.
-def UnifiedFormatCodes : Functions<!subst("CODES_GFX10", UnifiedRowsGFX10.SplitCodes,
-                                   !subst("CODES_GFX11", UnifiedRowsGFX11.SplitCodes, [{
+def UnifiedFormatCodes : Functions<[{
   def format_entry(table, number):
     if number >= len(table): fail("the buffer's format is one that only images have")
     return u32(table[min(number, len(table) - 1)])
 
   def split_format(number):
-    if GFX11: return format_entry(CODES_GFX11, number)
-    if GFX10: return format_entry(CODES_GFX10, number)
+    if GFX11: return format_entry(gfx11_codes, number)
+    if GFX10: return format_entry(gfx10_codes, number)
     return number
-}]))>;
+}]> {
+  let Parameters = (with UnifiedRowsGFX10.SplitCodes:$gfx10_codes, UnifiedRowsGFX11.SplitCodes:$gfx11_codes);
+}
 
 def DataLayouts : Functions<[{
   def resource_format(resource):

@@ -28,17 +28,17 @@ defm DS_WRITE2ST64_B32 : Lds<LdsStore2<u32, 64>, (ops 0x0f), "store_2addr_stride
 defm DS_WRITE2ST64_B64 : Lds<LdsStore2<u64, 64>, (ops 0x4f), "store_2addr_stride64_b64">;
 
 // To and from half of a register.
-class LdsHalf<LdsShape shape, int gfx9, int gfx10, string name>
-    : LdsInstruction<shape, (ops GFX9, gfx9, GFX10, gfx10, GFX11, (renamed "ds_" # name))>;
+class LdsD16<LdsShape shape, dag opcodes, string name>
+    : LdsInstruction<shape, !con(opcodes, (ops GFX11, (renamed "ds_" # name)))>;
 
-def DS_WRITE_B8_D16_HI  : LdsHalf<LdsStore<HighHalf<u8>>,  0x54, 0xa0, "store_b8_d16_hi">;
-def DS_WRITE_B16_D16_HI : LdsHalf<LdsStore<HighHalf<u16>>, 0x55, 0xa1, "store_b16_d16_hi">;
-def DS_READ_U8_D16      : LdsHalf<LdsLoad<LowHalf<u8>>,    0x56, 0xa2, "load_u8_d16">;
-def DS_READ_U8_D16_HI   : LdsHalf<LdsLoad<HighHalf<u8>>,   0x57, 0xa3, "load_u8_d16_hi">;
-def DS_READ_I8_D16      : LdsHalf<LdsLoad<LowHalf<i8>>,    0x58, 0xa4, "load_i8_d16">;
-def DS_READ_I8_D16_HI   : LdsHalf<LdsLoad<HighHalf<i8>>,   0x59, 0xa5, "load_i8_d16_hi">;
-def DS_READ_U16_D16     : LdsHalf<LdsLoad<LowHalf<u16>>,   0x5a, 0xa6, "load_u16_d16">;
-def DS_READ_U16_D16_HI  : LdsHalf<LdsLoad<HighHalf<u16>>,  0x5b, 0xa7, "load_u16_d16_hi">;
+def DS_WRITE_B8_D16_HI  : LdsD16<LdsStore<HighHalf<u8>>,  (ops GFX9, 0x54, GFX10, 0xa0), "store_b8_d16_hi">;
+def DS_WRITE_B16_D16_HI : LdsD16<LdsStore<HighHalf<u16>>, (ops GFX9, 0x55, GFX10, 0xa1), "store_b16_d16_hi">;
+def DS_READ_U8_D16      : LdsD16<LdsLoad<LowHalf<u8>>,    (ops GFX9, 0x56, GFX10, 0xa2), "load_u8_d16">;
+def DS_READ_U8_D16_HI   : LdsD16<LdsLoad<HighHalf<u8>>,   (ops GFX9, 0x57, GFX10, 0xa3), "load_u8_d16_hi">;
+def DS_READ_I8_D16      : LdsD16<LdsLoad<LowHalf<i8>>,    (ops GFX9, 0x58, GFX10, 0xa4), "load_i8_d16">;
+def DS_READ_I8_D16_HI   : LdsD16<LdsLoad<HighHalf<i8>>,   (ops GFX9, 0x59, GFX10, 0xa5), "load_i8_d16_hi">;
+def DS_READ_U16_D16     : LdsD16<LdsLoad<LowHalf<u16>>,   (ops GFX9, 0x5a, GFX10, 0xa6), "load_u16_d16">;
+def DS_READ_U16_D16_HI  : LdsD16<LdsLoad<HighHalf<u16>>,  (ops GFX9, 0x5b, GFX10, 0xa7), "load_u16_d16_hi">;
 
 // Each lane has its own dword, counted from M0.
 let Uses = [M0, EXEC], Before = [RefuseGds] in {
@@ -46,13 +46,13 @@ let Uses = [M0, EXEC], Before = [RefuseGds] in {
       (ops GFX9, 0xb6, GFX10, 0xb1, GFX11, (renamed "ds_load_addtid_b32")),
       (outs Data_u32x1:$vdst), (ins DSOffset:$offset, DSGds:$gds), "$vdst $offset $gds"> {
     let AlsoTraits = [MayLoad];
-    let Semantics = !strconcat("vdst = load(Local, u32, ", LdsOfLane, ")");
+    let Semantics = "vdst = load(Local, u32, lds_of_lane())";
   }
   def DS_WRITE_ADDTID_B32 : DSInstruction<
       (ops GFX9, 0x1d, GFX10, 0xb0, GFX11, (renamed "ds_store_addtid_b32")),
       (outs), (ins Data_u32x1:$data0, DSOffset:$offset, DSGds:$gds), "$data0 $offset $gds"> {
     let AlsoTraits = [MayStore];
-    let Semantics = !subst("VALUE", "data0", StoreLdsOfLane);
+    let Semantics = "store(Local, lds_of_lane(), data0)";
   }
 }
 
@@ -64,7 +64,7 @@ defvar HasLdsFromLds = Not<AnyOf<[GFX90A, GFX10_3]>>;
 // `letter` starts the type in the mnemonic.
 multiclass LdsAtomics<string letter, int opcode, string update, Predicate when = Always> {
   foreach width = [32, 64] in {
-    defvar type = !cast<ValueType>(!tolower(!subst("B", "U", letter)) # width);
+    defvar type = !cast<ValueType>(!if(!eq(letter, "B"), "u", !tolower(letter)) # width);
     defvar plain = !add(opcode, !if(!eq(width, 64), 0x40, 0));
     defm _ # letter # width : Lds<LdsAtomic<type, update, false>, (ops when, plain)>;
     defm _RTN_ # letter # width : Lds<LdsAtomic<type, update, true>, (ops when, !add(plain, 0x20))>;

@@ -57,7 +57,7 @@ defm DS_Sync : DSFormats<sync = true>;
 def DSOffset : Named<"offset", Immediate<16>>;
 def DSOffset0 : Named<"offset0", Immediate<8>>;
 def DSOffset1 : Named<"offset1", Immediate<8>>;
-def DSGds : Flag<"gds"> { let When = Not<GFX90A>; }
+def DSGds : Flag<"gds"> { let When = HasGraphics; }
 
 def RefuseGds : Stage<[{
   if gds != 0:
@@ -74,8 +74,7 @@ class DSInstruction<dag opcodes, dag results, dag sources, string syntax>
   let Traits = [DS];
 }
 
-// The operands of an access to LDS, and its body: for each address that it has, the line that finds
-// it and the access there.
+// The operands of an access to LDS, and what it does at each of its `Count` addresses.
 class LdsShape<dag results, dag data, string syntax, list<Trait> traits> {
   dag Outs = results;
   dag Ins = !con((ins VReg_b32:$addr), data, (ins DSOffset:$offset, DSGds:$gds));
@@ -83,8 +82,9 @@ class LdsShape<dag results, dag data, string syntax, list<Trait> traits> {
   list<Trait> Traits = traits;
   AnyFormat Format = !if(!empty(results), DS_Single, DS_Single_Returning);
   string Ties = "";
-  list<string> Addresses = ["address = addr + offset"];
-  list<Access> Accesses = [];
+  int Count = 1;
+  string Address = "addr + offset";
+  Access Each = ?;
 }
 
 class LdsLoad<Transfer data>
@@ -92,12 +92,12 @@ class LdsLoad<Transfer data>
   let Ins = !con((ins VReg_b32:$addr, DSOffset:$offset, DSGds:$gds),
                  !if(data.KeepsHalf, (ins Data_u32x1:$vdst_in), (ins)));
   let Ties = !if(data.KeepsHalf, "$vdst_in = $vdst", "");
-  let Accesses = [LoadAccess<data>];
+  let Each = LoadAccess<data>;
 }
 
 class LdsStore<Transfer data>
     : LdsShape<(outs), (ins data.Registers:$data0), "$addr, $data0", [MayStore]> {
-  let Accesses = [StoreAccess<data, "data0">];
+  let Each = StoreAccess<data, "data0">;
 }
 
 class LdsAtomic<ValueType type, string update, bit returns,
@@ -106,15 +106,14 @@ class LdsAtomic<ValueType type, string update, bit returns,
                !if(two, (ins data:$data0, data:$data1), (ins data:$data0)),
                !if(returns, "$vdst, ", "") # "$addr, $data0" # !if(two, ", $data1", ""),
                AtomicTraits> {
-  let Accesses = [AtomicAccess<type, update, !if(returns, "vdst", "")>];
+  let Each = AtomicAccess<type, update, !if(returns, "vdst", "")>;
 }
 
 // The operand is in LDS too. The offset, or else the top of the address, says how far away.
 class LdsFromLds<ValueType type, string update>
     : LdsShape<(outs), (ins), "$addr", [MayLoad, MayStore]> {
-  let Addresses = ["address, other = src2_addresses(addr, offset)"];
-  let Accesses = [Access<"data0 = load(SPACE, " # !cast<string>(type) # ", other); "
-                         # AtomicAccess<type, update>.InLocal>];
+  let Address = "src2_addresses(addr, offset)[0]";
+  let Each = AtomicAccess<type, update, first = "data0 = load(space, unit, src2_addresses(addr, offset)[1])\n  ">;
 }
 
 def LdsAddressing : Functions<[{
@@ -133,23 +132,19 @@ class LdsPair<ValueType type, int stride, bit loads, bit stores, list<Trait> tra
   let Syntax = !if(loads, "$vdst, ", "") # "$addr" # !if(stores, ", $data0, $data1", "")
                # " $offset0 $offset1 $gds";
   let Format = !if(loads, DS_Pair_Returning, DS_Pair);
-  let Addresses = !foreach(n, [0, 1],
-      "address = addr + offset" # n # " * " # !mul(stride, !div(type.Bits, 8)));
+  let Count = 2;
+  let Address = "addr + [offset0, offset1][n] * " # !mul(stride, !div(type.Bits, 8));
 }
 
 class LdsLoad2<ValueType type, int stride> : LdsPair<type, stride, true, false, [MayLoad]> {
-  let Accesses = !foreach(element, ["vdst[0]", "vdst[1]"],
-      Access<element # " = load(SPACE, " # !cast<string>(type) # ", address)", element # " = 0",
-             !div(type.Bits, 8)>);
+  let Each = Access<"vdst[n] = load(space, unit, address)", "vdst[n] = 0", !div(type.Bits, 8), (with type:$unit)>;
 }
 class LdsStore2<ValueType type, int stride> : LdsPair<type, stride, false, true, [MayStore]> {
   // With equal offsets there is only the first store.
-  let Accesses = [StoreAccess<Words<1>, "data0", !div(type.Bits, 8)>,
-                  StoreAccess<Words<1>, "data0 if offset0 == offset1 else data1",
-                              !div(type.Bits, 8)>];
+  let Each = StoreAccess<Words<1>, "data0 if n == 0 or offset0 == offset1 else data1", !div(type.Bits, 8)>;
 }
 class LdsExchange2<ValueType type, int stride> : LdsPair<type, stride, true, true, AtomicTraits> {
-  let Accesses = [AtomicAccess<type, "data0", "vdst[0]">, AtomicAccess<type, "data1", "vdst[1]">];
+  let Each = AtomicAccess<type, "[data0, data1][n]", "vdst[n]">;
 }
 
 // Before gfx9, M0 holds the size of LDS. Beyond it, a load gives zero and a store is dropped.
@@ -161,11 +156,14 @@ class LdsInstruction<LdsShape shape, dag opcodes, bit limited = false>
   let Uses = !if(limited, [M0, EXEC], [EXEC]);
   let Ambient = [MODE];
   let Before = [RefuseGds];
-  let Semantics = !interleave(!foreach(n, !range(shape.Accesses),
-      shape.Addresses[n] # "\n"
-      # !if(limited, "if GFX9 or address < M0:\n  " # shape.Accesses[n].InLocal
-                     # "\nelse:\n  " # shape.Accesses[n].Missed,
-            shape.Accesses[n].InLocal)), "\n");
+  let Parameters = !con((with shape.Count:$addresses, shape.Address:$place, limited:$is_limited),
+                        shape.Each.Parameters);
+  let Semantics = [{
+    for n in range(addresses):
+      address = place
+      if not is_limited or GFX9 or address < M0: access(Local)
+      else: miss()
+  }];
 }
 
 // One instruction is two opcodes, as only the older reads M0. `name` is its mnemonic from gfx11.

@@ -69,14 +69,15 @@ class DSCounter<dag opcodes, string sign> : DSInstruction<opcodes, (outs Data_u3
   let Uses = [M0, EXEC];
   let AlsoTraits = AtomicTraits;
   let Before = [RefuseGds];
-  let Semantics = !subst("SIGN", sign, [{
+  let Parameters = (with "old " # sign # " count":$update);
+  let Semantics = [{
     taking_part = ballot(active)
     count, first = u32(popcount(taking_part)), u32(ctz(taking_part)) % u32(lanes)
     before = u32(0)
     if u32(lane) == first:
-      before = atomic(Local, u32, M0[15:0] + offset, lambda old: old SIGN count)
+      before = atomic(Local, u32, M0[15:0] + offset, lambda old: update)
     vdst = before.at(first)
-  }]);
+  }];
 }
 def DS_CONSUME : DSCounter<(ops GFX6, 0x3d, GFX8, 0xbd, GFX10, 0x3d), "-">;
 def DS_APPEND  : DSCounter<(ops GFX6, 0x3e, GFX8, 0xbe, GFX10, 0x3e), "+">;
@@ -103,7 +104,7 @@ class StreamOutCounter<int opcode> : GdsInstruction<(ops GFX11, opcode),
 def DS_ADD_GS_REG_RTN : StreamOutCounter<0x7a>;
 def DS_SUB_GS_REG_RTN : StreamOutCounter<0x7b>;
 
-let When = GFX90A in
+let When = HasAlignedVgprs in
 def EvenSyncData : Constraint<"operand.gws-alignment",
     "{data0} must be an even register on {cpu}", [{ index(data0) % 2 == 0 }]> {
   let Reason = "global wave sync reads its data as an aligned pair";

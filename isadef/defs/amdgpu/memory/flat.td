@@ -13,8 +13,8 @@ class FlatInstruction<FlatMode mode, string operation, dag opcodes, string later
   let Uses = mode.Uses;
   let Ambient = [MODE, FLAT_SCR_LO, FLAT_SCR_HI, HW_FLAT_SCR_LO, HW_FLAT_SCR_HI];
   let Traits = mode.Traits;
-  let Semantics = !subst("IN_GLOBAL", access.InGlobal, !subst("IN_LOCAL", access.InLocal,
-                         !subst("IN_PRIVATE", access.InPrivate, mode.Body)));
+  let Parameters = access.Parameters;
+  let Semantics = mode.Body;
 }
 
 class FlatLoad<FlatMode mode, string operation, dag opcodes, string later, Transfer data>
@@ -38,7 +38,7 @@ class FlatStore<FlatMode mode, string operation, dag opcodes, string later, Tran
 class FlatAtomic<FlatMode mode, string operation, dag opcodes, string later, ValueType type,
                  AnyOperand data, string update, bit returns>
     : FlatInstruction<mode, operation, opcodes, later,
-          AtomicAccess<type, !subst("DATA", "vdata", update), !if(returns, "vdst", "")>> {
+          AtomicAccess<type, update, !if(returns, "vdst", ""), "vdata">> {
   defvar policy = !if(returns, FlatPolicy_Return, FlatPolicy_NoReturn);
   let Outs = !if(returns, (outs DataOf<type>.Class:$vdst), (outs));
   let Ins = !con(mode.BeforeData, (ins data:$vdata), mode.AfterData,
@@ -47,8 +47,8 @@ class FlatAtomic<FlatMode mode, string operation, dag opcodes, string later, Val
   let AlsoTraits = AtomicTraits;
 }
 
-class FlatLdsBit<FlatMode mode, string size, int gfx9, int gfx10>
-    : Encoding<FlatFormat, (ops GFX9, gfx9, GFX940, dropped, GFX10, gfx10, GFX11, dropped)> {
+class FlatLdsBit<FlatMode mode, string size, dag opcodes>
+    : Encoding<FlatFormat, !con(opcodes, (ops GFX940, dropped, GFX11, dropped))> {
   let Mnemonic = !tolower(mode.Family # "LOAD_" # size);
   let Syntax = mode.VectorText # mode.ScalarText # " $offset $cpol lds";
   let Fixed = !con(mode.Fixed, (fixed 1:$lds));
@@ -56,8 +56,8 @@ class FlatLdsBit<FlatMode mode, string size, int gfx9, int gfx10>
 
 // A load whose data goes to LDS, a dword for each lane. gfx942 gives it an opcode of its own, and
 // the others a bit and a word. As in LLVM, these take a few addresses that other loads do not.
-class FlatLoadToLds<FlatMode mode, string size, int gfx9, int gfx10, int gfx940, Transfer data>
-    : FlatInstruction<mode, "LOAD_LDS_" # size, (ops GFX940, gfx940), "", LoadToLdsAccess<data>> {
+class FlatLoadToLds<FlatMode mode, string size, dag withBit, dag own, Transfer data>
+    : FlatInstruction<mode, "LOAD_LDS_" # size, own, "", LoadToLdsAccess<data>> {
   let When = !if(!eq(mode, ScratchByOffset), AnyOf<[GFX940, GFX10]>, mode.When);
   let Ins = !con(!if(!eq(mode, GlobalByScalar), (ins LdsLoadBase:$saddr, VReg_b32:$vaddr),
                      mode.WithoutData),
@@ -65,5 +65,5 @@ class FlatLoadToLds<FlatMode mode, string size, int gfx9, int gfx10, int gfx940,
   let Syntax = mode.VectorText # mode.ScalarText # " $offset $cpol";
   let Uses = [M0, EXEC];
   let AlsoTraits = [MayLoad, MayStore, LdsDma];
-  let AlsoEncoded = [FlatLdsBit<mode, size, gfx9, gfx10>];
+  let AlsoEncoded = [FlatLdsBit<mode, size, withBit>];
 }

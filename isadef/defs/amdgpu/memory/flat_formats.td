@@ -93,10 +93,10 @@ class FlatMode<string family, string suffix, dag vector, dag scalar, code body> 
   code Body = body;
 }
 
-// Until gfx942 and gfx11, a kernel points FLAT_SCRATCH at its wave's private memory itself.
+// Without architected scratch, a kernel points FLAT_SCRATCH at its wave's private memory itself.
 def FlatScratchBase : Functions<[{
   def private_address(offset):
-    if GFX940 or GFX11:
+    if HasArchitectedScratch:
       return offset
     low, high = (HW_FLAT_SCR_LO, HW_FLAT_SCR_HI) if GFX10 else (FLAT_SCR_LO, FLAT_SCR_HI)
     if high == 0xffffffff:  # as a launch leaves it
@@ -110,13 +110,13 @@ def FlatAddress : FlatMode<"FLAT_", "", (ins VReg_b64:$vaddr), (ins), [{
   aperture = vaddr[63:32]
   if aperture == 0x10000:
     address = u64(vaddr[31:0] + offset)
-    IN_LOCAL
+    access(Local)
   elif aperture == 0x20000:
     address = u64(private_address(vaddr[31:0] + offset))
-    IN_PRIVATE
+    access(Private)
   else:
     address = vaddr if FlatSegmentOffsetBug else vaddr + u64(offset)
-    IN_GLOBAL
+    access(Global)
 }]> {
   let When = GFX7;
   let ScalarText = "";
@@ -126,7 +126,7 @@ def FlatAddress : FlatMode<"FLAT_", "", (ins VReg_b64:$vaddr), (ins), [{
 defvar NoScalarBase = (fixed (on GFX9, 0x7f, GFX10, 0x7d, GFX11, 0x7c):$saddr);
 
 class GlobalMode<string suffix, dag vector, dag scalar, string address>
-    : FlatMode<"GLOBAL_", suffix, vector, scalar, "address = " # address # "\nIN_GLOBAL"> {
+    : FlatMode<"GLOBAL_", suffix, vector, scalar, "address = " # address # "\naccess(Global)"> {
   let When = GFX9;
   let WithoutData = !con(scalar, vector);
   let Fixed = !con((fixed 2:$segment), !if(!empty(scalar), NoScalarBase, (fixed)));
@@ -145,12 +145,12 @@ def GlobalByScalarAndLane : GlobalMode<"_SADDR", (ins), (ins LdsLoadBase:$saddr)
 
 class ScratchMode<string suffix, Predicate when, dag vector, dag scalar, string address>
     : FlatMode<"SCRATCH_", suffix, vector, scalar,
-               "address = private_address(" # address # ")\nIN_PRIVATE"> {
+               "address = private_address(" # address # ")\naccess(Private)"> {
   let When = when;
   let BeforeData = (ins);
   let AfterData = !con(vector, scalar);
   let Fixed = !con((fixed 1:$segment),
-                   !if(!empty(vector), (fixed), (fixed (on GFX940, 1, GFX11, 1):$sve)),
+                   !if(!empty(vector), (fixed), (fixed (on HasArchitectedScratch, 1):$sve)),
                    !if(!empty(scalar), NoScalarBase, (fixed)));
   let Traits = [VMEM, FLAT, FlatScratch];
 }
@@ -158,7 +158,7 @@ class ScratchMode<string suffix, Predicate when, dag vector, dag scalar, string 
 def ScratchByVector : ScratchMode<"", GFX9, (ins VReg_b32:$vaddr), (ins), "vaddr + u32(offset)">;
 def ScratchByScalar : ScratchMode<"_SADDR", GFX9, (ins), (ins ScratchBase:$saddr),
                                   "saddr + u32(offset)">;
-def ScratchByBoth : ScratchMode<"_SVS", AnyOf<[GFX940, GFX11]>, (ins VReg_b32:$vaddr),
+def ScratchByBoth : ScratchMode<"_SVS", HasArchitectedScratch, (ins VReg_b32:$vaddr),
                                 (ins ScratchBase:$saddr), "saddr + u32(offset) + vaddr">;
 def ScratchByOffset : ScratchMode<"_ST", AnyOf<[GFX940, GFX10_3]>, (ins), (ins), "u32(offset)"> {
   let Fixed = (fixed 1:$segment, (on GFX9, 0x7f, GFX11, 0x7c):$saddr);

@@ -15,28 +15,23 @@ multiclass VectorStore<Transfer data, dag opcodes, string later> {
   defm "" : Buffer<BufferStore<data>, opcodes, later>;
 }
 
-// gfx10 goes back to gfx6's opcodes, and gfx11 to gfx8's.
-multiclass WholeLoad<Transfer data, int gfx6, int gfx8, string later> {
-  defm "" : VectorLoad<data, (ops GFX6, gfx6, GFX8, gfx8, GFX10, gfx6, GFX11, gfx8), later>;
-}
-
-// A load of up to a dword may also go straight to LDS.
-multiclass ShortLoad<Transfer data, int gfx6, int gfx8, int gfx940ToLds, string later> {
-  defm "" : WholeLoad<data, gfx6, gfx8, later>;
-  defm "" : Buffer<BufferLoadToLds<data>, (ops GFX6, gfx6, GFX8, gfx8, GFX10, gfx6), "", "_LDS">;
+// It may also go straight to LDS. `toLds` are the opcodes of that as a global or scratch instruction.
+multiclass LoadOrCopy<Transfer data, dag opcodes, dag toLds, string later> {
+  defvar size = !substr(NAME, !size("LOAD_"));
+  defm "" : VectorLoad<data, opcodes, later>;
+  defm "" : Buffer<BufferLoadToLds<data>, opcodes, "", "_LDS">;
   foreach mode = SegmentModes in
-    def mode.Family # !subst("LOAD_", "LOAD_LDS_", NAME) # mode.Suffix
-        : FlatLoadToLds<mode, !subst("LOAD_", "", NAME), gfx8, gfx6, gfx940ToLds, data>;
+    def mode.Family # "LOAD_LDS_" # size # mode.Suffix : FlatLoadToLds<mode, size, opcodes, toLds, data>;
 }
 
-defm LOAD_UBYTE   : ShortLoad<Narrow<u8>,  0x08, 0x10, 0x26, "load_u8">;
-defm LOAD_SBYTE   : ShortLoad<Narrow<i8>,  0x09, 0x11, 0x27, "load_i8">;
-defm LOAD_USHORT  : ShortLoad<Narrow<u16>, 0x0a, 0x12, 0x28, "load_u16">;
-defm LOAD_SSHORT  : ShortLoad<Narrow<i16>, 0x0b, 0x13, 0x29, "load_i16">;
-defm LOAD_DWORD   : ShortLoad<Words<1>,    0x0c, 0x14, 0x2a, "load_b32">;
-defm LOAD_DWORDX2 : WholeLoad<Words<2>,    0x0d, 0x15, "load_b64">;
-defm LOAD_DWORDX3 : WholeLoad<Words<3>,    0x0f, 0x16, "load_b96">;
-defm LOAD_DWORDX4 : WholeLoad<Words<4>,    0x0e, 0x17, "load_b128">;
+defm LOAD_UBYTE   : LoadOrCopy<Narrow<u8>,  (ops GFX6, 0x08, GFX8, 0x10, GFX10, 0x08, GFX11, 0x10), (ops GFX940, 0x26), "load_u8">;
+defm LOAD_SBYTE   : LoadOrCopy<Narrow<i8>,  (ops GFX6, 0x09, GFX8, 0x11, GFX10, 0x09, GFX11, 0x11), (ops GFX940, 0x27), "load_i8">;
+defm LOAD_USHORT  : LoadOrCopy<Narrow<u16>, (ops GFX6, 0x0a, GFX8, 0x12, GFX10, 0x0a, GFX11, 0x12), (ops GFX940, 0x28), "load_u16">;
+defm LOAD_SSHORT  : LoadOrCopy<Narrow<i16>, (ops GFX6, 0x0b, GFX8, 0x13, GFX10, 0x0b, GFX11, 0x13), (ops GFX940, 0x29), "load_i16">;
+defm LOAD_DWORD   : LoadOrCopy<Words<1>,    (ops GFX6, 0x0c, GFX8, 0x14, GFX10, 0x0c, GFX11, 0x14), (ops GFX940, 0x2a), "load_b32">;
+defm LOAD_DWORDX2 : VectorLoad<Words<2>,    (ops GFX6, 0x0d, GFX8, 0x15, GFX10, 0x0d, GFX11, 0x15), "load_b64">;
+defm LOAD_DWORDX3 : VectorLoad<Words<3>,    (ops GFX6, 0x0f, GFX8, 0x16, GFX10, 0x0f, GFX11, 0x16), "load_b96">;
+defm LOAD_DWORDX4 : VectorLoad<Words<4>,    (ops GFX6, 0x0e, GFX8, 0x17, GFX10, 0x0e, GFX11, 0x17), "load_b128">;
 
 defm STORE_BYTE    : VectorStore<Narrow<u8>,  (ops GFX6, 0x18), "store_b8">;
 defm STORE_SHORT   : VectorStore<Narrow<u16>, (ops GFX6, 0x1a, GFX11, 0x19), "store_b16">;
@@ -49,21 +44,14 @@ defm STORE_DWORDX4 : VectorStore<Words<4>,
 
 //===-- To and from half of a register --===//
 
-multiclass HalfLoad<Transfer data, int gfx9, int gfx11, string later> {
-  defm "" : VectorLoad<data, (ops GFX9, gfx9, GFX11, gfx11), later>;
-}
-multiclass HalfStore<Transfer data, int gfx9, int gfx11, string later> {
-  defm "" : VectorStore<data, (ops GFX9, gfx9, GFX11, gfx11), later>;
-}
-
-defm LOAD_UBYTE_D16     : HalfLoad<LowHalf<u8>,    0x20, 0x1e, "load_d16_u8">;
-defm LOAD_UBYTE_D16_HI  : HalfLoad<HighHalf<u8>,   0x21, 0x21, "load_d16_hi_u8">;
-defm LOAD_SBYTE_D16     : HalfLoad<LowHalf<i8>,    0x22, 0x1f, "load_d16_i8">;
-defm LOAD_SBYTE_D16_HI  : HalfLoad<HighHalf<i8>,   0x23, 0x22, "load_d16_hi_i8">;
-defm LOAD_SHORT_D16     : HalfLoad<LowHalf<u16>,   0x24, 0x20, "load_d16_b16">;
-defm LOAD_SHORT_D16_HI  : HalfLoad<HighHalf<u16>,  0x25, 0x23, "load_d16_hi_b16">;
-defm STORE_BYTE_D16_HI  : HalfStore<HighHalf<u8>,  0x19, 0x24, "store_d16_hi_b8">;
-defm STORE_SHORT_D16_HI : HalfStore<HighHalf<u16>, 0x1b, 0x25, "store_d16_hi_b16">;
+defm LOAD_UBYTE_D16     : VectorLoad<LowHalf<u8>,    (ops GFX9, 0x20, GFX11, 0x1e), "load_d16_u8">;
+defm LOAD_UBYTE_D16_HI  : VectorLoad<HighHalf<u8>,   (ops GFX9, 0x21, GFX11, 0x21), "load_d16_hi_u8">;
+defm LOAD_SBYTE_D16     : VectorLoad<LowHalf<i8>,    (ops GFX9, 0x22, GFX11, 0x1f), "load_d16_i8">;
+defm LOAD_SBYTE_D16_HI  : VectorLoad<HighHalf<i8>,   (ops GFX9, 0x23, GFX11, 0x22), "load_d16_hi_i8">;
+defm LOAD_SHORT_D16     : VectorLoad<LowHalf<u16>,   (ops GFX9, 0x24, GFX11, 0x20), "load_d16_b16">;
+defm LOAD_SHORT_D16_HI  : VectorLoad<HighHalf<u16>,  (ops GFX9, 0x25, GFX11, 0x23), "load_d16_hi_b16">;
+defm STORE_BYTE_D16_HI  : VectorStore<HighHalf<u8>,  (ops GFX9, 0x19, GFX11, 0x24), "store_d16_hi_b8">;
+defm STORE_SHORT_D16_HI : VectorStore<HighHalf<u16>, (ops GFX9, 0x1b, GFX11, 0x25), "store_d16_hi_b16">;
 
 //===-- A dword for each lane, with no address register --===//
 

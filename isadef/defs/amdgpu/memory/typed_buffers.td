@@ -12,7 +12,7 @@ def TypedElements : Functions<[{
   def load_element(addresses, size, is_there):
     first = u32(0)
     if is_there:
-      check_global_alignment(addresses[0], size)
+      check_alignment(addresses[0], min(size, 4), GFX7)
       if size == 1: first = u32(load(Global, u8, addresses[0]))
       elif size == 2: first = u32(load(Global, u16, addresses[0]))
     words = [first, u32(0), u32(0), u32(0)]
@@ -22,7 +22,7 @@ def TypedElements : Functions<[{
     return words
 
   def store_element(addresses, size, words):
-    check_global_alignment(addresses[0], size)
+    check_alignment(addresses[0], min(size, 4), GFX7)
     if size == 1: store(Global, addresses[0], u8(words[0]))
     elif size == 2: store(Global, addresses[0], u16(words[0]))
     for n in range(4):
@@ -96,7 +96,7 @@ class TypedStore<string registers> {
 
 class TypedBody<string format, string selects, BufferMode mode, code access> {
   code Body = "  code, selects = " # format # ", " # selects # "\n"
-              # "  size = element_bytes(component_widths(code))\n" # mode.LocateElement # "\n" # access;
+              # "  element_size = element_bytes(component_widths(code))\n" # mode.LocateElement # "\n" # access;
 }
 
 multiclass ResourceTyped<BufferShape shape, dag opcodes, string later, string variant = "",
@@ -170,7 +170,7 @@ defm XYZ  : Typed32<3, 0x02>, Typed16<3, 0x0a>;
 defm XYZW : Typed32<4, 0x03>, Typed16<4, 0x0b>;
 
 defm LOAD_FORMAT_X : ResourceTyped<BufferLoadToLds<Words<1>>, (ops GFX6, 0x00), "", "_LDS",
-    TypedLoad<!subst("VALUE", "components[0]", StoreLdsOfLane)>.Body>;
+    TypedLoad<"store(Local, lds_of_lane(), components[0])">.Body>;
 
 foreach status = [0, 1] in
   defm LOAD_FORMAT_D16_HI_X : ResourceTyped<

@@ -15,7 +15,7 @@ class VectorClasses<string single, string tuple, string suffix> {
                                    TupleClasses<tuple # "_", suffix>.Names);
 }
 class VectorBank<string name, string tuple> : RegisterBank<name, VectorClasses<name, tuple, "">.Names> {
-  let Except = (on GFX90A, VectorClasses<name, tuple, "_align2">.Names:$Classes);
+  let Except = (on HasAlignedVgprs, VectorClasses<name, tuple, "_align2">.Names:$Classes);
 }
 
 def ScalarBank : RegisterBank<"sgpr", !listconcat(

@@ -117,7 +117,7 @@ defvar MovedSequences = [
 //===-- 64 bits, by halves --===//
 
 defvar MovedHalves = [
-  PatternOn<Not<AnyOf<[GFX90A, GFX10]>>, "%d = S_XNOR_B64 %a{0}, %b{1}",
+  PatternOn<Not<HasFmacF32>, "%d = S_XNOR_B64 %a{0}, %b{1}",
             "%x:sreg_64 = S_NOT_B64 %{2}; %d = again S_XOR_B64 %x, %{3}", [":sgpr :_ a b", ":_ :sgpr b a"]>,
   Pattern<"%d = S_{0}_B64 %a, %b", [{
     %a0:_sub0 = COPY %a.sub0;  %b0:_sub0 = COPY %b.sub0

@@ -24,11 +24,12 @@ class PackedOperation<ValueType element, int count, dag opcodes,
 
 class PackedInteger<ValueType element, int opcode, string result>
     : PackedOperation<element, 2, (ops GFX9, opcode)> {
-  let Semantics = !subst("RESULT", result, [{
+  let Parameters = (with result:$operation);
+  let Semantics = [{
     for i in range(2):
       a, b = src0[i], src1[i]
-      vdst[i] = RESULT
-  }]);
+      vdst[i] = operation
+  }];
 }
 
 class PackedShift<ValueType element, int opcode, string result>
@@ -39,14 +40,15 @@ class PackedShift<ValueType element, int opcode, string result>
 // With clamp, a result that is out of range saturates.
 class PackedSaturating<ValueType element, int count, int opcode, string result>
     : PackedOperation<element, count, (ops GFX9, opcode)> {
-  let Semantics = !subst("RESULT", result, [{
+  let Parameters = (with result:$operation);
+  let Semantics = [{
     for i in range(2):
       a, b = i64(src0[i]), i64(src1[i])
       if defined(src2):
         c = i64(src2[i])
-      exact = RESULT
+      exact = operation
       vdst[i] = saturate(src0[i], exact) if clamp else like(src0[i], exact)
-  }]);
+  }];
 }
 
 def V_PK_ADD_I16     : PackedSaturating<i16, 2, 0x02, "a + b">;
@@ -69,14 +71,15 @@ def V_PK_ASHRREV_I16 : PackedShift<i16, 0x06, "b >> a">;
 class PackedFloat<ValueType element, int count, dag opcodes, string result>
     : PackedOperation<element, count, opcodes> {
   let AlsoUses = [MODE];
-  let Semantics = !subst("RESULT", result, [{
+  let Parameters = (with result:$operation);
+  let Semantics = [{
     for i in range(2):
       a, b = flush(src0[i]), flush(src1[i])
       if defined(src2):
         c = flush(src2[i])
-      result = flush_result(RESULT)
+      result = flush_result(operation)
       vdst[i] = clamp_float(result) if clamp else result
-  }]);
+  }];
 }
 
 def V_PK_FMA_F16 : PackedFloat<f16, 3, (ops GFX9, 0x0e), "float_fma(a, b, c)">;
@@ -86,11 +89,11 @@ def V_PK_MIN_F16 : PackedFloat<f16, 2, (ops GFX9, 0x11), "float_min(a, b)">;
 def V_PK_MAX_F16 : PackedFloat<f16, 2, (ops GFX9, 0x12), "float_max(a, b)">;
 
 // The halves of these are whole registers.
-def V_PK_FMA_F32 : PackedFloat<f32, 3, (ops GFX90A, 0x30), "float_fma(a, b, c)">;
-def V_PK_MUL_F32 : PackedFloat<f32, 2, (ops GFX90A, 0x31), "float_mul(a, b)">;
-def V_PK_ADD_F32 : PackedFloat<f32, 2, (ops GFX90A, 0x32), "float_add(a, b)">;
+def V_PK_FMA_F32 : PackedFloat<f32, 3, (ops HasPackedF32, 0x30), "float_fma(a, b, c)">;
+def V_PK_MUL_F32 : PackedFloat<f32, 2, (ops HasPackedF32, 0x31), "float_mul(a, b)">;
+def V_PK_ADD_F32 : PackedFloat<f32, 2, (ops HasPackedF32, 0x32), "float_add(a, b)">;
 
 // op_sel picks a register of each source.
-def V_PK_MOV_B32 : PackedOperation<u32, 2, (ops GFX90A, 0x33)> {
+def V_PK_MOV_B32 : PackedOperation<u32, 2, (ops HasPackedF32, 0x33)> {
   let Semantics = [{ vdst = [src0[0], src1[0]] }];
 }

@@ -3,6 +3,7 @@
 class DotProduct<ValueType total, dag sources, dag modifiers, dag opcodes>
     : PackedInstruction<(outs RegisterOperand<VGPR_32, total>:$vdst),
                         !con(sources, (ins Clamp:$clamp), modifiers), opcodes> {
+  let When = HasDot;
   let AlsoTraits = [VOP3P, DOT];
   let AlsoConstraints = [LdsDirectFirst];
 }
@@ -60,7 +61,7 @@ multiclass FloatDot<ValueType element, dag opcodes> {
     }
 }
 
-defm V_DOT2_F32_F16  : FloatDot<f16, (ops GFX90A, 0x23, GFX10_3, 0x13)>;
+defm V_DOT2_F32_F16  : FloatDot<f16, (ops GFX9, 0x23, GFX10, 0x13)>;
 defm V_DOT2_F32_BF16 : FloatDot<bf16, (ops GFX11, 0x1a)>;
 
 //===-- Integers. With clamp, the sum saturates. --===//
@@ -76,8 +77,8 @@ class PairDot<ValueType element, ValueType total, dag opcodes>
   }];
 }
 
-def V_DOT2_I32_I16 : PairDot<i16, i32, (ops GFX90A, 0x26, GFX10_3, 0x14, GFX11, dropped)>;
-def V_DOT2_U32_U16 : PairDot<u16, u32, (ops GFX90A, 0x27, GFX10_3, 0x15, GFX11, dropped)>;
+def V_DOT2_I32_I16 : PairDot<i16, i32, (ops GFX9, 0x26, GFX10, 0x14, GFX11, dropped)>;
+def V_DOT2_U32_U16 : PairDot<u16, u32, (ops GFX9, 0x27, GFX10, 0x15, GFX11, dropped)>;
 
 def : Functions<[{
   def small_integer(word, n, size, signed):
@@ -96,18 +97,20 @@ class WordDot<int size, ValueType total, string signs, dag opcodes>
     : DotProduct<total, DotSources<u32, total>.Ins, PackedNegations<3>.Ins, opcodes> {
   let Syntax = "$vdst, $src0, $src1, $src2 $neg_lo $neg_hi $clamp";
   let Before = [IndexRegisters, NoNegatedIntegers];
-  let Semantics = !subst("ELEMENTS", size # ", " # signs, [{
-    exact = i64(dot_of_words(src0, src1, ELEMENTS)) + i64(src2)
+  let Parameters = (with size:$size, signs:$signs);
+  let Semantics = [{
+    a_signed, b_signed = signs
+    exact = i64(dot_of_words(src0, src1, size, a_signed, b_signed)) + i64(src2)
     vdst = saturate(src2, exact) if clamp else like(src2, exact)
-  }]);
+  }];
 }
 
 defvar BothSigned = "True, True";
 defvar NeitherSigned = "False, False";
-def V_DOT4_U32_U8 : WordDot<8, u32, NeitherSigned, (ops GFX90A, 0x29, GFX10_3, 0x17)>;
-def V_DOT8_U32_U4 : WordDot<4, u32, NeitherSigned, (ops GFX90A, 0x2b, GFX10_3, 0x19)>;
-def V_DOT4_I32_I8 : WordDot<8, i32, BothSigned, (ops GFX90A, 0x28, GFX10_3, 0x16, GFX11, dropped)>;
-def V_DOT8_I32_I4 : WordDot<4, i32, BothSigned, (ops GFX90A, 0x2a, GFX10_3, 0x18, GFX11, dropped)>;
+def V_DOT4_U32_U8 : WordDot<8, u32, NeitherSigned, (ops GFX9, 0x29, GFX10, 0x17)>;
+def V_DOT8_U32_U4 : WordDot<4, u32, NeitherSigned, (ops GFX9, 0x2b, GFX10, 0x19)>;
+def V_DOT4_I32_I8 : WordDot<8, i32, BothSigned, (ops GFX9, 0x28, GFX10, 0x16, GFX11, dropped)>;
+def V_DOT8_I32_I4 : WordDot<4, i32, BothSigned, (ops GFX9, 0x2a, GFX10, 0x18, GFX11, dropped)>;
 
 // Here neg_lo marks a factor as signed. The old names are still read, and do not set it.
 let Before = []<Stage> in {

@@ -57,7 +57,8 @@ class DualAddends<string x, string y>
 
 //===-- The operations --===//
 
-// In Sources, Syntax and Result, @ stands for X or Y.
+// `result` is an expression of the sources a and b, the accumulator c and the literal k. The names of
+// an operation's operands end in X or Y.
 class DualOperation<int opcode, string name, string mirName, ValueType type, string result> {
   int Opcode = opcode;
   string Mnemonic = "v_dual_" # name;
@@ -65,24 +66,19 @@ class DualOperation<int opcode, string name, string mirName, ValueType type, str
   string Result = result;
   AnyOperand Destination = Typed<"VReg", type>.Class;
   list<AnyOperand> Classes = [SourceOperand<VS_32, type, AnyConstant>, Destination];
-  list<string> Sources = ["src0@", "vsrc1@"];
-  string Syntax = "$vdst@, $src0@, $vsrc1@";
-  string Tie = "";
+  list<string> Sources = ["src0", "vsrc1"];
   string Addend = "";  // the source that is read through the third port
   list<AnyRegister> Uses = !if(!eq(type, f32), [MODE], []<AnyRegister>);
 }
 
 class DualFloat<int opcode, string name, string mirName, string result>
-    : DualOperation<opcode, name, mirName, f32,
-                    !subst("$a", "flush(src0@)", !subst("$b", "flush(vsrc1@)",
-                           "flush_result(" # result # ")"))>;
+    : DualOperation<opcode, name, mirName, f32, "flush_result(" # result # ")">;
 
 class DualAccumulating<int opcode, string name, string mirName, AnyOperand first,
                        AnyOperand second, string result>
     : DualOperation<opcode, name, mirName, f32, result> {
   let Classes = [first, second, VReg_f32];
-  let Sources = ["src0@", "vsrc1@", "src2@"];
-  let Tie = "$src2@ = $vdst@, ";
+  let Sources = ["src0", "vsrc1", "src2"];
   let Addend = "src2";
 }
 
@@ -92,65 +88,60 @@ class DualPairSource<ValueType element> : SourceOperand<VS_32, Vector<element, 2
 
 class DualDot<int opcode, string name, string mirName, ValueType element>
     : DualAccumulating<opcode, name, mirName, DualPairSource<element>,
-                       RegisterOperand<VGPR_32, Vector<element, 2>>,
-                       "dot_pair(src0@, vsrc1@, src2@)">;
+                       RegisterOperand<VGPR_32, Vector<element, 2>>, "dot_pair(a, b, c)">;
 
 defvar DualSource = SourceOperand<VS_32, f32, AnyConstant>;
 
 def DualFmac : DualAccumulating<0, "fmac_f32", "FMAC_F32_e32", DualSource, VReg_f32,
-                                "flush_result(float_fma(flush(src0@), flush(vsrc1@), flush(src2@)))">;
+                                "flush_result(float_fma(flush(a), flush(b), flush(c)))">;
 
-def DualFmaak : DualFloat<1, "fmaak_f32", "FMAAK_F32", "float_fma($a, $b, flush(imm@))"> {
+def DualFmaak : DualFloat<1, "fmaak_f32", "FMAAK_F32", "float_fma(flush(a), flush(b), flush(k))"> {
   let Classes = [DualSource, VReg_f32, KImm_f32];
-  let Sources = ["src0@", "vsrc1@", "imm@"];
-  let Syntax = "$vdst@, $src0@, $vsrc1@, $imm@";
+  let Sources = ["src0", "vsrc1", "imm"];
 }
 
-def DualFmamk : DualFloat<2, "fmamk_f32", "FMAMK_F32", "float_fma($a, flush(imm@), $b)"> {
+def DualFmamk : DualFloat<2, "fmamk_f32", "FMAMK_F32", "float_fma(flush(a), flush(k), flush(b))"> {
   let Classes = [DualSource, KImm_f32, VReg_f32];
-  let Sources = ["src0@", "imm@", "vsrc1@"];
-  let Syntax = "$vdst@, $src0@, $imm@, $vsrc1@";
+  let Sources = ["src0", "imm", "vsrc1"];
   let Addend = "vsrc1";
 }
 
-def DualMov : DualOperation<8, "mov_b32", "MOV_B32_e32", u32, "src0@"> {
+def DualMov : DualOperation<8, "mov_b32", "MOV_B32_e32", u32, "a"> {
   let Classes = [SourceOperand<VS_32, u32, AnyConstant>];
-  let Sources = ["src0@"];
-  let Syntax = "$vdst@, $src0@";
+  let Sources = ["src0"];
 }
 
-def DualCndmask : DualOperation<9, "cndmask_b32", "CNDMASK_B32_e32", u32,
-                                "vsrc1@ if (VCC_LO >> lane)[0] else src0@"> {
+def DualCndmask : DualOperation<9, "cndmask_b32", "CNDMASK_B32_e32", u32, "b if (VCC_LO >> lane)[0] else a"> {
   let Uses = [VCC_LO];
 }
 
 defvar DualXOperations = [
   DualFmac, DualFmaak, DualFmamk, DualMov, DualCndmask,
-  DualFloat<3, "mul_f32", "MUL_F32_e32", "float_mul($a, $b)">,
-  DualFloat<4, "add_f32", "ADD_F32_e32", "float_add($a, $b)">,
-  DualFloat<5, "sub_f32", "SUB_F32_e32", "float_sub($a, $b)">,
-  DualFloat<6, "subrev_f32", "SUBREV_F32_e32", "float_sub($b, $a)">,
-  DualFloat<7, "mul_dx9_zero_f32", "MUL_LEGACY_F32_e32", "legacy_product($a, $b)">,
-  DualFloat<10, "max_f32", "MAX_F32_e32", "float_max($a, $b)">,
-  DualFloat<11, "min_f32", "MIN_F32_e32", "float_min($a, $b)">,
+  DualFloat<3, "mul_f32", "MUL_F32_e32", "float_mul(flush(a), flush(b))">,
+  DualFloat<4, "add_f32", "ADD_F32_e32", "float_add(flush(a), flush(b))">,
+  DualFloat<5, "sub_f32", "SUB_F32_e32", "float_sub(flush(a), flush(b))">,
+  DualFloat<6, "subrev_f32", "SUBREV_F32_e32", "float_sub(flush(b), flush(a))">,
+  DualFloat<7, "mul_dx9_zero_f32", "MUL_LEGACY_F32_e32", "legacy_product(flush(a), flush(b))">,
+  DualFloat<10, "max_f32", "MAX_F32_e32", "float_max(flush(a), flush(b))">,
+  DualFloat<11, "min_f32", "MIN_F32_e32", "float_min(flush(a), flush(b))">,
   DualDot<12, "dot2acc_f32_f16", "DOT2C_F32_F16_e32", f16>,
   DualDot<13, "dot2acc_f32_bf16", "DOT2C_F32_BF16_e32", bf16>,
 ]<DualOperation>;
 
 defvar DualYOperations = !listconcat(DualXOperations, [
-  DualOperation<16, "add_nc_u32", "ADD_U32_e32", u32, "src0@ + vsrc1@">,
-  DualOperation<17, "lshlrev_b32", "LSHLREV_B32_e32", u32, "vsrc1@ << src0@">,
-  DualOperation<18, "and_b32", "AND_B32_e32", u32, "src0@ & vsrc1@">,
+  DualOperation<16, "add_nc_u32", "ADD_U32_e32", u32, "a + b">,
+  DualOperation<17, "lshlrev_b32", "LSHLREV_B32_e32", u32, "b << a">,
+  DualOperation<18, "and_b32", "AND_B32_e32", u32, "a & b">,
 ]);
 
 //===-- The pairs --===//
 
 class DualHalf<DualOperation operation, string side> {
-  dag Ins = !dag(ins, operation.Classes,
-                 !foreach(name, operation.Sources, !subst("@", side, name)));
-  string Syntax = !subst("@", side, operation.Syntax);
-  string Tie = !subst("@", side, operation.Tie);
-  string Body = !subst("@", side, "vdst@ = " # operation.Result # "\n");
+  defvar written = !listconcat(["vdst"], !listremove(operation.Sources, ["src2"]));
+  dag Ins = !dag(ins, operation.Classes, !foreach(name, operation.Sources, name # side));
+  string Syntax = !interleave(!foreach(name, written, "$" # name # side), ", ");
+  string Tie = !if(!eq(operation.Addend, "src2"), "$src2" # side # " = $vdst" # side # ", ", "");
+  string Function = "lambda a, b, c, k: " # operation.Result;
 }
 
 class DualPair<DualOperation x, DualOperation y, DualHalf first = DualHalf<x, "X">,
@@ -171,7 +162,11 @@ class DualPair<DualOperation x, DualOperation y, DualHalf first = DualHalf<x, "X
       !if(!or(!eq(x, DualFmamk), !eq(y, DualFmamk)), []<Constraint>, [DualSecondSources]),
       !if(!or(!empty(x.Addend), !empty(y.Addend)), []<Constraint>,
           [DualAddends<x.Addend, y.Addend>]));
-  let Semantics = first.Body # second.Body;
+  let Parameters = (with first.Function:$x, second.Function:$y);
+  let Semantics = [{
+    vdstX = x(src0X, vsrc1X, src2X, immX)
+    vdstY = y(src0Y, vsrc1Y, src2Y, immY)
+  }];
 }
 
 foreach x = DualXOperations in

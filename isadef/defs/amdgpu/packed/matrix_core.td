@@ -23,14 +23,14 @@ def AccVgpr : RegisterOperand<AGPR_32>;
 
 let Mnemonic = "v_accvgpr_read_b32", AlsoTraits = [VOP3P, AccVgprRead] in
   def V_ACCVGPR_READ_B32_e64 : PackedInstruction<
-      (outs VReg_b32:$vdst), (ins AccVgpr:$src0), (ops GFX90A, 0x58, (alias "v_accvgpr_read"))> {
+      (outs VReg_b32:$vdst), (ins AccVgpr:$src0), (ops HasMAI, 0x58, (alias "v_accvgpr_read"))> {
     let Semantics = [{ vdst = src0 }];
   }
 
 let Mnemonic = "v_accvgpr_write_b32", AlsoTraits = [VOP3P, AccVgprWrite] in
   def V_ACCVGPR_WRITE_B32_e64 : PackedInstruction<
       (outs AccVgpr:$vdst), (ins SourceOperand<VS_32, u32, InlineConstants>:$src0),
-      (ops GFX90A, 0x59, (alias "v_accvgpr_write"))> {
+      (ops HasMAI, 0x59, (alias "v_accvgpr_write"))> {
     let Semantics = [{ vdst = src0 }];
   }
 
@@ -74,7 +74,7 @@ class MatrixElement<ValueType stored, string value, ValueType total, ValueType s
   ValueType Stored = stored;
   string Value = value;
   ValueType Total = total;  // an element of C or D
-  string Sum = !cast<string>(sum);
+  ValueType Sum = sum;
   Trait Unit = unit;
 }
 def MatF64  : MatrixElement<f64, "f64", f64, f64, DGEMM>;

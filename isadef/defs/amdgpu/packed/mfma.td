@@ -4,14 +4,7 @@
 class MatrixShape<int size, int depth, int blocks, MatrixElement a, MatrixElement b> {
   int Run = !div(!mul(size, depth, blocks), 64);
   int Items = !div(!mul(size, size, blocks), 64);
-
-  list<list<string>> Words = [
-    ["SIZE", !cast<string>(size)], ["BLOCKS", !cast<string>(blocks)],
-    ["A_VALUE", a.Value], ["B_VALUE", b.Value], ["SUM", a.Sum]];
-}
-
-class MatrixBody<MatrixShape shape, code body> {
-  code Text = !foldl(body, shape.Words, text, word, !subst(word[0], word[1], text));
+  dag Parameters = (with size:$size, blocks:$blocks, a.Value:$a_value, b.Value:$b_value, a.Sum:$sum_type);
 }
 
 class MatrixInstruction<dag results, dag sources, dag opcodes, string mnemonic>
@@ -36,15 +29,15 @@ def WholeAccumulator : Constraint<"operand.matrix-overlap",
 }
 
 defvar DenseProduct = [{
-  if cbsz != 0 and (u32(1) << cbsz > BLOCKS or abid >> cbsz != 0):
+  if cbsz != 0 and (u32(1) << cbsz > blocks or abid >> cbsz != 0):
     fail("cbsz and abid name a block that this instruction does not have")
-  a_run = [A_VALUE(src0[k]).at(broadcast_lane(SIZE, cbsz, abid)) for k in range(len(src0))]
-  b_run = [B_VALUE(src1[k]).at(permuted_lane(blgp)) for k in range(len(src1))]
+  a_run = [a_value(src0[k]).at(broadcast_lane(size, cbsz, abid)) for k in range(len(src0))]
+  b_run = [b_value(src1[k]).at(permuted_lane(blgp)) for k in range(len(src1))]
   for item in range(len(vdst)):
-    row = matrix_row(item, SIZE, False)
-    column = matrix_column(row, SIZE)
-    total = SUM(src2[item])
-    for first in range(0, 64, SIZE * BLOCKS):
+    row = matrix_row(item, size, False)
+    column = matrix_column(row, size)
+    total = sum_type(src2[item])
+    for first in range(0, 64, size * blocks):
       for k in range(len(src0)):
         a, b = a_run[k].at(first + row), b_run[k].at(first + column)
         total = fma(a, b, total) if is_float(total) and width(total) == 32 else a * b + total
@@ -56,8 +49,8 @@ defvar DoubleProduct = [{
   signs = blgp if GFX940 else u32(0)
   a, b = -src0[0] if signs[0] else src0[0], -src1[0] if signs[1] else src1[0]
   for item in range(len(vdst)):
-    row = matrix_row(item, SIZE, True)
-    column = matrix_column(row, SIZE)
+    row = matrix_row(item, size, True)
+    column = matrix_column(row, size)
     total = -src2[item] if signs[2] else src2[item]
     for first in range(0, 64, 16):
       total = fma(a.at(first + row), b.at(first + column), total)
@@ -65,11 +58,9 @@ defvar DoubleProduct = [{
 }];
 def BlgpOrNeg : OperandSwitch<(on GFX6, Blgp, GFX940, MatrixNeg)>;
 
-// `opcodes` are for gfx90a and gfx942, with 0 where it does not exist. gfx942 spells
-// v_mfma_f32_4x4x4bf16_1k as v_mfma_f32_4x4x4_16b_bf16, and reads that without _1k too.
+// gfx942 spells v_mfma_f32_4x4x4bf16_1k as v_mfma_f32_4x4x4_16b_bf16, and reads that without _1k too.
 // C and D are both in AGPRs, or with _vgprcd both in VGPRs.
-multiclass Mfma<int size, int depth, int blocks, MatrixElement a, list<int> opcodes,
-                MatrixElement b = a> {
+multiclass DenseMfma<int size, int depth, int blocks, MatrixElement a, dag opcodes, MatrixElement b = a> {
   defvar shape = MatrixShape<size, depth, blocks, a, b>;
   defvar factor = MatrixOperand<"AV", a.Stored, shape.Run>;
   defvar is_double = !eq(a, MatF64);
@@ -80,17 +71,12 @@ multiclass Mfma<int size, int depth, int blocks, MatrixElement a, list<int> opco
   defvar types = !subst(stem, "", plain);
   defvar spaced = !if(!eq(a.Stored, u8), name,
                       stem # !if(!gt(blocks, 1), "_" # blocks # "b_", "_") # types);
-  defvar numbering = !con(
-      !if(opcodes[0], (ops GFX90A, opcodes[0]), (ops)),
-      !if(opcodes[1], (ops GFX940, opcodes[1], (renamed spaced), (alias plain)),
-                      (ops GFX940, dropped)));
+  defvar numbering = !con(opcodes, (ops GFX940, (renamed spaced), (alias plain)));
 
   // gfx942 takes half as long over a single block of narrow elements.
   defvar passes = !if(!eq(size, 4), !if(is_double, 4, 2), !div(size, 2));
   defvar is_quick = !and(!eq(a.Unit, XDL), !eq(blocks, 1));
-  defvar timing = !listconcat(
-      !if(opcodes[0], [PassCount<"Gfx90a", passes>.Trait], []<Trait>),
-      !if(opcodes[1], [PassCount<"Gfx940", !srl(passes, is_quick)>.Trait], []<Trait>));
+  defvar timing = [PassCount<"Gfx90a", passes>.Trait, PassCount<"Gfx940", !srl(passes, is_quick)>.Trait];
 
   foreach file = ["AReg", "VReg"] in
     def !if(!eq(file, "AReg"), "_e64", "_vgprcd_e64") : MatrixInstruction<
@@ -102,55 +88,56 @@ multiclass Mfma<int size, int depth, int blocks, MatrixElement a, list<int> opco
       let Syntax = "$vdst, $src0, $src1, $src2 $cbsz $abid $blgp";
       let AlsoTraits = !listconcat([VOP3P, MFMA, a.Unit], timing);
       let AlsoConstraints = [WholeAccumulator];
-      let Semantics = MatrixBody<shape, !if(is_double, DoubleProduct, DenseProduct)>.Text;
+      let Parameters = shape.Parameters;
+      let Semantics = !if(is_double, DoubleProduct, DenseProduct);
     }
 }
 
-//                                      size, depth, blocks
-defm V_MFMA_F32_32X32X1F32      : Mfma<32,  1,  2, MatF32,  [0x40, 0x40]>;
-defm V_MFMA_F32_16X16X1F32      : Mfma<16,  1,  4, MatF32,  [0x41, 0x41]>;
-defm V_MFMA_F32_4X4X1F32        : Mfma< 4,  1, 16, MatF32,  [0x42, 0x42]>;
-defm V_MFMA_F32_32X32X2F32      : Mfma<32,  2,  1, MatF32,  [0x44, 0x44]>;
-defm V_MFMA_F32_16X16X4F32      : Mfma<16,  4,  1, MatF32,  [0x45, 0x45]>;
+//                                           size, depth, blocks
+defm V_MFMA_F32_32X32X1F32      : DenseMfma<32,  1,  2, MatF32,  (ops HasMAI, 0x40)>;
+defm V_MFMA_F32_16X16X1F32      : DenseMfma<16,  1,  4, MatF32,  (ops HasMAI, 0x41)>;
+defm V_MFMA_F32_4X4X1F32        : DenseMfma< 4,  1, 16, MatF32,  (ops HasMAI, 0x42)>;
+defm V_MFMA_F32_32X32X2F32      : DenseMfma<32,  2,  1, MatF32,  (ops HasMAI, 0x44)>;
+defm V_MFMA_F32_16X16X4F32      : DenseMfma<16,  4,  1, MatF32,  (ops HasMAI, 0x45)>;
 
-defm V_MFMA_F64_16X16X4F64      : Mfma<16,  4,  1, MatF64,  [0x6e, 0x6e]>;
-defm V_MFMA_F64_4X4X4F64        : Mfma< 4,  4,  4, MatF64,  [0x6f, 0x6f]>;
+defm V_MFMA_F64_16X16X4F64      : DenseMfma<16,  4,  1, MatF64,  (ops GFX90A, 0x6e)>;
+defm V_MFMA_F64_4X4X4F64        : DenseMfma< 4,  4,  4, MatF64,  (ops GFX90A, 0x6f)>;
 
-defm V_MFMA_F32_16X16X8XF32     : Mfma<16,  8,  1, MatXF32, [   0, 0x3e]>;
-defm V_MFMA_F32_32X32X4XF32     : Mfma<32,  4,  1, MatXF32, [   0, 0x3f]>;
+defm V_MFMA_F32_16X16X8XF32     : DenseMfma<16,  8,  1, MatXF32, (ops GFX940, 0x3e)>;
+defm V_MFMA_F32_32X32X4XF32     : DenseMfma<32,  4,  1, MatXF32, (ops GFX940, 0x3f)>;
 
-defm V_MFMA_F32_32X32X4F16      : Mfma<32,  4,  2, MatF16,  [0x48, 0x48]>;
-defm V_MFMA_F32_16X16X4F16      : Mfma<16,  4,  4, MatF16,  [0x49, 0x49]>;
-defm V_MFMA_F32_4X4X4F16        : Mfma< 4,  4, 16, MatF16,  [0x4a, 0x4a]>;
-defm V_MFMA_F32_32X32X8F16      : Mfma<32,  8,  1, MatF16,  [0x4c, 0x4c]>;
-defm V_MFMA_F32_16X16X16F16     : Mfma<16, 16,  1, MatF16,  [0x4d, 0x4d]>;
+defm V_MFMA_F32_32X32X4F16      : DenseMfma<32,  4,  2, MatF16,  (ops HasMAI, 0x48)>;
+defm V_MFMA_F32_16X16X4F16      : DenseMfma<16,  4,  4, MatF16,  (ops HasMAI, 0x49)>;
+defm V_MFMA_F32_4X4X4F16        : DenseMfma< 4,  4, 16, MatF16,  (ops HasMAI, 0x4a)>;
+defm V_MFMA_F32_32X32X8F16      : DenseMfma<32,  8,  1, MatF16,  (ops HasMAI, 0x4c)>;
+defm V_MFMA_F32_16X16X16F16     : DenseMfma<16, 16,  1, MatF16,  (ops HasMAI, 0x4d)>;
 
-defm V_MFMA_F32_32X32X4BF16_1K  : Mfma<32,  4,  2, MatBF16, [0x63, 0x5d]>;
-defm V_MFMA_F32_16X16X4BF16_1K  : Mfma<16,  4,  4, MatBF16, [0x64, 0x5e]>;
-defm V_MFMA_F32_4X4X4BF16_1K    : Mfma< 4,  4, 16, MatBF16, [0x65, 0x5f]>;
-defm V_MFMA_F32_32X32X8BF16_1K  : Mfma<32,  8,  1, MatBF16, [0x66, 0x60]>;
-defm V_MFMA_F32_16X16X16BF16_1K : Mfma<16, 16,  1, MatBF16, [0x67, 0x61]>;
+defm V_MFMA_F32_32X32X4BF16_1K  : DenseMfma<32,  4,  2, MatBF16, (ops GFX90A, 0x63, GFX940, 0x5d)>;
+defm V_MFMA_F32_16X16X4BF16_1K  : DenseMfma<16,  4,  4, MatBF16, (ops GFX90A, 0x64, GFX940, 0x5e)>;
+defm V_MFMA_F32_4X4X4BF16_1K    : DenseMfma< 4,  4, 16, MatBF16, (ops GFX90A, 0x65, GFX940, 0x5f)>;
+defm V_MFMA_F32_32X32X8BF16_1K  : DenseMfma<32,  8,  1, MatBF16, (ops GFX90A, 0x66, GFX940, 0x60)>;
+defm V_MFMA_F32_16X16X16BF16_1K : DenseMfma<16, 16,  1, MatBF16, (ops GFX90A, 0x67, GFX940, 0x61)>;
 
-defm V_MFMA_F32_32X32X2BF16     : Mfma<32,  2,  2, MatBF16, [0x68,    0]>;
-defm V_MFMA_F32_16X16X2BF16     : Mfma<16,  2,  4, MatBF16, [0x69,    0]>;
-defm V_MFMA_F32_4X4X2BF16       : Mfma< 4,  2, 16, MatBF16, [0x6b,    0]>;
-defm V_MFMA_F32_32X32X4BF16     : Mfma<32,  4,  1, MatBF16, [0x6c,    0]>;
-defm V_MFMA_F32_16X16X8BF16     : Mfma<16,  8,  1, MatBF16, [0x6d,    0]>;
+defm V_MFMA_F32_32X32X2BF16     : DenseMfma<32,  2,  2, MatBF16, (ops HasMAI, 0x68, GFX940, dropped)>;
+defm V_MFMA_F32_16X16X2BF16     : DenseMfma<16,  2,  4, MatBF16, (ops HasMAI, 0x69, GFX940, dropped)>;
+defm V_MFMA_F32_4X4X2BF16       : DenseMfma< 4,  2, 16, MatBF16, (ops HasMAI, 0x6b, GFX940, dropped)>;
+defm V_MFMA_F32_32X32X4BF16     : DenseMfma<32,  4,  1, MatBF16, (ops HasMAI, 0x6c, GFX940, dropped)>;
+defm V_MFMA_F32_16X16X8BF16     : DenseMfma<16,  8,  1, MatBF16, (ops HasMAI, 0x6d, GFX940, dropped)>;
 
-defm V_MFMA_I32_32X32X4I8       : Mfma<32,  4,  2, MatI8,   [0x50, 0x50]>;
-defm V_MFMA_I32_16X16X4I8       : Mfma<16,  4,  4, MatI8,   [0x51, 0x51]>;
-defm V_MFMA_I32_4X4X4I8         : Mfma< 4,  4, 16, MatI8,   [0x52, 0x52]>;
-defm V_MFMA_I32_32X32X8I8       : Mfma<32,  8,  1, MatI8,   [0x54,    0]>;
-defm V_MFMA_I32_16X16X16I8      : Mfma<16, 16,  1, MatI8,   [0x55,    0]>;
-defm V_MFMA_I32_32X32X16I8      : Mfma<32, 16,  1, MatI8,   [   0, 0x56]>;
-defm V_MFMA_I32_16X16X32I8      : Mfma<16, 32,  1, MatI8,   [   0, 0x57]>;
+defm V_MFMA_I32_32X32X4I8       : DenseMfma<32,  4,  2, MatI8,   (ops HasMAI, 0x50)>;
+defm V_MFMA_I32_16X16X4I8       : DenseMfma<16,  4,  4, MatI8,   (ops HasMAI, 0x51)>;
+defm V_MFMA_I32_4X4X4I8         : DenseMfma< 4,  4, 16, MatI8,   (ops HasMAI, 0x52)>;
+defm V_MFMA_I32_32X32X8I8       : DenseMfma<32,  8,  1, MatI8,   (ops HasMAI, 0x54, GFX940, dropped)>;
+defm V_MFMA_I32_16X16X16I8      : DenseMfma<16, 16,  1, MatI8,   (ops HasMAI, 0x55, GFX940, dropped)>;
+defm V_MFMA_I32_32X32X16I8      : DenseMfma<32, 16,  1, MatI8,   (ops GFX940, 0x56)>;
+defm V_MFMA_I32_16X16X32I8      : DenseMfma<16, 32,  1, MatI8,   (ops GFX940, 0x57)>;
 
 // The two factors may have different 8-bit formats.
 multiclass Mfma8<int size, int depth, int opcode> {
-  defm _BF8_BF8 : Mfma<size, depth, 1, MatBF8, [0, opcode], MatBF8>;
-  defm _BF8_FP8 : Mfma<size, depth, 1, MatBF8, [0, !add(opcode, 1)], MatFP8>;
-  defm _FP8_BF8 : Mfma<size, depth, 1, MatFP8, [0, !add(opcode, 2)], MatBF8>;
-  defm _FP8_FP8 : Mfma<size, depth, 1, MatFP8, [0, !add(opcode, 3)], MatFP8>;
+  defm _BF8_BF8 : DenseMfma<size, depth, 1, MatBF8, (ops GFX940, opcode), MatBF8>;
+  defm _BF8_FP8 : DenseMfma<size, depth, 1, MatBF8, (ops GFX940, !add(opcode, 1)), MatFP8>;
+  defm _FP8_BF8 : DenseMfma<size, depth, 1, MatFP8, (ops GFX940, !add(opcode, 2)), MatBF8>;
+  defm _FP8_FP8 : DenseMfma<size, depth, 1, MatFP8, (ops GFX940, !add(opcode, 3)), MatFP8>;
 }
 defm V_MFMA_F32_16X16X32 : Mfma8<16, 32, 0x70>;
 defm V_MFMA_F32_32X32X16 : Mfma8<32, 16, 0x74>;
@@ -160,14 +147,14 @@ defm V_MFMA_F32_32X32X16 : Mfma8<32, 16, 0x74>;
 // Of every four elements in a row of A, two are stored and the others are zero. idx has two bits
 // for each stored one, which give its place. It has room for several sets of these: abid picks one.
 defvar SparseProduct = [{
-  a_run = [A_VALUE(src0[k]) for k in range(len(src0))]
-  b_run = [B_VALUE(src1[k]) for k in range(len(src1))]
+  a_run = [a_value(src0[k]) for k in range(len(src0))]
+  b_run = [b_value(src1[k]) for k in range(len(src1))]
   places = idx >> abid * 2 * len(src0) if cbsz[1:0] == 0 else idx
   for item in range(len(vdst)):
-    row = matrix_row(item, SIZE, False)
-    total = SUM(src2[item])
-    for first in range(0, 64, SIZE):
-      b_at, row_places = first + lane % SIZE, places.at(first + row)
+    row = matrix_row(item, size, False)
+    total = sum_type(src2[item])
+    for first in range(0, 64, size):
+      b_at, row_places = first + lane % size, places.at(first + row)
       for k in range(len(src0)):
         place, four = row_places >> 2 * k, k // 2 * 4
         even = b_run[four + 2].at(b_at) if place[1] else b_run[four].at(b_at)
@@ -193,7 +180,8 @@ multiclass Smfmac<int size, int depth, MatrixElement a, int opcode, MatrixElemen
     let Syntax = "$vdst, $src0, $src1, $idx $cbsz $abid";
     let Ties = "$src2 = $vdst";
     let AlsoTraits = [VOP3P, MFMA, SMFMAC, XDL, !if(!eq(size, 16), Gfx940Passes4, Gfx940Passes8)];
-    let Semantics = MatrixBody<shape, SparseProduct>.Text;
+    let Parameters = shape.Parameters;
+    let Semantics = SparseProduct;
   }
 }
 

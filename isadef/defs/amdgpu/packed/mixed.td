@@ -36,22 +36,21 @@ def WidenMixedSources : Stage<[{
 }
 
 // Where the result goes: the whole register, or as an f16 to one half, which keeps the other.
-class MixedResult<AnyOperand operand, dag kept, code body> {
+class MixedResult<AnyOperand operand, dag kept, code body, int half = 0> {
   AnyOperand Class = operand;
   dag Kept = kept;
   string Tie = !if(!empty(kept), "", "$vdst_in = $vdst");
   code Body = body;
+  int Half = half;
 }
 def MixedWhole : MixedResult<VReg_f32, (ins), [{
-  result = RESULT
+  result = operation
   vdst = clamp_float(result) if clamp else result
 }]>;
-class MixedHalf<int half>
-    : MixedResult<RegisterOperand<VGPR_32, Vector<f16, 2>>, (ins VReg_b32:$vdst_in),
-                  !subst("HALF", !cast<string>(half), [{
-  result = flush_result(float_like(f16, RESULT))
-  vdst[HALF] = clamp_float(result) if clamp else result
-}])>;
+class MixedHalf<int half> : MixedResult<RegisterOperand<VGPR_32, Vector<f16, 2>>, (ins VReg_b32:$vdst_in), [{
+  result = flush_result(float_like(f16, operation))
+  vdst[half] = clamp_float(result) if clamp else result
+}], half>;
 
 class MixedOperation<MixedResult to, dag opcodes, string result,
                      dag sources = (ins MixSrc:$src0, MixSrc:$src1, MixSrc:$src2),
@@ -67,12 +66,12 @@ class MixedOperation<MixedResult to, dag opcodes, string result,
   let AlsoConstraints = [LdsDirectFirst];
   let AlsoUses = [MODE];
   let Before = [IndexRegisters, WidenMixedSources];
-  let Semantics = !subst("RESULT", result, to.Body);
+  let Parameters = (with result:$operation, to.Half:$half);
+  let Semantics = to.Body;
 }
 
 class MixedMad<MixedResult to, int opcode>
-    : MixedOperation<to, (ops GFX9, opcode, GFX90A, dropped, GFX10, dropped),
-                     "mad(src0, src1, src2)">;
+    : MixedOperation<to, (ops GFX9, opcode, HasFmaMix, dropped), "mad(src0, src1, src2)">;
 
 def V_MAD_MIX_F32   : MixedMad<MixedWhole, 0x20>;
 def V_MAD_MIXLO_F16 : MixedMad<MixedHalf<0>, 0x21>;
@@ -80,7 +79,7 @@ def V_MAD_MIXHI_F16 : MixedMad<MixedHalf<1>, 0x22>;
 
 multiclass MixedFma<MixedResult to, int opcode> {
   defvar result = "flush_result(float_fma(flush(src0), flush(src1), flush(src2)))";
-  def "" : MixedOperation<to, (ops GFX90A, opcode, GFX10, opcode), result>;
+  def "" : MixedOperation<to, (ops HasFmaMix, opcode), result>;
 
   foreach dpp = PackedDppForms in
     def dpp.Name : MixedOperation<

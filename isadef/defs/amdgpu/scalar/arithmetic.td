@@ -14,17 +14,17 @@ def ScalarArithmetic : Functions<[{
 
 //===-- Moves --===//
 
-def S_MOV_B32 : SOP1Op<ScalarOps<0x03, 0x00, 0x00>.Ops, u32, u32, "sdst = src0">;
-def S_MOV_B64 : SOP1Op<ScalarOps<0x04, 0x01, 0x01>.Ops, u64, u64, "sdst = src0">;
+def S_MOV_B32 : SOP1Op<(ops 0x03, GFX8, 0x00, GFX10, 0x03, GFX11, 0x00), u32, u32, "sdst = src0">;
+def S_MOV_B64 : SOP1Op<(ops 0x04, GFX8, 0x01, GFX10, 0x04, GFX11, 0x01), u64, u64, "sdst = src0">;
 
 class SOPKOp<dag opcodes, code body>
     : ScalarInstruction<SOPKFormat, opcodes, (outs SDst_i32:$sdst), (ins SImm16:$simm16), body>;
 def S_MOVK_I32 : SOPKOp<(ops 0x00), "sdst = simm16">;
 
 let Uses = [SCC] in {
-  def S_CMOV_B32    : SOP1Op<ScalarOps<0x05, 0x02, 0x02>.Ops, u32, u32, "if SCC: sdst = src0">;
-  def S_CMOV_B64    : SOP1Op<ScalarOps<0x06, 0x03, 0x03>.Ops, u64, u64, "if SCC: sdst = src0">;
-  def S_CMOVK_I32   : SOPKOp<ScalarOps<0x02, 0x01, 0x02>.Ops, "if SCC: sdst = simm16">;
+  def S_CMOV_B32    : SOP1Op<(ops 0x05, GFX8, 0x02, GFX10, 0x05, GFX11, 0x02), u32, u32, "if SCC: sdst = src0">;
+  def S_CMOV_B64    : SOP1Op<(ops 0x06, GFX8, 0x03, GFX10, 0x06, GFX11, 0x03), u64, u64, "if SCC: sdst = src0">;
+  def S_CMOVK_I32   : SOPKOp<(ops 0x02, GFX8, 0x01, GFX10, 0x02, GFX11, 0x02), "if SCC: sdst = simm16">;
   def S_CSELECT_B32 : SOP2Op<(ops 0x0a, GFX11, 0x30), u32, "sdst = src0 if SCC else src1">;
   def S_CSELECT_B64 : SOP2Op<(ops 0x0b, GFX11, 0x31), u64, "sdst = src0 if SCC else src1">;
 }
@@ -35,11 +35,11 @@ defvar MoveFromIndexed = "src0.shift = M0\nsdst = src0";
 defvar MoveToIndexed = "sdst.shift = M0\nsdst = src0";
 let Uses = [M0] in {
   let Ins = (ins SRegSource_b32:$src0) in
-    def S_MOVRELS_B32 : SOP1Op<ScalarOps<0x2e, 0x2a, 0x40>.Ops, u32, u32, MoveFromIndexed>;
+    def S_MOVRELS_B32 : SOP1Op<(ops 0x2e, GFX8, 0x2a, GFX10, 0x2e, GFX11, 0x40), u32, u32, MoveFromIndexed>;
   let Ins = (ins SDst_b64:$src0) in
-    def S_MOVRELS_B64 : SOP1Op<ScalarOps<0x2f, 0x2b, 0x41>.Ops, u64, u64, MoveFromIndexed>;
-  def S_MOVRELD_B32 : SOP1Op<ScalarOps<0x30, 0x2c, 0x42>.Ops, u32, u32, MoveToIndexed>;
-  def S_MOVRELD_B64 : SOP1Op<ScalarOps<0x31, 0x2d, 0x43>.Ops, u64, u64, MoveToIndexed>;
+    def S_MOVRELS_B64 : SOP1Op<(ops 0x2f, GFX8, 0x2b, GFX10, 0x2f, GFX11, 0x41), u64, u64, MoveFromIndexed>;
+  def S_MOVRELD_B32 : SOP1Op<(ops 0x30, GFX8, 0x2c, GFX10, 0x30, GFX11, 0x42), u32, u32, MoveToIndexed>;
+  def S_MOVRELD_B64 : SOP1Op<(ops 0x31, GFX8, 0x2d, GFX10, 0x31, GFX11, 0x43), u64, u64, MoveToIndexed>;
   def S_MOVRELSD_2_B32 : SOP1Op<(ops GFX10, 0x49, GFX11, 0x44), u32, u32, [{
     src0.shift = M0[9:0]
     sdst.shift = M0[25:16]
@@ -81,25 +81,25 @@ let Defs = [SCC] in {
   }
 }
 
-def S_ABS_I32     : SOP1Test<ScalarOps<0x34, 0x30, 0x15>.Ops, i32, i32, "abs(src0)">;
-def S_ABSDIFF_I32 : SOP2Test<ScalarOps<0x2c, 0x2a, 0x06>.Ops, i32, "abs(src0 - src1)">;
+def S_ABS_I32     : SOP1Test<(ops 0x34, GFX8, 0x30, GFX10, 0x34, GFX11, 0x15), i32, i32, "abs(src0)">;
+def S_ABSDIFF_I32 : SOP2Test<(ops 0x2c, GFX8, 0x2a, GFX10, 0x2c, GFX11, 0x06), i32, "abs(src0 - src1)">;
 
 let AlsoTraits = [Commutable] in {
-  def S_MUL_I32    : SOP2Op<ScalarOps<0x26, 0x24, 0x2c>.Ops, i32, "sdst = src0 * src1">;
+  def S_MUL_I32    : SOP2Op<(ops 0x26, GFX8, 0x24, GFX10, 0x26, GFX11, 0x2c), i32, "sdst = src0 * src1">;
   def S_MUL_HI_U32 : SOP2Op<(ops GFX9, 0x2c, GFX10, 0x35, GFX11, 0x2d), u32, "sdst = mulhi(src0, src1)">;
   def S_MUL_HI_I32 : SOP2Op<(ops GFX9, 0x2d, GFX10, 0x36, GFX11, 0x2e), i32, "sdst = mulhi(src0, src1)">;
 }
 
 let Ins = (ins SDst_i32:$src0, SImm16:$simm16), Ties = "$src0 = $sdst" in {
   let Defs = [SCC] in
-    def S_ADDK_I32 : SOPKOp<ScalarOps<0x0f, 0x0e, 0x0f>.Ops, "sdst, SCC = scalar_add_signed(src0, simm16)">;
-  def S_MULK_I32 : SOPKOp<ScalarOps<0x10, 0x0f, 0x10>.Ops, "sdst = src0 * simm16">;
+    def S_ADDK_I32 : SOPKOp<(ops 0x0f, GFX8, 0x0e, GFX10, 0x0f, GFX11, 0x0f), "sdst, SCC = scalar_add_signed(src0, simm16)">;
+  def S_MULK_I32 : SOPKOp<(ops 0x10, GFX8, 0x0f, GFX10, 0x10, GFX11, 0x10), "sdst = src0 * simm16">;
 }
 
 //===-- Comparisons --===//
 
 class SOPKCompare<int number, ValueType type, AnyOperand immediate, string operator>
-    : ScalarInstruction<SOPKFormat, ScalarOps<!add(number, 3), !add(number, 2), !add(number, 3)>.Ops, (outs),
+    : ScalarInstruction<SOPKFormat, Next<(ops 3, GFX8, 2, GFX10, 3), number>.Ops, (outs),
                         (ins Typed<"SDst", type>.Class:$sdst, immediate:$simm16),
                         "SCC = sdst " # operator # " simm16"> {
   let Defs = [SCC];

@@ -76,13 +76,13 @@ let AlsoTraits = [Branch], Ambient = [EXEC, MODE, FORK_STACK] in {
 
 //===-- Calls --===//
 
-def S_GETPC_B64 : ScalarInstruction<SOP1Format, ScalarOps<0x1f, 0x1c, 0x47>.Ops, (outs SDst_b64:$sdst),
+def S_GETPC_B64 : ScalarInstruction<SOP1Format, (ops 0x1f, GFX8, 0x1c, GFX10, 0x1f, GFX11, 0x47), (outs SDst_b64:$sdst),
                                     (ins), "sdst = next_pc">;
 let AlsoTraits = [Branch, NoFallThrough] in
-  def S_SETPC_B64 : ScalarInstruction<SOP1Format, ScalarOps<0x20, 0x1d, 0x48>.Ops, (outs),
+  def S_SETPC_B64 : ScalarInstruction<SOP1Format, (ops 0x20, GFX8, 0x1d, GFX10, 0x20, GFX11, 0x48), (outs),
                                       (ins SDst_b64:$src0), "pc = src0">;
 let AlsoTraits = [Branch, Calls] in {
-  def S_SWAPPC_B64 : SOP1Op<ScalarOps<0x21, 0x1e, 0x49>.Ops, u64, u64, "sdst, pc = next_pc, src0">;
+  def S_SWAPPC_B64 : SOP1Op<(ops 0x21, GFX8, 0x1e, GFX10, 0x21, GFX11, 0x49), u64, u64, "sdst, pc = next_pc, src0">;
   def S_CALL_B64 : ScalarInstruction<SOPKFormat, (ops GFX9, 0x15, GFX10, 0x16, GFX11, 0x14),
                                      (outs SDst_b64:$sdst), (ins SOPPTarget:$simm16),
                                      "sdst, pc = next_pc, simm16">;
@@ -128,13 +128,11 @@ def S_VERSION : ScalarHint<(ops GFX10, 0x01), (ins MicrocodeVersion:$simm16), SO
 // A wait on one counter. gfx10 adds a register to the count; gfx11 has only the field for it.
 def WaitCountRegisters : RegisterClass<[u32], (on GFX10, SReg_32, GFX11, SGPR_NULL)>;
 def WaitCountRegister : RegisterOperand<WaitCountRegisters>;
-class WaitOnCounter<int gfx10, int gfx11>
-    : ScalarHint<(ops GFX10, gfx10, GFX11, gfx11), (ins WaitCountRegister:$sdst, HexImm16:$simm16),
-                 SOPKFormat>;
-def S_WAITCNT_VSCNT   : WaitOnCounter<0x17, 0x18>;
-def S_WAITCNT_VMCNT   : WaitOnCounter<0x18, 0x19>;
-def S_WAITCNT_EXPCNT  : WaitOnCounter<0x19, 0x1a>;
-def S_WAITCNT_LGKMCNT : WaitOnCounter<0x1a, 0x1b>;
+class CounterWait<dag opcodes> : ScalarHint<opcodes, (ins WaitCountRegister:$sdst, HexImm16:$simm16), SOPKFormat>;
+def S_WAITCNT_VSCNT   : CounterWait<(ops GFX10, 0x17, GFX11, 0x18)>;
+def S_WAITCNT_VMCNT   : CounterWait<(ops GFX10, 0x18, GFX11, 0x19)>;
+def S_WAITCNT_EXPCNT  : CounterWait<(ops GFX10, 0x19, GFX11, 0x1a)>;
+def S_WAITCNT_LGKMCNT : CounterWait<(ops GFX10, 0x1a, GFX11, 0x1b)>;
 
 //===-- Traps and debugging --===//
 
@@ -143,7 +141,7 @@ let OutOfScope = "trap" in {
     let AlsoTraits = [HasSideEffects];
   }
   let AlsoTraits = [Branch, NoFallThrough, Returns] in {
-    def S_RFE_B64 : ScalarInstruction<SOP1Format, ScalarOps<0x22, 0x1f, 0x4a>.Ops, (outs),
+    def S_RFE_B64 : ScalarInstruction<SOP1Format, (ops 0x22, GFX8, 0x1f, GFX10, 0x22, GFX11, 0x4a), (outs),
                                       (ins SDst_b64:$src0), "">;
     let Outs = (outs) in
       def S_RFE_RESTORE_B64 : SOP2Op<(ops GFX8, 0x2b, GFX10, dropped), u64, "", u64, u32>;

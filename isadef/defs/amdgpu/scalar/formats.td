@@ -56,14 +56,6 @@ def SOPPFormat : Format32 {
   let Ignored = ["simm16"];
 }
 
-//===-- Opcode numbers --===//
-
-// gfx8 renumbered most of the unit, gfx10 went back to gfx6's numbers, and gfx11 started afresh.
-class ScalarOps<int gfx6, int gfx8, int gfx11, string newName = ""> {
-  dag Ops = !con((ops GFX6, gfx6, GFX8, gfx8, GFX10, gfx6, GFX11, gfx11),
-                 !if(!empty(newName), (ops), (ops (renamed newName))));
-}
-
 //===-- Instructions --===//
 
 class ScalarInstruction<Format format, dag opcodes, dag results, dag sources, code body>

@@ -18,28 +18,29 @@ def HardwareRegisterFields : Functions<[{
 }]>;
 
 class SetHardwareRegister<Format format, dag opcodes, dag source, string value>
-    : ScalarInstruction<format, opcodes, (outs), !con(source, (ins HwReg:$simm16)), !subst("VALUE", value, [{
+    : ScalarInstruction<format, opcodes, (outs), !con(source, (ins HwReg:$simm16)), [{
   if simm16[5:0] == 1:
-    MODE = hwreg_with(MODE, simm16, VALUE)
+    MODE = hwreg_with(MODE, simm16, value)
     if MODE[28] and not GFX10: fail("skipping vector instructions is not modelled")
   elif GFX10 and simm16[5:0] == 20:
-    HW_FLAT_SCR_LO = hwreg_with(HW_FLAT_SCR_LO, simm16, VALUE)
+    HW_FLAT_SCR_LO = hwreg_with(HW_FLAT_SCR_LO, simm16, value)
   elif GFX10 and simm16[5:0] == 21:
-    HW_FLAT_SCR_HI = hwreg_with(HW_FLAT_SCR_HI, simm16, VALUE)
+    HW_FLAT_SCR_HI = hwreg_with(HW_FLAT_SCR_HI, simm16, value)
   else:
     fail("of the hardware registers, only MODE and FLAT_SCR can be written")
-}])> {
+}]> {
+  let Parameters = (with value:$value);
   let Syntax = "$simm16, $" # value;
   let Defs = [MODE];
 }
 
 let Uses = [MODE], Ambient = [HW_FLAT_SCR_LO, HW_FLAT_SCR_HI], AlsoTraits = [HasSideEffects] in {
-  def S_SETREG_B32 : SetHardwareRegister<SOPKFormat, ScalarOps<0x13, 0x12, 0x12>.Ops,
+  def S_SETREG_B32 : SetHardwareRegister<SOPKFormat, (ops 0x13, GFX8, 0x12, GFX10, 0x13, GFX11, 0x12),
       (ins SDst_b32:$sdst), "sdst">;
   def S_SETREG_IMM32_B32
-      : SetHardwareRegister<SOPKLongFormat, ScalarOps<0x15, 0x14, 0x13>.Ops, (ins SetRegImm32:$imm), "imm">;
+      : SetHardwareRegister<SOPKLongFormat, (ops 0x15, GFX8, 0x14, GFX10, 0x15, GFX11, 0x13), (ins SetRegImm32:$imm), "imm">;
 
-  def S_GETREG_B32 : ScalarInstruction<SOPKFormat, ScalarOps<0x12, 0x11, 0x11>.Ops, (outs SDst_b32:$sdst),
+  def S_GETREG_B32 : ScalarInstruction<SOPKFormat, (ops 0x12, GFX8, 0x11, GFX10, 0x12, GFX11, 0x11), (outs SDst_b32:$sdst),
                                        (ins HwReg:$simm16), [{
     whole = MODE
     if GFX9 and simm16[5:0] == 15:

@@ -54,7 +54,7 @@ let AlsoTraits = [Commutable] in {
   defm V_FMA_F32      : VOP3<Ternary<F32>, (ops GFX6, 0x14b, GFX8, 0x1cb, GFX10, 0x14b, GFX11, 0x213), Fused>;
   defm V_FMA_F64      : VOP3<Ternary<F64>, (ops GFX6, 0x14c, GFX8, 0x1cc, GFX10, 0x14c, GFX11, 0x214), Fused>;
   defm V_FMAC_F16     : VOP2<Accumulating<F16>, (ops GFX10, 0x36), Fused>;
-  defm V_FMAC_F32     : VOP2<Accumulating<F32>, (ops GFX90A, 0x3b, GFX10, 0x2b), Fused>;
+  defm V_FMAC_F32     : VOP2<Accumulating<F32>, (ops HasFmacF32, 0x3b, GFX10, 0x2b), Fused>;
   defm V_FMAC_F64     : VOP2<Accumulating<F64>, (ops GFX90A, 0x04), Fused>;
 
   defm V_MAD_F16      : VOP3<Ternary<F16>, (ops GFX8, 0x1ea, GFX9, "v_mad_legacy_f16", GFX10, dropped), Unfused, Plain>;

@@ -31,7 +31,7 @@ def ElementsOfDwords : Functions<[{
 
   # CDNA's dot products know no denormals, whatever MODE says.
   def dot_pair(a, b, c):
-    if GFX90A:
+    if HasMAI:
       x, y = [normal_half(a[i]) for i in range(2)], [normal_half(b[i]) for i in range(2)]
       return without_denormals(f32(pair_products(x, y) + f64(without_denormals(c))))
     return flush_result(f32(pair_products(a, b) + f64(flush(c))))
@@ -66,11 +66,13 @@ def WholePairs : Constraint<"operand.op-sel", "op_sel cannot pick halves of the 
   let Example = "v_dot2_f16_f16 v0.l, v1, v2, v3.l op_sel:[1,0,0,0]";
 }
 
+defvar AccumulatingDotOnRDNA = AllOf<[GFX10, HasAccumulatingDot]>;
+
 let AlsoTraits = [DOT] in {
-  defm V_DOT2C_I32_I16 : IntegerDot<16, (ops GFX90A, 0x38)>;
-  defm V_DOT4C_I32_I8  : IntegerDot<8, (ops GFX90A, 0x39, GFX10_3, 0x0d, GFX11, dropped)>;
-  defm V_DOT8C_I32_I4  : IntegerDot<4, (ops GFX90A, 0x3a)>;
-  defm V_DOT2C_F32_F16 : VOP2<AccumulatingDot<F32, F16Pair>, (ops GFX90A, 0x37, GFX10_3, 0x02, GFX11, (renamed "v_dot2acc_f32_f16")),
+  defm V_DOT2C_I32_I16 : IntegerDot<16, (ops HasMAI, 0x38)>;
+  defm V_DOT4C_I32_I8  : IntegerDot<8, (ops HasMAI, 0x39, AccumulatingDotOnRDNA, 0x0d, GFX11, dropped)>;
+  defm V_DOT8C_I32_I4  : IntegerDot<4, (ops HasMAI, 0x3a)>;
+  defm V_DOT2C_F32_F16 : VOP2<AccumulatingDot<F32, F16Pair>, (ops HasMAI, 0x37, AccumulatingDotOnRDNA, 0x02, GFX11, (renamed "v_dot2acc_f32_f16")),
                               "vdst = dot_pair(halves_of(src0), halves_of(src1), src2)", [E32, E64, Dpp, Dpp8]>;
 
   let AlsoConstraints = [WholePairs] in {
@@ -93,7 +95,7 @@ def PairAccumulating : AccumulatingDot<F16Twins, F16Twins, ClampPair> {
   let HasOMod = true;
   let GivesFloatBits = true;
 }
-defm V_PK_FMAC_F16 : VOP2<PairAccumulating, (ops GFX90A, 0x3c, GFX10, 0x3c), [{
+defm V_PK_FMAC_F16 : VOP2<PairAccumulating, (ops HasMAI, 0x3c, GFX10, 0x3c), [{
   low = float_fma(flush(half_of(src0, 0)), flush(half_of(src1, 0)), flush(half_of(src2, 0)))
   high = float_fma(flush(half_of(src0, 1)), flush(half_of(src1, 1)), flush(half_of(src2, 1)))
   vdst = pair(flush_result(low), flush_result(high))

@@ -7,7 +7,7 @@ defm V_MOV_B16 : VOP1<HalfMove, (ops GFX11, 0x1c), "vdst = src0">;
 
 def AReg_acc : RegisterOperand<AGPR_32>;
 def V_ACCVGPR_MOV_B32 : Lone<VOP1_e32, (outs AReg_acc:$vdst), (ins AReg_acc:$src0),
-                             (ops GFX90A, 0x52), "vdst = src0">;
+                             (ops HasUnifiedVgprs, 0x52), "vdst = src0">;
 
 class Select<VectorType type> : Binary<type> { let TakesMask = true; }
 defvar Choose = "vdst = src1 if src2 else src0";

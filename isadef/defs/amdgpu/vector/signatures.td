@@ -35,7 +35,7 @@ class Signature<list<VectorType> results, list<VectorType> sources, Stage satura
 
   Predicate ShortOnly = Never;  // where it has no long encoding
   Predicate SdwaWhen = !if(Accumulates, Before<GFX9>, Always);
-  Predicate DppWhen = !cond(!empty(results) : GFX11, sources[0].IsWide : GFX90A,
+  Predicate DppWhen = !cond(!empty(results) : GFX11, sources[0].IsWide : HasWideDpp,
                             IsWide : Before<GFX10>, true : Always);
 }
 class Op<VectorType result, list<VectorType> sources, Stage saturation = NoClamp>

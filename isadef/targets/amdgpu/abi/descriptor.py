@@ -6,11 +6,12 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from isadef.runtime.declarations import Configuration
+from isadef.runtime.registers import RegisterRange
+from isadef.targets.amdgpu.abi.resources import resources_of
 
 SIZE = 64
 ENTRY_AT = 16
 """Where it holds the distance from itself to the kernel's first instruction."""
-SGPR_GRANULE = 8
 
 ARCHITECTED_SCRATCH = "GFX940 | GFX11"
 _MANUAL_SCRATCH = "!GFX940 !GFX11"
@@ -109,11 +110,12 @@ def pack(cpu: Configuration, values: Mapping[str, int]) -> bytes:
 
 def vgpr_granule(cpu: Configuration, wave32: bool) -> int:
     """How many registers one of `vgpr_blocks` stands for. The field counts blocks less one."""
-    return 8 if wave32 or cpu.has("GFX90A") else 4
+    resources = resources_of(cpu)
+    return resources.wave32_granule if wave32 else resources.vgpr_granule
 
 
 def addressable_sgprs(cpu: Configuration) -> int:
-    return 106 if cpu.has("GFX10") else 102 if cpu.has("GFX8") else 104
+    return cpu.get("SGPR", RegisterRange).count
 
 
 def extra_sgprs(cpu: Configuration, vcc: int, flat_scratch: int, xnack_mask: int) -> int:
@@ -136,14 +138,15 @@ def directives(cpu: Configuration, data: bytes) -> list[str] | None:
     granule = vgpr_granule(cpu, bool(values["wavefront_size32"]))
     settings = {name: values[name] for name, field in fields_of(cpu).items() if not field.derived}
     settings["next_free_vgpr"] = (values["vgpr_blocks"] + 1) * granule
-    sgprs = (values["sgpr_blocks"] + 1) * SGPR_GRANULE
+    sgpr_granule = resources_of(cpu).sgpr_granule
+    sgprs = (values["sgpr_blocks"] + 1) * sgpr_granule
     extra = extra_sgprs(cpu, 1, 1, 1)
     settings["next_free_sgpr"] = min(sgprs - extra, addressable_sgprs(cpu))
     if cpu.has("GFX90A"):
         settings["accum_offset"] = (values["accum_blocks"] + 1) * 4
     is_expressible = (
         pack(cpu, values) == data
-        and settings["next_free_sgpr"] + extra > sgprs - SGPR_GRANULE
+        and settings["next_free_sgpr"] + extra > sgprs - sgpr_granule
         and not (cpu.has("GFX10") and values["sgpr_blocks"])
         and settings.get("accum_offset", 0) <= settings["next_free_vgpr"]
         and enabled_user_sgprs(values) <= values["user_sgpr_count"]

@@ -15,6 +15,7 @@ from isadef.targets.amdgpu.abi.descriptor import USER_SGPRS
 from isadef.targets.amdgpu.abi.grid import Grid, plan_grid
 from isadef.targets.amdgpu.abi.headers import kernel_headers, with_wave_size
 from isadef.targets.amdgpu.abi.kernels import MAX_ARGUMENT_BYTES, Argument, Kernel
+from isadef.targets.amdgpu.abi.resources import resources_of
 from isadef.targets.amdgpu.abi.waves import WaveStarter, scratch_resource
 
 DYNAMIC_STACK_BYTES = 16 << 10
@@ -110,7 +111,7 @@ class _Launch:
 
     def _check_sizes(self) -> None:
         limits = (
-            ("LDS", self._local_bytes, 64 << 10 if self._cpu.has("GFX7") else 32 << 10),
+            ("LDS", self._local_bytes, resources_of(self._cpu).lds_bytes),
             ("private memory", self._private_bytes, MAX_PRIVATE_BYTES),
             ("arguments", self._fields["kernarg_size"], MAX_ARGUMENT_BYTES),
         )

@@ -16,6 +16,7 @@ from isadef.runtime.expressions import Mismatch, Symbolic
 from isadef.runtime.instruction import Instruction
 from isadef.support.diagnostics import listed, suggestion
 from isadef.targets.amdgpu.abi.headers import STT_AMDGPU_HSA_KERNEL
+from isadef.targets.amdgpu.abi.resources import resources_of
 from isadef.targets.amdgpu.assembly import builtins
 from isadef.targets.amdgpu.assembly.branch_padding import BranchPadding
 from isadef.targets.amdgpu.assembly.kernel_block import KernelBlock
@@ -165,7 +166,7 @@ def _kernel_code(reader: Reader, text: str) -> None:
 
 def _lds_symbol(reader: Reader, text: str) -> None:
     name, size, alignment = common_symbol(reader, text, 4)
-    most = 65536 if reader.cpu.has("GFX7") else 32768
+    most = resources_of(reader.cpu).lds_bytes
     if size > most:
         raise Mismatch(f"{reader.cpu.name} has {most} bytes of LDS, not {size}")
     symbol = reader.symbols[name]

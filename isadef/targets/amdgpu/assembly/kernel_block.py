@@ -13,6 +13,7 @@ from isadef.objects import object_file as elf
 from isadef.runtime.expressions import Integer, Mismatch, Symbolic
 from isadef.support.diagnostics import listed, suggestion
 from isadef.targets.amdgpu.abi import descriptor
+from isadef.targets.amdgpu.abi.resources import resources_of
 from isadef.targets.amdgpu.assembly.settings import read_settings
 from isadef.targets.amdgpu.objects.target_id import TargetId
 
@@ -155,4 +156,4 @@ class KernelBlock:
             extra = descriptor.extra_sgprs(cpu, next(reserved), next(reserved), replays)
             most -= 0 if cpu.has("GFX8") else extra
             self._require(count <= most, "next_free_sgpr", f"can be at most {most}, not {count}")
-            values["sgpr_blocks"] = max(count + extra - 1, 0) // descriptor.SGPR_GRANULE
+            values["sgpr_blocks"] = max(count + extra - 1, 0) // resources_of(cpu).sgpr_granule

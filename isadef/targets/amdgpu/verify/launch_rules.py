@@ -8,6 +8,7 @@ from isadef.runtime.isa import Processor
 from isadef.runtime.registers import NamedRegister, RegisterRange
 from isadef.targets.amdgpu.abi import descriptor
 from isadef.targets.amdgpu.abi.headers import KernelHeader
+from isadef.targets.amdgpu.abi.resources import resources_of
 from isadef.verify.masks import RegisterMasks, union
 from isadef.verify.records import FlowRule
 from isadef.verify.structure import Breach
@@ -66,7 +67,7 @@ class LaunchRules:
         cpu = self._cpu
         if cpu.has("GFX10"):
             return
-        count = (self._fields["sgpr_blocks"] + 1) * descriptor.SGPR_GRANULE
+        count = (self._fields["sgpr_blocks"] + 1) * resources_of(cpu).sgpr_granule
         if beyond := list(self._beyond("SGPR", count, ".amdhsa_next_free_sgpr", used)):
             yield from beyond
             return
