@@ -13,6 +13,7 @@ include "amdgpu/register_classes.td"
 include "amdgpu/operands.td"
 include "amdgpu/units.td"
 include "amdgpu/floats.td"
+include "amdgpu/small_floats.td"
 include "amdgpu/valu.td"
 include "amdgpu/dpp.td"
 

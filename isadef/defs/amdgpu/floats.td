@@ -71,6 +71,13 @@ def FloatModes : Functions<[{
       if is_signalling(b): return quieted(b)
     return result
 
+  # IEEE 754's minimum and maximum, in which any NaN wins.
+  def float_minimum(a, b):
+    return quieted(a) if is_nan(a) else quieted(b) if is_nan(b) else min(a, b)
+
+  def float_maximum(a, b):
+    return quieted(a) if is_nan(a) else quieted(b) if is_nan(b) else max(a, b)
+
   # Of two NaNs, the second is taken.
   def float_min(a, b):
     return unless_signalling(min(b, a), a, b) if MODE[9] else min(b, a)
@@ -133,24 +140,9 @@ def FloatRounding : Functions<[{
     return [rint(x), ceil(x), floor(x), trunc(x)][rounding(x)]
 }]>;
 
-// bfloat16, and gfx942's 8-bit floats: these have no infinity, and 0x80 is their only NaN.
-def SmallFloats : Functions<[{
+def ShortFloats : Functions<[{
   def bf16_value(pattern):
     return as_f32(u32(pattern) << 16)
-
-  def byte_float_value(pattern, fraction_width, bias):
-    magnitude = u32(pattern) & 0x7f
-    exponent = max(i32(magnitude >> fraction_width), 1)
-    significand = i32(magnitude) - (exponent - 1 << fraction_width)
-    value = ldexp(f32(significand), exponent - bias - fraction_width)
-    if u32(pattern) & 0x80 == 0: return value
-    return invalid(value) if magnitude == 0 else -value
-
-  def fp8_value(pattern):
-    return byte_float_value(pattern, 3, 8)
-
-  def bf8_value(pattern):
-    return byte_float_value(pattern, 2, 16)
 
   def half_toward_zero(x):
     nearest = f16(x)

@@ -12,6 +12,9 @@ def HasUnifiedVgprs       : Feature;  // AGPRs are a part of the VGPRs, and eith
 def HasAlignedVgprs       : Feature;  // a tuple starts at an even register
 def HasPackedF32          : Feature;
 def HasWideDpp            : Feature;  // DPP on 64-bit operands
+def HasPackedD16          : Feature;  // a typed access puts two 16-bit components in a register
+def HasRayTracing         : Feature;
+def HasOcpFloats          : Feature;  // fp8 and bf8 are the Open Compute Project's
 def HasArchitectedScratch : Feature;  // the hardware gives each wave the address of its private memory
 
 //===-- Generations --===//
@@ -20,17 +23,19 @@ def HasArchitectedScratch : Feature;  // the hardware gives each wave the addres
 def GFX6    : Feature;
 def GFX7    : Feature<[GFX6]>;
 def GFX8    : Feature<[GFX7]>;
-def GFX9    : Feature<[GFX8]>;
+def GFX9    : Feature<[GFX8, HasPackedD16]>;
 def GFX90A  : Feature<[GFX9, HasFmaMix, HasFmacF32, HasDot, HasAccumulatingDot, HasMAI, HasUnifiedVgprs,
                        HasAlignedVgprs, HasPackedF32, HasWideDpp]>;
 def GFX940  : Feature<[GFX90A, HasArchitectedScratch]>;
+def GFX950  : Feature<[GFX940, HasOcpFloats]>;
 def GFX10   : Feature<[GFX9, HasFmaMix, HasFmacF32]>;
-def GFX10_3 : Feature<[GFX10, HasDot, HasAccumulatingDot]>;
+def GFX10_3 : Feature<[GFX10, HasDot, HasAccumulatingDot, HasRayTracing]>;
 def GFX11   : Feature<[GFX10_3, HasArchitectedScratch]>;
 def GFX11_5 : Feature<[GFX11]>;
 
 class Before<Feature generation> : Not<generation>;
 
+def GFX908 : AllOf<[HasMAI, Not<HasUnifiedVgprs>]>;  // its AGPRs are a file of their own
 def HasGraphics : Not<GFX90A>;  // exports, interpolation, most samples, and the global data share
 
 //===-- Chips --===//
@@ -45,7 +50,11 @@ def TgSplit : Feature { let Flag = "tgsplit"; }      // a workgroup may span CUs
 
 def HasXnack : Feature;
 
+// Code for a generic processor runs on all of its family, so it has only what they share.
+def GenericTarget : Feature;
+
 // Errata and extras of single chips.
+def SgprInitBug           : Feature;  // a kernel must ask for a fixed number of SGPRs
 def UserSgprInit16Bug     : Feature;  // a wave32 kernel must ask for 16 SGPRs at launch
 def MsaaLoadDstSelBug     : Feature;
 def TransUseHazard        : Feature;
@@ -61,25 +70,55 @@ class Chip<string name, int machine, list<Feature> features, list<string> aliase
   let Aliases = aliases;
 }
 
+// Its e_flags also have the version of the family's definition.
+class GenericChip<string name, int machine, list<Feature> features>
+    : Chip<name, !or(machine, 0x1000000), !listconcat(features, [GenericTarget])>;
+
 def : Chip<"gfx600", 0x20, [GFX6], ["tahiti"]>;
 def : Chip<"gfx601", 0x21, [GFX6], ["pitcairn", "verde"]>;
+def : Chip<"gfx602", 0x3a, [GFX6], ["hainan", "oland"]>;
 def : Chip<"gfx700", 0x22, [GFX7], ["kaveri"]>;
 def : Chip<"gfx701", 0x23, [GFX7], ["hawaii"]>;
+def : Chip<"gfx702", 0x24, [GFX7]>;
+def : Chip<"gfx703", 0x25, [GFX7], ["kabini", "mullins"]>;
 def : Chip<"gfx704", 0x26, [GFX7], ["bonaire"]>;
+def : Chip<"gfx705", 0x3b, [GFX7]>;
+def : Chip<"gfx802", 0x29, [GFX8, SgprInitBug], ["iceland", "tonga"]>;
 def : Chip<"gfx803", 0x2a, [GFX8], ["fiji", "polaris10", "polaris11"]>;
+def : Chip<"gfx805", 0x3c, [GFX8, SgprInitBug], ["tongapro"]>;
 
+defvar Vega = [GFX9, HasXnack, Xnack];
 let Switchable = [Xnack] in {
-  def : Chip<"gfx900", 0x2c, [GFX9, HasXnack, Xnack]>;
-  def : Chip<"gfx90c", 0x32, [GFX9, HasXnack, Xnack]>;
+  def : Chip<"gfx801", 0x28, [GFX8, HasXnack, Xnack], ["carrizo"]>;
+  def : Chip<"gfx810", 0x2b, [GFX8, HasXnack, Xnack, HasPackedD16], ["stoney"]>;
+  def : Chip<"gfx900", 0x2c, Vega>;
+  def : Chip<"gfx902", 0x2d, Vega>;
+  def : Chip<"gfx904", 0x2e, !listconcat(Vega, [HasFmaMix])>;
+  def : Chip<"gfx909", 0x31, Vega>;
+  def : Chip<"gfx90c", 0x32, Vega>;
+  def : GenericChip<"gfx9-generic", 0x51, Vega>;
+}
+
+defvar Vega20 = !listconcat(Vega, [SramEcc, HasFmaMix, HasFmacF32, HasDot]);
+let Switchable = [Xnack, SramEcc] in {
+  def : Chip<"gfx906", 0x2f, Vega20>;
+  def : Chip<"gfx908", 0x30, !listconcat(Vega20, [HasAccumulatingDot, HasMAI])>;
 }
 let Switchable = [Xnack, SramEcc, TgSplit] in {
   def : Chip<"gfx90a", 0x3f, [GFX90A, HasXnack, Xnack, SramEcc]>;
   def : Chip<"gfx942", 0x4c, [GFX940, HasXnack, Xnack, SramEcc]>;
+  def : Chip<"gfx950", 0x4f, [GFX950, HasXnack, Xnack, SramEcc]>;
+  def : GenericChip<"gfx9-4-generic", 0x5f, [GFX940, HasXnack, Xnack, SramEcc]>;
 }
 
-let Switchable = [Wave32, CuMode, Xnack] in
-  def : Chip<"gfx1010", 0x33, [GFX10, Wave32, HasXnack, Xnack, Offset3fBug,
-                                FlatSegmentOffsetBug, LdsMisalignedBug]>;
+defvar RDNA1 = [GFX10, Wave32, HasXnack, Xnack, Offset3fBug, FlatSegmentOffsetBug, LdsMisalignedBug];
+let Switchable = [Wave32, CuMode, Xnack] in {
+  def : Chip<"gfx1010", 0x33, RDNA1>;
+  def : Chip<"gfx1011", 0x34, !listconcat(RDNA1, [HasDot, HasAccumulatingDot])>;
+  def : Chip<"gfx1012", 0x35, !listconcat(RDNA1, [HasDot, HasAccumulatingDot])>;
+  def : Chip<"gfx1013", 0x42, !listconcat(RDNA1, [HasRayTracing])>;
+  def : GenericChip<"gfx10-1-generic", 0x52, RDNA1>;
+}
 let Switchable = [Wave32, CuMode] in {
   def : Chip<"gfx1030", 0x36, [GFX10_3, Wave32]>;
   def : Chip<"gfx1031", 0x37, [GFX10_3, Wave32]>;
@@ -88,6 +127,7 @@ let Switchable = [Wave32, CuMode] in {
   def : Chip<"gfx1034", 0x3e, [GFX10_3, Wave32]>;
   def : Chip<"gfx1035", 0x3d, [GFX10_3, Wave32]>;
   def : Chip<"gfx1036", 0x45, [GFX10_3, Wave32]>;
+  def : GenericChip<"gfx10-3-generic", 0x53, [GFX10_3, Wave32]>;
 }
 
 defvar RDNA3 = [GFX11, Wave32, True16, MsaaLoadDstSelBug, TransUseHazard];
@@ -99,4 +139,7 @@ let Switchable = [Wave32, CuMode, True16] in {
   def : Chip<"gfx1103", 0x44, RDNA3>;
   def : Chip<"gfx1150", 0x43, RDNA3_5>;
   def : Chip<"gfx1151", 0x4a, !listconcat(RDNA3_5, [ExtraVgprs])>;
+  def : Chip<"gfx1152", 0x55, RDNA3_5>;
+  def : Chip<"gfx1153", 0x58, RDNA3_5>;
+  def : GenericChip<"gfx11-generic", 0x54, !listconcat(RDNA3, [UserSgprInit16Bug, RequiredExportPriority])>;
 }

@@ -31,6 +31,8 @@ multiclass ClassTest<string suffix, VectorType type, VectorType mask, list<int> 
 multiclass Mfma<int size, int depth, int blocks, MatrixElement a, list<int> opcodes, MatrixElement b = a>
     : DenseMfma<size, depth, blocks, a,
                 !con(NumberOrNone<GFX90A, opcodes[0], 0>.Ops, NumberOrNone<GFX940, opcodes[1], 0>.Ops), b>;
+multiclass Smfmac<int size, int depth, MatrixElement a, int opcode, MatrixElement b = a>
+    : SparseMfma<size, depth, a, (ops GFX940, opcode), b>;
 
 class LdsHalf<LdsShape shape, int gfx9, int gfx10, string name> : LdsD16<shape, (ops GFX9, gfx9, GFX10, gfx10), name>;
 multiclass WholeLoad<Transfer data, int gfx6, int gfx8, string later>

@@ -6,7 +6,10 @@ def Resources : Declared<"isadef.targets.amdgpu.abi.resources:Resources"> {
   int VgprGranule = 4;     // the unit in which a descriptor counts a wave64's VGPRs,
   int Wave32Granule = 8;   // a wave32's,
   int SgprGranule = 8;     // and SGPRs
+  int FixedSgprs = 0;      // if set, every kernel is given just so many
   let Except = (on GFX7, 0x10000:$LdsBytes, 512:$LdsGranule,
+                   SgprInitBug, 96:$FixedSgprs,
                    HasUnifiedVgprs, 8:$VgprGranule,
+                   GFX950, 0x28000:$LdsBytes, 1280:$LdsGranule,
                    GFX10_3, 1024:$LdsGranule);
 }

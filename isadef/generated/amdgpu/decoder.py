@@ -880,6 +880,30 @@ def decode_Zeros(word: int) -> dict[str, int]:
     }
 
 
+def decode_VOP1_SwapRuns(word: int) -> dict[str, int]:
+    """VOP1_SwapRuns, from amdgpu/vector/moves.td:138."""
+    return {
+        "vdst": word & 0xff,
+        "fi": word >> 11 & 0x1,
+        "bound_ctrl": word >> 12 & 0x1,
+        "opcode": word >> 16 & 0x3ff,
+        "src0": word >> 32 & 0x1ff,
+    }
+
+
+def decode_VOP3_TruthTable(word: int) -> dict[str, int]:
+    """VOP3_TruthTable, from amdgpu/vector/bits.td:23."""
+    return {
+        "vdst": word & 0xff,
+        "bitop3": (word >> 8 & 0x7) << 3 | (word >> 59 & 0x3) << 6 | word >> 61 & 0x7,
+        "op_sel": word >> 11 & 0xf,
+        "opcode": word >> 16 & 0x3ff,
+        "src0": word >> 32 & 0x1ff,
+        "src1": word >> 41 & 0x1ff,
+        "src2": word >> 50 & 0x1ff,
+    }
+
+
 def decode_VOP3P_GFX9(word: int) -> dict[str, int]:
     """VOP3P_GFX9, from amdgpu/packed/vop3p.td:69."""
     return {
@@ -1048,8 +1072,22 @@ def decode_VOP3P_Mixed_DPP8(word: int) -> dict[str, int]:
     }
 
 
-def decode_VOP3P_MAI(word: int) -> dict[str, int]:
-    """VOP3P_MAI, from amdgpu/packed/matrix_core.td:60."""
+def decode_VOP3P_MAI_GFX908(word: int) -> dict[str, int]:
+    """VOP3P_MAI_GFX908, from amdgpu/packed/matrix_core.td:62."""
+    return {
+        "vdst": word & 0xff,
+        "cbsz": word >> 8 & 0x7,
+        "abid": word >> 11 & 0xf,
+        "opcode": word >> 16 & 0x7f,
+        "src0": word >> 32 & 0x1ff | (word >> 59 & 0x1) << 9,
+        "src1": word >> 41 & 0x1ff | (word >> 60 & 0x1) << 9,
+        "src2": word >> 50 & 0x1ff,
+        "blgp": word >> 61 & 0x7,
+    }
+
+
+def decode_VOP3P_MAI_GFX90A(word: int) -> dict[str, int]:
+    """VOP3P_MAI_GFX90A, from amdgpu/packed/matrix_core.td:63."""
     return {
         "vdst": word & 0xff | (word >> 15 & 0x1) << 9,
         "cbsz": word >> 8 & 0x7,
@@ -1063,7 +1101,7 @@ def decode_VOP3P_MAI(word: int) -> dict[str, int]:
 
 
 def decode_VOP3P_MAI_Sparse(word: int) -> dict[str, int]:
-    """VOP3P_MAI_Sparse, from amdgpu/packed/matrix_core.td:61."""
+    """VOP3P_MAI_Sparse, from amdgpu/packed/matrix_core.td:65."""
     return {
         "vdst": word & 0xff | (word >> 15 & 0x1) << 9,
         "cbsz": word >> 8 & 0x7,
@@ -1073,6 +1111,24 @@ def decode_VOP3P_MAI_Sparse(word: int) -> dict[str, int]:
         "src1": word >> 41 & 0x1ff | (word >> 60 & 0x1) << 9,
         "idx": word >> 50 & 0x1ff,
         "blgp": word >> 61 & 0x7,
+    }
+
+
+def decode_VOP3P_MAI_Scaled(word: int) -> dict[str, int]:
+    """VOP3P_MAI_Scaled, from amdgpu/packed/scaled_mfma.td:45."""
+    return {
+        "op_sel": word >> 11 & 0x7,
+        "op_sel_hi": (word >> 14 & 0x1) << 2 | word >> 59 & 0x3,
+        "scale_src0": word >> 32 & 0x1ff,
+        "scale_src1": word >> 41 & 0x1ff,
+        "unused": word >> 50 & 0x1ff,
+        "vdst": word >> 64 & 0xff | (word >> 79 & 0x1) << 9,
+        "cbsz": word >> 72 & 0x7,
+        "opcode": word >> 80 & 0x7f,
+        "src0": word >> 96 & 0x1ff | (word >> 123 & 0x1) << 9,
+        "src1": word >> 105 & 0x1ff | (word >> 124 & 0x1) << 9,
+        "src2": word >> 114 & 0x1ff,
+        "blgp": word >> 125 & 0x7,
     }
 
 
@@ -1878,6 +1934,8 @@ FORMATS = {
     "VOPCx_e64_dpp": decode_VOPCx_e64_dpp,
     "VOPCx_e64_dpp8": decode_VOPCx_e64_dpp8,
     "Zeros": decode_Zeros,
+    "VOP1_SwapRuns": decode_VOP1_SwapRuns,
+    "VOP3_TruthTable": decode_VOP3_TruthTable,
     "VOP3P_GFX9": decode_VOP3P_GFX9,
     "VOP3P_GFX10": decode_VOP3P_GFX10,
     "VOP3P_Two_GFX9": decode_VOP3P_Two_GFX9,
@@ -1888,8 +1946,10 @@ FORMATS = {
     "VOP3P_DPP8": decode_VOP3P_DPP8,
     "VOP3P_Mixed_DPP": decode_VOP3P_Mixed_DPP,
     "VOP3P_Mixed_DPP8": decode_VOP3P_Mixed_DPP8,
-    "VOP3P_MAI": decode_VOP3P_MAI,
+    "VOP3P_MAI_GFX908": decode_VOP3P_MAI_GFX908,
+    "VOP3P_MAI_GFX90A": decode_VOP3P_MAI_GFX90A,
     "VOP3P_MAI_Sparse": decode_VOP3P_MAI_Sparse,
+    "VOP3P_MAI_Scaled": decode_VOP3P_MAI_Scaled,
     "VOPD_GFX11": decode_VOPD_GFX11,
     "DS_Single_GFX6": decode_DS_Single_GFX6,
     "DS_Single_GFX8": decode_DS_Single_GFX8,

@@ -945,6 +945,32 @@ def encode_Zeros() -> int:
     )
 
 
+def encode_VOP1_SwapRuns(vdst: int, fi: int, bound_ctrl: int, opcode: int, src0: int) -> int:
+    """VOP1_SwapRuns, from amdgpu/vector/moves.td:138."""
+    return (
+        0xd0000000
+        | vdst & 0xff
+        | (fi & 0x1) << 11
+        | (bound_ctrl & 0x1) << 12
+        | (opcode & 0x3ff) << 16
+        | (src0 & 0x1ff) << 32
+    )
+
+
+def encode_VOP3_TruthTable(vdst: int, bitop3: int, op_sel: int, opcode: int, src0: int, src1: int, src2: int) -> int:
+    """VOP3_TruthTable, from amdgpu/vector/bits.td:23."""
+    return (
+        0xd0000000
+        | vdst & 0xff
+        | (bitop3 >> 3 & 0x7) << 8 | (bitop3 >> 6 & 0x3) << 59 | (bitop3 & 0x7) << 61
+        | (op_sel & 0xf) << 11
+        | (opcode & 0x3ff) << 16
+        | (src0 & 0x1ff) << 32
+        | (src1 & 0x1ff) << 41
+        | (src2 & 0x1ff) << 50
+    )
+
+
 def encode_VOP3P_GFX9(vdst: int, neg_hi: int, op_sel: int, op_sel_hi: int, clamp: int, opcode: int, src0: int, src1: int, src2: int, neg_lo: int) -> int:
     """VOP3P_GFX9, from amdgpu/packed/vop3p.td:69."""
     return (
@@ -1123,8 +1149,23 @@ def encode_VOP3P_Mixed_DPP8(vdst: int, src0: int, src1: int, src2: int, op_sel: 
     )
 
 
-def encode_VOP3P_MAI(vdst: int, cbsz: int, abid: int, opcode: int, src0: int, src1: int, src2: int, blgp: int) -> int:
-    """VOP3P_MAI, from amdgpu/packed/matrix_core.td:60."""
+def encode_VOP3P_MAI_GFX908(vdst: int, cbsz: int, abid: int, opcode: int, src0: int, src1: int, src2: int, blgp: int) -> int:
+    """VOP3P_MAI_GFX908, from amdgpu/packed/matrix_core.td:62."""
+    return (
+        0xd3800000
+        | vdst & 0xff
+        | (cbsz & 0x7) << 8
+        | (abid & 0xf) << 11
+        | (opcode & 0x7f) << 16
+        | (src0 & 0x1ff) << 32 | (src0 >> 9 & 0x1) << 59
+        | (src1 & 0x1ff) << 41 | (src1 >> 9 & 0x1) << 60
+        | (src2 & 0x1ff) << 50
+        | (blgp & 0x7) << 61
+    )
+
+
+def encode_VOP3P_MAI_GFX90A(vdst: int, cbsz: int, abid: int, opcode: int, src0: int, src1: int, src2: int, blgp: int) -> int:
+    """VOP3P_MAI_GFX90A, from amdgpu/packed/matrix_core.td:63."""
     return (
         0xd3800000
         | vdst & 0xff | (vdst >> 9 & 0x1) << 15
@@ -1139,7 +1180,7 @@ def encode_VOP3P_MAI(vdst: int, cbsz: int, abid: int, opcode: int, src0: int, sr
 
 
 def encode_VOP3P_MAI_Sparse(vdst: int, cbsz: int, abid: int, opcode: int, src0: int, src1: int, idx: int, blgp: int) -> int:
-    """VOP3P_MAI_Sparse, from amdgpu/packed/matrix_core.td:61."""
+    """VOP3P_MAI_Sparse, from amdgpu/packed/matrix_core.td:65."""
     return (
         0xd3800000
         | vdst & 0xff | (vdst >> 9 & 0x1) << 15
@@ -1150,6 +1191,25 @@ def encode_VOP3P_MAI_Sparse(vdst: int, cbsz: int, abid: int, opcode: int, src0: 
         | (src1 & 0x1ff) << 41 | (src1 >> 9 & 0x1) << 60
         | (idx & 0x1ff) << 50
         | (blgp & 0x7) << 61
+    )
+
+
+def encode_VOP3P_MAI_Scaled(op_sel: int, op_sel_hi: int, scale_src0: int, scale_src1: int, unused: int, vdst: int, cbsz: int, opcode: int, src0: int, src1: int, src2: int, blgp: int) -> int:
+    """VOP3P_MAI_Scaled, from amdgpu/packed/scaled_mfma.td:45."""
+    return (
+        0xd380080000000000d3ac0000
+        | (op_sel & 0x7) << 11
+        | (op_sel_hi >> 2 & 0x1) << 14 | (op_sel_hi & 0x3) << 59
+        | (scale_src0 & 0x1ff) << 32
+        | (scale_src1 & 0x1ff) << 41
+        | (unused & 0x1ff) << 50
+        | (vdst & 0xff) << 64 | (vdst >> 9 & 0x1) << 79
+        | (cbsz & 0x7) << 72
+        | (opcode & 0x7f) << 80
+        | (src0 & 0x1ff) << 96 | (src0 >> 9 & 0x1) << 123
+        | (src1 & 0x1ff) << 105 | (src1 >> 9 & 0x1) << 124
+        | (src2 & 0x1ff) << 114
+        | (blgp & 0x7) << 125
     )
 
 
@@ -2004,6 +2064,8 @@ FORMATS = {
     "VOPCx_e64_dpp": (encode_VOPCx_e64_dpp, {"unused": (0xff, 0xff), "src0": (0xff2000000000000900, 0x70ff), "src1": (0x4003fe0000001200, 0x71ff), "src2": (0x87fc000000002400, 0x71ff), "op_sel": (0x7800, 0xf), "clamp": (0x8000, 0x1), "opcode": (0x3ff0000, 0x3ff), "omod": (0x1800000000000000, 0x3), "dpp_ctrl": (0x1ff000000000000000000, 0x1ff), "fi": (0x400000000000000000000, 0x1), "bound_ctrl": (0x800000000000000000000, 0x1), "bank_mask": (0xf0000000000000000000000, 0xf), "row_mask": (0xf00000000000000000000000, 0xf), "vdst": (0x4000, 0x4000)}),
     "VOPCx_e64_dpp8": (encode_VOPCx_e64_dpp8, {"unused": (0xff, 0xff), "src0": (0xff2000000000000900, 0x70ff), "src1": (0x4003fe0000001200, 0x71ff), "src2": (0x87fc000000002400, 0x71ff), "op_sel": (0x7800, 0xf), "clamp": (0x8000, 0x1), "opcode": (0x3ff0000, 0x3ff), "fi": (0x300000000, 0x3), "omod": (0x1800000000000000, 0x3), "dpp8": (0xffffff000000000000000000, 0xffffff), "vdst": (0x4000, 0x4000)}),
     "Zeros": (encode_Zeros, {}),
+    "VOP1_SwapRuns": (encode_VOP1_SwapRuns, {"vdst": (0xff, 0xff), "fi": (0x800, 0x1), "bound_ctrl": (0x1000, 0x1), "opcode": (0x3ff0000, 0x3ff), "src0": (0x1ff00000000, 0x1ff)}),
+    "VOP3_TruthTable": (encode_VOP3_TruthTable, {"vdst": (0xff, 0xff), "bitop3": (0xf800000000000700, 0xff), "op_sel": (0x7800, 0xf), "opcode": (0x3ff0000, 0x3ff), "src0": (0x1ff00000000, 0x1ff), "src1": (0x3fe0000000000, 0x1ff), "src2": (0x7fc000000000000, 0x1ff)}),
     "VOP3P_GFX9": (encode_VOP3P_GFX9, {"vdst": (0xff, 0xff), "neg_hi": (0x700, 0x7), "op_sel": (0x3800, 0x7), "op_sel_hi": (0x1800000000004000, 0x7), "clamp": (0x8000, 0x1), "opcode": (0x7f0000, 0x7f), "src0": (0x1ff00000000, 0x1ff), "src1": (0x3fe0000000000, 0x1ff), "src2": (0x7fc000000000000, 0x1ff), "neg_lo": (0xe000000000000000, 0x7)}),
     "VOP3P_GFX10": (encode_VOP3P_GFX10, {"vdst": (0xff, 0xff), "neg_hi": (0x700, 0x7), "op_sel": (0x3800, 0x7), "op_sel_hi": (0x1800000000004000, 0x7), "clamp": (0x8000, 0x1), "opcode": (0x7f0000, 0x7f), "src0": (0x1ff00000000, 0x1ff), "src1": (0x3fe0000000000, 0x1ff), "src2": (0x7fc000000000000, 0x1ff), "neg_lo": (0xe000000000000000, 0x7)}),
     "VOP3P_Two_GFX9": (encode_VOP3P_Two_GFX9, {"vdst": (0xff, 0xff), "neg_hi": (0x700, 0x7), "op_sel": (0x3800, 0x7), "third_sel_hi": (0x4000, 0x1), "clamp": (0x8000, 0x1), "opcode": (0x7f0000, 0x7f), "src0": (0x1ff00000000, 0x1ff), "src1": (0x3fe0000000000, 0x1ff), "src2": (0x7fc000000000000, 0x1ff), "op_sel_hi": (0x1800000000000000, 0x3), "neg_lo": (0xe000000000000000, 0x7)}),
@@ -2014,8 +2076,10 @@ FORMATS = {
     "VOP3P_DPP8": (encode_VOP3P_DPP8, {"vdst": (0xff, 0xff), "neg_hi": (0x700, 0x7), "op_sel": (0x3800, 0x7), "op_sel_hi": (0x1800000000004000, 0x7), "clamp": (0x8000, 0x1), "opcode": (0x7f0000, 0x7f), "fi": (0x300000000, 0x3), "src1": (0x3fe0000000000, 0x1ff), "src2": (0x7fc000000000000, 0x1ff), "neg_lo": (0xe000000000000000, 0x7), "src0": (0xff0000000000000000, 0xff), "dpp8": (0xffffff000000000000000000, 0xffffff)}),
     "VOP3P_Mixed_DPP": (encode_VOP3P_Mixed_DPP, {"vdst": (0xff, 0xff), "src0": (0xff2000000000000100, 0x30ff), "src1": (0x4003fe0000000200, 0x31ff), "src2": (0x87fc000000000400, 0x31ff), "op_sel": (0x3800, 0x7), "op_sel_hi": (0x1800000000004000, 0x7), "clamp": (0x8000, 0x1), "opcode": (0x7f0000, 0x7f), "dpp_ctrl": (0x1ff000000000000000000, 0x1ff), "fi": (0x400000000000000000000, 0x1), "bound_ctrl": (0x800000000000000000000, 0x1), "bank_mask": (0xf0000000000000000000000, 0xf), "row_mask": (0xf00000000000000000000000, 0xf)}),
     "VOP3P_Mixed_DPP8": (encode_VOP3P_Mixed_DPP8, {"vdst": (0xff, 0xff), "src0": (0xff2000000000000100, 0x30ff), "src1": (0x4003fe0000000200, 0x31ff), "src2": (0x87fc000000000400, 0x31ff), "op_sel": (0x3800, 0x7), "op_sel_hi": (0x1800000000004000, 0x7), "clamp": (0x8000, 0x1), "opcode": (0x7f0000, 0x7f), "fi": (0x300000000, 0x3), "dpp8": (0xffffff000000000000000000, 0xffffff)}),
-    "VOP3P_MAI": (encode_VOP3P_MAI, {"vdst": (0x80ff, 0x2ff), "cbsz": (0x700, 0x7), "abid": (0x7800, 0xf), "opcode": (0x7f0000, 0x7f), "src0": (0x80001ff00000000, 0x3ff), "src1": (0x1003fe0000000000, 0x3ff), "src2": (0x7fc000000000000, 0x1ff), "blgp": (0xe000000000000000, 0x7)}),
+    "VOP3P_MAI_GFX908": (encode_VOP3P_MAI_GFX908, {"vdst": (0xff, 0xff), "cbsz": (0x700, 0x7), "abid": (0x7800, 0xf), "opcode": (0x7f0000, 0x7f), "src0": (0x80001ff00000000, 0x3ff), "src1": (0x1003fe0000000000, 0x3ff), "src2": (0x7fc000000000000, 0x1ff), "blgp": (0xe000000000000000, 0x7)}),
+    "VOP3P_MAI_GFX90A": (encode_VOP3P_MAI_GFX90A, {"vdst": (0x80ff, 0x2ff), "cbsz": (0x700, 0x7), "abid": (0x7800, 0xf), "opcode": (0x7f0000, 0x7f), "src0": (0x80001ff00000000, 0x3ff), "src1": (0x1003fe0000000000, 0x3ff), "src2": (0x7fc000000000000, 0x1ff), "blgp": (0xe000000000000000, 0x7)}),
     "VOP3P_MAI_Sparse": (encode_VOP3P_MAI_Sparse, {"vdst": (0x80ff, 0x2ff), "cbsz": (0x700, 0x7), "abid": (0x7800, 0xf), "opcode": (0x7f0000, 0x7f), "src0": (0x80001ff00000000, 0x3ff), "src1": (0x1003fe0000000000, 0x3ff), "idx": (0x7fc000000000000, 0x1ff), "blgp": (0xe000000000000000, 0x7)}),
+    "VOP3P_MAI_Scaled": (encode_VOP3P_MAI_Scaled, {"op_sel": (0x3800, 0x7), "op_sel_hi": (0x1800000000004000, 0x7), "scale_src0": (0x1ff00000000, 0x1ff), "scale_src1": (0x3fe0000000000, 0x1ff), "unused": (0x7fc000000000000, 0x1ff), "vdst": (0x80ff0000000000000000, 0x2ff), "cbsz": (0x7000000000000000000, 0x7), "opcode": (0x7f00000000000000000000, 0x7f), "src0": (0x80001ff000000000000000000000000, 0x3ff), "src1": (0x1003fe00000000000000000000000000, 0x3ff), "src2": (0x7fc0000000000000000000000000000, 0x1ff), "blgp": (0xe0000000000000000000000000000000, 0x7)}),
     "VOPD_GFX11": (encode_VOPD_GFX11, {"src0X": (0x1ff, 0x1ff), "vsrc1X": (0x1fe00, 0xff), "opcode": (0x3fe0000, 0x1ff), "src0Y": (0x1ff00000000, 0x1ff), "vsrc1Y": (0x1fe0000000000, 0xff), "vdstY": (0x1fe000000000000, 0xff), "vdstX": (0xff00000000000000, 0xff)}),
     "DS_Single_GFX6": (encode_DS_Single_GFX6, {"offset": (0xffff, 0xffff), "gds": (0x20000, 0x1), "opcode": (0x3fc0000, 0xff), "addr": (0xff00000000, 0xff), "data0": (0xff0000000000, 0xff), "data1": (0xff000000000000, 0xff), "vdst": (0xff00000000000000, 0xff)}),
     "DS_Single_GFX8": (encode_DS_Single_GFX8, {"offset": (0xffff, 0xffff), "gds": (0x10000, 0x1), "opcode": (0x1fe0000, 0xff), "addr": (0xff00000000, 0xff), "data0": (0xff0000000000, 0xff), "data1": (0xff000000000000, 0xff), "vdst": (0xff00000000000000, 0xff)}),

@@ -9,8 +9,8 @@ from isadef.runtime import constraints as c  # noqa: F401
 FILTERS: dict[str, Any] = {
     '\n  MayStore and size(vdata) > 2 and (FLAT or (MUBUF or MTBUF) and not is_register(soffset))\n':
         lambda cpu, last: 'MayStore' in last.traits and ('FLAT' in last.traits or (('MUBUF' in last.traits or 'MTBUF' in last.traits) and (not False))),
-    "\n  SDWA and is_constant(dst_sel) and dst_sel != 6 or VOP3P and op_sel_hi & 1\n  or VOP3 and op_sel & 8 or named('V_CVT_SR_*8_F32*') and op_sel & 4\n":
-        lambda cpu, last: 'SDWA' in last.traits or ('VOP3P' in last.traits) or ('VOP3' in last.traits) or (last.named('V_CVT_SR_*8_F32*')),
+    "\n  SDWA and is_constant(dst_sel) and dst_sel != 6 or VOP3P and op_sel_hi & 1\n  or VOP3 and op_sel & 8 or named('V_CVT_*SR_[BF][FP]8_*', 'V_CVT_SCALEF32*_FP4_*F*') and op_sel & 4\n":
+        lambda cpu, last: 'SDWA' in last.traits or ('VOP3P' in last.traits) or ('VOP3' in last.traits) or (last.named('V_CVT_*SR_[BF][FP]8_*', 'V_CVT_SCALEF32*_FP4_*F*')),
     "\n  named('S_WAITCNT')\n  and field(simm16, 'vmcnt') + field(simm16, 'expcnt') + field(simm16, 'lgkmcnt') == 0\n":
         lambda cpu, last: last.named('S_WAITCNT'),
     " VALU and not named('V_READ*LANE_B32')\n                       and registers(AnyScalar, outputs + defs) ":
@@ -23,6 +23,12 @@ FILTERS: dict[str, Any] = {
         lambda cpu, last: ('MUBUF' in last.traits or 'MTBUF' in last.traits),
     "(VALU or LdsDma) and not named('V_NOP*')":
         lambda cpu, last: ('VALU' in last.traits or 'LdsDma' in last.traits) and (not last.named('V_NOP*')),
+    "AccVgprRead":
+        lambda cpu, last: 'AccVgprRead' in last.traits,
+    "AccVgprRead or AccVgprWrite":
+        lambda cpu, last: 'AccVgprRead' in last.traits or 'AccVgprWrite' in last.traits,
+    "AccVgprWrite":
+        lambda cpu, last: 'AccVgprWrite' in last.traits,
     "AnySpace":
         lambda cpu, last: 'FLAT' in last.traits and (not 'FlatGlobal' in last.traits) and (not 'FlatScratch' in last.traits),
     "AnySpace and offset != 0":
@@ -79,6 +85,10 @@ FILTERS: dict[str, Any] = {
         lambda cpu, last: 'LdsDma' in last.traits,
     "MFMA":
         lambda cpu, last: 'MFMA' in last.traits,
+    "MFMA or AccVgprRead":
+        lambda cpu, last: 'MFMA' in last.traits or 'AccVgprRead' in last.traits,
+    "MFMA or AccVgprWrite":
+        lambda cpu, last: 'MFMA' in last.traits or 'AccVgprWrite' in last.traits,
     "MIMG and MayStore and r128 and size(vdata) > 2":
         lambda cpu, last: 'MIMG' in last.traits and 'MayStore' in last.traits,
     "MIMG and registers(VGPR_32, [vaddr]) > 1":
@@ -117,6 +127,8 @@ FILTERS: dict[str, Any] = {
         lambda cpu, last: True,
     "VALU":
         lambda cpu, last: 'VALU' in last.traits,
+    "VALU and not (MFMA or AccVgprRead)":
+        lambda cpu, last: 'VALU' in last.traits and (not ('MFMA' in last.traits or 'AccVgprRead' in last.traits)),
     "VALU and not Trans":
         lambda cpu, last: 'VALU' in last.traits and (not 'Trans' in last.traits),
     "VALU and registers(OnlyExecz, inputs)":
@@ -155,6 +167,8 @@ FILTERS: dict[str, Any] = {
         lambda cpu, last: 'VMEM' in last.traits or 'DS' in last.traits,
     "VMEM or DS or EXP":
         lambda cpu, last: 'VMEM' in last.traits or 'DS' in last.traits or 'EXP' in last.traits,
+    "VOPC":
+        lambda cpu, last: 'VOPC' in last.traits,
     "WMMA":
         lambda cpu, last: 'WMMA' in last.traits,
     "XDL or SGEMM and not GFX940":
@@ -284,12 +298,12 @@ FILTERS: dict[str, Any] = {
 }
 
 CONDITIONS: dict[str, Any] = {
-    '\n  0 if first.DGEMM and not DGEMM and not GFX940 else\n  (4 if first.SmallDgemm and SmallDgemm else 2 if GFX940 and first.Passes == 2 else 0)\n      if same(first.vdst, src2) else\n  (0 if XDL else 4 if first.SmallDgemm else 9) if first.DGEMM else\n  first.Passes + DGEMM if not GFX940 else\n  first.Passes + 1 if first.XDL else\n  0 if XDL else first.Passes\n':
-        lambda cpu, last, first: 0 if 'DGEMM' in first.traits and (not 'DGEMM' in last.traits) and (not cpu.has('GFX940')) else (4 if first.named('V_MFMA_F64_4X4*') and last.named('V_MFMA_F64_4X4*') else 2 if cpu.has('GFX940') and ((2 if 'Gfx940Passes2' in first.traits else 4 if 'Gfx940Passes4' in first.traits else 8 if 'Gfx940Passes8' in first.traits else 16) if cpu.has('GFX940') else 2 if 'Gfx90aPasses2' in first.traits else 4 if 'Gfx90aPasses4' in first.traits else 8 if 'Gfx90aPasses8' in first.traits else 16) == 2 else 0) if c.same(first.operand('vdst'), last.operand('src2')) else (0 if 'XDL' in last.traits else 4 if first.named('V_MFMA_F64_4X4*') else 9) if 'DGEMM' in first.traits else ((2 if 'Gfx940Passes2' in first.traits else 4 if 'Gfx940Passes4' in first.traits else 8 if 'Gfx940Passes8' in first.traits else 16) if cpu.has('GFX940') else 2 if 'Gfx90aPasses2' in first.traits else 4 if 'Gfx90aPasses4' in first.traits else 8 if 'Gfx90aPasses8' in first.traits else 16) + ('DGEMM' in last.traits) if not cpu.has('GFX940') else ((2 if 'Gfx940Passes2' in first.traits else 4 if 'Gfx940Passes4' in first.traits else 8 if 'Gfx940Passes8' in first.traits else 16) if cpu.has('GFX940') else 2 if 'Gfx90aPasses2' in first.traits else 4 if 'Gfx90aPasses4' in first.traits else 8 if 'Gfx90aPasses8' in first.traits else 16) + 1 if 'XDL' in first.traits else 0 if 'XDL' in last.traits else (2 if 'Gfx940Passes2' in first.traits else 4 if 'Gfx940Passes4' in first.traits else 8 if 'Gfx940Passes8' in first.traits else 16) if cpu.has('GFX940') else 2 if 'Gfx90aPasses2' in first.traits else 4 if 'Gfx90aPasses4' in first.traits else 8 if 'Gfx90aPasses8' in first.traits else 16,
+    '\n  0 if first.DGEMM and not DGEMM and not GFX940 else\n  (4 if first.SmallDgemm and SmallDgemm else 2 if GFX940 and first.Passes == 2 else 0)\n      if same(first.vdst, src2) else\n  (0 if XDL else 4 if first.SmallDgemm else 17 if GFX950 else 9) if first.DGEMM else\n  first.Passes + DGEMM if not GFX940 else\n  first.Passes + 1 + (GFX950 if XDL else first.Lengthened) if first.XDL else\n  0 if XDL else first.Passes\n':
+        lambda cpu, last, first: 0 if 'DGEMM' in first.traits and (not 'DGEMM' in last.traits) and (not cpu.has('GFX940')) else (4 if first.named('V_MFMA_F64_4X4*') and last.named('V_MFMA_F64_4X4*') else 2 if cpu.has('GFX940') and ((2 if 'Gfx940Passes2' in first.traits else 4 if 'Gfx940Passes4' in first.traits else 8 if 'Gfx940Passes8' in first.traits else 16) if cpu.has('GFX940') else 2 if 'Gfx90aPasses2' in first.traits else 4 if 'Gfx90aPasses4' in first.traits else 8 if 'Gfx90aPasses8' in first.traits else 16) == 2 else 0) if c.same(first.operand('vdst'), last.operand('src2')) else (0 if 'XDL' in last.traits else 4 if first.named('V_MFMA_F64_4X4*') else 17 if cpu.has('GFX950') else 9) if 'DGEMM' in first.traits else ((2 if 'Gfx940Passes2' in first.traits else 4 if 'Gfx940Passes4' in first.traits else 8 if 'Gfx940Passes8' in first.traits else 16) if cpu.has('GFX940') else 2 if 'Gfx90aPasses2' in first.traits else 4 if 'Gfx90aPasses4' in first.traits else 8 if 'Gfx90aPasses8' in first.traits else 16) + ('DGEMM' in last.traits) if not cpu.has('GFX940') else ((2 if 'Gfx940Passes2' in first.traits else 4 if 'Gfx940Passes4' in first.traits else 8 if 'Gfx940Passes8' in first.traits else 16) if cpu.has('GFX940') else 2 if 'Gfx90aPasses2' in first.traits else 4 if 'Gfx90aPasses4' in first.traits else 8 if 'Gfx90aPasses8' in first.traits else 16) + 1 + (cpu.has('GFX950') if 'XDL' in last.traits else 1 if cpu.has('GFX950') and 'XDL' in first.traits and (((2 if 'Gfx940Passes2' in first.traits else 4 if 'Gfx940Passes4' in first.traits else 8 if 'Gfx940Passes8' in first.traits else 16) if cpu.has('GFX940') else 2 if 'Gfx90aPasses2' in first.traits else 4 if 'Gfx90aPasses4' in first.traits else 8 if 'Gfx90aPasses8' in first.traits else 16) > 2) else 0) if 'XDL' in first.traits else 0 if 'XDL' in last.traits else (2 if 'Gfx940Passes2' in first.traits else 4 if 'Gfx940Passes4' in first.traits else 8 if 'Gfx940Passes8' in first.traits else 16) if cpu.has('GFX940') else 2 if 'Gfx90aPasses2' in first.traits else 4 if 'Gfx90aPasses4' in first.traits else 8 if 'Gfx90aPasses8' in first.traits else 16,
     '\n  MayStore and size(vdata) > 2 and (FLAT or (MUBUF or MTBUF) and not is_register(soffset))\n':
         lambda cpu, last, first: 'MayStore' in last.traits and c.size(last.operand('vdata')) > 2 and ('FLAT' in last.traits or (('MUBUF' in last.traits or 'MTBUF' in last.traits) and (not c.is_register(last.operand('soffset'))))),
-    "\n  SDWA and is_constant(dst_sel) and dst_sel != 6 or VOP3P and op_sel_hi & 1\n  or VOP3 and op_sel & 8 or named('V_CVT_SR_*8_F32*') and op_sel & 4\n":
-        lambda cpu, last, first: 'SDWA' in last.traits and c.is_constant(last.operand('dst_sel')) and (last.operand('dst_sel').number != 6) or ('VOP3P' in last.traits and last.operand('op_sel_hi').number & 1) or ('VOP3' in last.traits and last.operand('op_sel').number & 8) or (last.named('V_CVT_SR_*8_F32*') and last.operand('op_sel').number & 4),
+    "\n  SDWA and is_constant(dst_sel) and dst_sel != 6 or VOP3P and op_sel_hi & 1\n  or VOP3 and op_sel & 8 or named('V_CVT_*SR_[BF][FP]8_*', 'V_CVT_SCALEF32*_FP4_*F*') and op_sel & 4\n":
+        lambda cpu, last, first: 'SDWA' in last.traits and c.is_constant(last.operand('dst_sel')) and (last.operand('dst_sel').number != 6) or ('VOP3P' in last.traits and last.operand('op_sel_hi').number & 1) or ('VOP3' in last.traits and last.operand('op_sel').number & 8) or (last.named('V_CVT_*SR_[BF][FP]8_*', 'V_CVT_SCALEF32*_FP4_*F*') and last.operand('op_sel').number & 4),
     "\n  named('S_WAITCNT')\n  and field(simm16, 'vmcnt') + field(simm16, 'expcnt') + field(simm16, 'lgkmcnt') == 0\n":
         lambda cpu, last, first: last.named('S_WAITCNT') and last.field('simm16', 'vmcnt') + last.field('simm16', 'expcnt') + last.field('simm16', 'lgkmcnt') == 0,
     " VALU and not named('V_READ*LANE_B32')\n                       and registers(AnyScalar, outputs + defs) ":
@@ -299,7 +313,7 @@ CONDITIONS: dict[str, Any] = {
     " named('S_SETVSKIP') or named('S_SETREG_*') and field(simm16, 'id') == 1\n                and simm16 >> 6 & 31 <= 28 <= (simm16 >> 6 & 31) + (simm16 >> 11 & 31) ":
         lambda cpu, last, first: last.named('S_SETVSKIP') or (last.named('S_SETREG_*') and last.field('simm16', 'id') == 1 and (last.operand('simm16').number >> 6 & 31 <= 28 <= (last.operand('simm16').number >> 6 & 31) + (last.operand('simm16').number >> 11 & 31))),
     "(9 if first.SmallDgemm else 18) if first.DGEMM else first.UntilWritten":
-        lambda cpu, last, first: (9 if first.named('V_MFMA_F64_4X4*') else 18) if 'DGEMM' in first.traits else ((2 if 'Gfx940Passes2' in first.traits else 4 if 'Gfx940Passes4' in first.traits else 8 if 'Gfx940Passes8' in first.traits else 16) if cpu.has('GFX940') else 2 if 'Gfx90aPasses2' in first.traits else 4 if 'Gfx90aPasses4' in first.traits else 8 if 'Gfx90aPasses8' in first.traits else 16) + (2 if cpu.has('GFX940') and (not 'XDL' in first.traits) else 3),
+        lambda cpu, last, first: (9 if first.named('V_MFMA_F64_4X4*') else 18) if 'DGEMM' in first.traits else ((2 if 'Gfx940Passes2' in first.traits else 4 if 'Gfx940Passes4' in first.traits else 8 if 'Gfx940Passes8' in first.traits else 16) if cpu.has('GFX940') else 2 if 'Gfx90aPasses2' in first.traits else 4 if 'Gfx90aPasses4' in first.traits else 8 if 'Gfx90aPasses8' in first.traits else 16) + (2 if cpu.has('GFX940') and (not 'XDL' in first.traits) else 3) + (1 if cpu.has('GFX950') and 'XDL' in first.traits and (((2 if 'Gfx940Passes2' in first.traits else 4 if 'Gfx940Passes4' in first.traits else 8 if 'Gfx940Passes8' in first.traits else 16) if cpu.has('GFX940') else 2 if 'Gfx90aPasses2' in first.traits else 4 if 'Gfx90aPasses4' in first.traits else 8 if 'Gfx90aPasses8' in first.traits else 16) > 2) else 0),
     "(MUBUF or MTBUF) and offset & 6":
         lambda cpu, last, first: ('MUBUF' in last.traits or 'MTBUF' in last.traits) and last.operand('offset').number & 6,
     "(VALU or LdsDma) and not named('V_NOP*')":
@@ -312,6 +326,12 @@ CONDITIONS: dict[str, Any] = {
         lambda cpu, last, first: (last.operand('simm16').number & 7) + 1,
     "0":
         lambda cpu, last, first: 0,
+    "AccVgprRead":
+        lambda cpu, last, first: 'AccVgprRead' in last.traits,
+    "AccVgprRead or AccVgprWrite":
+        lambda cpu, last, first: 'AccVgprRead' in last.traits or 'AccVgprWrite' in last.traits,
+    "AccVgprWrite":
+        lambda cpu, last, first: 'AccVgprWrite' in last.traits,
     "AnySpace":
         lambda cpu, last, first: 'FLAT' in last.traits and (not 'FlatGlobal' in last.traits) and (not 'FlatScratch' in last.traits),
     "AnySpace and offset != 0":
@@ -368,6 +388,10 @@ CONDITIONS: dict[str, Any] = {
         lambda cpu, last, first: 'LdsDma' in last.traits,
     "MFMA":
         lambda cpu, last, first: 'MFMA' in last.traits,
+    "MFMA or AccVgprRead":
+        lambda cpu, last, first: 'MFMA' in last.traits or 'AccVgprRead' in last.traits,
+    "MFMA or AccVgprWrite":
+        lambda cpu, last, first: 'MFMA' in last.traits or 'AccVgprWrite' in last.traits,
     "MIMG and MayStore and r128 and size(vdata) > 2":
         lambda cpu, last, first: 'MIMG' in last.traits and 'MayStore' in last.traits and last.operand('r128').number and (c.size(last.operand('vdata')) > 2),
     "MIMG and registers(VGPR_32, [vaddr]) > 1":
@@ -412,6 +436,8 @@ CONDITIONS: dict[str, Any] = {
         lambda cpu, last, first: True,
     "VALU":
         lambda cpu, last, first: 'VALU' in last.traits,
+    "VALU and not (MFMA or AccVgprRead)":
+        lambda cpu, last, first: 'VALU' in last.traits and (not ('MFMA' in last.traits or 'AccVgprRead' in last.traits)),
     "VALU and not Trans":
         lambda cpu, last, first: 'VALU' in last.traits and (not 'Trans' in last.traits),
     "VALU and registers(OnlyExecz, inputs)":
@@ -450,6 +476,8 @@ CONDITIONS: dict[str, Any] = {
         lambda cpu, last, first: 'VMEM' in last.traits or 'DS' in last.traits,
     "VMEM or DS or EXP":
         lambda cpu, last, first: 'VMEM' in last.traits or 'DS' in last.traits or 'EXP' in last.traits,
+    "VOPC":
+        lambda cpu, last, first: 'VOPC' in last.traits,
     "WMMA":
         lambda cpu, last, first: 'WMMA' in last.traits,
     "XDL or SGEMM and not GFX940":
@@ -462,12 +490,20 @@ CONDITIONS: dict[str, Any] = {
         lambda cpu, last, first: last.field('simm16', 'lgkmcnt'),
     "field(simm16, 'vmcnt')":
         lambda cpu, last, first: last.field('simm16', 'vmcnt'),
+    "first.Passes + 2":
+        lambda cpu, last, first: ((2 if 'Gfx940Passes2' in first.traits else 4 if 'Gfx940Passes4' in first.traits else 8 if 'Gfx940Passes8' in first.traits else 16) if cpu.has('GFX940') else 2 if 'Gfx90aPasses2' in first.traits else 4 if 'Gfx90aPasses4' in first.traits else 8 if 'Gfx90aPasses8' in first.traits else 16) + 2,
     "first.Passes + first.XDL":
         lambda cpu, last, first: ((2 if 'Gfx940Passes2' in first.traits else 4 if 'Gfx940Passes4' in first.traits else 8 if 'Gfx940Passes8' in first.traits else 16) if cpu.has('GFX940') else 2 if 'Gfx90aPasses2' in first.traits else 4 if 'Gfx90aPasses4' in first.traits else 8 if 'Gfx90aPasses8' in first.traits else 16) + ('XDL' in first.traits),
     "first.Passes - 1":
         lambda cpu, last, first: ((2 if 'Gfx940Passes2' in first.traits else 4 if 'Gfx940Passes4' in first.traits else 8 if 'Gfx940Passes8' in first.traits else 16) if cpu.has('GFX940') else 2 if 'Gfx90aPasses2' in first.traits else 4 if 'Gfx90aPasses4' in first.traits else 8 if 'Gfx90aPasses8' in first.traits else 16) - 1,
+    "first.Passes - 3":
+        lambda cpu, last, first: ((2 if 'Gfx940Passes2' in first.traits else 4 if 'Gfx940Passes4' in first.traits else 8 if 'Gfx940Passes8' in first.traits else 16) if cpu.has('GFX940') else 2 if 'Gfx90aPasses2' in first.traits else 4 if 'Gfx90aPasses4' in first.traits else 8 if 'Gfx90aPasses8' in first.traits else 16) - 3,
+    "first.UntilFree":
+        lambda cpu, last, first: (6 if first.named('V_MFMA_F64_4X4*') else 11) if 'DGEMM' in first.traits else ((2 if 'Gfx940Passes2' in first.traits else 4 if 'Gfx940Passes4' in first.traits else 8 if 'Gfx940Passes8' in first.traits else 16) if cpu.has('GFX940') else 2 if 'Gfx90aPasses2' in first.traits else 4 if 'Gfx90aPasses4' in first.traits else 8 if 'Gfx90aPasses8' in first.traits else 16) + (2 if cpu.has('GFX940') and (not 'XDL' in first.traits) else 3) + (1 if cpu.has('GFX950') and 'XDL' in first.traits and (((2 if 'Gfx940Passes2' in first.traits else 4 if 'Gfx940Passes4' in first.traits else 8 if 'Gfx940Passes8' in first.traits else 16) if cpu.has('GFX940') else 2 if 'Gfx90aPasses2' in first.traits else 4 if 'Gfx90aPasses4' in first.traits else 8 if 'Gfx90aPasses8' in first.traits else 16) > 2) else 0),
     "first.UntilUsable":
-        lambda cpu, last, first: (6 if first.named('V_MFMA_F64_4X4*') else 11) if 'DGEMM' in first.traits else ((2 if 'Gfx940Passes2' in first.traits else 4 if 'Gfx940Passes4' in first.traits else 8 if 'Gfx940Passes8' in first.traits else 16) if cpu.has('GFX940') else 2 if 'Gfx90aPasses2' in first.traits else 4 if 'Gfx90aPasses4' in first.traits else 8 if 'Gfx90aPasses8' in first.traits else 16) + (2 if cpu.has('GFX940') and (not 'XDL' in first.traits) else 3),
+        lambda cpu, last, first: 19 if cpu.has('GFX950') and 'DGEMM' in first.traits and (not first.named('V_MFMA_F64_4X4*')) else (6 if first.named('V_MFMA_F64_4X4*') else 11) if 'DGEMM' in first.traits else ((2 if 'Gfx940Passes2' in first.traits else 4 if 'Gfx940Passes4' in first.traits else 8 if 'Gfx940Passes8' in first.traits else 16) if cpu.has('GFX940') else 2 if 'Gfx90aPasses2' in first.traits else 4 if 'Gfx90aPasses4' in first.traits else 8 if 'Gfx90aPasses8' in first.traits else 16) + (2 if cpu.has('GFX940') and (not 'XDL' in first.traits) else 3) + (1 if cpu.has('GFX950') and 'XDL' in first.traits and (((2 if 'Gfx940Passes2' in first.traits else 4 if 'Gfx940Passes4' in first.traits else 8 if 'Gfx940Passes8' in first.traits else 16) if cpu.has('GFX940') else 2 if 'Gfx90aPasses2' in first.traits else 4 if 'Gfx90aPasses4' in first.traits else 8 if 'Gfx90aPasses8' in first.traits else 16) > 2) else 0),
+    "first.UntilUsable if meet(first.outputs, inputs) else first.UntilFree":
+        lambda cpu, last, first: (19 if cpu.has('GFX950') and 'DGEMM' in first.traits and (not first.named('V_MFMA_F64_4X4*')) else (6 if first.named('V_MFMA_F64_4X4*') else 11) if 'DGEMM' in first.traits else ((2 if 'Gfx940Passes2' in first.traits else 4 if 'Gfx940Passes4' in first.traits else 8 if 'Gfx940Passes8' in first.traits else 16) if cpu.has('GFX940') else 2 if 'Gfx90aPasses2' in first.traits else 4 if 'Gfx90aPasses4' in first.traits else 8 if 'Gfx90aPasses8' in first.traits else 16) + (2 if cpu.has('GFX940') and (not 'XDL' in first.traits) else 3) + (1 if cpu.has('GFX950') and 'XDL' in first.traits and (((2 if 'Gfx940Passes2' in first.traits else 4 if 'Gfx940Passes4' in first.traits else 8 if 'Gfx940Passes8' in first.traits else 16) if cpu.has('GFX940') else 2 if 'Gfx90aPasses2' in first.traits else 4 if 'Gfx90aPasses4' in first.traits else 8 if 'Gfx90aPasses8' in first.traits else 16) > 2) else 0)) if any((c.overlap(x, y) for x in first.group('outputs') for y in last.group('inputs'))) else (6 if first.named('V_MFMA_F64_4X4*') else 11) if 'DGEMM' in first.traits else ((2 if 'Gfx940Passes2' in first.traits else 4 if 'Gfx940Passes4' in first.traits else 8 if 'Gfx940Passes8' in first.traits else 16) if cpu.has('GFX940') else 2 if 'Gfx90aPasses2' in first.traits else 4 if 'Gfx90aPasses4' in first.traits else 8 if 'Gfx90aPasses8' in first.traits else 16) + (2 if cpu.has('GFX940') and (not 'XDL' in first.traits) else 3) + (1 if cpu.has('GFX950') and 'XDL' in first.traits and (((2 if 'Gfx940Passes2' in first.traits else 4 if 'Gfx940Passes4' in first.traits else 8 if 'Gfx940Passes8' in first.traits else 16) if cpu.has('GFX940') else 2 if 'Gfx90aPasses2' in first.traits else 4 if 'Gfx90aPasses4' in first.traits else 8 if 'Gfx90aPasses8' in first.traits else 16) > 2) else 0),
     "first.named('V_PK_*_F32', 'V_PK_MOV_B32')":
         lambda cpu, last, first: first.named('V_PK_*_F32', 'V_PK_MOV_B32'),
     "named('S_*STORE_DWORD*') and not cpol & 1":
@@ -592,6 +628,8 @@ CONDITIONS: dict[str, Any] = {
         lambda cpu, last, first: not 'VMEM' in last.traits,
     "not registers(WholeVCC, outputs + defs)":
         lambda cpu, last, first: not c.registers(cpu['WholeVCC'], last.group('outputs') + last.group('defs')),
+    "not same(first.vdst, src2)":
+        lambda cpu, last, first: not c.same(first.operand('vdst'), last.operand('src2')),
     "not same_opcode()":
         lambda cpu, last, first: not first.profile is last.profile,
     "registers(OnlyExec, first.outputs + first.defs)":

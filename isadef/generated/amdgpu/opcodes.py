@@ -228,6 +228,7 @@ V_READFIRSTLANE_B32	[["vdst","LaneResult",true,""],["src0","LaneSource",false,""
 V_READLANE_B32	[["vdst","LaneResult",true,""],["src0","LaneSource",false,""],["src1","SCSrc_b32",false,""]]
 V_WRITELANE_B32	[["vdst","VReg_b32",true,""],["src0","LaneValue",false,""],["src1","SCSrc_b32",false,""],["vdst_in","VReg_b32",false,"vdst"]]
 V_PERMLANE16_B32_e64	[["vdst","VOP3Dst_b32",true,""],["src0","VOP3DPPRegMods_b32",false,""],["src1","LaneSelects",false,""],["src2","LaneSelects",false,""],["vdst_in","VReg_b32",false,"vdst"],["op_sel","OpSelWithoutResult",false,""]]
+V_PERMLANE16_SWAP_B32_e64	[["vdst","VOP2Reg_b32",true,""],["vdst1","VOP2Reg_b32",true,""],["src0","VOP2Reg_b32",false,"vdst1"],["src1","VOP2Reg_b32",false,"vdst"],["fi","SwapFetchInactive",false,""],["bound_ctrl","BoundControl",false,""]]
 V_PERMLANE64_B32	[["vdst","VReg_b32",true,""],["src0","VReg_b32",false,""]]
 V_MBCNT_LO_U32_B32_e32	[["vdst","VOP2Reg_b32",true,""],["src0","VOP2Src_b32",false,""],["src1","VOP2Reg_b32",false,""]]
 V_MBCNT_LO_U32_B32_e64	[["vdst","VOP3Dst_b32",true,""],["src0","VOP3Src_b32",false,""],["src1","VOP3Src_b32",false,""]]
@@ -344,6 +345,8 @@ V_NOT_B16_dpp	[["vdst","VOP2Reg_b16",true,""],["old","VOP2Reg_b16",false,"vdst"]
 V_NOT_B16_dpp8	[["vdst","VOP2Reg_b16",true,""],["old","VOP2Reg_b16",false,"vdst"],["src0","VOP2Reg_b16",false,""],["dpp8","Dpp8Selects",false,""],["fi","Dpp8FetchInactive",false,""]]
 V_NOT_B16_e64_dpp	[["vdst","VOP3Dst_b16",true,""],["old","VOP3Dst_b16",false,"vdst"],["src0","VOP3DPPReg_b16",false,""],["dpp_ctrl","DppControl",false,""],["row_mask","RowMask",false,""],["bank_mask","BankMask",false,""],["bound_ctrl","BoundControl",false,""],["fi","FetchInactive",false,""]]
 V_NOT_B16_e64_dpp8	[["vdst","VOP3Dst_b16",true,""],["old","VOP3Dst_b16",false,"vdst"],["src0","VOP3DPPReg_b16",false,""],["dpp8","Dpp8Selects",false,""],["fi","Dpp8FetchInactive",false,""]]
+V_BITOP3_B32_e64	[["vdst","VReg_b32",true,""],["src0","src0.1",false,""],["src1","src0.1",false,""],["src2","src0.1",false,""],["bitop3","TruthTable",false,""]]
+V_BITOP3_B16_e64	[["vdst","VReg_b16",true,""],["src0","src0.2",false,""],["src1","src0.2",false,""],["src2","src0.2",false,""],["bitop3","TruthTable",false,""],["op_sel","OpSel3",false,""]]
 V_LSHL_B64_e64	[["vdst","VOP3Dst_b64",true,""],["src0","VOP3Src_b64",false,""],["src1","VOP3Src_b32",false,""]]
 V_ASHR_I64_e64	[["vdst","VOP3Dst_i64",true,""],["src0","VOP3Src_i64",false,""],["src1","VOP3Src_b32",false,""]]
 V_LSHLREV_B64_e64	[["vdst","VOP3Dst_b64",true,""],["src0","VOP3Src_b32",false,""],["src1","VOP3Src_b64",false,""]]
@@ -517,6 +520,10 @@ V_CVT_F32_F16_e64_dpp	[["vdst","VOP3Dst_f32",true,""],["old","VOP3Dst_f32",false
 V_CVT_F32_F16_t16_e64_dpp	[["vdst","VOP3Dst_f32",true,""],["old","VOP3Dst_f32",false,"vdst"],["src0","VOP3DPPRegMods_f16_half",false,""],["clamp","Clamp",false,""],["omod","OMod",false,""],["op_sel","OpSel1",false,""],["dpp_ctrl","DppControl",false,""],["row_mask","RowMask",false,""],["bank_mask","BankMask",false,""],["bound_ctrl","BoundControl",false,""],["fi","FetchInactive",false,""]]
 V_CVT_F32_F16_e64_dpp8	[["vdst","VOP3Dst_f32",true,""],["old","VOP3Dst_f32",false,"vdst"],["src0","VOP3DPPRegMods_f16",false,""],["clamp","Clamp",false,""],["omod","OMod",false,""],["dpp8","Dpp8Selects",false,""],["fi","Dpp8FetchInactive",false,""]]
 V_CVT_F32_F16_t16_e64_dpp8	[["vdst","VOP3Dst_f32",true,""],["old","VOP3Dst_f32",false,"vdst"],["src0","VOP3DPPRegMods_f16_half",false,""],["clamp","Clamp",false,""],["omod","OMod",false,""],["op_sel","OpSel1",false,""],["dpp8","Dpp8Selects",false,""],["fi","Dpp8FetchInactive",false,""]]
+V_CVT_F32_BF16_e32	[["vdst","VOP2Reg_f32",true,""],["src0","VOP2Src_bf16",false,""]]
+V_CVT_F32_BF16_e64	[["vdst","VOP3Dst_f32",true,""],["src0","VOP3SrcMods_bf16",false,""],["clamp","Clamp",false,""],["omod","OMod",false,""]]
+V_CVT_F32_BF16_sdwa	[["vdst","VOP2Reg_f32",true,""],["src0","SDWASrc_bf16",false,""],["clamp","Clamp",false,""],["omod","SdwaOMod",false,""],["dst_sel","DstSel",false,""],["dst_unused","DstUnused",false,""],["src0_sel","Src0Sel",false,""]]
+V_CVT_F32_BF16_dpp	[["vdst","VOP2Reg_f32",true,""],["old","VOP2Reg_f32",false,"vdst"],["src0","DPPSrcMods_bf16",false,""],["dpp_ctrl","DppControl",false,""],["row_mask","RowMask",false,""],["bank_mask","BankMask",false,""],["bound_ctrl","BoundControl",false,""],["fi","FetchInactive",false,""]]
 V_CVT_F32_F64_e32	[["vdst","VOP2Reg_f32",true,""],["src0","VOP2Src_f64",false,""]]
 V_CVT_F32_F64_e64	[["vdst","VOP3Dst_f32",true,""],["src0","VOP3SrcMods_f64",false,""],["clamp","Clamp",false,""],["omod","OMod",false,""]]
 V_CVT_F32_F64_dpp	[["vdst","VOP2Reg_f32",true,""],["old","VOP2Reg_f32",false,"vdst"],["src0","DPPSrcMods_f64",false,""],["dpp_ctrl","DppControl",false,""],["row_mask","RowMask",false,""],["bank_mask","BankMask",false,""],["bound_ctrl","BoundControl",false,""],["fi","FetchInactive",false,""]]
@@ -646,6 +653,7 @@ V_SAT_PK_U8_I16_e64_dpp	[["vdst","VOP3Dst_b16",true,""],["old","VOP3Dst_b16",fal
 V_SAT_PK_U8_I16_t16_e64_dpp	[["vdst","VOP3Dst_b16_half",true,""],["old","VOP3Dst_b16_half",false,"vdst"],["src0","VOP3DPPRegMods_b32",false,""],["op_sel","OpSel1",false,""],["dpp_ctrl","DppControl",false,""],["row_mask","RowMask",false,""],["bank_mask","BankMask",false,""],["bound_ctrl","BoundControl",false,""],["fi","FetchInactive",false,""]]
 V_SAT_PK_U8_I16_e64_dpp8	[["vdst","VOP3Dst_b16",true,""],["old","VOP3Dst_b16",false,"vdst"],["src0","VOP3DPPReg_b32",false,""],["dpp8","Dpp8Selects",false,""],["fi","Dpp8FetchInactive",false,""]]
 V_SAT_PK_U8_I16_t16_e64_dpp8	[["vdst","VOP3Dst_b16_half",true,""],["old","VOP3Dst_b16_half",false,"vdst"],["src0","VOP3DPPRegMods_b32",false,""],["op_sel","OpSel1",false,""],["dpp8","Dpp8Selects",false,""],["fi","Dpp8FetchInactive",false,""]]
+V_ASHR_PK_I8_I32_e64	[["vdst","VOP3Dst_b16",true,""],["src0","VOP3SrcMods_i32",false,""],["src1","VOP3SrcMods_i32",false,""],["src2","VOP3SrcMods_b32",false,""],["op_sel","OpSel3",false,""]]
 V_CVT_PKRTZ_F16_F32_e32	[["vdst","VOP2Reg_f16_pair",true,""],["src0","VOP2Src_f32",false,""],["src1","VOP2Reg_f32",false,""]]
 V_CVT_PKRTZ_F16_F32_e64	[["vdst","VOP3Dst_f16_pair",true,""],["src0","VOP3SrcMods_f32",false,""],["src1","VOP3SrcMods_f32",false,""],["clamp","Clamp",false,""],["omod","OMod",false,""]]
 V_CVT_PKRTZ_F16_F32_sdwa	[["vdst","VOP2Reg_f16_pair",true,""],["src0","SDWASrc_f32",false,""],["src1","SDWASrc_f32",false,""],["clamp","Clamp",false,""],["omod","SdwaOMod",false,""],["dst_sel","DstSel",false,""],["dst_unused","DstUnused",false,""],["src0_sel","Src0Sel",false,""],["src1_sel","Src1Sel",false,""]]
@@ -653,6 +661,7 @@ V_CVT_PKRTZ_F16_F32_dpp	[["vdst","VOP2Reg_f16_pair",true,""],["old","VOP2Reg_f16
 V_CVT_PKRTZ_F16_F32_dpp8	[["vdst","VOP2Reg_f16_pair",true,""],["old","VOP2Reg_f16_pair",false,"vdst"],["src0","VOP2Reg_f32",false,""],["src1","VOP2Reg_f32",false,""],["dpp8","Dpp8Selects",false,""],["fi","Dpp8FetchInactive",false,""]]
 V_CVT_PKRTZ_F16_F32_e64_dpp	[["vdst","VOP3Dst_f16_pair",true,""],["old","VOP3Dst_f16_pair",false,"vdst"],["src0","VOP3DPPRegMods_f32",false,""],["src1","VOP3DPPSrcMods_f32",false,""],["clamp","Clamp",false,""],["omod","OMod",false,""],["dpp_ctrl","DppControl",false,""],["row_mask","RowMask",false,""],["bank_mask","BankMask",false,""],["bound_ctrl","BoundControl",false,""],["fi","FetchInactive",false,""]]
 V_CVT_PKRTZ_F16_F32_e64_dpp8	[["vdst","VOP3Dst_f16_pair",true,""],["old","VOP3Dst_f16_pair",false,"vdst"],["src0","VOP3DPPRegMods_f32",false,""],["src1","VOP3DPPSrcMods_f32",false,""],["clamp","Clamp",false,""],["omod","OMod",false,""],["dpp8","Dpp8Selects",false,""],["fi","Dpp8FetchInactive",false,""]]
+V_CVT_PK_BF16_F32_e64	[["vdst","VOP3Dst_bf16_pair",true,""],["src0","VOP3SrcMods_f32",false,""],["src1","VOP3SrcMods_f32",false,""],["clamp","Clamp",false,""],["omod","OMod",false,""]]
 V_CVT_PK_U8_F32_e64	[["vdst","VOP3Dst_b32",true,""],["src0","VOP3SrcMods_f32",false,""],["src1","VOP3SrcMods_b32",false,""],["src2","VOP3SrcMods_b32",false,""],["clamp","IntClamp",false,""]]
 V_CVT_PK_U8_F32_e64_dpp	[["vdst","VOP3Dst_b32",true,""],["old","VOP3Dst_b32",false,"vdst"],["src0","VOP3DPPRegMods_f32",false,""],["src1","VOP3DPPSrcMods_b32",false,""],["src2","VOP3DPPSrcMods_b32",false,""],["clamp","IntClamp",false,""],["dpp_ctrl","DppControl",false,""],["row_mask","RowMask",false,""],["bank_mask","BankMask",false,""],["bound_ctrl","BoundControl",false,""],["fi","FetchInactive",false,""]]
 V_CVT_PK_U8_F32_e64_dpp8	[["vdst","VOP3Dst_b32",true,""],["old","VOP3Dst_b32",false,"vdst"],["src0","VOP3DPPRegMods_f32",false,""],["src1","VOP3DPPSrcMods_b32",false,""],["src2","VOP3DPPSrcMods_b32",false,""],["clamp","IntClamp",false,""],["dpp8","Dpp8Selects",false,""],["fi","Dpp8FetchInactive",false,""]]
@@ -668,6 +677,32 @@ V_CVT_PK_F32_FP8_sdwa	[["vdst","VOP2Reg_b64",true,""],["src0","SDWASrc_byte_floa
 V_CVT_PK_F32_FP8_dpp	[["vdst","VOP2Reg_b64",true,""],["old","VOP2Reg_b64",false,"vdst"],["src0","VOP2Reg_byte_floats",false,""],["dpp_ctrl","DppControl",false,""],["row_mask","RowMask",false,""],["bank_mask","BankMask",false,""],["bound_ctrl","BoundControl",false,""],["fi","FetchInactive",false,""]]
 V_CVT_PK_FP8_F32_e64	[["vdst","VReg_b32",true,""],["src0","VOP3SrcMods_f32",false,""],["src1","VOP3SrcMods_f32",false,""],["vdst_in","VReg_b32",false,"vdst"],["op_sel","OpSel2",false,""]]
 V_CVT_SR_FP8_F32_e64	[["vdst","VReg_b32",true,""],["src0","VOP3SrcMods_f32",false,""],["src1","VOP3SrcMods_b32",false,""],["vdst_in","VReg_b32",false,"vdst"],["op_sel","OpSel3",false,""]]
+V_CVT_SR_F16_F32_e64	[["vdst","VReg_b32",true,""],["src0","VOP3SrcMods_f32",false,""],["src1","VOP3SrcMods_b32",false,""],["vdst_in","VReg_b32",false,"vdst"],["op_sel","OpSel2",false,""]]
+V_CVT_SCALEF32_F32_FP8_e64	[["vdst","VReg_f32",true,""],["src0","VOP3SrcMods_b32",false,""],["src1","VOP3SrcMods_f32",false,""],["op_sel","OpSel2",false,""]]
+V_CVT_SCALEF32_F16_FP8_e64	[["vdst","VReg_b32",true,""],["src0","VOP3SrcMods_b32",false,""],["src1","VOP3SrcMods_f32",false,""],["vdst_in","VReg_b32",false,"vdst"],["op_sel","OpSel2",false,""]]
+V_CVT_SCALEF32_PK_F32_FP8_e64	[["vdst","vdst.1",true,""],["src0","VOP3SrcMods_b32",false,""],["src1","VOP3SrcMods_f32",false,""],["op_sel","OpSel2",false,""]]
+V_CVT_SCALEF32_PK_F16_FP8_e64	[["vdst","vdst.2",true,""],["src0","VOP3SrcMods_b32",false,""],["src1","VOP3SrcMods_f32",false,""],["op_sel","OpSel2",false,""]]
+V_CVT_SCALEF32_PK_BF16_FP8_e64	[["vdst","vdst.3",true,""],["src0","VOP3SrcMods_b32",false,""],["src1","VOP3SrcMods_f32",false,""],["op_sel","OpSel2",false,""]]
+V_CVT_SCALEF32_PK_FP8_F32_e64	[["vdst","VReg_b32",true,""],["src0","VOP3SrcMods_f32",false,""],["src1","VOP3SrcMods_f32",false,""],["src2","VOP3SrcMods_f32",false,""],["vdst_in","VReg_b32",false,"vdst"],["op_sel","OpSel3",false,""]]
+V_CVT_SCALEF32_PK_FP8_F16_e64	[["vdst","VReg_b32",true,""],["src0","HalvesToNarrow",false,""],["src1","VOP3SrcMods_f32",false,""],["vdst_in","VReg_b32",false,"vdst"],["op_sel","OpSel2",false,""]]
+V_CVT_SCALEF32_PK_FP8_BF16_e64	[["vdst","VReg_b32",true,""],["src0","BrainHalvesToNarrow",false,""],["src1","VOP3SrcMods_f32",false,""],["vdst_in","VReg_b32",false,"vdst"],["op_sel","OpSel2",false,""]]
+V_CVT_SCALEF32_SR_FP8_F32_e64	[["vdst","VReg_b32",true,""],["src0","VOP3SrcMods_f32",false,""],["src1","VOP3SrcMods_b32",false,""],["src2","VOP3SrcMods_f32",false,""],["vdst_in","VReg_b32",false,"vdst"],["op_sel","OpSel3",false,""]]
+V_CVT_SCALEF32_SR_FP8_F16_e64	[["vdst","VReg_b32",true,""],["src0","VOP3SrcMods_f16",false,""],["src1","VOP3SrcMods_b32",false,""],["src2","VOP3SrcMods_f32",false,""],["vdst_in","VReg_b32",false,"vdst"],["op_sel","OpSel3",false,""]]
+V_CVT_SCALEF32_SR_FP8_BF16_e64	[["vdst","VReg_b32",true,""],["src0","BrainHalfToNarrow",false,""],["src1","VOP3SrcMods_b32",false,""],["src2","VOP3SrcMods_f32",false,""],["vdst_in","VReg_b32",false,"vdst"],["op_sel","OpSel3",false,""]]
+V_CVT_SCALEF32_PK32_F32_FP6_e64	[["vdst","vdst.4",true,""],["src0","PackedSixes",false,""],["src1","VOP3Src_f32",false,""]]
+V_CVT_SCALEF32_PK32_F16_FP6_e64	[["vdst","vdst.5",true,""],["src0","PackedSixes",false,""],["src1","VOP3Src_f32",false,""]]
+V_CVT_SCALEF32_PK32_BF16_FP6_e64	[["vdst","vdst.6",true,""],["src0","PackedSixes",false,""],["src1","VOP3Src_f32",false,""]]
+V_CVT_SCALEF32_2XPK16_FP6_F32_e64	[["vdst","PackedSixes",true,""],["src0","src0.3",false,""],["src1","src0.3",false,""],["src2","VOP3Src_f32",false,""]]
+V_CVT_SCALEF32_PK32_FP6_F16_e64	[["vdst","PackedSixes",true,""],["src0","vdst.5",false,""],["src1","VOP3Src_f32",false,""]]
+V_CVT_SCALEF32_PK32_FP6_BF16_e64	[["vdst","PackedSixes",true,""],["src0","vdst.6",false,""],["src1","VOP3Src_f32",false,""]]
+V_CVT_SCALEF32_SR_PK32_FP6_F32_e64	[["vdst","PackedSixes",true,""],["src0","vdst.4",false,""],["src1","VOP3Src_b32",false,""],["src2","VOP3Src_f32",false,""]]
+V_CVT_SCALEF32_SR_PK32_FP6_F16_e64	[["vdst","PackedSixes",true,""],["src0","vdst.5",false,""],["src1","VOP3Src_b32",false,""],["src2","VOP3Src_f32",false,""]]
+V_CVT_SCALEF32_SR_PK32_FP6_BF16_e64	[["vdst","PackedSixes",true,""],["src0","vdst.6",false,""],["src1","VOP3Src_b32",false,""],["src2","VOP3Src_f32",false,""]]
+V_CVT_SCALEF32_PK_FP4_F16_e64	[["vdst","VReg_b32",true,""],["src0","HalvesToNarrow",false,""],["src1","VOP3SrcMods_f32",false,""],["vdst_in","VReg_b32",false,"vdst"],["op_sel","OpSel3",false,""]]
+V_CVT_SCALEF32_PK_FP4_BF16_e64	[["vdst","VReg_b32",true,""],["src0","BrainHalvesToNarrow",false,""],["src1","VOP3SrcMods_f32",false,""],["vdst_in","VReg_b32",false,"vdst"],["op_sel","OpSel3",false,""]]
+V_CVT_SCALEF32_SR_PK_FP4_F32_e64	[["vdst","VReg_b32",true,""],["src0","SinglesToNarrow",false,""],["src1","VOP3SrcMods_b32",false,""],["src2","VOP3SrcMods_f32",false,""],["vdst_in","VReg_b32",false,"vdst"],["op_sel","OpSel3",false,""]]
+V_CVT_SCALEF32_SR_PK_FP4_F16_e64	[["vdst","VReg_b32",true,""],["src0","HalvesToNarrow",false,""],["src1","VOP3SrcMods_b32",false,""],["src2","VOP3SrcMods_f32",false,""],["vdst_in","VReg_b32",false,"vdst"],["op_sel","OpSel3",false,""]]
+V_CVT_SCALEF32_SR_PK_FP4_BF16_e64	[["vdst","VReg_b32",true,""],["src0","BrainHalvesToNarrow",false,""],["src1","VOP3SrcMods_b32",false,""],["src2","VOP3SrcMods_f32",false,""],["vdst_in","VReg_b32",false,"vdst"],["op_sel","OpSel3",false,""]]
 V_CMP_F_F16_e32	[["sdst","OptionalVCC",true,""],["src0","VOP2Src_f16",false,""],["src1","VOP2Reg_f16",false,""]]
 V_CMP_F_F16_t16_e32	[["sdst","OptionalVCC",true,""],["src0","VOP2Src_f16_half",false,""],["src1","VOP2Reg_f16_half",false,""]]
 V_CMP_F_F16_e64	[["sdst","CompareDst",true,""],["src0","VOP3SrcMods_f16",false,""],["src1","VOP3SrcMods_f16",false,""],["clamp","IntClamp",false,""]]
@@ -846,6 +881,9 @@ V_DOT2C_F32_F16_e32	[["vdst","VOP2Reg_f32",true,""],["src0","VOP2Src_f16_pair",f
 V_DOT2C_F32_F16_e64	[["vdst","VOP3Dst_f32",true,""],["src0","VOP3SrcMods_f16_pair",false,""],["src1","VOP3SrcMods_f16_pair",false,""],["src2","VOP3SrcMods_f32",false,"vdst"],["clamp","Clamp",false,""],["omod","OMod",false,""]]
 V_DOT2C_F32_F16_dpp	[["vdst","VOP2Reg_f32",true,""],["src0","DPPSrcMods_f16_pair",false,""],["src1","DPPSrcMods_f16_pair",false,""],["src2","VOP2Reg_f32",false,"vdst"],["dpp_ctrl","DppControl",false,""],["row_mask","RowMask",false,""],["bank_mask","BankMask",false,""],["bound_ctrl","BoundControl",false,""],["fi","FetchInactive",false,""]]
 V_DOT2C_F32_F16_dpp8	[["vdst","VOP2Reg_f32",true,""],["src0","VOP2Reg_f16_pair",false,""],["src1","VOP2Reg_f16_pair",false,""],["src2","VOP2Reg_f32",false,"vdst"],["dpp8","Dpp8Selects",false,""],["fi","Dpp8FetchInactive",false,""]]
+V_DOT2C_F32_BF16_e32	[["vdst","VOP2Reg_f32",true,""],["src0","VOP2Src_bf16_pair",false,""],["src1","VOP2Reg_bf16_pair",false,""],["src2","VOP2Reg_f32",false,"vdst"]]
+V_DOT2C_F32_BF16_e64	[["vdst","VOP3Dst_f32",true,""],["src0","VOP3SrcMods_bf16_pair",false,""],["src1","VOP3SrcMods_bf16_pair",false,""],["src2","VOP3SrcMods_f32",false,"vdst"],["clamp","Clamp",false,""],["omod","OMod",false,""]]
+V_DOT2C_F32_BF16_dpp	[["vdst","VOP2Reg_f32",true,""],["src0","DPPSrcMods_bf16_pair",false,""],["src1","DPPSrcMods_bf16_pair",false,""],["src2","VOP2Reg_f32",false,"vdst"],["dpp_ctrl","DppControl",false,""],["row_mask","RowMask",false,""],["bank_mask","BankMask",false,""],["bound_ctrl","BoundControl",false,""],["fi","FetchInactive",false,""]]
 V_DOT2_F16_F16_e64	[["vdst","VOP3Dst_f16",true,""],["src0","VOP3SrcMods_f16_pair",false,""],["src1","VOP3SrcMods_f16_pair",false,""],["src2","VOP3SrcMods_f16",false,""],["op_sel","OpSel3",false,""]]
 V_DOT2_F16_F16_t16_e64	[["vdst","VOP3Dst_f16_half",true,""],["src0","VOP3SrcMods_f16_pair",false,""],["src1","VOP3SrcMods_f16_pair",false,""],["src2","VOP3SrcMods_f16_half",false,""],["op_sel","OpSel3",false,""]]
 V_DOT2_F16_F16_e64_dpp	[["vdst","VOP3Dst_f16",true,""],["old","VOP3Dst_f16",false,"vdst"],["src0","VOP3DPPRegMods_f16_pair",false,""],["src1","VOP3DPPSrcMods_f16_pair",false,""],["src2","VOP3DPPSrcMods_f16",false,""],["op_sel","OpSel3",false,""],["dpp_ctrl","DppControl",false,""],["row_mask","RowMask",false,""],["bank_mask","BankMask",false,""],["bound_ctrl","BoundControl",false,""],["fi","FetchInactive",false,""]]
@@ -865,106 +903,199 @@ V_PK_FMAC_F16_dpp	[["vdst","VOP2Reg_f16_twins",true,""],["src0","DPPSrcMods_f16_
 V_PK_FMAC_F16_dpp8	[["vdst","VOP2Reg_f16_twins",true,""],["src0","VOP2Reg_f16_twins",false,""],["src1","VOP2Reg_f16_twins",false,""],["src2","VOP2Reg_f16_twins",false,"vdst"],["dpp8","Dpp8Selects",false,""],["fi","Dpp8FetchInactive",false,""]]
 V_QSAD_PK_U16_U8_e64	[["vdst","VOP3Dst_b64",true,""],["src0","VOP3Src_b64",false,""],["src1","VOP3Src_b32",false,""],["src2","VOP3Src_b64",false,""],["clamp","IntClamp",false,""]]
 V_MQSAD_U32_U8_e64	[["vdst","VOP3Dst_b128",true,""],["src0","VOP3Src_b64",false,""],["src1","VOP3Src_b32",false,""],["src2","VOP3Src_b128",false,""],["clamp","IntClamp",false,""]]
-V_PK_ADD_I16	[["vdst","vdst.1",true,""],["src0","src0.1",false,""],["src1","src0.1",false,""],["clamp","Clamp",false,""],["op_sel","op_sel.1",false,""],["op_sel_hi","op_sel_hi.1",false,""],["neg_lo","neg_lo.1",false,""],["neg_hi","neg_hi.1",false,""]]
-V_PK_ADD_U16	[["vdst","vdst.2",true,""],["src0","src0.2",false,""],["src1","src0.2",false,""],["clamp","Clamp",false,""],["op_sel","op_sel.1",false,""],["op_sel_hi","op_sel_hi.1",false,""],["neg_lo","neg_lo.1",false,""],["neg_hi","neg_hi.1",false,""]]
-V_PK_MAD_I16	[["vdst","vdst.1",true,""],["src0","src0.1",false,""],["src1","src0.1",false,""],["src2","src0.1",false,""],["clamp","Clamp",false,""],["op_sel","op_sel.2",false,""],["op_sel_hi","op_sel_hi.2",false,""],["neg_lo","neg_lo.2",false,""],["neg_hi","neg_hi.2",false,""]]
-V_PK_MAD_U16	[["vdst","vdst.2",true,""],["src0","src0.2",false,""],["src1","src0.2",false,""],["src2","src0.2",false,""],["clamp","Clamp",false,""],["op_sel","op_sel.2",false,""],["op_sel_hi","op_sel_hi.2",false,""],["neg_lo","neg_lo.2",false,""],["neg_hi","neg_hi.2",false,""]]
-V_PK_FMA_F16	[["vdst","vdst.3",true,""],["src0","src0.3",false,""],["src1","src0.3",false,""],["src2","src0.3",false,""],["clamp","Clamp",false,""],["op_sel","op_sel.2",false,""],["op_sel_hi","op_sel_hi.2",false,""],["neg_lo","neg_lo.2",false,""],["neg_hi","neg_hi.2",false,""]]
-V_PK_ADD_F16	[["vdst","vdst.3",true,""],["src0","src0.3",false,""],["src1","src0.3",false,""],["clamp","Clamp",false,""],["op_sel","op_sel.1",false,""],["op_sel_hi","op_sel_hi.1",false,""],["neg_lo","neg_lo.1",false,""],["neg_hi","neg_hi.1",false,""]]
-V_PK_FMA_F32	[["vdst","vdst.4",true,""],["src0","src0.4",false,""],["src1","src0.4",false,""],["src2","src0.4",false,""],["clamp","Clamp",false,""],["op_sel","op_sel.2",false,""],["op_sel_hi","op_sel_hi.2",false,""],["neg_lo","neg_lo.2",false,""],["neg_hi","neg_hi.2",false,""]]
-V_PK_MUL_F32	[["vdst","vdst.4",true,""],["src0","src0.4",false,""],["src1","src0.4",false,""],["clamp","Clamp",false,""],["op_sel","op_sel.1",false,""],["op_sel_hi","op_sel_hi.1",false,""],["neg_lo","neg_lo.1",false,""],["neg_hi","neg_hi.1",false,""]]
-V_PK_MOV_B32	[["vdst","vdst.5",true,""],["src0","src0.5",false,""],["src1","src0.5",false,""],["clamp","Clamp",false,""],["op_sel","op_sel.1",false,""],["op_sel_hi","op_sel_hi.1",false,""],["neg_lo","neg_lo.1",false,""],["neg_hi","neg_hi.1",false,""]]
+V_PK_ADD_I16	[["vdst","vdst.7",true,""],["src0","src0.4",false,""],["src1","src0.4",false,""],["clamp","Clamp",false,""],["op_sel","op_sel.1",false,""],["op_sel_hi","op_sel_hi.1",false,""],["neg_lo","neg_lo.1",false,""],["neg_hi","neg_hi.1",false,""]]
+V_PK_ADD_U16	[["vdst","vdst.8",true,""],["src0","src0.5",false,""],["src1","src0.5",false,""],["clamp","Clamp",false,""],["op_sel","op_sel.1",false,""],["op_sel_hi","op_sel_hi.1",false,""],["neg_lo","neg_lo.1",false,""],["neg_hi","neg_hi.1",false,""]]
+V_PK_MAD_I16	[["vdst","vdst.7",true,""],["src0","src0.4",false,""],["src1","src0.4",false,""],["src2","src0.4",false,""],["clamp","Clamp",false,""],["op_sel","op_sel.2",false,""],["op_sel_hi","op_sel_hi.2",false,""],["neg_lo","neg_lo.2",false,""],["neg_hi","neg_hi.2",false,""]]
+V_PK_MAD_U16	[["vdst","vdst.8",true,""],["src0","src0.5",false,""],["src1","src0.5",false,""],["src2","src0.5",false,""],["clamp","Clamp",false,""],["op_sel","op_sel.2",false,""],["op_sel_hi","op_sel_hi.2",false,""],["neg_lo","neg_lo.2",false,""],["neg_hi","neg_hi.2",false,""]]
+V_PK_FMA_F16	[["vdst","vdst.9",true,""],["src0","src0.6",false,""],["src1","src0.6",false,""],["src2","src0.6",false,""],["clamp","Clamp",false,""],["op_sel","op_sel.2",false,""],["op_sel_hi","op_sel_hi.2",false,""],["neg_lo","neg_lo.2",false,""],["neg_hi","neg_hi.2",false,""]]
+V_PK_ADD_F16	[["vdst","vdst.9",true,""],["src0","src0.6",false,""],["src1","src0.6",false,""],["clamp","Clamp",false,""],["op_sel","op_sel.1",false,""],["op_sel_hi","op_sel_hi.1",false,""],["neg_lo","neg_lo.1",false,""],["neg_hi","neg_hi.1",false,""]]
+V_PK_FMA_F32	[["vdst","vdst.10",true,""],["src0","src0.7",false,""],["src1","src0.7",false,""],["src2","src0.7",false,""],["clamp","Clamp",false,""],["op_sel","op_sel.2",false,""],["op_sel_hi","op_sel_hi.2",false,""],["neg_lo","neg_lo.2",false,""],["neg_hi","neg_hi.2",false,""]]
+V_PK_MUL_F32	[["vdst","vdst.10",true,""],["src0","src0.7",false,""],["src1","src0.7",false,""],["clamp","Clamp",false,""],["op_sel","op_sel.1",false,""],["op_sel_hi","op_sel_hi.1",false,""],["neg_lo","neg_lo.1",false,""],["neg_hi","neg_hi.1",false,""]]
+V_PK_MOV_B32	[["vdst","vdst.11",true,""],["src0","src0.8",false,""],["src1","src0.8",false,""],["clamp","Clamp",false,""],["op_sel","op_sel.1",false,""],["op_sel_hi","op_sel_hi.1",false,""],["neg_lo","neg_lo.1",false,""],["neg_hi","neg_hi.1",false,""]]
 V_MAD_MIX_F32	[["vdst","VReg_f32",true,""],["src0","MixSrc",false,""],["src1","MixSrc",false,""],["src2","MixSrc",false,""],["clamp","Clamp",false,""],["op_sel","op_sel.2",false,""],["op_sel_hi","op_sel_hi.3",false,""]]
-V_MAD_MIXLO_F16	[["vdst","vdst.3",true,""],["src0","MixSrc",false,""],["src1","MixSrc",false,""],["src2","MixSrc",false,""],["clamp","Clamp",false,""],["vdst_in","VReg_b32",false,"vdst"],["op_sel","op_sel.2",false,""],["op_sel_hi","op_sel_hi.3",false,""]]
+V_MAD_MIXLO_F16	[["vdst","vdst.9",true,""],["src0","MixSrc",false,""],["src1","MixSrc",false,""],["src2","MixSrc",false,""],["clamp","Clamp",false,""],["vdst_in","VReg_b32",false,"vdst"],["op_sel","op_sel.2",false,""],["op_sel_hi","op_sel_hi.3",false,""]]
 V_FMA_MIX_F32_dpp	[["vdst","VReg_f32",true,""],["old","VReg_b32",false,"vdst"],["src0","MixVGPR",false,""],["src1","MixVGPR",false,""],["src2","MixInline",false,""],["clamp","Clamp",false,""],["op_sel","op_sel.2",false,""],["op_sel_hi","op_sel_hi.3",false,""],["dpp_ctrl","DppControl",false,""],["row_mask","RowMask",false,""],["bank_mask","BankMask",false,""],["bound_ctrl","BoundControl",false,""],["fi","FetchInactive",false,""]]
 V_FMA_MIX_F32_dpp8	[["vdst","VReg_f32",true,""],["old","VReg_b32",false,"vdst"],["src0","MixVGPR",false,""],["src1","MixVGPR",false,""],["src2","MixInline",false,""],["clamp","Clamp",false,""],["op_sel","op_sel.2",false,""],["op_sel_hi","op_sel_hi.3",false,""],["dpp8","Dpp8Selects",false,""],["fi","Dpp8FetchInactive",false,""]]
-V_FMA_MIXLO_F16_dpp	[["vdst","vdst.3",true,""],["old","VReg_b32",false,"vdst"],["src0","MixVGPR",false,""],["src1","MixVGPR",false,""],["src2","MixInline",false,""],["clamp","Clamp",false,""],["vdst_in","VReg_b32",false,"vdst"],["op_sel","op_sel.2",false,""],["op_sel_hi","op_sel_hi.3",false,""],["dpp_ctrl","DppControl",false,""],["row_mask","RowMask",false,""],["bank_mask","BankMask",false,""],["bound_ctrl","BoundControl",false,""],["fi","FetchInactive",false,""]]
-V_FMA_MIXLO_F16_dpp8	[["vdst","vdst.3",true,""],["old","VReg_b32",false,"vdst"],["src0","MixVGPR",false,""],["src1","MixVGPR",false,""],["src2","MixInline",false,""],["clamp","Clamp",false,""],["vdst_in","VReg_b32",false,"vdst"],["op_sel","op_sel.2",false,""],["op_sel_hi","op_sel_hi.3",false,""],["dpp8","Dpp8Selects",false,""],["fi","Dpp8FetchInactive",false,""]]
-V_DOT2_F32_F16	[["vdst","vdst.6",true,""],["src0","src0.6",false,""],["src1","src0.6",false,""],["src2","src2.1",false,""],["clamp","Clamp",false,""],["op_sel","op_sel.2",false,""],["op_sel_hi","op_sel_hi.2",false,""],["neg_lo","neg_lo.2",false,""],["neg_hi","neg_hi.2",false,""]]
-V_DOT2_F32_F16_dpp	[["vdst","vdst.6",true,""],["old","VReg_b32",false,"vdst"],["src0","src0.7",false,""],["src1","src1.1",false,""],["src2","src2.2",false,""],["clamp","Clamp",false,""],["op_sel","op_sel.2",false,""],["op_sel_hi","op_sel_hi.2",false,""],["neg_lo","neg_lo.2",false,""],["neg_hi","neg_hi.2",false,""],["dpp_ctrl","DppControl",false,""],["row_mask","RowMask",false,""],["bank_mask","BankMask",false,""],["bound_ctrl","BoundControl",false,""],["fi","FetchInactive",false,""]]
-V_DOT2_F32_F16_dpp8	[["vdst","vdst.6",true,""],["old","VReg_b32",false,"vdst"],["src0","src0.7",false,""],["src1","src1.1",false,""],["src2","src2.2",false,""],["clamp","Clamp",false,""],["op_sel","op_sel.2",false,""],["op_sel_hi","op_sel_hi.2",false,""],["neg_lo","neg_lo.2",false,""],["neg_hi","neg_hi.2",false,""],["dpp8","Dpp8Selects",false,""],["fi","Dpp8FetchInactive",false,""]]
-V_DOT2_F32_BF16	[["vdst","vdst.6",true,""],["src0","src0.8",false,""],["src1","src0.8",false,""],["src2","src2.1",false,""],["clamp","Clamp",false,""],["op_sel","op_sel.2",false,""],["op_sel_hi","op_sel_hi.2",false,""],["neg_lo","neg_lo.2",false,""],["neg_hi","neg_hi.2",false,""]]
-V_DOT2_F32_BF16_dpp	[["vdst","vdst.6",true,""],["old","VReg_b32",false,"vdst"],["src0","src0.9",false,""],["src1","src1.2",false,""],["src2","src2.2",false,""],["clamp","Clamp",false,""],["op_sel","op_sel.2",false,""],["op_sel_hi","op_sel_hi.2",false,""],["neg_lo","neg_lo.2",false,""],["neg_hi","neg_hi.2",false,""],["dpp_ctrl","DppControl",false,""],["row_mask","RowMask",false,""],["bank_mask","BankMask",false,""],["bound_ctrl","BoundControl",false,""],["fi","FetchInactive",false,""]]
-V_DOT2_F32_BF16_dpp8	[["vdst","vdst.6",true,""],["old","VReg_b32",false,"vdst"],["src0","src0.9",false,""],["src1","src1.2",false,""],["src2","src2.2",false,""],["clamp","Clamp",false,""],["op_sel","op_sel.2",false,""],["op_sel_hi","op_sel_hi.2",false,""],["neg_lo","neg_lo.2",false,""],["neg_hi","neg_hi.2",false,""],["dpp8","Dpp8Selects",false,""],["fi","Dpp8FetchInactive",false,""]]
-V_DOT2_I32_I16	[["vdst","vdst.7",true,""],["src0","src0.10",false,""],["src1","src0.10",false,""],["src2","src2.3",false,""],["clamp","Clamp",false,""],["op_sel","op_sel.2",false,""],["op_sel_hi","op_sel_hi.2",false,""],["neg_lo","neg_lo.2",false,""],["neg_hi","neg_hi.2",false,""]]
-V_DOT2_U32_U16	[["vdst","vdst.8",true,""],["src0","src0.11",false,""],["src1","src0.11",false,""],["src2","src2.4",false,""],["clamp","Clamp",false,""],["op_sel","op_sel.2",false,""],["op_sel_hi","op_sel_hi.2",false,""],["neg_lo","neg_lo.2",false,""],["neg_hi","neg_hi.2",false,""]]
-V_DOT4_U32_U8	[["vdst","vdst.8",true,""],["src0","src2.4",false,""],["src1","src2.4",false,""],["src2","src2.4",false,""],["clamp","Clamp",false,""],["neg_lo","neg_lo.2",false,""],["neg_hi","neg_hi.2",false,""]]
-V_DOT4_I32_I8	[["vdst","vdst.7",true,""],["src0","src2.4",false,""],["src1","src2.4",false,""],["src2","src2.3",false,""],["clamp","Clamp",false,""],["neg_lo","neg_lo.2",false,""],["neg_hi","neg_hi.2",false,""]]
+V_FMA_MIXLO_F16_dpp	[["vdst","vdst.9",true,""],["old","VReg_b32",false,"vdst"],["src0","MixVGPR",false,""],["src1","MixVGPR",false,""],["src2","MixInline",false,""],["clamp","Clamp",false,""],["vdst_in","VReg_b32",false,"vdst"],["op_sel","op_sel.2",false,""],["op_sel_hi","op_sel_hi.3",false,""],["dpp_ctrl","DppControl",false,""],["row_mask","RowMask",false,""],["bank_mask","BankMask",false,""],["bound_ctrl","BoundControl",false,""],["fi","FetchInactive",false,""]]
+V_FMA_MIXLO_F16_dpp8	[["vdst","vdst.9",true,""],["old","VReg_b32",false,"vdst"],["src0","MixVGPR",false,""],["src1","MixVGPR",false,""],["src2","MixInline",false,""],["clamp","Clamp",false,""],["vdst_in","VReg_b32",false,"vdst"],["op_sel","op_sel.2",false,""],["op_sel_hi","op_sel_hi.3",false,""],["dpp8","Dpp8Selects",false,""],["fi","Dpp8FetchInactive",false,""]]
+V_DOT2_F32_F16	[["vdst","vdst.12",true,""],["src0","src0.9",false,""],["src1","src0.9",false,""],["src2","src2.1",false,""],["clamp","Clamp",false,""],["op_sel","op_sel.2",false,""],["op_sel_hi","op_sel_hi.2",false,""],["neg_lo","neg_lo.2",false,""],["neg_hi","neg_hi.2",false,""]]
+V_DOT2_F32_F16_dpp	[["vdst","vdst.12",true,""],["old","VReg_b32",false,"vdst"],["src0","src0.10",false,""],["src1","src1.1",false,""],["src2","src2.2",false,""],["clamp","Clamp",false,""],["op_sel","op_sel.2",false,""],["op_sel_hi","op_sel_hi.2",false,""],["neg_lo","neg_lo.2",false,""],["neg_hi","neg_hi.2",false,""],["dpp_ctrl","DppControl",false,""],["row_mask","RowMask",false,""],["bank_mask","BankMask",false,""],["bound_ctrl","BoundControl",false,""],["fi","FetchInactive",false,""]]
+V_DOT2_F32_F16_dpp8	[["vdst","vdst.12",true,""],["old","VReg_b32",false,"vdst"],["src0","src0.10",false,""],["src1","src1.1",false,""],["src2","src2.2",false,""],["clamp","Clamp",false,""],["op_sel","op_sel.2",false,""],["op_sel_hi","op_sel_hi.2",false,""],["neg_lo","neg_lo.2",false,""],["neg_hi","neg_hi.2",false,""],["dpp8","Dpp8Selects",false,""],["fi","Dpp8FetchInactive",false,""]]
+V_DOT2_F32_BF16	[["vdst","vdst.12",true,""],["src0","src0.11",false,""],["src1","src0.11",false,""],["src2","src2.1",false,""],["clamp","Clamp",false,""],["op_sel","op_sel.2",false,""],["op_sel_hi","op_sel_hi.2",false,""],["neg_lo","neg_lo.2",false,""],["neg_hi","neg_hi.2",false,""]]
+V_DOT2_F32_BF16_dpp	[["vdst","vdst.12",true,""],["old","VReg_b32",false,"vdst"],["src0","src0.12",false,""],["src1","src1.2",false,""],["src2","src2.2",false,""],["clamp","Clamp",false,""],["op_sel","op_sel.2",false,""],["op_sel_hi","op_sel_hi.2",false,""],["neg_lo","neg_lo.2",false,""],["neg_hi","neg_hi.2",false,""],["dpp_ctrl","DppControl",false,""],["row_mask","RowMask",false,""],["bank_mask","BankMask",false,""],["bound_ctrl","BoundControl",false,""],["fi","FetchInactive",false,""]]
+V_DOT2_F32_BF16_dpp8	[["vdst","vdst.12",true,""],["old","VReg_b32",false,"vdst"],["src0","src0.12",false,""],["src1","src1.2",false,""],["src2","src2.2",false,""],["clamp","Clamp",false,""],["op_sel","op_sel.2",false,""],["op_sel_hi","op_sel_hi.2",false,""],["neg_lo","neg_lo.2",false,""],["neg_hi","neg_hi.2",false,""],["dpp8","Dpp8Selects",false,""],["fi","Dpp8FetchInactive",false,""]]
+V_DOT2_I32_I16	[["vdst","vdst.13",true,""],["src0","src0.13",false,""],["src1","src0.13",false,""],["src2","src2.3",false,""],["clamp","Clamp",false,""],["op_sel","op_sel.2",false,""],["op_sel_hi","op_sel_hi.2",false,""],["neg_lo","neg_lo.2",false,""],["neg_hi","neg_hi.2",false,""]]
+V_DOT2_U32_U16	[["vdst","vdst.14",true,""],["src0","src0.14",false,""],["src1","src0.14",false,""],["src2","src2.4",false,""],["clamp","Clamp",false,""],["op_sel","op_sel.2",false,""],["op_sel_hi","op_sel_hi.2",false,""],["neg_lo","neg_lo.2",false,""],["neg_hi","neg_hi.2",false,""]]
+V_DOT4_U32_U8	[["vdst","vdst.14",true,""],["src0","src2.4",false,""],["src1","src2.4",false,""],["src2","src2.4",false,""],["clamp","Clamp",false,""],["neg_lo","neg_lo.2",false,""],["neg_hi","neg_hi.2",false,""]]
+V_DOT4_I32_I8	[["vdst","vdst.13",true,""],["src0","src2.4",false,""],["src1","src2.4",false,""],["src2","src2.3",false,""],["clamp","Clamp",false,""],["neg_lo","neg_lo.2",false,""],["neg_hi","neg_hi.2",false,""]]
 V_ACCVGPR_READ_B32_e64	[["vdst","VReg_b32",true,""],["src0","AccVgpr",false,""]]
-V_ACCVGPR_WRITE_B32_e64	[["vdst","AccVgpr",true,""],["src0","src0.12",false,""]]
-V_MFMA_F32_32X32X1F32_e64	[["vdst","vdst.9",true,""],["src0","src0.13",false,""],["src1","src0.13",false,""],["src2","src2.5",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
-V_MFMA_F32_32X32X1F32_vgprcd_e64	[["vdst","vdst.10",true,""],["src0","src0.13",false,""],["src1","src0.13",false,""],["src2","src2.6",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
-V_MFMA_F32_16X16X1F32_e64	[["vdst","vdst.11",true,""],["src0","src0.13",false,""],["src1","src0.13",false,""],["src2","src2.7",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
-V_MFMA_F32_16X16X1F32_vgprcd_e64	[["vdst","vdst.12",true,""],["src0","src0.13",false,""],["src1","src0.13",false,""],["src2","src2.8",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
-V_MFMA_F32_4X4X1F32_e64	[["vdst","vdst.13",true,""],["src0","src0.13",false,""],["src1","src0.13",false,""],["src2","src2.9",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
-V_MFMA_F32_4X4X1F32_vgprcd_e64	[["vdst","vdst.14",true,""],["src0","src0.13",false,""],["src1","src0.13",false,""],["src2","src2.10",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
-V_MFMA_F64_16X16X4F64_e64	[["vdst","vdst.15",true,""],["src0","src0.14",false,""],["src1","src0.14",false,""],["src2","src2.11",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","BlgpOrNeg",false,""]]
-V_MFMA_F64_16X16X4F64_vgprcd_e64	[["vdst","vdst.16",true,""],["src0","src0.14",false,""],["src1","src0.14",false,""],["src2","src2.12",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","BlgpOrNeg",false,""]]
-V_MFMA_F64_4X4X4F64_e64	[["vdst","vdst.17",true,""],["src0","src0.14",false,""],["src1","src0.14",false,""],["src2","src2.13",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","BlgpOrNeg",false,""]]
-V_MFMA_F64_4X4X4F64_vgprcd_e64	[["vdst","vdst.18",true,""],["src0","src0.14",false,""],["src1","src0.14",false,""],["src2","src2.14",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","BlgpOrNeg",false,""]]
-V_MFMA_F32_16X16X8XF32_e64	[["vdst","vdst.13",true,""],["src0","src0.15",false,""],["src1","src0.15",false,""],["src2","src2.9",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
-V_MFMA_F32_16X16X8XF32_vgprcd_e64	[["vdst","vdst.14",true,""],["src0","src0.15",false,""],["src1","src0.15",false,""],["src2","src2.10",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
-V_MFMA_F32_32X32X4XF32_e64	[["vdst","vdst.11",true,""],["src0","src0.15",false,""],["src1","src0.15",false,""],["src2","src2.7",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
-V_MFMA_F32_32X32X4XF32_vgprcd_e64	[["vdst","vdst.12",true,""],["src0","src0.15",false,""],["src1","src0.15",false,""],["src2","src2.8",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
-V_MFMA_F32_32X32X4F16_e64	[["vdst","vdst.9",true,""],["src0","src0.16",false,""],["src1","src0.16",false,""],["src2","src2.5",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
-V_MFMA_F32_32X32X4F16_vgprcd_e64	[["vdst","vdst.10",true,""],["src0","src0.16",false,""],["src1","src0.16",false,""],["src2","src2.6",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
-V_MFMA_F32_16X16X4F16_e64	[["vdst","vdst.11",true,""],["src0","src0.16",false,""],["src1","src0.16",false,""],["src2","src2.7",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
-V_MFMA_F32_16X16X4F16_vgprcd_e64	[["vdst","vdst.12",true,""],["src0","src0.16",false,""],["src1","src0.16",false,""],["src2","src2.8",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
-V_MFMA_F32_4X4X4F16_e64	[["vdst","vdst.13",true,""],["src0","src0.16",false,""],["src1","src0.16",false,""],["src2","src2.9",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
-V_MFMA_F32_4X4X4F16_vgprcd_e64	[["vdst","vdst.14",true,""],["src0","src0.16",false,""],["src1","src0.16",false,""],["src2","src2.10",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
-V_MFMA_F32_32X32X4BF16_1K_e64	[["vdst","vdst.9",true,""],["src0","src0.17",false,""],["src1","src0.17",false,""],["src2","src2.5",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
-V_MFMA_F32_32X32X4BF16_1K_vgprcd_e64	[["vdst","vdst.10",true,""],["src0","src0.17",false,""],["src1","src0.17",false,""],["src2","src2.6",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
-V_MFMA_F32_16X16X4BF16_1K_e64	[["vdst","vdst.11",true,""],["src0","src0.17",false,""],["src1","src0.17",false,""],["src2","src2.7",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
-V_MFMA_F32_16X16X4BF16_1K_vgprcd_e64	[["vdst","vdst.12",true,""],["src0","src0.17",false,""],["src1","src0.17",false,""],["src2","src2.8",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
-V_MFMA_F32_4X4X4BF16_1K_e64	[["vdst","vdst.13",true,""],["src0","src0.17",false,""],["src1","src0.17",false,""],["src2","src2.9",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
-V_MFMA_F32_4X4X4BF16_1K_vgprcd_e64	[["vdst","vdst.14",true,""],["src0","src0.17",false,""],["src1","src0.17",false,""],["src2","src2.10",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
-V_MFMA_F32_32X32X2BF16_e64	[["vdst","vdst.9",true,""],["src0","src0.18",false,""],["src1","src0.18",false,""],["src2","src2.5",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
-V_MFMA_F32_32X32X2BF16_vgprcd_e64	[["vdst","vdst.10",true,""],["src0","src0.18",false,""],["src1","src0.18",false,""],["src2","src2.6",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
-V_MFMA_F32_16X16X2BF16_e64	[["vdst","vdst.11",true,""],["src0","src0.18",false,""],["src1","src0.18",false,""],["src2","src2.7",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
-V_MFMA_F32_16X16X2BF16_vgprcd_e64	[["vdst","vdst.12",true,""],["src0","src0.18",false,""],["src1","src0.18",false,""],["src2","src2.8",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
-V_MFMA_F32_4X4X2BF16_e64	[["vdst","vdst.13",true,""],["src0","src0.18",false,""],["src1","src0.18",false,""],["src2","src2.9",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
-V_MFMA_F32_4X4X2BF16_vgprcd_e64	[["vdst","vdst.14",true,""],["src0","src0.18",false,""],["src1","src0.18",false,""],["src2","src2.10",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
-V_MFMA_I32_32X32X4I8_e64	[["vdst","vdst.19",true,""],["src0","src0.19",false,""],["src1","src0.19",false,""],["src2","src2.15",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
-V_MFMA_I32_32X32X4I8_vgprcd_e64	[["vdst","vdst.20",true,""],["src0","src0.19",false,""],["src1","src0.19",false,""],["src2","src2.16",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
-V_MFMA_I32_16X16X4I8_e64	[["vdst","vdst.21",true,""],["src0","src0.19",false,""],["src1","src0.19",false,""],["src2","src2.17",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
-V_MFMA_I32_16X16X4I8_vgprcd_e64	[["vdst","vdst.22",true,""],["src0","src0.19",false,""],["src1","src0.19",false,""],["src2","src2.18",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
-V_MFMA_I32_4X4X4I8_e64	[["vdst","vdst.23",true,""],["src0","src0.19",false,""],["src1","src0.19",false,""],["src2","src2.19",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
-V_MFMA_I32_4X4X4I8_vgprcd_e64	[["vdst","vdst.24",true,""],["src0","src0.19",false,""],["src1","src0.19",false,""],["src2","src2.20",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
-V_MFMA_I32_32X32X16I8_e64	[["vdst","vdst.21",true,""],["src0","src0.20",false,""],["src1","src0.20",false,""],["src2","src2.17",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
-V_MFMA_I32_32X32X16I8_vgprcd_e64	[["vdst","vdst.22",true,""],["src0","src0.20",false,""],["src1","src0.20",false,""],["src2","src2.18",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
-V_MFMA_I32_16X16X32I8_e64	[["vdst","vdst.23",true,""],["src0","src0.20",false,""],["src1","src0.20",false,""],["src2","src2.19",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
-V_MFMA_I32_16X16X32I8_vgprcd_e64	[["vdst","vdst.24",true,""],["src0","src0.20",false,""],["src1","src0.20",false,""],["src2","src2.20",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
-V_MFMA_F32_16X16X32_BF8_BF8_e64	[["vdst","vdst.13",true,""],["src0","src0.21",false,""],["src1","src0.21",false,""],["src2","src2.9",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
-V_MFMA_F32_16X16X32_BF8_BF8_vgprcd_e64	[["vdst","vdst.14",true,""],["src0","src0.21",false,""],["src1","src0.21",false,""],["src2","src2.10",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
-V_MFMA_F32_32X32X16_BF8_BF8_e64	[["vdst","vdst.11",true,""],["src0","src0.21",false,""],["src1","src0.21",false,""],["src2","src2.7",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
-V_MFMA_F32_32X32X16_BF8_BF8_vgprcd_e64	[["vdst","vdst.12",true,""],["src0","src0.21",false,""],["src1","src0.21",false,""],["src2","src2.8",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
-V_SMFMAC_F32_16X16X32_F16_e64	[["vdst","vdst.25",true,""],["src0","src0.16",false,""],["src1","src1.3",false,""],["idx","VReg_b32",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["src2","vdst.25",false,"vdst"]]
-V_SMFMAC_F32_32X32X16_F16_e64	[["vdst","vdst.26",true,""],["src0","src0.16",false,""],["src1","src1.3",false,""],["idx","VReg_b32",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["src2","vdst.26",false,"vdst"]]
-V_SMFMAC_F32_16X16X32_BF16_e64	[["vdst","vdst.25",true,""],["src0","src0.17",false,""],["src1","src1.4",false,""],["idx","VReg_b32",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["src2","vdst.25",false,"vdst"]]
-V_SMFMAC_F32_32X32X16_BF16_e64	[["vdst","vdst.26",true,""],["src0","src0.17",false,""],["src1","src1.4",false,""],["idx","VReg_b32",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["src2","vdst.26",false,"vdst"]]
-V_SMFMAC_I32_16X16X64_I8_e64	[["vdst","vdst.27",true,""],["src0","src0.20",false,""],["src1","src1.5",false,""],["idx","VReg_b32",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["src2","vdst.27",false,"vdst"]]
-V_SMFMAC_I32_32X32X32_I8_e64	[["vdst","vdst.28",true,""],["src0","src0.20",false,""],["src1","src1.5",false,""],["idx","VReg_b32",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["src2","vdst.28",false,"vdst"]]
-V_SMFMAC_F32_16X16X64_BF8_BF8_e64	[["vdst","vdst.25",true,""],["src0","src0.21",false,""],["src1","src1.6",false,""],["idx","VReg_b32",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["src2","vdst.25",false,"vdst"]]
-V_SMFMAC_F32_32X32X32_BF8_BF8_e64	[["vdst","vdst.26",true,""],["src0","src0.21",false,""],["src1","src1.6",false,""],["idx","VReg_b32",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["src2","vdst.26",false,"vdst"]]
-V_WMMA_F32_16X16X16_F16_twoaddr_w32	[["vdst","vdst.29",true,""],["src0","src0.22",false,""],["src1","src0.22",false,""],["src2","src2.21",false,""],["neg_lo","neg_lo.2",false,""],["neg_hi","neg_hi.2",false,""]]
-V_WMMA_F32_16X16X16_F16_twoaddr_w64	[["vdst","vdst.14",true,""],["src0","src0.22",false,""],["src1","src0.22",false,""],["src2","src2.22",false,""],["neg_lo","neg_lo.2",false,""],["neg_hi","neg_hi.2",false,""]]
-V_WMMA_F32_16X16X16_BF16_twoaddr_w32	[["vdst","vdst.29",true,""],["src0","src0.23",false,""],["src1","src0.23",false,""],["src2","src2.21",false,""],["neg_lo","neg_lo.2",false,""],["neg_hi","neg_hi.2",false,""]]
-V_WMMA_F32_16X16X16_BF16_twoaddr_w64	[["vdst","vdst.14",true,""],["src0","src0.23",false,""],["src1","src0.23",false,""],["src2","src2.22",false,""],["neg_lo","neg_lo.2",false,""],["neg_hi","neg_hi.2",false,""]]
-V_WMMA_F16_16X16X16_F16_twoaddr_w32	[["vdst","vdst.30",true,""],["src0","src0.22",false,""],["src1","src0.22",false,""],["src2","src2.23",false,""],["op_sel","op_sel.2",false,""],["op_sel_hi","op_sel_hi.2",false,""],["neg_lo","neg_lo.2",false,""],["neg_hi","neg_hi.2",false,""]]
-V_WMMA_F16_16X16X16_F16_twoaddr_w64	[["vdst","vdst.31",true,""],["src0","src0.22",false,""],["src1","src0.22",false,""],["src2","src2.24",false,""],["op_sel","op_sel.2",false,""],["op_sel_hi","op_sel_hi.2",false,""],["neg_lo","neg_lo.2",false,""],["neg_hi","neg_hi.2",false,""]]
-V_WMMA_BF16_16X16X16_BF16_twoaddr_w32	[["vdst","vdst.32",true,""],["src0","src0.23",false,""],["src1","src0.23",false,""],["src2","src2.25",false,""],["op_sel","op_sel.2",false,""],["op_sel_hi","op_sel_hi.2",false,""],["neg_lo","neg_lo.2",false,""],["neg_hi","neg_hi.2",false,""]]
-V_WMMA_BF16_16X16X16_BF16_twoaddr_w64	[["vdst","vdst.33",true,""],["src0","src0.23",false,""],["src1","src0.23",false,""],["src2","src2.26",false,""],["op_sel","op_sel.2",false,""],["op_sel_hi","op_sel_hi.2",false,""],["neg_lo","neg_lo.2",false,""],["neg_hi","neg_hi.2",false,""]]
-V_WMMA_I32_16X16X16_IU8_twoaddr_w32	[["vdst","vdst.34",true,""],["src0","src0.24",false,""],["src1","src0.24",false,""],["src2","src2.27",false,""],["clamp","Clamp",false,""],["neg_lo","neg_lo.2",false,""],["neg_hi","neg_hi.2",false,""]]
-V_WMMA_I32_16X16X16_IU8_twoaddr_w64	[["vdst","vdst.24",true,""],["src0","src0.24",false,""],["src1","src0.24",false,""],["src2","src2.28",false,""],["clamp","Clamp",false,""],["neg_lo","neg_lo.2",false,""],["neg_hi","neg_hi.2",false,""]]
-V_WMMA_I32_16X16X16_IU4_twoaddr_w32	[["vdst","vdst.34",true,""],["src0","src0.25",false,""],["src1","src0.25",false,""],["src2","src2.27",false,""],["clamp","Clamp",false,""],["neg_lo","neg_lo.2",false,""],["neg_hi","neg_hi.2",false,""]]
-V_WMMA_I32_16X16X16_IU4_twoaddr_w64	[["vdst","vdst.24",true,""],["src0","src0.25",false,""],["src1","src0.25",false,""],["src2","src2.28",false,""],["clamp","Clamp",false,""],["neg_lo","neg_lo.2",false,""],["neg_hi","neg_hi.2",false,""]]
+V_ACCVGPR_WRITE_B32_e64	[["vdst","AccVgpr",true,""],["src0","src0.15",false,""]]
+V_MFMA_F32_32X32X1F32_e64	[["vdst","vdst.15",true,""],["src0","src0.16",false,""],["src1","src0.16",false,""],["src2","src2.5",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
+V_MFMA_F32_32X32X1F32_vgprcd_e64	[["vdst","vdst.16",true,""],["src0","src0.16",false,""],["src1","src0.16",false,""],["src2","src2.6",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
+V_MFMA_F32_16X16X1F32_e64	[["vdst","vdst.17",true,""],["src0","src0.16",false,""],["src1","src0.16",false,""],["src2","src2.7",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
+V_MFMA_F32_16X16X1F32_vgprcd_e64	[["vdst","vdst.18",true,""],["src0","src0.16",false,""],["src1","src0.16",false,""],["src2","src2.8",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
+V_MFMA_F32_4X4X1F32_e64	[["vdst","vdst.19",true,""],["src0","src0.16",false,""],["src1","src0.16",false,""],["src2","src2.9",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
+V_MFMA_F32_4X4X1F32_vgprcd_e64	[["vdst","vdst.20",true,""],["src0","src0.16",false,""],["src1","src0.16",false,""],["src2","src2.10",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
+V_MFMA_F64_16X16X4F64_e64	[["vdst","vdst.21",true,""],["src0","src0.17",false,""],["src1","src0.17",false,""],["src2","src2.11",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","BlgpOrNeg",false,""]]
+V_MFMA_F64_16X16X4F64_vgprcd_e64	[["vdst","vdst.22",true,""],["src0","src0.17",false,""],["src1","src0.17",false,""],["src2","src2.12",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","BlgpOrNeg",false,""]]
+V_MFMA_F64_4X4X4F64_e64	[["vdst","vdst.23",true,""],["src0","src0.17",false,""],["src1","src0.17",false,""],["src2","src2.13",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","BlgpOrNeg",false,""]]
+V_MFMA_F64_4X4X4F64_vgprcd_e64	[["vdst","vdst.24",true,""],["src0","src0.17",false,""],["src1","src0.17",false,""],["src2","src2.14",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","BlgpOrNeg",false,""]]
+V_MFMA_F32_16X16X8XF32_e64	[["vdst","vdst.19",true,""],["src0","src0.18",false,""],["src1","src0.18",false,""],["src2","src2.9",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
+V_MFMA_F32_16X16X8XF32_vgprcd_e64	[["vdst","vdst.20",true,""],["src0","src0.18",false,""],["src1","src0.18",false,""],["src2","src2.10",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
+V_MFMA_F32_32X32X4XF32_e64	[["vdst","vdst.17",true,""],["src0","src0.18",false,""],["src1","src0.18",false,""],["src2","src2.7",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
+V_MFMA_F32_32X32X4XF32_vgprcd_e64	[["vdst","vdst.18",true,""],["src0","src0.18",false,""],["src1","src0.18",false,""],["src2","src2.8",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
+V_MFMA_F32_32X32X4F16_e64	[["vdst","vdst.15",true,""],["src0","src0.19",false,""],["src1","src0.19",false,""],["src2","src2.5",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
+V_MFMA_F32_32X32X4F16_vgprcd_e64	[["vdst","vdst.16",true,""],["src0","src0.19",false,""],["src1","src0.19",false,""],["src2","src2.6",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
+V_MFMA_F32_16X16X4F16_e64	[["vdst","vdst.17",true,""],["src0","src0.19",false,""],["src1","src0.19",false,""],["src2","src2.7",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
+V_MFMA_F32_16X16X4F16_vgprcd_e64	[["vdst","vdst.18",true,""],["src0","src0.19",false,""],["src1","src0.19",false,""],["src2","src2.8",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
+V_MFMA_F32_4X4X4F16_e64	[["vdst","vdst.19",true,""],["src0","src0.19",false,""],["src1","src0.19",false,""],["src2","src2.9",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
+V_MFMA_F32_4X4X4F16_vgprcd_e64	[["vdst","vdst.20",true,""],["src0","src0.19",false,""],["src1","src0.19",false,""],["src2","src2.10",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
+V_MFMA_F32_32X32X4BF16_1K_e64	[["vdst","vdst.15",true,""],["src0","src0.20",false,""],["src1","src0.20",false,""],["src2","src2.5",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
+V_MFMA_F32_32X32X4BF16_1K_vgprcd_e64	[["vdst","vdst.16",true,""],["src0","src0.20",false,""],["src1","src0.20",false,""],["src2","src2.6",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
+V_MFMA_F32_16X16X4BF16_1K_e64	[["vdst","vdst.17",true,""],["src0","src0.20",false,""],["src1","src0.20",false,""],["src2","src2.7",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
+V_MFMA_F32_16X16X4BF16_1K_vgprcd_e64	[["vdst","vdst.18",true,""],["src0","src0.20",false,""],["src1","src0.20",false,""],["src2","src2.8",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
+V_MFMA_F32_4X4X4BF16_1K_e64	[["vdst","vdst.19",true,""],["src0","src0.20",false,""],["src1","src0.20",false,""],["src2","src2.9",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
+V_MFMA_F32_4X4X4BF16_1K_vgprcd_e64	[["vdst","vdst.20",true,""],["src0","src0.20",false,""],["src1","src0.20",false,""],["src2","src2.10",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
+V_MFMA_F32_32X32X2BF16_e64	[["vdst","vdst.15",true,""],["src0","src0.21",false,""],["src1","src0.21",false,""],["src2","src2.5",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
+V_MFMA_F32_32X32X2BF16_vgprcd_e64	[["vdst","vdst.16",true,""],["src0","src0.21",false,""],["src1","src0.21",false,""],["src2","src2.6",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
+V_MFMA_F32_16X16X2BF16_e64	[["vdst","vdst.17",true,""],["src0","src0.21",false,""],["src1","src0.21",false,""],["src2","src2.7",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
+V_MFMA_F32_16X16X2BF16_vgprcd_e64	[["vdst","vdst.18",true,""],["src0","src0.21",false,""],["src1","src0.21",false,""],["src2","src2.8",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
+V_MFMA_F32_4X4X2BF16_e64	[["vdst","vdst.19",true,""],["src0","src0.21",false,""],["src1","src0.21",false,""],["src2","src2.9",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
+V_MFMA_F32_4X4X2BF16_vgprcd_e64	[["vdst","vdst.20",true,""],["src0","src0.21",false,""],["src1","src0.21",false,""],["src2","src2.10",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
+V_MFMA_I32_32X32X4I8_e64	[["vdst","vdst.25",true,""],["src0","src0.22",false,""],["src1","src0.22",false,""],["src2","src2.15",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
+V_MFMA_I32_32X32X4I8_vgprcd_e64	[["vdst","vdst.26",true,""],["src0","src0.22",false,""],["src1","src0.22",false,""],["src2","src2.16",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
+V_MFMA_I32_16X16X4I8_e64	[["vdst","vdst.27",true,""],["src0","src0.22",false,""],["src1","src0.22",false,""],["src2","src2.17",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
+V_MFMA_I32_16X16X4I8_vgprcd_e64	[["vdst","vdst.28",true,""],["src0","src0.22",false,""],["src1","src0.22",false,""],["src2","src2.18",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
+V_MFMA_I32_4X4X4I8_e64	[["vdst","vdst.29",true,""],["src0","src0.22",false,""],["src1","src0.22",false,""],["src2","src2.19",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
+V_MFMA_I32_4X4X4I8_vgprcd_e64	[["vdst","vdst.30",true,""],["src0","src0.22",false,""],["src1","src0.22",false,""],["src2","src2.20",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
+V_MFMA_I32_32X32X16I8_e64	[["vdst","vdst.27",true,""],["src0","src0.23",false,""],["src1","src0.23",false,""],["src2","src2.17",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
+V_MFMA_I32_32X32X16I8_vgprcd_e64	[["vdst","vdst.28",true,""],["src0","src0.23",false,""],["src1","src0.23",false,""],["src2","src2.18",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
+V_MFMA_I32_16X16X32I8_e64	[["vdst","vdst.29",true,""],["src0","src0.23",false,""],["src1","src0.23",false,""],["src2","src2.19",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
+V_MFMA_I32_16X16X32I8_vgprcd_e64	[["vdst","vdst.30",true,""],["src0","src0.23",false,""],["src1","src0.23",false,""],["src2","src2.20",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
+V_MFMA_F32_16X16X32_F16_e64	[["vdst","vdst.19",true,""],["src0","src0.24",false,""],["src1","src0.24",false,""],["src2","src2.9",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
+V_MFMA_F32_16X16X32_F16_vgprcd_e64	[["vdst","vdst.20",true,""],["src0","src0.24",false,""],["src1","src0.24",false,""],["src2","src2.10",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
+V_MFMA_F32_32X32X16_F16_e64	[["vdst","vdst.17",true,""],["src0","src0.24",false,""],["src1","src0.24",false,""],["src2","src2.7",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
+V_MFMA_F32_32X32X16_F16_vgprcd_e64	[["vdst","vdst.18",true,""],["src0","src0.24",false,""],["src1","src0.24",false,""],["src2","src2.8",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
+V_MFMA_F32_16X16X32_BF16_e64	[["vdst","vdst.19",true,""],["src0","src0.25",false,""],["src1","src0.25",false,""],["src2","src2.9",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
+V_MFMA_F32_16X16X32_BF16_vgprcd_e64	[["vdst","vdst.20",true,""],["src0","src0.25",false,""],["src1","src0.25",false,""],["src2","src2.10",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
+V_MFMA_F32_32X32X16_BF16_e64	[["vdst","vdst.17",true,""],["src0","src0.25",false,""],["src1","src0.25",false,""],["src2","src2.7",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
+V_MFMA_F32_32X32X16_BF16_vgprcd_e64	[["vdst","vdst.18",true,""],["src0","src0.25",false,""],["src1","src0.25",false,""],["src2","src2.8",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
+V_MFMA_I32_16X16X64_I8_e64	[["vdst","vdst.29",true,""],["src0","src0.26",false,""],["src1","src0.26",false,""],["src2","src2.19",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
+V_MFMA_I32_16X16X64_I8_vgprcd_e64	[["vdst","vdst.30",true,""],["src0","src0.26",false,""],["src1","src0.26",false,""],["src2","src2.20",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
+V_MFMA_I32_32X32X32_I8_e64	[["vdst","vdst.27",true,""],["src0","src0.26",false,""],["src1","src0.26",false,""],["src2","src2.17",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
+V_MFMA_I32_32X32X32_I8_vgprcd_e64	[["vdst","vdst.28",true,""],["src0","src0.26",false,""],["src1","src0.26",false,""],["src2","src2.18",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
+V_MFMA_F32_16X16X32_BF8_BF8_e64	[["vdst","vdst.19",true,""],["src0","src0.27",false,""],["src1","src0.27",false,""],["src2","src2.9",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
+V_MFMA_F32_16X16X32_BF8_BF8_vgprcd_e64	[["vdst","vdst.20",true,""],["src0","src0.27",false,""],["src1","src0.27",false,""],["src2","src2.10",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
+V_MFMA_F32_32X32X16_BF8_BF8_e64	[["vdst","vdst.17",true,""],["src0","src0.27",false,""],["src1","src0.27",false,""],["src2","src2.7",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
+V_MFMA_F32_32X32X16_BF8_BF8_vgprcd_e64	[["vdst","vdst.18",true,""],["src0","src0.27",false,""],["src1","src0.27",false,""],["src2","src2.8",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["blgp","Blgp",false,""]]
+V_SMFMAC_F32_16X16X32_F16_e64	[["vdst","vdst.31",true,""],["src0","src0.19",false,""],["src1","src0.24",false,""],["idx","VReg_b32",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["src2","vdst.31",false,"vdst"]]
+V_SMFMAC_F32_32X32X16_F16_e64	[["vdst","vdst.32",true,""],["src0","src0.19",false,""],["src1","src0.24",false,""],["idx","VReg_b32",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["src2","vdst.32",false,"vdst"]]
+V_SMFMAC_F32_16X16X32_BF16_e64	[["vdst","vdst.31",true,""],["src0","src0.20",false,""],["src1","src0.25",false,""],["idx","VReg_b32",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["src2","vdst.31",false,"vdst"]]
+V_SMFMAC_F32_32X32X16_BF16_e64	[["vdst","vdst.32",true,""],["src0","src0.20",false,""],["src1","src0.25",false,""],["idx","VReg_b32",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["src2","vdst.32",false,"vdst"]]
+V_SMFMAC_I32_16X16X64_I8_e64	[["vdst","vdst.33",true,""],["src0","src0.23",false,""],["src1","src0.26",false,""],["idx","VReg_b32",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["src2","vdst.33",false,"vdst"]]
+V_SMFMAC_I32_32X32X32_I8_e64	[["vdst","vdst.34",true,""],["src0","src0.23",false,""],["src1","src0.26",false,""],["idx","VReg_b32",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["src2","vdst.34",false,"vdst"]]
+V_SMFMAC_F32_16X16X64_F16_e64	[["vdst","vdst.31",true,""],["src0","src0.24",false,""],["src1","src1.3",false,""],["idx","VReg_b32",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["src2","vdst.31",false,"vdst"]]
+V_SMFMAC_F32_32X32X32_F16_e64	[["vdst","vdst.32",true,""],["src0","src0.24",false,""],["src1","src1.3",false,""],["idx","VReg_b32",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["src2","vdst.32",false,"vdst"]]
+V_SMFMAC_F32_16X16X64_BF16_e64	[["vdst","vdst.31",true,""],["src0","src0.25",false,""],["src1","src1.4",false,""],["idx","VReg_b32",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["src2","vdst.31",false,"vdst"]]
+V_SMFMAC_F32_32X32X32_BF16_e64	[["vdst","vdst.32",true,""],["src0","src0.25",false,""],["src1","src1.4",false,""],["idx","VReg_b32",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["src2","vdst.32",false,"vdst"]]
+V_SMFMAC_I32_16X16X128_I8_e64	[["vdst","vdst.33",true,""],["src0","src0.26",false,""],["src1","src1.5",false,""],["idx","VReg_b32",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["src2","vdst.33",false,"vdst"]]
+V_SMFMAC_I32_32X32X64_I8_e64	[["vdst","vdst.34",true,""],["src0","src0.26",false,""],["src1","src1.5",false,""],["idx","VReg_b32",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["src2","vdst.34",false,"vdst"]]
+V_SMFMAC_F32_16X16X64_BF8_BF8_e64	[["vdst","vdst.31",true,""],["src0","src0.27",false,""],["src1","src1.6",false,""],["idx","VReg_b32",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["src2","vdst.31",false,"vdst"]]
+V_SMFMAC_F32_32X32X32_BF8_BF8_e64	[["vdst","vdst.32",true,""],["src0","src0.27",false,""],["src1","src1.6",false,""],["idx","VReg_b32",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["src2","vdst.32",false,"vdst"]]
+V_SMFMAC_F32_16X16X128_BF8_BF8_e64	[["vdst","vdst.31",true,""],["src0","src1.6",false,""],["src1","src1.7",false,""],["idx","VReg_b32",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["src2","vdst.31",false,"vdst"]]
+V_SMFMAC_F32_32X32X64_BF8_BF8_e64	[["vdst","vdst.32",true,""],["src0","src1.6",false,""],["src1","src1.7",false,""],["idx","VReg_b32",false,""],["cbsz","Cbsz",false,""],["abid","Abid",false,""],["src2","vdst.32",false,"vdst"]]
+V_MFMA_F32_16X16X128_F8F6F4_f8_f8_e64	[["vdst","vdst.19",true,""],["src0","src0.28",false,""],["src1","src0.28",false,""],["src2","src2.9",false,""],["cbsz","cbsz.1",false,""],["blgp","blgp.1",false,""]]
+V_MFMA_F32_16X16X128_F8F6F4_f8_f8_vgprcd_e64	[["vdst","vdst.20",true,""],["src0","src0.28",false,""],["src1","src0.28",false,""],["src2","src2.10",false,""],["cbsz","cbsz.1",false,""],["blgp","blgp.1",false,""]]
+V_MFMA_F32_16X16X128_F8F6F4_f8_f6_e64	[["vdst","vdst.19",true,""],["src0","src0.28",false,""],["src1","src1.8",false,""],["src2","src2.9",false,""],["cbsz","cbsz.1",false,""],["blgp","blgp.2",false,""]]
+V_MFMA_F32_16X16X128_F8F6F4_f8_f6_vgprcd_e64	[["vdst","vdst.20",true,""],["src0","src0.28",false,""],["src1","src1.8",false,""],["src2","src2.10",false,""],["cbsz","cbsz.1",false,""],["blgp","blgp.2",false,""]]
+V_MFMA_F32_16X16X128_F8F6F4_f8_f4_e64	[["vdst","vdst.19",true,""],["src0","src0.28",false,""],["src1","src1.9",false,""],["src2","src2.9",false,""],["cbsz","cbsz.1",false,""],["blgp","blgp.3",false,""]]
+V_MFMA_F32_16X16X128_F8F6F4_f8_f4_vgprcd_e64	[["vdst","vdst.20",true,""],["src0","src0.28",false,""],["src1","src1.9",false,""],["src2","src2.10",false,""],["cbsz","cbsz.1",false,""],["blgp","blgp.3",false,""]]
+V_MFMA_F32_16X16X128_F8F6F4_f6_f8_e64	[["vdst","vdst.19",true,""],["src0","src1.8",false,""],["src1","src0.28",false,""],["src2","src2.9",false,""],["cbsz","cbsz.2",false,""],["blgp","blgp.1",false,""]]
+V_MFMA_F32_16X16X128_F8F6F4_f6_f8_vgprcd_e64	[["vdst","vdst.20",true,""],["src0","src1.8",false,""],["src1","src0.28",false,""],["src2","src2.10",false,""],["cbsz","cbsz.2",false,""],["blgp","blgp.1",false,""]]
+V_MFMA_F32_16X16X128_F8F6F4_f6_f6_e64	[["vdst","vdst.19",true,""],["src0","src1.8",false,""],["src1","src1.8",false,""],["src2","src2.9",false,""],["cbsz","cbsz.2",false,""],["blgp","blgp.2",false,""]]
+V_MFMA_F32_16X16X128_F8F6F4_f6_f6_vgprcd_e64	[["vdst","vdst.20",true,""],["src0","src1.8",false,""],["src1","src1.8",false,""],["src2","src2.10",false,""],["cbsz","cbsz.2",false,""],["blgp","blgp.2",false,""]]
+V_MFMA_F32_16X16X128_F8F6F4_f6_f4_e64	[["vdst","vdst.19",true,""],["src0","src1.8",false,""],["src1","src1.9",false,""],["src2","src2.9",false,""],["cbsz","cbsz.2",false,""],["blgp","blgp.3",false,""]]
+V_MFMA_F32_16X16X128_F8F6F4_f6_f4_vgprcd_e64	[["vdst","vdst.20",true,""],["src0","src1.8",false,""],["src1","src1.9",false,""],["src2","src2.10",false,""],["cbsz","cbsz.2",false,""],["blgp","blgp.3",false,""]]
+V_MFMA_F32_16X16X128_F8F6F4_f4_f8_e64	[["vdst","vdst.19",true,""],["src0","src1.9",false,""],["src1","src0.28",false,""],["src2","src2.9",false,""],["cbsz","cbsz.3",false,""],["blgp","blgp.1",false,""]]
+V_MFMA_F32_16X16X128_F8F6F4_f4_f8_vgprcd_e64	[["vdst","vdst.20",true,""],["src0","src1.9",false,""],["src1","src0.28",false,""],["src2","src2.10",false,""],["cbsz","cbsz.3",false,""],["blgp","blgp.1",false,""]]
+V_MFMA_F32_16X16X128_F8F6F4_f4_f6_e64	[["vdst","vdst.19",true,""],["src0","src1.9",false,""],["src1","src1.8",false,""],["src2","src2.9",false,""],["cbsz","cbsz.3",false,""],["blgp","blgp.2",false,""]]
+V_MFMA_F32_16X16X128_F8F6F4_f4_f6_vgprcd_e64	[["vdst","vdst.20",true,""],["src0","src1.9",false,""],["src1","src1.8",false,""],["src2","src2.10",false,""],["cbsz","cbsz.3",false,""],["blgp","blgp.2",false,""]]
+V_MFMA_F32_16X16X128_F8F6F4_f4_f4_e64	[["vdst","vdst.19",true,""],["src0","src1.9",false,""],["src1","src1.9",false,""],["src2","src2.9",false,""],["cbsz","cbsz.3",false,""],["blgp","blgp.3",false,""]]
+V_MFMA_F32_16X16X128_F8F6F4_f4_f4_vgprcd_e64	[["vdst","vdst.20",true,""],["src0","src1.9",false,""],["src1","src1.9",false,""],["src2","src2.10",false,""],["cbsz","cbsz.3",false,""],["blgp","blgp.3",false,""]]
+V_MFMA_F32_32X32X64_F8F6F4_f8_f8_e64	[["vdst","vdst.17",true,""],["src0","src0.28",false,""],["src1","src0.28",false,""],["src2","src2.7",false,""],["cbsz","cbsz.1",false,""],["blgp","blgp.1",false,""]]
+V_MFMA_F32_32X32X64_F8F6F4_f8_f8_vgprcd_e64	[["vdst","vdst.18",true,""],["src0","src0.28",false,""],["src1","src0.28",false,""],["src2","src2.8",false,""],["cbsz","cbsz.1",false,""],["blgp","blgp.1",false,""]]
+V_MFMA_F32_32X32X64_F8F6F4_f8_f6_e64	[["vdst","vdst.17",true,""],["src0","src0.28",false,""],["src1","src1.8",false,""],["src2","src2.7",false,""],["cbsz","cbsz.1",false,""],["blgp","blgp.2",false,""]]
+V_MFMA_F32_32X32X64_F8F6F4_f8_f6_vgprcd_e64	[["vdst","vdst.18",true,""],["src0","src0.28",false,""],["src1","src1.8",false,""],["src2","src2.8",false,""],["cbsz","cbsz.1",false,""],["blgp","blgp.2",false,""]]
+V_MFMA_F32_32X32X64_F8F6F4_f8_f4_e64	[["vdst","vdst.17",true,""],["src0","src0.28",false,""],["src1","src1.9",false,""],["src2","src2.7",false,""],["cbsz","cbsz.1",false,""],["blgp","blgp.3",false,""]]
+V_MFMA_F32_32X32X64_F8F6F4_f8_f4_vgprcd_e64	[["vdst","vdst.18",true,""],["src0","src0.28",false,""],["src1","src1.9",false,""],["src2","src2.8",false,""],["cbsz","cbsz.1",false,""],["blgp","blgp.3",false,""]]
+V_MFMA_F32_32X32X64_F8F6F4_f6_f8_e64	[["vdst","vdst.17",true,""],["src0","src1.8",false,""],["src1","src0.28",false,""],["src2","src2.7",false,""],["cbsz","cbsz.2",false,""],["blgp","blgp.1",false,""]]
+V_MFMA_F32_32X32X64_F8F6F4_f6_f8_vgprcd_e64	[["vdst","vdst.18",true,""],["src0","src1.8",false,""],["src1","src0.28",false,""],["src2","src2.8",false,""],["cbsz","cbsz.2",false,""],["blgp","blgp.1",false,""]]
+V_MFMA_F32_32X32X64_F8F6F4_f6_f6_e64	[["vdst","vdst.17",true,""],["src0","src1.8",false,""],["src1","src1.8",false,""],["src2","src2.7",false,""],["cbsz","cbsz.2",false,""],["blgp","blgp.2",false,""]]
+V_MFMA_F32_32X32X64_F8F6F4_f6_f6_vgprcd_e64	[["vdst","vdst.18",true,""],["src0","src1.8",false,""],["src1","src1.8",false,""],["src2","src2.8",false,""],["cbsz","cbsz.2",false,""],["blgp","blgp.2",false,""]]
+V_MFMA_F32_32X32X64_F8F6F4_f6_f4_e64	[["vdst","vdst.17",true,""],["src0","src1.8",false,""],["src1","src1.9",false,""],["src2","src2.7",false,""],["cbsz","cbsz.2",false,""],["blgp","blgp.3",false,""]]
+V_MFMA_F32_32X32X64_F8F6F4_f6_f4_vgprcd_e64	[["vdst","vdst.18",true,""],["src0","src1.8",false,""],["src1","src1.9",false,""],["src2","src2.8",false,""],["cbsz","cbsz.2",false,""],["blgp","blgp.3",false,""]]
+V_MFMA_F32_32X32X64_F8F6F4_f4_f8_e64	[["vdst","vdst.17",true,""],["src0","src1.9",false,""],["src1","src0.28",false,""],["src2","src2.7",false,""],["cbsz","cbsz.3",false,""],["blgp","blgp.1",false,""]]
+V_MFMA_F32_32X32X64_F8F6F4_f4_f8_vgprcd_e64	[["vdst","vdst.18",true,""],["src0","src1.9",false,""],["src1","src0.28",false,""],["src2","src2.8",false,""],["cbsz","cbsz.3",false,""],["blgp","blgp.1",false,""]]
+V_MFMA_F32_32X32X64_F8F6F4_f4_f6_e64	[["vdst","vdst.17",true,""],["src0","src1.9",false,""],["src1","src1.8",false,""],["src2","src2.7",false,""],["cbsz","cbsz.3",false,""],["blgp","blgp.2",false,""]]
+V_MFMA_F32_32X32X64_F8F6F4_f4_f6_vgprcd_e64	[["vdst","vdst.18",true,""],["src0","src1.9",false,""],["src1","src1.8",false,""],["src2","src2.8",false,""],["cbsz","cbsz.3",false,""],["blgp","blgp.2",false,""]]
+V_MFMA_F32_32X32X64_F8F6F4_f4_f4_e64	[["vdst","vdst.17",true,""],["src0","src1.9",false,""],["src1","src1.9",false,""],["src2","src2.7",false,""],["cbsz","cbsz.3",false,""],["blgp","blgp.3",false,""]]
+V_MFMA_F32_32X32X64_F8F6F4_f4_f4_vgprcd_e64	[["vdst","vdst.18",true,""],["src0","src1.9",false,""],["src1","src1.9",false,""],["src2","src2.8",false,""],["cbsz","cbsz.3",false,""],["blgp","blgp.3",false,""]]
+V_MFMA_SCALE_F32_16X16X128_F8F6F4_f8_f8_e64	[["vdst","vdst.19",true,""],["src0","src0.28",false,""],["src1","src0.28",false,""],["src2","src2.9",false,""],["cbsz","cbsz.1",false,""],["blgp","blgp.1",false,""],["scale_src0","VReg_b32",false,""],["scale_src1","VReg_b32",false,""],["op_sel","ScaleSelect",false,""],["op_sel_hi","ScaleSelectHigh",false,""]]
+V_MFMA_SCALE_F32_16X16X128_F8F6F4_f8_f8_vgprcd_e64	[["vdst","vdst.20",true,""],["src0","src0.28",false,""],["src1","src0.28",false,""],["src2","src2.10",false,""],["cbsz","cbsz.1",false,""],["blgp","blgp.1",false,""],["scale_src0","VReg_b32",false,""],["scale_src1","VReg_b32",false,""],["op_sel","ScaleSelect",false,""],["op_sel_hi","ScaleSelectHigh",false,""]]
+V_MFMA_SCALE_F32_16X16X128_F8F6F4_f8_f6_e64	[["vdst","vdst.19",true,""],["src0","src0.28",false,""],["src1","src1.8",false,""],["src2","src2.9",false,""],["cbsz","cbsz.1",false,""],["blgp","blgp.2",false,""],["scale_src0","VReg_b32",false,""],["scale_src1","VReg_b32",false,""],["op_sel","ScaleSelect",false,""],["op_sel_hi","ScaleSelectHigh",false,""]]
+V_MFMA_SCALE_F32_16X16X128_F8F6F4_f8_f6_vgprcd_e64	[["vdst","vdst.20",true,""],["src0","src0.28",false,""],["src1","src1.8",false,""],["src2","src2.10",false,""],["cbsz","cbsz.1",false,""],["blgp","blgp.2",false,""],["scale_src0","VReg_b32",false,""],["scale_src1","VReg_b32",false,""],["op_sel","ScaleSelect",false,""],["op_sel_hi","ScaleSelectHigh",false,""]]
+V_MFMA_SCALE_F32_16X16X128_F8F6F4_f8_f4_e64	[["vdst","vdst.19",true,""],["src0","src0.28",false,""],["src1","src1.9",false,""],["src2","src2.9",false,""],["cbsz","cbsz.1",false,""],["blgp","blgp.3",false,""],["scale_src0","VReg_b32",false,""],["scale_src1","VReg_b32",false,""],["op_sel","ScaleSelect",false,""],["op_sel_hi","ScaleSelectHigh",false,""]]
+V_MFMA_SCALE_F32_16X16X128_F8F6F4_f8_f4_vgprcd_e64	[["vdst","vdst.20",true,""],["src0","src0.28",false,""],["src1","src1.9",false,""],["src2","src2.10",false,""],["cbsz","cbsz.1",false,""],["blgp","blgp.3",false,""],["scale_src0","VReg_b32",false,""],["scale_src1","VReg_b32",false,""],["op_sel","ScaleSelect",false,""],["op_sel_hi","ScaleSelectHigh",false,""]]
+V_MFMA_SCALE_F32_16X16X128_F8F6F4_f6_f8_e64	[["vdst","vdst.19",true,""],["src0","src1.8",false,""],["src1","src0.28",false,""],["src2","src2.9",false,""],["cbsz","cbsz.2",false,""],["blgp","blgp.1",false,""],["scale_src0","VReg_b32",false,""],["scale_src1","VReg_b32",false,""],["op_sel","ScaleSelect",false,""],["op_sel_hi","ScaleSelectHigh",false,""]]
+V_MFMA_SCALE_F32_16X16X128_F8F6F4_f6_f8_vgprcd_e64	[["vdst","vdst.20",true,""],["src0","src1.8",false,""],["src1","src0.28",false,""],["src2","src2.10",false,""],["cbsz","cbsz.2",false,""],["blgp","blgp.1",false,""],["scale_src0","VReg_b32",false,""],["scale_src1","VReg_b32",false,""],["op_sel","ScaleSelect",false,""],["op_sel_hi","ScaleSelectHigh",false,""]]
+V_MFMA_SCALE_F32_16X16X128_F8F6F4_f6_f6_e64	[["vdst","vdst.19",true,""],["src0","src1.8",false,""],["src1","src1.8",false,""],["src2","src2.9",false,""],["cbsz","cbsz.2",false,""],["blgp","blgp.2",false,""],["scale_src0","VReg_b32",false,""],["scale_src1","VReg_b32",false,""],["op_sel","ScaleSelect",false,""],["op_sel_hi","ScaleSelectHigh",false,""]]
+V_MFMA_SCALE_F32_16X16X128_F8F6F4_f6_f6_vgprcd_e64	[["vdst","vdst.20",true,""],["src0","src1.8",false,""],["src1","src1.8",false,""],["src2","src2.10",false,""],["cbsz","cbsz.2",false,""],["blgp","blgp.2",false,""],["scale_src0","VReg_b32",false,""],["scale_src1","VReg_b32",false,""],["op_sel","ScaleSelect",false,""],["op_sel_hi","ScaleSelectHigh",false,""]]
+V_MFMA_SCALE_F32_16X16X128_F8F6F4_f6_f4_e64	[["vdst","vdst.19",true,""],["src0","src1.8",false,""],["src1","src1.9",false,""],["src2","src2.9",false,""],["cbsz","cbsz.2",false,""],["blgp","blgp.3",false,""],["scale_src0","VReg_b32",false,""],["scale_src1","VReg_b32",false,""],["op_sel","ScaleSelect",false,""],["op_sel_hi","ScaleSelectHigh",false,""]]
+V_MFMA_SCALE_F32_16X16X128_F8F6F4_f6_f4_vgprcd_e64	[["vdst","vdst.20",true,""],["src0","src1.8",false,""],["src1","src1.9",false,""],["src2","src2.10",false,""],["cbsz","cbsz.2",false,""],["blgp","blgp.3",false,""],["scale_src0","VReg_b32",false,""],["scale_src1","VReg_b32",false,""],["op_sel","ScaleSelect",false,""],["op_sel_hi","ScaleSelectHigh",false,""]]
+V_MFMA_SCALE_F32_16X16X128_F8F6F4_f4_f8_e64	[["vdst","vdst.19",true,""],["src0","src1.9",false,""],["src1","src0.28",false,""],["src2","src2.9",false,""],["cbsz","cbsz.3",false,""],["blgp","blgp.1",false,""],["scale_src0","VReg_b32",false,""],["scale_src1","VReg_b32",false,""],["op_sel","ScaleSelect",false,""],["op_sel_hi","ScaleSelectHigh",false,""]]
+V_MFMA_SCALE_F32_16X16X128_F8F6F4_f4_f8_vgprcd_e64	[["vdst","vdst.20",true,""],["src0","src1.9",false,""],["src1","src0.28",false,""],["src2","src2.10",false,""],["cbsz","cbsz.3",false,""],["blgp","blgp.1",false,""],["scale_src0","VReg_b32",false,""],["scale_src1","VReg_b32",false,""],["op_sel","ScaleSelect",false,""],["op_sel_hi","ScaleSelectHigh",false,""]]
+V_MFMA_SCALE_F32_16X16X128_F8F6F4_f4_f6_e64	[["vdst","vdst.19",true,""],["src0","src1.9",false,""],["src1","src1.8",false,""],["src2","src2.9",false,""],["cbsz","cbsz.3",false,""],["blgp","blgp.2",false,""],["scale_src0","VReg_b32",false,""],["scale_src1","VReg_b32",false,""],["op_sel","ScaleSelect",false,""],["op_sel_hi","ScaleSelectHigh",false,""]]
+V_MFMA_SCALE_F32_16X16X128_F8F6F4_f4_f6_vgprcd_e64	[["vdst","vdst.20",true,""],["src0","src1.9",false,""],["src1","src1.8",false,""],["src2","src2.10",false,""],["cbsz","cbsz.3",false,""],["blgp","blgp.2",false,""],["scale_src0","VReg_b32",false,""],["scale_src1","VReg_b32",false,""],["op_sel","ScaleSelect",false,""],["op_sel_hi","ScaleSelectHigh",false,""]]
+V_MFMA_SCALE_F32_16X16X128_F8F6F4_f4_f4_e64	[["vdst","vdst.19",true,""],["src0","src1.9",false,""],["src1","src1.9",false,""],["src2","src2.9",false,""],["cbsz","cbsz.3",false,""],["blgp","blgp.3",false,""],["scale_src0","VReg_b32",false,""],["scale_src1","VReg_b32",false,""],["op_sel","ScaleSelect",false,""],["op_sel_hi","ScaleSelectHigh",false,""]]
+V_MFMA_SCALE_F32_16X16X128_F8F6F4_f4_f4_vgprcd_e64	[["vdst","vdst.20",true,""],["src0","src1.9",false,""],["src1","src1.9",false,""],["src2","src2.10",false,""],["cbsz","cbsz.3",false,""],["blgp","blgp.3",false,""],["scale_src0","VReg_b32",false,""],["scale_src1","VReg_b32",false,""],["op_sel","ScaleSelect",false,""],["op_sel_hi","ScaleSelectHigh",false,""]]
+V_MFMA_SCALE_F32_32X32X64_F8F6F4_f8_f8_e64	[["vdst","vdst.17",true,""],["src0","src0.28",false,""],["src1","src0.28",false,""],["src2","src2.7",false,""],["cbsz","cbsz.1",false,""],["blgp","blgp.1",false,""],["scale_src0","VReg_b32",false,""],["scale_src1","VReg_b32",false,""],["op_sel","ScaleSelect",false,""],["op_sel_hi","ScaleSelectHigh",false,""]]
+V_MFMA_SCALE_F32_32X32X64_F8F6F4_f8_f8_vgprcd_e64	[["vdst","vdst.18",true,""],["src0","src0.28",false,""],["src1","src0.28",false,""],["src2","src2.8",false,""],["cbsz","cbsz.1",false,""],["blgp","blgp.1",false,""],["scale_src0","VReg_b32",false,""],["scale_src1","VReg_b32",false,""],["op_sel","ScaleSelect",false,""],["op_sel_hi","ScaleSelectHigh",false,""]]
+V_MFMA_SCALE_F32_32X32X64_F8F6F4_f8_f6_e64	[["vdst","vdst.17",true,""],["src0","src0.28",false,""],["src1","src1.8",false,""],["src2","src2.7",false,""],["cbsz","cbsz.1",false,""],["blgp","blgp.2",false,""],["scale_src0","VReg_b32",false,""],["scale_src1","VReg_b32",false,""],["op_sel","ScaleSelect",false,""],["op_sel_hi","ScaleSelectHigh",false,""]]
+V_MFMA_SCALE_F32_32X32X64_F8F6F4_f8_f6_vgprcd_e64	[["vdst","vdst.18",true,""],["src0","src0.28",false,""],["src1","src1.8",false,""],["src2","src2.8",false,""],["cbsz","cbsz.1",false,""],["blgp","blgp.2",false,""],["scale_src0","VReg_b32",false,""],["scale_src1","VReg_b32",false,""],["op_sel","ScaleSelect",false,""],["op_sel_hi","ScaleSelectHigh",false,""]]
+V_MFMA_SCALE_F32_32X32X64_F8F6F4_f8_f4_e64	[["vdst","vdst.17",true,""],["src0","src0.28",false,""],["src1","src1.9",false,""],["src2","src2.7",false,""],["cbsz","cbsz.1",false,""],["blgp","blgp.3",false,""],["scale_src0","VReg_b32",false,""],["scale_src1","VReg_b32",false,""],["op_sel","ScaleSelect",false,""],["op_sel_hi","ScaleSelectHigh",false,""]]
+V_MFMA_SCALE_F32_32X32X64_F8F6F4_f8_f4_vgprcd_e64	[["vdst","vdst.18",true,""],["src0","src0.28",false,""],["src1","src1.9",false,""],["src2","src2.8",false,""],["cbsz","cbsz.1",false,""],["blgp","blgp.3",false,""],["scale_src0","VReg_b32",false,""],["scale_src1","VReg_b32",false,""],["op_sel","ScaleSelect",false,""],["op_sel_hi","ScaleSelectHigh",false,""]]
+V_MFMA_SCALE_F32_32X32X64_F8F6F4_f6_f8_e64	[["vdst","vdst.17",true,""],["src0","src1.8",false,""],["src1","src0.28",false,""],["src2","src2.7",false,""],["cbsz","cbsz.2",false,""],["blgp","blgp.1",false,""],["scale_src0","VReg_b32",false,""],["scale_src1","VReg_b32",false,""],["op_sel","ScaleSelect",false,""],["op_sel_hi","ScaleSelectHigh",false,""]]
+V_MFMA_SCALE_F32_32X32X64_F8F6F4_f6_f8_vgprcd_e64	[["vdst","vdst.18",true,""],["src0","src1.8",false,""],["src1","src0.28",false,""],["src2","src2.8",false,""],["cbsz","cbsz.2",false,""],["blgp","blgp.1",false,""],["scale_src0","VReg_b32",false,""],["scale_src1","VReg_b32",false,""],["op_sel","ScaleSelect",false,""],["op_sel_hi","ScaleSelectHigh",false,""]]
+V_MFMA_SCALE_F32_32X32X64_F8F6F4_f6_f6_e64	[["vdst","vdst.17",true,""],["src0","src1.8",false,""],["src1","src1.8",false,""],["src2","src2.7",false,""],["cbsz","cbsz.2",false,""],["blgp","blgp.2",false,""],["scale_src0","VReg_b32",false,""],["scale_src1","VReg_b32",false,""],["op_sel","ScaleSelect",false,""],["op_sel_hi","ScaleSelectHigh",false,""]]
+V_MFMA_SCALE_F32_32X32X64_F8F6F4_f6_f6_vgprcd_e64	[["vdst","vdst.18",true,""],["src0","src1.8",false,""],["src1","src1.8",false,""],["src2","src2.8",false,""],["cbsz","cbsz.2",false,""],["blgp","blgp.2",false,""],["scale_src0","VReg_b32",false,""],["scale_src1","VReg_b32",false,""],["op_sel","ScaleSelect",false,""],["op_sel_hi","ScaleSelectHigh",false,""]]
+V_MFMA_SCALE_F32_32X32X64_F8F6F4_f6_f4_e64	[["vdst","vdst.17",true,""],["src0","src1.8",false,""],["src1","src1.9",false,""],["src2","src2.7",false,""],["cbsz","cbsz.2",false,""],["blgp","blgp.3",false,""],["scale_src0","VReg_b32",false,""],["scale_src1","VReg_b32",false,""],["op_sel","ScaleSelect",false,""],["op_sel_hi","ScaleSelectHigh",false,""]]
+V_MFMA_SCALE_F32_32X32X64_F8F6F4_f6_f4_vgprcd_e64	[["vdst","vdst.18",true,""],["src0","src1.8",false,""],["src1","src1.9",false,""],["src2","src2.8",false,""],["cbsz","cbsz.2",false,""],["blgp","blgp.3",false,""],["scale_src0","VReg_b32",false,""],["scale_src1","VReg_b32",false,""],["op_sel","ScaleSelect",false,""],["op_sel_hi","ScaleSelectHigh",false,""]]
+V_MFMA_SCALE_F32_32X32X64_F8F6F4_f4_f8_e64	[["vdst","vdst.17",true,""],["src0","src1.9",false,""],["src1","src0.28",false,""],["src2","src2.7",false,""],["cbsz","cbsz.3",false,""],["blgp","blgp.1",false,""],["scale_src0","VReg_b32",false,""],["scale_src1","VReg_b32",false,""],["op_sel","ScaleSelect",false,""],["op_sel_hi","ScaleSelectHigh",false,""]]
+V_MFMA_SCALE_F32_32X32X64_F8F6F4_f4_f8_vgprcd_e64	[["vdst","vdst.18",true,""],["src0","src1.9",false,""],["src1","src0.28",false,""],["src2","src2.8",false,""],["cbsz","cbsz.3",false,""],["blgp","blgp.1",false,""],["scale_src0","VReg_b32",false,""],["scale_src1","VReg_b32",false,""],["op_sel","ScaleSelect",false,""],["op_sel_hi","ScaleSelectHigh",false,""]]
+V_MFMA_SCALE_F32_32X32X64_F8F6F4_f4_f6_e64	[["vdst","vdst.17",true,""],["src0","src1.9",false,""],["src1","src1.8",false,""],["src2","src2.7",false,""],["cbsz","cbsz.3",false,""],["blgp","blgp.2",false,""],["scale_src0","VReg_b32",false,""],["scale_src1","VReg_b32",false,""],["op_sel","ScaleSelect",false,""],["op_sel_hi","ScaleSelectHigh",false,""]]
+V_MFMA_SCALE_F32_32X32X64_F8F6F4_f4_f6_vgprcd_e64	[["vdst","vdst.18",true,""],["src0","src1.9",false,""],["src1","src1.8",false,""],["src2","src2.8",false,""],["cbsz","cbsz.3",false,""],["blgp","blgp.2",false,""],["scale_src0","VReg_b32",false,""],["scale_src1","VReg_b32",false,""],["op_sel","ScaleSelect",false,""],["op_sel_hi","ScaleSelectHigh",false,""]]
+V_MFMA_SCALE_F32_32X32X64_F8F6F4_f4_f4_e64	[["vdst","vdst.17",true,""],["src0","src1.9",false,""],["src1","src1.9",false,""],["src2","src2.7",false,""],["cbsz","cbsz.3",false,""],["blgp","blgp.3",false,""],["scale_src0","VReg_b32",false,""],["scale_src1","VReg_b32",false,""],["op_sel","ScaleSelect",false,""],["op_sel_hi","ScaleSelectHigh",false,""]]
+V_MFMA_SCALE_F32_32X32X64_F8F6F4_f4_f4_vgprcd_e64	[["vdst","vdst.18",true,""],["src0","src1.9",false,""],["src1","src1.9",false,""],["src2","src2.8",false,""],["cbsz","cbsz.3",false,""],["blgp","blgp.3",false,""],["scale_src0","VReg_b32",false,""],["scale_src1","VReg_b32",false,""],["op_sel","ScaleSelect",false,""],["op_sel_hi","ScaleSelectHigh",false,""]]
+V_MFMA_LD_SCALE_B32	[["src0","src2.4",false,""],["src1","src2.4",false,""],["op_sel","op_sel.1",false,""],["op_sel_hi","op_sel_hi.1",false,""]]
+V_WMMA_F32_16X16X16_F16_twoaddr_w32	[["vdst","vdst.35",true,""],["src0","src0.29",false,""],["src1","src0.29",false,""],["src2","src2.21",false,""],["neg_lo","neg_lo.2",false,""],["neg_hi","neg_hi.2",false,""]]
+V_WMMA_F32_16X16X16_F16_twoaddr_w64	[["vdst","vdst.20",true,""],["src0","src0.29",false,""],["src1","src0.29",false,""],["src2","src2.22",false,""],["neg_lo","neg_lo.2",false,""],["neg_hi","neg_hi.2",false,""]]
+V_WMMA_F32_16X16X16_BF16_twoaddr_w32	[["vdst","vdst.35",true,""],["src0","src0.30",false,""],["src1","src0.30",false,""],["src2","src2.21",false,""],["neg_lo","neg_lo.2",false,""],["neg_hi","neg_hi.2",false,""]]
+V_WMMA_F32_16X16X16_BF16_twoaddr_w64	[["vdst","vdst.20",true,""],["src0","src0.30",false,""],["src1","src0.30",false,""],["src2","src2.22",false,""],["neg_lo","neg_lo.2",false,""],["neg_hi","neg_hi.2",false,""]]
+V_WMMA_F16_16X16X16_F16_twoaddr_w32	[["vdst","vdst.36",true,""],["src0","src0.29",false,""],["src1","src0.29",false,""],["src2","src2.23",false,""],["op_sel","op_sel.2",false,""],["op_sel_hi","op_sel_hi.2",false,""],["neg_lo","neg_lo.2",false,""],["neg_hi","neg_hi.2",false,""]]
+V_WMMA_F16_16X16X16_F16_twoaddr_w64	[["vdst","vdst.37",true,""],["src0","src0.29",false,""],["src1","src0.29",false,""],["src2","src2.24",false,""],["op_sel","op_sel.2",false,""],["op_sel_hi","op_sel_hi.2",false,""],["neg_lo","neg_lo.2",false,""],["neg_hi","neg_hi.2",false,""]]
+V_WMMA_BF16_16X16X16_BF16_twoaddr_w32	[["vdst","vdst.38",true,""],["src0","src0.30",false,""],["src1","src0.30",false,""],["src2","src2.25",false,""],["op_sel","op_sel.2",false,""],["op_sel_hi","op_sel_hi.2",false,""],["neg_lo","neg_lo.2",false,""],["neg_hi","neg_hi.2",false,""]]
+V_WMMA_BF16_16X16X16_BF16_twoaddr_w64	[["vdst","vdst.39",true,""],["src0","src0.30",false,""],["src1","src0.30",false,""],["src2","src2.26",false,""],["op_sel","op_sel.2",false,""],["op_sel_hi","op_sel_hi.2",false,""],["neg_lo","neg_lo.2",false,""],["neg_hi","neg_hi.2",false,""]]
+V_WMMA_I32_16X16X16_IU8_twoaddr_w32	[["vdst","vdst.40",true,""],["src0","src0.31",false,""],["src1","src0.31",false,""],["src2","src2.27",false,""],["clamp","Clamp",false,""],["neg_lo","neg_lo.2",false,""],["neg_hi","neg_hi.2",false,""]]
+V_WMMA_I32_16X16X16_IU8_twoaddr_w64	[["vdst","vdst.30",true,""],["src0","src0.31",false,""],["src1","src0.31",false,""],["src2","src2.28",false,""],["clamp","Clamp",false,""],["neg_lo","neg_lo.2",false,""],["neg_hi","neg_hi.2",false,""]]
+V_WMMA_I32_16X16X16_IU4_twoaddr_w32	[["vdst","vdst.40",true,""],["src0","src0.32",false,""],["src1","src0.32",false,""],["src2","src2.27",false,""],["clamp","Clamp",false,""],["neg_lo","neg_lo.2",false,""],["neg_hi","neg_hi.2",false,""]]
+V_WMMA_I32_16X16X16_IU4_twoaddr_w64	[["vdst","vdst.30",true,""],["src0","src0.32",false,""],["src1","src0.32",false,""],["src2","src2.28",false,""],["clamp","Clamp",false,""],["neg_lo","neg_lo.2",false,""],["neg_hi","neg_hi.2",false,""]]
 V_DUAL_FMAC_F32_e32_X_FMAC_F32_e32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_f32",true,""],["src0X","src0X.1",false,""],["vsrc1X","VReg_f32",false,""],["src2X","VReg_f32",false,"vdstX"],["src0Y","src0X.1",false,""],["vsrc1Y","VReg_f32",false,""],["src2Y","VReg_f32",false,"vdstY"]]
 V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_f32",true,""],["src0X","src0X.1",false,""],["vsrc1X","VReg_f32",false,""],["src2X","VReg_f32",false,"vdstX"],["src0Y","src0X.1",false,""],["vsrc1Y","VReg_f32",false,""],["immY","KImm_f32",false,""]]
 V_DUAL_FMAC_F32_e32_X_FMAMK_F32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_f32",true,""],["src0X","src0X.1",false,""],["vsrc1X","VReg_f32",false,""],["src2X","VReg_f32",false,"vdstX"],["src0Y","src0X.1",false,""],["immY","KImm_f32",false,""],["vsrc1Y","VReg_f32",false,""]]
 V_DUAL_FMAC_F32_e32_X_MOV_B32_e32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_b32",true,""],["src0X","src0X.1",false,""],["vsrc1X","VReg_f32",false,""],["src2X","VReg_f32",false,"vdstX"],["src0Y","src0Y.1",false,""]]
 V_DUAL_FMAC_F32_e32_X_CNDMASK_B32_e32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_b32",true,""],["src0X","src0X.1",false,""],["vsrc1X","VReg_f32",false,""],["src2X","VReg_f32",false,"vdstX"],["src0Y","src0Y.1",false,""],["vsrc1Y","VReg_b32",false,""]]
 V_DUAL_FMAC_F32_e32_X_MUL_F32_e32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_f32",true,""],["src0X","src0X.1",false,""],["vsrc1X","VReg_f32",false,""],["src2X","VReg_f32",false,"vdstX"],["src0Y","src0X.1",false,""],["vsrc1Y","VReg_f32",false,""]]
-V_DUAL_FMAC_F32_e32_X_DOT2C_F32_F16_e32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_f32",true,""],["src0X","src0X.1",false,""],["vsrc1X","VReg_f32",false,""],["src2X","VReg_f32",false,"vdstX"],["src0Y","src0Y.2",false,""],["vsrc1Y","vdst.3",false,""],["src2Y","VReg_f32",false,"vdstY"]]
+V_DUAL_FMAC_F32_e32_X_DOT2C_F32_F16_e32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_f32",true,""],["src0X","src0X.1",false,""],["vsrc1X","VReg_f32",false,""],["src2X","VReg_f32",false,"vdstX"],["src0Y","src0Y.2",false,""],["vsrc1Y","vdst.9",false,""],["src2Y","VReg_f32",false,"vdstY"]]
 V_DUAL_FMAC_F32_e32_X_DOT2C_F32_BF16_e32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_f32",true,""],["src0X","src0X.1",false,""],["vsrc1X","VReg_f32",false,""],["src2X","VReg_f32",false,"vdstX"],["src0Y","src0Y.3",false,""],["vsrc1Y","vsrc1Y.1",false,""],["src2Y","VReg_f32",false,"vdstY"]]
 V_DUAL_FMAAK_F32_X_FMAC_F32_e32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_f32",true,""],["src0X","src0X.1",false,""],["vsrc1X","VReg_f32",false,""],["immX","KImm_f32",false,""],["src0Y","src0X.1",false,""],["vsrc1Y","VReg_f32",false,""],["src2Y","VReg_f32",false,"vdstY"]]
 V_DUAL_FMAAK_F32_X_FMAAK_F32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_f32",true,""],["src0X","src0X.1",false,""],["vsrc1X","VReg_f32",false,""],["immX","KImm_f32",false,""],["src0Y","src0X.1",false,""],["vsrc1Y","VReg_f32",false,""],["immY","KImm_f32",false,""]]
@@ -972,7 +1103,7 @@ V_DUAL_FMAAK_F32_X_FMAMK_F32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_
 V_DUAL_FMAAK_F32_X_MOV_B32_e32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_b32",true,""],["src0X","src0X.1",false,""],["vsrc1X","VReg_f32",false,""],["immX","KImm_f32",false,""],["src0Y","src0Y.1",false,""]]
 V_DUAL_FMAAK_F32_X_CNDMASK_B32_e32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_b32",true,""],["src0X","src0X.1",false,""],["vsrc1X","VReg_f32",false,""],["immX","KImm_f32",false,""],["src0Y","src0Y.1",false,""],["vsrc1Y","VReg_b32",false,""]]
 V_DUAL_FMAAK_F32_X_MUL_F32_e32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_f32",true,""],["src0X","src0X.1",false,""],["vsrc1X","VReg_f32",false,""],["immX","KImm_f32",false,""],["src0Y","src0X.1",false,""],["vsrc1Y","VReg_f32",false,""]]
-V_DUAL_FMAAK_F32_X_DOT2C_F32_F16_e32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_f32",true,""],["src0X","src0X.1",false,""],["vsrc1X","VReg_f32",false,""],["immX","KImm_f32",false,""],["src0Y","src0Y.2",false,""],["vsrc1Y","vdst.3",false,""],["src2Y","VReg_f32",false,"vdstY"]]
+V_DUAL_FMAAK_F32_X_DOT2C_F32_F16_e32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_f32",true,""],["src0X","src0X.1",false,""],["vsrc1X","VReg_f32",false,""],["immX","KImm_f32",false,""],["src0Y","src0Y.2",false,""],["vsrc1Y","vdst.9",false,""],["src2Y","VReg_f32",false,"vdstY"]]
 V_DUAL_FMAAK_F32_X_DOT2C_F32_BF16_e32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_f32",true,""],["src0X","src0X.1",false,""],["vsrc1X","VReg_f32",false,""],["immX","KImm_f32",false,""],["src0Y","src0Y.3",false,""],["vsrc1Y","vsrc1Y.1",false,""],["src2Y","VReg_f32",false,"vdstY"]]
 V_DUAL_FMAMK_F32_X_FMAC_F32_e32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_f32",true,""],["src0X","src0X.1",false,""],["immX","KImm_f32",false,""],["vsrc1X","VReg_f32",false,""],["src0Y","src0X.1",false,""],["vsrc1Y","VReg_f32",false,""],["src2Y","VReg_f32",false,"vdstY"]]
 V_DUAL_FMAMK_F32_X_FMAAK_F32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_f32",true,""],["src0X","src0X.1",false,""],["immX","KImm_f32",false,""],["vsrc1X","VReg_f32",false,""],["src0Y","src0X.1",false,""],["vsrc1Y","VReg_f32",false,""],["immY","KImm_f32",false,""]]
@@ -980,7 +1111,7 @@ V_DUAL_FMAMK_F32_X_FMAMK_F32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_
 V_DUAL_FMAMK_F32_X_MOV_B32_e32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_b32",true,""],["src0X","src0X.1",false,""],["immX","KImm_f32",false,""],["vsrc1X","VReg_f32",false,""],["src0Y","src0Y.1",false,""]]
 V_DUAL_FMAMK_F32_X_CNDMASK_B32_e32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_b32",true,""],["src0X","src0X.1",false,""],["immX","KImm_f32",false,""],["vsrc1X","VReg_f32",false,""],["src0Y","src0Y.1",false,""],["vsrc1Y","VReg_b32",false,""]]
 V_DUAL_FMAMK_F32_X_MUL_F32_e32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_f32",true,""],["src0X","src0X.1",false,""],["immX","KImm_f32",false,""],["vsrc1X","VReg_f32",false,""],["src0Y","src0X.1",false,""],["vsrc1Y","VReg_f32",false,""]]
-V_DUAL_FMAMK_F32_X_DOT2C_F32_F16_e32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_f32",true,""],["src0X","src0X.1",false,""],["immX","KImm_f32",false,""],["vsrc1X","VReg_f32",false,""],["src0Y","src0Y.2",false,""],["vsrc1Y","vdst.3",false,""],["src2Y","VReg_f32",false,"vdstY"]]
+V_DUAL_FMAMK_F32_X_DOT2C_F32_F16_e32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_f32",true,""],["src0X","src0X.1",false,""],["immX","KImm_f32",false,""],["vsrc1X","VReg_f32",false,""],["src0Y","src0Y.2",false,""],["vsrc1Y","vdst.9",false,""],["src2Y","VReg_f32",false,"vdstY"]]
 V_DUAL_FMAMK_F32_X_DOT2C_F32_BF16_e32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_f32",true,""],["src0X","src0X.1",false,""],["immX","KImm_f32",false,""],["vsrc1X","VReg_f32",false,""],["src0Y","src0Y.3",false,""],["vsrc1Y","vsrc1Y.1",false,""],["src2Y","VReg_f32",false,"vdstY"]]
 V_DUAL_MOV_B32_e32_X_FMAC_F32_e32_gfx11	[["vdstX","VReg_b32",true,""],["vdstY","VReg_f32",true,""],["src0X","src0Y.1",false,""],["src0Y","src0X.1",false,""],["vsrc1Y","VReg_f32",false,""],["src2Y","VReg_f32",false,"vdstY"]]
 V_DUAL_MOV_B32_e32_X_FMAAK_F32_gfx11	[["vdstX","VReg_b32",true,""],["vdstY","VReg_f32",true,""],["src0X","src0Y.1",false,""],["src0Y","src0X.1",false,""],["vsrc1Y","VReg_f32",false,""],["immY","KImm_f32",false,""]]
@@ -988,7 +1119,7 @@ V_DUAL_MOV_B32_e32_X_FMAMK_F32_gfx11	[["vdstX","VReg_b32",true,""],["vdstY","VRe
 V_DUAL_MOV_B32_e32_X_MOV_B32_e32_gfx11	[["vdstX","VReg_b32",true,""],["vdstY","VReg_b32",true,""],["src0X","src0Y.1",false,""],["src0Y","src0Y.1",false,""]]
 V_DUAL_MOV_B32_e32_X_CNDMASK_B32_e32_gfx11	[["vdstX","VReg_b32",true,""],["vdstY","VReg_b32",true,""],["src0X","src0Y.1",false,""],["src0Y","src0Y.1",false,""],["vsrc1Y","VReg_b32",false,""]]
 V_DUAL_MOV_B32_e32_X_MUL_F32_e32_gfx11	[["vdstX","VReg_b32",true,""],["vdstY","VReg_f32",true,""],["src0X","src0Y.1",false,""],["src0Y","src0X.1",false,""],["vsrc1Y","VReg_f32",false,""]]
-V_DUAL_MOV_B32_e32_X_DOT2C_F32_F16_e32_gfx11	[["vdstX","VReg_b32",true,""],["vdstY","VReg_f32",true,""],["src0X","src0Y.1",false,""],["src0Y","src0Y.2",false,""],["vsrc1Y","vdst.3",false,""],["src2Y","VReg_f32",false,"vdstY"]]
+V_DUAL_MOV_B32_e32_X_DOT2C_F32_F16_e32_gfx11	[["vdstX","VReg_b32",true,""],["vdstY","VReg_f32",true,""],["src0X","src0Y.1",false,""],["src0Y","src0Y.2",false,""],["vsrc1Y","vdst.9",false,""],["src2Y","VReg_f32",false,"vdstY"]]
 V_DUAL_MOV_B32_e32_X_DOT2C_F32_BF16_e32_gfx11	[["vdstX","VReg_b32",true,""],["vdstY","VReg_f32",true,""],["src0X","src0Y.1",false,""],["src0Y","src0Y.3",false,""],["vsrc1Y","vsrc1Y.1",false,""],["src2Y","VReg_f32",false,"vdstY"]]
 V_DUAL_CNDMASK_B32_e32_X_FMAC_F32_e32_gfx11	[["vdstX","VReg_b32",true,""],["vdstY","VReg_f32",true,""],["src0X","src0Y.1",false,""],["vsrc1X","VReg_b32",false,""],["src0Y","src0X.1",false,""],["vsrc1Y","VReg_f32",false,""],["src2Y","VReg_f32",false,"vdstY"]]
 V_DUAL_CNDMASK_B32_e32_X_FMAAK_F32_gfx11	[["vdstX","VReg_b32",true,""],["vdstY","VReg_f32",true,""],["src0X","src0Y.1",false,""],["vsrc1X","VReg_b32",false,""],["src0Y","src0X.1",false,""],["vsrc1Y","VReg_f32",false,""],["immY","KImm_f32",false,""]]
@@ -996,7 +1127,7 @@ V_DUAL_CNDMASK_B32_e32_X_FMAMK_F32_gfx11	[["vdstX","VReg_b32",true,""],["vdstY",
 V_DUAL_CNDMASK_B32_e32_X_MOV_B32_e32_gfx11	[["vdstX","VReg_b32",true,""],["vdstY","VReg_b32",true,""],["src0X","src0Y.1",false,""],["vsrc1X","VReg_b32",false,""],["src0Y","src0Y.1",false,""]]
 V_DUAL_CNDMASK_B32_e32_X_CNDMASK_B32_e32_gfx11	[["vdstX","VReg_b32",true,""],["vdstY","VReg_b32",true,""],["src0X","src0Y.1",false,""],["vsrc1X","VReg_b32",false,""],["src0Y","src0Y.1",false,""],["vsrc1Y","VReg_b32",false,""]]
 V_DUAL_CNDMASK_B32_e32_X_MUL_F32_e32_gfx11	[["vdstX","VReg_b32",true,""],["vdstY","VReg_f32",true,""],["src0X","src0Y.1",false,""],["vsrc1X","VReg_b32",false,""],["src0Y","src0X.1",false,""],["vsrc1Y","VReg_f32",false,""]]
-V_DUAL_CNDMASK_B32_e32_X_DOT2C_F32_F16_e32_gfx11	[["vdstX","VReg_b32",true,""],["vdstY","VReg_f32",true,""],["src0X","src0Y.1",false,""],["vsrc1X","VReg_b32",false,""],["src0Y","src0Y.2",false,""],["vsrc1Y","vdst.3",false,""],["src2Y","VReg_f32",false,"vdstY"]]
+V_DUAL_CNDMASK_B32_e32_X_DOT2C_F32_F16_e32_gfx11	[["vdstX","VReg_b32",true,""],["vdstY","VReg_f32",true,""],["src0X","src0Y.1",false,""],["vsrc1X","VReg_b32",false,""],["src0Y","src0Y.2",false,""],["vsrc1Y","vdst.9",false,""],["src2Y","VReg_f32",false,"vdstY"]]
 V_DUAL_CNDMASK_B32_e32_X_DOT2C_F32_BF16_e32_gfx11	[["vdstX","VReg_b32",true,""],["vdstY","VReg_f32",true,""],["src0X","src0Y.1",false,""],["vsrc1X","VReg_b32",false,""],["src0Y","src0Y.3",false,""],["vsrc1Y","vsrc1Y.1",false,""],["src2Y","VReg_f32",false,"vdstY"]]
 V_DUAL_MUL_F32_e32_X_FMAC_F32_e32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_f32",true,""],["src0X","src0X.1",false,""],["vsrc1X","VReg_f32",false,""],["src0Y","src0X.1",false,""],["vsrc1Y","VReg_f32",false,""],["src2Y","VReg_f32",false,"vdstY"]]
 V_DUAL_MUL_F32_e32_X_FMAAK_F32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_f32",true,""],["src0X","src0X.1",false,""],["vsrc1X","VReg_f32",false,""],["src0Y","src0X.1",false,""],["vsrc1Y","VReg_f32",false,""],["immY","KImm_f32",false,""]]
@@ -1004,23 +1135,23 @@ V_DUAL_MUL_F32_e32_X_FMAMK_F32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VRe
 V_DUAL_MUL_F32_e32_X_MOV_B32_e32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_b32",true,""],["src0X","src0X.1",false,""],["vsrc1X","VReg_f32",false,""],["src0Y","src0Y.1",false,""]]
 V_DUAL_MUL_F32_e32_X_CNDMASK_B32_e32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_b32",true,""],["src0X","src0X.1",false,""],["vsrc1X","VReg_f32",false,""],["src0Y","src0Y.1",false,""],["vsrc1Y","VReg_b32",false,""]]
 V_DUAL_MUL_F32_e32_X_MUL_F32_e32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_f32",true,""],["src0X","src0X.1",false,""],["vsrc1X","VReg_f32",false,""],["src0Y","src0X.1",false,""],["vsrc1Y","VReg_f32",false,""]]
-V_DUAL_MUL_F32_e32_X_DOT2C_F32_F16_e32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_f32",true,""],["src0X","src0X.1",false,""],["vsrc1X","VReg_f32",false,""],["src0Y","src0Y.2",false,""],["vsrc1Y","vdst.3",false,""],["src2Y","VReg_f32",false,"vdstY"]]
+V_DUAL_MUL_F32_e32_X_DOT2C_F32_F16_e32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_f32",true,""],["src0X","src0X.1",false,""],["vsrc1X","VReg_f32",false,""],["src0Y","src0Y.2",false,""],["vsrc1Y","vdst.9",false,""],["src2Y","VReg_f32",false,"vdstY"]]
 V_DUAL_MUL_F32_e32_X_DOT2C_F32_BF16_e32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_f32",true,""],["src0X","src0X.1",false,""],["vsrc1X","VReg_f32",false,""],["src0Y","src0Y.3",false,""],["vsrc1Y","vsrc1Y.1",false,""],["src2Y","VReg_f32",false,"vdstY"]]
-V_DUAL_DOT2C_F32_F16_e32_X_FMAC_F32_e32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_f32",true,""],["src0X","src0Y.2",false,""],["vsrc1X","vdst.3",false,""],["src2X","VReg_f32",false,"vdstX"],["src0Y","src0X.1",false,""],["vsrc1Y","VReg_f32",false,""],["src2Y","VReg_f32",false,"vdstY"]]
-V_DUAL_DOT2C_F32_F16_e32_X_FMAAK_F32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_f32",true,""],["src0X","src0Y.2",false,""],["vsrc1X","vdst.3",false,""],["src2X","VReg_f32",false,"vdstX"],["src0Y","src0X.1",false,""],["vsrc1Y","VReg_f32",false,""],["immY","KImm_f32",false,""]]
-V_DUAL_DOT2C_F32_F16_e32_X_FMAMK_F32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_f32",true,""],["src0X","src0Y.2",false,""],["vsrc1X","vdst.3",false,""],["src2X","VReg_f32",false,"vdstX"],["src0Y","src0X.1",false,""],["immY","KImm_f32",false,""],["vsrc1Y","VReg_f32",false,""]]
-V_DUAL_DOT2C_F32_F16_e32_X_MOV_B32_e32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_b32",true,""],["src0X","src0Y.2",false,""],["vsrc1X","vdst.3",false,""],["src2X","VReg_f32",false,"vdstX"],["src0Y","src0Y.1",false,""]]
-V_DUAL_DOT2C_F32_F16_e32_X_CNDMASK_B32_e32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_b32",true,""],["src0X","src0Y.2",false,""],["vsrc1X","vdst.3",false,""],["src2X","VReg_f32",false,"vdstX"],["src0Y","src0Y.1",false,""],["vsrc1Y","VReg_b32",false,""]]
-V_DUAL_DOT2C_F32_F16_e32_X_MUL_F32_e32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_f32",true,""],["src0X","src0Y.2",false,""],["vsrc1X","vdst.3",false,""],["src2X","VReg_f32",false,"vdstX"],["src0Y","src0X.1",false,""],["vsrc1Y","VReg_f32",false,""]]
-V_DUAL_DOT2C_F32_F16_e32_X_DOT2C_F32_F16_e32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_f32",true,""],["src0X","src0Y.2",false,""],["vsrc1X","vdst.3",false,""],["src2X","VReg_f32",false,"vdstX"],["src0Y","src0Y.2",false,""],["vsrc1Y","vdst.3",false,""],["src2Y","VReg_f32",false,"vdstY"]]
-V_DUAL_DOT2C_F32_F16_e32_X_DOT2C_F32_BF16_e32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_f32",true,""],["src0X","src0Y.2",false,""],["vsrc1X","vdst.3",false,""],["src2X","VReg_f32",false,"vdstX"],["src0Y","src0Y.3",false,""],["vsrc1Y","vsrc1Y.1",false,""],["src2Y","VReg_f32",false,"vdstY"]]
+V_DUAL_DOT2C_F32_F16_e32_X_FMAC_F32_e32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_f32",true,""],["src0X","src0Y.2",false,""],["vsrc1X","vdst.9",false,""],["src2X","VReg_f32",false,"vdstX"],["src0Y","src0X.1",false,""],["vsrc1Y","VReg_f32",false,""],["src2Y","VReg_f32",false,"vdstY"]]
+V_DUAL_DOT2C_F32_F16_e32_X_FMAAK_F32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_f32",true,""],["src0X","src0Y.2",false,""],["vsrc1X","vdst.9",false,""],["src2X","VReg_f32",false,"vdstX"],["src0Y","src0X.1",false,""],["vsrc1Y","VReg_f32",false,""],["immY","KImm_f32",false,""]]
+V_DUAL_DOT2C_F32_F16_e32_X_FMAMK_F32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_f32",true,""],["src0X","src0Y.2",false,""],["vsrc1X","vdst.9",false,""],["src2X","VReg_f32",false,"vdstX"],["src0Y","src0X.1",false,""],["immY","KImm_f32",false,""],["vsrc1Y","VReg_f32",false,""]]
+V_DUAL_DOT2C_F32_F16_e32_X_MOV_B32_e32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_b32",true,""],["src0X","src0Y.2",false,""],["vsrc1X","vdst.9",false,""],["src2X","VReg_f32",false,"vdstX"],["src0Y","src0Y.1",false,""]]
+V_DUAL_DOT2C_F32_F16_e32_X_CNDMASK_B32_e32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_b32",true,""],["src0X","src0Y.2",false,""],["vsrc1X","vdst.9",false,""],["src2X","VReg_f32",false,"vdstX"],["src0Y","src0Y.1",false,""],["vsrc1Y","VReg_b32",false,""]]
+V_DUAL_DOT2C_F32_F16_e32_X_MUL_F32_e32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_f32",true,""],["src0X","src0Y.2",false,""],["vsrc1X","vdst.9",false,""],["src2X","VReg_f32",false,"vdstX"],["src0Y","src0X.1",false,""],["vsrc1Y","VReg_f32",false,""]]
+V_DUAL_DOT2C_F32_F16_e32_X_DOT2C_F32_F16_e32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_f32",true,""],["src0X","src0Y.2",false,""],["vsrc1X","vdst.9",false,""],["src2X","VReg_f32",false,"vdstX"],["src0Y","src0Y.2",false,""],["vsrc1Y","vdst.9",false,""],["src2Y","VReg_f32",false,"vdstY"]]
+V_DUAL_DOT2C_F32_F16_e32_X_DOT2C_F32_BF16_e32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_f32",true,""],["src0X","src0Y.2",false,""],["vsrc1X","vdst.9",false,""],["src2X","VReg_f32",false,"vdstX"],["src0Y","src0Y.3",false,""],["vsrc1Y","vsrc1Y.1",false,""],["src2Y","VReg_f32",false,"vdstY"]]
 V_DUAL_DOT2C_F32_BF16_e32_X_FMAC_F32_e32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_f32",true,""],["src0X","src0Y.3",false,""],["vsrc1X","vsrc1Y.1",false,""],["src2X","VReg_f32",false,"vdstX"],["src0Y","src0X.1",false,""],["vsrc1Y","VReg_f32",false,""],["src2Y","VReg_f32",false,"vdstY"]]
 V_DUAL_DOT2C_F32_BF16_e32_X_FMAAK_F32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_f32",true,""],["src0X","src0Y.3",false,""],["vsrc1X","vsrc1Y.1",false,""],["src2X","VReg_f32",false,"vdstX"],["src0Y","src0X.1",false,""],["vsrc1Y","VReg_f32",false,""],["immY","KImm_f32",false,""]]
 V_DUAL_DOT2C_F32_BF16_e32_X_FMAMK_F32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_f32",true,""],["src0X","src0Y.3",false,""],["vsrc1X","vsrc1Y.1",false,""],["src2X","VReg_f32",false,"vdstX"],["src0Y","src0X.1",false,""],["immY","KImm_f32",false,""],["vsrc1Y","VReg_f32",false,""]]
 V_DUAL_DOT2C_F32_BF16_e32_X_MOV_B32_e32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_b32",true,""],["src0X","src0Y.3",false,""],["vsrc1X","vsrc1Y.1",false,""],["src2X","VReg_f32",false,"vdstX"],["src0Y","src0Y.1",false,""]]
 V_DUAL_DOT2C_F32_BF16_e32_X_CNDMASK_B32_e32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_b32",true,""],["src0X","src0Y.3",false,""],["vsrc1X","vsrc1Y.1",false,""],["src2X","VReg_f32",false,"vdstX"],["src0Y","src0Y.1",false,""],["vsrc1Y","VReg_b32",false,""]]
 V_DUAL_DOT2C_F32_BF16_e32_X_MUL_F32_e32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_f32",true,""],["src0X","src0Y.3",false,""],["vsrc1X","vsrc1Y.1",false,""],["src2X","VReg_f32",false,"vdstX"],["src0Y","src0X.1",false,""],["vsrc1Y","VReg_f32",false,""]]
-V_DUAL_DOT2C_F32_BF16_e32_X_DOT2C_F32_F16_e32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_f32",true,""],["src0X","src0Y.3",false,""],["vsrc1X","vsrc1Y.1",false,""],["src2X","VReg_f32",false,"vdstX"],["src0Y","src0Y.2",false,""],["vsrc1Y","vdst.3",false,""],["src2Y","VReg_f32",false,"vdstY"]]
+V_DUAL_DOT2C_F32_BF16_e32_X_DOT2C_F32_F16_e32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_f32",true,""],["src0X","src0Y.3",false,""],["vsrc1X","vsrc1Y.1",false,""],["src2X","VReg_f32",false,"vdstX"],["src0Y","src0Y.2",false,""],["vsrc1Y","vdst.9",false,""],["src2Y","VReg_f32",false,"vdstY"]]
 V_DUAL_DOT2C_F32_BF16_e32_X_DOT2C_F32_BF16_e32_gfx11	[["vdstX","VReg_f32",true,""],["vdstY","VReg_f32",true,""],["src0X","src0Y.3",false,""],["vsrc1X","vsrc1Y.1",false,""],["src2X","VReg_f32",false,"vdstX"],["src0Y","src0Y.3",false,""],["vsrc1Y","vsrc1Y.1",false,""],["src2Y","VReg_f32",false,"vdstY"]]
 DS_READ_I8	[["vdst","Data_u32x1",true,""],["addr","VReg_b32",false,""],["offset","DSOffset",false,""],["gds","DSGds",false,""]]
 DS_READ_B64	[["vdst","Data_u32x2",true,""],["addr","VReg_b32",false,""],["offset","DSOffset",false,""],["gds","DSGds",false,""]]
@@ -1694,6 +1825,10 @@ V_MFMA_F32_16X16X4F16_e64	[["EXEC","MODE"],[],["VALU","VOP3P","MFMA","XDL","Gfx9
 V_MFMA_F32_4X4X4F16_e64	[["EXEC","MODE"],[],["VALU","VOP3P","MFMA","XDL","Gfx90aPasses2","Gfx940Passes2"],["ConstantBus","OneLiteral","WholeAccumulator"],false,""]
 V_SMFMAC_F32_16X16X32_F16_e64	[["EXEC","MODE"],[],["VALU","VOP3P","MFMA","SMFMAC","XDL","Gfx940Passes4"],["ConstantBus","OneLiteral"],false,""]
 V_SMFMAC_F32_32X32X16_F16_e64	[["EXEC","MODE"],[],["VALU","VOP3P","MFMA","SMFMAC","XDL","Gfx940Passes8"],["ConstantBus","OneLiteral"],false,""]
+V_MFMA_F32_16X16X128_F8F6F4_f8_f8_e64	[["EXEC","MODE"],[],["VALU","VOP3P","MFMA","XDL","Gfx940Passes8"],["ConstantBus","OneLiteral","WholeAccumulator"],false,""]
+V_MFMA_F32_16X16X128_F8F6F4_f6_f6_e64	[["EXEC","MODE"],[],["VALU","VOP3P","MFMA","XDL","Gfx940Passes4"],["ConstantBus","OneLiteral","WholeAccumulator"],false,""]
+V_MFMA_F32_32X32X64_F8F6F4_f8_f8_e64	[["EXEC","MODE"],[],["VALU","VOP3P","MFMA","XDL","Gfx940Passes16"],["ConstantBus","OneLiteral","WholeAccumulator"],false,""]
+V_MFMA_LD_SCALE_B32	[["EXEC"],[],["VALU","VOP3P"],["ConstantBus","OneLiteral"],true,"half of a scaled matrix product"]
 V_WMMA_F32_16X16X16_F16_twoaddr_w32	[["EXEC"],[],["VALU","VOP3P","WMMA"],["ConstantBus","OneLiteral"],false,""]
 V_DUAL_FMAC_F32_e32_X_FMAC_F32_e32_gfx11	[["EXEC","MODE"],[],["VALU","VOPD"],["ConstantBusWithImplicit","OneLiteral","DualDestinations","DualFirstSources","DualSecondSources","Constraints.1"],true,""]
 V_DUAL_FMAC_F32_e32_X_FMAAK_F32_gfx11	[["EXEC","MODE"],[],["VALU","VOPD"],["ConstantBusWithImplicit","OneLiteral","DualDestinations","DualFirstSources","DualSecondSources"],true,""]
@@ -1786,7 +1921,7 @@ S_MOVRELS_B32	S_MOVRELS_B32	S_MOVRELS_B32		amdgpu/scalar/arithmetic.td:38
 S_MOVRELS_B64	S_MOVRELS_B64	S_MOVRELS_B32		amdgpu/scalar/arithmetic.td:40
 S_MOVRELD_B32	S_MOV_B32	S_MOVRELS_B32		amdgpu/scalar/arithmetic.td:41
 S_MOVRELD_B64	S_MOV_B64	S_MOVRELS_B32		amdgpu/scalar/arithmetic.td:42
-S_MOVRELSD_2_B32	S_MOV_B32	S_MOVRELS_B32	HasFmaMix !HasMAI	amdgpu/scalar/arithmetic.td:43
+S_MOVRELSD_2_B32	S_MOV_B32	S_MOVRELS_B32	GFX10	amdgpu/scalar/arithmetic.td:43
 S_ADD_U32	S_CSELECT_B32	S_ADD_U32		amdgpu/scalar/arithmetic.td:55
 S_ADD_I32	S_ADD_I32	S_ADD_U32		amdgpu/scalar/arithmetic.td:56
 S_SUB_U32	S_CSELECT_B32	S_SUB_U32		amdgpu/scalar/arithmetic.td:58
@@ -1856,29 +1991,29 @@ S_ANDN2_B32	S_CSELECT_B32	S_SUB_U32		amdgpu/scalar/bits.td:72
 S_ANDN2_B64	S_CSELECT_B64	S_SUB_U32		amdgpu/scalar/bits.td:72
 S_ORN2_B32	S_CSELECT_B32	S_SUB_U32		amdgpu/scalar/bits.td:73
 S_ORN2_B64	S_CSELECT_B64	S_SUB_U32		amdgpu/scalar/bits.td:73
-S_AND_SAVEEXEC_B32	S_MOV_B32	S_AND_SAVEEXEC_B32	HasFmaMix !HasMAI	amdgpu/scalar/bits.td:93
+S_AND_SAVEEXEC_B32	S_MOV_B32	S_AND_SAVEEXEC_B32	GFX10	amdgpu/scalar/bits.td:93
 S_AND_SAVEEXEC_B64	S_MOV_B64	S_AND_SAVEEXEC_B32		amdgpu/scalar/bits.td:93
-S_OR_SAVEEXEC_B32	S_MOV_B32	S_AND_SAVEEXEC_B32	HasFmaMix !HasMAI	amdgpu/scalar/bits.td:95
+S_OR_SAVEEXEC_B32	S_MOV_B32	S_AND_SAVEEXEC_B32	GFX10	amdgpu/scalar/bits.td:95
 S_OR_SAVEEXEC_B64	S_MOV_B64	S_AND_SAVEEXEC_B32		amdgpu/scalar/bits.td:95
-S_XOR_SAVEEXEC_B32	S_MOV_B32	S_AND_SAVEEXEC_B32	HasFmaMix !HasMAI	amdgpu/scalar/bits.td:97
+S_XOR_SAVEEXEC_B32	S_MOV_B32	S_AND_SAVEEXEC_B32	GFX10	amdgpu/scalar/bits.td:97
 S_XOR_SAVEEXEC_B64	S_MOV_B64	S_AND_SAVEEXEC_B32		amdgpu/scalar/bits.td:97
-S_NAND_SAVEEXEC_B32	S_MOV_B32	S_AND_SAVEEXEC_B32	HasFmaMix !HasMAI	amdgpu/scalar/bits.td:99
+S_NAND_SAVEEXEC_B32	S_MOV_B32	S_AND_SAVEEXEC_B32	GFX10	amdgpu/scalar/bits.td:99
 S_NAND_SAVEEXEC_B64	S_MOV_B64	S_AND_SAVEEXEC_B32		amdgpu/scalar/bits.td:99
-S_NOR_SAVEEXEC_B32	S_MOV_B32	S_AND_SAVEEXEC_B32	HasFmaMix !HasMAI	amdgpu/scalar/bits.td:101
+S_NOR_SAVEEXEC_B32	S_MOV_B32	S_AND_SAVEEXEC_B32	GFX10	amdgpu/scalar/bits.td:101
 S_NOR_SAVEEXEC_B64	S_MOV_B64	S_AND_SAVEEXEC_B32		amdgpu/scalar/bits.td:101
-S_XNOR_SAVEEXEC_B32	S_MOV_B32	S_AND_SAVEEXEC_B32	HasFmaMix !HasMAI	amdgpu/scalar/bits.td:103
+S_XNOR_SAVEEXEC_B32	S_MOV_B32	S_AND_SAVEEXEC_B32	GFX10	amdgpu/scalar/bits.td:103
 S_XNOR_SAVEEXEC_B64	S_MOV_B64	S_AND_SAVEEXEC_B32		amdgpu/scalar/bits.td:103
-S_ANDN2_SAVEEXEC_B32	S_MOV_B32	S_AND_SAVEEXEC_B32	HasFmaMix !HasMAI	amdgpu/scalar/bits.td:105
+S_ANDN2_SAVEEXEC_B32	S_MOV_B32	S_AND_SAVEEXEC_B32	GFX10	amdgpu/scalar/bits.td:105
 S_ANDN2_SAVEEXEC_B64	S_MOV_B64	S_AND_SAVEEXEC_B32		amdgpu/scalar/bits.td:105
-S_ORN2_SAVEEXEC_B32	S_MOV_B32	S_AND_SAVEEXEC_B32	HasFmaMix !HasMAI	amdgpu/scalar/bits.td:107
+S_ORN2_SAVEEXEC_B32	S_MOV_B32	S_AND_SAVEEXEC_B32	GFX10	amdgpu/scalar/bits.td:107
 S_ORN2_SAVEEXEC_B64	S_MOV_B64	S_AND_SAVEEXEC_B32		amdgpu/scalar/bits.td:107
-S_ANDN1_SAVEEXEC_B32	S_MOV_B32	S_AND_SAVEEXEC_B32	HasFmaMix !HasMAI	amdgpu/scalar/bits.td:109
+S_ANDN1_SAVEEXEC_B32	S_MOV_B32	S_AND_SAVEEXEC_B32	GFX10	amdgpu/scalar/bits.td:109
 S_ANDN1_SAVEEXEC_B64	S_MOV_B64	S_AND_SAVEEXEC_B32	GFX9	amdgpu/scalar/bits.td:109
-S_ORN1_SAVEEXEC_B32	S_MOV_B32	S_AND_SAVEEXEC_B32	HasFmaMix !HasMAI	amdgpu/scalar/bits.td:111
+S_ORN1_SAVEEXEC_B32	S_MOV_B32	S_AND_SAVEEXEC_B32	GFX10	amdgpu/scalar/bits.td:111
 S_ORN1_SAVEEXEC_B64	S_MOV_B64	S_AND_SAVEEXEC_B32	GFX9	amdgpu/scalar/bits.td:111
-S_ANDN1_WREXEC_B32	S_MOV_B32	S_AND_SAVEEXEC_B32	HasFmaMix !HasMAI	amdgpu/scalar/bits.td:113
+S_ANDN1_WREXEC_B32	S_MOV_B32	S_AND_SAVEEXEC_B32	GFX10	amdgpu/scalar/bits.td:113
 S_ANDN1_WREXEC_B64	S_MOV_B64	S_AND_SAVEEXEC_B32	GFX9	amdgpu/scalar/bits.td:113
-S_ANDN2_WREXEC_B32	S_MOV_B32	S_AND_SAVEEXEC_B32	HasFmaMix !HasMAI	amdgpu/scalar/bits.td:115
+S_ANDN2_WREXEC_B32	S_MOV_B32	S_AND_SAVEEXEC_B32	GFX10	amdgpu/scalar/bits.td:115
 S_ANDN2_WREXEC_B64	S_MOV_B64	S_AND_SAVEEXEC_B32	GFX9	amdgpu/scalar/bits.td:115
 S_LSHL_B32	S_CSELECT_B32	S_SUB_U32		amdgpu/scalar/bits.td:120
 S_LSHL_B64	S_LSHL_B64	S_SUB_U32		amdgpu/scalar/bits.td:121
@@ -1986,8 +2121,8 @@ S_CBRANCH_VCCZ	S_BRANCH	S_CBRANCH_VCCZ		amdgpu/scalar/control.td:17
 S_CBRANCH_VCCNZ	S_BRANCH	S_CBRANCH_VCCZ		amdgpu/scalar/control.td:18
 S_CBRANCH_EXECZ	S_BRANCH	S_CBRANCH_EXECZ		amdgpu/scalar/control.td:19
 S_CBRANCH_EXECNZ	S_BRANCH	S_CBRANCH_EXECZ		amdgpu/scalar/control.td:20
-S_SUBVECTOR_LOOP_BEGIN	S_SUBVECTOR_LOOP_BEGIN	S_SUBVECTOR_LOOP_BEGIN	HasFmaMix !HasMAI	amdgpu/scalar/control.td:29
-S_SUBVECTOR_LOOP_END	S_SUBVECTOR_LOOP_BEGIN	S_SUBVECTOR_LOOP_BEGIN	HasFmaMix !HasMAI	amdgpu/scalar/control.td:37
+S_SUBVECTOR_LOOP_BEGIN	S_SUBVECTOR_LOOP_BEGIN	S_SUBVECTOR_LOOP_BEGIN	GFX10	amdgpu/scalar/control.td:29
+S_SUBVECTOR_LOOP_END	S_SUBVECTOR_LOOP_BEGIN	S_SUBVECTOR_LOOP_BEGIN	GFX10	amdgpu/scalar/control.td:37
 S_CBRANCH_G_FORK	S_CBRANCH_G_FORK	S_CBRANCH_G_FORK	!GFX10	amdgpu/scalar/control.td:69
 S_CBRANCH_I_FORK	S_CBRANCH_I_FORK	S_CBRANCH_G_FORK	!GFX10	amdgpu/scalar/control.td:71
 S_CBRANCH_JOIN	S_CBRANCH_JOIN	S_CBRANCH_G_FORK	!GFX10	amdgpu/scalar/control.td:73
@@ -1998,27 +2133,27 @@ S_CALL_B64	S_CALL_B64	S_SWAPPC_B64	GFX9	amdgpu/scalar/control.td:86
 S_ENDPGM	S_ENDPGM	S_ENDPGM		amdgpu/scalar/control.td:94
 S_ENDPGM_SAVED	S_ENDPGM_SAVED	S_ENDPGM	GFX8	amdgpu/scalar/control.td:95
 S_ENDPGM_ORDERED_PS_DONE	S_ENDPGM_SAVED	S_ENDPGM	GFX9	amdgpu/scalar/control.td:96
-S_CODE_END	S_ENDPGM_SAVED	S_ENDPGM	HasFmaMix !HasMAI	amdgpu/scalar/control.td:97
+S_CODE_END	S_ENDPGM_SAVED	S_ENDPGM	GFX10	amdgpu/scalar/control.td:97
 S_BARRIER	S_ENDPGM_SAVED	S_BARRIER		amdgpu/scalar/control.td:101
 S_NOP	S_NOP	S_BARRIER		amdgpu/scalar/control.td:111
 S_WAITCNT	S_WAITCNT	S_BARRIER		amdgpu/scalar/control.td:112
-S_WAITCNT_DEPCTR	S_WAITCNT_DEPCTR	S_BARRIER	HasFmaMix !HasMAI	amdgpu/scalar/control.td:113
-S_WAIT_IDLE	S_ENDPGM_SAVED	S_BARRIER	HasFmaMix !HasMAI	amdgpu/scalar/control.td:114
+S_WAITCNT_DEPCTR	S_WAITCNT_DEPCTR	S_BARRIER	GFX10	amdgpu/scalar/control.td:113
+S_WAIT_IDLE	S_ENDPGM_SAVED	S_BARRIER	GFX10	amdgpu/scalar/control.td:114
 S_WAIT_EVENT	S_WAIT_EVENT	S_BARRIER	HasArchitectedScratch !GFX940	amdgpu/scalar/control.td:115
 S_DELAY_ALU	S_DELAY_ALU	S_BARRIER	HasArchitectedScratch !GFX940	amdgpu/scalar/control.td:116
 S_SLEEP	S_NOP	S_BARRIER		amdgpu/scalar/control.td:117
 S_WAKEUP	S_ENDPGM_SAVED	S_BARRIER	GFX8	amdgpu/scalar/control.td:118
 S_SETPRIO	S_NOP	S_BARRIER		amdgpu/scalar/control.td:119
-S_CLAUSE	S_WAIT_EVENT	S_BARRIER	HasFmaMix !HasMAI	amdgpu/scalar/control.td:120
+S_CLAUSE	S_WAIT_EVENT	S_BARRIER	GFX10	amdgpu/scalar/control.td:120
 S_ICACHE_INV	S_ENDPGM_SAVED	S_BARRIER		amdgpu/scalar/control.td:121
 S_INCPERFLEVEL	S_NOP	S_BARRIER		amdgpu/scalar/control.td:122
 S_DECPERFLEVEL	S_NOP	S_BARRIER		amdgpu/scalar/control.td:123
-S_INST_PREFETCH	S_WAIT_EVENT	S_BARRIER	HasFmaMix !HasMAI	amdgpu/scalar/control.td:124
-S_VERSION	S_VERSION	S_VERSION	HasFmaMix !HasMAI	amdgpu/scalar/control.td:126
-S_WAITCNT_VSCNT	S_WAITCNT_VSCNT	S_VERSION	HasFmaMix !HasMAI	amdgpu/scalar/control.td:132
-S_WAITCNT_VMCNT	S_WAITCNT_VSCNT	S_VERSION	HasFmaMix !HasMAI	amdgpu/scalar/control.td:133
-S_WAITCNT_EXPCNT	S_WAITCNT_VSCNT	S_VERSION	HasFmaMix !HasMAI	amdgpu/scalar/control.td:134
-S_WAITCNT_LGKMCNT	S_WAITCNT_VSCNT	S_VERSION	HasFmaMix !HasMAI	amdgpu/scalar/control.td:135
+S_INST_PREFETCH	S_WAIT_EVENT	S_BARRIER	GFX10	amdgpu/scalar/control.td:124
+S_VERSION	S_VERSION	S_VERSION	GFX10	amdgpu/scalar/control.td:126
+S_WAITCNT_VSCNT	S_WAITCNT_VSCNT	S_VERSION	GFX10	amdgpu/scalar/control.td:132
+S_WAITCNT_VMCNT	S_WAITCNT_VSCNT	S_VERSION	GFX10	amdgpu/scalar/control.td:133
+S_WAITCNT_EXPCNT	S_WAITCNT_VSCNT	S_VERSION	GFX10	amdgpu/scalar/control.td:134
+S_WAITCNT_LGKMCNT	S_WAITCNT_VSCNT	S_VERSION	GFX10	amdgpu/scalar/control.td:135
 S_TRAP	S_NOP	S_TRAP		amdgpu/scalar/control.td:140
 S_RFE_B64	S_SETPC_B64	S_RFE_B64		amdgpu/scalar/control.td:144
 S_RFE_RESTORE_B64	S_BITCMP0_B64	S_RFE_RESTORE_B64	GFX8 !GFX10	amdgpu/scalar/control.td:147
@@ -2029,12 +2164,12 @@ S_CBRANCH_CDBGSYS_AND_USER	S_BRANCH	S_CBRANCH_CDBGSYS		amdgpu/scalar/control.td:
 S_SETHALT	S_NOP	S_SETHALT		amdgpu/scalar/control.td:157
 S_SETKILL	S_NOP	S_SETHALT		amdgpu/scalar/control.td:158
 S_TTRACEDATA	S_ENDPGM_SAVED	S_TTRACEDATA		amdgpu/scalar/control.td:159
-S_TTRACEDATA_IMM	S_WAIT_EVENT	S_SETHALT	HasFmaMix !HasMAI	amdgpu/scalar/control.td:160
+S_TTRACEDATA_IMM	S_WAIT_EVENT	S_SETHALT	GFX10	amdgpu/scalar/control.td:160
 S_SETREG_B32	S_SETREG_B32	S_SETREG_B32		amdgpu/scalar/state.td:38
 S_SETREG_IMM32_B32	S_SETREG_IMM32_B32	S_SETREG_B32		amdgpu/scalar/state.td:40
 S_GETREG_B32	S_GETREG_B32	S_GETREG_B32		amdgpu/scalar/state.td:43
-S_ROUND_MODE	S_WAIT_EVENT	S_ROUND_MODE	HasFmaMix !HasMAI	amdgpu/scalar/state.td:63
-S_DENORM_MODE	S_NOP	S_ROUND_MODE	HasFmaMix !HasMAI	amdgpu/scalar/state.td:65
+S_ROUND_MODE	S_WAIT_EVENT	S_ROUND_MODE	GFX10	amdgpu/scalar/state.td:63
+S_DENORM_MODE	S_NOP	S_ROUND_MODE	GFX10	amdgpu/scalar/state.td:65
 S_SET_GPR_IDX_ON	S_SET_GPR_IDX_ON	S_SET_GPR_IDX_ON	GFX8 !GFX10	amdgpu/scalar/state.td:71
 S_SET_GPR_IDX_IDX	S_SET_GPR_IDX_IDX	S_SET_GPR_IDX_ON	GFX8 !GFX10	amdgpu/scalar/state.td:76
 S_SET_GPR_IDX_MODE	S_SET_GPR_IDX_MODE	S_SET_GPR_IDX_MODE	GFX8 !GFX10	amdgpu/scalar/state.td:79
@@ -2436,7 +2571,7 @@ S_DCACHE_INV	S_ENDPGM_SAVED	S_DCACHE_INV		amdgpu/scalar/memory.td:165
 S_DCACHE_INV_VOL	S_ENDPGM_SAVED	S_DCACHE_INV	GFX7 !GFX10	amdgpu/scalar/memory.td:166
 S_DCACHE_WB	S_ENDPGM_SAVED	S_DCACHE_INV	GFX8 !GFX10_3	amdgpu/scalar/memory.td:167
 S_DCACHE_WB_VOL	S_ENDPGM_SAVED	S_DCACHE_INV	GFX8 !GFX10	amdgpu/scalar/memory.td:168
-S_GL1_INV	S_ENDPGM_SAVED	S_DCACHE_INV	HasFmaMix !HasMAI	amdgpu/scalar/memory.td:169
+S_GL1_INV	S_ENDPGM_SAVED	S_DCACHE_INV	GFX10	amdgpu/scalar/memory.td:169
 S_DCACHE_DISCARD_IMM	S_DCACHE_DISCARD_IMM	S_DCACHE_INV	GFX9 !GFX10_3	amdgpu/scalar/memory.td:172
 S_DCACHE_DISCARD_SGPR	S_DCACHE_DISCARD_SGPR	S_DCACHE_INV	GFX9 !GFX10_3	amdgpu/scalar/memory.td:172
 S_DCACHE_DISCARD_SGPR_IMM	S_DCACHE_DISCARD_SGPR_IMM	S_DCACHE_INV	GFX9 !GFX10_3	amdgpu/scalar/memory.td:172
@@ -2451,12 +2586,12 @@ S_ATC_PROBE_BUFFER_SGPR	S_ATC_PROBE_BUFFER_SGPR	S_DCACHE_INV	GFX8	amdgpu/scalar/
 S_ATC_PROBE_BUFFER_SGPR_IMM	S_ATC_PROBE_BUFFER_SGPR_IMM	S_DCACHE_INV	GFX9	amdgpu/scalar/memory.td:178
 S_MEMTIME	S_MEMTIME	S_DCACHE_INV	!GFX11	amdgpu/scalar/memory.td:184
 S_MEMREALTIME	S_MEMTIME	S_DCACHE_INV	GFX8 !GFX11	amdgpu/scalar/memory.td:185
-S_GET_WAVEID_IN_WORKGROUP	S_GET_WAVEID_IN_WORKGROUP	S_DCACHE_INV	HasFmaMix !HasMAI !GFX10_3	amdgpu/scalar/memory.td:188
+S_GET_WAVEID_IN_WORKGROUP	S_GET_WAVEID_IN_WORKGROUP	S_DCACHE_INV	GFX10 !GFX10_3	amdgpu/scalar/memory.td:188
 V_MOV_B32_e32	V_MOV_B32_e32	V_MOV_B32_e32		amdgpu/vector/moves.td:3
 V_MOV_B32_e64	V_MOV_B32_e64	V_MOV_B32_e64		amdgpu/vector/moves.td:3
 V_MOV_B32_sdwa	V_MOV_B32_sdwa	V_MOV_B32_sdwa	GFX8 !GFX11	amdgpu/vector/moves.td:3
 V_MOV_B32_dpp	V_MOV_B32_dpp	V_MOV_B32_dpp	GFX8	amdgpu/vector/moves.td:3
-V_MOV_B32_dpp8	V_MOV_B32_dpp8	V_MOV_B32_dpp	HasFmaMix !HasMAI	amdgpu/vector/moves.td:3
+V_MOV_B32_dpp8	V_MOV_B32_dpp8	V_MOV_B32_dpp	GFX10	amdgpu/vector/moves.td:3
 V_MOV_B32_e64_dpp	V_MOV_B32_e64_dpp	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/moves.td:3
 V_MOV_B32_e64_dpp8	V_MOV_B32_e64_dpp8	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/moves.td:3
 V_MOV_B64_e32	V_MOV_B64_e32	V_MOV_B32_e32	HasArchitectedScratch !GFX11	amdgpu/vector/moves.td:4
@@ -2468,12 +2603,12 @@ V_MOV_B16_t16_dpp	V_MOV_B16_t16_dpp	V_MOV_B32_dpp	True16	amdgpu/vector/moves.td:
 V_MOV_B16_t16_dpp8	V_MOV_B16_t16_dpp8	V_MOV_B32_dpp	True16	amdgpu/vector/moves.td:6
 V_MOV_B16_t16_e64_dpp	V_MOV_B16_t16_e64_dpp	V_MOV_B32_e64_dpp	True16	amdgpu/vector/moves.td:6
 V_MOV_B16_t16_e64_dpp8	V_MOV_B16_t16_e64_dpp8	V_MOV_B32_e64_dpp	True16	amdgpu/vector/moves.td:6
-V_ACCVGPR_MOV_B32	V_ACCVGPR_MOV_B32	V_ACCVGPR_MOV_B32	HasDot !GFX10_3	amdgpu/vector/moves.td:9
+V_ACCVGPR_MOV_B32	V_ACCVGPR_MOV_B32	V_ACCVGPR_MOV_B32	HasUnifiedVgprs	amdgpu/vector/moves.td:9
 V_CNDMASK_B32_e32	V_CNDMASK_B32_e32	V_CNDMASK_B32_e32		amdgpu/vector/moves.td:14
 V_CNDMASK_B32_e64	V_CNDMASK_B32_e64	V_CNDMASK_B32_e64		amdgpu/vector/moves.td:14
 V_CNDMASK_B32_sdwa	V_CNDMASK_B32_sdwa	V_MOV_B32_sdwa	GFX8 !GFX11	amdgpu/vector/moves.td:14
 V_CNDMASK_B32_dpp	V_CNDMASK_B32_dpp	V_CNDMASK_B32_dpp	GFX8	amdgpu/vector/moves.td:14
-V_CNDMASK_B32_dpp8	V_CNDMASK_B32_dpp8	V_CNDMASK_B32_dpp	HasFmaMix !HasMAI	amdgpu/vector/moves.td:14
+V_CNDMASK_B32_dpp8	V_CNDMASK_B32_dpp8	V_CNDMASK_B32_dpp	GFX10	amdgpu/vector/moves.td:14
 V_CNDMASK_B32_e64_dpp	V_CNDMASK_B32_e64_dpp	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/moves.td:14
 V_CNDMASK_B32_e64_dpp8	V_CNDMASK_B32_e64_dpp8	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/moves.td:14
 V_CNDMASK_B16_e64	V_CNDMASK_B16_e64	V_CNDMASK_B32_e64	HasArchitectedScratch !GFX940	amdgpu/vector/moves.td:15
@@ -2488,60 +2623,64 @@ V_NOP_e32	S_ENDPGM_SAVED	V_ACCVGPR_MOV_B32		amdgpu/vector/moves.td:35
 V_NOP_e64	S_ENDPGM_SAVED	V_ACCVGPR_MOV_B32		amdgpu/vector/moves.td:35
 V_CLREXCP_e32	S_ENDPGM_SAVED	V_ACCVGPR_MOV_B32	!GFX11	amdgpu/vector/moves.td:36
 V_CLREXCP_e64	S_ENDPGM_SAVED	V_ACCVGPR_MOV_B32	!GFX11	amdgpu/vector/moves.td:36
-V_PIPEFLUSH_e32	S_ENDPGM_SAVED	V_ACCVGPR_MOV_B32	HasFmaMix !HasMAI	amdgpu/vector/moves.td:37
-V_PIPEFLUSH_e64	S_ENDPGM_SAVED	V_ACCVGPR_MOV_B32	HasFmaMix !HasMAI	amdgpu/vector/moves.td:37
+V_PIPEFLUSH_e32	S_ENDPGM_SAVED	V_ACCVGPR_MOV_B32	GFX10	amdgpu/vector/moves.td:37
+V_PIPEFLUSH_e64	S_ENDPGM_SAVED	V_ACCVGPR_MOV_B32	GFX10	amdgpu/vector/moves.td:37
 V_NOP_sdwa	S_ENDPGM_SAVED	V_ACCVGPR_MOV_B32	GFX8 !GFX11	amdgpu/vector/moves.td:39
 V_NOP_dpp	V_NOP_dpp	V_ACCVGPR_MOV_B32	GFX8 !GFX11	amdgpu/vector/moves.td:39
-V_NOP_dpp8	V_NOP_dpp8	V_ACCVGPR_MOV_B32	HasFmaMix !HasMAI !GFX11	amdgpu/vector/moves.td:39
-V_ILLEGAL	S_ENDPGM_SAVED	V_ACCVGPR_MOV_B32	HasFmaMix !HasMAI	amdgpu/vector/moves.td:48
-V_MOVRELD_B32_e32	V_MOV_B32_e32	V_MOVRELD_B32_e32	!GFX9 | HasFmaMix !HasMAI	amdgpu/vector/moves.td:67
-V_MOVRELD_B32_e64	V_MOV_B32_e64	V_MOVRELD_B32_e64	!GFX9 | HasFmaMix !HasMAI	amdgpu/vector/moves.td:67
-V_MOVRELD_B32_sdwa	V_MOV_B32_sdwa	V_MOVRELD_B32_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/moves.td:67
-V_MOVRELD_B32_dpp	V_MOV_B32_dpp	V_MOVRELD_B32_dpp	HasFmaMix !HasMAI	amdgpu/vector/moves.td:67
-V_MOVRELD_B32_dpp8	V_MOV_B32_dpp8	V_MOVRELD_B32_dpp	HasFmaMix !HasMAI	amdgpu/vector/moves.td:67
+V_NOP_dpp8	V_NOP_dpp8	V_ACCVGPR_MOV_B32	GFX10 !GFX11	amdgpu/vector/moves.td:39
+V_ILLEGAL	S_ENDPGM_SAVED	V_ACCVGPR_MOV_B32	GFX10	amdgpu/vector/moves.td:48
+V_MOVRELD_B32_e32	V_MOV_B32_e32	V_MOVRELD_B32_e32	!GFX9 | GFX10	amdgpu/vector/moves.td:67
+V_MOVRELD_B32_e64	V_MOV_B32_e64	V_MOVRELD_B32_e64	!GFX9 | GFX10	amdgpu/vector/moves.td:67
+V_MOVRELD_B32_sdwa	V_MOV_B32_sdwa	V_MOVRELD_B32_sdwa	GFX10 !GFX11	amdgpu/vector/moves.td:67
+V_MOVRELD_B32_dpp	V_MOV_B32_dpp	V_MOVRELD_B32_dpp	GFX10	amdgpu/vector/moves.td:67
+V_MOVRELD_B32_dpp8	V_MOV_B32_dpp8	V_MOVRELD_B32_dpp	GFX10	amdgpu/vector/moves.td:67
 V_MOVRELD_B32_e64_dpp	V_MOV_B32_e64_dpp	V_MOVRELD_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/moves.td:67
 V_MOVRELD_B32_e64_dpp8	V_MOV_B32_e64_dpp8	V_MOVRELD_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/moves.td:67
-V_MOVRELS_B32_e32	V_MOV_B32_e32	V_MOVRELS_B32_e32	!GFX9 | HasFmaMix !HasMAI	amdgpu/vector/moves.td:69
-V_MOVRELS_B32_e64	V_MOV_B32_e64	V_MOVRELS_B32_e64	!GFX9 | HasFmaMix !HasMAI	amdgpu/vector/moves.td:69
-V_MOVRELS_B32_sdwa	V_MOV_B32_sdwa	V_MOVRELS_B32_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/moves.td:69
-V_MOVRELS_B32_dpp	V_MOV_B32_dpp	V_MOVRELS_B32_dpp	HasFmaMix !HasMAI	amdgpu/vector/moves.td:69
-V_MOVRELS_B32_dpp8	V_MOV_B32_dpp8	V_MOVRELS_B32_dpp	HasFmaMix !HasMAI	amdgpu/vector/moves.td:69
+V_MOVRELS_B32_e32	V_MOV_B32_e32	V_MOVRELS_B32_e32	!GFX9 | GFX10	amdgpu/vector/moves.td:69
+V_MOVRELS_B32_e64	V_MOV_B32_e64	V_MOVRELS_B32_e64	!GFX9 | GFX10	amdgpu/vector/moves.td:69
+V_MOVRELS_B32_sdwa	V_MOV_B32_sdwa	V_MOVRELS_B32_sdwa	GFX10 !GFX11	amdgpu/vector/moves.td:69
+V_MOVRELS_B32_dpp	V_MOV_B32_dpp	V_MOVRELS_B32_dpp	GFX10	amdgpu/vector/moves.td:69
+V_MOVRELS_B32_dpp8	V_MOV_B32_dpp8	V_MOVRELS_B32_dpp	GFX10	amdgpu/vector/moves.td:69
 V_MOVRELS_B32_e64_dpp	V_MOV_B32_e64_dpp	V_MOVRELS_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/moves.td:69
 V_MOVRELS_B32_e64_dpp8	V_MOV_B32_e64_dpp8	V_MOVRELS_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/moves.td:69
-V_MOVRELSD_B32_e32	V_MOV_B32_e32	V_MOVRELS_B32_e32	!GFX9 | HasFmaMix !HasMAI	amdgpu/vector/moves.td:70
-V_MOVRELSD_B32_e64	V_MOV_B32_e64	V_MOVRELS_B32_e64	!GFX9 | HasFmaMix !HasMAI	amdgpu/vector/moves.td:70
-V_MOVRELSD_B32_sdwa	V_MOV_B32_sdwa	V_MOVRELS_B32_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/moves.td:70
-V_MOVRELSD_B32_dpp	V_MOV_B32_dpp	V_MOVRELS_B32_dpp	HasFmaMix !HasMAI	amdgpu/vector/moves.td:70
-V_MOVRELSD_B32_dpp8	V_MOV_B32_dpp8	V_MOVRELS_B32_dpp	HasFmaMix !HasMAI	amdgpu/vector/moves.td:70
+V_MOVRELSD_B32_e32	V_MOV_B32_e32	V_MOVRELS_B32_e32	!GFX9 | GFX10	amdgpu/vector/moves.td:70
+V_MOVRELSD_B32_e64	V_MOV_B32_e64	V_MOVRELS_B32_e64	!GFX9 | GFX10	amdgpu/vector/moves.td:70
+V_MOVRELSD_B32_sdwa	V_MOV_B32_sdwa	V_MOVRELS_B32_sdwa	GFX10 !GFX11	amdgpu/vector/moves.td:70
+V_MOVRELSD_B32_dpp	V_MOV_B32_dpp	V_MOVRELS_B32_dpp	GFX10	amdgpu/vector/moves.td:70
+V_MOVRELSD_B32_dpp8	V_MOV_B32_dpp8	V_MOVRELS_B32_dpp	GFX10	amdgpu/vector/moves.td:70
 V_MOVRELSD_B32_e64_dpp	V_MOV_B32_e64_dpp	V_MOVRELS_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/moves.td:70
 V_MOVRELSD_B32_e64_dpp8	V_MOV_B32_e64_dpp8	V_MOVRELS_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/moves.td:70
-V_MOVRELSD_2_B32_e32	V_MOV_B32_e32	V_MOVRELS_B32_e32	HasFmaMix !HasMAI	amdgpu/vector/moves.td:71
-V_MOVRELSD_2_B32_e64	V_MOV_B32_e64	V_MOVRELS_B32_e64	HasFmaMix !HasMAI	amdgpu/vector/moves.td:71
-V_MOVRELSD_2_B32_sdwa	V_MOV_B32_sdwa	V_MOVRELS_B32_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/moves.td:71
-V_MOVRELSD_2_B32_dpp	V_MOV_B32_dpp	V_MOVRELS_B32_dpp	HasFmaMix !HasMAI	amdgpu/vector/moves.td:71
-V_MOVRELSD_2_B32_dpp8	V_MOV_B32_dpp8	V_MOVRELS_B32_dpp	HasFmaMix !HasMAI	amdgpu/vector/moves.td:71
+V_MOVRELSD_2_B32_e32	V_MOV_B32_e32	V_MOVRELS_B32_e32	GFX10	amdgpu/vector/moves.td:71
+V_MOVRELSD_2_B32_e64	V_MOV_B32_e64	V_MOVRELS_B32_e64	GFX10	amdgpu/vector/moves.td:71
+V_MOVRELSD_2_B32_sdwa	V_MOV_B32_sdwa	V_MOVRELS_B32_sdwa	GFX10 !GFX11	amdgpu/vector/moves.td:71
+V_MOVRELSD_2_B32_dpp	V_MOV_B32_dpp	V_MOVRELS_B32_dpp	GFX10	amdgpu/vector/moves.td:71
+V_MOVRELSD_2_B32_dpp8	V_MOV_B32_dpp8	V_MOVRELS_B32_dpp	GFX10	amdgpu/vector/moves.td:71
 V_MOVRELSD_2_B32_e64_dpp	V_MOV_B32_e64_dpp	V_MOVRELS_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/moves.td:71
 V_MOVRELSD_2_B32_e64_dpp8	V_MOV_B32_e64_dpp8	V_MOVRELS_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/moves.td:71
-V_SWAPREL_B32	V_SWAP_B32	V_SWAPREL_B32	HasFmaMix !HasMAI	amdgpu/vector/moves.td:73
+V_SWAPREL_B32	V_SWAP_B32	V_SWAPREL_B32	GFX10	amdgpu/vector/moves.td:73
 V_READFIRSTLANE_B32	V_READFIRSTLANE_B32	V_READFIRSTLANE_B32		amdgpu/vector/moves.td:87
 V_READLANE_B32	V_READLANE_B32	V_READLANE_B32		amdgpu/vector/moves.td:98
 V_WRITELANE_B32	V_WRITELANE_B32	V_WRITELANE_B32		amdgpu/vector/moves.td:108
-V_PERMLANE16_B32_e64	V_PERMLANE16_B32_e64	V_PERMLANE16_B32_e64	HasFmaMix !HasMAI	amdgpu/vector/moves.td:133
-V_PERMLANEX16_B32_e64	V_PERMLANE16_B32_e64	V_PERMLANE16_B32_e64	HasFmaMix !HasMAI	amdgpu/vector/moves.td:134
-V_PERMLANE64_B32	V_PERMLANE64_B32	V_ACCVGPR_MOV_B32	HasArchitectedScratch !GFX940	amdgpu/vector/moves.td:136
-V_MBCNT_LO_U32_B32_e32	V_MBCNT_LO_U32_B32_e32	V_MOV_B32_e32	!GFX8	amdgpu/vector/moves.td:139
-V_MBCNT_LO_U32_B32_e64	V_MBCNT_LO_U32_B32_e64	V_CNDMASK_B32_e64		amdgpu/vector/moves.td:139
-V_MBCNT_LO_U32_B32_e64_dpp	V_MBCNT_LO_U32_B32_e64_dpp	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/moves.td:139
-V_MBCNT_LO_U32_B32_e64_dpp8	V_MBCNT_LO_U32_B32_e64_dpp8	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/moves.td:139
-V_MBCNT_HI_U32_B32_e32	V_MBCNT_LO_U32_B32_e32	V_MOV_B32_e32	!GFX8	amdgpu/vector/moves.td:142
-V_MBCNT_HI_U32_B32_e64	V_MBCNT_LO_U32_B32_e64	V_CNDMASK_B32_e64		amdgpu/vector/moves.td:142
-V_MBCNT_HI_U32_B32_e64_dpp	V_MBCNT_LO_U32_B32_e64_dpp	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/moves.td:142
-V_MBCNT_HI_U32_B32_e64_dpp8	V_MBCNT_LO_U32_B32_e64_dpp8	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/moves.td:142
+V_PERMLANE16_B32_e64	V_PERMLANE16_B32_e64	V_PERMLANE16_B32_e64	GFX10	amdgpu/vector/moves.td:133
+V_PERMLANEX16_B32_e64	V_PERMLANE16_B32_e64	V_PERMLANE16_B32_e64	GFX10	amdgpu/vector/moves.td:134
+V_PERMLANE16_SWAP_B32_e32	V_SWAP_B32	V_ACCVGPR_MOV_B32	HasOcpFloats	amdgpu/vector/moves.td:164
+V_PERMLANE16_SWAP_B32_e64	V_PERMLANE16_SWAP_B32_e64	V_PERMLANE16_B32_e64	HasOcpFloats	amdgpu/vector/moves.td:164
+V_PERMLANE32_SWAP_B32_e32	V_SWAP_B32	V_ACCVGPR_MOV_B32	HasOcpFloats	amdgpu/vector/moves.td:165
+V_PERMLANE32_SWAP_B32_e64	V_PERMLANE16_SWAP_B32_e64	V_PERMLANE16_B32_e64	HasOcpFloats	amdgpu/vector/moves.td:165
+V_PERMLANE64_B32	V_PERMLANE64_B32	V_ACCVGPR_MOV_B32	HasArchitectedScratch !GFX940	amdgpu/vector/moves.td:167
+V_MBCNT_LO_U32_B32_e32	V_MBCNT_LO_U32_B32_e32	V_MOV_B32_e32	!GFX8	amdgpu/vector/moves.td:170
+V_MBCNT_LO_U32_B32_e64	V_MBCNT_LO_U32_B32_e64	V_CNDMASK_B32_e64		amdgpu/vector/moves.td:170
+V_MBCNT_LO_U32_B32_e64_dpp	V_MBCNT_LO_U32_B32_e64_dpp	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/moves.td:170
+V_MBCNT_LO_U32_B32_e64_dpp8	V_MBCNT_LO_U32_B32_e64_dpp8	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/moves.td:170
+V_MBCNT_HI_U32_B32_e32	V_MBCNT_LO_U32_B32_e32	V_MOV_B32_e32	!GFX8	amdgpu/vector/moves.td:173
+V_MBCNT_HI_U32_B32_e64	V_MBCNT_LO_U32_B32_e64	V_CNDMASK_B32_e64		amdgpu/vector/moves.td:173
+V_MBCNT_HI_U32_B32_e64_dpp	V_MBCNT_LO_U32_B32_e64_dpp	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/moves.td:173
+V_MBCNT_HI_U32_B32_e64_dpp8	V_MBCNT_LO_U32_B32_e64_dpp8	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/moves.td:173
 V_ADD_U32_e32	V_MBCNT_LO_U32_B32_e32	V_ADD_U32_e32	GFX9	amdgpu/vector/integers.td:11
 V_ADD_U32_e64	V_ADD_U32_e64	V_ADD_U32_e64	GFX9	amdgpu/vector/integers.td:11
 V_ADD_U32_sdwa	V_ADD_U32_sdwa	V_ADD_U32_sdwa	GFX9 !GFX11	amdgpu/vector/integers.td:11
 V_ADD_U32_dpp	V_ADD_U32_dpp	V_ADD_U32_dpp	GFX9	amdgpu/vector/integers.td:11
-V_ADD_U32_dpp8	V_ADD_U32_dpp8	V_ADD_U32_dpp	HasFmaMix !HasMAI	amdgpu/vector/integers.td:11
+V_ADD_U32_dpp8	V_ADD_U32_dpp8	V_ADD_U32_dpp	GFX10	amdgpu/vector/integers.td:11
 V_ADD_U32_e64_dpp	V_ADD_U32_e64_dpp	V_ADD_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/integers.td:11
 V_ADD_U32_e64_dpp8	V_ADD_U32_e64_dpp8	V_ADD_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/integers.td:11
 V_ADD_I32_e64	V_ADD_I32_e64	V_ADD_U32_e64	GFX9	amdgpu/vector/integers.td:12
@@ -2555,7 +2694,7 @@ V_SUB_U32_e32	V_MBCNT_LO_U32_B32_e32	V_MOV_B32_e32	GFX9	amdgpu/vector/integers.t
 V_SUB_U32_e64	V_ADD_U32_e64	V_CNDMASK_B32_e64	GFX9	amdgpu/vector/integers.td:15
 V_SUB_U32_sdwa	V_ADD_U32_sdwa	V_MOV_B32_sdwa	GFX9 !GFX11	amdgpu/vector/integers.td:15
 V_SUB_U32_dpp	V_ADD_U32_dpp	V_MOV_B32_dpp	GFX9	amdgpu/vector/integers.td:15
-V_SUB_U32_dpp8	V_ADD_U32_dpp8	V_MOV_B32_dpp	HasFmaMix !HasMAI	amdgpu/vector/integers.td:15
+V_SUB_U32_dpp8	V_ADD_U32_dpp8	V_MOV_B32_dpp	GFX10	amdgpu/vector/integers.td:15
 V_SUB_U32_e64_dpp	V_ADD_U32_e64_dpp	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/integers.td:15
 V_SUB_U32_e64_dpp8	V_ADD_U32_e64_dpp8	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/integers.td:15
 V_SUB_I32_e64	V_ADD_I32_e64	V_CNDMASK_B32_e64	GFX9	amdgpu/vector/integers.td:16
@@ -2569,7 +2708,7 @@ V_SUBREV_U32_e32	V_MBCNT_LO_U32_B32_e32	V_SUBREV_U32_e32	GFX9	amdgpu/vector/inte
 V_SUBREV_U32_e64	V_ADD_U32_e64	V_SUBREV_U32_e64	GFX9	amdgpu/vector/integers.td:19
 V_SUBREV_U32_sdwa	V_ADD_U32_sdwa	V_SUBREV_U32_sdwa	GFX9 !GFX11	amdgpu/vector/integers.td:19
 V_SUBREV_U32_dpp	V_ADD_U32_dpp	V_SUBREV_U32_dpp	GFX9	amdgpu/vector/integers.td:19
-V_SUBREV_U32_dpp8	V_ADD_U32_dpp8	V_SUBREV_U32_dpp	HasFmaMix !HasMAI	amdgpu/vector/integers.td:19
+V_SUBREV_U32_dpp8	V_ADD_U32_dpp8	V_SUBREV_U32_dpp	GFX10	amdgpu/vector/integers.td:19
 V_SUBREV_U32_e64_dpp	V_ADD_U32_e64_dpp	V_SUBREV_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/integers.td:19
 V_SUBREV_U32_e64_dpp8	V_ADD_U32_e64_dpp8	V_SUBREV_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/integers.td:19
 V_SUBREV_U16_e32	V_ADD_U16_e32	V_SUBREV_U32_e32	GFX8 !GFX10	amdgpu/vector/integers.td:20
@@ -2588,13 +2727,13 @@ V_SUB_I16_e64_dpp	V_ADD_I16_e64_dpp	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch 
 V_SUB_I16_t16_e64_dpp	V_ADD_I16_t16_e64_dpp	V_CNDMASK_B32_e64_dpp	True16	amdgpu/vector/integers.td:24
 V_SUB_I16_e64_dpp8	V_ADD_I16_e64_dpp8	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/integers.td:24
 V_SUB_I16_t16_e64_dpp8	V_ADD_I16_t16_e64_dpp8	V_CNDMASK_B32_e64_dpp	True16	amdgpu/vector/integers.td:24
-V_ADD_NC_U16_e64	V_ADD_NC_U16_e64	V_CNDMASK_B32_e64	HasFmaMix !HasMAI	amdgpu/vector/integers.td:25
+V_ADD_NC_U16_e64	V_ADD_NC_U16_e64	V_CNDMASK_B32_e64	GFX10	amdgpu/vector/integers.td:25
 V_ADD_NC_U16_t16_e64	V_ADD_NC_U16_t16_e64	V_CNDMASK_B32_e64	True16	amdgpu/vector/integers.td:25
 V_ADD_NC_U16_e64_dpp	V_ADD_NC_U16_e64_dpp	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/integers.td:25
 V_ADD_NC_U16_t16_e64_dpp	V_ADD_NC_U16_t16_e64_dpp	V_CNDMASK_B32_e64_dpp	True16	amdgpu/vector/integers.td:25
 V_ADD_NC_U16_e64_dpp8	V_ADD_NC_U16_e64_dpp8	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/integers.td:25
 V_ADD_NC_U16_t16_e64_dpp8	V_ADD_NC_U16_t16_e64_dpp8	V_CNDMASK_B32_e64_dpp	True16	amdgpu/vector/integers.td:25
-V_SUB_NC_U16_e64	V_ADD_NC_U16_e64	V_CNDMASK_B32_e64	HasFmaMix !HasMAI	amdgpu/vector/integers.td:26
+V_SUB_NC_U16_e64	V_ADD_NC_U16_e64	V_CNDMASK_B32_e64	GFX10	amdgpu/vector/integers.td:26
 V_SUB_NC_U16_t16_e64	V_ADD_NC_U16_t16_e64	V_CNDMASK_B32_e64	True16	amdgpu/vector/integers.td:26
 V_SUB_NC_U16_e64_dpp	V_ADD_NC_U16_e64_dpp	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/integers.td:26
 V_SUB_NC_U16_t16_e64_dpp	V_ADD_NC_U16_t16_e64_dpp	V_CNDMASK_B32_e64_dpp	True16	amdgpu/vector/integers.td:26
@@ -2623,7 +2762,7 @@ V_ADDC_U32_e32	V_ADDC_U32_e32	V_ADDC_U32_e32		amdgpu/vector/integers.td:63
 V_ADDC_U32_e64	V_ADDC_U32_e64	V_ADD_U32_e64		amdgpu/vector/integers.td:63
 V_ADDC_U32_sdwa	V_ADDC_U32_sdwa	V_ADD_U32_sdwa	GFX8 !GFX11	amdgpu/vector/integers.td:63
 V_ADDC_U32_dpp	V_ADDC_U32_dpp	V_ADDC_U32_dpp	GFX8	amdgpu/vector/integers.td:63
-V_ADDC_U32_dpp8	V_ADDC_U32_dpp8	V_ADDC_U32_dpp	HasFmaMix !HasMAI	amdgpu/vector/integers.td:63
+V_ADDC_U32_dpp8	V_ADDC_U32_dpp8	V_ADDC_U32_dpp	GFX10	amdgpu/vector/integers.td:63
 V_ADDC_U32_e64_dpp	V_ADDC_U32_e64_dpp	V_ADD_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/integers.td:63
 V_ADDC_U32_e64_dpp8	V_ADDC_U32_e64_dpp8	V_ADD_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/integers.td:63
 V_SUB_CO_U32_e32	V_ADD_CO_U32_e32	V_MOV_B32_e32	!GFX10	amdgpu/vector/integers.td:67
@@ -2636,7 +2775,7 @@ V_SUBB_U32_e32	V_ADDC_U32_e32	V_CNDMASK_B32_e32		amdgpu/vector/integers.td:70
 V_SUBB_U32_e64	V_ADDC_U32_e64	V_CNDMASK_B32_e64		amdgpu/vector/integers.td:70
 V_SUBB_U32_sdwa	V_ADDC_U32_sdwa	V_MOV_B32_sdwa	GFX8 !GFX11	amdgpu/vector/integers.td:70
 V_SUBB_U32_dpp	V_ADDC_U32_dpp	V_CNDMASK_B32_dpp	GFX8	amdgpu/vector/integers.td:70
-V_SUBB_U32_dpp8	V_ADDC_U32_dpp8	V_CNDMASK_B32_dpp	HasFmaMix !HasMAI	amdgpu/vector/integers.td:70
+V_SUBB_U32_dpp8	V_ADDC_U32_dpp8	V_CNDMASK_B32_dpp	GFX10	amdgpu/vector/integers.td:70
 V_SUBB_U32_e64_dpp	V_ADDC_U32_e64_dpp	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/integers.td:70
 V_SUBB_U32_e64_dpp8	V_ADDC_U32_e64_dpp8	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/integers.td:70
 V_SUBREV_CO_U32_e32	V_ADD_CO_U32_e32	V_SUBREV_U32_e32	!GFX10	amdgpu/vector/integers.td:74
@@ -2649,35 +2788,35 @@ V_SUBBREV_U32_e32	V_ADDC_U32_e32	V_SUBBREV_U32_e32		amdgpu/vector/integers.td:77
 V_SUBBREV_U32_e64	V_ADDC_U32_e64	V_SUBREV_U32_e64		amdgpu/vector/integers.td:77
 V_SUBBREV_U32_sdwa	V_ADDC_U32_sdwa	V_SUBREV_U32_sdwa	GFX8 !GFX11	amdgpu/vector/integers.td:77
 V_SUBBREV_U32_dpp	V_ADDC_U32_dpp	V_SUBBREV_U32_dpp	GFX8	amdgpu/vector/integers.td:77
-V_SUBBREV_U32_dpp8	V_ADDC_U32_dpp8	V_SUBBREV_U32_dpp	HasFmaMix !HasMAI	amdgpu/vector/integers.td:77
+V_SUBBREV_U32_dpp8	V_ADDC_U32_dpp8	V_SUBBREV_U32_dpp	GFX10	amdgpu/vector/integers.td:77
 V_SUBBREV_U32_e64_dpp	V_ADDC_U32_e64_dpp	V_SUBREV_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/integers.td:77
 V_SUBBREV_U32_e64_dpp8	V_ADDC_U32_e64_dpp8	V_SUBREV_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/integers.td:77
 V_MUL_I32_I24_e32	V_MUL_I32_I24_e32	V_ADD_U32_e32		amdgpu/vector/integers.td:93
 V_MUL_I32_I24_e64	V_ADD_I32_e64	V_ADD_U32_e64		amdgpu/vector/integers.td:93
 V_MUL_I32_I24_sdwa	V_MUL_I32_I24_sdwa	V_ADD_U32_sdwa	GFX8 !GFX11	amdgpu/vector/integers.td:93
 V_MUL_I32_I24_dpp	V_MUL_I32_I24_dpp	V_ADD_U32_dpp	GFX8	amdgpu/vector/integers.td:93
-V_MUL_I32_I24_dpp8	V_MUL_I32_I24_dpp8	V_ADD_U32_dpp	HasFmaMix !HasMAI	amdgpu/vector/integers.td:93
+V_MUL_I32_I24_dpp8	V_MUL_I32_I24_dpp8	V_ADD_U32_dpp	GFX10	amdgpu/vector/integers.td:93
 V_MUL_I32_I24_e64_dpp	V_ADD_I32_e64_dpp	V_ADD_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/integers.td:93
 V_MUL_I32_I24_e64_dpp8	V_ADD_I32_e64_dpp8	V_ADD_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/integers.td:93
 V_MUL_U32_U24_e32	V_MBCNT_LO_U32_B32_e32	V_ADD_U32_e32		amdgpu/vector/integers.td:94
 V_MUL_U32_U24_e64	V_ADD_U32_e64	V_ADD_U32_e64		amdgpu/vector/integers.td:94
 V_MUL_U32_U24_sdwa	V_ADD_U32_sdwa	V_ADD_U32_sdwa	GFX8 !GFX11	amdgpu/vector/integers.td:94
 V_MUL_U32_U24_dpp	V_ADD_U32_dpp	V_ADD_U32_dpp	GFX8	amdgpu/vector/integers.td:94
-V_MUL_U32_U24_dpp8	V_ADD_U32_dpp8	V_ADD_U32_dpp	HasFmaMix !HasMAI	amdgpu/vector/integers.td:94
+V_MUL_U32_U24_dpp8	V_ADD_U32_dpp8	V_ADD_U32_dpp	GFX10	amdgpu/vector/integers.td:94
 V_MUL_U32_U24_e64_dpp	V_ADD_U32_e64_dpp	V_ADD_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/integers.td:94
 V_MUL_U32_U24_e64_dpp8	V_ADD_U32_e64_dpp8	V_ADD_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/integers.td:94
 V_MUL_HI_I32_I24_e32	V_MUL_I32_I24_e32	V_ADD_U32_e32		amdgpu/vector/integers.td:95
 V_MUL_HI_I32_I24_e64	V_MUL_HI_I32_I24_e64	V_ADD_U32_e64		amdgpu/vector/integers.td:95
 V_MUL_HI_I32_I24_sdwa	V_MUL_I32_I24_sdwa	V_ADD_U32_sdwa	GFX8 !GFX11	amdgpu/vector/integers.td:95
 V_MUL_HI_I32_I24_dpp	V_MUL_I32_I24_dpp	V_ADD_U32_dpp	GFX8	amdgpu/vector/integers.td:95
-V_MUL_HI_I32_I24_dpp8	V_MUL_I32_I24_dpp8	V_ADD_U32_dpp	HasFmaMix !HasMAI	amdgpu/vector/integers.td:95
+V_MUL_HI_I32_I24_dpp8	V_MUL_I32_I24_dpp8	V_ADD_U32_dpp	GFX10	amdgpu/vector/integers.td:95
 V_MUL_HI_I32_I24_e64_dpp	V_MUL_HI_I32_I24_e64_dpp	V_ADD_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/integers.td:95
 V_MUL_HI_I32_I24_e64_dpp8	V_MUL_HI_I32_I24_e64_dpp8	V_ADD_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/integers.td:95
 V_MUL_HI_U32_U24_e32	V_MBCNT_LO_U32_B32_e32	V_ADD_U32_e32		amdgpu/vector/integers.td:96
 V_MUL_HI_U32_U24_e64	V_MBCNT_LO_U32_B32_e64	V_ADD_U32_e64		amdgpu/vector/integers.td:96
 V_MUL_HI_U32_U24_sdwa	V_ADD_U32_sdwa	V_ADD_U32_sdwa	GFX8 !GFX11	amdgpu/vector/integers.td:96
 V_MUL_HI_U32_U24_dpp	V_ADD_U32_dpp	V_ADD_U32_dpp	GFX8	amdgpu/vector/integers.td:96
-V_MUL_HI_U32_U24_dpp8	V_ADD_U32_dpp8	V_ADD_U32_dpp	HasFmaMix !HasMAI	amdgpu/vector/integers.td:96
+V_MUL_HI_U32_U24_dpp8	V_ADD_U32_dpp8	V_ADD_U32_dpp	GFX10	amdgpu/vector/integers.td:96
 V_MUL_HI_U32_U24_e64_dpp	V_MBCNT_LO_U32_B32_e64_dpp	V_ADD_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/integers.td:96
 V_MUL_HI_U32_U24_e64_dpp8	V_MBCNT_LO_U32_B32_e64_dpp8	V_ADD_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/integers.td:96
 V_MAD_I32_I24_e64	V_MAD_I32_I24_e64	V_ADD_U32_e64		amdgpu/vector/integers.td:97
@@ -2687,14 +2826,14 @@ V_MAD_U32_U24_e64	V_MAD_U32_U24_e64	V_ADD_U32_e64		amdgpu/vector/integers.td:98
 V_MAD_U32_U24_e64_dpp	V_MAD_U32_U24_e64_dpp	V_ADD_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/integers.td:98
 V_MAD_U32_U24_e64_dpp8	V_MAD_U32_U24_e64_dpp8	V_ADD_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/integers.td:98
 V_MUL_LO_U32_e64	V_MBCNT_LO_U32_B32_e64	V_ADD_U32_e64		amdgpu/vector/integers.td:100
-V_MUL_LO_I32_e64	V_MUL_HI_I32_I24_e64	V_ADD_U32_e64	!GFX8 | HasFmaMix !HasMAI !GFX10_3	amdgpu/vector/integers.td:101
+V_MUL_LO_I32_e64	V_MUL_HI_I32_I24_e64	V_ADD_U32_e64	!GFX8 | GFX10 !GFX10_3	amdgpu/vector/integers.td:101
 V_MUL_HI_U32_e64	V_MBCNT_LO_U32_B32_e64	V_ADD_U32_e64		amdgpu/vector/integers.td:102
 V_MUL_HI_I32_e64	V_MUL_HI_I32_I24_e64	V_ADD_U32_e64		amdgpu/vector/integers.td:103
 V_MUL_LO_U16_e32	V_ADD_U16_e32	V_ADD_U32_e32	GFX8 !GFX10	amdgpu/vector/integers.td:105
 V_MUL_LO_U16_e64	V_MUL_LO_U16_e64	V_ADD_U32_e64	GFX8 !GFX10	amdgpu/vector/integers.td:105
 V_MUL_LO_U16_sdwa	V_ADD_U16_sdwa	V_ADD_U32_sdwa	GFX8 !GFX10	amdgpu/vector/integers.td:105
 V_MUL_LO_U16_dpp	V_ADD_U16_dpp	V_ADD_U32_dpp	GFX8 !GFX10	amdgpu/vector/integers.td:105
-V_MUL_LO_U16_opsel_e64	V_MUL_LO_U16_opsel_e64	V_ADD_U32_e64	HasFmaMix !HasMAI	amdgpu/vector/integers.td:106
+V_MUL_LO_U16_opsel_e64	V_MUL_LO_U16_opsel_e64	V_ADD_U32_e64	GFX10	amdgpu/vector/integers.td:106
 V_MUL_LO_U16_t16_e64	V_MUL_LO_U16_t16_e64	V_ADD_U32_e64	True16	amdgpu/vector/integers.td:106
 V_MUL_LO_U16_opsel_e64_dpp	V_MUL_LO_U16_opsel_e64_dpp	V_ADD_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/integers.td:106
 V_MUL_LO_U16_t16_e64_dpp	V_MUL_LO_U16_t16_e64_dpp	V_ADD_U32_e64_dpp	True16	amdgpu/vector/integers.td:106
@@ -2734,28 +2873,28 @@ V_MIN_I32_e32	V_MUL_I32_I24_e32	V_ADD_U32_e32		amdgpu/vector/integers.td:148
 V_MIN_I32_e64	V_MUL_HI_I32_I24_e64	V_ADD_U32_e64		amdgpu/vector/integers.td:148
 V_MIN_I32_sdwa	V_MUL_I32_I24_sdwa	V_ADD_U32_sdwa	GFX8 !GFX11	amdgpu/vector/integers.td:148
 V_MIN_I32_dpp	V_MUL_I32_I24_dpp	V_ADD_U32_dpp	GFX8	amdgpu/vector/integers.td:148
-V_MIN_I32_dpp8	V_MUL_I32_I24_dpp8	V_ADD_U32_dpp	HasFmaMix !HasMAI	amdgpu/vector/integers.td:148
+V_MIN_I32_dpp8	V_MUL_I32_I24_dpp8	V_ADD_U32_dpp	GFX10	amdgpu/vector/integers.td:148
 V_MIN_I32_e64_dpp	V_MUL_HI_I32_I24_e64_dpp	V_ADD_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/integers.td:148
 V_MIN_I32_e64_dpp8	V_MUL_HI_I32_I24_e64_dpp8	V_ADD_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/integers.td:148
 V_MAX_I32_e32	V_MUL_I32_I24_e32	V_ADD_U32_e32		amdgpu/vector/integers.td:149
 V_MAX_I32_e64	V_MUL_HI_I32_I24_e64	V_ADD_U32_e64		amdgpu/vector/integers.td:149
 V_MAX_I32_sdwa	V_MUL_I32_I24_sdwa	V_ADD_U32_sdwa	GFX8 !GFX11	amdgpu/vector/integers.td:149
 V_MAX_I32_dpp	V_MUL_I32_I24_dpp	V_ADD_U32_dpp	GFX8	amdgpu/vector/integers.td:149
-V_MAX_I32_dpp8	V_MUL_I32_I24_dpp8	V_ADD_U32_dpp	HasFmaMix !HasMAI	amdgpu/vector/integers.td:149
+V_MAX_I32_dpp8	V_MUL_I32_I24_dpp8	V_ADD_U32_dpp	GFX10	amdgpu/vector/integers.td:149
 V_MAX_I32_e64_dpp	V_MUL_HI_I32_I24_e64_dpp	V_ADD_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/integers.td:149
 V_MAX_I32_e64_dpp8	V_MUL_HI_I32_I24_e64_dpp8	V_ADD_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/integers.td:149
 V_MIN_U32_e32	V_MBCNT_LO_U32_B32_e32	V_ADD_U32_e32		amdgpu/vector/integers.td:150
 V_MIN_U32_e64	V_MBCNT_LO_U32_B32_e64	V_ADD_U32_e64		amdgpu/vector/integers.td:150
 V_MIN_U32_sdwa	V_ADD_U32_sdwa	V_ADD_U32_sdwa	GFX8 !GFX11	amdgpu/vector/integers.td:150
 V_MIN_U32_dpp	V_ADD_U32_dpp	V_ADD_U32_dpp	GFX8	amdgpu/vector/integers.td:150
-V_MIN_U32_dpp8	V_ADD_U32_dpp8	V_ADD_U32_dpp	HasFmaMix !HasMAI	amdgpu/vector/integers.td:150
+V_MIN_U32_dpp8	V_ADD_U32_dpp8	V_ADD_U32_dpp	GFX10	amdgpu/vector/integers.td:150
 V_MIN_U32_e64_dpp	V_MBCNT_LO_U32_B32_e64_dpp	V_ADD_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/integers.td:150
 V_MIN_U32_e64_dpp8	V_MBCNT_LO_U32_B32_e64_dpp8	V_ADD_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/integers.td:150
 V_MAX_U32_e32	V_MBCNT_LO_U32_B32_e32	V_ADD_U32_e32		amdgpu/vector/integers.td:151
 V_MAX_U32_e64	V_MBCNT_LO_U32_B32_e64	V_ADD_U32_e64		amdgpu/vector/integers.td:151
 V_MAX_U32_sdwa	V_ADD_U32_sdwa	V_ADD_U32_sdwa	GFX8 !GFX11	amdgpu/vector/integers.td:151
 V_MAX_U32_dpp	V_ADD_U32_dpp	V_ADD_U32_dpp	GFX8	amdgpu/vector/integers.td:151
-V_MAX_U32_dpp8	V_ADD_U32_dpp8	V_ADD_U32_dpp	HasFmaMix !HasMAI	amdgpu/vector/integers.td:151
+V_MAX_U32_dpp8	V_ADD_U32_dpp8	V_ADD_U32_dpp	GFX10	amdgpu/vector/integers.td:151
 V_MAX_U32_e64_dpp	V_MBCNT_LO_U32_B32_e64_dpp	V_ADD_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/integers.td:151
 V_MAX_U32_e64_dpp8	V_MBCNT_LO_U32_B32_e64_dpp8	V_ADD_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/integers.td:151
 V_MAX_U16_e32	V_ADD_U16_e32	V_ADD_U32_e32	GFX8 !GFX10	amdgpu/vector/integers.td:153
@@ -2774,25 +2913,25 @@ V_MIN_I16_e32	V_MAX_I16_e32	V_ADD_U32_e32	GFX8 !GFX10	amdgpu/vector/integers.td:
 V_MIN_I16_e64	V_MAX_I16_e64	V_ADD_U32_e64	GFX8 !GFX10	amdgpu/vector/integers.td:156
 V_MIN_I16_sdwa	V_MAX_I16_sdwa	V_ADD_U32_sdwa	GFX8 !GFX10	amdgpu/vector/integers.td:156
 V_MIN_I16_dpp	V_MAX_I16_dpp	V_ADD_U32_dpp	GFX8 !GFX10	amdgpu/vector/integers.td:156
-V_MAX_U16_opsel_e64	V_MUL_LO_U16_opsel_e64	V_ADD_U32_e64	HasFmaMix !HasMAI	amdgpu/vector/integers.td:157
+V_MAX_U16_opsel_e64	V_MUL_LO_U16_opsel_e64	V_ADD_U32_e64	GFX10	amdgpu/vector/integers.td:157
 V_MAX_U16_t16_e64	V_MUL_LO_U16_t16_e64	V_ADD_U32_e64	True16	amdgpu/vector/integers.td:157
 V_MAX_U16_opsel_e64_dpp	V_MUL_LO_U16_opsel_e64_dpp	V_ADD_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/integers.td:157
 V_MAX_U16_t16_e64_dpp	V_MUL_LO_U16_t16_e64_dpp	V_ADD_U32_e64_dpp	True16	amdgpu/vector/integers.td:157
 V_MAX_U16_opsel_e64_dpp8	V_MUL_LO_U16_opsel_e64_dpp8	V_ADD_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/integers.td:157
 V_MAX_U16_t16_e64_dpp8	V_MUL_LO_U16_t16_e64_dpp8	V_ADD_U32_e64_dpp	True16	amdgpu/vector/integers.td:157
-V_MAX_I16_opsel_e64	V_MAX_I16_opsel_e64	V_ADD_U32_e64	HasFmaMix !HasMAI	amdgpu/vector/integers.td:158
+V_MAX_I16_opsel_e64	V_MAX_I16_opsel_e64	V_ADD_U32_e64	GFX10	amdgpu/vector/integers.td:158
 V_MAX_I16_t16_e64	V_MAX_I16_t16_e64	V_ADD_U32_e64	True16	amdgpu/vector/integers.td:158
 V_MAX_I16_opsel_e64_dpp	V_MAX_I16_opsel_e64_dpp	V_ADD_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/integers.td:158
 V_MAX_I16_t16_e64_dpp	V_MAX_I16_t16_e64_dpp	V_ADD_U32_e64_dpp	True16	amdgpu/vector/integers.td:158
 V_MAX_I16_opsel_e64_dpp8	V_MAX_I16_opsel_e64_dpp8	V_ADD_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/integers.td:158
 V_MAX_I16_t16_e64_dpp8	V_MAX_I16_t16_e64_dpp8	V_ADD_U32_e64_dpp	True16	amdgpu/vector/integers.td:158
-V_MIN_U16_opsel_e64	V_MUL_LO_U16_opsel_e64	V_ADD_U32_e64	HasFmaMix !HasMAI	amdgpu/vector/integers.td:159
+V_MIN_U16_opsel_e64	V_MUL_LO_U16_opsel_e64	V_ADD_U32_e64	GFX10	amdgpu/vector/integers.td:159
 V_MIN_U16_t16_e64	V_MUL_LO_U16_t16_e64	V_ADD_U32_e64	True16	amdgpu/vector/integers.td:159
 V_MIN_U16_opsel_e64_dpp	V_MUL_LO_U16_opsel_e64_dpp	V_ADD_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/integers.td:159
 V_MIN_U16_t16_e64_dpp	V_MUL_LO_U16_t16_e64_dpp	V_ADD_U32_e64_dpp	True16	amdgpu/vector/integers.td:159
 V_MIN_U16_opsel_e64_dpp8	V_MUL_LO_U16_opsel_e64_dpp8	V_ADD_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/integers.td:159
 V_MIN_U16_t16_e64_dpp8	V_MUL_LO_U16_t16_e64_dpp8	V_ADD_U32_e64_dpp	True16	amdgpu/vector/integers.td:159
-V_MIN_I16_opsel_e64	V_MAX_I16_opsel_e64	V_ADD_U32_e64	HasFmaMix !HasMAI	amdgpu/vector/integers.td:160
+V_MIN_I16_opsel_e64	V_MAX_I16_opsel_e64	V_ADD_U32_e64	GFX10	amdgpu/vector/integers.td:160
 V_MIN_I16_t16_e64	V_MAX_I16_t16_e64	V_ADD_U32_e64	True16	amdgpu/vector/integers.td:160
 V_MIN_I16_opsel_e64_dpp	V_MAX_I16_opsel_e64_dpp	V_ADD_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/integers.td:160
 V_MIN_I16_t16_e64_dpp	V_MAX_I16_t16_e64_dpp	V_ADD_U32_e64_dpp	True16	amdgpu/vector/integers.td:160
@@ -2868,28 +3007,28 @@ V_AND_B32_e32	V_MBCNT_LO_U32_B32_e32	V_ADD_U32_e32		amdgpu/vector/bits.td:4
 V_AND_B32_e64	V_MBCNT_LO_U32_B32_e64	V_ADD_U32_e64		amdgpu/vector/bits.td:4
 V_AND_B32_sdwa	V_ADD_U32_sdwa	V_ADD_U32_sdwa	GFX8 !GFX11	amdgpu/vector/bits.td:4
 V_AND_B32_dpp	V_ADD_U32_dpp	V_ADD_U32_dpp	GFX8	amdgpu/vector/bits.td:4
-V_AND_B32_dpp8	V_ADD_U32_dpp8	V_ADD_U32_dpp	HasFmaMix !HasMAI	amdgpu/vector/bits.td:4
+V_AND_B32_dpp8	V_ADD_U32_dpp8	V_ADD_U32_dpp	GFX10	amdgpu/vector/bits.td:4
 V_AND_B32_e64_dpp	V_MBCNT_LO_U32_B32_e64_dpp	V_ADD_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:4
 V_AND_B32_e64_dpp8	V_MBCNT_LO_U32_B32_e64_dpp8	V_ADD_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:4
 V_OR_B32_e32	V_MBCNT_LO_U32_B32_e32	V_ADD_U32_e32		amdgpu/vector/bits.td:5
 V_OR_B32_e64	V_MBCNT_LO_U32_B32_e64	V_ADD_U32_e64		amdgpu/vector/bits.td:5
 V_OR_B32_sdwa	V_ADD_U32_sdwa	V_ADD_U32_sdwa	GFX8 !GFX11	amdgpu/vector/bits.td:5
 V_OR_B32_dpp	V_ADD_U32_dpp	V_ADD_U32_dpp	GFX8	amdgpu/vector/bits.td:5
-V_OR_B32_dpp8	V_ADD_U32_dpp8	V_ADD_U32_dpp	HasFmaMix !HasMAI	amdgpu/vector/bits.td:5
+V_OR_B32_dpp8	V_ADD_U32_dpp8	V_ADD_U32_dpp	GFX10	amdgpu/vector/bits.td:5
 V_OR_B32_e64_dpp	V_MBCNT_LO_U32_B32_e64_dpp	V_ADD_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:5
 V_OR_B32_e64_dpp8	V_MBCNT_LO_U32_B32_e64_dpp8	V_ADD_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:5
 V_XOR_B32_e32	V_MBCNT_LO_U32_B32_e32	V_ADD_U32_e32		amdgpu/vector/bits.td:6
 V_XOR_B32_e64	V_MBCNT_LO_U32_B32_e64	V_ADD_U32_e64		amdgpu/vector/bits.td:6
 V_XOR_B32_sdwa	V_ADD_U32_sdwa	V_ADD_U32_sdwa	GFX8 !GFX11	amdgpu/vector/bits.td:6
 V_XOR_B32_dpp	V_ADD_U32_dpp	V_ADD_U32_dpp	GFX8	amdgpu/vector/bits.td:6
-V_XOR_B32_dpp8	V_ADD_U32_dpp8	V_ADD_U32_dpp	HasFmaMix !HasMAI	amdgpu/vector/bits.td:6
+V_XOR_B32_dpp8	V_ADD_U32_dpp8	V_ADD_U32_dpp	GFX10	amdgpu/vector/bits.td:6
 V_XOR_B32_e64_dpp	V_MBCNT_LO_U32_B32_e64_dpp	V_ADD_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:6
 V_XOR_B32_e64_dpp8	V_MBCNT_LO_U32_B32_e64_dpp8	V_ADD_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:6
-V_XNOR_B32_e32	V_MBCNT_LO_U32_B32_e32	V_ADD_U32_e32	HasFmaMix	amdgpu/vector/bits.td:7
-V_XNOR_B32_e64	V_MBCNT_LO_U32_B32_e64	V_ADD_U32_e64	HasFmaMix	amdgpu/vector/bits.td:7
-V_XNOR_B32_sdwa	V_ADD_U32_sdwa	V_ADD_U32_sdwa	HasFmaMix !GFX11	amdgpu/vector/bits.td:7
-V_XNOR_B32_dpp	V_ADD_U32_dpp	V_ADD_U32_dpp	HasFmaMix	amdgpu/vector/bits.td:7
-V_XNOR_B32_dpp8	V_ADD_U32_dpp8	V_ADD_U32_dpp	HasFmaMix !HasMAI	amdgpu/vector/bits.td:7
+V_XNOR_B32_e32	V_MBCNT_LO_U32_B32_e32	V_ADD_U32_e32	HasFmacF32	amdgpu/vector/bits.td:7
+V_XNOR_B32_e64	V_MBCNT_LO_U32_B32_e64	V_ADD_U32_e64	HasFmacF32	amdgpu/vector/bits.td:7
+V_XNOR_B32_sdwa	V_ADD_U32_sdwa	V_ADD_U32_sdwa	HasFmacF32 !GFX11	amdgpu/vector/bits.td:7
+V_XNOR_B32_dpp	V_ADD_U32_dpp	V_ADD_U32_dpp	HasFmacF32	amdgpu/vector/bits.td:7
+V_XNOR_B32_dpp8	V_ADD_U32_dpp8	V_ADD_U32_dpp	GFX10	amdgpu/vector/bits.td:7
 V_XNOR_B32_e64_dpp	V_MBCNT_LO_U32_B32_e64_dpp	V_ADD_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:7
 V_XNOR_B32_e64_dpp8	V_MBCNT_LO_U32_B32_e64_dpp8	V_ADD_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:7
 V_AND_B16_e64	V_MUL_LO_U16_e64	V_ADD_U32_e64	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:8
@@ -2914,7 +3053,7 @@ V_NOT_B32_e32	V_MOV_B32_e32	V_MOV_B32_e32		amdgpu/vector/bits.td:12
 V_NOT_B32_e64	V_MOV_B32_e64	V_MOV_B32_e64		amdgpu/vector/bits.td:12
 V_NOT_B32_sdwa	V_MOV_B32_sdwa	V_MOV_B32_sdwa	GFX8 !GFX11	amdgpu/vector/bits.td:12
 V_NOT_B32_dpp	V_MOV_B32_dpp	V_MOV_B32_dpp	GFX8	amdgpu/vector/bits.td:12
-V_NOT_B32_dpp8	V_MOV_B32_dpp8	V_MOV_B32_dpp	HasFmaMix !HasMAI	amdgpu/vector/bits.td:12
+V_NOT_B32_dpp8	V_MOV_B32_dpp8	V_MOV_B32_dpp	GFX10	amdgpu/vector/bits.td:12
 V_NOT_B32_e64_dpp	V_MOV_B32_e64_dpp	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:12
 V_NOT_B32_e64_dpp8	V_MOV_B32_e64_dpp8	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:12
 V_NOT_B16_e32	V_NOT_B16_e32	V_MOV_B32_e32	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:13
@@ -2932,7 +3071,7 @@ V_NOT_B16_t16_e64_dpp8	V_MOV_B16_t16_e64_dpp8	V_MOV_B32_e64_dpp	True16	amdgpu/ve
 V_OR3_B32_e64	V_ADD3_U32_e64	V_CNDMASK_B32_e64	GFX9	amdgpu/vector/bits.td:15
 V_OR3_B32_e64_dpp	V_ADD3_U32_e64_dpp	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:15
 V_OR3_B32_e64_dpp8	V_ADD3_U32_e64_dpp8	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:15
-V_XOR3_B32_e64	V_ADD3_U32_e64	V_CNDMASK_B32_e64	HasFmaMix !HasMAI	amdgpu/vector/bits.td:16
+V_XOR3_B32_e64	V_ADD3_U32_e64	V_CNDMASK_B32_e64	GFX10	amdgpu/vector/bits.td:16
 V_XOR3_B32_e64_dpp	V_ADD3_U32_e64_dpp	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:16
 V_XOR3_B32_e64_dpp8	V_ADD3_U32_e64_dpp8	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:16
 V_AND_OR_B32_e64	V_ADD3_U32_e64	V_CNDMASK_B32_e64	GFX9	amdgpu/vector/bits.td:17
@@ -2941,131 +3080,133 @@ V_AND_OR_B32_e64_dpp8	V_ADD3_U32_e64_dpp8	V_CNDMASK_B32_e64_dpp	HasArchitectedSc
 V_LSHL_OR_B32_e64	V_ADD3_U32_e64	V_CNDMASK_B32_e64	GFX9	amdgpu/vector/bits.td:18
 V_LSHL_OR_B32_e64_dpp	V_ADD3_U32_e64_dpp	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:18
 V_LSHL_OR_B32_e64_dpp8	V_ADD3_U32_e64_dpp8	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:18
-V_LSHL_B32_e32	V_MBCNT_LO_U32_B32_e32	V_MOV_B32_e32	!GFX8	amdgpu/vector/bits.td:22
-V_LSHL_B32_e64	V_MBCNT_LO_U32_B32_e64	V_CNDMASK_B32_e64	!GFX8	amdgpu/vector/bits.td:22
-V_LSHR_B32_e32	V_MBCNT_LO_U32_B32_e32	V_MOV_B32_e32	!GFX8	amdgpu/vector/bits.td:23
-V_LSHR_B32_e64	V_MBCNT_LO_U32_B32_e64	V_CNDMASK_B32_e64	!GFX8	amdgpu/vector/bits.td:23
-V_ASHR_I32_e32	V_MUL_I32_I24_e32	V_MOV_B32_e32	!GFX8	amdgpu/vector/bits.td:24
-V_ASHR_I32_e64	V_MUL_HI_I32_I24_e64	V_CNDMASK_B32_e64	!GFX8	amdgpu/vector/bits.td:24
-V_LSHL_B64_e64	V_LSHL_B64_e64	V_CNDMASK_B32_e64	!GFX8	amdgpu/vector/bits.td:25
-V_LSHR_B64_e64	V_LSHL_B64_e64	V_CNDMASK_B32_e64	!GFX8	amdgpu/vector/bits.td:26
-V_ASHR_I64_e64	V_ASHR_I64_e64	V_CNDMASK_B32_e64	!GFX8	amdgpu/vector/bits.td:27
-V_LSHLREV_B32_e32	V_MBCNT_LO_U32_B32_e32	V_SUBREV_U32_e32		amdgpu/vector/bits.td:33
-V_LSHLREV_B32_e64	V_MBCNT_LO_U32_B32_e64	V_SUBREV_U32_e64		amdgpu/vector/bits.td:33
-V_LSHLREV_B32_sdwa	V_ADD_U32_sdwa	V_SUBREV_U32_sdwa	GFX8 !GFX11	amdgpu/vector/bits.td:33
-V_LSHLREV_B32_dpp	V_ADD_U32_dpp	V_SUBREV_U32_dpp	GFX8	amdgpu/vector/bits.td:33
-V_LSHLREV_B32_dpp8	V_ADD_U32_dpp8	V_SUBREV_U32_dpp	HasFmaMix !HasMAI	amdgpu/vector/bits.td:33
-V_LSHLREV_B32_e64_dpp	V_MBCNT_LO_U32_B32_e64_dpp	V_SUBREV_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:33
-V_LSHLREV_B32_e64_dpp8	V_MBCNT_LO_U32_B32_e64_dpp8	V_SUBREV_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:33
-V_LSHRREV_B32_e32	V_MBCNT_LO_U32_B32_e32	V_SUBREV_U32_e32		amdgpu/vector/bits.td:34
-V_LSHRREV_B32_e64	V_MBCNT_LO_U32_B32_e64	V_SUBREV_U32_e64		amdgpu/vector/bits.td:34
-V_LSHRREV_B32_sdwa	V_ADD_U32_sdwa	V_SUBREV_U32_sdwa	GFX8 !GFX11	amdgpu/vector/bits.td:34
-V_LSHRREV_B32_dpp	V_ADD_U32_dpp	V_SUBREV_U32_dpp	GFX8	amdgpu/vector/bits.td:34
-V_LSHRREV_B32_dpp8	V_ADD_U32_dpp8	V_SUBREV_U32_dpp	HasFmaMix !HasMAI	amdgpu/vector/bits.td:34
-V_LSHRREV_B32_e64_dpp	V_MBCNT_LO_U32_B32_e64_dpp	V_SUBREV_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:34
-V_LSHRREV_B32_e64_dpp8	V_MBCNT_LO_U32_B32_e64_dpp8	V_SUBREV_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:34
-V_ASHRREV_I32_e32	V_MUL_I32_I24_e32	V_SUBREV_U32_e32		amdgpu/vector/bits.td:35
-V_ASHRREV_I32_e64	V_MUL_HI_I32_I24_e64	V_SUBREV_U32_e64		amdgpu/vector/bits.td:35
-V_ASHRREV_I32_sdwa	V_MUL_I32_I24_sdwa	V_SUBREV_U32_sdwa	GFX8 !GFX11	amdgpu/vector/bits.td:35
-V_ASHRREV_I32_dpp	V_MUL_I32_I24_dpp	V_SUBREV_U32_dpp	GFX8	amdgpu/vector/bits.td:35
-V_ASHRREV_I32_dpp8	V_MUL_I32_I24_dpp8	V_SUBREV_U32_dpp	HasFmaMix !HasMAI	amdgpu/vector/bits.td:35
-V_ASHRREV_I32_e64_dpp	V_MUL_HI_I32_I24_e64_dpp	V_SUBREV_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:35
-V_ASHRREV_I32_e64_dpp8	V_MUL_HI_I32_I24_e64_dpp8	V_SUBREV_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:35
-V_LSHLREV_B16_e32	V_ADD_U16_e32	V_SUBREV_U32_e32	GFX8 !GFX10	amdgpu/vector/bits.td:37
-V_LSHLREV_B16_e64	V_MUL_LO_U16_e64	V_SUBREV_U32_e64	GFX8 !GFX10	amdgpu/vector/bits.td:37
-V_LSHLREV_B16_sdwa	V_ADD_U16_sdwa	V_SUBREV_U32_sdwa	GFX8 !GFX10	amdgpu/vector/bits.td:37
-V_LSHLREV_B16_dpp	V_ADD_U16_dpp	V_SUBREV_U32_dpp	GFX8 !GFX10	amdgpu/vector/bits.td:37
-V_LSHRREV_B16_e32	V_ADD_U16_e32	V_SUBREV_U32_e32	GFX8 !GFX10	amdgpu/vector/bits.td:38
-V_LSHRREV_B16_e64	V_MUL_LO_U16_e64	V_SUBREV_U32_e64	GFX8 !GFX10	amdgpu/vector/bits.td:38
-V_LSHRREV_B16_sdwa	V_ADD_U16_sdwa	V_SUBREV_U32_sdwa	GFX8 !GFX10	amdgpu/vector/bits.td:38
-V_LSHRREV_B16_dpp	V_ADD_U16_dpp	V_SUBREV_U32_dpp	GFX8 !GFX10	amdgpu/vector/bits.td:38
-V_ASHRREV_I16_e32	V_MAX_I16_e32	V_SUBREV_U32_e32	GFX8 !GFX10	amdgpu/vector/bits.td:39
-V_ASHRREV_I16_e64	V_MAX_I16_e64	V_SUBREV_U32_e64	GFX8 !GFX10	amdgpu/vector/bits.td:39
-V_ASHRREV_I16_sdwa	V_MAX_I16_sdwa	V_SUBREV_U32_sdwa	GFX8 !GFX10	amdgpu/vector/bits.td:39
-V_ASHRREV_I16_dpp	V_MAX_I16_dpp	V_SUBREV_U32_dpp	GFX8 !GFX10	amdgpu/vector/bits.td:39
-V_LSHLREV_B16_opsel_e64	V_MUL_LO_U16_opsel_e64	V_SUBREV_U32_e64	HasFmaMix !HasMAI	amdgpu/vector/bits.td:40
-V_LSHLREV_B16_t16_e64	V_MUL_LO_U16_t16_e64	V_SUBREV_U32_e64	True16	amdgpu/vector/bits.td:40
-V_LSHLREV_B16_opsel_e64_dpp	V_MUL_LO_U16_opsel_e64_dpp	V_SUBREV_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:40
-V_LSHLREV_B16_t16_e64_dpp	V_MUL_LO_U16_t16_e64_dpp	V_SUBREV_U32_e64_dpp	True16	amdgpu/vector/bits.td:40
-V_LSHLREV_B16_opsel_e64_dpp8	V_MUL_LO_U16_opsel_e64_dpp8	V_SUBREV_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:40
-V_LSHLREV_B16_t16_e64_dpp8	V_MUL_LO_U16_t16_e64_dpp8	V_SUBREV_U32_e64_dpp	True16	amdgpu/vector/bits.td:40
-V_LSHRREV_B16_opsel_e64	V_MUL_LO_U16_opsel_e64	V_SUBREV_U32_e64	HasFmaMix !HasMAI	amdgpu/vector/bits.td:41
-V_LSHRREV_B16_t16_e64	V_MUL_LO_U16_t16_e64	V_SUBREV_U32_e64	True16	amdgpu/vector/bits.td:41
-V_LSHRREV_B16_opsel_e64_dpp	V_MUL_LO_U16_opsel_e64_dpp	V_SUBREV_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:41
-V_LSHRREV_B16_t16_e64_dpp	V_MUL_LO_U16_t16_e64_dpp	V_SUBREV_U32_e64_dpp	True16	amdgpu/vector/bits.td:41
-V_LSHRREV_B16_opsel_e64_dpp8	V_MUL_LO_U16_opsel_e64_dpp8	V_SUBREV_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:41
-V_LSHRREV_B16_t16_e64_dpp8	V_MUL_LO_U16_t16_e64_dpp8	V_SUBREV_U32_e64_dpp	True16	amdgpu/vector/bits.td:41
-V_ASHRREV_I16_opsel_e64	V_MAX_I16_opsel_e64	V_SUBREV_U32_e64	HasFmaMix !HasMAI	amdgpu/vector/bits.td:42
-V_ASHRREV_I16_t16_e64	V_MAX_I16_t16_e64	V_SUBREV_U32_e64	True16	amdgpu/vector/bits.td:42
-V_ASHRREV_I16_opsel_e64_dpp	V_MAX_I16_opsel_e64_dpp	V_SUBREV_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:42
-V_ASHRREV_I16_t16_e64_dpp	V_MAX_I16_t16_e64_dpp	V_SUBREV_U32_e64_dpp	True16	amdgpu/vector/bits.td:42
-V_ASHRREV_I16_opsel_e64_dpp8	V_MAX_I16_opsel_e64_dpp8	V_SUBREV_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:42
-V_ASHRREV_I16_t16_e64_dpp8	V_MAX_I16_t16_e64_dpp8	V_SUBREV_U32_e64_dpp	True16	amdgpu/vector/bits.td:42
-V_LSHLREV_B64_e64	V_LSHLREV_B64_e64	V_LSHLREV_B64_e64	GFX8	amdgpu/vector/bits.td:45
-V_LSHRREV_B64_e64	V_LSHLREV_B64_e64	V_LSHLREV_B64_e64	GFX8	amdgpu/vector/bits.td:46
-V_ASHRREV_I64_e64	V_ASHRREV_I64_e64	V_LSHLREV_B64_e64	GFX8	amdgpu/vector/bits.td:47
-V_ALIGNBIT_B32_e64	V_ADD3_U32_e64	V_CNDMASK_B32_e64	!GFX9	amdgpu/vector/bits.td:59
-V_ALIGNBYTE_B32_e64	V_ADD3_U32_e64	V_CNDMASK_B32_e64	!GFX9	amdgpu/vector/bits.td:60
-V_ALIGNBIT_B32_opsel_e64	V_ALIGNBIT_B32_opsel_e64	V_CNDMASK_B32_e64	GFX9	amdgpu/vector/bits.td:61
-V_ALIGNBIT_B32_t16_e64	V_ALIGNBIT_B32_t16_e64	V_CNDMASK_B32_e64	True16	amdgpu/vector/bits.td:61
-V_ALIGNBIT_B32_opsel_e64_dpp	V_ALIGNBIT_B32_opsel_e64_dpp	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:61
-V_ALIGNBIT_B32_t16_e64_dpp	V_ALIGNBIT_B32_t16_e64_dpp	V_CNDMASK_B32_e64_dpp	True16	amdgpu/vector/bits.td:61
-V_ALIGNBIT_B32_opsel_e64_dpp8	V_ALIGNBIT_B32_opsel_e64_dpp8	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:61
-V_ALIGNBIT_B32_t16_e64_dpp8	V_ALIGNBIT_B32_t16_e64_dpp8	V_CNDMASK_B32_e64_dpp	True16	amdgpu/vector/bits.td:61
-V_ALIGNBYTE_B32_opsel_e64	V_ALIGNBIT_B32_opsel_e64	V_CNDMASK_B32_e64	GFX9	amdgpu/vector/bits.td:62
-V_ALIGNBYTE_B32_t16_e64	V_ALIGNBIT_B32_t16_e64	V_CNDMASK_B32_e64	True16	amdgpu/vector/bits.td:62
-V_ALIGNBYTE_B32_opsel_e64_dpp	V_ALIGNBIT_B32_opsel_e64_dpp	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:62
-V_ALIGNBYTE_B32_t16_e64_dpp	V_ALIGNBIT_B32_t16_e64_dpp	V_CNDMASK_B32_e64_dpp	True16	amdgpu/vector/bits.td:62
-V_ALIGNBYTE_B32_opsel_e64_dpp8	V_ALIGNBIT_B32_opsel_e64_dpp8	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:62
-V_ALIGNBYTE_B32_t16_e64_dpp8	V_ALIGNBIT_B32_t16_e64_dpp8	V_CNDMASK_B32_e64_dpp	True16	amdgpu/vector/bits.td:62
-V_BFE_U32_e64	V_ADD3_U32_e64	V_CNDMASK_B32_e64		amdgpu/vector/bits.td:66
-V_BFE_U32_e64_dpp	V_ADD3_U32_e64_dpp	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:66
-V_BFE_U32_e64_dpp8	V_ADD3_U32_e64_dpp8	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:66
-V_BFE_I32_e64	V_BFE_I32_e64	V_CNDMASK_B32_e64		amdgpu/vector/bits.td:68
-V_BFE_I32_e64_dpp	V_BFE_I32_e64_dpp	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:68
-V_BFE_I32_e64_dpp8	V_BFE_I32_e64_dpp8	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:68
-V_BFI_B32_e64	V_ADD3_U32_e64	V_CNDMASK_B32_e64		amdgpu/vector/bits.td:70
-V_BFI_B32_e64_dpp	V_ADD3_U32_e64_dpp	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:70
-V_BFI_B32_e64_dpp8	V_ADD3_U32_e64_dpp8	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:70
-V_BFM_B32_e32	V_MBCNT_LO_U32_B32_e32	V_MOV_B32_e32	!GFX8	amdgpu/vector/bits.td:72
-V_BFM_B32_e64	V_MBCNT_LO_U32_B32_e64	V_CNDMASK_B32_e64		amdgpu/vector/bits.td:72
-V_BFM_B32_e64_dpp	V_MBCNT_LO_U32_B32_e64_dpp	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:72
-V_BFM_B32_e64_dpp8	V_MBCNT_LO_U32_B32_e64_dpp8	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:72
-V_PERM_B32_e64	V_ADD3_U32_e64	V_CNDMASK_B32_e64	GFX8	amdgpu/vector/bits.td:76
-V_PERM_B32_e64_dpp	V_ADD3_U32_e64_dpp	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:76
-V_PERM_B32_e64_dpp8	V_ADD3_U32_e64_dpp8	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:76
-V_BFREV_B32_e32	V_MOV_B32_e32	V_MOV_B32_e32		amdgpu/vector/bits.td:89
-V_BFREV_B32_e64	V_MOV_B32_e64	V_MOV_B32_e64		amdgpu/vector/bits.td:89
-V_BFREV_B32_sdwa	V_MOV_B32_sdwa	V_MOV_B32_sdwa	GFX8 !GFX11	amdgpu/vector/bits.td:89
-V_BFREV_B32_dpp	V_MOV_B32_dpp	V_MOV_B32_dpp	GFX8	amdgpu/vector/bits.td:89
-V_BFREV_B32_dpp8	V_MOV_B32_dpp8	V_MOV_B32_dpp	HasFmaMix !HasMAI	amdgpu/vector/bits.td:89
-V_BFREV_B32_e64_dpp	V_MOV_B32_e64_dpp	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:89
-V_BFREV_B32_e64_dpp8	V_MOV_B32_e64_dpp8	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:89
-V_BCNT_U32_B32_e32	V_MBCNT_LO_U32_B32_e32	V_MOV_B32_e32	!GFX8	amdgpu/vector/bits.td:90
-V_BCNT_U32_B32_e64	V_MBCNT_LO_U32_B32_e64	V_CNDMASK_B32_e64		amdgpu/vector/bits.td:90
-V_BCNT_U32_B32_e64_dpp	V_MBCNT_LO_U32_B32_e64_dpp	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:90
-V_BCNT_U32_B32_e64_dpp8	V_MBCNT_LO_U32_B32_e64_dpp8	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:90
-V_FFBH_U32_e32	V_MOV_B32_e32	V_MOV_B32_e32		amdgpu/vector/bits.td:92
-V_FFBH_U32_e64	V_MOV_B32_e64	V_MOV_B32_e64		amdgpu/vector/bits.td:92
-V_FFBH_U32_sdwa	V_MOV_B32_sdwa	V_MOV_B32_sdwa	GFX8 !GFX11	amdgpu/vector/bits.td:92
-V_FFBH_U32_dpp	V_MOV_B32_dpp	V_MOV_B32_dpp	GFX8	amdgpu/vector/bits.td:92
-V_FFBH_U32_dpp8	V_MOV_B32_dpp8	V_MOV_B32_dpp	HasFmaMix !HasMAI	amdgpu/vector/bits.td:92
-V_FFBH_U32_e64_dpp	V_MOV_B32_e64_dpp	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:92
-V_FFBH_U32_e64_dpp8	V_MOV_B32_e64_dpp8	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:92
-V_FFBL_B32_e32	V_MOV_B32_e32	V_MOV_B32_e32		amdgpu/vector/bits.td:94
-V_FFBL_B32_e64	V_MOV_B32_e64	V_MOV_B32_e64		amdgpu/vector/bits.td:94
-V_FFBL_B32_sdwa	V_MOV_B32_sdwa	V_MOV_B32_sdwa	GFX8 !GFX11	amdgpu/vector/bits.td:94
-V_FFBL_B32_dpp	V_MOV_B32_dpp	V_MOV_B32_dpp	GFX8	amdgpu/vector/bits.td:94
-V_FFBL_B32_dpp8	V_MOV_B32_dpp8	V_MOV_B32_dpp	HasFmaMix !HasMAI	amdgpu/vector/bits.td:94
-V_FFBL_B32_e64_dpp	V_MOV_B32_e64_dpp	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:94
-V_FFBL_B32_e64_dpp8	V_MOV_B32_e64_dpp8	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:94
-V_FFBH_I32_e32	V_FFBH_I32_e32	V_MOV_B32_e32		amdgpu/vector/bits.td:96
-V_FFBH_I32_e64	V_FFBH_I32_e64	V_MOV_B32_e64		amdgpu/vector/bits.td:96
-V_FFBH_I32_sdwa	V_FFBH_I32_sdwa	V_MOV_B32_sdwa	GFX8 !GFX11	amdgpu/vector/bits.td:96
-V_FFBH_I32_dpp	V_FFBH_I32_dpp	V_MOV_B32_dpp	GFX8	amdgpu/vector/bits.td:96
-V_FFBH_I32_dpp8	V_FFBH_I32_dpp8	V_MOV_B32_dpp	HasFmaMix !HasMAI	amdgpu/vector/bits.td:96
-V_FFBH_I32_e64_dpp	V_FFBH_I32_e64_dpp	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:96
-V_FFBH_I32_e64_dpp8	V_FFBH_I32_e64_dpp8	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:96
+V_BITOP3_B32_e64	V_BITOP3_B32_e64	V_PERMLANE16_B32_e64	HasOcpFloats	amdgpu/vector/bits.td:41
+V_BITOP3_B16_e64	V_BITOP3_B16_e64	V_PERMLANE16_B32_e64	HasOcpFloats	amdgpu/vector/bits.td:43
+V_LSHL_B32_e32	V_MBCNT_LO_U32_B32_e32	V_MOV_B32_e32	!GFX8	amdgpu/vector/bits.td:47
+V_LSHL_B32_e64	V_MBCNT_LO_U32_B32_e64	V_CNDMASK_B32_e64	!GFX8	amdgpu/vector/bits.td:47
+V_LSHR_B32_e32	V_MBCNT_LO_U32_B32_e32	V_MOV_B32_e32	!GFX8	amdgpu/vector/bits.td:48
+V_LSHR_B32_e64	V_MBCNT_LO_U32_B32_e64	V_CNDMASK_B32_e64	!GFX8	amdgpu/vector/bits.td:48
+V_ASHR_I32_e32	V_MUL_I32_I24_e32	V_MOV_B32_e32	!GFX8	amdgpu/vector/bits.td:49
+V_ASHR_I32_e64	V_MUL_HI_I32_I24_e64	V_CNDMASK_B32_e64	!GFX8	amdgpu/vector/bits.td:49
+V_LSHL_B64_e64	V_LSHL_B64_e64	V_CNDMASK_B32_e64	!GFX8	amdgpu/vector/bits.td:50
+V_LSHR_B64_e64	V_LSHL_B64_e64	V_CNDMASK_B32_e64	!GFX8	amdgpu/vector/bits.td:51
+V_ASHR_I64_e64	V_ASHR_I64_e64	V_CNDMASK_B32_e64	!GFX8	amdgpu/vector/bits.td:52
+V_LSHLREV_B32_e32	V_MBCNT_LO_U32_B32_e32	V_SUBREV_U32_e32		amdgpu/vector/bits.td:58
+V_LSHLREV_B32_e64	V_MBCNT_LO_U32_B32_e64	V_SUBREV_U32_e64		amdgpu/vector/bits.td:58
+V_LSHLREV_B32_sdwa	V_ADD_U32_sdwa	V_SUBREV_U32_sdwa	GFX8 !GFX11	amdgpu/vector/bits.td:58
+V_LSHLREV_B32_dpp	V_ADD_U32_dpp	V_SUBREV_U32_dpp	GFX8	amdgpu/vector/bits.td:58
+V_LSHLREV_B32_dpp8	V_ADD_U32_dpp8	V_SUBREV_U32_dpp	GFX10	amdgpu/vector/bits.td:58
+V_LSHLREV_B32_e64_dpp	V_MBCNT_LO_U32_B32_e64_dpp	V_SUBREV_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:58
+V_LSHLREV_B32_e64_dpp8	V_MBCNT_LO_U32_B32_e64_dpp8	V_SUBREV_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:58
+V_LSHRREV_B32_e32	V_MBCNT_LO_U32_B32_e32	V_SUBREV_U32_e32		amdgpu/vector/bits.td:59
+V_LSHRREV_B32_e64	V_MBCNT_LO_U32_B32_e64	V_SUBREV_U32_e64		amdgpu/vector/bits.td:59
+V_LSHRREV_B32_sdwa	V_ADD_U32_sdwa	V_SUBREV_U32_sdwa	GFX8 !GFX11	amdgpu/vector/bits.td:59
+V_LSHRREV_B32_dpp	V_ADD_U32_dpp	V_SUBREV_U32_dpp	GFX8	amdgpu/vector/bits.td:59
+V_LSHRREV_B32_dpp8	V_ADD_U32_dpp8	V_SUBREV_U32_dpp	GFX10	amdgpu/vector/bits.td:59
+V_LSHRREV_B32_e64_dpp	V_MBCNT_LO_U32_B32_e64_dpp	V_SUBREV_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:59
+V_LSHRREV_B32_e64_dpp8	V_MBCNT_LO_U32_B32_e64_dpp8	V_SUBREV_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:59
+V_ASHRREV_I32_e32	V_MUL_I32_I24_e32	V_SUBREV_U32_e32		amdgpu/vector/bits.td:60
+V_ASHRREV_I32_e64	V_MUL_HI_I32_I24_e64	V_SUBREV_U32_e64		amdgpu/vector/bits.td:60
+V_ASHRREV_I32_sdwa	V_MUL_I32_I24_sdwa	V_SUBREV_U32_sdwa	GFX8 !GFX11	amdgpu/vector/bits.td:60
+V_ASHRREV_I32_dpp	V_MUL_I32_I24_dpp	V_SUBREV_U32_dpp	GFX8	amdgpu/vector/bits.td:60
+V_ASHRREV_I32_dpp8	V_MUL_I32_I24_dpp8	V_SUBREV_U32_dpp	GFX10	amdgpu/vector/bits.td:60
+V_ASHRREV_I32_e64_dpp	V_MUL_HI_I32_I24_e64_dpp	V_SUBREV_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:60
+V_ASHRREV_I32_e64_dpp8	V_MUL_HI_I32_I24_e64_dpp8	V_SUBREV_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:60
+V_LSHLREV_B16_e32	V_ADD_U16_e32	V_SUBREV_U32_e32	GFX8 !GFX10	amdgpu/vector/bits.td:62
+V_LSHLREV_B16_e64	V_MUL_LO_U16_e64	V_SUBREV_U32_e64	GFX8 !GFX10	amdgpu/vector/bits.td:62
+V_LSHLREV_B16_sdwa	V_ADD_U16_sdwa	V_SUBREV_U32_sdwa	GFX8 !GFX10	amdgpu/vector/bits.td:62
+V_LSHLREV_B16_dpp	V_ADD_U16_dpp	V_SUBREV_U32_dpp	GFX8 !GFX10	amdgpu/vector/bits.td:62
+V_LSHRREV_B16_e32	V_ADD_U16_e32	V_SUBREV_U32_e32	GFX8 !GFX10	amdgpu/vector/bits.td:63
+V_LSHRREV_B16_e64	V_MUL_LO_U16_e64	V_SUBREV_U32_e64	GFX8 !GFX10	amdgpu/vector/bits.td:63
+V_LSHRREV_B16_sdwa	V_ADD_U16_sdwa	V_SUBREV_U32_sdwa	GFX8 !GFX10	amdgpu/vector/bits.td:63
+V_LSHRREV_B16_dpp	V_ADD_U16_dpp	V_SUBREV_U32_dpp	GFX8 !GFX10	amdgpu/vector/bits.td:63
+V_ASHRREV_I16_e32	V_MAX_I16_e32	V_SUBREV_U32_e32	GFX8 !GFX10	amdgpu/vector/bits.td:64
+V_ASHRREV_I16_e64	V_MAX_I16_e64	V_SUBREV_U32_e64	GFX8 !GFX10	amdgpu/vector/bits.td:64
+V_ASHRREV_I16_sdwa	V_MAX_I16_sdwa	V_SUBREV_U32_sdwa	GFX8 !GFX10	amdgpu/vector/bits.td:64
+V_ASHRREV_I16_dpp	V_MAX_I16_dpp	V_SUBREV_U32_dpp	GFX8 !GFX10	amdgpu/vector/bits.td:64
+V_LSHLREV_B16_opsel_e64	V_MUL_LO_U16_opsel_e64	V_SUBREV_U32_e64	GFX10	amdgpu/vector/bits.td:65
+V_LSHLREV_B16_t16_e64	V_MUL_LO_U16_t16_e64	V_SUBREV_U32_e64	True16	amdgpu/vector/bits.td:65
+V_LSHLREV_B16_opsel_e64_dpp	V_MUL_LO_U16_opsel_e64_dpp	V_SUBREV_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:65
+V_LSHLREV_B16_t16_e64_dpp	V_MUL_LO_U16_t16_e64_dpp	V_SUBREV_U32_e64_dpp	True16	amdgpu/vector/bits.td:65
+V_LSHLREV_B16_opsel_e64_dpp8	V_MUL_LO_U16_opsel_e64_dpp8	V_SUBREV_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:65
+V_LSHLREV_B16_t16_e64_dpp8	V_MUL_LO_U16_t16_e64_dpp8	V_SUBREV_U32_e64_dpp	True16	amdgpu/vector/bits.td:65
+V_LSHRREV_B16_opsel_e64	V_MUL_LO_U16_opsel_e64	V_SUBREV_U32_e64	GFX10	amdgpu/vector/bits.td:66
+V_LSHRREV_B16_t16_e64	V_MUL_LO_U16_t16_e64	V_SUBREV_U32_e64	True16	amdgpu/vector/bits.td:66
+V_LSHRREV_B16_opsel_e64_dpp	V_MUL_LO_U16_opsel_e64_dpp	V_SUBREV_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:66
+V_LSHRREV_B16_t16_e64_dpp	V_MUL_LO_U16_t16_e64_dpp	V_SUBREV_U32_e64_dpp	True16	amdgpu/vector/bits.td:66
+V_LSHRREV_B16_opsel_e64_dpp8	V_MUL_LO_U16_opsel_e64_dpp8	V_SUBREV_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:66
+V_LSHRREV_B16_t16_e64_dpp8	V_MUL_LO_U16_t16_e64_dpp8	V_SUBREV_U32_e64_dpp	True16	amdgpu/vector/bits.td:66
+V_ASHRREV_I16_opsel_e64	V_MAX_I16_opsel_e64	V_SUBREV_U32_e64	GFX10	amdgpu/vector/bits.td:67
+V_ASHRREV_I16_t16_e64	V_MAX_I16_t16_e64	V_SUBREV_U32_e64	True16	amdgpu/vector/bits.td:67
+V_ASHRREV_I16_opsel_e64_dpp	V_MAX_I16_opsel_e64_dpp	V_SUBREV_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:67
+V_ASHRREV_I16_t16_e64_dpp	V_MAX_I16_t16_e64_dpp	V_SUBREV_U32_e64_dpp	True16	amdgpu/vector/bits.td:67
+V_ASHRREV_I16_opsel_e64_dpp8	V_MAX_I16_opsel_e64_dpp8	V_SUBREV_U32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:67
+V_ASHRREV_I16_t16_e64_dpp8	V_MAX_I16_t16_e64_dpp8	V_SUBREV_U32_e64_dpp	True16	amdgpu/vector/bits.td:67
+V_LSHLREV_B64_e64	V_LSHLREV_B64_e64	V_LSHLREV_B64_e64	GFX8	amdgpu/vector/bits.td:70
+V_LSHRREV_B64_e64	V_LSHLREV_B64_e64	V_LSHLREV_B64_e64	GFX8	amdgpu/vector/bits.td:71
+V_ASHRREV_I64_e64	V_ASHRREV_I64_e64	V_LSHLREV_B64_e64	GFX8	amdgpu/vector/bits.td:72
+V_ALIGNBIT_B32_e64	V_ADD3_U32_e64	V_CNDMASK_B32_e64	!GFX9	amdgpu/vector/bits.td:84
+V_ALIGNBYTE_B32_e64	V_ADD3_U32_e64	V_CNDMASK_B32_e64	!GFX9	amdgpu/vector/bits.td:85
+V_ALIGNBIT_B32_opsel_e64	V_ALIGNBIT_B32_opsel_e64	V_CNDMASK_B32_e64	GFX9	amdgpu/vector/bits.td:86
+V_ALIGNBIT_B32_t16_e64	V_ALIGNBIT_B32_t16_e64	V_CNDMASK_B32_e64	True16	amdgpu/vector/bits.td:86
+V_ALIGNBIT_B32_opsel_e64_dpp	V_ALIGNBIT_B32_opsel_e64_dpp	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:86
+V_ALIGNBIT_B32_t16_e64_dpp	V_ALIGNBIT_B32_t16_e64_dpp	V_CNDMASK_B32_e64_dpp	True16	amdgpu/vector/bits.td:86
+V_ALIGNBIT_B32_opsel_e64_dpp8	V_ALIGNBIT_B32_opsel_e64_dpp8	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:86
+V_ALIGNBIT_B32_t16_e64_dpp8	V_ALIGNBIT_B32_t16_e64_dpp8	V_CNDMASK_B32_e64_dpp	True16	amdgpu/vector/bits.td:86
+V_ALIGNBYTE_B32_opsel_e64	V_ALIGNBIT_B32_opsel_e64	V_CNDMASK_B32_e64	GFX9	amdgpu/vector/bits.td:87
+V_ALIGNBYTE_B32_t16_e64	V_ALIGNBIT_B32_t16_e64	V_CNDMASK_B32_e64	True16	amdgpu/vector/bits.td:87
+V_ALIGNBYTE_B32_opsel_e64_dpp	V_ALIGNBIT_B32_opsel_e64_dpp	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:87
+V_ALIGNBYTE_B32_t16_e64_dpp	V_ALIGNBIT_B32_t16_e64_dpp	V_CNDMASK_B32_e64_dpp	True16	amdgpu/vector/bits.td:87
+V_ALIGNBYTE_B32_opsel_e64_dpp8	V_ALIGNBIT_B32_opsel_e64_dpp8	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:87
+V_ALIGNBYTE_B32_t16_e64_dpp8	V_ALIGNBIT_B32_t16_e64_dpp8	V_CNDMASK_B32_e64_dpp	True16	amdgpu/vector/bits.td:87
+V_BFE_U32_e64	V_ADD3_U32_e64	V_CNDMASK_B32_e64		amdgpu/vector/bits.td:91
+V_BFE_U32_e64_dpp	V_ADD3_U32_e64_dpp	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:91
+V_BFE_U32_e64_dpp8	V_ADD3_U32_e64_dpp8	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:91
+V_BFE_I32_e64	V_BFE_I32_e64	V_CNDMASK_B32_e64		amdgpu/vector/bits.td:93
+V_BFE_I32_e64_dpp	V_BFE_I32_e64_dpp	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:93
+V_BFE_I32_e64_dpp8	V_BFE_I32_e64_dpp8	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:93
+V_BFI_B32_e64	V_ADD3_U32_e64	V_CNDMASK_B32_e64		amdgpu/vector/bits.td:95
+V_BFI_B32_e64_dpp	V_ADD3_U32_e64_dpp	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:95
+V_BFI_B32_e64_dpp8	V_ADD3_U32_e64_dpp8	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:95
+V_BFM_B32_e32	V_MBCNT_LO_U32_B32_e32	V_MOV_B32_e32	!GFX8	amdgpu/vector/bits.td:97
+V_BFM_B32_e64	V_MBCNT_LO_U32_B32_e64	V_CNDMASK_B32_e64		amdgpu/vector/bits.td:97
+V_BFM_B32_e64_dpp	V_MBCNT_LO_U32_B32_e64_dpp	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:97
+V_BFM_B32_e64_dpp8	V_MBCNT_LO_U32_B32_e64_dpp8	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:97
+V_PERM_B32_e64	V_ADD3_U32_e64	V_CNDMASK_B32_e64	GFX8	amdgpu/vector/bits.td:101
+V_PERM_B32_e64_dpp	V_ADD3_U32_e64_dpp	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:101
+V_PERM_B32_e64_dpp8	V_ADD3_U32_e64_dpp8	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:101
+V_BFREV_B32_e32	V_MOV_B32_e32	V_MOV_B32_e32		amdgpu/vector/bits.td:114
+V_BFREV_B32_e64	V_MOV_B32_e64	V_MOV_B32_e64		amdgpu/vector/bits.td:114
+V_BFREV_B32_sdwa	V_MOV_B32_sdwa	V_MOV_B32_sdwa	GFX8 !GFX11	amdgpu/vector/bits.td:114
+V_BFREV_B32_dpp	V_MOV_B32_dpp	V_MOV_B32_dpp	GFX8	amdgpu/vector/bits.td:114
+V_BFREV_B32_dpp8	V_MOV_B32_dpp8	V_MOV_B32_dpp	GFX10	amdgpu/vector/bits.td:114
+V_BFREV_B32_e64_dpp	V_MOV_B32_e64_dpp	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:114
+V_BFREV_B32_e64_dpp8	V_MOV_B32_e64_dpp8	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:114
+V_BCNT_U32_B32_e32	V_MBCNT_LO_U32_B32_e32	V_MOV_B32_e32	!GFX8	amdgpu/vector/bits.td:115
+V_BCNT_U32_B32_e64	V_MBCNT_LO_U32_B32_e64	V_CNDMASK_B32_e64		amdgpu/vector/bits.td:115
+V_BCNT_U32_B32_e64_dpp	V_MBCNT_LO_U32_B32_e64_dpp	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:115
+V_BCNT_U32_B32_e64_dpp8	V_MBCNT_LO_U32_B32_e64_dpp8	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:115
+V_FFBH_U32_e32	V_MOV_B32_e32	V_MOV_B32_e32		amdgpu/vector/bits.td:117
+V_FFBH_U32_e64	V_MOV_B32_e64	V_MOV_B32_e64		amdgpu/vector/bits.td:117
+V_FFBH_U32_sdwa	V_MOV_B32_sdwa	V_MOV_B32_sdwa	GFX8 !GFX11	amdgpu/vector/bits.td:117
+V_FFBH_U32_dpp	V_MOV_B32_dpp	V_MOV_B32_dpp	GFX8	amdgpu/vector/bits.td:117
+V_FFBH_U32_dpp8	V_MOV_B32_dpp8	V_MOV_B32_dpp	GFX10	amdgpu/vector/bits.td:117
+V_FFBH_U32_e64_dpp	V_MOV_B32_e64_dpp	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:117
+V_FFBH_U32_e64_dpp8	V_MOV_B32_e64_dpp8	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:117
+V_FFBL_B32_e32	V_MOV_B32_e32	V_MOV_B32_e32		amdgpu/vector/bits.td:119
+V_FFBL_B32_e64	V_MOV_B32_e64	V_MOV_B32_e64		amdgpu/vector/bits.td:119
+V_FFBL_B32_sdwa	V_MOV_B32_sdwa	V_MOV_B32_sdwa	GFX8 !GFX11	amdgpu/vector/bits.td:119
+V_FFBL_B32_dpp	V_MOV_B32_dpp	V_MOV_B32_dpp	GFX8	amdgpu/vector/bits.td:119
+V_FFBL_B32_dpp8	V_MOV_B32_dpp8	V_MOV_B32_dpp	GFX10	amdgpu/vector/bits.td:119
+V_FFBL_B32_e64_dpp	V_MOV_B32_e64_dpp	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:119
+V_FFBL_B32_e64_dpp8	V_MOV_B32_e64_dpp8	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:119
+V_FFBH_I32_e32	V_FFBH_I32_e32	V_MOV_B32_e32		amdgpu/vector/bits.td:121
+V_FFBH_I32_e64	V_FFBH_I32_e64	V_MOV_B32_e64		amdgpu/vector/bits.td:121
+V_FFBH_I32_sdwa	V_FFBH_I32_sdwa	V_MOV_B32_sdwa	GFX8 !GFX11	amdgpu/vector/bits.td:121
+V_FFBH_I32_dpp	V_FFBH_I32_dpp	V_MOV_B32_dpp	GFX8	amdgpu/vector/bits.td:121
+V_FFBH_I32_dpp8	V_FFBH_I32_dpp8	V_MOV_B32_dpp	GFX10	amdgpu/vector/bits.td:121
+V_FFBH_I32_e64_dpp	V_FFBH_I32_e64_dpp	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:121
+V_FFBH_I32_e64_dpp8	V_FFBH_I32_e64_dpp8	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/bits.td:121
 V_ADD_F16_e32	V_ADD_F16_e32	V_ADD_F16_e32	GFX8	amdgpu/vector/floats.td:28
 V_ADD_F16_t16_e32	V_ADD_F16_t16_e32	V_ADD_F16_e32	True16	amdgpu/vector/floats.td:28
 V_ADD_F16_e64	V_ADD_F16_e64	V_ADD_F16_e64	GFX8	amdgpu/vector/floats.td:28
@@ -3073,7 +3214,7 @@ V_ADD_F16_t16_e64	V_ADD_F16_t16_e64	V_ADD_F16_e64	True16	amdgpu/vector/floats.td
 V_ADD_F16_sdwa	V_ADD_F16_sdwa	V_ADD_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:28
 V_ADD_F16_dpp	V_ADD_F16_dpp	V_ADD_F16_dpp	GFX8	amdgpu/vector/floats.td:28
 V_ADD_F16_t16_dpp	V_ADD_F16_t16_dpp	V_ADD_F16_dpp	True16	amdgpu/vector/floats.td:28
-V_ADD_F16_dpp8	V_ADD_F16_dpp8	V_ADD_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/floats.td:28
+V_ADD_F16_dpp8	V_ADD_F16_dpp8	V_ADD_F16_dpp	GFX10	amdgpu/vector/floats.td:28
 V_ADD_F16_t16_dpp8	V_ADD_F16_t16_dpp8	V_ADD_F16_dpp	True16	amdgpu/vector/floats.td:28
 V_ADD_F16_e64_dpp	V_ADD_F16_e64_dpp	V_ADD_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:28
 V_ADD_F16_t16_e64_dpp	V_ADD_F16_t16_e64_dpp	V_ADD_F16_e64_dpp	True16	amdgpu/vector/floats.td:28
@@ -3083,7 +3224,7 @@ V_ADD_F32_e32	V_ADD_F32_e32	V_ADD_F16_e32		amdgpu/vector/floats.td:29
 V_ADD_F32_e64	V_ADD_F32_e64	V_ADD_F16_e64		amdgpu/vector/floats.td:29
 V_ADD_F32_sdwa	V_ADD_F32_sdwa	V_ADD_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:29
 V_ADD_F32_dpp	V_ADD_F32_dpp	V_ADD_F16_dpp	GFX8	amdgpu/vector/floats.td:29
-V_ADD_F32_dpp8	V_ADD_F32_dpp8	V_ADD_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/floats.td:29
+V_ADD_F32_dpp8	V_ADD_F32_dpp8	V_ADD_F16_dpp	GFX10	amdgpu/vector/floats.td:29
 V_ADD_F32_e64_dpp	V_ADD_F32_e64_dpp	V_ADD_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:29
 V_ADD_F32_e64_dpp8	V_ADD_F32_e64_dpp8	V_ADD_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:29
 V_ADD_F64_e64	V_ADD_F64_e64	V_ADD_F16_e64		amdgpu/vector/floats.td:30
@@ -3094,7 +3235,7 @@ V_MUL_F16_t16_e64	V_ADD_F16_t16_e64	V_ADD_F16_e64	True16	amdgpu/vector/floats.td
 V_MUL_F16_sdwa	V_ADD_F16_sdwa	V_ADD_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:31
 V_MUL_F16_dpp	V_ADD_F16_dpp	V_ADD_F16_dpp	GFX8	amdgpu/vector/floats.td:31
 V_MUL_F16_t16_dpp	V_ADD_F16_t16_dpp	V_ADD_F16_dpp	True16	amdgpu/vector/floats.td:31
-V_MUL_F16_dpp8	V_ADD_F16_dpp8	V_ADD_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/floats.td:31
+V_MUL_F16_dpp8	V_ADD_F16_dpp8	V_ADD_F16_dpp	GFX10	amdgpu/vector/floats.td:31
 V_MUL_F16_t16_dpp8	V_ADD_F16_t16_dpp8	V_ADD_F16_dpp	True16	amdgpu/vector/floats.td:31
 V_MUL_F16_e64_dpp	V_ADD_F16_e64_dpp	V_ADD_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:31
 V_MUL_F16_t16_e64_dpp	V_ADD_F16_t16_e64_dpp	V_ADD_F16_e64_dpp	True16	amdgpu/vector/floats.td:31
@@ -3104,15 +3245,15 @@ V_MUL_F32_e32	V_ADD_F32_e32	V_ADD_F16_e32		amdgpu/vector/floats.td:32
 V_MUL_F32_e64	V_ADD_F32_e64	V_ADD_F16_e64		amdgpu/vector/floats.td:32
 V_MUL_F32_sdwa	V_ADD_F32_sdwa	V_ADD_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:32
 V_MUL_F32_dpp	V_ADD_F32_dpp	V_ADD_F16_dpp	GFX8	amdgpu/vector/floats.td:32
-V_MUL_F32_dpp8	V_ADD_F32_dpp8	V_ADD_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/floats.td:32
+V_MUL_F32_dpp8	V_ADD_F32_dpp8	V_ADD_F16_dpp	GFX10	amdgpu/vector/floats.td:32
 V_MUL_F32_e64_dpp	V_ADD_F32_e64_dpp	V_ADD_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:32
 V_MUL_F32_e64_dpp8	V_ADD_F32_e64_dpp8	V_ADD_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:32
 V_MUL_F64_e64	V_ADD_F64_e64	V_ADD_F16_e64		amdgpu/vector/floats.td:33
-V_MUL_LEGACY_F32_e32	V_ADD_F32_e32	V_ADD_F16_e32	!HasMAI	amdgpu/vector/floats.td:34
+V_MUL_LEGACY_F32_e32	V_ADD_F32_e32	V_ADD_F16_e32	!HasUnifiedVgprs	amdgpu/vector/floats.td:34
 V_MUL_LEGACY_F32_e64	V_ADD_F32_e64	V_ADD_F16_e64		amdgpu/vector/floats.td:34
-V_MUL_LEGACY_F32_sdwa	V_ADD_F32_sdwa	V_ADD_F16_sdwa	!HasMAI GFX8 !GFX11	amdgpu/vector/floats.td:34
-V_MUL_LEGACY_F32_dpp	V_ADD_F32_dpp	V_ADD_F16_dpp	!HasMAI GFX8	amdgpu/vector/floats.td:34
-V_MUL_LEGACY_F32_dpp8	V_ADD_F32_dpp8	V_ADD_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/floats.td:34
+V_MUL_LEGACY_F32_sdwa	V_ADD_F32_sdwa	V_ADD_F16_sdwa	!HasUnifiedVgprs GFX8 !GFX11	amdgpu/vector/floats.td:34
+V_MUL_LEGACY_F32_dpp	V_ADD_F32_dpp	V_ADD_F16_dpp	!HasUnifiedVgprs GFX8	amdgpu/vector/floats.td:34
+V_MUL_LEGACY_F32_dpp8	V_ADD_F32_dpp8	V_ADD_F16_dpp	GFX10	amdgpu/vector/floats.td:34
 V_MUL_LEGACY_F32_e64_dpp	V_ADD_F32_e64_dpp	V_ADD_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:34
 V_MUL_LEGACY_F32_e64_dpp8	V_ADD_F32_e64_dpp8	V_ADD_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:34
 V_SUB_F16_e32	V_ADD_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/floats.td:38
@@ -3122,7 +3263,7 @@ V_SUB_F16_t16_e64	V_ADD_F16_t16_e64	V_SUB_F16_e64	True16	amdgpu/vector/floats.td
 V_SUB_F16_sdwa	V_ADD_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:38
 V_SUB_F16_dpp	V_ADD_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:38
 V_SUB_F16_t16_dpp	V_ADD_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:38
-V_SUB_F16_dpp8	V_ADD_F16_dpp8	V_SUB_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/floats.td:38
+V_SUB_F16_dpp8	V_ADD_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:38
 V_SUB_F16_t16_dpp8	V_ADD_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:38
 V_SUB_F16_e64_dpp	V_ADD_F16_e64_dpp	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:38
 V_SUB_F16_t16_e64_dpp	V_ADD_F16_t16_e64_dpp	V_SUB_F16_e64_dpp	True16	amdgpu/vector/floats.td:38
@@ -3132,7 +3273,7 @@ V_SUB_F32_e32	V_ADD_F32_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:39
 V_SUB_F32_e64	V_ADD_F32_e64	V_SUB_F16_e64		amdgpu/vector/floats.td:39
 V_SUB_F32_sdwa	V_ADD_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:39
 V_SUB_F32_dpp	V_ADD_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:39
-V_SUB_F32_dpp8	V_ADD_F32_dpp8	V_SUB_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/floats.td:39
+V_SUB_F32_dpp8	V_ADD_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:39
 V_SUB_F32_e64_dpp	V_ADD_F32_e64_dpp	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:39
 V_SUB_F32_e64_dpp8	V_ADD_F32_e64_dpp8	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:39
 V_SUBREV_F16_e32	V_ADD_F16_e32	V_SUBREV_F16_e32	GFX8	amdgpu/vector/floats.td:41
@@ -3142,7 +3283,7 @@ V_SUBREV_F16_t16_e64	V_ADD_F16_t16_e64	V_SUBREV_F16_e64	True16	amdgpu/vector/flo
 V_SUBREV_F16_sdwa	V_ADD_F16_sdwa	V_SUBREV_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:41
 V_SUBREV_F16_dpp	V_ADD_F16_dpp	V_SUBREV_F16_dpp	GFX8	amdgpu/vector/floats.td:41
 V_SUBREV_F16_t16_dpp	V_ADD_F16_t16_dpp	V_SUBREV_F16_dpp	True16	amdgpu/vector/floats.td:41
-V_SUBREV_F16_dpp8	V_ADD_F16_dpp8	V_SUBREV_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/floats.td:41
+V_SUBREV_F16_dpp8	V_ADD_F16_dpp8	V_SUBREV_F16_dpp	GFX10	amdgpu/vector/floats.td:41
 V_SUBREV_F16_t16_dpp8	V_ADD_F16_t16_dpp8	V_SUBREV_F16_dpp	True16	amdgpu/vector/floats.td:41
 V_SUBREV_F16_e64_dpp	V_ADD_F16_e64_dpp	V_SUBREV_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:41
 V_SUBREV_F16_t16_e64_dpp	V_ADD_F16_t16_e64_dpp	V_SUBREV_F16_e64_dpp	True16	amdgpu/vector/floats.td:41
@@ -3152,7 +3293,7 @@ V_SUBREV_F32_e32	V_ADD_F32_e32	V_SUBREV_F16_e32		amdgpu/vector/floats.td:42
 V_SUBREV_F32_e64	V_ADD_F32_e64	V_SUBREV_F16_e64		amdgpu/vector/floats.td:42
 V_SUBREV_F32_sdwa	V_ADD_F32_sdwa	V_SUBREV_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:42
 V_SUBREV_F32_dpp	V_ADD_F32_dpp	V_SUBREV_F16_dpp	GFX8	amdgpu/vector/floats.td:42
-V_SUBREV_F32_dpp8	V_ADD_F32_dpp8	V_SUBREV_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/floats.td:42
+V_SUBREV_F32_dpp8	V_ADD_F32_dpp8	V_SUBREV_F16_dpp	GFX10	amdgpu/vector/floats.td:42
 V_SUBREV_F32_e64_dpp	V_ADD_F32_e64_dpp	V_SUBREV_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:42
 V_SUBREV_F32_e64_dpp8	V_ADD_F32_e64_dpp8	V_SUBREV_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:42
 V_FMA_F16_e64	V_FMA_F16_e64	V_ADD_F16_e64	GFX8 !GFX10	amdgpu/vector/floats.td:52
@@ -3166,27 +3307,27 @@ V_FMA_F32_e64	V_FMA_F32_e64	V_ADD_F16_e64		amdgpu/vector/floats.td:54
 V_FMA_F32_e64_dpp	V_FMA_F32_e64_dpp	V_ADD_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:54
 V_FMA_F32_e64_dpp8	V_FMA_F32_e64_dpp8	V_ADD_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:54
 V_FMA_F64_e64	V_FMA_F64_e64	V_ADD_F16_e64		amdgpu/vector/floats.td:55
-V_FMAC_F16_e32	V_FMAC_F16_e32	V_ADD_F16_e32	HasFmaMix !HasMAI	amdgpu/vector/floats.td:56
+V_FMAC_F16_e32	V_FMAC_F16_e32	V_ADD_F16_e32	GFX10	amdgpu/vector/floats.td:56
 V_FMAC_F16_t16_e32	V_FMAC_F16_t16_e32	V_ADD_F16_e32	True16	amdgpu/vector/floats.td:56
-V_FMAC_F16_e64	V_FMAC_F16_e64	V_ADD_F16_e64	HasFmaMix !HasMAI	amdgpu/vector/floats.td:56
+V_FMAC_F16_e64	V_FMAC_F16_e64	V_ADD_F16_e64	GFX10	amdgpu/vector/floats.td:56
 V_FMAC_F16_t16_e64	V_FMAC_F16_t16_e64	V_ADD_F16_e64	True16	amdgpu/vector/floats.td:56
-V_FMAC_F16_dpp	V_FMAC_F16_dpp	V_ADD_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/floats.td:56
+V_FMAC_F16_dpp	V_FMAC_F16_dpp	V_ADD_F16_dpp	GFX10	amdgpu/vector/floats.td:56
 V_FMAC_F16_t16_dpp	V_FMAC_F16_t16_dpp	V_ADD_F16_dpp	True16	amdgpu/vector/floats.td:56
-V_FMAC_F16_dpp8	V_FMAC_F16_dpp8	V_ADD_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/floats.td:56
+V_FMAC_F16_dpp8	V_FMAC_F16_dpp8	V_ADD_F16_dpp	GFX10	amdgpu/vector/floats.td:56
 V_FMAC_F16_t16_dpp8	V_FMAC_F16_t16_dpp8	V_ADD_F16_dpp	True16	amdgpu/vector/floats.td:56
 V_FMAC_F16_e64_dpp	V_FMAC_F16_e64_dpp	V_ADD_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:56
 V_FMAC_F16_t16_e64_dpp	V_FMAC_F16_t16_e64_dpp	V_ADD_F16_e64_dpp	True16	amdgpu/vector/floats.td:56
 V_FMAC_F16_e64_dpp8	V_FMAC_F16_e64_dpp8	V_ADD_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:56
 V_FMAC_F16_t16_e64_dpp8	V_FMAC_F16_t16_e64_dpp8	V_ADD_F16_e64_dpp	True16	amdgpu/vector/floats.td:56
-V_FMAC_F32_e32	V_FMAC_F32_e32	V_ADD_F16_e32	HasFmaMix	amdgpu/vector/floats.td:57
-V_FMAC_F32_e64	V_FMAC_F32_e64	V_ADD_F16_e64	HasFmaMix	amdgpu/vector/floats.td:57
-V_FMAC_F32_dpp	V_FMAC_F32_dpp	V_ADD_F16_dpp	HasFmaMix	amdgpu/vector/floats.td:57
-V_FMAC_F32_dpp8	V_FMAC_F32_dpp8	V_ADD_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/floats.td:57
+V_FMAC_F32_e32	V_FMAC_F32_e32	V_ADD_F16_e32	HasFmacF32	amdgpu/vector/floats.td:57
+V_FMAC_F32_e64	V_FMAC_F32_e64	V_ADD_F16_e64	HasFmacF32	amdgpu/vector/floats.td:57
+V_FMAC_F32_dpp	V_FMAC_F32_dpp	V_ADD_F16_dpp	HasFmacF32	amdgpu/vector/floats.td:57
+V_FMAC_F32_dpp8	V_FMAC_F32_dpp8	V_ADD_F16_dpp	GFX10	amdgpu/vector/floats.td:57
 V_FMAC_F32_e64_dpp	V_FMAC_F32_e64_dpp	V_ADD_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:57
 V_FMAC_F32_e64_dpp8	V_FMAC_F32_e64_dpp8	V_ADD_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:57
-V_FMAC_F64_e32	V_FMAC_F64_e32	V_ADD_F16_e32	HasDot !GFX10_3	amdgpu/vector/floats.td:58
-V_FMAC_F64_e64	V_FMAC_F64_e64	V_ADD_F16_e64	HasDot !GFX10_3	amdgpu/vector/floats.td:58
-V_FMAC_F64_dpp	V_FMAC_F64_dpp	V_FMAC_F64_dpp	HasDot !GFX10_3	amdgpu/vector/floats.td:58
+V_FMAC_F64_e32	V_FMAC_F64_e32	V_ADD_F16_e32	HasUnifiedVgprs	amdgpu/vector/floats.td:58
+V_FMAC_F64_e64	V_FMAC_F64_e64	V_ADD_F16_e64	HasUnifiedVgprs	amdgpu/vector/floats.td:58
+V_FMAC_F64_dpp	V_FMAC_F64_dpp	V_FMAC_F64_dpp	HasUnifiedVgprs	amdgpu/vector/floats.td:58
 V_MAD_F16_e64	V_FMA_F16_e64	V_ADD_F16_e64	GFX8 !GFX10	amdgpu/vector/floats.td:60
 V_MAD_F16_gfx9_e64	V_FMA_F16_gfx9_e64	V_ADD_F16_e64	GFX9 !GFX10	amdgpu/vector/floats.td:61
 V_MAD_F32_e64	V_FMA_F32_e64	V_ADD_F16_e64	!GFX940 !GFX10_3	amdgpu/vector/floats.td:62
@@ -3198,21 +3339,21 @@ V_MAC_F32_e32	V_FMAC_F32_e32	V_ADD_F16_e32	!GFX940 !GFX10_3	amdgpu/vector/floats
 V_MAC_F32_e64	V_FMAC_F32_e64	V_ADD_F16_e64	!GFX940 !GFX10_3	amdgpu/vector/floats.td:64
 V_MAC_F32_sdwa	V_MAC_F32_sdwa	V_ADD_F16_sdwa	GFX8 !GFX9	amdgpu/vector/floats.td:64
 V_MAC_F32_dpp	V_FMAC_F32_dpp	V_ADD_F16_dpp	GFX8 !GFX940 !GFX10_3	amdgpu/vector/floats.td:64
-V_MAC_F32_dpp8	V_FMAC_F32_dpp8	V_ADD_F16_dpp	HasFmaMix !HasMAI !GFX10_3	amdgpu/vector/floats.td:64
+V_MAC_F32_dpp8	V_FMAC_F32_dpp8	V_ADD_F16_dpp	GFX10 !GFX10_3	amdgpu/vector/floats.td:64
 V_MAD_LEGACY_F32_e64	V_FMA_F32_e64	V_ADD_F16_e64	!GFX940 !GFX10_3	amdgpu/vector/floats.td:66
-V_MAC_LEGACY_F32_e32	V_FMAC_F32_e32	V_ADD_F16_e32	!GFX8 | HasFmaMix !HasMAI !GFX10_3	amdgpu/vector/floats.td:68
-V_MAC_LEGACY_F32_e64	V_FMAC_F32_e64	V_ADD_F16_e64	!GFX8 | HasFmaMix !HasMAI !GFX10_3	amdgpu/vector/floats.td:68
-V_FMA_LEGACY_F32_e64	V_FMA_F32_e64	V_ADD_F16_e64	HasDot !HasMAI	amdgpu/vector/floats.td:70
-V_FMAC_LEGACY_F32_e32	V_FMAC_F32_e32	V_ADD_F16_e32	HasDot !HasMAI	amdgpu/vector/floats.td:72
-V_FMAC_LEGACY_F32_e64	V_FMAC_F32_e64	V_ADD_F16_e64	HasDot !HasMAI	amdgpu/vector/floats.td:72
+V_MAC_LEGACY_F32_e32	V_FMAC_F32_e32	V_ADD_F16_e32	!GFX8 | GFX10 !GFX10_3	amdgpu/vector/floats.td:68
+V_MAC_LEGACY_F32_e64	V_FMAC_F32_e64	V_ADD_F16_e64	!GFX8 | GFX10 !GFX10_3	amdgpu/vector/floats.td:68
+V_FMA_LEGACY_F32_e64	V_FMA_F32_e64	V_ADD_F16_e64	HasDot HasRayTracing	amdgpu/vector/floats.td:70
+V_FMAC_LEGACY_F32_e32	V_FMAC_F32_e32	V_ADD_F16_e32	HasDot HasRayTracing	amdgpu/vector/floats.td:72
+V_FMAC_LEGACY_F32_e64	V_FMAC_F32_e64	V_ADD_F16_e64	HasDot HasRayTracing	amdgpu/vector/floats.td:72
 V_MADMK_F32	V_MADMK_F32	V_MADMK_F32	!GFX940 !GFX10_3	amdgpu/vector/floats.td:90
 V_MADAK_F32	V_MADAK_F32	V_MADMK_F32	!GFX940 !GFX10_3	amdgpu/vector/floats.td:91
 V_MADMK_F16	V_MADMK_F16	V_MADMK_F32	GFX8 !GFX10	amdgpu/vector/floats.td:92
 V_MADAK_F16	V_MADAK_F16	V_MADMK_F32	GFX8 !GFX10	amdgpu/vector/floats.td:93
-V_FMAMK_F32	V_MADMK_F32	V_MADMK_F32	HasArchitectedScratch | HasFmaMix !HasMAI	amdgpu/vector/floats.td:94
-V_FMAAK_F32	V_MADAK_F32	V_MADMK_F32	HasArchitectedScratch | HasFmaMix !HasMAI	amdgpu/vector/floats.td:95
-V_FMAMK_F16	V_MADMK_F16	V_MADMK_F32	HasFmaMix !HasMAI	amdgpu/vector/floats.td:96
-V_FMAAK_F16	V_MADAK_F16	V_MADMK_F32	HasFmaMix !HasMAI	amdgpu/vector/floats.td:97
+V_FMAMK_F32	V_MADMK_F32	V_MADMK_F32	HasArchitectedScratch | GFX10	amdgpu/vector/floats.td:94
+V_FMAAK_F32	V_MADAK_F32	V_MADMK_F32	HasArchitectedScratch | GFX10	amdgpu/vector/floats.td:95
+V_FMAMK_F16	V_MADMK_F16	V_MADMK_F32	GFX10	amdgpu/vector/floats.td:96
+V_FMAAK_F16	V_MADAK_F16	V_MADMK_F32	GFX10	amdgpu/vector/floats.td:97
 V_FMAMK_F16_t16	V_FMAMK_F16_t16	V_MADMK_F32	True16	amdgpu/vector/floats.td:98
 V_FMAAK_F16_t16	V_FMAAK_F16_t16	V_MADMK_F32	True16	amdgpu/vector/floats.td:99
 V_MIN_F16_e32	V_ADD_F16_e32	V_ADD_F16_e32	GFX8	amdgpu/vector/floats.td:110
@@ -3222,7 +3363,7 @@ V_MIN_F16_t16_e64	V_ADD_F16_t16_e64	V_ADD_F16_e64	True16	amdgpu/vector/floats.td
 V_MIN_F16_sdwa	V_ADD_F16_sdwa	V_ADD_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:110
 V_MIN_F16_dpp	V_ADD_F16_dpp	V_ADD_F16_dpp	GFX8	amdgpu/vector/floats.td:110
 V_MIN_F16_t16_dpp	V_ADD_F16_t16_dpp	V_ADD_F16_dpp	True16	amdgpu/vector/floats.td:110
-V_MIN_F16_dpp8	V_ADD_F16_dpp8	V_ADD_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/floats.td:110
+V_MIN_F16_dpp8	V_ADD_F16_dpp8	V_ADD_F16_dpp	GFX10	amdgpu/vector/floats.td:110
 V_MIN_F16_t16_dpp8	V_ADD_F16_t16_dpp8	V_ADD_F16_dpp	True16	amdgpu/vector/floats.td:110
 V_MIN_F16_e64_dpp	V_ADD_F16_e64_dpp	V_ADD_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:110
 V_MIN_F16_t16_e64_dpp	V_ADD_F16_t16_e64_dpp	V_ADD_F16_e64_dpp	True16	amdgpu/vector/floats.td:110
@@ -3235,7 +3376,7 @@ V_MAX_F16_t16_e64	V_ADD_F16_t16_e64	V_ADD_F16_e64	True16	amdgpu/vector/floats.td
 V_MAX_F16_sdwa	V_ADD_F16_sdwa	V_ADD_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:111
 V_MAX_F16_dpp	V_ADD_F16_dpp	V_ADD_F16_dpp	GFX8	amdgpu/vector/floats.td:111
 V_MAX_F16_t16_dpp	V_ADD_F16_t16_dpp	V_ADD_F16_dpp	True16	amdgpu/vector/floats.td:111
-V_MAX_F16_dpp8	V_ADD_F16_dpp8	V_ADD_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/floats.td:111
+V_MAX_F16_dpp8	V_ADD_F16_dpp8	V_ADD_F16_dpp	GFX10	amdgpu/vector/floats.td:111
 V_MAX_F16_t16_dpp8	V_ADD_F16_t16_dpp8	V_ADD_F16_dpp	True16	amdgpu/vector/floats.td:111
 V_MAX_F16_e64_dpp	V_ADD_F16_e64_dpp	V_ADD_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:111
 V_MAX_F16_t16_e64_dpp	V_ADD_F16_t16_e64_dpp	V_ADD_F16_e64_dpp	True16	amdgpu/vector/floats.td:111
@@ -3245,14 +3386,14 @@ V_MIN_F32_e32	V_ADD_F32_e32	V_ADD_F16_e32		amdgpu/vector/floats.td:112
 V_MIN_F32_e64	V_ADD_F32_e64	V_ADD_F16_e64		amdgpu/vector/floats.td:112
 V_MIN_F32_sdwa	V_ADD_F32_sdwa	V_ADD_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:112
 V_MIN_F32_dpp	V_ADD_F32_dpp	V_ADD_F16_dpp	GFX8	amdgpu/vector/floats.td:112
-V_MIN_F32_dpp8	V_ADD_F32_dpp8	V_ADD_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/floats.td:112
+V_MIN_F32_dpp8	V_ADD_F32_dpp8	V_ADD_F16_dpp	GFX10	amdgpu/vector/floats.td:112
 V_MIN_F32_e64_dpp	V_ADD_F32_e64_dpp	V_ADD_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:112
 V_MIN_F32_e64_dpp8	V_ADD_F32_e64_dpp8	V_ADD_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:112
 V_MAX_F32_e32	V_ADD_F32_e32	V_ADD_F16_e32		amdgpu/vector/floats.td:113
 V_MAX_F32_e64	V_ADD_F32_e64	V_ADD_F16_e64		amdgpu/vector/floats.td:113
 V_MAX_F32_sdwa	V_ADD_F32_sdwa	V_ADD_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:113
 V_MAX_F32_dpp	V_ADD_F32_dpp	V_ADD_F16_dpp	GFX8	amdgpu/vector/floats.td:113
-V_MAX_F32_dpp8	V_ADD_F32_dpp8	V_ADD_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/floats.td:113
+V_MAX_F32_dpp8	V_ADD_F32_dpp8	V_ADD_F16_dpp	GFX10	amdgpu/vector/floats.td:113
 V_MAX_F32_e64_dpp	V_ADD_F32_e64_dpp	V_ADD_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:113
 V_MAX_F32_e64_dpp8	V_ADD_F32_e64_dpp8	V_ADD_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:113
 V_MIN_F64_e64	V_ADD_F64_e64	V_ADD_F16_e64		amdgpu/vector/floats.td:114
@@ -3303,188 +3444,190 @@ V_MAXMIN_F32_e64_dpp8	V_FMA_F32_e64_dpp8	V_SUB_F16_e64_dpp	HasArchitectedScratch
 V_MINMAX_F32_e64	V_FMA_F32_e64	V_SUB_F16_e64	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:131
 V_MINMAX_F32_e64_dpp	V_FMA_F32_e64_dpp	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:131
 V_MINMAX_F32_e64_dpp8	V_FMA_F32_e64_dpp8	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:131
-V_MED3_F32_e64	V_FMA_F32_e64	V_SUB_F16_e64		amdgpu/vector/floats.td:132
-V_MED3_F32_e64_dpp	V_FMA_F32_e64_dpp	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:132
-V_MED3_F32_e64_dpp8	V_FMA_F32_e64_dpp8	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:132
-V_TRUNC_F16_e32	V_TRUNC_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/floats.td:141
-V_TRUNC_F16_t16_e32	V_TRUNC_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/floats.td:141
-V_TRUNC_F16_e64	V_TRUNC_F16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/floats.td:141
-V_TRUNC_F16_t16_e64	V_TRUNC_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/floats.td:141
-V_TRUNC_F16_sdwa	V_TRUNC_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:141
-V_TRUNC_F16_dpp	V_TRUNC_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:141
-V_TRUNC_F16_t16_dpp	V_TRUNC_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:141
-V_TRUNC_F16_dpp8	V_TRUNC_F16_dpp8	V_SUB_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/floats.td:141
-V_TRUNC_F16_t16_dpp8	V_TRUNC_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:141
-V_TRUNC_F16_e64_dpp	V_TRUNC_F16_e64_dpp	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:141
-V_TRUNC_F16_t16_e64_dpp	V_TRUNC_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:141
-V_TRUNC_F16_e64_dpp8	V_TRUNC_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:141
-V_TRUNC_F16_t16_e64_dpp8	V_TRUNC_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:141
-V_TRUNC_F32_e32	V_TRUNC_F32_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:141
-V_TRUNC_F32_e64	V_TRUNC_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:141
-V_TRUNC_F32_sdwa	V_TRUNC_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:141
-V_TRUNC_F32_dpp	V_TRUNC_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:141
-V_TRUNC_F32_dpp8	V_TRUNC_F32_dpp8	V_SUB_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/floats.td:141
-V_TRUNC_F32_e64_dpp	V_TRUNC_F32_e64_dpp	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:141
-V_TRUNC_F32_e64_dpp8	V_TRUNC_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:141
-V_TRUNC_F64_e32	V_TRUNC_F64_e32	V_SUB_F16_e32	GFX7	amdgpu/vector/floats.td:141
-V_TRUNC_F64_e64	V_TRUNC_F64_e64	V_TRUNC_F16_e64	GFX7	amdgpu/vector/floats.td:141
-V_TRUNC_F64_dpp	V_TRUNC_F64_dpp	V_TRUNC_F64_dpp	HasDot !GFX10_3	amdgpu/vector/floats.td:141
-V_CEIL_F16_e32	V_TRUNC_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/floats.td:142
-V_CEIL_F16_t16_e32	V_TRUNC_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/floats.td:142
-V_CEIL_F16_e64	V_TRUNC_F16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/floats.td:142
-V_CEIL_F16_t16_e64	V_TRUNC_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/floats.td:142
-V_CEIL_F16_sdwa	V_TRUNC_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:142
-V_CEIL_F16_dpp	V_TRUNC_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:142
-V_CEIL_F16_t16_dpp	V_TRUNC_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:142
-V_CEIL_F16_dpp8	V_TRUNC_F16_dpp8	V_SUB_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/floats.td:142
-V_CEIL_F16_t16_dpp8	V_TRUNC_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:142
-V_CEIL_F16_e64_dpp	V_TRUNC_F16_e64_dpp	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:142
-V_CEIL_F16_t16_e64_dpp	V_TRUNC_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:142
-V_CEIL_F16_e64_dpp8	V_TRUNC_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:142
-V_CEIL_F16_t16_e64_dpp8	V_TRUNC_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:142
-V_CEIL_F32_e32	V_TRUNC_F32_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:142
-V_CEIL_F32_e64	V_TRUNC_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:142
-V_CEIL_F32_sdwa	V_TRUNC_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:142
-V_CEIL_F32_dpp	V_TRUNC_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:142
-V_CEIL_F32_dpp8	V_TRUNC_F32_dpp8	V_SUB_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/floats.td:142
-V_CEIL_F32_e64_dpp	V_TRUNC_F32_e64_dpp	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:142
-V_CEIL_F32_e64_dpp8	V_TRUNC_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:142
-V_CEIL_F64_e32	V_TRUNC_F64_e32	V_SUB_F16_e32	GFX7	amdgpu/vector/floats.td:142
-V_CEIL_F64_e64	V_TRUNC_F64_e64	V_TRUNC_F16_e64	GFX7	amdgpu/vector/floats.td:142
-V_CEIL_F64_dpp	V_TRUNC_F64_dpp	V_TRUNC_F64_dpp	HasDot !GFX10_3	amdgpu/vector/floats.td:142
-V_RNDNE_F16_e32	V_TRUNC_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/floats.td:143
-V_RNDNE_F16_t16_e32	V_TRUNC_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/floats.td:143
-V_RNDNE_F16_e64	V_TRUNC_F16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/floats.td:143
-V_RNDNE_F16_t16_e64	V_TRUNC_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/floats.td:143
-V_RNDNE_F16_sdwa	V_TRUNC_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:143
-V_RNDNE_F16_dpp	V_TRUNC_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:143
-V_RNDNE_F16_t16_dpp	V_TRUNC_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:143
-V_RNDNE_F16_dpp8	V_TRUNC_F16_dpp8	V_SUB_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/floats.td:143
-V_RNDNE_F16_t16_dpp8	V_TRUNC_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:143
-V_RNDNE_F16_e64_dpp	V_TRUNC_F16_e64_dpp	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:143
-V_RNDNE_F16_t16_e64_dpp	V_TRUNC_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:143
-V_RNDNE_F16_e64_dpp8	V_TRUNC_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:143
-V_RNDNE_F16_t16_e64_dpp8	V_TRUNC_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:143
-V_RNDNE_F32_e32	V_TRUNC_F32_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:143
-V_RNDNE_F32_e64	V_TRUNC_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:143
-V_RNDNE_F32_sdwa	V_TRUNC_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:143
-V_RNDNE_F32_dpp	V_TRUNC_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:143
-V_RNDNE_F32_dpp8	V_TRUNC_F32_dpp8	V_SUB_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/floats.td:143
-V_RNDNE_F32_e64_dpp	V_TRUNC_F32_e64_dpp	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:143
-V_RNDNE_F32_e64_dpp8	V_TRUNC_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:143
-V_RNDNE_F64_e32	V_TRUNC_F64_e32	V_SUB_F16_e32	GFX7	amdgpu/vector/floats.td:143
-V_RNDNE_F64_e64	V_TRUNC_F64_e64	V_TRUNC_F16_e64	GFX7	amdgpu/vector/floats.td:143
-V_RNDNE_F64_dpp	V_TRUNC_F64_dpp	V_TRUNC_F64_dpp	HasDot !GFX10_3	amdgpu/vector/floats.td:143
-V_FLOOR_F16_e32	V_TRUNC_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/floats.td:144
-V_FLOOR_F16_t16_e32	V_TRUNC_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/floats.td:144
-V_FLOOR_F16_e64	V_TRUNC_F16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/floats.td:144
-V_FLOOR_F16_t16_e64	V_TRUNC_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/floats.td:144
-V_FLOOR_F16_sdwa	V_TRUNC_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:144
-V_FLOOR_F16_dpp	V_TRUNC_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:144
-V_FLOOR_F16_t16_dpp	V_TRUNC_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:144
-V_FLOOR_F16_dpp8	V_TRUNC_F16_dpp8	V_SUB_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/floats.td:144
-V_FLOOR_F16_t16_dpp8	V_TRUNC_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:144
-V_FLOOR_F16_e64_dpp	V_TRUNC_F16_e64_dpp	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:144
-V_FLOOR_F16_t16_e64_dpp	V_TRUNC_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:144
-V_FLOOR_F16_e64_dpp8	V_TRUNC_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:144
-V_FLOOR_F16_t16_e64_dpp8	V_TRUNC_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:144
-V_FLOOR_F32_e32	V_TRUNC_F32_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:144
-V_FLOOR_F32_e64	V_TRUNC_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:144
-V_FLOOR_F32_sdwa	V_TRUNC_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:144
-V_FLOOR_F32_dpp	V_TRUNC_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:144
-V_FLOOR_F32_dpp8	V_TRUNC_F32_dpp8	V_SUB_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/floats.td:144
-V_FLOOR_F32_e64_dpp	V_TRUNC_F32_e64_dpp	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:144
-V_FLOOR_F32_e64_dpp8	V_TRUNC_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:144
-V_FLOOR_F64_e32	V_TRUNC_F64_e32	V_SUB_F16_e32	GFX7	amdgpu/vector/floats.td:144
-V_FLOOR_F64_e64	V_TRUNC_F64_e64	V_TRUNC_F16_e64	GFX7	amdgpu/vector/floats.td:144
-V_FLOOR_F64_dpp	V_TRUNC_F64_dpp	V_TRUNC_F64_dpp	HasDot !GFX10_3	amdgpu/vector/floats.td:144
-V_FRACT_F16_e32	V_TRUNC_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/floats.td:145
-V_FRACT_F16_t16_e32	V_TRUNC_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/floats.td:145
-V_FRACT_F16_e64	V_TRUNC_F16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/floats.td:145
-V_FRACT_F16_t16_e64	V_TRUNC_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/floats.td:145
-V_FRACT_F16_sdwa	V_TRUNC_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:145
-V_FRACT_F16_dpp	V_TRUNC_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:145
-V_FRACT_F16_t16_dpp	V_TRUNC_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:145
-V_FRACT_F16_dpp8	V_TRUNC_F16_dpp8	V_SUB_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/floats.td:145
-V_FRACT_F16_t16_dpp8	V_TRUNC_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:145
-V_FRACT_F16_e64_dpp	V_TRUNC_F16_e64_dpp	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:145
-V_FRACT_F16_t16_e64_dpp	V_TRUNC_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:145
-V_FRACT_F16_e64_dpp8	V_TRUNC_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:145
-V_FRACT_F16_t16_e64_dpp8	V_TRUNC_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:145
-V_FRACT_F32_e32	V_TRUNC_F32_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:145
-V_FRACT_F32_e64	V_TRUNC_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:145
-V_FRACT_F32_sdwa	V_TRUNC_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:145
-V_FRACT_F32_dpp	V_TRUNC_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:145
-V_FRACT_F32_dpp8	V_TRUNC_F32_dpp8	V_SUB_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/floats.td:145
-V_FRACT_F32_e64_dpp	V_TRUNC_F32_e64_dpp	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:145
-V_FRACT_F32_e64_dpp8	V_TRUNC_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:145
-V_FRACT_F64_e32	V_TRUNC_F64_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:145
-V_FRACT_F64_e64	V_TRUNC_F64_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:145
-V_FRACT_F64_dpp	V_TRUNC_F64_dpp	V_TRUNC_F64_dpp	HasDot !GFX10_3	amdgpu/vector/floats.td:145
-V_FREXP_MANT_F16_e32	V_TRUNC_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/floats.td:152
-V_FREXP_MANT_F16_t16_e32	V_TRUNC_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/floats.td:152
-V_FREXP_MANT_F16_e64	V_TRUNC_F16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/floats.td:152
-V_FREXP_MANT_F16_t16_e64	V_TRUNC_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/floats.td:152
-V_FREXP_MANT_F16_sdwa	V_TRUNC_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:152
-V_FREXP_MANT_F16_dpp	V_TRUNC_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:152
-V_FREXP_MANT_F16_t16_dpp	V_TRUNC_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:152
-V_FREXP_MANT_F16_dpp8	V_TRUNC_F16_dpp8	V_SUB_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/floats.td:152
-V_FREXP_MANT_F16_t16_dpp8	V_TRUNC_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:152
-V_FREXP_MANT_F16_e64_dpp	V_TRUNC_F16_e64_dpp	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:152
-V_FREXP_MANT_F16_t16_e64_dpp	V_TRUNC_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:152
-V_FREXP_MANT_F16_e64_dpp8	V_TRUNC_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:152
-V_FREXP_MANT_F16_t16_e64_dpp8	V_TRUNC_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:152
-V_FREXP_MANT_F32_e32	V_TRUNC_F32_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:152
-V_FREXP_MANT_F32_e64	V_TRUNC_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:152
-V_FREXP_MANT_F32_sdwa	V_TRUNC_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:152
-V_FREXP_MANT_F32_dpp	V_TRUNC_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:152
-V_FREXP_MANT_F32_dpp8	V_TRUNC_F32_dpp8	V_SUB_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/floats.td:152
-V_FREXP_MANT_F32_e64_dpp	V_TRUNC_F32_e64_dpp	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:152
-V_FREXP_MANT_F32_e64_dpp8	V_TRUNC_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:152
-V_FREXP_MANT_F64_e32	V_TRUNC_F64_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:152
-V_FREXP_MANT_F64_e64	V_TRUNC_F64_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:152
-V_FREXP_MANT_F64_dpp	V_TRUNC_F64_dpp	V_TRUNC_F64_dpp	HasDot !GFX10_3	amdgpu/vector/floats.td:152
-V_FREXP_EXP_I16_F16_e32	V_FREXP_EXP_I16_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/floats.td:158
-V_FREXP_EXP_I16_F16_t16_e32	V_FREXP_EXP_I16_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/floats.td:158
-V_FREXP_EXP_I16_F16_e64	V_FREXP_EXP_I16_F16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/floats.td:158
-V_FREXP_EXP_I16_F16_t16_e64	V_FREXP_EXP_I16_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/floats.td:158
-V_FREXP_EXP_I16_F16_sdwa	V_FREXP_EXP_I16_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:158
-V_FREXP_EXP_I16_F16_dpp	V_FREXP_EXP_I16_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:158
-V_FREXP_EXP_I16_F16_t16_dpp	V_FREXP_EXP_I16_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:158
-V_FREXP_EXP_I16_F16_dpp8	V_FREXP_EXP_I16_F16_dpp8	V_SUB_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/floats.td:158
-V_FREXP_EXP_I16_F16_t16_dpp8	V_FREXP_EXP_I16_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:158
-V_FREXP_EXP_I16_F16_e64_dpp	V_FREXP_EXP_I16_F16_e64_dpp	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:158
-V_FREXP_EXP_I16_F16_t16_e64_dpp	V_FREXP_EXP_I16_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:158
-V_FREXP_EXP_I16_F16_e64_dpp8	V_FREXP_EXP_I16_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:158
-V_FREXP_EXP_I16_F16_t16_e64_dpp8	V_FREXP_EXP_I16_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:158
-V_FREXP_EXP_I32_F32_e32	V_FREXP_EXP_I32_F32_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:159
-V_FREXP_EXP_I32_F32_e64	V_FREXP_EXP_I32_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:159
-V_FREXP_EXP_I32_F32_sdwa	V_FREXP_EXP_I32_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:159
-V_FREXP_EXP_I32_F32_dpp	V_FREXP_EXP_I32_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:159
-V_FREXP_EXP_I32_F32_dpp8	V_FREXP_EXP_I32_F32_dpp8	V_SUB_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/floats.td:159
-V_FREXP_EXP_I32_F32_e64_dpp	V_FREXP_EXP_I32_F32_e64_dpp	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:159
-V_FREXP_EXP_I32_F32_e64_dpp8	V_FREXP_EXP_I32_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:159
-V_FREXP_EXP_I32_F64_e32	V_FREXP_EXP_I32_F64_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:160
-V_FREXP_EXP_I32_F64_e64	V_FREXP_EXP_I32_F64_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:160
-V_FREXP_EXP_I32_F64_dpp	V_FREXP_EXP_I32_F64_dpp	V_TRUNC_F64_dpp	HasDot !GFX10_3	amdgpu/vector/floats.td:160
-V_LDEXP_F16_e32	V_LDEXP_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/floats.td:162
-V_LDEXP_F16_t16_e32	V_LDEXP_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/floats.td:162
-V_LDEXP_F16_e64	V_LDEXP_F16_e64	V_SUB_F16_e64	GFX8	amdgpu/vector/floats.td:162
-V_LDEXP_F16_t16_e64	V_LDEXP_F16_t16_e64	V_SUB_F16_e64	True16	amdgpu/vector/floats.td:162
-V_LDEXP_F16_sdwa	V_LDEXP_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:162
-V_LDEXP_F16_dpp	V_LDEXP_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:162
-V_LDEXP_F16_t16_dpp	V_LDEXP_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:162
-V_LDEXP_F16_dpp8	V_LDEXP_F16_dpp8	V_SUB_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/floats.td:162
-V_LDEXP_F16_t16_dpp8	V_LDEXP_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:162
-V_LDEXP_F16_e64_dpp	V_LDEXP_F16_e64_dpp	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:162
-V_LDEXP_F16_t16_e64_dpp	V_LDEXP_F16_t16_e64_dpp	V_SUB_F16_e64_dpp	True16	amdgpu/vector/floats.td:162
-V_LDEXP_F16_e64_dpp8	V_LDEXP_F16_e64_dpp8	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:162
-V_LDEXP_F16_t16_e64_dpp8	V_LDEXP_F16_t16_e64_dpp8	V_SUB_F16_e64_dpp	True16	amdgpu/vector/floats.td:162
-V_LDEXP_F32_e32	V_LDEXP_F32_e32	V_SUB_F16_e32	!GFX8	amdgpu/vector/floats.td:163
-V_LDEXP_F32_e64	V_LDEXP_F32_e64	V_SUB_F16_e64		amdgpu/vector/floats.td:163
-V_LDEXP_F32_e64_dpp	V_LDEXP_F32_e64_dpp	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:163
-V_LDEXP_F32_e64_dpp8	V_LDEXP_F32_e64_dpp8	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:163
-V_LDEXP_F64_e64	V_LDEXP_F64_e64	V_SUB_F16_e64		amdgpu/vector/floats.td:164
+V_MINIMUM3_F32_e64	V_FMA_F32_e64	V_SUB_F16_e64	HasOcpFloats	amdgpu/vector/floats.td:132
+V_MAXIMUM3_F32_e64	V_FMA_F32_e64	V_SUB_F16_e64	HasOcpFloats	amdgpu/vector/floats.td:133
+V_MED3_F32_e64	V_FMA_F32_e64	V_SUB_F16_e64		amdgpu/vector/floats.td:134
+V_MED3_F32_e64_dpp	V_FMA_F32_e64_dpp	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:134
+V_MED3_F32_e64_dpp8	V_FMA_F32_e64_dpp8	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:134
+V_TRUNC_F16_e32	V_TRUNC_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/floats.td:143
+V_TRUNC_F16_t16_e32	V_TRUNC_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/floats.td:143
+V_TRUNC_F16_e64	V_TRUNC_F16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/floats.td:143
+V_TRUNC_F16_t16_e64	V_TRUNC_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/floats.td:143
+V_TRUNC_F16_sdwa	V_TRUNC_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:143
+V_TRUNC_F16_dpp	V_TRUNC_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:143
+V_TRUNC_F16_t16_dpp	V_TRUNC_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:143
+V_TRUNC_F16_dpp8	V_TRUNC_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:143
+V_TRUNC_F16_t16_dpp8	V_TRUNC_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:143
+V_TRUNC_F16_e64_dpp	V_TRUNC_F16_e64_dpp	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:143
+V_TRUNC_F16_t16_e64_dpp	V_TRUNC_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:143
+V_TRUNC_F16_e64_dpp8	V_TRUNC_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:143
+V_TRUNC_F16_t16_e64_dpp8	V_TRUNC_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:143
+V_TRUNC_F32_e32	V_TRUNC_F32_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:143
+V_TRUNC_F32_e64	V_TRUNC_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:143
+V_TRUNC_F32_sdwa	V_TRUNC_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:143
+V_TRUNC_F32_dpp	V_TRUNC_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:143
+V_TRUNC_F32_dpp8	V_TRUNC_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:143
+V_TRUNC_F32_e64_dpp	V_TRUNC_F32_e64_dpp	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:143
+V_TRUNC_F32_e64_dpp8	V_TRUNC_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:143
+V_TRUNC_F64_e32	V_TRUNC_F64_e32	V_SUB_F16_e32	GFX7	amdgpu/vector/floats.td:143
+V_TRUNC_F64_e64	V_TRUNC_F64_e64	V_TRUNC_F16_e64	GFX7	amdgpu/vector/floats.td:143
+V_TRUNC_F64_dpp	V_TRUNC_F64_dpp	V_TRUNC_F64_dpp	HasUnifiedVgprs	amdgpu/vector/floats.td:143
+V_CEIL_F16_e32	V_TRUNC_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/floats.td:144
+V_CEIL_F16_t16_e32	V_TRUNC_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/floats.td:144
+V_CEIL_F16_e64	V_TRUNC_F16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/floats.td:144
+V_CEIL_F16_t16_e64	V_TRUNC_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/floats.td:144
+V_CEIL_F16_sdwa	V_TRUNC_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:144
+V_CEIL_F16_dpp	V_TRUNC_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:144
+V_CEIL_F16_t16_dpp	V_TRUNC_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:144
+V_CEIL_F16_dpp8	V_TRUNC_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:144
+V_CEIL_F16_t16_dpp8	V_TRUNC_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:144
+V_CEIL_F16_e64_dpp	V_TRUNC_F16_e64_dpp	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:144
+V_CEIL_F16_t16_e64_dpp	V_TRUNC_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:144
+V_CEIL_F16_e64_dpp8	V_TRUNC_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:144
+V_CEIL_F16_t16_e64_dpp8	V_TRUNC_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:144
+V_CEIL_F32_e32	V_TRUNC_F32_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:144
+V_CEIL_F32_e64	V_TRUNC_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:144
+V_CEIL_F32_sdwa	V_TRUNC_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:144
+V_CEIL_F32_dpp	V_TRUNC_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:144
+V_CEIL_F32_dpp8	V_TRUNC_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:144
+V_CEIL_F32_e64_dpp	V_TRUNC_F32_e64_dpp	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:144
+V_CEIL_F32_e64_dpp8	V_TRUNC_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:144
+V_CEIL_F64_e32	V_TRUNC_F64_e32	V_SUB_F16_e32	GFX7	amdgpu/vector/floats.td:144
+V_CEIL_F64_e64	V_TRUNC_F64_e64	V_TRUNC_F16_e64	GFX7	amdgpu/vector/floats.td:144
+V_CEIL_F64_dpp	V_TRUNC_F64_dpp	V_TRUNC_F64_dpp	HasUnifiedVgprs	amdgpu/vector/floats.td:144
+V_RNDNE_F16_e32	V_TRUNC_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/floats.td:145
+V_RNDNE_F16_t16_e32	V_TRUNC_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/floats.td:145
+V_RNDNE_F16_e64	V_TRUNC_F16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/floats.td:145
+V_RNDNE_F16_t16_e64	V_TRUNC_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/floats.td:145
+V_RNDNE_F16_sdwa	V_TRUNC_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:145
+V_RNDNE_F16_dpp	V_TRUNC_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:145
+V_RNDNE_F16_t16_dpp	V_TRUNC_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:145
+V_RNDNE_F16_dpp8	V_TRUNC_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:145
+V_RNDNE_F16_t16_dpp8	V_TRUNC_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:145
+V_RNDNE_F16_e64_dpp	V_TRUNC_F16_e64_dpp	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:145
+V_RNDNE_F16_t16_e64_dpp	V_TRUNC_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:145
+V_RNDNE_F16_e64_dpp8	V_TRUNC_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:145
+V_RNDNE_F16_t16_e64_dpp8	V_TRUNC_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:145
+V_RNDNE_F32_e32	V_TRUNC_F32_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:145
+V_RNDNE_F32_e64	V_TRUNC_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:145
+V_RNDNE_F32_sdwa	V_TRUNC_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:145
+V_RNDNE_F32_dpp	V_TRUNC_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:145
+V_RNDNE_F32_dpp8	V_TRUNC_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:145
+V_RNDNE_F32_e64_dpp	V_TRUNC_F32_e64_dpp	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:145
+V_RNDNE_F32_e64_dpp8	V_TRUNC_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:145
+V_RNDNE_F64_e32	V_TRUNC_F64_e32	V_SUB_F16_e32	GFX7	amdgpu/vector/floats.td:145
+V_RNDNE_F64_e64	V_TRUNC_F64_e64	V_TRUNC_F16_e64	GFX7	amdgpu/vector/floats.td:145
+V_RNDNE_F64_dpp	V_TRUNC_F64_dpp	V_TRUNC_F64_dpp	HasUnifiedVgprs	amdgpu/vector/floats.td:145
+V_FLOOR_F16_e32	V_TRUNC_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/floats.td:146
+V_FLOOR_F16_t16_e32	V_TRUNC_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/floats.td:146
+V_FLOOR_F16_e64	V_TRUNC_F16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/floats.td:146
+V_FLOOR_F16_t16_e64	V_TRUNC_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/floats.td:146
+V_FLOOR_F16_sdwa	V_TRUNC_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:146
+V_FLOOR_F16_dpp	V_TRUNC_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:146
+V_FLOOR_F16_t16_dpp	V_TRUNC_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:146
+V_FLOOR_F16_dpp8	V_TRUNC_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:146
+V_FLOOR_F16_t16_dpp8	V_TRUNC_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:146
+V_FLOOR_F16_e64_dpp	V_TRUNC_F16_e64_dpp	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:146
+V_FLOOR_F16_t16_e64_dpp	V_TRUNC_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:146
+V_FLOOR_F16_e64_dpp8	V_TRUNC_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:146
+V_FLOOR_F16_t16_e64_dpp8	V_TRUNC_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:146
+V_FLOOR_F32_e32	V_TRUNC_F32_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:146
+V_FLOOR_F32_e64	V_TRUNC_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:146
+V_FLOOR_F32_sdwa	V_TRUNC_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:146
+V_FLOOR_F32_dpp	V_TRUNC_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:146
+V_FLOOR_F32_dpp8	V_TRUNC_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:146
+V_FLOOR_F32_e64_dpp	V_TRUNC_F32_e64_dpp	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:146
+V_FLOOR_F32_e64_dpp8	V_TRUNC_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:146
+V_FLOOR_F64_e32	V_TRUNC_F64_e32	V_SUB_F16_e32	GFX7	amdgpu/vector/floats.td:146
+V_FLOOR_F64_e64	V_TRUNC_F64_e64	V_TRUNC_F16_e64	GFX7	amdgpu/vector/floats.td:146
+V_FLOOR_F64_dpp	V_TRUNC_F64_dpp	V_TRUNC_F64_dpp	HasUnifiedVgprs	amdgpu/vector/floats.td:146
+V_FRACT_F16_e32	V_TRUNC_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/floats.td:147
+V_FRACT_F16_t16_e32	V_TRUNC_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/floats.td:147
+V_FRACT_F16_e64	V_TRUNC_F16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/floats.td:147
+V_FRACT_F16_t16_e64	V_TRUNC_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/floats.td:147
+V_FRACT_F16_sdwa	V_TRUNC_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:147
+V_FRACT_F16_dpp	V_TRUNC_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:147
+V_FRACT_F16_t16_dpp	V_TRUNC_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:147
+V_FRACT_F16_dpp8	V_TRUNC_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:147
+V_FRACT_F16_t16_dpp8	V_TRUNC_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:147
+V_FRACT_F16_e64_dpp	V_TRUNC_F16_e64_dpp	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:147
+V_FRACT_F16_t16_e64_dpp	V_TRUNC_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:147
+V_FRACT_F16_e64_dpp8	V_TRUNC_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:147
+V_FRACT_F16_t16_e64_dpp8	V_TRUNC_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:147
+V_FRACT_F32_e32	V_TRUNC_F32_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:147
+V_FRACT_F32_e64	V_TRUNC_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:147
+V_FRACT_F32_sdwa	V_TRUNC_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:147
+V_FRACT_F32_dpp	V_TRUNC_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:147
+V_FRACT_F32_dpp8	V_TRUNC_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:147
+V_FRACT_F32_e64_dpp	V_TRUNC_F32_e64_dpp	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:147
+V_FRACT_F32_e64_dpp8	V_TRUNC_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:147
+V_FRACT_F64_e32	V_TRUNC_F64_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:147
+V_FRACT_F64_e64	V_TRUNC_F64_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:147
+V_FRACT_F64_dpp	V_TRUNC_F64_dpp	V_TRUNC_F64_dpp	HasUnifiedVgprs	amdgpu/vector/floats.td:147
+V_FREXP_MANT_F16_e32	V_TRUNC_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/floats.td:154
+V_FREXP_MANT_F16_t16_e32	V_TRUNC_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/floats.td:154
+V_FREXP_MANT_F16_e64	V_TRUNC_F16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/floats.td:154
+V_FREXP_MANT_F16_t16_e64	V_TRUNC_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/floats.td:154
+V_FREXP_MANT_F16_sdwa	V_TRUNC_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:154
+V_FREXP_MANT_F16_dpp	V_TRUNC_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:154
+V_FREXP_MANT_F16_t16_dpp	V_TRUNC_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:154
+V_FREXP_MANT_F16_dpp8	V_TRUNC_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:154
+V_FREXP_MANT_F16_t16_dpp8	V_TRUNC_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:154
+V_FREXP_MANT_F16_e64_dpp	V_TRUNC_F16_e64_dpp	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:154
+V_FREXP_MANT_F16_t16_e64_dpp	V_TRUNC_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:154
+V_FREXP_MANT_F16_e64_dpp8	V_TRUNC_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:154
+V_FREXP_MANT_F16_t16_e64_dpp8	V_TRUNC_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:154
+V_FREXP_MANT_F32_e32	V_TRUNC_F32_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:154
+V_FREXP_MANT_F32_e64	V_TRUNC_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:154
+V_FREXP_MANT_F32_sdwa	V_TRUNC_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:154
+V_FREXP_MANT_F32_dpp	V_TRUNC_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:154
+V_FREXP_MANT_F32_dpp8	V_TRUNC_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:154
+V_FREXP_MANT_F32_e64_dpp	V_TRUNC_F32_e64_dpp	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:154
+V_FREXP_MANT_F32_e64_dpp8	V_TRUNC_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:154
+V_FREXP_MANT_F64_e32	V_TRUNC_F64_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:154
+V_FREXP_MANT_F64_e64	V_TRUNC_F64_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:154
+V_FREXP_MANT_F64_dpp	V_TRUNC_F64_dpp	V_TRUNC_F64_dpp	HasUnifiedVgprs	amdgpu/vector/floats.td:154
+V_FREXP_EXP_I16_F16_e32	V_FREXP_EXP_I16_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/floats.td:160
+V_FREXP_EXP_I16_F16_t16_e32	V_FREXP_EXP_I16_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/floats.td:160
+V_FREXP_EXP_I16_F16_e64	V_FREXP_EXP_I16_F16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/floats.td:160
+V_FREXP_EXP_I16_F16_t16_e64	V_FREXP_EXP_I16_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/floats.td:160
+V_FREXP_EXP_I16_F16_sdwa	V_FREXP_EXP_I16_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:160
+V_FREXP_EXP_I16_F16_dpp	V_FREXP_EXP_I16_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:160
+V_FREXP_EXP_I16_F16_t16_dpp	V_FREXP_EXP_I16_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:160
+V_FREXP_EXP_I16_F16_dpp8	V_FREXP_EXP_I16_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:160
+V_FREXP_EXP_I16_F16_t16_dpp8	V_FREXP_EXP_I16_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:160
+V_FREXP_EXP_I16_F16_e64_dpp	V_FREXP_EXP_I16_F16_e64_dpp	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:160
+V_FREXP_EXP_I16_F16_t16_e64_dpp	V_FREXP_EXP_I16_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:160
+V_FREXP_EXP_I16_F16_e64_dpp8	V_FREXP_EXP_I16_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:160
+V_FREXP_EXP_I16_F16_t16_e64_dpp8	V_FREXP_EXP_I16_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/floats.td:160
+V_FREXP_EXP_I32_F32_e32	V_FREXP_EXP_I32_F32_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:161
+V_FREXP_EXP_I32_F32_e64	V_FREXP_EXP_I32_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:161
+V_FREXP_EXP_I32_F32_sdwa	V_FREXP_EXP_I32_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:161
+V_FREXP_EXP_I32_F32_dpp	V_FREXP_EXP_I32_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:161
+V_FREXP_EXP_I32_F32_dpp8	V_FREXP_EXP_I32_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:161
+V_FREXP_EXP_I32_F32_e64_dpp	V_FREXP_EXP_I32_F32_e64_dpp	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:161
+V_FREXP_EXP_I32_F32_e64_dpp8	V_FREXP_EXP_I32_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:161
+V_FREXP_EXP_I32_F64_e32	V_FREXP_EXP_I32_F64_e32	V_SUB_F16_e32		amdgpu/vector/floats.td:162
+V_FREXP_EXP_I32_F64_e64	V_FREXP_EXP_I32_F64_e64	V_TRUNC_F16_e64		amdgpu/vector/floats.td:162
+V_FREXP_EXP_I32_F64_dpp	V_FREXP_EXP_I32_F64_dpp	V_TRUNC_F64_dpp	HasUnifiedVgprs	amdgpu/vector/floats.td:162
+V_LDEXP_F16_e32	V_LDEXP_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/floats.td:164
+V_LDEXP_F16_t16_e32	V_LDEXP_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/floats.td:164
+V_LDEXP_F16_e64	V_LDEXP_F16_e64	V_SUB_F16_e64	GFX8	amdgpu/vector/floats.td:164
+V_LDEXP_F16_t16_e64	V_LDEXP_F16_t16_e64	V_SUB_F16_e64	True16	amdgpu/vector/floats.td:164
+V_LDEXP_F16_sdwa	V_LDEXP_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/floats.td:164
+V_LDEXP_F16_dpp	V_LDEXP_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/floats.td:164
+V_LDEXP_F16_t16_dpp	V_LDEXP_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:164
+V_LDEXP_F16_dpp8	V_LDEXP_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/floats.td:164
+V_LDEXP_F16_t16_dpp8	V_LDEXP_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/floats.td:164
+V_LDEXP_F16_e64_dpp	V_LDEXP_F16_e64_dpp	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:164
+V_LDEXP_F16_t16_e64_dpp	V_LDEXP_F16_t16_e64_dpp	V_SUB_F16_e64_dpp	True16	amdgpu/vector/floats.td:164
+V_LDEXP_F16_e64_dpp8	V_LDEXP_F16_e64_dpp8	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:164
+V_LDEXP_F16_t16_e64_dpp8	V_LDEXP_F16_t16_e64_dpp8	V_SUB_F16_e64_dpp	True16	amdgpu/vector/floats.td:164
+V_LDEXP_F32_e32	V_LDEXP_F32_e32	V_SUB_F16_e32	!GFX8	amdgpu/vector/floats.td:165
+V_LDEXP_F32_e64	V_LDEXP_F32_e64	V_SUB_F16_e64		amdgpu/vector/floats.td:165
+V_LDEXP_F32_e64_dpp	V_LDEXP_F32_e64_dpp	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:165
+V_LDEXP_F32_e64_dpp8	V_LDEXP_F32_e64_dpp8	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/floats.td:165
+V_LDEXP_F64_e64	V_LDEXP_F64_e64	V_SUB_F16_e64		amdgpu/vector/floats.td:166
 V_RCP_F16_e32	V_TRUNC_F16_e32	V_RCP_F16_e32	GFX8	amdgpu/vector/functions.td:30
 V_RCP_F16_t16_e32	V_TRUNC_F16_t16_e32	V_RCP_F16_e32	True16	amdgpu/vector/functions.td:30
 V_RCP_F16_e64	V_TRUNC_F16_e64	V_RCP_F16_e64	GFX8	amdgpu/vector/functions.td:30
@@ -3492,7 +3635,7 @@ V_RCP_F16_t16_e64	V_TRUNC_F16_t16_e64	V_RCP_F16_e64	True16	amdgpu/vector/functio
 V_RCP_F16_sdwa	V_TRUNC_F16_sdwa	V_RCP_F16_sdwa	GFX8 !GFX11	amdgpu/vector/functions.td:30
 V_RCP_F16_dpp	V_TRUNC_F16_dpp	V_RCP_F16_dpp	GFX8	amdgpu/vector/functions.td:30
 V_RCP_F16_t16_dpp	V_TRUNC_F16_t16_dpp	V_RCP_F16_dpp	True16	amdgpu/vector/functions.td:30
-V_RCP_F16_dpp8	V_TRUNC_F16_dpp8	V_RCP_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/functions.td:30
+V_RCP_F16_dpp8	V_TRUNC_F16_dpp8	V_RCP_F16_dpp	GFX10	amdgpu/vector/functions.td:30
 V_RCP_F16_t16_dpp8	V_TRUNC_F16_t16_dpp8	V_RCP_F16_dpp	True16	amdgpu/vector/functions.td:30
 V_RCP_F16_e64_dpp	V_TRUNC_F16_e64_dpp	V_RCP_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/functions.td:30
 V_RCP_F16_t16_e64_dpp	V_TRUNC_F16_t16_e64_dpp	V_RCP_F16_e64_dpp	True16	amdgpu/vector/functions.td:30
@@ -3502,12 +3645,12 @@ V_RCP_F32_e32	V_TRUNC_F32_e32	V_RCP_F16_e32		amdgpu/vector/functions.td:30
 V_RCP_F32_e64	V_TRUNC_F32_e64	V_RCP_F16_e64		amdgpu/vector/functions.td:30
 V_RCP_F32_sdwa	V_TRUNC_F32_sdwa	V_RCP_F16_sdwa	GFX8 !GFX11	amdgpu/vector/functions.td:30
 V_RCP_F32_dpp	V_TRUNC_F32_dpp	V_RCP_F16_dpp	GFX8	amdgpu/vector/functions.td:30
-V_RCP_F32_dpp8	V_TRUNC_F32_dpp8	V_RCP_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/functions.td:30
+V_RCP_F32_dpp8	V_TRUNC_F32_dpp8	V_RCP_F16_dpp	GFX10	amdgpu/vector/functions.td:30
 V_RCP_F32_e64_dpp	V_TRUNC_F32_e64_dpp	V_RCP_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/functions.td:30
 V_RCP_F32_e64_dpp8	V_TRUNC_F32_e64_dpp8	V_RCP_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/functions.td:30
 V_RCP_F64_e32	V_TRUNC_F64_e32	V_RCP_F16_e32		amdgpu/vector/functions.td:30
 V_RCP_F64_e64	V_TRUNC_F64_e64	V_RCP_F16_e64		amdgpu/vector/functions.td:30
-V_RCP_F64_dpp	V_TRUNC_F64_dpp	V_RCP_F64_dpp	HasDot !GFX10_3	amdgpu/vector/functions.td:30
+V_RCP_F64_dpp	V_TRUNC_F64_dpp	V_RCP_F64_dpp	HasUnifiedVgprs	amdgpu/vector/functions.td:30
 V_RSQ_F16_e32	V_TRUNC_F16_e32	V_RCP_F16_e32	GFX8	amdgpu/vector/functions.td:31
 V_RSQ_F16_t16_e32	V_TRUNC_F16_t16_e32	V_RCP_F16_e32	True16	amdgpu/vector/functions.td:31
 V_RSQ_F16_e64	V_TRUNC_F16_e64	V_RCP_F16_e64	GFX8	amdgpu/vector/functions.td:31
@@ -3515,7 +3658,7 @@ V_RSQ_F16_t16_e64	V_TRUNC_F16_t16_e64	V_RCP_F16_e64	True16	amdgpu/vector/functio
 V_RSQ_F16_sdwa	V_TRUNC_F16_sdwa	V_RCP_F16_sdwa	GFX8 !GFX11	amdgpu/vector/functions.td:31
 V_RSQ_F16_dpp	V_TRUNC_F16_dpp	V_RCP_F16_dpp	GFX8	amdgpu/vector/functions.td:31
 V_RSQ_F16_t16_dpp	V_TRUNC_F16_t16_dpp	V_RCP_F16_dpp	True16	amdgpu/vector/functions.td:31
-V_RSQ_F16_dpp8	V_TRUNC_F16_dpp8	V_RCP_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/functions.td:31
+V_RSQ_F16_dpp8	V_TRUNC_F16_dpp8	V_RCP_F16_dpp	GFX10	amdgpu/vector/functions.td:31
 V_RSQ_F16_t16_dpp8	V_TRUNC_F16_t16_dpp8	V_RCP_F16_dpp	True16	amdgpu/vector/functions.td:31
 V_RSQ_F16_e64_dpp	V_TRUNC_F16_e64_dpp	V_RCP_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/functions.td:31
 V_RSQ_F16_t16_e64_dpp	V_TRUNC_F16_t16_e64_dpp	V_RCP_F16_e64_dpp	True16	amdgpu/vector/functions.td:31
@@ -3525,12 +3668,12 @@ V_RSQ_F32_e32	V_TRUNC_F32_e32	V_RCP_F16_e32		amdgpu/vector/functions.td:31
 V_RSQ_F32_e64	V_TRUNC_F32_e64	V_RCP_F16_e64		amdgpu/vector/functions.td:31
 V_RSQ_F32_sdwa	V_TRUNC_F32_sdwa	V_RCP_F16_sdwa	GFX8 !GFX11	amdgpu/vector/functions.td:31
 V_RSQ_F32_dpp	V_TRUNC_F32_dpp	V_RCP_F16_dpp	GFX8	amdgpu/vector/functions.td:31
-V_RSQ_F32_dpp8	V_TRUNC_F32_dpp8	V_RCP_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/functions.td:31
+V_RSQ_F32_dpp8	V_TRUNC_F32_dpp8	V_RCP_F16_dpp	GFX10	amdgpu/vector/functions.td:31
 V_RSQ_F32_e64_dpp	V_TRUNC_F32_e64_dpp	V_RCP_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/functions.td:31
 V_RSQ_F32_e64_dpp8	V_TRUNC_F32_e64_dpp8	V_RCP_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/functions.td:31
 V_RSQ_F64_e32	V_TRUNC_F64_e32	V_RCP_F16_e32		amdgpu/vector/functions.td:31
 V_RSQ_F64_e64	V_TRUNC_F64_e64	V_RCP_F16_e64		amdgpu/vector/functions.td:31
-V_RSQ_F64_dpp	V_TRUNC_F64_dpp	V_RCP_F64_dpp	HasDot !GFX10_3	amdgpu/vector/functions.td:31
+V_RSQ_F64_dpp	V_TRUNC_F64_dpp	V_RCP_F64_dpp	HasUnifiedVgprs	amdgpu/vector/functions.td:31
 V_SQRT_F16_e32	V_TRUNC_F16_e32	V_RCP_F16_e32	GFX8	amdgpu/vector/functions.td:32
 V_SQRT_F16_t16_e32	V_TRUNC_F16_t16_e32	V_RCP_F16_e32	True16	amdgpu/vector/functions.td:32
 V_SQRT_F16_e64	V_TRUNC_F16_e64	V_RCP_F16_e64	GFX8	amdgpu/vector/functions.td:32
@@ -3538,7 +3681,7 @@ V_SQRT_F16_t16_e64	V_TRUNC_F16_t16_e64	V_RCP_F16_e64	True16	amdgpu/vector/functi
 V_SQRT_F16_sdwa	V_TRUNC_F16_sdwa	V_RCP_F16_sdwa	GFX8 !GFX11	amdgpu/vector/functions.td:32
 V_SQRT_F16_dpp	V_TRUNC_F16_dpp	V_RCP_F16_dpp	GFX8	amdgpu/vector/functions.td:32
 V_SQRT_F16_t16_dpp	V_TRUNC_F16_t16_dpp	V_RCP_F16_dpp	True16	amdgpu/vector/functions.td:32
-V_SQRT_F16_dpp8	V_TRUNC_F16_dpp8	V_RCP_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/functions.td:32
+V_SQRT_F16_dpp8	V_TRUNC_F16_dpp8	V_RCP_F16_dpp	GFX10	amdgpu/vector/functions.td:32
 V_SQRT_F16_t16_dpp8	V_TRUNC_F16_t16_dpp8	V_RCP_F16_dpp	True16	amdgpu/vector/functions.td:32
 V_SQRT_F16_e64_dpp	V_TRUNC_F16_e64_dpp	V_RCP_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/functions.td:32
 V_SQRT_F16_t16_e64_dpp	V_TRUNC_F16_t16_e64_dpp	V_RCP_F16_e64_dpp	True16	amdgpu/vector/functions.td:32
@@ -3548,17 +3691,17 @@ V_SQRT_F32_e32	V_TRUNC_F32_e32	V_RCP_F16_e32		amdgpu/vector/functions.td:32
 V_SQRT_F32_e64	V_TRUNC_F32_e64	V_RCP_F16_e64		amdgpu/vector/functions.td:32
 V_SQRT_F32_sdwa	V_TRUNC_F32_sdwa	V_RCP_F16_sdwa	GFX8 !GFX11	amdgpu/vector/functions.td:32
 V_SQRT_F32_dpp	V_TRUNC_F32_dpp	V_RCP_F16_dpp	GFX8	amdgpu/vector/functions.td:32
-V_SQRT_F32_dpp8	V_TRUNC_F32_dpp8	V_RCP_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/functions.td:32
+V_SQRT_F32_dpp8	V_TRUNC_F32_dpp8	V_RCP_F16_dpp	GFX10	amdgpu/vector/functions.td:32
 V_SQRT_F32_e64_dpp	V_TRUNC_F32_e64_dpp	V_RCP_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/functions.td:32
 V_SQRT_F32_e64_dpp8	V_TRUNC_F32_e64_dpp8	V_RCP_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/functions.td:32
 V_SQRT_F64_e32	V_TRUNC_F64_e32	V_RCP_F16_e32		amdgpu/vector/functions.td:32
 V_SQRT_F64_e64	V_TRUNC_F64_e64	V_RCP_F16_e64		amdgpu/vector/functions.td:32
-V_SQRT_F64_dpp	V_TRUNC_F64_dpp	V_RCP_F64_dpp	HasDot !GFX10_3	amdgpu/vector/functions.td:32
+V_SQRT_F64_dpp	V_TRUNC_F64_dpp	V_RCP_F64_dpp	HasUnifiedVgprs	amdgpu/vector/functions.td:32
 V_RCP_IFLAG_F32_e32	V_TRUNC_F32_e32	V_RCP_F16_e32		amdgpu/vector/functions.td:33
 V_RCP_IFLAG_F32_e64	V_TRUNC_F32_e64	V_RCP_F16_e64		amdgpu/vector/functions.td:33
 V_RCP_IFLAG_F32_sdwa	V_TRUNC_F32_sdwa	V_RCP_F16_sdwa	GFX8 !GFX11	amdgpu/vector/functions.td:33
 V_RCP_IFLAG_F32_dpp	V_TRUNC_F32_dpp	V_RCP_F16_dpp	GFX8	amdgpu/vector/functions.td:33
-V_RCP_IFLAG_F32_dpp8	V_TRUNC_F32_dpp8	V_RCP_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/functions.td:33
+V_RCP_IFLAG_F32_dpp8	V_TRUNC_F32_dpp8	V_RCP_F16_dpp	GFX10	amdgpu/vector/functions.td:33
 V_RCP_IFLAG_F32_e64_dpp	V_TRUNC_F32_e64_dpp	V_RCP_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/functions.td:33
 V_RCP_IFLAG_F32_e64_dpp8	V_TRUNC_F32_e64_dpp8	V_RCP_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/functions.td:33
 V_EXP_F16_e32	V_TRUNC_F16_e32	V_RCP_F16_e32	GFX8	amdgpu/vector/functions.td:35
@@ -3568,7 +3711,7 @@ V_EXP_F16_t16_e64	V_TRUNC_F16_t16_e64	V_RCP_F16_e64	True16	amdgpu/vector/functio
 V_EXP_F16_sdwa	V_TRUNC_F16_sdwa	V_RCP_F16_sdwa	GFX8 !GFX11	amdgpu/vector/functions.td:35
 V_EXP_F16_dpp	V_TRUNC_F16_dpp	V_RCP_F16_dpp	GFX8	amdgpu/vector/functions.td:35
 V_EXP_F16_t16_dpp	V_TRUNC_F16_t16_dpp	V_RCP_F16_dpp	True16	amdgpu/vector/functions.td:35
-V_EXP_F16_dpp8	V_TRUNC_F16_dpp8	V_RCP_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/functions.td:35
+V_EXP_F16_dpp8	V_TRUNC_F16_dpp8	V_RCP_F16_dpp	GFX10	amdgpu/vector/functions.td:35
 V_EXP_F16_t16_dpp8	V_TRUNC_F16_t16_dpp8	V_RCP_F16_dpp	True16	amdgpu/vector/functions.td:35
 V_EXP_F16_e64_dpp	V_TRUNC_F16_e64_dpp	V_RCP_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/functions.td:35
 V_EXP_F16_t16_e64_dpp	V_TRUNC_F16_t16_e64_dpp	V_RCP_F16_e64_dpp	True16	amdgpu/vector/functions.td:35
@@ -3578,7 +3721,7 @@ V_EXP_F32_e32	V_TRUNC_F32_e32	V_RCP_F16_e32		amdgpu/vector/functions.td:36
 V_EXP_F32_e64	V_TRUNC_F32_e64	V_RCP_F16_e64		amdgpu/vector/functions.td:36
 V_EXP_F32_sdwa	V_TRUNC_F32_sdwa	V_RCP_F16_sdwa	GFX8 !GFX11	amdgpu/vector/functions.td:36
 V_EXP_F32_dpp	V_TRUNC_F32_dpp	V_RCP_F16_dpp	GFX8	amdgpu/vector/functions.td:36
-V_EXP_F32_dpp8	V_TRUNC_F32_dpp8	V_RCP_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/functions.td:36
+V_EXP_F32_dpp8	V_TRUNC_F32_dpp8	V_RCP_F16_dpp	GFX10	amdgpu/vector/functions.td:36
 V_EXP_F32_e64_dpp	V_TRUNC_F32_e64_dpp	V_RCP_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/functions.td:36
 V_EXP_F32_e64_dpp8	V_TRUNC_F32_e64_dpp8	V_RCP_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/functions.td:36
 V_LOG_F16_e32	V_TRUNC_F16_e32	V_RCP_F16_e32	GFX8	amdgpu/vector/functions.td:37
@@ -3588,7 +3731,7 @@ V_LOG_F16_t16_e64	V_TRUNC_F16_t16_e64	V_RCP_F16_e64	True16	amdgpu/vector/functio
 V_LOG_F16_sdwa	V_TRUNC_F16_sdwa	V_RCP_F16_sdwa	GFX8 !GFX11	amdgpu/vector/functions.td:37
 V_LOG_F16_dpp	V_TRUNC_F16_dpp	V_RCP_F16_dpp	GFX8	amdgpu/vector/functions.td:37
 V_LOG_F16_t16_dpp	V_TRUNC_F16_t16_dpp	V_RCP_F16_dpp	True16	amdgpu/vector/functions.td:37
-V_LOG_F16_dpp8	V_TRUNC_F16_dpp8	V_RCP_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/functions.td:37
+V_LOG_F16_dpp8	V_TRUNC_F16_dpp8	V_RCP_F16_dpp	GFX10	amdgpu/vector/functions.td:37
 V_LOG_F16_t16_dpp8	V_TRUNC_F16_t16_dpp8	V_RCP_F16_dpp	True16	amdgpu/vector/functions.td:37
 V_LOG_F16_e64_dpp	V_TRUNC_F16_e64_dpp	V_RCP_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/functions.td:37
 V_LOG_F16_t16_e64_dpp	V_TRUNC_F16_t16_e64_dpp	V_RCP_F16_e64_dpp	True16	amdgpu/vector/functions.td:37
@@ -3598,7 +3741,7 @@ V_LOG_F32_e32	V_TRUNC_F32_e32	V_RCP_F16_e32		amdgpu/vector/functions.td:38
 V_LOG_F32_e64	V_TRUNC_F32_e64	V_RCP_F16_e64		amdgpu/vector/functions.td:38
 V_LOG_F32_sdwa	V_TRUNC_F32_sdwa	V_RCP_F16_sdwa	GFX8 !GFX11	amdgpu/vector/functions.td:38
 V_LOG_F32_dpp	V_TRUNC_F32_dpp	V_RCP_F16_dpp	GFX8	amdgpu/vector/functions.td:38
-V_LOG_F32_dpp8	V_TRUNC_F32_dpp8	V_RCP_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/functions.td:38
+V_LOG_F32_dpp8	V_TRUNC_F32_dpp8	V_RCP_F16_dpp	GFX10	amdgpu/vector/functions.td:38
 V_LOG_F32_e64_dpp	V_TRUNC_F32_e64_dpp	V_RCP_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/functions.td:38
 V_LOG_F32_e64_dpp8	V_TRUNC_F32_e64_dpp8	V_RCP_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/functions.td:38
 V_SIN_F16_e32	V_TRUNC_F16_e32	V_RCP_F16_e32	GFX8	amdgpu/vector/functions.td:39
@@ -3608,7 +3751,7 @@ V_SIN_F16_t16_e64	V_TRUNC_F16_t16_e64	V_RCP_F16_e64	True16	amdgpu/vector/functio
 V_SIN_F16_sdwa	V_TRUNC_F16_sdwa	V_RCP_F16_sdwa	GFX8 !GFX11	amdgpu/vector/functions.td:39
 V_SIN_F16_dpp	V_TRUNC_F16_dpp	V_RCP_F16_dpp	GFX8	amdgpu/vector/functions.td:39
 V_SIN_F16_t16_dpp	V_TRUNC_F16_t16_dpp	V_RCP_F16_dpp	True16	amdgpu/vector/functions.td:39
-V_SIN_F16_dpp8	V_TRUNC_F16_dpp8	V_RCP_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/functions.td:39
+V_SIN_F16_dpp8	V_TRUNC_F16_dpp8	V_RCP_F16_dpp	GFX10	amdgpu/vector/functions.td:39
 V_SIN_F16_t16_dpp8	V_TRUNC_F16_t16_dpp8	V_RCP_F16_dpp	True16	amdgpu/vector/functions.td:39
 V_SIN_F16_e64_dpp	V_TRUNC_F16_e64_dpp	V_RCP_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/functions.td:39
 V_SIN_F16_t16_e64_dpp	V_TRUNC_F16_t16_e64_dpp	V_RCP_F16_e64_dpp	True16	amdgpu/vector/functions.td:39
@@ -3618,7 +3761,7 @@ V_SIN_F32_e32	V_TRUNC_F32_e32	V_RCP_F16_e32		amdgpu/vector/functions.td:40
 V_SIN_F32_e64	V_TRUNC_F32_e64	V_RCP_F16_e64		amdgpu/vector/functions.td:40
 V_SIN_F32_sdwa	V_TRUNC_F32_sdwa	V_RCP_F16_sdwa	GFX8 !GFX11	amdgpu/vector/functions.td:40
 V_SIN_F32_dpp	V_TRUNC_F32_dpp	V_RCP_F16_dpp	GFX8	amdgpu/vector/functions.td:40
-V_SIN_F32_dpp8	V_TRUNC_F32_dpp8	V_RCP_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/functions.td:40
+V_SIN_F32_dpp8	V_TRUNC_F32_dpp8	V_RCP_F16_dpp	GFX10	amdgpu/vector/functions.td:40
 V_SIN_F32_e64_dpp	V_TRUNC_F32_e64_dpp	V_RCP_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/functions.td:40
 V_SIN_F32_e64_dpp8	V_TRUNC_F32_e64_dpp8	V_RCP_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/functions.td:40
 V_COS_F16_e32	V_TRUNC_F16_e32	V_RCP_F16_e32	GFX8	amdgpu/vector/functions.td:41
@@ -3628,7 +3771,7 @@ V_COS_F16_t16_e64	V_TRUNC_F16_t16_e64	V_RCP_F16_e64	True16	amdgpu/vector/functio
 V_COS_F16_sdwa	V_TRUNC_F16_sdwa	V_RCP_F16_sdwa	GFX8 !GFX11	amdgpu/vector/functions.td:41
 V_COS_F16_dpp	V_TRUNC_F16_dpp	V_RCP_F16_dpp	GFX8	amdgpu/vector/functions.td:41
 V_COS_F16_t16_dpp	V_TRUNC_F16_t16_dpp	V_RCP_F16_dpp	True16	amdgpu/vector/functions.td:41
-V_COS_F16_dpp8	V_TRUNC_F16_dpp8	V_RCP_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/functions.td:41
+V_COS_F16_dpp8	V_TRUNC_F16_dpp8	V_RCP_F16_dpp	GFX10	amdgpu/vector/functions.td:41
 V_COS_F16_t16_dpp8	V_TRUNC_F16_t16_dpp8	V_RCP_F16_dpp	True16	amdgpu/vector/functions.td:41
 V_COS_F16_e64_dpp	V_TRUNC_F16_e64_dpp	V_RCP_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/functions.td:41
 V_COS_F16_t16_e64_dpp	V_TRUNC_F16_t16_e64_dpp	V_RCP_F16_e64_dpp	True16	amdgpu/vector/functions.td:41
@@ -3638,7 +3781,7 @@ V_COS_F32_e32	V_TRUNC_F32_e32	V_RCP_F16_e32		amdgpu/vector/functions.td:42
 V_COS_F32_e64	V_TRUNC_F32_e64	V_RCP_F16_e64		amdgpu/vector/functions.td:42
 V_COS_F32_sdwa	V_TRUNC_F32_sdwa	V_RCP_F16_sdwa	GFX8 !GFX11	amdgpu/vector/functions.td:42
 V_COS_F32_dpp	V_TRUNC_F32_dpp	V_RCP_F16_dpp	GFX8	amdgpu/vector/functions.td:42
-V_COS_F32_dpp8	V_TRUNC_F32_dpp8	V_RCP_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/functions.td:42
+V_COS_F32_dpp8	V_TRUNC_F32_dpp8	V_RCP_F16_dpp	GFX10	amdgpu/vector/functions.td:42
 V_COS_F32_e64_dpp	V_TRUNC_F32_e64_dpp	V_RCP_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/functions.td:42
 V_COS_F32_e64_dpp8	V_TRUNC_F32_e64_dpp8	V_RCP_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/functions.td:42
 V_EXP_LEGACY_F32_e32	V_TRUNC_F32_e32	V_RCP_F16_e32	GFX7 !GFX10	amdgpu/vector/functions.td:44
@@ -3684,7 +3827,7 @@ V_CVT_F16_F32_t16_e64	V_CVT_F16_F32_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector
 V_CVT_F16_F32_sdwa	V_CVT_F16_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:6
 V_CVT_F16_F32_dpp	V_CVT_F16_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:6
 V_CVT_F16_F32_t16_dpp	V_CVT_F16_F32_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:6
-V_CVT_F16_F32_dpp8	V_CVT_F16_F32_dpp8	V_SUB_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/conversions.td:6
+V_CVT_F16_F32_dpp8	V_CVT_F16_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:6
 V_CVT_F16_F32_t16_dpp8	V_CVT_F16_F32_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:6
 V_CVT_F16_F32_e64_dpp	V_CVT_F16_F32_e64_dpp	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:6
 V_CVT_F16_F32_t16_e64_dpp	V_CVT_F16_F32_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:6
@@ -3697,294 +3840,357 @@ V_CVT_F32_F16_t16_e64	V_CVT_F32_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector
 V_CVT_F32_F16_sdwa	V_CVT_F32_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:7
 V_CVT_F32_F16_dpp	V_CVT_F32_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:7
 V_CVT_F32_F16_t16_dpp	V_CVT_F32_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:7
-V_CVT_F32_F16_dpp8	V_CVT_F32_F16_dpp8	V_SUB_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/conversions.td:7
+V_CVT_F32_F16_dpp8	V_CVT_F32_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:7
 V_CVT_F32_F16_t16_dpp8	V_CVT_F32_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:7
 V_CVT_F32_F16_e64_dpp	V_CVT_F32_F16_e64_dpp	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:7
 V_CVT_F32_F16_t16_e64_dpp	V_CVT_F32_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:7
 V_CVT_F32_F16_e64_dpp8	V_CVT_F32_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:7
 V_CVT_F32_F16_t16_e64_dpp8	V_CVT_F32_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:7
-V_CVT_F32_F64_e32	V_CVT_F32_F64_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:8
-V_CVT_F32_F64_e64	V_CVT_F32_F64_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:8
-V_CVT_F32_F64_dpp	V_CVT_F32_F64_dpp	V_TRUNC_F64_dpp	HasDot !GFX10_3	amdgpu/vector/conversions.td:8
-V_CVT_F64_F32_e32	V_CVT_F64_F32_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:9
-V_CVT_F64_F32_e64	V_CVT_F64_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:9
-V_CVT_F64_F32_dpp	V_CVT_F64_F32_dpp	V_TRUNC_F64_dpp	GFX8 !GFX10	amdgpu/vector/conversions.td:9
-V_CVT_F16_U16_e32	V_CVT_F16_U16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/conversions.td:13
-V_CVT_F16_U16_t16_e32	V_CVT_F16_U16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/conversions.td:13
-V_CVT_F16_U16_e64	V_CVT_F16_U16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/conversions.td:13
-V_CVT_F16_U16_t16_e64	V_CVT_F16_U16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/conversions.td:13
-V_CVT_F16_U16_sdwa	V_CVT_F16_U16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:13
-V_CVT_F16_U16_dpp	V_CVT_F16_U16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:13
-V_CVT_F16_U16_t16_dpp	V_CVT_F16_U16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:13
-V_CVT_F16_U16_dpp8	V_CVT_F16_U16_dpp8	V_SUB_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/conversions.td:13
-V_CVT_F16_U16_t16_dpp8	V_CVT_F16_U16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:13
-V_CVT_F16_U16_e64_dpp	V_CVT_F16_U16_e64_dpp	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:13
-V_CVT_F16_U16_t16_e64_dpp	V_CVT_F16_U16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:13
-V_CVT_F16_U16_e64_dpp8	V_CVT_F16_U16_e64_dpp8	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:13
-V_CVT_F16_U16_t16_e64_dpp8	V_CVT_F16_U16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:13
-V_CVT_F16_I16_e32	V_CVT_F16_I16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/conversions.td:14
-V_CVT_F16_I16_t16_e32	V_CVT_F16_I16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/conversions.td:14
-V_CVT_F16_I16_e64	V_CVT_F16_I16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/conversions.td:14
-V_CVT_F16_I16_t16_e64	V_CVT_F16_I16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/conversions.td:14
-V_CVT_F16_I16_sdwa	V_CVT_F16_I16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:14
-V_CVT_F16_I16_dpp	V_CVT_F16_I16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:14
-V_CVT_F16_I16_t16_dpp	V_CVT_F16_I16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:14
-V_CVT_F16_I16_dpp8	V_CVT_F16_I16_dpp8	V_SUB_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/conversions.td:14
-V_CVT_F16_I16_t16_dpp8	V_CVT_F16_I16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:14
-V_CVT_F16_I16_e64_dpp	V_CVT_F16_I16_e64_dpp	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:14
-V_CVT_F16_I16_t16_e64_dpp	V_CVT_F16_I16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:14
-V_CVT_F16_I16_e64_dpp8	V_CVT_F16_I16_e64_dpp8	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:14
-V_CVT_F16_I16_t16_e64_dpp8	V_CVT_F16_I16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:14
-V_CVT_F32_I32_e32	V_CVT_F32_I32_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:15
-V_CVT_F32_I32_e64	V_CVT_F32_I32_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:15
-V_CVT_F32_I32_sdwa	V_CVT_F32_I32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:15
-V_CVT_F32_I32_dpp	V_CVT_F32_I32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:15
-V_CVT_F32_I32_dpp8	V_CVT_F32_I32_dpp8	V_SUB_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/conversions.td:15
-V_CVT_F32_I32_e64_dpp	V_CVT_F32_I32_e64_dpp	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:15
-V_CVT_F32_I32_e64_dpp8	V_CVT_F32_I32_e64_dpp8	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:15
-V_CVT_F32_U32_e32	V_CVT_F32_U32_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:16
-V_CVT_F32_U32_e64	V_CVT_F32_U32_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:16
-V_CVT_F32_U32_sdwa	V_CVT_F32_U32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:16
-V_CVT_F32_U32_dpp	V_CVT_F32_U32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:16
-V_CVT_F32_U32_dpp8	V_CVT_F32_U32_dpp8	V_SUB_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/conversions.td:16
-V_CVT_F32_U32_e64_dpp	V_CVT_F32_U32_e64_dpp	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:16
-V_CVT_F32_U32_e64_dpp8	V_CVT_F32_U32_e64_dpp8	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:16
-V_CVT_F64_I32_e32	V_CVT_F64_I32_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:17
-V_CVT_F64_I32_e64	V_CVT_F64_I32_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:17
-V_CVT_F64_I32_dpp	V_CVT_F64_I32_dpp	V_TRUNC_F64_dpp	GFX8 !GFX10	amdgpu/vector/conversions.td:17
-V_CVT_F64_U32_e32	V_CVT_F64_U32_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:18
-V_CVT_F64_U32_e64	V_CVT_F64_U32_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:18
-V_CVT_F64_U32_dpp	V_CVT_F64_U32_dpp	V_TRUNC_F64_dpp	GFX8 !GFX10	amdgpu/vector/conversions.td:18
-V_CVT_I32_I16_e32	V_CVT_I32_I16_e32	V_MOV_B32_e32	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:19
-V_CVT_I32_I16_t16_e32	V_CVT_I32_I16_t16_e32	V_MOV_B32_e32	True16	amdgpu/vector/conversions.td:19
-V_CVT_I32_I16_e64	V_CVT_I32_I16_e64	V_MOV_B32_e64	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:19
-V_CVT_I32_I16_t16_e64	V_CVT_I32_I16_t16_e64	V_MOV_B32_e64	True16	amdgpu/vector/conversions.td:19
-V_CVT_I32_I16_dpp	V_CVT_I32_I16_dpp	V_MOV_B32_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:19
-V_CVT_I32_I16_t16_dpp	V_CVT_I32_I16_t16_dpp	V_MOV_B32_dpp	True16	amdgpu/vector/conversions.td:19
-V_CVT_I32_I16_dpp8	V_CVT_I32_I16_dpp8	V_MOV_B32_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:19
-V_CVT_I32_I16_t16_dpp8	V_CVT_I32_I16_t16_dpp8	V_MOV_B32_dpp	True16	amdgpu/vector/conversions.td:19
-V_CVT_I32_I16_e64_dpp	V_CVT_I32_I16_e64_dpp	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:19
-V_CVT_I32_I16_t16_e64_dpp	V_CVT_I32_I16_t16_e64_dpp	V_MOV_B32_e64_dpp	True16	amdgpu/vector/conversions.td:19
-V_CVT_I32_I16_e64_dpp8	V_CVT_I32_I16_e64_dpp8	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:19
-V_CVT_I32_I16_t16_e64_dpp8	V_CVT_I32_I16_t16_e64_dpp8	V_MOV_B32_e64_dpp	True16	amdgpu/vector/conversions.td:19
-V_CVT_U32_U16_e32	V_CVT_U32_U16_e32	V_MOV_B32_e32	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:20
-V_CVT_U32_U16_t16_e32	V_CVT_U32_U16_t16_e32	V_MOV_B32_e32	True16	amdgpu/vector/conversions.td:20
-V_CVT_U32_U16_e64	V_CVT_U32_U16_e64	V_MOV_B32_e64	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:20
-V_CVT_U32_U16_t16_e64	V_CVT_U32_U16_t16_e64	V_MOV_B32_e64	True16	amdgpu/vector/conversions.td:20
-V_CVT_U32_U16_dpp	V_CVT_U32_U16_dpp	V_MOV_B32_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:20
-V_CVT_U32_U16_t16_dpp	V_CVT_U32_U16_t16_dpp	V_MOV_B32_dpp	True16	amdgpu/vector/conversions.td:20
-V_CVT_U32_U16_dpp8	V_CVT_U32_U16_dpp8	V_MOV_B32_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:20
-V_CVT_U32_U16_t16_dpp8	V_CVT_U32_U16_t16_dpp8	V_MOV_B32_dpp	True16	amdgpu/vector/conversions.td:20
-V_CVT_U32_U16_e64_dpp	V_CVT_U32_U16_e64_dpp	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:20
-V_CVT_U32_U16_t16_e64_dpp	V_CVT_U32_U16_t16_e64_dpp	V_MOV_B32_e64_dpp	True16	amdgpu/vector/conversions.td:20
-V_CVT_U32_U16_e64_dpp8	V_CVT_U32_U16_e64_dpp8	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:20
-V_CVT_U32_U16_t16_e64_dpp8	V_CVT_U32_U16_t16_e64_dpp8	V_MOV_B32_e64_dpp	True16	amdgpu/vector/conversions.td:20
-V_CVT_F32_UBYTE0_e32	V_CVT_F32_U32_e32	V_MOV_B32_e32		amdgpu/vector/conversions.td:25
-V_CVT_F32_UBYTE0_e64	V_CVT_F32_U32_e64	V_MOV_B32_e64		amdgpu/vector/conversions.td:25
-V_CVT_F32_UBYTE0_sdwa	V_CVT_F32_U32_sdwa	V_MOV_B32_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:25
-V_CVT_F32_UBYTE0_dpp	V_CVT_F32_U32_dpp	V_MOV_B32_dpp	GFX8	amdgpu/vector/conversions.td:25
-V_CVT_F32_UBYTE0_dpp8	V_CVT_F32_U32_dpp8	V_MOV_B32_dpp	HasFmaMix !HasMAI	amdgpu/vector/conversions.td:25
-V_CVT_F32_UBYTE0_e64_dpp	V_CVT_F32_U32_e64_dpp	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:25
-V_CVT_F32_UBYTE0_e64_dpp8	V_CVT_F32_U32_e64_dpp8	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:25
-V_CVT_F32_UBYTE1_e32	V_CVT_F32_U32_e32	V_MOV_B32_e32		amdgpu/vector/conversions.td:25
-V_CVT_F32_UBYTE1_e64	V_CVT_F32_U32_e64	V_MOV_B32_e64		amdgpu/vector/conversions.td:25
-V_CVT_F32_UBYTE1_sdwa	V_CVT_F32_U32_sdwa	V_MOV_B32_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:25
-V_CVT_F32_UBYTE1_dpp	V_CVT_F32_U32_dpp	V_MOV_B32_dpp	GFX8	amdgpu/vector/conversions.td:25
-V_CVT_F32_UBYTE1_dpp8	V_CVT_F32_U32_dpp8	V_MOV_B32_dpp	HasFmaMix !HasMAI	amdgpu/vector/conversions.td:25
-V_CVT_F32_UBYTE1_e64_dpp	V_CVT_F32_U32_e64_dpp	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:25
-V_CVT_F32_UBYTE1_e64_dpp8	V_CVT_F32_U32_e64_dpp8	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:25
-V_CVT_F32_UBYTE2_e32	V_CVT_F32_U32_e32	V_MOV_B32_e32		amdgpu/vector/conversions.td:25
-V_CVT_F32_UBYTE2_e64	V_CVT_F32_U32_e64	V_MOV_B32_e64		amdgpu/vector/conversions.td:25
-V_CVT_F32_UBYTE2_sdwa	V_CVT_F32_U32_sdwa	V_MOV_B32_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:25
-V_CVT_F32_UBYTE2_dpp	V_CVT_F32_U32_dpp	V_MOV_B32_dpp	GFX8	amdgpu/vector/conversions.td:25
-V_CVT_F32_UBYTE2_dpp8	V_CVT_F32_U32_dpp8	V_MOV_B32_dpp	HasFmaMix !HasMAI	amdgpu/vector/conversions.td:25
-V_CVT_F32_UBYTE2_e64_dpp	V_CVT_F32_U32_e64_dpp	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:25
-V_CVT_F32_UBYTE2_e64_dpp8	V_CVT_F32_U32_e64_dpp8	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:25
-V_CVT_F32_UBYTE3_e32	V_CVT_F32_U32_e32	V_MOV_B32_e32		amdgpu/vector/conversions.td:25
-V_CVT_F32_UBYTE3_e64	V_CVT_F32_U32_e64	V_MOV_B32_e64		amdgpu/vector/conversions.td:25
-V_CVT_F32_UBYTE3_sdwa	V_CVT_F32_U32_sdwa	V_MOV_B32_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:25
-V_CVT_F32_UBYTE3_dpp	V_CVT_F32_U32_dpp	V_MOV_B32_dpp	GFX8	amdgpu/vector/conversions.td:25
-V_CVT_F32_UBYTE3_dpp8	V_CVT_F32_U32_dpp8	V_MOV_B32_dpp	HasFmaMix !HasMAI	amdgpu/vector/conversions.td:25
-V_CVT_F32_UBYTE3_e64_dpp	V_CVT_F32_U32_e64_dpp	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:25
-V_CVT_F32_UBYTE3_e64_dpp8	V_CVT_F32_U32_e64_dpp8	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:25
-V_CVT_OFF_F32_I4_e32	V_CVT_F32_U32_e32	V_MOV_B32_e32		amdgpu/vector/conversions.td:27
-V_CVT_OFF_F32_I4_e64	V_CVT_F32_U32_e64	V_MOV_B32_e64		amdgpu/vector/conversions.td:27
-V_CVT_OFF_F32_I4_sdwa	V_CVT_F32_U32_sdwa	V_MOV_B32_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:27
-V_CVT_OFF_F32_I4_dpp	V_CVT_F32_U32_dpp	V_MOV_B32_dpp	GFX8	amdgpu/vector/conversions.td:27
-V_CVT_OFF_F32_I4_dpp8	V_CVT_F32_U32_dpp8	V_MOV_B32_dpp	HasFmaMix !HasMAI	amdgpu/vector/conversions.td:27
-V_CVT_OFF_F32_I4_e64_dpp	V_CVT_F32_U32_e64_dpp	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:27
-V_CVT_OFF_F32_I4_e64_dpp8	V_CVT_F32_U32_e64_dpp8	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:27
-V_CVT_U16_F16_e32	V_CVT_U16_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/conversions.td:31
-V_CVT_U16_F16_t16_e32	V_CVT_U16_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/conversions.td:31
-V_CVT_U16_F16_e64	V_CVT_U16_F16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/conversions.td:31
-V_CVT_U16_F16_t16_e64	V_CVT_U16_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/conversions.td:31
-V_CVT_U16_F16_sdwa	V_CVT_U16_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:31
-V_CVT_U16_F16_dpp	V_CVT_U16_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:31
-V_CVT_U16_F16_t16_dpp	V_CVT_U16_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:31
-V_CVT_U16_F16_dpp8	V_CVT_U16_F16_dpp8	V_SUB_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/conversions.td:31
-V_CVT_U16_F16_t16_dpp8	V_CVT_U16_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:31
-V_CVT_U16_F16_e64_dpp	V_CVT_U16_F16_e64_dpp	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:31
-V_CVT_U16_F16_t16_e64_dpp	V_CVT_U16_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:31
-V_CVT_U16_F16_e64_dpp8	V_CVT_U16_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:31
-V_CVT_U16_F16_t16_e64_dpp8	V_CVT_U16_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:31
-V_CVT_I16_F16_e32	V_FREXP_EXP_I16_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/conversions.td:32
-V_CVT_I16_F16_t16_e32	V_FREXP_EXP_I16_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/conversions.td:32
-V_CVT_I16_F16_e64	V_FREXP_EXP_I16_F16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/conversions.td:32
-V_CVT_I16_F16_t16_e64	V_FREXP_EXP_I16_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/conversions.td:32
-V_CVT_I16_F16_sdwa	V_FREXP_EXP_I16_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:32
-V_CVT_I16_F16_dpp	V_FREXP_EXP_I16_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:32
-V_CVT_I16_F16_t16_dpp	V_FREXP_EXP_I16_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:32
-V_CVT_I16_F16_dpp8	V_FREXP_EXP_I16_F16_dpp8	V_SUB_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/conversions.td:32
-V_CVT_I16_F16_t16_dpp8	V_FREXP_EXP_I16_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:32
-V_CVT_I16_F16_e64_dpp	V_FREXP_EXP_I16_F16_e64_dpp	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:32
-V_CVT_I16_F16_t16_e64_dpp	V_FREXP_EXP_I16_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:32
-V_CVT_I16_F16_e64_dpp8	V_FREXP_EXP_I16_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:32
-V_CVT_I16_F16_t16_e64_dpp8	V_FREXP_EXP_I16_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:32
-V_CVT_U32_F32_e32	V_CVT_U32_F32_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:33
-V_CVT_U32_F32_e64	V_CVT_U32_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:33
-V_CVT_U32_F32_sdwa	V_CVT_U32_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:33
-V_CVT_U32_F32_dpp	V_CVT_U32_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:33
-V_CVT_U32_F32_dpp8	V_CVT_U32_F32_dpp8	V_SUB_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/conversions.td:33
-V_CVT_U32_F32_e64_dpp	V_CVT_U32_F32_e64_dpp	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:33
-V_CVT_U32_F32_e64_dpp8	V_CVT_U32_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:33
-V_CVT_I32_F32_e32	V_FREXP_EXP_I32_F32_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:34
-V_CVT_I32_F32_e64	V_CVT_I32_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:34
-V_CVT_I32_F32_sdwa	V_FREXP_EXP_I32_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:34
-V_CVT_I32_F32_dpp	V_FREXP_EXP_I32_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:34
-V_CVT_I32_F32_dpp8	V_FREXP_EXP_I32_F32_dpp8	V_SUB_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/conversions.td:34
-V_CVT_I32_F32_e64_dpp	V_CVT_I32_F32_e64_dpp	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:34
-V_CVT_I32_F32_e64_dpp8	V_CVT_I32_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:34
-V_CVT_I32_F64_e32	V_FREXP_EXP_I32_F64_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:35
-V_CVT_I32_F64_e64	V_FREXP_EXP_I32_F64_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:35
-V_CVT_I32_F64_dpp	V_FREXP_EXP_I32_F64_dpp	V_TRUNC_F64_dpp	HasDot !GFX10_3	amdgpu/vector/conversions.td:35
-V_CVT_U32_F64_e32	V_CVT_U32_F64_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:36
-V_CVT_U32_F64_e64	V_CVT_U32_F64_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:36
-V_CVT_U32_F64_dpp	V_CVT_U32_F64_dpp	V_TRUNC_F64_dpp	HasDot !GFX10_3	amdgpu/vector/conversions.td:36
-V_CVT_RPI_I32_F32_e32	V_FREXP_EXP_I32_F32_e32	V_MOV_B32_e32		amdgpu/vector/conversions.td:37
-V_CVT_RPI_I32_F32_e64	V_FREXP_EXP_I32_F32_e64	V_MOV_B32_e64		amdgpu/vector/conversions.td:37
-V_CVT_RPI_I32_F32_sdwa	V_FREXP_EXP_I32_F32_sdwa	V_MOV_B32_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:37
-V_CVT_RPI_I32_F32_dpp	V_FREXP_EXP_I32_F32_dpp	V_MOV_B32_dpp	GFX8	amdgpu/vector/conversions.td:37
-V_CVT_RPI_I32_F32_dpp8	V_FREXP_EXP_I32_F32_dpp8	V_MOV_B32_dpp	HasFmaMix !HasMAI	amdgpu/vector/conversions.td:37
-V_CVT_RPI_I32_F32_e64_dpp	V_FREXP_EXP_I32_F32_e64_dpp	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:37
-V_CVT_RPI_I32_F32_e64_dpp8	V_FREXP_EXP_I32_F32_e64_dpp8	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:37
-V_CVT_FLR_I32_F32_e32	V_FREXP_EXP_I32_F32_e32	V_MOV_B32_e32		amdgpu/vector/conversions.td:38
-V_CVT_FLR_I32_F32_e64	V_FREXP_EXP_I32_F32_e64	V_MOV_B32_e64		amdgpu/vector/conversions.td:38
-V_CVT_FLR_I32_F32_sdwa	V_FREXP_EXP_I32_F32_sdwa	V_MOV_B32_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:38
-V_CVT_FLR_I32_F32_dpp	V_FREXP_EXP_I32_F32_dpp	V_MOV_B32_dpp	GFX8	amdgpu/vector/conversions.td:38
-V_CVT_FLR_I32_F32_dpp8	V_FREXP_EXP_I32_F32_dpp8	V_MOV_B32_dpp	HasFmaMix !HasMAI	amdgpu/vector/conversions.td:38
-V_CVT_FLR_I32_F32_e64_dpp	V_FREXP_EXP_I32_F32_e64_dpp	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:38
-V_CVT_FLR_I32_F32_e64_dpp8	V_FREXP_EXP_I32_F32_e64_dpp8	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:38
-V_CVT_NORM_I16_F16_e32	V_FREXP_EXP_I16_F16_e32	V_SUB_F16_e32	GFX9	amdgpu/vector/conversions.td:54
-V_CVT_NORM_I16_F16_t16_e32	V_FREXP_EXP_I16_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/conversions.td:54
-V_CVT_NORM_I16_F16_e64	V_FREXP_EXP_I16_F16_e64	V_TRUNC_F16_e64	GFX9	amdgpu/vector/conversions.td:54
-V_CVT_NORM_I16_F16_t16_e64	V_FREXP_EXP_I16_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/conversions.td:54
-V_CVT_NORM_I16_F16_sdwa	V_FREXP_EXP_I16_F16_sdwa	V_SUB_F16_sdwa	GFX9 !GFX11	amdgpu/vector/conversions.td:54
-V_CVT_NORM_I16_F16_dpp	V_FREXP_EXP_I16_F16_dpp	V_SUB_F16_dpp	GFX9	amdgpu/vector/conversions.td:54
-V_CVT_NORM_I16_F16_t16_dpp	V_FREXP_EXP_I16_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:54
-V_CVT_NORM_I16_F16_dpp8	V_FREXP_EXP_I16_F16_dpp8	V_SUB_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/conversions.td:54
-V_CVT_NORM_I16_F16_t16_dpp8	V_FREXP_EXP_I16_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:54
-V_CVT_NORM_I16_F16_e64_dpp	V_FREXP_EXP_I16_F16_e64_dpp	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:54
-V_CVT_NORM_I16_F16_t16_e64_dpp	V_FREXP_EXP_I16_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:54
-V_CVT_NORM_I16_F16_e64_dpp8	V_FREXP_EXP_I16_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:54
-V_CVT_NORM_I16_F16_t16_e64_dpp8	V_FREXP_EXP_I16_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:54
-V_CVT_NORM_U16_F16_e32	V_CVT_U16_F16_e32	V_SUB_F16_e32	GFX9	amdgpu/vector/conversions.td:55
-V_CVT_NORM_U16_F16_t16_e32	V_CVT_U16_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/conversions.td:55
-V_CVT_NORM_U16_F16_e64	V_CVT_U16_F16_e64	V_TRUNC_F16_e64	GFX9	amdgpu/vector/conversions.td:55
-V_CVT_NORM_U16_F16_t16_e64	V_CVT_U16_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/conversions.td:55
-V_CVT_NORM_U16_F16_sdwa	V_CVT_U16_F16_sdwa	V_SUB_F16_sdwa	GFX9 !GFX11	amdgpu/vector/conversions.td:55
-V_CVT_NORM_U16_F16_dpp	V_CVT_U16_F16_dpp	V_SUB_F16_dpp	GFX9	amdgpu/vector/conversions.td:55
-V_CVT_NORM_U16_F16_t16_dpp	V_CVT_U16_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:55
-V_CVT_NORM_U16_F16_dpp8	V_CVT_U16_F16_dpp8	V_SUB_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/conversions.td:55
-V_CVT_NORM_U16_F16_t16_dpp8	V_CVT_U16_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:55
-V_CVT_NORM_U16_F16_e64_dpp	V_CVT_U16_F16_e64_dpp	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:55
-V_CVT_NORM_U16_F16_t16_e64_dpp	V_CVT_U16_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:55
-V_CVT_NORM_U16_F16_e64_dpp8	V_CVT_U16_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:55
-V_CVT_NORM_U16_F16_t16_e64_dpp8	V_CVT_U16_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:55
-V_CVT_PKNORM_I16_F32_e32	V_CVT_PKNORM_I16_F32_e32	V_MOV_B32_e32	!GFX8	amdgpu/vector/conversions.td:61
-V_CVT_PKNORM_I16_F32_e64	V_CVT_PKNORM_I16_F32_e64	V_CNDMASK_B32_e64		amdgpu/vector/conversions.td:61
-V_CVT_PKNORM_I16_F32_e64_dpp	V_CVT_PKNORM_I16_F32_e64_dpp	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:61
-V_CVT_PKNORM_I16_F32_e64_dpp8	V_CVT_PKNORM_I16_F32_e64_dpp8	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:61
-V_CVT_PKNORM_U16_F32_e32	V_CVT_PKNORM_I16_F32_e32	V_MOV_B32_e32	!GFX8	amdgpu/vector/conversions.td:63
-V_CVT_PKNORM_U16_F32_e64	V_CVT_PKNORM_I16_F32_e64	V_CNDMASK_B32_e64		amdgpu/vector/conversions.td:63
-V_CVT_PKNORM_U16_F32_e64_dpp	V_CVT_PKNORM_I16_F32_e64_dpp	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:63
-V_CVT_PKNORM_U16_F32_e64_dpp8	V_CVT_PKNORM_I16_F32_e64_dpp8	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:63
-V_CVT_PKNORM_I16_F16_e64	V_CVT_PKNORM_I16_F16_e64	V_SUB_F16_e64	GFX9	amdgpu/vector/conversions.td:65
-V_CVT_PKNORM_I16_F16_t16_e64	V_CVT_PKNORM_I16_F16_t16_e64	V_SUB_F16_e64	True16	amdgpu/vector/conversions.td:65
-V_CVT_PKNORM_I16_F16_e64_dpp	V_CVT_PKNORM_I16_F16_e64_dpp	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:65
-V_CVT_PKNORM_I16_F16_t16_e64_dpp	V_CVT_PKNORM_I16_F16_t16_e64_dpp	V_SUB_F16_e64_dpp	True16	amdgpu/vector/conversions.td:65
-V_CVT_PKNORM_I16_F16_e64_dpp8	V_CVT_PKNORM_I16_F16_e64_dpp8	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:65
-V_CVT_PKNORM_I16_F16_t16_e64_dpp8	V_CVT_PKNORM_I16_F16_t16_e64_dpp8	V_SUB_F16_e64_dpp	True16	amdgpu/vector/conversions.td:65
-V_CVT_PKNORM_U16_F16_e64	V_CVT_PKNORM_I16_F16_e64	V_SUB_F16_e64	GFX9	amdgpu/vector/conversions.td:66
-V_CVT_PKNORM_U16_F16_t16_e64	V_CVT_PKNORM_I16_F16_t16_e64	V_SUB_F16_e64	True16	amdgpu/vector/conversions.td:66
-V_CVT_PKNORM_U16_F16_e64_dpp	V_CVT_PKNORM_I16_F16_e64_dpp	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:66
-V_CVT_PKNORM_U16_F16_t16_e64_dpp	V_CVT_PKNORM_I16_F16_t16_e64_dpp	V_SUB_F16_e64_dpp	True16	amdgpu/vector/conversions.td:66
-V_CVT_PKNORM_U16_F16_e64_dpp8	V_CVT_PKNORM_I16_F16_e64_dpp8	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:66
-V_CVT_PKNORM_U16_F16_t16_e64_dpp8	V_CVT_PKNORM_I16_F16_t16_e64_dpp8	V_SUB_F16_e64_dpp	True16	amdgpu/vector/conversions.td:66
-V_CVT_PK_I16_F32_e64	V_CVT_PKNORM_I16_F32_e64	V_SUB_F16_e64	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:68
-V_CVT_PK_I16_F32_e64_dpp	V_CVT_PKNORM_I16_F32_e64_dpp	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:68
-V_CVT_PK_I16_F32_e64_dpp8	V_CVT_PKNORM_I16_F32_e64_dpp8	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:68
-V_CVT_PK_U16_F32_e64	V_CVT_PKNORM_I16_F32_e64	V_SUB_F16_e64	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:69
-V_CVT_PK_U16_F32_e64_dpp	V_CVT_PKNORM_I16_F32_e64_dpp	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:69
-V_CVT_PK_U16_F32_e64_dpp8	V_CVT_PKNORM_I16_F32_e64_dpp8	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:69
-V_CVT_PK_U16_U32_e32	V_MBCNT_LO_U32_B32_e32	V_MOV_B32_e32	!GFX8	amdgpu/vector/conversions.td:70
-V_CVT_PK_U16_U32_e64	V_MBCNT_LO_U32_B32_e64	V_CNDMASK_B32_e64		amdgpu/vector/conversions.td:70
-V_CVT_PK_U16_U32_e64_dpp	V_MBCNT_LO_U32_B32_e64_dpp	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:70
-V_CVT_PK_U16_U32_e64_dpp8	V_MBCNT_LO_U32_B32_e64_dpp8	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:70
-V_CVT_PK_I16_I32_e32	V_CVT_PK_I16_I32_e32	V_MOV_B32_e32	!GFX8	amdgpu/vector/conversions.td:72
-V_CVT_PK_I16_I32_e64	V_CVT_PK_I16_I32_e64	V_CNDMASK_B32_e64		amdgpu/vector/conversions.td:72
-V_CVT_PK_I16_I32_e64_dpp	V_CVT_PK_I16_I32_e64_dpp	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:72
-V_CVT_PK_I16_I32_e64_dpp8	V_CVT_PK_I16_I32_e64_dpp8	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:72
-V_SAT_PK_U8_I16_e32	V_SAT_PK_U8_I16_e32	V_MOV_B32_e32	GFX9	amdgpu/vector/conversions.td:74
-V_SAT_PK_U8_I16_t16_e32	V_SAT_PK_U8_I16_t16_e32	V_MOV_B32_e32	True16	amdgpu/vector/conversions.td:74
-V_SAT_PK_U8_I16_e64	V_SAT_PK_U8_I16_e64	V_MOV_B32_e64	GFX9	amdgpu/vector/conversions.td:74
-V_SAT_PK_U8_I16_t16_e64	V_SAT_PK_U8_I16_t16_e64	V_MOV_B32_e64	True16	amdgpu/vector/conversions.td:74
-V_SAT_PK_U8_I16_sdwa	V_SAT_PK_U8_I16_sdwa	V_MOV_B32_sdwa	GFX9 !GFX11	amdgpu/vector/conversions.td:74
-V_SAT_PK_U8_I16_dpp	V_SAT_PK_U8_I16_dpp	V_MOV_B32_dpp	GFX9	amdgpu/vector/conversions.td:74
-V_SAT_PK_U8_I16_t16_dpp	V_SAT_PK_U8_I16_t16_dpp	V_MOV_B32_dpp	True16	amdgpu/vector/conversions.td:74
-V_SAT_PK_U8_I16_dpp8	V_SAT_PK_U8_I16_dpp8	V_MOV_B32_dpp	HasFmaMix !HasMAI	amdgpu/vector/conversions.td:74
-V_SAT_PK_U8_I16_t16_dpp8	V_SAT_PK_U8_I16_t16_dpp8	V_MOV_B32_dpp	True16	amdgpu/vector/conversions.td:74
-V_SAT_PK_U8_I16_e64_dpp	V_SAT_PK_U8_I16_e64_dpp	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:74
-V_SAT_PK_U8_I16_t16_e64_dpp	V_SAT_PK_U8_I16_t16_e64_dpp	V_MOV_B32_e64_dpp	True16	amdgpu/vector/conversions.td:74
-V_SAT_PK_U8_I16_e64_dpp8	V_SAT_PK_U8_I16_e64_dpp8	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:74
-V_SAT_PK_U8_I16_t16_e64_dpp8	V_SAT_PK_U8_I16_t16_e64_dpp8	V_MOV_B32_e64_dpp	True16	amdgpu/vector/conversions.td:74
-V_CVT_PKRTZ_F16_F32_e32	V_CVT_PKRTZ_F16_F32_e32	V_SUB_F16_e32	!GFX8 | HasFmaMix !HasMAI	amdgpu/vector/conversions.td:81
-V_CVT_PKRTZ_F16_F32_e64	V_CVT_PKRTZ_F16_F32_e64	V_SUB_F16_e64		amdgpu/vector/conversions.td:81
-V_CVT_PKRTZ_F16_F32_sdwa	V_CVT_PKRTZ_F16_F32_sdwa	V_SUB_F16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/conversions.td:81
-V_CVT_PKRTZ_F16_F32_dpp	V_CVT_PKRTZ_F16_F32_dpp	V_SUB_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/conversions.td:81
-V_CVT_PKRTZ_F16_F32_dpp8	V_CVT_PKRTZ_F16_F32_dpp8	V_SUB_F16_dpp	HasFmaMix !HasMAI	amdgpu/vector/conversions.td:81
-V_CVT_PKRTZ_F16_F32_e64_dpp	V_CVT_PKRTZ_F16_F32_e64_dpp	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:81
-V_CVT_PKRTZ_F16_F32_e64_dpp8	V_CVT_PKRTZ_F16_F32_e64_dpp8	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:81
-V_PACK_B32_F16_e64	V_CVT_PKNORM_I16_F16_e64	V_SUB_F16_e64	GFX9	amdgpu/vector/conversions.td:84
-V_PACK_B32_F16_t16_e64	V_CVT_PKNORM_I16_F16_t16_e64	V_SUB_F16_e64	True16	amdgpu/vector/conversions.td:84
-V_PACK_B32_F16_e64_dpp	V_CVT_PKNORM_I16_F16_e64_dpp	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:84
-V_PACK_B32_F16_t16_e64_dpp	V_CVT_PKNORM_I16_F16_t16_e64_dpp	V_SUB_F16_e64_dpp	True16	amdgpu/vector/conversions.td:84
-V_PACK_B32_F16_e64_dpp8	V_CVT_PKNORM_I16_F16_e64_dpp8	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:84
-V_PACK_B32_F16_t16_e64_dpp8	V_CVT_PKNORM_I16_F16_t16_e64_dpp8	V_SUB_F16_e64_dpp	True16	amdgpu/vector/conversions.td:84
-V_CVT_PK_U8_F32_e64	V_CVT_PK_U8_F32_e64	V_SUB_F16_e64		amdgpu/vector/conversions.td:86
-V_CVT_PK_U8_F32_e64_dpp	V_CVT_PK_U8_F32_e64_dpp	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:86
-V_CVT_PK_U8_F32_e64_dpp8	V_CVT_PK_U8_F32_e64_dpp8	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:86
-V_CVT_PKACCUM_U8_F32_e32	V_CVT_PKACCUM_U8_F32_e32	V_SUB_F16_e32	!GFX8	amdgpu/vector/conversions.td:88
-V_CVT_PKACCUM_U8_F32_e64	V_CVT_PKACCUM_U8_F32_e64	V_SUB_F16_e64	!GFX10	amdgpu/vector/conversions.td:88
-V_CVT_F32_FP8_e32	V_CVT_F32_FP8_e32	V_SUB_F16_e32	HasArchitectedScratch !GFX11	amdgpu/vector/conversions.td:144
-V_CVT_F32_FP8_e64	V_CVT_F32_FP8_e64	V_TRUNC_F16_e64	HasArchitectedScratch !GFX11	amdgpu/vector/conversions.td:144
-V_CVT_F32_FP8_sdwa	V_CVT_F32_FP8_sdwa	V_SUB_F16_sdwa	HasArchitectedScratch !GFX11	amdgpu/vector/conversions.td:144
-V_CVT_F32_FP8_dpp	V_CVT_F32_FP8_dpp	V_SUB_F16_dpp	HasArchitectedScratch !GFX11	amdgpu/vector/conversions.td:144
-V_CVT_PK_F32_FP8_e32	V_CVT_PK_F32_FP8_e32	V_SUB_F16_e32	HasArchitectedScratch !GFX11	amdgpu/vector/conversions.td:144
-V_CVT_PK_F32_FP8_e64	V_CVT_PK_F32_FP8_e64	V_TRUNC_F16_e64	HasArchitectedScratch !GFX11	amdgpu/vector/conversions.td:144
-V_CVT_PK_F32_FP8_sdwa	V_CVT_PK_F32_FP8_sdwa	V_SUB_F16_sdwa	HasArchitectedScratch !GFX11	amdgpu/vector/conversions.td:144
-V_CVT_PK_F32_FP8_dpp	V_CVT_PK_F32_FP8_dpp	V_TRUNC_F64_dpp	HasArchitectedScratch !GFX11	amdgpu/vector/conversions.td:144
-V_CVT_PK_FP8_F32_e64	V_CVT_PK_FP8_F32_e64	V_CVT_PK_FP8_F32_e64	HasArchitectedScratch !GFX11	amdgpu/vector/conversions.td:144
-V_CVT_SR_FP8_F32_e64	V_CVT_SR_FP8_F32_e64	V_CVT_PK_FP8_F32_e64	HasArchitectedScratch !GFX11	amdgpu/vector/conversions.td:144
-V_CVT_F32_BF8_e32	V_CVT_F32_FP8_e32	V_SUB_F16_e32	HasArchitectedScratch !GFX11	amdgpu/vector/conversions.td:145
-V_CVT_F32_BF8_e64	V_CVT_F32_FP8_e64	V_TRUNC_F16_e64	HasArchitectedScratch !GFX11	amdgpu/vector/conversions.td:145
-V_CVT_F32_BF8_sdwa	V_CVT_F32_FP8_sdwa	V_SUB_F16_sdwa	HasArchitectedScratch !GFX11	amdgpu/vector/conversions.td:145
-V_CVT_F32_BF8_dpp	V_CVT_F32_FP8_dpp	V_SUB_F16_dpp	HasArchitectedScratch !GFX11	amdgpu/vector/conversions.td:145
-V_CVT_PK_F32_BF8_e32	V_CVT_PK_F32_FP8_e32	V_SUB_F16_e32	HasArchitectedScratch !GFX11	amdgpu/vector/conversions.td:145
-V_CVT_PK_F32_BF8_e64	V_CVT_PK_F32_FP8_e64	V_TRUNC_F16_e64	HasArchitectedScratch !GFX11	amdgpu/vector/conversions.td:145
-V_CVT_PK_F32_BF8_sdwa	V_CVT_PK_F32_FP8_sdwa	V_SUB_F16_sdwa	HasArchitectedScratch !GFX11	amdgpu/vector/conversions.td:145
-V_CVT_PK_F32_BF8_dpp	V_CVT_PK_F32_FP8_dpp	V_TRUNC_F64_dpp	HasArchitectedScratch !GFX11	amdgpu/vector/conversions.td:145
-V_CVT_PK_BF8_F32_e64	V_CVT_PK_FP8_F32_e64	V_CVT_PK_FP8_F32_e64	HasArchitectedScratch !GFX11	amdgpu/vector/conversions.td:145
-V_CVT_SR_BF8_F32_e64	V_CVT_SR_FP8_F32_e64	V_CVT_PK_FP8_F32_e64	HasArchitectedScratch !GFX11	amdgpu/vector/conversions.td:145
+V_CVT_F32_BF16_e32	V_CVT_F32_BF16_e32	V_SUB_F16_e32	HasOcpFloats	amdgpu/vector/conversions.td:8
+V_CVT_F32_BF16_e64	V_CVT_F32_BF16_e64	V_TRUNC_F16_e64	HasOcpFloats	amdgpu/vector/conversions.td:8
+V_CVT_F32_BF16_sdwa	V_CVT_F32_BF16_sdwa	V_SUB_F16_sdwa	HasOcpFloats	amdgpu/vector/conversions.td:8
+V_CVT_F32_BF16_dpp	V_CVT_F32_BF16_dpp	V_SUB_F16_dpp	HasOcpFloats	amdgpu/vector/conversions.td:8
+V_CVT_F32_F64_e32	V_CVT_F32_F64_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:9
+V_CVT_F32_F64_e64	V_CVT_F32_F64_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:9
+V_CVT_F32_F64_dpp	V_CVT_F32_F64_dpp	V_TRUNC_F64_dpp	HasUnifiedVgprs	amdgpu/vector/conversions.td:9
+V_CVT_F64_F32_e32	V_CVT_F64_F32_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:10
+V_CVT_F64_F32_e64	V_CVT_F64_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:10
+V_CVT_F64_F32_dpp	V_CVT_F64_F32_dpp	V_TRUNC_F64_dpp	GFX8 !GFX10	amdgpu/vector/conversions.td:10
+V_CVT_F16_U16_e32	V_CVT_F16_U16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/conversions.td:14
+V_CVT_F16_U16_t16_e32	V_CVT_F16_U16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/conversions.td:14
+V_CVT_F16_U16_e64	V_CVT_F16_U16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/conversions.td:14
+V_CVT_F16_U16_t16_e64	V_CVT_F16_U16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/conversions.td:14
+V_CVT_F16_U16_sdwa	V_CVT_F16_U16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:14
+V_CVT_F16_U16_dpp	V_CVT_F16_U16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:14
+V_CVT_F16_U16_t16_dpp	V_CVT_F16_U16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:14
+V_CVT_F16_U16_dpp8	V_CVT_F16_U16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:14
+V_CVT_F16_U16_t16_dpp8	V_CVT_F16_U16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:14
+V_CVT_F16_U16_e64_dpp	V_CVT_F16_U16_e64_dpp	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:14
+V_CVT_F16_U16_t16_e64_dpp	V_CVT_F16_U16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:14
+V_CVT_F16_U16_e64_dpp8	V_CVT_F16_U16_e64_dpp8	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:14
+V_CVT_F16_U16_t16_e64_dpp8	V_CVT_F16_U16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:14
+V_CVT_F16_I16_e32	V_CVT_F16_I16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/conversions.td:15
+V_CVT_F16_I16_t16_e32	V_CVT_F16_I16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/conversions.td:15
+V_CVT_F16_I16_e64	V_CVT_F16_I16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/conversions.td:15
+V_CVT_F16_I16_t16_e64	V_CVT_F16_I16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/conversions.td:15
+V_CVT_F16_I16_sdwa	V_CVT_F16_I16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:15
+V_CVT_F16_I16_dpp	V_CVT_F16_I16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:15
+V_CVT_F16_I16_t16_dpp	V_CVT_F16_I16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:15
+V_CVT_F16_I16_dpp8	V_CVT_F16_I16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:15
+V_CVT_F16_I16_t16_dpp8	V_CVT_F16_I16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:15
+V_CVT_F16_I16_e64_dpp	V_CVT_F16_I16_e64_dpp	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:15
+V_CVT_F16_I16_t16_e64_dpp	V_CVT_F16_I16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:15
+V_CVT_F16_I16_e64_dpp8	V_CVT_F16_I16_e64_dpp8	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:15
+V_CVT_F16_I16_t16_e64_dpp8	V_CVT_F16_I16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:15
+V_CVT_F32_I32_e32	V_CVT_F32_I32_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:16
+V_CVT_F32_I32_e64	V_CVT_F32_I32_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:16
+V_CVT_F32_I32_sdwa	V_CVT_F32_I32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:16
+V_CVT_F32_I32_dpp	V_CVT_F32_I32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:16
+V_CVT_F32_I32_dpp8	V_CVT_F32_I32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:16
+V_CVT_F32_I32_e64_dpp	V_CVT_F32_I32_e64_dpp	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:16
+V_CVT_F32_I32_e64_dpp8	V_CVT_F32_I32_e64_dpp8	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:16
+V_CVT_F32_U32_e32	V_CVT_F32_U32_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:17
+V_CVT_F32_U32_e64	V_CVT_F32_U32_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:17
+V_CVT_F32_U32_sdwa	V_CVT_F32_U32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:17
+V_CVT_F32_U32_dpp	V_CVT_F32_U32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:17
+V_CVT_F32_U32_dpp8	V_CVT_F32_U32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:17
+V_CVT_F32_U32_e64_dpp	V_CVT_F32_U32_e64_dpp	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:17
+V_CVT_F32_U32_e64_dpp8	V_CVT_F32_U32_e64_dpp8	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:17
+V_CVT_F64_I32_e32	V_CVT_F64_I32_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:18
+V_CVT_F64_I32_e64	V_CVT_F64_I32_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:18
+V_CVT_F64_I32_dpp	V_CVT_F64_I32_dpp	V_TRUNC_F64_dpp	GFX8 !GFX10	amdgpu/vector/conversions.td:18
+V_CVT_F64_U32_e32	V_CVT_F64_U32_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:19
+V_CVT_F64_U32_e64	V_CVT_F64_U32_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:19
+V_CVT_F64_U32_dpp	V_CVT_F64_U32_dpp	V_TRUNC_F64_dpp	GFX8 !GFX10	amdgpu/vector/conversions.td:19
+V_CVT_I32_I16_e32	V_CVT_I32_I16_e32	V_MOV_B32_e32	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:20
+V_CVT_I32_I16_t16_e32	V_CVT_I32_I16_t16_e32	V_MOV_B32_e32	True16	amdgpu/vector/conversions.td:20
+V_CVT_I32_I16_e64	V_CVT_I32_I16_e64	V_MOV_B32_e64	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:20
+V_CVT_I32_I16_t16_e64	V_CVT_I32_I16_t16_e64	V_MOV_B32_e64	True16	amdgpu/vector/conversions.td:20
+V_CVT_I32_I16_dpp	V_CVT_I32_I16_dpp	V_MOV_B32_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:20
+V_CVT_I32_I16_t16_dpp	V_CVT_I32_I16_t16_dpp	V_MOV_B32_dpp	True16	amdgpu/vector/conversions.td:20
+V_CVT_I32_I16_dpp8	V_CVT_I32_I16_dpp8	V_MOV_B32_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:20
+V_CVT_I32_I16_t16_dpp8	V_CVT_I32_I16_t16_dpp8	V_MOV_B32_dpp	True16	amdgpu/vector/conversions.td:20
+V_CVT_I32_I16_e64_dpp	V_CVT_I32_I16_e64_dpp	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:20
+V_CVT_I32_I16_t16_e64_dpp	V_CVT_I32_I16_t16_e64_dpp	V_MOV_B32_e64_dpp	True16	amdgpu/vector/conversions.td:20
+V_CVT_I32_I16_e64_dpp8	V_CVT_I32_I16_e64_dpp8	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:20
+V_CVT_I32_I16_t16_e64_dpp8	V_CVT_I32_I16_t16_e64_dpp8	V_MOV_B32_e64_dpp	True16	amdgpu/vector/conversions.td:20
+V_CVT_U32_U16_e32	V_CVT_U32_U16_e32	V_MOV_B32_e32	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:21
+V_CVT_U32_U16_t16_e32	V_CVT_U32_U16_t16_e32	V_MOV_B32_e32	True16	amdgpu/vector/conversions.td:21
+V_CVT_U32_U16_e64	V_CVT_U32_U16_e64	V_MOV_B32_e64	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:21
+V_CVT_U32_U16_t16_e64	V_CVT_U32_U16_t16_e64	V_MOV_B32_e64	True16	amdgpu/vector/conversions.td:21
+V_CVT_U32_U16_dpp	V_CVT_U32_U16_dpp	V_MOV_B32_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:21
+V_CVT_U32_U16_t16_dpp	V_CVT_U32_U16_t16_dpp	V_MOV_B32_dpp	True16	amdgpu/vector/conversions.td:21
+V_CVT_U32_U16_dpp8	V_CVT_U32_U16_dpp8	V_MOV_B32_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:21
+V_CVT_U32_U16_t16_dpp8	V_CVT_U32_U16_t16_dpp8	V_MOV_B32_dpp	True16	amdgpu/vector/conversions.td:21
+V_CVT_U32_U16_e64_dpp	V_CVT_U32_U16_e64_dpp	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:21
+V_CVT_U32_U16_t16_e64_dpp	V_CVT_U32_U16_t16_e64_dpp	V_MOV_B32_e64_dpp	True16	amdgpu/vector/conversions.td:21
+V_CVT_U32_U16_e64_dpp8	V_CVT_U32_U16_e64_dpp8	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:21
+V_CVT_U32_U16_t16_e64_dpp8	V_CVT_U32_U16_t16_e64_dpp8	V_MOV_B32_e64_dpp	True16	amdgpu/vector/conversions.td:21
+V_CVT_F32_UBYTE0_e32	V_CVT_F32_U32_e32	V_MOV_B32_e32		amdgpu/vector/conversions.td:26
+V_CVT_F32_UBYTE0_e64	V_CVT_F32_U32_e64	V_MOV_B32_e64		amdgpu/vector/conversions.td:26
+V_CVT_F32_UBYTE0_sdwa	V_CVT_F32_U32_sdwa	V_MOV_B32_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:26
+V_CVT_F32_UBYTE0_dpp	V_CVT_F32_U32_dpp	V_MOV_B32_dpp	GFX8	amdgpu/vector/conversions.td:26
+V_CVT_F32_UBYTE0_dpp8	V_CVT_F32_U32_dpp8	V_MOV_B32_dpp	GFX10	amdgpu/vector/conversions.td:26
+V_CVT_F32_UBYTE0_e64_dpp	V_CVT_F32_U32_e64_dpp	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:26
+V_CVT_F32_UBYTE0_e64_dpp8	V_CVT_F32_U32_e64_dpp8	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:26
+V_CVT_F32_UBYTE1_e32	V_CVT_F32_U32_e32	V_MOV_B32_e32		amdgpu/vector/conversions.td:26
+V_CVT_F32_UBYTE1_e64	V_CVT_F32_U32_e64	V_MOV_B32_e64		amdgpu/vector/conversions.td:26
+V_CVT_F32_UBYTE1_sdwa	V_CVT_F32_U32_sdwa	V_MOV_B32_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:26
+V_CVT_F32_UBYTE1_dpp	V_CVT_F32_U32_dpp	V_MOV_B32_dpp	GFX8	amdgpu/vector/conversions.td:26
+V_CVT_F32_UBYTE1_dpp8	V_CVT_F32_U32_dpp8	V_MOV_B32_dpp	GFX10	amdgpu/vector/conversions.td:26
+V_CVT_F32_UBYTE1_e64_dpp	V_CVT_F32_U32_e64_dpp	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:26
+V_CVT_F32_UBYTE1_e64_dpp8	V_CVT_F32_U32_e64_dpp8	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:26
+V_CVT_F32_UBYTE2_e32	V_CVT_F32_U32_e32	V_MOV_B32_e32		amdgpu/vector/conversions.td:26
+V_CVT_F32_UBYTE2_e64	V_CVT_F32_U32_e64	V_MOV_B32_e64		amdgpu/vector/conversions.td:26
+V_CVT_F32_UBYTE2_sdwa	V_CVT_F32_U32_sdwa	V_MOV_B32_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:26
+V_CVT_F32_UBYTE2_dpp	V_CVT_F32_U32_dpp	V_MOV_B32_dpp	GFX8	amdgpu/vector/conversions.td:26
+V_CVT_F32_UBYTE2_dpp8	V_CVT_F32_U32_dpp8	V_MOV_B32_dpp	GFX10	amdgpu/vector/conversions.td:26
+V_CVT_F32_UBYTE2_e64_dpp	V_CVT_F32_U32_e64_dpp	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:26
+V_CVT_F32_UBYTE2_e64_dpp8	V_CVT_F32_U32_e64_dpp8	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:26
+V_CVT_F32_UBYTE3_e32	V_CVT_F32_U32_e32	V_MOV_B32_e32		amdgpu/vector/conversions.td:26
+V_CVT_F32_UBYTE3_e64	V_CVT_F32_U32_e64	V_MOV_B32_e64		amdgpu/vector/conversions.td:26
+V_CVT_F32_UBYTE3_sdwa	V_CVT_F32_U32_sdwa	V_MOV_B32_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:26
+V_CVT_F32_UBYTE3_dpp	V_CVT_F32_U32_dpp	V_MOV_B32_dpp	GFX8	amdgpu/vector/conversions.td:26
+V_CVT_F32_UBYTE3_dpp8	V_CVT_F32_U32_dpp8	V_MOV_B32_dpp	GFX10	amdgpu/vector/conversions.td:26
+V_CVT_F32_UBYTE3_e64_dpp	V_CVT_F32_U32_e64_dpp	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:26
+V_CVT_F32_UBYTE3_e64_dpp8	V_CVT_F32_U32_e64_dpp8	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:26
+V_CVT_OFF_F32_I4_e32	V_CVT_F32_U32_e32	V_MOV_B32_e32		amdgpu/vector/conversions.td:28
+V_CVT_OFF_F32_I4_e64	V_CVT_F32_U32_e64	V_MOV_B32_e64		amdgpu/vector/conversions.td:28
+V_CVT_OFF_F32_I4_sdwa	V_CVT_F32_U32_sdwa	V_MOV_B32_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:28
+V_CVT_OFF_F32_I4_dpp	V_CVT_F32_U32_dpp	V_MOV_B32_dpp	GFX8	amdgpu/vector/conversions.td:28
+V_CVT_OFF_F32_I4_dpp8	V_CVT_F32_U32_dpp8	V_MOV_B32_dpp	GFX10	amdgpu/vector/conversions.td:28
+V_CVT_OFF_F32_I4_e64_dpp	V_CVT_F32_U32_e64_dpp	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:28
+V_CVT_OFF_F32_I4_e64_dpp8	V_CVT_F32_U32_e64_dpp8	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:28
+V_CVT_U16_F16_e32	V_CVT_U16_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/conversions.td:32
+V_CVT_U16_F16_t16_e32	V_CVT_U16_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/conversions.td:32
+V_CVT_U16_F16_e64	V_CVT_U16_F16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/conversions.td:32
+V_CVT_U16_F16_t16_e64	V_CVT_U16_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/conversions.td:32
+V_CVT_U16_F16_sdwa	V_CVT_U16_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:32
+V_CVT_U16_F16_dpp	V_CVT_U16_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:32
+V_CVT_U16_F16_t16_dpp	V_CVT_U16_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:32
+V_CVT_U16_F16_dpp8	V_CVT_U16_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:32
+V_CVT_U16_F16_t16_dpp8	V_CVT_U16_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:32
+V_CVT_U16_F16_e64_dpp	V_CVT_U16_F16_e64_dpp	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:32
+V_CVT_U16_F16_t16_e64_dpp	V_CVT_U16_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:32
+V_CVT_U16_F16_e64_dpp8	V_CVT_U16_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:32
+V_CVT_U16_F16_t16_e64_dpp8	V_CVT_U16_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:32
+V_CVT_I16_F16_e32	V_FREXP_EXP_I16_F16_e32	V_SUB_F16_e32	GFX8	amdgpu/vector/conversions.td:33
+V_CVT_I16_F16_t16_e32	V_FREXP_EXP_I16_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/conversions.td:33
+V_CVT_I16_F16_e64	V_FREXP_EXP_I16_F16_e64	V_TRUNC_F16_e64	GFX8	amdgpu/vector/conversions.td:33
+V_CVT_I16_F16_t16_e64	V_FREXP_EXP_I16_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/conversions.td:33
+V_CVT_I16_F16_sdwa	V_FREXP_EXP_I16_F16_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:33
+V_CVT_I16_F16_dpp	V_FREXP_EXP_I16_F16_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:33
+V_CVT_I16_F16_t16_dpp	V_FREXP_EXP_I16_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:33
+V_CVT_I16_F16_dpp8	V_FREXP_EXP_I16_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:33
+V_CVT_I16_F16_t16_dpp8	V_FREXP_EXP_I16_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:33
+V_CVT_I16_F16_e64_dpp	V_FREXP_EXP_I16_F16_e64_dpp	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:33
+V_CVT_I16_F16_t16_e64_dpp	V_FREXP_EXP_I16_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:33
+V_CVT_I16_F16_e64_dpp8	V_FREXP_EXP_I16_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:33
+V_CVT_I16_F16_t16_e64_dpp8	V_FREXP_EXP_I16_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:33
+V_CVT_U32_F32_e32	V_CVT_U32_F32_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:34
+V_CVT_U32_F32_e64	V_CVT_U32_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:34
+V_CVT_U32_F32_sdwa	V_CVT_U32_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:34
+V_CVT_U32_F32_dpp	V_CVT_U32_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:34
+V_CVT_U32_F32_dpp8	V_CVT_U32_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:34
+V_CVT_U32_F32_e64_dpp	V_CVT_U32_F32_e64_dpp	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:34
+V_CVT_U32_F32_e64_dpp8	V_CVT_U32_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:34
+V_CVT_I32_F32_e32	V_FREXP_EXP_I32_F32_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:35
+V_CVT_I32_F32_e64	V_CVT_I32_F32_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:35
+V_CVT_I32_F32_sdwa	V_FREXP_EXP_I32_F32_sdwa	V_SUB_F16_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:35
+V_CVT_I32_F32_dpp	V_FREXP_EXP_I32_F32_dpp	V_SUB_F16_dpp	GFX8	amdgpu/vector/conversions.td:35
+V_CVT_I32_F32_dpp8	V_FREXP_EXP_I32_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:35
+V_CVT_I32_F32_e64_dpp	V_CVT_I32_F32_e64_dpp	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:35
+V_CVT_I32_F32_e64_dpp8	V_CVT_I32_F32_e64_dpp8	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:35
+V_CVT_I32_F64_e32	V_FREXP_EXP_I32_F64_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:36
+V_CVT_I32_F64_e64	V_FREXP_EXP_I32_F64_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:36
+V_CVT_I32_F64_dpp	V_FREXP_EXP_I32_F64_dpp	V_TRUNC_F64_dpp	HasUnifiedVgprs	amdgpu/vector/conversions.td:36
+V_CVT_U32_F64_e32	V_CVT_U32_F64_e32	V_SUB_F16_e32		amdgpu/vector/conversions.td:37
+V_CVT_U32_F64_e64	V_CVT_U32_F64_e64	V_TRUNC_F16_e64		amdgpu/vector/conversions.td:37
+V_CVT_U32_F64_dpp	V_CVT_U32_F64_dpp	V_TRUNC_F64_dpp	HasUnifiedVgprs	amdgpu/vector/conversions.td:37
+V_CVT_RPI_I32_F32_e32	V_FREXP_EXP_I32_F32_e32	V_MOV_B32_e32		amdgpu/vector/conversions.td:38
+V_CVT_RPI_I32_F32_e64	V_FREXP_EXP_I32_F32_e64	V_MOV_B32_e64		amdgpu/vector/conversions.td:38
+V_CVT_RPI_I32_F32_sdwa	V_FREXP_EXP_I32_F32_sdwa	V_MOV_B32_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:38
+V_CVT_RPI_I32_F32_dpp	V_FREXP_EXP_I32_F32_dpp	V_MOV_B32_dpp	GFX8	amdgpu/vector/conversions.td:38
+V_CVT_RPI_I32_F32_dpp8	V_FREXP_EXP_I32_F32_dpp8	V_MOV_B32_dpp	GFX10	amdgpu/vector/conversions.td:38
+V_CVT_RPI_I32_F32_e64_dpp	V_FREXP_EXP_I32_F32_e64_dpp	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:38
+V_CVT_RPI_I32_F32_e64_dpp8	V_FREXP_EXP_I32_F32_e64_dpp8	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:38
+V_CVT_FLR_I32_F32_e32	V_FREXP_EXP_I32_F32_e32	V_MOV_B32_e32		amdgpu/vector/conversions.td:39
+V_CVT_FLR_I32_F32_e64	V_FREXP_EXP_I32_F32_e64	V_MOV_B32_e64		amdgpu/vector/conversions.td:39
+V_CVT_FLR_I32_F32_sdwa	V_FREXP_EXP_I32_F32_sdwa	V_MOV_B32_sdwa	GFX8 !GFX11	amdgpu/vector/conversions.td:39
+V_CVT_FLR_I32_F32_dpp	V_FREXP_EXP_I32_F32_dpp	V_MOV_B32_dpp	GFX8	amdgpu/vector/conversions.td:39
+V_CVT_FLR_I32_F32_dpp8	V_FREXP_EXP_I32_F32_dpp8	V_MOV_B32_dpp	GFX10	amdgpu/vector/conversions.td:39
+V_CVT_FLR_I32_F32_e64_dpp	V_FREXP_EXP_I32_F32_e64_dpp	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:39
+V_CVT_FLR_I32_F32_e64_dpp8	V_FREXP_EXP_I32_F32_e64_dpp8	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:39
+V_CVT_NORM_I16_F16_e32	V_FREXP_EXP_I16_F16_e32	V_SUB_F16_e32	GFX9	amdgpu/vector/conversions.td:58
+V_CVT_NORM_I16_F16_t16_e32	V_FREXP_EXP_I16_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/conversions.td:58
+V_CVT_NORM_I16_F16_e64	V_FREXP_EXP_I16_F16_e64	V_TRUNC_F16_e64	GFX9	amdgpu/vector/conversions.td:58
+V_CVT_NORM_I16_F16_t16_e64	V_FREXP_EXP_I16_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/conversions.td:58
+V_CVT_NORM_I16_F16_sdwa	V_FREXP_EXP_I16_F16_sdwa	V_SUB_F16_sdwa	GFX9 !GFX11	amdgpu/vector/conversions.td:58
+V_CVT_NORM_I16_F16_dpp	V_FREXP_EXP_I16_F16_dpp	V_SUB_F16_dpp	GFX9	amdgpu/vector/conversions.td:58
+V_CVT_NORM_I16_F16_t16_dpp	V_FREXP_EXP_I16_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:58
+V_CVT_NORM_I16_F16_dpp8	V_FREXP_EXP_I16_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:58
+V_CVT_NORM_I16_F16_t16_dpp8	V_FREXP_EXP_I16_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:58
+V_CVT_NORM_I16_F16_e64_dpp	V_FREXP_EXP_I16_F16_e64_dpp	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:58
+V_CVT_NORM_I16_F16_t16_e64_dpp	V_FREXP_EXP_I16_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:58
+V_CVT_NORM_I16_F16_e64_dpp8	V_FREXP_EXP_I16_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:58
+V_CVT_NORM_I16_F16_t16_e64_dpp8	V_FREXP_EXP_I16_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:58
+V_CVT_NORM_U16_F16_e32	V_CVT_U16_F16_e32	V_SUB_F16_e32	GFX9	amdgpu/vector/conversions.td:59
+V_CVT_NORM_U16_F16_t16_e32	V_CVT_U16_F16_t16_e32	V_SUB_F16_e32	True16	amdgpu/vector/conversions.td:59
+V_CVT_NORM_U16_F16_e64	V_CVT_U16_F16_e64	V_TRUNC_F16_e64	GFX9	amdgpu/vector/conversions.td:59
+V_CVT_NORM_U16_F16_t16_e64	V_CVT_U16_F16_t16_e64	V_TRUNC_F16_e64	True16	amdgpu/vector/conversions.td:59
+V_CVT_NORM_U16_F16_sdwa	V_CVT_U16_F16_sdwa	V_SUB_F16_sdwa	GFX9 !GFX11	amdgpu/vector/conversions.td:59
+V_CVT_NORM_U16_F16_dpp	V_CVT_U16_F16_dpp	V_SUB_F16_dpp	GFX9	amdgpu/vector/conversions.td:59
+V_CVT_NORM_U16_F16_t16_dpp	V_CVT_U16_F16_t16_dpp	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:59
+V_CVT_NORM_U16_F16_dpp8	V_CVT_U16_F16_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:59
+V_CVT_NORM_U16_F16_t16_dpp8	V_CVT_U16_F16_t16_dpp8	V_SUB_F16_dpp	True16	amdgpu/vector/conversions.td:59
+V_CVT_NORM_U16_F16_e64_dpp	V_CVT_U16_F16_e64_dpp	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:59
+V_CVT_NORM_U16_F16_t16_e64_dpp	V_CVT_U16_F16_t16_e64_dpp	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:59
+V_CVT_NORM_U16_F16_e64_dpp8	V_CVT_U16_F16_e64_dpp8	V_TRUNC_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:59
+V_CVT_NORM_U16_F16_t16_e64_dpp8	V_CVT_U16_F16_t16_e64_dpp8	V_TRUNC_F16_e64_dpp	True16	amdgpu/vector/conversions.td:59
+V_CVT_PKNORM_I16_F32_e32	V_CVT_PKNORM_I16_F32_e32	V_MOV_B32_e32	!GFX8	amdgpu/vector/conversions.td:65
+V_CVT_PKNORM_I16_F32_e64	V_CVT_PKNORM_I16_F32_e64	V_CNDMASK_B32_e64		amdgpu/vector/conversions.td:65
+V_CVT_PKNORM_I16_F32_e64_dpp	V_CVT_PKNORM_I16_F32_e64_dpp	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:65
+V_CVT_PKNORM_I16_F32_e64_dpp8	V_CVT_PKNORM_I16_F32_e64_dpp8	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:65
+V_CVT_PKNORM_U16_F32_e32	V_CVT_PKNORM_I16_F32_e32	V_MOV_B32_e32	!GFX8	amdgpu/vector/conversions.td:67
+V_CVT_PKNORM_U16_F32_e64	V_CVT_PKNORM_I16_F32_e64	V_CNDMASK_B32_e64		amdgpu/vector/conversions.td:67
+V_CVT_PKNORM_U16_F32_e64_dpp	V_CVT_PKNORM_I16_F32_e64_dpp	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:67
+V_CVT_PKNORM_U16_F32_e64_dpp8	V_CVT_PKNORM_I16_F32_e64_dpp8	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:67
+V_CVT_PKNORM_I16_F16_e64	V_CVT_PKNORM_I16_F16_e64	V_SUB_F16_e64	GFX9	amdgpu/vector/conversions.td:69
+V_CVT_PKNORM_I16_F16_t16_e64	V_CVT_PKNORM_I16_F16_t16_e64	V_SUB_F16_e64	True16	amdgpu/vector/conversions.td:69
+V_CVT_PKNORM_I16_F16_e64_dpp	V_CVT_PKNORM_I16_F16_e64_dpp	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:69
+V_CVT_PKNORM_I16_F16_t16_e64_dpp	V_CVT_PKNORM_I16_F16_t16_e64_dpp	V_SUB_F16_e64_dpp	True16	amdgpu/vector/conversions.td:69
+V_CVT_PKNORM_I16_F16_e64_dpp8	V_CVT_PKNORM_I16_F16_e64_dpp8	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:69
+V_CVT_PKNORM_I16_F16_t16_e64_dpp8	V_CVT_PKNORM_I16_F16_t16_e64_dpp8	V_SUB_F16_e64_dpp	True16	amdgpu/vector/conversions.td:69
+V_CVT_PKNORM_U16_F16_e64	V_CVT_PKNORM_I16_F16_e64	V_SUB_F16_e64	GFX9	amdgpu/vector/conversions.td:70
+V_CVT_PKNORM_U16_F16_t16_e64	V_CVT_PKNORM_I16_F16_t16_e64	V_SUB_F16_e64	True16	amdgpu/vector/conversions.td:70
+V_CVT_PKNORM_U16_F16_e64_dpp	V_CVT_PKNORM_I16_F16_e64_dpp	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:70
+V_CVT_PKNORM_U16_F16_t16_e64_dpp	V_CVT_PKNORM_I16_F16_t16_e64_dpp	V_SUB_F16_e64_dpp	True16	amdgpu/vector/conversions.td:70
+V_CVT_PKNORM_U16_F16_e64_dpp8	V_CVT_PKNORM_I16_F16_e64_dpp8	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:70
+V_CVT_PKNORM_U16_F16_t16_e64_dpp8	V_CVT_PKNORM_I16_F16_t16_e64_dpp8	V_SUB_F16_e64_dpp	True16	amdgpu/vector/conversions.td:70
+V_CVT_PK_I16_F32_e64	V_CVT_PKNORM_I16_F32_e64	V_SUB_F16_e64	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:72
+V_CVT_PK_I16_F32_e64_dpp	V_CVT_PKNORM_I16_F32_e64_dpp	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:72
+V_CVT_PK_I16_F32_e64_dpp8	V_CVT_PKNORM_I16_F32_e64_dpp8	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:72
+V_CVT_PK_U16_F32_e64	V_CVT_PKNORM_I16_F32_e64	V_SUB_F16_e64	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:73
+V_CVT_PK_U16_F32_e64_dpp	V_CVT_PKNORM_I16_F32_e64_dpp	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:73
+V_CVT_PK_U16_F32_e64_dpp8	V_CVT_PKNORM_I16_F32_e64_dpp8	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:73
+V_CVT_PK_U16_U32_e32	V_MBCNT_LO_U32_B32_e32	V_MOV_B32_e32	!GFX8	amdgpu/vector/conversions.td:74
+V_CVT_PK_U16_U32_e64	V_MBCNT_LO_U32_B32_e64	V_CNDMASK_B32_e64		amdgpu/vector/conversions.td:74
+V_CVT_PK_U16_U32_e64_dpp	V_MBCNT_LO_U32_B32_e64_dpp	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:74
+V_CVT_PK_U16_U32_e64_dpp8	V_MBCNT_LO_U32_B32_e64_dpp8	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:74
+V_CVT_PK_I16_I32_e32	V_CVT_PK_I16_I32_e32	V_MOV_B32_e32	!GFX8	amdgpu/vector/conversions.td:76
+V_CVT_PK_I16_I32_e64	V_CVT_PK_I16_I32_e64	V_CNDMASK_B32_e64		amdgpu/vector/conversions.td:76
+V_CVT_PK_I16_I32_e64_dpp	V_CVT_PK_I16_I32_e64_dpp	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:76
+V_CVT_PK_I16_I32_e64_dpp8	V_CVT_PK_I16_I32_e64_dpp8	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:76
+V_SAT_PK_U8_I16_e32	V_SAT_PK_U8_I16_e32	V_MOV_B32_e32	GFX9	amdgpu/vector/conversions.td:78
+V_SAT_PK_U8_I16_t16_e32	V_SAT_PK_U8_I16_t16_e32	V_MOV_B32_e32	True16	amdgpu/vector/conversions.td:78
+V_SAT_PK_U8_I16_e64	V_SAT_PK_U8_I16_e64	V_MOV_B32_e64	GFX9	amdgpu/vector/conversions.td:78
+V_SAT_PK_U8_I16_t16_e64	V_SAT_PK_U8_I16_t16_e64	V_MOV_B32_e64	True16	amdgpu/vector/conversions.td:78
+V_SAT_PK_U8_I16_sdwa	V_SAT_PK_U8_I16_sdwa	V_MOV_B32_sdwa	GFX9 !GFX11	amdgpu/vector/conversions.td:78
+V_SAT_PK_U8_I16_dpp	V_SAT_PK_U8_I16_dpp	V_MOV_B32_dpp	GFX9	amdgpu/vector/conversions.td:78
+V_SAT_PK_U8_I16_t16_dpp	V_SAT_PK_U8_I16_t16_dpp	V_MOV_B32_dpp	True16	amdgpu/vector/conversions.td:78
+V_SAT_PK_U8_I16_dpp8	V_SAT_PK_U8_I16_dpp8	V_MOV_B32_dpp	GFX10	amdgpu/vector/conversions.td:78
+V_SAT_PK_U8_I16_t16_dpp8	V_SAT_PK_U8_I16_t16_dpp8	V_MOV_B32_dpp	True16	amdgpu/vector/conversions.td:78
+V_SAT_PK_U8_I16_e64_dpp	V_SAT_PK_U8_I16_e64_dpp	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:78
+V_SAT_PK_U8_I16_t16_e64_dpp	V_SAT_PK_U8_I16_t16_e64_dpp	V_MOV_B32_e64_dpp	True16	amdgpu/vector/conversions.td:78
+V_SAT_PK_U8_I16_e64_dpp8	V_SAT_PK_U8_I16_e64_dpp8	V_MOV_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:78
+V_SAT_PK_U8_I16_t16_e64_dpp8	V_SAT_PK_U8_I16_t16_e64_dpp8	V_MOV_B32_e64_dpp	True16	amdgpu/vector/conversions.td:78
+V_ASHR_PK_I8_I32_e64	V_ASHR_PK_I8_I32_e64	V_CNDMASK_B32_e64	HasOcpFloats	amdgpu/vector/conversions.td:84
+V_ASHR_PK_U8_I32_e64	V_ASHR_PK_I8_I32_e64	V_CNDMASK_B32_e64	HasOcpFloats	amdgpu/vector/conversions.td:85
+V_CVT_PKRTZ_F16_F32_e32	V_CVT_PKRTZ_F16_F32_e32	V_SUB_F16_e32	!GFX8 | GFX10	amdgpu/vector/conversions.td:91
+V_CVT_PKRTZ_F16_F32_e64	V_CVT_PKRTZ_F16_F32_e64	V_SUB_F16_e64		amdgpu/vector/conversions.td:91
+V_CVT_PKRTZ_F16_F32_sdwa	V_CVT_PKRTZ_F16_F32_sdwa	V_SUB_F16_sdwa	GFX10 !GFX11	amdgpu/vector/conversions.td:91
+V_CVT_PKRTZ_F16_F32_dpp	V_CVT_PKRTZ_F16_F32_dpp	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:91
+V_CVT_PKRTZ_F16_F32_dpp8	V_CVT_PKRTZ_F16_F32_dpp8	V_SUB_F16_dpp	GFX10	amdgpu/vector/conversions.td:91
+V_CVT_PKRTZ_F16_F32_e64_dpp	V_CVT_PKRTZ_F16_F32_e64_dpp	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:91
+V_CVT_PKRTZ_F16_F32_e64_dpp8	V_CVT_PKRTZ_F16_F32_e64_dpp8	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:91
+V_CVT_PK_F16_F32_e64	V_CVT_PKRTZ_F16_F32_e64	V_SUB_F16_e64	HasOcpFloats	amdgpu/vector/conversions.td:94
+V_CVT_PK_BF16_F32_e64	V_CVT_PK_BF16_F32_e64	V_SUB_F16_e64	HasOcpFloats	amdgpu/vector/conversions.td:100
+V_PACK_B32_F16_e64	V_CVT_PKNORM_I16_F16_e64	V_SUB_F16_e64	GFX9	amdgpu/vector/conversions.td:101
+V_PACK_B32_F16_t16_e64	V_CVT_PKNORM_I16_F16_t16_e64	V_SUB_F16_e64	True16	amdgpu/vector/conversions.td:101
+V_PACK_B32_F16_e64_dpp	V_CVT_PKNORM_I16_F16_e64_dpp	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:101
+V_PACK_B32_F16_t16_e64_dpp	V_CVT_PKNORM_I16_F16_t16_e64_dpp	V_SUB_F16_e64_dpp	True16	amdgpu/vector/conversions.td:101
+V_PACK_B32_F16_e64_dpp8	V_CVT_PKNORM_I16_F16_e64_dpp8	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:101
+V_PACK_B32_F16_t16_e64_dpp8	V_CVT_PKNORM_I16_F16_t16_e64_dpp8	V_SUB_F16_e64_dpp	True16	amdgpu/vector/conversions.td:101
+V_CVT_PK_U8_F32_e64	V_CVT_PK_U8_F32_e64	V_SUB_F16_e64		amdgpu/vector/conversions.td:103
+V_CVT_PK_U8_F32_e64_dpp	V_CVT_PK_U8_F32_e64_dpp	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:103
+V_CVT_PK_U8_F32_e64_dpp8	V_CVT_PK_U8_F32_e64_dpp8	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/conversions.td:103
+V_CVT_PKACCUM_U8_F32_e32	V_CVT_PKACCUM_U8_F32_e32	V_SUB_F16_e32	!GFX8	amdgpu/vector/conversions.td:105
+V_CVT_PKACCUM_U8_F32_e64	V_CVT_PKACCUM_U8_F32_e64	V_SUB_F16_e64	!GFX10	amdgpu/vector/conversions.td:105
+V_CVT_F32_FP8_e32	V_CVT_F32_FP8_e32	V_SUB_F16_e32	HasArchitectedScratch !GFX11 !GenericTarget	amdgpu/vector/byte_floats.td:45
+V_CVT_F32_FP8_e64	V_CVT_F32_FP8_e64	V_TRUNC_F16_e64	HasArchitectedScratch !GFX11 !GenericTarget	amdgpu/vector/byte_floats.td:45
+V_CVT_F32_FP8_sdwa	V_CVT_F32_FP8_sdwa	V_SUB_F16_sdwa	HasArchitectedScratch !GFX11 !GenericTarget	amdgpu/vector/byte_floats.td:45
+V_CVT_F32_FP8_dpp	V_CVT_F32_FP8_dpp	V_SUB_F16_dpp	HasArchitectedScratch !GFX11 !GenericTarget	amdgpu/vector/byte_floats.td:45
+V_CVT_PK_F32_FP8_e32	V_CVT_PK_F32_FP8_e32	V_SUB_F16_e32	HasArchitectedScratch !GFX11 !GenericTarget	amdgpu/vector/byte_floats.td:45
+V_CVT_PK_F32_FP8_e64	V_CVT_PK_F32_FP8_e64	V_TRUNC_F16_e64	HasArchitectedScratch !GFX11 !GenericTarget	amdgpu/vector/byte_floats.td:45
+V_CVT_PK_F32_FP8_sdwa	V_CVT_PK_F32_FP8_sdwa	V_SUB_F16_sdwa	HasArchitectedScratch !GFX11 !GenericTarget	amdgpu/vector/byte_floats.td:45
+V_CVT_PK_F32_FP8_dpp	V_CVT_PK_F32_FP8_dpp	V_TRUNC_F64_dpp	HasArchitectedScratch !GFX11 !GenericTarget	amdgpu/vector/byte_floats.td:45
+V_CVT_PK_FP8_F32_e64	V_CVT_PK_FP8_F32_e64	V_CVT_PK_FP8_F32_e64	HasArchitectedScratch !GFX11 !GenericTarget	amdgpu/vector/byte_floats.td:45
+V_CVT_SR_FP8_F32_e64	V_CVT_SR_FP8_F32_e64	V_CVT_PK_FP8_F32_e64	HasArchitectedScratch !GFX11 !GenericTarget	amdgpu/vector/byte_floats.td:45
+V_CVT_F32_BF8_e32	V_CVT_F32_FP8_e32	V_SUB_F16_e32	HasArchitectedScratch !GFX11 !GenericTarget	amdgpu/vector/byte_floats.td:46
+V_CVT_F32_BF8_e64	V_CVT_F32_FP8_e64	V_TRUNC_F16_e64	HasArchitectedScratch !GFX11 !GenericTarget	amdgpu/vector/byte_floats.td:46
+V_CVT_F32_BF8_sdwa	V_CVT_F32_FP8_sdwa	V_SUB_F16_sdwa	HasArchitectedScratch !GFX11 !GenericTarget	amdgpu/vector/byte_floats.td:46
+V_CVT_F32_BF8_dpp	V_CVT_F32_FP8_dpp	V_SUB_F16_dpp	HasArchitectedScratch !GFX11 !GenericTarget	amdgpu/vector/byte_floats.td:46
+V_CVT_PK_F32_BF8_e32	V_CVT_PK_F32_FP8_e32	V_SUB_F16_e32	HasArchitectedScratch !GFX11 !GenericTarget	amdgpu/vector/byte_floats.td:46
+V_CVT_PK_F32_BF8_e64	V_CVT_PK_F32_FP8_e64	V_TRUNC_F16_e64	HasArchitectedScratch !GFX11 !GenericTarget	amdgpu/vector/byte_floats.td:46
+V_CVT_PK_F32_BF8_sdwa	V_CVT_PK_F32_FP8_sdwa	V_SUB_F16_sdwa	HasArchitectedScratch !GFX11 !GenericTarget	amdgpu/vector/byte_floats.td:46
+V_CVT_PK_F32_BF8_dpp	V_CVT_PK_F32_FP8_dpp	V_TRUNC_F64_dpp	HasArchitectedScratch !GFX11 !GenericTarget	amdgpu/vector/byte_floats.td:46
+V_CVT_PK_BF8_F32_e64	V_CVT_PK_FP8_F32_e64	V_CVT_PK_FP8_F32_e64	HasArchitectedScratch !GFX11 !GenericTarget	amdgpu/vector/byte_floats.td:46
+V_CVT_SR_BF8_F32_e64	V_CVT_SR_FP8_F32_e64	V_CVT_PK_FP8_F32_e64	HasArchitectedScratch !GFX11 !GenericTarget	amdgpu/vector/byte_floats.td:46
+V_PRNG_B32_e32	V_MOV_B32_e32	V_MOV_B32_e32	HasOcpFloats	amdgpu/vector/byte_floats.td:50
+V_PRNG_B32_e64	V_MOV_B32_e64	V_MOV_B32_e64	HasOcpFloats	amdgpu/vector/byte_floats.td:50
+V_PRNG_B32_sdwa	V_MOV_B32_sdwa	V_MOV_B32_sdwa	HasOcpFloats	amdgpu/vector/byte_floats.td:50
+V_PRNG_B32_dpp	V_MOV_B32_dpp	V_MOV_B32_dpp	HasOcpFloats	amdgpu/vector/byte_floats.td:50
+V_CVT_SR_F16_F32_e64	V_CVT_SR_F16_F32_e64	V_CVT_PK_FP8_F32_e64	HasOcpFloats	amdgpu/vector/byte_floats.td:60
+V_CVT_SR_BF16_F32_e64	V_CVT_SR_F16_F32_e64	V_CVT_PK_FP8_F32_e64	HasOcpFloats	amdgpu/vector/byte_floats.td:61
+V_CVT_SCALEF32_F32_FP8_e64	V_CVT_SCALEF32_F32_FP8_e64	V_PERMLANE16_B32_e64	HasOcpFloats	amdgpu/vector/scaled_conversions.td:115
+V_CVT_SCALEF32_F16_FP8_e64	V_CVT_SCALEF32_F16_FP8_e64	V_CVT_PK_FP8_F32_e64	HasOcpFloats	amdgpu/vector/scaled_conversions.td:115
+V_CVT_SCALEF32_PK_F32_FP8_e64	V_CVT_SCALEF32_PK_F32_FP8_e64	V_PERMLANE16_B32_e64	HasOcpFloats	amdgpu/vector/scaled_conversions.td:115
+V_CVT_SCALEF32_PK_F16_FP8_e64	V_CVT_SCALEF32_PK_F16_FP8_e64	V_PERMLANE16_B32_e64	HasOcpFloats	amdgpu/vector/scaled_conversions.td:115
+V_CVT_SCALEF32_PK_BF16_FP8_e64	V_CVT_SCALEF32_PK_BF16_FP8_e64	V_PERMLANE16_B32_e64	HasOcpFloats	amdgpu/vector/scaled_conversions.td:115
+V_CVT_SCALEF32_PK_FP8_F32_e64	V_CVT_SCALEF32_PK_FP8_F32_e64	V_CVT_PK_FP8_F32_e64	HasOcpFloats	amdgpu/vector/scaled_conversions.td:115
+V_CVT_SCALEF32_PK_FP8_F16_e64	V_CVT_SCALEF32_PK_FP8_F16_e64	V_CVT_PK_FP8_F32_e64	HasOcpFloats	amdgpu/vector/scaled_conversions.td:115
+V_CVT_SCALEF32_PK_FP8_BF16_e64	V_CVT_SCALEF32_PK_FP8_BF16_e64	V_CVT_PK_FP8_F32_e64	HasOcpFloats	amdgpu/vector/scaled_conversions.td:115
+V_CVT_SCALEF32_SR_FP8_F32_e64	V_CVT_SCALEF32_SR_FP8_F32_e64	V_CVT_PK_FP8_F32_e64	HasOcpFloats	amdgpu/vector/scaled_conversions.td:115
+V_CVT_SCALEF32_SR_FP8_F16_e64	V_CVT_SCALEF32_SR_FP8_F16_e64	V_CVT_PK_FP8_F32_e64	HasOcpFloats	amdgpu/vector/scaled_conversions.td:115
+V_CVT_SCALEF32_SR_FP8_BF16_e64	V_CVT_SCALEF32_SR_FP8_BF16_e64	V_CVT_PK_FP8_F32_e64	HasOcpFloats	amdgpu/vector/scaled_conversions.td:115
+V_CVT_SCALEF32_F32_BF8_e64	V_CVT_SCALEF32_F32_FP8_e64	V_PERMLANE16_B32_e64	HasOcpFloats	amdgpu/vector/scaled_conversions.td:115
+V_CVT_SCALEF32_F16_BF8_e64	V_CVT_SCALEF32_F16_FP8_e64	V_CVT_PK_FP8_F32_e64	HasOcpFloats	amdgpu/vector/scaled_conversions.td:115
+V_CVT_SCALEF32_PK_F32_BF8_e64	V_CVT_SCALEF32_PK_F32_FP8_e64	V_PERMLANE16_B32_e64	HasOcpFloats	amdgpu/vector/scaled_conversions.td:115
+V_CVT_SCALEF32_PK_F16_BF8_e64	V_CVT_SCALEF32_PK_F16_FP8_e64	V_PERMLANE16_B32_e64	HasOcpFloats	amdgpu/vector/scaled_conversions.td:115
+V_CVT_SCALEF32_PK_BF16_BF8_e64	V_CVT_SCALEF32_PK_BF16_FP8_e64	V_PERMLANE16_B32_e64	HasOcpFloats	amdgpu/vector/scaled_conversions.td:115
+V_CVT_SCALEF32_PK_BF8_F32_e64	V_CVT_SCALEF32_PK_FP8_F32_e64	V_CVT_PK_FP8_F32_e64	HasOcpFloats	amdgpu/vector/scaled_conversions.td:115
+V_CVT_SCALEF32_PK_BF8_F16_e64	V_CVT_SCALEF32_PK_FP8_F16_e64	V_CVT_PK_FP8_F32_e64	HasOcpFloats	amdgpu/vector/scaled_conversions.td:115
+V_CVT_SCALEF32_PK_BF8_BF16_e64	V_CVT_SCALEF32_PK_FP8_BF16_e64	V_CVT_PK_FP8_F32_e64	HasOcpFloats	amdgpu/vector/scaled_conversions.td:115
+V_CVT_SCALEF32_SR_BF8_F32_e64	V_CVT_SCALEF32_SR_FP8_F32_e64	V_CVT_PK_FP8_F32_e64	HasOcpFloats	amdgpu/vector/scaled_conversions.td:115
+V_CVT_SCALEF32_SR_BF8_F16_e64	V_CVT_SCALEF32_SR_FP8_F16_e64	V_CVT_PK_FP8_F32_e64	HasOcpFloats	amdgpu/vector/scaled_conversions.td:115
+V_CVT_SCALEF32_SR_BF8_BF16_e64	V_CVT_SCALEF32_SR_FP8_BF16_e64	V_CVT_PK_FP8_F32_e64	HasOcpFloats	amdgpu/vector/scaled_conversions.td:115
+V_CVT_SCALEF32_PK32_F32_FP6_e64	V_CVT_SCALEF32_PK32_F32_FP6_e64	V_PERMLANE16_B32_e64	HasOcpFloats	amdgpu/vector/scaled_conversions.td:130
+V_CVT_SCALEF32_PK32_F16_FP6_e64	V_CVT_SCALEF32_PK32_F16_FP6_e64	V_PERMLANE16_B32_e64	HasOcpFloats	amdgpu/vector/scaled_conversions.td:130
+V_CVT_SCALEF32_PK32_BF16_FP6_e64	V_CVT_SCALEF32_PK32_BF16_FP6_e64	V_PERMLANE16_B32_e64	HasOcpFloats	amdgpu/vector/scaled_conversions.td:130
+V_CVT_SCALEF32_2XPK16_FP6_F32_e64	V_CVT_SCALEF32_2XPK16_FP6_F32_e64	V_CVT_PK_FP8_F32_e64	HasOcpFloats	amdgpu/vector/scaled_conversions.td:130
+V_CVT_SCALEF32_PK32_FP6_F16_e64	V_CVT_SCALEF32_PK32_FP6_F16_e64	V_CVT_PK_FP8_F32_e64	HasOcpFloats	amdgpu/vector/scaled_conversions.td:130
+V_CVT_SCALEF32_PK32_FP6_BF16_e64	V_CVT_SCALEF32_PK32_FP6_BF16_e64	V_CVT_PK_FP8_F32_e64	HasOcpFloats	amdgpu/vector/scaled_conversions.td:130
+V_CVT_SCALEF32_SR_PK32_FP6_F32_e64	V_CVT_SCALEF32_SR_PK32_FP6_F32_e64	V_CVT_PK_FP8_F32_e64	HasOcpFloats	amdgpu/vector/scaled_conversions.td:130
+V_CVT_SCALEF32_SR_PK32_FP6_F16_e64	V_CVT_SCALEF32_SR_PK32_FP6_F16_e64	V_CVT_PK_FP8_F32_e64	HasOcpFloats	amdgpu/vector/scaled_conversions.td:130
+V_CVT_SCALEF32_SR_PK32_FP6_BF16_e64	V_CVT_SCALEF32_SR_PK32_FP6_BF16_e64	V_CVT_PK_FP8_F32_e64	HasOcpFloats	amdgpu/vector/scaled_conversions.td:130
+V_CVT_SCALEF32_PK32_F32_BF6_e64	V_CVT_SCALEF32_PK32_F32_FP6_e64	V_PERMLANE16_B32_e64	HasOcpFloats	amdgpu/vector/scaled_conversions.td:130
+V_CVT_SCALEF32_PK32_F16_BF6_e64	V_CVT_SCALEF32_PK32_F16_FP6_e64	V_PERMLANE16_B32_e64	HasOcpFloats	amdgpu/vector/scaled_conversions.td:130
+V_CVT_SCALEF32_PK32_BF16_BF6_e64	V_CVT_SCALEF32_PK32_BF16_FP6_e64	V_PERMLANE16_B32_e64	HasOcpFloats	amdgpu/vector/scaled_conversions.td:130
+V_CVT_SCALEF32_2XPK16_BF6_F32_e64	V_CVT_SCALEF32_2XPK16_FP6_F32_e64	V_CVT_PK_FP8_F32_e64	HasOcpFloats	amdgpu/vector/scaled_conversions.td:130
+V_CVT_SCALEF32_PK32_BF6_F16_e64	V_CVT_SCALEF32_PK32_FP6_F16_e64	V_CVT_PK_FP8_F32_e64	HasOcpFloats	amdgpu/vector/scaled_conversions.td:130
+V_CVT_SCALEF32_PK32_BF6_BF16_e64	V_CVT_SCALEF32_PK32_FP6_BF16_e64	V_CVT_PK_FP8_F32_e64	HasOcpFloats	amdgpu/vector/scaled_conversions.td:130
+V_CVT_SCALEF32_SR_PK32_BF6_F32_e64	V_CVT_SCALEF32_SR_PK32_FP6_F32_e64	V_CVT_PK_FP8_F32_e64	HasOcpFloats	amdgpu/vector/scaled_conversions.td:130
+V_CVT_SCALEF32_SR_PK32_BF6_F16_e64	V_CVT_SCALEF32_SR_PK32_FP6_F16_e64	V_CVT_PK_FP8_F32_e64	HasOcpFloats	amdgpu/vector/scaled_conversions.td:130
+V_CVT_SCALEF32_SR_PK32_BF6_BF16_e64	V_CVT_SCALEF32_SR_PK32_FP6_BF16_e64	V_CVT_PK_FP8_F32_e64	HasOcpFloats	amdgpu/vector/scaled_conversions.td:130
+V_CVT_SCALEF32_PK_F32_FP4_e64	V_CVT_SCALEF32_PK_F32_FP8_e64	V_PERMLANE16_B32_e64	HasOcpFloats	amdgpu/vector/scaled_conversions.td:132
+V_CVT_SCALEF32_PK_F16_FP4_e64	V_CVT_SCALEF32_PK_F16_FP8_e64	V_PERMLANE16_B32_e64	HasOcpFloats	amdgpu/vector/scaled_conversions.td:133
+V_CVT_SCALEF32_PK_BF16_FP4_e64	V_CVT_SCALEF32_PK_BF16_FP8_e64	V_PERMLANE16_B32_e64	HasOcpFloats	amdgpu/vector/scaled_conversions.td:134
+V_CVT_SCALEF32_PK_FP4_F32_e64	V_CVT_SCALEF32_PK_FP8_F32_e64	V_CVT_PK_FP8_F32_e64	HasOcpFloats	amdgpu/vector/scaled_conversions.td:135
+V_CVT_SCALEF32_PK_FP4_F16_e64	V_CVT_SCALEF32_PK_FP4_F16_e64	V_CVT_PK_FP8_F32_e64	HasOcpFloats	amdgpu/vector/scaled_conversions.td:136
+V_CVT_SCALEF32_PK_FP4_BF16_e64	V_CVT_SCALEF32_PK_FP4_BF16_e64	V_CVT_PK_FP8_F32_e64	HasOcpFloats	amdgpu/vector/scaled_conversions.td:137
+V_CVT_SCALEF32_SR_PK_FP4_F32_e64	V_CVT_SCALEF32_SR_PK_FP4_F32_e64	V_CVT_PK_FP8_F32_e64	HasOcpFloats	amdgpu/vector/scaled_conversions.td:138
+V_CVT_SCALEF32_SR_PK_FP4_F16_e64	V_CVT_SCALEF32_SR_PK_FP4_F16_e64	V_CVT_PK_FP8_F32_e64	HasOcpFloats	amdgpu/vector/scaled_conversions.td:139
+V_CVT_SCALEF32_SR_PK_FP4_BF16_e64	V_CVT_SCALEF32_SR_PK_FP4_BF16_e64	V_CVT_PK_FP8_F32_e64	HasOcpFloats	amdgpu/vector/scaled_conversions.td:140
 V_CMP_F_F16_e32	V_CMP_F_F16_e32	V_CMP_F_F16_e32	GFX8	amdgpu/vector/comparisons.td:71
 V_CMP_F_F16_t16_e32	V_CMP_F_F16_t16_e32	V_CMP_F_F16_e32	True16	amdgpu/vector/comparisons.td:71
 V_CMP_F_F16_e64	V_CMP_F_F16_e64	V_CMP_F_F16_e64	GFX8	amdgpu/vector/comparisons.td:71
@@ -4001,11 +4207,11 @@ V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16
 V_CMPX_F_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_F_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_F_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:71
-V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:71
+V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:71
-V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:71
+V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:71
-V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:71
+V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:71
 V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:71
 V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:71
 V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:71
@@ -4030,11 +4236,11 @@ V_CMP_LT_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True1
 V_CMPX_LT_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_LT_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_LT_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:71
-V_CMPX_LT_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:71
+V_CMPX_LT_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_LT_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:71
-V_CMPX_LT_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:71
+V_CMPX_LT_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_LT_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:71
-V_CMPX_LT_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:71
+V_CMPX_LT_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:71
 V_CMPX_LT_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:71
 V_CMPX_LT_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:71
 V_CMPX_LT_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:71
@@ -4059,11 +4265,11 @@ V_CMP_EQ_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True1
 V_CMPX_EQ_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_EQ_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_EQ_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:71
-V_CMPX_EQ_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:71
+V_CMPX_EQ_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_EQ_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:71
-V_CMPX_EQ_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:71
+V_CMPX_EQ_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_EQ_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:71
-V_CMPX_EQ_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:71
+V_CMPX_EQ_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:71
 V_CMPX_EQ_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:71
 V_CMPX_EQ_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:71
 V_CMPX_EQ_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:71
@@ -4088,11 +4294,11 @@ V_CMP_LE_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True1
 V_CMPX_LE_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_LE_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_LE_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:71
-V_CMPX_LE_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:71
+V_CMPX_LE_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_LE_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:71
-V_CMPX_LE_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:71
+V_CMPX_LE_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_LE_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:71
-V_CMPX_LE_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:71
+V_CMPX_LE_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:71
 V_CMPX_LE_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:71
 V_CMPX_LE_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:71
 V_CMPX_LE_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:71
@@ -4117,11 +4323,11 @@ V_CMP_GT_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True1
 V_CMPX_GT_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_GT_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_GT_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:71
-V_CMPX_GT_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:71
+V_CMPX_GT_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_GT_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:71
-V_CMPX_GT_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:71
+V_CMPX_GT_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_GT_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:71
-V_CMPX_GT_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:71
+V_CMPX_GT_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:71
 V_CMPX_GT_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:71
 V_CMPX_GT_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:71
 V_CMPX_GT_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:71
@@ -4146,11 +4352,11 @@ V_CMP_LG_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True1
 V_CMPX_LG_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_LG_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_LG_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:71
-V_CMPX_LG_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:71
+V_CMPX_LG_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_LG_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:71
-V_CMPX_LG_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:71
+V_CMPX_LG_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_LG_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:71
-V_CMPX_LG_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:71
+V_CMPX_LG_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:71
 V_CMPX_LG_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:71
 V_CMPX_LG_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:71
 V_CMPX_LG_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:71
@@ -4175,11 +4381,11 @@ V_CMP_GE_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True1
 V_CMPX_GE_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_GE_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_GE_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:71
-V_CMPX_GE_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:71
+V_CMPX_GE_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_GE_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:71
-V_CMPX_GE_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:71
+V_CMPX_GE_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_GE_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:71
-V_CMPX_GE_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:71
+V_CMPX_GE_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:71
 V_CMPX_GE_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:71
 V_CMPX_GE_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:71
 V_CMPX_GE_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:71
@@ -4204,11 +4410,11 @@ V_CMP_O_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16
 V_CMPX_O_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_O_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_O_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:71
-V_CMPX_O_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:71
+V_CMPX_O_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_O_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:71
-V_CMPX_O_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:71
+V_CMPX_O_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_O_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:71
-V_CMPX_O_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:71
+V_CMPX_O_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:71
 V_CMPX_O_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:71
 V_CMPX_O_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:71
 V_CMPX_O_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:71
@@ -4233,11 +4439,11 @@ V_CMP_U_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True16
 V_CMPX_U_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_U_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_U_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:71
-V_CMPX_U_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:71
+V_CMPX_U_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_U_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:71
-V_CMPX_U_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:71
+V_CMPX_U_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_U_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:71
-V_CMPX_U_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:71
+V_CMPX_U_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:71
 V_CMPX_U_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:71
 V_CMPX_U_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:71
 V_CMPX_U_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:71
@@ -4262,11 +4468,11 @@ V_CMP_NGE_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True
 V_CMPX_NGE_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_NGE_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_NGE_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:71
-V_CMPX_NGE_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:71
+V_CMPX_NGE_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_NGE_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:71
-V_CMPX_NGE_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:71
+V_CMPX_NGE_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_NGE_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:71
-V_CMPX_NGE_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:71
+V_CMPX_NGE_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:71
 V_CMPX_NGE_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:71
 V_CMPX_NGE_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:71
 V_CMPX_NGE_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:71
@@ -4291,11 +4497,11 @@ V_CMP_NLG_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True
 V_CMPX_NLG_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_NLG_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_NLG_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:71
-V_CMPX_NLG_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:71
+V_CMPX_NLG_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_NLG_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:71
-V_CMPX_NLG_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:71
+V_CMPX_NLG_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_NLG_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:71
-V_CMPX_NLG_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:71
+V_CMPX_NLG_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:71
 V_CMPX_NLG_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:71
 V_CMPX_NLG_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:71
 V_CMPX_NLG_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:71
@@ -4320,11 +4526,11 @@ V_CMP_NGT_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True
 V_CMPX_NGT_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_NGT_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_NGT_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:71
-V_CMPX_NGT_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:71
+V_CMPX_NGT_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_NGT_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:71
-V_CMPX_NGT_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:71
+V_CMPX_NGT_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_NGT_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:71
-V_CMPX_NGT_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:71
+V_CMPX_NGT_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:71
 V_CMPX_NGT_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:71
 V_CMPX_NGT_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:71
 V_CMPX_NGT_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:71
@@ -4349,11 +4555,11 @@ V_CMP_NLE_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True
 V_CMPX_NLE_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_NLE_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_NLE_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:71
-V_CMPX_NLE_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:71
+V_CMPX_NLE_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_NLE_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:71
-V_CMPX_NLE_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:71
+V_CMPX_NLE_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_NLE_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:71
-V_CMPX_NLE_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:71
+V_CMPX_NLE_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:71
 V_CMPX_NLE_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:71
 V_CMPX_NLE_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:71
 V_CMPX_NLE_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:71
@@ -4378,11 +4584,11 @@ V_CMP_NEQ_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True
 V_CMPX_NEQ_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_NEQ_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_NEQ_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:71
-V_CMPX_NEQ_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:71
+V_CMPX_NEQ_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_NEQ_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:71
-V_CMPX_NEQ_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:71
+V_CMPX_NEQ_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_NEQ_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:71
-V_CMPX_NEQ_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:71
+V_CMPX_NEQ_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:71
 V_CMPX_NEQ_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:71
 V_CMPX_NEQ_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:71
 V_CMPX_NEQ_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:71
@@ -4407,11 +4613,11 @@ V_CMP_NLT_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True
 V_CMPX_NLT_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_NLT_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_NLT_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:71
-V_CMPX_NLT_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:71
+V_CMPX_NLT_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_NLT_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:71
-V_CMPX_NLT_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:71
+V_CMPX_NLT_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_NLT_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:71
-V_CMPX_NLT_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:71
+V_CMPX_NLT_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:71
 V_CMPX_NLT_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:71
 V_CMPX_NLT_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:71
 V_CMPX_NLT_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:71
@@ -4436,11 +4642,11 @@ V_CMP_TRU_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp8	V_CMP_F_F16_t16_e64_dpp	True
 V_CMPX_TRU_F16_e32	V_CMP_F_F16_e32	V_CMPX_F_F16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_TRU_F16_e64	V_CMP_F_F16_e64	V_CMPX_F_F16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_TRU_F16_sdwa	V_CMP_F_F16_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:71
-V_CMPX_TRU_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:71
+V_CMPX_TRU_F16_nosdst_e32	V_CMPX_F_F16_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_TRU_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_F16_e32	True16	amdgpu/vector/comparisons.td:71
-V_CMPX_TRU_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:71
+V_CMPX_TRU_F16_nosdst_e64	V_CMPX_F_F16_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:71
 V_CMPX_TRU_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	V_CMPX_F_F16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:71
-V_CMPX_TRU_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:71
+V_CMPX_TRU_F16_nosdst_sdwa	V_CMPX_F_F16_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:71
 V_CMPX_TRU_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:71
 V_CMPX_TRU_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:71
 V_CMPX_TRU_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:71
@@ -4459,9 +4665,9 @@ V_CMP_F_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	HasArchitectedScra
 V_CMPX_F_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:72
 V_CMPX_F_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:72
 V_CMPX_F_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:72
-V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:72
-V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:72
-V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:72
+V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:72
+V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:72
+V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:72
 V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:72
 V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:72
 V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:72
@@ -4476,9 +4682,9 @@ V_CMP_LT_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	HasArchitectedScr
 V_CMPX_LT_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:72
 V_CMPX_LT_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:72
 V_CMPX_LT_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:72
-V_CMPX_LT_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:72
-V_CMPX_LT_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:72
-V_CMPX_LT_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:72
+V_CMPX_LT_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:72
+V_CMPX_LT_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:72
+V_CMPX_LT_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:72
 V_CMPX_LT_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:72
 V_CMPX_LT_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:72
 V_CMPX_LT_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:72
@@ -4493,9 +4699,9 @@ V_CMP_EQ_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	HasArchitectedScr
 V_CMPX_EQ_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:72
 V_CMPX_EQ_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:72
 V_CMPX_EQ_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:72
-V_CMPX_EQ_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:72
-V_CMPX_EQ_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:72
-V_CMPX_EQ_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:72
+V_CMPX_EQ_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:72
+V_CMPX_EQ_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:72
+V_CMPX_EQ_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:72
 V_CMPX_EQ_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:72
 V_CMPX_EQ_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:72
 V_CMPX_EQ_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:72
@@ -4510,9 +4716,9 @@ V_CMP_LE_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	HasArchitectedScr
 V_CMPX_LE_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:72
 V_CMPX_LE_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:72
 V_CMPX_LE_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:72
-V_CMPX_LE_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:72
-V_CMPX_LE_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:72
-V_CMPX_LE_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:72
+V_CMPX_LE_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:72
+V_CMPX_LE_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:72
+V_CMPX_LE_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:72
 V_CMPX_LE_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:72
 V_CMPX_LE_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:72
 V_CMPX_LE_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:72
@@ -4527,9 +4733,9 @@ V_CMP_GT_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	HasArchitectedScr
 V_CMPX_GT_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:72
 V_CMPX_GT_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:72
 V_CMPX_GT_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:72
-V_CMPX_GT_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:72
-V_CMPX_GT_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:72
-V_CMPX_GT_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:72
+V_CMPX_GT_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:72
+V_CMPX_GT_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:72
+V_CMPX_GT_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:72
 V_CMPX_GT_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:72
 V_CMPX_GT_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:72
 V_CMPX_GT_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:72
@@ -4544,9 +4750,9 @@ V_CMP_LG_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	HasArchitectedScr
 V_CMPX_LG_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:72
 V_CMPX_LG_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:72
 V_CMPX_LG_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:72
-V_CMPX_LG_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:72
-V_CMPX_LG_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:72
-V_CMPX_LG_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:72
+V_CMPX_LG_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:72
+V_CMPX_LG_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:72
+V_CMPX_LG_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:72
 V_CMPX_LG_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:72
 V_CMPX_LG_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:72
 V_CMPX_LG_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:72
@@ -4561,9 +4767,9 @@ V_CMP_GE_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	HasArchitectedScr
 V_CMPX_GE_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:72
 V_CMPX_GE_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:72
 V_CMPX_GE_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:72
-V_CMPX_GE_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:72
-V_CMPX_GE_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:72
-V_CMPX_GE_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:72
+V_CMPX_GE_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:72
+V_CMPX_GE_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:72
+V_CMPX_GE_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:72
 V_CMPX_GE_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:72
 V_CMPX_GE_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:72
 V_CMPX_GE_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:72
@@ -4578,9 +4784,9 @@ V_CMP_O_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	HasArchitectedScra
 V_CMPX_O_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:72
 V_CMPX_O_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:72
 V_CMPX_O_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:72
-V_CMPX_O_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:72
-V_CMPX_O_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:72
-V_CMPX_O_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:72
+V_CMPX_O_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:72
+V_CMPX_O_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:72
+V_CMPX_O_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:72
 V_CMPX_O_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:72
 V_CMPX_O_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:72
 V_CMPX_O_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:72
@@ -4595,9 +4801,9 @@ V_CMP_U_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	HasArchitectedScra
 V_CMPX_U_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:72
 V_CMPX_U_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:72
 V_CMPX_U_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:72
-V_CMPX_U_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:72
-V_CMPX_U_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:72
-V_CMPX_U_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:72
+V_CMPX_U_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:72
+V_CMPX_U_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:72
+V_CMPX_U_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:72
 V_CMPX_U_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:72
 V_CMPX_U_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:72
 V_CMPX_U_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:72
@@ -4612,9 +4818,9 @@ V_CMP_NGE_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	HasArchitectedSc
 V_CMPX_NGE_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:72
 V_CMPX_NGE_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:72
 V_CMPX_NGE_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:72
-V_CMPX_NGE_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:72
-V_CMPX_NGE_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:72
-V_CMPX_NGE_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:72
+V_CMPX_NGE_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:72
+V_CMPX_NGE_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:72
+V_CMPX_NGE_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:72
 V_CMPX_NGE_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:72
 V_CMPX_NGE_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:72
 V_CMPX_NGE_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:72
@@ -4629,9 +4835,9 @@ V_CMP_NLG_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	HasArchitectedSc
 V_CMPX_NLG_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:72
 V_CMPX_NLG_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:72
 V_CMPX_NLG_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:72
-V_CMPX_NLG_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:72
-V_CMPX_NLG_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:72
-V_CMPX_NLG_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:72
+V_CMPX_NLG_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:72
+V_CMPX_NLG_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:72
+V_CMPX_NLG_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:72
 V_CMPX_NLG_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:72
 V_CMPX_NLG_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:72
 V_CMPX_NLG_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:72
@@ -4646,9 +4852,9 @@ V_CMP_NGT_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	HasArchitectedSc
 V_CMPX_NGT_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:72
 V_CMPX_NGT_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:72
 V_CMPX_NGT_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:72
-V_CMPX_NGT_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:72
-V_CMPX_NGT_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:72
-V_CMPX_NGT_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:72
+V_CMPX_NGT_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:72
+V_CMPX_NGT_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:72
+V_CMPX_NGT_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:72
 V_CMPX_NGT_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:72
 V_CMPX_NGT_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:72
 V_CMPX_NGT_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:72
@@ -4663,9 +4869,9 @@ V_CMP_NLE_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	HasArchitectedSc
 V_CMPX_NLE_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:72
 V_CMPX_NLE_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:72
 V_CMPX_NLE_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:72
-V_CMPX_NLE_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:72
-V_CMPX_NLE_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:72
-V_CMPX_NLE_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:72
+V_CMPX_NLE_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:72
+V_CMPX_NLE_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:72
+V_CMPX_NLE_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:72
 V_CMPX_NLE_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:72
 V_CMPX_NLE_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:72
 V_CMPX_NLE_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:72
@@ -4680,9 +4886,9 @@ V_CMP_NEQ_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	HasArchitectedSc
 V_CMPX_NEQ_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:72
 V_CMPX_NEQ_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:72
 V_CMPX_NEQ_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:72
-V_CMPX_NEQ_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:72
-V_CMPX_NEQ_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:72
-V_CMPX_NEQ_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:72
+V_CMPX_NEQ_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:72
+V_CMPX_NEQ_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:72
+V_CMPX_NEQ_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:72
 V_CMPX_NEQ_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:72
 V_CMPX_NEQ_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:72
 V_CMPX_NEQ_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:72
@@ -4697,9 +4903,9 @@ V_CMP_NLT_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	HasArchitectedSc
 V_CMPX_NLT_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:72
 V_CMPX_NLT_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:72
 V_CMPX_NLT_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:72
-V_CMPX_NLT_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:72
-V_CMPX_NLT_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:72
-V_CMPX_NLT_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:72
+V_CMPX_NLT_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:72
+V_CMPX_NLT_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:72
+V_CMPX_NLT_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:72
 V_CMPX_NLT_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:72
 V_CMPX_NLT_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:72
 V_CMPX_NLT_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:72
@@ -4714,9 +4920,9 @@ V_CMP_TRU_F32_e64_dpp8	V_CMP_F_F32_e64_dpp8	V_CMP_F_F16_e64_dpp	HasArchitectedSc
 V_CMPX_TRU_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:72
 V_CMPX_TRU_F32_e64	V_CMP_F_F32_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:72
 V_CMPX_TRU_F32_sdwa	V_CMP_F_F32_sdwa	V_CMPX_F_F16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:72
-V_CMPX_TRU_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:72
-V_CMPX_TRU_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:72
-V_CMPX_TRU_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:72
+V_CMPX_TRU_F32_nosdst_e32	V_CMPX_F_F32_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:72
+V_CMPX_TRU_F32_nosdst_e64	V_CMPX_F_F32_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:72
+V_CMPX_TRU_F32_nosdst_sdwa	V_CMPX_F_F32_nosdst_sdwa	V_CMPX_F_F16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:72
 V_CMPX_TRU_F32_nosdst_dpp	V_CMPX_F_F32_nosdst_dpp	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:72
 V_CMPX_TRU_F32_nosdst_dpp8	V_CMPX_F_F32_nosdst_dpp8	V_CMPX_F_F16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:72
 V_CMPX_TRU_F32_nosdst_e64_dpp	V_CMPX_F_F32_nosdst_e64_dpp	V_CMPX_F_F16_nosdst_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:72
@@ -4725,98 +4931,98 @@ V_CMP_F_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:73
 V_CMP_F_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:73
 V_CMPX_F_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:73
 V_CMPX_F_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:73
-V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:73
+V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:73
+V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:73
 V_CMP_LT_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:73
 V_CMP_LT_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:73
 V_CMPX_LT_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:73
 V_CMPX_LT_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_LT_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:73
-V_CMPX_LT_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:73
+V_CMPX_LT_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:73
+V_CMPX_LT_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:73
 V_CMP_EQ_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:73
 V_CMP_EQ_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:73
 V_CMPX_EQ_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:73
 V_CMPX_EQ_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_EQ_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:73
-V_CMPX_EQ_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:73
+V_CMPX_EQ_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:73
+V_CMPX_EQ_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:73
 V_CMP_LE_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:73
 V_CMP_LE_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:73
 V_CMPX_LE_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:73
 V_CMPX_LE_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_LE_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:73
-V_CMPX_LE_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:73
+V_CMPX_LE_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:73
+V_CMPX_LE_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:73
 V_CMP_GT_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:73
 V_CMP_GT_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:73
 V_CMPX_GT_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:73
 V_CMPX_GT_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_GT_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:73
-V_CMPX_GT_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:73
+V_CMPX_GT_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:73
+V_CMPX_GT_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:73
 V_CMP_LG_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:73
 V_CMP_LG_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:73
 V_CMPX_LG_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:73
 V_CMPX_LG_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_LG_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:73
-V_CMPX_LG_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:73
+V_CMPX_LG_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:73
+V_CMPX_LG_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:73
 V_CMP_GE_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:73
 V_CMP_GE_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:73
 V_CMPX_GE_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:73
 V_CMPX_GE_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_GE_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:73
-V_CMPX_GE_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:73
+V_CMPX_GE_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:73
+V_CMPX_GE_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:73
 V_CMP_O_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:73
 V_CMP_O_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:73
 V_CMPX_O_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:73
 V_CMPX_O_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_O_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:73
-V_CMPX_O_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:73
+V_CMPX_O_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:73
+V_CMPX_O_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:73
 V_CMP_U_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:73
 V_CMP_U_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:73
 V_CMPX_U_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:73
 V_CMPX_U_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_U_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:73
-V_CMPX_U_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:73
+V_CMPX_U_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:73
+V_CMPX_U_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:73
 V_CMP_NGE_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:73
 V_CMP_NGE_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:73
 V_CMPX_NGE_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:73
 V_CMPX_NGE_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_NGE_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:73
-V_CMPX_NGE_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:73
+V_CMPX_NGE_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:73
+V_CMPX_NGE_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:73
 V_CMP_NLG_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:73
 V_CMP_NLG_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:73
 V_CMPX_NLG_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:73
 V_CMPX_NLG_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_NLG_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:73
-V_CMPX_NLG_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:73
+V_CMPX_NLG_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:73
+V_CMPX_NLG_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:73
 V_CMP_NGT_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:73
 V_CMP_NGT_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:73
 V_CMPX_NGT_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:73
 V_CMPX_NGT_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_NGT_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:73
-V_CMPX_NGT_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:73
+V_CMPX_NGT_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:73
+V_CMPX_NGT_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:73
 V_CMP_NLE_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:73
 V_CMP_NLE_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:73
 V_CMPX_NLE_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:73
 V_CMPX_NLE_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_NLE_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:73
-V_CMPX_NLE_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:73
+V_CMPX_NLE_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:73
+V_CMPX_NLE_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:73
 V_CMP_NEQ_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:73
 V_CMP_NEQ_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:73
 V_CMPX_NEQ_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:73
 V_CMPX_NEQ_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_NEQ_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:73
-V_CMPX_NEQ_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:73
+V_CMPX_NEQ_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:73
+V_CMPX_NEQ_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:73
 V_CMP_NLT_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:73
 V_CMP_NLT_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:73
 V_CMPX_NLT_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:73
 V_CMPX_NLT_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_NLT_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:73
-V_CMPX_NLT_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:73
+V_CMPX_NLT_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:73
+V_CMPX_NLT_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:73
 V_CMP_TRU_F64_e32	V_CMP_F_F64_e32	V_CMP_F_F16_e32		amdgpu/vector/comparisons.td:73
 V_CMP_TRU_F64_e64	V_CMP_F_F64_e64	V_CMP_F_F16_e64		amdgpu/vector/comparisons.td:73
 V_CMPX_TRU_F64_e32	V_CMP_F_F64_e32	V_CMPX_F_F16_e32	!GFX10	amdgpu/vector/comparisons.td:73
 V_CMPX_TRU_F64_e64	V_CMP_F_F64_e64	V_CMPX_F_F16_e64	!GFX10	amdgpu/vector/comparisons.td:73
-V_CMPX_TRU_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:73
-V_CMPX_TRU_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:73
+V_CMPX_TRU_F64_nosdst_e32	V_CMPX_F_F64_nosdst_e32	V_CMPX_F_F16_e32	GFX10	amdgpu/vector/comparisons.td:73
+V_CMPX_TRU_F64_nosdst_e64	V_CMPX_F_F64_nosdst_e64	V_CMPX_F_F16_e64	GFX10	amdgpu/vector/comparisons.td:73
 V_CMP_F_I16_e32	V_CMP_F_I16_e32	V_CMP_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:74
 V_CMP_F_I16_e64	V_CMP_F_I16_e64	V_CMP_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:74
 V_CMP_F_I16_sdwa	V_CMP_F_I16_sdwa	V_CMP_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:74
@@ -4839,11 +5045,11 @@ V_CMP_LT_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	Tru
 V_CMPX_LT_I16_e32	V_CMP_F_I16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:74
 V_CMPX_LT_I16_e64	V_CMP_F_I16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:74
 V_CMPX_LT_I16_sdwa	V_CMP_F_I16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_LT_I16_nosdst_e32	V_CMPX_LT_I16_nosdst_e32	V_CMPX_F_I16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:74
+V_CMPX_LT_I16_nosdst_e32	V_CMPX_LT_I16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:74
 V_CMPX_LT_I16_nosdst_t16_e32	V_CMPX_LT_I16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:74
-V_CMPX_LT_I16_nosdst_e64	V_CMPX_LT_I16_nosdst_e64	V_CMPX_F_I16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:74
+V_CMPX_LT_I16_nosdst_e64	V_CMPX_LT_I16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:74
 V_CMPX_LT_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:74
-V_CMPX_LT_I16_nosdst_sdwa	V_CMPX_LT_I16_nosdst_sdwa	V_CMPX_F_I16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:74
+V_CMPX_LT_I16_nosdst_sdwa	V_CMPX_LT_I16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:74
 V_CMPX_LT_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:74
 V_CMPX_LT_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:74
 V_CMPX_LT_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:74
@@ -4868,11 +5074,11 @@ V_CMP_EQ_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	Tru
 V_CMPX_EQ_I16_e32	V_CMP_F_I16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:74
 V_CMPX_EQ_I16_e64	V_CMP_F_I16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:74
 V_CMPX_EQ_I16_sdwa	V_CMP_F_I16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_EQ_I16_nosdst_e32	V_CMPX_LT_I16_nosdst_e32	V_CMPX_F_I16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:74
+V_CMPX_EQ_I16_nosdst_e32	V_CMPX_LT_I16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:74
 V_CMPX_EQ_I16_nosdst_t16_e32	V_CMPX_LT_I16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:74
-V_CMPX_EQ_I16_nosdst_e64	V_CMPX_LT_I16_nosdst_e64	V_CMPX_F_I16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:74
+V_CMPX_EQ_I16_nosdst_e64	V_CMPX_LT_I16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:74
 V_CMPX_EQ_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:74
-V_CMPX_EQ_I16_nosdst_sdwa	V_CMPX_LT_I16_nosdst_sdwa	V_CMPX_F_I16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:74
+V_CMPX_EQ_I16_nosdst_sdwa	V_CMPX_LT_I16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:74
 V_CMPX_EQ_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:74
 V_CMPX_EQ_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:74
 V_CMPX_EQ_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:74
@@ -4897,11 +5103,11 @@ V_CMP_LE_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	Tru
 V_CMPX_LE_I16_e32	V_CMP_F_I16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:74
 V_CMPX_LE_I16_e64	V_CMP_F_I16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:74
 V_CMPX_LE_I16_sdwa	V_CMP_F_I16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_LE_I16_nosdst_e32	V_CMPX_LT_I16_nosdst_e32	V_CMPX_F_I16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:74
+V_CMPX_LE_I16_nosdst_e32	V_CMPX_LT_I16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:74
 V_CMPX_LE_I16_nosdst_t16_e32	V_CMPX_LT_I16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:74
-V_CMPX_LE_I16_nosdst_e64	V_CMPX_LT_I16_nosdst_e64	V_CMPX_F_I16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:74
+V_CMPX_LE_I16_nosdst_e64	V_CMPX_LT_I16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:74
 V_CMPX_LE_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:74
-V_CMPX_LE_I16_nosdst_sdwa	V_CMPX_LT_I16_nosdst_sdwa	V_CMPX_F_I16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:74
+V_CMPX_LE_I16_nosdst_sdwa	V_CMPX_LT_I16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:74
 V_CMPX_LE_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:74
 V_CMPX_LE_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:74
 V_CMPX_LE_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:74
@@ -4926,11 +5132,11 @@ V_CMP_GT_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	Tru
 V_CMPX_GT_I16_e32	V_CMP_F_I16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:74
 V_CMPX_GT_I16_e64	V_CMP_F_I16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:74
 V_CMPX_GT_I16_sdwa	V_CMP_F_I16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_GT_I16_nosdst_e32	V_CMPX_LT_I16_nosdst_e32	V_CMPX_F_I16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:74
+V_CMPX_GT_I16_nosdst_e32	V_CMPX_LT_I16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:74
 V_CMPX_GT_I16_nosdst_t16_e32	V_CMPX_LT_I16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:74
-V_CMPX_GT_I16_nosdst_e64	V_CMPX_LT_I16_nosdst_e64	V_CMPX_F_I16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:74
+V_CMPX_GT_I16_nosdst_e64	V_CMPX_LT_I16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:74
 V_CMPX_GT_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:74
-V_CMPX_GT_I16_nosdst_sdwa	V_CMPX_LT_I16_nosdst_sdwa	V_CMPX_F_I16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:74
+V_CMPX_GT_I16_nosdst_sdwa	V_CMPX_LT_I16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:74
 V_CMPX_GT_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:74
 V_CMPX_GT_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:74
 V_CMPX_GT_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:74
@@ -4955,11 +5161,11 @@ V_CMP_NE_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	Tru
 V_CMPX_NE_I16_e32	V_CMP_F_I16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:74
 V_CMPX_NE_I16_e64	V_CMP_F_I16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:74
 V_CMPX_NE_I16_sdwa	V_CMP_F_I16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_NE_I16_nosdst_e32	V_CMPX_LT_I16_nosdst_e32	V_CMPX_F_I16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:74
+V_CMPX_NE_I16_nosdst_e32	V_CMPX_LT_I16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:74
 V_CMPX_NE_I16_nosdst_t16_e32	V_CMPX_LT_I16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:74
-V_CMPX_NE_I16_nosdst_e64	V_CMPX_LT_I16_nosdst_e64	V_CMPX_F_I16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:74
+V_CMPX_NE_I16_nosdst_e64	V_CMPX_LT_I16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:74
 V_CMPX_NE_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:74
-V_CMPX_NE_I16_nosdst_sdwa	V_CMPX_LT_I16_nosdst_sdwa	V_CMPX_F_I16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:74
+V_CMPX_NE_I16_nosdst_sdwa	V_CMPX_LT_I16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:74
 V_CMPX_NE_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:74
 V_CMPX_NE_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:74
 V_CMPX_NE_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:74
@@ -4984,11 +5190,11 @@ V_CMP_GE_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	Tru
 V_CMPX_GE_I16_e32	V_CMP_F_I16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:74
 V_CMPX_GE_I16_e64	V_CMP_F_I16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:74
 V_CMPX_GE_I16_sdwa	V_CMP_F_I16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:74
-V_CMPX_GE_I16_nosdst_e32	V_CMPX_LT_I16_nosdst_e32	V_CMPX_F_I16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:74
+V_CMPX_GE_I16_nosdst_e32	V_CMPX_LT_I16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:74
 V_CMPX_GE_I16_nosdst_t16_e32	V_CMPX_LT_I16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:74
-V_CMPX_GE_I16_nosdst_e64	V_CMPX_LT_I16_nosdst_e64	V_CMPX_F_I16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:74
+V_CMPX_GE_I16_nosdst_e64	V_CMPX_LT_I16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:74
 V_CMPX_GE_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:74
-V_CMPX_GE_I16_nosdst_sdwa	V_CMPX_LT_I16_nosdst_sdwa	V_CMPX_F_I16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:74
+V_CMPX_GE_I16_nosdst_sdwa	V_CMPX_LT_I16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:74
 V_CMPX_GE_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:74
 V_CMPX_GE_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:74
 V_CMPX_GE_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:74
@@ -5025,11 +5231,11 @@ V_CMP_LT_U16_t16_e64_dpp8	V_CMP_LT_U16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	Tru
 V_CMPX_LT_U16_e32	V_CMP_F_U16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:75
 V_CMPX_LT_U16_e64	V_CMP_F_U16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:75
 V_CMPX_LT_U16_sdwa	V_CMP_F_U16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:75
-V_CMPX_LT_U16_nosdst_e32	V_CMPX_LT_U16_nosdst_e32	V_CMPX_F_I16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:75
+V_CMPX_LT_U16_nosdst_e32	V_CMPX_LT_U16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:75
 V_CMPX_LT_U16_nosdst_t16_e32	V_CMPX_LT_U16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:75
-V_CMPX_LT_U16_nosdst_e64	V_CMPX_LT_U16_nosdst_e64	V_CMPX_F_I16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:75
+V_CMPX_LT_U16_nosdst_e64	V_CMPX_LT_U16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:75
 V_CMPX_LT_U16_nosdst_t16_e64	V_CMPX_LT_U16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:75
-V_CMPX_LT_U16_nosdst_sdwa	V_CMPX_LT_U16_nosdst_sdwa	V_CMPX_F_I16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:75
+V_CMPX_LT_U16_nosdst_sdwa	V_CMPX_LT_U16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:75
 V_CMPX_LT_U16_nosdst_dpp	V_CMPX_LT_U16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:75
 V_CMPX_LT_U16_nosdst_t16_dpp	V_CMPX_LT_U16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:75
 V_CMPX_LT_U16_nosdst_dpp8	V_CMPX_LT_U16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:75
@@ -5054,11 +5260,11 @@ V_CMP_EQ_U16_t16_e64_dpp8	V_CMP_LT_U16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	Tru
 V_CMPX_EQ_U16_e32	V_CMP_F_U16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:75
 V_CMPX_EQ_U16_e64	V_CMP_F_U16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:75
 V_CMPX_EQ_U16_sdwa	V_CMP_F_U16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:75
-V_CMPX_EQ_U16_nosdst_e32	V_CMPX_LT_U16_nosdst_e32	V_CMPX_F_I16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:75
+V_CMPX_EQ_U16_nosdst_e32	V_CMPX_LT_U16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:75
 V_CMPX_EQ_U16_nosdst_t16_e32	V_CMPX_LT_U16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:75
-V_CMPX_EQ_U16_nosdst_e64	V_CMPX_LT_U16_nosdst_e64	V_CMPX_F_I16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:75
+V_CMPX_EQ_U16_nosdst_e64	V_CMPX_LT_U16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:75
 V_CMPX_EQ_U16_nosdst_t16_e64	V_CMPX_LT_U16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:75
-V_CMPX_EQ_U16_nosdst_sdwa	V_CMPX_LT_U16_nosdst_sdwa	V_CMPX_F_I16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:75
+V_CMPX_EQ_U16_nosdst_sdwa	V_CMPX_LT_U16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:75
 V_CMPX_EQ_U16_nosdst_dpp	V_CMPX_LT_U16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:75
 V_CMPX_EQ_U16_nosdst_t16_dpp	V_CMPX_LT_U16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:75
 V_CMPX_EQ_U16_nosdst_dpp8	V_CMPX_LT_U16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:75
@@ -5083,11 +5289,11 @@ V_CMP_LE_U16_t16_e64_dpp8	V_CMP_LT_U16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	Tru
 V_CMPX_LE_U16_e32	V_CMP_F_U16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:75
 V_CMPX_LE_U16_e64	V_CMP_F_U16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:75
 V_CMPX_LE_U16_sdwa	V_CMP_F_U16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:75
-V_CMPX_LE_U16_nosdst_e32	V_CMPX_LT_U16_nosdst_e32	V_CMPX_F_I16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:75
+V_CMPX_LE_U16_nosdst_e32	V_CMPX_LT_U16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:75
 V_CMPX_LE_U16_nosdst_t16_e32	V_CMPX_LT_U16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:75
-V_CMPX_LE_U16_nosdst_e64	V_CMPX_LT_U16_nosdst_e64	V_CMPX_F_I16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:75
+V_CMPX_LE_U16_nosdst_e64	V_CMPX_LT_U16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:75
 V_CMPX_LE_U16_nosdst_t16_e64	V_CMPX_LT_U16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:75
-V_CMPX_LE_U16_nosdst_sdwa	V_CMPX_LT_U16_nosdst_sdwa	V_CMPX_F_I16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:75
+V_CMPX_LE_U16_nosdst_sdwa	V_CMPX_LT_U16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:75
 V_CMPX_LE_U16_nosdst_dpp	V_CMPX_LT_U16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:75
 V_CMPX_LE_U16_nosdst_t16_dpp	V_CMPX_LT_U16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:75
 V_CMPX_LE_U16_nosdst_dpp8	V_CMPX_LT_U16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:75
@@ -5112,11 +5318,11 @@ V_CMP_GT_U16_t16_e64_dpp8	V_CMP_LT_U16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	Tru
 V_CMPX_GT_U16_e32	V_CMP_F_U16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:75
 V_CMPX_GT_U16_e64	V_CMP_F_U16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:75
 V_CMPX_GT_U16_sdwa	V_CMP_F_U16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:75
-V_CMPX_GT_U16_nosdst_e32	V_CMPX_LT_U16_nosdst_e32	V_CMPX_F_I16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:75
+V_CMPX_GT_U16_nosdst_e32	V_CMPX_LT_U16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:75
 V_CMPX_GT_U16_nosdst_t16_e32	V_CMPX_LT_U16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:75
-V_CMPX_GT_U16_nosdst_e64	V_CMPX_LT_U16_nosdst_e64	V_CMPX_F_I16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:75
+V_CMPX_GT_U16_nosdst_e64	V_CMPX_LT_U16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:75
 V_CMPX_GT_U16_nosdst_t16_e64	V_CMPX_LT_U16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:75
-V_CMPX_GT_U16_nosdst_sdwa	V_CMPX_LT_U16_nosdst_sdwa	V_CMPX_F_I16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:75
+V_CMPX_GT_U16_nosdst_sdwa	V_CMPX_LT_U16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:75
 V_CMPX_GT_U16_nosdst_dpp	V_CMPX_LT_U16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:75
 V_CMPX_GT_U16_nosdst_t16_dpp	V_CMPX_LT_U16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:75
 V_CMPX_GT_U16_nosdst_dpp8	V_CMPX_LT_U16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:75
@@ -5141,11 +5347,11 @@ V_CMP_NE_U16_t16_e64_dpp8	V_CMP_LT_U16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	Tru
 V_CMPX_NE_U16_e32	V_CMP_F_U16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:75
 V_CMPX_NE_U16_e64	V_CMP_F_U16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:75
 V_CMPX_NE_U16_sdwa	V_CMP_F_U16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:75
-V_CMPX_NE_U16_nosdst_e32	V_CMPX_LT_U16_nosdst_e32	V_CMPX_F_I16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:75
+V_CMPX_NE_U16_nosdst_e32	V_CMPX_LT_U16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:75
 V_CMPX_NE_U16_nosdst_t16_e32	V_CMPX_LT_U16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:75
-V_CMPX_NE_U16_nosdst_e64	V_CMPX_LT_U16_nosdst_e64	V_CMPX_F_I16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:75
+V_CMPX_NE_U16_nosdst_e64	V_CMPX_LT_U16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:75
 V_CMPX_NE_U16_nosdst_t16_e64	V_CMPX_LT_U16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:75
-V_CMPX_NE_U16_nosdst_sdwa	V_CMPX_LT_U16_nosdst_sdwa	V_CMPX_F_I16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:75
+V_CMPX_NE_U16_nosdst_sdwa	V_CMPX_LT_U16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:75
 V_CMPX_NE_U16_nosdst_dpp	V_CMPX_LT_U16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:75
 V_CMPX_NE_U16_nosdst_t16_dpp	V_CMPX_LT_U16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:75
 V_CMPX_NE_U16_nosdst_dpp8	V_CMPX_LT_U16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:75
@@ -5170,11 +5376,11 @@ V_CMP_GE_U16_t16_e64_dpp8	V_CMP_LT_U16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_dpp	Tru
 V_CMPX_GE_U16_e32	V_CMP_F_U16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:75
 V_CMPX_GE_U16_e64	V_CMP_F_U16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:75
 V_CMPX_GE_U16_sdwa	V_CMP_F_U16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:75
-V_CMPX_GE_U16_nosdst_e32	V_CMPX_LT_U16_nosdst_e32	V_CMPX_F_I16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:75
+V_CMPX_GE_U16_nosdst_e32	V_CMPX_LT_U16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:75
 V_CMPX_GE_U16_nosdst_t16_e32	V_CMPX_LT_U16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:75
-V_CMPX_GE_U16_nosdst_e64	V_CMPX_LT_U16_nosdst_e64	V_CMPX_F_I16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:75
+V_CMPX_GE_U16_nosdst_e64	V_CMPX_LT_U16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:75
 V_CMPX_GE_U16_nosdst_t16_e64	V_CMPX_LT_U16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:75
-V_CMPX_GE_U16_nosdst_sdwa	V_CMPX_LT_U16_nosdst_sdwa	V_CMPX_F_I16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:75
+V_CMPX_GE_U16_nosdst_sdwa	V_CMPX_LT_U16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:75
 V_CMPX_GE_U16_nosdst_dpp	V_CMPX_LT_U16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:75
 V_CMPX_GE_U16_nosdst_t16_dpp	V_CMPX_LT_U16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:75
 V_CMPX_GE_U16_nosdst_dpp8	V_CMPX_LT_U16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:75
@@ -5199,9 +5405,9 @@ V_CMP_F_I32_e64_dpp8	V_CMP_F_I32_e64_dpp8	V_CMP_LT_I16_e64_dpp	HasArchitectedScr
 V_CMPX_F_I32_e32	V_CMP_F_I32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:76
 V_CMPX_F_I32_e64	V_CMP_F_I32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:76
 V_CMPX_F_I32_sdwa	V_CMP_F_I32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:76
-V_CMPX_F_I32_nosdst_e32	V_CMPX_F_I32_nosdst_e32	V_CMPX_F_I16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:76
-V_CMPX_F_I32_nosdst_e64	V_CMPX_F_I32_nosdst_e64	V_CMPX_F_I16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:76
-V_CMPX_F_I32_nosdst_sdwa	V_CMPX_F_I32_nosdst_sdwa	V_CMPX_F_I16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:76
+V_CMPX_F_I32_nosdst_e32	V_CMPX_F_I32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:76
+V_CMPX_F_I32_nosdst_e64	V_CMPX_F_I32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:76
+V_CMPX_F_I32_nosdst_sdwa	V_CMPX_F_I32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:76
 V_CMPX_F_I32_nosdst_dpp	V_CMPX_F_I32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:76
 V_CMPX_F_I32_nosdst_dpp8	V_CMPX_F_I32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:76
 V_CMPX_F_I32_nosdst_e64_dpp	V_CMPX_F_I32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:76
@@ -5216,9 +5422,9 @@ V_CMP_LT_I32_e64_dpp8	V_CMP_F_I32_e64_dpp8	V_CMP_LT_I16_e64_dpp	HasArchitectedSc
 V_CMPX_LT_I32_e32	V_CMP_F_I32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:76
 V_CMPX_LT_I32_e64	V_CMP_F_I32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:76
 V_CMPX_LT_I32_sdwa	V_CMP_F_I32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:76
-V_CMPX_LT_I32_nosdst_e32	V_CMPX_F_I32_nosdst_e32	V_CMPX_F_I16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:76
-V_CMPX_LT_I32_nosdst_e64	V_CMPX_F_I32_nosdst_e64	V_CMPX_F_I16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:76
-V_CMPX_LT_I32_nosdst_sdwa	V_CMPX_F_I32_nosdst_sdwa	V_CMPX_F_I16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:76
+V_CMPX_LT_I32_nosdst_e32	V_CMPX_F_I32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:76
+V_CMPX_LT_I32_nosdst_e64	V_CMPX_F_I32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:76
+V_CMPX_LT_I32_nosdst_sdwa	V_CMPX_F_I32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:76
 V_CMPX_LT_I32_nosdst_dpp	V_CMPX_F_I32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:76
 V_CMPX_LT_I32_nosdst_dpp8	V_CMPX_F_I32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:76
 V_CMPX_LT_I32_nosdst_e64_dpp	V_CMPX_F_I32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:76
@@ -5233,9 +5439,9 @@ V_CMP_EQ_I32_e64_dpp8	V_CMP_F_I32_e64_dpp8	V_CMP_LT_I16_e64_dpp	HasArchitectedSc
 V_CMPX_EQ_I32_e32	V_CMP_F_I32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:76
 V_CMPX_EQ_I32_e64	V_CMP_F_I32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:76
 V_CMPX_EQ_I32_sdwa	V_CMP_F_I32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:76
-V_CMPX_EQ_I32_nosdst_e32	V_CMPX_F_I32_nosdst_e32	V_CMPX_F_I16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:76
-V_CMPX_EQ_I32_nosdst_e64	V_CMPX_F_I32_nosdst_e64	V_CMPX_F_I16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:76
-V_CMPX_EQ_I32_nosdst_sdwa	V_CMPX_F_I32_nosdst_sdwa	V_CMPX_F_I16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:76
+V_CMPX_EQ_I32_nosdst_e32	V_CMPX_F_I32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:76
+V_CMPX_EQ_I32_nosdst_e64	V_CMPX_F_I32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:76
+V_CMPX_EQ_I32_nosdst_sdwa	V_CMPX_F_I32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:76
 V_CMPX_EQ_I32_nosdst_dpp	V_CMPX_F_I32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:76
 V_CMPX_EQ_I32_nosdst_dpp8	V_CMPX_F_I32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:76
 V_CMPX_EQ_I32_nosdst_e64_dpp	V_CMPX_F_I32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:76
@@ -5250,9 +5456,9 @@ V_CMP_LE_I32_e64_dpp8	V_CMP_F_I32_e64_dpp8	V_CMP_LT_I16_e64_dpp	HasArchitectedSc
 V_CMPX_LE_I32_e32	V_CMP_F_I32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:76
 V_CMPX_LE_I32_e64	V_CMP_F_I32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:76
 V_CMPX_LE_I32_sdwa	V_CMP_F_I32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:76
-V_CMPX_LE_I32_nosdst_e32	V_CMPX_F_I32_nosdst_e32	V_CMPX_F_I16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:76
-V_CMPX_LE_I32_nosdst_e64	V_CMPX_F_I32_nosdst_e64	V_CMPX_F_I16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:76
-V_CMPX_LE_I32_nosdst_sdwa	V_CMPX_F_I32_nosdst_sdwa	V_CMPX_F_I16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:76
+V_CMPX_LE_I32_nosdst_e32	V_CMPX_F_I32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:76
+V_CMPX_LE_I32_nosdst_e64	V_CMPX_F_I32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:76
+V_CMPX_LE_I32_nosdst_sdwa	V_CMPX_F_I32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:76
 V_CMPX_LE_I32_nosdst_dpp	V_CMPX_F_I32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:76
 V_CMPX_LE_I32_nosdst_dpp8	V_CMPX_F_I32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:76
 V_CMPX_LE_I32_nosdst_e64_dpp	V_CMPX_F_I32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:76
@@ -5267,9 +5473,9 @@ V_CMP_GT_I32_e64_dpp8	V_CMP_F_I32_e64_dpp8	V_CMP_LT_I16_e64_dpp	HasArchitectedSc
 V_CMPX_GT_I32_e32	V_CMP_F_I32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:76
 V_CMPX_GT_I32_e64	V_CMP_F_I32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:76
 V_CMPX_GT_I32_sdwa	V_CMP_F_I32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:76
-V_CMPX_GT_I32_nosdst_e32	V_CMPX_F_I32_nosdst_e32	V_CMPX_F_I16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:76
-V_CMPX_GT_I32_nosdst_e64	V_CMPX_F_I32_nosdst_e64	V_CMPX_F_I16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:76
-V_CMPX_GT_I32_nosdst_sdwa	V_CMPX_F_I32_nosdst_sdwa	V_CMPX_F_I16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:76
+V_CMPX_GT_I32_nosdst_e32	V_CMPX_F_I32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:76
+V_CMPX_GT_I32_nosdst_e64	V_CMPX_F_I32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:76
+V_CMPX_GT_I32_nosdst_sdwa	V_CMPX_F_I32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:76
 V_CMPX_GT_I32_nosdst_dpp	V_CMPX_F_I32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:76
 V_CMPX_GT_I32_nosdst_dpp8	V_CMPX_F_I32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:76
 V_CMPX_GT_I32_nosdst_e64_dpp	V_CMPX_F_I32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:76
@@ -5284,9 +5490,9 @@ V_CMP_NE_I32_e64_dpp8	V_CMP_F_I32_e64_dpp8	V_CMP_LT_I16_e64_dpp	HasArchitectedSc
 V_CMPX_NE_I32_e32	V_CMP_F_I32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:76
 V_CMPX_NE_I32_e64	V_CMP_F_I32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:76
 V_CMPX_NE_I32_sdwa	V_CMP_F_I32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:76
-V_CMPX_NE_I32_nosdst_e32	V_CMPX_F_I32_nosdst_e32	V_CMPX_F_I16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:76
-V_CMPX_NE_I32_nosdst_e64	V_CMPX_F_I32_nosdst_e64	V_CMPX_F_I16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:76
-V_CMPX_NE_I32_nosdst_sdwa	V_CMPX_F_I32_nosdst_sdwa	V_CMPX_F_I16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:76
+V_CMPX_NE_I32_nosdst_e32	V_CMPX_F_I32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:76
+V_CMPX_NE_I32_nosdst_e64	V_CMPX_F_I32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:76
+V_CMPX_NE_I32_nosdst_sdwa	V_CMPX_F_I32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:76
 V_CMPX_NE_I32_nosdst_dpp	V_CMPX_F_I32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:76
 V_CMPX_NE_I32_nosdst_dpp8	V_CMPX_F_I32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:76
 V_CMPX_NE_I32_nosdst_e64_dpp	V_CMPX_F_I32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:76
@@ -5301,9 +5507,9 @@ V_CMP_GE_I32_e64_dpp8	V_CMP_F_I32_e64_dpp8	V_CMP_LT_I16_e64_dpp	HasArchitectedSc
 V_CMPX_GE_I32_e32	V_CMP_F_I32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:76
 V_CMPX_GE_I32_e64	V_CMP_F_I32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:76
 V_CMPX_GE_I32_sdwa	V_CMP_F_I32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:76
-V_CMPX_GE_I32_nosdst_e32	V_CMPX_F_I32_nosdst_e32	V_CMPX_F_I16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:76
-V_CMPX_GE_I32_nosdst_e64	V_CMPX_F_I32_nosdst_e64	V_CMPX_F_I16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:76
-V_CMPX_GE_I32_nosdst_sdwa	V_CMPX_F_I32_nosdst_sdwa	V_CMPX_F_I16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:76
+V_CMPX_GE_I32_nosdst_e32	V_CMPX_F_I32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:76
+V_CMPX_GE_I32_nosdst_e64	V_CMPX_F_I32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:76
+V_CMPX_GE_I32_nosdst_sdwa	V_CMPX_F_I32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:76
 V_CMPX_GE_I32_nosdst_dpp	V_CMPX_F_I32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:76
 V_CMPX_GE_I32_nosdst_dpp8	V_CMPX_F_I32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:76
 V_CMPX_GE_I32_nosdst_e64_dpp	V_CMPX_F_I32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:76
@@ -5318,9 +5524,9 @@ V_CMP_T_I32_e64_dpp8	V_CMP_F_I32_e64_dpp8	V_CMP_LT_I16_e64_dpp	HasArchitectedScr
 V_CMPX_T_I32_e32	V_CMP_F_I32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:76
 V_CMPX_T_I32_e64	V_CMP_F_I32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:76
 V_CMPX_T_I32_sdwa	V_CMP_F_I32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:76
-V_CMPX_T_I32_nosdst_e32	V_CMPX_F_I32_nosdst_e32	V_CMPX_F_I16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:76
-V_CMPX_T_I32_nosdst_e64	V_CMPX_F_I32_nosdst_e64	V_CMPX_F_I16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:76
-V_CMPX_T_I32_nosdst_sdwa	V_CMPX_F_I32_nosdst_sdwa	V_CMPX_F_I16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:76
+V_CMPX_T_I32_nosdst_e32	V_CMPX_F_I32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:76
+V_CMPX_T_I32_nosdst_e64	V_CMPX_F_I32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:76
+V_CMPX_T_I32_nosdst_sdwa	V_CMPX_F_I32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:76
 V_CMPX_T_I32_nosdst_dpp	V_CMPX_F_I32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:76
 V_CMPX_T_I32_nosdst_dpp8	V_CMPX_F_I32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:76
 V_CMPX_T_I32_nosdst_e64_dpp	V_CMPX_F_I32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:76
@@ -5335,9 +5541,9 @@ V_CMP_F_U32_e64_dpp8	V_CMP_F_U32_e64_dpp8	V_CMP_LT_I16_e64_dpp	HasArchitectedScr
 V_CMPX_F_U32_e32	V_CMP_F_U32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:77
 V_CMPX_F_U32_e64	V_CMP_F_U32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:77
 V_CMPX_F_U32_sdwa	V_CMP_F_U32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:77
-V_CMPX_F_U32_nosdst_e32	V_CMPX_F_U32_nosdst_e32	V_CMPX_F_I16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:77
-V_CMPX_F_U32_nosdst_e64	V_CMPX_F_U32_nosdst_e64	V_CMPX_F_I16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:77
-V_CMPX_F_U32_nosdst_sdwa	V_CMPX_F_U32_nosdst_sdwa	V_CMPX_F_I16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:77
+V_CMPX_F_U32_nosdst_e32	V_CMPX_F_U32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:77
+V_CMPX_F_U32_nosdst_e64	V_CMPX_F_U32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:77
+V_CMPX_F_U32_nosdst_sdwa	V_CMPX_F_U32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:77
 V_CMPX_F_U32_nosdst_dpp	V_CMPX_F_U32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:77
 V_CMPX_F_U32_nosdst_dpp8	V_CMPX_F_U32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:77
 V_CMPX_F_U32_nosdst_e64_dpp	V_CMPX_F_U32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:77
@@ -5352,9 +5558,9 @@ V_CMP_LT_U32_e64_dpp8	V_CMP_F_U32_e64_dpp8	V_CMP_LT_I16_e64_dpp	HasArchitectedSc
 V_CMPX_LT_U32_e32	V_CMP_F_U32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:77
 V_CMPX_LT_U32_e64	V_CMP_F_U32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:77
 V_CMPX_LT_U32_sdwa	V_CMP_F_U32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:77
-V_CMPX_LT_U32_nosdst_e32	V_CMPX_F_U32_nosdst_e32	V_CMPX_F_I16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:77
-V_CMPX_LT_U32_nosdst_e64	V_CMPX_F_U32_nosdst_e64	V_CMPX_F_I16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:77
-V_CMPX_LT_U32_nosdst_sdwa	V_CMPX_F_U32_nosdst_sdwa	V_CMPX_F_I16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:77
+V_CMPX_LT_U32_nosdst_e32	V_CMPX_F_U32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:77
+V_CMPX_LT_U32_nosdst_e64	V_CMPX_F_U32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:77
+V_CMPX_LT_U32_nosdst_sdwa	V_CMPX_F_U32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:77
 V_CMPX_LT_U32_nosdst_dpp	V_CMPX_F_U32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:77
 V_CMPX_LT_U32_nosdst_dpp8	V_CMPX_F_U32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:77
 V_CMPX_LT_U32_nosdst_e64_dpp	V_CMPX_F_U32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:77
@@ -5369,9 +5575,9 @@ V_CMP_EQ_U32_e64_dpp8	V_CMP_F_U32_e64_dpp8	V_CMP_LT_I16_e64_dpp	HasArchitectedSc
 V_CMPX_EQ_U32_e32	V_CMP_F_U32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:77
 V_CMPX_EQ_U32_e64	V_CMP_F_U32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:77
 V_CMPX_EQ_U32_sdwa	V_CMP_F_U32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:77
-V_CMPX_EQ_U32_nosdst_e32	V_CMPX_F_U32_nosdst_e32	V_CMPX_F_I16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:77
-V_CMPX_EQ_U32_nosdst_e64	V_CMPX_F_U32_nosdst_e64	V_CMPX_F_I16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:77
-V_CMPX_EQ_U32_nosdst_sdwa	V_CMPX_F_U32_nosdst_sdwa	V_CMPX_F_I16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:77
+V_CMPX_EQ_U32_nosdst_e32	V_CMPX_F_U32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:77
+V_CMPX_EQ_U32_nosdst_e64	V_CMPX_F_U32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:77
+V_CMPX_EQ_U32_nosdst_sdwa	V_CMPX_F_U32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:77
 V_CMPX_EQ_U32_nosdst_dpp	V_CMPX_F_U32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:77
 V_CMPX_EQ_U32_nosdst_dpp8	V_CMPX_F_U32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:77
 V_CMPX_EQ_U32_nosdst_e64_dpp	V_CMPX_F_U32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:77
@@ -5386,9 +5592,9 @@ V_CMP_LE_U32_e64_dpp8	V_CMP_F_U32_e64_dpp8	V_CMP_LT_I16_e64_dpp	HasArchitectedSc
 V_CMPX_LE_U32_e32	V_CMP_F_U32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:77
 V_CMPX_LE_U32_e64	V_CMP_F_U32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:77
 V_CMPX_LE_U32_sdwa	V_CMP_F_U32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:77
-V_CMPX_LE_U32_nosdst_e32	V_CMPX_F_U32_nosdst_e32	V_CMPX_F_I16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:77
-V_CMPX_LE_U32_nosdst_e64	V_CMPX_F_U32_nosdst_e64	V_CMPX_F_I16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:77
-V_CMPX_LE_U32_nosdst_sdwa	V_CMPX_F_U32_nosdst_sdwa	V_CMPX_F_I16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:77
+V_CMPX_LE_U32_nosdst_e32	V_CMPX_F_U32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:77
+V_CMPX_LE_U32_nosdst_e64	V_CMPX_F_U32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:77
+V_CMPX_LE_U32_nosdst_sdwa	V_CMPX_F_U32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:77
 V_CMPX_LE_U32_nosdst_dpp	V_CMPX_F_U32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:77
 V_CMPX_LE_U32_nosdst_dpp8	V_CMPX_F_U32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:77
 V_CMPX_LE_U32_nosdst_e64_dpp	V_CMPX_F_U32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:77
@@ -5403,9 +5609,9 @@ V_CMP_GT_U32_e64_dpp8	V_CMP_F_U32_e64_dpp8	V_CMP_LT_I16_e64_dpp	HasArchitectedSc
 V_CMPX_GT_U32_e32	V_CMP_F_U32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:77
 V_CMPX_GT_U32_e64	V_CMP_F_U32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:77
 V_CMPX_GT_U32_sdwa	V_CMP_F_U32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:77
-V_CMPX_GT_U32_nosdst_e32	V_CMPX_F_U32_nosdst_e32	V_CMPX_F_I16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:77
-V_CMPX_GT_U32_nosdst_e64	V_CMPX_F_U32_nosdst_e64	V_CMPX_F_I16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:77
-V_CMPX_GT_U32_nosdst_sdwa	V_CMPX_F_U32_nosdst_sdwa	V_CMPX_F_I16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:77
+V_CMPX_GT_U32_nosdst_e32	V_CMPX_F_U32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:77
+V_CMPX_GT_U32_nosdst_e64	V_CMPX_F_U32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:77
+V_CMPX_GT_U32_nosdst_sdwa	V_CMPX_F_U32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:77
 V_CMPX_GT_U32_nosdst_dpp	V_CMPX_F_U32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:77
 V_CMPX_GT_U32_nosdst_dpp8	V_CMPX_F_U32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:77
 V_CMPX_GT_U32_nosdst_e64_dpp	V_CMPX_F_U32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:77
@@ -5420,9 +5626,9 @@ V_CMP_NE_U32_e64_dpp8	V_CMP_F_U32_e64_dpp8	V_CMP_LT_I16_e64_dpp	HasArchitectedSc
 V_CMPX_NE_U32_e32	V_CMP_F_U32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:77
 V_CMPX_NE_U32_e64	V_CMP_F_U32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:77
 V_CMPX_NE_U32_sdwa	V_CMP_F_U32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:77
-V_CMPX_NE_U32_nosdst_e32	V_CMPX_F_U32_nosdst_e32	V_CMPX_F_I16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:77
-V_CMPX_NE_U32_nosdst_e64	V_CMPX_F_U32_nosdst_e64	V_CMPX_F_I16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:77
-V_CMPX_NE_U32_nosdst_sdwa	V_CMPX_F_U32_nosdst_sdwa	V_CMPX_F_I16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:77
+V_CMPX_NE_U32_nosdst_e32	V_CMPX_F_U32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:77
+V_CMPX_NE_U32_nosdst_e64	V_CMPX_F_U32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:77
+V_CMPX_NE_U32_nosdst_sdwa	V_CMPX_F_U32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:77
 V_CMPX_NE_U32_nosdst_dpp	V_CMPX_F_U32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:77
 V_CMPX_NE_U32_nosdst_dpp8	V_CMPX_F_U32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:77
 V_CMPX_NE_U32_nosdst_e64_dpp	V_CMPX_F_U32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:77
@@ -5437,9 +5643,9 @@ V_CMP_GE_U32_e64_dpp8	V_CMP_F_U32_e64_dpp8	V_CMP_LT_I16_e64_dpp	HasArchitectedSc
 V_CMPX_GE_U32_e32	V_CMP_F_U32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:77
 V_CMPX_GE_U32_e64	V_CMP_F_U32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:77
 V_CMPX_GE_U32_sdwa	V_CMP_F_U32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:77
-V_CMPX_GE_U32_nosdst_e32	V_CMPX_F_U32_nosdst_e32	V_CMPX_F_I16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:77
-V_CMPX_GE_U32_nosdst_e64	V_CMPX_F_U32_nosdst_e64	V_CMPX_F_I16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:77
-V_CMPX_GE_U32_nosdst_sdwa	V_CMPX_F_U32_nosdst_sdwa	V_CMPX_F_I16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:77
+V_CMPX_GE_U32_nosdst_e32	V_CMPX_F_U32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:77
+V_CMPX_GE_U32_nosdst_e64	V_CMPX_F_U32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:77
+V_CMPX_GE_U32_nosdst_sdwa	V_CMPX_F_U32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:77
 V_CMPX_GE_U32_nosdst_dpp	V_CMPX_F_U32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:77
 V_CMPX_GE_U32_nosdst_dpp8	V_CMPX_F_U32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:77
 V_CMPX_GE_U32_nosdst_e64_dpp	V_CMPX_F_U32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:77
@@ -5454,9 +5660,9 @@ V_CMP_T_U32_e64_dpp8	V_CMP_F_U32_e64_dpp8	V_CMP_LT_I16_e64_dpp	HasArchitectedScr
 V_CMPX_T_U32_e32	V_CMP_F_U32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:77
 V_CMPX_T_U32_e64	V_CMP_F_U32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:77
 V_CMPX_T_U32_sdwa	V_CMP_F_U32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:77
-V_CMPX_T_U32_nosdst_e32	V_CMPX_F_U32_nosdst_e32	V_CMPX_F_I16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:77
-V_CMPX_T_U32_nosdst_e64	V_CMPX_F_U32_nosdst_e64	V_CMPX_F_I16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:77
-V_CMPX_T_U32_nosdst_sdwa	V_CMPX_F_U32_nosdst_sdwa	V_CMPX_F_I16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:77
+V_CMPX_T_U32_nosdst_e32	V_CMPX_F_U32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:77
+V_CMPX_T_U32_nosdst_e64	V_CMPX_F_U32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:77
+V_CMPX_T_U32_nosdst_sdwa	V_CMPX_F_U32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:77
 V_CMPX_T_U32_nosdst_dpp	V_CMPX_F_U32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:77
 V_CMPX_T_U32_nosdst_dpp8	V_CMPX_F_U32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:77
 V_CMPX_T_U32_nosdst_e64_dpp	V_CMPX_F_U32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:77
@@ -5465,98 +5671,98 @@ V_CMP_F_I64_e32	V_CMP_F_I64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:78
 V_CMP_F_I64_e64	V_CMP_F_I64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:78
 V_CMPX_F_I64_e32	V_CMP_F_I64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:78
 V_CMPX_F_I64_e64	V_CMP_F_I64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:78
-V_CMPX_F_I64_nosdst_e32	V_CMPX_F_I64_nosdst_e32	V_CMPX_F_I16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:78
-V_CMPX_F_I64_nosdst_e64	V_CMPX_F_I64_nosdst_e64	V_CMPX_F_I16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:78
+V_CMPX_F_I64_nosdst_e32	V_CMPX_F_I64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:78
+V_CMPX_F_I64_nosdst_e64	V_CMPX_F_I64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:78
 V_CMP_LT_I64_e32	V_CMP_F_I64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:78
 V_CMP_LT_I64_e64	V_CMP_F_I64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:78
 V_CMPX_LT_I64_e32	V_CMP_F_I64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:78
 V_CMPX_LT_I64_e64	V_CMP_F_I64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:78
-V_CMPX_LT_I64_nosdst_e32	V_CMPX_F_I64_nosdst_e32	V_CMPX_F_I16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:78
-V_CMPX_LT_I64_nosdst_e64	V_CMPX_F_I64_nosdst_e64	V_CMPX_F_I16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:78
+V_CMPX_LT_I64_nosdst_e32	V_CMPX_F_I64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:78
+V_CMPX_LT_I64_nosdst_e64	V_CMPX_F_I64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:78
 V_CMP_EQ_I64_e32	V_CMP_F_I64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:78
 V_CMP_EQ_I64_e64	V_CMP_F_I64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:78
 V_CMPX_EQ_I64_e32	V_CMP_F_I64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:78
 V_CMPX_EQ_I64_e64	V_CMP_F_I64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:78
-V_CMPX_EQ_I64_nosdst_e32	V_CMPX_F_I64_nosdst_e32	V_CMPX_F_I16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:78
-V_CMPX_EQ_I64_nosdst_e64	V_CMPX_F_I64_nosdst_e64	V_CMPX_F_I16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:78
+V_CMPX_EQ_I64_nosdst_e32	V_CMPX_F_I64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:78
+V_CMPX_EQ_I64_nosdst_e64	V_CMPX_F_I64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:78
 V_CMP_LE_I64_e32	V_CMP_F_I64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:78
 V_CMP_LE_I64_e64	V_CMP_F_I64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:78
 V_CMPX_LE_I64_e32	V_CMP_F_I64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:78
 V_CMPX_LE_I64_e64	V_CMP_F_I64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:78
-V_CMPX_LE_I64_nosdst_e32	V_CMPX_F_I64_nosdst_e32	V_CMPX_F_I16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:78
-V_CMPX_LE_I64_nosdst_e64	V_CMPX_F_I64_nosdst_e64	V_CMPX_F_I16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:78
+V_CMPX_LE_I64_nosdst_e32	V_CMPX_F_I64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:78
+V_CMPX_LE_I64_nosdst_e64	V_CMPX_F_I64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:78
 V_CMP_GT_I64_e32	V_CMP_F_I64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:78
 V_CMP_GT_I64_e64	V_CMP_F_I64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:78
 V_CMPX_GT_I64_e32	V_CMP_F_I64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:78
 V_CMPX_GT_I64_e64	V_CMP_F_I64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:78
-V_CMPX_GT_I64_nosdst_e32	V_CMPX_F_I64_nosdst_e32	V_CMPX_F_I16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:78
-V_CMPX_GT_I64_nosdst_e64	V_CMPX_F_I64_nosdst_e64	V_CMPX_F_I16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:78
+V_CMPX_GT_I64_nosdst_e32	V_CMPX_F_I64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:78
+V_CMPX_GT_I64_nosdst_e64	V_CMPX_F_I64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:78
 V_CMP_NE_I64_e32	V_CMP_F_I64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:78
 V_CMP_NE_I64_e64	V_CMP_F_I64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:78
 V_CMPX_NE_I64_e32	V_CMP_F_I64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:78
 V_CMPX_NE_I64_e64	V_CMP_F_I64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:78
-V_CMPX_NE_I64_nosdst_e32	V_CMPX_F_I64_nosdst_e32	V_CMPX_F_I16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:78
-V_CMPX_NE_I64_nosdst_e64	V_CMPX_F_I64_nosdst_e64	V_CMPX_F_I16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:78
+V_CMPX_NE_I64_nosdst_e32	V_CMPX_F_I64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:78
+V_CMPX_NE_I64_nosdst_e64	V_CMPX_F_I64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:78
 V_CMP_GE_I64_e32	V_CMP_F_I64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:78
 V_CMP_GE_I64_e64	V_CMP_F_I64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:78
 V_CMPX_GE_I64_e32	V_CMP_F_I64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:78
 V_CMPX_GE_I64_e64	V_CMP_F_I64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:78
-V_CMPX_GE_I64_nosdst_e32	V_CMPX_F_I64_nosdst_e32	V_CMPX_F_I16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:78
-V_CMPX_GE_I64_nosdst_e64	V_CMPX_F_I64_nosdst_e64	V_CMPX_F_I16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:78
+V_CMPX_GE_I64_nosdst_e32	V_CMPX_F_I64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:78
+V_CMPX_GE_I64_nosdst_e64	V_CMPX_F_I64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:78
 V_CMP_T_I64_e32	V_CMP_F_I64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:78
 V_CMP_T_I64_e64	V_CMP_F_I64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:78
 V_CMPX_T_I64_e32	V_CMP_F_I64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:78
 V_CMPX_T_I64_e64	V_CMP_F_I64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:78
-V_CMPX_T_I64_nosdst_e32	V_CMPX_F_I64_nosdst_e32	V_CMPX_F_I16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:78
-V_CMPX_T_I64_nosdst_e64	V_CMPX_F_I64_nosdst_e64	V_CMPX_F_I16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:78
+V_CMPX_T_I64_nosdst_e32	V_CMPX_F_I64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:78
+V_CMPX_T_I64_nosdst_e64	V_CMPX_F_I64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:78
 V_CMP_F_U64_e32	V_CMP_F_U64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:79
 V_CMP_F_U64_e64	V_CMP_F_U64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:79
 V_CMPX_F_U64_e32	V_CMP_F_U64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:79
 V_CMPX_F_U64_e64	V_CMP_F_U64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:79
-V_CMPX_F_U64_nosdst_e32	V_CMPX_F_U64_nosdst_e32	V_CMPX_F_I16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:79
-V_CMPX_F_U64_nosdst_e64	V_CMPX_F_U64_nosdst_e64	V_CMPX_F_I16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:79
+V_CMPX_F_U64_nosdst_e32	V_CMPX_F_U64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:79
+V_CMPX_F_U64_nosdst_e64	V_CMPX_F_U64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:79
 V_CMP_LT_U64_e32	V_CMP_F_U64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:79
 V_CMP_LT_U64_e64	V_CMP_F_U64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:79
 V_CMPX_LT_U64_e32	V_CMP_F_U64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:79
 V_CMPX_LT_U64_e64	V_CMP_F_U64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:79
-V_CMPX_LT_U64_nosdst_e32	V_CMPX_F_U64_nosdst_e32	V_CMPX_F_I16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:79
-V_CMPX_LT_U64_nosdst_e64	V_CMPX_F_U64_nosdst_e64	V_CMPX_F_I16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:79
+V_CMPX_LT_U64_nosdst_e32	V_CMPX_F_U64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:79
+V_CMPX_LT_U64_nosdst_e64	V_CMPX_F_U64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:79
 V_CMP_EQ_U64_e32	V_CMP_F_U64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:79
 V_CMP_EQ_U64_e64	V_CMP_F_U64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:79
 V_CMPX_EQ_U64_e32	V_CMP_F_U64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:79
 V_CMPX_EQ_U64_e64	V_CMP_F_U64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:79
-V_CMPX_EQ_U64_nosdst_e32	V_CMPX_F_U64_nosdst_e32	V_CMPX_F_I16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:79
-V_CMPX_EQ_U64_nosdst_e64	V_CMPX_F_U64_nosdst_e64	V_CMPX_F_I16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:79
+V_CMPX_EQ_U64_nosdst_e32	V_CMPX_F_U64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:79
+V_CMPX_EQ_U64_nosdst_e64	V_CMPX_F_U64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:79
 V_CMP_LE_U64_e32	V_CMP_F_U64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:79
 V_CMP_LE_U64_e64	V_CMP_F_U64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:79
 V_CMPX_LE_U64_e32	V_CMP_F_U64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:79
 V_CMPX_LE_U64_e64	V_CMP_F_U64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:79
-V_CMPX_LE_U64_nosdst_e32	V_CMPX_F_U64_nosdst_e32	V_CMPX_F_I16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:79
-V_CMPX_LE_U64_nosdst_e64	V_CMPX_F_U64_nosdst_e64	V_CMPX_F_I16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:79
+V_CMPX_LE_U64_nosdst_e32	V_CMPX_F_U64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:79
+V_CMPX_LE_U64_nosdst_e64	V_CMPX_F_U64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:79
 V_CMP_GT_U64_e32	V_CMP_F_U64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:79
 V_CMP_GT_U64_e64	V_CMP_F_U64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:79
 V_CMPX_GT_U64_e32	V_CMP_F_U64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:79
 V_CMPX_GT_U64_e64	V_CMP_F_U64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:79
-V_CMPX_GT_U64_nosdst_e32	V_CMPX_F_U64_nosdst_e32	V_CMPX_F_I16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:79
-V_CMPX_GT_U64_nosdst_e64	V_CMPX_F_U64_nosdst_e64	V_CMPX_F_I16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:79
+V_CMPX_GT_U64_nosdst_e32	V_CMPX_F_U64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:79
+V_CMPX_GT_U64_nosdst_e64	V_CMPX_F_U64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:79
 V_CMP_NE_U64_e32	V_CMP_F_U64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:79
 V_CMP_NE_U64_e64	V_CMP_F_U64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:79
 V_CMPX_NE_U64_e32	V_CMP_F_U64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:79
 V_CMPX_NE_U64_e64	V_CMP_F_U64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:79
-V_CMPX_NE_U64_nosdst_e32	V_CMPX_F_U64_nosdst_e32	V_CMPX_F_I16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:79
-V_CMPX_NE_U64_nosdst_e64	V_CMPX_F_U64_nosdst_e64	V_CMPX_F_I16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:79
+V_CMPX_NE_U64_nosdst_e32	V_CMPX_F_U64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:79
+V_CMPX_NE_U64_nosdst_e64	V_CMPX_F_U64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:79
 V_CMP_GE_U64_e32	V_CMP_F_U64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:79
 V_CMP_GE_U64_e64	V_CMP_F_U64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:79
 V_CMPX_GE_U64_e32	V_CMP_F_U64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:79
 V_CMPX_GE_U64_e64	V_CMP_F_U64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:79
-V_CMPX_GE_U64_nosdst_e32	V_CMPX_F_U64_nosdst_e32	V_CMPX_F_I16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:79
-V_CMPX_GE_U64_nosdst_e64	V_CMPX_F_U64_nosdst_e64	V_CMPX_F_I16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:79
+V_CMPX_GE_U64_nosdst_e32	V_CMPX_F_U64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:79
+V_CMPX_GE_U64_nosdst_e64	V_CMPX_F_U64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:79
 V_CMP_T_U64_e32	V_CMP_F_U64_e32	V_CMP_F_I16_e32		amdgpu/vector/comparisons.td:79
 V_CMP_T_U64_e64	V_CMP_F_U64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:79
 V_CMPX_T_U64_e32	V_CMP_F_U64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:79
 V_CMPX_T_U64_e64	V_CMP_F_U64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:79
-V_CMPX_T_U64_nosdst_e32	V_CMPX_F_U64_nosdst_e32	V_CMPX_F_I16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:79
-V_CMPX_T_U64_nosdst_e64	V_CMPX_F_U64_nosdst_e64	V_CMPX_F_I16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:79
+V_CMPX_T_U64_nosdst_e32	V_CMPX_F_U64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:79
+V_CMPX_T_U64_nosdst_e64	V_CMPX_F_U64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:79
 V_CMPS_F_F32_e32	V_CMP_F_F32_e32	V_CMP_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:82
 V_CMPS_F_F32_e64	V_CMP_F_F32_e64	V_CMP_F_F16_e64	!GFX8	amdgpu/vector/comparisons.td:82
 V_CMPSX_F_F32_e32	V_CMP_F_F32_e32	V_CMPX_F_F16_e32	!GFX8	amdgpu/vector/comparisons.td:82
@@ -5701,11 +5907,11 @@ V_CMP_CLASS_F16_t16_e64_dpp8	V_CMP_CLASS_F16_t16_e64_dpp8	V_CMP_LT_I16_t16_e64_d
 V_CMPX_CLASS_F16_e32	V_CMP_CLASS_F16_e32	V_CMPX_F_I16_e32	GFX8 !GFX10	amdgpu/vector/comparisons.td:98
 V_CMPX_CLASS_F16_e64	V_CMP_CLASS_F16_e64	V_CMPX_F_I16_e64	GFX8 !GFX10	amdgpu/vector/comparisons.td:98
 V_CMPX_CLASS_F16_sdwa	V_CMP_CLASS_F16_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:98
-V_CMPX_CLASS_F16_nosdst_e32	V_CMPX_CLASS_F16_nosdst_e32	V_CMPX_F_I16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:98
+V_CMPX_CLASS_F16_nosdst_e32	V_CMPX_CLASS_F16_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:98
 V_CMPX_CLASS_F16_nosdst_t16_e32	V_CMPX_F_F16_nosdst_t16_e32	V_CMPX_F_I16_e32	True16	amdgpu/vector/comparisons.td:98
-V_CMPX_CLASS_F16_nosdst_e64	V_CMPX_CLASS_F16_nosdst_e64	V_CMPX_F_I16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:98
+V_CMPX_CLASS_F16_nosdst_e64	V_CMPX_CLASS_F16_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:98
 V_CMPX_CLASS_F16_nosdst_t16_e64	V_CMPX_CLASS_F16_nosdst_t16_e64	V_CMPX_LT_I16_nosdst_t16_e64	True16	amdgpu/vector/comparisons.td:98
-V_CMPX_CLASS_F16_nosdst_sdwa	V_CMPX_CLASS_F16_nosdst_sdwa	V_CMPX_F_I16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:98
+V_CMPX_CLASS_F16_nosdst_sdwa	V_CMPX_CLASS_F16_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:98
 V_CMPX_CLASS_F16_nosdst_dpp	V_CMPX_CLASS_F16_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:98
 V_CMPX_CLASS_F16_nosdst_t16_dpp	V_CMPX_F_F16_nosdst_t16_dpp	V_CMPX_LT_I16_nosdst_dpp	True16	amdgpu/vector/comparisons.td:98
 V_CMPX_CLASS_F16_nosdst_dpp8	V_CMPX_CLASS_F16_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:98
@@ -5724,9 +5930,9 @@ V_CMP_CLASS_F32_e64_dpp8	V_CMP_CLASS_F32_e64_dpp8	V_CMP_LT_I16_e64_dpp	HasArchit
 V_CMPX_CLASS_F32_e32	V_CMP_CLASS_F32_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:99
 V_CMPX_CLASS_F32_e64	V_CMP_CLASS_F32_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:99
 V_CMPX_CLASS_F32_sdwa	V_CMP_CLASS_F32_sdwa	V_CMPX_F_I16_sdwa	GFX8 !GFX10	amdgpu/vector/comparisons.td:99
-V_CMPX_CLASS_F32_nosdst_e32	V_CMPX_CLASS_F32_nosdst_e32	V_CMPX_F_I16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:99
-V_CMPX_CLASS_F32_nosdst_e64	V_CMPX_CLASS_F32_nosdst_e64	V_CMPX_F_I16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:99
-V_CMPX_CLASS_F32_nosdst_sdwa	V_CMPX_CLASS_F32_nosdst_sdwa	V_CMPX_F_I16_sdwa	HasFmaMix !HasMAI !GFX11	amdgpu/vector/comparisons.td:99
+V_CMPX_CLASS_F32_nosdst_e32	V_CMPX_CLASS_F32_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:99
+V_CMPX_CLASS_F32_nosdst_e64	V_CMPX_CLASS_F32_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:99
+V_CMPX_CLASS_F32_nosdst_sdwa	V_CMPX_CLASS_F32_nosdst_sdwa	V_CMPX_F_I16_sdwa	GFX10 !GFX11	amdgpu/vector/comparisons.td:99
 V_CMPX_CLASS_F32_nosdst_dpp	V_CMPX_CLASS_F32_nosdst_dpp	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:99
 V_CMPX_CLASS_F32_nosdst_dpp8	V_CMPX_CLASS_F32_nosdst_dpp8	V_CMPX_LT_I16_nosdst_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:99
 V_CMPX_CLASS_F32_nosdst_e64_dpp	V_CMPX_CLASS_F32_nosdst_e64_dpp	V_CMPX_LT_I16_nosdst_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/comparisons.td:99
@@ -5735,79 +5941,82 @@ V_CMP_CLASS_F64_e32	V_CMP_CLASS_F64_e32	V_CMP_F_I16_e32		amdgpu/vector/compariso
 V_CMP_CLASS_F64_e64	V_CMP_CLASS_F64_e64	V_CMP_F_I16_e64		amdgpu/vector/comparisons.td:100
 V_CMPX_CLASS_F64_e32	V_CMP_CLASS_F64_e32	V_CMPX_F_I16_e32	!GFX10	amdgpu/vector/comparisons.td:100
 V_CMPX_CLASS_F64_e64	V_CMP_CLASS_F64_e64	V_CMPX_F_I16_e64	!GFX10	amdgpu/vector/comparisons.td:100
-V_CMPX_CLASS_F64_nosdst_e32	V_CMPX_CLASS_F64_nosdst_e32	V_CMPX_F_I16_e32	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:100
-V_CMPX_CLASS_F64_nosdst_e64	V_CMPX_CLASS_F64_nosdst_e64	V_CMPX_F_I16_e64	HasFmaMix !HasMAI	amdgpu/vector/comparisons.td:100
-V_DOT2C_I32_I16_e32	V_DOT2C_I32_I16_e32	V_DOT2C_I32_I16_e32	HasDot !GFX10_3	amdgpu/vector/media.td:72
-V_DOT2C_I32_I16_e64	V_DOT2C_I32_I16_e64	V_DOT2C_I32_I16_e64	HasDot !GFX10_3	amdgpu/vector/media.td:72
-V_DOT2C_I32_I16_dpp	V_DOT2C_I32_I16_dpp	V_DOT2C_I32_I16_dpp	HasDot !GFX10_3	amdgpu/vector/media.td:72
-V_DOT4C_I32_I8_e32	V_DOT2C_I32_I16_e32	V_DOT2C_I32_I16_e32	HasDot !GFX11	amdgpu/vector/media.td:73
-V_DOT4C_I32_I8_e64	V_DOT2C_I32_I16_e64	V_DOT2C_I32_I16_e64	HasDot !GFX10_3	amdgpu/vector/media.td:73
-V_DOT4C_I32_I8_dpp	V_DOT2C_I32_I16_dpp	V_DOT2C_I32_I16_dpp	HasDot !GFX11	amdgpu/vector/media.td:73
-V_DOT4C_I32_I8_dpp8	V_DOT4C_I32_I8_dpp8	V_DOT2C_I32_I16_dpp	HasDot !HasMAI !GFX11	amdgpu/vector/media.td:73
-V_DOT8C_I32_I4_e32	V_DOT2C_I32_I16_e32	V_DOT2C_I32_I16_e32	HasDot !GFX10_3	amdgpu/vector/media.td:74
-V_DOT8C_I32_I4_e64	V_DOT2C_I32_I16_e64	V_DOT2C_I32_I16_e64	HasDot !GFX10_3	amdgpu/vector/media.td:74
-V_DOT8C_I32_I4_dpp	V_DOT2C_I32_I16_dpp	V_DOT2C_I32_I16_dpp	HasDot !GFX10_3	amdgpu/vector/media.td:74
-V_DOT2C_F32_F16_e32	V_DOT2C_F32_F16_e32	V_DOT2C_F32_F16_e32	HasDot	amdgpu/vector/media.td:75
-V_DOT2C_F32_F16_e64	V_DOT2C_F32_F16_e64	V_DOT2C_F32_F16_e64	HasDot !GFX10_3	amdgpu/vector/media.td:75
-V_DOT2C_F32_F16_dpp	V_DOT2C_F32_F16_dpp	V_DOT2C_F32_F16_dpp	HasDot	amdgpu/vector/media.td:75
-V_DOT2C_F32_F16_dpp8	V_DOT2C_F32_F16_dpp8	V_DOT2C_F32_F16_dpp	HasDot !HasMAI	amdgpu/vector/media.td:75
-V_DOT2_F16_F16_e64	V_DOT2_F16_F16_e64	V_DOT2_F16_F16_e64	HasArchitectedScratch !GFX940	amdgpu/vector/media.td:79
-V_DOT2_F16_F16_t16_e64	V_DOT2_F16_F16_t16_e64	V_DOT2_F16_F16_e64	True16	amdgpu/vector/media.td:79
-V_DOT2_F16_F16_e64_dpp	V_DOT2_F16_F16_e64_dpp	V_DOT2_F16_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/media.td:79
-V_DOT2_F16_F16_t16_e64_dpp	V_DOT2_F16_F16_t16_e64_dpp	V_DOT2_F16_F16_e64_dpp	True16	amdgpu/vector/media.td:79
-V_DOT2_F16_F16_e64_dpp8	V_DOT2_F16_F16_e64_dpp8	V_DOT2_F16_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/media.td:79
-V_DOT2_F16_F16_t16_e64_dpp8	V_DOT2_F16_F16_t16_e64_dpp8	V_DOT2_F16_F16_e64_dpp	True16	amdgpu/vector/media.td:79
-V_DOT2_BF16_BF16_e64	V_DOT2_BF16_BF16_e64	V_DOT2_F16_F16_e64	HasArchitectedScratch !GFX940	amdgpu/vector/media.td:83
-V_DOT2_BF16_BF16_t16_e64	V_DOT2_BF16_BF16_t16_e64	V_DOT2_F16_F16_e64	True16	amdgpu/vector/media.td:83
-V_DOT2_BF16_BF16_e64_dpp	V_DOT2_BF16_BF16_e64_dpp	V_DOT2_F16_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/media.td:83
-V_DOT2_BF16_BF16_t16_e64_dpp	V_DOT2_BF16_BF16_t16_e64_dpp	V_DOT2_F16_F16_e64_dpp	True16	amdgpu/vector/media.td:83
-V_DOT2_BF16_BF16_e64_dpp8	V_DOT2_BF16_BF16_e64_dpp8	V_DOT2_F16_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/media.td:83
-V_DOT2_BF16_BF16_t16_e64_dpp8	V_DOT2_BF16_BF16_t16_e64_dpp8	V_DOT2_F16_F16_e64_dpp	True16	amdgpu/vector/media.td:83
-V_PK_FMAC_F16_e32	V_PK_FMAC_F16_e32	V_SUB_F16_e32	HasFmaMix	amdgpu/vector/media.td:98
-V_PK_FMAC_F16_e64	V_PK_FMAC_F16_e64	V_SUB_F16_e64	HasDot !GFX10_3	amdgpu/vector/media.td:98
-V_PK_FMAC_F16_sdwa	V_PK_FMAC_F16_sdwa	V_SUB_F16_sdwa	HasDot !GFX10_3	amdgpu/vector/media.td:98
-V_PK_FMAC_F16_dpp	V_PK_FMAC_F16_dpp	V_SUB_F16_dpp	HasFmaMix !GFX11	amdgpu/vector/media.td:98
-V_PK_FMAC_F16_dpp8	V_PK_FMAC_F16_dpp8	V_SUB_F16_dpp	HasFmaMix !HasMAI !GFX11	amdgpu/vector/media.td:98
-V_SAD_U8_e64	V_MAD_U32_U24_e64	V_CNDMASK_B32_e64		amdgpu/vector/media.td:108
-V_SAD_U8_e64_dpp	V_MAD_U32_U24_e64_dpp	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/media.td:108
-V_SAD_U8_e64_dpp8	V_MAD_U32_U24_e64_dpp8	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/media.td:108
-V_SAD_HI_U8_e64	V_MAD_U32_U24_e64	V_CNDMASK_B32_e64		amdgpu/vector/media.td:109
-V_SAD_HI_U8_e64_dpp	V_MAD_U32_U24_e64_dpp	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/media.td:109
-V_SAD_HI_U8_e64_dpp8	V_MAD_U32_U24_e64_dpp8	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/media.td:109
-V_SAD_U16_e64	V_MAD_U32_U24_e64	V_CNDMASK_B32_e64		amdgpu/vector/media.td:110
-V_SAD_U16_e64_dpp	V_MAD_U32_U24_e64_dpp	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/media.td:110
-V_SAD_U16_e64_dpp8	V_MAD_U32_U24_e64_dpp8	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/media.td:110
-V_SAD_U32_e64	V_MAD_U32_U24_e64	V_CNDMASK_B32_e64		amdgpu/vector/media.td:111
-V_SAD_U32_e64_dpp	V_MAD_U32_U24_e64_dpp	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/media.td:111
-V_SAD_U32_e64_dpp8	V_MAD_U32_U24_e64_dpp8	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/media.td:111
-V_MSAD_U8_e64	V_MAD_U32_U24_e64	V_CNDMASK_B32_e64		amdgpu/vector/media.td:112
-V_MSAD_U8_e64_dpp	V_MAD_U32_U24_e64_dpp	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/media.td:112
-V_MSAD_U8_e64_dpp8	V_MAD_U32_U24_e64_dpp8	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/media.td:112
-V_QSAD_PK_U16_U8_e64	V_QSAD_PK_U16_U8_e64	V_QSAD_PK_U16_U8_e64	GFX7	amdgpu/vector/media.td:133
-V_MQSAD_PK_U16_U8_e64	V_QSAD_PK_U16_U8_e64	V_QSAD_PK_U16_U8_e64		amdgpu/vector/media.td:134
-V_MQSAD_U32_U8_e64	V_MQSAD_U32_U8_e64	V_QSAD_PK_U16_U8_e64	GFX7	amdgpu/vector/media.td:135
-V_LERP_U8_e64	V_ADD3_U32_e64	V_CNDMASK_B32_e64		amdgpu/vector/media.td:144
-V_LERP_U8_e64_dpp	V_ADD3_U32_e64_dpp	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/media.td:144
-V_LERP_U8_e64_dpp8	V_ADD3_U32_e64_dpp8	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/media.td:144
-V_CUBEID_F32_e64	V_FMA_F32_e64	V_SUB_F16_e64		amdgpu/vector/media.td:161
-V_CUBEID_F32_e64_dpp	V_FMA_F32_e64_dpp	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/media.td:161
-V_CUBEID_F32_e64_dpp8	V_FMA_F32_e64_dpp8	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/media.td:161
-V_CUBESC_F32_e64	V_FMA_F32_e64	V_SUB_F16_e64		amdgpu/vector/media.td:162
-V_CUBESC_F32_e64_dpp	V_FMA_F32_e64_dpp	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/media.td:162
-V_CUBESC_F32_e64_dpp8	V_FMA_F32_e64_dpp8	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/media.td:162
-V_CUBETC_F32_e64	V_FMA_F32_e64	V_SUB_F16_e64		amdgpu/vector/media.td:163
-V_CUBETC_F32_e64_dpp	V_FMA_F32_e64_dpp	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/media.td:163
-V_CUBETC_F32_e64_dpp8	V_FMA_F32_e64_dpp8	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/media.td:163
-V_CUBEMA_F32_e64	V_FMA_F32_e64	V_SUB_F16_e64		amdgpu/vector/media.td:164
-V_CUBEMA_F32_e64_dpp	V_FMA_F32_e64_dpp	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/media.td:164
-V_CUBEMA_F32_e64_dpp8	V_FMA_F32_e64_dpp8	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/media.td:164
-V_MULLIT_F32_e64	V_FMA_F32_e64	V_SUB_F16_e64	!GFX8 | HasFmaMix !HasMAI	amdgpu/vector/media.td:166
-V_MULLIT_F32_e64_dpp	V_FMA_F32_e64_dpp	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/media.td:166
-V_MULLIT_F32_e64_dpp8	V_FMA_F32_e64_dpp8	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/media.td:166
-V_SCREEN_PARTITION_4SE_B32_e32	V_MOV_B32_e32	V_SCREEN_PARTITION_4SE_B32_e32	GFX9 !GFX10	amdgpu/vector/media.td:172
-V_SCREEN_PARTITION_4SE_B32_e64	V_MOV_B32_e64	V_SCREEN_PARTITION_4SE_B32_e64	GFX9 !GFX10	amdgpu/vector/media.td:172
-V_SCREEN_PARTITION_4SE_B32_sdwa	V_MOV_B32_sdwa	V_SCREEN_PARTITION_4SE_B32_sdwa	GFX9 !GFX10	amdgpu/vector/media.td:172
-V_SCREEN_PARTITION_4SE_B32_dpp	V_MOV_B32_dpp	V_SCREEN_PARTITION_4SE_B32_dpp	GFX9 !GFX10	amdgpu/vector/media.td:172
+V_CMPX_CLASS_F64_nosdst_e32	V_CMPX_CLASS_F64_nosdst_e32	V_CMPX_F_I16_e32	GFX10	amdgpu/vector/comparisons.td:100
+V_CMPX_CLASS_F64_nosdst_e64	V_CMPX_CLASS_F64_nosdst_e64	V_CMPX_F_I16_e64	GFX10	amdgpu/vector/comparisons.td:100
+V_DOT2C_I32_I16_e32	V_DOT2C_I32_I16_e32	V_DOT2C_I32_I16_e32	HasAccumulatingDot !GFX10	amdgpu/vector/media.td:75
+V_DOT2C_I32_I16_e64	V_DOT2C_I32_I16_e64	V_DOT2C_I32_I16_e64	HasAccumulatingDot !GFX10	amdgpu/vector/media.td:75
+V_DOT2C_I32_I16_dpp	V_DOT2C_I32_I16_dpp	V_DOT2C_I32_I16_dpp	HasAccumulatingDot !GFX10	amdgpu/vector/media.td:75
+V_DOT4C_I32_I8_e32	V_DOT2C_I32_I16_e32	V_DOT2C_I32_I16_e32	HasAccumulatingDot !GFX11	amdgpu/vector/media.td:76
+V_DOT4C_I32_I8_e64	V_DOT2C_I32_I16_e64	V_DOT2C_I32_I16_e64	HasAccumulatingDot !GFX10	amdgpu/vector/media.td:76
+V_DOT4C_I32_I8_dpp	V_DOT2C_I32_I16_dpp	V_DOT2C_I32_I16_dpp	HasAccumulatingDot !GFX11	amdgpu/vector/media.td:76
+V_DOT4C_I32_I8_dpp8	V_DOT4C_I32_I8_dpp8	V_DOT2C_I32_I16_dpp	HasAccumulatingDot !HasMAI !GFX11	amdgpu/vector/media.td:76
+V_DOT8C_I32_I4_e32	V_DOT2C_I32_I16_e32	V_DOT2C_I32_I16_e32	HasAccumulatingDot !GFX10	amdgpu/vector/media.td:77
+V_DOT8C_I32_I4_e64	V_DOT2C_I32_I16_e64	V_DOT2C_I32_I16_e64	HasAccumulatingDot !GFX10	amdgpu/vector/media.td:77
+V_DOT8C_I32_I4_dpp	V_DOT2C_I32_I16_dpp	V_DOT2C_I32_I16_dpp	HasAccumulatingDot !GFX10	amdgpu/vector/media.td:77
+V_DOT2C_F32_F16_e32	V_DOT2C_F32_F16_e32	V_DOT2C_F32_F16_e32	HasAccumulatingDot	amdgpu/vector/media.td:78
+V_DOT2C_F32_F16_e64	V_DOT2C_F32_F16_e64	V_DOT2C_F32_F16_e64	HasAccumulatingDot !GFX10	amdgpu/vector/media.td:78
+V_DOT2C_F32_F16_dpp	V_DOT2C_F32_F16_dpp	V_DOT2C_F32_F16_dpp	HasAccumulatingDot	amdgpu/vector/media.td:78
+V_DOT2C_F32_F16_dpp8	V_DOT2C_F32_F16_dpp8	V_DOT2C_F32_F16_dpp	HasAccumulatingDot !HasMAI	amdgpu/vector/media.td:78
+V_DOT2C_F32_BF16_e32	V_DOT2C_F32_BF16_e32	V_DOT2C_F32_F16_e32	HasOcpFloats	amdgpu/vector/media.td:81
+V_DOT2C_F32_BF16_e64	V_DOT2C_F32_BF16_e64	V_DOT2C_F32_F16_e64	HasOcpFloats	amdgpu/vector/media.td:81
+V_DOT2C_F32_BF16_dpp	V_DOT2C_F32_BF16_dpp	V_DOT2C_F32_F16_dpp	HasOcpFloats	amdgpu/vector/media.td:81
+V_DOT2_F16_F16_e64	V_DOT2_F16_F16_e64	V_DOT2_F16_F16_e64	HasArchitectedScratch !GFX940	amdgpu/vector/media.td:85
+V_DOT2_F16_F16_t16_e64	V_DOT2_F16_F16_t16_e64	V_DOT2_F16_F16_e64	True16	amdgpu/vector/media.td:85
+V_DOT2_F16_F16_e64_dpp	V_DOT2_F16_F16_e64_dpp	V_DOT2_F16_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/media.td:85
+V_DOT2_F16_F16_t16_e64_dpp	V_DOT2_F16_F16_t16_e64_dpp	V_DOT2_F16_F16_e64_dpp	True16	amdgpu/vector/media.td:85
+V_DOT2_F16_F16_e64_dpp8	V_DOT2_F16_F16_e64_dpp8	V_DOT2_F16_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/media.td:85
+V_DOT2_F16_F16_t16_e64_dpp8	V_DOT2_F16_F16_t16_e64_dpp8	V_DOT2_F16_F16_e64_dpp	True16	amdgpu/vector/media.td:85
+V_DOT2_BF16_BF16_e64	V_DOT2_BF16_BF16_e64	V_DOT2_F16_F16_e64	HasArchitectedScratch !GFX940	amdgpu/vector/media.td:89
+V_DOT2_BF16_BF16_t16_e64	V_DOT2_BF16_BF16_t16_e64	V_DOT2_F16_F16_e64	True16	amdgpu/vector/media.td:89
+V_DOT2_BF16_BF16_e64_dpp	V_DOT2_BF16_BF16_e64_dpp	V_DOT2_F16_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/media.td:89
+V_DOT2_BF16_BF16_t16_e64_dpp	V_DOT2_BF16_BF16_t16_e64_dpp	V_DOT2_F16_F16_e64_dpp	True16	amdgpu/vector/media.td:89
+V_DOT2_BF16_BF16_e64_dpp8	V_DOT2_BF16_BF16_e64_dpp8	V_DOT2_F16_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/media.td:89
+V_DOT2_BF16_BF16_t16_e64_dpp8	V_DOT2_BF16_BF16_t16_e64_dpp8	V_DOT2_F16_F16_e64_dpp	True16	amdgpu/vector/media.td:89
+V_PK_FMAC_F16_e32	V_PK_FMAC_F16_e32	V_SUB_F16_e32	HasAccumulatingDot | GFX10	amdgpu/vector/media.td:104
+V_PK_FMAC_F16_e64	V_PK_FMAC_F16_e64	V_SUB_F16_e64	HasAccumulatingDot !GFX10	amdgpu/vector/media.td:104
+V_PK_FMAC_F16_sdwa	V_PK_FMAC_F16_sdwa	V_SUB_F16_sdwa	HasAccumulatingDot !GFX10	amdgpu/vector/media.td:104
+V_PK_FMAC_F16_dpp	V_PK_FMAC_F16_dpp	V_SUB_F16_dpp	HasAccumulatingDot !GFX11 | GFX10 !GFX11	amdgpu/vector/media.td:104
+V_PK_FMAC_F16_dpp8	V_PK_FMAC_F16_dpp8	V_SUB_F16_dpp	GFX10 !GFX11	amdgpu/vector/media.td:104
+V_SAD_U8_e64	V_MAD_U32_U24_e64	V_CNDMASK_B32_e64		amdgpu/vector/media.td:114
+V_SAD_U8_e64_dpp	V_MAD_U32_U24_e64_dpp	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/media.td:114
+V_SAD_U8_e64_dpp8	V_MAD_U32_U24_e64_dpp8	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/media.td:114
+V_SAD_HI_U8_e64	V_MAD_U32_U24_e64	V_CNDMASK_B32_e64		amdgpu/vector/media.td:115
+V_SAD_HI_U8_e64_dpp	V_MAD_U32_U24_e64_dpp	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/media.td:115
+V_SAD_HI_U8_e64_dpp8	V_MAD_U32_U24_e64_dpp8	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/media.td:115
+V_SAD_U16_e64	V_MAD_U32_U24_e64	V_CNDMASK_B32_e64		amdgpu/vector/media.td:116
+V_SAD_U16_e64_dpp	V_MAD_U32_U24_e64_dpp	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/media.td:116
+V_SAD_U16_e64_dpp8	V_MAD_U32_U24_e64_dpp8	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/media.td:116
+V_SAD_U32_e64	V_MAD_U32_U24_e64	V_CNDMASK_B32_e64		amdgpu/vector/media.td:117
+V_SAD_U32_e64_dpp	V_MAD_U32_U24_e64_dpp	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/media.td:117
+V_SAD_U32_e64_dpp8	V_MAD_U32_U24_e64_dpp8	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/media.td:117
+V_MSAD_U8_e64	V_MAD_U32_U24_e64	V_CNDMASK_B32_e64		amdgpu/vector/media.td:118
+V_MSAD_U8_e64_dpp	V_MAD_U32_U24_e64_dpp	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/media.td:118
+V_MSAD_U8_e64_dpp8	V_MAD_U32_U24_e64_dpp8	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/media.td:118
+V_QSAD_PK_U16_U8_e64	V_QSAD_PK_U16_U8_e64	V_QSAD_PK_U16_U8_e64	GFX7	amdgpu/vector/media.td:139
+V_MQSAD_PK_U16_U8_e64	V_QSAD_PK_U16_U8_e64	V_QSAD_PK_U16_U8_e64		amdgpu/vector/media.td:140
+V_MQSAD_U32_U8_e64	V_MQSAD_U32_U8_e64	V_QSAD_PK_U16_U8_e64	GFX7	amdgpu/vector/media.td:141
+V_LERP_U8_e64	V_ADD3_U32_e64	V_CNDMASK_B32_e64		amdgpu/vector/media.td:150
+V_LERP_U8_e64_dpp	V_ADD3_U32_e64_dpp	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/media.td:150
+V_LERP_U8_e64_dpp8	V_ADD3_U32_e64_dpp8	V_CNDMASK_B32_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/media.td:150
+V_CUBEID_F32_e64	V_FMA_F32_e64	V_SUB_F16_e64		amdgpu/vector/media.td:167
+V_CUBEID_F32_e64_dpp	V_FMA_F32_e64_dpp	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/media.td:167
+V_CUBEID_F32_e64_dpp8	V_FMA_F32_e64_dpp8	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/media.td:167
+V_CUBESC_F32_e64	V_FMA_F32_e64	V_SUB_F16_e64		amdgpu/vector/media.td:168
+V_CUBESC_F32_e64_dpp	V_FMA_F32_e64_dpp	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/media.td:168
+V_CUBESC_F32_e64_dpp8	V_FMA_F32_e64_dpp8	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/media.td:168
+V_CUBETC_F32_e64	V_FMA_F32_e64	V_SUB_F16_e64		amdgpu/vector/media.td:169
+V_CUBETC_F32_e64_dpp	V_FMA_F32_e64_dpp	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/media.td:169
+V_CUBETC_F32_e64_dpp8	V_FMA_F32_e64_dpp8	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/media.td:169
+V_CUBEMA_F32_e64	V_FMA_F32_e64	V_SUB_F16_e64		amdgpu/vector/media.td:170
+V_CUBEMA_F32_e64_dpp	V_FMA_F32_e64_dpp	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/media.td:170
+V_CUBEMA_F32_e64_dpp8	V_FMA_F32_e64_dpp8	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/media.td:170
+V_MULLIT_F32_e64	V_FMA_F32_e64	V_SUB_F16_e64	!GFX8 | GFX10	amdgpu/vector/media.td:172
+V_MULLIT_F32_e64_dpp	V_FMA_F32_e64_dpp	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/media.td:172
+V_MULLIT_F32_e64_dpp8	V_FMA_F32_e64_dpp8	V_SUB_F16_e64_dpp	HasArchitectedScratch !GFX940	amdgpu/vector/media.td:172
+V_SCREEN_PARTITION_4SE_B32_e32	V_MOV_B32_e32	V_SCREEN_PARTITION_4SE_B32_e32	GFX9 !GFX10	amdgpu/vector/media.td:178
+V_SCREEN_PARTITION_4SE_B32_e64	V_MOV_B32_e64	V_SCREEN_PARTITION_4SE_B32_e64	GFX9 !GFX10	amdgpu/vector/media.td:178
+V_SCREEN_PARTITION_4SE_B32_sdwa	V_MOV_B32_sdwa	V_SCREEN_PARTITION_4SE_B32_sdwa	GFX9 !GFX10	amdgpu/vector/media.td:178
+V_SCREEN_PARTITION_4SE_B32_dpp	V_MOV_B32_dpp	V_SCREEN_PARTITION_4SE_B32_dpp	GFX9 !GFX10	amdgpu/vector/media.td:178
 V_PK_ADD_I16	V_PK_ADD_I16	V_PK_ADD_I16	GFX9	amdgpu/packed/arithmetic.td:54
 V_PK_ADD_U16	V_PK_ADD_U16	V_PK_ADD_I16	GFX9	amdgpu/packed/arithmetic.td:55
 V_PK_SUB_I16	V_PK_ADD_I16	V_PK_ADD_I16	GFX9	amdgpu/packed/arithmetic.td:56
@@ -5827,13 +6036,15 @@ V_PK_ADD_F16	V_PK_ADD_F16	V_PK_FMA_F16	GFX9	amdgpu/packed/arithmetic.td:86
 V_PK_MUL_F16	V_PK_ADD_F16	V_PK_FMA_F16	GFX9	amdgpu/packed/arithmetic.td:87
 V_PK_MIN_F16	V_PK_ADD_F16	V_PK_FMA_F16	GFX9	amdgpu/packed/arithmetic.td:88
 V_PK_MAX_F16	V_PK_ADD_F16	V_PK_FMA_F16	GFX9	amdgpu/packed/arithmetic.td:89
-V_PK_FMA_F32	V_PK_FMA_F32	V_PK_FMA_F16	HasDot !GFX10_3	amdgpu/packed/arithmetic.td:92
-V_PK_MUL_F32	V_PK_MUL_F32	V_PK_FMA_F16	HasDot !GFX10_3	amdgpu/packed/arithmetic.td:93
-V_PK_ADD_F32	V_PK_MUL_F32	V_PK_FMA_F16	HasDot !GFX10_3	amdgpu/packed/arithmetic.td:94
-V_PK_MOV_B32	V_PK_MOV_B32	V_PK_ADD_I16	HasDot !GFX10_3	amdgpu/packed/arithmetic.td:97
-V_MAD_MIX_F32	V_MAD_MIX_F32	V_PK_FMA_F16	!HasMAI GFX9 !GFX10	amdgpu/packed/mixed.td:76
-V_MAD_MIXLO_F16	V_MAD_MIXLO_F16	V_PK_FMA_F16	!HasMAI GFX9 !GFX10	amdgpu/packed/mixed.td:77
-V_MAD_MIXHI_F16	V_MAD_MIXLO_F16	V_PK_FMA_F16	!HasMAI GFX9 !GFX10	amdgpu/packed/mixed.td:78
+V_PK_MINIMUM3_F16	V_PK_FMA_F16	V_PK_FMA_F16	HasOcpFloats	amdgpu/packed/arithmetic.td:90
+V_PK_MAXIMUM3_F16	V_PK_FMA_F16	V_PK_FMA_F16	HasOcpFloats	amdgpu/packed/arithmetic.td:91
+V_PK_FMA_F32	V_PK_FMA_F32	V_PK_FMA_F16	HasUnifiedVgprs	amdgpu/packed/arithmetic.td:94
+V_PK_MUL_F32	V_PK_MUL_F32	V_PK_FMA_F16	HasUnifiedVgprs	amdgpu/packed/arithmetic.td:95
+V_PK_ADD_F32	V_PK_MUL_F32	V_PK_FMA_F16	HasUnifiedVgprs	amdgpu/packed/arithmetic.td:96
+V_PK_MOV_B32	V_PK_MOV_B32	V_PK_ADD_I16	HasUnifiedVgprs	amdgpu/packed/arithmetic.td:99
+V_MAD_MIX_F32	V_MAD_MIX_F32	V_PK_FMA_F16	!HasFmaMix GFX9 !GenericTarget	amdgpu/packed/mixed.td:76
+V_MAD_MIXLO_F16	V_MAD_MIXLO_F16	V_PK_FMA_F16	!HasFmaMix GFX9 !GenericTarget	amdgpu/packed/mixed.td:77
+V_MAD_MIXHI_F16	V_MAD_MIXLO_F16	V_PK_FMA_F16	!HasFmaMix GFX9 !GenericTarget	amdgpu/packed/mixed.td:78
 V_FMA_MIX_F32	V_MAD_MIX_F32	V_PK_FMA_F16	HasFmaMix	amdgpu/packed/mixed.td:99
 V_FMA_MIX_F32_dpp	V_FMA_MIX_F32_dpp	V_FMA_MIX_F32_dpp	HasArchitectedScratch !GFX940	amdgpu/packed/mixed.td:99
 V_FMA_MIX_F32_dpp8	V_FMA_MIX_F32_dpp8	V_FMA_MIX_F32_dpp	HasArchitectedScratch !GFX940	amdgpu/packed/mixed.td:99
@@ -5846,7 +6057,7 @@ V_FMA_MIXHI_F16_dpp8	V_FMA_MIXLO_F16_dpp8	V_FMA_MIX_F32_dpp	HasArchitectedScratc
 V_DOT2_F32_F16	V_DOT2_F32_F16	V_DOT2_F32_F16	HasDot	amdgpu/packed/dot.td:64
 V_DOT2_F32_F16_dpp	V_DOT2_F32_F16_dpp	V_DOT2_F32_F16_dpp	HasArchitectedScratch !GFX940	amdgpu/packed/dot.td:64
 V_DOT2_F32_F16_dpp8	V_DOT2_F32_F16_dpp8	V_DOT2_F32_F16_dpp	HasArchitectedScratch !GFX940	amdgpu/packed/dot.td:64
-V_DOT2_F32_BF16	V_DOT2_F32_BF16	V_DOT2_F32_F16	HasArchitectedScratch !GFX940	amdgpu/packed/dot.td:65
+V_DOT2_F32_BF16	V_DOT2_F32_BF16	V_DOT2_F32_F16	HasOcpFloats | HasArchitectedScratch !GFX940	amdgpu/packed/dot.td:65
 V_DOT2_F32_BF16_dpp	V_DOT2_F32_BF16_dpp	V_DOT2_F32_F16_dpp	HasArchitectedScratch !GFX940	amdgpu/packed/dot.td:65
 V_DOT2_F32_BF16_dpp8	V_DOT2_F32_BF16_dpp8	V_DOT2_F32_F16_dpp	HasArchitectedScratch !GFX940	amdgpu/packed/dot.td:65
 V_DOT2_I32_I16	V_DOT2_I32_I16	V_DOT2_I32_I16	HasDot !GFX11	amdgpu/packed/dot.td:80
@@ -5857,100 +6068,199 @@ V_DOT4_I32_I8	V_DOT4_I32_I8	V_DOT4_U32_U8	HasDot !GFX11	amdgpu/packed/dot.td:112
 V_DOT8_I32_I4	V_DOT4_I32_I8	V_DOT4_U32_U8	HasDot !GFX11	amdgpu/packed/dot.td:113
 V_DOT4_I32_IU8	V_DOT4_I32_I8	V_DOT4_U32_U8	HasArchitectedScratch !GFX940	amdgpu/packed/dot.td:118
 V_DOT8_I32_IU4	V_DOT4_I32_I8	V_DOT4_U32_U8	HasArchitectedScratch !GFX940	amdgpu/packed/dot.td:119
-V_ACCVGPR_READ_B32_e64	V_ACCVGPR_READ_B32_e64	V_ACCVGPR_READ_B32_e64	HasDot !GFX10_3	amdgpu/packed/matrix_core.td:25
-V_ACCVGPR_WRITE_B32_e64	V_ACCVGPR_WRITE_B32_e64	V_ACCVGPR_WRITE_B32_e64	HasDot !GFX10_3	amdgpu/packed/matrix_core.td:31
-V_MFMA_F32_32X32X1F32_e64	V_MFMA_F32_32X32X1F32_e64	V_MFMA_F32_32X32X1F32_e64	HasDot !GFX10_3	amdgpu/packed/mfma.td:97
-V_MFMA_F32_32X32X1F32_vgprcd_e64	V_MFMA_F32_32X32X1F32_vgprcd_e64	V_MFMA_F32_32X32X1F32_e64	HasDot !GFX10_3	amdgpu/packed/mfma.td:97
-V_MFMA_F32_16X16X1F32_e64	V_MFMA_F32_16X16X1F32_e64	V_MFMA_F32_16X16X1F32_e64	HasDot !GFX10_3	amdgpu/packed/mfma.td:98
-V_MFMA_F32_16X16X1F32_vgprcd_e64	V_MFMA_F32_16X16X1F32_vgprcd_e64	V_MFMA_F32_16X16X1F32_e64	HasDot !GFX10_3	amdgpu/packed/mfma.td:98
-V_MFMA_F32_4X4X1F32_e64	V_MFMA_F32_4X4X1F32_e64	V_MFMA_F32_4X4X1F32_e64	HasDot !GFX10_3	amdgpu/packed/mfma.td:99
-V_MFMA_F32_4X4X1F32_vgprcd_e64	V_MFMA_F32_4X4X1F32_vgprcd_e64	V_MFMA_F32_4X4X1F32_e64	HasDot !GFX10_3	amdgpu/packed/mfma.td:99
-V_MFMA_F32_32X32X2F32_e64	V_MFMA_F32_16X16X1F32_e64	V_MFMA_F32_32X32X1F32_e64	HasDot !GFX10_3	amdgpu/packed/mfma.td:100
-V_MFMA_F32_32X32X2F32_vgprcd_e64	V_MFMA_F32_16X16X1F32_vgprcd_e64	V_MFMA_F32_32X32X1F32_e64	HasDot !GFX10_3	amdgpu/packed/mfma.td:100
-V_MFMA_F32_16X16X4F32_e64	V_MFMA_F32_4X4X1F32_e64	V_MFMA_F32_16X16X1F32_e64	HasDot !GFX10_3	amdgpu/packed/mfma.td:101
-V_MFMA_F32_16X16X4F32_vgprcd_e64	V_MFMA_F32_4X4X1F32_vgprcd_e64	V_MFMA_F32_16X16X1F32_e64	HasDot !GFX10_3	amdgpu/packed/mfma.td:101
-V_MFMA_F64_16X16X4F64_e64	V_MFMA_F64_16X16X4F64_e64	V_MFMA_F64_16X16X4F64_e64	HasDot !GFX10_3	amdgpu/packed/mfma.td:103
-V_MFMA_F64_16X16X4F64_vgprcd_e64	V_MFMA_F64_16X16X4F64_vgprcd_e64	V_MFMA_F64_16X16X4F64_e64	HasDot !GFX10_3	amdgpu/packed/mfma.td:103
-V_MFMA_F64_4X4X4F64_e64	V_MFMA_F64_4X4X4F64_e64	V_MFMA_F64_4X4X4F64_e64	HasDot !GFX10_3	amdgpu/packed/mfma.td:104
-V_MFMA_F64_4X4X4F64_vgprcd_e64	V_MFMA_F64_4X4X4F64_vgprcd_e64	V_MFMA_F64_4X4X4F64_e64	HasDot !GFX10_3	amdgpu/packed/mfma.td:104
-V_MFMA_F32_16X16X8XF32_e64	V_MFMA_F32_16X16X8XF32_e64	V_MFMA_F32_16X16X8XF32_e64	HasArchitectedScratch !GFX11	amdgpu/packed/mfma.td:106
-V_MFMA_F32_16X16X8XF32_vgprcd_e64	V_MFMA_F32_16X16X8XF32_vgprcd_e64	V_MFMA_F32_16X16X8XF32_e64	HasArchitectedScratch !GFX11	amdgpu/packed/mfma.td:106
-V_MFMA_F32_32X32X4XF32_e64	V_MFMA_F32_32X32X4XF32_e64	V_MFMA_F32_32X32X4XF32_e64	HasArchitectedScratch !GFX11	amdgpu/packed/mfma.td:107
-V_MFMA_F32_32X32X4XF32_vgprcd_e64	V_MFMA_F32_32X32X4XF32_vgprcd_e64	V_MFMA_F32_32X32X4XF32_e64	HasArchitectedScratch !GFX11	amdgpu/packed/mfma.td:107
-V_MFMA_F32_32X32X4F16_e64	V_MFMA_F32_32X32X4F16_e64	V_MFMA_F32_32X32X4F16_e64	HasDot !GFX10_3	amdgpu/packed/mfma.td:109
-V_MFMA_F32_32X32X4F16_vgprcd_e64	V_MFMA_F32_32X32X4F16_vgprcd_e64	V_MFMA_F32_32X32X4F16_e64	HasDot !GFX10_3	amdgpu/packed/mfma.td:109
-V_MFMA_F32_16X16X4F16_e64	V_MFMA_F32_16X16X4F16_e64	V_MFMA_F32_16X16X4F16_e64	HasDot !GFX10_3	amdgpu/packed/mfma.td:110
-V_MFMA_F32_16X16X4F16_vgprcd_e64	V_MFMA_F32_16X16X4F16_vgprcd_e64	V_MFMA_F32_16X16X4F16_e64	HasDot !GFX10_3	amdgpu/packed/mfma.td:110
-V_MFMA_F32_4X4X4F16_e64	V_MFMA_F32_4X4X4F16_e64	V_MFMA_F32_4X4X4F16_e64	HasDot !GFX10_3	amdgpu/packed/mfma.td:111
-V_MFMA_F32_4X4X4F16_vgprcd_e64	V_MFMA_F32_4X4X4F16_vgprcd_e64	V_MFMA_F32_4X4X4F16_e64	HasDot !GFX10_3	amdgpu/packed/mfma.td:111
-V_MFMA_F32_32X32X8F16_e64	V_MFMA_F32_16X16X4F16_e64	V_MFMA_F32_32X32X4XF32_e64	HasDot !GFX10_3	amdgpu/packed/mfma.td:112
-V_MFMA_F32_32X32X8F16_vgprcd_e64	V_MFMA_F32_16X16X4F16_vgprcd_e64	V_MFMA_F32_32X32X4XF32_e64	HasDot !GFX10_3	amdgpu/packed/mfma.td:112
-V_MFMA_F32_16X16X16F16_e64	V_MFMA_F32_4X4X4F16_e64	V_MFMA_F32_16X16X8XF32_e64	HasDot !GFX10_3	amdgpu/packed/mfma.td:113
-V_MFMA_F32_16X16X16F16_vgprcd_e64	V_MFMA_F32_4X4X4F16_vgprcd_e64	V_MFMA_F32_16X16X8XF32_e64	HasDot !GFX10_3	amdgpu/packed/mfma.td:113
-V_MFMA_F32_32X32X4BF16_1K_e64	V_MFMA_F32_32X32X4BF16_1K_e64	V_MFMA_F32_32X32X4F16_e64	HasDot !GFX10_3	amdgpu/packed/mfma.td:115
-V_MFMA_F32_32X32X4BF16_1K_vgprcd_e64	V_MFMA_F32_32X32X4BF16_1K_vgprcd_e64	V_MFMA_F32_32X32X4F16_e64	HasDot !GFX10_3	amdgpu/packed/mfma.td:115
-V_MFMA_F32_16X16X4BF16_1K_e64	V_MFMA_F32_16X16X4BF16_1K_e64	V_MFMA_F32_16X16X4F16_e64	HasDot !GFX10_3	amdgpu/packed/mfma.td:116
-V_MFMA_F32_16X16X4BF16_1K_vgprcd_e64	V_MFMA_F32_16X16X4BF16_1K_vgprcd_e64	V_MFMA_F32_16X16X4F16_e64	HasDot !GFX10_3	amdgpu/packed/mfma.td:116
-V_MFMA_F32_4X4X4BF16_1K_e64	V_MFMA_F32_4X4X4BF16_1K_e64	V_MFMA_F32_4X4X4F16_e64	HasDot !GFX10_3	amdgpu/packed/mfma.td:117
-V_MFMA_F32_4X4X4BF16_1K_vgprcd_e64	V_MFMA_F32_4X4X4BF16_1K_vgprcd_e64	V_MFMA_F32_4X4X4F16_e64	HasDot !GFX10_3	amdgpu/packed/mfma.td:117
-V_MFMA_F32_32X32X8BF16_1K_e64	V_MFMA_F32_16X16X4BF16_1K_e64	V_MFMA_F32_32X32X4XF32_e64	HasDot !GFX10_3	amdgpu/packed/mfma.td:118
-V_MFMA_F32_32X32X8BF16_1K_vgprcd_e64	V_MFMA_F32_16X16X4BF16_1K_vgprcd_e64	V_MFMA_F32_32X32X4XF32_e64	HasDot !GFX10_3	amdgpu/packed/mfma.td:118
-V_MFMA_F32_16X16X16BF16_1K_e64	V_MFMA_F32_4X4X4BF16_1K_e64	V_MFMA_F32_16X16X8XF32_e64	HasDot !GFX10_3	amdgpu/packed/mfma.td:119
-V_MFMA_F32_16X16X16BF16_1K_vgprcd_e64	V_MFMA_F32_4X4X4BF16_1K_vgprcd_e64	V_MFMA_F32_16X16X8XF32_e64	HasDot !GFX10_3	amdgpu/packed/mfma.td:119
-V_MFMA_F32_32X32X2BF16_e64	V_MFMA_F32_32X32X2BF16_e64	V_MFMA_F32_32X32X4F16_e64	HasDot !GFX940 !GFX10_3	amdgpu/packed/mfma.td:121
-V_MFMA_F32_32X32X2BF16_vgprcd_e64	V_MFMA_F32_32X32X2BF16_vgprcd_e64	V_MFMA_F32_32X32X4F16_e64	HasDot !GFX940 !GFX10_3	amdgpu/packed/mfma.td:121
-V_MFMA_F32_16X16X2BF16_e64	V_MFMA_F32_16X16X2BF16_e64	V_MFMA_F32_16X16X4F16_e64	HasDot !GFX940 !GFX10_3	amdgpu/packed/mfma.td:122
-V_MFMA_F32_16X16X2BF16_vgprcd_e64	V_MFMA_F32_16X16X2BF16_vgprcd_e64	V_MFMA_F32_16X16X4F16_e64	HasDot !GFX940 !GFX10_3	amdgpu/packed/mfma.td:122
-V_MFMA_F32_4X4X2BF16_e64	V_MFMA_F32_4X4X2BF16_e64	V_MFMA_F32_4X4X4F16_e64	HasDot !GFX940 !GFX10_3	amdgpu/packed/mfma.td:123
-V_MFMA_F32_4X4X2BF16_vgprcd_e64	V_MFMA_F32_4X4X2BF16_vgprcd_e64	V_MFMA_F32_4X4X4F16_e64	HasDot !GFX940 !GFX10_3	amdgpu/packed/mfma.td:123
-V_MFMA_F32_32X32X4BF16_e64	V_MFMA_F32_16X16X2BF16_e64	V_MFMA_F32_32X32X4XF32_e64	HasDot !GFX940 !GFX10_3	amdgpu/packed/mfma.td:124
-V_MFMA_F32_32X32X4BF16_vgprcd_e64	V_MFMA_F32_16X16X2BF16_vgprcd_e64	V_MFMA_F32_32X32X4XF32_e64	HasDot !GFX940 !GFX10_3	amdgpu/packed/mfma.td:124
-V_MFMA_F32_16X16X8BF16_e64	V_MFMA_F32_4X4X2BF16_e64	V_MFMA_F32_16X16X8XF32_e64	HasDot !GFX940 !GFX10_3	amdgpu/packed/mfma.td:125
-V_MFMA_F32_16X16X8BF16_vgprcd_e64	V_MFMA_F32_4X4X2BF16_vgprcd_e64	V_MFMA_F32_16X16X8XF32_e64	HasDot !GFX940 !GFX10_3	amdgpu/packed/mfma.td:125
-V_MFMA_I32_32X32X4I8_e64	V_MFMA_I32_32X32X4I8_e64	V_MFMA_F32_32X32X4F16_e64	HasDot !GFX10_3	amdgpu/packed/mfma.td:127
-V_MFMA_I32_32X32X4I8_vgprcd_e64	V_MFMA_I32_32X32X4I8_vgprcd_e64	V_MFMA_F32_32X32X4F16_e64	HasDot !GFX10_3	amdgpu/packed/mfma.td:127
-V_MFMA_I32_16X16X4I8_e64	V_MFMA_I32_16X16X4I8_e64	V_MFMA_F32_16X16X4F16_e64	HasDot !GFX10_3	amdgpu/packed/mfma.td:128
-V_MFMA_I32_16X16X4I8_vgprcd_e64	V_MFMA_I32_16X16X4I8_vgprcd_e64	V_MFMA_F32_16X16X4F16_e64	HasDot !GFX10_3	amdgpu/packed/mfma.td:128
-V_MFMA_I32_4X4X4I8_e64	V_MFMA_I32_4X4X4I8_e64	V_MFMA_F32_4X4X4F16_e64	HasDot !GFX10_3	amdgpu/packed/mfma.td:129
-V_MFMA_I32_4X4X4I8_vgprcd_e64	V_MFMA_I32_4X4X4I8_vgprcd_e64	V_MFMA_F32_4X4X4F16_e64	HasDot !GFX10_3	amdgpu/packed/mfma.td:129
-V_MFMA_I32_32X32X8I8_e64	V_MFMA_I32_16X16X4I8_e64	V_MFMA_F32_32X32X4XF32_e64	HasDot !GFX940 !GFX10_3	amdgpu/packed/mfma.td:130
-V_MFMA_I32_32X32X8I8_vgprcd_e64	V_MFMA_I32_16X16X4I8_vgprcd_e64	V_MFMA_F32_32X32X4XF32_e64	HasDot !GFX940 !GFX10_3	amdgpu/packed/mfma.td:130
-V_MFMA_I32_16X16X16I8_e64	V_MFMA_I32_4X4X4I8_e64	V_MFMA_F32_16X16X8XF32_e64	HasDot !GFX940 !GFX10_3	amdgpu/packed/mfma.td:131
-V_MFMA_I32_16X16X16I8_vgprcd_e64	V_MFMA_I32_4X4X4I8_vgprcd_e64	V_MFMA_F32_16X16X8XF32_e64	HasDot !GFX940 !GFX10_3	amdgpu/packed/mfma.td:131
-V_MFMA_I32_32X32X16I8_e64	V_MFMA_I32_32X32X16I8_e64	V_MFMA_F32_32X32X4XF32_e64	HasArchitectedScratch !GFX11	amdgpu/packed/mfma.td:132
-V_MFMA_I32_32X32X16I8_vgprcd_e64	V_MFMA_I32_32X32X16I8_vgprcd_e64	V_MFMA_F32_32X32X4XF32_e64	HasArchitectedScratch !GFX11	amdgpu/packed/mfma.td:132
-V_MFMA_I32_16X16X32I8_e64	V_MFMA_I32_16X16X32I8_e64	V_MFMA_F32_16X16X8XF32_e64	HasArchitectedScratch !GFX11	amdgpu/packed/mfma.td:133
-V_MFMA_I32_16X16X32I8_vgprcd_e64	V_MFMA_I32_16X16X32I8_vgprcd_e64	V_MFMA_F32_16X16X8XF32_e64	HasArchitectedScratch !GFX11	amdgpu/packed/mfma.td:133
-V_MFMA_F32_16X16X32_BF8_BF8_e64	V_MFMA_F32_16X16X32_BF8_BF8_e64	V_MFMA_F32_16X16X8XF32_e64	HasArchitectedScratch !GFX11	amdgpu/packed/mfma.td:142
-V_MFMA_F32_16X16X32_BF8_BF8_vgprcd_e64	V_MFMA_F32_16X16X32_BF8_BF8_vgprcd_e64	V_MFMA_F32_16X16X8XF32_e64	HasArchitectedScratch !GFX11	amdgpu/packed/mfma.td:142
-V_MFMA_F32_16X16X32_BF8_FP8_e64	V_MFMA_F32_16X16X32_BF8_BF8_e64	V_MFMA_F32_16X16X8XF32_e64	HasArchitectedScratch !GFX11	amdgpu/packed/mfma.td:142
-V_MFMA_F32_16X16X32_BF8_FP8_vgprcd_e64	V_MFMA_F32_16X16X32_BF8_BF8_vgprcd_e64	V_MFMA_F32_16X16X8XF32_e64	HasArchitectedScratch !GFX11	amdgpu/packed/mfma.td:142
-V_MFMA_F32_16X16X32_FP8_BF8_e64	V_MFMA_F32_16X16X32_BF8_BF8_e64	V_MFMA_F32_16X16X8XF32_e64	HasArchitectedScratch !GFX11	amdgpu/packed/mfma.td:142
-V_MFMA_F32_16X16X32_FP8_BF8_vgprcd_e64	V_MFMA_F32_16X16X32_BF8_BF8_vgprcd_e64	V_MFMA_F32_16X16X8XF32_e64	HasArchitectedScratch !GFX11	amdgpu/packed/mfma.td:142
-V_MFMA_F32_16X16X32_FP8_FP8_e64	V_MFMA_F32_16X16X32_BF8_BF8_e64	V_MFMA_F32_16X16X8XF32_e64	HasArchitectedScratch !GFX11	amdgpu/packed/mfma.td:142
-V_MFMA_F32_16X16X32_FP8_FP8_vgprcd_e64	V_MFMA_F32_16X16X32_BF8_BF8_vgprcd_e64	V_MFMA_F32_16X16X8XF32_e64	HasArchitectedScratch !GFX11	amdgpu/packed/mfma.td:142
-V_MFMA_F32_32X32X16_BF8_BF8_e64	V_MFMA_F32_32X32X16_BF8_BF8_e64	V_MFMA_F32_32X32X4XF32_e64	HasArchitectedScratch !GFX11	amdgpu/packed/mfma.td:143
-V_MFMA_F32_32X32X16_BF8_BF8_vgprcd_e64	V_MFMA_F32_32X32X16_BF8_BF8_vgprcd_e64	V_MFMA_F32_32X32X4XF32_e64	HasArchitectedScratch !GFX11	amdgpu/packed/mfma.td:143
-V_MFMA_F32_32X32X16_BF8_FP8_e64	V_MFMA_F32_32X32X16_BF8_BF8_e64	V_MFMA_F32_32X32X4XF32_e64	HasArchitectedScratch !GFX11	amdgpu/packed/mfma.td:143
-V_MFMA_F32_32X32X16_BF8_FP8_vgprcd_e64	V_MFMA_F32_32X32X16_BF8_BF8_vgprcd_e64	V_MFMA_F32_32X32X4XF32_e64	HasArchitectedScratch !GFX11	amdgpu/packed/mfma.td:143
-V_MFMA_F32_32X32X16_FP8_BF8_e64	V_MFMA_F32_32X32X16_BF8_BF8_e64	V_MFMA_F32_32X32X4XF32_e64	HasArchitectedScratch !GFX11	amdgpu/packed/mfma.td:143
-V_MFMA_F32_32X32X16_FP8_BF8_vgprcd_e64	V_MFMA_F32_32X32X16_BF8_BF8_vgprcd_e64	V_MFMA_F32_32X32X4XF32_e64	HasArchitectedScratch !GFX11	amdgpu/packed/mfma.td:143
-V_MFMA_F32_32X32X16_FP8_FP8_e64	V_MFMA_F32_32X32X16_BF8_BF8_e64	V_MFMA_F32_32X32X4XF32_e64	HasArchitectedScratch !GFX11	amdgpu/packed/mfma.td:143
-V_MFMA_F32_32X32X16_FP8_FP8_vgprcd_e64	V_MFMA_F32_32X32X16_BF8_BF8_vgprcd_e64	V_MFMA_F32_32X32X4XF32_e64	HasArchitectedScratch !GFX11	amdgpu/packed/mfma.td:143
-V_SMFMAC_F32_16X16X32_F16_e64	V_SMFMAC_F32_16X16X32_F16_e64	V_SMFMAC_F32_16X16X32_F16_e64	HasArchitectedScratch !GFX11	amdgpu/packed/mfma.td:188
-V_SMFMAC_F32_32X32X16_F16_e64	V_SMFMAC_F32_32X32X16_F16_e64	V_SMFMAC_F32_32X32X16_F16_e64	HasArchitectedScratch !GFX11	amdgpu/packed/mfma.td:189
-V_SMFMAC_F32_16X16X32_BF16_e64	V_SMFMAC_F32_16X16X32_BF16_e64	V_SMFMAC_F32_16X16X32_F16_e64	HasArchitectedScratch !GFX11	amdgpu/packed/mfma.td:190
-V_SMFMAC_F32_32X32X16_BF16_e64	V_SMFMAC_F32_32X32X16_BF16_e64	V_SMFMAC_F32_32X32X16_F16_e64	HasArchitectedScratch !GFX11	amdgpu/packed/mfma.td:191
-V_SMFMAC_I32_16X16X64_I8_e64	V_SMFMAC_I32_16X16X64_I8_e64	V_SMFMAC_F32_16X16X32_F16_e64	HasArchitectedScratch !GFX11	amdgpu/packed/mfma.td:192
-V_SMFMAC_I32_32X32X32_I8_e64	V_SMFMAC_I32_32X32X32_I8_e64	V_SMFMAC_F32_32X32X16_F16_e64	HasArchitectedScratch !GFX11	amdgpu/packed/mfma.td:193
-V_SMFMAC_F32_16X16X64_BF8_BF8_e64	V_SMFMAC_F32_16X16X64_BF8_BF8_e64	V_SMFMAC_F32_16X16X32_F16_e64	HasArchitectedScratch !GFX11	amdgpu/packed/mfma.td:201
-V_SMFMAC_F32_16X16X64_BF8_FP8_e64	V_SMFMAC_F32_16X16X64_BF8_BF8_e64	V_SMFMAC_F32_16X16X32_F16_e64	HasArchitectedScratch !GFX11	amdgpu/packed/mfma.td:201
-V_SMFMAC_F32_16X16X64_FP8_BF8_e64	V_SMFMAC_F32_16X16X64_BF8_BF8_e64	V_SMFMAC_F32_16X16X32_F16_e64	HasArchitectedScratch !GFX11	amdgpu/packed/mfma.td:201
-V_SMFMAC_F32_16X16X64_FP8_FP8_e64	V_SMFMAC_F32_16X16X64_BF8_BF8_e64	V_SMFMAC_F32_16X16X32_F16_e64	HasArchitectedScratch !GFX11	amdgpu/packed/mfma.td:201
-V_SMFMAC_F32_32X32X32_BF8_BF8_e64	V_SMFMAC_F32_32X32X32_BF8_BF8_e64	V_SMFMAC_F32_32X32X16_F16_e64	HasArchitectedScratch !GFX11	amdgpu/packed/mfma.td:202
-V_SMFMAC_F32_32X32X32_BF8_FP8_e64	V_SMFMAC_F32_32X32X32_BF8_BF8_e64	V_SMFMAC_F32_32X32X16_F16_e64	HasArchitectedScratch !GFX11	amdgpu/packed/mfma.td:202
-V_SMFMAC_F32_32X32X32_FP8_BF8_e64	V_SMFMAC_F32_32X32X32_BF8_BF8_e64	V_SMFMAC_F32_32X32X16_F16_e64	HasArchitectedScratch !GFX11	amdgpu/packed/mfma.td:202
-V_SMFMAC_F32_32X32X32_FP8_FP8_e64	V_SMFMAC_F32_32X32X32_BF8_BF8_e64	V_SMFMAC_F32_32X32X16_F16_e64	HasArchitectedScratch !GFX11	amdgpu/packed/mfma.td:202
+V_ACCVGPR_READ_B32_e64	V_ACCVGPR_READ_B32_e64	V_ACCVGPR_READ_B32_e64	HasAccumulatingDot !GFX10	amdgpu/packed/matrix_core.td:26
+V_ACCVGPR_WRITE_B32_e64	V_ACCVGPR_WRITE_B32_e64	V_ACCVGPR_WRITE_B32_e64	HasAccumulatingDot !GFX10	amdgpu/packed/matrix_core.td:32
+V_MFMA_F32_32X32X1F32_e64	V_MFMA_F32_32X32X1F32_e64	V_MFMA_F32_32X32X1F32_e64	HasAccumulatingDot !GFX10	amdgpu/packed/mfma.td:100
+V_MFMA_F32_32X32X1F32_vgprcd_e64	V_MFMA_F32_32X32X1F32_vgprcd_e64	V_MFMA_F32_32X32X1F32_e64	HasUnifiedVgprs	amdgpu/packed/mfma.td:100
+V_MFMA_F32_16X16X1F32_e64	V_MFMA_F32_16X16X1F32_e64	V_MFMA_F32_16X16X1F32_e64	HasAccumulatingDot !GFX10	amdgpu/packed/mfma.td:101
+V_MFMA_F32_16X16X1F32_vgprcd_e64	V_MFMA_F32_16X16X1F32_vgprcd_e64	V_MFMA_F32_16X16X1F32_e64	HasUnifiedVgprs	amdgpu/packed/mfma.td:101
+V_MFMA_F32_4X4X1F32_e64	V_MFMA_F32_4X4X1F32_e64	V_MFMA_F32_4X4X1F32_e64	HasAccumulatingDot !GFX10	amdgpu/packed/mfma.td:102
+V_MFMA_F32_4X4X1F32_vgprcd_e64	V_MFMA_F32_4X4X1F32_vgprcd_e64	V_MFMA_F32_4X4X1F32_e64	HasUnifiedVgprs	amdgpu/packed/mfma.td:102
+V_MFMA_F32_32X32X2F32_e64	V_MFMA_F32_16X16X1F32_e64	V_MFMA_F32_32X32X1F32_e64	HasAccumulatingDot !GFX10	amdgpu/packed/mfma.td:103
+V_MFMA_F32_32X32X2F32_vgprcd_e64	V_MFMA_F32_16X16X1F32_vgprcd_e64	V_MFMA_F32_32X32X1F32_e64	HasUnifiedVgprs	amdgpu/packed/mfma.td:103
+V_MFMA_F32_16X16X4F32_e64	V_MFMA_F32_4X4X1F32_e64	V_MFMA_F32_16X16X1F32_e64	HasAccumulatingDot !GFX10	amdgpu/packed/mfma.td:104
+V_MFMA_F32_16X16X4F32_vgprcd_e64	V_MFMA_F32_4X4X1F32_vgprcd_e64	V_MFMA_F32_16X16X1F32_e64	HasUnifiedVgprs	amdgpu/packed/mfma.td:104
+V_MFMA_F64_16X16X4F64_e64	V_MFMA_F64_16X16X4F64_e64	V_MFMA_F64_16X16X4F64_e64	HasUnifiedVgprs	amdgpu/packed/mfma.td:106
+V_MFMA_F64_16X16X4F64_vgprcd_e64	V_MFMA_F64_16X16X4F64_vgprcd_e64	V_MFMA_F64_16X16X4F64_e64	HasUnifiedVgprs	amdgpu/packed/mfma.td:106
+V_MFMA_F64_4X4X4F64_e64	V_MFMA_F64_4X4X4F64_e64	V_MFMA_F64_4X4X4F64_e64	HasUnifiedVgprs	amdgpu/packed/mfma.td:107
+V_MFMA_F64_4X4X4F64_vgprcd_e64	V_MFMA_F64_4X4X4F64_vgprcd_e64	V_MFMA_F64_4X4X4F64_e64	HasUnifiedVgprs	amdgpu/packed/mfma.td:107
+V_MFMA_F32_16X16X8XF32_e64	V_MFMA_F32_16X16X8XF32_e64	V_MFMA_F32_16X16X8XF32_e64	!HasOcpFloats HasArchitectedScratch !GFX11 !GenericTarget	amdgpu/packed/mfma.td:109
+V_MFMA_F32_16X16X8XF32_vgprcd_e64	V_MFMA_F32_16X16X8XF32_vgprcd_e64	V_MFMA_F32_16X16X8XF32_e64	!HasOcpFloats HasArchitectedScratch !GFX11 !GenericTarget	amdgpu/packed/mfma.td:109
+V_MFMA_F32_32X32X4XF32_e64	V_MFMA_F32_32X32X4XF32_e64	V_MFMA_F32_32X32X4XF32_e64	!HasOcpFloats HasArchitectedScratch !GFX11 !GenericTarget	amdgpu/packed/mfma.td:110
+V_MFMA_F32_32X32X4XF32_vgprcd_e64	V_MFMA_F32_32X32X4XF32_vgprcd_e64	V_MFMA_F32_32X32X4XF32_e64	!HasOcpFloats HasArchitectedScratch !GFX11 !GenericTarget	amdgpu/packed/mfma.td:110
+V_MFMA_F32_32X32X4F16_e64	V_MFMA_F32_32X32X4F16_e64	V_MFMA_F32_32X32X4F16_e64	HasAccumulatingDot !GFX10	amdgpu/packed/mfma.td:112
+V_MFMA_F32_32X32X4F16_vgprcd_e64	V_MFMA_F32_32X32X4F16_vgprcd_e64	V_MFMA_F32_32X32X4F16_e64	HasUnifiedVgprs	amdgpu/packed/mfma.td:112
+V_MFMA_F32_16X16X4F16_e64	V_MFMA_F32_16X16X4F16_e64	V_MFMA_F32_16X16X4F16_e64	HasAccumulatingDot !GFX10	amdgpu/packed/mfma.td:113
+V_MFMA_F32_16X16X4F16_vgprcd_e64	V_MFMA_F32_16X16X4F16_vgprcd_e64	V_MFMA_F32_16X16X4F16_e64	HasUnifiedVgprs	amdgpu/packed/mfma.td:113
+V_MFMA_F32_4X4X4F16_e64	V_MFMA_F32_4X4X4F16_e64	V_MFMA_F32_4X4X4F16_e64	HasAccumulatingDot !GFX10	amdgpu/packed/mfma.td:114
+V_MFMA_F32_4X4X4F16_vgprcd_e64	V_MFMA_F32_4X4X4F16_vgprcd_e64	V_MFMA_F32_4X4X4F16_e64	HasUnifiedVgprs	amdgpu/packed/mfma.td:114
+V_MFMA_F32_32X32X8F16_e64	V_MFMA_F32_16X16X4F16_e64	V_MFMA_F32_32X32X4XF32_e64	HasAccumulatingDot !GFX10	amdgpu/packed/mfma.td:115
+V_MFMA_F32_32X32X8F16_vgprcd_e64	V_MFMA_F32_16X16X4F16_vgprcd_e64	V_MFMA_F32_32X32X4XF32_e64	HasUnifiedVgprs	amdgpu/packed/mfma.td:115
+V_MFMA_F32_16X16X16F16_e64	V_MFMA_F32_4X4X4F16_e64	V_MFMA_F32_16X16X8XF32_e64	HasAccumulatingDot !GFX10	amdgpu/packed/mfma.td:116
+V_MFMA_F32_16X16X16F16_vgprcd_e64	V_MFMA_F32_4X4X4F16_vgprcd_e64	V_MFMA_F32_16X16X8XF32_e64	HasUnifiedVgprs	amdgpu/packed/mfma.td:116
+V_MFMA_F32_32X32X4BF16_1K_e64	V_MFMA_F32_32X32X4BF16_1K_e64	V_MFMA_F32_32X32X4F16_e64	HasUnifiedVgprs	amdgpu/packed/mfma.td:118
+V_MFMA_F32_32X32X4BF16_1K_vgprcd_e64	V_MFMA_F32_32X32X4BF16_1K_vgprcd_e64	V_MFMA_F32_32X32X4F16_e64	HasUnifiedVgprs	amdgpu/packed/mfma.td:118
+V_MFMA_F32_16X16X4BF16_1K_e64	V_MFMA_F32_16X16X4BF16_1K_e64	V_MFMA_F32_16X16X4F16_e64	HasUnifiedVgprs	amdgpu/packed/mfma.td:119
+V_MFMA_F32_16X16X4BF16_1K_vgprcd_e64	V_MFMA_F32_16X16X4BF16_1K_vgprcd_e64	V_MFMA_F32_16X16X4F16_e64	HasUnifiedVgprs	amdgpu/packed/mfma.td:119
+V_MFMA_F32_4X4X4BF16_1K_e64	V_MFMA_F32_4X4X4BF16_1K_e64	V_MFMA_F32_4X4X4F16_e64	HasUnifiedVgprs	amdgpu/packed/mfma.td:120
+V_MFMA_F32_4X4X4BF16_1K_vgprcd_e64	V_MFMA_F32_4X4X4BF16_1K_vgprcd_e64	V_MFMA_F32_4X4X4F16_e64	HasUnifiedVgprs	amdgpu/packed/mfma.td:120
+V_MFMA_F32_32X32X8BF16_1K_e64	V_MFMA_F32_16X16X4BF16_1K_e64	V_MFMA_F32_32X32X4XF32_e64	HasUnifiedVgprs	amdgpu/packed/mfma.td:121
+V_MFMA_F32_32X32X8BF16_1K_vgprcd_e64	V_MFMA_F32_16X16X4BF16_1K_vgprcd_e64	V_MFMA_F32_32X32X4XF32_e64	HasUnifiedVgprs	amdgpu/packed/mfma.td:121
+V_MFMA_F32_16X16X16BF16_1K_e64	V_MFMA_F32_4X4X4BF16_1K_e64	V_MFMA_F32_16X16X8XF32_e64	HasUnifiedVgprs	amdgpu/packed/mfma.td:122
+V_MFMA_F32_16X16X16BF16_1K_vgprcd_e64	V_MFMA_F32_4X4X4BF16_1K_vgprcd_e64	V_MFMA_F32_16X16X8XF32_e64	HasUnifiedVgprs	amdgpu/packed/mfma.td:122
+V_MFMA_F32_32X32X2BF16_e64	V_MFMA_F32_32X32X2BF16_e64	V_MFMA_F32_32X32X4F16_e64	HasAccumulatingDot !GFX940 !GFX10	amdgpu/packed/mfma.td:124
+V_MFMA_F32_32X32X2BF16_vgprcd_e64	V_MFMA_F32_32X32X2BF16_vgprcd_e64	V_MFMA_F32_32X32X4F16_e64	HasUnifiedVgprs !GFX940	amdgpu/packed/mfma.td:124
+V_MFMA_F32_16X16X2BF16_e64	V_MFMA_F32_16X16X2BF16_e64	V_MFMA_F32_16X16X4F16_e64	HasAccumulatingDot !GFX940 !GFX10	amdgpu/packed/mfma.td:125
+V_MFMA_F32_16X16X2BF16_vgprcd_e64	V_MFMA_F32_16X16X2BF16_vgprcd_e64	V_MFMA_F32_16X16X4F16_e64	HasUnifiedVgprs !GFX940	amdgpu/packed/mfma.td:125
+V_MFMA_F32_4X4X2BF16_e64	V_MFMA_F32_4X4X2BF16_e64	V_MFMA_F32_4X4X4F16_e64	HasAccumulatingDot !GFX940 !GFX10	amdgpu/packed/mfma.td:126
+V_MFMA_F32_4X4X2BF16_vgprcd_e64	V_MFMA_F32_4X4X2BF16_vgprcd_e64	V_MFMA_F32_4X4X4F16_e64	HasUnifiedVgprs !GFX940	amdgpu/packed/mfma.td:126
+V_MFMA_F32_32X32X4BF16_e64	V_MFMA_F32_16X16X2BF16_e64	V_MFMA_F32_32X32X4XF32_e64	HasAccumulatingDot !GFX940 !GFX10	amdgpu/packed/mfma.td:127
+V_MFMA_F32_32X32X4BF16_vgprcd_e64	V_MFMA_F32_16X16X2BF16_vgprcd_e64	V_MFMA_F32_32X32X4XF32_e64	HasUnifiedVgprs !GFX940	amdgpu/packed/mfma.td:127
+V_MFMA_F32_16X16X8BF16_e64	V_MFMA_F32_4X4X2BF16_e64	V_MFMA_F32_16X16X8XF32_e64	HasAccumulatingDot !GFX940 !GFX10	amdgpu/packed/mfma.td:128
+V_MFMA_F32_16X16X8BF16_vgprcd_e64	V_MFMA_F32_4X4X2BF16_vgprcd_e64	V_MFMA_F32_16X16X8XF32_e64	HasUnifiedVgprs !GFX940	amdgpu/packed/mfma.td:128
+V_MFMA_I32_32X32X4I8_e64	V_MFMA_I32_32X32X4I8_e64	V_MFMA_F32_32X32X4F16_e64	HasAccumulatingDot !GFX10	amdgpu/packed/mfma.td:130
+V_MFMA_I32_32X32X4I8_vgprcd_e64	V_MFMA_I32_32X32X4I8_vgprcd_e64	V_MFMA_F32_32X32X4F16_e64	HasUnifiedVgprs	amdgpu/packed/mfma.td:130
+V_MFMA_I32_16X16X4I8_e64	V_MFMA_I32_16X16X4I8_e64	V_MFMA_F32_16X16X4F16_e64	HasAccumulatingDot !GFX10	amdgpu/packed/mfma.td:131
+V_MFMA_I32_16X16X4I8_vgprcd_e64	V_MFMA_I32_16X16X4I8_vgprcd_e64	V_MFMA_F32_16X16X4F16_e64	HasUnifiedVgprs	amdgpu/packed/mfma.td:131
+V_MFMA_I32_4X4X4I8_e64	V_MFMA_I32_4X4X4I8_e64	V_MFMA_F32_4X4X4F16_e64	HasAccumulatingDot !GFX10	amdgpu/packed/mfma.td:132
+V_MFMA_I32_4X4X4I8_vgprcd_e64	V_MFMA_I32_4X4X4I8_vgprcd_e64	V_MFMA_F32_4X4X4F16_e64	HasUnifiedVgprs	amdgpu/packed/mfma.td:132
+V_MFMA_I32_32X32X8I8_e64	V_MFMA_I32_16X16X4I8_e64	V_MFMA_F32_32X32X4XF32_e64	HasAccumulatingDot !GFX940 !GFX10	amdgpu/packed/mfma.td:133
+V_MFMA_I32_32X32X8I8_vgprcd_e64	V_MFMA_I32_16X16X4I8_vgprcd_e64	V_MFMA_F32_32X32X4XF32_e64	HasUnifiedVgprs !GFX940	amdgpu/packed/mfma.td:133
+V_MFMA_I32_16X16X16I8_e64	V_MFMA_I32_4X4X4I8_e64	V_MFMA_F32_16X16X8XF32_e64	HasAccumulatingDot !GFX940 !GFX10	amdgpu/packed/mfma.td:134
+V_MFMA_I32_16X16X16I8_vgprcd_e64	V_MFMA_I32_4X4X4I8_vgprcd_e64	V_MFMA_F32_16X16X8XF32_e64	HasUnifiedVgprs !GFX940	amdgpu/packed/mfma.td:134
+V_MFMA_I32_32X32X16I8_e64	V_MFMA_I32_32X32X16I8_e64	V_MFMA_F32_32X32X4XF32_e64	HasArchitectedScratch !GFX11	amdgpu/packed/mfma.td:135
+V_MFMA_I32_32X32X16I8_vgprcd_e64	V_MFMA_I32_32X32X16I8_vgprcd_e64	V_MFMA_F32_32X32X4XF32_e64	HasArchitectedScratch !GFX11	amdgpu/packed/mfma.td:135
+V_MFMA_I32_16X16X32I8_e64	V_MFMA_I32_16X16X32I8_e64	V_MFMA_F32_16X16X8XF32_e64	HasArchitectedScratch !GFX11	amdgpu/packed/mfma.td:136
+V_MFMA_I32_16X16X32I8_vgprcd_e64	V_MFMA_I32_16X16X32I8_vgprcd_e64	V_MFMA_F32_16X16X8XF32_e64	HasArchitectedScratch !GFX11	amdgpu/packed/mfma.td:136
+V_MFMA_F32_16X16X32_F16_e64	V_MFMA_F32_16X16X32_F16_e64	V_MFMA_F32_16X16X8XF32_e64	HasOcpFloats	amdgpu/packed/mfma.td:138
+V_MFMA_F32_16X16X32_F16_vgprcd_e64	V_MFMA_F32_16X16X32_F16_vgprcd_e64	V_MFMA_F32_16X16X8XF32_e64	HasOcpFloats	amdgpu/packed/mfma.td:138
+V_MFMA_F32_32X32X16_F16_e64	V_MFMA_F32_32X32X16_F16_e64	V_MFMA_F32_32X32X4XF32_e64	HasOcpFloats	amdgpu/packed/mfma.td:139
+V_MFMA_F32_32X32X16_F16_vgprcd_e64	V_MFMA_F32_32X32X16_F16_vgprcd_e64	V_MFMA_F32_32X32X4XF32_e64	HasOcpFloats	amdgpu/packed/mfma.td:139
+V_MFMA_F32_16X16X32_BF16_e64	V_MFMA_F32_16X16X32_BF16_e64	V_MFMA_F32_16X16X8XF32_e64	HasOcpFloats	amdgpu/packed/mfma.td:140
+V_MFMA_F32_16X16X32_BF16_vgprcd_e64	V_MFMA_F32_16X16X32_BF16_vgprcd_e64	V_MFMA_F32_16X16X8XF32_e64	HasOcpFloats	amdgpu/packed/mfma.td:140
+V_MFMA_F32_32X32X16_BF16_e64	V_MFMA_F32_32X32X16_BF16_e64	V_MFMA_F32_32X32X4XF32_e64	HasOcpFloats	amdgpu/packed/mfma.td:141
+V_MFMA_F32_32X32X16_BF16_vgprcd_e64	V_MFMA_F32_32X32X16_BF16_vgprcd_e64	V_MFMA_F32_32X32X4XF32_e64	HasOcpFloats	amdgpu/packed/mfma.td:141
+V_MFMA_I32_16X16X64_I8_e64	V_MFMA_I32_16X16X64_I8_e64	V_MFMA_F32_16X16X8XF32_e64	HasOcpFloats	amdgpu/packed/mfma.td:142
+V_MFMA_I32_16X16X64_I8_vgprcd_e64	V_MFMA_I32_16X16X64_I8_vgprcd_e64	V_MFMA_F32_16X16X8XF32_e64	HasOcpFloats	amdgpu/packed/mfma.td:142
+V_MFMA_I32_32X32X32_I8_e64	V_MFMA_I32_32X32X32_I8_e64	V_MFMA_F32_32X32X4XF32_e64	HasOcpFloats	amdgpu/packed/mfma.td:143
+V_MFMA_I32_32X32X32_I8_vgprcd_e64	V_MFMA_I32_32X32X32_I8_vgprcd_e64	V_MFMA_F32_32X32X4XF32_e64	HasOcpFloats	amdgpu/packed/mfma.td:143
+V_MFMA_F32_16X16X32_BF8_BF8_e64	V_MFMA_F32_16X16X32_BF8_BF8_e64	V_MFMA_F32_16X16X8XF32_e64	HasArchitectedScratch !GFX11 !GenericTarget	amdgpu/packed/mfma.td:152
+V_MFMA_F32_16X16X32_BF8_BF8_vgprcd_e64	V_MFMA_F32_16X16X32_BF8_BF8_vgprcd_e64	V_MFMA_F32_16X16X8XF32_e64	HasArchitectedScratch !GFX11 !GenericTarget	amdgpu/packed/mfma.td:152
+V_MFMA_F32_16X16X32_BF8_FP8_e64	V_MFMA_F32_16X16X32_BF8_BF8_e64	V_MFMA_F32_16X16X8XF32_e64	HasArchitectedScratch !GFX11 !GenericTarget	amdgpu/packed/mfma.td:152
+V_MFMA_F32_16X16X32_BF8_FP8_vgprcd_e64	V_MFMA_F32_16X16X32_BF8_BF8_vgprcd_e64	V_MFMA_F32_16X16X8XF32_e64	HasArchitectedScratch !GFX11 !GenericTarget	amdgpu/packed/mfma.td:152
+V_MFMA_F32_16X16X32_FP8_BF8_e64	V_MFMA_F32_16X16X32_BF8_BF8_e64	V_MFMA_F32_16X16X8XF32_e64	HasArchitectedScratch !GFX11 !GenericTarget	amdgpu/packed/mfma.td:152
+V_MFMA_F32_16X16X32_FP8_BF8_vgprcd_e64	V_MFMA_F32_16X16X32_BF8_BF8_vgprcd_e64	V_MFMA_F32_16X16X8XF32_e64	HasArchitectedScratch !GFX11 !GenericTarget	amdgpu/packed/mfma.td:152
+V_MFMA_F32_16X16X32_FP8_FP8_e64	V_MFMA_F32_16X16X32_BF8_BF8_e64	V_MFMA_F32_16X16X8XF32_e64	HasArchitectedScratch !GFX11 !GenericTarget	amdgpu/packed/mfma.td:152
+V_MFMA_F32_16X16X32_FP8_FP8_vgprcd_e64	V_MFMA_F32_16X16X32_BF8_BF8_vgprcd_e64	V_MFMA_F32_16X16X8XF32_e64	HasArchitectedScratch !GFX11 !GenericTarget	amdgpu/packed/mfma.td:152
+V_MFMA_F32_32X32X16_BF8_BF8_e64	V_MFMA_F32_32X32X16_BF8_BF8_e64	V_MFMA_F32_32X32X4XF32_e64	HasArchitectedScratch !GFX11 !GenericTarget	amdgpu/packed/mfma.td:153
+V_MFMA_F32_32X32X16_BF8_BF8_vgprcd_e64	V_MFMA_F32_32X32X16_BF8_BF8_vgprcd_e64	V_MFMA_F32_32X32X4XF32_e64	HasArchitectedScratch !GFX11 !GenericTarget	amdgpu/packed/mfma.td:153
+V_MFMA_F32_32X32X16_BF8_FP8_e64	V_MFMA_F32_32X32X16_BF8_BF8_e64	V_MFMA_F32_32X32X4XF32_e64	HasArchitectedScratch !GFX11 !GenericTarget	amdgpu/packed/mfma.td:153
+V_MFMA_F32_32X32X16_BF8_FP8_vgprcd_e64	V_MFMA_F32_32X32X16_BF8_BF8_vgprcd_e64	V_MFMA_F32_32X32X4XF32_e64	HasArchitectedScratch !GFX11 !GenericTarget	amdgpu/packed/mfma.td:153
+V_MFMA_F32_32X32X16_FP8_BF8_e64	V_MFMA_F32_32X32X16_BF8_BF8_e64	V_MFMA_F32_32X32X4XF32_e64	HasArchitectedScratch !GFX11 !GenericTarget	amdgpu/packed/mfma.td:153
+V_MFMA_F32_32X32X16_FP8_BF8_vgprcd_e64	V_MFMA_F32_32X32X16_BF8_BF8_vgprcd_e64	V_MFMA_F32_32X32X4XF32_e64	HasArchitectedScratch !GFX11 !GenericTarget	amdgpu/packed/mfma.td:153
+V_MFMA_F32_32X32X16_FP8_FP8_e64	V_MFMA_F32_32X32X16_BF8_BF8_e64	V_MFMA_F32_32X32X4XF32_e64	HasArchitectedScratch !GFX11 !GenericTarget	amdgpu/packed/mfma.td:153
+V_MFMA_F32_32X32X16_FP8_FP8_vgprcd_e64	V_MFMA_F32_32X32X16_BF8_BF8_vgprcd_e64	V_MFMA_F32_32X32X4XF32_e64	HasArchitectedScratch !GFX11 !GenericTarget	amdgpu/packed/mfma.td:153
+V_SMFMAC_F32_16X16X32_F16_e64	V_SMFMAC_F32_16X16X32_F16_e64	V_SMFMAC_F32_16X16X32_F16_e64	HasArchitectedScratch !GFX11	amdgpu/packed/smfmac.td:48
+V_SMFMAC_F32_32X32X16_F16_e64	V_SMFMAC_F32_32X32X16_F16_e64	V_SMFMAC_F32_32X32X16_F16_e64	HasArchitectedScratch !GFX11	amdgpu/packed/smfmac.td:49
+V_SMFMAC_F32_16X16X32_BF16_e64	V_SMFMAC_F32_16X16X32_BF16_e64	V_SMFMAC_F32_16X16X32_F16_e64	HasArchitectedScratch !GFX11	amdgpu/packed/smfmac.td:50
+V_SMFMAC_F32_32X32X16_BF16_e64	V_SMFMAC_F32_32X32X16_BF16_e64	V_SMFMAC_F32_32X32X16_F16_e64	HasArchitectedScratch !GFX11	amdgpu/packed/smfmac.td:51
+V_SMFMAC_I32_16X16X64_I8_e64	V_SMFMAC_I32_16X16X64_I8_e64	V_SMFMAC_F32_16X16X32_F16_e64	HasArchitectedScratch !GFX11	amdgpu/packed/smfmac.td:52
+V_SMFMAC_I32_32X32X32_I8_e64	V_SMFMAC_I32_32X32X32_I8_e64	V_SMFMAC_F32_32X32X16_F16_e64	HasArchitectedScratch !GFX11	amdgpu/packed/smfmac.td:53
+V_SMFMAC_F32_16X16X64_F16_e64	V_SMFMAC_F32_16X16X64_F16_e64	V_SMFMAC_F32_16X16X32_F16_e64	HasOcpFloats	amdgpu/packed/smfmac.td:55
+V_SMFMAC_F32_32X32X32_F16_e64	V_SMFMAC_F32_32X32X32_F16_e64	V_SMFMAC_F32_32X32X16_F16_e64	HasOcpFloats	amdgpu/packed/smfmac.td:56
+V_SMFMAC_F32_16X16X64_BF16_e64	V_SMFMAC_F32_16X16X64_BF16_e64	V_SMFMAC_F32_16X16X32_F16_e64	HasOcpFloats	amdgpu/packed/smfmac.td:57
+V_SMFMAC_F32_32X32X32_BF16_e64	V_SMFMAC_F32_32X32X32_BF16_e64	V_SMFMAC_F32_32X32X16_F16_e64	HasOcpFloats	amdgpu/packed/smfmac.td:58
+V_SMFMAC_I32_16X16X128_I8_e64	V_SMFMAC_I32_16X16X128_I8_e64	V_SMFMAC_F32_16X16X32_F16_e64	HasOcpFloats	amdgpu/packed/smfmac.td:59
+V_SMFMAC_I32_32X32X64_I8_e64	V_SMFMAC_I32_32X32X64_I8_e64	V_SMFMAC_F32_32X32X16_F16_e64	HasOcpFloats	amdgpu/packed/smfmac.td:60
+V_SMFMAC_F32_16X16X64_BF8_BF8_e64	V_SMFMAC_F32_16X16X64_BF8_BF8_e64	V_SMFMAC_F32_16X16X32_F16_e64	HasArchitectedScratch !GFX11 !GenericTarget	amdgpu/packed/smfmac.td:68
+V_SMFMAC_F32_16X16X64_BF8_FP8_e64	V_SMFMAC_F32_16X16X64_BF8_BF8_e64	V_SMFMAC_F32_16X16X32_F16_e64	HasArchitectedScratch !GFX11 !GenericTarget	amdgpu/packed/smfmac.td:68
+V_SMFMAC_F32_16X16X64_FP8_BF8_e64	V_SMFMAC_F32_16X16X64_BF8_BF8_e64	V_SMFMAC_F32_16X16X32_F16_e64	HasArchitectedScratch !GFX11 !GenericTarget	amdgpu/packed/smfmac.td:68
+V_SMFMAC_F32_16X16X64_FP8_FP8_e64	V_SMFMAC_F32_16X16X64_BF8_BF8_e64	V_SMFMAC_F32_16X16X32_F16_e64	HasArchitectedScratch !GFX11 !GenericTarget	amdgpu/packed/smfmac.td:68
+V_SMFMAC_F32_32X32X32_BF8_BF8_e64	V_SMFMAC_F32_32X32X32_BF8_BF8_e64	V_SMFMAC_F32_32X32X16_F16_e64	HasArchitectedScratch !GFX11 !GenericTarget	amdgpu/packed/smfmac.td:69
+V_SMFMAC_F32_32X32X32_BF8_FP8_e64	V_SMFMAC_F32_32X32X32_BF8_BF8_e64	V_SMFMAC_F32_32X32X16_F16_e64	HasArchitectedScratch !GFX11 !GenericTarget	amdgpu/packed/smfmac.td:69
+V_SMFMAC_F32_32X32X32_FP8_BF8_e64	V_SMFMAC_F32_32X32X32_BF8_BF8_e64	V_SMFMAC_F32_32X32X16_F16_e64	HasArchitectedScratch !GFX11 !GenericTarget	amdgpu/packed/smfmac.td:69
+V_SMFMAC_F32_32X32X32_FP8_FP8_e64	V_SMFMAC_F32_32X32X32_BF8_BF8_e64	V_SMFMAC_F32_32X32X16_F16_e64	HasArchitectedScratch !GFX11 !GenericTarget	amdgpu/packed/smfmac.td:69
+V_SMFMAC_F32_16X16X128_BF8_BF8_e64	V_SMFMAC_F32_16X16X128_BF8_BF8_e64	V_SMFMAC_F32_16X16X32_F16_e64	HasOcpFloats	amdgpu/packed/smfmac.td:71
+V_SMFMAC_F32_16X16X128_BF8_FP8_e64	V_SMFMAC_F32_16X16X128_BF8_BF8_e64	V_SMFMAC_F32_16X16X32_F16_e64	HasOcpFloats	amdgpu/packed/smfmac.td:72
+V_SMFMAC_F32_16X16X128_FP8_BF8_e64	V_SMFMAC_F32_16X16X128_BF8_BF8_e64	V_SMFMAC_F32_16X16X32_F16_e64	HasOcpFloats	amdgpu/packed/smfmac.td:73
+V_SMFMAC_F32_16X16X128_FP8_FP8_e64	V_SMFMAC_F32_16X16X128_BF8_BF8_e64	V_SMFMAC_F32_16X16X32_F16_e64	HasOcpFloats	amdgpu/packed/smfmac.td:74
+V_SMFMAC_F32_32X32X64_BF8_BF8_e64	V_SMFMAC_F32_32X32X64_BF8_BF8_e64	V_SMFMAC_F32_32X32X16_F16_e64	HasOcpFloats	amdgpu/packed/smfmac.td:75
+V_SMFMAC_F32_32X32X64_BF8_FP8_e64	V_SMFMAC_F32_32X32X64_BF8_BF8_e64	V_SMFMAC_F32_32X32X16_F16_e64	HasOcpFloats	amdgpu/packed/smfmac.td:76
+V_SMFMAC_F32_32X32X64_FP8_BF8_e64	V_SMFMAC_F32_32X32X64_BF8_BF8_e64	V_SMFMAC_F32_32X32X16_F16_e64	HasOcpFloats	amdgpu/packed/smfmac.td:77
+V_SMFMAC_F32_32X32X64_FP8_FP8_e64	V_SMFMAC_F32_32X32X64_BF8_BF8_e64	V_SMFMAC_F32_32X32X16_F16_e64	HasOcpFloats	amdgpu/packed/smfmac.td:78
+V_MFMA_F32_16X16X128_F8F6F4_f8_f8_e64	V_MFMA_F32_16X16X128_F8F6F4_f8_f8_e64	V_MFMA_F32_16X16X128_F8F6F4_f8_f8_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:94
+V_MFMA_F32_16X16X128_F8F6F4_f8_f8_vgprcd_e64	V_MFMA_F32_16X16X128_F8F6F4_f8_f8_vgprcd_e64	V_MFMA_F32_16X16X128_F8F6F4_f8_f8_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:94
+V_MFMA_F32_16X16X128_F8F6F4_f8_f6_e64	V_MFMA_F32_16X16X128_F8F6F4_f8_f6_e64	V_MFMA_F32_16X16X128_F8F6F4_f8_f8_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:94
+V_MFMA_F32_16X16X128_F8F6F4_f8_f6_vgprcd_e64	V_MFMA_F32_16X16X128_F8F6F4_f8_f6_vgprcd_e64	V_MFMA_F32_16X16X128_F8F6F4_f8_f8_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:94
+V_MFMA_F32_16X16X128_F8F6F4_f8_f4_e64	V_MFMA_F32_16X16X128_F8F6F4_f8_f4_e64	V_MFMA_F32_16X16X128_F8F6F4_f8_f8_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:94
+V_MFMA_F32_16X16X128_F8F6F4_f8_f4_vgprcd_e64	V_MFMA_F32_16X16X128_F8F6F4_f8_f4_vgprcd_e64	V_MFMA_F32_16X16X128_F8F6F4_f8_f8_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:94
+V_MFMA_F32_16X16X128_F8F6F4_f6_f8_e64	V_MFMA_F32_16X16X128_F8F6F4_f6_f8_e64	V_MFMA_F32_16X16X128_F8F6F4_f8_f8_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:94
+V_MFMA_F32_16X16X128_F8F6F4_f6_f8_vgprcd_e64	V_MFMA_F32_16X16X128_F8F6F4_f6_f8_vgprcd_e64	V_MFMA_F32_16X16X128_F8F6F4_f8_f8_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:94
+V_MFMA_F32_16X16X128_F8F6F4_f6_f6_e64	V_MFMA_F32_16X16X128_F8F6F4_f6_f6_e64	V_MFMA_F32_16X16X128_F8F6F4_f6_f6_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:94
+V_MFMA_F32_16X16X128_F8F6F4_f6_f6_vgprcd_e64	V_MFMA_F32_16X16X128_F8F6F4_f6_f6_vgprcd_e64	V_MFMA_F32_16X16X128_F8F6F4_f6_f6_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:94
+V_MFMA_F32_16X16X128_F8F6F4_f6_f4_e64	V_MFMA_F32_16X16X128_F8F6F4_f6_f4_e64	V_MFMA_F32_16X16X128_F8F6F4_f6_f6_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:94
+V_MFMA_F32_16X16X128_F8F6F4_f6_f4_vgprcd_e64	V_MFMA_F32_16X16X128_F8F6F4_f6_f4_vgprcd_e64	V_MFMA_F32_16X16X128_F8F6F4_f6_f6_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:94
+V_MFMA_F32_16X16X128_F8F6F4_f4_f8_e64	V_MFMA_F32_16X16X128_F8F6F4_f4_f8_e64	V_MFMA_F32_16X16X128_F8F6F4_f8_f8_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:94
+V_MFMA_F32_16X16X128_F8F6F4_f4_f8_vgprcd_e64	V_MFMA_F32_16X16X128_F8F6F4_f4_f8_vgprcd_e64	V_MFMA_F32_16X16X128_F8F6F4_f8_f8_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:94
+V_MFMA_F32_16X16X128_F8F6F4_f4_f6_e64	V_MFMA_F32_16X16X128_F8F6F4_f4_f6_e64	V_MFMA_F32_16X16X128_F8F6F4_f6_f6_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:94
+V_MFMA_F32_16X16X128_F8F6F4_f4_f6_vgprcd_e64	V_MFMA_F32_16X16X128_F8F6F4_f4_f6_vgprcd_e64	V_MFMA_F32_16X16X128_F8F6F4_f6_f6_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:94
+V_MFMA_F32_16X16X128_F8F6F4_f4_f4_e64	V_MFMA_F32_16X16X128_F8F6F4_f4_f4_e64	V_MFMA_F32_16X16X128_F8F6F4_f6_f6_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:94
+V_MFMA_F32_16X16X128_F8F6F4_f4_f4_vgprcd_e64	V_MFMA_F32_16X16X128_F8F6F4_f4_f4_vgprcd_e64	V_MFMA_F32_16X16X128_F8F6F4_f6_f6_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:94
+V_MFMA_F32_32X32X64_F8F6F4_f8_f8_e64	V_MFMA_F32_32X32X64_F8F6F4_f8_f8_e64	V_MFMA_F32_32X32X64_F8F6F4_f8_f8_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:95
+V_MFMA_F32_32X32X64_F8F6F4_f8_f8_vgprcd_e64	V_MFMA_F32_32X32X64_F8F6F4_f8_f8_vgprcd_e64	V_MFMA_F32_32X32X64_F8F6F4_f8_f8_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:95
+V_MFMA_F32_32X32X64_F8F6F4_f8_f6_e64	V_MFMA_F32_32X32X64_F8F6F4_f8_f6_e64	V_MFMA_F32_32X32X64_F8F6F4_f8_f8_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:95
+V_MFMA_F32_32X32X64_F8F6F4_f8_f6_vgprcd_e64	V_MFMA_F32_32X32X64_F8F6F4_f8_f6_vgprcd_e64	V_MFMA_F32_32X32X64_F8F6F4_f8_f8_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:95
+V_MFMA_F32_32X32X64_F8F6F4_f8_f4_e64	V_MFMA_F32_32X32X64_F8F6F4_f8_f4_e64	V_MFMA_F32_32X32X64_F8F6F4_f8_f8_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:95
+V_MFMA_F32_32X32X64_F8F6F4_f8_f4_vgprcd_e64	V_MFMA_F32_32X32X64_F8F6F4_f8_f4_vgprcd_e64	V_MFMA_F32_32X32X64_F8F6F4_f8_f8_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:95
+V_MFMA_F32_32X32X64_F8F6F4_f6_f8_e64	V_MFMA_F32_32X32X64_F8F6F4_f6_f8_e64	V_MFMA_F32_32X32X64_F8F6F4_f8_f8_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:95
+V_MFMA_F32_32X32X64_F8F6F4_f6_f8_vgprcd_e64	V_MFMA_F32_32X32X64_F8F6F4_f6_f8_vgprcd_e64	V_MFMA_F32_32X32X64_F8F6F4_f8_f8_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:95
+V_MFMA_F32_32X32X64_F8F6F4_f6_f6_e64	V_MFMA_F32_32X32X64_F8F6F4_f6_f6_e64	V_MFMA_F32_16X16X128_F8F6F4_f8_f8_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:95
+V_MFMA_F32_32X32X64_F8F6F4_f6_f6_vgprcd_e64	V_MFMA_F32_32X32X64_F8F6F4_f6_f6_vgprcd_e64	V_MFMA_F32_16X16X128_F8F6F4_f8_f8_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:95
+V_MFMA_F32_32X32X64_F8F6F4_f6_f4_e64	V_MFMA_F32_32X32X64_F8F6F4_f6_f4_e64	V_MFMA_F32_16X16X128_F8F6F4_f8_f8_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:95
+V_MFMA_F32_32X32X64_F8F6F4_f6_f4_vgprcd_e64	V_MFMA_F32_32X32X64_F8F6F4_f6_f4_vgprcd_e64	V_MFMA_F32_16X16X128_F8F6F4_f8_f8_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:95
+V_MFMA_F32_32X32X64_F8F6F4_f4_f8_e64	V_MFMA_F32_32X32X64_F8F6F4_f4_f8_e64	V_MFMA_F32_32X32X64_F8F6F4_f8_f8_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:95
+V_MFMA_F32_32X32X64_F8F6F4_f4_f8_vgprcd_e64	V_MFMA_F32_32X32X64_F8F6F4_f4_f8_vgprcd_e64	V_MFMA_F32_32X32X64_F8F6F4_f8_f8_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:95
+V_MFMA_F32_32X32X64_F8F6F4_f4_f6_e64	V_MFMA_F32_32X32X64_F8F6F4_f4_f6_e64	V_MFMA_F32_16X16X128_F8F6F4_f8_f8_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:95
+V_MFMA_F32_32X32X64_F8F6F4_f4_f6_vgprcd_e64	V_MFMA_F32_32X32X64_F8F6F4_f4_f6_vgprcd_e64	V_MFMA_F32_16X16X128_F8F6F4_f8_f8_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:95
+V_MFMA_F32_32X32X64_F8F6F4_f4_f4_e64	V_MFMA_F32_32X32X64_F8F6F4_f4_f4_e64	V_MFMA_F32_16X16X128_F8F6F4_f8_f8_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:95
+V_MFMA_F32_32X32X64_F8F6F4_f4_f4_vgprcd_e64	V_MFMA_F32_32X32X64_F8F6F4_f4_f4_vgprcd_e64	V_MFMA_F32_16X16X128_F8F6F4_f8_f8_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:95
+V_MFMA_SCALE_F32_16X16X128_F8F6F4_f8_f8_e64	V_MFMA_SCALE_F32_16X16X128_F8F6F4_f8_f8_e64	V_MFMA_F32_16X16X128_F8F6F4_f8_f8_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:96
+V_MFMA_SCALE_F32_16X16X128_F8F6F4_f8_f8_vgprcd_e64	V_MFMA_SCALE_F32_16X16X128_F8F6F4_f8_f8_vgprcd_e64	V_MFMA_F32_16X16X128_F8F6F4_f8_f8_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:96
+V_MFMA_SCALE_F32_16X16X128_F8F6F4_f8_f6_e64	V_MFMA_SCALE_F32_16X16X128_F8F6F4_f8_f6_e64	V_MFMA_F32_16X16X128_F8F6F4_f8_f8_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:96
+V_MFMA_SCALE_F32_16X16X128_F8F6F4_f8_f6_vgprcd_e64	V_MFMA_SCALE_F32_16X16X128_F8F6F4_f8_f6_vgprcd_e64	V_MFMA_F32_16X16X128_F8F6F4_f8_f8_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:96
+V_MFMA_SCALE_F32_16X16X128_F8F6F4_f8_f4_e64	V_MFMA_SCALE_F32_16X16X128_F8F6F4_f8_f4_e64	V_MFMA_F32_16X16X128_F8F6F4_f8_f8_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:96
+V_MFMA_SCALE_F32_16X16X128_F8F6F4_f8_f4_vgprcd_e64	V_MFMA_SCALE_F32_16X16X128_F8F6F4_f8_f4_vgprcd_e64	V_MFMA_F32_16X16X128_F8F6F4_f8_f8_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:96
+V_MFMA_SCALE_F32_16X16X128_F8F6F4_f6_f8_e64	V_MFMA_SCALE_F32_16X16X128_F8F6F4_f6_f8_e64	V_MFMA_F32_16X16X128_F8F6F4_f8_f8_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:96
+V_MFMA_SCALE_F32_16X16X128_F8F6F4_f6_f8_vgprcd_e64	V_MFMA_SCALE_F32_16X16X128_F8F6F4_f6_f8_vgprcd_e64	V_MFMA_F32_16X16X128_F8F6F4_f8_f8_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:96
+V_MFMA_SCALE_F32_16X16X128_F8F6F4_f6_f6_e64	V_MFMA_SCALE_F32_16X16X128_F8F6F4_f6_f6_e64	V_MFMA_F32_16X16X128_F8F6F4_f6_f6_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:96
+V_MFMA_SCALE_F32_16X16X128_F8F6F4_f6_f6_vgprcd_e64	V_MFMA_SCALE_F32_16X16X128_F8F6F4_f6_f6_vgprcd_e64	V_MFMA_F32_16X16X128_F8F6F4_f6_f6_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:96
+V_MFMA_SCALE_F32_16X16X128_F8F6F4_f6_f4_e64	V_MFMA_SCALE_F32_16X16X128_F8F6F4_f6_f4_e64	V_MFMA_F32_16X16X128_F8F6F4_f6_f6_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:96
+V_MFMA_SCALE_F32_16X16X128_F8F6F4_f6_f4_vgprcd_e64	V_MFMA_SCALE_F32_16X16X128_F8F6F4_f6_f4_vgprcd_e64	V_MFMA_F32_16X16X128_F8F6F4_f6_f6_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:96
+V_MFMA_SCALE_F32_16X16X128_F8F6F4_f4_f8_e64	V_MFMA_SCALE_F32_16X16X128_F8F6F4_f4_f8_e64	V_MFMA_F32_16X16X128_F8F6F4_f8_f8_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:96
+V_MFMA_SCALE_F32_16X16X128_F8F6F4_f4_f8_vgprcd_e64	V_MFMA_SCALE_F32_16X16X128_F8F6F4_f4_f8_vgprcd_e64	V_MFMA_F32_16X16X128_F8F6F4_f8_f8_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:96
+V_MFMA_SCALE_F32_16X16X128_F8F6F4_f4_f6_e64	V_MFMA_SCALE_F32_16X16X128_F8F6F4_f4_f6_e64	V_MFMA_F32_16X16X128_F8F6F4_f6_f6_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:96
+V_MFMA_SCALE_F32_16X16X128_F8F6F4_f4_f6_vgprcd_e64	V_MFMA_SCALE_F32_16X16X128_F8F6F4_f4_f6_vgprcd_e64	V_MFMA_F32_16X16X128_F8F6F4_f6_f6_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:96
+V_MFMA_SCALE_F32_16X16X128_F8F6F4_f4_f4_e64	V_MFMA_SCALE_F32_16X16X128_F8F6F4_f4_f4_e64	V_MFMA_F32_16X16X128_F8F6F4_f6_f6_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:96
+V_MFMA_SCALE_F32_16X16X128_F8F6F4_f4_f4_vgprcd_e64	V_MFMA_SCALE_F32_16X16X128_F8F6F4_f4_f4_vgprcd_e64	V_MFMA_F32_16X16X128_F8F6F4_f6_f6_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:96
+V_MFMA_SCALE_F32_32X32X64_F8F6F4_f8_f8_e64	V_MFMA_SCALE_F32_32X32X64_F8F6F4_f8_f8_e64	V_MFMA_F32_32X32X64_F8F6F4_f8_f8_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:97
+V_MFMA_SCALE_F32_32X32X64_F8F6F4_f8_f8_vgprcd_e64	V_MFMA_SCALE_F32_32X32X64_F8F6F4_f8_f8_vgprcd_e64	V_MFMA_F32_32X32X64_F8F6F4_f8_f8_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:97
+V_MFMA_SCALE_F32_32X32X64_F8F6F4_f8_f6_e64	V_MFMA_SCALE_F32_32X32X64_F8F6F4_f8_f6_e64	V_MFMA_F32_32X32X64_F8F6F4_f8_f8_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:97
+V_MFMA_SCALE_F32_32X32X64_F8F6F4_f8_f6_vgprcd_e64	V_MFMA_SCALE_F32_32X32X64_F8F6F4_f8_f6_vgprcd_e64	V_MFMA_F32_32X32X64_F8F6F4_f8_f8_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:97
+V_MFMA_SCALE_F32_32X32X64_F8F6F4_f8_f4_e64	V_MFMA_SCALE_F32_32X32X64_F8F6F4_f8_f4_e64	V_MFMA_F32_32X32X64_F8F6F4_f8_f8_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:97
+V_MFMA_SCALE_F32_32X32X64_F8F6F4_f8_f4_vgprcd_e64	V_MFMA_SCALE_F32_32X32X64_F8F6F4_f8_f4_vgprcd_e64	V_MFMA_F32_32X32X64_F8F6F4_f8_f8_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:97
+V_MFMA_SCALE_F32_32X32X64_F8F6F4_f6_f8_e64	V_MFMA_SCALE_F32_32X32X64_F8F6F4_f6_f8_e64	V_MFMA_F32_32X32X64_F8F6F4_f8_f8_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:97
+V_MFMA_SCALE_F32_32X32X64_F8F6F4_f6_f8_vgprcd_e64	V_MFMA_SCALE_F32_32X32X64_F8F6F4_f6_f8_vgprcd_e64	V_MFMA_F32_32X32X64_F8F6F4_f8_f8_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:97
+V_MFMA_SCALE_F32_32X32X64_F8F6F4_f6_f6_e64	V_MFMA_SCALE_F32_32X32X64_F8F6F4_f6_f6_e64	V_MFMA_F32_16X16X128_F8F6F4_f8_f8_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:97
+V_MFMA_SCALE_F32_32X32X64_F8F6F4_f6_f6_vgprcd_e64	V_MFMA_SCALE_F32_32X32X64_F8F6F4_f6_f6_vgprcd_e64	V_MFMA_F32_16X16X128_F8F6F4_f8_f8_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:97
+V_MFMA_SCALE_F32_32X32X64_F8F6F4_f6_f4_e64	V_MFMA_SCALE_F32_32X32X64_F8F6F4_f6_f4_e64	V_MFMA_F32_16X16X128_F8F6F4_f8_f8_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:97
+V_MFMA_SCALE_F32_32X32X64_F8F6F4_f6_f4_vgprcd_e64	V_MFMA_SCALE_F32_32X32X64_F8F6F4_f6_f4_vgprcd_e64	V_MFMA_F32_16X16X128_F8F6F4_f8_f8_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:97
+V_MFMA_SCALE_F32_32X32X64_F8F6F4_f4_f8_e64	V_MFMA_SCALE_F32_32X32X64_F8F6F4_f4_f8_e64	V_MFMA_F32_32X32X64_F8F6F4_f8_f8_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:97
+V_MFMA_SCALE_F32_32X32X64_F8F6F4_f4_f8_vgprcd_e64	V_MFMA_SCALE_F32_32X32X64_F8F6F4_f4_f8_vgprcd_e64	V_MFMA_F32_32X32X64_F8F6F4_f8_f8_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:97
+V_MFMA_SCALE_F32_32X32X64_F8F6F4_f4_f6_e64	V_MFMA_SCALE_F32_32X32X64_F8F6F4_f4_f6_e64	V_MFMA_F32_16X16X128_F8F6F4_f8_f8_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:97
+V_MFMA_SCALE_F32_32X32X64_F8F6F4_f4_f6_vgprcd_e64	V_MFMA_SCALE_F32_32X32X64_F8F6F4_f4_f6_vgprcd_e64	V_MFMA_F32_16X16X128_F8F6F4_f8_f8_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:97
+V_MFMA_SCALE_F32_32X32X64_F8F6F4_f4_f4_e64	V_MFMA_SCALE_F32_32X32X64_F8F6F4_f4_f4_e64	V_MFMA_F32_16X16X128_F8F6F4_f8_f8_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:97
+V_MFMA_SCALE_F32_32X32X64_F8F6F4_f4_f4_vgprcd_e64	V_MFMA_SCALE_F32_32X32X64_F8F6F4_f4_f4_vgprcd_e64	V_MFMA_F32_16X16X128_F8F6F4_f8_f8_e64	HasOcpFloats	amdgpu/packed/scaled_mfma.td:97
+V_MFMA_LD_SCALE_B32	V_MFMA_LD_SCALE_B32	V_MFMA_LD_SCALE_B32	HasOcpFloats	amdgpu/packed/scaled_mfma.td:99
 V_WMMA_F32_16X16X16_F16_twoaddr_w32	V_WMMA_F32_16X16X16_F16_twoaddr_w32	V_WMMA_F32_16X16X16_F16_twoaddr_w32	HasArchitectedScratch Wave32	amdgpu/packed/wmma.td:85
 V_WMMA_F32_16X16X16_F16_twoaddr_w64	V_WMMA_F32_16X16X16_F16_twoaddr_w64	V_WMMA_F32_16X16X16_F16_twoaddr_w32	HasArchitectedScratch !GFX940 !Wave32	amdgpu/packed/wmma.td:85
 V_WMMA_F32_16X16X16_BF16_twoaddr_w32	V_WMMA_F32_16X16X16_BF16_twoaddr_w32	V_WMMA_F32_16X16X16_F16_twoaddr_w32	HasArchitectedScratch Wave32	amdgpu/packed/wmma.td:86
@@ -6253,216 +6563,220 @@ DS_READ_I8_D16	DS_READ_U8_D16	DS_READ_I8_gfx9	GFX9	amdgpu/memory/ds.td:38
 DS_READ_I8_D16_HI	DS_READ_U8_D16	DS_READ_I8_gfx9	GFX9	amdgpu/memory/ds.td:39
 DS_READ_U16_D16	DS_READ_U8_D16	DS_READ_I8_gfx9	GFX9	amdgpu/memory/ds.td:40
 DS_READ_U16_D16_HI	DS_READ_U8_D16	DS_READ_I8_gfx9	GFX9	amdgpu/memory/ds.td:41
-DS_READ_ADDTID_B32	DS_READ_ADDTID_B32	DS_READ_I8	GFX9	amdgpu/memory/ds.td:45
-DS_WRITE_ADDTID_B32	DS_WRITE_ADDTID_B32	DS_WRITE_B8	GFX9	amdgpu/memory/ds.td:51
-DS_ADD_U32	DS_WRITE_B8	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:77
-DS_ADD_U32_gfx9	DS_WRITE_B8	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:77
-DS_ADD_RTN_U32	DS_ADD_RTN_U32	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:77
-DS_ADD_RTN_U32_gfx9	DS_ADD_RTN_U32	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:77
-DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasMAI !GFX10_3	amdgpu/memory/ds.td:77
-DS_ADD_U64	DS_ADD_U64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:77
-DS_ADD_U64_gfx9	DS_ADD_U64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:77
-DS_ADD_RTN_U64	DS_ADD_RTN_U64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:77
-DS_ADD_RTN_U64_gfx9	DS_ADD_RTN_U64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:77
-DS_ADD_SRC2_U64	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasMAI !GFX10_3	amdgpu/memory/ds.td:77
-DS_SUB_U32	DS_WRITE_B8	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:78
-DS_SUB_U32_gfx9	DS_WRITE_B8	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:78
-DS_SUB_RTN_U32	DS_ADD_RTN_U32	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:78
-DS_SUB_RTN_U32_gfx9	DS_ADD_RTN_U32	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:78
-DS_SUB_SRC2_U32	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasMAI !GFX10_3	amdgpu/memory/ds.td:78
-DS_SUB_U64	DS_ADD_U64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:78
-DS_SUB_U64_gfx9	DS_ADD_U64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:78
-DS_SUB_RTN_U64	DS_ADD_RTN_U64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:78
-DS_SUB_RTN_U64_gfx9	DS_ADD_RTN_U64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:78
-DS_SUB_SRC2_U64	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasMAI !GFX10_3	amdgpu/memory/ds.td:78
-DS_RSUB_U32	DS_WRITE_B8	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:79
-DS_RSUB_U32_gfx9	DS_WRITE_B8	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:79
-DS_RSUB_RTN_U32	DS_ADD_RTN_U32	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:79
-DS_RSUB_RTN_U32_gfx9	DS_ADD_RTN_U32	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:79
-DS_RSUB_SRC2_U32	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasMAI !GFX10_3	amdgpu/memory/ds.td:79
-DS_RSUB_U64	DS_ADD_U64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:79
-DS_RSUB_U64_gfx9	DS_ADD_U64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:79
-DS_RSUB_RTN_U64	DS_ADD_RTN_U64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:79
-DS_RSUB_RTN_U64_gfx9	DS_ADD_RTN_U64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:79
-DS_RSUB_SRC2_U64	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasMAI !GFX10_3	amdgpu/memory/ds.td:79
-DS_INC_U32	DS_WRITE_B8	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:80
-DS_INC_U32_gfx9	DS_WRITE_B8	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:80
-DS_INC_RTN_U32	DS_ADD_RTN_U32	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:80
-DS_INC_RTN_U32_gfx9	DS_ADD_RTN_U32	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:80
-DS_INC_SRC2_U32	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasMAI !GFX10_3	amdgpu/memory/ds.td:80
-DS_INC_U64	DS_ADD_U64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:80
-DS_INC_U64_gfx9	DS_ADD_U64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:80
-DS_INC_RTN_U64	DS_ADD_RTN_U64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:80
-DS_INC_RTN_U64_gfx9	DS_ADD_RTN_U64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:80
-DS_INC_SRC2_U64	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasMAI !GFX10_3	amdgpu/memory/ds.td:80
-DS_DEC_U32	DS_WRITE_B8	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:81
-DS_DEC_U32_gfx9	DS_WRITE_B8	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:81
-DS_DEC_RTN_U32	DS_ADD_RTN_U32	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:81
-DS_DEC_RTN_U32_gfx9	DS_ADD_RTN_U32	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:81
-DS_DEC_SRC2_U32	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasMAI !GFX10_3	amdgpu/memory/ds.td:81
-DS_DEC_U64	DS_ADD_U64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:81
-DS_DEC_U64_gfx9	DS_ADD_U64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:81
-DS_DEC_RTN_U64	DS_ADD_RTN_U64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:81
-DS_DEC_RTN_U64_gfx9	DS_ADD_RTN_U64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:81
-DS_DEC_SRC2_U64	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasMAI !GFX10_3	amdgpu/memory/ds.td:81
-DS_MIN_I32	DS_MIN_I32	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:82
-DS_MIN_I32_gfx9	DS_MIN_I32	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:82
-DS_MIN_RTN_I32	DS_MIN_RTN_I32	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:82
-DS_MIN_RTN_I32_gfx9	DS_MIN_RTN_I32	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:82
-DS_MIN_SRC2_I32	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasMAI !GFX10_3	amdgpu/memory/ds.td:82
-DS_MIN_I64	DS_MIN_I64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:82
-DS_MIN_I64_gfx9	DS_MIN_I64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:82
-DS_MIN_RTN_I64	DS_MIN_RTN_I64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:82
-DS_MIN_RTN_I64_gfx9	DS_MIN_RTN_I64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:82
-DS_MIN_SRC2_I64	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasMAI !GFX10_3	amdgpu/memory/ds.td:82
-DS_MAX_I32	DS_MIN_I32	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:83
-DS_MAX_I32_gfx9	DS_MIN_I32	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:83
-DS_MAX_RTN_I32	DS_MIN_RTN_I32	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:83
-DS_MAX_RTN_I32_gfx9	DS_MIN_RTN_I32	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:83
-DS_MAX_SRC2_I32	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasMAI !GFX10_3	amdgpu/memory/ds.td:83
-DS_MAX_I64	DS_MIN_I64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:83
-DS_MAX_I64_gfx9	DS_MIN_I64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:83
-DS_MAX_RTN_I64	DS_MIN_RTN_I64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:83
-DS_MAX_RTN_I64_gfx9	DS_MIN_RTN_I64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:83
-DS_MAX_SRC2_I64	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasMAI !GFX10_3	amdgpu/memory/ds.td:83
-DS_MIN_U32	DS_WRITE_B8	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:84
-DS_MIN_U32_gfx9	DS_WRITE_B8	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:84
-DS_MIN_RTN_U32	DS_ADD_RTN_U32	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:84
-DS_MIN_RTN_U32_gfx9	DS_ADD_RTN_U32	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:84
-DS_MIN_SRC2_U32	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasMAI !GFX10_3	amdgpu/memory/ds.td:84
-DS_MIN_U64	DS_ADD_U64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:84
-DS_MIN_U64_gfx9	DS_ADD_U64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:84
-DS_MIN_RTN_U64	DS_ADD_RTN_U64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:84
-DS_MIN_RTN_U64_gfx9	DS_ADD_RTN_U64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:84
-DS_MIN_SRC2_U64	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasMAI !GFX10_3	amdgpu/memory/ds.td:84
-DS_MAX_U32	DS_WRITE_B8	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:85
-DS_MAX_U32_gfx9	DS_WRITE_B8	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:85
-DS_MAX_RTN_U32	DS_ADD_RTN_U32	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:85
-DS_MAX_RTN_U32_gfx9	DS_ADD_RTN_U32	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:85
-DS_MAX_SRC2_U32	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasMAI !GFX10_3	amdgpu/memory/ds.td:85
-DS_MAX_U64	DS_ADD_U64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:85
-DS_MAX_U64_gfx9	DS_ADD_U64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:85
-DS_MAX_RTN_U64	DS_ADD_RTN_U64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:85
-DS_MAX_RTN_U64_gfx9	DS_ADD_RTN_U64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:85
-DS_MAX_SRC2_U64	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasMAI !GFX10_3	amdgpu/memory/ds.td:85
-DS_AND_B32	DS_WRITE_B8	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:86
-DS_AND_B32_gfx9	DS_WRITE_B8	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:86
-DS_AND_RTN_B32	DS_ADD_RTN_U32	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:86
-DS_AND_RTN_B32_gfx9	DS_ADD_RTN_U32	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:86
-DS_AND_SRC2_B32	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasMAI !GFX10_3	amdgpu/memory/ds.td:86
-DS_AND_B64	DS_ADD_U64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:86
-DS_AND_B64_gfx9	DS_ADD_U64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:86
-DS_AND_RTN_B64	DS_ADD_RTN_U64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:86
-DS_AND_RTN_B64_gfx9	DS_ADD_RTN_U64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:86
-DS_AND_SRC2_B64	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasMAI !GFX10_3	amdgpu/memory/ds.td:86
-DS_OR_B32	DS_WRITE_B8	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:87
-DS_OR_B32_gfx9	DS_WRITE_B8	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:87
-DS_OR_RTN_B32	DS_ADD_RTN_U32	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:87
-DS_OR_RTN_B32_gfx9	DS_ADD_RTN_U32	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:87
-DS_OR_SRC2_B32	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasMAI !GFX10_3	amdgpu/memory/ds.td:87
-DS_OR_B64	DS_ADD_U64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:87
-DS_OR_B64_gfx9	DS_ADD_U64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:87
-DS_OR_RTN_B64	DS_ADD_RTN_U64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:87
-DS_OR_RTN_B64_gfx9	DS_ADD_RTN_U64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:87
-DS_OR_SRC2_B64	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasMAI !GFX10_3	amdgpu/memory/ds.td:87
-DS_XOR_B32	DS_WRITE_B8	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:88
-DS_XOR_B32_gfx9	DS_WRITE_B8	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:88
-DS_XOR_RTN_B32	DS_ADD_RTN_U32	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:88
-DS_XOR_RTN_B32_gfx9	DS_ADD_RTN_U32	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:88
-DS_XOR_SRC2_B32	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasMAI !GFX10_3	amdgpu/memory/ds.td:88
-DS_XOR_B64	DS_ADD_U64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:88
-DS_XOR_B64_gfx9	DS_ADD_U64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:88
-DS_XOR_RTN_B64	DS_ADD_RTN_U64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:88
-DS_XOR_RTN_B64_gfx9	DS_ADD_RTN_U64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:88
-DS_XOR_SRC2_B64	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasMAI !GFX10_3	amdgpu/memory/ds.td:88
-DS_MSKOR_B32	DS_MSKOR_B32	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:89
-DS_MSKOR_B32_gfx9	DS_MSKOR_B32	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:89
-DS_MSKOR_RTN_B32	DS_MSKOR_RTN_B32	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:89
-DS_MSKOR_RTN_B32_gfx9	DS_MSKOR_RTN_B32	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:89
-DS_MSKOR_B64	DS_MSKOR_B64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:89
-DS_MSKOR_B64_gfx9	DS_MSKOR_B64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:89
-DS_MSKOR_RTN_B64	DS_MSKOR_RTN_B64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:89
-DS_MSKOR_RTN_B64_gfx9	DS_MSKOR_RTN_B64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:89
-DS_CMPST_B32	DS_MSKOR_B32	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:90
-DS_CMPST_B32_gfx9	DS_MSKOR_B32	DS_ADD_U32_gfx9	GFX9 !GFX11	amdgpu/memory/ds.td:90
-DS_CMPST_RTN_B32	DS_MSKOR_RTN_B32	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:90
-DS_CMPST_RTN_B32_gfx9	DS_MSKOR_RTN_B32	DS_ADD_U32_gfx9	GFX9 !GFX11	amdgpu/memory/ds.td:90
-DS_CMPST_B64	DS_MSKOR_B64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:90
-DS_CMPST_B64_gfx9	DS_MSKOR_B64	DS_ADD_U32_gfx9	GFX9 !GFX11	amdgpu/memory/ds.td:90
-DS_CMPST_RTN_B64	DS_MSKOR_RTN_B64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:90
-DS_CMPST_RTN_B64_gfx9	DS_MSKOR_RTN_B64	DS_ADD_U32_gfx9	GFX9 !GFX11	amdgpu/memory/ds.td:90
-DS_CMPST_F32	DS_CMPST_F32	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:91
-DS_CMPST_F32_gfx9	DS_CMPST_F32	DS_ADD_U32_gfx9	GFX9 !GFX11	amdgpu/memory/ds.td:91
-DS_CMPST_RTN_F32	DS_CMPST_RTN_F32	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:91
-DS_CMPST_RTN_F32_gfx9	DS_CMPST_RTN_F32	DS_ADD_U32_gfx9	GFX9 !GFX11	amdgpu/memory/ds.td:91
-DS_CMPST_F64	DS_CMPST_F64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:91
-DS_CMPST_F64_gfx9	DS_CMPST_F64	DS_ADD_U32_gfx9	GFX9 !GFX11	amdgpu/memory/ds.td:91
-DS_CMPST_RTN_F64	DS_CMPST_RTN_F64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:91
-DS_CMPST_RTN_F64_gfx9	DS_CMPST_RTN_F64	DS_ADD_U32_gfx9	GFX9 !GFX11	amdgpu/memory/ds.td:91
-DS_MIN_F32	DS_MIN_F32	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:92
-DS_MIN_F32_gfx9	DS_MIN_F32	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:92
-DS_MIN_RTN_F32	DS_MIN_RTN_F32	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:92
-DS_MIN_RTN_F32_gfx9	DS_MIN_RTN_F32	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:92
-DS_MIN_SRC2_F32	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasMAI !GFX10_3	amdgpu/memory/ds.td:92
-DS_MIN_F64	DS_MIN_F64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:92
-DS_MIN_F64_gfx9	DS_MIN_F64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:92
-DS_MIN_RTN_F64	DS_MIN_RTN_F64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:92
-DS_MIN_RTN_F64_gfx9	DS_MIN_RTN_F64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:92
-DS_MIN_SRC2_F64	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasMAI !GFX10_3	amdgpu/memory/ds.td:92
-DS_MAX_F32	DS_MIN_F32	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:93
-DS_MAX_F32_gfx9	DS_MIN_F32	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:93
-DS_MAX_RTN_F32	DS_MIN_RTN_F32	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:93
-DS_MAX_RTN_F32_gfx9	DS_MIN_RTN_F32	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:93
-DS_MAX_SRC2_F32	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasMAI !GFX10_3	amdgpu/memory/ds.td:93
-DS_MAX_F64	DS_MIN_F64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:93
-DS_MAX_F64_gfx9	DS_MIN_F64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:93
-DS_MAX_RTN_F64	DS_MIN_RTN_F64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:93
-DS_MAX_RTN_F64_gfx9	DS_MIN_RTN_F64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:93
-DS_MAX_SRC2_F64	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasMAI !GFX10_3	amdgpu/memory/ds.td:93
-DS_CMPSTORE_B32_gfx9	DS_MSKOR_B32	DS_ADD_U32_gfx9	HasArchitectedScratch !GFX940	amdgpu/memory/ds.td:101
-DS_CMPSTORE_F32_gfx9	DS_CMPST_F32	DS_ADD_U32_gfx9	HasArchitectedScratch !GFX940	amdgpu/memory/ds.td:102
-DS_CMPSTORE_B64_gfx9	DS_MSKOR_B64	DS_ADD_U32_gfx9	HasArchitectedScratch !GFX940	amdgpu/memory/ds.td:103
-DS_CMPSTORE_F64_gfx9	DS_CMPST_F64	DS_ADD_U32_gfx9	HasArchitectedScratch !GFX940	amdgpu/memory/ds.td:104
-DS_CMPSTORE_RTN_B32_gfx9	DS_MSKOR_RTN_B32	DS_ADD_U32_gfx9	HasArchitectedScratch !GFX940	amdgpu/memory/ds.td:105
-DS_CMPSTORE_RTN_F32_gfx9	DS_CMPST_RTN_F32	DS_ADD_U32_gfx9	HasArchitectedScratch !GFX940	amdgpu/memory/ds.td:106
-DS_CMPSTORE_RTN_B64_gfx9	DS_MSKOR_RTN_B64	DS_ADD_U32_gfx9	HasArchitectedScratch !GFX940	amdgpu/memory/ds.td:107
-DS_CMPSTORE_RTN_F64_gfx9	DS_CMPST_RTN_F64	DS_ADD_U32_gfx9	HasArchitectedScratch !GFX940	amdgpu/memory/ds.td:108
-DS_WRXCHG_RTN_B32	DS_ADD_RTN_U32	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:110
-DS_WRXCHG_RTN_B32_gfx9	DS_ADD_RTN_U32	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:110
-DS_WRXCHG_RTN_B64	DS_ADD_RTN_U64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:111
-DS_WRXCHG_RTN_B64_gfx9	DS_ADD_RTN_U64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:111
-DS_WRXCHG2_RTN_B32	DS_WRXCHG2_RTN_B32	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:112
-DS_WRXCHG2_RTN_B32_gfx9	DS_WRXCHG2_RTN_B32	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:112
-DS_WRXCHG2_RTN_B64	DS_WRXCHG2_RTN_B64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:113
-DS_WRXCHG2_RTN_B64_gfx9	DS_WRXCHG2_RTN_B64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:113
-DS_WRXCHG2ST64_RTN_B32	DS_WRXCHG2_RTN_B32	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:115
-DS_WRXCHG2ST64_RTN_B32_gfx9	DS_WRXCHG2_RTN_B32	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:115
-DS_WRXCHG2ST64_RTN_B64	DS_WRXCHG2_RTN_B64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:117
-DS_WRXCHG2ST64_RTN_B64_gfx9	DS_WRXCHG2_RTN_B64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:117
-DS_WRITE_SRC2_B32	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasMAI !GFX10_3	amdgpu/memory/ds.td:118
-DS_WRITE_SRC2_B64	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasMAI !GFX10_3	amdgpu/memory/ds.td:119
-DS_WRAP_RTN_B32	DS_MSKOR_RTN_B32	DS_ADD_U32	GFX7 !GFX9	amdgpu/memory/ds.td:122
-DS_WRAP_RTN_B32_gfx9	DS_MSKOR_RTN_B32	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:122
-DS_CONDXCHG32_RTN_B64	DS_ADD_RTN_U64	DS_ADD_U32	GFX7 !GFX9	amdgpu/memory/ds.td:124
-DS_CONDXCHG32_RTN_B64_gfx9	DS_ADD_RTN_U64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:124
-DS_ADD_F32	DS_MIN_F32	DS_ADD_U32	GFX8 !GFX9	amdgpu/memory/ds.td:136
-DS_ADD_F32_gfx9	DS_MIN_F32	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:136
-DS_ADD_RTN_F32	DS_MIN_RTN_F32	DS_ADD_U32	GFX8 !GFX9	amdgpu/memory/ds.td:137
-DS_ADD_RTN_F32_gfx9	DS_MIN_RTN_F32	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:137
-DS_ADD_SRC2_F32	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasMAI GFX8 !GFX10_3	amdgpu/memory/ds.td:139
-DS_ADD_F64	DS_MIN_F64	DS_ADD_U32_gfx9	HasDot !GFX10_3	amdgpu/memory/ds.td:157
-DS_ADD_RTN_F64	DS_MIN_RTN_F64	DS_ADD_U32_gfx9	HasDot !GFX10_3	amdgpu/memory/ds.td:158
-DS_PK_ADD_F16	DS_WRITE_B8	DS_ADD_U32_gfx9	HasArchitectedScratch !GFX11	amdgpu/memory/ds.td:159
-DS_PK_ADD_RTN_F16	DS_ADD_RTN_U32	DS_ADD_U32_gfx9	HasArchitectedScratch !GFX11	amdgpu/memory/ds.td:160
-DS_PK_ADD_BF16	DS_WRITE_B8	DS_ADD_U32_gfx9	HasArchitectedScratch !GFX11	amdgpu/memory/ds.td:161
-DS_PK_ADD_RTN_BF16	DS_ADD_RTN_U32	DS_ADD_U32_gfx9	HasArchitectedScratch !GFX11	amdgpu/memory/ds.td:162
+DS_READ_B64_TR_B4	DS_READ_B64	DS_READ_I8_gfx9	HasOcpFloats	amdgpu/memory/ds.td:61
+DS_READ_B96_TR_B6	DS_READ_B96	DS_READ_I8_gfx9	HasOcpFloats	amdgpu/memory/ds.td:62
+DS_READ_B64_TR_B8	DS_READ_B64	DS_READ_I8_gfx9	HasOcpFloats	amdgpu/memory/ds.td:63
+DS_READ_B64_TR_B16	DS_READ_B64	DS_READ_I8_gfx9	HasOcpFloats	amdgpu/memory/ds.td:64
+DS_READ_ADDTID_B32	DS_READ_ADDTID_B32	DS_READ_I8	GFX9	amdgpu/memory/ds.td:68
+DS_WRITE_ADDTID_B32	DS_WRITE_ADDTID_B32	DS_WRITE_B8	GFX9	amdgpu/memory/ds.td:74
+DS_ADD_U32	DS_WRITE_B8	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:100
+DS_ADD_U32_gfx9	DS_WRITE_B8	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:100
+DS_ADD_RTN_U32	DS_ADD_RTN_U32	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:100
+DS_ADD_RTN_U32_gfx9	DS_ADD_RTN_U32	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:100
+DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasUnifiedVgprs !GFX10_3	amdgpu/memory/ds.td:100
+DS_ADD_U64	DS_ADD_U64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:100
+DS_ADD_U64_gfx9	DS_ADD_U64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:100
+DS_ADD_RTN_U64	DS_ADD_RTN_U64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:100
+DS_ADD_RTN_U64_gfx9	DS_ADD_RTN_U64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:100
+DS_ADD_SRC2_U64	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasUnifiedVgprs !GFX10_3	amdgpu/memory/ds.td:100
+DS_SUB_U32	DS_WRITE_B8	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:101
+DS_SUB_U32_gfx9	DS_WRITE_B8	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:101
+DS_SUB_RTN_U32	DS_ADD_RTN_U32	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:101
+DS_SUB_RTN_U32_gfx9	DS_ADD_RTN_U32	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:101
+DS_SUB_SRC2_U32	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasUnifiedVgprs !GFX10_3	amdgpu/memory/ds.td:101
+DS_SUB_U64	DS_ADD_U64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:101
+DS_SUB_U64_gfx9	DS_ADD_U64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:101
+DS_SUB_RTN_U64	DS_ADD_RTN_U64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:101
+DS_SUB_RTN_U64_gfx9	DS_ADD_RTN_U64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:101
+DS_SUB_SRC2_U64	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasUnifiedVgprs !GFX10_3	amdgpu/memory/ds.td:101
+DS_RSUB_U32	DS_WRITE_B8	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:102
+DS_RSUB_U32_gfx9	DS_WRITE_B8	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:102
+DS_RSUB_RTN_U32	DS_ADD_RTN_U32	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:102
+DS_RSUB_RTN_U32_gfx9	DS_ADD_RTN_U32	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:102
+DS_RSUB_SRC2_U32	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasUnifiedVgprs !GFX10_3	amdgpu/memory/ds.td:102
+DS_RSUB_U64	DS_ADD_U64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:102
+DS_RSUB_U64_gfx9	DS_ADD_U64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:102
+DS_RSUB_RTN_U64	DS_ADD_RTN_U64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:102
+DS_RSUB_RTN_U64_gfx9	DS_ADD_RTN_U64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:102
+DS_RSUB_SRC2_U64	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasUnifiedVgprs !GFX10_3	amdgpu/memory/ds.td:102
+DS_INC_U32	DS_WRITE_B8	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:103
+DS_INC_U32_gfx9	DS_WRITE_B8	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:103
+DS_INC_RTN_U32	DS_ADD_RTN_U32	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:103
+DS_INC_RTN_U32_gfx9	DS_ADD_RTN_U32	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:103
+DS_INC_SRC2_U32	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasUnifiedVgprs !GFX10_3	amdgpu/memory/ds.td:103
+DS_INC_U64	DS_ADD_U64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:103
+DS_INC_U64_gfx9	DS_ADD_U64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:103
+DS_INC_RTN_U64	DS_ADD_RTN_U64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:103
+DS_INC_RTN_U64_gfx9	DS_ADD_RTN_U64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:103
+DS_INC_SRC2_U64	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasUnifiedVgprs !GFX10_3	amdgpu/memory/ds.td:103
+DS_DEC_U32	DS_WRITE_B8	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:104
+DS_DEC_U32_gfx9	DS_WRITE_B8	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:104
+DS_DEC_RTN_U32	DS_ADD_RTN_U32	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:104
+DS_DEC_RTN_U32_gfx9	DS_ADD_RTN_U32	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:104
+DS_DEC_SRC2_U32	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasUnifiedVgprs !GFX10_3	amdgpu/memory/ds.td:104
+DS_DEC_U64	DS_ADD_U64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:104
+DS_DEC_U64_gfx9	DS_ADD_U64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:104
+DS_DEC_RTN_U64	DS_ADD_RTN_U64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:104
+DS_DEC_RTN_U64_gfx9	DS_ADD_RTN_U64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:104
+DS_DEC_SRC2_U64	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasUnifiedVgprs !GFX10_3	amdgpu/memory/ds.td:104
+DS_MIN_I32	DS_MIN_I32	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:105
+DS_MIN_I32_gfx9	DS_MIN_I32	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:105
+DS_MIN_RTN_I32	DS_MIN_RTN_I32	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:105
+DS_MIN_RTN_I32_gfx9	DS_MIN_RTN_I32	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:105
+DS_MIN_SRC2_I32	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasUnifiedVgprs !GFX10_3	amdgpu/memory/ds.td:105
+DS_MIN_I64	DS_MIN_I64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:105
+DS_MIN_I64_gfx9	DS_MIN_I64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:105
+DS_MIN_RTN_I64	DS_MIN_RTN_I64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:105
+DS_MIN_RTN_I64_gfx9	DS_MIN_RTN_I64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:105
+DS_MIN_SRC2_I64	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasUnifiedVgprs !GFX10_3	amdgpu/memory/ds.td:105
+DS_MAX_I32	DS_MIN_I32	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:106
+DS_MAX_I32_gfx9	DS_MIN_I32	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:106
+DS_MAX_RTN_I32	DS_MIN_RTN_I32	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:106
+DS_MAX_RTN_I32_gfx9	DS_MIN_RTN_I32	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:106
+DS_MAX_SRC2_I32	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasUnifiedVgprs !GFX10_3	amdgpu/memory/ds.td:106
+DS_MAX_I64	DS_MIN_I64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:106
+DS_MAX_I64_gfx9	DS_MIN_I64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:106
+DS_MAX_RTN_I64	DS_MIN_RTN_I64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:106
+DS_MAX_RTN_I64_gfx9	DS_MIN_RTN_I64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:106
+DS_MAX_SRC2_I64	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasUnifiedVgprs !GFX10_3	amdgpu/memory/ds.td:106
+DS_MIN_U32	DS_WRITE_B8	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:107
+DS_MIN_U32_gfx9	DS_WRITE_B8	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:107
+DS_MIN_RTN_U32	DS_ADD_RTN_U32	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:107
+DS_MIN_RTN_U32_gfx9	DS_ADD_RTN_U32	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:107
+DS_MIN_SRC2_U32	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasUnifiedVgprs !GFX10_3	amdgpu/memory/ds.td:107
+DS_MIN_U64	DS_ADD_U64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:107
+DS_MIN_U64_gfx9	DS_ADD_U64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:107
+DS_MIN_RTN_U64	DS_ADD_RTN_U64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:107
+DS_MIN_RTN_U64_gfx9	DS_ADD_RTN_U64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:107
+DS_MIN_SRC2_U64	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasUnifiedVgprs !GFX10_3	amdgpu/memory/ds.td:107
+DS_MAX_U32	DS_WRITE_B8	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:108
+DS_MAX_U32_gfx9	DS_WRITE_B8	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:108
+DS_MAX_RTN_U32	DS_ADD_RTN_U32	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:108
+DS_MAX_RTN_U32_gfx9	DS_ADD_RTN_U32	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:108
+DS_MAX_SRC2_U32	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasUnifiedVgprs !GFX10_3	amdgpu/memory/ds.td:108
+DS_MAX_U64	DS_ADD_U64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:108
+DS_MAX_U64_gfx9	DS_ADD_U64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:108
+DS_MAX_RTN_U64	DS_ADD_RTN_U64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:108
+DS_MAX_RTN_U64_gfx9	DS_ADD_RTN_U64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:108
+DS_MAX_SRC2_U64	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasUnifiedVgprs !GFX10_3	amdgpu/memory/ds.td:108
+DS_AND_B32	DS_WRITE_B8	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:109
+DS_AND_B32_gfx9	DS_WRITE_B8	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:109
+DS_AND_RTN_B32	DS_ADD_RTN_U32	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:109
+DS_AND_RTN_B32_gfx9	DS_ADD_RTN_U32	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:109
+DS_AND_SRC2_B32	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasUnifiedVgprs !GFX10_3	amdgpu/memory/ds.td:109
+DS_AND_B64	DS_ADD_U64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:109
+DS_AND_B64_gfx9	DS_ADD_U64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:109
+DS_AND_RTN_B64	DS_ADD_RTN_U64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:109
+DS_AND_RTN_B64_gfx9	DS_ADD_RTN_U64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:109
+DS_AND_SRC2_B64	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasUnifiedVgprs !GFX10_3	amdgpu/memory/ds.td:109
+DS_OR_B32	DS_WRITE_B8	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:110
+DS_OR_B32_gfx9	DS_WRITE_B8	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:110
+DS_OR_RTN_B32	DS_ADD_RTN_U32	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:110
+DS_OR_RTN_B32_gfx9	DS_ADD_RTN_U32	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:110
+DS_OR_SRC2_B32	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasUnifiedVgprs !GFX10_3	amdgpu/memory/ds.td:110
+DS_OR_B64	DS_ADD_U64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:110
+DS_OR_B64_gfx9	DS_ADD_U64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:110
+DS_OR_RTN_B64	DS_ADD_RTN_U64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:110
+DS_OR_RTN_B64_gfx9	DS_ADD_RTN_U64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:110
+DS_OR_SRC2_B64	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasUnifiedVgprs !GFX10_3	amdgpu/memory/ds.td:110
+DS_XOR_B32	DS_WRITE_B8	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:111
+DS_XOR_B32_gfx9	DS_WRITE_B8	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:111
+DS_XOR_RTN_B32	DS_ADD_RTN_U32	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:111
+DS_XOR_RTN_B32_gfx9	DS_ADD_RTN_U32	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:111
+DS_XOR_SRC2_B32	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasUnifiedVgprs !GFX10_3	amdgpu/memory/ds.td:111
+DS_XOR_B64	DS_ADD_U64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:111
+DS_XOR_B64_gfx9	DS_ADD_U64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:111
+DS_XOR_RTN_B64	DS_ADD_RTN_U64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:111
+DS_XOR_RTN_B64_gfx9	DS_ADD_RTN_U64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:111
+DS_XOR_SRC2_B64	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasUnifiedVgprs !GFX10_3	amdgpu/memory/ds.td:111
+DS_MSKOR_B32	DS_MSKOR_B32	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:112
+DS_MSKOR_B32_gfx9	DS_MSKOR_B32	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:112
+DS_MSKOR_RTN_B32	DS_MSKOR_RTN_B32	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:112
+DS_MSKOR_RTN_B32_gfx9	DS_MSKOR_RTN_B32	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:112
+DS_MSKOR_B64	DS_MSKOR_B64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:112
+DS_MSKOR_B64_gfx9	DS_MSKOR_B64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:112
+DS_MSKOR_RTN_B64	DS_MSKOR_RTN_B64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:112
+DS_MSKOR_RTN_B64_gfx9	DS_MSKOR_RTN_B64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:112
+DS_CMPST_B32	DS_MSKOR_B32	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:113
+DS_CMPST_B32_gfx9	DS_MSKOR_B32	DS_ADD_U32_gfx9	GFX9 !GFX11	amdgpu/memory/ds.td:113
+DS_CMPST_RTN_B32	DS_MSKOR_RTN_B32	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:113
+DS_CMPST_RTN_B32_gfx9	DS_MSKOR_RTN_B32	DS_ADD_U32_gfx9	GFX9 !GFX11	amdgpu/memory/ds.td:113
+DS_CMPST_B64	DS_MSKOR_B64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:113
+DS_CMPST_B64_gfx9	DS_MSKOR_B64	DS_ADD_U32_gfx9	GFX9 !GFX11	amdgpu/memory/ds.td:113
+DS_CMPST_RTN_B64	DS_MSKOR_RTN_B64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:113
+DS_CMPST_RTN_B64_gfx9	DS_MSKOR_RTN_B64	DS_ADD_U32_gfx9	GFX9 !GFX11	amdgpu/memory/ds.td:113
+DS_CMPST_F32	DS_CMPST_F32	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:114
+DS_CMPST_F32_gfx9	DS_CMPST_F32	DS_ADD_U32_gfx9	GFX9 !GFX11	amdgpu/memory/ds.td:114
+DS_CMPST_RTN_F32	DS_CMPST_RTN_F32	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:114
+DS_CMPST_RTN_F32_gfx9	DS_CMPST_RTN_F32	DS_ADD_U32_gfx9	GFX9 !GFX11	amdgpu/memory/ds.td:114
+DS_CMPST_F64	DS_CMPST_F64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:114
+DS_CMPST_F64_gfx9	DS_CMPST_F64	DS_ADD_U32_gfx9	GFX9 !GFX11	amdgpu/memory/ds.td:114
+DS_CMPST_RTN_F64	DS_CMPST_RTN_F64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:114
+DS_CMPST_RTN_F64_gfx9	DS_CMPST_RTN_F64	DS_ADD_U32_gfx9	GFX9 !GFX11	amdgpu/memory/ds.td:114
+DS_MIN_F32	DS_MIN_F32	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:115
+DS_MIN_F32_gfx9	DS_MIN_F32	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:115
+DS_MIN_RTN_F32	DS_MIN_RTN_F32	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:115
+DS_MIN_RTN_F32_gfx9	DS_MIN_RTN_F32	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:115
+DS_MIN_SRC2_F32	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasUnifiedVgprs !GFX10_3	amdgpu/memory/ds.td:115
+DS_MIN_F64	DS_MIN_F64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:115
+DS_MIN_F64_gfx9	DS_MIN_F64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:115
+DS_MIN_RTN_F64	DS_MIN_RTN_F64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:115
+DS_MIN_RTN_F64_gfx9	DS_MIN_RTN_F64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:115
+DS_MIN_SRC2_F64	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasUnifiedVgprs !GFX10_3	amdgpu/memory/ds.td:115
+DS_MAX_F32	DS_MIN_F32	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:116
+DS_MAX_F32_gfx9	DS_MIN_F32	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:116
+DS_MAX_RTN_F32	DS_MIN_RTN_F32	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:116
+DS_MAX_RTN_F32_gfx9	DS_MIN_RTN_F32	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:116
+DS_MAX_SRC2_F32	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasUnifiedVgprs !GFX10_3	amdgpu/memory/ds.td:116
+DS_MAX_F64	DS_MIN_F64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:116
+DS_MAX_F64_gfx9	DS_MIN_F64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:116
+DS_MAX_RTN_F64	DS_MIN_RTN_F64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:116
+DS_MAX_RTN_F64_gfx9	DS_MIN_RTN_F64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:116
+DS_MAX_SRC2_F64	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasUnifiedVgprs !GFX10_3	amdgpu/memory/ds.td:116
+DS_CMPSTORE_B32_gfx9	DS_MSKOR_B32	DS_ADD_U32_gfx9	HasArchitectedScratch !GFX940	amdgpu/memory/ds.td:124
+DS_CMPSTORE_F32_gfx9	DS_CMPST_F32	DS_ADD_U32_gfx9	HasArchitectedScratch !GFX940	amdgpu/memory/ds.td:125
+DS_CMPSTORE_B64_gfx9	DS_MSKOR_B64	DS_ADD_U32_gfx9	HasArchitectedScratch !GFX940	amdgpu/memory/ds.td:126
+DS_CMPSTORE_F64_gfx9	DS_CMPST_F64	DS_ADD_U32_gfx9	HasArchitectedScratch !GFX940	amdgpu/memory/ds.td:127
+DS_CMPSTORE_RTN_B32_gfx9	DS_MSKOR_RTN_B32	DS_ADD_U32_gfx9	HasArchitectedScratch !GFX940	amdgpu/memory/ds.td:128
+DS_CMPSTORE_RTN_F32_gfx9	DS_CMPST_RTN_F32	DS_ADD_U32_gfx9	HasArchitectedScratch !GFX940	amdgpu/memory/ds.td:129
+DS_CMPSTORE_RTN_B64_gfx9	DS_MSKOR_RTN_B64	DS_ADD_U32_gfx9	HasArchitectedScratch !GFX940	amdgpu/memory/ds.td:130
+DS_CMPSTORE_RTN_F64_gfx9	DS_CMPST_RTN_F64	DS_ADD_U32_gfx9	HasArchitectedScratch !GFX940	amdgpu/memory/ds.td:131
+DS_WRXCHG_RTN_B32	DS_ADD_RTN_U32	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:133
+DS_WRXCHG_RTN_B32_gfx9	DS_ADD_RTN_U32	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:133
+DS_WRXCHG_RTN_B64	DS_ADD_RTN_U64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:134
+DS_WRXCHG_RTN_B64_gfx9	DS_ADD_RTN_U64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:134
+DS_WRXCHG2_RTN_B32	DS_WRXCHG2_RTN_B32	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:135
+DS_WRXCHG2_RTN_B32_gfx9	DS_WRXCHG2_RTN_B32	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:135
+DS_WRXCHG2_RTN_B64	DS_WRXCHG2_RTN_B64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:136
+DS_WRXCHG2_RTN_B64_gfx9	DS_WRXCHG2_RTN_B64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:136
+DS_WRXCHG2ST64_RTN_B32	DS_WRXCHG2_RTN_B32	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:138
+DS_WRXCHG2ST64_RTN_B32_gfx9	DS_WRXCHG2_RTN_B32	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:138
+DS_WRXCHG2ST64_RTN_B64	DS_WRXCHG2_RTN_B64	DS_ADD_U32	!GFX9	amdgpu/memory/ds.td:140
+DS_WRXCHG2ST64_RTN_B64_gfx9	DS_WRXCHG2_RTN_B64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:140
+DS_WRITE_SRC2_B32	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasUnifiedVgprs !GFX10_3	amdgpu/memory/ds.td:141
+DS_WRITE_SRC2_B64	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasUnifiedVgprs !GFX10_3	amdgpu/memory/ds.td:142
+DS_WRAP_RTN_B32	DS_MSKOR_RTN_B32	DS_ADD_U32	GFX7 !GFX9	amdgpu/memory/ds.td:145
+DS_WRAP_RTN_B32_gfx9	DS_MSKOR_RTN_B32	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:145
+DS_CONDXCHG32_RTN_B64	DS_ADD_RTN_U64	DS_ADD_U32	GFX7 !GFX9	amdgpu/memory/ds.td:147
+DS_CONDXCHG32_RTN_B64_gfx9	DS_ADD_RTN_U64	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:147
+DS_ADD_F32	DS_MIN_F32	DS_ADD_U32	GFX8 !GFX9	amdgpu/memory/ds.td:159
+DS_ADD_F32_gfx9	DS_MIN_F32	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:159
+DS_ADD_RTN_F32	DS_MIN_RTN_F32	DS_ADD_U32	GFX8 !GFX9	amdgpu/memory/ds.td:160
+DS_ADD_RTN_F32_gfx9	DS_MIN_RTN_F32	DS_ADD_U32_gfx9	GFX9	amdgpu/memory/ds.td:160
+DS_ADD_SRC2_F32	DS_ADD_SRC2_U32	DS_ADD_SRC2_U32	!HasUnifiedVgprs GFX8 !GFX10_3	amdgpu/memory/ds.td:162
+DS_ADD_F64	DS_MIN_F64	DS_ADD_U32_gfx9	HasUnifiedVgprs	amdgpu/memory/ds.td:180
+DS_ADD_RTN_F64	DS_MIN_RTN_F64	DS_ADD_U32_gfx9	HasUnifiedVgprs	amdgpu/memory/ds.td:181
+DS_PK_ADD_F16	DS_WRITE_B8	DS_ADD_U32_gfx9	HasArchitectedScratch !GFX11	amdgpu/memory/ds.td:182
+DS_PK_ADD_RTN_F16	DS_ADD_RTN_U32	DS_ADD_U32_gfx9	HasArchitectedScratch !GFX11	amdgpu/memory/ds.td:183
+DS_PK_ADD_BF16	DS_WRITE_B8	DS_ADD_U32_gfx9	HasArchitectedScratch !GFX11	amdgpu/memory/ds.td:184
+DS_PK_ADD_RTN_BF16	DS_ADD_RTN_U32	DS_ADD_U32_gfx9	HasArchitectedScratch !GFX11	amdgpu/memory/ds.td:185
 DS_SWIZZLE_B32	DS_SWIZZLE_B32	DS_SWIZZLE_B32		amdgpu/memory/ds_lanes.td:33
 DS_BPERMUTE_B32	DS_BPERMUTE_B32	DS_SWIZZLE_B32	GFX8	amdgpu/memory/ds_lanes.td:49
 DS_PERMUTE_B32	DS_BPERMUTE_B32	DS_SWIZZLE_B32	GFX8	amdgpu/memory/ds_lanes.td:55
 DS_CONSUME	DS_READ_ADDTID_B32	DS_ADD_U32		amdgpu/memory/ds_lanes.td:82
 DS_APPEND	DS_READ_ADDTID_B32	DS_ADD_U32		amdgpu/memory/ds_lanes.td:83
 DS_NOP	S_ENDPGM_SAVED	DS_NOP	GFX7	amdgpu/memory/ds_lanes.td:86
-DS_ORDERED_COUNT	DS_ORDERED_COUNT	DS_ORDERED_COUNT	!HasMAI	amdgpu/memory/ds_lanes.td:99
+DS_ORDERED_COUNT	DS_ORDERED_COUNT	DS_ORDERED_COUNT	!HasUnifiedVgprs	amdgpu/memory/ds_lanes.td:99
 DS_ADD_GS_REG_RTN	DS_ADD_GS_REG_RTN	DS_ORDERED_COUNT	HasArchitectedScratch !GFX940	amdgpu/memory/ds_lanes.td:104
 DS_SUB_GS_REG_RTN	DS_ADD_GS_REG_RTN	DS_ORDERED_COUNT	HasArchitectedScratch !GFX940	amdgpu/memory/ds_lanes.td:105
 DS_GWS_SEMA_RELEASE_ALL	DS_GWS_SEMA_RELEASE_ALL	DS_GWS_SEMA_RELEASE_ALL	GFX7	amdgpu/memory/ds_lanes.td:123
@@ -6478,16 +6792,16 @@ GLOBAL_LOAD_UBYTE_SADDR	GLOBAL_LOAD_UBYTE_SADDR	GLOBAL_LOAD_UBYTE	GFX9	amdgpu/me
 SCRATCH_LOAD_UBYTE	SCRATCH_LOAD_UBYTE	SCRATCH_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:27
 SCRATCH_LOAD_UBYTE_SADDR	SCRATCH_LOAD_UBYTE_SADDR	SCRATCH_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:27
 SCRATCH_LOAD_UBYTE_SVS	SCRATCH_LOAD_UBYTE_SVS	SCRATCH_LOAD_UBYTE	HasArchitectedScratch	amdgpu/memory/loads_and_stores.td:27
-SCRATCH_LOAD_UBYTE_ST	SCRATCH_LOAD_UBYTE_ST	SCRATCH_LOAD_UBYTE	HasArchitectedScratch | HasDot !HasMAI	amdgpu/memory/loads_and_stores.td:27
+SCRATCH_LOAD_UBYTE_ST	SCRATCH_LOAD_UBYTE_ST	SCRATCH_LOAD_UBYTE	HasArchitectedScratch | HasDot HasRayTracing	amdgpu/memory/loads_and_stores.td:27
 BUFFER_LOAD_UBYTE_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	BUFFER_LOAD_UBYTE_OFFSET		amdgpu/memory/loads_and_stores.td:27
 BUFFER_LOAD_UBYTE_OFFEN	BUFFER_LOAD_UBYTE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET		amdgpu/memory/loads_and_stores.td:27
 BUFFER_LOAD_UBYTE_IDXEN	BUFFER_LOAD_UBYTE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET		amdgpu/memory/loads_and_stores.td:27
 BUFFER_LOAD_UBYTE_BOTHEN	BUFFER_LOAD_UBYTE_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET		amdgpu/memory/loads_and_stores.td:27
 BUFFER_LOAD_UBYTE_ADDR64	BUFFER_LOAD_UBYTE_ADDR64	BUFFER_LOAD_UBYTE_OFFSET	!GFX8	amdgpu/memory/loads_and_stores.td:27
-BUFFER_LOAD_UBYTE_TFE_OFFSET	BUFFER_LOAD_UBYTE_TFE_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI	amdgpu/memory/loads_and_stores.td:27
-BUFFER_LOAD_UBYTE_TFE_OFFEN	BUFFER_LOAD_UBYTE_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI	amdgpu/memory/loads_and_stores.td:27
-BUFFER_LOAD_UBYTE_TFE_IDXEN	BUFFER_LOAD_UBYTE_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI	amdgpu/memory/loads_and_stores.td:27
-BUFFER_LOAD_UBYTE_TFE_BOTHEN	BUFFER_LOAD_UBYTE_TFE_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI	amdgpu/memory/loads_and_stores.td:27
+BUFFER_LOAD_UBYTE_TFE_OFFSET	BUFFER_LOAD_UBYTE_TFE_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs	amdgpu/memory/loads_and_stores.td:27
+BUFFER_LOAD_UBYTE_TFE_OFFEN	BUFFER_LOAD_UBYTE_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs	amdgpu/memory/loads_and_stores.td:27
+BUFFER_LOAD_UBYTE_TFE_IDXEN	BUFFER_LOAD_UBYTE_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs	amdgpu/memory/loads_and_stores.td:27
+BUFFER_LOAD_UBYTE_TFE_BOTHEN	BUFFER_LOAD_UBYTE_TFE_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs	amdgpu/memory/loads_and_stores.td:27
 BUFFER_LOAD_UBYTE_TFE_ADDR64	BUFFER_LOAD_UBYTE_TFE_ADDR64	BUFFER_LOAD_UBYTE_OFFSET	!GFX8	amdgpu/memory/loads_and_stores.td:27
 BUFFER_LOAD_UBYTE_LDS_OFFSET	BUFFER_LOAD_UBYTE_LDS_OFFSET	BUFFER_LOAD_UBYTE_LDS_OFFSET	!GFX11	amdgpu/memory/loads_and_stores.td:27
 BUFFER_LOAD_UBYTE_LDS_OFFEN	BUFFER_LOAD_UBYTE_LDS_OFFEN	BUFFER_LOAD_UBYTE_LDS_OFFSET	!GFX11	amdgpu/memory/loads_and_stores.td:27
@@ -6499,23 +6813,23 @@ GLOBAL_LOAD_LDS_UBYTE_SADDR	GLOBAL_LOAD_LDS_UBYTE_SADDR	GLOBAL_LOAD_LDS_UBYTE	GF
 SCRATCH_LOAD_LDS_UBYTE	SCRATCH_LOAD_LDS_UBYTE	SCRATCH_LOAD_LDS_UBYTE	GFX9 !GFX11	amdgpu/memory/loads_and_stores.td:27
 SCRATCH_LOAD_LDS_UBYTE_SADDR	SCRATCH_LOAD_LDS_UBYTE_SADDR	SCRATCH_LOAD_LDS_UBYTE	GFX9 !GFX11	amdgpu/memory/loads_and_stores.td:27
 SCRATCH_LOAD_LDS_UBYTE_SVS	SCRATCH_LOAD_LDS_UBYTE_SVS	SCRATCH_LOAD_LDS_UBYTE	HasArchitectedScratch !GFX11	amdgpu/memory/loads_and_stores.td:27
-SCRATCH_LOAD_LDS_UBYTE_ST	SCRATCH_LOAD_LDS_UBYTE_ST	SCRATCH_LOAD_LDS_UBYTE	HasArchitectedScratch !GFX11 | HasFmaMix !HasMAI !GFX11	amdgpu/memory/loads_and_stores.td:27
+SCRATCH_LOAD_LDS_UBYTE_ST	SCRATCH_LOAD_LDS_UBYTE_ST	SCRATCH_LOAD_LDS_UBYTE	HasArchitectedScratch !GFX11 | GFX10 !GFX11	amdgpu/memory/loads_and_stores.td:27
 FLAT_LOAD_SBYTE	FLAT_LOAD_UBYTE	FLAT_LOAD_UBYTE	GFX7	amdgpu/memory/loads_and_stores.td:28
 GLOBAL_LOAD_SBYTE	GLOBAL_LOAD_UBYTE	GLOBAL_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:28
 GLOBAL_LOAD_SBYTE_SADDR	GLOBAL_LOAD_UBYTE_SADDR	GLOBAL_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:28
 SCRATCH_LOAD_SBYTE	SCRATCH_LOAD_UBYTE	SCRATCH_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:28
 SCRATCH_LOAD_SBYTE_SADDR	SCRATCH_LOAD_UBYTE_SADDR	SCRATCH_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:28
 SCRATCH_LOAD_SBYTE_SVS	SCRATCH_LOAD_UBYTE_SVS	SCRATCH_LOAD_UBYTE	HasArchitectedScratch	amdgpu/memory/loads_and_stores.td:28
-SCRATCH_LOAD_SBYTE_ST	SCRATCH_LOAD_UBYTE_ST	SCRATCH_LOAD_UBYTE	HasArchitectedScratch | HasDot !HasMAI	amdgpu/memory/loads_and_stores.td:28
+SCRATCH_LOAD_SBYTE_ST	SCRATCH_LOAD_UBYTE_ST	SCRATCH_LOAD_UBYTE	HasArchitectedScratch | HasDot HasRayTracing	amdgpu/memory/loads_and_stores.td:28
 BUFFER_LOAD_SBYTE_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	BUFFER_LOAD_UBYTE_OFFSET		amdgpu/memory/loads_and_stores.td:28
 BUFFER_LOAD_SBYTE_OFFEN	BUFFER_LOAD_UBYTE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET		amdgpu/memory/loads_and_stores.td:28
 BUFFER_LOAD_SBYTE_IDXEN	BUFFER_LOAD_UBYTE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET		amdgpu/memory/loads_and_stores.td:28
 BUFFER_LOAD_SBYTE_BOTHEN	BUFFER_LOAD_UBYTE_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET		amdgpu/memory/loads_and_stores.td:28
 BUFFER_LOAD_SBYTE_ADDR64	BUFFER_LOAD_UBYTE_ADDR64	BUFFER_LOAD_UBYTE_OFFSET	!GFX8	amdgpu/memory/loads_and_stores.td:28
-BUFFER_LOAD_SBYTE_TFE_OFFSET	BUFFER_LOAD_UBYTE_TFE_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI	amdgpu/memory/loads_and_stores.td:28
-BUFFER_LOAD_SBYTE_TFE_OFFEN	BUFFER_LOAD_UBYTE_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI	amdgpu/memory/loads_and_stores.td:28
-BUFFER_LOAD_SBYTE_TFE_IDXEN	BUFFER_LOAD_UBYTE_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI	amdgpu/memory/loads_and_stores.td:28
-BUFFER_LOAD_SBYTE_TFE_BOTHEN	BUFFER_LOAD_UBYTE_TFE_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI	amdgpu/memory/loads_and_stores.td:28
+BUFFER_LOAD_SBYTE_TFE_OFFSET	BUFFER_LOAD_UBYTE_TFE_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs	amdgpu/memory/loads_and_stores.td:28
+BUFFER_LOAD_SBYTE_TFE_OFFEN	BUFFER_LOAD_UBYTE_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs	amdgpu/memory/loads_and_stores.td:28
+BUFFER_LOAD_SBYTE_TFE_IDXEN	BUFFER_LOAD_UBYTE_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs	amdgpu/memory/loads_and_stores.td:28
+BUFFER_LOAD_SBYTE_TFE_BOTHEN	BUFFER_LOAD_UBYTE_TFE_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs	amdgpu/memory/loads_and_stores.td:28
 BUFFER_LOAD_SBYTE_TFE_ADDR64	BUFFER_LOAD_UBYTE_TFE_ADDR64	BUFFER_LOAD_UBYTE_OFFSET	!GFX8	amdgpu/memory/loads_and_stores.td:28
 BUFFER_LOAD_SBYTE_LDS_OFFSET	BUFFER_LOAD_UBYTE_LDS_OFFSET	BUFFER_LOAD_UBYTE_LDS_OFFSET	!GFX11	amdgpu/memory/loads_and_stores.td:28
 BUFFER_LOAD_SBYTE_LDS_OFFEN	BUFFER_LOAD_UBYTE_LDS_OFFEN	BUFFER_LOAD_UBYTE_LDS_OFFSET	!GFX11	amdgpu/memory/loads_and_stores.td:28
@@ -6527,23 +6841,23 @@ GLOBAL_LOAD_LDS_SBYTE_SADDR	GLOBAL_LOAD_LDS_UBYTE_SADDR	GLOBAL_LOAD_LDS_UBYTE	GF
 SCRATCH_LOAD_LDS_SBYTE	SCRATCH_LOAD_LDS_UBYTE	SCRATCH_LOAD_LDS_UBYTE	GFX9 !GFX11	amdgpu/memory/loads_and_stores.td:28
 SCRATCH_LOAD_LDS_SBYTE_SADDR	SCRATCH_LOAD_LDS_UBYTE_SADDR	SCRATCH_LOAD_LDS_UBYTE	GFX9 !GFX11	amdgpu/memory/loads_and_stores.td:28
 SCRATCH_LOAD_LDS_SBYTE_SVS	SCRATCH_LOAD_LDS_UBYTE_SVS	SCRATCH_LOAD_LDS_UBYTE	HasArchitectedScratch !GFX11	amdgpu/memory/loads_and_stores.td:28
-SCRATCH_LOAD_LDS_SBYTE_ST	SCRATCH_LOAD_LDS_UBYTE_ST	SCRATCH_LOAD_LDS_UBYTE	HasArchitectedScratch !GFX11 | HasFmaMix !HasMAI !GFX11	amdgpu/memory/loads_and_stores.td:28
+SCRATCH_LOAD_LDS_SBYTE_ST	SCRATCH_LOAD_LDS_UBYTE_ST	SCRATCH_LOAD_LDS_UBYTE	HasArchitectedScratch !GFX11 | GFX10 !GFX11	amdgpu/memory/loads_and_stores.td:28
 FLAT_LOAD_USHORT	FLAT_LOAD_UBYTE	FLAT_LOAD_UBYTE	GFX7	amdgpu/memory/loads_and_stores.td:29
 GLOBAL_LOAD_USHORT	GLOBAL_LOAD_UBYTE	GLOBAL_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:29
 GLOBAL_LOAD_USHORT_SADDR	GLOBAL_LOAD_UBYTE_SADDR	GLOBAL_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:29
 SCRATCH_LOAD_USHORT	SCRATCH_LOAD_UBYTE	SCRATCH_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:29
 SCRATCH_LOAD_USHORT_SADDR	SCRATCH_LOAD_UBYTE_SADDR	SCRATCH_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:29
 SCRATCH_LOAD_USHORT_SVS	SCRATCH_LOAD_UBYTE_SVS	SCRATCH_LOAD_UBYTE	HasArchitectedScratch	amdgpu/memory/loads_and_stores.td:29
-SCRATCH_LOAD_USHORT_ST	SCRATCH_LOAD_UBYTE_ST	SCRATCH_LOAD_UBYTE	HasArchitectedScratch | HasDot !HasMAI	amdgpu/memory/loads_and_stores.td:29
+SCRATCH_LOAD_USHORT_ST	SCRATCH_LOAD_UBYTE_ST	SCRATCH_LOAD_UBYTE	HasArchitectedScratch | HasDot HasRayTracing	amdgpu/memory/loads_and_stores.td:29
 BUFFER_LOAD_USHORT_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	BUFFER_LOAD_UBYTE_OFFSET		amdgpu/memory/loads_and_stores.td:29
 BUFFER_LOAD_USHORT_OFFEN	BUFFER_LOAD_UBYTE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET		amdgpu/memory/loads_and_stores.td:29
 BUFFER_LOAD_USHORT_IDXEN	BUFFER_LOAD_UBYTE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET		amdgpu/memory/loads_and_stores.td:29
 BUFFER_LOAD_USHORT_BOTHEN	BUFFER_LOAD_UBYTE_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET		amdgpu/memory/loads_and_stores.td:29
 BUFFER_LOAD_USHORT_ADDR64	BUFFER_LOAD_UBYTE_ADDR64	BUFFER_LOAD_UBYTE_OFFSET	!GFX8	amdgpu/memory/loads_and_stores.td:29
-BUFFER_LOAD_USHORT_TFE_OFFSET	BUFFER_LOAD_UBYTE_TFE_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI	amdgpu/memory/loads_and_stores.td:29
-BUFFER_LOAD_USHORT_TFE_OFFEN	BUFFER_LOAD_UBYTE_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI	amdgpu/memory/loads_and_stores.td:29
-BUFFER_LOAD_USHORT_TFE_IDXEN	BUFFER_LOAD_UBYTE_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI	amdgpu/memory/loads_and_stores.td:29
-BUFFER_LOAD_USHORT_TFE_BOTHEN	BUFFER_LOAD_UBYTE_TFE_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI	amdgpu/memory/loads_and_stores.td:29
+BUFFER_LOAD_USHORT_TFE_OFFSET	BUFFER_LOAD_UBYTE_TFE_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs	amdgpu/memory/loads_and_stores.td:29
+BUFFER_LOAD_USHORT_TFE_OFFEN	BUFFER_LOAD_UBYTE_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs	amdgpu/memory/loads_and_stores.td:29
+BUFFER_LOAD_USHORT_TFE_IDXEN	BUFFER_LOAD_UBYTE_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs	amdgpu/memory/loads_and_stores.td:29
+BUFFER_LOAD_USHORT_TFE_BOTHEN	BUFFER_LOAD_UBYTE_TFE_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs	amdgpu/memory/loads_and_stores.td:29
 BUFFER_LOAD_USHORT_TFE_ADDR64	BUFFER_LOAD_UBYTE_TFE_ADDR64	BUFFER_LOAD_UBYTE_OFFSET	!GFX8	amdgpu/memory/loads_and_stores.td:29
 BUFFER_LOAD_USHORT_LDS_OFFSET	BUFFER_LOAD_UBYTE_LDS_OFFSET	BUFFER_LOAD_UBYTE_LDS_OFFSET	!GFX11	amdgpu/memory/loads_and_stores.td:29
 BUFFER_LOAD_USHORT_LDS_OFFEN	BUFFER_LOAD_UBYTE_LDS_OFFEN	BUFFER_LOAD_UBYTE_LDS_OFFSET	!GFX11	amdgpu/memory/loads_and_stores.td:29
@@ -6555,23 +6869,23 @@ GLOBAL_LOAD_LDS_USHORT_SADDR	GLOBAL_LOAD_LDS_UBYTE_SADDR	GLOBAL_LOAD_LDS_UBYTE	G
 SCRATCH_LOAD_LDS_USHORT	SCRATCH_LOAD_LDS_UBYTE	SCRATCH_LOAD_LDS_UBYTE	GFX9 !GFX11	amdgpu/memory/loads_and_stores.td:29
 SCRATCH_LOAD_LDS_USHORT_SADDR	SCRATCH_LOAD_LDS_UBYTE_SADDR	SCRATCH_LOAD_LDS_UBYTE	GFX9 !GFX11	amdgpu/memory/loads_and_stores.td:29
 SCRATCH_LOAD_LDS_USHORT_SVS	SCRATCH_LOAD_LDS_UBYTE_SVS	SCRATCH_LOAD_LDS_UBYTE	HasArchitectedScratch !GFX11	amdgpu/memory/loads_and_stores.td:29
-SCRATCH_LOAD_LDS_USHORT_ST	SCRATCH_LOAD_LDS_UBYTE_ST	SCRATCH_LOAD_LDS_UBYTE	HasArchitectedScratch !GFX11 | HasFmaMix !HasMAI !GFX11	amdgpu/memory/loads_and_stores.td:29
+SCRATCH_LOAD_LDS_USHORT_ST	SCRATCH_LOAD_LDS_UBYTE_ST	SCRATCH_LOAD_LDS_UBYTE	HasArchitectedScratch !GFX11 | GFX10 !GFX11	amdgpu/memory/loads_and_stores.td:29
 FLAT_LOAD_SSHORT	FLAT_LOAD_UBYTE	FLAT_LOAD_UBYTE	GFX7	amdgpu/memory/loads_and_stores.td:30
 GLOBAL_LOAD_SSHORT	GLOBAL_LOAD_UBYTE	GLOBAL_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:30
 GLOBAL_LOAD_SSHORT_SADDR	GLOBAL_LOAD_UBYTE_SADDR	GLOBAL_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:30
 SCRATCH_LOAD_SSHORT	SCRATCH_LOAD_UBYTE	SCRATCH_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:30
 SCRATCH_LOAD_SSHORT_SADDR	SCRATCH_LOAD_UBYTE_SADDR	SCRATCH_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:30
 SCRATCH_LOAD_SSHORT_SVS	SCRATCH_LOAD_UBYTE_SVS	SCRATCH_LOAD_UBYTE	HasArchitectedScratch	amdgpu/memory/loads_and_stores.td:30
-SCRATCH_LOAD_SSHORT_ST	SCRATCH_LOAD_UBYTE_ST	SCRATCH_LOAD_UBYTE	HasArchitectedScratch | HasDot !HasMAI	amdgpu/memory/loads_and_stores.td:30
+SCRATCH_LOAD_SSHORT_ST	SCRATCH_LOAD_UBYTE_ST	SCRATCH_LOAD_UBYTE	HasArchitectedScratch | HasDot HasRayTracing	amdgpu/memory/loads_and_stores.td:30
 BUFFER_LOAD_SSHORT_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	BUFFER_LOAD_UBYTE_OFFSET		amdgpu/memory/loads_and_stores.td:30
 BUFFER_LOAD_SSHORT_OFFEN	BUFFER_LOAD_UBYTE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET		amdgpu/memory/loads_and_stores.td:30
 BUFFER_LOAD_SSHORT_IDXEN	BUFFER_LOAD_UBYTE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET		amdgpu/memory/loads_and_stores.td:30
 BUFFER_LOAD_SSHORT_BOTHEN	BUFFER_LOAD_UBYTE_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET		amdgpu/memory/loads_and_stores.td:30
 BUFFER_LOAD_SSHORT_ADDR64	BUFFER_LOAD_UBYTE_ADDR64	BUFFER_LOAD_UBYTE_OFFSET	!GFX8	amdgpu/memory/loads_and_stores.td:30
-BUFFER_LOAD_SSHORT_TFE_OFFSET	BUFFER_LOAD_UBYTE_TFE_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI	amdgpu/memory/loads_and_stores.td:30
-BUFFER_LOAD_SSHORT_TFE_OFFEN	BUFFER_LOAD_UBYTE_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI	amdgpu/memory/loads_and_stores.td:30
-BUFFER_LOAD_SSHORT_TFE_IDXEN	BUFFER_LOAD_UBYTE_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI	amdgpu/memory/loads_and_stores.td:30
-BUFFER_LOAD_SSHORT_TFE_BOTHEN	BUFFER_LOAD_UBYTE_TFE_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI	amdgpu/memory/loads_and_stores.td:30
+BUFFER_LOAD_SSHORT_TFE_OFFSET	BUFFER_LOAD_UBYTE_TFE_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs	amdgpu/memory/loads_and_stores.td:30
+BUFFER_LOAD_SSHORT_TFE_OFFEN	BUFFER_LOAD_UBYTE_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs	amdgpu/memory/loads_and_stores.td:30
+BUFFER_LOAD_SSHORT_TFE_IDXEN	BUFFER_LOAD_UBYTE_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs	amdgpu/memory/loads_and_stores.td:30
+BUFFER_LOAD_SSHORT_TFE_BOTHEN	BUFFER_LOAD_UBYTE_TFE_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs	amdgpu/memory/loads_and_stores.td:30
 BUFFER_LOAD_SSHORT_TFE_ADDR64	BUFFER_LOAD_UBYTE_TFE_ADDR64	BUFFER_LOAD_UBYTE_OFFSET	!GFX8	amdgpu/memory/loads_and_stores.td:30
 BUFFER_LOAD_SSHORT_LDS_OFFSET	BUFFER_LOAD_UBYTE_LDS_OFFSET	BUFFER_LOAD_UBYTE_LDS_OFFSET	!GFX11	amdgpu/memory/loads_and_stores.td:30
 BUFFER_LOAD_SSHORT_LDS_OFFEN	BUFFER_LOAD_UBYTE_LDS_OFFEN	BUFFER_LOAD_UBYTE_LDS_OFFSET	!GFX11	amdgpu/memory/loads_and_stores.td:30
@@ -6583,23 +6897,23 @@ GLOBAL_LOAD_LDS_SSHORT_SADDR	GLOBAL_LOAD_LDS_UBYTE_SADDR	GLOBAL_LOAD_LDS_UBYTE	G
 SCRATCH_LOAD_LDS_SSHORT	SCRATCH_LOAD_LDS_UBYTE	SCRATCH_LOAD_LDS_UBYTE	GFX9 !GFX11	amdgpu/memory/loads_and_stores.td:30
 SCRATCH_LOAD_LDS_SSHORT_SADDR	SCRATCH_LOAD_LDS_UBYTE_SADDR	SCRATCH_LOAD_LDS_UBYTE	GFX9 !GFX11	amdgpu/memory/loads_and_stores.td:30
 SCRATCH_LOAD_LDS_SSHORT_SVS	SCRATCH_LOAD_LDS_UBYTE_SVS	SCRATCH_LOAD_LDS_UBYTE	HasArchitectedScratch !GFX11	amdgpu/memory/loads_and_stores.td:30
-SCRATCH_LOAD_LDS_SSHORT_ST	SCRATCH_LOAD_LDS_UBYTE_ST	SCRATCH_LOAD_LDS_UBYTE	HasArchitectedScratch !GFX11 | HasFmaMix !HasMAI !GFX11	amdgpu/memory/loads_and_stores.td:30
+SCRATCH_LOAD_LDS_SSHORT_ST	SCRATCH_LOAD_LDS_UBYTE_ST	SCRATCH_LOAD_LDS_UBYTE	HasArchitectedScratch !GFX11 | GFX10 !GFX11	amdgpu/memory/loads_and_stores.td:30
 FLAT_LOAD_DWORD	FLAT_LOAD_UBYTE	FLAT_LOAD_UBYTE	GFX7	amdgpu/memory/loads_and_stores.td:31
 GLOBAL_LOAD_DWORD	GLOBAL_LOAD_UBYTE	GLOBAL_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:31
 GLOBAL_LOAD_DWORD_SADDR	GLOBAL_LOAD_UBYTE_SADDR	GLOBAL_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:31
 SCRATCH_LOAD_DWORD	SCRATCH_LOAD_UBYTE	SCRATCH_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:31
 SCRATCH_LOAD_DWORD_SADDR	SCRATCH_LOAD_UBYTE_SADDR	SCRATCH_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:31
 SCRATCH_LOAD_DWORD_SVS	SCRATCH_LOAD_UBYTE_SVS	SCRATCH_LOAD_UBYTE	HasArchitectedScratch	amdgpu/memory/loads_and_stores.td:31
-SCRATCH_LOAD_DWORD_ST	SCRATCH_LOAD_UBYTE_ST	SCRATCH_LOAD_UBYTE	HasArchitectedScratch | HasDot !HasMAI	amdgpu/memory/loads_and_stores.td:31
+SCRATCH_LOAD_DWORD_ST	SCRATCH_LOAD_UBYTE_ST	SCRATCH_LOAD_UBYTE	HasArchitectedScratch | HasDot HasRayTracing	amdgpu/memory/loads_and_stores.td:31
 BUFFER_LOAD_DWORD_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	BUFFER_LOAD_UBYTE_OFFSET		amdgpu/memory/loads_and_stores.td:31
 BUFFER_LOAD_DWORD_OFFEN	BUFFER_LOAD_UBYTE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET		amdgpu/memory/loads_and_stores.td:31
 BUFFER_LOAD_DWORD_IDXEN	BUFFER_LOAD_UBYTE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET		amdgpu/memory/loads_and_stores.td:31
 BUFFER_LOAD_DWORD_BOTHEN	BUFFER_LOAD_UBYTE_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET		amdgpu/memory/loads_and_stores.td:31
 BUFFER_LOAD_DWORD_ADDR64	BUFFER_LOAD_UBYTE_ADDR64	BUFFER_LOAD_UBYTE_OFFSET	!GFX8	amdgpu/memory/loads_and_stores.td:31
-BUFFER_LOAD_DWORD_TFE_OFFSET	BUFFER_LOAD_UBYTE_TFE_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI	amdgpu/memory/loads_and_stores.td:31
-BUFFER_LOAD_DWORD_TFE_OFFEN	BUFFER_LOAD_UBYTE_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI	amdgpu/memory/loads_and_stores.td:31
-BUFFER_LOAD_DWORD_TFE_IDXEN	BUFFER_LOAD_UBYTE_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI	amdgpu/memory/loads_and_stores.td:31
-BUFFER_LOAD_DWORD_TFE_BOTHEN	BUFFER_LOAD_UBYTE_TFE_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI	amdgpu/memory/loads_and_stores.td:31
+BUFFER_LOAD_DWORD_TFE_OFFSET	BUFFER_LOAD_UBYTE_TFE_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs	amdgpu/memory/loads_and_stores.td:31
+BUFFER_LOAD_DWORD_TFE_OFFEN	BUFFER_LOAD_UBYTE_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs	amdgpu/memory/loads_and_stores.td:31
+BUFFER_LOAD_DWORD_TFE_IDXEN	BUFFER_LOAD_UBYTE_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs	amdgpu/memory/loads_and_stores.td:31
+BUFFER_LOAD_DWORD_TFE_BOTHEN	BUFFER_LOAD_UBYTE_TFE_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs	amdgpu/memory/loads_and_stores.td:31
 BUFFER_LOAD_DWORD_TFE_ADDR64	BUFFER_LOAD_UBYTE_TFE_ADDR64	BUFFER_LOAD_UBYTE_OFFSET	!GFX8	amdgpu/memory/loads_and_stores.td:31
 BUFFER_LOAD_DWORD_LDS_OFFSET	BUFFER_LOAD_UBYTE_LDS_OFFSET	BUFFER_LOAD_UBYTE_LDS_OFFSET	!GFX11	amdgpu/memory/loads_and_stores.td:31
 BUFFER_LOAD_DWORD_LDS_OFFEN	BUFFER_LOAD_UBYTE_LDS_OFFEN	BUFFER_LOAD_UBYTE_LDS_OFFSET	!GFX11	amdgpu/memory/loads_and_stores.td:31
@@ -6611,23 +6925,23 @@ GLOBAL_LOAD_LDS_DWORD_SADDR	GLOBAL_LOAD_LDS_UBYTE_SADDR	GLOBAL_LOAD_LDS_UBYTE	GF
 SCRATCH_LOAD_LDS_DWORD	SCRATCH_LOAD_LDS_UBYTE	SCRATCH_LOAD_LDS_UBYTE	GFX9 !GFX11	amdgpu/memory/loads_and_stores.td:31
 SCRATCH_LOAD_LDS_DWORD_SADDR	SCRATCH_LOAD_LDS_UBYTE_SADDR	SCRATCH_LOAD_LDS_UBYTE	GFX9 !GFX11	amdgpu/memory/loads_and_stores.td:31
 SCRATCH_LOAD_LDS_DWORD_SVS	SCRATCH_LOAD_LDS_UBYTE_SVS	SCRATCH_LOAD_LDS_UBYTE	HasArchitectedScratch !GFX11	amdgpu/memory/loads_and_stores.td:31
-SCRATCH_LOAD_LDS_DWORD_ST	SCRATCH_LOAD_LDS_UBYTE_ST	SCRATCH_LOAD_LDS_UBYTE	HasArchitectedScratch !GFX11 | HasFmaMix !HasMAI !GFX11	amdgpu/memory/loads_and_stores.td:31
+SCRATCH_LOAD_LDS_DWORD_ST	SCRATCH_LOAD_LDS_UBYTE_ST	SCRATCH_LOAD_LDS_UBYTE	HasArchitectedScratch !GFX11 | GFX10 !GFX11	amdgpu/memory/loads_and_stores.td:31
 FLAT_LOAD_DWORDX2	FLAT_LOAD_DWORDX2	FLAT_LOAD_UBYTE	GFX7	amdgpu/memory/loads_and_stores.td:32
 GLOBAL_LOAD_DWORDX2	GLOBAL_LOAD_DWORDX2	GLOBAL_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:32
 GLOBAL_LOAD_DWORDX2_SADDR	GLOBAL_LOAD_DWORDX2_SADDR	GLOBAL_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:32
 SCRATCH_LOAD_DWORDX2	SCRATCH_LOAD_DWORDX2	SCRATCH_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:32
 SCRATCH_LOAD_DWORDX2_SADDR	SCRATCH_LOAD_DWORDX2_SADDR	SCRATCH_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:32
 SCRATCH_LOAD_DWORDX2_SVS	SCRATCH_LOAD_DWORDX2_SVS	SCRATCH_LOAD_UBYTE	HasArchitectedScratch	amdgpu/memory/loads_and_stores.td:32
-SCRATCH_LOAD_DWORDX2_ST	SCRATCH_LOAD_DWORDX2_ST	SCRATCH_LOAD_UBYTE	HasArchitectedScratch | HasDot !HasMAI	amdgpu/memory/loads_and_stores.td:32
+SCRATCH_LOAD_DWORDX2_ST	SCRATCH_LOAD_DWORDX2_ST	SCRATCH_LOAD_UBYTE	HasArchitectedScratch | HasDot HasRayTracing	amdgpu/memory/loads_and_stores.td:32
 BUFFER_LOAD_DWORDX2_OFFSET	BUFFER_LOAD_UBYTE_TFE_OFFSET	BUFFER_LOAD_UBYTE_OFFSET		amdgpu/memory/loads_and_stores.td:32
 BUFFER_LOAD_DWORDX2_OFFEN	BUFFER_LOAD_UBYTE_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET		amdgpu/memory/loads_and_stores.td:32
 BUFFER_LOAD_DWORDX2_IDXEN	BUFFER_LOAD_UBYTE_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET		amdgpu/memory/loads_and_stores.td:32
 BUFFER_LOAD_DWORDX2_BOTHEN	BUFFER_LOAD_UBYTE_TFE_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET		amdgpu/memory/loads_and_stores.td:32
 BUFFER_LOAD_DWORDX2_ADDR64	BUFFER_LOAD_UBYTE_TFE_ADDR64	BUFFER_LOAD_UBYTE_OFFSET	!GFX8	amdgpu/memory/loads_and_stores.td:32
-BUFFER_LOAD_DWORDX2_TFE_OFFSET	BUFFER_LOAD_DWORDX2_TFE_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI	amdgpu/memory/loads_and_stores.td:32
-BUFFER_LOAD_DWORDX2_TFE_OFFEN	BUFFER_LOAD_DWORDX2_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI	amdgpu/memory/loads_and_stores.td:32
-BUFFER_LOAD_DWORDX2_TFE_IDXEN	BUFFER_LOAD_DWORDX2_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI	amdgpu/memory/loads_and_stores.td:32
-BUFFER_LOAD_DWORDX2_TFE_BOTHEN	BUFFER_LOAD_DWORDX2_TFE_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI	amdgpu/memory/loads_and_stores.td:32
+BUFFER_LOAD_DWORDX2_TFE_OFFSET	BUFFER_LOAD_DWORDX2_TFE_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs	amdgpu/memory/loads_and_stores.td:32
+BUFFER_LOAD_DWORDX2_TFE_OFFEN	BUFFER_LOAD_DWORDX2_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs	amdgpu/memory/loads_and_stores.td:32
+BUFFER_LOAD_DWORDX2_TFE_IDXEN	BUFFER_LOAD_DWORDX2_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs	amdgpu/memory/loads_and_stores.td:32
+BUFFER_LOAD_DWORDX2_TFE_BOTHEN	BUFFER_LOAD_DWORDX2_TFE_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs	amdgpu/memory/loads_and_stores.td:32
 BUFFER_LOAD_DWORDX2_TFE_ADDR64	BUFFER_LOAD_DWORDX2_TFE_ADDR64	BUFFER_LOAD_UBYTE_OFFSET	!GFX8	amdgpu/memory/loads_and_stores.td:32
 FLAT_LOAD_DWORDX3	FLAT_LOAD_DWORDX3	FLAT_LOAD_UBYTE	GFX7	amdgpu/memory/loads_and_stores.td:33
 GLOBAL_LOAD_DWORDX3	GLOBAL_LOAD_DWORDX3	GLOBAL_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:33
@@ -6635,16 +6949,16 @@ GLOBAL_LOAD_DWORDX3_SADDR	GLOBAL_LOAD_DWORDX3_SADDR	GLOBAL_LOAD_UBYTE	GFX9	amdgp
 SCRATCH_LOAD_DWORDX3	SCRATCH_LOAD_DWORDX3	SCRATCH_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:33
 SCRATCH_LOAD_DWORDX3_SADDR	SCRATCH_LOAD_DWORDX3_SADDR	SCRATCH_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:33
 SCRATCH_LOAD_DWORDX3_SVS	SCRATCH_LOAD_DWORDX3_SVS	SCRATCH_LOAD_UBYTE	HasArchitectedScratch	amdgpu/memory/loads_and_stores.td:33
-SCRATCH_LOAD_DWORDX3_ST	SCRATCH_LOAD_DWORDX3_ST	SCRATCH_LOAD_UBYTE	HasArchitectedScratch | HasDot !HasMAI	amdgpu/memory/loads_and_stores.td:33
+SCRATCH_LOAD_DWORDX3_ST	SCRATCH_LOAD_DWORDX3_ST	SCRATCH_LOAD_UBYTE	HasArchitectedScratch | HasDot HasRayTracing	amdgpu/memory/loads_and_stores.td:33
 BUFFER_LOAD_DWORDX3_OFFSET	BUFFER_LOAD_DWORDX2_TFE_OFFSET	BUFFER_LOAD_UBYTE_OFFSET		amdgpu/memory/loads_and_stores.td:33
 BUFFER_LOAD_DWORDX3_OFFEN	BUFFER_LOAD_DWORDX2_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET		amdgpu/memory/loads_and_stores.td:33
 BUFFER_LOAD_DWORDX3_IDXEN	BUFFER_LOAD_DWORDX2_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET		amdgpu/memory/loads_and_stores.td:33
 BUFFER_LOAD_DWORDX3_BOTHEN	BUFFER_LOAD_DWORDX2_TFE_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET		amdgpu/memory/loads_and_stores.td:33
 BUFFER_LOAD_DWORDX3_ADDR64	BUFFER_LOAD_DWORDX2_TFE_ADDR64	BUFFER_LOAD_UBYTE_OFFSET	!GFX8	amdgpu/memory/loads_and_stores.td:33
-BUFFER_LOAD_DWORDX3_TFE_OFFSET	BUFFER_LOAD_DWORDX3_TFE_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI	amdgpu/memory/loads_and_stores.td:33
-BUFFER_LOAD_DWORDX3_TFE_OFFEN	BUFFER_LOAD_DWORDX3_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI	amdgpu/memory/loads_and_stores.td:33
-BUFFER_LOAD_DWORDX3_TFE_IDXEN	BUFFER_LOAD_DWORDX3_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI	amdgpu/memory/loads_and_stores.td:33
-BUFFER_LOAD_DWORDX3_TFE_BOTHEN	BUFFER_LOAD_DWORDX3_TFE_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI	amdgpu/memory/loads_and_stores.td:33
+BUFFER_LOAD_DWORDX3_TFE_OFFSET	BUFFER_LOAD_DWORDX3_TFE_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs	amdgpu/memory/loads_and_stores.td:33
+BUFFER_LOAD_DWORDX3_TFE_OFFEN	BUFFER_LOAD_DWORDX3_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs	amdgpu/memory/loads_and_stores.td:33
+BUFFER_LOAD_DWORDX3_TFE_IDXEN	BUFFER_LOAD_DWORDX3_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs	amdgpu/memory/loads_and_stores.td:33
+BUFFER_LOAD_DWORDX3_TFE_BOTHEN	BUFFER_LOAD_DWORDX3_TFE_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs	amdgpu/memory/loads_and_stores.td:33
 BUFFER_LOAD_DWORDX3_TFE_ADDR64	BUFFER_LOAD_DWORDX3_TFE_ADDR64	BUFFER_LOAD_UBYTE_OFFSET	!GFX8	amdgpu/memory/loads_and_stores.td:33
 FLAT_LOAD_DWORDX4	FLAT_LOAD_DWORDX4	FLAT_LOAD_UBYTE	GFX7	amdgpu/memory/loads_and_stores.td:34
 GLOBAL_LOAD_DWORDX4	GLOBAL_LOAD_DWORDX4	GLOBAL_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:34
@@ -6652,778 +6966,798 @@ GLOBAL_LOAD_DWORDX4_SADDR	GLOBAL_LOAD_DWORDX4_SADDR	GLOBAL_LOAD_UBYTE	GFX9	amdgp
 SCRATCH_LOAD_DWORDX4	SCRATCH_LOAD_DWORDX4	SCRATCH_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:34
 SCRATCH_LOAD_DWORDX4_SADDR	SCRATCH_LOAD_DWORDX4_SADDR	SCRATCH_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:34
 SCRATCH_LOAD_DWORDX4_SVS	SCRATCH_LOAD_DWORDX4_SVS	SCRATCH_LOAD_UBYTE	HasArchitectedScratch	amdgpu/memory/loads_and_stores.td:34
-SCRATCH_LOAD_DWORDX4_ST	SCRATCH_LOAD_DWORDX4_ST	SCRATCH_LOAD_UBYTE	HasArchitectedScratch | HasDot !HasMAI	amdgpu/memory/loads_and_stores.td:34
+SCRATCH_LOAD_DWORDX4_ST	SCRATCH_LOAD_DWORDX4_ST	SCRATCH_LOAD_UBYTE	HasArchitectedScratch | HasDot HasRayTracing	amdgpu/memory/loads_and_stores.td:34
 BUFFER_LOAD_DWORDX4_OFFSET	BUFFER_LOAD_DWORDX3_TFE_OFFSET	BUFFER_LOAD_UBYTE_OFFSET		amdgpu/memory/loads_and_stores.td:34
 BUFFER_LOAD_DWORDX4_OFFEN	BUFFER_LOAD_DWORDX3_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET		amdgpu/memory/loads_and_stores.td:34
 BUFFER_LOAD_DWORDX4_IDXEN	BUFFER_LOAD_DWORDX3_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET		amdgpu/memory/loads_and_stores.td:34
 BUFFER_LOAD_DWORDX4_BOTHEN	BUFFER_LOAD_DWORDX3_TFE_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET		amdgpu/memory/loads_and_stores.td:34
 BUFFER_LOAD_DWORDX4_ADDR64	BUFFER_LOAD_DWORDX3_TFE_ADDR64	BUFFER_LOAD_UBYTE_OFFSET	!GFX8	amdgpu/memory/loads_and_stores.td:34
-BUFFER_LOAD_DWORDX4_TFE_OFFSET	BUFFER_LOAD_DWORDX4_TFE_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI	amdgpu/memory/loads_and_stores.td:34
-BUFFER_LOAD_DWORDX4_TFE_OFFEN	BUFFER_LOAD_DWORDX4_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI	amdgpu/memory/loads_and_stores.td:34
-BUFFER_LOAD_DWORDX4_TFE_IDXEN	BUFFER_LOAD_DWORDX4_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI	amdgpu/memory/loads_and_stores.td:34
-BUFFER_LOAD_DWORDX4_TFE_BOTHEN	BUFFER_LOAD_DWORDX4_TFE_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI	amdgpu/memory/loads_and_stores.td:34
+BUFFER_LOAD_DWORDX4_TFE_OFFSET	BUFFER_LOAD_DWORDX4_TFE_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs	amdgpu/memory/loads_and_stores.td:34
+BUFFER_LOAD_DWORDX4_TFE_OFFEN	BUFFER_LOAD_DWORDX4_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs	amdgpu/memory/loads_and_stores.td:34
+BUFFER_LOAD_DWORDX4_TFE_IDXEN	BUFFER_LOAD_DWORDX4_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs	amdgpu/memory/loads_and_stores.td:34
+BUFFER_LOAD_DWORDX4_TFE_BOTHEN	BUFFER_LOAD_DWORDX4_TFE_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs	amdgpu/memory/loads_and_stores.td:34
 BUFFER_LOAD_DWORDX4_TFE_ADDR64	BUFFER_LOAD_DWORDX4_TFE_ADDR64	BUFFER_LOAD_UBYTE_OFFSET	!GFX8	amdgpu/memory/loads_and_stores.td:34
-FLAT_STORE_BYTE	FLAT_STORE_BYTE	FLAT_STORE_BYTE	GFX7	amdgpu/memory/loads_and_stores.td:36
-GLOBAL_STORE_BYTE	GLOBAL_STORE_BYTE	GLOBAL_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:36
-GLOBAL_STORE_BYTE_SADDR	GLOBAL_STORE_BYTE_SADDR	GLOBAL_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:36
-SCRATCH_STORE_BYTE	SCRATCH_STORE_BYTE	SCRATCH_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:36
-SCRATCH_STORE_BYTE_SADDR	SCRATCH_STORE_BYTE_SADDR	SCRATCH_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:36
-SCRATCH_STORE_BYTE_SVS	SCRATCH_STORE_BYTE_SVS	SCRATCH_STORE_BYTE	HasArchitectedScratch	amdgpu/memory/loads_and_stores.td:36
-SCRATCH_STORE_BYTE_ST	SCRATCH_STORE_BYTE_ST	SCRATCH_STORE_BYTE	HasArchitectedScratch | HasDot !HasMAI	amdgpu/memory/loads_and_stores.td:36
-BUFFER_STORE_BYTE_OFFSET	BUFFER_STORE_BYTE_OFFSET	BUFFER_STORE_BYTE_OFFSET		amdgpu/memory/loads_and_stores.td:36
-BUFFER_STORE_BYTE_OFFEN	BUFFER_STORE_BYTE_OFFEN	BUFFER_STORE_BYTE_OFFSET		amdgpu/memory/loads_and_stores.td:36
-BUFFER_STORE_BYTE_IDXEN	BUFFER_STORE_BYTE_OFFEN	BUFFER_STORE_BYTE_OFFSET		amdgpu/memory/loads_and_stores.td:36
-BUFFER_STORE_BYTE_BOTHEN	BUFFER_STORE_BYTE_BOTHEN	BUFFER_STORE_BYTE_OFFSET		amdgpu/memory/loads_and_stores.td:36
-BUFFER_STORE_BYTE_ADDR64	BUFFER_STORE_BYTE_ADDR64	BUFFER_STORE_BYTE_OFFSET	!GFX8	amdgpu/memory/loads_and_stores.td:36
-FLAT_STORE_SHORT	FLAT_STORE_BYTE	FLAT_STORE_BYTE	GFX7	amdgpu/memory/loads_and_stores.td:37
-GLOBAL_STORE_SHORT	GLOBAL_STORE_BYTE	GLOBAL_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:37
-GLOBAL_STORE_SHORT_SADDR	GLOBAL_STORE_BYTE_SADDR	GLOBAL_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:37
-SCRATCH_STORE_SHORT	SCRATCH_STORE_BYTE	SCRATCH_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:37
-SCRATCH_STORE_SHORT_SADDR	SCRATCH_STORE_BYTE_SADDR	SCRATCH_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:37
-SCRATCH_STORE_SHORT_SVS	SCRATCH_STORE_BYTE_SVS	SCRATCH_STORE_BYTE	HasArchitectedScratch	amdgpu/memory/loads_and_stores.td:37
-SCRATCH_STORE_SHORT_ST	SCRATCH_STORE_BYTE_ST	SCRATCH_STORE_BYTE	HasArchitectedScratch | HasDot !HasMAI	amdgpu/memory/loads_and_stores.td:37
-BUFFER_STORE_SHORT_OFFSET	BUFFER_STORE_BYTE_OFFSET	BUFFER_STORE_BYTE_OFFSET		amdgpu/memory/loads_and_stores.td:37
-BUFFER_STORE_SHORT_OFFEN	BUFFER_STORE_BYTE_OFFEN	BUFFER_STORE_BYTE_OFFSET		amdgpu/memory/loads_and_stores.td:37
-BUFFER_STORE_SHORT_IDXEN	BUFFER_STORE_BYTE_OFFEN	BUFFER_STORE_BYTE_OFFSET		amdgpu/memory/loads_and_stores.td:37
-BUFFER_STORE_SHORT_BOTHEN	BUFFER_STORE_BYTE_BOTHEN	BUFFER_STORE_BYTE_OFFSET		amdgpu/memory/loads_and_stores.td:37
-BUFFER_STORE_SHORT_ADDR64	BUFFER_STORE_BYTE_ADDR64	BUFFER_STORE_BYTE_OFFSET	!GFX8	amdgpu/memory/loads_and_stores.td:37
-FLAT_STORE_DWORD	FLAT_STORE_BYTE	FLAT_STORE_BYTE	GFX7	amdgpu/memory/loads_and_stores.td:38
-GLOBAL_STORE_DWORD	GLOBAL_STORE_BYTE	GLOBAL_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:38
-GLOBAL_STORE_DWORD_SADDR	GLOBAL_STORE_BYTE_SADDR	GLOBAL_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:38
-SCRATCH_STORE_DWORD	SCRATCH_STORE_BYTE	SCRATCH_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:38
-SCRATCH_STORE_DWORD_SADDR	SCRATCH_STORE_BYTE_SADDR	SCRATCH_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:38
-SCRATCH_STORE_DWORD_SVS	SCRATCH_STORE_BYTE_SVS	SCRATCH_STORE_BYTE	HasArchitectedScratch	amdgpu/memory/loads_and_stores.td:38
-SCRATCH_STORE_DWORD_ST	SCRATCH_STORE_BYTE_ST	SCRATCH_STORE_BYTE	HasArchitectedScratch | HasDot !HasMAI	amdgpu/memory/loads_and_stores.td:38
-BUFFER_STORE_DWORD_OFFSET	BUFFER_STORE_BYTE_OFFSET	BUFFER_STORE_BYTE_OFFSET		amdgpu/memory/loads_and_stores.td:38
-BUFFER_STORE_DWORD_OFFEN	BUFFER_STORE_BYTE_OFFEN	BUFFER_STORE_BYTE_OFFSET		amdgpu/memory/loads_and_stores.td:38
-BUFFER_STORE_DWORD_IDXEN	BUFFER_STORE_BYTE_OFFEN	BUFFER_STORE_BYTE_OFFSET		amdgpu/memory/loads_and_stores.td:38
-BUFFER_STORE_DWORD_BOTHEN	BUFFER_STORE_BYTE_BOTHEN	BUFFER_STORE_BYTE_OFFSET		amdgpu/memory/loads_and_stores.td:38
-BUFFER_STORE_DWORD_ADDR64	BUFFER_STORE_BYTE_ADDR64	BUFFER_STORE_BYTE_OFFSET	!GFX8	amdgpu/memory/loads_and_stores.td:38
-FLAT_STORE_DWORDX2	FLAT_STORE_DWORDX2	FLAT_STORE_BYTE	GFX7	amdgpu/memory/loads_and_stores.td:39
-GLOBAL_STORE_DWORDX2	GLOBAL_STORE_DWORDX2	GLOBAL_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:39
-GLOBAL_STORE_DWORDX2_SADDR	GLOBAL_STORE_DWORDX2_SADDR	GLOBAL_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:39
-SCRATCH_STORE_DWORDX2	SCRATCH_STORE_DWORDX2	SCRATCH_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:39
-SCRATCH_STORE_DWORDX2_SADDR	SCRATCH_STORE_DWORDX2_SADDR	SCRATCH_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:39
-SCRATCH_STORE_DWORDX2_SVS	SCRATCH_STORE_DWORDX2_SVS	SCRATCH_STORE_BYTE	HasArchitectedScratch	amdgpu/memory/loads_and_stores.td:39
-SCRATCH_STORE_DWORDX2_ST	SCRATCH_STORE_DWORDX2_ST	SCRATCH_STORE_BYTE	HasArchitectedScratch | HasDot !HasMAI	amdgpu/memory/loads_and_stores.td:39
-BUFFER_STORE_DWORDX2_OFFSET	BUFFER_STORE_DWORDX2_OFFSET	BUFFER_STORE_BYTE_OFFSET		amdgpu/memory/loads_and_stores.td:39
-BUFFER_STORE_DWORDX2_OFFEN	BUFFER_STORE_DWORDX2_OFFEN	BUFFER_STORE_BYTE_OFFSET		amdgpu/memory/loads_and_stores.td:39
-BUFFER_STORE_DWORDX2_IDXEN	BUFFER_STORE_DWORDX2_OFFEN	BUFFER_STORE_BYTE_OFFSET		amdgpu/memory/loads_and_stores.td:39
-BUFFER_STORE_DWORDX2_BOTHEN	BUFFER_STORE_DWORDX2_BOTHEN	BUFFER_STORE_BYTE_OFFSET		amdgpu/memory/loads_and_stores.td:39
-BUFFER_STORE_DWORDX2_ADDR64	BUFFER_STORE_DWORDX2_ADDR64	BUFFER_STORE_BYTE_OFFSET	!GFX8	amdgpu/memory/loads_and_stores.td:39
-FLAT_STORE_DWORDX3	FLAT_STORE_DWORDX3	FLAT_STORE_BYTE	GFX7	amdgpu/memory/loads_and_stores.td:40
-GLOBAL_STORE_DWORDX3	GLOBAL_STORE_DWORDX3	GLOBAL_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:40
-GLOBAL_STORE_DWORDX3_SADDR	GLOBAL_STORE_DWORDX3_SADDR	GLOBAL_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:40
-SCRATCH_STORE_DWORDX3	SCRATCH_STORE_DWORDX3	SCRATCH_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:40
-SCRATCH_STORE_DWORDX3_SADDR	SCRATCH_STORE_DWORDX3_SADDR	SCRATCH_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:40
-SCRATCH_STORE_DWORDX3_SVS	SCRATCH_STORE_DWORDX3_SVS	SCRATCH_STORE_BYTE	HasArchitectedScratch	amdgpu/memory/loads_and_stores.td:40
-SCRATCH_STORE_DWORDX3_ST	SCRATCH_STORE_DWORDX3_ST	SCRATCH_STORE_BYTE	HasArchitectedScratch | HasDot !HasMAI	amdgpu/memory/loads_and_stores.td:40
-BUFFER_STORE_DWORDX3_OFFSET	BUFFER_STORE_DWORDX3_OFFSET	BUFFER_STORE_BYTE_OFFSET		amdgpu/memory/loads_and_stores.td:40
-BUFFER_STORE_DWORDX3_OFFEN	BUFFER_STORE_DWORDX3_OFFEN	BUFFER_STORE_BYTE_OFFSET		amdgpu/memory/loads_and_stores.td:40
-BUFFER_STORE_DWORDX3_IDXEN	BUFFER_STORE_DWORDX3_OFFEN	BUFFER_STORE_BYTE_OFFSET		amdgpu/memory/loads_and_stores.td:40
-BUFFER_STORE_DWORDX3_BOTHEN	BUFFER_STORE_DWORDX3_BOTHEN	BUFFER_STORE_BYTE_OFFSET		amdgpu/memory/loads_and_stores.td:40
-BUFFER_STORE_DWORDX3_ADDR64	BUFFER_STORE_DWORDX3_ADDR64	BUFFER_STORE_BYTE_OFFSET	!GFX8	amdgpu/memory/loads_and_stores.td:40
-FLAT_STORE_DWORDX4	FLAT_STORE_DWORDX4	FLAT_STORE_BYTE	GFX7	amdgpu/memory/loads_and_stores.td:42
-GLOBAL_STORE_DWORDX4	GLOBAL_STORE_DWORDX4	GLOBAL_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:42
-GLOBAL_STORE_DWORDX4_SADDR	GLOBAL_STORE_DWORDX4_SADDR	GLOBAL_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:42
-SCRATCH_STORE_DWORDX4	SCRATCH_STORE_DWORDX4	SCRATCH_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:42
-SCRATCH_STORE_DWORDX4_SADDR	SCRATCH_STORE_DWORDX4_SADDR	SCRATCH_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:42
-SCRATCH_STORE_DWORDX4_SVS	SCRATCH_STORE_DWORDX4_SVS	SCRATCH_STORE_BYTE	HasArchitectedScratch	amdgpu/memory/loads_and_stores.td:42
-SCRATCH_STORE_DWORDX4_ST	SCRATCH_STORE_DWORDX4_ST	SCRATCH_STORE_BYTE	HasArchitectedScratch | HasDot !HasMAI	amdgpu/memory/loads_and_stores.td:42
-BUFFER_STORE_DWORDX4_OFFSET	BUFFER_STORE_DWORDX4_OFFSET	BUFFER_STORE_BYTE_OFFSET		amdgpu/memory/loads_and_stores.td:42
-BUFFER_STORE_DWORDX4_OFFEN	BUFFER_STORE_DWORDX4_OFFEN	BUFFER_STORE_BYTE_OFFSET		amdgpu/memory/loads_and_stores.td:42
-BUFFER_STORE_DWORDX4_IDXEN	BUFFER_STORE_DWORDX4_OFFEN	BUFFER_STORE_BYTE_OFFSET		amdgpu/memory/loads_and_stores.td:42
-BUFFER_STORE_DWORDX4_BOTHEN	BUFFER_STORE_DWORDX4_BOTHEN	BUFFER_STORE_BYTE_OFFSET		amdgpu/memory/loads_and_stores.td:42
-BUFFER_STORE_DWORDX4_ADDR64	BUFFER_STORE_DWORDX4_ADDR64	BUFFER_STORE_BYTE_OFFSET	!GFX8	amdgpu/memory/loads_and_stores.td:42
-FLAT_LOAD_UBYTE_D16	FLAT_LOAD_UBYTE_D16	FLAT_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:47
-GLOBAL_LOAD_UBYTE_D16	GLOBAL_LOAD_UBYTE_D16	GLOBAL_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:47
-GLOBAL_LOAD_UBYTE_D16_SADDR	GLOBAL_LOAD_UBYTE_D16_SADDR	GLOBAL_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:47
-SCRATCH_LOAD_UBYTE_D16	SCRATCH_LOAD_UBYTE_D16	SCRATCH_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:47
-SCRATCH_LOAD_UBYTE_D16_SADDR	SCRATCH_LOAD_UBYTE_D16_SADDR	SCRATCH_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:47
-SCRATCH_LOAD_UBYTE_D16_SVS	SCRATCH_LOAD_UBYTE_D16_SVS	SCRATCH_LOAD_UBYTE	HasArchitectedScratch	amdgpu/memory/loads_and_stores.td:47
-SCRATCH_LOAD_UBYTE_D16_ST	SCRATCH_LOAD_UBYTE_D16_ST	SCRATCH_LOAD_UBYTE	HasArchitectedScratch | HasDot !HasMAI	amdgpu/memory/loads_and_stores.td:47
-BUFFER_LOAD_UBYTE_D16_OFFSET	BUFFER_LOAD_UBYTE_D16_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:47
-BUFFER_LOAD_UBYTE_D16_OFFEN	BUFFER_LOAD_UBYTE_D16_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:47
-BUFFER_LOAD_UBYTE_D16_IDXEN	BUFFER_LOAD_UBYTE_D16_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:47
-BUFFER_LOAD_UBYTE_D16_BOTHEN	BUFFER_LOAD_UBYTE_D16_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:47
-BUFFER_LOAD_UBYTE_D16_TFE_OFFSET	BUFFER_LOAD_UBYTE_D16_TFE_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI GFX9	amdgpu/memory/loads_and_stores.td:47
-BUFFER_LOAD_UBYTE_D16_TFE_OFFEN	BUFFER_LOAD_UBYTE_D16_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI GFX9	amdgpu/memory/loads_and_stores.td:47
-BUFFER_LOAD_UBYTE_D16_TFE_IDXEN	BUFFER_LOAD_UBYTE_D16_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI GFX9	amdgpu/memory/loads_and_stores.td:47
-BUFFER_LOAD_UBYTE_D16_TFE_BOTHEN	BUFFER_LOAD_UBYTE_D16_TFE_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI GFX9	amdgpu/memory/loads_and_stores.td:47
-FLAT_LOAD_UBYTE_D16_HI	FLAT_LOAD_UBYTE_D16	FLAT_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:48
-GLOBAL_LOAD_UBYTE_D16_HI	GLOBAL_LOAD_UBYTE_D16	GLOBAL_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:48
-GLOBAL_LOAD_UBYTE_D16_HI_SADDR	GLOBAL_LOAD_UBYTE_D16_SADDR	GLOBAL_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:48
-SCRATCH_LOAD_UBYTE_D16_HI	SCRATCH_LOAD_UBYTE_D16	SCRATCH_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:48
-SCRATCH_LOAD_UBYTE_D16_HI_SADDR	SCRATCH_LOAD_UBYTE_D16_SADDR	SCRATCH_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:48
-SCRATCH_LOAD_UBYTE_D16_HI_SVS	SCRATCH_LOAD_UBYTE_D16_SVS	SCRATCH_LOAD_UBYTE	HasArchitectedScratch	amdgpu/memory/loads_and_stores.td:48
-SCRATCH_LOAD_UBYTE_D16_HI_ST	SCRATCH_LOAD_UBYTE_D16_ST	SCRATCH_LOAD_UBYTE	HasArchitectedScratch | HasDot !HasMAI	amdgpu/memory/loads_and_stores.td:48
-BUFFER_LOAD_UBYTE_D16_HI_OFFSET	BUFFER_LOAD_UBYTE_D16_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:48
-BUFFER_LOAD_UBYTE_D16_HI_OFFEN	BUFFER_LOAD_UBYTE_D16_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:48
-BUFFER_LOAD_UBYTE_D16_HI_IDXEN	BUFFER_LOAD_UBYTE_D16_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:48
-BUFFER_LOAD_UBYTE_D16_HI_BOTHEN	BUFFER_LOAD_UBYTE_D16_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:48
-BUFFER_LOAD_UBYTE_D16_HI_TFE_OFFSET	BUFFER_LOAD_UBYTE_D16_TFE_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI GFX9	amdgpu/memory/loads_and_stores.td:48
-BUFFER_LOAD_UBYTE_D16_HI_TFE_OFFEN	BUFFER_LOAD_UBYTE_D16_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI GFX9	amdgpu/memory/loads_and_stores.td:48
-BUFFER_LOAD_UBYTE_D16_HI_TFE_IDXEN	BUFFER_LOAD_UBYTE_D16_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI GFX9	amdgpu/memory/loads_and_stores.td:48
-BUFFER_LOAD_UBYTE_D16_HI_TFE_BOTHEN	BUFFER_LOAD_UBYTE_D16_TFE_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI GFX9	amdgpu/memory/loads_and_stores.td:48
-FLAT_LOAD_SBYTE_D16	FLAT_LOAD_UBYTE_D16	FLAT_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:49
-GLOBAL_LOAD_SBYTE_D16	GLOBAL_LOAD_UBYTE_D16	GLOBAL_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:49
-GLOBAL_LOAD_SBYTE_D16_SADDR	GLOBAL_LOAD_UBYTE_D16_SADDR	GLOBAL_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:49
-SCRATCH_LOAD_SBYTE_D16	SCRATCH_LOAD_UBYTE_D16	SCRATCH_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:49
-SCRATCH_LOAD_SBYTE_D16_SADDR	SCRATCH_LOAD_UBYTE_D16_SADDR	SCRATCH_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:49
-SCRATCH_LOAD_SBYTE_D16_SVS	SCRATCH_LOAD_UBYTE_D16_SVS	SCRATCH_LOAD_UBYTE	HasArchitectedScratch	amdgpu/memory/loads_and_stores.td:49
-SCRATCH_LOAD_SBYTE_D16_ST	SCRATCH_LOAD_UBYTE_D16_ST	SCRATCH_LOAD_UBYTE	HasArchitectedScratch | HasDot !HasMAI	amdgpu/memory/loads_and_stores.td:49
-BUFFER_LOAD_SBYTE_D16_OFFSET	BUFFER_LOAD_UBYTE_D16_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:49
-BUFFER_LOAD_SBYTE_D16_OFFEN	BUFFER_LOAD_UBYTE_D16_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:49
-BUFFER_LOAD_SBYTE_D16_IDXEN	BUFFER_LOAD_UBYTE_D16_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:49
-BUFFER_LOAD_SBYTE_D16_BOTHEN	BUFFER_LOAD_UBYTE_D16_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:49
-BUFFER_LOAD_SBYTE_D16_TFE_OFFSET	BUFFER_LOAD_UBYTE_D16_TFE_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI GFX9	amdgpu/memory/loads_and_stores.td:49
-BUFFER_LOAD_SBYTE_D16_TFE_OFFEN	BUFFER_LOAD_UBYTE_D16_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI GFX9	amdgpu/memory/loads_and_stores.td:49
-BUFFER_LOAD_SBYTE_D16_TFE_IDXEN	BUFFER_LOAD_UBYTE_D16_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI GFX9	amdgpu/memory/loads_and_stores.td:49
-BUFFER_LOAD_SBYTE_D16_TFE_BOTHEN	BUFFER_LOAD_UBYTE_D16_TFE_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI GFX9	amdgpu/memory/loads_and_stores.td:49
-FLAT_LOAD_SBYTE_D16_HI	FLAT_LOAD_UBYTE_D16	FLAT_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:50
-GLOBAL_LOAD_SBYTE_D16_HI	GLOBAL_LOAD_UBYTE_D16	GLOBAL_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:50
-GLOBAL_LOAD_SBYTE_D16_HI_SADDR	GLOBAL_LOAD_UBYTE_D16_SADDR	GLOBAL_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:50
-SCRATCH_LOAD_SBYTE_D16_HI	SCRATCH_LOAD_UBYTE_D16	SCRATCH_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:50
-SCRATCH_LOAD_SBYTE_D16_HI_SADDR	SCRATCH_LOAD_UBYTE_D16_SADDR	SCRATCH_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:50
-SCRATCH_LOAD_SBYTE_D16_HI_SVS	SCRATCH_LOAD_UBYTE_D16_SVS	SCRATCH_LOAD_UBYTE	HasArchitectedScratch	amdgpu/memory/loads_and_stores.td:50
-SCRATCH_LOAD_SBYTE_D16_HI_ST	SCRATCH_LOAD_UBYTE_D16_ST	SCRATCH_LOAD_UBYTE	HasArchitectedScratch | HasDot !HasMAI	amdgpu/memory/loads_and_stores.td:50
-BUFFER_LOAD_SBYTE_D16_HI_OFFSET	BUFFER_LOAD_UBYTE_D16_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:50
-BUFFER_LOAD_SBYTE_D16_HI_OFFEN	BUFFER_LOAD_UBYTE_D16_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:50
-BUFFER_LOAD_SBYTE_D16_HI_IDXEN	BUFFER_LOAD_UBYTE_D16_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:50
-BUFFER_LOAD_SBYTE_D16_HI_BOTHEN	BUFFER_LOAD_UBYTE_D16_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:50
-BUFFER_LOAD_SBYTE_D16_HI_TFE_OFFSET	BUFFER_LOAD_UBYTE_D16_TFE_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI GFX9	amdgpu/memory/loads_and_stores.td:50
-BUFFER_LOAD_SBYTE_D16_HI_TFE_OFFEN	BUFFER_LOAD_UBYTE_D16_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI GFX9	amdgpu/memory/loads_and_stores.td:50
-BUFFER_LOAD_SBYTE_D16_HI_TFE_IDXEN	BUFFER_LOAD_UBYTE_D16_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI GFX9	amdgpu/memory/loads_and_stores.td:50
-BUFFER_LOAD_SBYTE_D16_HI_TFE_BOTHEN	BUFFER_LOAD_UBYTE_D16_TFE_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI GFX9	amdgpu/memory/loads_and_stores.td:50
-FLAT_LOAD_SHORT_D16	FLAT_LOAD_UBYTE_D16	FLAT_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:51
-GLOBAL_LOAD_SHORT_D16	GLOBAL_LOAD_UBYTE_D16	GLOBAL_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:51
-GLOBAL_LOAD_SHORT_D16_SADDR	GLOBAL_LOAD_UBYTE_D16_SADDR	GLOBAL_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:51
-SCRATCH_LOAD_SHORT_D16	SCRATCH_LOAD_UBYTE_D16	SCRATCH_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:51
-SCRATCH_LOAD_SHORT_D16_SADDR	SCRATCH_LOAD_UBYTE_D16_SADDR	SCRATCH_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:51
-SCRATCH_LOAD_SHORT_D16_SVS	SCRATCH_LOAD_UBYTE_D16_SVS	SCRATCH_LOAD_UBYTE	HasArchitectedScratch	amdgpu/memory/loads_and_stores.td:51
-SCRATCH_LOAD_SHORT_D16_ST	SCRATCH_LOAD_UBYTE_D16_ST	SCRATCH_LOAD_UBYTE	HasArchitectedScratch | HasDot !HasMAI	amdgpu/memory/loads_and_stores.td:51
-BUFFER_LOAD_SHORT_D16_OFFSET	BUFFER_LOAD_UBYTE_D16_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:51
-BUFFER_LOAD_SHORT_D16_OFFEN	BUFFER_LOAD_UBYTE_D16_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:51
-BUFFER_LOAD_SHORT_D16_IDXEN	BUFFER_LOAD_UBYTE_D16_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:51
-BUFFER_LOAD_SHORT_D16_BOTHEN	BUFFER_LOAD_UBYTE_D16_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:51
-BUFFER_LOAD_SHORT_D16_TFE_OFFSET	BUFFER_LOAD_UBYTE_D16_TFE_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI GFX9	amdgpu/memory/loads_and_stores.td:51
-BUFFER_LOAD_SHORT_D16_TFE_OFFEN	BUFFER_LOAD_UBYTE_D16_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI GFX9	amdgpu/memory/loads_and_stores.td:51
-BUFFER_LOAD_SHORT_D16_TFE_IDXEN	BUFFER_LOAD_UBYTE_D16_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI GFX9	amdgpu/memory/loads_and_stores.td:51
-BUFFER_LOAD_SHORT_D16_TFE_BOTHEN	BUFFER_LOAD_UBYTE_D16_TFE_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI GFX9	amdgpu/memory/loads_and_stores.td:51
-FLAT_LOAD_SHORT_D16_HI	FLAT_LOAD_UBYTE_D16	FLAT_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:52
-GLOBAL_LOAD_SHORT_D16_HI	GLOBAL_LOAD_UBYTE_D16	GLOBAL_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:52
-GLOBAL_LOAD_SHORT_D16_HI_SADDR	GLOBAL_LOAD_UBYTE_D16_SADDR	GLOBAL_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:52
-SCRATCH_LOAD_SHORT_D16_HI	SCRATCH_LOAD_UBYTE_D16	SCRATCH_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:52
-SCRATCH_LOAD_SHORT_D16_HI_SADDR	SCRATCH_LOAD_UBYTE_D16_SADDR	SCRATCH_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:52
-SCRATCH_LOAD_SHORT_D16_HI_SVS	SCRATCH_LOAD_UBYTE_D16_SVS	SCRATCH_LOAD_UBYTE	HasArchitectedScratch	amdgpu/memory/loads_and_stores.td:52
-SCRATCH_LOAD_SHORT_D16_HI_ST	SCRATCH_LOAD_UBYTE_D16_ST	SCRATCH_LOAD_UBYTE	HasArchitectedScratch | HasDot !HasMAI	amdgpu/memory/loads_and_stores.td:52
-BUFFER_LOAD_SHORT_D16_HI_OFFSET	BUFFER_LOAD_UBYTE_D16_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:52
-BUFFER_LOAD_SHORT_D16_HI_OFFEN	BUFFER_LOAD_UBYTE_D16_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:52
-BUFFER_LOAD_SHORT_D16_HI_IDXEN	BUFFER_LOAD_UBYTE_D16_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:52
-BUFFER_LOAD_SHORT_D16_HI_BOTHEN	BUFFER_LOAD_UBYTE_D16_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:52
-BUFFER_LOAD_SHORT_D16_HI_TFE_OFFSET	BUFFER_LOAD_UBYTE_D16_TFE_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI GFX9	amdgpu/memory/loads_and_stores.td:52
-BUFFER_LOAD_SHORT_D16_HI_TFE_OFFEN	BUFFER_LOAD_UBYTE_D16_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI GFX9	amdgpu/memory/loads_and_stores.td:52
-BUFFER_LOAD_SHORT_D16_HI_TFE_IDXEN	BUFFER_LOAD_UBYTE_D16_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI GFX9	amdgpu/memory/loads_and_stores.td:52
-BUFFER_LOAD_SHORT_D16_HI_TFE_BOTHEN	BUFFER_LOAD_UBYTE_D16_TFE_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI GFX9	amdgpu/memory/loads_and_stores.td:52
-FLAT_STORE_BYTE_D16_HI	FLAT_STORE_BYTE	FLAT_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:53
-GLOBAL_STORE_BYTE_D16_HI	GLOBAL_STORE_BYTE	GLOBAL_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:53
-GLOBAL_STORE_BYTE_D16_HI_SADDR	GLOBAL_STORE_BYTE_SADDR	GLOBAL_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:53
-SCRATCH_STORE_BYTE_D16_HI	SCRATCH_STORE_BYTE	SCRATCH_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:53
-SCRATCH_STORE_BYTE_D16_HI_SADDR	SCRATCH_STORE_BYTE_SADDR	SCRATCH_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:53
-SCRATCH_STORE_BYTE_D16_HI_SVS	SCRATCH_STORE_BYTE_SVS	SCRATCH_STORE_BYTE	HasArchitectedScratch	amdgpu/memory/loads_and_stores.td:53
-SCRATCH_STORE_BYTE_D16_HI_ST	SCRATCH_STORE_BYTE_ST	SCRATCH_STORE_BYTE	HasArchitectedScratch | HasDot !HasMAI	amdgpu/memory/loads_and_stores.td:53
-BUFFER_STORE_BYTE_D16_HI_OFFSET	BUFFER_STORE_BYTE_OFFSET	BUFFER_STORE_BYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:53
-BUFFER_STORE_BYTE_D16_HI_OFFEN	BUFFER_STORE_BYTE_OFFEN	BUFFER_STORE_BYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:53
-BUFFER_STORE_BYTE_D16_HI_IDXEN	BUFFER_STORE_BYTE_OFFEN	BUFFER_STORE_BYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:53
-BUFFER_STORE_BYTE_D16_HI_BOTHEN	BUFFER_STORE_BYTE_BOTHEN	BUFFER_STORE_BYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:53
-FLAT_STORE_SHORT_D16_HI	FLAT_STORE_BYTE	FLAT_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:54
-GLOBAL_STORE_SHORT_D16_HI	GLOBAL_STORE_BYTE	GLOBAL_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:54
-GLOBAL_STORE_SHORT_D16_HI_SADDR	GLOBAL_STORE_BYTE_SADDR	GLOBAL_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:54
-SCRATCH_STORE_SHORT_D16_HI	SCRATCH_STORE_BYTE	SCRATCH_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:54
-SCRATCH_STORE_SHORT_D16_HI_SADDR	SCRATCH_STORE_BYTE_SADDR	SCRATCH_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:54
-SCRATCH_STORE_SHORT_D16_HI_SVS	SCRATCH_STORE_BYTE_SVS	SCRATCH_STORE_BYTE	HasArchitectedScratch	amdgpu/memory/loads_and_stores.td:54
-SCRATCH_STORE_SHORT_D16_HI_ST	SCRATCH_STORE_BYTE_ST	SCRATCH_STORE_BYTE	HasArchitectedScratch | HasDot !HasMAI	amdgpu/memory/loads_and_stores.td:54
-BUFFER_STORE_SHORT_D16_HI_OFFSET	BUFFER_STORE_BYTE_OFFSET	BUFFER_STORE_BYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:54
-BUFFER_STORE_SHORT_D16_HI_OFFEN	BUFFER_STORE_BYTE_OFFEN	BUFFER_STORE_BYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:54
-BUFFER_STORE_SHORT_D16_HI_IDXEN	BUFFER_STORE_BYTE_OFFEN	BUFFER_STORE_BYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:54
-BUFFER_STORE_SHORT_D16_HI_BOTHEN	BUFFER_STORE_BYTE_BOTHEN	BUFFER_STORE_BYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:54
-GLOBAL_LOAD_DWORD_ADDTID	SCRATCH_LOAD_UBYTE_ST	GLOBAL_LOAD_UBYTE	HasDot !HasMAI	amdgpu/memory/loads_and_stores.td:60
-GLOBAL_STORE_DWORD_ADDTID	SCRATCH_STORE_BYTE_ST	GLOBAL_STORE_BYTE	HasDot !HasMAI	amdgpu/memory/loads_and_stores.td:63
-GLOBAL_LOAD_DWORD_ADDTID_SADDR	GLOBAL_LOAD_DWORD_ADDTID_SADDR	GLOBAL_LOAD_UBYTE	HasDot !HasMAI	amdgpu/memory/loads_and_stores.td:60
-GLOBAL_STORE_DWORD_ADDTID_SADDR	GLOBAL_STORE_DWORD_ADDTID_SADDR	GLOBAL_STORE_BYTE	HasDot !HasMAI	amdgpu/memory/loads_and_stores.td:63
-BUFFER_STORE_LDS_DWORD	BUFFER_LOAD_UBYTE_LDS_OFFSET	BUFFER_LOAD_UBYTE_LDS_OFFSET	GFX8 !GFX940 !GFX10	amdgpu/memory/loads_and_stores.td:68
-FLAT_ATOMIC_SWAP	FLAT_ATOMIC_SWAP	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:44
-GLOBAL_ATOMIC_SWAP	GLOBAL_ATOMIC_SWAP	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:44
-GLOBAL_ATOMIC_SWAP_SADDR	GLOBAL_ATOMIC_SWAP_SADDR	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:44
-FLAT_ATOMIC_SWAP_RTN	FLAT_ATOMIC_SWAP_RTN	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:44
-GLOBAL_ATOMIC_SWAP_RTN	GLOBAL_ATOMIC_SWAP_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:44
-GLOBAL_ATOMIC_SWAP_SADDR_RTN	GLOBAL_ATOMIC_SWAP_SADDR_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:44
-BUFFER_ATOMIC_SWAP_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:44
-BUFFER_ATOMIC_SWAP_OFFEN	BUFFER_ATOMIC_SWAP_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:44
-BUFFER_ATOMIC_SWAP_IDXEN	BUFFER_ATOMIC_SWAP_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:44
-BUFFER_ATOMIC_SWAP_BOTHEN	BUFFER_ATOMIC_SWAP_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:44
-BUFFER_ATOMIC_SWAP_ADDR64	BUFFER_ATOMIC_SWAP_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:44
-BUFFER_ATOMIC_SWAP_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:44
-BUFFER_ATOMIC_SWAP_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:44
-BUFFER_ATOMIC_SWAP_IDXEN_RTN	BUFFER_ATOMIC_SWAP_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:44
-BUFFER_ATOMIC_SWAP_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:44
-BUFFER_ATOMIC_SWAP_ADDR64_RTN	BUFFER_ATOMIC_SWAP_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:44
-FLAT_ATOMIC_SWAP_X2	FLAT_ATOMIC_SWAP_X2	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:44
-GLOBAL_ATOMIC_SWAP_X2	GLOBAL_ATOMIC_SWAP_X2	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:44
-GLOBAL_ATOMIC_SWAP_X2_SADDR	GLOBAL_ATOMIC_SWAP_X2_SADDR	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:44
-FLAT_ATOMIC_SWAP_X2_RTN	FLAT_ATOMIC_SWAP_X2_RTN	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:44
-GLOBAL_ATOMIC_SWAP_X2_RTN	GLOBAL_ATOMIC_SWAP_X2_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:44
-GLOBAL_ATOMIC_SWAP_X2_SADDR_RTN	GLOBAL_ATOMIC_SWAP_X2_SADDR_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:44
-BUFFER_ATOMIC_SWAP_X2_OFFSET	BUFFER_ATOMIC_SWAP_X2_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:44
-BUFFER_ATOMIC_SWAP_X2_OFFEN	BUFFER_ATOMIC_SWAP_X2_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:44
-BUFFER_ATOMIC_SWAP_X2_IDXEN	BUFFER_ATOMIC_SWAP_X2_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:44
-BUFFER_ATOMIC_SWAP_X2_BOTHEN	BUFFER_ATOMIC_SWAP_X2_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:44
-BUFFER_ATOMIC_SWAP_X2_ADDR64	BUFFER_ATOMIC_SWAP_X2_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:44
-BUFFER_ATOMIC_SWAP_X2_OFFSET_RTN	BUFFER_ATOMIC_SWAP_X2_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:44
-BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:44
-BUFFER_ATOMIC_SWAP_X2_IDXEN_RTN	BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:44
-BUFFER_ATOMIC_SWAP_X2_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_X2_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:44
-BUFFER_ATOMIC_SWAP_X2_ADDR64_RTN	BUFFER_ATOMIC_SWAP_X2_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:44
-FLAT_ATOMIC_CMPSWAP	FLAT_ATOMIC_CMPSWAP	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:45
-GLOBAL_ATOMIC_CMPSWAP	GLOBAL_ATOMIC_CMPSWAP	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:45
-GLOBAL_ATOMIC_CMPSWAP_SADDR	GLOBAL_ATOMIC_CMPSWAP_SADDR	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:45
-FLAT_ATOMIC_CMPSWAP_RTN	FLAT_ATOMIC_CMPSWAP_RTN	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:45
-GLOBAL_ATOMIC_CMPSWAP_RTN	GLOBAL_ATOMIC_CMPSWAP_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:45
-GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN	GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:45
-BUFFER_ATOMIC_CMPSWAP_OFFSET	BUFFER_ATOMIC_CMPSWAP_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:45
-BUFFER_ATOMIC_CMPSWAP_OFFEN	BUFFER_ATOMIC_CMPSWAP_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:45
-BUFFER_ATOMIC_CMPSWAP_IDXEN	BUFFER_ATOMIC_CMPSWAP_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:45
-BUFFER_ATOMIC_CMPSWAP_BOTHEN	BUFFER_ATOMIC_CMPSWAP_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:45
-BUFFER_ATOMIC_CMPSWAP_ADDR64	BUFFER_ATOMIC_CMPSWAP_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:45
-BUFFER_ATOMIC_CMPSWAP_OFFSET_RTN	BUFFER_ATOMIC_CMPSWAP_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:45
-BUFFER_ATOMIC_CMPSWAP_OFFEN_RTN	BUFFER_ATOMIC_CMPSWAP_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:45
-BUFFER_ATOMIC_CMPSWAP_IDXEN_RTN	BUFFER_ATOMIC_CMPSWAP_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:45
-BUFFER_ATOMIC_CMPSWAP_BOTHEN_RTN	BUFFER_ATOMIC_CMPSWAP_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:45
-BUFFER_ATOMIC_CMPSWAP_ADDR64_RTN	BUFFER_ATOMIC_CMPSWAP_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:45
-FLAT_ATOMIC_CMPSWAP_X2	FLAT_ATOMIC_CMPSWAP_X2	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:45
-GLOBAL_ATOMIC_CMPSWAP_X2	GLOBAL_ATOMIC_CMPSWAP_X2	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:45
-GLOBAL_ATOMIC_CMPSWAP_X2_SADDR	GLOBAL_ATOMIC_CMPSWAP_X2_SADDR	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:45
-FLAT_ATOMIC_CMPSWAP_X2_RTN	FLAT_ATOMIC_CMPSWAP_X2_RTN	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:45
-GLOBAL_ATOMIC_CMPSWAP_X2_RTN	GLOBAL_ATOMIC_CMPSWAP_X2_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:45
-GLOBAL_ATOMIC_CMPSWAP_X2_SADDR_RTN	GLOBAL_ATOMIC_CMPSWAP_X2_SADDR_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:45
-BUFFER_ATOMIC_CMPSWAP_X2_OFFSET	BUFFER_ATOMIC_CMPSWAP_X2_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:45
-BUFFER_ATOMIC_CMPSWAP_X2_OFFEN	BUFFER_ATOMIC_CMPSWAP_X2_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:45
-BUFFER_ATOMIC_CMPSWAP_X2_IDXEN	BUFFER_ATOMIC_CMPSWAP_X2_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:45
-BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN	BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:45
-BUFFER_ATOMIC_CMPSWAP_X2_ADDR64	BUFFER_ATOMIC_CMPSWAP_X2_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:45
-BUFFER_ATOMIC_CMPSWAP_X2_OFFSET_RTN	BUFFER_ATOMIC_CMPSWAP_X2_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:45
-BUFFER_ATOMIC_CMPSWAP_X2_OFFEN_RTN	BUFFER_ATOMIC_CMPSWAP_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:45
-BUFFER_ATOMIC_CMPSWAP_X2_IDXEN_RTN	BUFFER_ATOMIC_CMPSWAP_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:45
-BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN_RTN	BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:45
-BUFFER_ATOMIC_CMPSWAP_X2_ADDR64_RTN	BUFFER_ATOMIC_CMPSWAP_X2_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:45
-FLAT_ATOMIC_ADD	FLAT_ATOMIC_SWAP	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:46
-GLOBAL_ATOMIC_ADD	GLOBAL_ATOMIC_SWAP	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:46
-GLOBAL_ATOMIC_ADD_SADDR	GLOBAL_ATOMIC_SWAP_SADDR	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:46
-FLAT_ATOMIC_ADD_RTN	FLAT_ATOMIC_SWAP_RTN	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:46
-GLOBAL_ATOMIC_ADD_RTN	GLOBAL_ATOMIC_SWAP_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:46
-GLOBAL_ATOMIC_ADD_SADDR_RTN	GLOBAL_ATOMIC_SWAP_SADDR_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:46
-BUFFER_ATOMIC_ADD_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:46
-BUFFER_ATOMIC_ADD_OFFEN	BUFFER_ATOMIC_SWAP_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:46
-BUFFER_ATOMIC_ADD_IDXEN	BUFFER_ATOMIC_SWAP_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:46
-BUFFER_ATOMIC_ADD_BOTHEN	BUFFER_ATOMIC_SWAP_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:46
-BUFFER_ATOMIC_ADD_ADDR64	BUFFER_ATOMIC_SWAP_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:46
-BUFFER_ATOMIC_ADD_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:46
-BUFFER_ATOMIC_ADD_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:46
-BUFFER_ATOMIC_ADD_IDXEN_RTN	BUFFER_ATOMIC_SWAP_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:46
-BUFFER_ATOMIC_ADD_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:46
-BUFFER_ATOMIC_ADD_ADDR64_RTN	BUFFER_ATOMIC_SWAP_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:46
-FLAT_ATOMIC_ADD_X2	FLAT_ATOMIC_SWAP_X2	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:46
-GLOBAL_ATOMIC_ADD_X2	GLOBAL_ATOMIC_SWAP_X2	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:46
-GLOBAL_ATOMIC_ADD_X2_SADDR	GLOBAL_ATOMIC_SWAP_X2_SADDR	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:46
-FLAT_ATOMIC_ADD_X2_RTN	FLAT_ATOMIC_SWAP_X2_RTN	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:46
-GLOBAL_ATOMIC_ADD_X2_RTN	GLOBAL_ATOMIC_SWAP_X2_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:46
-GLOBAL_ATOMIC_ADD_X2_SADDR_RTN	GLOBAL_ATOMIC_SWAP_X2_SADDR_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:46
-BUFFER_ATOMIC_ADD_X2_OFFSET	BUFFER_ATOMIC_SWAP_X2_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:46
-BUFFER_ATOMIC_ADD_X2_OFFEN	BUFFER_ATOMIC_SWAP_X2_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:46
-BUFFER_ATOMIC_ADD_X2_IDXEN	BUFFER_ATOMIC_SWAP_X2_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:46
-BUFFER_ATOMIC_ADD_X2_BOTHEN	BUFFER_ATOMIC_SWAP_X2_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:46
-BUFFER_ATOMIC_ADD_X2_ADDR64	BUFFER_ATOMIC_SWAP_X2_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:46
-BUFFER_ATOMIC_ADD_X2_OFFSET_RTN	BUFFER_ATOMIC_SWAP_X2_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:46
-BUFFER_ATOMIC_ADD_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:46
-BUFFER_ATOMIC_ADD_X2_IDXEN_RTN	BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:46
-BUFFER_ATOMIC_ADD_X2_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_X2_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:46
-BUFFER_ATOMIC_ADD_X2_ADDR64_RTN	BUFFER_ATOMIC_SWAP_X2_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:46
-FLAT_ATOMIC_SUB	FLAT_ATOMIC_SWAP	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:47
-GLOBAL_ATOMIC_SUB	GLOBAL_ATOMIC_SWAP	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:47
-GLOBAL_ATOMIC_SUB_SADDR	GLOBAL_ATOMIC_SWAP_SADDR	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:47
-FLAT_ATOMIC_SUB_RTN	FLAT_ATOMIC_SWAP_RTN	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:47
-GLOBAL_ATOMIC_SUB_RTN	GLOBAL_ATOMIC_SWAP_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:47
-GLOBAL_ATOMIC_SUB_SADDR_RTN	GLOBAL_ATOMIC_SWAP_SADDR_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:47
-BUFFER_ATOMIC_SUB_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:47
-BUFFER_ATOMIC_SUB_OFFEN	BUFFER_ATOMIC_SWAP_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:47
-BUFFER_ATOMIC_SUB_IDXEN	BUFFER_ATOMIC_SWAP_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:47
-BUFFER_ATOMIC_SUB_BOTHEN	BUFFER_ATOMIC_SWAP_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:47
-BUFFER_ATOMIC_SUB_ADDR64	BUFFER_ATOMIC_SWAP_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:47
-BUFFER_ATOMIC_SUB_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:47
-BUFFER_ATOMIC_SUB_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:47
-BUFFER_ATOMIC_SUB_IDXEN_RTN	BUFFER_ATOMIC_SWAP_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:47
-BUFFER_ATOMIC_SUB_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:47
-BUFFER_ATOMIC_SUB_ADDR64_RTN	BUFFER_ATOMIC_SWAP_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:47
-FLAT_ATOMIC_SUB_X2	FLAT_ATOMIC_SWAP_X2	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:47
-GLOBAL_ATOMIC_SUB_X2	GLOBAL_ATOMIC_SWAP_X2	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:47
-GLOBAL_ATOMIC_SUB_X2_SADDR	GLOBAL_ATOMIC_SWAP_X2_SADDR	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:47
-FLAT_ATOMIC_SUB_X2_RTN	FLAT_ATOMIC_SWAP_X2_RTN	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:47
-GLOBAL_ATOMIC_SUB_X2_RTN	GLOBAL_ATOMIC_SWAP_X2_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:47
-GLOBAL_ATOMIC_SUB_X2_SADDR_RTN	GLOBAL_ATOMIC_SWAP_X2_SADDR_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:47
-BUFFER_ATOMIC_SUB_X2_OFFSET	BUFFER_ATOMIC_SWAP_X2_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:47
-BUFFER_ATOMIC_SUB_X2_OFFEN	BUFFER_ATOMIC_SWAP_X2_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:47
-BUFFER_ATOMIC_SUB_X2_IDXEN	BUFFER_ATOMIC_SWAP_X2_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:47
-BUFFER_ATOMIC_SUB_X2_BOTHEN	BUFFER_ATOMIC_SWAP_X2_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:47
-BUFFER_ATOMIC_SUB_X2_ADDR64	BUFFER_ATOMIC_SWAP_X2_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:47
-BUFFER_ATOMIC_SUB_X2_OFFSET_RTN	BUFFER_ATOMIC_SWAP_X2_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:47
-BUFFER_ATOMIC_SUB_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:47
-BUFFER_ATOMIC_SUB_X2_IDXEN_RTN	BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:47
-BUFFER_ATOMIC_SUB_X2_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_X2_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:47
-BUFFER_ATOMIC_SUB_X2_ADDR64_RTN	BUFFER_ATOMIC_SWAP_X2_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:47
-FLAT_ATOMIC_SMIN	FLAT_ATOMIC_SMIN	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:48
-GLOBAL_ATOMIC_SMIN	GLOBAL_ATOMIC_SMIN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:48
-GLOBAL_ATOMIC_SMIN_SADDR	GLOBAL_ATOMIC_SMIN_SADDR	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:48
-FLAT_ATOMIC_SMIN_RTN	FLAT_ATOMIC_SMIN_RTN	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:48
-GLOBAL_ATOMIC_SMIN_RTN	GLOBAL_ATOMIC_SMIN_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:48
-GLOBAL_ATOMIC_SMIN_SADDR_RTN	GLOBAL_ATOMIC_SMIN_SADDR_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:48
-BUFFER_ATOMIC_SMIN_OFFSET	BUFFER_ATOMIC_SMIN_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:48
-BUFFER_ATOMIC_SMIN_OFFEN	BUFFER_ATOMIC_SMIN_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:48
-BUFFER_ATOMIC_SMIN_IDXEN	BUFFER_ATOMIC_SMIN_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:48
-BUFFER_ATOMIC_SMIN_BOTHEN	BUFFER_ATOMIC_SMIN_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:48
-BUFFER_ATOMIC_SMIN_ADDR64	BUFFER_ATOMIC_SMIN_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:48
-BUFFER_ATOMIC_SMIN_OFFSET_RTN	BUFFER_ATOMIC_SMIN_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:48
-BUFFER_ATOMIC_SMIN_OFFEN_RTN	BUFFER_ATOMIC_SMIN_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:48
-BUFFER_ATOMIC_SMIN_IDXEN_RTN	BUFFER_ATOMIC_SMIN_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:48
-BUFFER_ATOMIC_SMIN_BOTHEN_RTN	BUFFER_ATOMIC_SMIN_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:48
-BUFFER_ATOMIC_SMIN_ADDR64_RTN	BUFFER_ATOMIC_SMIN_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:48
-FLAT_ATOMIC_SMIN_X2	FLAT_ATOMIC_SMIN_X2	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:48
-GLOBAL_ATOMIC_SMIN_X2	GLOBAL_ATOMIC_SMIN_X2	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:48
-GLOBAL_ATOMIC_SMIN_X2_SADDR	GLOBAL_ATOMIC_SMIN_X2_SADDR	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:48
-FLAT_ATOMIC_SMIN_X2_RTN	FLAT_ATOMIC_SMIN_X2_RTN	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:48
-GLOBAL_ATOMIC_SMIN_X2_RTN	GLOBAL_ATOMIC_SMIN_X2_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:48
-GLOBAL_ATOMIC_SMIN_X2_SADDR_RTN	GLOBAL_ATOMIC_SMIN_X2_SADDR_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:48
-BUFFER_ATOMIC_SMIN_X2_OFFSET	BUFFER_ATOMIC_SMIN_X2_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:48
-BUFFER_ATOMIC_SMIN_X2_OFFEN	BUFFER_ATOMIC_SMIN_X2_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:48
-BUFFER_ATOMIC_SMIN_X2_IDXEN	BUFFER_ATOMIC_SMIN_X2_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:48
-BUFFER_ATOMIC_SMIN_X2_BOTHEN	BUFFER_ATOMIC_SMIN_X2_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:48
-BUFFER_ATOMIC_SMIN_X2_ADDR64	BUFFER_ATOMIC_SMIN_X2_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:48
-BUFFER_ATOMIC_SMIN_X2_OFFSET_RTN	BUFFER_ATOMIC_SMIN_X2_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:48
-BUFFER_ATOMIC_SMIN_X2_OFFEN_RTN	BUFFER_ATOMIC_SMIN_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:48
-BUFFER_ATOMIC_SMIN_X2_IDXEN_RTN	BUFFER_ATOMIC_SMIN_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:48
-BUFFER_ATOMIC_SMIN_X2_BOTHEN_RTN	BUFFER_ATOMIC_SMIN_X2_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:48
-BUFFER_ATOMIC_SMIN_X2_ADDR64_RTN	BUFFER_ATOMIC_SMIN_X2_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:48
-FLAT_ATOMIC_UMIN	FLAT_ATOMIC_SWAP	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:49
-GLOBAL_ATOMIC_UMIN	GLOBAL_ATOMIC_SWAP	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:49
-GLOBAL_ATOMIC_UMIN_SADDR	GLOBAL_ATOMIC_SWAP_SADDR	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:49
-FLAT_ATOMIC_UMIN_RTN	FLAT_ATOMIC_SWAP_RTN	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:49
-GLOBAL_ATOMIC_UMIN_RTN	GLOBAL_ATOMIC_SWAP_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:49
-GLOBAL_ATOMIC_UMIN_SADDR_RTN	GLOBAL_ATOMIC_SWAP_SADDR_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:49
-BUFFER_ATOMIC_UMIN_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:49
-BUFFER_ATOMIC_UMIN_OFFEN	BUFFER_ATOMIC_SWAP_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:49
-BUFFER_ATOMIC_UMIN_IDXEN	BUFFER_ATOMIC_SWAP_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:49
-BUFFER_ATOMIC_UMIN_BOTHEN	BUFFER_ATOMIC_SWAP_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:49
-BUFFER_ATOMIC_UMIN_ADDR64	BUFFER_ATOMIC_SWAP_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:49
-BUFFER_ATOMIC_UMIN_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:49
-BUFFER_ATOMIC_UMIN_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:49
-BUFFER_ATOMIC_UMIN_IDXEN_RTN	BUFFER_ATOMIC_SWAP_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:49
-BUFFER_ATOMIC_UMIN_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:49
-BUFFER_ATOMIC_UMIN_ADDR64_RTN	BUFFER_ATOMIC_SWAP_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:49
-FLAT_ATOMIC_UMIN_X2	FLAT_ATOMIC_SWAP_X2	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:49
-GLOBAL_ATOMIC_UMIN_X2	GLOBAL_ATOMIC_SWAP_X2	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:49
-GLOBAL_ATOMIC_UMIN_X2_SADDR	GLOBAL_ATOMIC_SWAP_X2_SADDR	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:49
-FLAT_ATOMIC_UMIN_X2_RTN	FLAT_ATOMIC_SWAP_X2_RTN	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:49
-GLOBAL_ATOMIC_UMIN_X2_RTN	GLOBAL_ATOMIC_SWAP_X2_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:49
-GLOBAL_ATOMIC_UMIN_X2_SADDR_RTN	GLOBAL_ATOMIC_SWAP_X2_SADDR_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:49
-BUFFER_ATOMIC_UMIN_X2_OFFSET	BUFFER_ATOMIC_SWAP_X2_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:49
-BUFFER_ATOMIC_UMIN_X2_OFFEN	BUFFER_ATOMIC_SWAP_X2_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:49
-BUFFER_ATOMIC_UMIN_X2_IDXEN	BUFFER_ATOMIC_SWAP_X2_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:49
-BUFFER_ATOMIC_UMIN_X2_BOTHEN	BUFFER_ATOMIC_SWAP_X2_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:49
-BUFFER_ATOMIC_UMIN_X2_ADDR64	BUFFER_ATOMIC_SWAP_X2_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:49
-BUFFER_ATOMIC_UMIN_X2_OFFSET_RTN	BUFFER_ATOMIC_SWAP_X2_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:49
-BUFFER_ATOMIC_UMIN_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:49
-BUFFER_ATOMIC_UMIN_X2_IDXEN_RTN	BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:49
-BUFFER_ATOMIC_UMIN_X2_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_X2_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:49
-BUFFER_ATOMIC_UMIN_X2_ADDR64_RTN	BUFFER_ATOMIC_SWAP_X2_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:49
-FLAT_ATOMIC_SMAX	FLAT_ATOMIC_SMIN	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:50
-GLOBAL_ATOMIC_SMAX	GLOBAL_ATOMIC_SMIN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:50
-GLOBAL_ATOMIC_SMAX_SADDR	GLOBAL_ATOMIC_SMIN_SADDR	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:50
-FLAT_ATOMIC_SMAX_RTN	FLAT_ATOMIC_SMIN_RTN	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:50
-GLOBAL_ATOMIC_SMAX_RTN	GLOBAL_ATOMIC_SMIN_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:50
-GLOBAL_ATOMIC_SMAX_SADDR_RTN	GLOBAL_ATOMIC_SMIN_SADDR_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:50
-BUFFER_ATOMIC_SMAX_OFFSET	BUFFER_ATOMIC_SMIN_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:50
-BUFFER_ATOMIC_SMAX_OFFEN	BUFFER_ATOMIC_SMIN_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:50
-BUFFER_ATOMIC_SMAX_IDXEN	BUFFER_ATOMIC_SMIN_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:50
-BUFFER_ATOMIC_SMAX_BOTHEN	BUFFER_ATOMIC_SMIN_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:50
-BUFFER_ATOMIC_SMAX_ADDR64	BUFFER_ATOMIC_SMIN_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:50
-BUFFER_ATOMIC_SMAX_OFFSET_RTN	BUFFER_ATOMIC_SMIN_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:50
-BUFFER_ATOMIC_SMAX_OFFEN_RTN	BUFFER_ATOMIC_SMIN_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:50
-BUFFER_ATOMIC_SMAX_IDXEN_RTN	BUFFER_ATOMIC_SMIN_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:50
-BUFFER_ATOMIC_SMAX_BOTHEN_RTN	BUFFER_ATOMIC_SMIN_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:50
-BUFFER_ATOMIC_SMAX_ADDR64_RTN	BUFFER_ATOMIC_SMIN_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:50
-FLAT_ATOMIC_SMAX_X2	FLAT_ATOMIC_SMIN_X2	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:50
-GLOBAL_ATOMIC_SMAX_X2	GLOBAL_ATOMIC_SMIN_X2	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:50
-GLOBAL_ATOMIC_SMAX_X2_SADDR	GLOBAL_ATOMIC_SMIN_X2_SADDR	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:50
-FLAT_ATOMIC_SMAX_X2_RTN	FLAT_ATOMIC_SMIN_X2_RTN	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:50
-GLOBAL_ATOMIC_SMAX_X2_RTN	GLOBAL_ATOMIC_SMIN_X2_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:50
-GLOBAL_ATOMIC_SMAX_X2_SADDR_RTN	GLOBAL_ATOMIC_SMIN_X2_SADDR_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:50
-BUFFER_ATOMIC_SMAX_X2_OFFSET	BUFFER_ATOMIC_SMIN_X2_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:50
-BUFFER_ATOMIC_SMAX_X2_OFFEN	BUFFER_ATOMIC_SMIN_X2_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:50
-BUFFER_ATOMIC_SMAX_X2_IDXEN	BUFFER_ATOMIC_SMIN_X2_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:50
-BUFFER_ATOMIC_SMAX_X2_BOTHEN	BUFFER_ATOMIC_SMIN_X2_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:50
-BUFFER_ATOMIC_SMAX_X2_ADDR64	BUFFER_ATOMIC_SMIN_X2_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:50
-BUFFER_ATOMIC_SMAX_X2_OFFSET_RTN	BUFFER_ATOMIC_SMIN_X2_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:50
-BUFFER_ATOMIC_SMAX_X2_OFFEN_RTN	BUFFER_ATOMIC_SMIN_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:50
-BUFFER_ATOMIC_SMAX_X2_IDXEN_RTN	BUFFER_ATOMIC_SMIN_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:50
-BUFFER_ATOMIC_SMAX_X2_BOTHEN_RTN	BUFFER_ATOMIC_SMIN_X2_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:50
-BUFFER_ATOMIC_SMAX_X2_ADDR64_RTN	BUFFER_ATOMIC_SMIN_X2_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:50
-FLAT_ATOMIC_UMAX	FLAT_ATOMIC_SWAP	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:51
-GLOBAL_ATOMIC_UMAX	GLOBAL_ATOMIC_SWAP	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:51
-GLOBAL_ATOMIC_UMAX_SADDR	GLOBAL_ATOMIC_SWAP_SADDR	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:51
-FLAT_ATOMIC_UMAX_RTN	FLAT_ATOMIC_SWAP_RTN	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:51
-GLOBAL_ATOMIC_UMAX_RTN	GLOBAL_ATOMIC_SWAP_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:51
-GLOBAL_ATOMIC_UMAX_SADDR_RTN	GLOBAL_ATOMIC_SWAP_SADDR_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:51
-BUFFER_ATOMIC_UMAX_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:51
-BUFFER_ATOMIC_UMAX_OFFEN	BUFFER_ATOMIC_SWAP_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:51
-BUFFER_ATOMIC_UMAX_IDXEN	BUFFER_ATOMIC_SWAP_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:51
-BUFFER_ATOMIC_UMAX_BOTHEN	BUFFER_ATOMIC_SWAP_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:51
-BUFFER_ATOMIC_UMAX_ADDR64	BUFFER_ATOMIC_SWAP_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:51
-BUFFER_ATOMIC_UMAX_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:51
-BUFFER_ATOMIC_UMAX_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:51
-BUFFER_ATOMIC_UMAX_IDXEN_RTN	BUFFER_ATOMIC_SWAP_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:51
-BUFFER_ATOMIC_UMAX_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:51
-BUFFER_ATOMIC_UMAX_ADDR64_RTN	BUFFER_ATOMIC_SWAP_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:51
-FLAT_ATOMIC_UMAX_X2	FLAT_ATOMIC_SWAP_X2	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:51
-GLOBAL_ATOMIC_UMAX_X2	GLOBAL_ATOMIC_SWAP_X2	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:51
-GLOBAL_ATOMIC_UMAX_X2_SADDR	GLOBAL_ATOMIC_SWAP_X2_SADDR	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:51
-FLAT_ATOMIC_UMAX_X2_RTN	FLAT_ATOMIC_SWAP_X2_RTN	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:51
-GLOBAL_ATOMIC_UMAX_X2_RTN	GLOBAL_ATOMIC_SWAP_X2_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:51
-GLOBAL_ATOMIC_UMAX_X2_SADDR_RTN	GLOBAL_ATOMIC_SWAP_X2_SADDR_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:51
-BUFFER_ATOMIC_UMAX_X2_OFFSET	BUFFER_ATOMIC_SWAP_X2_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:51
-BUFFER_ATOMIC_UMAX_X2_OFFEN	BUFFER_ATOMIC_SWAP_X2_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:51
-BUFFER_ATOMIC_UMAX_X2_IDXEN	BUFFER_ATOMIC_SWAP_X2_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:51
-BUFFER_ATOMIC_UMAX_X2_BOTHEN	BUFFER_ATOMIC_SWAP_X2_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:51
-BUFFER_ATOMIC_UMAX_X2_ADDR64	BUFFER_ATOMIC_SWAP_X2_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:51
-BUFFER_ATOMIC_UMAX_X2_OFFSET_RTN	BUFFER_ATOMIC_SWAP_X2_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:51
-BUFFER_ATOMIC_UMAX_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:51
-BUFFER_ATOMIC_UMAX_X2_IDXEN_RTN	BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:51
-BUFFER_ATOMIC_UMAX_X2_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_X2_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:51
-BUFFER_ATOMIC_UMAX_X2_ADDR64_RTN	BUFFER_ATOMIC_SWAP_X2_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:51
-FLAT_ATOMIC_AND	FLAT_ATOMIC_SWAP	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:52
-GLOBAL_ATOMIC_AND	GLOBAL_ATOMIC_SWAP	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:52
-GLOBAL_ATOMIC_AND_SADDR	GLOBAL_ATOMIC_SWAP_SADDR	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:52
-FLAT_ATOMIC_AND_RTN	FLAT_ATOMIC_SWAP_RTN	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:52
-GLOBAL_ATOMIC_AND_RTN	GLOBAL_ATOMIC_SWAP_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:52
-GLOBAL_ATOMIC_AND_SADDR_RTN	GLOBAL_ATOMIC_SWAP_SADDR_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:52
-BUFFER_ATOMIC_AND_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:52
-BUFFER_ATOMIC_AND_OFFEN	BUFFER_ATOMIC_SWAP_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:52
-BUFFER_ATOMIC_AND_IDXEN	BUFFER_ATOMIC_SWAP_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:52
-BUFFER_ATOMIC_AND_BOTHEN	BUFFER_ATOMIC_SWAP_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:52
-BUFFER_ATOMIC_AND_ADDR64	BUFFER_ATOMIC_SWAP_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:52
-BUFFER_ATOMIC_AND_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:52
-BUFFER_ATOMIC_AND_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:52
-BUFFER_ATOMIC_AND_IDXEN_RTN	BUFFER_ATOMIC_SWAP_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:52
-BUFFER_ATOMIC_AND_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:52
-BUFFER_ATOMIC_AND_ADDR64_RTN	BUFFER_ATOMIC_SWAP_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:52
-FLAT_ATOMIC_AND_X2	FLAT_ATOMIC_SWAP_X2	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:52
-GLOBAL_ATOMIC_AND_X2	GLOBAL_ATOMIC_SWAP_X2	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:52
-GLOBAL_ATOMIC_AND_X2_SADDR	GLOBAL_ATOMIC_SWAP_X2_SADDR	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:52
-FLAT_ATOMIC_AND_X2_RTN	FLAT_ATOMIC_SWAP_X2_RTN	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:52
-GLOBAL_ATOMIC_AND_X2_RTN	GLOBAL_ATOMIC_SWAP_X2_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:52
-GLOBAL_ATOMIC_AND_X2_SADDR_RTN	GLOBAL_ATOMIC_SWAP_X2_SADDR_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:52
-BUFFER_ATOMIC_AND_X2_OFFSET	BUFFER_ATOMIC_SWAP_X2_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:52
-BUFFER_ATOMIC_AND_X2_OFFEN	BUFFER_ATOMIC_SWAP_X2_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:52
-BUFFER_ATOMIC_AND_X2_IDXEN	BUFFER_ATOMIC_SWAP_X2_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:52
-BUFFER_ATOMIC_AND_X2_BOTHEN	BUFFER_ATOMIC_SWAP_X2_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:52
-BUFFER_ATOMIC_AND_X2_ADDR64	BUFFER_ATOMIC_SWAP_X2_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:52
-BUFFER_ATOMIC_AND_X2_OFFSET_RTN	BUFFER_ATOMIC_SWAP_X2_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:52
-BUFFER_ATOMIC_AND_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:52
-BUFFER_ATOMIC_AND_X2_IDXEN_RTN	BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:52
-BUFFER_ATOMIC_AND_X2_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_X2_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:52
-BUFFER_ATOMIC_AND_X2_ADDR64_RTN	BUFFER_ATOMIC_SWAP_X2_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:52
-FLAT_ATOMIC_OR	FLAT_ATOMIC_SWAP	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:53
-GLOBAL_ATOMIC_OR	GLOBAL_ATOMIC_SWAP	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:53
-GLOBAL_ATOMIC_OR_SADDR	GLOBAL_ATOMIC_SWAP_SADDR	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:53
-FLAT_ATOMIC_OR_RTN	FLAT_ATOMIC_SWAP_RTN	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:53
-GLOBAL_ATOMIC_OR_RTN	GLOBAL_ATOMIC_SWAP_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:53
-GLOBAL_ATOMIC_OR_SADDR_RTN	GLOBAL_ATOMIC_SWAP_SADDR_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:53
-BUFFER_ATOMIC_OR_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:53
-BUFFER_ATOMIC_OR_OFFEN	BUFFER_ATOMIC_SWAP_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:53
-BUFFER_ATOMIC_OR_IDXEN	BUFFER_ATOMIC_SWAP_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:53
-BUFFER_ATOMIC_OR_BOTHEN	BUFFER_ATOMIC_SWAP_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:53
-BUFFER_ATOMIC_OR_ADDR64	BUFFER_ATOMIC_SWAP_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:53
-BUFFER_ATOMIC_OR_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:53
-BUFFER_ATOMIC_OR_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:53
-BUFFER_ATOMIC_OR_IDXEN_RTN	BUFFER_ATOMIC_SWAP_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:53
-BUFFER_ATOMIC_OR_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:53
-BUFFER_ATOMIC_OR_ADDR64_RTN	BUFFER_ATOMIC_SWAP_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:53
-FLAT_ATOMIC_OR_X2	FLAT_ATOMIC_SWAP_X2	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:53
-GLOBAL_ATOMIC_OR_X2	GLOBAL_ATOMIC_SWAP_X2	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:53
-GLOBAL_ATOMIC_OR_X2_SADDR	GLOBAL_ATOMIC_SWAP_X2_SADDR	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:53
-FLAT_ATOMIC_OR_X2_RTN	FLAT_ATOMIC_SWAP_X2_RTN	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:53
-GLOBAL_ATOMIC_OR_X2_RTN	GLOBAL_ATOMIC_SWAP_X2_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:53
-GLOBAL_ATOMIC_OR_X2_SADDR_RTN	GLOBAL_ATOMIC_SWAP_X2_SADDR_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:53
-BUFFER_ATOMIC_OR_X2_OFFSET	BUFFER_ATOMIC_SWAP_X2_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:53
-BUFFER_ATOMIC_OR_X2_OFFEN	BUFFER_ATOMIC_SWAP_X2_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:53
-BUFFER_ATOMIC_OR_X2_IDXEN	BUFFER_ATOMIC_SWAP_X2_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:53
-BUFFER_ATOMIC_OR_X2_BOTHEN	BUFFER_ATOMIC_SWAP_X2_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:53
-BUFFER_ATOMIC_OR_X2_ADDR64	BUFFER_ATOMIC_SWAP_X2_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:53
-BUFFER_ATOMIC_OR_X2_OFFSET_RTN	BUFFER_ATOMIC_SWAP_X2_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:53
-BUFFER_ATOMIC_OR_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:53
-BUFFER_ATOMIC_OR_X2_IDXEN_RTN	BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:53
-BUFFER_ATOMIC_OR_X2_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_X2_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:53
-BUFFER_ATOMIC_OR_X2_ADDR64_RTN	BUFFER_ATOMIC_SWAP_X2_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:53
-FLAT_ATOMIC_XOR	FLAT_ATOMIC_SWAP	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:54
-GLOBAL_ATOMIC_XOR	GLOBAL_ATOMIC_SWAP	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:54
-GLOBAL_ATOMIC_XOR_SADDR	GLOBAL_ATOMIC_SWAP_SADDR	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:54
-FLAT_ATOMIC_XOR_RTN	FLAT_ATOMIC_SWAP_RTN	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:54
-GLOBAL_ATOMIC_XOR_RTN	GLOBAL_ATOMIC_SWAP_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:54
-GLOBAL_ATOMIC_XOR_SADDR_RTN	GLOBAL_ATOMIC_SWAP_SADDR_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:54
-BUFFER_ATOMIC_XOR_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:54
-BUFFER_ATOMIC_XOR_OFFEN	BUFFER_ATOMIC_SWAP_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:54
-BUFFER_ATOMIC_XOR_IDXEN	BUFFER_ATOMIC_SWAP_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:54
-BUFFER_ATOMIC_XOR_BOTHEN	BUFFER_ATOMIC_SWAP_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:54
-BUFFER_ATOMIC_XOR_ADDR64	BUFFER_ATOMIC_SWAP_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:54
-BUFFER_ATOMIC_XOR_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:54
-BUFFER_ATOMIC_XOR_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:54
-BUFFER_ATOMIC_XOR_IDXEN_RTN	BUFFER_ATOMIC_SWAP_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:54
-BUFFER_ATOMIC_XOR_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:54
-BUFFER_ATOMIC_XOR_ADDR64_RTN	BUFFER_ATOMIC_SWAP_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:54
-FLAT_ATOMIC_XOR_X2	FLAT_ATOMIC_SWAP_X2	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:54
-GLOBAL_ATOMIC_XOR_X2	GLOBAL_ATOMIC_SWAP_X2	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:54
-GLOBAL_ATOMIC_XOR_X2_SADDR	GLOBAL_ATOMIC_SWAP_X2_SADDR	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:54
-FLAT_ATOMIC_XOR_X2_RTN	FLAT_ATOMIC_SWAP_X2_RTN	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:54
-GLOBAL_ATOMIC_XOR_X2_RTN	GLOBAL_ATOMIC_SWAP_X2_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:54
-GLOBAL_ATOMIC_XOR_X2_SADDR_RTN	GLOBAL_ATOMIC_SWAP_X2_SADDR_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:54
-BUFFER_ATOMIC_XOR_X2_OFFSET	BUFFER_ATOMIC_SWAP_X2_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:54
-BUFFER_ATOMIC_XOR_X2_OFFEN	BUFFER_ATOMIC_SWAP_X2_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:54
-BUFFER_ATOMIC_XOR_X2_IDXEN	BUFFER_ATOMIC_SWAP_X2_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:54
-BUFFER_ATOMIC_XOR_X2_BOTHEN	BUFFER_ATOMIC_SWAP_X2_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:54
-BUFFER_ATOMIC_XOR_X2_ADDR64	BUFFER_ATOMIC_SWAP_X2_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:54
-BUFFER_ATOMIC_XOR_X2_OFFSET_RTN	BUFFER_ATOMIC_SWAP_X2_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:54
-BUFFER_ATOMIC_XOR_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:54
-BUFFER_ATOMIC_XOR_X2_IDXEN_RTN	BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:54
-BUFFER_ATOMIC_XOR_X2_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_X2_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:54
-BUFFER_ATOMIC_XOR_X2_ADDR64_RTN	BUFFER_ATOMIC_SWAP_X2_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:54
-FLAT_ATOMIC_INC	FLAT_ATOMIC_SWAP	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:55
-GLOBAL_ATOMIC_INC	GLOBAL_ATOMIC_SWAP	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:55
-GLOBAL_ATOMIC_INC_SADDR	GLOBAL_ATOMIC_SWAP_SADDR	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:55
-FLAT_ATOMIC_INC_RTN	FLAT_ATOMIC_SWAP_RTN	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:55
-GLOBAL_ATOMIC_INC_RTN	GLOBAL_ATOMIC_SWAP_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:55
-GLOBAL_ATOMIC_INC_SADDR_RTN	GLOBAL_ATOMIC_SWAP_SADDR_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:55
-BUFFER_ATOMIC_INC_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:55
-BUFFER_ATOMIC_INC_OFFEN	BUFFER_ATOMIC_SWAP_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:55
-BUFFER_ATOMIC_INC_IDXEN	BUFFER_ATOMIC_SWAP_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:55
-BUFFER_ATOMIC_INC_BOTHEN	BUFFER_ATOMIC_SWAP_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:55
-BUFFER_ATOMIC_INC_ADDR64	BUFFER_ATOMIC_SWAP_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:55
-BUFFER_ATOMIC_INC_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:55
-BUFFER_ATOMIC_INC_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:55
-BUFFER_ATOMIC_INC_IDXEN_RTN	BUFFER_ATOMIC_SWAP_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:55
-BUFFER_ATOMIC_INC_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:55
-BUFFER_ATOMIC_INC_ADDR64_RTN	BUFFER_ATOMIC_SWAP_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:55
-FLAT_ATOMIC_INC_X2	FLAT_ATOMIC_SWAP_X2	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:55
-GLOBAL_ATOMIC_INC_X2	GLOBAL_ATOMIC_SWAP_X2	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:55
-GLOBAL_ATOMIC_INC_X2_SADDR	GLOBAL_ATOMIC_SWAP_X2_SADDR	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:55
-FLAT_ATOMIC_INC_X2_RTN	FLAT_ATOMIC_SWAP_X2_RTN	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:55
-GLOBAL_ATOMIC_INC_X2_RTN	GLOBAL_ATOMIC_SWAP_X2_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:55
-GLOBAL_ATOMIC_INC_X2_SADDR_RTN	GLOBAL_ATOMIC_SWAP_X2_SADDR_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:55
-BUFFER_ATOMIC_INC_X2_OFFSET	BUFFER_ATOMIC_SWAP_X2_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:55
-BUFFER_ATOMIC_INC_X2_OFFEN	BUFFER_ATOMIC_SWAP_X2_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:55
-BUFFER_ATOMIC_INC_X2_IDXEN	BUFFER_ATOMIC_SWAP_X2_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:55
-BUFFER_ATOMIC_INC_X2_BOTHEN	BUFFER_ATOMIC_SWAP_X2_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:55
-BUFFER_ATOMIC_INC_X2_ADDR64	BUFFER_ATOMIC_SWAP_X2_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:55
-BUFFER_ATOMIC_INC_X2_OFFSET_RTN	BUFFER_ATOMIC_SWAP_X2_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:55
-BUFFER_ATOMIC_INC_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:55
-BUFFER_ATOMIC_INC_X2_IDXEN_RTN	BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:55
-BUFFER_ATOMIC_INC_X2_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_X2_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:55
-BUFFER_ATOMIC_INC_X2_ADDR64_RTN	BUFFER_ATOMIC_SWAP_X2_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:55
-FLAT_ATOMIC_DEC	FLAT_ATOMIC_SWAP	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:56
-GLOBAL_ATOMIC_DEC	GLOBAL_ATOMIC_SWAP	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:56
-GLOBAL_ATOMIC_DEC_SADDR	GLOBAL_ATOMIC_SWAP_SADDR	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:56
-FLAT_ATOMIC_DEC_RTN	FLAT_ATOMIC_SWAP_RTN	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:56
-GLOBAL_ATOMIC_DEC_RTN	GLOBAL_ATOMIC_SWAP_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:56
-GLOBAL_ATOMIC_DEC_SADDR_RTN	GLOBAL_ATOMIC_SWAP_SADDR_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:56
-BUFFER_ATOMIC_DEC_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:56
-BUFFER_ATOMIC_DEC_OFFEN	BUFFER_ATOMIC_SWAP_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:56
-BUFFER_ATOMIC_DEC_IDXEN	BUFFER_ATOMIC_SWAP_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:56
-BUFFER_ATOMIC_DEC_BOTHEN	BUFFER_ATOMIC_SWAP_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:56
-BUFFER_ATOMIC_DEC_ADDR64	BUFFER_ATOMIC_SWAP_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:56
-BUFFER_ATOMIC_DEC_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:56
-BUFFER_ATOMIC_DEC_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:56
-BUFFER_ATOMIC_DEC_IDXEN_RTN	BUFFER_ATOMIC_SWAP_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:56
-BUFFER_ATOMIC_DEC_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:56
-BUFFER_ATOMIC_DEC_ADDR64_RTN	BUFFER_ATOMIC_SWAP_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:56
-FLAT_ATOMIC_DEC_X2	FLAT_ATOMIC_SWAP_X2	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:56
-GLOBAL_ATOMIC_DEC_X2	GLOBAL_ATOMIC_SWAP_X2	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:56
-GLOBAL_ATOMIC_DEC_X2_SADDR	GLOBAL_ATOMIC_SWAP_X2_SADDR	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:56
-FLAT_ATOMIC_DEC_X2_RTN	FLAT_ATOMIC_SWAP_X2_RTN	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:56
-GLOBAL_ATOMIC_DEC_X2_RTN	GLOBAL_ATOMIC_SWAP_X2_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:56
-GLOBAL_ATOMIC_DEC_X2_SADDR_RTN	GLOBAL_ATOMIC_SWAP_X2_SADDR_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:56
-BUFFER_ATOMIC_DEC_X2_OFFSET	BUFFER_ATOMIC_SWAP_X2_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:56
-BUFFER_ATOMIC_DEC_X2_OFFEN	BUFFER_ATOMIC_SWAP_X2_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:56
-BUFFER_ATOMIC_DEC_X2_IDXEN	BUFFER_ATOMIC_SWAP_X2_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:56
-BUFFER_ATOMIC_DEC_X2_BOTHEN	BUFFER_ATOMIC_SWAP_X2_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:56
-BUFFER_ATOMIC_DEC_X2_ADDR64	BUFFER_ATOMIC_SWAP_X2_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:56
-BUFFER_ATOMIC_DEC_X2_OFFSET_RTN	BUFFER_ATOMIC_SWAP_X2_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:56
-BUFFER_ATOMIC_DEC_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:56
-BUFFER_ATOMIC_DEC_X2_IDXEN_RTN	BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:56
-BUFFER_ATOMIC_DEC_X2_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_X2_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:56
-BUFFER_ATOMIC_DEC_X2_ADDR64_RTN	BUFFER_ATOMIC_SWAP_X2_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:56
-GLOBAL_ATOMIC_CSUB	GLOBAL_ATOMIC_SWAP	GLOBAL_ATOMIC_SWAP	HasDot !HasMAI	amdgpu/memory/atomics.td:58
-GLOBAL_ATOMIC_CSUB_SADDR	GLOBAL_ATOMIC_SWAP_SADDR	GLOBAL_ATOMIC_SWAP	HasDot !HasMAI	amdgpu/memory/atomics.td:58
-GLOBAL_ATOMIC_CSUB_RTN	GLOBAL_ATOMIC_SWAP_RTN	GLOBAL_ATOMIC_SWAP	HasDot !HasMAI	amdgpu/memory/atomics.td:58
-GLOBAL_ATOMIC_CSUB_SADDR_RTN	GLOBAL_ATOMIC_SWAP_SADDR_RTN	GLOBAL_ATOMIC_SWAP	HasDot !HasMAI	amdgpu/memory/atomics.td:58
-BUFFER_ATOMIC_CSUB_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET	HasDot !HasMAI	amdgpu/memory/atomics.td:58
-BUFFER_ATOMIC_CSUB_OFFEN	BUFFER_ATOMIC_SWAP_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET	HasDot !HasMAI	amdgpu/memory/atomics.td:58
-BUFFER_ATOMIC_CSUB_IDXEN	BUFFER_ATOMIC_SWAP_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET	HasDot !HasMAI	amdgpu/memory/atomics.td:58
-BUFFER_ATOMIC_CSUB_BOTHEN	BUFFER_ATOMIC_SWAP_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET	HasDot !HasMAI	amdgpu/memory/atomics.td:58
-BUFFER_ATOMIC_CSUB_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET	HasDot !HasMAI	amdgpu/memory/atomics.td:58
-BUFFER_ATOMIC_CSUB_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET	HasDot !HasMAI	amdgpu/memory/atomics.td:58
-BUFFER_ATOMIC_CSUB_IDXEN_RTN	BUFFER_ATOMIC_SWAP_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET	HasDot !HasMAI	amdgpu/memory/atomics.td:58
-BUFFER_ATOMIC_CSUB_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET	HasDot !HasMAI	amdgpu/memory/atomics.td:58
-FLAT_ATOMIC_FCMPSWAP	FLAT_ATOMIC_FCMPSWAP	FLAT_ATOMIC_SWAP	GFX7 !GFX8 | HasFmaMix !HasMAI	amdgpu/memory/atomics.td:71
-GLOBAL_ATOMIC_FCMPSWAP	GLOBAL_ATOMIC_FCMPSWAP	GLOBAL_ATOMIC_SWAP	HasFmaMix !HasMAI	amdgpu/memory/atomics.td:71
-GLOBAL_ATOMIC_FCMPSWAP_SADDR	GLOBAL_ATOMIC_FCMPSWAP_SADDR	GLOBAL_ATOMIC_SWAP	HasFmaMix !HasMAI	amdgpu/memory/atomics.td:71
-FLAT_ATOMIC_FCMPSWAP_RTN	FLAT_ATOMIC_FCMPSWAP_RTN	FLAT_ATOMIC_SWAP	GFX7 !GFX8 | HasFmaMix !HasMAI	amdgpu/memory/atomics.td:71
-GLOBAL_ATOMIC_FCMPSWAP_RTN	GLOBAL_ATOMIC_FCMPSWAP_RTN	GLOBAL_ATOMIC_SWAP	HasFmaMix !HasMAI	amdgpu/memory/atomics.td:71
-GLOBAL_ATOMIC_FCMPSWAP_SADDR_RTN	GLOBAL_ATOMIC_FCMPSWAP_SADDR_RTN	GLOBAL_ATOMIC_SWAP	HasFmaMix !HasMAI	amdgpu/memory/atomics.td:71
-BUFFER_ATOMIC_FCMPSWAP_OFFSET	BUFFER_ATOMIC_FCMPSWAP_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | HasFmaMix !HasMAI	amdgpu/memory/atomics.td:71
-BUFFER_ATOMIC_FCMPSWAP_OFFEN	BUFFER_ATOMIC_FCMPSWAP_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | HasFmaMix !HasMAI	amdgpu/memory/atomics.td:71
-BUFFER_ATOMIC_FCMPSWAP_IDXEN	BUFFER_ATOMIC_FCMPSWAP_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | HasFmaMix !HasMAI	amdgpu/memory/atomics.td:71
-BUFFER_ATOMIC_FCMPSWAP_BOTHEN	BUFFER_ATOMIC_FCMPSWAP_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | HasFmaMix !HasMAI	amdgpu/memory/atomics.td:71
-BUFFER_ATOMIC_FCMPSWAP_ADDR64	BUFFER_ATOMIC_FCMPSWAP_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:71
-BUFFER_ATOMIC_FCMPSWAP_OFFSET_RTN	BUFFER_ATOMIC_FCMPSWAP_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | HasFmaMix !HasMAI	amdgpu/memory/atomics.td:71
-BUFFER_ATOMIC_FCMPSWAP_OFFEN_RTN	BUFFER_ATOMIC_FCMPSWAP_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | HasFmaMix !HasMAI	amdgpu/memory/atomics.td:71
-BUFFER_ATOMIC_FCMPSWAP_IDXEN_RTN	BUFFER_ATOMIC_FCMPSWAP_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | HasFmaMix !HasMAI	amdgpu/memory/atomics.td:71
-BUFFER_ATOMIC_FCMPSWAP_BOTHEN_RTN	BUFFER_ATOMIC_FCMPSWAP_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | HasFmaMix !HasMAI	amdgpu/memory/atomics.td:71
-BUFFER_ATOMIC_FCMPSWAP_ADDR64_RTN	BUFFER_ATOMIC_FCMPSWAP_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:71
-FLAT_ATOMIC_FMIN	FLAT_ATOMIC_FMIN	FLAT_ATOMIC_SWAP	GFX7 !GFX8 | HasFmaMix !HasMAI	amdgpu/memory/atomics.td:73
-GLOBAL_ATOMIC_FMIN	GLOBAL_ATOMIC_FMIN	GLOBAL_ATOMIC_SWAP	HasFmaMix !HasMAI	amdgpu/memory/atomics.td:73
-GLOBAL_ATOMIC_FMIN_SADDR	GLOBAL_ATOMIC_FMIN_SADDR	GLOBAL_ATOMIC_SWAP	HasFmaMix !HasMAI	amdgpu/memory/atomics.td:73
-FLAT_ATOMIC_FMIN_RTN	FLAT_ATOMIC_FMIN_RTN	FLAT_ATOMIC_SWAP	GFX7 !GFX8 | HasFmaMix !HasMAI	amdgpu/memory/atomics.td:73
-GLOBAL_ATOMIC_FMIN_RTN	GLOBAL_ATOMIC_FMIN_RTN	GLOBAL_ATOMIC_SWAP	HasFmaMix !HasMAI	amdgpu/memory/atomics.td:73
-GLOBAL_ATOMIC_FMIN_SADDR_RTN	GLOBAL_ATOMIC_FMIN_SADDR_RTN	GLOBAL_ATOMIC_SWAP	HasFmaMix !HasMAI	amdgpu/memory/atomics.td:73
-BUFFER_ATOMIC_FMIN_OFFSET	BUFFER_ATOMIC_FMIN_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | HasFmaMix !HasMAI	amdgpu/memory/atomics.td:73
-BUFFER_ATOMIC_FMIN_OFFEN	BUFFER_ATOMIC_FMIN_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | HasFmaMix !HasMAI	amdgpu/memory/atomics.td:73
-BUFFER_ATOMIC_FMIN_IDXEN	BUFFER_ATOMIC_FMIN_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | HasFmaMix !HasMAI	amdgpu/memory/atomics.td:73
-BUFFER_ATOMIC_FMIN_BOTHEN	BUFFER_ATOMIC_FMIN_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | HasFmaMix !HasMAI	amdgpu/memory/atomics.td:73
-BUFFER_ATOMIC_FMIN_ADDR64	BUFFER_ATOMIC_FMIN_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:73
-BUFFER_ATOMIC_FMIN_OFFSET_RTN	BUFFER_ATOMIC_FMIN_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | HasFmaMix !HasMAI	amdgpu/memory/atomics.td:73
-BUFFER_ATOMIC_FMIN_OFFEN_RTN	BUFFER_ATOMIC_FMIN_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | HasFmaMix !HasMAI	amdgpu/memory/atomics.td:73
-BUFFER_ATOMIC_FMIN_IDXEN_RTN	BUFFER_ATOMIC_FMIN_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | HasFmaMix !HasMAI	amdgpu/memory/atomics.td:73
-BUFFER_ATOMIC_FMIN_BOTHEN_RTN	BUFFER_ATOMIC_FMIN_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | HasFmaMix !HasMAI	amdgpu/memory/atomics.td:73
-BUFFER_ATOMIC_FMIN_ADDR64_RTN	BUFFER_ATOMIC_FMIN_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:73
-FLAT_ATOMIC_FMAX	FLAT_ATOMIC_FMIN	FLAT_ATOMIC_SWAP	GFX7 !GFX8 | HasFmaMix !HasMAI	amdgpu/memory/atomics.td:75
-GLOBAL_ATOMIC_FMAX	GLOBAL_ATOMIC_FMIN	GLOBAL_ATOMIC_SWAP	HasFmaMix !HasMAI	amdgpu/memory/atomics.td:75
-GLOBAL_ATOMIC_FMAX_SADDR	GLOBAL_ATOMIC_FMIN_SADDR	GLOBAL_ATOMIC_SWAP	HasFmaMix !HasMAI	amdgpu/memory/atomics.td:75
-FLAT_ATOMIC_FMAX_RTN	FLAT_ATOMIC_FMIN_RTN	FLAT_ATOMIC_SWAP	GFX7 !GFX8 | HasFmaMix !HasMAI	amdgpu/memory/atomics.td:75
-GLOBAL_ATOMIC_FMAX_RTN	GLOBAL_ATOMIC_FMIN_RTN	GLOBAL_ATOMIC_SWAP	HasFmaMix !HasMAI	amdgpu/memory/atomics.td:75
-GLOBAL_ATOMIC_FMAX_SADDR_RTN	GLOBAL_ATOMIC_FMIN_SADDR_RTN	GLOBAL_ATOMIC_SWAP	HasFmaMix !HasMAI	amdgpu/memory/atomics.td:75
-BUFFER_ATOMIC_FMAX_OFFSET	BUFFER_ATOMIC_FMIN_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | HasFmaMix !HasMAI	amdgpu/memory/atomics.td:75
-BUFFER_ATOMIC_FMAX_OFFEN	BUFFER_ATOMIC_FMIN_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | HasFmaMix !HasMAI	amdgpu/memory/atomics.td:75
-BUFFER_ATOMIC_FMAX_IDXEN	BUFFER_ATOMIC_FMIN_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | HasFmaMix !HasMAI	amdgpu/memory/atomics.td:75
-BUFFER_ATOMIC_FMAX_BOTHEN	BUFFER_ATOMIC_FMIN_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | HasFmaMix !HasMAI	amdgpu/memory/atomics.td:75
-BUFFER_ATOMIC_FMAX_ADDR64	BUFFER_ATOMIC_FMIN_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:75
-BUFFER_ATOMIC_FMAX_OFFSET_RTN	BUFFER_ATOMIC_FMIN_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | HasFmaMix !HasMAI	amdgpu/memory/atomics.td:75
-BUFFER_ATOMIC_FMAX_OFFEN_RTN	BUFFER_ATOMIC_FMIN_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | HasFmaMix !HasMAI	amdgpu/memory/atomics.td:75
-BUFFER_ATOMIC_FMAX_IDXEN_RTN	BUFFER_ATOMIC_FMIN_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | HasFmaMix !HasMAI	amdgpu/memory/atomics.td:75
-BUFFER_ATOMIC_FMAX_BOTHEN_RTN	BUFFER_ATOMIC_FMIN_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | HasFmaMix !HasMAI	amdgpu/memory/atomics.td:75
-BUFFER_ATOMIC_FMAX_ADDR64_RTN	BUFFER_ATOMIC_FMIN_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:75
-FLAT_ATOMIC_FCMPSWAP_X2	FLAT_ATOMIC_FCMPSWAP_X2	FLAT_ATOMIC_SWAP	GFX7 !GFX8 | HasFmaMix !HasMAI !GFX11	amdgpu/memory/atomics.td:77
-GLOBAL_ATOMIC_FCMPSWAP_X2	GLOBAL_ATOMIC_FCMPSWAP_X2	GLOBAL_ATOMIC_SWAP	HasFmaMix !HasMAI !GFX11	amdgpu/memory/atomics.td:77
-GLOBAL_ATOMIC_FCMPSWAP_X2_SADDR	GLOBAL_ATOMIC_FCMPSWAP_X2_SADDR	GLOBAL_ATOMIC_SWAP	HasFmaMix !HasMAI !GFX11	amdgpu/memory/atomics.td:77
-FLAT_ATOMIC_FCMPSWAP_X2_RTN	FLAT_ATOMIC_FCMPSWAP_X2_RTN	FLAT_ATOMIC_SWAP	GFX7 !GFX8 | HasFmaMix !HasMAI !GFX11	amdgpu/memory/atomics.td:77
-GLOBAL_ATOMIC_FCMPSWAP_X2_RTN	GLOBAL_ATOMIC_FCMPSWAP_X2_RTN	GLOBAL_ATOMIC_SWAP	HasFmaMix !HasMAI !GFX11	amdgpu/memory/atomics.td:77
-GLOBAL_ATOMIC_FCMPSWAP_X2_SADDR_RTN	GLOBAL_ATOMIC_FCMPSWAP_X2_SADDR_RTN	GLOBAL_ATOMIC_SWAP	HasFmaMix !HasMAI !GFX11	amdgpu/memory/atomics.td:77
-BUFFER_ATOMIC_FCMPSWAP_X2_OFFSET	BUFFER_ATOMIC_FCMPSWAP_X2_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | HasFmaMix !HasMAI !GFX11	amdgpu/memory/atomics.td:77
-BUFFER_ATOMIC_FCMPSWAP_X2_OFFEN	BUFFER_ATOMIC_FCMPSWAP_X2_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | HasFmaMix !HasMAI !GFX11	amdgpu/memory/atomics.td:77
-BUFFER_ATOMIC_FCMPSWAP_X2_IDXEN	BUFFER_ATOMIC_FCMPSWAP_X2_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | HasFmaMix !HasMAI !GFX11	amdgpu/memory/atomics.td:77
-BUFFER_ATOMIC_FCMPSWAP_X2_BOTHEN	BUFFER_ATOMIC_FCMPSWAP_X2_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | HasFmaMix !HasMAI !GFX11	amdgpu/memory/atomics.td:77
-BUFFER_ATOMIC_FCMPSWAP_X2_ADDR64	BUFFER_ATOMIC_FCMPSWAP_X2_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:77
-BUFFER_ATOMIC_FCMPSWAP_X2_OFFSET_RTN	BUFFER_ATOMIC_FCMPSWAP_X2_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | HasFmaMix !HasMAI !GFX11	amdgpu/memory/atomics.td:77
-BUFFER_ATOMIC_FCMPSWAP_X2_OFFEN_RTN	BUFFER_ATOMIC_FCMPSWAP_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | HasFmaMix !HasMAI !GFX11	amdgpu/memory/atomics.td:77
-BUFFER_ATOMIC_FCMPSWAP_X2_IDXEN_RTN	BUFFER_ATOMIC_FCMPSWAP_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | HasFmaMix !HasMAI !GFX11	amdgpu/memory/atomics.td:77
-BUFFER_ATOMIC_FCMPSWAP_X2_BOTHEN_RTN	BUFFER_ATOMIC_FCMPSWAP_X2_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | HasFmaMix !HasMAI !GFX11	amdgpu/memory/atomics.td:77
-BUFFER_ATOMIC_FCMPSWAP_X2_ADDR64_RTN	BUFFER_ATOMIC_FCMPSWAP_X2_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:77
-FLAT_ATOMIC_MIN_F64	FLAT_ATOMIC_MIN_F64	FLAT_ATOMIC_MIN_F64	GFX7 !GFX8 | HasFmaMix !GFX11	amdgpu/memory/atomics.td:81
-GLOBAL_ATOMIC_MIN_F64	GLOBAL_ATOMIC_MIN_F64	GLOBAL_ATOMIC_MIN_F64	HasFmaMix !GFX11	amdgpu/memory/atomics.td:81
-GLOBAL_ATOMIC_MIN_F64_SADDR	GLOBAL_ATOMIC_MIN_F64_SADDR	GLOBAL_ATOMIC_MIN_F64	HasFmaMix !GFX11	amdgpu/memory/atomics.td:81
-FLAT_ATOMIC_MIN_F64_RTN	FLAT_ATOMIC_MIN_F64_RTN	FLAT_ATOMIC_MIN_F64	GFX7 !GFX8 | HasFmaMix !GFX11	amdgpu/memory/atomics.td:81
-GLOBAL_ATOMIC_MIN_F64_RTN	GLOBAL_ATOMIC_MIN_F64_RTN	GLOBAL_ATOMIC_MIN_F64	HasFmaMix !GFX11	amdgpu/memory/atomics.td:81
-GLOBAL_ATOMIC_MIN_F64_SADDR_RTN	GLOBAL_ATOMIC_MIN_F64_SADDR_RTN	GLOBAL_ATOMIC_MIN_F64	HasFmaMix !GFX11	amdgpu/memory/atomics.td:81
-BUFFER_ATOMIC_MIN_F64_OFFSET	BUFFER_ATOMIC_MIN_F64_OFFSET	BUFFER_ATOMIC_MIN_F64_OFFSET	!GFX8 | HasFmaMix !GFX11	amdgpu/memory/atomics.td:81
-BUFFER_ATOMIC_MIN_F64_OFFEN	BUFFER_ATOMIC_MIN_F64_OFFEN	BUFFER_ATOMIC_MIN_F64_OFFSET	!GFX8 | HasFmaMix !GFX11	amdgpu/memory/atomics.td:81
-BUFFER_ATOMIC_MIN_F64_IDXEN	BUFFER_ATOMIC_MIN_F64_OFFEN	BUFFER_ATOMIC_MIN_F64_OFFSET	!GFX8 | HasFmaMix !GFX11	amdgpu/memory/atomics.td:81
-BUFFER_ATOMIC_MIN_F64_BOTHEN	BUFFER_ATOMIC_MIN_F64_BOTHEN	BUFFER_ATOMIC_MIN_F64_OFFSET	!GFX8 | HasFmaMix !GFX11	amdgpu/memory/atomics.td:81
-BUFFER_ATOMIC_MIN_F64_ADDR64	BUFFER_ATOMIC_MIN_F64_ADDR64	BUFFER_ATOMIC_MIN_F64_OFFSET	!GFX8	amdgpu/memory/atomics.td:81
-BUFFER_ATOMIC_MIN_F64_OFFSET_RTN	BUFFER_ATOMIC_MIN_F64_OFFSET_RTN	BUFFER_ATOMIC_MIN_F64_OFFSET	!GFX8 | HasFmaMix !GFX11	amdgpu/memory/atomics.td:81
-BUFFER_ATOMIC_MIN_F64_OFFEN_RTN	BUFFER_ATOMIC_MIN_F64_OFFEN_RTN	BUFFER_ATOMIC_MIN_F64_OFFSET	!GFX8 | HasFmaMix !GFX11	amdgpu/memory/atomics.td:81
-BUFFER_ATOMIC_MIN_F64_IDXEN_RTN	BUFFER_ATOMIC_MIN_F64_OFFEN_RTN	BUFFER_ATOMIC_MIN_F64_OFFSET	!GFX8 | HasFmaMix !GFX11	amdgpu/memory/atomics.td:81
-BUFFER_ATOMIC_MIN_F64_BOTHEN_RTN	BUFFER_ATOMIC_MIN_F64_BOTHEN_RTN	BUFFER_ATOMIC_MIN_F64_OFFSET	!GFX8 | HasFmaMix !GFX11	amdgpu/memory/atomics.td:81
-BUFFER_ATOMIC_MIN_F64_ADDR64_RTN	BUFFER_ATOMIC_MIN_F64_ADDR64_RTN	BUFFER_ATOMIC_MIN_F64_OFFSET	!GFX8	amdgpu/memory/atomics.td:81
-FLAT_ATOMIC_MAX_F64	FLAT_ATOMIC_MIN_F64	FLAT_ATOMIC_MIN_F64	GFX7 !GFX8 | HasFmaMix !GFX11	amdgpu/memory/atomics.td:84
-GLOBAL_ATOMIC_MAX_F64	GLOBAL_ATOMIC_MIN_F64	GLOBAL_ATOMIC_MIN_F64	HasFmaMix !GFX11	amdgpu/memory/atomics.td:84
-GLOBAL_ATOMIC_MAX_F64_SADDR	GLOBAL_ATOMIC_MIN_F64_SADDR	GLOBAL_ATOMIC_MIN_F64	HasFmaMix !GFX11	amdgpu/memory/atomics.td:84
-FLAT_ATOMIC_MAX_F64_RTN	FLAT_ATOMIC_MIN_F64_RTN	FLAT_ATOMIC_MIN_F64	GFX7 !GFX8 | HasFmaMix !GFX11	amdgpu/memory/atomics.td:84
-GLOBAL_ATOMIC_MAX_F64_RTN	GLOBAL_ATOMIC_MIN_F64_RTN	GLOBAL_ATOMIC_MIN_F64	HasFmaMix !GFX11	amdgpu/memory/atomics.td:84
-GLOBAL_ATOMIC_MAX_F64_SADDR_RTN	GLOBAL_ATOMIC_MIN_F64_SADDR_RTN	GLOBAL_ATOMIC_MIN_F64	HasFmaMix !GFX11	amdgpu/memory/atomics.td:84
-BUFFER_ATOMIC_MAX_F64_OFFSET	BUFFER_ATOMIC_MIN_F64_OFFSET	BUFFER_ATOMIC_MIN_F64_OFFSET	!GFX8 | HasFmaMix !GFX11	amdgpu/memory/atomics.td:84
-BUFFER_ATOMIC_MAX_F64_OFFEN	BUFFER_ATOMIC_MIN_F64_OFFEN	BUFFER_ATOMIC_MIN_F64_OFFSET	!GFX8 | HasFmaMix !GFX11	amdgpu/memory/atomics.td:84
-BUFFER_ATOMIC_MAX_F64_IDXEN	BUFFER_ATOMIC_MIN_F64_OFFEN	BUFFER_ATOMIC_MIN_F64_OFFSET	!GFX8 | HasFmaMix !GFX11	amdgpu/memory/atomics.td:84
-BUFFER_ATOMIC_MAX_F64_BOTHEN	BUFFER_ATOMIC_MIN_F64_BOTHEN	BUFFER_ATOMIC_MIN_F64_OFFSET	!GFX8 | HasFmaMix !GFX11	amdgpu/memory/atomics.td:84
-BUFFER_ATOMIC_MAX_F64_ADDR64	BUFFER_ATOMIC_MIN_F64_ADDR64	BUFFER_ATOMIC_MIN_F64_OFFSET	!GFX8	amdgpu/memory/atomics.td:84
-BUFFER_ATOMIC_MAX_F64_OFFSET_RTN	BUFFER_ATOMIC_MIN_F64_OFFSET_RTN	BUFFER_ATOMIC_MIN_F64_OFFSET	!GFX8 | HasFmaMix !GFX11	amdgpu/memory/atomics.td:84
-BUFFER_ATOMIC_MAX_F64_OFFEN_RTN	BUFFER_ATOMIC_MIN_F64_OFFEN_RTN	BUFFER_ATOMIC_MIN_F64_OFFSET	!GFX8 | HasFmaMix !GFX11	amdgpu/memory/atomics.td:84
-BUFFER_ATOMIC_MAX_F64_IDXEN_RTN	BUFFER_ATOMIC_MIN_F64_OFFEN_RTN	BUFFER_ATOMIC_MIN_F64_OFFSET	!GFX8 | HasFmaMix !GFX11	amdgpu/memory/atomics.td:84
-BUFFER_ATOMIC_MAX_F64_BOTHEN_RTN	BUFFER_ATOMIC_MIN_F64_BOTHEN_RTN	BUFFER_ATOMIC_MIN_F64_OFFSET	!GFX8 | HasFmaMix !GFX11	amdgpu/memory/atomics.td:84
-BUFFER_ATOMIC_MAX_F64_ADDR64_RTN	BUFFER_ATOMIC_MIN_F64_ADDR64_RTN	BUFFER_ATOMIC_MIN_F64_OFFSET	!GFX8	amdgpu/memory/atomics.td:84
-FLAT_ATOMIC_ADD_F32	FLAT_ATOMIC_FMIN	FLAT_ATOMIC_MIN_F64	HasArchitectedScratch	amdgpu/memory/atomics.td:88
-GLOBAL_ATOMIC_ADD_F32	GLOBAL_ATOMIC_FMIN	GLOBAL_ATOMIC_MIN_F64	HasDot !GFX10_3 | HasArchitectedScratch	amdgpu/memory/atomics.td:88
-GLOBAL_ATOMIC_ADD_F32_SADDR	GLOBAL_ATOMIC_FMIN_SADDR	GLOBAL_ATOMIC_MIN_F64	HasDot !GFX10_3 | HasArchitectedScratch	amdgpu/memory/atomics.td:88
-FLAT_ATOMIC_ADD_F32_RTN	FLAT_ATOMIC_FMIN_RTN	FLAT_ATOMIC_MIN_F64	HasArchitectedScratch	amdgpu/memory/atomics.td:88
-GLOBAL_ATOMIC_ADD_F32_RTN	GLOBAL_ATOMIC_FMIN_RTN	GLOBAL_ATOMIC_MIN_F64	HasDot !GFX10_3 | HasArchitectedScratch	amdgpu/memory/atomics.td:88
-GLOBAL_ATOMIC_ADD_F32_SADDR_RTN	GLOBAL_ATOMIC_FMIN_SADDR_RTN	GLOBAL_ATOMIC_MIN_F64	HasDot !GFX10_3 | HasArchitectedScratch	amdgpu/memory/atomics.td:88
-BUFFER_ATOMIC_ADD_F32_OFFSET	BUFFER_ATOMIC_FMIN_OFFSET	BUFFER_ATOMIC_MIN_F64_OFFSET	HasDot !GFX10_3 | HasArchitectedScratch	amdgpu/memory/atomics.td:88
-BUFFER_ATOMIC_ADD_F32_OFFEN	BUFFER_ATOMIC_FMIN_OFFEN	BUFFER_ATOMIC_MIN_F64_OFFSET	HasDot !GFX10_3 | HasArchitectedScratch	amdgpu/memory/atomics.td:88
-BUFFER_ATOMIC_ADD_F32_IDXEN	BUFFER_ATOMIC_FMIN_OFFEN	BUFFER_ATOMIC_MIN_F64_OFFSET	HasDot !GFX10_3 | HasArchitectedScratch	amdgpu/memory/atomics.td:88
-BUFFER_ATOMIC_ADD_F32_BOTHEN	BUFFER_ATOMIC_FMIN_BOTHEN	BUFFER_ATOMIC_MIN_F64_OFFSET	HasDot !GFX10_3 | HasArchitectedScratch	amdgpu/memory/atomics.td:88
-BUFFER_ATOMIC_ADD_F32_OFFSET_RTN	BUFFER_ATOMIC_FMIN_OFFSET_RTN	BUFFER_ATOMIC_MIN_F64_OFFSET	HasDot !GFX10_3 | HasArchitectedScratch	amdgpu/memory/atomics.td:88
-BUFFER_ATOMIC_ADD_F32_OFFEN_RTN	BUFFER_ATOMIC_FMIN_OFFEN_RTN	BUFFER_ATOMIC_MIN_F64_OFFSET	HasDot !GFX10_3 | HasArchitectedScratch	amdgpu/memory/atomics.td:88
-BUFFER_ATOMIC_ADD_F32_IDXEN_RTN	BUFFER_ATOMIC_FMIN_OFFEN_RTN	BUFFER_ATOMIC_MIN_F64_OFFSET	HasDot !GFX10_3 | HasArchitectedScratch	amdgpu/memory/atomics.td:88
-BUFFER_ATOMIC_ADD_F32_BOTHEN_RTN	BUFFER_ATOMIC_FMIN_BOTHEN_RTN	BUFFER_ATOMIC_MIN_F64_OFFSET	HasDot !GFX10_3 | HasArchitectedScratch	amdgpu/memory/atomics.td:88
-FLAT_ATOMIC_ADD_F64	FLAT_ATOMIC_MIN_F64	FLAT_ATOMIC_MIN_F64	HasDot !GFX10_3	amdgpu/memory/atomics.td:90
-GLOBAL_ATOMIC_ADD_F64	GLOBAL_ATOMIC_MIN_F64	GLOBAL_ATOMIC_MIN_F64	HasDot !GFX10_3	amdgpu/memory/atomics.td:90
-GLOBAL_ATOMIC_ADD_F64_SADDR	GLOBAL_ATOMIC_MIN_F64_SADDR	GLOBAL_ATOMIC_MIN_F64	HasDot !GFX10_3	amdgpu/memory/atomics.td:90
-FLAT_ATOMIC_ADD_F64_RTN	FLAT_ATOMIC_MIN_F64_RTN	FLAT_ATOMIC_MIN_F64	HasDot !GFX10_3	amdgpu/memory/atomics.td:90
-GLOBAL_ATOMIC_ADD_F64_RTN	GLOBAL_ATOMIC_MIN_F64_RTN	GLOBAL_ATOMIC_MIN_F64	HasDot !GFX10_3	amdgpu/memory/atomics.td:90
-GLOBAL_ATOMIC_ADD_F64_SADDR_RTN	GLOBAL_ATOMIC_MIN_F64_SADDR_RTN	GLOBAL_ATOMIC_MIN_F64	HasDot !GFX10_3	amdgpu/memory/atomics.td:90
-BUFFER_ATOMIC_ADD_F64_OFFSET	BUFFER_ATOMIC_MIN_F64_OFFSET	BUFFER_ATOMIC_MIN_F64_OFFSET	HasDot !GFX10_3	amdgpu/memory/atomics.td:90
-BUFFER_ATOMIC_ADD_F64_OFFEN	BUFFER_ATOMIC_MIN_F64_OFFEN	BUFFER_ATOMIC_MIN_F64_OFFSET	HasDot !GFX10_3	amdgpu/memory/atomics.td:90
-BUFFER_ATOMIC_ADD_F64_IDXEN	BUFFER_ATOMIC_MIN_F64_OFFEN	BUFFER_ATOMIC_MIN_F64_OFFSET	HasDot !GFX10_3	amdgpu/memory/atomics.td:90
-BUFFER_ATOMIC_ADD_F64_BOTHEN	BUFFER_ATOMIC_MIN_F64_BOTHEN	BUFFER_ATOMIC_MIN_F64_OFFSET	HasDot !GFX10_3	amdgpu/memory/atomics.td:90
-BUFFER_ATOMIC_ADD_F64_OFFSET_RTN	BUFFER_ATOMIC_MIN_F64_OFFSET_RTN	BUFFER_ATOMIC_MIN_F64_OFFSET	HasDot !GFX10_3	amdgpu/memory/atomics.td:90
-BUFFER_ATOMIC_ADD_F64_OFFEN_RTN	BUFFER_ATOMIC_MIN_F64_OFFEN_RTN	BUFFER_ATOMIC_MIN_F64_OFFSET	HasDot !GFX10_3	amdgpu/memory/atomics.td:90
-BUFFER_ATOMIC_ADD_F64_IDXEN_RTN	BUFFER_ATOMIC_MIN_F64_OFFEN_RTN	BUFFER_ATOMIC_MIN_F64_OFFSET	HasDot !GFX10_3	amdgpu/memory/atomics.td:90
-BUFFER_ATOMIC_ADD_F64_BOTHEN_RTN	BUFFER_ATOMIC_MIN_F64_BOTHEN_RTN	BUFFER_ATOMIC_MIN_F64_OFFSET	HasDot !GFX10_3	amdgpu/memory/atomics.td:90
-FLAT_ATOMIC_PK_ADD_F16	FLAT_ATOMIC_SWAP	FLAT_ATOMIC_MIN_F64	HasArchitectedScratch !GFX11	amdgpu/memory/atomics.td:91
-GLOBAL_ATOMIC_PK_ADD_F16	GLOBAL_ATOMIC_SWAP	GLOBAL_ATOMIC_MIN_F64	HasDot !GFX10_3	amdgpu/memory/atomics.td:91
-GLOBAL_ATOMIC_PK_ADD_F16_SADDR	GLOBAL_ATOMIC_SWAP_SADDR	GLOBAL_ATOMIC_MIN_F64	HasDot !GFX10_3	amdgpu/memory/atomics.td:91
-FLAT_ATOMIC_PK_ADD_F16_RTN	FLAT_ATOMIC_SWAP_RTN	FLAT_ATOMIC_MIN_F64	HasArchitectedScratch !GFX11	amdgpu/memory/atomics.td:91
-GLOBAL_ATOMIC_PK_ADD_F16_RTN	GLOBAL_ATOMIC_SWAP_RTN	GLOBAL_ATOMIC_MIN_F64	HasDot !GFX10_3	amdgpu/memory/atomics.td:91
-GLOBAL_ATOMIC_PK_ADD_F16_SADDR_RTN	GLOBAL_ATOMIC_SWAP_SADDR_RTN	GLOBAL_ATOMIC_MIN_F64	HasDot !GFX10_3	amdgpu/memory/atomics.td:91
-BUFFER_ATOMIC_PK_ADD_F16_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET	BUFFER_ATOMIC_MIN_F64_OFFSET	HasDot !GFX10_3	amdgpu/memory/atomics.td:91
-BUFFER_ATOMIC_PK_ADD_F16_OFFEN	BUFFER_ATOMIC_SWAP_OFFEN	BUFFER_ATOMIC_MIN_F64_OFFSET	HasDot !GFX10_3	amdgpu/memory/atomics.td:91
-BUFFER_ATOMIC_PK_ADD_F16_IDXEN	BUFFER_ATOMIC_SWAP_OFFEN	BUFFER_ATOMIC_MIN_F64_OFFSET	HasDot !GFX10_3	amdgpu/memory/atomics.td:91
-BUFFER_ATOMIC_PK_ADD_F16_BOTHEN	BUFFER_ATOMIC_SWAP_BOTHEN	BUFFER_ATOMIC_MIN_F64_OFFSET	HasDot !GFX10_3	amdgpu/memory/atomics.td:91
-BUFFER_ATOMIC_PK_ADD_F16_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET_RTN	BUFFER_ATOMIC_MIN_F64_OFFSET	HasDot !GFX10_3	amdgpu/memory/atomics.td:91
-BUFFER_ATOMIC_PK_ADD_F16_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFEN_RTN	BUFFER_ATOMIC_MIN_F64_OFFSET	HasDot !GFX10_3	amdgpu/memory/atomics.td:91
-BUFFER_ATOMIC_PK_ADD_F16_IDXEN_RTN	BUFFER_ATOMIC_SWAP_OFFEN_RTN	BUFFER_ATOMIC_MIN_F64_OFFSET	HasDot !GFX10_3	amdgpu/memory/atomics.td:91
-BUFFER_ATOMIC_PK_ADD_F16_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_BOTHEN_RTN	BUFFER_ATOMIC_MIN_F64_OFFSET	HasDot !GFX10_3	amdgpu/memory/atomics.td:91
-FLAT_ATOMIC_PK_ADD_BF16	FLAT_ATOMIC_SWAP	FLAT_ATOMIC_MIN_F64	HasArchitectedScratch !GFX11	amdgpu/memory/atomics.td:93
-GLOBAL_ATOMIC_PK_ADD_BF16	GLOBAL_ATOMIC_SWAP	GLOBAL_ATOMIC_MIN_F64	HasArchitectedScratch !GFX11	amdgpu/memory/atomics.td:93
-GLOBAL_ATOMIC_PK_ADD_BF16_SADDR	GLOBAL_ATOMIC_SWAP_SADDR	GLOBAL_ATOMIC_MIN_F64	HasArchitectedScratch !GFX11	amdgpu/memory/atomics.td:93
-FLAT_ATOMIC_PK_ADD_BF16_RTN	FLAT_ATOMIC_SWAP_RTN	FLAT_ATOMIC_MIN_F64	HasArchitectedScratch !GFX11	amdgpu/memory/atomics.td:93
-GLOBAL_ATOMIC_PK_ADD_BF16_RTN	GLOBAL_ATOMIC_SWAP_RTN	GLOBAL_ATOMIC_MIN_F64	HasArchitectedScratch !GFX11	amdgpu/memory/atomics.td:93
-GLOBAL_ATOMIC_PK_ADD_BF16_SADDR_RTN	GLOBAL_ATOMIC_SWAP_SADDR_RTN	GLOBAL_ATOMIC_MIN_F64	HasArchitectedScratch !GFX11	amdgpu/memory/atomics.td:93
+BUFFER_LOAD_DWORDX3_LDS_OFFSET	BUFFER_LOAD_UBYTE_LDS_OFFSET	BUFFER_LOAD_UBYTE_LDS_OFFSET	HasOcpFloats	amdgpu/memory/loads_and_stores.td:42
+BUFFER_LOAD_DWORDX3_LDS_OFFEN	BUFFER_LOAD_UBYTE_LDS_OFFEN	BUFFER_LOAD_UBYTE_LDS_OFFSET	HasOcpFloats	amdgpu/memory/loads_and_stores.td:42
+BUFFER_LOAD_DWORDX3_LDS_IDXEN	BUFFER_LOAD_UBYTE_LDS_OFFEN	BUFFER_LOAD_UBYTE_LDS_OFFSET	HasOcpFloats	amdgpu/memory/loads_and_stores.td:42
+BUFFER_LOAD_DWORDX3_LDS_BOTHEN	BUFFER_LOAD_UBYTE_LDS_BOTHEN	BUFFER_LOAD_UBYTE_LDS_OFFSET	HasOcpFloats	amdgpu/memory/loads_and_stores.td:42
+GLOBAL_LOAD_LDS_DWORDX3	GLOBAL_LOAD_LDS_UBYTE	GLOBAL_LOAD_LDS_UBYTE	HasOcpFloats	amdgpu/memory/loads_and_stores.td:42
+GLOBAL_LOAD_LDS_DWORDX3_SADDR	GLOBAL_LOAD_LDS_UBYTE_SADDR	GLOBAL_LOAD_LDS_UBYTE	HasOcpFloats	amdgpu/memory/loads_and_stores.td:42
+BUFFER_LOAD_DWORDX4_LDS_OFFSET	BUFFER_LOAD_UBYTE_LDS_OFFSET	BUFFER_LOAD_UBYTE_LDS_OFFSET	HasOcpFloats	amdgpu/memory/loads_and_stores.td:43
+BUFFER_LOAD_DWORDX4_LDS_OFFEN	BUFFER_LOAD_UBYTE_LDS_OFFEN	BUFFER_LOAD_UBYTE_LDS_OFFSET	HasOcpFloats	amdgpu/memory/loads_and_stores.td:43
+BUFFER_LOAD_DWORDX4_LDS_IDXEN	BUFFER_LOAD_UBYTE_LDS_OFFEN	BUFFER_LOAD_UBYTE_LDS_OFFSET	HasOcpFloats	amdgpu/memory/loads_and_stores.td:43
+BUFFER_LOAD_DWORDX4_LDS_BOTHEN	BUFFER_LOAD_UBYTE_LDS_BOTHEN	BUFFER_LOAD_UBYTE_LDS_OFFSET	HasOcpFloats	amdgpu/memory/loads_and_stores.td:43
+GLOBAL_LOAD_LDS_DWORDX4	GLOBAL_LOAD_LDS_UBYTE	GLOBAL_LOAD_LDS_UBYTE	HasOcpFloats	amdgpu/memory/loads_and_stores.td:43
+GLOBAL_LOAD_LDS_DWORDX4_SADDR	GLOBAL_LOAD_LDS_UBYTE_SADDR	GLOBAL_LOAD_LDS_UBYTE	HasOcpFloats	amdgpu/memory/loads_and_stores.td:43
+FLAT_STORE_BYTE	FLAT_STORE_BYTE	FLAT_STORE_BYTE	GFX7	amdgpu/memory/loads_and_stores.td:45
+GLOBAL_STORE_BYTE	GLOBAL_STORE_BYTE	GLOBAL_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:45
+GLOBAL_STORE_BYTE_SADDR	GLOBAL_STORE_BYTE_SADDR	GLOBAL_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:45
+SCRATCH_STORE_BYTE	SCRATCH_STORE_BYTE	SCRATCH_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:45
+SCRATCH_STORE_BYTE_SADDR	SCRATCH_STORE_BYTE_SADDR	SCRATCH_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:45
+SCRATCH_STORE_BYTE_SVS	SCRATCH_STORE_BYTE_SVS	SCRATCH_STORE_BYTE	HasArchitectedScratch	amdgpu/memory/loads_and_stores.td:45
+SCRATCH_STORE_BYTE_ST	SCRATCH_STORE_BYTE_ST	SCRATCH_STORE_BYTE	HasArchitectedScratch | HasDot HasRayTracing	amdgpu/memory/loads_and_stores.td:45
+BUFFER_STORE_BYTE_OFFSET	BUFFER_STORE_BYTE_OFFSET	BUFFER_STORE_BYTE_OFFSET		amdgpu/memory/loads_and_stores.td:45
+BUFFER_STORE_BYTE_OFFEN	BUFFER_STORE_BYTE_OFFEN	BUFFER_STORE_BYTE_OFFSET		amdgpu/memory/loads_and_stores.td:45
+BUFFER_STORE_BYTE_IDXEN	BUFFER_STORE_BYTE_OFFEN	BUFFER_STORE_BYTE_OFFSET		amdgpu/memory/loads_and_stores.td:45
+BUFFER_STORE_BYTE_BOTHEN	BUFFER_STORE_BYTE_BOTHEN	BUFFER_STORE_BYTE_OFFSET		amdgpu/memory/loads_and_stores.td:45
+BUFFER_STORE_BYTE_ADDR64	BUFFER_STORE_BYTE_ADDR64	BUFFER_STORE_BYTE_OFFSET	!GFX8	amdgpu/memory/loads_and_stores.td:45
+FLAT_STORE_SHORT	FLAT_STORE_BYTE	FLAT_STORE_BYTE	GFX7	amdgpu/memory/loads_and_stores.td:46
+GLOBAL_STORE_SHORT	GLOBAL_STORE_BYTE	GLOBAL_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:46
+GLOBAL_STORE_SHORT_SADDR	GLOBAL_STORE_BYTE_SADDR	GLOBAL_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:46
+SCRATCH_STORE_SHORT	SCRATCH_STORE_BYTE	SCRATCH_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:46
+SCRATCH_STORE_SHORT_SADDR	SCRATCH_STORE_BYTE_SADDR	SCRATCH_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:46
+SCRATCH_STORE_SHORT_SVS	SCRATCH_STORE_BYTE_SVS	SCRATCH_STORE_BYTE	HasArchitectedScratch	amdgpu/memory/loads_and_stores.td:46
+SCRATCH_STORE_SHORT_ST	SCRATCH_STORE_BYTE_ST	SCRATCH_STORE_BYTE	HasArchitectedScratch | HasDot HasRayTracing	amdgpu/memory/loads_and_stores.td:46
+BUFFER_STORE_SHORT_OFFSET	BUFFER_STORE_BYTE_OFFSET	BUFFER_STORE_BYTE_OFFSET		amdgpu/memory/loads_and_stores.td:46
+BUFFER_STORE_SHORT_OFFEN	BUFFER_STORE_BYTE_OFFEN	BUFFER_STORE_BYTE_OFFSET		amdgpu/memory/loads_and_stores.td:46
+BUFFER_STORE_SHORT_IDXEN	BUFFER_STORE_BYTE_OFFEN	BUFFER_STORE_BYTE_OFFSET		amdgpu/memory/loads_and_stores.td:46
+BUFFER_STORE_SHORT_BOTHEN	BUFFER_STORE_BYTE_BOTHEN	BUFFER_STORE_BYTE_OFFSET		amdgpu/memory/loads_and_stores.td:46
+BUFFER_STORE_SHORT_ADDR64	BUFFER_STORE_BYTE_ADDR64	BUFFER_STORE_BYTE_OFFSET	!GFX8	amdgpu/memory/loads_and_stores.td:46
+FLAT_STORE_DWORD	FLAT_STORE_BYTE	FLAT_STORE_BYTE	GFX7	amdgpu/memory/loads_and_stores.td:47
+GLOBAL_STORE_DWORD	GLOBAL_STORE_BYTE	GLOBAL_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:47
+GLOBAL_STORE_DWORD_SADDR	GLOBAL_STORE_BYTE_SADDR	GLOBAL_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:47
+SCRATCH_STORE_DWORD	SCRATCH_STORE_BYTE	SCRATCH_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:47
+SCRATCH_STORE_DWORD_SADDR	SCRATCH_STORE_BYTE_SADDR	SCRATCH_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:47
+SCRATCH_STORE_DWORD_SVS	SCRATCH_STORE_BYTE_SVS	SCRATCH_STORE_BYTE	HasArchitectedScratch	amdgpu/memory/loads_and_stores.td:47
+SCRATCH_STORE_DWORD_ST	SCRATCH_STORE_BYTE_ST	SCRATCH_STORE_BYTE	HasArchitectedScratch | HasDot HasRayTracing	amdgpu/memory/loads_and_stores.td:47
+BUFFER_STORE_DWORD_OFFSET	BUFFER_STORE_BYTE_OFFSET	BUFFER_STORE_BYTE_OFFSET		amdgpu/memory/loads_and_stores.td:47
+BUFFER_STORE_DWORD_OFFEN	BUFFER_STORE_BYTE_OFFEN	BUFFER_STORE_BYTE_OFFSET		amdgpu/memory/loads_and_stores.td:47
+BUFFER_STORE_DWORD_IDXEN	BUFFER_STORE_BYTE_OFFEN	BUFFER_STORE_BYTE_OFFSET		amdgpu/memory/loads_and_stores.td:47
+BUFFER_STORE_DWORD_BOTHEN	BUFFER_STORE_BYTE_BOTHEN	BUFFER_STORE_BYTE_OFFSET		amdgpu/memory/loads_and_stores.td:47
+BUFFER_STORE_DWORD_ADDR64	BUFFER_STORE_BYTE_ADDR64	BUFFER_STORE_BYTE_OFFSET	!GFX8	amdgpu/memory/loads_and_stores.td:47
+FLAT_STORE_DWORDX2	FLAT_STORE_DWORDX2	FLAT_STORE_BYTE	GFX7	amdgpu/memory/loads_and_stores.td:48
+GLOBAL_STORE_DWORDX2	GLOBAL_STORE_DWORDX2	GLOBAL_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:48
+GLOBAL_STORE_DWORDX2_SADDR	GLOBAL_STORE_DWORDX2_SADDR	GLOBAL_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:48
+SCRATCH_STORE_DWORDX2	SCRATCH_STORE_DWORDX2	SCRATCH_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:48
+SCRATCH_STORE_DWORDX2_SADDR	SCRATCH_STORE_DWORDX2_SADDR	SCRATCH_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:48
+SCRATCH_STORE_DWORDX2_SVS	SCRATCH_STORE_DWORDX2_SVS	SCRATCH_STORE_BYTE	HasArchitectedScratch	amdgpu/memory/loads_and_stores.td:48
+SCRATCH_STORE_DWORDX2_ST	SCRATCH_STORE_DWORDX2_ST	SCRATCH_STORE_BYTE	HasArchitectedScratch | HasDot HasRayTracing	amdgpu/memory/loads_and_stores.td:48
+BUFFER_STORE_DWORDX2_OFFSET	BUFFER_STORE_DWORDX2_OFFSET	BUFFER_STORE_BYTE_OFFSET		amdgpu/memory/loads_and_stores.td:48
+BUFFER_STORE_DWORDX2_OFFEN	BUFFER_STORE_DWORDX2_OFFEN	BUFFER_STORE_BYTE_OFFSET		amdgpu/memory/loads_and_stores.td:48
+BUFFER_STORE_DWORDX2_IDXEN	BUFFER_STORE_DWORDX2_OFFEN	BUFFER_STORE_BYTE_OFFSET		amdgpu/memory/loads_and_stores.td:48
+BUFFER_STORE_DWORDX2_BOTHEN	BUFFER_STORE_DWORDX2_BOTHEN	BUFFER_STORE_BYTE_OFFSET		amdgpu/memory/loads_and_stores.td:48
+BUFFER_STORE_DWORDX2_ADDR64	BUFFER_STORE_DWORDX2_ADDR64	BUFFER_STORE_BYTE_OFFSET	!GFX8	amdgpu/memory/loads_and_stores.td:48
+FLAT_STORE_DWORDX3	FLAT_STORE_DWORDX3	FLAT_STORE_BYTE	GFX7	amdgpu/memory/loads_and_stores.td:49
+GLOBAL_STORE_DWORDX3	GLOBAL_STORE_DWORDX3	GLOBAL_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:49
+GLOBAL_STORE_DWORDX3_SADDR	GLOBAL_STORE_DWORDX3_SADDR	GLOBAL_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:49
+SCRATCH_STORE_DWORDX3	SCRATCH_STORE_DWORDX3	SCRATCH_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:49
+SCRATCH_STORE_DWORDX3_SADDR	SCRATCH_STORE_DWORDX3_SADDR	SCRATCH_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:49
+SCRATCH_STORE_DWORDX3_SVS	SCRATCH_STORE_DWORDX3_SVS	SCRATCH_STORE_BYTE	HasArchitectedScratch	amdgpu/memory/loads_and_stores.td:49
+SCRATCH_STORE_DWORDX3_ST	SCRATCH_STORE_DWORDX3_ST	SCRATCH_STORE_BYTE	HasArchitectedScratch | HasDot HasRayTracing	amdgpu/memory/loads_and_stores.td:49
+BUFFER_STORE_DWORDX3_OFFSET	BUFFER_STORE_DWORDX3_OFFSET	BUFFER_STORE_BYTE_OFFSET		amdgpu/memory/loads_and_stores.td:49
+BUFFER_STORE_DWORDX3_OFFEN	BUFFER_STORE_DWORDX3_OFFEN	BUFFER_STORE_BYTE_OFFSET		amdgpu/memory/loads_and_stores.td:49
+BUFFER_STORE_DWORDX3_IDXEN	BUFFER_STORE_DWORDX3_OFFEN	BUFFER_STORE_BYTE_OFFSET		amdgpu/memory/loads_and_stores.td:49
+BUFFER_STORE_DWORDX3_BOTHEN	BUFFER_STORE_DWORDX3_BOTHEN	BUFFER_STORE_BYTE_OFFSET		amdgpu/memory/loads_and_stores.td:49
+BUFFER_STORE_DWORDX3_ADDR64	BUFFER_STORE_DWORDX3_ADDR64	BUFFER_STORE_BYTE_OFFSET	!GFX8	amdgpu/memory/loads_and_stores.td:49
+FLAT_STORE_DWORDX4	FLAT_STORE_DWORDX4	FLAT_STORE_BYTE	GFX7	amdgpu/memory/loads_and_stores.td:51
+GLOBAL_STORE_DWORDX4	GLOBAL_STORE_DWORDX4	GLOBAL_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:51
+GLOBAL_STORE_DWORDX4_SADDR	GLOBAL_STORE_DWORDX4_SADDR	GLOBAL_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:51
+SCRATCH_STORE_DWORDX4	SCRATCH_STORE_DWORDX4	SCRATCH_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:51
+SCRATCH_STORE_DWORDX4_SADDR	SCRATCH_STORE_DWORDX4_SADDR	SCRATCH_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:51
+SCRATCH_STORE_DWORDX4_SVS	SCRATCH_STORE_DWORDX4_SVS	SCRATCH_STORE_BYTE	HasArchitectedScratch	amdgpu/memory/loads_and_stores.td:51
+SCRATCH_STORE_DWORDX4_ST	SCRATCH_STORE_DWORDX4_ST	SCRATCH_STORE_BYTE	HasArchitectedScratch | HasDot HasRayTracing	amdgpu/memory/loads_and_stores.td:51
+BUFFER_STORE_DWORDX4_OFFSET	BUFFER_STORE_DWORDX4_OFFSET	BUFFER_STORE_BYTE_OFFSET		amdgpu/memory/loads_and_stores.td:51
+BUFFER_STORE_DWORDX4_OFFEN	BUFFER_STORE_DWORDX4_OFFEN	BUFFER_STORE_BYTE_OFFSET		amdgpu/memory/loads_and_stores.td:51
+BUFFER_STORE_DWORDX4_IDXEN	BUFFER_STORE_DWORDX4_OFFEN	BUFFER_STORE_BYTE_OFFSET		amdgpu/memory/loads_and_stores.td:51
+BUFFER_STORE_DWORDX4_BOTHEN	BUFFER_STORE_DWORDX4_BOTHEN	BUFFER_STORE_BYTE_OFFSET		amdgpu/memory/loads_and_stores.td:51
+BUFFER_STORE_DWORDX4_ADDR64	BUFFER_STORE_DWORDX4_ADDR64	BUFFER_STORE_BYTE_OFFSET	!GFX8	amdgpu/memory/loads_and_stores.td:51
+FLAT_LOAD_UBYTE_D16	FLAT_LOAD_UBYTE_D16	FLAT_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:56
+GLOBAL_LOAD_UBYTE_D16	GLOBAL_LOAD_UBYTE_D16	GLOBAL_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:56
+GLOBAL_LOAD_UBYTE_D16_SADDR	GLOBAL_LOAD_UBYTE_D16_SADDR	GLOBAL_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:56
+SCRATCH_LOAD_UBYTE_D16	SCRATCH_LOAD_UBYTE_D16	SCRATCH_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:56
+SCRATCH_LOAD_UBYTE_D16_SADDR	SCRATCH_LOAD_UBYTE_D16_SADDR	SCRATCH_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:56
+SCRATCH_LOAD_UBYTE_D16_SVS	SCRATCH_LOAD_UBYTE_D16_SVS	SCRATCH_LOAD_UBYTE	HasArchitectedScratch	amdgpu/memory/loads_and_stores.td:56
+SCRATCH_LOAD_UBYTE_D16_ST	SCRATCH_LOAD_UBYTE_D16_ST	SCRATCH_LOAD_UBYTE	HasArchitectedScratch | HasDot HasRayTracing	amdgpu/memory/loads_and_stores.td:56
+BUFFER_LOAD_UBYTE_D16_OFFSET	BUFFER_LOAD_UBYTE_D16_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:56
+BUFFER_LOAD_UBYTE_D16_OFFEN	BUFFER_LOAD_UBYTE_D16_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:56
+BUFFER_LOAD_UBYTE_D16_IDXEN	BUFFER_LOAD_UBYTE_D16_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:56
+BUFFER_LOAD_UBYTE_D16_BOTHEN	BUFFER_LOAD_UBYTE_D16_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:56
+BUFFER_LOAD_UBYTE_D16_TFE_OFFSET	BUFFER_LOAD_UBYTE_D16_TFE_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs GFX9	amdgpu/memory/loads_and_stores.td:56
+BUFFER_LOAD_UBYTE_D16_TFE_OFFEN	BUFFER_LOAD_UBYTE_D16_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs GFX9	amdgpu/memory/loads_and_stores.td:56
+BUFFER_LOAD_UBYTE_D16_TFE_IDXEN	BUFFER_LOAD_UBYTE_D16_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs GFX9	amdgpu/memory/loads_and_stores.td:56
+BUFFER_LOAD_UBYTE_D16_TFE_BOTHEN	BUFFER_LOAD_UBYTE_D16_TFE_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs GFX9	amdgpu/memory/loads_and_stores.td:56
+FLAT_LOAD_UBYTE_D16_HI	FLAT_LOAD_UBYTE_D16	FLAT_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:57
+GLOBAL_LOAD_UBYTE_D16_HI	GLOBAL_LOAD_UBYTE_D16	GLOBAL_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:57
+GLOBAL_LOAD_UBYTE_D16_HI_SADDR	GLOBAL_LOAD_UBYTE_D16_SADDR	GLOBAL_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:57
+SCRATCH_LOAD_UBYTE_D16_HI	SCRATCH_LOAD_UBYTE_D16	SCRATCH_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:57
+SCRATCH_LOAD_UBYTE_D16_HI_SADDR	SCRATCH_LOAD_UBYTE_D16_SADDR	SCRATCH_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:57
+SCRATCH_LOAD_UBYTE_D16_HI_SVS	SCRATCH_LOAD_UBYTE_D16_SVS	SCRATCH_LOAD_UBYTE	HasArchitectedScratch	amdgpu/memory/loads_and_stores.td:57
+SCRATCH_LOAD_UBYTE_D16_HI_ST	SCRATCH_LOAD_UBYTE_D16_ST	SCRATCH_LOAD_UBYTE	HasArchitectedScratch | HasDot HasRayTracing	amdgpu/memory/loads_and_stores.td:57
+BUFFER_LOAD_UBYTE_D16_HI_OFFSET	BUFFER_LOAD_UBYTE_D16_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:57
+BUFFER_LOAD_UBYTE_D16_HI_OFFEN	BUFFER_LOAD_UBYTE_D16_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:57
+BUFFER_LOAD_UBYTE_D16_HI_IDXEN	BUFFER_LOAD_UBYTE_D16_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:57
+BUFFER_LOAD_UBYTE_D16_HI_BOTHEN	BUFFER_LOAD_UBYTE_D16_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:57
+BUFFER_LOAD_UBYTE_D16_HI_TFE_OFFSET	BUFFER_LOAD_UBYTE_D16_TFE_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs GFX9	amdgpu/memory/loads_and_stores.td:57
+BUFFER_LOAD_UBYTE_D16_HI_TFE_OFFEN	BUFFER_LOAD_UBYTE_D16_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs GFX9	amdgpu/memory/loads_and_stores.td:57
+BUFFER_LOAD_UBYTE_D16_HI_TFE_IDXEN	BUFFER_LOAD_UBYTE_D16_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs GFX9	amdgpu/memory/loads_and_stores.td:57
+BUFFER_LOAD_UBYTE_D16_HI_TFE_BOTHEN	BUFFER_LOAD_UBYTE_D16_TFE_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs GFX9	amdgpu/memory/loads_and_stores.td:57
+FLAT_LOAD_SBYTE_D16	FLAT_LOAD_UBYTE_D16	FLAT_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:58
+GLOBAL_LOAD_SBYTE_D16	GLOBAL_LOAD_UBYTE_D16	GLOBAL_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:58
+GLOBAL_LOAD_SBYTE_D16_SADDR	GLOBAL_LOAD_UBYTE_D16_SADDR	GLOBAL_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:58
+SCRATCH_LOAD_SBYTE_D16	SCRATCH_LOAD_UBYTE_D16	SCRATCH_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:58
+SCRATCH_LOAD_SBYTE_D16_SADDR	SCRATCH_LOAD_UBYTE_D16_SADDR	SCRATCH_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:58
+SCRATCH_LOAD_SBYTE_D16_SVS	SCRATCH_LOAD_UBYTE_D16_SVS	SCRATCH_LOAD_UBYTE	HasArchitectedScratch	amdgpu/memory/loads_and_stores.td:58
+SCRATCH_LOAD_SBYTE_D16_ST	SCRATCH_LOAD_UBYTE_D16_ST	SCRATCH_LOAD_UBYTE	HasArchitectedScratch | HasDot HasRayTracing	amdgpu/memory/loads_and_stores.td:58
+BUFFER_LOAD_SBYTE_D16_OFFSET	BUFFER_LOAD_UBYTE_D16_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:58
+BUFFER_LOAD_SBYTE_D16_OFFEN	BUFFER_LOAD_UBYTE_D16_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:58
+BUFFER_LOAD_SBYTE_D16_IDXEN	BUFFER_LOAD_UBYTE_D16_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:58
+BUFFER_LOAD_SBYTE_D16_BOTHEN	BUFFER_LOAD_UBYTE_D16_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:58
+BUFFER_LOAD_SBYTE_D16_TFE_OFFSET	BUFFER_LOAD_UBYTE_D16_TFE_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs GFX9	amdgpu/memory/loads_and_stores.td:58
+BUFFER_LOAD_SBYTE_D16_TFE_OFFEN	BUFFER_LOAD_UBYTE_D16_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs GFX9	amdgpu/memory/loads_and_stores.td:58
+BUFFER_LOAD_SBYTE_D16_TFE_IDXEN	BUFFER_LOAD_UBYTE_D16_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs GFX9	amdgpu/memory/loads_and_stores.td:58
+BUFFER_LOAD_SBYTE_D16_TFE_BOTHEN	BUFFER_LOAD_UBYTE_D16_TFE_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs GFX9	amdgpu/memory/loads_and_stores.td:58
+FLAT_LOAD_SBYTE_D16_HI	FLAT_LOAD_UBYTE_D16	FLAT_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:59
+GLOBAL_LOAD_SBYTE_D16_HI	GLOBAL_LOAD_UBYTE_D16	GLOBAL_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:59
+GLOBAL_LOAD_SBYTE_D16_HI_SADDR	GLOBAL_LOAD_UBYTE_D16_SADDR	GLOBAL_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:59
+SCRATCH_LOAD_SBYTE_D16_HI	SCRATCH_LOAD_UBYTE_D16	SCRATCH_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:59
+SCRATCH_LOAD_SBYTE_D16_HI_SADDR	SCRATCH_LOAD_UBYTE_D16_SADDR	SCRATCH_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:59
+SCRATCH_LOAD_SBYTE_D16_HI_SVS	SCRATCH_LOAD_UBYTE_D16_SVS	SCRATCH_LOAD_UBYTE	HasArchitectedScratch	amdgpu/memory/loads_and_stores.td:59
+SCRATCH_LOAD_SBYTE_D16_HI_ST	SCRATCH_LOAD_UBYTE_D16_ST	SCRATCH_LOAD_UBYTE	HasArchitectedScratch | HasDot HasRayTracing	amdgpu/memory/loads_and_stores.td:59
+BUFFER_LOAD_SBYTE_D16_HI_OFFSET	BUFFER_LOAD_UBYTE_D16_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:59
+BUFFER_LOAD_SBYTE_D16_HI_OFFEN	BUFFER_LOAD_UBYTE_D16_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:59
+BUFFER_LOAD_SBYTE_D16_HI_IDXEN	BUFFER_LOAD_UBYTE_D16_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:59
+BUFFER_LOAD_SBYTE_D16_HI_BOTHEN	BUFFER_LOAD_UBYTE_D16_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:59
+BUFFER_LOAD_SBYTE_D16_HI_TFE_OFFSET	BUFFER_LOAD_UBYTE_D16_TFE_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs GFX9	amdgpu/memory/loads_and_stores.td:59
+BUFFER_LOAD_SBYTE_D16_HI_TFE_OFFEN	BUFFER_LOAD_UBYTE_D16_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs GFX9	amdgpu/memory/loads_and_stores.td:59
+BUFFER_LOAD_SBYTE_D16_HI_TFE_IDXEN	BUFFER_LOAD_UBYTE_D16_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs GFX9	amdgpu/memory/loads_and_stores.td:59
+BUFFER_LOAD_SBYTE_D16_HI_TFE_BOTHEN	BUFFER_LOAD_UBYTE_D16_TFE_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs GFX9	amdgpu/memory/loads_and_stores.td:59
+FLAT_LOAD_SHORT_D16	FLAT_LOAD_UBYTE_D16	FLAT_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:60
+GLOBAL_LOAD_SHORT_D16	GLOBAL_LOAD_UBYTE_D16	GLOBAL_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:60
+GLOBAL_LOAD_SHORT_D16_SADDR	GLOBAL_LOAD_UBYTE_D16_SADDR	GLOBAL_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:60
+SCRATCH_LOAD_SHORT_D16	SCRATCH_LOAD_UBYTE_D16	SCRATCH_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:60
+SCRATCH_LOAD_SHORT_D16_SADDR	SCRATCH_LOAD_UBYTE_D16_SADDR	SCRATCH_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:60
+SCRATCH_LOAD_SHORT_D16_SVS	SCRATCH_LOAD_UBYTE_D16_SVS	SCRATCH_LOAD_UBYTE	HasArchitectedScratch	amdgpu/memory/loads_and_stores.td:60
+SCRATCH_LOAD_SHORT_D16_ST	SCRATCH_LOAD_UBYTE_D16_ST	SCRATCH_LOAD_UBYTE	HasArchitectedScratch | HasDot HasRayTracing	amdgpu/memory/loads_and_stores.td:60
+BUFFER_LOAD_SHORT_D16_OFFSET	BUFFER_LOAD_UBYTE_D16_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:60
+BUFFER_LOAD_SHORT_D16_OFFEN	BUFFER_LOAD_UBYTE_D16_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:60
+BUFFER_LOAD_SHORT_D16_IDXEN	BUFFER_LOAD_UBYTE_D16_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:60
+BUFFER_LOAD_SHORT_D16_BOTHEN	BUFFER_LOAD_UBYTE_D16_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:60
+BUFFER_LOAD_SHORT_D16_TFE_OFFSET	BUFFER_LOAD_UBYTE_D16_TFE_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs GFX9	amdgpu/memory/loads_and_stores.td:60
+BUFFER_LOAD_SHORT_D16_TFE_OFFEN	BUFFER_LOAD_UBYTE_D16_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs GFX9	amdgpu/memory/loads_and_stores.td:60
+BUFFER_LOAD_SHORT_D16_TFE_IDXEN	BUFFER_LOAD_UBYTE_D16_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs GFX9	amdgpu/memory/loads_and_stores.td:60
+BUFFER_LOAD_SHORT_D16_TFE_BOTHEN	BUFFER_LOAD_UBYTE_D16_TFE_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs GFX9	amdgpu/memory/loads_and_stores.td:60
+FLAT_LOAD_SHORT_D16_HI	FLAT_LOAD_UBYTE_D16	FLAT_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:61
+GLOBAL_LOAD_SHORT_D16_HI	GLOBAL_LOAD_UBYTE_D16	GLOBAL_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:61
+GLOBAL_LOAD_SHORT_D16_HI_SADDR	GLOBAL_LOAD_UBYTE_D16_SADDR	GLOBAL_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:61
+SCRATCH_LOAD_SHORT_D16_HI	SCRATCH_LOAD_UBYTE_D16	SCRATCH_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:61
+SCRATCH_LOAD_SHORT_D16_HI_SADDR	SCRATCH_LOAD_UBYTE_D16_SADDR	SCRATCH_LOAD_UBYTE	GFX9	amdgpu/memory/loads_and_stores.td:61
+SCRATCH_LOAD_SHORT_D16_HI_SVS	SCRATCH_LOAD_UBYTE_D16_SVS	SCRATCH_LOAD_UBYTE	HasArchitectedScratch	amdgpu/memory/loads_and_stores.td:61
+SCRATCH_LOAD_SHORT_D16_HI_ST	SCRATCH_LOAD_UBYTE_D16_ST	SCRATCH_LOAD_UBYTE	HasArchitectedScratch | HasDot HasRayTracing	amdgpu/memory/loads_and_stores.td:61
+BUFFER_LOAD_SHORT_D16_HI_OFFSET	BUFFER_LOAD_UBYTE_D16_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:61
+BUFFER_LOAD_SHORT_D16_HI_OFFEN	BUFFER_LOAD_UBYTE_D16_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:61
+BUFFER_LOAD_SHORT_D16_HI_IDXEN	BUFFER_LOAD_UBYTE_D16_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:61
+BUFFER_LOAD_SHORT_D16_HI_BOTHEN	BUFFER_LOAD_UBYTE_D16_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:61
+BUFFER_LOAD_SHORT_D16_HI_TFE_OFFSET	BUFFER_LOAD_UBYTE_D16_TFE_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs GFX9	amdgpu/memory/loads_and_stores.td:61
+BUFFER_LOAD_SHORT_D16_HI_TFE_OFFEN	BUFFER_LOAD_UBYTE_D16_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs GFX9	amdgpu/memory/loads_and_stores.td:61
+BUFFER_LOAD_SHORT_D16_HI_TFE_IDXEN	BUFFER_LOAD_UBYTE_D16_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs GFX9	amdgpu/memory/loads_and_stores.td:61
+BUFFER_LOAD_SHORT_D16_HI_TFE_BOTHEN	BUFFER_LOAD_UBYTE_D16_TFE_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs GFX9	amdgpu/memory/loads_and_stores.td:61
+FLAT_STORE_BYTE_D16_HI	FLAT_STORE_BYTE	FLAT_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:62
+GLOBAL_STORE_BYTE_D16_HI	GLOBAL_STORE_BYTE	GLOBAL_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:62
+GLOBAL_STORE_BYTE_D16_HI_SADDR	GLOBAL_STORE_BYTE_SADDR	GLOBAL_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:62
+SCRATCH_STORE_BYTE_D16_HI	SCRATCH_STORE_BYTE	SCRATCH_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:62
+SCRATCH_STORE_BYTE_D16_HI_SADDR	SCRATCH_STORE_BYTE_SADDR	SCRATCH_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:62
+SCRATCH_STORE_BYTE_D16_HI_SVS	SCRATCH_STORE_BYTE_SVS	SCRATCH_STORE_BYTE	HasArchitectedScratch	amdgpu/memory/loads_and_stores.td:62
+SCRATCH_STORE_BYTE_D16_HI_ST	SCRATCH_STORE_BYTE_ST	SCRATCH_STORE_BYTE	HasArchitectedScratch | HasDot HasRayTracing	amdgpu/memory/loads_and_stores.td:62
+BUFFER_STORE_BYTE_D16_HI_OFFSET	BUFFER_STORE_BYTE_OFFSET	BUFFER_STORE_BYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:62
+BUFFER_STORE_BYTE_D16_HI_OFFEN	BUFFER_STORE_BYTE_OFFEN	BUFFER_STORE_BYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:62
+BUFFER_STORE_BYTE_D16_HI_IDXEN	BUFFER_STORE_BYTE_OFFEN	BUFFER_STORE_BYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:62
+BUFFER_STORE_BYTE_D16_HI_BOTHEN	BUFFER_STORE_BYTE_BOTHEN	BUFFER_STORE_BYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:62
+FLAT_STORE_SHORT_D16_HI	FLAT_STORE_BYTE	FLAT_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:63
+GLOBAL_STORE_SHORT_D16_HI	GLOBAL_STORE_BYTE	GLOBAL_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:63
+GLOBAL_STORE_SHORT_D16_HI_SADDR	GLOBAL_STORE_BYTE_SADDR	GLOBAL_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:63
+SCRATCH_STORE_SHORT_D16_HI	SCRATCH_STORE_BYTE	SCRATCH_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:63
+SCRATCH_STORE_SHORT_D16_HI_SADDR	SCRATCH_STORE_BYTE_SADDR	SCRATCH_STORE_BYTE	GFX9	amdgpu/memory/loads_and_stores.td:63
+SCRATCH_STORE_SHORT_D16_HI_SVS	SCRATCH_STORE_BYTE_SVS	SCRATCH_STORE_BYTE	HasArchitectedScratch	amdgpu/memory/loads_and_stores.td:63
+SCRATCH_STORE_SHORT_D16_HI_ST	SCRATCH_STORE_BYTE_ST	SCRATCH_STORE_BYTE	HasArchitectedScratch | HasDot HasRayTracing	amdgpu/memory/loads_and_stores.td:63
+BUFFER_STORE_SHORT_D16_HI_OFFSET	BUFFER_STORE_BYTE_OFFSET	BUFFER_STORE_BYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:63
+BUFFER_STORE_SHORT_D16_HI_OFFEN	BUFFER_STORE_BYTE_OFFEN	BUFFER_STORE_BYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:63
+BUFFER_STORE_SHORT_D16_HI_IDXEN	BUFFER_STORE_BYTE_OFFEN	BUFFER_STORE_BYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:63
+BUFFER_STORE_SHORT_D16_HI_BOTHEN	BUFFER_STORE_BYTE_BOTHEN	BUFFER_STORE_BYTE_OFFSET	GFX9	amdgpu/memory/loads_and_stores.td:63
+GLOBAL_LOAD_DWORD_ADDTID	SCRATCH_LOAD_UBYTE_ST	GLOBAL_LOAD_UBYTE	HasDot HasRayTracing	amdgpu/memory/loads_and_stores.td:69
+GLOBAL_STORE_DWORD_ADDTID	SCRATCH_STORE_BYTE_ST	GLOBAL_STORE_BYTE	HasDot HasRayTracing	amdgpu/memory/loads_and_stores.td:72
+GLOBAL_LOAD_DWORD_ADDTID_SADDR	GLOBAL_LOAD_DWORD_ADDTID_SADDR	GLOBAL_LOAD_UBYTE	HasDot HasRayTracing	amdgpu/memory/loads_and_stores.td:69
+GLOBAL_STORE_DWORD_ADDTID_SADDR	GLOBAL_STORE_DWORD_ADDTID_SADDR	GLOBAL_STORE_BYTE	HasDot HasRayTracing	amdgpu/memory/loads_and_stores.td:72
+BUFFER_STORE_LDS_DWORD	BUFFER_LOAD_UBYTE_LDS_OFFSET	BUFFER_LOAD_UBYTE_LDS_OFFSET	GFX8 !GFX940 !GFX10	amdgpu/memory/loads_and_stores.td:77
+FLAT_ATOMIC_SWAP	FLAT_ATOMIC_SWAP	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:48
+GLOBAL_ATOMIC_SWAP	GLOBAL_ATOMIC_SWAP	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:48
+GLOBAL_ATOMIC_SWAP_SADDR	GLOBAL_ATOMIC_SWAP_SADDR	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:48
+FLAT_ATOMIC_SWAP_RTN	FLAT_ATOMIC_SWAP_RTN	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:48
+GLOBAL_ATOMIC_SWAP_RTN	GLOBAL_ATOMIC_SWAP_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:48
+GLOBAL_ATOMIC_SWAP_SADDR_RTN	GLOBAL_ATOMIC_SWAP_SADDR_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:48
+BUFFER_ATOMIC_SWAP_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:48
+BUFFER_ATOMIC_SWAP_OFFEN	BUFFER_ATOMIC_SWAP_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:48
+BUFFER_ATOMIC_SWAP_IDXEN	BUFFER_ATOMIC_SWAP_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:48
+BUFFER_ATOMIC_SWAP_BOTHEN	BUFFER_ATOMIC_SWAP_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:48
+BUFFER_ATOMIC_SWAP_ADDR64	BUFFER_ATOMIC_SWAP_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:48
+BUFFER_ATOMIC_SWAP_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:48
+BUFFER_ATOMIC_SWAP_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:48
+BUFFER_ATOMIC_SWAP_IDXEN_RTN	BUFFER_ATOMIC_SWAP_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:48
+BUFFER_ATOMIC_SWAP_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:48
+BUFFER_ATOMIC_SWAP_ADDR64_RTN	BUFFER_ATOMIC_SWAP_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:48
+FLAT_ATOMIC_SWAP_X2	FLAT_ATOMIC_SWAP_X2	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:48
+GLOBAL_ATOMIC_SWAP_X2	GLOBAL_ATOMIC_SWAP_X2	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:48
+GLOBAL_ATOMIC_SWAP_X2_SADDR	GLOBAL_ATOMIC_SWAP_X2_SADDR	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:48
+FLAT_ATOMIC_SWAP_X2_RTN	FLAT_ATOMIC_SWAP_X2_RTN	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:48
+GLOBAL_ATOMIC_SWAP_X2_RTN	GLOBAL_ATOMIC_SWAP_X2_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:48
+GLOBAL_ATOMIC_SWAP_X2_SADDR_RTN	GLOBAL_ATOMIC_SWAP_X2_SADDR_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:48
+BUFFER_ATOMIC_SWAP_X2_OFFSET	BUFFER_ATOMIC_SWAP_X2_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:48
+BUFFER_ATOMIC_SWAP_X2_OFFEN	BUFFER_ATOMIC_SWAP_X2_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:48
+BUFFER_ATOMIC_SWAP_X2_IDXEN	BUFFER_ATOMIC_SWAP_X2_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:48
+BUFFER_ATOMIC_SWAP_X2_BOTHEN	BUFFER_ATOMIC_SWAP_X2_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:48
+BUFFER_ATOMIC_SWAP_X2_ADDR64	BUFFER_ATOMIC_SWAP_X2_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:48
+BUFFER_ATOMIC_SWAP_X2_OFFSET_RTN	BUFFER_ATOMIC_SWAP_X2_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:48
+BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:48
+BUFFER_ATOMIC_SWAP_X2_IDXEN_RTN	BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:48
+BUFFER_ATOMIC_SWAP_X2_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_X2_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:48
+BUFFER_ATOMIC_SWAP_X2_ADDR64_RTN	BUFFER_ATOMIC_SWAP_X2_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:48
+FLAT_ATOMIC_CMPSWAP	FLAT_ATOMIC_CMPSWAP	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:49
+GLOBAL_ATOMIC_CMPSWAP	GLOBAL_ATOMIC_CMPSWAP	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:49
+GLOBAL_ATOMIC_CMPSWAP_SADDR	GLOBAL_ATOMIC_CMPSWAP_SADDR	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:49
+FLAT_ATOMIC_CMPSWAP_RTN	FLAT_ATOMIC_CMPSWAP_RTN	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:49
+GLOBAL_ATOMIC_CMPSWAP_RTN	GLOBAL_ATOMIC_CMPSWAP_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:49
+GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN	GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:49
+BUFFER_ATOMIC_CMPSWAP_OFFSET	BUFFER_ATOMIC_CMPSWAP_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:49
+BUFFER_ATOMIC_CMPSWAP_OFFEN	BUFFER_ATOMIC_CMPSWAP_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:49
+BUFFER_ATOMIC_CMPSWAP_IDXEN	BUFFER_ATOMIC_CMPSWAP_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:49
+BUFFER_ATOMIC_CMPSWAP_BOTHEN	BUFFER_ATOMIC_CMPSWAP_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:49
+BUFFER_ATOMIC_CMPSWAP_ADDR64	BUFFER_ATOMIC_CMPSWAP_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:49
+BUFFER_ATOMIC_CMPSWAP_OFFSET_RTN	BUFFER_ATOMIC_CMPSWAP_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:49
+BUFFER_ATOMIC_CMPSWAP_OFFEN_RTN	BUFFER_ATOMIC_CMPSWAP_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:49
+BUFFER_ATOMIC_CMPSWAP_IDXEN_RTN	BUFFER_ATOMIC_CMPSWAP_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:49
+BUFFER_ATOMIC_CMPSWAP_BOTHEN_RTN	BUFFER_ATOMIC_CMPSWAP_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:49
+BUFFER_ATOMIC_CMPSWAP_ADDR64_RTN	BUFFER_ATOMIC_CMPSWAP_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:49
+FLAT_ATOMIC_CMPSWAP_X2	FLAT_ATOMIC_CMPSWAP_X2	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:49
+GLOBAL_ATOMIC_CMPSWAP_X2	GLOBAL_ATOMIC_CMPSWAP_X2	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:49
+GLOBAL_ATOMIC_CMPSWAP_X2_SADDR	GLOBAL_ATOMIC_CMPSWAP_X2_SADDR	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:49
+FLAT_ATOMIC_CMPSWAP_X2_RTN	FLAT_ATOMIC_CMPSWAP_X2_RTN	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:49
+GLOBAL_ATOMIC_CMPSWAP_X2_RTN	GLOBAL_ATOMIC_CMPSWAP_X2_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:49
+GLOBAL_ATOMIC_CMPSWAP_X2_SADDR_RTN	GLOBAL_ATOMIC_CMPSWAP_X2_SADDR_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:49
+BUFFER_ATOMIC_CMPSWAP_X2_OFFSET	BUFFER_ATOMIC_CMPSWAP_X2_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:49
+BUFFER_ATOMIC_CMPSWAP_X2_OFFEN	BUFFER_ATOMIC_CMPSWAP_X2_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:49
+BUFFER_ATOMIC_CMPSWAP_X2_IDXEN	BUFFER_ATOMIC_CMPSWAP_X2_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:49
+BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN	BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:49
+BUFFER_ATOMIC_CMPSWAP_X2_ADDR64	BUFFER_ATOMIC_CMPSWAP_X2_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:49
+BUFFER_ATOMIC_CMPSWAP_X2_OFFSET_RTN	BUFFER_ATOMIC_CMPSWAP_X2_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:49
+BUFFER_ATOMIC_CMPSWAP_X2_OFFEN_RTN	BUFFER_ATOMIC_CMPSWAP_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:49
+BUFFER_ATOMIC_CMPSWAP_X2_IDXEN_RTN	BUFFER_ATOMIC_CMPSWAP_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:49
+BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN_RTN	BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:49
+BUFFER_ATOMIC_CMPSWAP_X2_ADDR64_RTN	BUFFER_ATOMIC_CMPSWAP_X2_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:49
+FLAT_ATOMIC_ADD	FLAT_ATOMIC_SWAP	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:50
+GLOBAL_ATOMIC_ADD	GLOBAL_ATOMIC_SWAP	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:50
+GLOBAL_ATOMIC_ADD_SADDR	GLOBAL_ATOMIC_SWAP_SADDR	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:50
+FLAT_ATOMIC_ADD_RTN	FLAT_ATOMIC_SWAP_RTN	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:50
+GLOBAL_ATOMIC_ADD_RTN	GLOBAL_ATOMIC_SWAP_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:50
+GLOBAL_ATOMIC_ADD_SADDR_RTN	GLOBAL_ATOMIC_SWAP_SADDR_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:50
+BUFFER_ATOMIC_ADD_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:50
+BUFFER_ATOMIC_ADD_OFFEN	BUFFER_ATOMIC_SWAP_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:50
+BUFFER_ATOMIC_ADD_IDXEN	BUFFER_ATOMIC_SWAP_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:50
+BUFFER_ATOMIC_ADD_BOTHEN	BUFFER_ATOMIC_SWAP_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:50
+BUFFER_ATOMIC_ADD_ADDR64	BUFFER_ATOMIC_SWAP_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:50
+BUFFER_ATOMIC_ADD_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:50
+BUFFER_ATOMIC_ADD_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:50
+BUFFER_ATOMIC_ADD_IDXEN_RTN	BUFFER_ATOMIC_SWAP_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:50
+BUFFER_ATOMIC_ADD_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:50
+BUFFER_ATOMIC_ADD_ADDR64_RTN	BUFFER_ATOMIC_SWAP_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:50
+FLAT_ATOMIC_ADD_X2	FLAT_ATOMIC_SWAP_X2	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:50
+GLOBAL_ATOMIC_ADD_X2	GLOBAL_ATOMIC_SWAP_X2	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:50
+GLOBAL_ATOMIC_ADD_X2_SADDR	GLOBAL_ATOMIC_SWAP_X2_SADDR	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:50
+FLAT_ATOMIC_ADD_X2_RTN	FLAT_ATOMIC_SWAP_X2_RTN	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:50
+GLOBAL_ATOMIC_ADD_X2_RTN	GLOBAL_ATOMIC_SWAP_X2_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:50
+GLOBAL_ATOMIC_ADD_X2_SADDR_RTN	GLOBAL_ATOMIC_SWAP_X2_SADDR_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:50
+BUFFER_ATOMIC_ADD_X2_OFFSET	BUFFER_ATOMIC_SWAP_X2_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:50
+BUFFER_ATOMIC_ADD_X2_OFFEN	BUFFER_ATOMIC_SWAP_X2_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:50
+BUFFER_ATOMIC_ADD_X2_IDXEN	BUFFER_ATOMIC_SWAP_X2_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:50
+BUFFER_ATOMIC_ADD_X2_BOTHEN	BUFFER_ATOMIC_SWAP_X2_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:50
+BUFFER_ATOMIC_ADD_X2_ADDR64	BUFFER_ATOMIC_SWAP_X2_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:50
+BUFFER_ATOMIC_ADD_X2_OFFSET_RTN	BUFFER_ATOMIC_SWAP_X2_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:50
+BUFFER_ATOMIC_ADD_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:50
+BUFFER_ATOMIC_ADD_X2_IDXEN_RTN	BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:50
+BUFFER_ATOMIC_ADD_X2_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_X2_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:50
+BUFFER_ATOMIC_ADD_X2_ADDR64_RTN	BUFFER_ATOMIC_SWAP_X2_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:50
+FLAT_ATOMIC_SUB	FLAT_ATOMIC_SWAP	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:51
+GLOBAL_ATOMIC_SUB	GLOBAL_ATOMIC_SWAP	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:51
+GLOBAL_ATOMIC_SUB_SADDR	GLOBAL_ATOMIC_SWAP_SADDR	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:51
+FLAT_ATOMIC_SUB_RTN	FLAT_ATOMIC_SWAP_RTN	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:51
+GLOBAL_ATOMIC_SUB_RTN	GLOBAL_ATOMIC_SWAP_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:51
+GLOBAL_ATOMIC_SUB_SADDR_RTN	GLOBAL_ATOMIC_SWAP_SADDR_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:51
+BUFFER_ATOMIC_SUB_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:51
+BUFFER_ATOMIC_SUB_OFFEN	BUFFER_ATOMIC_SWAP_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:51
+BUFFER_ATOMIC_SUB_IDXEN	BUFFER_ATOMIC_SWAP_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:51
+BUFFER_ATOMIC_SUB_BOTHEN	BUFFER_ATOMIC_SWAP_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:51
+BUFFER_ATOMIC_SUB_ADDR64	BUFFER_ATOMIC_SWAP_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:51
+BUFFER_ATOMIC_SUB_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:51
+BUFFER_ATOMIC_SUB_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:51
+BUFFER_ATOMIC_SUB_IDXEN_RTN	BUFFER_ATOMIC_SWAP_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:51
+BUFFER_ATOMIC_SUB_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:51
+BUFFER_ATOMIC_SUB_ADDR64_RTN	BUFFER_ATOMIC_SWAP_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:51
+FLAT_ATOMIC_SUB_X2	FLAT_ATOMIC_SWAP_X2	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:51
+GLOBAL_ATOMIC_SUB_X2	GLOBAL_ATOMIC_SWAP_X2	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:51
+GLOBAL_ATOMIC_SUB_X2_SADDR	GLOBAL_ATOMIC_SWAP_X2_SADDR	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:51
+FLAT_ATOMIC_SUB_X2_RTN	FLAT_ATOMIC_SWAP_X2_RTN	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:51
+GLOBAL_ATOMIC_SUB_X2_RTN	GLOBAL_ATOMIC_SWAP_X2_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:51
+GLOBAL_ATOMIC_SUB_X2_SADDR_RTN	GLOBAL_ATOMIC_SWAP_X2_SADDR_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:51
+BUFFER_ATOMIC_SUB_X2_OFFSET	BUFFER_ATOMIC_SWAP_X2_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:51
+BUFFER_ATOMIC_SUB_X2_OFFEN	BUFFER_ATOMIC_SWAP_X2_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:51
+BUFFER_ATOMIC_SUB_X2_IDXEN	BUFFER_ATOMIC_SWAP_X2_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:51
+BUFFER_ATOMIC_SUB_X2_BOTHEN	BUFFER_ATOMIC_SWAP_X2_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:51
+BUFFER_ATOMIC_SUB_X2_ADDR64	BUFFER_ATOMIC_SWAP_X2_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:51
+BUFFER_ATOMIC_SUB_X2_OFFSET_RTN	BUFFER_ATOMIC_SWAP_X2_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:51
+BUFFER_ATOMIC_SUB_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:51
+BUFFER_ATOMIC_SUB_X2_IDXEN_RTN	BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:51
+BUFFER_ATOMIC_SUB_X2_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_X2_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:51
+BUFFER_ATOMIC_SUB_X2_ADDR64_RTN	BUFFER_ATOMIC_SWAP_X2_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:51
+FLAT_ATOMIC_SMIN	FLAT_ATOMIC_SMIN	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:52
+GLOBAL_ATOMIC_SMIN	GLOBAL_ATOMIC_SMIN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:52
+GLOBAL_ATOMIC_SMIN_SADDR	GLOBAL_ATOMIC_SMIN_SADDR	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:52
+FLAT_ATOMIC_SMIN_RTN	FLAT_ATOMIC_SMIN_RTN	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:52
+GLOBAL_ATOMIC_SMIN_RTN	GLOBAL_ATOMIC_SMIN_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:52
+GLOBAL_ATOMIC_SMIN_SADDR_RTN	GLOBAL_ATOMIC_SMIN_SADDR_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:52
+BUFFER_ATOMIC_SMIN_OFFSET	BUFFER_ATOMIC_SMIN_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:52
+BUFFER_ATOMIC_SMIN_OFFEN	BUFFER_ATOMIC_SMIN_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:52
+BUFFER_ATOMIC_SMIN_IDXEN	BUFFER_ATOMIC_SMIN_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:52
+BUFFER_ATOMIC_SMIN_BOTHEN	BUFFER_ATOMIC_SMIN_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:52
+BUFFER_ATOMIC_SMIN_ADDR64	BUFFER_ATOMIC_SMIN_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:52
+BUFFER_ATOMIC_SMIN_OFFSET_RTN	BUFFER_ATOMIC_SMIN_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:52
+BUFFER_ATOMIC_SMIN_OFFEN_RTN	BUFFER_ATOMIC_SMIN_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:52
+BUFFER_ATOMIC_SMIN_IDXEN_RTN	BUFFER_ATOMIC_SMIN_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:52
+BUFFER_ATOMIC_SMIN_BOTHEN_RTN	BUFFER_ATOMIC_SMIN_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:52
+BUFFER_ATOMIC_SMIN_ADDR64_RTN	BUFFER_ATOMIC_SMIN_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:52
+FLAT_ATOMIC_SMIN_X2	FLAT_ATOMIC_SMIN_X2	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:52
+GLOBAL_ATOMIC_SMIN_X2	GLOBAL_ATOMIC_SMIN_X2	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:52
+GLOBAL_ATOMIC_SMIN_X2_SADDR	GLOBAL_ATOMIC_SMIN_X2_SADDR	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:52
+FLAT_ATOMIC_SMIN_X2_RTN	FLAT_ATOMIC_SMIN_X2_RTN	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:52
+GLOBAL_ATOMIC_SMIN_X2_RTN	GLOBAL_ATOMIC_SMIN_X2_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:52
+GLOBAL_ATOMIC_SMIN_X2_SADDR_RTN	GLOBAL_ATOMIC_SMIN_X2_SADDR_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:52
+BUFFER_ATOMIC_SMIN_X2_OFFSET	BUFFER_ATOMIC_SMIN_X2_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:52
+BUFFER_ATOMIC_SMIN_X2_OFFEN	BUFFER_ATOMIC_SMIN_X2_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:52
+BUFFER_ATOMIC_SMIN_X2_IDXEN	BUFFER_ATOMIC_SMIN_X2_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:52
+BUFFER_ATOMIC_SMIN_X2_BOTHEN	BUFFER_ATOMIC_SMIN_X2_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:52
+BUFFER_ATOMIC_SMIN_X2_ADDR64	BUFFER_ATOMIC_SMIN_X2_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:52
+BUFFER_ATOMIC_SMIN_X2_OFFSET_RTN	BUFFER_ATOMIC_SMIN_X2_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:52
+BUFFER_ATOMIC_SMIN_X2_OFFEN_RTN	BUFFER_ATOMIC_SMIN_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:52
+BUFFER_ATOMIC_SMIN_X2_IDXEN_RTN	BUFFER_ATOMIC_SMIN_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:52
+BUFFER_ATOMIC_SMIN_X2_BOTHEN_RTN	BUFFER_ATOMIC_SMIN_X2_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:52
+BUFFER_ATOMIC_SMIN_X2_ADDR64_RTN	BUFFER_ATOMIC_SMIN_X2_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:52
+FLAT_ATOMIC_UMIN	FLAT_ATOMIC_SWAP	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:53
+GLOBAL_ATOMIC_UMIN	GLOBAL_ATOMIC_SWAP	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:53
+GLOBAL_ATOMIC_UMIN_SADDR	GLOBAL_ATOMIC_SWAP_SADDR	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:53
+FLAT_ATOMIC_UMIN_RTN	FLAT_ATOMIC_SWAP_RTN	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:53
+GLOBAL_ATOMIC_UMIN_RTN	GLOBAL_ATOMIC_SWAP_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:53
+GLOBAL_ATOMIC_UMIN_SADDR_RTN	GLOBAL_ATOMIC_SWAP_SADDR_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:53
+BUFFER_ATOMIC_UMIN_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:53
+BUFFER_ATOMIC_UMIN_OFFEN	BUFFER_ATOMIC_SWAP_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:53
+BUFFER_ATOMIC_UMIN_IDXEN	BUFFER_ATOMIC_SWAP_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:53
+BUFFER_ATOMIC_UMIN_BOTHEN	BUFFER_ATOMIC_SWAP_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:53
+BUFFER_ATOMIC_UMIN_ADDR64	BUFFER_ATOMIC_SWAP_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:53
+BUFFER_ATOMIC_UMIN_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:53
+BUFFER_ATOMIC_UMIN_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:53
+BUFFER_ATOMIC_UMIN_IDXEN_RTN	BUFFER_ATOMIC_SWAP_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:53
+BUFFER_ATOMIC_UMIN_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:53
+BUFFER_ATOMIC_UMIN_ADDR64_RTN	BUFFER_ATOMIC_SWAP_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:53
+FLAT_ATOMIC_UMIN_X2	FLAT_ATOMIC_SWAP_X2	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:53
+GLOBAL_ATOMIC_UMIN_X2	GLOBAL_ATOMIC_SWAP_X2	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:53
+GLOBAL_ATOMIC_UMIN_X2_SADDR	GLOBAL_ATOMIC_SWAP_X2_SADDR	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:53
+FLAT_ATOMIC_UMIN_X2_RTN	FLAT_ATOMIC_SWAP_X2_RTN	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:53
+GLOBAL_ATOMIC_UMIN_X2_RTN	GLOBAL_ATOMIC_SWAP_X2_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:53
+GLOBAL_ATOMIC_UMIN_X2_SADDR_RTN	GLOBAL_ATOMIC_SWAP_X2_SADDR_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:53
+BUFFER_ATOMIC_UMIN_X2_OFFSET	BUFFER_ATOMIC_SWAP_X2_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:53
+BUFFER_ATOMIC_UMIN_X2_OFFEN	BUFFER_ATOMIC_SWAP_X2_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:53
+BUFFER_ATOMIC_UMIN_X2_IDXEN	BUFFER_ATOMIC_SWAP_X2_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:53
+BUFFER_ATOMIC_UMIN_X2_BOTHEN	BUFFER_ATOMIC_SWAP_X2_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:53
+BUFFER_ATOMIC_UMIN_X2_ADDR64	BUFFER_ATOMIC_SWAP_X2_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:53
+BUFFER_ATOMIC_UMIN_X2_OFFSET_RTN	BUFFER_ATOMIC_SWAP_X2_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:53
+BUFFER_ATOMIC_UMIN_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:53
+BUFFER_ATOMIC_UMIN_X2_IDXEN_RTN	BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:53
+BUFFER_ATOMIC_UMIN_X2_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_X2_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:53
+BUFFER_ATOMIC_UMIN_X2_ADDR64_RTN	BUFFER_ATOMIC_SWAP_X2_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:53
+FLAT_ATOMIC_SMAX	FLAT_ATOMIC_SMIN	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:54
+GLOBAL_ATOMIC_SMAX	GLOBAL_ATOMIC_SMIN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:54
+GLOBAL_ATOMIC_SMAX_SADDR	GLOBAL_ATOMIC_SMIN_SADDR	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:54
+FLAT_ATOMIC_SMAX_RTN	FLAT_ATOMIC_SMIN_RTN	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:54
+GLOBAL_ATOMIC_SMAX_RTN	GLOBAL_ATOMIC_SMIN_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:54
+GLOBAL_ATOMIC_SMAX_SADDR_RTN	GLOBAL_ATOMIC_SMIN_SADDR_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:54
+BUFFER_ATOMIC_SMAX_OFFSET	BUFFER_ATOMIC_SMIN_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:54
+BUFFER_ATOMIC_SMAX_OFFEN	BUFFER_ATOMIC_SMIN_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:54
+BUFFER_ATOMIC_SMAX_IDXEN	BUFFER_ATOMIC_SMIN_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:54
+BUFFER_ATOMIC_SMAX_BOTHEN	BUFFER_ATOMIC_SMIN_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:54
+BUFFER_ATOMIC_SMAX_ADDR64	BUFFER_ATOMIC_SMIN_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:54
+BUFFER_ATOMIC_SMAX_OFFSET_RTN	BUFFER_ATOMIC_SMIN_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:54
+BUFFER_ATOMIC_SMAX_OFFEN_RTN	BUFFER_ATOMIC_SMIN_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:54
+BUFFER_ATOMIC_SMAX_IDXEN_RTN	BUFFER_ATOMIC_SMIN_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:54
+BUFFER_ATOMIC_SMAX_BOTHEN_RTN	BUFFER_ATOMIC_SMIN_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:54
+BUFFER_ATOMIC_SMAX_ADDR64_RTN	BUFFER_ATOMIC_SMIN_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:54
+FLAT_ATOMIC_SMAX_X2	FLAT_ATOMIC_SMIN_X2	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:54
+GLOBAL_ATOMIC_SMAX_X2	GLOBAL_ATOMIC_SMIN_X2	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:54
+GLOBAL_ATOMIC_SMAX_X2_SADDR	GLOBAL_ATOMIC_SMIN_X2_SADDR	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:54
+FLAT_ATOMIC_SMAX_X2_RTN	FLAT_ATOMIC_SMIN_X2_RTN	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:54
+GLOBAL_ATOMIC_SMAX_X2_RTN	GLOBAL_ATOMIC_SMIN_X2_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:54
+GLOBAL_ATOMIC_SMAX_X2_SADDR_RTN	GLOBAL_ATOMIC_SMIN_X2_SADDR_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:54
+BUFFER_ATOMIC_SMAX_X2_OFFSET	BUFFER_ATOMIC_SMIN_X2_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:54
+BUFFER_ATOMIC_SMAX_X2_OFFEN	BUFFER_ATOMIC_SMIN_X2_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:54
+BUFFER_ATOMIC_SMAX_X2_IDXEN	BUFFER_ATOMIC_SMIN_X2_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:54
+BUFFER_ATOMIC_SMAX_X2_BOTHEN	BUFFER_ATOMIC_SMIN_X2_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:54
+BUFFER_ATOMIC_SMAX_X2_ADDR64	BUFFER_ATOMIC_SMIN_X2_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:54
+BUFFER_ATOMIC_SMAX_X2_OFFSET_RTN	BUFFER_ATOMIC_SMIN_X2_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:54
+BUFFER_ATOMIC_SMAX_X2_OFFEN_RTN	BUFFER_ATOMIC_SMIN_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:54
+BUFFER_ATOMIC_SMAX_X2_IDXEN_RTN	BUFFER_ATOMIC_SMIN_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:54
+BUFFER_ATOMIC_SMAX_X2_BOTHEN_RTN	BUFFER_ATOMIC_SMIN_X2_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:54
+BUFFER_ATOMIC_SMAX_X2_ADDR64_RTN	BUFFER_ATOMIC_SMIN_X2_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:54
+FLAT_ATOMIC_UMAX	FLAT_ATOMIC_SWAP	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:55
+GLOBAL_ATOMIC_UMAX	GLOBAL_ATOMIC_SWAP	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:55
+GLOBAL_ATOMIC_UMAX_SADDR	GLOBAL_ATOMIC_SWAP_SADDR	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:55
+FLAT_ATOMIC_UMAX_RTN	FLAT_ATOMIC_SWAP_RTN	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:55
+GLOBAL_ATOMIC_UMAX_RTN	GLOBAL_ATOMIC_SWAP_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:55
+GLOBAL_ATOMIC_UMAX_SADDR_RTN	GLOBAL_ATOMIC_SWAP_SADDR_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:55
+BUFFER_ATOMIC_UMAX_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:55
+BUFFER_ATOMIC_UMAX_OFFEN	BUFFER_ATOMIC_SWAP_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:55
+BUFFER_ATOMIC_UMAX_IDXEN	BUFFER_ATOMIC_SWAP_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:55
+BUFFER_ATOMIC_UMAX_BOTHEN	BUFFER_ATOMIC_SWAP_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:55
+BUFFER_ATOMIC_UMAX_ADDR64	BUFFER_ATOMIC_SWAP_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:55
+BUFFER_ATOMIC_UMAX_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:55
+BUFFER_ATOMIC_UMAX_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:55
+BUFFER_ATOMIC_UMAX_IDXEN_RTN	BUFFER_ATOMIC_SWAP_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:55
+BUFFER_ATOMIC_UMAX_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:55
+BUFFER_ATOMIC_UMAX_ADDR64_RTN	BUFFER_ATOMIC_SWAP_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:55
+FLAT_ATOMIC_UMAX_X2	FLAT_ATOMIC_SWAP_X2	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:55
+GLOBAL_ATOMIC_UMAX_X2	GLOBAL_ATOMIC_SWAP_X2	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:55
+GLOBAL_ATOMIC_UMAX_X2_SADDR	GLOBAL_ATOMIC_SWAP_X2_SADDR	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:55
+FLAT_ATOMIC_UMAX_X2_RTN	FLAT_ATOMIC_SWAP_X2_RTN	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:55
+GLOBAL_ATOMIC_UMAX_X2_RTN	GLOBAL_ATOMIC_SWAP_X2_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:55
+GLOBAL_ATOMIC_UMAX_X2_SADDR_RTN	GLOBAL_ATOMIC_SWAP_X2_SADDR_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:55
+BUFFER_ATOMIC_UMAX_X2_OFFSET	BUFFER_ATOMIC_SWAP_X2_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:55
+BUFFER_ATOMIC_UMAX_X2_OFFEN	BUFFER_ATOMIC_SWAP_X2_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:55
+BUFFER_ATOMIC_UMAX_X2_IDXEN	BUFFER_ATOMIC_SWAP_X2_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:55
+BUFFER_ATOMIC_UMAX_X2_BOTHEN	BUFFER_ATOMIC_SWAP_X2_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:55
+BUFFER_ATOMIC_UMAX_X2_ADDR64	BUFFER_ATOMIC_SWAP_X2_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:55
+BUFFER_ATOMIC_UMAX_X2_OFFSET_RTN	BUFFER_ATOMIC_SWAP_X2_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:55
+BUFFER_ATOMIC_UMAX_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:55
+BUFFER_ATOMIC_UMAX_X2_IDXEN_RTN	BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:55
+BUFFER_ATOMIC_UMAX_X2_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_X2_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:55
+BUFFER_ATOMIC_UMAX_X2_ADDR64_RTN	BUFFER_ATOMIC_SWAP_X2_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:55
+FLAT_ATOMIC_AND	FLAT_ATOMIC_SWAP	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:56
+GLOBAL_ATOMIC_AND	GLOBAL_ATOMIC_SWAP	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:56
+GLOBAL_ATOMIC_AND_SADDR	GLOBAL_ATOMIC_SWAP_SADDR	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:56
+FLAT_ATOMIC_AND_RTN	FLAT_ATOMIC_SWAP_RTN	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:56
+GLOBAL_ATOMIC_AND_RTN	GLOBAL_ATOMIC_SWAP_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:56
+GLOBAL_ATOMIC_AND_SADDR_RTN	GLOBAL_ATOMIC_SWAP_SADDR_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:56
+BUFFER_ATOMIC_AND_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:56
+BUFFER_ATOMIC_AND_OFFEN	BUFFER_ATOMIC_SWAP_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:56
+BUFFER_ATOMIC_AND_IDXEN	BUFFER_ATOMIC_SWAP_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:56
+BUFFER_ATOMIC_AND_BOTHEN	BUFFER_ATOMIC_SWAP_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:56
+BUFFER_ATOMIC_AND_ADDR64	BUFFER_ATOMIC_SWAP_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:56
+BUFFER_ATOMIC_AND_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:56
+BUFFER_ATOMIC_AND_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:56
+BUFFER_ATOMIC_AND_IDXEN_RTN	BUFFER_ATOMIC_SWAP_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:56
+BUFFER_ATOMIC_AND_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:56
+BUFFER_ATOMIC_AND_ADDR64_RTN	BUFFER_ATOMIC_SWAP_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:56
+FLAT_ATOMIC_AND_X2	FLAT_ATOMIC_SWAP_X2	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:56
+GLOBAL_ATOMIC_AND_X2	GLOBAL_ATOMIC_SWAP_X2	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:56
+GLOBAL_ATOMIC_AND_X2_SADDR	GLOBAL_ATOMIC_SWAP_X2_SADDR	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:56
+FLAT_ATOMIC_AND_X2_RTN	FLAT_ATOMIC_SWAP_X2_RTN	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:56
+GLOBAL_ATOMIC_AND_X2_RTN	GLOBAL_ATOMIC_SWAP_X2_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:56
+GLOBAL_ATOMIC_AND_X2_SADDR_RTN	GLOBAL_ATOMIC_SWAP_X2_SADDR_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:56
+BUFFER_ATOMIC_AND_X2_OFFSET	BUFFER_ATOMIC_SWAP_X2_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:56
+BUFFER_ATOMIC_AND_X2_OFFEN	BUFFER_ATOMIC_SWAP_X2_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:56
+BUFFER_ATOMIC_AND_X2_IDXEN	BUFFER_ATOMIC_SWAP_X2_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:56
+BUFFER_ATOMIC_AND_X2_BOTHEN	BUFFER_ATOMIC_SWAP_X2_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:56
+BUFFER_ATOMIC_AND_X2_ADDR64	BUFFER_ATOMIC_SWAP_X2_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:56
+BUFFER_ATOMIC_AND_X2_OFFSET_RTN	BUFFER_ATOMIC_SWAP_X2_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:56
+BUFFER_ATOMIC_AND_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:56
+BUFFER_ATOMIC_AND_X2_IDXEN_RTN	BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:56
+BUFFER_ATOMIC_AND_X2_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_X2_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:56
+BUFFER_ATOMIC_AND_X2_ADDR64_RTN	BUFFER_ATOMIC_SWAP_X2_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:56
+FLAT_ATOMIC_OR	FLAT_ATOMIC_SWAP	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:57
+GLOBAL_ATOMIC_OR	GLOBAL_ATOMIC_SWAP	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:57
+GLOBAL_ATOMIC_OR_SADDR	GLOBAL_ATOMIC_SWAP_SADDR	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:57
+FLAT_ATOMIC_OR_RTN	FLAT_ATOMIC_SWAP_RTN	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:57
+GLOBAL_ATOMIC_OR_RTN	GLOBAL_ATOMIC_SWAP_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:57
+GLOBAL_ATOMIC_OR_SADDR_RTN	GLOBAL_ATOMIC_SWAP_SADDR_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:57
+BUFFER_ATOMIC_OR_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:57
+BUFFER_ATOMIC_OR_OFFEN	BUFFER_ATOMIC_SWAP_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:57
+BUFFER_ATOMIC_OR_IDXEN	BUFFER_ATOMIC_SWAP_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:57
+BUFFER_ATOMIC_OR_BOTHEN	BUFFER_ATOMIC_SWAP_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:57
+BUFFER_ATOMIC_OR_ADDR64	BUFFER_ATOMIC_SWAP_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:57
+BUFFER_ATOMIC_OR_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:57
+BUFFER_ATOMIC_OR_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:57
+BUFFER_ATOMIC_OR_IDXEN_RTN	BUFFER_ATOMIC_SWAP_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:57
+BUFFER_ATOMIC_OR_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:57
+BUFFER_ATOMIC_OR_ADDR64_RTN	BUFFER_ATOMIC_SWAP_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:57
+FLAT_ATOMIC_OR_X2	FLAT_ATOMIC_SWAP_X2	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:57
+GLOBAL_ATOMIC_OR_X2	GLOBAL_ATOMIC_SWAP_X2	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:57
+GLOBAL_ATOMIC_OR_X2_SADDR	GLOBAL_ATOMIC_SWAP_X2_SADDR	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:57
+FLAT_ATOMIC_OR_X2_RTN	FLAT_ATOMIC_SWAP_X2_RTN	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:57
+GLOBAL_ATOMIC_OR_X2_RTN	GLOBAL_ATOMIC_SWAP_X2_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:57
+GLOBAL_ATOMIC_OR_X2_SADDR_RTN	GLOBAL_ATOMIC_SWAP_X2_SADDR_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:57
+BUFFER_ATOMIC_OR_X2_OFFSET	BUFFER_ATOMIC_SWAP_X2_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:57
+BUFFER_ATOMIC_OR_X2_OFFEN	BUFFER_ATOMIC_SWAP_X2_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:57
+BUFFER_ATOMIC_OR_X2_IDXEN	BUFFER_ATOMIC_SWAP_X2_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:57
+BUFFER_ATOMIC_OR_X2_BOTHEN	BUFFER_ATOMIC_SWAP_X2_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:57
+BUFFER_ATOMIC_OR_X2_ADDR64	BUFFER_ATOMIC_SWAP_X2_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:57
+BUFFER_ATOMIC_OR_X2_OFFSET_RTN	BUFFER_ATOMIC_SWAP_X2_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:57
+BUFFER_ATOMIC_OR_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:57
+BUFFER_ATOMIC_OR_X2_IDXEN_RTN	BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:57
+BUFFER_ATOMIC_OR_X2_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_X2_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:57
+BUFFER_ATOMIC_OR_X2_ADDR64_RTN	BUFFER_ATOMIC_SWAP_X2_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:57
+FLAT_ATOMIC_XOR	FLAT_ATOMIC_SWAP	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:58
+GLOBAL_ATOMIC_XOR	GLOBAL_ATOMIC_SWAP	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:58
+GLOBAL_ATOMIC_XOR_SADDR	GLOBAL_ATOMIC_SWAP_SADDR	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:58
+FLAT_ATOMIC_XOR_RTN	FLAT_ATOMIC_SWAP_RTN	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:58
+GLOBAL_ATOMIC_XOR_RTN	GLOBAL_ATOMIC_SWAP_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:58
+GLOBAL_ATOMIC_XOR_SADDR_RTN	GLOBAL_ATOMIC_SWAP_SADDR_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:58
+BUFFER_ATOMIC_XOR_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:58
+BUFFER_ATOMIC_XOR_OFFEN	BUFFER_ATOMIC_SWAP_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:58
+BUFFER_ATOMIC_XOR_IDXEN	BUFFER_ATOMIC_SWAP_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:58
+BUFFER_ATOMIC_XOR_BOTHEN	BUFFER_ATOMIC_SWAP_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:58
+BUFFER_ATOMIC_XOR_ADDR64	BUFFER_ATOMIC_SWAP_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:58
+BUFFER_ATOMIC_XOR_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:58
+BUFFER_ATOMIC_XOR_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:58
+BUFFER_ATOMIC_XOR_IDXEN_RTN	BUFFER_ATOMIC_SWAP_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:58
+BUFFER_ATOMIC_XOR_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:58
+BUFFER_ATOMIC_XOR_ADDR64_RTN	BUFFER_ATOMIC_SWAP_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:58
+FLAT_ATOMIC_XOR_X2	FLAT_ATOMIC_SWAP_X2	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:58
+GLOBAL_ATOMIC_XOR_X2	GLOBAL_ATOMIC_SWAP_X2	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:58
+GLOBAL_ATOMIC_XOR_X2_SADDR	GLOBAL_ATOMIC_SWAP_X2_SADDR	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:58
+FLAT_ATOMIC_XOR_X2_RTN	FLAT_ATOMIC_SWAP_X2_RTN	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:58
+GLOBAL_ATOMIC_XOR_X2_RTN	GLOBAL_ATOMIC_SWAP_X2_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:58
+GLOBAL_ATOMIC_XOR_X2_SADDR_RTN	GLOBAL_ATOMIC_SWAP_X2_SADDR_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:58
+BUFFER_ATOMIC_XOR_X2_OFFSET	BUFFER_ATOMIC_SWAP_X2_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:58
+BUFFER_ATOMIC_XOR_X2_OFFEN	BUFFER_ATOMIC_SWAP_X2_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:58
+BUFFER_ATOMIC_XOR_X2_IDXEN	BUFFER_ATOMIC_SWAP_X2_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:58
+BUFFER_ATOMIC_XOR_X2_BOTHEN	BUFFER_ATOMIC_SWAP_X2_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:58
+BUFFER_ATOMIC_XOR_X2_ADDR64	BUFFER_ATOMIC_SWAP_X2_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:58
+BUFFER_ATOMIC_XOR_X2_OFFSET_RTN	BUFFER_ATOMIC_SWAP_X2_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:58
+BUFFER_ATOMIC_XOR_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:58
+BUFFER_ATOMIC_XOR_X2_IDXEN_RTN	BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:58
+BUFFER_ATOMIC_XOR_X2_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_X2_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:58
+BUFFER_ATOMIC_XOR_X2_ADDR64_RTN	BUFFER_ATOMIC_SWAP_X2_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:58
+FLAT_ATOMIC_INC	FLAT_ATOMIC_SWAP	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:59
+GLOBAL_ATOMIC_INC	GLOBAL_ATOMIC_SWAP	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:59
+GLOBAL_ATOMIC_INC_SADDR	GLOBAL_ATOMIC_SWAP_SADDR	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:59
+FLAT_ATOMIC_INC_RTN	FLAT_ATOMIC_SWAP_RTN	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:59
+GLOBAL_ATOMIC_INC_RTN	GLOBAL_ATOMIC_SWAP_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:59
+GLOBAL_ATOMIC_INC_SADDR_RTN	GLOBAL_ATOMIC_SWAP_SADDR_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:59
+BUFFER_ATOMIC_INC_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:59
+BUFFER_ATOMIC_INC_OFFEN	BUFFER_ATOMIC_SWAP_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:59
+BUFFER_ATOMIC_INC_IDXEN	BUFFER_ATOMIC_SWAP_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:59
+BUFFER_ATOMIC_INC_BOTHEN	BUFFER_ATOMIC_SWAP_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:59
+BUFFER_ATOMIC_INC_ADDR64	BUFFER_ATOMIC_SWAP_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:59
+BUFFER_ATOMIC_INC_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:59
+BUFFER_ATOMIC_INC_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:59
+BUFFER_ATOMIC_INC_IDXEN_RTN	BUFFER_ATOMIC_SWAP_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:59
+BUFFER_ATOMIC_INC_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:59
+BUFFER_ATOMIC_INC_ADDR64_RTN	BUFFER_ATOMIC_SWAP_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:59
+FLAT_ATOMIC_INC_X2	FLAT_ATOMIC_SWAP_X2	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:59
+GLOBAL_ATOMIC_INC_X2	GLOBAL_ATOMIC_SWAP_X2	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:59
+GLOBAL_ATOMIC_INC_X2_SADDR	GLOBAL_ATOMIC_SWAP_X2_SADDR	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:59
+FLAT_ATOMIC_INC_X2_RTN	FLAT_ATOMIC_SWAP_X2_RTN	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:59
+GLOBAL_ATOMIC_INC_X2_RTN	GLOBAL_ATOMIC_SWAP_X2_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:59
+GLOBAL_ATOMIC_INC_X2_SADDR_RTN	GLOBAL_ATOMIC_SWAP_X2_SADDR_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:59
+BUFFER_ATOMIC_INC_X2_OFFSET	BUFFER_ATOMIC_SWAP_X2_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:59
+BUFFER_ATOMIC_INC_X2_OFFEN	BUFFER_ATOMIC_SWAP_X2_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:59
+BUFFER_ATOMIC_INC_X2_IDXEN	BUFFER_ATOMIC_SWAP_X2_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:59
+BUFFER_ATOMIC_INC_X2_BOTHEN	BUFFER_ATOMIC_SWAP_X2_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:59
+BUFFER_ATOMIC_INC_X2_ADDR64	BUFFER_ATOMIC_SWAP_X2_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:59
+BUFFER_ATOMIC_INC_X2_OFFSET_RTN	BUFFER_ATOMIC_SWAP_X2_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:59
+BUFFER_ATOMIC_INC_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:59
+BUFFER_ATOMIC_INC_X2_IDXEN_RTN	BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:59
+BUFFER_ATOMIC_INC_X2_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_X2_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:59
+BUFFER_ATOMIC_INC_X2_ADDR64_RTN	BUFFER_ATOMIC_SWAP_X2_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:59
+FLAT_ATOMIC_DEC	FLAT_ATOMIC_SWAP	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:60
+GLOBAL_ATOMIC_DEC	GLOBAL_ATOMIC_SWAP	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:60
+GLOBAL_ATOMIC_DEC_SADDR	GLOBAL_ATOMIC_SWAP_SADDR	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:60
+FLAT_ATOMIC_DEC_RTN	FLAT_ATOMIC_SWAP_RTN	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:60
+GLOBAL_ATOMIC_DEC_RTN	GLOBAL_ATOMIC_SWAP_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:60
+GLOBAL_ATOMIC_DEC_SADDR_RTN	GLOBAL_ATOMIC_SWAP_SADDR_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:60
+BUFFER_ATOMIC_DEC_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:60
+BUFFER_ATOMIC_DEC_OFFEN	BUFFER_ATOMIC_SWAP_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:60
+BUFFER_ATOMIC_DEC_IDXEN	BUFFER_ATOMIC_SWAP_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:60
+BUFFER_ATOMIC_DEC_BOTHEN	BUFFER_ATOMIC_SWAP_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:60
+BUFFER_ATOMIC_DEC_ADDR64	BUFFER_ATOMIC_SWAP_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:60
+BUFFER_ATOMIC_DEC_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:60
+BUFFER_ATOMIC_DEC_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:60
+BUFFER_ATOMIC_DEC_IDXEN_RTN	BUFFER_ATOMIC_SWAP_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:60
+BUFFER_ATOMIC_DEC_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:60
+BUFFER_ATOMIC_DEC_ADDR64_RTN	BUFFER_ATOMIC_SWAP_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:60
+FLAT_ATOMIC_DEC_X2	FLAT_ATOMIC_SWAP_X2	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:60
+GLOBAL_ATOMIC_DEC_X2	GLOBAL_ATOMIC_SWAP_X2	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:60
+GLOBAL_ATOMIC_DEC_X2_SADDR	GLOBAL_ATOMIC_SWAP_X2_SADDR	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:60
+FLAT_ATOMIC_DEC_X2_RTN	FLAT_ATOMIC_SWAP_X2_RTN	FLAT_ATOMIC_SWAP	GFX7	amdgpu/memory/atomics.td:60
+GLOBAL_ATOMIC_DEC_X2_RTN	GLOBAL_ATOMIC_SWAP_X2_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:60
+GLOBAL_ATOMIC_DEC_X2_SADDR_RTN	GLOBAL_ATOMIC_SWAP_X2_SADDR_RTN	GLOBAL_ATOMIC_SWAP	GFX9	amdgpu/memory/atomics.td:60
+BUFFER_ATOMIC_DEC_X2_OFFSET	BUFFER_ATOMIC_SWAP_X2_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:60
+BUFFER_ATOMIC_DEC_X2_OFFEN	BUFFER_ATOMIC_SWAP_X2_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:60
+BUFFER_ATOMIC_DEC_X2_IDXEN	BUFFER_ATOMIC_SWAP_X2_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:60
+BUFFER_ATOMIC_DEC_X2_BOTHEN	BUFFER_ATOMIC_SWAP_X2_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:60
+BUFFER_ATOMIC_DEC_X2_ADDR64	BUFFER_ATOMIC_SWAP_X2_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:60
+BUFFER_ATOMIC_DEC_X2_OFFSET_RTN	BUFFER_ATOMIC_SWAP_X2_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:60
+BUFFER_ATOMIC_DEC_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:60
+BUFFER_ATOMIC_DEC_X2_IDXEN_RTN	BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:60
+BUFFER_ATOMIC_DEC_X2_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_X2_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET		amdgpu/memory/atomics.td:60
+BUFFER_ATOMIC_DEC_X2_ADDR64_RTN	BUFFER_ATOMIC_SWAP_X2_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:60
+GLOBAL_ATOMIC_CSUB	GLOBAL_ATOMIC_SWAP	GLOBAL_ATOMIC_SWAP	HasDot HasRayTracing	amdgpu/memory/atomics.td:62
+GLOBAL_ATOMIC_CSUB_SADDR	GLOBAL_ATOMIC_SWAP_SADDR	GLOBAL_ATOMIC_SWAP	HasDot HasRayTracing	amdgpu/memory/atomics.td:62
+GLOBAL_ATOMIC_CSUB_RTN	GLOBAL_ATOMIC_SWAP_RTN	GLOBAL_ATOMIC_SWAP	HasDot HasRayTracing	amdgpu/memory/atomics.td:62
+GLOBAL_ATOMIC_CSUB_SADDR_RTN	GLOBAL_ATOMIC_SWAP_SADDR_RTN	GLOBAL_ATOMIC_SWAP	HasDot HasRayTracing	amdgpu/memory/atomics.td:62
+BUFFER_ATOMIC_CSUB_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET	HasDot HasRayTracing	amdgpu/memory/atomics.td:62
+BUFFER_ATOMIC_CSUB_OFFEN	BUFFER_ATOMIC_SWAP_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET	HasDot HasRayTracing	amdgpu/memory/atomics.td:62
+BUFFER_ATOMIC_CSUB_IDXEN	BUFFER_ATOMIC_SWAP_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET	HasDot HasRayTracing	amdgpu/memory/atomics.td:62
+BUFFER_ATOMIC_CSUB_BOTHEN	BUFFER_ATOMIC_SWAP_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET	HasDot HasRayTracing	amdgpu/memory/atomics.td:62
+BUFFER_ATOMIC_CSUB_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET	HasDot HasRayTracing	amdgpu/memory/atomics.td:62
+BUFFER_ATOMIC_CSUB_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET	HasDot HasRayTracing	amdgpu/memory/atomics.td:62
+BUFFER_ATOMIC_CSUB_IDXEN_RTN	BUFFER_ATOMIC_SWAP_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET	HasDot HasRayTracing	amdgpu/memory/atomics.td:62
+BUFFER_ATOMIC_CSUB_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET	HasDot HasRayTracing	amdgpu/memory/atomics.td:62
+FLAT_ATOMIC_FCMPSWAP	FLAT_ATOMIC_FCMPSWAP	FLAT_ATOMIC_SWAP	GFX7 !GFX8 | GFX10	amdgpu/memory/atomics.td:75
+GLOBAL_ATOMIC_FCMPSWAP	GLOBAL_ATOMIC_FCMPSWAP	GLOBAL_ATOMIC_SWAP	GFX10	amdgpu/memory/atomics.td:75
+GLOBAL_ATOMIC_FCMPSWAP_SADDR	GLOBAL_ATOMIC_FCMPSWAP_SADDR	GLOBAL_ATOMIC_SWAP	GFX10	amdgpu/memory/atomics.td:75
+FLAT_ATOMIC_FCMPSWAP_RTN	FLAT_ATOMIC_FCMPSWAP_RTN	FLAT_ATOMIC_SWAP	GFX7 !GFX8 | GFX10	amdgpu/memory/atomics.td:75
+GLOBAL_ATOMIC_FCMPSWAP_RTN	GLOBAL_ATOMIC_FCMPSWAP_RTN	GLOBAL_ATOMIC_SWAP	GFX10	amdgpu/memory/atomics.td:75
+GLOBAL_ATOMIC_FCMPSWAP_SADDR_RTN	GLOBAL_ATOMIC_FCMPSWAP_SADDR_RTN	GLOBAL_ATOMIC_SWAP	GFX10	amdgpu/memory/atomics.td:75
+BUFFER_ATOMIC_FCMPSWAP_OFFSET	BUFFER_ATOMIC_FCMPSWAP_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | GFX10	amdgpu/memory/atomics.td:75
+BUFFER_ATOMIC_FCMPSWAP_OFFEN	BUFFER_ATOMIC_FCMPSWAP_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | GFX10	amdgpu/memory/atomics.td:75
+BUFFER_ATOMIC_FCMPSWAP_IDXEN	BUFFER_ATOMIC_FCMPSWAP_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | GFX10	amdgpu/memory/atomics.td:75
+BUFFER_ATOMIC_FCMPSWAP_BOTHEN	BUFFER_ATOMIC_FCMPSWAP_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | GFX10	amdgpu/memory/atomics.td:75
+BUFFER_ATOMIC_FCMPSWAP_ADDR64	BUFFER_ATOMIC_FCMPSWAP_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:75
+BUFFER_ATOMIC_FCMPSWAP_OFFSET_RTN	BUFFER_ATOMIC_FCMPSWAP_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | GFX10	amdgpu/memory/atomics.td:75
+BUFFER_ATOMIC_FCMPSWAP_OFFEN_RTN	BUFFER_ATOMIC_FCMPSWAP_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | GFX10	amdgpu/memory/atomics.td:75
+BUFFER_ATOMIC_FCMPSWAP_IDXEN_RTN	BUFFER_ATOMIC_FCMPSWAP_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | GFX10	amdgpu/memory/atomics.td:75
+BUFFER_ATOMIC_FCMPSWAP_BOTHEN_RTN	BUFFER_ATOMIC_FCMPSWAP_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | GFX10	amdgpu/memory/atomics.td:75
+BUFFER_ATOMIC_FCMPSWAP_ADDR64_RTN	BUFFER_ATOMIC_FCMPSWAP_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:75
+FLAT_ATOMIC_FMIN	FLAT_ATOMIC_FMIN	FLAT_ATOMIC_SWAP	GFX7 !GFX8 | GFX10	amdgpu/memory/atomics.td:77
+GLOBAL_ATOMIC_FMIN	GLOBAL_ATOMIC_FMIN	GLOBAL_ATOMIC_SWAP	GFX10	amdgpu/memory/atomics.td:77
+GLOBAL_ATOMIC_FMIN_SADDR	GLOBAL_ATOMIC_FMIN_SADDR	GLOBAL_ATOMIC_SWAP	GFX10	amdgpu/memory/atomics.td:77
+FLAT_ATOMIC_FMIN_RTN	FLAT_ATOMIC_FMIN_RTN	FLAT_ATOMIC_SWAP	GFX7 !GFX8 | GFX10	amdgpu/memory/atomics.td:77
+GLOBAL_ATOMIC_FMIN_RTN	GLOBAL_ATOMIC_FMIN_RTN	GLOBAL_ATOMIC_SWAP	GFX10	amdgpu/memory/atomics.td:77
+GLOBAL_ATOMIC_FMIN_SADDR_RTN	GLOBAL_ATOMIC_FMIN_SADDR_RTN	GLOBAL_ATOMIC_SWAP	GFX10	amdgpu/memory/atomics.td:77
+BUFFER_ATOMIC_FMIN_OFFSET	BUFFER_ATOMIC_FMIN_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | GFX10	amdgpu/memory/atomics.td:77
+BUFFER_ATOMIC_FMIN_OFFEN	BUFFER_ATOMIC_FMIN_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | GFX10	amdgpu/memory/atomics.td:77
+BUFFER_ATOMIC_FMIN_IDXEN	BUFFER_ATOMIC_FMIN_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | GFX10	amdgpu/memory/atomics.td:77
+BUFFER_ATOMIC_FMIN_BOTHEN	BUFFER_ATOMIC_FMIN_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | GFX10	amdgpu/memory/atomics.td:77
+BUFFER_ATOMIC_FMIN_ADDR64	BUFFER_ATOMIC_FMIN_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:77
+BUFFER_ATOMIC_FMIN_OFFSET_RTN	BUFFER_ATOMIC_FMIN_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | GFX10	amdgpu/memory/atomics.td:77
+BUFFER_ATOMIC_FMIN_OFFEN_RTN	BUFFER_ATOMIC_FMIN_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | GFX10	amdgpu/memory/atomics.td:77
+BUFFER_ATOMIC_FMIN_IDXEN_RTN	BUFFER_ATOMIC_FMIN_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | GFX10	amdgpu/memory/atomics.td:77
+BUFFER_ATOMIC_FMIN_BOTHEN_RTN	BUFFER_ATOMIC_FMIN_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | GFX10	amdgpu/memory/atomics.td:77
+BUFFER_ATOMIC_FMIN_ADDR64_RTN	BUFFER_ATOMIC_FMIN_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:77
+FLAT_ATOMIC_FMAX	FLAT_ATOMIC_FMIN	FLAT_ATOMIC_SWAP	GFX7 !GFX8 | GFX10	amdgpu/memory/atomics.td:79
+GLOBAL_ATOMIC_FMAX	GLOBAL_ATOMIC_FMIN	GLOBAL_ATOMIC_SWAP	GFX10	amdgpu/memory/atomics.td:79
+GLOBAL_ATOMIC_FMAX_SADDR	GLOBAL_ATOMIC_FMIN_SADDR	GLOBAL_ATOMIC_SWAP	GFX10	amdgpu/memory/atomics.td:79
+FLAT_ATOMIC_FMAX_RTN	FLAT_ATOMIC_FMIN_RTN	FLAT_ATOMIC_SWAP	GFX7 !GFX8 | GFX10	amdgpu/memory/atomics.td:79
+GLOBAL_ATOMIC_FMAX_RTN	GLOBAL_ATOMIC_FMIN_RTN	GLOBAL_ATOMIC_SWAP	GFX10	amdgpu/memory/atomics.td:79
+GLOBAL_ATOMIC_FMAX_SADDR_RTN	GLOBAL_ATOMIC_FMIN_SADDR_RTN	GLOBAL_ATOMIC_SWAP	GFX10	amdgpu/memory/atomics.td:79
+BUFFER_ATOMIC_FMAX_OFFSET	BUFFER_ATOMIC_FMIN_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | GFX10	amdgpu/memory/atomics.td:79
+BUFFER_ATOMIC_FMAX_OFFEN	BUFFER_ATOMIC_FMIN_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | GFX10	amdgpu/memory/atomics.td:79
+BUFFER_ATOMIC_FMAX_IDXEN	BUFFER_ATOMIC_FMIN_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | GFX10	amdgpu/memory/atomics.td:79
+BUFFER_ATOMIC_FMAX_BOTHEN	BUFFER_ATOMIC_FMIN_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | GFX10	amdgpu/memory/atomics.td:79
+BUFFER_ATOMIC_FMAX_ADDR64	BUFFER_ATOMIC_FMIN_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:79
+BUFFER_ATOMIC_FMAX_OFFSET_RTN	BUFFER_ATOMIC_FMIN_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | GFX10	amdgpu/memory/atomics.td:79
+BUFFER_ATOMIC_FMAX_OFFEN_RTN	BUFFER_ATOMIC_FMIN_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | GFX10	amdgpu/memory/atomics.td:79
+BUFFER_ATOMIC_FMAX_IDXEN_RTN	BUFFER_ATOMIC_FMIN_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | GFX10	amdgpu/memory/atomics.td:79
+BUFFER_ATOMIC_FMAX_BOTHEN_RTN	BUFFER_ATOMIC_FMIN_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | GFX10	amdgpu/memory/atomics.td:79
+BUFFER_ATOMIC_FMAX_ADDR64_RTN	BUFFER_ATOMIC_FMIN_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:79
+FLAT_ATOMIC_FCMPSWAP_X2	FLAT_ATOMIC_FCMPSWAP_X2	FLAT_ATOMIC_SWAP	GFX7 !GFX8 | GFX10 !GFX11	amdgpu/memory/atomics.td:81
+GLOBAL_ATOMIC_FCMPSWAP_X2	GLOBAL_ATOMIC_FCMPSWAP_X2	GLOBAL_ATOMIC_SWAP	GFX10 !GFX11	amdgpu/memory/atomics.td:81
+GLOBAL_ATOMIC_FCMPSWAP_X2_SADDR	GLOBAL_ATOMIC_FCMPSWAP_X2_SADDR	GLOBAL_ATOMIC_SWAP	GFX10 !GFX11	amdgpu/memory/atomics.td:81
+FLAT_ATOMIC_FCMPSWAP_X2_RTN	FLAT_ATOMIC_FCMPSWAP_X2_RTN	FLAT_ATOMIC_SWAP	GFX7 !GFX8 | GFX10 !GFX11	amdgpu/memory/atomics.td:81
+GLOBAL_ATOMIC_FCMPSWAP_X2_RTN	GLOBAL_ATOMIC_FCMPSWAP_X2_RTN	GLOBAL_ATOMIC_SWAP	GFX10 !GFX11	amdgpu/memory/atomics.td:81
+GLOBAL_ATOMIC_FCMPSWAP_X2_SADDR_RTN	GLOBAL_ATOMIC_FCMPSWAP_X2_SADDR_RTN	GLOBAL_ATOMIC_SWAP	GFX10 !GFX11	amdgpu/memory/atomics.td:81
+BUFFER_ATOMIC_FCMPSWAP_X2_OFFSET	BUFFER_ATOMIC_FCMPSWAP_X2_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | GFX10 !GFX11	amdgpu/memory/atomics.td:81
+BUFFER_ATOMIC_FCMPSWAP_X2_OFFEN	BUFFER_ATOMIC_FCMPSWAP_X2_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | GFX10 !GFX11	amdgpu/memory/atomics.td:81
+BUFFER_ATOMIC_FCMPSWAP_X2_IDXEN	BUFFER_ATOMIC_FCMPSWAP_X2_OFFEN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | GFX10 !GFX11	amdgpu/memory/atomics.td:81
+BUFFER_ATOMIC_FCMPSWAP_X2_BOTHEN	BUFFER_ATOMIC_FCMPSWAP_X2_BOTHEN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | GFX10 !GFX11	amdgpu/memory/atomics.td:81
+BUFFER_ATOMIC_FCMPSWAP_X2_ADDR64	BUFFER_ATOMIC_FCMPSWAP_X2_ADDR64	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:81
+BUFFER_ATOMIC_FCMPSWAP_X2_OFFSET_RTN	BUFFER_ATOMIC_FCMPSWAP_X2_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | GFX10 !GFX11	amdgpu/memory/atomics.td:81
+BUFFER_ATOMIC_FCMPSWAP_X2_OFFEN_RTN	BUFFER_ATOMIC_FCMPSWAP_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | GFX10 !GFX11	amdgpu/memory/atomics.td:81
+BUFFER_ATOMIC_FCMPSWAP_X2_IDXEN_RTN	BUFFER_ATOMIC_FCMPSWAP_X2_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | GFX10 !GFX11	amdgpu/memory/atomics.td:81
+BUFFER_ATOMIC_FCMPSWAP_X2_BOTHEN_RTN	BUFFER_ATOMIC_FCMPSWAP_X2_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8 | GFX10 !GFX11	amdgpu/memory/atomics.td:81
+BUFFER_ATOMIC_FCMPSWAP_X2_ADDR64_RTN	BUFFER_ATOMIC_FCMPSWAP_X2_ADDR64_RTN	BUFFER_ATOMIC_SWAP_OFFSET	!GFX8	amdgpu/memory/atomics.td:81
+FLAT_ATOMIC_MIN_F64	FLAT_ATOMIC_MIN_F64	FLAT_ATOMIC_MIN_F64	GFX7 !GFX8 | HasUnifiedVgprs | GFX10 !GFX11	amdgpu/memory/atomics.td:85
+GLOBAL_ATOMIC_MIN_F64	GLOBAL_ATOMIC_MIN_F64	GLOBAL_ATOMIC_MIN_F64	HasUnifiedVgprs | GFX10 !GFX11	amdgpu/memory/atomics.td:85
+GLOBAL_ATOMIC_MIN_F64_SADDR	GLOBAL_ATOMIC_MIN_F64_SADDR	GLOBAL_ATOMIC_MIN_F64	HasUnifiedVgprs | GFX10 !GFX11	amdgpu/memory/atomics.td:85
+FLAT_ATOMIC_MIN_F64_RTN	FLAT_ATOMIC_MIN_F64_RTN	FLAT_ATOMIC_MIN_F64	GFX7 !GFX8 | HasUnifiedVgprs | GFX10 !GFX11	amdgpu/memory/atomics.td:85
+GLOBAL_ATOMIC_MIN_F64_RTN	GLOBAL_ATOMIC_MIN_F64_RTN	GLOBAL_ATOMIC_MIN_F64	HasUnifiedVgprs | GFX10 !GFX11	amdgpu/memory/atomics.td:85
+GLOBAL_ATOMIC_MIN_F64_SADDR_RTN	GLOBAL_ATOMIC_MIN_F64_SADDR_RTN	GLOBAL_ATOMIC_MIN_F64	HasUnifiedVgprs | GFX10 !GFX11	amdgpu/memory/atomics.td:85
+BUFFER_ATOMIC_MIN_F64_OFFSET	BUFFER_ATOMIC_MIN_F64_OFFSET	BUFFER_ATOMIC_MIN_F64_OFFSET	!GFX8 | HasUnifiedVgprs | GFX10 !GFX11	amdgpu/memory/atomics.td:85
+BUFFER_ATOMIC_MIN_F64_OFFEN	BUFFER_ATOMIC_MIN_F64_OFFEN	BUFFER_ATOMIC_MIN_F64_OFFSET	!GFX8 | HasUnifiedVgprs | GFX10 !GFX11	amdgpu/memory/atomics.td:85
+BUFFER_ATOMIC_MIN_F64_IDXEN	BUFFER_ATOMIC_MIN_F64_OFFEN	BUFFER_ATOMIC_MIN_F64_OFFSET	!GFX8 | HasUnifiedVgprs | GFX10 !GFX11	amdgpu/memory/atomics.td:85
+BUFFER_ATOMIC_MIN_F64_BOTHEN	BUFFER_ATOMIC_MIN_F64_BOTHEN	BUFFER_ATOMIC_MIN_F64_OFFSET	!GFX8 | HasUnifiedVgprs | GFX10 !GFX11	amdgpu/memory/atomics.td:85
+BUFFER_ATOMIC_MIN_F64_ADDR64	BUFFER_ATOMIC_MIN_F64_ADDR64	BUFFER_ATOMIC_MIN_F64_OFFSET	!GFX8	amdgpu/memory/atomics.td:85
+BUFFER_ATOMIC_MIN_F64_OFFSET_RTN	BUFFER_ATOMIC_MIN_F64_OFFSET_RTN	BUFFER_ATOMIC_MIN_F64_OFFSET	!GFX8 | HasUnifiedVgprs | GFX10 !GFX11	amdgpu/memory/atomics.td:85
+BUFFER_ATOMIC_MIN_F64_OFFEN_RTN	BUFFER_ATOMIC_MIN_F64_OFFEN_RTN	BUFFER_ATOMIC_MIN_F64_OFFSET	!GFX8 | HasUnifiedVgprs | GFX10 !GFX11	amdgpu/memory/atomics.td:85
+BUFFER_ATOMIC_MIN_F64_IDXEN_RTN	BUFFER_ATOMIC_MIN_F64_OFFEN_RTN	BUFFER_ATOMIC_MIN_F64_OFFSET	!GFX8 | HasUnifiedVgprs | GFX10 !GFX11	amdgpu/memory/atomics.td:85
+BUFFER_ATOMIC_MIN_F64_BOTHEN_RTN	BUFFER_ATOMIC_MIN_F64_BOTHEN_RTN	BUFFER_ATOMIC_MIN_F64_OFFSET	!GFX8 | HasUnifiedVgprs | GFX10 !GFX11	amdgpu/memory/atomics.td:85
+BUFFER_ATOMIC_MIN_F64_ADDR64_RTN	BUFFER_ATOMIC_MIN_F64_ADDR64_RTN	BUFFER_ATOMIC_MIN_F64_OFFSET	!GFX8	amdgpu/memory/atomics.td:85
+FLAT_ATOMIC_MAX_F64	FLAT_ATOMIC_MIN_F64	FLAT_ATOMIC_MIN_F64	GFX7 !GFX8 | HasUnifiedVgprs | GFX10 !GFX11	amdgpu/memory/atomics.td:88
+GLOBAL_ATOMIC_MAX_F64	GLOBAL_ATOMIC_MIN_F64	GLOBAL_ATOMIC_MIN_F64	HasUnifiedVgprs | GFX10 !GFX11	amdgpu/memory/atomics.td:88
+GLOBAL_ATOMIC_MAX_F64_SADDR	GLOBAL_ATOMIC_MIN_F64_SADDR	GLOBAL_ATOMIC_MIN_F64	HasUnifiedVgprs | GFX10 !GFX11	amdgpu/memory/atomics.td:88
+FLAT_ATOMIC_MAX_F64_RTN	FLAT_ATOMIC_MIN_F64_RTN	FLAT_ATOMIC_MIN_F64	GFX7 !GFX8 | HasUnifiedVgprs | GFX10 !GFX11	amdgpu/memory/atomics.td:88
+GLOBAL_ATOMIC_MAX_F64_RTN	GLOBAL_ATOMIC_MIN_F64_RTN	GLOBAL_ATOMIC_MIN_F64	HasUnifiedVgprs | GFX10 !GFX11	amdgpu/memory/atomics.td:88
+GLOBAL_ATOMIC_MAX_F64_SADDR_RTN	GLOBAL_ATOMIC_MIN_F64_SADDR_RTN	GLOBAL_ATOMIC_MIN_F64	HasUnifiedVgprs | GFX10 !GFX11	amdgpu/memory/atomics.td:88
+BUFFER_ATOMIC_MAX_F64_OFFSET	BUFFER_ATOMIC_MIN_F64_OFFSET	BUFFER_ATOMIC_MIN_F64_OFFSET	!GFX8 | HasUnifiedVgprs | GFX10 !GFX11	amdgpu/memory/atomics.td:88
+BUFFER_ATOMIC_MAX_F64_OFFEN	BUFFER_ATOMIC_MIN_F64_OFFEN	BUFFER_ATOMIC_MIN_F64_OFFSET	!GFX8 | HasUnifiedVgprs | GFX10 !GFX11	amdgpu/memory/atomics.td:88
+BUFFER_ATOMIC_MAX_F64_IDXEN	BUFFER_ATOMIC_MIN_F64_OFFEN	BUFFER_ATOMIC_MIN_F64_OFFSET	!GFX8 | HasUnifiedVgprs | GFX10 !GFX11	amdgpu/memory/atomics.td:88
+BUFFER_ATOMIC_MAX_F64_BOTHEN	BUFFER_ATOMIC_MIN_F64_BOTHEN	BUFFER_ATOMIC_MIN_F64_OFFSET	!GFX8 | HasUnifiedVgprs | GFX10 !GFX11	amdgpu/memory/atomics.td:88
+BUFFER_ATOMIC_MAX_F64_ADDR64	BUFFER_ATOMIC_MIN_F64_ADDR64	BUFFER_ATOMIC_MIN_F64_OFFSET	!GFX8	amdgpu/memory/atomics.td:88
+BUFFER_ATOMIC_MAX_F64_OFFSET_RTN	BUFFER_ATOMIC_MIN_F64_OFFSET_RTN	BUFFER_ATOMIC_MIN_F64_OFFSET	!GFX8 | HasUnifiedVgprs | GFX10 !GFX11	amdgpu/memory/atomics.td:88
+BUFFER_ATOMIC_MAX_F64_OFFEN_RTN	BUFFER_ATOMIC_MIN_F64_OFFEN_RTN	BUFFER_ATOMIC_MIN_F64_OFFSET	!GFX8 | HasUnifiedVgprs | GFX10 !GFX11	amdgpu/memory/atomics.td:88
+BUFFER_ATOMIC_MAX_F64_IDXEN_RTN	BUFFER_ATOMIC_MIN_F64_OFFEN_RTN	BUFFER_ATOMIC_MIN_F64_OFFSET	!GFX8 | HasUnifiedVgprs | GFX10 !GFX11	amdgpu/memory/atomics.td:88
+BUFFER_ATOMIC_MAX_F64_BOTHEN_RTN	BUFFER_ATOMIC_MIN_F64_BOTHEN_RTN	BUFFER_ATOMIC_MIN_F64_OFFSET	!GFX8 | HasUnifiedVgprs | GFX10 !GFX11	amdgpu/memory/atomics.td:88
+BUFFER_ATOMIC_MAX_F64_ADDR64_RTN	BUFFER_ATOMIC_MIN_F64_ADDR64_RTN	BUFFER_ATOMIC_MIN_F64_OFFSET	!GFX8	amdgpu/memory/atomics.td:88
+FLAT_ATOMIC_ADD_F32	FLAT_ATOMIC_FMIN	FLAT_ATOMIC_MIN_F64	HasArchitectedScratch	amdgpu/memory/atomics.td:92
+GLOBAL_ATOMIC_ADD_F32	GLOBAL_ATOMIC_FMIN	GLOBAL_ATOMIC_MIN_F64	HasAccumulatingDot !GFX10 | HasArchitectedScratch	amdgpu/memory/atomics.td:92
+GLOBAL_ATOMIC_ADD_F32_SADDR	GLOBAL_ATOMIC_FMIN_SADDR	GLOBAL_ATOMIC_MIN_F64	HasAccumulatingDot !GFX10 | HasArchitectedScratch	amdgpu/memory/atomics.td:92
+FLAT_ATOMIC_ADD_F32_RTN	FLAT_ATOMIC_FMIN_RTN	FLAT_ATOMIC_MIN_F64	HasArchitectedScratch	amdgpu/memory/atomics.td:92
+GLOBAL_ATOMIC_ADD_F32_RTN	GLOBAL_ATOMIC_FMIN_RTN	GLOBAL_ATOMIC_MIN_F64	HasUnifiedVgprs | HasArchitectedScratch	amdgpu/memory/atomics.td:92
+GLOBAL_ATOMIC_ADD_F32_SADDR_RTN	GLOBAL_ATOMIC_FMIN_SADDR_RTN	GLOBAL_ATOMIC_MIN_F64	HasUnifiedVgprs | HasArchitectedScratch	amdgpu/memory/atomics.td:92
+BUFFER_ATOMIC_ADD_F32_OFFSET	BUFFER_ATOMIC_FMIN_OFFSET	BUFFER_ATOMIC_MIN_F64_OFFSET	HasAccumulatingDot !GFX10 | HasArchitectedScratch	amdgpu/memory/atomics.td:92
+BUFFER_ATOMIC_ADD_F32_OFFEN	BUFFER_ATOMIC_FMIN_OFFEN	BUFFER_ATOMIC_MIN_F64_OFFSET	HasAccumulatingDot !GFX10 | HasArchitectedScratch	amdgpu/memory/atomics.td:92
+BUFFER_ATOMIC_ADD_F32_IDXEN	BUFFER_ATOMIC_FMIN_OFFEN	BUFFER_ATOMIC_MIN_F64_OFFSET	HasAccumulatingDot !GFX10 | HasArchitectedScratch	amdgpu/memory/atomics.td:92
+BUFFER_ATOMIC_ADD_F32_BOTHEN	BUFFER_ATOMIC_FMIN_BOTHEN	BUFFER_ATOMIC_MIN_F64_OFFSET	HasAccumulatingDot !GFX10 | HasArchitectedScratch	amdgpu/memory/atomics.td:92
+BUFFER_ATOMIC_ADD_F32_OFFSET_RTN	BUFFER_ATOMIC_FMIN_OFFSET_RTN	BUFFER_ATOMIC_MIN_F64_OFFSET	HasUnifiedVgprs | HasArchitectedScratch	amdgpu/memory/atomics.td:92
+BUFFER_ATOMIC_ADD_F32_OFFEN_RTN	BUFFER_ATOMIC_FMIN_OFFEN_RTN	BUFFER_ATOMIC_MIN_F64_OFFSET	HasUnifiedVgprs | HasArchitectedScratch	amdgpu/memory/atomics.td:92
+BUFFER_ATOMIC_ADD_F32_IDXEN_RTN	BUFFER_ATOMIC_FMIN_OFFEN_RTN	BUFFER_ATOMIC_MIN_F64_OFFSET	HasUnifiedVgprs | HasArchitectedScratch	amdgpu/memory/atomics.td:92
+BUFFER_ATOMIC_ADD_F32_BOTHEN_RTN	BUFFER_ATOMIC_FMIN_BOTHEN_RTN	BUFFER_ATOMIC_MIN_F64_OFFSET	HasUnifiedVgprs | HasArchitectedScratch	amdgpu/memory/atomics.td:92
+FLAT_ATOMIC_ADD_F64	FLAT_ATOMIC_MIN_F64	FLAT_ATOMIC_MIN_F64	HasUnifiedVgprs	amdgpu/memory/atomics.td:94
+GLOBAL_ATOMIC_ADD_F64	GLOBAL_ATOMIC_MIN_F64	GLOBAL_ATOMIC_MIN_F64	HasUnifiedVgprs	amdgpu/memory/atomics.td:94
+GLOBAL_ATOMIC_ADD_F64_SADDR	GLOBAL_ATOMIC_MIN_F64_SADDR	GLOBAL_ATOMIC_MIN_F64	HasUnifiedVgprs	amdgpu/memory/atomics.td:94
+FLAT_ATOMIC_ADD_F64_RTN	FLAT_ATOMIC_MIN_F64_RTN	FLAT_ATOMIC_MIN_F64	HasUnifiedVgprs	amdgpu/memory/atomics.td:94
+GLOBAL_ATOMIC_ADD_F64_RTN	GLOBAL_ATOMIC_MIN_F64_RTN	GLOBAL_ATOMIC_MIN_F64	HasUnifiedVgprs	amdgpu/memory/atomics.td:94
+GLOBAL_ATOMIC_ADD_F64_SADDR_RTN	GLOBAL_ATOMIC_MIN_F64_SADDR_RTN	GLOBAL_ATOMIC_MIN_F64	HasUnifiedVgprs	amdgpu/memory/atomics.td:94
+BUFFER_ATOMIC_ADD_F64_OFFSET	BUFFER_ATOMIC_MIN_F64_OFFSET	BUFFER_ATOMIC_MIN_F64_OFFSET	HasUnifiedVgprs	amdgpu/memory/atomics.td:94
+BUFFER_ATOMIC_ADD_F64_OFFEN	BUFFER_ATOMIC_MIN_F64_OFFEN	BUFFER_ATOMIC_MIN_F64_OFFSET	HasUnifiedVgprs	amdgpu/memory/atomics.td:94
+BUFFER_ATOMIC_ADD_F64_IDXEN	BUFFER_ATOMIC_MIN_F64_OFFEN	BUFFER_ATOMIC_MIN_F64_OFFSET	HasUnifiedVgprs	amdgpu/memory/atomics.td:94
+BUFFER_ATOMIC_ADD_F64_BOTHEN	BUFFER_ATOMIC_MIN_F64_BOTHEN	BUFFER_ATOMIC_MIN_F64_OFFSET	HasUnifiedVgprs	amdgpu/memory/atomics.td:94
+BUFFER_ATOMIC_ADD_F64_OFFSET_RTN	BUFFER_ATOMIC_MIN_F64_OFFSET_RTN	BUFFER_ATOMIC_MIN_F64_OFFSET	HasUnifiedVgprs	amdgpu/memory/atomics.td:94
+BUFFER_ATOMIC_ADD_F64_OFFEN_RTN	BUFFER_ATOMIC_MIN_F64_OFFEN_RTN	BUFFER_ATOMIC_MIN_F64_OFFSET	HasUnifiedVgprs	amdgpu/memory/atomics.td:94
+BUFFER_ATOMIC_ADD_F64_IDXEN_RTN	BUFFER_ATOMIC_MIN_F64_OFFEN_RTN	BUFFER_ATOMIC_MIN_F64_OFFSET	HasUnifiedVgprs	amdgpu/memory/atomics.td:94
+BUFFER_ATOMIC_ADD_F64_BOTHEN_RTN	BUFFER_ATOMIC_MIN_F64_BOTHEN_RTN	BUFFER_ATOMIC_MIN_F64_OFFSET	HasUnifiedVgprs	amdgpu/memory/atomics.td:94
+FLAT_ATOMIC_PK_ADD_F16	FLAT_ATOMIC_SWAP	FLAT_ATOMIC_MIN_F64	HasArchitectedScratch !GFX11	amdgpu/memory/atomics.td:95
+GLOBAL_ATOMIC_PK_ADD_F16	GLOBAL_ATOMIC_SWAP	GLOBAL_ATOMIC_MIN_F64	HasAccumulatingDot !GFX10	amdgpu/memory/atomics.td:95
+GLOBAL_ATOMIC_PK_ADD_F16_SADDR	GLOBAL_ATOMIC_SWAP_SADDR	GLOBAL_ATOMIC_MIN_F64	HasAccumulatingDot !GFX10	amdgpu/memory/atomics.td:95
+FLAT_ATOMIC_PK_ADD_F16_RTN	FLAT_ATOMIC_SWAP_RTN	FLAT_ATOMIC_MIN_F64	HasArchitectedScratch !GFX11	amdgpu/memory/atomics.td:95
+GLOBAL_ATOMIC_PK_ADD_F16_RTN	GLOBAL_ATOMIC_SWAP_RTN	GLOBAL_ATOMIC_MIN_F64	HasUnifiedVgprs	amdgpu/memory/atomics.td:95
+GLOBAL_ATOMIC_PK_ADD_F16_SADDR_RTN	GLOBAL_ATOMIC_SWAP_SADDR_RTN	GLOBAL_ATOMIC_MIN_F64	HasUnifiedVgprs	amdgpu/memory/atomics.td:95
+BUFFER_ATOMIC_PK_ADD_F16_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET	BUFFER_ATOMIC_MIN_F64_OFFSET	HasAccumulatingDot !GFX10	amdgpu/memory/atomics.td:95
+BUFFER_ATOMIC_PK_ADD_F16_OFFEN	BUFFER_ATOMIC_SWAP_OFFEN	BUFFER_ATOMIC_MIN_F64_OFFSET	HasAccumulatingDot !GFX10	amdgpu/memory/atomics.td:95
+BUFFER_ATOMIC_PK_ADD_F16_IDXEN	BUFFER_ATOMIC_SWAP_OFFEN	BUFFER_ATOMIC_MIN_F64_OFFSET	HasAccumulatingDot !GFX10	amdgpu/memory/atomics.td:95
+BUFFER_ATOMIC_PK_ADD_F16_BOTHEN	BUFFER_ATOMIC_SWAP_BOTHEN	BUFFER_ATOMIC_MIN_F64_OFFSET	HasAccumulatingDot !GFX10	amdgpu/memory/atomics.td:95
+BUFFER_ATOMIC_PK_ADD_F16_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET_RTN	BUFFER_ATOMIC_MIN_F64_OFFSET	HasUnifiedVgprs	amdgpu/memory/atomics.td:95
+BUFFER_ATOMIC_PK_ADD_F16_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFEN_RTN	BUFFER_ATOMIC_MIN_F64_OFFSET	HasUnifiedVgprs	amdgpu/memory/atomics.td:95
+BUFFER_ATOMIC_PK_ADD_F16_IDXEN_RTN	BUFFER_ATOMIC_SWAP_OFFEN_RTN	BUFFER_ATOMIC_MIN_F64_OFFSET	HasUnifiedVgprs	amdgpu/memory/atomics.td:95
+BUFFER_ATOMIC_PK_ADD_F16_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_BOTHEN_RTN	BUFFER_ATOMIC_MIN_F64_OFFSET	HasUnifiedVgprs	amdgpu/memory/atomics.td:95
+FLAT_ATOMIC_PK_ADD_BF16	FLAT_ATOMIC_SWAP	FLAT_ATOMIC_MIN_F64	HasArchitectedScratch !GFX11	amdgpu/memory/atomics.td:97
+GLOBAL_ATOMIC_PK_ADD_BF16	GLOBAL_ATOMIC_SWAP	GLOBAL_ATOMIC_MIN_F64	HasArchitectedScratch !GFX11	amdgpu/memory/atomics.td:97
+GLOBAL_ATOMIC_PK_ADD_BF16_SADDR	GLOBAL_ATOMIC_SWAP_SADDR	GLOBAL_ATOMIC_MIN_F64	HasArchitectedScratch !GFX11	amdgpu/memory/atomics.td:97
+FLAT_ATOMIC_PK_ADD_BF16_RTN	FLAT_ATOMIC_SWAP_RTN	FLAT_ATOMIC_MIN_F64	HasArchitectedScratch !GFX11	amdgpu/memory/atomics.td:97
+GLOBAL_ATOMIC_PK_ADD_BF16_RTN	GLOBAL_ATOMIC_SWAP_RTN	GLOBAL_ATOMIC_MIN_F64	HasArchitectedScratch !GFX11	amdgpu/memory/atomics.td:97
+GLOBAL_ATOMIC_PK_ADD_BF16_SADDR_RTN	GLOBAL_ATOMIC_SWAP_SADDR_RTN	GLOBAL_ATOMIC_MIN_F64	HasArchitectedScratch !GFX11	amdgpu/memory/atomics.td:97
+BUFFER_ATOMIC_PK_ADD_BF16_OFFSET	BUFFER_ATOMIC_SWAP_OFFSET	BUFFER_ATOMIC_MIN_F64_OFFSET	HasOcpFloats	amdgpu/memory/atomics.td:97
+BUFFER_ATOMIC_PK_ADD_BF16_OFFEN	BUFFER_ATOMIC_SWAP_OFFEN	BUFFER_ATOMIC_MIN_F64_OFFSET	HasOcpFloats	amdgpu/memory/atomics.td:97
+BUFFER_ATOMIC_PK_ADD_BF16_IDXEN	BUFFER_ATOMIC_SWAP_OFFEN	BUFFER_ATOMIC_MIN_F64_OFFSET	HasOcpFloats	amdgpu/memory/atomics.td:97
+BUFFER_ATOMIC_PK_ADD_BF16_BOTHEN	BUFFER_ATOMIC_SWAP_BOTHEN	BUFFER_ATOMIC_MIN_F64_OFFSET	HasOcpFloats	amdgpu/memory/atomics.td:97
+BUFFER_ATOMIC_PK_ADD_BF16_OFFSET_RTN	BUFFER_ATOMIC_SWAP_OFFSET_RTN	BUFFER_ATOMIC_MIN_F64_OFFSET	HasOcpFloats	amdgpu/memory/atomics.td:97
+BUFFER_ATOMIC_PK_ADD_BF16_OFFEN_RTN	BUFFER_ATOMIC_SWAP_OFFEN_RTN	BUFFER_ATOMIC_MIN_F64_OFFSET	HasOcpFloats	amdgpu/memory/atomics.td:97
+BUFFER_ATOMIC_PK_ADD_BF16_IDXEN_RTN	BUFFER_ATOMIC_SWAP_OFFEN_RTN	BUFFER_ATOMIC_MIN_F64_OFFSET	HasOcpFloats	amdgpu/memory/atomics.td:97
+BUFFER_ATOMIC_PK_ADD_BF16_BOTHEN_RTN	BUFFER_ATOMIC_SWAP_BOTHEN_RTN	BUFFER_ATOMIC_MIN_F64_OFFSET	HasOcpFloats	amdgpu/memory/atomics.td:97
 BUFFER_LOAD_FORMAT_X_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	BUFFER_LOAD_UBYTE_OFFSET		amdgpu/memory/typed_buffers.td:167
 BUFFER_LOAD_FORMAT_X_OFFEN	BUFFER_LOAD_UBYTE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET		amdgpu/memory/typed_buffers.td:167
 BUFFER_LOAD_FORMAT_X_IDXEN	BUFFER_LOAD_UBYTE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET		amdgpu/memory/typed_buffers.td:167
@@ -7434,10 +7768,10 @@ TBUFFER_LOAD_FORMAT_X_OFFEN	TBUFFER_LOAD_FORMAT_X_OFFEN	TBUFFER_LOAD_FORMAT_X_OF
 TBUFFER_LOAD_FORMAT_X_IDXEN	TBUFFER_LOAD_FORMAT_X_OFFEN	TBUFFER_LOAD_FORMAT_X_OFFSET		amdgpu/memory/typed_buffers.td:167
 TBUFFER_LOAD_FORMAT_X_BOTHEN	TBUFFER_LOAD_FORMAT_X_BOTHEN	TBUFFER_LOAD_FORMAT_X_OFFSET		amdgpu/memory/typed_buffers.td:167
 TBUFFER_LOAD_FORMAT_X_ADDR64	TBUFFER_LOAD_FORMAT_X_ADDR64	TBUFFER_LOAD_FORMAT_X_OFFSET	!GFX8	amdgpu/memory/typed_buffers.td:167
-BUFFER_LOAD_FORMAT_X_TFE_OFFSET	BUFFER_LOAD_UBYTE_TFE_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI	amdgpu/memory/typed_buffers.td:167
-BUFFER_LOAD_FORMAT_X_TFE_OFFEN	BUFFER_LOAD_UBYTE_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI	amdgpu/memory/typed_buffers.td:167
-BUFFER_LOAD_FORMAT_X_TFE_IDXEN	BUFFER_LOAD_UBYTE_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI	amdgpu/memory/typed_buffers.td:167
-BUFFER_LOAD_FORMAT_X_TFE_BOTHEN	BUFFER_LOAD_UBYTE_TFE_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI	amdgpu/memory/typed_buffers.td:167
+BUFFER_LOAD_FORMAT_X_TFE_OFFSET	BUFFER_LOAD_UBYTE_TFE_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs	amdgpu/memory/typed_buffers.td:167
+BUFFER_LOAD_FORMAT_X_TFE_OFFEN	BUFFER_LOAD_UBYTE_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs	amdgpu/memory/typed_buffers.td:167
+BUFFER_LOAD_FORMAT_X_TFE_IDXEN	BUFFER_LOAD_UBYTE_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs	amdgpu/memory/typed_buffers.td:167
+BUFFER_LOAD_FORMAT_X_TFE_BOTHEN	BUFFER_LOAD_UBYTE_TFE_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs	amdgpu/memory/typed_buffers.td:167
 BUFFER_LOAD_FORMAT_X_TFE_ADDR64	BUFFER_LOAD_UBYTE_TFE_ADDR64	BUFFER_LOAD_UBYTE_OFFSET	!GFX8	amdgpu/memory/typed_buffers.td:167
 BUFFER_STORE_FORMAT_X_OFFSET	BUFFER_STORE_BYTE_OFFSET	BUFFER_STORE_BYTE_OFFSET		amdgpu/memory/typed_buffers.td:167
 BUFFER_STORE_FORMAT_X_OFFEN	BUFFER_STORE_BYTE_OFFEN	BUFFER_STORE_BYTE_OFFSET		amdgpu/memory/typed_buffers.td:167
@@ -7457,10 +7791,10 @@ TBUFFER_LOAD_FORMAT_D16_X_OFFSET	TBUFFER_LOAD_FORMAT_D16_X_OFFSET	TBUFFER_LOAD_F
 TBUFFER_LOAD_FORMAT_D16_X_OFFEN	TBUFFER_LOAD_FORMAT_D16_X_OFFEN	TBUFFER_LOAD_FORMAT_X_OFFSET	GFX8	amdgpu/memory/typed_buffers.td:167
 TBUFFER_LOAD_FORMAT_D16_X_IDXEN	TBUFFER_LOAD_FORMAT_D16_X_OFFEN	TBUFFER_LOAD_FORMAT_X_OFFSET	GFX8	amdgpu/memory/typed_buffers.td:167
 TBUFFER_LOAD_FORMAT_D16_X_BOTHEN	TBUFFER_LOAD_FORMAT_D16_X_BOTHEN	TBUFFER_LOAD_FORMAT_X_OFFSET	GFX8	amdgpu/memory/typed_buffers.td:167
-BUFFER_LOAD_FORMAT_D16_X_TFE_OFFSET	BUFFER_LOAD_FORMAT_D16_X_TFE_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI GFX8	amdgpu/memory/typed_buffers.td:167
-BUFFER_LOAD_FORMAT_D16_X_TFE_OFFEN	BUFFER_LOAD_FORMAT_D16_X_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI GFX8	amdgpu/memory/typed_buffers.td:167
-BUFFER_LOAD_FORMAT_D16_X_TFE_IDXEN	BUFFER_LOAD_FORMAT_D16_X_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI GFX8	amdgpu/memory/typed_buffers.td:167
-BUFFER_LOAD_FORMAT_D16_X_TFE_BOTHEN	BUFFER_LOAD_FORMAT_D16_X_TFE_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI GFX8	amdgpu/memory/typed_buffers.td:167
+BUFFER_LOAD_FORMAT_D16_X_TFE_OFFSET	BUFFER_LOAD_FORMAT_D16_X_TFE_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs GFX8	amdgpu/memory/typed_buffers.td:167
+BUFFER_LOAD_FORMAT_D16_X_TFE_OFFEN	BUFFER_LOAD_FORMAT_D16_X_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs GFX8	amdgpu/memory/typed_buffers.td:167
+BUFFER_LOAD_FORMAT_D16_X_TFE_IDXEN	BUFFER_LOAD_FORMAT_D16_X_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs GFX8	amdgpu/memory/typed_buffers.td:167
+BUFFER_LOAD_FORMAT_D16_X_TFE_BOTHEN	BUFFER_LOAD_FORMAT_D16_X_TFE_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs GFX8	amdgpu/memory/typed_buffers.td:167
 BUFFER_STORE_FORMAT_D16_X_OFFSET	BUFFER_STORE_FORMAT_D16_X_OFFSET	BUFFER_STORE_BYTE_OFFSET	GFX8	amdgpu/memory/typed_buffers.td:167
 BUFFER_STORE_FORMAT_D16_X_OFFEN	BUFFER_STORE_FORMAT_D16_X_OFFEN	BUFFER_STORE_BYTE_OFFSET	GFX8	amdgpu/memory/typed_buffers.td:167
 BUFFER_STORE_FORMAT_D16_X_IDXEN	BUFFER_STORE_FORMAT_D16_X_OFFEN	BUFFER_STORE_BYTE_OFFSET	GFX8	amdgpu/memory/typed_buffers.td:167
@@ -7479,10 +7813,10 @@ TBUFFER_LOAD_FORMAT_XY_OFFEN	TBUFFER_LOAD_FORMAT_XY_OFFEN	TBUFFER_LOAD_FORMAT_X_
 TBUFFER_LOAD_FORMAT_XY_IDXEN	TBUFFER_LOAD_FORMAT_XY_OFFEN	TBUFFER_LOAD_FORMAT_X_OFFSET		amdgpu/memory/typed_buffers.td:168
 TBUFFER_LOAD_FORMAT_XY_BOTHEN	TBUFFER_LOAD_FORMAT_XY_BOTHEN	TBUFFER_LOAD_FORMAT_X_OFFSET		amdgpu/memory/typed_buffers.td:168
 TBUFFER_LOAD_FORMAT_XY_ADDR64	TBUFFER_LOAD_FORMAT_XY_ADDR64	TBUFFER_LOAD_FORMAT_X_OFFSET	!GFX8	amdgpu/memory/typed_buffers.td:168
-BUFFER_LOAD_FORMAT_XY_TFE_OFFSET	BUFFER_LOAD_DWORDX2_TFE_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI	amdgpu/memory/typed_buffers.td:168
-BUFFER_LOAD_FORMAT_XY_TFE_OFFEN	BUFFER_LOAD_DWORDX2_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI	amdgpu/memory/typed_buffers.td:168
-BUFFER_LOAD_FORMAT_XY_TFE_IDXEN	BUFFER_LOAD_DWORDX2_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI	amdgpu/memory/typed_buffers.td:168
-BUFFER_LOAD_FORMAT_XY_TFE_BOTHEN	BUFFER_LOAD_DWORDX2_TFE_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI	amdgpu/memory/typed_buffers.td:168
+BUFFER_LOAD_FORMAT_XY_TFE_OFFSET	BUFFER_LOAD_DWORDX2_TFE_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs	amdgpu/memory/typed_buffers.td:168
+BUFFER_LOAD_FORMAT_XY_TFE_OFFEN	BUFFER_LOAD_DWORDX2_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs	amdgpu/memory/typed_buffers.td:168
+BUFFER_LOAD_FORMAT_XY_TFE_IDXEN	BUFFER_LOAD_DWORDX2_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs	amdgpu/memory/typed_buffers.td:168
+BUFFER_LOAD_FORMAT_XY_TFE_BOTHEN	BUFFER_LOAD_DWORDX2_TFE_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs	amdgpu/memory/typed_buffers.td:168
 BUFFER_LOAD_FORMAT_XY_TFE_ADDR64	BUFFER_LOAD_DWORDX2_TFE_ADDR64	BUFFER_LOAD_UBYTE_OFFSET	!GFX8	amdgpu/memory/typed_buffers.td:168
 BUFFER_STORE_FORMAT_XY_OFFSET	BUFFER_STORE_DWORDX2_OFFSET	BUFFER_STORE_BYTE_OFFSET		amdgpu/memory/typed_buffers.td:168
 BUFFER_STORE_FORMAT_XY_OFFEN	BUFFER_STORE_DWORDX2_OFFEN	BUFFER_STORE_BYTE_OFFSET		amdgpu/memory/typed_buffers.td:168
@@ -7502,10 +7836,10 @@ TBUFFER_LOAD_FORMAT_D16_XY_OFFSET	TBUFFER_LOAD_FORMAT_D16_XY_OFFSET	TBUFFER_LOAD
 TBUFFER_LOAD_FORMAT_D16_XY_OFFEN	TBUFFER_LOAD_FORMAT_D16_XY_OFFEN	TBUFFER_LOAD_FORMAT_X_OFFSET	GFX8	amdgpu/memory/typed_buffers.td:168
 TBUFFER_LOAD_FORMAT_D16_XY_IDXEN	TBUFFER_LOAD_FORMAT_D16_XY_OFFEN	TBUFFER_LOAD_FORMAT_X_OFFSET	GFX8	amdgpu/memory/typed_buffers.td:168
 TBUFFER_LOAD_FORMAT_D16_XY_BOTHEN	TBUFFER_LOAD_FORMAT_D16_XY_BOTHEN	TBUFFER_LOAD_FORMAT_X_OFFSET	GFX8	amdgpu/memory/typed_buffers.td:168
-BUFFER_LOAD_FORMAT_D16_XY_TFE_OFFSET	BUFFER_LOAD_FORMAT_D16_XY_TFE_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI GFX8	amdgpu/memory/typed_buffers.td:168
-BUFFER_LOAD_FORMAT_D16_XY_TFE_OFFEN	BUFFER_LOAD_FORMAT_D16_XY_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI GFX8	amdgpu/memory/typed_buffers.td:168
-BUFFER_LOAD_FORMAT_D16_XY_TFE_IDXEN	BUFFER_LOAD_FORMAT_D16_XY_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI GFX8	amdgpu/memory/typed_buffers.td:168
-BUFFER_LOAD_FORMAT_D16_XY_TFE_BOTHEN	BUFFER_LOAD_FORMAT_D16_XY_TFE_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI GFX8	amdgpu/memory/typed_buffers.td:168
+BUFFER_LOAD_FORMAT_D16_XY_TFE_OFFSET	BUFFER_LOAD_FORMAT_D16_XY_TFE_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs GFX8	amdgpu/memory/typed_buffers.td:168
+BUFFER_LOAD_FORMAT_D16_XY_TFE_OFFEN	BUFFER_LOAD_FORMAT_D16_XY_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs GFX8	amdgpu/memory/typed_buffers.td:168
+BUFFER_LOAD_FORMAT_D16_XY_TFE_IDXEN	BUFFER_LOAD_FORMAT_D16_XY_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs GFX8	amdgpu/memory/typed_buffers.td:168
+BUFFER_LOAD_FORMAT_D16_XY_TFE_BOTHEN	BUFFER_LOAD_FORMAT_D16_XY_TFE_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs GFX8	amdgpu/memory/typed_buffers.td:168
 BUFFER_STORE_FORMAT_D16_XY_OFFSET	BUFFER_STORE_FORMAT_D16_XY_OFFSET	BUFFER_STORE_BYTE_OFFSET	GFX8	amdgpu/memory/typed_buffers.td:168
 BUFFER_STORE_FORMAT_D16_XY_OFFEN	BUFFER_STORE_FORMAT_D16_XY_OFFEN	BUFFER_STORE_BYTE_OFFSET	GFX8	amdgpu/memory/typed_buffers.td:168
 BUFFER_STORE_FORMAT_D16_XY_IDXEN	BUFFER_STORE_FORMAT_D16_XY_OFFEN	BUFFER_STORE_BYTE_OFFSET	GFX8	amdgpu/memory/typed_buffers.td:168
@@ -7524,10 +7858,10 @@ TBUFFER_LOAD_FORMAT_XYZ_OFFEN	TBUFFER_LOAD_FORMAT_XYZ_OFFEN	TBUFFER_LOAD_FORMAT_
 TBUFFER_LOAD_FORMAT_XYZ_IDXEN	TBUFFER_LOAD_FORMAT_XYZ_OFFEN	TBUFFER_LOAD_FORMAT_X_OFFSET		amdgpu/memory/typed_buffers.td:169
 TBUFFER_LOAD_FORMAT_XYZ_BOTHEN	TBUFFER_LOAD_FORMAT_XYZ_BOTHEN	TBUFFER_LOAD_FORMAT_X_OFFSET		amdgpu/memory/typed_buffers.td:169
 TBUFFER_LOAD_FORMAT_XYZ_ADDR64	TBUFFER_LOAD_FORMAT_XYZ_ADDR64	TBUFFER_LOAD_FORMAT_X_OFFSET	!GFX8	amdgpu/memory/typed_buffers.td:169
-BUFFER_LOAD_FORMAT_XYZ_TFE_OFFSET	BUFFER_LOAD_DWORDX3_TFE_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI	amdgpu/memory/typed_buffers.td:169
-BUFFER_LOAD_FORMAT_XYZ_TFE_OFFEN	BUFFER_LOAD_DWORDX3_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI	amdgpu/memory/typed_buffers.td:169
-BUFFER_LOAD_FORMAT_XYZ_TFE_IDXEN	BUFFER_LOAD_DWORDX3_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI	amdgpu/memory/typed_buffers.td:169
-BUFFER_LOAD_FORMAT_XYZ_TFE_BOTHEN	BUFFER_LOAD_DWORDX3_TFE_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI	amdgpu/memory/typed_buffers.td:169
+BUFFER_LOAD_FORMAT_XYZ_TFE_OFFSET	BUFFER_LOAD_DWORDX3_TFE_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs	amdgpu/memory/typed_buffers.td:169
+BUFFER_LOAD_FORMAT_XYZ_TFE_OFFEN	BUFFER_LOAD_DWORDX3_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs	amdgpu/memory/typed_buffers.td:169
+BUFFER_LOAD_FORMAT_XYZ_TFE_IDXEN	BUFFER_LOAD_DWORDX3_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs	amdgpu/memory/typed_buffers.td:169
+BUFFER_LOAD_FORMAT_XYZ_TFE_BOTHEN	BUFFER_LOAD_DWORDX3_TFE_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs	amdgpu/memory/typed_buffers.td:169
 BUFFER_LOAD_FORMAT_XYZ_TFE_ADDR64	BUFFER_LOAD_DWORDX3_TFE_ADDR64	BUFFER_LOAD_UBYTE_OFFSET	!GFX8	amdgpu/memory/typed_buffers.td:169
 BUFFER_STORE_FORMAT_XYZ_OFFSET	BUFFER_STORE_DWORDX3_OFFSET	BUFFER_STORE_BYTE_OFFSET		amdgpu/memory/typed_buffers.td:169
 BUFFER_STORE_FORMAT_XYZ_OFFEN	BUFFER_STORE_DWORDX3_OFFEN	BUFFER_STORE_BYTE_OFFSET		amdgpu/memory/typed_buffers.td:169
@@ -7547,10 +7881,10 @@ TBUFFER_LOAD_FORMAT_D16_XYZ_OFFSET	TBUFFER_LOAD_FORMAT_D16_XYZ_OFFSET	TBUFFER_LO
 TBUFFER_LOAD_FORMAT_D16_XYZ_OFFEN	TBUFFER_LOAD_FORMAT_D16_XYZ_OFFEN	TBUFFER_LOAD_FORMAT_X_OFFSET	GFX8	amdgpu/memory/typed_buffers.td:169
 TBUFFER_LOAD_FORMAT_D16_XYZ_IDXEN	TBUFFER_LOAD_FORMAT_D16_XYZ_OFFEN	TBUFFER_LOAD_FORMAT_X_OFFSET	GFX8	amdgpu/memory/typed_buffers.td:169
 TBUFFER_LOAD_FORMAT_D16_XYZ_BOTHEN	TBUFFER_LOAD_FORMAT_D16_XYZ_BOTHEN	TBUFFER_LOAD_FORMAT_X_OFFSET	GFX8	amdgpu/memory/typed_buffers.td:169
-BUFFER_LOAD_FORMAT_D16_XYZ_TFE_OFFSET	BUFFER_LOAD_FORMAT_D16_XYZ_TFE_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI GFX8	amdgpu/memory/typed_buffers.td:169
-BUFFER_LOAD_FORMAT_D16_XYZ_TFE_OFFEN	BUFFER_LOAD_FORMAT_D16_XYZ_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI GFX8	amdgpu/memory/typed_buffers.td:169
-BUFFER_LOAD_FORMAT_D16_XYZ_TFE_IDXEN	BUFFER_LOAD_FORMAT_D16_XYZ_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI GFX8	amdgpu/memory/typed_buffers.td:169
-BUFFER_LOAD_FORMAT_D16_XYZ_TFE_BOTHEN	BUFFER_LOAD_FORMAT_D16_XYZ_TFE_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI GFX8	amdgpu/memory/typed_buffers.td:169
+BUFFER_LOAD_FORMAT_D16_XYZ_TFE_OFFSET	BUFFER_LOAD_FORMAT_D16_XYZ_TFE_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs GFX8	amdgpu/memory/typed_buffers.td:169
+BUFFER_LOAD_FORMAT_D16_XYZ_TFE_OFFEN	BUFFER_LOAD_FORMAT_D16_XYZ_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs GFX8	amdgpu/memory/typed_buffers.td:169
+BUFFER_LOAD_FORMAT_D16_XYZ_TFE_IDXEN	BUFFER_LOAD_FORMAT_D16_XYZ_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs GFX8	amdgpu/memory/typed_buffers.td:169
+BUFFER_LOAD_FORMAT_D16_XYZ_TFE_BOTHEN	BUFFER_LOAD_FORMAT_D16_XYZ_TFE_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs GFX8	amdgpu/memory/typed_buffers.td:169
 BUFFER_STORE_FORMAT_D16_XYZ_OFFSET	BUFFER_STORE_FORMAT_D16_XYZ_OFFSET	BUFFER_STORE_BYTE_OFFSET	GFX8	amdgpu/memory/typed_buffers.td:169
 BUFFER_STORE_FORMAT_D16_XYZ_OFFEN	BUFFER_STORE_FORMAT_D16_XYZ_OFFEN	BUFFER_STORE_BYTE_OFFSET	GFX8	amdgpu/memory/typed_buffers.td:169
 BUFFER_STORE_FORMAT_D16_XYZ_IDXEN	BUFFER_STORE_FORMAT_D16_XYZ_OFFEN	BUFFER_STORE_BYTE_OFFSET	GFX8	amdgpu/memory/typed_buffers.td:169
@@ -7569,10 +7903,10 @@ TBUFFER_LOAD_FORMAT_XYZW_OFFEN	TBUFFER_LOAD_FORMAT_XYZW_OFFEN	TBUFFER_LOAD_FORMA
 TBUFFER_LOAD_FORMAT_XYZW_IDXEN	TBUFFER_LOAD_FORMAT_XYZW_OFFEN	TBUFFER_LOAD_FORMAT_X_OFFSET		amdgpu/memory/typed_buffers.td:170
 TBUFFER_LOAD_FORMAT_XYZW_BOTHEN	TBUFFER_LOAD_FORMAT_XYZW_BOTHEN	TBUFFER_LOAD_FORMAT_X_OFFSET		amdgpu/memory/typed_buffers.td:170
 TBUFFER_LOAD_FORMAT_XYZW_ADDR64	TBUFFER_LOAD_FORMAT_XYZW_ADDR64	TBUFFER_LOAD_FORMAT_X_OFFSET	!GFX8	amdgpu/memory/typed_buffers.td:170
-BUFFER_LOAD_FORMAT_XYZW_TFE_OFFSET	BUFFER_LOAD_DWORDX4_TFE_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI	amdgpu/memory/typed_buffers.td:170
-BUFFER_LOAD_FORMAT_XYZW_TFE_OFFEN	BUFFER_LOAD_DWORDX4_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI	amdgpu/memory/typed_buffers.td:170
-BUFFER_LOAD_FORMAT_XYZW_TFE_IDXEN	BUFFER_LOAD_DWORDX4_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI	amdgpu/memory/typed_buffers.td:170
-BUFFER_LOAD_FORMAT_XYZW_TFE_BOTHEN	BUFFER_LOAD_DWORDX4_TFE_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI	amdgpu/memory/typed_buffers.td:170
+BUFFER_LOAD_FORMAT_XYZW_TFE_OFFSET	BUFFER_LOAD_DWORDX4_TFE_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs	amdgpu/memory/typed_buffers.td:170
+BUFFER_LOAD_FORMAT_XYZW_TFE_OFFEN	BUFFER_LOAD_DWORDX4_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs	amdgpu/memory/typed_buffers.td:170
+BUFFER_LOAD_FORMAT_XYZW_TFE_IDXEN	BUFFER_LOAD_DWORDX4_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs	amdgpu/memory/typed_buffers.td:170
+BUFFER_LOAD_FORMAT_XYZW_TFE_BOTHEN	BUFFER_LOAD_DWORDX4_TFE_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs	amdgpu/memory/typed_buffers.td:170
 BUFFER_LOAD_FORMAT_XYZW_TFE_ADDR64	BUFFER_LOAD_DWORDX4_TFE_ADDR64	BUFFER_LOAD_UBYTE_OFFSET	!GFX8	amdgpu/memory/typed_buffers.td:170
 BUFFER_STORE_FORMAT_XYZW_OFFSET	BUFFER_STORE_DWORDX4_OFFSET	BUFFER_STORE_BYTE_OFFSET		amdgpu/memory/typed_buffers.td:170
 BUFFER_STORE_FORMAT_XYZW_OFFEN	BUFFER_STORE_DWORDX4_OFFEN	BUFFER_STORE_BYTE_OFFSET		amdgpu/memory/typed_buffers.td:170
@@ -7592,10 +7926,10 @@ TBUFFER_LOAD_FORMAT_D16_XYZW_OFFSET	TBUFFER_LOAD_FORMAT_D16_XYZW_OFFSET	TBUFFER_
 TBUFFER_LOAD_FORMAT_D16_XYZW_OFFEN	TBUFFER_LOAD_FORMAT_D16_XYZW_OFFEN	TBUFFER_LOAD_FORMAT_X_OFFSET	GFX8	amdgpu/memory/typed_buffers.td:170
 TBUFFER_LOAD_FORMAT_D16_XYZW_IDXEN	TBUFFER_LOAD_FORMAT_D16_XYZW_OFFEN	TBUFFER_LOAD_FORMAT_X_OFFSET	GFX8	amdgpu/memory/typed_buffers.td:170
 TBUFFER_LOAD_FORMAT_D16_XYZW_BOTHEN	TBUFFER_LOAD_FORMAT_D16_XYZW_BOTHEN	TBUFFER_LOAD_FORMAT_X_OFFSET	GFX8	amdgpu/memory/typed_buffers.td:170
-BUFFER_LOAD_FORMAT_D16_XYZW_TFE_OFFSET	BUFFER_LOAD_FORMAT_D16_XYZW_TFE_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI GFX8	amdgpu/memory/typed_buffers.td:170
-BUFFER_LOAD_FORMAT_D16_XYZW_TFE_OFFEN	BUFFER_LOAD_FORMAT_D16_XYZW_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI GFX8	amdgpu/memory/typed_buffers.td:170
-BUFFER_LOAD_FORMAT_D16_XYZW_TFE_IDXEN	BUFFER_LOAD_FORMAT_D16_XYZW_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI GFX8	amdgpu/memory/typed_buffers.td:170
-BUFFER_LOAD_FORMAT_D16_XYZW_TFE_BOTHEN	BUFFER_LOAD_FORMAT_D16_XYZW_TFE_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI GFX8	amdgpu/memory/typed_buffers.td:170
+BUFFER_LOAD_FORMAT_D16_XYZW_TFE_OFFSET	BUFFER_LOAD_FORMAT_D16_XYZW_TFE_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs GFX8	amdgpu/memory/typed_buffers.td:170
+BUFFER_LOAD_FORMAT_D16_XYZW_TFE_OFFEN	BUFFER_LOAD_FORMAT_D16_XYZW_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs GFX8	amdgpu/memory/typed_buffers.td:170
+BUFFER_LOAD_FORMAT_D16_XYZW_TFE_IDXEN	BUFFER_LOAD_FORMAT_D16_XYZW_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs GFX8	amdgpu/memory/typed_buffers.td:170
+BUFFER_LOAD_FORMAT_D16_XYZW_TFE_BOTHEN	BUFFER_LOAD_FORMAT_D16_XYZW_TFE_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs GFX8	amdgpu/memory/typed_buffers.td:170
 BUFFER_STORE_FORMAT_D16_XYZW_OFFSET	BUFFER_STORE_FORMAT_D16_XYZW_OFFSET	BUFFER_STORE_BYTE_OFFSET	GFX8	amdgpu/memory/typed_buffers.td:170
 BUFFER_STORE_FORMAT_D16_XYZW_OFFEN	BUFFER_STORE_FORMAT_D16_XYZW_OFFEN	BUFFER_STORE_BYTE_OFFSET	GFX8	amdgpu/memory/typed_buffers.td:170
 BUFFER_STORE_FORMAT_D16_XYZW_IDXEN	BUFFER_STORE_FORMAT_D16_XYZW_OFFEN	BUFFER_STORE_BYTE_OFFSET	GFX8	amdgpu/memory/typed_buffers.td:170
@@ -7613,10 +7947,10 @@ BUFFER_LOAD_FORMAT_D16_HI_X_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	BUFFER_LOAD_UBYTE_OF
 BUFFER_LOAD_FORMAT_D16_HI_X_OFFEN	BUFFER_LOAD_UBYTE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	GFX9	amdgpu/memory/typed_buffers.td:176
 BUFFER_LOAD_FORMAT_D16_HI_X_IDXEN	BUFFER_LOAD_UBYTE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	GFX9	amdgpu/memory/typed_buffers.td:176
 BUFFER_LOAD_FORMAT_D16_HI_X_BOTHEN	BUFFER_LOAD_UBYTE_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	GFX9	amdgpu/memory/typed_buffers.td:176
-BUFFER_LOAD_FORMAT_D16_HI_X_TFE_OFFSET	BUFFER_LOAD_UBYTE_TFE_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI GFX9	amdgpu/memory/typed_buffers.td:176
-BUFFER_LOAD_FORMAT_D16_HI_X_TFE_OFFEN	BUFFER_LOAD_UBYTE_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI GFX9	amdgpu/memory/typed_buffers.td:176
-BUFFER_LOAD_FORMAT_D16_HI_X_TFE_IDXEN	BUFFER_LOAD_UBYTE_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI GFX9	amdgpu/memory/typed_buffers.td:176
-BUFFER_LOAD_FORMAT_D16_HI_X_TFE_BOTHEN	BUFFER_LOAD_UBYTE_TFE_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	!HasMAI GFX9	amdgpu/memory/typed_buffers.td:176
+BUFFER_LOAD_FORMAT_D16_HI_X_TFE_OFFSET	BUFFER_LOAD_UBYTE_TFE_OFFSET	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs GFX9	amdgpu/memory/typed_buffers.td:176
+BUFFER_LOAD_FORMAT_D16_HI_X_TFE_OFFEN	BUFFER_LOAD_UBYTE_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs GFX9	amdgpu/memory/typed_buffers.td:176
+BUFFER_LOAD_FORMAT_D16_HI_X_TFE_IDXEN	BUFFER_LOAD_UBYTE_TFE_OFFEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs GFX9	amdgpu/memory/typed_buffers.td:176
+BUFFER_LOAD_FORMAT_D16_HI_X_TFE_BOTHEN	BUFFER_LOAD_UBYTE_TFE_BOTHEN	BUFFER_LOAD_UBYTE_OFFSET	!HasUnifiedVgprs GFX9	amdgpu/memory/typed_buffers.td:176
 BUFFER_STORE_FORMAT_D16_HI_X_OFFSET	BUFFER_STORE_BYTE_OFFSET	BUFFER_STORE_BYTE_OFFSET	GFX9	amdgpu/memory/typed_buffers.td:181
 BUFFER_STORE_FORMAT_D16_HI_X_OFFEN	BUFFER_STORE_BYTE_OFFEN	BUFFER_STORE_BYTE_OFFSET	GFX9	amdgpu/memory/typed_buffers.td:181
 BUFFER_STORE_FORMAT_D16_HI_X_IDXEN	BUFFER_STORE_BYTE_OFFEN	BUFFER_STORE_BYTE_OFFSET	GFX9	amdgpu/memory/typed_buffers.td:181
@@ -7624,11 +7958,11 @@ BUFFER_STORE_FORMAT_D16_HI_X_BOTHEN	BUFFER_STORE_BYTE_BOTHEN	BUFFER_STORE_BYTE_O
 BUFFER_WBINVL1	S_ENDPGM_SAVED	BUFFER_WBINVL1	!GFX940 !GFX10	amdgpu/memory/caches.td:22
 BUFFER_WBINVL1_SC	S_ENDPGM_SAVED	BUFFER_WBINVL1	!GFX7	amdgpu/memory/caches.td:23
 BUFFER_WBINVL1_VOL	S_ENDPGM_SAVED	BUFFER_WBINVL1	GFX7 !GFX940 !GFX10	amdgpu/memory/caches.td:24
-BUFFER_WBL2	BUFFER_WBL2	BUFFER_WBINVL1	HasDot !GFX10_3	amdgpu/memory/caches.td:25
-BUFFER_INVL2	S_ENDPGM_SAVED	BUFFER_WBINVL1	HasDot !GFX940 !GFX10_3	amdgpu/memory/caches.td:26
+BUFFER_WBL2	BUFFER_WBL2	BUFFER_WBINVL1	HasUnifiedVgprs	amdgpu/memory/caches.td:25
+BUFFER_INVL2	S_ENDPGM_SAVED	BUFFER_WBINVL1	HasUnifiedVgprs !GFX940	amdgpu/memory/caches.td:26
 BUFFER_INV	BUFFER_WBL2	BUFFER_WBINVL1	HasArchitectedScratch !GFX11	amdgpu/memory/caches.td:27
-BUFFER_GL0_INV	S_ENDPGM_SAVED	BUFFER_WBINVL1	HasFmaMix !HasMAI	amdgpu/memory/caches.td:28
-BUFFER_GL1_INV	S_ENDPGM_SAVED	BUFFER_WBINVL1	HasFmaMix !HasMAI	amdgpu/memory/caches.td:29
+BUFFER_GL0_INV	S_ENDPGM_SAVED	BUFFER_WBINVL1	GFX10	amdgpu/memory/caches.td:28
+BUFFER_GL1_INV	S_ENDPGM_SAVED	BUFFER_WBINVL1	GFX10	amdgpu/memory/caches.td:29
 FLAT_LOAD_UBYTE_D16_t16	FLAT_LOAD_UBYTE_D16_t16	FLAT_LOAD_UBYTE	True16	amdgpu/memory/half_pseudos.td:13
 FLAT_LOAD_SBYTE_D16_t16	FLAT_LOAD_UBYTE_D16_t16	FLAT_LOAD_UBYTE	True16	amdgpu/memory/half_pseudos.td:13
 FLAT_LOAD_SHORT_D16_t16	FLAT_LOAD_UBYTE_D16_t16	FLAT_LOAD_UBYTE	True16	amdgpu/memory/half_pseudos.td:13
@@ -7680,7 +8014,7 @@ IMAGE_STORE_MIP	IMAGE_STORE	IMAGE_STORE	!GFX940	amdgpu/graphics/images.td:98
 IMAGE_STORE_PCK	IMAGE_STORE_PCK	IMAGE_STORE	!GFX940	amdgpu/graphics/images.td:99
 IMAGE_STORE_MIP_PCK	IMAGE_STORE_PCK	IMAGE_STORE	!GFX940	amdgpu/graphics/images.td:100
 IMAGE_GET_RESINFO	IMAGE_LOAD_PCK	IMAGE_LOAD	!GFX940	amdgpu/graphics/images.td:101
-IMAGE_MSAA_LOAD_X	IMAGE_LOAD	IMAGE_MSAA_LOAD_X	HasDot !HasMAI !GFX11	amdgpu/graphics/images.td:106
+IMAGE_MSAA_LOAD_X	IMAGE_LOAD	IMAGE_MSAA_LOAD_X	HasRayTracing !GFX11	amdgpu/graphics/images.td:106
 IMAGE_MSAA_LOAD	IMAGE_MSAA_LOAD	IMAGE_MSAA_LOAD	HasArchitectedScratch !GFX940	amdgpu/graphics/images.td:108
 IMAGE_ATOMIC_SWAP	IMAGE_ATOMIC_SWAP	IMAGE_ATOMIC_SWAP	!GFX940	amdgpu/graphics/images.td:124
 IMAGE_ATOMIC_SWAP_NORTN	IMAGE_ATOMIC_SWAP_NORTN	IMAGE_ATOMIC_SWAP	!GFX940	amdgpu/graphics/images.td:124
@@ -7710,110 +8044,110 @@ IMAGE_ATOMIC_INC	IMAGE_ATOMIC_SWAP	IMAGE_ATOMIC_SWAP	!GFX940	amdgpu/graphics/ima
 IMAGE_ATOMIC_INC_NORTN	IMAGE_ATOMIC_SWAP_NORTN	IMAGE_ATOMIC_SWAP	!GFX940	amdgpu/graphics/images.td:136
 IMAGE_ATOMIC_DEC	IMAGE_ATOMIC_SWAP	IMAGE_ATOMIC_SWAP	!GFX940	amdgpu/graphics/images.td:137
 IMAGE_ATOMIC_DEC_NORTN	IMAGE_ATOMIC_SWAP_NORTN	IMAGE_ATOMIC_SWAP	!GFX940	amdgpu/graphics/images.td:137
-IMAGE_ATOMIC_FCMPSWAP	IMAGE_ATOMIC_CMPSWAP	IMAGE_ATOMIC_SWAP	!GFX8 | HasFmaMix !HasMAI !GFX11	amdgpu/graphics/images.td:138
-IMAGE_ATOMIC_FCMPSWAP_NORTN	IMAGE_ATOMIC_CMPSWAP_NORTN	IMAGE_ATOMIC_SWAP	!GFX8 | HasFmaMix !HasMAI !GFX11	amdgpu/graphics/images.td:138
-IMAGE_ATOMIC_FMIN	IMAGE_ATOMIC_SWAP	IMAGE_ATOMIC_SWAP	!GFX8 | HasFmaMix !HasMAI !GFX11	amdgpu/graphics/images.td:140
-IMAGE_ATOMIC_FMIN_NORTN	IMAGE_ATOMIC_SWAP_NORTN	IMAGE_ATOMIC_SWAP	!GFX8 | HasFmaMix !HasMAI !GFX11	amdgpu/graphics/images.td:140
-IMAGE_ATOMIC_FMAX	IMAGE_ATOMIC_SWAP	IMAGE_ATOMIC_SWAP	!GFX8 | HasFmaMix !HasMAI !GFX11	amdgpu/graphics/images.td:141
-IMAGE_ATOMIC_FMAX_NORTN	IMAGE_ATOMIC_SWAP_NORTN	IMAGE_ATOMIC_SWAP	!GFX8 | HasFmaMix !HasMAI !GFX11	amdgpu/graphics/images.td:141
+IMAGE_ATOMIC_FCMPSWAP	IMAGE_ATOMIC_CMPSWAP	IMAGE_ATOMIC_SWAP	!GFX8 | GFX10 !GFX11	amdgpu/graphics/images.td:138
+IMAGE_ATOMIC_FCMPSWAP_NORTN	IMAGE_ATOMIC_CMPSWAP_NORTN	IMAGE_ATOMIC_SWAP	!GFX8 | GFX10 !GFX11	amdgpu/graphics/images.td:138
+IMAGE_ATOMIC_FMIN	IMAGE_ATOMIC_SWAP	IMAGE_ATOMIC_SWAP	!GFX8 | GFX10 !GFX11	amdgpu/graphics/images.td:140
+IMAGE_ATOMIC_FMIN_NORTN	IMAGE_ATOMIC_SWAP_NORTN	IMAGE_ATOMIC_SWAP	!GFX8 | GFX10 !GFX11	amdgpu/graphics/images.td:140
+IMAGE_ATOMIC_FMAX	IMAGE_ATOMIC_SWAP	IMAGE_ATOMIC_SWAP	!GFX8 | GFX10 !GFX11	amdgpu/graphics/images.td:141
+IMAGE_ATOMIC_FMAX_NORTN	IMAGE_ATOMIC_SWAP_NORTN	IMAGE_ATOMIC_SWAP	!GFX8 | GFX10 !GFX11	amdgpu/graphics/images.td:141
 IMAGE_SAMPLE	IMAGE_SAMPLE	IMAGE_SAMPLE	!GFX940	amdgpu/graphics/images.td:154
-IMAGE_SAMPLE_CL	IMAGE_SAMPLE_CL	IMAGE_SAMPLE	!HasMAI	amdgpu/graphics/images.td:155
-IMAGE_SAMPLE_L	IMAGE_SAMPLE_CL	IMAGE_SAMPLE	!HasMAI	amdgpu/graphics/images.td:156
-IMAGE_SAMPLE_B	IMAGE_SAMPLE_B	IMAGE_SAMPLE	!HasMAI	amdgpu/graphics/images.td:157
-IMAGE_SAMPLE_B_CL	IMAGE_SAMPLE_B_CL	IMAGE_SAMPLE	!HasMAI	amdgpu/graphics/images.td:158
-IMAGE_SAMPLE_LZ	IMAGE_SAMPLE	IMAGE_SAMPLE	!HasMAI	amdgpu/graphics/images.td:159
-IMAGE_SAMPLE_C	IMAGE_SAMPLE_B	IMAGE_SAMPLE	!HasMAI	amdgpu/graphics/images.td:160
-IMAGE_SAMPLE_C_CL	IMAGE_SAMPLE_B_CL	IMAGE_SAMPLE	!HasMAI	amdgpu/graphics/images.td:161
-IMAGE_SAMPLE_C_L	IMAGE_SAMPLE_B_CL	IMAGE_SAMPLE	!HasMAI	amdgpu/graphics/images.td:162
-IMAGE_SAMPLE_C_B	IMAGE_SAMPLE_C_B	IMAGE_SAMPLE	!HasMAI	amdgpu/graphics/images.td:163
-IMAGE_SAMPLE_C_B_CL	IMAGE_SAMPLE_C_B_CL	IMAGE_SAMPLE	!HasMAI	amdgpu/graphics/images.td:164
-IMAGE_SAMPLE_C_LZ	IMAGE_SAMPLE_B	IMAGE_SAMPLE	!HasMAI	amdgpu/graphics/images.td:165
-IMAGE_SAMPLE_O	IMAGE_SAMPLE_B	IMAGE_SAMPLE	!HasMAI	amdgpu/graphics/images.td:166
-IMAGE_SAMPLE_CL_O	IMAGE_SAMPLE_B_CL	IMAGE_SAMPLE	!HasMAI	amdgpu/graphics/images.td:167
-IMAGE_SAMPLE_L_O	IMAGE_SAMPLE_B_CL	IMAGE_SAMPLE	!HasMAI	amdgpu/graphics/images.td:168
-IMAGE_SAMPLE_B_O	IMAGE_SAMPLE_C_B	IMAGE_SAMPLE	!HasMAI	amdgpu/graphics/images.td:169
-IMAGE_SAMPLE_B_CL_O	IMAGE_SAMPLE_C_B_CL	IMAGE_SAMPLE	!HasMAI	amdgpu/graphics/images.td:170
-IMAGE_SAMPLE_LZ_O	IMAGE_SAMPLE_B	IMAGE_SAMPLE	!HasMAI	amdgpu/graphics/images.td:171
-IMAGE_SAMPLE_C_O	IMAGE_SAMPLE_C_B	IMAGE_SAMPLE	!HasMAI	amdgpu/graphics/images.td:172
-IMAGE_SAMPLE_C_CL_O	IMAGE_SAMPLE_C_B_CL	IMAGE_SAMPLE	!HasMAI	amdgpu/graphics/images.td:173
-IMAGE_SAMPLE_C_L_O	IMAGE_SAMPLE_C_B_CL	IMAGE_SAMPLE	!HasMAI	amdgpu/graphics/images.td:174
-IMAGE_SAMPLE_C_B_O	IMAGE_SAMPLE_C_B_O	IMAGE_SAMPLE	!HasMAI	amdgpu/graphics/images.td:175
-IMAGE_SAMPLE_C_B_CL_O	IMAGE_SAMPLE_C_B_CL_O	IMAGE_SAMPLE	!HasMAI	amdgpu/graphics/images.td:176
-IMAGE_SAMPLE_C_LZ_O	IMAGE_SAMPLE_C_B	IMAGE_SAMPLE	!HasMAI	amdgpu/graphics/images.td:177
-IMAGE_GET_LOD	IMAGE_GET_LOD	IMAGE_SAMPLE	!HasMAI	amdgpu/graphics/images.td:178
-IMAGE_SAMPLE_D	IMAGE_SAMPLE_D	IMAGE_SAMPLE	!HasMAI	amdgpu/graphics/images.td:185
-IMAGE_SAMPLE_D_G16	IMAGE_SAMPLE_D	IMAGE_SAMPLE	HasFmaMix !HasMAI	amdgpu/graphics/images.td:185
-IMAGE_SAMPLE_D_CL	IMAGE_SAMPLE_D_CL	IMAGE_SAMPLE	!HasMAI	amdgpu/graphics/images.td:186
-IMAGE_SAMPLE_D_CL_G16	IMAGE_SAMPLE_D_CL	IMAGE_SAMPLE	HasFmaMix !HasMAI	amdgpu/graphics/images.td:186
-IMAGE_SAMPLE_C_D	IMAGE_SAMPLE_C_D	IMAGE_SAMPLE	!HasMAI	amdgpu/graphics/images.td:187
-IMAGE_SAMPLE_C_D_G16	IMAGE_SAMPLE_C_D	IMAGE_SAMPLE	HasFmaMix !HasMAI	amdgpu/graphics/images.td:187
-IMAGE_SAMPLE_C_D_CL	IMAGE_SAMPLE_C_D_CL	IMAGE_SAMPLE	!HasMAI	amdgpu/graphics/images.td:188
-IMAGE_SAMPLE_C_D_CL_G16	IMAGE_SAMPLE_C_D_CL	IMAGE_SAMPLE	HasFmaMix !HasMAI	amdgpu/graphics/images.td:188
-IMAGE_SAMPLE_D_O	IMAGE_SAMPLE_C_D	IMAGE_SAMPLE	!HasMAI	amdgpu/graphics/images.td:189
-IMAGE_SAMPLE_D_O_G16	IMAGE_SAMPLE_C_D	IMAGE_SAMPLE	HasFmaMix !HasMAI	amdgpu/graphics/images.td:189
-IMAGE_SAMPLE_D_CL_O	IMAGE_SAMPLE_C_D_CL	IMAGE_SAMPLE	!HasMAI	amdgpu/graphics/images.td:190
-IMAGE_SAMPLE_D_CL_O_G16	IMAGE_SAMPLE_C_D_CL	IMAGE_SAMPLE	HasFmaMix !HasMAI	amdgpu/graphics/images.td:190
-IMAGE_SAMPLE_C_D_O	IMAGE_SAMPLE_C_D_O	IMAGE_SAMPLE	!HasMAI	amdgpu/graphics/images.td:191
-IMAGE_SAMPLE_C_D_O_G16	IMAGE_SAMPLE_C_D_O	IMAGE_SAMPLE	HasFmaMix !HasMAI	amdgpu/graphics/images.td:191
-IMAGE_SAMPLE_C_D_CL_O	IMAGE_SAMPLE_C_D_CL_O	IMAGE_SAMPLE	!HasMAI	amdgpu/graphics/images.td:192
-IMAGE_SAMPLE_C_D_CL_O_G16	IMAGE_SAMPLE_C_D_CL_O	IMAGE_SAMPLE	HasFmaMix !HasMAI	amdgpu/graphics/images.td:192
-IMAGE_SAMPLE_CD	IMAGE_SAMPLE_D	IMAGE_SAMPLE	!HasMAI !GFX11	amdgpu/graphics/images.td:193
-IMAGE_SAMPLE_CD_G16	IMAGE_SAMPLE_D	IMAGE_SAMPLE	HasFmaMix !HasMAI !GFX11	amdgpu/graphics/images.td:193
-IMAGE_SAMPLE_CD_CL	IMAGE_SAMPLE_D_CL	IMAGE_SAMPLE	!HasMAI !GFX11	amdgpu/graphics/images.td:194
-IMAGE_SAMPLE_CD_CL_G16	IMAGE_SAMPLE_D_CL	IMAGE_SAMPLE	HasFmaMix !HasMAI !GFX11	amdgpu/graphics/images.td:194
-IMAGE_SAMPLE_C_CD	IMAGE_SAMPLE_C_D	IMAGE_SAMPLE	!HasMAI !GFX11	amdgpu/graphics/images.td:195
-IMAGE_SAMPLE_C_CD_G16	IMAGE_SAMPLE_C_D	IMAGE_SAMPLE	HasFmaMix !HasMAI !GFX11	amdgpu/graphics/images.td:195
-IMAGE_SAMPLE_C_CD_CL	IMAGE_SAMPLE_C_D_CL	IMAGE_SAMPLE	!HasMAI !GFX11	amdgpu/graphics/images.td:196
-IMAGE_SAMPLE_C_CD_CL_G16	IMAGE_SAMPLE_C_D_CL	IMAGE_SAMPLE	HasFmaMix !HasMAI !GFX11	amdgpu/graphics/images.td:196
-IMAGE_SAMPLE_CD_O	IMAGE_SAMPLE_C_D	IMAGE_SAMPLE	!HasMAI !GFX11	amdgpu/graphics/images.td:197
-IMAGE_SAMPLE_CD_O_G16	IMAGE_SAMPLE_C_D	IMAGE_SAMPLE	HasFmaMix !HasMAI !GFX11	amdgpu/graphics/images.td:197
-IMAGE_SAMPLE_CD_CL_O	IMAGE_SAMPLE_C_D_CL	IMAGE_SAMPLE	!HasMAI !GFX11	amdgpu/graphics/images.td:198
-IMAGE_SAMPLE_CD_CL_O_G16	IMAGE_SAMPLE_C_D_CL	IMAGE_SAMPLE	HasFmaMix !HasMAI !GFX11	amdgpu/graphics/images.td:198
-IMAGE_SAMPLE_C_CD_O	IMAGE_SAMPLE_C_D_O	IMAGE_SAMPLE	!HasMAI !GFX11	amdgpu/graphics/images.td:199
-IMAGE_SAMPLE_C_CD_O_G16	IMAGE_SAMPLE_C_D_O	IMAGE_SAMPLE	HasFmaMix !HasMAI !GFX11	amdgpu/graphics/images.td:199
-IMAGE_SAMPLE_C_CD_CL_O	IMAGE_SAMPLE_C_D_CL_O	IMAGE_SAMPLE	!HasMAI !GFX11	amdgpu/graphics/images.td:200
-IMAGE_SAMPLE_C_CD_CL_O_G16	IMAGE_SAMPLE_C_D_CL_O	IMAGE_SAMPLE	HasFmaMix !HasMAI !GFX11	amdgpu/graphics/images.td:200
-IMAGE_GATHER4	IMAGE_GATHER4	IMAGE_GATHER4	!HasMAI	amdgpu/graphics/images.td:204
-IMAGE_GATHER4_CL	IMAGE_GATHER4_CL	IMAGE_GATHER4	!HasMAI	amdgpu/graphics/images.td:205
-IMAGE_GATHER4_L	IMAGE_GATHER4_CL	IMAGE_GATHER4	!HasMAI	amdgpu/graphics/images.td:206
-IMAGE_GATHER4_B	IMAGE_GATHER4_B	IMAGE_GATHER4	!HasMAI	amdgpu/graphics/images.td:207
-IMAGE_GATHER4_B_CL	IMAGE_GATHER4_B_CL	IMAGE_GATHER4	!HasMAI	amdgpu/graphics/images.td:208
-IMAGE_GATHER4_LZ	IMAGE_GATHER4	IMAGE_GATHER4	!HasMAI	amdgpu/graphics/images.td:209
-IMAGE_GATHER4_C	IMAGE_GATHER4_B	IMAGE_GATHER4	!HasMAI	amdgpu/graphics/images.td:210
-IMAGE_GATHER4_C_CL	IMAGE_GATHER4_B_CL	IMAGE_GATHER4	!HasMAI	amdgpu/graphics/images.td:211
-IMAGE_GATHER4_C_L	IMAGE_GATHER4_B_CL	IMAGE_GATHER4	!HasMAI	amdgpu/graphics/images.td:212
-IMAGE_GATHER4_C_B	IMAGE_GATHER4_C_B	IMAGE_GATHER4	!HasMAI	amdgpu/graphics/images.td:213
-IMAGE_GATHER4_C_B_CL	IMAGE_GATHER4_C_B_CL	IMAGE_GATHER4	!HasMAI	amdgpu/graphics/images.td:214
-IMAGE_GATHER4_C_LZ	IMAGE_GATHER4_B	IMAGE_GATHER4	!HasMAI	amdgpu/graphics/images.td:215
-IMAGE_GATHER4_O	IMAGE_GATHER4_B	IMAGE_GATHER4	!HasMAI	amdgpu/graphics/images.td:216
-IMAGE_GATHER4_CL_O	IMAGE_GATHER4_B_CL	IMAGE_GATHER4	!HasMAI !GFX11	amdgpu/graphics/images.td:217
-IMAGE_GATHER4_L_O	IMAGE_GATHER4_B_CL	IMAGE_GATHER4	!HasMAI !GFX11	amdgpu/graphics/images.td:218
-IMAGE_GATHER4_B_O	IMAGE_GATHER4_C_B	IMAGE_GATHER4	!HasMAI !GFX11	amdgpu/graphics/images.td:219
-IMAGE_GATHER4_B_CL_O	IMAGE_GATHER4_C_B_CL	IMAGE_GATHER4	!HasMAI !GFX11	amdgpu/graphics/images.td:220
-IMAGE_GATHER4_LZ_O	IMAGE_GATHER4_B	IMAGE_GATHER4	!HasMAI	amdgpu/graphics/images.td:221
-IMAGE_GATHER4_C_O	IMAGE_GATHER4_C_B	IMAGE_GATHER4	!HasMAI !GFX11	amdgpu/graphics/images.td:222
-IMAGE_GATHER4_C_CL_O	IMAGE_GATHER4_C_B_CL	IMAGE_GATHER4	!HasMAI !GFX11	amdgpu/graphics/images.td:223
-IMAGE_GATHER4_C_L_O	IMAGE_GATHER4_C_B_CL	IMAGE_GATHER4	!HasMAI !GFX11	amdgpu/graphics/images.td:224
-IMAGE_GATHER4_C_B_O	IMAGE_GATHER4_C_B_O	IMAGE_GATHER4	!HasMAI !GFX11	amdgpu/graphics/images.td:225
-IMAGE_GATHER4_C_B_CL_O	IMAGE_GATHER4_C_B_CL_O	IMAGE_GATHER4	!HasMAI !GFX11	amdgpu/graphics/images.td:226
-IMAGE_GATHER4_C_LZ_O	IMAGE_GATHER4_C_B	IMAGE_GATHER4	!HasMAI	amdgpu/graphics/images.td:227
-IMAGE_GATHER4H	IMAGE_GATHER4	IMAGE_GATHER4	!HasMAI GFX9	amdgpu/graphics/images.td:228
-IMAGE_BVH_INTERSECT_RAY	IMAGE_BVH_INTERSECT_RAY	IMAGE_BVH_INTERSECT_RAY	HasDot !HasMAI	amdgpu/graphics/rays.td:34
-IMAGE_BVH64_INTERSECT_RAY	IMAGE_BVH64_INTERSECT_RAY	IMAGE_BVH_INTERSECT_RAY	HasDot !HasMAI	amdgpu/graphics/rays.td:35
-EXP	EXP	EXP	!HasMAI	amdgpu/graphics/exports.td:86
-EXP_DONE	EXP	EXP	!HasMAI	amdgpu/graphics/exports.td:87
+IMAGE_SAMPLE_CL	IMAGE_SAMPLE_CL	IMAGE_SAMPLE	!HasUnifiedVgprs	amdgpu/graphics/images.td:155
+IMAGE_SAMPLE_L	IMAGE_SAMPLE_CL	IMAGE_SAMPLE	!HasUnifiedVgprs	amdgpu/graphics/images.td:156
+IMAGE_SAMPLE_B	IMAGE_SAMPLE_B	IMAGE_SAMPLE	!HasUnifiedVgprs	amdgpu/graphics/images.td:157
+IMAGE_SAMPLE_B_CL	IMAGE_SAMPLE_B_CL	IMAGE_SAMPLE	!HasUnifiedVgprs	amdgpu/graphics/images.td:158
+IMAGE_SAMPLE_LZ	IMAGE_SAMPLE	IMAGE_SAMPLE	!HasUnifiedVgprs	amdgpu/graphics/images.td:159
+IMAGE_SAMPLE_C	IMAGE_SAMPLE_B	IMAGE_SAMPLE	!HasUnifiedVgprs	amdgpu/graphics/images.td:160
+IMAGE_SAMPLE_C_CL	IMAGE_SAMPLE_B_CL	IMAGE_SAMPLE	!HasUnifiedVgprs	amdgpu/graphics/images.td:161
+IMAGE_SAMPLE_C_L	IMAGE_SAMPLE_B_CL	IMAGE_SAMPLE	!HasUnifiedVgprs	amdgpu/graphics/images.td:162
+IMAGE_SAMPLE_C_B	IMAGE_SAMPLE_C_B	IMAGE_SAMPLE	!HasUnifiedVgprs	amdgpu/graphics/images.td:163
+IMAGE_SAMPLE_C_B_CL	IMAGE_SAMPLE_C_B_CL	IMAGE_SAMPLE	!HasUnifiedVgprs	amdgpu/graphics/images.td:164
+IMAGE_SAMPLE_C_LZ	IMAGE_SAMPLE_B	IMAGE_SAMPLE	!HasUnifiedVgprs	amdgpu/graphics/images.td:165
+IMAGE_SAMPLE_O	IMAGE_SAMPLE_B	IMAGE_SAMPLE	!HasUnifiedVgprs	amdgpu/graphics/images.td:166
+IMAGE_SAMPLE_CL_O	IMAGE_SAMPLE_B_CL	IMAGE_SAMPLE	!HasUnifiedVgprs	amdgpu/graphics/images.td:167
+IMAGE_SAMPLE_L_O	IMAGE_SAMPLE_B_CL	IMAGE_SAMPLE	!HasUnifiedVgprs	amdgpu/graphics/images.td:168
+IMAGE_SAMPLE_B_O	IMAGE_SAMPLE_C_B	IMAGE_SAMPLE	!HasUnifiedVgprs	amdgpu/graphics/images.td:169
+IMAGE_SAMPLE_B_CL_O	IMAGE_SAMPLE_C_B_CL	IMAGE_SAMPLE	!HasUnifiedVgprs	amdgpu/graphics/images.td:170
+IMAGE_SAMPLE_LZ_O	IMAGE_SAMPLE_B	IMAGE_SAMPLE	!HasUnifiedVgprs	amdgpu/graphics/images.td:171
+IMAGE_SAMPLE_C_O	IMAGE_SAMPLE_C_B	IMAGE_SAMPLE	!HasUnifiedVgprs	amdgpu/graphics/images.td:172
+IMAGE_SAMPLE_C_CL_O	IMAGE_SAMPLE_C_B_CL	IMAGE_SAMPLE	!HasUnifiedVgprs	amdgpu/graphics/images.td:173
+IMAGE_SAMPLE_C_L_O	IMAGE_SAMPLE_C_B_CL	IMAGE_SAMPLE	!HasUnifiedVgprs	amdgpu/graphics/images.td:174
+IMAGE_SAMPLE_C_B_O	IMAGE_SAMPLE_C_B_O	IMAGE_SAMPLE	!HasUnifiedVgprs	amdgpu/graphics/images.td:175
+IMAGE_SAMPLE_C_B_CL_O	IMAGE_SAMPLE_C_B_CL_O	IMAGE_SAMPLE	!HasUnifiedVgprs	amdgpu/graphics/images.td:176
+IMAGE_SAMPLE_C_LZ_O	IMAGE_SAMPLE_C_B	IMAGE_SAMPLE	!HasUnifiedVgprs	amdgpu/graphics/images.td:177
+IMAGE_GET_LOD	IMAGE_GET_LOD	IMAGE_SAMPLE	!HasUnifiedVgprs	amdgpu/graphics/images.td:178
+IMAGE_SAMPLE_D	IMAGE_SAMPLE_D	IMAGE_SAMPLE	!HasUnifiedVgprs	amdgpu/graphics/images.td:185
+IMAGE_SAMPLE_D_G16	IMAGE_SAMPLE_D	IMAGE_SAMPLE	GFX10	amdgpu/graphics/images.td:185
+IMAGE_SAMPLE_D_CL	IMAGE_SAMPLE_D_CL	IMAGE_SAMPLE	!HasUnifiedVgprs	amdgpu/graphics/images.td:186
+IMAGE_SAMPLE_D_CL_G16	IMAGE_SAMPLE_D_CL	IMAGE_SAMPLE	GFX10	amdgpu/graphics/images.td:186
+IMAGE_SAMPLE_C_D	IMAGE_SAMPLE_C_D	IMAGE_SAMPLE	!HasUnifiedVgprs	amdgpu/graphics/images.td:187
+IMAGE_SAMPLE_C_D_G16	IMAGE_SAMPLE_C_D	IMAGE_SAMPLE	GFX10	amdgpu/graphics/images.td:187
+IMAGE_SAMPLE_C_D_CL	IMAGE_SAMPLE_C_D_CL	IMAGE_SAMPLE	!HasUnifiedVgprs	amdgpu/graphics/images.td:188
+IMAGE_SAMPLE_C_D_CL_G16	IMAGE_SAMPLE_C_D_CL	IMAGE_SAMPLE	GFX10	amdgpu/graphics/images.td:188
+IMAGE_SAMPLE_D_O	IMAGE_SAMPLE_C_D	IMAGE_SAMPLE	!HasUnifiedVgprs	amdgpu/graphics/images.td:189
+IMAGE_SAMPLE_D_O_G16	IMAGE_SAMPLE_C_D	IMAGE_SAMPLE	GFX10	amdgpu/graphics/images.td:189
+IMAGE_SAMPLE_D_CL_O	IMAGE_SAMPLE_C_D_CL	IMAGE_SAMPLE	!HasUnifiedVgprs	amdgpu/graphics/images.td:190
+IMAGE_SAMPLE_D_CL_O_G16	IMAGE_SAMPLE_C_D_CL	IMAGE_SAMPLE	GFX10	amdgpu/graphics/images.td:190
+IMAGE_SAMPLE_C_D_O	IMAGE_SAMPLE_C_D_O	IMAGE_SAMPLE	!HasUnifiedVgprs	amdgpu/graphics/images.td:191
+IMAGE_SAMPLE_C_D_O_G16	IMAGE_SAMPLE_C_D_O	IMAGE_SAMPLE	GFX10	amdgpu/graphics/images.td:191
+IMAGE_SAMPLE_C_D_CL_O	IMAGE_SAMPLE_C_D_CL_O	IMAGE_SAMPLE	!HasUnifiedVgprs	amdgpu/graphics/images.td:192
+IMAGE_SAMPLE_C_D_CL_O_G16	IMAGE_SAMPLE_C_D_CL_O	IMAGE_SAMPLE	GFX10	amdgpu/graphics/images.td:192
+IMAGE_SAMPLE_CD	IMAGE_SAMPLE_D	IMAGE_SAMPLE	!HasUnifiedVgprs !GFX11	amdgpu/graphics/images.td:193
+IMAGE_SAMPLE_CD_G16	IMAGE_SAMPLE_D	IMAGE_SAMPLE	GFX10 !GFX11	amdgpu/graphics/images.td:193
+IMAGE_SAMPLE_CD_CL	IMAGE_SAMPLE_D_CL	IMAGE_SAMPLE	!HasUnifiedVgprs !GFX11	amdgpu/graphics/images.td:194
+IMAGE_SAMPLE_CD_CL_G16	IMAGE_SAMPLE_D_CL	IMAGE_SAMPLE	GFX10 !GFX11	amdgpu/graphics/images.td:194
+IMAGE_SAMPLE_C_CD	IMAGE_SAMPLE_C_D	IMAGE_SAMPLE	!HasUnifiedVgprs !GFX11	amdgpu/graphics/images.td:195
+IMAGE_SAMPLE_C_CD_G16	IMAGE_SAMPLE_C_D	IMAGE_SAMPLE	GFX10 !GFX11	amdgpu/graphics/images.td:195
+IMAGE_SAMPLE_C_CD_CL	IMAGE_SAMPLE_C_D_CL	IMAGE_SAMPLE	!HasUnifiedVgprs !GFX11	amdgpu/graphics/images.td:196
+IMAGE_SAMPLE_C_CD_CL_G16	IMAGE_SAMPLE_C_D_CL	IMAGE_SAMPLE	GFX10 !GFX11	amdgpu/graphics/images.td:196
+IMAGE_SAMPLE_CD_O	IMAGE_SAMPLE_C_D	IMAGE_SAMPLE	!HasUnifiedVgprs !GFX11	amdgpu/graphics/images.td:197
+IMAGE_SAMPLE_CD_O_G16	IMAGE_SAMPLE_C_D	IMAGE_SAMPLE	GFX10 !GFX11	amdgpu/graphics/images.td:197
+IMAGE_SAMPLE_CD_CL_O	IMAGE_SAMPLE_C_D_CL	IMAGE_SAMPLE	!HasUnifiedVgprs !GFX11	amdgpu/graphics/images.td:198
+IMAGE_SAMPLE_CD_CL_O_G16	IMAGE_SAMPLE_C_D_CL	IMAGE_SAMPLE	GFX10 !GFX11	amdgpu/graphics/images.td:198
+IMAGE_SAMPLE_C_CD_O	IMAGE_SAMPLE_C_D_O	IMAGE_SAMPLE	!HasUnifiedVgprs !GFX11	amdgpu/graphics/images.td:199
+IMAGE_SAMPLE_C_CD_O_G16	IMAGE_SAMPLE_C_D_O	IMAGE_SAMPLE	GFX10 !GFX11	amdgpu/graphics/images.td:199
+IMAGE_SAMPLE_C_CD_CL_O	IMAGE_SAMPLE_C_D_CL_O	IMAGE_SAMPLE	!HasUnifiedVgprs !GFX11	amdgpu/graphics/images.td:200
+IMAGE_SAMPLE_C_CD_CL_O_G16	IMAGE_SAMPLE_C_D_CL_O	IMAGE_SAMPLE	GFX10 !GFX11	amdgpu/graphics/images.td:200
+IMAGE_GATHER4	IMAGE_GATHER4	IMAGE_GATHER4	!HasUnifiedVgprs	amdgpu/graphics/images.td:204
+IMAGE_GATHER4_CL	IMAGE_GATHER4_CL	IMAGE_GATHER4	!HasUnifiedVgprs	amdgpu/graphics/images.td:205
+IMAGE_GATHER4_L	IMAGE_GATHER4_CL	IMAGE_GATHER4	!HasUnifiedVgprs	amdgpu/graphics/images.td:206
+IMAGE_GATHER4_B	IMAGE_GATHER4_B	IMAGE_GATHER4	!HasUnifiedVgprs	amdgpu/graphics/images.td:207
+IMAGE_GATHER4_B_CL	IMAGE_GATHER4_B_CL	IMAGE_GATHER4	!HasUnifiedVgprs	amdgpu/graphics/images.td:208
+IMAGE_GATHER4_LZ	IMAGE_GATHER4	IMAGE_GATHER4	!HasUnifiedVgprs	amdgpu/graphics/images.td:209
+IMAGE_GATHER4_C	IMAGE_GATHER4_B	IMAGE_GATHER4	!HasUnifiedVgprs	amdgpu/graphics/images.td:210
+IMAGE_GATHER4_C_CL	IMAGE_GATHER4_B_CL	IMAGE_GATHER4	!HasUnifiedVgprs	amdgpu/graphics/images.td:211
+IMAGE_GATHER4_C_L	IMAGE_GATHER4_B_CL	IMAGE_GATHER4	!HasUnifiedVgprs	amdgpu/graphics/images.td:212
+IMAGE_GATHER4_C_B	IMAGE_GATHER4_C_B	IMAGE_GATHER4	!HasUnifiedVgprs	amdgpu/graphics/images.td:213
+IMAGE_GATHER4_C_B_CL	IMAGE_GATHER4_C_B_CL	IMAGE_GATHER4	!HasUnifiedVgprs	amdgpu/graphics/images.td:214
+IMAGE_GATHER4_C_LZ	IMAGE_GATHER4_B	IMAGE_GATHER4	!HasUnifiedVgprs	amdgpu/graphics/images.td:215
+IMAGE_GATHER4_O	IMAGE_GATHER4_B	IMAGE_GATHER4	!HasUnifiedVgprs	amdgpu/graphics/images.td:216
+IMAGE_GATHER4_CL_O	IMAGE_GATHER4_B_CL	IMAGE_GATHER4	!HasUnifiedVgprs !GFX11	amdgpu/graphics/images.td:217
+IMAGE_GATHER4_L_O	IMAGE_GATHER4_B_CL	IMAGE_GATHER4	!HasUnifiedVgprs !GFX11	amdgpu/graphics/images.td:218
+IMAGE_GATHER4_B_O	IMAGE_GATHER4_C_B	IMAGE_GATHER4	!HasUnifiedVgprs !GFX11	amdgpu/graphics/images.td:219
+IMAGE_GATHER4_B_CL_O	IMAGE_GATHER4_C_B_CL	IMAGE_GATHER4	!HasUnifiedVgprs !GFX11	amdgpu/graphics/images.td:220
+IMAGE_GATHER4_LZ_O	IMAGE_GATHER4_B	IMAGE_GATHER4	!HasUnifiedVgprs	amdgpu/graphics/images.td:221
+IMAGE_GATHER4_C_O	IMAGE_GATHER4_C_B	IMAGE_GATHER4	!HasUnifiedVgprs !GFX11	amdgpu/graphics/images.td:222
+IMAGE_GATHER4_C_CL_O	IMAGE_GATHER4_C_B_CL	IMAGE_GATHER4	!HasUnifiedVgprs !GFX11	amdgpu/graphics/images.td:223
+IMAGE_GATHER4_C_L_O	IMAGE_GATHER4_C_B_CL	IMAGE_GATHER4	!HasUnifiedVgprs !GFX11	amdgpu/graphics/images.td:224
+IMAGE_GATHER4_C_B_O	IMAGE_GATHER4_C_B_O	IMAGE_GATHER4	!HasUnifiedVgprs !GFX11	amdgpu/graphics/images.td:225
+IMAGE_GATHER4_C_B_CL_O	IMAGE_GATHER4_C_B_CL_O	IMAGE_GATHER4	!HasUnifiedVgprs !GFX11	amdgpu/graphics/images.td:226
+IMAGE_GATHER4_C_LZ_O	IMAGE_GATHER4_C_B	IMAGE_GATHER4	!HasUnifiedVgprs	amdgpu/graphics/images.td:227
+IMAGE_GATHER4H	IMAGE_GATHER4	IMAGE_GATHER4	!HasUnifiedVgprs GFX9	amdgpu/graphics/images.td:228
+IMAGE_BVH_INTERSECT_RAY	IMAGE_BVH_INTERSECT_RAY	IMAGE_BVH_INTERSECT_RAY	HasRayTracing	amdgpu/graphics/rays.td:34
+IMAGE_BVH64_INTERSECT_RAY	IMAGE_BVH64_INTERSECT_RAY	IMAGE_BVH_INTERSECT_RAY	HasRayTracing	amdgpu/graphics/rays.td:35
+EXP	EXP	EXP	!HasUnifiedVgprs	amdgpu/graphics/exports.td:86
+EXP_DONE	EXP	EXP	!HasUnifiedVgprs	amdgpu/graphics/exports.td:87
 EXP_ROW	EXP	EXP_ROW	HasArchitectedScratch !GFX940	amdgpu/graphics/exports.td:88
 EXP_ROW_DONE	EXP	EXP_ROW	HasArchitectedScratch !GFX940	amdgpu/graphics/exports.td:89
-V_INTERP_P1_F32	V_INTERP_P1_F32	V_INTERP_P1_F32	!HasMAI !GFX11	amdgpu/graphics/interpolation.td:92
-V_INTERP_P1_F32_e64	V_INTERP_P1_F32_e64	V_INTERP_P1_F32_e64	!HasMAI GFX8 !GFX11	amdgpu/graphics/interpolation.td:92
-V_INTERP_P2_F32	V_INTERP_P2_F32	V_INTERP_P1_F32	!HasMAI !GFX11	amdgpu/graphics/interpolation.td:93
-V_INTERP_P2_F32_e64	V_INTERP_P1_F32_e64	V_INTERP_P1_F32_e64	!HasMAI GFX8 !GFX11	amdgpu/graphics/interpolation.td:93
-V_INTERP_MOV_F32	V_INTERP_MOV_F32	V_INTERP_P1_F32	!HasMAI !GFX11	amdgpu/graphics/interpolation.td:95
-V_INTERP_MOV_F32_e64	V_INTERP_MOV_F32_e64	V_INTERP_P1_F32_e64	!HasMAI GFX8 !GFX11	amdgpu/graphics/interpolation.td:95
-V_INTERP_P1LL_F16	V_INTERP_P1LL_F16	V_INTERP_P1_F32_e64	!HasMAI GFX8 !GFX11	amdgpu/graphics/interpolation.td:99
-V_INTERP_P1LV_F16	V_INTERP_P1LV_F16	V_INTERP_P1_F32_e64	!HasMAI GFX8 !GFX11	amdgpu/graphics/interpolation.td:101
-V_INTERP_P2_F16	V_INTERP_P2_F16	V_INTERP_P1_F32_e64	!HasMAI GFX8 !GFX11	amdgpu/graphics/interpolation.td:103
-V_INTERP_P2_F16_opsel	V_INTERP_P2_F16_opsel	V_INTERP_P2_F16_opsel	!HasMAI GFX9 !GFX10	amdgpu/graphics/interpolation.td:107
+V_INTERP_P1_F32	V_INTERP_P1_F32	V_INTERP_P1_F32	!HasUnifiedVgprs !GFX11	amdgpu/graphics/interpolation.td:92
+V_INTERP_P1_F32_e64	V_INTERP_P1_F32_e64	V_INTERP_P1_F32_e64	!HasUnifiedVgprs GFX8 !GFX11	amdgpu/graphics/interpolation.td:92
+V_INTERP_P2_F32	V_INTERP_P2_F32	V_INTERP_P1_F32	!HasUnifiedVgprs !GFX11	amdgpu/graphics/interpolation.td:93
+V_INTERP_P2_F32_e64	V_INTERP_P1_F32_e64	V_INTERP_P1_F32_e64	!HasUnifiedVgprs GFX8 !GFX11	amdgpu/graphics/interpolation.td:93
+V_INTERP_MOV_F32	V_INTERP_MOV_F32	V_INTERP_P1_F32	!HasUnifiedVgprs !GFX11	amdgpu/graphics/interpolation.td:95
+V_INTERP_MOV_F32_e64	V_INTERP_MOV_F32_e64	V_INTERP_P1_F32_e64	!HasUnifiedVgprs GFX8 !GFX11	amdgpu/graphics/interpolation.td:95
+V_INTERP_P1LL_F16	V_INTERP_P1LL_F16	V_INTERP_P1_F32_e64	!HasUnifiedVgprs GFX8 !GFX11	amdgpu/graphics/interpolation.td:99
+V_INTERP_P1LV_F16	V_INTERP_P1LV_F16	V_INTERP_P1_F32_e64	!HasUnifiedVgprs GFX8 !GFX11	amdgpu/graphics/interpolation.td:101
+V_INTERP_P2_F16	V_INTERP_P2_F16	V_INTERP_P1_F32_e64	!HasUnifiedVgprs GFX8 !GFX11	amdgpu/graphics/interpolation.td:103
+V_INTERP_P2_F16_opsel	V_INTERP_P2_F16_opsel	V_INTERP_P2_F16_opsel	!HasUnifiedVgprs GFX9 !GFX10	amdgpu/graphics/interpolation.td:107
 LDS_PARAM_LOAD	LDS_PARAM_LOAD	LDS_PARAM_LOAD	HasArchitectedScratch !GFX940	amdgpu/graphics/interpolation.td:120
 LDS_DIRECT_LOAD	LDS_DIRECT_LOAD	LDS_DIRECT_LOAD	HasArchitectedScratch !GFX940	amdgpu/graphics/interpolation.td:125
 V_INTERP_P10_F32_inreg	V_INTERP_P10_F32_inreg	V_INTERP_P10_F32_inreg	HasArchitectedScratch !GFX940	amdgpu/graphics/interpolation.td:167

@@ -1137,13 +1137,13 @@ def S_RNDNE_F16_(m):
 
 
 def rounding_(m, x):
-    """From amdgpu/floats.td:84."""
+    """From amdgpu/floats.td:91."""
     MODE = m.register("MODE")
     return bit_range(MODE.value, 1, 0)
 
 
 def is_usual_rounding_(m, x):
-    """From amdgpu/floats.td:88."""
+    """From amdgpu/floats.td:95."""
     return rounding_(m, x) == 0
 
 
@@ -1153,13 +1153,13 @@ def is_negative_(m, x):
 
 
 def overflowed_(m, x):
-    """From amdgpu/floats.td:92."""
+    """From amdgpu/floats.td:99."""
     _returned = False
     return x
 
 
 def stepped_(m, nearest, side):
-    """From amdgpu/floats.td:98."""
+    """From amdgpu/floats.td:105."""
     v = Variables()
     with m.choice(v):
         if m.when(side == 0):
@@ -1175,7 +1175,7 @@ def stepped_(m, nearest, side):
 
 
 def float_like_(m, model, x):
-    """From amdgpu/floats.td:127."""
+    """From amdgpu/floats.td:134."""
     v = Variables()
     nearest = f32(x)
     with m.choice(v):
@@ -1205,7 +1205,7 @@ def S_CVT_U32_F32_(m):
 
 
 def is_usual_rounding_2_(m, x):
-    """From amdgpu/floats.td:88."""
+    """From amdgpu/floats.td:95."""
     MODE = m.register("MODE")
     return (MODE.value & 0x80000c) == 0
 
@@ -1216,7 +1216,7 @@ def is_negative_2_(m, x):
 
 
 def rounding_2_(m, x):
-    """From amdgpu/floats.td:84."""
+    """From amdgpu/floats.td:91."""
     MODE = m.register("MODE")
     return bit_range(MODE.value, 3, 2)
 
@@ -1232,7 +1232,7 @@ def largest_(m, x):
 
 
 def overflowed_2_(m, x):
-    """From amdgpu/floats.td:92."""
+    """From amdgpu/floats.td:99."""
     MODE = m.register("MODE")
     v = Variables()
     v._returned = False
@@ -1251,7 +1251,7 @@ def overflowed_2_(m, x):
 
 
 def stepped_2_(m, nearest, side):
-    """From amdgpu/floats.td:98."""
+    """From amdgpu/floats.td:105."""
     v = Variables()
     with m.choice(v):
         if m.when(side == 0):
@@ -1267,7 +1267,7 @@ def stepped_2_(m, nearest, side):
 
 
 def float_like_2_(m, model, x):
-    """From amdgpu/floats.td:127."""
+    """From amdgpu/floats.td:134."""
     v = Variables()
     nearest = f16(x)
     with m.choice(v):
@@ -1314,7 +1314,7 @@ def S_CVT_HI_F32_F16_(m):
 
 
 def half_toward_zero_(m, x):
-    """From amdgpu/floats.td:155."""
+    """From amdgpu/floats.td:147."""
     nearest = f16(x)
     return select(absolute(f32(nearest)) > absolute(x), reinterpret(reinterpret(nearest, U16) - 1, F16), nearest)
 
@@ -1328,7 +1328,7 @@ def S_CVT_PK_RTZ_F16_F32_(m):
 
 
 def rounded_sum_(m, nearest, a, b, c, power):
-    """From amdgpu/floats.td:105."""
+    """From amdgpu/floats.td:112."""
     v = Variables()
     side = fma_side(a, b, c, i32(power))
     with m.choice(v):
@@ -1340,7 +1340,7 @@ def rounded_sum_(m, nearest, a, b, c, power):
 
 
 def float_sub_(m, a, b):
-    """From amdgpu/floats.td:114."""
+    """From amdgpu/floats.td:121."""
     return m.pick(is_usual_rounding_(m, a), lambda: a - b, lambda: rounded_sum_(m, a - b, a, f32(1), -b, 0))
 
 
@@ -1368,7 +1368,7 @@ def S_SUB_F32_(m):
 
 
 def rounded_sum_2_(m, nearest, a, b, c, power):
-    """From amdgpu/floats.td:105."""
+    """From amdgpu/floats.td:112."""
     v = Variables()
     side = fma_side(a, b, c, i32(power))
     with m.choice(v):
@@ -1380,7 +1380,7 @@ def rounded_sum_2_(m, nearest, a, b, c, power):
 
 
 def float_sub_2_(m, a, b):
-    """From amdgpu/floats.td:114."""
+    """From amdgpu/floats.td:121."""
     return m.pick(is_usual_rounding_2_(m, a), lambda: a - b, lambda: rounded_sum_2_(m, a - b, a, f16(1), -b, 0))
 
 
@@ -1391,7 +1391,7 @@ def S_SUB_F16_(m):
 
 
 def float_add_(m, a, b):
-    """From amdgpu/floats.td:111."""
+    """From amdgpu/floats.td:118."""
     return m.pick(is_usual_rounding_(m, a), lambda: a + b, lambda: rounded_sum_(m, a + b, a, f32(1), b, 0))
 
 
@@ -1402,7 +1402,7 @@ def S_ADD_F32_(m):
 
 
 def float_add_2_(m, a, b):
-    """From amdgpu/floats.td:111."""
+    """From amdgpu/floats.td:118."""
     return m.pick(is_usual_rounding_2_(m, a), lambda: a + b, lambda: rounded_sum_2_(m, a + b, a, f16(1), b, 0))
 
 
@@ -1413,7 +1413,7 @@ def S_ADD_F16_(m):
 
 
 def float_mul_(m, a, b):
-    """From amdgpu/floats.td:117."""
+    """From amdgpu/floats.td:124."""
     return m.pick(is_usual_rounding_(m, a), lambda: a * b, lambda: stepped_(m, a * b, fma_side(a, b, f32(0), i32(0))))
 
 
@@ -1424,7 +1424,7 @@ def S_MUL_F32_(m):
 
 
 def float_mul_2_(m, a, b):
-    """From amdgpu/floats.td:117."""
+    """From amdgpu/floats.td:124."""
     return m.pick(is_usual_rounding_2_(m, a), lambda: a * b, lambda: stepped_2_(m, a * b, fma_side(a, b, f16(0), i32(0))))
 
 
@@ -1475,7 +1475,7 @@ def unless_signalling_(m, result, a, b):
 
 
 def float_min_(m, a, b):
-    """From amdgpu/floats.td:75."""
+    """From amdgpu/floats.td:82."""
     MODE = m.register("MODE")
     return m.pick(bit(MODE.value, 9), lambda: unless_signalling_(m, minimum(b, a), a, b), lambda: minimum(b, a))
 
@@ -1527,7 +1527,7 @@ def unless_signalling_2_(m, result, a, b):
 
 
 def float_min_2_(m, a, b):
-    """From amdgpu/floats.td:75."""
+    """From amdgpu/floats.td:82."""
     MODE = m.register("MODE")
     return m.pick(bit(MODE.value, 9), lambda: unless_signalling_2_(m, minimum(b, a), a, b), lambda: minimum(b, a))
 
@@ -1539,7 +1539,7 @@ def S_MIN_F16_(m):
 
 
 def float_max_(m, a, b):
-    """From amdgpu/floats.td:78."""
+    """From amdgpu/floats.td:85."""
     MODE = m.register("MODE")
     return m.pick(bit(MODE.value, 9), lambda: unless_signalling_(m, maximum(b, a), a, b), lambda: maximum(b, a))
 
@@ -1551,7 +1551,7 @@ def S_MAX_F32_(m):
 
 
 def float_max_2_(m, a, b):
-    """From amdgpu/floats.td:78."""
+    """From amdgpu/floats.td:85."""
     MODE = m.register("MODE")
     return m.pick(bit(MODE.value, 9), lambda: unless_signalling_2_(m, maximum(b, a), a, b), lambda: maximum(b, a))
 
@@ -1563,7 +1563,7 @@ def S_MAX_F16_(m):
 
 
 def float_fma_(m, a, b, c):
-    """From amdgpu/floats.td:120."""
+    """From amdgpu/floats.td:127."""
     return m.pick(is_usual_rounding_(m, a), lambda: fma(a, b, c), lambda: rounded_sum_(m, fma(a, b, c), a, b, c, 0))
 
 
@@ -1591,7 +1591,7 @@ def S_FMAC_F32_(m):
 
 
 def float_fma_2_(m, a, b, c):
-    """From amdgpu/floats.td:120."""
+    """From amdgpu/floats.td:127."""
     return m.pick(is_usual_rounding_2_(m, a), lambda: fma(a, b, c), lambda: rounded_sum_2_(m, fma(a, b, c), a, b, c, 0))
 
 
@@ -5248,8 +5248,48 @@ def V_PERMLANEX16_B32_e64_(m):
             vdst.value = select(bit(op_sel.value, 1), u32(0), vdst_in.value)
 
 
+def swapped_runs_(m, first, second, run, fetches_inactive, zeroes):
+    """From amdgpu/vector/moves.td:145."""
+    other, is_odd = [m.lane ^ run, (m.lane & run) != 0]
+    sent, kept = select(is_odd, [first, second], [second, first])
+    received = m.pick(m.at(m.active, other), lambda: m.at(sent, other), lambda: sent)
+    return select(is_odd, [received, kept], [kept, received])
+
+
+def V_PERMLANE16_SWAP_B32_e32_(m):
+    """From amdgpu/vector/moves.td:153."""
+    vdst, vdst1, src1, src0 = m.operands("vdst vdst1 src1 src0")
+    vdst.value, vdst1.value = swapped_runs_(m, src1.value, src0.value, 16, False, False)
+
+
+def swapped_runs_2_(m, first, second, run, fetches_inactive, zeroes):
+    """From amdgpu/vector/moves.td:145."""
+    other, is_odd = [m.lane ^ run, (m.lane & run) != 0]
+    sent, kept = select(is_odd, [first, second], [second, first])
+    received = m.pick(m.either(fetches_inactive, lambda: m.at(m.active, other)), lambda: m.at(sent, other), lambda: select(zeroes, u32(0), sent))
+    return select(is_odd, [received, kept], [kept, received])
+
+
+def V_PERMLANE16_SWAP_B32_e64_(m):
+    """From amdgpu/vector/moves.td:154."""
+    vdst, vdst1, src1, src0, fi, bound_ctrl = m.operands("vdst vdst1 src1 src0 fi bound_ctrl")
+    vdst.value, vdst1.value = swapped_runs_2_(m, src1.value, src0.value, 16, fi.value != 0, bound_ctrl.value != 0)
+
+
+def V_PERMLANE32_SWAP_B32_e32_(m):
+    """From amdgpu/vector/moves.td:153."""
+    vdst, vdst1, src1, src0 = m.operands("vdst vdst1 src1 src0")
+    vdst.value, vdst1.value = swapped_runs_(m, src1.value, src0.value, 32, False, False)
+
+
+def V_PERMLANE32_SWAP_B32_e64_(m):
+    """From amdgpu/vector/moves.td:154."""
+    vdst, vdst1, src1, src0, fi, bound_ctrl = m.operands("vdst vdst1 src1 src0 fi bound_ctrl")
+    vdst.value, vdst1.value = swapped_runs_2_(m, src1.value, src0.value, 32, fi.value != 0, bound_ctrl.value != 0)
+
+
 def V_PERMLANE64_B32_(m):
-    """From amdgpu/vector/moves.td:137."""
+    """From amdgpu/vector/moves.td:168."""
     vdst, src0 = m.operands("vdst src0")
     with m.choice():
         if m.when(negate(m.holds("Wave32"))):
@@ -5257,13 +5297,13 @@ def V_PERMLANE64_B32_(m):
 
 
 def V_MBCNT_LO_U32_B32_e32_(m):
-    """From amdgpu/vector/moves.td:141."""
+    """From amdgpu/vector/moves.td:172."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = popcount(src0.value & bit_range((u64(1) << m.lane) - 1, 31, 0)) + src1.value
 
 
 def V_MBCNT_HI_U32_B32_e32_(m):
-    """From amdgpu/vector/moves.td:144."""
+    """From amdgpu/vector/moves.td:175."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = popcount(src0.value & bit_range((u64(1) << m.lane) - 1, 63, 32)) + src1.value
 
@@ -5741,49 +5781,73 @@ def V_LSHL_OR_B32_e64_(m):
     vdst.value = (src0.value << src1.value) | src2.value
 
 
+def V_BITOP3_B32_e64_(m):
+    """From amdgpu/vector/bits.td:29."""
+    bitop3, src0, src1, src2, vdst = m.operands("bitop3 src0 src1 src2 vdst")
+    v = Variables()
+    v.result = u32(0)
+    for row in turns(8):
+        with m.choice(v):
+            if m.when(bit(bitop3.value, row)):
+                v.result = v.result | ((select((row & 4) != 0, src0.value, ~src0.value) & select((row & 2) != 0, src1.value, ~src1.value)) & select((row & 1) != 0, src2.value, ~src2.value))
+    vdst.value = v.result
+
+
+def V_BITOP3_B16_e64_(m):
+    """From amdgpu/vector/bits.td:29."""
+    bitop3, src0, src1, src2, vdst = m.operands("bitop3 src0 src1 src2 vdst")
+    v = Variables()
+    v.result = u16(0)
+    for row in turns(8):
+        with m.choice(v):
+            if m.when(bit(bitop3.value, row)):
+                v.result = v.result | ((select((row & 4) != 0, src0.value, ~src0.value) & select((row & 2) != 0, src1.value, ~src1.value)) & select((row & 1) != 0, src2.value, ~src2.value))
+    vdst.value = v.result
+
+
 def V_LSHL_B32_e32_(m):
-    """From amdgpu/vector/bits.td:22."""
+    """From amdgpu/vector/bits.td:47."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = src0.value << src1.value
 
 
 def V_LSHR_B32_e32_(m):
-    """From amdgpu/vector/bits.td:23."""
+    """From amdgpu/vector/bits.td:48."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = src0.value >> src1.value
 
 
 def V_LSHLREV_B32_e32_(m):
-    """From amdgpu/vector/bits.td:30."""
+    """From amdgpu/vector/bits.td:55."""
     vdst, src1, src0 = m.operands("vdst src1 src0")
     vdst.value = src1.value << src0.value
 
 
 def V_LSHRREV_B32_e32_(m):
-    """From amdgpu/vector/bits.td:31."""
+    """From amdgpu/vector/bits.td:56."""
     vdst, src1, src0 = m.operands("vdst src1 src0")
     vdst.value = src1.value >> src0.value
 
 
 def funnel_(m, high, low, amount, unit):
-    """From amdgpu/vector/bits.td:52."""
+    """From amdgpu/vector/bits.td:77."""
     return u32(((u64(high) << 32) | u64(low)) >> ((amount * unit) & 31))
 
 
 def V_ALIGNBIT_B32_e64_(m):
-    """From amdgpu/vector/bits.td:57."""
+    """From amdgpu/vector/bits.td:82."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = funnel_(m, src0.value, src1.value, src2.value, 1)
 
 
 def V_ALIGNBYTE_B32_e64_(m):
-    """From amdgpu/vector/bits.td:58."""
+    """From amdgpu/vector/bits.td:83."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = funnel_(m, src0.value, src1.value, src2.value, 8)
 
 
 def funnel_2_(m, high, low, amount, unit):
-    """From amdgpu/vector/bits.td:52."""
+    """From amdgpu/vector/bits.td:77."""
     op_sel = m.operand("op_sel")
     v = Variables(amount=amount)
     with m.choice(v):
@@ -5793,7 +5857,7 @@ def funnel_2_(m, high, low, amount, unit):
 
 
 def V_ALIGNBIT_B32_opsel_e64_(m):
-    """From amdgpu/vector/bits.td:57."""
+    """From amdgpu/vector/bits.td:82."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = funnel_2_(m, src0.value, src1.value, src2.value, 1)
 
@@ -5807,37 +5871,37 @@ def SelectSourceHalves_4_(m):
 
 
 def V_ALIGNBYTE_B32_opsel_e64_(m):
-    """From amdgpu/vector/bits.td:58."""
+    """From amdgpu/vector/bits.td:83."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = funnel_2_(m, src0.value, src1.value, src2.value, 8)
 
 
 def V_BFE_U32_e64_(m):
-    """From amdgpu/vector/bits.td:67."""
+    """From amdgpu/vector/bits.td:92."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = (src0.value >> src1.value) & ((u32(1) << src2.value) - 1)
 
 
 def V_BFE_I32_e64_(m):
-    """From amdgpu/vector/bits.td:69."""
+    """From amdgpu/vector/bits.td:94."""
     vdst, src2, src0, src1 = m.operands("vdst src2 src0 src1")
     vdst.value = select((src2.value & 31) != 0, ((src0.value >> src1.value) << (32 - src2.value)) >> (32 - src2.value), i32(0))
 
 
 def V_BFI_B32_e64_(m):
-    """From amdgpu/vector/bits.td:71."""
+    """From amdgpu/vector/bits.td:96."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = (src0.value & src1.value) | ((~src0.value) & src2.value)
 
 
 def V_BFM_B32_e32_(m):
-    """From amdgpu/vector/bits.td:73."""
+    """From amdgpu/vector/bits.td:98."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = ((u32(1) << src0.value) - 1) << src1.value
 
 
 def V_PERM_B32_e64_(m):
-    """From amdgpu/vector/bits.td:76."""
+    """From amdgpu/vector/bits.td:101."""
     src0, src1, src2, vdst = m.operands("src0 src1 src2 vdst")
     v = Variables()
     both, result = [(u64(src0.value) << 32) | u64(src1.value), u32(0)]
@@ -5855,31 +5919,31 @@ def V_PERM_B32_e64_(m):
 
 
 def V_BFREV_B32_e32_(m):
-    """From amdgpu/vector/bits.td:89."""
+    """From amdgpu/vector/bits.td:114."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = bitreverse(src0.value)
 
 
 def V_BCNT_U32_B32_e32_(m):
-    """From amdgpu/vector/bits.td:91."""
+    """From amdgpu/vector/bits.td:116."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = popcount(src0.value) + src1.value
 
 
 def V_FFBH_U32_e32_(m):
-    """From amdgpu/vector/bits.td:93."""
+    """From amdgpu/vector/bits.td:118."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = select(src0.value != 0, clz(src0.value), u32(0xffffffff))
 
 
 def V_FFBL_B32_e32_(m):
-    """From amdgpu/vector/bits.td:95."""
+    """From amdgpu/vector/bits.td:120."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = select(src0.value != 0, ctz(src0.value), u32(0xffffffff))
 
 
 def V_FFBH_I32_e32_(m):
-    """From amdgpu/vector/bits.td:96."""
+    """From amdgpu/vector/bits.td:121."""
     src0, vdst = m.operands("src0 vdst")
     unlike_sign = u32(src0.value ^ (src0.value >> 31))
     vdst.value = select(unlike_sign != 0, clz(unlike_sign), u32(0xffffffff))
@@ -5928,7 +5992,7 @@ def V_ADD_F16_e32_(m):
 
 
 def float_ldexp_(m, a, power):
-    """From amdgpu/floats.td:123."""
+    """From amdgpu/floats.td:130."""
     nearest = ldexp(a, power)
     return m.pick(is_usual_rounding_2_(m, a), lambda: nearest, lambda: stepped_2_(m, nearest, fma_side(a, f16(1), f16(0), power)))
 
@@ -6003,7 +6067,7 @@ def V_ADD_F32_e32_(m):
 
 
 def float_ldexp_2_(m, a, power):
-    """From amdgpu/floats.td:123."""
+    """From amdgpu/floats.td:130."""
     nearest = ldexp(a, power)
     return m.pick(is_usual_rounding_(m, a), lambda: nearest, lambda: stepped_(m, nearest, fma_side(a, f32(1), f32(0), power)))
 
@@ -6097,7 +6161,7 @@ def FlushResult_3_(m):
 
 
 def is_usual_rounding_3_(m, x):
-    """From amdgpu/floats.td:88."""
+    """From amdgpu/floats.td:95."""
     return rounding_2_(m, x) == 0
 
 
@@ -6107,7 +6171,7 @@ def is_negative_3_(m, x):
 
 
 def stepped_3_(m, nearest, side):
-    """From amdgpu/floats.td:98."""
+    """From amdgpu/floats.td:105."""
     v = Variables()
     with m.choice(v):
         if m.when(side == 0):
@@ -6123,7 +6187,7 @@ def stepped_3_(m, nearest, side):
 
 
 def float_ldexp_3_(m, a, power):
-    """From amdgpu/floats.td:123."""
+    """From amdgpu/floats.td:130."""
     nearest = ldexp(a, power)
     return m.pick(is_usual_rounding_3_(m, a), lambda: nearest, lambda: stepped_3_(m, nearest, fma_side(a, f64(1), f64(0), power)))
 
@@ -6156,7 +6220,7 @@ def ClampResult_3_(m):
 
 
 def rounded_sum_3_(m, nearest, a, b, c, power):
-    """From amdgpu/floats.td:105."""
+    """From amdgpu/floats.td:112."""
     v = Variables()
     side = fma_side(a, b, c, i32(power))
     with m.choice(v):
@@ -6168,7 +6232,7 @@ def rounded_sum_3_(m, nearest, a, b, c, power):
 
 
 def float_add_3_(m, a, b):
-    """From amdgpu/floats.td:111."""
+    """From amdgpu/floats.td:118."""
     return m.pick(is_usual_rounding_3_(m, a), lambda: a + b, lambda: rounded_sum_3_(m, a + b, a, f64(1), b, 0))
 
 
@@ -6191,7 +6255,7 @@ def V_MUL_F32_e32_(m):
 
 
 def float_mul_3_(m, a, b):
-    """From amdgpu/floats.td:117."""
+    """From amdgpu/floats.td:124."""
     return m.pick(is_usual_rounding_3_(m, a), lambda: a * b, lambda: stepped_3_(m, a * b, fma_side(a, b, f64(0), i32(0))))
 
 
@@ -6282,7 +6346,7 @@ def FlushSources_6_(m):
 
 
 def float_fma_3_(m, a, b, c):
-    """From amdgpu/floats.td:120."""
+    """From amdgpu/floats.td:127."""
     return m.pick(is_usual_rounding_3_(m, a), lambda: fma(a, b, c), lambda: rounded_sum_3_(m, fma(a, b, c), a, b, c, 0))
 
 
@@ -6467,7 +6531,7 @@ def unless_signalling_3_(m, result, a, b):
 
 
 def float_min_3_(m, a, b):
-    """From amdgpu/floats.td:75."""
+    """From amdgpu/floats.td:82."""
     MODE = m.register("MODE")
     return m.pick(bit(MODE.value, 9), lambda: unless_signalling_3_(m, minimum(b, a), a, b), lambda: minimum(b, a))
 
@@ -6479,7 +6543,7 @@ def V_MIN_F64_e64_(m):
 
 
 def float_max_3_(m, a, b):
-    """From amdgpu/floats.td:78."""
+    """From amdgpu/floats.td:85."""
     MODE = m.register("MODE")
     return m.pick(bit(MODE.value, 9), lambda: unless_signalling_3_(m, maximum(b, a), a, b), lambda: maximum(b, a))
 
@@ -6568,6 +6632,28 @@ def V_MINMAX_F32_e64_(m):
     vdst.value = float_max_(m, float_min_(m, src0.value, src1.value), src2.value)
 
 
+def float_minimum_(m, a, b):
+    """From amdgpu/floats.td:75."""
+    return m.pick(is_nan(a), lambda: quieted_(m, a), lambda: m.pick(is_nan(b), lambda: quieted_(m, b), lambda: minimum(a, b)))
+
+
+def V_MINIMUM3_F32_e64_(m):
+    """From amdgpu/vector/floats.td:132."""
+    vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
+    vdst.value = float_minimum_(m, float_minimum_(m, src0.value, src1.value), src2.value)
+
+
+def float_maximum_(m, a, b):
+    """From amdgpu/floats.td:78."""
+    return m.pick(is_nan(a), lambda: quieted_(m, a), lambda: m.pick(is_nan(b), lambda: quieted_(m, b), lambda: maximum(a, b)))
+
+
+def V_MAXIMUM3_F32_e64_(m):
+    """From amdgpu/vector/floats.td:133."""
+    vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
+    vdst.value = float_maximum_(m, float_maximum_(m, src0.value, src1.value), src2.value)
+
+
 def float_median_2_(m, a, b, c):
     """From amdgpu/vector/floats.td:19."""
     v = Variables()
@@ -6596,7 +6682,7 @@ def FlushSources_7_(m):
 
 
 def V_TRUNC_F16_e32_(m):
-    """From amdgpu/vector/floats.td:141."""
+    """From amdgpu/vector/floats.td:143."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = trunc(src0.value)
 
@@ -6620,63 +6706,63 @@ def FlushSources_9_(m):
 
 
 def V_CEIL_F16_e32_(m):
-    """From amdgpu/vector/floats.td:142."""
+    """From amdgpu/vector/floats.td:144."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = ceil(src0.value)
 
 
 def V_RNDNE_F16_e32_(m):
-    """From amdgpu/vector/floats.td:143."""
+    """From amdgpu/vector/floats.td:145."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = rint(src0.value)
 
 
 def V_FLOOR_F16_e32_(m):
-    """From amdgpu/vector/floats.td:144."""
+    """From amdgpu/vector/floats.td:146."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = floor(src0.value)
 
 
 def V_FRACT_F16_e32_(m):
-    """From amdgpu/vector/floats.td:145."""
+    """From amdgpu/vector/floats.td:147."""
     src0, vdst = m.operands("src0 vdst")
     part = float_sub_2_(m, src0.value, floor(src0.value))
     vdst.value = select(part == 1, reinterpret(reinterpret(part, U16) - 1, F16), part)
 
 
 def V_FRACT_F32_e32_(m):
-    """From amdgpu/vector/floats.td:145."""
+    """From amdgpu/vector/floats.td:147."""
     src0, vdst = m.operands("src0 vdst")
     part = float_sub_(m, src0.value, floor(src0.value))
     vdst.value = select(part == 1, reinterpret(reinterpret(part, U32) - 1, F32), part)
 
 
 def float_sub_3_(m, a, b):
-    """From amdgpu/floats.td:114."""
+    """From amdgpu/floats.td:121."""
     return m.pick(is_usual_rounding_3_(m, a), lambda: a - b, lambda: rounded_sum_3_(m, a - b, a, f64(1), -b, 0))
 
 
 def V_FRACT_F64_e32_(m):
-    """From amdgpu/vector/floats.td:145."""
+    """From amdgpu/vector/floats.td:147."""
     src0, vdst = m.operands("src0 vdst")
     part = float_sub_3_(m, src0.value, floor(src0.value))
     vdst.value = select(part == 1, reinterpret(reinterpret(part, U64) - 1, F64), part)
 
 
 def V_FREXP_MANT_F16_e32_(m):
-    """From amdgpu/vector/floats.td:153."""
+    """From amdgpu/vector/floats.td:155."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = select(is_inf(src0.value) | is_nan(src0.value), src0.value, frexp_mantissa(src0.value))
 
 
 def V_FREXP_EXP_I16_F16_e32_(m):
-    """From amdgpu/vector/floats.td:157."""
+    """From amdgpu/vector/floats.td:159."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = select(is_inf(src0.value) | is_nan(src0.value), i16(0), i16(frexp_exponent(src0.value)))
 
 
 def V_FREXP_EXP_I32_F32_e32_(m):
-    """From amdgpu/vector/floats.td:157."""
+    """From amdgpu/vector/floats.td:159."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = select(is_inf(src0.value) | is_nan(src0.value), i32(0), frexp_exponent(src0.value))
 
@@ -6698,7 +6784,7 @@ def FlushSources_10_(m):
 
 
 def V_LDEXP_F16_e32_(m):
-    """From amdgpu/vector/floats.td:162."""
+    """From amdgpu/vector/floats.td:164."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = float_ldexp_(m, src0.value, i32(src1.value))
 
@@ -6714,7 +6800,7 @@ def FlushSources_11_(m):
 
 
 def V_LDEXP_F32_e32_(m):
-    """From amdgpu/vector/floats.td:163."""
+    """From amdgpu/vector/floats.td:165."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = float_ldexp_2_(m, src0.value, src1.value)
 
@@ -6730,7 +6816,7 @@ def FlushSources_12_(m):
 
 
 def V_LDEXP_F64_e64_(m):
-    """From amdgpu/vector/floats.td:163."""
+    """From amdgpu/vector/floats.td:165."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = float_ldexp_3_(m, src0.value, src1.value)
 
@@ -7005,7 +7091,7 @@ def V_DIV_SCALE_F64_e64_(m):
 
 
 def rounded_sum_4_(m, nearest, a, b, c, power):
-    """From amdgpu/floats.td:105."""
+    """From amdgpu/floats.td:112."""
     v = Variables()
     side = fma_side(a, b, c, power)
     with m.choice(v):
@@ -7027,7 +7113,7 @@ def V_DIV_FMAS_F32_e64_(m):
 
 
 def rounded_sum_5_(m, nearest, a, b, c, power):
-    """From amdgpu/floats.td:105."""
+    """From amdgpu/floats.td:112."""
     v = Variables()
     side = fma_side(a, b, c, power)
     with m.choice(v):
@@ -7195,8 +7281,19 @@ def V_CVT_F32_F16_e32_(m):
     vdst.value = f32(src0.value)
 
 
+def bf16_value_(m, pattern):
+    """From amdgpu/floats.td:144."""
+    return reinterpret(u32(pattern) << 16, F32)
+
+
+def V_CVT_F32_BF16_e32_(m):
+    """From amdgpu/vector/conversions.td:8."""
+    vdst, src0 = m.operands("vdst src0")
+    vdst.value = flush_(m, bf16_value_(m, src0.value))
+
+
 def float_like_3_(m, model, x):
-    """From amdgpu/floats.td:127."""
+    """From amdgpu/floats.td:134."""
     v = Variables()
     nearest = f32(x)
     with m.choice(v):
@@ -7238,31 +7335,31 @@ def V_CVT_U32_U16_e32_(m):
 
 
 def V_CVT_F32_UBYTE0_e32_(m):
-    """From amdgpu/vector/conversions.td:25."""
+    """From amdgpu/vector/conversions.td:26."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = f32((src0.value >> 0) & 255)
 
 
 def V_CVT_F32_UBYTE1_e32_(m):
-    """From amdgpu/vector/conversions.td:25."""
+    """From amdgpu/vector/conversions.td:26."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = f32((src0.value >> 8) & 255)
 
 
 def V_CVT_F32_UBYTE2_e32_(m):
-    """From amdgpu/vector/conversions.td:25."""
+    """From amdgpu/vector/conversions.td:26."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = f32((src0.value >> 16) & 255)
 
 
 def V_CVT_F32_UBYTE3_e32_(m):
-    """From amdgpu/vector/conversions.td:25."""
+    """From amdgpu/vector/conversions.td:26."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = f32((src0.value >> 24) & 255)
 
 
 def V_CVT_OFF_F32_I4_e32_(m):
-    """From amdgpu/vector/conversions.td:27."""
+    """From amdgpu/vector/conversions.td:28."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = f32(sign_extend(src0.value, 4)) / 16
 
@@ -7280,81 +7377,81 @@ def V_CVT_I16_F16_e32_(m):
 
 
 def V_CVT_RPI_I32_F32_e32_(m):
-    """From amdgpu/vector/conversions.td:37."""
+    """From amdgpu/vector/conversions.td:38."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = i32(floor(f64(src0.value) + 0.5))
 
 
 def V_CVT_FLR_I32_F32_e32_(m):
-    """From amdgpu/vector/conversions.td:38."""
+    """From amdgpu/vector/conversions.td:39."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = i32(floor(src0.value))
 
 
 def snorm16_(m, x):
-    """From amdgpu/vector/conversions.td:44."""
+    """From amdgpu/vector/conversions.td:45."""
     return maximum(i16(rint(f64(x) * 0x7fff)), i16(-0x7fff))
 
 
 def V_CVT_NORM_I16_F16_e32_(m):
-    """From amdgpu/vector/conversions.td:54."""
+    """From amdgpu/vector/conversions.td:58."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = snorm16_(m, src0.value)
 
 
 def unorm16_(m, x):
-    """From amdgpu/vector/conversions.td:47."""
+    """From amdgpu/vector/conversions.td:48."""
     return u16(rint(f64(x) * 0xffff))
 
 
 def V_CVT_NORM_U16_F16_e32_(m):
-    """From amdgpu/vector/conversions.td:55."""
+    """From amdgpu/vector/conversions.td:59."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = unorm16_(m, src0.value)
 
 
 def pair_(m, low, high):
-    """From amdgpu/vector/conversions.td:41."""
+    """From amdgpu/vector/conversions.td:42."""
     return (u32(reinterpret(high, U16)) << 16) | u32(reinterpret(low, U16))
 
 
 def V_CVT_PKNORM_I16_F32_e32_(m):
-    """From amdgpu/vector/conversions.td:59."""
+    """From amdgpu/vector/conversions.td:63."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = pair_(m, snorm16_(m, src0.value), snorm16_(m, src1.value))
 
 
 def pair_2_(m, low, high):
-    """From amdgpu/vector/conversions.td:41."""
+    """From amdgpu/vector/conversions.td:42."""
     return (u32(high) << 16) | u32(low)
 
 
 def V_CVT_PKNORM_U16_F32_e32_(m):
-    """From amdgpu/vector/conversions.td:60."""
+    """From amdgpu/vector/conversions.td:64."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = pair_2_(m, unorm16_(m, src0.value), unorm16_(m, src1.value))
 
 
 def V_CVT_PK_I16_F32_e64_(m):
-    """From amdgpu/vector/conversions.td:68."""
+    """From amdgpu/vector/conversions.td:72."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = pair_(m, i16(src0.value), i16(src1.value))
 
 
 def V_CVT_PK_U16_F32_e64_(m):
-    """From amdgpu/vector/conversions.td:69."""
+    """From amdgpu/vector/conversions.td:73."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = pair_2_(m, u16(src0.value), u16(src1.value))
 
 
 def V_CVT_PK_U16_U32_e32_(m):
-    """From amdgpu/vector/conversions.td:71."""
+    """From amdgpu/vector/conversions.td:75."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = pair_2_(m, saturate_3_(m, u16(0), i64(src0.value)), saturate_3_(m, u16(0), i64(src1.value)))
 
 
 def V_CVT_PK_I16_I32_e32_(m):
-    """From amdgpu/vector/conversions.td:73."""
+    """From amdgpu/vector/conversions.td:77."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = pair_(m, saturate_4_(m, i16(0), i64(src0.value)), saturate_4_(m, i16(0), i64(src1.value)))
 
@@ -7366,13 +7463,33 @@ def saturate_5_(m, result, exact):
 
 
 def V_SAT_PK_U8_I16_e32_(m):
-    """From amdgpu/vector/conversions.td:75."""
+    """From amdgpu/vector/conversions.td:79."""
     vdst, src0 = m.operands("vdst src0")
     vdst.value = (u16(saturate_5_(m, u8(0), i64(i16(src0.value >> 16)))) << 8) | u16(saturate_5_(m, u8(0), i64(i16(src0.value))))
 
 
+def saturate_6_(m, result, exact):
+    """From amdgpu/vector/stages.td:70."""
+    limit = i64(1) << 7
+    return i8(maximum(minimum(exact, limit - 1), -limit))
+
+
+def V_ASHR_PK_I8_I32_e64_(m):
+    """From amdgpu/vector/conversions.td:84."""
+    src0, src2, src1, vdst = m.operands("src0 src2 src1 vdst")
+    low, high = [saturate_6_(m, i8(0), i64(src0.value >> src2.value)), saturate_6_(m, i8(0), i64(src1.value >> src2.value))]
+    vdst.value = (u16(reinterpret(high, U8)) << 8) | u16(reinterpret(low, U8))
+
+
+def V_ASHR_PK_U8_I32_e64_(m):
+    """From amdgpu/vector/conversions.td:85."""
+    src0, src2, src1, vdst = m.operands("src0 src2 src1 vdst")
+    low, high = [saturate_5_(m, u8(0), i64(src0.value >> src2.value)), saturate_5_(m, u8(0), i64(src1.value >> src2.value))]
+    vdst.value = (u16(high) << 8) | u16(low)
+
+
 def V_CVT_PKRTZ_F16_F32_e32_(m):
-    """From amdgpu/vector/conversions.td:83."""
+    """From amdgpu/vector/conversions.td:93."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = pair_(m, flush_result_(m, half_toward_zero_(m, src0.value)), flush_result_(m, half_toward_zero_(m, src1.value)))
 
@@ -7383,13 +7500,36 @@ def RefuseScaling_(m):
 
 
 def ClampPair_(m):
-    """From amdgpu/vector/conversions.td:77."""
+    """From amdgpu/vector/conversions.td:87."""
     vdst = m.operand("vdst")
     vdst.value = pair_(m, clamp_float_(m, reinterpret(u16(vdst.value), F16)), clamp_float_(m, reinterpret(u16(vdst.value >> 16), F16)))
 
 
+def V_CVT_PK_F16_F32_e64_(m):
+    """From amdgpu/vector/conversions.td:95."""
+    vdst, src0, src1 = m.operands("vdst src0 src1")
+    vdst.value = pair_(m, flush_result_(m, float_like_2_(m, F16, src0.value)), flush_result_(m, float_like_2_(m, F16, src1.value)))
+
+
+def bf16_value_2_(m, pattern):
+    """From amdgpu/floats.td:144."""
+    return reinterpret(pattern << 16, F32)
+
+
+def ClampBrainPair_(m):
+    """From amdgpu/vector/conversions.td:96."""
+    vdst = m.operand("vdst")
+    vdst.value = pair_(m, bf16(clamp_float_2_(m, bf16_value_2_(m, vdst.value & 0xffff))), bf16(clamp_float_2_(m, bf16_value_2_(m, vdst.value >> 16))))
+
+
+def V_CVT_PK_BF16_F32_e64_(m):
+    """From amdgpu/vector/conversions.td:100."""
+    vdst, src0, src1 = m.operands("vdst src0 src1")
+    vdst.value = pair_(m, bf16(src0.value), bf16(src1.value))
+
+
 def V_PACK_B32_F16_e64_(m):
-    """From amdgpu/vector/conversions.td:84."""
+    """From amdgpu/vector/conversions.td:101."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = pair_(m, src0.value, src1.value)
 
@@ -7406,193 +7546,364 @@ def FlushSources_13_(m):
 
 
 def whole_number_(m, x):
-    """From amdgpu/floats.td:132."""
+    """From amdgpu/floats.td:139."""
     return item([rint(x), ceil(x), floor(x), trunc(x)], rounding_(m, x))
 
 
 def with_byte_(m, whole, index, byte):
-    """From amdgpu/vector/conversions.td:50."""
+    """From amdgpu/vector/conversions.td:51."""
     return (whole & (~(u32(255) << (index * 8)))) | (u32(byte) << (index * 8))
 
 
 def V_CVT_PK_U8_F32_e64_(m):
-    """From amdgpu/vector/conversions.td:87."""
+    """From amdgpu/vector/conversions.td:104."""
     vdst, src2, src1, src0 = m.operands("vdst src2 src1 src0")
     vdst.value = with_byte_(m, src2.value, src1.value, u8(whole_number_(m, src0.value)))
 
 
 def V_CVT_PKACCUM_U8_F32_e32_(m):
-    """From amdgpu/vector/conversions.td:89."""
+    """From amdgpu/vector/conversions.td:106."""
     vdst, src1, src0 = m.operands("vdst src1 src0")
     vdst.value = with_byte_(m, vdst.old, src1.value, u8(whole_number_(m, src0.value)))
 
 
-def byte_float_value_(m, pattern, fraction_width, bias):
-    """From amdgpu/floats.td:141."""
+def small_bias_(m, exponent_width):
+    """From amdgpu/small_floats.td:17."""
+    half = i32(1) << 3
+    return select(m.holds("HasOcpFloats"), half - 1, half)
+
+
+def small_float_value_(m, pattern, exponent_width, fraction_width):
+    """From amdgpu/small_floats.td:21."""
     v = Variables()
+    v._returned = False
     magnitude = pattern & 127
+    has_sign = bit(pattern, 7)
     exponent = maximum(i32(magnitude >> fraction_width), i32(1))
     significand = i32(magnitude) - ((exponent - 1) << fraction_width)
-    value = ldexp(f32(significand), (exponent - bias) - fraction_width)
+    value = ldexp(f32(significand), (exponent - small_bias_(m, exponent_width)) - fraction_width)
     with m.choice(v):
-        if m.when((pattern & 128) == 0):
-            v._result = value
+        if m.when(negate(m.holds("HasOcpFloats"))):
+            with m.choice(v):
+                if m.when(has_sign & (magnitude == 0)):
+                    v._result = invalid_(m, value)
+                    v._returned = True
+                if m.otherwise():
+                    v._result = f32(0)
+        if m.otherwise() and m.when(magnitude == 127):
+            v._result = invalid_(m, value)
+            v._returned = True
         if m.otherwise():
-            v._result = m.pick(magnitude == 0, lambda: invalid_(m, value), lambda: -value)
+            v._result = f32(0)
+    with m.choice(v):
+        if m.when(v._returned):
+            pass
+        if m.otherwise():
+            v._result = select(has_sign, -value, value)
     return v._result
 
 
-def fp8_value_(m, pattern):
-    """From amdgpu/floats.td:149."""
-    return byte_float_value_(m, pattern, 3, 8)
-
-
 def V_CVT_F32_FP8_e32_(m):
-    """From amdgpu/vector/conversions.td:144."""
+    """From amdgpu/vector/byte_floats.td:28."""
     vdst, src0 = m.operands("vdst src0")
-    vdst.value = fp8_value_(m, src0.value)
+    vdst.value = small_float_value_(m, src0.value, 4, 3)
 
 
 def V_CVT_PK_F32_FP8_e32_(m):
-    """From amdgpu/vector/conversions.td:144."""
+    """From amdgpu/vector/byte_floats.td:30."""
     vdst, src0 = m.operands("vdst src0")
-    vdst.value = (u64(reinterpret(fp8_value_(m, src0.value >> 8), U32)) << 32) | u64(reinterpret(fp8_value_(m, src0.value), U32))
+    vdst.value = reinterpret([small_float_value_(m, src0.value >> (8 * n), 4, 3) for n in turns(2)], U64)
 
 
 def ClampTwoSingles_(m):
-    """From amdgpu/vector/conversions.td:107."""
+    """From amdgpu/vector/byte_floats.td:5."""
     vdst = m.operand("vdst")
     vdst.value = (u64(reinterpret(clamp_float_2_(m, reinterpret(bit_range(vdst.value, 63, 32), F32)), U32)) << 32) | u64(reinterpret(clamp_float_2_(m, reinterpret(bit_range(vdst.value, 31, 0), F32)), U32))
 
 
-def to_byte_float_(m, x, fraction_width, bias, is_stochastic, noise):
-    """From amdgpu/vector/conversions.td:95."""
+def rounded_magnitude_(m, x, bias, fraction_width, is_stochastic, noise):
+    """From amdgpu/small_floats.td:43."""
+    exponent = maximum((biased_exponent_3_(m, x) - 0x3ff) + bias, i32(1))
+    steps = ldexp(absolute(x), (bias + fraction_width) - exponent)
+    return u32(rint(steps)) + u32((exponent - 1) << fraction_width)
+
+
+def to_small_float_(m, x, exponent_width, fraction_width, is_stochastic, noise):
+    """From amdgpu/small_floats.td:50."""
     MODE = m.register("MODE")
     v = Variables()
-    exponent = maximum((biased_exponent_(m, x) - 127) + bias, i32(1))
-    steps = ldexp(f64(absolute(x)), 11 - exponent)
-    magnitude = i32(rint(steps)) + ((exponent - 1) << fraction_width)
+    magnitude = rounded_magnitude_(m, x, small_bias_(m, exponent_width), fraction_width, is_stochastic, noise)
+    sign_place, is_finite = [u32(1) << 7, negate(is_nan(x) | is_inf(x))]
+    sign = select(is_negative_3_(m, x), sign_place, u32(0))
+    most = u32(select(negate(m.holds("HasOcpFloats")), 127, 126))
+    fits = is_finite & ((magnitude <= most) | bit(MODE.value, 23))
     with m.choice(v):
-        if m.when(is_nan(x) | is_inf(x)):
-            v._result = u32(128)
-        if m.otherwise() and m.when((magnitude > 127) & negate(bit(MODE.value, 23))):
-            v._result = u32(128)
+        if m.when(negate(m.holds("HasOcpFloats"))):
+            v._result = select(fits, minimum(magnitude, most) | select(magnitude != 0, sign, u32(0)), u32(128))
         if m.otherwise():
-            v._result = u32(minimum(magnitude, i32(127))) | (u32((x < 0) & (magnitude != 0)) << 7)
+            v._result = sign | select(fits, minimum(magnitude, most), select(is_nan(x), u32(127), most + 1))
     return v._result
 
 
 def with_byte_2_(m, whole, index, byte):
-    """From amdgpu/vector/conversions.td:50."""
+    """From amdgpu/vector/conversions.td:51."""
     return (whole & (~(u32(255) << (index * 8)))) | (byte << (index * 8))
 
 
 def V_CVT_PK_FP8_F32_e64_(m):
-    """From amdgpu/vector/conversions.td:144."""
+    """From amdgpu/vector/byte_floats.td:33."""
     src0, src1, op_sel, vdst, vdst_in = m.operands("src0 src1 op_sel vdst vdst_in")
-    low = to_byte_float_(m, src0.value, 3, 8, False, u32(0))
-    high = to_byte_float_(m, src1.value, 3, 8, False, u32(0))
+    low = to_small_float_(m, f64(src0.value), 4, 3, False, u32(0))
+    high = to_small_float_(m, f64(src1.value), 4, 3, False, u32(0))
     place = u32(bit(op_sel.value, 3)) * 2
     vdst.value = with_byte_2_(m, with_byte_2_(m, vdst_in.value, place, low), place + 1, high)
 
 
-def to_byte_float_2_(m, x, fraction_width, bias, is_stochastic, noise):
-    """From amdgpu/vector/conversions.td:95."""
+def rounded_magnitude_2_(m, x, bias, fraction_width, is_stochastic, noise):
+    """From amdgpu/small_floats.td:43."""
+    exponent = maximum((biased_exponent_3_(m, x) - 0x3ff) + bias, i32(1))
+    steps = ldexp(absolute(x), (bias + fraction_width) - exponent)
+    steps = floor(steps + ldexp(f64(noise >> 12), i32(-20)))
+    return u32(rint(steps)) + u32((exponent - 1) << fraction_width)
+
+
+def to_small_float_2_(m, x, exponent_width, fraction_width, is_stochastic, noise):
+    """From amdgpu/small_floats.td:50."""
     MODE = m.register("MODE")
     v = Variables()
-    exponent = maximum((biased_exponent_(m, x) - 127) + bias, i32(1))
-    steps = ldexp(f64(absolute(x)), 11 - exponent)
-    steps = floor(steps + ldexp(f64(noise >> 12), i32(-20)))
-    magnitude = i32(rint(steps)) + ((exponent - 1) << fraction_width)
+    magnitude = rounded_magnitude_2_(m, x, small_bias_(m, exponent_width), fraction_width, is_stochastic, noise)
+    sign_place, is_finite = [u32(1) << 7, negate(is_nan(x) | is_inf(x))]
+    sign = select(is_negative_3_(m, x), sign_place, u32(0))
+    most = u32(select(negate(m.holds("HasOcpFloats")), 127, 126))
+    fits = is_finite & ((magnitude <= most) | bit(MODE.value, 23))
     with m.choice(v):
-        if m.when(is_nan(x) | is_inf(x)):
-            v._result = u32(128)
-        if m.otherwise() and m.when((magnitude > 127) & negate(bit(MODE.value, 23))):
-            v._result = u32(128)
+        if m.when(negate(m.holds("HasOcpFloats"))):
+            v._result = select(fits, minimum(magnitude, most) | select(magnitude != 0, sign, u32(0)), u32(128))
         if m.otherwise():
-            v._result = u32(minimum(magnitude, i32(127))) | (u32((x < 0) & (magnitude != 0)) << 7)
+            v._result = sign | select(fits, minimum(magnitude, most), select(is_nan(x), u32(127), most + 1))
     return v._result
 
 
 def V_CVT_SR_FP8_F32_e64_(m):
-    """From amdgpu/vector/conversions.td:144."""
+    """From amdgpu/vector/byte_floats.td:40."""
     vdst, vdst_in, op_sel, src0, src1 = m.operands("vdst vdst_in op_sel src0 src1")
-    vdst.value = with_byte_2_(m, vdst_in.value, bit_range(op_sel.value, 3, 2), to_byte_float_2_(m, src0.value, 3, 8, True, src1.value))
+    vdst.value = with_byte_2_(m, vdst_in.value, bit_range(op_sel.value, 3, 2), to_small_float_2_(m, f64(src0.value), 4, 3, True, src1.value))
 
 
-def bf8_value_(m, pattern):
-    """From amdgpu/floats.td:152."""
-    return byte_float_value_(m, pattern, 2, 16)
+def small_bias_2_(m, exponent_width):
+    """From amdgpu/small_floats.td:17."""
+    half = i32(1) << 4
+    return select(m.holds("HasOcpFloats"), half - 1, half)
+
+
+def small_float_value_2_(m, pattern, exponent_width, fraction_width):
+    """From amdgpu/small_floats.td:21."""
+    v = Variables()
+    v._returned = False
+    magnitude = pattern & 127
+    has_sign = bit(pattern, 7)
+    exponent = maximum(i32(magnitude >> fraction_width), i32(1))
+    significand = i32(magnitude) - ((exponent - 1) << fraction_width)
+    v.value = ldexp(f32(significand), (exponent - small_bias_2_(m, exponent_width)) - fraction_width)
+    with m.choice(v):
+        if m.when(negate(m.holds("HasOcpFloats"))):
+            with m.choice(v):
+                if m.when(has_sign & (magnitude == 0)):
+                    v._result = invalid_(m, v.value)
+                    v._returned = True
+                if m.otherwise():
+                    v._result = f32(0)
+        if m.otherwise():
+            v.value = f32(reinterpret(u16(magnitude << 8), F16))
+            v._result = f32(0)
+    with m.choice(v):
+        if m.when(v._returned):
+            pass
+        if m.otherwise():
+            v._result = select(has_sign, -v.value, v.value)
+    return v._result
 
 
 def V_CVT_F32_BF8_e32_(m):
-    """From amdgpu/vector/conversions.td:145."""
+    """From amdgpu/vector/byte_floats.td:28."""
     vdst, src0 = m.operands("vdst src0")
-    vdst.value = bf8_value_(m, src0.value)
+    vdst.value = small_float_value_2_(m, src0.value, 5, 2)
 
 
 def V_CVT_PK_F32_BF8_e32_(m):
-    """From amdgpu/vector/conversions.td:145."""
+    """From amdgpu/vector/byte_floats.td:30."""
     vdst, src0 = m.operands("vdst src0")
-    vdst.value = (u64(reinterpret(bf8_value_(m, src0.value >> 8), U32)) << 32) | u64(reinterpret(bf8_value_(m, src0.value), U32))
+    vdst.value = reinterpret([small_float_value_2_(m, src0.value >> (8 * n), 5, 2) for n in turns(2)], U64)
 
 
-def to_byte_float_3_(m, x, fraction_width, bias, is_stochastic, noise):
-    """From amdgpu/vector/conversions.td:95."""
+def to_small_float_3_(m, x, exponent_width, fraction_width, is_stochastic, noise):
+    """From amdgpu/small_floats.td:50."""
     MODE = m.register("MODE")
     v = Variables()
-    exponent = maximum((biased_exponent_(m, x) - 127) + bias, i32(1))
-    steps = ldexp(f64(absolute(x)), 18 - exponent)
-    magnitude = i32(rint(steps)) + ((exponent - 1) << fraction_width)
+    magnitude = rounded_magnitude_(m, x, small_bias_2_(m, exponent_width), fraction_width, is_stochastic, noise)
+    sign_place, is_finite = [u32(1) << 7, negate(is_nan(x) | is_inf(x))]
+    sign = select(is_negative_3_(m, x), sign_place, u32(0))
+    most = u32(select(negate(m.holds("HasOcpFloats")), 127, 123))
+    fits = is_finite & ((magnitude <= most) | bit(MODE.value, 23))
     with m.choice(v):
-        if m.when(is_nan(x) | is_inf(x)):
-            v._result = u32(128)
-        if m.otherwise() and m.when((magnitude > 127) & negate(bit(MODE.value, 23))):
-            v._result = u32(128)
+        if m.when(negate(m.holds("HasOcpFloats"))):
+            v._result = select(fits, minimum(magnitude, most) | select(magnitude != 0, sign, u32(0)), u32(128))
         if m.otherwise():
-            v._result = u32(minimum(magnitude, i32(127))) | (u32((x < 0) & (magnitude != 0)) << 7)
+            v._result = sign | select(fits, minimum(magnitude, most), select(is_nan(x), u32(127), most + 1))
     return v._result
 
 
 def V_CVT_PK_BF8_F32_e64_(m):
-    """From amdgpu/vector/conversions.td:145."""
+    """From amdgpu/vector/byte_floats.td:33."""
     src0, src1, op_sel, vdst, vdst_in = m.operands("src0 src1 op_sel vdst vdst_in")
-    low = to_byte_float_3_(m, src0.value, 2, 16, False, u32(0))
-    high = to_byte_float_3_(m, src1.value, 2, 16, False, u32(0))
+    low = to_small_float_3_(m, f64(src0.value), 5, 2, False, u32(0))
+    high = to_small_float_3_(m, f64(src1.value), 5, 2, False, u32(0))
     place = u32(bit(op_sel.value, 3)) * 2
     vdst.value = with_byte_2_(m, with_byte_2_(m, vdst_in.value, place, low), place + 1, high)
 
 
-def to_byte_float_4_(m, x, fraction_width, bias, is_stochastic, noise):
-    """From amdgpu/vector/conversions.td:95."""
+def rounded_magnitude_3_(m, x, bias, fraction_width, is_stochastic, noise):
+    """From amdgpu/small_floats.td:43."""
+    exponent = maximum((biased_exponent_3_(m, x) - 0x3ff) + bias, i32(1))
+    steps = ldexp(absolute(x), (bias + fraction_width) - exponent)
+    steps = floor(steps + ldexp(f64(noise >> 11), i32(-21)))
+    return u32(rint(steps)) + u32((exponent - 1) << fraction_width)
+
+
+def to_small_float_4_(m, x, exponent_width, fraction_width, is_stochastic, noise):
+    """From amdgpu/small_floats.td:50."""
     MODE = m.register("MODE")
     v = Variables()
-    exponent = maximum((biased_exponent_(m, x) - 127) + bias, i32(1))
-    steps = ldexp(f64(absolute(x)), 18 - exponent)
-    steps = floor(steps + ldexp(f64(noise >> 11), i32(-21)))
-    magnitude = i32(rint(steps)) + ((exponent - 1) << fraction_width)
+    magnitude = rounded_magnitude_3_(m, x, small_bias_2_(m, exponent_width), fraction_width, is_stochastic, noise)
+    sign_place, is_finite = [u32(1) << 7, negate(is_nan(x) | is_inf(x))]
+    sign = select(is_negative_3_(m, x), sign_place, u32(0))
+    most = u32(select(negate(m.holds("HasOcpFloats")), 127, 123))
+    fits = is_finite & ((magnitude <= most) | bit(MODE.value, 23))
     with m.choice(v):
-        if m.when(is_nan(x) | is_inf(x)):
-            v._result = u32(128)
-        if m.otherwise() and m.when((magnitude > 127) & negate(bit(MODE.value, 23))):
-            v._result = u32(128)
+        if m.when(negate(m.holds("HasOcpFloats"))):
+            v._result = select(fits, minimum(magnitude, most) | select(magnitude != 0, sign, u32(0)), u32(128))
         if m.otherwise():
-            v._result = u32(minimum(magnitude, i32(127))) | (u32((x < 0) & (magnitude != 0)) << 7)
+            v._result = sign | select(fits, minimum(magnitude, most), select(is_nan(x), u32(127), most + 1))
     return v._result
 
 
 def V_CVT_SR_BF8_F32_e64_(m):
-    """From amdgpu/vector/conversions.td:145."""
+    """From amdgpu/vector/byte_floats.td:40."""
     vdst, vdst_in, op_sel, src0, src1 = m.operands("vdst vdst_in op_sel src0 src1")
-    vdst.value = with_byte_2_(m, vdst_in.value, bit_range(op_sel.value, 3, 2), to_byte_float_4_(m, src0.value, 2, 16, True, src1.value))
+    vdst.value = with_byte_2_(m, vdst_in.value, bit_range(op_sel.value, 3, 2), to_small_float_4_(m, f64(src0.value), 5, 2, True, src1.value))
+
+
+def next_random_(m, seed):
+    """From amdgpu/small_floats.td:60."""
+    return (seed << 1) ^ u32(select(bit(seed, 31), 197, 0))
+
+
+def V_PRNG_B32_e32_(m):
+    """From amdgpu/vector/byte_floats.td:50."""
+    vdst, src0 = m.operands("vdst src0")
+    vdst.value = next_random_(m, src0.value)
+
+
+def rounded_magnitude_4_(m, x, bias, fraction_width, is_stochastic, noise):
+    """From amdgpu/small_floats.td:43."""
+    exponent = maximum((biased_exponent_3_(m, x) - 0x3ff) + bias, i32(1))
+    steps = ldexp(absolute(x), 25 - exponent)
+    steps = floor(steps + ldexp(f64(noise >> 19), i32(-13)))
+    return u32(rint(steps)) + u32((exponent - 1) << fraction_width)
+
+
+def with_half_(m, whole, is_high, half):
+    """From amdgpu/vector/conversions.td:54."""
+    return select(is_high, (whole & 0xffff) | (half << 16), (whole & 0xffff0000) | half)
+
+
+def V_CVT_SR_F16_F32_e64_(m):
+    """From amdgpu/vector/byte_floats.td:53."""
+    src0, src1, vdst, vdst_in, op_sel = m.operands("src0 src1 vdst vdst_in op_sel")
+    magnitude = minimum(rounded_magnitude_4_(m, f64(src0.value), 15, 10, True, src1.value), u32(0x7c00))
+    half = select(is_nan(src0.value), u32(reinterpret(f16(src0.value), U16)), ((reinterpret(src0.value, U32) >> 31) << 15) | magnitude)
+    vdst.value = with_half_(m, vdst_in.value, bit(op_sel.value, 3), half)
+
+
+def rounded_magnitude_5_(m, x, bias, fraction_width, is_stochastic, noise):
+    """From amdgpu/small_floats.td:43."""
+    exponent = maximum((biased_exponent_3_(m, x) - 0x3ff) + bias, i32(1))
+    steps = ldexp(absolute(x), 134 - exponent)
+    steps = floor(steps + ldexp(f64(noise >> 16), i32(-16)))
+    return u32(rint(steps)) + u32((exponent - 1) << fraction_width)
+
+
+def V_CVT_SR_BF16_F32_e64_(m):
+    """From amdgpu/vector/byte_floats.td:53."""
+    src0, src1, vdst, vdst_in, op_sel = m.operands("src0 src1 vdst vdst_in op_sel")
+    magnitude = minimum(rounded_magnitude_5_(m, f64(src0.value), 127, 7, True, src1.value), u32(0x7f80))
+    half = select(is_nan(src0.value), u32(reinterpret(bf16(src0.value), U16)), ((reinterpret(src0.value, U32) >> 31) << 15) | magnitude)
+    vdst.value = with_half_(m, vdst_in.value, bit(op_sel.value, 3), half)
+
+
+def scale_value_(m, exponent):
+    """From amdgpu/small_floats.td:64."""
+    return m.pick(exponent == 255, lambda: invalid_2_(m, f64(0)), lambda: ldexp(f64(1), i32(exponent) - 127))
+
+
+def widened_(m, unit, code, exponent_width, fraction_width, scale):
+    """From amdgpu/vector/scaled_conversions.td:4."""
+    return f32(f64(small_float_value_(m, code, exponent_width, fraction_width)) * scale_value_(m, bit_range(reinterpret(scale, U32), 30, 23)))
+
+
+def V_CVT_SCALEF32_F32_FP8_e64_(m):
+    """From amdgpu/vector/scaled_conversions.td:46."""
+    vdst, src0, op_sel, src1 = m.operands("vdst src0 op_sel src1")
+    vdst.value = widened_(m, F32, src0.value >> (bit_range(op_sel.value, 1, 0) * 8), 4, 3, src1.value)
+
+
+def widened_2_(m, unit, code, exponent_width, fraction_width, scale):
+    """From amdgpu/vector/scaled_conversions.td:4."""
+    return f16(f32(f64(small_float_value_(m, code, exponent_width, fraction_width)) * scale_value_(m, bit_range(reinterpret(scale, U32), 30, 23))))
+
+
+def V_CVT_SCALEF32_F16_FP8_e64_(m):
+    """From amdgpu/vector/scaled_conversions.td:47."""
+    src0, op_sel, src1, vdst, vdst_in = m.operands("src0 op_sel src1 vdst vdst_in")
+    half = widened_2_(m, F16, src0.value >> (bit_range(op_sel.value, 1, 0) * 8), 4, 3, src1.value)
+    vdst.value = with_half_(m, vdst_in.value, bit(op_sel.value, 3), u32(reinterpret(half, U16)))
+
+
+def V_CVT_SCALEF32_PK_F32_FP8_e64_(m):
+    """From amdgpu/vector/scaled_conversions.td:41."""
+    src0, op_sel, vdst, src1 = m.operands("src0 op_sel vdst src1")
+    codes = src0.value >> (bit_range(op_sel.value, 0, 0) * 16)
+    vdst.value = [widened_(m, F32, codes >> (n * 8), 4, 3, src1.value) for n in turns(2)]
+
+
+def V_CVT_SCALEF32_PK_F16_FP8_e64_(m):
+    """From amdgpu/vector/scaled_conversions.td:41."""
+    src0, op_sel, vdst, src1 = m.operands("src0 op_sel vdst src1")
+    codes = src0.value >> (bit_range(op_sel.value, 0, 0) * 16)
+    vdst.value = [widened_2_(m, F16, codes >> (n * 8), 4, 3, src1.value) for n in turns(2)]
+
+
+def widened_3_(m, unit, code, exponent_width, fraction_width, scale):
+    """From amdgpu/vector/scaled_conversions.td:4."""
+    return bf16(f32(f64(small_float_value_(m, code, exponent_width, fraction_width)) * scale_value_(m, bit_range(reinterpret(scale, U32), 30, 23))))
+
+
+def V_CVT_SCALEF32_PK_BF16_FP8_e64_(m):
+    """From amdgpu/vector/scaled_conversions.td:41."""
+    src0, op_sel, vdst, src1 = m.operands("src0 op_sel vdst src1")
+    codes = src0.value >> (bit_range(op_sel.value, 0, 0) * 16)
+    vdst.value = [widened_3_(m, BF16, codes >> (n * 8), 4, 3, src1.value) for n in turns(2)]
 
 
 def apply_indexes_6_(m, second, third):
     """From amdgpu/vector/stages.td:12."""
-    src0, src1 = m.operands("src0 src1")
+    src0, src1, src2, vdst, vdst_in = m.operands("src0 src1 src2 vdst vdst_in")
     M0 = m.register("M0")
     apply_index_(m, src0, bit(M0.value, 12))
     apply_index_(m, src1, bit(M0.value, second))
+    apply_index_(m, src2, bit(M0.value, third))
+    apply_index_(m, vdst, bit(M0.value, 15))
+    apply_index_(m, vdst_in, bit(M0.value, 15))
 
 
 def IndexRegisters_6_(m):
@@ -7601,6 +7912,560 @@ def IndexRegisters_6_(m):
     with m.choice():
         if m.when(bit(MODE.value, 27)):
             apply_indexes_6_(m, 13, 14)
+
+
+def packed_fields_(m, fields, size):
+    """From amdgpu/small_floats.td:75."""
+    words = [u32(0) for n in turns(1)]
+    for n in turns(2):
+        start = n * size
+        words = with_item(words, start // 32, item(words, start // 32) | (item(fields, n) << (start % 32)))
+        words = with_item(words, ((start + size) - 1) // 32, item(words, ((start + size) - 1) // 32) | ((item(fields, n) >> 1) >> (31 - (start % 32))))
+    return words
+
+
+def narrowed_(m, values, exponent_width, fraction_width, scale, is_stochastic, seed):
+    """From amdgpu/vector/scaled_conversions.td:8."""
+    codes = [u32(0) for n in turns(2)]
+    for n in turns(2):
+        scaled = f64(item(values, n)) / scale_value_(m, bit_range(reinterpret(scale, U32), 30, 23))
+        codes = with_item(codes, n, to_small_float_(m, scaled, exponent_width, fraction_width, is_stochastic, seed))
+        seed = next_random_(m, seed)
+    return packed_fields_(m, codes, 8)
+
+
+def V_CVT_SCALEF32_PK_FP8_F32_e64_(m):
+    """From amdgpu/vector/scaled_conversions.td:65."""
+    src0, src1, src2, vdst, vdst_in, op_sel = m.operands("src0 src1 src2 vdst vdst_in op_sel")
+    codes = item(narrowed_(m, [src0.value, src1.value], 4, 3, src2.value, 0, u32(0)), 0)
+    vdst.value = with_half_(m, vdst_in.value, bit(op_sel.value, 3), codes)
+
+
+def V_CVT_SCALEF32_PK_FP8_F16_e64_(m):
+    """From amdgpu/vector/scaled_conversions.td:65."""
+    src0, src1, vdst, vdst_in, op_sel = m.operands("src0 src1 vdst vdst_in op_sel")
+    codes = item(narrowed_(m, src0.value, 4, 3, src1.value, 0, u32(0)), 0)
+    vdst.value = with_half_(m, vdst_in.value, bit(op_sel.value, 3), codes)
+
+
+def packed_fields_2_(m, fields, size):
+    """From amdgpu/small_floats.td:75."""
+    words = [u32(0) for n in turns(1)]
+    for n in turns(1):
+        start = n * size
+        words = with_item(words, start // 32, item(words, start // 32) | (item(fields, n) << (start % 32)))
+        words = with_item(words, ((start + size) - 1) // 32, item(words, ((start + size) - 1) // 32) | ((item(fields, n) >> 1) >> (31 - (start % 32))))
+    return words
+
+
+def narrowed_2_(m, values, exponent_width, fraction_width, scale, is_stochastic, seed):
+    """From amdgpu/vector/scaled_conversions.td:8."""
+    codes = [u32(0) for n in turns(1)]
+    for n in turns(1):
+        scaled = f64(item(values, n)) / scale_value_(m, bit_range(reinterpret(scale, U32), 30, 23))
+        codes = with_item(codes, n, to_small_float_2_(m, scaled, exponent_width, fraction_width, is_stochastic, seed))
+        seed = next_random_(m, seed)
+    return packed_fields_2_(m, codes, 8)
+
+
+def V_CVT_SCALEF32_SR_FP8_F32_e64_(m):
+    """From amdgpu/vector/scaled_conversions.td:65."""
+    src0, src2, src1, vdst, vdst_in, op_sel = m.operands("src0 src2 src1 vdst vdst_in op_sel")
+    codes = item(narrowed_2_(m, [src0.value], 4, 3, src2.value, 1, src1.value), 0)
+    vdst.value = with_byte_2_(m, vdst_in.value, bit_range(op_sel.value, 3, 2), codes)
+
+
+def widened_4_(m, unit, code, exponent_width, fraction_width, scale):
+    """From amdgpu/vector/scaled_conversions.td:4."""
+    return f32(f64(small_float_value_2_(m, code, exponent_width, fraction_width)) * scale_value_(m, bit_range(reinterpret(scale, U32), 30, 23)))
+
+
+def V_CVT_SCALEF32_F32_BF8_e64_(m):
+    """From amdgpu/vector/scaled_conversions.td:46."""
+    vdst, src0, op_sel, src1 = m.operands("vdst src0 op_sel src1")
+    vdst.value = widened_4_(m, F32, src0.value >> (bit_range(op_sel.value, 1, 0) * 8), 5, 2, src1.value)
+
+
+def widened_5_(m, unit, code, exponent_width, fraction_width, scale):
+    """From amdgpu/vector/scaled_conversions.td:4."""
+    return f16(f32(f64(small_float_value_2_(m, code, exponent_width, fraction_width)) * scale_value_(m, bit_range(reinterpret(scale, U32), 30, 23))))
+
+
+def V_CVT_SCALEF32_F16_BF8_e64_(m):
+    """From amdgpu/vector/scaled_conversions.td:47."""
+    src0, op_sel, src1, vdst, vdst_in = m.operands("src0 op_sel src1 vdst vdst_in")
+    half = widened_5_(m, F16, src0.value >> (bit_range(op_sel.value, 1, 0) * 8), 5, 2, src1.value)
+    vdst.value = with_half_(m, vdst_in.value, bit(op_sel.value, 3), u32(reinterpret(half, U16)))
+
+
+def V_CVT_SCALEF32_PK_F32_BF8_e64_(m):
+    """From amdgpu/vector/scaled_conversions.td:41."""
+    src0, op_sel, vdst, src1 = m.operands("src0 op_sel vdst src1")
+    codes = src0.value >> (bit_range(op_sel.value, 0, 0) * 16)
+    vdst.value = [widened_4_(m, F32, codes >> (n * 8), 5, 2, src1.value) for n in turns(2)]
+
+
+def V_CVT_SCALEF32_PK_F16_BF8_e64_(m):
+    """From amdgpu/vector/scaled_conversions.td:41."""
+    src0, op_sel, vdst, src1 = m.operands("src0 op_sel vdst src1")
+    codes = src0.value >> (bit_range(op_sel.value, 0, 0) * 16)
+    vdst.value = [widened_5_(m, F16, codes >> (n * 8), 5, 2, src1.value) for n in turns(2)]
+
+
+def widened_6_(m, unit, code, exponent_width, fraction_width, scale):
+    """From amdgpu/vector/scaled_conversions.td:4."""
+    return bf16(f32(f64(small_float_value_2_(m, code, exponent_width, fraction_width)) * scale_value_(m, bit_range(reinterpret(scale, U32), 30, 23))))
+
+
+def V_CVT_SCALEF32_PK_BF16_BF8_e64_(m):
+    """From amdgpu/vector/scaled_conversions.td:41."""
+    src0, op_sel, vdst, src1 = m.operands("src0 op_sel vdst src1")
+    codes = src0.value >> (bit_range(op_sel.value, 0, 0) * 16)
+    vdst.value = [widened_6_(m, BF16, codes >> (n * 8), 5, 2, src1.value) for n in turns(2)]
+
+
+def narrowed_3_(m, values, exponent_width, fraction_width, scale, is_stochastic, seed):
+    """From amdgpu/vector/scaled_conversions.td:8."""
+    codes = [u32(0) for n in turns(2)]
+    for n in turns(2):
+        scaled = f64(item(values, n)) / scale_value_(m, bit_range(reinterpret(scale, U32), 30, 23))
+        codes = with_item(codes, n, to_small_float_3_(m, scaled, exponent_width, fraction_width, is_stochastic, seed))
+        seed = next_random_(m, seed)
+    return packed_fields_(m, codes, 8)
+
+
+def V_CVT_SCALEF32_PK_BF8_F32_e64_(m):
+    """From amdgpu/vector/scaled_conversions.td:65."""
+    src0, src1, src2, vdst, vdst_in, op_sel = m.operands("src0 src1 src2 vdst vdst_in op_sel")
+    codes = item(narrowed_3_(m, [src0.value, src1.value], 5, 2, src2.value, 0, u32(0)), 0)
+    vdst.value = with_half_(m, vdst_in.value, bit(op_sel.value, 3), codes)
+
+
+def V_CVT_SCALEF32_PK_BF8_F16_e64_(m):
+    """From amdgpu/vector/scaled_conversions.td:65."""
+    src0, src1, vdst, vdst_in, op_sel = m.operands("src0 src1 vdst vdst_in op_sel")
+    codes = item(narrowed_3_(m, src0.value, 5, 2, src1.value, 0, u32(0)), 0)
+    vdst.value = with_half_(m, vdst_in.value, bit(op_sel.value, 3), codes)
+
+
+def narrowed_4_(m, values, exponent_width, fraction_width, scale, is_stochastic, seed):
+    """From amdgpu/vector/scaled_conversions.td:8."""
+    codes = [u32(0) for n in turns(1)]
+    for n in turns(1):
+        scaled = f64(item(values, n)) / scale_value_(m, bit_range(reinterpret(scale, U32), 30, 23))
+        codes = with_item(codes, n, to_small_float_4_(m, scaled, exponent_width, fraction_width, is_stochastic, seed))
+        seed = next_random_(m, seed)
+    return packed_fields_2_(m, codes, 8)
+
+
+def V_CVT_SCALEF32_SR_BF8_F32_e64_(m):
+    """From amdgpu/vector/scaled_conversions.td:65."""
+    src0, src2, src1, vdst, vdst_in, op_sel = m.operands("src0 src2 src1 vdst vdst_in op_sel")
+    codes = item(narrowed_4_(m, [src0.value], 5, 2, src2.value, 1, src1.value), 0)
+    vdst.value = with_byte_2_(m, vdst_in.value, bit_range(op_sel.value, 3, 2), codes)
+
+
+def field_at_(m, words, index, size):
+    """From amdgpu/small_floats.td:70."""
+    start = index * size
+    low, high = [item(words, start // 32), item(words, ((start + size) - 1) // 32)]
+    return ((low >> (start % 32)) | ((high << 1) << (31 - (start % 32)))) & 63
+
+
+def small_bias_3_(m, exponent_width):
+    """From amdgpu/small_floats.td:17."""
+    half = i32(1) << 1
+    return select(m.holds("HasOcpFloats"), half - 1, half)
+
+
+def small_float_value_3_(m, pattern, exponent_width, fraction_width):
+    """From amdgpu/small_floats.td:21."""
+    v = Variables()
+    v._returned = False
+    magnitude = pattern & 31
+    has_sign = bit(pattern, 5)
+    exponent = maximum(i32(magnitude >> fraction_width), i32(1))
+    significand = i32(magnitude) - ((exponent - 1) << fraction_width)
+    value = ldexp(f32(significand), (exponent - small_bias_3_(m, exponent_width)) - fraction_width)
+    with m.choice(v):
+        if m.when(negate(m.holds("HasOcpFloats"))):
+            with m.choice(v):
+                if m.when(has_sign & (magnitude == 0)):
+                    v._result = invalid_(m, value)
+                    v._returned = True
+                if m.otherwise():
+                    v._result = f32(0)
+        if m.otherwise():
+            v._result = f32(0)
+    with m.choice(v):
+        if m.when(v._returned):
+            pass
+        if m.otherwise():
+            v._result = select(has_sign, -value, value)
+    return v._result
+
+
+def widened_7_(m, unit, code, exponent_width, fraction_width, scale):
+    """From amdgpu/vector/scaled_conversions.td:4."""
+    return f32(f64(small_float_value_3_(m, code, exponent_width, fraction_width)) * scale_value_(m, bit_range(reinterpret(scale, U32), 30, 23)))
+
+
+def V_CVT_SCALEF32_PK32_F32_FP6_e64_(m):
+    """From amdgpu/vector/scaled_conversions.td:56."""
+    vdst, src0, src1 = m.operands("vdst src0 src1")
+    vdst.value = [widened_7_(m, F32, field_at_(m, src0.value, n, 6), 2, 3, src1.value) for n in turns(32)]
+
+
+def widened_8_(m, unit, code, exponent_width, fraction_width, scale):
+    """From amdgpu/vector/scaled_conversions.td:4."""
+    return f16(f32(f64(small_float_value_3_(m, code, exponent_width, fraction_width)) * scale_value_(m, bit_range(reinterpret(scale, U32), 30, 23))))
+
+
+def V_CVT_SCALEF32_PK32_F16_FP6_e64_(m):
+    """From amdgpu/vector/scaled_conversions.td:56."""
+    vdst, src0, src1 = m.operands("vdst src0 src1")
+    vdst.value = [widened_8_(m, F16, field_at_(m, src0.value, n, 6), 2, 3, src1.value) for n in turns(32)]
+
+
+def widened_9_(m, unit, code, exponent_width, fraction_width, scale):
+    """From amdgpu/vector/scaled_conversions.td:4."""
+    return bf16(f32(f64(small_float_value_3_(m, code, exponent_width, fraction_width)) * scale_value_(m, bit_range(reinterpret(scale, U32), 30, 23))))
+
+
+def V_CVT_SCALEF32_PK32_BF16_FP6_e64_(m):
+    """From amdgpu/vector/scaled_conversions.td:56."""
+    vdst, src0, src1 = m.operands("vdst src0 src1")
+    vdst.value = [widened_9_(m, BF16, field_at_(m, src0.value, n, 6), 2, 3, src1.value) for n in turns(32)]
+
+
+def to_small_float_5_(m, x, exponent_width, fraction_width, is_stochastic, noise):
+    """From amdgpu/small_floats.td:50."""
+    magnitude = rounded_magnitude_(m, x, small_bias_3_(m, exponent_width), fraction_width, is_stochastic, noise)
+    sign_place, is_finite = [u32(1) << 5, negate(is_nan(x) | is_inf(x))]
+    sign = select(is_negative_3_(m, x), sign_place, u32(0))
+    return sign | select(is_finite, minimum(magnitude, sign_place - 1), sign_place - 1)
+
+
+def packed_fields_3_(m, fields, size):
+    """From amdgpu/small_floats.td:75."""
+    words = [u32(0) for n in turns(6)]
+    for n in turns(32):
+        start = n * size
+        words = with_item(words, start // 32, item(words, start // 32) | (item(fields, n) << (start % 32)))
+        words = with_item(words, ((start + size) - 1) // 32, item(words, ((start + size) - 1) // 32) | ((item(fields, n) >> 1) >> (31 - (start % 32))))
+    return words
+
+
+def narrowed_5_(m, values, exponent_width, fraction_width, scale, is_stochastic, seed):
+    """From amdgpu/vector/scaled_conversions.td:8."""
+    codes = [u32(0) for n in turns(32)]
+    for n in turns(32):
+        scaled = f64(item(values, n)) / scale_value_(m, bit_range(reinterpret(scale, U32), 30, 23))
+        codes = with_item(codes, n, to_small_float_5_(m, scaled, exponent_width, fraction_width, is_stochastic, seed))
+        seed = next_random_(m, seed)
+    return packed_fields_3_(m, codes, 6)
+
+
+def V_CVT_SCALEF32_2XPK16_FP6_F32_e64_(m):
+    """From amdgpu/vector/scaled_conversions.td:93."""
+    src0, src1, vdst, src2 = m.operands("src0 src1 vdst src2")
+    values = [item([item(src0.value, n // 2), item(src1.value, n // 2)], n % 2) for n in turns(32)]
+    vdst.value = narrowed_5_(m, values, 2, 3, src2.value, False, u32(0))
+
+
+def V_CVT_SCALEF32_PK32_FP6_F16_e64_(m):
+    """From amdgpu/vector/scaled_conversions.td:87."""
+    vdst, src0, src1 = m.operands("vdst src0 src1")
+    vdst.value = narrowed_5_(m, src0.value, 2, 3, src1.value, False, u32(0))
+
+
+def to_small_float_6_(m, x, exponent_width, fraction_width, is_stochastic, noise):
+    """From amdgpu/small_floats.td:50."""
+    magnitude = rounded_magnitude_2_(m, x, small_bias_3_(m, exponent_width), fraction_width, is_stochastic, noise)
+    sign_place, is_finite = [u32(1) << 5, negate(is_nan(x) | is_inf(x))]
+    sign = select(is_negative_3_(m, x), sign_place, u32(0))
+    return sign | select(is_finite, minimum(magnitude, sign_place - 1), sign_place - 1)
+
+
+def narrowed_6_(m, values, exponent_width, fraction_width, scale, is_stochastic, seed):
+    """From amdgpu/vector/scaled_conversions.td:8."""
+    codes = [u32(0) for n in turns(32)]
+    for n in turns(32):
+        scaled = f64(item(values, n)) / scale_value_(m, bit_range(reinterpret(scale, U32), 30, 23))
+        codes = with_item(codes, n, to_small_float_6_(m, scaled, exponent_width, fraction_width, is_stochastic, seed))
+        seed = next_random_(m, seed)
+    return packed_fields_3_(m, codes, 6)
+
+
+def V_CVT_SCALEF32_SR_PK32_FP6_F32_e64_(m):
+    """From amdgpu/vector/scaled_conversions.td:90."""
+    vdst, src0, src2, src1 = m.operands("vdst src0 src2 src1")
+    vdst.value = narrowed_6_(m, src0.value, 2, 3, src2.value, True, src1.value)
+
+
+def small_bias_4_(m, exponent_width):
+    """From amdgpu/small_floats.td:17."""
+    half = i32(1) << 2
+    return select(m.holds("HasOcpFloats"), half - 1, half)
+
+
+def small_float_value_4_(m, pattern, exponent_width, fraction_width):
+    """From amdgpu/small_floats.td:21."""
+    v = Variables()
+    v._returned = False
+    magnitude = pattern & 31
+    has_sign = bit(pattern, 5)
+    exponent = maximum(i32(magnitude >> fraction_width), i32(1))
+    significand = i32(magnitude) - ((exponent - 1) << fraction_width)
+    value = ldexp(f32(significand), (exponent - small_bias_4_(m, exponent_width)) - fraction_width)
+    with m.choice(v):
+        if m.when(negate(m.holds("HasOcpFloats"))):
+            with m.choice(v):
+                if m.when(has_sign & (magnitude == 0)):
+                    v._result = invalid_(m, value)
+                    v._returned = True
+                if m.otherwise():
+                    v._result = f32(0)
+        if m.otherwise():
+            v._result = f32(0)
+    with m.choice(v):
+        if m.when(v._returned):
+            pass
+        if m.otherwise():
+            v._result = select(has_sign, -value, value)
+    return v._result
+
+
+def widened_10_(m, unit, code, exponent_width, fraction_width, scale):
+    """From amdgpu/vector/scaled_conversions.td:4."""
+    return f32(f64(small_float_value_4_(m, code, exponent_width, fraction_width)) * scale_value_(m, bit_range(reinterpret(scale, U32), 30, 23)))
+
+
+def V_CVT_SCALEF32_PK32_F32_BF6_e64_(m):
+    """From amdgpu/vector/scaled_conversions.td:56."""
+    vdst, src0, src1 = m.operands("vdst src0 src1")
+    vdst.value = [widened_10_(m, F32, field_at_(m, src0.value, n, 6), 3, 2, src1.value) for n in turns(32)]
+
+
+def widened_11_(m, unit, code, exponent_width, fraction_width, scale):
+    """From amdgpu/vector/scaled_conversions.td:4."""
+    return f16(f32(f64(small_float_value_4_(m, code, exponent_width, fraction_width)) * scale_value_(m, bit_range(reinterpret(scale, U32), 30, 23))))
+
+
+def V_CVT_SCALEF32_PK32_F16_BF6_e64_(m):
+    """From amdgpu/vector/scaled_conversions.td:56."""
+    vdst, src0, src1 = m.operands("vdst src0 src1")
+    vdst.value = [widened_11_(m, F16, field_at_(m, src0.value, n, 6), 3, 2, src1.value) for n in turns(32)]
+
+
+def widened_12_(m, unit, code, exponent_width, fraction_width, scale):
+    """From amdgpu/vector/scaled_conversions.td:4."""
+    return bf16(f32(f64(small_float_value_4_(m, code, exponent_width, fraction_width)) * scale_value_(m, bit_range(reinterpret(scale, U32), 30, 23))))
+
+
+def V_CVT_SCALEF32_PK32_BF16_BF6_e64_(m):
+    """From amdgpu/vector/scaled_conversions.td:56."""
+    vdst, src0, src1 = m.operands("vdst src0 src1")
+    vdst.value = [widened_12_(m, BF16, field_at_(m, src0.value, n, 6), 3, 2, src1.value) for n in turns(32)]
+
+
+def to_small_float_7_(m, x, exponent_width, fraction_width, is_stochastic, noise):
+    """From amdgpu/small_floats.td:50."""
+    magnitude = rounded_magnitude_(m, x, small_bias_4_(m, exponent_width), fraction_width, is_stochastic, noise)
+    sign_place, is_finite = [u32(1) << 5, negate(is_nan(x) | is_inf(x))]
+    sign = select(is_negative_3_(m, x), sign_place, u32(0))
+    return sign | select(is_finite, minimum(magnitude, sign_place - 1), sign_place - 1)
+
+
+def narrowed_7_(m, values, exponent_width, fraction_width, scale, is_stochastic, seed):
+    """From amdgpu/vector/scaled_conversions.td:8."""
+    codes = [u32(0) for n in turns(32)]
+    for n in turns(32):
+        scaled = f64(item(values, n)) / scale_value_(m, bit_range(reinterpret(scale, U32), 30, 23))
+        codes = with_item(codes, n, to_small_float_7_(m, scaled, exponent_width, fraction_width, is_stochastic, seed))
+        seed = next_random_(m, seed)
+    return packed_fields_3_(m, codes, 6)
+
+
+def V_CVT_SCALEF32_2XPK16_BF6_F32_e64_(m):
+    """From amdgpu/vector/scaled_conversions.td:93."""
+    src0, src1, vdst, src2 = m.operands("src0 src1 vdst src2")
+    values = [item([item(src0.value, n // 2), item(src1.value, n // 2)], n % 2) for n in turns(32)]
+    vdst.value = narrowed_7_(m, values, 3, 2, src2.value, False, u32(0))
+
+
+def V_CVT_SCALEF32_PK32_BF6_F16_e64_(m):
+    """From amdgpu/vector/scaled_conversions.td:87."""
+    vdst, src0, src1 = m.operands("vdst src0 src1")
+    vdst.value = narrowed_7_(m, src0.value, 3, 2, src1.value, False, u32(0))
+
+
+def to_small_float_8_(m, x, exponent_width, fraction_width, is_stochastic, noise):
+    """From amdgpu/small_floats.td:50."""
+    magnitude = rounded_magnitude_3_(m, x, small_bias_4_(m, exponent_width), fraction_width, is_stochastic, noise)
+    sign_place, is_finite = [u32(1) << 5, negate(is_nan(x) | is_inf(x))]
+    sign = select(is_negative_3_(m, x), sign_place, u32(0))
+    return sign | select(is_finite, minimum(magnitude, sign_place - 1), sign_place - 1)
+
+
+def narrowed_8_(m, values, exponent_width, fraction_width, scale, is_stochastic, seed):
+    """From amdgpu/vector/scaled_conversions.td:8."""
+    codes = [u32(0) for n in turns(32)]
+    for n in turns(32):
+        scaled = f64(item(values, n)) / scale_value_(m, bit_range(reinterpret(scale, U32), 30, 23))
+        codes = with_item(codes, n, to_small_float_8_(m, scaled, exponent_width, fraction_width, is_stochastic, seed))
+        seed = next_random_(m, seed)
+    return packed_fields_3_(m, codes, 6)
+
+
+def V_CVT_SCALEF32_SR_PK32_BF6_F32_e64_(m):
+    """From amdgpu/vector/scaled_conversions.td:90."""
+    vdst, src0, src2, src1 = m.operands("vdst src0 src2 src1")
+    vdst.value = narrowed_8_(m, src0.value, 3, 2, src2.value, True, src1.value)
+
+
+def small_float_value_5_(m, pattern, exponent_width, fraction_width):
+    """From amdgpu/small_floats.td:21."""
+    v = Variables()
+    v._returned = False
+    magnitude = pattern & 7
+    has_sign = bit(pattern, 3)
+    exponent = maximum(i32(magnitude >> fraction_width), i32(1))
+    significand = i32(magnitude) - ((exponent - 1) << fraction_width)
+    value = ldexp(f32(significand), (exponent - small_bias_3_(m, exponent_width)) - fraction_width)
+    with m.choice(v):
+        if m.when(negate(m.holds("HasOcpFloats"))):
+            with m.choice(v):
+                if m.when(has_sign & (magnitude == 0)):
+                    v._result = invalid_(m, value)
+                    v._returned = True
+                if m.otherwise():
+                    v._result = f32(0)
+        if m.otherwise():
+            v._result = f32(0)
+    with m.choice(v):
+        if m.when(v._returned):
+            pass
+        if m.otherwise():
+            v._result = select(has_sign, -value, value)
+    return v._result
+
+
+def widened_13_(m, unit, code, exponent_width, fraction_width, scale):
+    """From amdgpu/vector/scaled_conversions.td:4."""
+    return f32(f64(small_float_value_5_(m, code, exponent_width, fraction_width)) * scale_value_(m, bit_range(reinterpret(scale, U32), 30, 23)))
+
+
+def V_CVT_SCALEF32_PK_F32_FP4_e64_(m):
+    """From amdgpu/vector/scaled_conversions.td:41."""
+    src0, op_sel, vdst, src1 = m.operands("src0 op_sel vdst src1")
+    codes = src0.value >> (bit_range(op_sel.value, 1, 0) * 8)
+    vdst.value = [widened_13_(m, F32, codes >> (n * 4), 2, 1, src1.value) for n in turns(2)]
+
+
+def widened_14_(m, unit, code, exponent_width, fraction_width, scale):
+    """From amdgpu/vector/scaled_conversions.td:4."""
+    return f16(f32(f64(small_float_value_5_(m, code, exponent_width, fraction_width)) * scale_value_(m, bit_range(reinterpret(scale, U32), 30, 23))))
+
+
+def V_CVT_SCALEF32_PK_F16_FP4_e64_(m):
+    """From amdgpu/vector/scaled_conversions.td:41."""
+    src0, op_sel, vdst, src1 = m.operands("src0 op_sel vdst src1")
+    codes = src0.value >> (bit_range(op_sel.value, 1, 0) * 8)
+    vdst.value = [widened_14_(m, F16, codes >> (n * 4), 2, 1, src1.value) for n in turns(2)]
+
+
+def widened_15_(m, unit, code, exponent_width, fraction_width, scale):
+    """From amdgpu/vector/scaled_conversions.td:4."""
+    return bf16(f32(f64(small_float_value_5_(m, code, exponent_width, fraction_width)) * scale_value_(m, bit_range(reinterpret(scale, U32), 30, 23))))
+
+
+def V_CVT_SCALEF32_PK_BF16_FP4_e64_(m):
+    """From amdgpu/vector/scaled_conversions.td:41."""
+    src0, op_sel, vdst, src1 = m.operands("src0 op_sel vdst src1")
+    codes = src0.value >> (bit_range(op_sel.value, 1, 0) * 8)
+    vdst.value = [widened_15_(m, BF16, codes >> (n * 4), 2, 1, src1.value) for n in turns(2)]
+
+
+def to_small_float_9_(m, x, exponent_width, fraction_width, is_stochastic, noise):
+    """From amdgpu/small_floats.td:50."""
+    magnitude = rounded_magnitude_(m, x, small_bias_3_(m, exponent_width), fraction_width, is_stochastic, noise)
+    sign_place, is_finite = [u32(1) << 3, negate(is_nan(x) | is_inf(x))]
+    sign = select(is_negative_3_(m, x), sign_place, u32(0))
+    return sign | select(is_finite, minimum(magnitude, sign_place - 1), sign_place - 1)
+
+
+def narrowed_9_(m, values, exponent_width, fraction_width, scale, is_stochastic, seed):
+    """From amdgpu/vector/scaled_conversions.td:8."""
+    codes = [u32(0) for n in turns(2)]
+    for n in turns(2):
+        scaled = f64(item(values, n)) / scale_value_(m, bit_range(reinterpret(scale, U32), 30, 23))
+        codes = with_item(codes, n, to_small_float_9_(m, scaled, exponent_width, fraction_width, is_stochastic, seed))
+        seed = next_random_(m, seed)
+    return packed_fields_(m, codes, 4)
+
+
+def V_CVT_SCALEF32_PK_FP4_F32_e64_(m):
+    """From amdgpu/vector/scaled_conversions.td:65."""
+    src0, src1, src2, vdst, vdst_in, op_sel = m.operands("src0 src1 src2 vdst vdst_in op_sel")
+    codes = item(narrowed_9_(m, [src0.value, src1.value], 2, 1, src2.value, 0, u32(0)), 0)
+    vdst.value = with_byte_2_(m, vdst_in.value, bit_range(op_sel.value, 3, 2), codes)
+
+
+def V_CVT_SCALEF32_PK_FP4_F16_e64_(m):
+    """From amdgpu/vector/scaled_conversions.td:65."""
+    src0, src1, vdst, vdst_in, op_sel = m.operands("src0 src1 vdst vdst_in op_sel")
+    codes = item(narrowed_9_(m, src0.value, 2, 1, src1.value, 0, u32(0)), 0)
+    vdst.value = with_byte_2_(m, vdst_in.value, bit_range(op_sel.value, 3, 2), codes)
+
+
+def rounded_magnitude_6_(m, x, bias, fraction_width, is_stochastic, noise):
+    """From amdgpu/small_floats.td:43."""
+    exponent = maximum((biased_exponent_3_(m, x) - 0x3ff) + bias, i32(1))
+    steps = ldexp(absolute(x), (bias + fraction_width) - exponent)
+    steps = floor(steps + ldexp(f64(noise >> 10), i32(-22)))
+    return u32(rint(steps)) + u32((exponent - 1) << fraction_width)
+
+
+def to_small_float_10_(m, x, exponent_width, fraction_width, is_stochastic, noise):
+    """From amdgpu/small_floats.td:50."""
+    magnitude = rounded_magnitude_6_(m, x, small_bias_3_(m, exponent_width), fraction_width, is_stochastic, noise)
+    sign_place, is_finite = [u32(1) << 3, negate(is_nan(x) | is_inf(x))]
+    sign = select(is_negative_3_(m, x), sign_place, u32(0))
+    return sign | select(is_finite, minimum(magnitude, sign_place - 1), sign_place - 1)
+
+
+def narrowed_10_(m, values, exponent_width, fraction_width, scale, is_stochastic, seed):
+    """From amdgpu/vector/scaled_conversions.td:8."""
+    codes = [u32(0) for n in turns(2)]
+    for n in turns(2):
+        scaled = f64(item(values, n)) / scale_value_(m, bit_range(reinterpret(scale, U32), 30, 23))
+        codes = with_item(codes, n, to_small_float_10_(m, scaled, exponent_width, fraction_width, is_stochastic, seed))
+        seed = next_random_(m, seed)
+    return packed_fields_(m, codes, 4)
+
+
+def V_CVT_SCALEF32_SR_PK_FP4_F32_e64_(m):
+    """From amdgpu/vector/scaled_conversions.td:65."""
+    src0, src2, src1, vdst, vdst_in, op_sel = m.operands("src0 src2 src1 vdst vdst_in op_sel")
+    codes = item(narrowed_10_(m, src0.value, 2, 1, src2.value, 1, src1.value), 0)
+    vdst.value = with_byte_2_(m, vdst_in.value, bit_range(op_sel.value, 3, 2), codes)
+
+
+def apply_indexes_7_(m, second, third):
+    """From amdgpu/vector/stages.td:12."""
+    src0, src1 = m.operands("src0 src1")
+    M0 = m.register("M0")
+    apply_index_(m, src0, bit(M0.value, 12))
+    apply_index_(m, src1, bit(M0.value, second))
+
+
+def IndexRegisters_7_(m):
+    """From amdgpu/vector/stages.td:23."""
+    MODE = m.register("MODE")
+    with m.choice():
+        if m.when(bit(MODE.value, 27)):
+            apply_indexes_7_(m, 13, 14)
 
 
 def V_CMP_F_F16_e32_(m):
@@ -8068,13 +8933,13 @@ def signed_products_(m, a, b, size):
 
 
 def V_DOT2C_I32_I16_e32_(m):
-    """From amdgpu/vector/media.td:72."""
+    """From amdgpu/vector/media.td:75."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = i32(signed_products_(m, src0.value, src1.value, 16) + i64(src2.value))
 
 
-def Stage_34_(m):
-    """From amdgpu/vector/media.td:56."""
+def Stage_35_(m):
+    """From amdgpu/vector/media.td:59."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = saturate_2_(m, vdst.value, signed_products_(m, src0.value, src1.value, 16) + i64(src2.value))
 
@@ -8088,13 +8953,13 @@ def signed_products_2_(m, a, b, size):
 
 
 def V_DOT4C_I32_I8_e32_(m):
-    """From amdgpu/vector/media.td:73."""
+    """From amdgpu/vector/media.td:76."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = i32(signed_products_2_(m, src0.value, src1.value, 8) + i64(src2.value))
 
 
-def Stage_35_(m):
-    """From amdgpu/vector/media.td:56."""
+def Stage_36_(m):
+    """From amdgpu/vector/media.td:59."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = saturate_2_(m, vdst.value, signed_products_2_(m, src0.value, src1.value, 8) + i64(src2.value))
 
@@ -8108,13 +8973,13 @@ def signed_products_3_(m, a, b, size):
 
 
 def V_DOT8C_I32_I4_e32_(m):
-    """From amdgpu/vector/media.td:74."""
+    """From amdgpu/vector/media.td:77."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = i32(signed_products_3_(m, src0.value, src1.value, 4) + i64(src2.value))
 
 
-def Stage_36_(m):
-    """From amdgpu/vector/media.td:56."""
+def Stage_37_(m):
+    """From amdgpu/vector/media.td:59."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = saturate_2_(m, vdst.value, signed_products_3_(m, src0.value, src1.value, 4) + i64(src2.value))
 
@@ -8135,20 +9000,20 @@ def halves_of_(m, x):
 
 
 def normal_half_(m, x):
-    """From amdgpu/vector/media.td:22."""
-    return select((reinterpret(x, U16) & 0x7c00) == 0, reinterpret(reinterpret(x, U16) & 0x8000, F16), x)
+    """From amdgpu/vector/media.td:25."""
+    return select((reinterpret(x, U16) & reinterpret(f16(infinity_2_(m, f32(0))), U16)) == 0, reinterpret(reinterpret(x, U16) & 0x8000, F16), x)
 
 
 def pair_products_(m, a, b):
-    """From amdgpu/vector/media.td:25."""
+    """From amdgpu/vector/media.td:28."""
     return (f64(item(a, 0)) * f64(item(b, 0))) + (f64(item(a, 1)) * f64(item(b, 1)))
 
 
 def dot_pair_(m, a, b, c):
-    """From amdgpu/vector/media.td:33."""
+    """From amdgpu/vector/media.td:36."""
     v = Variables()
     with m.choice(v):
-        if m.when(m.holds("HasMAI")):
+        if m.when(m.holds("GFX90A")):
             x, y = [[normal_half_(m, item(a, i)) for i in turns(2)], [normal_half_(m, item(b, i)) for i in turns(2)]]
             v._result = without_denormals_(m, f32(pair_products_(m, x, y) + f64(without_denormals_(m, c))))
         if m.otherwise():
@@ -8157,9 +9022,37 @@ def dot_pair_(m, a, b, c):
 
 
 def V_DOT2C_F32_F16_e32_(m):
-    """From amdgpu/vector/media.td:76."""
+    """From amdgpu/vector/media.td:79."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = dot_pair_(m, halves_of_(m, src0.value), halves_of_(m, src1.value), src2.value)
+
+
+def brain_halves_of_(m, x):
+    """From amdgpu/vector/media.td:19."""
+    return [reinterpret(u16(x), BF16), reinterpret(u16(x >> 16), BF16)]
+
+
+def normal_half_2_(m, x):
+    """From amdgpu/vector/media.td:25."""
+    return select((reinterpret(x, U16) & reinterpret(bf16(infinity_2_(m, f32(0))), U16)) == 0, reinterpret(reinterpret(x, U16) & 0x8000, BF16), x)
+
+
+def dot_pair_2_(m, a, b, c):
+    """From amdgpu/vector/media.td:36."""
+    v = Variables()
+    with m.choice(v):
+        if m.when(m.holds("GFX90A")):
+            x, y = [[normal_half_2_(m, item(a, i)) for i in turns(2)], [normal_half_2_(m, item(b, i)) for i in turns(2)]]
+            v._result = without_denormals_(m, f32(pair_products_(m, x, y) + f64(without_denormals_(m, c))))
+        if m.otherwise():
+            v._result = flush_result_2_(m, f32(pair_products_(m, a, b) + f64(flush_(m, c))))
+    return v._result
+
+
+def V_DOT2C_F32_BF16_e32_(m):
+    """From amdgpu/vector/media.td:82."""
+    vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
+    vdst.value = dot_pair_2_(m, brain_halves_of_(m, src0.value), brain_halves_of_(m, src1.value), src2.value)
 
 
 def FlushSources_14_(m):
@@ -8174,34 +9067,29 @@ def FlushSources_14_(m):
 
 
 def dot_factors_(m, source):
-    """From amdgpu/vector/media.td:29."""
+    """From amdgpu/vector/media.td:32."""
     return select(is_register(source) | is_literal(source), source.value, (source.value & 0xffff) * 0x10001)
 
 
 def V_DOT2_F16_F16_e64_(m):
-    """From amdgpu/vector/media.td:79."""
+    """From amdgpu/vector/media.td:85."""
     src0, src1, src2, vdst = m.operands("src0 src1 src2 vdst")
     exact = pair_products_(m, halves_of_(m, dot_factors_(m, src0)), halves_of_(m, dot_factors_(m, src1))) + f64(src2.value)
     vdst.value = m.pick(is_inf(exact), lambda: f16(exact), lambda: overflowed_2_(m, f16(exact)))
 
 
-def bf16_value_(m, pattern):
-    """From amdgpu/floats.td:138."""
-    return reinterpret(u32(pattern) << 16, F32)
-
-
 def normal_bf16_(m, pattern):
-    """From amdgpu/vector/media.td:19."""
+    """From amdgpu/vector/media.td:22."""
     return f64(without_denormals_(m, bf16_value_(m, u16(pattern))))
 
 
 def normal_bf16_2_(m, pattern):
-    """From amdgpu/vector/media.td:19."""
+    """From amdgpu/vector/media.td:22."""
     return f64(without_denormals_(m, bf16_value_(m, pattern)))
 
 
 def V_DOT2_BF16_BF16_e64_(m):
-    """From amdgpu/vector/media.td:83."""
+    """From amdgpu/vector/media.td:89."""
     src0, src1, vdst, src2 = m.operands("src0 src1 vdst src2")
     a, b = [dot_factors_(m, src0), dot_factors_(m, src1)]
     low, high = [normal_bf16_(m, a) * normal_bf16_(m, b), normal_bf16_(m, a >> 16) * normal_bf16_(m, b >> 16)]
@@ -8209,7 +9097,7 @@ def V_DOT2_BF16_BF16_e64_(m):
 
 
 def V_PK_FMAC_F16_e32_(m):
-    """From amdgpu/vector/media.td:98."""
+    """From amdgpu/vector/media.td:104."""
     src0, src1, src2, vdst = m.operands("src0 src1 src2 vdst")
     low = float_fma_2_(m, flush_2_(m, half_of_(m, src0.value, 0)), flush_2_(m, half_of_(m, src1.value, 0)), flush_2_(m, half_of_(m, src2.value, 0)))
     high = float_fma_2_(m, flush_2_(m, half_of_2_(m, src0.value, 1)), flush_2_(m, half_of_2_(m, src1.value, 1)), flush_2_(m, half_of_2_(m, src2.value, 1)))
@@ -8222,7 +9110,7 @@ def field_of_(m, x, index, size):
 
 
 def differences_(m, a, b, size, skips_zeros):
-    """From amdgpu/vector/media.td:40."""
+    """From amdgpu/vector/media.td:43."""
     total = u32(0)
     for at in turns(4):
         x, y = [field_of_(m, a, at, size), field_of_(m, b, at, size)]
@@ -8230,32 +9118,32 @@ def differences_(m, a, b, size, skips_zeros):
     return total
 
 
-def Stage_37_(m):
-    """From amdgpu/vector/media.td:107."""
+def Stage_38_(m):
+    """From amdgpu/vector/media.td:113."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = saturate_(m, vdst.value, i64(differences_(m, src0.value, src1.value, 8, False)) + i64(src2.value))
 
 
 def V_SAD_U8_e64_(m):
-    """From amdgpu/vector/media.td:108."""
+    """From amdgpu/vector/media.td:114."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = differences_(m, src0.value, src1.value, 8, False) + src2.value
 
 
-def Stage_38_(m):
-    """From amdgpu/vector/media.td:107."""
+def Stage_39_(m):
+    """From amdgpu/vector/media.td:113."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = saturate_(m, vdst.value, i64(differences_(m, src0.value, src1.value, 8, False) << 16) + i64(src2.value))
 
 
 def V_SAD_HI_U8_e64_(m):
-    """From amdgpu/vector/media.td:109."""
+    """From amdgpu/vector/media.td:115."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = (differences_(m, src0.value, src1.value, 8, False) << 16) + src2.value
 
 
 def differences_2_(m, a, b, size, skips_zeros):
-    """From amdgpu/vector/media.td:40."""
+    """From amdgpu/vector/media.td:43."""
     total = u32(0)
     for at in turns(2):
         x, y = [field_of_(m, a, at, size), field_of_(m, b, at, size)]
@@ -8263,32 +9151,32 @@ def differences_2_(m, a, b, size, skips_zeros):
     return total
 
 
-def Stage_39_(m):
-    """From amdgpu/vector/media.td:107."""
+def Stage_40_(m):
+    """From amdgpu/vector/media.td:113."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = saturate_(m, vdst.value, i64(differences_2_(m, src0.value, src1.value, 16, False)) + i64(src2.value))
 
 
 def V_SAD_U16_e64_(m):
-    """From amdgpu/vector/media.td:110."""
+    """From amdgpu/vector/media.td:116."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = differences_2_(m, src0.value, src1.value, 16, False) + src2.value
 
 
-def Stage_40_(m):
-    """From amdgpu/vector/media.td:107."""
+def Stage_41_(m):
+    """From amdgpu/vector/media.td:113."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = saturate_(m, vdst.value, i64(maximum(src0.value, src1.value) - minimum(src0.value, src1.value)) + i64(src2.value))
 
 
 def V_SAD_U32_e64_(m):
-    """From amdgpu/vector/media.td:111."""
+    """From amdgpu/vector/media.td:117."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = (maximum(src0.value, src1.value) - minimum(src0.value, src1.value)) + src2.value
 
 
 def differences_3_(m, a, b, size, skips_zeros):
-    """From amdgpu/vector/media.td:40."""
+    """From amdgpu/vector/media.td:43."""
     total = u32(0)
     for at in turns(4):
         x, y = [field_of_(m, a, at, size), field_of_(m, b, at, size)]
@@ -8296,20 +9184,20 @@ def differences_3_(m, a, b, size, skips_zeros):
     return total
 
 
-def Stage_41_(m):
-    """From amdgpu/vector/media.td:107."""
+def Stage_42_(m):
+    """From amdgpu/vector/media.td:113."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = saturate_(m, vdst.value, i64(differences_3_(m, src0.value, src1.value, 8, True)) + i64(src2.value))
 
 
 def V_MSAD_U8_e64_(m):
-    """From amdgpu/vector/media.td:112."""
+    """From amdgpu/vector/media.td:118."""
     vdst, src0, src1, src2 = m.operands("vdst src0 src1 src2")
     vdst.value = differences_3_(m, src0.value, src1.value, 8, True) + src2.value
 
 
 def V_QSAD_PK_U16_U8_e64_(m):
-    """From amdgpu/vector/media.td:133."""
+    """From amdgpu/vector/media.td:139."""
     src0, src1, src2, clamp, vdst = m.operands("src0 src1 src2 clamp vdst")
     result = u64(0)
     for at in turns(4):
@@ -8319,7 +9207,7 @@ def V_QSAD_PK_U16_U8_e64_(m):
 
 
 def V_MQSAD_PK_U16_U8_e64_(m):
-    """From amdgpu/vector/media.td:134."""
+    """From amdgpu/vector/media.td:140."""
     src0, src1, src2, clamp, vdst = m.operands("src0 src1 src2 clamp vdst")
     result = u64(0)
     for at in turns(4):
@@ -8329,7 +9217,7 @@ def V_MQSAD_PK_U16_U8_e64_(m):
 
 
 def V_MQSAD_U32_U8_e64_(m):
-    """From amdgpu/vector/media.td:135."""
+    """From amdgpu/vector/media.td:141."""
     src0, src1, src2, vdst, clamp = m.operands("src0 src1 src2 vdst clamp")
     for at in turns(4):
         total = differences_3_(m, u32(src0.value >> (at * 8)), src1.value, 8, True) + item(src2.value, at)
@@ -8337,7 +9225,7 @@ def V_MQSAD_U32_U8_e64_(m):
 
 
 def V_LERP_U8_e64_(m):
-    """From amdgpu/vector/media.td:144."""
+    """From amdgpu/vector/media.td:150."""
     src0, src1, src2, vdst = m.operands("src0 src1 src2 vdst")
     result = u32(0)
     for at in turns(4):
@@ -8346,7 +9234,7 @@ def V_LERP_U8_e64_(m):
 
 
 def cube_(m, x, y, z):
-    """From amdgpu/vector/media.td:153."""
+    """From amdgpu/vector/media.td:159."""
     v = Variables()
     with m.choice(v):
         if m.when((absolute(z) >= absolute(x)) & (absolute(z) >= absolute(y))):
@@ -8359,35 +9247,35 @@ def cube_(m, x, y, z):
 
 
 def V_CUBEID_F32_e64_(m):
-    """From amdgpu/vector/media.td:161."""
+    """From amdgpu/vector/media.td:167."""
     src0, src1, src2, vdst = m.operands("src0 src1 src2 vdst")
     face, s, t, major = cube_(m, src0.value, src1.value, src2.value)
     vdst.value = face
 
 
 def V_CUBESC_F32_e64_(m):
-    """From amdgpu/vector/media.td:162."""
+    """From amdgpu/vector/media.td:168."""
     src0, src1, src2, vdst = m.operands("src0 src1 src2 vdst")
     face, s, t, major = cube_(m, src0.value, src1.value, src2.value)
     vdst.value = s
 
 
 def V_CUBETC_F32_e64_(m):
-    """From amdgpu/vector/media.td:163."""
+    """From amdgpu/vector/media.td:169."""
     src0, src1, src2, vdst = m.operands("src0 src1 src2 vdst")
     face, s, t, major = cube_(m, src0.value, src1.value, src2.value)
     vdst.value = t
 
 
 def V_CUBEMA_F32_e64_(m):
-    """From amdgpu/vector/media.td:164."""
+    """From amdgpu/vector/media.td:170."""
     src0, src1, src2, vdst = m.operands("src0 src1 src2 vdst")
     face, s, t, major = cube_(m, src0.value, src1.value, src2.value)
     vdst.value = major
 
 
 def V_MULLIT_F32_e64_(m):
-    """From amdgpu/vector/media.td:166."""
+    """From amdgpu/vector/media.td:172."""
     src1, src2, vdst, src0 = m.operands("src1 src2 vdst src0")
     is_lit = (src1.value > (-largest_2_(m, src1.value))) & (src2.value > 0)
     vdst.value = m.pick(is_lit, lambda: legacy_product_(m, src0.value, src1.value), lambda: -largest_2_(m, src1.value))
@@ -8569,6 +9457,36 @@ def V_PK_MAX_F16_(m):
         vdst.value = with_item(vdst.value, i, m.pick(clamp.value != 0, lambda: clamp_float_(m, result), lambda: result))
 
 
+def float_minimum_2_(m, a, b):
+    """From amdgpu/floats.td:75."""
+    return m.pick(is_nan(a), lambda: quieted_2_(m, a), lambda: m.pick(is_nan(b), lambda: quieted_2_(m, b), lambda: minimum(a, b)))
+
+
+def V_PK_MINIMUM3_F16_(m):
+    """From amdgpu/packed/arithmetic.td:75."""
+    src0, src1, src2, vdst, clamp = m.operands("src0 src1 src2 vdst clamp")
+    for i in turns(2):
+        a, b = [flush_2_(m, item(src0.value, i)), flush_2_(m, item(src1.value, i))]
+        c = flush_2_(m, item(src2.value, i))
+        result = flush_result_(m, float_minimum_2_(m, float_minimum_2_(m, a, b), c))
+        vdst.value = with_item(vdst.value, i, m.pick(clamp.value != 0, lambda: clamp_float_(m, result), lambda: result))
+
+
+def float_maximum_2_(m, a, b):
+    """From amdgpu/floats.td:78."""
+    return m.pick(is_nan(a), lambda: quieted_2_(m, a), lambda: m.pick(is_nan(b), lambda: quieted_2_(m, b), lambda: maximum(a, b)))
+
+
+def V_PK_MAXIMUM3_F16_(m):
+    """From amdgpu/packed/arithmetic.td:75."""
+    src0, src1, src2, vdst, clamp = m.operands("src0 src1 src2 vdst clamp")
+    for i in turns(2):
+        a, b = [flush_2_(m, item(src0.value, i)), flush_2_(m, item(src1.value, i))]
+        c = flush_2_(m, item(src2.value, i))
+        result = flush_result_(m, float_maximum_2_(m, float_maximum_2_(m, a, b), c))
+        vdst.value = with_item(vdst.value, i, m.pick(clamp.value != 0, lambda: clamp_float_(m, result), lambda: result))
+
+
 def one_half_2_(m, raw, is_high, is_negated):
     """From amdgpu/packed/vop3p.td:124."""
     size = 32
@@ -8624,7 +9542,7 @@ def V_PK_ADD_F32_(m):
 
 
 def V_PK_MOV_B32_(m):
-    """From amdgpu/packed/arithmetic.td:98."""
+    """From amdgpu/packed/arithmetic.td:100."""
     vdst, src0, src1 = m.operands("vdst src0 src1")
     vdst.value = [item(src0.value, 0), item(src1.value, 0)]
 
@@ -8659,25 +9577,6 @@ def V_MAD_MIX_F32_(m):
     src0, src1, src2, vdst, clamp = m.operands("src0 src1 src2 vdst clamp")
     result = mad_2_(m, src0.value, src1.value, src2.value)
     vdst.value = m.pick(clamp.value != 0, lambda: clamp_float_2_(m, result), lambda: result)
-
-
-def apply_indexes_7_(m, second, third):
-    """From amdgpu/vector/stages.td:12."""
-    src0, src1, src2, vdst, vdst_in = m.operands("src0 src1 src2 vdst vdst_in")
-    M0 = m.register("M0")
-    apply_index_(m, src0, bit(M0.value, 12))
-    apply_index_(m, src1, bit(M0.value, second))
-    apply_index_(m, src2, bit(M0.value, third))
-    apply_index_(m, vdst, bit(M0.value, 15))
-    apply_index_(m, vdst_in, bit(M0.value, 15))
-
-
-def IndexRegisters_7_(m):
-    """From amdgpu/vector/stages.td:23."""
-    MODE = m.register("MODE")
-    with m.choice():
-        if m.when(bit(MODE.value, 27)):
-            apply_indexes_7_(m, 13, 14)
 
 
 def V_MAD_MIXLO_F16_(m):
@@ -8720,23 +9619,6 @@ def V_DOT2_F32_F16_(m):
     src0, src1, neg_lo, src2, vdst, clamp = m.operands("src0 src1 neg_lo src2 vdst clamp")
     result = dot_pair_(m, src0.value, src1.value, select(bit(neg_lo.value, 2), -src2.value, src2.value))
     vdst.value = m.pick(clamp.value != 0, lambda: clamp_float_2_(m, result), lambda: result)
-
-
-def normal_half_2_(m, x):
-    """From amdgpu/vector/media.td:22."""
-    return select((reinterpret(x, U16) & 0x7c00) == 0, reinterpret(reinterpret(x, U16) & 0x8000, BF16), x)
-
-
-def dot_pair_2_(m, a, b, c):
-    """From amdgpu/vector/media.td:33."""
-    v = Variables()
-    with m.choice(v):
-        if m.when(m.holds("HasMAI")):
-            x, y = [[normal_half_2_(m, item(a, i)) for i in turns(2)], [normal_half_2_(m, item(b, i)) for i in turns(2)]]
-            v._result = without_denormals_(m, f32(pair_products_(m, x, y) + f64(without_denormals_(m, c))))
-        if m.otherwise():
-            v._result = flush_result_2_(m, f32(pair_products_(m, a, b) + f64(flush_(m, c))))
-    return v._result
 
 
 def V_DOT2_F32_BF16_(m):
@@ -8893,13 +9775,13 @@ def V_DOT8_I32_IU4_(m):
 
 
 def broadcast_lane_(m, size, cbsz, abid):
-    """From amdgpu/packed/matrix_core.td:149."""
+    """From amdgpu/packed/matrix_core.td:154."""
     block = (((m.lane // size) >> cbsz) << cbsz) + abid
     return select(cbsz == 0, m.lane, (block * size) + (m.lane % size))
 
 
 def permuted_lane_(m, blgp):
-    """From amdgpu/packed/matrix_core.td:153."""
+    """From amdgpu/packed/matrix_core.td:158."""
     v = Variables()
     with m.choice(v):
         if m.when(blgp >= 4):
@@ -8912,17 +9794,17 @@ def permuted_lane_(m, blgp):
 
 
 def matrix_row_(m, my_item, size, is_double):
-    """From amdgpu/packed/matrix_core.td:136."""
+    """From amdgpu/packed/matrix_core.td:141."""
     return ((((my_item // 4) * 2) + (m.lane // size)) * 4) + (my_item % 4)
 
 
 def matrix_column_(m, row, size):
-    """From amdgpu/packed/matrix_core.td:143."""
+    """From amdgpu/packed/matrix_core.td:148."""
     return ((row // size) * size) + (m.lane % size)
 
 
 def V_MFMA_F32_32X32X1F32_e64_(m):
-    """From amdgpu/packed/mfma.td:31."""
+    """From amdgpu/packed/mfma.td:29."""
     cbsz, abid, src0, src1, blgp, src2, vdst = m.operands("cbsz abid src0 src1 blgp src2 vdst")
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 2) | ((abid.value >> cbsz.value) != 0))):
@@ -8941,12 +9823,12 @@ def V_MFMA_F32_32X32X1F32_e64_(m):
 
 
 def matrix_row_2_(m, my_item, size, is_double):
-    """From amdgpu/packed/matrix_core.td:136."""
+    """From amdgpu/packed/matrix_core.td:141."""
     return ((((my_item // 4) * 4) + (m.lane // size)) * 4) + (my_item % 4)
 
 
 def V_MFMA_F32_16X16X1F32_e64_(m):
-    """From amdgpu/packed/mfma.td:31."""
+    """From amdgpu/packed/mfma.td:29."""
     cbsz, abid, src0, src1, blgp, src2, vdst = m.operands("cbsz abid src0 src1 blgp src2 vdst")
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 4) | ((abid.value >> cbsz.value) != 0))):
@@ -8965,12 +9847,12 @@ def V_MFMA_F32_16X16X1F32_e64_(m):
 
 
 def matrix_row_3_(m, my_item, size, is_double):
-    """From amdgpu/packed/matrix_core.td:136."""
+    """From amdgpu/packed/matrix_core.td:141."""
     return ((((my_item // 4) * 16) + (m.lane // size)) * 4) + (my_item % 4)
 
 
 def V_MFMA_F32_4X4X1F32_e64_(m):
-    """From amdgpu/packed/mfma.td:31."""
+    """From amdgpu/packed/mfma.td:29."""
     cbsz, abid, src0, src1, blgp, src2, vdst = m.operands("cbsz abid src0 src1 blgp src2 vdst")
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 16) | ((abid.value >> cbsz.value) != 0))):
@@ -8989,7 +9871,7 @@ def V_MFMA_F32_4X4X1F32_e64_(m):
 
 
 def V_MFMA_F32_32X32X2F32_e64_(m):
-    """From amdgpu/packed/mfma.td:31."""
+    """From amdgpu/packed/mfma.td:29."""
     cbsz, abid, src0, src1, blgp, src2, vdst = m.operands("cbsz abid src0 src1 blgp src2 vdst")
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
@@ -9008,7 +9890,7 @@ def V_MFMA_F32_32X32X2F32_e64_(m):
 
 
 def V_MFMA_F32_16X16X4F32_e64_(m):
-    """From amdgpu/packed/mfma.td:31."""
+    """From amdgpu/packed/mfma.td:29."""
     cbsz, abid, src0, src1, blgp, src2, vdst = m.operands("cbsz abid src0 src1 blgp src2 vdst")
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
@@ -9027,12 +9909,12 @@ def V_MFMA_F32_16X16X4F32_e64_(m):
 
 
 def matrix_row_4_(m, my_item, size, is_double):
-    """From amdgpu/packed/matrix_core.td:136."""
+    """From amdgpu/packed/matrix_core.td:141."""
     return (my_item * 4) + (m.lane // 16)
 
 
 def V_MFMA_F64_16X16X4F64_e64_(m):
-    """From amdgpu/packed/mfma.td:48."""
+    """From amdgpu/packed/mfma.td:46."""
     blgp, src0, src1, src2, vdst = m.operands("blgp src0 src1 src2 vdst")
     signs = select(m.holds("GFX940"), blgp.value, u32(0))
     a, b = [m.pick(bit(signs, 0), lambda: -item(src0.value, 0), lambda: item(src0.value, 0)), m.pick(bit(signs, 1), lambda: -item(src1.value, 0), lambda: item(src1.value, 0))]
@@ -9046,12 +9928,12 @@ def V_MFMA_F64_16X16X4F64_e64_(m):
 
 
 def matrix_row_5_(m, my_item, size, is_double):
-    """From amdgpu/packed/matrix_core.td:136."""
+    """From amdgpu/packed/matrix_core.td:141."""
     return (m.lane & 12) + (m.lane // 16)
 
 
 def V_MFMA_F64_4X4X4F64_e64_(m):
-    """From amdgpu/packed/mfma.td:48."""
+    """From amdgpu/packed/mfma.td:46."""
     blgp, src0, src1, src2, vdst = m.operands("blgp src0 src1 src2 vdst")
     signs = select(m.holds("GFX940"), blgp.value, u32(0))
     a, b = [m.pick(bit(signs, 0), lambda: -item(src0.value, 0), lambda: item(src0.value, 0)), m.pick(bit(signs, 1), lambda: -item(src1.value, 0), lambda: item(src1.value, 0))]
@@ -9065,12 +9947,12 @@ def V_MFMA_F64_4X4X4F64_e64_(m):
 
 
 def xf32_factor_(m, word):
-    """From amdgpu/packed/matrix_core.td:97."""
+    """From amdgpu/packed/matrix_core.td:101."""
     return f64(reinterpret(word & 0xffffe000, F32))
 
 
 def V_MFMA_F32_16X16X8XF32_e64_(m):
-    """From amdgpu/packed/mfma.td:31."""
+    """From amdgpu/packed/mfma.td:29."""
     cbsz, abid, src0, src1, blgp, src2, vdst = m.operands("cbsz abid src0 src1 blgp src2 vdst")
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
@@ -9089,7 +9971,7 @@ def V_MFMA_F32_16X16X8XF32_e64_(m):
 
 
 def V_MFMA_F32_32X32X4XF32_e64_(m):
-    """From amdgpu/packed/mfma.td:31."""
+    """From amdgpu/packed/mfma.td:29."""
     cbsz, abid, src0, src1, blgp, src2, vdst = m.operands("cbsz abid src0 src1 blgp src2 vdst")
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
@@ -9108,12 +9990,12 @@ def V_MFMA_F32_32X32X4XF32_e64_(m):
 
 
 def f16_factor_(m, x):
-    """From amdgpu/packed/matrix_core.td:91."""
-    return m.pick(m.holds("GFX940"), lambda: f64(x), lambda: f64(without_denormals_2_(m, x)))
+    """From amdgpu/packed/matrix_core.td:95."""
+    return m.pick(m.either(m.holds("GFX940"), lambda: negate(m.holds("GFX90A"))), lambda: f64(x), lambda: f64(without_denormals_2_(m, x)))
 
 
 def V_MFMA_F32_32X32X4F16_e64_(m):
-    """From amdgpu/packed/mfma.td:31."""
+    """From amdgpu/packed/mfma.td:29."""
     cbsz, abid, src0, src1, blgp, src2, vdst = m.operands("cbsz abid src0 src1 blgp src2 vdst")
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 2) | ((abid.value >> cbsz.value) != 0))):
@@ -9132,7 +10014,7 @@ def V_MFMA_F32_32X32X4F16_e64_(m):
 
 
 def V_MFMA_F32_16X16X4F16_e64_(m):
-    """From amdgpu/packed/mfma.td:31."""
+    """From amdgpu/packed/mfma.td:29."""
     cbsz, abid, src0, src1, blgp, src2, vdst = m.operands("cbsz abid src0 src1 blgp src2 vdst")
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 4) | ((abid.value >> cbsz.value) != 0))):
@@ -9151,7 +10033,7 @@ def V_MFMA_F32_16X16X4F16_e64_(m):
 
 
 def V_MFMA_F32_4X4X4F16_e64_(m):
-    """From amdgpu/packed/mfma.td:31."""
+    """From amdgpu/packed/mfma.td:29."""
     cbsz, abid, src0, src1, blgp, src2, vdst = m.operands("cbsz abid src0 src1 blgp src2 vdst")
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 16) | ((abid.value >> cbsz.value) != 0))):
@@ -9170,7 +10052,7 @@ def V_MFMA_F32_4X4X4F16_e64_(m):
 
 
 def V_MFMA_F32_32X32X8F16_e64_(m):
-    """From amdgpu/packed/mfma.td:31."""
+    """From amdgpu/packed/mfma.td:29."""
     cbsz, abid, src0, src1, blgp, src2, vdst = m.operands("cbsz abid src0 src1 blgp src2 vdst")
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
@@ -9189,7 +10071,7 @@ def V_MFMA_F32_32X32X8F16_e64_(m):
 
 
 def V_MFMA_F32_16X16X16F16_e64_(m):
-    """From amdgpu/packed/mfma.td:31."""
+    """From amdgpu/packed/mfma.td:29."""
     cbsz, abid, src0, src1, blgp, src2, vdst = m.operands("cbsz abid src0 src1 blgp src2 vdst")
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
@@ -9208,12 +10090,12 @@ def V_MFMA_F32_16X16X16F16_e64_(m):
 
 
 def bf16_factor_(m, x):
-    """From amdgpu/packed/matrix_core.td:94."""
-    return m.pick(m.holds("GFX940"), lambda: f64(x), lambda: normal_bf16_2_(m, reinterpret(x, U16)))
+    """From amdgpu/packed/matrix_core.td:98."""
+    return m.pick(m.either(m.holds("GFX940"), lambda: negate(m.holds("GFX90A"))), lambda: f64(x), lambda: normal_bf16_2_(m, reinterpret(x, U16)))
 
 
 def V_MFMA_F32_32X32X4BF16_1K_e64_(m):
-    """From amdgpu/packed/mfma.td:31."""
+    """From amdgpu/packed/mfma.td:29."""
     cbsz, abid, src0, src1, blgp, src2, vdst = m.operands("cbsz abid src0 src1 blgp src2 vdst")
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 2) | ((abid.value >> cbsz.value) != 0))):
@@ -9232,7 +10114,7 @@ def V_MFMA_F32_32X32X4BF16_1K_e64_(m):
 
 
 def V_MFMA_F32_16X16X4BF16_1K_e64_(m):
-    """From amdgpu/packed/mfma.td:31."""
+    """From amdgpu/packed/mfma.td:29."""
     cbsz, abid, src0, src1, blgp, src2, vdst = m.operands("cbsz abid src0 src1 blgp src2 vdst")
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 4) | ((abid.value >> cbsz.value) != 0))):
@@ -9251,7 +10133,7 @@ def V_MFMA_F32_16X16X4BF16_1K_e64_(m):
 
 
 def V_MFMA_F32_4X4X4BF16_1K_e64_(m):
-    """From amdgpu/packed/mfma.td:31."""
+    """From amdgpu/packed/mfma.td:29."""
     cbsz, abid, src0, src1, blgp, src2, vdst = m.operands("cbsz abid src0 src1 blgp src2 vdst")
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 16) | ((abid.value >> cbsz.value) != 0))):
@@ -9270,7 +10152,7 @@ def V_MFMA_F32_4X4X4BF16_1K_e64_(m):
 
 
 def V_MFMA_F32_32X32X8BF16_1K_e64_(m):
-    """From amdgpu/packed/mfma.td:31."""
+    """From amdgpu/packed/mfma.td:29."""
     cbsz, abid, src0, src1, blgp, src2, vdst = m.operands("cbsz abid src0 src1 blgp src2 vdst")
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
@@ -9289,7 +10171,7 @@ def V_MFMA_F32_32X32X8BF16_1K_e64_(m):
 
 
 def V_MFMA_F32_16X16X16BF16_1K_e64_(m):
-    """From amdgpu/packed/mfma.td:31."""
+    """From amdgpu/packed/mfma.td:29."""
     cbsz, abid, src0, src1, blgp, src2, vdst = m.operands("cbsz abid src0 src1 blgp src2 vdst")
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
@@ -9308,7 +10190,7 @@ def V_MFMA_F32_16X16X16BF16_1K_e64_(m):
 
 
 def V_MFMA_F32_32X32X2BF16_e64_(m):
-    """From amdgpu/packed/mfma.td:31."""
+    """From amdgpu/packed/mfma.td:29."""
     cbsz, abid, src0, src1, blgp, src2, vdst = m.operands("cbsz abid src0 src1 blgp src2 vdst")
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 2) | ((abid.value >> cbsz.value) != 0))):
@@ -9327,7 +10209,7 @@ def V_MFMA_F32_32X32X2BF16_e64_(m):
 
 
 def V_MFMA_F32_16X16X2BF16_e64_(m):
-    """From amdgpu/packed/mfma.td:31."""
+    """From amdgpu/packed/mfma.td:29."""
     cbsz, abid, src0, src1, blgp, src2, vdst = m.operands("cbsz abid src0 src1 blgp src2 vdst")
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 4) | ((abid.value >> cbsz.value) != 0))):
@@ -9346,7 +10228,7 @@ def V_MFMA_F32_16X16X2BF16_e64_(m):
 
 
 def V_MFMA_F32_4X4X2BF16_e64_(m):
-    """From amdgpu/packed/mfma.td:31."""
+    """From amdgpu/packed/mfma.td:29."""
     cbsz, abid, src0, src1, blgp, src2, vdst = m.operands("cbsz abid src0 src1 blgp src2 vdst")
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 16) | ((abid.value >> cbsz.value) != 0))):
@@ -9365,7 +10247,7 @@ def V_MFMA_F32_4X4X2BF16_e64_(m):
 
 
 def V_MFMA_F32_32X32X4BF16_e64_(m):
-    """From amdgpu/packed/mfma.td:31."""
+    """From amdgpu/packed/mfma.td:29."""
     cbsz, abid, src0, src1, blgp, src2, vdst = m.operands("cbsz abid src0 src1 blgp src2 vdst")
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
@@ -9384,7 +10266,7 @@ def V_MFMA_F32_32X32X4BF16_e64_(m):
 
 
 def V_MFMA_F32_16X16X8BF16_e64_(m):
-    """From amdgpu/packed/mfma.td:31."""
+    """From amdgpu/packed/mfma.td:29."""
     cbsz, abid, src0, src1, blgp, src2, vdst = m.operands("cbsz abid src0 src1 blgp src2 vdst")
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
@@ -9403,7 +10285,7 @@ def V_MFMA_F32_16X16X8BF16_e64_(m):
 
 
 def V_MFMA_I32_32X32X4I8_e64_(m):
-    """From amdgpu/packed/mfma.td:31."""
+    """From amdgpu/packed/mfma.td:29."""
     cbsz, abid, src0, src1, blgp, src2, vdst = m.operands("cbsz abid src0 src1 blgp src2 vdst")
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 2) | ((abid.value >> cbsz.value) != 0))):
@@ -9422,7 +10304,7 @@ def V_MFMA_I32_32X32X4I8_e64_(m):
 
 
 def V_MFMA_I32_16X16X4I8_e64_(m):
-    """From amdgpu/packed/mfma.td:31."""
+    """From amdgpu/packed/mfma.td:29."""
     cbsz, abid, src0, src1, blgp, src2, vdst = m.operands("cbsz abid src0 src1 blgp src2 vdst")
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 4) | ((abid.value >> cbsz.value) != 0))):
@@ -9441,7 +10323,7 @@ def V_MFMA_I32_16X16X4I8_e64_(m):
 
 
 def V_MFMA_I32_4X4X4I8_e64_(m):
-    """From amdgpu/packed/mfma.td:31."""
+    """From amdgpu/packed/mfma.td:29."""
     cbsz, abid, src0, src1, blgp, src2, vdst = m.operands("cbsz abid src0 src1 blgp src2 vdst")
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 16) | ((abid.value >> cbsz.value) != 0))):
@@ -9460,7 +10342,7 @@ def V_MFMA_I32_4X4X4I8_e64_(m):
 
 
 def V_MFMA_I32_32X32X8I8_e64_(m):
-    """From amdgpu/packed/mfma.td:31."""
+    """From amdgpu/packed/mfma.td:29."""
     cbsz, abid, src0, src1, blgp, src2, vdst = m.operands("cbsz abid src0 src1 blgp src2 vdst")
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
@@ -9479,7 +10361,7 @@ def V_MFMA_I32_32X32X8I8_e64_(m):
 
 
 def V_MFMA_I32_16X16X16I8_e64_(m):
-    """From amdgpu/packed/mfma.td:31."""
+    """From amdgpu/packed/mfma.td:29."""
     cbsz, abid, src0, src1, blgp, src2, vdst = m.operands("cbsz abid src0 src1 blgp src2 vdst")
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
@@ -9498,7 +10380,7 @@ def V_MFMA_I32_16X16X16I8_e64_(m):
 
 
 def V_MFMA_I32_32X32X16I8_e64_(m):
-    """From amdgpu/packed/mfma.td:31."""
+    """From amdgpu/packed/mfma.td:29."""
     cbsz, abid, src0, src1, blgp, src2, vdst = m.operands("cbsz abid src0 src1 blgp src2 vdst")
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
@@ -9517,7 +10399,7 @@ def V_MFMA_I32_32X32X16I8_e64_(m):
 
 
 def V_MFMA_I32_16X16X32I8_e64_(m):
-    """From amdgpu/packed/mfma.td:31."""
+    """From amdgpu/packed/mfma.td:29."""
     cbsz, abid, src0, src1, blgp, src2, vdst = m.operands("cbsz abid src0 src1 blgp src2 vdst")
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
@@ -9535,33 +10417,160 @@ def V_MFMA_I32_16X16X32I8_e64_(m):
         vdst.value = with_item(vdst.value, my_item, total)
 
 
-def byte_float_value_2_(m, pattern, fraction_width, bias):
-    """From amdgpu/floats.td:141."""
+def V_MFMA_F32_16X16X32_F16_e64_(m):
+    """From amdgpu/packed/mfma.td:29."""
+    cbsz, abid, src0, src1, blgp, src2, vdst = m.operands("cbsz abid src0 src1 blgp src2 vdst")
+    with m.choice():
+        if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
+            m.fail("cbsz and abid name a block that this instruction does not have")
+    a_run = [m.at(f16_factor_(m, item(src0.value, k)), broadcast_lane_(m, 16, cbsz.value, abid.value)) for k in turns(8)]
+    b_run = [m.at(f16_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(8)]
+    for my_item in turns(4):
+        row = matrix_row_2_(m, my_item, 16, False)
+        column = matrix_column_(m, row, 16)
+        total = f64(item(src2.value, my_item))
+        for first in turns(0, 64, 16):
+            for k in turns(8):
+                a, b = [m.at(item(a_run, k), first + row), m.at(item(b_run, k), first + column)]
+                total = (a * b) + total
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_MFMA_F32_32X32X16_F16_e64_(m):
+    """From amdgpu/packed/mfma.td:29."""
+    cbsz, abid, src0, src1, blgp, src2, vdst = m.operands("cbsz abid src0 src1 blgp src2 vdst")
+    with m.choice():
+        if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
+            m.fail("cbsz and abid name a block that this instruction does not have")
+    a_run = [m.at(f16_factor_(m, item(src0.value, k)), broadcast_lane_(m, 32, cbsz.value, abid.value)) for k in turns(8)]
+    b_run = [m.at(f16_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(8)]
+    for my_item in turns(16):
+        row = matrix_row_(m, my_item, 32, False)
+        column = matrix_column_(m, row, 32)
+        total = f64(item(src2.value, my_item))
+        for first in turns(0, 64, 32):
+            for k in turns(8):
+                a, b = [m.at(item(a_run, k), first + row), m.at(item(b_run, k), first + column)]
+                total = (a * b) + total
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_MFMA_F32_16X16X32_BF16_e64_(m):
+    """From amdgpu/packed/mfma.td:29."""
+    cbsz, abid, src0, src1, blgp, src2, vdst = m.operands("cbsz abid src0 src1 blgp src2 vdst")
+    with m.choice():
+        if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
+            m.fail("cbsz and abid name a block that this instruction does not have")
+    a_run = [m.at(bf16_factor_(m, item(src0.value, k)), broadcast_lane_(m, 16, cbsz.value, abid.value)) for k in turns(8)]
+    b_run = [m.at(bf16_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(8)]
+    for my_item in turns(4):
+        row = matrix_row_2_(m, my_item, 16, False)
+        column = matrix_column_(m, row, 16)
+        total = f64(item(src2.value, my_item))
+        for first in turns(0, 64, 16):
+            for k in turns(8):
+                a, b = [m.at(item(a_run, k), first + row), m.at(item(b_run, k), first + column)]
+                total = (a * b) + total
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_MFMA_F32_32X32X16_BF16_e64_(m):
+    """From amdgpu/packed/mfma.td:29."""
+    cbsz, abid, src0, src1, blgp, src2, vdst = m.operands("cbsz abid src0 src1 blgp src2 vdst")
+    with m.choice():
+        if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
+            m.fail("cbsz and abid name a block that this instruction does not have")
+    a_run = [m.at(bf16_factor_(m, item(src0.value, k)), broadcast_lane_(m, 32, cbsz.value, abid.value)) for k in turns(8)]
+    b_run = [m.at(bf16_factor_(m, item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(8)]
+    for my_item in turns(16):
+        row = matrix_row_(m, my_item, 32, False)
+        column = matrix_column_(m, row, 32)
+        total = f64(item(src2.value, my_item))
+        for first in turns(0, 64, 32):
+            for k in turns(8):
+                a, b = [m.at(item(a_run, k), first + row), m.at(item(b_run, k), first + column)]
+                total = (a * b) + total
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_MFMA_I32_16X16X64_I8_e64_(m):
+    """From amdgpu/packed/mfma.td:29."""
+    cbsz, abid, src0, src1, blgp, src2, vdst = m.operands("cbsz abid src0 src1 blgp src2 vdst")
+    with m.choice():
+        if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
+            m.fail("cbsz and abid name a block that this instruction does not have")
+    a_run = [m.at(i32(item(src0.value, k)), broadcast_lane_(m, 16, cbsz.value, abid.value)) for k in turns(16)]
+    b_run = [m.at(i32(item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(16)]
+    for my_item in turns(4):
+        row = matrix_row_2_(m, my_item, 16, False)
+        column = matrix_column_(m, row, 16)
+        total = item(src2.value, my_item)
+        for first in turns(0, 64, 16):
+            for k in turns(16):
+                a, b = [m.at(item(a_run, k), first + row), m.at(item(b_run, k), first + column)]
+                total = (a * b) + total
+        vdst.value = with_item(vdst.value, my_item, total)
+
+
+def V_MFMA_I32_32X32X32_I8_e64_(m):
+    """From amdgpu/packed/mfma.td:29."""
+    cbsz, abid, src0, src1, blgp, src2, vdst = m.operands("cbsz abid src0 src1 blgp src2 vdst")
+    with m.choice():
+        if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
+            m.fail("cbsz and abid name a block that this instruction does not have")
+    a_run = [m.at(i32(item(src0.value, k)), broadcast_lane_(m, 32, cbsz.value, abid.value)) for k in turns(16)]
+    b_run = [m.at(i32(item(src1.value, k)), permuted_lane_(m, blgp.value)) for k in turns(16)]
+    for my_item in turns(16):
+        row = matrix_row_(m, my_item, 32, False)
+        column = matrix_column_(m, row, 32)
+        total = item(src2.value, my_item)
+        for first in turns(0, 64, 32):
+            for k in turns(16):
+                a, b = [m.at(item(a_run, k), first + row), m.at(item(b_run, k), first + column)]
+                total = (a * b) + total
+        vdst.value = with_item(vdst.value, my_item, total)
+
+
+def small_float_value_6_(m, pattern, exponent_width, fraction_width):
+    """From amdgpu/small_floats.td:21."""
     v = Variables()
+    v._returned = False
     magnitude = u32(pattern) & 127
+    has_sign = bit(u32(pattern), 7)
     exponent = maximum(i32(magnitude >> fraction_width), i32(1))
     significand = i32(magnitude) - ((exponent - 1) << fraction_width)
-    value = ldexp(f32(significand), (exponent - bias) - fraction_width)
+    v.value = ldexp(f32(significand), (exponent - small_bias_2_(m, exponent_width)) - fraction_width)
     with m.choice(v):
-        if m.when((u32(pattern) & 128) == 0):
-            v._result = value
+        if m.when(negate(m.holds("HasOcpFloats"))):
+            with m.choice(v):
+                if m.when(has_sign & (magnitude == 0)):
+                    v._result = invalid_(m, v.value)
+                    v._returned = True
+                if m.otherwise():
+                    v._result = f32(0)
         if m.otherwise():
-            v._result = m.pick(magnitude == 0, lambda: invalid_(m, value), lambda: -value)
+            v.value = f32(reinterpret(u16(magnitude << 8), F16))
+            v._result = f32(0)
+    with m.choice(v):
+        if m.when(v._returned):
+            pass
+        if m.otherwise():
+            v._result = select(has_sign, -v.value, v.value)
     return v._result
 
 
-def bf8_value_2_(m, pattern):
-    """From amdgpu/floats.td:152."""
-    return byte_float_value_2_(m, pattern, 2, 16)
+def bf8_value_(m, pattern):
+    """From amdgpu/small_floats.td:38."""
+    return small_float_value_6_(m, pattern, 5, 2)
 
 
 def bf8_factor_(m, byte):
-    """From amdgpu/packed/matrix_core.td:103."""
-    return f64(bf8_value_2_(m, byte))
+    """From amdgpu/packed/matrix_core.td:107."""
+    return f64(bf8_value_(m, byte))
 
 
 def V_MFMA_F32_16X16X32_BF8_BF8_e64_(m):
-    """From amdgpu/packed/mfma.td:31."""
+    """From amdgpu/packed/mfma.td:29."""
     cbsz, abid, src0, src1, blgp, src2, vdst = m.operands("cbsz abid src0 src1 blgp src2 vdst")
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
@@ -9579,18 +10588,48 @@ def V_MFMA_F32_16X16X32_BF8_BF8_e64_(m):
         vdst.value = with_item(vdst.value, my_item, f32(total))
 
 
-def fp8_value_2_(m, pattern):
-    """From amdgpu/floats.td:149."""
-    return byte_float_value_2_(m, pattern, 3, 8)
+def small_float_value_7_(m, pattern, exponent_width, fraction_width):
+    """From amdgpu/small_floats.td:21."""
+    v = Variables()
+    v._returned = False
+    magnitude = u32(pattern) & 127
+    has_sign = bit(u32(pattern), 7)
+    exponent = maximum(i32(magnitude >> fraction_width), i32(1))
+    significand = i32(magnitude) - ((exponent - 1) << fraction_width)
+    value = ldexp(f32(significand), (exponent - small_bias_(m, exponent_width)) - fraction_width)
+    with m.choice(v):
+        if m.when(negate(m.holds("HasOcpFloats"))):
+            with m.choice(v):
+                if m.when(has_sign & (magnitude == 0)):
+                    v._result = invalid_(m, value)
+                    v._returned = True
+                if m.otherwise():
+                    v._result = f32(0)
+        if m.otherwise() and m.when(magnitude == 127):
+            v._result = invalid_(m, value)
+            v._returned = True
+        if m.otherwise():
+            v._result = f32(0)
+    with m.choice(v):
+        if m.when(v._returned):
+            pass
+        if m.otherwise():
+            v._result = select(has_sign, -value, value)
+    return v._result
+
+
+def fp8_value_(m, pattern):
+    """From amdgpu/small_floats.td:35."""
+    return small_float_value_7_(m, pattern, 4, 3)
 
 
 def fp8_factor_(m, byte):
-    """From amdgpu/packed/matrix_core.td:100."""
-    return f64(fp8_value_2_(m, byte))
+    """From amdgpu/packed/matrix_core.td:104."""
+    return f64(fp8_value_(m, byte))
 
 
 def V_MFMA_F32_16X16X32_BF8_FP8_e64_(m):
-    """From amdgpu/packed/mfma.td:31."""
+    """From amdgpu/packed/mfma.td:29."""
     cbsz, abid, src0, src1, blgp, src2, vdst = m.operands("cbsz abid src0 src1 blgp src2 vdst")
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
@@ -9609,7 +10648,7 @@ def V_MFMA_F32_16X16X32_BF8_FP8_e64_(m):
 
 
 def V_MFMA_F32_16X16X32_FP8_BF8_e64_(m):
-    """From amdgpu/packed/mfma.td:31."""
+    """From amdgpu/packed/mfma.td:29."""
     cbsz, abid, src0, src1, blgp, src2, vdst = m.operands("cbsz abid src0 src1 blgp src2 vdst")
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
@@ -9628,7 +10667,7 @@ def V_MFMA_F32_16X16X32_FP8_BF8_e64_(m):
 
 
 def V_MFMA_F32_16X16X32_FP8_FP8_e64_(m):
-    """From amdgpu/packed/mfma.td:31."""
+    """From amdgpu/packed/mfma.td:29."""
     cbsz, abid, src0, src1, blgp, src2, vdst = m.operands("cbsz abid src0 src1 blgp src2 vdst")
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
@@ -9647,7 +10686,7 @@ def V_MFMA_F32_16X16X32_FP8_FP8_e64_(m):
 
 
 def V_MFMA_F32_32X32X16_BF8_BF8_e64_(m):
-    """From amdgpu/packed/mfma.td:31."""
+    """From amdgpu/packed/mfma.td:29."""
     cbsz, abid, src0, src1, blgp, src2, vdst = m.operands("cbsz abid src0 src1 blgp src2 vdst")
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
@@ -9666,7 +10705,7 @@ def V_MFMA_F32_32X32X16_BF8_BF8_e64_(m):
 
 
 def V_MFMA_F32_32X32X16_BF8_FP8_e64_(m):
-    """From amdgpu/packed/mfma.td:31."""
+    """From amdgpu/packed/mfma.td:29."""
     cbsz, abid, src0, src1, blgp, src2, vdst = m.operands("cbsz abid src0 src1 blgp src2 vdst")
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
@@ -9685,7 +10724,7 @@ def V_MFMA_F32_32X32X16_BF8_FP8_e64_(m):
 
 
 def V_MFMA_F32_32X32X16_FP8_BF8_e64_(m):
-    """From amdgpu/packed/mfma.td:31."""
+    """From amdgpu/packed/mfma.td:29."""
     cbsz, abid, src0, src1, blgp, src2, vdst = m.operands("cbsz abid src0 src1 blgp src2 vdst")
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
@@ -9704,7 +10743,7 @@ def V_MFMA_F32_32X32X16_FP8_BF8_e64_(m):
 
 
 def V_MFMA_F32_32X32X16_FP8_FP8_e64_(m):
-    """From amdgpu/packed/mfma.td:31."""
+    """From amdgpu/packed/mfma.td:29."""
     cbsz, abid, src0, src1, blgp, src2, vdst = m.operands("cbsz abid src0 src1 blgp src2 vdst")
     with m.choice():
         if m.when((cbsz.value != 0) & (((u32(1) << cbsz.value) > 1) | ((abid.value >> cbsz.value) != 0))):
@@ -9723,18 +10762,21 @@ def V_MFMA_F32_32X32X16_FP8_FP8_e64_(m):
 
 
 def V_SMFMAC_F32_16X16X32_F16_e64_(m):
-    """From amdgpu/packed/mfma.td:149."""
+    """From amdgpu/packed/smfmac.td:6."""
     src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
     a_run = [f16_factor_(m, item(src0.value, k)) for k in turns(4)]
     b_run = [f16_factor_(m, item(src1.value, k)) for k in turns(8)]
+    run = 8
     places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 4), idx.value)
     for my_item in turns(4):
         row = matrix_row_2_(m, my_item, 16, False)
         total = f64(item(src2.value, my_item))
         for first in turns(0, 64, 16):
-            b_at, row_places = [first + (m.lane % 16), m.at(places, first + row)]
+            row_places = m.at(places, first + row)
             for k in turns(4):
-                place, four = [row_places >> (2 * k), (k // 2) * 4]
+                place, column = [row_places >> (2 * k), ((first // 16) * 8) + ((k // 2) * 4)]
+                b_at = (((column // run) * 16) % 64) + (m.lane % 16)
+                four = ((((column // run) * 16) // 64) * run) + (column % run)
                 even = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 2), b_at), lambda: m.at(item(b_run, four), b_at))
                 odd = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 3), b_at), lambda: m.at(item(b_run, four + 1), b_at))
                 total = total + (m.at(item(a_run, k), first + row) * select(bit(place, 0), odd, even))
@@ -9742,18 +10784,21 @@ def V_SMFMAC_F32_16X16X32_F16_e64_(m):
 
 
 def V_SMFMAC_F32_32X32X16_F16_e64_(m):
-    """From amdgpu/packed/mfma.td:149."""
+    """From amdgpu/packed/smfmac.td:6."""
     src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
     a_run = [f16_factor_(m, item(src0.value, k)) for k in turns(4)]
     b_run = [f16_factor_(m, item(src1.value, k)) for k in turns(8)]
+    run = 8
     places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 4), idx.value)
     for my_item in turns(16):
         row = matrix_row_(m, my_item, 32, False)
         total = f64(item(src2.value, my_item))
         for first in turns(0, 64, 32):
-            b_at, row_places = [first + (m.lane % 32), m.at(places, first + row)]
+            row_places = m.at(places, first + row)
             for k in turns(4):
-                place, four = [row_places >> (2 * k), (k // 2) * 4]
+                place, column = [row_places >> (2 * k), ((first // 32) * 8) + ((k // 2) * 4)]
+                b_at = (((column // run) * 32) % 64) + (m.lane % 32)
+                four = ((((column // run) * 32) // 64) * run) + (column % run)
                 even = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 2), b_at), lambda: m.at(item(b_run, four), b_at))
                 odd = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 3), b_at), lambda: m.at(item(b_run, four + 1), b_at))
                 total = total + (m.at(item(a_run, k), first + row) * select(bit(place, 0), odd, even))
@@ -9761,18 +10806,21 @@ def V_SMFMAC_F32_32X32X16_F16_e64_(m):
 
 
 def V_SMFMAC_F32_16X16X32_BF16_e64_(m):
-    """From amdgpu/packed/mfma.td:149."""
+    """From amdgpu/packed/smfmac.td:6."""
     src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
     a_run = [bf16_factor_(m, item(src0.value, k)) for k in turns(4)]
     b_run = [bf16_factor_(m, item(src1.value, k)) for k in turns(8)]
+    run = 8
     places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 4), idx.value)
     for my_item in turns(4):
         row = matrix_row_2_(m, my_item, 16, False)
         total = f64(item(src2.value, my_item))
         for first in turns(0, 64, 16):
-            b_at, row_places = [first + (m.lane % 16), m.at(places, first + row)]
+            row_places = m.at(places, first + row)
             for k in turns(4):
-                place, four = [row_places >> (2 * k), (k // 2) * 4]
+                place, column = [row_places >> (2 * k), ((first // 16) * 8) + ((k // 2) * 4)]
+                b_at = (((column // run) * 16) % 64) + (m.lane % 16)
+                four = ((((column // run) * 16) // 64) * run) + (column % run)
                 even = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 2), b_at), lambda: m.at(item(b_run, four), b_at))
                 odd = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 3), b_at), lambda: m.at(item(b_run, four + 1), b_at))
                 total = total + (m.at(item(a_run, k), first + row) * select(bit(place, 0), odd, even))
@@ -9780,18 +10828,21 @@ def V_SMFMAC_F32_16X16X32_BF16_e64_(m):
 
 
 def V_SMFMAC_F32_32X32X16_BF16_e64_(m):
-    """From amdgpu/packed/mfma.td:149."""
+    """From amdgpu/packed/smfmac.td:6."""
     src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
     a_run = [bf16_factor_(m, item(src0.value, k)) for k in turns(4)]
     b_run = [bf16_factor_(m, item(src1.value, k)) for k in turns(8)]
+    run = 8
     places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 4), idx.value)
     for my_item in turns(16):
         row = matrix_row_(m, my_item, 32, False)
         total = f64(item(src2.value, my_item))
         for first in turns(0, 64, 32):
-            b_at, row_places = [first + (m.lane % 32), m.at(places, first + row)]
+            row_places = m.at(places, first + row)
             for k in turns(4):
-                place, four = [row_places >> (2 * k), (k // 2) * 4]
+                place, column = [row_places >> (2 * k), ((first // 32) * 8) + ((k // 2) * 4)]
+                b_at = (((column // run) * 32) % 64) + (m.lane % 32)
+                four = ((((column // run) * 32) // 64) * run) + (column % run)
                 even = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 2), b_at), lambda: m.at(item(b_run, four), b_at))
                 odd = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 3), b_at), lambda: m.at(item(b_run, four + 1), b_at))
                 total = total + (m.at(item(a_run, k), first + row) * select(bit(place, 0), odd, even))
@@ -9799,18 +10850,21 @@ def V_SMFMAC_F32_32X32X16_BF16_e64_(m):
 
 
 def V_SMFMAC_I32_16X16X64_I8_e64_(m):
-    """From amdgpu/packed/mfma.td:149."""
+    """From amdgpu/packed/smfmac.td:6."""
     src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
     a_run = [i32(item(src0.value, k)) for k in turns(8)]
     b_run = [i32(item(src1.value, k)) for k in turns(16)]
+    run = 16
     places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 8), idx.value)
     for my_item in turns(4):
         row = matrix_row_2_(m, my_item, 16, False)
         total = item(src2.value, my_item)
         for first in turns(0, 64, 16):
-            b_at, row_places = [first + (m.lane % 16), m.at(places, first + row)]
+            row_places = m.at(places, first + row)
             for k in turns(8):
-                place, four = [row_places >> (2 * k), (k // 2) * 4]
+                place, column = [row_places >> (2 * k), ((first // 16) * 16) + ((k // 2) * 4)]
+                b_at = (((column // run) * 16) % 64) + (m.lane % 16)
+                four = ((((column // run) * 16) // 64) * run) + (column % run)
                 even = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 2), b_at), lambda: m.at(item(b_run, four), b_at))
                 odd = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 3), b_at), lambda: m.at(item(b_run, four + 1), b_at))
                 total = total + (m.at(item(a_run, k), first + row) * select(bit(place, 0), odd, even))
@@ -9818,18 +10872,153 @@ def V_SMFMAC_I32_16X16X64_I8_e64_(m):
 
 
 def V_SMFMAC_I32_32X32X32_I8_e64_(m):
-    """From amdgpu/packed/mfma.td:149."""
+    """From amdgpu/packed/smfmac.td:6."""
     src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
     a_run = [i32(item(src0.value, k)) for k in turns(8)]
     b_run = [i32(item(src1.value, k)) for k in turns(16)]
+    run = 16
     places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 8), idx.value)
     for my_item in turns(16):
         row = matrix_row_(m, my_item, 32, False)
         total = item(src2.value, my_item)
         for first in turns(0, 64, 32):
-            b_at, row_places = [first + (m.lane % 32), m.at(places, first + row)]
+            row_places = m.at(places, first + row)
             for k in turns(8):
-                place, four = [row_places >> (2 * k), (k // 2) * 4]
+                place, column = [row_places >> (2 * k), ((first // 32) * 16) + ((k // 2) * 4)]
+                b_at = (((column // run) * 32) % 64) + (m.lane % 32)
+                four = ((((column // run) * 32) // 64) * run) + (column % run)
+                even = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 2), b_at), lambda: m.at(item(b_run, four), b_at))
+                odd = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 3), b_at), lambda: m.at(item(b_run, four + 1), b_at))
+                total = total + (m.at(item(a_run, k), first + row) * select(bit(place, 0), odd, even))
+        vdst.value = with_item(vdst.value, my_item, total)
+
+
+def V_SMFMAC_F32_16X16X64_F16_e64_(m):
+    """From amdgpu/packed/smfmac.td:6."""
+    src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
+    a_run = [f16_factor_(m, item(src0.value, k)) for k in turns(8)]
+    b_run = [f16_factor_(m, item(src1.value, k)) for k in turns(16)]
+    run = 8
+    places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 8), idx.value)
+    for my_item in turns(4):
+        row = matrix_row_2_(m, my_item, 16, False)
+        total = f64(item(src2.value, my_item))
+        for first in turns(0, 64, 16):
+            row_places = m.at(places, first + row)
+            for k in turns(8):
+                place, column = [row_places >> (2 * k), ((first // 16) * 16) + ((k // 2) * 4)]
+                b_at = (((column // run) * 16) % 64) + (m.lane % 16)
+                four = ((((column // run) * 16) // 64) * run) + (column % run)
+                even = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 2), b_at), lambda: m.at(item(b_run, four), b_at))
+                odd = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 3), b_at), lambda: m.at(item(b_run, four + 1), b_at))
+                total = total + (m.at(item(a_run, k), first + row) * select(bit(place, 0), odd, even))
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_SMFMAC_F32_32X32X32_F16_e64_(m):
+    """From amdgpu/packed/smfmac.td:6."""
+    src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
+    a_run = [f16_factor_(m, item(src0.value, k)) for k in turns(8)]
+    b_run = [f16_factor_(m, item(src1.value, k)) for k in turns(16)]
+    run = 8
+    places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 8), idx.value)
+    for my_item in turns(16):
+        row = matrix_row_(m, my_item, 32, False)
+        total = f64(item(src2.value, my_item))
+        for first in turns(0, 64, 32):
+            row_places = m.at(places, first + row)
+            for k in turns(8):
+                place, column = [row_places >> (2 * k), ((first // 32) * 16) + ((k // 2) * 4)]
+                b_at = (((column // run) * 32) % 64) + (m.lane % 32)
+                four = ((((column // run) * 32) // 64) * run) + (column % run)
+                even = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 2), b_at), lambda: m.at(item(b_run, four), b_at))
+                odd = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 3), b_at), lambda: m.at(item(b_run, four + 1), b_at))
+                total = total + (m.at(item(a_run, k), first + row) * select(bit(place, 0), odd, even))
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_SMFMAC_F32_16X16X64_BF16_e64_(m):
+    """From amdgpu/packed/smfmac.td:6."""
+    src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
+    a_run = [bf16_factor_(m, item(src0.value, k)) for k in turns(8)]
+    b_run = [bf16_factor_(m, item(src1.value, k)) for k in turns(16)]
+    run = 8
+    places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 8), idx.value)
+    for my_item in turns(4):
+        row = matrix_row_2_(m, my_item, 16, False)
+        total = f64(item(src2.value, my_item))
+        for first in turns(0, 64, 16):
+            row_places = m.at(places, first + row)
+            for k in turns(8):
+                place, column = [row_places >> (2 * k), ((first // 16) * 16) + ((k // 2) * 4)]
+                b_at = (((column // run) * 16) % 64) + (m.lane % 16)
+                four = ((((column // run) * 16) // 64) * run) + (column % run)
+                even = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 2), b_at), lambda: m.at(item(b_run, four), b_at))
+                odd = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 3), b_at), lambda: m.at(item(b_run, four + 1), b_at))
+                total = total + (m.at(item(a_run, k), first + row) * select(bit(place, 0), odd, even))
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_SMFMAC_F32_32X32X32_BF16_e64_(m):
+    """From amdgpu/packed/smfmac.td:6."""
+    src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
+    a_run = [bf16_factor_(m, item(src0.value, k)) for k in turns(8)]
+    b_run = [bf16_factor_(m, item(src1.value, k)) for k in turns(16)]
+    run = 8
+    places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 8), idx.value)
+    for my_item in turns(16):
+        row = matrix_row_(m, my_item, 32, False)
+        total = f64(item(src2.value, my_item))
+        for first in turns(0, 64, 32):
+            row_places = m.at(places, first + row)
+            for k in turns(8):
+                place, column = [row_places >> (2 * k), ((first // 32) * 16) + ((k // 2) * 4)]
+                b_at = (((column // run) * 32) % 64) + (m.lane % 32)
+                four = ((((column // run) * 32) // 64) * run) + (column % run)
+                even = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 2), b_at), lambda: m.at(item(b_run, four), b_at))
+                odd = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 3), b_at), lambda: m.at(item(b_run, four + 1), b_at))
+                total = total + (m.at(item(a_run, k), first + row) * select(bit(place, 0), odd, even))
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_SMFMAC_I32_16X16X128_I8_e64_(m):
+    """From amdgpu/packed/smfmac.td:6."""
+    src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
+    a_run = [i32(item(src0.value, k)) for k in turns(16)]
+    b_run = [i32(item(src1.value, k)) for k in turns(32)]
+    run = 16
+    places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 16), idx.value)
+    for my_item in turns(4):
+        row = matrix_row_2_(m, my_item, 16, False)
+        total = item(src2.value, my_item)
+        for first in turns(0, 64, 16):
+            row_places = m.at(places, first + row)
+            for k in turns(16):
+                place, column = [row_places >> (2 * k), ((first // 16) * 32) + ((k // 2) * 4)]
+                b_at = (((column // run) * 16) % 64) + (m.lane % 16)
+                four = ((((column // run) * 16) // 64) * run) + (column % run)
+                even = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 2), b_at), lambda: m.at(item(b_run, four), b_at))
+                odd = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 3), b_at), lambda: m.at(item(b_run, four + 1), b_at))
+                total = total + (m.at(item(a_run, k), first + row) * select(bit(place, 0), odd, even))
+        vdst.value = with_item(vdst.value, my_item, total)
+
+
+def V_SMFMAC_I32_32X32X64_I8_e64_(m):
+    """From amdgpu/packed/smfmac.td:6."""
+    src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
+    a_run = [i32(item(src0.value, k)) for k in turns(16)]
+    b_run = [i32(item(src1.value, k)) for k in turns(32)]
+    run = 16
+    places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 16), idx.value)
+    for my_item in turns(16):
+        row = matrix_row_(m, my_item, 32, False)
+        total = item(src2.value, my_item)
+        for first in turns(0, 64, 32):
+            row_places = m.at(places, first + row)
+            for k in turns(16):
+                place, column = [row_places >> (2 * k), ((first // 32) * 32) + ((k // 2) * 4)]
+                b_at = (((column // run) * 32) % 64) + (m.lane % 32)
+                four = ((((column // run) * 32) // 64) * run) + (column % run)
                 even = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 2), b_at), lambda: m.at(item(b_run, four), b_at))
                 odd = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 3), b_at), lambda: m.at(item(b_run, four + 1), b_at))
                 total = total + (m.at(item(a_run, k), first + row) * select(bit(place, 0), odd, even))
@@ -9837,18 +11026,21 @@ def V_SMFMAC_I32_32X32X32_I8_e64_(m):
 
 
 def V_SMFMAC_F32_16X16X64_BF8_BF8_e64_(m):
-    """From amdgpu/packed/mfma.td:149."""
+    """From amdgpu/packed/smfmac.td:6."""
     src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
     a_run = [bf8_factor_(m, item(src0.value, k)) for k in turns(8)]
     b_run = [bf8_factor_(m, item(src1.value, k)) for k in turns(16)]
+    run = 16
     places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 8), idx.value)
     for my_item in turns(4):
         row = matrix_row_2_(m, my_item, 16, False)
         total = f64(item(src2.value, my_item))
         for first in turns(0, 64, 16):
-            b_at, row_places = [first + (m.lane % 16), m.at(places, first + row)]
+            row_places = m.at(places, first + row)
             for k in turns(8):
-                place, four = [row_places >> (2 * k), (k // 2) * 4]
+                place, column = [row_places >> (2 * k), ((first // 16) * 16) + ((k // 2) * 4)]
+                b_at = (((column // run) * 16) % 64) + (m.lane % 16)
+                four = ((((column // run) * 16) // 64) * run) + (column % run)
                 even = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 2), b_at), lambda: m.at(item(b_run, four), b_at))
                 odd = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 3), b_at), lambda: m.at(item(b_run, four + 1), b_at))
                 total = total + (m.at(item(a_run, k), first + row) * select(bit(place, 0), odd, even))
@@ -9856,18 +11048,21 @@ def V_SMFMAC_F32_16X16X64_BF8_BF8_e64_(m):
 
 
 def V_SMFMAC_F32_16X16X64_BF8_FP8_e64_(m):
-    """From amdgpu/packed/mfma.td:149."""
+    """From amdgpu/packed/smfmac.td:6."""
     src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
     a_run = [bf8_factor_(m, item(src0.value, k)) for k in turns(8)]
     b_run = [fp8_factor_(m, item(src1.value, k)) for k in turns(16)]
+    run = 16
     places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 8), idx.value)
     for my_item in turns(4):
         row = matrix_row_2_(m, my_item, 16, False)
         total = f64(item(src2.value, my_item))
         for first in turns(0, 64, 16):
-            b_at, row_places = [first + (m.lane % 16), m.at(places, first + row)]
+            row_places = m.at(places, first + row)
             for k in turns(8):
-                place, four = [row_places >> (2 * k), (k // 2) * 4]
+                place, column = [row_places >> (2 * k), ((first // 16) * 16) + ((k // 2) * 4)]
+                b_at = (((column // run) * 16) % 64) + (m.lane % 16)
+                four = ((((column // run) * 16) // 64) * run) + (column % run)
                 even = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 2), b_at), lambda: m.at(item(b_run, four), b_at))
                 odd = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 3), b_at), lambda: m.at(item(b_run, four + 1), b_at))
                 total = total + (m.at(item(a_run, k), first + row) * select(bit(place, 0), odd, even))
@@ -9875,18 +11070,21 @@ def V_SMFMAC_F32_16X16X64_BF8_FP8_e64_(m):
 
 
 def V_SMFMAC_F32_16X16X64_FP8_BF8_e64_(m):
-    """From amdgpu/packed/mfma.td:149."""
+    """From amdgpu/packed/smfmac.td:6."""
     src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
     a_run = [fp8_factor_(m, item(src0.value, k)) for k in turns(8)]
     b_run = [bf8_factor_(m, item(src1.value, k)) for k in turns(16)]
+    run = 16
     places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 8), idx.value)
     for my_item in turns(4):
         row = matrix_row_2_(m, my_item, 16, False)
         total = f64(item(src2.value, my_item))
         for first in turns(0, 64, 16):
-            b_at, row_places = [first + (m.lane % 16), m.at(places, first + row)]
+            row_places = m.at(places, first + row)
             for k in turns(8):
-                place, four = [row_places >> (2 * k), (k // 2) * 4]
+                place, column = [row_places >> (2 * k), ((first // 16) * 16) + ((k // 2) * 4)]
+                b_at = (((column // run) * 16) % 64) + (m.lane % 16)
+                four = ((((column // run) * 16) // 64) * run) + (column % run)
                 even = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 2), b_at), lambda: m.at(item(b_run, four), b_at))
                 odd = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 3), b_at), lambda: m.at(item(b_run, four + 1), b_at))
                 total = total + (m.at(item(a_run, k), first + row) * select(bit(place, 0), odd, even))
@@ -9894,18 +11092,21 @@ def V_SMFMAC_F32_16X16X64_FP8_BF8_e64_(m):
 
 
 def V_SMFMAC_F32_16X16X64_FP8_FP8_e64_(m):
-    """From amdgpu/packed/mfma.td:149."""
+    """From amdgpu/packed/smfmac.td:6."""
     src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
     a_run = [fp8_factor_(m, item(src0.value, k)) for k in turns(8)]
     b_run = [fp8_factor_(m, item(src1.value, k)) for k in turns(16)]
+    run = 16
     places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 8), idx.value)
     for my_item in turns(4):
         row = matrix_row_2_(m, my_item, 16, False)
         total = f64(item(src2.value, my_item))
         for first in turns(0, 64, 16):
-            b_at, row_places = [first + (m.lane % 16), m.at(places, first + row)]
+            row_places = m.at(places, first + row)
             for k in turns(8):
-                place, four = [row_places >> (2 * k), (k // 2) * 4]
+                place, column = [row_places >> (2 * k), ((first // 16) * 16) + ((k // 2) * 4)]
+                b_at = (((column // run) * 16) % 64) + (m.lane % 16)
+                four = ((((column // run) * 16) // 64) * run) + (column % run)
                 even = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 2), b_at), lambda: m.at(item(b_run, four), b_at))
                 odd = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 3), b_at), lambda: m.at(item(b_run, four + 1), b_at))
                 total = total + (m.at(item(a_run, k), first + row) * select(bit(place, 0), odd, even))
@@ -9913,18 +11114,21 @@ def V_SMFMAC_F32_16X16X64_FP8_FP8_e64_(m):
 
 
 def V_SMFMAC_F32_32X32X32_BF8_BF8_e64_(m):
-    """From amdgpu/packed/mfma.td:149."""
+    """From amdgpu/packed/smfmac.td:6."""
     src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
     a_run = [bf8_factor_(m, item(src0.value, k)) for k in turns(8)]
     b_run = [bf8_factor_(m, item(src1.value, k)) for k in turns(16)]
+    run = 16
     places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 8), idx.value)
     for my_item in turns(16):
         row = matrix_row_(m, my_item, 32, False)
         total = f64(item(src2.value, my_item))
         for first in turns(0, 64, 32):
-            b_at, row_places = [first + (m.lane % 32), m.at(places, first + row)]
+            row_places = m.at(places, first + row)
             for k in turns(8):
-                place, four = [row_places >> (2 * k), (k // 2) * 4]
+                place, column = [row_places >> (2 * k), ((first // 32) * 16) + ((k // 2) * 4)]
+                b_at = (((column // run) * 32) % 64) + (m.lane % 32)
+                four = ((((column // run) * 32) // 64) * run) + (column % run)
                 even = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 2), b_at), lambda: m.at(item(b_run, four), b_at))
                 odd = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 3), b_at), lambda: m.at(item(b_run, four + 1), b_at))
                 total = total + (m.at(item(a_run, k), first + row) * select(bit(place, 0), odd, even))
@@ -9932,18 +11136,21 @@ def V_SMFMAC_F32_32X32X32_BF8_BF8_e64_(m):
 
 
 def V_SMFMAC_F32_32X32X32_BF8_FP8_e64_(m):
-    """From amdgpu/packed/mfma.td:149."""
+    """From amdgpu/packed/smfmac.td:6."""
     src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
     a_run = [bf8_factor_(m, item(src0.value, k)) for k in turns(8)]
     b_run = [fp8_factor_(m, item(src1.value, k)) for k in turns(16)]
+    run = 16
     places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 8), idx.value)
     for my_item in turns(16):
         row = matrix_row_(m, my_item, 32, False)
         total = f64(item(src2.value, my_item))
         for first in turns(0, 64, 32):
-            b_at, row_places = [first + (m.lane % 32), m.at(places, first + row)]
+            row_places = m.at(places, first + row)
             for k in turns(8):
-                place, four = [row_places >> (2 * k), (k // 2) * 4]
+                place, column = [row_places >> (2 * k), ((first // 32) * 16) + ((k // 2) * 4)]
+                b_at = (((column // run) * 32) % 64) + (m.lane % 32)
+                four = ((((column // run) * 32) // 64) * run) + (column % run)
                 even = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 2), b_at), lambda: m.at(item(b_run, four), b_at))
                 odd = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 3), b_at), lambda: m.at(item(b_run, four + 1), b_at))
                 total = total + (m.at(item(a_run, k), first + row) * select(bit(place, 0), odd, even))
@@ -9951,18 +11158,21 @@ def V_SMFMAC_F32_32X32X32_BF8_FP8_e64_(m):
 
 
 def V_SMFMAC_F32_32X32X32_FP8_BF8_e64_(m):
-    """From amdgpu/packed/mfma.td:149."""
+    """From amdgpu/packed/smfmac.td:6."""
     src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
     a_run = [fp8_factor_(m, item(src0.value, k)) for k in turns(8)]
     b_run = [bf8_factor_(m, item(src1.value, k)) for k in turns(16)]
+    run = 16
     places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 8), idx.value)
     for my_item in turns(16):
         row = matrix_row_(m, my_item, 32, False)
         total = f64(item(src2.value, my_item))
         for first in turns(0, 64, 32):
-            b_at, row_places = [first + (m.lane % 32), m.at(places, first + row)]
+            row_places = m.at(places, first + row)
             for k in turns(8):
-                place, four = [row_places >> (2 * k), (k // 2) * 4]
+                place, column = [row_places >> (2 * k), ((first // 32) * 16) + ((k // 2) * 4)]
+                b_at = (((column // run) * 32) % 64) + (m.lane % 32)
+                four = ((((column // run) * 32) // 64) * run) + (column % run)
                 even = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 2), b_at), lambda: m.at(item(b_run, four), b_at))
                 odd = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 3), b_at), lambda: m.at(item(b_run, four + 1), b_at))
                 total = total + (m.at(item(a_run, k), first + row) * select(bit(place, 0), odd, even))
@@ -9970,21 +11180,758 @@ def V_SMFMAC_F32_32X32X32_FP8_BF8_e64_(m):
 
 
 def V_SMFMAC_F32_32X32X32_FP8_FP8_e64_(m):
-    """From amdgpu/packed/mfma.td:149."""
+    """From amdgpu/packed/smfmac.td:6."""
     src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
     a_run = [fp8_factor_(m, item(src0.value, k)) for k in turns(8)]
     b_run = [fp8_factor_(m, item(src1.value, k)) for k in turns(16)]
+    run = 16
     places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 8), idx.value)
     for my_item in turns(16):
         row = matrix_row_(m, my_item, 32, False)
         total = f64(item(src2.value, my_item))
         for first in turns(0, 64, 32):
-            b_at, row_places = [first + (m.lane % 32), m.at(places, first + row)]
+            row_places = m.at(places, first + row)
             for k in turns(8):
-                place, four = [row_places >> (2 * k), (k // 2) * 4]
+                place, column = [row_places >> (2 * k), ((first // 32) * 16) + ((k // 2) * 4)]
+                b_at = (((column // run) * 32) % 64) + (m.lane % 32)
+                four = ((((column // run) * 32) // 64) * run) + (column % run)
                 even = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 2), b_at), lambda: m.at(item(b_run, four), b_at))
                 odd = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 3), b_at), lambda: m.at(item(b_run, four + 1), b_at))
                 total = total + (m.at(item(a_run, k), first + row) * select(bit(place, 0), odd, even))
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_SMFMAC_F32_16X16X128_BF8_BF8_e64_(m):
+    """From amdgpu/packed/smfmac.td:6."""
+    src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
+    a_run = [bf8_factor_(m, item(src0.value, k)) for k in turns(16)]
+    b_run = [bf8_factor_(m, item(src1.value, k)) for k in turns(32)]
+    run = 16
+    places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 16), idx.value)
+    for my_item in turns(4):
+        row = matrix_row_2_(m, my_item, 16, False)
+        total = f64(item(src2.value, my_item))
+        for first in turns(0, 64, 16):
+            row_places = m.at(places, first + row)
+            for k in turns(16):
+                place, column = [row_places >> (2 * k), ((first // 16) * 32) + ((k // 2) * 4)]
+                b_at = (((column // run) * 16) % 64) + (m.lane % 16)
+                four = ((((column // run) * 16) // 64) * run) + (column % run)
+                even = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 2), b_at), lambda: m.at(item(b_run, four), b_at))
+                odd = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 3), b_at), lambda: m.at(item(b_run, four + 1), b_at))
+                total = total + (m.at(item(a_run, k), first + row) * select(bit(place, 0), odd, even))
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_SMFMAC_F32_16X16X128_BF8_FP8_e64_(m):
+    """From amdgpu/packed/smfmac.td:6."""
+    src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
+    a_run = [bf8_factor_(m, item(src0.value, k)) for k in turns(16)]
+    b_run = [fp8_factor_(m, item(src1.value, k)) for k in turns(32)]
+    run = 16
+    places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 16), idx.value)
+    for my_item in turns(4):
+        row = matrix_row_2_(m, my_item, 16, False)
+        total = f64(item(src2.value, my_item))
+        for first in turns(0, 64, 16):
+            row_places = m.at(places, first + row)
+            for k in turns(16):
+                place, column = [row_places >> (2 * k), ((first // 16) * 32) + ((k // 2) * 4)]
+                b_at = (((column // run) * 16) % 64) + (m.lane % 16)
+                four = ((((column // run) * 16) // 64) * run) + (column % run)
+                even = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 2), b_at), lambda: m.at(item(b_run, four), b_at))
+                odd = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 3), b_at), lambda: m.at(item(b_run, four + 1), b_at))
+                total = total + (m.at(item(a_run, k), first + row) * select(bit(place, 0), odd, even))
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_SMFMAC_F32_16X16X128_FP8_BF8_e64_(m):
+    """From amdgpu/packed/smfmac.td:6."""
+    src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
+    a_run = [fp8_factor_(m, item(src0.value, k)) for k in turns(16)]
+    b_run = [bf8_factor_(m, item(src1.value, k)) for k in turns(32)]
+    run = 16
+    places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 16), idx.value)
+    for my_item in turns(4):
+        row = matrix_row_2_(m, my_item, 16, False)
+        total = f64(item(src2.value, my_item))
+        for first in turns(0, 64, 16):
+            row_places = m.at(places, first + row)
+            for k in turns(16):
+                place, column = [row_places >> (2 * k), ((first // 16) * 32) + ((k // 2) * 4)]
+                b_at = (((column // run) * 16) % 64) + (m.lane % 16)
+                four = ((((column // run) * 16) // 64) * run) + (column % run)
+                even = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 2), b_at), lambda: m.at(item(b_run, four), b_at))
+                odd = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 3), b_at), lambda: m.at(item(b_run, four + 1), b_at))
+                total = total + (m.at(item(a_run, k), first + row) * select(bit(place, 0), odd, even))
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_SMFMAC_F32_16X16X128_FP8_FP8_e64_(m):
+    """From amdgpu/packed/smfmac.td:6."""
+    src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
+    a_run = [fp8_factor_(m, item(src0.value, k)) for k in turns(16)]
+    b_run = [fp8_factor_(m, item(src1.value, k)) for k in turns(32)]
+    run = 16
+    places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 16), idx.value)
+    for my_item in turns(4):
+        row = matrix_row_2_(m, my_item, 16, False)
+        total = f64(item(src2.value, my_item))
+        for first in turns(0, 64, 16):
+            row_places = m.at(places, first + row)
+            for k in turns(16):
+                place, column = [row_places >> (2 * k), ((first // 16) * 32) + ((k // 2) * 4)]
+                b_at = (((column // run) * 16) % 64) + (m.lane % 16)
+                four = ((((column // run) * 16) // 64) * run) + (column % run)
+                even = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 2), b_at), lambda: m.at(item(b_run, four), b_at))
+                odd = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 3), b_at), lambda: m.at(item(b_run, four + 1), b_at))
+                total = total + (m.at(item(a_run, k), first + row) * select(bit(place, 0), odd, even))
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_SMFMAC_F32_32X32X64_BF8_BF8_e64_(m):
+    """From amdgpu/packed/smfmac.td:6."""
+    src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
+    a_run = [bf8_factor_(m, item(src0.value, k)) for k in turns(16)]
+    b_run = [bf8_factor_(m, item(src1.value, k)) for k in turns(32)]
+    run = 16
+    places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 16), idx.value)
+    for my_item in turns(16):
+        row = matrix_row_(m, my_item, 32, False)
+        total = f64(item(src2.value, my_item))
+        for first in turns(0, 64, 32):
+            row_places = m.at(places, first + row)
+            for k in turns(16):
+                place, column = [row_places >> (2 * k), ((first // 32) * 32) + ((k // 2) * 4)]
+                b_at = (((column // run) * 32) % 64) + (m.lane % 32)
+                four = ((((column // run) * 32) // 64) * run) + (column % run)
+                even = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 2), b_at), lambda: m.at(item(b_run, four), b_at))
+                odd = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 3), b_at), lambda: m.at(item(b_run, four + 1), b_at))
+                total = total + (m.at(item(a_run, k), first + row) * select(bit(place, 0), odd, even))
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_SMFMAC_F32_32X32X64_BF8_FP8_e64_(m):
+    """From amdgpu/packed/smfmac.td:6."""
+    src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
+    a_run = [bf8_factor_(m, item(src0.value, k)) for k in turns(16)]
+    b_run = [fp8_factor_(m, item(src1.value, k)) for k in turns(32)]
+    run = 16
+    places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 16), idx.value)
+    for my_item in turns(16):
+        row = matrix_row_(m, my_item, 32, False)
+        total = f64(item(src2.value, my_item))
+        for first in turns(0, 64, 32):
+            row_places = m.at(places, first + row)
+            for k in turns(16):
+                place, column = [row_places >> (2 * k), ((first // 32) * 32) + ((k // 2) * 4)]
+                b_at = (((column // run) * 32) % 64) + (m.lane % 32)
+                four = ((((column // run) * 32) // 64) * run) + (column % run)
+                even = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 2), b_at), lambda: m.at(item(b_run, four), b_at))
+                odd = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 3), b_at), lambda: m.at(item(b_run, four + 1), b_at))
+                total = total + (m.at(item(a_run, k), first + row) * select(bit(place, 0), odd, even))
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_SMFMAC_F32_32X32X64_FP8_BF8_e64_(m):
+    """From amdgpu/packed/smfmac.td:6."""
+    src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
+    a_run = [fp8_factor_(m, item(src0.value, k)) for k in turns(16)]
+    b_run = [bf8_factor_(m, item(src1.value, k)) for k in turns(32)]
+    run = 16
+    places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 16), idx.value)
+    for my_item in turns(16):
+        row = matrix_row_(m, my_item, 32, False)
+        total = f64(item(src2.value, my_item))
+        for first in turns(0, 64, 32):
+            row_places = m.at(places, first + row)
+            for k in turns(16):
+                place, column = [row_places >> (2 * k), ((first // 32) * 32) + ((k // 2) * 4)]
+                b_at = (((column // run) * 32) % 64) + (m.lane % 32)
+                four = ((((column // run) * 32) // 64) * run) + (column % run)
+                even = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 2), b_at), lambda: m.at(item(b_run, four), b_at))
+                odd = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 3), b_at), lambda: m.at(item(b_run, four + 1), b_at))
+                total = total + (m.at(item(a_run, k), first + row) * select(bit(place, 0), odd, even))
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_SMFMAC_F32_32X32X64_FP8_FP8_e64_(m):
+    """From amdgpu/packed/smfmac.td:6."""
+    src0, src1, cbsz, idx, abid, src2, vdst = m.operands("src0 src1 cbsz idx abid src2 vdst")
+    a_run = [fp8_factor_(m, item(src0.value, k)) for k in turns(16)]
+    b_run = [fp8_factor_(m, item(src1.value, k)) for k in turns(32)]
+    run = 16
+    places = select(bit_range(cbsz.value, 1, 0) == 0, idx.value >> ((abid.value * 2) * 16), idx.value)
+    for my_item in turns(16):
+        row = matrix_row_(m, my_item, 32, False)
+        total = f64(item(src2.value, my_item))
+        for first in turns(0, 64, 32):
+            row_places = m.at(places, first + row)
+            for k in turns(16):
+                place, column = [row_places >> (2 * k), ((first // 32) * 32) + ((k // 2) * 4)]
+                b_at = (((column // run) * 32) % 64) + (m.lane % 32)
+                four = ((((column // run) * 32) // 64) * run) + (column % run)
+                even = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 2), b_at), lambda: m.at(item(b_run, four), b_at))
+                odd = m.pick(bit(place, 1), lambda: m.at(item(b_run, four + 3), b_at), lambda: m.at(item(b_run, four + 1), b_at))
+                total = total + (m.at(item(a_run, k), first + row) * select(bit(place, 0), odd, even))
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def own_block_(m, words, size):
+    """From amdgpu/packed/scaled_mfma.td:7."""
+    block = [u32(0) for n in turns(8)]
+    for n in turns(8):
+        start = (((m.lane // size) * 2) + (n // 4)) * size
+        holder = (start % 64) + (m.lane % size)
+        block = with_item(block, n, m.pick(start < 64, lambda: m.at(item(words, n % 4), holder), lambda: m.at(item(words, 4 + (n % 4)), holder)))
+    return block
+
+
+def field_at_2_(m, words, index, size):
+    """From amdgpu/small_floats.td:70."""
+    start = index * size
+    low, high = [item(words, start // 32), item(words, ((start + size) - 1) // 32)]
+    return ((low >> (start % 32)) | ((high << 1) << (31 - (start % 32)))) & 255
+
+
+def fp8_value_2_(m, pattern):
+    """From amdgpu/small_floats.td:35."""
+    return small_float_value_(m, pattern, 4, 3)
+
+
+def bf8_value_2_(m, pattern):
+    """From amdgpu/small_floats.td:38."""
+    return small_float_value_2_(m, pattern, 5, 2)
+
+
+def small_element_(m, words, k, format):
+    """From amdgpu/packed/scaled_mfma.td:16."""
+    code = field_at_2_(m, words, k, 8)
+    return m.pick(format == 0, lambda: fp8_value_2_(m, code), lambda: bf8_value_2_(m, code))
+
+
+def small_factor_(m, words, size, format, exponent):
+    """From amdgpu/packed/scaled_mfma.td:22."""
+    with m.choice():
+        if m.when(format > 4):
+            m.fail("cbsz and blgp name a format that does not exist")
+    block = own_block_(m, words, size)
+    return [f64(small_element_(m, block, k, format)) * scale_value_(m, exponent) for k in turns(32)]
+
+
+def V_MFMA_F32_16X16X128_F8F6F4_f8_f8_e64_(m):
+    """From amdgpu/packed/scaled_mfma.td:31."""
+    src0, cbsz, src1, blgp, src2, vdst = m.operands("src0 cbsz src1 blgp src2 vdst")
+    a_run = small_factor_(m, src0.value, 16, cbsz.value, u32(127))
+    b_run = small_factor_(m, src1.value, 16, blgp.value, u32(127))
+    for my_item in turns(4):
+        row, total = [matrix_row_2_(m, my_item, 16, False), f64(item(src2.value, my_item))]
+        for first in turns(0, 64, 16):
+            for k in turns(32):
+                total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 16)))
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def own_block_2_(m, words, size):
+    """From amdgpu/packed/scaled_mfma.td:7."""
+    return words
+
+
+def small_element_2_(m, words, k, format):
+    """From amdgpu/packed/scaled_mfma.td:16."""
+    code = field_at_(m, words, k, 6)
+    return m.pick(format == 2, lambda: small_float_value_3_(m, code, 2, 3), lambda: small_float_value_4_(m, code, 3, 2))
+
+
+def small_factor_2_(m, words, size, format, exponent):
+    """From amdgpu/packed/scaled_mfma.td:22."""
+    with m.choice():
+        if m.when(format > 4):
+            m.fail("cbsz and blgp name a format that does not exist")
+    block = own_block_2_(m, words, size)
+    return [f64(small_element_2_(m, block, k, format)) * scale_value_(m, exponent) for k in turns(32)]
+
+
+def V_MFMA_F32_16X16X128_F8F6F4_f8_f6_e64_(m):
+    """From amdgpu/packed/scaled_mfma.td:31."""
+    src0, cbsz, src1, blgp, src2, vdst = m.operands("src0 cbsz src1 blgp src2 vdst")
+    a_run = small_factor_(m, src0.value, 16, cbsz.value, u32(127))
+    b_run = small_factor_2_(m, src1.value, 16, blgp.value, u32(127))
+    for my_item in turns(4):
+        row, total = [matrix_row_2_(m, my_item, 16, False), f64(item(src2.value, my_item))]
+        for first in turns(0, 64, 16):
+            for k in turns(32):
+                total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 16)))
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def field_at_3_(m, words, index, size):
+    """From amdgpu/small_floats.td:70."""
+    start = index * size
+    low, high = [item(words, start // 32), item(words, ((start + size) - 1) // 32)]
+    return ((low >> (start % 32)) | ((high << 1) << (31 - (start % 32)))) & 15
+
+
+def small_element_3_(m, words, k, format):
+    """From amdgpu/packed/scaled_mfma.td:16."""
+    code = field_at_3_(m, words, k, 4)
+    return small_float_value_5_(m, code, 2, 1)
+
+
+def small_factor_3_(m, words, size, format, exponent):
+    """From amdgpu/packed/scaled_mfma.td:22."""
+    with m.choice():
+        if m.when(format > 4):
+            m.fail("cbsz and blgp name a format that does not exist")
+    block = own_block_2_(m, words, size)
+    return [f64(small_element_3_(m, block, k, format)) * scale_value_(m, exponent) for k in turns(32)]
+
+
+def V_MFMA_F32_16X16X128_F8F6F4_f8_f4_e64_(m):
+    """From amdgpu/packed/scaled_mfma.td:31."""
+    src0, cbsz, src1, blgp, src2, vdst = m.operands("src0 cbsz src1 blgp src2 vdst")
+    a_run = small_factor_(m, src0.value, 16, cbsz.value, u32(127))
+    b_run = small_factor_3_(m, src1.value, 16, blgp.value, u32(127))
+    for my_item in turns(4):
+        row, total = [matrix_row_2_(m, my_item, 16, False), f64(item(src2.value, my_item))]
+        for first in turns(0, 64, 16):
+            for k in turns(32):
+                total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 16)))
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_MFMA_F32_16X16X128_F8F6F4_f6_f8_e64_(m):
+    """From amdgpu/packed/scaled_mfma.td:31."""
+    src0, cbsz, src1, blgp, src2, vdst = m.operands("src0 cbsz src1 blgp src2 vdst")
+    a_run = small_factor_2_(m, src0.value, 16, cbsz.value, u32(127))
+    b_run = small_factor_(m, src1.value, 16, blgp.value, u32(127))
+    for my_item in turns(4):
+        row, total = [matrix_row_2_(m, my_item, 16, False), f64(item(src2.value, my_item))]
+        for first in turns(0, 64, 16):
+            for k in turns(32):
+                total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 16)))
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_MFMA_F32_16X16X128_F8F6F4_f6_f6_e64_(m):
+    """From amdgpu/packed/scaled_mfma.td:31."""
+    src0, cbsz, src1, blgp, src2, vdst = m.operands("src0 cbsz src1 blgp src2 vdst")
+    a_run = small_factor_2_(m, src0.value, 16, cbsz.value, u32(127))
+    b_run = small_factor_2_(m, src1.value, 16, blgp.value, u32(127))
+    for my_item in turns(4):
+        row, total = [matrix_row_2_(m, my_item, 16, False), f64(item(src2.value, my_item))]
+        for first in turns(0, 64, 16):
+            for k in turns(32):
+                total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 16)))
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_MFMA_F32_16X16X128_F8F6F4_f6_f4_e64_(m):
+    """From amdgpu/packed/scaled_mfma.td:31."""
+    src0, cbsz, src1, blgp, src2, vdst = m.operands("src0 cbsz src1 blgp src2 vdst")
+    a_run = small_factor_2_(m, src0.value, 16, cbsz.value, u32(127))
+    b_run = small_factor_3_(m, src1.value, 16, blgp.value, u32(127))
+    for my_item in turns(4):
+        row, total = [matrix_row_2_(m, my_item, 16, False), f64(item(src2.value, my_item))]
+        for first in turns(0, 64, 16):
+            for k in turns(32):
+                total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 16)))
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_MFMA_F32_16X16X128_F8F6F4_f4_f8_e64_(m):
+    """From amdgpu/packed/scaled_mfma.td:31."""
+    src0, cbsz, src1, blgp, src2, vdst = m.operands("src0 cbsz src1 blgp src2 vdst")
+    a_run = small_factor_3_(m, src0.value, 16, cbsz.value, u32(127))
+    b_run = small_factor_(m, src1.value, 16, blgp.value, u32(127))
+    for my_item in turns(4):
+        row, total = [matrix_row_2_(m, my_item, 16, False), f64(item(src2.value, my_item))]
+        for first in turns(0, 64, 16):
+            for k in turns(32):
+                total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 16)))
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_MFMA_F32_16X16X128_F8F6F4_f4_f6_e64_(m):
+    """From amdgpu/packed/scaled_mfma.td:31."""
+    src0, cbsz, src1, blgp, src2, vdst = m.operands("src0 cbsz src1 blgp src2 vdst")
+    a_run = small_factor_3_(m, src0.value, 16, cbsz.value, u32(127))
+    b_run = small_factor_2_(m, src1.value, 16, blgp.value, u32(127))
+    for my_item in turns(4):
+        row, total = [matrix_row_2_(m, my_item, 16, False), f64(item(src2.value, my_item))]
+        for first in turns(0, 64, 16):
+            for k in turns(32):
+                total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 16)))
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_MFMA_F32_16X16X128_F8F6F4_f4_f4_e64_(m):
+    """From amdgpu/packed/scaled_mfma.td:31."""
+    src0, cbsz, src1, blgp, src2, vdst = m.operands("src0 cbsz src1 blgp src2 vdst")
+    a_run = small_factor_3_(m, src0.value, 16, cbsz.value, u32(127))
+    b_run = small_factor_3_(m, src1.value, 16, blgp.value, u32(127))
+    for my_item in turns(4):
+        row, total = [matrix_row_2_(m, my_item, 16, False), f64(item(src2.value, my_item))]
+        for first in turns(0, 64, 16):
+            for k in turns(32):
+                total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 16)))
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_MFMA_F32_32X32X64_F8F6F4_f8_f8_e64_(m):
+    """From amdgpu/packed/scaled_mfma.td:31."""
+    src0, cbsz, src1, blgp, src2, vdst = m.operands("src0 cbsz src1 blgp src2 vdst")
+    a_run = small_factor_(m, src0.value, 32, cbsz.value, u32(127))
+    b_run = small_factor_(m, src1.value, 32, blgp.value, u32(127))
+    for my_item in turns(16):
+        row, total = [matrix_row_(m, my_item, 32, False), f64(item(src2.value, my_item))]
+        for first in turns(0, 64, 32):
+            for k in turns(32):
+                total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 32)))
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_MFMA_F32_32X32X64_F8F6F4_f8_f6_e64_(m):
+    """From amdgpu/packed/scaled_mfma.td:31."""
+    src0, cbsz, src1, blgp, src2, vdst = m.operands("src0 cbsz src1 blgp src2 vdst")
+    a_run = small_factor_(m, src0.value, 32, cbsz.value, u32(127))
+    b_run = small_factor_2_(m, src1.value, 32, blgp.value, u32(127))
+    for my_item in turns(16):
+        row, total = [matrix_row_(m, my_item, 32, False), f64(item(src2.value, my_item))]
+        for first in turns(0, 64, 32):
+            for k in turns(32):
+                total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 32)))
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_MFMA_F32_32X32X64_F8F6F4_f8_f4_e64_(m):
+    """From amdgpu/packed/scaled_mfma.td:31."""
+    src0, cbsz, src1, blgp, src2, vdst = m.operands("src0 cbsz src1 blgp src2 vdst")
+    a_run = small_factor_(m, src0.value, 32, cbsz.value, u32(127))
+    b_run = small_factor_3_(m, src1.value, 32, blgp.value, u32(127))
+    for my_item in turns(16):
+        row, total = [matrix_row_(m, my_item, 32, False), f64(item(src2.value, my_item))]
+        for first in turns(0, 64, 32):
+            for k in turns(32):
+                total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 32)))
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_MFMA_F32_32X32X64_F8F6F4_f6_f8_e64_(m):
+    """From amdgpu/packed/scaled_mfma.td:31."""
+    src0, cbsz, src1, blgp, src2, vdst = m.operands("src0 cbsz src1 blgp src2 vdst")
+    a_run = small_factor_2_(m, src0.value, 32, cbsz.value, u32(127))
+    b_run = small_factor_(m, src1.value, 32, blgp.value, u32(127))
+    for my_item in turns(16):
+        row, total = [matrix_row_(m, my_item, 32, False), f64(item(src2.value, my_item))]
+        for first in turns(0, 64, 32):
+            for k in turns(32):
+                total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 32)))
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_MFMA_F32_32X32X64_F8F6F4_f6_f6_e64_(m):
+    """From amdgpu/packed/scaled_mfma.td:31."""
+    src0, cbsz, src1, blgp, src2, vdst = m.operands("src0 cbsz src1 blgp src2 vdst")
+    a_run = small_factor_2_(m, src0.value, 32, cbsz.value, u32(127))
+    b_run = small_factor_2_(m, src1.value, 32, blgp.value, u32(127))
+    for my_item in turns(16):
+        row, total = [matrix_row_(m, my_item, 32, False), f64(item(src2.value, my_item))]
+        for first in turns(0, 64, 32):
+            for k in turns(32):
+                total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 32)))
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_MFMA_F32_32X32X64_F8F6F4_f6_f4_e64_(m):
+    """From amdgpu/packed/scaled_mfma.td:31."""
+    src0, cbsz, src1, blgp, src2, vdst = m.operands("src0 cbsz src1 blgp src2 vdst")
+    a_run = small_factor_2_(m, src0.value, 32, cbsz.value, u32(127))
+    b_run = small_factor_3_(m, src1.value, 32, blgp.value, u32(127))
+    for my_item in turns(16):
+        row, total = [matrix_row_(m, my_item, 32, False), f64(item(src2.value, my_item))]
+        for first in turns(0, 64, 32):
+            for k in turns(32):
+                total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 32)))
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_MFMA_F32_32X32X64_F8F6F4_f4_f8_e64_(m):
+    """From amdgpu/packed/scaled_mfma.td:31."""
+    src0, cbsz, src1, blgp, src2, vdst = m.operands("src0 cbsz src1 blgp src2 vdst")
+    a_run = small_factor_3_(m, src0.value, 32, cbsz.value, u32(127))
+    b_run = small_factor_(m, src1.value, 32, blgp.value, u32(127))
+    for my_item in turns(16):
+        row, total = [matrix_row_(m, my_item, 32, False), f64(item(src2.value, my_item))]
+        for first in turns(0, 64, 32):
+            for k in turns(32):
+                total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 32)))
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_MFMA_F32_32X32X64_F8F6F4_f4_f6_e64_(m):
+    """From amdgpu/packed/scaled_mfma.td:31."""
+    src0, cbsz, src1, blgp, src2, vdst = m.operands("src0 cbsz src1 blgp src2 vdst")
+    a_run = small_factor_3_(m, src0.value, 32, cbsz.value, u32(127))
+    b_run = small_factor_2_(m, src1.value, 32, blgp.value, u32(127))
+    for my_item in turns(16):
+        row, total = [matrix_row_(m, my_item, 32, False), f64(item(src2.value, my_item))]
+        for first in turns(0, 64, 32):
+            for k in turns(32):
+                total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 32)))
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_MFMA_F32_32X32X64_F8F6F4_f4_f4_e64_(m):
+    """From amdgpu/packed/scaled_mfma.td:31."""
+    src0, cbsz, src1, blgp, src2, vdst = m.operands("src0 cbsz src1 blgp src2 vdst")
+    a_run = small_factor_3_(m, src0.value, 32, cbsz.value, u32(127))
+    b_run = small_factor_3_(m, src1.value, 32, blgp.value, u32(127))
+    for my_item in turns(16):
+        row, total = [matrix_row_(m, my_item, 32, False), f64(item(src2.value, my_item))]
+        for first in turns(0, 64, 32):
+            for k in turns(32):
+                total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 32)))
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def scale_byte_(m, scales, n):
+    """From amdgpu/packed/scaled_mfma.td:27."""
+    op_sel_hi, op_sel = m.operands("op_sel_hi op_sel")
+    return (scales >> ((u32(bit(op_sel_hi.value, n)) * 16) + (u32(bit(op_sel.value, n)) * 8))) & 255
+
+
+def V_MFMA_SCALE_F32_16X16X128_F8F6F4_f8_f8_e64_(m):
+    """From amdgpu/packed/scaled_mfma.td:31."""
+    src0, cbsz, scale_src0, src1, blgp, scale_src1, src2, vdst = m.operands("src0 cbsz scale_src0 src1 blgp scale_src1 src2 vdst")
+    a_run = small_factor_(m, src0.value, 16, cbsz.value, scale_byte_(m, scale_src0.value, 0))
+    b_run = small_factor_(m, src1.value, 16, blgp.value, scale_byte_(m, scale_src1.value, 1))
+    for my_item in turns(4):
+        row, total = [matrix_row_2_(m, my_item, 16, False), f64(item(src2.value, my_item))]
+        for first in turns(0, 64, 16):
+            for k in turns(32):
+                total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 16)))
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_MFMA_SCALE_F32_16X16X128_F8F6F4_f8_f6_e64_(m):
+    """From amdgpu/packed/scaled_mfma.td:31."""
+    src0, cbsz, scale_src0, src1, blgp, scale_src1, src2, vdst = m.operands("src0 cbsz scale_src0 src1 blgp scale_src1 src2 vdst")
+    a_run = small_factor_(m, src0.value, 16, cbsz.value, scale_byte_(m, scale_src0.value, 0))
+    b_run = small_factor_2_(m, src1.value, 16, blgp.value, scale_byte_(m, scale_src1.value, 1))
+    for my_item in turns(4):
+        row, total = [matrix_row_2_(m, my_item, 16, False), f64(item(src2.value, my_item))]
+        for first in turns(0, 64, 16):
+            for k in turns(32):
+                total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 16)))
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_MFMA_SCALE_F32_16X16X128_F8F6F4_f8_f4_e64_(m):
+    """From amdgpu/packed/scaled_mfma.td:31."""
+    src0, cbsz, scale_src0, src1, blgp, scale_src1, src2, vdst = m.operands("src0 cbsz scale_src0 src1 blgp scale_src1 src2 vdst")
+    a_run = small_factor_(m, src0.value, 16, cbsz.value, scale_byte_(m, scale_src0.value, 0))
+    b_run = small_factor_3_(m, src1.value, 16, blgp.value, scale_byte_(m, scale_src1.value, 1))
+    for my_item in turns(4):
+        row, total = [matrix_row_2_(m, my_item, 16, False), f64(item(src2.value, my_item))]
+        for first in turns(0, 64, 16):
+            for k in turns(32):
+                total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 16)))
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_MFMA_SCALE_F32_16X16X128_F8F6F4_f6_f8_e64_(m):
+    """From amdgpu/packed/scaled_mfma.td:31."""
+    src0, cbsz, scale_src0, src1, blgp, scale_src1, src2, vdst = m.operands("src0 cbsz scale_src0 src1 blgp scale_src1 src2 vdst")
+    a_run = small_factor_2_(m, src0.value, 16, cbsz.value, scale_byte_(m, scale_src0.value, 0))
+    b_run = small_factor_(m, src1.value, 16, blgp.value, scale_byte_(m, scale_src1.value, 1))
+    for my_item in turns(4):
+        row, total = [matrix_row_2_(m, my_item, 16, False), f64(item(src2.value, my_item))]
+        for first in turns(0, 64, 16):
+            for k in turns(32):
+                total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 16)))
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_MFMA_SCALE_F32_16X16X128_F8F6F4_f6_f6_e64_(m):
+    """From amdgpu/packed/scaled_mfma.td:31."""
+    src0, cbsz, scale_src0, src1, blgp, scale_src1, src2, vdst = m.operands("src0 cbsz scale_src0 src1 blgp scale_src1 src2 vdst")
+    a_run = small_factor_2_(m, src0.value, 16, cbsz.value, scale_byte_(m, scale_src0.value, 0))
+    b_run = small_factor_2_(m, src1.value, 16, blgp.value, scale_byte_(m, scale_src1.value, 1))
+    for my_item in turns(4):
+        row, total = [matrix_row_2_(m, my_item, 16, False), f64(item(src2.value, my_item))]
+        for first in turns(0, 64, 16):
+            for k in turns(32):
+                total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 16)))
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_MFMA_SCALE_F32_16X16X128_F8F6F4_f6_f4_e64_(m):
+    """From amdgpu/packed/scaled_mfma.td:31."""
+    src0, cbsz, scale_src0, src1, blgp, scale_src1, src2, vdst = m.operands("src0 cbsz scale_src0 src1 blgp scale_src1 src2 vdst")
+    a_run = small_factor_2_(m, src0.value, 16, cbsz.value, scale_byte_(m, scale_src0.value, 0))
+    b_run = small_factor_3_(m, src1.value, 16, blgp.value, scale_byte_(m, scale_src1.value, 1))
+    for my_item in turns(4):
+        row, total = [matrix_row_2_(m, my_item, 16, False), f64(item(src2.value, my_item))]
+        for first in turns(0, 64, 16):
+            for k in turns(32):
+                total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 16)))
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_MFMA_SCALE_F32_16X16X128_F8F6F4_f4_f8_e64_(m):
+    """From amdgpu/packed/scaled_mfma.td:31."""
+    src0, cbsz, scale_src0, src1, blgp, scale_src1, src2, vdst = m.operands("src0 cbsz scale_src0 src1 blgp scale_src1 src2 vdst")
+    a_run = small_factor_3_(m, src0.value, 16, cbsz.value, scale_byte_(m, scale_src0.value, 0))
+    b_run = small_factor_(m, src1.value, 16, blgp.value, scale_byte_(m, scale_src1.value, 1))
+    for my_item in turns(4):
+        row, total = [matrix_row_2_(m, my_item, 16, False), f64(item(src2.value, my_item))]
+        for first in turns(0, 64, 16):
+            for k in turns(32):
+                total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 16)))
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_MFMA_SCALE_F32_16X16X128_F8F6F4_f4_f6_e64_(m):
+    """From amdgpu/packed/scaled_mfma.td:31."""
+    src0, cbsz, scale_src0, src1, blgp, scale_src1, src2, vdst = m.operands("src0 cbsz scale_src0 src1 blgp scale_src1 src2 vdst")
+    a_run = small_factor_3_(m, src0.value, 16, cbsz.value, scale_byte_(m, scale_src0.value, 0))
+    b_run = small_factor_2_(m, src1.value, 16, blgp.value, scale_byte_(m, scale_src1.value, 1))
+    for my_item in turns(4):
+        row, total = [matrix_row_2_(m, my_item, 16, False), f64(item(src2.value, my_item))]
+        for first in turns(0, 64, 16):
+            for k in turns(32):
+                total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 16)))
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_MFMA_SCALE_F32_16X16X128_F8F6F4_f4_f4_e64_(m):
+    """From amdgpu/packed/scaled_mfma.td:31."""
+    src0, cbsz, scale_src0, src1, blgp, scale_src1, src2, vdst = m.operands("src0 cbsz scale_src0 src1 blgp scale_src1 src2 vdst")
+    a_run = small_factor_3_(m, src0.value, 16, cbsz.value, scale_byte_(m, scale_src0.value, 0))
+    b_run = small_factor_3_(m, src1.value, 16, blgp.value, scale_byte_(m, scale_src1.value, 1))
+    for my_item in turns(4):
+        row, total = [matrix_row_2_(m, my_item, 16, False), f64(item(src2.value, my_item))]
+        for first in turns(0, 64, 16):
+            for k in turns(32):
+                total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 16)))
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_MFMA_SCALE_F32_32X32X64_F8F6F4_f8_f8_e64_(m):
+    """From amdgpu/packed/scaled_mfma.td:31."""
+    src0, cbsz, scale_src0, src1, blgp, scale_src1, src2, vdst = m.operands("src0 cbsz scale_src0 src1 blgp scale_src1 src2 vdst")
+    a_run = small_factor_(m, src0.value, 32, cbsz.value, scale_byte_(m, scale_src0.value, 0))
+    b_run = small_factor_(m, src1.value, 32, blgp.value, scale_byte_(m, scale_src1.value, 1))
+    for my_item in turns(16):
+        row, total = [matrix_row_(m, my_item, 32, False), f64(item(src2.value, my_item))]
+        for first in turns(0, 64, 32):
+            for k in turns(32):
+                total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 32)))
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_MFMA_SCALE_F32_32X32X64_F8F6F4_f8_f6_e64_(m):
+    """From amdgpu/packed/scaled_mfma.td:31."""
+    src0, cbsz, scale_src0, src1, blgp, scale_src1, src2, vdst = m.operands("src0 cbsz scale_src0 src1 blgp scale_src1 src2 vdst")
+    a_run = small_factor_(m, src0.value, 32, cbsz.value, scale_byte_(m, scale_src0.value, 0))
+    b_run = small_factor_2_(m, src1.value, 32, blgp.value, scale_byte_(m, scale_src1.value, 1))
+    for my_item in turns(16):
+        row, total = [matrix_row_(m, my_item, 32, False), f64(item(src2.value, my_item))]
+        for first in turns(0, 64, 32):
+            for k in turns(32):
+                total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 32)))
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_MFMA_SCALE_F32_32X32X64_F8F6F4_f8_f4_e64_(m):
+    """From amdgpu/packed/scaled_mfma.td:31."""
+    src0, cbsz, scale_src0, src1, blgp, scale_src1, src2, vdst = m.operands("src0 cbsz scale_src0 src1 blgp scale_src1 src2 vdst")
+    a_run = small_factor_(m, src0.value, 32, cbsz.value, scale_byte_(m, scale_src0.value, 0))
+    b_run = small_factor_3_(m, src1.value, 32, blgp.value, scale_byte_(m, scale_src1.value, 1))
+    for my_item in turns(16):
+        row, total = [matrix_row_(m, my_item, 32, False), f64(item(src2.value, my_item))]
+        for first in turns(0, 64, 32):
+            for k in turns(32):
+                total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 32)))
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_MFMA_SCALE_F32_32X32X64_F8F6F4_f6_f8_e64_(m):
+    """From amdgpu/packed/scaled_mfma.td:31."""
+    src0, cbsz, scale_src0, src1, blgp, scale_src1, src2, vdst = m.operands("src0 cbsz scale_src0 src1 blgp scale_src1 src2 vdst")
+    a_run = small_factor_2_(m, src0.value, 32, cbsz.value, scale_byte_(m, scale_src0.value, 0))
+    b_run = small_factor_(m, src1.value, 32, blgp.value, scale_byte_(m, scale_src1.value, 1))
+    for my_item in turns(16):
+        row, total = [matrix_row_(m, my_item, 32, False), f64(item(src2.value, my_item))]
+        for first in turns(0, 64, 32):
+            for k in turns(32):
+                total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 32)))
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_MFMA_SCALE_F32_32X32X64_F8F6F4_f6_f6_e64_(m):
+    """From amdgpu/packed/scaled_mfma.td:31."""
+    src0, cbsz, scale_src0, src1, blgp, scale_src1, src2, vdst = m.operands("src0 cbsz scale_src0 src1 blgp scale_src1 src2 vdst")
+    a_run = small_factor_2_(m, src0.value, 32, cbsz.value, scale_byte_(m, scale_src0.value, 0))
+    b_run = small_factor_2_(m, src1.value, 32, blgp.value, scale_byte_(m, scale_src1.value, 1))
+    for my_item in turns(16):
+        row, total = [matrix_row_(m, my_item, 32, False), f64(item(src2.value, my_item))]
+        for first in turns(0, 64, 32):
+            for k in turns(32):
+                total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 32)))
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_MFMA_SCALE_F32_32X32X64_F8F6F4_f6_f4_e64_(m):
+    """From amdgpu/packed/scaled_mfma.td:31."""
+    src0, cbsz, scale_src0, src1, blgp, scale_src1, src2, vdst = m.operands("src0 cbsz scale_src0 src1 blgp scale_src1 src2 vdst")
+    a_run = small_factor_2_(m, src0.value, 32, cbsz.value, scale_byte_(m, scale_src0.value, 0))
+    b_run = small_factor_3_(m, src1.value, 32, blgp.value, scale_byte_(m, scale_src1.value, 1))
+    for my_item in turns(16):
+        row, total = [matrix_row_(m, my_item, 32, False), f64(item(src2.value, my_item))]
+        for first in turns(0, 64, 32):
+            for k in turns(32):
+                total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 32)))
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_MFMA_SCALE_F32_32X32X64_F8F6F4_f4_f8_e64_(m):
+    """From amdgpu/packed/scaled_mfma.td:31."""
+    src0, cbsz, scale_src0, src1, blgp, scale_src1, src2, vdst = m.operands("src0 cbsz scale_src0 src1 blgp scale_src1 src2 vdst")
+    a_run = small_factor_3_(m, src0.value, 32, cbsz.value, scale_byte_(m, scale_src0.value, 0))
+    b_run = small_factor_(m, src1.value, 32, blgp.value, scale_byte_(m, scale_src1.value, 1))
+    for my_item in turns(16):
+        row, total = [matrix_row_(m, my_item, 32, False), f64(item(src2.value, my_item))]
+        for first in turns(0, 64, 32):
+            for k in turns(32):
+                total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 32)))
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_MFMA_SCALE_F32_32X32X64_F8F6F4_f4_f6_e64_(m):
+    """From amdgpu/packed/scaled_mfma.td:31."""
+    src0, cbsz, scale_src0, src1, blgp, scale_src1, src2, vdst = m.operands("src0 cbsz scale_src0 src1 blgp scale_src1 src2 vdst")
+    a_run = small_factor_3_(m, src0.value, 32, cbsz.value, scale_byte_(m, scale_src0.value, 0))
+    b_run = small_factor_2_(m, src1.value, 32, blgp.value, scale_byte_(m, scale_src1.value, 1))
+    for my_item in turns(16):
+        row, total = [matrix_row_(m, my_item, 32, False), f64(item(src2.value, my_item))]
+        for first in turns(0, 64, 32):
+            for k in turns(32):
+                total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 32)))
+        vdst.value = with_item(vdst.value, my_item, f32(total))
+
+
+def V_MFMA_SCALE_F32_32X32X64_F8F6F4_f4_f4_e64_(m):
+    """From amdgpu/packed/scaled_mfma.td:31."""
+    src0, cbsz, scale_src0, src1, blgp, scale_src1, src2, vdst = m.operands("src0 cbsz scale_src0 src1 blgp scale_src1 src2 vdst")
+    a_run = small_factor_3_(m, src0.value, 32, cbsz.value, scale_byte_(m, scale_src0.value, 0))
+    b_run = small_factor_3_(m, src1.value, 32, blgp.value, scale_byte_(m, scale_src1.value, 1))
+    for my_item in turns(16):
+        row, total = [matrix_row_(m, my_item, 32, False), f64(item(src2.value, my_item))]
+        for first in turns(0, 64, 32):
+            for k in turns(32):
+                total = total + (m.at(item(a_run, k), first + row) * m.at(item(b_run, k), first + (m.lane % 32)))
         vdst.value = with_item(vdst.value, my_item, f32(total))
 
 
@@ -11832,7 +13779,7 @@ def RefuseGds_(m):
 
 
 def check_access_(m, space, address, size):
-    """From amdgpu/memory/accesses.td:67."""
+    """From amdgpu/memory/accesses.td:70."""
 
 
 def DS_READ_I8_(m):
@@ -11882,14 +13829,14 @@ def DS_READ_U8_gfx9_(m):
 
 
 def check_alignment_(m, address, size, is_free):
-    """From amdgpu/memory/accesses.td:63."""
+    """From amdgpu/memory/accesses.td:66."""
     with m.choice():
         if m.when(negate(is_free) & ((address & (size - 1)) != 0)):
             m.fail("the address is not aligned to the size of the access, as this processor needs")
 
 
 def check_access_2_(m, space, address, size):
-    """From amdgpu/memory/accesses.td:67."""
+    """From amdgpu/memory/accesses.td:70."""
     check_alignment_(m, address, u32(size), m.holds("GFX9"))
 
 
@@ -11963,7 +13910,7 @@ def DS_READ_B32_gfx9_(m):
 
 
 def check_access_3_(m, space, address, size):
-    """From amdgpu/memory/accesses.td:67."""
+    """From amdgpu/memory/accesses.td:70."""
     check_alignment_(m, address, u32(size), m.holds("GFX9"))
     check_alignment_(m, address, u32(4), m.either(m.holds("CuMode"), lambda: negate(m.holds("LdsMisalignedBug"))))
 
@@ -11992,7 +13939,7 @@ def DS_READ_B64_gfx9_(m):
 
 
 def check_access_4_(m, space, address, size):
-    """From amdgpu/memory/accesses.td:67."""
+    """From amdgpu/memory/accesses.td:70."""
     check_alignment_(m, address, u32(16), m.holds("GFX9"))
     check_alignment_(m, address, u32(4), m.either(m.holds("CuMode"), lambda: negate(m.holds("LdsMisalignedBug"))))
 
@@ -12364,7 +14311,7 @@ def DS_WRITE_B16_D16_HI_(m):
 
 
 def other_half_(m, before, mask):
-    """From amdgpu/memory/accesses.td:50."""
+    """From amdgpu/memory/accesses.td:52."""
     return select(m.holds("SramEcc"), u32(0), before & mask)
 
 
@@ -12422,27 +14369,135 @@ def DS_READ_U16_D16_HI_(m):
         vdst.value = other_half_(m, vdst_in.value, 0xffff) | (u32(i32(m.load("Local", U16, address))) << 16)
 
 
-def lds_of_lane_(m):
-    """From amdgpu/memory/accesses.td:57."""
+def field_from_(m, words, holder, index, size):
+    """From amdgpu/memory/ds.td:56."""
+    theirs, start = [[m.at(item(words, n), holder) for n in turns(2)], index * size]
+    both = (u64(item(theirs, minimum((start // 32) + 1, u32(1)))) << 32) | u64(item(theirs, start // 32))
+    return u32(both >> (start % 32)) & 15
+
+
+def packed_fields_4_(m, fields, size):
+    """From amdgpu/small_floats.td:75."""
+    words = [u32(0) for n in turns(2)]
+    for n in turns(16):
+        start = n * size
+        words = with_item(words, start // 32, item(words, start // 32) | (item(fields, n) << (start % 32)))
+        words = with_item(words, ((start + size) - 1) // 32, item(words, ((start + size) - 1) // 32) | ((item(fields, n) >> 1) >> (31 - (start % 32))))
+    return words
+
+
+def DS_READ_B64_TR_B4_(m):
+    """From amdgpu/memory/ds.td:48."""
+    addr, offset, vdst = m.operands("addr offset vdst")
+    with m.choice():
+        if m.when(negate((popcount(m.ballot(True)) == 0) | (popcount(m.ballot(True)) == m.lanes))):
+            m.fail("a transposing read needs all lanes or none")
+    words = m.load("Local", Vector(U32, 2), addr.value + offset.value)
+    vdst.value = packed_fields_4_(m, [field_from_(m, words, (m.lane & 48) | (((16 * row) + (m.lane % 16)) // 16), m.lane % 16, 4) for row in turns(16)], 4)
+
+
+def field_from_2_(m, words, holder, index, size):
+    """From amdgpu/memory/ds.td:56."""
+    theirs, start = [[m.at(item(words, n), holder) for n in turns(3)], index * size]
+    both = (u64(item(theirs, minimum((start // 32) + 1, u32(2)))) << 32) | u64(item(theirs, start // 32))
+    return u32(both >> (start % 32)) & 63
+
+
+def packed_fields_5_(m, fields, size):
+    """From amdgpu/small_floats.td:75."""
+    words = [u32(0) for n in turns(3)]
+    for n in turns(16):
+        start = n * size
+        words = with_item(words, start // 32, item(words, start // 32) | (item(fields, n) << (start % 32)))
+        words = with_item(words, ((start + size) - 1) // 32, item(words, ((start + size) - 1) // 32) | ((item(fields, n) >> 1) >> (31 - (start % 32))))
+    return words
+
+
+def DS_READ_B96_TR_B6_(m):
+    """From amdgpu/memory/ds.td:48."""
+    addr, offset, vdst = m.operands("addr offset vdst")
+    with m.choice():
+        if m.when(negate((popcount(m.ballot(True)) == 0) | (popcount(m.ballot(True)) == m.lanes))):
+            m.fail("a transposing read needs all lanes or none")
+    words = m.load("Local", Vector(U32, 3), addr.value + offset.value)
+    vdst.value = packed_fields_5_(m, [field_from_2_(m, words, (m.lane & 48) | (((16 * row) + (m.lane % 16)) // 16), m.lane % 16, 6) for row in turns(16)], 6)
+
+
+def field_from_3_(m, words, holder, index, size):
+    """From amdgpu/memory/ds.td:56."""
+    theirs, start = [[m.at(item(words, n), holder) for n in turns(2)], index * size]
+    both = (u64(item(theirs, minimum((start // 32) + 1, u32(1)))) << 32) | u64(item(theirs, start // 32))
+    return u32(both >> (start % 32)) & 255
+
+
+def packed_fields_6_(m, fields, size):
+    """From amdgpu/small_floats.td:75."""
+    words = [u32(0) for n in turns(2)]
+    for n in turns(8):
+        start = n * size
+        words = with_item(words, start // 32, item(words, start // 32) | (item(fields, n) << (start % 32)))
+        words = with_item(words, ((start + size) - 1) // 32, item(words, ((start + size) - 1) // 32) | ((item(fields, n) >> 1) >> (31 - (start % 32))))
+    return words
+
+
+def DS_READ_B64_TR_B8_(m):
+    """From amdgpu/memory/ds.td:48."""
+    addr, offset, vdst = m.operands("addr offset vdst")
+    with m.choice():
+        if m.when(negate((popcount(m.ballot(True)) == 0) | (popcount(m.ballot(True)) == m.lanes))):
+            m.fail("a transposing read needs all lanes or none")
+    words = m.load("Local", Vector(U32, 2), addr.value + offset.value)
+    vdst.value = packed_fields_6_(m, [field_from_3_(m, words, (m.lane & 48) | (((16 * row) + (m.lane % 16)) // 8), m.lane % 8, 8) for row in turns(8)], 8)
+
+
+def field_from_4_(m, words, holder, index, size):
+    """From amdgpu/memory/ds.td:56."""
+    theirs, start = [[m.at(item(words, n), holder) for n in turns(2)], index * size]
+    both = (u64(item(theirs, minimum((start // 32) + 1, u32(1)))) << 32) | u64(item(theirs, start // 32))
+    return u32(both >> (start % 32)) & 0xffff
+
+
+def packed_fields_7_(m, fields, size):
+    """From amdgpu/small_floats.td:75."""
+    words = [u32(0) for n in turns(2)]
+    for n in turns(4):
+        start = n * size
+        words = with_item(words, start // 32, item(words, start // 32) | (item(fields, n) << (start % 32)))
+        words = with_item(words, ((start + size) - 1) // 32, item(words, ((start + size) - 1) // 32) | ((item(fields, n) >> 1) >> (31 - (start % 32))))
+    return words
+
+
+def DS_READ_B64_TR_B16_(m):
+    """From amdgpu/memory/ds.td:48."""
+    addr, offset, vdst = m.operands("addr offset vdst")
+    with m.choice():
+        if m.when(negate((popcount(m.ballot(True)) == 0) | (popcount(m.ballot(True)) == m.lanes))):
+            m.fail("a transposing read needs all lanes or none")
+    words = m.load("Local", Vector(U32, 2), addr.value + offset.value)
+    vdst.value = packed_fields_7_(m, [field_from_4_(m, words, (m.lane & 48) | (((16 * row) + (m.lane % 16)) // 4), m.lane % 4, 16) for row in turns(4)], 16)
+
+
+def lds_of_lane_(m, dwords):
+    """From amdgpu/memory/accesses.td:60."""
     offset = m.operand("offset")
     M0 = m.register("M0")
-    return (bit_range(M0.value, 15, 0) + offset.value) + (4 * m.lane)
+    return (m.pick(m.holds("GFX950"), lambda: bit_range(M0.value, 17, 0), lambda: bit_range(M0.value, 15, 0)) + offset.value) + (4 * m.lane)
 
 
 def DS_READ_ADDTID_B32_(m):
-    """From amdgpu/memory/ds.td:49."""
+    """From amdgpu/memory/ds.td:72."""
     vdst = m.operand("vdst")
-    vdst.value = m.load("Local", U32, lds_of_lane_(m))
+    vdst.value = m.load("Local", U32, lds_of_lane_(m, 1))
 
 
 def DS_WRITE_ADDTID_B32_(m):
-    """From amdgpu/memory/ds.td:55."""
+    """From amdgpu/memory/ds.td:78."""
     data0 = m.operand("data0")
-    m.store("Local", lds_of_lane_(m), data0.value)
+    m.store("Local", lds_of_lane_(m, 1), data0.value)
 
 
 def check_alignment_2_(m, address, size, is_free):
-    """From amdgpu/memory/accesses.td:63."""
+    """From amdgpu/memory/accesses.td:66."""
     with m.choice():
         if m.when((address & (size - 1)) != 0):
             m.fail("the address is not aligned to the size of the access, as this processor needs")
@@ -12784,7 +14839,7 @@ def DS_RSUB_SRC2_U64_(m):
 
 
 def count_up_(m, old, limit):
-    """From amdgpu/memory/accesses.td:102."""
+    """From amdgpu/memory/accesses.td:105."""
     return select(old >= limit, u32(0), old + 1)
 
 
@@ -12827,7 +14882,7 @@ def DS_INC_SRC2_U32_(m):
 
 
 def count_up_2_(m, old, limit):
-    """From amdgpu/memory/accesses.td:102."""
+    """From amdgpu/memory/accesses.td:105."""
     return select(old >= limit, u64(0), old + 1)
 
 
@@ -12870,7 +14925,7 @@ def DS_INC_SRC2_U64_(m):
 
 
 def count_down_(m, old, limit):
-    """From amdgpu/memory/accesses.td:105."""
+    """From amdgpu/memory/accesses.td:108."""
     return select((old == 0) | (old > limit), limit, old - 1)
 
 
@@ -13627,7 +15682,7 @@ def DS_MSKOR_RTN_B64_gfx9_(m):
 
 
 def swap_if_equal_(m, old, expected, new):
-    """From amdgpu/memory/accesses.td:127."""
+    """From amdgpu/memory/accesses.td:130."""
     return select(old == expected, new, old)
 
 
@@ -13680,7 +15735,7 @@ def DS_CMPST_RTN_B64_gfx9_(m):
 
 
 def swap_if_equal_2_(m, old, expected, new):
-    """From amdgpu/memory/accesses.td:127."""
+    """From amdgpu/memory/accesses.td:130."""
     return m.pick(flush_(m, old) == flush_(m, expected), lambda: flush_(m, new), lambda: flush_(m, old))
 
 
@@ -13768,7 +15823,7 @@ def flush_3_(m, x):
 
 
 def swap_if_equal_3_(m, old, expected, new):
-    """From amdgpu/memory/accesses.td:127."""
+    """From amdgpu/memory/accesses.td:130."""
     return m.pick(flush_3_(m, old) == flush_3_(m, expected), lambda: flush_3_(m, new), lambda: flush_3_(m, old))
 
 
@@ -13845,12 +15900,12 @@ def DS_CMPST_RTN_F64_gfx9_(m):
 
 
 def compared_(m, x, is_local):
-    """From amdgpu/memory/accesses.td:115."""
+    """From amdgpu/memory/accesses.td:118."""
     return flush_(m, x)
 
 
 def atomic_min_(m, a, b, is_local):
-    """From amdgpu/memory/accesses.td:119."""
+    """From amdgpu/memory/accesses.td:122."""
     x, y = [compared_(m, a, is_local), compared_(m, b, is_local)]
     return unless_signalling_(m, select(reinterpret(minimum(x, y), U32) == reinterpret(x, U32), a, b), a, b)
 
@@ -13894,12 +15949,12 @@ def DS_MIN_SRC2_F32_(m):
 
 
 def compared_2_(m, x, is_local):
-    """From amdgpu/memory/accesses.td:115."""
+    """From amdgpu/memory/accesses.td:118."""
     return flush_3_(m, x)
 
 
 def atomic_min_2_(m, a, b, is_local):
-    """From amdgpu/memory/accesses.td:119."""
+    """From amdgpu/memory/accesses.td:122."""
     x, y = [compared_2_(m, a, is_local), compared_2_(m, b, is_local)]
     return unless_signalling_3_(m, select(reinterpret(minimum(x, y), U64) == reinterpret(x, U64), a, b), a, b)
 
@@ -13943,7 +15998,7 @@ def DS_MIN_SRC2_F64_(m):
 
 
 def atomic_max_(m, a, b, is_local):
-    """From amdgpu/memory/accesses.td:123."""
+    """From amdgpu/memory/accesses.td:126."""
     x, y = [compared_(m, a, is_local), compared_(m, b, is_local)]
     return unless_signalling_(m, select(reinterpret(maximum(x, y), U32) == reinterpret(x, U32), a, b), a, b)
 
@@ -13987,7 +16042,7 @@ def DS_MAX_SRC2_F32_(m):
 
 
 def atomic_max_2_(m, a, b, is_local):
-    """From amdgpu/memory/accesses.td:123."""
+    """From amdgpu/memory/accesses.td:126."""
     x, y = [compared_2_(m, a, is_local), compared_2_(m, b, is_local)]
     return unless_signalling_3_(m, select(reinterpret(maximum(x, y), U64) == reinterpret(x, U64), a, b), a, b)
 
@@ -14243,7 +16298,7 @@ def DS_WRAP_RTN_B32_gfx9_(m):
 
 
 def exchange_marked_(m, old, data):
-    """From amdgpu/memory/ds.td:127."""
+    """From amdgpu/memory/ds.td:150."""
     low = m.pick(bit(data, 31), lambda: bit_range(data, 30, 0), lambda: bit_range(old, 31, 0))
     high = m.pick(bit(data, 63), lambda: bit_range(data, 62, 32), lambda: bit_range(old, 63, 32))
     return (u64(high) << 32) | u64(low)
@@ -14312,21 +16367,21 @@ def DS_ADD_RTN_F64_(m):
 
 
 def flushed_pair_(m, x, exponent, keeps):
-    """From amdgpu/memory/accesses.td:145."""
+    """From amdgpu/memory/accesses.td:148."""
     low = select((x & exponent) != 0, x & 0xffff, x & 0x8000)
     high = select(((x >> 16) & exponent) != 0, x & 0xffff0000, x & 0x80000000)
     return select(keeps, x, high | low)
 
 
 def sum_of_f16_pairs_(m, a, b):
-    """From amdgpu/memory/accesses.td:139."""
+    """From amdgpu/memory/accesses.td:142."""
     low = reinterpret(u16(a), F16) + reinterpret(u16(b), F16)
     high = reinterpret(u16(a >> 16), F16) + reinterpret(u16(b >> 16), F16)
     return (u32(reinterpret(high, U16)) << 16) | u32(reinterpret(low, U16))
 
 
 def local_sum_of_f16_pairs_(m, a, b):
-    """From amdgpu/memory/ds.td:142."""
+    """From amdgpu/memory/ds.td:165."""
     MODE = m.register("MODE")
     total = sum_of_f16_pairs_(m, flushed_pair_(m, a, 0x7c00, bit(MODE.value, 6)), flushed_pair_(m, b, 0x7c00, bit(MODE.value, 6)))
     return flushed_pair_(m, total, 0x7c00, bit(MODE.value, 7))
@@ -14345,14 +16400,14 @@ def DS_PK_ADD_RTN_F16_(m):
 
 
 def sum_of_bf16_pairs_(m, a, b):
-    """From amdgpu/memory/accesses.td:150."""
+    """From amdgpu/memory/accesses.td:153."""
     low = bf16(reinterpret(a << 16, F32) + reinterpret(b << 16, F32))
     high = bf16(reinterpret(a & 0xffff0000, F32) + reinterpret(b & 0xffff0000, F32))
     return (u32(reinterpret(high, U16)) << 16) | u32(reinterpret(low, U16))
 
 
 def local_sum_of_bf16_pairs_(m, a, b):
-    """From amdgpu/memory/ds.td:146."""
+    """From amdgpu/memory/ds.td:169."""
     MODE = m.register("MODE")
     total = sum_of_bf16_pairs_(m, flushed_pair_(m, a, 0x7f80, bit(MODE.value, 6)), flushed_pair_(m, b, 0x7f80, bit(MODE.value, 6)))
     return flushed_pair_(m, total, 0x7f80, bit(MODE.value, 7))
@@ -14648,7 +16703,7 @@ def buffer_address_(m, resource, soffset, index, position):
 
 
 def BUFFER_LOAD_UBYTE_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -14669,7 +16724,7 @@ def BUFFER_LOAD_UBYTE_OFFSET_(m):
 
 
 def BUFFER_LOAD_UBYTE_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -14723,7 +16778,7 @@ def buffer_has_2_(m, resource, soffset, is_indexed, index, position, size):
 
 
 def BUFFER_LOAD_UBYTE_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -14744,7 +16799,7 @@ def BUFFER_LOAD_UBYTE_IDXEN_(m):
 
 
 def BUFFER_LOAD_UBYTE_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -14765,7 +16820,7 @@ def BUFFER_LOAD_UBYTE_BOTHEN_(m):
 
 
 def BUFFER_LOAD_UBYTE_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -14778,7 +16833,7 @@ def BUFFER_LOAD_UBYTE_ADDR64_(m):
 
 
 def BUFFER_LOAD_UBYTE_TFE_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -14800,7 +16855,7 @@ def BUFFER_LOAD_UBYTE_TFE_OFFSET_(m):
 
 
 def BUFFER_LOAD_UBYTE_TFE_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -14822,7 +16877,7 @@ def BUFFER_LOAD_UBYTE_TFE_OFFEN_(m):
 
 
 def BUFFER_LOAD_UBYTE_TFE_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -14844,7 +16899,7 @@ def BUFFER_LOAD_UBYTE_TFE_IDXEN_(m):
 
 
 def BUFFER_LOAD_UBYTE_TFE_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -14866,7 +16921,7 @@ def BUFFER_LOAD_UBYTE_TFE_BOTHEN_(m):
 
 
 def BUFFER_LOAD_UBYTE_TFE_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -14880,7 +16935,7 @@ def BUFFER_LOAD_UBYTE_TFE_ADDR64_(m):
 
 
 def BUFFER_LOAD_UBYTE_LDS_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset = m.operands("offset srsrc soffset")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -14888,20 +16943,20 @@ def BUFFER_LOAD_UBYTE_LDS_OFFSET_(m):
             if m.when(buffer_is_scratch_(m, srsrc.value)):
                 address = scratch_address_(m, srsrc.value, soffset.value, position)
                 check_access_(m, "Private", address, 1)
-                m.store("Local", lds_of_lane_(m), u32(i32(m.load("Private", U8, address))))
+                m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(i32(m.load("Private", U8, address))))
             if m.otherwise():
                 index = buffer_index_(m, srsrc.value, u32(0))
                 with m.choice():
                     if m.when(buffer_has_(m, srsrc.value, soffset.value, False, index, position, u32(1))):
                         address = buffer_address_(m, srsrc.value, soffset.value, index, position)
                         check_access_(m, "Global", address, 1)
-                        m.store("Local", lds_of_lane_(m), u32(i32(m.load("Global", U8, address))))
+                        m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(i32(m.load("Global", U8, address))))
                     if m.otherwise():
-                        m.store("Local", lds_of_lane_(m), u32(0))
+                        m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(0))
 
 
 def BUFFER_LOAD_UBYTE_LDS_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -14909,20 +16964,20 @@ def BUFFER_LOAD_UBYTE_LDS_OFFEN_(m):
             if m.when(buffer_is_scratch_(m, srsrc.value)):
                 address = scratch_address_(m, srsrc.value, soffset.value, position)
                 check_access_(m, "Private", address, 1)
-                m.store("Local", lds_of_lane_(m), u32(i32(m.load("Private", U8, address))))
+                m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(i32(m.load("Private", U8, address))))
             if m.otherwise():
                 index = buffer_index_(m, srsrc.value, u32(0))
                 with m.choice():
                     if m.when(buffer_has_(m, srsrc.value, soffset.value, False, index, position, u32(1))):
                         address = buffer_address_(m, srsrc.value, soffset.value, index, position)
                         check_access_(m, "Global", address, 1)
-                        m.store("Local", lds_of_lane_(m), u32(i32(m.load("Global", U8, address))))
+                        m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(i32(m.load("Global", U8, address))))
                     if m.otherwise():
-                        m.store("Local", lds_of_lane_(m), u32(0))
+                        m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(0))
 
 
 def BUFFER_LOAD_UBYTE_LDS_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vaddr = m.operands("offset srsrc soffset vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -14930,20 +16985,20 @@ def BUFFER_LOAD_UBYTE_LDS_IDXEN_(m):
             if m.when(buffer_is_scratch_(m, srsrc.value)):
                 address = scratch_address_(m, srsrc.value, soffset.value, position)
                 check_access_(m, "Private", address, 1)
-                m.store("Local", lds_of_lane_(m), u32(i32(m.load("Private", U8, address))))
+                m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(i32(m.load("Private", U8, address))))
             if m.otherwise():
                 index = buffer_index_(m, srsrc.value, vaddr.value)
                 with m.choice():
                     if m.when(buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, u32(1))):
                         address = buffer_address_(m, srsrc.value, soffset.value, index, position)
                         check_access_(m, "Global", address, 1)
-                        m.store("Local", lds_of_lane_(m), u32(i32(m.load("Global", U8, address))))
+                        m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(i32(m.load("Global", U8, address))))
                     if m.otherwise():
-                        m.store("Local", lds_of_lane_(m), u32(0))
+                        m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(0))
 
 
 def BUFFER_LOAD_UBYTE_LDS_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -14951,36 +17006,36 @@ def BUFFER_LOAD_UBYTE_LDS_BOTHEN_(m):
             if m.when(buffer_is_scratch_(m, srsrc.value)):
                 address = scratch_address_(m, srsrc.value, soffset.value, position)
                 check_access_(m, "Private", address, 1)
-                m.store("Local", lds_of_lane_(m), u32(i32(m.load("Private", U8, address))))
+                m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(i32(m.load("Private", U8, address))))
             if m.otherwise():
                 index = buffer_index_(m, srsrc.value, item(vaddr.value, 0))
                 with m.choice():
                     if m.when(buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, u32(1))):
                         address = buffer_address_(m, srsrc.value, soffset.value, index, position)
                         check_access_(m, "Global", address, 1)
-                        m.store("Local", lds_of_lane_(m), u32(i32(m.load("Global", U8, address))))
+                        m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(i32(m.load("Global", U8, address))))
                     if m.otherwise():
-                        m.store("Local", lds_of_lane_(m), u32(0))
+                        m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(0))
 
 
 def BUFFER_LOAD_UBYTE_LDS_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     srsrc, soffset, offset, vaddr = m.operands("srsrc soffset offset vaddr")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
         with m.choice():
             if m.when(buffer_is_bound_(m, srsrc.value)):
                 check_access_(m, "Global", address, 1)
-                m.store("Local", lds_of_lane_(m), u32(i32(m.load("Global", U8, address))))
+                m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(i32(m.load("Global", U8, address))))
             if m.otherwise():
-                m.store("Local", lds_of_lane_(m), u32(0))
+                m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(0))
 
 
-def lds_of_lane_2_(m):
-    """From amdgpu/memory/accesses.td:57."""
+def lds_of_lane_2_(m, dwords):
+    """From amdgpu/memory/accesses.td:60."""
     offset = m.operand("offset")
     M0 = m.register("M0")
-    return (bit_range(M0.value, 15, 0) + u32(offset.value)) + (4 * m.lane)
+    return (m.pick(m.holds("GFX950"), lambda: bit_range(M0.value, 17, 0), lambda: bit_range(M0.value, 15, 0)) + u32(offset.value)) + (4 * m.lane)
 
 
 def GLOBAL_LOAD_LDS_UBYTE_(m):
@@ -14988,7 +17043,7 @@ def GLOBAL_LOAD_LDS_UBYTE_(m):
     vaddr, offset = m.operands("vaddr offset")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
-    m.store("Local", lds_of_lane_2_(m), u32(i32(m.load("Global", U8, address))))
+    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Global", U8, address + (4 * n)))) for n in turns(1)])
 
 
 def GLOBAL_LOAD_LDS_UBYTE_SADDR_(m):
@@ -14996,7 +17051,7 @@ def GLOBAL_LOAD_LDS_UBYTE_SADDR_(m):
     saddr, offset, vaddr = m.operands("saddr offset vaddr")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
-    m.store("Local", lds_of_lane_2_(m), u32(i32(m.load("Global", U8, address))))
+    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Global", U8, address + (4 * n)))) for n in turns(1)])
 
 
 def SCRATCH_LOAD_LDS_UBYTE_(m):
@@ -15004,7 +17059,7 @@ def SCRATCH_LOAD_LDS_UBYTE_(m):
     vaddr, offset = m.operands("vaddr offset")
     address = private_address_(m, vaddr.value + u32(offset.value))
     check_access_(m, "Private", address, 1)
-    m.store("Local", lds_of_lane_2_(m), u32(i32(m.load("Private", U8, address))))
+    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Private", U8, address + (4 * n)))) for n in turns(1)])
 
 
 def SCRATCH_LOAD_LDS_UBYTE_SADDR_(m):
@@ -15012,7 +17067,7 @@ def SCRATCH_LOAD_LDS_UBYTE_SADDR_(m):
     saddr, offset = m.operands("saddr offset")
     address = private_address_(m, saddr.value + u32(offset.value))
     check_access_(m, "Private", address, 1)
-    m.store("Local", lds_of_lane_2_(m), u32(i32(m.load("Private", U8, address))))
+    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Private", U8, address + (4 * n)))) for n in turns(1)])
 
 
 def SCRATCH_LOAD_LDS_UBYTE_SVS_(m):
@@ -15020,7 +17075,7 @@ def SCRATCH_LOAD_LDS_UBYTE_SVS_(m):
     saddr, offset, vaddr = m.operands("saddr offset vaddr")
     address = private_address_(m, (saddr.value + u32(offset.value)) + vaddr.value)
     check_access_(m, "Private", address, 1)
-    m.store("Local", lds_of_lane_2_(m), u32(i32(m.load("Private", U8, address))))
+    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Private", U8, address + (4 * n)))) for n in turns(1)])
 
 
 def SCRATCH_LOAD_LDS_UBYTE_ST_(m):
@@ -15028,7 +17083,7 @@ def SCRATCH_LOAD_LDS_UBYTE_ST_(m):
     offset = m.operand("offset")
     address = private_address_(m, u32(offset.value))
     check_access_(m, "Private", address, 1)
-    m.store("Local", lds_of_lane_2_(m), u32(i32(m.load("Private", U8, address))))
+    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Private", U8, address + (4 * n)))) for n in turns(1)])
 
 
 def FLAT_LOAD_SBYTE_(m):
@@ -15099,7 +17154,7 @@ def SCRATCH_LOAD_SBYTE_ST_(m):
 
 
 def BUFFER_LOAD_SBYTE_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -15120,7 +17175,7 @@ def BUFFER_LOAD_SBYTE_OFFSET_(m):
 
 
 def BUFFER_LOAD_SBYTE_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -15141,7 +17196,7 @@ def BUFFER_LOAD_SBYTE_OFFEN_(m):
 
 
 def BUFFER_LOAD_SBYTE_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -15162,7 +17217,7 @@ def BUFFER_LOAD_SBYTE_IDXEN_(m):
 
 
 def BUFFER_LOAD_SBYTE_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -15183,7 +17238,7 @@ def BUFFER_LOAD_SBYTE_BOTHEN_(m):
 
 
 def BUFFER_LOAD_SBYTE_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -15196,7 +17251,7 @@ def BUFFER_LOAD_SBYTE_ADDR64_(m):
 
 
 def BUFFER_LOAD_SBYTE_TFE_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -15218,7 +17273,7 @@ def BUFFER_LOAD_SBYTE_TFE_OFFSET_(m):
 
 
 def BUFFER_LOAD_SBYTE_TFE_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -15240,7 +17295,7 @@ def BUFFER_LOAD_SBYTE_TFE_OFFEN_(m):
 
 
 def BUFFER_LOAD_SBYTE_TFE_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -15262,7 +17317,7 @@ def BUFFER_LOAD_SBYTE_TFE_IDXEN_(m):
 
 
 def BUFFER_LOAD_SBYTE_TFE_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -15284,7 +17339,7 @@ def BUFFER_LOAD_SBYTE_TFE_BOTHEN_(m):
 
 
 def BUFFER_LOAD_SBYTE_TFE_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -15298,7 +17353,7 @@ def BUFFER_LOAD_SBYTE_TFE_ADDR64_(m):
 
 
 def BUFFER_LOAD_SBYTE_LDS_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset = m.operands("offset srsrc soffset")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -15306,20 +17361,20 @@ def BUFFER_LOAD_SBYTE_LDS_OFFSET_(m):
             if m.when(buffer_is_scratch_(m, srsrc.value)):
                 address = scratch_address_(m, srsrc.value, soffset.value, position)
                 check_access_(m, "Private", address, 1)
-                m.store("Local", lds_of_lane_(m), u32(i32(m.load("Private", I8, address))))
+                m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(i32(m.load("Private", I8, address))))
             if m.otherwise():
                 index = buffer_index_(m, srsrc.value, u32(0))
                 with m.choice():
                     if m.when(buffer_has_(m, srsrc.value, soffset.value, False, index, position, u32(1))):
                         address = buffer_address_(m, srsrc.value, soffset.value, index, position)
                         check_access_(m, "Global", address, 1)
-                        m.store("Local", lds_of_lane_(m), u32(i32(m.load("Global", I8, address))))
+                        m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(i32(m.load("Global", I8, address))))
                     if m.otherwise():
-                        m.store("Local", lds_of_lane_(m), u32(0))
+                        m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(0))
 
 
 def BUFFER_LOAD_SBYTE_LDS_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -15327,20 +17382,20 @@ def BUFFER_LOAD_SBYTE_LDS_OFFEN_(m):
             if m.when(buffer_is_scratch_(m, srsrc.value)):
                 address = scratch_address_(m, srsrc.value, soffset.value, position)
                 check_access_(m, "Private", address, 1)
-                m.store("Local", lds_of_lane_(m), u32(i32(m.load("Private", I8, address))))
+                m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(i32(m.load("Private", I8, address))))
             if m.otherwise():
                 index = buffer_index_(m, srsrc.value, u32(0))
                 with m.choice():
                     if m.when(buffer_has_(m, srsrc.value, soffset.value, False, index, position, u32(1))):
                         address = buffer_address_(m, srsrc.value, soffset.value, index, position)
                         check_access_(m, "Global", address, 1)
-                        m.store("Local", lds_of_lane_(m), u32(i32(m.load("Global", I8, address))))
+                        m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(i32(m.load("Global", I8, address))))
                     if m.otherwise():
-                        m.store("Local", lds_of_lane_(m), u32(0))
+                        m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(0))
 
 
 def BUFFER_LOAD_SBYTE_LDS_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vaddr = m.operands("offset srsrc soffset vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -15348,20 +17403,20 @@ def BUFFER_LOAD_SBYTE_LDS_IDXEN_(m):
             if m.when(buffer_is_scratch_(m, srsrc.value)):
                 address = scratch_address_(m, srsrc.value, soffset.value, position)
                 check_access_(m, "Private", address, 1)
-                m.store("Local", lds_of_lane_(m), u32(i32(m.load("Private", I8, address))))
+                m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(i32(m.load("Private", I8, address))))
             if m.otherwise():
                 index = buffer_index_(m, srsrc.value, vaddr.value)
                 with m.choice():
                     if m.when(buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, u32(1))):
                         address = buffer_address_(m, srsrc.value, soffset.value, index, position)
                         check_access_(m, "Global", address, 1)
-                        m.store("Local", lds_of_lane_(m), u32(i32(m.load("Global", I8, address))))
+                        m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(i32(m.load("Global", I8, address))))
                     if m.otherwise():
-                        m.store("Local", lds_of_lane_(m), u32(0))
+                        m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(0))
 
 
 def BUFFER_LOAD_SBYTE_LDS_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -15369,29 +17424,29 @@ def BUFFER_LOAD_SBYTE_LDS_BOTHEN_(m):
             if m.when(buffer_is_scratch_(m, srsrc.value)):
                 address = scratch_address_(m, srsrc.value, soffset.value, position)
                 check_access_(m, "Private", address, 1)
-                m.store("Local", lds_of_lane_(m), u32(i32(m.load("Private", I8, address))))
+                m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(i32(m.load("Private", I8, address))))
             if m.otherwise():
                 index = buffer_index_(m, srsrc.value, item(vaddr.value, 0))
                 with m.choice():
                     if m.when(buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, u32(1))):
                         address = buffer_address_(m, srsrc.value, soffset.value, index, position)
                         check_access_(m, "Global", address, 1)
-                        m.store("Local", lds_of_lane_(m), u32(i32(m.load("Global", I8, address))))
+                        m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(i32(m.load("Global", I8, address))))
                     if m.otherwise():
-                        m.store("Local", lds_of_lane_(m), u32(0))
+                        m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(0))
 
 
 def BUFFER_LOAD_SBYTE_LDS_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     srsrc, soffset, offset, vaddr = m.operands("srsrc soffset offset vaddr")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
         with m.choice():
             if m.when(buffer_is_bound_(m, srsrc.value)):
                 check_access_(m, "Global", address, 1)
-                m.store("Local", lds_of_lane_(m), u32(i32(m.load("Global", I8, address))))
+                m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(i32(m.load("Global", I8, address))))
             if m.otherwise():
-                m.store("Local", lds_of_lane_(m), u32(0))
+                m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(0))
 
 
 def GLOBAL_LOAD_LDS_SBYTE_(m):
@@ -15399,7 +17454,7 @@ def GLOBAL_LOAD_LDS_SBYTE_(m):
     vaddr, offset = m.operands("vaddr offset")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
-    m.store("Local", lds_of_lane_2_(m), u32(i32(m.load("Global", I8, address))))
+    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Global", I8, address + (4 * n)))) for n in turns(1)])
 
 
 def GLOBAL_LOAD_LDS_SBYTE_SADDR_(m):
@@ -15407,7 +17462,7 @@ def GLOBAL_LOAD_LDS_SBYTE_SADDR_(m):
     saddr, offset, vaddr = m.operands("saddr offset vaddr")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
-    m.store("Local", lds_of_lane_2_(m), u32(i32(m.load("Global", I8, address))))
+    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Global", I8, address + (4 * n)))) for n in turns(1)])
 
 
 def SCRATCH_LOAD_LDS_SBYTE_(m):
@@ -15415,7 +17470,7 @@ def SCRATCH_LOAD_LDS_SBYTE_(m):
     vaddr, offset = m.operands("vaddr offset")
     address = private_address_(m, vaddr.value + u32(offset.value))
     check_access_(m, "Private", address, 1)
-    m.store("Local", lds_of_lane_2_(m), u32(i32(m.load("Private", I8, address))))
+    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Private", I8, address + (4 * n)))) for n in turns(1)])
 
 
 def SCRATCH_LOAD_LDS_SBYTE_SADDR_(m):
@@ -15423,7 +17478,7 @@ def SCRATCH_LOAD_LDS_SBYTE_SADDR_(m):
     saddr, offset = m.operands("saddr offset")
     address = private_address_(m, saddr.value + u32(offset.value))
     check_access_(m, "Private", address, 1)
-    m.store("Local", lds_of_lane_2_(m), u32(i32(m.load("Private", I8, address))))
+    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Private", I8, address + (4 * n)))) for n in turns(1)])
 
 
 def SCRATCH_LOAD_LDS_SBYTE_SVS_(m):
@@ -15431,7 +17486,7 @@ def SCRATCH_LOAD_LDS_SBYTE_SVS_(m):
     saddr, offset, vaddr = m.operands("saddr offset vaddr")
     address = private_address_(m, (saddr.value + u32(offset.value)) + vaddr.value)
     check_access_(m, "Private", address, 1)
-    m.store("Local", lds_of_lane_2_(m), u32(i32(m.load("Private", I8, address))))
+    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Private", I8, address + (4 * n)))) for n in turns(1)])
 
 
 def SCRATCH_LOAD_LDS_SBYTE_ST_(m):
@@ -15439,28 +17494,28 @@ def SCRATCH_LOAD_LDS_SBYTE_ST_(m):
     offset = m.operand("offset")
     address = private_address_(m, u32(offset.value))
     check_access_(m, "Private", address, 1)
-    m.store("Local", lds_of_lane_2_(m), u32(i32(m.load("Private", I8, address))))
+    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Private", I8, address + (4 * n)))) for n in turns(1)])
 
 
 def check_alignment_3_(m, address, size, is_free):
-    """From amdgpu/memory/accesses.td:63."""
+    """From amdgpu/memory/accesses.td:66."""
     with m.choice():
         if m.when(negate(is_free) & ((u32(address) & (size - 1)) != 0)):
             m.fail("the address is not aligned to the size of the access, as this processor needs")
 
 
 def check_access_5_(m, space, address, size):
-    """From amdgpu/memory/accesses.td:67."""
+    """From amdgpu/memory/accesses.td:70."""
     check_alignment_3_(m, address, u32(size), m.holds("GFX9"))
 
 
 def check_access_6_(m, space, address, size):
-    """From amdgpu/memory/accesses.td:67."""
+    """From amdgpu/memory/accesses.td:70."""
     check_alignment_3_(m, address, minimum(u32(size), u32(4)), m.holds("GFX9"))
 
 
 def check_access_7_(m, space, address, size):
-    """From amdgpu/memory/accesses.td:67."""
+    """From amdgpu/memory/accesses.td:70."""
     check_alignment_3_(m, address, minimum(u32(size), u32(4)), m.holds("GFX7"))
 
 
@@ -15500,7 +17555,7 @@ def GLOBAL_LOAD_USHORT_SADDR_(m):
 
 
 def check_access_8_(m, space, address, size):
-    """From amdgpu/memory/accesses.td:67."""
+    """From amdgpu/memory/accesses.td:70."""
     check_alignment_(m, address, minimum(u32(size), u32(4)), m.holds("GFX9"))
 
 
@@ -15537,7 +17592,7 @@ def SCRATCH_LOAD_USHORT_ST_(m):
 
 
 def BUFFER_LOAD_USHORT_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -15558,7 +17613,7 @@ def BUFFER_LOAD_USHORT_OFFSET_(m):
 
 
 def BUFFER_LOAD_USHORT_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -15579,7 +17634,7 @@ def BUFFER_LOAD_USHORT_OFFEN_(m):
 
 
 def BUFFER_LOAD_USHORT_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -15600,7 +17655,7 @@ def BUFFER_LOAD_USHORT_IDXEN_(m):
 
 
 def BUFFER_LOAD_USHORT_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -15621,7 +17676,7 @@ def BUFFER_LOAD_USHORT_BOTHEN_(m):
 
 
 def BUFFER_LOAD_USHORT_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -15634,7 +17689,7 @@ def BUFFER_LOAD_USHORT_ADDR64_(m):
 
 
 def BUFFER_LOAD_USHORT_TFE_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -15656,7 +17711,7 @@ def BUFFER_LOAD_USHORT_TFE_OFFSET_(m):
 
 
 def BUFFER_LOAD_USHORT_TFE_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -15678,7 +17733,7 @@ def BUFFER_LOAD_USHORT_TFE_OFFEN_(m):
 
 
 def BUFFER_LOAD_USHORT_TFE_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -15700,7 +17755,7 @@ def BUFFER_LOAD_USHORT_TFE_IDXEN_(m):
 
 
 def BUFFER_LOAD_USHORT_TFE_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -15722,7 +17777,7 @@ def BUFFER_LOAD_USHORT_TFE_BOTHEN_(m):
 
 
 def BUFFER_LOAD_USHORT_TFE_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -15736,7 +17791,7 @@ def BUFFER_LOAD_USHORT_TFE_ADDR64_(m):
 
 
 def BUFFER_LOAD_USHORT_LDS_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset = m.operands("offset srsrc soffset")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -15744,20 +17799,20 @@ def BUFFER_LOAD_USHORT_LDS_OFFSET_(m):
             if m.when(buffer_is_scratch_(m, srsrc.value)):
                 address = scratch_address_(m, srsrc.value, soffset.value, position)
                 check_access_6_(m, "Private", address, 2)
-                m.store("Local", lds_of_lane_(m), u32(i32(m.load("Private", U16, address))))
+                m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(i32(m.load("Private", U16, address))))
             if m.otherwise():
                 index = buffer_index_(m, srsrc.value, u32(0))
                 with m.choice():
                     if m.when(buffer_has_(m, srsrc.value, soffset.value, False, index, position, u32(2))):
                         address = buffer_address_(m, srsrc.value, soffset.value, index, position)
                         check_access_7_(m, "Global", address, 2)
-                        m.store("Local", lds_of_lane_(m), u32(i32(m.load("Global", U16, address))))
+                        m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(i32(m.load("Global", U16, address))))
                     if m.otherwise():
-                        m.store("Local", lds_of_lane_(m), u32(0))
+                        m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(0))
 
 
 def BUFFER_LOAD_USHORT_LDS_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -15765,20 +17820,20 @@ def BUFFER_LOAD_USHORT_LDS_OFFEN_(m):
             if m.when(buffer_is_scratch_(m, srsrc.value)):
                 address = scratch_address_(m, srsrc.value, soffset.value, position)
                 check_access_6_(m, "Private", address, 2)
-                m.store("Local", lds_of_lane_(m), u32(i32(m.load("Private", U16, address))))
+                m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(i32(m.load("Private", U16, address))))
             if m.otherwise():
                 index = buffer_index_(m, srsrc.value, u32(0))
                 with m.choice():
                     if m.when(buffer_has_(m, srsrc.value, soffset.value, False, index, position, u32(2))):
                         address = buffer_address_(m, srsrc.value, soffset.value, index, position)
                         check_access_7_(m, "Global", address, 2)
-                        m.store("Local", lds_of_lane_(m), u32(i32(m.load("Global", U16, address))))
+                        m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(i32(m.load("Global", U16, address))))
                     if m.otherwise():
-                        m.store("Local", lds_of_lane_(m), u32(0))
+                        m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(0))
 
 
 def BUFFER_LOAD_USHORT_LDS_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vaddr = m.operands("offset srsrc soffset vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -15786,20 +17841,20 @@ def BUFFER_LOAD_USHORT_LDS_IDXEN_(m):
             if m.when(buffer_is_scratch_(m, srsrc.value)):
                 address = scratch_address_(m, srsrc.value, soffset.value, position)
                 check_access_6_(m, "Private", address, 2)
-                m.store("Local", lds_of_lane_(m), u32(i32(m.load("Private", U16, address))))
+                m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(i32(m.load("Private", U16, address))))
             if m.otherwise():
                 index = buffer_index_(m, srsrc.value, vaddr.value)
                 with m.choice():
                     if m.when(buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, u32(2))):
                         address = buffer_address_(m, srsrc.value, soffset.value, index, position)
                         check_access_7_(m, "Global", address, 2)
-                        m.store("Local", lds_of_lane_(m), u32(i32(m.load("Global", U16, address))))
+                        m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(i32(m.load("Global", U16, address))))
                     if m.otherwise():
-                        m.store("Local", lds_of_lane_(m), u32(0))
+                        m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(0))
 
 
 def BUFFER_LOAD_USHORT_LDS_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -15807,29 +17862,29 @@ def BUFFER_LOAD_USHORT_LDS_BOTHEN_(m):
             if m.when(buffer_is_scratch_(m, srsrc.value)):
                 address = scratch_address_(m, srsrc.value, soffset.value, position)
                 check_access_6_(m, "Private", address, 2)
-                m.store("Local", lds_of_lane_(m), u32(i32(m.load("Private", U16, address))))
+                m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(i32(m.load("Private", U16, address))))
             if m.otherwise():
                 index = buffer_index_(m, srsrc.value, item(vaddr.value, 0))
                 with m.choice():
                     if m.when(buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, u32(2))):
                         address = buffer_address_(m, srsrc.value, soffset.value, index, position)
                         check_access_7_(m, "Global", address, 2)
-                        m.store("Local", lds_of_lane_(m), u32(i32(m.load("Global", U16, address))))
+                        m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(i32(m.load("Global", U16, address))))
                     if m.otherwise():
-                        m.store("Local", lds_of_lane_(m), u32(0))
+                        m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(0))
 
 
 def BUFFER_LOAD_USHORT_LDS_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     srsrc, soffset, offset, vaddr = m.operands("srsrc soffset offset vaddr")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
         with m.choice():
             if m.when(buffer_is_bound_(m, srsrc.value)):
                 check_access_7_(m, "Global", address, 2)
-                m.store("Local", lds_of_lane_(m), u32(i32(m.load("Global", U16, address))))
+                m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(i32(m.load("Global", U16, address))))
             if m.otherwise():
-                m.store("Local", lds_of_lane_(m), u32(0))
+                m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(0))
 
 
 def GLOBAL_LOAD_LDS_USHORT_(m):
@@ -15837,7 +17892,7 @@ def GLOBAL_LOAD_LDS_USHORT_(m):
     vaddr, offset = m.operands("vaddr offset")
     address = vaddr.value + u64(i64(offset.value))
     check_access_7_(m, "Global", address, 2)
-    m.store("Local", lds_of_lane_2_(m), u32(i32(m.load("Global", U16, address))))
+    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Global", U16, address + (4 * n)))) for n in turns(1)])
 
 
 def GLOBAL_LOAD_LDS_USHORT_SADDR_(m):
@@ -15845,7 +17900,7 @@ def GLOBAL_LOAD_LDS_USHORT_SADDR_(m):
     saddr, offset, vaddr = m.operands("saddr offset vaddr")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_7_(m, "Global", address, 2)
-    m.store("Local", lds_of_lane_2_(m), u32(i32(m.load("Global", U16, address))))
+    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Global", U16, address + (4 * n)))) for n in turns(1)])
 
 
 def SCRATCH_LOAD_LDS_USHORT_(m):
@@ -15853,7 +17908,7 @@ def SCRATCH_LOAD_LDS_USHORT_(m):
     vaddr, offset = m.operands("vaddr offset")
     address = private_address_(m, vaddr.value + u32(offset.value))
     check_access_8_(m, "Private", address, 2)
-    m.store("Local", lds_of_lane_2_(m), u32(i32(m.load("Private", U16, address))))
+    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Private", U16, address + (4 * n)))) for n in turns(1)])
 
 
 def SCRATCH_LOAD_LDS_USHORT_SADDR_(m):
@@ -15861,7 +17916,7 @@ def SCRATCH_LOAD_LDS_USHORT_SADDR_(m):
     saddr, offset = m.operands("saddr offset")
     address = private_address_(m, saddr.value + u32(offset.value))
     check_access_8_(m, "Private", address, 2)
-    m.store("Local", lds_of_lane_2_(m), u32(i32(m.load("Private", U16, address))))
+    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Private", U16, address + (4 * n)))) for n in turns(1)])
 
 
 def SCRATCH_LOAD_LDS_USHORT_SVS_(m):
@@ -15869,7 +17924,7 @@ def SCRATCH_LOAD_LDS_USHORT_SVS_(m):
     saddr, offset, vaddr = m.operands("saddr offset vaddr")
     address = private_address_(m, (saddr.value + u32(offset.value)) + vaddr.value)
     check_access_8_(m, "Private", address, 2)
-    m.store("Local", lds_of_lane_2_(m), u32(i32(m.load("Private", U16, address))))
+    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Private", U16, address + (4 * n)))) for n in turns(1)])
 
 
 def SCRATCH_LOAD_LDS_USHORT_ST_(m):
@@ -15877,7 +17932,7 @@ def SCRATCH_LOAD_LDS_USHORT_ST_(m):
     offset = m.operand("offset")
     address = private_address_(m, u32(offset.value))
     check_access_8_(m, "Private", address, 2)
-    m.store("Local", lds_of_lane_2_(m), u32(i32(m.load("Private", U16, address))))
+    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Private", U16, address + (4 * n)))) for n in turns(1)])
 
 
 def FLAT_LOAD_SSHORT_(m):
@@ -15948,7 +18003,7 @@ def SCRATCH_LOAD_SSHORT_ST_(m):
 
 
 def BUFFER_LOAD_SSHORT_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -15969,7 +18024,7 @@ def BUFFER_LOAD_SSHORT_OFFSET_(m):
 
 
 def BUFFER_LOAD_SSHORT_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -15990,7 +18045,7 @@ def BUFFER_LOAD_SSHORT_OFFEN_(m):
 
 
 def BUFFER_LOAD_SSHORT_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -16011,7 +18066,7 @@ def BUFFER_LOAD_SSHORT_IDXEN_(m):
 
 
 def BUFFER_LOAD_SSHORT_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -16032,7 +18087,7 @@ def BUFFER_LOAD_SSHORT_BOTHEN_(m):
 
 
 def BUFFER_LOAD_SSHORT_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -16045,7 +18100,7 @@ def BUFFER_LOAD_SSHORT_ADDR64_(m):
 
 
 def BUFFER_LOAD_SSHORT_TFE_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -16067,7 +18122,7 @@ def BUFFER_LOAD_SSHORT_TFE_OFFSET_(m):
 
 
 def BUFFER_LOAD_SSHORT_TFE_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -16089,7 +18144,7 @@ def BUFFER_LOAD_SSHORT_TFE_OFFEN_(m):
 
 
 def BUFFER_LOAD_SSHORT_TFE_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -16111,7 +18166,7 @@ def BUFFER_LOAD_SSHORT_TFE_IDXEN_(m):
 
 
 def BUFFER_LOAD_SSHORT_TFE_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -16133,7 +18188,7 @@ def BUFFER_LOAD_SSHORT_TFE_BOTHEN_(m):
 
 
 def BUFFER_LOAD_SSHORT_TFE_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -16147,7 +18202,7 @@ def BUFFER_LOAD_SSHORT_TFE_ADDR64_(m):
 
 
 def BUFFER_LOAD_SSHORT_LDS_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset = m.operands("offset srsrc soffset")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -16155,20 +18210,20 @@ def BUFFER_LOAD_SSHORT_LDS_OFFSET_(m):
             if m.when(buffer_is_scratch_(m, srsrc.value)):
                 address = scratch_address_(m, srsrc.value, soffset.value, position)
                 check_access_6_(m, "Private", address, 2)
-                m.store("Local", lds_of_lane_(m), u32(i32(m.load("Private", I16, address))))
+                m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(i32(m.load("Private", I16, address))))
             if m.otherwise():
                 index = buffer_index_(m, srsrc.value, u32(0))
                 with m.choice():
                     if m.when(buffer_has_(m, srsrc.value, soffset.value, False, index, position, u32(2))):
                         address = buffer_address_(m, srsrc.value, soffset.value, index, position)
                         check_access_7_(m, "Global", address, 2)
-                        m.store("Local", lds_of_lane_(m), u32(i32(m.load("Global", I16, address))))
+                        m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(i32(m.load("Global", I16, address))))
                     if m.otherwise():
-                        m.store("Local", lds_of_lane_(m), u32(0))
+                        m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(0))
 
 
 def BUFFER_LOAD_SSHORT_LDS_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -16176,20 +18231,20 @@ def BUFFER_LOAD_SSHORT_LDS_OFFEN_(m):
             if m.when(buffer_is_scratch_(m, srsrc.value)):
                 address = scratch_address_(m, srsrc.value, soffset.value, position)
                 check_access_6_(m, "Private", address, 2)
-                m.store("Local", lds_of_lane_(m), u32(i32(m.load("Private", I16, address))))
+                m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(i32(m.load("Private", I16, address))))
             if m.otherwise():
                 index = buffer_index_(m, srsrc.value, u32(0))
                 with m.choice():
                     if m.when(buffer_has_(m, srsrc.value, soffset.value, False, index, position, u32(2))):
                         address = buffer_address_(m, srsrc.value, soffset.value, index, position)
                         check_access_7_(m, "Global", address, 2)
-                        m.store("Local", lds_of_lane_(m), u32(i32(m.load("Global", I16, address))))
+                        m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(i32(m.load("Global", I16, address))))
                     if m.otherwise():
-                        m.store("Local", lds_of_lane_(m), u32(0))
+                        m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(0))
 
 
 def BUFFER_LOAD_SSHORT_LDS_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vaddr = m.operands("offset srsrc soffset vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -16197,20 +18252,20 @@ def BUFFER_LOAD_SSHORT_LDS_IDXEN_(m):
             if m.when(buffer_is_scratch_(m, srsrc.value)):
                 address = scratch_address_(m, srsrc.value, soffset.value, position)
                 check_access_6_(m, "Private", address, 2)
-                m.store("Local", lds_of_lane_(m), u32(i32(m.load("Private", I16, address))))
+                m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(i32(m.load("Private", I16, address))))
             if m.otherwise():
                 index = buffer_index_(m, srsrc.value, vaddr.value)
                 with m.choice():
                     if m.when(buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, u32(2))):
                         address = buffer_address_(m, srsrc.value, soffset.value, index, position)
                         check_access_7_(m, "Global", address, 2)
-                        m.store("Local", lds_of_lane_(m), u32(i32(m.load("Global", I16, address))))
+                        m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(i32(m.load("Global", I16, address))))
                     if m.otherwise():
-                        m.store("Local", lds_of_lane_(m), u32(0))
+                        m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(0))
 
 
 def BUFFER_LOAD_SSHORT_LDS_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -16218,29 +18273,29 @@ def BUFFER_LOAD_SSHORT_LDS_BOTHEN_(m):
             if m.when(buffer_is_scratch_(m, srsrc.value)):
                 address = scratch_address_(m, srsrc.value, soffset.value, position)
                 check_access_6_(m, "Private", address, 2)
-                m.store("Local", lds_of_lane_(m), u32(i32(m.load("Private", I16, address))))
+                m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(i32(m.load("Private", I16, address))))
             if m.otherwise():
                 index = buffer_index_(m, srsrc.value, item(vaddr.value, 0))
                 with m.choice():
                     if m.when(buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, u32(2))):
                         address = buffer_address_(m, srsrc.value, soffset.value, index, position)
                         check_access_7_(m, "Global", address, 2)
-                        m.store("Local", lds_of_lane_(m), u32(i32(m.load("Global", I16, address))))
+                        m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(i32(m.load("Global", I16, address))))
                     if m.otherwise():
-                        m.store("Local", lds_of_lane_(m), u32(0))
+                        m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(0))
 
 
 def BUFFER_LOAD_SSHORT_LDS_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     srsrc, soffset, offset, vaddr = m.operands("srsrc soffset offset vaddr")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
         with m.choice():
             if m.when(buffer_is_bound_(m, srsrc.value)):
                 check_access_7_(m, "Global", address, 2)
-                m.store("Local", lds_of_lane_(m), u32(i32(m.load("Global", I16, address))))
+                m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(i32(m.load("Global", I16, address))))
             if m.otherwise():
-                m.store("Local", lds_of_lane_(m), u32(0))
+                m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(0))
 
 
 def GLOBAL_LOAD_LDS_SSHORT_(m):
@@ -16248,7 +18303,7 @@ def GLOBAL_LOAD_LDS_SSHORT_(m):
     vaddr, offset = m.operands("vaddr offset")
     address = vaddr.value + u64(i64(offset.value))
     check_access_7_(m, "Global", address, 2)
-    m.store("Local", lds_of_lane_2_(m), u32(i32(m.load("Global", I16, address))))
+    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Global", I16, address + (4 * n)))) for n in turns(1)])
 
 
 def GLOBAL_LOAD_LDS_SSHORT_SADDR_(m):
@@ -16256,7 +18311,7 @@ def GLOBAL_LOAD_LDS_SSHORT_SADDR_(m):
     saddr, offset, vaddr = m.operands("saddr offset vaddr")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_7_(m, "Global", address, 2)
-    m.store("Local", lds_of_lane_2_(m), u32(i32(m.load("Global", I16, address))))
+    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Global", I16, address + (4 * n)))) for n in turns(1)])
 
 
 def SCRATCH_LOAD_LDS_SSHORT_(m):
@@ -16264,7 +18319,7 @@ def SCRATCH_LOAD_LDS_SSHORT_(m):
     vaddr, offset = m.operands("vaddr offset")
     address = private_address_(m, vaddr.value + u32(offset.value))
     check_access_8_(m, "Private", address, 2)
-    m.store("Local", lds_of_lane_2_(m), u32(i32(m.load("Private", I16, address))))
+    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Private", I16, address + (4 * n)))) for n in turns(1)])
 
 
 def SCRATCH_LOAD_LDS_SSHORT_SADDR_(m):
@@ -16272,7 +18327,7 @@ def SCRATCH_LOAD_LDS_SSHORT_SADDR_(m):
     saddr, offset = m.operands("saddr offset")
     address = private_address_(m, saddr.value + u32(offset.value))
     check_access_8_(m, "Private", address, 2)
-    m.store("Local", lds_of_lane_2_(m), u32(i32(m.load("Private", I16, address))))
+    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Private", I16, address + (4 * n)))) for n in turns(1)])
 
 
 def SCRATCH_LOAD_LDS_SSHORT_SVS_(m):
@@ -16280,7 +18335,7 @@ def SCRATCH_LOAD_LDS_SSHORT_SVS_(m):
     saddr, offset, vaddr = m.operands("saddr offset vaddr")
     address = private_address_(m, (saddr.value + u32(offset.value)) + vaddr.value)
     check_access_8_(m, "Private", address, 2)
-    m.store("Local", lds_of_lane_2_(m), u32(i32(m.load("Private", I16, address))))
+    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Private", I16, address + (4 * n)))) for n in turns(1)])
 
 
 def SCRATCH_LOAD_LDS_SSHORT_ST_(m):
@@ -16288,7 +18343,7 @@ def SCRATCH_LOAD_LDS_SSHORT_ST_(m):
     offset = m.operand("offset")
     address = private_address_(m, u32(offset.value))
     check_access_8_(m, "Private", address, 2)
-    m.store("Local", lds_of_lane_2_(m), u32(i32(m.load("Private", I16, address))))
+    m.store("Local", lds_of_lane_2_(m, 1), [u32(i32(m.load("Private", I16, address + (4 * n)))) for n in turns(1)])
 
 
 def FLAT_LOAD_DWORD_(m):
@@ -16359,7 +18414,7 @@ def SCRATCH_LOAD_DWORD_ST_(m):
 
 
 def BUFFER_LOAD_DWORD_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -16380,7 +18435,7 @@ def BUFFER_LOAD_DWORD_OFFSET_(m):
 
 
 def BUFFER_LOAD_DWORD_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -16401,7 +18456,7 @@ def BUFFER_LOAD_DWORD_OFFEN_(m):
 
 
 def BUFFER_LOAD_DWORD_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -16422,7 +18477,7 @@ def BUFFER_LOAD_DWORD_IDXEN_(m):
 
 
 def BUFFER_LOAD_DWORD_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -16443,7 +18498,7 @@ def BUFFER_LOAD_DWORD_BOTHEN_(m):
 
 
 def BUFFER_LOAD_DWORD_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -16456,7 +18511,7 @@ def BUFFER_LOAD_DWORD_ADDR64_(m):
 
 
 def BUFFER_LOAD_DWORD_TFE_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -16478,7 +18533,7 @@ def BUFFER_LOAD_DWORD_TFE_OFFSET_(m):
 
 
 def BUFFER_LOAD_DWORD_TFE_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -16500,7 +18555,7 @@ def BUFFER_LOAD_DWORD_TFE_OFFEN_(m):
 
 
 def BUFFER_LOAD_DWORD_TFE_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -16522,7 +18577,7 @@ def BUFFER_LOAD_DWORD_TFE_IDXEN_(m):
 
 
 def BUFFER_LOAD_DWORD_TFE_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -16544,7 +18599,7 @@ def BUFFER_LOAD_DWORD_TFE_BOTHEN_(m):
 
 
 def BUFFER_LOAD_DWORD_TFE_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -16558,7 +18613,7 @@ def BUFFER_LOAD_DWORD_TFE_ADDR64_(m):
 
 
 def BUFFER_LOAD_DWORD_LDS_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset = m.operands("offset srsrc soffset")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -16566,20 +18621,20 @@ def BUFFER_LOAD_DWORD_LDS_OFFSET_(m):
             if m.when(buffer_is_scratch_(m, srsrc.value)):
                 address = scratch_address_(m, srsrc.value, soffset.value, position)
                 check_access_6_(m, "Private", address, 4)
-                m.store("Local", lds_of_lane_(m), m.load("Private", U32, address))
+                m.store("Local", lds_of_lane_(m, 1) + (4 * piece), m.load("Private", U32, address))
             if m.otherwise():
                 index = buffer_index_(m, srsrc.value, u32(0))
                 with m.choice():
                     if m.when(buffer_has_(m, srsrc.value, soffset.value, False, index, position, u32(4))):
                         address = buffer_address_(m, srsrc.value, soffset.value, index, position)
                         check_access_7_(m, "Global", address, 4)
-                        m.store("Local", lds_of_lane_(m), m.load("Global", U32, address))
+                        m.store("Local", lds_of_lane_(m, 1) + (4 * piece), m.load("Global", U32, address))
                     if m.otherwise():
-                        m.store("Local", lds_of_lane_(m), u32(0))
+                        m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(0))
 
 
 def BUFFER_LOAD_DWORD_LDS_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -16587,20 +18642,20 @@ def BUFFER_LOAD_DWORD_LDS_OFFEN_(m):
             if m.when(buffer_is_scratch_(m, srsrc.value)):
                 address = scratch_address_(m, srsrc.value, soffset.value, position)
                 check_access_6_(m, "Private", address, 4)
-                m.store("Local", lds_of_lane_(m), m.load("Private", U32, address))
+                m.store("Local", lds_of_lane_(m, 1) + (4 * piece), m.load("Private", U32, address))
             if m.otherwise():
                 index = buffer_index_(m, srsrc.value, u32(0))
                 with m.choice():
                     if m.when(buffer_has_(m, srsrc.value, soffset.value, False, index, position, u32(4))):
                         address = buffer_address_(m, srsrc.value, soffset.value, index, position)
                         check_access_7_(m, "Global", address, 4)
-                        m.store("Local", lds_of_lane_(m), m.load("Global", U32, address))
+                        m.store("Local", lds_of_lane_(m, 1) + (4 * piece), m.load("Global", U32, address))
                     if m.otherwise():
-                        m.store("Local", lds_of_lane_(m), u32(0))
+                        m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(0))
 
 
 def BUFFER_LOAD_DWORD_LDS_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vaddr = m.operands("offset srsrc soffset vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -16608,20 +18663,20 @@ def BUFFER_LOAD_DWORD_LDS_IDXEN_(m):
             if m.when(buffer_is_scratch_(m, srsrc.value)):
                 address = scratch_address_(m, srsrc.value, soffset.value, position)
                 check_access_6_(m, "Private", address, 4)
-                m.store("Local", lds_of_lane_(m), m.load("Private", U32, address))
+                m.store("Local", lds_of_lane_(m, 1) + (4 * piece), m.load("Private", U32, address))
             if m.otherwise():
                 index = buffer_index_(m, srsrc.value, vaddr.value)
                 with m.choice():
                     if m.when(buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, u32(4))):
                         address = buffer_address_(m, srsrc.value, soffset.value, index, position)
                         check_access_7_(m, "Global", address, 4)
-                        m.store("Local", lds_of_lane_(m), m.load("Global", U32, address))
+                        m.store("Local", lds_of_lane_(m, 1) + (4 * piece), m.load("Global", U32, address))
                     if m.otherwise():
-                        m.store("Local", lds_of_lane_(m), u32(0))
+                        m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(0))
 
 
 def BUFFER_LOAD_DWORD_LDS_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -16629,29 +18684,29 @@ def BUFFER_LOAD_DWORD_LDS_BOTHEN_(m):
             if m.when(buffer_is_scratch_(m, srsrc.value)):
                 address = scratch_address_(m, srsrc.value, soffset.value, position)
                 check_access_6_(m, "Private", address, 4)
-                m.store("Local", lds_of_lane_(m), m.load("Private", U32, address))
+                m.store("Local", lds_of_lane_(m, 1) + (4 * piece), m.load("Private", U32, address))
             if m.otherwise():
                 index = buffer_index_(m, srsrc.value, item(vaddr.value, 0))
                 with m.choice():
                     if m.when(buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, u32(4))):
                         address = buffer_address_(m, srsrc.value, soffset.value, index, position)
                         check_access_7_(m, "Global", address, 4)
-                        m.store("Local", lds_of_lane_(m), m.load("Global", U32, address))
+                        m.store("Local", lds_of_lane_(m, 1) + (4 * piece), m.load("Global", U32, address))
                     if m.otherwise():
-                        m.store("Local", lds_of_lane_(m), u32(0))
+                        m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(0))
 
 
 def BUFFER_LOAD_DWORD_LDS_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     srsrc, soffset, offset, vaddr = m.operands("srsrc soffset offset vaddr")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
         with m.choice():
             if m.when(buffer_is_bound_(m, srsrc.value)):
                 check_access_7_(m, "Global", address, 4)
-                m.store("Local", lds_of_lane_(m), m.load("Global", U32, address))
+                m.store("Local", lds_of_lane_(m, 1) + (4 * piece), m.load("Global", U32, address))
             if m.otherwise():
-                m.store("Local", lds_of_lane_(m), u32(0))
+                m.store("Local", lds_of_lane_(m, 1) + (4 * piece), u32(0))
 
 
 def GLOBAL_LOAD_LDS_DWORD_(m):
@@ -16659,7 +18714,7 @@ def GLOBAL_LOAD_LDS_DWORD_(m):
     vaddr, offset = m.operands("vaddr offset")
     address = vaddr.value + u64(i64(offset.value))
     check_access_7_(m, "Global", address, 4)
-    m.store("Local", lds_of_lane_2_(m), m.load("Global", U32, address))
+    m.store("Local", lds_of_lane_2_(m, 1), [m.load("Global", U32, address + (4 * n)) for n in turns(1)])
 
 
 def GLOBAL_LOAD_LDS_DWORD_SADDR_(m):
@@ -16667,7 +18722,7 @@ def GLOBAL_LOAD_LDS_DWORD_SADDR_(m):
     saddr, offset, vaddr = m.operands("saddr offset vaddr")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_7_(m, "Global", address, 4)
-    m.store("Local", lds_of_lane_2_(m), m.load("Global", U32, address))
+    m.store("Local", lds_of_lane_2_(m, 1), [m.load("Global", U32, address + (4 * n)) for n in turns(1)])
 
 
 def SCRATCH_LOAD_LDS_DWORD_(m):
@@ -16675,7 +18730,7 @@ def SCRATCH_LOAD_LDS_DWORD_(m):
     vaddr, offset = m.operands("vaddr offset")
     address = private_address_(m, vaddr.value + u32(offset.value))
     check_access_8_(m, "Private", address, 4)
-    m.store("Local", lds_of_lane_2_(m), m.load("Private", U32, address))
+    m.store("Local", lds_of_lane_2_(m, 1), [m.load("Private", U32, address + (4 * n)) for n in turns(1)])
 
 
 def SCRATCH_LOAD_LDS_DWORD_SADDR_(m):
@@ -16683,7 +18738,7 @@ def SCRATCH_LOAD_LDS_DWORD_SADDR_(m):
     saddr, offset = m.operands("saddr offset")
     address = private_address_(m, saddr.value + u32(offset.value))
     check_access_8_(m, "Private", address, 4)
-    m.store("Local", lds_of_lane_2_(m), m.load("Private", U32, address))
+    m.store("Local", lds_of_lane_2_(m, 1), [m.load("Private", U32, address + (4 * n)) for n in turns(1)])
 
 
 def SCRATCH_LOAD_LDS_DWORD_SVS_(m):
@@ -16691,7 +18746,7 @@ def SCRATCH_LOAD_LDS_DWORD_SVS_(m):
     saddr, offset, vaddr = m.operands("saddr offset vaddr")
     address = private_address_(m, (saddr.value + u32(offset.value)) + vaddr.value)
     check_access_8_(m, "Private", address, 4)
-    m.store("Local", lds_of_lane_2_(m), m.load("Private", U32, address))
+    m.store("Local", lds_of_lane_2_(m, 1), [m.load("Private", U32, address + (4 * n)) for n in turns(1)])
 
 
 def SCRATCH_LOAD_LDS_DWORD_ST_(m):
@@ -16699,11 +18754,11 @@ def SCRATCH_LOAD_LDS_DWORD_ST_(m):
     offset = m.operand("offset")
     address = private_address_(m, u32(offset.value))
     check_access_8_(m, "Private", address, 4)
-    m.store("Local", lds_of_lane_2_(m), m.load("Private", U32, address))
+    m.store("Local", lds_of_lane_2_(m, 1), [m.load("Private", U32, address + (4 * n)) for n in turns(1)])
 
 
 def check_access_9_(m, space, address, size):
-    """From amdgpu/memory/accesses.td:67."""
+    """From amdgpu/memory/accesses.td:70."""
     check_alignment_3_(m, address, u32(size), m.holds("GFX9"))
     check_alignment_3_(m, address, u32(4), m.either(m.holds("CuMode"), lambda: negate(m.holds("LdsMisalignedBug"))))
 
@@ -16776,7 +18831,7 @@ def SCRATCH_LOAD_DWORDX2_ST_(m):
 
 
 def BUFFER_LOAD_DWORDX2_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(2):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -16797,7 +18852,7 @@ def BUFFER_LOAD_DWORDX2_OFFSET_(m):
 
 
 def BUFFER_LOAD_DWORDX2_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(2):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -16818,7 +18873,7 @@ def BUFFER_LOAD_DWORDX2_OFFEN_(m):
 
 
 def BUFFER_LOAD_DWORDX2_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(2):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -16839,7 +18894,7 @@ def BUFFER_LOAD_DWORDX2_IDXEN_(m):
 
 
 def BUFFER_LOAD_DWORDX2_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(2):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -16860,7 +18915,7 @@ def BUFFER_LOAD_DWORDX2_BOTHEN_(m):
 
 
 def BUFFER_LOAD_DWORDX2_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(2):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -16873,7 +18928,7 @@ def BUFFER_LOAD_DWORDX2_ADDR64_(m):
 
 
 def BUFFER_LOAD_DWORDX2_TFE_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(2):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -16895,7 +18950,7 @@ def BUFFER_LOAD_DWORDX2_TFE_OFFSET_(m):
 
 
 def BUFFER_LOAD_DWORDX2_TFE_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(2):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -16917,7 +18972,7 @@ def BUFFER_LOAD_DWORDX2_TFE_OFFEN_(m):
 
 
 def BUFFER_LOAD_DWORDX2_TFE_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(2):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -16939,7 +18994,7 @@ def BUFFER_LOAD_DWORDX2_TFE_IDXEN_(m):
 
 
 def BUFFER_LOAD_DWORDX2_TFE_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(2):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -16961,7 +19016,7 @@ def BUFFER_LOAD_DWORDX2_TFE_BOTHEN_(m):
 
 
 def BUFFER_LOAD_DWORDX2_TFE_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(2):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -16975,7 +19030,7 @@ def BUFFER_LOAD_DWORDX2_TFE_ADDR64_(m):
 
 
 def check_access_10_(m, space, address, size):
-    """From amdgpu/memory/accesses.td:67."""
+    """From amdgpu/memory/accesses.td:70."""
     check_alignment_3_(m, address, u32(16), m.holds("GFX9"))
     check_alignment_3_(m, address, u32(4), m.either(m.holds("CuMode"), lambda: negate(m.holds("LdsMisalignedBug"))))
 
@@ -17048,7 +19103,7 @@ def SCRATCH_LOAD_DWORDX3_ST_(m):
 
 
 def BUFFER_LOAD_DWORDX3_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(3):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -17069,7 +19124,7 @@ def BUFFER_LOAD_DWORDX3_OFFSET_(m):
 
 
 def BUFFER_LOAD_DWORDX3_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(3):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -17090,7 +19145,7 @@ def BUFFER_LOAD_DWORDX3_OFFEN_(m):
 
 
 def BUFFER_LOAD_DWORDX3_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(3):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -17111,7 +19166,7 @@ def BUFFER_LOAD_DWORDX3_IDXEN_(m):
 
 
 def BUFFER_LOAD_DWORDX3_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(3):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -17132,7 +19187,7 @@ def BUFFER_LOAD_DWORDX3_BOTHEN_(m):
 
 
 def BUFFER_LOAD_DWORDX3_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(3):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -17145,7 +19200,7 @@ def BUFFER_LOAD_DWORDX3_ADDR64_(m):
 
 
 def BUFFER_LOAD_DWORDX3_TFE_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(3):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -17167,7 +19222,7 @@ def BUFFER_LOAD_DWORDX3_TFE_OFFSET_(m):
 
 
 def BUFFER_LOAD_DWORDX3_TFE_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(3):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -17189,7 +19244,7 @@ def BUFFER_LOAD_DWORDX3_TFE_OFFEN_(m):
 
 
 def BUFFER_LOAD_DWORDX3_TFE_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(3):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -17211,7 +19266,7 @@ def BUFFER_LOAD_DWORDX3_TFE_IDXEN_(m):
 
 
 def BUFFER_LOAD_DWORDX3_TFE_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(3):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -17233,7 +19288,7 @@ def BUFFER_LOAD_DWORDX3_TFE_BOTHEN_(m):
 
 
 def BUFFER_LOAD_DWORDX3_TFE_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(3):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -17314,7 +19369,7 @@ def SCRATCH_LOAD_DWORDX4_ST_(m):
 
 
 def BUFFER_LOAD_DWORDX4_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(4):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -17335,7 +19390,7 @@ def BUFFER_LOAD_DWORDX4_OFFSET_(m):
 
 
 def BUFFER_LOAD_DWORDX4_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(4):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -17356,7 +19411,7 @@ def BUFFER_LOAD_DWORDX4_OFFEN_(m):
 
 
 def BUFFER_LOAD_DWORDX4_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(4):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -17377,7 +19432,7 @@ def BUFFER_LOAD_DWORDX4_IDXEN_(m):
 
 
 def BUFFER_LOAD_DWORDX4_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(4):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -17398,7 +19453,7 @@ def BUFFER_LOAD_DWORDX4_BOTHEN_(m):
 
 
 def BUFFER_LOAD_DWORDX4_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(4):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -17411,7 +19466,7 @@ def BUFFER_LOAD_DWORDX4_ADDR64_(m):
 
 
 def BUFFER_LOAD_DWORDX4_TFE_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(4):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -17433,7 +19488,7 @@ def BUFFER_LOAD_DWORDX4_TFE_OFFSET_(m):
 
 
 def BUFFER_LOAD_DWORDX4_TFE_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(4):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -17455,7 +19510,7 @@ def BUFFER_LOAD_DWORDX4_TFE_OFFEN_(m):
 
 
 def BUFFER_LOAD_DWORDX4_TFE_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(4):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -17477,7 +19532,7 @@ def BUFFER_LOAD_DWORDX4_TFE_IDXEN_(m):
 
 
 def BUFFER_LOAD_DWORDX4_TFE_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(4):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -17499,7 +19554,7 @@ def BUFFER_LOAD_DWORDX4_TFE_BOTHEN_(m):
 
 
 def BUFFER_LOAD_DWORDX4_TFE_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(4):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -17510,6 +19565,220 @@ def BUFFER_LOAD_DWORDX4_TFE_ADDR64_(m):
             if m.otherwise():
                 vdata.value = with_item(vdata.value, piece, u32(0))
     vdata.value = with_item(vdata.value, 4, 0)
+
+
+def lds_of_lane_3_(m, dwords):
+    """From amdgpu/memory/accesses.td:60."""
+    offset = m.operand("offset")
+    M0 = m.register("M0")
+    return (m.pick(m.holds("GFX950"), lambda: bit_range(M0.value, 17, 0), lambda: bit_range(M0.value, 15, 0)) + offset.value) + (16 * m.lane)
+
+
+def BUFFER_LOAD_DWORDX3_LDS_OFFSET_(m):
+    """From amdgpu/memory/buffer.td:106."""
+    offset, srsrc, soffset = m.operands("offset srsrc soffset")
+    for piece in turns(3):
+        position = (u32(0) + offset.value) + (4 * piece)
+        with m.choice():
+            if m.when(buffer_is_scratch_(m, srsrc.value)):
+                address = scratch_address_(m, srsrc.value, soffset.value, position)
+                check_access_6_(m, "Private", address, 4)
+                m.store("Local", lds_of_lane_3_(m, 3) + (4 * piece), m.load("Private", U32, address))
+            if m.otherwise():
+                index = buffer_index_(m, srsrc.value, u32(0))
+                with m.choice():
+                    if m.when(buffer_has_(m, srsrc.value, soffset.value, False, index, position, u32(4))):
+                        address = buffer_address_(m, srsrc.value, soffset.value, index, position)
+                        check_access_7_(m, "Global", address, 4)
+                        m.store("Local", lds_of_lane_3_(m, 3) + (4 * piece), m.load("Global", U32, address))
+                    if m.otherwise():
+                        m.store("Local", lds_of_lane_3_(m, 3) + (4 * piece), u32(0))
+
+
+def BUFFER_LOAD_DWORDX3_LDS_OFFEN_(m):
+    """From amdgpu/memory/buffer.td:106."""
+    vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
+    for piece in turns(3):
+        position = (vaddr.value + offset.value) + (4 * piece)
+        with m.choice():
+            if m.when(buffer_is_scratch_(m, srsrc.value)):
+                address = scratch_address_(m, srsrc.value, soffset.value, position)
+                check_access_6_(m, "Private", address, 4)
+                m.store("Local", lds_of_lane_3_(m, 3) + (4 * piece), m.load("Private", U32, address))
+            if m.otherwise():
+                index = buffer_index_(m, srsrc.value, u32(0))
+                with m.choice():
+                    if m.when(buffer_has_(m, srsrc.value, soffset.value, False, index, position, u32(4))):
+                        address = buffer_address_(m, srsrc.value, soffset.value, index, position)
+                        check_access_7_(m, "Global", address, 4)
+                        m.store("Local", lds_of_lane_3_(m, 3) + (4 * piece), m.load("Global", U32, address))
+                    if m.otherwise():
+                        m.store("Local", lds_of_lane_3_(m, 3) + (4 * piece), u32(0))
+
+
+def BUFFER_LOAD_DWORDX3_LDS_IDXEN_(m):
+    """From amdgpu/memory/buffer.td:106."""
+    offset, srsrc, soffset, vaddr = m.operands("offset srsrc soffset vaddr")
+    for piece in turns(3):
+        position = (u32(0) + offset.value) + (4 * piece)
+        with m.choice():
+            if m.when(buffer_is_scratch_(m, srsrc.value)):
+                address = scratch_address_(m, srsrc.value, soffset.value, position)
+                check_access_6_(m, "Private", address, 4)
+                m.store("Local", lds_of_lane_3_(m, 3) + (4 * piece), m.load("Private", U32, address))
+            if m.otherwise():
+                index = buffer_index_(m, srsrc.value, vaddr.value)
+                with m.choice():
+                    if m.when(buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, u32(4))):
+                        address = buffer_address_(m, srsrc.value, soffset.value, index, position)
+                        check_access_7_(m, "Global", address, 4)
+                        m.store("Local", lds_of_lane_3_(m, 3) + (4 * piece), m.load("Global", U32, address))
+                    if m.otherwise():
+                        m.store("Local", lds_of_lane_3_(m, 3) + (4 * piece), u32(0))
+
+
+def BUFFER_LOAD_DWORDX3_LDS_BOTHEN_(m):
+    """From amdgpu/memory/buffer.td:106."""
+    vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
+    for piece in turns(3):
+        position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
+        with m.choice():
+            if m.when(buffer_is_scratch_(m, srsrc.value)):
+                address = scratch_address_(m, srsrc.value, soffset.value, position)
+                check_access_6_(m, "Private", address, 4)
+                m.store("Local", lds_of_lane_3_(m, 3) + (4 * piece), m.load("Private", U32, address))
+            if m.otherwise():
+                index = buffer_index_(m, srsrc.value, item(vaddr.value, 0))
+                with m.choice():
+                    if m.when(buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, u32(4))):
+                        address = buffer_address_(m, srsrc.value, soffset.value, index, position)
+                        check_access_7_(m, "Global", address, 4)
+                        m.store("Local", lds_of_lane_3_(m, 3) + (4 * piece), m.load("Global", U32, address))
+                    if m.otherwise():
+                        m.store("Local", lds_of_lane_3_(m, 3) + (4 * piece), u32(0))
+
+
+def lds_of_lane_4_(m, dwords):
+    """From amdgpu/memory/accesses.td:60."""
+    offset = m.operand("offset")
+    M0 = m.register("M0")
+    return (m.pick(m.holds("GFX950"), lambda: bit_range(M0.value, 17, 0), lambda: bit_range(M0.value, 15, 0)) + u32(offset.value)) + (16 * m.lane)
+
+
+def GLOBAL_LOAD_LDS_DWORDX3_(m):
+    """From amdgpu/memory/loads_and_stores.td:42."""
+    vaddr, offset = m.operands("vaddr offset")
+    address = vaddr.value + u64(i64(offset.value))
+    check_access_7_(m, "Global", address, 12)
+    m.store("Local", lds_of_lane_4_(m, 3), [m.load("Global", U32, address + (4 * n)) for n in turns(3)])
+
+
+def GLOBAL_LOAD_LDS_DWORDX3_SADDR_(m):
+    """From amdgpu/memory/loads_and_stores.td:42."""
+    saddr, offset, vaddr = m.operands("saddr offset vaddr")
+    address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
+    check_access_7_(m, "Global", address, 12)
+    m.store("Local", lds_of_lane_4_(m, 3), [m.load("Global", U32, address + (4 * n)) for n in turns(3)])
+
+
+def BUFFER_LOAD_DWORDX4_LDS_OFFSET_(m):
+    """From amdgpu/memory/buffer.td:106."""
+    offset, srsrc, soffset = m.operands("offset srsrc soffset")
+    for piece in turns(4):
+        position = (u32(0) + offset.value) + (4 * piece)
+        with m.choice():
+            if m.when(buffer_is_scratch_(m, srsrc.value)):
+                address = scratch_address_(m, srsrc.value, soffset.value, position)
+                check_access_6_(m, "Private", address, 4)
+                m.store("Local", lds_of_lane_3_(m, 4) + (4 * piece), m.load("Private", U32, address))
+            if m.otherwise():
+                index = buffer_index_(m, srsrc.value, u32(0))
+                with m.choice():
+                    if m.when(buffer_has_(m, srsrc.value, soffset.value, False, index, position, u32(4))):
+                        address = buffer_address_(m, srsrc.value, soffset.value, index, position)
+                        check_access_7_(m, "Global", address, 4)
+                        m.store("Local", lds_of_lane_3_(m, 4) + (4 * piece), m.load("Global", U32, address))
+                    if m.otherwise():
+                        m.store("Local", lds_of_lane_3_(m, 4) + (4 * piece), u32(0))
+
+
+def BUFFER_LOAD_DWORDX4_LDS_OFFEN_(m):
+    """From amdgpu/memory/buffer.td:106."""
+    vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
+    for piece in turns(4):
+        position = (vaddr.value + offset.value) + (4 * piece)
+        with m.choice():
+            if m.when(buffer_is_scratch_(m, srsrc.value)):
+                address = scratch_address_(m, srsrc.value, soffset.value, position)
+                check_access_6_(m, "Private", address, 4)
+                m.store("Local", lds_of_lane_3_(m, 4) + (4 * piece), m.load("Private", U32, address))
+            if m.otherwise():
+                index = buffer_index_(m, srsrc.value, u32(0))
+                with m.choice():
+                    if m.when(buffer_has_(m, srsrc.value, soffset.value, False, index, position, u32(4))):
+                        address = buffer_address_(m, srsrc.value, soffset.value, index, position)
+                        check_access_7_(m, "Global", address, 4)
+                        m.store("Local", lds_of_lane_3_(m, 4) + (4 * piece), m.load("Global", U32, address))
+                    if m.otherwise():
+                        m.store("Local", lds_of_lane_3_(m, 4) + (4 * piece), u32(0))
+
+
+def BUFFER_LOAD_DWORDX4_LDS_IDXEN_(m):
+    """From amdgpu/memory/buffer.td:106."""
+    offset, srsrc, soffset, vaddr = m.operands("offset srsrc soffset vaddr")
+    for piece in turns(4):
+        position = (u32(0) + offset.value) + (4 * piece)
+        with m.choice():
+            if m.when(buffer_is_scratch_(m, srsrc.value)):
+                address = scratch_address_(m, srsrc.value, soffset.value, position)
+                check_access_6_(m, "Private", address, 4)
+                m.store("Local", lds_of_lane_3_(m, 4) + (4 * piece), m.load("Private", U32, address))
+            if m.otherwise():
+                index = buffer_index_(m, srsrc.value, vaddr.value)
+                with m.choice():
+                    if m.when(buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, u32(4))):
+                        address = buffer_address_(m, srsrc.value, soffset.value, index, position)
+                        check_access_7_(m, "Global", address, 4)
+                        m.store("Local", lds_of_lane_3_(m, 4) + (4 * piece), m.load("Global", U32, address))
+                    if m.otherwise():
+                        m.store("Local", lds_of_lane_3_(m, 4) + (4 * piece), u32(0))
+
+
+def BUFFER_LOAD_DWORDX4_LDS_BOTHEN_(m):
+    """From amdgpu/memory/buffer.td:106."""
+    vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
+    for piece in turns(4):
+        position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
+        with m.choice():
+            if m.when(buffer_is_scratch_(m, srsrc.value)):
+                address = scratch_address_(m, srsrc.value, soffset.value, position)
+                check_access_6_(m, "Private", address, 4)
+                m.store("Local", lds_of_lane_3_(m, 4) + (4 * piece), m.load("Private", U32, address))
+            if m.otherwise():
+                index = buffer_index_(m, srsrc.value, item(vaddr.value, 0))
+                with m.choice():
+                    if m.when(buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, u32(4))):
+                        address = buffer_address_(m, srsrc.value, soffset.value, index, position)
+                        check_access_7_(m, "Global", address, 4)
+                        m.store("Local", lds_of_lane_3_(m, 4) + (4 * piece), m.load("Global", U32, address))
+                    if m.otherwise():
+                        m.store("Local", lds_of_lane_3_(m, 4) + (4 * piece), u32(0))
+
+
+def GLOBAL_LOAD_LDS_DWORDX4_(m):
+    """From amdgpu/memory/loads_and_stores.td:43."""
+    vaddr, offset = m.operands("vaddr offset")
+    address = vaddr.value + u64(i64(offset.value))
+    check_access_7_(m, "Global", address, 16)
+    m.store("Local", lds_of_lane_4_(m, 4), [m.load("Global", U32, address + (4 * n)) for n in turns(4)])
+
+
+def GLOBAL_LOAD_LDS_DWORDX4_SADDR_(m):
+    """From amdgpu/memory/loads_and_stores.td:43."""
+    saddr, offset, vaddr = m.operands("saddr offset vaddr")
+    address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
+    check_access_7_(m, "Global", address, 16)
+    m.store("Local", lds_of_lane_4_(m, 4), [m.load("Global", U32, address + (4 * n)) for n in turns(4)])
 
 
 def FLAT_STORE_BYTE_(m):
@@ -17532,7 +19801,7 @@ def FLAT_STORE_BYTE_(m):
 
 
 def GLOBAL_STORE_BYTE_(m):
-    """From amdgpu/memory/loads_and_stores.td:36."""
+    """From amdgpu/memory/loads_and_stores.td:45."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -17540,7 +19809,7 @@ def GLOBAL_STORE_BYTE_(m):
 
 
 def GLOBAL_STORE_BYTE_SADDR_(m):
-    """From amdgpu/memory/loads_and_stores.td:36."""
+    """From amdgpu/memory/loads_and_stores.td:45."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -17548,7 +19817,7 @@ def GLOBAL_STORE_BYTE_SADDR_(m):
 
 
 def SCRATCH_STORE_BYTE_(m):
-    """From amdgpu/memory/loads_and_stores.td:36."""
+    """From amdgpu/memory/loads_and_stores.td:45."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = private_address_(m, vaddr.value + u32(offset.value))
     check_access_(m, "Private", address, 1)
@@ -17556,7 +19825,7 @@ def SCRATCH_STORE_BYTE_(m):
 
 
 def SCRATCH_STORE_BYTE_SADDR_(m):
-    """From amdgpu/memory/loads_and_stores.td:36."""
+    """From amdgpu/memory/loads_and_stores.td:45."""
     saddr, offset, vdata = m.operands("saddr offset vdata")
     address = private_address_(m, saddr.value + u32(offset.value))
     check_access_(m, "Private", address, 1)
@@ -17564,7 +19833,7 @@ def SCRATCH_STORE_BYTE_SADDR_(m):
 
 
 def SCRATCH_STORE_BYTE_SVS_(m):
-    """From amdgpu/memory/loads_and_stores.td:36."""
+    """From amdgpu/memory/loads_and_stores.td:45."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = private_address_(m, (saddr.value + u32(offset.value)) + vaddr.value)
     check_access_(m, "Private", address, 1)
@@ -17572,7 +19841,7 @@ def SCRATCH_STORE_BYTE_SVS_(m):
 
 
 def SCRATCH_STORE_BYTE_ST_(m):
-    """From amdgpu/memory/loads_and_stores.td:36."""
+    """From amdgpu/memory/loads_and_stores.td:45."""
     offset, vdata = m.operands("offset vdata")
     address = private_address_(m, u32(offset.value))
     check_access_(m, "Private", address, 1)
@@ -17580,7 +19849,7 @@ def SCRATCH_STORE_BYTE_ST_(m):
 
 
 def BUFFER_STORE_BYTE_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -17599,7 +19868,7 @@ def BUFFER_STORE_BYTE_OFFSET_(m):
 
 
 def BUFFER_STORE_BYTE_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -17618,7 +19887,7 @@ def BUFFER_STORE_BYTE_OFFEN_(m):
 
 
 def BUFFER_STORE_BYTE_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -17637,7 +19906,7 @@ def BUFFER_STORE_BYTE_IDXEN_(m):
 
 
 def BUFFER_STORE_BYTE_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -17656,7 +19925,7 @@ def BUFFER_STORE_BYTE_BOTHEN_(m):
 
 
 def BUFFER_STORE_BYTE_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -17686,7 +19955,7 @@ def FLAT_STORE_SHORT_(m):
 
 
 def GLOBAL_STORE_SHORT_(m):
-    """From amdgpu/memory/loads_and_stores.td:37."""
+    """From amdgpu/memory/loads_and_stores.td:46."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_7_(m, "Global", address, 2)
@@ -17694,7 +19963,7 @@ def GLOBAL_STORE_SHORT_(m):
 
 
 def GLOBAL_STORE_SHORT_SADDR_(m):
-    """From amdgpu/memory/loads_and_stores.td:37."""
+    """From amdgpu/memory/loads_and_stores.td:46."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_7_(m, "Global", address, 2)
@@ -17702,7 +19971,7 @@ def GLOBAL_STORE_SHORT_SADDR_(m):
 
 
 def SCRATCH_STORE_SHORT_(m):
-    """From amdgpu/memory/loads_and_stores.td:37."""
+    """From amdgpu/memory/loads_and_stores.td:46."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = private_address_(m, vaddr.value + u32(offset.value))
     check_access_8_(m, "Private", address, 2)
@@ -17710,7 +19979,7 @@ def SCRATCH_STORE_SHORT_(m):
 
 
 def SCRATCH_STORE_SHORT_SADDR_(m):
-    """From amdgpu/memory/loads_and_stores.td:37."""
+    """From amdgpu/memory/loads_and_stores.td:46."""
     saddr, offset, vdata = m.operands("saddr offset vdata")
     address = private_address_(m, saddr.value + u32(offset.value))
     check_access_8_(m, "Private", address, 2)
@@ -17718,7 +19987,7 @@ def SCRATCH_STORE_SHORT_SADDR_(m):
 
 
 def SCRATCH_STORE_SHORT_SVS_(m):
-    """From amdgpu/memory/loads_and_stores.td:37."""
+    """From amdgpu/memory/loads_and_stores.td:46."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = private_address_(m, (saddr.value + u32(offset.value)) + vaddr.value)
     check_access_8_(m, "Private", address, 2)
@@ -17726,7 +19995,7 @@ def SCRATCH_STORE_SHORT_SVS_(m):
 
 
 def SCRATCH_STORE_SHORT_ST_(m):
-    """From amdgpu/memory/loads_and_stores.td:37."""
+    """From amdgpu/memory/loads_and_stores.td:46."""
     offset, vdata = m.operands("offset vdata")
     address = private_address_(m, u32(offset.value))
     check_access_8_(m, "Private", address, 2)
@@ -17734,7 +20003,7 @@ def SCRATCH_STORE_SHORT_ST_(m):
 
 
 def BUFFER_STORE_SHORT_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -17753,7 +20022,7 @@ def BUFFER_STORE_SHORT_OFFSET_(m):
 
 
 def BUFFER_STORE_SHORT_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -17772,7 +20041,7 @@ def BUFFER_STORE_SHORT_OFFEN_(m):
 
 
 def BUFFER_STORE_SHORT_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -17791,7 +20060,7 @@ def BUFFER_STORE_SHORT_IDXEN_(m):
 
 
 def BUFFER_STORE_SHORT_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -17810,7 +20079,7 @@ def BUFFER_STORE_SHORT_BOTHEN_(m):
 
 
 def BUFFER_STORE_SHORT_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -17840,7 +20109,7 @@ def FLAT_STORE_DWORD_(m):
 
 
 def GLOBAL_STORE_DWORD_(m):
-    """From amdgpu/memory/loads_and_stores.td:38."""
+    """From amdgpu/memory/loads_and_stores.td:47."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_7_(m, "Global", address, 4)
@@ -17848,7 +20117,7 @@ def GLOBAL_STORE_DWORD_(m):
 
 
 def GLOBAL_STORE_DWORD_SADDR_(m):
-    """From amdgpu/memory/loads_and_stores.td:38."""
+    """From amdgpu/memory/loads_and_stores.td:47."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_7_(m, "Global", address, 4)
@@ -17856,7 +20125,7 @@ def GLOBAL_STORE_DWORD_SADDR_(m):
 
 
 def SCRATCH_STORE_DWORD_(m):
-    """From amdgpu/memory/loads_and_stores.td:38."""
+    """From amdgpu/memory/loads_and_stores.td:47."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = private_address_(m, vaddr.value + u32(offset.value))
     check_access_8_(m, "Private", address, 4)
@@ -17864,7 +20133,7 @@ def SCRATCH_STORE_DWORD_(m):
 
 
 def SCRATCH_STORE_DWORD_SADDR_(m):
-    """From amdgpu/memory/loads_and_stores.td:38."""
+    """From amdgpu/memory/loads_and_stores.td:47."""
     saddr, offset, vdata = m.operands("saddr offset vdata")
     address = private_address_(m, saddr.value + u32(offset.value))
     check_access_8_(m, "Private", address, 4)
@@ -17872,7 +20141,7 @@ def SCRATCH_STORE_DWORD_SADDR_(m):
 
 
 def SCRATCH_STORE_DWORD_SVS_(m):
-    """From amdgpu/memory/loads_and_stores.td:38."""
+    """From amdgpu/memory/loads_and_stores.td:47."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = private_address_(m, (saddr.value + u32(offset.value)) + vaddr.value)
     check_access_8_(m, "Private", address, 4)
@@ -17880,7 +20149,7 @@ def SCRATCH_STORE_DWORD_SVS_(m):
 
 
 def SCRATCH_STORE_DWORD_ST_(m):
-    """From amdgpu/memory/loads_and_stores.td:38."""
+    """From amdgpu/memory/loads_and_stores.td:47."""
     offset, vdata = m.operands("offset vdata")
     address = private_address_(m, u32(offset.value))
     check_access_8_(m, "Private", address, 4)
@@ -17888,7 +20157,7 @@ def SCRATCH_STORE_DWORD_ST_(m):
 
 
 def BUFFER_STORE_DWORD_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -17907,7 +20176,7 @@ def BUFFER_STORE_DWORD_OFFSET_(m):
 
 
 def BUFFER_STORE_DWORD_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -17926,7 +20195,7 @@ def BUFFER_STORE_DWORD_OFFEN_(m):
 
 
 def BUFFER_STORE_DWORD_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -17945,7 +20214,7 @@ def BUFFER_STORE_DWORD_IDXEN_(m):
 
 
 def BUFFER_STORE_DWORD_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -17964,7 +20233,7 @@ def BUFFER_STORE_DWORD_BOTHEN_(m):
 
 
 def BUFFER_STORE_DWORD_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -17994,7 +20263,7 @@ def FLAT_STORE_DWORDX2_(m):
 
 
 def GLOBAL_STORE_DWORDX2_(m):
-    """From amdgpu/memory/loads_and_stores.td:39."""
+    """From amdgpu/memory/loads_and_stores.td:48."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_7_(m, "Global", address, 8)
@@ -18002,7 +20271,7 @@ def GLOBAL_STORE_DWORDX2_(m):
 
 
 def GLOBAL_STORE_DWORDX2_SADDR_(m):
-    """From amdgpu/memory/loads_and_stores.td:39."""
+    """From amdgpu/memory/loads_and_stores.td:48."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_7_(m, "Global", address, 8)
@@ -18010,7 +20279,7 @@ def GLOBAL_STORE_DWORDX2_SADDR_(m):
 
 
 def SCRATCH_STORE_DWORDX2_(m):
-    """From amdgpu/memory/loads_and_stores.td:39."""
+    """From amdgpu/memory/loads_and_stores.td:48."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = private_address_(m, vaddr.value + u32(offset.value))
     check_access_8_(m, "Private", address, 8)
@@ -18018,7 +20287,7 @@ def SCRATCH_STORE_DWORDX2_(m):
 
 
 def SCRATCH_STORE_DWORDX2_SADDR_(m):
-    """From amdgpu/memory/loads_and_stores.td:39."""
+    """From amdgpu/memory/loads_and_stores.td:48."""
     saddr, offset, vdata = m.operands("saddr offset vdata")
     address = private_address_(m, saddr.value + u32(offset.value))
     check_access_8_(m, "Private", address, 8)
@@ -18026,7 +20295,7 @@ def SCRATCH_STORE_DWORDX2_SADDR_(m):
 
 
 def SCRATCH_STORE_DWORDX2_SVS_(m):
-    """From amdgpu/memory/loads_and_stores.td:39."""
+    """From amdgpu/memory/loads_and_stores.td:48."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = private_address_(m, (saddr.value + u32(offset.value)) + vaddr.value)
     check_access_8_(m, "Private", address, 8)
@@ -18034,7 +20303,7 @@ def SCRATCH_STORE_DWORDX2_SVS_(m):
 
 
 def SCRATCH_STORE_DWORDX2_ST_(m):
-    """From amdgpu/memory/loads_and_stores.td:39."""
+    """From amdgpu/memory/loads_and_stores.td:48."""
     offset, vdata = m.operands("offset vdata")
     address = private_address_(m, u32(offset.value))
     check_access_8_(m, "Private", address, 8)
@@ -18042,7 +20311,7 @@ def SCRATCH_STORE_DWORDX2_ST_(m):
 
 
 def BUFFER_STORE_DWORDX2_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(2):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -18061,7 +20330,7 @@ def BUFFER_STORE_DWORDX2_OFFSET_(m):
 
 
 def BUFFER_STORE_DWORDX2_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(2):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -18080,7 +20349,7 @@ def BUFFER_STORE_DWORDX2_OFFEN_(m):
 
 
 def BUFFER_STORE_DWORDX2_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(2):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -18099,7 +20368,7 @@ def BUFFER_STORE_DWORDX2_IDXEN_(m):
 
 
 def BUFFER_STORE_DWORDX2_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(2):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -18118,7 +20387,7 @@ def BUFFER_STORE_DWORDX2_BOTHEN_(m):
 
 
 def BUFFER_STORE_DWORDX2_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(2):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -18148,7 +20417,7 @@ def FLAT_STORE_DWORDX3_(m):
 
 
 def GLOBAL_STORE_DWORDX3_(m):
-    """From amdgpu/memory/loads_and_stores.td:40."""
+    """From amdgpu/memory/loads_and_stores.td:49."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_7_(m, "Global", address, 12)
@@ -18156,7 +20425,7 @@ def GLOBAL_STORE_DWORDX3_(m):
 
 
 def GLOBAL_STORE_DWORDX3_SADDR_(m):
-    """From amdgpu/memory/loads_and_stores.td:40."""
+    """From amdgpu/memory/loads_and_stores.td:49."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_7_(m, "Global", address, 12)
@@ -18164,7 +20433,7 @@ def GLOBAL_STORE_DWORDX3_SADDR_(m):
 
 
 def SCRATCH_STORE_DWORDX3_(m):
-    """From amdgpu/memory/loads_and_stores.td:40."""
+    """From amdgpu/memory/loads_and_stores.td:49."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = private_address_(m, vaddr.value + u32(offset.value))
     check_access_8_(m, "Private", address, 12)
@@ -18172,7 +20441,7 @@ def SCRATCH_STORE_DWORDX3_(m):
 
 
 def SCRATCH_STORE_DWORDX3_SADDR_(m):
-    """From amdgpu/memory/loads_and_stores.td:40."""
+    """From amdgpu/memory/loads_and_stores.td:49."""
     saddr, offset, vdata = m.operands("saddr offset vdata")
     address = private_address_(m, saddr.value + u32(offset.value))
     check_access_8_(m, "Private", address, 12)
@@ -18180,7 +20449,7 @@ def SCRATCH_STORE_DWORDX3_SADDR_(m):
 
 
 def SCRATCH_STORE_DWORDX3_SVS_(m):
-    """From amdgpu/memory/loads_and_stores.td:40."""
+    """From amdgpu/memory/loads_and_stores.td:49."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = private_address_(m, (saddr.value + u32(offset.value)) + vaddr.value)
     check_access_8_(m, "Private", address, 12)
@@ -18188,7 +20457,7 @@ def SCRATCH_STORE_DWORDX3_SVS_(m):
 
 
 def SCRATCH_STORE_DWORDX3_ST_(m):
-    """From amdgpu/memory/loads_and_stores.td:40."""
+    """From amdgpu/memory/loads_and_stores.td:49."""
     offset, vdata = m.operands("offset vdata")
     address = private_address_(m, u32(offset.value))
     check_access_8_(m, "Private", address, 12)
@@ -18196,7 +20465,7 @@ def SCRATCH_STORE_DWORDX3_ST_(m):
 
 
 def BUFFER_STORE_DWORDX3_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(3):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -18215,7 +20484,7 @@ def BUFFER_STORE_DWORDX3_OFFSET_(m):
 
 
 def BUFFER_STORE_DWORDX3_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(3):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -18234,7 +20503,7 @@ def BUFFER_STORE_DWORDX3_OFFEN_(m):
 
 
 def BUFFER_STORE_DWORDX3_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(3):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -18253,7 +20522,7 @@ def BUFFER_STORE_DWORDX3_IDXEN_(m):
 
 
 def BUFFER_STORE_DWORDX3_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(3):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -18272,7 +20541,7 @@ def BUFFER_STORE_DWORDX3_BOTHEN_(m):
 
 
 def BUFFER_STORE_DWORDX3_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(3):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -18302,7 +20571,7 @@ def FLAT_STORE_DWORDX4_(m):
 
 
 def GLOBAL_STORE_DWORDX4_(m):
-    """From amdgpu/memory/loads_and_stores.td:42."""
+    """From amdgpu/memory/loads_and_stores.td:51."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_7_(m, "Global", address, 16)
@@ -18310,7 +20579,7 @@ def GLOBAL_STORE_DWORDX4_(m):
 
 
 def GLOBAL_STORE_DWORDX4_SADDR_(m):
-    """From amdgpu/memory/loads_and_stores.td:42."""
+    """From amdgpu/memory/loads_and_stores.td:51."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_7_(m, "Global", address, 16)
@@ -18318,7 +20587,7 @@ def GLOBAL_STORE_DWORDX4_SADDR_(m):
 
 
 def SCRATCH_STORE_DWORDX4_(m):
-    """From amdgpu/memory/loads_and_stores.td:42."""
+    """From amdgpu/memory/loads_and_stores.td:51."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = private_address_(m, vaddr.value + u32(offset.value))
     check_access_8_(m, "Private", address, 16)
@@ -18326,7 +20595,7 @@ def SCRATCH_STORE_DWORDX4_(m):
 
 
 def SCRATCH_STORE_DWORDX4_SADDR_(m):
-    """From amdgpu/memory/loads_and_stores.td:42."""
+    """From amdgpu/memory/loads_and_stores.td:51."""
     saddr, offset, vdata = m.operands("saddr offset vdata")
     address = private_address_(m, saddr.value + u32(offset.value))
     check_access_8_(m, "Private", address, 16)
@@ -18334,7 +20603,7 @@ def SCRATCH_STORE_DWORDX4_SADDR_(m):
 
 
 def SCRATCH_STORE_DWORDX4_SVS_(m):
-    """From amdgpu/memory/loads_and_stores.td:42."""
+    """From amdgpu/memory/loads_and_stores.td:51."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = private_address_(m, (saddr.value + u32(offset.value)) + vaddr.value)
     check_access_8_(m, "Private", address, 16)
@@ -18342,7 +20611,7 @@ def SCRATCH_STORE_DWORDX4_SVS_(m):
 
 
 def SCRATCH_STORE_DWORDX4_ST_(m):
-    """From amdgpu/memory/loads_and_stores.td:42."""
+    """From amdgpu/memory/loads_and_stores.td:51."""
     offset, vdata = m.operands("offset vdata")
     address = private_address_(m, u32(offset.value))
     check_access_8_(m, "Private", address, 16)
@@ -18350,7 +20619,7 @@ def SCRATCH_STORE_DWORDX4_ST_(m):
 
 
 def BUFFER_STORE_DWORDX4_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(4):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -18369,7 +20638,7 @@ def BUFFER_STORE_DWORDX4_OFFSET_(m):
 
 
 def BUFFER_STORE_DWORDX4_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(4):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -18388,7 +20657,7 @@ def BUFFER_STORE_DWORDX4_OFFEN_(m):
 
 
 def BUFFER_STORE_DWORDX4_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(4):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -18407,7 +20676,7 @@ def BUFFER_STORE_DWORDX4_IDXEN_(m):
 
 
 def BUFFER_STORE_DWORDX4_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(4):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -18426,7 +20695,7 @@ def BUFFER_STORE_DWORDX4_BOTHEN_(m):
 
 
 def BUFFER_STORE_DWORDX4_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(4):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -18456,7 +20725,7 @@ def FLAT_LOAD_UBYTE_D16_(m):
 
 
 def GLOBAL_LOAD_UBYTE_D16_(m):
-    """From amdgpu/memory/loads_and_stores.td:47."""
+    """From amdgpu/memory/loads_and_stores.td:56."""
     vaddr, offset, vdst, vdst_in = m.operands("vaddr offset vdst vdst_in")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -18464,7 +20733,7 @@ def GLOBAL_LOAD_UBYTE_D16_(m):
 
 
 def GLOBAL_LOAD_UBYTE_D16_SADDR_(m):
-    """From amdgpu/memory/loads_and_stores.td:47."""
+    """From amdgpu/memory/loads_and_stores.td:56."""
     saddr, offset, vaddr, vdst, vdst_in = m.operands("saddr offset vaddr vdst vdst_in")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -18472,7 +20741,7 @@ def GLOBAL_LOAD_UBYTE_D16_SADDR_(m):
 
 
 def SCRATCH_LOAD_UBYTE_D16_(m):
-    """From amdgpu/memory/loads_and_stores.td:47."""
+    """From amdgpu/memory/loads_and_stores.td:56."""
     vaddr, offset, vdst, vdst_in = m.operands("vaddr offset vdst vdst_in")
     address = private_address_(m, vaddr.value + u32(offset.value))
     check_access_(m, "Private", address, 1)
@@ -18480,7 +20749,7 @@ def SCRATCH_LOAD_UBYTE_D16_(m):
 
 
 def SCRATCH_LOAD_UBYTE_D16_SADDR_(m):
-    """From amdgpu/memory/loads_and_stores.td:47."""
+    """From amdgpu/memory/loads_and_stores.td:56."""
     saddr, offset, vdst, vdst_in = m.operands("saddr offset vdst vdst_in")
     address = private_address_(m, saddr.value + u32(offset.value))
     check_access_(m, "Private", address, 1)
@@ -18488,7 +20757,7 @@ def SCRATCH_LOAD_UBYTE_D16_SADDR_(m):
 
 
 def SCRATCH_LOAD_UBYTE_D16_SVS_(m):
-    """From amdgpu/memory/loads_and_stores.td:47."""
+    """From amdgpu/memory/loads_and_stores.td:56."""
     saddr, offset, vaddr, vdst, vdst_in = m.operands("saddr offset vaddr vdst vdst_in")
     address = private_address_(m, (saddr.value + u32(offset.value)) + vaddr.value)
     check_access_(m, "Private", address, 1)
@@ -18496,7 +20765,7 @@ def SCRATCH_LOAD_UBYTE_D16_SVS_(m):
 
 
 def SCRATCH_LOAD_UBYTE_D16_ST_(m):
-    """From amdgpu/memory/loads_and_stores.td:47."""
+    """From amdgpu/memory/loads_and_stores.td:56."""
     offset, vdst, vdst_in = m.operands("offset vdst vdst_in")
     address = private_address_(m, u32(offset.value))
     check_access_(m, "Private", address, 1)
@@ -18504,7 +20773,7 @@ def SCRATCH_LOAD_UBYTE_D16_ST_(m):
 
 
 def BUFFER_LOAD_UBYTE_D16_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vdata_in = m.operands("offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -18525,7 +20794,7 @@ def BUFFER_LOAD_UBYTE_D16_OFFSET_(m):
 
 
 def BUFFER_LOAD_UBYTE_D16_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -18546,7 +20815,7 @@ def BUFFER_LOAD_UBYTE_D16_OFFEN_(m):
 
 
 def BUFFER_LOAD_UBYTE_D16_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vdata_in, vaddr = m.operands("offset srsrc soffset vdata vdata_in vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -18567,7 +20836,7 @@ def BUFFER_LOAD_UBYTE_D16_IDXEN_(m):
 
 
 def BUFFER_LOAD_UBYTE_D16_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -18588,7 +20857,7 @@ def BUFFER_LOAD_UBYTE_D16_BOTHEN_(m):
 
 
 def BUFFER_LOAD_UBYTE_D16_TFE_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vdata_in = m.operands("offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -18610,7 +20879,7 @@ def BUFFER_LOAD_UBYTE_D16_TFE_OFFSET_(m):
 
 
 def BUFFER_LOAD_UBYTE_D16_TFE_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -18632,7 +20901,7 @@ def BUFFER_LOAD_UBYTE_D16_TFE_OFFEN_(m):
 
 
 def BUFFER_LOAD_UBYTE_D16_TFE_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vdata_in, vaddr = m.operands("offset srsrc soffset vdata vdata_in vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -18654,7 +20923,7 @@ def BUFFER_LOAD_UBYTE_D16_TFE_IDXEN_(m):
 
 
 def BUFFER_LOAD_UBYTE_D16_TFE_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -18695,7 +20964,7 @@ def FLAT_LOAD_UBYTE_D16_HI_(m):
 
 
 def GLOBAL_LOAD_UBYTE_D16_HI_(m):
-    """From amdgpu/memory/loads_and_stores.td:48."""
+    """From amdgpu/memory/loads_and_stores.td:57."""
     vaddr, offset, vdst, vdst_in = m.operands("vaddr offset vdst vdst_in")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -18703,7 +20972,7 @@ def GLOBAL_LOAD_UBYTE_D16_HI_(m):
 
 
 def GLOBAL_LOAD_UBYTE_D16_HI_SADDR_(m):
-    """From amdgpu/memory/loads_and_stores.td:48."""
+    """From amdgpu/memory/loads_and_stores.td:57."""
     saddr, offset, vaddr, vdst, vdst_in = m.operands("saddr offset vaddr vdst vdst_in")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -18711,7 +20980,7 @@ def GLOBAL_LOAD_UBYTE_D16_HI_SADDR_(m):
 
 
 def SCRATCH_LOAD_UBYTE_D16_HI_(m):
-    """From amdgpu/memory/loads_and_stores.td:48."""
+    """From amdgpu/memory/loads_and_stores.td:57."""
     vaddr, offset, vdst, vdst_in = m.operands("vaddr offset vdst vdst_in")
     address = private_address_(m, vaddr.value + u32(offset.value))
     check_access_(m, "Private", address, 1)
@@ -18719,7 +20988,7 @@ def SCRATCH_LOAD_UBYTE_D16_HI_(m):
 
 
 def SCRATCH_LOAD_UBYTE_D16_HI_SADDR_(m):
-    """From amdgpu/memory/loads_and_stores.td:48."""
+    """From amdgpu/memory/loads_and_stores.td:57."""
     saddr, offset, vdst, vdst_in = m.operands("saddr offset vdst vdst_in")
     address = private_address_(m, saddr.value + u32(offset.value))
     check_access_(m, "Private", address, 1)
@@ -18727,7 +20996,7 @@ def SCRATCH_LOAD_UBYTE_D16_HI_SADDR_(m):
 
 
 def SCRATCH_LOAD_UBYTE_D16_HI_SVS_(m):
-    """From amdgpu/memory/loads_and_stores.td:48."""
+    """From amdgpu/memory/loads_and_stores.td:57."""
     saddr, offset, vaddr, vdst, vdst_in = m.operands("saddr offset vaddr vdst vdst_in")
     address = private_address_(m, (saddr.value + u32(offset.value)) + vaddr.value)
     check_access_(m, "Private", address, 1)
@@ -18735,7 +21004,7 @@ def SCRATCH_LOAD_UBYTE_D16_HI_SVS_(m):
 
 
 def SCRATCH_LOAD_UBYTE_D16_HI_ST_(m):
-    """From amdgpu/memory/loads_and_stores.td:48."""
+    """From amdgpu/memory/loads_and_stores.td:57."""
     offset, vdst, vdst_in = m.operands("offset vdst vdst_in")
     address = private_address_(m, u32(offset.value))
     check_access_(m, "Private", address, 1)
@@ -18743,7 +21012,7 @@ def SCRATCH_LOAD_UBYTE_D16_HI_ST_(m):
 
 
 def BUFFER_LOAD_UBYTE_D16_HI_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vdata_in = m.operands("offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -18764,7 +21033,7 @@ def BUFFER_LOAD_UBYTE_D16_HI_OFFSET_(m):
 
 
 def BUFFER_LOAD_UBYTE_D16_HI_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -18785,7 +21054,7 @@ def BUFFER_LOAD_UBYTE_D16_HI_OFFEN_(m):
 
 
 def BUFFER_LOAD_UBYTE_D16_HI_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vdata_in, vaddr = m.operands("offset srsrc soffset vdata vdata_in vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -18806,7 +21075,7 @@ def BUFFER_LOAD_UBYTE_D16_HI_IDXEN_(m):
 
 
 def BUFFER_LOAD_UBYTE_D16_HI_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -18827,7 +21096,7 @@ def BUFFER_LOAD_UBYTE_D16_HI_BOTHEN_(m):
 
 
 def BUFFER_LOAD_UBYTE_D16_HI_TFE_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vdata_in = m.operands("offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -18849,7 +21118,7 @@ def BUFFER_LOAD_UBYTE_D16_HI_TFE_OFFSET_(m):
 
 
 def BUFFER_LOAD_UBYTE_D16_HI_TFE_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -18871,7 +21140,7 @@ def BUFFER_LOAD_UBYTE_D16_HI_TFE_OFFEN_(m):
 
 
 def BUFFER_LOAD_UBYTE_D16_HI_TFE_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vdata_in, vaddr = m.operands("offset srsrc soffset vdata vdata_in vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -18893,7 +21162,7 @@ def BUFFER_LOAD_UBYTE_D16_HI_TFE_IDXEN_(m):
 
 
 def BUFFER_LOAD_UBYTE_D16_HI_TFE_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -18934,7 +21203,7 @@ def FLAT_LOAD_SBYTE_D16_(m):
 
 
 def GLOBAL_LOAD_SBYTE_D16_(m):
-    """From amdgpu/memory/loads_and_stores.td:49."""
+    """From amdgpu/memory/loads_and_stores.td:58."""
     vaddr, offset, vdst, vdst_in = m.operands("vaddr offset vdst vdst_in")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -18942,7 +21211,7 @@ def GLOBAL_LOAD_SBYTE_D16_(m):
 
 
 def GLOBAL_LOAD_SBYTE_D16_SADDR_(m):
-    """From amdgpu/memory/loads_and_stores.td:49."""
+    """From amdgpu/memory/loads_and_stores.td:58."""
     saddr, offset, vaddr, vdst, vdst_in = m.operands("saddr offset vaddr vdst vdst_in")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -18950,7 +21219,7 @@ def GLOBAL_LOAD_SBYTE_D16_SADDR_(m):
 
 
 def SCRATCH_LOAD_SBYTE_D16_(m):
-    """From amdgpu/memory/loads_and_stores.td:49."""
+    """From amdgpu/memory/loads_and_stores.td:58."""
     vaddr, offset, vdst, vdst_in = m.operands("vaddr offset vdst vdst_in")
     address = private_address_(m, vaddr.value + u32(offset.value))
     check_access_(m, "Private", address, 1)
@@ -18958,7 +21227,7 @@ def SCRATCH_LOAD_SBYTE_D16_(m):
 
 
 def SCRATCH_LOAD_SBYTE_D16_SADDR_(m):
-    """From amdgpu/memory/loads_and_stores.td:49."""
+    """From amdgpu/memory/loads_and_stores.td:58."""
     saddr, offset, vdst, vdst_in = m.operands("saddr offset vdst vdst_in")
     address = private_address_(m, saddr.value + u32(offset.value))
     check_access_(m, "Private", address, 1)
@@ -18966,7 +21235,7 @@ def SCRATCH_LOAD_SBYTE_D16_SADDR_(m):
 
 
 def SCRATCH_LOAD_SBYTE_D16_SVS_(m):
-    """From amdgpu/memory/loads_and_stores.td:49."""
+    """From amdgpu/memory/loads_and_stores.td:58."""
     saddr, offset, vaddr, vdst, vdst_in = m.operands("saddr offset vaddr vdst vdst_in")
     address = private_address_(m, (saddr.value + u32(offset.value)) + vaddr.value)
     check_access_(m, "Private", address, 1)
@@ -18974,7 +21243,7 @@ def SCRATCH_LOAD_SBYTE_D16_SVS_(m):
 
 
 def SCRATCH_LOAD_SBYTE_D16_ST_(m):
-    """From amdgpu/memory/loads_and_stores.td:49."""
+    """From amdgpu/memory/loads_and_stores.td:58."""
     offset, vdst, vdst_in = m.operands("offset vdst vdst_in")
     address = private_address_(m, u32(offset.value))
     check_access_(m, "Private", address, 1)
@@ -18982,7 +21251,7 @@ def SCRATCH_LOAD_SBYTE_D16_ST_(m):
 
 
 def BUFFER_LOAD_SBYTE_D16_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vdata_in = m.operands("offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -19003,7 +21272,7 @@ def BUFFER_LOAD_SBYTE_D16_OFFSET_(m):
 
 
 def BUFFER_LOAD_SBYTE_D16_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -19024,7 +21293,7 @@ def BUFFER_LOAD_SBYTE_D16_OFFEN_(m):
 
 
 def BUFFER_LOAD_SBYTE_D16_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vdata_in, vaddr = m.operands("offset srsrc soffset vdata vdata_in vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -19045,7 +21314,7 @@ def BUFFER_LOAD_SBYTE_D16_IDXEN_(m):
 
 
 def BUFFER_LOAD_SBYTE_D16_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -19066,7 +21335,7 @@ def BUFFER_LOAD_SBYTE_D16_BOTHEN_(m):
 
 
 def BUFFER_LOAD_SBYTE_D16_TFE_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vdata_in = m.operands("offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -19088,7 +21357,7 @@ def BUFFER_LOAD_SBYTE_D16_TFE_OFFSET_(m):
 
 
 def BUFFER_LOAD_SBYTE_D16_TFE_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -19110,7 +21379,7 @@ def BUFFER_LOAD_SBYTE_D16_TFE_OFFEN_(m):
 
 
 def BUFFER_LOAD_SBYTE_D16_TFE_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vdata_in, vaddr = m.operands("offset srsrc soffset vdata vdata_in vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -19132,7 +21401,7 @@ def BUFFER_LOAD_SBYTE_D16_TFE_IDXEN_(m):
 
 
 def BUFFER_LOAD_SBYTE_D16_TFE_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -19173,7 +21442,7 @@ def FLAT_LOAD_SBYTE_D16_HI_(m):
 
 
 def GLOBAL_LOAD_SBYTE_D16_HI_(m):
-    """From amdgpu/memory/loads_and_stores.td:50."""
+    """From amdgpu/memory/loads_and_stores.td:59."""
     vaddr, offset, vdst, vdst_in = m.operands("vaddr offset vdst vdst_in")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -19181,7 +21450,7 @@ def GLOBAL_LOAD_SBYTE_D16_HI_(m):
 
 
 def GLOBAL_LOAD_SBYTE_D16_HI_SADDR_(m):
-    """From amdgpu/memory/loads_and_stores.td:50."""
+    """From amdgpu/memory/loads_and_stores.td:59."""
     saddr, offset, vaddr, vdst, vdst_in = m.operands("saddr offset vaddr vdst vdst_in")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -19189,7 +21458,7 @@ def GLOBAL_LOAD_SBYTE_D16_HI_SADDR_(m):
 
 
 def SCRATCH_LOAD_SBYTE_D16_HI_(m):
-    """From amdgpu/memory/loads_and_stores.td:50."""
+    """From amdgpu/memory/loads_and_stores.td:59."""
     vaddr, offset, vdst, vdst_in = m.operands("vaddr offset vdst vdst_in")
     address = private_address_(m, vaddr.value + u32(offset.value))
     check_access_(m, "Private", address, 1)
@@ -19197,7 +21466,7 @@ def SCRATCH_LOAD_SBYTE_D16_HI_(m):
 
 
 def SCRATCH_LOAD_SBYTE_D16_HI_SADDR_(m):
-    """From amdgpu/memory/loads_and_stores.td:50."""
+    """From amdgpu/memory/loads_and_stores.td:59."""
     saddr, offset, vdst, vdst_in = m.operands("saddr offset vdst vdst_in")
     address = private_address_(m, saddr.value + u32(offset.value))
     check_access_(m, "Private", address, 1)
@@ -19205,7 +21474,7 @@ def SCRATCH_LOAD_SBYTE_D16_HI_SADDR_(m):
 
 
 def SCRATCH_LOAD_SBYTE_D16_HI_SVS_(m):
-    """From amdgpu/memory/loads_and_stores.td:50."""
+    """From amdgpu/memory/loads_and_stores.td:59."""
     saddr, offset, vaddr, vdst, vdst_in = m.operands("saddr offset vaddr vdst vdst_in")
     address = private_address_(m, (saddr.value + u32(offset.value)) + vaddr.value)
     check_access_(m, "Private", address, 1)
@@ -19213,7 +21482,7 @@ def SCRATCH_LOAD_SBYTE_D16_HI_SVS_(m):
 
 
 def SCRATCH_LOAD_SBYTE_D16_HI_ST_(m):
-    """From amdgpu/memory/loads_and_stores.td:50."""
+    """From amdgpu/memory/loads_and_stores.td:59."""
     offset, vdst, vdst_in = m.operands("offset vdst vdst_in")
     address = private_address_(m, u32(offset.value))
     check_access_(m, "Private", address, 1)
@@ -19221,7 +21490,7 @@ def SCRATCH_LOAD_SBYTE_D16_HI_ST_(m):
 
 
 def BUFFER_LOAD_SBYTE_D16_HI_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vdata_in = m.operands("offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -19242,7 +21511,7 @@ def BUFFER_LOAD_SBYTE_D16_HI_OFFSET_(m):
 
 
 def BUFFER_LOAD_SBYTE_D16_HI_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -19263,7 +21532,7 @@ def BUFFER_LOAD_SBYTE_D16_HI_OFFEN_(m):
 
 
 def BUFFER_LOAD_SBYTE_D16_HI_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vdata_in, vaddr = m.operands("offset srsrc soffset vdata vdata_in vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -19284,7 +21553,7 @@ def BUFFER_LOAD_SBYTE_D16_HI_IDXEN_(m):
 
 
 def BUFFER_LOAD_SBYTE_D16_HI_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -19305,7 +21574,7 @@ def BUFFER_LOAD_SBYTE_D16_HI_BOTHEN_(m):
 
 
 def BUFFER_LOAD_SBYTE_D16_HI_TFE_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vdata_in = m.operands("offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -19327,7 +21596,7 @@ def BUFFER_LOAD_SBYTE_D16_HI_TFE_OFFSET_(m):
 
 
 def BUFFER_LOAD_SBYTE_D16_HI_TFE_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -19349,7 +21618,7 @@ def BUFFER_LOAD_SBYTE_D16_HI_TFE_OFFEN_(m):
 
 
 def BUFFER_LOAD_SBYTE_D16_HI_TFE_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vdata_in, vaddr = m.operands("offset srsrc soffset vdata vdata_in vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -19371,7 +21640,7 @@ def BUFFER_LOAD_SBYTE_D16_HI_TFE_IDXEN_(m):
 
 
 def BUFFER_LOAD_SBYTE_D16_HI_TFE_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -19412,7 +21681,7 @@ def FLAT_LOAD_SHORT_D16_(m):
 
 
 def GLOBAL_LOAD_SHORT_D16_(m):
-    """From amdgpu/memory/loads_and_stores.td:51."""
+    """From amdgpu/memory/loads_and_stores.td:60."""
     vaddr, offset, vdst, vdst_in = m.operands("vaddr offset vdst vdst_in")
     address = vaddr.value + u64(i64(offset.value))
     check_access_7_(m, "Global", address, 2)
@@ -19420,7 +21689,7 @@ def GLOBAL_LOAD_SHORT_D16_(m):
 
 
 def GLOBAL_LOAD_SHORT_D16_SADDR_(m):
-    """From amdgpu/memory/loads_and_stores.td:51."""
+    """From amdgpu/memory/loads_and_stores.td:60."""
     saddr, offset, vaddr, vdst, vdst_in = m.operands("saddr offset vaddr vdst vdst_in")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_7_(m, "Global", address, 2)
@@ -19428,7 +21697,7 @@ def GLOBAL_LOAD_SHORT_D16_SADDR_(m):
 
 
 def SCRATCH_LOAD_SHORT_D16_(m):
-    """From amdgpu/memory/loads_and_stores.td:51."""
+    """From amdgpu/memory/loads_and_stores.td:60."""
     vaddr, offset, vdst, vdst_in = m.operands("vaddr offset vdst vdst_in")
     address = private_address_(m, vaddr.value + u32(offset.value))
     check_access_8_(m, "Private", address, 2)
@@ -19436,7 +21705,7 @@ def SCRATCH_LOAD_SHORT_D16_(m):
 
 
 def SCRATCH_LOAD_SHORT_D16_SADDR_(m):
-    """From amdgpu/memory/loads_and_stores.td:51."""
+    """From amdgpu/memory/loads_and_stores.td:60."""
     saddr, offset, vdst, vdst_in = m.operands("saddr offset vdst vdst_in")
     address = private_address_(m, saddr.value + u32(offset.value))
     check_access_8_(m, "Private", address, 2)
@@ -19444,7 +21713,7 @@ def SCRATCH_LOAD_SHORT_D16_SADDR_(m):
 
 
 def SCRATCH_LOAD_SHORT_D16_SVS_(m):
-    """From amdgpu/memory/loads_and_stores.td:51."""
+    """From amdgpu/memory/loads_and_stores.td:60."""
     saddr, offset, vaddr, vdst, vdst_in = m.operands("saddr offset vaddr vdst vdst_in")
     address = private_address_(m, (saddr.value + u32(offset.value)) + vaddr.value)
     check_access_8_(m, "Private", address, 2)
@@ -19452,7 +21721,7 @@ def SCRATCH_LOAD_SHORT_D16_SVS_(m):
 
 
 def SCRATCH_LOAD_SHORT_D16_ST_(m):
-    """From amdgpu/memory/loads_and_stores.td:51."""
+    """From amdgpu/memory/loads_and_stores.td:60."""
     offset, vdst, vdst_in = m.operands("offset vdst vdst_in")
     address = private_address_(m, u32(offset.value))
     check_access_8_(m, "Private", address, 2)
@@ -19460,7 +21729,7 @@ def SCRATCH_LOAD_SHORT_D16_ST_(m):
 
 
 def BUFFER_LOAD_SHORT_D16_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vdata_in = m.operands("offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -19481,7 +21750,7 @@ def BUFFER_LOAD_SHORT_D16_OFFSET_(m):
 
 
 def BUFFER_LOAD_SHORT_D16_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -19502,7 +21771,7 @@ def BUFFER_LOAD_SHORT_D16_OFFEN_(m):
 
 
 def BUFFER_LOAD_SHORT_D16_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vdata_in, vaddr = m.operands("offset srsrc soffset vdata vdata_in vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -19523,7 +21792,7 @@ def BUFFER_LOAD_SHORT_D16_IDXEN_(m):
 
 
 def BUFFER_LOAD_SHORT_D16_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -19544,7 +21813,7 @@ def BUFFER_LOAD_SHORT_D16_BOTHEN_(m):
 
 
 def BUFFER_LOAD_SHORT_D16_TFE_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vdata_in = m.operands("offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -19566,7 +21835,7 @@ def BUFFER_LOAD_SHORT_D16_TFE_OFFSET_(m):
 
 
 def BUFFER_LOAD_SHORT_D16_TFE_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -19588,7 +21857,7 @@ def BUFFER_LOAD_SHORT_D16_TFE_OFFEN_(m):
 
 
 def BUFFER_LOAD_SHORT_D16_TFE_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vdata_in, vaddr = m.operands("offset srsrc soffset vdata vdata_in vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -19610,7 +21879,7 @@ def BUFFER_LOAD_SHORT_D16_TFE_IDXEN_(m):
 
 
 def BUFFER_LOAD_SHORT_D16_TFE_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -19651,7 +21920,7 @@ def FLAT_LOAD_SHORT_D16_HI_(m):
 
 
 def GLOBAL_LOAD_SHORT_D16_HI_(m):
-    """From amdgpu/memory/loads_and_stores.td:52."""
+    """From amdgpu/memory/loads_and_stores.td:61."""
     vaddr, offset, vdst, vdst_in = m.operands("vaddr offset vdst vdst_in")
     address = vaddr.value + u64(i64(offset.value))
     check_access_7_(m, "Global", address, 2)
@@ -19659,7 +21928,7 @@ def GLOBAL_LOAD_SHORT_D16_HI_(m):
 
 
 def GLOBAL_LOAD_SHORT_D16_HI_SADDR_(m):
-    """From amdgpu/memory/loads_and_stores.td:52."""
+    """From amdgpu/memory/loads_and_stores.td:61."""
     saddr, offset, vaddr, vdst, vdst_in = m.operands("saddr offset vaddr vdst vdst_in")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_7_(m, "Global", address, 2)
@@ -19667,7 +21936,7 @@ def GLOBAL_LOAD_SHORT_D16_HI_SADDR_(m):
 
 
 def SCRATCH_LOAD_SHORT_D16_HI_(m):
-    """From amdgpu/memory/loads_and_stores.td:52."""
+    """From amdgpu/memory/loads_and_stores.td:61."""
     vaddr, offset, vdst, vdst_in = m.operands("vaddr offset vdst vdst_in")
     address = private_address_(m, vaddr.value + u32(offset.value))
     check_access_8_(m, "Private", address, 2)
@@ -19675,7 +21944,7 @@ def SCRATCH_LOAD_SHORT_D16_HI_(m):
 
 
 def SCRATCH_LOAD_SHORT_D16_HI_SADDR_(m):
-    """From amdgpu/memory/loads_and_stores.td:52."""
+    """From amdgpu/memory/loads_and_stores.td:61."""
     saddr, offset, vdst, vdst_in = m.operands("saddr offset vdst vdst_in")
     address = private_address_(m, saddr.value + u32(offset.value))
     check_access_8_(m, "Private", address, 2)
@@ -19683,7 +21952,7 @@ def SCRATCH_LOAD_SHORT_D16_HI_SADDR_(m):
 
 
 def SCRATCH_LOAD_SHORT_D16_HI_SVS_(m):
-    """From amdgpu/memory/loads_and_stores.td:52."""
+    """From amdgpu/memory/loads_and_stores.td:61."""
     saddr, offset, vaddr, vdst, vdst_in = m.operands("saddr offset vaddr vdst vdst_in")
     address = private_address_(m, (saddr.value + u32(offset.value)) + vaddr.value)
     check_access_8_(m, "Private", address, 2)
@@ -19691,7 +21960,7 @@ def SCRATCH_LOAD_SHORT_D16_HI_SVS_(m):
 
 
 def SCRATCH_LOAD_SHORT_D16_HI_ST_(m):
-    """From amdgpu/memory/loads_and_stores.td:52."""
+    """From amdgpu/memory/loads_and_stores.td:61."""
     offset, vdst, vdst_in = m.operands("offset vdst vdst_in")
     address = private_address_(m, u32(offset.value))
     check_access_8_(m, "Private", address, 2)
@@ -19699,7 +21968,7 @@ def SCRATCH_LOAD_SHORT_D16_HI_ST_(m):
 
 
 def BUFFER_LOAD_SHORT_D16_HI_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vdata_in = m.operands("offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -19720,7 +21989,7 @@ def BUFFER_LOAD_SHORT_D16_HI_OFFSET_(m):
 
 
 def BUFFER_LOAD_SHORT_D16_HI_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -19741,7 +22010,7 @@ def BUFFER_LOAD_SHORT_D16_HI_OFFEN_(m):
 
 
 def BUFFER_LOAD_SHORT_D16_HI_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vdata_in, vaddr = m.operands("offset srsrc soffset vdata vdata_in vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -19762,7 +22031,7 @@ def BUFFER_LOAD_SHORT_D16_HI_IDXEN_(m):
 
 
 def BUFFER_LOAD_SHORT_D16_HI_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -19783,7 +22052,7 @@ def BUFFER_LOAD_SHORT_D16_HI_BOTHEN_(m):
 
 
 def BUFFER_LOAD_SHORT_D16_HI_TFE_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vdata_in = m.operands("offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -19805,7 +22074,7 @@ def BUFFER_LOAD_SHORT_D16_HI_TFE_OFFSET_(m):
 
 
 def BUFFER_LOAD_SHORT_D16_HI_TFE_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -19827,7 +22096,7 @@ def BUFFER_LOAD_SHORT_D16_HI_TFE_OFFEN_(m):
 
 
 def BUFFER_LOAD_SHORT_D16_HI_TFE_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vdata_in, vaddr = m.operands("offset srsrc soffset vdata vdata_in vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -19849,7 +22118,7 @@ def BUFFER_LOAD_SHORT_D16_HI_TFE_IDXEN_(m):
 
 
 def BUFFER_LOAD_SHORT_D16_HI_TFE_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata, vdata_in = m.operands("vaddr offset srsrc soffset vdata vdata_in")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -19890,7 +22159,7 @@ def FLAT_STORE_BYTE_D16_HI_(m):
 
 
 def GLOBAL_STORE_BYTE_D16_HI_(m):
-    """From amdgpu/memory/loads_and_stores.td:53."""
+    """From amdgpu/memory/loads_and_stores.td:62."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -19898,7 +22167,7 @@ def GLOBAL_STORE_BYTE_D16_HI_(m):
 
 
 def GLOBAL_STORE_BYTE_D16_HI_SADDR_(m):
-    """From amdgpu/memory/loads_and_stores.td:53."""
+    """From amdgpu/memory/loads_and_stores.td:62."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -19906,7 +22175,7 @@ def GLOBAL_STORE_BYTE_D16_HI_SADDR_(m):
 
 
 def SCRATCH_STORE_BYTE_D16_HI_(m):
-    """From amdgpu/memory/loads_and_stores.td:53."""
+    """From amdgpu/memory/loads_and_stores.td:62."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = private_address_(m, vaddr.value + u32(offset.value))
     check_access_(m, "Private", address, 1)
@@ -19914,7 +22183,7 @@ def SCRATCH_STORE_BYTE_D16_HI_(m):
 
 
 def SCRATCH_STORE_BYTE_D16_HI_SADDR_(m):
-    """From amdgpu/memory/loads_and_stores.td:53."""
+    """From amdgpu/memory/loads_and_stores.td:62."""
     saddr, offset, vdata = m.operands("saddr offset vdata")
     address = private_address_(m, saddr.value + u32(offset.value))
     check_access_(m, "Private", address, 1)
@@ -19922,7 +22191,7 @@ def SCRATCH_STORE_BYTE_D16_HI_SADDR_(m):
 
 
 def SCRATCH_STORE_BYTE_D16_HI_SVS_(m):
-    """From amdgpu/memory/loads_and_stores.td:53."""
+    """From amdgpu/memory/loads_and_stores.td:62."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = private_address_(m, (saddr.value + u32(offset.value)) + vaddr.value)
     check_access_(m, "Private", address, 1)
@@ -19930,7 +22199,7 @@ def SCRATCH_STORE_BYTE_D16_HI_SVS_(m):
 
 
 def SCRATCH_STORE_BYTE_D16_HI_ST_(m):
-    """From amdgpu/memory/loads_and_stores.td:53."""
+    """From amdgpu/memory/loads_and_stores.td:62."""
     offset, vdata = m.operands("offset vdata")
     address = private_address_(m, u32(offset.value))
     check_access_(m, "Private", address, 1)
@@ -19938,7 +22207,7 @@ def SCRATCH_STORE_BYTE_D16_HI_ST_(m):
 
 
 def BUFFER_STORE_BYTE_D16_HI_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -19957,7 +22226,7 @@ def BUFFER_STORE_BYTE_D16_HI_OFFSET_(m):
 
 
 def BUFFER_STORE_BYTE_D16_HI_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -19976,7 +22245,7 @@ def BUFFER_STORE_BYTE_D16_HI_OFFEN_(m):
 
 
 def BUFFER_STORE_BYTE_D16_HI_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -19995,7 +22264,7 @@ def BUFFER_STORE_BYTE_D16_HI_IDXEN_(m):
 
 
 def BUFFER_STORE_BYTE_D16_HI_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -20033,7 +22302,7 @@ def FLAT_STORE_SHORT_D16_HI_(m):
 
 
 def GLOBAL_STORE_SHORT_D16_HI_(m):
-    """From amdgpu/memory/loads_and_stores.td:54."""
+    """From amdgpu/memory/loads_and_stores.td:63."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_7_(m, "Global", address, 2)
@@ -20041,7 +22310,7 @@ def GLOBAL_STORE_SHORT_D16_HI_(m):
 
 
 def GLOBAL_STORE_SHORT_D16_HI_SADDR_(m):
-    """From amdgpu/memory/loads_and_stores.td:54."""
+    """From amdgpu/memory/loads_and_stores.td:63."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_7_(m, "Global", address, 2)
@@ -20049,7 +22318,7 @@ def GLOBAL_STORE_SHORT_D16_HI_SADDR_(m):
 
 
 def SCRATCH_STORE_SHORT_D16_HI_(m):
-    """From amdgpu/memory/loads_and_stores.td:54."""
+    """From amdgpu/memory/loads_and_stores.td:63."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = private_address_(m, vaddr.value + u32(offset.value))
     check_access_8_(m, "Private", address, 2)
@@ -20057,7 +22326,7 @@ def SCRATCH_STORE_SHORT_D16_HI_(m):
 
 
 def SCRATCH_STORE_SHORT_D16_HI_SADDR_(m):
-    """From amdgpu/memory/loads_and_stores.td:54."""
+    """From amdgpu/memory/loads_and_stores.td:63."""
     saddr, offset, vdata = m.operands("saddr offset vdata")
     address = private_address_(m, saddr.value + u32(offset.value))
     check_access_8_(m, "Private", address, 2)
@@ -20065,7 +22334,7 @@ def SCRATCH_STORE_SHORT_D16_HI_SADDR_(m):
 
 
 def SCRATCH_STORE_SHORT_D16_HI_SVS_(m):
-    """From amdgpu/memory/loads_and_stores.td:54."""
+    """From amdgpu/memory/loads_and_stores.td:63."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = private_address_(m, (saddr.value + u32(offset.value)) + vaddr.value)
     check_access_8_(m, "Private", address, 2)
@@ -20073,7 +22342,7 @@ def SCRATCH_STORE_SHORT_D16_HI_SVS_(m):
 
 
 def SCRATCH_STORE_SHORT_D16_HI_ST_(m):
-    """From amdgpu/memory/loads_and_stores.td:54."""
+    """From amdgpu/memory/loads_and_stores.td:63."""
     offset, vdata = m.operands("offset vdata")
     address = private_address_(m, u32(offset.value))
     check_access_8_(m, "Private", address, 2)
@@ -20081,7 +22350,7 @@ def SCRATCH_STORE_SHORT_D16_HI_ST_(m):
 
 
 def BUFFER_STORE_SHORT_D16_HI_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -20100,7 +22369,7 @@ def BUFFER_STORE_SHORT_D16_HI_OFFSET_(m):
 
 
 def BUFFER_STORE_SHORT_D16_HI_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -20119,7 +22388,7 @@ def BUFFER_STORE_SHORT_D16_HI_OFFEN_(m):
 
 
 def BUFFER_STORE_SHORT_D16_HI_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -20138,7 +22407,7 @@ def BUFFER_STORE_SHORT_D16_HI_IDXEN_(m):
 
 
 def BUFFER_STORE_SHORT_D16_HI_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -20157,7 +22426,7 @@ def BUFFER_STORE_SHORT_D16_HI_BOTHEN_(m):
 
 
 def GLOBAL_LOAD_DWORD_ADDTID_(m):
-    """From amdgpu/memory/loads_and_stores.td:60."""
+    """From amdgpu/memory/loads_and_stores.td:69."""
     offset, vdst = m.operands("offset vdst")
     address = u64(i64(offset.value)) + (4 * u64(m.lane))
     check_access_7_(m, "Global", address, 4)
@@ -20165,7 +22434,7 @@ def GLOBAL_LOAD_DWORD_ADDTID_(m):
 
 
 def GLOBAL_STORE_DWORD_ADDTID_(m):
-    """From amdgpu/memory/loads_and_stores.td:63."""
+    """From amdgpu/memory/loads_and_stores.td:72."""
     offset, vdata = m.operands("offset vdata")
     address = u64(i64(offset.value)) + (4 * u64(m.lane))
     check_access_7_(m, "Global", address, 4)
@@ -20173,7 +22442,7 @@ def GLOBAL_STORE_DWORD_ADDTID_(m):
 
 
 def GLOBAL_LOAD_DWORD_ADDTID_SADDR_(m):
-    """From amdgpu/memory/loads_and_stores.td:60."""
+    """From amdgpu/memory/loads_and_stores.td:69."""
     saddr, offset, vdst = m.operands("saddr offset vdst")
     address = (saddr.value + u64(i64(offset.value))) + (4 * u64(m.lane))
     check_access_7_(m, "Global", address, 4)
@@ -20181,7 +22450,7 @@ def GLOBAL_LOAD_DWORD_ADDTID_SADDR_(m):
 
 
 def GLOBAL_STORE_DWORD_ADDTID_SADDR_(m):
-    """From amdgpu/memory/loads_and_stores.td:63."""
+    """From amdgpu/memory/loads_and_stores.td:72."""
     saddr, offset, vdata = m.operands("saddr offset vdata")
     address = (saddr.value + u64(i64(offset.value))) + (4 * u64(m.lane))
     check_access_7_(m, "Global", address, 4)
@@ -20189,7 +22458,7 @@ def GLOBAL_STORE_DWORD_ADDTID_SADDR_(m):
 
 
 def check_alignment_4_(m, address, size, is_free):
-    """From amdgpu/memory/accesses.td:63."""
+    """From amdgpu/memory/accesses.td:66."""
     with m.choice():
         if m.when((u32(address) & (size - 1)) != 0):
             m.fail("the address is not aligned to the size of the access, as this processor needs")
@@ -20224,7 +22493,7 @@ def FLAT_ATOMIC_SWAP_(m):
 
 
 def GLOBAL_ATOMIC_SWAP_(m):
-    """From amdgpu/memory/atomics.td:44."""
+    """From amdgpu/memory/atomics.td:48."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -20233,7 +22502,7 @@ def GLOBAL_ATOMIC_SWAP_(m):
 
 
 def GLOBAL_ATOMIC_SWAP_SADDR_(m):
-    """From amdgpu/memory/atomics.td:44."""
+    """From amdgpu/memory/atomics.td:48."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -20270,7 +22539,7 @@ def FLAT_ATOMIC_SWAP_RTN_(m):
 
 
 def GLOBAL_ATOMIC_SWAP_RTN_(m):
-    """From amdgpu/memory/atomics.td:44."""
+    """From amdgpu/memory/atomics.td:48."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -20279,7 +22548,7 @@ def GLOBAL_ATOMIC_SWAP_RTN_(m):
 
 
 def GLOBAL_ATOMIC_SWAP_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:44."""
+    """From amdgpu/memory/atomics.td:48."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -20288,7 +22557,7 @@ def GLOBAL_ATOMIC_SWAP_SADDR_RTN_(m):
 
 
 def atomic_access_45_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset = m.operands("offset srsrc soffset")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -20309,13 +22578,13 @@ def atomic_access_45_(m, _update):
 
 
 def BUFFER_ATOMIC_SWAP_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_45_(m, lambda old: vdata.value)
 
 
 def atomic_access_46_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -20336,13 +22605,13 @@ def atomic_access_46_(m, _update):
 
 
 def BUFFER_ATOMIC_SWAP_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_46_(m, lambda old: vdata.value)
 
 
 def atomic_access_47_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vaddr = m.operands("offset srsrc soffset vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -20363,13 +22632,13 @@ def atomic_access_47_(m, _update):
 
 
 def BUFFER_ATOMIC_SWAP_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_47_(m, lambda old: vdata.value)
 
 
 def atomic_access_48_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -20390,13 +22659,13 @@ def atomic_access_48_(m, _update):
 
 
 def BUFFER_ATOMIC_SWAP_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_48_(m, lambda old: vdata.value)
 
 
 def atomic_access_49_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     srsrc, soffset, offset, vaddr = m.operands("srsrc soffset offset vaddr")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -20408,13 +22677,13 @@ def atomic_access_49_(m, _update):
 
 
 def BUFFER_ATOMIC_SWAP_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_49_(m, lambda old: vdata.value)
 
 
 def atomic_access_50_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -20437,13 +22706,13 @@ def atomic_access_50_(m, _update):
 
 
 def BUFFER_ATOMIC_SWAP_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_50_(m, lambda old: vdata_in.value)
 
 
 def atomic_access_51_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -20466,13 +22735,13 @@ def atomic_access_51_(m, _update):
 
 
 def BUFFER_ATOMIC_SWAP_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_51_(m, lambda old: vdata_in.value)
 
 
 def atomic_access_52_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -20495,13 +22764,13 @@ def atomic_access_52_(m, _update):
 
 
 def BUFFER_ATOMIC_SWAP_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_52_(m, lambda old: vdata_in.value)
 
 
 def atomic_access_53_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -20524,13 +22793,13 @@ def atomic_access_53_(m, _update):
 
 
 def BUFFER_ATOMIC_SWAP_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_53_(m, lambda old: vdata_in.value)
 
 
 def atomic_access_54_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -20544,7 +22813,7 @@ def atomic_access_54_(m, _update):
 
 
 def BUFFER_ATOMIC_SWAP_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_54_(m, lambda old: vdata_in.value)
 
@@ -20578,7 +22847,7 @@ def FLAT_ATOMIC_SWAP_X2_(m):
 
 
 def GLOBAL_ATOMIC_SWAP_X2_(m):
-    """From amdgpu/memory/atomics.td:44."""
+    """From amdgpu/memory/atomics.td:48."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -20587,7 +22856,7 @@ def GLOBAL_ATOMIC_SWAP_X2_(m):
 
 
 def GLOBAL_ATOMIC_SWAP_X2_SADDR_(m):
-    """From amdgpu/memory/atomics.td:44."""
+    """From amdgpu/memory/atomics.td:48."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -20624,7 +22893,7 @@ def FLAT_ATOMIC_SWAP_X2_RTN_(m):
 
 
 def GLOBAL_ATOMIC_SWAP_X2_RTN_(m):
-    """From amdgpu/memory/atomics.td:44."""
+    """From amdgpu/memory/atomics.td:48."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -20633,7 +22902,7 @@ def GLOBAL_ATOMIC_SWAP_X2_RTN_(m):
 
 
 def GLOBAL_ATOMIC_SWAP_X2_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:44."""
+    """From amdgpu/memory/atomics.td:48."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -20642,7 +22911,7 @@ def GLOBAL_ATOMIC_SWAP_X2_SADDR_RTN_(m):
 
 
 def atomic_access_57_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset = m.operands("offset srsrc soffset")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -20663,13 +22932,13 @@ def atomic_access_57_(m, _update):
 
 
 def BUFFER_ATOMIC_SWAP_X2_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_57_(m, lambda old: vdata.value)
 
 
 def atomic_access_58_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -20690,13 +22959,13 @@ def atomic_access_58_(m, _update):
 
 
 def BUFFER_ATOMIC_SWAP_X2_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_58_(m, lambda old: vdata.value)
 
 
 def atomic_access_59_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vaddr = m.operands("offset srsrc soffset vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -20717,13 +22986,13 @@ def atomic_access_59_(m, _update):
 
 
 def BUFFER_ATOMIC_SWAP_X2_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_59_(m, lambda old: vdata.value)
 
 
 def atomic_access_60_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -20744,13 +23013,13 @@ def atomic_access_60_(m, _update):
 
 
 def BUFFER_ATOMIC_SWAP_X2_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_60_(m, lambda old: vdata.value)
 
 
 def atomic_access_61_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     srsrc, soffset, offset, vaddr = m.operands("srsrc soffset offset vaddr")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -20762,13 +23031,13 @@ def atomic_access_61_(m, _update):
 
 
 def BUFFER_ATOMIC_SWAP_X2_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_61_(m, lambda old: vdata.value)
 
 
 def atomic_access_62_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -20791,13 +23060,13 @@ def atomic_access_62_(m, _update):
 
 
 def BUFFER_ATOMIC_SWAP_X2_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_62_(m, lambda old: vdata_in.value)
 
 
 def atomic_access_63_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -20820,13 +23089,13 @@ def atomic_access_63_(m, _update):
 
 
 def BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_63_(m, lambda old: vdata_in.value)
 
 
 def atomic_access_64_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -20849,13 +23118,13 @@ def atomic_access_64_(m, _update):
 
 
 def BUFFER_ATOMIC_SWAP_X2_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_64_(m, lambda old: vdata_in.value)
 
 
 def atomic_access_65_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -20878,13 +23147,13 @@ def atomic_access_65_(m, _update):
 
 
 def BUFFER_ATOMIC_SWAP_X2_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_65_(m, lambda old: vdata_in.value)
 
 
 def atomic_access_66_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -20898,7 +23167,7 @@ def atomic_access_66_(m, _update):
 
 
 def BUFFER_ATOMIC_SWAP_X2_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_66_(m, lambda old: vdata_in.value)
 
@@ -20910,7 +23179,7 @@ def FLAT_ATOMIC_CMPSWAP_(m):
 
 
 def GLOBAL_ATOMIC_CMPSWAP_(m):
-    """From amdgpu/memory/atomics.td:45."""
+    """From amdgpu/memory/atomics.td:49."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -20919,7 +23188,7 @@ def GLOBAL_ATOMIC_CMPSWAP_(m):
 
 
 def GLOBAL_ATOMIC_CMPSWAP_SADDR_(m):
-    """From amdgpu/memory/atomics.td:45."""
+    """From amdgpu/memory/atomics.td:49."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -20934,7 +23203,7 @@ def FLAT_ATOMIC_CMPSWAP_RTN_(m):
 
 
 def GLOBAL_ATOMIC_CMPSWAP_RTN_(m):
-    """From amdgpu/memory/atomics.td:45."""
+    """From amdgpu/memory/atomics.td:49."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -20943,7 +23212,7 @@ def GLOBAL_ATOMIC_CMPSWAP_RTN_(m):
 
 
 def GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:45."""
+    """From amdgpu/memory/atomics.td:49."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -20952,37 +23221,37 @@ def GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_CMPSWAP_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_45_(m, lambda old: swap_if_equal_(m, old, item(vdata.value, 1), item(vdata.value, 0)))
 
 
 def BUFFER_ATOMIC_CMPSWAP_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_46_(m, lambda old: swap_if_equal_(m, old, item(vdata.value, 1), item(vdata.value, 0)))
 
 
 def BUFFER_ATOMIC_CMPSWAP_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_47_(m, lambda old: swap_if_equal_(m, old, item(vdata.value, 1), item(vdata.value, 0)))
 
 
 def BUFFER_ATOMIC_CMPSWAP_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_48_(m, lambda old: swap_if_equal_(m, old, item(vdata.value, 1), item(vdata.value, 0)))
 
 
 def BUFFER_ATOMIC_CMPSWAP_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_49_(m, lambda old: swap_if_equal_(m, old, item(vdata.value, 1), item(vdata.value, 0)))
 
 
 def atomic_access_67_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -21005,13 +23274,13 @@ def atomic_access_67_(m, _update):
 
 
 def BUFFER_ATOMIC_CMPSWAP_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_67_(m, lambda old: swap_if_equal_(m, old, item(vdata_in.value, 1), item(vdata_in.value, 0)))
 
 
 def atomic_access_68_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -21034,13 +23303,13 @@ def atomic_access_68_(m, _update):
 
 
 def BUFFER_ATOMIC_CMPSWAP_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_68_(m, lambda old: swap_if_equal_(m, old, item(vdata_in.value, 1), item(vdata_in.value, 0)))
 
 
 def atomic_access_69_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -21063,13 +23332,13 @@ def atomic_access_69_(m, _update):
 
 
 def BUFFER_ATOMIC_CMPSWAP_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_69_(m, lambda old: swap_if_equal_(m, old, item(vdata_in.value, 1), item(vdata_in.value, 0)))
 
 
 def atomic_access_70_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -21092,13 +23361,13 @@ def atomic_access_70_(m, _update):
 
 
 def BUFFER_ATOMIC_CMPSWAP_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_70_(m, lambda old: swap_if_equal_(m, old, item(vdata_in.value, 1), item(vdata_in.value, 0)))
 
 
 def atomic_access_71_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -21112,7 +23381,7 @@ def atomic_access_71_(m, _update):
 
 
 def BUFFER_ATOMIC_CMPSWAP_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_71_(m, lambda old: swap_if_equal_(m, old, item(vdata_in.value, 1), item(vdata_in.value, 0)))
 
@@ -21124,7 +23393,7 @@ def FLAT_ATOMIC_CMPSWAP_X2_(m):
 
 
 def GLOBAL_ATOMIC_CMPSWAP_X2_(m):
-    """From amdgpu/memory/atomics.td:45."""
+    """From amdgpu/memory/atomics.td:49."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -21133,7 +23402,7 @@ def GLOBAL_ATOMIC_CMPSWAP_X2_(m):
 
 
 def GLOBAL_ATOMIC_CMPSWAP_X2_SADDR_(m):
-    """From amdgpu/memory/atomics.td:45."""
+    """From amdgpu/memory/atomics.td:49."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -21148,7 +23417,7 @@ def FLAT_ATOMIC_CMPSWAP_X2_RTN_(m):
 
 
 def GLOBAL_ATOMIC_CMPSWAP_X2_RTN_(m):
-    """From amdgpu/memory/atomics.td:45."""
+    """From amdgpu/memory/atomics.td:49."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -21157,7 +23426,7 @@ def GLOBAL_ATOMIC_CMPSWAP_X2_RTN_(m):
 
 
 def GLOBAL_ATOMIC_CMPSWAP_X2_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:45."""
+    """From amdgpu/memory/atomics.td:49."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -21166,37 +23435,37 @@ def GLOBAL_ATOMIC_CMPSWAP_X2_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_CMPSWAP_X2_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_57_(m, lambda old: swap_if_equal_(m, old, item(vdata.value, 1), item(vdata.value, 0)))
 
 
 def BUFFER_ATOMIC_CMPSWAP_X2_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_58_(m, lambda old: swap_if_equal_(m, old, item(vdata.value, 1), item(vdata.value, 0)))
 
 
 def BUFFER_ATOMIC_CMPSWAP_X2_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_59_(m, lambda old: swap_if_equal_(m, old, item(vdata.value, 1), item(vdata.value, 0)))
 
 
 def BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_60_(m, lambda old: swap_if_equal_(m, old, item(vdata.value, 1), item(vdata.value, 0)))
 
 
 def BUFFER_ATOMIC_CMPSWAP_X2_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_61_(m, lambda old: swap_if_equal_(m, old, item(vdata.value, 1), item(vdata.value, 0)))
 
 
 def atomic_access_72_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -21219,13 +23488,13 @@ def atomic_access_72_(m, _update):
 
 
 def BUFFER_ATOMIC_CMPSWAP_X2_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_72_(m, lambda old: swap_if_equal_(m, old, item(vdata_in.value, 1), item(vdata_in.value, 0)))
 
 
 def atomic_access_73_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -21248,13 +23517,13 @@ def atomic_access_73_(m, _update):
 
 
 def BUFFER_ATOMIC_CMPSWAP_X2_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_73_(m, lambda old: swap_if_equal_(m, old, item(vdata_in.value, 1), item(vdata_in.value, 0)))
 
 
 def atomic_access_74_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -21277,13 +23546,13 @@ def atomic_access_74_(m, _update):
 
 
 def BUFFER_ATOMIC_CMPSWAP_X2_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_74_(m, lambda old: swap_if_equal_(m, old, item(vdata_in.value, 1), item(vdata_in.value, 0)))
 
 
 def atomic_access_75_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -21306,13 +23575,13 @@ def atomic_access_75_(m, _update):
 
 
 def BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_75_(m, lambda old: swap_if_equal_(m, old, item(vdata_in.value, 1), item(vdata_in.value, 0)))
 
 
 def atomic_access_76_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -21326,7 +23595,7 @@ def atomic_access_76_(m, _update):
 
 
 def BUFFER_ATOMIC_CMPSWAP_X2_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_76_(m, lambda old: swap_if_equal_(m, old, item(vdata_in.value, 1), item(vdata_in.value, 0)))
 
@@ -21338,7 +23607,7 @@ def FLAT_ATOMIC_ADD_(m):
 
 
 def GLOBAL_ATOMIC_ADD_(m):
-    """From amdgpu/memory/atomics.td:46."""
+    """From amdgpu/memory/atomics.td:50."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -21347,7 +23616,7 @@ def GLOBAL_ATOMIC_ADD_(m):
 
 
 def GLOBAL_ATOMIC_ADD_SADDR_(m):
-    """From amdgpu/memory/atomics.td:46."""
+    """From amdgpu/memory/atomics.td:50."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -21362,7 +23631,7 @@ def FLAT_ATOMIC_ADD_RTN_(m):
 
 
 def GLOBAL_ATOMIC_ADD_RTN_(m):
-    """From amdgpu/memory/atomics.td:46."""
+    """From amdgpu/memory/atomics.td:50."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -21371,7 +23640,7 @@ def GLOBAL_ATOMIC_ADD_RTN_(m):
 
 
 def GLOBAL_ATOMIC_ADD_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:46."""
+    """From amdgpu/memory/atomics.td:50."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -21380,61 +23649,61 @@ def GLOBAL_ATOMIC_ADD_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_ADD_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_45_(m, lambda old: old + vdata.value)
 
 
 def BUFFER_ATOMIC_ADD_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_46_(m, lambda old: old + vdata.value)
 
 
 def BUFFER_ATOMIC_ADD_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_47_(m, lambda old: old + vdata.value)
 
 
 def BUFFER_ATOMIC_ADD_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_48_(m, lambda old: old + vdata.value)
 
 
 def BUFFER_ATOMIC_ADD_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_49_(m, lambda old: old + vdata.value)
 
 
 def BUFFER_ATOMIC_ADD_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_50_(m, lambda old: old + vdata_in.value)
 
 
 def BUFFER_ATOMIC_ADD_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_51_(m, lambda old: old + vdata_in.value)
 
 
 def BUFFER_ATOMIC_ADD_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_52_(m, lambda old: old + vdata_in.value)
 
 
 def BUFFER_ATOMIC_ADD_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_53_(m, lambda old: old + vdata_in.value)
 
 
 def BUFFER_ATOMIC_ADD_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_54_(m, lambda old: old + vdata_in.value)
 
@@ -21446,7 +23715,7 @@ def FLAT_ATOMIC_ADD_X2_(m):
 
 
 def GLOBAL_ATOMIC_ADD_X2_(m):
-    """From amdgpu/memory/atomics.td:46."""
+    """From amdgpu/memory/atomics.td:50."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -21455,7 +23724,7 @@ def GLOBAL_ATOMIC_ADD_X2_(m):
 
 
 def GLOBAL_ATOMIC_ADD_X2_SADDR_(m):
-    """From amdgpu/memory/atomics.td:46."""
+    """From amdgpu/memory/atomics.td:50."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -21470,7 +23739,7 @@ def FLAT_ATOMIC_ADD_X2_RTN_(m):
 
 
 def GLOBAL_ATOMIC_ADD_X2_RTN_(m):
-    """From amdgpu/memory/atomics.td:46."""
+    """From amdgpu/memory/atomics.td:50."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -21479,7 +23748,7 @@ def GLOBAL_ATOMIC_ADD_X2_RTN_(m):
 
 
 def GLOBAL_ATOMIC_ADD_X2_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:46."""
+    """From amdgpu/memory/atomics.td:50."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -21488,61 +23757,61 @@ def GLOBAL_ATOMIC_ADD_X2_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_ADD_X2_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_57_(m, lambda old: old + vdata.value)
 
 
 def BUFFER_ATOMIC_ADD_X2_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_58_(m, lambda old: old + vdata.value)
 
 
 def BUFFER_ATOMIC_ADD_X2_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_59_(m, lambda old: old + vdata.value)
 
 
 def BUFFER_ATOMIC_ADD_X2_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_60_(m, lambda old: old + vdata.value)
 
 
 def BUFFER_ATOMIC_ADD_X2_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_61_(m, lambda old: old + vdata.value)
 
 
 def BUFFER_ATOMIC_ADD_X2_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_62_(m, lambda old: old + vdata_in.value)
 
 
 def BUFFER_ATOMIC_ADD_X2_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_63_(m, lambda old: old + vdata_in.value)
 
 
 def BUFFER_ATOMIC_ADD_X2_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_64_(m, lambda old: old + vdata_in.value)
 
 
 def BUFFER_ATOMIC_ADD_X2_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_65_(m, lambda old: old + vdata_in.value)
 
 
 def BUFFER_ATOMIC_ADD_X2_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_66_(m, lambda old: old + vdata_in.value)
 
@@ -21554,7 +23823,7 @@ def FLAT_ATOMIC_SUB_(m):
 
 
 def GLOBAL_ATOMIC_SUB_(m):
-    """From amdgpu/memory/atomics.td:47."""
+    """From amdgpu/memory/atomics.td:51."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -21563,7 +23832,7 @@ def GLOBAL_ATOMIC_SUB_(m):
 
 
 def GLOBAL_ATOMIC_SUB_SADDR_(m):
-    """From amdgpu/memory/atomics.td:47."""
+    """From amdgpu/memory/atomics.td:51."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -21578,7 +23847,7 @@ def FLAT_ATOMIC_SUB_RTN_(m):
 
 
 def GLOBAL_ATOMIC_SUB_RTN_(m):
-    """From amdgpu/memory/atomics.td:47."""
+    """From amdgpu/memory/atomics.td:51."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -21587,7 +23856,7 @@ def GLOBAL_ATOMIC_SUB_RTN_(m):
 
 
 def GLOBAL_ATOMIC_SUB_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:47."""
+    """From amdgpu/memory/atomics.td:51."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -21596,61 +23865,61 @@ def GLOBAL_ATOMIC_SUB_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_SUB_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_45_(m, lambda old: old - vdata.value)
 
 
 def BUFFER_ATOMIC_SUB_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_46_(m, lambda old: old - vdata.value)
 
 
 def BUFFER_ATOMIC_SUB_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_47_(m, lambda old: old - vdata.value)
 
 
 def BUFFER_ATOMIC_SUB_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_48_(m, lambda old: old - vdata.value)
 
 
 def BUFFER_ATOMIC_SUB_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_49_(m, lambda old: old - vdata.value)
 
 
 def BUFFER_ATOMIC_SUB_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_50_(m, lambda old: old - vdata_in.value)
 
 
 def BUFFER_ATOMIC_SUB_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_51_(m, lambda old: old - vdata_in.value)
 
 
 def BUFFER_ATOMIC_SUB_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_52_(m, lambda old: old - vdata_in.value)
 
 
 def BUFFER_ATOMIC_SUB_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_53_(m, lambda old: old - vdata_in.value)
 
 
 def BUFFER_ATOMIC_SUB_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_54_(m, lambda old: old - vdata_in.value)
 
@@ -21662,7 +23931,7 @@ def FLAT_ATOMIC_SUB_X2_(m):
 
 
 def GLOBAL_ATOMIC_SUB_X2_(m):
-    """From amdgpu/memory/atomics.td:47."""
+    """From amdgpu/memory/atomics.td:51."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -21671,7 +23940,7 @@ def GLOBAL_ATOMIC_SUB_X2_(m):
 
 
 def GLOBAL_ATOMIC_SUB_X2_SADDR_(m):
-    """From amdgpu/memory/atomics.td:47."""
+    """From amdgpu/memory/atomics.td:51."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -21686,7 +23955,7 @@ def FLAT_ATOMIC_SUB_X2_RTN_(m):
 
 
 def GLOBAL_ATOMIC_SUB_X2_RTN_(m):
-    """From amdgpu/memory/atomics.td:47."""
+    """From amdgpu/memory/atomics.td:51."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -21695,7 +23964,7 @@ def GLOBAL_ATOMIC_SUB_X2_RTN_(m):
 
 
 def GLOBAL_ATOMIC_SUB_X2_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:47."""
+    """From amdgpu/memory/atomics.td:51."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -21704,61 +23973,61 @@ def GLOBAL_ATOMIC_SUB_X2_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_SUB_X2_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_57_(m, lambda old: old - vdata.value)
 
 
 def BUFFER_ATOMIC_SUB_X2_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_58_(m, lambda old: old - vdata.value)
 
 
 def BUFFER_ATOMIC_SUB_X2_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_59_(m, lambda old: old - vdata.value)
 
 
 def BUFFER_ATOMIC_SUB_X2_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_60_(m, lambda old: old - vdata.value)
 
 
 def BUFFER_ATOMIC_SUB_X2_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_61_(m, lambda old: old - vdata.value)
 
 
 def BUFFER_ATOMIC_SUB_X2_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_62_(m, lambda old: old - vdata_in.value)
 
 
 def BUFFER_ATOMIC_SUB_X2_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_63_(m, lambda old: old - vdata_in.value)
 
 
 def BUFFER_ATOMIC_SUB_X2_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_64_(m, lambda old: old - vdata_in.value)
 
 
 def BUFFER_ATOMIC_SUB_X2_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_65_(m, lambda old: old - vdata_in.value)
 
 
 def BUFFER_ATOMIC_SUB_X2_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_66_(m, lambda old: old - vdata_in.value)
 
@@ -21792,7 +24061,7 @@ def FLAT_ATOMIC_SMIN_(m):
 
 
 def GLOBAL_ATOMIC_SMIN_(m):
-    """From amdgpu/memory/atomics.td:48."""
+    """From amdgpu/memory/atomics.td:52."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -21801,7 +24070,7 @@ def GLOBAL_ATOMIC_SMIN_(m):
 
 
 def GLOBAL_ATOMIC_SMIN_SADDR_(m):
-    """From amdgpu/memory/atomics.td:48."""
+    """From amdgpu/memory/atomics.td:52."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -21838,7 +24107,7 @@ def FLAT_ATOMIC_SMIN_RTN_(m):
 
 
 def GLOBAL_ATOMIC_SMIN_RTN_(m):
-    """From amdgpu/memory/atomics.td:48."""
+    """From amdgpu/memory/atomics.td:52."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -21847,7 +24116,7 @@ def GLOBAL_ATOMIC_SMIN_RTN_(m):
 
 
 def GLOBAL_ATOMIC_SMIN_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:48."""
+    """From amdgpu/memory/atomics.td:52."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -21856,7 +24125,7 @@ def GLOBAL_ATOMIC_SMIN_SADDR_RTN_(m):
 
 
 def atomic_access_79_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset = m.operands("offset srsrc soffset")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -21877,13 +24146,13 @@ def atomic_access_79_(m, _update):
 
 
 def BUFFER_ATOMIC_SMIN_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_79_(m, lambda old: minimum(old, vdata.value))
 
 
 def atomic_access_80_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -21904,13 +24173,13 @@ def atomic_access_80_(m, _update):
 
 
 def BUFFER_ATOMIC_SMIN_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_80_(m, lambda old: minimum(old, vdata.value))
 
 
 def atomic_access_81_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vaddr = m.operands("offset srsrc soffset vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -21931,13 +24200,13 @@ def atomic_access_81_(m, _update):
 
 
 def BUFFER_ATOMIC_SMIN_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_81_(m, lambda old: minimum(old, vdata.value))
 
 
 def atomic_access_82_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -21958,13 +24227,13 @@ def atomic_access_82_(m, _update):
 
 
 def BUFFER_ATOMIC_SMIN_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_82_(m, lambda old: minimum(old, vdata.value))
 
 
 def atomic_access_83_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     srsrc, soffset, offset, vaddr = m.operands("srsrc soffset offset vaddr")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -21976,13 +24245,13 @@ def atomic_access_83_(m, _update):
 
 
 def BUFFER_ATOMIC_SMIN_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_83_(m, lambda old: minimum(old, vdata.value))
 
 
 def atomic_access_84_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -22005,13 +24274,13 @@ def atomic_access_84_(m, _update):
 
 
 def BUFFER_ATOMIC_SMIN_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_84_(m, lambda old: minimum(old, vdata_in.value))
 
 
 def atomic_access_85_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -22034,13 +24303,13 @@ def atomic_access_85_(m, _update):
 
 
 def BUFFER_ATOMIC_SMIN_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_85_(m, lambda old: minimum(old, vdata_in.value))
 
 
 def atomic_access_86_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -22063,13 +24332,13 @@ def atomic_access_86_(m, _update):
 
 
 def BUFFER_ATOMIC_SMIN_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_86_(m, lambda old: minimum(old, vdata_in.value))
 
 
 def atomic_access_87_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -22092,13 +24361,13 @@ def atomic_access_87_(m, _update):
 
 
 def BUFFER_ATOMIC_SMIN_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_87_(m, lambda old: minimum(old, vdata_in.value))
 
 
 def atomic_access_88_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -22112,7 +24381,7 @@ def atomic_access_88_(m, _update):
 
 
 def BUFFER_ATOMIC_SMIN_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_88_(m, lambda old: minimum(old, vdata_in.value))
 
@@ -22146,7 +24415,7 @@ def FLAT_ATOMIC_SMIN_X2_(m):
 
 
 def GLOBAL_ATOMIC_SMIN_X2_(m):
-    """From amdgpu/memory/atomics.td:48."""
+    """From amdgpu/memory/atomics.td:52."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -22155,7 +24424,7 @@ def GLOBAL_ATOMIC_SMIN_X2_(m):
 
 
 def GLOBAL_ATOMIC_SMIN_X2_SADDR_(m):
-    """From amdgpu/memory/atomics.td:48."""
+    """From amdgpu/memory/atomics.td:52."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -22192,7 +24461,7 @@ def FLAT_ATOMIC_SMIN_X2_RTN_(m):
 
 
 def GLOBAL_ATOMIC_SMIN_X2_RTN_(m):
-    """From amdgpu/memory/atomics.td:48."""
+    """From amdgpu/memory/atomics.td:52."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -22201,7 +24470,7 @@ def GLOBAL_ATOMIC_SMIN_X2_RTN_(m):
 
 
 def GLOBAL_ATOMIC_SMIN_X2_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:48."""
+    """From amdgpu/memory/atomics.td:52."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -22210,7 +24479,7 @@ def GLOBAL_ATOMIC_SMIN_X2_SADDR_RTN_(m):
 
 
 def atomic_access_91_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset = m.operands("offset srsrc soffset")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -22231,13 +24500,13 @@ def atomic_access_91_(m, _update):
 
 
 def BUFFER_ATOMIC_SMIN_X2_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_91_(m, lambda old: minimum(old, vdata.value))
 
 
 def atomic_access_92_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -22258,13 +24527,13 @@ def atomic_access_92_(m, _update):
 
 
 def BUFFER_ATOMIC_SMIN_X2_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_92_(m, lambda old: minimum(old, vdata.value))
 
 
 def atomic_access_93_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vaddr = m.operands("offset srsrc soffset vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -22285,13 +24554,13 @@ def atomic_access_93_(m, _update):
 
 
 def BUFFER_ATOMIC_SMIN_X2_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_93_(m, lambda old: minimum(old, vdata.value))
 
 
 def atomic_access_94_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -22312,13 +24581,13 @@ def atomic_access_94_(m, _update):
 
 
 def BUFFER_ATOMIC_SMIN_X2_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_94_(m, lambda old: minimum(old, vdata.value))
 
 
 def atomic_access_95_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     srsrc, soffset, offset, vaddr = m.operands("srsrc soffset offset vaddr")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -22330,13 +24599,13 @@ def atomic_access_95_(m, _update):
 
 
 def BUFFER_ATOMIC_SMIN_X2_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_95_(m, lambda old: minimum(old, vdata.value))
 
 
 def atomic_access_96_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -22359,13 +24628,13 @@ def atomic_access_96_(m, _update):
 
 
 def BUFFER_ATOMIC_SMIN_X2_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_96_(m, lambda old: minimum(old, vdata_in.value))
 
 
 def atomic_access_97_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -22388,13 +24657,13 @@ def atomic_access_97_(m, _update):
 
 
 def BUFFER_ATOMIC_SMIN_X2_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_97_(m, lambda old: minimum(old, vdata_in.value))
 
 
 def atomic_access_98_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -22417,13 +24686,13 @@ def atomic_access_98_(m, _update):
 
 
 def BUFFER_ATOMIC_SMIN_X2_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_98_(m, lambda old: minimum(old, vdata_in.value))
 
 
 def atomic_access_99_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -22446,13 +24715,13 @@ def atomic_access_99_(m, _update):
 
 
 def BUFFER_ATOMIC_SMIN_X2_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_99_(m, lambda old: minimum(old, vdata_in.value))
 
 
 def atomic_access_100_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -22466,7 +24735,7 @@ def atomic_access_100_(m, _update):
 
 
 def BUFFER_ATOMIC_SMIN_X2_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_100_(m, lambda old: minimum(old, vdata_in.value))
 
@@ -22478,7 +24747,7 @@ def FLAT_ATOMIC_UMIN_(m):
 
 
 def GLOBAL_ATOMIC_UMIN_(m):
-    """From amdgpu/memory/atomics.td:49."""
+    """From amdgpu/memory/atomics.td:53."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -22487,7 +24756,7 @@ def GLOBAL_ATOMIC_UMIN_(m):
 
 
 def GLOBAL_ATOMIC_UMIN_SADDR_(m):
-    """From amdgpu/memory/atomics.td:49."""
+    """From amdgpu/memory/atomics.td:53."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -22502,7 +24771,7 @@ def FLAT_ATOMIC_UMIN_RTN_(m):
 
 
 def GLOBAL_ATOMIC_UMIN_RTN_(m):
-    """From amdgpu/memory/atomics.td:49."""
+    """From amdgpu/memory/atomics.td:53."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -22511,7 +24780,7 @@ def GLOBAL_ATOMIC_UMIN_RTN_(m):
 
 
 def GLOBAL_ATOMIC_UMIN_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:49."""
+    """From amdgpu/memory/atomics.td:53."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -22520,61 +24789,61 @@ def GLOBAL_ATOMIC_UMIN_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_UMIN_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_45_(m, lambda old: minimum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_UMIN_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_46_(m, lambda old: minimum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_UMIN_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_47_(m, lambda old: minimum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_UMIN_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_48_(m, lambda old: minimum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_UMIN_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_49_(m, lambda old: minimum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_UMIN_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_50_(m, lambda old: minimum(old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_UMIN_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_51_(m, lambda old: minimum(old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_UMIN_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_52_(m, lambda old: minimum(old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_UMIN_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_53_(m, lambda old: minimum(old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_UMIN_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_54_(m, lambda old: minimum(old, vdata_in.value))
 
@@ -22586,7 +24855,7 @@ def FLAT_ATOMIC_UMIN_X2_(m):
 
 
 def GLOBAL_ATOMIC_UMIN_X2_(m):
-    """From amdgpu/memory/atomics.td:49."""
+    """From amdgpu/memory/atomics.td:53."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -22595,7 +24864,7 @@ def GLOBAL_ATOMIC_UMIN_X2_(m):
 
 
 def GLOBAL_ATOMIC_UMIN_X2_SADDR_(m):
-    """From amdgpu/memory/atomics.td:49."""
+    """From amdgpu/memory/atomics.td:53."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -22610,7 +24879,7 @@ def FLAT_ATOMIC_UMIN_X2_RTN_(m):
 
 
 def GLOBAL_ATOMIC_UMIN_X2_RTN_(m):
-    """From amdgpu/memory/atomics.td:49."""
+    """From amdgpu/memory/atomics.td:53."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -22619,7 +24888,7 @@ def GLOBAL_ATOMIC_UMIN_X2_RTN_(m):
 
 
 def GLOBAL_ATOMIC_UMIN_X2_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:49."""
+    """From amdgpu/memory/atomics.td:53."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -22628,61 +24897,61 @@ def GLOBAL_ATOMIC_UMIN_X2_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_UMIN_X2_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_57_(m, lambda old: minimum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_UMIN_X2_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_58_(m, lambda old: minimum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_UMIN_X2_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_59_(m, lambda old: minimum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_UMIN_X2_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_60_(m, lambda old: minimum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_UMIN_X2_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_61_(m, lambda old: minimum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_UMIN_X2_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_62_(m, lambda old: minimum(old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_UMIN_X2_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_63_(m, lambda old: minimum(old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_UMIN_X2_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_64_(m, lambda old: minimum(old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_UMIN_X2_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_65_(m, lambda old: minimum(old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_UMIN_X2_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_66_(m, lambda old: minimum(old, vdata_in.value))
 
@@ -22694,7 +24963,7 @@ def FLAT_ATOMIC_SMAX_(m):
 
 
 def GLOBAL_ATOMIC_SMAX_(m):
-    """From amdgpu/memory/atomics.td:50."""
+    """From amdgpu/memory/atomics.td:54."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -22703,7 +24972,7 @@ def GLOBAL_ATOMIC_SMAX_(m):
 
 
 def GLOBAL_ATOMIC_SMAX_SADDR_(m):
-    """From amdgpu/memory/atomics.td:50."""
+    """From amdgpu/memory/atomics.td:54."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -22718,7 +24987,7 @@ def FLAT_ATOMIC_SMAX_RTN_(m):
 
 
 def GLOBAL_ATOMIC_SMAX_RTN_(m):
-    """From amdgpu/memory/atomics.td:50."""
+    """From amdgpu/memory/atomics.td:54."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -22727,7 +24996,7 @@ def GLOBAL_ATOMIC_SMAX_RTN_(m):
 
 
 def GLOBAL_ATOMIC_SMAX_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:50."""
+    """From amdgpu/memory/atomics.td:54."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -22736,61 +25005,61 @@ def GLOBAL_ATOMIC_SMAX_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_SMAX_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_79_(m, lambda old: maximum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_SMAX_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_80_(m, lambda old: maximum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_SMAX_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_81_(m, lambda old: maximum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_SMAX_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_82_(m, lambda old: maximum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_SMAX_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_83_(m, lambda old: maximum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_SMAX_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_84_(m, lambda old: maximum(old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_SMAX_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_85_(m, lambda old: maximum(old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_SMAX_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_86_(m, lambda old: maximum(old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_SMAX_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_87_(m, lambda old: maximum(old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_SMAX_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_88_(m, lambda old: maximum(old, vdata_in.value))
 
@@ -22802,7 +25071,7 @@ def FLAT_ATOMIC_SMAX_X2_(m):
 
 
 def GLOBAL_ATOMIC_SMAX_X2_(m):
-    """From amdgpu/memory/atomics.td:50."""
+    """From amdgpu/memory/atomics.td:54."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -22811,7 +25080,7 @@ def GLOBAL_ATOMIC_SMAX_X2_(m):
 
 
 def GLOBAL_ATOMIC_SMAX_X2_SADDR_(m):
-    """From amdgpu/memory/atomics.td:50."""
+    """From amdgpu/memory/atomics.td:54."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -22826,7 +25095,7 @@ def FLAT_ATOMIC_SMAX_X2_RTN_(m):
 
 
 def GLOBAL_ATOMIC_SMAX_X2_RTN_(m):
-    """From amdgpu/memory/atomics.td:50."""
+    """From amdgpu/memory/atomics.td:54."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -22835,7 +25104,7 @@ def GLOBAL_ATOMIC_SMAX_X2_RTN_(m):
 
 
 def GLOBAL_ATOMIC_SMAX_X2_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:50."""
+    """From amdgpu/memory/atomics.td:54."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -22844,61 +25113,61 @@ def GLOBAL_ATOMIC_SMAX_X2_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_SMAX_X2_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_91_(m, lambda old: maximum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_SMAX_X2_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_92_(m, lambda old: maximum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_SMAX_X2_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_93_(m, lambda old: maximum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_SMAX_X2_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_94_(m, lambda old: maximum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_SMAX_X2_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_95_(m, lambda old: maximum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_SMAX_X2_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_96_(m, lambda old: maximum(old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_SMAX_X2_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_97_(m, lambda old: maximum(old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_SMAX_X2_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_98_(m, lambda old: maximum(old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_SMAX_X2_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_99_(m, lambda old: maximum(old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_SMAX_X2_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_100_(m, lambda old: maximum(old, vdata_in.value))
 
@@ -22910,7 +25179,7 @@ def FLAT_ATOMIC_UMAX_(m):
 
 
 def GLOBAL_ATOMIC_UMAX_(m):
-    """From amdgpu/memory/atomics.td:51."""
+    """From amdgpu/memory/atomics.td:55."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -22919,7 +25188,7 @@ def GLOBAL_ATOMIC_UMAX_(m):
 
 
 def GLOBAL_ATOMIC_UMAX_SADDR_(m):
-    """From amdgpu/memory/atomics.td:51."""
+    """From amdgpu/memory/atomics.td:55."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -22934,7 +25203,7 @@ def FLAT_ATOMIC_UMAX_RTN_(m):
 
 
 def GLOBAL_ATOMIC_UMAX_RTN_(m):
-    """From amdgpu/memory/atomics.td:51."""
+    """From amdgpu/memory/atomics.td:55."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -22943,7 +25212,7 @@ def GLOBAL_ATOMIC_UMAX_RTN_(m):
 
 
 def GLOBAL_ATOMIC_UMAX_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:51."""
+    """From amdgpu/memory/atomics.td:55."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -22952,61 +25221,61 @@ def GLOBAL_ATOMIC_UMAX_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_UMAX_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_45_(m, lambda old: maximum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_UMAX_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_46_(m, lambda old: maximum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_UMAX_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_47_(m, lambda old: maximum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_UMAX_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_48_(m, lambda old: maximum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_UMAX_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_49_(m, lambda old: maximum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_UMAX_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_50_(m, lambda old: maximum(old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_UMAX_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_51_(m, lambda old: maximum(old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_UMAX_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_52_(m, lambda old: maximum(old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_UMAX_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_53_(m, lambda old: maximum(old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_UMAX_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_54_(m, lambda old: maximum(old, vdata_in.value))
 
@@ -23018,7 +25287,7 @@ def FLAT_ATOMIC_UMAX_X2_(m):
 
 
 def GLOBAL_ATOMIC_UMAX_X2_(m):
-    """From amdgpu/memory/atomics.td:51."""
+    """From amdgpu/memory/atomics.td:55."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -23027,7 +25296,7 @@ def GLOBAL_ATOMIC_UMAX_X2_(m):
 
 
 def GLOBAL_ATOMIC_UMAX_X2_SADDR_(m):
-    """From amdgpu/memory/atomics.td:51."""
+    """From amdgpu/memory/atomics.td:55."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -23042,7 +25311,7 @@ def FLAT_ATOMIC_UMAX_X2_RTN_(m):
 
 
 def GLOBAL_ATOMIC_UMAX_X2_RTN_(m):
-    """From amdgpu/memory/atomics.td:51."""
+    """From amdgpu/memory/atomics.td:55."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -23051,7 +25320,7 @@ def GLOBAL_ATOMIC_UMAX_X2_RTN_(m):
 
 
 def GLOBAL_ATOMIC_UMAX_X2_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:51."""
+    """From amdgpu/memory/atomics.td:55."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -23060,61 +25329,61 @@ def GLOBAL_ATOMIC_UMAX_X2_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_UMAX_X2_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_57_(m, lambda old: maximum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_UMAX_X2_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_58_(m, lambda old: maximum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_UMAX_X2_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_59_(m, lambda old: maximum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_UMAX_X2_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_60_(m, lambda old: maximum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_UMAX_X2_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_61_(m, lambda old: maximum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_UMAX_X2_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_62_(m, lambda old: maximum(old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_UMAX_X2_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_63_(m, lambda old: maximum(old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_UMAX_X2_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_64_(m, lambda old: maximum(old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_UMAX_X2_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_65_(m, lambda old: maximum(old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_UMAX_X2_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_66_(m, lambda old: maximum(old, vdata_in.value))
 
@@ -23126,7 +25395,7 @@ def FLAT_ATOMIC_AND_(m):
 
 
 def GLOBAL_ATOMIC_AND_(m):
-    """From amdgpu/memory/atomics.td:52."""
+    """From amdgpu/memory/atomics.td:56."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -23135,7 +25404,7 @@ def GLOBAL_ATOMIC_AND_(m):
 
 
 def GLOBAL_ATOMIC_AND_SADDR_(m):
-    """From amdgpu/memory/atomics.td:52."""
+    """From amdgpu/memory/atomics.td:56."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -23150,7 +25419,7 @@ def FLAT_ATOMIC_AND_RTN_(m):
 
 
 def GLOBAL_ATOMIC_AND_RTN_(m):
-    """From amdgpu/memory/atomics.td:52."""
+    """From amdgpu/memory/atomics.td:56."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -23159,7 +25428,7 @@ def GLOBAL_ATOMIC_AND_RTN_(m):
 
 
 def GLOBAL_ATOMIC_AND_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:52."""
+    """From amdgpu/memory/atomics.td:56."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -23168,61 +25437,61 @@ def GLOBAL_ATOMIC_AND_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_AND_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_45_(m, lambda old: old & vdata.value)
 
 
 def BUFFER_ATOMIC_AND_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_46_(m, lambda old: old & vdata.value)
 
 
 def BUFFER_ATOMIC_AND_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_47_(m, lambda old: old & vdata.value)
 
 
 def BUFFER_ATOMIC_AND_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_48_(m, lambda old: old & vdata.value)
 
 
 def BUFFER_ATOMIC_AND_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_49_(m, lambda old: old & vdata.value)
 
 
 def BUFFER_ATOMIC_AND_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_50_(m, lambda old: old & vdata_in.value)
 
 
 def BUFFER_ATOMIC_AND_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_51_(m, lambda old: old & vdata_in.value)
 
 
 def BUFFER_ATOMIC_AND_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_52_(m, lambda old: old & vdata_in.value)
 
 
 def BUFFER_ATOMIC_AND_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_53_(m, lambda old: old & vdata_in.value)
 
 
 def BUFFER_ATOMIC_AND_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_54_(m, lambda old: old & vdata_in.value)
 
@@ -23234,7 +25503,7 @@ def FLAT_ATOMIC_AND_X2_(m):
 
 
 def GLOBAL_ATOMIC_AND_X2_(m):
-    """From amdgpu/memory/atomics.td:52."""
+    """From amdgpu/memory/atomics.td:56."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -23243,7 +25512,7 @@ def GLOBAL_ATOMIC_AND_X2_(m):
 
 
 def GLOBAL_ATOMIC_AND_X2_SADDR_(m):
-    """From amdgpu/memory/atomics.td:52."""
+    """From amdgpu/memory/atomics.td:56."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -23258,7 +25527,7 @@ def FLAT_ATOMIC_AND_X2_RTN_(m):
 
 
 def GLOBAL_ATOMIC_AND_X2_RTN_(m):
-    """From amdgpu/memory/atomics.td:52."""
+    """From amdgpu/memory/atomics.td:56."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -23267,7 +25536,7 @@ def GLOBAL_ATOMIC_AND_X2_RTN_(m):
 
 
 def GLOBAL_ATOMIC_AND_X2_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:52."""
+    """From amdgpu/memory/atomics.td:56."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -23276,61 +25545,61 @@ def GLOBAL_ATOMIC_AND_X2_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_AND_X2_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_57_(m, lambda old: old & vdata.value)
 
 
 def BUFFER_ATOMIC_AND_X2_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_58_(m, lambda old: old & vdata.value)
 
 
 def BUFFER_ATOMIC_AND_X2_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_59_(m, lambda old: old & vdata.value)
 
 
 def BUFFER_ATOMIC_AND_X2_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_60_(m, lambda old: old & vdata.value)
 
 
 def BUFFER_ATOMIC_AND_X2_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_61_(m, lambda old: old & vdata.value)
 
 
 def BUFFER_ATOMIC_AND_X2_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_62_(m, lambda old: old & vdata_in.value)
 
 
 def BUFFER_ATOMIC_AND_X2_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_63_(m, lambda old: old & vdata_in.value)
 
 
 def BUFFER_ATOMIC_AND_X2_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_64_(m, lambda old: old & vdata_in.value)
 
 
 def BUFFER_ATOMIC_AND_X2_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_65_(m, lambda old: old & vdata_in.value)
 
 
 def BUFFER_ATOMIC_AND_X2_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_66_(m, lambda old: old & vdata_in.value)
 
@@ -23342,7 +25611,7 @@ def FLAT_ATOMIC_OR_(m):
 
 
 def GLOBAL_ATOMIC_OR_(m):
-    """From amdgpu/memory/atomics.td:53."""
+    """From amdgpu/memory/atomics.td:57."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -23351,7 +25620,7 @@ def GLOBAL_ATOMIC_OR_(m):
 
 
 def GLOBAL_ATOMIC_OR_SADDR_(m):
-    """From amdgpu/memory/atomics.td:53."""
+    """From amdgpu/memory/atomics.td:57."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -23366,7 +25635,7 @@ def FLAT_ATOMIC_OR_RTN_(m):
 
 
 def GLOBAL_ATOMIC_OR_RTN_(m):
-    """From amdgpu/memory/atomics.td:53."""
+    """From amdgpu/memory/atomics.td:57."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -23375,7 +25644,7 @@ def GLOBAL_ATOMIC_OR_RTN_(m):
 
 
 def GLOBAL_ATOMIC_OR_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:53."""
+    """From amdgpu/memory/atomics.td:57."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -23384,61 +25653,61 @@ def GLOBAL_ATOMIC_OR_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_OR_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_45_(m, lambda old: old | vdata.value)
 
 
 def BUFFER_ATOMIC_OR_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_46_(m, lambda old: old | vdata.value)
 
 
 def BUFFER_ATOMIC_OR_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_47_(m, lambda old: old | vdata.value)
 
 
 def BUFFER_ATOMIC_OR_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_48_(m, lambda old: old | vdata.value)
 
 
 def BUFFER_ATOMIC_OR_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_49_(m, lambda old: old | vdata.value)
 
 
 def BUFFER_ATOMIC_OR_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_50_(m, lambda old: old | vdata_in.value)
 
 
 def BUFFER_ATOMIC_OR_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_51_(m, lambda old: old | vdata_in.value)
 
 
 def BUFFER_ATOMIC_OR_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_52_(m, lambda old: old | vdata_in.value)
 
 
 def BUFFER_ATOMIC_OR_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_53_(m, lambda old: old | vdata_in.value)
 
 
 def BUFFER_ATOMIC_OR_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_54_(m, lambda old: old | vdata_in.value)
 
@@ -23450,7 +25719,7 @@ def FLAT_ATOMIC_OR_X2_(m):
 
 
 def GLOBAL_ATOMIC_OR_X2_(m):
-    """From amdgpu/memory/atomics.td:53."""
+    """From amdgpu/memory/atomics.td:57."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -23459,7 +25728,7 @@ def GLOBAL_ATOMIC_OR_X2_(m):
 
 
 def GLOBAL_ATOMIC_OR_X2_SADDR_(m):
-    """From amdgpu/memory/atomics.td:53."""
+    """From amdgpu/memory/atomics.td:57."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -23474,7 +25743,7 @@ def FLAT_ATOMIC_OR_X2_RTN_(m):
 
 
 def GLOBAL_ATOMIC_OR_X2_RTN_(m):
-    """From amdgpu/memory/atomics.td:53."""
+    """From amdgpu/memory/atomics.td:57."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -23483,7 +25752,7 @@ def GLOBAL_ATOMIC_OR_X2_RTN_(m):
 
 
 def GLOBAL_ATOMIC_OR_X2_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:53."""
+    """From amdgpu/memory/atomics.td:57."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -23492,61 +25761,61 @@ def GLOBAL_ATOMIC_OR_X2_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_OR_X2_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_57_(m, lambda old: old | vdata.value)
 
 
 def BUFFER_ATOMIC_OR_X2_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_58_(m, lambda old: old | vdata.value)
 
 
 def BUFFER_ATOMIC_OR_X2_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_59_(m, lambda old: old | vdata.value)
 
 
 def BUFFER_ATOMIC_OR_X2_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_60_(m, lambda old: old | vdata.value)
 
 
 def BUFFER_ATOMIC_OR_X2_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_61_(m, lambda old: old | vdata.value)
 
 
 def BUFFER_ATOMIC_OR_X2_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_62_(m, lambda old: old | vdata_in.value)
 
 
 def BUFFER_ATOMIC_OR_X2_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_63_(m, lambda old: old | vdata_in.value)
 
 
 def BUFFER_ATOMIC_OR_X2_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_64_(m, lambda old: old | vdata_in.value)
 
 
 def BUFFER_ATOMIC_OR_X2_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_65_(m, lambda old: old | vdata_in.value)
 
 
 def BUFFER_ATOMIC_OR_X2_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_66_(m, lambda old: old | vdata_in.value)
 
@@ -23558,7 +25827,7 @@ def FLAT_ATOMIC_XOR_(m):
 
 
 def GLOBAL_ATOMIC_XOR_(m):
-    """From amdgpu/memory/atomics.td:54."""
+    """From amdgpu/memory/atomics.td:58."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -23567,7 +25836,7 @@ def GLOBAL_ATOMIC_XOR_(m):
 
 
 def GLOBAL_ATOMIC_XOR_SADDR_(m):
-    """From amdgpu/memory/atomics.td:54."""
+    """From amdgpu/memory/atomics.td:58."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -23582,7 +25851,7 @@ def FLAT_ATOMIC_XOR_RTN_(m):
 
 
 def GLOBAL_ATOMIC_XOR_RTN_(m):
-    """From amdgpu/memory/atomics.td:54."""
+    """From amdgpu/memory/atomics.td:58."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -23591,7 +25860,7 @@ def GLOBAL_ATOMIC_XOR_RTN_(m):
 
 
 def GLOBAL_ATOMIC_XOR_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:54."""
+    """From amdgpu/memory/atomics.td:58."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -23600,61 +25869,61 @@ def GLOBAL_ATOMIC_XOR_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_XOR_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_45_(m, lambda old: old ^ vdata.value)
 
 
 def BUFFER_ATOMIC_XOR_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_46_(m, lambda old: old ^ vdata.value)
 
 
 def BUFFER_ATOMIC_XOR_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_47_(m, lambda old: old ^ vdata.value)
 
 
 def BUFFER_ATOMIC_XOR_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_48_(m, lambda old: old ^ vdata.value)
 
 
 def BUFFER_ATOMIC_XOR_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_49_(m, lambda old: old ^ vdata.value)
 
 
 def BUFFER_ATOMIC_XOR_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_50_(m, lambda old: old ^ vdata_in.value)
 
 
 def BUFFER_ATOMIC_XOR_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_51_(m, lambda old: old ^ vdata_in.value)
 
 
 def BUFFER_ATOMIC_XOR_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_52_(m, lambda old: old ^ vdata_in.value)
 
 
 def BUFFER_ATOMIC_XOR_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_53_(m, lambda old: old ^ vdata_in.value)
 
 
 def BUFFER_ATOMIC_XOR_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_54_(m, lambda old: old ^ vdata_in.value)
 
@@ -23666,7 +25935,7 @@ def FLAT_ATOMIC_XOR_X2_(m):
 
 
 def GLOBAL_ATOMIC_XOR_X2_(m):
-    """From amdgpu/memory/atomics.td:54."""
+    """From amdgpu/memory/atomics.td:58."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -23675,7 +25944,7 @@ def GLOBAL_ATOMIC_XOR_X2_(m):
 
 
 def GLOBAL_ATOMIC_XOR_X2_SADDR_(m):
-    """From amdgpu/memory/atomics.td:54."""
+    """From amdgpu/memory/atomics.td:58."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -23690,7 +25959,7 @@ def FLAT_ATOMIC_XOR_X2_RTN_(m):
 
 
 def GLOBAL_ATOMIC_XOR_X2_RTN_(m):
-    """From amdgpu/memory/atomics.td:54."""
+    """From amdgpu/memory/atomics.td:58."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -23699,7 +25968,7 @@ def GLOBAL_ATOMIC_XOR_X2_RTN_(m):
 
 
 def GLOBAL_ATOMIC_XOR_X2_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:54."""
+    """From amdgpu/memory/atomics.td:58."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -23708,61 +25977,61 @@ def GLOBAL_ATOMIC_XOR_X2_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_XOR_X2_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_57_(m, lambda old: old ^ vdata.value)
 
 
 def BUFFER_ATOMIC_XOR_X2_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_58_(m, lambda old: old ^ vdata.value)
 
 
 def BUFFER_ATOMIC_XOR_X2_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_59_(m, lambda old: old ^ vdata.value)
 
 
 def BUFFER_ATOMIC_XOR_X2_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_60_(m, lambda old: old ^ vdata.value)
 
 
 def BUFFER_ATOMIC_XOR_X2_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_61_(m, lambda old: old ^ vdata.value)
 
 
 def BUFFER_ATOMIC_XOR_X2_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_62_(m, lambda old: old ^ vdata_in.value)
 
 
 def BUFFER_ATOMIC_XOR_X2_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_63_(m, lambda old: old ^ vdata_in.value)
 
 
 def BUFFER_ATOMIC_XOR_X2_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_64_(m, lambda old: old ^ vdata_in.value)
 
 
 def BUFFER_ATOMIC_XOR_X2_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_65_(m, lambda old: old ^ vdata_in.value)
 
 
 def BUFFER_ATOMIC_XOR_X2_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_66_(m, lambda old: old ^ vdata_in.value)
 
@@ -23774,7 +26043,7 @@ def FLAT_ATOMIC_INC_(m):
 
 
 def GLOBAL_ATOMIC_INC_(m):
-    """From amdgpu/memory/atomics.td:55."""
+    """From amdgpu/memory/atomics.td:59."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -23783,7 +26052,7 @@ def GLOBAL_ATOMIC_INC_(m):
 
 
 def GLOBAL_ATOMIC_INC_SADDR_(m):
-    """From amdgpu/memory/atomics.td:55."""
+    """From amdgpu/memory/atomics.td:59."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -23798,7 +26067,7 @@ def FLAT_ATOMIC_INC_RTN_(m):
 
 
 def GLOBAL_ATOMIC_INC_RTN_(m):
-    """From amdgpu/memory/atomics.td:55."""
+    """From amdgpu/memory/atomics.td:59."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -23807,7 +26076,7 @@ def GLOBAL_ATOMIC_INC_RTN_(m):
 
 
 def GLOBAL_ATOMIC_INC_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:55."""
+    """From amdgpu/memory/atomics.td:59."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -23816,61 +26085,61 @@ def GLOBAL_ATOMIC_INC_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_INC_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_45_(m, lambda old: count_up_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_INC_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_46_(m, lambda old: count_up_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_INC_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_47_(m, lambda old: count_up_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_INC_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_48_(m, lambda old: count_up_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_INC_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_49_(m, lambda old: count_up_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_INC_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_50_(m, lambda old: count_up_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_INC_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_51_(m, lambda old: count_up_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_INC_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_52_(m, lambda old: count_up_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_INC_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_53_(m, lambda old: count_up_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_INC_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_54_(m, lambda old: count_up_(m, old, vdata_in.value))
 
@@ -23882,7 +26151,7 @@ def FLAT_ATOMIC_INC_X2_(m):
 
 
 def GLOBAL_ATOMIC_INC_X2_(m):
-    """From amdgpu/memory/atomics.td:55."""
+    """From amdgpu/memory/atomics.td:59."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -23891,7 +26160,7 @@ def GLOBAL_ATOMIC_INC_X2_(m):
 
 
 def GLOBAL_ATOMIC_INC_X2_SADDR_(m):
-    """From amdgpu/memory/atomics.td:55."""
+    """From amdgpu/memory/atomics.td:59."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -23906,7 +26175,7 @@ def FLAT_ATOMIC_INC_X2_RTN_(m):
 
 
 def GLOBAL_ATOMIC_INC_X2_RTN_(m):
-    """From amdgpu/memory/atomics.td:55."""
+    """From amdgpu/memory/atomics.td:59."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -23915,7 +26184,7 @@ def GLOBAL_ATOMIC_INC_X2_RTN_(m):
 
 
 def GLOBAL_ATOMIC_INC_X2_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:55."""
+    """From amdgpu/memory/atomics.td:59."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -23924,61 +26193,61 @@ def GLOBAL_ATOMIC_INC_X2_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_INC_X2_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_57_(m, lambda old: count_up_2_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_INC_X2_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_58_(m, lambda old: count_up_2_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_INC_X2_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_59_(m, lambda old: count_up_2_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_INC_X2_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_60_(m, lambda old: count_up_2_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_INC_X2_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_61_(m, lambda old: count_up_2_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_INC_X2_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_62_(m, lambda old: count_up_2_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_INC_X2_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_63_(m, lambda old: count_up_2_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_INC_X2_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_64_(m, lambda old: count_up_2_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_INC_X2_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_65_(m, lambda old: count_up_2_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_INC_X2_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_66_(m, lambda old: count_up_2_(m, old, vdata_in.value))
 
@@ -23990,7 +26259,7 @@ def FLAT_ATOMIC_DEC_(m):
 
 
 def GLOBAL_ATOMIC_DEC_(m):
-    """From amdgpu/memory/atomics.td:56."""
+    """From amdgpu/memory/atomics.td:60."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -23999,7 +26268,7 @@ def GLOBAL_ATOMIC_DEC_(m):
 
 
 def GLOBAL_ATOMIC_DEC_SADDR_(m):
-    """From amdgpu/memory/atomics.td:56."""
+    """From amdgpu/memory/atomics.td:60."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -24014,7 +26283,7 @@ def FLAT_ATOMIC_DEC_RTN_(m):
 
 
 def GLOBAL_ATOMIC_DEC_RTN_(m):
-    """From amdgpu/memory/atomics.td:56."""
+    """From amdgpu/memory/atomics.td:60."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -24023,7 +26292,7 @@ def GLOBAL_ATOMIC_DEC_RTN_(m):
 
 
 def GLOBAL_ATOMIC_DEC_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:56."""
+    """From amdgpu/memory/atomics.td:60."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -24032,61 +26301,61 @@ def GLOBAL_ATOMIC_DEC_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_DEC_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_45_(m, lambda old: count_down_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_DEC_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_46_(m, lambda old: count_down_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_DEC_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_47_(m, lambda old: count_down_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_DEC_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_48_(m, lambda old: count_down_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_DEC_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_49_(m, lambda old: count_down_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_DEC_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_50_(m, lambda old: count_down_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_DEC_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_51_(m, lambda old: count_down_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_DEC_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_52_(m, lambda old: count_down_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_DEC_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_53_(m, lambda old: count_down_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_DEC_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_54_(m, lambda old: count_down_(m, old, vdata_in.value))
 
@@ -24098,7 +26367,7 @@ def FLAT_ATOMIC_DEC_X2_(m):
 
 
 def GLOBAL_ATOMIC_DEC_X2_(m):
-    """From amdgpu/memory/atomics.td:56."""
+    """From amdgpu/memory/atomics.td:60."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -24107,7 +26376,7 @@ def GLOBAL_ATOMIC_DEC_X2_(m):
 
 
 def GLOBAL_ATOMIC_DEC_X2_SADDR_(m):
-    """From amdgpu/memory/atomics.td:56."""
+    """From amdgpu/memory/atomics.td:60."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -24122,7 +26391,7 @@ def FLAT_ATOMIC_DEC_X2_RTN_(m):
 
 
 def GLOBAL_ATOMIC_DEC_X2_RTN_(m):
-    """From amdgpu/memory/atomics.td:56."""
+    """From amdgpu/memory/atomics.td:60."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -24131,7 +26400,7 @@ def GLOBAL_ATOMIC_DEC_X2_RTN_(m):
 
 
 def GLOBAL_ATOMIC_DEC_X2_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:56."""
+    """From amdgpu/memory/atomics.td:60."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -24140,67 +26409,67 @@ def GLOBAL_ATOMIC_DEC_X2_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_DEC_X2_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_57_(m, lambda old: count_down_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_DEC_X2_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_58_(m, lambda old: count_down_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_DEC_X2_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_59_(m, lambda old: count_down_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_DEC_X2_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_60_(m, lambda old: count_down_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_DEC_X2_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_61_(m, lambda old: count_down_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_DEC_X2_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_62_(m, lambda old: count_down_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_DEC_X2_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_63_(m, lambda old: count_down_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_DEC_X2_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_64_(m, lambda old: count_down_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_DEC_X2_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_65_(m, lambda old: count_down_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_DEC_X2_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_66_(m, lambda old: count_down_(m, old, vdata_in.value))
 
 
 def GLOBAL_ATOMIC_CSUB_(m):
-    """From amdgpu/memory/atomics.td:58."""
+    """From amdgpu/memory/atomics.td:62."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -24209,7 +26478,7 @@ def GLOBAL_ATOMIC_CSUB_(m):
 
 
 def GLOBAL_ATOMIC_CSUB_SADDR_(m):
-    """From amdgpu/memory/atomics.td:58."""
+    """From amdgpu/memory/atomics.td:62."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -24218,7 +26487,7 @@ def GLOBAL_ATOMIC_CSUB_SADDR_(m):
 
 
 def GLOBAL_ATOMIC_CSUB_RTN_(m):
-    """From amdgpu/memory/atomics.td:58."""
+    """From amdgpu/memory/atomics.td:62."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -24227,7 +26496,7 @@ def GLOBAL_ATOMIC_CSUB_RTN_(m):
 
 
 def GLOBAL_ATOMIC_CSUB_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:58."""
+    """From amdgpu/memory/atomics.td:62."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -24236,49 +26505,49 @@ def GLOBAL_ATOMIC_CSUB_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_CSUB_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_45_(m, lambda old: old - minimum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_CSUB_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_46_(m, lambda old: old - minimum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_CSUB_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_47_(m, lambda old: old - minimum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_CSUB_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_48_(m, lambda old: old - minimum(old, vdata.value))
 
 
 def BUFFER_ATOMIC_CSUB_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_50_(m, lambda old: old - minimum(old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_CSUB_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_51_(m, lambda old: old - minimum(old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_CSUB_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_52_(m, lambda old: old - minimum(old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_CSUB_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_53_(m, lambda old: old - minimum(old, vdata_in.value))
 
@@ -24312,7 +26581,7 @@ def FLAT_ATOMIC_FCMPSWAP_(m):
 
 
 def GLOBAL_ATOMIC_FCMPSWAP_(m):
-    """From amdgpu/memory/atomics.td:71."""
+    """From amdgpu/memory/atomics.td:75."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -24321,7 +26590,7 @@ def GLOBAL_ATOMIC_FCMPSWAP_(m):
 
 
 def GLOBAL_ATOMIC_FCMPSWAP_SADDR_(m):
-    """From amdgpu/memory/atomics.td:71."""
+    """From amdgpu/memory/atomics.td:75."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -24358,7 +26627,7 @@ def FLAT_ATOMIC_FCMPSWAP_RTN_(m):
 
 
 def GLOBAL_ATOMIC_FCMPSWAP_RTN_(m):
-    """From amdgpu/memory/atomics.td:71."""
+    """From amdgpu/memory/atomics.td:75."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -24367,7 +26636,7 @@ def GLOBAL_ATOMIC_FCMPSWAP_RTN_(m):
 
 
 def GLOBAL_ATOMIC_FCMPSWAP_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:71."""
+    """From amdgpu/memory/atomics.td:75."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -24376,7 +26645,7 @@ def GLOBAL_ATOMIC_FCMPSWAP_SADDR_RTN_(m):
 
 
 def atomic_access_103_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset = m.operands("offset srsrc soffset")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -24397,13 +26666,13 @@ def atomic_access_103_(m, _update):
 
 
 def BUFFER_ATOMIC_FCMPSWAP_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_103_(m, lambda old: swap_if_equal_2_(m, old, item(vdata.value, 1), item(vdata.value, 0)))
 
 
 def atomic_access_104_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -24424,13 +26693,13 @@ def atomic_access_104_(m, _update):
 
 
 def BUFFER_ATOMIC_FCMPSWAP_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_104_(m, lambda old: swap_if_equal_2_(m, old, item(vdata.value, 1), item(vdata.value, 0)))
 
 
 def atomic_access_105_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vaddr = m.operands("offset srsrc soffset vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -24451,13 +26720,13 @@ def atomic_access_105_(m, _update):
 
 
 def BUFFER_ATOMIC_FCMPSWAP_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_105_(m, lambda old: swap_if_equal_2_(m, old, item(vdata.value, 1), item(vdata.value, 0)))
 
 
 def atomic_access_106_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -24478,13 +26747,13 @@ def atomic_access_106_(m, _update):
 
 
 def BUFFER_ATOMIC_FCMPSWAP_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_106_(m, lambda old: swap_if_equal_2_(m, old, item(vdata.value, 1), item(vdata.value, 0)))
 
 
 def atomic_access_107_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     srsrc, soffset, offset, vaddr = m.operands("srsrc soffset offset vaddr")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -24496,13 +26765,13 @@ def atomic_access_107_(m, _update):
 
 
 def BUFFER_ATOMIC_FCMPSWAP_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_107_(m, lambda old: swap_if_equal_2_(m, old, item(vdata.value, 1), item(vdata.value, 0)))
 
 
 def atomic_access_108_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -24525,13 +26794,13 @@ def atomic_access_108_(m, _update):
 
 
 def BUFFER_ATOMIC_FCMPSWAP_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_108_(m, lambda old: swap_if_equal_2_(m, old, item(vdata_in.value, 1), item(vdata_in.value, 0)))
 
 
 def atomic_access_109_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -24554,13 +26823,13 @@ def atomic_access_109_(m, _update):
 
 
 def BUFFER_ATOMIC_FCMPSWAP_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_109_(m, lambda old: swap_if_equal_2_(m, old, item(vdata_in.value, 1), item(vdata_in.value, 0)))
 
 
 def atomic_access_110_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -24583,13 +26852,13 @@ def atomic_access_110_(m, _update):
 
 
 def BUFFER_ATOMIC_FCMPSWAP_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_110_(m, lambda old: swap_if_equal_2_(m, old, item(vdata_in.value, 1), item(vdata_in.value, 0)))
 
 
 def atomic_access_111_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -24612,13 +26881,13 @@ def atomic_access_111_(m, _update):
 
 
 def BUFFER_ATOMIC_FCMPSWAP_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_111_(m, lambda old: swap_if_equal_2_(m, old, item(vdata_in.value, 1), item(vdata_in.value, 0)))
 
 
 def atomic_access_112_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -24632,24 +26901,24 @@ def atomic_access_112_(m, _update):
 
 
 def BUFFER_ATOMIC_FCMPSWAP_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_112_(m, lambda old: swap_if_equal_2_(m, old, item(vdata_in.value, 1), item(vdata_in.value, 0)))
 
 
 def compared_3_(m, x, is_local):
-    """From amdgpu/memory/accesses.td:115."""
+    """From amdgpu/memory/accesses.td:118."""
     return m.pick(negate(m.holds("GFX90A")), lambda: flush_(m, x), lambda: x)
 
 
 def atomic_min_3_(m, a, b, is_local):
-    """From amdgpu/memory/accesses.td:119."""
+    """From amdgpu/memory/accesses.td:122."""
     x, y = [compared_3_(m, a, is_local), compared_3_(m, b, is_local)]
     return unless_signalling_(m, select(reinterpret(minimum(x, y), U32) == reinterpret(x, U32), a, b), a, b)
 
 
 def memory_min_(m, a, b):
-    """From amdgpu/memory/accesses.td:133."""
+    """From amdgpu/memory/accesses.td:136."""
     return atomic_min_3_(m, a, b, False)
 
 
@@ -24660,7 +26929,7 @@ def FLAT_ATOMIC_FMIN_(m):
 
 
 def GLOBAL_ATOMIC_FMIN_(m):
-    """From amdgpu/memory/atomics.td:73."""
+    """From amdgpu/memory/atomics.td:77."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -24669,7 +26938,7 @@ def GLOBAL_ATOMIC_FMIN_(m):
 
 
 def GLOBAL_ATOMIC_FMIN_SADDR_(m):
-    """From amdgpu/memory/atomics.td:73."""
+    """From amdgpu/memory/atomics.td:77."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -24684,7 +26953,7 @@ def FLAT_ATOMIC_FMIN_RTN_(m):
 
 
 def GLOBAL_ATOMIC_FMIN_RTN_(m):
-    """From amdgpu/memory/atomics.td:73."""
+    """From amdgpu/memory/atomics.td:77."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -24693,7 +26962,7 @@ def GLOBAL_ATOMIC_FMIN_RTN_(m):
 
 
 def GLOBAL_ATOMIC_FMIN_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:73."""
+    """From amdgpu/memory/atomics.td:77."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -24702,37 +26971,37 @@ def GLOBAL_ATOMIC_FMIN_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_FMIN_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_103_(m, lambda old: memory_min_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_FMIN_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_104_(m, lambda old: memory_min_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_FMIN_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_105_(m, lambda old: memory_min_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_FMIN_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_106_(m, lambda old: memory_min_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_FMIN_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_107_(m, lambda old: memory_min_(m, old, vdata.value))
 
 
 def atomic_access_113_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -24755,13 +27024,13 @@ def atomic_access_113_(m, _update):
 
 
 def BUFFER_ATOMIC_FMIN_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_113_(m, lambda old: memory_min_(m, old, vdata_in.value))
 
 
 def atomic_access_114_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -24784,13 +27053,13 @@ def atomic_access_114_(m, _update):
 
 
 def BUFFER_ATOMIC_FMIN_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_114_(m, lambda old: memory_min_(m, old, vdata_in.value))
 
 
 def atomic_access_115_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -24813,13 +27082,13 @@ def atomic_access_115_(m, _update):
 
 
 def BUFFER_ATOMIC_FMIN_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_115_(m, lambda old: memory_min_(m, old, vdata_in.value))
 
 
 def atomic_access_116_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -24842,13 +27111,13 @@ def atomic_access_116_(m, _update):
 
 
 def BUFFER_ATOMIC_FMIN_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_116_(m, lambda old: memory_min_(m, old, vdata_in.value))
 
 
 def atomic_access_117_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -24862,19 +27131,19 @@ def atomic_access_117_(m, _update):
 
 
 def BUFFER_ATOMIC_FMIN_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_117_(m, lambda old: memory_min_(m, old, vdata_in.value))
 
 
 def atomic_max_3_(m, a, b, is_local):
-    """From amdgpu/memory/accesses.td:123."""
+    """From amdgpu/memory/accesses.td:126."""
     x, y = [compared_3_(m, a, is_local), compared_3_(m, b, is_local)]
     return unless_signalling_(m, select(reinterpret(maximum(x, y), U32) == reinterpret(x, U32), a, b), a, b)
 
 
 def memory_max_(m, a, b):
-    """From amdgpu/memory/accesses.td:136."""
+    """From amdgpu/memory/accesses.td:139."""
     return atomic_max_3_(m, a, b, False)
 
 
@@ -24885,7 +27154,7 @@ def FLAT_ATOMIC_FMAX_(m):
 
 
 def GLOBAL_ATOMIC_FMAX_(m):
-    """From amdgpu/memory/atomics.td:75."""
+    """From amdgpu/memory/atomics.td:79."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -24894,7 +27163,7 @@ def GLOBAL_ATOMIC_FMAX_(m):
 
 
 def GLOBAL_ATOMIC_FMAX_SADDR_(m):
-    """From amdgpu/memory/atomics.td:75."""
+    """From amdgpu/memory/atomics.td:79."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -24909,7 +27178,7 @@ def FLAT_ATOMIC_FMAX_RTN_(m):
 
 
 def GLOBAL_ATOMIC_FMAX_RTN_(m):
-    """From amdgpu/memory/atomics.td:75."""
+    """From amdgpu/memory/atomics.td:79."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -24918,7 +27187,7 @@ def GLOBAL_ATOMIC_FMAX_RTN_(m):
 
 
 def GLOBAL_ATOMIC_FMAX_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:75."""
+    """From amdgpu/memory/atomics.td:79."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -24927,61 +27196,61 @@ def GLOBAL_ATOMIC_FMAX_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_FMAX_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_103_(m, lambda old: memory_max_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_FMAX_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_104_(m, lambda old: memory_max_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_FMAX_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_105_(m, lambda old: memory_max_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_FMAX_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_106_(m, lambda old: memory_max_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_FMAX_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_107_(m, lambda old: memory_max_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_FMAX_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_113_(m, lambda old: memory_max_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_FMAX_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_114_(m, lambda old: memory_max_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_FMAX_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_115_(m, lambda old: memory_max_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_FMAX_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_116_(m, lambda old: memory_max_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_FMAX_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_117_(m, lambda old: memory_max_(m, old, vdata_in.value))
 
@@ -25015,7 +27284,7 @@ def FLAT_ATOMIC_FCMPSWAP_X2_(m):
 
 
 def GLOBAL_ATOMIC_FCMPSWAP_X2_(m):
-    """From amdgpu/memory/atomics.td:77."""
+    """From amdgpu/memory/atomics.td:81."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -25024,7 +27293,7 @@ def GLOBAL_ATOMIC_FCMPSWAP_X2_(m):
 
 
 def GLOBAL_ATOMIC_FCMPSWAP_X2_SADDR_(m):
-    """From amdgpu/memory/atomics.td:77."""
+    """From amdgpu/memory/atomics.td:81."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -25061,7 +27330,7 @@ def FLAT_ATOMIC_FCMPSWAP_X2_RTN_(m):
 
 
 def GLOBAL_ATOMIC_FCMPSWAP_X2_RTN_(m):
-    """From amdgpu/memory/atomics.td:77."""
+    """From amdgpu/memory/atomics.td:81."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -25070,7 +27339,7 @@ def GLOBAL_ATOMIC_FCMPSWAP_X2_RTN_(m):
 
 
 def GLOBAL_ATOMIC_FCMPSWAP_X2_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:77."""
+    """From amdgpu/memory/atomics.td:81."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -25079,7 +27348,7 @@ def GLOBAL_ATOMIC_FCMPSWAP_X2_SADDR_RTN_(m):
 
 
 def atomic_access_120_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset = m.operands("offset srsrc soffset")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -25100,13 +27369,13 @@ def atomic_access_120_(m, _update):
 
 
 def BUFFER_ATOMIC_FCMPSWAP_X2_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_120_(m, lambda old: swap_if_equal_3_(m, old, item(vdata.value, 1), item(vdata.value, 0)))
 
 
 def atomic_access_121_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -25127,13 +27396,13 @@ def atomic_access_121_(m, _update):
 
 
 def BUFFER_ATOMIC_FCMPSWAP_X2_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_121_(m, lambda old: swap_if_equal_3_(m, old, item(vdata.value, 1), item(vdata.value, 0)))
 
 
 def atomic_access_122_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vaddr = m.operands("offset srsrc soffset vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -25154,13 +27423,13 @@ def atomic_access_122_(m, _update):
 
 
 def BUFFER_ATOMIC_FCMPSWAP_X2_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_122_(m, lambda old: swap_if_equal_3_(m, old, item(vdata.value, 1), item(vdata.value, 0)))
 
 
 def atomic_access_123_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset = m.operands("vaddr offset srsrc soffset")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -25181,13 +27450,13 @@ def atomic_access_123_(m, _update):
 
 
 def BUFFER_ATOMIC_FCMPSWAP_X2_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_123_(m, lambda old: swap_if_equal_3_(m, old, item(vdata.value, 1), item(vdata.value, 0)))
 
 
 def atomic_access_124_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     srsrc, soffset, offset, vaddr = m.operands("srsrc soffset offset vaddr")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -25199,13 +27468,13 @@ def atomic_access_124_(m, _update):
 
 
 def BUFFER_ATOMIC_FCMPSWAP_X2_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_124_(m, lambda old: swap_if_equal_3_(m, old, item(vdata.value, 1), item(vdata.value, 0)))
 
 
 def atomic_access_125_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -25228,13 +27497,13 @@ def atomic_access_125_(m, _update):
 
 
 def BUFFER_ATOMIC_FCMPSWAP_X2_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_125_(m, lambda old: swap_if_equal_3_(m, old, item(vdata_in.value, 1), item(vdata_in.value, 0)))
 
 
 def atomic_access_126_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -25257,13 +27526,13 @@ def atomic_access_126_(m, _update):
 
 
 def BUFFER_ATOMIC_FCMPSWAP_X2_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_126_(m, lambda old: swap_if_equal_3_(m, old, item(vdata_in.value, 1), item(vdata_in.value, 0)))
 
 
 def atomic_access_127_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -25286,13 +27555,13 @@ def atomic_access_127_(m, _update):
 
 
 def BUFFER_ATOMIC_FCMPSWAP_X2_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_127_(m, lambda old: swap_if_equal_3_(m, old, item(vdata_in.value, 1), item(vdata_in.value, 0)))
 
 
 def atomic_access_128_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -25315,13 +27584,13 @@ def atomic_access_128_(m, _update):
 
 
 def BUFFER_ATOMIC_FCMPSWAP_X2_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_128_(m, lambda old: swap_if_equal_3_(m, old, item(vdata_in.value, 1), item(vdata_in.value, 0)))
 
 
 def atomic_access_129_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -25335,24 +27604,24 @@ def atomic_access_129_(m, _update):
 
 
 def BUFFER_ATOMIC_FCMPSWAP_X2_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_129_(m, lambda old: swap_if_equal_3_(m, old, item(vdata_in.value, 1), item(vdata_in.value, 0)))
 
 
 def compared_4_(m, x, is_local):
-    """From amdgpu/memory/accesses.td:115."""
+    """From amdgpu/memory/accesses.td:118."""
     return m.pick(negate(m.holds("GFX90A")), lambda: flush_3_(m, x), lambda: x)
 
 
 def atomic_min_4_(m, a, b, is_local):
-    """From amdgpu/memory/accesses.td:119."""
+    """From amdgpu/memory/accesses.td:122."""
     x, y = [compared_4_(m, a, is_local), compared_4_(m, b, is_local)]
     return unless_signalling_3_(m, select(reinterpret(minimum(x, y), U64) == reinterpret(x, U64), a, b), a, b)
 
 
 def memory_min_2_(m, a, b):
-    """From amdgpu/memory/accesses.td:133."""
+    """From amdgpu/memory/accesses.td:136."""
     return atomic_min_4_(m, a, b, False)
 
 
@@ -25363,7 +27632,7 @@ def FLAT_ATOMIC_MIN_F64_(m):
 
 
 def GLOBAL_ATOMIC_MIN_F64_(m):
-    """From amdgpu/memory/atomics.td:81."""
+    """From amdgpu/memory/atomics.td:85."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -25372,7 +27641,7 @@ def GLOBAL_ATOMIC_MIN_F64_(m):
 
 
 def GLOBAL_ATOMIC_MIN_F64_SADDR_(m):
-    """From amdgpu/memory/atomics.td:81."""
+    """From amdgpu/memory/atomics.td:85."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -25387,7 +27656,7 @@ def FLAT_ATOMIC_MIN_F64_RTN_(m):
 
 
 def GLOBAL_ATOMIC_MIN_F64_RTN_(m):
-    """From amdgpu/memory/atomics.td:81."""
+    """From amdgpu/memory/atomics.td:85."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -25396,7 +27665,7 @@ def GLOBAL_ATOMIC_MIN_F64_RTN_(m):
 
 
 def GLOBAL_ATOMIC_MIN_F64_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:81."""
+    """From amdgpu/memory/atomics.td:85."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -25405,37 +27674,37 @@ def GLOBAL_ATOMIC_MIN_F64_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_MIN_F64_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_120_(m, lambda old: memory_min_2_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_MIN_F64_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_121_(m, lambda old: memory_min_2_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_MIN_F64_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_122_(m, lambda old: memory_min_2_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_MIN_F64_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_123_(m, lambda old: memory_min_2_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_MIN_F64_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_124_(m, lambda old: memory_min_2_(m, old, vdata.value))
 
 
 def atomic_access_130_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata = m.operands("offset srsrc soffset vdata")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -25458,13 +27727,13 @@ def atomic_access_130_(m, _update):
 
 
 def BUFFER_ATOMIC_MIN_F64_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_130_(m, lambda old: memory_min_2_(m, old, vdata_in.value))
 
 
 def atomic_access_131_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (vaddr.value + offset.value) + (4 * piece)
@@ -25487,13 +27756,13 @@ def atomic_access_131_(m, _update):
 
 
 def BUFFER_ATOMIC_MIN_F64_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_131_(m, lambda old: memory_min_2_(m, old, vdata_in.value))
 
 
 def atomic_access_132_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     offset, srsrc, soffset, vdata, vaddr = m.operands("offset srsrc soffset vdata vaddr")
     for piece in turns(1):
         position = (u32(0) + offset.value) + (4 * piece)
@@ -25516,13 +27785,13 @@ def atomic_access_132_(m, _update):
 
 
 def BUFFER_ATOMIC_MIN_F64_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_132_(m, lambda old: memory_min_2_(m, old, vdata_in.value))
 
 
 def atomic_access_133_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vaddr, offset, srsrc, soffset, vdata = m.operands("vaddr offset srsrc soffset vdata")
     for piece in turns(1):
         position = (item(vaddr.value, 1) + offset.value) + (4 * piece)
@@ -25545,13 +27814,13 @@ def atomic_access_133_(m, _update):
 
 
 def BUFFER_ATOMIC_MIN_F64_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_133_(m, lambda old: memory_min_2_(m, old, vdata_in.value))
 
 
 def atomic_access_134_(m, _update):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     srsrc, soffset, offset, vaddr, vdata = m.operands("srsrc soffset offset vaddr vdata")
     for piece in turns(1):
         address = ((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * piece))) + vaddr.value
@@ -25565,19 +27834,19 @@ def atomic_access_134_(m, _update):
 
 
 def BUFFER_ATOMIC_MIN_F64_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_134_(m, lambda old: memory_min_2_(m, old, vdata_in.value))
 
 
 def atomic_max_4_(m, a, b, is_local):
-    """From amdgpu/memory/accesses.td:123."""
+    """From amdgpu/memory/accesses.td:126."""
     x, y = [compared_4_(m, a, is_local), compared_4_(m, b, is_local)]
     return unless_signalling_3_(m, select(reinterpret(maximum(x, y), U64) == reinterpret(x, U64), a, b), a, b)
 
 
 def memory_max_2_(m, a, b):
-    """From amdgpu/memory/accesses.td:136."""
+    """From amdgpu/memory/accesses.td:139."""
     return atomic_max_4_(m, a, b, False)
 
 
@@ -25588,7 +27857,7 @@ def FLAT_ATOMIC_MAX_F64_(m):
 
 
 def GLOBAL_ATOMIC_MAX_F64_(m):
-    """From amdgpu/memory/atomics.td:84."""
+    """From amdgpu/memory/atomics.td:88."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -25597,7 +27866,7 @@ def GLOBAL_ATOMIC_MAX_F64_(m):
 
 
 def GLOBAL_ATOMIC_MAX_F64_SADDR_(m):
-    """From amdgpu/memory/atomics.td:84."""
+    """From amdgpu/memory/atomics.td:88."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -25612,7 +27881,7 @@ def FLAT_ATOMIC_MAX_F64_RTN_(m):
 
 
 def GLOBAL_ATOMIC_MAX_F64_RTN_(m):
-    """From amdgpu/memory/atomics.td:84."""
+    """From amdgpu/memory/atomics.td:88."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -25621,7 +27890,7 @@ def GLOBAL_ATOMIC_MAX_F64_RTN_(m):
 
 
 def GLOBAL_ATOMIC_MAX_F64_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:84."""
+    """From amdgpu/memory/atomics.td:88."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -25630,67 +27899,67 @@ def GLOBAL_ATOMIC_MAX_F64_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_MAX_F64_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_120_(m, lambda old: memory_max_2_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_MAX_F64_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_121_(m, lambda old: memory_max_2_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_MAX_F64_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_122_(m, lambda old: memory_max_2_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_MAX_F64_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_123_(m, lambda old: memory_max_2_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_MAX_F64_ADDR64_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_124_(m, lambda old: memory_max_2_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_MAX_F64_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_130_(m, lambda old: memory_max_2_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_MAX_F64_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_131_(m, lambda old: memory_max_2_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_MAX_F64_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_132_(m, lambda old: memory_max_2_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_MAX_F64_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_133_(m, lambda old: memory_max_2_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_MAX_F64_ADDR64_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_134_(m, lambda old: memory_max_2_(m, old, vdata_in.value))
 
 
 def memory_sum_(m, a, b):
-    """From amdgpu/memory/accesses.td:108."""
+    """From amdgpu/memory/accesses.td:111."""
     v = Variables()
     with m.choice(v):
         if m.when(m.either(m.holds("GFX940"), lambda: m.holds("GFX11"))):
@@ -25707,7 +27976,7 @@ def FLAT_ATOMIC_ADD_F32_(m):
 
 
 def GLOBAL_ATOMIC_ADD_F32_(m):
-    """From amdgpu/memory/atomics.td:88."""
+    """From amdgpu/memory/atomics.td:92."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -25716,7 +27985,7 @@ def GLOBAL_ATOMIC_ADD_F32_(m):
 
 
 def GLOBAL_ATOMIC_ADD_F32_SADDR_(m):
-    """From amdgpu/memory/atomics.td:88."""
+    """From amdgpu/memory/atomics.td:92."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -25731,7 +28000,7 @@ def FLAT_ATOMIC_ADD_F32_RTN_(m):
 
 
 def GLOBAL_ATOMIC_ADD_F32_RTN_(m):
-    """From amdgpu/memory/atomics.td:88."""
+    """From amdgpu/memory/atomics.td:92."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -25740,7 +28009,7 @@ def GLOBAL_ATOMIC_ADD_F32_RTN_(m):
 
 
 def GLOBAL_ATOMIC_ADD_F32_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:88."""
+    """From amdgpu/memory/atomics.td:92."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -25749,49 +28018,49 @@ def GLOBAL_ATOMIC_ADD_F32_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_ADD_F32_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_103_(m, lambda old: memory_sum_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_ADD_F32_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_104_(m, lambda old: memory_sum_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_ADD_F32_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_105_(m, lambda old: memory_sum_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_ADD_F32_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_106_(m, lambda old: memory_sum_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_ADD_F32_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_113_(m, lambda old: memory_sum_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_ADD_F32_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_114_(m, lambda old: memory_sum_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_ADD_F32_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_115_(m, lambda old: memory_sum_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_ADD_F32_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_116_(m, lambda old: memory_sum_(m, old, vdata_in.value))
 
@@ -25803,7 +28072,7 @@ def FLAT_ATOMIC_ADD_F64_(m):
 
 
 def GLOBAL_ATOMIC_ADD_F64_(m):
-    """From amdgpu/memory/atomics.td:90."""
+    """From amdgpu/memory/atomics.td:94."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -25812,7 +28081,7 @@ def GLOBAL_ATOMIC_ADD_F64_(m):
 
 
 def GLOBAL_ATOMIC_ADD_F64_SADDR_(m):
-    """From amdgpu/memory/atomics.td:90."""
+    """From amdgpu/memory/atomics.td:94."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -25827,7 +28096,7 @@ def FLAT_ATOMIC_ADD_F64_RTN_(m):
 
 
 def GLOBAL_ATOMIC_ADD_F64_RTN_(m):
-    """From amdgpu/memory/atomics.td:90."""
+    """From amdgpu/memory/atomics.td:94."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -25836,7 +28105,7 @@ def GLOBAL_ATOMIC_ADD_F64_RTN_(m):
 
 
 def GLOBAL_ATOMIC_ADD_F64_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:90."""
+    """From amdgpu/memory/atomics.td:94."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -25845,49 +28114,49 @@ def GLOBAL_ATOMIC_ADD_F64_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_ADD_F64_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_120_(m, lambda old: old + vdata.value)
 
 
 def BUFFER_ATOMIC_ADD_F64_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_121_(m, lambda old: old + vdata.value)
 
 
 def BUFFER_ATOMIC_ADD_F64_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_122_(m, lambda old: old + vdata.value)
 
 
 def BUFFER_ATOMIC_ADD_F64_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_123_(m, lambda old: old + vdata.value)
 
 
 def BUFFER_ATOMIC_ADD_F64_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_130_(m, lambda old: old + vdata_in.value)
 
 
 def BUFFER_ATOMIC_ADD_F64_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_131_(m, lambda old: old + vdata_in.value)
 
 
 def BUFFER_ATOMIC_ADD_F64_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_132_(m, lambda old: old + vdata_in.value)
 
 
 def BUFFER_ATOMIC_ADD_F64_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_133_(m, lambda old: old + vdata_in.value)
 
@@ -25899,7 +28168,7 @@ def FLAT_ATOMIC_PK_ADD_F16_(m):
 
 
 def GLOBAL_ATOMIC_PK_ADD_F16_(m):
-    """From amdgpu/memory/atomics.td:91."""
+    """From amdgpu/memory/atomics.td:95."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -25908,7 +28177,7 @@ def GLOBAL_ATOMIC_PK_ADD_F16_(m):
 
 
 def GLOBAL_ATOMIC_PK_ADD_F16_SADDR_(m):
-    """From amdgpu/memory/atomics.td:91."""
+    """From amdgpu/memory/atomics.td:95."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -25923,7 +28192,7 @@ def FLAT_ATOMIC_PK_ADD_F16_RTN_(m):
 
 
 def GLOBAL_ATOMIC_PK_ADD_F16_RTN_(m):
-    """From amdgpu/memory/atomics.td:91."""
+    """From amdgpu/memory/atomics.td:95."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -25932,7 +28201,7 @@ def GLOBAL_ATOMIC_PK_ADD_F16_RTN_(m):
 
 
 def GLOBAL_ATOMIC_PK_ADD_F16_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:91."""
+    """From amdgpu/memory/atomics.td:95."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -25941,49 +28210,49 @@ def GLOBAL_ATOMIC_PK_ADD_F16_SADDR_RTN_(m):
 
 
 def BUFFER_ATOMIC_PK_ADD_F16_OFFSET_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_45_(m, lambda old: sum_of_f16_pairs_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_PK_ADD_F16_OFFEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_46_(m, lambda old: sum_of_f16_pairs_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_PK_ADD_F16_IDXEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_47_(m, lambda old: sum_of_f16_pairs_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_PK_ADD_F16_BOTHEN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata = m.operand("vdata")
     atomic_access_48_(m, lambda old: sum_of_f16_pairs_(m, old, vdata.value))
 
 
 def BUFFER_ATOMIC_PK_ADD_F16_OFFSET_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_50_(m, lambda old: sum_of_f16_pairs_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_PK_ADD_F16_OFFEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_51_(m, lambda old: sum_of_f16_pairs_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_PK_ADD_F16_IDXEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_52_(m, lambda old: sum_of_f16_pairs_(m, old, vdata_in.value))
 
 
 def BUFFER_ATOMIC_PK_ADD_F16_BOTHEN_RTN_(m):
-    """From amdgpu/memory/buffer.td:104."""
+    """From amdgpu/memory/buffer.td:106."""
     vdata_in = m.operand("vdata_in")
     atomic_access_53_(m, lambda old: sum_of_f16_pairs_(m, old, vdata_in.value))
 
@@ -25995,7 +28264,7 @@ def FLAT_ATOMIC_PK_ADD_BF16_(m):
 
 
 def GLOBAL_ATOMIC_PK_ADD_BF16_(m):
-    """From amdgpu/memory/atomics.td:93."""
+    """From amdgpu/memory/atomics.td:97."""
     vaddr, offset, vdata = m.operands("vaddr offset vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -26004,7 +28273,7 @@ def GLOBAL_ATOMIC_PK_ADD_BF16_(m):
 
 
 def GLOBAL_ATOMIC_PK_ADD_BF16_SADDR_(m):
-    """From amdgpu/memory/atomics.td:93."""
+    """From amdgpu/memory/atomics.td:97."""
     saddr, offset, vaddr, vdata = m.operands("saddr offset vaddr vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
@@ -26019,7 +28288,7 @@ def FLAT_ATOMIC_PK_ADD_BF16_RTN_(m):
 
 
 def GLOBAL_ATOMIC_PK_ADD_BF16_RTN_(m):
-    """From amdgpu/memory/atomics.td:93."""
+    """From amdgpu/memory/atomics.td:97."""
     vaddr, offset, vdst, vdata = m.operands("vaddr offset vdst vdata")
     address = vaddr.value + u64(i64(offset.value))
     check_access_(m, "Global", address, 1)
@@ -26028,12 +28297,60 @@ def GLOBAL_ATOMIC_PK_ADD_BF16_RTN_(m):
 
 
 def GLOBAL_ATOMIC_PK_ADD_BF16_SADDR_RTN_(m):
-    """From amdgpu/memory/atomics.td:93."""
+    """From amdgpu/memory/atomics.td:97."""
     saddr, offset, vaddr, vdst, vdata = m.operands("saddr offset vaddr vdst vdata")
     address = (saddr.value + u64(i64(offset.value))) + u64(vaddr.value)
     check_access_(m, "Global", address, 1)
     check_alignment_4_(m, address, u32(4), False)
     vdst.value = m.atomic("Global", U32, address, lambda old: sum_of_bf16_pairs_(m, old, vdata.value))
+
+
+def BUFFER_ATOMIC_PK_ADD_BF16_OFFSET_(m):
+    """From amdgpu/memory/buffer.td:106."""
+    vdata = m.operand("vdata")
+    atomic_access_45_(m, lambda old: sum_of_bf16_pairs_(m, old, vdata.value))
+
+
+def BUFFER_ATOMIC_PK_ADD_BF16_OFFEN_(m):
+    """From amdgpu/memory/buffer.td:106."""
+    vdata = m.operand("vdata")
+    atomic_access_46_(m, lambda old: sum_of_bf16_pairs_(m, old, vdata.value))
+
+
+def BUFFER_ATOMIC_PK_ADD_BF16_IDXEN_(m):
+    """From amdgpu/memory/buffer.td:106."""
+    vdata = m.operand("vdata")
+    atomic_access_47_(m, lambda old: sum_of_bf16_pairs_(m, old, vdata.value))
+
+
+def BUFFER_ATOMIC_PK_ADD_BF16_BOTHEN_(m):
+    """From amdgpu/memory/buffer.td:106."""
+    vdata = m.operand("vdata")
+    atomic_access_48_(m, lambda old: sum_of_bf16_pairs_(m, old, vdata.value))
+
+
+def BUFFER_ATOMIC_PK_ADD_BF16_OFFSET_RTN_(m):
+    """From amdgpu/memory/buffer.td:106."""
+    vdata_in = m.operand("vdata_in")
+    atomic_access_50_(m, lambda old: sum_of_bf16_pairs_(m, old, vdata_in.value))
+
+
+def BUFFER_ATOMIC_PK_ADD_BF16_OFFEN_RTN_(m):
+    """From amdgpu/memory/buffer.td:106."""
+    vdata_in = m.operand("vdata_in")
+    atomic_access_51_(m, lambda old: sum_of_bf16_pairs_(m, old, vdata_in.value))
+
+
+def BUFFER_ATOMIC_PK_ADD_BF16_IDXEN_RTN_(m):
+    """From amdgpu/memory/buffer.td:106."""
+    vdata_in = m.operand("vdata_in")
+    atomic_access_52_(m, lambda old: sum_of_bf16_pairs_(m, old, vdata_in.value))
+
+
+def BUFFER_ATOMIC_PK_ADD_BF16_BOTHEN_RTN_(m):
+    """From amdgpu/memory/buffer.td:106."""
+    vdata_in = m.operand("vdata_in")
+    atomic_access_53_(m, lambda old: sum_of_bf16_pairs_(m, old, vdata_in.value))
 
 
 def format_entry_(m, table, number):
@@ -26645,7 +28962,7 @@ def with_halves_(m, data, components, count, code):
     v = Variables()
     halves = [to_d16_(m, item(components, n), bit_range(code, 6, 4)) for n in turns(4)]
     with m.choice(v):
-        if m.when(negate(m.holds("GFX9"))):
+        if m.when(negate(m.holds("HasPackedD16"))):
             v._result = with_registers_(m, data, halves, count)
         if m.otherwise():
             kept = other_half_(m, item(registers_of_(m, data), 0), 0xffff0000)
@@ -26784,7 +29101,7 @@ def with_halves_2_(m, data, components, count, code):
     v = Variables()
     halves = [to_d16_(m, item(components, n), bit_range(code, 6, 4)) for n in turns(4)]
     with m.choice(v):
-        if m.when(negate(m.holds("GFX9"))):
+        if m.when(negate(m.holds("HasPackedD16"))):
             v._result = with_registers_2_(m, data, halves, count)
         if m.otherwise():
             kept = other_half_(m, item(registers_of_2_(m, data), 0), 0xffff0000)
@@ -26867,7 +29184,7 @@ def from_d16_(m, half, kind):
 def from_halves_(m, data, count, code):
     """From amdgpu/memory/typed_buffers.td:69."""
     held = registers_of_(m, data)
-    halves = [m.pick(m.holds("GFX9"), lambda: item(held, n // 2) >> (16 * (n % 2)), lambda: item(held, minimum(i64(n), i64(0)))) for n in turns(count)]
+    halves = [m.pick(m.holds("HasPackedD16"), lambda: item(held, n // 2) >> (16 * (n % 2)), lambda: item(held, minimum(i64(n), i64(0)))) for n in turns(count)]
     return [from_d16_(m, item(halves, n) & 0xffff, bit_range(code, 6, 4)) for n in turns(count)]
 
 
@@ -27640,7 +29957,7 @@ def with_halves_3_(m, data, components, count, code):
     v = Variables()
     halves = [to_d16_(m, item(components, n), bit_range(code, 6, 4)) for n in turns(4)]
     with m.choice(v):
-        if m.when(negate(m.holds("GFX9"))):
+        if m.when(negate(m.holds("HasPackedD16"))):
             v._result = with_registers_3_(m, data, halves, count)
         if m.otherwise():
             kept = other_half_(m, item(registers_of_3_(m, data), 0), 0xffff0000)
@@ -27712,7 +30029,7 @@ def BUFFER_LOAD_FORMAT_D16_XY_TFE_BOTHEN_(m):
 def from_halves_2_(m, data, count, code):
     """From amdgpu/memory/typed_buffers.td:69."""
     held = registers_of_2_(m, data)
-    halves = [m.pick(m.holds("GFX9"), lambda: item(held, n // 2) >> (16 * (n % 2)), lambda: item(held, minimum(i64(n), i64(1)))) for n in turns(count)]
+    halves = [m.pick(m.holds("HasPackedD16"), lambda: item(held, n // 2) >> (16 * (n % 2)), lambda: item(held, minimum(i64(n), i64(1)))) for n in turns(count)]
     return [from_d16_(m, item(halves, n) & 0xffff, bit_range(code, 6, 4)) for n in turns(count)]
 
 
@@ -28368,7 +30685,7 @@ def with_halves_4_(m, data, components, count, code):
     v = Variables()
     halves = [to_d16_(m, item(components, n), bit_range(code, 6, 4)) for n in turns(4)]
     with m.choice(v):
-        if m.when(negate(m.holds("GFX9"))):
+        if m.when(negate(m.holds("HasPackedD16"))):
             v._result = with_registers_3_(m, data, halves, count)
         if m.otherwise():
             kept = other_half_(m, item(registers_of_3_(m, data), 1), 0xffff0000)
@@ -28397,7 +30714,7 @@ def with_halves_5_(m, data, components, count, code):
     v = Variables()
     halves = [to_d16_(m, item(components, n), bit_range(code, 6, 4)) for n in turns(4)]
     with m.choice(v):
-        if m.when(negate(m.holds("GFX9"))):
+        if m.when(negate(m.holds("HasPackedD16"))):
             v._result = with_registers_2_(m, data, halves, count)
         if m.otherwise():
             kept = other_half_(m, item(registers_of_2_(m, data), 1), 0xffff0000)
@@ -28641,7 +30958,7 @@ def with_halves_6_(m, data, components, count, code):
     v = Variables()
     halves = [to_d16_(m, item(components, n), bit_range(code, 6, 4)) for n in turns(4)]
     with m.choice(v):
-        if m.when(negate(m.holds("GFX9"))):
+        if m.when(negate(m.holds("HasPackedD16"))):
             v._result = with_registers_4_(m, data, halves, count)
         if m.otherwise():
             kept = other_half_(m, item(registers_of_4_(m, data), 1), 0xffff0000)
@@ -28713,7 +31030,7 @@ def BUFFER_LOAD_FORMAT_D16_XYZ_TFE_BOTHEN_(m):
 def from_halves_3_(m, data, count, code):
     """From amdgpu/memory/typed_buffers.td:69."""
     held = registers_of_3_(m, data)
-    halves = [m.pick(m.holds("GFX9"), lambda: item(held, n // 2) >> (16 * (n % 2)), lambda: item(held, minimum(i64(n), i64(2)))) for n in turns(count)]
+    halves = [m.pick(m.holds("HasPackedD16"), lambda: item(held, n // 2) >> (16 * (n % 2)), lambda: item(held, minimum(i64(n), i64(2)))) for n in turns(count)]
     return [from_d16_(m, item(halves, n) & 0xffff, bit_range(code, 6, 4)) for n in turns(count)]
 
 
@@ -29614,7 +31931,7 @@ def with_halves_7_(m, data, components, count, code):
     v = Variables()
     halves = [to_d16_(m, item(components, n), bit_range(code, 6, 4)) for n in turns(4)]
     with m.choice(v):
-        if m.when(negate(m.holds("GFX9"))):
+        if m.when(negate(m.holds("HasPackedD16"))):
             v._result = with_registers_5_(m, data, halves, count)
         if m.otherwise():
             kept = other_half_(m, item(registers_of_5_(m, data), 1), 0xffff0000)
@@ -29746,7 +32063,7 @@ def BUFFER_LOAD_FORMAT_D16_XYZW_TFE_BOTHEN_2_(m):
 def from_halves_4_(m, data, count, code):
     """From amdgpu/memory/typed_buffers.td:69."""
     held = registers_of_4_(m, data)
-    halves = [m.pick(m.holds("GFX9"), lambda: item(held, n // 2) >> (16 * (n % 2)), lambda: item(held, minimum(i64(n), i64(3)))) for n in turns(count)]
+    halves = [m.pick(m.holds("HasPackedD16"), lambda: item(held, n // 2) >> (16 * (n % 2)), lambda: item(held, minimum(i64(n), i64(3)))) for n in turns(count)]
     return [from_d16_(m, item(halves, n) & 0xffff, bit_range(code, 6, 4)) for n in turns(count)]
 
 
@@ -30018,7 +32335,7 @@ def BUFFER_LOAD_FORMAT_X_LDS_OFFSET_(m):
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
     addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
     components = load_components_(m, addresses, is_there, code, selects)
-    m.store("Local", lds_of_lane_(m), item(components, 0))
+    m.store("Local", lds_of_lane_(m, 1), item(components, 0))
 
 
 def BUFFER_LOAD_FORMAT_X_LDS_OFFEN_(m):
@@ -30033,7 +32350,7 @@ def BUFFER_LOAD_FORMAT_X_LDS_OFFEN_(m):
     is_there = buffer_has_(m, srsrc.value, soffset.value, False, index, position, element_size)
     addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
     components = load_components_(m, addresses, is_there, code, selects)
-    m.store("Local", lds_of_lane_(m), item(components, 0))
+    m.store("Local", lds_of_lane_(m, 1), item(components, 0))
 
 
 def BUFFER_LOAD_FORMAT_X_LDS_IDXEN_(m):
@@ -30048,7 +32365,7 @@ def BUFFER_LOAD_FORMAT_X_LDS_IDXEN_(m):
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
     addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
     components = load_components_(m, addresses, is_there, code, selects)
-    m.store("Local", lds_of_lane_(m), item(components, 0))
+    m.store("Local", lds_of_lane_(m, 1), item(components, 0))
 
 
 def BUFFER_LOAD_FORMAT_X_LDS_BOTHEN_(m):
@@ -30063,7 +32380,7 @@ def BUFFER_LOAD_FORMAT_X_LDS_BOTHEN_(m):
     is_there = buffer_has_2_(m, srsrc.value, soffset.value, True, index, position, element_size)
     addresses = [buffer_address_(m, srsrc.value, soffset.value, index, position + (4 * n)) for n in turns(4)]
     components = load_components_(m, addresses, is_there, code, selects)
-    m.store("Local", lds_of_lane_(m), item(components, 0))
+    m.store("Local", lds_of_lane_(m, 1), item(components, 0))
 
 
 def BUFFER_LOAD_FORMAT_X_LDS_ADDR64_(m):
@@ -30074,7 +32391,7 @@ def BUFFER_LOAD_FORMAT_X_LDS_ADDR64_(m):
     is_there = buffer_is_bound_(m, srsrc.value)
     addresses = [((buffer_base_(m, srsrc.value) + u64(soffset.value)) + u64(offset.value + (4 * n))) + vaddr.value for n in turns(4)]
     components = load_components_(m, addresses, is_there, code, selects)
-    m.store("Local", lds_of_lane_(m), item(components, 0))
+    m.store("Local", lds_of_lane_(m, 1), item(components, 0))
 
 
 def with_high_half_(m, data, component, code):
@@ -30584,6 +32901,18 @@ def Neg_f64_(m, value):
 def Abs_f64_(m, value):
     """From amdgpu/valu.td:67."""
     value = reinterpret(reinterpret(value, U64) & (~sign_bit_3_(m, value)), F64)
+    return value
+
+
+def Neg_bf16_(m, value):
+    """From amdgpu/valu.td:66."""
+    value = reinterpret(reinterpret(value, U16) ^ sign_bit_2_(m, value), BF16)
+    return value
+
+
+def Abs_bf16_(m, value):
+    """From amdgpu/valu.td:67."""
+    value = reinterpret(reinterpret(value, U16) & (~sign_bit_2_(m, value)), BF16)
     return value
 
 

@@ -78,7 +78,7 @@ def keeps_ExportPairs(cpu: Configuration, compr_: Any, src0_: Any, src1_: Any, s
 
 
 def keeps_FloatAtomicScope(cpu: Configuration, cpol_: Any) -> Any:
-    """operand.float-atomic-scope, from amdgpu/memory/atomics.td:64."""
+    """operand.float-atomic-scope, from amdgpu/memory/atomics.td:68."""
     return cpol_.number & 16 == 0
 
 
@@ -133,17 +133,17 @@ def keeps_OnlyVGPRSource(cpu: Configuration, src0_: Any) -> Any:
 
 
 def keeps_SeparateResult(cpu: Configuration, vdst_: Any, src0_: Any, src1_: Any, src2_: Any) -> Any:
-    """operand.early-result, from amdgpu/vector/media.td:125."""
+    """operand.early-result, from amdgpu/vector/media.td:131."""
     return not (c.overlap(vdst_, src0_) or c.overlap(vdst_, src1_) or c.overlap(vdst_, src2_))
 
 
 def keeps_WholeAccumulator(cpu: Configuration, vdst_: Any, src2_: Any) -> Any:
-    """operand.matrix-overlap, from amdgpu/packed/mfma.td:23."""
+    """operand.matrix-overlap, from amdgpu/packed/mfma.td:21."""
     return c.size(vdst_) <= 4 or c.same(vdst_, src2_) or (not c.overlap(vdst_, src2_))
 
 
 def keeps_WholePairs(cpu: Configuration, op_sel_: Any) -> Any:
-    """operand.op-sel, from amdgpu/vector/media.td:63."""
+    """operand.op-sel, from amdgpu/vector/media.td:66."""
     return op_sel_.number & 3 == 0
 
 
@@ -159,7 +159,7 @@ def keeps_WriteLaneBus(cpu: Configuration, src1_: Any, inputs_: Any) -> Any:
 
 def size_of_vdata(cpu: Configuration, dmask_: Any, d16_: Any, tfe_: Any) -> Any:
     """From amdgpu/graphics/images.td:91."""
-    return ((max(c.popcount(dmask_.number), 1) + 1) // 2 if d16_.number and cpu.has('GFX9') else max(c.popcount(dmask_.number), 1)) + tfe_.number
+    return ((max(c.popcount(dmask_.number), 1) + 1) // 2 if d16_.number and cpu.has('HasPackedD16') else max(c.popcount(dmask_.number), 1)) + tfe_.number
 
 
 def size_of_vaddr(cpu: Configuration, a16_: Any, dim_: Any) -> Any:
@@ -184,7 +184,7 @@ def size_of_vaddr_3(cpu: Configuration) -> Any:
 
 def size_of_vdata_3(cpu: Configuration, d16_: Any, tfe_: Any) -> Any:
     """From amdgpu/graphics/images.td:108."""
-    return ((4 + 1) // 2 if d16_.number and cpu.has('GFX9') else 4) + tfe_.number
+    return ((4 + 1) // 2 if d16_.number and cpu.has('HasPackedD16') else 4) + tfe_.number
 
 
 def size_of_vaddr_4(cpu: Configuration, a16_: Any, dim_: Any) -> Any:

@@ -57,7 +57,7 @@ class ImageTuples<RegisterRange range, list<int> sizes> {
 }
 class ImageRegisters<list<int> sizes> : RegisterClass<[u32], ImageTuples<VGPR, sizes>.Members>;
 class ImageData<list<int> sizes> : RegisterOperand<RegisterClass<[u32],
-    !con(ImageTuples<VGPR, sizes>.Members, ImageTuples<AGPR, sizes>.Members)>>;
+    !con(ImageTuples<VGPR, sizes>.Members, (add (on HasUnifiedVgprs, ImageTuples<AGPR, sizes>.Members)))>>;
 
 def ImageTexels   : ImageData<[1, 2, 3, 4, 5]>;
 def ImageGathered : ImageData<[2, 4, 5]>;

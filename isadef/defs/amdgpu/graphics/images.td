@@ -28,9 +28,9 @@ class ImageInstruction<dag opcodes, dag results, dag sources> : LaneInstruction<
 
 //===-- How many registers --===//
 
-// A dword for each channel, or from gfx9 for each two of 16 bits, and one for tfe's status.
+// A dword for each channel, or for each two packed ones of 16 bits, and one for tfe's status.
 class ImageDataSize<string channels, bit hasD16> {
-  string Count = !if(hasD16, "((" # channels # " + 1) // 2 if d16 and GFX9 else " # channels # ")",
+  string Count = !if(hasD16, "((" # channels # " + 1) // 2 if d16 and HasPackedD16 else " # channels # ")",
                      channels) # " + tfe";
 }
 defvar MaskedChannels = "max(popcount(dmask), 1)";
@@ -103,7 +103,7 @@ def IMAGE_GET_RESINFO      : ImageLoad<(ops 0x0e, GFX11, 0x17)>;
 // gfx11 gives one channel of four samples, as a gather does.
 let Mnemonic = "image_msaa_load", AlsoTraits = [MayLoad] in {
   let Constraints = [MultisampledImage] in
-    def IMAGE_MSAA_LOAD_X : ImageLoad<(ops GFX10_3, 0x80, GFX11, dropped), true>;
+    def IMAGE_MSAA_LOAD_X : ImageLoad<(ops HasRayTracing, 0x80, GFX11, dropped), true>;
   let Constraints = [MultisampledImage, GatherImageMask] in
     def IMAGE_MSAA_LOAD : ImageOp<"image_msaa_load", (ops GFX11, 0x18), (outs ImageGathered:$vdata),
         (ins), "4", true>;

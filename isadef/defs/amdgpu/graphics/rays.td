@@ -17,12 +17,12 @@ class RayIntersection<dag opcodes, int nodeDwords>
   defvar full = !add(nodeDwords, 10);
   defvar packed = !add(nodeDwords, 7);
   defvar count = full # " - 3 * a16";
-  defvar gfx10 = Between<GFX10_3, GFX11>;
+  defvar gfx10 = Before<GFX11>;
   let Ins = (ins RegisterOperand<ImageRegisters<[packed, full]>>:$vaddr, RayResource:$srsrc, ImageA16:$a16);
   let Syntax = "$vdata, $vaddr, $srsrc $a16";
   let Sizes = (sizes count:$vaddr);
   let Fixed = RayFixedBits;
-  let When = GFX10_3;
+  let When = HasRayTracing;
   let AlsoTraits = [MayLoad, BVH];
   let AlsoEncoded = [
     RayListed<MIMG_NSA2_GFX10, opcodes, gfx10, !listsplat(1, 9), 6>,

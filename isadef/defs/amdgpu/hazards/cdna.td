@@ -1,4 +1,4 @@
-// gfx90a and gfx942: the matrix core, dot products, forwarding, and the 64-bit shift.
+// From gfx90a on: the matrix core, dot products, forwarding, and the 64-bit shift.
 
 //===-- The matrix core --===//
 
@@ -7,8 +7,10 @@ def Passes : Term<[{
   (2 if Gfx90aPasses2 else 4 if Gfx90aPasses4 else 8 if Gfx90aPasses8 else 16)
 }]>;
 def SmallDgemm   : Term<"named('V_MFMA_F64_4X4*')">;
-def UntilWritten : Term<"Passes + (2 if GFX940 and not XDL else 3)">;
-def UntilUsable  : Term<"(6 if SmallDgemm else 11) if DGEMM else UntilWritten">;
+def Lengthened   : Term<"1 if GFX950 and XDL and Passes > 2 else 0">;
+def UntilWritten : Term<"Passes + (2 if GFX940 and not XDL else 3) + Lengthened">;
+def UntilFree    : Term<"(6 if SmallDgemm else 11) if DGEMM else UntilWritten">;
+def UntilUsable  : Term<"19 if GFX950 and DGEMM and not SmallDgemm else UntilFree">;
 
 def MfmaPasses : Measure<"MFMA", "Passes">;
 
@@ -17,7 +19,7 @@ def MovesData : Term<"VMEM or DS or EXP">;
 defvar SmallMfma = "v_mfma_f32_4x4x1f32 v[0:3], v4, v5, v[0:3]";
 
 class AfterMfma<string id, string message, Event last, code needs, string second>
-    : Spacing<id, message, [Outputs<"MFMA">, last], 19, [SmallMfma, second]> {
+    : Spacing<id, message, [Outputs<"MFMA">, last], 20, [SmallMfma, second]> {
   let Basis = [MatrixWaitStates, InHazardPass<"checkMAIHazards90A">, InHazardPass<"checkMAIVALUHazards">];
   let Slow = MfmaPasses;
   let When = GFX90A;
@@ -27,13 +29,13 @@ class AfterMfma<string id, string message, Event last, code needs, string second
 }
 
 def MfmaToFactor : AfterMfma<"mfma-factor", ReadsTooSoon,
-    Event<"MFMA", ["src0", "src1", "idx"]>, "first.UntilUsable",
+    Event<"MFMA", ["src0", "src1", "idx", "scale_src0", "scale_src1"]>, "first.UntilUsable",
     "v_mfma_f32_4x4x1f32 v[8:11], v0, v5, v[8:11]">;
 def MfmaToValu : AfterMfma<"mfma-valu", TouchesTooSoon, Touches<"PlainValu">,
-    "first.UntilUsable", "v_mov_b32 v8, v0">;
+    "first.UntilUsable if meet(first.outputs, inputs) else first.UntilFree", "v_mov_b32 v8, v0">;
 def MfmaToMemoryRead : AfterMfma<"mfma-memory", ReadsTooSoon, Inputs<"MovesData">,
     "(9 if first.SmallDgemm else 18) if first.DGEMM else first.UntilWritten", "ds_write_b32 v8, v0">;
-def MfmaToMemoryWrite : AfterMfma<"mfma-memory", TouchesTooSoon, Outputs<"MovesData">, "first.UntilUsable",
+def MfmaToMemoryWrite : AfterMfma<"mfma-memory", TouchesTooSoon, Outputs<"MovesData">, "first.UntilFree",
     "ds_read_b32 v0, v8">;
 
 // A result is forwarded to an addend in the very same registers, so a chain of sums is nearly free.
@@ -41,9 +43,9 @@ def MfmaToAddend : AfterMfma<"mfma-addend", ReadsTooSoon, Event<"MFMA", ["src2"]
   0 if first.DGEMM and not DGEMM and not GFX940 else
   (4 if first.SmallDgemm and SmallDgemm else 2 if GFX940 and first.Passes == 2 else 0)
       if same(first.vdst, src2) else
-  (0 if XDL else 4 if first.SmallDgemm else 9) if first.DGEMM else
+  (0 if XDL else 4 if first.SmallDgemm else 17 if GFX950 else 9) if first.DGEMM else
   first.Passes + DGEMM if not GFX940 else
-  first.Passes + 1 if first.XDL else
+  first.Passes + 1 + (GFX950 if XDL else first.Lengthened) if first.XDL else
   0 if XDL else first.Passes
 }], "v_mfma_f32_4x4x1f32 v[8:11], v6, v7, v[2:5]">;
 
@@ -115,12 +117,12 @@ let When = GFX90A, Nearest = true,
   }
 }
 
-//===-- What gfx942 does not forward --===//
+//===-- What gfx942 and gfx950 do not forward --===//
 
 // A packed instruction has op_sel_hi's first bit where others select the result's high half.
 def WritesPartOfVgpr : Event<[{
   SDWA and is_constant(dst_sel) and dst_sel != 6 or VOP3P and op_sel_hi & 1
-  or VOP3 and op_sel & 8 or named('V_CVT_SR_*8_F32*') and op_sel & 4
+  or VOP3 and op_sel & 8 or named('V_CVT_*SR_[BF][FP]8_*', 'V_CVT_SCALEF32*_FP4_*F*') and op_sel & 4
 }], ["vdst"]>;
 
 let When = GFX940 in {
@@ -138,7 +140,7 @@ let When = GFX940 in {
     let Doubt = "it writes whole registers, and LLVM takes a source's op_sel_hi for the result's";
     let Reason = "a result is forwarded before it is moved to its place in the register";
   }
-  let Reason = "gfx942 reads this operand before the vector unit has written it, and does not stall" in {
+  let Reason = "the processor reads this operand before the vector unit has written it, and does not stall" in {
     def ValuSgprToValu : Spacing<"valu-sgpr-valu", ReadsTooSoon,
         [ValuWritesScalar, Inputs<"VALU">], 2, ["v_readfirstlane_b32 s0, v0", "v_mov_b32 v1, s0"]> {
       let Basis = [GcnWaitStates, InAiter, InHazardPass<"checkVALUHazards">];
@@ -159,6 +161,15 @@ let When = GFX940 in {
       let Basis = [GcnWaitStates, InHazardPass<"checkVALUHazards">];
     }
   }
+}
+
+let When = GFX950, Basis = [GcnWaitStates, InHazardPass<"checkPermlaneHazards">],
+    Reason = "a swap between lanes reads its registers and EXEC early" in {
+  def ValuToLaneSwap : Spacing<"valu-lane-swap", ReadsTooSoon, [ValuWritesVector, Inputs<"named('V_PERMLANE*')">], 2,
+      ["v_mov_b32 v0, 1", "v_permlane32_swap_b32 v0, v1"]>;
+  def CmpxToLaneSwap : Spacing<"cmpx-permlane", "{last} comes too soon after {first} writes EXEC",
+      [Writes<"VOPC", [OnlyExec]>, Event<"named('V_PERMLANE*')">], 4,
+      ["v_cmpx_eq_u32 vcc, 0, v2", "v_permlane32_swap_b32 v0, v1"]>;
 }
 
 //===-- The 64-bit shift --===//

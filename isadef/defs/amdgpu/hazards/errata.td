@@ -41,7 +41,7 @@ def UnalignedScratchOffset : Avoided<"scratch-offset",
 
 def ByteFloatWithoutSelect : Avoided<"cvt-fp8-vop1", "{last} is in its 32-bit encoding",
     "named('V_CVT_*F32_[FB][PF]8_e32')", "CvtFP8VOP1Bug", "v_cvt_f32_fp8_e32 v0, v1"> {
-  let When = GFX940;
+  let When = Between<GFX940, GFX950>;
   let Reason = "without SDWA, a conversion from an 8-bit float may pick the wrong part of its source";
   let Cure = "use the _sdwa encoding, with src0_sel";
 }

@@ -68,7 +68,7 @@ def WideStoreWithSgprOffset : Spacing<"wide-store-data", OverwritesTooSoon,
     ["buffer_store_dwordx4 v[0:3], v4, s[4:7], s8 offen", "v_mov_b32 v1, 0"]> {
   let Basis = [SeenOnHardware<"llvm-project pull request 197267, which LLVM 22 lacks">];
   let When = GFX940;
-  let Reason = "an SGPR offset delays the next instruction by one wait state, and gfx942 needs two";
+  let Reason = "an SGPR offset delays the next instruction by one wait state, and this processor needs two";
 }
 
 //===-- Scalar results of the scalar unit --===//

@@ -3,6 +3,7 @@
 include "amdgpu/hazards/events.td"
 include "amdgpu/hazards/gcn.td"
 include "amdgpu/hazards/cdna.td"
+include "amdgpu/hazards/accumulators.td"
 include "amdgpu/hazards/rdna.td"
 include "amdgpu/hazards/counters.td"
 include "amdgpu/hazards/errata.td"

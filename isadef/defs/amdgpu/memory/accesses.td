@@ -10,9 +10,11 @@ defvar AtomicTraits = [MayLoad, MayStore, Atomic];
 
 //===-- Registers that hold data --===//
 
-// From gfx90a on they may be AGPRs. One bit says so for all of an instruction's data.
-class DataOperand<ValueType type> : RegisterOperand<
-    !cast<RegisterClass>("AV_" # !mul(type.Bits, type.Elements)), type>;
+// With unified VGPRs they may be AGPRs. One bit says so for all of an instruction's data.
+class DataOperand<ValueType type, int width = !mul(type.Bits, type.Elements)>
+    : RegisterOperand<!cast<RegisterClass>(!if(!eq(width, 32), "VGPR_", "VReg_") # width), type> {
+  let Except = (on HasUnifiedVgprs, !cast<RegisterClass>("AV_" # width):$Registers);
+}
 
 foreach type = [u32, i32, f32, u64, i64, f64] in {
   def Data_ # type # x1 : DataOperand<type>;
@@ -52,10 +54,11 @@ def HalfLoads : Functions<[{
     return u32(0) if SramEcc else before & mask
 }]>;
 
-// Where a lane's dword goes when a load writes to LDS, and where the addtid forms look.
+// Where a lane's data goes when a load writes to LDS, and where the addtid forms look. Three dwords
+// take the room of four.
 def LdsOfLanes : Functions<[{
-  def lds_of_lane():
-    return M0[15:0] + u32(offset) + 4 * u32(lane)
+  def lds_of_lane(dwords):
+    return (M0[17:0] if GFX950 else M0[15:0]) + u32(offset) + (4 if dwords == 1 else 16) * u32(lane)
 }]>;
 
 // Compute runtimes put the hardware in its unaligned mode, but not every path honours that mode.
@@ -84,9 +87,9 @@ class LoadAccess<Transfer data> : Access<
     "vdst = loaded(unit(0), vdst_in) if count == 1 else [0 for each in range(count)]", data.Bytes, data.Parameters>;
 class StoreAccess<Transfer data, string source, int size = data.Bytes>
     : Access<"store(space, address, stored(" # source # "))", "pass", size, data.Parameters>;
-class LoadToLdsAccess<Transfer data>
-    : Access<"store(Local, lds_of_lane(), loaded(load(space, unit, address), 0))",
-             "store(Local, lds_of_lane(), u32(0))", data.Bytes, data.Parameters>;
+class LoadToLdsAccess<Transfer data> : Access<
+    "store(Local, lds_of_lane(count), [loaded(load(space, unit, address + 4 * n), 0) for n in range(count)])",
+    "store(Local, lds_of_lane(count), [u32(0) for n in range(count)])", data.Bytes, data.Parameters>;
 
 //===-- Atomics --===//
 
@@ -106,12 +109,12 @@ def AtomicUpdates : Functions<[{
     return limit if old == 0 or old > limit else old - 1
 
   def memory_sum(a, b):
-    # Memory does not see MODE. gfx90a always flushes f32 denormals, and later processors never do.
+    # Memory does not see MODE. gfx908 and gfx90a always flush f32 denormals, and the others never do.
     if GFX940 or GFX11:
       return a + b
     return without_denormals(without_denormals(a) + without_denormals(b))
 
-  # A comparison flushes its inputs as MODE says, except in the caches of gfx90a and gfx942.
+  # A comparison flushes its inputs as MODE says, except in CDNA's caches.
   def compared(x, is_local):
     return flush(x) if is_local or not GFX90A else x
 

@@ -1,32 +1,36 @@
 // Atomics on flat, global and buffer memory, which share their opcodes. Each comes plain, and
 // returning the old value (RTN).
 
-// Where `older` is given, it ends the mnemonic on all but gfx90a and gfx942.
+// Where `older` is given, it ends the mnemonic on all but CDNA.
 class AtomicOpcodes<dag opcodes, string family, string older> {
   dag Opcodes = !if(!empty(older), opcodes,
                     !con(opcodes, (ops Not<GFX90A>, family # "_atomic_" # older)));
 }
 
 // `update` is the new contents, given the `old` and the data. A compare-and-swap has two: data[0]
-// is stored if memory equals data[1]. `later` ends the mnemonic from gfx11 on.
+// is stored if memory equals data[1]. `later` ends the mnemonic from gfx11 on. `onBuffers` amends the
+// opcodes of the buffer instructions.
 multiclass VectorAtomic<ValueType type, dag opcodes, string later, string update,
-                        Predicate flat = GFX7, bit buffer = true, string older = ""> {
+                        Predicate flat = GFX7, bit buffer = true, string older = "", dag onBuffers = (ops)> {
   defvar data = DataOf<type, !if(!lt(!find(!tolower(update), "data[1]"), 0), 1, 2)>.Class;
   defvar renaming = !if(!empty(later), "", "atomic_" # later);
+  // gfx908's float atomics return nothing.
+  defvar unreturning = !if(!eq(!getdagarg<Predicate>(opcodes, 0), HasMAI), (ops GFX908, dropped), (ops));
   foreach returns = [false, true] in {
     defvar ending = !if(returns, "_RTN", "");
+    defvar numbers = !if(returns, !con(opcodes, unreturning), opcodes);
     if !ne(flat, Never) then
       let When = flat in
         def FLAT_ # NAME # ending : FlatAtomic<FlatAddress, NAME,
-            AtomicOpcodes<opcodes, "flat", older>.Opcodes, renaming, type, data, update, returns>;
+            AtomicOpcodes<numbers, "flat", older>.Opcodes, renaming, type, data, update, returns>;
     foreach mode = [GlobalByVector, GlobalByScalar] in
       def GLOBAL_ # NAME # mode.Suffix # ending : FlatAtomic<mode, NAME,
-          AtomicOpcodes<opcodes, "global", older>.Opcodes, renaming, type, data, update, returns>;
+          AtomicOpcodes<numbers, "global", older>.Opcodes, renaming, type, data, update, returns>;
   }
   if buffer then {
-    defvar numbers = AtomicOpcodes<opcodes, "buffer", older>.Opcodes;
+    defvar numbers = !con(AtomicOpcodes<opcodes, "buffer", older>.Opcodes, onBuffers);
     defm "" : Buffer<BufferAtomic<type, data, update>, numbers, renaming>;
-    defm "" : Buffer<BufferAtomicReturning<type, data, update>, numbers, renaming, "", "_RTN">;
+    defm "" : Buffer<BufferAtomicReturning<type, data, update>, !con(numbers, unreturning), renaming, "", "_RTN">;
   }
 }
 
@@ -86,10 +90,10 @@ let Constraints = [FloatAtomicScope] in {
       "memory_max(old, data)", older = "fmax_x2">;
 
   defm ATOMIC_ADD_F32 : VectorAtomic<
-      f32, (ops GFX90A, 0x4d, GFX11, 0x56), "", "memory_sum(old, data)", AnyOf<[GFX940, GFX11]>>;
+      f32, (ops HasMAI, 0x4d, GFX11, 0x56), "", "memory_sum(old, data)", AnyOf<[GFX940, GFX11]>>;
   defm ATOMIC_ADD_F64 : VectorAtomic<f64, (ops GFX90A, 0x4f), "", "old + data">;
   defm ATOMIC_PK_ADD_F16 : VectorAtomic<
-      u32, (ops GFX90A, 0x4e), "", "sum_of_f16_pairs(old, data)", GFX940>;
+      u32, (ops HasMAI, 0x4e), "", "sum_of_f16_pairs(old, data)", GFX940>;
   defm ATOMIC_PK_ADD_BF16 : VectorAtomic<
-      u32, (ops GFX940, 0x52), "", "sum_of_bf16_pairs(old, data)", buffer = false>;
+      u32, (ops GFX940, 0x52), "", "sum_of_bf16_pairs(old, data)", onBuffers = (ops Between<GFX940, GFX950>, dropped)>;
 }

@@ -46,7 +46,9 @@ class BufferLoadToLds<Transfer data> : BufferShape<[MayLoad, MayStore, LdsDma]> 
   let LastWord = " lds";
   let Fixed = (fixed 1:$lds);
   let Uses = [EXEC, M0];
-  let Each = LoadToLdsAccess<data>;
+  let Each = Access<"store(Local, lds_of_lane(count) + 4 * piece, loaded(load(space, unit, address), 0))",
+                    "store(Local, lds_of_lane(count) + 4 * piece, u32(0))", data.UnitBytes, data.Parameters>;
+  let Pieces = data.Count;
   let PieceBytes = data.UnitBytes;
 }
 

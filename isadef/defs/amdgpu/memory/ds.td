@@ -40,19 +40,42 @@ def DS_READ_I8_D16_HI   : LdsD16<LdsLoad<HighHalf<i8>>,   (ops GFX9, 0x59, GFX10
 def DS_READ_U16_D16     : LdsD16<LdsLoad<LowHalf<u16>>,   (ops GFX9, 0x5a, GFX10, 0xa6), "load_u16_d16">;
 def DS_READ_U16_D16_HI  : LdsD16<LdsLoad<HighHalf<u16>>,  (ops GFX9, 0x5b, GFX10, 0xa7), "load_u16_d16_hi">;
 
+// Each 16 lanes read a matrix of 16 columns, its rows one after another, and each lane gets a column.
+class LdsTranspose<int size, int dwords, dag opcodes> : DSInstruction<opcodes, (outs DataOf<u32, dwords>.Class:$vdst),
+    (ins VReg_b32:$addr, DSOffset:$offset, DSGds:$gds), "$vdst, $addr $offset $gds"> {
+  let AlsoTraits = [MayLoad];
+  let Parameters = (with size:$size, !div(!mul(dwords, 32), size):$count);
+  let Semantics = [{
+    if popcount(ballot(True)) not in (0, lanes): fail("a transposing read needs all lanes or none")
+    words = load(Local, vdst, addr + offset)
+    vdst = packed_fields([field_from(words, lane & 48 | (16 * row + lane % 16) // count, lane % count, size)
+                          for row in range(count)], size)
+  }];
+}
+def FieldsOfLanes : Functions<[{
+  def field_from(words, holder, index, size):
+    theirs, start = [words[n].at(holder) for n in range(len(words))], index * size
+    both = u64(theirs[min(start // 32 + 1, len(words) - 1)]) << 32 | u64(theirs[start // 32])
+    return u32(both >> start % 32) & (1 << size) - 1
+}]>;
+def DS_READ_B64_TR_B4  : LdsTranspose<4, 2, (ops GFX950, 0xe0)>;
+def DS_READ_B96_TR_B6  : LdsTranspose<6, 3, (ops GFX950, 0xe1)>;
+def DS_READ_B64_TR_B8  : LdsTranspose<8, 2, (ops GFX950, 0xe2)>;
+def DS_READ_B64_TR_B16 : LdsTranspose<16, 2, (ops GFX950, 0xe3)>;
+
 // Each lane has its own dword, counted from M0.
 let Uses = [M0, EXEC], Before = [RefuseGds] in {
   def DS_READ_ADDTID_B32 : DSInstruction<
       (ops GFX9, 0xb6, GFX10, 0xb1, GFX11, (renamed "ds_load_addtid_b32")),
       (outs Data_u32x1:$vdst), (ins DSOffset:$offset, DSGds:$gds), "$vdst $offset $gds"> {
     let AlsoTraits = [MayLoad];
-    let Semantics = "vdst = load(Local, u32, lds_of_lane())";
+    let Semantics = "vdst = load(Local, u32, lds_of_lane(1))";
   }
   def DS_WRITE_ADDTID_B32 : DSInstruction<
       (ops GFX9, 0x1d, GFX10, 0xb0, GFX11, (renamed "ds_store_addtid_b32")),
       (outs), (ins Data_u32x1:$data0, DSOffset:$offset, DSGds:$gds), "$data0 $offset $gds"> {
     let AlsoTraits = [MayStore];
-    let Semantics = "store(Local, lds_of_lane(), data0)";
+    let Semantics = "store(Local, lds_of_lane(1), data0)";
   }
 }
 

@@ -33,6 +33,15 @@ defm LOAD_DWORDX2 : VectorLoad<Words<2>,    (ops GFX6, 0x0d, GFX8, 0x15, GFX10, 
 defm LOAD_DWORDX3 : VectorLoad<Words<3>,    (ops GFX6, 0x0f, GFX8, 0x16, GFX10, 0x0f, GFX11, 0x16), "load_b96">;
 defm LOAD_DWORDX4 : VectorLoad<Words<4>,    (ops GFX6, 0x0e, GFX8, 0x17, GFX10, 0x0e, GFX11, 0x17), "load_b128">;
 
+multiclass WideCopy<Transfer data, dag buffer, dag global> {
+  defvar size = !substr(NAME, !size("LOAD_"));
+  defm "" : Buffer<BufferLoadToLds<data>, buffer, "", "_LDS">;
+  foreach mode = [GlobalByVector, GlobalByScalar] in
+    def GLOBAL_LOAD_LDS_ # size # mode.Suffix : FlatLoadToLds<mode, size, (ops), global, data>;
+}
+defm LOAD_DWORDX3 : WideCopy<Words<3>, (ops GFX950, 0x16), (ops GFX950, 0x7e)>;
+defm LOAD_DWORDX4 : WideCopy<Words<4>, (ops GFX950, 0x17), (ops GFX950, 0x7d)>;
+
 defm STORE_BYTE    : VectorStore<Narrow<u8>,  (ops GFX6, 0x18), "store_b8">;
 defm STORE_SHORT   : VectorStore<Narrow<u16>, (ops GFX6, 0x1a, GFX11, 0x19), "store_b16">;
 defm STORE_DWORD   : VectorStore<Words<1>,    (ops GFX6, 0x1c, GFX11, 0x1a), "store_b32">;

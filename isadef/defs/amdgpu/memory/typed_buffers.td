@@ -68,13 +68,13 @@ def TypedRegisters : Functions<[{
 
   def from_halves(data, count, code):
     held = registers_of(data)
-    halves = [held[n // 2] >> 16 * (n % 2) if GFX9 else held[min(n, len(held) - 1)]
+    halves = [held[n // 2] >> 16 * (n % 2) if HasPackedD16 else held[min(n, len(held) - 1)]
               for n in range(count)]
     return [from_d16(halves[n] & 0xffff, code[6:4]) for n in range(count)]
 
   def with_halves(data, components, count, code):
     halves = [to_d16(components[n], code[6:4]) for n in range(4)]
-    if not GFX9: return with_registers(data, halves, count)
+    if not HasPackedD16: return with_registers(data, halves, count)
     kept = other_half(registers_of(data)[(count - 1) // 2], 0xffff0000)
     pairs = [halves[2 * n] | (halves[2 * n + 1] << 16 if 2 * n + 1 < count else kept) for n in range(2)]
     return with_registers(data, [pairs[0], pairs[1], u32(0), u32(0)], (count + 1) // 2)
@@ -147,10 +147,10 @@ multiclass Typed32<int count, int opcode> {
       "", opcodes, opcodes>;
 }
 
-// gfx8 gives each 16-bit component a register, and later processors put two in one.
+// Each 16-bit component has a register, or two share one.
 class Components16<int count, int extra = 0> : OperandSwitch<
     (on GFX6, DataOf<u32, !add(count, extra)>.Class,
-        GFX9, DataOf<u32, !add(!div(!add(count, 1), 2), extra)>.Class)>;
+        HasPackedD16, DataOf<u32, !add(!div(!add(count, 1), 2), extra)>.Class)>;
 
 class Opcodes16<int opcode> {
   dag Mubuf = (ops GFX8, opcode, GFX10, !add(opcode, 0x78), GFX11, opcode);
@@ -170,7 +170,7 @@ defm XYZ  : Typed32<3, 0x02>, Typed16<3, 0x0a>;
 defm XYZW : Typed32<4, 0x03>, Typed16<4, 0x0b>;
 
 defm LOAD_FORMAT_X : ResourceTyped<BufferLoadToLds<Words<1>>, (ops GFX6, 0x00), "", "_LDS",
-    TypedLoad<"store(Local, lds_of_lane(), components[0])">.Body>;
+    TypedLoad<"store(Local, lds_of_lane(1), components[0])">.Body>;
 
 foreach status = [0, 1] in
   defm LOAD_FORMAT_D16_HI_X : ResourceTyped<

@@ -87,6 +87,8 @@ def V_PK_ADD_F16 : PackedFloat<f16, 2, (ops GFX9, 0x0f), "float_add(a, b)">;
 def V_PK_MUL_F16 : PackedFloat<f16, 2, (ops GFX9, 0x10), "float_mul(a, b)">;
 def V_PK_MIN_F16 : PackedFloat<f16, 2, (ops GFX9, 0x11), "float_min(a, b)">;
 def V_PK_MAX_F16 : PackedFloat<f16, 2, (ops GFX9, 0x12), "float_max(a, b)">;
+def V_PK_MINIMUM3_F16 : PackedFloat<f16, 3, (ops GFX950, 0x1b), "float_minimum(float_minimum(a, b), c)">;
+def V_PK_MAXIMUM3_F16 : PackedFloat<f16, 3, (ops GFX950, 0x1c), "float_maximum(float_maximum(a, b), c)">;
 
 // The halves of these are whole registers.
 def V_PK_FMA_F32 : PackedFloat<f32, 3, (ops HasPackedF32, 0x30), "float_fma(a, b, c)">;

@@ -62,7 +62,7 @@ multiclass FloatDot<ValueType element, dag opcodes> {
 }
 
 defm V_DOT2_F32_F16  : FloatDot<f16, (ops GFX9, 0x23, GFX10, 0x13)>;
-defm V_DOT2_F32_BF16 : FloatDot<bf16, (ops GFX11, 0x1a)>;
+defm V_DOT2_F32_BF16 : FloatDot<bf16, (ops GFX950, 0x1a, GFX11, 0x1a)>;
 
 //===-- Integers. With clamp, the sum saturates. --===//
 

@@ -1,4 +1,4 @@
-// The matrix core of gfx90a and gfx942: its registers, and what its instructions share.
+// CDNA's matrix core: its registers, and what its instructions share.
 //
 // An instruction computes D = A * B + C for one or more independent blocks, where C and D are
 // square. The matrices are spread over all 64 lanes, and EXEC has no say.
@@ -11,7 +11,7 @@ def XDL    : Trait;  // or narrower
 def AccVgprRead  : Trait;
 def AccVgprWrite : Trait;
 
-// How long it runs, in passes of four cycles.
+// How long it runs up to gfx90a and from gfx942 on, in passes of four cycles.
 foreach passes = [2, 4, 8, 16] in {
   def Gfx90aPasses # passes : Trait;
   def Gfx940Passes # passes : Trait;
@@ -20,6 +20,7 @@ foreach passes = [2, 4, 8, 16] in {
 //===-- Moves between the two register files --===//
 
 def AccVgpr : RegisterOperand<AGPR_32>;
+def AccVgprSources : RegisterClass<Any32, (on GFX6, VGPR_32, HasUnifiedVgprs, VS_32)>;
 
 let Mnemonic = "v_accvgpr_read_b32", AlsoTraits = [VOP3P, AccVgprRead] in
   def V_ACCVGPR_READ_B32_e64 : PackedInstruction<
@@ -29,7 +30,7 @@ let Mnemonic = "v_accvgpr_read_b32", AlsoTraits = [VOP3P, AccVgprRead] in
 
 let Mnemonic = "v_accvgpr_write_b32", AlsoTraits = [VOP3P, AccVgprWrite] in
   def V_ACCVGPR_WRITE_B32_e64 : PackedInstruction<
-      (outs AccVgpr:$vdst), (ins SourceOperand<VS_32, u32, InlineConstants>:$src0),
+      (outs AccVgpr:$vdst), (ins SourceOperand<AccVgprSources, u32, InlineConstants>:$src0),
       (ops HasMAI, 0x59, (alias "v_accvgpr_write"))> {
     let Semantics = [{ vdst = src0 }];
   }
@@ -57,7 +58,10 @@ class MatrixFormat : Format64 {
   let Inst{60} = src1{9};
   let Inst{63-61} = blgp;
 }
-def VOP3P_MAI        : MatrixFormat { bits<9> src2; let Inst{58-50} = src2; }
+class DenseMatrixFormat : MatrixFormat { bits<9> src2; let Inst{58-50} = src2; }
+def VOP3P_MAI_GFX908 : DenseMatrixFormat { let Inst{15} = 0; }  // C and D are always in AGPRs
+def VOP3P_MAI_GFX90A : DenseMatrixFormat;
+def VOP3P_MAI        : FormatSwitch<(on HasMAI, VOP3P_MAI_GFX908, HasUnifiedVgprs, VOP3P_MAI_GFX90A)>;
 def VOP3P_MAI_Sparse : MatrixFormat { bits<9> idx;  let Inst{58-50} = idx; }
 
 def Cbsz : Named<"cbsz", Immediate<3>>;
@@ -89,10 +93,10 @@ def MatI8   : MatrixElement<i8, "i32", i32, i32, XDL>;
 def : Functions<[{
   # gfx90a takes 16-bit denormals as zero.
   def f16_factor(x):
-    return f64(x) if GFX940 else f64(without_denormals(x))
+    return f64(x) if GFX940 or not GFX90A else f64(without_denormals(x))
 
   def bf16_factor(x):
-    return f64(x) if GFX940 else normal_bf16(bits(x))
+    return f64(x) if GFX940 or not GFX90A else normal_bf16(bits(x))
 
   def xf32_factor(word):
     return f64(as_f32(word & 0xffffe000))
@@ -112,7 +116,7 @@ class MatrixRegisters<string family, ValueType element, int count> {
 class MatrixOperand<string family, ValueType element, int count>
     : RegisterOperand<MatrixRegisters<family, element, count>.Class, Vector<element, count>>;
 
-// C may be one constant for all its elements. Its code does not say which file it is in.
+// But on gfx908, C may be one constant for all its elements. Its code does not say which file it is in.
 class AddendRegisters<RegisterClass registers, bit accumulators> : RegisterClass<registers.Types,
     (add (recode registers, !if(accumulators, -512, 0)), ScalarSources, SGPR_NULL)>;
 
@@ -121,6 +125,7 @@ class MatrixAddend<string family, ValueType element, int count>
                                       !eq(family, "AReg")>,
                       Vector<element, count>> {
   let ConstantSets = InlineConstants;
+  let Except = (on GFX908, []<Constants>:$ConstantSets);
 }
 
 //===-- Layouts --===//

@@ -1,4 +1,4 @@
-// Matrix products on gfx90a and gfx942, dense and sparse.
+// Matrix products on CDNA.
 
 // Size x Size x Depth, in some blocks. Each lane has Run elements of a factor and Items of D.
 class MatrixShape<int size, int depth, int blocks, MatrixElement a, MatrixElement b> {
@@ -17,8 +17,6 @@ class MatrixInstruction<dag results, dag sources, dag opcodes, string mnemonic>
 class PassCount<string generation, int passes> {
   Trait Trait = !cast<Trait>(generation # "Passes" # passes);
 }
-
-//===-- Dense --===//
 
 def WholeAccumulator : Constraint<"operand.matrix-overlap",
     "{src2} must be the same registers as {vdst}, or share none with it",
@@ -69,9 +67,11 @@ multiclass DenseMfma<int size, int depth, int blocks, MatrixElement a, dag opcod
   defvar plain = !subst("_1k", "", name);
   defvar stem = "v_mfma_" # !cast<string>(a.Total) # "_" # size # "x" # size # "x" # depth;
   defvar types = !subst(stem, "", plain);
-  defvar spaced = !if(!eq(a.Stored, u8), name,
-                      stem # !if(!gt(blocks, 1), "_" # blocks # "b_", "_") # types);
-  defvar numbering = !con(opcodes, (ops GFX940, (renamed spaced), (alias plain)));
+  defvar isSpaced = !eq(!substr(types, 0, 1), "_");
+  defvar spaced = stem # !if(!gt(blocks, 1), "_" # blocks # "b_", "_") # types;
+  defvar joined = stem # !subst("_", "", types);
+  defvar numbering = !con(opcodes, !cond(!eq(a.Stored, u8) : (ops), isSpaced : (ops (alias joined)),
+                                        true : (ops GFX940, (renamed spaced), (alias plain))));
 
   // gfx942 takes half as long over a single block of narrow elements.
   defvar passes = !if(!eq(size, 4), !if(is_double, 4, 2), !div(size, 2));
@@ -84,6 +84,7 @@ multiclass DenseMfma<int size, int depth, int blocks, MatrixElement a, dag opcod
         (ins factor:$src0, factor:$src1, MatrixAddend<file, a.Total, shape.Items>:$src2,
              Cbsz:$cbsz, Abid:$abid, !if(is_double, BlgpOrNeg, Blgp):$blgp),
         numbering, name> {
+      let When = !if(!eq(file, "AReg"), Always, HasUnifiedVgprs);
       let Format = VOP3P_MAI;
       let Syntax = "$vdst, $src0, $src1, $src2 $cbsz $abid $blgp";
       let AlsoTraits = !listconcat([VOP3P, MFMA, a.Unit], timing);
@@ -92,6 +93,8 @@ multiclass DenseMfma<int size, int depth, int blocks, MatrixElement a, dag opcod
       let Semantics = !if(is_double, DoubleProduct, DenseProduct);
     }
 }
+
+defvar LacksXF32 = AnyOf<[GFX950, GenericTarget]>;
 
 //                                           size, depth, blocks
 defm V_MFMA_F32_32X32X1F32      : DenseMfma<32,  1,  2, MatF32,  (ops HasMAI, 0x40)>;
@@ -103,8 +106,8 @@ defm V_MFMA_F32_16X16X4F32      : DenseMfma<16,  4,  1, MatF32,  (ops HasMAI, 0x
 defm V_MFMA_F64_16X16X4F64      : DenseMfma<16,  4,  1, MatF64,  (ops GFX90A, 0x6e)>;
 defm V_MFMA_F64_4X4X4F64        : DenseMfma< 4,  4,  4, MatF64,  (ops GFX90A, 0x6f)>;
 
-defm V_MFMA_F32_16X16X8XF32     : DenseMfma<16,  8,  1, MatXF32, (ops GFX940, 0x3e)>;
-defm V_MFMA_F32_32X32X4XF32     : DenseMfma<32,  4,  1, MatXF32, (ops GFX940, 0x3f)>;
+defm V_MFMA_F32_16X16X8XF32     : DenseMfma<16,  8,  1, MatXF32, (ops GFX940, 0x3e, LacksXF32, dropped)>;
+defm V_MFMA_F32_32X32X4XF32     : DenseMfma<32,  4,  1, MatXF32, (ops GFX940, 0x3f, LacksXF32, dropped)>;
 
 defm V_MFMA_F32_32X32X4F16      : DenseMfma<32,  4,  2, MatF16,  (ops HasMAI, 0x48)>;
 defm V_MFMA_F32_16X16X4F16      : DenseMfma<16,  4,  4, MatF16,  (ops HasMAI, 0x49)>;
@@ -132,71 +135,19 @@ defm V_MFMA_I32_16X16X16I8      : DenseMfma<16, 16,  1, MatI8,   (ops HasMAI, 0x
 defm V_MFMA_I32_32X32X16I8      : DenseMfma<32, 16,  1, MatI8,   (ops GFX940, 0x56)>;
 defm V_MFMA_I32_16X16X32I8      : DenseMfma<16, 32,  1, MatI8,   (ops GFX940, 0x57)>;
 
+defm V_MFMA_F32_16X16X32_F16    : DenseMfma<16, 32,  1, MatF16,  (ops GFX950, 0x54)>;
+defm V_MFMA_F32_32X32X16_F16    : DenseMfma<32, 16,  1, MatF16,  (ops GFX950, 0x55)>;
+defm V_MFMA_F32_16X16X32_BF16   : DenseMfma<16, 32,  1, MatBF16, (ops GFX950, 0x35)>;
+defm V_MFMA_F32_32X32X16_BF16   : DenseMfma<32, 16,  1, MatBF16, (ops GFX950, 0x37)>;
+defm V_MFMA_I32_16X16X64_I8     : DenseMfma<16, 64,  1, MatI8,   (ops GFX950, 0x36)>;
+defm V_MFMA_I32_32X32X32_I8     : DenseMfma<32, 32,  1, MatI8,   (ops GFX950, 0x38)>;
+
 // The two factors may have different 8-bit formats.
 multiclass Mfma8<int size, int depth, int opcode> {
-  defm _BF8_BF8 : DenseMfma<size, depth, 1, MatBF8, (ops GFX940, opcode), MatBF8>;
-  defm _BF8_FP8 : DenseMfma<size, depth, 1, MatBF8, (ops GFX940, !add(opcode, 1)), MatFP8>;
-  defm _FP8_BF8 : DenseMfma<size, depth, 1, MatFP8, (ops GFX940, !add(opcode, 2)), MatBF8>;
-  defm _FP8_FP8 : DenseMfma<size, depth, 1, MatFP8, (ops GFX940, !add(opcode, 3)), MatFP8>;
+  defm _BF8_BF8 : DenseMfma<size, depth, 1, MatBF8, WithByteFloats<opcode>.Ops, MatBF8>;
+  defm _BF8_FP8 : DenseMfma<size, depth, 1, MatBF8, WithByteFloats<!add(opcode, 1)>.Ops, MatFP8>;
+  defm _FP8_BF8 : DenseMfma<size, depth, 1, MatFP8, WithByteFloats<!add(opcode, 2)>.Ops, MatBF8>;
+  defm _FP8_FP8 : DenseMfma<size, depth, 1, MatFP8, WithByteFloats<!add(opcode, 3)>.Ops, MatFP8>;
 }
 defm V_MFMA_F32_16X16X32 : Mfma8<16, 32, 0x70>;
 defm V_MFMA_F32_32X32X16 : Mfma8<32, 16, 0x74>;
-
-//===-- Sparse --===//
-
-// Of every four elements in a row of A, two are stored and the others are zero. idx has two bits
-// for each stored one, which give its place. It has room for several sets of these: abid picks one.
-defvar SparseProduct = [{
-  a_run = [a_value(src0[k]) for k in range(len(src0))]
-  b_run = [b_value(src1[k]) for k in range(len(src1))]
-  places = idx >> abid * 2 * len(src0) if cbsz[1:0] == 0 else idx
-  for item in range(len(vdst)):
-    row = matrix_row(item, size, False)
-    total = sum_type(src2[item])
-    for first in range(0, 64, size):
-      b_at, row_places = first + lane % size, places.at(first + row)
-      for k in range(len(src0)):
-        place, four = row_places >> 2 * k, k // 2 * 4
-        even = b_run[four + 2].at(b_at) if place[1] else b_run[four].at(b_at)
-        odd = b_run[four + 3].at(b_at) if place[1] else b_run[four + 1].at(b_at)
-        total += a_run[k].at(first + row) * (odd if place[0] else even)
-    vdst[item] = like(src2[item], total)
-}];
-
-multiclass Smfmac<int size, int depth, MatrixElement a, int opcode, MatrixElement b = a> {
-  defvar shape = MatrixShape<size, depth, 1, a, b>;
-  defvar total = MatrixOperand<"AV", a.Total, shape.Items>;
-  defvar name = !tolower(NAME);
-  defvar stem = "v_smfmac_" # !cast<string>(a.Total) # "_" # size # "x" # size # "x" # depth;
-  defvar joined = stem # !subst("_", "", !subst(stem, "", name));
-
-  def _e64 : MatrixInstruction<
-      (outs total:$vdst),
-      (ins MatrixOperand<"AV", a.Stored, !div(shape.Run, 2)>:$src0,
-           MatrixOperand<"AV", b.Stored, shape.Run>:$src1, VReg_b32:$idx, Cbsz:$cbsz, Abid:$abid,
-           total:$src2),
-      (ops GFX940, opcode, (alias joined)), name> {
-    let Format = VOP3P_MAI_Sparse;
-    let Syntax = "$vdst, $src0, $src1, $idx $cbsz $abid";
-    let Ties = "$src2 = $vdst";
-    let AlsoTraits = [VOP3P, MFMA, SMFMAC, XDL, !if(!eq(size, 16), Gfx940Passes4, Gfx940Passes8)];
-    let Parameters = shape.Parameters;
-    let Semantics = SparseProduct;
-  }
-}
-
-defm V_SMFMAC_F32_16X16X32_F16  : Smfmac<16, 32, MatF16, 0x62>;
-defm V_SMFMAC_F32_32X32X16_F16  : Smfmac<32, 16, MatF16, 0x64>;
-defm V_SMFMAC_F32_16X16X32_BF16 : Smfmac<16, 32, MatBF16, 0x66>;
-defm V_SMFMAC_F32_32X32X16_BF16 : Smfmac<32, 16, MatBF16, 0x68>;
-defm V_SMFMAC_I32_16X16X64_I8   : Smfmac<16, 64, MatI8, 0x6a>;
-defm V_SMFMAC_I32_32X32X32_I8   : Smfmac<32, 32, MatI8, 0x6c>;
-
-multiclass Smfmac8<int size, int depth, int opcode> {
-  defm _BF8_BF8 : Smfmac<size, depth, MatBF8, opcode, MatBF8>;
-  defm _BF8_FP8 : Smfmac<size, depth, MatBF8, !add(opcode, 1), MatFP8>;
-  defm _FP8_BF8 : Smfmac<size, depth, MatFP8, !add(opcode, 2), MatBF8>;
-  defm _FP8_FP8 : Smfmac<size, depth, MatFP8, !add(opcode, 3), MatFP8>;
-}
-defm V_SMFMAC_F32_16X16X64 : Smfmac8<16, 64, 0x78>;
-defm V_SMFMAC_F32_32X32X32 : Smfmac8<32, 32, 0x7c>;

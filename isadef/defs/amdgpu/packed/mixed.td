@@ -71,7 +71,7 @@ class MixedOperation<MixedResult to, dag opcodes, string result,
 }
 
 class MixedMad<MixedResult to, int opcode>
-    : MixedOperation<to, (ops GFX9, opcode, HasFmaMix, dropped), "mad(src0, src1, src2)">;
+    : MixedOperation<to, (ops GFX9, opcode, HasFmaMix, dropped, GenericTarget, dropped), "mad(src0, src1, src2)">;
 
 def V_MAD_MIX_F32   : MixedMad<MixedWhole, 0x20>;
 def V_MAD_MIXLO_F16 : MixedMad<MixedHalf<0>, 0x21>;

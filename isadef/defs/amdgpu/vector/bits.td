@@ -17,6 +17,31 @@ defm V_XOR3_B32    : VOP3<Ternary<B32>, (ops GFX10, 0x178, GFX11, 0x240), "vdst 
 defm V_AND_OR_B32  : VOP3<Ternary<B32>, (ops GFX9, 0x201, GFX10, 0x371, GFX11, 0x257), "vdst = src0 & src1 | src2">;
 defm V_LSHL_OR_B32 : VOP3<Ternary<B32>, (ops GFX9, 0x200, GFX10, 0x36f, GFX11, 0x256), "vdst = src0 << src1 | src2">;
 
+// Any function of three bits. Its truth table lies where the modifiers of floats would.
+def TruthTableBits : Immediate<8> { let Hex = true; let Decimal = [0, 10]; }
+def TruthTable : Named<"bitop3", TruthTableBits>;
+def VOP3_TruthTable : Format64, VectorFields {
+  bits<8> bitop3;  bits<4> op_sel;
+  let Inst{63-32} = {bitop3{2-0}, bitop3{7-6}, src2{8-0}, src1{8-0}, src0{8-0}};
+  let Inst{31-0} = {0b110100, opcode, 0, op_sel, bitop3{5-3}, vdst{7-0}};
+}
+class ByTruthTable<VectorType type, dag selects, dag opcodes>
+    : LongOnly<(outs Typed<"VReg", type.Type>.Class:$vdst), (ins), (ins), (ins), opcodes, [{
+  result = like(src0, 0)
+  for row in range(8):
+    if bitop3[row]:
+      result |= (src0 if row & 4 else ~src0) & (src1 if row & 2 else ~src1) & (src2 if row & 1 else ~src2)
+  vdst = result
+}]> {
+  defvar source = SourceOperand<VS_32, type.Type, InlineConstants>;
+  let Format = VOP3_TruthTable;
+  let Ins = !con((ins source:$src0, source:$src1, source:$src2, TruthTable:$bitop3), selects);
+  let Syntax = "$vdst, $src0, $src1, $src2 $bitop3" # !if(!empty(selects), "", " $op_sel");
+}
+def V_BITOP3_B32_e64 : ByTruthTable<B32, (ins), (ops GFX950, 0x234)>;
+let Before = [IndexRegisters, SelectSourceHalves], After = [SelectResultHalf] in
+  def V_BITOP3_B16_e64 : ByTruthTable<B16, (ins OpSel3:$op_sel), (ops GFX950, 0x233)>;
+
 //===-- Shifts --===//
 
 defm V_LSHL_B32 : VOP2<Binary<B32>, (ops GFX6, 0x19, GFX8, dropped), "vdst = src0 << src1", Plain>;

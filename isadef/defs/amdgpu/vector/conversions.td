@@ -5,6 +5,7 @@ defvar Round = "vdst = float_like(vdst, src0)";
 
 defm V_CVT_F16_F32 : VOP1<Op<F16, [F32]>, (ops 0x0a), Round>;
 defm V_CVT_F32_F16 : VOP1<Op<F32, [F16]>, (ops 0x0b), Convert>;
+defm V_CVT_F32_BF16 : VOP1<Op<F32, [BF16]>, (ops GFX950, 0x5b), "vdst = flush(bf16_value(src0))", UntilGFX9>;
 defm V_CVT_F32_F64 : VOP1<Op<F32, [F64]>, (ops 0x0f), Round>;
 defm V_CVT_F64_F32 : VOP1<Op<F64, [F32]>, (ops 0x10), Convert>;
 
@@ -49,6 +50,9 @@ def Packing : Functions<[{
 
   def with_byte(whole, index, byte):
     return whole & ~(u32(0xff) << index * 8) | u32(byte) << index * 8
+
+  def with_half(whole, is_high, half):
+    return whole & 0xffff | half << 16 if is_high else whole & 0xffff0000 | half
 }]>;
 
 defm V_CVT_NORM_I16_F16 : VOP1<Scalable<I16, F16>, (ops GFX9, 0x4d, GFX10, 0x63), "vdst = snorm16(src0)">;
@@ -74,6 +78,12 @@ defm V_CVT_PK_I16_I32 : VOP2Or3<Op<B32, [I32, I32]>, (ops GFX6, 0x31, GFX8, drop
 defm V_SAT_PK_U8_I16 : VOP1<Op<B16, [B32]>, (ops GFX9, 0x4f, GFX10, 0x62),
                             "vdst = u16(saturate(u8(0), i64(i16(src0 >> 16)))) << 8 | u16(saturate(u8(0), i64(i16(src0))))">;
 
+multiclass ShiftToBytes<string byte, dag opcodes> : VOP3<WithOpSel<B16, [I32, I32, B32]>, opcodes,
+    "low, high = saturate(" # byte # "(0), i64(src0 >> src2)), saturate(" # byte # "(0), i64(src1 >> src2))\n"
+    "vdst = u16(bits(high)) << 8 | u16(bits(low))", Plain>;
+defm V_ASHR_PK_I8_I32 : ShiftToBytes<"i8", (ops GFX950, 0x265)>;
+defm V_ASHR_PK_U8_I32 : ShiftToBytes<"u8", (ops GFX950, 0x266)>;
+
 def ClampPair : Stage<"vdst = pair(clamp_float(as_f16(u16(vdst))), clamp_float(as_f16(u16(vdst >> 16))))"> {
   let OnlyWith = ["clamp"];
 }
@@ -81,65 +91,16 @@ def ToHalves : Op<F16Pair, [F32, F32], ClampPair> { let HasOMod = true; let Give
 defm V_CVT_PKRTZ_F16_F32 : VOP2Or3<ToHalves,
     (ops GFX6, 0x2f, GFX8, dropped, GFX10, 0x2f, GFX11, (renamed "v_cvt_pk_rtz_f16_f32")), (ops GFX8, 0x296, GFX10, dropped),
     "vdst = pair(flush_result(half_toward_zero(src0)), flush_result(half_toward_zero(src1)))">;
+defm V_CVT_PK_F16_F32 : VOP3<ToHalves, (ops GFX950, 0x267),
+    "vdst = pair(flush_result(float_like(f16, src0)), flush_result(float_like(f16, src1)))">;
+def ClampBrainPair : Stage<[{
+  vdst = pair(bf16(clamp_float(bf16_value(vdst & 0xffff))), bf16(clamp_float(bf16_value(vdst >> 16))))
+}]> { let OnlyWith = ["clamp"]; }
+def ToBrainHalves : Op<BF16Pair, [F32, F32], ClampBrainPair> { let HasOMod = true; let GivesFloatBits = true; }
+defm V_CVT_PK_BF16_F32 : VOP3<ToBrainHalves, (ops GFX950, 0x268), "vdst = pair(bf16(src0), bf16(src1))">;
 defm V_PACK_B32_F16 : VOP3<WithOpSel<B32, [F16, F16], ClampPair>, (ops GFX9, 0x2a0, GFX10, 0x311), "vdst = pair(src0, src1)">;
 
 defm V_CVT_PK_U8_F32 : VOP3<Op<B32, [F32, B32, B32]>, (ops GFX6, 0x15e, GFX8, 0x1dd, GFX10, 0x15e, GFX11, 0x226),
                             "vdst = with_byte(src2, src1, u8(whole_number(src0)))">;
 defm V_CVT_PKACCUM_U8_F32 : VOP2Or3<Op<B32, [F32, B32]>, (ops GFX6, 0x2c, GFX8, dropped), (ops GFX8, 0x1f0, GFX10, dropped),
                                     "vdst = with_byte(vdst.old, src1, u8(whole_number(src0)))", Plain>;
-
-//===-- 8-bit floats --===//
-
-def ToByteFloats : Functions<[{
-  # Rounds to nearest even, or else adds `noise` below the last place and truncates.
-  def to_byte_float(x, fraction_width, bias, is_stochastic, noise):
-    exponent = max(biased_exponent(x) - 127 + bias, 1)
-    steps = ldexp(f64(abs(x)), bias + fraction_width - exponent)
-    if is_stochastic: steps = floor(steps + ldexp(f64(noise >> 9 + fraction_width), fraction_width - 23))
-    magnitude = i32(rint(steps)) + (exponent - 1 << fraction_width)
-    if is_nan(x) or is_inf(x): return u32(0x80)
-    if magnitude > 0x7f and not MODE[23]: return u32(0x80)
-    return u32(min(magnitude, 0x7f)) | u32(x < 0 and magnitude != 0) << 7
-}]>;
-
-// With SDWA, these pick a part of their source and write all of their result.
-def FromByte : Op<F32, [ByteFloats]> { let HasDstSel = false; }
-def ClampTwoSingles : Stage<[{
-  vdst = u64(bits(clamp_float(as_f32(vdst[63:32])))) << 32 | u64(bits(clamp_float(as_f32(vdst[31:0]))))
-}]> { let OnlyWith = ["clamp"]; }
-def FromTwoBytes : Op<B64, [ByteFloats], ClampTwoSingles> {
-  let UsesMode = true;
-  let HasOMod = true;
-  let HasDstSel = false;
-  let GivesFloatBits = true;
-}
-
-class ToByteFloat<AnyOperand second, AnyOperand selects, int opcode, code body>
-    : Lone<VOP3_e64, (outs VReg_b32:$vdst),
-           (ins VOP3SrcMods_f32:$src0, second:$src1, VReg_b32:$vdst_in, selects:$op_sel),
-           (ops GFX940, opcode), body> {
-  let Mnemonic = !tolower(!subst("_e64", "", NAME));
-  let Suffix = "_e64";
-  let Syntax = "$vdst, $src0, $src1 $op_sel";
-  let Ties = "$vdst_in = $vdst";
-  let Uses = [MODE, EXEC];
-  let AlsoTraits = [VOP3];
-}
-
-multiclass ByteFloat<string format, string shape, int n> {
-  defvar value = !tolower(format) # "_value";
-  defm _F32_ # format : VOP1<FromByte, (ops GFX940, !add(0x54, n)), "vdst = " # value # "(src0)", UntilGFX9>;
-  defm _PK_F32_ # format : VOP1<FromTwoBytes, (ops GFX940, !add(0x56, n)),
-      "vdst = u64(bits(" # value # "(src0 >> 8))) << 32 | u64(bits(" # value # "(src0)))", UntilGFX9>;
-
-  def _PK_ # format # _F32_e64 : ToByteFloat<VOP3SrcMods_f32, OpSel2, !add(0x2a2, n), [{
-    low = to_byte_float(src0, }] # shape # [{, False, u32(0))
-    high = to_byte_float(src1, }] # shape # [{, False, u32(0))
-    place = u32(op_sel[3]) * 2
-    vdst = with_byte(with_byte(vdst_in, place, low), place + 1, high)
-  }]>;
-  def _SR_ # format # _F32_e64 : ToByteFloat<VOP3SrcMods_b32, OpSel3, !add(0x2a4, n),
-      "vdst = with_byte(vdst_in, op_sel[3:2], to_byte_float(src0, " # shape # ", True, src1))">;
-}
-defm V_CVT : ByteFloat<"FP8", "3, 8", 0>;
-defm V_CVT : ByteFloat<"BF8", "2, 16", 1>;

@@ -129,6 +129,8 @@ defm V_MIN3_F32   : VOP3<Choice<F32, 3>, (ops GFX6, 0x151, GFX8, 0x1d0, GFX10, 0
 defm V_MAX3_F32   : VOP3<Choice<F32, 3>, (ops GFX6, 0x154, GFX8, 0x1d3, GFX10, 0x154, GFX11, 0x21c), Nested<"max", "max">.Body>;
 defm V_MAXMIN_F32 : VOP3<Ternary<F32>, (ops GFX11, 0x25e), Nested<"min", "max">.Body>;
 defm V_MINMAX_F32 : VOP3<Ternary<F32>, (ops GFX11, 0x25f), Nested<"max", "min">.Body>;
+defm V_MINIMUM3_F32 : VOP3<Ternary<F32>, (ops GFX950, 0x2a8), Nested<"minimum", "minimum">.Body>;
+defm V_MAXIMUM3_F32 : VOP3<Ternary<F32>, (ops GFX950, 0x2a9), Nested<"maximum", "maximum">.Body>;
 defm V_MED3_F32   : VOP3<Choice<F32, 3>, (ops GFX6, 0x157, GFX8, 0x1d6, GFX10, 0x157, GFX11, 0x21f), "vdst = float_median(src0, src1, src2)">;
 
 //===-- Whole and fractional parts --===//

@@ -16,11 +16,14 @@ def ElementsOfDwords : Functions<[{
   def halves_of(x):
     return [half_of(x, 0), half_of(x, 1)]
 
+  def brain_halves_of(x):
+    return [as_bf16(u16(x)), as_bf16(u16(x >> 16))]
+
   def normal_bf16(pattern):
     return f64(without_denormals(bf16_value(u16(pattern))))
 
   def normal_half(x):
-    return bits_like(x, bits(x) & 0x8000) if bits(x) & 0x7c00 == 0 else x
+    return bits_like(x, bits(x) & 0x8000) if bits(x) & bits(like(x, infinity(f32(0)))) == 0 else x
 
   def pair_products(a, b):
     return f64(a[0]) * f64(b[0]) + f64(a[1]) * f64(b[1])
@@ -29,9 +32,9 @@ def ElementsOfDwords : Functions<[{
   def dot_factors(source):
     return source if is_register(source) or is_literal(source) else (source & 0xffff) * 0x10001
 
-  # CDNA's dot products know no denormals, whatever MODE says.
+  # From gfx90a, CDNA's dot products know no denormals, whatever MODE says.
   def dot_pair(a, b, c):
-    if HasMAI:
+    if GFX90A:
       x, y = [normal_half(a[i]) for i in range(2)], [normal_half(b[i]) for i in range(2)]
       return without_denormals(f32(pair_products(x, y) + f64(without_denormals(c))))
     return flush_result(f32(pair_products(a, b) + f64(flush(c))))
@@ -74,6 +77,9 @@ let AlsoTraits = [DOT] in {
   defm V_DOT8C_I32_I4  : IntegerDot<4, (ops HasMAI, 0x3a)>;
   defm V_DOT2C_F32_F16 : VOP2<AccumulatingDot<F32, F16Pair>, (ops HasMAI, 0x37, AccumulatingDotOnRDNA, 0x02, GFX11, (renamed "v_dot2acc_f32_f16")),
                               "vdst = dot_pair(halves_of(src0), halves_of(src1), src2)", [E32, E64, Dpp, Dpp8]>;
+
+  defm V_DOT2C_F32_BF16 : VOP2<AccumulatingDot<F32, BF16Pair>, (ops GFX950, 0x16),
+                               "vdst = dot_pair(brain_halves_of(src0), brain_halves_of(src1), src2)", [E32, E64, Dpp]>;
 
   let AlsoConstraints = [WholePairs] in {
     defm V_DOT2_F16_F16 : VOP3<ShortDot<F16, F16Pair>, (ops GFX11, 0x266), [{

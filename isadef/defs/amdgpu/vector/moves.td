@@ -133,6 +133,37 @@ class PermuteRow<string mnemonic, dag opcodes, int otherRow>
 def V_PERMLANE16_B32_e64  : PermuteRow<"v_permlane16_b32", (ops GFX10, 0x377, GFX11, 0x25b), 0>;
 def V_PERMLANEX16_B32_e64 : PermuteRow<"v_permlanex16_b32", (ops GFX10, 0x378, GFX11, 0x25c), 16>;
 
+// The odd runs of lanes in the first register change places with the even runs in the second.
+def SwapFetchInactive : Named<"fi", Immediate<1>>;
+def VOP1_SwapRuns : Format64, VectorFields {
+  bits<1> fi;  bits<1> bound_ctrl;
+  let Inst{63-41} = 0;
+  let Inst{40-0} = {src0{8-0}, 0b110100, opcode, 0b000, bound_ctrl, fi, 0b000, vdst{7-0}};
+  let OpcodeBase = 0x140;
+}
+def SwappedRuns : Functions<[{
+  def swapped_runs(first, second, run, fetches_inactive, zeroes):
+    other, is_odd = lane ^ run, lane & run != 0
+    sent, kept = (first, second) if is_odd else (second, first)
+    received = sent.at(other) if fetches_inactive or active.at(other) else 0 if zeroes else sent
+    return (received, kept) if is_odd else (kept, received)
+}]>;
+multiclass SwapRuns<int run, dag opcodes> {
+  let Mnemonic = !tolower(NAME), PrintSuffix = true, Parameters = (with run:$run) in {
+    def _e32 : Swap<VOP2Reg_b32, opcodes, "vdst, vdst1 = swapped_runs(src1, src0, run, False, False)">;
+    def _e64 : Swap<VOP2Reg_b32, opcodes, "vdst, vdst1 = swapped_runs(src1, src0, run, fi != 0, bound_ctrl != 0)"> {
+      let Format = VOP1_SwapRuns;
+      let Ins = (ins VOP2Reg_b32:$src0, VOP2Reg_b32:$src1, SwapFetchInactive:$fi, BoundControl:$bound_ctrl);
+      let Syntax = "$vdst, $src0 $bound_ctrl $fi";
+      let Suffix = "_e64";
+      let Rank = E64.Rank;
+      let AlsoTraits = [VOP3];
+    }
+  }
+}
+defm V_PERMLANE16_SWAP_B32 : SwapRuns<16, (ops GFX950, 0x59)>;
+defm V_PERMLANE32_SWAP_B32 : SwapRuns<32, (ops GFX950, 0x5a)>;
+
 def V_PERMLANE64_B32 : Lone<VOP1_e32, (outs VReg_b32:$vdst), (ins VReg_b32:$src0), (ops GFX11, 0x67),
                             "if not Wave32: vdst = src0.at(lane ^ 32)">;
 

@@ -84,3 +84,13 @@ class Lone<AnyFormat format, dag results, dag sources, dag opcodes, code body>
   let Before = [IndexRegisters];
   let Semantics = body;
 }
+
+// The same in VOP3, named NAME_e64. `unwritten` are inputs that its text does not show.
+class LongOnly<dag results, dag sources, dag unwritten, dag modifiers, dag opcodes, code body>
+    : Lone<VOP3_e64, results, !con(sources, unwritten, modifiers), opcodes, body> {
+  let Mnemonic = !tolower(!substr(NAME, 0, !sub(!size(NAME), !size("_e64"))));
+  let Suffix = "_e64";
+  let Syntax = !interleave(Placeholders<!con(!setdagop(results, ins), sources)>.Each, ", ") # " "
+             # !interleave(Placeholders<modifiers>.Each, " ");
+  let AlsoTraits = [VOP3];
+}

@@ -11,6 +11,7 @@ class Resources(Resolved):
     vgpr_granule: int
     wave32_granule: int
     sgpr_granule: int
+    fixed_sgprs: int = 0
 
 
 def resources_of(cpu: Configuration) -> Resources:

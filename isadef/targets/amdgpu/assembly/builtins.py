@@ -13,6 +13,7 @@ from isadef.targets.amdgpu.abi.descriptor import extra_sgprs
 _MICROCODE_VERSIONS = {"GFX7": 0, "GFX10": 4, "GFX11": 6, "GFX12": 9}
 _MICROCODE_VERSIONS |= {"W64_BIT": 0x2000, "W32_BIT": 0x4000, "MDP_BIT": 0x8000}
 
+_GENERIC_STEPPINGS = {"gfx11-generic": 3}
 _CACHE_LINE, _MOST_PREFETCHED_LINES = 128, 63
 
 # occupancy() names generations by LLVM's numbers. The most SGPRs that still allow 10, 9, ... waves:
@@ -22,6 +23,9 @@ _SGPR_STEPS_GFX6, _SGPR_STEPS_GFX8 = (48, 56, 64, 72, 80), (80, 88, 100)
 
 def version_of(cpu: Processor) -> tuple[int, int, int]:
     digits = cpu.name.removeprefix("gfx")
+    if digits.endswith("-generic"):
+        major, _, minor = digits.removesuffix("-generic").partition("-")
+        return int(major), int(minor or 0), _GENERIC_STEPPINGS.get(cpu.name, 0)
     return int(digits[:-2]), int(digits[-2], 16), int(digits[-1], 16)
 
 

@@ -154,6 +154,7 @@ class KernelBlock:
             count, most = values["next_free_sgpr"], descriptor.addressable_sgprs(cpu)
             reserved = (values.get(f"reserve_{x}", 1) for x in ("vcc", "flat_scratch"))
             extra = descriptor.extra_sgprs(cpu, next(reserved), next(reserved), replays)
-            most -= 0 if cpu.has("GFX8") else extra
+            fixed, granule = resources_of(cpu).fixed_sgprs, resources_of(cpu).sgpr_granule
+            most = fixed - extra if fixed else most if cpu.has("GFX8") else most - extra
             self._require(count <= most, "next_free_sgpr", f"can be at most {most}, not {count}")
-            values["sgpr_blocks"] = max(count + extra - 1, 0) // resources_of(cpu).sgpr_granule
+            values["sgpr_blocks"] = max((fixed or count + extra) - 1, 0) // granule

@@ -21,9 +21,9 @@ from isadef.targets.amdgpu.objects.relocations import (
 from isadef.targets.amdgpu.objects.target_id import OS_ABIS
 
 _ISA_VERSION_NOTE = ("AMD", 3)
-# Code for a generic processor runs on each member of its family.
+# A stored description may have no generic processors. Their code runs on these members too.
 _GENERIC = {0x51: "gfx900", 0x52: "gfx1010", 0x53: "gfx1030", 0x54: "gfx1100", 0x5F: "gfx942"}
-_NOT_DESCRIBED = {0x2F: "gfx906", 0x30: "gfx908", 0x4F: "gfx950", 0x48: "gfx1200", 0x4E: "gfx1201"}
+_NOT_DESCRIBED = {0x48: "gfx1200", 0x4E: "gfx1201", 0x49: "gfx1250", 0x5A: "gfx1251"}
 
 
 def processor_of(isa: Isa, object_file: ObjectFile) -> tuple[str, str]:
@@ -65,7 +65,7 @@ def loader_value(relocation: Relocation, symbol_address: int, base: int) -> byte
 
 def _processor_name(isa: Isa, object_file: ObjectFile) -> str:
     machine = object_file.identity.flags & 0xFF
-    by_flags = {model.elf_flags: name for name, model in isa.processors.items()}
+    by_flags = {model.elf_flags & 0xFF: name for name, model in isa.processors.items()}
     name = by_flags.get(machine) or _GENERIC.get(machine) or _NOT_DESCRIBED.get(machine)
     name = name or _noted_name(object_file)
     if name not in isa.processors:

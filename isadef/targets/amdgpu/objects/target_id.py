@@ -14,6 +14,7 @@ _SETTINGS = {"xnack": ("Xnack", 8, 8), "sramecc": ("SramEcc", 10, 9)}
 """A feature, and where it is in e_flags for amdhsa and for other systems."""
 _ANY, _OFF, _ON = 1, 2, 3
 VERSIONS = range(4, 7)
+_MACHINE, _FIRST_WITH_GENERICS = 0xFF, 6
 
 
 class TargetId:
@@ -61,6 +62,8 @@ class TargetId:
     def identity(self) -> Identity:
         flags = self._model.elf_flags
         is_hsa = self.system == "amdhsa"
+        if not is_hsa or self.version < _FIRST_WITH_GENERICS:
+            flags &= _MACHINE
         for name, state in self._settings.items():
             # Only amdhsa has two bits for each. The others have one, which "any" sets too.
             flags |= (

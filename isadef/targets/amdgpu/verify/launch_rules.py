@@ -52,6 +52,8 @@ class LaunchRules:
         count += 8 * fields["shared_vgpr_count"]  # these are addressed after a wave's own
         yield from self._beyond("VGPR", count, ".amdhsa_next_free_vgpr", used)
         if not self._cpu.has("GFX90A"):
+            if self._cpu.find("AGPR", RegisterRange):  # a file of their own, and as many of them
+                yield from self._beyond("AGPR", count, ".amdhsa_next_free_vgpr", used)
             return
         # There is one file, in which a0 is another name for the VGPR at accum_offset.
         split = min((fields["accum_blocks"] + 1) * _ACCUM_GRANULE, count)
