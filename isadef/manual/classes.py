@@ -7,7 +7,17 @@ from functools import cache
 from typing import TypeAlias
 
 from isadef.manual.catalogue import catalogue
-from isadef.manual.pages import Code, Page, Section, Text, facts, joined, page, section, table
+from isadef.manual.pages import (
+    Code,
+    Page,
+    PageSection,
+    Text,
+    facts,
+    joined,
+    page,
+    section,
+    table,
+)
 from isadef.runtime.declarations import Resolved
 from isadef.runtime.isa import Processor
 from isadef.runtime.operands.constants import InlineFloat, InlineIntegers, LiteralWord
@@ -23,14 +33,14 @@ from isadef.runtime.rules import Alignments
 from isadef.runtime.values import ValueType
 
 Member: TypeAlias = tuple[str, str]
-"""What is written, and its code."""
+"""One thing that an operand may be: its text, and its code."""
 
 _KINDS = (OperandKind, RegisterClass, NamedRegister, RegisterRange)
 _MANY_NAMES = 3
 
 
 def class_name(cpu: Processor, record: str) -> str:
-    """Empty for an anonymous one, which has no page."""
+    """A record's name; empty for an anonymous one, which has no page."""
     return record if catalogue(cpu.isa).source_of(record) else ""
 
 
@@ -61,8 +71,8 @@ def accepts(kind: OperandKind) -> str:
 
 
 def class_page(cpu: Processor, name: str) -> Page | None:
-    """None if this processor does not have it."""
-    record: Resolved | None = cpu[name]
+    """The page of an operand or register class; None if this processor lacks it."""
+    record = cpu.find(name, Resolved)
     if record is None or not record.available:
         return None
     stands_for = ("Stands for", class_name(cpu, record.name) if record.name != name else "")
@@ -97,7 +107,7 @@ def _register_facts(record: NamedRegister | RegisterRange) -> Iterator[tuple[str
     yield "Code", "" if isinstance(record, NamedRegister) and record.internal else code
 
 
-def _operand_sections(cpu: Processor, kind: OperandKind) -> Iterator[Section]:
+def _operand_sections(cpu: Processor, kind: OperandKind) -> Iterator[PageSection]:
     yield section("Members", table(("Written", "Code"), _members(cpu, kind)))
     if isinstance(kind, BranchTarget):
         target = f"the instruction's address + {kind.origin} + {kind.step} * n"
@@ -129,12 +139,14 @@ def _members(cpu: Processor, kind: OperandKind) -> Iterator[Member]:
         case Enum():
             yield from ((name, str(code)) for name, code in kind.by_name.items())
         case Named():
-            for written, code in _members(cpu, kind.value) if not kind.base else ():
-                yield f"{kind.label}:{written}", code
+            if not kind.base:
+                for written, code in _members(cpu, kind.value):
+                    yield f"{kind.label}:{written}", code
         case Flags() | OneOf():
             yield from ((each.text, str(each.code)) for each in kind.symbols)
-            for each in kind.choices if isinstance(kind, OneOf) else ():
-                yield accepts(each), _spans_of(each.written_codes or ())
+            if isinstance(kind, OneOf):
+                for each in kind.choices:
+                    yield accepts(each), _spans_of(each.written_codes or ())
 
 
 def _constants(sets: Iterable[Resolved]) -> Iterator[Member]:
@@ -199,7 +211,7 @@ def _register_summary(kind: RegisterOperand) -> str:
     if kind.constants.literal:
         words.append("a literal")
     around = joined(each.wrap("x", False) for each in kind.wrappers)
-    return joined(words) + (around and f"; also {around}")
+    return f"{joined(words)}; also {around}" if around else joined(words)
 
 
 def _type_name(of: ValueType) -> str:
@@ -210,7 +222,7 @@ def _type_name(of: ValueType) -> str:
 
 
 def _spans_of(numbers: Iterable[int]) -> str:
-    """`0-3, 14-15`."""
+    """Numbers as ranges, such as `0-3, 14-15`."""
     spans: list[list[int]] = []
     for number in sorted(numbers):
         if spans and spans[-1][-1] == number - 1:

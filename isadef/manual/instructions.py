@@ -7,16 +7,27 @@ from collections.abc import Iterator, Sequence
 from isadef.manual import variants
 from isadef.manual.catalogue import catalogue
 from isadef.manual.layout import diagram, opcode_number
-from isadef.manual.pages import Code, Page, Section, Text, facts, joined, page, section, table
+from isadef.manual.pages import (
+    Code,
+    Page,
+    PageSection,
+    Text,
+    facts,
+    joined,
+    page,
+    section,
+    table,
+)
 from isadef.runtime.expander import Expander
 from isadef.runtime.forms import Form
 from isadef.runtime.instruction import Instruction
 from isadef.runtime.isa import Processor
 from isadef.runtime.opcodes import Opcode
+from isadef.runtime.registers import NamedRegister
 from isadef.runtime.rewrites import Rewrite
 
 MOST_DRAWN = 8
-"""Of more variants than this, the first is drawn and the others are listed."""
+"""With more variants than this, only the first is drawn, and the others are listed."""
 _LISTED = ("Opcode", "Syntax")
 
 
@@ -34,7 +45,7 @@ def forms_page(title: str, forms: Sequence[Form]) -> Page:
 
 
 def instruction_page(instruction: Instruction) -> Page:
-    """One with its operands, and so with every bit known."""
+    """The page of an instruction with its operands, in whose diagram every bit is known."""
     form = instruction.form
     findings = [
         facts(("Rule", x.rule), ("Finds", x.message), *(("Why", y.message) for y in x.notes),
@@ -48,13 +59,13 @@ def instruction_page(instruction: Instruction) -> Page:
 
 
 def pseudo_page(cpu: Processor, opcode: Opcode) -> Page:
-    """An opcode that has no encoding."""
+    """The page of an opcode that has no encoding."""
     rows = [
         (x.name, "output" if x.is_output else "input", x.operand_class) for x in opcode.operands
     ]
     about = facts(
-        ("Also reads", joined(cpu[name].spelling for name in opcode.uses)),
-        ("Also writes", joined(cpu[name].spelling for name in opcode.defs)),
+        ("Also reads", joined(cpu.get(name, NamedRegister).spelling for name in opcode.uses)),
+        ("Also writes", joined(cpu.get(name, NamedRegister).spelling for name in opcode.defs)),
         ("Source", opcode.source),
     )
     operands = table(("Operand", "Role", "Class"), rows)
@@ -64,9 +75,12 @@ def pseudo_page(cpu: Processor, opcode: Opcode) -> Page:
     )  # fmt: skip
 
 
-def rewrite_sections(cpu: Processor, mnemonic: str) -> Iterator[Section]:
+def rewrite_sections(cpu: Processor, mnemonic: str) -> Iterator[PageSection]:
     def rows(rewrites: Sequence[Rewrite]) -> list[tuple[str, str, str]]:
-        return [(x.usage, "; ".join(x.lines), " ".join(x.holds.split())) for x in rewrites]
+        return [
+            (each.usage, "; ".join(each.lines), " ".join((each.requires or each.holds).split()))
+            for each in rewrites
+        ]
 
     expander, heads = cpu.service(Expander), ("Written", "Becomes", "If")
     yield section("Stands for", table(heads, rows(expander.pseudos.get(mnemonic, ()))))
@@ -79,7 +93,7 @@ def why_no_body(opcode: Opcode) -> str:
     return "It has no body, so the executor refuses it."
 
 
-def _variant(form: Form, instruction: Instruction | None = None) -> Section:
+def _variant(form: Form, instruction: Instruction | None = None) -> PageSection:
     number, literal = opcode_number(form), variants.literal_bytes(form)
     encoding = [
         f"format {form.shape.row.format}",
@@ -100,7 +114,7 @@ def _variant(form: Form, instruction: Instruction | None = None) -> Section:
     )
 
 
-def _shared(forms: Sequence[Form]) -> Iterator[Section]:
+def _shared(forms: Sequence[Form]) -> Iterator[PageSection]:
     cpu, opcodes = forms[0].cpu, list(dict.fromkeys(form.opcode for form in forms))
     yield from _meanings(cpu, opcodes)
     rules = [(x.id, x.message) for form in forms for x in variants.operand_rules(form)]
@@ -114,7 +128,7 @@ def _shared(forms: Sequence[Form]) -> Iterator[Section]:
     yield section("Source", Text(joined(opcode.source for opcode in opcodes)))
 
 
-def _meanings(cpu: Processor, opcodes: Sequence[Opcode]) -> Iterator[Section]:
+def _meanings(cpu: Processor, opcodes: Sequence[Opcode]) -> Iterator[PageSection]:
     book = catalogue(cpu.isa)
     users: dict[tuple[str, str], list[str]] = {}
     for opcode in opcodes:

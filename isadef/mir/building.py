@@ -17,28 +17,29 @@ from isadef.mir.ir import (
     Reg,
     VirtualRegister,
 )
+from isadef.mir.records import Relation
 from isadef.mir.registers import Class, PhysicalRegister
 from isadef.mir.signatures import MODIFIERS, Signature
 
 Given = Reg | VirtualRegister | PhysicalRegister | int | str | Block
 
 
-class Place(NamedTuple):
-    """Before an instruction, or else at the end of the block."""
+class InsertPoint(NamedTuple):
+    """An insertion point: before an instruction, or else at the end of the block."""
 
     block: Block
     before: Instruction | None
 
     @classmethod
-    def of(cls, instruction: Instruction) -> Place:
+    def of(cls, instruction: Instruction) -> InsertPoint:
         return cls(instruction.block, instruction)
 
     @classmethod
-    def leaving(cls, block: Block) -> Place:
+    def leaving(cls, block: Block) -> InsertPoint:
         return cls(block, block.first_terminator)
 
     def build(self, opcode: str, outputs: Sequence[Given], inputs: Sequence[Given]) -> Instruction:
-        """`inputs` may be just the sources; modifiers and the like are then zero."""
+        """Insert an instruction. If `inputs` has only the sources, the other operands are 0."""
         signature = self.block.function.dialect.signatures[opcode]
         given = [as_operand(each) for each in inputs]
         if signature.fields and len(given) == len(signature.sources):
@@ -85,7 +86,7 @@ def extra_operands(instruction: Instruction) -> list[Reg]:
 
 
 def constrain(function: Function, register: VirtualRegister, of: Class) -> bool:
-    """Narrow its class so that it is within another, if there is such a class."""
+    """Narrow a register's class to fit within `of`, and return whether that is possible."""
     common = function.dialect.registers.common(register.of, of) if register.of else of
     register.of = common or register.of
     return common is not None
@@ -101,10 +102,13 @@ def constant_in(operand: Operand) -> int | None:
 
 
 def commuted(instruction: Instruction, relation: str) -> tuple[Signature, list[Operand]] | None:
-    """An opcode and operands that do the same with the first two sources exchanged."""
+    """The opcode and operands of an instruction with its first two sources swapped, if any."""
     signature, dialect = instruction.signature, instruction.block.function.dialect
     name = dialect.related(relation, signature.name)
-    if dialect.cpu[relation].of(signature.name) is None and "Commutable" in signature.traits:
+    if (
+        "Commutable" in signature.traits
+        and dialect.cpu.get(relation, Relation).of(signature.name) is None
+    ):
         name = signature.name
     if name is None or signature.fields is None or len(signature.sources) < 2:
         return None

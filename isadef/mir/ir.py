@@ -1,4 +1,4 @@
-"""Functions, blocks, instructions, and operands that their virtual registers keep track of."""
+"""Functions, blocks and instructions. Passes import the operands from here too."""
 
 from __future__ import annotations
 
@@ -6,128 +6,39 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
 from isadef.mir.dialect import Dialect, MirError
-from isadef.mir.registers import Class, PhysicalRegister, Registers
+from isadef.mir.operands import (
+    DEAD,
+    DEBUG,
+    DEF,
+    EARLY,
+    FLAG_WORDS,
+    IMPLICIT,
+    INTERNAL,
+    KILLED,
+    RENAMABLE,
+    UNDEF,
+    AnyRegister,
+    Reg,
+    VirtualRegister,
+)
+from isadef.mir.printer import function_text, instruction_text
+from isadef.mir.registers import Class, PhysicalRegister
 from isadef.support.diagnostics import Diagnostic, Location, Severity
 
 if TYPE_CHECKING:
     from isadef.mir.signatures import Signature
 
-DEF, IMPLICIT, INTERNAL, DEAD, KILLED, UNDEF, EARLY, RENAMABLE, DEBUG = (1 << n for n in range(9))
-FLAG_WORDS = {
-    "internal": INTERNAL, "dead": DEAD, "killed": KILLED, "undef": UNDEF, "early-clobber": EARLY,
-    "renamable": RENAMABLE, "debug-use": DEBUG,
-}  # fmt: skip
-
-
-class VirtualRegister:
-    """Before instruction selection it has a type and perhaps a bank, and after it a class."""
-
-    __slots__ = (
-        "bank",
-        "defs",
-        "flags",
-        "hint",
-        "may_be_killed",
-        "name",
-        "number",
-        "of",
-        "type",
-        "uses",
-    )
-
-    def __init__(self, number: int, of: Class | None = None) -> None:
-        self.number = number
-        self.of = of
-        self.name = self.bank = self.type = self.flags = ""
-        self.hint: VirtualRegister | PhysicalRegister | None = None
-        self.may_be_killed = False
-        self.defs: dict[Reg, None] = {}
-        self.uses: dict[Reg, None] = {}
-
-    @property
-    def definition(self) -> Instruction | None:
-        """The instruction that writes it, if there is just one."""
-        return next(iter(self.defs)).parent if len(self.defs) == 1 else None
-
-    @property
-    def is_read(self) -> bool:
-        return any("Debug" not in use.parent.traits for use in self.uses)
-
-    @property
-    def is_vector(self) -> bool:
-        return bool(self.of and self.of.has_vectors)
-
-    def replace_with(self, other: VirtualRegister | PhysicalRegister) -> None:
-        for operand in [*self.defs, *self.uses]:
-            operand.point_to(other)
-
-    def clear_kills(self) -> None:
-        for use in self.uses if self.may_be_killed else ():
-            use.flags &= ~KILLED
-        self.may_be_killed = False
-
-    def __repr__(self) -> str:
-        return f"%{self.name or self.number}"
-
-
-AnyRegister: TypeAlias = VirtualRegister | PhysicalRegister
-
-
-class Reg:
-    """A register as an operand of one instruction."""
-
-    __slots__ = ("flags", "parent", "register", "shows_type", "sub", "tie")
-    parent: Instruction
-
-    def __init__(self, register: AnyRegister, flags: int = 0, sub: str = "") -> None:
-        self.register = register
-        self.flags = flags
-        self.sub = sub
-        self.tie = ""
-        self.shows_type = False
-
-    @property
-    def virtual(self) -> VirtualRegister | None:
-        return self.register if isinstance(self.register, VirtualRegister) else None
-
-    @property
-    def mask(self) -> int:
-        """The physical storage that it names."""
-        return 0 if isinstance(self.register, VirtualRegister) else self.register.mask
-
-    def copy(self, without: int = 0) -> Reg:
-        return Reg(self.register, self.flags & ~without, self.sub)
-
-    def piece(self, names: Registers, index: str) -> Reg:
-        """An operand for one of its sub-registers."""
-        if index and isinstance(self.register, PhysicalRegister):
-            return Reg(names.piece(self.register, index) or self.register, self.flags)
-        return Reg(self.register, self.flags, names.composed(self.sub, index))
-
-    def point_to(self, register: AnyRegister) -> None:
-        self.unlink()
-        self.register = register
-        self.link()
-
-    def link(self) -> None:
-        if isinstance(register := self.register, VirtualRegister):
-            (register.defs if self.flags & DEF else register.uses)[self] = None
-            register.may_be_killed |= bool(self.flags & KILLED)
-
-    def unlink(self) -> None:
-        if isinstance(register := self.register, VirtualRegister):
-            del (register.defs if self.flags & DEF else register.uses)[self]
-
-    def __repr__(self) -> str:
-        return f"{self.register}{'.' if self.sub else ''}{self.sub}"
-
+__all__ = [
+    "DEAD", "DEBUG", "DEF", "EARLY", "FLAG_WORDS", "IMPLICIT", "INTERNAL", "KILLED", "RENAMABLE",
+    "UNDEF", "AnyRegister", "Block", "Function", "Instruction", "Operand", "Reg", "VirtualRegister",
+]  # fmt: skip
 
 Operand: TypeAlias = "Reg | int | str | Block"
 """A str is anything else, as it is written: `%subreg.sub0`, `@global`, `intpred(eq)`."""
 
 
 class Instruction:
-    """It is in its block's list, and its registers' lists, from `insert` until `remove`."""
+    """A MachineInstr. From `insert` until `remove`, it is in its block and its registers' lists."""
 
     __slots__ = (
         "block", "bundled", "flags", "line", "memory", "next", "notes", "operands", "previous",
@@ -227,8 +138,6 @@ class Instruction:
         return MirError(self.finding(rule, message))
 
     def __str__(self) -> str:
-        from isadef.mir.printer import instruction_text
-
         return instruction_text(self)
 
 
@@ -238,11 +147,11 @@ class Block:
         self.line = line
         self.number = len(function.blocks)
         self.kept_number: int | None = None
-        """What it is printed with, if not its place."""
+        """The number to print, if that is not its index in the function."""
         self.label = ""
         """What follows its number: a name, and attributes."""
         self.successors: dict[Block, int] = {}
-        """Each with its probability, out of 1 << 31."""
+        """Each successor, with its branch probability out of 1 << 31."""
         self.predecessors: list[Block] = []
         self.states_successors = False
         self.live_ins: list[tuple[PhysicalRegister, str]] = []
@@ -250,7 +159,7 @@ class Block:
         self.last: Instruction | None = None
 
     def __iter__(self) -> Iterator[Instruction]:
-        """The instructions as they are now, less those that are removed on the way."""
+        """Iterate over a snapshot of the instructions, skipping those removed meanwhile."""
         found, each = [], self.first
         while each:
             found.append(each)
@@ -258,7 +167,7 @@ class Block:
         return (each for each in found if not each.is_removed)
 
     def insert(self, new: Instruction, before: Instruction | None = None) -> Instruction:
-        """With no `before`, at the end."""
+        """Insert an instruction before another, or at the end of the block."""
         new.block, new.next, new.previous = self, before, before.previous if before else self.last
         if before:
             before.previous, new.bundled = new, before.bundled
@@ -277,7 +186,9 @@ class Block:
     def first_terminator(self) -> Instruction | None:
         found, each = None, self.last
         while each and (each.signature.is_terminator or "Debug" in each.traits):
-            found, each = each if each.signature.is_terminator else found, each.previous
+            if each.signature.is_terminator:
+                found = each
+            each = each.previous
         return found
 
     def __repr__(self) -> str:
@@ -285,7 +196,7 @@ class Block:
 
 
 class Function:
-    """`header` holds each top-level YAML key's text, apart from `registers` and `body`."""
+    """A MachineFunction. `header` has the text of each YAML key but `registers` and `body`."""
 
     def __init__(self, dialect: Dialect, file: str = "", lines: Sequence[str] = ()) -> None:
         self.dialect = dialect
@@ -295,7 +206,7 @@ class Function:
         self.ir_prefix: tuple[str, ...] = ()
         """The words before its name in the LLVM IR, such as its calling convention."""
         self.warnings: list[Diagnostic] = []
-        """What the running pass has to say."""
+        """The warnings of the pass that is running."""
         self.blocks: list[Block] = []
         self.registers: list[VirtualRegister] = []
         self._file = file
@@ -312,7 +223,7 @@ class Function:
         return self.registers[-1]
 
     def find_register(self, name: str) -> AnyRegister:
-        """By the name that it is printed with."""
+        """The register that prints as `name`. Raises MirError."""
         found: AnyRegister | None = None
         if name[:1] == "$":
             found = self.dialect.registers.physical(name[1:])
@@ -331,12 +242,12 @@ class Function:
         return self.header.get(key, "").strip() == "true"
 
     def class_of(self, operand: Reg) -> Class | None:
-        """For a virtual register, or the piece of it that the operand names."""
+        """The class of a virtual register operand, or of the sub-register that it names."""
         whole = operand.virtual.of if operand.virtual else None
         return self.dialect.registers.sub_class(whole, operand.sub) if whole else None
 
     def bits_of(self, operand: Reg) -> int:
-        """Zero if it is not known."""
+        """An operand's width in bits, or 0 if that is not known."""
         register = operand.register
         if isinstance(register, PhysicalRegister):
             return register.bits
@@ -349,6 +260,4 @@ class Function:
         return Location(self._file, line, indent + 1 if text else 0, text, len(text.strip()))
 
     def __str__(self) -> str:
-        from isadef.mir.printer import function_text
-
         return function_text(self)

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from isadef.mir.ir import DEF, Block, Function, Instruction, Operand, Reg
+from isadef.mir.records import Relation
 from isadef.mir.registers import Class, PhysicalRegister
-from isadef.mir.signatures import Field, Signature
+from isadef.mir.signatures import MirOperandInfo, Signature
 from isadef.mir.values import class_for, constant_value, is_stack_slot, shape_key, values_of
 from isadef.runtime.constraints import OperandRules
 from isadef.runtime.rules import Alignments
@@ -21,7 +22,7 @@ _RENAMED = "Renamed"
 
 
 def shape_faults(instruction: Instruction) -> Iterator[Diagnostic]:
-    """What a pass could not even read: a wrong count or sort of operands."""
+    """Report a wrong number or kind of operands, which no pass could work on."""
     signature, explicit = instruction.signature, instruction.explicit
     if signature.name in _STANDARD_SHAPES:
         head, repeated, usage = _STANDARD_SHAPES[signature.name]
@@ -67,11 +68,8 @@ _STANDARD_SHAPES = {
 
 def _renamed(instruction: Instruction) -> str:
     dialect = instruction.block.function.dialect
-    name = (
-        dialect.cpu[_RENAMED].of(instruction.opcode)
-        if _RENAMED in dialect.cpu.declarations
-        else None
-    )
+    renamed = dialect.cpu.find(_RENAMED, Relation)
+    name = renamed.of(instruction.opcode) if renamed else None
     return f"; what once had this name is {dialect.signatures[name].usage()}" if name else ""
 
 
@@ -101,7 +99,7 @@ def implicit_faults(instruction: Instruction) -> Iterator[Diagnostic]:
 
 
 class Legality:
-    """Says whether operands, of the right count and sorts, fit an opcode."""
+    """Checks operands against an opcode's classes and rules, once `shape_faults` has passed."""
 
     def __init__(self, cpu: Processor) -> None:
         self._cpu = cpu
@@ -119,7 +117,7 @@ class Legality:
     def faults(
         self, function: Function, signature: Signature, operands: Sequence[Operand]
     ) -> list[Diagnostic]:
-        """They have no locations."""
+        """What is illegal about these operands, as diagnostics without locations."""
         both = zip(signature.fields or (), operands, strict=False)
         found = [x for field, operand in both if (x := self.misfit(function, field, operand))]
         if found or not signature.opcode or "Generic" in signature.traits:
@@ -132,7 +130,9 @@ class Legality:
             rule.finding(words | names) for rule, words in self._rules[signature].broken(values)
         ]
 
-    def misfit(self, function: Function, field: Field, operand: Operand) -> Diagnostic | None:
+    def misfit(
+        self, function: Function, field: MirOperandInfo, operand: Operand
+    ) -> Diagnostic | None:
         """What is wrong with one operand, taken alone."""
         if field.registers is None:
             return None
@@ -166,15 +166,17 @@ class Legality:
         return fault
 
     def _misaligned(self, operand: Reg, of: Class) -> Diagnostic | None:
-        """A scalar class has only aligned members, whatever its record holds."""
-        for span in of.spans if of.has_vectors else ():
+        """The alignment rule that a vector class allows breaking. Scalar classes are aligned."""
+        if not of.has_vectors:
+            return None
+        for span in of.spans:
             odd = next((n for n in (1, 3) if span.numbers >> n & 1), 0)
             if rule := self._cpu.service(Alignments).broken_by(span.family.name, span.cells, odd):
                 return rule.finding({"operand": f"{operand}, which is {of},"})
         return None
 
 
-def _class_fault(field: Field, complaint: str) -> Diagnostic:
+def _class_fault(field: MirOperandInfo, complaint: str) -> Diagnostic:
     is_own = field.registers and field.registers.name in ("", field.kind.registers.name.lower())
     wanted = (
         f"{field.kind.name} takes {field.kind.expected}"
@@ -185,6 +187,6 @@ def _class_fault(field: Field, complaint: str) -> Diagnostic:
     return Diagnostic("error", "operand.class", message)
 
 
-def _narrower(function: Function, of: Class, field: Field) -> str:
+def _narrower(function: Function, of: Class, field: MirOperandInfo) -> str:
     common = field.registers and function.dialect.registers.common(of, field.registers)
     return f"copy it to a register of {common} first" if common else ""

@@ -10,10 +10,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from isadef.mir import syntax
-from isadef.mir.building import Given, Place, as_operand, constrain
+from isadef.mir.building import Given, InsertPoint, as_operand, constrain
 from isadef.mir.dialect import Dialect, MirError
 from isadef.mir.ir import DEAD, DEF, IMPLICIT, KILLED, UNDEF, Function, Instruction, Operand, Reg
-from isadef.mir.records import Pattern
+from isadef.mir.records import Pattern, Patterns
 from isadef.mir.registers import Class, PhysicalRegister
 from isadef.runtime.operands.constants import signed
 
@@ -60,7 +60,7 @@ def pattern_lines(template: str, words: Mapping[str, str]) -> list[syntax.Line]:
     return [syntax.split_line(line) for line in lines]
 
 
-class Rule:
+class PatternRule:
     """One row of a Pattern."""
 
     def __init__(self, dialect: Dialect, pattern: Pattern, row: str) -> None:
@@ -91,17 +91,17 @@ class Rule:
             raise MirError(f"in the pattern {self._pattern.name}: {malformed.message}") from None
 
 
-class RuleTables(dict[str, dict[str, list[Rule]]]):
+class RuleTables(dict[str, dict[str, list[PatternRule]]]):
     """Each Patterns record's rules, by the opcode that they replace."""
 
     def __init__(self, cpu: Processor) -> None:
         self._cpu = cpu
 
-    def __missing__(self, name: str) -> dict[str, list[Rule]]:
+    def __missing__(self, name: str) -> dict[str, list[PatternRule]]:
         table = self[name] = {}
-        for pattern in self._cpu[name].members:
+        for pattern in self._cpu.get(name, Patterns).members:
             for row in pattern.rows or ("",):
-                rule = Rule(self._cpu.service(Dialect), pattern, row)
+                rule = PatternRule(self._cpu.service(Dialect), pattern, row)
                 table.setdefault(rule.root.opcode, []).append(rule)
         return table
 
@@ -113,23 +113,23 @@ class Request(NamedTuple):
     outputs: Sequence[Given]
     inputs: Sequence[Given]
     avoided: int = 0
-    """Physical registers that the result may not write on the side."""
+    """A mask of the physical registers that the result may not define implicitly."""
     is_lenient: bool = False
     """The result may use opcodes that the processor lacks."""
 
 
-class Rewriter:
+class PatternRewriter:
     def __init__(self, function: Function, table: str) -> None:
         self._function = function
         self._dialect = function.dialect
         self.rules = function.dialect.cpu.service(RuleTables)[table]
 
     def opcodes_for(self, request: Request) -> list[str] | None:
-        """Those in the result of the first pattern that fits; None if none does."""
+        """The opcodes that the first matching pattern would build; None if none matches."""
         found = self._find(request)
         return [line.opcode for line in found[0].result] if found else None
 
-    def build(self, place: Place, request: Request) -> list[Instruction] | None:
+    def build(self, place: InsertPoint, request: Request) -> list[Instruction] | None:
         """The instructions that the first fitting pattern makes, or None if none fits."""
         if not (found := self._find(request)):
             return None
@@ -139,7 +139,7 @@ class Rewriter:
         ]
 
     def require(
-        self, place: Place, opcode: str, outputs: Sequence[Given], *inputs: Given
+        self, place: InsertPoint, opcode: str, outputs: Sequence[Given], *inputs: Given
     ) -> list[Instruction]:
         built = self.build(place, Request(opcode, outputs, inputs))
         if built is None:
@@ -150,7 +150,7 @@ class Rewriter:
         if request is None:
             outputs = [x for x in old.explicit if isinstance(x, Reg) and x.flags & DEF]
             request = Request(old.opcode, outputs, old.explicit[len(outputs) :])
-        built = self.build(Place.of(old), request)
+        built = self.build(InsertPoint.of(old), request)
         if built is not None:
             workers = [each for each in built if each.signature.opcode]
             for each in built:
@@ -161,7 +161,7 @@ class Rewriter:
 
     # Matching
 
-    def _find(self, request: Request) -> tuple[Rule, Bindings] | None:
+    def _find(self, request: Request) -> tuple[PatternRule, Bindings] | None:
         operands = [as_operand(each) for each in (*request.outputs, *request.inputs)]
         for is_lenient in sorted({False, request.is_lenient}):
             for rule in self.rules.get(request.opcode, ()):
@@ -175,7 +175,7 @@ class Rewriter:
         return None
 
     def _fits(
-        self, rule: Rule, line: syntax.Line, operands: list[Operand], bindings: Bindings
+        self, rule: PatternRule, line: syntax.Line, operands: list[Operand], bindings: Bindings
     ) -> bool:
         texts = line.outputs + line.inputs
         if len(texts) != len(operands):
@@ -189,9 +189,12 @@ class Rewriter:
         return True
 
     def _feeder_fits(
-        self, rule: Rule, line: syntax.Line, operand: Operand, bindings: Bindings
+        self, rule: PatternRule, line: syntax.Line, operand: Operand, bindings: Bindings
     ) -> bool:
-        """Work is folded into its user only if it has no other; a constant costs nothing."""
+        """Whether an operand's definition matches a line of a pattern, and may be folded in.
+
+        It must have no other use, unless it reads no register, as a constant does.
+        """
         register = operand.virtual if isinstance(operand, Reg) else None
         definition = register and register.definition
         if not register or not definition or definition.opcode != line.opcode:
@@ -243,7 +246,12 @@ class Rewriter:
     # Building
 
     def _build(
-        self, place: Place, request: Request, rule: Rule, line: syntax.Line, bindings: Bindings
+        self,
+        place: InsertPoint,
+        request: Request,
+        rule: PatternRule,
+        line: syntax.Line,
+        bindings: Bindings,
     ) -> Iterator[Instruction]:
         given = [self._input(rule, text, bindings) for text in line.inputs]
         inputs = [x for x in given if not (isinstance(x, Reg) and x.flags & IMPLICIT)]
@@ -264,7 +272,7 @@ class Rewriter:
                     operand.flags = stated.flags
         yield instruction
 
-    def _input(self, rule: Rule, text: str, bindings: Bindings) -> Operand:
+    def _input(self, rule: PatternRule, text: str, bindings: Bindings) -> Operand:
         if named := NAMED_NUMBER.fullmatch(text):
             number = bindings[f"#{named[2]}"]
             assert isinstance(number, int)
@@ -278,7 +286,7 @@ class Rewriter:
             return Reg(names[written.name[1:]], written.flags)
         bound = bindings[written.name]
         if isinstance(bound, Reg):
-            kept = UNDEF | KILLED * (rule.mentions[written.name] == 1)
+            kept = UNDEF | KILLED if rule.mentions[written.name] == 1 else UNDEF
             return Reg(bound.register, bound.flags & kept | written.flags, bound.sub).piece(
                 names, written.sub
             )
@@ -303,7 +311,11 @@ class Rewriter:
         return Reg(bound.register, bound.flags & (DEAD | UNDEF) | written.flags, bound.sub)
 
     def _class(self, written: syntax.WrittenRegister, inputs: list[Operand]) -> Class | None:
-        """`_sub0` is the class of that piece of what is copied; `bank(bits)` is a bank's."""
+        """The class of a pattern's new register.
+
+        `_sub0` means the class of that sub-register of the first input, and `bank(bits)` a bank's
+        class of that width.
+        """
         names = self._dialect.registers
         if written.of[:1] == "_" and isinstance(source := inputs[0], Reg):
             whole = source.virtual and source.virtual.of

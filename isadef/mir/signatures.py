@@ -32,8 +32,8 @@ STANDARD_OPCODES = {
 }  # fmt: skip
 
 
-class Field(NamedTuple):
-    """An explicit operand. `slot` is its place in the opcode's record, or -1."""
+class MirOperandInfo(NamedTuple):
+    """An explicit operand. `slot` is its index among the operands of the opcode's record, or -1."""
 
     name: str
     role: Literal["register", "modifiers", "number", "label", "any"]
@@ -44,7 +44,10 @@ class Field(NamedTuple):
 
 
 class Signature:
-    """`fields` is None where the operands are not described; `opcode`, where nothing is."""
+    """An opcode as MIR has it, like LLVM's MCInstrDesc.
+
+    `fields` is None if its operands are not described, and `opcode` if it has no record.
+    """
 
     def __init__(self, name: str, traits: frozenset[str], opcode: Opcode | None = None) -> None:
         self.name = name
@@ -52,13 +55,13 @@ class Signature:
         self.opcode = opcode
         self.is_known = opcode is not None or name in STANDARD_OPCODES
         self.is_available = True
-        self.fields: list[Field] | None = None
+        self.fields: list[MirOperandInfo] | None = None
         self.places: dict[str, int] = {}
         self.outputs = 0
         self.kinds: list[Any] = []
-        """For each operand of the record."""
+        """The operand class of each operand of the record."""
         self.register_names = ""
-        """Where the operands are not described: what hazards call the registers among them."""
+        """For an opcode without described operands: the names that hazards know them by."""
         self.implicit_defs: list[PhysicalRegister] = []
         self.implicit_uses: list[PhysicalRegister] = []
         self.ends_flow = not traits.isdisjoint(("NoFallThrough", "Returns", "Halts"))
@@ -68,7 +71,7 @@ class Signature:
 
     @property
     def sources(self) -> list[int]:
-        """The places of the inputs that can be registers."""
+        """The indices of the inputs that can be registers."""
         fields = enumerate(self.fields or ())
         return [at for at, field in fields if at >= self.outputs and field.role == "register"]
 
@@ -115,7 +118,10 @@ class Signatures(dict[str, Signature]):
         ]
         opcode = cpu.isa.opcodes.get(record)
         traits = {trait for form in forms for trait in form.traits}
-        traits |= opcode.traits if opcode else {"Generic"} if name.startswith("G_") else set()
+        if opcode:
+            traits |= opcode.traits
+        elif name.startswith("G_"):
+            traits.add("Generic")
         signature = Signature(name, frozenset(traits), opcode)
         for form in forms:
             signature.register_names = form.registers or signature.register_names
@@ -154,19 +160,23 @@ class Signatures(dict[str, Signature]):
             elif field.tied_to >= 0 and field.kind.constants:
                 fields[at] = field._replace(registers=fields[field.tied_to].registers)
 
-    def _field(self, signature: Signature, opcode: Opcode, name: str) -> Field:
+    def _field(self, signature: Signature, opcode: Opcode, name: str) -> MirOperandInfo:
         slots = [slot.name for slot in opcode.operands]
         if name not in slots:
-            return Field(name, "modifiers" if name.endswith(MODIFIERS) else "any")
+            return MirOperandInfo(name, "modifiers" if name.endswith(MODIFIERS) else "any")
         at = slots.index(name)
         kind, slot = signature.kinds[at], opcode.operands[at]
         if not signature.traits.isdisjoint(("Generic", "CopiesValue")):
-            return Field(name, "any", at, kind)
+            return MirOperandInfo(name, "any", at, kind)
         if not isinstance(kind, RegisterOperand):
-            return Field(name, "label" if isinstance(kind, BranchTarget) else "number", at, kind)
+            return MirOperandInfo(
+                name, "label" if isinstance(kind, BranchTarget) else "number", at, kind
+            )
         name_of_class, registers = kind.registers.name.lower(), self._dialect.registers
         members = registers.find_class(name_of_class) or Class("", kind.registers.registers.spans)
-        return Field(name, "register", at, kind, members, signature.places.get(slot.tied_to, -1))
+        return MirOperandInfo(
+            name, "register", at, kind, members, signature.places.get(slot.tied_to, -1)
+        )
 
     def _find_implicit(self, signature: Signature, opcode: Opcode, forms: list[Form]) -> None:
         dialect, written = self._dialect, [x.implicit for x in forms if x.implicit is not None]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
-from isadef.mir.building import Given, Place
+from isadef.mir.building import Given, InsertPoint
 from isadef.mir.ir import Block, VirtualRegister
 from isadef.mir.registers import Class
 
@@ -34,13 +34,13 @@ def values_on_entry(
             incoming += register(at_exit.get(source, source)), source
         if incoming and "noPhis" in block.function.header:
             block.function.header["noPhis"] = "false"
-        place = Place(block, block.first) if incoming else Place.leaving(block)
+        place = InsertPoint(block, block.first) if incoming else InsertPoint.leaving(block)
         place.build("PHI" if incoming else "IMPLICIT_DEF", [result], incoming)
     return {block: register(block) for block in wanted}
 
 
 class _Merges:
-    """A block stands for the value on entry to it, until that is known to be just one other."""
+    """The PHIs under construction. A block stands for its PHI, until that proves trivial."""
 
     def __init__(self, at_exit: Mapping[Block, VirtualRegister]) -> None:
         self._at_exit = at_exit

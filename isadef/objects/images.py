@@ -63,9 +63,12 @@ def read_images(
 def _read_entries(
     entries: list[tuple[str, bytes]], name: str, isas: Sequence[Isa], cpu: str | None, features: str
 ) -> list[Image]:
-    """Without `cpu`, those for known processors: a library is often built for a dozen."""
-    wanted = _named(isas, cpu, features).name if cpu is not None else None
-    images = []
+    """Read a bundle's objects. Without `cpu`, those for unknown processors are skipped."""
+    named = _named(isas, cpu, features) if cpu is not None else None
+    wanted = named.name if named else None
+    generic = named.platform.generic_processor(named) if named else None
+    images: list[Image] = []
+    generic_images: list[Image] = []
     for label, data in entries:
         where = f"{name}({label})"
         object_file = read_elf(data, where)
@@ -73,10 +76,12 @@ def _read_entries(
             own = _processor(object_file, where, isas, None, "")
         except FileError:
             continue
-        if wanted in (None, own.name):
+        if wanted in (None, own.name) or own.name == generic:
             chosen = _processor(object_file, where, isas, cpu, features)
             take_addends(object_file, chosen.platform.linkage(chosen), where)
-            images.append(Image(chosen, object_file, label, data))
+            found = generic_images if own.name == generic else images
+            found.append(Image(chosen, object_file, label, data))
+    images = images or generic_images
     # `name:mode+` prefers the objects that were built for just that mode.
     modes = (cpu or "").split(":")[1:]
     exact = [image for image in images if set(modes) <= set(image.label.split(":"))]

@@ -6,7 +6,9 @@ from collections.abc import Callable, Sequence
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from isadef.runtime.expressions import Mismatch
 from isadef.runtime.opcodes import Opcode
+from isadef.runtime.registers import NamedRegister
 from isadef.runtime.rules import Rule
 from isadef.runtime.values import ABSENT, Value
 
@@ -15,7 +17,7 @@ if TYPE_CHECKING:
     from isadef.runtime.register_sets import RegisterClass
 
 Broken: TypeAlias = tuple[Rule, dict[str, object]]
-"""A rule, and the words for its message."""
+"""A rule that is broken, and the value for each `{name}` in its message."""
 Condition: TypeAlias = Callable[[tuple[Value, ...]], bool]
 
 
@@ -29,15 +31,18 @@ def bind(
     """
     names = [slot.name for slot in opcode.operands]
     outputs = sum(slot.is_output for slot in opcode.operands)
-    implicit = tuple(Value("", 0, registers=(cpu[name].register,)) for name in opcode.uses)
+    implicit = tuple(
+        Value("", 0, registers=(cpu.get(name, NamedRegister).register,)) for name in opcode.uses
+    )
     padding = (cpu, ABSENT, implicit)
+    cpu_at, absent_at, implicit_at = -3, -2, -1
     places: dict[str, int | slice] = {name: at for at, name in enumerate(names)}
-    places |= {"cpu": -3, "implicit": -1}
+    places |= {"cpu": cpu_at, "implicit": implicit_at}
     places |= {"outputs": slice(outputs), "inputs": slice(outputs, len(names))}
     parameters = condition.__code__.co_varnames[: condition.__code__.co_argcount]
     if len(parameters) == 1:
         return lambda values: condition(cpu)
-    arguments = itemgetter(*(places.get(name.removesuffix("_"), -2) for name in parameters))
+    arguments = itemgetter(*(places.get(name.removesuffix("_"), absent_at) for name in parameters))
     return lambda values: condition(*arguments(values + padding))
 
 
@@ -48,9 +53,9 @@ class OperandRules:
         self._cpu = cpu
         self._names = [slot.name for slot in opcode.operands]
         self.constraints: list[tuple[Rule, Condition]] = [
-            (cpu[name], bind(cpu.isa.tables.verifier.CONSTRAINTS[name], cpu, opcode))
+            (rule, bind(cpu.isa.tables.verifier.CONSTRAINTS[name], cpu, opcode))
             for name in opcode.constraints
-            if cpu[name].available
+            if (rule := cpu.find(name, Rule))
         ]
 
     def hold(self, values: tuple[Value, ...]) -> bool:
@@ -111,8 +116,50 @@ def overlap(a: Value, b: Value) -> bool:
     return any(x.overlaps(y) for x in a.registers for y in b.registers)
 
 
+def meet(ours: Sequence[Value], theirs: Sequence[Value]) -> bool:
+    """Whether an operand of one list shares a register with an operand of the other."""
+    return any(overlap(a, b) for a in ours for b in theirs)
+
+
+def code(value: Value) -> int:
+    if not value.registers:
+        raise Mismatch(f"expected a register, not {value.text}")
+    return value.registers[0].code
+
+
+def known(value: Value) -> bool:
+    """Whether an operand is a number that depends on no label."""
+    return not value.registers and value.pending is None
+
+
+def known_number(value: Value) -> int:
+    if not known(value):
+        raise Mismatch(f"'{value.text}' must be a number that is known here", certain=True)
+    return value.number
+
+
 def popcount(number: int) -> int:
     return number.bit_count()
+
+
+def clz(number: int) -> int:
+    """The count of leading zeros in 64 bits."""
+    return 64 - (number % 2**64).bit_length()
+
+
+def ctz(number: int) -> int:
+    """The count of trailing zeros, which is 64 for 0."""
+    return (number & -number).bit_length() - 1 if number else 64
+
+
+def sign_extend(number: int, bits: int) -> int:
+    sign = 1 << (bits - 1) % 64
+    return (number + sign) % (2 * sign) - sign
+
+
+def fits(number: int, bits: int) -> int:
+    """1 if a number is in the range of a signed integer of this width, or else 0."""
+    return int(sign_extend(number, bits) == number)
 
 
 def registers(among: RegisterClass, values: Sequence[Value]) -> int:
@@ -126,5 +173,5 @@ def literals(values: Sequence[Value]) -> int:
 
 
 def literal_values(values: Sequence[Value]) -> int:
-    """The same, but a word counts twice if it is read both as it is and widened."""
+    """As `literals`, but a word counts twice if it is read both as it is and widened."""
     return len({(x.pending or x.literal, x.is_widened) for x in values if x.literal})

@@ -8,6 +8,7 @@ from isadef.runtime.forms import Forms
 from tests.oracles.trial import instruction_of, plain_name
 
 GENERATIONS = [f"gfx{n}" for n in (900, 942, 1100, 1030, "90a", 1150, 1010, 803, 700, 600)]
+GENERATIONS += ["gfx950", "gfx908", "gfx810"]
 CONFIGURATIONS = [
     *((name, "") for name in GENERATIONS),
     ("gfx1100", "+wavefrontsize64"),

@@ -164,6 +164,8 @@ add(r"V_BFI_B32", "T = T T T", lambda a, b, c: a & b | ~a & c)
 add(r"V_ALIGNBIT_B32", "T = T T u16", lambda a, b, c: (a << 32 | b) >> c % 32)
 add(r"V_ALIGNBYTE_B32", "T = T T u16", lambda a, b, c: (a << 32 | b) >> 8 * (c % 4))
 add(r"V_AND_OR_B32", "T = T T T", lambda a, b, c: a & b | c)
+TRUTH_TABLE = {"bitop3": 0xF0 & ~0xCC | 0xCC & 0xAA}
+add(r"V_BITOP3_B\d+", "T = T T T", lambda a, b, c: a & ~b | b & c)
 add(r"V_OR3_B32", "T = T T T", lambda a, b, c: a | b | c)
 add(r"V_XOR3_B32", "T = T T T", lambda a, b, c: a ^ b ^ c)
 add(r"V_LSHL_OR_B32", "T = T T T", lambda a, b, c: a << b % 32 | c)
@@ -235,6 +237,19 @@ def least(a, b):
 def most(a, b):
     return b if a != a else a if b != b else max(a, b)
 
+
+def minimum(*values):
+    """IEEE 754's, in which NaN wins."""
+    return np.min(values)
+
+
+def maximum(*values):
+    return np.max(values)
+
+
+for name, function in ("MINIMUM", minimum), ("MAXIMUM", maximum):
+    add(rf"V_{name}3_F\d+", "T = T! T! T!", function)
+    add(rf"V_PK_{name}3_F16", "2xT = 2xT! 2xT! 2xT!", each_of(function))
 
 BINARY = {
     "ADD(_NC)?": operator.add, "SUB(_NC)?": operator.sub, "SUBREV": lambda a, b: b - a,
@@ -346,6 +361,10 @@ add(r"[SV]_CVT_I32_F\d+", "S = T!", lambda a: to_integer(a, -(2**31), 2**31 - 1)
 add(r"[SV]_CVT_U32_F\d+", "S = T!", lambda a: to_integer(a, 0, 2**32 - 1))
 add(r"V_CVT_I16_F16", "S = T!", lambda a: to_integer(a, -32768, 32767))
 add(r"V_CVT_U16_F16", "S = T!", lambda a: to_integer(a, 0, 65535))
+add(r"V_CVT_F32_BF16", "S = T!", lambda a: a)
+add(r"V_CVT_PK_B?F16_F32", "2xS = T! T!", lambda a, b: (a, b))
+add(r"V_ASHR_PK_I8_I32", "2xi8 = T T u5", lambda a, b, c: (clamp(a >> c, -128, 127), clamp(b >> c, -128, 127)))
+add(r"V_ASHR_PK_U8_I32", "2xu8 = T T u5", lambda a, b, c: (clamp(a >> c, 0, 255), clamp(b >> c, 0, 255)))
 add(r"S_CVT_HI_F32_F16", "f32 = 2xf16", lambda a: a[1])
 add(r"V_CVT_FLR_I32_F32", "S = T", math.floor)
 add(r"V_CVT_RPI_I32_F32", "S = T", lambda a: math.floor(a + 0.5))
@@ -384,6 +403,8 @@ def stochastic(dropped):
 
 add(r"V_CVT_SR_FP8_F32", "4xfp8 = f32+ u32", stochastic(20))
 add(r"V_CVT_SR_BF8_F32", "4xbf8 = f32+ u32", stochastic(21))
+add(r"V_CVT_SR_F16_F32", "2xf16 = f32 u32", stochastic(13))
+add(r"V_CVT_SR_BF16_F32", "2xbf16 = f32 u32", stochastic(16))
 
 # Dot products and differences
 

@@ -16,7 +16,7 @@ FAR = 1024
 
 ACCESS = re.compile(
     r"(?P<space>DS|FLAT|GLOBAL|SCRATCH|T?BUFFER|S|S_BUFFER|S_SCRATCH)_(?!STORE_LDS)"
-    r"(?P<what>(?:LOAD|STORE|ATOMIC)_\w+|(?<=DS_)(?!B?PERMUTE|SWIZZLE|APPEND|CONSUME|NOP)\w+)"
+    r"(?P<what>(?:LOAD|STORE|ATOMIC)_\w+|(?<=DS_)(?!B?PERMUTE|\w+_TR_|SWIZZLE|APPEND|CONSUME|NOP)\w+)"
 )
 ELEMENTS = {
     "UBYTE": "u8", "SBYTE": "i8", "BYTE": "u8", "USHORT": "u16", "SSHORT": "i16", "SHORT": "u16",
@@ -75,7 +75,7 @@ class _Access:
         self.is_scalar = space == "S" or space.startswith("S_")
         self.components = len(next((x for x in self.words if x in ("X", "XY", "XYZ", "XYZW")), ""))
         self.is_pair = bool(re.match(r"(READ|WRITE|WRXCHG)2", what))
-        self.is_packed = "gfx80" not in form.opcode.name and self.has("GFX9")
+        self.is_packed = "gfx80" not in form.opcode.name and self.has("HasPackedD16")
         self.operation = "PK_ADD" if "PK" in self.words else self.words[0]
         if self.is_pair:
             self.operation = self.operation.partition("2")[0]
@@ -256,10 +256,14 @@ class _Access:
         machine = self.machine
         machine["m0"] = LDS_BASE
         self.trial.run()
-        machine["v1"], machine["m0"] = LDS_BASE + OFFSET + 4 * np.arange(self.lanes), 0xFFFF
-        machine.run("ds_read_b32 v2, v1", verify=False)
-        expected = list(map((self.kind if self.components else Type("u32")).store, values))
-        assert machine["v2"].tolist() == expected, self.trial.instruction
+        dwords = 1 if self.components else max(self.kind.size // 32, 1)
+        held = self.kind if self.components else Type(f"u{32 * dwords}")
+        places = LDS_BASE + OFFSET + (4 if dwords == 1 else 16) * np.arange(self.lanes)
+        machine["v1"], machine["m0"] = places, 0xFFFF
+        for n in range(dwords):
+            machine.run(f"ds_read_b32 v2, v1 offset:{4 * n}", verify=False)
+            expected = [held.store(value) >> 32 * n & 0xFFFFFFFF for value in values]
+            assert machine["v2"].tolist() == expected, self.trial.instruction
 
     def _store(self, addresses):
         trial, held = self.trial, self._in_registers() if self.components else self.kind

@@ -1,17 +1,26 @@
 """The types that formulas are written in: how each is drawn, and stored in bits.
 
 `u32`, `i16`, `f32`, `bf16`, `fp8` and `bf8` are numbers, `b32` is `u32`, and `2xf16` is a tuple.
+`ofp8`, `obf8`, `ofp6`, `obf6` and `ofp4` are the Open Compute Project's, as ml_dtypes has them.
 After a float, `!` adds NaN, zeros and infinities to what is drawn, and `+` keeps it positive.
 """
 
 import math
 import re
 
+import ml_dtypes
 import numpy as np
 
 SPECIALS = (math.nan, math.inf, -math.inf, 0.0, -0.0)
 # gfx942's bytes: bits of fraction, and bias. They have no infinity, and 0x80 is the one NaN.
 BYTE_FLOATS = {"fp8": (3, 8), "bf8": (2, 16)}
+OCP_FLOATS = {
+    "ofp8": ml_dtypes.float8_e4m3fn,
+    "obf8": ml_dtypes.float8_e5m2,
+    "ofp6": ml_dtypes.float6_e2m3fn,
+    "obf6": ml_dtypes.float6_e3m2fn,
+    "ofp4": ml_dtypes.float4_e2m1fn,
+}
 
 
 def signed(number, bits):
@@ -48,6 +57,9 @@ class Type:
         return sum(self._store(part) << n * self.bits for n, part in enumerate(parts))
 
     def _draw(self, random):
+        if self.name in OCP_FLOATS:
+            values = map(self._load, iter(lambda: random.getrandbits(self.bits), None))
+            return next(filter(math.isfinite, values))
         if self.name in BYTE_FLOATS:
             return _byte_float(self.name, random.choice([x for x in range(256) if x != 0x80]))
         if not self.is_float:
@@ -60,6 +72,8 @@ class Type:
         return size if self.flavour == "+" else random.choice((size, -size))
 
     def _load(self, bits):
+        if self.name in OCP_FLOATS:
+            return float(np.uint8(bits).view(OCP_FLOATS[self.name]))
         if self.name in BYTE_FLOATS:
             return _byte_float(self.name, bits)
         if self.name == "bf16":
@@ -70,6 +84,8 @@ class Type:
 
     def _store(self, value):
         """A float is rounded to the nearest, ties to even."""
+        if self.name in OCP_FLOATS:
+            return int(np.array(value, np.float32).astype(OCP_FLOATS[self.name]).view(np.uint8))
         if self.name in BYTE_FLOATS:
             codes = (code for code in range(256) if code != 0x80)
             return min(codes, key=lambda x: (abs(_byte_float(self.name, x) - value), x & 1))

@@ -109,6 +109,8 @@ SCENARIOS = [
     Scenario("gfx900", "s_mov_b64 exec, 48; v_readfirstlane_b32 s0, v1", {"s0": 104}),
     Scenario("gfx1030", "s_mov_b32 s0, 0x89abcdef; s_mov_b32 s1, 0x01234567; v_permlane16_b32 v0, v1, s0, s1; v_permlanex16_b32 v4, v1, s0, s1", {"v0": 100 + (LOW ^ 15), "v4": 100 + (LOW ^ 31)}),
     Scenario("gfx1100 +wavefrontsize64", "v_permlane64_b32 v0, v1", {"v0": 100 + (LANE ^ 32)}),
+    Scenario("gfx950", "v_permlane32_swap_b32 v1, v2", {"v1": np.r_[100:132, 200:232], "v2": np.r_[132:164, 232:264]}),
+    Scenario("gfx950", "v_permlane16_swap_b32 v1, v2 fi:1", {"v1": np.r_[100:116, 200:216, 132:148, 232:248], "v2": np.r_[116:132, 216:232, 148:164, 248:264]}),
     Scenario("gfx900", "v_lshlrev_b32 v0, 2, v1; ds_bpermute_b32 v4, v0, v2; ds_permute_b32 v5, v0, v2", {"v4": 200 + (LANE + 100) % 64, "v5": 200 + (LANE - 100) % 64}),
     Scenario("gfx900", "ds_swizzle_b32 v0, v1 offset:swizzle(SWAP, 4)", {"v0": 100 + (LANE ^ 4)}),
     Scenario("gfx900", "s_mov_b32 m0, 0; ds_append v0; ds_append v1; ds_consume v2; ds_consume v3", {"v0": 0 * LANE, "v1": 64 + 0 * LANE, "v2": 128 + 0 * LANE, "v3": 64 + 0 * LANE}),

@@ -28,7 +28,7 @@ def _register(kind, number):
 
 
 def _values(form, codes):
-    values, counts = {}, {True: 0, False: 0}
+    values, free = {}, {True: 8, False: 16}
     for slot, kind in zip(form.opcode.operands, form.shape.kinds, strict=True):
         if slot.tied_to:
             values[slot.name] = kind.holding(values[slot.tied_to].register)
@@ -40,8 +40,8 @@ def _values(form, codes):
             values[slot.name] = kind.constants.encode(codes["literal"], forced=True)
         else:
             is_vector = _register(kind, 0).register.family in VECTOR_FILES
-            counts[is_vector] += 1
-            values[slot.name] = _register(kind, (8 if is_vector else 16) * counts[is_vector])
+            values[slot.name] = _register(kind, free[is_vector])
+            free[is_vector] += max(values[slot.name].register.cells, 8 if is_vector else 16)
     return list(values.values())
 
 

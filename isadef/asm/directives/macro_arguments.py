@@ -19,7 +19,7 @@ _OPERATOR = r"[-+~/*^&|!<>=]|\.(?![\w.$])"
 _TOKEN = re.compile(rf"(\s*+)(?:({STRING})|({_OPERATOR})|{QUOTED}|[\w.$]+|\S)")
 
 
-class Arguments:
+class MacroArguments:
     def __init__(self, reader: Reader, text: str) -> None:
         self._reader = reader
         self._text = text
@@ -73,8 +73,8 @@ class Arguments:
             if not depth and (token == "," or (space and not (joins or is_operator or brackets))):
                 break
             pieces += space if depth else "", string[1:-1] if string else token
-            depth = max(depth + (token == "(") - (token == ")"), 0)
-            brackets = max(brackets + (token == "[") - (token == "]"), 0)
+            depth = max(depth + {"(": 1, ")": -1}.get(token, 0), 0)
+            brackets = max(brackets + {"[": 1, "]": -1}.get(token, 0), 0)
             self._at, joins = match.end(), is_operator
         if depth:
             raise Mismatch("a parenthesis in this argument is not closed")

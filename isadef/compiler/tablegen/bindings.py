@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from isadef.compiler.tablegen.values import NO_VALUE, Expr, Value
 
 if TYPE_CHECKING:
+    from isadef.compiler.tablegen.definitions import Definition
     from isadef.compiler.tablegen.keeper import Keeper
-    from isadef.compiler.tablegen.record import Record
 
 POSTPONED = "<postponed>"
 """The name that an operation waits for when it is put off until its arm is taken."""
@@ -22,7 +22,7 @@ class Bindings:
     def __init__(
         self,
         keeper: Keeper,
-        record: Record | None,
+        record: Definition | None,
         values: dict[str, Value],
         pending: dict[str, Value] | None = None,
     ) -> None:
@@ -43,12 +43,8 @@ class Bindings:
         """Resolve what is sure to be needed, or else speculate: put off whatever fails."""
         if not isinstance(value, Expr):
             return value
-        keeper, before = self.keeper, self.keeper.is_speculating
-        keeper.is_speculating = not is_taken
-        try:
+        with self.keeper.speculating(not is_taken):
             return self.resolve(value)
-        finally:
-            keeper.is_speculating = before
 
     def extended(self, name: str, value: Value) -> Bindings:
         return Bindings(self.keeper, self.record, {**self.values, name: value}, dict(self.pending))

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from isadef.compiler.tablegen import limits
+from isadef.compiler.tablegen.applications import Site
 from isadef.compiler.tablegen.bindings import Bindings
+from isadef.compiler.tablegen.definitions import Definition, Parameter
 from isadef.compiler.tablegen.fields import inherit
 from isadef.compiler.tablegen.keeper import Keeper
-from isadef.compiler.tablegen.operations import Site
-from isadef.compiler.tablegen.record import Parameter, Record
-from isadef.compiler.tablegen.source import Fault
+from isadef.compiler.tablegen.source import TableGenError
 from isadef.compiler.tablegen.stacks import descend
 from isadef.compiler.tablegen.values import NO_VALUE, Expr, Value
 
@@ -24,7 +24,7 @@ def bind(
     arguments: Sequence[Value],
     name: dict[str, Value],
 ) -> Bindings:
-    """A key is an argument's position or its qualified name. `name` binds NAME."""
+    """Bind a class's template arguments, keyed by position or qualified name, and NAME."""
     values = name
     pending: dict[str, Value] = {}
     for parameter, key, value in zip(parameters.values(), keys, arguments, strict=False):
@@ -47,12 +47,12 @@ def instantiate(site: Site, bindings: Bindings, *arguments: Value) -> Value:
         return record
     if keeper.depth >= limits.NESTING:
         message = f"'{parent.name}' recurses without end, or more than {limits.NESTING:,} deep"
-        raise Fault(message, site.at)
+        raise TableGenError(message, site.at)
     keeper.spend(_STEPS_PER_INSTANCE, site.at)
-    record = Record(keeper.anonymous_name().name, site.at, keeper.no_parents, anonymous=True)
-    before = keeper.depth, keeper.is_speculating, keeper.is_on_trial
+    record = Definition(keeper.anonymous_name().name, site.at, keeper.no_parents, anonymous=True)
+    before = keeper.depth, keeper.is_on_trial
     keeper.depth += 1
-    keeper.is_speculating, keeper.is_on_trial = False, keeper.is_on_trial or keeper.is_speculating
+    keeper.is_on_trial |= keeper.is_speculating
 
     def build() -> None:
         inherit(record, parent, bind(keeper, parent.parameters, keys, arguments, {}), site.at)
@@ -60,18 +60,19 @@ def instantiate(site: Site, bindings: Bindings, *arguments: Value) -> Value:
         keeper.register(record)
 
     try:
-        descend(keeper.depth, build)
-    except Fault as fault:
+        with keeper.speculating(False):
+            descend(keeper.depth, build)
+    except TableGenError as fault:
         fault.notes.append((f"in this instance of '{parent.name}'", site.at))
         raise
     finally:
-        keeper.depth, keeper.is_speculating, keeper.is_on_trial = before
+        keeper.depth, keeper.is_on_trial = before
     keeper.instances[key] = record
     return record
 
 
 def instantiate_recursively(site: Site, bindings: Bindings, *arguments: Value) -> Value:
-    """A class within its own definition, which only a condition keeps from going on forever."""
+    """Instantiate a class inside its own definition, once the guarding condition holds."""
     if bindings.keeper.is_speculating:
         raise site.fault("this waits until its arm is taken")
     return instantiate(site, bindings, *arguments)

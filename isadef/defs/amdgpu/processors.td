@@ -143,3 +143,14 @@ let Switchable = [Wave32, CuMode, True16] in {
   def : Chip<"gfx1153", 0x58, RDNA3_5>;
   def : GenericChip<"gfx11-generic", 0x54, !listconcat(RDNA3, [UserSgprInit16Bug, RequiredExportPriority])>;
 }
+
+// The chips that run a generic processor's code.
+class Family<string generic, list<string> members> : Declared<"isadef.targets.amdgpu.objects.target_id:Family"> {
+  string Generic = generic;
+  list<string> Members = members;
+}
+def Gfx9Family    : Family<"gfx9-generic", ["gfx900", "gfx902", "gfx904", "gfx906", "gfx909", "gfx90c"]>;
+def Gfx9_4Family  : Family<"gfx9-4-generic", ["gfx942", "gfx950"]>;
+def Gfx10_1Family : Family<"gfx10-1-generic", !foreach(n, !range(4), "gfx101" # n)>;
+def Gfx10_3Family : Family<"gfx10-3-generic", !foreach(n, !range(7), "gfx103" # n)>;
+def Gfx11Family   : Family<"gfx11-generic", !listflatten(!foreach(n, !range(4), ["gfx110" # n, "gfx115" # n]))>;

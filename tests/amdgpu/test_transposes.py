@@ -1,0 +1,35 @@
+"""Loads that transpose a matrix between memory and the lanes."""
+
+import numpy as np
+import pytest
+
+import isadef
+
+
+def packed(elements, size):
+    """From [lane, element] to [lane, dword]."""
+    bits = elements[..., None] >> np.arange(size) & 1
+    return np.packbits(bits.reshape(len(elements), -1), axis=1, bitorder="little").view(np.uint32)
+
+
+@pytest.mark.parametrize(("size", "width"), [(4, 64), (6, 96), (8, 64), (16, 64)])
+def test_each_sixteen_lanes_transpose_a_matrix_in_lds(size, width):
+    rows, last = width // size, width // 32 - 1
+    matrices = np.random.default_rng(size).integers(0, 1 << size, (4, rows, 16))
+    machine = isadef.target("gfx950").machine()
+    machine["v0"] = 16 * np.arange(64)
+    for n, words in enumerate(packed(matrices.reshape(64, rows), size).T):
+        machine[f"v{2 + n}"] = words
+    machine.run(f"""
+        ds_write_b{width} v0, v[2:{2 + last}] offset:32
+        ds_read_b{width}_tr_b{size} a[0:{last}], v0 offset:32
+    """)
+    columns = packed(matrices.swapaxes(1, 2).reshape(64, rows), size)
+    np.testing.assert_array_equal([machine[f"a{n}"] for n in range(last + 1)], columns.T)
+
+
+def test_a_transposing_read_needs_all_lanes():
+    machine = isadef.target("gfx950").machine()
+    machine["exec"] = 0xFFFF
+    with pytest.raises(isadef.ExecutionError, match="needs all lanes or none"):
+        machine.run("ds_read_b64_tr_b16 v[2:3], v0")
