@@ -123,7 +123,11 @@ def blocks_of(mnemonic):
 
 @pytest.mark.parametrize(
     ("cpu", "mnemonic"),
-    [(cpu, name) for cpu in ("gfx908", "gfx90a", "gfx942", "gfx950") for name in mnemonics(cpu, "v_mfma")],
+    [
+        (cpu, name)
+        for cpu in ("gfx908", "gfx90a", "gfx942", "gfx950")
+        for name in mnemonics(cpu, "v_mfma")
+    ],
 )
 def test_dense(cpu, mnemonic):
     product = Product(cpu, mnemonic, blocks_of(mnemonic), "v" if cpu == "gfx942" else "a")

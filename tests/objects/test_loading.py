@@ -98,6 +98,14 @@ def test_bundles(file, built, version, capsys):
     assert capsys.readouterr().out.count("s_endpgm") == 2
 
 
+def test_a_bundles_generic_code_serves_the_chips_of_its_family(file, built):
+    path = file(bundle({"gfx900": built(), "gfx10-3-generic": built("gfx10-3-generic")}))
+    isadef.load(path, cpu="gfx1034").launch("k", 1, 1, [out := words(1)])
+    assert out[0] == 7
+    with pytest.raises(isadef.FileError, match="no code for gfx1010"):
+        isadef.load(path, cpu="gfx1010")
+
+
 def test_a_host_library_has_the_kernels_of_all_its_bundles(file, built):
     other = built().replace(b"k.kd", b"j.kd").replace(b"\xa1k", b"\xa1j")
     first = compressed(bundle({"gfx900": built()})).ljust(4096, b"\0")

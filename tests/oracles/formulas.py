@@ -363,8 +363,16 @@ add(r"V_CVT_I16_F16", "S = T!", lambda a: to_integer(a, -32768, 32767))
 add(r"V_CVT_U16_F16", "S = T!", lambda a: to_integer(a, 0, 65535))
 add(r"V_CVT_F32_BF16", "S = T!", lambda a: a)
 add(r"V_CVT_PK_B?F16_F32", "2xS = T! T!", lambda a, b: (a, b))
-add(r"V_ASHR_PK_I8_I32", "2xi8 = T T u5", lambda a, b, c: (clamp(a >> c, -128, 127), clamp(b >> c, -128, 127)))
-add(r"V_ASHR_PK_U8_I32", "2xu8 = T T u5", lambda a, b, c: (clamp(a >> c, 0, 255), clamp(b >> c, 0, 255)))
+add(
+    r"V_ASHR_PK_I8_I32",
+    "2xi8 = T T u5",
+    lambda a, b, c: (clamp(a >> c, -128, 127), clamp(b >> c, -128, 127)),
+)
+add(
+    r"V_ASHR_PK_U8_I32",
+    "2xu8 = T T u5",
+    lambda a, b, c: (clamp(a >> c, 0, 255), clamp(b >> c, 0, 255)),
+)
 add(r"S_CVT_HI_F32_F16", "f32 = 2xf16", lambda a: a[1])
 add(r"V_CVT_FLR_I32_F32", "S = T", math.floor)
 add(r"V_CVT_RPI_I32_F32", "S = T", lambda a: math.floor(a + 0.5))

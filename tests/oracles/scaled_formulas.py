@@ -18,7 +18,7 @@ def next_random(seed):
 
 
 def cut(name, x, seed):
-    """Down to a multiple of the format's step, after adding that share of a step which the seed gives."""
+    """Down to a multiple of the format's step, after the seed adds a share of a step."""
     info = ml_dtypes.finfo(OCP_FLOATS[name])
     step = max(power_of(x), float(info.smallest_normal)) / 2**info.nmant
     share = (seed >> 9 + info.nmant) / 2 ** (23 - info.nmant)
@@ -56,7 +56,11 @@ for name in OCP_FLOATS:
     add(rf"{stem}_F16_{small}", f"2xf16 = 1x{name} f32", lambda a, b, old: (*widen(a, b), old[1]))
     add(rf"{stem}_PK_B?F\d+_{small}", f"2xT = 2x{name} f32", widen)
     add(rf"{stem}_PK32_B?F\d+_{small}", f"32xT = 32x{name} f32", widen)
-    add(rf"{stem}_PK_{small}_F32", f"{register} = T T f32", lambda a, b, c, old: narrow((a, b), c, old))
+    add(
+        rf"{stem}_PK_{small}_F32",
+        f"{register} = T T f32",
+        lambda a, b, c, old: narrow((a, b), c, old),
+    )
     add(rf"{stem}_PK_{small}_B?F16", f"{register} = 2xT f32", narrow)
     add(rf"{stem}_PK32_{small}_B?F16", f"32x{name} = 32xT f32", narrow)
     add(rf"{stem}_2XPK16_{small}_F32", f"32x{name} = 16xT 16xT f32", interleave)

@@ -126,7 +126,9 @@ class RegisterOperand(OperandKind):
     def decodable_codes(self) -> Collection[int]:
         sets = [self.registers.registers, *(each.register_set for each in self.misuses)]
         codes = (_codes(_code(span, 0), span.numbers, 1) for each in sets for span in each.spans)
-        return frozenset(self.codes).union(*codes, *(table.inline for _, table in self._misused_constants))
+        return frozenset(self.codes).union(
+            *codes, *(table.inline for _, table in self._misused_constants)
+        )
 
     @cached_property
     def free_bits(self) -> int:

@@ -40,6 +40,9 @@ let Reason = "a move to an AGPR is not forwarded" in {
   def AgprWriteToSource : Spacing<"agpr-write", ReadsTooSoon,
       [Outputs<"AccVgprWrite">, Event<"MFMA or AccVgprRead", ["src0", "src1"]>], 3,
       ["v_accvgpr_write_b32 a0, 0", "v_accvgpr_read_b32 v0, a0"]>;
+  let Basis = [InHazardPass<"checkMAIHazards908">] in
+  def AgprWrittenTwice : Spacing<"agpr-write", TouchesTooSoon, [Outputs<"AccVgprWrite">, Outputs<"AccVgprWrite">], 3,
+      ["v_accvgpr_write_b32 a0, 0", "v_accvgpr_write_b32 a0, 1"]>;
 }
 
 let Basis = [AccumulatorWaitStates, InHazardPass<"checkMAILdStHazards">] in {
