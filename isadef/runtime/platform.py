@@ -99,6 +99,10 @@ class Platform:
         """A file's processor and feature switches; None to go by its word size and ELF flags."""
         return None
 
+    def generic_processor(self, cpu: Processor) -> str | None:
+        """The processor whose entry in a bundle serves this one, if it has none of its own."""
+        return None
+
     def is_bundle(self, data: bytes) -> bool:
         """Whether a file is a container of object files."""
         return False

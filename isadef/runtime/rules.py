@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from math import lcm
 from typing import TYPE_CHECKING
 
 from isadef.runtime.declarations import Configuration, Resolved
@@ -50,6 +51,11 @@ class Alignments:
 
     def __init__(self, cpu: Configuration) -> None:
         self._rules = sorted(cpu.all_of(Alignment), key=lambda rule: -rule.multiple)
+
+    def multiple_for(self, family: str, cells: int) -> int:
+        """What such a tuple's first number must be a multiple of."""
+        applying = (x for x in self._rules if cells >= x.count and family == x.range.name)
+        return lcm(*(rule.multiple for rule in applying))
 
     def broken_by(self, family: str, cells: int, number: int) -> Alignment | None:
         for rule in self._rules:

@@ -9,12 +9,16 @@ import numpy as np
 import pytest
 
 import isadef
+from tests.amdgpu.test_transposes import packed
+from tests.oracles.numbers import OCP_FLOATS
 
 NUMPY_TYPES = {"f64": "f8", "f32": "f4", "xf32": "f4", "f16": "f2", "i32": "i4", "i8": "i1"}
 
 
 def stored(values, kind):
     """Small integers, as elements of this kind."""
+    if kind in OCP_FLOATS:
+        return np.float32(values).astype(OCP_FLOATS[kind]).view(np.uint8)
     if kind == "bf16":
         return np.uint16(np.float32(values).view(np.uint32) >> 16)
     if kind in ("fp8", "bf8"):
@@ -23,6 +27,11 @@ def stored(values, kind):
         codes = (exponent + bias - 2 + 2 * fraction) * 2**fraction_bits
         return np.uint8(np.where(values == 0, 0, codes + 128 * (values < 0)))
     return values.astype(NUMPY_TYPES[kind])
+
+
+def kinds_on(cpu, kinds):
+    is_ocp = isadef.target(cpu).cpu.has("HasOcpFloats")
+    return [f"o{each}" if is_ocp and each in ("fp8", "bf8") else each for each in kinds]
 
 
 def put(machine, first, elements):
@@ -50,6 +59,12 @@ def factor_lanes(matrices):
     return matrices.reshape(blocks * size, 64 // (blocks * size), -1).swapaxes(0, 1).reshape(64, -1)
 
 
+def in_runs(matrices):
+    """The same, but where a lane has 32 bytes, each half of k is laid out by itself."""
+    halves = np.split(matrices, 2 if matrices.nbytes == 64 * 32 else 1, axis=2)
+    return np.hstack([factor_lanes(each) for each in halves])
+
+
 def result_lanes(matrices, kind):
     """From [block, row, column] to [lane, element]."""
     block, i, j = np.indices(matrices.shape)
@@ -75,6 +90,7 @@ class Product:
     def __init__(self, cpu, mnemonic, blocks, file="a"):
         found = re.fullmatch(r"v_mfma_(\w+)_(\d+)x\d+x(\d+)_?(?:\d+b_)?(\w+?)(?:_1k)?", mnemonic)
         self.kind, size, depth, kinds = found[1], int(found[2]), int(found[3]), found[4].split("_")
+        kinds = kinds_on(cpu, kinds)
         self.a, self.b = small(blocks, size, depth, seed=1), small(blocks, depth, size, seed=2)
         self.c = small(blocks, size, size, seed=3)
         self.machine, self.file = isadef.target(cpu).machine(), file
@@ -93,7 +109,7 @@ class Product:
 def mnemonics(cpu, prefix):
     opcodes = isadef.target(cpu).instructions
     names = {name.removesuffix("_e64").removesuffix("_vgprcd").lower() for name in opcodes}
-    return sorted(name for name in names if name.startswith(prefix))
+    return sorted(x for x in names if x.startswith(prefix) and not re.search("f8f6f4|scale", x))
 
 
 def blocks_of(mnemonic):
@@ -107,10 +123,14 @@ def blocks_of(mnemonic):
 
 @pytest.mark.parametrize(
     ("cpu", "mnemonic"),
-    [(cpu, name) for cpu in ("gfx90a", "gfx942") for name in mnemonics(cpu, "v_mfma")],
+    [
+        (cpu, name)
+        for cpu in ("gfx908", "gfx90a", "gfx942", "gfx950")
+        for name in mnemonics(cpu, "v_mfma")
+    ],
 )
 def test_dense(cpu, mnemonic):
-    product = Product(cpu, mnemonic, blocks_of(mnemonic), "a" if cpu == "gfx90a" else "v")
+    product = Product(cpu, mnemonic, blocks_of(mnemonic), "v" if cpu == "gfx942" else "a")
     product.check(product.a @ product.b + product.c)
 
 
@@ -156,14 +176,16 @@ def test_xf32_has_ten_bits_of_fraction_and_a_constant_fills_c():
 
 
 @pytest.mark.parametrize(
-    ("mnemonic", "modifiers", "index_set"),
+    ("cpu", "mnemonic", "modifiers", "index_set"),
     [
-        *((name, "abid:1", 1) for name in mnemonics("gfx942", "v_smfmac")),
-        ("v_smfmac_f32_16x16x32_f16", "abid:3", 3),
-        ("v_smfmac_f32_16x16x32_f16", "cbsz:1 abid:1", 0),
+        *(("gfx942", name, "abid:1", 1) for name in mnemonics("gfx942", "v_smfmac")),
+        *(("gfx950", name, "", 0) for name in mnemonics("gfx950", "v_smfmac")),
+        ("gfx950", "v_smfmac_f32_16x16x64_f16", "abid:1", 1),
+        ("gfx942", "v_smfmac_f32_16x16x32_f16", "abid:3", 3),
+        ("gfx942", "v_smfmac_f32_16x16x32_f16", "cbsz:1 abid:1", 0),
     ],
 )
-def test_sparse(mnemonic, modifiers, index_set):
+def test_sparse(cpu, mnemonic, modifiers, index_set):
     _, _, kind, shape, *kinds = mnemonic.split("_")
     size, _, depth = map(int, shape.split("x"))
     kept, b = small(1, size, depth // 2, seed=1), small(1, depth, size, seed=2)
@@ -173,15 +195,42 @@ def test_sparse(mnemonic, modifiers, index_set):
     a = np.zeros((1, size, depth), int)
     np.put_along_axis(a, places + np.arange(depth // 2) // 2 * 4, kept, axis=2)
 
-    machine = isadef.target("gfx942").machine()
+    machine, kinds = isadef.target(cpu).machine(), kinds_on(cpu, kinds)
     in_lanes = factor_lanes(places)
     shifts = 2 * (np.arange(in_lanes.shape[1]) + index_set * in_lanes.shape[1])
-    machine["v8"] = np.uint32((in_lanes << shifts).sum(axis=1))
+    machine["v12"] = np.uint32((in_lanes << shifts).sum(axis=1))
     first = put(machine, "v0", stored(factor_lanes(kept), kinds[0]))
-    second = put(machine, "v4", stored(factor_lanes(b.swapaxes(1, 2)), kinds[-1]))
+    second = put(machine, "v4", in_runs(stored(b.swapaxes(1, 2), kinds[-1])))
     total = put(machine, "a0", result_lanes(c, kind))
-    machine.run(f"{mnemonic} {total}, {first}, {second}, v8 {modifiers}")
+    machine.run(f"{mnemonic} {total}, {first}, {second}, v12 {modifiers}")
     expected = result_lanes(a @ b + c, kind)
+    np.testing.assert_array_equal(get(machine, "a0", expected), expected)
+
+
+SMALL_FORMATS = ["ofp8", "obf8", "ofp6", "obf6", "ofp4"]
+
+
+@pytest.mark.parametrize("size", [16, 32])
+@pytest.mark.parametrize("is_scaled", [False, True])
+@pytest.mark.parametrize(
+    ("cbsz", "blgp"), [(0, 1), (1, 2), (0, 4), (2, 0), (3, 2), (2, 4), (4, 1), (4, 3), (4, 4)]
+)
+def test_small_floats(size, is_scaled, cbsz, blgp):
+    machine, depth = isadef.target("gfx950").machine(), 2048 // size
+    operands, factors = [], []
+    for n, kind in enumerate((SMALL_FORMATS[cbsz], SMALL_FORMATS[blgp])):
+        values, bits = small(1, size, depth, seed=n) // 2, int(kind[-1])
+        codes, powers = stored(values, kind), small(1, size, depth // 32, seed=5 + n) // 3
+        words = in_runs(codes) if bits == 8 else packed(factor_lanes(codes), bits)
+        operands.append(put(machine, f"v{8 * n}", words))
+        machine[f"v{16 + n}"] = (127 + factor_lanes(powers)[:, 0]) << 8 * (n + 1)
+        factors.append(values * 2.0 ** powers.repeat(32, axis=2) if is_scaled else values)
+    c = small(1, size, size, seed=3)
+    total = put(machine, "a0", result_lanes(c, "f32"))
+    name = f"v_mfma{'_scale' if is_scaled else ''}_f32_{size}x{size}x{depth}_f8f6f4"
+    scales = ", v16, v17 op_sel:[1,0,0] op_sel_hi:[0,1,0]" if is_scaled else ""
+    machine.run(f"{name} {total}, {', '.join(operands)}, {total}{scales} cbsz:{cbsz} blgp:{blgp}")
+    expected = result_lanes(factors[0] @ factors[1].swapaxes(1, 2) + c, "f32")
     np.testing.assert_array_equal(get(machine, "a0", expected), expected)
 
 

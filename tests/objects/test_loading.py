@@ -79,8 +79,8 @@ def test_the_header_and_descriptors_give_the_features(file, built):
 
 
 def test_an_unknown_processor_is_named_and_can_be_overridden(file, built):
-    path = file(with_flags(built(), 0x2F))
-    with pytest.raises(isadef.FileError, match="gfx906, which isadef does not describe"):
+    path = file(with_flags(built(), 0x49))
+    with pytest.raises(isadef.FileError, match="gfx1250, which isadef does not describe"):
         isadef.load(path)
     assert isadef.load(path, cpu="gfx900").processor == "gfx900"
 
@@ -96,6 +96,14 @@ def test_bundles(file, built, version, capsys):
         isadef.load(path, cpu="fiji")
     assert main(["disasm", str(path)]) == 0
     assert capsys.readouterr().out.count("s_endpgm") == 2
+
+
+def test_a_bundles_generic_code_serves_the_chips_of_its_family(file, built):
+    path = file(bundle({"gfx900": built(), "gfx10-3-generic": built("gfx10-3-generic")}))
+    isadef.load(path, cpu="gfx1034").launch("k", 1, 1, [out := words(1)])
+    assert out[0] == 7
+    with pytest.raises(isadef.FileError, match="no code for gfx1010"):
+        isadef.load(path, cpu="gfx1010")
 
 
 def test_a_host_library_has_the_kernels_of_all_its_bundles(file, built):

@@ -5,7 +5,8 @@ import math
 import re
 
 from isadef.runtime.operands.sources import RegisterOperand
-from tests.oracles.formulas import LOGIC, formula_for
+from tests.oracles import scaled_formulas  # noqa: F401 - it adds to the formulas
+from tests.oracles.formulas import LOGIC, TRUTH_TABLE, formula_for
 from tests.oracles.numbers import Type
 from tests.oracles.trial import Trial, plain_name
 
@@ -35,7 +36,7 @@ def check(target, form):
     width = formula_for(halves_of(form)[0][0])[1]
     has_immediate = "simm16" in form.shape.names
     for immediate in IMMEDIATES if has_immediate else IMMEDIATES[:1]:
-        trial = Trial(target, form, literal=LITERALS.get(width, 0), simm16=immediate)
+        trial = Trial(target, form, literal=LITERALS.get(width, 0), simm16=immediate, **TRUTH_TABLE)
         is_scalar = form.opcode.name.startswith("S_")
         for _ in range(SCALAR_ROUNDS if is_scalar else 2):
             operations = [_Operation(trial, *half, is_scalar) for half in halves_of(form)]
@@ -63,7 +64,10 @@ class _Operation:
     def __init__(self, trial, name, suffix, is_scalar):
         self._trial, self._name, self._is_scalar = trial, name, is_scalar
         self._formula, width = formula_for(name)
-        result, _, sources = self._formula.signature.partition(" = ")
+        signature = self._formula.signature
+        if trial.target.cpu.has("HasOcpFloats"):
+            signature = re.sub(r"(?<!o)(fp8|bf8)", r"o\1", signature)
+        result, _, sources = signature.partition(" = ")
         self._result = None if result == "flag" else Type(result)
         self._lanes = 1 if is_scalar else trial.lanes
         form, machine = trial.instruction.form, trial.machine

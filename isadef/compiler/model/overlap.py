@@ -97,15 +97,26 @@ def _common_word(a: _Pattern, b: _Pattern, cpu: Configuration) -> int | None:
     # An operand that lies under the other's identifying bits most often settles it.
     for kind, field, size in sorted(operands, key=lambda each: not each[1].mask & known):
         mask, choices = _demand(kind, field, size)
-        fitting = frozenset(x for x in choices if not (x ^ word) & mask & known)
+        fitting = _fitting(choices, mask & known, word & mask & known)
         if not fitting:
             return None
         demands.append(_Demand(mask, fitting))
     # From the lowest bit up, few of the bits chosen so far matter to the demands still to come.
     demands.sort(key=lambda demand: demand.mask & -demand.mask)
 
-    rest = _solve(demands)
+    rest = _solution(tuple(demands))
     return None if rest is None else word | rest
+
+
+@cache
+def _fitting(choices: frozenset[int], mask: int, match: int) -> frozenset[int]:
+    return frozenset(x for x in choices if x & mask == match)
+
+
+@cache
+def _solution(demands: tuple[_Demand, ...]) -> int | None:
+    """Sibling processors pose the same problems."""
+    return _solve(list(demands))
 
 
 def _solve(demands: list[_Demand]) -> int | None:

@@ -60,21 +60,24 @@ LINES = rows(r'''
 |result = src0 & ~src1
 |result = src0 | ~src1
 |old = EXEC[31:0]
-|new = src0 & old
-|sdst, SCC = old, new != 0
+|new = value
+|sdst, SCC = saved, new != 0
 |EXEC[31:0] = new
+|where:
+|  value = src0 & old
+|  saved = old
 |old = EXEC
-|EXEC = new
-|new = src0 | old
-|new = src0 ^ old
-|new = ~(src0 & old)
-|new = ~(src0 | old)
-|new = ~(src0 ^ old)
-|new = src0 & ~old
-|new = src0 | ~old
-|new = ~src0 & old
-|new = ~src0 | old
-|sdst, SCC = new, new != 0
+|sdst, SCC, EXEC = saved, new != 0, new
+|  value = src0 | old
+|  value = src0 ^ old
+|  value = ~(src0 & old)
+|  value = ~(src0 | old)
+|  value = ~(src0 ^ old)
+|  value = src0 & ~old
+|  value = src0 | ~old
+|  value = ~src0 & old
+|  value = ~src0 | old
+|  saved = new
 |result = src0 << src1
 |result = src0 >> src1
 |result = scalar_field(src0, src1)
@@ -169,16 +172,15 @@ LINES = rows(r'''
 |pass
 |
 |if simm16[5:0] == 1:
-|  MODE = hwreg_with(MODE, simm16, sdst)
+|  MODE = hwreg_with(MODE, simm16, value)
 |  if MODE[28] and not GFX10: fail("skipping vector instructions is not modelled")
 |elif GFX10 and simm16[5:0] == 20:
-|  HW_FLAT_SCR_LO = hwreg_with(HW_FLAT_SCR_LO, simm16, sdst)
+|  HW_FLAT_SCR_LO = hwreg_with(HW_FLAT_SCR_LO, simm16, value)
 |elif GFX10 and simm16[5:0] == 21:
-|  HW_FLAT_SCR_HI = hwreg_with(HW_FLAT_SCR_HI, simm16, sdst)
+|  HW_FLAT_SCR_HI = hwreg_with(HW_FLAT_SCR_HI, simm16, value)
 |  fail("of the hardware registers, only MODE and FLAT_SCR can be written")
-|  MODE = hwreg_with(MODE, simm16, imm)
-|  HW_FLAT_SCR_LO = hwreg_with(HW_FLAT_SCR_LO, simm16, imm)
-|  HW_FLAT_SCR_HI = hwreg_with(HW_FLAT_SCR_HI, simm16, imm)
+|  value = sdst
+|  value = imm
 |whole = MODE
 |if GFX9 and simm16[5:0] == 15:
 |  whole = u32(0x0001_0002)  # the top 16 bits of the LDS aperture, then of the scratch one
@@ -342,6 +344,10 @@ LINES = rows(r'''
 |if op_sel[0] or active.at(source): vdst = src0.at(source)
 |else: vdst = 0 if op_sel[1] else vdst_in
 |source = (lane ^ 16) & 0x30 | u32(selects >> (lane & 15) * 4) & 15
+|vdst, vdst1 = swapped_runs(src1, src0, run, False, False)
+|  run = 16
+|vdst, vdst1 = swapped_runs(src1, src0, run, fi != 0, bound_ctrl != 0)
+|  run = 32
 |if not Wave32: vdst = src0.at(lane ^ 32)
 |vdst = popcount(src0 & ((u64(1) << lane) - 1)[31:0]) + src1
 |vdst = popcount(src0 & ((u64(1) << lane) - 1)[63:32]) + src1
@@ -386,6 +392,11 @@ LINES = rows(r'''
 |vdst = src0 ^ src1 ^ src2
 |vdst = src0 & src1 | src2
 |vdst = src0 << src1 | src2
+|result = like(src0, 0)
+|for row in range(8):
+|  if bitop3[row]:
+|    result |= (src0 if row & 4 else ~src0) & (src1 if row & 2 else ~src1) & (src2 if row & 1 else ~src2)
+|vdst = result
 |vdst = src0 << src1
 |vdst = src0 >> src1
 |vdst = src1 << src0
@@ -403,7 +414,6 @@ LINES = rows(r'''
 |  elif select < 12: byte = u32(both[(select & 3) * 16 + 15]) * 0xff
 |  else: byte = u32(select > 12) * 0xff
 |  result |= byte << place
-|vdst = result
 |vdst = bitreverse(src0)
 |vdst = popcount(src0) + src1
 |vdst = clz(src0) if src0 != 0 else 0xffffffff
@@ -432,6 +442,8 @@ LINES = rows(r'''
 |vdst = float_min(float_max(src0, src1), src2)
 |vdst = float_max(float_min(src0, src1), src2)
 |vdst = float_median(src0, src1, src2)
+|vdst = float_minimum(float_minimum(src0, src1), src2)
+|vdst = float_maximum(float_maximum(src0, src1), src2)
 |vdst = trunc(src0)
 |vdst = ceil(src0)
 |vdst = rint(src0)
@@ -469,6 +481,7 @@ LINES = rows(r'''
 |vdst = ldexp(f64(window >> 11), (75 if exponent >= 1968 else -53) - skipped)
 |vdst = float_like(vdst, src0)
 |vdst = like(vdst, src0)
+|vdst = flush(bf16_value(src0))
 |vdst = f32(src0 >> 0 & 0xff)
 |vdst = f32(src0 >> 8 & 0xff)
 |vdst = f32(src0 >> 16 & 0xff)
@@ -485,22 +498,62 @@ LINES = rows(r'''
 |vdst = pair(saturate(u16(0), i64(src0)), saturate(u16(0), i64(src1)))
 |vdst = pair(saturate(i16(0), i64(src0)), saturate(i16(0), i64(src1)))
 |vdst = u16(saturate(u8(0), i64(i16(src0 >> 16)))) << 8 | u16(saturate(u8(0), i64(i16(src0))))
+|low, high = saturate(i8(0), i64(src0 >> src2)), saturate(i8(0), i64(src1 >> src2))
+|vdst = u16(bits(high)) << 8 | u16(bits(low))
+|low, high = saturate(u8(0), i64(src0 >> src2)), saturate(u8(0), i64(src1 >> src2))
 |vdst = pair(flush_result(half_toward_zero(src0)), flush_result(half_toward_zero(src1)))
+|vdst = pair(flush_result(float_like(f16, src0)), flush_result(float_like(f16, src1)))
+|vdst = pair(bf16(src0), bf16(src1))
 |vdst = pair(src0, src1)
 |vdst = with_byte(src2, src1, u8(whole_number(src0)))
 |vdst = with_byte(vdst.old, src1, u8(whole_number(src0)))
-|vdst = fp8_value(src0)
-|vdst = u64(bits(fp8_value(src0 >> 8))) << 32 | u64(bits(fp8_value(src0)))
-|low = to_byte_float(src0, 3, 8, False, u32(0))
-|high = to_byte_float(src1, 3, 8, False, u32(0))
+|vdst = small_float_value(src0, exponent_width, fraction_width)
+|  exponent_width = 4
+|  fraction_width = 3
+|vdst = bits([small_float_value(src0 >> 8 * n, exponent_width, fraction_width) for n in range(2)])
+|low = to_small_float(f64(src0), exponent_width, fraction_width, False, u32(0))
+|high = to_small_float(f64(src1), exponent_width, fraction_width, False, u32(0))
 |place = u32(op_sel[3]) * 2
 |vdst = with_byte(with_byte(vdst_in, place, low), place + 1, high)
-|vdst = with_byte(vdst_in, op_sel[3:2], to_byte_float(src0, 3, 8, True, src1))
-|vdst = bf8_value(src0)
-|vdst = u64(bits(bf8_value(src0 >> 8))) << 32 | u64(bits(bf8_value(src0)))
-|low = to_byte_float(src0, 2, 16, False, u32(0))
-|high = to_byte_float(src1, 2, 16, False, u32(0))
-|vdst = with_byte(vdst_in, op_sel[3:2], to_byte_float(src0, 2, 16, True, src1))
+|vdst = with_byte(vdst_in, op_sel[3:2], to_small_float(f64(src0), exponent_width, fraction_width, True, src1))
+|  exponent_width = 5
+|  fraction_width = 2
+|vdst = next_random(src0)
+|magnitude = min(rounded_magnitude(f64(src0), bias, fraction_width, True, src1), 2 * bias + 1 << fraction_width)
+|half = u32(bits(unit(src0))) if is_nan(src0) else bits(src0) >> 31 << 15 | magnitude
+|vdst = with_half(vdst_in, op_sel[3], half)
+|  bias = 15
+|  fraction_width = 10
+|  unit = f16
+|  bias = 127
+|  fraction_width = 7
+|  unit = bf16
+|vdst = widened(f32, src0 >> op_sel[1:0] * 8, exponent_width, fraction_width, src1)
+|half = widened(f16, src0 >> op_sel[1:0] * 8, exponent_width, fraction_width, src1)
+|vdst = with_half(vdst_in, op_sel[3], u32(bits(half)))
+|codes = src0 >> (op_sel[1:0] * 8 if size == 4 else op_sel[0:0] * 16)
+|vdst = [widened(unit, codes >> n * size, exponent_width, fraction_width, src1) for n in range(2)]
+|  size = 8
+|  unit = f32
+|codes = narrowed(values, exponent_width, fraction_width, scale, is_stochastic, src1 if is_stochastic else u32(0))[0]
+|vdst = with_half(vdst_in, op_sel[3], codes) if len(values) * size == 16 else with_byte(vdst_in, op_sel[3:2], codes)
+|  values = [src0, src1]
+|  scale = src2
+|  is_stochastic = 0
+|  values = src0
+|  scale = src1
+|  values = [src0]
+|  is_stochastic = 1
+|vdst = [widened(unit, field_at(src0, n, size), exponent_width, fraction_width, src1) for n in range(32)]
+|  size = 6
+|  exponent_width = 2
+|values = [[src0[n // 2], src1[n // 2]][n % 2] for n in range(32)]
+|vdst = narrowed(values, exponent_width, fraction_width, src2, False, u32(0))
+|vdst = narrowed(src0, exponent_width, fraction_width, src1, False, u32(0))
+|vdst = narrowed(src0, exponent_width, fraction_width, src2, True, src1)
+|  exponent_width = 3
+|  size = 4
+|  fraction_width = 1
 |sdst = False
 |holds = False
 |sdst, EXEC = holds, ballot(holds)
@@ -557,6 +610,7 @@ LINES = rows(r'''
 |vdst = i32(signed_products(src0, src1, 8) + i64(src2))
 |vdst = i32(signed_products(src0, src1, 4) + i64(src2))
 |vdst = dot_pair(halves_of(src0), halves_of(src1), src2)
+|vdst = dot_pair(brain_halves_of(src0), brain_halves_of(src1), src2)
 |exact = pair_products(halves_of(dot_factors(src0)), halves_of(dot_factors(src1))) + f64(src2)
 |vdst = f16(exact) if is_inf(exact) else overflowed(f16(exact))
 |a, b = dot_factors(src0), dot_factors(src1)
@@ -589,116 +643,107 @@ LINES = rows(r'''
 |  a, b = i64(src0[i]), i64(src1[i])
 |  if defined(src2):
 |    c = i64(src2[i])
-|  exact = a + b
+|  exact = operation
 |  vdst[i] = saturate(src0[i], exact) if clamp else like(src0[i], exact)
-|  exact = a - b
-|  exact = a * b + c
+|  operation = a + b
+|  operation = a - b
+|  operation = a * b + c
 |  a, b = src0[i], src1[i]
-|  vdst[i] = a * b
-|  vdst[i] = max(a, b)
-|  vdst[i] = min(a, b)
-|  vdst[i] = b << a
-|  vdst[i] = b >> a
+|  vdst[i] = operation
+|  operation = a * b
+|  operation = max(a, b)
+|  operation = min(a, b)
+|  operation = b << a
+|  operation = b >> a
 |  a, b = flush(src0[i]), flush(src1[i])
 |    c = flush(src2[i])
-|  result = flush_result(float_fma(a, b, c))
+|  result = flush_result(operation)
 |  vdst[i] = clamp_float(result) if clamp else result
-|  result = flush_result(float_add(a, b))
-|  result = flush_result(float_mul(a, b))
-|  result = flush_result(float_min(a, b))
-|  result = flush_result(float_max(a, b))
+|  operation = float_fma(a, b, c)
+|  operation = float_add(a, b)
+|  operation = float_mul(a, b)
+|  operation = float_min(a, b)
+|  operation = float_max(a, b)
+|  operation = float_minimum(float_minimum(a, b), c)
+|  operation = float_maximum(float_maximum(a, b), c)
 |vdst = [src0[0], src1[0]]
-|result = mad(src0, src1, src2)
+|result = operation
 |vdst = clamp_float(result) if clamp else result
-|result = flush_result(float_like(f16, mad(src0, src1, src2)))
-|vdst[0] = clamp_float(result) if clamp else result
-|vdst[1] = clamp_float(result) if clamp else result
-|result = flush_result(float_fma(flush(src0), flush(src1), flush(src2)))
-|result = flush_result(float_like(f16, flush_result(float_fma(flush(src0), flush(src1), flush(src2)))))
+|  operation = mad(src0, src1, src2)
+|result = flush_result(float_like(f16, operation))
+|vdst[half] = clamp_float(result) if clamp else result
+|  half = 0
+|  half = 1
+|  operation = flush_result(float_fma(flush(src0), flush(src1), flush(src2)))
 |result = dot_pair(src0, src1, -src2 if neg_lo[2] else src2)
 |exact = i64(src0[0]) * i64(src1[0]) + i64(src0[1]) * i64(src1[1]) + i64(src2)
 |vdst = saturate(src2, exact) if clamp else like(src2, exact)
-|exact = i64(dot_of_words(src0, src1, 8, False, False)) + i64(src2)
-|exact = i64(dot_of_words(src0, src1, 4, False, False)) + i64(src2)
-|exact = i64(dot_of_words(src0, src1, 8, True, True)) + i64(src2)
-|exact = i64(dot_of_words(src0, src1, 4, True, True)) + i64(src2)
-|exact = i64(dot_of_words(src0, src1, 8, neg_lo[0], neg_lo[1])) + i64(src2)
-|exact = i64(dot_of_words(src0, src1, 4, neg_lo[0], neg_lo[1])) + i64(src2)
-|if cbsz != 0 and (u32(1) << cbsz > 2 or abid >> cbsz != 0):
+|a_signed, b_signed = signs
+|exact = i64(dot_of_words(src0, src1, size, a_signed, b_signed)) + i64(src2)
+|  signs = False, False
+|  signs = True, True
+|  signs = neg_lo[0], neg_lo[1]
+|if cbsz != 0 and (u32(1) << cbsz > blocks or abid >> cbsz != 0):
 |  fail("cbsz and abid name a block that this instruction does not have")
-|a_run = [flush(src0[k]).at(broadcast_lane(32, cbsz, abid)) for k in range(len(src0))]
-|b_run = [flush(src1[k]).at(permuted_lane(blgp)) for k in range(len(src1))]
+|a_run = [a_value(src0[k]).at(broadcast_lane(size, cbsz, abid)) for k in range(len(src0))]
+|b_run = [b_value(src1[k]).at(permuted_lane(blgp)) for k in range(len(src1))]
 |for item in range(len(vdst)):
-|  row = matrix_row(item, 32, False)
-|  column = matrix_column(row, 32)
-|  total = f32(src2[item])
-|  for first in range(0, 64, 32 * 2):
+|  row = matrix_row(item, size, False)
+|  column = matrix_column(row, size)
+|  total = sum_type(src2[item])
+|  for first in range(0, 64, size * blocks):
 |    for k in range(len(src0)):
 |      a, b = a_run[k].at(first + row), b_run[k].at(first + column)
 |      total = fma(a, b, total) if is_float(total) and width(total) == 32 else a * b + total
 |  vdst[item] = like(src2[item], total)
-|if cbsz != 0 and (u32(1) << cbsz > 4 or abid >> cbsz != 0):
-|a_run = [flush(src0[k]).at(broadcast_lane(16, cbsz, abid)) for k in range(len(src0))]
-|  row = matrix_row(item, 16, False)
-|  column = matrix_column(row, 16)
-|  for first in range(0, 64, 16 * 4):
-|if cbsz != 0 and (u32(1) << cbsz > 16 or abid >> cbsz != 0):
-|a_run = [flush(src0[k]).at(broadcast_lane(4, cbsz, abid)) for k in range(len(src0))]
-|  row = matrix_row(item, 4, False)
-|  column = matrix_column(row, 4)
-|  for first in range(0, 64, 4 * 16):
-|if cbsz != 0 and (u32(1) << cbsz > 1 or abid >> cbsz != 0):
-|  for first in range(0, 64, 32 * 1):
-|  for first in range(0, 64, 16 * 1):
+|  blocks = 2
+|  a_value = flush
+|  size = 32
+|  b_value = flush
+|  sum_type = f32
+|  blocks = 4
+|  size = 16
+|  blocks = 16
+|  blocks = 1
 |signs = blgp if GFX940 else u32(0)
 |a, b = -src0[0] if signs[0] else src0[0], -src1[0] if signs[1] else src1[0]
-|  row = matrix_row(item, 16, True)
+|  row = matrix_row(item, size, True)
 |  total = -src2[item] if signs[2] else src2[item]
 |  for first in range(0, 64, 16):
 |    total = fma(a.at(first + row), b.at(first + column), total)
 |  vdst[item] = total
-|  row = matrix_row(item, 4, True)
-|a_run = [xf32_factor(src0[k]).at(broadcast_lane(16, cbsz, abid)) for k in range(len(src0))]
-|b_run = [xf32_factor(src1[k]).at(permuted_lane(blgp)) for k in range(len(src1))]
-|  total = f64(src2[item])
-|a_run = [xf32_factor(src0[k]).at(broadcast_lane(32, cbsz, abid)) for k in range(len(src0))]
-|a_run = [f16_factor(src0[k]).at(broadcast_lane(32, cbsz, abid)) for k in range(len(src0))]
-|b_run = [f16_factor(src1[k]).at(permuted_lane(blgp)) for k in range(len(src1))]
-|a_run = [f16_factor(src0[k]).at(broadcast_lane(16, cbsz, abid)) for k in range(len(src0))]
-|a_run = [f16_factor(src0[k]).at(broadcast_lane(4, cbsz, abid)) for k in range(len(src0))]
-|a_run = [bf16_factor(src0[k]).at(broadcast_lane(32, cbsz, abid)) for k in range(len(src0))]
-|b_run = [bf16_factor(src1[k]).at(permuted_lane(blgp)) for k in range(len(src1))]
-|a_run = [bf16_factor(src0[k]).at(broadcast_lane(16, cbsz, abid)) for k in range(len(src0))]
-|a_run = [bf16_factor(src0[k]).at(broadcast_lane(4, cbsz, abid)) for k in range(len(src0))]
-|a_run = [i32(src0[k]).at(broadcast_lane(32, cbsz, abid)) for k in range(len(src0))]
-|b_run = [i32(src1[k]).at(permuted_lane(blgp)) for k in range(len(src1))]
-|  total = i32(src2[item])
-|a_run = [i32(src0[k]).at(broadcast_lane(16, cbsz, abid)) for k in range(len(src0))]
-|a_run = [i32(src0[k]).at(broadcast_lane(4, cbsz, abid)) for k in range(len(src0))]
-|a_run = [bf8_factor(src0[k]).at(broadcast_lane(16, cbsz, abid)) for k in range(len(src0))]
-|b_run = [bf8_factor(src1[k]).at(permuted_lane(blgp)) for k in range(len(src1))]
-|b_run = [fp8_factor(src1[k]).at(permuted_lane(blgp)) for k in range(len(src1))]
-|a_run = [fp8_factor(src0[k]).at(broadcast_lane(16, cbsz, abid)) for k in range(len(src0))]
-|a_run = [bf8_factor(src0[k]).at(broadcast_lane(32, cbsz, abid)) for k in range(len(src0))]
-|a_run = [fp8_factor(src0[k]).at(broadcast_lane(32, cbsz, abid)) for k in range(len(src0))]
-|a_run = [f16_factor(src0[k]) for k in range(len(src0))]
-|b_run = [f16_factor(src1[k]) for k in range(len(src1))]
+|  a_value = xf32_factor
+|  b_value = xf32_factor
+|  sum_type = f64
+|  a_value = f16_factor
+|  b_value = f16_factor
+|  a_value = bf16_factor
+|  b_value = bf16_factor
+|  a_value = i32
+|  b_value = i32
+|  sum_type = i32
+|  a_value = bf8_factor
+|  b_value = bf8_factor
+|  b_value = fp8_factor
+|  a_value = fp8_factor
+|a_run = [a_value(src0[k]) for k in range(len(src0))]
+|b_run = [b_value(src1[k]) for k in range(len(src1))]
+|run = 128 // width(src1[0])
 |places = idx >> abid * 2 * len(src0) if cbsz[1:0] == 0 else idx
-|    b_at, row_places = first + lane % 16, places.at(first + row)
-|      place, four = row_places >> 2 * k, k // 2 * 4
+|  for first in range(0, 64, size):
+|    row_places = places.at(first + row)
+|      place, column = row_places >> 2 * k, first // size * len(src1) + k // 2 * 4
+|      b_at = column // run * size % 64 + lane % size
+|      four = column // run * size // 64 * run + column % run
 |      even = b_run[four + 2].at(b_at) if place[1] else b_run[four].at(b_at)
 |      odd = b_run[four + 3].at(b_at) if place[1] else b_run[four + 1].at(b_at)
 |      total += a_run[k].at(first + row) * (odd if place[0] else even)
-|  for first in range(0, 64, 32):
-|    b_at, row_places = first + lane % 32, places.at(first + row)
-|a_run = [bf16_factor(src0[k]) for k in range(len(src0))]
-|b_run = [bf16_factor(src1[k]) for k in range(len(src1))]
-|a_run = [i32(src0[k]) for k in range(len(src0))]
-|b_run = [i32(src1[k]) for k in range(len(src1))]
-|a_run = [bf8_factor(src0[k]) for k in range(len(src0))]
-|b_run = [bf8_factor(src1[k]) for k in range(len(src1))]
-|b_run = [fp8_factor(src1[k]) for k in range(len(src1))]
-|a_run = [fp8_factor(src0[k]) for k in range(len(src0))]
+|a_run = small_factor(src0, size, cbsz, scale_byte(scale_src0, 0) if defined(scale_src0) else u32(127))
+|b_run = small_factor(src1, size, blgp, scale_byte(scale_src1, 1) if defined(scale_src1) else u32(127))
+|  row, total = matrix_row(item, size, False), f64(src2[item])
+|    for k in range(32):
+|      total += a_run[k].at(first + row) * b_run[k].at(first + lane % size)
+|  vdst[item] = f32(total)
 |  vdst[item] = f32(wmma_sum(src0, src1, src2[item], item, neg_lo, neg_hi))
 |for item in range(len(vdst) // 2):
 |  addend = f64(src2[2 * item + 1]) if op_sel[2] else f64(src2[2 * item])
@@ -712,317 +757,120 @@ LINES = rows(r'''
 |    row = src0[n].at(wmma_row_lane(item))
 |    exact += i64(dot_of_words(row, src1[n], 2 * len(src0), neg_lo[0], neg_lo[1]))
 |  vdst[item] = saturate(src2[item], exact) if clamp else i32(exact)
-|vdstX = flush_result(float_fma(flush(src0X), flush(vsrc1X), flush(src2X)))
-|vdstY = flush_result(float_fma(flush(src0Y), flush(vsrc1Y), flush(src2Y)))
-|vdstY = flush_result(float_fma(flush(src0Y), flush(vsrc1Y), flush(immY)))
-|vdstY = flush_result(float_fma(flush(src0Y), flush(immY), flush(vsrc1Y)))
-|vdstY = src0Y
-|vdstY = vsrc1Y if (VCC_LO >> lane)[0] else src0Y
-|vdstY = flush_result(float_mul(flush(src0Y), flush(vsrc1Y)))
-|vdstY = flush_result(float_add(flush(src0Y), flush(vsrc1Y)))
-|vdstY = flush_result(float_sub(flush(src0Y), flush(vsrc1Y)))
-|vdstY = flush_result(float_sub(flush(vsrc1Y), flush(src0Y)))
-|vdstY = flush_result(legacy_product(flush(src0Y), flush(vsrc1Y)))
-|vdstY = flush_result(float_max(flush(src0Y), flush(vsrc1Y)))
-|vdstY = flush_result(float_min(flush(src0Y), flush(vsrc1Y)))
-|vdstY = dot_pair(src0Y, vsrc1Y, src2Y)
-|vdstY = src0Y + vsrc1Y
-|vdstY = vsrc1Y << src0Y
-|vdstY = src0Y & vsrc1Y
-|vdstX = flush_result(float_fma(flush(src0X), flush(vsrc1X), flush(immX)))
-|vdstX = flush_result(float_fma(flush(src0X), flush(immX), flush(vsrc1X)))
-|vdstX = src0X
-|vdstX = vsrc1X if (VCC_LO >> lane)[0] else src0X
-|vdstX = flush_result(float_mul(flush(src0X), flush(vsrc1X)))
-|vdstX = flush_result(float_add(flush(src0X), flush(vsrc1X)))
-|vdstX = flush_result(float_sub(flush(src0X), flush(vsrc1X)))
-|vdstX = flush_result(float_sub(flush(vsrc1X), flush(src0X)))
-|vdstX = flush_result(legacy_product(flush(src0X), flush(vsrc1X)))
-|vdstX = flush_result(float_max(flush(src0X), flush(vsrc1X)))
-|vdstX = flush_result(float_min(flush(src0X), flush(vsrc1X)))
-|vdstX = dot_pair(src0X, vsrc1X, src2X)
-|address = addr + offset
-|if GFX9 or address < M0:
-|  check_local_alignment(address, 1); vdst = u32(i32(load(Local, i8, address)))
-|  vdst = u32(i32(i8(0)))
-|check_local_alignment(address, 1); vdst = u32(i32(load(Local, i8, address)))
-|  check_local_alignment(address, 1); vdst = u32(i32(load(Local, u8, address)))
-|  vdst = u32(i32(u8(0)))
-|check_local_alignment(address, 1); vdst = u32(i32(load(Local, u8, address)))
-|  check_local_alignment(address, 2); vdst = u32(i32(load(Local, i16, address)))
-|  vdst = u32(i32(i16(0)))
-|check_local_alignment(address, 2); vdst = u32(i32(load(Local, i16, address)))
-|  check_local_alignment(address, 2); vdst = u32(i32(load(Local, u16, address)))
-|  vdst = u32(i32(u16(0)))
-|check_local_alignment(address, 2); vdst = u32(i32(load(Local, u16, address)))
-|  check_local_alignment(address, 4); vdst = load(Local, u32, address)
-|  vdst = u32(0)
-|check_local_alignment(address, 4); vdst = load(Local, u32, address)
-|  check_local_alignment(address, 8); vdst = load(Local, vdst, address)
-|  vdst = [0, 0]
-|check_local_alignment(address, 8); vdst = load(Local, vdst, address)
-|  check_local_alignment(address, 12); vdst = load(Local, vdst, address)
-|  vdst = [0, 0, 0]
-|check_local_alignment(address, 12); vdst = load(Local, vdst, address)
-|  check_local_alignment(address, 16); vdst = load(Local, vdst, address)
-|  vdst = [0, 0, 0, 0]
-|check_local_alignment(address, 16); vdst = load(Local, vdst, address)
-|  check_local_alignment(address, 1); store(Local, address, u8(data0))
-|  pass
-|check_local_alignment(address, 1); store(Local, address, u8(data0))
-|  check_local_alignment(address, 2); store(Local, address, u16(data0))
-|check_local_alignment(address, 2); store(Local, address, u16(data0))
-|  check_local_alignment(address, 4); store(Local, address, data0)
-|check_local_alignment(address, 4); store(Local, address, data0)
-|  check_local_alignment(address, 8); store(Local, address, data0)
-|check_local_alignment(address, 8); store(Local, address, data0)
-|  check_local_alignment(address, 12); store(Local, address, data0)
-|check_local_alignment(address, 12); store(Local, address, data0)
-|  check_local_alignment(address, 16); store(Local, address, data0)
-|check_local_alignment(address, 16); store(Local, address, data0)
-|address = addr + offset0 * 4
-|  check_local_alignment(address, 4); vdst[0] = load(Local, u32, address)
-|  vdst[0] = 0
-|address = addr + offset1 * 4
-|  check_local_alignment(address, 4); vdst[1] = load(Local, u32, address)
-|  vdst[1] = 0
-|check_local_alignment(address, 4); vdst[0] = load(Local, u32, address)
-|check_local_alignment(address, 4); vdst[1] = load(Local, u32, address)
-|address = addr + offset0 * 8
-|  check_local_alignment(address, 8); vdst[0] = load(Local, u64, address)
-|address = addr + offset1 * 8
-|  check_local_alignment(address, 8); vdst[1] = load(Local, u64, address)
-|check_local_alignment(address, 8); vdst[0] = load(Local, u64, address)
-|check_local_alignment(address, 8); vdst[1] = load(Local, u64, address)
-|address = addr + offset0 * 256
-|address = addr + offset1 * 256
-|address = addr + offset0 * 512
-|address = addr + offset1 * 512
-|  check_local_alignment(address, 4); store(Local, address, data0 if offset0 == offset1 else data1)
-|check_local_alignment(address, 4); store(Local, address, data0 if offset0 == offset1 else data1)
-|  check_local_alignment(address, 8); store(Local, address, data0 if offset0 == offset1 else data1)
-|check_local_alignment(address, 8); store(Local, address, data0 if offset0 == offset1 else data1)
-|check_local_alignment(address, 1); store(Local, address, u8(data0 >> 16))
-|check_local_alignment(address, 2); store(Local, address, u16(data0 >> 16))
-|check_local_alignment(address, 1); vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Local, u8, address))) & 0xffff
-|check_local_alignment(address, 1); vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Local, u8, address))) << 16
-|check_local_alignment(address, 1); vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Local, i8, address))) & 0xffff
-|check_local_alignment(address, 1); vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Local, i8, address))) << 16
-|check_local_alignment(address, 2); vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Local, u16, address))) & 0xffff
-|check_local_alignment(address, 2); vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Local, u16, address))) << 16
-|vdst = load(Local, u32, M0[15:0] + u32(offset) + 4 * u32(lane))
-|store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), data0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old + data0)
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old + data0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: old + data0)
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: old + data0)
-|address, other = src2_addresses(addr, offset)
-|  check_local_alignment(address, 1); data0 = load(Local, u32, other); check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old + data0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old + data0)
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old + data0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: old + data0)
-|  vdst = u64(0)
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: old + data0)
-|  check_local_alignment(address, 1); data0 = load(Local, u64, other); check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old + data0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old - data0)
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old - data0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: old - data0)
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: old - data0)
-|  check_local_alignment(address, 1); data0 = load(Local, u32, other); check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old - data0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old - data0)
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old - data0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: old - data0)
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: old - data0)
-|  check_local_alignment(address, 1); data0 = load(Local, u64, other); check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old - data0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: data0 - old)
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: data0 - old)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: data0 - old)
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: data0 - old)
-|  check_local_alignment(address, 1); data0 = load(Local, u32, other); check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: data0 - old)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: data0 - old)
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: data0 - old)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: data0 - old)
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: data0 - old)
-|  check_local_alignment(address, 1); data0 = load(Local, u64, other); check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: data0 - old)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: count_up(old, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: count_up(old, data0))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: count_up(old, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: count_up(old, data0))
-|  check_local_alignment(address, 1); data0 = load(Local, u32, other); check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: count_up(old, data0))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: count_up(old, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: count_up(old, data0))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: count_up(old, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: count_up(old, data0))
-|  check_local_alignment(address, 1); data0 = load(Local, u64, other); check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: count_up(old, data0))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: count_down(old, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: count_down(old, data0))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: count_down(old, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: count_down(old, data0))
-|  check_local_alignment(address, 1); data0 = load(Local, u32, other); check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: count_down(old, data0))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: count_down(old, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: count_down(old, data0))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: count_down(old, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: count_down(old, data0))
-|  check_local_alignment(address, 1); data0 = load(Local, u64, other); check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: count_down(old, data0))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, i32, address, lambda old: min(old, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, i32, address, lambda old: min(old, data0))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, i32, address, lambda old: min(old, data0))
-|  vdst = i32(0)
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, i32, address, lambda old: min(old, data0))
-|  check_local_alignment(address, 1); data0 = load(Local, i32, other); check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, i32, address, lambda old: min(old, data0))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, i64, address, lambda old: min(old, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, i64, address, lambda old: min(old, data0))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, i64, address, lambda old: min(old, data0))
-|  vdst = i64(0)
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, i64, address, lambda old: min(old, data0))
-|  check_local_alignment(address, 1); data0 = load(Local, i64, other); check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, i64, address, lambda old: min(old, data0))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, i32, address, lambda old: max(old, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, i32, address, lambda old: max(old, data0))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, i32, address, lambda old: max(old, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, i32, address, lambda old: max(old, data0))
-|  check_local_alignment(address, 1); data0 = load(Local, i32, other); check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, i32, address, lambda old: max(old, data0))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, i64, address, lambda old: max(old, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, i64, address, lambda old: max(old, data0))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, i64, address, lambda old: max(old, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, i64, address, lambda old: max(old, data0))
-|  check_local_alignment(address, 1); data0 = load(Local, i64, other); check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, i64, address, lambda old: max(old, data0))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: min(old, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: min(old, data0))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: min(old, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: min(old, data0))
-|  check_local_alignment(address, 1); data0 = load(Local, u32, other); check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: min(old, data0))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: min(old, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: min(old, data0))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: min(old, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: min(old, data0))
-|  check_local_alignment(address, 1); data0 = load(Local, u64, other); check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: min(old, data0))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: max(old, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: max(old, data0))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: max(old, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: max(old, data0))
-|  check_local_alignment(address, 1); data0 = load(Local, u32, other); check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: max(old, data0))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: max(old, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: max(old, data0))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: max(old, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: max(old, data0))
-|  check_local_alignment(address, 1); data0 = load(Local, u64, other); check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: max(old, data0))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old & data0)
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old & data0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: old & data0)
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: old & data0)
-|  check_local_alignment(address, 1); data0 = load(Local, u32, other); check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old & data0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old & data0)
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old & data0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: old & data0)
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: old & data0)
-|  check_local_alignment(address, 1); data0 = load(Local, u64, other); check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old & data0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old | data0)
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old | data0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: old | data0)
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: old | data0)
-|  check_local_alignment(address, 1); data0 = load(Local, u32, other); check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old | data0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old | data0)
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old | data0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: old | data0)
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: old | data0)
-|  check_local_alignment(address, 1); data0 = load(Local, u64, other); check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old | data0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old ^ data0)
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old ^ data0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: old ^ data0)
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: old ^ data0)
-|  check_local_alignment(address, 1); data0 = load(Local, u32, other); check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old ^ data0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old ^ data0)
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old ^ data0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: old ^ data0)
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: old ^ data0)
-|  check_local_alignment(address, 1); data0 = load(Local, u64, other); check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old ^ data0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old & ~data0 | data1)
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old & ~data0 | data1)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: old & ~data0 | data1)
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: old & ~data0 | data1)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old & ~data0 | data1)
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old & ~data0 | data1)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: old & ~data0 | data1)
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: old & ~data0 | data1)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: swap_if_equal(old, data0, data1))
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: swap_if_equal(old, data0, data1))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: swap_if_equal(old, data0, data1))
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: swap_if_equal(old, data0, data1))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: swap_if_equal(old, data0, data1))
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: swap_if_equal(old, data0, data1))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: swap_if_equal(old, data0, data1))
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: swap_if_equal(old, data0, data1))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, f32, address, lambda old: swap_if_equal(old, data0, data1))
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, f32, address, lambda old: swap_if_equal(old, data0, data1))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, f32, address, lambda old: swap_if_equal(old, data0, data1))
-|  vdst = f32(0)
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, f32, address, lambda old: swap_if_equal(old, data0, data1))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, f64, address, lambda old: swap_if_equal(old, data0, data1))
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, f64, address, lambda old: swap_if_equal(old, data0, data1))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, f64, address, lambda old: swap_if_equal(old, data0, data1))
-|  vdst = f64(0)
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, f64, address, lambda old: swap_if_equal(old, data0, data1))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, f32, address, lambda old: atomic_min(old, data0, True))
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, f32, address, lambda old: atomic_min(old, data0, True))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, f32, address, lambda old: atomic_min(old, data0, True))
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, f32, address, lambda old: atomic_min(old, data0, True))
-|  check_local_alignment(address, 1); data0 = load(Local, f32, other); check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, f32, address, lambda old: atomic_min(old, data0, True))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, f64, address, lambda old: atomic_min(old, data0, True))
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, f64, address, lambda old: atomic_min(old, data0, True))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, f64, address, lambda old: atomic_min(old, data0, True))
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, f64, address, lambda old: atomic_min(old, data0, True))
-|  check_local_alignment(address, 1); data0 = load(Local, f64, other); check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, f64, address, lambda old: atomic_min(old, data0, True))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, f32, address, lambda old: atomic_max(old, data0, True))
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, f32, address, lambda old: atomic_max(old, data0, True))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, f32, address, lambda old: atomic_max(old, data0, True))
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, f32, address, lambda old: atomic_max(old, data0, True))
-|  check_local_alignment(address, 1); data0 = load(Local, f32, other); check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, f32, address, lambda old: atomic_max(old, data0, True))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, f64, address, lambda old: atomic_max(old, data0, True))
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, f64, address, lambda old: atomic_max(old, data0, True))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, f64, address, lambda old: atomic_max(old, data0, True))
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, f64, address, lambda old: atomic_max(old, data0, True))
-|  check_local_alignment(address, 1); data0 = load(Local, f64, other); check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, f64, address, lambda old: atomic_max(old, data0, True))
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: swap_if_equal(old, data1, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, f32, address, lambda old: swap_if_equal(old, data1, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: swap_if_equal(old, data1, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, f64, address, lambda old: swap_if_equal(old, data1, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: swap_if_equal(old, data1, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, f32, address, lambda old: swap_if_equal(old, data1, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: swap_if_equal(old, data1, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, f64, address, lambda old: swap_if_equal(old, data1, data0))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: data0)
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: data0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: data0)
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: data0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst[0] = atomic(Local, u32, address, lambda old: data0)
-|  vdst[0] = u32(0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst[1] = atomic(Local, u32, address, lambda old: data1)
-|  vdst[1] = u32(0)
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst[0] = atomic(Local, u32, address, lambda old: data0)
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst[1] = atomic(Local, u32, address, lambda old: data1)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst[0] = atomic(Local, u64, address, lambda old: data0)
-|  vdst[0] = u64(0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst[1] = atomic(Local, u64, address, lambda old: data1)
-|  vdst[1] = u64(0)
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst[0] = atomic(Local, u64, address, lambda old: data0)
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst[1] = atomic(Local, u64, address, lambda old: data1)
-|  check_local_alignment(address, 1); data0 = load(Local, u32, other); check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: data0)
-|  check_local_alignment(address, 1); data0 = load(Local, u64, other); check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: data0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: old - data0 if old >= data0 else old + data1)
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: old - data0 if old >= data0 else old + data1)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: exchange_marked(old, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: exchange_marked(old, data0))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, f32, address, lambda old: flush_result(flush(old) + flush(data0)))
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, f32, address, lambda old: flush_result(flush(old) + flush(data0)))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, f32, address, lambda old: flush_result(flush(old) + flush(data0)))
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, f32, address, lambda old: flush_result(flush(old) + flush(data0)))
-|  check_local_alignment(address, 1); data0 = load(Local, f32, other); check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, f32, address, lambda old: flush_result(flush(old) + flush(data0)))
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, f64, address, lambda old: old + data0)
-|check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, f64, address, lambda old: old + data0)
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: local_sum_of_f16_pairs(old, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: local_sum_of_f16_pairs(old, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: local_sum_of_bf16_pairs(old, data0))
-|check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: local_sum_of_bf16_pairs(old, data0))
+|vdstX = x(src0X, vsrc1X, src2X, immX)
+|vdstY = y(src0Y, vsrc1Y, src2Y, immY)
+|  x = lambda a, b, c, k: flush_result(float_fma(flush(a), flush(b), flush(c)))
+|  y = lambda a, b, c, k: flush_result(float_fma(flush(a), flush(b), flush(c)))
+|  y = lambda a, b, c, k: flush_result(float_fma(flush(a), flush(b), flush(k)))
+|  y = lambda a, b, c, k: flush_result(float_fma(flush(a), flush(k), flush(b)))
+|  y = lambda a, b, c, k: a
+|  y = lambda a, b, c, k: b if (VCC_LO >> lane)[0] else a
+|  y = lambda a, b, c, k: flush_result(float_mul(flush(a), flush(b)))
+|  y = lambda a, b, c, k: flush_result(float_add(flush(a), flush(b)))
+|  y = lambda a, b, c, k: flush_result(float_sub(flush(a), flush(b)))
+|  y = lambda a, b, c, k: flush_result(float_sub(flush(b), flush(a)))
+|  y = lambda a, b, c, k: flush_result(legacy_product(flush(a), flush(b)))
+|  y = lambda a, b, c, k: flush_result(float_max(flush(a), flush(b)))
+|  y = lambda a, b, c, k: flush_result(float_min(flush(a), flush(b)))
+|  y = lambda a, b, c, k: dot_pair(a, b, c)
+|  y = lambda a, b, c, k: a + b
+|  y = lambda a, b, c, k: b << a
+|  y = lambda a, b, c, k: a & b
+|  x = lambda a, b, c, k: flush_result(float_fma(flush(a), flush(b), flush(k)))
+|  x = lambda a, b, c, k: flush_result(float_fma(flush(a), flush(k), flush(b)))
+|  x = lambda a, b, c, k: a
+|  x = lambda a, b, c, k: b if (VCC_LO >> lane)[0] else a
+|  x = lambda a, b, c, k: flush_result(float_mul(flush(a), flush(b)))
+|  x = lambda a, b, c, k: flush_result(float_add(flush(a), flush(b)))
+|  x = lambda a, b, c, k: flush_result(float_sub(flush(a), flush(b)))
+|  x = lambda a, b, c, k: flush_result(float_sub(flush(b), flush(a)))
+|  x = lambda a, b, c, k: flush_result(legacy_product(flush(a), flush(b)))
+|  x = lambda a, b, c, k: flush_result(float_max(flush(a), flush(b)))
+|  x = lambda a, b, c, k: flush_result(float_min(flush(a), flush(b)))
+|  x = lambda a, b, c, k: dot_pair(a, b, c)
+|for n in range(addresses):
+|  address = place
+|  if not is_limited or GFX9 or address < M0: access(Local)
+|  else: miss()
+|  addresses = 1
+|  place = addr + offset
+|  is_limited = 1
+|  def access(space):
+|    check_access(space, address, size)
+|    vdst = loaded(load(space, unit if count == 1 else vdst, address), vdst_in)
+|  def miss(): vdst = loaded(unit(0), vdst_in) if count == 1 else [0 for each in range(count)]
+|  size = 1
+|  loaded = lambda value, before: u32(i32(value))
+|  unit = i8
+|  count = 1
+|  is_limited = 0
+|  unit = u8
+|  size = 2
+|  unit = i16
+|  unit = u16
+|  loaded = lambda value, before: value
+|  unit = u32
+|  count = 2
+|  size = 12
+|  count = 3
+|  count = 4
+|    store(space, address, stored(data0))
+|  def miss(): pass
+|  stored = lambda data: unit(data)
+|  stored = lambda data: data
+|  addresses = 2
+|  place = addr + [offset0, offset1][n] * 4
+|    vdst[n] = load(space, unit, address)
+|  def miss(): vdst[n] = 0
+|  place = addr + [offset0, offset1][n] * 8
+|  unit = u64
+|  place = addr + [offset0, offset1][n] * 256
+|  place = addr + [offset0, offset1][n] * 512
+|    store(space, address, stored(data0 if n == 0 or offset0 == offset1 else data1))
+|  stored = lambda data: unit(data >> 16)
+|  loaded = lambda value, before: other_half(before, 0xffff0000) | u32(i32(value)) & 0xffff
+|  loaded = lambda value, before: other_half(before, 0xffff) | u32(i32(value)) << 16
+|if popcount(ballot(True)) not in (0, lanes): fail("a transposing read needs all lanes or none")
+|words = load(Local, vdst, addr + offset)
+|vdst = packed_fields([field_from(words, lane & 48 | (16 * row + lane % 16) // count, lane % count, size)
+|                      for row in range(count)], size)
+|  count = 16
+|  count = 8
+|vdst = load(Local, u32, lds_of_lane(1))
+|store(Local, lds_of_lane(1), data0)
+|    check_alignment(address, u32(width(unit) // 8), False)
+|    atomic(space, unit, address, lambda old: update)
+|  update = old + data0
+|    vdst = atomic(space, unit, address, lambda old: update)
+|  def miss(): vdst = unit(0)
+|  place = src2_addresses(addr, offset)[0]
+|    data0 = load(space, unit, src2_addresses(addr, offset)[1])
+|  update = old - data0
+|  update = data0 - old
+|  update = count_up(old, data0)
+|  update = count_down(old, data0)
+|  unit = i32
+|  update = min(old, data0)
+|  unit = i64
+|  update = max(old, data0)
+|  update = old & data0
+|  update = old | data0
+|  update = old ^ data0
+|  update = old & ~data0 | data1
+|  update = swap_if_equal(old, data0, data1)
+|  unit = f64
+|  update = atomic_min(old, data0, True)
+|  update = atomic_max(old, data0, True)
+|  update = swap_if_equal(old, data1, data0)
+|  update = data0
+|    vdst[n] = atomic(space, unit, address, lambda old: update)
+|  def miss(): vdst[n] = unit(0)
+|  update = [data0, data1][n]
+|  update = old - data0 if old >= data0 else old + data1
+|  update = exchange_marked(old, data0)
+|  update = flush_result(flush(old) + flush(data0))
+|  update = local_sum_of_f16_pairs(old, data0)
+|  update = local_sum_of_bf16_pairs(old, data0)
 |sent = addr if active else 0
 |vdst = sent.at(swizzled_lane(u32(lane), offset))
 |sent = data0 if active else 0
@@ -1037,812 +885,103 @@ LINES = rows(r'''
 |count, first = u32(popcount(taking_part)), u32(ctz(taking_part)) % u32(lanes)
 |before = u32(0)
 |if u32(lane) == first:
-|  before = atomic(Local, u32, M0[15:0] + offset, lambda old: old - count)
+|  before = atomic(Local, u32, M0[15:0] + offset, lambda old: update)
 |vdst = before.at(first)
-|  before = atomic(Local, u32, M0[15:0] + offset, lambda old: old + count)
+|  update = old - count
+|  update = old + count
 |aperture = vaddr[63:32]
 |if aperture == 0x10000:
 |  address = u64(vaddr[31:0] + offset)
+|  access(Local)
 |elif aperture == 0x20000:
 |  address = u64(private_address(vaddr[31:0] + offset))
-|  check_private_alignment(address, 1); vdst = u32(i32(load(Private, u8, address)))
+|  access(Private)
 |  address = vaddr if FlatSegmentOffsetBug else vaddr + u64(offset)
-|  check_global_alignment(address, 1); vdst = u32(i32(load(Global, u8, address)))
+|  access(Global)
 |address = vaddr + u64(i64(offset))
-|check_global_alignment(address, 1); vdst = u32(i32(load(Global, u8, address)))
+|access(Global)
 |address = saddr + u64(i64(offset)) + u64(vaddr)
 |address = private_address(vaddr + u32(offset))
-|check_private_alignment(address, 1); vdst = u32(i32(load(Private, u8, address)))
+|access(Private)
 |address = private_address(saddr + u32(offset))
 |address = private_address(saddr + u32(offset) + vaddr)
 |address = private_address(u32(offset))
-|for piece in range(1):
-|  position = u32(0) + offset + 4 * piece
+|for piece in range(pieces):
+|  position = voffset + offset + 4 * piece
 |  if buffer_is_scratch(srsrc):
 |    address = scratch_address(srsrc, soffset, position)
-|    check_private_alignment(address, 1); vdata = u32(i32(load(Private, u8, address)))
-|    index = buffer_index(srsrc, u32(0))
-|    if buffer_has(srsrc, soffset, False, index, position, u32(1)):
+|    access(Private)
+|    index = buffer_index(srsrc, vindex)
+|    if buffer_has(srsrc, soffset, is_indexed, index, position, u32(piece_bytes)):
 |      address = buffer_address(srsrc, soffset, index, position)
-|      check_global_alignment(address, 1); vdata = u32(i32(load(Global, u8, address)))
+|      access(Global)
 |    else:
-|      vdata = u32(i32(u8(0)))
-|  position = vaddr + offset + 4 * piece
-|    index = buffer_index(srsrc, vaddr)
-|    if buffer_has(srsrc, soffset, True, index, position, u32(1)):
-|  position = vaddr[1] + offset + 4 * piece
-|    index = buffer_index(srsrc, vaddr[0])
+|      miss()
+|  pieces = 1
+|  voffset = u32(0)
+|    register = loaded(load(space, unit, address), before)
+|  vindex = u32(0)
+|  is_indexed = False
+|  piece_bytes = 1
+|  def miss(): register = loaded(unit(0), before)
+|  register = vdata
+|  before = vdata_in
+|  voffset = vaddr
+|  vindex = vaddr
+|  is_indexed = True
+|  voffset = vaddr[1]
+|  vindex = vaddr[0]
 |  address = buffer_base(srsrc) + u64(soffset) + u64(offset + 4 * piece) + vaddr
 |  if buffer_is_bound(srsrc):
-|    check_global_alignment(address, 1); vdata = u32(i32(load(Global, u8, address)))
-|    vdata = u32(i32(u8(0)))
-|    check_private_alignment(address, 1); vdata[piece] = u32(i32(load(Private, u8, address)))
-|      check_global_alignment(address, 1); vdata[piece] = u32(i32(load(Global, u8, address)))
-|      vdata[piece] = u32(i32(u8(0)))
-|vdata[1] = 0
-|    check_global_alignment(address, 1); vdata[piece] = u32(i32(load(Global, u8, address)))
-|    vdata[piece] = u32(i32(u8(0)))
-|    check_private_alignment(address, 1); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Private, u8, address))))
-|      check_global_alignment(address, 1); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Global, u8, address))))
-|      store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(0))
-|    check_global_alignment(address, 1); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Global, u8, address))))
-|    store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(0))
-|check_global_alignment(address, 1); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Global, u8, address))))
-|check_private_alignment(address, 1); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Private, u8, address))))
-|  check_private_alignment(address, 1); vdst = u32(i32(load(Private, i8, address)))
-|  check_global_alignment(address, 1); vdst = u32(i32(load(Global, i8, address)))
-|check_global_alignment(address, 1); vdst = u32(i32(load(Global, i8, address)))
-|check_private_alignment(address, 1); vdst = u32(i32(load(Private, i8, address)))
-|    check_private_alignment(address, 1); vdata = u32(i32(load(Private, i8, address)))
-|      check_global_alignment(address, 1); vdata = u32(i32(load(Global, i8, address)))
-|      vdata = u32(i32(i8(0)))
-|    check_global_alignment(address, 1); vdata = u32(i32(load(Global, i8, address)))
-|    vdata = u32(i32(i8(0)))
-|    check_private_alignment(address, 1); vdata[piece] = u32(i32(load(Private, i8, address)))
-|      check_global_alignment(address, 1); vdata[piece] = u32(i32(load(Global, i8, address)))
-|      vdata[piece] = u32(i32(i8(0)))
-|    check_global_alignment(address, 1); vdata[piece] = u32(i32(load(Global, i8, address)))
-|    vdata[piece] = u32(i32(i8(0)))
-|    check_private_alignment(address, 1); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Private, i8, address))))
-|      check_global_alignment(address, 1); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Global, i8, address))))
-|    check_global_alignment(address, 1); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Global, i8, address))))
-|check_global_alignment(address, 1); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Global, i8, address))))
-|check_private_alignment(address, 1); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Private, i8, address))))
-|  check_private_alignment(address, 2); vdst = u32(i32(load(Private, u16, address)))
-|  check_global_alignment(address, 2); vdst = u32(i32(load(Global, u16, address)))
-|check_global_alignment(address, 2); vdst = u32(i32(load(Global, u16, address)))
-|check_private_alignment(address, 2); vdst = u32(i32(load(Private, u16, address)))
-|    check_private_alignment(address, 2); vdata = u32(i32(load(Private, u16, address)))
-|    if buffer_has(srsrc, soffset, False, index, position, u32(2)):
-|      check_global_alignment(address, 2); vdata = u32(i32(load(Global, u16, address)))
-|      vdata = u32(i32(u16(0)))
-|    if buffer_has(srsrc, soffset, True, index, position, u32(2)):
-|    check_global_alignment(address, 2); vdata = u32(i32(load(Global, u16, address)))
-|    vdata = u32(i32(u16(0)))
-|    check_private_alignment(address, 2); vdata[piece] = u32(i32(load(Private, u16, address)))
-|      check_global_alignment(address, 2); vdata[piece] = u32(i32(load(Global, u16, address)))
-|      vdata[piece] = u32(i32(u16(0)))
-|    check_global_alignment(address, 2); vdata[piece] = u32(i32(load(Global, u16, address)))
-|    vdata[piece] = u32(i32(u16(0)))
-|    check_private_alignment(address, 2); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Private, u16, address))))
-|      check_global_alignment(address, 2); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Global, u16, address))))
-|    check_global_alignment(address, 2); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Global, u16, address))))
-|check_global_alignment(address, 2); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Global, u16, address))))
-|check_private_alignment(address, 2); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Private, u16, address))))
-|  check_private_alignment(address, 2); vdst = u32(i32(load(Private, i16, address)))
-|  check_global_alignment(address, 2); vdst = u32(i32(load(Global, i16, address)))
-|check_global_alignment(address, 2); vdst = u32(i32(load(Global, i16, address)))
-|check_private_alignment(address, 2); vdst = u32(i32(load(Private, i16, address)))
-|    check_private_alignment(address, 2); vdata = u32(i32(load(Private, i16, address)))
-|      check_global_alignment(address, 2); vdata = u32(i32(load(Global, i16, address)))
-|      vdata = u32(i32(i16(0)))
-|    check_global_alignment(address, 2); vdata = u32(i32(load(Global, i16, address)))
-|    vdata = u32(i32(i16(0)))
-|    check_private_alignment(address, 2); vdata[piece] = u32(i32(load(Private, i16, address)))
-|      check_global_alignment(address, 2); vdata[piece] = u32(i32(load(Global, i16, address)))
-|      vdata[piece] = u32(i32(i16(0)))
-|    check_global_alignment(address, 2); vdata[piece] = u32(i32(load(Global, i16, address)))
-|    vdata[piece] = u32(i32(i16(0)))
-|    check_private_alignment(address, 2); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Private, i16, address))))
-|      check_global_alignment(address, 2); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Global, i16, address))))
-|    check_global_alignment(address, 2); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Global, i16, address))))
-|check_global_alignment(address, 2); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Global, i16, address))))
-|check_private_alignment(address, 2); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), u32(i32(load(Private, i16, address))))
-|  check_private_alignment(address, 4); vdst = load(Private, u32, address)
-|  check_global_alignment(address, 4); vdst = load(Global, u32, address)
-|check_global_alignment(address, 4); vdst = load(Global, u32, address)
-|check_private_alignment(address, 4); vdst = load(Private, u32, address)
-|    check_private_alignment(address, 4); vdata = load(Private, u32, address)
-|    if buffer_has(srsrc, soffset, False, index, position, u32(4)):
-|      check_global_alignment(address, 4); vdata = load(Global, u32, address)
-|      vdata = u32(0)
-|    if buffer_has(srsrc, soffset, True, index, position, u32(4)):
-|    check_global_alignment(address, 4); vdata = load(Global, u32, address)
-|    vdata = u32(0)
-|    check_private_alignment(address, 4); vdata[piece] = load(Private, u32, address)
-|      check_global_alignment(address, 4); vdata[piece] = load(Global, u32, address)
-|      vdata[piece] = u32(0)
-|    check_global_alignment(address, 4); vdata[piece] = load(Global, u32, address)
-|    vdata[piece] = u32(0)
-|    check_private_alignment(address, 4); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), load(Private, u32, address))
-|      check_global_alignment(address, 4); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), load(Global, u32, address))
-|    check_global_alignment(address, 4); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), load(Global, u32, address))
-|check_global_alignment(address, 4); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), load(Global, u32, address))
-|check_private_alignment(address, 4); store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), load(Private, u32, address))
-|  check_private_alignment(address, 8); vdst = load(Private, vdst, address)
-|  check_global_alignment(address, 8); vdst = load(Global, vdst, address)
-|check_global_alignment(address, 8); vdst = load(Global, vdst, address)
-|check_private_alignment(address, 8); vdst = load(Private, vdst, address)
-|for piece in range(2):
-|vdata[2] = 0
-|  check_private_alignment(address, 12); vdst = load(Private, vdst, address)
-|  check_global_alignment(address, 12); vdst = load(Global, vdst, address)
-|check_global_alignment(address, 12); vdst = load(Global, vdst, address)
-|check_private_alignment(address, 12); vdst = load(Private, vdst, address)
-|for piece in range(3):
-|vdata[3] = 0
-|  check_private_alignment(address, 16); vdst = load(Private, vdst, address)
-|  check_global_alignment(address, 16); vdst = load(Global, vdst, address)
-|check_global_alignment(address, 16); vdst = load(Global, vdst, address)
-|check_private_alignment(address, 16); vdst = load(Private, vdst, address)
-|for piece in range(4):
-|vdata[4] = 0
-|  check_local_alignment(address, 1); store(Local, address, u8(vdata))
-|  check_private_alignment(address, 1); store(Private, address, u8(vdata))
-|  check_global_alignment(address, 1); store(Global, address, u8(vdata))
-|check_global_alignment(address, 1); store(Global, address, u8(vdata))
-|check_private_alignment(address, 1); store(Private, address, u8(vdata))
-|    check_private_alignment(address, 1); store(Private, address, u8(vdata))
-|      check_global_alignment(address, 1); store(Global, address, u8(vdata))
-|      pass
-|    check_global_alignment(address, 1); store(Global, address, u8(vdata))
-|    pass
-|  check_local_alignment(address, 2); store(Local, address, u16(vdata))
-|  check_private_alignment(address, 2); store(Private, address, u16(vdata))
-|  check_global_alignment(address, 2); store(Global, address, u16(vdata))
-|check_global_alignment(address, 2); store(Global, address, u16(vdata))
-|check_private_alignment(address, 2); store(Private, address, u16(vdata))
-|    check_private_alignment(address, 2); store(Private, address, u16(vdata))
-|      check_global_alignment(address, 2); store(Global, address, u16(vdata))
-|    check_global_alignment(address, 2); store(Global, address, u16(vdata))
-|  check_local_alignment(address, 4); store(Local, address, vdata)
-|  check_private_alignment(address, 4); store(Private, address, vdata)
-|  check_global_alignment(address, 4); store(Global, address, vdata)
-|check_global_alignment(address, 4); store(Global, address, vdata)
-|check_private_alignment(address, 4); store(Private, address, vdata)
-|    check_private_alignment(address, 4); store(Private, address, vdata)
-|      check_global_alignment(address, 4); store(Global, address, vdata)
-|    check_global_alignment(address, 4); store(Global, address, vdata)
-|  check_local_alignment(address, 8); store(Local, address, vdata)
-|  check_private_alignment(address, 8); store(Private, address, vdata)
-|  check_global_alignment(address, 8); store(Global, address, vdata)
-|check_global_alignment(address, 8); store(Global, address, vdata)
-|check_private_alignment(address, 8); store(Private, address, vdata)
-|    check_private_alignment(address, 4); store(Private, address, vdata[piece])
-|      check_global_alignment(address, 4); store(Global, address, vdata[piece])
-|    check_global_alignment(address, 4); store(Global, address, vdata[piece])
-|  check_local_alignment(address, 12); store(Local, address, vdata)
-|  check_private_alignment(address, 12); store(Private, address, vdata)
-|  check_global_alignment(address, 12); store(Global, address, vdata)
-|check_global_alignment(address, 12); store(Global, address, vdata)
-|check_private_alignment(address, 12); store(Private, address, vdata)
-|  check_local_alignment(address, 16); store(Local, address, vdata)
-|  check_private_alignment(address, 16); store(Private, address, vdata)
-|  check_global_alignment(address, 16); store(Global, address, vdata)
-|check_global_alignment(address, 16); store(Global, address, vdata)
-|check_private_alignment(address, 16); store(Private, address, vdata)
-|  check_local_alignment(address, 1); vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Local, u8, address))) & 0xffff
-|  check_private_alignment(address, 1); vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Private, u8, address))) & 0xffff
-|  check_global_alignment(address, 1); vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Global, u8, address))) & 0xffff
-|check_global_alignment(address, 1); vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Global, u8, address))) & 0xffff
-|check_private_alignment(address, 1); vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Private, u8, address))) & 0xffff
-|    check_private_alignment(address, 1); vdata = other_half(vdata_in, 0xffff0000) | u32(i32(load(Private, u8, address))) & 0xffff
-|      check_global_alignment(address, 1); vdata = other_half(vdata_in, 0xffff0000) | u32(i32(load(Global, u8, address))) & 0xffff
-|      vdata = other_half(vdata_in, 0xffff0000) | u32(i32(u8(0))) & 0xffff
-|    check_private_alignment(address, 1); vdata[piece] = other_half(vdata_in[piece], 0xffff0000) | u32(i32(load(Private, u8, address))) & 0xffff
-|      check_global_alignment(address, 1); vdata[piece] = other_half(vdata_in[piece], 0xffff0000) | u32(i32(load(Global, u8, address))) & 0xffff
-|      vdata[piece] = other_half(vdata_in[piece], 0xffff0000) | u32(i32(u8(0))) & 0xffff
-|  check_local_alignment(address, 1); vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Local, u8, address))) << 16
-|  check_private_alignment(address, 1); vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Private, u8, address))) << 16
-|  check_global_alignment(address, 1); vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Global, u8, address))) << 16
-|check_global_alignment(address, 1); vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Global, u8, address))) << 16
-|check_private_alignment(address, 1); vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Private, u8, address))) << 16
-|    check_private_alignment(address, 1); vdata = other_half(vdata_in, 0xffff) | u32(i32(load(Private, u8, address))) << 16
-|      check_global_alignment(address, 1); vdata = other_half(vdata_in, 0xffff) | u32(i32(load(Global, u8, address))) << 16
-|      vdata = other_half(vdata_in, 0xffff) | u32(i32(u8(0))) << 16
-|    check_private_alignment(address, 1); vdata[piece] = other_half(vdata_in[piece], 0xffff) | u32(i32(load(Private, u8, address))) << 16
-|      check_global_alignment(address, 1); vdata[piece] = other_half(vdata_in[piece], 0xffff) | u32(i32(load(Global, u8, address))) << 16
-|      vdata[piece] = other_half(vdata_in[piece], 0xffff) | u32(i32(u8(0))) << 16
-|  check_local_alignment(address, 1); vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Local, i8, address))) & 0xffff
-|  check_private_alignment(address, 1); vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Private, i8, address))) & 0xffff
-|  check_global_alignment(address, 1); vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Global, i8, address))) & 0xffff
-|check_global_alignment(address, 1); vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Global, i8, address))) & 0xffff
-|check_private_alignment(address, 1); vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Private, i8, address))) & 0xffff
-|    check_private_alignment(address, 1); vdata = other_half(vdata_in, 0xffff0000) | u32(i32(load(Private, i8, address))) & 0xffff
-|      check_global_alignment(address, 1); vdata = other_half(vdata_in, 0xffff0000) | u32(i32(load(Global, i8, address))) & 0xffff
-|      vdata = other_half(vdata_in, 0xffff0000) | u32(i32(i8(0))) & 0xffff
-|    check_private_alignment(address, 1); vdata[piece] = other_half(vdata_in[piece], 0xffff0000) | u32(i32(load(Private, i8, address))) & 0xffff
-|      check_global_alignment(address, 1); vdata[piece] = other_half(vdata_in[piece], 0xffff0000) | u32(i32(load(Global, i8, address))) & 0xffff
-|      vdata[piece] = other_half(vdata_in[piece], 0xffff0000) | u32(i32(i8(0))) & 0xffff
-|  check_local_alignment(address, 1); vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Local, i8, address))) << 16
-|  check_private_alignment(address, 1); vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Private, i8, address))) << 16
-|  check_global_alignment(address, 1); vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Global, i8, address))) << 16
-|check_global_alignment(address, 1); vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Global, i8, address))) << 16
-|check_private_alignment(address, 1); vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Private, i8, address))) << 16
-|    check_private_alignment(address, 1); vdata = other_half(vdata_in, 0xffff) | u32(i32(load(Private, i8, address))) << 16
-|      check_global_alignment(address, 1); vdata = other_half(vdata_in, 0xffff) | u32(i32(load(Global, i8, address))) << 16
-|      vdata = other_half(vdata_in, 0xffff) | u32(i32(i8(0))) << 16
-|    check_private_alignment(address, 1); vdata[piece] = other_half(vdata_in[piece], 0xffff) | u32(i32(load(Private, i8, address))) << 16
-|      check_global_alignment(address, 1); vdata[piece] = other_half(vdata_in[piece], 0xffff) | u32(i32(load(Global, i8, address))) << 16
-|      vdata[piece] = other_half(vdata_in[piece], 0xffff) | u32(i32(i8(0))) << 16
-|  check_local_alignment(address, 2); vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Local, u16, address))) & 0xffff
-|  check_private_alignment(address, 2); vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Private, u16, address))) & 0xffff
-|  check_global_alignment(address, 2); vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Global, u16, address))) & 0xffff
-|check_global_alignment(address, 2); vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Global, u16, address))) & 0xffff
-|check_private_alignment(address, 2); vdst = other_half(vdst_in, 0xffff0000) | u32(i32(load(Private, u16, address))) & 0xffff
-|    check_private_alignment(address, 2); vdata = other_half(vdata_in, 0xffff0000) | u32(i32(load(Private, u16, address))) & 0xffff
-|      check_global_alignment(address, 2); vdata = other_half(vdata_in, 0xffff0000) | u32(i32(load(Global, u16, address))) & 0xffff
-|      vdata = other_half(vdata_in, 0xffff0000) | u32(i32(u16(0))) & 0xffff
-|    check_private_alignment(address, 2); vdata[piece] = other_half(vdata_in[piece], 0xffff0000) | u32(i32(load(Private, u16, address))) & 0xffff
-|      check_global_alignment(address, 2); vdata[piece] = other_half(vdata_in[piece], 0xffff0000) | u32(i32(load(Global, u16, address))) & 0xffff
-|      vdata[piece] = other_half(vdata_in[piece], 0xffff0000) | u32(i32(u16(0))) & 0xffff
-|  check_local_alignment(address, 2); vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Local, u16, address))) << 16
-|  check_private_alignment(address, 2); vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Private, u16, address))) << 16
-|  check_global_alignment(address, 2); vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Global, u16, address))) << 16
-|check_global_alignment(address, 2); vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Global, u16, address))) << 16
-|check_private_alignment(address, 2); vdst = other_half(vdst_in, 0xffff) | u32(i32(load(Private, u16, address))) << 16
-|    check_private_alignment(address, 2); vdata = other_half(vdata_in, 0xffff) | u32(i32(load(Private, u16, address))) << 16
-|      check_global_alignment(address, 2); vdata = other_half(vdata_in, 0xffff) | u32(i32(load(Global, u16, address))) << 16
-|      vdata = other_half(vdata_in, 0xffff) | u32(i32(u16(0))) << 16
-|    check_private_alignment(address, 2); vdata[piece] = other_half(vdata_in[piece], 0xffff) | u32(i32(load(Private, u16, address))) << 16
-|      check_global_alignment(address, 2); vdata[piece] = other_half(vdata_in[piece], 0xffff) | u32(i32(load(Global, u16, address))) << 16
-|      vdata[piece] = other_half(vdata_in[piece], 0xffff) | u32(i32(u16(0))) << 16
-|  check_local_alignment(address, 1); store(Local, address, u8(vdata >> 16))
-|  check_private_alignment(address, 1); store(Private, address, u8(vdata >> 16))
-|  check_global_alignment(address, 1); store(Global, address, u8(vdata >> 16))
-|check_global_alignment(address, 1); store(Global, address, u8(vdata >> 16))
-|check_private_alignment(address, 1); store(Private, address, u8(vdata >> 16))
-|    check_private_alignment(address, 1); store(Private, address, u8(vdata >> 16))
-|      check_global_alignment(address, 1); store(Global, address, u8(vdata >> 16))
-|  check_local_alignment(address, 2); store(Local, address, u16(vdata >> 16))
-|  check_private_alignment(address, 2); store(Private, address, u16(vdata >> 16))
-|  check_global_alignment(address, 2); store(Global, address, u16(vdata >> 16))
-|check_global_alignment(address, 2); store(Global, address, u16(vdata >> 16))
-|check_private_alignment(address, 2); store(Private, address, u16(vdata >> 16))
-|    check_private_alignment(address, 2); store(Private, address, u16(vdata >> 16))
-|      check_global_alignment(address, 2); store(Global, address, u16(vdata >> 16))
+|    access(Global)
+|    miss()
+|vdata[pieces] = 0
+|  register = vdata[piece]
+|  before = vdata_in[piece]
+|    store(Local, lds_of_lane(count) + 4 * piece, loaded(load(space, unit, address), 0))
+|  def miss(): store(Local, lds_of_lane(count) + 4 * piece, u32(0))
+|    store(Local, lds_of_lane(count), [loaded(load(space, unit, address + 4 * n), 0) for n in range(count)])
+|  piece_bytes = 2
+|  piece_bytes = 4
+|  pieces = 2
+|  pieces = 3
+|  pieces = 4
+|    store(space, address, stored(vdata))
+|    store(space, address, stored(vdata[piece]))
 |address = u64(i64(offset)) + 4 * u64(lane)
 |address = saddr + u64(i64(offset)) + 4 * u64(lane)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: vdata)
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: vdata)
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: vdata)
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: vdata)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: vdata)
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Private, u32, address, lambda old: vdata)
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: vdata)
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: vdata)
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: vdata)
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: vdata)
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: vdata)
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Private, u32, address, lambda old: vdata_in)
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: vdata_in)
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: vdata_in)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: vdata)
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: vdata)
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: vdata)
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: vdata)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: vdata)
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Private, u64, address, lambda old: vdata)
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: vdata)
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: vdata)
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: vdata)
-|    if buffer_has(srsrc, soffset, False, index, position, u32(8)):
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: vdata)
-|    if buffer_has(srsrc, soffset, True, index, position, u32(8)):
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: vdata)
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Private, u64, address, lambda old: vdata_in)
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: vdata_in)
-|      vdata = u64(0)
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: vdata_in)
-|    vdata = u64(0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Private, u32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdata[0] = atomic(Private, u32, address, lambda old: swap_if_equal(old, vdata_in[1], vdata_in[0]))
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata[0] = atomic(Global, u32, address, lambda old: swap_if_equal(old, vdata_in[1], vdata_in[0]))
-|      vdata[0] = u32(0)
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata[0] = atomic(Global, u32, address, lambda old: swap_if_equal(old, vdata_in[1], vdata_in[0]))
-|    vdata[0] = u32(0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Private, u64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdata[0] = atomic(Private, u64, address, lambda old: swap_if_equal(old, vdata_in[1], vdata_in[0]))
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata[0] = atomic(Global, u64, address, lambda old: swap_if_equal(old, vdata_in[1], vdata_in[0]))
-|      vdata[0] = u64(0)
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata[0] = atomic(Global, u64, address, lambda old: swap_if_equal(old, vdata_in[1], vdata_in[0]))
-|    vdata[0] = u64(0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old + vdata)
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: old + vdata)
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old + vdata)
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old + vdata)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: old + vdata)
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Private, u32, address, lambda old: old + vdata)
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: old + vdata)
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: old + vdata)
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: old + vdata)
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old + vdata)
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old + vdata)
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Private, u32, address, lambda old: old + vdata_in)
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: old + vdata_in)
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: old + vdata_in)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old + vdata)
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: old + vdata)
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old + vdata)
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old + vdata)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: old + vdata)
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Private, u64, address, lambda old: old + vdata)
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: old + vdata)
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: old + vdata)
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: old + vdata)
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old + vdata)
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old + vdata)
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Private, u64, address, lambda old: old + vdata_in)
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: old + vdata_in)
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: old + vdata_in)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old - vdata)
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: old - vdata)
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old - vdata)
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old - vdata)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: old - vdata)
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Private, u32, address, lambda old: old - vdata)
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: old - vdata)
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: old - vdata)
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: old - vdata)
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old - vdata)
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old - vdata)
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Private, u32, address, lambda old: old - vdata_in)
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: old - vdata_in)
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: old - vdata_in)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old - vdata)
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: old - vdata)
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old - vdata)
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old - vdata)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: old - vdata)
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Private, u64, address, lambda old: old - vdata)
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: old - vdata)
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: old - vdata)
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: old - vdata)
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old - vdata)
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old - vdata)
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Private, u64, address, lambda old: old - vdata_in)
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: old - vdata_in)
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: old - vdata_in)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, i32, address, lambda old: min(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, i32, address, lambda old: min(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, i32, address, lambda old: min(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, i32, address, lambda old: min(old, vdata))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, i32, address, lambda old: min(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Private, i32, address, lambda old: min(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, i32, address, lambda old: min(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, i32, address, lambda old: min(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, i32, address, lambda old: min(old, vdata))
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, i32, address, lambda old: min(old, vdata))
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, i32, address, lambda old: min(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Private, i32, address, lambda old: min(old, vdata_in))
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, i32, address, lambda old: min(old, vdata_in))
-|      vdata = i32(0)
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, i32, address, lambda old: min(old, vdata_in))
-|    vdata = i32(0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, i64, address, lambda old: min(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, i64, address, lambda old: min(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, i64, address, lambda old: min(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, i64, address, lambda old: min(old, vdata))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, i64, address, lambda old: min(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Private, i64, address, lambda old: min(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, i64, address, lambda old: min(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, i64, address, lambda old: min(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, i64, address, lambda old: min(old, vdata))
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, i64, address, lambda old: min(old, vdata))
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, i64, address, lambda old: min(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Private, i64, address, lambda old: min(old, vdata_in))
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, i64, address, lambda old: min(old, vdata_in))
-|      vdata = i64(0)
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, i64, address, lambda old: min(old, vdata_in))
-|    vdata = i64(0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: min(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: min(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: min(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: min(old, vdata))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: min(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Private, u32, address, lambda old: min(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: min(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: min(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: min(old, vdata))
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: min(old, vdata))
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: min(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Private, u32, address, lambda old: min(old, vdata_in))
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: min(old, vdata_in))
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: min(old, vdata_in))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: min(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: min(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: min(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: min(old, vdata))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: min(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Private, u64, address, lambda old: min(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: min(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: min(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: min(old, vdata))
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: min(old, vdata))
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: min(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Private, u64, address, lambda old: min(old, vdata_in))
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: min(old, vdata_in))
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: min(old, vdata_in))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, i32, address, lambda old: max(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, i32, address, lambda old: max(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, i32, address, lambda old: max(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, i32, address, lambda old: max(old, vdata))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, i32, address, lambda old: max(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Private, i32, address, lambda old: max(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, i32, address, lambda old: max(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, i32, address, lambda old: max(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, i32, address, lambda old: max(old, vdata))
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, i32, address, lambda old: max(old, vdata))
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, i32, address, lambda old: max(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Private, i32, address, lambda old: max(old, vdata_in))
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, i32, address, lambda old: max(old, vdata_in))
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, i32, address, lambda old: max(old, vdata_in))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, i64, address, lambda old: max(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, i64, address, lambda old: max(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, i64, address, lambda old: max(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, i64, address, lambda old: max(old, vdata))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, i64, address, lambda old: max(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Private, i64, address, lambda old: max(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, i64, address, lambda old: max(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, i64, address, lambda old: max(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, i64, address, lambda old: max(old, vdata))
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, i64, address, lambda old: max(old, vdata))
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, i64, address, lambda old: max(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Private, i64, address, lambda old: max(old, vdata_in))
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, i64, address, lambda old: max(old, vdata_in))
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, i64, address, lambda old: max(old, vdata_in))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: max(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: max(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: max(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: max(old, vdata))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: max(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Private, u32, address, lambda old: max(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: max(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: max(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: max(old, vdata))
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: max(old, vdata))
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: max(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Private, u32, address, lambda old: max(old, vdata_in))
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: max(old, vdata_in))
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: max(old, vdata_in))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: max(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: max(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: max(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: max(old, vdata))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: max(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Private, u64, address, lambda old: max(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: max(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: max(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: max(old, vdata))
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: max(old, vdata))
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: max(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Private, u64, address, lambda old: max(old, vdata_in))
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: max(old, vdata_in))
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: max(old, vdata_in))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old & vdata)
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: old & vdata)
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old & vdata)
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old & vdata)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: old & vdata)
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Private, u32, address, lambda old: old & vdata)
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: old & vdata)
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: old & vdata)
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: old & vdata)
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old & vdata)
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old & vdata)
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Private, u32, address, lambda old: old & vdata_in)
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: old & vdata_in)
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: old & vdata_in)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old & vdata)
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: old & vdata)
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old & vdata)
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old & vdata)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: old & vdata)
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Private, u64, address, lambda old: old & vdata)
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: old & vdata)
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: old & vdata)
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: old & vdata)
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old & vdata)
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old & vdata)
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Private, u64, address, lambda old: old & vdata_in)
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: old & vdata_in)
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: old & vdata_in)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old | vdata)
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: old | vdata)
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old | vdata)
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old | vdata)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: old | vdata)
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Private, u32, address, lambda old: old | vdata)
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: old | vdata)
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: old | vdata)
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: old | vdata)
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old | vdata)
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old | vdata)
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Private, u32, address, lambda old: old | vdata_in)
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: old | vdata_in)
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: old | vdata_in)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old | vdata)
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: old | vdata)
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old | vdata)
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old | vdata)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: old | vdata)
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Private, u64, address, lambda old: old | vdata)
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: old | vdata)
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: old | vdata)
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: old | vdata)
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old | vdata)
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old | vdata)
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Private, u64, address, lambda old: old | vdata_in)
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: old | vdata_in)
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: old | vdata_in)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: old ^ vdata)
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: old ^ vdata)
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old ^ vdata)
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old ^ vdata)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: old ^ vdata)
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Private, u32, address, lambda old: old ^ vdata)
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: old ^ vdata)
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: old ^ vdata)
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: old ^ vdata)
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old ^ vdata)
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old ^ vdata)
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Private, u32, address, lambda old: old ^ vdata_in)
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: old ^ vdata_in)
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: old ^ vdata_in)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: old ^ vdata)
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: old ^ vdata)
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old ^ vdata)
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old ^ vdata)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: old ^ vdata)
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Private, u64, address, lambda old: old ^ vdata)
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: old ^ vdata)
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: old ^ vdata)
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: old ^ vdata)
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old ^ vdata)
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: old ^ vdata)
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Private, u64, address, lambda old: old ^ vdata_in)
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: old ^ vdata_in)
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: old ^ vdata_in)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: count_up(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: count_up(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: count_up(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: count_up(old, vdata))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: count_up(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Private, u32, address, lambda old: count_up(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: count_up(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: count_up(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: count_up(old, vdata))
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: count_up(old, vdata))
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: count_up(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Private, u32, address, lambda old: count_up(old, vdata_in))
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: count_up(old, vdata_in))
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: count_up(old, vdata_in))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: count_up(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: count_up(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: count_up(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: count_up(old, vdata))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: count_up(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Private, u64, address, lambda old: count_up(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: count_up(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: count_up(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: count_up(old, vdata))
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: count_up(old, vdata))
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: count_up(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Private, u64, address, lambda old: count_up(old, vdata_in))
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: count_up(old, vdata_in))
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: count_up(old, vdata_in))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: count_down(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: count_down(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: count_down(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: count_down(old, vdata))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: count_down(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Private, u32, address, lambda old: count_down(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: count_down(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: count_down(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: count_down(old, vdata))
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: count_down(old, vdata))
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: count_down(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Private, u32, address, lambda old: count_down(old, vdata_in))
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: count_down(old, vdata_in))
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: count_down(old, vdata_in))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, u64, address, lambda old: count_down(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: count_down(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: count_down(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: count_down(old, vdata))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, u64, address, lambda old: count_down(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Private, u64, address, lambda old: count_down(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: count_down(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, u64, address, lambda old: count_down(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, u64, address, lambda old: count_down(old, vdata))
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: count_down(old, vdata))
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, u64, address, lambda old: count_down(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Private, u64, address, lambda old: count_down(old, vdata_in))
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: count_down(old, vdata_in))
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, u64, address, lambda old: count_down(old, vdata_in))
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old - min(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: old - min(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: old - min(old, vdata))
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: old - min(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Private, u32, address, lambda old: old - min(old, vdata_in))
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: old - min(old, vdata_in))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, f32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, f32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, f32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, f32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, f32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Private, f32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, f32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, f32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, f32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, f32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, f32, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdata[0] = atomic(Private, f32, address, lambda old: swap_if_equal(old, vdata_in[1], vdata_in[0]))
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata[0] = atomic(Global, f32, address, lambda old: swap_if_equal(old, vdata_in[1], vdata_in[0]))
-|      vdata[0] = f32(0)
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata[0] = atomic(Global, f32, address, lambda old: swap_if_equal(old, vdata_in[1], vdata_in[0]))
-|    vdata[0] = f32(0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, f32, address, lambda old: memory_min(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, f32, address, lambda old: memory_min(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, f32, address, lambda old: memory_min(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, f32, address, lambda old: memory_min(old, vdata))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, f32, address, lambda old: memory_min(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Private, f32, address, lambda old: memory_min(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, f32, address, lambda old: memory_min(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, f32, address, lambda old: memory_min(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, f32, address, lambda old: memory_min(old, vdata))
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, f32, address, lambda old: memory_min(old, vdata))
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, f32, address, lambda old: memory_min(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Private, f32, address, lambda old: memory_min(old, vdata_in))
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, f32, address, lambda old: memory_min(old, vdata_in))
-|      vdata = f32(0)
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, f32, address, lambda old: memory_min(old, vdata_in))
-|    vdata = f32(0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, f32, address, lambda old: memory_max(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, f32, address, lambda old: memory_max(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, f32, address, lambda old: memory_max(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, f32, address, lambda old: memory_max(old, vdata))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, f32, address, lambda old: memory_max(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Private, f32, address, lambda old: memory_max(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, f32, address, lambda old: memory_max(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, f32, address, lambda old: memory_max(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, f32, address, lambda old: memory_max(old, vdata))
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, f32, address, lambda old: memory_max(old, vdata))
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, f32, address, lambda old: memory_max(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Private, f32, address, lambda old: memory_max(old, vdata_in))
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, f32, address, lambda old: memory_max(old, vdata_in))
-|    check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, f32, address, lambda old: memory_max(old, vdata_in))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, f64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, f64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, f64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, f64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, f64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Private, f64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, f64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, f64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, f64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, f64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, f64, address, lambda old: swap_if_equal(old, vdata[1], vdata[0]))
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdata[0] = atomic(Private, f64, address, lambda old: swap_if_equal(old, vdata_in[1], vdata_in[0]))
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata[0] = atomic(Global, f64, address, lambda old: swap_if_equal(old, vdata_in[1], vdata_in[0]))
-|      vdata[0] = f64(0)
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata[0] = atomic(Global, f64, address, lambda old: swap_if_equal(old, vdata_in[1], vdata_in[0]))
-|    vdata[0] = f64(0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, f64, address, lambda old: memory_min(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, f64, address, lambda old: memory_min(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, f64, address, lambda old: memory_min(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, f64, address, lambda old: memory_min(old, vdata))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, f64, address, lambda old: memory_min(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Private, f64, address, lambda old: memory_min(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, f64, address, lambda old: memory_min(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, f64, address, lambda old: memory_min(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, f64, address, lambda old: memory_min(old, vdata))
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, f64, address, lambda old: memory_min(old, vdata))
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, f64, address, lambda old: memory_min(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Private, f64, address, lambda old: memory_min(old, vdata_in))
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, f64, address, lambda old: memory_min(old, vdata_in))
-|      vdata = f64(0)
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, f64, address, lambda old: memory_min(old, vdata_in))
-|    vdata = f64(0)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, f64, address, lambda old: memory_max(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, f64, address, lambda old: memory_max(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, f64, address, lambda old: memory_max(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, f64, address, lambda old: memory_max(old, vdata))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, f64, address, lambda old: memory_max(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Private, f64, address, lambda old: memory_max(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, f64, address, lambda old: memory_max(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, f64, address, lambda old: memory_max(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, f64, address, lambda old: memory_max(old, vdata))
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, f64, address, lambda old: memory_max(old, vdata))
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, f64, address, lambda old: memory_max(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Private, f64, address, lambda old: memory_max(old, vdata_in))
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, f64, address, lambda old: memory_max(old, vdata_in))
-|    check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, f64, address, lambda old: memory_max(old, vdata_in))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, f32, address, lambda old: memory_sum(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, f32, address, lambda old: memory_sum(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, f32, address, lambda old: memory_sum(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, f32, address, lambda old: memory_sum(old, vdata))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, f32, address, lambda old: memory_sum(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Private, f32, address, lambda old: memory_sum(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, f32, address, lambda old: memory_sum(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, f32, address, lambda old: memory_sum(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, f32, address, lambda old: memory_sum(old, vdata))
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, f32, address, lambda old: memory_sum(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Private, f32, address, lambda old: memory_sum(old, vdata_in))
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, f32, address, lambda old: memory_sum(old, vdata_in))
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Local, f64, address, lambda old: old + vdata)
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, f64, address, lambda old: old + vdata)
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, f64, address, lambda old: old + vdata)
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, f64, address, lambda old: old + vdata)
-|  check_local_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Local, f64, address, lambda old: old + vdata)
-|  check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Private, f64, address, lambda old: old + vdata)
-|  check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, f64, address, lambda old: old + vdata)
-|check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdst = atomic(Global, f64, address, lambda old: old + vdata)
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Private, f64, address, lambda old: old + vdata)
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); atomic(Global, f64, address, lambda old: old + vdata)
-|    check_private_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Private, f64, address, lambda old: old + vdata_in)
-|      check_global_alignment(address, 1); check_alignment(address, u32(8), False); vdata = atomic(Global, f64, address, lambda old: old + vdata_in)
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: sum_of_f16_pairs(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: sum_of_f16_pairs(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: sum_of_f16_pairs(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: sum_of_f16_pairs(old, vdata))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: sum_of_f16_pairs(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Private, u32, address, lambda old: sum_of_f16_pairs(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: sum_of_f16_pairs(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: sum_of_f16_pairs(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: sum_of_f16_pairs(old, vdata))
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: sum_of_f16_pairs(old, vdata))
-|    check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Private, u32, address, lambda old: sum_of_f16_pairs(old, vdata_in))
-|      check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdata = atomic(Global, u32, address, lambda old: sum_of_f16_pairs(old, vdata_in))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Local, u32, address, lambda old: sum_of_bf16_pairs(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Private, u32, address, lambda old: sum_of_bf16_pairs(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: sum_of_bf16_pairs(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); atomic(Global, u32, address, lambda old: sum_of_bf16_pairs(old, vdata))
-|  check_local_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Local, u32, address, lambda old: sum_of_bf16_pairs(old, vdata))
-|  check_private_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Private, u32, address, lambda old: sum_of_bf16_pairs(old, vdata))
-|  check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: sum_of_bf16_pairs(old, vdata))
-|check_global_alignment(address, 1); check_alignment(address, u32(4), False); vdst = atomic(Global, u32, address, lambda old: sum_of_bf16_pairs(old, vdata))
+|  update = data
+|  data = vdata
+|    vdata = atomic(space, unit, address, lambda old: update)
+|  def miss(): vdata = unit(0)
+|  data = vdata_in
+|  piece_bytes = 8
+|  update = swap_if_equal(old, data[1], data[0])
+|    vdata[0] = atomic(space, unit, address, lambda old: update)
+|  def miss(): vdata[0] = unit(0)
+|  update = old + data
+|  update = old - data
+|  update = min(old, data)
+|  update = max(old, data)
+|  update = old & data
+|  update = old | data
+|  update = old ^ data
+|  update = count_up(old, data)
+|  update = count_down(old, data)
+|  update = old - min(old, data)
+|  update = memory_min(old, data)
+|  update = memory_max(old, data)
+|  update = memory_sum(old, data)
+|  update = sum_of_f16_pairs(old, data)
+|  update = sum_of_bf16_pairs(old, data)
 |code, selects = resource_format(srsrc), steady(srsrc[3])
-|size = element_bytes(component_widths(code))
-|index, position = buffer_index(srsrc, u32(0)), u32(0) + offset
+|element_size = element_bytes(component_widths(code))
+|index, position = buffer_index(srsrc, vindex), voffset + offset
 |if buffer_is_scratch(srsrc): fail("typed accesses to private memory are not modelled")
-|is_there = buffer_has(srsrc, soffset, False, index, position, size)
+|is_there = buffer_has(srsrc, soffset, is_indexed, index, position, element_size)
 |addresses = [buffer_address(srsrc, soffset, index, position + 4 * n) for n in range(4)]
 |components = load_components(addresses, is_there, code, selects)
 |vdata = with_registers(vdata, components, 1)
-|index, position = buffer_index(srsrc, u32(0)), vaddr + offset
-|index, position = buffer_index(srsrc, vaddr), u32(0) + offset
-|is_there = buffer_has(srsrc, soffset, True, index, position, size)
-|index, position = buffer_index(srsrc, vaddr[0]), vaddr[1] + offset
 |is_there = buffer_is_bound(srsrc)
 |addresses = [buffer_base(srsrc) + u64(soffset) + u64(offset + 4 * n) + vaddr for n in range(4)]
 |code, selects = split_format(format), identity_selects()
@@ -1858,7 +997,7 @@ LINES = rows(r'''
 |vdata = with_registers(vdata, components, 4)
 |vdata = with_halves(vdata, components, 4, code)
 |if is_there: store_components(addresses, code, selects, from_halves(vdata, 4, code))
-|store(Local, M0[15:0] + u32(offset) + 4 * u32(lane), components[0])
+|store(Local, lds_of_lane(1), components[0])
 |vdata = with_high_half(vdata, components[0], code)
 |if is_there: store_components(addresses, code, selects, [from_d16(vdata >> 16, code[6:4])])
 |M0 = src
@@ -1961,2881 +1100,2982 @@ BODIES = rows(r'''
 51 25		0 0
 52 25		0 0
 53 25		0 0
-54 55 56 57		0
-58 55 56 59		0
-54 60 56 57		0
-58 60 56 59		0
-54 61 56 57		0
-58 61 56 59		0
-54 62 56 57		0
-58 62 56 59		0
-54 63 56 57		0
-58 63 56 59		0
-54 64 56 57		0
-58 64 56 59		0
-54 65 56 57		0
-58 65 56 59		0
-54 66 56 57		0
-58 66 56 59		0
-54 67 56 57		0
-58 67 56 59		0
-54 68 56 57		0
-58 68 56 59		0
-54 67 69 57		0
-58 67 69 59		0
-54 65 69 57		0
-58 65 69 59		0
-70 25		0 0
-71 25		0 0 0 0
-72 25		0 0 0 0
-73		0
-74		0
-75		0
+54 55 56 57 58 59 60		0
+61 55 62 58 59 60		0
+54 55 56 57 58 63 60		0
+61 55 62 58 63 60		0
+54 55 56 57 58 64 60		0
+61 55 62 58 64 60		0
+54 55 56 57 58 65 60		0
+61 55 62 58 65 60		0
+54 55 56 57 58 66 60		0
+61 55 62 58 66 60		0
+54 55 56 57 58 67 60		0
+61 55 62 58 67 60		0
+54 55 56 57 58 68 60		0
+61 55 62 58 68 60		0
+54 55 56 57 58 69 60		0
+61 55 62 58 69 60		0
+54 55 56 57 58 70 60		0
+61 55 62 58 70 60		0
+54 55 56 57 58 71 60		0
+61 55 62 58 71 60		0
+54 55 56 57 58 70 72		0
+61 55 62 58 70 72		0
+54 55 56 57 58 68 72		0
+61 55 62 58 68 72		0
+73 25		0 0
+74 25		0 0 0 0
+75 25		0 0 0 0
 76		0
 77		0
 78		0
 79		0
 80		0
-81		0 0
+81		0
 82		0
-83		0 0
+83		0
 84		0 0
 85		0
-86		0
-85		0
-86		0
-87 25		0 0
-88 25		0 0
-89		0 0
-90		0 0
-91		0 0
+86		0 0
+87		0 0
+88		0
+89		0
+88		0
+89		0
+90 25		0 0
+91 25		0 0
 92		0 0
-93		0
-94		0
-95		0
+93		0 0
+94		0 0
+95		0 0
 96		0
 97		0
 98		0
 99		0
 100		0
-101		0 0
+101		0
 102		0
 103		0
-104		0
+104		0 0
 105		0
 106		0
-107 108 109		0
-110		0 0
-111		0 0
-112		0 0
+107		0
+108		0
+109		0
+110 111 112		0
 113		0 0
 114		0 0
-115		0
-116		0
+115		0 0
+116		0 0
 117		0 0
-118 119		0
-120 119		0
-118 121		0
-120 121		0
-118 122		0
-120 122		0
-118 123		0
-120 123		0
-118 124		0
-120 124		0
-118 125		0
-120 125		0
-118 126		0
-120 126		0
-118 127		0
-120 127		0
-118 128		0
-120 128		0
-118 129		0
-120 129		0
-118 130		0
-120 130		0
-118 131		0
-120 131		0
-118 132		0
-120 132		0
-118 133		0
-120 133		0
-134		0
-135		0
-136		0
+118		0
+119		0
+120		0 0
+121 122		0
+123 122		0
+121 124		0
+123 124		0
+121 125		0
+123 125		0
+121 126		0
+123 126		0
+121 127		0
+123 127		0
+121 128		0
+123 128		0
+121 129		0
+123 129		0
+121 130		0
+123 130		0
+121 131		0
+123 131		0
+121 132		0
+123 132		0
+121 133		0
+123 133		0
+121 134		0
+123 134		0
+121 135		0
+123 135		0
+121 136		0
+123 136		0
 137		0
 138		0
 139		0
 140		0
-141 142 143 144 145 146		0
-147 148 149 150		0
-151		0
-152		0
-153		0
+141		0
+142		0
+143		0
+144 145 146 147 148 149		0
+150 151 152 153		0
 154		0
 155		0
 156		0
 157		0
-158		0 0 0
+158		0
 159		0
 160		0
-161		0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0
-162		0 0 0 0 0 0 0 0 0 0 0
-163 164 165 166 167 168 169 145 170		0
-163 171 165 166 172 168 173 145 170		0
-174 175 176 166 177 168 178 179 180 181 182 183		0
-184		0
-185		0
-186 187		0
-188		0
-189		0
+161		0 0 0
+162		0
+163		0
+164		0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0
+165		0 0 0 0 0 0 0 0 0 0 0
+166 167 168 169 170 171 172 148 173 58 174		0
+166 167 168 169 170 171 172 148 173 58 175		0
+176 177 178 169 179 171 180 181 182 183 184 185		0
+186		0
+187		0
+188 189		0
 190		0
 191		0
-192 193 145 194		0
-162		0
-195 196 197		0 0
-198 199		0
-200 199		0
-201 199		0
-202 199		0
-198 203 144 204 205		0
-200 203 144 204 205		0
-201 203 144 204 205		0
-202 203 144 204 205		0
-198 199		0
-206 199		0
-207 199		0
-198 208		0
-200 208		0
-201 208		0
-198 208		0
-206 208		0
-207 208		0
-198 203 204 209		0
-200 203 204 209		0
-201 203 204 209		0
-198 199		0
-200 199		0
-201 199		0
-202 199		0
-198 210 211 204 212		0
-200 210 211 204 212		0
-201 210 211 204 212		0
-202 210 211 204 212		0
-198 199		0
-206 199		0
-207 199		0
-198 208		0
-200 208		0
-201 208		0
-198 208		0
-206 208		0
-207 208		0
-198 210 204 213		0
-200 210 204 213		0
-201 210 204 213		0
-198 199		0
-200 199		0
-201 199		0
-202 199		0
-198 214 211 204 212		0
-200 214 211 204 212		0
-201 214 211 204 212		0
-202 214 211 204 212		0
-198 199		0
-206 199		0
-207 199		0
-198 208		0
-200 208		0
-201 208		0
-198 208		0
-206 208		0
-207 208		0
-198 214 204 213		0
-200 214 204 213		0
-201 214 204 213		0
-198 199		0
-200 199		0
-201 199		0
-202 199		0
-198 215 211 204 212		0
-200 215 211 204 212		0
-201 215 211 204 212		0
-202 215 211 204 212		0
-198 199		0
-200 199		0
-201 199		0
-202 199		0
-198 216 211 204 212		0
-200 216 211 204 212		0
-201 216 211 204 212		0
-202 216 211 204 212		0
-198 217		0
-200 217		0
-201 217		0
-198 218 219		0
-200 218 219		0
-201 218 219		0
-198 220		0
-200 220		0
-201 220		0
-198 218 221		0
-200 218 221		0
-201 218 221		0
-198 222		0
+192		0
+193		0
+194 195 148 196		0
+165		0
+197 198 199		0 0
+200 201		0
+202 201		0
+203 201		0
+204 201		0
+200 205 147 206 207		0
+202 205 147 206 207		0
+203 205 147 206 207		0
+204 205 147 206 207		0
+200 201		0
+208 201		0
+209 201		0
+200 210		0
+202 210		0
+203 210		0
+200 210		0
+208 210		0
+209 210		0
+200 205 206 211		0
+202 205 206 211		0
+203 205 206 211		0
+200 201		0
+202 201		0
+203 201		0
+204 201		0
+200 212 213 206 214		0
+202 212 213 206 214		0
+203 212 213 206 214		0
+204 212 213 206 214		0
+200 201		0
+208 201		0
+209 201		0
+200 210		0
+202 210		0
+203 210		0
+200 210		0
+208 210		0
+209 210		0
+200 212 206 215		0
+202 212 206 215		0
+203 212 206 215		0
+200 201		0
+202 201		0
+203 201		0
+204 201		0
+200 216 213 206 214		0
+202 216 213 206 214		0
+203 216 213 206 214		0
+204 216 213 206 214		0
+200 201		0
+208 201		0
+209 201		0
+200 210		0
+202 210		0
+203 210		0
+200 210		0
+208 210		0
+209 210		0
+200 216 206 215		0
+202 216 206 215		0
+203 216 206 215		0
+200 201		0
+202 201		0
+203 201		0
+204 201		0
+200 217 213 206 214		0
+202 217 213 206 214		0
+203 217 213 206 214		0
+204 217 213 206 214		0
+200 201		0
+202 201		0
+203 201		0
+204 201		0
+200 218 213 206 214		0
+202 218 213 206 214		0
+203 218 213 206 214		0
+204 218 213 206 214		0
+200 219		0
+202 219		0
+203 219		0
+200 220 221		0
+202 220 221		0
+203 220 221		0
 200 222		0
-201 222		0
-198 223		0
-200 223		0
-201 223		0
-198 224		0
+202 222		0
+203 222		0
+200 220 223		0
+202 220 223		0
+203 220 223		0
 200 224		0
-201 224		0
-198 225		0
+202 224		0
+203 224		0
 200 225		0
-201 225		0
-198 226		0
+202 225		0
+203 225		0
 200 226		0
-201 226		0
-198 227 228		0
-200 227 228		0
-201 227 228		0
-198 229		0
-200 229		0
-201 229		0
-198 227 230		0
-200 227 230		0
-201 227 230		0
-198 231		0
+202 226		0
+203 226		0
+200 227		0
+202 227		0
+203 227		0
+200 228		0
+202 228		0
+203 228		0
+200 229 230		0
+202 229 230		0
+203 229 230		0
 200 231		0
-201 231		0
-198 232		0
-200 232		0
-201 232		0
-198 233		0
+202 231		0
+203 231		0
+200 229 232		0
+202 229 232		0
+203 229 232		0
 200 233		0
-201 233		0
-198 234		0
+202 233		0
+203 233		0
 200 234		0
-201 234		0
-198 235		0
+202 234		0
+203 234		0
 200 235		0
-201 235		0
-198 218 236		0
-200 218 236		0
-201 218 236		0
-198 237		0
+202 235		0
+203 235		0
+200 236		0
+202 236		0
+203 236		0
 200 237		0
-201 237		0
-198 218 238		0
-200 218 238		0
-201 218 238		0
-198 239		0
+202 237		0
+203 237		0
+200 220 238		0
+202 220 238		0
+203 220 238		0
 200 239		0
-201 239		0
-198 240		0
-200 240		0
-201 240		0
-198 241		0
+202 239		0
+203 239		0
+200 220 240		0
+202 220 240		0
+203 220 240		0
 200 241		0
-201 241		0
-198 242		0
+202 241		0
+203 241		0
 200 242		0
-201 242		0
-198 243		0
+202 242		0
+203 242		0
 200 243		0
-201 243		0
-198 218 244		0
-200 218 244		0
-201 218 244		0
-198 245		0
+202 243		0
+203 243		0
+200 244		0
+202 244		0
+203 244		0
 200 245		0
-201 245		0
-198 218 246		0
-200 218 246		0
-201 218 246		0
-198 247		0
+202 245		0
+203 245		0
+200 220 246		0
+202 220 246		0
+203 220 246		0
 200 247		0
-201 247		0
-198 248		0
-200 248		0
-201 248		0
-198 249		0
+202 247		0
+203 247		0
+200 220 248		0
+202 220 248		0
+203 220 248		0
 200 249		0
-201 249		0
-198 250		0
+202 249		0
+203 249		0
 200 250		0
-201 250		0
-198 251		0
+202 250		0
+203 250		0
 200 251		0
-201 251		0
-198 218 252		0
-200 218 252		0
-201 218 252		0
-198 253		0
+202 251		0
+203 251		0
+200 252		0
+202 252		0
+203 252		0
 200 253		0
-201 253		0
-198 218 254		0
-200 218 254		0
-201 218 254		0
-198 255		0
+202 253		0
+203 253		0
+200 220 254		0
+202 220 254		0
+203 220 254		0
 200 255		0
-201 255		0
-198 256		0
-200 256		0
-201 256		0
-198 257		0
+202 255		0
+203 255		0
+200 220 256		0
+202 220 256		0
+203 220 256		0
 200 257		0
-201 257		0
-198 258		0
+202 257		0
+203 257		0
 200 258		0
-201 258		0
-198 259		0
+202 258		0
+203 258		0
 200 259		0
-201 259		0
-198 218 260		0
-200 218 260		0
-201 218 260		0
-198 261		0
+202 259		0
+203 259		0
+200 260		0
+202 260		0
+203 260		0
 200 261		0
-201 261		0
-198 218 262		0
-200 218 262		0
-201 218 262		0
-198 263		0
+202 261		0
+203 261		0
+200 220 262		0
+202 220 262		0
+203 220 262		0
 200 263		0
-201 263		0
-198 264		0
-200 264		0
-201 264		0
-198 265		0
+202 263		0
+203 263		0
+200 220 264		0
+202 220 264		0
+203 220 264		0
 200 265		0
-201 265		0
-198 266		0
+202 265		0
+203 265		0
 200 266		0
-201 266		0
-198 267		0
+202 266		0
+203 266		0
 200 267		0
-201 267		0
-198 218 268		0
-200 218 268		0
-201 218 268		0
-198 269		0
+202 267		0
+203 267		0
+200 268		0
+202 268		0
+203 268		0
 200 269		0
-201 269		0
-198 218 270		0
-200 218 270		0
-201 218 270		0
-198 271		0
+202 269		0
+203 269		0
+200 220 270		0
+202 220 270		0
+203 220 270		0
 200 271		0
-201 271		0
-198 272		0
-200 272		0
-201 272		0
-198 273		0
+202 271		0
+203 271		0
+200 220 272		0
+202 220 272		0
+203 220 272		0
 200 273		0
-201 273		0
-198 274		0
+202 273		0
+203 273		0
 200 274		0
-201 274		0
-198 275		0
+202 274		0
+203 274		0
 200 275		0
-201 275		0
-198 218 276		0
-200 218 276		0
-201 218 276		0
-198 277		0
+202 275		0
+203 275		0
+200 276		0
+202 276		0
+203 276		0
 200 277		0
-201 277		0
-198 218 278		0
-200 218 278		0
-201 218 278		0
-198 279		0
+202 277		0
+203 277		0
+200 220 278		0
+202 220 278		0
+203 220 278		0
 200 279		0
-201 279		0
-198 280		0
-200 280		0
-201 280		0
-198 281		0
+202 279		0
+203 279		0
+200 220 280		0
+202 220 280		0
+203 220 280		0
 200 281		0
-201 281		0
-198 282		0
+202 281		0
+203 281		0
 200 282		0
-201 282		0
-198 283		0
+202 282		0
+203 282		0
 200 283		0
-201 283		0
-198 218 284		0
-200 218 284		0
-201 218 284		0
-198 285		0
+202 283		0
+203 283		0
+200 284		0
+202 284		0
+203 284		0
 200 285		0
-201 285		0
-198 218 286		0
-200 218 286		0
-201 218 286		0
-198 287		0
+202 285		0
+203 285		0
+200 220 286		0
+202 220 286		0
+203 220 286		0
 200 287		0
-201 287		0
-198 288		0
-200 288		0
-201 288		0
-198 289		0
+202 287		0
+203 287		0
+200 220 288		0
+202 220 288		0
+203 220 288		0
 200 289		0
-201 289		0
-198 290		0
+202 289		0
+203 289		0
 200 290		0
-201 290		0
-198 291		0
+202 290		0
+203 290		0
 200 291		0
-201 291		0
-198 218 292		0
-200 218 292		0
-201 218 292		0
-198 293		0
+202 291		0
+203 291		0
+200 292		0
+202 292		0
+203 292		0
 200 293		0
-201 293		0
-198 218 294		0
-200 218 294		0
-201 218 294		0
-198 295		0
+202 293		0
+203 293		0
+200 220 294		0
+202 220 294		0
+203 220 294		0
 200 295		0
-201 295		0
-198 296		0
-200 296		0
-201 296		0
-198 297		0
+202 295		0
+203 295		0
+200 220 296		0
+202 220 296		0
+203 220 296		0
 200 297		0
-201 297		0
-198 298		0
+202 297		0
+203 297		0
 200 298		0
-201 298		0
-198 299		0
+202 298		0
+203 298		0
 200 299		0
-201 299		0
-198 218 300		0
-200 218 300		0
-201 218 300		0
-198 301		0
+202 299		0
+203 299		0
+200 300		0
+202 300		0
+203 300		0
 200 301		0
-201 301		0
-198 218 302		0
-200 218 302		0
-201 218 302		0
-198 303		0
+202 301		0
+203 301		0
+200 220 302		0
+202 220 302		0
+203 220 302		0
 200 303		0
-201 303		0
-198 304		0
-200 304		0
-201 304		0
-198 305		0
+202 303		0
+203 303		0
+200 220 304		0
+202 220 304		0
+203 220 304		0
 200 305		0
-201 305		0
-198 306		0
+202 305		0
+203 305		0
 200 306		0
-201 306		0
-198 307		0
+202 306		0
+203 306		0
 200 307		0
-201 307		0
-198 218 308		0
-200 218 308		0
-201 218 308		0
-198 309		0
+202 307		0
+203 307		0
+200 308		0
+202 308		0
+203 308		0
 200 309		0
-201 309		0
-198 218 310		0
-200 218 310		0
-201 218 310		0
-198 311		0
+202 309		0
+203 309		0
+200 220 310		0
+202 220 310		0
+203 220 310		0
 200 311		0
-201 311		0
-198 312		0
-200 312		0
-201 312		0
-198 313		0
+202 311		0
+203 311		0
+200 220 312		0
+202 220 312		0
+203 220 312		0
 200 313		0
-201 313		0
-198 314		0
+202 313		0
+203 313		0
 200 314		0
-201 314		0
-198 315		0
+202 314		0
+203 314		0
 200 315		0
-201 315		0
-198 218 316		0
-200 218 316		0
-201 218 316		0
-198 317		0
+202 315		0
+203 315		0
+200 316		0
+202 316		0
+203 316		0
 200 317		0
-201 317		0
-198 218 318		0
-200 218 318		0
-201 218 318		0
-198 319		0
+202 317		0
+203 317		0
+200 220 318		0
+202 220 318		0
+203 220 318		0
 200 319		0
-201 319		0
-198 320		0
-200 320		0
-201 320		0
-198 321		0
+202 319		0
+203 319		0
+200 220 320		0
+202 220 320		0
+203 220 320		0
 200 321		0
-201 321		0
-198 322		0
+202 321		0
+203 321		0
 200 322		0
-201 322		0
-161		0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0
-323		0 0
-162		0
-324		1 1 2 3 4 3 4 1 1 3 1 5 3 4 6 7 1
-325		1 1 2 3 4 3 4 8 5 9 6 10 7
-326		11 11
-161		0 0 0 0 0 0 1 1 1
-327		1
-324		12 12 13 14 15 14 15 16 16 17 18 19 18 19 20 20 21 22 23 22 23 24 24 25 26 27 26 27
-328 326		11
+202 322		0
+203 322		0
+200 323		0
+202 323		0
+203 323		0
+200 324		0
+202 324		0
+203 324		0
+164		0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0
+325		0 0
+165		0
+326		1 1 2 3 4 3 4 1 1 3 1 5 3 4 6 7 1
+327		1 1 2 3 4 3 4 8 5 9 6 10 7
+328		11 11
+164		0 0 0 0 0 0 1 1 1
 329		1
-330		1
+326		12 12 13 14 15 14 15 16 16 17 18 19 18 19 20 20 21 22 23 22 23 24 24 25 26 27 26 27
+330 328		11
 331		1
-332 333 334 335		1
-332 336 334 335		1
-337		1
-338		1 1 3 4
-339		1 1 3 4
-340		1 28 29 3 4 30 31 28 30 31 8 32 29 9
-341		1 33 34 3 4 35 36 33 35 36 8 37 34 9
-342		1 38 39 3 4 40 41 8 42 39 9
-340		43 44 45 46 47 48
-341		49 50 51 52 53 54
-340		43 44 45 46 47 48
-341		49 50 51 52 53 54
-343		1 3 4
-344		1 3 4
-345		1 3 4
-346		1 3 4
-347		1
-9 348		1 55 56 3 57 58
-349		1 55 56 3 4 57 58
-350		1 59 60 3 61 62
-351		1 59 60 3 4 61 62
-352		1 59 60 3 61 62
-353		1 59 60 3 4 61 62
-354		1 63 64 3 4 65 66 1 63 64 3 4 65 66
-355		1 1 2 3 4 3 4 1 1 2 3 4 3 4
-356		67 68 69 67 68 69
-357		1 1
-358		1 1
-357		8 8 2 9 70 5 71 6 72 7
-359		73 73 74 75 76 77 78 79 74 75 76 77 78 79 75 75 77 77 79 79 75 75 77 77 79 79
-360 361		55 55
-362 363 364		80 80
-365		1 1 2 3 4 3 4
-366		1 1 2 3 4 3 4
-365		1 1 2 3 4 3 4
-366		1 1 2 3 4 3 4 8 8 2 9 8 8 2 9
-365		8 8 2 9 8 8 2 9
-366		70 5 71 6 72 7 70 5 71 6 72 7
-365		70 5 71 6 72 7 70 5 71 6 72 7
-367		1 3 4 1 3 4
-368		1 3 4 1 3 4
-369		1 3 4 1 3 4
-367		70 5 71 6 72 7 70 5 71 6 72 7
-368		70 5 71 6 72 7 70 5 71 6 72 7
-369		70 5 71 6 72 7 70 5 71 6 72 7
-370		1 3 4
-371		1 3 4
-370		1 3 4
-371		1 3 4
+332		1
+333		1
+334 335 336 337		1
+334 338 336 337		1
+339 58 340		11
+341 58 340		11
+339 58 342		11
+341 58 342		11
+343		1
+344		1 1 3 4
+345		1 1 3 4
+346		1 28 29 3 4 30 31 28 30 31 8 32 29 9
+347		1 33 34 3 4 35 36 33 35 36 8 37 34 9
+348		1 38 39 3 4 40 41 8 42 39 9
+346		43 44 45 46 47 48
+347		49 50 51 52 53 54
+346		43 44 45 46 47 48
+347		49 50 51 52 53 54
+349		1 3 4
+350		1 3 4
+351		1 3 4
+352		1 3 4
+353		1
+9 354		1 55 56 3 57 58
+355		1 55 56 3 4 57 58
+356		1 59 60 3 61 62
+357		1 59 60 3 4 61 62
+358		1 59 60 3 61 62
+359		1 59 60 3 4 61 62
+360		1 63 64 3 4 65 66 1 63 64 3 4 65 66
+361		1 1 2 3 4 3 4 1 1 2 3 4 3 4
+362		67 68 69 67 68 69
+363		1 1
+364		1 1
+363		8 8 2 9 70 5 71 6 72 7
+365		73 73 74 75 76 77 78 79 74 75 76 77 78 79 75 75 77 77 79 79 75 75 77 77 79 79
+366 367		55 55
+368 369 370		80 80
+371		1 1 2 3 4 3 4
 372		1 1 2 3 4 3 4
-373		1 1 2 3 4 3 4
-374		1 1 2 3 4 3 4
-375		1 1 2 3 4 3 4
-372		8 5 9 6 10 7
-373		8 5 9 6 10 7
-374		8 5 9 6 10 7
-376		1 1 2 3 4 3 4 8 1 8 5 9 3 10 4 9 6 10 7
+371		1 1 2 3 4 3 4
+372		1 1 2 3 4 3 4 8 8 2 9 8 8 2 9
+371		8 8 2 9 8 8 2 9
+372		70 5 71 6 72 7 70 5 71 6 72 7
+371		70 5 71 6 72 7 70 5 71 6 72 7
+373		1 3 4 1 3 4
+374		1 3 4 1 3 4
+375		1 3 4 1 3 4
+373		70 5 71 6 72 7 70 5 71 6 72 7
+374		70 5 71 6 72 7 70 5 71 6 72 7
+375		70 5 71 6 72 7 70 5 71 6 72 7
+376		1 3 4
 377		1 3 4
-378		1 3 4
-379		1 3 4
-380		1 3 4
-381		1 1
-382		1 1 1 1
-381		1
-382		1 1
-383		1 1 2 3 4 3 4
-384		1 1 2 3 4 3 4 1 1 2 3 4 3 4
-383		8 8 2 9
-384		8 8 2 9 8 8 2 9
-383		70 5 71 6 72 7
-384		70 5 71 6 72 7 70 5 71 6 72 7
-383		1
-384		1 1
-385		1
-386		1
-385		5 5 6 6 7 7
-386		5 5 6 6 7 7
-387		1 3 4
-388		1 3 4
-389		1 3 4
-390		1 1 3 4
-391 392 393 394 395 396 397 398		1 3 4
-399		1 1 2 3 4 3 4
-400		1 1 3 4
-401		1 1 2 3 4 3 4
-402		1 1 2 3 4 3 4
-403 404		1 1 2 3 4 3 4
-405		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96 94
-406		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96 94
-407		82 94 85 87 89 95 96
-408		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96
-409		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96
-410		83 97 84 98 91 99 93 94 95 96 94 100 101 102 103 104 105 106 107 108 109 110 111 101 112 105 107 113 114 101 112 105
-411		83 97 94 100 102 115 104 101 112 115 105 107
-412		94 101 112
-413		94 101 112
-414		116
-415		82
-414		117
-415		118
-416		116
-417		82
-416		117
-417		118
-416		116
-417		82
-418		119 120 121 122 123 124 125 126 127 128 129 130 131
-419		119 120 121 122 123 124 125 126 127 128 129 130 131
-418		120 132 123 125 127 133 134
-419		120 132 123 125 127 133 134
-418		132
-419		132
-420		120 132
-421		120 132
-422		97 84 98 91 99 93
-423		97 84 98 91 99 93
-424		97 84 98 91 99 93
-425		97 84 98 91 99 93
-426		97 84 98 91 99 93
-422		132 133 134
-423		132 133 134
-424		94 95 96
-425		94 95 96
-426		132 133 134
-427		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96 82 94 87
-428		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96 82 94 87
-429		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96 82 94 87
-430		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96 82 94 87
-431 432		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96 82 94 87
-433		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96 82 94 87
-434		135 136 135 137 138 139 140 141 142 139 143 141 144 136 136 138 140 142 140 142 136 136 140
-435		81 82 83 84 85 86 87 88 89 90 91 92 93
-436		82 94 95 96 94
-437		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96 82 94 87
-438		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96 82 94 87
+376		1 3 4
+377		1 3 4
+378		1 1 2 3 4 3 4
+379		1 1 2 3 4 3 4
+380		1 1 2 3 4 3 4
+381		1 1 2 3 4 3 4
+378		8 5 9 6 10 7
+379		8 5 9 6 10 7
+380		8 5 9 6 10 7
+382		1 1 2 3 4 3 4 8 1 8 5 9 3 10 4 9 6 10 7
+383		1 3 4
+384		1 3 4
+385		1 3 4
+386		1 3 4
+387 388 389 390 391		1 70
+392		1 1
+393		1 1 1 1
+392		1
+393		1 1
+394		1 1 2 3 4 3 4
+395		1 1 2 3 4 3 4 1 1 2 3 4 3 4
+394		8 8 2 9
+395		8 8 2 9 8 8 2 9
+394		70 5 71 6 72 7
+395		70 5 71 6 72 7 70 5 71 6 72 7
+394		1
+395		1 1
+396		1
+397		1
+396		5 5 6 6 7 7
+397		5 5 6 6 7 7
+398		1 3 4
+399		1 3 4
+400		1 3 4
+401		1 1 3 4
+402 403 404 405 406 407 408 391		1 3 4
+409		1 1 2 3 4 3 4
+410		1 1 3 4
+411		1 1 2 3 4 3 4
+412		1 1 2 3 4 3 4
+413 414		1 1 2 3 4 3 4
+415		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96 94
+416		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96 94
+417		82 94 85 87 89 95 96
+418		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96
+419		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96
+420		83 97 84 98 91 99 93 94 95 96 94 100 101 102 103 104 105 106 107 108 109 110 111 101 112 105 107 113 114 101 112 105
+421		83 97 94 100 102 115 104 101 112 115 105 107
+422		94 101 112
+423		94 101 112
+424		116
+425		82
+424		117
+425		118
+426		116
+427		82
+426		117
+427		118
+426		116
+427		82
+428		119 120 121 122 123 124 125 126 127 128 129 130 131
+429		119 120 121 122 123 124 125 126 127 128 129 130 131
+428		120 132 123 125 127 133 134
+429		120 132 123 125 127 133 134
+428		132
+429		132
+430		120 132
+431		120 132
+432		97 84 98 91 99 93
+433		97 84 98 91 99 93
+434		97 84 98 91 99 93
+435		97 84 98 91 99 93
+436		97 84 98 91 99 93
+432		132 133 134
+433		132 133 134
+434		94 95 96
+435		94 95 96
+437		94
+438		94
+436		132 133 134
 439		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96 82 94 87
-437		82 94 85 87 89 95 96
-440		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96
-441		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96
-442		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96
-443		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96
-440		82 94 85 87
-441		82 94 85 87
-444		82 94
-445		82 94
-446		82 94
-447		82 94
-448		82 94
-449		82 94
-450		82 94
-451		94 94
-452 453 454 455		145 145
-456		83 97 84 98 91 99 93 94 94
-457 458 459 460 461		94
-462		81 82 83 84 85 86 87 88 89 90 91 92 93
-463		82 82 94 84 85 87 87 89 89 95 91 96 93
-462		82 94 87
-463		82 94 87
-462		146 147 148 149 150 151 152 153 154 155 156 157 158 146 147 148 149 150 151 152 153 154 155 156 157 158 147 145 150 152 154 159 160 147 145 150 152 154 159 160
-463		147 145 152 147 145 152 1 1 1 5 3 3 4 4 3 6 4 7 1 1 1 5 3 3 4 4 3 6 4 7
-464		147 145 150 152 154 159 160
-465		147 145 150 152 154 159 160
-466		147 145 150 152 154 159 160
-467		147 145 150 152 154 159 160
-468		147 145 150 152 154 159 160
-463		135 136 135 137 138 139 140 141 142 139 143 141 144 135 136 135 137 138 139 140 141 142 139 143 141 144 136 136 138 140 142 140 142 136 136 138 140 142 140 142 136 136 140 136 136 140
-469		136 136 138 140 142 140 142
-470		136 136 138 140 142 140 142
-471		135 136 135 137 138 139 140 141 142 139 143 141 144
-472		135 136 135 137 138 139 140 141 142 139 143 141 144
-473		136 136 140 142
-474		136 136 140 142
-473		137 137 143 143 144 144
-474		137 137 143 143 144 144
-475		136 140 142
-476		136 140 142
-477		1 1 3 4
-478		1 1 3 4
-479		8 1 8 5 2 9 3 10 4 9 6 10 7
-480		136 161 162 140 142 163 164
-481		165 165 166 166 167 167
-482		136 140 142
-483		136 136
-484		147 145 168 152
-485		1 169 170 3
-486 487 488 489		1
-490		1
-491		147 145 168 152
-492		1 169 170 3
-493 494 488 489		1
-495		1
-496		136 136 136 137 171 140 140 142 142 140 143 142 144
-497 498		136 136 171
-499		136 136 136 137 171 140 140 142 142 140 143 142 144
-500		136 136 136 137 171 140 140 142 142 140 143 142 144
-501 498		136 136 171
-502		136 136 136 137 171 140 140 142 142 140 143 142 144
-503		136 136 136 137 171 140 140 142 142 140 143 142 144
-504 498		136 136 171
-505		136 136 136 137 171 140 140 142 142 140 143 142 144
-506		136 136 136 137 171 140 140 142 142 140 143 142 144
-507 498		136 136 171
-508		136 136 136 137 171 140 140 142 142 140 143 142 144
-509		136 136 136 137 171 140 140 142 142 140 143 142 144
-510 498		136 136 171
-511		136 136 136 137 171 140 140 142 142 140 143 142 144
-512		136 136 136 137 171 140 140 142 142 140 143 142 144
-513 498		136 136 171
-514		136 136 136 137 171 140 140 142 142 140 143 142 144
-515		136 136 136 137 171 140 140 142 142 140 143 142 144
-516 498		136 136 171
-517		136 136 136 137 171 140 140 142 142 140 143 142 144
-518		136 136 136 137 171 140 140 142 142 140 143 142 144
-519 498		136 136 171
-520		136 136 136 137 171 140 140 142 142 140 143 142 144
-521		136 136 136 137 171 140 140 142 142 140 143 142 144
-522 498		136 136 171
-523		136 136 136 137 171 140 140 142 142 140 143 142 144
-524		136 136 136 137 171 140 140 142 142 140 143 142 144
-525 498		136 136 171
-526		136 136 136 137 171 140 140 142 142 140 143 142 144
-527		136 136 136 137 171 140 140 142 142 140 143 142 144
-528 498		136 136 171
-529		136 136 136 137 171 140 140 142 142 140 143 142 144
-530		136 136 136 137 171 140 140 142 142 140 143 142 144
-531 498		136 136 171
-532		136 136 136 137 171 140 140 142 142 140 143 142 144
-533		136 136 136 137 171 140 140 142 142 140 143 142 144
-534 498		136 136 171
-535		136 136 136 137 171 140 140 142 142 140 143 142 144
-536		136 136 136 137 171 140 140 142 142 140 143 142 144
-537 498		136 136 171
-538		136 136 136 137 171 140 140 142 142 140 143 142 144
-539		136 136 136 137 171 140 140 142 142 140 143 142 144
-540 498		136 136 171
-541		136 136 136 137 171 140 140 142 142 140 143 142 144
-542		136 136 136 137 171 140 140 142 142 140 143 142 144
-543 498		136 136 171
-544		136 136 136 137 171 140 140 142 142 140 143 142 144
-496		136 136 171 140 142 140 142
-497 498		136 136 171
-499		136 136 171 140 142 140 142
-500		136 136 171 140 142 140 142
-501 498		136 136 171
-502		136 136 171 140 142 140 142
-503		136 136 171 140 142 140 142
-504 498		136 136 171
-505		136 136 171 140 142 140 142
-506		136 136 171 140 142 140 142
-507 498		136 136 171
-508		136 136 171 140 142 140 142
-509		136 136 171 140 142 140 142
-510 498		136 136 171
-511		136 136 171 140 142 140 142
-512		136 136 171 140 142 140 142
-513 498		136 136 171
-514		136 136 171 140 142 140 142
-515		136 136 171 140 142 140 142
-516 498		136 136 171
-517		136 136 171 140 142 140 142
-518		136 136 171 140 142 140 142
-519 498		136 136 171
-520		136 136 171 140 142 140 142
-521		136 136 171 140 142 140 142
-522 498		136 136 171
-523		136 136 171 140 142 140 142
-524		136 136 171 140 142 140 142
-525 498		136 136 171
-526		136 136 171 140 142 140 142
-527		136 136 171 140 142 140 142
-528 498		136 136 171
-529		136 136 171 140 142 140 142
-530		136 136 171 140 142 140 142
-531 498		136 136 171
-532		136 136 171 140 142 140 142
-533		136 136 171 140 142 140 142
-534 498		136 136 171
-535		136 136 171 140 142 140 142
-536		136 136 171 140 142 140 142
-537 498		136 136 171
-538		136 136 171 140 142 140 142
-539		136 136 171 140 142 140 142
-540 498		136 136 171
-541		136 136 171 140 142 140 142
-542		136 136 171 140 142 140 142
-543 498		136 136 171
-544		136 136 171 140 142 140 142
-496		136 136
-497 498		136 136
-499		136 136
-500		136 136
-501 498		136 136
-502		136 136
-503		136 136
-504 498		136 136
-505		136 136
-506		136 136
-507 498		136 136
-508		136 136
-509		136 136
-510 498		136 136
-511		136 136
-512		136 136
-513 498		136 136
-514		136 136
-515		136 136
-516 498		136 136
-517		136 136
-518		136 136
-519 498		136 136
-520		136 136
-521		136 136
-522 498		136 136
-523		136 136
-524		136 136
-525 498		136 136
-526		136 136
-527		136 136
-528 498		136 136
-529		136 136
-530		136 136
-531 498		136 136
-532		136 136
-533		136 136
-534 498		136 136
-535		136 136
-536		136 136
-537 498		136 136
-538		136 136
-539		136 136
-540 498		136 136
-541		136 136
-542		136 136
-543 498		136 136
-544		136 136
-496		1 1 172
-497 498		1 1 172
-500		1 1 1 5 172 3 3 4 4 3 6 4 7
-501 498		1 1 172
-502		1 1 1 5 172 3 3 4 4 3 6 4 7
-503		1 1 1 5 172 3 3 4 4 3 6 4 7
-504 498		1 1 172
-505		1 1 1 5 172 3 3 4 4 3 6 4 7
-506		1 1 1 5 172 3 3 4 4 3 6 4 7
-507 498		1 1 172
-508		1 1 1 5 172 3 3 4 4 3 6 4 7
-509		1 1 1 5 172 3 3 4 4 3 6 4 7
-510 498		1 1 172
-511		1 1 1 5 172 3 3 4 4 3 6 4 7
-536		1 1 1 5 172 3 3 4 4 3 6 4 7
-537 498		1 1 172
-538		1 1 1 5 172 3 3 4 4 3 6 4 7
-515		1 1 1 5 172 3 3 4 4 3 6 4 7
-516 498		1 1 172
-517		1 1 1 5 172 3 3 4 4 3 6 4 7
-542		1 1 172
-543 498		1 1 172
-496		1 1 172
-497 498		1 1 172
-500		1 1 1 5 172 3 3 4 4 3 6 4 7
-501 498		1 1 172
-502		1 1 1 5 172 3 3 4 4 3 6 4 7
-503		1 1 1 5 172 3 3 4 4 3 6 4 7
-504 498		1 1 172
-505		1 1 1 5 172 3 3 4 4 3 6 4 7
-506		1 1 1 5 172 3 3 4 4 3 6 4 7
-507 498		1 1 172
-508		1 1 1 5 172 3 3 4 4 3 6 4 7
-509		1 1 1 5 172 3 3 4 4 3 6 4 7
-510 498		1 1 172
-511		1 1 1 5 172 3 3 4 4 3 6 4 7
-536		1 1 1 5 172 3 3 4 4 3 6 4 7
-537 498		1 1 172
-538		1 1 1 5 172 3 3 4 4 3 6 4 7
-515		1 1 1 5 172 3 3 4 4 3 6 4 7
-516 498		1 1 172
-517		1 1 1 5 172 3 3 4 4 3 6 4 7
-542		1 1 172
-543 498		1 1 172
-496		1 1 172 3 4 3 4
-497 498		1 1 172
-499		1 1 172 3 4 3 4
-500		1 1 172 3 4 3 4
-501 498		1 1 172
-502		1 1 172 3 4 3 4
-503		1 1 172 3 4 3 4
-504 498		1 1 172
-505		1 1 172 3 4 3 4
-506		1 1 172 3 4 3 4
-507 498		1 1 172
-508		1 1 172 3 4 3 4
-509		1 1 172 3 4 3 4
-510 498		1 1 172
-511		1 1 172 3 4 3 4
-536		1 1 172 3 4 3 4
-537 498		1 1 172
-538		1 1 172 3 4 3 4
-515		1 1 172 3 4 3 4
-516 498		1 1 172
-517		1 1 172 3 4 3 4
-542		1 1 172 3 4 3 4
-543 498		1 1 172
-544		1 1 172 3 4 3 4
-496		1 1 172 3 4 3 4
-497 498		1 1 172
-499		1 1 172 3 4 3 4
-500		1 1 172 3 4 3 4
-501 498		1 1 172
-502		1 1 172 3 4 3 4
-503		1 1 172 3 4 3 4
-504 498		1 1 172
-505		1 1 172 3 4 3 4
-506		1 1 172 3 4 3 4
-507 498		1 1 172
-508		1 1 172 3 4 3 4
-509		1 1 172 3 4 3 4
-510 498		1 1 172
-511		1 1 172 3 4 3 4
-536		1 1 172 3 4 3 4
-537 498		1 1 172
-538		1 1 172 3 4 3 4
-515		1 1 172 3 4 3 4
-516 498		1 1 172
-517		1 1 172 3 4 3 4
-542		1 1 172 3 4 3 4
-543 498		1 1 172
-544		1 1 172 3 4 3 4
-496		1 1
-497 498		1 1
-499		1 1
-500		1 1
-501 498		1 1
-502		1 1
-503		1 1
-504 498		1 1
-505		1 1
-506		1 1
-507 498		1 1
-508		1 1
-509		1 1
-510 498		1 1
-511		1 1
-536		1 1
-537 498		1 1
-538		1 1
-515		1 1
-516 498		1 1
-517		1 1
-542		1 1
-543 498		1 1
-544		1 1
-496		1 1
-497 498		1 1
-499		1 1
-500		1 1
-501 498		1 1
-502		1 1
-503		1 1
-504 498		1 1
-505		1 1
-506		1 1
-507 498		1 1
-508		1 1
-509		1 1
-510 498		1 1
-511		1 1
-536		1 1
-537 498		1 1
-538		1 1
-515		1 1
-516 498		1 1
-517		1 1
-542		1 1
-543 498		1 1
-544		1 1
-496		136 136
-497 498		136 136
-500		136 136
-501 498		136 136
-503		136 136
-504 498		136 136
-506		136 136
-507 498		136 136
-509		136 136
-510 498		136 136
-512		136 136
-513 498		136 136
-515		136 136
-516 498		136 136
-518		136 136
-519 498		136 136
-521		136 136
-522 498		136 136
-524		136 136
-525 498		136 136
-527		136 136
-528 498		136 136
-530		136 136
-531 498		136 136
-533		136 136
-534 498		136 136
-536		136 136
-537 498		136 136
-539		136 136
-540 498		136 136
-542		136 136
-543 498		136 136
-496		136 136
-497 498		136 136
-500		136 136
-501 498		136 136
-503		136 136
-504 498		136 136
-506		136 136
-507 498		136 136
-509		136 136
-510 498		136 136
-512		136 136
-513 498		136 136
-515		136 136
-516 498		136 136
-518		136 136
-519 498		136 136
-521		136 136
-522 498		136 136
-524		136 136
-525 498		136 136
-527		136 136
-528 498		136 136
-530		136 136
-531 498		136 136
-533		136 136
-534 498		136 136
-536		136 136
-537 498		136 136
-539		136 136
-540 498		136 136
-542		136 136
-543 498		136 136
-545		1 1 1 5 172 3 3 4 4 3 6 4 7
-546 498		1 1 172
-547		1 1 1 5 172 3 3 4 4 3 6 4 7
-545		1 1 172 3 4 3 4
-546 498		1 1 172
-547		1 1 172 3 4 3 4
-545		1 1
-546 498		1 1
-547		1 1
-548		173 174 175
-549		173 176 175 177
-550		173 178 175
-551		179 180 181 182
-552 553		183 184 185 186 187 188
-554 555 556		70 5 71 6 72 7
-557 558 559		173 189 190 175 177
-560		191 192 193
-561		194 195 196
-562		197 198 199
-563		200 201 202
-564		203 204 205
-565 566 567 568 398		1
-565 566 569 568 398		1
-566 570 571		1
-572 566 573 398		1 3 4
-574 575		94 95 96
-574 576		94 95 96
-574 577		94 95 96
-574 578		94 95 96
-579 580		94 95 96
-162		1 1 2 3
-210 581 582 583 584 585		206 206
-210 581 582 583 586 585		206 206
-210 581 582 583 587 585		207 207
-210 588 589		206
-210 588 590		206
-210 588 591		206
-210 588 590		206
-210 588 591		206
-210 588 592		206
-210 588 593		206 206
-210 594 582 595 596 597		208
-210 594 582 595 598 597		209
-210 594 582 595 599 597		209
-210 594 582 595 600 597		209
-210 594 582 595 601 597		209
-210 594 582 595 596 597		208
-210 594 582 595 599 597		209
-210 594 582 595 598 597		209
-602		206
-603 604		210
-605 606		210
-605 607		210
-608 604		210 211 212
-609 606		210 211 212
-609 607		210 211 212
-610 604		209 213 214 209 213 214
-611 612		206 206
-613 612		215
-614 612		215
-615 612		215
-616 612		215
-617 612		0
-618 612		0
-324		0 0
-619 620 621 622 623 624 625 626 627 628 629 630 631		0 0
-632 620 633 622 623 634 635 626 636 628 629 630 631		0 0
-637 620 638 622 623 639 640 626 641 628 629 630 631		0 0
-642 620 621 622 623 624 625 626 643 628 629 630 631		0 0
-642 620 633 622 623 634 635 626 644 628 629 630 631		0 0
-645 646 623 647 635 648 649 650 651		0 0
-645 646 623 652 640 648 649 650 651		0 0
-642 620 653 654 623 634 635 655 644 628 629 630 631		0 0
-642 620 656 654 623 624 625 655 643 628 629 630 631		0 0
-619 620 657 658 623 624 625 655 627 628 629 630 631		0 0
-632 620 659 658 623 634 635 655 636 628 629 630 631		0 0
-637 620 660 658 623 639 640 655 641 628 629 630 631		0 0
-642 620 657 658 623 624 625 655 643 628 629 630 631		0 0
-642 620 659 658 623 634 635 655 644 628 629 630 631		0 0
-619 620 661 662 623 624 625 655 627 628 629 630 631		0 0
-632 620 663 662 623 634 635 655 636 628 629 630 631		0 0
-637 620 664 662 623 639 640 655 641 628 629 630 631		0 0
-642 620 661 662 623 624 625 655 643 628 629 630 631		0 0
-642 620 663 662 623 634 635 655 644 628 629 630 631		0 0
-619 620 661 662 623 624 625 655 627 628 629 630 631		0 0
-632 620 663 662 623 634 635 655 636 628 629 630 631		0 0
-637 620 664 662 623 639 640 655 641 628 629 630 631		0 0
-642 620 661 662 623 624 625 655 643 628 629 630 631		0 0
-642 620 663 662 623 634 635 655 644 628 629 630 631		0 0
-619 620 665 666 623 624 625 667 627 628 629 630 631		0 0
-632 620 668 666 623 634 635 667 636 628 629 630 631		0 0
-637 620 669 666 623 639 640 667 641 628 629 630 631		0 0
-642 620 665 666 623 624 625 667 643 628 629 630 631		0 0
-642 620 668 666 623 634 635 667 644 628 629 630 631		0 0
-642 620 665 666 623 624 625 667 643 628 629 630 631		0 0
-642 620 668 666 623 634 635 667 644 628 629 630 631		0 0
-642 620 670 671 623 634 635 655 644 628 629 630 631		0 0
-642 620 670 672 623 634 635 655 644 628 629 630 631		0 0
-642 620 673 671 623 634 635 655 644 628 629 630 631		0 0
-642 620 673 672 623 634 635 655 644 628 629 630 631		0 0
-642 620 674 671 623 624 625 655 643 628 629 630 631		0 0
-642 620 674 672 623 624 625 655 643 628 629 630 631		0 0
-642 620 675 671 623 624 625 655 643 628 629 630 631		0 0
-642 620 675 672 623 624 625 655 643 628 629 630 631		0 0
-676 677 678 623 634 655 649 679 628 680 681 682 683 631		0
-676 677 678 623 624 655 684 685 628 680 681 682 683 631		0
-686 687 678 623 634 655 649 679 628 680 681 682 683 631		0
-686 687 678 623 624 655 684 685 628 680 681 682 683 631		0
-688 689 678 623 634 667 649 679 628 680 681 682 683 631		0
-688 689 678 623 624 667 684 685 628 680 681 682 683 631		0
-690 691 678 623 634 655 649 679 628 680 681 682 683 631		0
-690 692 678 623 634 655 649 679 628 680 681 682 683 631		0
-693 691 678 623 634 655 649 679 628 680 681 682 683 631		0
-693 692 678 623 634 655 649 679 628 680 681 682 683 631		0
-690 691 678 623 624 655 684 685 628 680 681 682 683 631		0
-690 692 678 623 624 655 684 685 628 680 681 682 683 631		0
-693 691 678 623 624 655 684 685 628 680 681 682 683 631		0
-693 692 678 623 624 655 684 685 628 680 681 682 683 631		0
-623 694		0 0 0 0
-695 696 697 698 699 700 701		0 0 0 0
-623 702 703 704 705 706		0 0 0 0
-707 708		0
-707 709		0
-707 710		0
-707 711		0
-707 712		0
-707 713		0
-707 714		0
-707 715		0
-707 716		0
-707 717		0
-707 718		0
-707 719		0
-707 720		0 0
-707 721		0
-707 722		0
-707 723		0
-724 708		0
-724 709		0
-724 710		0
-724 711		0
-724 712		0
-724 713		0
-724 714		0
-724 715		0
-724 716		0
-724 717		0
-724 718		0
-724 719		0
-724 720		0 0
-724 721		0
-724 722		0
-724 723		0
-725 708		0
-725 709		0
-725 710		0
-725 711		0
-725 712		0
-725 713		0
-725 714		0
-725 715		0
-725 716		0
-725 717		0
-725 718		0
-725 719		0
-725 720		0 0
-725 721		0
-725 722		0
-725 723		0
-726 708		0
-726 709		0
-726 710		0
-726 711		0
-726 712		0
-726 713		0
-726 714		0
-726 715		0
-726 716		0
-726 717		0
-726 718		0
-726 719		0
-726 720		0 0
-726 721		0
-726 722		0
-726 723		0
-727 708		0
-727 709		0
-727 710		0
-727 711		0
-727 712		0
-727 713		0
-727 714		0
-727 715		0
-727 716		0
-727 717		0
-727 718		0
-727 719		0
-727 720		0 0
-727 721		0
-727 722		0
-727 723		0
-728 708		0
-728 709		0
-728 710		0
-728 711		0
-728 712		0
-728 713		0
-728 714		0
-728 715		0
-728 716		0
-728 717		0
-728 718		0
-728 719		0
-728 720		0 0
-728 721		0
-728 722		0
-728 723		0
-729 708		0
-729 709		0
-729 710		0
-729 711		0
-729 712		0
-729 713		0
-729 714		0
-729 715		0
-729 716		0
-729 717		0
-729 718		0
-729 719		0
-729 720		0 0
-729 721		0
-729 722		0
-729 723		0
-730 708		0
-730 709		0
-730 710		0
-730 711		0
-730 712		0
-730 713		0
-730 714		0
-730 715		0
-730 716		0
-730 717		0
-730 718		0
-730 719		0
-730 720		0 0
-730 721		0
-730 722		0
-730 723		0
-731 708		0
-731 709		0
-731 710		0
-731 711		0
-731 712		0
-731 713		0
-731 714		0
-731 715		0
-731 716		0
-731 717		0
-731 718		0
-731 719		0
-731 720		0 0
-731 721		0
-731 722		0
-731 723		0
-732 708		0
-732 709		0
-732 710		0
-732 711		0
-732 712		0
-732 713		0
-732 714		0
-732 715		0
-732 716		0
-732 717		0
-732 718		0
-732 719		0
-732 720		0 0
-732 721		0
-732 722		0
-732 723		0
-733 708		0
-733 709		0
-733 710		0
-733 711		0
-733 712		0
-733 713		0
-733 714		0
-733 715		0
-733 716		0
-733 717		0
-733 718		0
-733 719		0
-733 720		0 0
-733 721		0
-733 722		0
-733 723		0
-734 708		0
-734 709		0
-734 710		0
-734 711		0
-734 712		0
-734 713		0
-734 714		0
-734 715		0
-734 716		0
-734 717		0
-734 718		0
-734 719		0
-734 720		0 0
-734 721		0
-734 722		0
-734 723		0
-735 708		0
-735 709		0
-735 710		0
-735 711		0
-735 712		0
-735 713		0
-735 714		0
-735 715		0
-735 716		0
-735 717		0
-735 718		0
-735 719		0
-735 720		0 0
-735 721		0
-735 722		0
-735 723		0
-735 708		0
-735 709		0
-735 710		0
-735 711		0
-735 712		0
-735 713		0
-735 714		0
-735 715		0
-735 716		0
-735 717		0
-735 718		0
-735 719		0
-735 720		0 0
-735 721		0
-735 722		0
-735 723		0
-736 737 738 145 739		216
-736 740		216
-736 737 741 145 742		216
-736 743		216
-736 737 744 145 745		216
-736 746		216
-736 737 747 145 748		216
-736 749		216
-736 737 750 145 751		216
-736 752		216
-736 737 753 145 754		216
-736 755		216
-736 737 756 145 757		216
-736 758		216
-736 737 759 145 760		216
-736 761		216
-736 737 762 145 763		216
-736 764		216
-736 737 765 145 763		216
-736 766		216
-736 737 767 145 763		216
-736 768		216
-736 737 769 145 763		216
-736 770		216
-736 737 771 145 763		216
-736 772		216
-736 737 773 145 763		216
-736 774		216
-775 737 776 145 777 778 737 779 145 780		216
-775 781 778 782		216
-783 737 784 145 777 785 737 786 145 780		216
-783 787 785 788		216
-789 737 776 145 777 790 737 779 145 780		216
-789 781 790 782		216
-791 737 784 145 777 792 737 786 145 780		216
-791 787 792 788		216
-775 737 767 145 763 778 737 793 145 763		216
-775 768 778 794		216
-783 737 769 145 763 785 737 795 145 763		216
-783 770 785 796		216
-789 737 767 145 763 790 737 793 145 763		216
-789 768 790 794		216
-791 737 769 145 763 792 737 795 145 763		216
-791 770 792 796		216
-736 797		216
-736 798		216
-736 799		216
-736 800		216
-736 801		216
-736 802		216
-736 803		216
-736 804		216
-805		216
-806		216
-736 737 807 145 763		216
-736 808		216
-736 737 809 145 751		216
-736 810		216
-811 737 812 145 763		216
-736 737 813 145 763		216
-736 814		216
-736 737 815 145 816		216
-736 817		216
-811 737 818 145 763		216
-736 737 819 145 763		216
-736 820		216
-736 737 821 145 751		216
-736 822		216
-811 737 823 145 763		216
-736 737 824 145 763		216
-736 825		216
-736 737 826 145 816		216
-736 827		216
-811 737 828 145 763		216
-736 737 829 145 763		216
-736 830		216
-736 737 831 145 751		216
-736 832		216
-811 737 833 145 763		216
-736 737 834 145 763		216
-736 835		216
-736 737 836 145 816		216
-736 837		216
-811 737 838 145 763		216
-736 737 839 145 763		216
-736 840		216
-736 737 841 145 751		216
-736 842		216
-811 737 843 145 763		216
-736 737 844 145 763		216
-736 845		216
-736 737 846 145 816		216
-736 847		216
-811 737 848 145 763		216
-736 737 849 145 763		216
-736 850		216
-736 737 851 145 751		216
-736 852		216
-811 737 853 145 763		216
-736 737 854 145 763		216
-736 855		216
-736 737 856 145 816		216
-736 857		216
-811 737 858 145 763		216
-736 737 859 145 763		216
-736 860		216
-736 737 861 145 862		216
-736 863		216
-811 737 864 145 763		216
-736 737 865 145 763		216
-736 866		216
-736 737 867 145 868		216
-736 869		216
-811 737 870 145 763		216
-736 737 871 145 763		216
-736 872		216
-736 737 873 145 862		216
-736 874		216
-811 737 875 145 763		216
-736 737 876 145 763		216
-736 877		216
-736 737 878 145 868		216
-736 879		216
-811 737 880 145 763		216
-736 737 881 145 763		216
-736 882		216
-736 737 883 145 751		216
-736 884		216
-811 737 885 145 763		216
-736 737 886 145 763		216
-736 887		216
-736 737 888 145 816		216
-736 889		216
-811 737 890 145 763		216
-736 737 891 145 763		216
-736 892		216
-736 737 893 145 751		216
-736 894		216
-811 737 895 145 763		216
-736 737 896 145 763		216
-736 897		216
-736 737 898 145 816		216
-736 899		216
-811 737 900 145 763		216
-736 737 901 145 763		216
-736 902		216
-736 737 903 145 751		216
-736 904		216
-811 737 905 145 763		216
-736 737 906 145 763		216
-736 907		216
-736 737 908 145 816		216
-736 909		216
-811 737 910 145 763		216
-736 737 911 145 763		216
-736 912		216
-736 737 913 145 751		216
-736 914		216
-811 737 915 145 763		216
-736 737 916 145 763		216
-736 917		216
-736 737 918 145 816		216
-736 919		216
-811 737 920 145 763		216
-736 737 921 145 763		216
-736 922		216
-736 737 923 145 751		216
-736 924		216
-811 737 925 145 763		216
-736 737 926 145 763		216
-736 927		216
-736 737 928 145 816		216
-736 929		216
-811 737 930 145 763		216
-736 737 931 145 763		216
-736 932		216
-736 737 933 145 751		216
-736 934		216
-736 737 935 145 763		216
-736 936		216
-736 737 937 145 816		216
-736 938		216
-736 737 939 145 763		216
-736 940		216
-736 737 941 145 751		216
-736 942		216
-736 737 943 145 763		216
-736 944		216
-736 737 945 145 816		216
-736 946		216
-736 737 947 145 763		216
-736 948		216
-736 737 949 145 950		216
-736 951		216
-736 737 952 145 763		216
-736 953		216
-736 737 954 145 955		216
-736 956		216
-736 737 957 145 763		216
-736 958		216
-736 737 959 145 950		216
-736 960		216
-811 737 961 145 763		216
-736 737 962 145 763		216
-736 963		216
-736 737 964 145 955		216
-736 965		216
-811 737 966 145 763		216
-736 737 967 145 763		216
-736 968		216
-736 737 969 145 950		216
-736 970		216
-811 737 971 145 763		216
-736 737 972 145 763		216
-736 973		216
-736 737 974 145 955		216
-736 975		216
-811 737 976 145 763		216
-736 977		216
-736 978		216
-736 979		216
-736 980		216
-736 981		216
-736 982		216
-736 983		216
-736 984		216
-736 737 985 145 751		216
-736 986		216
-736 737 987 145 816		216
-736 988		216
-775 737 989 145 990 778 737 991 145 992		216
-775 993 778 994		216
-783 737 995 145 996 785 737 997 145 998		216
-783 999 785 1000		216
-789 737 989 145 990 790 737 991 145 992		216
-789 993 790 994		216
-791 737 995 145 996 792 737 997 145 998		216
-791 999 792 1000		216
-811 737 1001 145 763		216
-811 737 1002 145 763		216
-736 737 1003 145 751		216
-736 1004		216
-736 737 1005 145 816		216
-736 1006		216
-736 737 1007 145 763		216
-736 1008		216
-736 737 1009 145 950		216
-736 1010		216
-811 737 1011 145 763		216
-736 1012		216
-736 1013		216
-736 1014		216
-736 1015		216
-736 1016		216
-736 1017		216
-1018 1019		216
-1020 1021		0
-1022 1023 1024 1025 1026 1027		0
-1028 1029 1030 1031 1032 1033		216
-1028 1029 1030 1031 1034 1033		216
-161		0
-162		0 0 0 0 0 0 0 0 0 0
-1035 1036 1037 741 1038 1039 1040 145 1041 1042		0
-1043 1044		0
-1045 1044		0
-1046 1047		0
-1048 1047		0
-1049 1047		0
-1050 1047		0
-1051 1052 1053 1054 1055 700 1056 1057 1058 1059 1060 1061		0
-1051 1062 1053 1054 1055 700 1056 1057 1058 1059 1060 1061		0
-1051 1052 1053 1054 1055 700 1063 1064 1058 1059 1060 1061		0
-1051 1065 1053 1054 1055 700 1066 1064 1058 1059 1060 1061		0
-1051 1067 1068 1069 700 1070		0
-1051 1052 1053 1054 1071 700 1056 1057 1058 1072 1060 1073 1074		0
-1051 1062 1053 1054 1071 700 1056 1057 1058 1072 1060 1073 1074		0
-1051 1052 1053 1054 1071 700 1063 1064 1058 1072 1060 1073 1074		0
-1051 1065 1053 1054 1071 700 1066 1064 1058 1072 1060 1073 1074		0
-1051 1067 1068 1075 700 1076 1074		0
-1051 1052 1053 1054 1077 700 1056 1057 1058 1078 1060 1079		0
-1051 1062 1053 1054 1077 700 1056 1057 1058 1078 1060 1079		0
-1051 1052 1053 1054 1077 700 1063 1064 1058 1078 1060 1079		0
-1051 1065 1053 1054 1077 700 1066 1064 1058 1078 1060 1079		0
-1051 1067 1068 1080 700 1081		0
-1043 1082		0
-1045 1082		0
-1046 1083		0
-1048 1083		0
-1049 1083		0
-1050 1083		0
-1035 1036 1037 738 1038 1039 1084 145 1041 1085		0
-1043 1086		0
-1045 1086		0
-1046 1087		0
-1048 1087		0
-1049 1087		0
-1050 1087		0
-1051 1052 1053 1054 1088 700 1056 1057 1058 1089 1060 1090		0
-1051 1062 1053 1054 1088 700 1056 1057 1058 1089 1060 1090		0
-1051 1052 1053 1054 1088 700 1063 1064 1058 1089 1060 1090		0
-1051 1065 1053 1054 1088 700 1066 1064 1058 1089 1060 1090		0
-1051 1067 1068 1091 700 1092		0
-1051 1052 1053 1054 1093 700 1056 1057 1058 1094 1060 1095 1074		0
-1051 1062 1053 1054 1093 700 1056 1057 1058 1094 1060 1095 1074		0
-1051 1052 1053 1054 1093 700 1063 1064 1058 1094 1060 1095 1074		0
-1051 1065 1053 1054 1093 700 1066 1064 1058 1094 1060 1095 1074		0
-1051 1067 1068 1096 700 1097 1074		0
-1051 1052 1053 1054 1098 700 1056 1057 1058 1099 1060 1079		0
-1051 1062 1053 1054 1098 700 1056 1057 1058 1099 1060 1079		0
-1051 1052 1053 1054 1098 700 1063 1064 1058 1099 1060 1079		0
-1051 1065 1053 1054 1098 700 1066 1064 1058 1099 1060 1079		0
-1051 1067 1068 1100 700 1081		0
-1043 1101		0
-1045 1101		0
-1046 1102		0
-1048 1102		0
-1049 1102		0
-1050 1102		0
-1035 1036 1037 747 1038 1039 1103 145 1041 1104		0
-1043 1105		0
-1045 1105		0
-1046 1106		0
-1048 1106		0
-1049 1106		0
-1050 1106		0
-1051 1052 1053 1054 1107 700 1056 1108 1058 1109 1060 1110		0
-1051 1062 1053 1054 1107 700 1056 1108 1058 1109 1060 1110		0
-1051 1052 1053 1054 1107 700 1063 1111 1058 1109 1060 1110		0
-1051 1065 1053 1054 1107 700 1066 1111 1058 1109 1060 1110		0
-1051 1067 1068 1112 700 1113		0
-1051 1052 1053 1054 1114 700 1056 1108 1058 1115 1060 1116 1074		0
-1051 1062 1053 1054 1114 700 1056 1108 1058 1115 1060 1116 1074		0
-1051 1052 1053 1054 1114 700 1063 1111 1058 1115 1060 1116 1074		0
-1051 1065 1053 1054 1114 700 1066 1111 1058 1115 1060 1116 1074		0
-1051 1067 1068 1117 700 1118 1074		0
-1051 1052 1053 1054 1119 700 1056 1108 1058 1120 1060 1079		0
-1051 1062 1053 1054 1119 700 1056 1108 1058 1120 1060 1079		0
-1051 1052 1053 1054 1119 700 1063 1111 1058 1120 1060 1079		0
-1051 1065 1053 1054 1119 700 1066 1111 1058 1120 1060 1079		0
-1051 1067 1068 1121 700 1081		0
-1043 1122		0
-1045 1122		0
-1046 1123		0
-1048 1123		0
-1049 1123		0
-1050 1123		0
-1035 1036 1037 744 1038 1039 1124 145 1041 1125		0
-1043 1126		0
-1045 1126		0
-1046 1127		0
-1048 1127		0
-1049 1127		0
-1050 1127		0
-1051 1052 1053 1054 1128 700 1056 1108 1058 1129 1060 1130		0
-1051 1062 1053 1054 1128 700 1056 1108 1058 1129 1060 1130		0
-1051 1052 1053 1054 1128 700 1063 1111 1058 1129 1060 1130		0
-1051 1065 1053 1054 1128 700 1066 1111 1058 1129 1060 1130		0
-1051 1067 1068 1131 700 1132		0
-1051 1052 1053 1054 1133 700 1056 1108 1058 1134 1060 1135 1074		0
-1051 1062 1053 1054 1133 700 1056 1108 1058 1134 1060 1135 1074		0
-1051 1052 1053 1054 1133 700 1063 1111 1058 1134 1060 1135 1074		0
-1051 1065 1053 1054 1133 700 1066 1111 1058 1134 1060 1135 1074		0
-1051 1067 1068 1136 700 1137 1074		0
-1051 1052 1053 1054 1138 700 1056 1108 1058 1139 1060 1079		0
-1051 1062 1053 1054 1138 700 1056 1108 1058 1139 1060 1079		0
-1051 1052 1053 1054 1138 700 1063 1111 1058 1139 1060 1079		0
-1051 1065 1053 1054 1138 700 1066 1111 1058 1139 1060 1079		0
-1051 1067 1068 1140 700 1081		0
-1043 1141		0
-1045 1141		0
-1046 1142		0
-1048 1142		0
-1049 1142		0
-1050 1142		0
-1035 1036 1037 750 1038 1039 1143 145 1041 1144		0
-1043 1145		0
-1045 1145		0
-1046 1146		0
-1048 1146		0
-1049 1146		0
-1050 1146		0
-1051 1052 1053 1054 1147 700 1056 1148 1058 1149 1060 1150		0
-1051 1062 1053 1054 1147 700 1056 1148 1058 1149 1060 1150		0
-1051 1052 1053 1054 1147 700 1063 1151 1058 1149 1060 1150		0
-1051 1065 1053 1054 1147 700 1066 1151 1058 1149 1060 1150		0
-1051 1067 1068 1152 700 1153		0
-1051 1052 1053 1054 1154 700 1056 1148 1058 1155 1060 1156 1074		0
-1051 1062 1053 1054 1154 700 1056 1148 1058 1155 1060 1156 1074		0
-1051 1052 1053 1054 1154 700 1063 1151 1058 1155 1060 1156 1074		0
-1051 1065 1053 1054 1154 700 1066 1151 1058 1155 1060 1156 1074		0
-1051 1067 1068 1157 700 1158 1074		0
-1051 1052 1053 1054 1159 700 1056 1148 1058 1160 1060 1079		0
-1051 1062 1053 1054 1159 700 1056 1148 1058 1160 1060 1079		0
-1051 1052 1053 1054 1159 700 1063 1151 1058 1160 1060 1079		0
-1051 1065 1053 1054 1159 700 1066 1151 1058 1160 1060 1079		0
-1051 1067 1068 1161 700 1081		0
-1043 1162		0
-1045 1162		0
-1046 1163		0
-1048 1163		0
-1049 1163		0
-1050 1163		0
-1035 1036 1037 753 1038 1039 1164 145 1041 1165		0
-1043 1166		0
-1045 1166		0
-1046 1167		0
-1048 1167		0
-1049 1167		0
-1050 1167		0
-1168 1052 1053 1054 1154 700 1056 1148 1058 1155 1060 1156		0
-1168 1062 1053 1054 1154 700 1056 1148 1058 1155 1060 1156		0
-1168 1052 1053 1054 1154 700 1063 1151 1058 1155 1060 1156		0
-1168 1065 1053 1054 1154 700 1066 1151 1058 1155 1060 1156		0
-1168 1067 1068 1157 700 1158		0
-1168 1052 1053 1054 1154 700 1056 1148 1058 1155 1060 1156 1169		0
-1168 1062 1053 1054 1154 700 1056 1148 1058 1155 1060 1156 1169		0
-1168 1052 1053 1054 1154 700 1063 1151 1058 1155 1060 1156 1169		0
-1168 1065 1053 1054 1154 700 1066 1151 1058 1155 1060 1156 1169		0
-1168 1067 1068 1157 700 1158 1169		0
-1035 1036 1037 756 1038 1039 1170 145 1041 1171		0
-1043 1172		0
-1045 1172		0
-1046 1173		0
-1048 1173		0
-1049 1173		0
-1050 1173		0
-1174 1052 1053 1054 1154 700 1056 1148 1058 1155 1060 1156		0
-1174 1062 1053 1054 1154 700 1056 1148 1058 1155 1060 1156		0
-1174 1052 1053 1054 1154 700 1063 1151 1058 1155 1060 1156		0
-1174 1065 1053 1054 1154 700 1066 1151 1058 1155 1060 1156		0
-1174 1067 1068 1157 700 1158		0
-1174 1052 1053 1054 1154 700 1056 1148 1058 1155 1060 1156 1175		0
-1174 1062 1053 1054 1154 700 1056 1148 1058 1155 1060 1156 1175		0
-1174 1052 1053 1054 1154 700 1063 1151 1058 1155 1060 1156 1175		0
-1174 1065 1053 1054 1154 700 1066 1151 1058 1155 1060 1156 1175		0
-1174 1067 1068 1157 700 1158 1175		0
-1035 1036 1037 759 1038 1039 1176 145 1041 1177		0
-1043 1178		0
-1045 1178		0
-1046 1179		0
-1048 1179		0
-1049 1179		0
-1050 1179		0
-1180 1052 1053 1054 1154 700 1056 1148 1058 1155 1060 1156		0
-1180 1062 1053 1054 1154 700 1056 1148 1058 1155 1060 1156		0
-1180 1052 1053 1054 1154 700 1063 1151 1058 1155 1060 1156		0
-1180 1065 1053 1054 1154 700 1066 1151 1058 1155 1060 1156		0
-1180 1067 1068 1157 700 1158		0
-1180 1052 1053 1054 1154 700 1056 1148 1058 1155 1060 1156 1181		0
-1180 1062 1053 1054 1154 700 1056 1148 1058 1155 1060 1156 1181		0
-1180 1052 1053 1054 1154 700 1063 1151 1058 1155 1060 1156 1181		0
-1180 1065 1053 1054 1154 700 1066 1151 1058 1155 1060 1156 1181		0
-1180 1067 1068 1157 700 1158 1181		0
-1035 1036 1037 1182 1038 1039 1183 145 1041 1184		0
-1043 1185		0
-1045 1185		0
-1046 1186		0
-1048 1186		0
-1049 1186		0
-1050 1186		0
-1051 1052 1053 1054 1187 700 1056 1057 1058 1188 1060 1189		0
-1051 1062 1053 1054 1187 700 1056 1057 1058 1188 1060 1189		0
-1051 1052 1053 1054 1187 700 1063 1064 1058 1188 1060 1189		0
-1051 1065 1053 1054 1187 700 1066 1064 1058 1188 1060 1189		0
-1051 1067 1068 1190 700 1191		0
-1035 1036 1037 1192 1038 1039 1193 145 1041 1194		0
-1043 1195		0
-1045 1195		0
-1046 1196		0
-1048 1196		0
-1049 1196		0
-1050 1196		0
-1051 1052 1053 1054 1197 700 1056 1108 1058 1198 1060 1189		0
-1051 1062 1053 1054 1197 700 1056 1108 1058 1198 1060 1189		0
-1051 1052 1053 1054 1197 700 1063 1111 1058 1198 1060 1189		0
-1051 1065 1053 1054 1197 700 1066 1111 1058 1198 1060 1189		0
-1051 1067 1068 1199 700 1191		0
-1035 1036 1037 1200 1038 1039 1201 145 1041 1202		0
-1043 1203		0
-1045 1203		0
-1046 1204		0
-1048 1204		0
-1049 1204		0
-1050 1204		0
-1051 1052 1053 1054 1205 700 1056 1148 1058 1206 1060 1189		0
-1051 1062 1053 1054 1205 700 1056 1148 1058 1206 1060 1189		0
-1051 1052 1053 1054 1205 700 1063 1151 1058 1206 1060 1189		0
-1051 1065 1053 1054 1205 700 1066 1151 1058 1206 1060 1189		0
-1051 1067 1068 1207 700 1191		0
-1035 1036 1037 1208 1038 1039 1209 145 1041 1210		0
-1043 1211		0
-1045 1211		0
-1046 1212		0
-1048 1212		0
-1049 1212		0
-1050 1212		0
-1168 1052 1053 1054 1213 700 1056 1148 1058 1214 1060 1189		0
-1168 1062 1053 1054 1213 700 1056 1148 1058 1214 1060 1189		0
-1168 1052 1053 1054 1213 700 1063 1151 1058 1214 1060 1189		0
-1168 1065 1053 1054 1213 700 1066 1151 1058 1214 1060 1189		0
-1168 1067 1068 1215 700 1191		0
-1035 1036 1037 1216 1038 1039 1217 145 1041 1218		0
-1043 1219		0
-1045 1219		0
-1046 1220		0
-1048 1220		0
-1049 1220		0
-1050 1220		0
-1174 1052 1053 1054 1213 700 1056 1148 1058 1214 1060 1189		0
-1174 1062 1053 1054 1213 700 1056 1148 1058 1214 1060 1189		0
-1174 1052 1053 1054 1213 700 1063 1151 1058 1214 1060 1189		0
-1174 1065 1053 1054 1213 700 1066 1151 1058 1214 1060 1189		0
-1174 1067 1068 1215 700 1191		0
-1035 1036 1037 1221 1038 1039 1222 145 1041 1223		0
-1043 1224		0
-1045 1224		0
-1046 1225		0
-1048 1225		0
-1049 1225		0
-1050 1225		0
-1180 1052 1053 1054 1213 700 1056 1148 1058 1214 1060 1189		0
-1180 1062 1053 1054 1213 700 1056 1148 1058 1214 1060 1189		0
-1180 1052 1053 1054 1213 700 1063 1151 1058 1214 1060 1189		0
-1180 1065 1053 1054 1213 700 1066 1151 1058 1214 1060 1189		0
-1180 1067 1068 1215 700 1191		0
-1035 1036 1037 1226 1038 1039 1227 145 1041 1228		0
-1043 1229		0
-1045 1229		0
-1046 1230		0
-1048 1230		0
-1049 1230		0
-1050 1230		0
-1051 1052 1053 1054 1231 700 1056 1057 1058 1232 1060 1233		0
-1051 1062 1053 1054 1231 700 1056 1057 1058 1232 1060 1233		0
-1051 1052 1053 1054 1231 700 1063 1064 1058 1232 1060 1233		0
-1051 1065 1053 1054 1231 700 1066 1064 1058 1232 1060 1233		0
-1051 1052 1053 1054 1234 700 1056 1057 1058 1235 1060 1236 1074		0
-1051 1062 1053 1054 1234 700 1056 1057 1058 1235 1060 1236 1074		0
-1051 1052 1053 1054 1234 700 1063 1064 1058 1235 1060 1236 1074		0
-1051 1065 1053 1054 1234 700 1066 1064 1058 1235 1060 1236 1074		0
-1035 1036 1037 1237 1038 1039 1238 145 1041 1239		0
-1043 1240		0
-1045 1240		0
-1046 1241		0
-1048 1241		0
-1049 1241		0
-1050 1241		0
-1051 1052 1053 1054 1242 700 1056 1057 1058 1243 1060 1244		0
-1051 1062 1053 1054 1242 700 1056 1057 1058 1243 1060 1244		0
-1051 1052 1053 1054 1242 700 1063 1064 1058 1243 1060 1244		0
-1051 1065 1053 1054 1242 700 1066 1064 1058 1243 1060 1244		0
-1051 1052 1053 1054 1245 700 1056 1057 1058 1246 1060 1247 1074		0
-1051 1062 1053 1054 1245 700 1056 1057 1058 1246 1060 1247 1074		0
-1051 1052 1053 1054 1245 700 1063 1064 1058 1246 1060 1247 1074		0
-1051 1065 1053 1054 1245 700 1066 1064 1058 1246 1060 1247 1074		0
-1035 1036 1037 1248 1038 1039 1249 145 1041 1250		0
-1043 1251		0
-1045 1251		0
-1046 1252		0
-1048 1252		0
-1049 1252		0
-1050 1252		0
-1051 1052 1053 1054 1253 700 1056 1057 1058 1254 1060 1255		0
-1051 1062 1053 1054 1253 700 1056 1057 1058 1254 1060 1255		0
-1051 1052 1053 1054 1253 700 1063 1064 1058 1254 1060 1255		0
-1051 1065 1053 1054 1253 700 1066 1064 1058 1254 1060 1255		0
-1051 1052 1053 1054 1256 700 1056 1057 1058 1257 1060 1258 1074		0
-1051 1062 1053 1054 1256 700 1056 1057 1058 1257 1060 1258 1074		0
-1051 1052 1053 1054 1256 700 1063 1064 1058 1257 1060 1258 1074		0
-1051 1065 1053 1054 1256 700 1066 1064 1058 1257 1060 1258 1074		0
-1035 1036 1037 1259 1038 1039 1260 145 1041 1261		0
-1043 1262		0
-1045 1262		0
-1046 1263		0
-1048 1263		0
-1049 1263		0
-1050 1263		0
-1051 1052 1053 1054 1264 700 1056 1057 1058 1265 1060 1266		0
-1051 1062 1053 1054 1264 700 1056 1057 1058 1265 1060 1266		0
-1051 1052 1053 1054 1264 700 1063 1064 1058 1265 1060 1266		0
-1051 1065 1053 1054 1264 700 1066 1064 1058 1265 1060 1266		0
-1051 1052 1053 1054 1267 700 1056 1057 1058 1268 1060 1269 1074		0
-1051 1062 1053 1054 1267 700 1056 1057 1058 1268 1060 1269 1074		0
-1051 1052 1053 1054 1267 700 1063 1064 1058 1268 1060 1269 1074		0
-1051 1065 1053 1054 1267 700 1066 1064 1058 1268 1060 1269 1074		0
-1035 1036 1037 1270 1038 1039 1271 145 1041 1272		0
-1043 1273		0
-1045 1273		0
-1046 1274		0
-1048 1274		0
-1049 1274		0
-1050 1274		0
-1051 1052 1053 1054 1275 700 1056 1108 1058 1276 1060 1277		0
-1051 1062 1053 1054 1275 700 1056 1108 1058 1276 1060 1277		0
-1051 1052 1053 1054 1275 700 1063 1111 1058 1276 1060 1277		0
-1051 1065 1053 1054 1275 700 1066 1111 1058 1276 1060 1277		0
-1051 1052 1053 1054 1278 700 1056 1108 1058 1279 1060 1280 1074		0
-1051 1062 1053 1054 1278 700 1056 1108 1058 1279 1060 1280 1074		0
-1051 1052 1053 1054 1278 700 1063 1111 1058 1279 1060 1280 1074		0
-1051 1065 1053 1054 1278 700 1066 1111 1058 1279 1060 1280 1074		0
-1035 1036 1037 1281 1038 1039 1282 145 1041 1283		0
-1043 1284		0
-1045 1284		0
-1046 1285		0
-1048 1285		0
-1049 1285		0
-1050 1285		0
-1051 1052 1053 1054 1286 700 1056 1108 1058 1287 1060 1288		0
-1051 1062 1053 1054 1286 700 1056 1108 1058 1287 1060 1288		0
-1051 1052 1053 1054 1286 700 1063 1111 1058 1287 1060 1288		0
-1051 1065 1053 1054 1286 700 1066 1111 1058 1287 1060 1288		0
-1051 1052 1053 1054 1289 700 1056 1108 1058 1290 1060 1291 1074		0
-1051 1062 1053 1054 1289 700 1056 1108 1058 1290 1060 1291 1074		0
-1051 1052 1053 1054 1289 700 1063 1111 1058 1290 1060 1291 1074		0
-1051 1065 1053 1054 1289 700 1066 1111 1058 1290 1060 1291 1074		0
-1035 1036 1037 1292 1038 1039 1293 145 1041 1294		0
-1043 1295		0
-1045 1295		0
-1046 1296		0
-1048 1296		0
-1049 1296		0
-1050 1296		0
-1051 1052 1053 1054 1297 700 1056 1057 1058 1298 1060 1189		0
-1051 1062 1053 1054 1297 700 1056 1057 1058 1298 1060 1189		0
-1051 1052 1053 1054 1297 700 1063 1064 1058 1298 1060 1189		0
-1051 1065 1053 1054 1297 700 1066 1064 1058 1298 1060 1189		0
-1035 1036 1037 1299 1038 1039 1300 145 1041 1301		0
-1043 1302		0
-1045 1302		0
-1046 1303		0
-1048 1303		0
-1049 1303		0
-1050 1303		0
-1051 1052 1053 1054 1304 700 1056 1108 1058 1305 1060 1189		0
-1051 1062 1053 1054 1304 700 1056 1108 1058 1305 1060 1189		0
-1051 1052 1053 1054 1304 700 1063 1111 1058 1305 1060 1189		0
-1051 1065 1053 1054 1304 700 1066 1111 1058 1305 1060 1189		0
-1306 1145		0
-1306 1203		0
-1307 1145		0
-1307 1203		0
-162		0
-1035 1036 1037 1308 1038 1039 1309 145 1041 1310		0
-1043 1311		0
-1045 1311		0
-1035 1036 1037 1312 1038 1039 1313 145 1041 1314		0
-1043 1315		0
-1045 1315		0
-1051 1052 1053 1054 1316 700 1056 1148 1058 1317 1060 1189		0
-1051 1062 1053 1054 1316 700 1056 1148 1058 1317 1060 1189		0
-1051 1052 1053 1054 1316 700 1063 1151 1058 1317 1060 1189		0
-1051 1065 1053 1054 1316 700 1066 1151 1058 1317 1060 1189		0
-1051 1067 1068 1318 700 1191		0
-1051 1052 1053 1054 1319 700 1056 1148 1058 1320 1060 1150		0
-1051 1062 1053 1054 1319 700 1056 1148 1058 1320 1060 1150		0
-1051 1052 1053 1054 1319 700 1063 1151 1058 1320 1060 1150		0
-1051 1065 1053 1054 1319 700 1066 1151 1058 1320 1060 1150		0
-1051 1067 1068 1321 700 1153		0
-1035 1036 1037 1322 1038 1039 1323 145 1041 1324		0
-1043 1325		0
-1045 1325		0
-1035 1036 1037 1326 1038 1039 1327 145 1041 1328		0
-1043 1329		0
-1045 1329		0
-1051 1052 1053 1054 1330 700 1056 1331 1058 1332 1060 1189		0
-1051 1062 1053 1054 1330 700 1056 1331 1058 1332 1060 1189		0
-1051 1052 1053 1054 1330 700 1063 1333 1058 1332 1060 1189		0
-1051 1065 1053 1054 1330 700 1066 1333 1058 1332 1060 1189		0
-1051 1067 1068 1334 700 1191		0
-1051 1052 1053 1054 1335 700 1056 1331 1058 1336 1060 1337		0
-1051 1062 1053 1054 1335 700 1056 1331 1058 1336 1060 1337		0
-1051 1052 1053 1054 1335 700 1063 1333 1058 1336 1060 1337		0
-1051 1065 1053 1054 1335 700 1066 1333 1058 1336 1060 1337		0
-1051 1067 1068 1338 700 1339		0
-1035 1036 1037 1340 1038 1039 1341 145 1041 1342		0
-1043 1343		0
-1045 1343		0
-1035 1036 1037 1344 1038 1039 1345 145 1041 1346		0
-1043 1347		0
-1045 1347		0
-1051 1052 1053 1054 1348 700 1056 1148 1058 1349 1060 1189		0
-1051 1062 1053 1054 1348 700 1056 1148 1058 1349 1060 1189		0
-1051 1052 1053 1054 1348 700 1063 1151 1058 1349 1060 1189		0
-1051 1065 1053 1054 1348 700 1066 1151 1058 1349 1060 1189		0
-1051 1067 1068 1350 700 1191		0
-1051 1052 1053 1054 1351 700 1056 1148 1058 1352 1060 1353		0
-1051 1062 1053 1054 1351 700 1056 1148 1058 1352 1060 1353		0
-1051 1052 1053 1054 1351 700 1063 1151 1058 1352 1060 1353		0
-1051 1065 1053 1054 1351 700 1066 1151 1058 1352 1060 1353		0
-1051 1067 1068 1354 700 1355		0
-1035 1036 1037 1356 1038 1039 1357 145 1041 1358		0
-1043 1359		0
-1045 1359		0
-1035 1036 1037 1360 1038 1039 1361 145 1041 1362		0
-1043 1363		0
-1045 1363		0
-1051 1052 1053 1054 1364 700 1056 1331 1058 1365 1060 1189		0
-1051 1062 1053 1054 1364 700 1056 1331 1058 1365 1060 1189		0
-1051 1052 1053 1054 1364 700 1063 1333 1058 1365 1060 1189		0
-1051 1065 1053 1054 1364 700 1066 1333 1058 1365 1060 1189		0
-1051 1067 1068 1366 700 1191		0
-1051 1052 1053 1054 1367 700 1056 1331 1058 1368 1060 1369		0
-1051 1062 1053 1054 1367 700 1056 1331 1058 1368 1060 1369		0
-1051 1052 1053 1054 1367 700 1063 1333 1058 1368 1060 1369		0
-1051 1065 1053 1054 1367 700 1066 1333 1058 1368 1060 1369		0
-1051 1067 1068 1370 700 1371		0
-1035 1036 1037 1372 1038 1039 1373 145 1041 1374		0
-1043 1375		0
-1045 1375		0
-1035 1036 1037 1376 1038 1039 1377 145 1041 1378		0
-1043 1379		0
-1045 1379		0
-1051 1052 1053 1054 1380 700 1056 1148 1058 1381 1060 1189		0
-1051 1062 1053 1054 1380 700 1056 1148 1058 1381 1060 1189		0
-1051 1052 1053 1054 1380 700 1063 1151 1058 1381 1060 1189		0
-1051 1065 1053 1054 1380 700 1066 1151 1058 1381 1060 1189		0
-1051 1067 1068 1382 700 1191		0
-1051 1052 1053 1054 1383 700 1056 1148 1058 1384 1060 1150		0
-1051 1062 1053 1054 1383 700 1056 1148 1058 1384 1060 1150		0
-1051 1052 1053 1054 1383 700 1063 1151 1058 1384 1060 1150		0
-1051 1065 1053 1054 1383 700 1066 1151 1058 1384 1060 1150		0
-1051 1067 1068 1385 700 1153		0
-1035 1036 1037 1386 1038 1039 1387 145 1041 1388		0
-1043 1389		0
-1045 1389		0
-1035 1036 1037 1390 1038 1039 1391 145 1041 1392		0
-1043 1393		0
-1045 1393		0
-1051 1052 1053 1054 1394 700 1056 1331 1058 1395 1060 1189		0
-1051 1062 1053 1054 1394 700 1056 1331 1058 1395 1060 1189		0
-1051 1052 1053 1054 1394 700 1063 1333 1058 1395 1060 1189		0
-1051 1065 1053 1054 1394 700 1066 1333 1058 1395 1060 1189		0
-1051 1067 1068 1396 700 1191		0
-1051 1052 1053 1054 1397 700 1056 1331 1058 1398 1060 1337		0
-1051 1062 1053 1054 1397 700 1056 1331 1058 1398 1060 1337		0
-1051 1052 1053 1054 1397 700 1063 1333 1058 1398 1060 1337		0
-1051 1065 1053 1054 1397 700 1066 1333 1058 1398 1060 1337		0
-1051 1067 1068 1399 700 1339		0
-1035 1036 1037 1400 1038 1039 1401 145 1041 1402		0
-1043 1403		0
-1045 1403		0
-1035 1036 1037 1404 1038 1039 1405 145 1041 1406		0
-1043 1407		0
-1045 1407		0
-1051 1052 1053 1054 1408 700 1056 1148 1058 1409 1060 1189		0
-1051 1062 1053 1054 1408 700 1056 1148 1058 1409 1060 1189		0
-1051 1052 1053 1054 1408 700 1063 1151 1058 1409 1060 1189		0
-1051 1065 1053 1054 1408 700 1066 1151 1058 1409 1060 1189		0
-1051 1067 1068 1410 700 1191		0
-1051 1052 1053 1054 1411 700 1056 1148 1058 1412 1060 1150		0
-1051 1062 1053 1054 1411 700 1056 1148 1058 1412 1060 1150		0
-1051 1052 1053 1054 1411 700 1063 1151 1058 1412 1060 1150		0
-1051 1065 1053 1054 1411 700 1066 1151 1058 1412 1060 1150		0
-1051 1067 1068 1413 700 1153		0
-1035 1036 1037 1414 1038 1039 1415 145 1041 1416		0
-1043 1417		0
-1045 1417		0
-1035 1036 1037 1418 1038 1039 1419 145 1041 1420		0
-1043 1421		0
-1045 1421		0
-1051 1052 1053 1054 1422 700 1056 1331 1058 1423 1060 1189		0
-1051 1062 1053 1054 1422 700 1056 1331 1058 1423 1060 1189		0
-1051 1052 1053 1054 1422 700 1063 1333 1058 1423 1060 1189		0
-1051 1065 1053 1054 1422 700 1066 1333 1058 1423 1060 1189		0
-1051 1067 1068 1424 700 1191		0
-1051 1052 1053 1054 1425 700 1056 1331 1058 1426 1060 1337		0
-1051 1062 1053 1054 1425 700 1056 1331 1058 1426 1060 1337		0
-1051 1052 1053 1054 1425 700 1063 1333 1058 1426 1060 1337		0
-1051 1065 1053 1054 1425 700 1066 1333 1058 1426 1060 1337		0
-1051 1067 1068 1427 700 1339		0
-1035 1036 1037 1428 1038 1039 1429 145 1041 1430		0
-1043 1431		0
-1045 1431		0
-1035 1036 1037 1432 1038 1039 1433 145 1041 1434		0
-1043 1435		0
-1045 1435		0
-1051 1052 1053 1054 1436 700 1056 1148 1058 1437 1060 1189		0
-1051 1062 1053 1054 1436 700 1056 1148 1058 1437 1060 1189		0
-1051 1052 1053 1054 1436 700 1063 1151 1058 1437 1060 1189		0
-1051 1065 1053 1054 1436 700 1066 1151 1058 1437 1060 1189		0
-1051 1067 1068 1438 700 1191		0
-1051 1052 1053 1054 1439 700 1056 1148 1058 1440 1060 1441		0
-1051 1062 1053 1054 1439 700 1056 1148 1058 1440 1060 1441		0
-1051 1052 1053 1054 1439 700 1063 1151 1058 1440 1060 1441		0
-1051 1065 1053 1054 1439 700 1066 1151 1058 1440 1060 1441		0
-1051 1067 1068 1442 700 1443		0
-1035 1036 1037 1444 1038 1039 1445 145 1041 1446		0
-1043 1447		0
-1045 1447		0
-1035 1036 1037 1448 1038 1039 1449 145 1041 1450		0
-1043 1451		0
-1045 1451		0
-1051 1052 1053 1054 1452 700 1056 1331 1058 1453 1060 1189		0
-1051 1062 1053 1054 1452 700 1056 1331 1058 1453 1060 1189		0
-1051 1052 1053 1054 1452 700 1063 1333 1058 1453 1060 1189		0
-1051 1065 1053 1054 1452 700 1066 1333 1058 1453 1060 1189		0
-1051 1067 1068 1454 700 1191		0
-1051 1052 1053 1054 1455 700 1056 1331 1058 1456 1060 1457		0
-1051 1062 1053 1054 1455 700 1056 1331 1058 1456 1060 1457		0
-1051 1052 1053 1054 1455 700 1063 1333 1058 1456 1060 1457		0
-1051 1065 1053 1054 1455 700 1066 1333 1058 1456 1060 1457		0
-1051 1067 1068 1458 700 1459		0
-1035 1036 1037 1460 1038 1039 1461 145 1041 1462		0
-1043 1463		0
-1045 1463		0
-1035 1036 1037 1464 1038 1039 1465 145 1041 1466		0
-1043 1467		0
-1045 1467		0
-1051 1052 1053 1054 1468 700 1056 1148 1058 1469 1060 1189		0
-1051 1062 1053 1054 1468 700 1056 1148 1058 1469 1060 1189		0
-1051 1052 1053 1054 1468 700 1063 1151 1058 1469 1060 1189		0
-1051 1065 1053 1054 1468 700 1066 1151 1058 1469 1060 1189		0
-1051 1067 1068 1470 700 1191		0
-1051 1052 1053 1054 1471 700 1056 1148 1058 1472 1060 1150		0
-1051 1062 1053 1054 1471 700 1056 1148 1058 1472 1060 1150		0
-1051 1052 1053 1054 1471 700 1063 1151 1058 1472 1060 1150		0
-1051 1065 1053 1054 1471 700 1066 1151 1058 1472 1060 1150		0
-1051 1067 1068 1473 700 1153		0
-1035 1036 1037 1474 1038 1039 1475 145 1041 1476		0
-1043 1477		0
-1045 1477		0
-1035 1036 1037 1478 1038 1039 1479 145 1041 1480		0
-1043 1481		0
-1045 1481		0
-1051 1052 1053 1054 1482 700 1056 1331 1058 1483 1060 1189		0
-1051 1062 1053 1054 1482 700 1056 1331 1058 1483 1060 1189		0
-1051 1052 1053 1054 1482 700 1063 1333 1058 1483 1060 1189		0
-1051 1065 1053 1054 1482 700 1066 1333 1058 1483 1060 1189		0
-1051 1067 1068 1484 700 1191		0
-1051 1052 1053 1054 1485 700 1056 1331 1058 1486 1060 1337		0
-1051 1062 1053 1054 1485 700 1056 1331 1058 1486 1060 1337		0
-1051 1052 1053 1054 1485 700 1063 1333 1058 1486 1060 1337		0
-1051 1065 1053 1054 1485 700 1066 1333 1058 1486 1060 1337		0
-1051 1067 1068 1487 700 1339		0
-1035 1036 1037 1488 1038 1039 1489 145 1041 1490		0
-1043 1491		0
-1045 1491		0
-1035 1036 1037 1492 1038 1039 1493 145 1041 1494		0
-1043 1495		0
-1045 1495		0
-1051 1052 1053 1054 1496 700 1056 1148 1058 1497 1060 1189		0
-1051 1062 1053 1054 1496 700 1056 1148 1058 1497 1060 1189		0
-1051 1052 1053 1054 1496 700 1063 1151 1058 1497 1060 1189		0
-1051 1065 1053 1054 1496 700 1066 1151 1058 1497 1060 1189		0
-1051 1067 1068 1498 700 1191		0
-1051 1052 1053 1054 1499 700 1056 1148 1058 1500 1060 1441		0
-1051 1062 1053 1054 1499 700 1056 1148 1058 1500 1060 1441		0
-1051 1052 1053 1054 1499 700 1063 1151 1058 1500 1060 1441		0
-1051 1065 1053 1054 1499 700 1066 1151 1058 1500 1060 1441		0
-1051 1067 1068 1501 700 1443		0
-1035 1036 1037 1502 1038 1039 1503 145 1041 1504		0
-1043 1505		0
-1045 1505		0
-1035 1036 1037 1506 1038 1039 1507 145 1041 1508		0
-1043 1509		0
-1045 1509		0
-1051 1052 1053 1054 1510 700 1056 1331 1058 1511 1060 1189		0
-1051 1062 1053 1054 1510 700 1056 1331 1058 1511 1060 1189		0
-1051 1052 1053 1054 1510 700 1063 1333 1058 1511 1060 1189		0
-1051 1065 1053 1054 1510 700 1066 1333 1058 1511 1060 1189		0
-1051 1067 1068 1512 700 1191		0
-1051 1052 1053 1054 1513 700 1056 1331 1058 1514 1060 1457		0
-1051 1062 1053 1054 1513 700 1056 1331 1058 1514 1060 1457		0
-1051 1052 1053 1054 1513 700 1063 1333 1058 1514 1060 1457		0
-1051 1065 1053 1054 1513 700 1066 1333 1058 1514 1060 1457		0
-1051 1067 1068 1515 700 1459		0
-1035 1036 1037 1516 1038 1039 1517 145 1041 1518		0
-1043 1519		0
-1045 1519		0
-1035 1036 1037 1520 1038 1039 1521 145 1041 1522		0
-1043 1523		0
-1045 1523		0
-1051 1052 1053 1054 1524 700 1056 1148 1058 1525 1060 1189		0
-1051 1062 1053 1054 1524 700 1056 1148 1058 1525 1060 1189		0
-1051 1052 1053 1054 1524 700 1063 1151 1058 1525 1060 1189		0
-1051 1065 1053 1054 1524 700 1066 1151 1058 1525 1060 1189		0
-1051 1067 1068 1526 700 1191		0
-1051 1052 1053 1054 1527 700 1056 1148 1058 1528 1060 1150		0
-1051 1062 1053 1054 1527 700 1056 1148 1058 1528 1060 1150		0
-1051 1052 1053 1054 1527 700 1063 1151 1058 1528 1060 1150		0
-1051 1065 1053 1054 1527 700 1066 1151 1058 1528 1060 1150		0
-1051 1067 1068 1529 700 1153		0
-1035 1036 1037 1530 1038 1039 1531 145 1041 1532		0
-1043 1533		0
-1045 1533		0
-1035 1036 1037 1534 1038 1039 1535 145 1041 1536		0
-1043 1537		0
-1045 1537		0
-1051 1052 1053 1054 1538 700 1056 1331 1058 1539 1060 1189		0
-1051 1062 1053 1054 1538 700 1056 1331 1058 1539 1060 1189		0
-1051 1052 1053 1054 1538 700 1063 1333 1058 1539 1060 1189		0
-1051 1065 1053 1054 1538 700 1066 1333 1058 1539 1060 1189		0
-1051 1067 1068 1540 700 1191		0
-1051 1052 1053 1054 1541 700 1056 1331 1058 1542 1060 1337		0
-1051 1062 1053 1054 1541 700 1056 1331 1058 1542 1060 1337		0
-1051 1052 1053 1054 1541 700 1063 1333 1058 1542 1060 1337		0
-1051 1065 1053 1054 1541 700 1066 1333 1058 1542 1060 1337		0
-1051 1067 1068 1543 700 1339		0
-1035 1036 1037 1544 1038 1039 1545 145 1041 1546		0
-1043 1547		0
-1045 1547		0
-1035 1036 1037 1548 1038 1039 1549 145 1041 1550		0
-1043 1551		0
-1045 1551		0
-1051 1052 1053 1054 1552 700 1056 1148 1058 1553 1060 1189		0
-1051 1062 1053 1054 1552 700 1056 1148 1058 1553 1060 1189		0
-1051 1052 1053 1054 1552 700 1063 1151 1058 1553 1060 1189		0
-1051 1065 1053 1054 1552 700 1066 1151 1058 1553 1060 1189		0
-1051 1067 1068 1554 700 1191		0
-1051 1052 1053 1054 1555 700 1056 1148 1058 1556 1060 1150		0
-1051 1062 1053 1054 1555 700 1056 1148 1058 1556 1060 1150		0
-1051 1052 1053 1054 1555 700 1063 1151 1058 1556 1060 1150		0
-1051 1065 1053 1054 1555 700 1066 1151 1058 1556 1060 1150		0
-1051 1067 1068 1557 700 1153		0
-1035 1036 1037 1558 1038 1039 1559 145 1041 1560		0
-1043 1561		0
-1045 1561		0
-1035 1036 1037 1562 1038 1039 1563 145 1041 1564		0
-1043 1565		0
-1045 1565		0
-1051 1052 1053 1054 1566 700 1056 1331 1058 1567 1060 1189		0
-1051 1062 1053 1054 1566 700 1056 1331 1058 1567 1060 1189		0
-1051 1052 1053 1054 1566 700 1063 1333 1058 1567 1060 1189		0
-1051 1065 1053 1054 1566 700 1066 1333 1058 1567 1060 1189		0
-1051 1067 1068 1568 700 1191		0
-1051 1052 1053 1054 1569 700 1056 1331 1058 1570 1060 1337		0
-1051 1062 1053 1054 1569 700 1056 1331 1058 1570 1060 1337		0
-1051 1052 1053 1054 1569 700 1063 1333 1058 1570 1060 1337		0
-1051 1065 1053 1054 1569 700 1066 1333 1058 1570 1060 1337		0
-1051 1067 1068 1571 700 1339		0
-1035 1036 1037 1572 1038 1039 1573 145 1041 1574		0
-1043 1575		0
-1045 1575		0
-1035 1036 1037 1576 1038 1039 1577 145 1041 1578		0
-1043 1579		0
-1045 1579		0
-1051 1052 1053 1054 1580 700 1056 1148 1058 1581 1060 1189		0
-1051 1062 1053 1054 1580 700 1056 1148 1058 1581 1060 1189		0
-1051 1052 1053 1054 1580 700 1063 1151 1058 1581 1060 1189		0
-1051 1065 1053 1054 1580 700 1066 1151 1058 1581 1060 1189		0
-1051 1067 1068 1582 700 1191		0
-1051 1052 1053 1054 1583 700 1056 1148 1058 1584 1060 1150		0
-1051 1062 1053 1054 1583 700 1056 1148 1058 1584 1060 1150		0
-1051 1052 1053 1054 1583 700 1063 1151 1058 1584 1060 1150		0
-1051 1065 1053 1054 1583 700 1066 1151 1058 1584 1060 1150		0
-1051 1067 1068 1585 700 1153		0
-1035 1036 1037 1586 1038 1039 1587 145 1041 1588		0
-1043 1589		0
-1045 1589		0
-1035 1036 1037 1590 1038 1039 1591 145 1041 1592		0
-1043 1593		0
-1045 1593		0
-1051 1052 1053 1054 1594 700 1056 1331 1058 1595 1060 1189		0
-1051 1062 1053 1054 1594 700 1056 1331 1058 1595 1060 1189		0
-1051 1052 1053 1054 1594 700 1063 1333 1058 1595 1060 1189		0
-1051 1065 1053 1054 1594 700 1066 1333 1058 1595 1060 1189		0
-1051 1067 1068 1596 700 1191		0
-1051 1052 1053 1054 1597 700 1056 1331 1058 1598 1060 1337		0
-1051 1062 1053 1054 1597 700 1056 1331 1058 1598 1060 1337		0
-1051 1052 1053 1054 1597 700 1063 1333 1058 1598 1060 1337		0
-1051 1065 1053 1054 1597 700 1066 1333 1058 1598 1060 1337		0
-1051 1067 1068 1599 700 1339		0
-1035 1036 1037 1600 1038 1039 1601 145 1041 1602		0
-1043 1603		0
-1045 1603		0
-1035 1036 1037 1604 1038 1039 1605 145 1041 1606		0
-1043 1607		0
-1045 1607		0
-1051 1052 1053 1054 1608 700 1056 1148 1058 1609 1060 1189		0
-1051 1062 1053 1054 1608 700 1056 1148 1058 1609 1060 1189		0
-1051 1052 1053 1054 1608 700 1063 1151 1058 1609 1060 1189		0
-1051 1065 1053 1054 1608 700 1066 1151 1058 1609 1060 1189		0
-1051 1067 1068 1610 700 1191		0
-1051 1052 1053 1054 1611 700 1056 1148 1058 1612 1060 1150		0
-1051 1062 1053 1054 1611 700 1056 1148 1058 1612 1060 1150		0
-1051 1052 1053 1054 1611 700 1063 1151 1058 1612 1060 1150		0
-1051 1065 1053 1054 1611 700 1066 1151 1058 1612 1060 1150		0
-1051 1067 1068 1613 700 1153		0
-1035 1036 1037 1614 1038 1039 1615 145 1041 1616		0
-1043 1617		0
-1045 1617		0
-1035 1036 1037 1618 1038 1039 1619 145 1041 1620		0
-1043 1621		0
-1045 1621		0
-1051 1052 1053 1054 1622 700 1056 1331 1058 1623 1060 1189		0
-1051 1062 1053 1054 1622 700 1056 1331 1058 1623 1060 1189		0
-1051 1052 1053 1054 1622 700 1063 1333 1058 1623 1060 1189		0
-1051 1065 1053 1054 1622 700 1066 1333 1058 1623 1060 1189		0
-1051 1067 1068 1624 700 1191		0
-1051 1052 1053 1054 1625 700 1056 1331 1058 1626 1060 1337		0
-1051 1062 1053 1054 1625 700 1056 1331 1058 1626 1060 1337		0
-1051 1052 1053 1054 1625 700 1063 1333 1058 1626 1060 1337		0
-1051 1065 1053 1054 1625 700 1066 1333 1058 1626 1060 1337		0
-1051 1067 1068 1627 700 1339		0
-1035 1036 1037 1628 1038 1039 1629 145 1041 1630		0
-1043 1631		0
-1045 1631		0
-1035 1036 1037 1632 1038 1039 1633 145 1041 1634		0
-1043 1635		0
-1045 1635		0
-1051 1052 1053 1054 1636 700 1056 1148 1058 1637 1060 1189		0
-1051 1062 1053 1054 1636 700 1056 1148 1058 1637 1060 1189		0
-1051 1052 1053 1054 1636 700 1063 1151 1058 1637 1060 1189		0
-1051 1065 1053 1054 1636 700 1066 1151 1058 1637 1060 1189		0
-1051 1067 1068 1638 700 1191		0
-1051 1052 1053 1054 1639 700 1056 1148 1058 1640 1060 1150		0
-1051 1062 1053 1054 1639 700 1056 1148 1058 1640 1060 1150		0
-1051 1052 1053 1054 1639 700 1063 1151 1058 1640 1060 1150		0
-1051 1065 1053 1054 1639 700 1066 1151 1058 1640 1060 1150		0
-1051 1067 1068 1641 700 1153		0
-1035 1036 1037 1642 1038 1039 1643 145 1041 1644		0
-1043 1645		0
-1045 1645		0
-1035 1036 1037 1646 1038 1039 1647 145 1041 1648		0
-1043 1649		0
-1045 1649		0
-1051 1052 1053 1054 1650 700 1056 1331 1058 1651 1060 1189		0
-1051 1062 1053 1054 1650 700 1056 1331 1058 1651 1060 1189		0
-1051 1052 1053 1054 1650 700 1063 1333 1058 1651 1060 1189		0
-1051 1065 1053 1054 1650 700 1066 1333 1058 1651 1060 1189		0
-1051 1067 1068 1652 700 1191		0
-1051 1052 1053 1054 1653 700 1056 1331 1058 1654 1060 1337		0
-1051 1062 1053 1054 1653 700 1056 1331 1058 1654 1060 1337		0
-1051 1052 1053 1054 1653 700 1063 1333 1058 1654 1060 1337		0
-1051 1065 1053 1054 1653 700 1066 1333 1058 1654 1060 1337		0
-1051 1067 1068 1655 700 1339		0
-1035 1036 1037 1656 1038 1039 1657 145 1041 1658		0
-1043 1659		0
-1045 1659		0
-1035 1036 1037 1660 1038 1039 1661 145 1041 1662		0
-1043 1663		0
-1045 1663		0
-1051 1052 1053 1054 1664 700 1056 1148 1058 1665 1060 1189		0
-1051 1062 1053 1054 1664 700 1056 1148 1058 1665 1060 1189		0
-1051 1052 1053 1054 1664 700 1063 1151 1058 1665 1060 1189		0
-1051 1065 1053 1054 1664 700 1066 1151 1058 1665 1060 1189		0
-1051 1067 1068 1666 700 1191		0
-1051 1052 1053 1054 1667 700 1056 1148 1058 1668 1060 1150		0
-1051 1062 1053 1054 1667 700 1056 1148 1058 1668 1060 1150		0
-1051 1052 1053 1054 1667 700 1063 1151 1058 1668 1060 1150		0
-1051 1065 1053 1054 1667 700 1066 1151 1058 1668 1060 1150		0
-1051 1067 1068 1669 700 1153		0
-1035 1036 1037 1670 1038 1039 1671 145 1041 1672		0
-1043 1673		0
-1045 1673		0
-1035 1036 1037 1674 1038 1039 1675 145 1041 1676		0
-1043 1677		0
-1045 1677		0
-1051 1052 1053 1054 1678 700 1056 1331 1058 1679 1060 1189		0
-1051 1062 1053 1054 1678 700 1056 1331 1058 1679 1060 1189		0
-1051 1052 1053 1054 1678 700 1063 1333 1058 1679 1060 1189		0
-1051 1065 1053 1054 1678 700 1066 1333 1058 1679 1060 1189		0
-1051 1067 1068 1680 700 1191		0
-1051 1052 1053 1054 1681 700 1056 1331 1058 1682 1060 1337		0
-1051 1062 1053 1054 1681 700 1056 1331 1058 1682 1060 1337		0
-1051 1052 1053 1054 1681 700 1063 1333 1058 1682 1060 1337		0
-1051 1065 1053 1054 1681 700 1066 1333 1058 1682 1060 1337		0
-1051 1067 1068 1683 700 1339		0
-1043 1684		0
-1045 1684		0
-1043 1685		0
-1045 1685		0
-1051 1052 1053 1054 1686 700 1056 1148 1058 1687 1060 1189		0
-1051 1062 1053 1054 1686 700 1056 1148 1058 1687 1060 1189		0
-1051 1052 1053 1054 1686 700 1063 1151 1058 1687 1060 1189		0
-1051 1065 1053 1054 1686 700 1066 1151 1058 1687 1060 1189		0
-1051 1052 1053 1054 1688 700 1056 1148 1058 1689 1060 1150		0
-1051 1062 1053 1054 1688 700 1056 1148 1058 1689 1060 1150		0
-1051 1052 1053 1054 1688 700 1063 1151 1058 1689 1060 1150		0
-1051 1065 1053 1054 1688 700 1066 1151 1058 1689 1060 1150		0
-1035 1036 1037 1690 1038 1039 1691 145 1041 1692		0
-1043 1693		0
-1045 1693		0
-1035 1036 1037 1694 1038 1039 1695 145 1041 1696		0
-1043 1697		0
-1045 1697		0
-1051 1052 1053 1054 1698 700 1056 1148 1058 1699 1060 1189		0
-1051 1062 1053 1054 1698 700 1056 1148 1058 1699 1060 1189		0
-1051 1052 1053 1054 1698 700 1063 1151 1058 1699 1060 1189		0
-1051 1065 1053 1054 1698 700 1066 1151 1058 1699 1060 1189		0
-1051 1067 1068 1700 700 1191		0
-1051 1052 1053 1054 1701 700 1056 1148 1058 1702 1060 1703		0
-1051 1062 1053 1054 1701 700 1056 1148 1058 1702 1060 1703		0
-1051 1052 1053 1054 1701 700 1063 1151 1058 1702 1060 1703		0
-1051 1065 1053 1054 1701 700 1066 1151 1058 1702 1060 1703		0
-1051 1067 1068 1704 700 1705		0
-1035 1036 1037 1706 1038 1039 1707 145 1041 1708		0
-1043 1709		0
-1045 1709		0
-1035 1036 1037 1710 1038 1039 1711 145 1041 1712		0
-1043 1713		0
-1045 1713		0
-1051 1052 1053 1054 1714 700 1056 1148 1058 1715 1060 1189		0
-1051 1062 1053 1054 1714 700 1056 1148 1058 1715 1060 1189		0
-1051 1052 1053 1054 1714 700 1063 1151 1058 1715 1060 1189		0
-1051 1065 1053 1054 1714 700 1066 1151 1058 1715 1060 1189		0
-1051 1067 1068 1716 700 1191		0
-1051 1052 1053 1054 1717 700 1056 1148 1058 1718 1060 1719		0
-1051 1062 1053 1054 1717 700 1056 1148 1058 1718 1060 1719		0
-1051 1052 1053 1054 1717 700 1063 1151 1058 1718 1060 1719		0
-1051 1065 1053 1054 1717 700 1066 1151 1058 1718 1060 1719		0
-1051 1067 1068 1720 700 1721		0
-1035 1036 1037 1722 1038 1039 1723 145 1041 1724		0
-1043 1725		0
-1045 1725		0
-1035 1036 1037 1726 1038 1039 1727 145 1041 1728		0
-1043 1729		0
-1045 1729		0
-1051 1052 1053 1054 1730 700 1056 1148 1058 1731 1060 1189		0
-1051 1062 1053 1054 1730 700 1056 1148 1058 1731 1060 1189		0
-1051 1052 1053 1054 1730 700 1063 1151 1058 1731 1060 1189		0
-1051 1065 1053 1054 1730 700 1066 1151 1058 1731 1060 1189		0
-1051 1067 1068 1732 700 1191		0
-1051 1052 1053 1054 1733 700 1056 1148 1058 1734 1060 1719		0
-1051 1062 1053 1054 1733 700 1056 1148 1058 1734 1060 1719		0
-1051 1052 1053 1054 1733 700 1063 1151 1058 1734 1060 1719		0
-1051 1065 1053 1054 1733 700 1066 1151 1058 1734 1060 1719		0
-1051 1067 1068 1735 700 1721		0
-1035 1036 1037 1736 1038 1039 1737 145 1041 1738		0
-1043 1739		0
-1045 1739		0
-1035 1036 1037 1740 1038 1039 1741 145 1041 1742		0
-1043 1743		0
-1045 1743		0
-1051 1052 1053 1054 1744 700 1056 1331 1058 1745 1060 1189		0
-1051 1062 1053 1054 1744 700 1056 1331 1058 1745 1060 1189		0
-1051 1052 1053 1054 1744 700 1063 1333 1058 1745 1060 1189		0
-1051 1065 1053 1054 1744 700 1066 1333 1058 1745 1060 1189		0
-1051 1067 1068 1746 700 1191		0
-1051 1052 1053 1054 1747 700 1056 1331 1058 1748 1060 1749		0
-1051 1062 1053 1054 1747 700 1056 1331 1058 1748 1060 1749		0
-1051 1052 1053 1054 1747 700 1063 1333 1058 1748 1060 1749		0
-1051 1065 1053 1054 1747 700 1066 1333 1058 1748 1060 1749		0
-1051 1067 1068 1750 700 1751		0
-1035 1036 1037 1752 1038 1039 1753 145 1041 1754		0
-1043 1755		0
-1045 1755		0
-1035 1036 1037 1756 1038 1039 1757 145 1041 1758		0
-1043 1759		0
-1045 1759		0
-1051 1052 1053 1054 1760 700 1056 1331 1058 1761 1060 1189		0
-1051 1062 1053 1054 1760 700 1056 1331 1058 1761 1060 1189		0
-1051 1052 1053 1054 1760 700 1063 1333 1058 1761 1060 1189		0
-1051 1065 1053 1054 1760 700 1066 1333 1058 1761 1060 1189		0
-1051 1067 1068 1762 700 1191		0
-1051 1052 1053 1054 1763 700 1056 1331 1058 1764 1060 1765		0
-1051 1062 1053 1054 1763 700 1056 1331 1058 1764 1060 1765		0
-1051 1052 1053 1054 1763 700 1063 1333 1058 1764 1060 1765		0
-1051 1065 1053 1054 1763 700 1066 1333 1058 1764 1060 1765		0
-1051 1067 1068 1766 700 1767		0
-1035 1036 1037 1768 1038 1039 1769 145 1041 1770		0
-1043 1771		0
-1045 1771		0
-1035 1036 1037 1772 1038 1039 1773 145 1041 1774		0
-1043 1775		0
-1045 1775		0
-1051 1052 1053 1054 1776 700 1056 1331 1058 1777 1060 1189		0
-1051 1062 1053 1054 1776 700 1056 1331 1058 1777 1060 1189		0
-1051 1052 1053 1054 1776 700 1063 1333 1058 1777 1060 1189		0
-1051 1065 1053 1054 1776 700 1066 1333 1058 1777 1060 1189		0
-1051 1067 1068 1778 700 1191		0
-1051 1052 1053 1054 1779 700 1056 1331 1058 1780 1060 1765		0
-1051 1062 1053 1054 1779 700 1056 1331 1058 1780 1060 1765		0
-1051 1052 1053 1054 1779 700 1063 1333 1058 1780 1060 1765		0
-1051 1065 1053 1054 1779 700 1066 1333 1058 1780 1060 1765		0
-1051 1067 1068 1781 700 1767		0
-1035 1036 1037 1782 1038 1039 1783 145 1041 1784		0
-1043 1785		0
-1045 1785		0
-1035 1036 1037 1786 1038 1039 1787 145 1041 1788		0
-1043 1789		0
-1045 1789		0
-1051 1052 1053 1054 1790 700 1056 1148 1058 1791 1060 1189		0
-1051 1062 1053 1054 1790 700 1056 1148 1058 1791 1060 1189		0
-1051 1052 1053 1054 1790 700 1063 1151 1058 1791 1060 1189		0
-1051 1065 1053 1054 1790 700 1066 1151 1058 1791 1060 1189		0
-1051 1052 1053 1054 1792 700 1056 1148 1058 1793 1060 1719		0
-1051 1062 1053 1054 1792 700 1056 1148 1058 1793 1060 1719		0
-1051 1052 1053 1054 1792 700 1063 1151 1058 1793 1060 1719		0
-1051 1065 1053 1054 1792 700 1066 1151 1058 1793 1060 1719		0
-1035 1036 1037 1794 1038 1039 1795 145 1041 1796		0
-1043 1797		0
-1045 1797		0
-1035 1036 1037 1798 1038 1039 1799 145 1041 1800		0
-1043 1801		0
-1045 1801		0
-1051 1052 1053 1054 1802 700 1056 1331 1058 1803 1060 1189		0
-1051 1062 1053 1054 1802 700 1056 1331 1058 1803 1060 1189		0
-1051 1052 1053 1054 1802 700 1063 1333 1058 1803 1060 1189		0
-1051 1065 1053 1054 1802 700 1066 1333 1058 1803 1060 1189		0
-1051 1052 1053 1054 1804 700 1056 1331 1058 1805 1060 1765		0
-1051 1062 1053 1054 1804 700 1056 1331 1058 1805 1060 1765		0
-1051 1052 1053 1054 1804 700 1063 1333 1058 1805 1060 1765		0
-1051 1065 1053 1054 1804 700 1066 1333 1058 1805 1060 1765		0
-1035 1036 1037 1806 1038 1039 1807 145 1041 1808		0
-1043 1809		0
-1045 1809		0
-1035 1036 1037 1810 1038 1039 1811 145 1041 1812		0
-1043 1813		0
-1045 1813		0
-1051 1052 1053 1054 1814 700 1056 1148 1058 1815 1060 1189		0
-1051 1062 1053 1054 1814 700 1056 1148 1058 1815 1060 1189		0
-1051 1052 1053 1054 1814 700 1063 1151 1058 1815 1060 1189		0
-1051 1065 1053 1054 1814 700 1066 1151 1058 1815 1060 1189		0
-1051 1052 1053 1054 1816 700 1056 1148 1058 1817 1060 1150		0
-1051 1062 1053 1054 1816 700 1056 1148 1058 1817 1060 1150		0
-1051 1052 1053 1054 1816 700 1063 1151 1058 1817 1060 1150		0
-1051 1065 1053 1054 1816 700 1066 1151 1058 1817 1060 1150		0
-1035 1036 1037 1818 1038 1039 1819 145 1041 1820		0
-1043 1821		0
-1045 1821		0
-1035 1036 1037 1822 1038 1039 1823 145 1041 1824		0
-1043 1825		0
-1045 1825		0
-1826 1827 162 1828 1829 1830 1831 162 1832 1833		0
-1826 1827 162 1834 1829 1830 1831 162 1832 1833		0
-1826 1827 162 1835 1829 1836 1831 162 1832 1833		0
-1826 1827 162 1837 1829 1836 1831 162 1832 1833		0
-1826 1827 162 1838 1839 162 1832 1833		0
-1840 1827 162 1828 1829 1830 1831 162 1832 1833		0
-1840 1827 162 1834 1829 1830 1831 162 1832 1833		0
-1840 1827 162 1835 1829 1836 1831 162 1832 1833		0
-1840 1827 162 1837 1829 1836 1831 162 1832 1833		0
-1840 1827 162 1838 1839 162 1832 1833		0
-1826 1827 162 1828 1829 1830 1831 162 1832 1833		0
-1826 1827 162 1834 1829 1830 1831 162 1832 1833		0
-1826 1827 162 1835 1829 1836 1831 162 1832 1833		0
-1826 1827 162 1837 1829 1836 1831 162 1832 1833		0
-1826 1827 162 1838 1839 162 1832 1833		0
-1826 1827 162 1828 1829 1830 1831 162 1841		0
-1826 1827 162 1834 1829 1830 1831 162 1841		0
-1826 1827 162 1835 1829 1836 1831 162 1841		0
-1826 1827 162 1837 1829 1836 1831 162 1841		0
-1826 1827 162 1838 1839 162 1841		0
-1840 1827 162 1828 1829 1830 1831 162 1841		0
-1840 1827 162 1834 1829 1830 1831 162 1841		0
-1840 1827 162 1835 1829 1836 1831 162 1841		0
-1840 1827 162 1837 1829 1836 1831 162 1841		0
-1840 1827 162 1838 1839 162 1841		0
-1826 1827 162 1828 1829 1830 1831 162 1832 1842		0
-1826 1827 162 1834 1829 1830 1831 162 1832 1842		0
-1826 1827 162 1835 1829 1836 1831 162 1832 1842		0
-1826 1827 162 1837 1829 1836 1831 162 1832 1842		0
-1840 1827 162 1828 1829 1830 1831 162 1832 1842		0
-1840 1827 162 1834 1829 1830 1831 162 1832 1842		0
-1840 1827 162 1835 1829 1836 1831 162 1832 1842		0
-1840 1827 162 1837 1829 1836 1831 162 1832 1842		0
-1826 1827 162 1828 1829 1830 1831 162 1832 1842		0
-1826 1827 162 1834 1829 1830 1831 162 1832 1842		0
-1826 1827 162 1835 1829 1836 1831 162 1832 1842		0
-1826 1827 162 1837 1829 1836 1831 162 1832 1842		0
-1826 1827 162 1828 1829 1830 1831 162 1843		0
-1826 1827 162 1834 1829 1830 1831 162 1843		0
-1826 1827 162 1835 1829 1836 1831 162 1843		0
-1826 1827 162 1837 1829 1836 1831 162 1843		0
-1840 1827 162 1828 1829 1830 1831 162 1843		0
-1840 1827 162 1834 1829 1830 1831 162 1843		0
-1840 1827 162 1835 1829 1836 1831 162 1843		0
-1840 1827 162 1837 1829 1836 1831 162 1843		0
-1826 1827 162 1828 1829 1830 1831 162 1832 1844		0
-1826 1827 162 1834 1829 1830 1831 162 1832 1844		0
-1826 1827 162 1835 1829 1836 1831 162 1832 1844		0
-1826 1827 162 1837 1829 1836 1831 162 1832 1844		0
-1826 1827 162 1838 1839 162 1832 1844		0
-1840 1827 162 1828 1829 1830 1831 162 1832 1844		0
-1840 1827 162 1834 1829 1830 1831 162 1832 1844		0
-1840 1827 162 1835 1829 1836 1831 162 1832 1844		0
-1840 1827 162 1837 1829 1836 1831 162 1832 1844		0
-1840 1827 162 1838 1839 162 1832 1844		0
-1826 1827 162 1828 1829 1830 1831 162 1832 1844		0
-1826 1827 162 1834 1829 1830 1831 162 1832 1844		0
-1826 1827 162 1835 1829 1836 1831 162 1832 1844		0
-1826 1827 162 1837 1829 1836 1831 162 1832 1844		0
-1826 1827 162 1838 1839 162 1832 1844		0
-1826 1827 162 1828 1829 1830 1831 162 1841		0
-1826 1827 162 1834 1829 1830 1831 162 1841		0
-1826 1827 162 1835 1829 1836 1831 162 1841		0
-1826 1827 162 1837 1829 1836 1831 162 1841		0
-1826 1827 162 1838 1839 162 1841		0
-1840 1827 162 1828 1829 1830 1831 162 1841		0
-1840 1827 162 1834 1829 1830 1831 162 1841		0
-1840 1827 162 1835 1829 1836 1831 162 1841		0
-1840 1827 162 1837 1829 1836 1831 162 1841		0
-1840 1827 162 1838 1839 162 1841		0
-1826 1827 162 1828 1829 1830 1831 162 1832 1845		0
-1826 1827 162 1834 1829 1830 1831 162 1832 1845		0
-1826 1827 162 1835 1829 1836 1831 162 1832 1845		0
-1826 1827 162 1837 1829 1836 1831 162 1832 1845		0
-1840 1827 162 1828 1829 1830 1831 162 1832 1845		0
-1840 1827 162 1834 1829 1830 1831 162 1832 1845		0
-1840 1827 162 1835 1829 1836 1831 162 1832 1845		0
-1840 1827 162 1837 1829 1836 1831 162 1832 1845		0
-1826 1827 162 1828 1829 1830 1831 162 1832 1845		0
-1826 1827 162 1834 1829 1830 1831 162 1832 1845		0
-1826 1827 162 1835 1829 1836 1831 162 1832 1845		0
-1826 1827 162 1837 1829 1836 1831 162 1832 1845		0
-1826 1827 162 1828 1829 1830 1831 162 1846		0
-1826 1827 162 1834 1829 1830 1831 162 1846		0
-1826 1827 162 1835 1829 1836 1831 162 1846		0
-1826 1827 162 1837 1829 1836 1831 162 1846		0
-1840 1827 162 1828 1829 1830 1831 162 1846		0
-1840 1827 162 1834 1829 1830 1831 162 1846		0
-1840 1827 162 1835 1829 1836 1831 162 1846		0
-1840 1827 162 1837 1829 1836 1831 162 1846		0
-1826 1827 162 1828 1829 1830 1831 162 1832 1847		0
-1826 1827 162 1834 1829 1830 1831 162 1832 1847		0
-1826 1827 162 1835 1829 1836 1831 162 1832 1847		0
-1826 1827 162 1837 1829 1836 1831 162 1832 1847		0
-1826 1827 162 1838 1839 162 1832 1847		0
-1840 1827 162 1828 1829 1830 1831 162 1832 1847		0
-1840 1827 162 1834 1829 1830 1831 162 1832 1847		0
-1840 1827 162 1835 1829 1836 1831 162 1832 1847		0
-1840 1827 162 1837 1829 1836 1831 162 1832 1847		0
-1840 1827 162 1838 1839 162 1832 1847		0
-1826 1827 162 1828 1829 1830 1831 162 1832 1847		0
-1826 1827 162 1834 1829 1830 1831 162 1832 1847		0
-1826 1827 162 1835 1829 1836 1831 162 1832 1847		0
-1826 1827 162 1837 1829 1836 1831 162 1832 1847		0
-1826 1827 162 1838 1839 162 1832 1847		0
-1826 1827 162 1828 1829 1830 1831 162 1841		0
-1826 1827 162 1834 1829 1830 1831 162 1841		0
-1826 1827 162 1835 1829 1836 1831 162 1841		0
-1826 1827 162 1837 1829 1836 1831 162 1841		0
-1826 1827 162 1838 1839 162 1841		0
-1840 1827 162 1828 1829 1830 1831 162 1841		0
-1840 1827 162 1834 1829 1830 1831 162 1841		0
-1840 1827 162 1835 1829 1836 1831 162 1841		0
-1840 1827 162 1837 1829 1836 1831 162 1841		0
-1840 1827 162 1838 1839 162 1841		0
-1826 1827 162 1828 1829 1830 1831 162 1832 1848		0
-1826 1827 162 1834 1829 1830 1831 162 1832 1848		0
-1826 1827 162 1835 1829 1836 1831 162 1832 1848		0
-1826 1827 162 1837 1829 1836 1831 162 1832 1848		0
-1840 1827 162 1828 1829 1830 1831 162 1832 1848		0
-1840 1827 162 1834 1829 1830 1831 162 1832 1848		0
-1840 1827 162 1835 1829 1836 1831 162 1832 1848		0
-1840 1827 162 1837 1829 1836 1831 162 1832 1848		0
-1826 1827 162 1828 1829 1830 1831 162 1832 1848		0
-1826 1827 162 1834 1829 1830 1831 162 1832 1848		0
-1826 1827 162 1835 1829 1836 1831 162 1832 1848		0
-1826 1827 162 1837 1829 1836 1831 162 1832 1848		0
-1826 1827 162 1828 1829 1830 1831 162 1849		0
-1826 1827 162 1834 1829 1830 1831 162 1849		0
-1826 1827 162 1835 1829 1836 1831 162 1849		0
-1826 1827 162 1837 1829 1836 1831 162 1849		0
-1840 1827 162 1828 1829 1830 1831 162 1849		0
-1840 1827 162 1834 1829 1830 1831 162 1849		0
-1840 1827 162 1835 1829 1836 1831 162 1849		0
-1840 1827 162 1837 1829 1836 1831 162 1849		0
-1826 1827 162 1828 1829 1830 1831 162 1832 1850		0
-1826 1827 162 1834 1829 1830 1831 162 1832 1850		0
-1826 1827 162 1835 1829 1836 1831 162 1832 1850		0
-1826 1827 162 1837 1829 1836 1831 162 1832 1850		0
-1826 1827 162 1838 1839 162 1832 1850		0
-1840 1827 162 1828 1829 1830 1831 162 1832 1850		0
-1840 1827 162 1834 1829 1830 1831 162 1832 1850		0
-1840 1827 162 1835 1829 1836 1831 162 1832 1850		0
-1840 1827 162 1837 1829 1836 1831 162 1832 1850		0
-1840 1827 162 1838 1839 162 1832 1850		0
-1826 1827 162 1828 1829 1830 1831 162 1832 1850		0
-1826 1827 162 1834 1829 1830 1831 162 1832 1850		0
-1826 1827 162 1835 1829 1836 1831 162 1832 1850		0
-1826 1827 162 1837 1829 1836 1831 162 1832 1850		0
-1826 1827 162 1838 1839 162 1832 1850		0
-1826 1827 162 1828 1829 1830 1831 162 1841		0
-1826 1827 162 1834 1829 1830 1831 162 1841		0
-1826 1827 162 1835 1829 1836 1831 162 1841		0
-1826 1827 162 1837 1829 1836 1831 162 1841		0
-1826 1827 162 1838 1839 162 1841		0
-1840 1827 162 1828 1829 1830 1831 162 1841		0
-1840 1827 162 1834 1829 1830 1831 162 1841		0
-1840 1827 162 1835 1829 1836 1831 162 1841		0
-1840 1827 162 1837 1829 1836 1831 162 1841		0
-1840 1827 162 1838 1839 162 1841		0
-1826 1827 162 1828 1829 1830 1831 162 1832 1851		0
-1826 1827 162 1834 1829 1830 1831 162 1832 1851		0
-1826 1827 162 1835 1829 1836 1831 162 1832 1851		0
-1826 1827 162 1837 1829 1836 1831 162 1832 1851		0
-1840 1827 162 1828 1829 1830 1831 162 1832 1851		0
-1840 1827 162 1834 1829 1830 1831 162 1832 1851		0
-1840 1827 162 1835 1829 1836 1831 162 1832 1851		0
-1840 1827 162 1837 1829 1836 1831 162 1832 1851		0
-1826 1827 162 1828 1829 1830 1831 162 1832 1851		0
-1826 1827 162 1834 1829 1830 1831 162 1832 1851		0
-1826 1827 162 1835 1829 1836 1831 162 1832 1851		0
-1826 1827 162 1837 1829 1836 1831 162 1832 1851		0
-1826 1827 162 1828 1829 1830 1831 162 1852		0
-1826 1827 162 1834 1829 1830 1831 162 1852		0
-1826 1827 162 1835 1829 1836 1831 162 1852		0
-1826 1827 162 1837 1829 1836 1831 162 1852		0
-1840 1827 162 1828 1829 1830 1831 162 1852		0
-1840 1827 162 1834 1829 1830 1831 162 1852		0
-1840 1827 162 1835 1829 1836 1831 162 1852		0
-1840 1827 162 1837 1829 1836 1831 162 1852		0
-1826 1827 162 1828 1829 1830 1831 162 1832 1853		0
-1826 1827 162 1834 1829 1830 1831 162 1832 1853		0
-1826 1827 162 1835 1829 1836 1831 162 1832 1853		0
-1826 1827 162 1837 1829 1836 1831 162 1832 1853		0
-1826 1827 162 1838 1839 162 1832 1853		0
-1826 1827 162 1828 1829 1830 1831 162 1832 1854		0
-1826 1827 162 1834 1829 1830 1831 162 1832 1854		0
-1826 1827 162 1835 1829 1836 1831 162 1832 1854		0
-1826 1827 162 1837 1829 1836 1831 162 1832 1854		0
-1826 1827 162 1828 1829 1830 1831 162 1832 1854		0
-1826 1827 162 1834 1829 1830 1831 162 1832 1854		0
-1826 1827 162 1835 1829 1836 1831 162 1832 1854		0
-1826 1827 162 1837 1829 1836 1831 162 1832 1854		0
-1826 1827 162 1828 1829 1830 1831 162 1855		0
-1826 1827 162 1834 1829 1830 1831 162 1855		0
-1826 1827 162 1835 1829 1836 1831 162 1855		0
-1826 1827 162 1837 1829 1836 1831 162 1855		0
-161		0 0 0 0 0 0 0 0
-162		0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0
+440		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96 82 94 87
+441		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96 82 94 87
+442		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96 82 94 87
+443 444		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96 82 94 87
+445		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96 82 94 87
+446		135 136 135 137 138 139 140 141 142 139 143 141 144 136 136 138 140 142 140 142 136 136 140
+447		81 82 83 84 85 86 87 88 89 90 91 92 93
+448		82 94 95 96 94
+449		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96 82 94 87
+450		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96 82 94 87
+451		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96 82 94 87
+449		82 94 85 87 89 95 96
+452		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96
+453		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96
+454		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96
+455		81 82 83 84 85 86 87 88 89 90 91 92 93 82 94 85 87 89 95 96
+452		82 94 85 87
+453		82 94 85 87
+456		82 94
+457		82 94
+458		82 94
+459		82 94
+460		82 94
+461		82 94
+462		82 94
+463		94 94
+464 465 466 467		145 145
+468		83 97 84 98 91 99 93 94 94
+469 470 471 472 473		94
+474		81 82 83 84 85 86 87 88 89 90 91 92 93
+475		82 82 94 84 85 87 87 89 89 95 91 96 93
+476		146 145 147 148
+474		82 94 87
+475		82 94 87
+474		149 146 150 151 147 152 148 153 154 155 156 157 158 149 146 150 151 147 152 148 153 154 155 156 157 158 146 145 147 148 154 159 160 146 145 147 148 154 159 160
+475		146 145 148 146 145 148 1 1 1 5 3 3 4 4 3 6 4 7 1 1 1 5 3 3 4 4 3 6 4 7
+477		146 145 147 148 154 159 160
+478		146 145 147 148 154 159 160
+479		146 145 147 148 154 159 160
+480		146 145 147 148 154 159 160
+481		146 145 147 148 154 159 160
+475		135 136 135 137 138 139 140 141 142 139 143 141 144 135 136 135 137 138 139 140 141 142 139 143 141 144 136 136 138 140 142 140 142 136 136 138 140 142 140 142 136 136 140 136 136 140
+482		136 136 138 140 142 140 142
+483		136 136 138 140 142 140 142
+484		135 136 135 137 138 139 140 141 142 139 143 141 144
+485		135 136 135 137 138 139 140 141 142 139 143 141 144
+486		136 136 140 142
+487		136 136 140 142
+486		137 137 143 143 144 144
+487		137 137 143 143 144 144
+488		136 140 142
+489		136 140 142
+490		1 1 3 4
+491		1 1 3 4
+492		8 1 8 5 2 9 3 10 4 9 6 10 7
+493 494		70
+495 494		70
+496		136 161 162 140 142 163 164
+497		161
+498		165
+499		166 166 167 167 168 168
+500		136 140 142
+501		136 136
+502 58 503 504		146 145 169 148
+505 58 503 504		1 170 171 3
+506 507 508 509 58 503 504		1
+510 58 503 504		1
+502 58 511 512		146 145 169 148
+505 58 511 512		1 170 171 3
+506 507 508 509 58 511 512		1
+510 58 511 512		1
+513		1 1 2 3
+514 515 516 58 517 518 519		1
+514 515 516 58 520 521 522		1
+523 58 503 504		1
+524 525 58 503 504		1
+526 527 58 528 529 503 504		1
+526 527 58 528 519 503 504		1
+526 527 58 528 522 503 504		1
+530 531 58 532 503 504 533 534 528		5
+530 531 58 535 503 504 536 534 528		5 5
+530 531 58 537 503 504 533 538 528		5 5 5
+523 58 511 512		1
+524 525 58 511 512		1
+526 527 58 528 529 511 512		1
+526 527 58 528 519 511 512		1
+526 527 58 528 522 511 512		1
+530 531 58 532 511 512 533 534 528		5
+530 531 58 535 511 512 536 534 528		5 5
+530 531 58 537 511 512 533 538 528		5 5 5
+539 58 529 540 541 504		1
+539 58 519 540 541 504		1
+539 58 522 540 541 504		1
+542 543 58 541 504		1
+544 58 541 504		1 1
+545 58 541 504		1 1 1
+539 58 529 540 546 512		1
+539 58 519 540 546 512		1
+539 58 522 540 546 512		1
+542 543 58 546 512		1
+544 58 546 512		1 1
+545 58 546 512		1 1 1
+526 527 58 547 529 541 548		1
+526 527 58 547 519 541 548		1
+526 527 58 547 522 541 548		1
+530 531 58 532 541 548 533 534 547		5
+530 531 58 535 541 548 536 534 547		5 5
+530 531 58 535 541 548 533 538 547		5 5 5
+549		136 136 136 137 172 140 140 142 142 140 143 142 144
+550 551		136 136 172
+552		136 136 136 137 172 140 140 142 142 140 143 142 144
+553		136 136 136 137 172 140 140 142 142 140 143 142 144
+554 551		136 136 172
+555		136 136 136 137 172 140 140 142 142 140 143 142 144
+556		136 136 136 137 172 140 140 142 142 140 143 142 144
+557 551		136 136 172
+558		136 136 136 137 172 140 140 142 142 140 143 142 144
+559		136 136 136 137 172 140 140 142 142 140 143 142 144
+560 551		136 136 172
+561		136 136 136 137 172 140 140 142 142 140 143 142 144
+562		136 136 136 137 172 140 140 142 142 140 143 142 144
+563 551		136 136 172
+564		136 136 136 137 172 140 140 142 142 140 143 142 144
+565		136 136 136 137 172 140 140 142 142 140 143 142 144
+566 551		136 136 172
+567		136 136 136 137 172 140 140 142 142 140 143 142 144
+568		136 136 136 137 172 140 140 142 142 140 143 142 144
+569 551		136 136 172
+570		136 136 136 137 172 140 140 142 142 140 143 142 144
+571		136 136 136 137 172 140 140 142 142 140 143 142 144
+572 551		136 136 172
+573		136 136 136 137 172 140 140 142 142 140 143 142 144
+574		136 136 136 137 172 140 140 142 142 140 143 142 144
+575 551		136 136 172
+576		136 136 136 137 172 140 140 142 142 140 143 142 144
+577		136 136 136 137 172 140 140 142 142 140 143 142 144
+578 551		136 136 172
+579		136 136 136 137 172 140 140 142 142 140 143 142 144
+580		136 136 136 137 172 140 140 142 142 140 143 142 144
+581 551		136 136 172
+582		136 136 136 137 172 140 140 142 142 140 143 142 144
+583		136 136 136 137 172 140 140 142 142 140 143 142 144
+584 551		136 136 172
+585		136 136 136 137 172 140 140 142 142 140 143 142 144
+586		136 136 136 137 172 140 140 142 142 140 143 142 144
+587 551		136 136 172
+588		136 136 136 137 172 140 140 142 142 140 143 142 144
+589		136 136 136 137 172 140 140 142 142 140 143 142 144
+590 551		136 136 172
+591		136 136 136 137 172 140 140 142 142 140 143 142 144
+592		136 136 136 137 172 140 140 142 142 140 143 142 144
+593 551		136 136 172
+594		136 136 136 137 172 140 140 142 142 140 143 142 144
+595		136 136 136 137 172 140 140 142 142 140 143 142 144
+596 551		136 136 172
+597		136 136 136 137 172 140 140 142 142 140 143 142 144
+549		136 136 172 140 142 140 142
+550 551		136 136 172
+552		136 136 172 140 142 140 142
+553		136 136 172 140 142 140 142
+554 551		136 136 172
+555		136 136 172 140 142 140 142
+556		136 136 172 140 142 140 142
+557 551		136 136 172
+558		136 136 172 140 142 140 142
+559		136 136 172 140 142 140 142
+560 551		136 136 172
+561		136 136 172 140 142 140 142
+562		136 136 172 140 142 140 142
+563 551		136 136 172
+564		136 136 172 140 142 140 142
+565		136 136 172 140 142 140 142
+566 551		136 136 172
+567		136 136 172 140 142 140 142
+568		136 136 172 140 142 140 142
+569 551		136 136 172
+570		136 136 172 140 142 140 142
+571		136 136 172 140 142 140 142
+572 551		136 136 172
+573		136 136 172 140 142 140 142
+574		136 136 172 140 142 140 142
+575 551		136 136 172
+576		136 136 172 140 142 140 142
+577		136 136 172 140 142 140 142
+578 551		136 136 172
+579		136 136 172 140 142 140 142
+580		136 136 172 140 142 140 142
+581 551		136 136 172
+582		136 136 172 140 142 140 142
+583		136 136 172 140 142 140 142
+584 551		136 136 172
+585		136 136 172 140 142 140 142
+586		136 136 172 140 142 140 142
+587 551		136 136 172
+588		136 136 172 140 142 140 142
+589		136 136 172 140 142 140 142
+590 551		136 136 172
+591		136 136 172 140 142 140 142
+592		136 136 172 140 142 140 142
+593 551		136 136 172
+594		136 136 172 140 142 140 142
+595		136 136 172 140 142 140 142
+596 551		136 136 172
+597		136 136 172 140 142 140 142
+549		136 136
+550 551		136 136
+552		136 136
+553		136 136
+554 551		136 136
+555		136 136
+556		136 136
+557 551		136 136
+558		136 136
+559		136 136
+560 551		136 136
+561		136 136
+562		136 136
+563 551		136 136
+564		136 136
+565		136 136
+566 551		136 136
+567		136 136
+568		136 136
+569 551		136 136
+570		136 136
+571		136 136
+572 551		136 136
+573		136 136
+574		136 136
+575 551		136 136
+576		136 136
+577		136 136
+578 551		136 136
+579		136 136
+580		136 136
+581 551		136 136
+582		136 136
+583		136 136
+584 551		136 136
+585		136 136
+586		136 136
+587 551		136 136
+588		136 136
+589		136 136
+590 551		136 136
+591		136 136
+592		136 136
+593 551		136 136
+594		136 136
+595		136 136
+596 551		136 136
+597		136 136
+549		1 1 173
+550 551		1 1 173
+553		1 1 1 5 173 3 3 4 4 3 6 4 7
+554 551		1 1 173
+555		1 1 1 5 173 3 3 4 4 3 6 4 7
+556		1 1 1 5 173 3 3 4 4 3 6 4 7
+557 551		1 1 173
+558		1 1 1 5 173 3 3 4 4 3 6 4 7
+559		1 1 1 5 173 3 3 4 4 3 6 4 7
+560 551		1 1 173
+561		1 1 1 5 173 3 3 4 4 3 6 4 7
+562		1 1 1 5 173 3 3 4 4 3 6 4 7
+563 551		1 1 173
+564		1 1 1 5 173 3 3 4 4 3 6 4 7
+589		1 1 1 5 173 3 3 4 4 3 6 4 7
+590 551		1 1 173
+591		1 1 1 5 173 3 3 4 4 3 6 4 7
+568		1 1 1 5 173 3 3 4 4 3 6 4 7
+569 551		1 1 173
+570		1 1 1 5 173 3 3 4 4 3 6 4 7
+595		1 1 173
+596 551		1 1 173
+549		1 1 173
+550 551		1 1 173
+553		1 1 1 5 173 3 3 4 4 3 6 4 7
+554 551		1 1 173
+555		1 1 1 5 173 3 3 4 4 3 6 4 7
+556		1 1 1 5 173 3 3 4 4 3 6 4 7
+557 551		1 1 173
+558		1 1 1 5 173 3 3 4 4 3 6 4 7
+559		1 1 1 5 173 3 3 4 4 3 6 4 7
+560 551		1 1 173
+561		1 1 1 5 173 3 3 4 4 3 6 4 7
+562		1 1 1 5 173 3 3 4 4 3 6 4 7
+563 551		1 1 173
+564		1 1 1 5 173 3 3 4 4 3 6 4 7
+589		1 1 1 5 173 3 3 4 4 3 6 4 7
+590 551		1 1 173
+591		1 1 1 5 173 3 3 4 4 3 6 4 7
+568		1 1 1 5 173 3 3 4 4 3 6 4 7
+569 551		1 1 173
+570		1 1 1 5 173 3 3 4 4 3 6 4 7
+595		1 1 173
+596 551		1 1 173
+549		1 1 173 3 4 3 4
+550 551		1 1 173
+552		1 1 173 3 4 3 4
+553		1 1 173 3 4 3 4
+554 551		1 1 173
+555		1 1 173 3 4 3 4
+556		1 1 173 3 4 3 4
+557 551		1 1 173
+558		1 1 173 3 4 3 4
+559		1 1 173 3 4 3 4
+560 551		1 1 173
+561		1 1 173 3 4 3 4
+562		1 1 173 3 4 3 4
+563 551		1 1 173
+564		1 1 173 3 4 3 4
+589		1 1 173 3 4 3 4
+590 551		1 1 173
+591		1 1 173 3 4 3 4
+568		1 1 173 3 4 3 4
+569 551		1 1 173
+570		1 1 173 3 4 3 4
+595		1 1 173 3 4 3 4
+596 551		1 1 173
+597		1 1 173 3 4 3 4
+549		1 1 173 3 4 3 4
+550 551		1 1 173
+552		1 1 173 3 4 3 4
+553		1 1 173 3 4 3 4
+554 551		1 1 173
+555		1 1 173 3 4 3 4
+556		1 1 173 3 4 3 4
+557 551		1 1 173
+558		1 1 173 3 4 3 4
+559		1 1 173 3 4 3 4
+560 551		1 1 173
+561		1 1 173 3 4 3 4
+562		1 1 173 3 4 3 4
+563 551		1 1 173
+564		1 1 173 3 4 3 4
+589		1 1 173 3 4 3 4
+590 551		1 1 173
+591		1 1 173 3 4 3 4
+568		1 1 173 3 4 3 4
+569 551		1 1 173
+570		1 1 173 3 4 3 4
+595		1 1 173 3 4 3 4
+596 551		1 1 173
+597		1 1 173 3 4 3 4
+549		1 1
+550 551		1 1
+552		1 1
+553		1 1
+554 551		1 1
+555		1 1
+556		1 1
+557 551		1 1
+558		1 1
+559		1 1
+560 551		1 1
+561		1 1
+562		1 1
+563 551		1 1
+564		1 1
+589		1 1
+590 551		1 1
+591		1 1
+568		1 1
+569 551		1 1
+570		1 1
+595		1 1
+596 551		1 1
+597		1 1
+549		1 1
+550 551		1 1
+552		1 1
+553		1 1
+554 551		1 1
+555		1 1
+556		1 1
+557 551		1 1
+558		1 1
+559		1 1
+560 551		1 1
+561		1 1
+562		1 1
+563 551		1 1
+564		1 1
+589		1 1
+590 551		1 1
+591		1 1
+568		1 1
+569 551		1 1
+570		1 1
+595		1 1
+596 551		1 1
+597		1 1
+549		136 136
+550 551		136 136
+553		136 136
+554 551		136 136
+556		136 136
+557 551		136 136
+559		136 136
+560 551		136 136
+562		136 136
+563 551		136 136
+565		136 136
+566 551		136 136
+568		136 136
+569 551		136 136
+571		136 136
+572 551		136 136
+574		136 136
+575 551		136 136
+577		136 136
+578 551		136 136
+580		136 136
+581 551		136 136
+583		136 136
+584 551		136 136
+586		136 136
+587 551		136 136
+589		136 136
+590 551		136 136
+592		136 136
+593 551		136 136
+595		136 136
+596 551		136 136
+549		136 136
+550 551		136 136
+553		136 136
+554 551		136 136
+556		136 136
+557 551		136 136
+559		136 136
+560 551		136 136
+562		136 136
+563 551		136 136
+565		136 136
+566 551		136 136
+568		136 136
+569 551		136 136
+571		136 136
+572 551		136 136
+574		136 136
+575 551		136 136
+577		136 136
+578 551		136 136
+580		136 136
+581 551		136 136
+583		136 136
+584 551		136 136
+586		136 136
+587 551		136 136
+589		136 136
+590 551		136 136
+592		136 136
+593 551		136 136
+595		136 136
+596 551		136 136
+598		1 1 1 5 173 3 3 4 4 3 6 4 7
+599 551		1 1 173
+600		1 1 1 5 173 3 3 4 4 3 6 4 7
+598		1 1 173 3 4 3 4
+599 551		1 1 173
+600		1 1 173 3 4 3 4
+598		1 1
+599 551		1 1
+600		1 1
+601		174 175 176
+602		174 177 176 178
+603		174 179 176
+604		180 181 182 183
+605		180 181 182
+606 607		184 185 186 187 188 189
+608 609 610		70 5 71 6 72 7
+611 612 613		174 190 191 176 178
+614		192 193 194
+615		195 196 197
+616		198 199 200
+617		201 202 203
+618		204 205 206
+619 620 621 622 391		1
+619 620 623 622 391		1
+620 624 625		1
+626 620 627 391		1 3 4
+628 629		94 95 96
+628 630		94 95 96
+628 631		94 95 96
+628 632		94 95 96
+633 634		94 95 96
+165		1 1 2 3
+212 635 636 637 638 639 58 640		207 207
+212 635 636 637 638 639 58 641		207 207
+212 635 636 637 638 639 58 642		208 208
+212 643 644 58 645		207
+212 643 644 58 646		207
+212 643 644 58 647		207
+212 643 644 58 646		207
+212 643 644 58 647		207
+212 643 644 58 648		207
+212 643 644 58 649		207 207
+212 650 636 651 652 653 58 654		209
+212 650 636 651 652 653 58 655		210
+212 650 636 651 652 653 58 656		210
+212 650 636 651 652 653 58 657		210
+212 650 636 651 652 653 58 658		210
+212 650 636 651 652 653 58 659		209
+212 650 636 651 652 653 58 660		209
+212 650 636 651 652 653 58 654		209
+212 650 636 651 652 653 58 656		210
+212 650 636 651 652 653 58 655		210
+661		207
+662 663 58 664		211
+665 666 58 664 667		211
+665 666 58 664 668		211
+662 663 58 669		211 212 213
+665 666 58 669 667		211 212 213
+665 666 58 669 668		211 212 213
+670 663		210 214 215 210 214 215
+671 672		207 207
+673 674 672 58 675 528		216
+673 674 672 58 675 547		216
+673 674 672 58 676 528		216
+673 674 672 58 676 547		216
+673 674 672 58 677 528		0
+673 674 672 58 677 547		0
+326		0 0
+678 679 680 681 682 683 684 685 686 687 688 689 690 58 691 692 693 694 695		0 0
+678 679 680 681 682 683 684 685 686 687 688 689 690 58 696 692 697 694 695		0 0
+678 679 680 681 682 683 684 685 686 687 688 689 690 58 698 692 547 694 695		0 0
+678 679 680 681 682 683 684 685 686 687 688 689 690 58 699 692 693 694 695		0 0
+678 679 680 681 682 683 684 685 686 687 688 689 690 58 699 692 697 694 695		0 0
+700 701 682 702 684 703 704 705 706 58 697		0 0
+700 701 682 702 684 703 704 705 706 58 547		0 0
+678 679 680 681 682 683 684 685 686 687 688 689 690 58 699 707 697 708 709		0 0
+678 679 680 681 682 683 684 685 686 687 688 689 690 58 699 707 693 708 709		0 0
+678 679 680 681 682 683 684 685 686 687 688 689 690 58 691 710 693 711 709		0 0
+678 679 680 681 682 683 684 685 686 687 688 689 690 58 696 710 697 711 709		0 0
+678 679 680 681 682 683 684 685 686 687 688 689 690 58 698 710 547 711 709		0 0
+678 679 680 681 682 683 684 685 686 687 688 689 690 58 699 710 693 711 709		0 0
+678 679 680 681 682 683 684 685 686 687 688 689 690 58 699 710 697 711 709		0 0
+678 679 680 681 682 683 684 685 686 687 688 689 690 58 691 712 693 713 709		0 0
+678 679 680 681 682 683 684 685 686 687 688 689 690 58 696 712 697 713 709		0 0
+678 679 680 681 682 683 684 685 686 687 688 689 690 58 698 712 547 713 709		0 0
+678 679 680 681 682 683 684 685 686 687 688 689 690 58 699 712 693 713 709		0 0
+678 679 680 681 682 683 684 685 686 687 688 689 690 58 699 712 697 713 709		0 0
+678 679 680 681 682 683 684 685 686 687 688 689 690 58 691 712 693 713 709		0 0
+678 679 680 681 682 683 684 685 686 687 688 689 690 58 696 712 697 713 709		0 0
+678 679 680 681 682 683 684 685 686 687 688 689 690 58 698 712 547 713 709		0 0
+678 679 680 681 682 683 684 685 686 687 688 689 690 58 699 712 693 713 709		0 0
+678 679 680 681 682 683 684 685 686 687 688 689 690 58 699 712 697 713 709		0 0
+678 679 680 681 682 683 684 685 686 687 688 689 690 58 691 714 693 715 716		0 0
+678 679 680 681 682 683 684 685 686 687 688 689 690 58 696 714 697 715 716		0 0
+678 679 680 681 682 683 684 685 686 687 688 689 690 58 698 714 547 715 716		0 0
+678 679 680 681 682 683 684 685 686 687 688 689 690 58 699 714 693 715 716		0 0
+678 679 680 681 682 683 684 685 686 687 688 689 690 58 699 714 697 715 716		0 0
+678 679 680 681 682 683 684 685 686 687 688 689 690 58 699 714 693 715 716		0 0
+678 679 680 681 682 683 684 685 686 687 688 689 690 58 699 714 697 715 716		0 0
+678 679 680 681 682 683 684 685 686 687 688 689 690 58 699 710 697 711 709		0 0
+678 679 680 681 682 683 684 685 686 687 688 689 690 58 699 710 693 711 709		0 0
+678 679 680 681 682 683 684 685 686 687 688 689 690 58 699 712 697 713 709		0 0
+678 679 680 681 682 683 684 685 686 687 688 689 690 58 699 712 693 713 709		0 0
+678 679 680 681 682 683 684 685 686 687 688 689 690 58 699 714 697 715 716		0 0
+678 679 680 681 682 683 684 685 686 687 688 689 690 58 699 714 693 715 716		0 0
+678 679 680 681 682 683 684 685 686 687 688 689 690 58 699 717 697 718 709		0 0
+678 679 680 681 682 683 684 685 686 687 688 689 690 58 699 717 697 719 709		0 0
+678 679 680 681 682 683 684 685 686 687 688 689 690 58 699 720 697 718 709		0 0
+678 679 680 681 682 683 684 685 686 687 688 689 690 58 699 720 697 719 709		0 0
+678 679 680 681 682 683 684 685 686 687 688 689 690 58 699 717 693 718 709		0 0
+678 679 680 681 682 683 684 685 686 687 688 689 690 58 699 717 693 719 709		0 0
+678 679 680 681 682 683 684 685 686 687 688 689 690 58 699 720 693 718 709		0 0
+678 679 680 681 682 683 684 685 686 687 688 689 690 58 699 720 693 719 709		0 0
+721 722 723 724 682 683 685 725 726 687 727 728 729 730 731 732 690 58 710 711 697 709		0
+721 722 723 724 682 683 685 725 726 687 727 728 729 730 731 732 690 58 710 711 693 709		0
+721 722 723 724 682 683 685 725 726 687 727 728 729 730 731 732 690 58 712 713 697 709		0
+721 722 723 724 682 683 685 725 726 687 727 728 729 730 731 732 690 58 712 713 693 709		0
+721 722 723 724 682 683 685 725 726 687 727 728 729 730 731 732 690 58 714 715 697 716		0
+721 722 723 724 682 683 685 725 726 687 727 728 729 730 731 732 690 58 714 715 693 716		0
+721 722 723 724 682 683 685 725 726 687 727 728 729 730 731 732 690 58 710 711 697 709		0
+721 722 723 724 682 683 685 725 726 687 727 728 729 730 731 732 690 58 710 711 693 709		0
+721 722 723 724 682 683 685 725 726 687 727 728 729 730 731 732 690 58 712 713 697 709		0
+721 722 723 724 682 683 685 725 726 687 727 728 729 730 731 732 690 58 712 713 693 709		0
+721 722 723 724 682 683 685 725 726 687 727 728 729 730 731 732 690 58 714 715 697 716		0
+721 722 723 724 682 683 685 725 726 687 727 728 729 730 731 732 690 58 714 715 693 716		0
+721 722 723 724 682 683 685 725 726 687 727 728 729 730 731 732 690 58 717 718 697 709		0
+721 722 723 724 682 683 685 725 726 687 727 728 729 730 731 732 690 58 717 719 697 709		0
+721 722 723 724 682 683 685 725 726 687 727 728 729 730 731 732 690 58 720 718 697 709		0
+721 722 723 724 682 683 685 725 726 687 727 728 729 730 731 732 690 58 720 719 697 709		0
+721 722 723 724 682 683 685 725 726 687 727 728 729 730 731 732 690 58 717 718 693 709		0
+721 722 723 724 682 683 685 725 726 687 727 728 729 730 731 732 690 58 717 719 693 709		0
+721 722 723 724 682 683 685 725 726 687 727 728 729 730 731 732 690 58 720 718 693 709		0
+721 722 723 724 682 683 685 725 726 687 727 728 729 730 731 732 690 58 720 719 693 709		0
+721 722 723 724 682 683 685 725 726 687 727 728 729 730 731 732 690 58 717 718 697 709		0
+721 722 723 724 682 683 685 725 726 687 727 728 729 730 731 732 690 58 717 719 697 709		0
+721 722 723 724 682 683 685 725 726 687 727 728 729 730 731 732 690 58 720 718 697 709		0
+721 722 723 724 682 683 685 725 726 687 727 728 729 730 731 732 690 58 720 719 697 709		0
+721 722 723 724 682 683 685 725 726 687 727 728 729 730 731 732 690 58 717 718 693 709		0
+721 722 723 724 682 683 685 725 726 687 727 728 729 730 731 732 690 58 717 719 693 709		0
+721 722 723 724 682 683 685 725 726 687 727 728 729 730 731 732 690 58 720 718 693 709		0
+721 722 723 724 682 683 685 725 726 687 727 728 729 730 731 732 690 58 720 719 693 709		0
+733 734 682 735 725 736 737 738 58 697		0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0
+733 734 682 735 725 736 737 738 58 693		0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0
+733 734 682 735 725 736 737 738 58 697		0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0
+733 734 682 735 725 736 737 738 58 693		0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0
+165		0
+682 739		0 0 0 0
+740 741 742 743 744 745 746		0 0 0 0
+682 747 748 749 750 751		0 0 0 0
+752 753 58 754 755		0
+752 753 58 754 756		0
+752 753 58 754 757		0
+752 753 58 754 758		0
+752 753 58 754 759		0
+752 753 58 754 760		0
+752 753 58 754 761		0
+752 753 58 754 762		0
+752 753 58 754 763		0
+752 753 58 754 764		0
+752 753 58 754 765		0
+752 753 58 754 766		0
+752 753 58 754 767		0 0
+752 753 58 754 768		0
+752 753 58 754 769		0
+752 753 58 754 770		0
+752 753 58 771 755		0
+752 753 58 771 756		0
+752 753 58 771 757		0
+752 753 58 771 758		0
+752 753 58 771 759		0
+752 753 58 771 760		0
+752 753 58 771 761		0
+752 753 58 771 762		0
+752 753 58 771 763		0
+752 753 58 771 764		0
+752 753 58 771 765		0
+752 753 58 771 766		0
+752 753 58 771 767		0 0
+752 753 58 771 768		0
+752 753 58 771 769		0
+752 753 58 771 770		0
+752 753 58 772 755		0
+752 753 58 772 756		0
+752 753 58 772 757		0
+752 753 58 772 758		0
+752 753 58 772 759		0
+752 753 58 772 760		0
+752 753 58 772 761		0
+752 753 58 772 762		0
+752 753 58 772 763		0
+752 753 58 772 764		0
+752 753 58 772 765		0
+752 753 58 772 766		0
+752 753 58 772 767		0 0
+752 753 58 772 768		0
+752 753 58 772 769		0
+752 753 58 772 770		0
+752 753 58 773 755		0
+752 753 58 773 756		0
+752 753 58 773 757		0
+752 753 58 773 758		0
+752 753 58 773 759		0
+752 753 58 773 760		0
+752 753 58 773 761		0
+752 753 58 773 762		0
+752 753 58 773 763		0
+752 753 58 773 764		0
+752 753 58 773 765		0
+752 753 58 773 766		0
+752 753 58 773 767		0 0
+752 753 58 773 768		0
+752 753 58 773 769		0
+752 753 58 773 770		0
+752 753 58 774 755		0
+752 753 58 774 756		0
+752 753 58 774 757		0
+752 753 58 774 758		0
+752 753 58 774 759		0
+752 753 58 774 760		0
+752 753 58 774 761		0
+752 753 58 774 762		0
+752 753 58 774 763		0
+752 753 58 774 764		0
+752 753 58 774 765		0
+752 753 58 774 766		0
+752 753 58 774 767		0 0
+752 753 58 774 768		0
+752 753 58 774 769		0
+752 753 58 774 770		0
+752 753 58 775 755		0
+752 753 58 775 756		0
+752 753 58 775 757		0
+752 753 58 775 758		0
+752 753 58 775 759		0
+752 753 58 775 760		0
+752 753 58 775 761		0
+752 753 58 775 762		0
+752 753 58 775 763		0
+752 753 58 775 764		0
+752 753 58 775 765		0
+752 753 58 775 766		0
+752 753 58 775 767		0 0
+752 753 58 775 768		0
+752 753 58 775 769		0
+752 753 58 775 770		0
+752 753 58 776 755		0
+752 753 58 776 756		0
+752 753 58 776 757		0
+752 753 58 776 758		0
+752 753 58 776 759		0
+752 753 58 776 760		0
+752 753 58 776 761		0
+752 753 58 776 762		0
+752 753 58 776 763		0
+752 753 58 776 764		0
+752 753 58 776 765		0
+752 753 58 776 766		0
+752 753 58 776 767		0 0
+752 753 58 776 768		0
+752 753 58 776 769		0
+752 753 58 776 770		0
+752 753 58 777 755		0
+752 753 58 777 756		0
+752 753 58 777 757		0
+752 753 58 777 758		0
+752 753 58 777 759		0
+752 753 58 777 760		0
+752 753 58 777 761		0
+752 753 58 777 762		0
+752 753 58 777 763		0
+752 753 58 777 764		0
+752 753 58 777 765		0
+752 753 58 777 766		0
+752 753 58 777 767		0 0
+752 753 58 777 768		0
+752 753 58 777 769		0
+752 753 58 777 770		0
+752 753 58 778 755		0
+752 753 58 778 756		0
+752 753 58 778 757		0
+752 753 58 778 758		0
+752 753 58 778 759		0
+752 753 58 778 760		0
+752 753 58 778 761		0
+752 753 58 778 762		0
+752 753 58 778 763		0
+752 753 58 778 764		0
+752 753 58 778 765		0
+752 753 58 778 766		0
+752 753 58 778 767		0 0
+752 753 58 778 768		0
+752 753 58 778 769		0
+752 753 58 778 770		0
+752 753 58 779 755		0
+752 753 58 779 756		0
+752 753 58 779 757		0
+752 753 58 779 758		0
+752 753 58 779 759		0
+752 753 58 779 760		0
+752 753 58 779 761		0
+752 753 58 779 762		0
+752 753 58 779 763		0
+752 753 58 779 764		0
+752 753 58 779 765		0
+752 753 58 779 766		0
+752 753 58 779 767		0 0
+752 753 58 779 768		0
+752 753 58 779 769		0
+752 753 58 779 770		0
+752 753 58 780 755		0
+752 753 58 780 756		0
+752 753 58 780 757		0
+752 753 58 780 758		0
+752 753 58 780 759		0
+752 753 58 780 760		0
+752 753 58 780 761		0
+752 753 58 780 762		0
+752 753 58 780 763		0
+752 753 58 780 764		0
+752 753 58 780 765		0
+752 753 58 780 766		0
+752 753 58 780 767		0 0
+752 753 58 780 768		0
+752 753 58 780 769		0
+752 753 58 780 770		0
+752 753 58 781 755		0
+752 753 58 781 756		0
+752 753 58 781 757		0
+752 753 58 781 758		0
+752 753 58 781 759		0
+752 753 58 781 760		0
+752 753 58 781 761		0
+752 753 58 781 762		0
+752 753 58 781 763		0
+752 753 58 781 764		0
+752 753 58 781 765		0
+752 753 58 781 766		0
+752 753 58 781 767		0 0
+752 753 58 781 768		0
+752 753 58 781 769		0
+752 753 58 781 770		0
+752 753 58 782 755		0
+752 753 58 782 756		0
+752 753 58 782 757		0
+752 753 58 782 758		0
+752 753 58 782 759		0
+752 753 58 782 760		0
+752 753 58 782 761		0
+752 753 58 782 762		0
+752 753 58 782 763		0
+752 753 58 782 764		0
+752 753 58 782 765		0
+752 753 58 782 766		0
+752 753 58 782 767		0 0
+752 753 58 782 768		0
+752 753 58 782 769		0
+752 753 58 782 770		0
+752 753 58 782 755		0
+752 753 58 782 756		0
+752 753 58 782 757		0
+752 753 58 782 758		0
+752 753 58 782 759		0
+752 753 58 782 760		0
+752 753 58 782 761		0
+752 753 58 782 762		0
+752 753 58 782 763		0
+752 753 58 782 764		0
+752 753 58 782 765		0
+752 753 58 782 766		0
+752 753 58 782 767		0 0
+752 753 58 782 768		0
+752 753 58 782 769		0
+752 753 58 782 770		0
+783 784 785 786 58 787 788 789 790 791 792 793 794 795 796 797		217
+783 784 785 786 58 787 788 798 790 791 792 793 794 795 796 797		217
+783 784 785 786 58 787 788 789 790 791 792 793 794 795 799 797		217
+783 784 785 786 58 787 788 798 790 791 792 793 794 795 799 797		217
+783 784 785 786 58 787 788 789 790 791 792 793 800 795 801 797		217
+783 784 785 786 58 787 788 798 790 791 792 793 800 795 801 797		217
+783 784 785 786 58 787 788 789 790 791 792 793 800 795 802 797		217
+783 784 785 786 58 787 788 798 790 791 792 793 800 795 802 797		217
+783 784 785 786 58 787 788 789 790 791 792 793 547 803 804 797		217
+783 784 785 786 58 787 788 798 790 791 792 793 547 803 804 797		217
+783 784 785 786 58 787 788 789 790 791 792 793 528 803 804 805		217
+783 784 785 786 58 787 788 798 790 791 792 793 528 803 804 805		217
+783 784 785 786 58 787 788 789 790 791 792 793 806 803 804 807		217
+783 784 785 786 58 787 788 798 790 791 792 793 806 803 804 807		217
+783 784 785 786 58 787 788 789 790 791 792 793 697 803 804 808		217
+783 784 785 786 58 787 788 798 790 791 792 793 697 803 804 808		217
+783 784 785 786 58 787 788 789 790 791 809 810 794 811 799		217
+783 784 785 786 58 787 788 798 790 791 809 810 794 811 799		217
+783 784 785 786 58 787 788 789 790 791 809 810 800 811 802		217
+783 784 785 786 58 787 788 798 790 791 809 810 800 811 802		217
+783 784 785 786 58 787 788 789 790 791 809 810 547 812		217
+783 784 785 786 58 787 788 798 790 791 809 810 547 812		217
+783 784 785 786 58 787 788 789 790 791 809 810 528 812		217
+783 784 785 786 58 787 788 798 790 791 809 810 528 812		217
+783 784 785 786 58 787 788 789 790 791 809 810 806 812		217
+783 784 785 786 58 787 788 798 790 791 809 810 806 812		217
+783 784 785 786 58 787 788 789 790 791 809 810 697 812		217
+783 784 785 786 58 787 788 798 790 791 809 810 697 812		217
+783 784 785 786 58 813 814 789 790 791 815 816 547 804		217
+783 784 785 786 58 813 814 798 790 791 815 816 547 804		217
+783 784 785 786 58 813 817 789 790 791 815 816 528 818		217
+783 784 785 786 58 813 817 798 790 791 815 816 528 818		217
+783 784 785 786 58 813 819 789 790 791 815 816 547 804		217
+783 784 785 786 58 813 819 798 790 791 815 816 547 804		217
+783 784 785 786 58 813 820 789 790 791 815 816 528 818		217
+783 784 785 786 58 813 820 798 790 791 815 816 528 818		217
+783 784 785 786 58 813 814 789 790 791 821 810 547 812		217
+783 784 785 786 58 813 814 798 790 791 821 810 547 812		217
+783 784 785 786 58 813 817 789 790 791 821 810 528 812		217
+783 784 785 786 58 813 817 798 790 791 821 810 528 812		217
+783 784 785 786 58 813 819 789 790 791 821 810 547 812		217
+783 784 785 786 58 813 819 798 790 791 821 810 547 812		217
+783 784 785 786 58 813 820 789 790 791 821 810 528 812		217
+783 784 785 786 58 813 820 798 790 791 821 810 528 812		217
+783 784 785 786 58 787 788 798 790 791 809 810 794 822 799		217
+783 784 785 786 58 787 788 798 790 791 809 810 800 822 802		217
+783 784 785 786 58 787 788 798 790 791 792 793 794 823 799 797		217
+783 784 785 786 58 787 788 798 790 791 792 793 794 824 799 797		217
+783 784 785 786 58 787 788 798 790 791 792 793 794 823 796 797		217
+783 784 785 786 58 787 788 798 790 791 792 793 794 824 796 797		217
+783 784 785 786 58 787 788 798 790 791 792 793 800 823 802 797		217
+783 784 785 786 58 787 788 798 790 791 792 793 800 824 802 797		217
+825 826 827 828 58 829 547		0
+825 826 827 828 58 829 540		0
+825 826 827 828 58 830 528		0
+825 826 827 828 58 808 697		0
+831		217
+832		217
+783 784 785 786 58 787 788 789 790 791 833 834 810 794 804 835		217
+783 784 785 786 58 787 788 798 790 791 833 834 810 794 804 835		217
+783 784 785 786 58 787 788 789 790 791 833 836 837 794 804 835		217
+783 784 785 786 58 787 788 798 790 791 833 836 837 794 804 835		217
+783 784 785 786 58 787 838 789 790 791 839 833 834 810 794 804 835		217
+783 784 785 786 58 787 788 789 790 791 833 834 810 794 818 835		217
+783 784 785 786 58 787 788 798 790 791 833 834 810 794 818 835		217
+783 784 785 786 58 787 788 789 790 791 833 836 837 794 818 835		217
+783 784 785 786 58 787 788 798 790 791 833 836 837 794 818 835		217
+783 784 785 786 58 787 838 789 790 791 839 833 834 810 794 818 835		217
+783 784 785 786 58 787 788 789 790 791 833 834 810 794 804 840		217
+783 784 785 786 58 787 788 798 790 791 833 834 810 794 804 840		217
+783 784 785 786 58 787 788 789 790 791 833 836 837 794 804 840		217
+783 784 785 786 58 787 788 798 790 791 833 836 837 794 804 840		217
+783 784 785 786 58 787 838 789 790 791 839 833 834 810 794 804 840		217
+783 784 785 786 58 787 788 789 790 791 833 834 810 794 818 840		217
+783 784 785 786 58 787 788 798 790 791 833 834 810 794 818 840		217
+783 784 785 786 58 787 788 789 790 791 833 836 837 794 818 840		217
+783 784 785 786 58 787 788 798 790 791 833 836 837 794 818 840		217
+783 784 785 786 58 787 838 789 790 791 839 833 834 810 794 818 840		217
+783 784 785 786 58 787 788 789 790 791 833 834 810 794 804 841		217
+783 784 785 786 58 787 788 798 790 791 833 834 810 794 804 841		217
+783 784 785 786 58 787 788 789 790 791 833 836 837 794 804 841		217
+783 784 785 786 58 787 788 798 790 791 833 836 837 794 804 841		217
+783 784 785 786 58 787 838 789 790 791 839 833 834 810 794 804 841		217
+783 784 785 786 58 787 788 789 790 791 833 834 810 794 818 841		217
+783 784 785 786 58 787 788 798 790 791 833 834 810 794 818 841		217
+783 784 785 786 58 787 788 789 790 791 833 836 837 794 818 841		217
+783 784 785 786 58 787 788 798 790 791 833 836 837 794 818 841		217
+783 784 785 786 58 787 838 789 790 791 839 833 834 810 794 818 841		217
+783 784 785 786 58 787 788 789 790 791 833 834 810 794 804 842		217
+783 784 785 786 58 787 788 798 790 791 833 834 810 794 804 842		217
+783 784 785 786 58 787 788 789 790 791 833 836 837 794 804 842		217
+783 784 785 786 58 787 788 798 790 791 833 836 837 794 804 842		217
+783 784 785 786 58 787 838 789 790 791 839 833 834 810 794 804 842		217
+783 784 785 786 58 787 788 789 790 791 833 834 810 794 818 842		217
+783 784 785 786 58 787 788 798 790 791 833 834 810 794 818 842		217
+783 784 785 786 58 787 788 789 790 791 833 836 837 794 818 842		217
+783 784 785 786 58 787 788 798 790 791 833 836 837 794 818 842		217
+783 784 785 786 58 787 838 789 790 791 839 833 834 810 794 818 842		217
+783 784 785 786 58 787 788 789 790 791 833 834 810 794 804 843		217
+783 784 785 786 58 787 788 798 790 791 833 834 810 794 804 843		217
+783 784 785 786 58 787 788 789 790 791 833 836 837 794 804 843		217
+783 784 785 786 58 787 788 798 790 791 833 836 837 794 804 843		217
+783 784 785 786 58 787 838 789 790 791 839 833 834 810 794 804 843		217
+783 784 785 786 58 787 788 789 790 791 833 834 810 794 818 843		217
+783 784 785 786 58 787 788 798 790 791 833 834 810 794 818 843		217
+783 784 785 786 58 787 788 789 790 791 833 836 837 794 818 843		217
+783 784 785 786 58 787 788 798 790 791 833 836 837 794 818 843		217
+783 784 785 786 58 787 838 789 790 791 839 833 834 810 794 818 843		217
+783 784 785 786 58 787 788 789 790 791 833 834 810 794 844 845		217
+783 784 785 786 58 787 788 798 790 791 833 834 810 794 844 845		217
+783 784 785 786 58 787 788 789 790 791 833 836 837 794 844 845		217
+783 784 785 786 58 787 788 798 790 791 833 836 837 794 844 845		217
+783 784 785 786 58 787 838 789 790 791 839 833 834 810 794 844 845		217
+783 784 785 786 58 787 788 789 790 791 833 834 810 794 846 845		217
+783 784 785 786 58 787 788 798 790 791 833 834 810 794 846 845		217
+783 784 785 786 58 787 788 789 790 791 833 836 837 794 846 845		217
+783 784 785 786 58 787 788 798 790 791 833 836 837 794 846 845		217
+783 784 785 786 58 787 838 789 790 791 839 833 834 810 794 846 845		217
+783 784 785 786 58 787 788 789 790 791 833 834 810 794 844 847		217
+783 784 785 786 58 787 788 798 790 791 833 834 810 794 844 847		217
+783 784 785 786 58 787 788 789 790 791 833 836 837 794 844 847		217
+783 784 785 786 58 787 788 798 790 791 833 836 837 794 844 847		217
+783 784 785 786 58 787 838 789 790 791 839 833 834 810 794 844 847		217
+783 784 785 786 58 787 788 789 790 791 833 834 810 794 846 847		217
+783 784 785 786 58 787 788 798 790 791 833 834 810 794 846 847		217
+783 784 785 786 58 787 788 789 790 791 833 836 837 794 846 847		217
+783 784 785 786 58 787 788 798 790 791 833 836 837 794 846 847		217
+783 784 785 786 58 787 838 789 790 791 839 833 834 810 794 846 847		217
+783 784 785 786 58 787 788 789 790 791 833 834 810 794 804 845		217
+783 784 785 786 58 787 788 798 790 791 833 834 810 794 804 845		217
+783 784 785 786 58 787 788 789 790 791 833 836 837 794 804 845		217
+783 784 785 786 58 787 788 798 790 791 833 836 837 794 804 845		217
+783 784 785 786 58 787 838 789 790 791 839 833 834 810 794 804 845		217
+783 784 785 786 58 787 788 789 790 791 833 834 810 794 818 845		217
+783 784 785 786 58 787 788 798 790 791 833 834 810 794 818 845		217
+783 784 785 786 58 787 788 789 790 791 833 836 837 794 818 845		217
+783 784 785 786 58 787 788 798 790 791 833 836 837 794 818 845		217
+783 784 785 786 58 787 838 789 790 791 839 833 834 810 794 818 845		217
+783 784 785 786 58 787 788 789 790 791 833 834 810 794 804 847		217
+783 784 785 786 58 787 788 798 790 791 833 834 810 794 804 847		217
+783 784 785 786 58 787 788 789 790 791 833 836 837 794 804 847		217
+783 784 785 786 58 787 788 798 790 791 833 836 837 794 804 847		217
+783 784 785 786 58 787 838 789 790 791 839 833 834 810 794 804 847		217
+783 784 785 786 58 787 788 789 790 791 833 834 810 794 818 847		217
+783 784 785 786 58 787 788 798 790 791 833 834 810 794 818 847		217
+783 784 785 786 58 787 788 789 790 791 833 836 837 794 818 847		217
+783 784 785 786 58 787 788 798 790 791 833 836 837 794 818 847		217
+783 784 785 786 58 787 838 789 790 791 839 833 834 810 794 818 847		217
+783 784 785 786 58 787 788 789 790 791 833 834 810 794 804 848		217
+783 784 785 786 58 787 788 798 790 791 833 834 810 794 804 848		217
+783 784 785 786 58 787 788 789 790 791 833 836 837 794 804 848		217
+783 784 785 786 58 787 788 798 790 791 833 836 837 794 804 848		217
+783 784 785 786 58 787 838 789 790 791 839 833 834 810 794 804 848		217
+783 784 785 786 58 787 788 789 790 791 833 834 810 794 818 848		217
+783 784 785 786 58 787 788 798 790 791 833 834 810 794 818 848		217
+783 784 785 786 58 787 788 789 790 791 833 836 837 794 818 848		217
+783 784 785 786 58 787 788 798 790 791 833 836 837 794 818 848		217
+783 784 785 786 58 787 838 789 790 791 839 833 834 810 794 818 848		217
+783 784 785 786 58 787 788 789 790 791 833 834 810 794 804 849		217
+783 784 785 786 58 787 788 798 790 791 833 834 810 794 804 849		217
+783 784 785 786 58 787 788 789 790 791 833 836 837 794 804 849		217
+783 784 785 786 58 787 788 798 790 791 833 836 837 794 804 849		217
+783 784 785 786 58 787 838 789 790 791 839 833 834 810 794 804 849		217
+783 784 785 786 58 787 788 789 790 791 833 834 810 794 818 849		217
+783 784 785 786 58 787 788 798 790 791 833 834 810 794 818 849		217
+783 784 785 786 58 787 788 789 790 791 833 836 837 794 818 849		217
+783 784 785 786 58 787 788 798 790 791 833 836 837 794 818 849		217
+783 784 785 786 58 787 838 789 790 791 839 833 834 810 794 818 849		217
+783 784 785 786 58 787 788 789 790 791 833 834 810 794 804 850		217
+783 784 785 786 58 787 788 798 790 791 833 834 810 794 804 850		217
+783 784 785 786 58 787 788 789 790 791 833 836 837 794 804 850		217
+783 784 785 786 58 787 788 798 790 791 833 836 837 794 804 850		217
+783 784 785 786 58 787 838 789 790 791 839 833 834 810 794 804 850		217
+783 784 785 786 58 787 788 789 790 791 833 834 810 794 818 850		217
+783 784 785 786 58 787 788 798 790 791 833 834 810 794 818 850		217
+783 784 785 786 58 787 788 789 790 791 833 836 837 794 818 850		217
+783 784 785 786 58 787 788 798 790 791 833 836 837 794 818 850		217
+783 784 785 786 58 787 838 789 790 791 839 833 834 810 794 818 850		217
+783 784 785 786 58 787 788 789 790 791 833 834 810 794 804 851		217
+783 784 785 786 58 787 788 798 790 791 833 834 810 794 804 851		217
+783 784 785 786 58 787 788 789 790 791 833 836 837 794 804 851		217
+783 784 785 786 58 787 788 798 790 791 833 836 837 794 804 851		217
+783 784 785 786 58 787 788 789 790 791 833 834 810 794 818 851		217
+783 784 785 786 58 787 788 798 790 791 833 834 810 794 818 851		217
+783 784 785 786 58 787 788 789 790 791 833 836 837 794 818 851		217
+783 784 785 786 58 787 788 798 790 791 833 836 837 794 818 851		217
+783 784 785 786 58 787 788 789 790 791 833 834 810 794 804 852		217
+783 784 785 786 58 787 788 798 790 791 833 834 810 794 804 852		217
+783 784 785 786 58 787 788 789 790 791 833 836 837 794 804 852		217
+783 784 785 786 58 787 788 798 790 791 833 836 837 794 804 852		217
+783 784 785 786 58 787 788 789 790 791 833 834 810 794 818 852		217
+783 784 785 786 58 787 788 798 790 791 833 834 810 794 818 852		217
+783 784 785 786 58 787 788 789 790 791 833 836 837 794 818 852		217
+783 784 785 786 58 787 788 798 790 791 833 836 837 794 818 852		217
+783 784 785 786 58 787 788 789 790 791 833 834 810 794 529 852		217
+783 784 785 786 58 787 788 798 790 791 833 834 810 794 529 852		217
+783 784 785 786 58 787 788 789 790 791 833 836 837 794 529 852		217
+783 784 785 786 58 787 788 798 790 791 833 836 837 794 529 852		217
+783 784 785 786 58 787 788 789 790 791 833 834 810 794 853 852		217
+783 784 785 786 58 787 788 798 790 791 833 834 810 794 853 852		217
+783 784 785 786 58 787 788 789 790 791 833 836 837 794 853 852		217
+783 784 785 786 58 787 788 798 790 791 833 836 837 794 853 852		217
+783 784 785 786 58 787 788 789 790 791 833 834 810 794 529 854		217
+783 784 785 786 58 787 788 798 790 791 833 834 810 794 529 854		217
+783 784 785 786 58 787 788 789 790 791 833 836 837 794 529 854		217
+783 784 785 786 58 787 788 798 790 791 833 836 837 794 529 854		217
+783 784 785 786 58 787 838 789 790 791 839 833 834 810 794 529 854		217
+783 784 785 786 58 787 788 789 790 791 833 834 810 794 853 854		217
+783 784 785 786 58 787 788 798 790 791 833 834 810 794 853 854		217
+783 784 785 786 58 787 788 789 790 791 833 836 837 794 853 854		217
+783 784 785 786 58 787 788 798 790 791 833 836 837 794 853 854		217
+783 784 785 786 58 787 838 789 790 791 839 833 834 810 794 853 854		217
+783 784 785 786 58 787 788 789 790 791 833 834 810 794 529 855		217
+783 784 785 786 58 787 788 798 790 791 833 834 810 794 529 855		217
+783 784 785 786 58 787 788 789 790 791 833 836 837 794 529 855		217
+783 784 785 786 58 787 788 798 790 791 833 836 837 794 529 855		217
+783 784 785 786 58 787 838 789 790 791 839 833 834 810 794 529 855		217
+783 784 785 786 58 787 788 789 790 791 833 834 810 794 853 855		217
+783 784 785 786 58 787 788 798 790 791 833 834 810 794 853 855		217
+783 784 785 786 58 787 788 789 790 791 833 836 837 794 853 855		217
+783 784 785 786 58 787 788 798 790 791 833 836 837 794 853 855		217
+783 784 785 786 58 787 838 789 790 791 839 833 834 810 794 853 855		217
+783 784 785 786 58 787 788 798 790 791 833 834 810 794 804 856		217
+783 784 785 786 58 787 788 798 790 791 833 834 810 794 529 856		217
+783 784 785 786 58 787 788 798 790 791 833 834 810 794 818 856		217
+783 784 785 786 58 787 788 798 790 791 833 834 810 794 853 856		217
+783 784 785 786 58 787 788 798 790 791 833 836 837 794 804 856		217
+783 784 785 786 58 787 788 798 790 791 833 836 837 794 529 856		217
+783 784 785 786 58 787 788 798 790 791 833 836 837 794 818 856		217
+783 784 785 786 58 787 788 798 790 791 833 836 837 794 853 856		217
+783 784 785 786 58 787 788 789 790 791 833 836 837 794 804 857		217
+783 784 785 786 58 787 788 798 790 791 833 836 837 794 804 857		217
+783 784 785 786 58 787 788 789 790 791 833 836 837 794 818 857		217
+783 784 785 786 58 787 788 798 790 791 833 836 837 794 818 857		217
+783 784 785 786 58 813 814 789 790 791 833 858 859 794 804 860		217
+783 784 785 786 58 813 814 798 790 791 833 858 859 794 804 860		217
+783 784 785 786 58 813 817 789 790 791 833 858 859 794 818 860		217
+783 784 785 786 58 813 817 798 790 791 833 858 859 794 818 860		217
+783 784 785 786 58 813 819 789 790 791 833 858 859 794 804 860		217
+783 784 785 786 58 813 819 798 790 791 833 858 859 794 804 860		217
+783 784 785 786 58 813 820 789 790 791 833 858 859 794 818 860		217
+783 784 785 786 58 813 820 798 790 791 833 858 859 794 818 860		217
+783 784 785 786 58 787 838 789 790 791 839 833 834 810 794 804 857		217
+783 784 785 786 58 787 838 789 790 791 839 833 834 810 794 818 857		217
+783 784 785 786 58 787 788 789 790 791 833 836 837 794 804 861		217
+783 784 785 786 58 787 788 798 790 791 833 836 837 794 804 861		217
+783 784 785 786 58 787 788 789 790 791 833 836 837 794 818 862		217
+783 784 785 786 58 787 788 798 790 791 833 836 837 794 818 862		217
+783 784 785 786 58 787 788 789 790 791 833 834 810 794 529 863		217
+783 784 785 786 58 787 788 798 790 791 833 834 810 794 529 863		217
+783 784 785 786 58 787 788 789 790 791 833 836 837 794 529 863		217
+783 784 785 786 58 787 788 798 790 791 833 836 837 794 529 863		217
+783 784 785 786 58 787 838 789 790 791 839 833 834 810 794 529 863		217
+783 784 785 786 58 787 788 798 790 791 833 834 810 794 853 835		217
+783 784 785 786 58 787 788 798 790 791 833 836 837 794 853 835		217
+783 784 785 786 58 787 788 798 790 791 833 834 810 794 804 864		217
+783 784 785 786 58 787 788 798 790 791 833 836 837 794 804 864		217
+783 784 785 786 58 787 788 798 790 791 833 834 810 794 804 865		217
+783 784 785 786 58 787 788 798 790 791 833 836 837 794 804 865		217
+866 867		217
+868 869		0
+870 871 872 873 874 875		0
+876 877 878 879 880 881 58 882		217
+876 877 878 879 880 881 58 883		217
+164		0
+165		0 0 0 0 0 0 0 0 0 0
+884 885 886 887 888 889 890 148 891 892 58 790 791 792 794 795 799 797		0
+893 894 58 790 791 792 794 795 799 797		0
+895 894 58 790 791 792 794 795 799 797		0
+896 897 58 790 791 792 794 795 799 797		0
+898 897 58 790 791 792 794 795 799 797		0
+899 897 58 790 791 792 794 795 799 797		0
+900 897 58 790 791 792 794 795 799 797		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 914 915 916 917 918 794 919 795 799 920		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 914 915 916 917 918 794 919 795 799 920		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 914 922 923 917 918 794 919 795 799 920		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 914 925 923 917 918 794 919 795 799 920		0
+901 926 927 928 745 929 58 912 790 791 914 918 794 919 795 799 920		0
+901 902 903 904 905 745 906 907 908 909 910 911 930 58 912 913 790 791 914 915 916 917 918 794 931 795 799 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 930 58 912 921 790 791 914 915 916 917 918 794 931 795 799 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 930 58 912 913 790 791 914 922 923 917 918 794 931 795 799 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 930 58 912 924 790 791 914 925 923 917 918 794 931 795 799 932		0
+901 926 927 928 745 929 930 58 912 790 791 914 918 794 931 795 799 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 933 915 916 917 934 794 797 795 799		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 933 915 916 917 934 794 797 795 799		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 933 922 923 917 934 794 797 795 799		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 933 925 923 917 934 794 797 795 799		0
+901 926 927 928 745 929 58 912 790 791 933 934 794 797 795 799		0
+893 894 58 790 791 935 794 797 795 799		0
+895 894 58 790 791 935 794 797 795 799		0
+896 897 58 790 791 935 794 797 795 799		0
+898 897 58 790 791 935 794 797 795 799		0
+899 897 58 790 791 935 794 797 795 799		0
+900 897 58 790 791 935 794 797 795 799		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 792 794 795 796 797		0
+893 894 58 790 791 792 794 795 796 797		0
+895 894 58 790 791 792 794 795 796 797		0
+896 897 58 790 791 792 794 795 796 797		0
+898 897 58 790 791 792 794 795 796 797		0
+899 897 58 790 791 792 794 795 796 797		0
+900 897 58 790 791 792 794 795 796 797		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 914 915 916 917 918 794 919 795 796 920		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 914 915 916 917 918 794 919 795 796 920		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 914 922 923 917 918 794 919 795 796 920		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 914 925 923 917 918 794 919 795 796 920		0
+901 926 927 928 745 929 58 912 790 791 914 918 794 919 795 796 920		0
+901 902 903 904 905 745 906 907 908 909 910 911 930 58 912 913 790 791 914 915 916 917 918 794 931 795 796 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 930 58 912 921 790 791 914 915 916 917 918 794 931 795 796 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 930 58 912 913 790 791 914 922 923 917 918 794 931 795 796 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 930 58 912 924 790 791 914 925 923 917 918 794 931 795 796 932		0
+901 926 927 928 745 929 930 58 912 790 791 914 918 794 931 795 796 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 933 915 916 917 934 794 797 795 796		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 933 915 916 917 934 794 797 795 796		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 933 922 923 917 934 794 797 795 796		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 933 925 923 917 934 794 797 795 796		0
+901 926 927 928 745 929 58 912 790 791 933 934 794 797 795 796		0
+893 894 58 790 791 935 794 797 795 796		0
+895 894 58 790 791 935 794 797 795 796		0
+896 897 58 790 791 935 794 797 795 796		0
+898 897 58 790 791 935 794 797 795 796		0
+899 897 58 790 791 935 794 797 795 796		0
+900 897 58 790 791 935 794 797 795 796		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 792 800 795 802 797		0
+893 894 58 790 791 792 800 795 802 797		0
+895 894 58 790 791 792 800 795 802 797		0
+896 897 58 790 791 792 800 795 802 797		0
+898 897 58 790 791 792 800 795 802 797		0
+899 897 58 790 791 792 800 795 802 797		0
+900 897 58 790 791 792 800 795 802 797		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 914 915 916 936 918 800 919 795 802 920		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 914 915 916 936 918 800 919 795 802 920		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 914 922 923 936 918 800 919 795 802 920		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 914 925 923 936 918 800 919 795 802 920		0
+901 926 927 928 745 929 58 912 790 791 914 918 800 919 795 802 920		0
+901 902 903 904 905 745 906 907 908 909 910 911 930 58 912 913 790 791 914 915 916 936 918 800 931 795 802 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 930 58 912 921 790 791 914 915 916 936 918 800 931 795 802 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 930 58 912 913 790 791 914 922 923 936 918 800 931 795 802 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 930 58 912 924 790 791 914 925 923 936 918 800 931 795 802 932		0
+901 926 927 928 745 929 930 58 912 790 791 914 918 800 931 795 802 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 933 915 916 936 934 800 797 795 802		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 933 915 916 936 934 800 797 795 802		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 933 922 923 936 934 800 797 795 802		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 933 925 923 936 934 800 797 795 802		0
+901 926 927 928 745 929 58 912 790 791 933 934 800 797 795 802		0
+893 894 58 790 791 935 800 797 795 802		0
+895 894 58 790 791 935 800 797 795 802		0
+896 897 58 790 791 935 800 797 795 802		0
+898 897 58 790 791 935 800 797 795 802		0
+899 897 58 790 791 935 800 797 795 802		0
+900 897 58 790 791 935 800 797 795 802		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 792 800 795 801 797		0
+893 894 58 790 791 792 800 795 801 797		0
+895 894 58 790 791 792 800 795 801 797		0
+896 897 58 790 791 792 800 795 801 797		0
+898 897 58 790 791 792 800 795 801 797		0
+899 897 58 790 791 792 800 795 801 797		0
+900 897 58 790 791 792 800 795 801 797		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 914 915 916 936 918 800 919 795 801 920		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 914 915 916 936 918 800 919 795 801 920		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 914 922 923 936 918 800 919 795 801 920		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 914 925 923 936 918 800 919 795 801 920		0
+901 926 927 928 745 929 58 912 790 791 914 918 800 919 795 801 920		0
+901 902 903 904 905 745 906 907 908 909 910 911 930 58 912 913 790 791 914 915 916 936 918 800 931 795 801 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 930 58 912 921 790 791 914 915 916 936 918 800 931 795 801 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 930 58 912 913 790 791 914 922 923 936 918 800 931 795 801 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 930 58 912 924 790 791 914 925 923 936 918 800 931 795 801 932		0
+901 926 927 928 745 929 930 58 912 790 791 914 918 800 931 795 801 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 933 915 916 936 934 800 797 795 801		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 933 915 916 936 934 800 797 795 801		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 933 922 923 936 934 800 797 795 801		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 933 925 923 936 934 800 797 795 801		0
+901 926 927 928 745 929 58 912 790 791 933 934 800 797 795 801		0
+893 894 58 790 791 935 800 797 795 801		0
+895 894 58 790 791 935 800 797 795 801		0
+896 897 58 790 791 935 800 797 795 801		0
+898 897 58 790 791 935 800 797 795 801		0
+899 897 58 790 791 935 800 797 795 801		0
+900 897 58 790 791 935 800 797 795 801		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 792 547 803 804 797		0
+893 894 58 790 791 792 547 803 804 797		0
+895 894 58 790 791 792 547 803 804 797		0
+896 897 58 790 791 792 547 803 804 797		0
+898 897 58 790 791 792 547 803 804 797		0
+899 897 58 790 791 792 547 803 804 797		0
+900 897 58 790 791 792 547 803 804 797		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 914 915 916 937 918 547 919 803 804 920		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 914 915 916 937 918 547 919 803 804 920		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 914 922 923 937 918 547 919 803 804 920		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 914 925 923 937 918 547 919 803 804 920		0
+901 926 927 928 745 929 58 912 790 791 914 918 547 919 803 804 920		0
+901 902 903 904 905 745 906 907 908 909 910 911 930 58 912 913 790 791 914 915 916 937 918 547 931 803 804 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 930 58 912 921 790 791 914 915 916 937 918 547 931 803 804 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 930 58 912 913 790 791 914 922 923 937 918 547 931 803 804 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 930 58 912 924 790 791 914 925 923 937 918 547 931 803 804 932		0
+901 926 927 928 745 929 930 58 912 790 791 914 918 547 931 803 804 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 933 915 916 937 934 547 797 803 804		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 933 915 916 937 934 547 797 803 804		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 933 922 923 937 934 547 797 803 804		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 933 925 923 937 934 547 797 803 804		0
+901 926 927 928 745 929 58 912 790 791 933 934 547 797 803 804		0
+893 894 58 790 791 935 547 797 803 804		0
+895 894 58 790 791 935 547 797 803 804		0
+896 897 58 790 791 935 547 797 803 804		0
+898 897 58 790 791 935 547 797 803 804		0
+899 897 58 790 791 935 547 797 803 804		0
+900 897 58 790 791 935 547 797 803 804		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 792 528 803 804 805		0
+893 894 58 790 791 792 528 803 804 805		0
+895 894 58 790 791 792 528 803 804 805		0
+896 897 58 790 791 792 528 803 804 805		0
+898 897 58 790 791 792 528 803 804 805		0
+899 897 58 790 791 792 528 803 804 805		0
+900 897 58 790 791 792 528 803 804 805		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 938 913 790 791 914 915 916 937 918 547 931 803 804 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 938 921 790 791 914 915 916 937 918 547 931 803 804 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 938 913 790 791 914 922 923 937 918 547 931 803 804 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 938 924 790 791 914 925 923 937 918 547 931 803 804 932		0
+901 926 927 928 745 929 58 938 790 791 914 918 547 931 803 804 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 930 58 938 913 790 791 914 915 916 937 918 547 931 803 804 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 930 58 938 921 790 791 914 915 916 937 918 547 931 803 804 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 930 58 938 913 790 791 914 922 923 937 918 547 931 803 804 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 930 58 938 924 790 791 914 925 923 937 918 547 931 803 804 932		0
+901 926 927 928 745 929 930 58 938 790 791 914 918 547 931 803 804 932		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 792 806 803 804 807		0
+893 894 58 790 791 792 806 803 804 807		0
+895 894 58 790 791 792 806 803 804 807		0
+896 897 58 790 791 792 806 803 804 807		0
+898 897 58 790 791 792 806 803 804 807		0
+899 897 58 790 791 792 806 803 804 807		0
+900 897 58 790 791 792 806 803 804 807		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 939 913 790 791 914 915 916 937 918 547 931 803 804 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 939 921 790 791 914 915 916 937 918 547 931 803 804 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 939 913 790 791 914 922 923 937 918 547 931 803 804 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 939 924 790 791 914 925 923 937 918 547 931 803 804 932		0
+901 926 927 928 745 929 58 939 790 791 914 918 547 931 803 804 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 930 58 939 913 790 791 914 915 916 937 918 547 931 803 804 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 930 58 939 921 790 791 914 915 916 937 918 547 931 803 804 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 930 58 939 913 790 791 914 922 923 937 918 547 931 803 804 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 930 58 939 924 790 791 914 925 923 937 918 547 931 803 804 932		0
+901 926 927 928 745 929 930 58 939 790 791 914 918 547 931 803 804 932		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 792 697 803 804 808		0
+893 894 58 790 791 792 697 803 804 808		0
+895 894 58 790 791 792 697 803 804 808		0
+896 897 58 790 791 792 697 803 804 808		0
+898 897 58 790 791 792 697 803 804 808		0
+899 897 58 790 791 792 697 803 804 808		0
+900 897 58 790 791 792 697 803 804 808		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 940 913 790 791 914 915 916 937 918 547 931 803 804 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 940 921 790 791 914 915 916 937 918 547 931 803 804 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 940 913 790 791 914 922 923 937 918 547 931 803 804 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 940 924 790 791 914 925 923 937 918 547 931 803 804 932		0
+901 926 927 928 745 929 58 940 790 791 914 918 547 931 803 804 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 930 58 940 913 790 791 914 915 916 937 918 547 931 803 804 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 930 58 940 921 790 791 914 915 916 937 918 547 931 803 804 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 930 58 940 913 790 791 914 922 923 937 918 547 931 803 804 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 930 58 940 924 790 791 914 925 923 937 918 547 931 803 804 932		0
+901 926 927 928 745 929 930 58 940 790 791 914 918 547 931 803 804 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 939 913 790 791 933 915 916 937 934 547 807 803 804		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 939 921 790 791 933 915 916 937 934 547 807 803 804		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 939 913 790 791 933 922 923 937 934 547 807 803 804		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 939 924 790 791 933 925 923 937 934 547 807 803 804		0
+893 894 58 790 791 935 806 807 803 804		0
+895 894 58 790 791 935 806 807 803 804		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 940 913 790 791 933 915 916 937 934 547 808 803 804		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 940 921 790 791 933 915 916 937 934 547 808 803 804		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 940 913 790 791 933 922 923 937 934 547 808 803 804		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 940 924 790 791 933 925 923 937 934 547 808 803 804		0
+893 894 58 790 791 935 697 808 803 804		0
+895 894 58 790 791 935 697 808 803 804		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 941 794 811 799		0
+893 894 58 790 791 941 794 811 799		0
+895 894 58 790 791 941 794 811 799		0
+896 897 58 790 791 941 794 811 799		0
+898 897 58 790 791 941 794 811 799		0
+899 897 58 790 791 941 794 811 799		0
+900 897 58 790 791 941 794 811 799		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 941 915 916 917 810 794 811 799		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 941 915 916 917 810 794 811 799		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 941 922 923 917 810 794 811 799		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 941 925 923 917 810 794 811 799		0
+901 926 927 928 745 929 58 912 790 791 941 810 794 811 799		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 941 800 811 802		0
+893 894 58 790 791 941 800 811 802		0
+895 894 58 790 791 941 800 811 802		0
+896 897 58 790 791 941 800 811 802		0
+898 897 58 790 791 941 800 811 802		0
+899 897 58 790 791 941 800 811 802		0
+900 897 58 790 791 941 800 811 802		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 941 915 916 936 810 800 811 802		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 941 915 916 936 810 800 811 802		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 941 922 923 936 810 800 811 802		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 941 925 923 936 810 800 811 802		0
+901 926 927 928 745 929 58 912 790 791 941 810 800 811 802		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 941 547 812		0
+893 894 58 790 791 941 547 812		0
+895 894 58 790 791 941 547 812		0
+896 897 58 790 791 941 547 812		0
+898 897 58 790 791 941 547 812		0
+899 897 58 790 791 941 547 812		0
+900 897 58 790 791 941 547 812		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 941 915 916 937 810 547 812		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 941 915 916 937 810 547 812		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 941 922 923 937 810 547 812		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 941 925 923 937 810 547 812		0
+901 926 927 928 745 929 58 912 790 791 941 810 547 812		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 941 528 812		0
+893 894 58 790 791 941 528 812		0
+895 894 58 790 791 941 528 812		0
+896 897 58 790 791 941 528 812		0
+898 897 58 790 791 941 528 812		0
+899 897 58 790 791 941 528 812		0
+900 897 58 790 791 941 528 812		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 938 913 790 791 942 915 916 937 810 547 812		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 938 921 790 791 942 915 916 937 810 547 812		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 938 913 790 791 942 922 923 937 810 547 812		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 938 924 790 791 942 925 923 937 810 547 812		0
+901 926 927 928 745 929 58 938 790 791 942 810 547 812		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 941 806 812		0
+893 894 58 790 791 941 806 812		0
+895 894 58 790 791 941 806 812		0
+896 897 58 790 791 941 806 812		0
+898 897 58 790 791 941 806 812		0
+899 897 58 790 791 941 806 812		0
+900 897 58 790 791 941 806 812		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 939 913 790 791 942 915 916 937 810 547 812		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 939 921 790 791 942 915 916 937 810 547 812		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 939 913 790 791 942 922 923 937 810 547 812		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 939 924 790 791 942 925 923 937 810 547 812		0
+901 926 927 928 745 929 58 939 790 791 942 810 547 812		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 941 697 812		0
+893 894 58 790 791 941 697 812		0
+895 894 58 790 791 941 697 812		0
+896 897 58 790 791 941 697 812		0
+898 897 58 790 791 941 697 812		0
+899 897 58 790 791 941 697 812		0
+900 897 58 790 791 941 697 812		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 940 913 790 791 942 915 916 937 810 547 812		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 940 921 790 791 942 915 916 937 810 547 812		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 940 913 790 791 942 922 923 937 810 547 812		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 940 924 790 791 942 925 923 937 810 547 812		0
+901 926 927 928 745 929 58 940 790 791 942 810 547 812		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 792 794 823 799 797		0
+893 894 58 790 791 792 794 823 799 797		0
+895 894 58 790 791 792 794 823 799 797		0
+896 897 58 790 791 792 794 823 799 797		0
+898 897 58 790 791 792 794 823 799 797		0
+899 897 58 790 791 792 794 823 799 797		0
+900 897 58 790 791 792 794 823 799 797		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 914 915 916 917 918 794 919 823 799 920		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 914 915 916 917 918 794 919 823 799 920		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 914 922 923 917 918 794 919 823 799 920		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 914 925 923 917 918 794 919 823 799 920		0
+901 902 903 904 905 745 906 907 908 909 910 911 930 58 912 913 790 791 914 915 916 917 918 794 931 823 799 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 930 58 912 921 790 791 914 915 916 917 918 794 931 823 799 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 930 58 912 913 790 791 914 922 923 917 918 794 931 823 799 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 930 58 912 924 790 791 914 925 923 917 918 794 931 823 799 932		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 792 794 824 799 797		0
+893 894 58 790 791 792 794 824 799 797		0
+895 894 58 790 791 792 794 824 799 797		0
+896 897 58 790 791 792 794 824 799 797		0
+898 897 58 790 791 792 794 824 799 797		0
+899 897 58 790 791 792 794 824 799 797		0
+900 897 58 790 791 792 794 824 799 797		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 914 915 916 917 918 794 919 824 799 920		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 914 915 916 917 918 794 919 824 799 920		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 914 922 923 917 918 794 919 824 799 920		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 914 925 923 917 918 794 919 824 799 920		0
+901 902 903 904 905 745 906 907 908 909 910 911 930 58 912 913 790 791 914 915 916 917 918 794 931 824 799 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 930 58 912 921 790 791 914 915 916 917 918 794 931 824 799 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 930 58 912 913 790 791 914 922 923 917 918 794 931 824 799 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 930 58 912 924 790 791 914 925 923 917 918 794 931 824 799 932		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 792 794 823 796 797		0
+893 894 58 790 791 792 794 823 796 797		0
+895 894 58 790 791 792 794 823 796 797		0
+896 897 58 790 791 792 794 823 796 797		0
+898 897 58 790 791 792 794 823 796 797		0
+899 897 58 790 791 792 794 823 796 797		0
+900 897 58 790 791 792 794 823 796 797		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 914 915 916 917 918 794 919 823 796 920		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 914 915 916 917 918 794 919 823 796 920		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 914 922 923 917 918 794 919 823 796 920		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 914 925 923 917 918 794 919 823 796 920		0
+901 902 903 904 905 745 906 907 908 909 910 911 930 58 912 913 790 791 914 915 916 917 918 794 931 823 796 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 930 58 912 921 790 791 914 915 916 917 918 794 931 823 796 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 930 58 912 913 790 791 914 922 923 917 918 794 931 823 796 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 930 58 912 924 790 791 914 925 923 917 918 794 931 823 796 932		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 792 794 824 796 797		0
+893 894 58 790 791 792 794 824 796 797		0
+895 894 58 790 791 792 794 824 796 797		0
+896 897 58 790 791 792 794 824 796 797		0
+898 897 58 790 791 792 794 824 796 797		0
+899 897 58 790 791 792 794 824 796 797		0
+900 897 58 790 791 792 794 824 796 797		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 914 915 916 917 918 794 919 824 796 920		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 914 915 916 917 918 794 919 824 796 920		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 914 922 923 917 918 794 919 824 796 920		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 914 925 923 917 918 794 919 824 796 920		0
+901 902 903 904 905 745 906 907 908 909 910 911 930 58 912 913 790 791 914 915 916 917 918 794 931 824 796 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 930 58 912 921 790 791 914 915 916 917 918 794 931 824 796 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 930 58 912 913 790 791 914 922 923 917 918 794 931 824 796 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 930 58 912 924 790 791 914 925 923 917 918 794 931 824 796 932		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 792 800 823 802 797		0
+893 894 58 790 791 792 800 823 802 797		0
+895 894 58 790 791 792 800 823 802 797		0
+896 897 58 790 791 792 800 823 802 797		0
+898 897 58 790 791 792 800 823 802 797		0
+899 897 58 790 791 792 800 823 802 797		0
+900 897 58 790 791 792 800 823 802 797		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 914 915 916 936 918 800 919 823 802 920		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 914 915 916 936 918 800 919 823 802 920		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 914 922 923 936 918 800 919 823 802 920		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 914 925 923 936 918 800 919 823 802 920		0
+901 902 903 904 905 745 906 907 908 909 910 911 930 58 912 913 790 791 914 915 916 936 918 800 931 823 802 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 930 58 912 921 790 791 914 915 916 936 918 800 931 823 802 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 930 58 912 913 790 791 914 922 923 936 918 800 931 823 802 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 930 58 912 924 790 791 914 925 923 936 918 800 931 823 802 932		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 792 800 824 802 797		0
+893 894 58 790 791 792 800 824 802 797		0
+895 894 58 790 791 792 800 824 802 797		0
+896 897 58 790 791 792 800 824 802 797		0
+898 897 58 790 791 792 800 824 802 797		0
+899 897 58 790 791 792 800 824 802 797		0
+900 897 58 790 791 792 800 824 802 797		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 914 915 916 936 918 800 919 824 802 920		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 914 915 916 936 918 800 919 824 802 920		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 914 922 923 936 918 800 919 824 802 920		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 914 925 923 936 918 800 919 824 802 920		0
+901 902 903 904 905 745 906 907 908 909 910 911 930 58 912 913 790 791 914 915 916 936 918 800 931 824 802 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 930 58 912 921 790 791 914 915 916 936 918 800 931 824 802 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 930 58 912 913 790 791 914 922 923 936 918 800 931 824 802 932		0
+901 902 903 904 905 745 906 907 908 909 910 911 930 58 912 924 790 791 914 925 923 936 918 800 931 824 802 932		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 941 794 822 799		0
+893 894 58 790 791 941 794 822 799		0
+895 894 58 790 791 941 794 822 799		0
+896 897 58 790 791 941 794 822 799		0
+898 897 58 790 791 941 794 822 799		0
+899 897 58 790 791 941 794 822 799		0
+900 897 58 790 791 941 794 822 799		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 941 915 916 917 810 794 822 799		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 941 915 916 917 810 794 822 799		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 941 922 923 917 810 794 822 799		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 941 925 923 917 810 794 822 799		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 941 800 822 802		0
+893 894 58 790 791 941 800 822 802		0
+895 894 58 790 791 941 800 822 802		0
+896 897 58 790 791 941 800 822 802		0
+898 897 58 790 791 941 800 822 802		0
+899 897 58 790 791 941 800 822 802		0
+900 897 58 790 791 941 800 822 802		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 941 915 916 936 810 800 822 802		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 941 915 916 936 810 800 822 802		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 941 922 923 936 810 800 822 802		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 941 925 923 936 810 800 822 802		0
+943 894 58 790 791 792 547 803 804 797		0
+943 894 58 790 791 941 547 812		0
+944 894 58 790 791 792 547 803 804 797		0
+944 894 58 790 791 941 547 812		0
+165		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 834 794 804 945 946		0
+893 894 58 790 791 833 834 794 804 945 946		0
+895 894 58 790 791 833 834 794 804 945 946		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 836 794 804 945 946		0
+893 894 58 790 791 833 836 794 804 945 946		0
+895 894 58 790 791 833 836 794 804 945 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 915 916 937 810 794 804 945 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 834 915 916 937 810 794 804 945 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 922 923 937 810 794 804 945 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 834 925 923 937 810 794 804 945 946		0
+901 926 927 928 745 929 58 912 790 791 833 834 810 794 804 945 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 915 916 937 948 794 804 945 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 947 915 916 937 948 794 804 945 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 922 923 937 948 794 804 945 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 947 925 923 937 948 794 804 945 949		0
+901 926 927 928 745 929 58 912 790 791 833 947 948 794 804 945 949		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 834 794 818 945 946		0
+893 894 58 790 791 833 834 794 818 945 946		0
+895 894 58 790 791 833 834 794 818 945 946		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 836 794 818 945 946		0
+893 894 58 790 791 833 836 794 818 945 946		0
+895 894 58 790 791 833 836 794 818 945 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 915 916 950 810 794 818 945 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 834 915 916 950 810 794 818 945 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 922 923 950 810 794 818 945 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 834 925 923 950 810 794 818 945 946		0
+901 926 927 928 745 929 58 912 790 791 833 834 810 794 818 945 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 915 916 950 948 794 818 945 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 947 915 916 950 948 794 818 945 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 922 923 950 948 794 818 945 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 947 925 923 950 948 794 818 945 949		0
+901 926 927 928 745 929 58 912 790 791 833 947 948 794 818 945 949		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 834 794 804 951 946		0
+893 894 58 790 791 833 834 794 804 951 946		0
+895 894 58 790 791 833 834 794 804 951 946		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 836 794 804 951 946		0
+893 894 58 790 791 833 836 794 804 951 946		0
+895 894 58 790 791 833 836 794 804 951 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 915 916 937 810 794 804 951 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 834 915 916 937 810 794 804 951 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 922 923 937 810 794 804 951 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 834 925 923 937 810 794 804 951 946		0
+901 926 927 928 745 929 58 912 790 791 833 834 810 794 804 951 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 952 915 916 937 953 794 804 951 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 952 915 916 937 953 794 804 951 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 952 922 923 937 953 794 804 951 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 952 925 923 937 953 794 804 951 949		0
+901 926 927 928 745 929 58 912 790 791 833 952 953 794 804 951 949		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 834 794 818 951 946		0
+893 894 58 790 791 833 834 794 818 951 946		0
+895 894 58 790 791 833 834 794 818 951 946		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 836 794 818 951 946		0
+893 894 58 790 791 833 836 794 818 951 946		0
+895 894 58 790 791 833 836 794 818 951 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 915 916 950 810 794 818 951 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 834 915 916 950 810 794 818 951 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 922 923 950 810 794 818 951 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 834 925 923 950 810 794 818 951 946		0
+901 926 927 928 745 929 58 912 790 791 833 834 810 794 818 951 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 952 915 916 950 953 794 818 951 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 952 915 916 950 953 794 818 951 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 952 922 923 950 953 794 818 951 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 952 925 923 950 953 794 818 951 949		0
+901 926 927 928 745 929 58 912 790 791 833 952 953 794 818 951 949		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 834 794 804 954 946		0
+893 894 58 790 791 833 834 794 804 954 946		0
+895 894 58 790 791 833 834 794 804 954 946		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 836 794 804 954 946		0
+893 894 58 790 791 833 836 794 804 954 946		0
+895 894 58 790 791 833 836 794 804 954 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 915 916 937 810 794 804 954 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 834 915 916 937 810 794 804 954 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 922 923 937 810 794 804 954 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 834 925 923 937 810 794 804 954 946		0
+901 926 927 928 745 929 58 912 790 791 833 834 810 794 804 954 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 915 916 937 948 794 804 954 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 947 915 916 937 948 794 804 954 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 922 923 937 948 794 804 954 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 947 925 923 937 948 794 804 954 949		0
+901 926 927 928 745 929 58 912 790 791 833 947 948 794 804 954 949		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 834 794 818 954 946		0
+893 894 58 790 791 833 834 794 818 954 946		0
+895 894 58 790 791 833 834 794 818 954 946		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 836 794 818 954 946		0
+893 894 58 790 791 833 836 794 818 954 946		0
+895 894 58 790 791 833 836 794 818 954 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 915 916 950 810 794 818 954 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 834 915 916 950 810 794 818 954 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 922 923 950 810 794 818 954 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 834 925 923 950 810 794 818 954 946		0
+901 926 927 928 745 929 58 912 790 791 833 834 810 794 818 954 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 915 916 950 948 794 818 954 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 947 915 916 950 948 794 818 954 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 922 923 950 948 794 818 954 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 947 925 923 950 948 794 818 954 949		0
+901 926 927 928 745 929 58 912 790 791 833 947 948 794 818 954 949		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 834 794 804 955 946		0
+893 894 58 790 791 833 834 794 804 955 946		0
+895 894 58 790 791 833 834 794 804 955 946		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 836 794 804 955 946		0
+893 894 58 790 791 833 836 794 804 955 946		0
+895 894 58 790 791 833 836 794 804 955 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 915 916 937 810 794 804 955 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 834 915 916 937 810 794 804 955 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 922 923 937 810 794 804 955 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 834 925 923 937 810 794 804 955 946		0
+901 926 927 928 745 929 58 912 790 791 833 834 810 794 804 955 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 915 916 937 948 794 804 955 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 947 915 916 937 948 794 804 955 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 922 923 937 948 794 804 955 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 947 925 923 937 948 794 804 955 949		0
+901 926 927 928 745 929 58 912 790 791 833 947 948 794 804 955 949		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 834 794 818 955 946		0
+893 894 58 790 791 833 834 794 818 955 946		0
+895 894 58 790 791 833 834 794 818 955 946		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 836 794 818 955 946		0
+893 894 58 790 791 833 836 794 818 955 946		0
+895 894 58 790 791 833 836 794 818 955 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 915 916 950 810 794 818 955 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 834 915 916 950 810 794 818 955 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 922 923 950 810 794 818 955 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 834 925 923 950 810 794 818 955 946		0
+901 926 927 928 745 929 58 912 790 791 833 834 810 794 818 955 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 915 916 950 948 794 818 955 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 947 915 916 950 948 794 818 955 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 922 923 950 948 794 818 955 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 947 925 923 950 948 794 818 955 949		0
+901 926 927 928 745 929 58 912 790 791 833 947 948 794 818 955 949		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 834 794 844 956 946		0
+893 894 58 790 791 833 834 794 844 956 946		0
+895 894 58 790 791 833 834 794 844 956 946		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 836 794 844 956 946		0
+893 894 58 790 791 833 836 794 844 956 946		0
+895 894 58 790 791 833 836 794 844 956 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 915 916 937 810 794 844 956 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 834 915 916 937 810 794 844 956 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 922 923 937 810 794 844 956 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 834 925 923 937 810 794 844 956 946		0
+901 926 927 928 745 929 58 912 790 791 833 834 810 794 844 956 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 915 916 937 948 794 844 956 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 947 915 916 937 948 794 844 956 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 922 923 937 948 794 844 956 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 947 925 923 937 948 794 844 956 949		0
+901 926 927 928 745 929 58 912 790 791 833 947 948 794 844 956 949		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 834 794 846 956 946		0
+893 894 58 790 791 833 834 794 846 956 946		0
+895 894 58 790 791 833 834 794 846 956 946		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 836 794 846 956 946		0
+893 894 58 790 791 833 836 794 846 956 946		0
+895 894 58 790 791 833 836 794 846 956 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 915 916 950 810 794 846 956 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 834 915 916 950 810 794 846 956 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 922 923 950 810 794 846 956 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 834 925 923 950 810 794 846 956 946		0
+901 926 927 928 745 929 58 912 790 791 833 834 810 794 846 956 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 915 916 950 948 794 846 956 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 947 915 916 950 948 794 846 956 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 922 923 950 948 794 846 956 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 947 925 923 950 948 794 846 956 949		0
+901 926 927 928 745 929 58 912 790 791 833 947 948 794 846 956 949		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 834 794 804 956 946		0
+893 894 58 790 791 833 834 794 804 956 946		0
+895 894 58 790 791 833 834 794 804 956 946		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 836 794 804 956 946		0
+893 894 58 790 791 833 836 794 804 956 946		0
+895 894 58 790 791 833 836 794 804 956 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 915 916 937 810 794 804 956 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 834 915 916 937 810 794 804 956 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 922 923 937 810 794 804 956 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 834 925 923 937 810 794 804 956 946		0
+901 926 927 928 745 929 58 912 790 791 833 834 810 794 804 956 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 915 916 937 948 794 804 956 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 947 915 916 937 948 794 804 956 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 922 923 937 948 794 804 956 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 947 925 923 937 948 794 804 956 949		0
+901 926 927 928 745 929 58 912 790 791 833 947 948 794 804 956 949		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 834 794 818 956 946		0
+893 894 58 790 791 833 834 794 818 956 946		0
+895 894 58 790 791 833 834 794 818 956 946		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 836 794 818 956 946		0
+893 894 58 790 791 833 836 794 818 956 946		0
+895 894 58 790 791 833 836 794 818 956 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 915 916 950 810 794 818 956 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 834 915 916 950 810 794 818 956 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 922 923 950 810 794 818 956 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 834 925 923 950 810 794 818 956 946		0
+901 926 927 928 745 929 58 912 790 791 833 834 810 794 818 956 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 915 916 950 948 794 818 956 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 947 915 916 950 948 794 818 956 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 922 923 950 948 794 818 956 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 947 925 923 950 948 794 818 956 949		0
+901 926 927 928 745 929 58 912 790 791 833 947 948 794 818 956 949		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 834 794 844 957 946		0
+893 894 58 790 791 833 834 794 844 957 946		0
+895 894 58 790 791 833 834 794 844 957 946		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 836 794 844 957 946		0
+893 894 58 790 791 833 836 794 844 957 946		0
+895 894 58 790 791 833 836 794 844 957 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 915 916 937 810 794 844 957 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 834 915 916 937 810 794 844 957 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 922 923 937 810 794 844 957 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 834 925 923 937 810 794 844 957 946		0
+901 926 927 928 745 929 58 912 790 791 833 834 810 794 844 957 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 915 916 937 948 794 844 957 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 947 915 916 937 948 794 844 957 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 922 923 937 948 794 844 957 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 947 925 923 937 948 794 844 957 949		0
+901 926 927 928 745 929 58 912 790 791 833 947 948 794 844 957 949		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 834 794 846 957 946		0
+893 894 58 790 791 833 834 794 846 957 946		0
+895 894 58 790 791 833 834 794 846 957 946		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 836 794 846 957 946		0
+893 894 58 790 791 833 836 794 846 957 946		0
+895 894 58 790 791 833 836 794 846 957 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 915 916 950 810 794 846 957 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 834 915 916 950 810 794 846 957 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 922 923 950 810 794 846 957 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 834 925 923 950 810 794 846 957 946		0
+901 926 927 928 745 929 58 912 790 791 833 834 810 794 846 957 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 915 916 950 948 794 846 957 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 947 915 916 950 948 794 846 957 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 922 923 950 948 794 846 957 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 947 925 923 950 948 794 846 957 949		0
+901 926 927 928 745 929 58 912 790 791 833 947 948 794 846 957 949		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 834 794 804 957 946		0
+893 894 58 790 791 833 834 794 804 957 946		0
+895 894 58 790 791 833 834 794 804 957 946		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 836 794 804 957 946		0
+893 894 58 790 791 833 836 794 804 957 946		0
+895 894 58 790 791 833 836 794 804 957 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 915 916 937 810 794 804 957 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 834 915 916 937 810 794 804 957 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 922 923 937 810 794 804 957 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 834 925 923 937 810 794 804 957 946		0
+901 926 927 928 745 929 58 912 790 791 833 834 810 794 804 957 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 915 916 937 948 794 804 957 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 947 915 916 937 948 794 804 957 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 922 923 937 948 794 804 957 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 947 925 923 937 948 794 804 957 949		0
+901 926 927 928 745 929 58 912 790 791 833 947 948 794 804 957 949		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 834 794 818 957 946		0
+893 894 58 790 791 833 834 794 818 957 946		0
+895 894 58 790 791 833 834 794 818 957 946		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 836 794 818 957 946		0
+893 894 58 790 791 833 836 794 818 957 946		0
+895 894 58 790 791 833 836 794 818 957 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 915 916 950 810 794 818 957 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 834 915 916 950 810 794 818 957 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 922 923 950 810 794 818 957 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 834 925 923 950 810 794 818 957 946		0
+901 926 927 928 745 929 58 912 790 791 833 834 810 794 818 957 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 915 916 950 948 794 818 957 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 947 915 916 950 948 794 818 957 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 922 923 950 948 794 818 957 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 947 925 923 950 948 794 818 957 949		0
+901 926 927 928 745 929 58 912 790 791 833 947 948 794 818 957 949		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 834 794 804 958 946		0
+893 894 58 790 791 833 834 794 804 958 946		0
+895 894 58 790 791 833 834 794 804 958 946		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 836 794 804 958 946		0
+893 894 58 790 791 833 836 794 804 958 946		0
+895 894 58 790 791 833 836 794 804 958 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 915 916 937 810 794 804 958 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 834 915 916 937 810 794 804 958 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 922 923 937 810 794 804 958 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 834 925 923 937 810 794 804 958 946		0
+901 926 927 928 745 929 58 912 790 791 833 834 810 794 804 958 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 915 916 937 948 794 804 958 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 947 915 916 937 948 794 804 958 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 922 923 937 948 794 804 958 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 947 925 923 937 948 794 804 958 949		0
+901 926 927 928 745 929 58 912 790 791 833 947 948 794 804 958 949		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 834 794 818 958 946		0
+893 894 58 790 791 833 834 794 818 958 946		0
+895 894 58 790 791 833 834 794 818 958 946		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 836 794 818 958 946		0
+893 894 58 790 791 833 836 794 818 958 946		0
+895 894 58 790 791 833 836 794 818 958 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 915 916 950 810 794 818 958 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 834 915 916 950 810 794 818 958 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 922 923 950 810 794 818 958 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 834 925 923 950 810 794 818 958 946		0
+901 926 927 928 745 929 58 912 790 791 833 834 810 794 818 958 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 915 916 950 948 794 818 958 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 947 915 916 950 948 794 818 958 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 922 923 950 948 794 818 958 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 947 925 923 950 948 794 818 958 949		0
+901 926 927 928 745 929 58 912 790 791 833 947 948 794 818 958 949		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 834 794 804 959 946		0
+893 894 58 790 791 833 834 794 804 959 946		0
+895 894 58 790 791 833 834 794 804 959 946		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 836 794 804 959 946		0
+893 894 58 790 791 833 836 794 804 959 946		0
+895 894 58 790 791 833 836 794 804 959 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 915 916 937 810 794 804 959 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 834 915 916 937 810 794 804 959 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 922 923 937 810 794 804 959 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 834 925 923 937 810 794 804 959 946		0
+901 926 927 928 745 929 58 912 790 791 833 834 810 794 804 959 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 915 916 937 948 794 804 959 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 947 915 916 937 948 794 804 959 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 922 923 937 948 794 804 959 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 947 925 923 937 948 794 804 959 949		0
+901 926 927 928 745 929 58 912 790 791 833 947 948 794 804 959 949		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 834 794 818 959 946		0
+893 894 58 790 791 833 834 794 818 959 946		0
+895 894 58 790 791 833 834 794 818 959 946		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 836 794 818 959 946		0
+893 894 58 790 791 833 836 794 818 959 946		0
+895 894 58 790 791 833 836 794 818 959 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 915 916 950 810 794 818 959 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 834 915 916 950 810 794 818 959 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 922 923 950 810 794 818 959 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 834 925 923 950 810 794 818 959 946		0
+901 926 927 928 745 929 58 912 790 791 833 834 810 794 818 959 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 915 916 950 948 794 818 959 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 947 915 916 950 948 794 818 959 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 922 923 950 948 794 818 959 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 947 925 923 950 948 794 818 959 949		0
+901 926 927 928 745 929 58 912 790 791 833 947 948 794 818 959 949		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 834 794 804 960 946		0
+893 894 58 790 791 833 834 794 804 960 946		0
+895 894 58 790 791 833 834 794 804 960 946		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 836 794 804 960 946		0
+893 894 58 790 791 833 836 794 804 960 946		0
+895 894 58 790 791 833 836 794 804 960 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 915 916 937 810 794 804 960 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 834 915 916 937 810 794 804 960 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 922 923 937 810 794 804 960 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 834 925 923 937 810 794 804 960 946		0
+901 926 927 928 745 929 58 912 790 791 833 834 810 794 804 960 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 915 916 937 948 794 804 960 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 947 915 916 937 948 794 804 960 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 922 923 937 948 794 804 960 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 947 925 923 937 948 794 804 960 949		0
+901 926 927 928 745 929 58 912 790 791 833 947 948 794 804 960 949		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 834 794 818 960 946		0
+893 894 58 790 791 833 834 794 818 960 946		0
+895 894 58 790 791 833 834 794 818 960 946		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 836 794 818 960 946		0
+893 894 58 790 791 833 836 794 818 960 946		0
+895 894 58 790 791 833 836 794 818 960 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 915 916 950 810 794 818 960 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 834 915 916 950 810 794 818 960 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 922 923 950 810 794 818 960 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 834 925 923 950 810 794 818 960 946		0
+901 926 927 928 745 929 58 912 790 791 833 834 810 794 818 960 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 915 916 950 948 794 818 960 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 947 915 916 950 948 794 818 960 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 922 923 950 948 794 818 960 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 947 925 923 950 948 794 818 960 949		0
+901 926 927 928 745 929 58 912 790 791 833 947 948 794 818 960 949		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 834 794 804 961 946		0
+893 894 58 790 791 833 834 794 804 961 946		0
+895 894 58 790 791 833 834 794 804 961 946		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 836 794 804 961 946		0
+893 894 58 790 791 833 836 794 804 961 946		0
+895 894 58 790 791 833 836 794 804 961 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 915 916 937 810 794 804 961 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 834 915 916 937 810 794 804 961 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 922 923 937 810 794 804 961 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 834 925 923 937 810 794 804 961 946		0
+901 926 927 928 745 929 58 912 790 791 833 834 810 794 804 961 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 915 916 937 948 794 804 961 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 947 915 916 937 948 794 804 961 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 922 923 937 948 794 804 961 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 947 925 923 937 948 794 804 961 949		0
+901 926 927 928 745 929 58 912 790 791 833 947 948 794 804 961 949		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 834 794 818 961 946		0
+893 894 58 790 791 833 834 794 818 961 946		0
+895 894 58 790 791 833 834 794 818 961 946		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 836 794 818 961 946		0
+893 894 58 790 791 833 836 794 818 961 946		0
+895 894 58 790 791 833 836 794 818 961 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 915 916 950 810 794 818 961 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 834 915 916 950 810 794 818 961 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 922 923 950 810 794 818 961 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 834 925 923 950 810 794 818 961 946		0
+901 926 927 928 745 929 58 912 790 791 833 834 810 794 818 961 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 915 916 950 948 794 818 961 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 947 915 916 950 948 794 818 961 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 922 923 950 948 794 818 961 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 947 925 923 950 948 794 818 961 949		0
+901 926 927 928 745 929 58 912 790 791 833 947 948 794 818 961 949		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 834 794 804 962 946		0
+893 894 58 790 791 833 834 794 804 962 946		0
+895 894 58 790 791 833 834 794 804 962 946		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 836 794 804 962 946		0
+893 894 58 790 791 833 836 794 804 962 946		0
+895 894 58 790 791 833 836 794 804 962 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 915 916 937 810 794 804 962 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 834 915 916 937 810 794 804 962 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 922 923 937 810 794 804 962 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 834 925 923 937 810 794 804 962 946		0
+901 926 927 928 745 929 58 912 790 791 833 834 810 794 804 962 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 915 916 937 948 794 804 962 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 947 915 916 937 948 794 804 962 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 922 923 937 948 794 804 962 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 947 925 923 937 948 794 804 962 949		0
+901 926 927 928 745 929 58 912 790 791 833 947 948 794 804 962 949		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 834 794 818 962 946		0
+893 894 58 790 791 833 834 794 818 962 946		0
+895 894 58 790 791 833 834 794 818 962 946		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 836 794 818 962 946		0
+893 894 58 790 791 833 836 794 818 962 946		0
+895 894 58 790 791 833 836 794 818 962 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 915 916 950 810 794 818 962 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 834 915 916 950 810 794 818 962 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 922 923 950 810 794 818 962 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 834 925 923 950 810 794 818 962 946		0
+901 926 927 928 745 929 58 912 790 791 833 834 810 794 818 962 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 915 916 950 948 794 818 962 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 947 915 916 950 948 794 818 962 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 922 923 950 948 794 818 962 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 947 925 923 950 948 794 818 962 949		0
+901 926 927 928 745 929 58 912 790 791 833 947 948 794 818 962 949		0
+893 894 58 790 791 833 834 794 804 963 946		0
+895 894 58 790 791 833 834 794 804 963 946		0
+893 894 58 790 791 833 836 794 804 963 946		0
+895 894 58 790 791 833 836 794 804 963 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 915 916 937 810 794 804 963 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 834 915 916 937 810 794 804 963 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 922 923 937 810 794 804 963 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 834 925 923 937 810 794 804 963 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 915 916 937 948 794 804 963 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 947 915 916 937 948 794 804 963 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 922 923 937 948 794 804 963 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 947 925 923 937 948 794 804 963 949		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 834 794 529 951 946		0
+893 894 58 790 791 833 834 794 529 951 946		0
+895 894 58 790 791 833 834 794 529 951 946		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 836 794 529 951 946		0
+893 894 58 790 791 833 836 794 529 951 946		0
+895 894 58 790 791 833 836 794 529 951 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 915 916 937 810 794 529 951 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 834 915 916 937 810 794 529 951 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 922 923 937 810 794 529 951 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 834 925 923 937 810 794 529 951 946		0
+901 926 927 928 745 929 58 912 790 791 833 834 810 794 529 951 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 952 915 916 937 953 794 529 951 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 952 915 916 937 953 794 529 951 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 952 922 923 937 953 794 529 951 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 952 925 923 937 953 794 529 951 949		0
+901 926 927 928 745 929 58 912 790 791 833 952 953 794 529 951 949		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 834 794 529 964 946		0
+893 894 58 790 791 833 834 794 529 964 946		0
+895 894 58 790 791 833 834 794 529 964 946		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 836 794 529 964 946		0
+893 894 58 790 791 833 836 794 529 964 946		0
+895 894 58 790 791 833 836 794 529 964 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 915 916 937 810 794 529 964 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 834 915 916 937 810 794 529 964 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 922 923 937 810 794 529 964 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 834 925 923 937 810 794 529 964 946		0
+901 926 927 928 745 929 58 912 790 791 833 834 810 794 529 964 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 915 916 937 948 794 529 964 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 947 915 916 937 948 794 529 964 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 922 923 937 948 794 529 964 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 947 925 923 937 948 794 529 964 949		0
+901 926 927 928 745 929 58 912 790 791 833 947 948 794 529 964 949		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 834 794 529 965 946		0
+893 894 58 790 791 833 834 794 529 965 946		0
+895 894 58 790 791 833 834 794 529 965 946		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 836 794 529 965 946		0
+893 894 58 790 791 833 836 794 529 965 946		0
+895 894 58 790 791 833 836 794 529 965 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 915 916 937 810 794 529 965 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 834 915 916 937 810 794 529 965 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 922 923 937 810 794 529 965 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 834 925 923 937 810 794 529 965 946		0
+901 926 927 928 745 929 58 912 790 791 833 834 810 794 529 965 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 915 916 937 948 794 529 965 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 947 915 916 937 948 794 529 965 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 922 923 937 948 794 529 965 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 947 925 923 937 948 794 529 965 949		0
+901 926 927 928 745 929 58 912 790 791 833 947 948 794 529 965 949		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 834 794 853 951 946		0
+893 894 58 790 791 833 834 794 853 951 946		0
+895 894 58 790 791 833 834 794 853 951 946		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 836 794 853 951 946		0
+893 894 58 790 791 833 836 794 853 951 946		0
+895 894 58 790 791 833 836 794 853 951 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 915 916 950 810 794 853 951 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 834 915 916 950 810 794 853 951 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 922 923 950 810 794 853 951 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 834 925 923 950 810 794 853 951 946		0
+901 926 927 928 745 929 58 912 790 791 833 834 810 794 853 951 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 952 915 916 950 953 794 853 951 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 952 915 916 950 953 794 853 951 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 952 922 923 950 953 794 853 951 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 952 925 923 950 953 794 853 951 949		0
+901 926 927 928 745 929 58 912 790 791 833 952 953 794 853 951 949		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 834 794 853 964 946		0
+893 894 58 790 791 833 834 794 853 964 946		0
+895 894 58 790 791 833 834 794 853 964 946		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 836 794 853 964 946		0
+893 894 58 790 791 833 836 794 853 964 946		0
+895 894 58 790 791 833 836 794 853 964 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 915 916 950 810 794 853 964 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 834 915 916 950 810 794 853 964 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 922 923 950 810 794 853 964 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 834 925 923 950 810 794 853 964 946		0
+901 926 927 928 745 929 58 912 790 791 833 834 810 794 853 964 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 915 916 950 948 794 853 964 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 947 915 916 950 948 794 853 964 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 922 923 950 948 794 853 964 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 947 925 923 950 948 794 853 964 949		0
+901 926 927 928 745 929 58 912 790 791 833 947 948 794 853 964 949		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 834 794 853 965 946		0
+893 894 58 790 791 833 834 794 853 965 946		0
+895 894 58 790 791 833 834 794 853 965 946		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 836 794 853 965 946		0
+893 894 58 790 791 833 836 794 853 965 946		0
+895 894 58 790 791 833 836 794 853 965 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 915 916 950 810 794 853 965 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 834 915 916 950 810 794 853 965 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 922 923 950 810 794 853 965 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 834 925 923 950 810 794 853 965 946		0
+901 926 927 928 745 929 58 912 790 791 833 834 810 794 853 965 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 915 916 950 948 794 853 965 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 947 915 916 950 948 794 853 965 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 922 923 950 948 794 853 965 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 947 925 923 950 948 794 853 965 949		0
+901 926 927 928 745 929 58 912 790 791 833 947 948 794 853 965 949		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 834 794 529 966 946		0
+893 894 58 790 791 833 834 794 529 966 946		0
+895 894 58 790 791 833 834 794 529 966 946		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 836 794 529 966 946		0
+893 894 58 790 791 833 836 794 529 966 946		0
+895 894 58 790 791 833 836 794 529 966 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 915 916 937 810 794 529 966 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 834 915 916 937 810 794 529 966 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 922 923 937 810 794 529 966 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 834 925 923 937 810 794 529 966 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 915 916 937 948 794 529 966 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 947 915 916 937 948 794 529 966 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 922 923 937 948 794 529 966 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 947 925 923 937 948 794 529 966 949		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 834 794 853 954 946		0
+893 894 58 790 791 833 834 794 853 954 946		0
+895 894 58 790 791 833 834 794 853 954 946		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 836 794 853 954 946		0
+893 894 58 790 791 833 836 794 853 954 946		0
+895 894 58 790 791 833 836 794 853 954 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 915 916 950 810 794 853 954 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 834 915 916 950 810 794 853 954 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 922 923 950 810 794 853 954 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 834 925 923 950 810 794 853 954 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 915 916 950 948 794 853 954 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 947 915 916 950 948 794 853 954 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 922 923 950 948 794 853 954 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 947 925 923 950 948 794 853 954 949		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 834 794 804 967 946		0
+893 894 58 790 791 833 834 794 804 967 946		0
+895 894 58 790 791 833 834 794 804 967 946		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 836 794 804 967 946		0
+893 894 58 790 791 833 836 794 804 967 946		0
+895 894 58 790 791 833 836 794 804 967 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 915 916 937 810 794 804 967 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 834 915 916 937 810 794 804 967 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 922 923 937 810 794 804 967 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 834 925 923 937 810 794 804 967 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 915 916 937 948 794 804 967 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 947 915 916 937 948 794 804 967 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 922 923 937 948 794 804 967 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 947 925 923 937 948 794 804 967 949		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 834 794 804 968 946		0
+893 894 58 790 791 833 834 794 804 968 946		0
+895 894 58 790 791 833 834 794 804 968 946		0
+884 885 886 887 888 889 890 148 891 892 58 790 791 833 836 794 804 968 946		0
+893 894 58 790 791 833 836 794 804 968 946		0
+895 894 58 790 791 833 836 794 804 968 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 915 916 937 810 794 804 968 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 834 915 916 937 810 794 804 968 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 834 922 923 937 810 794 804 968 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 834 925 923 937 810 794 804 968 946		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 915 916 937 948 794 804 968 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 921 790 791 833 947 915 916 937 948 794 804 968 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 913 790 791 833 947 922 923 937 948 794 804 968 949		0
+901 902 903 904 905 745 906 907 908 909 910 911 58 912 924 790 791 833 947 925 923 937 948 794 804 968 949		0
+969 970 165 971 972 973 974 165 975 976 58 915 913 916		0
+969 970 165 971 972 973 974 165 975 976 58 915 921 916		0
+969 970 165 971 972 973 974 165 975 976 58 922 913 923		0
+969 970 165 971 972 973 974 165 975 976 58 925 924 923		0
+969 970 165 977 978 165 975 976		0
+979 970 165 971 972 973 974 165 975 976 58 915 913 916		0
+979 970 165 971 972 973 974 165 975 976 58 915 921 916		0
+979 970 165 971 972 973 974 165 975 976 58 922 913 923		0
+979 970 165 971 972 973 974 165 975 976 58 925 924 923		0
+979 970 165 977 978 165 975 976		0
+969 970 165 971 972 973 974 165 975 976 58 915 913 916		0
+969 970 165 971 972 973 974 165 975 976 58 915 921 916		0
+969 970 165 971 972 973 974 165 975 976 58 922 913 923		0
+969 970 165 971 972 973 974 165 975 976 58 925 924 923		0
+969 970 165 977 978 165 975 976		0
+969 970 165 971 972 973 974 165 980 58 915 913 916		0
+969 970 165 971 972 973 974 165 980 58 915 921 916		0
+969 970 165 971 972 973 974 165 980 58 922 913 923		0
+969 970 165 971 972 973 974 165 980 58 925 924 923		0
+969 970 165 977 978 165 980		0
+979 970 165 971 972 973 974 165 980 58 915 913 916		0
+979 970 165 971 972 973 974 165 980 58 915 921 916		0
+979 970 165 971 972 973 974 165 980 58 922 913 923		0
+979 970 165 971 972 973 974 165 980 58 925 924 923		0
+979 970 165 977 978 165 980		0
+969 970 165 971 972 973 974 165 975 981 58 915 913 916		0
+969 970 165 971 972 973 974 165 975 981 58 915 921 916		0
+969 970 165 971 972 973 974 165 975 981 58 922 913 923		0
+969 970 165 971 972 973 974 165 975 981 58 925 924 923		0
+979 970 165 971 972 973 974 165 975 981 58 915 913 916		0
+979 970 165 971 972 973 974 165 975 981 58 915 921 916		0
+979 970 165 971 972 973 974 165 975 981 58 922 913 923		0
+979 970 165 971 972 973 974 165 975 981 58 925 924 923		0
+969 970 165 971 972 973 974 165 975 981 58 915 913 916		0
+969 970 165 971 972 973 974 165 975 981 58 915 921 916		0
+969 970 165 971 972 973 974 165 975 981 58 922 913 923		0
+969 970 165 971 972 973 974 165 975 981 58 925 924 923		0
+969 970 165 971 972 973 974 165 982 58 915 913 916		0
+969 970 165 971 972 973 974 165 982 58 915 921 916		0
+969 970 165 971 972 973 974 165 982 58 922 913 923		0
+969 970 165 971 972 973 974 165 982 58 925 924 923		0
+979 970 165 971 972 973 974 165 982 58 915 913 916		0
+979 970 165 971 972 973 974 165 982 58 915 921 916		0
+979 970 165 971 972 973 974 165 982 58 922 913 923		0
+979 970 165 971 972 973 974 165 982 58 925 924 923		0
+969 970 165 971 972 973 974 165 975 983 58 915 913 916		0
+969 970 165 971 972 973 974 165 975 983 58 915 921 916		0
+969 970 165 971 972 973 974 165 975 983 58 922 913 923		0
+969 970 165 971 972 973 974 165 975 983 58 925 924 923		0
+969 970 165 977 978 165 975 983		0
+979 970 165 971 972 973 974 165 975 983 58 915 913 916		0
+979 970 165 971 972 973 974 165 975 983 58 915 921 916		0
+979 970 165 971 972 973 974 165 975 983 58 922 913 923		0
+979 970 165 971 972 973 974 165 975 983 58 925 924 923		0
+979 970 165 977 978 165 975 983		0
+969 970 165 971 972 973 974 165 975 983 58 915 913 916		0
+969 970 165 971 972 973 974 165 975 983 58 915 921 916		0
+969 970 165 971 972 973 974 165 975 983 58 922 913 923		0
+969 970 165 971 972 973 974 165 975 983 58 925 924 923		0
+969 970 165 977 978 165 975 983		0
+969 970 165 971 972 973 974 165 980 58 915 913 916		0
+969 970 165 971 972 973 974 165 980 58 915 921 916		0
+969 970 165 971 972 973 974 165 980 58 922 913 923		0
+969 970 165 971 972 973 974 165 980 58 925 924 923		0
+969 970 165 977 978 165 980		0
+979 970 165 971 972 973 974 165 980 58 915 913 916		0
+979 970 165 971 972 973 974 165 980 58 915 921 916		0
+979 970 165 971 972 973 974 165 980 58 922 913 923		0
+979 970 165 971 972 973 974 165 980 58 925 924 923		0
+979 970 165 977 978 165 980		0
+969 970 165 971 972 973 974 165 975 984 58 915 913 916		0
+969 970 165 971 972 973 974 165 975 984 58 915 921 916		0
+969 970 165 971 972 973 974 165 975 984 58 922 913 923		0
+969 970 165 971 972 973 974 165 975 984 58 925 924 923		0
+979 970 165 971 972 973 974 165 975 984 58 915 913 916		0
+979 970 165 971 972 973 974 165 975 984 58 915 921 916		0
+979 970 165 971 972 973 974 165 975 984 58 922 913 923		0
+979 970 165 971 972 973 974 165 975 984 58 925 924 923		0
+969 970 165 971 972 973 974 165 975 984 58 915 913 916		0
+969 970 165 971 972 973 974 165 975 984 58 915 921 916		0
+969 970 165 971 972 973 974 165 975 984 58 922 913 923		0
+969 970 165 971 972 973 974 165 975 984 58 925 924 923		0
+969 970 165 971 972 973 974 165 985 58 915 913 916		0
+969 970 165 971 972 973 974 165 985 58 915 921 916		0
+969 970 165 971 972 973 974 165 985 58 922 913 923		0
+969 970 165 971 972 973 974 165 985 58 925 924 923		0
+979 970 165 971 972 973 974 165 985 58 915 913 916		0
+979 970 165 971 972 973 974 165 985 58 915 921 916		0
+979 970 165 971 972 973 974 165 985 58 922 913 923		0
+979 970 165 971 972 973 974 165 985 58 925 924 923		0
+969 970 165 971 972 973 974 165 975 986 58 915 913 916		0
+969 970 165 971 972 973 974 165 975 986 58 915 921 916		0
+969 970 165 971 972 973 974 165 975 986 58 922 913 923		0
+969 970 165 971 972 973 974 165 975 986 58 925 924 923		0
+969 970 165 977 978 165 975 986		0
+979 970 165 971 972 973 974 165 975 986 58 915 913 916		0
+979 970 165 971 972 973 974 165 975 986 58 915 921 916		0
+979 970 165 971 972 973 974 165 975 986 58 922 913 923		0
+979 970 165 971 972 973 974 165 975 986 58 925 924 923		0
+979 970 165 977 978 165 975 986		0
+969 970 165 971 972 973 974 165 975 986 58 915 913 916		0
+969 970 165 971 972 973 974 165 975 986 58 915 921 916		0
+969 970 165 971 972 973 974 165 975 986 58 922 913 923		0
+969 970 165 971 972 973 974 165 975 986 58 925 924 923		0
+969 970 165 977 978 165 975 986		0
+969 970 165 971 972 973 974 165 980 58 915 913 916		0
+969 970 165 971 972 973 974 165 980 58 915 921 916		0
+969 970 165 971 972 973 974 165 980 58 922 913 923		0
+969 970 165 971 972 973 974 165 980 58 925 924 923		0
+969 970 165 977 978 165 980		0
+979 970 165 971 972 973 974 165 980 58 915 913 916		0
+979 970 165 971 972 973 974 165 980 58 915 921 916		0
+979 970 165 971 972 973 974 165 980 58 922 913 923		0
+979 970 165 971 972 973 974 165 980 58 925 924 923		0
+979 970 165 977 978 165 980		0
+969 970 165 971 972 973 974 165 975 987 58 915 913 916		0
+969 970 165 971 972 973 974 165 975 987 58 915 921 916		0
+969 970 165 971 972 973 974 165 975 987 58 922 913 923		0
+969 970 165 971 972 973 974 165 975 987 58 925 924 923		0
+979 970 165 971 972 973 974 165 975 987 58 915 913 916		0
+979 970 165 971 972 973 974 165 975 987 58 915 921 916		0
+979 970 165 971 972 973 974 165 975 987 58 922 913 923		0
+979 970 165 971 972 973 974 165 975 987 58 925 924 923		0
+969 970 165 971 972 973 974 165 975 987 58 915 913 916		0
+969 970 165 971 972 973 974 165 975 987 58 915 921 916		0
+969 970 165 971 972 973 974 165 975 987 58 922 913 923		0
+969 970 165 971 972 973 974 165 975 987 58 925 924 923		0
+969 970 165 971 972 973 974 165 988 58 915 913 916		0
+969 970 165 971 972 973 974 165 988 58 915 921 916		0
+969 970 165 971 972 973 974 165 988 58 922 913 923		0
+969 970 165 971 972 973 974 165 988 58 925 924 923		0
+979 970 165 971 972 973 974 165 988 58 915 913 916		0
+979 970 165 971 972 973 974 165 988 58 915 921 916		0
+979 970 165 971 972 973 974 165 988 58 922 913 923		0
+979 970 165 971 972 973 974 165 988 58 925 924 923		0
+969 970 165 971 972 973 974 165 975 989 58 915 913 916		0
+969 970 165 971 972 973 974 165 975 989 58 915 921 916		0
+969 970 165 971 972 973 974 165 975 989 58 922 913 923		0
+969 970 165 971 972 973 974 165 975 989 58 925 924 923		0
+969 970 165 977 978 165 975 989		0
+979 970 165 971 972 973 974 165 975 989 58 915 913 916		0
+979 970 165 971 972 973 974 165 975 989 58 915 921 916		0
+979 970 165 971 972 973 974 165 975 989 58 922 913 923		0
+979 970 165 971 972 973 974 165 975 989 58 925 924 923		0
+979 970 165 977 978 165 975 989		0
+969 970 165 971 972 973 974 165 975 989 58 915 913 916		0
+969 970 165 971 972 973 974 165 975 989 58 915 921 916		0
+969 970 165 971 972 973 974 165 975 989 58 922 913 923		0
+969 970 165 971 972 973 974 165 975 989 58 925 924 923		0
+969 970 165 977 978 165 975 989		0
+969 970 165 971 972 973 974 165 980 58 915 913 916		0
+969 970 165 971 972 973 974 165 980 58 915 921 916		0
+969 970 165 971 972 973 974 165 980 58 922 913 923		0
+969 970 165 971 972 973 974 165 980 58 925 924 923		0
+969 970 165 977 978 165 980		0
+979 970 165 971 972 973 974 165 980 58 915 913 916		0
+979 970 165 971 972 973 974 165 980 58 915 921 916		0
+979 970 165 971 972 973 974 165 980 58 922 913 923		0
+979 970 165 971 972 973 974 165 980 58 925 924 923		0
+979 970 165 977 978 165 980		0
+969 970 165 971 972 973 974 165 975 990 58 915 913 916		0
+969 970 165 971 972 973 974 165 975 990 58 915 921 916		0
+969 970 165 971 972 973 974 165 975 990 58 922 913 923		0
+969 970 165 971 972 973 974 165 975 990 58 925 924 923		0
+979 970 165 971 972 973 974 165 975 990 58 915 913 916		0
+979 970 165 971 972 973 974 165 975 990 58 915 921 916		0
+979 970 165 971 972 973 974 165 975 990 58 922 913 923		0
+979 970 165 971 972 973 974 165 975 990 58 925 924 923		0
+969 970 165 971 972 973 974 165 975 990 58 915 913 916		0
+969 970 165 971 972 973 974 165 975 990 58 915 921 916		0
+969 970 165 971 972 973 974 165 975 990 58 922 913 923		0
+969 970 165 971 972 973 974 165 975 990 58 925 924 923		0
+969 970 165 971 972 973 974 165 991 58 915 913 916		0
+969 970 165 971 972 973 974 165 991 58 915 921 916		0
+969 970 165 971 972 973 974 165 991 58 922 913 923		0
+969 970 165 971 972 973 974 165 991 58 925 924 923		0
+979 970 165 971 972 973 974 165 991 58 915 913 916		0
+979 970 165 971 972 973 974 165 991 58 915 921 916		0
+979 970 165 971 972 973 974 165 991 58 922 913 923		0
+979 970 165 971 972 973 974 165 991 58 925 924 923		0
+969 970 165 971 972 973 974 165 975 992 58 915 913 916		0
+969 970 165 971 972 973 974 165 975 992 58 915 921 916		0
+969 970 165 971 972 973 974 165 975 992 58 922 913 923		0
+969 970 165 971 972 973 974 165 975 992 58 925 924 923		0
+969 970 165 977 978 165 975 992		0
+969 970 165 971 972 973 974 165 975 993 58 915 913 916		0
+969 970 165 971 972 973 974 165 975 993 58 915 921 916		0
+969 970 165 971 972 973 974 165 975 993 58 922 913 923		0
+969 970 165 971 972 973 974 165 975 993 58 925 924 923		0
+969 970 165 971 972 973 974 165 975 993 58 915 913 916		0
+969 970 165 971 972 973 974 165 975 993 58 915 921 916		0
+969 970 165 971 972 973 974 165 975 993 58 922 913 923		0
+969 970 165 971 972 973 974 165 975 993 58 925 924 923		0
+969 970 165 971 972 973 974 165 994 58 915 913 916		0
+969 970 165 971 972 973 974 165 994 58 915 921 916		0
+969 970 165 971 972 973 974 165 994 58 922 913 923		0
+969 970 165 971 972 973 974 165 994 58 925 924 923		0
+164		0 0 0 0 0 0 0 0
+165		0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0
 0		0
-324		0 0 0
-325		0
-1856		0
-1857		0
-340		0
-1858		0
-341		0
-1859 1860		0
-1861 1860		0
-1862 1860		0
-1863 1860		0
-1864 1865 1866		0
-1867 1868		0
-1869 1870 1871		0
-1872		0
-1873		0
-1874		0
-158		0 0
-161		0 0 0 0
-1875		0 0 0 0 0 0 0 0 0 0
-1876		0 0
-1877		0
-1878		0
-1879		0
-1880		0
-1881		0
-1882		0
-1883		0
-1882		0
-1883		0
-1884		0
-1885		0 0
-1886		0 0
-1887		0
-1888 1889 1890		0
-1888 1891 1892		0
-1893 1889 1890		0
-1893 1891 1892		0
-1894		0
-1895 1896 1897 1898		0
-1899		0
-1900		0
+326		0 0 0
+327		0
+995		0
+996		0
+346		0
+997		0
+347		0
+998 999		0
+1000 999		0
+1001 999		0
+1002 999		0
+1003 1004 1005		0
+1006 1007		0
+1008 1009 1010		0
+1011		0
+1012		0
+1013		0
+161		0 0
+164		0 0 0 0
+1014		0 0 0 0 0 0 0 0 0 0
+1015		0 0
+1016		0
+1017		0
+1018		0
+1019		0
+1020		0
+1021		0
+1022		0
+1021		0
+1022		0
+1023		0
+1024		0 0
+1025		0 0
+1026		0
+1027 1028 1029		0
+1027 1030 1031		0
+1032 1028 1029		0
+1032 1030 1031		0
+1033		0
+1034 1035 1036 1037		0
+1038		0
+1039		0
 ''')
 
 # The stages before a body, and those after it.
@@ -4986,13 +4226,13 @@ STAGE_LISTS = rows(r'''
 ["IndexRegisters","DppStage","SelectSourceHalves","FlushSources"]	[]
 ["IndexRegisters","Dpp8Stage","SelectSourceHalves","FlushSources"]	[]
 ["IndexRegisters"]	["FlushResult","ScaleResult","ClampResult"]
-["IndexRegisters"]	["FlushResult","KeepHighHalf"]
 ["IndexRegisters"]	["FlushResult"]
+["IndexRegisters","SelectSubDwords"]	["FlushResult","ScaleResult","ClampResult","PlaceSubDword"]
+["IndexRegisters","DppStage"]	["FlushResult"]
+["IndexRegisters"]	["FlushResult","KeepHighHalf"]
 ["IndexRegisters"]	["FlushResult","ScaleResult","ClampResult","KeepHighHalf"]
 ["IndexRegisters","SelectSourceHalves"]	["FlushResult","ScaleResult","ClampResult"]
-["IndexRegisters","SelectSubDwords"]	["FlushResult","ScaleResult","ClampResult","PlaceSubDword"]
 ["IndexRegisters","DppStage"]	["FlushResult","KeepHighHalf"]
-["IndexRegisters","DppStage"]	["FlushResult"]
 ["IndexRegisters","Dpp8Stage"]	["FlushResult","KeepHighHalf"]
 ["IndexRegisters","Dpp8Stage"]	["FlushResult"]
 ["IndexRegisters","DppStage"]	["FlushResult","ScaleResult","ClampResult","KeepHighHalf"]
@@ -5005,6 +4245,7 @@ STAGE_LISTS = rows(r'''
 ["IndexRegisters","SelectSubDwords","FlushSources"]	["RefuseScaling","ClampPair","PlaceSubDword"]
 ["IndexRegisters","DppStage","FlushSources"]	["RefuseScaling","ClampPair"]
 ["IndexRegisters","Dpp8Stage","FlushSources"]	["RefuseScaling","ClampPair"]
+["IndexRegisters","FlushSources"]	["RefuseScaling","ClampBrainPair"]
 ["IndexRegisters","SelectSourceHalves","FlushSources"]	["ClampPair"]
 ["IndexRegisters","DppStage","SelectSourceHalves","FlushSources"]	["ClampPair"]
 ["IndexRegisters","Dpp8Stage","SelectSourceHalves","FlushSources"]	["ClampPair"]
@@ -5014,11 +4255,11 @@ STAGE_LISTS = rows(r'''
 ["IndexRegisters","SelectSubDwords","FlushSources"]	[]
 ["IndexRegisters","SelectSubDwords"]	[]
 ["IndexAccumulator"]	[]
-["IndexAccumulator"]	["Stage_34"]
-["IndexAccumulator","DppStage"]	[]
 ["IndexAccumulator"]	["Stage_35"]
-["IndexAccumulator","Dpp8Stage"]	[]
+["IndexAccumulator","DppStage"]	[]
 ["IndexAccumulator"]	["Stage_36"]
+["IndexAccumulator","Dpp8Stage"]	[]
+["IndexAccumulator"]	["Stage_37"]
 ["IndexAccumulator"]	["FlushResult"]
 ["IndexAccumulator"]	["FlushResult","ScaleResult","ClampResult"]
 ["IndexAccumulator","DppStage"]	["FlushResult"]
@@ -5031,9 +4272,6 @@ STAGE_LISTS = rows(r'''
 ["IndexRegisters","Dpp8Stage","SelectSourceHalves","FlushSources"]	["FlushResult"]
 ["IndexAccumulator"]	["RefuseScaling","ClampPair"]
 ["IndexAccumulator","SelectSubDwords"]	["RefuseScaling","ClampPair","PlaceSubDword"]
-["IndexRegisters"]	["Stage_37"]
-["IndexRegisters","DppStage"]	["Stage_37"]
-["IndexRegisters","Dpp8Stage"]	["Stage_37"]
 ["IndexRegisters"]	["Stage_38"]
 ["IndexRegisters","DppStage"]	["Stage_38"]
 ["IndexRegisters","Dpp8Stage"]	["Stage_38"]
@@ -5046,6 +4284,9 @@ STAGE_LISTS = rows(r'''
 ["IndexRegisters"]	["Stage_41"]
 ["IndexRegisters","DppStage"]	["Stage_41"]
 ["IndexRegisters","Dpp8Stage"]	["Stage_41"]
+["IndexRegisters"]	["Stage_42"]
+["IndexRegisters","DppStage"]	["Stage_42"]
+["IndexRegisters","Dpp8Stage"]	["Stage_42"]
 ["IndexRegisters","NoNegatedIntegers","ArrangeTwoSources"]	[]
 ["IndexRegisters","NoNegatedIntegers","ArrangeTwoSources","ArrangeThirdSource"]	[]
 ["IndexRegisters","ArrangeTwoSources","ArrangeThirdSource"]	[]
@@ -5093,16 +4334,17 @@ IndexAddend	amdgpu/vector/stages.td:25	if MODE[27]: apply_indexes(14, 14)	GFX8 !
 FlushSourcesFromGFX9	amdgpu/vector/stages.td:51	if not (MODE[4] and MODE[6]):\n  src0.raw = flushed_source(src0, src0.raw)\n  if defined(src1): src1.raw = flushed_source(src1, src1.raw)\n  if defined(src2): src2.raw = flushed_source(src2, src2.raw)	GFX9
 FlushResultFromGFX9	amdgpu/vector/stages.td:52	if not keeps_denormal_results(vdst): vdst = without_denormals(vdst)	GFX9
 RefuseScaling	amdgpu/vector/stages.td:61	fail("omod on a packed result is not modelled")		omod
-ClampPair	amdgpu/vector/conversions.td:77	vdst = pair(clamp_float(as_f16(u16(vdst))), clamp_float(as_f16(u16(vdst >> 16))))		clamp
-ClampTwoSingles	amdgpu/vector/conversions.td:107	vdst = u64(bits(clamp_float(as_f32(vdst[63:32])))) << 32 | u64(bits(clamp_float(as_f32(vdst[31:0]))))		clamp
-Stage_34	amdgpu/vector/media.td:56	vdst = saturate(vdst, signed_products(src0, src1, 16) + i64(src2))		clamp
-Stage_35	amdgpu/vector/media.td:56	vdst = saturate(vdst, signed_products(src0, src1, 8) + i64(src2))		clamp
-Stage_36	amdgpu/vector/media.td:56	vdst = saturate(vdst, signed_products(src0, src1, 4) + i64(src2))		clamp
-Stage_37	amdgpu/vector/media.td:105	vdst = saturate(vdst, i64(differences(src0, src1, 8, False)) + i64(src2))		clamp
-Stage_38	amdgpu/vector/media.td:105	vdst = saturate(vdst, i64(differences(src0, src1, 8, False) << 16) + i64(src2))		clamp
-Stage_39	amdgpu/vector/media.td:105	vdst = saturate(vdst, i64(differences(src0, src1, 16, False)) + i64(src2))		clamp
-Stage_40	amdgpu/vector/media.td:105	vdst = saturate(vdst, i64(max(src0, src1) - min(src0, src1)) + i64(src2))		clamp
-Stage_41	amdgpu/vector/media.td:105	vdst = saturate(vdst, i64(differences(src0, src1, 8, True)) + i64(src2))		clamp
+ClampPair	amdgpu/vector/conversions.td:87	vdst = pair(clamp_float(as_f16(u16(vdst))), clamp_float(as_f16(u16(vdst >> 16))))		clamp
+ClampBrainPair	amdgpu/vector/conversions.td:96	vdst = pair(bf16(clamp_float(bf16_value(vdst & 0xffff))), bf16(clamp_float(bf16_value(vdst >> 16))))		clamp
+ClampTwoSingles	amdgpu/vector/byte_floats.td:5	vdst = u64(bits(clamp_float(as_f32(vdst[63:32])))) << 32 | u64(bits(clamp_float(as_f32(vdst[31:0]))))		clamp
+Stage_35	amdgpu/vector/media.td:59	vdst = saturate(vdst, signed_products(src0, src1, 16) + i64(src2))		clamp
+Stage_36	amdgpu/vector/media.td:59	vdst = saturate(vdst, signed_products(src0, src1, 8) + i64(src2))		clamp
+Stage_37	amdgpu/vector/media.td:59	vdst = saturate(vdst, signed_products(src0, src1, 4) + i64(src2))		clamp
+Stage_38	amdgpu/vector/media.td:113	vdst = saturate(vdst, i64(differences(src0, src1, 8, False)) + i64(src2))		clamp
+Stage_39	amdgpu/vector/media.td:113	vdst = saturate(vdst, i64(differences(src0, src1, 8, False) << 16) + i64(src2))		clamp
+Stage_40	amdgpu/vector/media.td:113	vdst = saturate(vdst, i64(differences(src0, src1, 16, False)) + i64(src2))		clamp
+Stage_41	amdgpu/vector/media.td:113	vdst = saturate(vdst, i64(max(src0, src1) - min(src0, src1)) + i64(src2))		clamp
+Stage_42	amdgpu/vector/media.td:113	vdst = saturate(vdst, i64(differences(src0, src1, 8, True)) + i64(src2))		clamp
 NoNegatedIntegers	amdgpu/packed/vop3p.td:145	if (neg_lo | neg_hi) != 0:\n  fail("neg_lo and neg_hi are defined only for floats")		neg_lo	neg_hi
 ArrangeTwoSources	amdgpu/packed/vop3p.td:135	src0.raw = arranged_halves(src0.raw, 0, op_sel, op_sel_hi, neg_lo, neg_hi)\nsrc1.raw = arranged_halves(src1.raw, 1, op_sel, op_sel_hi, neg_lo, neg_hi)		op_sel	op_sel_hi	neg_lo	neg_hi
 ArrangeThirdSource	amdgpu/packed/vop3p.td:139	src2.raw = arranged_halves(src2.raw, 2, op_sel, op_sel_hi, neg_lo, neg_hi)		op_sel	op_sel_hi	neg_lo	neg_hi
@@ -5130,25 +4372,34 @@ flush	amdgpu/floats.td:56	def flush(x):\n  if keeps_denormal_inputs(x): return x
 flush_result	amdgpu/floats.td:60	def flush_result(x):\n  if keeps_denormal_results(x): return x\n  return without_denormals(x)
 clamp_float	amdgpu/floats.td:64	def clamp_float(x):\n  if is_nan(x) and not MODE[8]: return x\n  return min(x, like(x, 1)) if x > 0 else like(x, 0)
 unless_signalling	amdgpu/floats.td:68	def unless_signalling(result, a, b):\n  if is_nan(a) or is_nan(b):\n    if is_signalling(a): return quieted(a)\n    if is_signalling(b): return quieted(b)\n  return result
-float_min	amdgpu/floats.td:75	# Of two NaNs, the second is taken.\ndef float_min(a, b):\n  return unless_signalling(min(b, a), a, b) if MODE[9] else min(b, a)
-float_max	amdgpu/floats.td:78	def float_max(a, b):\n  return unless_signalling(max(b, a), a, b) if MODE[9] else max(b, a)
-rounding	amdgpu/floats.td:84	def rounding(x):  # to nearest even, up, down, or toward zero\n  if width(x) == 32: return MODE[1:0]\n  else: return MODE[3:2]
-is_usual_rounding	amdgpu/floats.td:88	def is_usual_rounding(x):\n  if width(x) == 16: return MODE & 0x80000c == 0\n  else: return rounding(x) == 0
-overflowed	amdgpu/floats.td:92	def overflowed(x):\n  if width(x) == 16:\n    if MODE[23] and is_inf(x): return copysign(largest(x), x)\n  return x
-stepped	amdgpu/floats.td:98	# `side` is the sign of the exact result less the nearest.\ndef stepped(nearest, side):\n  if side == 0: return nearest\n  is_outward = (side < 0) == is_negative(nearest)\n  if [False, side > 0, side < 0, not is_outward][rounding(nearest)]:\n    return overflowed(bits_like(nearest, bits(nearest) + 1 if is_outward else bits(nearest) - 1))\n  return overflowed(nearest)
-rounded_sum	amdgpu/floats.td:105	def rounded_sum(nearest, a, b, c, power):  # of (a * b + c) * 2 ** power\n  side = fma_side(a, b, c, power)\n  # Terms that cancel give -0 only when rounding down.\n  if nearest == 0 and side == 0 and rounding(a) == 2: return -fma(-a, b, -c)\n  return stepped(nearest, side)
-float_add	amdgpu/floats.td:111	def float_add(a, b):\n  return a + b if is_usual_rounding(a) else rounded_sum(a + b, a, like(a, 1), b, 0)
-float_sub	amdgpu/floats.td:114	def float_sub(a, b):\n  return a - b if is_usual_rounding(a) else rounded_sum(a - b, a, like(a, 1), -b, 0)
-float_mul	amdgpu/floats.td:117	def float_mul(a, b):\n  return a * b if is_usual_rounding(a) else stepped(a * b, fma_side(a, b, 0, 0))
-float_fma	amdgpu/floats.td:120	def float_fma(a, b, c):\n  return fma(a, b, c) if is_usual_rounding(a) else rounded_sum(fma(a, b, c), a, b, c, 0)
-float_ldexp	amdgpu/floats.td:123	def float_ldexp(a, power):\n  nearest = ldexp(a, power)\n  return nearest if is_usual_rounding(a) else stepped(nearest, fma_side(a, 1, 0, power))
-float_like	amdgpu/floats.td:127	def float_like(model, x):\n  nearest = like(model, x)\n  if is_usual_rounding(nearest): return nearest\n  return stepped(nearest, i32(f64(x) > f64(nearest)) - i32(f64(x) < f64(nearest)))
-whole_number	amdgpu/floats.td:132	def whole_number(x):\n  return [rint(x), ceil(x), floor(x), trunc(x)][rounding(x)]
-bf16_value	amdgpu/floats.td:138	def bf16_value(pattern):\n  return as_f32(u32(pattern) << 16)
-byte_float_value	amdgpu/floats.td:141	def byte_float_value(pattern, fraction_width, bias):\n  magnitude = u32(pattern) & 0x7f\n  exponent = max(i32(magnitude >> fraction_width), 1)\n  significand = i32(magnitude) - (exponent - 1 << fraction_width)\n  value = ldexp(f32(significand), exponent - bias - fraction_width)\n  if u32(pattern) & 0x80 == 0: return value\n  return invalid(value) if magnitude == 0 else -value
-fp8_value	amdgpu/floats.td:149	def fp8_value(pattern):\n  return byte_float_value(pattern, 3, 8)
-bf8_value	amdgpu/floats.td:152	def bf8_value(pattern):\n  return byte_float_value(pattern, 2, 16)
-half_toward_zero	amdgpu/floats.td:155	def half_toward_zero(x):\n  nearest = f16(x)\n  return as_f16(bits(nearest) - 1) if abs(f32(nearest)) > abs(x) else nearest
+float_minimum	amdgpu/floats.td:75	# IEEE 754\x27s minimum and maximum, in which any NaN wins.\ndef float_minimum(a, b):\n  return quieted(a) if is_nan(a) else quieted(b) if is_nan(b) else min(a, b)
+float_maximum	amdgpu/floats.td:78	def float_maximum(a, b):\n  return quieted(a) if is_nan(a) else quieted(b) if is_nan(b) else max(a, b)
+float_min	amdgpu/floats.td:82	# Of two NaNs, the second is taken.\ndef float_min(a, b):\n  return unless_signalling(min(b, a), a, b) if MODE[9] else min(b, a)
+float_max	amdgpu/floats.td:85	def float_max(a, b):\n  return unless_signalling(max(b, a), a, b) if MODE[9] else max(b, a)
+rounding	amdgpu/floats.td:91	def rounding(x):  # to nearest even, up, down, or toward zero\n  if width(x) == 32: return MODE[1:0]\n  else: return MODE[3:2]
+is_usual_rounding	amdgpu/floats.td:95	def is_usual_rounding(x):\n  if width(x) == 16: return MODE & 0x80000c == 0\n  else: return rounding(x) == 0
+overflowed	amdgpu/floats.td:99	def overflowed(x):\n  if width(x) == 16:\n    if MODE[23] and is_inf(x): return copysign(largest(x), x)\n  return x
+stepped	amdgpu/floats.td:105	# `side` is the sign of the exact result less the nearest.\ndef stepped(nearest, side):\n  if side == 0: return nearest\n  is_outward = (side < 0) == is_negative(nearest)\n  if [False, side > 0, side < 0, not is_outward][rounding(nearest)]:\n    return overflowed(bits_like(nearest, bits(nearest) + 1 if is_outward else bits(nearest) - 1))\n  return overflowed(nearest)
+rounded_sum	amdgpu/floats.td:112	def rounded_sum(nearest, a, b, c, power):  # of (a * b + c) * 2 ** power\n  side = fma_side(a, b, c, power)\n  # Terms that cancel give -0 only when rounding down.\n  if nearest == 0 and side == 0 and rounding(a) == 2: return -fma(-a, b, -c)\n  return stepped(nearest, side)
+float_add	amdgpu/floats.td:118	def float_add(a, b):\n  return a + b if is_usual_rounding(a) else rounded_sum(a + b, a, like(a, 1), b, 0)
+float_sub	amdgpu/floats.td:121	def float_sub(a, b):\n  return a - b if is_usual_rounding(a) else rounded_sum(a - b, a, like(a, 1), -b, 0)
+float_mul	amdgpu/floats.td:124	def float_mul(a, b):\n  return a * b if is_usual_rounding(a) else stepped(a * b, fma_side(a, b, 0, 0))
+float_fma	amdgpu/floats.td:127	def float_fma(a, b, c):\n  return fma(a, b, c) if is_usual_rounding(a) else rounded_sum(fma(a, b, c), a, b, c, 0)
+float_ldexp	amdgpu/floats.td:130	def float_ldexp(a, power):\n  nearest = ldexp(a, power)\n  return nearest if is_usual_rounding(a) else stepped(nearest, fma_side(a, 1, 0, power))
+float_like	amdgpu/floats.td:134	def float_like(model, x):\n  nearest = like(model, x)\n  if is_usual_rounding(nearest): return nearest\n  return stepped(nearest, i32(f64(x) > f64(nearest)) - i32(f64(x) < f64(nearest)))
+whole_number	amdgpu/floats.td:139	def whole_number(x):\n  return [rint(x), ceil(x), floor(x), trunc(x)][rounding(x)]
+bf16_value	amdgpu/floats.td:144	def bf16_value(pattern):\n  return as_f32(u32(pattern) << 16)
+half_toward_zero	amdgpu/floats.td:147	def half_toward_zero(x):\n  nearest = f16(x)\n  return as_f16(bits(nearest) - 1) if abs(f32(nearest)) > abs(x) else nearest
+small_bias	amdgpu/small_floats.td:17	def small_bias(exponent_width):\n  half = i32(1) << exponent_width - 1\n  return half - 1 if HasOcpFloats else half
+small_float_value	amdgpu/small_floats.td:21	def small_float_value(pattern, exponent_width, fraction_width):\n  magnitude = u32(pattern) & (1 << exponent_width + fraction_width) - 1\n  has_sign = u32(pattern)[exponent_width + fraction_width]\n  exponent = max(i32(magnitude >> fraction_width), 1)\n  significand = i32(magnitude) - (exponent - 1 << fraction_width)\n  value = ldexp(f32(significand), exponent - small_bias(exponent_width) - fraction_width)\n  if not HasOcpFloats:\n    if has_sign and magnitude == 0: return invalid(value)\n  elif exponent_width == 5:\n    value = f32(as_f16(u16(magnitude << 8)))\n  elif exponent_width == 4:\n    if magnitude == 0x7f: return invalid(value)\n  return -value if has_sign else value
+fp8_value	amdgpu/small_floats.td:35	def fp8_value(pattern):\n  return small_float_value(pattern, 4, 3)
+bf8_value	amdgpu/small_floats.td:38	def bf8_value(pattern):\n  return small_float_value(pattern, 5, 2)
+rounded_magnitude	amdgpu/small_floats.td:43	# The code for the size of an f64, with no upper limit. It is rounded to nearest even, or else the\n# top of `noise` is added below the last place and the sum is truncated.\ndef rounded_magnitude(x, bias, fraction_width, is_stochastic, noise):\n  exponent = max(biased_exponent(x) - 1023 + bias, 1)\n  steps = ldexp(abs(x), bias + fraction_width - exponent)\n  if is_stochastic: steps = floor(steps + ldexp(f64(noise >> 9 + fraction_width), fraction_width - 23))\n  return u32(rint(steps)) + u32(exponent - 1 << fraction_width)
+to_small_float	amdgpu/small_floats.td:50	# A byte that overflows saturates only if MODE says so. The smaller formats always do.\ndef to_small_float(x, exponent_width, fraction_width, is_stochastic, noise):\n  magnitude = rounded_magnitude(x, small_bias(exponent_width), fraction_width, is_stochastic, noise)\n  sign_place, is_finite = u32(1) << exponent_width + fraction_width, not (is_nan(x) or is_inf(x))\n  sign = sign_place if is_negative(x) else 0\n  if exponent_width < 4: return sign | (min(magnitude, sign_place - 1) if is_finite else sign_place - 1)\n  most = u32(0x7f if not HasOcpFloats else 0x7b if exponent_width == 5 else 0x7e)\n  fits = is_finite and (magnitude <= most or MODE[23])\n  if not HasOcpFloats: return (min(magnitude, most) | (sign if magnitude != 0 else 0)) if fits else u32(0x80)\n  return sign | (min(magnitude, most) if fits else 0x7f if is_nan(x) else most + 1)
+next_random	amdgpu/small_floats.td:60	def next_random(seed):\n  return seed << 1 ^ (0xc5 if seed[31] else 0)
+scale_value	amdgpu/small_floats.td:64	# A shared scale is a power of two, as an f32\x27s exponent is.\ndef scale_value(exponent):\n  return invalid(f64(0)) if exponent == 0xff else ldexp(f64(1), i32(exponent) - 127)
+field_at	amdgpu/small_floats.td:70	def field_at(words, index, size):\n  start = index * size\n  low, high = words[start // 32], words[(start + size - 1) // 32]\n  return (low >> start % 32 | high << 1 << 31 - start % 32) & (1 << size) - 1
+packed_fields	amdgpu/small_floats.td:75	def packed_fields(fields, size):\n  words = [u32(0) for n in range((len(fields) * size + 31) // 32)]\n  for n in range(len(fields)):\n    start = n * size\n    words[start // 32] |= fields[n] << start % 32\n    words[(start + size - 1) // 32] |= fields[n] >> 1 >> 31 - start % 32\n  return words
 dpp_source	amdgpu/dpp.td:53	def dpp_source(control):  # the lane to read, and whether there is one\n  row, column, n = lane & 0x30, lane & 15, control & 15\n  if control < 0x100: return lane & 0x3c | control >> (lane & 3) * 2 & 3, True\n  elif control < 0x110: return lane + n & 63, column + n < 16\n  elif control < 0x120: return lane - n & 63, column >= n\n  elif control < 0x130: return row | lane - n & 15, True\n  elif control < 0x138: return lane + 1 & 63, lane < 63 or control == 0x134\n  elif control < 0x140: return lane - 1 & 63, lane > 0 or control == 0x13c\n  elif control == 0x140: return lane ^ 15, True\n  elif control == 0x141: return lane ^ 7, True\n  elif control == 0x142: return row - 1 & 63, lane >= 16\n  elif control == 0x143: return lane & 0 | 31, lane >= 32\n  elif control < 0x160: return row | n, True\n  else: return lane ^ n, True
 scalar_carry	amdgpu/scalar/arithmetic.td:4	def scalar_carry(total):\n  return u32(total), total[32]
 scalar_add_signed	amdgpu/scalar/arithmetic.td:7	def scalar_add_signed(a, b):\n  total = a + b\n  return total, ((a ^ total) & (b ^ total)) < 0
@@ -5177,10 +4428,11 @@ flushed_source	amdgpu/vector/stages.td:33	def flushed_source(x, raw):\n  if is_f
 saturate	amdgpu/vector/stages.td:70	def saturate(result, exact):\n  if is_signed(result): limit = i64(1) << width(result) - 1\n  else: limit = i64(1) << width(result)\n  return like(result, max(min(exact, limit - 1), -limit if is_signed(result) else 0))
 sub_dword_place	amdgpu/vector/stages.td:140	def sub_dword_place(select):  # its offset and its width\n  if select < 4: return select * 8, u32(8)\n  else: return select % 2 * 16, u32(16)
 sub_dword	amdgpu/vector/stages.td:144	def sub_dword(whole, select, is_extended):\n  if select == 6: return whole\n  offset, size = sub_dword_place(select)\n  top = whole << 32 - offset - size\n  return u32(as_i32(top) >> 32 - size) if is_extended else top >> 32 - size
+swapped_runs	amdgpu/vector/moves.td:145	def swapped_runs(first, second, run, fetches_inactive, zeroes):\n  other, is_odd = lane ^ run, lane & run != 0\n  sent, kept = (first, second) if is_odd else (second, first)\n  received = sent.at(other) if fetches_inactive or active.at(other) else 0 if zeroes else sent\n  return (received, kept) if is_odd else (kept, received)
 add_with_carry	amdgpu/vector/integers.td:46	def add_with_carry(a, b, carry):\n  partial = a + b\n  total = partial + u32(carry)\n  return total, partial < a or total < partial
 subtract_with_borrow	amdgpu/vector/integers.td:51	def subtract_with_borrow(a, b, borrow):\n  partial = a - b\n  return partial - u32(borrow), a < b or partial < u32(borrow)
 low24	amdgpu/vector/integers.td:85	def low24(x):\n  if is_signed(x): return sign_extend(x, 24)\n  else: return x & 0xffffff
-funnel	amdgpu/vector/bits.td:52	def funnel(high, low, amount, unit):\n  if defined(op_sel) and width(amount) == 32:\n    if op_sel[2]: amount >>= 16\n  return u32((u64(high) << 32 | u64(low)) >> (amount * unit & 31))
+funnel	amdgpu/vector/bits.td:77	def funnel(high, low, amount, unit):\n  if defined(op_sel) and width(amount) == 32:\n    if op_sel[2]: amount >>= 16\n  return u32((u64(high) << 32 | u64(low)) >> (amount * unit & 31))
 mad	amdgpu/vector/floats.td:5	# The product is rounded, and there are no denormals, whatever MODE says.\ndef mad(a, b, c):\n  product = without_denormals(float_mul(without_denormals(a), without_denormals(b)))\n  return without_denormals(float_add(product, without_denormals(c)))
 legacy_product	amdgpu/vector/floats.td:10	# In Direct3D 9, zero times anything is zero.\ndef legacy_product(a, b):\n  return 0 if a == 0 or b == 0 else float_mul(a, b)
 legacy_fma	amdgpu/vector/floats.td:13	def legacy_fma(a, b, c):\n  return c if a == 0 or b == 0 else float_fma(a, b, c)
@@ -5193,64 +4445,71 @@ angle	amdgpu/vector/functions.td:17	# Before gfx9, an angle beyond 256 turns cou
 scale_for_division	amdgpu/vector/functions.td:62	def scale_for_division(x, divisor, dividend):\n  step, too_far = i32(width(x) * 2), 96 if width(x) == 32 else 768\n  if divisor == 0 or dividend == 0: return invalid(x), False\n  if biased_exponent(dividend) - biased_exponent(divisor) >= too_far:\n    return ldexp(x, step) if x == divisor else x, True\n  if is_tiny(divisor): return ldexp(x, step), False\n  is_divisor_huge, is_quotient_tiny = is_tiny(1 / divisor), is_tiny(dividend / divisor)\n  if is_divisor_huge:\n    return ldexp(x, -step) if x == divisor or not is_quotient_tiny else x, is_quotient_tiny\n  if is_quotient_tiny: return ldexp(x, step) if x == dividend else x, True\n  return ldexp(x, step) if biased_exponent(dividend) <= fraction_bits(x) + 1 else x, False
 fix_quotient	amdgpu/vector/functions.td:74	def fix_quotient(quotient, divisor, dividend):\n  if is_nan(dividend): return quieted(dividend)\n  if is_nan(divisor): return quieted(divisor)\n  if divisor == 0 and dividend == 0 or is_inf(divisor) and is_inf(dividend): return invalid(quotient)\n  vanishing = -150 if width(quotient) == 32 else -1075\n  if is_inf(divisor) or dividend == 0: size, side = like(quotient, 0), i32(0)\n  elif divisor == 0 or is_inf(dividend): size, side = infinity(quotient), i32(0)\n  elif biased_exponent(dividend) - biased_exponent(divisor) < vanishing: size, side = like(quotient, 0), i32(1)\n  elif is_nan(quotient) or is_inf(quotient): size, side = infinity(quotient), i32(-1)\n  else: size, side = abs(quotient), i32(0)\n  if is_negative(divisor) != is_negative(dividend): size, side = -size, -side\n  return size if is_usual_rounding(size) else stepped(size, side)
 two_over_pi_word	amdgpu/vector/functions.td:116	def two_over_pi_word(index):  # its first 1,201 bits\n  words = [0xa2f9836e4e441529, 0xfc2757d1f534ddc0, 0xdb6295993c439041, 0xfe5163abdebbc561,\n           0xb7246e3a424dd2e0, 0x06492eea09d1921c, 0xfe1deb1cb129a73e, 0xe88235f52ebb4484,\n           0xe99c7026b45f7e41, 0x3991d639835339f4, 0x9c845f8bbdf9283b, 0x1ff897ffde05980f,\n           0xef2f118b5a0a6d1f, 0x6d367ecf27cb09b7, 0x4f463f669e5fea2d, 0x7527bac7ebe5f17b,\n           0x3d0739f78a5292ea, 0x6bfb5fb11f8d5d08, 0x56033046fc7b0000]\n  word = u64(0)\n  for at in range(19):\n    if index == at: word = u64(words[at])\n  return word
-pair	amdgpu/vector/conversions.td:41	def pair(low, high):\n  return u32(bits(high)) << 16 | u32(bits(low))
-snorm16	amdgpu/vector/conversions.td:44	def snorm16(x):\n  return max(i16(rint(f64(x) * 32767)), -32767)
-unorm16	amdgpu/vector/conversions.td:47	def unorm16(x):\n  return u16(rint(f64(x) * 65535))
-with_byte	amdgpu/vector/conversions.td:50	def with_byte(whole, index, byte):\n  return whole & ~(u32(0xff) << index * 8) | u32(byte) << index * 8
-to_byte_float	amdgpu/vector/conversions.td:95	# Rounds to nearest even, or else adds `noise` below the last place and truncates.\ndef to_byte_float(x, fraction_width, bias, is_stochastic, noise):\n  exponent = max(biased_exponent(x) - 127 + bias, 1)\n  steps = ldexp(f64(abs(x)), bias + fraction_width - exponent)\n  if is_stochastic: steps = floor(steps + ldexp(f64(noise >> 9 + fraction_width), fraction_width - 23))\n  magnitude = i32(rint(steps)) + (exponent - 1 << fraction_width)\n  if is_nan(x) or is_inf(x): return u32(0x80)\n  if magnitude > 0x7f and not MODE[23]: return u32(0x80)\n  return u32(min(magnitude, 0x7f)) | u32(x < 0 and magnitude != 0) << 7
-keep_lanes	amdgpu/vector/comparisons.td:26	def keep_lanes(holds):\n  if Wave32: EXEC[31:0] = u32(ballot(holds and enabled))\n  else: EXEC = ballot(holds and enabled)
-float_class	amdgpu/vector/comparisons.td:99	# Signalling and quiet NaN, then from negative infinity up to positive infinity.\ndef float_class(x):\n  if is_nan(x): return u32(not is_signalling(x))\n  size = u32(3 if is_inf(x) else 2 if not is_tiny(x) else 1 if bits(abs(x)) != 0 else 0)\n  return 5 - size if is_negative(x) else 6 + size
+pair	amdgpu/vector/conversions.td:42	def pair(low, high):\n  return u32(bits(high)) << 16 | u32(bits(low))
+snorm16	amdgpu/vector/conversions.td:45	def snorm16(x):\n  return max(i16(rint(f64(x) * 32767)), -32767)
+unorm16	amdgpu/vector/conversions.td:48	def unorm16(x):\n  return u16(rint(f64(x) * 65535))
+with_byte	amdgpu/vector/conversions.td:51	def with_byte(whole, index, byte):\n  return whole & ~(u32(0xff) << index * 8) | u32(byte) << index * 8
+with_half	amdgpu/vector/conversions.td:54	def with_half(whole, is_high, half):\n  return whole & 0xffff | half << 16 if is_high else whole & 0xffff0000 | half
+widened	amdgpu/vector/scaled_conversions.td:4	def widened(unit, code, exponent_width, fraction_width, scale):\n  return unit(f32(f64(small_float_value(code, exponent_width, fraction_width)) * scale_value(bits(scale)[30:23])))
+narrowed	amdgpu/vector/scaled_conversions.td:8	# Each element is rounded with the next random number.\ndef narrowed(values, exponent_width, fraction_width, scale, is_stochastic, seed):\n  codes = [u32(0) for n in range(len(values))]\n  for n in range(len(values)):\n    scaled = f64(values[n]) / scale_value(bits(scale)[30:23])\n    codes[n] = to_small_float(scaled, exponent_width, fraction_width, is_stochastic, seed)\n    seed = next_random(seed)\n  return packed_fields(codes, 1 + exponent_width + fraction_width)
+keep_lanes	amdgpu/vector/comparisons.td:15	def keep_lanes(holds):\n  if Wave32: EXEC[31:0] = u32(ballot(holds and enabled))\n  else: EXEC = ballot(holds and enabled)
+float_class	amdgpu/vector/comparisons.td:87	# Signalling and quiet NaN, then from negative infinity up to positive infinity.\ndef float_class(x):\n  if is_nan(x): return u32(not is_signalling(x))\n  size = u32(3 if is_inf(x) else 2 if not is_tiny(x) else 1 if bits(abs(x)) != 0 else 0)\n  return 5 - size if is_negative(x) else 6 + size
 field_of	amdgpu/vector/media.td:4	def field_of(x, index, size):\n  return x >> index * size & (u32(1) << size) - 1
 half_of	amdgpu/vector/media.td:7	def half_of(x, index):\n  return as_f16(u16(x >> index * 16))
 signed_products	amdgpu/vector/media.td:10	def signed_products(a, b, size):\n  total = i64(0)\n  for at in range(32 // size):\n    total += i64(sign_extend(a >> at * size, size)) * i64(sign_extend(b >> at * size, size))\n  return total
 halves_of	amdgpu/vector/media.td:16	def halves_of(x):\n  return [half_of(x, 0), half_of(x, 1)]
-normal_bf16	amdgpu/vector/media.td:19	def normal_bf16(pattern):\n  return f64(without_denormals(bf16_value(u16(pattern))))
-normal_half	amdgpu/vector/media.td:22	def normal_half(x):\n  return bits_like(x, bits(x) & 0x8000) if bits(x) & 0x7c00 == 0 else x
-pair_products	amdgpu/vector/media.td:25	def pair_products(a, b):\n  return f64(a[0]) * f64(b[0]) + f64(a[1]) * f64(b[1])
-dot_factors	amdgpu/vector/media.td:29	# The dot products with a 16-bit result get an inline constant in both halves.\ndef dot_factors(source):\n  return source if is_register(source) or is_literal(source) else (source & 0xffff) * 0x10001
-dot_pair	amdgpu/vector/media.td:33	# CDNA\x27s dot products know no denormals, whatever MODE says.\ndef dot_pair(a, b, c):\n  if GFX90A:\n    x, y = [normal_half(a[i]) for i in range(2)], [normal_half(b[i]) for i in range(2)]\n    return without_denormals(f32(pair_products(x, y) + f64(without_denormals(c))))\n  return flush_result(f32(pair_products(a, b) + f64(flush(c))))
-differences	amdgpu/vector/media.td:40	# With `skips_zeros`, an element of b that is zero counts as a match.\ndef differences(a, b, size, skips_zeros):\n  total = u32(0)\n  for at in range(32 // size):\n    x, y = field_of(a, at, size), field_of(b, at, size)\n    total += 0 if skips_zeros and y == 0 else max(x, y) - min(x, y)\n  return total
-cube	amdgpu/vector/media.td:151	# The face that a direction points at, the place on it, and twice the distance to it.\ndef cube(x, y, z):\n  if abs(z) >= abs(x) and abs(z) >= abs(y): return f32(z < 0) + 4, -x if z < 0 else x, -y, z * 2\n  if abs(y) >= abs(x): return f32(y < 0) + 2, x, -z if y < 0 else z, y * 2\n  return f32(x < 0), z if x < 0 else -z, -y, x * 2
+brain_halves_of	amdgpu/vector/media.td:19	def brain_halves_of(x):\n  return [as_bf16(u16(x)), as_bf16(u16(x >> 16))]
+normal_bf16	amdgpu/vector/media.td:22	def normal_bf16(pattern):\n  return f64(without_denormals(bf16_value(u16(pattern))))
+normal_half	amdgpu/vector/media.td:25	def normal_half(x):\n  return bits_like(x, bits(x) & 0x8000) if bits(x) & bits(like(x, infinity(f32(0)))) == 0 else x
+pair_products	amdgpu/vector/media.td:28	def pair_products(a, b):\n  return f64(a[0]) * f64(b[0]) + f64(a[1]) * f64(b[1])
+dot_factors	amdgpu/vector/media.td:32	# The dot products with a 16-bit result get an inline constant in both halves.\ndef dot_factors(source):\n  return source if is_register(source) or is_literal(source) else (source & 0xffff) * 0x10001
+dot_pair	amdgpu/vector/media.td:36	# From gfx90a, CDNA\x27s dot products know no denormals, whatever MODE says.\ndef dot_pair(a, b, c):\n  if GFX90A:\n    x, y = [normal_half(a[i]) for i in range(2)], [normal_half(b[i]) for i in range(2)]\n    return without_denormals(f32(pair_products(x, y) + f64(without_denormals(c))))\n  return flush_result(f32(pair_products(a, b) + f64(flush(c))))
+differences	amdgpu/vector/media.td:43	# With `skips_zeros`, an element of b that is zero counts as a match.\ndef differences(a, b, size, skips_zeros):\n  total = u32(0)\n  for at in range(32 // size):\n    x, y = field_of(a, at, size), field_of(b, at, size)\n    total += 0 if skips_zeros and y == 0 else max(x, y) - min(x, y)\n  return total
+cube	amdgpu/vector/media.td:159	# The face that a direction points at, the place on it, and twice the distance to it.\ndef cube(x, y, z):\n  if abs(z) >= abs(x) and abs(z) >= abs(y): return f32(z < 0) + 4, -x if z < 0 else x, -y, z * 2\n  if abs(y) >= abs(x): return f32(y < 0) + 2, x, -z if y < 0 else z, y * 2\n  return f32(x < 0), z if x < 0 else -z, -y, x * 2
 one_half	amdgpu/packed/vop3p.td:124	def one_half(raw, is_high, is_negated):\n  size = width(raw) // 2\n  half = raw >> size if is_high else raw << size >> size\n  return half ^ like(raw, 1) << size - 1 if is_negated else half
 arranged_halves	amdgpu/packed/vop3p.td:129	def arranged_halves(raw, n, op_sel, op_sel_hi, neg_lo, neg_hi):\n  high = one_half(raw, op_sel_hi[n], neg_hi[n])\n  return high << width(raw) // 2 | one_half(raw, op_sel[n], neg_lo[n])
 mixed_source	amdgpu/packed/mixed.td:19	def mixed_source(raw, is_inline, is_half, is_high):\n  if not is_half:\n    return raw\n  if is_inline and abs(as_f32(raw)) > 0.125:\n    raw = u32(bits(f16(as_f32(raw))))\n  return bits(f32(flush(as_f16(u16(raw >> 16 if is_high else raw)))))
-small_integer	amdgpu/packed/dot.td:83	def small_integer(word, n, size, signed):\n  top = word << 32 - size * (n + 1)\n  return as_i32(top) >> 32 - size if signed else as_i32(top >> 32 - size)
-dot_of_words	amdgpu/packed/dot.td:87	def dot_of_words(a, b, size, a_signed, b_signed):\n  total = i32(0)\n  for n in range(32 // size):\n    total += small_integer(a, n, size, a_signed) * small_integer(b, n, size, b_signed)\n  return total
-f16_factor	amdgpu/packed/matrix_core.td:91	# gfx90a takes 16-bit denormals as zero.\ndef f16_factor(x):\n  return f64(x) if GFX940 else f64(without_denormals(x))
-bf16_factor	amdgpu/packed/matrix_core.td:94	def bf16_factor(x):\n  return f64(x) if GFX940 else normal_bf16(bits(x))
-xf32_factor	amdgpu/packed/matrix_core.td:97	def xf32_factor(word):\n  return f64(as_f32(word & 0xffffe000))
-fp8_factor	amdgpu/packed/matrix_core.td:100	def fp8_factor(byte):\n  return f64(fp8_value(byte))
-bf8_factor	amdgpu/packed/matrix_core.td:103	def bf8_factor(byte):\n  return f64(bf8_value(byte))
-matrix_row	amdgpu/packed/matrix_core.td:136	def matrix_row(item, size, is_double):\n  if not is_double:\n    return (item // 4 * (64 // size) + lane // size) * 4 + item % 4\n  if size == 4:\n    return (lane & 12) + lane // 16\n  return item * 4 + lane // 16
-matrix_column	amdgpu/packed/matrix_core.td:143	def matrix_column(row, size):\n  return row // size * size + lane % size
-broadcast_lane	amdgpu/packed/matrix_core.td:149	def broadcast_lane(size, cbsz, abid):\n  block = (lane // size >> cbsz << cbsz) + abid\n  return lane if cbsz == 0 else block * size + lane % size
-permuted_lane	amdgpu/packed/matrix_core.td:153	def permuted_lane(blgp):\n  if blgp >= 4:\n    return lane % 16 + (blgp - 4) * 16\n  if blgp == 3:\n    return (lane + 16) % 64\n  return lane if blgp == 0 else lane % 32 + (blgp - 1) * 32
+small_integer	amdgpu/packed/dot.td:84	def small_integer(word, n, size, signed):\n  top = word << 32 - size * (n + 1)\n  return as_i32(top) >> 32 - size if signed else as_i32(top >> 32 - size)
+dot_of_words	amdgpu/packed/dot.td:88	def dot_of_words(a, b, size, a_signed, b_signed):\n  total = i32(0)\n  for n in range(32 // size):\n    total += small_integer(a, n, size, a_signed) * small_integer(b, n, size, b_signed)\n  return total
+f16_factor	amdgpu/packed/matrix_core.td:95	# gfx90a takes 16-bit denormals as zero.\ndef f16_factor(x):\n  return f64(x) if GFX940 or not GFX90A else f64(without_denormals(x))
+bf16_factor	amdgpu/packed/matrix_core.td:98	def bf16_factor(x):\n  return f64(x) if GFX940 or not GFX90A else normal_bf16(bits(x))
+xf32_factor	amdgpu/packed/matrix_core.td:101	def xf32_factor(word):\n  return f64(as_f32(word & 0xffffe000))
+fp8_factor	amdgpu/packed/matrix_core.td:104	def fp8_factor(byte):\n  return f64(fp8_value(byte))
+bf8_factor	amdgpu/packed/matrix_core.td:107	def bf8_factor(byte):\n  return f64(bf8_value(byte))
+matrix_row	amdgpu/packed/matrix_core.td:141	def matrix_row(item, size, is_double):\n  if not is_double:\n    return (item // 4 * (64 // size) + lane // size) * 4 + item % 4\n  if size == 4:\n    return (lane & 12) + lane // 16\n  return item * 4 + lane // 16
+matrix_column	amdgpu/packed/matrix_core.td:148	def matrix_column(row, size):\n  return row // size * size + lane % size
+broadcast_lane	amdgpu/packed/matrix_core.td:154	def broadcast_lane(size, cbsz, abid):\n  block = (lane // size >> cbsz << cbsz) + abid\n  return lane if cbsz == 0 else block * size + lane % size
+permuted_lane	amdgpu/packed/matrix_core.td:158	def permuted_lane(blgp):\n  if blgp >= 4:\n    return lane % 16 + (blgp - 4) * 16\n  if blgp == 3:\n    return (lane + 16) % 64\n  return lane if blgp == 0 else lane % 32 + (blgp - 1) * 32
+own_block	amdgpu/packed/scaled_mfma.td:7	# The block that belongs to this lane. Bytes come in two runs of 16, and all lanes\x27 first runs\n# come before the second.\ndef own_block(words, size):\n  if len(words) < 8: return words\n  block = [u32(0) for n in range(8)]\n  for n in range(8):\n    start = (lane // size * 2 + n // 4) * size\n    holder = start % 64 + lane % size\n    block[n] = words[n % 4].at(holder) if start < 64 else words[4 + n % 4].at(holder)\n  return block
+small_element	amdgpu/packed/scaled_mfma.td:16	def small_element(words, k, format):\n  code = field_at(words, k, len(words))\n  if len(words) == 4: return small_float_value(code, 2, 1)\n  elif len(words) == 6: return small_float_value(code, 2, 3) if format == 2 else small_float_value(code, 3, 2)\n  else: return fp8_value(code) if format == 0 else bf8_value(code)
+small_factor	amdgpu/packed/scaled_mfma.td:22	def small_factor(words, size, format, exponent):\n  if format > 4: fail("cbsz and blgp name a format that does not exist")\n  block = own_block(words, size)\n  return [f64(small_element(block, k, format)) * scale_value(exponent) for k in range(32)]
+scale_byte	amdgpu/packed/scaled_mfma.td:27	def scale_byte(scales, n):\n  return scales >> (u32(op_sel_hi[n]) * 16 + u32(op_sel[n]) * 8) & 0xff
 wmma_row_lane	amdgpu/packed/wmma.td:9	def wmma_row_lane(item):\n  return (lane & ~15) + item * (lanes // 16) + lane // 16
 wmma_sum	amdgpu/packed/wmma.td:13	# neg_lo and neg_hi negate the even and the odd elements of a factor.\ndef wmma_sum(a, b, c, item, neg_lo, neg_hi):\n  total = abs(f64(c)) if neg_hi[2] else f64(c)\n  total = -total if neg_lo[2] else total\n  row_lane = wmma_row_lane(item)\n  for k in range(16):\n    signs = neg_lo if k % 2 == 0 else neg_hi\n    product = f64(a[k]).at(row_lane) * f64(b[k])\n    total += -product if signs[0] != signs[1] else product\n  return total
-other_half	amdgpu/memory/accesses.td:56	def other_half(before, mask):\n  # A register with error correction can only be written whole.\n  return u32(0) if SramEcc else before & mask
-check_alignment	amdgpu/memory/accesses.td:67	def check_alignment(address, size, is_free):\n  if not is_free and u32(address) & size - 1 != 0:\n    fail("the address is not aligned to the size of the access, as this processor needs")
-check_global_alignment	amdgpu/memory/accesses.td:71	def check_global_alignment(address, size):\n  if size > 1: check_alignment(address, min(u32(size), 4), GFX7)
-check_private_alignment	amdgpu/memory/accesses.td:74	def check_private_alignment(address, size):\n  if size > 1: check_alignment(address, min(u32(size), 4), GFX9)
-check_local_alignment	amdgpu/memory/accesses.td:77	def check_local_alignment(address, size):\n  if size > 1: check_alignment(address, u32(16 if size == 12 else size), GFX9)\n  if size > 4: check_alignment(address, u32(4), CuMode or not LdsMisalignedBug)
-count_up	amdgpu/memory/accesses.td:112	def count_up(old, limit):\n  return like(old, 0) if old >= limit else old + 1
-count_down	amdgpu/memory/accesses.td:115	def count_down(old, limit):\n  return limit if old == 0 or old > limit else old - 1
-memory_sum	amdgpu/memory/accesses.td:118	def memory_sum(a, b):\n  # Memory does not see MODE. gfx90a always flushes f32 denormals, and later processors never do.\n  if GFX940 or GFX11:\n    return a + b\n  return without_denormals(without_denormals(a) + without_denormals(b))
-compared	amdgpu/memory/accesses.td:125	# A comparison flushes its inputs as MODE says, except in the caches of gfx90a and gfx942.\ndef compared(x, is_local):\n  return flush(x) if is_local or not GFX90A else x
-atomic_min	amdgpu/memory/accesses.td:129	# What is stored is one of the two values, not flushed.\ndef atomic_min(a, b, is_local):\n  x, y = compared(a, is_local), compared(b, is_local)\n  return unless_signalling(a if bits(min(x, y)) == bits(x) else b, a, b)
-atomic_max	amdgpu/memory/accesses.td:133	def atomic_max(a, b, is_local):\n  x, y = compared(a, is_local), compared(b, is_local)\n  return unless_signalling(a if bits(max(x, y)) == bits(x) else b, a, b)
-swap_if_equal	amdgpu/memory/accesses.td:137	def swap_if_equal(old, expected, new):\n  if is_float(old):\n    return flush(new) if flush(old) == flush(expected) else flush(old)\n  else:\n    return new if old == expected else old
-memory_min	amdgpu/memory/accesses.td:143	def memory_min(a, b):\n  return atomic_min(a, b, False)
-memory_max	amdgpu/memory/accesses.td:146	def memory_max(a, b):\n  return atomic_max(a, b, False)
-sum_of_f16_pairs	amdgpu/memory/accesses.td:149	def sum_of_f16_pairs(a, b):\n  low = as_f16(u16(a)) + as_f16(u16(b))\n  high = as_f16(u16(a >> 16)) + as_f16(u16(b >> 16))\n  return u32(bits(high)) << 16 | u32(bits(low))
-flushed_pair	amdgpu/memory/accesses.td:155	# Both halves, unless `keeps`. `exponent` is the mask of a half\x27s exponent.\ndef flushed_pair(x, exponent, keeps):\n  low = x & 0xffff if x & exponent != 0 else x & 0x8000\n  high = x & 0xffff0000 if x >> 16 & exponent != 0 else x & 0x80000000\n  return x if keeps else high | low
-sum_of_bf16_pairs	amdgpu/memory/accesses.td:160	def sum_of_bf16_pairs(a, b):\n  low = bf16(as_f32(a << 16) + as_f32(b << 16))\n  high = bf16(as_f32(a & 0xffff0000) + as_f32(b & 0xffff0000))\n  return u32(bits(high)) << 16 | u32(bits(low))
-src2_addresses	amdgpu/memory/ds_formats.td:121	def src2_addresses(addr, offset):\n  if offset[15]:\n    return addr[16:0], addr[16:0] + 4 * u32(sign_extend(addr >> 17, 15))\n  return addr, addr + 4 * u32(sign_extend(offset, 15))
-exchange_marked	amdgpu/memory/ds.td:127	def exchange_marked(old, data):\n  # A dword\x27s top bit says whether the rest of it is stored.\n  low = data[30:0] if data[31] else old[31:0]\n  high = data[62:32] if data[63] else old[63:32]\n  return u64(high) << 32 | u64(low)
-local_sum_of_f16_pairs	amdgpu/memory/ds.td:142	def local_sum_of_f16_pairs(a, b):\n  total = sum_of_f16_pairs(flushed_pair(a, 0x7c00, MODE[6]), flushed_pair(b, 0x7c00, MODE[6]))\n  return flushed_pair(total, 0x7c00, MODE[7])
-local_sum_of_bf16_pairs	amdgpu/memory/ds.td:146	def local_sum_of_bf16_pairs(a, b):\n  total = sum_of_bf16_pairs(flushed_pair(a, 0x7f80, MODE[6]), flushed_pair(b, 0x7f80, MODE[6]))\n  return flushed_pair(total, 0x7f80, MODE[7])
+other_half	amdgpu/memory/accesses.td:52	def other_half(before, mask):\n  # A register with error correction can only be written whole.\n  return u32(0) if SramEcc else before & mask
+lds_of_lane	amdgpu/memory/accesses.td:60	def lds_of_lane(dwords):\n  return (M0[17:0] if GFX950 else M0[15:0]) + u32(offset) + (4 if dwords == 1 else 16) * u32(lane)
+check_alignment	amdgpu/memory/accesses.td:66	def check_alignment(address, size, is_free):\n  if not is_free and u32(address) & size - 1 != 0:\n    fail("the address is not aligned to the size of the access, as this processor needs")
+check_access	amdgpu/memory/accesses.td:70	def check_access(space, address, size):\n  if size > 1:\n    if space == Local:\n      check_alignment(address, u32(16 if size == 12 else size), GFX9)\n      if size > 4: check_alignment(address, u32(4), CuMode or not LdsMisalignedBug)\n    else:\n      check_alignment(address, min(u32(size), 4), GFX7 if space == Global else GFX9)
+count_up	amdgpu/memory/accesses.td:105	def count_up(old, limit):\n  return like(old, 0) if old >= limit else old + 1
+count_down	amdgpu/memory/accesses.td:108	def count_down(old, limit):\n  return limit if old == 0 or old > limit else old - 1
+memory_sum	amdgpu/memory/accesses.td:111	def memory_sum(a, b):\n  # Memory does not see MODE. gfx908 and gfx90a always flush f32 denormals, and the others never do.\n  if GFX940 or GFX11:\n    return a + b\n  return without_denormals(without_denormals(a) + without_denormals(b))
+compared	amdgpu/memory/accesses.td:118	# A comparison flushes its inputs as MODE says, except in CDNA\x27s caches.\ndef compared(x, is_local):\n  return flush(x) if is_local or not GFX90A else x
+atomic_min	amdgpu/memory/accesses.td:122	# What is stored is one of the two values, not flushed.\ndef atomic_min(a, b, is_local):\n  x, y = compared(a, is_local), compared(b, is_local)\n  return unless_signalling(a if bits(min(x, y)) == bits(x) else b, a, b)
+atomic_max	amdgpu/memory/accesses.td:126	def atomic_max(a, b, is_local):\n  x, y = compared(a, is_local), compared(b, is_local)\n  return unless_signalling(a if bits(max(x, y)) == bits(x) else b, a, b)
+swap_if_equal	amdgpu/memory/accesses.td:130	def swap_if_equal(old, expected, new):\n  if is_float(old):\n    return flush(new) if flush(old) == flush(expected) else flush(old)\n  else:\n    return new if old == expected else old
+memory_min	amdgpu/memory/accesses.td:136	def memory_min(a, b):\n  return atomic_min(a, b, False)
+memory_max	amdgpu/memory/accesses.td:139	def memory_max(a, b):\n  return atomic_max(a, b, False)
+sum_of_f16_pairs	amdgpu/memory/accesses.td:142	def sum_of_f16_pairs(a, b):\n  low = as_f16(u16(a)) + as_f16(u16(b))\n  high = as_f16(u16(a >> 16)) + as_f16(u16(b >> 16))\n  return u32(bits(high)) << 16 | u32(bits(low))
+flushed_pair	amdgpu/memory/accesses.td:148	# Both halves, unless `keeps`. `exponent` is the mask of a half\x27s exponent.\ndef flushed_pair(x, exponent, keeps):\n  low = x & 0xffff if x & exponent != 0 else x & 0x8000\n  high = x & 0xffff0000 if x >> 16 & exponent != 0 else x & 0x80000000\n  return x if keeps else high | low
+sum_of_bf16_pairs	amdgpu/memory/accesses.td:153	def sum_of_bf16_pairs(a, b):\n  low = bf16(as_f32(a << 16) + as_f32(b << 16))\n  high = bf16(as_f32(a & 0xffff0000) + as_f32(b & 0xffff0000))\n  return u32(bits(high)) << 16 | u32(bits(low))
+src2_addresses	amdgpu/memory/ds_formats.td:120	def src2_addresses(addr, offset):\n  if offset[15]:\n    return addr[16:0], addr[16:0] + 4 * u32(sign_extend(addr >> 17, 15))\n  return addr, addr + 4 * u32(sign_extend(offset, 15))
+field_from	amdgpu/memory/ds.td:56	def field_from(words, holder, index, size):\n  theirs, start = [words[n].at(holder) for n in range(len(words))], index * size\n  both = u64(theirs[min(start // 32 + 1, len(words) - 1)]) << 32 | u64(theirs[start // 32])\n  return u32(both >> start % 32) & (1 << size) - 1
+exchange_marked	amdgpu/memory/ds.td:150	def exchange_marked(old, data):\n  # A dword\x27s top bit says whether the rest of it is stored.\n  low = data[30:0] if data[31] else old[31:0]\n  high = data[62:32] if data[63] else old[63:32]\n  return u64(high) << 32 | u64(low)
+local_sum_of_f16_pairs	amdgpu/memory/ds.td:165	def local_sum_of_f16_pairs(a, b):\n  total = sum_of_f16_pairs(flushed_pair(a, 0x7c00, MODE[6]), flushed_pair(b, 0x7c00, MODE[6]))\n  return flushed_pair(total, 0x7c00, MODE[7])
+local_sum_of_bf16_pairs	amdgpu/memory/ds.td:169	def local_sum_of_bf16_pairs(a, b):\n  total = sum_of_bf16_pairs(flushed_pair(a, 0x7f80, MODE[6]), flushed_pair(b, 0x7f80, MODE[6]))\n  return flushed_pair(total, 0x7f80, MODE[7])
 lane_addressed	amdgpu/memory/ds_lanes.td:7	def lane_addressed(sender, address):\n  # From gfx10 on, the crossbar spans 32 lanes, and each half of a wave64 is on its own.\n  return sender & 32 | address[6:2] if GFX10 else address[7:2]
 swizzled_lane	amdgpu/memory/ds_lanes.td:11	def swizzled_lane(own, pattern):\n  kept = pattern[4:0]\n  if GFX9 and pattern >= 0xe000:\n    other = bitreverse(own) >> 27 >> popcount(kept) | own & kept\n  elif GFX8 and pattern[15:13] == 6:\n    turned = own - pattern[9:5] if pattern[10] else own + pattern[9:5]\n    other = own & kept | turned & ~kept\n  elif pattern[15]:\n    other = own & 28 | pattern >> 2 * own[1:0] & 3\n  else:\n    other = (own & kept | pattern[9:5]) ^ pattern[14:10]\n  return own & 32 | other & 31
-private_address	amdgpu/memory/flat_formats.td:98	def private_address(offset):\n  if GFX940 or GFX11:\n    return offset\n  low, high = (HW_FLAT_SCR_LO, HW_FLAT_SCR_HI) if GFX10 else (FLAT_SCR_LO, FLAT_SCR_HI)\n  if high == 0xffffffff:  # as a launch leaves it\n    fail("private memory is reached through flat_scratch, which the kernel has not set")\n  # The base counts the bytes of all lanes, and before gfx9 in units of 256.\n  return (low if GFX9 else high << 8) // u32(lanes) + offset
+private_address	amdgpu/memory/flat_formats.td:98	def private_address(offset):\n  if HasArchitectedScratch:\n    return offset\n  low, high = (HW_FLAT_SCR_LO, HW_FLAT_SCR_HI) if GFX10 else (FLAT_SCR_LO, FLAT_SCR_HI)\n  if high == 0xffffffff:  # as a launch leaves it\n    fail("private memory is reached through flat_scratch, which the kernel has not set")\n  # The base counts the bytes of all lanes, and before gfx9 in units of 256.\n  return (low if GFX9 else high << 8) // u32(lanes) + offset
 buffer_base	amdgpu/memory/buffer_formats.td:74	def buffer_base(resource):\n  return u64(resource[1][15:0]) << 32 | u64(resource[0])
 buffer_is_swizzled	amdgpu/memory/buffer_formats.td:77	def buffer_is_swizzled(resource):\n  return resource[1][31:30] != 0 if GFX11 else resource[1][31]
 buffer_adds_lane	amdgpu/memory/buffer_formats.td:80	def buffer_adds_lane(resource):\n  return resource[3][23]
@@ -5263,29 +4522,29 @@ buffer_in_range	amdgpu/memory/buffer_formats.td:110	def buffer_in_range(resource
 buffer_has	amdgpu/memory/buffer_formats.td:129	def buffer_has(resource, soffset, is_indexed, index, position, size):\n  is_in_range = buffer_in_range(resource, soffset, is_indexed, index, position, size)\n  return buffer_is_bound(resource) and is_in_range
 buffer_index	amdgpu/memory/buffer_formats.td:133	def buffer_index(resource, vindex):\n  return vindex + (u32(lane) if buffer_adds_lane(resource) else 0)
 buffer_address	amdgpu/memory/buffer_formats.td:136	def buffer_address(resource, soffset, index, position):\n  stride = buffer_stride(resource)\n  if buffer_is_swizzled(resource):\n    # Records come in groups, and the elements of a group\x27s records take turns.\n    group, element = u32(8) << resource[3][22:21], buffer_element_bytes(resource)\n    row = index // group * stride + position // element * element\n    distance = row * group + index % group * element + position % element\n  else:\n    distance = index * stride + position\n  return buffer_base(resource) + u64(soffset) + u64(distance)
-format_entry	amdgpu/memory/data_formats.td:70	def format_entry(table, number):\n  if number >= len(table): fail("the buffer\x27s format is one that only images have")\n  return u32(table[min(number, len(table) - 1)])
-split_format	amdgpu/memory/data_formats.td:70	def split_format(number):\n  if GFX11: return format_entry([0, 1, 17, 33, 49, 65, 81, 2, 18, 34, 50, 66, 82, 114, 3, 19, 35, 51, 67, 83, 68, 84, 116, 5, 21, 37, 53, 69, 85, 117, 118, 119, 8, 24, 72, 88, 9, 25, 41, 57, 73, 89, 10, 26, 42, 58, 74, 90, 75, 91, 123, 12, 28, 44, 60, 76, 92, 124, 77, 93, 125, 78, 94, 126], number)\n  if GFX10: return format_entry([0, 1, 17, 33, 49, 65, 81, 2, 18, 34, 50, 66, 82, 114, 3, 19, 35, 51, 67, 83, 68, 84, 116, 5, 21, 37, 53, 69, 85, 117, 6, 22, 38, 54, 70, 86, 118, 7, 23, 39, 55, 71, 87, 119, 8, 24, 40, 56, 72, 88, 9, 25, 41, 57, 73, 89, 10, 26, 42, 58, 74, 90, 75, 91, 123, 12, 28, 44, 60, 76, 92, 124, 77, 93, 125, 78, 94, 126], number)\n  return number
-resource_format	amdgpu/memory/data_formats.td:83	def resource_format(resource):\n  word = steady(resource[3])\n  if GFX10: return split_format(word[17:12] if GFX11 else word[18:12])\n  return word[14:12] << 4 | word[18:15]
-component_widths	amdgpu/memory/data_formats.td:89	# Of x, y, z and w, which lie in that order from the lowest bit. A layout\x27s name starts at the top.\ndef component_widths(code):\n  packed = u32([0, 0x08, 0x10, 0x0808, 0x20, 0x1010, 0x0a0b0b, 0x0b0b0a, 0x0a0a0a02, 0x020a0a0a,\n                0x08080808, 0x2020, 0x10101010, 0x202020, 0x20202020, 0][code[3:0]])\n  return [packed >> 8 * n & 0xff for n in range(4)]
-component_starts	amdgpu/memory/data_formats.td:94	def component_starts(widths):\n  return [u32(0), widths[0], widths[0] + widths[1], widths[0] + widths[1] + widths[2]]
-element_bytes	amdgpu/memory/data_formats.td:97	def element_bytes(widths):\n  return (widths[0] + widths[1] + widths[2] + widths[3]) // 8
-low_ones	amdgpu/memory/data_formats.td:100	def low_ones(count):\n  return u32((u64(1) << count) - 1)
-is_integer_kind	amdgpu/memory/data_formats.td:108	def is_integer_kind(kind):\n  return kind in (4, 5)
-short_float_shift	amdgpu/memory/data_formats.td:112	# Floats of 10 and 11 bits are an f16 without its sign and its last bits.\ndef short_float_shift(size):\n  return u32(0) if size == 16 else 15 - size
-unpack_component	amdgpu/memory/data_formats.td:115	def unpack_component(field, size, kind):\n  signed, ones = as_i32(field << 32 - size) >> 32 - size, low_ones(size)\n  if is_integer_kind(kind): return field if kind == 4 else bits(signed)\n  if kind == 7:\n    return field if size == 32 else bits(f32(as_f16(u16(field << short_float_shift(size)))))\n  if kind == 0: number = f64(field) / f64(ones)\n  elif kind == 1: number = max(f64(signed) / f64(ones >> 1), -1.0)\n  elif kind == 6: number = (2.0 * f64(signed) + 1.0) / f64(ones)\n  else: number = f64(field) if kind == 2 else f64(signed)\n  return bits(f32(number))
-pack_component	amdgpu/memory/data_formats.td:127	# A number that the component cannot hold becomes the nearest that it can.\ndef pack_component(register, size, kind):\n  x, ones = as_f32(register), low_ones(size)\n  if kind == 7:\n    half = u32(bits(half_toward_zero(x)))\n    if size == 32: return register\n    if size == 16: return half\n    if is_nan(x): return ones\n    return u32(0) if is_negative(x) else half >> short_float_shift(size)\n  if kind == 0: number = i64(rint(f64(x) * f64(ones)))\n  elif kind == 1: number = i64(rint((-1.0 if x < -1.0 else f64(x)) * f64(ones >> 1)))\n  elif kind == 6: number = i64(rint((f64(x) * f64(ones) - 1.0) / 2.0))\n  elif is_integer_kind(kind): number = i64(register) if kind == 4 else i64(as_i32(register))\n  else: number = i64(x)\n  if kind in (0, 2, 4): return u32(min(max(number, 0), i64(ones)))\n  return u32(min(max(number, ~i64(ones >> 1)), i64(ones >> 1))) & ones
-to_d16	amdgpu/memory/data_formats.td:143	def to_d16(register, kind):\n  if is_integer_kind(kind): return register & 0xffff\n  return u32(bits(half_toward_zero(as_f32(register))))
-from_d16	amdgpu/memory/data_formats.td:147	def from_d16(half, kind):\n  if is_integer_kind(kind): return half if kind == 4 else bits(sign_extend(half, 16))\n  return bits(f32(as_f16(u16(half))))
+format_entry	amdgpu/memory/data_formats.td:71	def format_entry(table, number):\n  if number >= len(table): fail("the buffer\x27s format is one that only images have")\n  return u32(table[min(number, len(table) - 1)])
+split_format	amdgpu/memory/data_formats.td:75	def split_format(number):\n  if GFX11: return format_entry(gfx11_codes, number)\n  if GFX10: return format_entry(gfx10_codes, number)\n  return number
+resource_format	amdgpu/memory/data_formats.td:84	def resource_format(resource):\n  word = steady(resource[3])\n  if GFX10: return split_format(word[17:12] if GFX11 else word[18:12])\n  return word[14:12] << 4 | word[18:15]
+component_widths	amdgpu/memory/data_formats.td:90	# Of x, y, z and w, which lie in that order from the lowest bit. A layout\x27s name starts at the top.\ndef component_widths(code):\n  packed = u32([0, 0x08, 0x10, 0x0808, 0x20, 0x1010, 0x0a0b0b, 0x0b0b0a, 0x0a0a0a02, 0x020a0a0a,\n                0x08080808, 0x2020, 0x10101010, 0x202020, 0x20202020, 0][code[3:0]])\n  return [packed >> 8 * n & 0xff for n in range(4)]
+component_starts	amdgpu/memory/data_formats.td:95	def component_starts(widths):\n  return [u32(0), widths[0], widths[0] + widths[1], widths[0] + widths[1] + widths[2]]
+element_bytes	amdgpu/memory/data_formats.td:98	def element_bytes(widths):\n  return (widths[0] + widths[1] + widths[2] + widths[3]) // 8
+low_ones	amdgpu/memory/data_formats.td:101	def low_ones(count):\n  return u32((u64(1) << count) - 1)
+is_integer_kind	amdgpu/memory/data_formats.td:109	def is_integer_kind(kind):\n  return kind in (4, 5)
+short_float_shift	amdgpu/memory/data_formats.td:113	# Floats of 10 and 11 bits are an f16 without its sign and its last bits.\ndef short_float_shift(size):\n  return u32(0) if size == 16 else 15 - size
+unpack_component	amdgpu/memory/data_formats.td:116	def unpack_component(field, size, kind):\n  signed, ones = as_i32(field << 32 - size) >> 32 - size, low_ones(size)\n  if is_integer_kind(kind): return field if kind == 4 else bits(signed)\n  if kind == 7:\n    return field if size == 32 else bits(f32(as_f16(u16(field << short_float_shift(size)))))\n  if kind == 0: number = f64(field) / f64(ones)\n  elif kind == 1: number = max(f64(signed) / f64(ones >> 1), -1.0)\n  elif kind == 6: number = (2.0 * f64(signed) + 1.0) / f64(ones)\n  else: number = f64(field) if kind == 2 else f64(signed)\n  return bits(f32(number))
+pack_component	amdgpu/memory/data_formats.td:128	# A number that the component cannot hold becomes the nearest that it can.\ndef pack_component(register, size, kind):\n  x, ones = as_f32(register), low_ones(size)\n  if kind == 7:\n    half = u32(bits(half_toward_zero(x)))\n    if size == 32: return register\n    if size == 16: return half\n    if is_nan(x): return ones\n    return u32(0) if is_negative(x) else half >> short_float_shift(size)\n  if kind == 0: number = i64(rint(f64(x) * f64(ones)))\n  elif kind == 1: number = i64(rint((-1.0 if x < -1.0 else f64(x)) * f64(ones >> 1)))\n  elif kind == 6: number = i64(rint((f64(x) * f64(ones) - 1.0) / 2.0))\n  elif is_integer_kind(kind): number = i64(register) if kind == 4 else i64(as_i32(register))\n  else: number = i64(x)\n  if kind in (0, 2, 4): return u32(min(max(number, 0), i64(ones)))\n  return u32(min(max(number, ~i64(ones >> 1)), i64(ones >> 1))) & ones
+to_d16	amdgpu/memory/data_formats.td:144	def to_d16(register, kind):\n  if is_integer_kind(kind): return register & 0xffff\n  return u32(bits(half_toward_zero(as_f32(register))))
+from_d16	amdgpu/memory/data_formats.td:148	def from_d16(half, kind):\n  if is_integer_kind(kind): return half if kind == 4 else bits(sign_extend(half, 16))\n  return bits(f32(as_f16(u16(half))))
 identity_selects	amdgpu/memory/typed_buffers.td:9	def identity_selects():\n  return u32(0xfac)
-load_element	amdgpu/memory/typed_buffers.td:12	def load_element(addresses, size, is_there):\n  first = u32(0)\n  if is_there:\n    check_global_alignment(addresses[0], size)\n    if size == 1: first = u32(load(Global, u8, addresses[0]))\n    elif size == 2: first = u32(load(Global, u16, addresses[0]))\n  words = [first, u32(0), u32(0), u32(0)]\n  for n in range(4):\n    if is_there and size >= 4 * n + 4:\n      words[n] = load(Global, u32, addresses[n])\n  return words
-store_element	amdgpu/memory/typed_buffers.td:24	def store_element(addresses, size, words):\n  check_global_alignment(addresses[0], size)\n  if size == 1: store(Global, addresses[0], u8(words[0]))\n  elif size == 2: store(Global, addresses[0], u16(words[0]))\n  for n in range(4):\n    if size >= 4 * n + 4: store(Global, addresses[n], words[n])
+load_element	amdgpu/memory/typed_buffers.td:12	def load_element(addresses, size, is_there):\n  first = u32(0)\n  if is_there:\n    check_alignment(addresses[0], min(size, 4), GFX7)\n    if size == 1: first = u32(load(Global, u8, addresses[0]))\n    elif size == 2: first = u32(load(Global, u16, addresses[0]))\n  words = [first, u32(0), u32(0), u32(0)]\n  for n in range(4):\n    if is_there and size >= 4 * n + 4:\n      words[n] = load(Global, u32, addresses[n])\n  return words
+store_element	amdgpu/memory/typed_buffers.td:24	def store_element(addresses, size, words):\n  check_alignment(addresses[0], min(size, 4), GFX7)\n  if size == 1: store(Global, addresses[0], u8(words[0]))\n  elif size == 2: store(Global, addresses[0], u16(words[0]))\n  for n in range(4):\n    if size >= 4 * n + 4: store(Global, addresses[n], words[n])
 selected_component	amdgpu/memory/typed_buffers.td:31	def selected_component(words, code, select):\n  widths, kind = component_widths(code), code[6:4]\n  size, start = widths[select & 3], component_starts(widths)[select & 3]\n  if select == 1: return u32(1) if is_integer_kind(kind) else bits(f32(1))\n  if select < 4 or size == 0: return u32(0)\n  return unpack_component(words[start >> 5 & 3] >> start & low_ones(size), size, kind)
 load_components	amdgpu/memory/typed_buffers.td:38	def load_components(addresses, is_there, code, selects):\n  words = load_element(addresses, element_bytes(component_widths(code)), is_there)\n  found = [selected_component(words, code, selects >> 3 * n & 7) for n in range(4)]\n  return [found[n] if is_there or selects >> 3 * n & 7 == 1 else 0 for n in range(4)]
 store_components	amdgpu/memory/typed_buffers.td:43	def store_components(addresses, code, selects, registers):\n  widths, words = component_widths(code), [u32(0) for n in range(4)]\n  starts = component_starts(widths)\n  for component in range(4):\n    value, is_given = u32(0), False\n    for n in range(len(registers)):\n      if selects >> 3 * n & 7 == 4 + component and not is_given:\n        value, is_given = registers[n], True\n    if widths[component] != 0:\n      if not is_given: fail("a typed store of only a part of an element is not modelled")\n      placed = pack_component(value, widths[component], code[6:4]) << starts[component]\n      words = [words[n] | (placed if starts[component] >> 5 == n else 0) for n in range(4)]\n  store_element(addresses, element_bytes(widths), words)
 registers_of	amdgpu/memory/typed_buffers.td:60	def registers_of(data):\n  if width(data) == 32: return [data]\n  else: return [data[n] for n in range(len(data))]
 with_registers	amdgpu/memory/typed_buffers.td:65	# Its first `count` registers replaced. The one after them, which tfe adds, says "no fault".\ndef with_registers(data, values, count):\n  if width(data) == 32: return values[0]\n  else: return [values[min(n, 3)] if n < count else u32(0) for n in range(len(data))]
-from_halves	amdgpu/memory/typed_buffers.td:69	def from_halves(data, count, code):\n  held = registers_of(data)\n  halves = [held[n // 2] >> 16 * (n % 2) if GFX9 else held[min(n, len(held) - 1)]\n            for n in range(count)]\n  return [from_d16(halves[n] & 0xffff, code[6:4]) for n in range(count)]
-with_halves	amdgpu/memory/typed_buffers.td:75	def with_halves(data, components, count, code):\n  halves = [to_d16(components[n], code[6:4]) for n in range(4)]\n  if not GFX9: return with_registers(data, halves, count)\n  kept = other_half(registers_of(data)[(count - 1) // 2], 0xffff0000)\n  pairs = [halves[2 * n] | (halves[2 * n + 1] << 16 if 2 * n + 1 < count else kept) for n in range(2)]\n  return with_registers(data, [pairs[0], pairs[1], u32(0), u32(0)], (count + 1) // 2)
+from_halves	amdgpu/memory/typed_buffers.td:69	def from_halves(data, count, code):\n  held = registers_of(data)\n  halves = [held[n // 2] >> 16 * (n % 2) if HasPackedD16 else held[min(n, len(held) - 1)]\n            for n in range(count)]\n  return [from_d16(halves[n] & 0xffff, code[6:4]) for n in range(count)]
+with_halves	amdgpu/memory/typed_buffers.td:75	def with_halves(data, components, count, code):\n  halves = [to_d16(components[n], code[6:4]) for n in range(4)]\n  if not HasPackedD16: return with_registers(data, halves, count)\n  kept = other_half(registers_of(data)[(count - 1) // 2], 0xffff0000)\n  pairs = [halves[2 * n] | (halves[2 * n + 1] << 16 if 2 * n + 1 < count else kept) for n in range(2)]\n  return with_registers(data, [pairs[0], pairs[1], u32(0), u32(0)], (count + 1) // 2)
 with_high_half	amdgpu/memory/typed_buffers.td:82	def with_high_half(data, component, code):\n  merged = to_d16(component, code[6:4]) << 16 | other_half(registers_of(data)[0], 0xffff)\n  return with_registers(data, [merged for n in range(4)], 1)
 ''')
 
@@ -5323,10 +4582,12 @@ Constraints.3		not (vsrc1X in VGPR_32 and src2Y in VGPR_32) or (index(vsrc1X) - 
 Constraints.4		not (vsrc1X in VGPR_32 and vsrc1Y in VGPR_32) or (index(vsrc1X) - index(vsrc1Y)) % 2 != 0
 Passes	amdgpu/hazards/cdna.td:5	(2 if Gfx940Passes2 else 4 if Gfx940Passes4 else 8 if Gfx940Passes8 else 16) if GFX940 else (2 if Gfx90aPasses2 else 4 if Gfx90aPasses4 else 8 if Gfx90aPasses8 else 16)
 SmallDgemm	amdgpu/hazards/cdna.td:9	named(\x27V_MFMA_F64_4X4*\x27)
-UntilWritten	amdgpu/hazards/cdna.td:10	Passes + (2 if GFX940 and not XDL else 3)
-UntilUsable	amdgpu/hazards/cdna.td:11	(6 if SmallDgemm else 11) if DGEMM else UntilWritten
-PlainValu	amdgpu/hazards/cdna.td:15	VALU and not MFMA
-MovesData	amdgpu/hazards/cdna.td:16	VMEM or DS or EXP
+Lengthened	amdgpu/hazards/cdna.td:10	1 if GFX950 and XDL and Passes > 2 else 0
+UntilWritten	amdgpu/hazards/cdna.td:11	Passes + (2 if GFX940 and not XDL else 3) + Lengthened
+UntilFree	amdgpu/hazards/cdna.td:12	(6 if SmallDgemm else 11) if DGEMM else UntilWritten
+UntilUsable	amdgpu/hazards/cdna.td:13	19 if GFX950 and DGEMM and not SmallDgemm else UntilFree
+PlainValu	amdgpu/hazards/cdna.td:17	VALU and not MFMA
+MovesData	amdgpu/hazards/cdna.td:18	VMEM or DS or EXP
 AnySpace	amdgpu/hazards/counters.td:43	FLAT and not FlatGlobal and not FlatScratch
 InVmOrder	amdgpu/hazards/counters.td:44	VMEM and not (AnySpace and GFX9 and not GFX10)
 Filters	amdgpu/hazards/counters.td:45	Sampler or named(\x27IMAGE_MSAA_LOAD*\x27)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 from isadef.runtime.declarations import Configuration, Operation, Resolved
 from isadef.runtime.expressions import Evaluator, Mismatch
@@ -115,16 +115,20 @@ class RegisterOperand(OperandKind):
     @cached_property
     def codes(self) -> Collection[int]:
         """Without their wrappers' bits."""
-        starts = self.registers.registers.starts()
-        codes = [_code(span, n) for span, n in starts if not self._misalignment(span, n)]
+        alignments, codes = self.cpu.service(Alignments), list[int]()
+        for span in self.registers.registers.spans:
+            multiple = alignments.multiple_for(span.family.name, span.cells)
+            codes += _codes(_code(span, 0), span.numbers, multiple)
         literal = self.constants.literal
         return [*codes, *self.constants.inline, *([literal.code] if literal else [])]
 
     @cached_property
     def decodable_codes(self) -> Collection[int]:
         sets = [self.registers.registers, *(each.register_set for each in self.misuses)]
-        codes = {_code(span, number) for each in sets for span, number in each.starts()}
-        return codes.union(self.codes, *(table.inline for _, table in self._misused_constants))
+        codes = (_codes(_code(span, 0), span.numbers, 1) for each in sets for span in each.spans)
+        return frozenset(self.codes).union(
+            *codes, *(table.inline for _, table in self._misused_constants)
+        )
 
     @cached_property
     def free_bits(self) -> int:
@@ -249,6 +253,12 @@ class RegisterOperand(OperandKind):
 
 def _code(span: Span, number: int) -> int:
     return span.family.code + span.recoded + number
+
+
+@cache
+def _codes(first: int, numbers: int, multiple: int) -> tuple[int, ...]:
+    """Of a span's aligned members. Most operand classes, on most processors, share their spans."""
+    return tuple(first + n for n in range(0, numbers.bit_length(), multiple) if numbers >> n & 1)
 
 
 def _misused(value: Value, misuse: Misuse) -> Value:

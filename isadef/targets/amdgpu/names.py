@@ -40,4 +40,5 @@ NAMES = (
             ScratchNotEnabled VectorSelects
         """,
     ),
+    Names(records="Resources"),
 )

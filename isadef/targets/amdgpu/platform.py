@@ -49,6 +49,11 @@ class Platform(platform.Platform):
 
         return processor_of(isa, object_file)
 
+    def generic_processor(self, cpu: Processor) -> str | None:
+        from isadef.targets.amdgpu.objects.target_id import generic_for
+
+        return generic_for(cpu)
+
     def is_bundle(self, data: bytes) -> bool:
         from isadef.targets.amdgpu.objects.bundles import is_bundle
 

@@ -16,11 +16,14 @@ def ElementsOfDwords : Functions<[{
   def halves_of(x):
     return [half_of(x, 0), half_of(x, 1)]
 
+  def brain_halves_of(x):
+    return [as_bf16(u16(x)), as_bf16(u16(x >> 16))]
+
   def normal_bf16(pattern):
     return f64(without_denormals(bf16_value(u16(pattern))))
 
   def normal_half(x):
-    return bits_like(x, bits(x) & 0x8000) if bits(x) & 0x7c00 == 0 else x
+    return bits_like(x, bits(x) & 0x8000) if bits(x) & bits(like(x, infinity(f32(0)))) == 0 else x
 
   def pair_products(a, b):
     return f64(a[0]) * f64(b[0]) + f64(a[1]) * f64(b[1])
@@ -29,7 +32,7 @@ def ElementsOfDwords : Functions<[{
   def dot_factors(source):
     return source if is_register(source) or is_literal(source) else (source & 0xffff) * 0x10001
 
-  # CDNA's dot products know no denormals, whatever MODE says.
+  # From gfx90a, CDNA's dot products know no denormals, whatever MODE says.
   def dot_pair(a, b, c):
     if GFX90A:
       x, y = [normal_half(a[i]) for i in range(2)], [normal_half(b[i]) for i in range(2)]
@@ -66,12 +69,17 @@ def WholePairs : Constraint<"operand.op-sel", "op_sel cannot pick halves of the 
   let Example = "v_dot2_f16_f16 v0.l, v1, v2, v3.l op_sel:[1,0,0,0]";
 }
 
+defvar AccumulatingDotOnRDNA = AllOf<[GFX10, HasAccumulatingDot]>;
+
 let AlsoTraits = [DOT] in {
-  defm V_DOT2C_I32_I16 : IntegerDot<16, (ops GFX90A, 0x38)>;
-  defm V_DOT4C_I32_I8  : IntegerDot<8, (ops GFX90A, 0x39, GFX10_3, 0x0d, GFX11, dropped)>;
-  defm V_DOT8C_I32_I4  : IntegerDot<4, (ops GFX90A, 0x3a)>;
-  defm V_DOT2C_F32_F16 : VOP2<AccumulatingDot<F32, F16Pair>, (ops GFX90A, 0x37, GFX10_3, 0x02, GFX11, (renamed "v_dot2acc_f32_f16")),
+  defm V_DOT2C_I32_I16 : IntegerDot<16, (ops HasMAI, 0x38)>;
+  defm V_DOT4C_I32_I8  : IntegerDot<8, (ops HasMAI, 0x39, AccumulatingDotOnRDNA, 0x0d, GFX11, dropped)>;
+  defm V_DOT8C_I32_I4  : IntegerDot<4, (ops HasMAI, 0x3a)>;
+  defm V_DOT2C_F32_F16 : VOP2<AccumulatingDot<F32, F16Pair>, (ops HasMAI, 0x37, AccumulatingDotOnRDNA, 0x02, GFX11, (renamed "v_dot2acc_f32_f16")),
                               "vdst = dot_pair(halves_of(src0), halves_of(src1), src2)", [E32, E64, Dpp, Dpp8]>;
+
+  defm V_DOT2C_F32_BF16 : VOP2<AccumulatingDot<F32, BF16Pair>, (ops GFX950, 0x16),
+                               "vdst = dot_pair(brain_halves_of(src0), brain_halves_of(src1), src2)", [E32, E64, Dpp]>;
 
   let AlsoConstraints = [WholePairs] in {
     defm V_DOT2_F16_F16 : VOP3<ShortDot<F16, F16Pair>, (ops GFX11, 0x266), [{
@@ -93,7 +101,7 @@ def PairAccumulating : AccumulatingDot<F16Twins, F16Twins, ClampPair> {
   let HasOMod = true;
   let GivesFloatBits = true;
 }
-defm V_PK_FMAC_F16 : VOP2<PairAccumulating, (ops GFX90A, 0x3c, GFX10, 0x3c), [{
+defm V_PK_FMAC_F16 : VOP2<PairAccumulating, (ops HasMAI, 0x3c, GFX10, 0x3c), [{
   low = float_fma(flush(half_of(src0, 0)), flush(half_of(src1, 0)), flush(half_of(src2, 0)))
   high = float_fma(flush(half_of(src0, 1)), flush(half_of(src1, 1)), flush(half_of(src2, 1)))
   vdst = pair(flush_result(low), flush_result(high))

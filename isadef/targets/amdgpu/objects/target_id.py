@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from isadef.objects.object_file import Identity
+from isadef.runtime.declarations import Resolved
 from isadef.runtime.expressions import Mismatch
 from isadef.runtime.isa import Processor
 
@@ -14,6 +15,17 @@ _SETTINGS = {"xnack": ("Xnack", 8, 8), "sramecc": ("SramEcc", 10, 9)}
 """A feature, and where it is in e_flags for amdhsa and for other systems."""
 _ANY, _OFF, _ON = 1, 2, 3
 VERSIONS = range(4, 7)
+_MACHINE, _FIRST_WITH_GENERICS = 0xFF, 6
+
+
+class Family(Resolved):
+    generic: str
+    members: tuple[str, ...]
+
+
+def generic_for(cpu: Processor) -> str | None:
+    """The generic processor whose code this one runs."""
+    return next((each.generic for each in cpu.all_of(Family) if cpu.name in each.members), None)
 
 
 class TargetId:
@@ -41,7 +53,9 @@ class TargetId:
             raise Mismatch(f'expected a target such as "amdgcn-amd-amdhsa--{self._cpu.name}"')
         name, *switches = parts[4].split(":")
         name, *old_switches = name.split("+")
-        if self._cpu.isa.names.get(name) != self._cpu.name:
+        if name == generic_for(self._cpu):
+            self._model = self._cpu.isa.processors[name]
+        elif self._cpu.isa.names.get(name) != self._cpu.name:
             raise Mismatch(f"the source is for {name}, and the processor is {self._cpu.name}")
         for switch in switches + [each.replace("-", "") + "+" for each in old_switches]:
             setting, wanted = switch[:-1], {"+": _ON, "-": _OFF}.get(switch[-1:])
@@ -61,6 +75,8 @@ class TargetId:
     def identity(self) -> Identity:
         flags = self._model.elf_flags
         is_hsa = self.system == "amdhsa"
+        if not is_hsa or self.version < _FIRST_WITH_GENERICS:
+            flags &= _MACHINE  # there is no room for the version of a generic processor
         for name, state in self._settings.items():
             # Only amdhsa has two bits for each. The others have one, which "any" sets too.
             flags |= (

@@ -8,6 +8,7 @@ from isadef.runtime.isa import Processor
 from isadef.runtime.registers import NamedRegister, RegisterRange
 from isadef.targets.amdgpu.abi import descriptor
 from isadef.targets.amdgpu.abi.headers import KernelHeader
+from isadef.targets.amdgpu.abi.resources import resources_of
 from isadef.verify.masks import RegisterMasks, union
 from isadef.verify.records import FlowRule
 from isadef.verify.structure import Breach
@@ -51,6 +52,8 @@ class LaunchRules:
         count += 8 * fields["shared_vgpr_count"]  # these are addressed after a wave's own
         yield from self._beyond("VGPR", count, ".amdhsa_next_free_vgpr", used)
         if not self._cpu.has("GFX90A"):
+            if self._cpu.find("AGPR", RegisterRange):  # a file of their own, and as many of them
+                yield from self._beyond("AGPR", count, ".amdhsa_next_free_vgpr", used)
             return
         # There is one file, in which a0 is another name for the VGPR at accum_offset.
         split = min((fields["accum_blocks"] + 1) * _ACCUM_GRANULE, count)
@@ -66,7 +69,7 @@ class LaunchRules:
         cpu = self._cpu
         if cpu.has("GFX10"):
             return
-        count = (self._fields["sgpr_blocks"] + 1) * descriptor.SGPR_GRANULE
+        count = (self._fields["sgpr_blocks"] + 1) * resources_of(cpu).sgpr_granule
         if beyond := list(self._beyond("SGPR", count, ".amdhsa_next_free_sgpr", used)):
             yield from beyond
             return
