@@ -83,7 +83,7 @@ class _Launch:
         buffers = Buffers(self._memory, arrays | mapped.arrays, mapped.arrays, request.rollback)
         user_sgprs = self._user_sgprs(buffers, descriptor_at)
         # Hardware checks against what it has allocated, which is a number of granules.
-        granule = 1024 if self._cpu.has("GFX10_3") else 512 if self._cpu.has("GFX7") else 256
+        granule = resources_of(self._cpu).lds_granule
         local_bytes = self._local_bytes + (0 if checks_lds else -self._local_bytes % granule)
         work = dispatch.Dispatch(
             self._name,
