@@ -33,17 +33,21 @@ class Layout:
             self.files += [file] * file.count
             self.types += [cell_type(file)] * file.count
         self.reset = [0] * len(self.files)
+        self.given: set[int] = set()
+        """Cells whose first values the description gives. The rest only happen to be zero."""
         self.steady: set[int] = set()
         """Cells that change so rarely that code is translated for each of their values."""
         for named in cpu.all_of(NamedRegister):
             for cell, bits in self.split(named.register, named.reset):
                 self.reset[cell] |= bits
+                self.given |= {cell} if named.steady or named.reset else set()
                 self.steady |= {cell} if named.steady else set()
         mask = cpu.conventions.lane_mask
         self.lane_mask = mask.register if mask else None
         if self.lane_mask:
             for cell, bits in self.split(self.lane_mask, (1 << self.lanes) - 1):
                 self.reset[cell] = bits
+                self.given.add(cell)
 
     def cells(self, register: Register) -> range:
         """Empty for a register without storage."""

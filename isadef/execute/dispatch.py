@@ -6,6 +6,7 @@ import operator
 import os
 import sys
 import threading
+import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
@@ -24,9 +25,10 @@ from isadef.execute.memory import Memory
 from isadef.execute.register_values import WaveRegisters
 from isadef.execute.scheduler import Scheduler
 from isadef.execute.steps import Steps
+from isadef.execute.tool import Tool
 from isadef.execute.waves import Waves
 from isadef.runtime.isa import Processor
-from isadef.support.diagnostics import Diagnostic, ExecutionError
+from isadef.support.diagnostics import Diagnostic, ExecutionError, Location
 
 MAX_STEPS = 2_000_000
 """Instructions that one wave may run, unless the caller says otherwise."""
@@ -37,6 +39,7 @@ _BATCH_BYTES = 1 << 28
 _GROUP_BYTES = 1 << 30
 _BATCHES_IN_FLIGHT = 4
 _BATCHES_PER_THREAD = 8
+_PROGRESS_SECONDS = 1.0
 _MOST_STEPS = 1 << 62
 _MOST_THREADS = 1024
 
@@ -70,6 +73,8 @@ class Dispatch(NamedTuple):
     """By AddressSpace, the help that goes with a fault in it."""
     on_environment: Callable[[str], bool] | None = None
     """Serves a body's `environment(name)`, on the wave's thread. Says whether the wave goes on."""
+    location_at: Callable[[int], Location | None] = lambda address: None
+    """An instruction's place in the source."""
 
 
 class LaunchRequest(NamedTuple):
@@ -89,6 +94,7 @@ class LaunchRequest(NamedTuple):
     progress: Callable[[int, int], object] | None
     backend: str | None
     threads: int | None
+    tool: Tool | None = None
 
 
 def run(
@@ -103,6 +109,7 @@ def run(
     progress: Callable[[int, int], object] | None = None,
     backend: str | None = None,
     threads: int | None = None,
+    tool: Tool | None = None,
 ) -> None:
     """Code is fetched from executable regions. `progress` gets the groups done, and their total.
 
@@ -115,35 +122,53 @@ def run(
         threads = min(_positive("threads", threads), _MOST_THREADS)
     job = Job(
         Code(cpu, memory), memory, budget, dispatch.space_sizes, dispatch.unchecked_spaces,
-        _checked_schedule(schedule), trace, on_environment=dispatch.on_environment,
+        _checked_schedule(schedule), trace, on_environment=dispatch.on_environment, tool=tool,
     )  # fmt: skip
     batch = _groups_in_batch(dispatch, cpu.service(Steps).spaces, cpu.conventions.lanes)
     capacity = _BATCHES_IN_FLIGHT * batch * dispatch.waves_per_group
     stopping = threading.Event()
-    with chosen_backend(backend) as name:
-        engine = _backend(name, job, stopping)
-        if name == "numpy" or schedule is not None or trace or len(chosen) < 2:
+    if tool and (trace or backend == "numpy"):
+        raise ExecutionError("sanitizing and profiling take the native back end, and no trace")
+    with chosen_backend(backend or ("native" if tool else None)) as name:
+        engine = _backend(name, job, stopping, (len(chosen), dispatch.waves_per_group))
+        if name == "numpy" or schedule is not None or trace or tool or len(chosen) < 2:
             threads = 1
         elif threads is None:
             [first] = _new_waves(cpu, dispatch, chosen[:1], 1)
             threads = _cores() if engine.threads_help(first) else 1
         threads = min(threads, max(len(chosen), 1))
+        report = _Progress(progress, len(chosen), batch) if progress else None
         if threads > 1:
             batch = min(batch, -(-len(chosen) // (_BATCHES_PER_THREAD * threads)))
-        report = (lambda done: progress(done, len(chosen))) if progress else None
         scheduler = Scheduler(threads, capacity, report, stopping)
         try:
             scheduler.run_grid(engine, _new_waves(cpu, dispatch, chosen, batch))
         except Stop as stop:
+            if tool:
+                tool.note_stop(stop)
             raise _error(stop, dispatch, job) from None
 
 
-def _backend(name: str, job: Job, stopping: threading.Event) -> Backend:
+class _Progress:
+    """Reports after each `step` workgroups and at the end, and between those if they take long."""
+
+    def __init__(self, report: Callable[[int, int], object], total: int, step: int) -> None:
+        self._report, self._total, self._step = report, total, step
+        self._last, self._time = 0, time.monotonic()
+
+    def __call__(self, done: int) -> None:
+        is_due = time.monotonic() - self._time > _PROGRESS_SECONDS
+        if is_due or done == self._total or done - self._last >= self._step:
+            self._last, self._time = done, time.monotonic()
+            self._report(done, self._total)
+
+
+def _backend(name: str, job: Job, stopping: threading.Event, grid: tuple[int, int]) -> Backend:
     if name == "numpy":
         return NumpyBackend(job)
     from isadef.execute.backends.native.batch import NativeBackend
 
-    return NativeBackend(job, stopping)
+    return NativeBackend(job, stopping, grid)
 
 
 def _new_waves(
@@ -176,7 +201,8 @@ def _error(stop: Stop, dispatch: Dispatch, job: Job) -> ExecutionError:
     registers = WaveRegisters(waves, row)
     notes = tuple(fault_notes(code.instruction_at(fault.pc), fault.lane, registers.__getitem__))
     advice = dispatch.space_advice.get(fault.space, "")
-    error = ExecutionError(Diagnostic("error", "", message, notes=notes, help=advice))
+    where = dispatch.location_at(fault.pc)
+    error = ExecutionError(Diagnostic("error", "", message, where, None, notes, advice))
     error.registers = registers
     return error
 

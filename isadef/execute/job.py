@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol
 
 from isadef.execute.lift.code import Code
 from isadef.execute.memory import Memory
+from isadef.execute.tool import Tool
 from isadef.execute.waves import Waves
 
 Schedule = str | int | None
@@ -36,6 +37,7 @@ class Job(NamedTuple):
     """An address at which waves end."""
     on_environment: Callable[[str], bool] | None = None
     """Returns whether the wave goes on."""
+    tool: Tool | None = None
 
     def traced_row(self, waves: Waves) -> int | None:
         if self.trace is None or self.trace.group not in waves.group:

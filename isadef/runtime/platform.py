@@ -252,6 +252,8 @@ class _ModulePlatform(Platform):
         launch = self._member("launch.launch")
         if launch is None:
             raise TargetError(f"{self._package}.launch has no function launch")
+        if request.tool:
+            raise self._too_old("launch", "the sanitizer or the profiler")
         is_usual = request.lds_bounds == "fault" and not request.mapped.arrays
         if not is_usual or (request.groups, request.backend, request.threads) != (None,) * 3:
             raise self._too_old("launch", "groups, lds_bounds, backend, threads or mapped arrays")

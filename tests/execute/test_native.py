@@ -46,17 +46,17 @@ def kernel(body, lds=0):
     )
 
 
-def launch(program, groups, a, b=None, **options):
-    program.launch("k", 64 * groups, 64, [a, np.zeros(1, np.uint32) if b is None else b], **options)
+def launch(program, count, a, b=None, **options):
+    program.launch("k", 64 * count, 64, [a, np.zeros(1, np.uint32) if b is None else b], **options)
     return a
 
 
 @pytest.fixture
 def quick_to_optimize(monkeypatch):
     monkeypatch.setattr(translation, "HOT", 16)
-    translation._translation.cache_clear()
+    translation._slot.cache_clear()
     yield
-    translation._translation.cache_clear()
+    translation._slot.cache_clear()
 
 
 LINES = [

@@ -21,6 +21,8 @@ class CellRef(NamedTuple):
     argument: int
     offset: int
     file: RegisterFile
+    bank: int = 0
+    """Above 0, one of the twins that a tool has of each cell."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +43,8 @@ class Access(NamedTuple):
     varying: bool
     """Each lane makes it, rather than the wave once."""
     update: Update | None = None
+    is_speculative: bool = False
+    """Where it would fault, a load gives anything and a store is dropped."""
     pc: int = 0
 
     @property

@@ -101,6 +101,8 @@ class Op(StrEnum):
     ATOMIC = auto()
     """Gives the old value. The arguments after the address go to its update."""
     FAIL = auto()
+    HOOK = auto()
+    """Calls a tool's function with an address, a number and data. Only shadows have it."""
 
 
 class Class(Enum):
@@ -172,10 +174,11 @@ def _signatures() -> dict[Op, Signature]:
         (Signature(same, one, unsigned), "element"),
         (Signature(unsigned, (BOOL, unsigned), is_variadic=True), "store atomic"),
         (Signature(BOOL, (BOOL,)), "fail"),
+        (Signature(BOOL, (BOOL, unsigned, U64), is_variadic=True), "hook"),
     ]
     return {Op(name): signature for signature, names in rows for name in names.split()}
 
 
 SIGNATURES = _signatures()
 ACCESSES = frozenset({Op.LOAD, Op.STORE, Op.ATOMIC})
-EFFECTS = ACCESSES | {Op.FAIL}
+EFFECTS = ACCESSES | {Op.FAIL, Op.HOOK}

@@ -41,7 +41,7 @@ def _name(value: Value) -> str:
 
 def _cell(cell: CellRef) -> str:
     base = f"${cell.argument} + " if cell.argument else ""
-    return f"{cell.file.name}@{base}{cell.offset}"
+    return f"{cell.file.name}@{base}{cell.offset}" + "'" * cell.bank
 
 
 def _detail(value: Value) -> list[str]:

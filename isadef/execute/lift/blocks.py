@@ -34,6 +34,15 @@ class BlockBuilder:
                 return False
         return True
 
+    def has_guards_of(self, lifted: Lifted) -> bool:
+        return all(_resolved(lifted, ref) in self._guards for ref in lifted.template.guards)
+
+    def add_shadow(self, lifted: Lifted) -> None:
+        """It does not count as an instruction."""
+        assert lifted.template.shadow
+        self.add(lifted._replace(template=lifted.template.shadow))
+        self.length -= 1
+
     def add(self, lifted: Lifted) -> None:
         first, arguments = len(self.effects), lifted.arguments
         self._instantiate(
@@ -101,7 +110,7 @@ class BlockBuilder:
 
 
 def _resolved(lifted: Lifted, ref: CellRef) -> CellRef:
-    return CellRef(0, lifted.cell(ref), ref.file) if ref.argument else ref
+    return CellRef(0, lifted.cell(ref), ref.file, ref.bank) if ref.argument else ref
 
 
 def _never_happens(effect: Value) -> bool:

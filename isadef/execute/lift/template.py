@@ -29,6 +29,8 @@ class Template:
     """Whether an operand is in a register class, where the body asked."""
     shifts: frozenset[tuple[int, int]]
     """Each operand that names a register further on, and how far."""
+    shadow: Template | None = None
+    """What a tool runs just before it."""
 
     @cached_property
     def nodes(self) -> list[Value]:

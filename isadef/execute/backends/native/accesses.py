@@ -60,13 +60,14 @@ def locate() -> Definition:
     with f.when(is_store & region["is_open"].eq(0)):
         context["denied_region"] = low.get() + 1
         f.ret(0)
-    for name in ("start", "size", "host"):
+    for name in ("start", "size", "host", "shadow"):
         window[name] = region[name]
     f.ret(region.follow("host") + offset)
     return f.finish(True)
 
 
-def _lane_address(f: Function, lane: Ssa) -> Ssa:
+def lane_address(f: Function, lane: Ssa) -> Ssa:
+    """In a function whose parameters start with WAVE_PARAMETERS."""
     base, low, high = f.parameters[2:5]
     words = [(each + lane * 4).load("i32").resized(64) for each in (low, high)]
     return base + (words[0] | words[1] << 32)
@@ -81,7 +82,7 @@ def resolve() -> Definition:
     f = Function("resolve", "i1", [*WAVE_PARAMETERS, "i64", "ptr"])
     context, window, *_, mask, size, pointers = f.parameters
     with f.each_bit(mask) as lane:
-        address = _lane_address(f, lane)
+        address = lane_address(f, lane)
         place = f.call(locate(), context, window, lane, address, size, f.constant("i1", 1))
         is_misaligned = (place.cast("ptrtoint", "i64") & size - 1).ne(0)
         with f.when(is_misaligned | place.eq(0) & Record(window, Window)["is_unchecked"].eq(0)):
@@ -100,7 +101,7 @@ def _lane_by_lane() -> Definition:
     # An unchecked space is checked for each element, and any other for the access as a whole.
     reach = f.select(is_unchecked, size, size * length)
     with f.each_bit(mask) as lane:
-        address = _lane_address(f, lane)
+        address = lane_address(f, lane)
         with f.counting(length) as n:
             checked = f.select(is_unchecked, n * size, 0)
             place = f.call(locate(), context, window, lane, address + checked, reach, is_store)
@@ -108,7 +109,7 @@ def _lane_by_lane() -> Definition:
             with f.when(place.eq(0) & ~is_unchecked):
                 f.ret(0)
             with f.when(place.eq(0) & ~is_store):
-                f.clear(held, size)
+                f.fill(held, f.constant("i8", 0), size)
             with f.when(place.ne(0)):
                 place = place + (n * size - checked)
                 f.copy(f.select(is_store, place, held), f.select(is_store, held, place), size)
@@ -145,7 +146,7 @@ def transfer(kind: Transfer, is_optimized: bool) -> Definition:
     with f.when(mask.eq(0)):
         f.ret(1)
     lane = f.intrinsic("cttz", "i64", mask, f.constant("i1", 1))
-    address, size = _lane_address(f, lane), f.constant("i64", kind.size)
+    address, size = lane_address(f, lane), f.constant("i64", kind.size)
     is_store = f.constant("i1", kind.is_store)
     with f.when(~is_within(window, address - window["start"], size), is_rare=True):
         f.call(locate(), context, pointer, lane, address, size, is_store)

@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
 
+import numpy as np
+
 from isadef.execute.backends.native import driver, host
 from isadef.execute.backends.native.accesses import shared_helpers
 from isadef.execute.backends.native.state import (
@@ -27,6 +29,8 @@ from isadef.execute.backends.numpy.spaces import Spaces
 from isadef.execute.backends.numpy.translate import Grain
 from isadef.execute.faults import Fault, OutOfSteps, Stop
 from isadef.execute.job import Job
+from isadef.execute.steps import Steps
+from isadef.execute.tool import Tool, twin_of
 from isadef.execute.waves import Status, Waves
 from isadef.runtime.arithmetic.arrays import Array
 
@@ -51,20 +55,41 @@ def _drivers(compiler: host.Host) -> tuple[_Driver, _Driver]:
 
 
 class NativeBackend:
-    """Once `stopping` is set, its batches break off their turns."""
+    """Once `stopping` is set, its batches break off their turns.
 
-    def __init__(self, job: Job, stopping: threading.Event | None = None) -> None:
+    `grid` is the number of workgroups, and of waves in each.
+    """
+
+    def __init__(
+        self, job: Job, stopping: threading.Event | None = None, grid: tuple[int, int] = (1, 1)
+    ) -> None:
         self.job = job
         self.stopping = stopping or threading.Event()
         self.run_groups, self.run_wave = _drivers(host.host())
         is_random = isinstance(job.schedule, int)
         self.random = random.Random(job.schedule) if is_random else None
-        self.translation = translation_of(host.host(), job.code, is_random or bool(job.trace))
+        self.translation = translation_of(host.host(), job)
         self.regions = list(job.memory.regions)
         self.region_table = (Window * len(self.regions))(
             *(Window(x.address, x.size, address_of(x.data), x.is_open) for x in self.regions)
         )
         self._idle: list[NativeBatch] = []
+        self._shadows: list[Array] = []
+        self.tool_address = 0
+        if job.tool:
+            assert self.translation.instrumenter
+            self.tool_address = job.tool.begin(job, self.translation.instrumenter, *grid)
+            for index, window in enumerate(self.region_table):
+                # A store that had to be tried again would run its shadow again.
+                if self.open_region(index):
+                    window.shadow = self.new_shadow(window.size)
+
+    def new_shadow(self, size: int) -> int:
+        """The address of the tool's memory for so many bytes, or 0."""
+        if self.job.tool is None or (shadow := self.job.tool.shadow_memory(size)) is None:
+            return 0
+        self._shadows.append(shadow)
+        return address_of(shadow)
 
     def threads_help(self, waves: Waves) -> bool:
         with suppress(Fault):  # The run will meet it, and say where.
@@ -77,7 +102,11 @@ class NativeBackend:
 
     def start(self, waves: Waves) -> Iterator[NativeBatch]:
         self.translation.note_writes(waves.storage)
-        inits, groups = _initial_copies(waves), waves.group[:: waves.per_group].tolist()
+        columns = _initial_columns(waves, self.job.tool)
+        inits = record_array(
+            (offset, rows[0].nbytes, address_of(rows), rows.strides[0]) for offset, rows in columns
+        )
+        groups = waves.group[:: waves.per_group].tolist()
         spans = [(0, len(groups))]
         if self.job.trace or self.random:
             spans = [(n, n + 1) for n in range(len(groups))]
@@ -106,7 +135,7 @@ class NativeBackend:
     def _vacant_batch(self, waves_per_group: int) -> NativeBatch:
         with suppress(IndexError):
             return self._idle.pop()
-        job, waves = self.job, PackedWaves(self.job.code.cpu, waves_per_group)
+        job, waves = self.job, PackedWaves(self.job.code.cpu, waves_per_group, self.job.tool)
         spaces = Spaces(waves, job.memory, job.space_sizes, job.unchecked_spaces)
         return NativeBatch(self, waves, spaces, _QUANTUM, _TURN)
 
@@ -115,12 +144,18 @@ def _peek(waves: Waves, row: int) -> Callable[[int], int]:
     return lambda cell: int(waves.cell(cell)[row, 0])
 
 
-def _initial_copies(waves: Waves) -> Array:
-    """A Copy for each thing that new waves were given. They point into `waves`."""
-    layout = waves.cpu.service(WaveLayout)
-    columns = {WaveHeader.pc.offset: waves.pc, WaveHeader.status.offset: waves.status}
-    columns |= {layout.offset(waves.layout.files[x], x): y for x, y in waves.storage.items()}
-    return record_array((x, y.strides[0], address_of(y), y.strides[0]) for x, y in columns.items())
+def _initial_columns(waves: Waves, tool: Tool | None) -> list[tuple[int, Array]]:
+    """All that new waves are given: its offset in a wave, and a row for each wave."""
+    layout, files = waves.cpu.service(WaveLayout), waves.layout.files
+    columns = [(WaveHeader.pc.offset, waves.pc), (WaveHeader.status.offset, waves.status)]
+    for cell, rows in waves.storage.items():
+        columns.append((layout.offset(files[cell], cell), rows))
+        if tool:
+            zeros = np.broadcast_to(np.zeros_like(rows[0]), rows.shape)
+            columns.append((layout.offset(files[cell], cell, 1), zeros))
+    if tool and (states := tool.initial_states(waves)) is not None:
+        columns.append((layout.tool_state, states))
+    return columns
 
 
 class NativeBatch:
@@ -134,6 +169,7 @@ class NativeBatch:
         self._backend = backend
         self._spaces = spaces
         self._groups: list[int] = []
+        self._twins: list[Array] = []
         self._own = self._open_own_spaces()
         job, translation = backend.job, backend.translation
         self._context = Context(
@@ -141,27 +177,40 @@ class NativeBatch:
             regions=ctypes.addressof(backend.region_table), region_count=len(backend.regions),
             end=job.end or 0, has_end=job.end is not None, step_limit=job.step_limit,
             random=backend.random.getrandbits(63) | 1 if backend.random else 0,
-            waves=address_of(waves.data), wave_count=waves.count, wave_size=waves.packing.size,
+            waves=address_of(waves.data), wave_count=waves.count, wave_size=waves.data.strides[0],
             own=address_of(self._own), own_count=len(self._own),
             resets=address_of(translation.resets), reset_count=len(translation.resets),
-            cursor=waves.count, quantum=quantum, turn=turn,
+            tool=backend.tool_address, cursor=waves.count, quantum=quantum, turn=turn,
         )  # fmt: skip
         self._address = ctypes.addressof(self._context)
 
     def _open_own_spaces(self) -> Array:
-        """Set each wave's windows on them. Returns a Copy for each, which says what to clear."""
-        job, layout, cleared = self._backend.job, self.waves.packing, [(0, 0, 0, 0)]
-        for space, offset in layout.windows.items():
-            storage, scope = self._spaces.allocated(space), layout.scopes[space]
-            stride, rows = storage.strides[0], {"group": 0, "wave": 1, "lane": layout.lanes}[scope]
-            cleared.append((0, storage.nbytes, address_of(storage), 0))
-            for row, wave in enumerate(self.waves.data):
-                window = Window.from_buffer(wave, offset)
-                window.host = address_of(storage) + row * rows * stride
-                window.size, window.is_own = job.space_sizes.get(space, 0), True
-                window.is_unchecked = space in job.unchecked_spaces
-                window.lane_stride = stride if scope == "lane" else 0
-        return record_array(cleared)
+        """Set each wave's windows on them. Returns a Copy for each, whose stride is its filling."""
+        job, fills = self._backend.job, [(0, 0, 0, 0)]
+        for space, scope in self.waves.cpu.service(Steps).spaces.items():
+            if scope == "device":
+                continue
+            storage, size = self._spaces.allocated(space), job.space_sizes.get(space, 0)
+            shadow = self._backend.new_shadow(size) if scope == "group" else 0
+            self._set_windows(space, storage, size, space in job.unchecked_spaces, shadow)
+            fills.append((0, storage.nbytes, address_of(storage), 0))
+            if job.tool and job.tool.has_twin_spaces:
+                self._twins.append(twin := np.empty_like(storage))
+                self._set_windows(twin_of(space), twin, size, True, 0)
+                fills.append((0, twin.nbytes, address_of(twin), 0xFF))
+        return record_array(fills)
+
+    def _set_windows(
+        self, space: str, storage: Array, size: int, is_unchecked: bool, shadow: int
+    ) -> None:
+        layout, stride = self.waves.packing, storage.strides[0]
+        scope = layout.scopes[space]
+        owners = {"group": 0, "wave": 1, "lane": layout.lanes}[scope]
+        for row, wave in enumerate(self.waves.data):
+            window = Window.from_buffer(wave, layout.windows[space])
+            window.host, window.size = address_of(storage) + row * owners * stride, size
+            window.is_own, window.is_unchecked, window.shadow = True, is_unchecked, shadow
+            window.lane_stride = stride if scope == "lane" else 0
 
     def run_new(self, inits: Array, groups: list[int], first: int, stop: int) -> int:
         """Start some of the groups in turn, until one needs a second turn. Returns the next."""
@@ -189,6 +238,8 @@ class NativeBatch:
         while not backend.stopping.is_set():
             context.fuel = _FUEL
             why = backend.run_groups(self._address)
+            if backend.job.tool:
+                backend.job.tool.drain()
             if self._groups:
                 self.waves.group[:] = self._groups[context.next_group - 1]
             if why in (Exit.FINISHED, Exit.TURN_OVER):
@@ -208,6 +259,8 @@ class NativeBatch:
                 break
             self._serve(why)
         context.pause_at = 0
+        if self._backend.job.tool:
+            self._backend.job.tool.drain()
         return bool(context.has_changed)
 
     def _serve(self, why: int) -> None:

@@ -169,7 +169,7 @@ def _end_sweep(f: Function, context: Record) -> None:
 def _start_group(f: Function, context: Record) -> None:
     with f.counting(context["own_count"]) as n:
         storage = Record(context.follow("own") + n * ctypes.sizeof(Copy), Copy)
-        f.clear(storage.follow("source"), storage["size"])
+        f.fill(storage.follow("source"), storage["stride"].resized(8), storage["size"])
     with f.counting(context["wave_count"]) as n:
         wave, row = _wave_at(context, n), context["next_group"] * context["wave_count"] + n
         wave["steps"] = wave["arrivals"] = 0

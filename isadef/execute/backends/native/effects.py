@@ -7,7 +7,7 @@ from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
 from isadef.execute.backends.native.accesses import Transfer, is_within, locate, resolve, transfer
-from isadef.execute.backends.native.emitter import Ssa, Variable
+from isadef.execute.backends.native.emitter import Record, Ssa, Variable
 from isadef.execute.backends.native.operations import (
     bytes_of,
     llvm_type,
@@ -41,10 +41,12 @@ class EffectLowering:
                 is_done = self._function.call(resolve(), *self._wave_arguments(effect), size, array)
                 self._bail_if(~is_done)
         for effect in effects:
-            if effect.op is Op.STORE:
+            if effect.op is Op.STORE and not effect.detail.is_speculative:
                 self._frame.context["has_changed"] = 1
             if effect.key in pointers:
                 self._wave_atomic(effect, pointers[effect.key])
+            elif effect.op is Op.HOOK:
+                self._hook(effect)
             elif effect.varying:
                 self._wave_transfer(effect)
             elif effect.op is not Op.FAIL:
@@ -60,13 +62,29 @@ class EffectLowering:
             return value
         return self._function.intrinsic("bswap", value.type, value)
 
+    def _window(self, effect: Value, space: str) -> Record:
+        pc = None if self._block.pc is None else effect.detail.pc
+        return self._frame.window(space, effect.op in (Op.STORE, Op.ATOMIC), pc)
+
     def _wave_arguments(self, effect: Value) -> list[Ssa]:
-        block, frame = self._block, self._frame
+        block, f = self._block, self._function
         base, low, high, _ = block.plan.accesses[effect.key]
-        window = frame.window(effect.detail.space, effect.op is not Op.LOAD, block.pc)
+        space = effect.detail.hook.space if effect.op is Op.HOOK else effect.detail.space
+        window = self._window(effect, space).pointer if space else f.constant("ptr", 0)
         mask = block.scalar(block.plan.masks[effect.key]).resized(64)
         address = block.scalar(base), block.array(low), block.array(high)
-        return [frame.context.pointer, window.pointer, *address, mask]
+        return [self._frame.context.pointer, window, *address, mask]
+
+    def _hook(self, effect: Value) -> None:
+        block, frame, f, hook = self._block, self._frame, self._function, effect.detail.hook
+        arguments, number = self._wave_arguments(effect), block.scalar(effect.args[2])
+        with nullcontext() if hook.is_unconditional else f.when(arguments[-1].ne(0)):
+            data = [block.array(each) for each in effect.args[3:]]
+            table = f.allocate(f"[{len(data)} x ptr]") if data else f.constant("ptr", 0)
+            for n, array in enumerate(data):
+                (table + n * WORD).store(array)
+            state = frame.wave.pointer + frame.layout.tool_state
+            f.call(hook.function, *arguments, state, number, table)
 
     def _wave_transfer(self, effect: Value) -> None:
         block, frame, access, layout = self._block, self._frame, effect.detail, self._frame.layout
@@ -78,7 +96,9 @@ class EffectLowering:
         else:
             arrays = [frame.scratch() for _ in range(access.length)]
         helper = transfer(kind, frame.is_optimized)
-        self._bail_if(~self._function.call(helper, *self._wave_arguments(effect), *arrays))
+        is_done = self._function.call(helper, *self._wave_arguments(effect), *arrays)
+        if not access.is_speculative:
+            self._bail_if(~is_done)
         if not is_store:
             block.loaded[effect.key] = [self._in_other_order(each, access) for each in arrays]
 
@@ -149,7 +169,7 @@ class EffectLowering:
     def _host_address(self, effect: Value, address: Ssa) -> Ssa:
         f, frame, size = self._function, self._frame, effect.detail.size
         is_store = effect.op is not Op.LOAD
-        window = frame.window(effect.detail.space, is_store, self._block.pc)
+        window = self._window(effect, effect.detail.space)
         offset = address - window["start"]
         place = Variable(window.follow("host") + offset)
         with f.when(~is_within(window, offset, size), is_rare=True):
@@ -160,5 +180,8 @@ class EffectLowering:
                 f.constant("i1", is_store),
             )
             place.set(found := f.call(locate(), frame.context.pointer, window.pointer, *details))
-            self._bail_if(found.eq(0))
+            if effect.detail.is_speculative:
+                place.set(f.select(found.ne(0), found, f.allocate(f"[{size} x i8]")))
+            else:
+                self._bail_if(found.eq(0))
         return place.get()

@@ -227,8 +227,8 @@ class Function:
     def copy(self, to: Ssa, source: Ssa, size: Ssa | int) -> None:
         self.write(f"call void @llvm.memcpy({to}, {source}, {self.coerced(size, 'i64')}, i1 0)")
 
-    def clear(self, to: Ssa, size: Ssa) -> None:
-        self.write(f"call void @llvm.memset({to}, i8 0, {size}, i1 0)")
+    def fill(self, to: Ssa, byte: Ssa, size: Ssa) -> None:
+        self.write(f"call void @llvm.memset({to}, {byte}, {size}, i1 0)")
 
     # Control flow
 

@@ -43,7 +43,7 @@ class Frame:
 
     def cell(self, cell: CellRef) -> Ssa:
         """Its address."""
-        address = self.wave.pointer + self.layout.offset(cell.file, cell.offset)
+        address = self.wave.pointer + self.layout.offset(cell.file, cell.offset, cell.bank)
         if cell.argument:
             return address + self.argument(cell.argument) * self.layout.cell_size(cell.file)
         return address

@@ -13,7 +13,7 @@ from isadef.execute.lift.template import Template
 from isadef.runtime.arithmetic.types import BOOL
 
 
-def legalized(template: Template, lanes: int) -> Template:
+def legalized(template: Template, lanes: int, may_bail: bool = True) -> Template:
     graph, floats = Graph(lanes, TEMPLATE_REWRITES), FloatExpander()
     nodes = reachable([*template.nodes, template.active])
     copy = graph.substitute(nodes, lambda leaf: None, floats.expand)
@@ -28,10 +28,11 @@ def legalized(template: Template, lanes: int) -> Template:
     for event in events:
         if event.kind is EventKind.ENVIRONMENT:
             must_bail |= event.condition
-    if must_bail.bits != 0:
+    if may_bail and must_bail.bits != 0:
         effects.append(graph.fresh(Op.FAIL, BOOL, (must_bail,), Failure(""), False))
     return replace(
         template,
+        shadow=template.shadow and legalized(template.shadow, lanes, may_bail=False),
         active=active,
         effects=tuple(effects),
         writes={cell: copy(value) for cell, value in template.writes.items()},

@@ -95,9 +95,12 @@ class Plan:
     def _prepare(self, effect: Value) -> None:
         lanes = effect.args[0]
         is_by_lane = lanes.varying if effect.op is Op.FAIL else effect.varying
+        data = effect.args[2:]
+        if effect.op is Op.HOOK:
+            is_by_lane, data = effect.detail.is_by_lane, effect.args[3:]
         self.masks[effect.key] = self._graph.ballot(lanes) if is_by_lane else lanes
         if effect.varying:
-            self.accesses[effect.key] = WaveAccess(*_address_parts(effect.args[1]), effect.args[2:])
+            self.accesses[effect.key] = WaveAccess(*_address_parts(effect.args[1]), data)
 
     def _needs(self, value: Value) -> tuple[Sequence[Value], Sequence[Value]]:
         """The values that it takes as they come, and those that it needs for all lanes."""
@@ -110,7 +113,8 @@ class Plan:
         if (access := self.accesses.get(value.key)) is None:
             return (self.masks[value.key], *value.args[1:]), ()
         arrays = [each for each in access.arrays if not is_in_memory(each)]
-        return (self.masks[value.key], access.base), arrays
+        number = value.args[2:3] if value.op is Op.HOOK else ()
+        return (self.masks[value.key], access.base, *number), arrays
 
     def _assign_stages(self, block: Block) -> None:
         """Put each ballot, array and effect in the earliest stage that can have it."""
@@ -121,7 +125,7 @@ class Plan:
             self._stage(earliest).effects.append(effect)
         for root in block.roots:
             stage = self._visit(root)
-            if root.varying:
+            if root.varying and root.op not in EFFECTS:
                 self._stage(stage)
 
     def _visit(self, root: Value) -> int:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
+from typing import NamedTuple
 
 from isadef.execute.backends.native.emitter import Definition
 from isadef.execute.backends.native.frame import Frame
@@ -16,7 +17,7 @@ from isadef.execute.ir.block import Block, CellRef, EventKind
 from isadef.execute.ir.graph import Value
 from isadef.execute.ir.ops import Op
 from isadef.execute.lift.blocks import BlockBuilder
-from isadef.execute.lift.instance import NEXT_PC
+from isadef.execute.lift.instance import NEXT_PC, PC
 from isadef.execute.lift.template import Lifted, Template
 from isadef.execute.waves import Status
 
@@ -29,12 +30,14 @@ _MOST_NODES = 1000
 def template_routine(
     template: Template, layout: WaveLayout, chunk: int, is_optimized: bool
 ) -> Definition:
-    frame, builder = Frame("template", layout, chunk, is_optimized), BlockBuilder(layout.lanes)
-    builder.add_open(template)
-    block = builder.finish()
-    _check_guards(frame, block.guards, None, 0)
-    lowering = BlockLowering(frame, block, None, 0)
-    lowering.lower()
+    frame = Frame("template", layout, chunk, is_optimized)
+    for each in filter(None, (template.shadow, template)):
+        builder = BlockBuilder(layout.lanes)
+        builder.add_open(each)
+        block = builder.finish()
+        _check_guards(frame, block.guards, None, 0)
+        lowering = BlockLowering(frame, block, None, 0)
+        lowering.lower()
     _finish_steps(lowering, block, 1, template.is_branch)
     frame.leave(Exit.CONTINUE, lowering.scalar(block.next_pc).resized(64))
     return frame.finish()
@@ -67,6 +70,40 @@ def _finish_steps(lowering: BlockLowering, block: Block, steps: int, is_branch: 
             frame.leave(Exit.PAUSED, lowering.scalar(block.next_pc).resized(64))
 
 
+class _Piece(NamedTuple):
+    """Part of a basic block: a graph, or else a call of the first instruction's routine."""
+
+    first: Lifted
+    builder: BlockBuilder | None
+
+
+def _pieces(code: list[Lifted], lanes: int) -> list[_Piece]:
+    """An instruction that may bail out starts a piece, where the registers are up to date."""
+    pieces: list[_Piece] = []
+    builder = None
+
+    def new_piece(first: Lifted) -> BlockBuilder:
+        pieces.append(_Piece(first, started := BlockBuilder(lanes)))
+        return started
+
+    for lifted in code:
+        template = lifted.template
+        if is_outlined(template):
+            pieces.append(_Piece(lifted, builder := None))
+            continue
+        if builder is None or builder.graph.count > _MOST_NODES or not builder.can_add(lifted):
+            builder = new_piece(lifted)
+        if template.shadow:
+            # A guard that failed after the shadow had run would make it run twice.
+            if builder.length and not builder.has_guards_of(lifted):
+                builder = new_piece(lifted)
+            builder.add_shadow(lifted)
+        if template.effects and (builder.length or template.shadow):
+            builder = new_piece(lifted)
+        builder.add(lifted)
+    return pieces
+
+
 class RegionBuilder:
     """`code` has the region's instructions by address. It can be entered at each of `leaders`."""
 
@@ -93,7 +130,11 @@ class RegionBuilder:
 
     def _basic_block(self, leader: int) -> None:
         frame, steps = self._frame, 0
-        for pc, lifted, builder in self._pieces(leader):
+        code = list(self._instructions(leader))
+        last = code[-1].template
+        pieces = _pieces(code, frame.layout.lanes)
+        for lifted, builder in pieces:
+            pc = lifted.arguments[PC]
             if builder is None:
                 self._call(pc, lifted, steps)
                 steps = 0
@@ -103,38 +144,19 @@ class RegionBuilder:
             lowering = BlockLowering(frame, block, pc, steps)
             lowering.lower()
             steps += block.length
-            if _ends_basic_block(lifted.template):
-                _finish_steps(lowering, block, steps, lifted.template.is_branch)
+            if builder is pieces[-1].builder and _ends_basic_block(last):
+                _finish_steps(lowering, block, steps, last.is_branch)
                 self._go_to(lowering, block.next_pc)
                 return
         frame.steps.set(frame.steps.get() + steps)
-        frame.function.jump(self._label_of(lifted.arguments[NEXT_PC]))
+        frame.function.jump(self._label_of(code[-1].arguments[NEXT_PC]))
 
-    def _pieces(self, pc: int) -> Iterator[tuple[int, Lifted, BlockBuilder | None]]:
-        """A basic block's pieces: the address, the last instruction, and the graph if any."""
-        lanes, start, builder = self._frame.layout.lanes, pc, None
-        last = self._code[pc]
+    def _instructions(self, pc: int) -> Iterator[Lifted]:
         while True:
-            lifted = self._code[pc]
-            template = lifted.template
-            is_called = is_outlined(template)
-            must_start = is_called or template.effects
-            if builder and (
-                must_start or builder.graph.count > _MOST_NODES or not builder.can_add(lifted)
-            ):
-                yield start, last, builder
-                builder = None
-            if is_called:
-                yield pc, lifted, None
-            else:
-                if builder is None:
-                    start, builder = pc, BlockBuilder(lanes)
-                builder.add(lifted)
-            last, pc = lifted, lifted.arguments[NEXT_PC]
-            if _ends_basic_block(template) or pc in self.leaders or pc not in self._code:
-                break
-        if builder:
-            yield start, last, builder
+            yield (lifted := self._code[pc])
+            pc = lifted.arguments[NEXT_PC]
+            if _ends_basic_block(lifted.template) or pc in self.leaders or pc not in self._code:
+                return
 
     def _call(self, pc: int, lifted: Lifted, steps: int) -> None:
         frame, f = self._frame, self._frame.function

@@ -11,6 +11,7 @@ import numpy as np
 
 from isadef.execute.cells import Layout, cell_type
 from isadef.execute.steps import Steps
+from isadef.execute.tool import BANKS, Tool, twin_of
 from isadef.execute.waves import Waves
 from isadef.runtime.arithmetic.arrays import DTYPES, Array
 from isadef.runtime.isa import Processor
@@ -42,24 +43,24 @@ class Exit(IntEnum):
     FINISHED = 9
 
 
-def _words(names: str) -> list[tuple[str, type[ctypes.c_int64]]]:
+def words(names: str) -> list[tuple[str, type[ctypes.c_int64]]]:
     return [(name, ctypes.c_int64) for name in names.split()]
 
 
 class WaveHeader(ctypes.Structure):
     """As in `Waves`. A Window follows for each space but the device's, and then the cells."""
 
-    _fields_ = _words("pc status steps arrivals")
+    _fields_ = words("pc status steps arrivals")
 
 
 class Window(ctypes.Structure):
     """`size` bytes from the guest's address `start`, which lie at `host`."""
 
     _fields_ = [
-        *_words("start size host"),
-        *_words("is_open"),  # Of a region: see `Region.is_open`.
-        *_words("is_own is_unchecked lane_stride"),  # Of a space that is not the device's.
-        *_words("padding"),
+        *words("start size host"),
+        *words("is_open"),  # Of a region: see `Region.is_open`.
+        *words("is_own is_unchecked lane_stride"),  # Of a space that is not the device's.
+        *words("shadow"),  # A tool's memory for these bytes, or 0.
     ]
 
 
@@ -67,16 +68,16 @@ class Entry(ctypes.Structure):
     """A translation of the code at `pc`. The instruction's arguments follow it."""
 
     _fields_ = [
-        *_words("pc routine"),
-        *_words("next"),  # The next in its hash bucket.
-        *_words("countdown"),  # Runs until it is hot, or 0 if they are not counted.
+        *words("pc routine"),
+        *words("next"),  # The next in its hash bucket.
+        *words("countdown"),  # Runs until it is hot, or 0 if they are not counted.
     ]
 
 
 class Copy(ctypes.Structure):
     """To start wave n, `size` bytes go from `source + n * stride` to `offset` in it."""
 
-    _fields_ = _words("offset size source stride")
+    _fields_ = words("offset size source stride")
 
 
 class Context(ctypes.Structure):
@@ -84,20 +85,20 @@ class Context(ctypes.Structure):
 
     _fields_ = [
         # The job
-        *_words("table table_mask regions region_count end has_end step_limit traced"),
-        *_words("random"),  # The state of a random schedule, or 0.
+        *words("table table_mask regions region_count end has_end step_limit traced tool"),
+        *words("random"),  # The state of a random schedule, or 0.
         # The workgroup's storage
-        *_words("waves wave_count wave_size own own_count"),
+        *words("waves wave_count wave_size own own_count"),
         # The workgroups that are to use that storage next
-        *_words("next_group group_count resets reset_count inits init_count"),
+        *words("next_group group_count resets reset_count inits init_count"),
         # The sweep, in which each wave gets one quantum
-        *_words("cursor rotation fewest_arrivals longest_run"),
+        *words("cursor rotation fewest_arrivals longest_run"),
         # The quantum. `pause_at` is 0 until it has begun.
-        *_words("wave entered_at pause_at is_paused"),
+        *words("wave entered_at pause_at is_paused"),
         # The turn
-        *_words("quantum turn turn_left fuel has_synchronized"),
+        *words("quantum turn turn_left fuel has_synchronized"),
         # For Python
-        *_words("has_changed denied_region"),
+        *words("has_changed denied_region"),
         # Zeros that LLVM cannot see through
         ("zeros", ctypes.c_int32 * 64),
         ("windows", Window * (2 * WINDOWS)),
@@ -127,7 +128,8 @@ class WaveLayout:
 
     def __init__(self, cpu: Processor) -> None:
         layout = self.cells = cpu.service(Layout)
-        self.scopes = cpu.service(Steps).spaces
+        spaces = cpu.service(Steps).spaces
+        self.scopes = {**spaces, **{twin_of(x): y for x, y in spaces.items() if y != "device"}}
         self.is_big_endian = cpu.conventions.big_endian
         self.lanes = layout.lanes
         self.padded_lanes = padded(self.lanes, WIDEST_CHUNK) if self.lanes > 1 else 1
@@ -139,27 +141,38 @@ class WaveLayout:
         for file, _ in groupby(layout.files):
             self.file_offsets[file] = self.size
             self.size += padded(file.count * self.cell_size(file), CACHE_LINE)
+        self.bank_size = self.size - self.header_size
+        self.tool_state = self.header_size + BANKS * self.bank_size
+        """With a tool, the cells' twins follow the cells, and then comes the tool's own state."""
 
     def cell_size(self, file: RegisterFile) -> int:
         return max(cell_type(file).bits // 8, 1) * (self.padded_lanes if file.per_lane else 1)
 
-    def offset(self, file: RegisterFile, cell: int) -> int:
-        return self.file_offsets[file] + (cell - self.cells.starts[file.name]) * self.cell_size(
-            file
-        )
+    def offset(self, file: RegisterFile, cell: int, bank: int = 0) -> int:
+        within = (cell - self.cells.starts[file.name]) * self.cell_size(file)
+        return self.file_offsets[file] + within + bank * self.bank_size
 
 
 class PackedWaves(Waves):
     """One workgroup, with each wave's state in one run of bytes. The arrays are views of those."""
 
-    def __init__(self, cpu: Processor, waves_per_group: int) -> None:
+    def __init__(self, cpu: Processor, waves_per_group: int, tool: Tool | None = None) -> None:
         super().__init__(cpu, np.zeros(1, np.int64), waves_per_group)
         self.packing = cpu.service(WaveLayout)
-        self.data = aligned_zeros(self.count * self.packing.size).reshape(self.count, -1)
+        packing = self.packing
+        size = (
+            packing.tool_state + padded(tool.wave_state_size, CACHE_LINE) if tool else packing.size
+        )
+        self.data = aligned_zeros(self.count * size).reshape(self.count, -1)
         pc, self.status, self.steps, self.arrivals = self.data.view(np.int64).T[:4]
         self.pc = pc.view(np.uint64)
         for cell in np.flatnonzero(np.array(self.layout.reset, np.uint64)).tolist():
             self.cell(cell)[:] = self.layout.reset[cell]
+        if tool:
+            self.data[:, packing.size : packing.size + packing.bank_size] = 0xFF
+            for cell in self.layout.given:
+                file = self.layout.files[cell]
+                self.data[:, packing.offset(file, cell, 1) : packing.offset(file, cell + 1, 1)] = 0
 
     def cell(self, cell: int) -> Array:
         if cell not in self.storage:
@@ -174,4 +187,4 @@ class PackedWaves(Waves):
         return self.cell(cell)[rows]
 
     def register_bytes(self, row: int) -> bytes:
-        return bytes(self.data[row, self.packing.header_size :])
+        return bytes(self.data[row, self.packing.header_size : self.packing.size])

@@ -37,11 +37,12 @@ from isadef.execute.backends.native.state import (
 from isadef.execute.faults import Fault
 from isadef.execute.ir.block import EventKind
 from isadef.execute.ir.ops import Op
+from isadef.execute.job import Job
 from isadef.execute.lift.code import Code
 from isadef.execute.lift.instance import NEXT_PC, PC, Peek
 from isadef.execute.lift.template import Lifted, Template
+from isadef.execute.tool import BANKS, Tool
 from isadef.runtime.arithmetic.arrays import Array
-from isadef.runtime.isa import Processor
 
 HOT = 10_000
 """Runs after which an instruction has lost about as much time as optimizing it takes."""
@@ -83,7 +84,9 @@ def _routine(template: Template, layout: WaveLayout, chunk: int) -> Definition:
 class Translation:
     """With `is_stepped`, a wave can be stopped after any instruction, so nothing is optimized."""
 
-    def __init__(self, host: Host, cpu: Processor, size: int, is_stepped: bool) -> None:
+    def __init__(self, host: Host, code: Code, is_stepped: bool, tool: Tool | None) -> None:
+        cpu, size = code.cpu, sum(len(data) for _, data in code.key)
+        self.instrumenter = tool.new_instrumenter(code) if tool else None
         self.table = np.zeros(1 << max(size // 2, 1).bit_length(), np.uint64)
         self._host = host
         self._layout = layout = cpu.service(WaveLayout)
@@ -99,12 +102,14 @@ class Translation:
         """The sites of each outlined template, until one of them is hot."""
         self._entries: list[Array] = []
         self._lock = threading.Lock()
-        self._image = PackedWaves(cpu, 1)
+        self._image = PackedWaves(cpu, 1, tool)
         self._files = list(layout.file_offsets)
         self._highest = dict.fromkeys(self._files, -1)
         image = address_of(self._image.data)
-        self.resets = record_array((x, 0, image + x, 0) for x in layout.file_offsets.values())
-        """A Copy for each register file, as far as the highest cell that has been written."""
+        banks = range(BANKS if tool else 1)
+        starts = (x + n * layout.bank_size for n in banks for x in layout.file_offsets.values())
+        self.resets = record_array((x, 0, image + x, 0) for x in starts)
+        """A Copy for each register file in each bank, up to the highest cell that is written."""
         if is_stepped:
             self.note_writes(range(len(layout.cells.files)))
 
@@ -114,7 +119,7 @@ class Translation:
             if cell > self._highest[file := layout.cells.files[cell]]:
                 self._highest[file] = cell
                 size = layout.offset(file, cell + 1) - layout.file_offsets[file]
-                self.resets[self._files.index(file), 1] = size
+                self.resets[self._files.index(file) :: len(self._files), 1] = size
 
     def translate(self, code: Code, start: int, peek: Peek) -> None:
         """Add the instruction at an address, and all that it leads to. Raises Fault.
@@ -145,6 +150,11 @@ class Translation:
                 waiting += self._survey(lifted)
                 if None not in lifted.template.guards.values():
                     found[pc] = lifted
+            for pc, lifted in found.items() if self.instrumenter else ():
+                instruction = code.instruction_at(pc)
+                assert self.instrumenter
+                assert instruction
+                found[pc] = self.instrumenter.instrument(instruction, lifted)
             self._add(found)
 
     def is_repeatable(self, start: int) -> bool:
@@ -251,13 +261,15 @@ class Translation:
         return code
 
 
-def translation_of(host: Host, code: Code, is_stepped: bool) -> Translation:
+def translation_of(host: Host, job: Job) -> Translation:
     """The same one each time for the same code, while it is among those used last."""
-    return _translation(host, code.cpu, code.key, sum(len(x) for _, x in code.key), is_stepped)
+    is_stepped = isinstance(job.schedule, int) or job.trace is not None
+    slot = _slot(host, job.code.cpu, job.code.key, is_stepped, type(job.tool).__qualname__)
+    if not slot:
+        slot.append(Translation(host, job.code, is_stepped, job.tool))
+    return slot[0]
 
 
 @lru_cache(maxsize=16)
-def _translation(
-    host: Host, cpu: Processor, key: Hashable, size: int, is_stepped: bool
-) -> Translation:
-    return Translation(host, cpu, size, is_stepped)
+def _slot(*key: Hashable) -> list[Translation]:
+    return []

@@ -108,6 +108,7 @@ class _Launch:
                 progress=request.progress,
                 backend=request.backend,
                 threads=request.threads,
+                tool=request.tool,
             )
         self._loaded.keep_variables()
 
