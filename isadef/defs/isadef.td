@@ -15,6 +15,7 @@ include "schema/rewrites.td"
 include "schema/hazards.td"
 include "schema/waits.td"
 include "schema/control_flow.td"
+include "schema/memory_model.td"
 include "schema/mir.td"
 include "schema/instruction_set.td"
 

@@ -123,6 +123,7 @@ def run(
     job = Job(
         Code(cpu, memory), memory, budget, dispatch.space_sizes, dispatch.unchecked_spaces,
         _checked_schedule(schedule), trace, on_environment=dispatch.on_environment, tool=tool,
+        describe_group=dispatch.describe_group,
     )  # fmt: skip
     batch = _groups_in_batch(dispatch, cpu.service(Steps).spaces, cpu.conventions.lanes)
     capacity = _BATCHES_IN_FLIGHT * batch * dispatch.waves_per_group

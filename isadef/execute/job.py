@@ -38,6 +38,7 @@ class Job(NamedTuple):
     on_environment: Callable[[str], bool] | None = None
     """Returns whether the wave goes on."""
     tool: Tool | None = None
+    describe_group: Callable[[int], str] = str
 
     def traced_row(self, waves: Waves) -> int | None:
         if self.trace is None or self.trace.group not in waves.group:

@@ -1,4 +1,4 @@
-"""The rules of the assembler and of the MIR verifier, which no description declares."""
+"""The rules of the assembler, the MIR verifier and the sanitizer, which no description declares."""
 
 from __future__ import annotations
 
@@ -141,5 +141,65 @@ BUILT_IN = {
         "a pass cannot handle an instruction",
         "it stops rather than write code that may be wrong",
         "change the instruction that the error names, or leave the pass out",
+    ),
+    "race.local": BuiltInRule(
+        "two waves access a byte of their workgroup's memory in no order, and one writes it",
+        "the result depends on which comes first; a barrier orders only writes that are done",
+        "put a barrier between them, and wait for the write before it",
+    ),
+    "race.global": BuiltInRule(
+        "two waves access a byte of the device's memory in no order, and one writes it",
+        "the result depends on which comes first, unless both store the same value",
+        "use a barrier within a workgroup, and atomics or a flag between workgroups",
+    ),
+    "race.fence": BuiltInRule(
+        "a flag orders two workgroups, but the data may not have come through the caches",
+        "a store must be written back before the flag is set, and old copies dropped after",
+        "use a release fence before setting the flag, and an acquire fence after reading it",
+    ),
+    "wait.fill": BuiltInRule(
+        "a wave accesses its workgroup's memory while its own load is still filling it",
+        "a load that goes straight there is not in order with the wave's other accesses",
+        "wait for the load first",
+    ),
+    "uninitialized.address": BuiltInRule(
+        "an address depends on bits that nothing has written",
+        "registers, the workgroup's memory and private memory start with whatever was there",
+        "give the value a start on every path, and in every lane",
+    ),
+    "uninitialized.branch": BuiltInRule(
+        "a branch depends on bits that nothing has written",
+        "registers, the workgroup's memory and private memory start with whatever was there",
+        "give the value a start on every path, and in every lane",
+    ),
+    "uninitialized.store": BuiltInRule(
+        "bits that nothing has written are stored to the device's memory",
+        "registers, the workgroup's memory and private memory start with whatever was there",
+        "give the value a start on every path, and in every lane",
+    ),
+    "bounds.global": BuiltInRule(
+        "an access is outside every buffer, or writes one that is read-only",
+        "hardware faults, or reaches whatever lies there",
+        "check the index against the buffer's size",
+    ),
+    "bounds.local": BuiltInRule(
+        "an access is beyond the end of the workgroup's memory",
+        "hardware reads zero and drops a store",
+        'check the index, or launch with lds_bounds="hardware" if the kernel relies on that',
+    ),
+    "bounds.private": BuiltInRule(
+        "an access is beyond the end of a lane's private memory",
+        "hardware reaches another lane's, or another wave's",
+        "check the index, or give the kernel more private memory",
+    ),
+    "bounds.dropped": BuiltInRule(
+        "an access is beyond the end of the workgroup's memory, and the launch allows that",
+        "hardware reads zero and drops a store, which some kernels rely on",
+        "nothing, if it is meant",
+    ),
+    "barrier.divergent": BuiltInRule(
+        "only some waves of a workgroup reach a barrier",
+        "hardware lets it open once the others have ended, but languages leave that undefined",
+        "let every wave reach it, or allow the rule if waves are meant to leave early",
     ),
 }

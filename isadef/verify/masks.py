@@ -27,6 +27,7 @@ class RegisterMasks:
         for file in cpu.all_of(RegisterFile):
             self._first_cell[file.name] = cells
             cells += file.count
+        self.bit_count = cells * self._bits_per_cell
         self._by_name: dict[str, int] = {}
         self._by_class: dict[RegisterClass, int] = {}
 

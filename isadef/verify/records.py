@@ -105,6 +105,12 @@ class Drain(FlowRule):
     queues: tuple[Queue, ...]
 
 
+class MemoryModel(Resolved):
+    coherent: Event | None
+    writes_back: Event | None
+    invalidates: Event | None
+
+
 class ControlFlow(Resolved):
     exit: Event | None
     may_stop: Event | None

@@ -124,7 +124,7 @@ class WaitEngine:
         excused = set()
         for operation, (age, trail) in sorted(state.items(), key=lambda item: item[1][0]):
             queue, counter = operation[0], operation[0].counted_by
-            shared, touches = _conflict(operation, self._steps[at], effect)
+            shared, touches = conflict_with(operation, self._steps[at], effect)
             drain = next((x for x in effect.drains if queue in x.queues and trail), None)
             if not (rule := counter if shared else drain):
                 continue
@@ -171,7 +171,7 @@ def _busy(state: State) -> int:
     return busy
 
 
-def _conflict(operation: Operation, step: Summary, effect: Effect) -> tuple[int, str]:
+def conflict_with(operation: Operation, step: Summary, effect: Effect) -> tuple[int, str]:
     """The registers that an instruction may not touch yet, and how it does."""
     queue, held = operation
     if queue.sources:

@@ -23,6 +23,8 @@ FILTERS: dict[str, Any] = {
         lambda cpu, last: 'MUBUF' in last.traits or 'MTBUF' in last.traits,
     "(VALU or LdsDma) and not named('V_NOP*')":
         lambda cpu, last: ('VALU' in last.traits or 'LdsDma' in last.traits) and (not last.named('V_NOP*')),
+    "(VMEM or SMEM) and not Atomic and Bypasses":
+        lambda cpu, last: ('VMEM' in last.traits or 'SMEM' in last.traits) and (not 'Atomic' in last.traits),
     "AccVgprRead":
         lambda cpu, last: 'AccVgprRead' in last.traits,
     "AccVgprRead or AccVgprWrite":
@@ -173,6 +175,10 @@ FILTERS: dict[str, Any] = {
         lambda cpu, last: 'WMMA' in last.traits,
     "XDL or SGEMM and not GFX940":
         lambda cpu, last: 'XDL' in last.traits or ('SGEMM' in last.traits and (not cpu.has('GFX940'))),
+    "named('BUFFER_*INV*', 'S_DCACHE_INV*', 'S_GL1_INV')":
+        lambda cpu, last: last.named('BUFFER_*INV*', 'S_DCACHE_INV*', 'S_GL1_INV'),
+    "named('BUFFER_WBL2', 'S_DCACHE_WB*')":
+        lambda cpu, last: last.named('BUFFER_WBL2', 'S_DCACHE_WB*'),
     "named('S_*STORE_DWORD*') and not cpol & 1":
         lambda cpu, last: last.named('S_*STORE_DWORD*'),
     "named('S_AND_B*', 'S_ANDN2_B*', 'V_CMP_*')":
@@ -318,6 +324,8 @@ CONDITIONS: dict[str, Any] = {
         lambda cpu, last, first: ('MUBUF' in last.traits or 'MTBUF' in last.traits) and last.operand('offset').number & 6,
     "(VALU or LdsDma) and not named('V_NOP*')":
         lambda cpu, last, first: ('VALU' in last.traits or 'LdsDma' in last.traits) and (not last.named('V_NOP*')),
+    "(VMEM or SMEM) and not Atomic and Bypasses":
+        lambda cpu, last, first: ('VMEM' in last.traits or 'SMEM' in last.traits) and (not 'Atomic' in last.traits) and (last.operand('cpol').number & 16 if cpu.has('GFX940') and 'VMEM' in last.traits else last.operand('cpol').number & 1),
     "(first.simm16 & 63) + 1":
         lambda cpu, last, first: (first.operand('simm16').number & 63) + 1,
     "(simm16 & 15) + 1":
@@ -506,6 +514,10 @@ CONDITIONS: dict[str, Any] = {
         lambda cpu, last, first: (19 if cpu.has('GFX950') and 'DGEMM' in first.traits and (not first.named('V_MFMA_F64_4X4*')) else (6 if first.named('V_MFMA_F64_4X4*') else 11) if 'DGEMM' in first.traits else ((2 if 'Gfx940Passes2' in first.traits else 4 if 'Gfx940Passes4' in first.traits else 8 if 'Gfx940Passes8' in first.traits else 16) if cpu.has('GFX940') else 2 if 'Gfx90aPasses2' in first.traits else 4 if 'Gfx90aPasses4' in first.traits else 8 if 'Gfx90aPasses8' in first.traits else 16) + (2 if cpu.has('GFX940') and (not 'XDL' in first.traits) else 3) + (1 if cpu.has('GFX950') and 'XDL' in first.traits and (((2 if 'Gfx940Passes2' in first.traits else 4 if 'Gfx940Passes4' in first.traits else 8 if 'Gfx940Passes8' in first.traits else 16) if cpu.has('GFX940') else 2 if 'Gfx90aPasses2' in first.traits else 4 if 'Gfx90aPasses4' in first.traits else 8 if 'Gfx90aPasses8' in first.traits else 16) > 2) else 0)) if c.meet(first.group('outputs'), last.group('inputs')) else (6 if first.named('V_MFMA_F64_4X4*') else 11) if 'DGEMM' in first.traits else ((2 if 'Gfx940Passes2' in first.traits else 4 if 'Gfx940Passes4' in first.traits else 8 if 'Gfx940Passes8' in first.traits else 16) if cpu.has('GFX940') else 2 if 'Gfx90aPasses2' in first.traits else 4 if 'Gfx90aPasses4' in first.traits else 8 if 'Gfx90aPasses8' in first.traits else 16) + (2 if cpu.has('GFX940') and (not 'XDL' in first.traits) else 3) + (1 if cpu.has('GFX950') and 'XDL' in first.traits and (((2 if 'Gfx940Passes2' in first.traits else 4 if 'Gfx940Passes4' in first.traits else 8 if 'Gfx940Passes8' in first.traits else 16) if cpu.has('GFX940') else 2 if 'Gfx90aPasses2' in first.traits else 4 if 'Gfx90aPasses4' in first.traits else 8 if 'Gfx90aPasses8' in first.traits else 16) > 2) else 0),
     "first.named('V_PK_*_F32', 'V_PK_MOV_B32')":
         lambda cpu, last, first: first.named('V_PK_*_F32', 'V_PK_MOV_B32'),
+    "named('BUFFER_*INV*', 'S_DCACHE_INV*', 'S_GL1_INV')":
+        lambda cpu, last, first: last.named('BUFFER_*INV*', 'S_DCACHE_INV*', 'S_GL1_INV'),
+    "named('BUFFER_WBL2', 'S_DCACHE_WB*')":
+        lambda cpu, last, first: last.named('BUFFER_WBL2', 'S_DCACHE_WB*'),
     "named('S_*STORE_DWORD*') and not cpol & 1":
         lambda cpu, last, first: last.named('S_*STORE_DWORD*') and (not last.operand('cpol').number & 1),
     "named('S_AND_B*', 'S_ANDN2_B*', 'V_CMP_*')":

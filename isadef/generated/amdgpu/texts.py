@@ -4594,5 +4594,6 @@ Filters	amdgpu/hazards/counters.td:45	Sampler or named(\x27IMAGE_MSAA_LOAD*\x27)
 MayBePointSample	amdgpu/hazards/counters.td:47	GFX11_5 and named(\x27IMAGE_SAMPLE\x27, \x27IMAGE_SAMPLE_L\x27, \x27IMAGE_SAMPLE_LZ\x27)
 HasResult	amdgpu/hazards/counters.td:48	not is_empty(outputs)
 InGds	amdgpu/hazards/counters.td:86	GDS or GWS or gds
+Bypasses	amdgpu/hazards/ordering.td:4	cpol & 16 if GFX940 and VMEM else cpol & 1
 IsNegativeOffset	amdgpu/hazards/errata.td:23	offset < 0 or offset >= 0x80000000
 ''')

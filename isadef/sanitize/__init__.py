@@ -1,0 +1,1 @@
+"""Finds races, missing waits and uninitialised values as a kernel runs."""
