@@ -8,6 +8,7 @@ from __future__ import annotations
 import struct
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from isadef.objects import object_file as elf
@@ -72,6 +73,18 @@ def read_notes(section: Section, identity: Identity) -> Iterator[ElfNote]:
         at = start + size + -size % 4
 
 
+@contextmanager
+def _dropping_if_debug(section: Section | None) -> Iterator[None]:
+    """Damage in a debug section empties it, and leaves the rest of the file usable."""
+    try:
+        yield
+    except FileError:
+        if not (section and section.is_debug):
+            raise
+        section.data, section.relocations = b"", []
+        section.flags &= ~elf.SHF_COMPRESSED
+
+
 class _Reader:
     def __init__(self, data: bytes, name: str) -> None:
         self._data = data
@@ -125,14 +138,18 @@ class _Reader:
             if header.type == elf.SHT_NOBITS:
                 section.reserved = header.size
             else:
-                section.data = self._bytes(header.offset, header.size, f"section {section.name}")
-            if header.flags & elf.SHF_COMPRESSED and header.type != elf.SHT_NOBITS:
-                self._decompress(section, header)
+                with _dropping_if_debug(section):
+                    self._read_data(section, header)
             if header.type in _ANDROID_RELOCATIONS:
                 raise file_error(self._name, f"{section.name} has relocations in Android's packing")
         for index, section in self._sections.items():
             if section.flags & elf.SHF_LINK_ORDER:
                 section.linked = self._sections.get(self._headers[index].link)
+
+    def _read_data(self, section: Section, header: _Header) -> None:
+        section.data = self._bytes(header.offset, header.size, f"section {section.name}")
+        if header.flags & elf.SHF_COMPRESSED:
+            self._decompress(section, header)
 
     def _decompress(self, section: Section, header: _Header) -> None:
         layout = "I4xQQ" if self._is_64 else "III"
@@ -234,17 +251,18 @@ class _Reader:
         for header in self._headers:
             if self._is_linked and not header.flags & elf.SHF_ALLOC:  # they have been applied
                 continue
-            for offset, number, kind, addend in self._relocation_rows(header):
-                section = self._sections.get(header.info)
-                if self._is_linked:
-                    section = loaded[bisect_right(starts, offset) - 1] if loaded else None
-                if section is None or not 0 <= offset - section.address <= section.size:
-                    raise self._damaged(f"the relocation at {offset:#x} is outside its section")
-                symbol, offset = self._symbol(header.link, number), offset - section.address
-                if addend is None or kind is None:
-                    read.implicit.append((section, offset, kind, symbol))
-                else:
-                    section.relocations.append(Relocation(offset, kind, symbol, addend))
+            section = None if self._is_linked else self._sections.get(header.info)
+            with _dropping_if_debug(section):
+                for offset, number, kind, addend in self._relocation_rows(header):
+                    if self._is_linked:
+                        section = loaded[bisect_right(starts, offset) - 1] if loaded else None
+                    if section is None or not 0 <= offset - section.address <= section.size:
+                        raise self._damaged(f"the relocation at {offset:#x} is outside its section")
+                    symbol, offset = self._symbol(header.link, number), offset - section.address
+                    if addend is None or kind is None:
+                        read.implicit.append((section, offset, kind, symbol))
+                    else:
+                        section.relocations.append(Relocation(offset, kind, symbol, addend))
 
     def _relocation_rows(self, header: _Header) -> Iterable[RelocationRow]:
         word, shift = (8, 32) if self._is_64 else (4, 8)

@@ -41,6 +41,12 @@ def link(unlinked: ObjectFile, cpu: Processor) -> ObjectFile:
     return linked
 
 
+def without_debug_sections(original: ObjectFile) -> ObjectFile:
+    stripped = copy(original)
+    stripped.sections = [each for each in original.sections if not each.is_debug]
+    return stripped
+
+
 def bare_code(source: ObjectFile, cpu: Processor) -> bytes:
     """The bytes of .text, as if it stood at address 0 and the other sections after it."""
     text = source.section(".text")

@@ -92,6 +92,10 @@ class Section:
     def is_loaded(self) -> bool:
         return bool(self.flags & SHF_ALLOC)
 
+    @property
+    def is_debug(self) -> bool:
+        return self.name.startswith(".debug_") and not self.is_loaded
+
     def __repr__(self) -> str:
         return f"<Section {self.name} of {self.size} bytes>"
 
