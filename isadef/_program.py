@@ -13,6 +13,7 @@ from isadef.support.diagnostics import AssemblyError, Diagnostic, ExecutionError
 from isadef.support.files import PathLike, file_error, normalize_text, write_bytes
 
 if TYPE_CHECKING:
+    from isadef.asm.source_map import AssemblyMap
     from isadef.execute.loader import LoadedObject
     from isadef.execute.mappings import Mappings
     from isadef.runtime.isa import Isa, Processor
@@ -38,6 +39,7 @@ class Program:
         self._messages: list[Diagnostic] = []
         self._unverified: str | None = None
         """Its source, whose hazards are sought only when `warnings` is read."""
+        self._assembly: AssemblyMap | None = None
 
     @classmethod
     def from_source(
@@ -50,6 +52,7 @@ class Program:
         triple: str = "",
     ) -> Program:
         from isadef.asm.assembler import assemble
+        from isadef.asm.source_map import AssemblyMap
 
         if not isinstance(source, str):
             raise AssemblyError(f"source must be a str, not {type(source).__name__}")
@@ -57,6 +60,7 @@ class Program:
         program = cls(assembly.cpu, [assembly.object], name)
         program._messages = [x for x in assembly.diagnostics if x.severity == "warning"]
         program._unverified = source if verify else None
+        program._assembly = AssemblyMap(cpu, source, name, triple, assembly.object)
         return program
 
     @classmethod
@@ -186,7 +190,7 @@ class Program:
         """Its objects, ready to map. They keep their variables from one launch to the next."""
         from isadef.execute.loader import LoadedObject
 
-        return [LoadedObject(self.cpu, each, self.name) for each in self.objects]
+        return [LoadedObject(self.cpu, each, self.name, self._assembly) for each in self.objects]
 
     @cached_property
     def _kernels(self) -> dict[str, tuple[int, Kernel]]:

@@ -18,8 +18,8 @@ from isadef.support.diagnostics import AssemblyError, DecodeError, Diagnostic, E
 
 if TYPE_CHECKING:
     from isadef._program import Program
+    from isadef.execute.loader import LoadedObject
     from isadef.execute.machine import Machine
-    from isadef.execute.memory import Memory
     from isadef.verify.selection import Selection
 
 Bytes = bytes | bytearray | memoryview
@@ -146,9 +146,8 @@ def _new_machine(cpu: Processor) -> Machine:
     from isadef._program import Program
     from isadef.execute.machine import Machine
 
-    def load(source: str, verify: bool, memory: Memory) -> range:
-        [loaded] = Program.from_source(cpu, source, verify=verify).loaded
-        return loaded.map_text(memory)
+    def load(source: str, verify: bool) -> LoadedObject:
+        return Program.from_source(cpu, source, verify=verify).loaded[0]
 
     return Machine(cpu, load)
 

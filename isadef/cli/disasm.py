@@ -32,6 +32,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--raw", action="store_true", help="every byte is machine code, whatever it looks like"
     )
+    parser.add_argument(
+        "--no-lines", action="store_true", help="leave out the lines of source that DWARF names"
+    )
     form = parser.add_mutually_exclusive_group()
     form.add_argument(
         "--source", action="store_true", help="print source that assembles to the same bytes"
@@ -45,9 +48,9 @@ def run(args: argparse.Namespace) -> int:
     if args.source:
         pieces = _source(name, images)
     elif args.json:
-        pieces = _json(name, images)
+        pieces = _json(images, not args.no_lines)
     else:
-        pieces = _listing(name, images)
+        pieces = _listing(name, images, not args.no_lines)
     with open_output(args.output) as file:
         while batch := list(islice(pieces, _PIECES_AT_ONCE if args.source or args.json else 1)):
             file.write("".join(batch).encode(errors="backslashreplace"))
@@ -79,20 +82,22 @@ def _is_hex(data: bytes) -> bool:
         return False
 
 
-def _listing(name: str, images: list[Image]) -> Iterator[str]:
+def _listing(name: str, images: list[Image], source_lines: bool) -> Iterator[str]:
     for at, image in enumerate(images):
         is_file = bool(image.data)
         if is_file:
             label = f"({image.label})" if image.label else ""
             heading = f"{printable(name + label)}: {image.cpu.name}\n"
             yield f"\n{heading}" if at else heading
-        yield from Listing(image.cpu, image.object_file).text(headings=is_file)
+        listing = Listing(image.cpu, image.object_file, source_lines=source_lines)
+        yield from listing.text(headings=is_file)
 
 
-def _json(name: str, images: list[Image]) -> Iterator[str]:
+def _json(images: list[Image], source_lines: bool) -> Iterator[str]:
     import json
 
-    records = (x for image in images for x in Listing(image.cpu, image.object_file).records())
+    listings = (Listing(x.cpu, x.object_file, source_lines=source_lines) for x in images)
+    records = (record for listing in listings for record in listing.records())
     yield "["
     for at, record in enumerate(records):
         yield f"{',' if at else ''}\n  {json.dumps(record)}"

@@ -58,7 +58,9 @@ def _place(location: Location | None) -> dict[str, object]:
 def _subject(diagnostic: Diagnostic) -> str:
     """The statement that a finding is about; in a binary, the function and the instruction."""
     where = diagnostic.location
-    if where and where.line:
+    binary = diagnostic.notes[0].location if diagnostic.notes else None
+    # With DWARF, the first note has the binary's name and no line.
+    if where and where.line and not (binary and not binary.line):
         return " ".join(where.text[max(where.column - 1, 0) :][: where.length].split())
     return (
         diagnostic.notes[0].message if diagnostic.address is not None and diagnostic.notes else ""

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING
 from isadef.disasm.sweep import SweptSection
 from isadef.objects.object_file import SHT_NOBITS, ObjectFile, Relocation, Section
 from isadef.objects.regions import Regions
-from isadef.support.diagnostics import printable
+from isadef.support.diagnostics import Location, printable
 
 if TYPE_CHECKING:
+    from isadef.objects.dwarf.source_map import SourceMap
     from isadef.runtime.isa import Processor
 
 _CHUNK_LINES = 1000
@@ -23,10 +24,19 @@ def relocation_name(cpu: Processor, number: int) -> str | None:
 
 
 class Listing:
-    def __init__(self, cpu: Processor, object_file: ObjectFile) -> None:
+    """With `source_lines`, it shows those that the object's DWARF names."""
+
+    def __init__(
+        self, cpu: Processor, object_file: ObjectFile, *, source_lines: bool = True
+    ) -> None:
         self._cpu = cpu
         self._object = object_file
         self._regions = Regions(cpu, object_file)
+        self._source_map: SourceMap | None = None
+        if source_lines and object_file.section(".debug_line"):
+            from isadef.objects.dwarf import source_map
+
+            self._source_map = source_map.SourceMap(cpu, object_file)
 
     def text(self, *, headings: bool = True) -> Iterator[str]:
         """The listing of every section, in chunks."""
@@ -40,9 +50,11 @@ class Listing:
             for at, relocations in swept.relocations.items():
                 lines[at] = f"{lines[at][:-1]}  // {', '.join(map(self._describe, relocations))}\n"
             first = f"\nsection {printable(section.name)}\n" if headings else ""
-            for at, names in labels.items():
-                gap = "\n" if at in swept.symbols and (at or headings) else ""
-                shown = gap + ":\n".join(names) + ":\n"
+            above = {at: ":\n".join(names) + ":\n" for at, names in labels.items()}
+            for at, comment in self._line_comments(section, swept):
+                above[at] = above.get(at, "") + comment
+            for at, text in above.items():
+                shown = f"\n{text}" if at in swept.symbols and (at or headings) else text
                 if at:
                     lines[at - 1] += shown
                 else:
@@ -56,7 +68,7 @@ class Listing:
             labels = _labels(swept)
             for at in range(len(swept.lines)):
                 text, form, branch = swept.text_of(at), swept.form_of(at), swept.jumps.get(at)
-                yield {
+                record: dict[str, object] = {
                     "processor": self._cpu.name,
                     "section": section.name,
                     "address": swept.addresses[at],
@@ -69,6 +81,24 @@ class Listing:
                     "target": branch and swept.addresses[at] + branch.distance,
                     "relocations": [self._describe(x) for x in swept.relocations.get(at, ())],
                 }
+                if self._source_map:
+                    file, line, column, *_ = self._location(section, swept, at) or Location("")
+                    record |= {"file": file or None, "line": line or None, "column": column or None}
+                yield record
+
+    def _line_comments(self, section: Section, swept: SweptSection) -> Iterator[tuple[int, str]]:
+        """One for each instruction at which another line of source, or a function, begins."""
+        last = None
+        for at in range(len(swept.addresses) - 1 if self._source_map else 0):
+            where = self._location(section, swept, at)
+            if where and (where[:2] != last or at in swept.symbols):
+                comment = f"// {where.file}:{where.line}: {where.text.expandtabs(4).strip()}"
+                yield at, printable(comment.removesuffix(": ")) + "\n"
+            last = where[:2] if where else None
+
+    def _location(self, section: Section, swept: SweptSection, at: int) -> Location | None:
+        assert self._source_map
+        return self._source_map.location(section, swept.addresses[at] - section.address)
 
     def _swept_sections(self) -> Iterator[tuple[Section, SweptSection]]:
         for section in self._object.sections:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from isadef.execute.memory import Memory, Region
-from isadef.objects.linker import link
+from isadef.objects.linker import link, without_debug_sections
 from isadef.objects.object_file import (
     ET_EXEC,
     SHF_TLS,
@@ -17,12 +18,16 @@ from isadef.objects.object_file import (
     Relocation,
     Section,
 )
+from isadef.support.diagnostics import FileError, Location, Note
 from isadef.support.files import file_error
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+    from isadef.asm.assembler import Placed
+    from isadef.asm.source_map import AssemblyMap
+    from isadef.objects.dwarf.source_map import SourceMap
     from isadef.runtime.isa import Processor
 
 MAX_LOADED_BYTES = 1 << 29
@@ -32,10 +37,19 @@ _WIDEST_LOAD = 64
 class LoadedObject:
     """A platform's `reading.loader_value` says what its relocations store."""
 
-    def __init__(self, cpu: Processor, object_file: ObjectFile, name: str) -> None:
+    def __init__(
+        self,
+        cpu: Processor,
+        object_file: ObjectFile,
+        name: str,
+        assembly: AssemblyMap | None = None,
+    ) -> None:
         self.cpu = cpu
         self.name = name
+        self.base = 0
+        """What the object's own addresses count from, under the last `map_into`."""
         self._object = object_file
+        self._assembly = assembly
         self._contents: dict[Section, NDArray[np.uint8]] = {}
         """The sections of data, as the host and the last launch left them."""
         self._mapped: dict[Section, Region] = {}
@@ -44,14 +58,17 @@ class LoadedObject:
     def linked(self) -> ObjectFile:
         if sum(x.size for x in self._object.sections if x.is_loaded) > MAX_LOADED_BYTES:
             raise file_error(self.name, f"its sections take over {MAX_LOADED_BYTES >> 20} MiB")
-        return link(self._object, self.cpu)
+        with suppress(FileError):
+            return link(self._object, self.cpu)
+        # Damaged debug sections are no reason not to run.
+        return link(without_debug_sections(self._object), self.cpu)
 
     def map_into(self, memory: Memory) -> int:
         """Map each section, and give the address that the object's own addresses count from."""
         sections = [x for x in self.linked.sections if x.is_loaded and x.size]
         sections = sorted((x for x in sections if not x.flags & SHF_TLS), key=lambda x: x.address)
         end = max((x.address + x.size for x in sections), default=0) + _WIDEST_LOAD
-        base = 0 if self.linked.kind == ET_EXEC else memory.next_address(end)
+        base = self.base = 0 if self.linked.kind == ET_EXEC else memory.next_address(end)
         limits = [*(x.address for x in sections[1:]), end]
         self._mapped = {
             section: self._map(memory, section, base, limit)
@@ -87,8 +104,47 @@ class LoadedObject:
             if x.type == STT_OBJECT and x.section in self._contents and x.value >= 0
         }
 
+    def location_at(self, address: int) -> Location | None:
+        """The source of the instruction at a device address: by DWARF, or else its assembly."""
+        if compiled := self._dwarf_location(address):
+            return compiled
+        placed = self._placed_at(address)
+        return placed.location if placed else None
+
+    def expansion_at(self, address: int) -> tuple[Note, ...]:
+        """The inlined calls, macros and includes that led to `location_at`, innermost first."""
+        place, placed = self.code_place(address), self._placed_at(address)
+        notes = placed.expansion if placed else ()
+        if not (place and self._dwarf_location(address)):
+            return notes
+        if placed:
+            notes = (Note("assembled from this line", placed.location), *notes)
+        return (*self._source_map.inlined_at(*place), *notes)
+
+    def code_place(self, address: int) -> tuple[Section, int] | None:
+        """The section of code that has a device address, and the offset in it."""
+        for section in self.linked.sections:
+            offset = address - self.base - section.address
+            if section.is_code and 0 <= offset < section.size:
+                return section, offset
+        return None
+
     def __getstate__(self) -> dict[str, object]:
-        return vars(self) | {"_mapped": {}}
+        kept = {name: value for name, value in vars(self).items() if name != "_source_map"}
+        return kept | {"_mapped": {}}
+
+    @cached_property
+    def _source_map(self) -> SourceMap:
+        from isadef.objects.dwarf.source_map import SourceMap
+
+        return SourceMap(self.cpu, self.linked)
+
+    def _dwarf_location(self, address: int) -> Location | None:
+        place = self.code_place(address)
+        return self._source_map.location(*place) if place else None
+
+    def _placed_at(self, address: int) -> Placed | None:
+        return self._assembly.placed_at(address - self.base) if self._assembly else None
 
     def _map(self, memory: Memory, section: Section, base: int, limit: int) -> Region:
         name, is_writable = f"section {section.name}", bool(section.flags & SHF_WRITE)

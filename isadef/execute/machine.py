@@ -14,6 +14,7 @@ from isadef.execute.core import Core
 from isadef.execute.dispatch import MAX_STEPS, step_budget
 from isadef.execute.faults import OutOfSteps, Stop, fault_notes
 from isadef.execute.lift.code import Code
+from isadef.execute.loader import LoadedObject
 from isadef.execute.memory import Buffer, Memory, Region
 from isadef.execute.register_values import bit_span, computed_value, register_value
 from isadef.runtime.instruction import Instruction
@@ -21,8 +22,8 @@ from isadef.runtime.isa import Processor
 from isadef.runtime.registers import Register
 from isadef.support.diagnostics import Diagnostic, ExecutionError, TargetError
 
-Loader = Callable[[str, bool, Memory], range]
-"""Assembles source, verified or not, into memory. Returns the addresses of its text."""
+Loader = Callable[[str, bool], LoadedObject]
+"""Assembles source, verified or not."""
 
 _ONE_LANE_STEPS = 10_000_000
 _SHORT_RUN = 4000
@@ -41,6 +42,7 @@ class Machine:
         if environment := cpu.platform.environment():
             self._core.on_environment = partial(environment, self)
         self._program: list[Region] = []
+        self._loaded: LoadedObject | None = None
         self._code: Code | None = None
         self._end = 0
         self._is_running = False
@@ -83,7 +85,8 @@ class Machine:
             self.memory.unmap(self._program.pop())
         others = set(self.memory.regions)
         try:
-            text = self._load(source, verify, self.memory)
+            self._loaded = self._load(source, verify)
+            text = self._loaded.map_text(self.memory)
         finally:
             self._program = [each for each in self.memory.regions if each not in others]
         self._code, self._end = Code(self._cpu, self.memory), text.stop
@@ -147,9 +150,12 @@ class Machine:
             is_spent = isinstance(fault, OutOfSteps)
             what = OutOfSteps.explained(budget, "max_steps") if is_spent else fault.message
             instruction = code.instruction_at(fault.pc) if fault.space else None
-            notes = tuple(fault_notes(instruction, fault.lane, self.__getitem__))
+            assert self._loaded
+            location = self._loaded.location_at(fault.pc)
+            inputs = fault_notes(instruction, fault.lane, self.__getitem__)
+            notes = (*self._loaded.expansion_at(fault.pc), *inputs)
             message = f"{lane}{code.describe(fault.pc)} {what}"
-            raise ExecutionError(Diagnostic("error", "", message, notes=notes)) from None
+            raise ExecutionError(Diagnostic("error", "", message, location, notes=notes)) from None
         self._is_running = not self._core.waves.have_ended and self.pc != self._end
 
     def _register(self, name: str) -> Register:

@@ -23,6 +23,7 @@ from isadef.verify.waits import WaitEngine
 
 if TYPE_CHECKING:
     from isadef.asm.assembler import Assembly
+    from isadef.objects.dwarf.source_map import SourceMap
     from isadef.runtime.isa import Processor
 
 Engine = Callable[["Processor", Graph, Policy], Iterable[Finding]]
@@ -84,7 +85,7 @@ def verify_assembly(
     found: dict[object, Diagnostic] = {}
     for code in read_code(cpu, assembly.object, assembly.instructions):
         for finding in _findings(code, selection):
-            diagnostic = describe(code, finding, "")
+            diagnostic = describe(code, finding)
             place = diagnostic.location if diagnostic.line else diagnostic.address
             known = found.setdefault((diagnostic.rule, place), diagnostic)
             if diagnostic.severity == "error" and known.severity != "error":
@@ -92,13 +93,30 @@ def verify_assembly(
     return selection.applied(found.values())
 
 
+class Binary(NamedTuple):
+    """Where code comes from that has not just been assembled."""
+
+    file: str = ""
+    source_map: SourceMap | None = None
+
+    def location(self, code: Code, at: int) -> Location | None:
+        return self.source_map.location(code.section, code.offsets[at]) if self.source_map else None
+
+
+_NO_BINARY = Binary()
+
+
 def verify_object(
     cpu: Processor, object_file: ObjectFile, name: str, selection: Selection = EVERYTHING
 ) -> list[Diagnostic]:
-    found = []
+    found, binary = [], Binary(name)
+    if object_file.section(".debug_line"):
+        from isadef.objects.dwarf.source_map import SourceMap
+
+        binary = Binary(name, SourceMap(cpu, object_file))
     for code in read_code(cpu, object_file):
-        own = [x for x in _operand_findings(code, name) if not selection.allows(x.rule, None, ())]
-        own += (describe(code, each, name) for each in _findings(code, selection))
+        own = [x for x in _operand_findings(code, binary) if not selection.allows(x.rule, None, ())]
+        own += (describe(code, each, binary) for each in _findings(code, selection))
         found += sorted(own, key=lambda each: each.address or 0)
     return selection.applied(found)
 
@@ -133,11 +151,11 @@ def _policy(code: Code, selection: Selection) -> Policy:
     return Policy(is_allowed, selection.strict)
 
 
-def describe(code: Code, finding: Finding, file: str) -> Diagnostic:
-    """`file` names a binary; source has its own locations."""
+def describe(code: Code, finding: Finding, binary: Binary = _NO_BINARY) -> Diagnostic:
+    """Source needs no `binary`: it has its own locations."""
     diagnostic = finding.rule.finding(finding.words)._replace(severity=finding.severity)
     notes = [
-        _note(code, at, "it is followed by" if number else "the earlier instruction is")
+        _note(code, at, "it is followed by" if number else "the earlier instruction is", binary)
         for number, at in enumerate(finding.earlier)
     ]
     if finding.doubt:
@@ -146,7 +164,8 @@ def describe(code: Code, finding: Finding, file: str) -> Diagnostic:
         diagnostic = diagnostic._replace(message=f"{diagnostic.message}: {finding.missing}")
     if finding.edit:
         diagnostic = diagnostic._replace(help=_advice(code, finding.edit))
-    return _located(code, finding.at, diagnostic._replace(notes=(*notes, *diagnostic.notes)), file)
+    diagnostic = diagnostic._replace(notes=(*notes, *diagnostic.notes))
+    return _located(code, finding.at, diagnostic, binary)
 
 
 def rewritten(instruction: Instruction, edit: Edit) -> str:
@@ -201,22 +220,27 @@ def _changed_literals(code: Code) -> Iterator[Finding]:
                 yield Finding(rule, at, words=words)
 
 
-def _operand_findings(code: Code, file: str) -> Iterator[Diagnostic]:
+def _operand_findings(code: Code, binary: Binary) -> Iterator[Diagnostic]:
     distinct = {x.data: x for x in code.decoded if isinstance(x, Instruction)}
     broken = {data for data, x in distinct.items() if not x.form.shape.rules.hold(x.values)}
     for at, each in enumerate(code.decoded if broken else ()):
         if each.data in broken and isinstance(each, Instruction) and code.is_code(at):
-            yield from (_located(code, at, finding, file) for finding in each.findings())
+            yield from (_located(code, at, finding, binary) for finding in each.findings())
 
 
-def _located(code: Code, at: int, diagnostic: Diagnostic, file: str) -> Diagnostic:
+def _located(code: Code, at: int, diagnostic: Diagnostic, binary: Binary) -> Diagnostic:
     diagnostic = diagnostic._replace(address=code.section.address + code.offsets[at])
     if placed := code.placed(at):
         expanded = (*placed.expansion, *diagnostic.notes)
         return diagnostic._replace(location=placed.location, notes=expanded)
     function = code.function_name(at)
     what = Note(f"in {function or code.section.name}: {_text(code, at)}")
-    location, notes = Location(file) if file else None, [what]
+    if binary.source_map and (compiled := binary.location(code, at)):
+        where = Note(f"at {diagnostic.address:#x}")
+        inlined = binary.source_map.inlined_at(code.section, code.offsets[at])
+        own = (what._replace(location=Location(binary.file)), where, *inlined)
+        return diagnostic._replace(location=compiled, notes=(*own, *diagnostic.notes))
+    location, notes = Location(binary.file) if binary.file else None, [what]
     # What a directive emits has no line of its own.
     if nearest := next(filter(None, map(code.placed, range(at, max(at - 64, -1), -1))), None):
         location = Location(nearest.location.file)
@@ -224,11 +248,11 @@ def _located(code: Code, at: int, diagnostic: Diagnostic, file: str) -> Diagnost
     return diagnostic._replace(location=location, notes=(*notes, *diagnostic.notes))
 
 
-def _note(code: Code, at: int, introduction: str) -> Note:
+def _note(code: Code, at: int, introduction: str, binary: Binary) -> Note:
     if placed := code.placed(at):
         return Note(f"{introduction} {placed.instruction.mnemonic}", placed.location)
     address = code.section.address + code.offsets[at]
-    return Note(f"{introduction} {_text(code, at)}, at {address:#x}")
+    return Note(f"{introduction} {_text(code, at)}, at {address:#x}", binary.location(code, at))
 
 
 def _text(code: Code, at: int) -> str:

@@ -72,7 +72,7 @@ def fix(
                     try:
                         splices.append(editor.splice(finding))
                     except _UnfitError as why:
-                        each = describe(editor.code, finding, "")
+                        each = describe(editor.code, finding)
                         notes = (*each.notes, Note(f"it is not mended, since {why}"))
                         left.setdefault((each.rule, each.location), each._replace(notes=notes))
             if splices:

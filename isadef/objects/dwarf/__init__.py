@@ -1,0 +1,1 @@
+"""Reading DWARF: which line of source an address comes from."""
