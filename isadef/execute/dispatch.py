@@ -28,7 +28,7 @@ from isadef.execute.steps import Steps
 from isadef.execute.tool import Tool
 from isadef.execute.waves import Waves
 from isadef.runtime.isa import Processor
-from isadef.support.diagnostics import Diagnostic, ExecutionError, Location
+from isadef.support.diagnostics import Diagnostic, ExecutionError, Location, Note
 
 MAX_STEPS = 2_000_000
 """Instructions that one wave may run, unless the caller says otherwise."""
@@ -75,6 +75,8 @@ class Dispatch(NamedTuple):
     """Serves a body's `environment(name)`, on the wave's thread. Says whether the wave goes on."""
     location_at: Callable[[int], Location | None] = lambda address: None
     """An instruction's place in the source."""
+    expansion_at: Callable[[int], tuple[Note, ...]] = lambda address: ()
+    """The macros and inlined calls that lead there."""
 
 
 class LaunchRequest(NamedTuple):
@@ -200,7 +202,8 @@ def _error(stop: Stop, dispatch: Dispatch, job: Job) -> ExecutionError:
     who = f"{dispatch.name}, workgroup {group}, wave {waves.wave[row]}{lane}"
     message = f"{who}: {code.describe(fault.pc)} {what}"
     registers = WaveRegisters(waves, row)
-    notes = tuple(fault_notes(code.instruction_at(fault.pc), fault.lane, registers.__getitem__))
+    inputs = fault_notes(code.instruction_at(fault.pc), fault.lane, registers.__getitem__)
+    notes = (*dispatch.expansion_at(fault.pc), *inputs)
     advice = dispatch.space_advice.get(fault.space, "")
     where = dispatch.location_at(fault.pc)
     error = ExecutionError(Diagnostic("error", "", message, where, None, notes, advice))

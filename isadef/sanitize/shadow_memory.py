@@ -96,8 +96,9 @@ class _Checker:
         self._frame, self._kind, self._f = frame, kind, frame.function
         state, shared = frame.state, frame.shared
         now = state["now"]
-        self._identity = shared["group_mask"] | shared["wave_mask"]
-        self._group_start = now & shared["group_mask"]
+        self._group_mask = shared["group_mask"]
+        self._identity = self._group_mask | shared["wave_mask"]
+        self._group_start = now & self._group_mask
         self._ordered_below = state["ordered_below"]
         self._stamp = self._own = now | frame.site["stamp"]
         if kind.is_of_group:
@@ -148,6 +149,9 @@ class _Checker:
             return (writers.load("i64") & self._bit_of(self._own)).ne(0)
 
         self._after_store(store, address, at, _DWORD, redundant, has_stored_too)
+        if role is Role.WRITE:
+            with f.when(writers.load("i64").ne(0), is_rare=True):
+                f.leave_if(self._is_own(store) & ~self._changes(at, _DWORD), redundant)
         atomic = atomics[0].load("i64")
         if role is Role.EXCHANGE:  # Even a first one marks the place as a lock.
             with f.when(~self._is_own(atomic)):
@@ -219,7 +223,7 @@ class _Checker:
         f, role = self._f, self._kind.role
         conflicts = Variable(self._conflicts(store))
         if self._kind.is_of_group:
-            with f.when((store >= self._group_start) & ~conflicts.get()):
+            with f.when(self._is_of_this_group(store) & ~conflicts.get()):
                 conflicts.set(self._was_in_flight(store, address))
         with f.when(conflicts.get(), is_rare=True):
             if role is Role.WRITE:
@@ -273,17 +277,21 @@ class _Checker:
     def _is_own(self, stamp: Ssa) -> Ssa:
         return ((stamp ^ self._own) & self._identity).eq(0)
 
+    def _is_of_this_group(self, stamp: Ssa) -> Ssa:
+        return (stamp & self._group_mask).eq(self._group_start)
+
     def _is_of_other_group(self, stamp: Ssa) -> Ssa:
         """In a group's own memory, such a stamp is left over, and means nothing."""
         if self._kind.is_of_group:
             return self._f.constant("i1", 0)
-        group = stamp & self._frame.shared["group_mask"]
+        group = stamp & self._group_mask
         return group.ne(0) & group.ne(self._group_start)
 
     def _conflicts(self, stamp: Ssa) -> Ssa:
         """Whether it is another wave's, with no barrier between."""
         if self._kind.is_of_group:
-            return (stamp >= self._ordered_below) & ~self._is_own(stamp)
+            is_recent = self._is_of_this_group(stamp) & (stamp >= self._ordered_below)
+            return is_recent & ~self._is_own(stamp)
         is_ordered = stamp - self._group_start < self._ordered_below - self._group_start
         return (stamp >> TICK_SHIFT).ne(0) & ~is_ordered & ~self._is_own(stamp)
 

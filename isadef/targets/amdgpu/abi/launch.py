@@ -95,6 +95,8 @@ class _Launch:
             unchecked_spaces=() if checks_lds else ("Local",),
             space_advice={"Local": _LDS_ADVICE},
             describe_group=self._grid.describe_group,
+            location_at=self._loaded.location_at,
+            expansion_at=self._loaded.expansion_at,
         )
         with buffers:
             dispatch.run(
