@@ -175,14 +175,15 @@ class Findings:
         for (rule, pc, other), finding in self._found.items():
             if finding is None:
                 continue
-            notes = [*expansion_at(pc)]
+            notes, location = [*expansion_at(pc)], location_at(pc)
             if other is not None:
                 where = location_at(other)
                 address = "" if where else f" (at {other:#x})"
                 notes.append(Note(finding.other_message + address, where))
+                location = location or where  # A library's function has no lines of its own.
             if finding.count > 1:
                 notes.append(Note(f"it happens {finding.count:,} times"))
             cure = finding.cure or BUILT_IN[rule].cure
-            details = location_at(pc), pc, (*notes, *finding.notes), cure
+            details = location, pc, (*notes, *finding.notes), cure
             found.append(Diagnostic(finding.severity, rule, finding.message, *details))
         return found
